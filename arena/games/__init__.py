@@ -1,0 +1,6 @@
+"""Games, and the interface that a new one implements. See docs/games.md."""
+
+from arena.errors import RuleError
+from arena.games.interface import Game, State
+
+__all__ = ["Game", "RuleError", "State"]

@@ -1,0 +1,1 @@
+"""Le Bouffon du Roi. Nothing in the engine outside this package knows about cards."""

@@ -1,0 +1,74 @@
+"""The board half of a round: macaron moves, bouffonnerie squares and final places."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from arena.games.bouffon.rules import Rules
+
+    Events = list[dict[str, Any]]
+
+STEPS = {"back": -4, "forward": 5}
+
+
+class Moves:
+    """One round's moves, which pause whenever a player has to choose a swap."""
+
+    __slots__ = ("crossed", "next_order", "to_move", "triggered")
+
+    def __init__(self, to_move: list[int], triggered: list[int], crossed: list[int], next_order: list[int]) -> None:
+        self.to_move = list(to_move)
+        self.triggered = list(triggered)
+        self.crossed = list(crossed)
+        self.next_order = list(next_order)
+
+    def copy(self) -> Moves:
+        return Moves(self.to_move, self.triggered, self.crossed, self.next_order)
+
+    def to_wire(self) -> dict[str, list[int]]:
+        return {
+            "to_move": self.to_move[:],
+            "triggered": self.triggered[:],
+            "crossed": self.crossed[:],
+            "next_order": self.next_order[:],
+        }
+
+    def swap_partners(self, player: int) -> list[int]:
+        return [other for other in range(len(self.next_order)) if other != player and other not in self.crossed]
+
+    def advance(self, tokens: list[int], rules: Rules, events: Events) -> int | None:
+        """Move tokens until someone has to swap, and return that player, or None when all have moved."""
+        while self.to_move:
+            steps = len(self.to_move)  # Macaron k of n moves n-k+1 squares.
+            player = self.to_move.pop(0)
+            landing = tokens[player] + steps
+            events.append({"type": "move", "player": player, "from": tokens[player], "to": landing})
+            tokens[player] = landing
+            if landing in rules.squares and landing not in self.triggered:
+                events.append(self._trigger(player, tokens, rules))
+                if rules.squares[landing].effect == "swap" and self.swap_partners(player):
+                    return player
+            if tokens[player] > rules.star:
+                self.crossed.append(player)
+        return None
+
+    def _trigger(self, player: int, tokens: list[int], rules: Rules) -> dict[str, Any]:
+        number = tokens[player]
+        square = rules.squares[number]
+        self.triggered.append(number)
+        tokens[player] = max(0, number + STEPS.get(square.effect, 0)) if square.to is None else square.to
+        event = {"type": "square", "player": player, "square": number, "effect": square.effect, "to": tokens[player]}
+        if square.effect == "bouffon":
+            order = self.next_order
+            position = order.index(player)
+            order[position], order[-1] = order[-1], player
+            event["next_order"] = order[:]
+        return event
+
+    def places(self, tokens: list[int], macarons: list[int]) -> list[int]:
+        # The sort is stable, so equal squares stay in macaron order.
+        others = sorted((player for player in macarons if player not in self.crossed), key=lambda p: -tokens[p])
+        ranking = self.crossed + others
+        return [ranking.index(player) + 1 for player in range(len(tokens))]

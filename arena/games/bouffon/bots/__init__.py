@@ -1,0 +1,1 @@
+"""The built-in bots for this game. They use only the public SDK."""

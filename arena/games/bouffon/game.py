@@ -1,0 +1,55 @@
+"""Le Bouffon du Roi behind the engine's game interface."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from arena.games.bouffon import narration
+from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
+from arena.games.bouffon.state import BouffonState
+from arena.games.bouffon.visibility import seen_by
+from arena.games.interface import Game
+
+Json = dict[str, Any]
+
+
+class Bouffon(Game):
+    name = "bouffon"
+    title = "Le Bouffon du Roi"
+    defaults = DEFAULTS
+    bots: ClassVar[Mapping[str, str]] = {
+        "greedy": "arena.games.bouffon.bots.greedy:choose",
+        "heuristic": "arena.games.bouffon.bots.heuristic:choose",
+        "search": "arena.games.bouffon.bots.search:choose",
+    }
+    viewer = str(Path(__file__).with_name("viewer"))
+
+    def __init__(self, rules: Mapping[str, Any]) -> None:
+        self._rules = Rules(rules)
+        self.rules = self._rules.to_wire()
+        self.max_players = min(MAX_PLAYERS, len(self._rules.deck) // self._rules.hand_size)
+
+    def start(self, players: int, seed: bytes) -> BouffonState:
+        state = BouffonState(self._rules, players, seed)
+        state.deal()
+        return state
+
+    def seen_by(self, event: Json, player: int) -> Json:
+        return seen_by(event, player)
+
+    events_for = staticmethod(BouffonState.events_for)  # type: ignore[assignment]
+
+    def normalise(self, action: Json) -> Json:
+        cards = action.get("cards")
+        if isinstance(cards, list) and all(type(card) is int for card in cards):
+            return {**action, "cards": sorted(cards)}
+        return action
+
+    def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
+        return narration.narrate(events, names, self._rules)
+
+    def show_view(self, view: Json, names: Sequence[str]) -> str:
+        return narration.show_view(view, names, self._rules)
+
+    def show_action(self, action: Json, names: Sequence[str]) -> str:
+        return narration.show_action(action, names)

@@ -1,0 +1,122 @@
+"""The game in words and text drawings, for people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from arena.games.bouffon.rules import JOKER, Rules
+
+Json = dict[str, Any]
+
+_MARKS = {"swap": "s", "bouffon": "b", "back": "<", "forward": ">", "green": "g", "purple": "p"}
+_LEGEND = "s swap, b bouffon, < back 4, > forward 5, g green, p purple, * star"
+_EFFECTS = {
+    "swap": "must swap tokens",
+    "bouffon": "takes the Bouffon's position",
+    "back": "goes back to {to}",
+    "forward": "goes forward to {to}",
+    "green": "goes to the green square {to}",
+    "purple": "goes to the purple square {to}",
+}
+_WIDEST_TRACK = 60
+
+
+def narrate(events: Sequence[Json], names: Sequence[str], rules: Rules) -> list[str]:
+    hands: list[list[int] | None] = [None] * len(names)
+    texts = []
+    for event in events:
+        text = _describe(event, names, rules)
+        if event["type"] == "deal":
+            hands = [None if hand is None else list(hand) for hand in event["hands"]]
+        elif event["type"] in ("play", "draw") and (hand := hands[event["player"]]) is not None:
+            hand[:] = _hand_after(hand, event)
+            text = f"{text:<44} holds {_cards(hand)}" if hand else text
+        texts.append(text)
+    return texts
+
+
+def show_view(view: Json, names: Sequence[str], rules: Rules) -> str:
+    lines = [_board(view["tokens"], names, rules), ""]
+    if view["phase"] == "cards":
+        counts = ", ".join(f"{names[player]} {view['hand_sizes'][player]}" for player in view["order"])
+        lines.append(f"Cards held: {counts}. Pile: {view['pile']}.")
+        if top := view["top"]:
+            lines.append(f"To beat: {top['size']} x {top['value']}, played by {names[top['player']]}.")
+        else:
+            lines.append("You lead: play 1 to 4 cards of one value.")
+        lines.append(f"Your hand: {_cards(view['hand'])}")
+    else:
+        lines.append("You landed on a swap square: choose whose square to take.")
+    return "\n".join(lines)
+
+
+def show_action(action: Json, names: Sequence[str]) -> str:
+    if action["type"] == "play":
+        return f"play {_play(action)}"
+    return f"swap with {names[action['with']]}" if action["type"] == "swap" else str(action["type"])
+
+
+def _hand_after(hand: list[int], event: Json) -> list[int]:
+    if event["type"] == "draw":
+        return sorted([*hand, event["card"]])
+    left = hand[:]
+    for card in event["cards"]:
+        left.remove(card)
+    return left
+
+
+def _describe(event: Json, names: Sequence[str], rules: Rules) -> str:
+    who = names[event["player"]] if "player" in event else ""
+    match event["type"]:
+        case "deal":
+            return _deal(event, names, rules)
+        case "play":
+            return f"  {who} plays {_play(event)}"
+        case "pass":
+            return f"  {who} passes"
+        case "draw":
+            return f"  {who} draws {'a card' if event['card'] is None else _cards([event['card']])}"
+        case "trick_won":
+            return f"  -- {who} wins the trick"
+        case "out":
+            return f"  ** {who} is out, with macaron {event['macaron']}"
+        case "round_end":
+            return f"Macarons: {', '.join(names[player] for player in event['finished'])} (the Bouffon)"
+        case "move":
+            return f"  {who} moves from {event['from']} to {event['to']}"
+        case "square":
+            return f"  {who} triggers square {event['square']} and {_EFFECTS[event['effect']].format(**event)}"
+        case "swap":
+            return f"  {who} swaps with {names[event['with']]}"
+        case "end":
+            return f"\nThe game is over\n{_board(event['tokens'], names, rules)}"
+    return ""
+
+
+def _deal(event: Json, names: Sequence[str], rules: Rules) -> str:
+    width = max(map(len, names))
+    lines = [f"\nRound {event['round']}", _board(event["tokens"], names, rules)]
+    for position, player in enumerate(event["order"], 1):
+        hand = event["hands"][player]
+        seat = "Bouffon" if position == len(names) else f"position {position}"
+        lines.append(f"  {names[player]:<{width}}  {seat:<10}  {'(hidden)' if hand is None else _cards(hand)}")
+    return "\n".join(lines)
+
+
+def _board(tokens: Sequence[int], names: Sequence[str], rules: Rules) -> str:
+    width = max(5, *map(len, names))
+    if rules.star > _WIDEST_TRACK:
+        return "\n".join(f"  {name:<{width}}  {at} of {rules.star}" for name, at in zip(names, tokens, strict=True))
+    marks = "".join(_MARKS[rules.squares[n].effect] if n in rules.squares else "." for n in range(rules.star))
+    lines = [f"  {'board':<{width}}  {marks}*"]
+    lines += [f"  {name:<{width}}  {'-' * at}o {at}" for name, at in zip(names, tokens, strict=True)]
+    if not any(tokens):
+        lines.append(f"  ({_LEGEND})")
+    return "\n".join(lines)
+
+
+def _play(play: Json) -> str:
+    return _cards(play["cards"]) + (f" as {play['value']}" if JOKER in play["cards"] else "")
+
+
+def _cards(cards: Sequence[int]) -> str:
+    return " ".join("J" if card == JOKER else str(card) for card in cards)

@@ -1,0 +1,70 @@
+"""The typed view that a Python bot receives. docs/protocol.md says what each field means."""
+
+from __future__ import annotations
+
+from arena.games.bouffon.actions import action_from_wire
+from arena.games.bouffon.rules import Rules
+from arena.games.dialect import Dialect, Record, Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Top(Record):
+    player: int
+    size: int
+    value: int
+
+
+class Trick(Record):
+    number: int
+    leader: int
+    cards: list[int]
+    to_act: list[int]
+    sequence: list[int]
+    """The cards in the order played. Present only under `returned_cards: bottom`."""
+
+
+class BoardMoves(Record):
+    to_move: list[int]
+    triggered: list[int]
+    crossed: list[int]
+    next_order: list[int]
+
+
+class View(Turn):
+    """What a player of Le Bouffon du Roi can see. Lists of numbers are by player; 0 is the joker."""
+
+    rules: Rules
+    you: int
+    phase: str
+    round: int
+    hand: list[int]
+    hand_sizes: list[int]
+    pile: int
+    drawn: bool
+    top: Top | None
+    trick: Trick | None
+    order: list[int]
+    finished: list[int]
+    tokens: list[int]
+    moves: BoardMoves | None
+
+
+class BouffonDialect(Dialect):
+    def rules(self, fields: dict[str, Any]) -> Rules:
+        return Rules(fields)
+
+    def view(self, fields: dict[str, Any]) -> View:
+        view = View(fields)
+        if top := fields["top"]:
+            view.top = Top(top)
+        if trick := fields["trick"]:
+            view.trick = Trick(trick)
+        else:
+            view.moves = BoardMoves(fields["moves"])
+        return view
+
+    def actions(self, legal: list[dict[str, Any]]) -> list[Any]:
+        return [*map(action_from_wire, legal)]

@@ -1,0 +1,54 @@
+"""How the SDK turns a game's JSON into Python objects. A game without types of its own gets these."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from random import Random
+    from typing import Any
+
+
+class Record:
+    """A JSON object whose keys are attributes. It takes over the dict that it is given."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.__dict__ = fields
+
+    def __getitem__(self, key: str) -> Any:
+        return self.__dict__[key]
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{key}={value!r}" for key, value in self.__dict__.items())
+        return f"{type(self).__name__}({fields})"
+
+
+class Turn(Record):
+    """A view, with what else a bot needs in order to decide."""
+
+    __slots__ = ("events", "rng", "rules", "time_ms")
+
+    rules: Any
+    events: list[dict[str, Any]]
+    """What this player saw happen since their last turn. Read them, but never change one."""
+    rng: Random
+    """Seeded for each game, so that a bot that draws on it plays the same way in a repeat."""
+    time_ms: int
+
+
+class Dialect:
+    def rules(self, fields: dict[str, Any]) -> Any:
+        return fields
+
+    def view(self, fields: dict[str, Any]) -> Turn:
+        return Turn(fields)
+
+    def actions(self, legal: list[dict[str, Any]]) -> list[Any]:
+        return legal
+
+
+def dialect_for(game: str) -> Dialect:
+    if game == "bouffon":
+        from arena.games.bouffon.view import BouffonDialect
+
+        return BouffonDialect()
+    return Dialect()

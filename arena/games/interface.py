@@ -1,0 +1,113 @@
+"""All that the engine knows about a game."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+from arena.errors import RuleError
+
+# Bots load this module at every table, and `typing` is slow to import.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any, ClassVar, Self
+
+    Json = dict[str, Any]
+
+
+class State(ABC):
+    """One game in progress. It does no I/O, and all its luck comes from the seed that it started with."""
+
+    __slots__ = ()
+
+    player: int | None
+    """Who decides next, or None once the game is over."""
+
+    events: list[Json]
+    """All that has happened, with nothing hidden. Each has a "type", and never changes once it is appended."""
+
+    @abstractmethod
+    def legal(self) -> Sequence[Json]:
+        """The distinct actions open to `player`, in a fixed order."""
+
+    @abstractmethod
+    def apply(self, action: Any) -> None:
+        """Play one of `legal()`, and go on to the next decision or to the end."""
+
+    @abstractmethod
+    def view(self, player: int) -> Json:
+        """What this player can see now, sharing nothing mutable with the state."""
+
+    @abstractmethod
+    def places(self) -> list[int]:
+        """Each player's place, from 1, once the game is over."""
+
+    def copy(self) -> Self:
+        """A state that plays on as this one would, without affecting it."""
+        from copy import deepcopy
+
+        return deepcopy(self)
+
+
+class Game(ABC):
+    """A game with its rules settled."""
+
+    name: ClassVar[str]
+    title: ClassVar[str] = ""
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """Every key that a league's `rules:` may hold, with its default."""
+
+    bots: ClassVar[Mapping[str, str]] = {}
+    """Built-in bots beyond `random`, weakest first: name -> "module:callable", written with the SDK."""
+
+    viewer: ClassVar[str | None] = None
+    """The folder of a graphical replay viewer. Without one, reports list the events as text."""
+
+    min_players = 2
+    max_players = 8
+
+    def __init__(self, rules: Mapping[str, Any]) -> None:
+        """Settle the rules, or raise RuleError. `self.rules` goes to the bots, and must be accepted back here."""
+        for key in rules:
+            if key not in self.defaults:
+                known = ", ".join(self.defaults) or "none"
+                raise RuleError(f"{self.name} has no rule '{key}'. Its rules are: {known}.", key)
+        self.rules: Json = {**self.defaults, **rules}
+
+    @abstractmethod
+    def start(self, players: int, seed: bytes) -> State:
+        """A new game. The seed is secret: no view or event may hold it."""
+
+    def seen_by(self, event: Json, player: int) -> Json | None:
+        """An event as one player sees it, or None if they see nothing of it."""
+        return event
+
+    def events_for(self, state: Any, player: int, start: int) -> list[Json]:
+        """`state.events[start:]` as one player sees them. Override it only for speed."""
+        return [seen for event in state.events[start:] if (seen := self.seen_by(event, player)) is not None]
+
+    def normalise(self, action: Json) -> Json:
+        """Spell a bot's action as `legal()` does. It is untrusted, and may hold any JSON."""
+        return action
+
+    def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
+        """One text for each event, whole or as a player saw it. An empty text is left out."""
+        return [describe_plainly(event, names) for event in events]
+
+    def show_view(self, view: Json, names: Sequence[str]) -> str:
+        """A view, for a person who has to decide."""
+        return "\n".join(f"{key}: {value}" for key, value in view.items())
+
+    def show_action(self, action: Json, names: Sequence[str]) -> str:
+        """An action, for a person's menu."""
+        return describe_plainly(action, names)
+
+
+def describe_plainly(event: Json, names: Sequence[str]) -> str:
+    """An event or action of any game, as one line."""
+    player = event.get("player")
+    who = f"{names[player]}: " if type(player) is int and 0 <= player < len(names) else ""
+    fields = ", ".join(
+        f"{key} {value}" for key, value in event.items() if key != "type" and (key != "player" or not who)
+    )
+    return f"{who}{event.get('type', '')} {fields}".strip()

@@ -1,0 +1,21 @@
+"""What a bot may use."""
+
+from dataclasses import dataclass
+
+MB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A league's limits, as the `hello` message gives them."""
+
+    move_ms: int = 1000
+    startup_ms: int = 10_000
+    memory_mb: int = 512
+
+
+NO_TIME_LIMIT_MS = 2**31 - 1
+
+
+def show_duration(milliseconds: float) -> str:
+    return f"{milliseconds / 1000:g} s" if milliseconds >= 1000 else f"{milliseconds:g} ms"

@@ -1,0 +1,33 @@
+"""Write a bot in Python. See docs/sdk.md.
+
+Every table imports this up to eight times, so it loads a few standard modules and nothing of the engine.
+"""
+
+from __future__ import annotations
+
+from arena.games.bouffon.actions import Action
+from arena.games.bouffon.rules import JOKER, Rules
+from arena.games.bouffon.view import View
+from arena.sdk.bot import Bot
+from arena.sdk.stdio import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from arena.games.bouffon.redeal import imagine, unseen_cards
+    from arena.games.bouffon.state import BouffonState as State
+
+__all__ = ["JOKER", "Action", "Bot", "Rules", "State", "View", "imagine", "run", "unseen_cards"]
+
+# Only bots that use these pay for loading them.
+_ON_DEMAND = {
+    "State": ("arena.games.bouffon.state", "BouffonState"),
+    "imagine": ("arena.games.bouffon.redeal", "imagine"),
+    "unseen_cards": ("arena.games.bouffon.redeal", "unseen_cards"),
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'arena.sdk' has no attribute '{name}'")
+    module, attribute = _ON_DEMAND[name]
+    return getattr(__import__(module, fromlist=[attribute]), attribute)

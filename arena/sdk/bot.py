@@ -1,0 +1,55 @@
+"""A bot, and the session that feeds it. Pipes and in-process play share this, so both give the same games."""
+
+from __future__ import annotations
+
+from random import Random
+
+from arena.games.dialect import dialect_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    Strategy: TypeAlias = "Callable[[Any, list[Any]], Any] | Bot | type[Bot]"
+
+
+class Bot:
+    """A bot that remembers. One that does not can be a plain function `choose(view, legal)`."""
+
+    def game_start(self, you: int, players: int) -> None:
+        """A game begins. One instance plays all the games of a table."""
+
+    def choose(self, view: Any, legal: list[Any]) -> Any:
+        """Return one of `legal`, or its index."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, view, legal).")
+
+    def game_end(self, places: list[int], events: list[dict[str, Any]]) -> None:
+        """The game is over. `events` are those since the last turn."""
+
+
+class Session:
+    """One bot at one table."""
+
+    def __init__(self, strategy: Strategy, game: str, rules: dict[str, Any]) -> None:
+        instance = strategy() if isinstance(strategy, type) else strategy
+        self.bot = instance if isinstance(instance, Bot) else Bot()
+        self._choose: Callable[[Any, list[Any]], Any] = getattr(instance, "choose", instance)  # type: ignore[arg-type]
+        self.dialect = dialect_for(game)
+        self._rules = self.dialect.rules(rules)
+        self._rng = Random(0)
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        self._rng.seed(seed)
+        self.bot.game_start(you, players)
+
+    def turn(self, fields: dict[str, Any], events: list[dict[str, Any]], legal: list[Any], time_ms: int) -> Any:
+        """The index of the bot's choice. Whatever else it returned is handed on, for the referee to judge."""
+        view = self.dialect.view(fields)
+        view.rules, view.events, view.rng, view.time_ms = self._rules, events, self._rng, time_ms
+        choice = self._choose(view, legal[:])  # A copy, which the bot may sort or filter.
+        if isinstance(choice, dict):
+            return legal.index(choice) if choice in legal else choice
+        if type(choice) is not bool and hasattr(choice, "__index__"):  # NumPy's integers, too.
+            return choice.__index__()
+        return choice

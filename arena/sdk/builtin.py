@@ -1,0 +1,39 @@
+"""The bots behind `builtin:NAME`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from arena.games.dialect import Turn
+    from arena.games.interface import Game
+
+PREFIX = "builtin:"
+
+
+def choose_at_random(view: Turn, legal: list[Any]) -> int:
+    """`builtin:random`, which plays any game."""
+    return int(view.rng.random() * len(legal))
+
+
+def builtin_bots(game: Game) -> dict[str, str]:
+    """Each built-in bot's name and its "module:callable"."""
+    return {"random": f"{__name__}:{choose_at_random.__name__}", **game.bots}
+
+
+def builtin_target(game: Game, reference: str) -> str:
+    """The "module:callable" behind `builtin:NAME`."""
+    from arena.errors import InputError
+
+    bots = builtin_bots(game)
+    name = reference[len(PREFIX) :].strip().lower()
+    if name not in bots:
+        choices = ", ".join(PREFIX + known for known in bots)
+        raise InputError(f"There is no built-in bot '{name}' for {game.name}. Choose from: {choices}.")
+    return bots[name]
+
+
+def load(target: str) -> Any:
+    module, _, attribute = target.partition(":")
+    return getattr(__import__(module, fromlist=[attribute]), attribute)

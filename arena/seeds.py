@@ -1,0 +1,29 @@
+"""Every random choice of a league, derived from its secret seed."""
+
+import hmac
+import secrets
+
+GUESSABLE_BELOW = 2**64
+
+
+def new_secret() -> int:
+    return secrets.randbits(128)
+
+
+def game_seed(secret: int, game_id: int) -> bytes:
+    """The seed of a game's deals."""
+    return _derive(secret, f"game:{game_id}")
+
+
+def bot_seed(secret: int, game_id: int, player: int) -> int:
+    """The seed that a bot is told. It fits 32 signed bits, and no deal can be derived from it."""
+    return int.from_bytes(_derive(secret, f"bot:{game_id}:{player}")[:4]) >> 1
+
+
+def stand_in_seed(secret: int, game_id: int, player: int) -> bytes:
+    """The seed of the random moves played for a bot that has forfeited."""
+    return _derive(secret, f"stand-in:{game_id}:{player}")
+
+
+def _derive(secret: int, purpose: str) -> bytes:
+    return hmac.digest(str(secret).encode(), purpose.encode(), "sha256")

@@ -1,0 +1,41 @@
+"""Keeps untrusted text harmless, and words small things the same way everywhere."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+# Control characters, line separators, direction overrides and lone surrogates; tab and newline stay.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str | bytes) -> str:
+    """Text with everything that a terminal would obey spelled out, such as \\x1b."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="replace")
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str | bytes) -> str:
+    return printable(text).replace("\n", "\\n").replace("\t", " ")
+
+
+def quote(text: str | bytes, width: int = 200) -> str:
+    return f"`{one_line(text[:width])}{'...' if len(text) > width else ''}`"
+
+
+def spreadsheet_text(value: object) -> object:
+    """A CSV cell that no spreadsheet runs as a formula and no terminal obeys."""
+    if not isinstance(value, str):
+        return value
+    return "'" + one_line(value) if value.lstrip(" ").startswith(_FORMULA_STARTS) else printable(value)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """ " Did you mean ...?" if one of the choices is close, or nothing."""
+    close = get_close_matches(word.lower(), list(choices), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""
