@@ -32,9 +32,9 @@ class Session:
     """One bot at one table."""
 
     def __init__(self, strategy: Strategy, game: str, rules: dict[str, Any]) -> None:
-        instance = strategy() if isinstance(strategy, type) else strategy
+        instance: Any = strategy() if isinstance(strategy, type) else strategy
         self.bot = instance if isinstance(instance, Bot) else Bot()
-        self._choose: Callable[[Any, list[Any]], Any] = getattr(instance, "choose", instance)  # type: ignore[arg-type]
+        self._choose: Callable[[Any, list[Any]], Any] = getattr(instance, "choose", instance)
         self.dialect = dialect_for(game)
         self._rules = self.dialect.rules(rules)
         self._rng = Random(0)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Action(dict[str, "Any"]):
     """An action: the protocol's JSON object, with its fields as attributes too. Each exists once: never change one."""
 
-    __slots__ = ("_events", "cards", "jokers", "size", "target", "type", "value")
+    __slots__ = ("_events", "_hash", "cards", "jokers", "size", "target", "type", "value")
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(fields)
@@ -27,9 +27,15 @@ class Action(dict[str, "Any"]):
         self.target: int = fields.get("with", -1)
         """The other player in a swap."""
         self._events = [{"type": self.type, "player": player, **fields} for player in range(MAX_PLAYERS)]
+        # Numbers only, so that a set of actions has the same order under any hash seed.
+        self._hash = hash((self.type == "draw", self.cards, self.value, self.target))
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash((self.type, self.cards, self.value, self.target))
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copying or unpickling gives the one instance back, because the rules compare actions by identity."""
+        return action_from_wire, (dict(self),)
 
 
 PASS = Action(type="pass")

@@ -23,8 +23,9 @@ class BouffonState(State):
     """The whole table, hidden cards included. Lists are by player unless they list players."""
 
     __slots__ = (
-        "_public_events", "_seed", "_witnessed", "drawn", "events", "finished", "hands", "leader", "moves", "order",
-        "pile", "player", "round", "rules", "to_act", "tokens", "top", "top_player", "trick_cards", "trick_number",
+        "_offered", "_public_events", "_seed", "_witnessed", "drawn", "events", "finished", "hands", "leader", "moves",
+        "order", "pile", "player", "round", "rules", "to_act", "tokens", "top", "top_player", "trick_cards",
+        "trick_number",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, players: int, seed: bytes) -> None:
@@ -48,29 +49,42 @@ class BouffonState(State):
         self.drawn = False
         self.moves: Moves | None = None
         """None while cards are being played."""
+        self._offered: tuple[Action, ...] = ()
+        """What `legal` last gave for this decision, so that `apply` need not work it out again."""
         self.events = []
         # Kept beside `events` so that a player's share is a slice with a few patches, not a filter over every event.
         self._public_events: list[dict[str, Any]] = []
         self._witnessed: list[list[int]] = [[] for _ in range(players)]
 
     def legal(self) -> tuple[Action, ...]:
-        player = self.player
+        player, top, rules = self.player, self.top, self.rules
+        legal: tuple[Action, ...]
         if player is None:
-            return ()
-        if self.moves is not None:
-            return tuple(SWAPS[other] for other in self.moves.swap_partners(player))
-        hand, top, rules = self.hands[player], self.top, self.rules
-        if top is None:
-            return leads(hand, rules.joker_top)
-        plays = answers(hand[bisect(hand, top.value) :], hand.count(JOKER), top.size, top.value, rules.joker_top)
-        if not plays:
-            return _ONLY_PASS if self.drawn or not (self.pile.shuffled or self.pile.bottom) else _PASS_OR_DRAW
-        return plays if rules.must_beat and not self.drawn else (*plays, PASS)
+            legal = ()
+        elif self.moves is not None:
+            legal = tuple(SWAPS[other] for other in self.moves.swap_partners(player))
+        elif top is None:
+            legal = leads(self.hands[player], rules.joker_top)
+        else:
+            hand = self.hands[player]
+            legal = answers(hand[bisect(hand, top.value) :], hand.count(JOKER), top.size, top.value, rules.joker_top)
+            if not legal:
+                legal = _ONLY_PASS if self.drawn or not (self.pile.shuffled or self.pile.bottom) else _PASS_OR_DRAW
+            elif self.drawn or not rules.must_beat:
+                legal = (*legal, PASS)
+        self._offered = legal
+        return legal
 
     def apply(self, action: Action) -> None:
         player = self.player
         if player is None:
             raise ValueError("The game is over: no action is legal.")
+        legal = self._offered or self.legal()
+        try:
+            action = legal[legal.index(action)]
+        except ValueError:
+            raise ValueError(f"{action!r} is not legal for player {player}. Pass one of state.legal().") from None
+        self._offered = ()
         if action is DRAW:
             self._draw(player)
             return
@@ -140,7 +154,7 @@ class BouffonState(State):
         twin.hands, twin.pile, twin.drawn = self.hands[:], self.pile.copy(), self.drawn
         twin.trick_number, twin.leader, twin.trick_cards = self.trick_number, self.leader, self.trick_cards[:]
         twin.to_act, twin.top, twin.top_player = self.to_act[:], self.top, self.top_player
-        twin.moves = self.moves and self.moves.copy()
+        twin.moves, twin._offered = self.moves and self.moves.copy(), ()
         twin.events, twin._public_events = self.events[:], self._public_events[:]
         twin._witnessed = [indexes[:] for indexes in self._witnessed]
         return twin
@@ -151,7 +165,7 @@ class BouffonState(State):
         draw, cards = self.pile.draw, range(self.rules.hand_size)
         hands = [sorted([draw() for _ in cards]) for _ in self.order]
         self.hands = [*map(tuple, hands)]
-        self.finished, self.moves, self.trick_number = [], None, 0
+        self.finished, self.moves = [], None
         for indexes in self._witnessed:
             indexes.append(len(self.events))
         self._tell(
@@ -206,7 +220,7 @@ class BouffonState(State):
             pile.bottom += self.trick_cards
         else:
             pile.shuffled += sorted(self.trick_cards)  # Sorted, so that the view holds all that matters of a trick.
-        self.trick_cards, self.top = [], None
+        self.trick_cards, self.top, self.top_player = [], None, 0
 
     def _end_trick(self) -> None:
         winner = self.top_player
@@ -224,7 +238,7 @@ class BouffonState(State):
         holders = [player for player in self.order if self.hands[player]]
         self.finished += sorted(holders, key=lambda player: len(self.hands[player]))
         self._tell({"type": "round_end", "finished": self.finished[:]})
-        self.to_act = []
+        self.trick_number, self.leader, self.to_act = 0, 0, []
         self.moves = Moves(to_move=self.finished, triggered=[], crossed=[], next_order=self.finished)
         self._move_tokens()
 
