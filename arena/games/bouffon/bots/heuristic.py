@@ -1,12 +1,40 @@
-"""Saves its jokers, keeps its sets whole and plays the board."""
+"""Saves its jokers and plays the board: it stalls when a later macaron would take it further."""
 
-from arena.sdk import Action, View
+from collections.abc import Sequence
+
+from arena.games.bouffon.bots.tactics import race_order, stall_order
+from arena.sdk import Action, Rules, View
+
+STEPS = {"forward": 5, "back": -4}
+# Racing makes each macaron this much less likely than the one before it; stalling does the reverse.
+FADE = 0.4
 
 
 def choose(view: View, legal: list[Action]) -> Action:
-    hand = view.hand
-    if view.phase == "board":
+    if view.trick is None:
         return max(legal, key=lambda swap: view.tokens[swap.target])
-    return max(
-        legal, key=lambda a: (a.size == len(hand), a.size > 0, -a.jokers, a.size == hand.count(a.value), -a.value)
-    )
+    if not should_race(view.rules, view.tokens, view.you, len(view.finished)):
+        return stall_order(view.hand, legal)[0]
+    threat = min((view.hand_sizes[rival] for rival in view.trick.to_act), default=0)
+    return race_order(view.hand, legal, threat, view.rules.values)[0]
+
+
+def should_race(rules: Rules, tokens: Sequence[int], player: int, macarons_taken: int) -> bool:
+    """Whether the early macarons that are left lead to better squares than the late ones."""
+    ends = [_destination(rules, tokens, player, steps) for steps in range(len(tokens) - macarons_taken, 0, -1)]
+    return sum((ends[wait] - ends[-1 - wait]) * FADE**wait for wait in range(len(ends))) >= 0
+
+
+def after_effect(rules: Rules, landing: int) -> int:
+    """Where a token that lands on this square ends up, leaving swaps aside."""
+    square = rules.squares.get(landing)
+    if square is None:
+        return landing
+    return max(0, landing + STEPS.get(square.effect, 0)) if square.to is None else square.to
+
+
+def _destination(rules: Rules, tokens: Sequence[int], player: int, steps: int) -> int:
+    landing = tokens[player] + steps
+    if landing in rules.squares and rules.squares[landing].effect == "swap":
+        return max(token for rival, token in enumerate(tokens) if rival != player)
+    return after_effect(rules, landing)

@@ -1,23 +1,86 @@
-"""Monte Carlo search over redeals of the cards that it cannot see."""
+"""Monte Carlo search: redeal the cards that it cannot see, try each plan, and play the round out.
+
+A plan is an action, and whether to race or to stall after it. All plans meet the same redeals, and the worse half is
+dropped after each batch. The budget is a count of playouts and not a time, so games repeat.
+"""
+
+from functools import lru_cache
 
 from arena.games.bouffon.bots import heuristic
-from arena.sdk import Action, View, imagine
+from arena.games.bouffon.bots.outlook import outlook
+from arena.games.bouffon.bots.tactics import race_order, stall_order
+from arena.sdk import Action, State, View, imagine
 
-PLAYOUTS = 60
+MOST_PLAYOUTS = 72
+FEWEST_PLAYOUTS = 18
+# A playout costs about the cards in hand times the players who hold them, so big tables get fewer.
+EFFORT = 3000
+# Some rules let a round drag on. A playout is then scored where it stands.
+ACTIONS_PER_CARD = 12
+RACING_PLANS = 3
+STALLING_PLANS = 2
+# A few playouts are mostly noise, so the heuristic's choice stands unless another plan beats it by this much in all.
+HEAD_START = 0.1
+
+Plan = tuple[Action, bool]
 
 
 def choose(view: View, legal: list[Action]) -> Action:
-    if view.phase == "board":
-        return heuristic.choose(view, legal)
-    macarons = dict.fromkeys(legal, 0)
-    for _ in range(max(1, PLAYOUTS // len(legal))):
-        deal = imagine(view)
-        for action in legal:
-            state = deal.copy()
-            state.apply(action)
-            ahead = len(view.finished)
-            while state.round == view.round and state.moves is None and state.hands[view.you]:
-                ahead = len(state.finished)
-                state.apply(max(state.legal(), key=lambda play: play.size - play.jokers))
-            macarons[action] += ahead + (state.round != view.round and state.order[-1] == view.you)
-    return min(legal, key=macarons.__getitem__)
+    fallback = heuristic.choose(view, legal)
+    playouts = _budget(view)
+    if playouts < FEWEST_PLAYOUTS:
+        return fallback
+    plans = _plans(view, legal)
+    totals = {plan: HEAD_START * (plan[0] is fallback) for plan in plans}
+    batches = (len(plans) - 1).bit_length()
+    while len({action for action, _ in plans}) > 1:
+        for _ in range(max(1, playouts // batches // len(plans))):
+            redeal = imagine(view)
+            for plan in plans:
+                totals[plan] += _play_out(redeal.copy(), view.you, *plan)
+        plans = sorted(plans, key=totals.__getitem__, reverse=True)[: (len(plans) + 1) // 2]
+    return plans[0][0]
+
+
+def _budget(view: View) -> int:
+    holders = sum(size > 0 for size in view.hand_sizes)
+    variety = max(1, view.rules.values // 10)  # More values mean more legal plays, fewer sets and longer rounds.
+    return min(MOST_PLAYOUTS, EFFORT // (sum(view.hand_sizes) * holders * variety))
+
+
+def _plans(view: View, legal: list[Action]) -> list[Plan]:
+    if view.trick is None:
+        return [(swap, True) for swap in legal]
+    threat = min((view.hand_sizes[rival] for rival in view.trick.to_act), default=0)
+    racing = race_order(view.hand, legal, threat, view.rules.values)[:RACING_PLANS]
+    stalling = stall_order(view.hand, legal)[:STALLING_PLANS]
+    return [(action, True) for action in racing] + [(action, False) for action in stalling]
+
+
+def _play_out(state: State, you: int, action: Action, racing: bool) -> float:
+    """Play to the next deal. Everyone plays as the heuristic would, but `you` keep to the plan until someone is out."""
+    this_round, rules, tokens, out_before = state.round, state.rules, tuple(state.tokens), len(state.finished)
+    actions_left = ACTIONS_PER_CARD * sum(map(len, state.hands))
+    state.apply(action)
+    while (player := state.player) is not None and state.round == this_round and actions_left:
+        actions_left -= 1
+        legal = state.legal()
+        if len(legal) == 1:
+            action = legal[0]
+        elif legal[0].type == "swap":
+            action = max(legal, key=lambda swap: state.tokens[swap.target])
+        else:
+            hands, out = state.hands, len(state.finished)
+            races = racing if player == you and out == out_before else _should_race(rules, tokens, player, out)
+            threat = min([len(hands[rival]) for rival in state.to_act], default=0)
+            action = _best(hands[player], legal, races, min(threat, 2), rules.values)
+        state.apply(action)
+    return outlook(state, you)
+
+
+_should_race = lru_cache(maxsize=1 << 10)(heuristic.should_race)
+
+
+@lru_cache(maxsize=1 << 15)
+def _best(hand: tuple[int, ...], legal: tuple[Action, ...], racing: bool, threat: int, highest: int) -> Action:
+    return (race_order(hand, legal, threat, highest) if racing else stall_order(hand, legal))[0]

@@ -1,0 +1,54 @@
+"""Card play towards either goal: racing to go out, or stalling so that a later macaron reaches a better square."""
+
+from collections.abc import Sequence
+
+from arena.sdk import JOKER, Action
+
+# Rounded from weights learnt in play against the greedy bot. Only their ratios matter.
+SET_LEFT = -5
+JOKER_SPENT = -6
+CARD_SHED = 2
+ONE_SET_LEFT = 4
+BLOCKING = 5
+HEIGHT = -4
+HEIGHT_WHEN_CLOSING = 14
+HEIGHT_OF_JOKERS = 7
+
+# A stalling player stops drawing here, so that two of them cannot drag a round out.
+FULL_HAND = 7
+
+
+def race_order(hand: Sequence[int], legal: Sequence[Action], threat: int, highest: int) -> list[Action]:
+    """The actions, best first. `threat` is the smallest hand still to act in this trick, or 0 if there is none."""
+    sets = len(set(hand) - {JOKER})
+
+    def appeal(action: Action) -> tuple[int, float]:
+        if action.type != "play":
+            return 0, action.type == "draw"
+        height = action.value / highest
+        if action.size == len(hand):
+            return 2, height
+        sets_left = sets - (0 < action.size - action.jokers == hand.count(action.value))
+        score = SET_LEFT * sets_left + JOKER_SPENT * action.jokers + CARD_SHED * action.size + HEIGHT * height
+        if sets_left <= 1:
+            score += ONE_SET_LEFT
+        if threat and sets_left <= 1:  # Winning this trick gives the lead, from which the last set goes out.
+            score += HEIGHT_WHEN_CLOSING * height
+        if threat and action.jokers == action.size:
+            score += HEIGHT_OF_JOKERS * height
+        if threat == 1:
+            score += BLOCKING * (1 if action.size > 1 else height)
+        return 1, score
+
+    return sorted(legal, key=appeal, reverse=True)
+
+
+def stall_order(hand: Sequence[int], legal: Sequence[Action]) -> list[Action]:
+    """The actions, slowest first: keep cards, and give the lead away."""
+
+    def haste(action: Action) -> tuple[int, int, int]:
+        if action.type == "draw":
+            return (-1 if len(hand) < FULL_HAND else 0), 1, 0
+        return action.size, -action.jokers, action.value
+
+    return sorted(legal, key=haste)
