@@ -122,7 +122,7 @@ def _choice(rules: Mapping[str, Any], key: str, *choices: str) -> str:
 def _board(given: Any) -> tuple[int, dict[int, Square]]:
     board = _filled(given, DEFAULTS["board"], "board")
     star = _whole(board["star"], 1, 10_000, "board", "star")
-    listed = board["squares"] or {}
+    listed = {} if board["squares"] is None else board["squares"]
     if "squares" not in given:  # A shorter track keeps the default squares that fit on it.
         listed = {number: effect for number, effect in listed.items() if max(number, _target(effect)) <= star}
     if isinstance(listed, list):
@@ -132,7 +132,12 @@ def _board(given: Any) -> tuple[int, dict[int, Square]]:
     squares = {}
     for key, effect in listed.items():
         number = int(key) if isinstance(key, str) and key.isdecimal() and len(key) < 9 else key
-        squares[_whole(number, 1, star, "board", "squares", key)] = _square(effect, star, "board", "squares", key)
+        keys = ("board", "squares", key)
+        if type(number) is not int or not 1 <= number <= star:
+            raise RuleError(f"The board has no square {key!r}. Write a number from 1 to the star, {star}.", *keys)
+        if number in squares:
+            raise RuleError(f"Square {number} is listed twice. Give it one effect.", *keys)
+        squares[number] = _square(effect, star, *keys)
     return star, squares
 
 
