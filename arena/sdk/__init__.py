@@ -13,14 +13,31 @@ from arena.sdk.stdio import run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.games.bouffon.encoding import action_at, action_mask, observation
     from arena.games.bouffon.redeal import imagine, unseen_cards
     from arena.games.bouffon.state import BouffonState as State
 
-__all__ = ["JOKER", "Action", "Bot", "Rules", "State", "View", "imagine", "run", "unseen_cards"]
+__all__ = [
+    "JOKER",
+    "Action",
+    "Bot",
+    "Rules",
+    "State",
+    "View",
+    "action_at",
+    "action_mask",
+    "imagine",
+    "observation",
+    "run",
+    "unseen_cards",
+]
 
 # Only bots that use these pay for loading them.
 _ON_DEMAND = {
     "State": ("arena.games.bouffon.state", "BouffonState"),
+    "action_at": ("arena.games.bouffon.encoding", "action_at"),
+    "action_mask": ("arena.games.bouffon.encoding", "action_mask"),
+    "observation": ("arena.games.bouffon.encoding", "observation"),
     "imagine": ("arena.games.bouffon.redeal", "imagine"),
     "unseen_cards": ("arena.games.bouffon.redeal", "unseen_cards"),
 }

@@ -1,11 +1,13 @@
 """Tables set up by hand, and games played at random, for the tests of Le Bouffon du Roi."""
 
+import json
 from random import Random
 
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.pile import Pile
 from arena.games.bouffon.rules import Rules
 from arena.games.bouffon.state import BouffonState
+from arena.games.bouffon.view import BouffonDialect
 
 J = 0
 PASS = {"type": "pass"}
@@ -59,6 +61,12 @@ def moved(tokens, squares, macarons=None, star=40, **rules):
 
 def told(state, kind):
     return [event for event in state.events if event["type"] == kind]
+
+
+def typed_view(state):
+    view = BouffonDialect().view(json.loads(json.dumps(state.view(state.player))))
+    view.rules, view.rng = state.rules, Random(0)
+    return view
 
 
 def random_game(rules, players, seed):

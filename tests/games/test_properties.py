@@ -1,6 +1,5 @@
 """What holds at every decision of seeded random games, at every table size and under every ruling."""
 
-import json
 from itertools import combinations, islice, zip_longest
 from random import Random
 
@@ -8,8 +7,7 @@ import pytest
 
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.redeal import imagine, restore
-from arena.games.bouffon.view import BouffonDialect
-from tests.games.tables import DRAW, PASS, RULINGS, J, random_game, swap
+from tests.games.tables import DRAW, PASS, RULINGS, J, random_game, swap, typed_view
 
 # Enough to reach a second round at any table, and few enough to check each one closely.
 DECISIONS = 250
@@ -28,12 +26,6 @@ def players(request):
 @pytest.fixture
 def decisions(rules, players):
     return (state for state in islice(random_game(rules, players, players), DECISIONS) if state.player is not None)
-
-
-def typed_view(state):
-    view = BouffonDialect().view(json.loads(json.dumps(state.view(state.player))))
-    view.rules = state.rules
-    return view
 
 
 def everything(state):

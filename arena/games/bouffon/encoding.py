@@ -1,0 +1,109 @@
+"""Views and actions as fixed-size arrays, for learning. docs/training.md gives the layout.
+
+The training environment and a bot in a league both call these functions, so a policy sees the same numbers in both.
+Players are listed clockwise from the observer and padded to eight, so one policy can sit anywhere at any table.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.bouffon.actions import DRAW, PASS, SWAPS, Action, play_action
+from arena.games.bouffon.rules import MAX_PLAY, MAX_PLAYERS, PLAIN_EFFECTS, SHORTCUTS, Rules
+from arena.games.bouffon.view import View
+
+_EFFECTS = PLAIN_EFFECTS + SHORTCUTS
+_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
+_FIRST_PLAY = 1 + MAX_PLAYERS  # After the pass, the draw and a swap with each of seven others.
+_PER_SEAT = 8
+_FLAGS = 3
+
+
+def observation_size(rules: Rules) -> int:
+    cards = 2 * (rules.values + 1) + MAX_PLAY + rules.values
+    return cards + _FLAGS + MAX_PLAYERS * (_PER_SEAT + len(_EFFECTS))
+
+
+def action_count(rules: Rules) -> int:
+    return _FIRST_PLAY + rules.values * len(_SHAPES)
+
+
+def observation(view: View) -> NDArray[np.float32]:
+    """The view as numbers from 0 to 1."""
+    rules, top = view.rules, view.top
+    numbers = [
+        *_shares(view.hand, rules),
+        *_shares(view.trick.cards if view.trick else [], rules),
+        *_one_hot(top.size - 1 if top else None, MAX_PLAY),
+        *_one_hot(top.value - 1 if top else None, rules.values),
+        view.drawn,
+        view.phase == "board",
+        view.pile / len(rules.deck),
+    ]
+    for player in _clockwise(view):
+        numbers += _seat(view, player)
+    numbers += [0] * (_PER_SEAT * (MAX_PLAYERS - len(view.order)))
+    for steps in range(1, MAX_PLAYERS + 1):
+        square = rules.squares.get(view.tokens[view.you] + steps)
+        numbers += _one_hot(_EFFECTS.index(square.effect) if square else None, len(_EFFECTS))
+    return np.array(numbers, dtype=np.float32)
+
+
+def action_mask(view: View, legal: Sequence[Action]) -> NDArray[np.int8]:
+    """1 at the number of each legal action, and 0 elsewhere."""
+    mask = np.zeros(action_count(view.rules), dtype=np.int8)
+    for action in legal:
+        mask[_number(view, action)] = 1
+    return mask
+
+
+def action_at(view: View, number: int | np.integer) -> Action:
+    """The action that has this number in the mask."""
+    number = number.__index__()
+    if not 0 <= number < action_count(view.rules) or len(view.order) < number < _FIRST_PLAY:
+        raise ValueError(f"No action has the number {number} at this table. Choose one where the mask is 1.")
+    if number >= _FIRST_PLAY:
+        value, shape = divmod(number - _FIRST_PLAY, len(_SHAPES))
+        return play_action(value + 1, *_SHAPES[shape])
+    return (PASS, DRAW)[number] if number < 2 else SWAPS[_clockwise(view)[number - 1]]
+
+
+def _number(view: View, action: Action) -> int:
+    if action.size:
+        return _FIRST_PLAY + (action.value - 1) * len(_SHAPES) + _SHAPES.index((action.size, action.jokers))
+    return 1 + _clockwise(view).index(action.target) if action.type == "swap" else int(action is DRAW)
+
+
+def _clockwise(view: View) -> list[int]:
+    position = view.order.index(view.you)
+    return view.order[position:] + view.order[:position]
+
+
+def _seat(view: View, player: int) -> list[float]:
+    players = len(view.order)
+    return [
+        1,
+        min(1, view.hand_sizes[player] / (2 * view.rules.hand_size)),
+        view.order.index(player) / (players - 1),
+        (view.finished.index(player) + 1) / players if player in view.finished else 0,
+        min(1, view.tokens[player] / (view.rules.star + 1)),
+        view.top is not None and view.top.player == player,
+        view.trick is not None and player in view.trick.to_act,
+        view.moves is not None and player in view.moves.to_move,
+    ]
+
+
+def _shares(cards: Sequence[int], rules: Rules) -> list[float]:
+    """For the joker and then each value, the share of the deck's copies that are among these cards."""
+    counts = [0] * (rules.values + 1)
+    for card in cards:
+        counts[card] += 1
+    return [counts[0] / max(1, rules.jokers), *(count / rules.copies for count in counts[1:])]
+
+
+def _one_hot(index: int | None, size: int) -> list[float]:
+    numbers = [0.0] * size
+    if index is not None:
+        numbers[index] = 1
+    return numbers
