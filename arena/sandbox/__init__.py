@@ -1,0 +1,1 @@
+"""Starts, watches and ends untrusted processes. docs/sandbox.md gives the threat model."""

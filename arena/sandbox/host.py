@@ -1,0 +1,55 @@
+"""Finds out which protections this host offers, by trying them."""
+
+import ctypes
+import os
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from arena.errors import HostError
+from arena.sandbox import landlock, syscalls
+from arena.sandbox.command import Allowance, CannotExecute, Command, Isolation
+from arena.sandbox.launch import Child
+
+CONTAINER_RECIPE = """\
+To run untrusted bots here, use a Linux container or VM (Linux 5.13 or later). In the league's folder:
+  docker run --rm -it -v "$PWD":/league -v /path/to/arena:/arena -w /league python:3.12 \\
+    sh -c 'pip install /arena && arena doctor && arena run league.yaml'
+docs/sandbox.md has this recipe and one for a VM."""
+
+
+@dataclass(frozen=True)
+class Support:
+    isolation: Isolation | None
+    obstacle: str = ""
+    """Why there is no sandbox, or why it has no namespaces."""
+
+
+@cache
+def support() -> Support:
+    """This forks, so call it where bots are launched: in a worker, or in a process with one thread."""
+    if sys.platform != "linux":
+        return Support(None, f"the sandbox needs Linux, and this is {os.uname().sysname}")
+    if not syscalls.NUMBERS or ctypes.sizeof(ctypes.c_void_p) != 8:
+        return Support(None, f"the sandbox needs 64-bit Python on x86_64 or aarch64, and this is {os.uname().machine}")
+    abi = landlock.abi()
+    if not abi:
+        return Support(None, "this kernel has no Landlock (it needs Linux 5.13 or later, with landlock in `lsm=`)")
+    obstacle = _try(Isolation(abi, namespaces=True))
+    if not obstacle:
+        return Support(Isolation(abi, namespaces=True))
+    if worse := _try(Isolation(abi, namespaces=False)):
+        return Support(None, worse)
+    return Support(Isolation(abi, namespaces=False), obstacle)
+
+
+def _try(isolation: Isolation) -> str:
+    # Exec is the last step, so failing there shows that every protection was set up.
+    nothing = Command(("/dev/null",), "/", {}, Allowance(memory_mb=1024), isolation)
+    try:
+        Child(nothing).close()
+    except CannotExecute:
+        pass
+    except HostError as error:
+        return str(error.__cause__)
+    return ""

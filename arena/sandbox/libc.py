@@ -1,0 +1,31 @@
+"""The few Linux calls that the standard library does not wrap. Nothing here runs until a sandbox is asked for."""
+
+import ctypes
+import os
+from functools import cache
+
+from arena.sandbox.syscalls import NUMBERS
+
+Argument = int | bytes | None
+
+
+@cache
+def _library() -> ctypes.PyDLL:
+    # PyDLL keeps the interpreter lock during a call, which a bare `clone` relies on.
+    return ctypes.PyDLL(None, use_errno=True)
+
+
+def call(function: str, *arguments: Argument, label: str = "") -> int:
+    result: int = getattr(_library(), function)(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
+    if result == -1:
+        code = ctypes.get_errno()
+        raise OSError(code, f"{label or function}: {os.strerror(code)}")
+    return result
+
+
+def syscall(name: str, *arguments: Argument) -> int:
+    return call("syscall", NUMBERS[name], *arguments, label=name)
+
+
+def prctl(option: int, *arguments: Argument) -> int:
+    return call("prctl", option, *arguments, *[0] * (4 - len(arguments)))

@@ -1,0 +1,85 @@
+"""Namespaces, where the host allows them: private processes, a read-only file system and a scratch of fixed size."""
+
+import os
+import re
+import signal
+import struct
+from contextlib import suppress
+
+from arena.sandbox import libc
+from arena.sandbox.command import Command
+
+_NEW_MOUNTS, _NEW_IPC, _NEW_USERS, _NEW_PIDS = 0x20000, 0x8000000, 0x10000000, 0x20000000
+_MS_RDONLY, _MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_PRIVATE = 1, 2, 4, 0x1000, 0x40000
+_AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
+_PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID = 28, 4
+_NOBODY = 65534
+_RESERVED_PIDS = 300
+_SCRATCH_FILES = 20_000
+
+SHARED_MEMORY = "/dev/shm"
+
+
+def fork_into_new() -> int:
+    """Fork a child that is process 1 of new namespaces."""
+    user, group = os.geteuid(), os.getegid()
+    flags = _NEW_MOUNTS | _NEW_IPC | _NEW_PIDS | (_NEW_USERS if user else 0)
+    pid = libc.syscall("clone", flags | signal.SIGCHLD, 0, 0, 0, 0)
+    if pid == 0 and user:
+        try:
+            _write("/proc/self/setgroups", "deny")
+            _write("/proc/self/uid_map", f"{user} {user} 1")
+            _write("/proc/self/gid_map", f"{group} {group} 1")
+        except OSError:
+            os._exit(1)
+    return pid
+
+
+def cap_roots_processes(limit: int) -> None:
+    """Root ignores RLIMIT_NPROC, but since Linux 6.14 a namespace can run out of process ids."""
+    release = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    if os.geteuid() != 0 or release < (6, 14):
+        return
+    # Written as nobody: a kernel whose pid_max is the whole host's then refuses, whatever version it claims to be.
+    with suppress(OSError):
+        libc.prctl(_PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID)
+        libc.syscall("setresuid", -1, _NOBODY, -1)
+        try:
+            _write("/proc/sys/kernel/pid_max", str(_RESERVED_PIDS + limit))
+        finally:
+            libc.syscall("setresuid", -1, 0, -1)
+
+
+def mount_private_files(command: Command, scratch: str) -> list[str]:
+    """Make every mount read-only but the scratch and a build's folder. Returns further paths to grant for writing."""
+    _set_read_only("/", True, _AT_RECURSIVE, _MS_PRIVATE)
+    if command.writes_folder:
+        _mount(command.folder, command.folder, None, _MS_BIND)
+        _set_read_only(command.folder, False)
+    size = f"size={command.allowance.scratch_mb}m,nr_inodes={_SCRATCH_FILES},mode=700"
+    _mount("tmpfs", scratch, "tmpfs", _MS_NOSUID | _MS_NODEV, size)
+    _mount("proc", "/proc", "proc", _MS_RDONLY | _MS_NOSUID | _MS_NODEV, "subset=pid")
+    needed = (scratch, command.folder, *command.readable)
+    if not os.path.isdir(SHARED_MEMORY) or any(path.startswith(SHARED_MEMORY) for path in needed):
+        return []
+    _mount(scratch, SHARED_MEMORY, None, _MS_BIND)  # Python's multiprocessing keeps its locks there.
+    return [SHARED_MEMORY]
+
+
+def _mount(source: str, target: str, kind: str | None, flags: int, options: str = "") -> None:
+    libc.call(
+        "mount", os.fsencode(source), os.fsencode(target), kind.encode() if kind else None, flags, options.encode()
+    )
+
+
+def _set_read_only(path: str, read_only: bool, flags: int = 0, propagation: int = 0) -> None:
+    attributes = struct.pack("QQQQ", read_only, not read_only, propagation, 0)
+    libc.syscall("mount_setattr", _AT_FDCWD, os.fsencode(path), flags, attributes, len(attributes))
+
+
+def _write(path: str, text: str) -> None:
+    descriptor = os.open(path, os.O_WRONLY)
+    try:
+        os.write(descriptor, text.encode())
+    finally:
+        os.close(descriptor)

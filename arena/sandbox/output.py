@@ -1,0 +1,27 @@
+"""A log of bounded size."""
+
+from arena.text import printable
+
+_KEPT = 8192
+
+
+class Log:
+    """Keeps the start and the end of whatever is written to it."""
+
+    def __init__(self) -> None:
+        self._head = self._tail = b""
+        self._size = 0
+
+    def write(self, data: bytes) -> None:
+        self._size += len(data)
+        room = _KEPT - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:][-_KEPT:])[-_KEPT:]
+
+    def take(self) -> str:
+        """Its text, which leaves it empty."""
+        trimmed = self._size - len(self._head) - len(self._tail)
+        gap = f"\n[... {trimmed:,} bytes trimmed ...]\n".encode() if trimmed else b""
+        data = self._head + gap + self._tail
+        self._head, self._tail, self._size = b"", b"", 0
+        return printable(data).strip("\n") if data else ""

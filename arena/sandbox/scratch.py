@@ -1,0 +1,69 @@
+"""Private scratch folders, and folders that untrusted code has written in."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+_PREFIX = "arena-scratch-"
+_MOST_ENTRIES = 20_000
+_BLOCK = 512
+
+
+def make_scratch() -> str:
+    return os.path.realpath(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-"))
+
+
+def sweep_scratch() -> None:
+    """Remove this user's scratch folders whose launcher was killed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
+        try:
+            if owner.isdecimal() and folder.lstat().st_uid == os.getuid():
+                os.kill(int(owner), 0)
+        except ProcessLookupError:
+            remove_tree(folder)
+        except OSError:
+            continue
+
+
+def remove_tree(folder: str | Path) -> None:
+    """Remove a folder however deep or unreadable its owner has made it."""
+    try:
+        shutil.rmtree(folder)
+    except FileNotFoundError:
+        pass
+    except (OSError, RecursionError):
+        if not os.path.islink(folder):
+            subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True, check=False)
+            subprocess.run(["rm", "-rf", folder], capture_output=True, check=False)
+
+
+def holds_more_than(folder: str, size: int) -> bool:
+    """Whether a folder passes a size. One with too many entries to count, or a part that is hidden, does."""
+    waiting, entries = [folder], 0
+    while waiting and size >= 0:
+        try:
+            with os.scandir(waiting.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    if entries > _MOST_ENTRIES:
+                        return True
+                    size -= entry.stat(follow_symlinks=False).st_blocks * _BLOCK
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return True
+    return size < 0
+
+
+def deleted_bytes(pid: int) -> int:
+    """The disk space of files that a process has deleted and still holds open."""
+    try:
+        held = [os.stat(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")]
+    except OSError:
+        return 0
+    return sum({file.st_ino: file.st_blocks * _BLOCK for file in held if file.st_nlink == 0}.values())
