@@ -1,0 +1,33 @@
+"""A bot's own bot.yaml."""
+
+from dataclasses import dataclass
+
+from arena.bots.spec import Unusable
+from arena.bots.tree import Tree
+from arena.document.parser import parse_document
+from arena.errors import InputError
+
+# Notepad adds the .txt.
+_NAMES = ("bot.yaml", "bot.yml", "bot.yaml.txt")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str | None = None
+    build: str | None = None
+    run: str | None = None
+
+
+def read_manifest(tree: Tree) -> Manifest:
+    for path, content in sorted(tree.items()):
+        if path.lower() in _NAMES and isinstance(content, bytes):
+            try:
+                fields = parse_document(content, path).mapping("name", "build", "run")
+                return Manifest(
+                    name=fields["name"].text() if "name" in fields else None,
+                    build=fields["build"].command() if "build" in fields else None,
+                    run=fields["run"].command() if "run" in fields else None,
+                )
+            except InputError as error:
+                raise Unusable(str(error)) from None
+    return Manifest()

@@ -1,0 +1,88 @@
+"""All that a bot can see of the host, in one place: readable paths and environment variables."""
+
+import glob
+import hashlib
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import arena
+from arena.bots.cache import cache_folder
+from arena.bots.toolchains import SYSTEM_PATH, Tool
+from arena.errors import InputError
+
+_PACKAGE = Path(arena.__file__).resolve().parent
+# Not all of /usr: containers keep projects in /usr/src.
+_SYSTEM = """
+    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/include /usr/share
+    /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include /nix/store
+    /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies
+    /etc/java* /etc/python3* /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage
+"""
+
+
+@cache
+def base_paths() -> tuple[str, ...]:
+    """The system's programs, the Python that arena runs on with its installed packages, and the SDK."""
+    paths = [path for pattern in _SYSTEM.split() for path in glob.glob(pattern)]
+    # Not the whole prefix: a virtual environment may be made in the league's own folder.
+    for prefix in (sys.prefix, sys.base_prefix):
+        paths += [os.path.join(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    paths += [sysconfig.get_path("stdlib"), *site.getsitepackages(), *_user_packages(), str(_PACKAGE)]
+    real = sorted({Path(os.path.realpath(path)) for path in paths if os.path.exists(path)})
+    return tuple(str(path) for path in real if not any(parent in real for parent in path.parents))
+
+
+def readable_paths(tools: Iterable[Tool], extra: Sequence[str]) -> tuple[str, ...]:
+    return (*base_paths(), sdk_folder(), *(path for tool in tools for path in tool.readable), *extra)
+
+
+def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
+    """Landlock cannot hide part of a folder that it grants."""
+    granted = [Path(path) for path in (*base_paths(), *map(os.path.realpath, extra))]
+    for path in private:
+        for parent in Path(os.path.realpath(path)).parents:
+            if parent in granted and parent != _PACKAGE:
+                raise InputError(f"{path} is inside {parent}, which every bot can read. Move it elsewhere.")
+        if Path(os.path.realpath(path)) in granted:
+            raise InputError(f"Every bot could read {path}. Take it out of `allow_read`.")
+
+
+def environment(tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool) -> dict[str, str]:
+    inherited = {} if sandboxed else dict(os.environ)
+    search = [os.path.dirname(sys.executable), *(os.path.dirname(tool.path) for tool in tools if tool.readable)]
+    search += [os.path.join(path, "bin") for path in extra] + list(extra)
+    search += SYSTEM_PATH if sandboxed else os.get_exec_path()
+    packages = [sdk_folder(), *_user_packages(), inherited.get("PYTHONPATH", "")]
+    return inherited | {
+        "PATH": os.pathsep.join(dict.fromkeys(search)),
+        "LANG": "C.UTF-8",
+        "PYTHONPATH": os.pathsep.join(filter(None, packages)),
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONIOENCODING": "utf-8",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        # A bot has one core, whatever the host has.
+        "PYTHON_CPU_COUNT": "1",
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
+@cache
+def sdk_folder() -> str:
+    """A folder that holds only a link to this package: its real parent may be a checkout with rivals and results."""
+    folder = cache_folder("sdk") / hashlib.sha256(os.fsencode(_PACKAGE)).hexdigest()[:16]
+    folder.mkdir(exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / "arena").symlink_to(_PACKAGE)
+    return str(folder)
+
+
+def _user_packages() -> list[str]:
+    return [site.getusersitepackages()] if site.ENABLE_USER_SITE and os.path.isdir(site.getusersitepackages()) else []

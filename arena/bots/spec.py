@@ -1,0 +1,69 @@
+"""A bot as plain data, at each stage from a league's entry to something that can be built."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+
+class Unusable(Exception):
+    """A submission cannot be unpacked or recognised. The message is for its author."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One item of a league's `bots:`, or one bot named on the command line."""
+
+    path: str
+    """A file, folder, archive, glob or `builtin:NAME`."""
+    folder: Path = Path()
+    """What `path` is relative to."""
+    where: str = ""
+    """The file and line, to start an error message with."""
+    name: str | None = None
+    build: str | None = None
+    run: str | None = None
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    staff: bool = False
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a bot's files become a process, in terms that hold on any host."""
+
+    language: str
+    """A key of LANGUAGES, "builtin", or "custom" for an explicit `run`."""
+    entry: str = ""
+    """The file, class or built-in callable to start."""
+    sources: tuple[str, ...] = ()
+    """What to give the compiler."""
+    build: str | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    name: str
+    recipe: Recipe
+    source: str = ""
+    """The hash of its files, which are kept in the cache under that name."""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    origin: str = ""
+    """Where it was found."""
+    problem: str | None = None
+    """Why it cannot play."""
+    by_glob: bool = False
+    staff: bool = False
+    identities: tuple[str, ...] = ()
+    """What its file name says of its author, for matching with a roster."""
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever anything that decides how the bot plays does."""
+        parts = (self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env))
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()

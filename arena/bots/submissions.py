@@ -1,0 +1,49 @@
+"""Who sent what: reads the file names that Moodle and Canvas give to downloads."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.bots import archives
+
+_MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
+_CANVAS = re.compile(r"(?P<who>.+?)(?:_(?:LATE|late))?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
+_REUPLOAD = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
+
+
+@dataclass
+class Submission:
+    """One author's files."""
+
+    label: str
+    """A name for the bot, free of the platform's ids."""
+    platform_id: str | None = None
+    parts: dict[str, Path] = field(default_factory=dict)
+    """Each file or folder, by the name that its author gave it."""
+
+    @property
+    def path(self) -> Path:
+        return next(iter(self.parts.values()))
+
+
+def group_submissions(paths: Iterable[Path]) -> list[Submission]:
+    """Both platforms save each of a student's files separately. Of two uploads of one file, the later counts."""
+    found: dict[object, Submission] = {}
+    for path in sorted(paths, key=_upload_order):
+        canvas = None if path.is_dir() else _CANVAS.fullmatch(path.name)
+        if match := _MOODLE.fullmatch(path.name) or canvas:
+            author = found.setdefault((path.parent, match["who"], match["id"]), Submission(match["who"], match["id"]))
+            if match is canvas:
+                author.parts[_REUPLOAD.sub("", match["file"])] = path
+            elif match["kind"] == "file" or not author.parts:
+                author.parts[match["file"] or match["kind"]] = path
+        else:
+            name = path.name if path.name not in ("", "..") else path.resolve().name
+            found[path] = Submission(name if path.is_dir() else archives.stem(name), parts={name: path})
+    return sorted(found.values(), key=lambda submission: submission.path)
+
+
+def _upload_order(path: Path) -> tuple[int, Path]:
+    match = _CANVAS.fullmatch(path.name)
+    return int(match["upload"]) if match else 0, path

@@ -1,0 +1,1 @@
+"""The league file. docs/league-file.md is its reference."""

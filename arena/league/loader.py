@@ -1,0 +1,182 @@
+"""Reads and checks a league, from a file or from a dict with the same keys."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from arena.bots.spec import Entry
+from arena.document import parser
+from arena.document.nodes import Node, from_python
+from arena.errors import InputError, RuleError
+from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
+from arena.league import units
+from arena.league.model import GAUNTLET, ROUND_ROBIN, Benchmark, Grading, League
+from arena.limits import Limits
+from arena.text import one_line
+
+LeagueSource = str | os.PathLike[str] | Mapping[str, Any]
+
+MAX_GAMES_PER_BOT = 1_000_000
+
+_KEYS = (
+    "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
+    "staff", "roster", "grading",
+)  # fmt: skip
+_SANDBOX = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
+_FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
+
+
+def load_league(source: LeagueSource) -> League:
+    if isinstance(source, Mapping):
+        return _read(from_python(source, "The league"), None)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A league is the path of a league file, or a dict with its keys, not {source!r}.")
+    path = Path(source)
+    try:
+        with path.open("rb") as file:
+            data = file.read(parser.MAX_BYTES + 1)
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a league file, such as {path / 'league.yaml'}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. `arena init DIR` makes a league file.") from None
+    return _read(parser.parse_document(data, str(path)), path)
+
+
+def _read(root: Node, path: Path | None) -> League:
+    folder = path.parent if path else Path()
+    fields = root.mapping(*_KEYS)
+    if "bots" not in fields or not fields["bots"].items():
+        raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
+    game = _game(fields, folder)
+    loaded = game.load()
+    entries = [_entry(node, folder) for node in fields["bots"].items()]
+    staff = [replace(_entry(node, folder), staff=True) for node in fields["staff"].items()] if "staff" in fields else []
+    readers: dict[str, Any] = {
+        "seats": lambda node: units.table_sizes(node, loaded.min_players, loaded.max_players),
+        "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
+        "seed": lambda node: node.integer(-(2**256), 2**256),
+        "limits": _limits,
+        "sandbox": lambda node: node.choice(_SANDBOX) == "auto",
+        "allow_read": lambda node: tuple(str(_existing(item, folder).resolve()) for item in node.items()),
+        "format": lambda node: node.choice(_FORMATS),
+        "roster": lambda node: _existing(node, folder),
+        "grading": _grading,
+    }
+    league = League(
+        name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
+        entries=(*staff, *entries),
+        game=game,
+        path=path,
+        places={key: node.where for key, node in fields.items()},
+        **{key: read(fields[key]) for key, read in readers.items() if key in fields},
+    )
+    if league.format == GAUNTLET and not staff:
+        raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:greedy]`.")
+    return league
+
+
+def _game(fields: dict[str, Node], folder: Path) -> GameSpec:
+    name = fields["game"].text("Name a game or a Python file.").replace("\\", "/") if "game" in fields else DEFAULT_GAME
+    rules = {key: node.plain() for key, node in fields["rules"].mapping().items()} if "rules" in fields else {}
+    try:
+        return find_game(name if name.endswith(".py") else name.lower(), rules, folder)
+    except RuleError as error:
+        raise fields.get("rules", fields["bots"]).at(error.keys).error(str(error)) from None
+    except InputError as error:
+        raise fields["game"].error(str(error)) from None
+
+
+def _limits(node: Node) -> Limits:
+    fields = node.mapping("move", "startup", "memory")
+    return Limits(
+        move_ms=units.milliseconds(fields["move"]) if "move" in fields else Limits.move_ms,
+        startup_ms=units.milliseconds(fields["startup"]) if "startup" in fields else Limits.startup_ms,
+        memory_mb=units.megabytes(fields["memory"]) if "memory" in fields else Limits.memory_mb,
+    )
+
+
+def _existing(node: Node, folder: Path) -> Path:
+    path = folder / os.path.expanduser(node.text("Write a path.").replace("\\", "/"))
+    if not os.path.exists(path):
+        raise node.wrong(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
+    return path
+
+
+def _entry(node: Node, folder: Path) -> Entry:
+    if not isinstance(node.value, dict):
+        return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.where)
+    if list(node.value) == ["builtin"]:  # `builtin: greedy`, with a space, is a mapping to YAML.
+        return Entry(f"builtin:{node.value['builtin'].text()}", folder, node.where)
+    fields = node.mapping("name", "path", "build", "run", "args", "env")
+    if "path" not in fields:
+        raise node.error("This bot has no `path`. Add its file or folder; a bot can read nothing else.")
+    return Entry(
+        path=fields["path"].text("Write a path."),
+        folder=folder,
+        where=node.where,
+        name=fields["name"].text() if "name" in fields else None,
+        build=fields["build"].command() if "build" in fields else None,
+        run=fields["run"].command() if "run" in fields else None,
+        args=_arguments(fields["args"]) if "args" in fields else (),
+        env=_environment(fields["env"]) if "env" in fields else {},
+    )
+
+
+def _arguments(node: Node) -> tuple[str, ...]:
+    if isinstance(node.value, list):
+        return tuple(_word(item) for item in node.items())
+    try:
+        return tuple(shlex.split(_word(node)))
+    except ValueError:
+        raise node.wrong("Close the quote, or write a list such as [--depth, 3].") from None
+
+
+def _environment(node: Node) -> dict[str, str]:
+    for name, value in node.mapping().items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            raise value.error(f"'{one_line(name)}' cannot name a variable. Use letters, digits and underscores.")
+    return {name: _word(value) for name, value in node.mapping().items()}
+
+
+def _word(node: Node) -> str:
+    return "" if node.value == "" else node.text("Write a word or a number.")
+
+
+def _grading(node: Node) -> Grading:
+    fields = node.mapping("base", "share", "beat", "rank_bonus")
+    default_share = units.share(fields["share"]) if "share" in fields else 0.5
+    beat = fields["beat"].mapping() if "beat" in fields else {}
+    return Grading(
+        base=units.points(fields["base"]) if "base" in fields else 0.0,
+        beat={name.removeprefix("builtin:"): _benchmark(rule, default_share) for name, rule in beat.items()},
+        rank_bonus=_rank_bonus(fields["rank_bonus"]) if "rank_bonus" in fields else (),
+    )
+
+
+def _benchmark(node: Node, default_share: float) -> Benchmark:
+    if not isinstance(node.value, dict):
+        return Benchmark(units.points(node), default_share)
+    fields = node.mapping("points", "share")
+    if "points" not in fields:
+        raise node.wrong("Give it points, such as {points: 4, share: 55%}.")
+    return Benchmark(
+        units.points(fields["points"]), units.share(fields["share"]) if "share" in fields else default_share
+    )
+
+
+def _rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
+    if isinstance(node.value, list):
+        return tuple((rank, rank, units.points(item)) for rank, item in enumerate(node.items(), 1))
+    bands: list[tuple[int, int, float]] = []
+    for key, value in node.mapping().items():
+        ranks = units.number_range(key)
+        if ranks is None or ranks[0] < 1 or any(first <= ranks[-1] and ranks[0] <= last for first, last, _ in bands):
+            raise value.error(
+                f"'{one_line(key)}' is no rank, or overlaps another. Write, for example, {{1: 3, 2-5: 1}}."
+            )
+        bands.append((ranks[0], ranks[-1], units.points(value)))
+    return tuple(sorted(bands))

@@ -1,0 +1,101 @@
+"""Durations, sizes, shares and table sizes, as people write them."""
+
+import re
+
+from arena.document.nodes import Node, parse_decimal, parse_integer
+
+_MILLISECONDS = (
+    dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1.0)
+    | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000.0)
+    | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60_000.0)
+)
+_MEGABYTES = (
+    dict.fromkeys(("k", "kb", "kib", "ko"), 1 / 1024)
+    | dict.fromkeys(("m", "mb", "mib", "mo"), 1.0)
+    | dict.fromkeys(("g", "gb", "gib", "go"), 1024.0)
+)
+_QUANTITY = re.compile(r"([\d.,_ ]{1,40}?) ?([a-z]+)")
+_RANGE = re.compile(r"(\d{1,4}) *(?:-|\u2013|\u2014|\.\.|to) *(\d{1,4})", re.ASCII)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+LONGEST_MS = 24 * 3_600_000
+MEMORY_MB = range(16, 256 * 1024 + 1)
+
+
+def milliseconds(node: Node) -> int:
+    fix = "Write a time with its unit, from 1ms to 1440min, such as 500ms or 1.5s."
+    value = round(_quantity(node, _MILLISECONDS, fix))
+    if not 1 <= value <= LONGEST_MS:
+        raise node.wrong(fix)
+    return value
+
+
+def megabytes(node: Node) -> int:
+    fix = "Write a size with its unit, from 16MB to 256GB, such as 512MB."
+    value = round(_quantity(node, _MEGABYTES, fix))
+    if value not in MEMORY_MB:
+        raise node.wrong(fix)
+    return value
+
+
+def share(node: Node) -> float:
+    fix = "Write a share such as 55% or 0.55."
+    text = node.text(fix)
+    value = parse_decimal(text.removesuffix("%").strip())
+    if value is None or not 0 < (value := value / 100 if text.endswith("%") else value) <= 1:
+        raise node.wrong(fix)
+    return value
+
+
+def points(node: Node) -> float:
+    fix = "Write a number of points, such as 4 or 2.5."
+    value = parse_decimal(node.text(fix))
+    if value is None or abs(value) > 1e6:
+        raise node.wrong(fix)
+    return value
+
+
+def number_range(text: str) -> range | None:
+    """`4`, or `2-8`."""
+    if match := _RANGE.fullmatch(text):
+        return range(int(match[1]), int(match[2]) + 1) or None
+    number = parse_integer(text)
+    return None if number is None else range(number, number + 1)
+
+
+def table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
+    fix = (
+        f"With these rules a table seats {smallest} to {largest}. Write a number (4), a list ([2, 4]) or a range (2-8)."
+    )
+    sizes: set[int] = set()
+    for item in node.items():
+        for part in item.text(fix).split(","):
+            numbers = number_range(part.strip())
+            if numbers is None or numbers[0] < smallest or numbers[-1] > largest:
+                raise item.wrong(fix)
+            sizes.update(numbers)
+    if not sizes:
+        raise node.wrong(fix)
+    return tuple(sorted(sizes))
+
+
+def _quantity(node: Node, units: dict[str, float], fix: str) -> float:
+    match = _QUANTITY.fullmatch(node.text(fix).lower())
+    if not match or match[2] not in units:
+        raise node.wrong(fix)
+    digits, unit = match[1].strip(), units[match[2]]
+    # Nobody writes thousandths of a millisecond or of a megabyte, but 1,500s could be either.
+    if _THOUSANDS_OR_DECIMAL.fullmatch(digits):
+        if unit <= 1:
+            digits = digits.replace(".", ",")
+        elif "," in digits:
+            raise node.wrong(
+                f"That could be {digits.replace(',', '.')} or {digits.replace(',', '')}. Write one of them."
+            )
+        else:
+            return float(digits) * unit
+    number = parse_integer(digits)
+    value = parse_decimal(digits) if number is None else number
+    if value is None:
+        raise node.wrong(fix)
+    return value * unit
