@@ -1,5 +1,7 @@
 """The exceptions that reach a caller. Each message names the cause and the fix."""
 
+import sys
+
 
 class ArenaError(Exception):
     """The base of every error that arena raises on purpose."""
@@ -33,3 +35,11 @@ class RuleError(InputError):
     def __init__(self, message: str, *keys: str | int) -> None:
         super().__init__(message)
         self.keys = keys
+
+
+def require_unix() -> None:
+    if sys.platform == "win32":
+        raise HostError(
+            "arena does not run on native Windows. Use WSL2: run `wsl --install` in PowerShell, "
+            "open Ubuntu, and install arena there."
+        )

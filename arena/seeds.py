@@ -10,6 +10,11 @@ def new_secret() -> int:
     return secrets.randbits(128)
 
 
+def new_typable() -> int:
+    """A seed for an author's own games, short enough to type again."""
+    return secrets.randbelow(10**9)
+
+
 def game_seed(secret: int, game_id: int) -> bytes:
     """The seed of a game's deals."""
     return _derive(secret, f"game:{game_id}")

@@ -60,6 +60,9 @@ class Game(ABC):
     bots: ClassVar[Mapping[str, str]] = {}
     """Built-in bots beyond `random`, weakest first: name -> "module:callable", written with the SDK."""
 
+    decisions: ClassVar[Sequence[str]] = ()
+    """The answers of `decision_kind`. `arena check` plays until a bot has met each."""
+
     viewer: ClassVar[str | None] = None
     """The folder of a graphical replay viewer. Without one, reports list the events as text."""
 
@@ -89,6 +92,10 @@ class Game(ABC):
     def normalise(self, action: Json) -> Json:
         """Spell a bot's action as `legal()` does. It is untrusted, and may hold any JSON."""
         return action
+
+    def decision_kind(self, view: Json, legal: Sequence[Json]) -> str:
+        """A name for the sort of choice that a player faces."""
+        return " or ".join(sorted({str(action.get("type", "act")) for action in legal}))
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         """One text for each event, whole or as a player saw it. An empty text is left out."""

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.errors import ArenaError, GameError, InputError
+from arena.errors import ArenaError, GameError, HostError, InputError
 from arena.games.bouffon.game import Bouffon
 from arena.games.interface import Game
 
@@ -64,8 +64,10 @@ def blaming_game(name: str) -> Iterator[None]:
     """Report an unexpected exception as the named game's failure."""
     try:
         yield
-    except ArenaError:
+    except (ArenaError, BrokenPipeError):
         raise
+    except MemoryError:
+        raise HostError("This host ran out of memory. Close other programs or lower --workers.") from None
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         raise GameError(

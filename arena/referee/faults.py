@@ -24,5 +24,7 @@ class Fault:
     player: int
     kind: str
     detail: str
-    event: int = 0
+    event: int
     """How many events the game had seen when it happened."""
+    decision: int
+    """How many choices had been made."""

@@ -1,12 +1,12 @@
 """Plays one game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
 from arena import seeds
-from arena.games.interface import Game
+from arena.games.interface import Game, State
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault, Fault
 
@@ -36,17 +36,24 @@ class PlayedGame:
     """The index chosen at each decision that had more than one legal action."""
 
 
-def play_game(game: Game, seats: Sequence[Seat], secret: int, game_id: int) -> PlayedGame:
+def play_game(
+    game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
+) -> PlayedGame:
+    """`watch` is handed the state before the first move."""
     with blaming_game(game.name):
-        return _play(game, seats, secret, game_id)
+        state = game.start(len(seats), seeds.game_seed(secret, game_id))
+        if watch:
+            watch(state)
+        return _play(game, state, seats, secret, game_id)
 
 
-def _play(game: Game, seats: Sequence[Seat], secret: int, game_id: int) -> PlayedGame:
+def _play(game: Game, state: State, seats: Sequence[Seat], secret: int, game_id: int) -> PlayedGame:
     faults: dict[int, Fault] = {}
+    choices: list[int] = []
     playing = list(seats)
 
     def forfeit(player: int, fault: BotFault, event: int) -> None:
-        faults[player] = Fault(player, fault.kind, fault.detail, event)
+        faults[player] = Fault(player, fault.kind, fault.detail, event, len(choices))
         playing[player] = _StandIn(seeds.stand_in_seed(secret, game_id, player))
 
     for number, seat in enumerate(seats):
@@ -55,15 +62,15 @@ def _play(game: Game, seats: Sequence[Seat], secret: int, game_id: int) -> Playe
         except BotFault as fault:
             forfeit(number, fault, 0)
 
-    state = game.start(len(seats), seeds.game_seed(secret, game_id))
     events_for = game.events_for
     told = [0] * len(seats)
-    choices: list[int] = []
     while (player := state.player) is not None:
         legal = state.legal()
         if len(legal) == 1:
             state.apply(legal[0])
             continue
+        if not legal:
+            raise ValueError(f"player {player} has to decide, but has no legal action")
         try:
             choice = playing[player].turn(state.view(player), events_for(state, player, told[player]), legal)
         except BotFault as fault:
@@ -74,6 +81,8 @@ def _play(game: Game, seats: Sequence[Seat], secret: int, game_id: int) -> Playe
         state.apply(legal[choice])
 
     places = places_with_forfeits(state.places(), faults)
+    if len(places) != len(seats):
+        raise ValueError(f"it gives {len(places)} places for {len(seats)} players")
     for number, seat in enumerate(playing):
         seat.game_end(places[:], events_for(state, number, told[number]))
     return PlayedGame(places, [faults[number] for number in sorted(faults)], state.events, choices)

@@ -22,6 +22,7 @@ class Bouffon(Game):
         "heuristic": "arena.games.bouffon.bots.heuristic:choose",
         "search": "arena.games.bouffon.bots.search:choose",
     }
+    decisions = ("lead", "beat", "pass or draw", "after a draw", "swap")
     viewer = str(Path(__file__).with_name("viewer"))
 
     def __init__(self, rules: Mapping[str, Any]) -> None:
@@ -44,6 +45,13 @@ class Bouffon(Game):
         if isinstance(cards, list) and all(type(card) is int for card in cards):
             return {**action, "cards": sorted(cards)}
         return action
+
+    def decision_kind(self, view: Json, legal: Sequence[Json]) -> str:
+        if view["phase"] == "board":
+            return "swap"
+        if view["top"] is None:
+            return "lead"
+        return "after a draw" if view["drawn"] else "beat" if legal[0]["type"] == "play" else "pass or draw"
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         return narration.narrate(events, names, self._rules)

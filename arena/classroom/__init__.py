@@ -1,0 +1,1 @@
+"""Rosters and grades. docs/teachers.md is the guide."""

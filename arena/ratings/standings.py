@@ -1,0 +1,126 @@
+"""The rows of the standings. Their keys are public: see docs/results.md."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from arena.errors import InputError
+from arena.ratings.history import Snapshot, cache_key, rate_all
+from arena.ratings.luck import separate
+from arena.ratings.outcomes import Outcomes, gather
+from arena.store.reader import StoreReader
+from arena.store.records import MoveTimes, StoredBot
+
+Row = dict[str, Any]
+
+_BLANK: Row = {
+    "rank": None, "bot": None, "rating": None, "mu": None, "sigma": None, "rank_range": None, "clear_of_next": None,
+    "more_games": None, "games": 0, "wins": 0, "win_rate": None, "mean_place": None, "faults": 0,
+    "faults_by_kind": None, "excluded": None,
+}  # fmt: skip
+
+
+class Standings:
+    """One reading of a store, at one table size or at all of them."""
+
+    def __init__(self, store: StoreReader, seats: int | None = None) -> None:
+        self._store, self._seats = store, seats
+        if seats is not None and seats not in store.settings.seats:
+            sizes = ", ".join(map(str, store.settings.seats)) or "none"
+            raise InputError(f"This league has no tables of {seats!r}. Its table sizes are: {sizes}.")
+        self._bots = store.bots()
+        self.outcomes: Outcomes = gather([bot.name for bot in self._bots if not bot.excluded], store.games(), seats)
+
+    @cached_property
+    def history(self) -> list[Snapshot]:
+        cached = self._store.cached(cache_key(self.outcomes))
+        return msgspec.json.decode(cached, type=list[Snapshot]) if cached else rate_all(self.outcomes)
+
+    def rows(self, times: bool = False) -> list[Row]:
+        """Best first, then the excluded bots. Times are apart, because they alone differ from run to run."""
+        rows = self._ranked_rows() + [_excluded_row(bot) for bot in self._bots if bot.excluded]
+        if times:
+            measured = self._store.move_times(self._seats)
+            rows = [row | _times(measured.get(row["bot"])) for row in rows]
+        return rows
+
+    def head_to_head(self) -> list[Row]:
+        """A row for each bot and each opponent that it met, both best first."""
+        shared, ahead = self.outcomes.pairings()
+        names = self.outcomes.names
+        return [
+            {
+                "bot": names[a],
+                "opponent": names[b],
+                "games": int(shared[a, b]),
+                "score": _ratio(ahead[a, b], shared[a, b]),
+            }
+            for a in self._order
+            for b in self._order
+            if shared[a, b]
+        ]
+
+    @cached_property
+    def _order(self) -> list[int]:
+        final = self.history[-1]
+        return sorted(range(len(final.mu)), key=lambda bot: 3 * final.sigma[bot] - final.mu[bot])
+
+    def _ranked_rows(self) -> list[Row]:
+        outcomes, final, order = self.outcomes, self.history[-1], self._order
+        rated, wins, places = np.zeros((3, len(order)))
+        for block in outcomes.blocks:
+            for total, weights in ((rated, None), (wins, block.places.ravel() == 1), (places, block.places.ravel())):
+                total += np.bincount(block.bots.ravel(), weights, len(order))
+        separation = separate(outcomes)
+        rows = []
+        for rank, bot in enumerate(order, 1):
+            name = outcomes.names[bot]
+            games = int(rated[bot]) + outcomes.unrated[name]
+            best, worst = separation.rank_range(bot)
+            row = _BLANK | _faults(outcomes.faults.get(name, {}))
+            row.update(rank=rank, bot=name, mu=final.mu[bot], sigma=final.sigma[bot], games=games, wins=int(wins[bot]))
+            row.update(
+                rating=round(final.mu[bot] - 3 * final.sigma[bot], 4), rank_range=[min(best, rank), max(worst, rank)]
+            )
+            row.update(win_rate=_ratio(wins[bot], games), mean_place=_ratio(places[bot], rated[bot]))
+            if rank < len(order):
+                row["clear_of_next"] = separation.apart(bot, order[rank])
+                if not row["clear_of_next"]:
+                    row["more_games"] = separation.more_games(bot, order[rank], int(min(rated[[bot, order[rank]]])))
+            rows.append(row)
+        return rows
+
+
+def rating_cache(store: StoreReader) -> dict[str, list[Snapshot]]:
+    """The overall ratings, which every reader needs and which are slow to compute, by their cache key."""
+    standings = Standings(store)
+    return {cache_key(standings.outcomes): standings.history}
+
+
+def _excluded_row(bot: StoredBot) -> Row:
+    return (
+        _BLANK
+        | _faults({str(bot.excluded_kind): 1})
+        | {"bot": bot.name, "excluded": f"{bot.excluded_kind}: {bot.excluded}"}
+    )
+
+
+def _faults(kinds: Mapping[str, int]) -> Row:
+    return {"faults": sum(kinds.values()), "faults_by_kind": dict(sorted(kinds.items()))}
+
+
+def _times(times: MoveTimes | None) -> Row:
+    if times is None or not times.moves:
+        return {"mean_move_ms": None, "slowest_move_ms": None, "peak_memory_mb": None}
+    return {
+        "mean_move_ms": _ratio(1000 * times.seconds, times.moves),
+        "slowest_move_ms": round(1000 * times.slowest, 3),
+        "peak_memory_mb": round(times.peak_memory / 2**20, 1) or None,
+    }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return round(float(part / whole), 4) if whole else None

@@ -1,0 +1,56 @@
+"""Plays one table: the same seats through a list of lineups."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from arena.games.interface import Game
+from arena.games.registry import blaming_game
+from arena.limits import Limits
+from arena.referee.faults import Fault
+from arena.referee.game import play_game
+from arena.referee.process_seat import ProcessSeat, Timing
+from arena.referee.recording import Recorder
+from arena.sandbox.command import Command
+
+Lineup = tuple[int, ...]
+"""For each player, which of the table's bots plays it."""
+
+
+@dataclass(frozen=True)
+class GameResult:
+    id: int
+    lineup: Lineup
+    places: list[int]
+    faults: list[Fault]
+    logs: list[str]
+    """By player."""
+
+
+@dataclass(frozen=True)
+class TableResult:
+    games: list[GameResult]
+    recording: bytes
+    timings: list[Timing]
+    """By the table's bots."""
+
+
+def play_table(
+    game: Game, commands: Sequence[Command], limits: Limits, secret: int, first_game: int, lineups: Sequence[Lineup]
+) -> TableResult:
+    seats = [ProcessSeat(command, game, limits) for command in commands]
+    recorder = Recorder()
+    games = []
+    with ExitStack() as processes:
+        for seat in seats:
+            processes.callback(seat.close)
+        for game_id, lineup in enumerate(lineups, first_game):
+            seated = [seats[bot] for bot in lineup]
+            played = play_game(game, seated, secret, game_id)
+            with blaming_game(game.name):
+                recorder.add(played.events, played.choices)
+            if game_id == first_game + len(lineups) - 1:
+                for seat in seats:
+                    seat.finish()
+            games.append(GameResult(game_id, lineup, played.places, played.faults, [s.take_log() for s in seated]))
+    return TableResult(games, recorder.finish(), [seat.timing for seat in seats])

@@ -1,0 +1,54 @@
+"""Stored results, for scripts."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from arena.ratings.standings import Standings
+from arena.store.reader import StoreReader
+from arena.store.records import StoredGame
+
+Row = dict[str, Any]
+
+
+class Results:
+    """A results folder. Every call reads it afresh, so this needs no closing and can follow a run that is going."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        store = StoreReader(Path(folder))
+        self.folder: Path = store.folder.absolute()
+        self.name: str = store.settings.name
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"
+
+    def standings(self, seats: int | None = None, *, times: bool = False) -> list[Row]:
+        """The rows of `arena standings --format json`, best first."""
+        return Standings(StoreReader(self.folder), seats).rows(times)
+
+    def head_to_head(self, seats: int | None = None) -> list[Row]:
+        """For each bot and opponent: the games that they shared, and the share that the bot finished ahead."""
+        return Standings(StoreReader(self.folder), seats).head_to_head()
+
+    def games(self, *, events: bool = False) -> Iterator[Row]:
+        """The rows of `arena export`, in schedule order, read as they are asked for."""
+        store = StoreReader(self.folder)
+        table = None
+        for game in store.games():
+            row = export_row(game)
+            if events:
+                if game.table != table:
+                    table, recording = game.table, store.recording(game.table)
+                row["events"] = recording.events(game.id - game.table)
+            yield row
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Open the results that `run` stored."""
+    return Results(folder)
+
+
+def export_row(game: StoredGame) -> Row:
+    faults = [{"player": fault.player, "kind": fault.kind, "detail": fault.detail} for fault in game.faults]
+    return {"id": game.id, "bots": game.bots, "places": game.places, "faults": faults}

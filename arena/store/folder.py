@@ -1,0 +1,51 @@
+"""The results folder: one run at a time, and nothing thrown away."""
+
+import errno
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from arena.bots.tree import RESULTS_FILE
+from arena.errors import ArenaError, HostError, InputError
+
+REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
+
+_OURS = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", RESULTS_FILE, REPORT, FEEDBACK, GRADES)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / "run.lock").open("w")
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"Another run is using {folder}. Wait for it, or choose another folder with --out."
+            ) from None
+        yield
+
+
+def set_aside(folder: Path) -> Path:
+    """Move the results into a subfolder, where every command can still open them."""
+    target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
+    try:
+        target.mkdir()
+        for name in _OURS:
+            if (folder / name).exists():
+                (folder / name).rename(target / name)
+    except OSError as error:
+        raise cannot_write(target, error) from None
+    return target
+
+
+def cannot_write(path: Path, error: OSError) -> ArenaError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
+        return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
+    return InputError(f"Cannot write {path}: {error.strerror}. Choose another place.")

@@ -1,0 +1,64 @@
+"""What a store holds, as values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.classroom.roster import Student
+from arena.league.model import Grading
+from arena.limits import Limits
+from arena.referee.faults import Fault
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The league, as of its latest run."""
+
+    name: str
+    game: str
+    game_file: str | None
+    game_version: str | None
+    rules: dict[str, Any]
+    limits: Limits
+    seed: str
+    """The secret, in decimal: it is too large for most JSON readers."""
+    seats: tuple[int, ...]
+    games_per_bot: int
+    format: str
+    allow_read: tuple[str, ...]
+    roster: tuple[Student, ...] | None
+    grading: Grading | None
+
+
+@dataclass(frozen=True)
+class StoredBot:
+    name: str
+    version: str
+    language: str
+    origin: str
+    staff: bool
+    identities: tuple[str, ...]
+    excluded_kind: str | None
+    excluded: str | None
+    """Why it is left out of the schedule."""
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    id: int
+    table: int
+    bots: list[str]
+    """By player."""
+    places: list[int]
+    faults: list[Fault]
+
+    @property
+    def rated(self) -> bool:
+        return len(self.faults) < len(self.bots)
+
+
+@dataclass(frozen=True)
+class MoveTimes:
+    moves: int
+    seconds: float
+    slowest: float
+    peak_memory: int

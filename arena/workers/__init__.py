@@ -1,0 +1,1 @@
+"""Runs jobs in supervised worker processes, here or on a cluster."""

@@ -1,0 +1,139 @@
+"""Supervised local workers. A `multiprocess.Pool` would hang for ever when one of its workers is killed."""
+
+import os
+import pickle
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import multiprocess
+from multiprocess.connection import wait
+
+import arena
+from arena.errors import ArenaError, HostError, InputError
+from arena.sandbox.scratch import sweep_scratch
+from arena.workers.cores import available_cores
+from arena.workers.jobs import Job, Result
+
+ATTEMPTS = 5
+MAX_WORKERS = 1024
+
+_SECONDS_TO_STOP = 2.0
+_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker import serve; serve(int(sys.argv[2]))"
+
+
+@dataclass
+class _Task:
+    position: int
+    job: Job[Any]
+    attempts: int = 0
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = multiprocess.get_context("fork")
+        try:
+            self.connection, theirs = context.Pipe()
+            self.process = context.Process(target=_become_worker, args=(theirs.fileno(),))
+            with theirs:
+                self.process.start()
+        except OSError as error:
+            raise HostError(f"This host could not start a worker: {error.strerror}. Lower --workers.") from None
+        self.task: _Task | None = None
+
+    def begin(self, task: _Task) -> None:
+        self.task = task
+        task.attempts += 1
+        with suppress(ConnectionError):  # Its death shows when its answer is read.
+            self.connection.send_bytes(pickle.dumps(task.job))
+
+    def stop(self) -> None:
+        self.connection.close()
+        self.process.terminate()
+
+    def reap(self, deadline: float) -> None:
+        while self.process.is_alive() and time.monotonic() < deadline:
+            time.sleep(0.002)
+        self.process.kill()
+        self.process.join()
+        self.process.close()
+
+
+def _become_worker(descriptor: int) -> None:
+    """Replace the fork with a fresh interpreter.
+
+    A fork would carry the caller's threads and memory into every launch, and `spawn` would import the caller's script.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.set_inheritable(descriptor, True)
+    os.dup2(2, 1)  # Whatever a game prints must not end up among the results.
+    home = str(Path(arena.__file__).parent.parent)
+    # -P keeps the current folder off the import path: it may hold students' files.
+    os.execv(sys.executable, [sys.executable, "-P", "-c", _MAIN, home, str(descriptor)])
+
+
+class LocalPool:
+    def __init__(self, workers: int | None = None) -> None:
+        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
+            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MAX_WORKERS}.")
+        self.size = workers or available_cores()
+        self._workers: list[_Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dismiss(self._workers[:])
+        sweep_scratch()
+
+    def map(self, jobs: Iterable[Job[Result]]) -> Iterator[tuple[int, Result]]:
+        self._dismiss(
+            [worker for worker in self._workers if worker.task]
+        )  # Left at work by a caller who stopped early.
+        fresh = (_Task(position, job) for position, job in enumerate(jobs))
+        again: deque[_Task] = deque()
+        self._hand_out(again, fresh)
+        while busy := {worker.connection: worker for worker in self._workers if worker.task}:
+            for connection in wait(list(busy)):
+                task, outcome = self._collect(busy[connection])
+                failed = isinstance(outcome, ArenaError)
+                if failed and (type(outcome) is not HostError or task.attempts >= ATTEMPTS):
+                    raise outcome
+                if failed:
+                    again.append(task)
+                self._hand_out(again, fresh)  # First, so that the worker plays while the caller stores.
+                if not failed:
+                    yield task.position, outcome
+
+    def _hand_out(self, again: deque[_Task], fresh: Iterator[_Task]) -> None:
+        idle = [worker for worker in self._workers if worker.task is None]
+        while (idle or len(self._workers) < self.size) and (task := again.popleft() if again else next(fresh, None)):
+            if not idle:
+                idle.append(_Worker())
+                self._workers += idle
+            idle.pop().begin(task)
+
+    def _collect(self, worker: _Worker) -> tuple[_Task, Any]:
+        task, worker.task = worker.task, None
+        assert task is not None
+        try:
+            return task, pickle.loads(worker.connection.recv_bytes())
+        except (EOFError, OSError):
+            self._dismiss([worker])
+            return task, HostError(
+                f"Workers died {ATTEMPTS} times on the same work. Check the host's free memory, then run again."
+            )
+
+    def _dismiss(self, workers: list[_Worker]) -> None:
+        for worker in workers:
+            self._workers.remove(worker)
+            worker.stop()
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for worker in workers:
+            worker.reap(deadline)
