@@ -1,0 +1,76 @@
+"""The command line: a thin layer over the API. Commands import the engine when they run, so that help is instant."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+import arena
+from arena.cli import author_commands, class_commands, host_commands, league_commands, review_commands
+from arena.errors import ArenaError, require_unix
+from arena.text import printable
+
+_INTERRUPTED = 130
+_SECTIONS = {
+    "Leagues": league_commands.COMMANDS,
+    "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
+    "Teaching": class_commands.COMMANDS,
+    "Checking the set-up": host_commands.COMMANDS,
+}
+
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(70)) for command in commands])
+
+    def invoke(self, ctx: click.Context) -> object:
+        require_unix()
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would turn it into status 1.
+            again = " Run the same command again to go on." if ctx.invoked_subcommand == "run" else ""
+            _fail(f"\nInterrupted.{again}", _INTERRUPTED)
+
+
+@click.group(
+    cls=_Sectioned,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(arena.__version__, "--version", prog_name="arena", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Tournaments for bots that play Le Bouffon du Roi, in any language.
+
+    \b
+    Examples:
+      arena init class && arena run class/league.yaml
+      arena new my_bot --lang c && arena check my_bot
+      arena compare my_bot builtin:greedy
+
+    A BOT is a source file, a folder, a zip, or builtin:random, builtin:greedy, builtin:heuristic or builtin:search.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
+    try:
+        cli(prog_name="arena")
+    except ArenaError as error:
+        _fail(f"Error: {error}", error.exit_status)
+    except Exception as error:
+        if os.environ.get("ARENA_DEBUG"):
+            raise
+        if isinstance(error, OSError):
+            _fail(f"Error: this host failed: {error}. Check its disk space and permissions, and run again.", 1)
+        _fail(f"Error: arena itself failed ({type(error).__name__}: {error}). ARENA_DEBUG=1 shows where.", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(printable(message), err=True)
+    sys.exit(status)

@@ -1,0 +1,81 @@
+"""What `arena check` prints."""
+
+import json
+from collections.abc import Sequence
+from textwrap import indent
+
+from arena.cli.terminal import say, show_table
+from arena.league.model import League
+from arena.limits import MB, Limits, show_duration
+from arena.referee.process_seat import Timing
+from arena.text import count
+from arena.workbench.trial import Checkup
+
+_OUTPUT_LINES = 20
+_NEAR_A_LIMIT = 0.8
+
+
+def show_checkup(checkup: Checkup, league: League) -> None:
+    title = f"{checkup.bot.name} ({checkup.bot.recipe.language})"
+    if checkup.failure:
+        _show_failure(title, checkup)
+        return
+    limits = league.limits
+    say(f"{title} passed {count(checkup.games.total(), 'game')} against random players.", "")
+    rows = [[size, checkup.games[size], f"{t.moves:,}", *_figures([t])] for size, t in checkup.timings.items()]
+    allowed = [show_duration(limits.move_ms), show_duration(limits.startup_ms), f"{limits.memory_mb} MB"]
+    show_table(
+        ["seats", "games", "moves", "mean move", "slowest", "start-up", "peak memory"],
+        [*rows, ["limit", "", "", "", *allowed]],
+    )
+    say("", "Decisions met: " + ", ".join(f"{kind} {number:,}" for kind, number in checkup.decisions.most_common()))
+    if unmet := [kind for kind in league.game.load().decisions if kind not in checkup.decisions]:
+        say(f"Never came up, under these rules and table sizes: {', '.join(unmet)}")
+    if near := _near_limits(checkup, limits):
+        say(f"Careful: it is {near}. A slower machine may push it over.")
+
+
+def show_class(checkups: Sequence[Checkup], league: League) -> None:
+    rows = []
+    for checkup in checkups:
+        _, slowest, _, memory = _figures(list(checkup.timings.values())) if not checkup.failure else [""] * 4
+        result = checkup.failure.kind if checkup.failure else _near_limits(checkup, league.limits) or "ok"
+        rows.append([checkup.bot.name, checkup.bot.recipe.language, result, slowest, memory])
+    show_table(["bot", "language", "result", "slowest move", "peak memory"], rows, left=("bot", "language", "result"))
+    failures = {checkup.bot.name: checkup.failure for checkup in checkups if checkup.failure}
+    for name, failure in failures.items():
+        say("", f"{name} ({failure.kind})", indent(failure.detail, "  "))
+    say("", f"{len(checkups) - len(failures)} of {count(len(checkups), 'bot')} passed.")
+
+
+def _show_failure(title: str, checkup: Checkup) -> None:
+    assert checkup.failure is not None
+    where = f" in {checkup.failed_at}" if checkup.failed_at else ""
+    say(f"{title} FAILED{where}: {checkup.failure.kind}")
+    if checkup.question:
+        say("", "The turn:")
+        say(*(f"  {key:<6}{json.dumps(value, separators=(',', ':'))}" for key, value in checkup.question.items()))
+    lines = checkup.output.splitlines()[-_OUTPUT_LINES:]
+    if any(line not in checkup.failure.detail for line in lines):
+        say("", "The end of its output:", *(f"  | {line[:300]}" for line in lines))
+    say("", checkup.failure.detail)
+
+
+def _figures(timings: Sequence[Timing]) -> list[str]:
+    mean = sum(timing.seconds for timing in timings) / max(1, sum(timing.moves for timing in timings))
+    memory = max(timing.peak_memory for timing in timings)
+    return [
+        f"{1000 * mean:,.2f} ms",
+        f"{1000 * max(timing.slowest for timing in timings):,.1f} ms",
+        f"{1000 * max(timing.slowest_start for timing in timings):,.0f} ms",
+        f"{memory / MB:.0f} MB" if memory else "unknown",
+    ]
+
+
+def _near_limits(checkup: Checkup, limits: Limits) -> str:
+    shares = {
+        "time": max(1000 * timing.slowest / limits.move_ms for timing in checkup.timings.values()),
+        "memory": max(timing.peak_memory / MB / limits.memory_mb for timing in checkup.timings.values()),
+    }
+    near = [name for name, share in shares.items() if share > _NEAR_A_LIMIT]
+    return f"near the {' and '.join(near)} limit" if near else ""

@@ -1,0 +1,117 @@
+"""init, run, standings and export."""
+
+import sys
+from pathlib import Path
+
+import click
+
+import arena
+from arena.cli import options
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+def init(folder: Path) -> None:
+    """Make a ready league, with a first bot.
+
+    \b
+    Example:
+      arena init class && arena run class/league.yaml
+    """
+    from arena.cli.terminal import say, shell_word
+    from arena.workbench.scaffold import FIRST_BOT, LEAGUE_FILE, write_league
+
+    say(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_word(folder)}")
+    say(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
+
+
+@click.command()
+@click.argument("league", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="DIR", help="For the results.  [default: results/<file's stem>]")
+@options.workers
+@click.option("--dry-run", is_flag=True, help="Show the plan, its size and its longest duration, and play nothing.")
+@click.option("--update", is_flag=True, help="Take in new, changed and withdrawn bots, keeping the games that count.")
+@click.option("--fresh", is_flag=True, help="Start again, and set the old results aside.")
+@click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+def run(
+    league: Path, out: Path | None, workers: int | None, dry_run: bool, update: bool, fresh: bool, cluster: str | None
+) -> None:
+    """Play a league and rank its bots. Run it again to resume.
+
+    \b
+    Examples:
+      arena run configs/league.yaml
+      arena run league.yaml --dry-run
+      arena run league.yaml --update
+    """
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.standings_view import show_standings
+    from arena.cli.terminal import say
+    from arena.store.reader import StoreReader
+
+    if dry_run:
+        from arena.cli.plan_view import show_plan
+        from arena.runner.preview import preview
+        from arena.workers.pool import LocalPool
+
+        show_plan(preview(league, out, fresh, update), LocalPool(workers).size)
+        return
+    with ProgressDisplay() as display:
+        results = arena.run(league, out, workers=workers, fresh=fresh, update=update, cluster=cluster, progress=display)
+    folder = out or results.folder.relative_to(Path.cwd())
+    show_standings(StoreReader(folder), results.standings(), None)
+    say("", f"The results are in {folder}")
+
+
+@click.command()
+@options.results
+@click.option("--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True)
+@click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
+@click.option("--times", is_flag=True, help="Add move times and peak memory.")
+@click.option("--head-to-head", is_flag=True, help="Show how each bot did against each other instead.")
+def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_head: bool) -> None:
+    """Show the ranking, and how much of it is luck.
+
+    \b
+    Examples:
+      arena standings results/league --seats 4 --times
+      arena standings results/league --head-to-head
+      arena standings results/league --format json
+    """
+    from arena.cli import standings_view, terminal
+    from arena.store.reader import StoreReader
+    from arena.text import count
+
+    results, store = arena.load(folder), StoreReader(folder)
+    rows = results.head_to_head(seats) if head_to_head else results.standings(seats, times=times)
+    if left := store.games_to_play():
+        terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
+    if style == "json":
+        terminal.print_json(rows)
+    elif style == "csv":
+        terminal.write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
+    elif head_to_head:
+        standings_view.show_head_to_head(rows)
+    else:
+        standings_view.show_standings(store, rows, seats)
+        terminal.say("", "More: --seats N, --times, --head-to-head.")
+
+
+@click.command()
+@options.results
+@click.option("--events", is_flag=True, help="Add each game's events, with nothing hidden.")
+def export(folder: Path, events: bool) -> None:
+    """Print a JSON line for each game, in schedule order.
+
+    \b
+    Example:
+      arena export results/league --events > games.jsonl
+    """
+    import msgspec
+
+    for row in arena.load(folder).games(events=events):
+        sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+COMMANDS = [init, run, standings, export]

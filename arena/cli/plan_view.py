@@ -1,0 +1,57 @@
+"""What `arena run --dry-run` prints."""
+
+from collections import Counter
+from itertools import combinations
+
+from arena.cli.terminal import say, show_span, show_table
+from arena.league.model import GAUNTLET
+from arena.limits import show_duration
+from arena.runner.preview import Preview
+from arena.text import count
+
+
+def show_plan(preview: Preview, workers: int) -> None:
+    league, plan, bots = preview.entrants.league, preview.plan, preview.entrants.bots
+    say(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
+    show_table(
+        ["bot", "language", "from"],
+        ([bot.name, bot.recipe.language, f"left out: {bot.problem}" if bot.problem else bot.origin] for bot in bots),
+        left=("bot", "language", "from"),
+    )
+    say("")
+    headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
+    show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
+    games, kept = (sum(table.games for table in tables) for tables in (plan.to_play, plan.kept))
+    earlier = f", and {kept:,} kept" if kept else ""
+    say(
+        "",
+        f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{earlier}.",
+        f"If every bot used all its time ({show_duration(league.limits.move_ms)} a move), that would take about "
+        f"{show_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
+        "Nothing was built or played.",
+    )
+
+
+def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:
+    to_play = [table for table in preview.plan.to_play if len(table.bots) == seats]
+    gauntlet = preview.entrants.league.format == GAUNTLET
+    staff = {bot.name for bot in preview.entrants.bots if bot.staff and gauntlet}
+    each, pairs = Counter[str](), Counter[tuple[str, ...]]()
+    for table in to_play + [table for table in preview.plan.kept if len(table.bots) == seats]:
+        each.update(dict.fromkeys(set(table.bots) - staff, table.games))
+        pairs.update({pair: table.games for pair in combinations(sorted(table.bots), 2) if not staff.issuperset(pair)})
+    never_meet = not gauntlet and len(pairs) < len(each) * (len(each) - 1) // 2
+    return [
+        seats,
+        f"{len(to_play):,}",
+        f"{sum(table.games for table in to_play):,}",
+        _spread(list(each.values())),
+        _spread([*pairs.values()] + [0] * never_meet),
+        f"{preview.decisions[seats]:.0f}",
+        show_span(preview.longest_seconds(workers, seats)),
+    ]
+
+
+def _spread(numbers: list[int]) -> str:
+    low, high = min(numbers, default=0), max(numbers, default=0)
+    return f"{low:,}" if low == high else f"{low:,}-{high:,}"

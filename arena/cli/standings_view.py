@@ -1,0 +1,84 @@
+"""Standings, as a table for people and as flat rows for a spreadsheet."""
+
+from collections.abc import Sequence
+from textwrap import indent
+from typing import Any
+
+from arena.cli.terminal import say, shell_word, show_table
+from arena.store.reader import StoreReader
+from arena.text import count
+
+Row = dict[str, Any]
+
+_WIDEST_GRID = 12
+
+
+def show_standings(store: StoreReader, rows: Sequence[Row], seats: int | None) -> None:
+    ranked = [row for row in rows if not row["excluded"]]
+    sizes = [seats] if seats else store.settings.seats
+    say(
+        f"{store.settings.name}: {count(len(ranked), 'bot')} at tables of {', '.join(map(str, sizes)) or 'no size'}", ""
+    )
+    headers = ["#", "range", "bot", "rating", "mu", "sigma", "games", "wins", "place", "faults", "vs next"]
+    show_table(headers, map(_cells, ranked))
+    say(
+        "",
+        "rating = mu - 3 sigma. range: the ranks that luck could explain (95%).",
+        "vs next: ~ is too close to call; about so many more games each would settle it.",
+    )
+    if rows and "mean_move_ms" in rows[0]:
+        say("")
+        figures = ("mean_move_ms", "slowest_move_ms", "peak_memory_mb")
+        show_table(
+            ["bot", "mean move (ms)", "slowest (ms)", "peak memory (MB)"],
+            ([row["bot"], *(None if row[key] is None else f"{row[key]:,.2f}" for key in figures)] for row in ranked),
+        )
+    if faulty := [row for row in ranked if row["faults"]]:
+        say("", f"Faults (`arena logs {shell_word(store.folder)} BOT` explains each)")
+        say(*(f"  {row['bot']}: {_kinds(row)}" for row in faulty))
+    if excluded := [row for row in rows if row["excluded"]]:
+        say("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
+    if [] in store.protections():
+        say("", "Games were played without a sandbox.")
+
+
+def show_head_to_head(pairs: Sequence[Row]) -> None:
+    names = list(dict.fromkeys(pair["bot"] for pair in pairs))
+    scores = {(pair["bot"], pair["opponent"]): f"{100 * pair['score']:.0f}" for pair in pairs}
+    say("How often each row's bot finished ahead of each column's, in % of their games.")
+    for start in range(0, len(names), _WIDEST_GRID):
+        columns = range(start, min(start + _WIDEST_GRID, len(names)))
+        say("")
+        show_table(
+            ["#", "bot", *(str(column + 1) for column in columns)],
+            (
+                [n, name, *(scores.get((name, names[column]), ".") for column in columns)]
+                for n, name in enumerate(names, 1)
+            ),
+        )
+
+
+def flattened(row: Row) -> Row:
+    best, worst = row["rank_range"] or (None, None)
+    flat = row | {"faults_by_kind": _kinds(row), "rank_best": best, "rank_worst": worst}
+    return {key: value for key, value in flat.items() if key != "rank_range"}
+
+
+def _cells(row: Row) -> list[object]:
+    best, worst = row["rank_range"]
+    more = f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
+    return [
+        row["rank"],
+        best if best == worst else f"{best}-{worst}",
+        row["bot"],
+        *(f"{row[key]:.2f}" for key in ("rating", "mu", "sigma")),
+        f"{row['games']:,}",
+        None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
+        None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
+        row["faults"],
+        {True: "clear", False: more, None: ""}[row["clear_of_next"]],
+    ]
+
+
+def _kinds(row: Row) -> str:
+    return ", ".join(f"{number} {kind}" for kind, number in row["faults_by_kind"].items())

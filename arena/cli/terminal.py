@@ -1,0 +1,69 @@
+"""Output. Whatever passes through here is shown as text: never as markup, and never as escape codes."""
+
+import csv
+import json
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.text import printable, spreadsheet_text
+
+_UNLIMITED_WIDTH = 10_000
+
+
+def console(stderr: bool = False) -> Console:
+    on_screen = (sys.stderr if stderr else sys.stdout).isatty()
+    width = None if on_screen else _UNLIMITED_WIDTH
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def warn(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("bot",)) -> None:
+    """The columns named in `left` hold words, which wrap; the others hold figures, which never do."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))
+    for header in headers:
+        words = header in left
+        table.add_column(
+            Text(printable(header)), justify="left" if words else "right", overflow="fold", no_wrap=not words
+        )
+    for row in rows:
+        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    sys.stdout.flush()
+    console().print(table)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerows([map(spreadsheet_text, row) for row in rows[:1]])
+    writer.writerows(map(spreadsheet_text, row.values()) for row in rows)
+
+
+def shell_word(text: str | os.PathLike[str]) -> str:
+    """A path or name as it would have to be typed."""
+    return shlex.quote(os.fspath(text))
+
+
+def show_span(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.{1 if seconds < 10 * length else 0}f} {unit}"
+    return f"{seconds:.0f} s"

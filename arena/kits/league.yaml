@@ -1,0 +1,12 @@
+# Run it with: arena run league.yaml
+# After changing a bot:  arena run league.yaml --update
+name: My league
+seats: [2, 4]          # table sizes: one number, a list, or a range such as 2-4
+games_per_bot: 200     # at each table size
+limits: {move: 1s, startup: 10s, memory: 512MB}
+# sandbox: off         # needed on macOS; only for bots that you trust
+bots:
+  - bots/*             # every folder, source file or zip in bots/
+  - builtin:random
+  - builtin:greedy
+  - builtin:heuristic

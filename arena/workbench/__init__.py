@@ -1,0 +1,1 @@
+"""The bot author's commands, which need no league file."""

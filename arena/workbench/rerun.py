@@ -1,0 +1,135 @@
+"""Feeds a stored game's exact messages to a bot, and notes where it now chooses otherwise."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from arena.errors import InputError
+from arena.games.interface import Game, State
+from arena.referee.faults import BotFault
+from arena.referee.game import Seat, play_game
+from arena.referee.process_seat import ProcessSeat
+from arena.store.reader import StoreReader
+from arena.store.records import StoredGame
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Difference:
+    event: int
+    then: Json
+    now: Json
+
+
+@dataclass
+class Rerun:
+    turns: int = 0
+    differences: list[Difference] = field(default_factory=list)
+    fault: BotFault | None = None
+    fault_event: int = 0
+    output: str = ""
+    game_id: int = 0
+    """The game that this is about: an earlier one, if the bot failed on the way."""
+
+
+def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
+    """One process plays a whole table, so the bot is first fed the earlier games that its process had played."""
+    name = stored.bots[player]
+    games = [stored]
+    while games[0].id > stored.table:
+        earlier = store.game(games[0].id - 1)
+        if any(earlier.bots[fault.player] == name for fault in earlier.faults):
+            break
+        games.insert(0, earlier)
+    with closing(seat):
+        for each in games:
+            outcome = _rerun_one(store, each, each.bots.index(name), game, seat)
+            if each is stored:
+                seat.finish()
+            outcome.output = seat.take_log()
+            if outcome.fault:
+                break
+    return outcome
+
+
+def _rerun_one(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
+    recording, index = store.recording(stored.table), stored.id - stored.table
+    script = _Script(recording.choices(index), stored.id)
+    seats: list[Seat] = [script] * len(stored.bots)
+    seats[player] = shadow = _Shadow(seat, script, stored, player)
+    played = play_game(game, seats, int(store.settings.seed), stored.id, watch=shadow.watch)
+    if msgspec.to_builtins(played.events) != recording.events(index):
+        raise script.mismatch()
+    return shadow.outcome
+
+
+class _Script:
+    """Makes the recorded choices."""
+
+    def __init__(self, choices: list[int], game_id: int) -> None:
+        self._choices: Iterator[int] = iter(choices)
+        self._game_id = game_id
+        self.made = 0
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        pass
+
+    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        choice = next(self._choices, len(legal))
+        if choice >= len(legal):
+            raise self.mismatch()
+        self.made += 1
+        return choice
+
+    def game_end(self, places: list[int], events: list[Json]) -> None:
+        pass
+
+    def mismatch(self) -> InputError:
+        return InputError(
+            f"The game's code has changed since game {self._game_id} was played, so its messages cannot be made again. "
+            "Use the version that played it; without --into, the replay still works."
+        )
+
+
+class _Shadow:
+    """Asks the bot what the stored player was asked, but plays what the stored player played."""
+
+    def __init__(self, seat: ProcessSeat, script: _Script, stored: StoredGame, player: int) -> None:
+        self.outcome = Rerun(game_id=stored.id)
+        self._seat, self._script, self._places = seat, script, stored.places
+        self._forfeited_at = next((fault.decision for fault in stored.faults if fault.player == player), None)
+        self._listening = True
+
+    def watch(self, state: State) -> None:
+        self._state = state
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        try:
+            self._seat.game_start(you, players, seed)
+        except BotFault as fault:
+            self.outcome.fault, self._listening = fault, False
+
+    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        # The stored player heard nothing after the turn that it forfeited.
+        forfeited = self._forfeited_at is not None and self._script.made >= self._forfeited_at
+        then = self._script.turn(view, events, legal)
+        if self._listening:
+            self.outcome.turns += 1
+            event = len(self._state.events)
+            try:
+                now = self._seat.turn(view, events, legal)
+            except BotFault as fault:
+                self.outcome.fault, self.outcome.fault_event = fault, event
+            else:
+                if now != then and not forfeited:
+                    self.outcome.differences.append(Difference(event, legal[then], legal[now]))
+            self._listening = not (forfeited or self.outcome.fault)
+        return then
+
+    def game_end(self, places: list[int], events: list[Json]) -> None:
+        if self._listening:
+            self._seat.game_end(self._places, events)
