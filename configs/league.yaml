@@ -1,4 +1,4 @@
-# Nine Python bots at every table size. docs/league.md lists every key.
+# Nine Python bots at every table size. docs/league-file.md lists every key.
 name: Demo league
 seats: 2-8
 games_per_bot: 56

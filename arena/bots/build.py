@@ -16,7 +16,7 @@ from arena.bots import runtime
 from arena.bots.cache import cache_folder, load_tree
 from arena.bots.commands import Commands, commands_for, first_program
 from arena.bots.spec import BotSpec, Unusable
-from arena.bots.toolchains import MissingToolchain
+from arena.bots.toolchains import MissingToolchain, is_known
 from arena.bots.tree import write_tree
 from arena.errors import HostError
 from arena.limits import MB
@@ -47,6 +47,7 @@ def build(bot: BotSpec, workshop: Workshop) -> Command:
     """The command that starts the bot. Raises Unusable, or MissingToolchain."""
     if bot.problem:
         raise Unusable(bot.problem)
+    require_toolchains(bot, workshop.allow_read, sandboxed=workshop.isolation is not None)
     commands = commands_for(bot.recipe, bot.args, workshop.memory_mb)
     env = runtime.environment(commands.tools, workshop.allow_read, sandboxed=workshop.isolation is not None)
     readable = runtime.readable_paths(commands.tools, workshop.allow_read)
@@ -54,15 +55,25 @@ def build(bot: BotSpec, workshop: Workshop) -> Command:
         folder = cache_folder("empty")
     else:
         folder = cache_folder("builds") / _build_key(bot, commands, workshop)
-        _require_program(bot.recipe.build, env)
         command = Command(
             tuple(commands.build), str(folder), env | commands.build_env, BUILD_ALLOWANCE, workshop.isolation, readable,
             writes_folder=True,
         )  # fmt: skip
         _build_once(bot.source, command)
-        _require_program(bot.recipe.run, env, folder)
+        _require_own_or_installed(bot.recipe.run, env, folder)
     env |= commands.run_env | dict(bot.env)
     return Command(tuple(commands.run), str(folder), env, Allowance(workshop.memory_mb), workshop.isolation, readable)
+
+
+def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
+    """Raise MissingToolchain for what can be known to be missing before a build."""
+    if bot.problem:
+        return
+    env = runtime.environment(commands_for(bot.recipe, bot.args, 0).tools, allow_read, sandboxed)
+    for command in (bot.recipe.build, bot.recipe.run):
+        # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
+        if (program := _uninstalled_program(command, env)) and (command == bot.recipe.build or is_known(program)):
+            raise MissingToolchain(program)
 
 
 def _build_key(bot: BotSpec, commands: Commands, workshop: Workshop) -> str:
@@ -72,12 +83,16 @@ def _build_key(bot: BotSpec, commands: Commands, workshop: Workshop) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
-def _require_program(command: str | None, env: Mapping[str, str], folder: Path | None = None) -> None:
-    program = first_program(command or "")
-    if program and not shutil.which(program, path=env["PATH"]):
-        if folder and os.path.lexists(folder / program):
+def _require_own_or_installed(command: str | None, env: Mapping[str, str], folder: Path) -> None:
+    if program := _uninstalled_program(command, env):
+        if os.path.lexists(folder / program):
             raise Unusable(f"Its command starts with `{program}`, one of its own files. Write `./{program}`.")
         raise MissingToolchain(program)
+
+
+def _uninstalled_program(command: str | None, env: Mapping[str, str]) -> str | None:
+    program = first_program(command or "")
+    return program if program and not shutil.which(program, path=env["PATH"]) else None
 
 
 def _build_once(source: str, command: Command) -> None:

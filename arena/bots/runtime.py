@@ -1,5 +1,6 @@
 """All that a bot can see of the host, in one place: readable paths and environment variables."""
 
+import compileall
 import glob
 import hashlib
 import os
@@ -81,7 +82,15 @@ def sdk_folder() -> str:
     folder.mkdir(exist_ok=True)
     with suppress(FileExistsError):
         (folder / "arena").symlink_to(_PACKAGE)
+    _compile_sdk()
     return str(folder)
+
+
+def _compile_sdk() -> None:
+    """A bot cannot save bytecode, and not every installer does: without it, each start would compile the SDK anew."""
+    for part in ("__init__.py", "errors.py", "sdk/*.py", "games/**/*.py"):
+        for source in _PACKAGE.glob(part):
+            compileall.compile_file(source, quiet=2)
 
 
 def _user_packages() -> list[str]:

@@ -51,7 +51,7 @@ class MissingToolchain(HostError):
         self.program = program
 
     def __str__(self) -> str:
-        if elsewhere := self.program not in _INSTALL and shutil.which(self.program):
+        if elsewhere := not is_known(self.program) and shutil.which(self.program):
             return (
                 f"Bots cannot see `{self.program}`. Add {Path(elsewhere).parent.parent} to the league's `allow_read`."
             )
@@ -67,6 +67,10 @@ class Tool:
 
     def sibling(self, name: str) -> str:
         return os.path.join(os.path.dirname(os.path.realpath(self.path)), name)
+
+
+def is_known(program: str) -> bool:
+    return _SAME_PACKAGE.get(program, program) in _INSTALL
 
 
 def require(program: str) -> Tool:

@@ -38,8 +38,8 @@ def show_standings(store: StoreReader, rows: Sequence[Row], seats: int | None) -
         say(*(f"  {row['bot']}: {_kinds(row)}" for row in faulty))
     if excluded := [row for row in rows if row["excluded"]]:
         say("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
-    if [] in store.protections():
-        say("", "Games were played without a sandbox.")
+    if in_force := [", ".join(protections) or "none" for protections in store.protections()]:
+        say("", f"Sandbox: {'; at other tables, '.join(in_force)}")
 
 
 def show_head_to_head(pairs: Sequence[Row]) -> None:

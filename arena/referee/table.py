@@ -33,6 +33,7 @@ class TableResult:
     recording: bytes
     timings: list[Timing]
     """By the table's bots."""
+    protections: list[str]
 
 
 def play_table(
@@ -53,4 +54,6 @@ def play_table(
                 for seat in seats:
                     seat.finish()
             games.append(GameResult(game_id, lineup, played.places, played.faults, [s.take_log() for s in seated]))
-    return TableResult(games, recorder.finish(), [seat.timing for seat in seats])
+    isolation = commands[0].isolation
+    protections = isolation.protections() if isolation else []
+    return TableResult(games, recorder.finish(), [seat.timing for seat in seats], protections)

@@ -52,7 +52,6 @@ def run(
             with closing(_open_store(folder, past, settings, fresh, tell)) as store:
                 store.prepare(settings, bots, plan.kept, plan.to_play)
                 if plan.to_play:
-                    store.note_run(isolation.protections() if isolation else [])
                     _play(pool, entrants, plan, conditions, store, tell)
                 store.replace_cache(rating_cache(StoreReader(folder)))
     if not plan.sizes:
@@ -85,7 +84,7 @@ def _open_pool(
         raise InputError("On a cluster, Dask decides how many workers there are. Leave out --workers.")
     from arena.cluster.pool import ClusterPool
 
-    return ClusterPool(cluster, entrants.league.sandbox, lambda message: tell(note(message)))
+    return ClusterPool(cluster, entrants.league, lambda message: tell(note(message)))
 
 
 def _admit_newcomers(

@@ -4,13 +4,15 @@ import ctypes
 import errno
 import struct
 from collections.abc import Collection, Mapping
+from itertools import groupby
 
 from arena.sandbox import libc
 from arena.sandbox.syscalls import AUDIT_ARCH, NUMBERS
 
-_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
+_LOAD, _AND, _JUMP, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x05, 0x15, 0x35, 0x06
 _NUMBER_OFFSET, _ARCH_OFFSET, _ARGUMENTS_OFFSET = 0, 4, 16
 _SIZE = 8
+_LONGEST_BRANCH = 255
 _ALL_BITS = 0xFFFFFFFF
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 
@@ -40,11 +42,21 @@ def when(argument: int, values: Collection[int], then: bytes, mask: int = _ALL_B
 def assemble(verdicts: Mapping[str, bytes], otherwise: bytes = fail(errno.ENOSYS)) -> bytes:
     """A filter from each call's verdict. Calls through another architecture's table kill the process."""
     code = _instruction(_LOAD, _ARCH_OFFSET) + _instruction(_JUMP_IF_EQUAL, AUDIT_ARCH, 1, 0) + _KILL
-    code += _instruction(_LOAD, _NUMBER_OFFSET)
-    for name, verdict in verdicts.items():
-        if name in NUMBERS:
-            code += _instruction(_JUMP_IF_EQUAL, NUMBERS[name], 0, len(verdict) // _SIZE) + verdict
-    return code + otherwise
+    by_number = {NUMBERS[name]: verdict for name, verdict in verdicts.items() if name in NUMBERS}
+    runs = groupby(range(max(by_number) + 2), key=lambda number: by_number.get(number, otherwise))
+    return code + _instruction(_LOAD, _NUMBER_OFFSET) + _search([(next(run), verdict) for verdict, run in runs])
+
+
+def _search(runs: list[tuple[int, bytes]]) -> bytes:
+    """A binary search among runs of calls with one verdict. The kernel installs it much sooner than a plain list."""
+    if len(runs) == 1:
+        return runs[0][1]
+    middle = len(runs) // 2
+    low, high = _search(runs[:middle]), _search(runs[middle:])
+    skip = len(low) // _SIZE
+    if skip <= _LONGEST_BRANCH:
+        return _instruction(_JUMP_IF_AT_LEAST, runs[middle][0], skip, 0) + low + high
+    return _instruction(_JUMP_IF_AT_LEAST, runs[middle][0], 0, 1) + _instruction(_JUMP, skip) + low + high
 
 
 def install(program: bytes) -> None:

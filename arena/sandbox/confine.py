@@ -5,16 +5,16 @@ import resource
 import signal
 import struct
 from collections.abc import Sequence
-from contextlib import suppress
 
 from arena.limits import MB
 from arena.sandbox import bpf, landlock, libc, seccomp
 from arena.sandbox.command import Command, Isolation
 
-_PR_CAPBSET_DROP, _PR_SET_NO_NEW_PRIVS = 24, 38
+_PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION = 0x20080522
 _OPEN_FILES = 256
 _SPARE_TASKS = 2048
+_IGNORED_SIGNALS = (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ)
 _DEVICES = ("/dev/zero", "/dev/urandom", "/dev/random")
 
 
@@ -66,9 +66,7 @@ def _limit_files(command: Command, isolation: Isolation, scratch_paths: Sequence
 
 
 def _drop_capabilities() -> None:
-    with suppress(OSError):  # Ends at the last capability, or at once for a user who has none.
-        for capability in range(64):
-            libc.prctl(_PR_CAPBSET_DROP, capability)
+    """For good: with no new privileges, not even root's exec brings them back."""
     libc.syscall("capset", struct.pack("II", _CAPABILITY_VERSION, 0), bytes(24))
 
 
@@ -80,6 +78,6 @@ def _limit_system_calls(command: Command, isolation: Isolation) -> None:
 
 def _restore_signals() -> None:
     """Python and the workers ignore these, and exec would pass that on."""
-    for number in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    for number in _IGNORED_SIGNALS:
+        libc.call("signal", number, None)
+    libc.mask_signals(libc.NO_SIGNALS)

@@ -2,11 +2,15 @@
 
 import ctypes
 import os
+import signal
 from functools import cache
+from typing import TypeAlias
 
 from arena.sandbox.syscalls import NUMBERS
 
-Argument = int | bytes | None
+Argument: TypeAlias = "int | bytes | ctypes.Array[ctypes.c_char] | None"
+
+NO_SIGNALS, ALL_SIGNALS = bytes(128), b"\xff" * 128
 
 
 @cache
@@ -29,3 +33,15 @@ def syscall(name: str, *arguments: Argument) -> int:
 
 def prctl(option: int, *arguments: Argument) -> int:
     return call("prctl", option, *arguments, *[0] * (4 - len(arguments)))
+
+
+def fork(flags: int = 0) -> int:
+    """For a child that only makes system calls and execs: `os.fork` spends a millisecond on mending Python in it."""
+    return syscall("clone", flags | signal.SIGCHLD, 0, 0, 0, 0)
+
+
+def mask_signals(mask: bytes) -> bytes:
+    """Set this thread's blocked signals, and return those that were."""
+    before = ctypes.create_string_buffer(len(mask))
+    call("sigprocmask", signal.SIG_SETMASK, mask, before)
+    return before.raw

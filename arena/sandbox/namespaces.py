@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import struct
 from contextlib import suppress
 
@@ -15,6 +14,7 @@ _AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
 _PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID = 28, 4
 _NOBODY = 65534
 _RESERVED_PIDS = 300
+_KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 _SCRATCH_FILES = 20_000
 
 SHARED_MEMORY = "/dev/shm"
@@ -24,7 +24,7 @@ def fork_into_new() -> int:
     """Fork a child that is process 1 of new namespaces."""
     user, group = os.geteuid(), os.getegid()
     flags = _NEW_MOUNTS | _NEW_IPC | _NEW_PIDS | (_NEW_USERS if user else 0)
-    pid = libc.syscall("clone", flags | signal.SIGCHLD, 0, 0, 0, 0)
+    pid = libc.fork(flags)
     if pid == 0 and user:
         try:
             _write("/proc/self/setgroups", "deny")
@@ -37,8 +37,7 @@ def fork_into_new() -> int:
 
 def cap_roots_processes(limit: int) -> None:
     """Root ignores RLIMIT_NPROC, but since Linux 6.14 a namespace can run out of process ids."""
-    release = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
-    if os.geteuid() != 0 or release < (6, 14):
+    if os.geteuid() != 0 or _KERNEL < (6, 14):
         return
     # Written as nobody: a kernel whose pid_max is the whole host's then refuses, whatever version it claims to be.
     with suppress(OSError):

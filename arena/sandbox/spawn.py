@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn
 
-from arena.sandbox import namespaces, seccomp
+from arena.sandbox import libc, namespaces, seccomp
 from arena.sandbox.command import CannotExecute, Command, Isolation
 from arena.sandbox.confine import confine, task_backstop
 from arena.sandbox.tripwire import Tripwire
@@ -19,7 +19,6 @@ from arena.sandbox.tripwire import Tripwire
 _REAP_EVERY_MS = 250
 _EXEC_FAILED, _SETUP_FAILED = b"exec ", b"setup "
 _HIGHEST_DESCRIPTOR = 2**31 - 1
-_ALL_SIGNALS = signal.valid_signals()
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ def spawn(command: Command, scratch: str, streams: tuple[int, int, int], tripwir
     report_in, report_out = os.pipe()
     exit_in, exit_out = os.pipe()
     start = _Start(command, isolation, scratch, streams, tripwire, report_out)
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ALL_SIGNALS)  # No handler of ours may run in a child.
+    mask = libc.mask_signals(libc.ALL_SIGNALS)  # No handler of ours may run in a child.
     try:
-        child = namespaces.fork_into_new() if isolation.namespaces else os.fork()
+        child = namespaces.fork_into_new() if isolation.namespaces else libc.fork()
         if child == 0:
             _run_child(start, exit_out)
     except OSError:
@@ -61,7 +60,7 @@ def spawn(command: Command, scratch: str, streams: tuple[int, int, int], tripwir
     finally:
         os.close(report_out)
         os.close(exit_out)
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        libc.mask_signals(mask)
     with open(report_in, "rb") as reports:
         group, _, failure = reports.read().partition(b"\n")
     if group and not failure:
@@ -81,7 +80,7 @@ def _run_child(start: _Start, exit_report: int) -> NoReturn:
     try:
         if start.isolation.namespaces:
             namespaces.cap_roots_processes(task_backstop(start.command))
-            if bot := os.fork():
+            if bot := libc.fork():
                 _keep(bot, exit_report)
         _become_bot(start)
     except BaseException as error:

@@ -22,14 +22,14 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE league (settings TEXT NOT NULL, next_game INTEGER NOT NULL);
 CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT NOT NULL, current INTEGER NOT NULL, details TEXT NOT NULL);
-CREATE TABLE tables (id INTEGER PRIMARY KEY, bots TEXT NOT NULL, rotations INTEGER NOT NULL, state TEXT NOT NULL);
+CREATE TABLE tables (id INTEGER PRIMARY KEY, bots TEXT NOT NULL, rotations INTEGER NOT NULL, state TEXT NOT NULL,
+                     finished TEXT, arena TEXT, protections TEXT);
 CREATE TABLE games (id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, bots TEXT NOT NULL, places TEXT NOT NULL,
                     faults TEXT NOT NULL);
 CREATE TABLE recordings (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE logs (bot_id INTEGER NOT NULL, game_id INTEGER NOT NULL, text BLOB NOT NULL, UNIQUE (bot_id, game_id));
 CREATE TABLE timings (table_id INTEGER NOT NULL, bot_id INTEGER NOT NULL, moves INTEGER NOT NULL, seconds REAL NOT NULL,
                       slowest REAL NOT NULL, peak_memory INTEGER NOT NULL);
-CREATE TABLE runs (started TEXT NOT NULL, arena TEXT NOT NULL, protections TEXT NOT NULL);
 CREATE TABLE cache (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 """
 

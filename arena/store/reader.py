@@ -126,7 +126,7 @@ class StoreReader:
     def protections(self) -> list[list[str]]:
         """Each distinct set of protections under which games were played. An empty one is no sandbox."""
         with self._reading() as database:
-            rows = database.execute("SELECT DISTINCT protections FROM runs")
+            rows = database.execute("SELECT DISTINCT protections FROM tables WHERE state = ? ORDER BY 1", [PLAYED])
             return [msgspec.json.decode(protections, type=list[str]) for (protections,) in rows]
 
     def cached(self, key: str) -> str | None:

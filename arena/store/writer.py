@@ -61,21 +61,20 @@ class StoreWriter:
             database.executemany(f"DELETE FROM tables WHERE id = ? AND state = '{PLANNED}'", dropped)
             database.executemany(f"UPDATE tables SET state = '{SET_ASIDE}' WHERE id = ?", dropped)
             database.executemany(
-                f"INSERT OR IGNORE INTO tables VALUES (?, ?, ?, '{PLANNED}')",
+                f"INSERT OR IGNORE INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
                 ((t.first_game, _json([self._bot_ids[name] for name in t.bots]), t.rotations) for t in planned),
             )
             after = max((table.first_game + table.games for table in planned), default=0)
             database.execute("UPDATE league SET settings = ?, next_game = max(next_game, ?)", [_json(settings), after])
 
-    def note_run(self, protections: Sequence[str]) -> None:
-        with self._transaction() as database:
-            started = datetime.now(UTC).isoformat(timespec="seconds")
-            database.execute("INSERT INTO runs VALUES (?, ?, ?)", [started, arena.__version__, _json(protections)])
-
     def add_table(self, table: Table, result: TableResult) -> None:
         ids = [self._bot_ids[name] for name in table.bots]
         with self._transaction() as database:
-            database.execute(f"UPDATE tables SET state = '{PLAYED}' WHERE id = ?", [table.first_game])
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            database.execute(
+                "UPDATE tables SET state = ?, finished = ?, arena = ?, protections = ? WHERE id = ?",
+                [PLAYED, now, arena.__version__, _json(result.protections), table.first_game],
+            )
             database.execute("INSERT INTO recordings VALUES (?, ?)", [table.first_game, result.recording])
             database.executemany(
                 "INSERT INTO games VALUES (?, ?, ?, ?, ?)",

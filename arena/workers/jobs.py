@@ -1,5 +1,6 @@
 """The work that a worker does. A job is plain data, so that any worker on any host gives the same result."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -122,6 +123,6 @@ def command_for(bot: BotSpec, conditions: Conditions) -> Command:
         raise HostError(f"This host has no sandbox: {host.support().obstacle}.")
     workshop = Workshop(isolation, conditions.limits.memory_mb, conditions.allow_read)
     key = (bot.version, bot.problem, workshop)
-    if key not in _commands:
+    if key not in _commands or not os.path.isdir(_commands[key].folder):
         _commands[key] = build(bot, workshop)
     return _commands[key]

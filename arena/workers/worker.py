@@ -5,8 +5,7 @@ import pickle
 import signal
 import sys
 from contextlib import nullcontext, suppress
-
-from multiprocess.connection import Connection
+from multiprocessing.connection import Connection  # multiprocess's framing, without the cost of importing dill.
 
 from arena.errors import ArenaError
 from arena.sandbox import libc
