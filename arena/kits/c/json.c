@@ -1,0 +1,101 @@
+#include "json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory) {
+    if (!memory) abort();
+    return memory;
+}
+
+/* The next character that matters. In well-formed JSON, commas and colons are as good as spaces. */
+static char peek(const char **at) {
+    *at += strspn(*at, " \t\r\n,:");
+    return **at;
+}
+
+/* Escapes stay as written: the game's words have none. */
+static char *read_string(const char **at) {
+    const char *start = *at + 1;
+    size_t length = 0;
+    while (start[length] != '"') length += start[length] == '\\' ? 2 : 1;
+    *at = start + length + 1;
+    return memcpy(checked(calloc(length + 1, 1)), start, length);
+}
+
+static void append(Json *parent, char *key, Json *item) {
+    size_t count = (size_t)parent->count++;
+    parent->items = checked(realloc(parent->items, (count + 1) * sizeof *parent->items));
+    parent->numbers = checked(realloc(parent->numbers, (count + 1) * sizeof *parent->numbers));
+    parent->items[count] = item;
+    parent->numbers[count] = item ? item->number : 0;
+    if (item) {
+        item->key = key;
+    } else {
+        free(key);
+    }
+}
+
+static Json *read_value(const char **at) {
+    char first = peek(at);
+    if (first == 'n') {
+        *at += strlen("null");
+        return NULL;
+    }
+    Json *json = checked(calloc(1, sizeof *json));
+    if (first == '"') {
+        json->text = read_string(at);
+    } else if (first == '{' || first == '[') {
+        ++*at;
+        while (peek(at) != (first == '{' ? '}' : ']')) {
+            char *key = first == '{' ? read_string(at) : NULL;
+            append(json, key, read_value(at));
+        }
+        ++*at;
+    } else {
+        json->number = first == 't' ? 1 : (int)strtol(*at, NULL, 10);
+        *at += strcspn(*at, " \t\r\n,]}");
+    }
+    return json;
+}
+
+Json *json_parse(const char *line) {
+    return read_value(&line);
+}
+
+void json_free(Json *json) {
+    if (!json) return;
+    for (int i = 0; i < json->count; i++) json_free(json->items[i]);
+    free(json->key);
+    free(json->text);
+    free(json->items);
+    free(json->numbers);
+    free(json);
+}
+
+const Json *json_get(const Json *object, const char *key) {
+    for (int i = 0; object && i < object->count; i++) {
+        const Json *item = object->items[i];
+        if (item && item->key && strcmp(item->key, key) == 0) return item;
+    }
+    return NULL;
+}
+
+int json_int(const Json *object, const char *key, int if_null) {
+    const Json *json = json_get(object, key);
+    return json ? json->number : if_null;
+}
+
+const char *json_text(const Json *object, const char *key) {
+    const Json *json = json_get(object, key);
+    return json && json->text ? json->text : "";
+}
+
+Ints json_ints(const Json *object, const char *key) {
+    const Json *json = json_get(object, key);
+    return json ? (Ints){json->count, json->numbers} : (Ints){0, NULL};
+}
+
+bool json_is(const Json *object, const char *key, const char *text) {
+    return strcmp(json_text(object, key), text) == 0;
+}

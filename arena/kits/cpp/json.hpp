@@ -1,0 +1,75 @@
+// Just enough JSON to read the referee, whose messages are always well formed.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct Json {
+    std::string key;          // Its name, if it is in an object.
+    std::string text;         // A string's characters, or a number or a boolean as written.
+    std::vector<Json> items;  // An array's or an object's.
+
+    static Json parse(const std::string& line) {
+        const char* at = line.c_str();
+        return read_value(at);
+    }
+
+    // A missing key reads as null.
+    const Json& operator[](std::string_view name) const {
+        static const Json missing;
+        for (const Json& item : items) {
+            if (item.key == name) return item;
+        }
+        return missing;
+    }
+
+    bool is_null() const { return null; }
+    bool is_true() const { return text == "true"; }
+    int integer(int if_null = 0) const { return null ? if_null : std::stoi(text); }
+
+    std::vector<int> integers() const {
+        std::vector<int> numbers;
+        for (const Json& item : items) numbers.push_back(item.integer());
+        return numbers;
+    }
+
+private:
+    bool null = true;
+
+    // The next character that matters. In well-formed JSON, commas and colons are as good as spaces.
+    static char peek(const char*& at) {
+        at += std::strspn(at, " \t\r,:");
+        return *at;
+    }
+
+    // Escapes stay as written: the game's words have none.
+    static std::string read_string(const char*& at) {
+        const char* start = ++at;
+        while (*at != '"') at += *at == '\\' ? 2 : 1;
+        return std::string(start, at++);
+    }
+
+    static Json read_value(const char*& at) {
+        Json json;
+        json.null = false;
+        const char first = peek(at);
+        if (first == '"') {
+            json.text = read_string(at);
+        } else if (first == '{' || first == '[') {
+            ++at;
+            while (peek(at) != (first == '{' ? '}' : ']')) {
+                const std::string name = first == '{' ? read_string(at) : "";
+                json.items.push_back(read_value(at));
+                json.items.back().key = name;
+            }
+            ++at;
+        } else {
+            json.text.assign(at, std::strcspn(at, " \t\r,]}"));
+            json.null = json.text == "null";
+            at += json.text.size();
+        }
+        return json;
+    }
+};

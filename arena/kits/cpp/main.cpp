@@ -1,0 +1,84 @@
+// Speaks the protocol: one JSON message a line. Your ideas go in strategy.cpp.
+#include <iostream>
+
+#include "game.hpp"
+
+namespace {
+
+Rules read_rules(const Json& json) {
+    const Json& deck = json["deck"];
+    Rules rules;
+    rules.deck = {deck["values"].integer(), deck["copies"].integer(), deck["jokers"].integer()};
+    rules.hand_size = json["hand_size"].integer();
+    rules.joker_max = json["joker_max"].integer();
+    rules.must_beat = json["must_beat"].is_true();
+    rules.trick = json["trick"].text;
+    rules.returned_cards = json["returned_cards"].text;
+    rules.orphan_lead = json["orphan_lead"].text;
+    rules.board.star = json["board"]["star"].integer();
+    for (const Json& square : json["board"]["squares"].items) {
+        rules.board.squares.push_back({square["square"].integer(), square["effect"].text, square["to"].integer(-1)});
+    }
+    rules.max_tricks = json["max_tricks"].integer();
+    rules.max_rounds = json["max_rounds"].integer();
+    return rules;
+}
+
+View read_view(const Json& turn, const Rules& rules, int seed) {
+    const Json& json = turn["view"];
+    View view;
+    view.you = json["you"].integer();
+    view.phase = json["phase"].text;
+    view.round = json["round"].integer();
+    view.hand = json["hand"].integers();
+    view.hand_sizes = json["hand_sizes"].integers();
+    view.pile = json["pile"].integer();
+    view.drawn = json["drawn"].is_true();
+    if (const Json& top = json["top"]; !top.is_null()) {
+        view.top = Top{top["player"].integer(), top["size"].integer(), top["value"].integer()};
+    }
+    if (const Json& trick = json["trick"]; !trick.is_null()) {
+        view.trick = Trick{trick["number"].integer(), trick["leader"].integer(), trick["cards"].integers(),
+                           trick["to_act"].integers(), trick["sequence"].integers()};
+    }
+    view.order = json["order"].integers();
+    view.finished = json["finished"].integers();
+    view.tokens = json["tokens"].integers();
+    if (const Json& moves = json["moves"]; !moves.is_null()) {
+        view.moves = Moves{moves["to_move"].integers(), moves["triggered"].integers(), moves["crossed"].integers(),
+                           moves["next_order"].integers()};
+    }
+    view.rules = rules;
+    view.events = turn["events"].items;
+    view.time_ms = turn["time_ms"].integer();
+    view.seed = seed;
+    return view;
+}
+
+std::vector<Action> read_legal(const Json& json) {
+    std::vector<Action> legal;
+    for (const Json& item : json.items) {
+        legal.push_back({item["type"].text, item["cards"].integers(), item["value"].integer(), item["with"].integer(-1)});
+    }
+    return legal;
+}
+
+}  // namespace
+
+int main() {
+    Rules rules;
+    int seed = 0;
+    for (std::string line; std::getline(std::cin, line);) {
+        const Json message = Json::parse(line);
+        const std::string& type = message["type"].text;
+        if (type == "hello") {
+            rules = read_rules(message["rules"]);
+            std::cout << R"({"ready":true})" << std::endl;
+        } else if (type == "game_start") {
+            seed = message["seed"].integer();
+        } else if (type == "turn") {
+            const std::size_t choice = choose(read_view(message, rules, seed), read_legal(message["legal"]));
+            std::cout << R"({"id":)" << message["id"].integer() << R"(,"action":)" << choice << '}' << std::endl;
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Just enough JSON to read the referee, whose messages are always well formed.
+
+use std::ops::Index;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Json {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    Array(Vec<Json>),
+    Object(Vec<(String, Json)>),
+}
+
+impl Json {
+    pub fn parse(text: &str) -> Json {
+        Parser { text: text.as_bytes(), at: 0 }.value()
+    }
+
+    /// None if it is null.
+    pub fn present(&self) -> Option<&Json> {
+        (*self != Json::Null).then_some(self)
+    }
+
+    pub fn is_true(&self) -> bool {
+        *self == Json::Bool(true)
+    }
+
+    pub fn number(&self) -> f64 {
+        match self {
+            Json::Number(number) => *number,
+            other => panic!("expected a number, not {other:?}"),
+        }
+    }
+
+    pub fn whole(&self) -> usize {
+        self.number() as usize
+    }
+
+    pub fn wholes(&self) -> Vec<usize> {
+        self.items().iter().map(Json::whole).collect()
+    }
+
+    pub fn text(&self) -> &str {
+        match self {
+            Json::Text(text) => text,
+            _ => "",
+        }
+    }
+
+    pub fn items(&self) -> &[Json] {
+        match self {
+            Json::Array(items) => items,
+            _ => &[],
+        }
+    }
+}
+
+/// A missing key reads as null.
+impl Index<&str> for Json {
+    type Output = Json;
+
+    fn index(&self, key: &str) -> &Json {
+        match self {
+            Json::Object(fields) => fields.iter().find(|field| field.0 == key).map_or(&Json::Null, |field| &field.1),
+            _ => &Json::Null,
+        }
+    }
+}
+
+struct Parser<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl Parser<'_> {
+    fn value(&mut self) -> Json {
+        match self.peek() {
+            b'{' => Json::Object(self.until(b'}', |parser| (parser.string(), parser.value()))),
+            b'[' => Json::Array(self.until(b']', Self::value)),
+            b'"' => Json::Text(self.string()),
+            _ => self.literal(),
+        }
+    }
+
+    /// The next byte that matters. In well-formed JSON, commas and colons are as good as spaces.
+    fn peek(&mut self) -> u8 {
+        while b" \t\r,:".contains(&self.text[self.at]) {
+            self.at += 1;
+        }
+        self.text[self.at]
+    }
+
+    fn until<T>(&mut self, closer: u8, read: fn(&mut Self) -> T) -> Vec<T> {
+        let mut items = Vec::new();
+        self.at += 1;
+        while self.peek() != closer {
+            items.push(read(self));
+        }
+        self.at += 1;
+        items
+    }
+
+    /// Escapes stay as written: the game's words have none.
+    fn string(&mut self) -> String {
+        self.at += 1;
+        let start = self.at;
+        while self.text[self.at] != b'"' {
+            self.at += if self.text[self.at] == b'\\' { 2 } else { 1 };
+        }
+        self.at += 1;
+        String::from_utf8_lossy(&self.text[start..self.at - 1]).into()
+    }
+
+    fn literal(&mut self) -> Json {
+        let start = self.at;
+        while !b" \t\r,]}".contains(&self.text[self.at]) {
+            self.at += 1;
+        }
+        match &*String::from_utf8_lossy(&self.text[start..self.at]) {
+            "null" => Json::Null,
+            "true" => Json::Bool(true),
+            "false" => Json::Bool(false),
+            number => Json::Number(number.parse().expect("a number")),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+"""Each starter kit, as `arena new` writes it."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from arena.bots.languages import LANGUAGES
+from arena.bots.toolchains import TOOLS, find_tool
+from arena.games.bouffon.game import Bouffon
+
+ROOT = Path(__file__).parents[2]
+PROBES = Path(__file__).with_name("probes")
+SEED, TIME_MS = 2**31 - 1, 750
+RULES = {
+    "deck": {"values": 12, "copies": 4, "jokers": 7},
+    "hand_size": 6,
+    "joker_max": 9,
+    "returned_cards": "bottom",
+    "orphan_lead": "last_position",
+    "board": {"star": 21, "squares": {**dict.fromkeys(range(1, 20, 2), "swap"), 4: {"green": 14}, 8: {"purple": 0}}},
+    "max_tricks": 150,
+    "max_rounds": 99,
+}
+UNKNOWN = {"later": [{"type": 'a "quoted" ]}, \\ é\n', "id": -1.5e-3, "hand": None}, [], {}, True, ""]}
+STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+# How to build with warnings as errors, and how to run.
+BY_HAND = {
+    "python": ("", f"'{sys.executable}' main.py"),
+    "javascript": ("", "'{tool}' main.js"),
+    "java": ("'{tool}' -Xlint:all -Werror *.java", "'{java}' Main"),
+    "c": (f"'{{tool}}' -std=c11 {STRICT} -o bot *.c", "./bot"),
+    "cpp": (f"'{{tool}}' -std=c++20 {STRICT} -o bot *.cpp", "./bot"),
+    "rust": ("'{tool}' --edition=2021 -D warnings -o bot main.rs", "./bot"),
+    "go": ("'{tool}' build -buildvcs=false -o bot .", "./bot"),
+}
+
+
+def arena(*words):
+    done = subprocess.run([sys.executable, "-m", "arena", *map(str, words)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def need(*languages):
+    for tool in (tool for language in languages for tool in TOOLS.get(language, ())):
+        if find_tool(tool) is None:
+            pytest.skip(f"This host has no `{tool}`.")
+
+
+@pytest.fixture(params=LANGUAGES)
+def kit(request, tmp_path):
+    need(request.param)
+    arena("new", tmp_path / request.param, "--lang", request.param)
+    return tmp_path / request.param
+
+
+def compare(bot, rival):
+    return json.loads(arena("compare", bot, rival, "--seed", 1, "--workers", 1, "--format", "json").stdout)
+
+
+def test_a_kit_passes_its_check_in_the_sandbox_and_beats_random(kit):
+    checked = arena("check", kit, "--workers", 1)
+    assert "sandbox" not in checked.stderr  # It warns when it has to do without.
+    result = compare(kit, "builtin:random")
+    assert (result["verdict"], result["faults"]["new"]) == ("better", 0)
+
+
+def test_the_kits_strategy_leaves_greedy_to_be_beaten():
+    assert compare(ROOT / "arena/kits/python", "builtin:greedy")["verdict"] == "worse"
+
+
+def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknown(kit):
+    game = Bouffon(RULES)
+    turns = list(turns_of_a_game(game))
+    assert {game.decision_kind(turn["view"], turn["legal"]) for turn in turns} == set(game.decisions)
+    messages = [
+        {"type": "hello", "protocol": 1, "game": "bouffon", "rules": game.rules, "limits": {}, **UNKNOWN},
+        {"type": "news", "view": "of another shape", "id": [], "seed": "none"},
+        {"type": "game_start", "you": 1, "players": 4, "seed": SEED},
+        *({**UNKNOWN, **turn, "view": UNKNOWN | turn["view"]} for turn in turns),
+        {"type": "game_end", "places": [1, 2, 3, 4], "events": []},
+    ]
+    [strategy] = [path for path in kit.iterdir() if path.stem.lower() == "strategy"]
+    shutil.copyfile(PROBES / strategy.name, strategy)
+
+    done = build_and_run(kit, "".join(json.dumps(message) + "\n" for message in messages))
+
+    replies = [json.loads(line) for line in done.stdout.splitlines() if line]
+    assert replies == [{"ready": True}, *({"id": turn["id"], "action": len(turn["legal"]) - 1} for turn in turns)]
+    seed = [] if kit.name == "python" else [SEED]  # The SDK hands over a seeded generator instead.
+    expected = [words(str([*expected_words(turn, game.rules), *seed])[1:-1]) for turn in turns]
+    assert [words(line) for line in done.stderr.splitlines()] == expected
+
+
+def test_the_league_of_three_languages_plays_without_a_fault(tmp_path):
+    need("javascript", "c")
+    arena("run", ROOT / "configs/languages.yaml", "--out", tmp_path, "--workers", 1)
+    rows = json.loads(arena("standings", tmp_path, "--format", "json").stdout)
+    assert {"collector", "lowest", "shedder"} < {row["bot"] for row in rows}
+    assert all(row["games"] and not row["faults"] for row in rows)
+
+
+def build_and_run(kit, messages):
+    tool = find_tool(TOOLS[kit.name][0]) if kit.name in TOOLS else None
+    build, run = (
+        line.format(tool=tool.path, java=tool.sibling("java")) if tool else line for line in BY_HAND[kit.name]
+    )
+    built = subprocess.run(build, shell=True, cwd=kit, capture_output=True, text=True)
+    assert (built.returncode, built.stderr) == (0, "")
+    done = subprocess.run(run, shell=True, cwd=kit, input=messages, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return done
+
+
+def turns_of_a_game(game):
+    state, rng, told, number = game.start(4, b"kits"), Random(1), [0] * 4, 0
+    while (player := state.player) is not None:
+        legal = state.legal()
+        if len(legal) > 1:
+            number += 1
+            view, events = state.view(player), game.events_for(state, player, told[player])
+            yield {"type": "turn", "id": number, "view": view, "events": events, "legal": legal, "time_ms": TIME_MS}
+            told[player] = len(state.events)
+        state.apply(rng.choice(legal))
+
+
+def expected_words(turn, rules):
+    """The view is walked, not listed, so that a field added to the game fails here until every kit has it."""
+    for key, value in turn["view"].items():
+        if isinstance(value, dict):
+            yield from (key, *value.values())
+        elif value is not None:
+            yield value
+    yield from rules["deck"].values()
+    yield from (value for key, value in rules.items() if key not in ("deck", "board"))
+    yield rules["board"]["star"]
+    yield from (value for square in rules["board"]["squares"] for value in square.values())
+    yield turn["time_ms"]
+    yield from (event["type"] for event in turn["events"])
+    for action in turn["legal"]:
+        yield from action.values()
+        if action["type"] == "play":
+            yield action["cards"].count(0)
+
+
+def words(line):
+    """Without the differences between the languages' ways of printing."""
+    return re.findall(r"[\w-]+|[][]", line.lower())
