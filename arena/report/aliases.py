@@ -1,0 +1,87 @@
+"""Decides which names may be published, and makes up the others."""
+
+import hmac
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from arena.classroom.roster import squash, words
+from arena.seeds import GUESSABLE_BELOW
+from arena.store.records import Settings, StoredBot
+
+_ADJECTIVES = """
+    Agile Amber Azure Bold Brave Bright Brisk Calm Clever Copper Coral Crafty Crimson Dapper Daring Eager Fearless
+    Gallant Gentle Golden Grand Hardy Indigo Jade Jolly Keen Lively Loyal Lucky Merry Mighty Misty Nimble Noble Plucky
+    Quick Quiet Royal Scarlet Silver Steady Sunny Swift Valiant Velvet Wily Wise Witty
+"""
+_ANIMALS = """
+    Badger Beaver Bison Condor Crane Cricket Dolphin Dragon Eagle Egret Elk Falcon Ferret Finch Fox Gazelle Gecko
+    Griffin Hare Hedgehog Heron Ibex Jaguar Kestrel Koala Lark Lemur Lion Lynx Magpie Marmot Narwhal Ocelot Osprey Otter
+    Owl Panda Pelican Phoenix Puffin Raven Salmon Sparrow Stag Swan Tiger Toucan Wolf
+"""
+_WORDS = (_ADJECTIVES.split(), _ANIMALS.split())
+_TRIES_WITHOUT_A_NUMBER = 10
+_SHORTEST_WITHIN_A_WORD = 4
+_LIKE_AN_ID = re.compile(r"\d{6}")
+
+
+def keeps_its_name(bot: StoredBot) -> bool:
+    return bot.staff or bot.language == "builtin"
+
+
+class Aliases:
+    """Drawn from the league's secret, so they follow no order and are the same in every report."""
+
+    def __init__(self, settings: Settings, bots: Sequence[StoredBot], anonymous: bool) -> None:
+        self._secret = settings.seed
+        self._anonymous = anonymous
+        self._ids = _known_ids(settings, bots)
+        hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
+        self._public = {bot.name: bot.name for bot in bots if bot not in hidden}
+        # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
+        guessable = abs(int(settings.seed)) < GUESSABLE_BELOW
+        identities = {bot.name: bot.name + (bot.version if guessable else "") for bot in hidden}
+        for name in sorted(identities, key=lambda name: self._digest(identities[name])):
+            self._public[name] = self._invent(identities[name])
+
+    def name(self, real: str) -> str:
+        if real not in self._public:  # A withdrawn bot, in a game that was set aside.
+            self._public[real] = self._invent(real) if self._must_hide(real) else real
+        return self._public[real]
+
+    def game(self, game_id: int) -> str:
+        """The schedule is worked out from the sorted names, so an id tells where its players come in the alphabet."""
+        return self._digest(f"game {game_id}")[:5].hex() if self._anonymous else str(game_id)
+
+    def _must_hide(self, name: str) -> bool:
+        return self._anonymous or bool(_LIKE_AN_ID.search(name)) or any(_holds(name, known) for known in self._ids)
+
+    def _invent(self, identity: str) -> str:
+        taken = {name.casefold() for name in self._public.values()}
+        candidates = (self._candidate(identity, attempt) for attempt in count())
+        return next(alias for alias in candidates if alias.casefold() not in taken)
+
+    def _candidate(self, identity: str, attempt: int) -> str:
+        number = int.from_bytes(self._digest(f"{attempt} {identity}"))
+        adjectives, animals = _WORDS
+        number, first = divmod(number, len(adjectives))
+        alias = f"{adjectives[first]} {animals[number % len(animals)]}"
+        return alias if attempt < _TRIES_WITHOUT_A_NUMBER else f"{alias} {attempt}"
+
+    def _digest(self, text: str) -> bytes:
+        return hmac.digest(self._secret.encode(), f"alias:{text}".encode(), "sha256")
+
+
+def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:
+    listed = [text for student in settings.roster or () for text in (student.id, *student.aliases)]
+    listed += [text for bot in bots for text in bot.identities[:-1]]  # The last identity is the file's label.
+    return {text.partition("@")[0].removeprefix("Participant ").casefold() for text in listed} - {""}
+
+
+def _holds(name: str, known: str) -> bool:
+    if not any(map(str.isdigit, known)):
+        return known in (name.casefold() if len(known) >= _SHORTEST_WITHIN_A_WORD else words(name))
+    number = squash(known).lstrip("0")  # However it is punctuated, and with or without its leading zeros.
+    if len(number) >= _SHORTEST_WITHIN_A_WORD:
+        return number in squash(name)
+    return number in {part.lstrip("0") for part in (*words(name), *re.findall(r"\d+", name))}

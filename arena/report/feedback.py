@@ -1,0 +1,102 @@
+"""Writes each bot's private feedback, apart from the public site."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from arena.classroom.roster import words
+from arena.ratings.standings import Row, Standings
+from arena.report.aliases import Aliases
+from arena.report.output import replacing
+from arena.store.folder import FEEDBACK
+from arena.store.reader import StoreReader
+from arena.store.records import StoredBot
+from arena.text import count, printable, spreadsheet_text
+from arena.workbench.logbook import Forfeits, forfeits_by_bot, logbook
+
+ALIAS_KEY = "aliases.csv"
+SECTION_BYTES = 50_000
+"""The most that a file holds of a bot's faults, and again of its other output."""
+
+_PARAGRAPH_BYTES = 10_000
+_LONGEST_STEM = 50
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def write_feedback(store: StoreReader, anonymous: bool) -> Path:
+    bots = store.bots()
+    aliases = Aliases(store.settings, bots, anonymous)
+    rows = {row["bot"]: row for row in Standings(store).rows(times=True)}
+    ranked = sum(not bot.excluded for bot in bots)
+    forfeits = forfeits_by_bot(store.games())
+    files = _file_names(bots)
+    with replacing(store.folder / FEEDBACK, private=True) as draft:
+        for bot in bots:
+            heading = [f"{bot.name}, in {store.settings.name}"]
+            if (alias := aliases.name(bot.name)) != bot.name:
+                heading.append(f"The public report calls it {alias}.")
+            standing = "" if bot.excluded else "\n".join(_standing(rows.get(bot.name), ranked))
+            paragraphs = ["\n".join(heading), standing, *_history(store, bot, forfeits.get(bot.name, []))]
+            text = printable("\n\n".join(filter(None, paragraphs)))
+            (draft / files[bot.name]).write_text(text + "\n", encoding="utf-8")
+        key = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
+        if key or anonymous:
+            with (draft / ALIAS_KEY).open("w", encoding="utf-8-sig", newline="") as file:
+                csv.writer(file).writerows(map(spreadsheet_text, row) for row in [("alias", "bot", "feedback"), *key])
+    return store.folder / FEEDBACK
+
+
+def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
+    """Like the bots' names, but harmless and distinct on any file system."""
+    stems: dict[str, str] = {}
+    for bot in bots:
+        stem = base = "-".join(words(bot.name))[:_LONGEST_STEM] or "bot"
+        copies = 1
+        while stem in stems or _WINDOWS_DEVICE.fullmatch(stem):
+            copies += 1
+            stem = f"{base}-{copies}"
+        stems[stem] = bot.name
+    return {name: f"{stem}.txt" for stem, name in stems.items()}
+
+
+def _standing(row: Row | None, ranked: int) -> Iterator[str]:
+    if row is None or not row["games"]:
+        yield "It has played no games yet."
+        return
+    best, worst = row["rank_range"]
+    luck = f" Luck could explain any rank from {best} to {worst}." if best != worst else ""
+    yield f"Rank {row['rank']} of {ranked}, with a rating of {row['rating']:.2f}.{luck}"
+    yield f"It won {row['wins']:,} of {count(row['games'], 'game')} ({row['win_rate']:.0%})."
+    if row["mean_move_ms"] is not None:
+        yield f"A move took {row['mean_move_ms']:,.2f} ms on average, and {row['slowest_move_ms']:,.2f} ms at most."
+    kinds = ", ".join(f"{number:,} {kind}" for kind, number in row["faults_by_kind"].items())
+    yield f"Faults: {kinds or 'none'}."
+
+
+def _history(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[str]:
+    """Faults have their own allowance, so that a talkative bot cannot crowd them out."""
+    if forfeits or bot.excluded:
+        yield from _section("What went wrong", logbook(store, bot, forfeits, only_faults=True))
+    if not bot.excluded:
+        told = {f"Game {game_id}" for game_id, _ in forfeits}
+        others = (paragraph for paragraph in logbook(store, bot, []) if paragraph.partition("\n")[0] not in told)
+        yield from _section("What it printed in games without a fault", others)
+
+
+def _section(title: str, paragraphs: Iterable[str]) -> Iterator[str]:
+    room = SECTION_BYTES
+    for paragraph in map(_shortened, paragraphs):
+        if room == SECTION_BYTES:
+            yield f"{title}\n{'-' * len(title)}"
+        if (room := room - len(paragraph.encode()) - 2) < 0:
+            yield "[Later games are left out. `arena logs` has them all.]"
+            return
+        yield paragraph
+
+
+def _shortened(paragraph: str) -> str:
+    data, half = printable(paragraph).encode(), _PARAGRAPH_BYTES // 2
+    if len(data) > _PARAGRAPH_BYTES:
+        data = b"%b\n  [...]\n%b" % (data[:half], data[-half:])
+    return data.decode(errors="ignore")
