@@ -1,7 +1,7 @@
-# Nine Python bots at every table size. docs/league-file.md lists every key.
+# Nine Python bots at tables of 2 to 8. docs/league-file.md lists every key.
 name: Demo league
-seats: 2-8
-games_per_bot: 56
+seats: [2, 4, 6, 8]
+games_per_bot: 48
 bots:
   - builtin:random
   - builtin:greedy

@@ -41,7 +41,7 @@ def group_submissions(paths: Iterable[Path]) -> list[Submission]:
         else:
             name = path.name if path.name not in ("", "..") else path.resolve().name
             found[path] = Submission(name if path.is_dir() else archives.stem(name), parts={name: path})
-    return sorted(found.values(), key=lambda submission: submission.path)
+    return sorted(found.values(), key=lambda one: (one.path.parent, one.label, one.platform_id or "", one.path))
 
 
 def _upload_order(path: Path) -> tuple[int, Path]:

@@ -42,7 +42,9 @@ class Fleet:
         return [a for a in self.threads if all(self._can_play.get((a, bot.version)) for bot in bots)]
 
     def _survey(self, addresses: list[str]) -> dict[str, str]:
-        def identify(dask_worker: Any) -> tuple[str, str]:  # Nested, so that it travels by value to a worker without arena.
+        def identify(
+            dask_worker: Any,
+        ) -> tuple[str, str]:  # Nested, so that it travels by value to a worker without arena.
             try:
                 from arena.cluster.remote import fingerprint
             except Exception:
@@ -54,7 +56,9 @@ class Fleet:
         for address, (name, theirs) in identities.items():
             self._titles[address] = f"Worker {address}" if name == address else f"Worker {name} ({address})"
             if theirs != ours:
-                verdicts[address] = f"It has {f'arena {theirs}' if theirs else 'no arena'}, not {ours}. Install the same."
+                verdicts[address] = (
+                    f"It has {f'arena {theirs}' if theirs else 'no arena'}, not {ours}. Install the same."
+                )
         alike = [address for address in identities if address not in verdicts]
         return verdicts | self._ask(alike, remote.obstacle, self._league.game, self._league.sandbox)
 

@@ -49,7 +49,9 @@ class ClusterPool:
                 "TLS settings."
             ) from None
         except (OSError, RuntimeError) as error:
-            raise HostError(f"Cannot reach a Dask scheduler at {address}: {error}. Start it, or check the address.") from None
+            raise HostError(
+                f"Cannot reach a Dask scheduler at {address}: {error}. Start it, or check the address."
+            ) from None
         self._fleet = Fleet(self._client, league, warn)
         self._refreshed = -_REFRESH_EVERY
         self._finished: SimpleQueue[Any] = SimpleQueue()

@@ -1,8 +1,8 @@
 """Which differences between bots are more than luck.
 
 Each bot gets a strength by least squares, so that the difference between two predicts how often one finishes ahead of
-the other. Its error is estimated twice, with games and with whole tables as the independent units, and the larger is
-used: a table's games share opponents and processes, but a few tables alone would give too noisy an estimate.
+the other. Its error is estimated with games as the independent units, and widened by whatever more whole tables
+show: a table's games share opponents and processes, but a few tables alone would give too noisy an estimate.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,8 @@ from arena.ratings.outcomes import Block, Floats, Integers, Outcomes
 CONFIDENCE = 0.95
 
 # Each bot's errors are reckoned as if it had also played this many coin-flips, so that a short streak proves nothing.
-_DOUBTFUL_GAMES = 2.0
+_DOUBTFUL_GAMES = 8.0
+_LEAST_FREEDOM = 4
 _RIDGE = 1e-6
 
 
@@ -53,18 +54,31 @@ def separate(outcomes: Outcomes) -> Separation:
     # The ridge gives bots that no chain of games connects an enormous error instead of none.
     inverse = np.linalg.inv(information + _RIDGE * np.eye(size) + 1 / max(size, 1))
     strengths = inverse @ totals
-    by_game, by_table = np.zeros((size, size)), np.zeros((size, size))
+    # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
+    critical = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / max(2, size * (size - 1)))
+    variances = _variances(outcomes, strengths, inverse, critical)
+    gaps = strengths[:, None] - strengths
+    return Separation(np.round(gaps / (critical * np.sqrt(np.maximum(variances, 1e-18))), 6))
+
+
+def _variances(outcomes: Outcomes, strengths: Floats, inverse: Floats, critical: float) -> Floats:
+    """For each pair, the variance of the gap between their strengths: the sandwich estimate."""
+    size = len(strengths)
+    by_game, by_table, tables = np.zeros((size, size)), np.zeros((size, size)), np.zeros(size)
     for block in outcomes.blocks:
         own = strengths[block.bots]
         surprises = _scores(block) - _weight(block) * (block.seats * own - own.sum(axis=1, keepdims=True))
         by_game += _outer_sums(block.bots, surprises, size)
-        by_table += _outer_sums(*_sum_by_table(block, surprises), size)
+        bots, sums = _sum_by_table(block, surprises)
+        by_table += _outer_sums(bots, sums, size)
+        tables += np.bincount(bots.ravel(), minlength=size)
     doubt = _DOUBTFUL_GAMES / 2 * np.eye(size)
-    variances = np.maximum(*(_variances_of_gaps(inverse @ (noise + doubt) @ inverse) for noise in (by_game, by_table)))
-    # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
-    critical = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / max(2, size * (size - 1)))
-    gaps = strengths[:, None] - strengths
-    return Separation(np.round(gaps / (critical * np.sqrt(np.maximum(variances, 1e-18))), 6))
+    of_games, of_tables = (_variances_of_gaps(inverse @ (noise + doubt) @ inverse) for noise in (by_game, by_table))
+    # Few tables understate their own scatter, and call for Student's t, here by its expansion around the normal.
+    freedom = np.maximum(np.minimum.outer(tables, tables) - 1, _LEAST_FREEDOM)
+    squared = critical**2
+    student = 1 + (squared + 1) / (4 * freedom) + (5 * squared**2 + 16 * squared + 3) / (96 * freedom**2)
+    return np.asarray(of_games + student**2 * np.maximum(0, of_tables * (1 + 1 / freedom) - of_games))
 
 
 def _weight(block: Block) -> float:

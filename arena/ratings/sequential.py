@@ -9,7 +9,8 @@ from typing import Literal
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
-ALPHA = 0.05
+ALPHA = 0.035
+"""Below the promised 5%, because the bound is exact only for a known variance."""
 DEFAULT_MARGIN = 0.02
 
 # The sum of variances at which the interval is tightest is about eight times this: some hundreds of two-player games.

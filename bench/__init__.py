@@ -1,0 +1,1 @@
+"""Measurements. `make bench` runs the speed benchmark; each other module with a `main` runs with `python -m`."""

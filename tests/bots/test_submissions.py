@@ -1,0 +1,184 @@
+"""Submissions as they really come."""
+
+import io
+import stat
+import tarfile
+import zipfile
+
+import pytest
+
+from arena.bots import cache
+from arena.bots.discovery import find_bots
+from arena.bots.spec import Entry
+from arena.errors import InputError
+from arena.games.registry import find_game
+from arena.store.reader import StoreReader
+from tests.support import bot_source, needs, run, write, write_bot, write_zip, zipped
+
+BOT = bot_source()
+JAVA = """// A comment about public class Decoy {
+package fr.cours;
+class Helper { public static class Inner {} }
+public class Main {
+  public static void main(String[] args) {
+    String accent = "é";
+    java.util.Scanner input = new java.util.Scanner(System.in);
+    for (int turn = 0; input.hasNextLine(); ) {
+      String line = input.nextLine();
+      if (line.contains("\\"hello\\"")) System.out.println("{\\"ready\\":true}");
+      if (line.contains("\\"turn\\"")) System.out.println("{\\"id\\":" + ++turn + ",\\"action\\":0}");
+    }
+  }
+}
+"""
+
+
+def find(folder, *paths):
+    entries = [path if isinstance(path, Entry) else Entry(path, folder) for path in paths or ["*"]]
+    return {bot.name: bot for bot in find_bots(entries, find_game("bouffon").load())}
+
+
+def link(name):
+    info = zipfile.ZipInfo(name)
+    info.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return info
+
+
+def tarred(files):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name, content in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content.encode()))
+    return data.getvalue()
+
+
+def test_oddly_packed_bots_play_and_the_originals_are_untouched(tmp_path):
+    class_ = tmp_path / "class"
+    write_zip(class_ / "mac.zip", {"bot/main.py": BOT, "__MACOSX/bot/._main.py": "\0", "bot/.DS_Store": "\0"})
+    write(class_ / ".DS_Store", "\0")
+    write(class_ / "index.html", "<p>")
+    for name, content in {"main.py": BOT, ".idea/a.java": "", "venv/x.c": "", "__pycache__/main.pyc": ""}.items():
+        write(class_ / "littered" / name, content)
+    write_zip(class_ / "windows.zip", {"bot\\run.sh": "#!/bin/sh\r\npython3 real.py\r\n", "bot\\real.py": BOT})
+    write_zip(class_ / "twice.ZIP", {"report.pdf": "", "final/bot.zip": zipped({"a/b/player.py": BOT})})
+    write(class_ / "unix.tar.gz", tarred({"./bot/main.py": BOT}))
+    write(class_ / "json.py", BOT.encode("utf-16"))
+    write_zip(class_ / "linked.zip", {"real/code.txt": BOT, link("main.py"): "real/code.txt"})
+    write_zip(
+        class_ / "named.zip",
+        {"Bot.yaml": "name: Zoë\r\nrun: python3 src\\go.py\r\n".encode("utf-16"), "src/go.py": BOT},
+    )
+    before = {path: path.read_bytes() for path in class_.rglob("*") if path.is_file()}
+    rows = run(tmp_path, class_ / "*").standings()
+    assert {row["bot"] for row in rows} == {"mac", "littered", "windows", "twice", "unix", "json", "linked", "Zoë"}
+    assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * 8
+    assert {path: path.read_bytes() for path in class_.rglob("*") if path.is_file()} == before
+
+
+@needs("java")
+def test_a_java_file_that_canvas_renamed_plays(tmp_path):
+    write(tmp_path / "class/team_12_34_Main-1.java", JAVA.encode("cp1252"))
+    rows = run(tmp_path, tmp_path / "class/*", "builtin:random").standings()
+    assert {row["bot"]: (row["games"], row["faults"]) for row in rows} == {"team": (2, 0), "random": (2, 0)}
+
+
+def test_moodle_and_canvas_names_lose_their_ids(tmp_path):
+    write_zip(tmp_path / "Student One_1234_assignsubmission_file_/bot.zip", {"main.py": BOT})
+    write(tmp_path / "Student One_1234_assignsubmission_onlinetext_/onlinetext.html", "")
+    write(tmp_path / "Student Two_1235_assignsubmission_file_main.py", BOT)
+    write(tmp_path / "threestudent_LATE_77_900_main.py", "old")
+    write(tmp_path / "threestudent_LATE_77_1000_main-1.py", BOT)
+    write(tmp_path / "threestudent_77_901_helper.py", "")
+    write(tmp_path / "threestudent_78_902_main.py", BOT)
+    bots = find(tmp_path)
+    assert {name: bot.problem for name, bot in bots.items()} == dict.fromkeys(
+        ["Student One", "Student Two", "threestudent", "threestudent-2"]
+    )
+    assert cache.load_tree(bots["threestudent"].source) == {"main.py": BOT.encode(), "helper.py": b""}
+
+
+def test_bots_of_one_name_are_never_merged(tmp_path):
+    for folder in "ab":
+        write_zip(tmp_path / folder / "bot.zip", {"main.py": BOT})
+    write_bot(tmp_path / "greedy.py")
+    assert list(find(tmp_path, "a/bot.zip", "b/bot.zip")) == list(find(tmp_path, "*\\*.zip")) == ["a-bot", "b-bot"]
+    assert list(find(tmp_path, "*.py", "builtin:greedy", "builtin:greedy")) == ["greedy-3", "greedy", "greedy-2"]
+    assert list(find(tmp_path, "*.py", "greedy.py")) == ["greedy"]
+    with pytest.raises(InputError, match="Two bots are named 'x'"):
+        find(tmp_path, *[Entry("greedy.py", tmp_path, name="x")] * 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (zipped({"main.py": BOT, "Main.java": JAVA}), "several languages (Main.java, main.py). Add a bot.yaml"),
+        (zipped({"a.py": BOT, "b.py": BOT}), "Name that one main.py"),
+        (zipped({"report.pdf": ""}), "no source file"),
+        (zipped({}), "It is empty"),
+        (zipped({"bot.rar": ""}), "Submit a .zip"),
+        (zipped({"main.py": BOT, "bot.yaml": "runs: x"}), "bot.yaml, line 1: Unknown key 'runs'. Did you mean 'run'?"),
+        (zipped({"main.c": "", "bot.yaml": "build: make"}), "no `run`"),
+        (zipped({"../main.py": BOT}), "leaves its folder"),
+        (zipped({"a\\..\\..\\main.py": BOT}), "leaves its folder"),
+        (zipped({"/tmp/main.py": BOT}), "leaves its folder"),
+        (zipped({"C:\\main.py": BOT}), "leaves its folder"),
+        (zipped({"main.py": BOT, link("data"): "../rival"}), "the link `data` leaves its folder"),
+        (zipped({"main.py": BOT, link("data"): "/etc"}), "leaves its folder"),
+        (zipped({"a": "", "a/main.py": BOT}), "both a file and a folder"),
+        (zipped({"a/" * 40 + "main.py": BOT}), "too deep"),
+        (zipped({f"{number}.txt": "" for number in range(5001)}), "more than 5,000 files"),
+        (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"main.py": BOT})})})}), "nested more than 3"),
+        (zipped({"main.py": BOT})[:-30], "damaged"),
+        (b"not a zip", "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unusable_submission_has_a_reason_for_its_author(tmp_path, content, reason):
+    write(tmp_path / "bot.zip", content)
+    assert reason in find(tmp_path)["bot"].problem
+
+
+def test_a_zip_bomb_is_refused_by_what_it_claims_or_cut_off_if_it_lies(tmp_path):
+    honest = bytearray(zipped({"main.py": bytes(1 << 20)}))
+    size = honest.rindex(b"PK\x01\x02") + 24
+    for name, claim in (("huge", 1 << 30), ("liar", 10)):
+        write(tmp_path / f"{name}.zip", bytes(honest[:size] + claim.to_bytes(4, "little") + honest[size + 4 :]))
+    bots = find(tmp_path)
+    assert "more than 200 MB" in bots["huge"].problem
+    assert "damaged" in bots["liar"].problem
+
+
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [
+        ("mine.pi", "Did you mean 'mine.py'?"),
+        ("*.c", "matches nothing"),
+        ("greedy", "builtin:greedy"),
+        ("builtin:best", "Choose from"),
+    ],
+)
+def test_a_wrong_path_is_an_error(tmp_path, path, message):
+    write_bot(tmp_path / "mine.py")
+    with pytest.raises(InputError) as error:
+        find(tmp_path, path)
+    assert message in str(error.value)
+
+
+def test_a_bot_is_built_once_for_each_version_of_its_source(tmp_path):
+    write(tmp_path / "bot/main.py", bot_source(setup="print(open('stamp').read(), file=sys.stderr)"))
+    entry = {
+        "path": tmp_path / "bot",
+        "build": "python3 -c 'import uuid; print(uuid.uuid4())' > stamp",
+        "run": "python3 main.py",
+    }
+
+    def stamp(name):
+        return next(StoreReader(run(tmp_path / name, entry, "builtin:random").folder).logs("bot"))[1]
+
+    first = stamp("first")
+    assert stamp("second") == first
+    write(tmp_path / "bot/data.txt", "new")
+    assert stamp("third") != first
+    assert sorted(path.name for path in (tmp_path / "bot").iterdir()) == ["data.txt", "main.py"]

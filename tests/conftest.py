@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Tests build their bots afresh, and leave the user's own cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ARENA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("ARENA_DEBUG", raising=False)
+        yield
+
+
+def forbid_skip(report):
+    if report.skipped and os.environ.get("ARENA_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which ARENA_NO_SKIPS forbids: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return forbid_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return forbid_skip((yield))

@@ -1,0 +1,171 @@
+"""League files as people really write and save them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena.errors import InputError
+from arena.league.loader import load_league
+from arena.league.model import Benchmark, Grading
+from arena.limits import Limits
+from tests.support import write
+
+CLEAN = """\
+name: Ligue d'été
+seats: [2, 4]
+games_per_bot: 200
+seed: 42
+limits: {move: 1.5s, startup: 10s, memory: 512MB}
+rules:
+  must_beat: false
+  board: {star: 20, squares: {5: forward, 13: {green: 19}}}
+bots:
+  - builtin:greedy
+  - {name: mine, path: bots/mine, run: ./bot --depth 3}
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, bots="bots: [builtin:random]\n"):
+        if isinstance(content, str) and "bots:" not in content:
+            content += "\n" + bots
+        return load_league(write(tmp_path / "league.yaml", content))
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(
+            CLEAN.encode(encoding)
+            for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman")
+        ),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", " \t\n"),
+        CLEAN.replace(": ", ":\u00a0"),
+        CLEAN.replace("1.5s", "1,5s").replace("512MB", "512 mb"),
+        CLEAN.replace("1.5s", "1500 ms").replace("512MB", "0,5 Go"),
+        CLEAN.replace("1.5s", "'1,500 ms'").replace("10s", "10 Seconds"),
+        CLEAN.replace("./bot", ".\\bot"),
+        CLEAN.replace("builtin:greedy", "builtin: greedy"),
+        CLEAN.replace("name: mine", "name: \u201cmine\u201d"),
+        CLEAN.replace("false", "No").replace("42", "042").replace("[2, 4]", "4, 2"),
+    ],
+)
+def test_the_way_a_file_is_saved_changes_nothing(load, saved):
+    assert load(saved) == load(CLEAN)
+
+
+def test_the_clean_file_means_what_it_says(load):
+    league = load(CLEAN)
+    assert (league.name, league.seats, league.seed) == ("Ligue d'été", (2, 4), 42)
+    assert league.limits == Limits(1500, 10_000, 512)
+    assert league.game.rules["must_beat"] is False
+    assert league.game.rules["board"]["squares"][1] == {"square": 13, "effect": "green", "to": 19}
+
+
+def test_values_mean_what_a_person_meant(load):
+    league = load("sandbox: off\nseed: 010\nseats: 2-8\nbots: [{name: no, path: a}, {name: 007, path: b}]")
+    assert (league.sandbox, league.seed, league.seats) == (False, 10, (2, 3, 4, 5, 6, 7, 8))
+    assert [entry.name for entry in league.entries] == ["no", "007"]
+    assert load('bots: ["bots\\new"]').entries[0].path == "bots\\new"
+    assert load("games_per_bot: 1,000").games_per_bot == 1000
+
+
+def test_aliases_and_merges_share_an_entry(load):
+    first, second = load(
+        "bots:\n- &base {path: a, args: [--depth, 1], env: {A: 1}}\n- {<<: *base, args: --depth 2}"
+    ).entries
+    assert (first.args, first.env) == (("--depth", "1"), {"A": "1"})
+    assert replace(second, where=first.where) == replace(first, args=("--depth", "2"))
+
+
+def test_grading(load):
+    text = "grading:\n  base: 8\n  share: 55%\n  beat: {greedy: 2.5, search: {points: 4, share: 0.4}}\n  rank_bonus: {1: 3, 2-5: 1}"
+    beat = {"greedy": Benchmark(2.5, 0.55), "search": Benchmark(4, 0.4)}
+    assert load(text).grading == Grading(8, beat, ((1, 1, 3), (2, 5, 1)))
+
+
+BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{name}: &{name} [{', '.join([f'*{last}'] * 10)}]\n" for last, name in zip("abcdefgh", "bcdefghi", strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "fix"),
+    [
+        ("bots: [a]\nseed: 1\nbots: [b]", 3, "on line 1 too"),
+        ("seed: 1\nseat: 4", 2, "Did you mean 'seats'?"),
+        ("bots:\n\t- a", 2, "Indent with spaces"),
+        ("seed: 1\nseats: 2:8", 2, "a range (2-8)"),
+        ("seats: 9", 1, "seats 2 to 8"),
+        ("seats: 8-2", 1, "a range"),
+        ("rules: {hand_size: 10}\nseats: 8", 2, "seats 2 to 6"),
+        ("games_per_bot: 0", 1, "from 1 to 1,000,000"),
+        ("games_per_bot: 2.5", 1, "whole number"),
+        ("seed: " + "9" * 5000, 1, "whole number"),
+        ("limits:\n  move: 5", 2, "with its unit"),
+        ("limits:\n  move: 1,500s", 2, "could be 1.500 or 1500"),
+        ("limits:\n  memory: 1KB", 2, "from 16MB"),
+        ("limits: {move:1s}", 1, "space after the colon"),
+        ("sandbox: maybe", 1, "auto or off"),
+        ("game: chess", 1, "liars_dice"),
+        ("rules:\n  deck:\n    jokers: many", 3, "whole number"),
+        ("rules:\n  hand: 5", 2, "hand_size"),
+        ("format: gauntlet", 1, "staff:"),
+        ("roster: nobody.csv", 1, "relative to the league file"),
+        ("bots:\n  - {name: a}", 2, "no `path`"),
+        ("bots:\n  - *.py", 2, "in quotes"),
+        ("bots: [a, b\nseed: 1\n", 1, "is closed"),
+        ("bots: []", 1, "No bots"),
+        ("bots: [a]\n---\nseed: 1", 3, "second document"),
+        ("name: \x07", 1, "control character"),
+        ("name: " + "[" * 5000, 1, "nested more than 20"),
+        (BOMB, 5, "more than 100,000 values"),
+        ("bots: &a [*a]", 1, "no known alias"),
+        ("grading: {share: 55}", 1, "55%"),
+        ("grading: {rank_bonus: {1-3: 2, 3: 1}}", 1, "overlaps"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_line_and_the_fix(load, text, line, fix):
+    with pytest.raises(InputError) as error:
+        load(text)
+    assert f"league.yaml, line {line}: " in str(error.value)
+    assert fix in str(error.value)
+
+
+def test_a_huge_or_endless_file_is_refused():
+    with pytest.raises(InputError, match="larger than 1 MB"):
+        load_league(Path("/dev/zero"))
+
+
+WORDS = st.sampled_from(
+    [
+        *CLEAN.replace("\n", " \n ").split(" "),
+        *["&a", "*a", "<<:", "-", "?", "|", ">", "!", "!!set", "---", '"', "'", "\\", "#", "0", "-1", "1e99", "null", "~", "[]", "{}", "grading:", "beat:", "env:", "args:", "staff:"],
+    ]
+)
+EDITS = st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 12), WORDS | st.text(max_size=4)), max_size=4)
+
+
+def edited(edits):
+    text = CLEAN
+    for at, length, insert in edits:
+        text = text[:at] + insert + text[at + length :]
+    return text.encode()
+
+
+@given(st.binary(max_size=200) | EDITS.map(edited) | st.lists(WORDS).map(" ".join))
+@settings(max_examples=1500, derandomize=True, database=None, deadline=None)
+def test_any_file_loads_or_is_refused_by_name(tmp_path_factory, content):
+    path = write(tmp_path_factory.getbasetemp() / "fuzzed.yaml", content)
+    try:
+        assert load_league(path).entries
+    except InputError as error:
+        assert str(error).startswith(str(path))

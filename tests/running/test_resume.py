@@ -1,0 +1,217 @@
+"""Nothing is lost, and nothing is mixed."""
+
+import json
+import os
+import resource
+import signal
+import sqlite3
+import time
+import uuid
+from contextlib import closing, suppress
+from random import Random
+
+import pytest
+
+import arena
+from tests.support import (
+    children_of,
+    cli,
+    league,
+    processes_with,
+    start_cli,
+    stored_games,
+    wait_until,
+    write,
+    write_bot,
+    write_league,
+)
+
+BOTS = ("builtin:random", "builtin:greedy", "builtin:heuristic", "flaky.py")
+
+
+def outputs(folder):
+    return cli("export", folder, "--events").stdout, cli("standings", folder, "--format", "json").stdout
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    write_bot(folder / "flaky.py", "assert turn < 150; reply(hash('a string') % 2)")
+    path = write_league(folder / "league.yaml", *BOTS, seats=[2, 3], games_per_bot=30, rules={"board": {"star": 20}})
+    cli("run", path, "--out", folder / "out", "--workers", 1)
+    assert "AssertionError" in outputs(folder / "out")[0]
+    return path, outputs(folder / "out")
+
+
+def test_the_number_of_workers_changes_nothing(unbroken, tmp_path):
+    path, expected = unbroken
+    cli("run", path, "--out", tmp_path, "--workers", 5, env={"ARENA_CACHE": str(tmp_path / "elsewhere")})
+    assert outputs(tmp_path) == expected
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, tmp_path, how):
+    path, expected = unbroken
+    rng, cut_short = Random(int(how)), 0
+    for attempt in range(4):
+        before = stored_games(tmp_path)
+        with start_cli("run", path, "--out", tmp_path) as process:
+            if attempt:
+                wait_until(lambda: stored_games(tmp_path) > before or process.poll() is not None)  # noqa: B023
+            time.sleep(rng.uniform(0, 0.15 if attempt else 1.0))
+            with suppress(ProcessLookupError):
+                (os.killpg if attempt % 2 else os.kill)(process.pid, how)
+            process.communicate()
+        cut_short += process.returncode != 0
+    assert cut_short >= 2
+    cli("run", path, "--out", tmp_path)
+    assert outputs(tmp_path) == expected
+
+
+def test_a_killed_worker_blames_no_bot(unbroken, tmp_path):
+    path, expected = unbroken
+    with start_cli("run", path, "--out", tmp_path) as process:
+        wait_until(lambda: stored_games(tmp_path))
+        os.kill(children_of(process.pid)[0], signal.SIGKILL)
+        process.communicate()
+    assert process.returncode == 0
+    assert outputs(tmp_path) == expected
+
+
+def test_a_full_disk_loses_nothing(unbroken, tmp_path):
+    path, expected = unbroken
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    failure = cli("run", path, "--out", tmp_path, status=1, preexec_fn=small_disk)
+    assert "free space" in failure.stderr
+    assert stored_games(tmp_path) > 0
+    cli("run", path, "--out", tmp_path)
+    assert outputs(tmp_path) == expected
+
+
+@pytest.fixture
+def thinking(tmp_path):
+    """A run whose bot is in the middle of a long move."""
+    marker = uuid.uuid4().hex
+    think = f"os.execv(sys.executable, [sys.executable, '-c', 'import time; time.sleep(50)', '{marker}'])"
+    bot = write_bot(tmp_path / "slow.py", think)
+    path = write_league(tmp_path / "league.yaml", bot, "builtin:random", limits={"move": "60s"})
+    with start_cli("run", path, "--out", tmp_path / "out") as process:
+        try:
+            wait_until(lambda: processes_with(marker))
+            yield process, marker
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_in_mid_move_exits_130_with_no_survivor_or_fault(thinking, tmp_path):
+    process, marker = thinking
+    os.killpg(process.pid, signal.SIGINT)
+    _, errors = process.communicate(timeout=30)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+    assert processes_with(marker) == []
+    assert cli("export", tmp_path / "out").stdout == ""
+
+
+def test_a_second_run_is_refused_but_standings_work(thinking, tmp_path):
+    for flags in ([], ["--fresh"]):
+        assert "Another run" in cli("run", tmp_path / "league.yaml", "--out", tmp_path / "out", *flags, status=2).stderr
+    shown = cli("standings", tmp_path / "out", "--format", "json")
+    assert len(json.loads(shown.stdout)) == 2
+    assert "not finished" in shown.stderr
+
+
+@pytest.fixture
+def played(tmp_path):
+    for name in "abc":
+        write_bot(tmp_path / f"bots/{name}.py")
+    config = league(tmp_path / "bots/*", games_per_bot=8, seed=None)
+
+    def again(update=False, fresh=False, **changes):
+        return list(arena.run(config | changes, tmp_path / "out", update=update, fresh=fresh).games(events=True))
+
+    return again(), again
+
+
+def test_running_again_plays_nothing_and_raising_the_games_keeps_what_was_played(played):
+    before, again = played
+    assert again() == before
+    more = again(games_per_bot=20, name="Renamed")
+    assert more[: len(before)] == before
+    assert len(more) == 30
+    assert again(games_per_bot=2) == more
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 5}, "the seed changed"),
+        ({"rules": {"board": {"star": 4}, "hand_size": 6}}, "rules.hand_size was 5, and is now 6"),
+        ({"limits": {"move": "2s"}}, "limits.move_ms was 1000, and is now 2000"),
+    ],
+)
+def test_other_settings_are_refused_until_the_results_are_set_aside(played, tmp_path, change, message):
+    before, again = played
+    for update in (False, True):
+        with pytest.raises(arena.InputError, match=f"(?s){message}.*--fresh"):
+            again(update=update, **change)
+    assert again(fresh=True, **change) != before
+    assert list(arena.load(tmp_path / "out/previous-1").games(events=True)) == before
+
+
+def test_an_update_keeps_the_games_that_count_and_deals_afresh(played, tmp_path):
+    before, again = played
+    write_bot(tmp_path / "bots/a.py", "reply(1)")
+    write_bot(tmp_path / "bots/late.py")
+    with pytest.raises(arena.InputError, match=r"(?s)a has changed.*late is new.*--update.*--fresh"):
+        again()
+    after = again(update=True)
+    kept = [game for game in before if "a" not in game["bots"]]
+    assert after[: len(kept)] == kept
+    new = after[len(kept) :]
+    assert all({"a", "late"} & set(game["bots"]) and game["id"] > before[-1]["id"] for game in new)
+    assert not {str(game["events"][0]) for game in new} & {str(game["events"][0]) for game in before}
+    assert len({row["games"] for row in arena.load(tmp_path / "out").standings()}) == 1
+
+    (tmp_path / "bots/late.py").unlink()
+    assert again(update=True) == [game for game in after if "late" not in game["bots"]]
+    old = next(game for game in before if "a" in game["bots"])
+    assert f"Game {old['id']}," in cli("replay", tmp_path / "out", old["id"]).stdout
+
+
+def test_an_update_lets_in_a_mended_bot(played, tmp_path):
+    _, again = played
+    write(tmp_path / "bots/d.py", "syntax error")
+    assert not any("d" in game["bots"] for game in again(update=True))
+    write_bot(tmp_path / "bots/d.py")
+    assert any("d" in game["bots"] for game in again(update=True))
+
+
+def newer(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: path.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda path: path.write_bytes(b""), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:12288].ljust(path.stat().st_size, b"\xff")), "damaged"),
+        (newer, "newer arena"),
+    ],
+)
+def test_a_store_that_cannot_be_read_is_left_untouched(played, tmp_path, damage, message):
+    _, again = played
+    path = tmp_path / "out/results.sqlite"
+    damage(path)
+    before = path.read_bytes()
+    with pytest.raises(arena.InputError, match=message):
+        again()
+    for command in ("standings", "export"):
+        assert message in cli(command, path.parent, status=2).stderr
+    assert path.read_bytes() == before

@@ -1,0 +1,161 @@
+"""The author's loop, through the command line."""
+
+import json
+import re
+
+import pytest
+
+import arena
+from tests.support import cli, run, write, write_bot, write_league
+
+CRASHES_LATE = "print('turn', turn, file=sys.stderr)\nassert turn < {turn}, 'tired'\nreply()"
+
+
+def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path):
+    cli("init", "class", cwd=tmp_path)
+    assert "my_bot" in cli("run", "league.yaml", "--dry-run", cwd=tmp_path / "class").stdout
+    strategy = write(tmp_path / "class/bots/my_bot/strategy.py", "my work")
+    for command in (["init", "class"], ["new", "class/bots/my_bot"]):
+        assert "nothing was written" in cli(*command, cwd=tmp_path, status=2).stderr
+    assert strategy.read_text() == "my work"
+
+
+def test_check_meets_every_kind_of_decision_under_the_leagues_limits(tmp_path):
+    write_league(
+        tmp_path / "league.yaml", "absent.py", seats=[2, 5], limits={"move": "750ms", "memory": "99MB"}, rules={}
+    )
+    shown = cli("check", "builtin:random", "--league", tmp_path / "league.yaml").stdout
+    assert all(kind in shown for kind in ("lead", "beat", "pass or draw", "after a draw", "swap"))
+    assert "Never came up" not in shown
+    assert re.search(r"limit +750 ms +10 s +99 MB", shown)
+    assert re.search(r"\n +5 +\d+ +[\d,]+ +[\d.]+ ms +[\d.]+ ms +\d+ ms +\d+ MB", shown)
+
+
+def test_check_finds_a_bot_that_fails_only_at_a_swap(tmp_path):
+    bot = write_bot(
+        tmp_path / "bot.py", "print('my note', file=sys.stderr)\nreply(7 if message['view']['moves'] else 0)"
+    )
+    shown = cli("check", bot, status=2).stdout
+    assert all(
+        part in shown for part in ("illegal_action", '"phase":"board"', '"action": 7}', "my note", "runs from 0 to")
+    )
+
+
+def test_check_explains_a_bot_that_cannot_start(tmp_path):
+    bot = write(tmp_path / "bot.py", "from arena.sdk import run\ndef choose(view, legal): return 0\n")
+    assert "run(choose)" in cli("check", bot, status=2).stdout
+    assert "Name a bot" in cli("check", status=2).stderr
+
+
+def test_a_match_repeats_with_its_seed():
+    players = ["builtin:greedy", "builtin:random", "builtin:random"]
+    first = cli("match", *players).stdout
+    assert all(part in first for part in ("Round 1", "greedy plays", "random-2", "wins the trick", "Result"))
+    seed = re.search(r"--seed (\d+)", first)[1]
+    assert cli("match", *players, "--seed", seed).stdout == first
+    assert cli("match", *players, "--seed", int(seed) + 1).stdout.splitlines()[:-1] != first.splitlines()[:-1]
+    assert "seats 2 to 8" in cli("match", "builtin:greedy", status=2).stderr
+
+
+def test_no_time_limit_waits(tmp_path):
+    bot = write_bot(tmp_path / "paused.py", "time.sleep(0.4 if turn == 1 else 0); reply()")
+    match = [
+        "match",
+        bot,
+        "builtin:random",
+        "--league",
+        write_league(tmp_path / "l.yaml", bot, limits={"move": "50ms"}),
+    ]
+    assert "paused forfeits (timeout)" in cli(*match).stdout
+    assert "forfeit" not in cli(*match, "--no-time-limit").stdout
+
+
+def test_a_person_plays_a_whole_game_and_sees_only_their_own_cards(tmp_path):
+    league = write_league(tmp_path / "league.yaml", "builtin:random")
+    shown = cli("play", "--league", league, "--seed", 3, input="what\n99\n" + "1\n" * 200).stdout
+    assert shown.count("Type a number from 1 to") == 2
+    assert "Your hand:" in shown
+    assert "Result" in shown
+    assert all("Player" in line for line in shown.splitlines() if " holds " in line)
+    for leaving in ("q\n", ""):
+        assert "You left the game" in cli("play", input=leaving).stdout
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """A league in which a bot's process crashes in its second game, because of its first."""
+    folder = tmp_path_factory.mktemp("stored")
+    bot = write_bot(folder / "tired.py", CRASHES_LATE.format(turn=130))
+    results = run(folder, bot, "builtin:random", rules={}, games_per_bot=4)
+    crashed = next(game for game in results.games(events=True) if game["faults"])
+    assert crashed["id"] == 2
+    return results.folder, bot, crashed
+
+
+def test_replay_shows_all_sides_or_one(stored):
+    out, _, game = stored
+    whole, own = cli("replay", out, 2).stdout, cli("replay", out, 2, "--as", "tired").stdout
+    assert whole.count(" plays ") - whole.count("referee plays") == sum(e["type"] == "play" for e in game["events"])
+    assert "tired forfeits (crash)" in whole
+    assert re.search(r"random plays .* holds", whole)
+    assert not re.search(r"random (plays .* holds|draws [\dJ])", own)
+    assert "(hidden)" in own
+    assert cli("replay", out, 2, "--as", game["bots"].index("tired")).stdout == own
+    assert "Its players are" in cli("replay", out, 2, "--as", "nobody", status=2).stderr
+    assert "no game 99" in cli("replay", out, 99, status=2).stderr
+
+
+def test_replay_into_reproduces_the_crash_and_marks_other_choices(stored, tmp_path):
+    out, bot, game = stored
+    again = cli("replay", out, 2, "--into", bot).stdout
+    assert game["faults"][0]["detail"] in again
+    assert "chose otherwise on 0 of" in again
+    mended = cli("replay", out, 2, "--into", write_bot(tmp_path / "mended.py", "reply(1 if turn == 125 else 0)")).stdout
+    assert mended.count(">> mended now chooses") == 1
+    assert "did not happen again" in mended
+
+
+def test_replay_into_sends_the_very_same_bytes(tmp_path):
+    setup = "import hashlib; heard = hashlib.sha256(); sys.stdin = (heard.update(l.encode()) or l for l in sys.stdin)"
+    bot = write_bot(tmp_path / "hasher.py", "print(heard.hexdigest(), file=sys.stderr); reply()", setup)
+    quitter = write_bot(tmp_path / "quitter.py", "assert turn < 3; reply()")
+    out = run(tmp_path, bot, quitter, "builtin:random", seats=3).folder
+    hashes = re.findall("[0-9a-f]{64}", cli("logs", out, "hasher", "--game", 3).stdout)
+    assert hashes
+    assert re.findall("[0-9a-f]{64}", cli("replay", out, 3, "--into", bot).stdout) == hashes
+
+
+def test_logs_list_faults_and_output_by_game(stored):
+    out, _, _ = stored
+    shown = cli("logs", out, "tired").stdout
+    assert re.search(r"Game 1\n  printed:\n  \| turn 1\n", shown)
+    assert re.search(r"Game 2\n  forfeited as player \d \(crash\)", shown)
+    assert "Game 1\n" not in cli("logs", out, "tired", "--faults").stdout
+    assert "no faults and printed nothing" in cli("logs", out, "random").stdout
+    assert "Did you mean 'tired'?" in cli("logs", out, "tird", status=2).stderr
+
+
+def compare(*arguments):
+    return json.loads(cli("compare", *arguments, "--seed", 1, "--format", "json").stdout)
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_compare_stops_early_whatever_the_workers(seats):
+    result = compare("builtin:greedy", "builtin:random", "--seats", seats)
+    assert result["verdict"] == "better"
+    assert 0.5 < result["interval"][0] < result["score"] < result["interval"][1]
+    assert result["games"] < 500
+    assert compare("builtin:greedy", "builtin:random", "--seats", seats, "--workers", 5) == result
+
+
+def test_compare_gives_the_other_verdicts(tmp_path):
+    assert compare("builtin:greedy", "builtin:greedy", "--margin", 0.15)["verdict"] == "equal"
+    undecided = compare("builtin:greedy", "builtin:greedy", "--max-games", 11)
+    assert (undecided["verdict"], undecided["games"]) == ("undecided", 10)
+    done = cli("compare", write_bot(tmp_path / "broken.py", "1 / 0"), "builtin:random")
+    assert "worse: broken is worse than random" in done.stdout
+    assert "ZeroDivisionError" in done.stderr
+
+
+def test_compare_calls_search_better_than_the_next_rung():
+    assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
