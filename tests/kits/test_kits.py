@@ -13,8 +13,8 @@ import pytest
 from arena.bots.languages import LANGUAGES
 from arena.bots.toolchains import TOOLS, find_tool
 from arena.games.bouffon.game import Bouffon
+from tests.support import ROOT, cli, needs
 
-ROOT = Path(__file__).parents[2]
 PROBES = Path(__file__).with_name("probes")
 SEED, TIME_MS = 2**31 - 1, 750
 RULES = {
@@ -41,31 +41,18 @@ BY_HAND = {
 }
 
 
-def arena(*words):
-    done = subprocess.run([sys.executable, "-m", "arena", *map(str, words)], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done
-
-
-def need(*languages):
-    for tool in (tool for language in languages for tool in TOOLS.get(language, ())):
-        if find_tool(tool) is None:
-            pytest.skip(f"This host has no `{tool}`.")
-
-
-@pytest.fixture(params=LANGUAGES)
+@pytest.fixture(params=[pytest.param(language, marks=needs(language)) for language in LANGUAGES])
 def kit(request, tmp_path):
-    need(request.param)
-    arena("new", tmp_path / request.param, "--lang", request.param)
+    cli("new", tmp_path / request.param, "--lang", request.param)
     return tmp_path / request.param
 
 
 def compare(bot, rival):
-    return json.loads(arena("compare", bot, rival, "--seed", 1, "--workers", 1, "--format", "json").stdout)
+    return json.loads(cli("compare", bot, rival, "--seed", 1, "--workers", 1, "--format", "json").stdout)
 
 
 def test_a_kit_passes_its_check_in_the_sandbox_and_beats_random(kit):
-    checked = arena("check", kit, "--workers", 1)
+    checked = cli("check", kit, "--workers", 1)
     assert "sandbox" not in checked.stderr  # It warns when it has to do without.
     result = compare(kit, "builtin:random")
     assert (result["verdict"], result["faults"]["new"]) == ("better", 0)
@@ -98,10 +85,11 @@ def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknow
     assert [words(line) for line in done.stderr.splitlines()] == expected
 
 
+@needs("javascript")
+@needs("c")
 def test_the_league_of_three_languages_plays_without_a_fault(tmp_path):
-    need("javascript", "c")
-    arena("run", ROOT / "configs/languages.yaml", "--out", tmp_path, "--workers", 1)
-    rows = json.loads(arena("standings", tmp_path, "--format", "json").stdout)
+    cli("run", ROOT / "configs/languages.yaml", "--out", tmp_path, "--workers", 1)
+    rows = json.loads(cli("standings", tmp_path, "--format", "json").stdout)
     assert {"collector", "lowest", "shedder"} < {row["bot"] for row in rows}
     assert all(row["games"] and not row["faults"] for row in rows)
 

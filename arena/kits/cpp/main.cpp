@@ -58,7 +58,8 @@ View read_view(const Json& turn, const Rules& rules, int seed) {
 std::vector<Action> read_legal(const Json& json) {
     std::vector<Action> legal;
     for (const Json& item : json.items) {
-        legal.push_back({item["type"].text, item["cards"].integers(), item["value"].integer(), item["with"].integer(-1)});
+        legal.push_back({item["type"].text, item["cards"].integers(), item["value"].integer(),
+                         item["with"].integer(-1)});
     }
     return legal;
 }

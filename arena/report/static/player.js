@@ -143,7 +143,9 @@
   link.addEventListener("click", copyLink);
   document.addEventListener("keydown", onKey);
   // Firefox clicks a focused button when Space comes up, even if the key was handled on its way down.
-  document.addEventListener("keyup", (event) => event.key === " " && event.target.matches("button") && event.preventDefault());
+  document.addEventListener("keyup", (event) => {
+    if (event.key === " " && event.target.matches("button")) event.preventDefault();
+  });
   window.addEventListener("hashchange", followAddress);
   followAddress();
 })();

@@ -20,7 +20,8 @@ function sortBy(heading) {
 
 function describeMeeting({ target: cell, currentTarget: table }) {
   if (!cell.dataset.games) return;
-  const [bot, opponent] = [cell.parentElement.cells[0], table.rows[0].cells[cell.cellIndex]].map((th) => th.dataset.name);
+  const bot = cell.parentElement.cells[0].dataset.name;
+  const opponent = table.rows[0].cells[cell.cellIndex].dataset.name;
   const games = `${cell.dataset.games} ${cell.dataset.games === "1" ? "game" : "games"}`;
   cell.title = `${bot} finished ahead of ${opponent} in ${cell.textContent}% of ${games}.`;
   document.getElementById("meeting").textContent = cell.title;

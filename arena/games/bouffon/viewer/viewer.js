@@ -23,6 +23,7 @@ function createViewer(stage, { names, places, faults, rules }) {
   };
 
   const players = [...names.keys()];
+  const ranking = [...players].sort((a, b) => places[a] - places[b]);
   const letter = (player) => String.fromCharCode(65 + player);
   const ordinal = (place) => place + (["st", "nd", "rd"][place - 1] ?? "th");
 
@@ -40,7 +41,8 @@ function createViewer(stage, { names, places, faults, rules }) {
   }
 
   function icon(path, label) {
-    return svg("svg", { class: "icon", viewBox: "0 0 24 24", role: "img" }, svg("title", {}, label), svg("path", { d: path }));
+    const frame = { class: "icon", viewBox: "0 0 24 24", role: "img" };
+    return svg("svg", frame, svg("title", {}, label), svg("path", { d: path }));
   }
 
   // The table after some events. A card that the watcher cannot see is null.
@@ -112,11 +114,11 @@ function createViewer(stage, { names, places, faults, rules }) {
   }
 
   function playInWords({ cards, value }) {
+    const some = (count, card) =>
+      count === 1 ? cardInWords(card) : `${["two", "three", "four"][count - 2]} ${card === JOKER ? "joker" : card}s`;
     const jokers = cards.filter((card) => card === JOKER).length;
-    const many = ["a", "two", "three", "four"];
-    if (jokers === cards.length) return jokers === 1 ? `a joker as ${value}` : `${many[jokers - 1]} jokers as ${value}s`;
-    if (cards.length === 1) return cardInWords(value);
-    return `${many[cards.length - 1]} ${value}s${jokers ? `, with ${many[jokers - 1]} joker${jokers > 1 ? "s" : ""}` : ""}`;
+    if (jokers === cards.length) return `${some(jokers, JOKER)} as ${some(jokers, value)}`;
+    return some(cards.length, value) + (jokers ? `, with ${some(jokers, JOKER)}` : "");
   }
 
   function cardInWords(card) {
@@ -126,7 +128,7 @@ function createViewer(stage, { names, places, faults, rules }) {
 
   function caption(event, table) {
     const who = "player" in event ? called(event.player) : "";
-    const winners = players.filter((player) => places[player] === 1 && !faults.some((fault) => fault.player === player));
+    const crossing = event.to > rules.board.star ? ", past the star" : "";
     const sentences = {
       deal: () => `Round ${event.round}: ${called(event.order[0])} leads, and ${called(table.hat)} is the Bouffon`,
       play: () => `${who} ${table.onTable === event.cards.length ? "leads" : "plays"} ${playInWords(event)}`,
@@ -135,10 +137,10 @@ function createViewer(stage, { names, places, faults, rules }) {
       trick_won: () => `${who} wins the trick`,
       out: () => `${who} is out of cards, and takes macaron ${event.macaron}`,
       round_end: () => `The round is over: ${called(table.hat)} gets the last macaron and the hat`,
-      move: () => `${who} moves from ${event.from} to ${event.to}${event.to > rules.board.star ? ", past the star" : ""}`,
+      move: () => `${who} moves from ${event.from} to ${event.to}${crossing}`,
       square: () => `${who} ${EFFECTS[event.effect].deed(event.to)}`,
       swap: () => `${who} swaps squares with ${called(event.with)}`,
-      end: () => (winners.length ? `${called(winners[0])} wins the game` : "Every player forfeited"),
+      end: () => (faults.length < players.length ? `${called(ranking[0])} wins the game` : "Every player forfeited"),
     };
     return sentences[event.type]?.() ?? "";
   }
@@ -151,7 +153,9 @@ function createViewer(stage, { names, places, faults, rules }) {
     const starCell = Math.ceil(star / stride);
     const cellOf = (square) => (square < star ? Math.floor(square / stride) : starCell + Math.sign(square - star));
     const count = starCell + 2;
-    const columns = Math.ceil(Math.sqrt(count * 1.15));
+    const side = Math.ceil(Math.sqrt(count));
+    const gaps = (across) => across * Math.ceil(count / across) - count;
+    const columns = gaps(side + 1) < gaps(side) ? side + 1 : side;
     const rows = Math.ceil(count / columns);
     const special = new Map(stride === 1 ? squares.map((square) => [square.square, square]) : []);
 
@@ -187,6 +191,7 @@ function createViewer(stage, { names, places, faults, rules }) {
     const tokens = players.map((player) =>
       svg("g", { class: `token p${player}` }, svg("circle", { r: 27 }), svg("text", { y: 11 }, letter(player))),
     );
+    const journeys = [];
     const road = svg("polyline", { class: "road", points: cells.map(centre).join(" ") });
     const viewBox = `0 0 ${columns * CELL} ${rows * CELL}`;
     const picture = svg("svg", { viewBox, role: "img", "aria-label": "The board" }, road, ...tiles, ...tokens);
@@ -211,14 +216,15 @@ function createViewer(stage, { names, places, faults, rules }) {
         const cell = cellOf(table.tokens[player]);
         const sharing = players.filter((other) => cellOf(table.tokens[other]) === cell);
         const [before, after] = [token.style.transform, placement(cell, sharing.indexOf(player), sharing.length)];
-        token.getAnimations().forEach((animation) => animation.cancel());
+        journeys[player]?.cancel();
         token.style.transform = after;
         token.dataset.square = table.tokens[player];
         token.classList.toggle("active", table.moving && event.player === player);
         if (!animateMs || !before || before === token.style.transform) return;
         const walks = event.type === "move" && event.player === player;
         const passed = walks ? cells.slice(cellOf(event.from) + 1, cell).map((step) => placement(step)) : [];
-        token.animate({ transform: [before, ...passed, after] }, { duration: animateMs, easing: "ease-in-out" });
+        const timing = { duration: animateMs, easing: "ease-in-out" };
+        journeys[player] = token.animate({ transform: [before, ...passed, after] }, timing);
       });
     }
 
@@ -249,16 +255,16 @@ function createViewer(stage, { names, places, faults, rules }) {
   function createSeat(player) {
     const name = html("bdi", "name", names[player]);
     name.title = names[player];
-    const [status, held, played] = [html("div", "status"), html("div", "held"), html("div", "played")];
+    const [status, held, played] = ["status", "held", "played"].map((className) => html("div", className));
     const hat = html("span", "hat", icon(HAT, "The Bouffon's hat"));
-    const who = html("div", "who", html("span", `badge p${player}`, letter(player), hat), html("div", "", name, status));
+    const badge = html("span", `badge p${player}`, letter(player), hat);
+    const who = html("div", "who", badge, html("div", "", name, status));
     const element = html("div", "seat", who, held, played);
     element.dataset.player = player;
     const fault = faults.find((candidate) => candidate.player === player);
 
     function update(table, event, moves, { over }) {
-      const position = over ? [...players].sort((a, b) => places[a] - places[b]).indexOf(player) : table.order.indexOf(player);
-      element.style.setProperty("--position", position);
+      element.style.setProperty("--position", (over ? ranking : table.order).indexOf(player));
       element.classList.toggle("active", over ? places[player] === 1 && !fault : event.player === player);
       status.replaceChildren(html("span", "", `square ${table.tokens[player]}`));
       hat.hidden = over || table.hat !== player;
@@ -270,11 +276,12 @@ function createViewer(stage, { names, places, faults, rules }) {
       if (macaron) held.prepend(html("span", `macaron m${macaron}`, html("b", "", macaron)));
 
       const [play, remark] = [table.plays[player], table.remarks[player]];
-      played.className = `played${table.top === player ? " top" : ""}${event.type === "play" && event.player === player ? " fresh" : ""}`;
+      played.classList.toggle("top", table.top === player);
+      played.classList.toggle("fresh", event.type === "play" && event.player === player);
       if (over) played.replaceChildren(html("span", "place", ordinal(places[player])));
-      else if (play && (table.top === player || !remark)) played.replaceChildren(cardRow("play", 3, play.cards, play.value));
+      else if (play && !remark) played.replaceChildren(cardRow("play", 3, play.cards, play.value));
       else played.replaceChildren(remark ? html("span", "remark", remark) : "");
-      if (table.top === player) played.append(html("span", "verdict", table.winner === player ? "wins" : "top"));
+      played.append(html("span", "verdict", table.winner === player ? "wins" : table.top === player ? "top" : ""));
     }
 
     return { element, update };

@@ -1,0 +1,41 @@
+"""What the report's tests share."""
+
+import arena
+from arena import seeds
+from arena.store.reader import StoreReader
+from tests.support import SEED
+
+HOSTILE = [
+    "</script><b>x",
+    "\"'><img src=x onerror=alert(1)><!--",
+    "../../{{ 7*7 }} &amp; `${alert(1)}`",
+    "=" + "W" * 79,
+]
+PRIVATE_LOG, PRIVATE_SOURCE = "private-log-line", "private_source_line"
+
+
+def play(folder, seats, **keys):
+    league = {"bots": ["builtin:random"] * seats, "seats": seats, "games_per_bot": seats, "seed": SEED, **keys}
+    return StoreReader(arena.run(league, folder, workers=1).folder)
+
+
+def published(store):
+    """Every file of the site, names included, as one text."""
+    site = store.folder / "report"
+    return "\n".join(f"{path.relative_to(site)}\n{path.read_text()}" for path in site.rglob("*") if path.is_file())
+
+
+def states(store, stored):
+    """The engine's own state at each decision of a stored game, and at its end."""
+    state = store.game_spec().load().start(len(stored.bots), seeds.game_seed(int(store.settings.seed), stored.id))
+    choices = iter(store.recording(stored.table).choices(stored.id - stored.table))
+    while state.player is not None:
+        yield state
+        legal = state.legal()
+        state.apply(legal[next(choices) if len(legal) > 1 else 0])
+    assert state.events == store.events(stored)
+    yield state
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -1,0 +1,124 @@
+"""What is published, and what is kept for each author alone."""
+
+import csv
+import errno
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from arena.classroom.roster import Student
+from arena.errors import HostError, InputError
+from arena.report import site, write_feedback, write_report
+from arena.report.aliases import Aliases
+from arena.report.feedback import SECTION_BYTES
+from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE, play, published
+from tests.support import SEED, cli, write, write_bot
+
+
+def alias_key(store):
+    with (store.folder / "feedback/aliases.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["bot"]: row for row in csv.DictReader(file)}
+
+
+def students(store, names):
+    model = store.bot("crasher")
+    return [replace(model, name=name, identities=("86420", "label")) for name in names]
+
+
+def test_the_site_holds_no_seed_id_path_source_or_log(classroom):
+    text = published(classroom)
+    secrets = [str(SEED), "bot-471", "00471", "5550002", "Student One", "97531", "private-course-folder", ".py"]
+    secrets += [PRIVATE_LOG, PRIVATE_SOURCE, "Traceback", classroom.bot("crasher").version]
+    assert [secret for secret in secrets if secret in text] == []
+    assert list(alias_key(classroom)) == ["bot-471"]
+    assert alias_key(classroom)["bot-471"]["alias"] in text
+    assert "studenttwo" in text
+
+
+def test_an_anonymous_report_leaves_no_name_of_the_one_before(copy):
+    cli("report", copy.folder, "--anonymous")
+    text, key = published(copy), alias_key(copy)
+    assert [name for name in ("crasher", "studenttwo", "onerror", "WWW", "7*7", "Python") if name in text] == []
+    assert ">reference<" in text and ">random<" in text
+    assert len({row["alias"] for row in key.values()}) == len(copy.bots()) - 2
+    assert all(row["alias"] in text for row in key.values())
+    assert "'" + HOSTILE[3] in key  # Not a formula.
+    assert f"calls it {key['crasher']['alias']}" in (copy.folder / "feedback/crasher.txt").read_text()
+    ids = {str(game.id) for game in copy.games()}
+    assert not ids & {path.stem for path in (copy.folder / "report/games").iterdir()}
+    assert sorted(path.name for path in copy.folder.iterdir() if path.is_dir()) == ["feedback", "report"]
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("bot_0012345", True), ("12345v2", True), ("ab-98-76", True), ("by SLogin", True), ("mailbox", True),
+        ("team7", True), ("x86420", True), ("p4321", True), ("unlisted20240001", True), ("ab bot", True),
+        ("team70", False), ("crab", False), ("Student One", False), ("search10000", False),
+    ],
+)  # fmt: skip
+def test_a_name_that_holds_an_id_or_a_login_is_always_replaced(classroom, name, hidden):
+    roster = (
+        Student("Student One", "0012345", aliases=("slogin", "mailbox@example.org", "Participant 4321")),
+        Student("Student Two", "007", aliases=("AB9876", "ab")),
+    )
+    aliases = Aliases(replace(classroom.settings, roster=roster), students(classroom, [name]), anonymous=False)
+    assert (aliases.name(name) != name) == hidden
+
+
+def test_aliases_are_distinct_follow_no_order_and_depend_on_the_secret(classroom):
+    names = [f"bot {number:04}" for number in range(3000)]
+
+    def drawn(names, **changes):
+        aliases = Aliases(replace(classroom.settings, **changes), students(classroom, names), anonymous=True)
+        return {name: aliases.name(name) for name in names}
+
+    assert len(set(drawn(names).values())) == len(names)
+    few = drawn(names[:200])
+    assert few == drawn(names[199::-1])
+    assert 80 < sum(few[a] < few[b] for a, b in pairwise(few)) < 120
+    assert len(few.items() & drawn(names[:200], seed=str(SEED + 1)).items()) < 3
+
+
+def test_feedback_gives_each_author_what_the_site_withholds(classroom):
+    folder = classroom.folder / "feedback"
+    assert folder.stat().st_mode & 0o077 == 0
+    assert len([*folder.glob("*.txt")]) == len(classroom.bots())
+    crasher, talker, excluded = ((folder / f"{name}.txt").read_text() for name in ("crasher", "bot-471", "unfinished"))
+    assert "Rank " in crasher and "(crash)" in crasher and PRIVATE_LOG in crasher
+    assert "Faults: none" in talker and PRIVATE_LOG in talker
+    assert "left out" in excluded and PRIVATE_SOURCE in excluded
+    assert (folder / "script-b-x.txt").read_text().startswith(HOSTILE[0])
+    assert PRIVATE_LOG not in (folder / "studenttwo.txt").read_text()
+
+
+def test_feedback_is_bounded_keeps_a_late_fault_and_separates_similar_names(tmp_path):
+    loud = write_bot(tmp_path / "loud.py", "print('\\x1b' + 'noise ' * 9000, file=sys.stderr); reply(game // 20 * 99)")
+    bots = [{"name": "Loud", "path": str(loud)}, {"name": "loud!", "path": "builtin:random"}]
+    store = play(tmp_path / "out", 2, bots=bots, games_per_bot=20, rules={"board": {"star": 4}})
+    folder = write_feedback(store, anonymous=False)
+    assert sorted(path.name for path in folder.glob("*.*") if path.suffix) == ["loud-2.txt", "loud.txt"]
+    text = (folder / "loud.txt").read_text()
+    assert len(text) < 2 * SECTION_BYTES < sum(len(log) for _, log in store.logs("Loud"))
+    assert "Game 20\n  forfeited" in text and "Later games are left out" in text and "\x1b" not in text
+
+
+def test_a_folder_that_arena_did_not_write_is_left_alone(copy):
+    (copy.folder / "report/.arena").unlink()
+    essay = write(copy.folder / "report/essay.txt", "mine")
+    with pytest.raises(InputError, match="Move it elsewhere"):
+        write_report(copy, anonymous=False)
+    assert essay.read_text() == "mine"
+
+
+def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = published(copy)
+    monkeypatch.setattr(site, "render", full)
+    with pytest.raises(HostError, match="Free some space"):
+        write_report(copy, anonymous=True)
+    assert published(copy) == before
+    assert not [*copy.folder.glob(".report*")]

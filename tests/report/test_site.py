@@ -1,0 +1,142 @@
+"""The league's pages and the bots', in a real browser."""
+
+import re
+from contextlib import closing
+
+import pytest
+
+from arena.ratings.standings import Standings
+from arena.report import site, write_feedback, write_report
+from arena.schedule.planner import plan_tables
+from arena.store.database import PLAYED
+from arena.store.writer import StoreWriter
+from tests.report.leagues import HOSTILE, overflows, play
+
+
+def visit(page, store, name="index.html"):
+    page.goto((store.folder / "report" / name).as_uri())
+
+
+def column(page, number):
+    return [text.strip() for text in page.locator(f"#leaderboard tbody tr > :nth-child({number})").all_inner_texts()]
+
+
+def ranked(store, seats=None):
+    return [row for row in Standings(store, seats).rows() if not row["excluded"]]
+
+
+def broken_links(store):
+    return [
+        (path.name, target)
+        for path in (store.folder / "report").rglob("*.html")
+        for target in re.findall(r'(?:href|src)="(?!data:)([^"#]+)', path.read_text())
+        if not (path.parent / target).is_file()
+    ]
+
+
+def test_the_leaderboard_shows_the_standings_at_each_table_size(page, classroom):
+    visit(page, classroom)
+    for label, seats in [("2", 2), ("8", 8), ("All", None)]:
+        page.click(f".sizes a:text-is('{label}')")
+        page.wait_for_selector(f".sizes [aria-current]:text-is('{label}')")
+        rows = ranked(classroom, seats)
+        assert column(page, 4) == [f"{row['rating']:.2f}" for row in rows]
+        assert column(page, 7) == [str(row["games"]) for row in rows]
+        assert [{*map(int, re.findall(r"\d+", text))} for text in column(page, 3)] == [
+            set(row["rank_range"]) for row in rows
+        ]
+        assert page.locator("#history polyline").count() == len(rows)
+    assert "unfinished" in page.inner_text(".excluded")
+
+
+def test_the_uncertainty_is_drawn_to_scale(page, classroom):
+    visit(page, classroom, "seats-8.html")
+    rows = ranked(classroom, 8)
+    for row, track in zip(rows, page.locator(".track").all(), strict=True):
+        whole, bar = track.bounding_box(), track.locator("i").bounding_box()
+        ends = [(x - whole["x"]) / whole["width"] * len(rows) for x in (bar["x"], bar["x"] + bar["width"])]
+        assert [round(ends[0]) + 1, round(ends[1])] == row["rank_range"]
+
+
+def test_a_heading_sorts_by_click_or_key_and_again_reverses(page, classroom):
+    visit(page, classroom)
+    wins = sorted(row["win_rate"] for row in ranked(classroom))
+    page.click("button:text('Wins')")
+    assert column(page, 5) == [f"{rate:.0%}" for rate in reversed(wins)]
+    page.keyboard.press("Enter")
+    assert column(page, 5) == [f"{rate:.0%}" for rate in wins]
+    page.click("button:text('Bot')")
+    known = ["crasher", "random", "reference", "studenttwo"]
+    assert [name for name in page.locator("#leaderboard tbody .name").all_inner_texts() if name in known] == known
+
+
+def test_the_heat_map_gives_each_score_in_figures(page, classroom):
+    visit(page, classroom)
+    pairs = Standings(classroom).head_to_head()
+    assert page.locator(".heat [data-games]").all_inner_texts() == [f"{100 * pair['score']:.0f}" for pair in pairs]
+    page.hover(".heat [data-games]")
+    assert f"% of {pairs[0]['games']} game" in page.inner_text("#meeting")
+
+
+def test_a_bots_page_gives_its_seats_opponents_faults_and_games(page, classroom):
+    visit(page, classroom)
+    page.click("#leaderboard a:has-text('crasher')")
+    games = [game for game in classroom.games() if "crasher" in game.bots]
+    expected = []
+    for size in (2, 8):
+        for seat in range(size):
+            places = [game.places[seat] for game in games if len(game.bots) == size and game.bots[seat] == "crasher"]
+            expected.append(f"{places.count(1) / len(places):.0%} place {sum(places) / len(places):.2f}")
+    assert [" ".join(text.split()) for text in page.locator("#seats td[style]").all_inner_texts()] == expected
+    assert page.locator("#opponents tbody tr").count() == len({bot for game in games for bot in game.bots}) - 1
+    assert page.inner_text("#faults tr").split()[:2] == [str(sum(len(game.faults) for game in games)), "crash"]
+    assert re.search(r"Slowest move\s+[\d.,]+ ms", page.inner_text("#times"))
+    page.click("text=A forfeit: crash")
+    assert "crasher forfeits" in page.inner_text("#caption")
+
+
+def test_every_page_fits_a_phone_and_keeps_hostile_names_as_text(page, classroom):
+    page.set_viewport_size({"width": 360, "height": 740})
+    folder, headings = classroom.folder / "report", []
+    for path in [*folder.glob("*.html"), *folder.glob("bots/*"), *sorted(folder.glob("games/*"))[:3]]:
+        page.goto(path.as_uri())
+        assert not overflows(page), path
+        assert page.locator("img, bdi *").count() == 0
+        assert "</title><b>Course" in page.title()
+        headings.append(page.text_content("h1 bdi"))
+    assert set(HOSTILE) <= set(headings)
+    assert all(re.fullmatch(r"[a-z\d-]*\.?[a-z]+", path.name) for path in folder.rglob("*"))
+    assert broken_links(classroom) == []
+
+
+@pytest.mark.parametrize("tables_played", [0, 1])
+def test_an_unfinished_league_says_so(page, copy, tables_played):
+    kept = [table for table in copy.tables(PLAYED) if len(table.bots) == 2][:tables_played]
+    names = [bot.name for bot in copy.bots() if not bot.excluded]
+    planned = plan_tables(names, [2], 8, kept, copy.next_game())
+    with closing(StoreWriter(copy.folder)) as writer:
+        writer.prepare(copy.settings, copy.bots(), kept, planned)
+    page.goto(write_report(copy, anonymous=False).as_uri())
+    assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
+    assert len(column(page, 1)) == 2 * tables_played
+    assert page.locator(".names li").count() == len(names) - 2 * tables_played
+    page.click(".names a")
+    assert "no games yet" in page.inner_text("main")
+    assert broken_links(copy) == []
+    assert any("no games yet" in path.read_text() for path in write_feedback(copy, anonymous=False).glob("*.txt"))
+
+
+def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
+    staff = ["builtin:greedy", "builtin:heuristic"]
+    store = play(tmp_path, 2, format="gauntlet", staff=staff, games_per_bot=4, rules={"board": {"star": 4}})
+    page.goto(write_report(store, anonymous=True).as_uri())
+    assert sorted(page.locator(".heat thead bdi").all_text_contents()) == ["greedy", "heuristic"]
+    assert page.locator(".heat [data-games]").count() == 4
+
+
+def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):
+    before = [path.stat().st_size for path in (copy.folder / "report/games").iterdir()]
+    monkeypatch.setattr(site, "REPLAY_BYTES", sum(before) // 2)
+    write_report(copy, anonymous=False)
+    assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) // 2
+    assert broken_links(copy) == []
