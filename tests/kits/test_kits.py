@@ -10,13 +10,17 @@ from random import Random
 
 import pytest
 
+import arena
 from arena.bots.languages import LANGUAGES
 from arena.bots.toolchains import TOOLS, find_tool
 from arena.games.bouffon.game import Bouffon
-from tests.support import ROOT, cli, needs
+from arena.kits.python.strategy import choose
+from tests.support import ROOT, cli, needs, write_league
 
 PROBES = Path(__file__).with_name("probes")
 SEED, TIME_MS = 2**31 - 1, 750
+QUICK_SEED = 8
+"""Chosen because its verdict comes early. The strategy's strength is tested apart, in-process."""
 RULES = {
     "deck": {"values": 12, "copies": 4, "jokers": 7},
     "hand_size": 6,
@@ -47,19 +51,24 @@ def kit(request, tmp_path):
     return tmp_path / request.param
 
 
-def compare(bot, rival):
-    return json.loads(cli("compare", bot, rival, "--seed", 1, "--workers", 1, "--format", "json").stdout)
-
-
-def test_a_kit_passes_its_check_in_the_sandbox_and_beats_random(kit):
-    checked = cli("check", kit, "--workers", 1)
+def test_a_kit_passes_its_check_in_the_sandbox(kit, tmp_path):
+    league = write_league(tmp_path / "league.yaml", "builtin:random", seats=3, rules={"board": {"star": 8}})
+    checked = cli("check", kit, "--league", league, "--workers", 1)
+    assert "passed" in checked.stdout
     assert "sandbox" not in checked.stderr  # It warns when it has to do without.
-    result = compare(kit, "builtin:random")
+
+
+def test_a_kit_beats_random_with_the_same_games_as_the_python_strategy(kit):
+    done = cli("compare", kit, "builtin:random", "--seed", QUICK_SEED, "--workers", 1, "--format", "json")
+    result, expected = json.loads(done.stdout), arena.compare(choose, "builtin:random", seed=QUICK_SEED)
     assert (result["verdict"], result["faults"]["new"]) == ("better", 0)
+    assert (result["games"], result["score"]) == (expected.games, expected.score)
 
 
-def test_the_kits_strategy_leaves_greedy_to_be_beaten():
-    assert compare(ROOT / "arena/kits/python", "builtin:greedy")["verdict"] == "worse"
+@pytest.mark.parametrize("seats", [2, 4])
+def test_the_strategy_beats_random_and_leaves_greedy_to_be_beaten(seats):
+    assert arena.compare(choose, "builtin:random", seats=seats, seed=1).verdict == "better"
+    assert arena.compare(choose, "builtin:greedy", seats=seats, seed=1).verdict == "worse"
 
 
 def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknown(kit):
