@@ -16,17 +16,31 @@ public final class Main {
             switch (message.get("type").text()) {
                 case "hello" -> {
                     rules = Rules.from(message.get("rules"));
+                    warmUp(rules);
                     send("{\"ready\":true}");
                 }
                 case "game_start" -> seed = message.get("seed").integer();
                 case "turn" -> {
                     List<Action> legal = message.get("legal").list(Action::from);
                     Action choice = Strategy.choose(View.from(message, rules, seed), new ArrayList<>(legal));
-                    send("{\"id\":" + message.get("id").integer() + ",\"action\":" + legal.indexOf(choice) + "}");
+                    send(reply(message.get("id").integer(), legal.indexOf(choice)));
                 }
                 default -> { }
             }
         }
+    }
+
+    private static String reply(int id, int action) {
+        return "{\"id\":" + id + ",\"action\":" + action + "}";
+    }
+
+    /** Java is slow the first time that it runs any code. Better now than on the first move's clock. */
+    private static void warmUp(Rules rules) {
+        Json turn = Json.parse("""
+                {"time_ms": 0, "legal": [{"type": "pass"}, {"type": "draw"}], \
+                "view": {"you": 0, "round": 0, "pile": 0, "drawn": false}}""");
+        List<Action> legal = turn.get("legal").list(Action::from);
+        reply(View.from(turn, rules, 0).you(), legal.indexOf(legal.get(1)));
     }
 
     private static void send(String reply) {
