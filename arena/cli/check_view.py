@@ -30,7 +30,7 @@ def show_checkup(checkup: Checkup, league: League) -> None:
     )
     say("", "Decisions met: " + ", ".join(f"{kind} {number:,}" for kind, number in checkup.decisions.most_common()))
     if unmet := [kind for kind in league.game.load().decisions if kind not in checkup.decisions]:
-        say(f"Never came up, under these rules and table sizes: {', '.join(unmet)}")
+        say(f"Never came up, given the rules and its own choices: {', '.join(unmet)}")
     if near := _near_limits(checkup, limits):
         say(f"Careful: it is {near}. A slower machine may push it over.")
 

@@ -8,7 +8,7 @@ from signal import SIGCONT, SIGSTOP
 from time import monotonic
 
 from arena.limits import MB
-from arena.sandbox.clock import Clock, tick_for
+from arena.sandbox.clock import LONGEST_TICK, Clock, tick_for
 from arena.sandbox.command import Command
 from arena.sandbox.launch import Child
 from arena.sandbox.output import Log
@@ -80,8 +80,7 @@ class Channel:
         if seconds > _LONG_TURN or self._uninspected > _INSPECT_EVERY:
             self._uninspected = 0.0
             self.child.inspect()
-            if self._clock:
-                return min(seconds, self._clock.charged + self._clock.tick)
+            return min(seconds, LONGEST_TICK + (self._clock.charged if self._clock else 0.0))
         return seconds
 
     def lines(self, first: bytes, limit: float) -> Iterator[bytes]:

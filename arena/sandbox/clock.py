@@ -3,7 +3,7 @@
 from arena.errors import HostError
 from arena.sandbox.usage import Usage
 
-_LONGEST_TICK = 0.02
+LONGEST_TICK = 0.02
 _TICKS_AT_LEAST = 10
 # A host that gives a bot less than this share of a CPU is failing, not merely busy.
 _LEAST_SHARE = 0.01
@@ -12,7 +12,7 @@ _PATIENCE = 60.0
 
 def tick_for(limit: float) -> float:
     """How long to wait, in seconds, between two looks at a bot that is thinking."""
-    return max(0.001, min(_LONGEST_TICK, limit / _TICKS_AT_LEAST))
+    return max(0.001, min(LONGEST_TICK, limit / _TICKS_AT_LEAST))
 
 
 class Clock:
@@ -20,8 +20,7 @@ class Clock:
 
     def __init__(self, limit: float) -> None:
         self._limit = limit
-        self.tick = tick_for(limit)
-        self._longest = 1.5 * self.tick + 0.002
+        self._longest = 1.5 * tick_for(limit) + 0.002
         self._cpu_before: dict[int, float] | None = None
         self._watched = 0.0
         self.charged = 0.0

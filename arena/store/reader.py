@@ -109,7 +109,8 @@ class StoreReader:
     def logs(self, name: str) -> Iterator[tuple[int, str]]:
         """What a bot's current version printed, by game id."""
         with self._reading() as database:
-            query = "SELECT game_id, text FROM logs JOIN bots ON id = bot_id WHERE current AND name = ? ORDER BY 1"
+            query = """SELECT game_id, text FROM logs
+                       WHERE bot_id = (SELECT id FROM bots WHERE current AND name = ?) ORDER BY game_id"""
             for game_id, text in database.execute(query, [name]):
                 yield game_id, zlib.decompress(text).decode()
 
@@ -118,13 +119,14 @@ class StoreReader:
             rows = database.execute(
                 """SELECT name, sum(moves), sum(seconds), max(slowest), max(peak_memory)
                    FROM timings JOIN bots ON bots.id = bot_id JOIN tables ON tables.id = table_id
-                   WHERE state = :state AND (:seats IS NULL OR json_array_length(tables.bots) = :seats) GROUP BY name""",
+                   WHERE state = :state AND (:seats IS NULL OR json_array_length(tables.bots) = :seats)
+                   GROUP BY name""",
                 {"state": PLAYED, "seats": seats},
             )
             return {name: MoveTimes(*figures) for name, *figures in rows}
 
     def protections(self) -> list[list[str]]:
-        """Each distinct set of protections under which games were played. An empty one is no sandbox."""
+        """Each set of protections under which games were played. An empty one is no sandbox."""
         with self._reading() as database:
             rows = database.execute("SELECT DISTINCT protections FROM tables WHERE state = ? ORDER BY 1", [PLAYED])
             return [msgspec.json.decode(protections, type=list[str]) for (protections,) in rows]

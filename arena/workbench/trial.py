@@ -19,7 +19,9 @@ Json = dict[str, Any]
 # Each lap plays a game at every size. A quick bot gets every seat; a slow one stops once it has met everything.
 _ENOUGH_LAPS = 8
 _ENOUGH_SECONDS = 3.0
-_MOST_LAPS = 60
+# A kind may never come up: a bot that always passes never has to decide after a draw.
+_MOST_LAPS = 16
+_MOST_SECONDS = 30.0
 
 
 @dataclass
@@ -75,9 +77,10 @@ class CheckBot:
                     checkup.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
                     checkup.question = seat.question
                     return
+            elapsed = time.monotonic() - started
             # Two laps at least, because many bots fail only when a second game starts.
-            enough = lap + 1 >= _ENOUGH_LAPS or (lap > 0 and time.monotonic() - started > _ENOUGH_SECONDS)
-            if enough and checkup.decisions.keys() >= set(game.decisions):
+            enough = lap + 1 >= _ENOUGH_LAPS or (lap > 0 and elapsed > _ENOUGH_SECONDS)
+            if enough and (checkup.decisions.keys() >= set(game.decisions) or elapsed > _MOST_SECONDS):
                 return
 
 

@@ -87,7 +87,11 @@ def test_aliases_and_merges_share_an_entry(load):
 
 
 def test_grading(load):
-    text = "grading:\n  base: 8\n  share: 55%\n  beat: {greedy: 2.5, search: {points: 4, share: 0.4}}\n  rank_bonus: {1: 3, 2-5: 1}"
+    text = """grading:
+      base: 8
+      share: 55%
+      beat: {greedy: 2.5, search: {points: 4, share: 0.4}}
+      rank_bonus: {1: 3, 2-5: 1}"""
     beat = {"greedy": Benchmark(2.5, 0.55), "search": Benchmark(4, 0.4)}
     assert load(text).grading == Grading(8, beat, ((1, 1, 3), (2, 5, 1)))
 
@@ -145,12 +149,8 @@ def test_a_huge_or_endless_file_is_refused():
         load_league(Path("/dev/zero"))
 
 
-WORDS = st.sampled_from(
-    [
-        *CLEAN.replace("\n", " \n ").split(" "),
-        *["&a", "*a", "<<:", "-", "?", "|", ">", "!", "!!set", "---", '"', "'", "\\", "#", "0", "-1", "1e99", "null", "~", "[]", "{}", "grading:", "beat:", "env:", "args:", "staff:"],
-    ]
-)
+SYMBOLS = "&a *a <<: - ? | > ! !!set --- \" ' \\ # 0 -1 1e99 null ~ [] {} grading: beat: env: args: staff:"
+WORDS = st.sampled_from(f"{CLEAN} {SYMBOLS}".replace("\n", " \n ").split(" "))
 EDITS = st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 12), WORDS | st.text(max_size=4)), max_size=4)
 
 

@@ -32,7 +32,7 @@ def test_a_tie_is_near_the_packages_but_ignores_list_position():
     assert figures(rate(skills[:2], [1, 1])) == pytest.approx(by_the_library(skills[:2], [1, 1]), abs=1e-4)
     assert figures(rate(skills, places)) == pytest.approx(by_the_library(skills, places), abs=0.1)
     assert rate(skills[::-1], places[::-1])[::-1] == rate(skills, places)
-    assert len(set(rate([PRIOR] * 5, [1, 3, 3, 2, 3])[index] for index in (1, 2, 4))) == 1
+    assert len({rate([PRIOR] * 5, [1, 3, 3, 2, 3])[index] for index in (1, 2, 4)}) == 1
 
 
 @pytest.mark.parametrize("places", [[1, 2, 3], [1, 1, 3], [3, 1, 1]])

@@ -1,0 +1,37 @@
+"""Usage: python -m bench [--repeats N] [PART...]. Every figure is a median, with the lowest and highest beside it."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from bench import scale, speed
+from bench.measuring import CORES
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(speed.referee, speed.workers, speed.in_process, speed.start_up),
+        *(scale.scheduling, scale.flood, scale.client, scale.cluster, scale.big_league),
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"no part is called {', '.join(unknown)}")
+    # An installed arena has its bytecode, and a checkout should be measured with it too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print(f"{platform.platform()}, {len(CORES)} cores, Python {platform.python_version()}")
+    for name in arguments.parts or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[name](Path(folder), arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,14 @@
+/* Takes the first legal action at once, so that a benchmark measures only the referee. */
+#include <stdio.h>
+#include <string.h>
+
+int main(void) {
+    char *line = NULL;
+    size_t capacity = 0;
+    int turn = 0;
+    while (getline(&line, &capacity, stdin) > 0) {
+        if (strstr(line, "\"type\":\"turn\"")) printf("{\"id\":%d,\"action\":0}\n", ++turn);
+        else if (strstr(line, "\"type\":\"hello\"")) puts("{\"ready\":true}");
+        fflush(stdout);
+    }
+}

@@ -1,0 +1,73 @@
+"""What the benchmarks share: timing whole commands, and wording a set of samples."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from arena.store.reader import StoreReader
+
+ROOT = Path(__file__).parent.parent
+ARENA = str(Path(sys.executable).with_name("arena"))
+C_BOT, PYTHON_BOT = ROOT / "bench/bots/instant.c", ROOT / "bots/first_legal.py"
+CORES = sorted(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    """Of the largest single process."""
+
+
+@dataclass(frozen=True)
+class Run:
+    timed: Timed
+    games: int
+    decisions: int
+
+
+def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | None = None) -> Timed:
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=cwd,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{command} failed:\n{errors.read().decode()}")
+    return Timed(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def run_league(out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object) -> Run:
+    """A whole `arena run`, with the sandbox on and every replay stored."""
+    league = out.with_suffix(".yaml")
+    league.write_text(json.dumps({"bots": [str(bot)] * bots, "seats": seats, "games_per_bot": games * seats // bots}))
+    measured = timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores)
+    store = StoreReader(out)
+    faults = [len(game.faults) for game in store.games()]
+    if any(faults) or not all(store.protections()):
+        sys.exit("The benchmark needs a sandbox, and bots that do not fault.")
+    return Run(measured, len(faults), sum(times.moves for times in store.move_times().values()))
+
+
+def spread(samples: Sequence[float], digits: int = 0) -> str:
+    """The median, then the lowest and the highest."""
+    return f"{median(samples):,.{digits}f} ({min(samples):,.{digits}f} to {max(samples):,.{digits}f})"
+
+
+def report(measure: str, figure: str) -> None:
+    print(f"{measure:<58}{figure}", flush=True)

@@ -1,0 +1,95 @@
+"""Large leagues, floods, and what one client can take from a cluster."""
+
+import json
+import pickle
+import time
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from arena.league.loader import load_league
+from arena.ratings.standings import rating_cache
+from arena.runner.entrants import gather_entrants, stored_bot
+from arena.schedule.planner import plan_tables
+from arena.store.database import store_path
+from arena.store.reader import StoreReader
+from arena.store.writer import StoreWriter, create_store
+from arena.workers.jobs import PlayTable
+from arena.workers.pool import LocalPool
+from bench.measuring import ARENA, C_BOT, CORES, report, run_league, spread, timed
+
+_FLOODER = """import sys
+print('{"ready":true}')
+for line in sys.stdin:
+    if '"turn"' in line:
+        for _ in range(%d):
+            sys.stderr.write("x" * (1 << 20))
+        for _ in range(100):
+            print("x" * (1 << 20))
+"""
+
+
+def big_league(folder: Path, repeats: int) -> None:
+    """Run once: it takes minutes."""
+    runs = {games: run_league(folder / f"games{games}", C_BOT, 200, 4, games, CORES) for games in (10_000, 100_000)}
+    for games, run in runs.items():
+        size = store_path(folder / f"games{games}").stat().st_size
+        figures = f"{1000 * run.timed.seconds / run.games:.2f} ms and {size / run.games:,.0f} bytes a game"
+        report(f"200 bots, {run.games:,} games", f"{figures}; largest process {run.timed.peak_mb:.0f} MB")
+    standings = [timed([ARENA, "standings", folder / "games100000"]).seconds for _ in range(repeats)]
+    report("standings on those 100,000 games: s", spread(standings, 2))
+
+
+def scheduling(folder: Path, repeats: int) -> None:
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        plan_tables([str(number) for number in range(200)], [8], 200)
+        seconds.append(time.perf_counter() - started)
+    report("scheduling 200 bots at 8 seats: s", spread(seconds, 2))
+
+
+def flood(folder: Path, repeats: int) -> None:
+    for megabytes in (1, 1000):
+        (folder / "flooder.py").write_text(_FLOODER % megabytes)
+        league = {"bots": ["flooder.py", "builtin:random"], "games_per_bot": 2, "limits": {"move": "60s"}}
+        (folder / "flood.yaml").write_text(json.dumps(league))
+        peaks = [timed([ARENA, "run", "flood.yaml", "--fresh"], cwd=folder).peak_mb for _ in range(repeats)]
+        report(f"largest process under {megabytes} MB of output a turn: MB", spread(peaks, 1))
+
+
+def client(folder: Path, repeats: int) -> None:
+    """One real table's result, unpickled, stored and rated as if each table of a league had sent it."""
+    entrants = gather_entrants(load_league({"bots": ["builtin:greedy"] * 4}))
+    tables = plan_tables([bot.name for bot in entrants.bots], [4], 32_000)
+    with LocalPool(1) as pool:
+        [(_, result)] = pool.map([PlayTable(entrants.bots, 1, tables[0].lineups(), entrants.conditions(0, True))])
+    sent, settings, rates = pickle.dumps(result), entrants.settings(0, (4,)), []
+    for attempt in range(repeats):
+        (out := folder / f"client{attempt}").mkdir()
+        create_store(out, settings)
+        with closing(StoreWriter(out)) as store:
+            store.prepare(settings, [stored_bot(bot, None) for bot in entrants.bots], [], tables)
+            started = time.perf_counter()
+            for table in tables:
+                received = pickle.loads(sent)
+                games = [replace(game, id=game.id + table.first_game - 1) for game in received.games]
+                store.add_table(table, replace(received, games=games))
+            store.replace_cache(rating_cache(StoreReader(out)))
+            rates.append(sum(table.games for table in tables) / (time.perf_counter() - started))
+    report("a client storing and rating, 4 seats: games/s", spread(rates))
+
+
+def cluster(folder: Path, repeats: int) -> None:
+    """The CPU that the client spends on each table through a real scheduler, which bounds what it can feed."""
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:
+        rates = []
+        for _ in range(repeats):
+            few, many = (
+                run_league(folder / "out", C_BOT, 4, 4, games, CORES, "--cluster", dask.scheduler_address)
+                for games in (32, 6400)
+            )
+            rates.append((many.games - few.games) / (many.timed.cpu_seconds - few.timed.cpu_seconds))
+    report("a client on Dask, 4 seats: games a second of its CPU", spread(rates))

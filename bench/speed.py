@@ -1,0 +1,91 @@
+"""Throughput and start-up, each measured in turn with what it is compared to."""
+
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import arena
+from arena.games.bouffon.game import Bouffon
+from bench import floor, rivals
+from bench.measuring import ARENA, C_BOT, CORES, PYTHON_BOT, ROOT, report, run_league, spread, timed
+
+_GAMES = {2: 1920, 4: 1280, 8: 512}
+
+
+def referee(folder: Path, repeats: int) -> None:
+    subprocess.run(["cc", "-O2", "-o", folder / "instant", C_BOT], check=True)
+    languages = {"C": (C_BOT, [str(folder / "instant")]), "Python": (PYTHON_BOT, [sys.executable, str(PYTHON_BOT)])}
+    for language, (bot, command) in languages.items():
+        for seats, games in _GAMES.items():
+            message, floors, decisions, rates = floor.typical_turn(seats), [], [], []
+            for _ in range(repeats):
+                floors.append(floor.round_trips_a_second(command, message))
+                run = run_league(folder / "out", bot, seats, seats, games * (2 if language == "C" else 1), CORES[-1:])
+                decisions.append(run.decisions / run.timed.seconds)
+                rates.append(run.games / run.timed.seconds)
+            title = f"{language} bots, {seats} seats, one core"
+            report(f"{title}: games/s", spread(rates))
+            report(f"{title}: decisions/s", spread(decisions))
+            report(f"{title}: floor, {len(message)}-byte turn", spread(floors))
+            report(f"{title}: share of the floor", spread([d / f for d, f in zip(decisions, floors, strict=True)], 2))
+            if language == "Python" and seats <= rivals.PSYLEAGUE_MOST_SEATS:
+                theirs = [
+                    rivals.psyleague_games_a_second(folder / f"psy{seats}-{n}", seats, 50) for n in range(repeats)
+                ]
+                report(f"{title}: psyleague games/s", spread(theirs, 1))
+                report(f"{title}: times psyleague", spread([a / b for a, b in zip(rates, theirs, strict=True)], 1))
+
+
+def workers(folder: Path, repeats: int) -> None:
+    ratios = []
+    for _ in range(repeats):
+        one, two = (run_league(folder / "out", C_BOT, 4, 4, 5120, CORES[-2:], "--workers", n) for n in (1, 2))
+        ratios.append(one.timed.seconds / two.timed.seconds)
+    report("two workers against one, C bots, 4 seats", spread(ratios, 2))
+
+
+def in_process(folder: Path, repeats: int) -> None:
+    report("random play on the rules, 4 seats: actions/s", spread([_bare_actions_a_second() for _ in range(repeats)]))
+    report(
+        "random play by arena.play, 4 seats: actions/s", spread([_played_actions_a_second() for _ in range(repeats)])
+    )
+    report(
+        "RLCard's Uno, 4 players: actions/s", spread([rivals.rlcard_uno_actions_a_second(500) for _ in range(repeats)])
+    )
+
+
+def _bare_actions_a_second() -> float:
+    game, rng, actions, started = Bouffon({}), Random(0), 0, time.perf_counter()
+    for _ in range(500):
+        state = game.start(4, rng.randbytes(32))
+        while state.player is not None:
+            state.apply(rng.choice(state.legal()))
+            actions += 1
+    return actions / (time.perf_counter() - started)
+
+
+def _played_actions_a_second() -> float:
+    bots = ["builtin:random"] * 4
+    kinds = Counter(
+        event["type"] for game in arena.play(bots, games=300, seed=0, events=True) for event in game["events"]
+    )
+    started = time.perf_counter()
+    list(arena.play(bots, games=300, seed=0))
+    return sum(kinds[kind] for kind in ("play", "pass", "draw", "swap")) / (time.perf_counter() - started)
+
+
+def start_up(folder: Path, repeats: int) -> None:
+    report("arena --help: ms", spread([1000 * timed([ARENA, "--help"]).seconds for _ in range(5 * repeats)]))
+    bots = {
+        "C bot, no sandbox": (C_BOT, False),
+        "C bot": (C_BOT, True),
+        "bare Python bot": (PYTHON_BOT, True),
+        "SDK bot": (ROOT / "bots/cautious", True),
+    }
+    for name, (bot, sandbox) in bots.items():
+        launches = [sys.executable, "-m", "bench.launches", str(bot), "on" if sandbox else "off", str(20 * repeats)]
+        times = subprocess.run(launches, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
+        report(f"launch to ready, {name}: ms", spread([*map(float, times)], 1))
