@@ -124,15 +124,19 @@ def wait_until(condition, seconds=60):
     return value
 
 
+def processes(file):
+    for pid in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(OSError):
+            yield int(pid), Path("/proc", pid, file).read_text(errors="replace")
+
+
 def processes_with(marker):
     """The live processes whose command line holds a marker that the test made up."""
-    listing = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,command="], capture_output=True, text=True, check=True)
-    return [int(line.split()[0]) for line in listing.stdout.splitlines() if marker in line]
+    return [pid for pid, command in processes("cmdline") if marker in command]
 
 
-def children_of(pid):
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True)
-    return [int(child) for child, parent in map(str.split, listing.stdout.splitlines()) if int(parent) == pid]
+def children_of(parent):
+    return [pid for pid, status in processes("status") if f"\nPPid:\t{parent}\n" in status]
 
 
 def needs(language):

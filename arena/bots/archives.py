@@ -17,7 +17,6 @@ from arena.limits import MB
 from arena.text import quote
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, OSError, EOFError, ValueError)
 _END_OF_ZIP = b"PK\x05\x06"
 _LONGEST_LISTING = 8 * MB
 _MOST_MEMBERS = 50_000
@@ -43,7 +42,9 @@ def unpack(name: str, data: bytes, budget: Budget) -> Tree:
     try:
         members = _zip_members(data) if name.lower().endswith(".zip") else _tar_members(data)
         return _collect(members, budget)
-    except (*_DAMAGE, NotImplementedError) as error:
+    except Unusable:
+        raise
+    except Exception as error:  # On a crafted archive, zipfile and tarfile raise errors of nearly every kind.
         raise Unusable(f"The archive is damaged or of another kind ({error}). Make a plain zip again.") from None
 
 

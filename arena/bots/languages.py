@@ -32,7 +32,7 @@ _BY_SUFFIX = {suffix: key for key, language in LANGUAGES.items() for suffix in l
 _ENTRY_NAMES = ("main", "bot", "__main__", "index")
 _NOT_THE_BOT = re.compile(r"(.*/)?(node_modules|tests?|target|site-packages|cmake-build[^/]*)/.*|.*_test\.go")
 _JAVA_NOISE = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"?', re.DOTALL)
-_JAVA_TYPE = rb"(?:class|interface|enum|record)\s+([\w$]+)"
+_JAVA_TYPE = rb"(?:class|interface|enum|record)\s+([\w$\x80-\xff]+)"
 _ASK = "Add a bot.yaml that says how to start it, such as `run: python3 main.py`."
 
 
@@ -70,7 +70,7 @@ def public_java_class(source: bytes) -> str | None:
     depth = 0
     for token in re.finditer(rb"[{}]|\bpublic\s+(?:\w+\s+){0,3}?" + _JAVA_TYPE, _JAVA_NOISE.sub(b" ", source)):
         if token[1] and depth == 0:
-            return token[1].decode()[:200]
+            return token[1].decode(errors="replace")[:60]
         depth += (token[0] == b"{") - (token[0] == b"}")
     return None
 
@@ -116,7 +116,7 @@ def _java_class(entry: str, source: bytes) -> str:
         if token[0].startswith(b"void"):
             break
         if token[1] and depth == 0:
-            name = token[1].decode()
+            name = token[1].decode(errors="replace")
         depth += (token[0] == b"{") - (token[0] == b"}")
     return f"{package[1].decode()}.{name}" if package else name
 

@@ -66,7 +66,7 @@ class ProgressDisplay:
 
     def _draw(self, progress: Progress, status: str) -> None:
         if self._bar is None:
-            # No refresh thread: some commands fork bots from this process.
+            # No refresh thread, because this process forks the workers.
             self._bar = bars.Progress(
                 bars.TextColumn("{task.description}"),
                 bars.BarColumn(bar_width=None),

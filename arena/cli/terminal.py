@@ -44,7 +44,10 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: S
     for row in rows:
         table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
     sys.stdout.flush()
-    console().print(table)
+    screen = console()
+    if screen.measure(table, options=screen.options.update_width(_UNLIMITED_WIDTH)).maximum > screen.width:
+        table.padding = 0
+    screen.print(table)
 
 
 def print_json(value: object) -> None:

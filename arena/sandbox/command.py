@@ -1,11 +1,10 @@
 """What to launch, and under which protections."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Isolation:
+class Isolation(NamedTuple):
     """The kernel features that a sandbox is made of."""
 
     landlock_abi: int
@@ -20,8 +19,7 @@ class Isolation:
         return [f"landlock-{self.landlock_abi}", "seccomp", "rlimits"] + ["namespaces"] * self.namespaces
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(NamedTuple):
     """What a command and all its children may use."""
 
     memory_mb: int
@@ -30,8 +28,7 @@ class Allowance:
     processes: int = 32
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     argv: tuple[str, ...]
     folder: str
     """Its own files, and its working directory."""

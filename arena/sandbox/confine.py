@@ -6,7 +6,6 @@ import signal
 import struct
 from collections.abc import Sequence
 
-from arena.limits import MB
 from arena.sandbox import bpf, landlock, libc, seccomp
 from arena.sandbox.command import Command, Isolation
 
@@ -36,8 +35,8 @@ def task_backstop(command: Command) -> int:
 def _limit_resources(command: Command, isolation: Isolation) -> None:
     allowance = command.allowance
     # Only a backstop: at a tight limit, malloc returns NULL and the bot looks crashed. Thread stacks count towards it.
-    _lower(resource.RLIMIT_DATA, (2 * allowance.memory_mb + 8 * allowance.threads) * MB)
-    _lower(resource.RLIMIT_FSIZE, allowance.scratch_mb * MB)
+    _lower(resource.RLIMIT_DATA, (2 * allowance.memory_mb + 8 * allowance.threads) << 20)
+    _lower(resource.RLIMIT_FSIZE, allowance.scratch_mb << 20)
     _lower(resource.RLIMIT_NOFILE, 4 * _OPEN_FILES if command.writes_folder else _OPEN_FILES)
     _lower(resource.RLIMIT_CORE, 1)  # Unlike 0, this also keeps a crash from the host's crash reporter.
     # Outside a user namespace, this limit counts all of the user's tasks.
@@ -80,4 +79,4 @@ def _restore_signals() -> None:
     """Python and the workers ignore these, and exec would pass that on."""
     for number in _IGNORED_SIGNALS:
         libc.call("signal", number, None)
-    libc.mask_signals(libc.NO_SIGNALS)
+    libc.block_signals(libc.NO_SIGNALS)

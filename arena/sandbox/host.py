@@ -27,7 +27,7 @@ class Support:
 
 @cache
 def support() -> Support:
-    """This forks, so call it where bots are launched: in a worker, or in a process with one thread."""
+    """This starts processes, so call it where bots are launched."""
     if sys.platform != "linux":
         return Support(None, f"the sandbox needs Linux, and this is {os.uname().sysname}")
     if not syscalls.NUMBERS or ctypes.sizeof(ctypes.c_void_p) != 8:

@@ -8,9 +8,9 @@ from contextlib import ExitStack, suppress
 
 from arena.errors import HostError
 from arena.limits import MB
-from arena.sandbox import scratch, usage
+from arena.sandbox import scratch, tripwire, usage
 from arena.sandbox.command import CannotExecute, Command
-from arena.sandbox.tripwire import Tripwire
+from arena.sandbox.launcher import start_confined
 
 LESS_MEMORY = "Keep less data, or free it between turns."
 
@@ -55,19 +55,18 @@ class Child:
         cleanup.callback(self.close_stdin)
         cleanup.callback(os.close, self.stdout)
         cleanup.callback(os.close, self.stderr)
-        tripwire = Tripwire()
-        cleanup.callback(tripwire.close)
+        wire = tripwire.make()
+        for end in wire:
+            cleanup.callback(os.close, end)
         if self.command.isolation is None:
             self._popen = _start_unconfined(self.command, stdin, stdout, stderr)
             self.group = self._child = self._popen.pid
-            tripwire.arm(self.group)
+            tripwire.arm(wire, self.group)
         else:
-            from arena.sandbox.spawn import spawn  # Linux only.
-
             self.scratch = scratch.make_scratch()
             cleanup.callback(scratch.remove_tree, self.scratch)
-            spawned = spawn(self.command, self.scratch, (stdin, stdout, stderr), tripwire)
-            self.group, self._child, self._exit_report = spawned.group, spawned.child, spawned.exit_report
+            spawned = start_confined(self.command, self.scratch, (stdin, stdout, stderr), wire)
+            self._child, self.group, self._exit_report = spawned
         cleanup.callback(self._kill)
 
     def signal(self, number: int) -> None:

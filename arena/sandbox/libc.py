@@ -4,11 +4,10 @@ import ctypes
 import os
 import signal
 from functools import cache
-from typing import TypeAlias
 
 from arena.sandbox.syscalls import NUMBERS
 
-Argument: TypeAlias = "int | bytes | ctypes.Array[ctypes.c_char] | None"
+Argument = int | bytes | None
 
 NO_SIGNALS, ALL_SIGNALS = bytes(128), b"\xff" * 128
 
@@ -40,8 +39,5 @@ def fork(flags: int = 0) -> int:
     return syscall("clone", flags | signal.SIGCHLD, 0, 0, 0, 0)
 
 
-def mask_signals(mask: bytes) -> bytes:
-    """Set this thread's blocked signals, and return those that were."""
-    before = ctypes.create_string_buffer(len(mask))
-    call("sigprocmask", signal.SIG_SETMASK, mask, before)
-    return before.raw
+def block_signals(mask: bytes) -> None:
+    call("sigprocmask", signal.SIG_SETMASK, mask, None)

@@ -20,10 +20,10 @@ _SCRATCH_FILES = 20_000
 SHARED_MEMORY = "/dev/shm"
 
 
-def fork_into_new() -> int:
+def fork_into_new(flags: int) -> int:
     """Fork a child that is process 1 of new namespaces."""
     user, group = os.geteuid(), os.getegid()
-    flags = _NEW_MOUNTS | _NEW_IPC | _NEW_PIDS | (_NEW_USERS if user else 0)
+    flags |= _NEW_MOUNTS | _NEW_IPC | _NEW_PIDS | (_NEW_USERS if user else 0)
     pid = libc.fork(flags)
     if pid == 0 and user:
         try:

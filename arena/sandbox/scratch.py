@@ -8,6 +8,7 @@ from pathlib import Path
 
 _PREFIX = "arena-scratch-"
 _MOST_ENTRIES = 20_000
+_DEEPEST = 100
 _BLOCK = 512
 
 
@@ -41,14 +42,14 @@ def remove_tree(folder: str | Path) -> None:
 
 
 def holds_more_than(folder: str, size: int) -> bool:
-    """Whether a folder passes a size. One with too many entries to count, or a part that is hidden, does."""
+    """Whether a folder passes a size. One too crowded or too deep to count, or with a hidden part, does."""
     waiting, entries = [folder], 0
     while waiting and size >= 0:
         try:
             with os.scandir(waiting.pop()) as listing:
                 for entry in listing:
                     entries += 1
-                    if entries > _MOST_ENTRIES:
+                    if entries > _MOST_ENTRIES or entry.path.count("/") > _DEEPEST:
                         return True
                     size -= entry.stat(follow_symlinks=False).st_blocks * _BLOCK
                     if entry.is_dir(follow_symlinks=False):

@@ -1,79 +1,84 @@
-"""Forks and execs a confined process. The caller must have no other Python thread at work.
+"""The launcher's helper process, which forks and execs confined processes. It imports little, to stay quick to fork.
 
-With namespaces, the launcher's child is a keeper, which is process 1 there and forks the bot. The bot is not process 1
+With namespaces, the first fork is a keeper, which is process 1 there and forks the bot. The bot is not process 1
 itself, because that process ignores its own fatal signals. Both report to the launcher over pipes.
 """
 
+import marshal
 import os
 import select
 import signal
+import socket
+import warnings  # noqa: F401 - execvpe imports it, which a confined process may be unable to.
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from arena.sandbox import libc, namespaces, seccomp
-from arena.sandbox.command import CannotExecute, Command, Isolation
+from arena.sandbox import libc, namespaces, seccomp, tripwire
+from arena.sandbox.command import Allowance, Command, Isolation
 from arena.sandbox.confine import confine, task_backstop
-from arena.sandbox.tripwire import Tripwire
 
+EXEC_FAILED = b"exec "
+NUMBER_SIZE = 8
+
+_DESCRIPTORS = 7
+_CLONE_PARENT = 0x8000
 _REAP_EVERY_MS = 250
-_EXEC_FAILED, _SETUP_FAILED = b"exec ", b"setup "
 _HIGHEST_DESCRIPTOR = 2**31 - 1
 
 
-@dataclass(frozen=True)
-class Spawned:
-    child: int
-    """The process for the launcher to wait for: the keeper, if there is one."""
-    group: int
-    exit_report: int | None
-    """A pipe on which the keeper writes the bot's return code."""
-
-
-@dataclass(frozen=True)
-class _Start:
+class _Start(NamedTuple):
     command: Command
     isolation: Isolation
     scratch: str
-    streams: tuple[int, int, int]
-    tripwire: Tripwire
+    streams: list[int]
+    tripwire: list[int]
     report: int
     """Takes the bot's process id and any failure. It closes at exec."""
 
 
-def spawn(command: Command, scratch: str, streams: tuple[int, int, int], tripwire: Tripwire) -> Spawned:
-    isolation = command.isolation
-    assert isolation is not None
+def pack(command: Command, scratch: str) -> tuple[Any, ...]:
+    """A request in types that `marshal` takes."""
+    plain = {
+        "env": dict(command.env),
+        "allowance": tuple(command.allowance),
+        "isolation": tuple(command.isolation or ()),
+    }
+    return command._asdict() | plain, scratch
+
+
+def serve() -> None:
+    libc.block_signals(libc.ALL_SIGNALS)  # So that no bot can signal its keeper.
+    with socket.socket(fileno=0) as launcher, suppress(ConnectionError):
+        while True:
+            size, descriptors, _, _ = socket.recv_fds(launcher, NUMBER_SIZE, _DESCRIPTORS)
+            request = launcher.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
+            if not request:
+                return
+            child = _fork(*marshal.loads(request), descriptors)
+            for descriptor in descriptors:
+                os.close(descriptor)
+            launcher.send(child.to_bytes(NUMBER_SIZE))
+
+
+def _fork(fields: dict[str, Any], scratch: str, descriptors: list[int]) -> int:
+    isolation = Isolation(*fields["isolation"])
+    command = Command(**fields | {"allowance": Allowance(*fields["allowance"]), "isolation": isolation})
     seccomp.bot_filter(isolation.namespaces, command.writes_folder)  # Assembled once here, not in every child.
-    report_in, report_out = os.pipe()
-    exit_in, exit_out = os.pipe()
-    start = _Start(command, isolation, scratch, streams, tripwire, report_out)
-    mask = libc.mask_signals(libc.ALL_SIGNALS)  # No handler of ours may run in a child.
+    *passed, report, exit_report = descriptors
+    os.set_inheritable(report, False)
+    start = _Start(command, isolation, scratch, passed[:3], passed[3:], report)
     try:
-        child = namespaces.fork_into_new() if isolation.namespaces else libc.fork()
-        if child == 0:
-            _run_child(start, exit_out)
-    except OSError:
-        os.close(report_in)
-        os.close(exit_in)
-        raise
-    finally:
-        os.close(report_out)
-        os.close(exit_out)
-        libc.mask_signals(mask)
-    with open(report_in, "rb") as reports:
-        group, _, failure = reports.read().partition(b"\n")
-    if group and not failure:
-        if isolation.namespaces:
-            os.set_blocking(exit_in, False)
-            return Spawned(child, int(group), exit_in)
-        os.close(exit_in)
-        return Spawned(child, int(group), None)
-    os.close(exit_in)
-    os.waitpid(child, 0)
-    if failure.startswith(_EXEC_FAILED):
-        raise CannotExecute(failure.removeprefix(_EXEC_FAILED).decode())
-    raise OSError(f"cannot set up the sandbox ({failure.removeprefix(_SETUP_FAILED).decode() or 'not permitted'})")
+        child = namespaces.fork_into_new(_CLONE_PARENT) if isolation.namespaces else libc.fork(_CLONE_PARENT)
+    except OSError as error:
+        _report_failure(start, str(error.strerror).encode())
+        return 0
+    if child == 0:
+        _run_child(start, exit_report)
+    return child
+
+
+def _report_failure(start: _Start, message: bytes) -> None:
+    os.write(start.report, b"\n" + message)
 
 
 def _run_child(start: _Start, exit_report: int) -> NoReturn:
@@ -84,7 +89,7 @@ def _run_child(start: _Start, exit_report: int) -> NoReturn:
                 _keep(bot, exit_report)
         _become_bot(start)
     except BaseException as error:
-        os.write(start.report, b"\n" + _SETUP_FAILED + str(error).encode(errors="replace"))
+        _report_failure(start, str(error).encode(errors="replace"))
     finally:
         os._exit(127)
 
@@ -92,7 +97,7 @@ def _run_child(start: _Start, exit_report: int) -> NoReturn:
 def _become_bot(start: _Start) -> None:
     command, scratch = start.command, start.scratch
     os.setsid()
-    start.tripwire.arm(os.getpid())
+    tripwire.arm(start.tripwire, os.getpid())
     os.write(start.report, os.readlink(b"/proc/self"))  # The id that the launcher knows it by.
     writable = [scratch, *(namespaces.mount_private_files(command, scratch) if start.isolation.namespaces else ())]
     for number, stream in enumerate(start.streams):
@@ -102,7 +107,7 @@ def _become_bot(start: _Start) -> None:
     try:
         os.execvpe(command.argv[0], command.argv, {**command.env, "HOME": scratch, "TMPDIR": scratch})
     except OSError as error:
-        os.write(start.report, b"\n" + _EXEC_FAILED + str(error.strerror).encode())
+        _report_failure(start, EXEC_FAILED + str(error.strerror).encode())
 
 
 def _keep(bot: int, exit_report: int) -> NoReturn:

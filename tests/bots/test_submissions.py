@@ -4,6 +4,7 @@ import io
 import stat
 import tarfile
 import zipfile
+from random import Random
 
 import pytest
 
@@ -182,3 +183,33 @@ def test_a_bot_is_built_once_for_each_version_of_its_source(tmp_path):
     write(tmp_path / "bot/data.txt", "new")
     assert stamp("third") != first
     assert sorted(path.name for path in (tmp_path / "bot").iterdir()) == ["data.txt", "main.py"]
+
+
+@pytest.mark.parametrize(("name", "pack"), [("bot.zip", zipped), ("bot.tgz", tarred)])
+def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pack):
+    rng, whole, problems = Random(0), pack({"bot/main.py": BOT, "bot/bot.yaml": "name: mine"}), 0
+    for _ in range(300):
+        data = bytearray(whole)
+        for _ in range(rng.randint(1, 4)):
+            data[rng.randrange(len(data))] = rng.choice([0, 255, rng.randrange(256)])
+        write(tmp_path / name, bytes(data))
+        [bot] = find(tmp_path, name).values()
+        problems += bot.problem is not None
+    assert problems > 100
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        ("for _ in range(1500): os.mkdir('d'); os.chdir('d')", "too many files"),
+        ("[os.fork() or (time.sleep(5), os._exit(0)) for _ in range(100)]; time.sleep(5)", "more than 64 processes"),
+        ("sys.stdout.write('x' * 10**7); sys.exit(1)", "does not compile"),
+    ],
+)
+def test_an_unruly_build_excludes_only_its_own_bot(tmp_path, build, reason):
+    write(tmp_path / "bot/make.py", f"import os, sys, time\n{build}")
+    entry = {"path": tmp_path / "bot", "build": "python3 make.py", "run": "true"}
+    *others, last = run(tmp_path, entry, "builtin:random", "builtin:greedy").standings()
+    assert reason in last["excluded"]
+    assert len(last["excluded"]) < 10_000
+    assert [row["games"] for row in others] == [2, 2]

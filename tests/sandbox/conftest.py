@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from arena.sandbox.host import support
 from tests.support import cli
 
 HOSTS = Path(__file__).with_name("hosts")
@@ -64,4 +65,7 @@ def host(request, tmp_path):
         pytest.skip("the sandbox needs Linux")
     if request.param[0] == "root" and os.geteuid() != 0:
         pytest.skip("this tries the sandbox as root, and the tests are not run as root")
-    return Host(tmp_path, *request.param)
+    host = Host(tmp_path, *request.param)
+    if host.switches_user and not support().isolation.namespaces:
+        pytest.skip("becoming an ordinary user takes a mount namespace, which this host refuses")
+    return host
