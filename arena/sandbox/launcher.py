@@ -74,4 +74,4 @@ def _helper() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
     ours, theirs = socket.socketpair()
     with theirs:
         command = [sys.executable, "-S", "-P", "-c", _MAIN, str(Path(arena.__file__).parent.parent)]
-        return ours, subprocess.Popen(command, stdin=theirs, stdout=subprocess.DEVNULL, start_new_session=True)
+        return ours, subprocess.Popen(command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True)

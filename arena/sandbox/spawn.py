@@ -62,7 +62,8 @@ def serve() -> None:
 
 def _fork(fields: dict[str, Any], scratch: str, descriptors: list[int]) -> int:
     isolation = Isolation(*fields["isolation"])
-    command = Command(**fields | {"allowance": Allowance(*fields["allowance"]), "isolation": isolation})
+    fields.update(allowance=Allowance(*fields["allowance"]), isolation=isolation)
+    command = Command(**fields)
     seccomp.bot_filter(isolation.namespaces, command.writes_folder)  # Assembled once here, not in every child.
     *passed, report, exit_report = descriptors
     os.set_inheritable(report, False)

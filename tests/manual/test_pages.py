@@ -108,7 +108,9 @@ def test_sixty_bots_that_use_all_their_time_fit_an_hour_on_eight_cores(tmp_path)
 
 
 def test_the_demo_league_puts_greedy_clearly_above_random(tmp_path):
-    cli("run", ROOT / "configs/league.yaml", cwd=tmp_path)
+    (tmp_path / "bots").symlink_to(ROOT / "bots")
+    write(tmp_path / "configs/league.yaml", (ROOT / "configs/league.yaml").read_text() + "seed: 1\n")
+    cli("run", "configs/league.yaml", cwd=tmp_path)
     results = arena.load(tmp_path / "results/league")
     rows = {row["bot"]: row for row in results.standings()}
     assert len(rows) >= 8
@@ -117,7 +119,7 @@ def test_the_demo_league_puts_greedy_clearly_above_random(tmp_path):
     assert {len(game["bots"]) for game in results.games()} >= {2, 8}
 
 
-@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")) + [ROOT / "README.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
