@@ -8,7 +8,7 @@ import arena
 from arena.schedule.tables import Table
 
 _RUNGS = ["random", "greedy", "heuristic", "search"]
-_GAMES, _SEARCH_GAMES = 4000, 400
+_GAMES, _SEARCH_GAMES = 4000, 240
 
 
 def score(new: str, old: str, seats: int, games: int) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from arena.games.bouffon.game import Bouffon
 from bench import floor, rivals
 from bench.measuring import ARENA, C_BOT, CORES, PYTHON_BOT, ROOT, report, run_league, spread, timed
 
-_GAMES = {2: 1920, 4: 1280, 8: 512}
+_GAMES = {2: 768, 4: 768, 8: 256}
 
 
 def referee(folder: Path, repeats: int) -> None:
@@ -33,7 +33,7 @@ def referee(folder: Path, repeats: int) -> None:
             report(f"{title}: share of the floor", spread([d / f for d, f in zip(decisions, floors, strict=True)], 2))
             if language == "Python" and seats <= rivals.PSYLEAGUE_MOST_SEATS:
                 theirs = [
-                    rivals.psyleague_games_a_second(folder / f"psy{seats}-{n}", seats, 50) for n in range(repeats)
+                    rivals.psyleague_games_a_second(folder / f"psy{seats}-{n}", seats, 30) for n in range(repeats)
                 ]
                 report(f"{title}: psyleague games/s", spread(theirs, 1))
                 report(f"{title}: times psyleague", spread([a / b for a, b in zip(rates, theirs, strict=True)], 1))
@@ -42,7 +42,7 @@ def referee(folder: Path, repeats: int) -> None:
 def workers(folder: Path, repeats: int) -> None:
     ratios = []
     for _ in range(repeats):
-        one, two = (run_league(folder / "out", C_BOT, 4, 4, 5120, CORES[-2:], "--workers", n) for n in (1, 2))
+        one, two = (run_league(folder / "out", C_BOT, 4, 4, 3840, CORES[-2:], "--workers", n) for n in (1, 2))
         ratios.append(one.timed.seconds / two.timed.seconds)
     report("two workers against one, C bots, 4 seats", spread(ratios, 2))
 

@@ -75,7 +75,7 @@ def read_roster(path: Path) -> tuple[Student, ...]:
         student = _student(cells, header)
         if _ROUNDED.fullmatch(student.id):
             raise InputError(f"{path}, line {line}: a spreadsheet rounded the id to {student.id}. Format it as text.")
-        if student.label and squash(student.name) not in _NOT_A_STUDENT:
+        if squash(student.label) and squash(student.name) not in _NOT_A_STUDENT:
             earlier, same = students.setdefault(student.id or student, (line, student))
             if same != student:
                 raise InputError(

@@ -55,9 +55,11 @@ def _show_failure(title: str, checkup: Checkup) -> None:
     if checkup.question:
         say("", "The turn:")
         say(*(f"  {key:<6}{json.dumps(value, separators=(',', ':'))}" for key, value in checkup.question.items()))
-    lines = checkup.output.splitlines()[-_OUTPUT_LINES:]
-    if any(line not in checkup.failure.detail for line in lines):
-        say("", "The end of its output:", *(f"  | {line[:300]}" for line in lines))
+    lines, in_detail = checkup.output.splitlines(), checkup.failure.detail.splitlines()
+    while lines and lines[-1] in in_detail:
+        lines.pop()
+    if lines:
+        say("", "What it printed before:", *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
     say("", checkup.failure.detail)
 
 

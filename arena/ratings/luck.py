@@ -52,7 +52,7 @@ def separate(outcomes: Outcomes) -> Separation:
         information += _weight(block) * (np.diag(met.sum(axis=1)) - met)
         totals += np.bincount(block.bots.ravel(), _scores(block).ravel(), size)
     # The ridge gives bots that no chain of games connects an enormous error instead of none.
-    inverse = np.linalg.inv(information + _RIDGE * np.eye(size) + 1 / max(size, 1))
+    inverse = np.linalg.inv(information + _RIDGE * np.eye(size) + 1 / max(size, 1)).astype(np.float64)
     strengths = inverse @ totals
     # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
     critical = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / max(2, size * (size - 1)))

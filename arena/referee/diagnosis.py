@@ -98,11 +98,15 @@ def _last_words(channel: Channel, turn: int) -> list[str]:
     return [why_no_reply(channel.last_line, True, example)] if channel.last_line else []
 
 
+def without_host_paths(text: str, folder: str) -> str:
+    """They mean nothing to the author, and would make two hosts' exports differ."""
+    text = text.replace(f"{folder}/", "")
+    return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)
+
+
 def _end_of_stderr(channel: Channel) -> str:
-    """Without this host's paths, which would make two runs' exports differ."""
-    text = printable(channel.stderr_tail).replace(channel.child.command.folder + "/", "")
+    text = without_host_paths(printable(channel.stderr_tail), channel.child.command.folder)
     if channel.child.scratch:
         text = text.replace(channel.child.scratch, "$TMPDIR")
-    text = re.sub(r'File "/[^"\n]*/((?:arena|python3[.\d]*)/)', r'File "\1', text)
     lines = [line[:300] for line in text.splitlines() if line.strip() and not line.startswith("Picked up JAVA_TOOL")]
     return "\n".join(lines[-_STDERR_LINES:])

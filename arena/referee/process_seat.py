@@ -10,7 +10,7 @@ import msgspec
 from arena.games.interface import Game
 from arena.limits import NO_TIME_LIMIT_MS, Limits
 from arena.referee.channel import Channel, Exited, Flooded, TimeUp
-from arena.referee.diagnosis import diagnose
+from arena.referee.diagnosis import diagnose, without_host_paths
 from arena.referee.faults import BotFault
 from arena.referee.replies import answers_turn, index_of, parse_reply
 from arena.sandbox.clock import tick_for
@@ -145,7 +145,8 @@ class ProcessSeat:
         """What the bot has printed since the last call."""
         if self._channel:
             self._channel.collect_stderr()
-        return self._log.take()
+        text = self._log.take()
+        return text and without_host_paths(text, self._command.folder)
 
     def finish(self) -> None:
         """Give the bot a moment to exit by itself. Nothing that it does now is a fault."""

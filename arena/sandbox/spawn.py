@@ -54,7 +54,8 @@ def serve() -> None:
             request = launcher.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
             if not request:
                 return
-            child = _fork(*marshal.loads(request), descriptors)
+            fields, scratch = marshal.loads(request)
+            child = _fork(fields, scratch, descriptors)
             for descriptor in descriptors:
                 os.close(descriptor)
             launcher.send(child.to_bytes(NUMBER_SIZE))

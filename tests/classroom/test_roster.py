@@ -22,7 +22,7 @@ STUDENTS = (Student("Élève Un", "0012", "red"), Student("Student Two", "0345")
         "Class list, autumn\n,,\n" + CLEAN.replace("\n", "\n\n") + ",,\n",
         CLEAN.replace("id,name,team", " Student ID ,FULL NAME,Group"),
         CLEAN.replace("0012", '"=""0012"""').replace("0345", "'0345"),
-        CLEAN + "0345,Student Two,\n",
+        CLEAN + "0345,Student Two,\n---,,\n",
         "Prénom;Nom;N° étudiant;Équipe\nÉlève;Un;0012;red\nStudent;Two;0345\n",
         '"First name","Last name","ID number",Groups,Group\nÉlève,Un,0012,,red\nStudent,Two,0345,,\n',
     ],

@@ -52,6 +52,7 @@ def load(tmp_path):
         CLEAN.replace("1.5s", "1,5s").replace("512MB", "512 mb"),
         CLEAN.replace("1.5s", "1500 ms").replace("512MB", "0,5 Go"),
         CLEAN.replace("1.5s", "'1,500 ms'").replace("10s", "10 Seconds"),
+        CLEAN.replace("star: 20", "star: '20'").replace("200", '"200"'),
         CLEAN.replace("./bot", ".\\bot"),
         CLEAN.replace("builtin:greedy", "builtin: greedy"),
         CLEAN.replace("name: mine", "name: \u201cmine\u201d"),

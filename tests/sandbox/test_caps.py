@@ -23,11 +23,13 @@ SPINNER = """
     open(counter, "w").close()
     if os.fork() == 0:
         os.setsid()
-        for _ in range(400):
+        for _ in range(1000):
             with open(counter, "a") as file:
                 file.write(".")
             time.sleep(0.005)
         os._exit(0)
+    while not os.path.getsize(counter):
+        time.sleep(0.005)
 """
 
 
@@ -64,11 +66,11 @@ def test_without_the_sandbox_they_are_not(host):
 def test_a_bot_gets_no_cpu_out_of_turn(host, sandbox):
     report = "print(os.path.getsize(counter), file=sys.stderr)\nreply()"
     write_bot(host.folder / "spinner.py", report, SPINNER)
-    write_bot(host.folder / "sleeper.py", "time.sleep(0.5 if turn == 1 else 0)\nreply()")
+    write_bot(host.folder / "sleeper.py", "time.sleep(1.5 if turn == 1 else 0)\nreply()")
     gauntlet(host, sandbox, ["spinner.py"], staff="sleeper.py")
     printed = host.cli("logs", "out", "spinner").stdout
     ticks = max(int(line.split()[-1]) for line in printed.splitlines() if "|" in line)
-    assert (ticks > 45) == (sandbox == "off")
+    assert (ticks > 100) == (sandbox == "off")
 
 
 def lingering_bot(host, marker, on_turn):

@@ -106,6 +106,8 @@ def _filled(given: Any, defaults: Mapping[str, Any], *keys: str) -> dict[str, An
 
 
 def _whole(value: Any, low: int, high: int, *keys: str | int) -> int:
+    if isinstance(value, str) and value.isdecimal() and len(value) < 9:  # Some editors quote every value.
+        value = int(value)
     if type(value) is not int or not low <= value <= high:
         where = ".".join(map(str, keys))
         raise RuleError(f"{where} is {value!r}. Write a whole number from {low} to {high}.", *keys)

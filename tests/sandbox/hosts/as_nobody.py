@@ -5,6 +5,7 @@ folder on the way to them, to arena and to FOLDER is covered by an open one that
 """
 
 import os
+import pwd
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ NEW_MOUNTS, BIND, RECURSIVE, PRIVATE = 0x20000, 0x1000, 0x4000, 0x40000
 
 libc.call("unshare", NEW_MOUNTS)
 libc.call("mount", None, b"/", None, RECURSIVE | PRIVATE, None)
+home, os.environ["HOME"] = os.environ["HOME"], pwd.getpwuid(0).pw_dir  # Where version managers look.
 tools = [tool for name in ("rustc", "node", "go", "javac") if (tool := find_tool(name)) and tool.readable]
 wanted = [sys.prefix, sys.base_prefix, Path(arena.__file__).parent, sys.argv[1]]
 wanted += [path for tool in tools for path in tool.readable if os.path.isdir(path)]
@@ -34,4 +36,4 @@ os.setgroups([])
 os.setgid(NOBODY)
 os.setuid(NOBODY)
 search = [*(os.path.dirname(tool.path) for tool in tools), *SYSTEM_PATH]
-os.execvpe(sys.argv[2], sys.argv[2:], os.environ | {"PATH": ":".join(search)})
+os.execvpe(sys.argv[2], sys.argv[2:], os.environ | {"HOME": home, "PATH": ":".join(search)})
