@@ -17,6 +17,7 @@ MAX_DEPTH = 32
 RESULTS_FILE = "results.sqlite"
 """A folder that holds this is a league's results, and never part of a bot."""
 
+_LONG_AGO = 10**9
 _LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
@@ -97,3 +98,5 @@ def write_tree(tree: Tree, folder: Path) -> None:
         else:
             path.write_bytes(content)
             path.chmod(0o755)  # Zips made on Windows have no run bit.
+            if b"\0" in content[:1024]:  # A binary from the author's machine may be stale: `make` must not trust it.
+                os.utime(path, (_LONG_AGO, _LONG_AGO))

@@ -1,1 +1,1 @@
-"""Rosters and grades. docs/teachers.md is the guide."""
+"""Whose submission is whose, and grades. docs/teachers.md is the guide."""

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from arena.classroom.matching import Matching, match_roster
-from arena.classroom.roster import Student
 from arena.errors import InputError
 from arena.league.model import Grading
+from arena.league.roster import Student
 from arena.ratings.luck import Separation, separate
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader

@@ -22,9 +22,9 @@ def grades(folder: Path, league: Path | None, out: Path | None) -> None:
       arena grades results/classroom
     """
     from arena.classroom.grades import grade
-    from arena.classroom.roster import read_roster
     from arena.cli import terminal
     from arena.league.loader import load_league
+    from arena.league.roster import read_roster
     from arena.store.folder import GRADES, cannot_write
     from arena.store.reader import StoreReader
 

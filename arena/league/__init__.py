@@ -1,1 +1,1 @@
-"""The league file. docs/league-file.md is its reference."""
+"""The league file and its roster. docs/league-file.md is the reference."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.classroom.roster import words
+from arena.league.roster import words
 from arena.ratings.standings import Row, Standings
 from arena.report.aliases import Aliases
 from arena.report.output import replacing

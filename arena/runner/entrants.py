@@ -8,9 +8,9 @@ from arena.bots import runtime
 from arena.bots.cache import cache_folder
 from arena.bots.discovery import find_bots
 from arena.bots.spec import BotSpec
-from arena.classroom.roster import Student, read_roster
 from arena.errors import InputError
 from arena.league.model import GAUNTLET, League
+from arena.league.roster import Student, read_roster
 from arena.store.records import Settings, StoredBot
 from arena.text import count, suggestion
 from arena.workers.jobs import Conditions, Refusal

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arena.classroom.roster import Student
 from arena.league.model import Grading
+from arena.league.roster import Student
 from arena.limits import Limits
 from arena.referee.faults import Fault
 

@@ -14,7 +14,7 @@ from arena.bots.spec import Entry
 from arena.errors import InputError
 from arena.games.registry import find_game
 from arena.store.reader import StoreReader
-from tests.support import bot_source, needs, run, write, write_bot, write_zip, zipped
+from tests.support import ROOT, bot_source, needs, run, write, write_bot, write_zip, zipped
 
 BOT = bot_source()
 JAVA = """// A comment about public class Decoy {
@@ -213,3 +213,12 @@ def test_an_unruly_build_excludes_only_its_own_bot(tmp_path, build, reason):
     assert reason in last["excluded"]
     assert len(last["excluded"]) < 10_000
     assert [row["games"] for row in others] == [2, 2]
+
+
+@needs("c")
+def test_make_rebuilds_a_binary_that_came_with_the_source(tmp_path):
+    write(tmp_path / "bot/a.c", (ROOT / "bots/shedder.c").read_bytes())
+    write(tmp_path / "bot/Makefile", "stale: a.c\r\n\tcc -o stale a.c\r\n")
+    write(tmp_path / "bot/stale", b"\xcf\xfa\xed\xfe\0 built on a Mac")
+    results = run(tmp_path, {"path": tmp_path / "bot", "build": "make", "run": "./stale"}, "builtin:random")
+    assert [(row["games"], row["faults"]) for row in results.standings()] == [(2, 0)] * 2

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from arena.classroom.roster import Student
 from arena.errors import HostError, InputError
+from arena.league.roster import Student
 from arena.report import site, write_feedback, write_report
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
