@@ -9,9 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.games.conformance import check_game
     from arena.inprocess import play
+    from arena.progress import Progress
     from arena.results import Results, load
     from arena.runner.league_run import run
-    from arena.runner.progress import Progress
     from arena.workbench.comparison import Comparison, compare
 
 __version__ = "1.0.0"
@@ -34,7 +34,7 @@ __all__ = [
 
 _HOMES = {
     "Comparison": "arena.workbench.comparison",
-    "Progress": "arena.runner.progress",
+    "Progress": "arena.progress",
     "Results": "arena.results",
     "check_game": "arena.games.conformance",
     "compare": "arena.workbench.comparison",

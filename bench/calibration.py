@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from random import Random
 from statistics import median
 
-from arena.ratings.luck import separate
 from arena.ratings.outcomes import gather
+from arena.ratings.separation import separate
 from arena.ratings.sequential import SequentialTest
 from arena.schedule.planner import plan_tables
 from arena.store.records import StoredGame

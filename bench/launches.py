@@ -3,11 +3,11 @@
 import sys
 import time
 
-from arena.bots.discovery import find_bots
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.limits import Limits
 from arena.referee.process_seat import ProcessSeat
+from arena.submissions.discovery import find_bots
 from arena.workers.cores import keep_to_one_core
 from arena.workers.jobs import Conditions, command_for
 

@@ -16,7 +16,7 @@ from textwrap import dedent, indent
 import pytest
 
 import arena
-from arena.bots.toolchains import TOOLS, find_tool
+from arena.languages.toolchains import TOOLS, find_tool
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]

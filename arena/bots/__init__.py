@@ -1,1 +1,1 @@
-"""From what a league names to programs that run: finding, unpacking, recognising and building bots."""
+"""A bot as plain data: its author, its program and its files."""

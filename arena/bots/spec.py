@@ -51,16 +51,31 @@ class Recipe:
     """What to give the compiler."""
     build: str | None = None
     run: str | None = None
+    file: str = ""
+    """The file that runs, for people to see. Empty if none can be named."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """All that decides how a bot plays."""
+
+    recipe: Recipe
+    source: str = ""
+    """The hash of its files, under which the cache and the results keep them."""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells whether a bot has changed. Stores of every format hold this hash, so it must never change."""
+        parts = (self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env))
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
 
 @dataclass(frozen=True)
 class BotSpec:
     name: str
-    recipe: Recipe
-    source: str = ""
-    """The hash of its files, which are kept in the cache under that name."""
-    args: tuple[str, ...] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
+    program: Program
     origin: str = ""
     """Where it was found."""
     problem: str | None = None
@@ -72,8 +87,6 @@ class BotSpec:
     identities: tuple[str, ...] = ()
     """What its file name says of its author, for matching with a roster."""
 
-    @cached_property
+    @property
     def version(self) -> str:
-        """Changes whenever anything that decides how the bot plays does."""
-        parts = (self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env))
-        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
+        return self.program.fingerprint

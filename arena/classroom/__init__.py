@@ -1,1 +1,1 @@
-"""Whose submission is whose, and grades. docs/teachers.md is the guide."""
+"""Grades. docs/teachers.md is the guide."""

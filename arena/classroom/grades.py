@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from arena.classroom.matching import Matching, match_roster
 from arena.errors import InputError
 from arena.league.model import Grading
-from arena.league.roster import Student
-from arena.ratings.luck import Separation, separate
+from arena.ratings.separation import Separation, separate
 from arena.ratings.standings import Standings
+from arena.roster.matching import Matching, match_roster
+from arena.roster.reading import Student
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot, StoredGame
 from arena.text import count

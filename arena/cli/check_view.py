@@ -16,7 +16,7 @@ _NEAR_A_LIMIT = 0.8
 
 
 def show_checkup(checkup: Checkup, league: League) -> None:
-    title = f"{checkup.bot.name} ({checkup.bot.recipe.language})"
+    title = f"{checkup.bot.name} ({checkup.bot.program.recipe.language})"
     if checkup.failure:
         _show_failure(title, checkup)
         return
@@ -49,7 +49,9 @@ def show_class(checkups: Sequence[Checkup], league: League) -> None:
     for checkup in checkups:
         figures = {} if checkup.failure else _figures(list(checkup.timings.values()))
         result = checkup.failure.kind if checkup.failure else _near_limits(checkup, league.limits) or "ok"
-        rows.append([checkup.bot.name, checkup.bot.recipe.language, result, *map(figures.get, ["slowest", *others])])
+        rows.append(
+            [checkup.bot.name, checkup.bot.program.recipe.language, result, *map(figures.get, ["slowest", *others])]
+        )
     words = ("bot", "language", "result")
     show_table([*words, "slowest move", *others], rows, left=words)
     failures = {checkup.bot.name: checkup.failure for checkup in checkups if checkup.failure}

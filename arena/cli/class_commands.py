@@ -24,7 +24,7 @@ def grades(folder: Path, league: Path | None, out: Path | None) -> None:
     from arena.classroom.grades import grade
     from arena.cli import terminal
     from arena.league.loader import load_league
-    from arena.league.roster import read_roster
+    from arena.roster.reading import read_roster
     from arena.store.folder import GRADES, cannot_write
     from arena.store.reader import StoreReader
 

@@ -8,9 +8,9 @@ from textwrap import indent
 
 import arena
 from arena.bots.cache import cache_folder
-from arena.bots.languages import LANGUAGES
-from arena.bots.toolchains import TOOLS, version_of
 from arena.cli.terminal import say, show_table
+from arena.languages.detection import LANGUAGES
+from arena.languages.toolchains import TOOLS, version_of
 from arena.sandbox import host, usage
 from arena.store.journal import shared_disk_note
 from arena.text import count

@@ -15,7 +15,10 @@ def show_plan(preview: Preview, workers: int) -> None:
     say(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
     show_table(
         ["bot", "language", "from"],
-        ([bot.name, bot.recipe.language, f"left out: {bot.problem}" if bot.problem else bot.origin] for bot in bots),
+        (
+            [bot.name, bot.program.recipe.language, f"left out: {bot.problem}" if bot.problem else bot.origin]
+            for bot in bots
+        ),
         left=("bot", "language", "from"),
     )
     say("")

@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.text import Text
 
 from arena.cli.terminal import console, show_span, warn
-from arena.runner.progress import Progress
+from arena.progress import Progress
 from arena.text import printable
 
 _UNITS = {"building": "bots", "checking": "bots", "playing": "games"}

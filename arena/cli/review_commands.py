@@ -69,9 +69,9 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
       arena logs results/league my_bot --faults
     """
     from arena.cli.terminal import say, shell_word
+    from arena.report.logbook import forfeits_by_bot, logbook
     from arena.store.reader import StoreReader
     from arena.text import count
-    from arena.workbench.logbook import forfeits_by_bot, logbook
 
     store = StoreReader(folder).snapshot()
     stored = store.bot(bot)

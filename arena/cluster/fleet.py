@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.bots import cache
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Program
 from arena.cluster import remote
 from arena.cluster.client import Failure
 from arena.cluster.scheduler import Call, Scheduler
@@ -21,7 +21,7 @@ class Fleet:
         """The connected workers that cannot, and why."""
         self.has_lost_workers = False
         self._titles: dict[str, str] = {}
-        self._can_play: dict[tuple[str, str], bool] = {}
+        self._can_play: dict[tuple[str, Program], bool] = {}
 
     def refresh(self) -> None:
         connected = self._scheduler.threads()
@@ -35,9 +35,9 @@ class Fleet:
 
     def able_to_play(self, bots: Sequence[BotSpec]) -> list[str]:
         for bot in bots:
-            if strangers := [address for address in self.threads if (address, bot.version) not in self._can_play]:
+            if strangers := [address for address in self.threads if (address, bot.program) not in self._can_play]:
                 self._introduce(bot, strangers)
-        return [a for a in self.threads if all(self._can_play.get((a, bot.version)) for bot in bots)]
+        return [a for a in self.threads if all(self._can_play.get((a, bot.program)) for bot in bots)]
 
     def _survey(self, addresses: list[str]) -> list[str]:
         """Those that can take part. Each question is safe to put only to workers that passed the one before."""
@@ -76,14 +76,18 @@ class Fleet:
         missing = self._ask(addresses, remote.missing_toolchain, bot, self._league.allow_read, self._league.sandbox)
         equipped = [address for address, lack in missing.items() if not lack]
         for address in missing.keys() - equipped:
-            self._can_play[address, bot.version] = False
+            self._can_play[address, bot.program] = False
             self._warn(f"{self._titles[address]} gets no table with {bot.name}. {missing[address]}")
-        if bot.recipe.language != "builtin" and not bot.problem:
-            has = self._ask(equipped, cache.has_pack, bot.source)
+        if bot.program.recipe.language != "builtin" and not bot.problem:
+            has = self._ask(equipped, cache.has_pack, bot.program.source)
             lacking = [address for address in has if not has[address]]
-            sent = self._ask(lacking, cache.store_pack, cache.pack_path(bot.source).read_bytes()) if lacking else {}
+            sent = (
+                self._ask(lacking, cache.store_pack, cache.pack_path(bot.program.source).read_bytes())
+                if lacking
+                else {}
+            )
             equipped = [address for address in has if has[address] or address in sent]
-        self._can_play |= {(address, bot.version): True for address in equipped}
+        self._can_play |= {(address, bot.program): True for address in equipped}
 
     def _ask(self, addresses: list[str], function: Callable[..., object], *arguments: object) -> dict[str, Any]:
         """The answers of the workers that gave one. The others are asked again if they are still there."""

@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 import arena
-from arena.bots.build import require_toolchains
 from arena.bots.spec import BotSpec
-from arena.bots.toolchains import MissingToolchain
+from arena.building.build import require_toolchains
 from arena.errors import ArenaError
 from arena.games.registry import GameSpec
+from arena.languages.toolchains import MissingToolchain
 from arena.workers.jobs import ProbeHost
 from arena.workers.pool import LocalPool
 

@@ -7,12 +7,11 @@ import subprocess
 import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
-import arena
 from arena.cluster.client import Failure
 from arena.errors import ArenaError, HostError
+from arena.installation import IMPORT_ROOT
 
 _MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.cluster.client import serve; serve(int(sys.argv[2]))"
 _STDERR = 2
@@ -78,12 +77,11 @@ class Scheduler:
 
     def _start_client(self) -> None:
         output = _STDERR if os.environ.get("ARENA_DEBUG") else subprocess.DEVNULL
-        home = str(Path(arena.__file__).parent.parent)
         try:
             ours, theirs = socket.socketpair()
             with ours, theirs:
                 # -P keeps the current folder off the import path: it may hold students' files.
-                command = [sys.executable, "-P", "-c", _MAIN, home, str(theirs.fileno())]
+                command = [sys.executable, "-P", "-c", _MAIN, IMPORT_ROOT, str(theirs.fileno())]
                 self._process = subprocess.Popen(
                     command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=[theirs.fileno()]
                 )

@@ -9,8 +9,8 @@ import numpy as np
 
 from arena.errors import InputError
 from arena.ratings.history import Snapshot, cache_key, rate_all
-from arena.ratings.luck import separate
 from arena.ratings.outcomes import Outcomes, gather
+from arena.ratings.separation import separate
 from arena.store.reader import StoreReader
 from arena.store.records import MoveTimes, StoredBot
 

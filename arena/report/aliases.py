@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from arena.league.roster import squash, words
+from arena.roster.reading import squash, words
 from arena.seeds import GUESSABLE_BELOW
 from arena.store.records import Settings, StoredBot
 

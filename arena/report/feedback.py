@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.league.roster import words
 from arena.ratings.standings import Row, Standings
 from arena.report.aliases import Aliases
+from arena.report.logbook import Forfeits, forfeits_by_bot, logbook
 from arena.report.output import replacing
+from arena.roster.reading import words
 from arena.store.folder import FEEDBACK
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 from arena.text import count, printable, spreadsheet_text
-from arena.workbench.logbook import Forfeits, forfeits_by_bot, logbook
 
 ALIAS_KEY = "aliases.csv"
 SECTION_BYTES = 50_000

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.bots.spec import BotSpec
 from arena.errors import HostError
-from arena.runner.progress import Listener, Progress, note
+from arena.progress import Listener, Progress, note
 from arena.sandbox.command import Isolation
 from arena.sandbox.host import CONTAINER_RECIPE
 from arena.workers.jobs import Admit, Conditions, Pool, ProbeHost, Refusal

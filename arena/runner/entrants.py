@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena import seeds
-from arena.bots import runtime
 from arena.bots.cache import cache_folder
-from arena.bots.discovery import find_bots
 from arena.bots.spec import BotSpec
+from arena.building import runtime
 from arena.errors import InputError
 from arena.league.model import GAUNTLET, League
-from arena.league.roster import Student, read_roster
+from arena.roster.reading import Student, read_roster
 from arena.store.records import Settings, StoredBot
+from arena.submissions.discovery import find_bots
 from arena.text import count, suggestion
 from arena.workers.jobs import Conditions, Refusal
 
@@ -27,7 +27,7 @@ class Entrants:
 
     @property
     def all_builtin(self) -> bool:
-        return all(bot.recipe.language == "builtin" for bot in self.bots)
+        return all(bot.program.recipe.language == "builtin" for bot in self.bots)
 
     def largest_table(self, names: set[str]) -> int:
         """The most seats that these bots can fill."""
@@ -108,7 +108,9 @@ def check_benchmarks(league: League, names: list[str]) -> None:
 
 
 def stored_bot(bot: BotSpec, refusal: Refusal | None) -> StoredBot:
-    stored = StoredBot(bot.name, bot.version, bot.recipe.language, bot.origin, bot.staff, bot.identities, None, None)
+    stored = StoredBot(
+        bot.name, bot.version, bot.program.recipe.language, bot.origin, bot.staff, bot.identities, None, None
+    )
     if refusal is None:
         return stored
     return replace(stored, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)

@@ -2,9 +2,9 @@
 
 from arena.bots.spec import BotSpec
 from arena.errors import HostError
+from arena.progress import Listener
 from arena.runner.admission import admit, require_toolchain
 from arena.runner.entrants import Entrants, stored_bot
-from arena.runner.progress import Listener
 from arena.runner.resumption import Past, Plan, plan_league
 from arena.store.records import StoredBot
 from arena.workers.jobs import Conditions, Pool, Refusal

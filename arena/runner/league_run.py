@@ -5,16 +5,16 @@ import re
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from arena.classroom.matching import match_roster
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import League
+from arena.progress import Listener, Progress, ignore, note
 from arena.ratings.standings import rating_cache
 from arena.results import Results
+from arena.roster.matching import match_roster
 from arena.runner.admission import settle_sandbox
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
-from arena.runner.progress import Listener, Progress, ignore, note
 from arena.runner.resumption import Past, Plan, read_past
 from arena.store.database import store_path
 from arena.store.folder import locked, set_aside

@@ -5,9 +5,9 @@ from typing import Any
 
 from arena.bots.spec import Blame
 from arena.league.model import Grading
-from arena.league.roster import Student
 from arena.limits import Limits
 from arena.referee.faults import Fault
+from arena.roster.reading import Student
 
 
 @dataclass(frozen=True)

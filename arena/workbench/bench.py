@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from arena.bots.discovery import find_bots
 from arena.bots.spec import BotSpec, Entry
 from arena.errors import InputError
 from arena.games.registry import DEFAULT_GAME, find_game
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import League
 from arena.limits import NO_TIME_LIMIT_MS
+from arena.progress import Listener
 from arena.runner.admission import admit, require_toolchain, settle_sandbox
-from arena.runner.progress import Listener
+from arena.submissions.discovery import find_bots
 from arena.workers.jobs import Conditions, Job, Pool, Result
 
 

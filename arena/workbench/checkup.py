@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from arena.bots.spec import BotSpec
-from arena.classroom.matching import match_roster
 from arena.league.model import League
+from arena.progress import Listener, Progress, note
+from arena.roster.matching import match_roster
 from arena.runner.admission import require_toolchain
 from arena.runner.entrants import gather_entrants, stored_bot
-from arena.runner.progress import Listener, Progress, note
 from arena.workbench.bench import conditions_for, name_bots
 from arena.workbench.trial import CheckBot, Checkup
 from arena.workers.pool import LocalPool

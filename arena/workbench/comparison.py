@@ -12,10 +12,10 @@ from arena.games.registry import check_seats
 from arena.inprocess import CallableSeat, name_of
 from arena.league.loader import LeagueSource
 from arena.league.model import League
+from arena.progress import Listener, Progress, ignore, note
 from arena.ratings.sequential import DEFAULT_MARGIN, SequentialTest, Verdict
 from arena.referee.game import play_game
 from arena.referee.table import GameResult
-from arena.runner.progress import Listener, Progress, ignore, note
 from arena.schedule.tables import Table, most_rotations
 from arena.workbench.bench import house_rules, name_bots, ready
 from arena.workers.jobs import PlayTable

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
-from arena.bots.languages import LANGUAGES
 from arena.bots.spec import BotSpec, Unusable
-from arena.bots.toolchains import MissingToolchain
 from arena.errors import ArenaError, HostError
 from arena.games.registry import DEFAULT_GAME, find_game
+from arena.languages.detection import LANGUAGES
+from arena.languages.toolchains import MissingToolchain
 from arena.limits import Limits
+from arena.progress import Listener, Progress
 from arena.referee.table import play_table
 from arena.runner.league_run import run
-from arena.runner.progress import Listener, Progress
 from arena.sandbox.host import Support
 from arena.workers.jobs import Conditions, ProbeHost
-from arena.workers.kit_trial import built_kit
+from arena.workers.kit_check import built_kit
 from arena.workers.pool import LocalPool
 
 _SHORT_GAME = {"board": {"star": 4}}
@@ -47,7 +47,7 @@ class PlayKit:
     def run(self) -> KitReport:
         conditions = self.conditions
         try:
-            with built_kit(self.language, conditions.workshop()) as command:
+            with built_kit(self.language, conditions.build_settings()) as command:
                 table = play_table(conditions.game.load(), [command] * 2, conditions.limits, 0, 1, [(0, 1)])
         except MissingToolchain as missing:
             return KitReport(self.language, installed=False, failure=str(missing))

@@ -5,8 +5,8 @@ from textwrap import indent
 from arena.errors import InputError
 from arena.games.registry import blaming_game
 from arena.league.model import League
+from arena.progress import Listener
 from arena.referee.process_seat import ProcessSeat
-from arena.runner.progress import Listener
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.text import count, one_line

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from arena.bots.kits import KITS, kit_files
+from arena.building.kits import KITS, kit_files
 from arena.errors import InputError
 from arena.store.folder import cannot_write
 

@@ -6,8 +6,8 @@ from textwrap import indent
 from arena import seeds
 from arena.games.registry import check_seats
 from arena.league.model import League
+from arena.progress import Listener
 from arena.referee.recording import Recording
-from arena.runner.progress import Listener
 from arena.workbench.bench import name_bots, ready
 from arena.workbench.story import forfeit_remarks, tell_game, tell_result
 from arena.workers.jobs import PlayTable

@@ -5,19 +5,19 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from arena.bots import runtime, seal
-from arena.bots.build import Built, Workshop, build
-from arena.bots.spec import Blame, BotSpec, Unusable
-from arena.bots.toolchains import MissingToolchain, is_known
+from arena.bots.spec import Blame, BotSpec, Program, Unusable
+from arena.building import runtime, seal
+from arena.building.build import BuildSettings, Built, build
 from arena.errors import HostError
 from arena.games.registry import GameSpec
+from arena.languages.toolchains import MissingToolchain, is_known
 from arena.limits import Limits
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.table import Lineup, TableResult, play_table
 from arena.sandbox import host
 from arena.sandbox.command import Command
-from arena.workers.kit_trial import failure_of_its_kit, lack_that_it_tells_of
+from arena.workers.kit_check import failure_of_its_kit, lack_that_it_tells_of
 
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
@@ -47,14 +47,14 @@ class Conditions:
     sandbox: bool
     allow_read: tuple[str, ...] = ()
 
-    def workshop(self) -> Workshop:
+    def build_settings(self) -> BuildSettings:
         """On this host."""
         isolation = host.support().isolation if self.sandbox else None
         if self.sandbox:
             if isolation is None:
                 raise HostError(f"This host has no sandbox: {host.support().obstacle}.")
             runtime.require_grantable(self.allow_read)
-        return Workshop(isolation, self.limits.memory_mb, self.allow_read)
+        return BuildSettings(isolation, self.limits.memory_mb, self.allow_read)
 
 
 @dataclass(frozen=True)
@@ -87,19 +87,19 @@ class Admit:
         return [self.bot]
 
     def run(self) -> Refusal | None:
-        workshop = self.conditions.workshop()
-        refusal = self._try(workshop)
+        settings = self.conditions.build_settings()
+        refusal = self._try(settings)
         if refusal is None or refusal.blame != "bot":
             return refusal
-        if cause := failure_of_its_kit(self.bot, workshop, self.conditions.limits):
+        if cause := failure_of_its_kit(self.bot, settings, self.conditions.limits):
             return Refusal(refusal.kind, cause, "host")
-        if lack := lack_that_it_tells_of(refusal.detail, workshop):
+        if lack := lack_that_it_tells_of(refusal.detail, settings):
             return Refusal(refusal.kind, f"{lack}\n{refusal.detail}", "unclear")
         return refusal
 
-    def _try(self, workshop: Workshop) -> Refusal | None:
+    def _try(self, settings: BuildSettings) -> Refusal | None:
         try:
-            built = _builds[self.bot.version, workshop] = build(self.bot, workshop)
+            built = _builds[self.bot.program, settings] = build(self.bot, settings)
         except Unusable as problem:
             return Refusal("build", str(problem), problem.blame)
         except MissingToolchain as missing:
@@ -126,38 +126,38 @@ class PlayTable:
     conditions: Conditions
 
     def run(self) -> TableResult:
-        conditions, workshop = self.conditions, self.conditions.workshop()
-        builds = [_built(bot, workshop) for bot in self.bots]
+        conditions, settings = self.conditions, self.conditions.build_settings()
+        builds = [_built(bot, settings) for bot in self.bots]
         commands, game = [built.command for built in builds], conditions.game.load()
         result = play_table(game, commands, conditions.limits, conditions.secret, self.first_game, self.lineups)
         for bot, built in zip(self.bots, builds, strict=True):
             _require_untouched(bot, built)
-        self._require_fair_starts(result, replace(workshop, memory_mb=Limits.memory_mb))
+        self._require_fair_starts(result, replace(settings, memory_mb=Limits.memory_mb))
         return result
 
-    def _require_fair_starts(self, result: TableResult, workshop: Workshop) -> None:
+    def _require_fair_starts(self, result: TableResult, settings: BuildSettings) -> None:
         """A bot that was admitted and now does not start may have met a toolchain that broke, or another host's."""
         faults = ((game.lineup[fault.player], fault.kind) for game in result.games for fault in game.faults)
         for index in {index for index, kind in faults if kind == "startup"}:
-            if cause := failure_of_its_kit(self.bots[index], workshop, Limits()):
+            if cause := failure_of_its_kit(self.bots[index], settings, Limits()):
                 raise HostError(f"{self.bots[index].name} no longer starts. {cause}")
 
 
-_builds: dict[tuple[str, Workshop], Built] = {}
+_builds: dict[tuple[Program, BuildSettings], Built] = {}
 
 
 def command_for(bot: BotSpec, conditions: Conditions) -> Command:
     """A bot that was admitted, built for this host."""
-    return _built(bot, conditions.workshop()).command
+    return _built(bot, conditions.build_settings()).command
 
 
-def _built(bot: BotSpec, workshop: Workshop) -> Built:
-    key = bot.version, workshop
+def _built(bot: BotSpec, settings: BuildSettings) -> Built:
+    key = bot.program, settings
     if key not in _builds or not _builds[key].is_untouched():
         # With no sandbox, a bot at another table may be changing its own files. Admission has checked them.
-        usable = seal.is_intact if workshop.isolation else seal.is_sealed
+        usable = seal.is_intact if settings.isolation else seal.is_sealed
         try:
-            _builds[key] = build(bot, workshop, usable)
+            _builds[key] = build(bot, settings, usable)
         except Unusable as problem:
             raise HostError(
                 f"{bot.name} was built before, but now fails on this host. To go on without it, run again with "

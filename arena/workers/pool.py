@@ -9,14 +9,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import multiprocess
 from multiprocess.connection import wait
 
-import arena
 from arena.errors import ArenaError, HostError, InputError
+from arena.installation import IMPORT_ROOT
 from arena.sandbox.scratch import sweep_scratch
 from arena.workers.cores import available_cores
 from arena.workers.jobs import Job, Result
@@ -77,10 +76,9 @@ def _become_worker(descriptor: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.set_inheritable(descriptor, True)
     os.dup2(2, 1)  # Whatever a game prints must not end up among the results.
-    home = str(Path(arena.__file__).parent.parent)
     # -P keeps the current folder off the import path: it may hold students' files.
     # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
-    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, home, str(descriptor)])
+    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, IMPORT_ROOT, str(descriptor)])
 
 
 class LocalPool:

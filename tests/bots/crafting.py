@@ -12,10 +12,10 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from arena.bots import cache
-from arena.bots.discovery import find_bots
 from arena.bots.spec import Entry
 from arena.bots.tree import write_tree
 from arena.games.registry import find_game
+from arena.submissions.discovery import find_bots
 
 
 class Link(NamedTuple):
@@ -76,12 +76,12 @@ def assert_harmless(bot, empty_folder):
     assert "\0" not in "".join([bot.name, bot.origin, bot.problem or "", *bot.identities])
     if bot.problem:
         return
-    tree, folder = cache.load_tree(bot.source), empty_folder / "build"
+    tree, folder = cache.load_tree(bot.program.source), empty_folder / "build"
     folder.mkdir()
     write_tree(tree, folder)
     assert os.listdir(empty_folder) == ["build"]
     assert files_in(folder) == tree
-    recipe = bot.recipe
+    recipe = bot.program.recipe
     class_path = ":".join(source for source in recipe.sources if source.endswith(".jar"))
     words = [recipe.entry, *recipe.sources, class_path, recipe.build or "", recipe.run or ""]
     subprocess.run(["/bin/sh", "-c", ":", *words], check=True)

@@ -2,7 +2,7 @@ import glob
 
 import pytest
 
-from arena.bots.globbing import matching
+from arena.submissions.globbing import matching
 from tests.support import row_of, run, write, write_bot
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots import archives, cache
+from arena.bots import cache
 from arena.errors import HostError
+from arena.submissions import archives
 from tests.bots.crafting import Link, assert_harmless, find_all, loose_zip, pax_entry, pax_tar, tar_entry
 from tests.support import bot_source, run, write, write_bot, zipped
 
@@ -96,7 +97,7 @@ def test_odd_but_harmless_things_still_play(tmp_path):
     (tmp_path / "class/folder/loop").symlink_to("loop")
     (tmp_path / "class/folder/up").symlink_to(".")
     os.mkfifo(tmp_path / "class/folder/pipe")
-    trees = {bot.name: bot.problem or cache.load_tree(bot.source) for bot in find_all(tmp_path / "class")}
+    trees = {bot.name: bot.problem or cache.load_tree(bot.program.source) for bot in find_all(tmp_path / "class")}
     plain = {"main.py": BOT}
     assert trees == {"attributes": plain, "folder": plain, "litter": plain, "sparse": plain | {"data": b"x\0x\0x\0"}}
 

@@ -9,11 +9,11 @@ from random import Random
 import pytest
 
 from arena.bots import cache
-from arena.bots.discovery import find_bots
 from arena.bots.spec import Entry
 from arena.errors import InputError
 from arena.games.registry import find_game
 from arena.store.reader import StoreReader
+from arena.submissions.discovery import find_bots
 from tests.support import ROOT, bot_source, needs, run, write, write_bot, write_zip, zipped
 
 BOT = bot_source()
@@ -97,7 +97,7 @@ def test_moodle_and_canvas_names_lose_their_ids(tmp_path):
     assert {name: bot.problem for name, bot in bots.items()} == dict.fromkeys(
         ["Student One", "Student Two", "threestudent", "threestudent-2"]
     )
-    assert cache.load_tree(bots["threestudent"].source) == {"main.py": BOT.encode(), "helper.py": b""}
+    assert cache.load_tree(bots["threestudent"].program.source) == {"main.py": BOT.encode(), "helper.py": b""}
 
 
 def test_bots_of_one_name_are_never_merged(tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
-from arena.classroom.matching import match_roster
 from arena.errors import InputError
-from arena.league.roster import Student, read_roster
+from arena.roster.matching import match_roster
+from arena.roster.reading import Student, read_roster
 from arena.store.records import StoredBot
 from tests.support import write
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.bots.languages import LANGUAGES
-from arena.bots.toolchains import ALL_TOOLS, find_tool
+from arena.languages.detection import LANGUAGES
+from arena.languages.toolchains import ALL_TOOLS, find_tool
 from arena.store.reader import StoreReader
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.bots.builtin_versions import declared_version
 from arena.games.audit import random_play, spell
 from arena.games.registry import find_game
 from arena.sdk.builtin import builtin_bots
+from arena.submissions.builtin_versions import declared_version
 
 RECORD = Path(__file__).with_name("versions.json")
 OTHER_RULINGS = {

@@ -8,7 +8,7 @@ import signal
 import pytest
 
 import arena
-from arena.bots import runtime
+from arena.building import runtime
 from arena.sandbox.host import support
 from arena.store.reader import StoreReader
 from tests.support import ROOT, cli, faults_of, needs, run, write, write_bot, write_league

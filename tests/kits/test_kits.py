@@ -11,10 +11,10 @@ from random import Random
 import pytest
 
 import arena
-from arena.bots.languages import LANGUAGES
-from arena.bots.toolchains import TOOLS, find_tool
 from arena.games.bouffon.game import Bouffon
 from arena.kits.python.strategy import choose
+from arena.languages.detection import LANGUAGES
+from arena.languages.toolchains import TOOLS, find_tool
 from tests.support import ROOT, cli, needs, write_league
 
 PROBES = Path(__file__).with_name("probes")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.ratings.luck import separate
 from arena.ratings.outcomes import gather
+from arena.ratings.separation import separate
 from arena.ratings.sequential import SequentialTest
 from arena.store.records import StoredGame
 from bench.calibration import GRADED, comparisons, rank_ranges

@@ -8,10 +8,10 @@ from itertools import pairwise
 import pytest
 
 from arena.errors import HostError, InputError
-from arena.league.roster import Student
 from arena.report import site, write_feedback, write_report
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
+from arena.roster.reading import Student
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE, play, published
 from tests.support import SEED, cli, write, write_bot
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.bots.discovery import find_bots
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.store.database import FORMAT_VERSION
+from arena.submissions.discovery import find_bots
 from tests.support import cli, write_league
 
 RELEASED = Path(__file__).with_name("released")

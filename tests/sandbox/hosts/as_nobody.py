@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.bots.toolchains import SYSTEM_PATH, find_tool
+from arena.languages.toolchains import SYSTEM_PATH, find_tool
 from arena.sandbox import libc
 
 NOBODY = 65534

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.bots import archives
-from arena.bots.folders import is_folder
+from arena.submissions import archives
+from arena.submissions.folders import is_folder
 
 _MOODLE = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
 _CANVAS = re.compile(r"(?P<who>.+?)(?:_(?:LATE|late))?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")

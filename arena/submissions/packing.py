@@ -5,11 +5,11 @@ import posixpath
 import re
 import sys
 
-from arena.bots import archives
-from arena.bots.languages import language_of, limit_java, public_java_class
 from arena.bots.spec import Unusable
 from arena.bots.tree import Budget, Tree
 from arena.decoding import decode_text
+from arena.languages.detection import language_of, limit_java, public_java_class
+from arena.submissions import archives
 
 _DEEPEST_ARCHIVE = 3
 _DOCUMENT = re.compile(

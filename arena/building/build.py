@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from arena.bots import runtime, seal
-from arena.bots.build_folder import fill
 from arena.bots.cache import cache_folder, load_tree
-from arena.bots.commands import Commands, commands_for, first_program
-from arena.bots.compiling import BUILD_ALLOWANCE
 from arena.bots.spec import BotSpec, Unusable
-from arena.bots.toolchains import MissingToolchain, is_known
 from arena.bots.tree import Tree
+from arena.building import runtime, seal
+from arena.building.build_folder import fill
+from arena.building.commands import Commands, commands_for, first_program
+from arena.building.compiling import BUILD_ALLOWANCE
+from arena.languages.toolchains import MissingToolchain, is_known
 from arena.sandbox.command import Allowance, Command, Isolation
 
 
 @dataclass(frozen=True)
-class Workshop:
+class BuildSettings:
     """The conditions under which bots are built and run."""
 
     isolation: Isolation | None
@@ -41,7 +41,7 @@ class Built:
 
 
 def build(
-    bot: BotSpec, workshop: Workshop, usable: Callable[[Path], bool] = seal.is_intact, files: Tree | None = None
+    bot: BotSpec, settings: BuildSettings, usable: Callable[[Path], bool] = seal.is_intact, files: Tree | None = None
 ) -> Built:
     """An earlier build is kept if `usable`. The files come from the cache unless given.
 
@@ -49,24 +49,24 @@ def build(
     """
     if bot.problem:
         raise Unusable(bot.problem, bot.blame)
-    commands = commands_for(bot.recipe, bot.args, workshop.memory_mb)
-    env = runtime.environment(commands.tools, workshop.allow_read, sandboxed=workshop.isolation is not None)
+    commands = commands_for(bot.program.recipe, bot.program.args, settings.memory_mb)
+    env = runtime.environment(commands.tools, settings.allow_read, sandboxed=settings.isolation is not None)
     _require_programs(bot, env)
-    readable = runtime.readable_paths(commands.tools, workshop.allow_read)
-    if bot.recipe.language == "builtin":
+    readable = runtime.readable_paths(commands.tools, settings.allow_read)
+    if bot.program.recipe.language == "builtin":
         folder = cache_folder("empty")
     else:
-        folder = cache_folder("builds") / _build_key(bot, commands, workshop)
+        folder = cache_folder("builds") / _build_key(bot, commands, settings)
         build_env = env | commands.build_env | runtime.ignoring_projects_above(folder)
         command = Command(
-            tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, workshop.isolation, readable,
+            tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, settings.isolation, readable,
             writes_folder=True,
         )  # fmt: skip
-        fill(command, partial(load_tree, bot.source) if files is None else files.copy, usable)
-        _require_own_or_installed(bot.recipe.run, env, folder)
-    env |= commands.run_env | dict(bot.env)
+        fill(command, partial(load_tree, bot.program.source) if files is None else files.copy, usable)
+        _require_own_or_installed(bot.program.recipe.run, env, folder)
+    env |= commands.run_env | dict(bot.program.env)
     command = Command(
-        tuple(commands.run), str(folder), env, Allowance(workshop.memory_mb), workshop.isolation, readable
+        tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
     )
     needed = [*seal.everything_in(folder), runtime.sdk_link(), *(tool.path for tool in commands.tools)]
     return Built(command, seal.stamps(needed))
@@ -75,20 +75,24 @@ def build(
 def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
     """Raise MissingToolchain for what can be known to be missing before a build."""
     if not bot.problem:
-        _require_programs(bot, runtime.environment(commands_for(bot.recipe, bot.args, 0).tools, allow_read, sandboxed))
+        _require_programs(
+            bot, runtime.environment(commands_for(bot.program.recipe, bot.program.args, 0).tools, allow_read, sandboxed)
+        )
 
 
 def _require_programs(bot: BotSpec, env: Mapping[str, str]) -> None:
-    for command in (bot.recipe.build, bot.recipe.run):
+    for command in (bot.program.recipe.build, bot.program.recipe.run):
         # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
-        if (program := _uninstalled_program(command, env)) and (command == bot.recipe.build or is_known(program)):
+        if (program := _uninstalled_program(command, env)) and (
+            command == bot.program.recipe.build or is_known(program)
+        ):
             raise MissingToolchain(program)
 
 
-def _build_key(bot: BotSpec, commands: Commands, workshop: Workshop) -> str:
+def _build_key(bot: BotSpec, commands: Commands, settings: BuildSettings) -> str:
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
     # What was built outside the sandbox, or with more to read, may hold what this build could not have seen.
-    parts = (bot.source, commands.build, tools, workshop.isolation is None, workshop.allow_read)
+    parts = (bot.program.source, commands.build, tools, settings.isolation is None, settings.allow_read)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
-from arena.bots.meters import TOO_MANY_FILES, MeteredTar, MeteredZip
 from arena.bots.spec import Unusable
 from arena.bots.tree import MAX_BYTES, Budget
 from arena.limits import MB
+from arena.submissions.meters import TOO_MANY_FILES, MeteredTar, MeteredZip
 
 _END_OF_ZIP = b"PK\x05\x06"
 _LONGEST_LISTING = 8 * MB

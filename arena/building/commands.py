@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from arena.bots.spec import Recipe
-from arena.bots.toolchains import ALL_TOOLS, TOOLS, Tool, find_tool, require
+from arena.languages.toolchains import ALL_TOOLS, TOOLS, Tool, find_tool, require
 from arena.sandbox.command import SCRATCH
 
 _BINARY = "./arena-bot.bin"

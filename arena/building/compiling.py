@@ -4,8 +4,8 @@ import os
 import stat
 from contextlib import closing
 
-from arena.bots.seal import everything_in
 from arena.bots.spec import Unusable
+from arena.building.seal import everything_in
 from arena.limits import MB
 from arena.sandbox.clock import SYSTEM_CLOCK, Pace, Stopwatch, TimeUp
 from arena.sandbox.command import Allowance, CannotExecute, Command

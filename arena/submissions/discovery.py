@@ -8,20 +8,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from arena.bots import cache, packing
-from arena.bots.builtin_versions import builtin_source
-from arena.bots.folders import is_folder, read_file, read_folder
-from arena.bots.globbing import matching
-from arena.bots.languages import INTERPRETED, detect
-from arena.bots.manifest import Manifest, read_manifest
-from arena.bots.naming import tidy_name, with_distinct_names
-from arena.bots.spec import BotSpec, Entry, Recipe, Unusable
-from arena.bots.submissions import Submission, group_submissions
+from arena.bots import cache
+from arena.bots.spec import BotSpec, Entry, Program, Recipe, Unusable
 from arena.bots.tree import RESULTS_FILE, Budget, Tree, is_litter
-from arena.bots.vetting import vet_recipe, vet_tree
 from arena.errors import HostError, InputError
 from arena.games.interface import Game
+from arena.languages.detection import INTERPRETED, detect
 from arena.sdk import builtin
+from arena.submissions import packing
+from arena.submissions.builtin_versions import builtin_source
+from arena.submissions.folders import is_folder, read_file, read_folder
+from arena.submissions.globbing import matching
+from arena.submissions.manifest import Manifest, read_manifest
+from arena.submissions.naming import tidy_name, with_distinct_names
+from arena.submissions.platforms import Submission, group_submissions
+from arena.submissions.vetting import vet_recipe, vet_tree
 from arena.text import one_line, printable, suggestion
 
 MAX_BOTS = 2000
@@ -59,10 +60,7 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
     name = entry.path.partition(":")[2].strip().lower()
     return BotSpec(
         name=tidy_name(entry.name or name),
-        recipe=Recipe("builtin", target),
-        source=builtin_source(game, name, target),
-        args=entry.args,
-        env=entry.env,
+        program=Program(Recipe("builtin", target), builtin_source(game, name, target), entry.args, entry.env),
         staff=entry.staff,
     )
 
@@ -115,9 +113,7 @@ def _path_hint(path: Path) -> str:
 def _read_bot(entry: Entry, submission: Submission, private: Collection[Path]) -> BotSpec:
     bot = BotSpec(
         name=tidy_name(entry.name or submission.label),
-        recipe=Recipe("unknown"),
-        args=entry.args,
-        env=entry.env,
+        program=Program(Recipe("unknown"), "", entry.args, entry.env),
         origin=one_line(os.path.abspath(submission.path)),
         by_glob=_named_path(entry) is None,
         commands_from_league=bool(entry.build or entry.run),
@@ -126,21 +122,23 @@ def _read_bot(entry: Entry, submission: Submission, private: Collection[Path]) -
     )
     try:
         tree = _read_tree(submission, private, as_it_is=entry.run is not None)
-        bot = replace(bot, source=cache.store_tree(tree))
+        bot = replace(bot, program=replace(bot.program, source=cache.store_tree(tree)))
         manifest = read_manifest(tree)
         if entry.name is None and manifest.name:
             bot = replace(bot, name=tidy_name(manifest.name))
-        bot = replace(bot, recipe=_recipe(entry, manifest, tree))
+        bot = replace(bot, program=replace(bot.program, recipe=_recipe(entry, manifest, tree)))
         # Last, so that the version of a bot refused here still comes from its files and commands.
         vet_tree(tree)
-        vet_recipe(bot.recipe)
+        vet_recipe(bot.program.recipe)
         return bot
     except MemoryError:
         raise HostError(f"This host ran out of memory while reading {bot.origin}. Free some, and run again.") from None
     except Unusable as problem:
         # With no files to hash, the reason stands for the version: a mended submission then counts as changed.
-        source = bot.source or hashlib.sha256(printable(str(problem)).encode()).hexdigest()
-        return replace(bot, source=source, problem=printable(str(problem)), blame=problem.blame)
+        source = bot.program.source or hashlib.sha256(printable(str(problem)).encode()).hexdigest()
+        return replace(
+            bot, program=replace(bot.program, source=source), problem=printable(str(problem)), blame=problem.blame
+        )
 
 
 def _read_tree(submission: Submission, private: Collection[Path], as_it_is: bool) -> Tree:

@@ -14,14 +14,14 @@ from pathlib import Path
 
 import arena
 from arena.bots.cache import cache_folder
-from arena.bots.toolchains import SYSTEM_PATH, Tool, conda_runtime
 from arena.errors import HostError, InputError
 from arena.filesystems import kind_of
+from arena.languages.toolchains import SYSTEM_PATH, Tool, conda_runtime
 from arena.sandbox.command import USER
 from arena.sandbox.scratch import remove_tree
 
 _PACKAGE = Path(arena.__file__).resolve().parent
-_STARTUP = _PACKAGE / "bots" / "startup"
+_STARTUP = _PACKAGE / "building" / "startup"
 _USER = {"USER": USER, "LOGNAME": USER}
 _ALWAYS = {
     "LANG": "C.UTF-8",
@@ -137,7 +137,7 @@ def _package_boundary() -> str:
 @cache
 def _compile_sdk() -> None:
     """A bot cannot save bytecode, and not every installer does: without it, each start would compile the SDK anew."""
-    for part in ("__init__.py", "errors.py", "sdk/*.py", "games/**/*.py", "bots/startup/*.py"):
+    for part in ("__init__.py", "errors.py", "sdk/*.py", "games/**/*.py", "building/startup/*.py"):
         for source in _PACKAGE.glob(part):
             compileall.compile_file(source, quiet=2)
 

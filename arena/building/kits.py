@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 
 import arena
-from arena.bots.languages import detect
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Program
 from arena.bots.tree import Tree
+from arena.languages.detection import detect
 
 KITS = Path(arena.__file__).with_name("kits")
 
@@ -21,4 +21,5 @@ def kit_files(language: str) -> dict[str, Path]:
 def kit_bot(language: str) -> tuple[BotSpec, Tree]:
     """Its source has a name of its own, so that it never shares a build with a student's unchanged kit."""
     tree: Tree = {name: path.read_bytes() for name, path in kit_files(language).items()}
-    return BotSpec(f"{language} kit", detect(tree), hashlib.sha256(f"kit:{language}".encode()).hexdigest()), tree
+    source = hashlib.sha256(f"kit:{language}".encode()).hexdigest()
+    return BotSpec(f"{language} kit", Program(detect(tree), source)), tree

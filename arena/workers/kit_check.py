@@ -5,15 +5,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from arena.bots import seal
-from arena.bots.build import Workshop, build
-from arena.bots.build_folder import locking
 from arena.bots.cache import cache_folder, load_tree
-from arena.bots.kits import kit_bot
-from arena.bots.languages import LANGUAGES, language_of
 from arena.bots.spec import BotSpec, Unusable
-from arena.bots.toolchains import TOOLS, MissingToolchain, find_tool, is_known
+from arena.building import seal
+from arena.building.build import BuildSettings, build
+from arena.building.build_folder import locking
+from arena.building.kits import kit_bot
 from arena.games.registry import DEFAULT_GAME, find_game
+from arena.languages.detection import LANGUAGES, language_of
+from arena.languages.toolchains import TOOLS, MissingToolchain, find_tool, is_known
 from arena.limits import Limits, show_duration
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
@@ -23,25 +23,25 @@ from arena.sandbox.command import Command
 _NOT_FOUND = re.compile(r"([\w+]+): (?:not found|command not found|No such file or directory)$", re.MULTILINE)
 _NO_CORECLR = "Failed to create CoreCLR"
 
-_built_in_this_run: set[tuple[str, Workshop]] = set()
+_built_in_this_run: set[tuple[str, BuildSettings]] = set()
 
 
-def lack_that_it_tells_of(failure: str, workshop: Workshop) -> str | None:
+def lack_that_it_tells_of(failure: str, settings: BuildSettings) -> str | None:
     """Something that this host does lack, and that a bot's failure names. Those words could be the bot's own."""
     for program in _NOT_FOUND.findall(failure):
         if is_known(program) and not shutil.which(program):
             return str(MissingToolchain(program))
-    if _NO_CORECLR in failure and workshop.isolation and not workshop.isolation.namespaces:
+    if _NO_CORECLR in failure and settings.isolation and not settings.isolation.namespaces:
         return "This host has no namespaces, so .NET cannot build, or start from a script. `arena doctor` has the fix."
     return None
 
 
-def failure_of_its_kit(bot: BotSpec, workshop: Workshop, limits: Limits) -> str | None:
+def failure_of_its_kit(bot: BotSpec, settings: BuildSettings, limits: Limits) -> str | None:
     """What is wrong with this host, if the kit of one of the bot's languages fails to build or to start."""
     game = find_game(DEFAULT_GAME).load()  # The one that the kits play.
     for language in _languages(bot):
         try:
-            with built_kit(language, workshop) as command, closing(ProcessSeat.running(command, game, limits)) as seat:
+            with built_kit(language, settings) as command, closing(ProcessSeat.running(command, game, limits)) as seat:
                 seat.greet()
         except Unusable as problem:
             return _wording(language, "build", str(problem))
@@ -51,13 +51,13 @@ def failure_of_its_kit(bot: BotSpec, workshop: Workshop, limits: Limits) -> str 
 
 
 @contextmanager
-def built_kit(language: str, workshop: Workshop) -> Iterator[Command]:
+def built_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
     """A build from an earlier run proves nothing. Raises Unusable, or MissingToolchain."""
     bot, files = kit_bot(language)
-    fresh = (language, workshop) in _built_in_this_run
+    fresh = (language, settings) in _built_in_this_run
     with locking(cache_folder("builds") / f"{language}-kit.lock"):
-        command = build(bot, workshop, lambda folder: fresh and seal.is_intact(folder), files).command
-        _built_in_this_run.add((language, workshop))
+        command = build(bot, settings, lambda folder: fresh and seal.is_intact(folder), files).command
+        _built_in_this_run.add((language, settings))
         yield command
 
 
@@ -71,14 +71,14 @@ def _wording(language: str, step: str, detail: str) -> str:
 
 
 def _languages(bot: BotSpec) -> list[str]:
-    recipe = bot.recipe
+    recipe = bot.program.recipe
     if bot.problem:
         return []
     if recipe.language == "builtin":
         return ["python"]
     if recipe.build is None and recipe.run is None:
         return [recipe.language]
-    written_in = set(map(language_of, load_tree(bot.source)))
+    written_in = set(map(language_of, load_tree(bot.program.source)))
     return [name for name in LANGUAGES if name in written_in and all(map(find_tool, TOOLS.get(name, ())))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.league.roster import Student, squash, words
+from arena.roster.reading import Student, squash, words
 from arena.store.records import StoredBot
 
 _SHORTEST_ID = 4

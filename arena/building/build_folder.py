@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena.bots import seal
 from arena.bots.cache import NEARLY_FULL, too_large_for
-from arena.bots.compiling import BUILD_ALLOWANCE, BuildFailed, compile_in_place
 from arena.bots.spec import Unusable
 from arena.bots.tree import Tree, write_tree
+from arena.building import seal
+from arena.building.compiling import BUILD_ALLOWANCE, BuildFailed, compile_in_place
 from arena.errors import HostError
 from arena.limits import MB
 from arena.sandbox.command import Command

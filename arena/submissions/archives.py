@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from arena.bots.members import Member, tar_members, zip_members
 from arena.bots.spec import Unusable
 from arena.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, is_litter
 from arena.limits import MB
+from arena.submissions.members import Member, tar_members, zip_members
 from arena.text import quote
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)

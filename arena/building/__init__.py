@@ -1,0 +1,1 @@
+"""From a bot's program to the command that starts it on this host."""

@@ -1,0 +1,1 @@
+"""Recognises each language, and knows its toolchain."""

@@ -1,0 +1,1 @@
+"""A class's roster, and whose submission is whose."""
