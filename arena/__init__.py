@@ -7,40 +7,60 @@ from arena.errors import ArenaError, BotError, GameError, HostError, InputError,
 # Every Python bot imports this package on its way to the SDK, so the engine loads only when one of its names is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.classroom.grades import Gradebook, grade
+    from arena.comparing.compare import compare
+    from arena.comparing.result import Comparison, ComparisonInterrupted
     from arena.games.conformance import check_game
     from arena.inprocess import play
     from arena.progress import Progress
+    from arena.report.writing import Report, write_report
     from arena.results import Results, load
     from arena.runner.league_run import run
-    from arena.workbench.comparison import Comparison, compare
+    from arena.workbench.check import CheckResult, check_bot, check_league
 
 __version__ = "1.0.0"
 
 __all__ = [
     "ArenaError",
     "BotError",
+    "CheckResult",
     "Comparison",
+    "ComparisonInterrupted",
     "GameError",
+    "Gradebook",
     "HostError",
     "InputError",
     "Progress",
+    "Report",
     "Results",
+    "check_bot",
     "check_game",
+    "check_league",
     "compare",
+    "grade",
     "load",
     "play",
     "run",
+    "write_report",
 ]
 
 _HOMES = {
-    "Comparison": "arena.workbench.comparison",
+    "CheckResult": "arena.workbench.check",
+    "Comparison": "arena.comparing.result",
+    "ComparisonInterrupted": "arena.comparing.result",
+    "Gradebook": "arena.classroom.grades",
     "Progress": "arena.progress",
+    "Report": "arena.report.writing",
     "Results": "arena.results",
+    "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
-    "compare": "arena.workbench.comparison",
+    "check_league": "arena.workbench.check",
+    "compare": "arena.comparing.compare",
+    "grade": "arena.classroom.grades",
     "load": "arena.results",
     "play": "arena.inprocess",
     "run": "arena.runner.league_run",
+    "write_report": "arena.report.writing",
 }
 
 

@@ -1,6 +1,10 @@
 """Games between trusted Python callables, with no subprocess, sandbox or time limit."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy, deepcopy
+from pickle import PicklingError
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -18,13 +22,16 @@ from arena.sdk.bot import Session
 
 Json = dict[str, Any]
 
+_CANNOT_BE_COPIED = (TypeError, ValueError, RuntimeError, PicklingError)
+
 
 class CallableSeat:
     """Seats a function `choose(view, legal)`, a Bot class, a Bot or `builtin:NAME`."""
 
-    def __init__(self, bot: Any, game: Game) -> None:
+    def __init__(self, bot: Any, game: Game, limits: Limits) -> None:
+        """The bot is told the limits, but not held to them."""
         self.name = name_of(bot)
-        self._game = game
+        self._game, self._limits = game, limits
         if isinstance(bot, str) and bot.startswith(builtin.PREFIX):
             bot = builtin.load(builtin.builtin_target(game, bot))
         if not (callable(bot) or hasattr(bot, "choose")):
@@ -44,7 +51,7 @@ class CallableSeat:
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         try:
-            choice = self._session.turn(view, events, list(legal), Limits.move_ms)
+            choice = self._session.turn(view, events, list(legal), self._limits.move_ms, self._limits.bank_ms)
         except Exception as error:
             raise self._failure(error) from error
         if type(choice) is int and 0 <= choice < len(legal):
@@ -62,6 +69,25 @@ class CallableSeat:
 
     def _failure(self, error: Exception) -> BotError:
         return BotError(f"{self.name} raised {type(error).__name__}: {error}")
+
+
+def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
+    """An instance remembers whose turn and cards it has, so each seat after its first gets a copy."""
+    seated: list[Any] = []
+    for bot in bots:
+        is_instance = hasattr(bot, "choose") and not isinstance(bot, type | ModuleType)
+        seated.append(_copy_of(bot) if is_instance and any(bot is other for other in seated) else bot)
+    return seated
+
+
+def _copy_of(bot: Any) -> Any:
+    with suppress(*_CANNOT_BE_COPIED):
+        return deepcopy(bot)
+    twin = copy(bot)
+    for name, value in getattr(bot, "__dict__", {}).items():
+        with suppress(*_CANNOT_BE_COPIED):  # A lock, a file or a native library's model is shared.
+            vars(twin)[name] = deepcopy(value, {id(bot): twin})
+    return twin
 
 
 def name_of(bot: Any) -> str:
@@ -86,7 +112,7 @@ def play(
     """
     loaded = find_game(game, rules).load()
     check_seats(loaded, len(bots))
-    seats = [CallableSeat(bot, loaded) for bot in bots]
+    seats = [CallableSeat(bot, loaded, Limits()) for bot in one_for_each_seat(bots)]
     secret = seeds.new_secret() if seed is None else seed
 
     def row(game_id: int) -> Json:

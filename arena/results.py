@@ -8,6 +8,7 @@ from typing import Any
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
+from arena.versions import version_rows, write_source
 
 Row = dict[str, Any]
 
@@ -30,6 +31,14 @@ class Results:
     def head_to_head(self, seats: int | None = None) -> list[Row]:
         """For each bot and opponent: the games that they shared, and the share that the bot finished ahead."""
         return Standings(StoreReader(self.folder), seats).head_to_head()
+
+    def versions(self) -> list[Row]:
+        """The rows of `arena versions --format json`."""
+        return version_rows(StoreReader(self.folder))
+
+    def write_source(self, version: str, destination: str | os.PathLike[str]) -> list[str]:
+        """Write a version's files into a new folder. Returns the links that led out of the bot, which are left out."""
+        return write_source(StoreReader(self.folder).snapshot(), version, Path(destination))
 
     def games(self, *, events: bool = False) -> Iterator[Row]:
         """The rows of `arena export`, in schedule order, read as they are asked for."""

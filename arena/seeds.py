@@ -30,5 +30,10 @@ def stand_in_seed(secret: int, game_id: int, player: int) -> bytes:
     return _derive(secret, f"stand-in:{game_id}:{player}")
 
 
+def version_id(secret: int, number: int, fingerprint: str) -> str:
+    """The id of a store's `number`th version. Nobody can tell from two ids that their files are the same."""
+    return "v" + _derive(secret, f"version:{number}:{fingerprint}")[:6].hex()
+
+
 def _derive(secret: int, purpose: str) -> bytes:
     return hmac.digest(str(secret).encode(), purpose.encode(), "sha256")

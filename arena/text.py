@@ -1,8 +1,11 @@
 """Keeps untrusted text harmless, and words small things the same way everywhere."""
 
+import csv
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from typing import IO, Any
 
 # Control characters, line separators, direction overrides and lone surrogates; tab and newline stay.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,6 +32,28 @@ def spreadsheet_text(value: object) -> object:
     if not isinstance(value, str):
         return value
     return "'" + one_line(value) if value.lstrip(" ").startswith(_FORMULA_STARTS) else printable(value)
+
+
+def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerows([map(spreadsheet_text, row) for row in rows[:1]])
+    writer.writerows(map(spreadsheet_text, row.values()) for row in rows)
+
+
+def words(text: str) -> list[str]:
+    """Without case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", "".join(letter for letter in letters if not unicodedata.combining(letter)))
+
+
+def squash(text: str) -> str:
+    return "".join(words(text))
+
+
+def distinguished(names: Sequence[str]) -> list[str]:
+    """With a number after each repeat."""
+    copies = [names[: index + 1].count(name) for index, name in enumerate(names)]
+    return [name if copy == 1 else f"{name} ({copy})" for name, copy in zip(names, copies, strict=True)]
 
 
 def count(number: int, noun: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from random import Random
 from statistics import median
 
+from arena.comparing.compare import DEFAULT_MAX_GAMES
 from arena.ratings.outcomes import gather
 from arena.ratings.separation import separate
 from arena.ratings.sequential import SequentialTest
 from arena.schedule.planner import plan_tables
 from arena.store.records import StoredGame
-from arena.workbench.comparison import DEFAULT_MAX_GAMES
 
 
 def coin_flips(edge: float, rng: Random) -> float:

@@ -11,11 +11,11 @@ from arena.league.loader import load_league
 from arena.ratings.standings import rating_cache
 from arena.runner.entrants import gather_entrants, stored_bot
 from arena.schedule.planner import plan_tables
-from arena.store.database import store_path
+from arena.store.folder import store_path
 from arena.store.reader import StoreReader
 from arena.store.writer import StoreWriter, create_store
 from arena.workers.jobs import PlayTable
-from arena.workers.pool import LocalPool
+from arena.workers.local import LocalPool
 from bench.measuring import ARENA, C_BOT, CORES, report, run_league, spread, timed
 
 _FLOODER = """import sys

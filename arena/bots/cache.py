@@ -17,7 +17,7 @@ NEARLY_FULL = 32 * MB
 """No one bot may take more than this if it then leaves less."""
 
 # Made together, so that none is still missing when a build has filled the disk.
-_PARTS = ("sources", "builds", "sdk", "empty")
+_PARTS = ("sources", "builds", "sdk", "empty", "comparisons")
 
 
 def cache_folder(part: str = "") -> Path:
@@ -78,10 +78,18 @@ def has_pack(digest: str) -> bool:
     return _whole_pack(digest) is not None
 
 
-def load_tree(digest: str) -> Tree:
+def load_pack(digest: str) -> bytes:
     pack = _whole_pack(digest)
     if pack is None:
         raise HostError(f"A bot's files in {cache_folder()} have gone or are damaged. Run the command again.")
+    return pack
+
+
+def load_tree(digest: str) -> Tree:
+    return tree_in(load_pack(digest))
+
+
+def tree_in(pack: bytes) -> Tree:
     tree: Tree = msgspec.msgpack.decode(pack)
     return tree
 

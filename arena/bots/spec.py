@@ -9,8 +9,13 @@ from typing import Literal
 
 import msgspec
 
+from arena.bots.author import Author
+
 Blame = Literal["bot", "host", "unclear"]
 """Why a bot cannot play. Only what is surely its own failure may count against its author."""
+
+NamedBy = Literal["league", "file", "itself"]
+"""Where a bot's name comes from: the league's `name`, its file's or a built-in's own, or its bot.yaml."""
 
 
 class Unusable(Exception):
@@ -74,19 +79,25 @@ class Program:
 
 @dataclass(frozen=True)
 class BotSpec:
+    """A bot as a run finds it."""
+
     name: str
+    """A label, distinct within a league. Nothing that is stored depends on it."""
     program: Program
+    author: Author | None = None
+    """A built-in bot has none."""
+    version: str = ""
+    """The id that its games belong to, once it is entered in a results folder."""
+    wanted_name: str = ""
+    named_by: NamedBy = "file"
     origin: str = ""
     """Where it was found."""
+    own_folders: int = 0
+    """How many of the folders above it say whose it is, as `alice` does in `*/bot.py`. The others may be renamed."""
+    has_files: bool = False
     problem: str | None = None
     """Why it cannot play."""
     blame: Blame = "bot"
     by_glob: bool = False
     commands_from_league: bool = False
     staff: bool = False
-    identities: tuple[str, ...] = ()
-    """What its file name says of its author, for matching with a roster."""
-
-    @property
-    def version(self) -> str:
-        return self.program.fingerprint

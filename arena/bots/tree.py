@@ -15,9 +15,6 @@ MAX_FILES = 5000
 MAX_DEPTH = 32
 LONGEST_NAME = 255
 
-RESULTS_FILE = "results.sqlite"
-"""A folder that holds this is a league's results, and never part of a bot."""
-
 _LONG_AGO = 10**9
 _LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",

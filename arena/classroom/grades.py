@@ -1,64 +1,57 @@
 """Grades from stored games, each with its evidence."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from math import sqrt
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from arena.classroom.records import records_against
 from arena.errors import InputError
+from arena.league.loader import LeagueSource, load_league
 from arena.league.model import Grading
 from arena.ratings.separation import Separation, separate
 from arena.ratings.standings import Standings
 from arena.roster.matching import Matching, match_roster
-from arena.roster.reading import Student
+from arena.roster.reading import Student, read_roster
+from arena.store.folder import cannot_write
 from arena.store.reader import StoreReader
-from arena.store.records import StoredBot, StoredGame
-from arena.text import count
+from arena.store.records import StoredBot
+from arena.text import count, write_csv
+from arena.versions import entry_of
 
 Row = dict[str, Any]
 
-_Z = 1.96
 _EVIDENCE = ("points", "ahead", "games", "share", "low", "high", "needed")
-
-
-@dataclass
-class Record:
-    """One bot against one staff bot: for each table, the games played and those it finished ahead."""
-
-    tables: dict[int, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0]))
-
-    @property
-    def games(self) -> int:
-        return sum(games for games, _ in self.tables.values())
-
-    @property
-    def ahead(self) -> int:
-        return sum(ahead for _, ahead in self.tables.values())
-
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, on fewer effective games if the tables differ more than luck explains."""
-        games, share, tables = float(self.games), self.ahead / self.games, len(self.tables)
-        if tables > 1 and 0 < share < 1:
-            scatter = (
-                sum((ahead - share * played) ** 2 for played, ahead in self.tables.values()) * tables / (tables - 1)
-            )
-            games /= max(1.0, scatter / (games * share * (1 - share)))
-        middle = (share + _Z**2 / (2 * games)) / (1 + _Z**2 / games)
-        radius = _Z * sqrt(share * (1 - share) / games + _Z**2 / (4 * games**2)) / (1 + _Z**2 / games)
-        return max(0.0, middle - radius), min(1.0, middle + radius)
 
 
 @dataclass(frozen=True)
 class Gradebook:
     rows: list[Row]
+    """One for each student, with the columns of grades.csv."""
     problems: list[str]
+    """What a person should look at before the grades are used."""
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        try:
+            with open(path, "w", encoding="utf-8-sig", newline="") as file:  # Without the mark, Excel garbles accents.
+                write_csv(self.rows, file)
+        except OSError as error:
+            raise cannot_write(Path(path), error) from None
 
 
-def grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student] | None) -> Gradebook:
-    store = store.snapshot()
+def grade(folder: str | os.PathLike[str], *, league: LeagueSource | None = None) -> Gradebook:
+    """Grade stored results, by their own grading and roster or by those of `league`. It writes nothing."""
+    store = StoreReader(Path(folder)).snapshot()
+    if league is None:
+        return _grade(store, store.settings.grading, store.settings.roster)
+    current = load_league(league)
+    return _grade(store, current.grading, read_roster(current.roster) if current.roster else None)
+
+
+def _grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student] | None) -> Gradebook:
     bots = {bot.name: bot for bot in store.bots()}
     if grading is None:
         raise InputError(
@@ -67,10 +60,12 @@ def grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student]
         )
     if left := store.games_to_play():
         raise InputError(f"The league still has {count(left, 'game')} to play. Finish it with `arena run`, then grade.")
+    if not bots:
+        raise InputError("The league was stopped before its bots were entered. Finish it with `arena run`, then grade.")
     for rival in grading.beat:
         if rival not in bots or bots[rival].excluded:
             raise InputError(f"Points are given for beating '{rival}', but no such bot played. Fix it or the grading.")
-    students = [bot for bot in bots.values() if bot.origin and not bot.staff and bot.name not in grading.beat]
+    students = [bot for bot in bots.values() if bot.author and not bot.staff and bot.name not in grading.beat]
     if roster is None:
         matching = Matching({Student(bot.name): bot.name for bot in students}, {}, [])
     else:
@@ -89,20 +84,22 @@ def grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student]
                 row.update(grade=None, status="unclear")
         else:
             row.update(grader.marks(name))
-        rows.append(row)
+        rows.append(row | {"entry": name and entry_of(bots[name]), "version": name and bots[name].version})
     problems = matching.problems()
     if blameless := [bot.name for bot in students if bot.may_be_blameless]:
         problems.append(
             f"No grade, because this host may be why they could not play: {', '.join(blameless)}. Mend what each note "
             "says, run the league with --update, and grade again: the others' ranks may change too."
         )
+    if close := sum(bool(row["within_luck"]) for row in rows):
+        problems.append(f"Within luck of a threshold: {close} of {len(rows)}. Raise games_per_bot to settle more.")
     return Gradebook(rows, problems)
 
 
 class _Grader:
     def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot]) -> None:
         self._grading = grading
-        self._records = _records(store.games(), grading.beat)
+        self._records = records_against(store.games(), grading.beat)
         standings = Standings(store)
         playing = {bot.name for bot in students if not bot.excluded}
         self._rows = {row["bot"]: row for row in standings.rows() if row["bot"] in playing}
@@ -128,11 +125,13 @@ class _Grader:
             evidence = (points, record.ahead, record.games, record.ahead / record.games, low, high, benchmark.share)
             row |= {f"{rival}_{part}": round(value, 4) for part, value in zip(_EVIDENCE, evidence, strict=True)}
             total += points
-            close += [rival] * (low <= benchmark.share <= high)
+            if low <= benchmark.share <= high:
+                close.append(rival)
         rank = self._ranks[name]
         best, worst = self._among_students.rank_range(rank - 1)
         best, worst = min(best, rank), max(worst, rank)
-        close += ["rank"] * (len({self._bonus(other) for other in range(best, worst + 1)}) > 1)
+        if len({self._bonus(other) for other in range(best, worst + 1)}) > 1:
+            close.append("rank")
         row.update(
             rank=rank, rank_best=best, rank_worst=worst, rank_bonus=self._bonus(rank), within_luck="; ".join(close)
         )
@@ -143,16 +142,3 @@ class _Grader:
 
     def _bonus(self, rank: int) -> float:
         return sum(points for first, last, points in self._grading.rank_bonus if first <= rank <= last)
-
-
-def _records(games: Iterable[StoredGame], rivals: Iterable[str]) -> dict[tuple[str, str], Record]:
-    records: dict[tuple[str, str], Record] = defaultdict(Record)
-    wanted = set(rivals)
-    for game in games:
-        for rival in wanted.intersection(game.bots):
-            to_beat = game.places[game.bots.index(rival)]
-            for name, place in zip(game.bots, game.places, strict=True):
-                tally = records[name, rival].tables[game.table]
-                tally[0] += 1
-                tally[1] += place < to_beat
-    return records

@@ -1,13 +1,13 @@
-"""new, check, match, play and compare."""
+"""new, check, match and play."""
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
 import arena
 from arena.cli import options
+from arena.cli.compare_command import compare
 from arena.errors import InputError
 
 _LANGUAGES = ["python", "javascript", "java", "c", "cpp", "rust", "go"]
@@ -49,21 +49,20 @@ def check(bot: str | None, league: Path | None, game: str | None, no_sandbox: bo
       arena check my_bot --league class.yaml
       arena check --league class.yaml
     """
-    from arena.cli.check_view import show_checkup, show_class
+    from arena.cli.check_view import show_check, show_class
     from arena.cli.progress_display import ProgressDisplay
-    from arena.workbench.bench import house_rules
-    from arena.workbench.checkup import check_bot, check_league
 
-    if bot is None and league is None:
-        raise InputError("Name a bot to check, or check all of a league's with --league FILE.")
-    rules = house_rules(league, game, sandbox=not no_sandbox)
-    with ProgressDisplay(quiet=bot is not None) as display:
-        checkups = check_league(rules, workers, display) if bot is None else [check_bot(bot, rules, display)]
-    if bot is None:
-        show_class(checkups, rules)
+    if bot is not None:
+        with ProgressDisplay(quiet=True) as display:
+            results = [arena.check_bot(bot, league=league, game=game, sandbox=not no_sandbox, progress=display)]
+        show_check(results[0])
+    elif league is not None and game is None:
+        with ProgressDisplay() as display:
+            results = arena.check_league(league, workers=workers, sandbox=not no_sandbox, progress=display)
+        show_class(results)
     else:
-        show_checkup(checkups[0], rules)
-    if any(checkup.failure for checkup in checkups):
+        raise InputError("Name a bot to check, or check all of a league's with --league FILE, which names its game.")
+    if not all(result.passed for result in results):
         sys.exit(InputError.exit_status)
 
 
@@ -90,12 +89,12 @@ def match(
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import say
-    from arena.workbench.bench import house_rules
+    from arena.league.loader import borrow_setup
     from arena.workbench.single_game import play_match
 
-    rules = house_rules(league, game, not no_sandbox, not no_time_limit)
+    setup = borrow_setup(league, game)[0].relaxed(not no_sandbox, not no_time_limit)
     with ProgressDisplay(quiet=True) as display:
-        lines = play_match(bots, rules, seed, display)
+        lines = play_match(bots, setup, seed, display)
     say(*lines)
 
 
@@ -114,56 +113,9 @@ def play(bots: tuple[str, ...], seed: int | None, league: Path | None, game: str
       arena play my_bot builtin:search
     """
     from arena.cli.person import play_in_person
-    from arena.workbench.bench import house_rules
+    from arena.league.loader import borrow_setup
 
-    play_in_person(bots, house_rules(league, game, not no_sandbox), seed)
-
-
-@click.command()
-@click.argument("new_bot", metavar="NEW")
-@click.argument("old_bot", metavar="OLD")
-@click.option("--seats", type=int, default=2, show_default=True, metavar="N", help="Each bot takes half of them.")
-@click.option("--max-games", type=int, default=20_000, show_default=True, metavar="N", help="When to give up.")
-@click.option("--margin", type=float, default=0.02, show_default=True, help="How near 0.5 a score counts as equal.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
-@options.seed
-@options.workers
-@options.league
-@options.game
-@options.no_sandbox
-def compare(new_bot: str, old_bot: str, style: str, no_sandbox: bool, **settings: Any) -> None:
-    """Find out whether NEW is better than OLD.
-
-    It plays balanced seats, and stops as soon as the evidence suffices.
-
-    \b
-    Example:
-      arena compare my_bot builtin:greedy --seats 4
-    """
-    from dataclasses import asdict
-
-    from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import print_json, say
-
-    with ProgressDisplay() as display:
-        result = arena.compare(new_bot, old_bot, sandbox=not no_sandbox, progress=display, **settings)
-    if style == "json":
-        print_json(asdict(result))
-        return
-    low, high = result.interval
-    meaning = {
-        "better": f"{result.new} is better than {result.old}.",
-        "worse": f"{result.new} is worse than {result.old}.",
-        "equal": f"the score is within {100 * result.margin:g} points of 50%.",
-        "undecided": "these games cannot tell. Raise --max-games.",
-    }
-    say(
-        f"verdict  {result.verdict}: {meaning[result.verdict]}",
-        f"score    {result.score:.1%} (95% interval {low:.1%} to {high:.1%}): how often {result.new} finished ahead",
-        f"games    {result.games:,} at {result.seats} seats (--seed {result.seed} repeats them)",
-    )
-    if any(result.faults.values()):
-        say(f"faults   {result.new} {result.faults['new']}, {result.old} {result.faults['old']}; they count as losses")
+    play_in_person(bots, borrow_setup(league, game)[0].relaxed(not no_sandbox), seed)
 
 
 COMMANDS = [new, check, match, compare, play]

@@ -1,7 +1,8 @@
-"""init, run, standings and export."""
+"""init, run, standings, versions and export."""
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -35,9 +36,10 @@ def init(folder: Path) -> None:
 @click.option("--update", is_flag=True, help="Take in new, changed and withdrawn bots, keeping the games that count.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results aside.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-def run(
-    league: Path, out: Path | None, workers: int | None, dry_run: bool, update: bool, fresh: bool, cluster: str | None
-) -> None:
+@click.option(
+    "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Running again goes on."
+)
+def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     """Play a league and rank its bots. Run it again to resume.
 
     \b
@@ -45,6 +47,7 @@ def run(
       arena run configs/league.yaml
       arena run league.yaml --dry-run
       arena run league.yaml --update
+      arena run league.yaml --for 10m
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.standings_view import show_standings
@@ -54,15 +57,18 @@ def run(
     if dry_run:
         from arena.cli.plan_view import show_plan
         from arena.runner.preview import preview
-        from arena.workers.pool import LocalPool
+        from arena.workers.local import LocalPool
 
-        show_plan(preview(league, out, fresh, update), LocalPool(workers).size)
+        show_plan(preview(league, out, settings["fresh"], settings["update"]), LocalPool(settings["workers"]).size)
         return
     with ProgressDisplay() as display:
-        results = arena.run(league, out, workers=workers, fresh=fresh, update=update, cluster=cluster, progress=display)
+        results = arena.run(league, out, progress=display, **settings)
     folder = out or results.folder.relative_to(Path.cwd())
-    show_standings(StoreReader(folder), results.standings(), None)
-    say("", f"The results are in {folder}")
+    store = StoreReader(folder).snapshot()
+    if store.counted_tables():
+        show_standings(store, results.standings(), None)
+        say("")
+    say(f"The results are in {folder}")
 
 
 @click.command()
@@ -83,10 +89,10 @@ def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_
     from arena.cli import standings_view, terminal
     from arena.ratings.standings import Standings
     from arena.store.reader import StoreReader
-    from arena.text import count
+    from arena.text import count, write_csv
 
     store = StoreReader(folder).snapshot()
-    if not store.has_checksums and store.next_game() > _GAMES_SLOW_TO_RATE:
+    if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
         terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
     ranking = Standings(store, seats)
     if left := store.games_to_play():
@@ -98,7 +104,7 @@ def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_
     if style == "json":
         terminal.print_json(rows)
     elif style == "csv":
-        terminal.write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
+        write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
     else:
         standings_view.show_standings(store, rows, seats)
         terminal.say("", "More: --seats N, --times, --head-to-head.")
@@ -121,4 +127,30 @@ def export(folder: Path, events: bool) -> None:
     sys.stdout.buffer.flush()
 
 
-COMMANDS = [init, run, standings, export]
+@click.command()
+@options.results
+@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--get", type=(str, options.PATH), metavar="ID DEST", help="Write that version's source into DEST.")
+def versions(folder: Path, style: str, get: tuple[str, Path] | None) -> None:
+    """List every version of every bot, or get one's source back.
+
+    \b
+    Examples:
+      arena versions results/league
+      arena versions results/league --get v3f9a1c20b7de restored
+    """
+    from arena.cli import terminal
+    from arena.cli.versions_view import show_versions
+
+    results = arena.load(folder)
+    if get:
+        for link in results.write_source(*get):
+            terminal.warn(f"Left out {link}: it is a link that led out of the bot.")
+        terminal.say(f"Wrote {get[1]}")
+    elif style == "json":
+        terminal.print_json(results.versions())
+    else:
+        show_versions(results.versions(), folder)
+
+
+COMMANDS = [init, run, standings, versions, export]

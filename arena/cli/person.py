@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from itertools import cycle, islice
 from typing import Any
 
 from arena import seeds
@@ -10,13 +11,15 @@ from arena.cli.terminal import say
 from arena.errors import ArenaError
 from arena.games.interface import Game
 from arena.games.registry import blaming_game, check_seats
-from arena.league.model import League
+from arena.league.setup import Setup
 from arena.referee.game import play_game
 from arena.referee.process_seat import ProcessSeat
+from arena.runner.admission import admit_all
 from arena.sdk.builtin import PREFIX, builtin_bots
-from arena.workbench.bench import InlinePool, name_bots, ready
-from arena.workbench.story import tell_result
+from arena.submissions.named import find_paths
+from arena.workbench.narration import narrate_result
 from arena.workers.jobs import command_for
+from arena.workers.pool import InlinePool
 
 Json = dict[str, Any]
 
@@ -28,21 +31,21 @@ class _Left(ArenaError):
     pass
 
 
-def play_in_person(references: Sequence[str], league: League, seed: int | None) -> None:
-    game = league.game.load()
+def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) -> None:
+    game = setup.game.load()
     if not references:
         opponents = max(game.min_players - 1, min(_USUAL_OPPONENTS, game.max_players - 1))
-        references = ([PREFIX + name for name in builtin_bots(game)] * opponents)[:opponents]
+        references = [PREFIX + name for name in islice(cycle(builtin_bots(game)), opponents)]
     check_seats(game, len(references) + 1)
-    bots = name_bots(references, league)
+    bots = find_paths(references, setup)
     secret = seeds.new_typable() if seed is None else seed
     with ProgressDisplay(quiet=True) as display:
-        conditions = ready(InlinePool(), bots, league, secret, display)
+        conditions = admit_all(InlinePool(), bots, setup, secret, display)
     names = ["Player", *(bot.name for bot in bots)]
     say(f"{game.title or game.name}: you are Player, against {', '.join(names[1:])}.")
     say("Type the number of your choice, or q to leave. When there is no choice, the move is made for you.")
     with ExitStack() as processes:
-        seats = [ProcessSeat.running(command_for(bot, conditions), game, league.limits) for bot in bots]
+        seats = [ProcessSeat.running(command_for(bot, conditions), game, setup.limits) for bot in bots]
         for seat in seats:
             processes.enter_context(closing(seat))
         try:
@@ -50,7 +53,7 @@ def play_in_person(references: Sequence[str], league: League, seed: int | None) 
         except _Left:
             say("", "You left the game.")
             return
-    say(*tell_result(played.places, played.faults, names))
+    say(*narrate_result(played.places, played.faults, names))
 
 
 class _Person:

@@ -26,9 +26,9 @@ def show_plan(preview: Preview, workers: int) -> None:
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
     games, kept = (sum(table.games for table in tables) for tables in (plan.to_play, plan.kept))
     earlier = f", and {kept:,} kept" if kept else ""
-    time_allowed = f"{show_duration(league.limits.move_ms)} a move"
-    if league.limits.bank_ms:
-        time_allowed += f" and a bank of {show_duration(league.limits.bank_ms)}"
+    time_allowed = f"{show_duration(league.setup.limits.move_ms)} a move"
+    if league.setup.limits.bank_ms:
+        time_allowed += f" and a bank of {show_duration(league.setup.limits.bank_ms)}"
     say(
         "",
         f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{earlier}.",
@@ -41,7 +41,7 @@ def show_plan(preview: Preview, workers: int) -> None:
 def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:
     to_play = [table for table in preview.plan.to_play if len(table.bots) == seats]
     gauntlet = preview.entrants.league.format == GAUNTLET
-    staff = {bot.name for bot in preview.entrants.bots if bot.staff and gauntlet}
+    staff = {bot.version for bot in preview.entrants.bots if bot.staff and gauntlet}
     each, pairs = Counter[str](), Counter[tuple[str, ...]]()
     for table in to_play + [table for table in preview.plan.kept if len(table.bots) == seats]:
         each.update(dict.fromkeys(set(table.bots) - staff, table.games))
@@ -52,7 +52,7 @@ def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:
         f"{len(to_play):,}",
         f"{sum(table.games for table in to_play):,}",
         _spread(list(each.values())),
-        _spread([*pairs.values()] + [0] * never_meet),
+        _spread([*pairs.values(), 0] if never_meet else [*pairs.values()]),
         f"{preview.decisions[seats]:.0f}",
         show_span(preview.longest_seconds(workers, seats)),
     ]

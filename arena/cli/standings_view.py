@@ -84,8 +84,9 @@ def _show_grid(headers: Sequence[str], cells: Mapping[str, Sequence[str]]) -> No
 
 def flattened(row: Row) -> Row:
     best, worst = row["rank_range"] or (None, None)
-    flat = row | {"faults_by_kind": _kinds(row), "rank_best": best, "rank_worst": worst}
-    return {key: value for key, value in flat.items() if key != "rank_range"}
+    flat = {key: value for key, value in row.items() if key not in ("rank_range", "version", "author")}
+    flat.update(faults_by_kind=_kinds(row), rank_best=best, rank_worst=worst)
+    return flat | {"version": row["version"], "author": row["author"]}  # Last, for scripts that count columns.
 
 
 def _cells(row: Row) -> list[object]:

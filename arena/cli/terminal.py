@@ -1,19 +1,17 @@
 """Output. Whatever passes through here is shown as text: never as markup, and never as escape codes."""
 
-import csv
 import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, Any
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.text import printable, spreadsheet_text
+from arena.text import printable
 
 _UNLIMITED_WIDTH = 10_000
 
@@ -52,12 +50,6 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: S
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
-
-
-def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerows([map(spreadsheet_text, row) for row in rows[:1]])
-    writer.writerows(map(spreadsheet_text, row.values()) for row in rows)
 
 
 def shell_word(text: str | os.PathLike[str]) -> str:

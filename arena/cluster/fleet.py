@@ -9,12 +9,12 @@ from arena.bots.spec import BotSpec, Program
 from arena.cluster import remote
 from arena.cluster.client import Failure
 from arena.cluster.scheduler import Call, Scheduler
-from arena.league.model import League
+from arena.league.setup import Setup
 
 
 class Fleet:
-    def __init__(self, scheduler: Scheduler, league: League, warn: Callable[[str], object]) -> None:
-        self._scheduler, self._league, self._warn = scheduler, league, warn
+    def __init__(self, scheduler: Scheduler, setup: Setup, warn: Callable[[str], object]) -> None:
+        self._scheduler, self._setup, self._warn = scheduler, setup, warn
         self.threads: dict[str, int] = {}
         """By address: the connected workers that can take part."""
         self.refused: dict[str, str] = {}
@@ -46,7 +46,7 @@ class Fleet:
             name = names.get(address, address)
             self._titles[address] = f"Worker {address}" if name == address else f"Worker {name} ({address})"
         alike = self._with_our_arena(self._with_our_python(addresses))
-        obstacles = self._ask(alike, remote.obstacle, self._league.game, self._league.sandbox)
+        obstacles = self._ask(alike, remote.obstacle, self._setup.game, self._setup.sandbox)
         for address, obstacle in obstacles.items():
             if obstacle:
                 self._refuse(address, obstacle)
@@ -73,7 +73,7 @@ class Fleet:
         return [address for address, theirs in answers.items() if theirs == ours]
 
     def _introduce(self, bot: BotSpec, addresses: list[str]) -> None:
-        missing = self._ask(addresses, remote.missing_toolchain, bot, self._league.allow_read, self._league.sandbox)
+        missing = self._ask(addresses, remote.missing_toolchain, bot, self._setup.allow_read, self._setup.sandbox)
         equipped = [address for address, lack in missing.items() if not lack]
         for address in missing.keys() - equipped:
             self._can_play[address, bot.program] = False
@@ -81,11 +81,7 @@ class Fleet:
         if bot.program.recipe.language != "builtin" and not bot.problem:
             has = self._ask(equipped, cache.has_pack, bot.program.source)
             lacking = [address for address in has if not has[address]]
-            sent = (
-                self._ask(lacking, cache.store_pack, cache.pack_path(bot.program.source).read_bytes())
-                if lacking
-                else {}
-            )
+            sent = self._ask(lacking, cache.store_pack, cache.load_pack(bot.program.source)) if lacking else {}
             equipped = [address for address in has if has[address] or address in sent]
         self._can_play |= {(address, bot.program): True for address in equipped}
 

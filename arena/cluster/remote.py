@@ -4,16 +4,17 @@ import hashlib
 import pickle
 import threading
 from functools import cache
-from pathlib import Path
 
-import arena
+from arena import __version__
 from arena.bots.spec import BotSpec
 from arena.building.build import require_toolchains
 from arena.errors import ArenaError
 from arena.games.registry import GameSpec
+from arena.installation import PACKAGE
 from arena.languages.toolchains import MissingToolchain
 from arena.workers.jobs import ProbeHost
-from arena.workers.pool import LocalPool
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_one
 
 _thread = threading.local()
 
@@ -21,11 +22,10 @@ _thread = threading.local()
 @cache
 def fingerprint() -> str:
     """The version and a hash of the code: two checkouts may share a version number, yet deal differently."""
-    package = Path(arena.__file__).parent
     digest = hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
+    for path in sorted(PACKAGE.rglob("*.py")):
         digest.update(path.read_bytes())
-    return f"{arena.__version__} ({digest.hexdigest()[:8]})"
+    return f"{__version__} ({digest.hexdigest()[:8]})"
 
 
 def obstacle(game: GameSpec, sandbox: bool) -> str:
@@ -33,7 +33,7 @@ def obstacle(game: GameSpec, sandbox: bool) -> str:
     try:
         game.load()
         with LocalPool(1) as pool:
-            [(_, support)] = pool.map([ProbeHost()])
+            support = run_one(pool, ProbeHost())
     except ArenaError as error:
         return str(error)
     return f"It has no sandbox: {support.obstacle}." if sandbox and support.isolation is None else ""
@@ -52,7 +52,7 @@ def execute(job: bytes) -> bytes:
     if not hasattr(_thread, "pool"):
         _thread.pool = LocalPool(1)
     try:
-        [(_, outcome)] = _thread.pool.map([pickle.loads(job)])
+        outcome = run_one(_thread.pool, pickle.loads(job))
     except ArenaError as error:
         outcome = error
     return pickle.dumps(outcome)

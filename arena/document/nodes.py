@@ -27,6 +27,8 @@ class Node:
 
     @property
     def where(self) -> str:
+        if not self.source:
+            return ""
         return f"{self.source}, line {self.line}: " if self.line else f"{self.source}: "
 
     def error(self, message: str) -> InputError:
@@ -110,6 +112,11 @@ def parse_integer(text: str) -> int | None:
 
 def parse_decimal(text: str) -> float | None:
     return float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else None
+
+
+def argument(value: Any, name: str) -> Node:
+    """A command's option or a function's argument, to be read as the same key of a league file is."""
+    return from_python(value, "", name)
 
 
 def from_python(value: Any, source: str, key: str = "", depth: int = 0) -> Node:

@@ -15,6 +15,7 @@ from arena.errors import InputError, RuleError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
 from arena.league.model import GAUNTLET, ROUND_ROBIN, Benchmark, Grading, League
+from arena.league.setup import Setup
 from arena.limits import Limits
 from arena.text import one_line
 
@@ -26,6 +27,7 @@ _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
     "staff", "roster", "grading",
 )  # fmt: skip
+_SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read")
 _SANDBOX = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
 _FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
 
@@ -46,6 +48,16 @@ def load_league(source: LeagueSource) -> League:
     return _read(parser.parse_document(data, str(path)), path)
 
 
+def borrow_setup(league: LeagueSource | None, game: str | None = None) -> tuple[Setup, League | None]:
+    """For a command that needs no league file, but may borrow from one: its setup, and that league."""
+    if league is None:
+        return Setup(find_game(game or DEFAULT_GAME)), None
+    if game is not None:
+        raise InputError("A league names its own game. Give either the league or the game.")
+    lender = load_league(league)
+    return lender.setup, lender
+
+
 def _read(root: Node, path: Path | None) -> League:
     folder = path.parent if path else Path()
     fields = root.mapping(*_KEYS)
@@ -53,8 +65,8 @@ def _read(root: Node, path: Path | None) -> League:
         raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
     game = _game(fields, folder)
     loaded = game.load()
-    entries = [_entry(node, folder) for node in fields["bots"].items()]
-    staff = [replace(_entry(node, folder), staff=True) for node in fields["staff"].items()] if "staff" in fields else []
+    entries = [read_entry(node, folder) for node in fields["bots"].items()]
+    staff = [read_entry(node, folder) for node in fields["staff"].items()] if "staff" in fields else []
     readers: dict[str, Any] = {
         "seats": lambda node: units.table_sizes(node, loaded.min_players, loaded.max_players),
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
@@ -66,13 +78,16 @@ def _read(root: Node, path: Path | None) -> League:
         "roster": lambda node: _existing(node, folder),
         "grading": _grading,
     }
+    values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
+    game_file = None if game.source is None else Path(game.name)
+    private = tuple(filter(None, (path, values.get("roster"), game_file)))
     league = League(
         name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
-        entries=(*staff, *entries),
-        game=game,
+        entries=(*(replace(entry, staff=True) for entry in staff), *entries),
+        setup=Setup(game, private=private, **{key: values[key] for key in values if key in _SETUP_KEYS}),
         path=path,
         places={key: node.where for key, node in fields.items()},
-        **{key: read(fields[key]) for key, read in readers.items() if key in fields},
+        **{key: values[key] for key in values if key not in _SETUP_KEYS},
     )
     if league.format == GAUNTLET and not staff:
         raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:greedy]`.")
@@ -107,7 +122,7 @@ def _existing(node: Node, folder: Path) -> Path:
     return path
 
 
-def _entry(node: Node, folder: Path) -> Entry:
+def read_entry(node: Node, folder: Path) -> Entry:
     if not isinstance(node.value, dict):
         return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.where)
     if list(node.value) == ["builtin"]:  # `builtin: greedy`, with a space, is a mapping to YAML.

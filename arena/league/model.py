@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bots.spec import Entry
-from arena.games.registry import GameSpec
-from arena.limits import Limits
+from arena.league.setup import Setup
 
 ROUND_ROBIN, GAUNTLET = "round_robin", "gauntlet"
+COMPARISON = "comparison"
+"""The format of the results that `compare` keeps."""
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,9 @@ class Grading:
 class League:
     name: str
     entries: tuple[Entry, ...]
-    game: GameSpec
-    seats: tuple[int, ...] = ()
-    """Empty for the default, which depends on the number of bots."""
+    setup: Setup
     games_per_bot: int = 200
     seed: int | None = None
-    limits: Limits = field(default_factory=Limits)
-    sandbox: bool = True
-    allow_read: tuple[str, ...] = ()
     format: str = ROUND_ROBIN
     roster: Path | None = None
     grading: Grading | None = None
@@ -49,8 +45,3 @@ class League:
 
     def where(self, key: str) -> str:
         return self.places.get(key) or self.places.get("bots", "")
-
-    def private_paths(self) -> list[Path]:
-        """The league's own files, which no bot may see."""
-        game_file = None if self.game.source is None else Path(self.game.name)
-        return [path for path in (self.path, self.roster, game_file) if path]

@@ -1,6 +1,7 @@
 """Durations, sizes, shares and table sizes, as people write them."""
 
 import re
+from dataclasses import replace
 
 from arena.document.nodes import Node, parse_decimal, parse_integer
 
@@ -8,6 +9,11 @@ _MILLISECONDS = (
     dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1.0)
     | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000.0)
     | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60_000.0)
+)
+_LONGER_MILLISECONDS = (
+    _MILLISECONDS
+    | dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600_000.0)
+    | dict.fromkeys(("d", "day", "days"), 86_400_000.0)
 )
 _MEGABYTES = (
     dict.fromkeys(("k", "kb", "kib", "ko"), 1 / 1024)
@@ -28,6 +34,18 @@ def milliseconds(node: Node, least: int = 1) -> int:
     if not least <= value <= LONGEST_MS:
         raise node.wrong(fix)
     return value
+
+
+def running_seconds(node: Node) -> float:
+    """How long a command may go on: `10m`, `2h`, `1h30m`."""
+    fix = "Write a time with its unit, such as 90s, 10m or 1h30m."
+    parts = re.split(r"(?<=[a-z]) *(?=\d)", node.text(fix).lower())
+    if not all(map(_QUANTITY.fullmatch, parts)):
+        raise node.wrong(fix)
+    seconds = sum(_quantity(replace(node, value=part), _LONGER_MILLISECONDS, fix) for part in parts) / 1000
+    if seconds <= 0:
+        raise node.wrong(fix)
+    return seconds
 
 
 def megabytes(node: Node) -> int:

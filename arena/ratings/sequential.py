@@ -23,7 +23,7 @@ class SequentialTest:
     """Takes independent scores between 0 and 1, of which a half means equal."""
 
     def __init__(self, margin: float = DEFAULT_MARGIN) -> None:
-        self._margin = margin
+        self.margin = margin
         self._count = 0
         self._sum = self._squares = 0.0
 
@@ -51,4 +51,4 @@ class SequentialTest:
             return "better"
         if high < 0.5:
             return "worse"
-        return "equal" if 0.5 - self._margin <= low and high <= 0.5 + self._margin else "undecided"
+        return "equal" if 0.5 - self.margin <= low and high <= 0.5 + self.margin else "undecided"

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from arena.errors import InputError
-from arena.ratings.history import Snapshot, cache_key, rate_all
-from arena.ratings.outcomes import Outcomes, gather
+from arena.ratings.history import Snapshot
+from arena.ratings.ledger import Ledger
+from arena.ratings.outcomes import Floats, Outcomes
 from arena.ratings.separation import separate
 from arena.store.reader import StoreReader
 from arena.store.records import MoveTimes, StoredBot
@@ -24,28 +24,36 @@ _BLANK: Row = {
 
 
 class Standings:
-    """One reading of a store, at one table size or at all of them."""
+    """One reading of a store, at one table size or at all of them.
 
-    def __init__(self, store: StoreReader, seats: int | None = None) -> None:
+    `aliases`, by version, stand in for the bots' names, and then also decide the order of bots that tie.
+    """
+
+    def __init__(self, store: StoreReader, seats: int | None = None, aliases: Mapping[str, str] | None = None) -> None:
         store = store.snapshot()
         self._store, self._seats = store, seats
         if seats is not None and seats not in store.settings.seats:
             sizes = ", ".join(map(str, store.settings.seats)) or "none"
             raise InputError(f"This league has no tables of {seats!r}. Its table sizes are: {sizes}.")
-        self._bots = store.bots()
-        self.outcomes: Outcomes = gather([bot.name for bot in self._bots if not bot.excluded], store.games(), seats)
+        named = {aliases[bot.version] if aliases else bot.name: bot for bot in store.bots()}
+        self._bots = dict(sorted(named.items()))
+        self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
+        self._ledger = Ledger(store)
+        self.outcomes = self._ledger.outcomes(self._names, seats)
 
     @cached_property
     def history(self) -> list[Snapshot]:
-        cached = self._store.cached(cache_key(self.outcomes))
-        return msgspec.json.decode(cached, type=list[Snapshot]) if cached else rate_all(self.outcomes)
+        return self._ledger.ratings(self._names, self._seats).history
 
     def rows(self, times: bool = False) -> list[Row]:
         """Best first, then the excluded bots. Times are apart, because they alone differ from run to run."""
-        rows = self._ranked_rows() + [_excluded_row(bot) for bot in self._bots if bot.excluded]
-        if times:
-            measured = self._store.move_times(self._seats)
-            rows = [row | _times(measured.get(row["bot"])) for row in rows]
+        rows = self._ranked_rows() + [_excluded_row(name, bot) for name, bot in self._bots.items() if bot.excluded]
+        measured = self._store.move_times(self._seats) if times else {}
+        for row in rows:
+            bot = self._bots[row["bot"]]
+            if times:
+                row.update(_times(measured.get(bot.version)))
+            row.update(version=bot.version, author=bot.author.name if bot.author else None)
         return rows
 
     def head_to_head(self) -> list[Row]:
@@ -71,14 +79,11 @@ class Standings:
     @cached_property
     def _order(self) -> list[int]:
         final = self.history[-1]
-        return sorted(range(len(final.mu)), key=lambda bot: 3 * final.sigma[bot] - final.mu[bot])
+        return sorted(range(len(final.mu)), key=lambda bot: -final.rating(bot))
 
     def _ranked_rows(self) -> list[Row]:
         outcomes, final, order = self.outcomes, self.history[-1], self._order
-        rated, wins, places = np.zeros((3, len(order)))
-        for block in outcomes.blocks:
-            for total, weights in ((rated, None), (wins, block.places.ravel() == 1), (places, block.places.ravel())):
-                total += np.bincount(block.bots.ravel(), weights, len(order))
+        rated, wins, places = _totals(outcomes)
         separation = separate(outcomes)
         rows = []
         for rank, bot in enumerate(order, 1):
@@ -87,9 +92,7 @@ class Standings:
             best, worst = separation.rank_range(bot)
             row = _BLANK | _faults(outcomes.faults.get(name, {}))
             row.update(rank=rank, bot=name, mu=final.mu[bot], sigma=final.sigma[bot], games=games, wins=int(wins[bot]))
-            row.update(
-                rating=round(final.mu[bot] - 3 * final.sigma[bot], 4), rank_range=[min(best, rank), max(worst, rank)]
-            )
+            row.update(rating=round(final.rating(bot), 4), rank_range=[min(best, rank), max(worst, rank)])
             row.update(win_rate=_ratio(wins[bot], games), mean_place=_ratio(places[bot], rated[bot]))
             if rank < len(order):
                 row["clear_of_next"] = separation.apart(bot, order[rank])
@@ -99,15 +102,22 @@ class Standings:
         return rows
 
 
-def rating_cache(store: StoreReader) -> dict[str, list[Snapshot]]:
-    """The overall ratings, which every reader needs and which are slow to compute, by their cache key."""
-    standings = Standings(store)
-    return {cache_key(standings.outcomes): standings.history}
+def _totals(outcomes: Outcomes) -> tuple[Floats, Floats, Floats]:
+    """By bot: its rated games, those that it won, and the sum of its places. Several seats count as their mean."""
+    size = len(outcomes.names)
+    games, wins, places = np.zeros((3, size))
+    for block in outcomes.blocks:
+        bots, shares = block.bots.ravel(), block.shares.ravel()
+        games += np.bincount(bots, shares, size)
+        places += np.bincount(bots, shares * block.places.ravel(), size)
+        game_and_bot = np.arange(len(block.ids))[:, None] * size + block.bots
+        wins += np.bincount(np.unique(game_and_bot[block.places == 1]) % size, minlength=size)
+    return games.round(), wins, places
 
 
-def _excluded_row(bot: StoredBot) -> Row:
+def _excluded_row(name: str, bot: StoredBot) -> Row:
     faults = {} if bot.may_be_blameless else {str(bot.excluded_kind): 1}
-    return _BLANK | _faults(faults) | {"bot": bot.name, "excluded": f"{bot.excluded_kind}: {bot.excluded}"}
+    return _BLANK | _faults(faults) | {"bot": name, "excluded": f"{bot.excluded_kind}: {bot.excluded}"}
 
 
 def _faults(kinds: Mapping[str, int]) -> Row:

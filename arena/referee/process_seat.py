@@ -26,6 +26,9 @@ from arena.text import quote
 
 Json = dict[str, Any]
 
+BankHistory = list[tuple[int, int]]
+"""For each turn of a game that drew on the bank: how many turns the bot had answered with it, and what was left."""
+
 PROTOCOL = 1
 FAULTS_TO_ABANDON = 3
 SECONDS_TO_EXIT = 0.3
@@ -77,8 +80,10 @@ class ProcessSeat:
         self._game = game
         self._limits = limits
         self._pace = Pace(limits.move_ms / 1000)
-        self._bank_ms = limits.bank_ms
+        self.bank_ms = limits.bank_ms
         """What is left in this game."""
+        self._bank_history: BankHistory = []
+        self._turns_before_game = 0
         self._log = Log()
         self._surroundings = Surroundings()
         self._channel: Channel | None = None
@@ -121,7 +126,7 @@ class ProcessSeat:
             )
         if self._channel is None:
             self.greet()
-        self._bank_ms = self._limits.bank_ms
+        self.bank_ms, self._turns_before_game = self._limits.bank_ms, self._turn
         self._notices += self._line("game_start", you=you, players=players, seed=seed)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
@@ -129,13 +134,13 @@ class ProcessSeat:
         assert channel is not None
         self._turn = turn = self._turn + 1
         try:
-            message = _encode(_Turn(turn, view, events, legal, self._limits.move_ms, self._bank_ms)) + b"\n"
+            message = _encode(_Turn(turn, view, events, legal, self._limits.move_ms, self.bank_ms)) + b"\n"
         except _NO_JSON as error:
             raise game_failure(self._game.name, error) from error
         if self._notices:
             message, self._notices = self._notices + message, b""
         try:
-            printed = channel.ask(message, self._pace, self._bank_ms / 1000)
+            printed = channel.ask(message, self._pace, self.bank_ms / 1000)
             choice = -1
             if printed.find(b"\n") + 1 == len(printed):  # Nearly always one line, with an index: skip the slow way.
                 try:
@@ -154,9 +159,10 @@ class ProcessSeat:
         timing.seconds += seconds
         if seconds > timing.slowest:
             timing.slowest = seconds
-        if seconds > self._pace.limit:
-            self._bank_ms = max(0, self._bank_ms - ceil(round(1000 * (seconds - self._pace.limit), 3)))
-            timing.bank_used = max(timing.bank_used, (self._limits.bank_ms - self._bank_ms) / 1000)
+        if seconds > self._pace.limit and self.bank_ms:
+            self.bank_ms = max(0, self.bank_ms - ceil(round(1000 * (seconds - self._pace.limit), 3)))
+            timing.bank_used = max(timing.bank_used, (self._limits.bank_ms - self.bank_ms) / 1000)
+            self._bank_history.append((turn - self._turns_before_game, self.bank_ms))
         return choice
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
@@ -169,6 +175,11 @@ class ProcessSeat:
             self._channel.collect()
         text = self._log.take()
         return text and without_host_paths(text, self._surroundings)
+
+    def take_bank_history(self) -> BankHistory:
+        """Of the game that has just ended."""
+        history, self._bank_history = self._bank_history, []
+        return history
 
     def finish(self) -> None:
         """Give the bot a moment to exit by itself. Nothing that it does now is a fault."""

@@ -27,7 +27,15 @@ class Recorder:
 
 class Recording:
     def __init__(self, data: bytes) -> None:
-        self._lines = zlib.decompress(data).split(b"\n")
+        self._lines = zlib.decompress(data).split(b"\n")[:-1]
+
+    def lines(self) -> tuple[list[bytes], list[bytes]]:
+        """Each game's events and each game's choices, as JSON."""
+        return self._lines[::2], self._lines[1::2]
+
+    def first(self, games: int) -> bytes:
+        """The recording of only so many games."""
+        return zlib.compress(b"".join(line + b"\n" for line in self._lines[: 2 * games]), _LEVEL)
 
     def events(self, index: int) -> list[dict[str, Any]]:
         return msgspec.json.decode(self._lines[2 * index], type=list[dict[str, Any]])

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.limits import Limits
 from arena.referee.faults import Fault
 from arena.referee.game import play_game
-from arena.referee.process_seat import ProcessSeat, Timing
-from arena.referee.recording import Recorder
+from arena.referee.process_seat import BankHistory, ProcessSeat, Timing
+from arena.referee.recording import Recorder, Recording
 from arena.sandbox.command import Command
 
 Lineup = tuple[int, ...]
@@ -24,16 +24,23 @@ class GameResult:
     places: list[int]
     faults: list[Fault]
     logs: list[str]
-    """By player."""
+    banks: list[BankHistory]
+    """Both by player."""
 
 
 @dataclass(frozen=True)
 class TableResult:
     games: list[GameResult]
     recording: bytes
+    """Empty if the games were played in-process."""
     timings: list[Timing]
     """By the table's bots."""
     protections: list[str]
+
+    def first(self, games: int) -> "TableResult":
+        """Without its later games. The timings stay those of the whole table."""
+        recording = self.recording and Recording(self.recording).first(games)
+        return replace(self, games=self.games[:games], recording=recording)
 
 
 def play_table(
@@ -53,7 +60,8 @@ def play_table(
             if game_id == first_game + len(lineups) - 1:
                 for seat in seats:
                     seat.finish()
-            games.append(GameResult(game_id, lineup, played.places, played.faults, [s.take_log() for s in seated]))
+            logs, banks = [seat.take_log() for seat in seated], [seat.take_bank_history() for seat in seated]
+            games.append(GameResult(game_id, lineup, played.places, played.faults, logs, banks))
     isolation = commands[0].isolation
     protections = isolation.protections() if isolation else []
     return TableResult(games, recorder.finish(), [seat.timing for seat in seats], protections)

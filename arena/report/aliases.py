@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from arena.roster.reading import squash, words
 from arena.seeds import GUESSABLE_BELOW
 from arena.store.records import Settings, StoredBot
+from arena.text import squash, words
 
 _ADJECTIVES = """
     Agile Amber Azure Bold Brave Bright Brisk Calm Clever Copper Coral Crafty Crimson Dapper Daring Eager Fearless
@@ -40,7 +40,7 @@ class Aliases:
         self._public = {bot.name: bot.name for bot in bots if bot not in hidden}
         # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
         guessable = abs(int(settings.seed)) < GUESSABLE_BELOW
-        identities = {bot.name: bot.name + (bot.version if guessable else "") for bot in hidden}
+        identities = {bot.name: bot.name + (bot.fingerprint if guessable else "") for bot in hidden}
         for name in sorted(identities, key=lambda name: self._digest(identities[name])):
             self._public[name] = self._invent(identities[name])
 
@@ -74,7 +74,7 @@ class Aliases:
 
 def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:
     listed = [text for student in settings.roster or () for text in (student.id, *student.aliases)]
-    listed += [text for bot in bots for text in bot.identities[:-1]]  # The last identity is the file's label.
+    listed += [bot.author.platform_id for bot in bots if bot.author]
     return {text.partition("@")[0].removeprefix("Participant ").casefold() for text in listed} - {""}
 
 

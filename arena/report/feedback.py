@@ -7,13 +7,12 @@ from pathlib import Path
 
 from arena.ratings.standings import Row, Standings
 from arena.report.aliases import Aliases
-from arena.report.logbook import Forfeits, forfeits_by_bot, logbook
+from arena.report.logbook import Forfeits, forfeits_by_version, logbook, why_left_out
 from arena.report.output import replacing
-from arena.roster.reading import words
 from arena.store.folder import FEEDBACK
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
-from arena.text import count, printable, spreadsheet_text
+from arena.text import count, printable, spreadsheet_text, words
 
 ALIAS_KEY = "aliases.csv"
 SECTION_BYTES = 50_000
@@ -30,7 +29,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     aliases = Aliases(store.settings, bots, anonymous)
     rows = {row["bot"]: row for row in Standings(store).rows(times=True)}
     ranked = sum(not bot.excluded for bot in bots)
-    forfeits = forfeits_by_bot(store.games())
+    forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
     with replacing(store.folder / FEEDBACK, private=True) as draft:
         for bot in bots:
@@ -38,7 +37,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
             if (alias := aliases.name(bot.name)) != bot.name:
                 heading.append(f"The public report calls it {alias}.")
             standing = "" if bot.excluded else "\n".join(_standing(rows.get(bot.name), ranked))
-            paragraphs = ["\n".join(heading), standing, *_history(store, bot, forfeits.get(bot.name, []))]
+            paragraphs = ["\n".join(heading), standing, *_history(store, bot, forfeits.get(bot.version, []))]
             text = printable("\n\n".join(filter(None, paragraphs)))
             (draft / files[bot.name]).write_text(text + "\n", encoding="utf-8")
         key = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
@@ -77,12 +76,14 @@ def _standing(row: Row | None, ranked: int) -> Iterator[str]:
 
 def _history(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[str]:
     """Faults have their own allowance, so that a talkative bot cannot crowd them out."""
-    if forfeits or bot.excluded:
-        yield from _section("What went wrong", logbook(store, bot, forfeits, only_faults=True))
-    if not bot.excluded:
-        told = {f"Game {game_id}" for game_id, _ in forfeits}
-        others = (paragraph for paragraph in logbook(store, bot, []) if paragraph.partition("\n")[0] not in told)
-        yield from _section("What it printed in games without a fault", others)
+    if bot.excluded:
+        yield from _section("What went wrong", [why_left_out(bot)])
+        return
+    if forfeits:
+        with_a_fault = (entry.text for entry in logbook(store, bot, forfeits) if entry.forfeited)
+        yield from _section("What went wrong", with_a_fault)
+    others = (entry.text for entry in logbook(store, bot, forfeits) if not entry.forfeited)
+    yield from _section("What it printed in games without a fault", others)
 
 
 def _section(title: str, paragraphs: Iterable[str]) -> Iterator[str]:

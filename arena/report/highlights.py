@@ -1,20 +1,19 @@
 """Chooses the games worth watching, from their results alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.outcomes import Block, Floats, Integers
-from arena.report.leaderboard import Leaderboard
+from arena.ratings.outcomes import Block, Floats, Integers, Outcomes
 from arena.store.records import StoredGame
 
 _FAULT_KINDS_SHOWN = 2
 
 
 @dataclass(frozen=True)
-class Highlight:
+class Choice:
     game: int
     reason: str
     move: int | None = None
@@ -33,41 +32,43 @@ class _Appearances:
     field: Floats
     """The bot's rating, and the mean of its opponents'."""
 
-    def best(self, reason: str, eligible: NDArray[np.bool_], merit: Floats) -> Iterator[Highlight]:
+    def best(self, reason: str, eligible: NDArray[np.bool_], merit: Floats) -> Iterator[Choice]:
         if len(candidates := np.flatnonzero(eligible)):
-            yield Highlight(int(self.game[candidates[merit[candidates].argmax()]]), reason)
+            yield Choice(int(self.game[candidates[merit[candidates].argmax()]]), reason)
 
 
 class Highlights:
-    def __init__(self, board: Leaderboard, games: Iterable[StoredGame]) -> None:
-        self._board = board
-        self._forfeits: dict[str, dict[str, Highlight]] = {}
+    def __init__(
+        self, outcomes: Outcomes, rating: Mapping[str, float], games: Iterable[StoredGame], names: Mapping[str, str]
+    ) -> None:
+        """`rating` is of the bots that have played, and `names` gives each version's name in the outcomes."""
+        self._outcomes, self._rating = outcomes, rating
+        self._forfeits: dict[str, dict[str, Choice]] = {}
         spoilt = []
         for game in games:
             for fault in game.faults:
                 spoilt.append(game.id)
-                first = Highlight(game.id, f"A forfeit: {fault.kind.replace('_', ' ')}", max(1, fault.event))
-                self._forfeits.setdefault(game.bots[fault.player], {}).setdefault(fault.kind, first)
-        names = board.outcomes.names
-        ratings = np.array([board.rows[name]["rating"] if name in board.rows else 0.0 for name in names])
-        columns = zip(*(_columns(block, ratings, spoilt) for block in board.outcomes.blocks), strict=True)
-        self._seen = _Appearances(*map(np.concatenate, columns)) if board.outcomes.blocks else None
+                first = Choice(game.id, f"A forfeit: {fault.kind.replace('_', ' ')}", max(1, fault.event))
+                self._forfeits.setdefault(names[game.versions[fault.player]], {}).setdefault(fault.kind, first)
+        ratings = np.array([rating.get(name, 0.0) for name in outcomes.names])
+        columns = zip(*(_columns(block, ratings, spoilt) for block in outcomes.blocks), strict=True)
+        self._seen = _Appearances(*map(np.concatenate, columns)) if outcomes.blocks else None
 
-    def of_league(self) -> list[Highlight]:
+    def of_league(self) -> list[Choice]:
         if (seen := self._seen) is None:
             return []
         won, strength = seen.place == 1, seen.own + seen.field * (seen.seats - 1)
         found = [*seen.best("The biggest upset", won & (seen.field > seen.own), seen.field - seen.own)]
-        for block in self._board.outcomes.blocks:
+        for block in self._outcomes.blocks:
             found += seen.best(f"The strongest table of {block.seats}", won & (seen.seats == block.seats), strength)
         return _distinct(found)
 
-    def of_bot(self, name: str) -> list[Highlight]:
+    def of_bot(self, name: str) -> list[Choice]:
         """The most telling first."""
         forfeits = [*self._forfeits.get(name, {}).values()][:_FAULT_KINDS_SHOWN]
-        if (seen := self._seen) is None or name not in self._board.rows:
+        if (seen := self._seen) is None or name not in self._rating:
             return _distinct(forfeits)
-        own = seen.bot == self._board.outcomes.names.index(name)
+        own = seen.bot == self._outcomes.names.index(name)
         won, lost = own & (seen.place == 1), own & (seen.place == seen.seats)
         largest = seen.seats.max(initial=0, where=own)
         by_place_then_field = seen.field / 1000 - seen.place
@@ -93,8 +94,8 @@ def _columns(
     return games, bots.ravel(), seats, block.places[clean].ravel(), own.ravel(), field.ravel()
 
 
-def _distinct(highlights: list[Highlight]) -> list[Highlight]:
-    by_game: dict[int, Highlight] = {}
+def _distinct(highlights: list[Choice]) -> list[Choice]:
+    by_game: dict[int, Choice] = {}
     for highlight in highlights:
         by_game.setdefault(highlight.game, highlight)
     return list(by_game.values())

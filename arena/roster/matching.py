@@ -4,12 +4,30 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
-from arena.roster.reading import Student, squash, words
-from arena.store.records import StoredBot
+from arena.bots.author import Author
+from arena.bots.spec import NamedBy
+from arena.roster.reading import Student
+from arena.text import squash, words
 
 _SHORTEST_ID = 4
 _NAMES_SHOWN = 20
+
+
+class Entrant(Protocol):
+    """A bot, as found or as stored."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def named_by(self) -> NamedBy: ...
+    @property
+    def author(self) -> Author | None: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def staff(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -35,8 +53,8 @@ class Matching:
         ]
 
 
-def match_roster(roster: Sequence[Student], bots: Sequence[StoredBot]) -> Matching:
-    submissions = [bot for bot in bots if bot.origin and not bot.staff]
+def match_roster(roster: Sequence[Student], bots: Sequence[Entrant]) -> Matching:
+    submissions = [bot for bot in bots if bot.author and not bot.staff]
     found: dict[Student, str] = {}
     doubts: dict[Student, list[str]] = {}
     for student_keys, bot_keys in _RULES:
@@ -95,36 +113,47 @@ def _spellings(name: str) -> set[str]:
     return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
 
 
-def _labels(bot: StoredBot) -> set[str]:
+def _labels(bot: Entrant) -> set[str]:
     """From the file's name only. A name in a bot.yaml is the student's to choose, and could be a classmate's."""
-    label = bot.identities[-1] if bot.identities else ""
-    generic = squash(label) in ("bot", "main", "submission")
-    return {squash(Path(bot.origin).parent.name if generic else label)}
+    return {squash(_author(bot).name)}
+
+
+def _author(bot: Entrant) -> Author:
+    assert bot.author is not None
+    return bot.author
+
+
+def _given_names(bot: Entrant) -> set[str]:
+    file = Path(bot.origin).name
+    return {file} if bot.named_by == "itself" else {file, bot.name}
 
 
 def _names_with_ids(student: Student) -> set[str]:
     return {f"{name}:{number}" for name in _spellings(student.name) for number in _ids(student)}
 
 
-def _labels_with_id(bot: StoredBot) -> set[str]:
+def _labels_with_id(bot: Entrant) -> set[str]:
     """This tells namesakes apart."""
-    return {f"{label}:{_as_id(number)}" for label in _labels(bot) for number in bot.identities[:-1]}
+    number = _author(bot).platform_id
+    return {f"{label}:{_as_id(number)}" for label in _labels(bot) if number}
 
 
-def _id_words(bot: StoredBot) -> set[str]:
-    return {_as_id(word) for text in bot.identities for word in words(text) if len(word) >= _SHORTEST_ID}
+def _id_words(bot: Entrant) -> set[str]:
+    author = _author(bot)
+    return {_as_id(word) for word in words(f"{author.platform_id} {author.label}") if len(word) >= _SHORTEST_ID}
 
 
-def _label_runs(bot: StoredBot) -> set[str]:
+def _label_runs(bot: Entrant) -> set[str]:
     """Every run of words in the label, for files such as `jane_doe_final.zip`."""
-    parts = words(bot.identities[-1]) if bot.identities else []
+    parts = words(_author(bot).label)
     return {"".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}
 
 
 # Surest first. A student is matched by the first rule that finds anything.
-_RULES: list[tuple[Callable[[Student], set[str]], Callable[[StoredBot], set[str]]]] = [
-    (lambda student: {student.bot}, lambda bot: {bot.name, Path(bot.origin).name}),
+_RULES: list[tuple[Callable[[Student], set[str]], Callable[[Entrant], set[str]]]] = [
+    (lambda student: {student.bot}, _given_names),
     (lambda student: {squash(student.bot)}, _labels),
+    (lambda student: {student.bot}, lambda bot: {bot.name}),
     (_names_with_ids, _labels_with_id),
     (_ids, lambda bot: {_as_id(label) for label in _labels(bot)}),
     (lambda student: _spellings(student.name), _labels),
@@ -135,6 +164,5 @@ _RULES: list[tuple[Callable[[Student], set[str]], Callable[[StoredBot], set[str]
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + (
-        f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    )
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more

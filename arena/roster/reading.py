@@ -10,7 +10,7 @@ from pathlib import Path
 from arena.decoding import decode_text
 from arena.errors import InputError
 from arena.limits import MB
-from arena.text import one_line
+from arena.text import one_line, squash
 
 MAX_BYTES = 5 * MB
 
@@ -46,16 +46,6 @@ class Student:
     @property
     def label(self) -> str:
         return self.name or self.id or self.team
-
-
-def words(text: str) -> list[str]:
-    """Without case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(letter for letter in letters if not unicodedata.combining(letter)))
-
-
-def squash(text: str) -> str:
-    return "".join(words(text))
 
 
 def read_roster(path: Path) -> tuple[Student, ...]:

@@ -3,42 +3,62 @@
 from collections.abc import Iterator, Sequence
 
 from arena.bots.spec import BotSpec
-from arena.errors import HostError
+from arena.errors import HostError, InputError
+from arena.league.setup import Setup
+from arena.limits import NO_TIME_LIMIT_MS
 from arena.progress import Listener, Progress, note
-from arena.sandbox.command import Isolation
 from arena.sandbox.host import CONTAINER_RECIPE
-from arena.workers.jobs import Admit, Conditions, Pool, ProbeHost, Refusal
+from arena.workers.jobs import Admit, Conditions, ProbeHost, Refusal
+from arena.workers.pool import Pool, run_all
 
 
-def settle_sandbox(pool: Pool, wanted: bool, trusted: bool, tell: Listener) -> Isolation | None:
+def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None = None) -> bool:
     """Without a sandbox on this host, only trusted bots run: built-in ones, or those named on the command line."""
     if not wanted:
-        tell(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
-        return None
+        listener(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
+        return False
     # Asked twice, so that a second worker starts up beside the first.
-    [(_, support), _] = pool.map([ProbeHost()] * 2)
+    [(_, support), _] = run_all(pool, [ProbeHost()] * 2, until)
     if support.isolation is None:
         if not trusted:
             raise HostError(
                 f"Bots cannot be isolated here: {support.obstacle}.\n"
                 f"If you trust every bot, add `sandbox: off` to the league file.\n{CONTAINER_RECIPE}"
             )
-        tell(note(f"Bots are not isolated on this host: {support.obstacle}."))
+        listener(note(f"Bots are not isolated on this host: {support.obstacle}."))
     for shortfall in support.shortfalls:
-        tell(note(shortfall))
-    return support.isolation
+        listener(note(shortfall))
+    return support.isolation is not None
+
+
+def conditions_for(setup: Setup, secret: int, sandbox: bool) -> Conditions:
+    return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read)
 
 
 def admit(
-    pool: Pool, bots: Sequence[BotSpec], conditions: Conditions, tell: Listener, greet: bool = True
+    pool: Pool, bots: Sequence[BotSpec], conditions: Conditions, listener: Listener, until: float | None = None
 ) -> Iterator[tuple[BotSpec, Refusal]]:
     """The bots that cannot play, as they are found out."""
+    greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS  # A debugger should meet one process, not a trial run first.
     if bots:
-        tell(Progress("building", 0, len(bots)))
-    for done, (position, refusal) in enumerate(pool.map(Admit(bot, conditions, greet) for bot in bots), 1):
+        listener(Progress("building", 0, len(bots)))
+    verdicts = run_all(pool, (Admit(bot, conditions, greet) for bot in bots), until)
+    for done, (position, refusal) in enumerate(verdicts, 1):
         if refusal:
             yield bots[position], refusal
-        tell(Progress("building", done, len(bots)))
+        listener(Progress("building", done, len(bots)))
+
+
+def admit_all(pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener) -> Conditions:
+    """For bots that were named outright: they are trusted, and one that cannot play is an error."""
+    conditions = conditions_for(setup, secret, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener))
+    reasons = []
+    for bot, refusal in admit(pool, bots, conditions, listener):
+        require_toolchain(bot, refusal)
+        reasons.append(f"{bot.name} cannot play ({refusal.kind}). {refusal.detail}")
+    if reasons:
+        raise InputError("\n".join(reasons))
+    return conditions
 
 
 def require_toolchain(bot: BotSpec, refusal: Refusal | None) -> None:

@@ -1,6 +1,7 @@
 """A league with its bots found and everything checked that can be before a bot runs."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from arena.building import runtime
 from arena.errors import InputError
 from arena.league.model import GAUNTLET, League
 from arena.roster.reading import Student, read_roster
+from arena.runner.storing import settings_for
 from arena.store.records import Settings, StoredBot
 from arena.submissions.discovery import find_bots
 from arena.text import count, suggestion
-from arena.workers.jobs import Conditions, Refusal
 
 DEFAULT_SEATS = 4
 
@@ -29,39 +30,25 @@ class Entrants:
     def all_builtin(self) -> bool:
         return all(bot.program.recipe.language == "builtin" for bot in self.bots)
 
-    def largest_table(self, names: set[str]) -> int:
+    def largest_table(self, bots: Sequence[BotSpec | StoredBot]) -> int:
         """The most seats that these bots can fill."""
         if self.league.format != GAUNTLET:
-            return len(names)
-        staff = sum(bot.staff for bot in self.bots if bot.name in names)
-        return staff + 1 if staff < len(names) else 0
+            return len(bots)
+        staff = sum(bot.staff for bot in bots)
+        return staff + 1 if staff < len(bots) else 0
 
-    def sizes(self, names: set[str]) -> tuple[int, ...]:
+    def sizes(self, bots: Sequence[BotSpec | StoredBot]) -> tuple[int, ...]:
         """The league's table sizes that these bots can fill or, if there is none, the largest that they can."""
-        game, largest = self.league.game.load(), self.largest_table(names)
-        wanted = self.league.seats or (max(game.min_players, min(DEFAULT_SEATS, game.max_players)),)
-        return tuple(size for size in wanted if size <= largest) or (largest,) * (largest >= game.min_players)
-
-    def conditions(self, secret: int, sandbox: bool) -> Conditions:
-        return Conditions(self.league.game, self.league.limits, secret, sandbox, self.league.allow_read)
+        game, largest = self.league.setup.game.load(), self.largest_table(bots)
+        wanted = self.league.setup.seats or (max(game.min_players, min(DEFAULT_SEATS, game.max_players)),)
+        if fitting := tuple(size for size in wanted if size <= largest):
+            return fitting
+        return (largest,) if largest >= game.min_players else ()
 
     def settings(self, secret: int, sizes: tuple[int, ...]) -> Settings:
-        league, game = self.league, self.league.game
-        return Settings(
-            name=league.name,
-            game=game.name if game.source is None else game.load().name,
-            game_file=None if game.source is None else game.name,
-            game_version=game.version,
-            rules=dict(game.rules),
-            limits=league.limits,
-            seed=str(secret),
-            seats=sizes,
-            games_per_bot=league.games_per_bot,
-            format=league.format,
-            allow_read=league.allow_read,
-            roster=self.roster,
-            grading=league.grading,
-        )
+        league = self.league
+        settings = settings_for(league.name, league.format, league.setup, secret, sizes)
+        return replace(settings, games_per_bot=league.games_per_bot, roster=self.roster, grading=league.grading)
 
     def warnings(self) -> list[str]:
         seed = self.league.seed
@@ -71,13 +58,12 @@ class Entrants:
 
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:
-    private = league.private_paths() + ([results] if results else [])
-    bots = find_bots(league.entries, league.game.load(), private)
-    if league.sandbox:
+    setup = league.setup.hiding(results)
+    bots = find_bots(league.entries, setup.game.load(), setup.private)
+    if setup.sandbox:
         # A glob's match may be a student's link to anywhere. What matters is the folder that holds the submissions.
         origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]
-        runtime.refuse_exposed([*private, *origins, cache_folder()], league.allow_read)
-    check_benchmarks(league, [bot.name for bot in bots])
+        runtime.refuse_exposed([*setup.private, *origins, cache_folder()], setup.allow_read)
     return Entrants(league, bots, read_roster(league.roster) if league.roster else None)
 
 
@@ -87,8 +73,8 @@ def _is_matched_link(bot: BotSpec) -> bool:
 
 def check_table_sizes(entrants: Entrants) -> None:
     league = entrants.league
-    needed = max(league.seats, default=league.game.load().min_players)
-    if entrants.largest_table({bot.name for bot in entrants.bots}) >= needed:
+    needed = max(league.setup.seats, default=league.setup.game.load().min_players)
+    if entrants.largest_table(entrants.bots) >= needed:
         return
     if league.format == GAUNTLET:
         problem = f"A gauntlet table of {needed} needs a student's bot and {count(needed - 1, 'staff bot')}"
@@ -98,19 +84,11 @@ def check_table_sizes(entrants: Entrants) -> None:
     raise InputError(f"{league.where('seats')}{problem}. {fix} such as builtin:random, which may be listed many times.")
 
 
-def check_benchmarks(league: League, names: list[str]) -> None:
+def check_benchmarks(entrants: Entrants) -> None:
+    league, names = entrants.league, [bot.name for bot in entrants.bots]
     for name in league.grading.beat if league.grading else ():
         if name not in names:
             hint = suggestion(name, names) or " List it under `staff`."
             raise InputError(
                 f"{league.where('grading')}Points are given for beating '{name}', but no bot is called that.{hint}"
             )
-
-
-def stored_bot(bot: BotSpec, refusal: Refusal | None) -> StoredBot:
-    stored = StoredBot(
-        bot.name, bot.version, bot.program.recipe.language, bot.origin, bot.staff, bot.identities, None, None
-    )
-    if refusal is None:
-        return stored
-    return replace(stored, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)

@@ -4,44 +4,43 @@ from arena.bots.spec import BotSpec
 from arena.errors import HostError
 from arena.progress import Listener
 from arena.runner.admission import admit, require_toolchain
-from arena.runner.entrants import Entrants, stored_bot
-from arena.runner.resumption import Past, Plan, plan_league
+from arena.runner.resumption import Plan, Resumed, plan_league
+from arena.runner.storing import stored_bot
 from arena.store.records import StoredBot
-from arena.workers.jobs import Conditions, Pool, Refusal
+from arena.workers.jobs import Conditions, Refusal
+from arena.workers.pool import Pool
 
 _WORKED_BEFORE = "The same files worked in an earlier run, but no longer do."
 
 
 def settle_field(
-    pool: Pool, entrants: Entrants, past: Past, conditions: Conditions, update: bool, tell: Listener
+    pool: Pool, resumed: Resumed, conditions: Conditions, update: bool, listener: Listener, until: float | None
 ) -> tuple[list[StoredBot], Plan]:
     """Admit the newcomers, and then each earlier bot that has games to play: the host may have changed since."""
-    verdicts = dict(past.verdicts)
-    newcomers = [bot for bot in entrants.bots if bot.name not in verdicts]
-    for bot, refusal in admit(pool, newcomers, conditions, tell):
-        if _failed_after_working(bot, past):
-            verdicts[bot.name] = _no_longer_works(refusal)
+    entrants, past, verdicts = resumed.entrants, resumed.past, dict(resumed.verdicts)
+    newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
+    for bot, refusal in admit(pool, newcomers, conditions, listener, until):
+        if _failed_after_working(past.versions.get(bot.version)):
+            verdicts[bot.version] = _no_longer_works(refusal)
         else:
             require_toolchain(bot, refusal)
-            verdicts[bot.name] = refusal
-    tried = {bot.name for bot in newcomers}
+            verdicts[bot.version] = refusal
+    tried = {bot.version for bot in newcomers}
     while True:
-        plan = plan_league(entrants, past, {name for name, refusal in verdicts.items() if refusal})
-        untried = {name for table in plan.to_play for name in table.bots} - tried
+        plan = plan_league(entrants, past, {version for version, refusal in verdicts.items() if refusal})
+        untried = {version for table in plan.to_play for version in table.bots} - tried
         tried |= untried
-        failures = list(admit(pool, [bot for bot in entrants.bots if bot.name in untried], conditions, tell))
-        if not failures:
-            return [stored_bot(bot, verdicts.get(bot.name)) for bot in entrants.bots], plan
+        again = [bot for bot in entrants.bots if bot.version in untried]
+        if not (failures := list(admit(pool, again, conditions, listener, until))):
+            break
         if not update:
             raise HostError(_cannot_go_on(failures))
-        verdicts |= {bot.name: _no_longer_works(refusal) for bot, refusal in failures}
+        verdicts |= {bot.version: _no_longer_works(refusal) for bot, refusal in failures}
+    return [stored_bot(bot, past.versions.get(bot.version), verdicts.get(bot.version)) for bot in entrants.bots], plan
 
 
-def _failed_after_working(bot: BotSpec, past: Past) -> bool:
-    return any(
-        (old.name, old.version) == (bot.name, bot.version) and (old.excluded or "").startswith(_WORKED_BEFORE)
-        for old in past.bots
-    )
+def _failed_after_working(earlier: StoredBot | None) -> bool:
+    return earlier is not None and (earlier.excluded or "").startswith(_WORKED_BEFORE)
 
 
 def _no_longer_works(refusal: Refusal) -> Refusal:

@@ -2,29 +2,38 @@
 
 import os
 import re
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
+from datetime import timedelta
 from pathlib import Path
 
+from arena.document.nodes import argument
+from arena.engine.deadline import Deadline
+from arena.engine.fixed_plan import FixedPlan
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import League
-from arena.progress import Listener, Progress, ignore, note
-from arena.ratings.standings import rating_cache
+from arena.league.setup import Setup
+from arena.league.units import running_seconds
+from arena.progress import Listener, ignore, note
 from arena.results import Results
 from arena.roster.matching import match_roster
-from arena.runner.admission import settle_sandbox
+from arena.runner.admission import conditions_for, has_sandbox
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
-from arena.runner.resumption import Past, Plan, read_past
-from arena.store.database import store_path
-from arena.store.folder import locked, set_aside
+from arena.runner.resumption import Plan, Resumed, resume
+from arena.runner.storing import ensure_store, play_into, writing_to
+from arena.store.folder import locked
 from arena.store.journal import shared_disk_note
-from arena.store.reader import StoreReader
-from arena.store.records import Settings, StoredBot
-from arena.store.writer import StoreWriter, create_store
+from arena.store.records import StoredBot
+from arena.submissions.naming import refused_wishes
 from arena.text import count
-from arena.workers.jobs import Conditions, PlayTable, Pool
-from arena.workers.pool import LocalPool
+from arena.workers.local import LocalPool
+from arena.workers.pool import OutOfTime, Pool
+
+_BEFORE_ANY_GAME = (
+    "The time was up before the bots were all built and greeted, so nothing was played, and no new or changed bot was "
+    "taken in. Run again, for longer."
+)
 
 
 def run(
@@ -36,30 +45,46 @@ def run(
     update: bool = False,
     cluster: str | None = None,
     progress: Listener | None = None,
+    duration: str | float | timedelta | None = None,
 ) -> Results:
     """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
-    tell = progress or ignore
+    listener, deadline = progress or ignore, Deadline.after(seconds_in(duration))
     entrants, folder = prepare(league, out, fresh, update)
-    for warning in entrants.warnings():
-        tell(note(warning))
-    if caution := shared_disk_note(folder):
-        tell(note(caution))
-    with _open_pool(workers, cluster, entrants, tell) as pool:
-        isolation = settle_sandbox(pool, entrants.league.sandbox, entrants.all_builtin, tell)
-        with locked(folder):
-            past = read_past(folder, entrants, fresh, update)
-            conditions = entrants.conditions(past.secret, isolation is not None)
-            bots, plan = settle_field(pool, entrants, past, conditions, update, tell)
-            _announce(entrants, past, plan, bots, tell)
-            settings = entrants.settings(past.secret, plan.sizes)
-            with closing(_open_store(folder, past, settings, fresh, tell)) as store:
-                store.prepare(settings, bots, plan.kept, plan.to_play)
-                if plan.to_play:
-                    _play(pool, entrants, plan, conditions, store, tell)
-                store.replace_cache(rating_cache(StoreReader(folder)))
+    for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
+        listener(note(warning))
+    setup = entrants.league.setup
+    with _open_pool(workers, cluster, setup, listener) as pool, locked(folder):
+        resumed = resume(folder, entrants, fresh, update)
+        entrants, secret = resumed.entrants, resumed.past.secret
+        try:
+            sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
+            conditions = conditions_for(setup, secret, sandbox)
+            bots, plan = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
+        except OutOfTime:
+            ensure_store(folder, entrants.settings(secret, ()), fresh, listener)
+            listener(note(_BEFORE_ANY_GAME))
+            return Results(folder)
+        _announce(resumed, plan, bots, listener)
+        settings = entrants.settings(secret, plan.sizes)
+        matchmaker = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
+        ensure_store(folder, settings, fresh, listener)
+        with writing_to(folder, entrants.bots) as writer:
+            writer.enter(settings, bots, plan.kept, plan.to_play)
+            play_into(writer, matchmaker, pool, entrants.bots, conditions, listener, deadline)
     if not plan.sizes:
         raise _too_few(bots)
+    if not matchmaker.finished:
+        listener(note(_time_is_up(plan, matchmaker, fresh)))
     return Results(folder)
+
+
+def seconds_in(duration: str | float | timedelta | None) -> float | None:
+    if duration is None:
+        return None
+    if isinstance(duration, timedelta):
+        duration = duration.total_seconds()
+    text = f"{duration:f}s" if isinstance(duration, int | float) else duration
+    return running_seconds(argument(text, "--for"))
 
 
 def prepare(
@@ -79,7 +104,7 @@ def default_folder(league: League) -> Path:
 
 
 def _open_pool(
-    workers: int | None, cluster: str | None, entrants: Entrants, tell: Listener
+    workers: int | None, cluster: str | None, setup: Setup, listener: Listener
 ) -> AbstractContextManager[Pool]:
     if cluster is None:
         return LocalPool(workers)
@@ -87,46 +112,36 @@ def _open_pool(
         raise InputError("On a cluster, Dask decides how many workers there are. Leave out --workers.")
     from arena.cluster.pool import ClusterPool
 
-    return ClusterPool(cluster, entrants.league, lambda message: tell(note(message)))
+    return ClusterPool(cluster, setup, lambda message: listener(note(message)))
 
 
-def _announce(entrants: Entrants, past: Past, plan: Plan, bots: list[StoredBot], tell: Listener) -> None:
+def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
+    entrants, past = resumed.entrants, resumed.past
+    notes = refused_wishes(entrants.bots)
+    names_before = {old.version: old.name for old in past.bots}
+    for bot in bots:
+        if names_before.get(bot.version, bot.name) != bot.name:
+            notes.append(f"{names_before[bot.version]} is now called {bot.name}.")
     if excluded := [bot.name for bot in bots if bot.excluded]:
-        tell(note(f"Left out, for reasons given with the standings: {', '.join(excluded)}."))
+        notes.append(f"Left out, for reasons given with the standings: {', '.join(excluded)}.")
     if entrants.roster is not None:
-        for problem in match_roster(entrants.roster, bots).problems():
-            tell(note(problem))
-    if plan.sizes and entrants.league.seats not in ((), plan.sizes):
-        tell(note(f"Too few bots are left for every table size. Playing at {', '.join(map(str, plan.sizes))} seats."))
+        notes += match_roster(entrants.roster, bots).problems()
+    if plan.sizes and entrants.league.setup.seats not in ((), plan.sizes):
+        notes.append(f"Too few bots are left for every table size. Playing at {', '.join(map(str, plan.sizes))} seats.")
     kept, played = (sum(table.games for table in tables) for tables in (plan.kept, past.played))
     if played:
         dropped = f", {played - kept:,} set aside" if played > kept else ""
-        tell(note(f"{count(kept, 'game')} kept{dropped}, {sum(table.games for table in plan.to_play):,} to play."))
+        notes.append(f"{count(kept, 'game')} kept{dropped}, {sum(table.games for table in plan.to_play):,} to play.")
+    for message in notes:
+        listener(note(message))
 
 
-def _open_store(folder: Path, past: Past, settings: Settings, fresh: bool, tell: Listener) -> StoreWriter:
-    if fresh and store_path(folder).exists():
-        tell(note(f"The earlier results are now in {set_aside(folder)}."))
-    if past.settings is None:
-        create_store(folder, settings)
-    return StoreWriter(folder)
-
-
-def _play(
-    pool: Pool, entrants: Entrants, plan: Plan, conditions: Conditions, store: StoreWriter, tell: Listener
-) -> None:
-    specs = {bot.name: bot for bot in entrants.bots}
-    done = sum(table.games for table in plan.kept)
-    total = done + sum(table.games for table in plan.to_play)
-    tell(Progress("playing", done, total))
-    jobs = (
-        PlayTable([specs[name] for name in table.bots], table.first_game, table.lineups(), conditions)
-        for table in plan.to_play
-    )
-    for position, result in pool.map(jobs):
-        store.add_table(plan.to_play[position], result)
-        done += len(result.games)
-        tell(Progress("playing", done, total))
+def _time_is_up(plan: Plan, matchmaker: FixedPlan, fresh: bool) -> str:
+    progress = matchmaker.progress()
+    advice = f"Run it again{' without --fresh' if fresh else ''} to go on."
+    if progress.done == sum(table.games for table in plan.kept):
+        advice += " No table was finished in that time, so allow more."
+    return f"The time is up, with {count(progress.total - progress.done, 'game')} still to play. {advice}"
 
 
 def _too_few(bots: list[StoredBot]) -> ArenaError:

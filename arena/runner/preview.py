@@ -9,7 +9,7 @@ from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
 from arena.runner.entrants import Entrants
 from arena.runner.league_run import prepare
-from arena.runner.resumption import Plan, plan_league, read_past
+from arena.runner.resumption import Plan, plan_league, resume
 
 _SAMPLE_GAMES = 20
 
@@ -23,7 +23,7 @@ class Preview:
 
     def longest_seconds(self, workers: int, seats: int | None = None) -> float:
         """How long it takes if every bot uses all its time, at every move and every start, and all its bank."""
-        limits = self.entrants.league.limits
+        limits = self.entrants.league.setup.limits
         tables = []
         for table in self.plan.to_play:
             size = len(table.bots)
@@ -35,11 +35,11 @@ class Preview:
 
 def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool) -> Preview:
     entrants, folder = prepare(league, out, fresh, update)
-    past = read_past(folder, entrants, fresh, update)
-    plan = plan_league(
-        entrants, past, {bot.name for bot in entrants.bots if bot.problem or past.verdicts.get(bot.name)}
-    )
-    game = entrants.league.game.load()
+    resumed = resume(folder, entrants, fresh, update)
+    entrants = resumed.entrants
+    excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.verdicts.get(bot.version)}
+    plan = plan_league(entrants, resumed.past, excluded)
+    game = entrants.league.setup.game.load()
     with blaming_game(game.name):
         return Preview(entrants, plan, {seats: _decisions_a_game(game, seats) for seats in plan.sizes})
 

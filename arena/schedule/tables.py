@@ -16,11 +16,16 @@ class Table:
     first_game: int
     """Its games have consecutive ids, and this one is also the table's."""
     bots: tuple[str, ...]
+    """Their versions. One may take several seats, each with a process of its own."""
     rotations: int
 
     @property
     def games(self) -> int:
         return self.rotations * len(self.bots)
+
+    @property
+    def game_ids(self) -> range:
+        return range(self.first_game, self.first_game + self.games)
 
     def lineups(self) -> list[tuple[int, ...]]:
         """For each game, indexes into `bots` by player. Each rotation has its own order, so that neighbours vary."""

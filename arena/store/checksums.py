@@ -14,6 +14,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from arena.store import schema
+from arena.store.database import format_of
 from arena.store.failures import Damage
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
@@ -41,9 +42,14 @@ GAMES = Part("games", list[schema.GameRow], "id", 1024)
 RECORDINGS = Part("recordings", list[schema.RecordingRow], "table_id")
 LOGS = Part("logs", list[schema.LogRow], "bot_id")
 TIMINGS = Part("timings", list[schema.TimingRow])
-CACHE = Part("cache", list[schema.CacheRow])
+SET_ASIDE_TABLES = Part("set_aside", list[schema.SetAsideRow])
+BANKS = Part("banks", list[schema.BankRow], "table_id")
+SOURCES = Part("sources", list[schema.SourceRow], "id")
+TALLIES = Part("tallies", list[schema.DerivedRow])
+RATINGS = Part("ratings", list[schema.DerivedRow])
 
-RESULTS: tuple[Part[Any], ...] = (LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS)
+IN_FORMAT_1: tuple[Part[Any], ...] = (LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS)
+RESULTS: tuple[Part[Any], ...] = (*IN_FORMAT_1, SET_ASIDE_TABLES, BANKS, SOURCES)
 """All that cannot be computed again."""
 
 
@@ -52,27 +58,32 @@ class CheckedRows:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
-        self.has_checksums = schema.has_checksums(database)
+        self.format = format_of(database)
+        schema.check_layout(database, self.format)
+        self._has_checksums = self.format > 1
 
     def read(self, part: Part[Row], section: int = 0) -> list[Row]:
+        if self.format == 1 and part not in IN_FORMAT_1:
+            return []
         if part.key:
             first = section * part.keys_a_section
             query = f"SELECT * FROM {part.name} WHERE {part.key} BETWEEN ? AND ?"
             rows = self.database.execute(query, [first, first + part.keys_a_section - 1]).fetchall()
         else:
             rows = self.database.execute(f"SELECT * FROM {part.name}").fetchall()
-        if self.has_checksums and _total(rows) != self._stored(part, section):
+        if self._has_checksums and _total(rows) != self._stored(part, section):
             raise _mismatch(part)
         return typed(part, rows)
 
     def fingerprint(self, part: Part[Row]) -> int:
         """A number that changes whenever a run changes this part, which must have no sections."""
-        return self._stored(part, 0) if self.has_checksums else self._compute(part).get(0, 0)
+        return self._stored(part, 0) if self._has_checksums else _total(self.read(part))
 
     def verify(self, part: Part[Row]) -> None:
         # Without WHERE, which trusts the keys to be in order and would pass over a damaged one.
         stored = self.database.execute("SELECT part, section, total FROM checksums")
-        if {section: total for name, section, total in stored if name == part.name} != self._compute(part):
+        totals = {section: total for name, section, total in stored if name == part.name and total != 0}
+        if totals != self._compute(part):
             raise _mismatch(part)
 
     def insert(self, part: Part[Row], rows: Sequence[Row]) -> None:
@@ -81,15 +92,12 @@ class CheckedRows:
         for section, total in _totals(part, rows).items():
             self._store(part, section, self._stored(part, section) + total)
 
-    def remove(self, part: Part[Row], row_id: int) -> Row:
-        """Take a row out of a part that has ids."""
-        rows = typed(part, self.database.execute(f"SELECT * FROM {part.name} WHERE id = ?", [row_id]).fetchall())
-        if not rows:
-            raise Damage(f"row {row_id} of its {part.name} is missing")
+    def remove(self, part: Part[Row], row_id: int) -> None:
+        """Take a row out of a part that has ids, if it is there."""
+        rows = self.database.execute(f"SELECT * FROM {part.name} WHERE id = ?", [row_id]).fetchall()
         self.database.execute(f"DELETE FROM {part.name} WHERE id = ?", [row_id])
         section = part.section_of(row_id)
         self._store(part, section, self._stored(part, section) - _total(rows))
-        return rows[0]
 
     def vouch_for(self, part: Part[Row]) -> None:
         """Checksum a part as it stands. Check it first, or its damage will pass for the truth."""

@@ -4,6 +4,7 @@ A played table's games, recording, logs and timings never change. So whatever is
 its table had been played by then.
 """
 
+import zlib
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +12,12 @@ from functools import cached_property
 import msgspec
 
 from arena.referee.faults import Fault
+from arena.referee.recording import Recording
 from arena.schedule.tables import Table
-from arena.store.checksums import BOTS, LEAGUE, TABLES, CheckedRows
-from arena.store.database import PLANNED, PLAYED
+from arena.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
+from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.failures import Damage, decoded
+from arena.store.format1.details import version_in
 from arena.store.records import Settings, StoredBot, StoredGame
 from arena.store.schema import BotRow, GameRow, LeagueRow, TableRow
 
@@ -31,7 +34,7 @@ class Contents:
     settings: Settings
     bot_rows: list[BotRow]
     bots: dict[int, StoredBot]
-    """Every version that was ever registered, by id."""
+    """Every version that was ever entered, by its row's id, which is how the other rows name it."""
     table_rows: list[TableRow]
     """In schedule order."""
 
@@ -45,43 +48,43 @@ class Contents:
         return {row.id: row for row in self.table_rows if row.state == PLAYED}
 
     @cached_property
-    def _names(self) -> dict[int, str]:
-        return {row.id: row.name for row in self.bot_rows}
+    def row_ids(self) -> dict[str, int]:
+        """By version."""
+        return {bot.version: row_id for row_id, bot in self.bots.items()}
 
     def seated(self, row: TableRow) -> list[int]:
         return decoded(NUMBERS, row.bots, "a table's bots")
 
-    def games_at(self, row: TableRow) -> int:
-        return row.rotations * len(self.seated(row))
-
     def table(self, row: TableRow) -> Table:
-        return Table(row.id, tuple(self._named(self.seated(row))), row.rotations)
+        return Table(row.id, tuple(bot.version for bot in self._look_up(self.seated(row))), row.rotations)
+
+    def table_of(self, game_id: int) -> Table | None:
+        """If the game had been played, even if it no longer counts."""
+        position = bisect_right(self.table_rows, game_id, key=lambda row: row.id)
+        if position == 0 or self.table_rows[position - 1].state == PLANNED:
+            return None
+        table = self.table(self.table_rows[position - 1])
+        return table if game_id in table.game_ids else None
 
     def game(self, row: GameRow) -> StoredGame:
-        game_id, table_id, bots, places, faults = row
+        game_id, table_id, players, places, faults = row
+        bots = self._look_up(decoded(NUMBERS, players, "a game's bots"))
         return StoredGame(
             game_id,
             table_id,
-            self._named(decoded(NUMBERS, bots, "a game's bots")),
+            [bot.version for bot in bots],
+            [bot.name for bot in bots],
             decoded(NUMBERS, places, "a game's places"),
             [] if faults == "[]" else decoded(_FAULTS, faults, "a game's faults"),
         )
-
-    def has_game(self, game_id: int) -> bool:
-        """Whether it had been played, even if it no longer counts."""
-        position = bisect_right(self.table_rows, game_id, key=lambda row: row.id)
-        if position == 0:
-            return False
-        row = self.table_rows[position - 1]
-        return row.state != PLANNED and game_id < row.id + self.games_at(row)
 
     def protections(self) -> list[list[str]]:
         distinct = {row.protections or "" for row in self.played.values()}
         return [decoded(_WORDS, text, "a table's protections") for text in sorted(distinct)]
 
-    def _named(self, bot_ids: list[int]) -> list[str]:
+    def _look_up(self, row_ids: list[int]) -> list[StoredBot]:
         try:
-            return [*map(self._names.__getitem__, bot_ids)]
+            return [*map(self.bots.__getitem__, row_ids)]
         except KeyError as missing:
             raise Damage(f"bot {missing} is missing") from None
 
@@ -96,5 +99,19 @@ def read_league(rows: CheckedRows) -> tuple[LeagueRow, Settings]:
 def read_contents(rows: CheckedRows) -> Contents:
     league, settings = read_league(rows)
     bot_rows = rows.read(BOTS)
-    bots = {row.id: decoded(_BOT, row.details, "a bot's details") for row in bot_rows}
-    return Contents(league, settings, bot_rows, bots, sorted(rows.read(TABLES), key=lambda row: row.id))
+    if rows.format == 1:
+        bots = {row.id: version_in(row, settings) for row in bot_rows}
+    else:
+        bots = {row.id: decoded(_BOT, row.details, "a bot's details") for row in bot_rows}
+    set_aside = {row.table_id for row in rows.read(SET_ASIDE_TABLES)}
+    tables = [row._replace(state=SET_ASIDE) if row.id in set_aside else row for row in rows.read(TABLES)]
+    return Contents(league, settings, bot_rows, bots, sorted(tables, key=lambda row: row.id))
+
+
+def read_recording(rows: CheckedRows, table: int) -> Recording:
+    if not (found := rows.read(RECORDINGS, table)):
+        raise Damage(f"the recording of table {table} is missing")
+    try:
+        return Recording(found[0].data)
+    except zlib.error:
+        raise Damage(f"the recording of table {table} cannot be unpacked") from None

@@ -7,17 +7,26 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from arena.bots.tree import RESULTS_FILE
 from arena.errors import ArenaError, HostError, InputError
 
+RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
 
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
 _OURS = (*_SIDE_FILES, RESULTS_FILE, REPORT, FEEDBACK, GRADES)
 
 
+def results_folder(path: Path) -> Path:
+    """People name the folder, or the file in it."""
+    return path.parent if path.name == RESULTS_FILE else path
+
+
+def store_path(folder: Path) -> Path:
+    return folder / RESULTS_FILE
+
+
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = (folder / "run.lock").open("w")
@@ -35,7 +44,7 @@ def locked(folder: Path) -> Iterator[None]:
                 f"Cannot lock {folder}: {error.strerror}. Results are not safe on a file system without locks, such as "
                 "some network drives. Choose a local folder with --out."
             ) from None
-        yield
+        yield folder
 
 
 def set_aside(folder: Path) -> Path:

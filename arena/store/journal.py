@@ -34,3 +34,7 @@ def start_journal(database: sqlite3.Connection, path: Path) -> None:
 def end_journal(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA journal_mode").fetchone()[0] == "truncate":
         database.execute("PRAGMA journal_mode = DELETE")  # Removes the empty journal.
+    else:
+        # With a reader open, closing would leave the last tables in the WAL, which a copy of the file would miss.
+        database.execute("PRAGMA busy_timeout = 2000")
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

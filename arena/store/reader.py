@@ -1,26 +1,30 @@
 """Reads a store, also while a run is writing to it. What it returns has been checked for damage."""
 
 import sqlite3
-import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
-from arena.bots.tree import RESULTS_FILE
+import msgspec
+
 from arena.errors import InputError
 from arena.games.registry import GameSpec, find_game
+from arena.referee.process_seat import BankHistory
 from arena.referee.recording import Recording
 from arena.schedule.tables import Table
-from arena.store.checksums import CACHE, GAMES, LOGS, RECORDINGS, TIMINGS
-from arena.store.contents import read_league
-from arena.store.database import PLANNED, store_path
-from arena.store.failures import Damage, explaining_failures, unpacked
+from arena.store.checksums import BANKS, GAMES, LOGS, RATINGS, SOURCES, TALLIES, TIMINGS
+from arena.store.contents import Contents, read_league, read_recording
+from arena.store.database import PLANNED, PLAYED, SET_ASIDE
+from arena.store.failures import Damage, decoded, explaining_failures, unpacked
+from arena.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.store.records import MoveTimes, StoredBot, StoredGame
-from arena.store.source import Source
+from arena.store.snapshots import LiveStore
 from arena.store.verification import verify_store
 from arena.text import one_line, suggestion
+
+_BANKS = msgspec.json.Decoder(list[list[BankHistory]])
 
 
 class StoreReader:
@@ -30,25 +34,25 @@ class StoreReader:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.parent if folder.name == RESULTS_FILE else folder
-        self._source = Source(store_path(self.folder).absolute())
-        if not self._source.path.is_file():
+        self.folder = results_folder(folder)
+        self._file = LiveStore(store_path(self.folder).absolute())
+        if not self._file.path.is_file():
             raise InputError(f"There are no results in {folder}.{_results_hint(folder)}")
-        with self._source.transaction() as rows:
+        with self._file.transaction() as rows:
             _, self.settings = read_league(rows)
-            self.has_checksums = rows.has_checksums
+            self.format = rows.format
 
     def snapshot(self) -> Self:
         """A reader that goes on seeing the store as it is now, whatever a run adds or sets aside."""
-        if (source := self._source.snapshot()) is self._source:
+        if (file := self._file.snapshot()) is self._file:
             return self
         reader = copy(self)
-        reader._source, reader.settings = source, source.contents.settings
+        reader._file, reader.settings = file, file.contents.settings
         return reader
 
     def verify(self) -> None:
         """Check the whole file, before anything is written into it."""
-        with self._source.transaction() as rows:
+        with self._file.snapshot().transaction() as rows:
             verify_store(rows)
 
     def game_spec(self) -> GameSpec:
@@ -62,115 +66,154 @@ class StoreReader:
             raise InputError(f"This needs the game's file {path} as it was when the league was played. Restore it.")
         return spec
 
-    def bots(self) -> list[StoredBot]:
-        return sorted(self._source.snapshot().contents.current.values(), key=lambda bot: bot.name)
+    def versions(self) -> list[StoredBot]:
+        """All that were ever entered, oldest first."""
+        return list(self._contents.bots.values())
 
-    def bot(self, name: str) -> StoredBot:
-        bots = {bot.name: bot for bot in self.bots()}
-        name = name if name in bots else name.removeprefix("builtin:")
-        if name not in bots:
-            hint = suggestion(name, bots) or " `arena standings` lists the names."
-            raise InputError(f"No bot is called '{one_line(name)}' in {self.folder}.{hint}")
-        return bots[name]
+    def bots(self) -> list[StoredBot]:
+        """The versions that are entered now, by name."""
+        return sorted(self._contents.current.values(), key=lambda bot: bot.name)
+
+    def find_bot(self, reference: str) -> StoredBot | None:
+        """By a version's id or by name. A name means the version that has it now, or else the last that had it."""
+        contents = self._contents
+        known = {bot.name: bot for bot in (*contents.bots.values(), *contents.current.values())}
+        known |= {bot.version: bot for bot in contents.bots.values()}
+        return known.get(reference) or known.get(reference.removeprefix("builtin:"))
+
+    def bot(self, reference: str) -> StoredBot:
+        if bot := self.find_bot(reference):
+            return bot
+        hint = suggestion(reference, [bot.name for bot in self.bots()]) or " `arena versions` lists the names and ids."
+        raise InputError(f"No bot is called '{one_line(reference)}' in {self.folder}.{hint}")
+
+    def source(self, bot: StoredBot) -> bytes:
+        """The packed files of a version whose source was kept."""
+        assert bot.program is not None
+        with self._file.snapshot().transaction() as rows:
+            query = "SELECT id FROM sources WHERE hash = ?"
+            for (source_id,) in rows.database.execute(query, [bot.program.source]).fetchall():
+                for row in rows.read(SOURCES, source_id):
+                    return unpacked(row.data, f"the source of {bot.name}")
+            raise Damage(f"the source of {bot.name} is missing")
 
     def tables(self, state: str) -> list[Table]:
-        contents = self._source.snapshot().contents
-        with explaining_failures(self._source.path):
+        contents = self._contents
+        with explaining_failures(self._file.path):
             return [contents.table(row) for row in contents.table_rows if row.state == state]
+
+    def counted_tables(self) -> list[int]:
+        """The ids of the played tables that were not set aside."""
+        return list(self._contents.played)
+
+    def table_of(self, game: StoredGame) -> Table:
+        table = self._contents.table_of(game.id)
+        assert table is not None
+        return table
 
     def next_game(self) -> int:
         """The lowest id that was never given out."""
-        return self._source.snapshot().contents.league.next_game
+        return self._contents.league.next_game
 
     def games_to_play(self) -> int:
         return sum(table.games for table in self.tables(PLANNED))
 
-    def games(self) -> Iterator[StoredGame]:
-        """The games that count, in schedule order."""
-        source = self._source.snapshot()
-        contents, played = source.contents, source.contents.played
-        if not played:
-            return
-        with explaining_failures(source.path):
-            missing = sum(map(contents.games_at, played.values()))
-            last_game = max(played) + contents.games_at(played[max(played)]) - 1
-        for section in range(GAMES.section_of(min(played)), GAMES.section_of(last_game) + 1):
-            with source.transaction() as rows:
-                games = [contents.game(row) for row in sorted(rows.read(GAMES, section)) if row.table_id in played]
-                missing -= len(games)
-                if missing and section == GAMES.section_of(last_game):
+    def games(self, tables: Collection[int] | None = None) -> Iterator[StoredGame]:
+        """The games that count or those of these played tables, in schedule order."""
+        file = self._file.snapshot()
+        contents, wanted = file.contents, set(file.contents.played if tables is None else tables)
+        expected: dict[int, int] = defaultdict(int)
+        with explaining_failures(file.path):
+            for row in contents.table_rows:
+                if row.id in wanted:
+                    for game_id in contents.table(row).game_ids:
+                        expected[GAMES.section_of(game_id)] += 1
+        for section, number in expected.items():
+            with file.transaction() as rows:
+                games = [contents.game(row) for row in sorted(rows.read(GAMES, section)) if row.table_id in wanted]
+                if len(games) != number:
                     raise Damage("its tables and its games disagree")
             yield from games
 
+    def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
+        """A version's games: those that count or, if it is no longer entered, all that it played."""
+        store = self.snapshot()
+        tables = store.tables(PLAYED if bot in store.bots() else SET_ASIDE)
+        return store.games([table.first_game for table in tables if bot.version in table.bots])
+
     def game(self, game_id: int) -> StoredGame:
         """Any stored game, even one that an update has set aside."""
-        source = self._source.snapshot()
-        with source.transaction() as rows:
-            if not source.contents.has_game(game_id):
+        file = self._file.snapshot()
+        with file.transaction() as rows:
+            if file.contents.table_of(game_id) is None:
                 raise InputError(f"There is no game {game_id} in {self.folder}. `arena export` lists the ids.")
             for row in rows.read(GAMES, GAMES.section_of(game_id)):
                 if row.id == game_id:
-                    return source.contents.game(row)
+                    return file.contents.game(row)
             raise Damage(f"game {game_id} is missing")
 
     def recording(self, table: int) -> Recording:
         """A table's events and choices. Game `id` is at index `id - table`."""
-        with self._source.snapshot().transaction() as rows:
-            if not (found := rows.read(RECORDINGS, table)):
-                raise Damage(f"the recording of table {table} is missing")
-            try:
-                return Recording(found[0].data)
-            except zlib.error:
-                raise Damage(f"the recording of table {table} cannot be unpacked") from None
+        with self._file.snapshot().transaction() as rows:
+            return read_recording(rows, table)
 
     def events(self, game: StoredGame) -> list[dict[str, Any]]:
         return self.recording(game.table).events(game.id - game.table)
 
-    def logs(self, name: str) -> Iterator[tuple[int, str]]:
-        """What a bot's current version printed, by game id."""
-        source = self._source.snapshot()
-        bot_id = next((bot_id for bot_id, bot in source.contents.current.items() if bot.name == name), None)
-        if bot_id is None:
-            return
-        with source.transaction() as rows:
-            logs = [log for log in sorted(rows.read(LOGS, bot_id)) if source.contents.has_game(log.game_id)]
+    def bank_history(self, game: StoredGame, player: int) -> BankHistory:
+        with self._file.snapshot().transaction() as rows:
+            for row in rows.read(BANKS, game.table):
+                what = f"the time banks of table {game.table}"
+                return decoded(_BANKS, unpacked(row.data, what), what)[game.id - game.table][player]
+        return []
+
+    def logs(self, bot: StoredBot) -> Iterator[tuple[int, str]]:
+        """What a version printed, by game id."""
+        file = self._file.snapshot()
+        with file.transaction() as rows:
+            logs = sorted(rows.read(LOGS, file.contents.row_ids[bot.version]))
+            logs = [log for log in logs if file.contents.table_of(log.game_id)]
         for log in logs:
-            with explaining_failures(source.path):
+            with explaining_failures(file.path):
                 text = unpacked(log.text, f"a log of game {log.game_id}").decode()
             yield log.game_id, text
 
     def move_times(self, seats: int | None = None) -> dict[str, MoveTimes]:
-        source = self._source.snapshot()
-        contents, by_bot = source.contents, defaultdict(list)
-        with source.transaction() as rows:
+        """By version."""
+        file = self._file.snapshot()
+        contents, by_version = file.contents, defaultdict(list)
+        with file.transaction() as rows:
             tables = {row.id for row in contents.played.values() if seats in (None, len(contents.seated(row)))}
             for timing in rows.read(TIMINGS):
                 if timing.table_id in tables:
-                    by_bot[contents.bots[timing.bot_id].name].append(timing)
+                    by_version[contents.bots[timing.bot_id].version].append(timing)
         return {
-            name: MoveTimes(
+            version: MoveTimes(
                 sum(timing.moves for timing in timings),
                 sum(timing.seconds for timing in timings),
                 max(timing.slowest for timing in timings),
                 max(timing.peak_memory for timing in timings),
             )
-            for name, timings in by_bot.items()
+            for version, timings in by_version.items()
         }
 
     def protections(self) -> list[list[str]]:
         """Each set of protections under which games were played. An empty one is no sandbox."""
-        with explaining_failures(self._source.path):
-            return self._source.snapshot().contents.protections()
+        with explaining_failures(self._file.path):
+            return self._contents.protections()
 
-    def cached(self, key: str) -> str | None:
-        """Nothing unless a checksum vouches for it: the caller can compute it again."""
-        with self._source.transaction() as rows:
-            if not rows.has_checksums:
-                return None
+    def derived(self) -> tuple[list[bytes], bytes | None]:
+        """The tallies and the ratings. Nothing unless checksums vouch for both: they can be computed again."""
+        with self._file.transaction() as rows:
             try:
-                return dict(rows.read(CACHE)).get(key)
+                tallies, ratings = sorted(rows.read(TALLIES)), rows.read(RATINGS)
             except (Damage, sqlite3.DatabaseError):
-                return None
+                return [], None
+        return [row.data for row in tallies], ratings[0].data if ratings else None
+
+    @property
+    def _contents(self) -> Contents:
+        return self._file.snapshot().contents
 
 
 def _results_hint(folder: Path) -> str:

@@ -1,13 +1,18 @@
 """What a store holds, as values."""
 
 from dataclasses import dataclass
-from typing import Any
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from arena.bots.spec import Blame
+from arena.bots.author import Author
+from arena.bots.spec import Blame, NamedBy, Program
 from arena.league.model import Grading
 from arena.limits import Limits
 from arena.referee.faults import Fault
+from arena.referee.table import TableResult
 from arena.roster.reading import Student
+from arena.schedule.tables import Table
+from arena.text import distinguished
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Settings:
     allow_read: tuple[str, ...]
     roster: tuple[Student, ...] | None
     grading: Grading | None
+    sides: tuple[str, str] | None = None
+    """In a comparison: the new version and the old."""
 
     @property
     def version_of_game(self) -> str:
@@ -37,35 +44,51 @@ class Settings:
 
 @dataclass(frozen=True)
 class StoredBot:
-    name: str
+    """A version, with the name and the standing that it had when it was last entered."""
+
     version: str
+    fingerprint: str
+    name: str
+    author: Author | None
     language: str
     origin: str
-    staff: bool
-    identities: tuple[str, ...]
-    excluded_kind: str | None
-    excluded: str | None
+    staff: bool = False
+    named_by: NamedBy = "file"
+    program: Program | None = None
+    """Format 1 kept none, so such a version has one only once it has been seen again."""
+    commands_from_league: bool = False
+    source_kept: bool = False
+    added: str | None = None
+    excluded_kind: str | None = None
+    excluded: str | None = None
     """Why it is left out of the schedule."""
     blame: Blame = "bot"
 
     @property
     def may_be_blameless(self) -> bool:
-        """Whether it was left out for what may be the host's failure. A store without `blame` says so in words."""
-        return self.blame != "bot" or (self.excluded or "").startswith(("This host has no `", "Bots cannot see `"))
+        """Whether it was left out for what may be the host's failure."""
+        return self.blame != "bot"
 
 
 @dataclass(frozen=True)
 class StoredGame:
     id: int
     table: int
+    versions: list[str]
     bots: list[str]
-    """By player."""
+    """Their names. Both are by player."""
     places: list[int]
     faults: list[Fault]
 
     @property
-    def rated(self) -> bool:
-        return len(self.faults) < len(self.bots)
+    def players(self) -> list[str]:
+        """Names for telling the game: in a comparison, one bot may take several seats."""
+        return distinguished(self.bots)
+
+
+class PlayedTable(NamedTuple):
+    table: Table
+    result: TableResult
 
 
 @dataclass(frozen=True)
@@ -74,3 +97,7 @@ class MoveTimes:
     seconds: float
     slowest: float
     peak_memory: int
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from arena.store.failures import Damage
 
-CACHE = "CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value TEXT NOT NULL)"
-
-RESULTS = (
+FORMAT_1 = (
     "CREATE TABLE league (settings TEXT NOT NULL, next_game INTEGER NOT NULL)",
     "CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT NOT NULL, current INTEGER NOT NULL, details TEXT NOT NULL)",
     """CREATE TABLE tables (id INTEGER PRIMARY KEY, bots TEXT NOT NULL, rotations INTEGER NOT NULL, state TEXT NOT NULL,
@@ -21,17 +19,19 @@ RESULTS = (
                       seconds REAL NOT NULL, slowest REAL NOT NULL, peak_memory INTEGER NOT NULL)""",
 )
 
-_WITHDRAWN = "withdrawn"
-
-# Release 1.0 writes without keeping the checksums. Each of its runs begins by retiring every bot and registering them
-# again, which nothing else does. The trigger then withdraws the checksums, so that its writes are not taken for damage.
-CHECKSUMS = (
+ADDED_IN_FORMAT_2 = (
+    "CREATE TABLE set_aside (table_id INTEGER PRIMARY KEY, date TEXT NOT NULL)",
+    "CREATE TABLE banks (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE sources (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
     """CREATE TABLE checksums (part TEXT NOT NULL, section INTEGER NOT NULL, total INTEGER NOT NULL,
                         PRIMARY KEY (part, section)) WITHOUT ROWID""",
-    f"""CREATE TRIGGER withdraw_checksums BEFORE INSERT ON bots
-       WHEN (SELECT max(current) FROM bots) = 0
-       BEGIN DELETE FROM checksums; INSERT INTO checksums VALUES ('{_WITHDRAWN}', 0, 0); END""",
 )
+
+DERIVED = {
+    "tallies": "CREATE TABLE tallies (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "ratings": "CREATE TABLE ratings (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+}
+"""What can be computed again, and so may be in any state."""
 
 
 class LeagueRow(NamedTuple):
@@ -84,24 +84,29 @@ class TimingRow(NamedTuple):
     peak_memory: int
 
 
-class CacheRow(NamedTuple):
-    key: str
-    value: str
+class SetAsideRow(NamedTuple):
+    table_id: int
+    date: str
 
 
-def has_checksums(database: sqlite3.Connection) -> bool:
-    """Raises Damage unless the tables are laid out as some release lays them out. The cache may be in any state."""
+class BankRow(NamedTuple):
+    table_id: int
+    data: bytes
+
+
+class SourceRow(NamedTuple):
+    id: int
+    hash: str
+    data: bytes
+
+
+class DerivedRow(NamedTuple):
+    id: int
+    data: bytes
+
+
+def check_layout(database: sqlite3.Connection, format_version: int) -> None:
     found = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
-    query = "SELECT 1 FROM sqlite_master WHERE name IN ('checksums', 'withdraw_checksums')"
-    added = database.execute(query).fetchone() is not None
-    for statement in RESULTS + CHECKSUMS if added else RESULTS:
+    for statement in FORMAT_1 if format_version == 1 else FORMAT_1 + ADDED_IN_FORMAT_2:
         if (words := tuple(statement.split())) not in found:
             raise Damage(f"`{words[2]}` is missing, or its layout has changed")
-    return added and database.execute("SELECT 1 FROM checksums WHERE part = ?", [_WITHDRAWN]).fetchone() is None
-
-
-def start_checksums(database: sqlite3.Connection) -> None:
-    database.execute("DROP TRIGGER IF EXISTS withdraw_checksums")
-    database.execute("DROP TABLE IF EXISTS checksums")
-    for statement in CHECKSUMS:
-        database.execute(statement)

@@ -4,25 +4,30 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-import arena
-from arena.referee.table import TableResult
+from arena import __version__
+from arena.limits import MB
+from arena.referee.table import GameResult, TableResult
 from arena.schedule.tables import Table
+from arena.store import checksums as parts
 from arena.store import schema
-from arena.store.checksums import BOTS, CACHE, GAMES, LEAGUE, LOGS, RECORDINGS, RESULTS, TABLES, TIMINGS, CheckedRows
-from arena.store.contents import Contents, read_contents
-from arena.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, SET_ASIDE, connect, store_path
+from arena.store.checksums import CheckedRows
+from arena.store.contents import Contents, read_contents, read_league
+from arena.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
 from arena.store.failures import explaining_failures
-from arena.store.folder import cannot_write
+from arena.store.folder import cannot_write, store_path
+from arena.store.format1.crosscheck import crosscheck
+from arena.store.format1.migration import migrate
 from arena.store.journal import end_journal, start_journal
-from arena.store.records import Settings, StoredBot
-from arena.store.schema import CacheRow, GameRow, LeagueRow, LogRow, RecordingRow, TimingRow
+from arena.store.records import PlayedTable, Settings, StoredBot, timestamp
 from arena.store.verification import verify_store
+
+_LARGEST_TO_COMPRESS = 16 * MB
+"""A larger source is mostly weights, which take seconds to compress and hardly shrink."""
 
 
 def create_store(folder: Path, settings: Settings) -> None:
@@ -40,9 +45,9 @@ def create_store(folder: Path, settings: Settings) -> None:
                 f"""PRAGMA synchronous = NORMAL; BEGIN;
                     PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"""
             )
-            for statement in (*schema.RESULTS, schema.CACHE, *schema.CHECKSUMS):
+            for statement in (*schema.FORMAT_1, *schema.ADDED_IN_FORMAT_2, *schema.DERIVED.values()):
                 database.execute(statement)
-            CheckedRows(database).insert(LEAGUE, [LeagueRow(_json(settings), 1)])
+            CheckedRows(database).insert(parts.LEAGUE, [schema.LeagueRow(_json(settings), 1)])
             database.execute("COMMIT")
             start_journal(database, path)
         draft.rename(path)
@@ -51,108 +56,134 @@ def create_store(folder: Path, settings: Settings) -> None:
 
 
 class StoreWriter:
-    """Opening a store that has no checksums checks it, and then gives it some."""
+    """Opening a store of an earlier format checks it, and then brings it to the present one."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = store_path(folder)
-        self._bot_ids: dict[str, int] = {}
+        self.folder, self._path = folder, store_path(folder)
+        self._row_ids: dict[str, int] = {}
         with explaining_failures(self._path), ExitStack() as on_failure:
             self._database = on_failure.enter_context(closing(connect(self._path, writing=True)))
-            self._rows = CheckedRows(self._database)
-            if not self._rows.has_checksums:
-                verify_store(self._rows)
+            as_found = CheckedRows(self._database)
+            if as_found.format == 1:
+                verify_store(as_found)
+                crosscheck(as_found, read_contents(as_found))
             start_journal(self._database, self._path)
-            if not self._rows.has_checksums:
-                self._add_checksums()
+            if as_found.format == 1:
+                with self._transaction() as database:
+                    migrate(database)
+            self._rows = CheckedRows(self._database)
             on_failure.pop_all()
 
     def close(self) -> None:
         with explaining_failures(self._path), closing(self._database):
             end_journal(self._database)
 
-    def prepare(
+    def kept_sources(self) -> set[str]:
+        with self._transaction() as database:
+            return {digest for (digest,) in database.execute("SELECT hash FROM sources")}
+
+    def add_source(self, digest: str, pack: bytes) -> None:
+        data = zlib.compress(pack, 6 if len(pack) <= _LARGEST_TO_COMPRESS else 0)
+        with self._transaction():
+            self._rows.insert(parts.SOURCES, [schema.SourceRow(self._next_id("sources"), digest, data)])
+
+    def enter(
         self, settings: Settings, bots: Sequence[StoredBot], kept: Sequence[Table], planned: Sequence[Table]
     ) -> None:
         """Make these the league's bots and tables. Played tables that are not kept stay stored, but no longer count."""
         with self._transaction() as database:
             before = read_contents(self._rows)
-            self._register(bots, before)
-            keep = {table.first_game for table in (*kept, *planned)}
-            dropped = [(row.id,) for row in before.table_rows if row.id not in keep]
-            database.executemany(f"DELETE FROM tables WHERE id = ? AND state = '{PLANNED}'", dropped)
-            database.executemany(f"UPDATE tables SET state = '{SET_ASIDE}' WHERE id = ?", dropped)
+            self._enter_bots(bots, before)
+            dropped = before.played.keys() - {table.first_game for table in kept}
+            self._rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
+            database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
             database.executemany(
-                f"INSERT OR IGNORE INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
-                ((t.first_game, _json([self._bot_ids[name] for name in t.bots]), t.rotations) for t in planned),
+                f"INSERT INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
+                ((table.first_game, _json(self._seated(table)), table.rotations) for table in planned),
             )
-            after = max((table.first_game + table.games for table in planned), default=0)
+            after = max((table.game_ids.stop for table in planned), default=0)
             database.execute("UPDATE league SET settings = ?, next_game = max(next_game, ?)", [_json(settings), after])
-            self._rows.vouch_for(LEAGUE)
-            self._rows.vouch_for(BOTS)
-            self._rows.vouch_for(TABLES)
+            self._rows.vouch_for(parts.LEAGUE)
+            self._rows.vouch_for(parts.BOTS)
+            self._rows.vouch_for(parts.TABLES)
 
-    def add_table(self, table: Table, result: TableResult) -> None:
-        table_id, ids = table.first_game, [self._bot_ids[name] for name in table.bots]
-        games = [
-            GameRow(game.id, table_id, _json([ids[n] for n in game.lineup]), _json(game.places), _json(game.faults))
-            for game in result.games
-        ]
-        logs = [
-            LogRow(ids[bot], game.id, zlib.compress(text.encode(), 1))
-            for game in result.games
-            for bot, text in zip(game.lineup, game.logs, strict=True)
-            if text
-        ]
+    def add_tables(self, played: Sequence[PlayedTable]) -> None:
+        """All of them or none. They need not have been planned."""
+        with self._transaction() as database:
+            for table, result in played:
+                self._add_table(table, result)
+            after = max(table.game_ids.stop for table, _ in played)
+            if database.execute("SELECT next_game < ? FROM league", [after]).fetchone()[0]:
+                read_league(self._rows)  # So as not to vouch for damage.
+                database.execute("UPDATE league SET next_game = ?", [after])
+                self._rows.vouch_for(parts.LEAGUE)
+
+    def save_ratings(self, ratings: bytes, new_tally: bytes | None, start_afresh: bool) -> None:
+        with self._transaction() as database:
+            for part in (parts.TALLIES, parts.RATINGS) if start_afresh else (parts.RATINGS,):
+                database.execute(f"DROP TABLE IF EXISTS {part.name}")
+                database.execute(schema.DERIVED[part.name])
+                self._rows.vouch_for(part)
+            self._rows.insert(parts.RATINGS, [schema.DerivedRow(1, ratings)])
+            if new_tally is not None:
+                self._rows.insert(parts.TALLIES, [schema.DerivedRow(self._next_id("tallies"), new_tally)])
+
+    def _enter_bots(self, bots: Sequence[StoredBot], before: Contents) -> None:
+        self._row_ids = dict(before.row_ids)
+        seen = {bot.fingerprint: bot for bot in bots}
+        self._database.execute("UPDATE bots SET current = 0")
+        for row_id, earlier in before.bots.items():
+            if earlier.program is None and (again := seen.get(earlier.fingerprint)):
+                whole = replace(earlier, program=again.program, source_kept=again.source_kept)
+                self._database.execute("UPDATE bots SET details = ? WHERE id = ?", [_json(whole), row_id])
+        for bot in bots:
+            row_id = self._row_ids.setdefault(bot.version, len(self._row_ids) + 1)
+            self._database.execute("REPLACE INTO bots VALUES (?, ?, 1, ?)", [row_id, bot.name, _json(bot)])
+
+    def _add_table(self, table: Table, result: TableResult) -> None:
+        rows, table_id, seated = self._rows, table.first_game, self._seated(table)
+        traces_of_play = timestamp(), __version__, _json(result.protections)
+        rows.remove(parts.TABLES, table_id)
+        rows.insert(parts.TABLES, [schema.TableRow(table_id, _json(seated), table.rotations, PLAYED, *traces_of_play)])
+        rows.insert(parts.RECORDINGS, [schema.RecordingRow(table_id, result.recording)])
+        rows.insert(parts.GAMES, [_game_row(game, table_id, seated) for game in result.games])
+        rows.insert(parts.LOGS, [row for game in result.games for row in _log_rows(game, seated)])
         # A row is hashed as it will be read, and SQLite turns an integer in these columns into a float.
         timings = [
-            TimingRow(table_id, bot, timing.moves, float(timing.seconds), float(timing.slowest), timing.peak_memory)
-            for bot, timing in zip(ids, result.timings, strict=True)
+            schema.TimingRow(table_id, bot, used.moves, float(used.seconds), float(used.slowest), used.peak_memory)
+            for bot, used in zip(seated, result.timings, strict=True)
         ]
-        with self._transaction():
-            played = self._rows.remove(TABLES, table_id)._replace(
-                state=PLAYED,
-                finished=datetime.now(UTC).isoformat(timespec="seconds"),
-                arena=arena.__version__,
-                protections=_json(result.protections),
-            )
-            self._rows.insert(TABLES, [played])
-            self._rows.insert(RECORDINGS, [RecordingRow(table_id, result.recording)])
-            self._rows.insert(GAMES, games)
-            self._rows.insert(LOGS, logs)
-            self._rows.insert(TIMINGS, timings)
+        rows.insert(parts.TIMINGS, timings)
+        if any(any(game.banks) for game in result.games):
+            banks = msgspec.json.encode([game.banks for game in result.games])
+            rows.insert(parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))])
 
-    def replace_cache(self, entries: dict[str, Any]) -> None:
-        with self._transaction() as database:
-            database.execute(schema.CACHE)
-            database.execute("DELETE FROM cache")
-            self._rows.vouch_for(CACHE)
-            self._rows.insert(CACHE, [CacheRow(key, _json(value)) for key, value in entries.items()])
+    def _seated(self, table: Table) -> list[int]:
+        return [self._row_ids[version] for version in table.bots]
 
-    def _add_checksums(self) -> None:
-        with self._transaction() as database:
-            schema.start_checksums(database)
-            self._rows = CheckedRows(database)
-            for part in RESULTS:
-                self._rows.vouch_for(part)
-
-    def _register(self, bots: Sequence[StoredBot], before: Contents) -> None:
-        """A new version of a bot gets a new id, so that no game of the old one can be credited to it."""
-        known = {(bot.name, bot.version): bot_id for bot_id, bot in before.current.items()}
-        self._bot_ids = {}
-        for bot in bots:
-            row = [known.get((bot.name, bot.version)), bot.name, _json(bot)]
-            self._bot_ids[bot.name] = (
-                self._database.execute("REPLACE INTO bots VALUES (?, ?, 1, ?)", row).lastrowid or 0
-            )
-        # Last, because to retire them all first would set off the trigger that watches for release 1.0.
-        retired = before.current.keys() - self._bot_ids.values()
-        self._database.executemany("UPDATE bots SET current = 0 WHERE id = ?", [(bot_id,) for bot_id in retired])
+    def _next_id(self, sql_table: str) -> int:
+        return int(self._database.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {sql_table}").fetchone()[0])
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with explaining_failures(self._path), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield self._database
+
+
+def _game_row(game: GameResult, table_id: int, seated: Sequence[int]) -> schema.GameRow:
+    players = [seated[seat] for seat in game.lineup]
+    return schema.GameRow(game.id, table_id, _json(players), _json(game.places), _json(game.faults))
+
+
+def _log_rows(game: GameResult, seated: Sequence[int]) -> list[schema.LogRow]:
+    """One for each version that printed. If it had several seats, each one's part gets a heading."""
+    texts: dict[int, list[str]] = {}
+    for player, (seat, text) in enumerate(zip(game.lineup, game.logs, strict=True)):
+        if text:
+            heading = f"[as player {player}]\n" if seated.count(seated[seat]) > 1 else ""
+            texts.setdefault(seated[seat], []).append(heading + text)
+    return [schema.LogRow(bot, game.id, zlib.compress("\n".join(own).encode(), 1)) for bot, own in texts.items()]
 
 
 def _json(value: object) -> str:

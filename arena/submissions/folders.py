@@ -7,8 +7,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from arena.bots.spec import Unusable
-from arena.bots.tree import MAX_DEPTH, MAX_FILES, RESULTS_FILE, Budget, Tree, is_litter
+from arena.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter
 from arena.errors import HostError
+from arena.store.folder import RESULTS_FILE
 from arena.text import one_line
 
 # What a submission's own names, links and permissions can cause. Any other error is the host's.

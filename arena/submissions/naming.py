@@ -1,9 +1,11 @@
 """Gives every bot a name of its own."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from arena.bots.spec import BotSpec, Entry
@@ -21,24 +23,57 @@ def tidy_name(name: str) -> str:
     return one_line(unicodedata.normalize("NFC", name[:_LONGEST_TO_NORMALIZE])).strip()[:LONGEST_NAME] or "bot"
 
 
-def with_distinct_names(found: Sequence[tuple[Entry, BotSpec]]) -> list[BotSpec]:
-    """Names that the league states are kept. Others get their folder's name, or else a number."""
+def require_distinct_names(entries: Iterable[Entry]) -> None:
+    taken = set()
+    for entry in entries:
+        if entry.name is not None:
+            if (name := tidy_name(entry.name)) in taken:
+                raise InputError(f"{entry.where}Two bots are named '{name}'. Give each its own name.")
+            taken.add(name)
+
+
+def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None] = ()) -> list[BotSpec]:
+    """Each gets the name that it wants or, if another bot wants it too, its folder's name or a number with it.
+
+    A bot keeps the name that it had in an earlier run, so that a newcomer renames nobody.
+    """
+    earlier = dict(enumerate(earlier_names))
+    folders = Counter(name for name, _ in {(bot.wanted_name, Path(bot.origin).parent) for bot in bots if bot.origin})
+    held = {index: name for index, name in earlier.items() if name and stems_from_its_wish(name, bots[index])}
     chosen: dict[int, str] = {}
     taken: set[str] = set()
-    for index, (entry, bot) in enumerate(found):
-        if entry.name is not None:
-            if bot.name in taken:
-                raise InputError(f"{entry.where}Two bots are named '{bot.name}'. Give each its own name.")
-            taken.add(chosen.setdefault(index, bot.name))
-    folders = Counter(name for name, _ in {(bot.name, Path(bot.origin).parent) for _, bot in found if bot.origin})
-    # A student cannot take a staff bot's name by calling their own bot the same.
-    for index, (_, bot) in sorted(enumerate(found), key=lambda item: (not item[1][1].staff, item[1][1].by_glob)):
-        if index not in chosen:
-            prefix = Path(bot.origin).parent.name if folders[bot.name] > 1 and not bot.staff else ""
-            name = base = tidy_name(f"{prefix}-{bot.name}") if prefix else bot.name
-            copies = 1
-            while name in taken:
-                copies += 1
-                name = f"{base}-{copies}"
-            taken.add(chosen.setdefault(index, name))
-    return [replace(bot, name=chosen[index]) for index, (_, bot) in enumerate(found)]
+    for index in sorted(range(len(bots)), key=lambda index: (_precedence(bots[index]), index not in held)):
+        bot = bots[index]
+        base = _with_its_folder(bot) if folders[bot.wanted_name] > 1 and not bot.staff else bot.wanted_name
+        choices = [bot.wanted_name] if bot.named_by == "league" else [held.get(index), base, earlier.get(index)]
+        numbered = (f"{base}-{copy}" for copy in count(2))
+        chosen[index] = next(name for name in chain(choices, numbered) if name and name not in taken)
+        taken.add(chosen[index])
+    return [replace(bot, name=chosen[index]) for index, bot in enumerate(bots)]
+
+
+def stems_from_its_wish(name: str, bot: BotSpec) -> bool:
+    if bot.named_by == "league":
+        return name == bot.wanted_name
+    return not {name, re.sub(r"-\d+$", "", name)}.isdisjoint((bot.wanted_name, _with_its_folder(bot)))
+
+
+def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
+    """A warning for each bot whose bot.yaml asks for a name that is another's by right."""
+    owned = {bot.name for bot in bots if bot.named_by != "itself"}
+    return [
+        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another bot's. "
+        f"It plays as {bot.name}."
+        for bot in bots
+        if bot.named_by == "itself" and bot.wanted_name in owned
+    ]
+
+
+def _precedence(bot: BotSpec) -> tuple[bool, ...]:
+    """Lowest first. By naming a file or writing a bot.yaml, nobody takes a staff bot's name or a classmate's."""
+    return bot.named_by != "league", not bot.staff, bot.named_by == "itself", bot.by_glob
+
+
+def _with_its_folder(bot: BotSpec) -> str:
+    folder = Path(bot.origin).parent.name
+    return tidy_name(f"{folder}-{bot.wanted_name}") if folder else bot.wanted_name

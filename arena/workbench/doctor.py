@@ -16,7 +16,8 @@ from arena.runner.league_run import run
 from arena.sandbox.host import Support
 from arena.workers.jobs import Conditions, ProbeHost
 from arena.workers.kit_check import built_kit
-from arena.workers.pool import LocalPool
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_all, run_one
 
 _SHORT_GAME = {"board": {"star": 4}}
 
@@ -57,17 +58,17 @@ class PlayKit:
         return KitReport(self.language, failure=faults[0].detail if faults else "")
 
 
-def examine_host(tell: Listener) -> HostReport:
+def examine_host(listener: Listener) -> HostReport:
     with LocalPool() as pool:
-        [(_, support)] = pool.map([ProbeHost()])
+        support = run_one(pool, ProbeHost())
         if failure := _play_small_league():
             return HostReport(support, failure, [])
         conditions = Conditions(find_game(DEFAULT_GAME, _SHORT_GAME), Limits(), 0, support.isolation is not None)
         reports: dict[int, KitReport] = {}
-        tell(Progress("checking", 0, len(LANGUAGES)))
-        for position, report in pool.map(PlayKit(language, conditions) for language in LANGUAGES):
+        listener(Progress("checking", 0, len(LANGUAGES)))
+        for position, report in run_all(pool, (PlayKit(language, conditions) for language in LANGUAGES)):
             reports[position] = report
-            tell(Progress("checking", len(reports), len(LANGUAGES)))
+            listener(Progress("checking", len(reports), len(LANGUAGES)))
     return HostReport(support, "", [reports[position] for position in sorted(reports)])
 
 

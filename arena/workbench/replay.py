@@ -4,52 +4,52 @@ from textwrap import indent
 
 from arena.errors import InputError
 from arena.games.registry import blaming_game
-from arena.league.model import League
+from arena.league.setup import Setup
 from arena.progress import Listener
 from arena.referee.process_seat import ProcessSeat
+from arena.runner.admission import admit_all
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
-from arena.text import count, one_line
-from arena.workbench.bench import InlinePool, name_bots, ready, relaxed
+from arena.text import count
+from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
+from arena.workbench.players import list_players, player_called
 from arena.workbench.rerun import Rerun, rerun
-from arena.workbench.story import forfeit_remarks, tell_game, tell_result
+from arena.workbench.substitute import find_substitute
 from arena.workers.jobs import command_for
+from arena.workers.pool import InlinePool
 
 
-def tell_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -> list[str]:
-    player = None if viewer is None else _player(stored, viewer)
+def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -> list[str]:
+    player = None if viewer is None else player_called(stored, viewer)
     try:
         game = store.game_spec().load()
     except InputError:
         if player is not None:
             raise
         game = None
-    names = stored.bots
-    story = tell_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
-    return [_heading(stored, player), *story, *tell_result(stored.places, stored.faults, names)]
+    names = stored.players
+    story = narrate_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
+    return [_heading(stored, player), *story, *narrate_result(stored.places, stored.faults, names)]
 
 
-def tell_rerun(
+def narrate_rerun(
     store: StoreReader,
     stored: StoredGame,
     viewer: str | None,
     reference: str,
     sandbox: bool,
     time_limit: bool,
-    tell: Listener,
+    listener: Listener,
 ) -> list[str]:
-    settings = store.settings
-    league = League(settings.name, (), store.game_spec(), limits=settings.limits, allow_read=settings.allow_read)
-    league, game = relaxed(league, sandbox, time_limit), league.game.load()
-    [bot] = name_bots([reference], league)
-    player = _likely_player(stored, bot.name) if viewer is None else _player(stored, viewer)
+    setup = Setup(store.game_spec(), store.settings.limits, allow_read=store.settings.allow_read)
+    setup, game = setup.relaxed(sandbox, time_limit), setup.game.load()
+    bot, player, cautions = find_substitute(store, stored, reference, viewer, setup)
     if any(fault.player == player and fault.kind == "abandoned" for fault in stored.faults):
         raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
-    conditions = ready(InlinePool(), [bot], league, 0, tell)
-    outcome = rerun(store, stored, player, game, ProcessSeat.running(command_for(bot, conditions), game, league.limits))
+    conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
+    outcome = rerun(store, stored, player, game, ProcessSeat.running(command_for(bot, conditions), game, setup.limits))
     shown = store.game(outcome.game_id)
-    player, names = shown.bots.index(stored.bots[player]), shown.bots
-    remarks = []
+    names, remarks = shown.players, []
     for change in outcome.differences:
         with blaming_game(game.name):
             now, then = game.show_action(change.now, names), game.show_action(change.then, names)
@@ -57,8 +57,8 @@ def tell_rerun(
     if outcome.fault:
         remarks.append((outcome.fault_event, f">> {bot.name} faults here ({outcome.fault.kind})"))
     events = store.events(shown)[: outcome.fault_event if outcome.fault else None]
-    story = tell_game(game, events, names, player, remarks + forfeit_remarks(shown.faults, names))
-    return [_heading(shown, player), *story, "", *_summary(outcome, bot.name, stored, player)]
+    story = narrate_game(game, events, names, outcome.player, remarks + forfeit_remarks(shown.faults, names))
+    return [_heading(shown, outcome.player), *story, "", *_summary(outcome, bot.name, stored, player), *cautions]
 
 
 def _summary(outcome: Rerun, name: str, asked_for: StoredGame, player: int) -> list[str]:
@@ -75,25 +75,5 @@ def _summary(outcome: Rerun, name: str, asked_for: StoredGame, player: int) -> l
 
 
 def _heading(stored: StoredGame, player: int | None) -> str:
-    sides = "from all sides" if player is None else f"as {stored.bots[player]} saw it"
-    return f"Game {stored.id}, {sides}: {_players(stored)}"
-
-
-def _players(stored: StoredGame) -> str:
-    return ", ".join(f"{number} {name}" for number, name in enumerate(stored.bots))
-
-
-def _player(stored: StoredGame, viewer: str) -> int:
-    numbers = [str(number) for number in range(len(stored.bots))]
-    for choices in (stored.bots, numbers):
-        if viewer in choices:
-            return choices.index(viewer)
-    raise InputError(f"'{one_line(viewer)}' is not in game {stored.id}. Its players are: {_players(stored)}.")
-
-
-def _likely_player(stored: StoredGame, name: str) -> int:
-    if name in stored.bots:
-        return stored.bots.index(name)
-    if len(stored.faults) == 1:
-        return stored.faults[0].player
-    raise InputError(f"Whose messages should {name} get? Add --as with one of: {_players(stored)}.")
+    sides = "from all sides" if player is None else f"as {stored.players[player]} saw it"
+    return f"Game {stored.id}, {sides}: {list_players(stored)}"

@@ -33,21 +33,23 @@ class Rerun:
     fault_event: int = 0
     output: str = ""
     game_id: int = 0
-    """The game that this is about: an earlier one, if the bot failed on the way."""
+    player: int = 0
+    """The game that this is about, and the bot's part in it: an earlier game, if it failed on the way."""
 
 
 def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
     """One process plays a whole table, so the bot is first fed the earlier games that its process had played."""
-    name = stored.bots[player]
-    games = [stored]
-    while games[0].id > stored.table:
-        earlier = store.game(games[0].id - 1)
-        if any(earlier.bots[fault.player] == name for fault in earlier.faults):
+    lineups = store.table_of(stored).lineups()
+    process = lineups[stored.id - stored.table][player]
+    games = [(stored, player)]
+    for game_id in reversed(range(stored.table, stored.id)):
+        earlier, as_player = store.game(game_id), lineups[game_id - stored.table].index(process)
+        if any(fault.player == as_player for fault in earlier.faults):
             break
-        games.insert(0, earlier)
+        games.insert(0, (earlier, as_player))
     with closing(seat):
-        for each in games:
-            outcome = _rerun_one(store, each, each.bots.index(name), game, seat)
+        for each, as_player in games:
+            outcome = _rerun_one(store, each, as_player, game, seat)
             if each is stored:
                 seat.finish()
             outcome.output = seat.take_log()
@@ -60,7 +62,8 @@ def _rerun_one(store: StoreReader, stored: StoredGame, player: int, game: Game, 
     recording, index = store.recording(stored.table), stored.id - stored.table
     script = _Script(recording.choices(index), stored.id)
     seats: list[Seat] = [script] * len(stored.bots)
-    seats[player] = shadow = _Shadow(seat, script, stored, player)
+    banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
+    seats[player] = shadow = _Shadow(seat, script, stored, player, banks)
     played = play_game(game, seats, int(store.settings.seed), stored.id, watch=shadow.watch)
     if msgspec.to_builtins(played.events) != recording.events(index):
         raise script.mismatch()
@@ -98,8 +101,12 @@ class _Script:
 class _Shadow:
     """Asks the bot what the stored player was asked, but plays what the stored player played."""
 
-    def __init__(self, seat: ProcessSeat, script: _Script, stored: StoredGame, player: int) -> None:
-        self.outcome = Rerun(game_id=stored.id)
+    def __init__(
+        self, seat: ProcessSeat, script: _Script, stored: StoredGame, player: int, banks: dict[int, int]
+    ) -> None:
+        """`banks` says what was left of the time bank after so many turns, wherever that changed."""
+        self.outcome = Rerun(game_id=stored.id, player=player)
+        self._banks, self._bank_ms = banks, 0
         self._seat, self._script, self._places = seat, script, stored.places
         self._forfeited_at = next((fault.decision for fault in stored.faults if fault.player == player), None)
         self._listening = True
@@ -118,6 +125,7 @@ class _Shadow:
         forfeited = self._forfeited_at is not None and self._script.made >= self._forfeited_at
         then = self._script.turn(view, events, legal)
         if self._listening:
+            self._seat.bank_ms = self._bank_ms = self._banks.get(self.outcome.turns, self._bank_ms)
             self.outcome.turns += 1
             event = len(self._state.events)
             try:

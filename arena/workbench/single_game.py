@@ -5,24 +5,27 @@ from textwrap import indent
 
 from arena import seeds
 from arena.games.registry import check_seats
-from arena.league.model import League
+from arena.league.setup import Setup
 from arena.progress import Listener
 from arena.referee.recording import Recording
-from arena.workbench.bench import name_bots, ready
-from arena.workbench.story import forfeit_remarks, tell_game, tell_result
+from arena.runner.admission import admit_all
+from arena.submissions.named import find_paths
+from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
 from arena.workers.jobs import PlayTable
-from arena.workers.pool import LocalPool
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_one
 
 
-def play_match(references: Sequence[str], league: League, seed: int | None, tell: Listener) -> list[str]:
-    game = league.game.load()
-    check_seats(game, len(references))
-    bots = name_bots(references, league)
+def play_match(paths: Sequence[str], setup: Setup, seed: int | None, listener: Listener) -> list[str]:
+    game = setup.game.load()
+    check_seats(game, len(paths))
+    bots = find_paths(paths, setup)
     secret = seeds.new_typable() if seed is None else seed
     with LocalPool(1) as pool:
-        conditions = ready(pool, bots, league, secret, tell)
-        [(_, table)] = pool.map([PlayTable(bots, 1, [tuple(range(len(bots)))], conditions)])
+        conditions = admit_all(pool, bots, setup, secret, listener)
+        table = run_one(pool, PlayTable(bots, 1, [tuple(range(len(bots)))], conditions))
     [result], names = table.games, [bot.name for bot in bots]
-    lines = tell_game(game, Recording(table.recording).events(0), names, remarks=forfeit_remarks(result.faults, names))
+    events = Recording(table.recording).events(0)
+    lines = narrate_game(game, events, names, remarks=forfeit_remarks(result.faults, names))
     lines += [f"\n{name} printed:\n{indent(log, '  | ')}" for name, log in zip(names, result.logs, strict=True) if log]
-    return [*lines, *tell_result(result.places, result.faults, names), "", f"--seed {secret} plays this game again."]
+    return [*lines, *narrate_result(result.places, result.faults, names), "", f"--seed {secret} plays this game again."]

@@ -1,9 +1,8 @@
 """The work that a worker does. A job is plain data, so that any worker on any host gives the same result."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
 
 from arena.bots.spec import Blame, BotSpec, Program, Unusable
 from arena.building import runtime, seal
@@ -19,22 +18,7 @@ from arena.sandbox import host
 from arena.sandbox.command import Command
 from arena.workers.kit_check import failure_of_its_kit, lack_that_it_tells_of
 
-Result = TypeVar("Result")
-Result_co = TypeVar("Result_co", covariant=True)
-
 _GREETINGS = 2
-
-
-class Job(Protocol[Result_co]):
-    @property
-    def bots(self) -> Sequence[BotSpec]: ...
-
-    def run(self) -> Result_co: ...
-
-
-class Pool(Protocol):
-    def map(self, jobs: Iterable[Job[Result]]) -> Iterator[tuple[int, Result]]:
-        """Each job's position and result, as they finish. Jobs are taken only as they can be started."""
 
 
 @dataclass(frozen=True)

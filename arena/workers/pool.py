@@ -1,142 +1,107 @@
-"""Supervised local workers. A `multiprocess.Pool` would hang for ever when one of its workers is killed."""
+"""What every pool does: it takes jobs, and gives their results as they come."""
 
-import os
-import pickle
-import signal
-import sys
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import islice
+from typing import Generic, Protocol, TypeVar
 
-import multiprocess
-from multiprocess.connection import wait
+from arena.bots.spec import BotSpec
+from arena.errors import ArenaError, HostError
 
-from arena.errors import ArenaError, HostError, InputError
-from arena.installation import IMPORT_ROOT
-from arena.sandbox.scratch import sweep_scratch
-from arena.workers.cores import available_cores
-from arena.workers.jobs import Job, Result
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
 
 ATTEMPTS = 5
-MAX_WORKERS = 1024
-
-_SECONDS_TO_STOP = 2.0
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker import serve; serve(int(sys.argv[2]))"
 
 
-@dataclass
-class _Task:
-    position: int
-    job: Job[Any]
-    attempts: int = 0
+class Job(Protocol[Result_co]):
+    @property
+    def bots(self) -> Sequence[BotSpec]: ...
+
+    def run(self) -> Result_co: ...
 
 
-class _Worker:
-    def __init__(self) -> None:
-        context = multiprocess.get_context("fork")
-        try:
-            self.connection, theirs = context.Pipe()
-            self.process = context.Process(target=_become_worker, args=(theirs.fileno(),))
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Until the child ignores it.
-            try:
-                with theirs:
-                    self.process.start()
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        except OSError as error:
-            raise HostError(f"This host could not start a worker: {error.strerror}. Lower --workers.") from None
-        self.task: _Task | None = None
+@dataclass(eq=False)
+class Task(Generic[Result]):
+    """A job that a pool has taken."""
 
-    def begin(self, task: _Task) -> None:
-        self.task = task
-        task.attempts += 1
-        with suppress(ConnectionError):  # Its death shows when its answer is read.
-            self.connection.send_bytes(pickle.dumps(task.job))
+    job: Job[Result]
+    done: bool = False
+    failures: int = 0
+    _outcome: Result | ArenaError | None = None
 
-    def stop(self) -> None:
-        self.connection.close()
-        self.process.terminate()
+    def settle(self, outcome: Result | ArenaError) -> None:
+        """Take what one attempt gave. After a plain HostError it is not done, until it has had all its attempts."""
+        self._outcome = outcome
+        if type(outcome) is HostError:
+            self.failures += 1
+        self.done = type(outcome) is not HostError or self.failures >= ATTEMPTS
 
-    def reap(self, deadline: float) -> None:
-        while self.process.is_alive() and time.monotonic() < deadline:
-            time.sleep(0.002)
-        self.process.kill()
-        self.process.join()
-        self.process.close()
+    def result(self) -> Result:
+        assert self.done
+        if isinstance(self._outcome, ArenaError):
+            raise self._outcome
+        return self._outcome  # type: ignore[return-value]
 
 
-def _become_worker(descriptor: int) -> None:
-    """Replace the fork with a fresh interpreter.
+class Pool(Protocol):
+    """Several callers in one thread may share it: each waits for its own tasks, and cancels only those."""
 
-    A fork would carry the caller's threads and memory into every launch, and `spawn` would import the caller's script.
-    """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.set_inheritable(descriptor, True)
-    os.dup2(2, 1)  # Whatever a game prints must not end up among the results.
-    # -P keeps the current folder off the import path: it may hold students' files.
-    # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
-    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, IMPORT_ROOT, str(descriptor)])
+    @property
+    def capacity(self) -> int:
+        """How many tasks keep all its workers busy. More just wait."""
+
+    def submit(self, job: Job[Result]) -> Task[Result]: ...
+
+    def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result] | None:
+        """One of these that is done, or nothing if `time.monotonic()` reaches `until` first."""
+
+    def cancel(self, tasks: Collection[Task[Result]]) -> None: ...
 
 
-class LocalPool:
-    def __init__(self, workers: int | None = None) -> None:
-        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
-            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MAX_WORKERS}.")
-        self.size = workers or available_cores()
-        self._workers: list[_Worker] = []
+class InlinePool:
+    """Does the work in this process, for bots that are callables and for commands that talk while bots play."""
 
-    def __enter__(self) -> Self:
-        return self
+    capacity = 1
 
-    def __exit__(self, *_: object) -> None:
-        self._dismiss(self._workers[:])
-        sweep_scratch()
+    def submit(self, job: Job[Result]) -> Task[Result]:
+        return Task(job)
 
-    def map(self, jobs: Iterable[Job[Result]]) -> Iterator[tuple[int, Result]]:
-        self._dismiss(
-            [worker for worker in self._workers if worker.task]
-        )  # Left at work by a caller who stopped early.
-        fresh = (_Task(position, job) for position, job in enumerate(jobs))
-        again: deque[_Task] = deque()
-        self._hand_out(again, fresh)
-        while busy := {worker.connection: worker for worker in self._workers if worker.task}:
-            for connection in wait(list(busy)):
-                task, outcome = self._collect(busy[connection])
-                failed = isinstance(outcome, ArenaError)
-                if failed and (type(outcome) is not HostError or task.attempts >= ATTEMPTS):
-                    raise outcome
-                if failed:
-                    again.append(task)
-                self._hand_out(again, fresh)  # First, so that the worker plays while the caller stores.
-                if not failed:
-                    yield task.position, outcome
+    def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result]:
+        task = next(iter(tasks))
+        task.settle(task.job.run())
+        return task
 
-    def _hand_out(self, again: deque[_Task], fresh: Iterator[_Task]) -> None:
-        idle = [worker for worker in self._workers if worker.task is None]
-        while (idle or len(self._workers) < self.size) and (task := again.popleft() if again else next(fresh, None)):
-            if not idle:
-                idle.append(_Worker())
-                self._workers += idle
-            idle.pop().begin(task)
+    def cancel(self, tasks: Collection[Task[Result]]) -> None:
+        pass
 
-    def _collect(self, worker: _Worker) -> tuple[_Task, Any]:
-        task, worker.task = worker.task, None
-        assert task is not None
-        try:
-            return task, pickle.loads(worker.connection.recv_bytes())
-        except (EOFError, OSError):
-            self._dismiss([worker])
-            return task, HostError(
-                f"Workers died {ATTEMPTS} times on the same work. Check the host's free memory, then run again."
-            )
 
-    def _dismiss(self, workers: list[_Worker]) -> None:
-        for worker in workers:
-            self._workers.remove(worker)
-            worker.stop()
-        deadline = time.monotonic() + _SECONDS_TO_STOP
-        for worker in workers:
-            worker.reap(deadline)
+class OutOfTime(Exception):
+    pass
+
+
+def run_all(pool: Pool, jobs: Iterable[Job[Result]], until: float | None = None) -> Iterator[tuple[int, Result]]:
+    """Each job's position and result, as they finish. Raises OutOfTime."""
+    waiting = enumerate(jobs)
+    running: dict[Task[Result], int] = {}
+    try:
+        while True:
+            for position, job in islice(waiting, max(0, pool.capacity - len(running))):
+                running[pool.submit(job)] = position
+            if not running:
+                return
+            if (task := pool.wait(running, until)) is None:
+                raise OutOfTime
+            yield running.pop(task), task.result()
+    finally:
+        pool.cancel(running)
+
+
+def run_one(pool: Pool, job: Job[Result]) -> Result:
+    [(_, result)] = run_all(pool, [job])
+    return result
+
+
+def seconds_until(until: float | None) -> float | None:
+    return None if until is None else max(0.0, until - time.monotonic())

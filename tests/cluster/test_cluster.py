@@ -16,7 +16,7 @@ from arena.cluster.pool import ClusterPool
 from arena.errors import HostError, InputError
 from arena.league.loader import load_league
 from arena.workers.jobs import ProbeHost
-from arena.workers.pool import ATTEMPTS
+from arena.workers.local import ATTEMPTS
 from tests.cluster.jobs import Failing, ParticularHostError
 from tests.support import (
     ROOT,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arena.ratings.standings import Standings
-from arena.report import site, write_report
+from arena.report import write_report
 from arena.store.reader import StoreReader
 from bench.report_scale import play_sample, synthesise
 from tests.report.leagues import overflows

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from arena.errors import HostError, InputError
-from arena.report import site, write_feedback, write_report
+from arena.report import write_feedback, write_report
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
 from arena.roster.reading import Student

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.games import liars_dice
 from arena.report import write_replay, write_report
 from arena.store.reader import StoreReader
-from arena.workbench.story import tell_game
+from arena.workbench.narration import narrate_game
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, overflows, play, states
 
 READ_TABLE = """() => {
@@ -204,9 +204,9 @@ def test_another_game_is_told_as_text_even_once_its_file_is_gone(page, tmp_path)
 
     watch(page, store, game, tmp_path)
     told = story()
-    assert told == [text.lstrip("\n") for text in tell_game(rules, events, game.bots)]
+    assert told == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots)]
     page.select_option("#view", "1")
-    assert story() == [text.lstrip("\n") for text in tell_game(rules, events, game.bots, player=1)] != told
+    assert story() == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots, player=1)] != told
 
     plug_in.unlink()
     page.goto(write_report(store, anonymous=False).as_uri())

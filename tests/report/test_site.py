@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from arena.ratings.standings import Standings
-from arena.report import site, write_feedback, write_report
+from arena.report import write_feedback, write_report
 from arena.schedule.planner import plan_tables
 from arena.store.database import PLAYED
 from arena.store.writer import StoreWriter

@@ -1,0 +1,1 @@
+"""`compare`: two versions on the engine, with a matchmaker that stops when it can tell."""

@@ -1,0 +1,93 @@
+"""A comparison of two programs: a league of two versions, with a results folder like any other."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena import seeds
+from arena.bots.spec import BotSpec
+from arena.comparing.result import Comparison, ComparisonInterrupted, summarise
+from arena.engine.deadline import Deadline
+from arena.engine.duel import Duel, Terms
+from arena.errors import InputError
+from arena.league.model import COMPARISON
+from arena.league.setup import Setup
+from arena.progress import Listener, Progress, note
+from arena.runner.admission import admit_all
+from arena.runner.past import START_AGAIN, Past, listed, read_past
+from arena.runner.storing import ensure_store, play_into, settings_for, stored_bot, writing_to
+from arena.store.reader import StoreReader
+from arena.store.records import Settings
+from arena.text import count
+from arena.workers.pool import Pool
+
+
+def compare_programs(
+    pool: Pool,
+    found: Sequence[BotSpec],
+    setup: Setup,
+    terms: Terms,
+    seed: int | None,
+    folder: Path,
+    fresh: bool,
+    listener: Listener,
+) -> Comparison:
+    past = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
+    bots, _ = past.recognise(found)
+    new, old = bots
+    title = f"{new.name} against {old.name}"
+    settings = settings_for(title, COMPARISON, setup, past.secret if seed is None else seed, terms.sizes)
+    settings = replace(settings, sides=(new.version, old.version))
+    past.require_same_settings(folder, settings)
+    _require_same_comparison(folder, past, settings, bots)
+    duel = Duel(new.version, old.version, terms, list(StoreReader(folder).games()) if past.played else [])
+    if past.played:
+        listener(note(f"{count(duel.evidence.games, 'game')} kept."))
+    forfeits = _Forfeits(duel, bots, folder, setup, listener)
+    try:
+        conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener)
+        ensure_store(folder, settings, fresh, listener)
+        with writing_to(folder, bots) as writer:
+            writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])
+            forfeits.announce()
+            play_into(writer, duel, pool, bots, conditions, forfeits.pass_on, Deadline())
+    except KeyboardInterrupt:
+        raise ComparisonInterrupted(summarise(duel, new.name, old.name, past.secret)) from None
+    return summarise(duel, new.name, old.name, past.secret)
+
+
+def _require_same_comparison(folder: Path, past: Past, settings: Settings, bots: Sequence[BotSpec]) -> None:
+    if (before := past.settings) is None or before.sides is None:
+        return
+    changes = [
+        f"{side} is {bot.name}, which is not the version of {past.versions[version].name} that played there"
+        for side, bot, version in zip(("NEW", "OLD"), bots, before.sides, strict=True)
+        if bot.version != version
+    ]
+    if before.seats != settings.seats:
+        changes.append(f"its tables were of {', '.join(map(str, before.seats))} seats")
+    if changes:
+        raise InputError(f"{folder} holds another comparison:\n{listed(changes)}\n{START_AGAIN}")
+
+
+class _Forfeits:
+    """Tells of each bot's first forfeit, once the game is stored."""
+
+    def __init__(self, duel: Duel, bots: Sequence[BotSpec], folder: Path, setup: Setup, listener: Listener) -> None:
+        self._duel, self._folder, self._listener = duel, folder, listener
+        self._unannounced = {bot.version: bot.name for bot in bots}
+        self._options = "" if setup.sandbox else " --no-sandbox"
+
+    def pass_on(self, progress: Progress) -> None:
+        self.announce()
+        self._listener(progress)
+
+    def announce(self) -> None:
+        for version, (game_id, fault) in self._duel.evidence.first_forfeits.items():
+            if name := self._unannounced.pop(version, None):
+                words = ["arena", "replay", str(self._folder), str(game_id), "--as", name, "--into", version]
+                replay = shlex.join(words) + self._options
+                self._listener(
+                    note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {replay}")
+                )

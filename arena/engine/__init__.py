@@ -1,0 +1,1 @@
+"""The loop under every command that plays many games, and the matchmakers that steer it."""

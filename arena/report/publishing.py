@@ -1,0 +1,114 @@
+"""The one boundary between a store and what is published: every public value is filled in here, field by field."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.ratings.bands import Meeting, meetings_with, rank_bands
+from arena.ratings.outcomes import Outcomes
+from arena.ratings.standings import Standings
+from arena.report.aliases import Aliases
+from arena.report.highlights import Choice, Highlights
+from arena.site.chart import settling_chart
+from arena.site.leaderboard import Leaderboard, SeatResult
+from arena.site.public import Heading, Highlight, PublicBot, PublicForfeit, PublicGame, PublicLeague
+from arena.store.reader import StoreReader
+from arena.store.records import StoredBot
+
+_PUBLIC_KEYS = (
+    "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
+    "mean_move_ms", "slowest_move_ms", "peak_memory_mb",
+)  # fmt: skip
+
+
+def publish_league(store: StoreReader, anonymous: bool) -> tuple[PublicLeague, Iterator[PublicGame]]:
+    """The league, and the games that its highlights name, the most wanted first."""
+    store = store.snapshot()
+    settings, bots = store.settings, store.bots()
+    aliases = Aliases(settings, bots, anonymous)
+    names = {bot.version: aliases.name(bot.name) for bot in bots}
+    standings = Standings(store, aliases=names)
+    overall = _leaderboard(standings, None)
+    sizes_apart = settings.seats if len(settings.seats) > 1 else ()
+    ratings = {name: row["rating"] for name, row in overall.rows.items()}
+    highlights = Highlights(standings.outcomes, ratings, store.games(), names)
+    featured, telling = highlights.of_league(), {name: highlights.of_bot(name) for name in overall.rows}
+    league = PublicLeague(
+        heading=publish_heading(store),
+        format=settings.format,
+        sizes=settings.seats,
+        limits=settings.limits,
+        games_to_play=store.games_to_play(),
+        unconfined=[] in store.protections(),
+        bots=sorted((_bot(bot, names[bot.version]) for bot in bots), key=lambda bot: bot.name),
+        overall=overall,
+        by_size=[_leaderboard(Standings(store, seats, names), seats) for seats in sizes_apart],
+        featured=_highlights(featured, aliases),
+        telling={name: _highlights(choices, aliases) for name, choices in telling.items()},
+        by_seat={name: _by_seat(standings.outcomes, name) for name in overall.rows},
+    )
+    # Every bot gets its first game before any gets its second.
+    wanted = chain(featured, filter(None, chain.from_iterable(zip_longest(*telling.values()))))
+    return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(pick.game for pick in wanted))
+
+
+def publish_heading(store: StoreReader) -> Heading:
+    try:
+        game = store.game_spec().load()
+    except InputError:
+        return Heading(store.settings.name, store.settings.game, None)
+    return Heading(store.settings.name, game.title or store.settings.game, game)
+
+
+def publish_game(store: StoreReader, game_id: int, aliases: Aliases) -> PublicGame:
+    game = store.game(game_id)
+    return PublicGame(
+        label=aliases.game(game.id),
+        bots=[*map(aliases.name, game.bots)],
+        places=game.places,
+        forfeits=[PublicForfeit(fault.player, fault.kind, fault.event) for fault in game.faults],
+        events=store.events(game),
+    )
+
+
+def _bot(bot: StoredBot, name: str) -> PublicBot:
+    language = bot.language if name == bot.name else ""  # Everyone knows who writes Rust.
+    return PublicBot(name, language, bot.staff, bot.excluded_kind, bot.may_be_blameless)
+
+
+def _highlights(choices: Sequence[Choice], aliases: Aliases) -> list[Highlight]:
+    return [Highlight(aliases.game(choice.game), choice.reason, choice.move) for choice in choices]
+
+
+def _leaderboard(standings: Standings, seats: int | None) -> Leaderboard:
+    ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
+    rows = {row["bot"]: {key: row[key] for key in _PUBLIC_KEYS} for row in ranked if row["games"]}
+    meetings: dict[str, dict[str, Meeting]] = {name: {} for name in rows}
+    for pair in standings.head_to_head():
+        meetings[pair["bot"]][pair["opponent"]] = Meeting(pair["games"], pair["score"])
+    bands = rank_bands(standings.ranked_names())
+    return Leaderboard(
+        seats=seats,
+        rows=rows,
+        waiting=[row["bot"] for row in ranked if not row["games"]],
+        games=standings.outcomes.games,
+        meetings=meetings,
+        chart=settling_chart(standings.history, standings.outcomes.names, list(rows)),
+        bands=bands,
+        against_bands=meetings_with(bands, standings.outcomes),
+    )
+
+
+def _by_seat(outcomes: Outcomes, name: str) -> dict[int, list[SeatResult | None]]:
+    """For each table size, a bot's rated games in each seat."""
+    bot = outcomes.names.index(name)
+    return {
+        block.seats: [
+            SeatResult(len(places), float(np.mean(places == 1)), float(places.mean())) if len(places) else None
+            for places in (block.places[block.bots[:, seat] == bot, seat] for seat in range(block.seats))
+        ]
+        for block in outcomes.blocks
+        if (block.bots == bot).any()
+    }

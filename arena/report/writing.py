@@ -1,0 +1,46 @@
+"""Writes a report, or a single game's page."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.report.aliases import Aliases
+from arena.report.feedback import write_feedback
+from arena.report.output import replacing
+from arena.report.publishing import publish_game, publish_heading, publish_league
+from arena.site.pages import write_site
+from arena.site.replay import Replays
+from arena.store.folder import REPORT, cannot_write
+from arena.store.reader import StoreReader
+
+
+@dataclass(frozen=True)
+class Report:
+    index: Path
+    """The site's first page. Its folder is safe to publish."""
+    feedback: Path
+    """A folder with a private file for each bot."""
+
+
+def write_report(folder: str | os.PathLike[str], *, anonymous: bool = False) -> Report:
+    """Write the web site and the private feedback into a results folder, as `arena report` does."""
+    store = StoreReader(Path(folder)).snapshot()
+    with replacing(store.folder / REPORT) as draft:
+        write_site(*publish_league(store, anonymous), draft)
+    return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
+
+
+def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
+    """One game as a single file that is safe to publish."""
+    store = store.snapshot()
+    game = publish_game(store, game_id, Aliases(store.settings, store.bots(), anonymous=False))
+    page = Replays(publish_heading(store)).page(game)
+    try:
+        if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(page)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return path

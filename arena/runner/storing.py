@@ -1,0 +1,100 @@
+"""Puts a run into its results folder: its settings, its versions with their sources, and then its games."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from arena.bots import cache
+from arena.bots.spec import BotSpec
+from arena.engine.deadline import Deadline
+from arena.engine.loop import play_tables
+from arena.engine.matchmaker import Matchmaker
+from arena.league.setup import Setup
+from arena.progress import Listener, note
+from arena.ratings.ledger import Scorekeeper
+from arena.schedule.tables import Table
+from arena.store.folder import set_aside, store_path
+from arena.store.records import PlayedTable, Settings, StoredBot, timestamp
+from arena.store.writer import StoreWriter, create_store
+from arena.workers.jobs import Conditions, PlayTable, Refusal
+from arena.workers.pool import Pool
+
+
+def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes: tuple[int, ...]) -> Settings:
+    game = setup.game
+    return Settings(
+        name=name,
+        game=game.name if game.source is None else game.load().name,
+        game_file=None if game.source is None else game.name,
+        game_version=game.version,
+        rules=dict(game.rules),
+        limits=setup.limits,
+        seed=str(secret),
+        seats=sizes,
+        games_per_bot=0,
+        format=league_format,
+        allow_read=setup.allow_read,
+        roster=None,
+        grading=None,
+    )
+
+
+def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None = None) -> StoredBot:
+    """`earlier` is the same version, if it was stored before."""
+    stored = StoredBot(
+        version=bot.version,
+        fingerprint=bot.program.fingerprint,
+        name=bot.name,
+        author=bot.author,
+        language=bot.program.recipe.language,
+        origin=bot.origin,
+        staff=bot.staff,
+        named_by=bot.named_by,
+        program=bot.program,
+        commands_from_league=bot.commands_from_league,
+        source_kept=bot.has_files,
+        added=earlier.added if earlier else timestamp(),
+    )
+    if refusal is None:
+        return stored
+    return replace(stored, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
+
+
+def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
+    if fresh and store_path(folder).exists():
+        listener(note(f"The earlier results are now in {set_aside(folder)}."))
+    if not store_path(folder).exists():
+        create_store(folder, settings)
+
+
+@contextmanager
+def writing_to(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
+    """The bots' sources go in first, so that no version is ever stored without its own."""
+    with closing(StoreWriter(folder)) as writer:
+        for digest in sorted({bot.program.source for bot in bots if bot.has_files} - writer.kept_sources()):
+            writer.add_source(digest, cache.load_pack(digest))
+        yield writer
+
+
+def play_into(
+    writer: StoreWriter,
+    matchmaker: Matchmaker,
+    pool: Pool,
+    bots: Sequence[BotSpec],
+    conditions: Conditions,
+    listener: Listener,
+    deadline: Deadline,
+) -> None:
+    by_version = {bot.version: bot for bot in bots}
+    scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
+
+    def job_for(table: Table) -> PlayTable:
+        return PlayTable([by_version[version] for version in table.bots], table.first_game, table.lineups(), conditions)
+
+    def store(played: Sequence[PlayedTable]) -> None:
+        writer.add_tables(played)
+        scorekeeper.note_games(sum(table.games for table, _ in played))
+
+    play_tables(matchmaker, pool, job_for, store, listener, deadline)
+    scorekeeper.save()

@@ -1,0 +1,76 @@
+"""Writes the public site."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.languages.detection import LANGUAGES
+from arena.league.model import GAUNTLET
+from arena.site.public import PublicGame, PublicLeague
+from arena.site.rendering import STATIC, render
+from arena.site.replay import Replays
+
+REPLAY_BYTES = 25_000_000
+"""What all the site's replays may weigh together."""
+
+_SITE_FILES = ("site.css", "site.js")
+
+
+@dataclass(frozen=True)
+class _KeptGame:
+    page: str
+    bots: list[str]
+    places: list[int]
+
+
+def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) -> None:
+    """It takes the games in order, for as long as they fit."""
+    for name in ("assets", "bots", "games"):
+        (folder / name).mkdir()
+    replays = Replays(league.heading)
+    for name, text in replays.assets().items():
+        (folder / "assets" / name).write_text(text, encoding="utf-8")
+    for name in _SITE_FILES:
+        shutil.copyfile(STATIC / name, folder / "assets" / name)
+
+    bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
+    kept = _write_replays(replays, games, bot_pages, folder)
+    shared = {
+        "league": league.heading.league,
+        "game_title": league.heading.game_title,
+        "sizes": league.sizes,
+        "limits": league.limits,
+        "format": league.format,
+        "gauntlet": league.format == GAUNTLET,
+        "games_to_play": league.games_to_play,
+        "unconfined": league.unconfined,
+        "languages": {key: language.title for key, language in LANGUAGES.items()},
+        "bots": {bot.name: bot for bot in league.bots},
+        "staff": [bot.name for bot in league.bots if bot.staff],
+        "bot_pages": bot_pages,
+        "overall": league.overall,
+        "by_size": league.by_size,
+        "kept": kept,
+    }
+    featured = [pick for pick in league.featured if pick.game in kept]
+    for board in (league.overall, *league.by_size):
+        shown = [pick for pick in featured if board.seats in (None, len(kept[pick.game].bots))]
+        (folder / board.page).write_bytes(render("league.html", **shared, root="", board=board, featured=shown))
+    for bot in league.bots:
+        shown = [pick for pick in league.telling.get(bot.name, []) if pick.game in kept]
+        page = render("bot.html", **shared, root="../", bot=bot, telling=shown, by_seat=league.by_seat.get(bot.name))
+        (folder / bot_pages[bot.name]).write_bytes(page)
+
+
+def _write_replays(
+    replays: Replays, games: Iterable[PublicGame], bot_pages: Mapping[str, str], folder: Path
+) -> dict[str, _KeptGame]:
+    kept, room = {}, REPLAY_BYTES
+    for game in games:
+        page = replays.page(game, bot_pages)
+        if (room := room - len(page)) < 0:
+            break
+        kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places)
+        (folder / kept[game.label].page).write_bytes(page)
+    return kept

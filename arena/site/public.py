@@ -1,0 +1,67 @@
+"""All that may be published of a league. Whatever has no field here cannot get into a page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.games.interface import Game
+from arena.limits import Limits
+from arena.site.leaderboard import Leaderboard, SeatResult
+
+
+@dataclass(frozen=True)
+class PublicBot:
+    name: str
+    language: str
+    staff: bool
+    excluded_kind: str | None
+    may_be_blameless: bool
+
+
+@dataclass(frozen=True)
+class PublicForfeit:
+    player: int
+    kind: str
+    event: int
+
+
+@dataclass(frozen=True)
+class PublicGame:
+    label: str
+    bots: list[str]
+    places: list[int]
+    forfeits: list[PublicForfeit]
+    events: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Highlight:
+    game: str
+    """Its label."""
+    reason: str
+    move: int | None = None
+    """Where the replay should open."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    league: str
+    game_title: str
+    game: Game | None
+    """Its rules and its ways of telling. A plug-in may have gone: its events can still be listed."""
+
+
+@dataclass(frozen=True)
+class PublicLeague:
+    heading: Heading
+    format: str
+    sizes: tuple[int, ...]
+    limits: Limits
+    games_to_play: int
+    unconfined: bool
+    bots: list[PublicBot]
+    overall: Leaderboard
+    by_size: list[Leaderboard]
+    featured: list[Highlight]
+    telling: dict[str, list[Highlight]]
+    by_seat: dict[str, dict[int, list[SeatResult | None]]]
+    """Both by bot."""

@@ -1,0 +1,145 @@
+"""Checks one bot, or all of a league's."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.league.loader import LeagueSource, borrow_setup, load_league
+from arena.league.setup import Setup
+from arena.limits import MB, Limits
+from arena.progress import Listener, Progress, ignore, note
+from arena.referee.process_seat import Timing
+from arena.roster.matching import match_roster
+from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
+from arena.runner.entrants import check_benchmarks, gather_entrants
+from arena.submissions.named import find_paths
+from arena.submissions.naming import refused_wishes
+from arena.workbench.check_job import CheckBot, Observations
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_all
+
+SECRET = 1
+"""Fixed, so that a failure shows again at the next check."""
+
+_USUAL_SIZES = (2, 4, 8)
+_NEAR_A_LIMIT = 0.8
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    bot: str
+    language: str
+    passed: bool
+    fault: str | None
+    """Its kind."""
+    detail: str
+    """The cause and the likely fix."""
+    failed_at: str
+    turn: dict[str, Any] | None
+    """The view and the legal actions of the turn that it failed."""
+    output: str
+    """What it printed in that game."""
+    limits: dict[str, int]
+    near_limits: list[str]
+    """Of "time" and "memory": those that a slower machine may push it over."""
+    by_seats: list[dict[str, Any]]
+    """What it used at each table size."""
+    decisions: dict[str, int]
+    """How often it met each kind, the commonest first."""
+
+
+def check_bot(
+    bot: str | os.PathLike[str],
+    *,
+    league: LeagueSource | None = None,
+    game: str | None = None,
+    sandbox: bool = True,
+    progress: Listener | None = None,
+) -> CheckResult:
+    """Build a bot and try it at every kind of decision, as `arena check BOT` does."""
+    if not isinstance(bot, str | os.PathLike):
+        raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
+    setup = borrow_setup(league, game)[0].relaxed(sandbox)
+    return _check_all(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)[0]
+
+
+def check_league(
+    league: LeagueSource, *, workers: int | None = None, sandbox: bool = True, progress: Listener | None = None
+) -> list[CheckResult]:
+    """Check every bot of a league, as `arena check --league` does."""
+    listener, loaded = progress or ignore, load_league(league)
+    setup = loaded.setup.relaxed(sandbox)
+    entrants = gather_entrants(replace(loaded, setup=setup))
+    check_benchmarks(entrants)
+    results = _check_all(entrants.bots, setup, workers, entrants.all_builtin, listener)
+    problems = [] if entrants.roster is None else match_roster(entrants.roster, entrants.bots).problems()
+    for problem in [*refused_wishes(entrants.bots), *problems]:
+        listener(note(problem))
+    return results
+
+
+def _sizes_to_check(setup: Setup) -> list[int]:
+    """The smallest, a middling and the largest of the league's table sizes, or of the game's."""
+    if setup.seats:
+        return sorted({setup.seats[0], setup.seats[len(setup.seats) // 2], setup.seats[-1]})
+    game = setup.game.load()
+    return sorted({max(game.min_players, min(size, game.max_players)) for size in _USUAL_SIZES})
+
+
+def _check_all(
+    bots: Sequence[BotSpec], setup: Setup, workers: int | None, trusted: bool, listener: Listener
+) -> list[CheckResult]:
+    results, sizes = {}, _sizes_to_check(setup)
+    with LocalPool(workers) as pool:
+        conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted, listener))
+        listener(Progress("checking", 0, len(bots)))
+        for position, seen in run_all(pool, (CheckBot(bot, sizes, conditions) for bot in bots)):
+            require_toolchain(seen.bot, seen.failure)
+            results[position] = _result(seen, setup)
+            listener(Progress("checking", len(results), len(bots)))
+    return [results[position] for position in sorted(results)]
+
+
+def _result(seen: Observations, setup: Setup) -> CheckResult:
+    failure = seen.failure
+    return CheckResult(
+        bot=seen.bot.name,
+        language=seen.bot.program.recipe.language,
+        passed=failure is None,
+        fault=failure.kind if failure else None,
+        detail=failure.detail if failure else "",
+        failed_at=seen.failed_at,
+        turn=seen.question,
+        output=seen.output,
+        limits=asdict(setup.limits),
+        near_limits=[] if failure else _near_limits(list(seen.timings.values()), setup.limits),
+        by_seats=[_usage(seats, seen.games[seats], timing) for seats, timing in seen.timings.items()],
+        decisions=dict(seen.decisions.most_common())
+        | {kind: seen.decisions[kind] for kind in setup.game.load().decisions},
+    )
+
+
+def _usage(seats: int, games: int, timing: Timing) -> dict[str, Any]:
+    return {
+        "seats": seats,
+        "games": games,
+        "moves": timing.moves,
+        "mean_move_ms": 1000 * timing.seconds / max(1, timing.moves),
+        "slowest_move_ms": 1000 * timing.slowest,
+        "bank_used_ms": 1000 * timing.bank_used,
+        "startup_ms": 1000 * timing.slowest_start,
+        "peak_memory_mb": timing.peak_memory / MB or None,
+    }
+
+
+def _near_limits(timings: Sequence[Timing], limits: Limits) -> list[str]:
+    bank_used = max(timing.bank_used for timing in timings)
+    time_used = limits.move_ms / 1000 + bank_used if bank_used else max(timing.slowest for timing in timings)
+    shares = {
+        "time": 1000 * time_used / (limits.move_ms + limits.bank_ms),
+        "memory": max(timing.peak_memory / MB / limits.memory_mb for timing in timings),
+    }
+    return [name for name, share in shares.items() if share > _NEAR_A_LIMIT]

@@ -1,0 +1,96 @@
+"""Tries a bot at several table sizes, until it has met every kind of decision or has failed."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.bots.spec import BotSpec
+from arena.games.interface import Game
+from arena.games.registry import blaming_game
+from arena.inprocess import CallableSeat
+from arena.referee.game import Seat, play_game
+from arena.referee.process_seat import ProcessSeat, Timing
+from arena.workers.jobs import Admit, Conditions, Refusal, command_for
+
+Json = dict[str, Any]
+
+# Each lap plays a game at every size. A quick bot gets every seat; a slow one stops once it has met everything.
+_ENOUGH_LAPS = 8
+_ENOUGH_SECONDS = 3.0
+# A kind may never come up: a bot that always passes never has to decide after a draw.
+_MOST_LAPS = 16
+_MOST_SECONDS = 30.0
+
+
+@dataclass
+class Observations:
+    bot: BotSpec
+    failure: Refusal | None = None
+    failed_at: str = ""
+    question: Json | None = None
+    """The view and the legal actions of the turn that it failed."""
+    output: str = ""
+    games: Counter[int] = field(default_factory=Counter)
+    timings: dict[int, Timing] = field(default_factory=dict)
+    """Both by table size."""
+    decisions: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class CheckBot:
+    bot: BotSpec
+    sizes: Sequence[int]
+    conditions: Conditions
+
+    @property
+    def bots(self) -> Sequence[BotSpec]:
+        return [self.bot]
+
+    def run(self) -> Observations:
+        seen = Observations(self.bot, Admit(self.bot, self.conditions).run())
+        if seen.failure:
+            return seen
+        game, command = self.conditions.game.load(), command_for(self.bot, self.conditions)
+        seats = {size: _WatchedSeat.running(command, game, self.conditions.limits) for size in self.sizes}
+        with ExitStack() as processes:
+            for size, seat in seats.items():
+                processes.callback(seat.close)
+                seen.timings[size], seat.decisions = seat.timing, seen.decisions
+            self._play(game, seats, seen)
+            for seat in seats.values():
+                seat.finish()
+        return seen
+
+    def _play(self, game: Game, seats: "dict[int, _WatchedSeat]", seen: Observations) -> None:
+        started, limits = time.monotonic(), self.conditions.limits
+        for lap in range(_MOST_LAPS):
+            for size, seat in seats.items():
+                table: list[Seat] = [CallableSeat("builtin:random", game, limits) for _ in range(size - 1)]
+                table.insert(lap % size, seat)
+                seen.games[size] += 1
+                played = play_game(game, table, self.conditions.secret, seen.games.total())
+                output = seat.take_log()
+                for fault in played.faults:
+                    seen.failure, seen.output = Refusal(fault.kind, fault.detail), output
+                    seen.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
+                    seen.question = seat.question
+                    return
+            elapsed = time.monotonic() - started
+            # Two laps at least, because many bots fail only when a second game starts.
+            enough = lap + 1 >= _ENOUGH_LAPS or (lap > 0 and elapsed > _ENOUGH_SECONDS)
+            if enough and (seen.decisions.keys() >= set(game.decisions) or elapsed > _MOST_SECONDS):
+                return
+
+
+class _WatchedSeat(ProcessSeat):
+    decisions: Counter[str]
+    question: Json | None = None
+
+    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        with blaming_game(self._game.name):
+            self.decisions[self._game.decision_kind(view, legal)] += 1
+            self.question = {"view": view, "legal": [dict(action) for action in legal]}
+        return super().turn(view, events, legal)

@@ -1,0 +1,104 @@
+"""The bot that `replay --into` feeds a game to: a stored version, or a path that is run as the stored player was."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from arena.bots import cache
+from arena.bots.spec import BotSpec, Entry, Program
+from arena.errors import InputError
+from arena.league.setup import Setup
+from arena.sdk.builtin import PREFIX, builtin_bots
+from arena.store.reader import StoreReader
+from arena.store.records import StoredBot, StoredGame
+from arena.submissions.discovery import is_builtin, named_path
+from arena.submissions.named import find_named
+from arena.versions import why_no_source
+from arena.workbench.players import likeliest, list_players, player_called
+
+
+class Substitute(NamedTuple):
+    bot: BotSpec
+    player: int
+    cautions: list[str]
+    """Where it is not run as the stored player was."""
+
+
+def find_substitute(
+    store: StoreReader, game: StoredGame, reference: str, viewer: str | None, setup: Setup
+) -> Substitute:
+    entry, players = Entry(reference), [store.bot(version) for version in game.versions]
+    stored = None
+    if not (is_builtin(entry) or named_path(entry)):
+        stored = next((bot for bot in players if bot.name == reference), None) or store.find_bot(reference)
+    bot = _revived(store, stored, setup) if stored else find_named([entry], setup)[0]
+    player = _likely_player(game, players, bot) if viewer is None else player_called(game, viewer)
+    if stored:
+        return Substitute(bot, player, [])
+    bot, cautions = _run_as(players[player], bot, entry, setup)
+    return Substitute(bot, player, cautions)
+
+
+def _revived(store: StoreReader, stored: StoredBot, setup: Setup) -> BotSpec:
+    if stored.language == "builtin":
+        program = _builtin_program(stored, setup)
+    elif stored.program and stored.source_kept:
+        program = stored.program
+        cache.store_pack(store.source(stored))
+    else:
+        raise InputError(f"{why_no_source(stored)} Give --into the bot's path instead.")
+    # Files that were refused are not written to the disk now, either.
+    problem = stored.excluded if stored.excluded_kind == "build" and not stored.may_be_blameless else None
+    return BotSpec(stored.name, program, stored.author, stored.version, origin=stored.origin, problem=problem)
+
+
+def _builtin_program(stored: StoredBot, setup: Setup) -> Program:
+    """This release's, if it is still the one that played."""
+    args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
+    for name in builtin_bots(setup.game.load()):
+        [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
+        if bot.program.fingerprint == stored.fingerprint:
+            return bot.program
+    raise InputError(
+        f"{stored.name} was a built-in bot that this release no longer has in that version. "
+        f"Use the release that played it, or give --into {PREFIX}NAME."
+    )
+
+
+def _likely_player(game: StoredGame, players: Sequence[StoredBot], bot: BotSpec) -> int:
+    same_version = [number for number, player in enumerate(players) if player.version == bot.version]
+    same_files = [number for number, player in enumerate(players) if bot.origin and player.origin == bot.origin]
+    same_name = [number for number, player in enumerate(players) if player.name == bot.name]
+    forfeiters = [fault.player for fault in game.faults]
+    variants_that_forfeited = [number for number in same_files if number in forfeiters]
+    for candidates in (same_version, variants_that_forfeited, same_name, same_files, forfeiters):
+        if len({game.versions[number] for number in candidates}) == 1:
+            return likeliest(game, candidates)
+    raise InputError(f"Whose messages should {bot.name} get? Add --as with one of: {list_players(game)}.")
+
+
+def _run_as(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tuple[BotSpec, list[str]]:
+    """Any bot can take the player's variables, but only the same program knows its arguments and commands."""
+    if (stored := player.program) is None:
+        if bot.program.fingerprint == player.fingerprint:
+            return bot, []
+        return bot, [f"These results do not say which `args` and `env` {player.name} had, so {bot.name} got none."]
+    if _is_the_same_program(player, stored, bot):
+        if player.commands_from_league:
+            entry = replace(entry, build=stored.recipe.build, run=stored.recipe.run)
+        [bot] = find_named([replace(entry, args=stored.args, env=stored.env)], setup)
+        return bot, []
+    bot = replace(bot, program=replace(bot.program, env=stored.env))
+    if not stored.args:
+        return bot, []
+    return bot, [
+        f"{bot.name} is another program, so it did not get {player.name}'s arguments: {shlex.join(stored.args)}"
+    ]
+
+
+def _is_the_same_program(player: StoredBot, stored: Program, bot: BotSpec) -> bool:
+    """Mended or not."""
+    same_file_name = bool(bot.origin) and os.path.basename(bot.origin) == os.path.basename(player.origin)
+    return same_file_name or bot.program.source == stored.source
