@@ -6,9 +6,10 @@ from random import Random
 from statistics import median
 
 from arena.comparing.compare import DEFAULT_MAX_GAMES
-from arena.ratings.outcomes import gather
+from arena.ratings.outcomes import Outcomes
 from arena.ratings.separation import separate
 from arena.ratings.sequential import SequentialTest
+from arena.ratings.tally import outcomes_in, tally_of
 from arena.schedule.planner import plan_tables
 from arena.store.records import StoredGame
 
@@ -31,6 +32,12 @@ def comparisons(edge: float, trials: int, seed: int = 0) -> tuple[Counter[str], 
     return verdicts, median(lengths)
 
 
+def outcomes_of(names: Sequence[str], games: Sequence[tuple[int, int, list[str], list[int]]]) -> Outcomes:
+    """Each game is its id, its table, its bots and their places."""
+    tally = tally_of(StoredGame(game_id, table, bots, bots, places, []) for game_id, table, bots, places in games)
+    return outcomes_in([tally], {name: name for name in names})
+
+
 def rank_ranges(
     strengths: Sequence[float], seats: int, games: int, table_effect: float, trials: int, seed: int = 0
 ) -> tuple[float, float]:
@@ -51,8 +58,8 @@ def rank_ranges(
             for game_id, lineup in enumerate(lineups, table.first_game):
                 scores = [form[bot] + rng.gauss(0, 1) for bot in lineup]
                 places = [1 + sum(other > own for other in scores) for own in scores]
-                played.append(StoredGame(game_id, table.first_game, [table.bots[bot] for bot in lineup], places, []))
-        separation = separate(gather(names, played))
+                played.append((game_id, table.first_game, [table.bots[bot] for bot in lineup], places))
+        separation = separate(outcomes_of(names, played))
         ranges = [separation.rank_range(bot) for bot in range(len(names))]
         covered += all(low <= first and last <= high for (low, high), (first, last) in zip(ranges, truth, strict=True))
         width += sum(high - low + 1 for low, high in ranges)

@@ -19,12 +19,13 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import arena
-from arena.ratings.standings import rating_cache
+from arena.ratings.ledger import Ledger
 from arena.referee.process_seat import Timing
 from arena.referee.recording import Recorder
 from arena.referee.table import GameResult, TableResult
 from arena.schedule.planner import plan_tables
 from arena.store.reader import StoreReader
+from arena.store.records import PlayedTable
 from arena.store.writer import StoreWriter, create_store
 
 SIZES = (2, 4, 8)
@@ -40,14 +41,14 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
     games_per_bot = round(games / bots / sum(1 / size for size in SIZES))
     tables = plan_tables(names, SIZES, games_per_bot)
     settings = replace(sample.settings, name="A large league", games_per_bot=games_per_bot)
-    entrants = [replace(sample.bots()[0], name=name, language="python") for name in names]
+    entrants = [replace(sample.bots()[0], name=name, version=name, language="python") for name in names]
     played = {size: [game for game in sample.games() if len(game.bots) == size] for size in SIZES}
     recordings: dict[tuple[int, int, int], bytes] = {}
     rng, [protections] = Random(0), sample.protections()
     folder.mkdir(parents=True)
     create_store(folder, settings)
     with closing(StoreWriter(folder)) as writer:
-        writer.prepare(settings, entrants, [], tables)
+        writer.enter(settings, entrants, [], tables)
         for table in tables:
             size = len(table.bots)
             first = rng.randrange(len(played[size]))
@@ -58,12 +59,12 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
                     recorder.add(sample.events(game), [])
                 recordings[key] = recorder.finish()
             results = [
-                GameResult(table.first_game + index, lineup, game.places, [], ["a line of debugging\n"] * size)
+                GameResult(table.first_game + index, lineup, game.places, [], ["a line of debugging\n"] * size, [])
                 for index, (lineup, game) in enumerate(zip(table.lineups(), reused, strict=True))
             ]
             timing = Timing(moves=1000, seconds=1.0, slowest=0.01, peak_memory=10 << 20)
-            writer.add_table(table, TableResult(results, recordings[key], [timing] * size, protections))
-        writer.replace_cache(rating_cache(StoreReader(folder)))
+            writer.add_tables([PlayedTable(table, TableResult(results, recordings[key], [timing] * size, protections))])
+        Ledger(StoreReader(folder)).save(writer)
 
 
 def _processor_seconds() -> float:

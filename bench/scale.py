@@ -8,14 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.league.loader import load_league
-from arena.ratings.standings import rating_cache
-from arena.runner.entrants import gather_entrants, stored_bot
+from arena.ratings.ledger import Scorekeeper
+from arena.runner.admission import conditions_for
+from arena.runner.entrants import gather_entrants
+from arena.runner.past import Past
+from arena.runner.storing import stored_bot
 from arena.schedule.planner import plan_tables
 from arena.store.folder import store_path
-from arena.store.reader import StoreReader
+from arena.store.records import PlayedTable
 from arena.store.writer import StoreWriter, create_store
 from arena.workers.jobs import PlayTable
 from arena.workers.local import LocalPool
+from arena.workers.pool import run_one
 from bench.measuring import ARENA, C_BOT, CORES, report, run_league, spread, timed
 
 _FLOODER = """import sys
@@ -60,22 +64,25 @@ def flood(folder: Path, repeats: int) -> None:
 
 def client(folder: Path, repeats: int) -> None:
     """One real table's result, unpickled, stored and rated as if each table of a league had sent it."""
-    entrants = gather_entrants(load_league({"bots": ["builtin:greedy"] * 4}))
-    tables = plan_tables([bot.name for bot in entrants.bots], [4], 32_000)
+    league = load_league({"bots": ["builtin:greedy"] * 4})
+    entrants = gather_entrants(league)
+    bots, _ = Past(secret=0).recognise(entrants.bots)
+    tables = plan_tables([bot.version for bot in bots], [4], 32_000)
     with LocalPool(1) as pool:
-        [(_, result)] = pool.map([PlayTable(entrants.bots, 1, tables[0].lineups(), entrants.conditions(0, True))])
+        result = run_one(pool, PlayTable(bots, 1, tables[0].lineups(), conditions_for(league.setup, 0, sandbox=True)))
     sent, settings, rates = pickle.dumps(result), entrants.settings(0, (4,)), []
     for attempt in range(repeats):
         (out := folder / f"client{attempt}").mkdir()
         create_store(out, settings)
         with closing(StoreWriter(out)) as store:
-            store.prepare(settings, [stored_bot(bot, None) for bot in entrants.bots], [], tables)
-            started = time.perf_counter()
+            store.enter(settings, [stored_bot(bot, None) for bot in bots], [], tables)
+            started, scorekeeper = time.perf_counter(), Scorekeeper(store, 0)
             for table in tables:
                 received = pickle.loads(sent)
                 games = [replace(game, id=game.id + table.first_game - 1) for game in received.games]
-                store.add_table(table, replace(received, games=games))
-            store.replace_cache(rating_cache(StoreReader(out)))
+                store.add_tables([PlayedTable(table, replace(received, games=games))])
+                scorekeeper.note_games(table.games)
+            scorekeeper.save()
             rates.append(sum(table.games for table in tables) / (time.perf_counter() - started))
     report("a client storing and rating, 4 seats: games/s", spread(rates))
 

@@ -37,7 +37,9 @@ def logbook(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[
     """An entry for each game in which the version faulted or printed."""
     faulty = {game_id for game_id, _ in forfeits}
     faults = ((game_id, f"forfeited as player {f.player} ({f.kind}). {f.detail}") for game_id, f in forfeits)
-    printed = ((game_id, f"printed:\n{indent(text, '| ', lambda _: True)}") for game_id, text in store.logs(bot))
+    printed = (
+        (game_id, f"printed:\n{indent(text, '| ', lambda _: True)}") for game_id, text in store.logs(bot.version)
+    )
     for game_id, parts in groupby(merge(faults, printed, key=lambda part: part[0]), key=lambda part: part[0]):
         body = indent("\n".join(text for _, text in parts), "  ")
         yield LogEntry(game_id, game_id in faulty, f"Game {game_id}\n{body}")

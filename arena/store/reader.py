@@ -167,9 +167,9 @@ class StoreReader:
                 return decoded(_BANKS, unpacked(row.data, what), what)[game.id - game.table][player]
         return []
 
-    def logs(self, bot: StoredBot) -> Iterator[tuple[int, str]]:
+    def logs(self, reference: str) -> Iterator[tuple[int, str]]:
         """What a version printed, by game id."""
-        file = self._file.snapshot()
+        file, bot = self._file.snapshot(), self.bot(reference)
         with file.transaction() as rows:
             logs = sorted(rows.read(LOGS, file.contents.row_ids[bot.version]))
             logs = [log for log in logs if file.contents.table_of(log.game_id)]

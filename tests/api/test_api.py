@@ -24,11 +24,15 @@ def test_the_public_surface():
         if inspect.isfunction(value := getattr(arena, name))
     }
     assert parameters == {
+        "check_bot": "bot league game sandbox progress",
         "check_game": "game rules games",
-        "compare": "new old seats max_games margin seed workers league game sandbox progress",
+        "check_league": "league workers sandbox progress",
+        "grade": "folder league",
+        "write_report": "folder anonymous",
+        "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move",
         "load": "folder",
         "play": "bots games seed first_id game rules events",
-        "run": "league out workers fresh update cluster progress",
+        "run": "league out workers fresh update cluster progress duration",
     }
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from arena.bots.author import author_of
 from arena.errors import InputError
 from arena.roster.matching import match_roster
 from arena.roster.reading import Student, read_roster
@@ -54,8 +55,9 @@ def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, saved, message):
 
 
 def submission(label, platform_id=None, name=None):
-    identities = (platform_id, label) if platform_id else (label,)
-    return StoredBot(name or label, "v", "python", f"/class/{label}.zip", False, identities, None, None)
+    origin = f"/class/{label}.zip"
+    author, named_by = author_of(origin, label, platform_id or ""), "itself" if name else "file"
+    return StoredBot("v", "fingerprint", name or label, author, "python", origin, named_by=named_by)
 
 
 @pytest.mark.parametrize(
@@ -102,3 +104,9 @@ def test_a_bot_cannot_claim_a_classmate_by_its_name():
     roster = [Student("Student One"), Student("Student Two")]
     matching = match_roster(roster, [submission("Student Two", name="Student One")])
     assert list(matching.bots.values()) == [None, "Student One"]
+
+
+def test_a_bot_cannot_claim_the_file_that_the_roster_names_for_a_classmate():
+    roster = [Student("Student One", bot="mystery.zip"), Student("Student Two", bot="Deep Blue")]
+    bots = [submission("mystery"), submission("thief", name="mystery.zip"), submission("other", name="Deep Blue")]
+    assert list(match_roster(roster, bots).bots.values()) == ["mystery", "Deep Blue"]

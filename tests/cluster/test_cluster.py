@@ -16,7 +16,7 @@ from arena.cluster.pool import ClusterPool
 from arena.errors import HostError, InputError
 from arena.league.loader import load_league
 from arena.workers.jobs import ProbeHost
-from arena.workers.local import ATTEMPTS
+from arena.workers.pool import ATTEMPTS, run_all
 from tests.cluster.jobs import Failing, ParticularHostError
 from tests.support import (
     ROOT,
@@ -230,16 +230,16 @@ def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
         raise KeyError("arena's own")
 
     cluster.add_worker("one", PYTHONPATH=str(ROOT))
-    with ClusterPool(cluster.address, load_league(league("builtin:random", "builtin:greedy")), print) as pool:
+    with ClusterPool(cluster.address, load_league(league("builtin:random", "builtin:greedy")).setup, print) as pool:
         with pytest.raises(KeyError, match="arena's own"):
-            list(pool.map(faulty_jobs()))
+            list(run_all(pool, faulty_jobs()))
         # Each of the cluster's attempts goes to a worker's own pool, which makes as many.
         for error, attempts in ((HostError, ATTEMPTS**2), (InputError, 1), (ParticularHostError, 1)):
             tally = tmp_path / error.__name__
             with pytest.raises(error, match="on purpose"):
-                list(pool.map([Failing(error, tally)]))
+                list(run_all(pool, [Failing(error, tally)]))
             assert len(tally.read_text()) == attempts
         [client] = set(children_of(os.getpid())) & set(processes_with("arena.cluster.client"))
         os.kill(client, signal.SIGKILL)
         with pytest.raises(HostError, match="The Dask client on this machine died"):
-            list(pool.map([ProbeHost()]))
+            list(run_all(pool, [ProbeHost()]))

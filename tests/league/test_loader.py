@@ -65,15 +65,15 @@ def test_the_way_a_file_is_saved_changes_nothing(load, saved):
 
 def test_the_clean_file_means_what_it_says(load):
     league = load(CLEAN)
-    assert (league.name, league.seats, league.seed) == ("Ligue d'été", (2, 4), 42)
-    assert league.limits == Limits(1500, 10_000, 512)
-    assert league.game.rules["must_beat"] is False
-    assert league.game.rules["board"]["squares"][1] == {"square": 13, "effect": "green", "to": 19}
+    assert (league.name, league.setup.seats, league.seed) == ("Ligue d'été", (2, 4), 42)
+    assert league.setup.limits == Limits(1500, 10_000, 512)
+    assert league.setup.game.rules["must_beat"] is False
+    assert league.setup.game.rules["board"]["squares"][1] == {"square": 13, "effect": "green", "to": 19}
 
 
 def test_values_mean_what_a_person_meant(load):
     league = load("sandbox: off\nseed: 010\nseats: 2-8\nbots: [{name: no, path: a}, {name: 007, path: b}]")
-    assert (league.sandbox, league.seed, league.seats) == (False, 10, (2, 3, 4, 5, 6, 7, 8))
+    assert (league.setup.sandbox, league.seed, league.setup.seats) == (False, 10, (2, 3, 4, 5, 6, 7, 8))
     assert [entry.name for entry in league.entries] == ["no", "007"]
     assert load('bots: ["bots\\new"]').entries[0].path == "bots\\new"
     assert load("games_per_bot: 1,000").games_per_bot == 1000
@@ -174,7 +174,7 @@ def test_any_file_loads_or_is_refused_by_name(tmp_path_factory, content):
 
 @pytest.mark.parametrize(("written", "bank_ms"), [(0, 0), ("0ms", 0), ("500 ms", 500), ("1,5s", 1500)])
 def test_a_bank_is_a_time_or_nothing(written, bank_ms):
-    assert load_league({"bots": ["builtin:random"], "limits": {"bank": written}}).limits.bank_ms == bank_ms
+    assert load_league({"bots": ["builtin:random"], "limits": {"bank": written}}).setup.limits.bank_ms == bank_ms
 
 
 @pytest.mark.parametrize("limits", [{"bank": 500}, {"bank": "-1s"}, {"move": 0}])

@@ -2,11 +2,9 @@
 
 import pytest
 
-from arena.ratings.outcomes import gather
 from arena.ratings.separation import separate
 from arena.ratings.sequential import SequentialTest
-from arena.store.records import StoredGame
-from bench.calibration import GRADED, comparisons, rank_ranges
+from bench.calibration import GRADED, comparisons, outcomes_of, rank_ranges
 from tests.support import run
 
 
@@ -26,8 +24,8 @@ def test_a_short_streak_proves_nothing():
     for _ in range(5):
         test.add(1.0)
     assert test.verdict == "undecided"
-    games = [StoredGame(number, 1, ["a", "b"], [1, 2], []) for number in range(1, 5)]
-    assert separate(gather(["a", "b"], games)).rank_range(0) == (1, 2)
+    games = [(number, 1, ["a", "b"], [1, 2]) for number in range(1, 5)]
+    assert separate(outcomes_of(["a", "b"], games)).rank_range(0) == (1, 2)
 
 
 @pytest.mark.parametrize(
@@ -44,8 +42,8 @@ def test_clear_gaps_give_single_ranks():
 
 
 def test_bots_that_no_games_connect_are_not_told_apart():
-    games = [StoredGame(n, n, ["a", "b"] if n % 2 else ["c", "d"], [1, 2], []) for n in range(1, 200)]
-    separation = separate(gather("abcde", games))
+    games = [(n, n, ["a", "b"] if n % 2 else ["c", "d"], [1, 2]) for n in range(1, 200)]
+    separation = separate(outcomes_of("abcde", games))
     assert [separation.rank_range(bot) for bot in range(5)] == [(1, 4), (2, 5), (1, 4), (2, 5), (1, 5)]
 
 

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 import arena
-from arena.report import write_feedback, write_report
 from arena.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
 from tests.support import SEED, write, write_bot
@@ -35,8 +34,7 @@ def classroom(tmp_path_factory):
         "bots": ["builtin:random", str(folder / "in/*")],
     }
     store = StoreReader(arena.run(league, folder / "out", workers=1).folder)
-    write_report(store, anonymous=False)
-    write_feedback(store, anonymous=False)
+    arena.write_report(store.folder)
     return store
 
 

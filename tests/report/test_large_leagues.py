@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+import arena
 from arena.ratings.standings import Standings
-from arena.report import write_report
+from arena.site import pages
 from arena.store.reader import StoreReader
 from bench.report_scale import play_sample, synthesise
 from tests.report.leagues import overflows
@@ -19,8 +20,8 @@ def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     synthesise(folder / "out", play_sample(folder / "sample", rules=SHORT, seed=SEED), BOTS, 1000)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "REPLAY_BYTES", 0)
-        write_report(StoreReader(folder / "out"), anonymous=False)
+        patch.setattr(pages, "REPLAY_BYTES", 0)
+        arena.write_report(folder / "out")
     return StoreReader(folder / "out")
 
 

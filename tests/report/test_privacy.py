@@ -7,11 +7,13 @@ from itertools import pairwise
 
 import pytest
 
+import arena
+from arena.bots.author import Author
 from arena.errors import HostError, InputError
-from arena.report import write_feedback, write_report
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
 from arena.roster.reading import Student
+from arena.site import pages
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE, play, published
 from tests.support import SEED, cli, write, write_bot
 
@@ -23,13 +25,13 @@ def alias_key(store):
 
 def students(store, names):
     model = store.bot("crasher")
-    return [replace(model, name=name, identities=("86420", "label")) for name in names]
+    return [replace(model, name=name, author=Author("label", "label", "86420")) for name in names]
 
 
 def test_the_site_holds_no_seed_id_path_source_or_log(classroom):
     text = published(classroom)
     secrets = [str(SEED), "bot-471", "00471", "5550002", "Student One", "97531", "private-course-folder", ".py"]
-    secrets += [PRIVATE_LOG, PRIVATE_SOURCE, "Traceback", classroom.bot("crasher").version]
+    secrets += [PRIVATE_LOG, PRIVATE_SOURCE, "Traceback", classroom.bot("crasher").fingerprint]
     assert [secret for secret in secrets if secret in text] == []
     assert list(alias_key(classroom)) == ["bot-471"]
     assert alias_key(classroom)["bot-471"]["alias"] in text
@@ -97,7 +99,7 @@ def test_feedback_is_bounded_keeps_a_late_fault_and_separates_similar_names(tmp_
     loud = write_bot(tmp_path / "loud.py", "print('\\x1b' + 'noise ' * 9000, file=sys.stderr); reply(game // 20 * 99)")
     bots = [{"name": "Loud", "path": str(loud)}, {"name": "loud!", "path": "builtin:random"}]
     store = play(tmp_path / "out", 2, bots=bots, games_per_bot=20, rules={"board": {"star": 4}})
-    folder = write_feedback(store, anonymous=False)
+    folder = arena.write_report(store.folder).feedback
     assert sorted(path.name for path in folder.glob("*.*") if path.suffix) == ["loud-2.txt", "loud.txt"]
     text = (folder / "loud.txt").read_text()
     assert len(text) < 2 * SECTION_BYTES < sum(len(log) for _, log in store.logs("Loud"))
@@ -108,7 +110,7 @@ def test_a_folder_that_arena_did_not_write_is_left_alone(copy):
     (copy.folder / "report/.arena").unlink()
     essay = write(copy.folder / "report/essay.txt", "mine")
     with pytest.raises(InputError, match="Move it elsewhere"):
-        write_report(copy, anonymous=False)
+        arena.write_report(copy.folder)
     assert essay.read_text() == "mine"
 
 
@@ -117,8 +119,8 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = published(copy)
-    monkeypatch.setattr(site, "render", full)
+    monkeypatch.setattr(pages, "render", full)
     with pytest.raises(HostError, match="Free some space"):
-        write_report(copy, anonymous=True)
+        arena.write_report(copy.folder, anonymous=True)
     assert published(copy) == before
     assert not [*copy.folder.glob(".report*")]

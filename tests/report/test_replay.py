@@ -4,9 +4,10 @@ import shutil
 
 import pytest
 
+import arena
 from arena.errors import InputError
 from arena.games import liars_dice
-from arena.report import write_replay, write_report
+from arena.report.writing import write_replay
 from arena.store.reader import StoreReader
 from arena.workbench.narration import narrate_game
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, overflows, play, states
@@ -53,7 +54,7 @@ def tables(store, game, watcher=None):
 
 
 def watch(page, store, game, folder, address=""):
-    page.goto(write_replay(store, game, folder / "game.html").as_uri() + address)
+    page.goto(write_replay(store, game.id, folder / "game.html").as_uri() + address)
 
 
 def move(page):
@@ -186,9 +187,9 @@ def test_a_single_replay_needs_no_other_file_and_keeps_hostile_names_as_text(pag
 
 def test_a_replay_that_cannot_be_written_says_why(copy, game):
     with pytest.raises(InputError, match="Cannot write"):
-        write_replay(copy, game, copy.folder)
+        write_replay(copy, game.id, copy.folder)
     with pytest.raises(InputError, match="not a web page"):
-        write_replay(copy, game, copy.folder / "results.sqlite")
+        write_replay(copy, game.id, copy.folder / "results.sqlite")
     StoreReader(copy.folder).verify()
 
 
@@ -209,7 +210,7 @@ def test_another_game_is_told_as_text_even_once_its_file_is_gone(page, tmp_path)
     assert story() == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots, player=1)] != told
 
     plug_in.unlink()
-    page.goto(write_report(store, anonymous=False).as_uri())
+    page.goto(arena.write_report(store.folder).index.as_uri())
     page.click(".games a")
     assert story()[0].startswith("roll round 1")
     assert page.locator("#view option").count() == 1

@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
+import arena
 from arena.ratings.standings import Standings
-from arena.report import write_feedback, write_report
 from arena.schedule.planner import plan_tables
+from arena.site import pages
 from arena.store.database import PLAYED
 from arena.store.writer import StoreWriter
 from tests.report.leagues import HOSTILE, overflows, play
@@ -115,28 +116,28 @@ def test_an_unfinished_league_says_so(page, copy, tables_played):
     names = [bot.name for bot in copy.bots() if not bot.excluded]
     planned = plan_tables(names, [2], 8, kept, copy.next_game())
     with closing(StoreWriter(copy.folder)) as writer:
-        writer.prepare(copy.settings, copy.bots(), kept, planned)
-    page.goto(write_report(copy, anonymous=False).as_uri())
+        writer.enter(copy.settings, copy.bots(), kept, planned)
+    page.goto(arena.write_report(copy.folder).index.as_uri())
     assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
     assert len(column(page, 1)) == 2 * tables_played
     assert page.locator(".names li").count() == len(names) - 2 * tables_played
     page.click(".names a")
     assert "no games yet" in page.inner_text("main")
     assert broken_links(copy) == []
-    assert any("no games yet" in path.read_text() for path in write_feedback(copy, anonymous=False).glob("*.txt"))
+    assert any("no games yet" in path.read_text() for path in (copy.folder / "feedback").glob("*.txt"))
 
 
 def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
     staff = ["builtin:greedy", "builtin:heuristic"]
     store = play(tmp_path, 2, format="gauntlet", staff=staff, games_per_bot=4, rules={"board": {"star": 4}})
-    page.goto(write_report(store, anonymous=True).as_uri())
+    page.goto(arena.write_report(store.folder, anonymous=True).index.as_uri())
     assert sorted(page.locator(".heat thead bdi").all_text_contents()) == ["greedy", "heuristic"]
     assert page.locator(".heat [data-games]").count() == 4
 
 
 def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):
     before = [path.stat().st_size for path in (copy.folder / "report/games").iterdir()]
-    monkeypatch.setattr(site, "REPLAY_BYTES", sum(before) // 2)
-    write_report(copy, anonymous=False)
+    monkeypatch.setattr(pages, "REPLAY_BYTES", sum(before) // 2)
+    arena.write_report(copy.folder)
     assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) // 2
     assert broken_links(copy) == []

@@ -1,0 +1,12 @@
+import json
+import sys
+
+game = 0
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print(json.dumps({"ready": True}))
+    elif message["type"] == "game_start":
+        game += 1
+    elif message["type"] == "turn":
+        print(json.dumps({"id": message["id"], "action": 1}))

@@ -1,0 +1,2 @@
+name: deep
+run: python3 start.py
