@@ -25,10 +25,13 @@ def confine(command: Command, isolation: Isolation, scratch_paths: Sequence[str]
 def _limit_files(command: Command, isolation: Isolation, scratch_paths: Sequence[str]) -> None:
     # With namespaces, the first two are the bot's own, not the host's.
     about_itself = ["/proc", namespaces.ACCOUNTS] if isolation.namespaces else ["/proc/self", namespaces.CPU_INFO]
+    writable = ["/dev/null", *scratch_paths]
+    if command.writes_folder:
+        writable.append(command.folder)
     landlock.restrict(
         isolation.landlock_abi,
         readable=[command.folder, *about_itself, *_DEVICES, *command.readable],
-        writable=["/dev/null", *scratch_paths] + [command.folder] * command.writes_folder,
+        writable=writable,
     )
 
 

@@ -9,8 +9,8 @@ from functools import cache
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox import landlock, rlimits, syscalls
+from arena.sandbox.child import Child
 from arena.sandbox.command import Allowance, CannotExecute, Command, Isolation
-from arena.sandbox.launch import Child
 
 CONTAINER_RECIPE = """\
 To run untrusted bots here, use a Linux container or VM (Linux 5.13 or later). In the league's folder:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from signal import SIGCONT, SIGSTOP
 
+from arena.sandbox.child import Child
 from arena.sandbox.command import Command
-from arena.sandbox.launch import Child
 from arena.sandbox.transport import Surroundings, Usage
 from arena.sandbox.usage import MEASURABLE
 

@@ -17,7 +17,7 @@ def make_scratch() -> str:
 
 
 def sweep_scratch() -> None:
-    """Remove this user's scratch folders whose launcher was killed."""
+    """Remove this user's scratch folders that a killed process left behind."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
         try:

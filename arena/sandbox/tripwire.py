@@ -1,6 +1,6 @@
 """Has the kernel kill a process group when the process that launched it dies, even by SIGKILL.
 
-The wire is a pipe whose ends only the launcher holds. When either closes, the other signals its owner: the bot's group.
+The wire is a pipe whose ends only that process holds. When either closes, the other signals its owner: the bot's group.
 """
 
 import fcntl

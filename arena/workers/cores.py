@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.sandbox import launcher, usage
-from arena.sandbox.launch import Child
+from arena.sandbox import fork_client, usage
+from arena.sandbox.child import Child
 
 _MOST_SHARERS = 1024
 _SECONDS_BETWEEN_LOOKS = 0.3
@@ -95,7 +95,7 @@ class _Tenant:
                 self._claim.bind(f"\0bouffon-arena/core/{core}/{sharers}")
                 self._core = core
                 break
-        _pin(filter(None, [os.getpid(), launcher.helper_pid()]), self._core)
+        _pin(filter(None, [os.getpid(), fork_client.server_pid()]), self._core)
         for child in Child.running.copy():
             for _ in range(2):  # Again for any thread that it started meanwhile.
                 _pin(usage.members(child.group), self._core)

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from arena.errors import ArenaError, unforeseen
 from arena.sandbox import libc
+from arena.sandbox.child import Child
 from arena.sandbox.clock import SYSTEM_CLOCK
-from arena.sandbox.launch import Child
 from arena.workers.cores import keep_to_one_core
 
 _PR_SET_PDEATHSIG = 1

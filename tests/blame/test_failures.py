@@ -7,8 +7,8 @@ import pytest
 
 from arena.errors import HostError
 from arena.sandbox import usage
+from arena.sandbox.child import Child
 from arena.sandbox.command import Allowance, Command
-from arena.sandbox.launch import Child
 from tests.support import ARENA, ROOT, cli, patched, stored_games, wait_until, write, write_bot, write_league
 
 

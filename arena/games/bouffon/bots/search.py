@@ -31,7 +31,7 @@ def choose(view: View, legal: list[Action]) -> Action:
     if playouts < FEWEST_PLAYOUTS:
         return fallback
     plans = _plans(view, legal)
-    totals = {plan: HEAD_START * (plan[0] is fallback) for plan in plans}
+    totals = {plan: HEAD_START if plan[0] is fallback else 0.0 for plan in plans}
     batches = (len(plans) - 1).bit_length()
     while len({action for action, _ in plans}) > 1:
         for _ in range(max(1, playouts // batches // len(plans))):

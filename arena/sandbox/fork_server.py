@@ -1,7 +1,7 @@
-"""The launcher's helper process, which forks and execs confined processes. It imports little, to stay quick to fork.
+"""The small process that forks and execs confined processes. It imports little, to stay quick to fork.
 
 With namespaces, the first fork is a keeper, which is process 1 there and forks the bot. The bot is not process 1
-itself, because that process ignores its own fatal signals. Both report to the launcher over pipes.
+itself, because that process ignores its own fatal signals. Both report to the client over pipes.
 """
 
 import marshal
@@ -49,17 +49,17 @@ def pack(command: Command, scratch: str) -> tuple[Any, ...]:
 def serve() -> None:
     libc.block_signals(libc.ALL_SIGNALS)  # So that no bot can signal its keeper.
     _forget_the_shell()
-    with socket.socket(fileno=0) as launcher, suppress(ConnectionError):
+    with socket.socket(fileno=0) as client, suppress(ConnectionError):
         while True:
-            size, descriptors, _, _ = socket.recv_fds(launcher, NUMBER_SIZE, _DESCRIPTORS)
-            request = launcher.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
+            size, descriptors, _, _ = socket.recv_fds(client, NUMBER_SIZE, _DESCRIPTORS)
+            request = client.recv(int.from_bytes(size), socket.MSG_WAITALL) if size else b""
             if not request:
                 return
             fields, scratch = marshal.loads(request)
             child = _fork(fields, scratch, descriptors)
             for descriptor in descriptors:
                 os.close(descriptor)
-            launcher.send(child.to_bytes(NUMBER_SIZE))
+            client.send(child.to_bytes(NUMBER_SIZE))
 
 
 def _forget_the_shell() -> None:
@@ -109,7 +109,7 @@ def _become_bot(start: _Start) -> None:
     command, scratch = start.command, start.scratch
     os.setsid()
     tripwire.arm(start.tripwire, os.getpid())
-    os.write(start.report, os.readlink(b"/proc/self"))  # The id that the launcher knows it by.
+    os.write(start.report, os.readlink(b"/proc/self"))  # The id that the client knows it by.
     writable = [scratch, *(namespaces.mount_private_files(command, scratch) if start.isolation.namespaces else ())]
     for number, stream in enumerate(start.streams):
         os.dup2(stream, number)
@@ -122,7 +122,7 @@ def _become_bot(start: _Start) -> None:
 
 
 def _keep(bot: int, exit_report: int) -> NoReturn:
-    """Reap orphans, report the bot's end, and exit, which kills all in the namespace, once the launcher lets go."""
+    """Reap orphans, report the bot's end, and exit, which kills all in the namespace, once the client lets go."""
     _close_all_but(exit_report, first=0)
     ended = libc.syscall("pidfd_open", bot, 0)  # A Python built against old headers, as conda's is, has no wrapper.
     watch = select.poll()  # Not waitpid, which would wake this process at every pause of the bot.
@@ -132,7 +132,7 @@ def _keep(bot: int, exit_report: int) -> NoReturn:
         while (dead := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)) and dead.si_pid != bot:
             os.waitpid(dead.si_pid, 0)
         if dead:
-            # The bot stays unreaped, so that no other process gets its group's id while the launcher still signals it.
+            # The bot stays unreaped, so that no other process gets its group's id while the client still signals it.
             with suppress(ProcessLookupError):
                 os.killpg(bot, signal.SIGKILL)
             os.write(exit_report, b"%d" % (dead.si_status if dead.si_code == os.CLD_EXITED else -dead.si_status))

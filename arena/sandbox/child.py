@@ -1,4 +1,4 @@
-"""The one place where bots and builds are started."""
+"""A bot or a build as a running process. This is the one place where they are started."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from arena.errors import OUT_OF_MEMORY, HostError
 from arena.limits import MB
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
-from arena.sandbox.launcher import exec_failure, start_confined
+from arena.sandbox.fork_client import exec_failure, start_confined
 from arena.sandbox.transport import LESS_MEMORY, OverAllowance, fatal_signal
 
 _FEWER = "Use fewer: a bot has one core."
@@ -64,10 +64,9 @@ class Child:
         else:
             self.scratch = scratch.make_scratch()
             cleanup.callback(scratch.remove_tree, self.scratch)
-            spawned = start_confined(
+            self._child, self.group, self._exit_report = start_confined(
                 self.command.with_scratch(self.scratch), self.scratch, (stdin, stdout, stderr), wire
             )
-            self._child, self.group, self._exit_report = spawned
         cleanup.callback(self._kill)
 
     def signal(self, number: int) -> None:
@@ -136,7 +135,9 @@ class Child:
     def _inspect_disk(self, pids: list[int]) -> None:
         size_mb = self.command.allowance.scratch_mb
         room = size_mb * MB - sum(map(scratch.deleted_bytes, pids))
-        folders = [self.scratch] + [self.command.folder] * self.command.writes_folder
+        folders = [self.scratch]
+        if self.command.writes_folder:
+            folders.append(self.command.folder)
         if any(scratch.holds_more_than(folder, room) for folder in folders if folder):
             raise OverAllowance(f"wrote more than {size_mb} MB of files, or too many files", "Write less.")
 

@@ -1,6 +1,6 @@
-"""Starts confined processes through a small helper process.
+"""Asks the fork server for confined processes, and starts that server when it is first needed.
 
-A fork costs in proportion to the size of the process that makes it, and a sandbox takes two. The helper is a bare
+A fork costs in proportion to the size of the process that makes it, and a sandbox takes two. The server is a bare
 interpreter with one thread, and its copies hold no seed. Its children are made ours, so that we can wait for them.
 """
 
@@ -12,18 +12,17 @@ import socket
 import subprocess
 import sys
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-import arena
-from arena.sandbox import spawn
+from arena.installation import IMPORT_ROOT
+from arena.sandbox import fork_server
 from arena.sandbox.command import CannotExecute, Command
 
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.spawn import serve; serve()"
+_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.fork_server import serve; serve()"
 _HOST_IS_SHORT = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 
 
-class Spawned(NamedTuple):
+class Forked(NamedTuple):
     child: int
     """The process to wait for: the keeper, if there is one."""
     group: int
@@ -31,23 +30,23 @@ class Spawned(NamedTuple):
     """A pipe on which the keeper writes the bot's return code."""
 
 
-def start_confined(command: Command, scratch: str, streams: tuple[int, ...], tripwire: tuple[int, ...]) -> Spawned:
+def start_confined(command: Command, scratch: str, streams: tuple[int, ...], tripwire: tuple[int, ...]) -> Forked:
     assert command.isolation is not None
     report_in, report_out = os.pipe()
     exit_in, exit_out = os.pipe()
     try:
         with open(report_in, "rb", buffering=0) as reports:
-            child = _ask_helper(spawn.pack(command, scratch), [*streams, *tripwire], [report_out, exit_out])
+            child = _ask_server(fork_server.pack(command, scratch), [*streams, *tripwire], [report_out, exit_out])
             group, _, failure = reports.read().partition(b"\n")
         if failure or not group:
             if child:
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
-            if failure.startswith(spawn.EXEC_FAILED):
-                raise exec_failure(command, int(failure.removeprefix(spawn.EXEC_FAILED)))
+            if failure.startswith(fork_server.EXEC_FAILED):
+                raise exec_failure(command, int(failure.removeprefix(fork_server.EXEC_FAILED)))
             raise OSError(f"cannot set up the sandbox ({failure.decode() or 'not permitted'})")
         os.set_blocking(exit_in, False)
-        return Spawned(child, int(group), os.dup(exit_in) if command.isolation.namespaces else None)
+        return Forked(child, int(group), os.dup(exit_in) if command.isolation.namespaces else None)
     finally:
         os.close(exit_in)
 
@@ -59,22 +58,22 @@ def exec_failure(command: Command, code: int) -> Exception:
     return CannotExecute(command.argv[0], os.strerror(code))
 
 
-def helper_pid() -> int | None:
-    return _helper()[1].pid if _helper.cache_info().currsize else None
+def server_pid() -> int | None:
+    return _server()[1].pid if _server.cache_info().currsize else None
 
 
-def _ask_helper(request: object, lent: list[int], given: list[int]) -> int:
-    """The new process's id, or 0 if the helper could not fork."""
+def _ask_server(request: object, lent: list[int], given: list[int]) -> int:
+    """The new process's id, or 0 if the server could not fork."""
     data = marshal.dumps(request)  # type: ignore[arg-type]
     try:
-        helper, _ = _helper()
-        socket.send_fds(helper, [len(data).to_bytes(spawn.NUMBER_SIZE)], lent + given)
-        helper.sendall(data)
-        if answer := helper.recv(spawn.NUMBER_SIZE):
+        server, _ = _server()
+        socket.send_fds(server, [len(data).to_bytes(fork_server.NUMBER_SIZE)], lent + given)
+        server.sendall(data)
+        if answer := server.recv(fork_server.NUMBER_SIZE):
             return int.from_bytes(answer)
         raise OSError("the sandbox's launcher has died")
     except BaseException:
-        _helper.cache_clear()
+        _server.cache_clear()
         raise
     finally:
         for descriptor in given:
@@ -82,9 +81,9 @@ def _ask_helper(request: object, lent: list[int], given: list[int]) -> int:
 
 
 @cache
-def _helper() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
+def _server() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
     """It exits when our end of the socket closes."""
     ours, theirs = socket.socketpair()
     with theirs:
-        command = [sys.executable, "-S", "-P", "-X", "utf8", "-c", _MAIN, str(Path(arena.__file__).parent.parent)]
+        command = [sys.executable, "-S", "-P", "-X", "utf8", "-c", _MAIN, IMPORT_ROOT]
         return ours, subprocess.Popen(command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True)
