@@ -16,7 +16,8 @@ from textwrap import dedent, indent
 import pytest
 
 import arena
-from arena.languages.toolchains import TOOLS, find_tool
+from arena.languages.registry import LANGUAGES
+from arena.languages.toolchains import find_tool
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
@@ -157,5 +158,5 @@ def children_of(parent):
 
 
 def needs(language):
-    missing = [tool for tool in TOOLS.get(language, ()) if not find_tool(tool)]
+    missing = [tool for tool in LANGUAGES[language].tool_names if not find_tool(tool)]
     return pytest.mark.skipif(bool(missing), reason=f"{language} needs {', '.join(missing)}, which is not installed")

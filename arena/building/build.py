@@ -50,9 +50,11 @@ def build(
     if bot.problem:
         raise Unusable(bot.problem, bot.blame)
     commands = commands_for(bot.program.recipe, bot.program.args, settings.memory_mb)
-    env = runtime.environment(commands.tools, settings.allow_read, sandboxed=settings.isolation is not None)
+    sdk = runtime.sdk_link()
+    sdk_stamp = seal.stamps([sdk])  # Now, so that it shows if the link is removed during the build.
+    env = runtime.environment(sdk, commands.tools, settings.allow_read, sandboxed=settings.isolation is not None)
     _require_programs(bot, env)
-    readable = runtime.readable_paths(commands.tools, settings.allow_read)
+    readable = runtime.readable_paths(sdk, commands.tools, settings.allow_read)
     if bot.program.recipe.language == "builtin":
         folder = cache_folder("empty")
     else:
@@ -68,16 +70,15 @@ def build(
     command = Command(
         tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
     )
-    needed = [*seal.everything_in(folder), runtime.sdk_link(), *(tool.path for tool in commands.tools)]
-    return Built(command, seal.stamps(needed))
+    needed = [*seal.everything_in(folder), *(tool.path for tool in commands.tools)]
+    return Built(command, sdk_stamp | seal.stamps(needed))
 
 
 def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
     """Raise MissingToolchain for what can be known to be missing before a build."""
     if not bot.problem:
-        _require_programs(
-            bot, runtime.environment(commands_for(bot.program.recipe, bot.program.args, 0).tools, allow_read, sandboxed)
-        )
+        tools = commands_for(bot.program.recipe, bot.program.args, 0).tools
+        _require_programs(bot, runtime.environment(runtime.sdk_link(), tools, allow_read, sandboxed))
 
 
 def _require_programs(bot: BotSpec, env: Mapping[str, str]) -> None:

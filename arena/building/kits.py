@@ -3,12 +3,12 @@
 import hashlib
 from pathlib import Path
 
-import arena
 from arena.bots.spec import BotSpec, Program
 from arena.bots.tree import Tree
+from arena.installation import PACKAGE
 from arena.languages.detection import detect
 
-KITS = Path(arena.__file__).with_name("kits")
+KITS = PACKAGE / "kits"
 
 
 def kit_files(language: str) -> dict[str, Path]:

@@ -12,16 +12,17 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-import arena
 from arena.bots.cache import cache_folder
 from arena.errors import HostError, InputError
 from arena.filesystems import kind_of
-from arena.languages.toolchains import SYSTEM_PATH, Tool, conda_runtime
+from arena.installation import PACKAGE
+from arena.languages.tool import Tool
+from arena.languages.toolchains import SYSTEM_PATH, conda_runtime
 from arena.sandbox.command import USER
 from arena.sandbox.scratch import remove_tree
 
-_PACKAGE = Path(arena.__file__).resolve().parent
-_STARTUP = _PACKAGE / "building" / "startup"
+_REAL_PACKAGE = (PACKAGE / "__init__.py").resolve().parent  # Some installers link each file, and not the folder.
+_STARTUP = _REAL_PACKAGE / "building" / "startup"
 _USER = {"USER": USER, "LOGNAME": USER}
 _ALWAYS = {
     "LANG": "C.UTF-8",
@@ -53,13 +54,13 @@ def base_paths() -> tuple[str, ...]:
     for prefix in (sys.prefix, sys.base_prefix):
         paths += [os.path.join(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
         paths += conda_runtime(Path(prefix))
-    paths += [sysconfig.get_path("stdlib"), *site.getsitepackages(), *_user_packages(), str(_PACKAGE)]
+    paths += [sysconfig.get_path("stdlib"), *site.getsitepackages(), *_user_packages(), str(_REAL_PACKAGE)]
     real = sorted({Path(os.path.realpath(path)) for path in paths if os.path.exists(path)})
     return tuple(str(path) for path in real if not any(parent in real for parent in path.parents))
 
 
-def readable_paths(tools: Iterable[Tool], extra: Sequence[str]) -> tuple[str, ...]:
-    ours = os.path.dirname(sdk_link()), _package_boundary()
+def readable_paths(sdk: str, tools: Iterable[Tool], extra: Sequence[str]) -> tuple[str, ...]:
+    ours = os.path.dirname(sdk), _package_boundary()
     return (*base_paths(), *ours, *(path for tool in tools for path in tool.readable), *extra)
 
 
@@ -69,7 +70,7 @@ def require_grantable(extra: tuple[str, ...]) -> None:
     places = [
         (sys.prefix, "arena's Python", "Make the virtual environment in your Linux home."),
         (sys.base_prefix, "arena's Python", "Use a Python that is installed in Linux."),
-        (str(_PACKAGE), "arena itself", "Clone or install it in your Linux home."),
+        (str(_REAL_PACKAGE), "arena itself", "Clone or install it in your Linux home."),
         (str(cache_folder()), "the cache", "Point ARENA_CACHE at a folder in your Linux home."),
         *((path, "a folder in `allow_read`", "Copy it to your Linux home.") for path in extra),
     ]
@@ -86,18 +87,18 @@ def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
     granted = [Path(path) for path in (*base_paths(), *map(os.path.realpath, extra))]
     for path in private:
         for parent in Path(os.path.realpath(path)).parents:
-            if parent in granted and parent != _PACKAGE:
+            if parent in granted and parent != _REAL_PACKAGE:
                 raise InputError(f"{path} is inside {parent}, which every bot can read. Move it elsewhere.")
         if Path(os.path.realpath(path)) in granted:
             raise InputError(f"Every bot could read {path}. Take it out of `allow_read`.")
 
 
-def environment(tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool) -> dict[str, str]:
+def environment(sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool) -> dict[str, str]:
     inherited = {} if sandboxed else dict(os.environ)
     search = [os.path.dirname(sys.executable), *(os.path.dirname(tool.path) for tool in tools if tool.readable)]
     search += [os.path.join(path, "bin") for path in extra] + list(extra)
     search += SYSTEM_PATH if sandboxed else os.get_exec_path()
-    packages = [os.path.dirname(sdk_link()), *_user_packages(), inherited.get("PYTHONPATH", "")]
+    packages = [os.path.dirname(sdk), *_user_packages(), inherited.get("PYTHONPATH", "")]
     if sandboxed and (sys.version_info >= (3, 14) or extra):  # `allow_read` may hold another Python.
         packages.append(str(_STARTUP))
     paths = {"PATH": os.pathsep.join(dict.fromkeys(search)), "PYTHONPATH": os.pathsep.join(filter(None, packages))}
@@ -106,13 +107,13 @@ def environment(tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool) ->
 
 def sdk_link() -> str:
     """A link to this package, alone in its folder: its real parent may be a checkout with rivals and results."""
-    link = cache_folder("sdk") / hashlib.sha256(os.fsencode(_PACKAGE)).hexdigest()[:16] / "arena"
-    if Path(os.path.realpath(link)) != _PACKAGE:
+    link = cache_folder("sdk") / hashlib.sha256(os.fsencode(_REAL_PACKAGE)).hexdigest()[:16] / "arena"
+    if Path(os.path.realpath(link)) != _REAL_PACKAGE:
         link.parent.mkdir(exist_ok=True)
         if link.is_dir() and not link.is_symlink():  # A copy of the cache that followed links.
             remove_tree(link)
         draft = link.with_name(uuid.uuid4().hex)
-        draft.symlink_to(_PACKAGE)
+        draft.symlink_to(_REAL_PACKAGE)
         draft.replace(link)
     _compile_sdk()
     return str(link)
@@ -138,7 +139,7 @@ def _package_boundary() -> str:
 def _compile_sdk() -> None:
     """A bot cannot save bytecode, and not every installer does: without it, each start would compile the SDK anew."""
     for part in ("__init__.py", "errors.py", "sdk/*.py", "games/**/*.py", "building/startup/*.py"):
-        for source in _PACKAGE.glob(part):
+        for source in _REAL_PACKAGE.glob(part):
             compileall.compile_file(source, quiet=2)
 
 

@@ -9,8 +9,8 @@ from textwrap import indent
 import arena
 from arena.bots.cache import cache_folder
 from arena.cli.terminal import say, show_table
-from arena.languages.detection import LANGUAGES
-from arena.languages.toolchains import TOOLS, version_of
+from arena.languages.registry import LANGUAGES
+from arena.languages.toolchains import version_of
 from arena.sandbox import host, usage
 from arena.store.journal import shared_disk_note
 from arena.text import count
@@ -75,8 +75,8 @@ def _toolchain(kit: KitReport) -> tuple[str, str, str]:
     title = LANGUAGES[kit.language].title
     if not kit.installed:
         return title, "NO", kit.failure
-    if kit.language in TOOLS:
-        version = version_of(TOOLS[kit.language][0])
+    if tools := LANGUAGES[kit.language].tool_names:
+        version = version_of(tools[0])
     else:
         version = f"{platform.python_version()} ({sys.executable})"
     return title, "NO" if kit.failure else "yes", version

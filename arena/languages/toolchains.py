@@ -5,49 +5,26 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from arena.errors import HostError
+from arena.languages.dotnet import DOTNET
+from arena.languages.registry import LANGUAGES
+from arena.languages.tool import Tool, ToolSpec
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
-_INSTALL = {
-    "node": "Install Node.js: `apt install nodejs` or `brew install node`.",
-    "javac": "Install a JDK: `apt install default-jdk-headless` or `brew install openjdk`.",
-    "cc": "Install a C compiler: `apt install gcc` or `xcode-select --install`.",
-    "c++": "Install a C++ compiler: `apt install g++` or `xcode-select --install`.",
-    "rustc": "Install Rust: `apt install rustc` or `brew install rust`.",
-    "go": "Install Go: `apt install golang-go` or `brew install go`.",
-    "dotnet": "Install .NET: `conda install -c conda-forge dotnet` or `brew install dotnet`.",
-    "make": "Install make: `apt install make` or `xcode-select --install`.",
-}
-_SAME_PACKAGE = {"java": "javac", "gcc": "cc", "g++": "c++", "cargo": "rustc", "npm": "node"}
-_ALTERNATIVES = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "node": ("nodejs",)}
-# How to make a tool say where it really lives, and the pattern of the answer.
-_WHERE = {
-    "node": (("-p", "path.dirname(path.dirname(process.execPath))"), r"(.+)"),
-    "javac": (("-J-XshowSettings:properties", "-version"), r"java\.home = (.+)"),
-    "rustc": (("--print", "sysroot"), r"(.+)"),
-    "go": (("env", "GOROOT"), r"(.+)"),
-}
 _SHIMS = ("rustup", "snap")
 _RUNTIME_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pkg", "src", "go.env", "VERSION", "release")
 _CONDA_FOLDERS = ("bin", "lib", "libexec", "include", "share", "*-conda*-linux-gnu", "ssl/openssl.cnf")
-_DOTNET_FOLDERS = ("dotnet", "host", "shared", "sdk", "sdk-manifests", "packs", "metadata")
 
-TOOLS = {
-    "javascript": ("node",),
-    "java": ("javac",),
-    "c": ("cc",),
-    "cpp": ("c++",),
-    "rust": ("rustc", "cc"),
-    "go": ("go",),
-}
-"""What each language needs beyond the Python that arena runs on."""
+_MAKE = ToolSpec("make", install="Install make: `apt install make` or `xcode-select --install`.")
+_OF_LANGUAGES = {spec.name: spec for language in LANGUAGES.values() for spec in language.tools}
+_SPECS = _OF_LANGUAGES | {spec.name: spec for spec in (DOTNET, _MAKE)}
+_INSTALL = {program: spec.install for spec in _SPECS.values() for program in (spec.name, *spec.comes_with)}
 
-ALL_TOOLS = (*sorted({name for names in TOOLS.values() for name in names}), "dotnet")
+ALL_TOOLS = (*sorted(_OF_LANGUAGES), DOTNET.name)
 """What an explicit `build` or `run` may call."""
 
 
@@ -61,22 +38,12 @@ class MissingToolchain(HostError):
             return (
                 f"Bots cannot see `{self.program}`. Add {Path(elsewhere).parent.parent} to the league's `allow_read`."
             )
-        advice = _INSTALL.get(_SAME_PACKAGE.get(self.program, self.program), "Install it, or correct the command.")
+        advice = _INSTALL.get(self.program, "Install it, or correct the command.")
         return f"This host has no `{self.program}`. {advice}"
 
 
-@dataclass(frozen=True)
-class Tool:
-    path: str
-    readable: tuple[str, ...] = ()
-    """What it needs outside the system's folders."""
-
-    def sibling(self, name: str) -> str:
-        return os.path.join(os.path.dirname(os.path.realpath(self.path)), name)
-
-
 def is_known(program: str) -> bool:
-    return _SAME_PACKAGE.get(program, program) in _INSTALL
+    return program in _INSTALL
 
 
 def require(program: str) -> Tool:
@@ -87,22 +54,22 @@ def require(program: str) -> Tool:
 
 @cache
 def find_tool(program: str) -> Tool | None:
-    path = next(filter(None, map(shutil.which, (program, *_ALTERNATIVES.get(program, ())))), None)
+    spec = _spec_of(program)
+    path = next(filter(None, map(shutil.which, (program, *spec.other_names))), None)
     if path is None:
         return None
     real = Path(path).resolve()
     if sys.platform == "linux" and str(real).startswith(("/usr/bin/", "/usr/lib")) and real.name not in _SHIMS:
         return Tool(path)
     home = real.parent.parent
-    if program in _WHERE:
-        arguments, pattern = _WHERE[program]
-        answer = re.search(pattern, _ask(path, *arguments))
+    if question := spec.home_question:
+        answer = re.search(question.answer, _ask(path, *question.arguments))
         if answer is None:  # A shim with nothing behind it.
             return None
         home = Path(answer[1].strip())
         path = str(home / "bin" / program) if (home / "bin" / program).exists() else path
-    if program == "dotnet":  # It lies at the top of its own folder.
-        home, own = real.parent, tuple(str(real.parent / name) for name in _DOTNET_FOLDERS)
+    if spec.files_beside:
+        home, own = real.parent, tuple(str(real.parent / name) for name in spec.files_beside)
     else:
         own = _runtime_in(home)
     return Tool(path, (*own, *(folder for prefix in (home, *home.parents[:2]) for folder in conda_runtime(prefix))))
@@ -116,8 +83,11 @@ def conda_runtime(prefix: Path) -> list[str]:
 
 
 def version_of(program: str) -> str:
-    argument = {"go": "version", "javac": "-version"}.get(program, "--version")
-    return _ask(require(program).path, argument).strip().partition("\n")[0]
+    return _ask(require(program).path, _spec_of(program).version_argument).strip().partition("\n")[0]
+
+
+def _spec_of(program: str) -> ToolSpec:
+    return _SPECS.get(program) or ToolSpec(program)
 
 
 def _runtime_in(home: Path) -> tuple[str, ...]:

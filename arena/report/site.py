@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from arena.languages.detection import LANGUAGES
+from arena.languages.registry import LANGUAGES
 from arena.league.model import GAUNTLET
 from arena.report.highlights import Highlight, Highlights
 from arena.report.leaderboard import read_leaderboard

@@ -13,7 +13,8 @@ from arena.bots.spec import BotSpec, Entry, Program, Recipe, Unusable
 from arena.bots.tree import RESULTS_FILE, Budget, Tree, is_litter
 from arena.errors import HostError, InputError
 from arena.games.interface import Game
-from arena.languages.detection import INTERPRETED, detect
+from arena.languages.detection import detect
+from arena.languages.registry import LANGUAGES
 from arena.sdk import builtin
 from arena.submissions import packing
 from arena.submissions.builtin_versions import builtin_source
@@ -158,6 +159,6 @@ def _recipe(entry: Entry, manifest: Manifest, tree: Tree) -> Recipe:
     if run:
         return Recipe("custom", build=build, run=run)
     recipe = detect(tree)
-    if build and recipe.language not in (*INTERPRETED, "custom"):
+    if build and recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted:
         raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
     return replace(recipe, build=build or recipe.build)

@@ -8,7 +8,8 @@ import sys
 from arena.bots.spec import Unusable
 from arena.bots.tree import Budget, Tree
 from arena.decoding import decode_text
-from arena.languages.detection import language_of, limit_java, public_java_class
+from arena.languages.java import limit_java, public_java_class
+from arena.languages.registry import language_of
 from arena.submissions import archives
 
 _DEEPEST_ARCHIVE = 3

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from arena.bots.spec import BotSpec, Unusable
 from arena.errors import ArenaError, HostError
 from arena.games.registry import DEFAULT_GAME, find_game
-from arena.languages.detection import LANGUAGES
+from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import MissingToolchain
 from arena.limits import Limits
 from arena.progress import Listener, Progress

@@ -12,8 +12,8 @@ from arena.building.build import BuildSettings, build
 from arena.building.build_folder import locking
 from arena.building.kits import kit_bot
 from arena.games.registry import DEFAULT_GAME, find_game
-from arena.languages.detection import LANGUAGES, language_of
-from arena.languages.toolchains import TOOLS, MissingToolchain, find_tool, is_known
+from arena.languages.registry import LANGUAGES, language_of
+from arena.languages.toolchains import MissingToolchain, find_tool, is_known
 from arena.limits import Limits, show_duration
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
@@ -79,7 +79,7 @@ def _languages(bot: BotSpec) -> list[str]:
     if recipe.build is None and recipe.run is None:
         return [recipe.language]
     written_in = set(map(language_of, load_tree(bot.program.source)))
-    return [name for name in LANGUAGES if name in written_in and all(map(find_tool, TOOLS.get(name, ())))]
+    return [name for name in LANGUAGES if name in written_in and all(map(find_tool, LANGUAGES[name].tool_names))]
 
 
 def _if_tight(limits: Limits) -> str:

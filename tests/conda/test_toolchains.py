@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.languages.detection import LANGUAGES
+from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import ALL_TOOLS, find_tool
 from arena.store.reader import StoreReader
 from tests.support import ROOT, cli, faults_of, run, write, write_bot

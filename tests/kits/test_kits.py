@@ -13,8 +13,8 @@ import pytest
 import arena
 from arena.games.bouffon.game import Bouffon
 from arena.kits.python.strategy import choose
-from arena.languages.detection import LANGUAGES
-from arena.languages.toolchains import TOOLS, find_tool
+from arena.languages.registry import LANGUAGES
+from arena.languages.toolchains import find_tool
 from tests.support import ROOT, cli, needs, write_league
 
 PROBES = Path(__file__).with_name("probes")
@@ -104,7 +104,8 @@ def test_the_league_of_three_languages_plays_without_a_fault(tmp_path):
 
 
 def build_and_run(kit, messages):
-    tool = find_tool(TOOLS[kit.name][0]) if kit.name in TOOLS else None
+    names = LANGUAGES[kit.name].tool_names
+    tool = find_tool(names[0]) if names else None
     build, run = (
         line.format(tool=tool.path, java=tool.sibling("java")) if tool else line for line in BY_HAND[kit.name]
     )

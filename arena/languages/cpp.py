@@ -1,0 +1,21 @@
+"""C++, which is recognised and built as C is."""
+
+from arena.languages.c import C
+from arena.languages.tool import ToolSpec
+
+CXX = ToolSpec(
+    "c++",
+    install="Install a C++ compiler: `apt install g++` or `xcode-select --install`.",
+    other_names=("g++", "clang++"),
+    comes_with=("g++",),
+)
+
+
+class Cpp(C):
+    title = "C++"
+    suffixes = (".cpp", ".cc", ".cxx")
+    tools = (CXX,)
+    options = ("-O2", "-std=gnu++20")
+
+
+LANGUAGE = Cpp()

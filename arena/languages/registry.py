@@ -1,0 +1,15 @@
+"""The table of languages."""
+
+import posixpath
+from importlib import import_module
+
+from arena.languages import LANGUAGE_KEYS
+from arena.languages.language import Language
+
+LANGUAGES: dict[str, Language] = {key: import_module(f"arena.languages.{key}").LANGUAGE for key in LANGUAGE_KEYS}
+
+_BY_SUFFIX = {suffix: key for key, language in LANGUAGES.items() for suffix in language.suffixes}
+
+
+def language_of(path: str) -> str | None:
+    return _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())

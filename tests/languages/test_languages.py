@@ -1,0 +1,63 @@
+"""What each language recognises, and what it asks of the host."""
+
+import subprocess
+import sys
+
+import pytest
+
+from arena.bots.spec import Recipe
+from arena.building.kits import kit_bot
+from arena.languages import LANGUAGE_KEYS
+from arena.languages.detection import detect
+from arena.languages.registry import LANGUAGES, language_of
+from arena.languages.toolchains import MissingToolchain
+
+C_MAIN = b"int main() {}"
+GO = {"cmd/play.go": b"func main() {}", "cmd/cards.go": b"", "lib/deck.go": b""}
+JAVA = {"src/Play.java": b"package fr; class Start { void main() {} }", "src/Card.java": b"", "json.jar": b""}
+
+
+@pytest.mark.parametrize(
+    ("tree", "recipe"),
+    [
+        ({"cards.py": b"", "play.py": b"input()"}, Recipe("python", "play.py", file="play.py")),
+        ({"cards.js": b"", "index.mjs": b""}, Recipe("javascript", "index.mjs", file="index.mjs")),
+        (JAVA, Recipe("java", "fr.Start", ("src/Card.java", "src/Play.java", "json.jar"), file="src/Play.java")),
+        ({"cards.c": b"", "play.c": C_MAIN}, Recipe("c", "play.c", ("play.c", "cards.c"), file="play.c")),
+        ({"a.cc": b"", "b.cc": b'#include "a.cc"\n' + C_MAIN}, Recipe("cpp", "b.cc", ("b.cc",), file="b.cc")),
+        ({"cards.rs": b"", "play.rs": b"fn main() {}"}, Recipe("rust", "play.rs", file="play.rs")),
+        (GO, Recipe("go", "cmd/play.go", ("cmd/cards.go", "cmd/play.go"), file="cmd/play.go")),
+        (GO | {"go.mod": b""}, Recipe("go", "cmd/play.go", file="cmd/play.go")),
+        ({"run.sh": b"", "main.py": b""}, Recipe("custom", run="sh './run.sh'", file="run.sh")),
+        ({"play.sh": b"#!/bin/sh"}, Recipe("custom", run="'./play.sh'", file="play.sh")),
+    ],
+)
+def test_a_recipe_names_what_to_start_what_to_compile_and_the_file_that_runs(tree, recipe):
+    assert detect(tree) == recipe
+
+
+@pytest.mark.parametrize("key", LANGUAGE_KEYS)
+def test_a_kit_is_recognised_as_its_language(key):
+    bot, tree = kit_bot(key)
+    recipe = bot.program.recipe
+    assert recipe.language == language_of(recipe.file) == key
+    assert recipe.file in tree
+
+
+def test_no_two_languages_share_a_suffix():
+    suffixes = [suffix for language in LANGUAGES.values() for suffix in language.suffixes]
+    assert len(suffixes) == len(set(suffixes))
+
+
+@pytest.mark.parametrize(
+    ("program", "advice"),
+    [("javac", "a JDK"), ("java", "a JDK"), ("g++", "a C++ compiler"), ("dotnet", ".NET"), ("make", "make")],
+)
+def test_a_missing_tool_comes_with_advice(program, advice):
+    assert str(MissingToolchain(program)).startswith(f"This host has no `{program}`. Install {advice}: ")
+
+
+def test_the_keys_load_no_language():
+    script = "import sys; from arena.languages import LANGUAGE_KEYS; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
+    assert {name for name in loaded if name.startswith("arena.")} == {"arena.errors", "arena.languages"}
