@@ -43,13 +43,16 @@ class RuleError(InputError):
         self.keys = keys
 
 
-def located(error: BaseException) -> str:
+def located(error: BaseException, *, name_function: bool = False) -> str:
     """An exception, and where it was raised."""
     import os
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({os.path.basename(frame.filename)}, line {frame.lineno})"
+    place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+    if name_function:
+        place += f", in {frame.name}"
+    return f"{type(error).__name__}: {error} ({place})"
 
 
 def unforeseen(error: Exception) -> ArenaError:

@@ -5,13 +5,11 @@ import json
 import os
 import subprocess
 import sys
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from arena.errors import GameError, HostError, InputError
+from arena.errors import GameError, HostError, InputError, located
 from arena.games.audit import Audit, Breach, random_play, require, spell, spell_object
 from arena.games.interface import Game, State
 from arena.games.registry import GameSpec, find_game
@@ -118,15 +116,10 @@ def _reporting(game: str, situation: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error) if isinstance(error, Breach) else _located(error)
+        cause = str(error) if isinstance(error, Breach) else located(error, name_function=True)
         if isinstance(error, Breach) and error.__cause__:
-            cause += f": {_located(error.__cause__)}"
+            cause += f": {located(error.__cause__, name_function=True)}"
         raise GameError(f"The game '{game}' fails {situation}: {cause}.") from error
-
-
-def _located(error: BaseException) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno}, in {frame.name})"
 
 
 def _print_fingerprints() -> None:

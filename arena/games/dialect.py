@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -53,8 +55,12 @@ class Dialect:
 
 
 def dialect_for(game: str) -> Dialect:
-    if game == "bouffon":
-        from arena.games.bouffon.view import BouffonDialect
+    """One of arena's own games declares a dialect as `DIALECT`, in `view.py` in the folder that has its name.
 
-        return BouffonDialect()
+    A bot is told only that name, and to load the game or to scan the installed packages would slow its start.
+    """
+    games = os.path.dirname(__file__)
+    if game in os.listdir(games) and os.path.isfile(os.path.join(games, game, "view.py")):
+        declared: Dialect = __import__(f"arena.games.{game}.view", fromlist=["DIALECT"]).DIALECT
+        return declared
     return Dialect()

@@ -72,6 +72,14 @@ class Game(ABC):
     viewer: ClassVar[str | None] = None
     """The folder of a graphical replay viewer. Without one, reports list the events as text."""
 
+    # These two are not public: only arena's own games need them.
+
+    quick_rules: ClassVar[Mapping[str, Any]] = {}
+    """Rules under which a game is short."""
+
+    released_bot_hashes: ClassVar[Mapping[str, str]] = {}
+    """By "module:callable": the hash that stores hold for version 1 of a bot, from when its text stood for it."""
+
     min_players = 2
     max_players = 8
 

@@ -1,6 +1,7 @@
 """Finds a game by its name or its file."""
 
 import hashlib
+import pkgutil
 import sys
 import types
 from collections.abc import Iterator, Mapping
@@ -11,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, located
-from arena.games.bouffon.game import Bouffon
 from arena.games.interface import Game
 
-DEFAULT_GAME = Bouffon.name
+DEFAULT_GAME = "bouffon"
+_DEFAULT_GAME_CLASS = "arena.games.bouffon.game:Bouffon"
 ENTRY_POINTS = "arena.games"
 
 
@@ -51,6 +52,16 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = 
     return GameSpec(name, GameSpec(name, rules or {}, source).load().rules, source)
 
 
+def is_own_game(name: str) -> bool:
+    """Whether this installed game ships with arena. It runs no plug-in's code."""
+    if name == DEFAULT_GAME:
+        return True
+    from importlib.metadata import entry_points
+
+    games = entry_points(group=ENTRY_POINTS)
+    return name in games.names and games[name].module.startswith("arena.games.")
+
+
 def check_seats(game: Game, seats: int) -> None:
     if not game.min_players <= seats <= game.max_players:
         raise InputError(
@@ -82,7 +93,8 @@ def game_failure(name: str, error: Exception) -> GameError:
 @cache
 def _installed(name: str) -> type[Game]:
     if name == DEFAULT_GAME:  # Spares most runs a scan of every installed package.
-        return Bouffon
+        default: type[Game] = pkgutil.resolve_name(_DEFAULT_GAME_CLASS)
+        return default
     from importlib.metadata import entry_points
 
     games = entry_points(group=ENTRY_POINTS)

@@ -5,17 +5,17 @@ Every table imports this up to eight times, so it loads a few standard modules a
 
 from __future__ import annotations
 
-from arena.games.bouffon.actions import Action
-from arena.games.bouffon.rules import JOKER, Rules
-from arena.games.bouffon.view import View
 from arena.sdk.bot import Bot
 from arena.sdk.stdio import run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.games.bouffon.actions import Action
     from arena.games.bouffon.encoding import action_at, action_mask, observation
     from arena.games.bouffon.redeal import imagine, unseen_cards
+    from arena.games.bouffon.rules import JOKER, Rules
     from arena.games.bouffon.state import BouffonState as State
+    from arena.games.bouffon.view import View
 
 __all__ = [
     "JOKER",
@@ -32,8 +32,12 @@ __all__ = [
     "unseen_cards",
 ]
 
-# Only bots that use these pay for loading them.
+# These belong to Le Bouffon du Roi. Only bots that use them pay for loading them.
 _ON_DEMAND = {
+    "JOKER": ("arena.games.bouffon.rules", "JOKER"),
+    "Action": ("arena.games.bouffon.actions", "Action"),
+    "Rules": ("arena.games.bouffon.rules", "Rules"),
+    "View": ("arena.games.bouffon.view", "View"),
     "State": ("arena.games.bouffon.state", "BouffonState"),
     "action_at": ("arena.games.bouffon.encoding", "action_at"),
     "action_mask": ("arena.games.bouffon.encoding", "action_mask"),
@@ -47,4 +51,10 @@ def __getattr__(name: str) -> object:
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'arena.sdk' has no attribute '{name}'")
     module, attribute = _ON_DEMAND[name]
-    return getattr(__import__(module, fromlist=[attribute]), attribute)
+    value = getattr(__import__(module, fromlist=[attribute]), attribute)
+    globals()[name] = value  # A bot may read `sdk.JOKER` in its inner loop.
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*{*globals(), *__all__}]

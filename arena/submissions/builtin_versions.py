@@ -8,12 +8,9 @@ from arena.games.interface import Game
 
 RANDOM_VERSION = 1
 
-# Stores hold these hashes for version 1, from when a built-in was known by the text of its module.
-_STORED_AS = {
+# Stores hold this hash for version 1, from when a built-in was known by the text of its module.
+_RELEASED_RANDOM = {
     "arena.sdk.builtin:choose_at_random": "a12a7fc16f098ae696987b958904a26c223f8fe152ed62ea57f7065a7740ed26",
-    "arena.games.bouffon.bots.greedy:choose": "52aef7aa0dc0d40e1e87cc757993d5729d131f069dd962882bcf9835234de9dc",
-    "arena.games.bouffon.bots.heuristic:choose": "88051705139ef51ddeeff14b2a92117e2e0e76991a27889c39a4dca0deadef17",
-    "arena.games.bouffon.bots.search:choose": "6fba49278ae3c05c8a9009d0d488569605a730e044e92186f64c9f6d967ca739",
 }
 
 
@@ -28,6 +25,7 @@ def builtin_source(game: Game, name: str, target: str) -> str:
         module = importlib.util.find_spec(target.partition(":")[0])
         code = Path(module.origin).read_bytes() if module and module.origin else b""
         return hashlib.sha256(target.encode() + code).hexdigest()
-    if version == 1 and target in _STORED_AS:
-        return _STORED_AS[target]
+    released = {**_RELEASED_RANDOM, **game.released_bot_hashes}
+    if version == 1 and target in released:
+        return released[target]
     return hashlib.sha256(f"{game.name}:{name}:{version}".encode()).hexdigest()

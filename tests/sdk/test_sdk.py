@@ -12,7 +12,7 @@ import pytest
 import arena
 import arena.sdk
 from arena.games.bouffon.game import Bouffon
-from arena.games.dialect import Record
+from arena.games.dialect import Dialect, Record, dialect_for
 from tests.games.tables import J, after, play, table, typed_view
 
 PAGE = (Path(__file__).parents[2] / "docs/sdk.md").read_text()
@@ -82,6 +82,40 @@ def test_a_bot_loads_nothing_heavy():
     assert "arena.sdk" in loaded
     assert not loaded & {"typing", "dataclasses", "numpy", "pathlib", "arena.games.bouffon.state"}
     assert {name.split(".")[1] for name in loaded if name.startswith("arena.")} == {"errors", "games", "sdk"}
+
+
+def test_a_bot_loads_only_the_game_that_it_is_greeted_with():
+    def modules_after(hello):
+        _, log = converse("import sys; run(lambda view, legal: 0); print(*sys.modules)", hello)
+        return {name for name in log.split() if name.startswith("arena.games.")}
+
+    generic = {"arena.games.dialect", "arena.games.interface"}
+    assert modules_after({**HELLO, "game": "liars_dice", "rules": {}}) == generic
+    typed = {
+        "arena.games.bouffon",
+        *(f"arena.games.bouffon.{name}" for name in ("actions", "rules", "view")),
+    }
+    assert modules_after(HELLO) == generic | typed
+
+
+@pytest.mark.parametrize("game", ["high_card", "liars_dice", "registry", "__pycache__", "", ".", "Bouffon", "bouffon/"])
+def test_a_game_that_declares_no_dialect_gets_the_generic_one(game):
+    assert type(dialect_for(game)) is Dialect
+
+
+def test_pipes_and_in_process_play_give_the_same_types(capsys):
+    source = "lambda view, legal: print(type(view), type(view.rules), type(legal[0])) or 0"
+    _, log = converse(f"run({source})", HELLO, START, TURN)
+    list(arena.play([eval(source)] * 2, seed=1, rules=Bouffon.quick_rules))
+    assert set(capsys.readouterr().out.splitlines()) == {log.strip()}
+    assert log.strip() == f"{arena.sdk.View} {arena.sdk.Rules} {arena.sdk.Action}"
+
+
+def test_a_star_import_and_dir_give_every_public_name():
+    _, log = converse("import arena.sdk, sys; print(*dir(arena.sdk), file=sys.stderr)")
+    names = {}
+    exec("from arena.sdk import *", names)
+    assert set(arena.sdk.__all__) <= set(log.split()) & set(names)
 
 
 def test_an_action_an_index_and_a_numpy_index_mean_the_same():

@@ -12,6 +12,12 @@ from arena.games.interface import Game
 
 Json = dict[str, Any]
 
+_RELEASED_BOT_HASHES = {
+    "arena.games.bouffon.bots.greedy:choose": "52aef7aa0dc0d40e1e87cc757993d5729d131f069dd962882bcf9835234de9dc",
+    "arena.games.bouffon.bots.heuristic:choose": "88051705139ef51ddeeff14b2a92117e2e0e76991a27889c39a4dca0deadef17",
+    "arena.games.bouffon.bots.search:choose": "6fba49278ae3c05c8a9009d0d488569605a730e044e92186f64c9f6d967ca739",
+}
+
 
 class Bouffon(Game):
     name = "bouffon"
@@ -24,6 +30,8 @@ class Bouffon(Game):
         "search": "arena.games.bouffon.bots.search:choose",
     }
     bot_versions: ClassVar[Mapping[str, int]] = {"greedy": 1, "heuristic": 1, "search": 1}
+    released_bot_hashes = _RELEASED_BOT_HASHES
+    quick_rules: ClassVar[Mapping[str, Any]] = {"board": {"star": 4}}
     decisions = ("lead", "beat", "pass or draw", "after a draw", "swap")
     viewer = str(Path(__file__).with_name("viewer"))
 

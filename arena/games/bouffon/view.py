@@ -68,3 +68,7 @@ class BouffonDialect(Dialect):
 
     def actions(self, legal: list[dict[str, Any]]) -> list[Any]:
         return [*map(action_from_wire, legal)]
+
+
+DIALECT = BouffonDialect()
+"""The SDK finds it by this name: see `dialect_for`."""

@@ -1,6 +1,8 @@
 """Races to shed its cards: whole sets, lowest first, jokers last. It never looks at the squares ahead."""
 
-from arena.sdk import JOKER, Action, View
+from arena.games.bouffon.actions import Action
+from arena.games.bouffon.rules import JOKER
+from arena.games.bouffon.view import View
 
 
 def choose(view: View, legal: list[Action]) -> Action:

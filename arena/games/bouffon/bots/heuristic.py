@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from arena.games.bouffon.actions import Action
 from arena.games.bouffon.bots.tactics import race_order, stall_order
-from arena.sdk import Action, Rules, View
+from arena.games.bouffon.rules import Rules
+from arena.games.bouffon.view import View
 
 STEPS = {"forward": 5, "back": -4}
 # Racing makes each macaron this much less likely than the one before it; stalling does the reverse.

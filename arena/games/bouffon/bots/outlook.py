@@ -4,7 +4,8 @@ from functools import lru_cache
 from math import sqrt, tanh
 
 from arena.games.bouffon.bots.heuristic import add_up, after_effect
-from arena.sdk import Rules, State
+from arena.games.bouffon.rules import Rules
+from arena.games.bouffon.state import BouffonState
 
 ROUNDS_AHEAD = 4
 # How often a player gets the macaron that they aim for, beyond luck.
@@ -13,7 +14,7 @@ CONTROL = 0.3
 FIRST_POSITION = 0.15
 
 
-def outlook(state: State, player: int) -> float:
+def outlook(state: BouffonState, player: int) -> float:
     """From -1 for a sure last place to 1 for a sure win."""
     players, rules = len(state.tokens), state.rules
     if state.player is None:

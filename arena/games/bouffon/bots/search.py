@@ -6,10 +6,13 @@ dropped after each batch. The budget is a count of playouts and not a time, so g
 
 from functools import lru_cache
 
+from arena.games.bouffon.actions import Action
 from arena.games.bouffon.bots import heuristic
 from arena.games.bouffon.bots.outlook import outlook
 from arena.games.bouffon.bots.tactics import race_order, stall_order
-from arena.sdk import Action, State, View, imagine
+from arena.games.bouffon.redeal import imagine
+from arena.games.bouffon.state import BouffonState
+from arena.games.bouffon.view import View
 
 MOST_PLAYOUTS = 72
 FEWEST_PLAYOUTS = 18
@@ -57,7 +60,7 @@ def _plans(view: View, legal: list[Action]) -> list[Plan]:
     return [(action, True) for action in racing] + [(action, False) for action in stalling]
 
 
-def _play_out(state: State, you: int, action: Action, racing: bool) -> float:
+def _play_out(state: BouffonState, you: int, action: Action, racing: bool) -> float:
     """Play to the next deal. Everyone plays as the heuristic would, but `you` keep to the plan until someone is out."""
     this_round, rules, tokens, out_before = state.round, state.rules, tuple(state.tokens), len(state.finished)
     actions_left = ACTIONS_PER_CARD * sum(map(len, state.hands))

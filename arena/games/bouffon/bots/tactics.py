@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from arena.sdk import JOKER, Action
+from arena.games.bouffon.actions import Action
+from arena.games.bouffon.rules import JOKER
 
 # Rounded from weights learnt in play against the greedy bot. Only their ratios matter.
 SET_LEFT = -5
