@@ -9,13 +9,12 @@ import arena
 from arena.cli import options
 from arena.cli.compare_command import compare
 from arena.errors import InputError
-
-_LANGUAGES = ["python", "javascript", "java", "c", "cpp", "rust", "go"]
+from arena.languages import LANGUAGE_KEYS
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-@click.option("--lang", type=click.Choice(_LANGUAGES, case_sensitive=False), default="python", show_default=True)
+@click.option("--lang", type=click.Choice(LANGUAGE_KEYS, case_sensitive=False), default="python", show_default=True)
 def new(folder: Path, lang: str) -> None:
     """Write a starter kit for a bot.
 

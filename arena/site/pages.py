@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.languages.detection import LANGUAGES
+from arena.languages.registry import LANGUAGES
 from arena.league.model import GAUNTLET
 from arena.site.public import PublicGame, PublicLeague
 from arena.site.rendering import STATIC, render

@@ -17,7 +17,7 @@ from arena.schedule.tables import Table
 from arena.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.failures import Damage, decoded
-from arena.store.format1.details import version_in
+from arena.store.format1_bots import version_in
 from arena.store.records import Settings, StoredBot, StoredGame
 from arena.store.schema import BotRow, GameRow, LeagueRow, TableRow
 

@@ -12,7 +12,8 @@ from arena.bots import cache
 from arena.bots.spec import BotSpec, Entry, Recipe, Unusable
 from arena.bots.tree import Budget, Tree
 from arena.errors import HostError
-from arena.languages.detection import INTERPRETED, detect
+from arena.languages.detection import detect
+from arena.languages.registry import LANGUAGES
 from arena.submissions import packing
 from arena.submissions.folders import is_folder, read_file, read_folder
 from arena.submissions.manifest import Manifest, read_manifest
@@ -62,7 +63,7 @@ def _recipe(entry: Entry, manifest: Manifest, tree: Tree) -> Recipe:
     if run:
         return Recipe("custom", build=build, run=run, file=_file_started_by(run, tree))
     recipe = detect(tree)
-    if build and recipe.language not in (*INTERPRETED, "custom"):
+    if build and recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted:
         raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
     return replace(recipe, build=build or recipe.build)
 

@@ -6,20 +6,19 @@ from tempfile import TemporaryDirectory
 
 from arena.bots.spec import BotSpec, Unusable
 from arena.errors import ArenaError, HostError
-from arena.games.registry import DEFAULT_GAME, find_game
-from arena.languages.detection import LANGUAGES
+from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
+from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import MissingToolchain
 from arena.limits import Limits
 from arena.progress import Listener, Progress
 from arena.referee.table import play_table
 from arena.runner.league_run import run
 from arena.sandbox.host import Support
+from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.workers.jobs import Conditions, ProbeHost
 from arena.workers.kit_check import built_kit
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_all, run_one
-
-_SHORT_GAME = {"board": {"star": 4}}
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def examine_host(listener: Listener) -> HostReport:
         support = run_one(pool, ProbeHost())
         if failure := _play_small_league():
             return HostReport(support, failure, [])
-        conditions = Conditions(find_game(DEFAULT_GAME, _SHORT_GAME), Limits(), 0, support.isolation is not None)
+        conditions = Conditions(_quick_game(), Limits(), 0, support.isolation is not None)
         reports: dict[int, KitReport] = {}
         listener(Progress("checking", 0, len(LANGUAGES)))
         for position, report in run_all(pool, (PlayKit(language, conditions) for language in LANGUAGES)):
@@ -72,8 +71,14 @@ def examine_host(listener: Listener) -> HostReport:
     return HostReport(support, "", [reports[position] for position in sorted(reports)])
 
 
+def _quick_game() -> GameSpec:
+    return find_game(DEFAULT_GAME, find_game(DEFAULT_GAME).load().quick_rules)
+
+
 def _play_small_league() -> str:
-    league = {"bots": ["builtin:random", "builtin:greedy"], "games_per_bot": 2, "rules": _SHORT_GAME}
+    game = _quick_game()
+    bots = [PREFIX + name for name in builtin_bots(game.load())][:2]
+    league = {"bots": bots, "games_per_bot": 2, "rules": game.rules}
     try:
         with TemporaryDirectory(prefix="arena-doctor-") as folder:
             games = list(run(league, folder, workers=1).games())

@@ -126,3 +126,25 @@ class Unfinished(Bot):
 def test_failures_are_the_projects_own_exceptions(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_checks_grades_and_reports_need_no_command_line(tmp_path, capfd):
+    write_bot(tmp_path / "in/ann.py")
+    crash = write_bot(tmp_path / "in/bob.py", "1 / 0")
+    config = league(tmp_path / "in/*", staff=["builtin:random"], grading={"base": 3})
+    checks = arena.check_league(config)
+    assert [(check.bot, check.passed, check.fault) for check in checks] == [
+        ("random", True, None),
+        ("ann", True, None),
+        ("bob", False, "crash"),
+    ]
+    assert "ZeroDivisionError" in arena.check_bot(crash).detail
+    folder = arena.run(config, tmp_path / "out").folder
+    assert [(row["name"], row["grade"]) for row in arena.grade(folder).rows] == [("ann", 3), ("bob", 3)]
+    assert not (folder / "grades.csv").exists()
+    arena.grade(folder, league=config | {"grading": {"base": 5}}).write(tmp_path / "marks.csv")
+    assert pd.read_csv(tmp_path / "marks.csv").grade.tolist() == [5, 5]
+    report = arena.write_report(folder, anonymous=True)
+    assert ">ann<" not in report.index.read_text()
+    assert "ZeroDivisionError" in (report.feedback / "bob.txt").read_text()
+    assert capfd.readouterr() == ("", "")

@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import pickle
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from arena.bots.author import Author
 from arena.errors import HostError, InputError
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
+from arena.report.publishing import publish_league
 from arena.roster.reading import Student
 from arena.site import pages
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE, play, published
@@ -124,3 +126,13 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
         arena.write_report(copy.folder, anonymous=True)
     assert published(copy) == before
     assert not [*copy.folder.glob(".report*")]
+
+
+def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
+    league, games = publish_league(classroom, anonymous=True)
+    held = pickle.dumps((league, list(games)))
+    students = [bot for bot in classroom.bots() if bot.author]
+    secrets = [str(SEED), "00471", "Student One", "private-course-folder", PRIVATE_LOG, PRIVATE_SOURCE, "arena.store"]
+    secrets += [text for bot in students for text in (bot.name, bot.author.name, bot.version, bot.fingerprint)]
+    assert [secret for secret in secrets if secret.encode() in held] == []
+    assert b"reference" in held

@@ -9,15 +9,15 @@ import pytest
 import arena
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
-from arena.store.database import FORMAT_VERSION
 from arena.submissions.discovery import find_bots
 from tests.support import cli, write_league
 
 RELEASED = Path(__file__).with_name("released")
+RELEASED_FORMATS = [1]
 GAMES = [json.loads(line) for line in (RELEASED / "export.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_a_released_store_opens_whole_and_can_be_played_on(tmp_path, version):
     shutil.copy(RELEASED / f"format-{version}.sqlite", tmp_path / "results.sqlite")
     results = arena.load(tmp_path)

@@ -1,7 +1,7 @@
 import pytest
 
 import arena
-from tests.store.stores import copy_of
+from tests.store.stores import RELEASED, copy_of
 from tests.support import league, write, write_bot
 
 
@@ -36,3 +36,9 @@ def config(course):
 def folder(course, tmp_path):
     """The class's results, for a test to change."""
     return copy_of(course[1], tmp_path / "out")
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    """Much the same class, as release 1.0 stored it."""
+    return copy_of(RELEASED / "format-1-round_robin-finished.sqlite", tmp_path / "first")

@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 
 import arena
-from arena.classroom.grades import grade
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.reader import StoreReader
 from tests.support import ROOT
@@ -30,12 +29,6 @@ def select(folder, query):
         return database.execute(query).fetchall()
 
 
-def without_checksums(folder):
-    """As the first release would have left it."""
-    edit(folder, "DROP TRIGGER withdraw_checksums; DROP TABLE checksums")
-    return folder
-
-
 def flipped(data, position, bit=0):
     damaged = bytearray(data)
     damaged[position] ^= 1 << bit
@@ -47,8 +40,12 @@ def files_in(folder):
 
 
 def _grades(folder):
+    return StoreReader(folder).settings.grading and arena.grade(folder)
+
+
+def _sources(folder):
     store = StoreReader(folder).snapshot()
-    return store.settings.grading and grade(store, store.settings.grading, store.settings.roster)
+    return arena.load(folder).versions(), [store.source(bot) for bot in store.versions() if bot.source_kept]
 
 
 def _logs(folder):
@@ -71,6 +68,7 @@ QUESTIONS = {
     "protections": lambda folder: StoreReader(folder).protections(),
     "grades": _grades,
     "logs": _logs,
+    "sources": _sources,
     "past": _past,
 }
 

@@ -6,10 +6,10 @@ import pytest
 
 import arena
 from arena.store.reader import StoreReader
-from tests.store.stores import REFUSED, answers, edit, files_in, flipped, select, without_checksums, wrong
+from tests.store.stores import REFUSED, answers, edit, files_in, flipped, wrong
 from tests.support import cli, write
 
-LAST_TABLE = "(SELECT max(id) FROM tables WHERE state = 'played')"
+LAST_TABLE = "(SELECT max(id) FROM tables)"
 LAST_GAME = "(SELECT max(id) FROM games)"
 
 
@@ -21,7 +21,6 @@ CONTRADICTIONS = {
     "a state": f"UPDATE tables SET state = 'plaxed' WHERE id = {LAST_TABLE}",
     "played to planned": f"UPDATE tables SET state = 'planned' WHERE id = {LAST_TABLE}",
     "played to set aside": f"UPDATE tables SET state = 'set aside' WHERE id = {LAST_TABLE}",
-    "set aside to played": "UPDATE tables SET state = 'played'",
     "rotations": f"UPDATE tables SET rotations = rotations + 1 WHERE id = {LAST_TABLE}",
     "a missing table": f"DELETE FROM tables WHERE id = {LAST_TABLE}",
     "a table gone with all that it had": f"""
@@ -66,6 +65,11 @@ ONLY_CHECKSUMS_SHOW = {
     "peak memory": "UPDATE timings SET peak_memory = 1",
     "protections": "UPDATE tables SET protections = '[\"none\"]'",
     "a missing log": "DELETE FROM logs WHERE game_id = (SELECT max(game_id) FROM logs)",
+    "set aside to played": "DELETE FROM set_aside",
+    "a cut source": "UPDATE sources SET data = substr(data, 1, 40)",
+    "a missing source": "DELETE FROM sources WHERE id = 1",
+    "another's source": "UPDATE sources SET hash = (SELECT max(hash) FROM sources)",
+    "an earlier format": "PRAGMA user_version = 1",
     "emptied checksums": "DELETE FROM checksums",
     "dropped checksums": "DROP TABLE checksums",
     "games gone with their checksum": "DELETE FROM games; DELETE FROM checksums WHERE part = 'games'",
@@ -87,27 +91,30 @@ def test_an_edit_is_refused(folder, damage):
     assert_noticed(folder, (CONTRADICTIONS | ONLY_CHECKSUMS_SHOW)[damage])
 
 
-@pytest.mark.parametrize("damage", CONTRADICTIONS)
-def test_a_contradiction_is_refused_without_checksums(folder, damage):
-    assert_noticed(without_checksums(folder), CONTRADICTIONS[damage])
+@pytest.mark.parametrize("script", [*CONTRADICTIONS.values(), "UPDATE tables SET state = 'played'"])
+def test_a_contradiction_is_refused_without_checksums(first_format, script):
+    assert_noticed(first_format, script)
 
 
-@pytest.mark.parametrize("checksums", [True, False])
+@pytest.mark.parametrize("table", ["ratings", "tallies"])
 @pytest.mark.parametrize(
     "script",
-    [
-        "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)",
-        "UPDATE cache SET value = substr(value, 2)",
-        "UPDATE cache SET value = CAST(x'ff' AS TEXT)",
-        "DROP TABLE cache",
-    ],
+    ["UPDATE {} SET data = substr(data, 2)", "UPDATE {} SET data = 'text'", "DELETE FROM {}", "DROP TABLE {}"],
 )
-def test_damaged_ratings_are_computed_again(folder, config, script, checksums):
-    expected, [(key, value)] = answers(folder), select(folder, "SELECT * FROM cache")
-    edit(folder if checksums else without_checksums(folder), script)
+def test_damaged_ratings_are_computed_again(folder, config, script, table):
+    expected, (_, ratings) = answers(folder), StoreReader(folder).derived()
+    edit(folder, script.format(table))
     assert answers(folder) == expected
+    assert StoreReader(folder).derived() == ([], None)
     arena.run(config, folder, workers=1)
-    assert StoreReader(folder).cached(key) == value
+    assert answers(folder) == expected
+    assert StoreReader(folder).derived()[1] == ratings
+
+
+def test_the_first_releases_stored_ratings_are_not_trusted(first_format):
+    expected = answers(first_format)
+    edit(first_format, "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)")
+    assert answers(first_format) == expected
 
 
 def test_tidying_the_file_is_not_damage(folder):

@@ -1,12 +1,11 @@
 """The author's loop, through the command line."""
 
-import json
 import re
 
 import pytest
 
 import arena
-from tests.support import cli, run, write, write_bot, write_league
+from tests.support import cli, row_of, run, write, write_bot, write_league
 
 CRASHES_LATE = "print('turn', turn, file=sys.stderr)\nassert turn < {turn}, 'tired'\nreply()"
 
@@ -135,27 +134,29 @@ def test_logs_list_faults_and_output_by_game(stored):
     assert "Did you mean 'tired'?" in cli("logs", out, "tird", status=2).stderr
 
 
-def compare(*arguments):
-    return json.loads(cli("compare", *arguments, "--seed", 1, "--format", "json").stdout)
+NAPS = "time.sleep(float(os.environ.get('NAP', 0)) * int(sys.argv[-1] == 'long')); reply()"
 
 
-@pytest.mark.parametrize("seats", [2, 3])
-def test_compare_stops_early_whatever_the_workers(seats):
-    result = compare("builtin:greedy", "builtin:random", "--seats", seats)
-    assert result["verdict"] == "better"
-    assert 0.5 < result["interval"][0] < result["score"] < result["interval"][1]
-    assert result["games"] < 500
-    assert compare("builtin:greedy", "builtin:random", "--seats", seats, "--workers", 5) == result
+def test_replay_into_runs_a_variant_with_its_args_and_env(tmp_path):
+    bot = write_bot(tmp_path / "bot/start.py", NAPS).parent
+    variant = {"name": "slow", "path": str(bot), "run": "python3 start.py", "args": ["long"], "env": {"NAP": 5}}
+    out = run(tmp_path, variant, {"name": "bot", "path": str(bot)}, limits={"move": "200ms"}).folder
+    version = row_of(arena.load(out), "slow")["version"]
+    for into in (["--as", "slow", "--into", bot], ["--into", bot], ["--into", "slow"], ["--into", version]):
+        assert "It faults (timeout)" in cli("replay", out, 1, *into).stdout
+    assert "It faults" not in cli("replay", out, 1, "--as", "bot", "--into", bot).stdout
+    other = cli("replay", out, 1, "--into", write_bot(tmp_path / "other.py", NAPS + "  # Another.")).stdout
+    assert "did not happen again" in other and "did not get slow's arguments: long" in other
+    write_bot(bot / "start.py", "assert os.environ['NAP'] and 'long' in sys.argv; reply()")
+    assert "did not happen again" in cli("replay", out, 1, "--into", bot).stdout
+    assert "It faults (timeout)" in cli("replay", out, 1, "--into", version).stdout
 
 
-def test_compare_gives_the_other_verdicts(tmp_path):
-    assert compare("builtin:greedy", "builtin:greedy", "--margin", 0.15)["verdict"] == "equal"
-    undecided = compare("builtin:greedy", "builtin:greedy", "--max-games", 11)
-    assert (undecided["verdict"], undecided["games"]) == ("undecided", 10)
-    done = cli("compare", write_bot(tmp_path / "broken.py", "1 / 0"), "builtin:random")
-    assert "worse: broken is worse than random" in done.stdout
-    assert "ZeroDivisionError" in done.stderr
-
-
-def test_compare_calls_search_better_than_the_next_rung():
-    assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
+def test_replay_into_sends_the_time_bank_as_it_was_sent(tmp_path):
+    says = "print('bank', message['bank_ms'], file=sys.stderr); "
+    spender = write_bot(tmp_path / "spender.py", says + "time.sleep(0.15 if turn % 4 == 2 else 0); reply()")
+    out = run(tmp_path, spender, "builtin:random", limits={"move": "50ms", "bank": "20s"}).folder
+    sent = re.findall(r"bank (\d+)", cli("logs", out, "spender", "--game", 2).stdout)
+    assert sent[0] == "20000" != sent[-1]
+    for into in ("spender", write_bot(tmp_path / "quick.py", says + "reply()")):
+        assert re.findall(r"bank (\d+)", cli("replay", out, 2, "--as", "spender", "--into", into).stdout) == sent

@@ -9,7 +9,7 @@ import msgspec
 from arena import seeds
 from arena.errors import GameError, InputError
 from arena.games.interface import Game
-from arena.games.registry import find_game
+from arena.games.registry import find_game, is_own_game
 from arena.referee.faults import FaultKind
 from arena.referee.game import places_with_forfeits
 from arena.store.checksums import GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, typed
@@ -18,9 +18,6 @@ from arena.store.database import PLANNED
 from arena.store.failures import Damage, decoded, unpacked
 from arena.store.records import Settings, StoredGame
 from arena.store.schema import TableRow, TimingRow
-
-_OWN_GAMES = ("bouffon", "liars_dice")
-"""Only of these is it known that the last event gives the places, and that a seed will always give the same deal."""
 
 _FAULT_KINDS = get_args(FaultKind)
 _ROUNDING = 1 + 1e-6
@@ -77,7 +74,8 @@ def check_logs(rows: CheckedRows, contents: Contents) -> None:
 
 
 def _own_game(settings: Settings) -> Game | None:
-    if settings.game_file is not None or settings.game not in _OWN_GAMES:
+    """Only of arena's own games is it known that the last event gives the places, and a seed always the same deal."""
+    if settings.game_file is not None or not is_own_game(settings.game):
         return None
     try:
         spec = find_game(settings.game, settings.rules)

@@ -1,0 +1,169 @@
+"""Author, version and name are three things."""
+
+import csv
+import json
+import shutil
+
+import pytest
+
+import arena
+from tests.support import bot_source, cli, league, write, write_bot, write_league, write_zip
+
+SAYS_WHO = "print('I am', os.environ.get('WHO'), file=sys.stderr); reply()"
+
+
+@pytest.fixture
+def play(tmp_path, monkeypatch):
+    """Runs a league, and gives its standings by name, its games, and its notes."""
+    monkeypatch.chdir(tmp_path)
+
+    def play(*bots, update=False, **keys):
+        heard = []
+        config = league("builtin:random", *bots, **{"games_per_bot": 4} | keys)
+        results = arena.run(config, tmp_path / "out", update=update, workers=1, progress=heard.append)
+        notes = " ".join(progress.message for progress in heard)
+        return {row["bot"]: row for row in results.standings()}, list(results.games()), notes
+
+    return play
+
+
+def ids(games, *players):
+    return [game["id"] for game in games if set(players) <= set(game["bots"])]
+
+
+@pytest.mark.parametrize("thief", ["alice", "zoe"])
+@pytest.mark.parametrize("same_files", [False, True])
+def test_a_bot_that_takes_a_classmates_name_touches_neither_his_name_nor_his_games(tmp_path, play, thief, same_files):
+    write_bot(tmp_path / f"s/{thief}/main.py", "reply(0 * 1)")
+    write_bot(tmp_path / "s/bob/main.py")
+    write(tmp_path / "s/bob/bot.yaml", "name: bob")
+    before, games, _ = play("s/*")
+    if same_files:
+        write_bot(tmp_path / f"s/{thief}/main.py")
+    write(tmp_path / f"s/{thief}/bot.yaml", "name: bob")
+    with pytest.raises(arena.InputError, match=f":\n  - {thief} has changed\n`"):
+        play("s/*")
+    after, later, notes = play("s/*", update=True)
+    assert (after["bob"]["version"], after["bob"]["author"]) == (before["bob"]["version"], "bob")
+    assert ids(later, "bob", "random") == ids(games, "bob", "random") != []
+    assert after[thief]["author"] == thief
+    assert after[thief]["version"] not in {row["version"] for row in before.values()}
+    assert "asks for the name 'bob'" in notes
+    assert play("s/*")[0] == after
+
+
+def test_a_name_belongs_to_its_file_from_the_first_run_and_for_a_latecomer(tmp_path, play):
+    for thief, wanted in (("alice", "bob"), ("carl", "dora"), ("erin", "random")):
+        write_bot(tmp_path / f"s/{thief}/main.py")
+        write(tmp_path / f"s/{thief}/bot.yaml", f"name: {wanted}")
+    write_bot(tmp_path / "s/bob/main.py")
+    before, games, _ = play("s/*")
+    authors = {"bob": "bob", "bob-2": "alice", "dora": "carl", "random": None, "random-2": "erin"}
+    assert {name: row["author"] for name, row in before.items()} == authors
+    write_bot(tmp_path / "s/dora/main.py")
+    after, later, notes = play("s/*", update=True)
+    assert (after["dora"]["author"], after["dora-2"]["version"]) == ("dora", before["dora"]["version"])
+    assert ids(later)[: len(games)] == ids(games)
+    assert "dora is now called dora-2" in notes
+
+
+@pytest.mark.parametrize("entries", [lambda *_: ["*/bot.py"], lambda *folders: [f"{name}/bot.py" for name in folders]])
+def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, entries):
+    write_bot(tmp_path / "b/bot.py")
+    before, games, _ = play(*entries("b"))
+    write_bot(tmp_path / "a/bot.py")
+    after, later, _ = play(*entries("a", "b"), update=True)
+    assert (after["bot"]["version"], after["bot"]["author"]) == (before["bot"]["version"], "b")
+    assert after["a-bot"]["author"] == "a"
+    assert later[: len(games)] == games
+    shutil.rmtree(tmp_path / "b")
+    last, kept, _ = play(*entries("a"), update=True)
+    assert last["a-bot"]["version"] == after["a-bot"]["version"]
+    assert set(ids(kept)) >= set(ids(later, "a-bot", "random"))
+    (tmp_path / "a").rename(tmp_path / "c")
+    with pytest.raises(arena.InputError, match="(?s)bot is new.*a-bot is no longer"):
+        play(*entries("c"))
+
+
+def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
+    write_bot(tmp_path / "here/talk.py", SAYS_WHO)
+
+    def variants(folder, **names):
+        return [{"name": name, "path": f"{folder}/talk.py", "env": {"WHO": who}} for name, who in names.items()]
+
+    before, games, _ = play(*variants("here", first="one", second="two"))
+    (tmp_path / "here").rename(tmp_path / "there")
+    after, later, _ = play(*variants("there", second="one", third="two"))
+    assert (after["second"], after["third"]["version"]) == (
+        before["first"] | {"bot": "second"},
+        before["second"]["version"],
+    )
+    assert [(game["id"], game["places"]) for game in later] == [(game["id"], game["places"]) for game in games]
+    assert "I am one" in cli("logs", "out", "second").stdout
+
+
+def test_two_authors_of_the_same_files_have_their_own_versions_games_and_logs(tmp_path, play):
+    for who in ("Ann Lee_11", "Ann Lee_22"):
+        write_bot(tmp_path / f"s/{who}_assignsubmission_file_/main.py", SAYS_WHO)
+    before, games, _ = play("s/*")
+    assert before["Ann Lee"]["version"] != before["Ann Lee-2"]["version"]
+    shutil.rmtree(tmp_path / "s/Ann Lee_11_assignsubmission_file_")
+    after, later, _ = play("s/*", update=True)
+    assert after["Ann Lee-2"]["version"] == before["Ann Lee-2"]["version"]
+    assert set(ids(later)) >= set(ids(games, "Ann Lee-2", "random"))
+    logged = cli("logs", "out", before["Ann Lee"]["version"]).stdout
+    assert [int(line[5:]) for line in logged.splitlines() if line.startswith("Game ")] == ids(games, "Ann Lee")
+
+
+def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path):
+    sources = [{"main.py": bot_source(f"assert turn < {limit}; reply()"), "data/ü.bin": "\0\1"} for limit in (3, 9999)]
+    path = write_league(tmp_path / "league.yaml", "s/*", "builtin:random", grading={"base": 1})
+    for number, files in enumerate([*sources, sources[0]]):
+        write_zip(tmp_path / f"s/leeann_77_{number}_bot.zip", {f"wrap/{name}": text for name, text in files.items()})
+        cli("run", path, "--out", tmp_path / "out", "--update")
+    shutil.rmtree(tmp_path / "s")
+    out, later = (tmp_path / "out").rename(tmp_path / "archive"), {"ARENA_CACHE": str(tmp_path / "a year later")}
+    first, second, builtin = json.loads(cli("versions", out, "--format", "json").stdout)
+    assert [(row["bot"], row["author"], row["entry"], row["status"]) for row in (first, second, builtin)] == [
+        ("leeann", "leeann", "main.py", "playing"),
+        ("leeann", "leeann", "main.py", "retired"),
+        ("random", None, None, "playing"),
+    ]
+    assert (first["games"], first["games_set_aside"], second["games"]) == (2, 2, 0)
+    for row, files in zip((first, second), sources, strict=True):
+        cli("versions", out, "--get", row["version"], folder := tmp_path / row["version"], env=later)
+        written = {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*.*")}
+        assert written == files
+    assert "It faults (crash)" in cli("replay", out, 1, "--into", first["version"], env=later).stdout
+    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", "leeann", env=later).stdout
+    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", builtin["version"], env=later).stdout
+    [graded] = csv.DictReader(cli("grades", out).stdout.splitlines())
+    assert (graded["version"], graded["entry"]) == (first["version"], "main.py")
+
+
+def test_getting_a_source_overwrites_nothing_and_makes_no_link(tmp_path, play):
+    write_bot(tmp_path / "s/ann/main.py")
+    (tmp_path / "s/ann/notes").symlink_to(write(tmp_path / "private.txt", "the teacher's"))
+    write(tmp_path / "s/bad.zip", "not a zip")
+    play("s/*")
+    assert "Left out notes" in cli("versions", "out", "--get", "ann", "got").stderr
+    assert [path.name for path in (tmp_path / "got").iterdir()] == ["main.py"]
+    for version, folder, message in [
+        ("ann", "got", "nothing was written"),
+        ("ann", "private.txt", "nothing was written"),
+        ("ann", "private.txt/below", "Cannot write"),
+        ("bad", "new", "could not be read"),
+        ("random", "new", "built-in"),
+        ("v000", "new", "lists the names and ids"),
+    ]:
+        assert message in cli("versions", "out", "--get", version, folder, status=2).stderr
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("run", "entry"), [("python3 'src/go.py' -x", "src/go.py"), ("./src/go.py", "src/go.py"), ("true", None)]
+)
+def test_the_file_that_a_command_runs_is_named(tmp_path, play, run, entry):
+    write(tmp_path / "bot/src/go.py", "#!/usr/bin/env python3\n" + bot_source())
+    play({"path": "bot", "run": run}, "builtin:random")
+    assert arena.load("out").versions()[0]["entry"] == entry

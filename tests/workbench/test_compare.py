@@ -1,0 +1,211 @@
+"""`compare`, which is a league like any other."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import threading
+from dataclasses import asdict
+
+import pytest
+
+import arena
+from arena.comparing import scratch
+from arena.sdk import Bot
+from tests.support import SHORT, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
+
+PAIR = ("builtin:greedy", "builtin:random")
+PICKS = "reply(int(os.environ.get('PICK', 0)) + len(sys.argv[1:]) * 50)"
+
+
+def compare(*arguments):
+    return json.loads(cli("compare", *arguments, "--seed", 1, "--format", "json").stdout)
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_compare_stops_early_whatever_the_workers(seats):
+    result = compare("builtin:greedy", "builtin:random", "--seats", seats)
+    assert result["verdict"] == "better"
+    assert 0.5 < result["interval"][0] < result["score"] < result["interval"][1]
+    assert result["games"] < 500
+    assert compare("builtin:greedy", "builtin:random", "--seats", seats, "--workers", 5) == result
+
+
+def test_compare_gives_the_other_verdicts(tmp_path):
+    assert compare("builtin:greedy", "builtin:greedy", "--margin", 0.15)["verdict"] == "equal"
+    undecided = compare("builtin:greedy", "builtin:greedy", "--max-games", 11)
+    assert (undecided["verdict"], undecided["games"]) == ("undecided", 10)
+    done = cli("compare", write_bot(tmp_path / "broken.py", "1 / 0"), "builtin:random")
+    assert "worse: broken is worse than random" in done.stdout
+    assert "ZeroDivisionError" in done.stderr
+
+
+def test_compare_calls_search_better_than_the_next_rung():
+    assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
+
+
+@pytest.mark.parametrize(("seats", "games", "score"), [(2, 52, 0.7692), (5, 105, 0.7889)])
+def test_a_seed_gives_the_first_releases_result(seats, games, score):
+    result = arena.compare(*PAIR, seats=seats, seed=1)
+    assert (result.games, result.score, result.seats) == (games, score, seats)
+
+
+@pytest.mark.parametrize("seats", [2, [2, 3, 4]])
+def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats):
+    def stop(progress):
+        if progress.stage == "playing" and progress.done > stored_at_start:
+            raise KeyboardInterrupt
+
+    whole = arena.compare(*PAIR, seats=seats, seed=3, workers=1, out=tmp_path / "whole")
+    for _ in range(2):
+        stored_at_start = stored_games(tmp_path / "parts")
+        with pytest.raises(arena.ComparisonInterrupted) as interrupt:
+            arena.compare(*PAIR, seats=seats, seed=3, workers=4, out=tmp_path / "parts", progress=stop)
+        assert interrupt.value.so_far.games == stored_games(tmp_path / "parts") > 0
+        if interrupt.value.so_far.games == whole.games:
+            break
+    for _ in range(2):
+        assert arena.compare(*PAIR, seats=seats, workers=3, out=tmp_path / "parts") == whole
+    results = arena.load(tmp_path / "parts")
+    games = list(results.games(events=True))
+    assert games == list(arena.load(tmp_path / "whole").games(events=True))
+    assert [(row["bot"], row["games"]) for row in results.standings()] == [
+        ("greedy", len(games)),
+        ("random", len(games)),
+    ]
+    assert len(games) == whole.games
+    for size in whole.by_seats:
+        pair = results.head_to_head(size["seats"])[0]
+        assert (pair["bot"], pair["games"], pair["score"]) == (
+            "greedy",
+            size["games"],
+            pytest.approx(size["score"], abs=1e-4),
+        )
+    assert whole.score == pytest.approx(sum(size["score"] for size in whole.by_seats) / len(whole.by_seats), abs=1e-4)
+
+
+def test_an_undecided_comparison_goes_on_and_another_is_refused(tmp_path):
+    twins, keys = ["builtin:random"] * 2, {"out": tmp_path, "league": league(*PAIR)}
+    first = arena.compare(*twins, max_games=10, **keys)
+    before = list(arena.load(tmp_path).games())
+    assert arena.compare(*twins, max_games=30, **keys).games == 30
+    assert list(arena.load(tmp_path).games())[:10] == before
+    for bots, change, message in [
+        (PAIR, {}, "NEW is greedy, which is not the version of random"),
+        (twins, {"seats": 4}, "tables were of 2 seats"),
+        (twins, {"seed": first.seed + 1}, "the seed changed"),
+        (twins, {"move": "50ms"}, "move_ms was 1000, and is now 50"),
+    ]:
+        with pytest.raises(arena.InputError, match=f"(?s){message}.*--fresh"):
+            arena.compare(*bots, max_games=40, **keys | change)
+    with pytest.raises(arena.InputError, match='format was "comparison"'):
+        arena.run(league(*twins, seed=None), tmp_path, update=True)
+    arena.compare(*PAIR, max_games=4, fresh=True, **keys)
+    assert (stored_games(tmp_path), stored_games(tmp_path / "previous-1")) == (4, 30)
+    with pytest.raises(arena.InputError, match="another comparison"):
+        arena.compare(*reversed(PAIR), **keys)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, kept):
+    bot = write_bot(
+        tmp_path / "my bot.py", "print('hi', file=sys.stderr); assert game < int(os.environ['LAST']); reply()"
+    )
+    out = ["--out", "try"] if kept else []
+    variants = ["--new-env", "LAST=3", "--old-env", "LAST=99"]
+    done = cli("compare", bot, bot, *variants, "--seats", 4, "--max-games", 8, *out, cwd=tmp_path)
+    bot.unlink()
+    [command] = re.findall("To reproduce it: arena (.*)", done.stderr)
+    assert "It faults (crash)" in cli(*shlex.split(command), cwd=tmp_path).stdout
+    assert [path.name for path in tmp_path.iterdir()] == (["try"] if kept else [])
+    if kept:
+        logs = cli("logs", "try", "my bot", cwd=tmp_path).stdout
+        assert logs.count("forfeited as player") == int(re.search(r"faults +my bot (\d+)", done.stdout)[1]) > 0
+        assert len(set(re.findall(r"\[as player \d\]", logs.partition("Game 2")[0]))) == 2
+        assert "my bot (2)" in cli("replay", "try", 1, cwd=tmp_path).stdout
+        assert "comparison" in arena.write_report(tmp_path / "try").index.read_text()
+
+
+def test_without_a_folder_only_the_last_few_comparisons_with_a_forfeit_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(scratch, "KEPT", 2)
+    arena.compare(*PAIR, max_games=2)
+    assert list((tmp_path / "cache/comparisons").iterdir()) == []
+    for _ in range(3):
+        arena.compare(write_bot(tmp_path / "broken.py", "1 / 0"), "builtin:random", max_games=2)
+    assert len(list((tmp_path / "cache/comparisons").iterdir())) == 2
+
+
+def test_ctrl_c_prints_the_result_so_far(tmp_path):
+    endless = ["builtin:random", "builtin:random", "--margin", 0.001, "--seed", 1, "--format", "json"]
+    with start_cli("compare", *endless, "--out", tmp_path) as process:
+        wait_until(lambda: stored_games(tmp_path) > 8)
+        os.killpg(process.pid, signal.SIGINT)
+        shown, errors = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert json.loads(shown)["verdict"] == "undecided"
+    assert json.loads(shown)["games"] > 8
+
+
+def test_variants_come_from_options_entries_and_a_leagues_names(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_bot(tmp_path / "bot.py", PICKS)
+    write_bot(tmp_path / "class/ann.py", PICKS)
+    write_league(tmp_path / "l.yaml", {"name": "wild", "path": "bot.py", "env": {"PICK": 99}}, "class/*")
+    faulty = {"new": 2, "old": 0}
+    for arguments, faults in [
+        (["bot.py", "bot.py", "--new-env", "PICK=99", "--new-env", "OTHER=a=b"], faulty),
+        (["bot.py", "bot.py", "--old-args", "--depth '3 4'"], {"new": 0, "old": 2}),
+        (["wild", "ann"], faulty),
+    ]:
+        assert compare(*arguments, "--league", "l.yaml", "--max-games", 2)["faults"] == faults
+    mended = {"path": "wild", "name": "tame", "env": {"PICK": 0}}
+    result = arena.compare("wild", mended, league="l.yaml", max_games=2)
+    assert (result.new, result.old, result.faults) == ("wild", "tame", faulty)
+    assert arena.compare("wild", "wild", league="l.yaml", max_games=2).old == "wild-2"
+    assert json.loads(json.dumps(asdict(result)))["by_seats"][0]["games"] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--new-env", "DEPTH"], "such as DEPTH=3"),
+        (["--old-env", "MY DEPTH=3"], "cannot name a variable"),
+        (["--new-args", "'open"], "not closed"),
+        (["--move", "50"], "--move is `50`. Write a time with its unit"),
+        (["--seats", "2,9"], "seats 2 to 8"),
+        (["--seats", "2", "--seats", "8", "--max-games", "9"], "at least 10 games"),
+        (["--fresh"], "Name it with --out"),
+    ],
+)
+def test_a_wrong_option_gets_the_fix(arguments, message):
+    assert message in cli("compare", *PAIR, *arguments, status=2).stderr
+
+
+def test_move_sets_the_time_limit(tmp_path):
+    bot = write_bot(tmp_path / "bot.py", "assert message['time_ms'] == 750; reply()")
+    assert compare(bot, "builtin:random", "--move", "750ms", "--max-games", 2)["faults"]["new"] == 0
+
+
+class Remembers(Bot):
+    def __init__(self, lock=None):
+        self.seats, self.lock = [], lock
+
+    def game_start(self, you, players):
+        self.seats.append(you)
+
+    def choose(self, view, legal):
+        assert self.seats[-1] == view.you
+        assert (view.time_ms, view.bank_ms) == (50, 200) or self.lock
+        return 0
+
+
+def test_each_seat_gets_its_own_instance_and_the_leagues_time():
+    bot, limits = Remembers(), {"move": "50ms", "bank": "200ms"}
+    for other in (Remembers(), bot):
+        assert arena.compare(bot, other, seats=[4, 5], max_games=36, league=league(*PAIR, limits=limits)).games == 36
+    assert len(bot.seats) == 72
+    assert len(list(arena.play([Remembers(threading.Lock())] * 3, games=2, rules=SHORT))) == 2
+    with pytest.raises(arena.InputError, match="no source to keep"):
+        arena.compare(bot, bot, out="anywhere")
