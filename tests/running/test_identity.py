@@ -81,7 +81,7 @@ def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, 
     assert last["a-bot"]["version"] == after["a-bot"]["version"]
     assert set(ids(kept)) >= set(ids(later, "a-bot", "random"))
     (tmp_path / "a").rename(tmp_path / "c")
-    with pytest.raises(arena.InputError, match="(?s)bot is new.*a-bot is no longer"):
+    with pytest.raises(arena.InputError, match=r"(?s)bot is new.*a-bot is no longer"):
         play(*entries("c"))
 
 

@@ -35,7 +35,8 @@ def test_no_flip_changes_an_answer(folder):
 
 
 def ranking(folder):
-    return [row for row in arena.load(folder).standings() if not row["excluded"]]
+    rows = arena.load(folder).standings()
+    return [row | {"version": None, "author": None} for row in rows if not row["excluded"]]
 
 
 def games_without_details(folder):

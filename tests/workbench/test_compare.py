@@ -110,7 +110,8 @@ def test_an_undecided_comparison_goes_on_and_another_is_refused(tmp_path):
 @pytest.mark.parametrize("kept", [False, True])
 def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, kept):
     bot = write_bot(
-        tmp_path / "my bot.py", "print('hi', file=sys.stderr); assert game < int(os.environ['LAST']); reply()"
+        tmp_path / "my bot.py",
+        "print('hi', file=sys.stderr); reply() if game < int(os.environ['LAST']) else sys.exit(3)",
     )
     out = ["--out", "try"] if kept else []
     variants = ["--new-env", "LAST=3", "--old-env", "LAST=99"]
