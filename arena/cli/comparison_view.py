@@ -33,7 +33,8 @@ def show_comparison(result: Comparison, style: str, folder: Path | None, interru
     if any(result.faults.values()):
         say(f"faults   {result.new} {result.faults['new']}, {result.old} {result.faults['old']}; they count as losses")
     if folder:
-        say(f"results  {shell_word(folder)}, for `arena logs`, `replay` and `report`")
+        use = "; the same command goes on from there" if interrupted else ", for `arena logs`, `replay` and `report`"
+        say(f"results  {shell_word(folder)}{use}")
 
 
 def _score(score: float, interval: tuple[float, float]) -> str:

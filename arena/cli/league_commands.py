@@ -97,6 +97,8 @@ def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_
     ranking = Standings(store, seats)
     if left := store.games_to_play():
         terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
+    elif not store.bots():
+        terminal.warn("The league is not finished: it was stopped before its bots were entered.")
     if head_to_head and style == "table":
         standings_view.show_head_to_head(store, ranking)
         return

@@ -159,7 +159,10 @@ def _environment(node: Node) -> dict[str, str]:
 
 
 def _word(node: Node) -> str:
-    return "" if node.value == "" else node.text("Write a word or a number.")
+    word = "" if node.value == "" else node.text("Write a word or a number.")
+    if re.search("[\ud800-\udfff]", word):  # What Python makes of a command line's undecodable bytes.
+        raise node.wrong("Write it in UTF-8.")
+    return word
 
 
 def _grading(node: Node) -> Grading:

@@ -10,7 +10,9 @@ from arena.bots.spec import BotSpec
 from arena.engine.deadline import Deadline
 from arena.engine.loop import play_tables
 from arena.engine.matchmaker import Matchmaker
+from arena.errors import HostError
 from arena.league.setup import Setup
+from arena.limits import MB
 from arena.progress import Listener, note
 from arena.ratings.ledger import Scorekeeper
 from arena.schedule.tables import Table
@@ -72,8 +74,15 @@ def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listen
 def writing_to(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
     """The bots' sources go in first, so that no version is ever stored without its own."""
     with closing(StoreWriter(folder)) as writer:
-        for digest in sorted({bot.program.source for bot in bots if bot.has_files} - writer.kept_sources()):
-            writer.add_source(digest, cache.load_pack(digest))
+        senders = {bot.program.source: bot.name for bot in bots if bot.has_files}
+        for digest in sorted(senders.keys() - writer.kept_sources()):
+            pack = cache.load_pack(digest)
+            try:
+                writer.add_source(digest, pack)
+            except HostError as error:
+                raise HostError(
+                    f"The source of {senders[digest]} ({len(pack) / MB:,.1f} MB) was not kept. {error}"
+                ) from None
         yield writer
 
 

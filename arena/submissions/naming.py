@@ -38,12 +38,13 @@ def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | N
     A bot keeps the name that it had in an earlier run, so that a newcomer renames nobody.
     """
     earlier = dict(enumerate(earlier_names))
-    folders = Counter(name for name, _ in {(bot.wanted_name, Path(bot.origin).parent) for bot in bots if bot.origin})
+    of_all, of_owners = _folders_by_name(bots), _folders_by_name(bot for bot in bots if bot.named_by != "itself")
     held = {index: name for index, name in earlier.items() if name and stems_from_its_wish(name, bots[index])}
     chosen: dict[int, str] = {}
     taken: set[str] = set()
     for index in sorted(range(len(bots)), key=lambda index: (_precedence(bots[index]), index not in held)):
         bot = bots[index]
+        folders = of_all if bot.named_by == "itself" else of_owners
         base = _with_its_folder(bot) if folders[bot.wanted_name] > 1 and not bot.staff else bot.wanted_name
         choices = [bot.wanted_name] if bot.named_by == "league" else [held.get(index), base, earlier.get(index)]
         numbered = (f"{base}-{copy}" for copy in count(2))
@@ -67,6 +68,10 @@ def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
         for bot in bots
         if bot.named_by == "itself" and bot.wanted_name in owned
     ]
+
+
+def _folders_by_name(bots: Iterable[BotSpec]) -> Counter[str]:
+    return Counter(name for name, _ in {(bot.wanted_name, Path(bot.origin).parent) for bot in bots if bot.origin})
 
 
 def _precedence(bot: BotSpec) -> tuple[bool, ...]:

@@ -113,8 +113,8 @@ def test_every_page_fits_a_phone_and_keeps_hostile_names_as_text(page, classroom
 @pytest.mark.parametrize("tables_played", [0, 1])
 def test_an_unfinished_league_says_so(page, copy, tables_played):
     kept = [table for table in copy.tables(PLAYED) if len(table.bots) == 2][:tables_played]
-    names = [bot.name for bot in copy.bots() if not bot.excluded]
-    planned = plan_tables(names, [2], 8, kept, copy.next_game())
+    versions = [bot.version for bot in copy.bots() if not bot.excluded]
+    planned = plan_tables(versions, [2], 8, kept, copy.next_game())
     with closing(StoreWriter(copy.folder)) as writer:
         writer.enter(copy.settings, copy.bots(), kept, planned)
     page.goto(arena.write_report(copy.folder).index.as_uri())

@@ -57,11 +57,12 @@ def test_a_name_belongs_to_its_file_from_the_first_run_and_for_a_latecomer(tmp_p
         write_bot(tmp_path / f"s/{thief}/main.py")
         write(tmp_path / f"s/{thief}/bot.yaml", f"name: {wanted}")
     write_bot(tmp_path / "s/bob/main.py")
-    before, games, _ = play("s/*")
-    authors = {"bob": "bob", "bob-2": "alice", "dora": "carl", "random": None, "random-2": "erin"}
+    shutil.copytree(tmp_path / "s/alice", tmp_path / "late/finn")
+    before, games, _ = play("s/*", "late/*")
+    authors = {"bob": "bob", "s-bob": "alice", "late-bob": "finn", "dora": "carl", "random": None, "random-2": "erin"}
     assert {name: row["author"] for name, row in before.items()} == authors
     write_bot(tmp_path / "s/dora/main.py")
-    after, later, notes = play("s/*", update=True)
+    after, later, notes = play("s/*", "late/*", update=True)
     assert (after["dora"]["author"], after["dora-2"]["version"]) == ("dora", before["dora"]["version"])
     assert ids(later)[: len(games)] == ids(games)
     assert "dora is now called dora-2" in notes

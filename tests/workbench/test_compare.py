@@ -173,6 +173,7 @@ def test_variants_come_from_options_entries_and_a_leagues_names(tmp_path, monkey
     [
         (["--new-env", "DEPTH"], "such as DEPTH=3"),
         (["--old-env", "MY DEPTH=3"], "cannot name a variable"),
+        (["--new-env", os.fsdecode(b"WHO=\xff")], "in UTF-8"),
         (["--new-args", "'open"], "not closed"),
         (["--move", "50"], "--move is `50`. Write a time with its unit"),
         (["--seats", "2,9"], "seats 2 to 8"),
