@@ -5,7 +5,7 @@ from textwrap import indent
 from typing import Any
 
 from arena.cli.terminal import say, shell_word, show_table
-from arena.league.model import GAUNTLET
+from arena.league.model import COMPARISON, GAUNTLET
 from arena.ratings.bands import MOST_BOTS_IN_A_GRID, meetings_with, rank_bands
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader
@@ -29,6 +29,8 @@ def show_standings(store: StoreReader, rows: Sequence[Row], seats: int | None) -
         "rating = mu - 3 sigma. range: the ranks that luck could explain (95%).",
         "vs next: ~ is too close to call; about so many more games each would settle it.",
     )
+    if store.settings.format == COMPARISON:
+        say("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
     if rows and "mean_move_ms" in rows[0]:
         say("")
         figures = ("mean_move_ms", "slowest_move_ms", "peak_memory_mb")

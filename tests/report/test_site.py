@@ -120,7 +120,7 @@ def test_an_unfinished_league_says_so(page, copy, tables_played):
     page.goto(arena.write_report(copy.folder).index.as_uri())
     assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
     assert len(column(page, 1)) == 2 * tables_played
-    assert page.locator(".names li").count() == len(names) - 2 * tables_played
+    assert page.locator(".names li").count() == len(versions) - 2 * tables_played
     page.click(".names a")
     assert "no games yet" in page.inner_text("main")
     assert broken_links(copy) == []
