@@ -22,6 +22,9 @@ from arena.store.records import Settings
 from arena.text import count
 from arena.workers.pool import Pool
 
+_TITLE = "Comparison"
+"""Without the bots' names, because even an anonymous report shows it."""
+
 
 def compare_programs(
     pool: Pool,
@@ -36,8 +39,7 @@ def compare_programs(
     past = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
     bots, _ = past.recognise(found)
     new, old = bots
-    title = f"{new.name} against {old.name}"
-    settings = settings_for(title, COMPARISON, setup, past.secret if seed is None else seed, terms.sizes)
+    settings = settings_for(_TITLE, COMPARISON, setup, past.secret if seed is None else seed, terms.sizes)
     settings = replace(settings, sides=(new.version, old.version))
     past.require_same_settings(folder, settings)
     _require_same_comparison(folder, past, settings, bots)

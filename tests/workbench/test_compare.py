@@ -125,7 +125,9 @@ def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, kept):
         assert logs.count("forfeited as player") == int(re.search(r"faults +my bot (\d+)", done.stdout)[1]) > 0
         assert len(set(re.findall(r"\[as player \d\]", logs.partition("Game 2")[0]))) == 2
         assert "my bot (2)" in cli("replay", "try", 1, cwd=tmp_path).stdout
-        assert "comparison" in arena.write_report(tmp_path / "try").index.read_text()
+        assert "my bot" in arena.write_report(tmp_path / "try").index.read_text()
+        site = arena.write_report(tmp_path / "try", anonymous=True).index.parent
+        assert not any("my bot" in page.read_text() for page in site.rglob("*.html"))
 
 
 def test_without_a_folder_only_the_last_few_comparisons_with_a_forfeit_are_kept(tmp_path, monkeypatch):
