@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from arena.errors import InputError
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
@@ -24,6 +25,10 @@ class Results:
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})"
 
+    def __fspath__(self) -> str:
+        """So that it can be given wherever a results folder is."""
+        return str(self.folder)
+
     def standings(self, seats: int | None = None, *, times: bool = False) -> list[Row]:
         """The rows of `arena standings --format json`, best first."""
         return Standings(StoreReader(self.folder), seats).rows(times)
@@ -38,6 +43,8 @@ class Results:
 
     def write_source(self, version: str, destination: str | os.PathLike[str]) -> list[str]:
         """Write a version's files into a new folder. Returns the links that led out of the bot, which are left out."""
+        if not isinstance(version, str):
+            raise InputError(f"A version is its id or a bot's name, as text, not {type(version).__name__}.")
         return write_source(StoreReader(self.folder).snapshot(), version, Path(destination))
 
     def games(self, *, events: bool = False) -> Iterator[Row]:

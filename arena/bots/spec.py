@@ -93,7 +93,7 @@ class BotSpec:
     origin: str = ""
     """Where it was found."""
     own_folders: int = 0
-    """How many of the folders above it say whose it is, as `alice` does in `*/bot.py`. The others may be renamed."""
+    """How many of the folders above it may say whose it is, as `alice` does in `*/bot.py`."""
     has_files: bool = False
     problem: str | None = None
     """Why it cannot play."""
@@ -101,3 +101,7 @@ class BotSpec:
     by_glob: bool = False
     commands_from_league: bool = False
     staff: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        return self.program.fingerprint

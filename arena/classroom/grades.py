@@ -11,7 +11,7 @@ import numpy as np
 from arena.classroom.records import records_against
 from arena.errors import InputError
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import Grading
+from arena.league.model import COMPARISON, Grading
 from arena.ratings.separation import Separation, separate
 from arena.ratings.standings import Standings
 from arena.roster.matching import Matching, match_roster
@@ -45,6 +45,8 @@ class Gradebook:
 def grade(folder: str | os.PathLike[str], *, league: LeagueSource | None = None) -> Gradebook:
     """Grade stored results, by their own grading and roster or by those of `league`. It writes nothing."""
     store = StoreReader(Path(folder)).snapshot()
+    if store.settings.format == COMPARISON:
+        raise InputError(f"{store.folder} holds a comparison. Grades come from a league's results.")
     if league is None:
         return _grade(store, store.settings.grading, store.settings.roster)
     current = load_league(league)

@@ -50,7 +50,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
 def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
     """Like the bots' names, but harmless and distinct on any file system."""
     stems: dict[str, str] = {}
-    for bot in bots:
+    for bot in sorted(bots, key=lambda bot: bot.named_by == "itself"):  # So that none takes a classmate's file.
         stem = base = "-".join(words(bot.name))[:_LONGEST_STEM] or "bot"
         copies = 1
         while stem in stems or _WINDOWS_DEVICE.fullmatch(stem):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from arena.bots.author import Author
+from arena.bots.author import Author, author_of
 from arena.bots.spec import NamedBy
 from arena.roster.reading import Student
 from arena.text import squash, words
@@ -55,9 +55,16 @@ class Matching:
 
 def match_roster(roster: Sequence[Student], bots: Sequence[Entrant]) -> Matching:
     submissions = [bot for bot in bots if bot.author and not bot.staff]
+    # The roster may call a bot by the name that it gave itself, but not one that is somebody else's by its file.
+    owners = _match(roster, submissions, set()).bots.items()
+    anothers = {name for student, name in owners if name != student.bot}
+    return _match(roster, submissions, {bot.name for bot in submissions} - anothers)
+
+
+def _match(roster: Sequence[Student], submissions: Sequence[Entrant], trusted_names: set[str]) -> Matching:
     found: dict[Student, str] = {}
     doubts: dict[Student, list[str]] = {}
-    for student_keys, bot_keys in _RULES:
+    for student_keys, bot_keys in _rules(trusted_names):
         by_key: dict[str, list[str]] = defaultdict(list)
         for bot in submissions:
             for key in bot_keys(bot) - {""}:
@@ -115,7 +122,7 @@ def _spellings(name: str) -> set[str]:
 
 def _labels(bot: Entrant) -> set[str]:
     """From the file's name only. A name in a bot.yaml is the student's to choose, and could be a classmate's."""
-    return {squash(_author(bot).name)}
+    return {squash(author_of(bot.origin, _author(bot).label).name)}
 
 
 def _author(bot: Entrant) -> Author:
@@ -149,18 +156,19 @@ def _label_runs(bot: Entrant) -> set[str]:
     return {"".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}
 
 
-# Surest first. A student is matched by the first rule that finds anything.
-_RULES: list[tuple[Callable[[Student], set[str]], Callable[[Entrant], set[str]]]] = [
-    (lambda student: {student.bot}, _given_names),
-    (lambda student: {squash(student.bot)}, _labels),
-    (lambda student: {student.bot}, lambda bot: {bot.name}),
-    (_names_with_ids, _labels_with_id),
-    (_ids, lambda bot: {_as_id(label) for label in _labels(bot)}),
-    (lambda student: _spellings(student.name), _labels),
-    (lambda student: {squash(student.team)}, _labels),
-    (_ids, _id_words),
-    (lambda student: _spellings(student.name), _label_runs),
-]
+def _rules(trusted_names: set[str]) -> list[tuple[Callable[[Student], set[str]], Callable[[Entrant], set[str]]]]:
+    """Surest first. A student is matched by the first rule that finds anything."""
+    return [
+        (lambda student: {student.bot}, _given_names),
+        (lambda student: {squash(student.bot)}, _labels),
+        (lambda student: {student.bot}, lambda bot: {bot.name} & trusted_names),
+        (_names_with_ids, _labels_with_id),
+        (_ids, lambda bot: {_as_id(label) for label in _labels(bot)}),
+        (lambda student: _spellings(student.name), _labels),
+        (lambda student: {squash(student.team)}, _labels),
+        (_ids, _id_words),
+        (lambda student: _spellings(student.name), _label_runs),
+    ]
 
 
 def _some(names: list[str]) -> str:

@@ -46,7 +46,7 @@ def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None 
     """`earlier` is the same version, if it was stored before."""
     stored = StoredBot(
         version=bot.version,
-        fingerprint=bot.program.fingerprint,
+        fingerprint=bot.fingerprint,
         name=bot.name,
         author=bot.author,
         language=bot.program.recipe.language,

@@ -1,19 +1,18 @@
-"""Turns a league's entries into bots: follows its paths and globs, and says whose each bot is."""
+"""Turns a league's entries into bots: follows its paths and globs."""
 
 import glob
 import os
 import re
 from collections.abc import Collection, Sequence
-from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from arena.bots.author import author_of
 from arena.bots.spec import BotSpec, Entry, Program, Recipe
 from arena.bots.tree import is_litter
 from arena.errors import InputError
 from arena.games.interface import Game
 from arena.sdk import builtin
 from arena.store.folder import RESULTS_FILE
+from arena.submissions.authors import find_author, own_folders, with_distinct_authors
 from arena.submissions.builtin_versions import builtin_source
 from arena.submissions.globbing import matching
 from arena.submissions.naming import require_distinct_names, tidy_name, with_distinct_names
@@ -40,7 +39,7 @@ def find_bots(entries: Sequence[Entry], game: Game, private: Collection[Path] = 
         if is_builtin(entry):
             found.append(_builtin_bot(entry, game))
         found += [read_bot(_unread_bot(entry, submission), entry, submission, seen) for submission in submissions]
-    return with_distinct_names(found)
+    return with_distinct_names(with_distinct_authors(found))
 
 
 def is_builtin(entry: Entry) -> bool:
@@ -64,32 +63,18 @@ def _unread_bot(entry: Entry, submission: Submission) -> BotSpec:
     """All that is known of a bot before its files are opened."""
     name, origin = tidy_name(entry.name or submission.label), one_line(os.path.abspath(submission.path))
     by_glob = named_path(entry) is None
-    parts = PurePosixPath(entry.path.replace("\\", "/")).parts
-    # In `*/src/bot.py`, it is the wildcard that finds the author.
-    folders_up = len(list(takewhile(_is_plain, reversed(parts)))) if by_glob else 0
-    author = author_of(origin, one_line(submission.label), submission.platform_id or "", folders_up)
-    if by_glob:
-        start = entry.folder / os.path.expanduser(PurePosixPath(*takewhile(_is_plain, parts)))
-        own_folders = len(submission.path.relative_to(start).parts[:-1])
-    else:
-        names_a_folder = len(parts) > 1 and parts[0] != "/" and parts[-2] not in ("..", "~")
-        own_folders = 1 if names_a_folder and author.name != author.label else 0
     return BotSpec(
         name=name,
         program=Program(Recipe("unknown"), "", entry.args, entry.env),
-        author=author,
+        author=find_author(entry, submission, origin, by_glob),
         wanted_name=name,
         named_by="league" if entry.name else "file",
         origin=origin,
-        own_folders=own_folders,
+        own_folders=own_folders(entry, submission, by_glob),
         by_glob=by_glob,
         commands_from_league=bool(entry.build or entry.run),
         staff=entry.staff,
     )
-
-
-def _is_plain(part: str) -> bool:
-    return not glob.has_magic(part)
 
 
 def named_path(entry: Entry) -> Path | None:

@@ -1,10 +1,15 @@
-"""Ties the bots that a run has found to the versions that its results folder already holds."""
+"""Ties the bots that a run has found to the versions that its results folder already holds.
 
-from collections import defaultdict, deque
+A found bot is taken for a stored one by the surest likeness that fits. Equal files alone are none, since anyone can
+send a copy, and neither is a name that a bot gives itself.
+"""
+
+import os
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from itertools import product
 
 from arena import seeds
 from arena.bots.spec import BotSpec
@@ -12,37 +17,31 @@ from arena.store.records import StoredBot
 
 _Bot = BotSpec | StoredBot
 
+# One author may enter several variants, or several copies.
+_TIE_BREAKS = (("name", "staff"), ("staff",), ())
+
 
 @dataclass(frozen=True)
 class _Likeness:
-    """One reason to take a found bot for a stored one: their keys are equal."""
-
     key: Callable[[_Bot], Hashable]
     applies_to: Callable[[BotSpec], bool]
 
 
 def predecessors(found: Sequence[BotSpec], entered: Sequence[StoredBot]) -> list[StoredBot | None]:
-    """For each bot, the one that it was in the last run, changed or not. Its own choice of name never decides."""
-    likenesses = [
-        *_by_author(found, same_program=True),
-        _Likeness(lambda bot: (bot.name, _fingerprint(bot)), _is_named_by_the_league),
-        *_by_author(found, same_program=False),
-        _Likeness(lambda bot: bot.name, lambda bot: _is_named_by_the_league(bot) or bot.author is None),
-    ]
-    return _pair_up(found, entered, likenesses)
+    """For each bot, the one that it was in the last run, changed or not."""
+    named_by_the_league = _Likeness(lambda bot: bot.name, lambda bot: bot.named_by == "league" or bot.author is None)
+    return _pair_up(found, entered, [*_by_author(found, entered), named_by_the_league], may_have_changed=True)
 
 
 def with_versions(
     found: Sequence[BotSpec], before: Sequence[StoredBot | None], stored: Sequence[StoredBot], secret: int
 ) -> list[BotSpec]:
     """A program that its author has sent before is that version again, with its recipe. Any other is a new one."""
-    same = [
-        old if old and old.fingerprint == _fingerprint(bot) else None for bot, old in zip(found, before, strict=True)
-    ]
+    same = [old if old and old.fingerprint == bot.fingerprint else None for bot, old in zip(found, before, strict=True)]
     changed = [bot for bot, old in zip(found, same, strict=True) if old is None]
     in_use = {old.version for old in before if old}
     unused = [old for old in reversed(stored) if old.version not in in_use]
-    returning = iter(_pair_up(changed, unused, list(_by_author(changed, same_program=True))))
+    returning = iter(_pair_up(changed, unused, list(_by_author(found, stored)), may_have_changed=False))
     bots, number = [], len(stored)
     for bot, unchanged in zip(found, same, strict=True):
         if known := unchanged or next(returning):
@@ -51,49 +50,61 @@ def with_versions(
             bots.append(replace(bot, version=known.version, program=program))
         else:
             number += 1
-            bots.append(replace(bot, version=seeds.version_id(secret, number, _fingerprint(bot))))
+            bots.append(replace(bot, version=seeds.version_id(secret, number, bot.fingerprint)))
     return bots
 
 
-def _by_author(found: Sequence[BotSpec], same_program: bool) -> Iterator[_Likeness]:
-    """The more of their folders have the same names, the surer: the whole league may have been moved."""
-    deepest = max((len(Path(bot.origin).parts) for bot in found), default=0)
-    for folders in range(deepest, -1, -1):
-        applies_to = partial(_can_tell_by, folders, same_program)
-        # One author may enter several variants, or several copies.
-        for also in (("name", "staff"), ("staff",), ()):
-            yield _Likeness(partial(_author_key, folders, same_program, also), applies_to)
+def _by_author(found: Sequence[BotSpec], stored: Sequence[StoredBot]) -> Iterator[_Likeness]:
+    # The same file in the same folders. The more of them the surer, but the whole league may have been moved.
+    deepest = max(bot.origin.count("/") for bot in found)
+    for folders in range(max(1, deepest), 0, -1):
+        shared = _shared_places(folders, found) | _shared_places(folders, stored)
+        yield _Likeness(partial(_place, folders), partial(_is_told_apart_by, folders, shared))
+    # In another folder, if nobody else has a file of that name.
+    shared = _shared_places(0, found) | _shared_places(0, stored)
+    yield _Likeness(
+        lambda bot: bot.author,
+        lambda bot: bot.author is not None and _place(0, bot) not in shared and bot.named_by != "league",
+    )
+    # In another folder, of which the league says nothing.
+    yield _Likeness(lambda bot: (_place(0, bot), bot.name), lambda bot: bot.own_folders == 0)
 
 
-def _can_tell_by(folders: int, same_program: bool, bot: BotSpec) -> bool:
-    return folders >= bot.own_folders and (same_program or bot.author is not None)
+def _place(folders: int, bot: _Bot) -> Hashable:
+    if bot.author is None:
+        return bot.fingerprint  # A built-in is in no place.
+    return bot.author.label, bot.author.platform_id, *bot.origin.split("/")[-1 - folders : -1]
 
 
-def _author_key(folders: int, same_program: bool, also: Sequence[str], bot: _Bot) -> Hashable:
-    who = bot.author and (bot.author.label, bot.author.platform_id)
-    above = tuple(bot.origin.split("/")[-1 - folders : -1])
-    return who, above, _fingerprint(bot) if same_program else None, *(getattr(bot, field) for field in also)
+def _shared_places(folders: int, bots: Sequence[_Bot]) -> set[Hashable]:
+    """Those that several authors have, such as `src/agent.py`."""
+    distinct = {(_place(folders, bot), os.path.dirname(bot.origin)) for bot in bots}
+    return {place for place, authors in Counter(place for place, _ in distinct).items() if authors > 1}
+
+
+def _is_told_apart_by(folders: int, shared: set[Hashable], bot: BotSpec) -> bool:
+    return folders >= bot.own_folders and _place(folders, bot) not in shared
 
 
 def _pair_up(
-    found: Sequence[BotSpec], stored: Sequence[StoredBot], likenesses: Sequence[_Likeness]
+    found: Sequence[BotSpec], stored: Sequence[StoredBot], likenesses: Sequence[_Likeness], may_have_changed: bool
 ) -> list[StoredBot | None]:
-    """By the first likeness that fits, and among equals in order."""
+    """Among equally alike bots, first those with the same program, then by the tie-breaks, and then in order."""
     pairs: list[StoredBot | None] = [None] * len(found)
     free = {old.version: old for old in stored}
-    for likeness in likenesses:
+    programs = [("fingerprint",), ()] if may_have_changed else [("fingerprint",)]
+    for likeness, program, tie_break in product(likenesses, programs, _TIE_BREAKS):
+        if not free:
+            break
+        key = partial(_key, likeness, (*program, *tie_break))
         by_key: dict[Hashable, deque[StoredBot]] = defaultdict(deque)
         for old in free.values():
-            by_key[likeness.key(old)].append(old)
+            by_key[key(old)].append(old)
         for index, bot in enumerate(found):
-            if free and pairs[index] is None and likeness.applies_to(bot) and (alike := by_key[likeness.key(bot)]):
+            if pairs[index] is None and likeness.applies_to(bot) and (alike := by_key[key(bot)]):
                 pairs[index] = free.pop(alike.popleft().version)
     return pairs
 
 
-def _is_named_by_the_league(bot: BotSpec) -> bool:
-    return bot.named_by == "league"
-
-
-def _fingerprint(bot: _Bot) -> str:
-    return bot.program.fingerprint if isinstance(bot, BotSpec) else bot.fingerprint
+def _key(likeness: _Likeness, fields: Sequence[str], bot: _Bot) -> Hashable:
+    return likeness.key(bot), *(getattr(bot, field) for field in fields)

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from arena.bots.spec import BotSpec, Entry
 from arena.errors import InputError
-from arena.text import one_line
+from arena.text import one_line, squash
 
 LONGEST_NAME = 80
 
+_NUMBER = re.compile(r"-\d+$")
 _LONGEST_TO_NORMALIZE = 2000
 """Normalizing is quadratic in a run of accents."""
 
@@ -33,13 +34,14 @@ def require_distinct_names(entries: Iterable[Entry]) -> None:
 
 
 def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None] = ()) -> list[BotSpec]:
-    """Each gets the name that it wants or, if another bot wants it too, its folder's name or a number with it.
+    """Each gets the name that it wants or, if that is another's too, its folder's name or a number with it.
 
     A bot keeps the name that it had in an earlier run, so that a newcomer renames nobody.
     """
-    earlier = dict(enumerate(earlier_names))
+    earlier = _lasting_names(bots, earlier_names)
+    held = {index: name for index, name in earlier.items() if _stems_from_its_wish(name, bots[index])}
     of_all, of_owners = _folders_by_name(bots), _folders_by_name(bot for bot in bots if bot.named_by != "itself")
-    held = {index: name for index, name in earlier.items() if name and stems_from_its_wish(name, bots[index])}
+    authors = _classmates_names(bots)
     chosen: dict[int, str] = {}
     taken: set[str] = set()
     for index in sorted(range(len(bots)), key=lambda index: (_precedence(bots[index]), index not in held)):
@@ -47,27 +49,45 @@ def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | N
         folders = of_all if bot.named_by == "itself" else of_owners
         base = _with_its_folder(bot) if folders[bot.wanted_name] > 1 and not bot.staff else bot.wanted_name
         choices = [bot.wanted_name] if bot.named_by == "league" else [held.get(index), base, earlier.get(index)]
-        numbered = (f"{base}-{copy}" for copy in count(2))
-        chosen[index] = next(name for name in chain(choices, numbered) if name and name not in taken)
+        names = filter(None, chain(choices, (f"{base}-{copy}" for copy in count(2))))
+        chosen[index] = next(name for name in names if name not in taken and not _poses_as(name, bot, authors))
         taken.add(chosen[index])
     return [replace(bot, name=chosen[index]) for index, bot in enumerate(bots)]
 
 
-def stems_from_its_wish(name: str, bot: BotSpec) -> bool:
-    if bot.named_by == "league":
-        return name == bot.wanted_name
-    return not {name, re.sub(r"-\d+$", "", name)}.isdisjoint((bot.wanted_name, _with_its_folder(bot)))
-
-
 def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
     """A warning for each bot whose bot.yaml asks for a name that is another's by right."""
-    owned = {bot.name for bot in bots if bot.named_by != "itself"}
+    owned, authors = {bot.name for bot in bots if bot.named_by != "itself"}, _classmates_names(bots)
     return [
-        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another bot's. "
-        f"It plays as {bot.name}."
+        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another's. It plays as {bot.name}."
         for bot in bots
-        if bot.named_by == "itself" and bot.wanted_name in owned
+        if bot.named_by == "itself" and (bot.wanted_name in owned or _poses_as(bot.wanted_name, bot, authors))
     ]
+
+
+def _lasting_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None]) -> dict[int, str]:
+    """Not those that the order of a league's entries decides: its `grading` may rely on that order."""
+    entries = Counter((bot.wanted_name, bot.origin) for bot in bots)
+    return {
+        index: name
+        for index, (bot, name) in enumerate(zip(bots, earlier_names, strict=False))
+        if name and (bot.by_glob or not (bot.staff or entries[bot.wanted_name, bot.origin] > 1 or _NUMBER.search(name)))
+    }
+
+
+def _stems_from_its_wish(name: str, bot: BotSpec) -> bool:
+    return not {name, _NUMBER.sub("", name)}.isdisjoint((bot.wanted_name, _with_its_folder(bot)))
+
+
+def _classmates_names(bots: Sequence[BotSpec]) -> set[str]:
+    return {squash(bot.author.name) for bot in bots if bot.author and bot.by_glob and not bot.staff} - {""}
+
+
+def _poses_as(name: str, bot: BotSpec, authors: set[str]) -> bool:
+    """Whether a name that it chose is another author's, in any spelling."""
+    if bot.named_by != "itself" or bot.staff or bot.author is None:
+        return False
+    return squash(name) in authors and squash(name) != squash(bot.author.name)
 
 
 def _folders_by_name(bots: Iterable[BotSpec]) -> Counter[str]:

@@ -15,6 +15,7 @@ from arena.store.reader import StoreReader
 from arena.store.records import StoredBot, StoredGame
 from arena.submissions.discovery import is_builtin, named_path
 from arena.submissions.named import find_named
+from arena.text import one_line, suggestion
 from arena.versions import why_no_source
 from arena.workbench.players import likeliest, list_players, player_called
 
@@ -33,6 +34,8 @@ def find_substitute(
     stored = None
     if not (is_builtin(entry) or named_path(entry)):
         stored = next((bot for bot in players if bot.name == reference), None) or store.find_bot(reference)
+        if stored is None and (hint := suggestion(reference, game.bots)):
+            raise InputError(f"There is no bot at '{one_line(reference)}', and no stored one of that name.{hint}")
     bot = _revived(store, stored, setup) if stored else find_named([entry], setup)[0]
     player = _likely_player(game, players, bot) if viewer is None else player_called(game, viewer)
     if stored:
@@ -59,7 +62,7 @@ def _builtin_program(stored: StoredBot, setup: Setup) -> Program:
     args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
     for name in builtin_bots(setup.game.load()):
         [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
-        if bot.program.fingerprint == stored.fingerprint:
+        if bot.fingerprint == stored.fingerprint:
             return bot.program
     raise InputError(
         f"{stored.name} was a built-in bot that this release no longer has in that version. "
@@ -82,7 +85,7 @@ def _likely_player(game: StoredGame, players: Sequence[StoredBot], bot: BotSpec)
 def _run_as(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tuple[BotSpec, list[str]]:
     """Any bot can take the player's variables, but only the same program knows its arguments and commands."""
     if (stored := player.program) is None:
-        if bot.program.fingerprint == player.fingerprint:
+        if bot.fingerprint == player.fingerprint:
             return bot, []
         return bot, [f"These results do not say which `args` and `env` {player.name} had, so {bot.name} got none."]
     if _is_the_same_program(player, stored, bot):

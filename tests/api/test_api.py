@@ -144,7 +144,7 @@ def test_checks_grades_and_reports_need_no_command_line(tmp_path, capfd):
     assert not (folder / "grades.csv").exists()
     arena.grade(folder, league=config | {"grading": {"base": 5}}).write(tmp_path / "marks.csv")
     assert pd.read_csv(tmp_path / "marks.csv").grade.tolist() == [5, 5]
-    report = arena.write_report(folder, anonymous=True)
+    report = arena.write_report(arena.load(folder), anonymous=True)
     assert ">ann<" not in report.index.read_text()
     assert "ZeroDivisionError" in (report.feedback / "bob.txt").read_text()
     assert capfd.readouterr() == ("", "")

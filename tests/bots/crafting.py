@@ -72,7 +72,7 @@ def find_all(folder):
 
 def assert_harmless(bot, empty_folder):
     """It can be stored. Unless it has a problem, its files can be written and its commands can be passed to exec."""
-    json.dumps([asdict(bot), bot.program.fingerprint], ensure_ascii=False).encode()
+    json.dumps([asdict(bot), bot.fingerprint], ensure_ascii=False).encode()
     assert "\0" not in "".join([bot.name, bot.origin, bot.problem or "", *asdict(bot.author).values()])
     if bot.problem:
         return

@@ -106,7 +106,7 @@ def test_a_refused_bot_keeps_the_version_that_its_files_and_commands_give(tmp_pa
     write(tmp_path / "bot.tar", pax_tar({"run.sh": b"", f"{LONG_FOLDER}/{LONG_FOLDER}": b""}))
     [bot] = find_all(tmp_path)
     assert bot.problem
-    assert bot.program.fingerprint == "e8328a702449e022dbed3ab88902014cecd1a5e61426c6c629bfbca22696f7b3"
+    assert bot.fingerprint == "e8328a702449e022dbed3ab88902014cecd1a5e61426c6c629bfbca22696f7b3"
 
 
 def test_a_zip_cannot_hide_a_huge_listing_in_its_64_bit_record(tmp_path):

@@ -110,3 +110,8 @@ def test_a_bot_cannot_claim_the_file_that_the_roster_names_for_a_classmate():
     roster = [Student("Student One", bot="mystery.zip"), Student("Student Two", bot="Deep Blue")]
     bots = [submission("mystery"), submission("thief", name="mystery.zip"), submission("other", name="Deep Blue")]
     assert list(match_roster(roster, bots).bots.values()) == ["mystery", "Deep Blue"]
+
+
+def test_a_bot_that_is_one_students_is_not_given_to_an_absent_one_by_the_name_that_it_chose():
+    roster = [Student("Student One", bot="one"), Student("Student Two")]
+    assert list(match_roster(roster, [submission("Student Two", name="one")]).bots.values()) == [None, "one"]

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +94,7 @@ def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
         return [{"name": name, "path": f"{folder}/talk.py", "env": {"WHO": who}} for name, who in names.items()]
 
     before, games, _ = play(*variants("here", first="one", second="two"))
+    play(*variants("here", second="one", third="two"))
     (tmp_path / "here").rename(tmp_path / "there")
     after, later, _ = play(*variants("there", second="one", third="two"))
     assert (after["second"], after["third"]["version"]) == (
@@ -101,6 +103,55 @@ def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
     )
     assert [(game["id"], game["places"]) for game in later] == [(game["id"], game["places"]) for game in games]
     assert "I am one" in cli("logs", "out", "second").stdout
+
+
+@pytest.mark.parametrize(
+    "entry", [lambda who: {"name": who, "path": f"{who}/src/agent.py"}, "{}/src/agent.py".format, "{}/*/*.py".format]
+)
+def test_a_copy_of_a_classmates_earlier_file_does_not_inherit_her_version(tmp_path, play, entry):
+    def run(*authors):
+        play(*map(entry, authors), update=True)
+        rows = arena.load("out").versions()
+        return {row["version"]: Path(row["origin"]).parts[-3] for row in rows if row["origin"]}
+
+    write_bot(tmp_path / "ann/src/agent.py")
+    write_bot(tmp_path / "bob/src/agent.py", "reply(1)")
+    first = run("ann", "bob")
+    for copier in ("bob", "cy", "dee"):
+        write_bot(tmp_path / f"{copier}/src/agent.py")
+    write_bot(tmp_path / "ann/src/agent.py", "reply(0 * 1)")
+    second, third = run("ann", "bob", "cy"), run("ann", "bob", "dee")
+    assert first.items() <= second.items() <= third.items()
+    assert sorted(third.values()) == ["ann", "ann", "bob", "bob", "cy", "dee"]
+
+
+def test_a_bot_whose_file_names_its_author_may_change_folders(tmp_path, play):
+    for who in ("ann", "bob"):
+        write_bot(tmp_path / f"s/mon/{who}.py")
+    before = play("s/**/*.py")[:2]
+    (tmp_path / "s/mon").rename(tmp_path / "s/monday")
+    (tmp_path / "s/monday/ann.py").rename(tmp_path / "s/ann.py")
+    assert play("s/**/*.py")[:2] == before
+
+
+def test_numbered_variants_are_named_by_their_order_and_keep_their_games(tmp_path, play):
+    write_bot(tmp_path / "ta.py")
+    one, two = ({"path": "ta.py", "env": {"LEVEL": level}} for level in (1, 2))
+    before, games, _ = play(staff=[one, two])
+    after, later, notes = play(staff=[two, one])
+    assert (after["ta"]["version"], after["ta-2"]["version"]) == (before["ta-2"]["version"], before["ta"]["version"])
+    assert ids(later) == ids(games)
+    assert "ta is now called ta-2" in notes
+
+
+@pytest.mark.parametrize("bobs_choice", ["bob", "Killer"])
+def test_a_classmates_name_is_refused_in_any_spelling_and_whatever_he_calls_his_bot(tmp_path, play, bobs_choice):
+    for who, name in (("bob", bobs_choice), ("al", "BÖB")):
+        write_bot(tmp_path / f"s/{who}/main.py")
+        write(tmp_path / f"s/{who}/bot.yaml", f"name: {name}")
+    rows, _, notes = play("s/*")
+    assert {name: row["author"] for name, row in rows.items()} == {bobs_choice: "bob", "BÖB-2": "al", "random": None}
+    assert "asks for the name 'BÖB'" in notes
 
 
 def test_two_authors_of_the_same_files_have_their_own_versions_games_and_logs(tmp_path, play):

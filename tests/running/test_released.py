@@ -63,4 +63,4 @@ def test_only_a_new_version_of_a_built_in_or_of_the_game_stops_a_league_from_res
 )
 def test_the_built_ins_have_the_versions_that_stores_hold(name, version):
     [bot] = find_bots([Entry(f"builtin:{name}")], find_game("bouffon").load())
-    assert bot.program.fingerprint.startswith(version)
+    assert bot.fingerprint.startswith(version)

@@ -1,0 +1,55 @@
+"""Whose a submission is, from the league's entry and the place where it was found."""
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+
+from arena.bots.author import Author, author_of
+from arena.bots.spec import BotSpec, Entry
+from arena.submissions.platforms import Submission
+from arena.text import one_line
+
+
+def find_author(entry: Entry, submission: Submission, origin: str, by_glob: bool) -> Author:
+    # In `*/src/bot.py`, it is the wildcard that finds the author.
+    folders_up = len(list(takewhile(_is_plain, reversed(_parts(entry))))) if by_glob else 0
+    return author_of(origin, one_line(submission.label), submission.platform_id or "", folders_up)
+
+
+def own_folders(entry: Entry, submission: Submission, by_glob: bool) -> int:
+    """Those that a wildcard finds, or that a relative path names."""
+    parts = _parts(entry)
+    if by_glob:
+        start = entry.folder / os.path.expanduser(PurePosixPath(*takewhile(_is_plain, parts)))
+        return len(submission.path.relative_to(start).parts[:-1])
+    if parts[:1] in (("/",), ("~",)):
+        return 0
+    return len(list(takewhile(lambda part: part != "..", reversed(parts[:-1]))))
+
+
+def with_distinct_authors(bots: Sequence[BotSpec]) -> list[BotSpec]:
+    """`ann/hw3.py` and `bob/hw3.py` are by `ann/hw3` and `bob/hw3`: either part could be the person."""
+    folders = Counter(name for name, _ in {(bot.author.label, Path(bot.origin).parent) for bot in bots if bot.author})
+    distinct = []
+    for bot in bots:
+        if (
+            bot.author
+            and bot.author.name == bot.author.label
+            and folders[bot.author.label] > 1
+            and not bot.author.platform_id
+        ):
+            bot = replace(bot, author=replace(bot.author, name=f"{Path(bot.origin).parent.name}/{bot.author.label}"))
+        distinct.append(bot)
+    return distinct
+
+
+def _parts(entry: Entry) -> tuple[str, ...]:
+    return PurePosixPath(entry.path.replace("\\", "/")).parts
+
+
+def _is_plain(part: str) -> bool:
+    return not glob.has_magic(part)
