@@ -59,7 +59,8 @@ def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
     """A warning for each bot whose bot.yaml asks for a name that is another's by right."""
     owned, authors = {bot.name for bot in bots if bot.named_by != "itself"}, _classmates_names(bots)
     return [
-        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another's. It plays as {bot.name}."
+        f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another's. "
+        f"It plays as {bot.name}."
         for bot in bots
         if bot.named_by == "itself" and (bot.wanted_name in owned or _poses_as(bot.wanted_name, bot, authors))
     ]
