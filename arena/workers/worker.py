@@ -61,7 +61,7 @@ def _note_resumption(*_: object) -> None:
 
 def _leave(*_: object) -> NoReturn:
     """End the bots and exit here and now. An exception might land in a finaliser, which would print and ignore it."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: None)  # With SIG_IGN, Python prints an error for a signal on its way.
     try:
         for child in Child.running.copy():
             child.close()

@@ -1,8 +1,13 @@
 """The pool, and runs that stop on time."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
 import time
 from datetime import timedelta
+from multiprocessing import Pipe
 
 import pytest
 
@@ -24,6 +29,21 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
         write(tmp_path / "draft", "second").rename(tmp_path / "kept")
         assert pool.wait([kept]).result() == "second"
         assert not dropped.done
+
+
+def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
+    serve = "import sys; from arena.workers.worker import serve; serve(int(sys.argv[1]))"
+    for _ in range(40):
+        ours, theirs = Pipe()
+        with theirs:
+            command = [sys.executable, "-c", serve, str(theirs.fileno())]
+            worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE, cwd=ROOT)
+        with ours:
+            ours.send_bytes(b"not a job")
+            ours.recv_bytes()
+        for _ in range(2000):
+            os.kill(worker.pid, signal.SIGTERM)
+        assert worker.communicate(timeout=30) == (None, b"")
 
 
 def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
