@@ -2,16 +2,19 @@
 
 import errno
 import fcntl
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import TextIO
 
 from arena.errors import ArenaError, HostError, InputError
 
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
 
+_LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
 _OURS = (*_SIDE_FILES, RESULTS_FILE, REPORT, FEEDBACK, GRADES)
 
@@ -27,24 +30,41 @@ def store_path(folder: Path) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[Path]:
+    """Makes the folder if need be. A run that fails before it has written anything leaves none behind."""
+    new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    with _take_lock(folder):
+        try:
+            yield folder
+        except BaseException:
+            with suppress(OSError):
+                if new_folders and os.listdir(folder) == [_LOCK_FILE]:
+                    (folder / _LOCK_FILE).unlink()
+                    for path in new_folders:
+                        path.rmdir()
+            raise
+
+
+def _take_lock(folder: Path) -> TextIO:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / "run.lock").open("w")
+        lock = (folder / _LOCK_FILE).open("w")
     except OSError as error:
         raise cannot_write(folder, error) from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"Another run is using {folder}. Wait for it, or choose another folder with --out."
-            ) from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot lock {folder}: {error.strerror}. Results are not safe on a file system without locks, such as "
-                "some network drives. Choose a local folder with --out."
-            ) from None
-        yield folder
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        taken = os.path.samestat(os.fstat(lock.fileno()), os.stat(lock.name))  # A failing run may just have removed it.
+    except (BlockingIOError, FileNotFoundError):
+        taken = False
+    except OSError as error:
+        lock.close()
+        raise InputError(
+            f"Cannot lock {folder}: {error.strerror}. Results are not safe on a file system without locks, such as "
+            "some network drives. Choose a local folder with --out."
+        ) from None
+    if not taken:
+        lock.close()
+        raise InputError(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
+    return lock
 
 
 def set_aside(folder: Path) -> Path:

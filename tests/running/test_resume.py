@@ -138,6 +138,15 @@ def test_ctrl_c_in_mid_move_exits_130_with_no_survivor_or_fault(thinking, tmp_pa
     assert cli("export", tmp_path / "out").stdout == ""
 
 
+def test_a_refused_run_leaves_no_folder_and_removes_none(tmp_path):
+    config = league("builtin:random", "builtin:greedy", grading={"beat": {"nobody": 1}})
+    (tmp_path / "mine").mkdir()
+    for out in ("mine/new/deeper", "mine"):
+        with pytest.raises(arena.InputError, match="no bot is called that"):
+            arena.run(config, tmp_path / out)
+        assert [path for path in tmp_path.rglob("*") if path.is_dir()] == [tmp_path / "mine"]
+
+
 def test_a_second_run_is_refused_but_standings_work(thinking, tmp_path):
     for flags in ([], ["--fresh"]):
         assert "Another run" in cli("run", tmp_path / "league.yaml", "--out", tmp_path / "out", *flags, status=2).stderr
