@@ -1,5 +1,7 @@
 """Ratings follow new games without reading the old ones, and end the same however they were followed."""
 
+from statistics import fmean
+
 import pytest
 
 import arena
@@ -66,6 +68,8 @@ def test_ratings_that_follow_stay_close_and_forget_what_is_set_aside(tmp_path, w
             arena.run(league(*bots, games_per_bot=400), tmp_path, update=True, progress=stop_late)
         exact, followed = afresh(), arena.load(tmp_path).standings()
         assert any(row["mu"] != exact[row["bot"]]["mu"] for row in followed)
+        # Only gaps mean anything: the level of the whole field depends on the order of the games.
+        level = fmean(row["mu"] - exact[row["bot"]]["mu"] for row in followed)
         for row in followed:
             assert (row["games"], row["wins"]) == (exact[row["bot"]]["games"], exact[row["bot"]]["wins"])
-            assert row["mu"] == pytest.approx(exact[row["bot"]]["mu"], abs=2 * row["sigma"])
+            assert row["mu"] - level == pytest.approx(exact[row["bot"]]["mu"], abs=2 * row["sigma"])
