@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.bots.cache import tree_in
 from arena.bots.spec import Recipe, Unusable
-from arena.bots.tree import Tree, write_tree
+from arena.bots.tree import Tree, leaves_the_bot, write_tree
 from arena.errors import InputError
 from arena.store.database import PLAYED, SET_ASIDE
 from arena.store.folder import cannot_write
@@ -63,7 +63,7 @@ def write_source(store: StoreReader, reference: str, destination: Path) -> list[
         raise InputError(why_no_source(bot))
     tree = tree_in(store.source(bot))
     # A link that leads out of the bot would hand this host's files to whoever is sent the folder.
-    files: Tree = {path: content for path, content in tree.items() if isinstance(content, bytes)}
+    files: Tree = {path: content for path, content in tree.items() if not leaves_the_bot(content)}
     try:
         vet_tree(files)
     except Unusable as problem:

@@ -1,6 +1,7 @@
-"""A bot's files in memory: their limits, what is litter, and how they are written out for a build."""
+"""A bot's files in memory: their limits, their links, what is litter, and how they are written out for a build."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 
@@ -8,7 +9,11 @@ from arena.bots.spec import Unusable
 from arena.limits import MB
 
 Tree = dict[str, bytes | str]
-"""By relative path: a file's bytes, or the target of a link that leaves the folder, which arena never follows."""
+"""By relative path: a file's bytes, or a link's target.
+
+An absolute target leaves the bot, and arena never follows it. A relative one is an inside link: it goes straight to a
+file or a folder of the tree, through no other link.
+"""
 
 MAX_BYTES = 200 * MB
 MAX_FILES = 5000
@@ -16,6 +21,7 @@ MAX_DEPTH = 32
 LONGEST_NAME = 255
 
 _LONG_AGO = 10**9
+_MOST_STEPS = 8 * MAX_DEPTH
 _LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
@@ -49,11 +55,106 @@ def first_clash(tree: Tree) -> str | None:
     return None
 
 
+def is_inside_link(content: bytes | str) -> bool:
+    return isinstance(content, str) and not content.startswith("/")
+
+
+def leaves_the_bot(content: bytes | str) -> bool:
+    return isinstance(content, str) and content.startswith("/")
+
+
+def resolved(tree: Tree, path: str) -> str | None:
+    """The file or folder that a path leads to through inside links. The root is "", and None is nowhere or outside."""
+    end = followed(tree, path)
+    if not end or end in tree:
+        return end
+    inside = f"{end}/"
+    return end if any(other.startswith(inside) for other in tree) else None
+
+
+def followed(tree: Tree, path: str) -> str | None:
+    """As `resolved`, without the search for whether anything is there."""
+    if path.startswith("/"):
+        return None
+    reached: list[str] = []
+    ahead = path.split("/")[::-1]
+    steps = len(ahead)
+    while ahead:
+        if steps > _MOST_STEPS:  # A loop, or as good as one.
+            return None
+        name = ahead.pop()
+        if name == "..":
+            if not reached:
+                return None
+            reached.pop()
+        elif name not in ("", "."):
+            content = tree.get("/".join([*reached, name]))
+            if content is not None and (leaves_the_bot(content) or (isinstance(content, bytes) and ahead)):
+                return None
+            if isinstance(content, str):
+                steps += content.count("/") + 1
+                ahead += reversed(content.split("/"))
+            else:
+                reached.append(name)
+    return "/".join(reached)
+
+
+def link_target(link: str, destination: str) -> str:
+    """What an inside link holds, given the two paths in the tree."""
+    return posixpath.relpath(f"/{destination}", f"/{posixpath.dirname(link)}")
+
+
+def with_links(tree: Tree, destinations: dict[str, str]) -> Tree:
+    """Adds inside links, but for those that lead nowhere, or in a circle to a folder that they are in."""
+    folders = {path[: slash.start()] for path in (*tree, *destinations) for slash in re.finditer("/", path)}
+    return tree | {
+        link: link_target(link, destination)
+        for link, destination in destinations.items()
+        if (destination in tree or destination in folders) and not link.startswith(f"{destination}/")
+    }
+
+
+def subtree(tree: Tree, folder: str) -> Tree:
+    """The tree whose root is this folder. A link that would leave it gives way to a copy. Raises Unusable."""
+    files: Tree = {}
+    destinations: dict[str, str] = {}
+    budget = Budget()
+
+    def copy(source: str, prefix: str, copied: dict[str, str]) -> None:
+        """`copied` has the new prefix of each folder that is being copied: a link into one of those stays a link."""
+        copied = copied | {source: prefix}
+        for path in [path for path in tree if path.startswith(source)]:
+            name, content = prefix + path.removeprefix(source), tree[path]
+            if prefix and name.count("/") >= MAX_DEPTH:
+                raise Unusable(f"Its links nest its folders more than {MAX_DEPTH} deep. Use fewer links to folders.")
+            if not is_inside_link(content):
+                keep(name, content)
+            elif (end := followed(tree, path)) is None:
+                budget.spend(0)
+            elif (home := next((old for old in copied if f"{end}/".startswith(old)), None)) is not None:
+                budget.spend(0)
+                destinations[name] = (copied[home] + f"{end}/".removeprefix(home)).removesuffix("/")
+            elif end in tree:
+                keep(name, tree[end])
+            else:
+                budget.spend(0)
+                copy(f"{end}/", f"{name}/", copied)
+
+    def keep(name: str, content: bytes | str) -> None:
+        budget.spend(len(content) if isinstance(content, bytes) else 0)
+        files[name] = content
+
+    if (root := followed(tree, folder)) is not None:
+        copy(posixpath.join(root, ""), "", {})
+    return with_links(files, destinations)
+
+
 def write_tree(tree: Tree, folder: Path) -> None:
-    # Links come last, so that nothing is ever written through one.
+    # Folders come first and links last, so that nothing is written through a link, even on a disk that ignores case.
+    for parent in {posixpath.dirname(name) for name in tree}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
     for name, content in sorted(tree.items(), key=lambda item: isinstance(item[1], str)):
         path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, str):
             path.symlink_to(content)
         else:

@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 
 from arena.bots.spec import Unusable
-from arena.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, is_litter
+from arena.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
 from arena.limits import MB
 from arena.submissions.members import Member, tar_members, zip_members
 from arena.text import quote
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
 _LONGEST_SUFFIX = len(".tar.gz\n")
-_LONGEST_LINK = 1 * MB
+_LONGEST_LINK = 4095
+_LONGEST_LINK_IN_FIRST_RELEASE = 1 * MB
 
 
-def is_archive(name: str) -> bool:
+def is_archive(name: str, first_release: bool = False) -> bool:
     return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None
 
 
@@ -23,14 +24,16 @@ def stem(name: str) -> str:
     return _SUFFIX.sub("", name) if is_archive(name) else posixpath.splitext(name)[0]
 
 
-def unpack(name: str, data: bytes, budget: Budget) -> Tree:
+def unpack(name: str, data: bytes, budget: Budget, first_release: bool = False) -> Tree:
+    """`first_release` gives the tree, or the refusal, by whose hash that release's stores know a bot."""
     members = zip_members(data) if name.lower().endswith(".zip") else tar_members(data)
-    return _collect(members, budget)
+    return _collect(members, budget, first_release)
 
 
-def _collect(members: Iterator[Member], budget: Budget) -> Tree:
+def _collect(members: Iterator[Member], budget: Budget, first_release: bool) -> Tree:
     tree: Tree = {}
-    links = {}
+    links: dict[str, str] = {}
+    copies: dict[str, str] = {}
     for member in members:
         path = _inside(member.name, f"the path {quote(member.name)}")
         if path == "." or any(map(is_litter, path.split("/"))):
@@ -38,19 +41,32 @@ def _collect(members: Iterator[Member], budget: Budget) -> Tree:
         budget.spend(member.size)
         if member.is_link:
             target = member.read().decode(errors="replace")
-            if len(target) > _LONGEST_LINK:
+            if len(target) > (_LONGEST_LINK_IN_FIRST_RELEASE if first_release else _LONGEST_LINK):
                 raise Unusable(f"In the archive, the link {quote(path)} is too long or too deep.")
-            links[path] = _inside(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
+            original = _inside(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
+            if member.is_hard_link or first_release:
+                copies[path] = original
+            else:
+                links[path] = target.replace("\\", "/")
         else:
             tree[path] = member.read()
-    # Links become copies: with none on disk, no chain of them can lead out.
-    for path, target in links.items():
-        if target in tree:
-            budget.spend(len(tree[target]))
-            tree[path] = tree[target]
+    for path, original in copies.items():
+        if original in tree:
+            budget.spend(len(tree[original]))
+            tree[path] = tree[original]
+        elif original in links:
+            links[path] = links[original]
+    tree = _with_straight_links(tree, links)
     if clash := first_clash(tree):
         raise Unusable(f"In the archive, part of {quote(clash)} is both a file and a folder. Make the zip again.")
     return tree
+
+
+def _with_straight_links(files: Tree, links: dict[str, str]) -> Tree:
+    """Each link goes straight to where its chain ended, or is dropped: so no two of them can combine to lead out."""
+    as_packed = files | links
+    destinations = {path: end for path in links if (end := followed(as_packed, path))}
+    return with_links({path: data for path, data in files.items() if path not in links}, destinations)
 
 
 def _inside(name: str, what: str) -> str:

@@ -3,11 +3,12 @@
 import errno
 import os
 import stat
+from collections import deque
 from collections.abc import Collection
 from pathlib import Path
 
 from arena.bots.spec import Unusable
-from arena.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter
+from arena.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter, with_links
 from arena.errors import HostError
 from arena.store.folder import RESULTS_FILE
 from arena.text import one_line
@@ -37,17 +38,21 @@ def read_file(path: Path, budget: Budget) -> bytes:
         raise Unusable(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
-def read_folder(folder: Path, budget: Budget, private: Collection[Path]) -> Tree:
-    """`private` paths are left out: a bot's folder may well hold the league file, the results or a rival."""
+def read_folder(folder: Path, budget: Budget, private: Collection[Path], first_release: bool = False) -> Tree:
+    """`private` paths are left out: a bot's folder may well hold the league file, the results or a rival.
+
+    `first_release` gives the tree by whose hash that release's stores know a bot: inside links are copies.
+    """
     root = folder.resolve()
-    walk = _Walk(root, budget, private)
+    walk = _Walk(root, budget, private, first_release)
     try:
         walk.enter(root, "", (root,))
+        destinations = walk.settle_links()
     except OSError as error:
         path = Path(error.filename or folder)
         _raise_if_host_failed(error, path)
         raise Unusable(f"Cannot read {path.name}: {error.strerror}.") from None
-    return walk.tree
+    return with_links(walk.tree, destinations)
 
 
 def _raise_if_host_failed(error: OSError, path: Path) -> None:
@@ -59,12 +64,15 @@ def _raise_if_host_failed(error: OSError, path: Path) -> None:
 
 
 class _Walk:
-    def __init__(self, root: Path, budget: Budget, private: Collection[Path]) -> None:
+    def __init__(self, root: Path, budget: Budget, private: Collection[Path], first_release: bool) -> None:
         self.tree: Tree = {}
         self._budget = budget
         self._root = os.path.join(root, "")
         self._private = tuple(f"{path}/" for path in private if str(path).startswith(self._root))
         self._steps = 0
+        self._first_release = first_release
+        self._names: dict[Path, str] = {}  # Of the files and folders that are in the tree.
+        self._links: deque[tuple[str, Path, tuple[Path, ...]]] = deque()
 
     def enter(self, folder: Path, prefix: str, ancestors: tuple[Path, ...]) -> None:
         if len(ancestors) > MAX_DEPTH:
@@ -80,11 +88,31 @@ class _Walk:
             if not str(target).startswith(self._root):
                 self._budget.spend(0)
                 self.tree[name] = os.fsencode(target).decode(errors="replace")
-            elif target.is_file():
-                self.tree[name] = read_file(target, self._budget)
-            elif target.is_dir() and not _is_generated(target):
+            elif target == path or self._first_release:
+                self._take(name, target, ancestors)
+            else:
+                self._links.append((name, target, ancestors))
+
+    def settle_links(self) -> dict[str, str]:
+        """Where each inside link leads. One whose target was left out, as litter is, becomes a copy of it instead."""
+        names, destinations = self._names.copy(), {}
+        while self._links:
+            name, target, ancestors = self._links.popleft()
+            if target in names:
                 self._budget.spend(0)
-                self.enter(target, name + "/", (*ancestors, target))
+                destinations[name] = names[target]
+            else:
+                self._take(name, target, ancestors)
+        return destinations
+
+    def _take(self, name: str, path: Path, ancestors: tuple[Path, ...]) -> None:
+        if path.is_file():
+            self._names[path] = name
+            self.tree[name] = read_file(path, self._budget)
+        elif path.is_dir() and not _is_generated(path):
+            self._names[path] = name
+            self._budget.spend(0)
+            self.enter(path, name + "/", (*ancestors, path))
 
     def _follow(self, path: Path) -> Path:
         """As `realpath`, which on a long chain of links would overflow the stack or take hours."""
@@ -96,8 +124,9 @@ class _Walk:
             candidate = os.path.normpath(os.path.join(reached, ahead.pop()))
             if len(candidate) > _LONGEST_TARGET:
                 raise Unusable(f"The link {path.name} leads to a path that is too long. Remove it.")
-            if candidate in unfinished:  # A loop.
-                return Path(os.path.normpath(os.path.join(candidate, *reversed(ahead))))
+            if candidate in unfinished:  # A loop ends here: the names ahead are unchecked, and one may lead out.
+                rest = reversed(ahead) if self._first_release else ()
+                return Path(os.path.normpath(os.path.join(candidate, *rest)))
             if (target := _link_target(candidate)) is None:
                 reached = candidate
                 continue

@@ -26,6 +26,7 @@ class Member(NamedTuple):
     size: int
     read: Callable[[], bytes]
     is_link: bool = False
+    is_hard_link: bool = False
 
 
 @contextmanager
@@ -80,7 +81,8 @@ def tar_members(data: bytes) -> Iterator[Member]:
         name = info.name.encode(errors="replace").decode()
         if info.issym() or info.islnk():
             to_root = "../" * posixpath.normpath(name).count("/") if info.islnk() else ""
-            yield Member(name, 0, partial(posixpath.join(to_root, info.linkname).encode, errors="replace"), True)
+            read = partial(posixpath.join(to_root, info.linkname).encode, errors="replace")
+            yield Member(name, 0, read, is_link=True, is_hard_link=info.islnk())
         elif info.isfile():
             # A negative size reads as an empty file, and must not buy room for the others.
             yield Member(name, max(info.size, 0), partial(_read_tarred, archive, info))

@@ -1,7 +1,7 @@
 """Refuses what no host could write to its disk or pass to a program, before a worker meets it."""
 
 from arena.bots.spec import Recipe, Unusable
-from arena.bots.tree import LONGEST_NAME, Tree, first_clash
+from arena.bots.tree import LONGEST_NAME, Tree, first_clash, followed, is_inside_link, link_target
 from arena.limits import MB
 from arena.text import quote
 
@@ -26,6 +26,15 @@ def vet_tree(tree: Tree) -> None:
             raise Unusable(f"The link {quote(path)} leads to a path that is too long. Remove it.")
     if clash := first_clash(tree):
         raise Unusable(f"Part of {quote(clash)} is both a file and a folder. Use plain, distinct names.")
+    for path, content in tree.items():
+        if is_inside_link(content) and not _goes_straight(tree, path):
+            raise Unusable(f"The link {quote(path)} does not lead straight to one of the bot's own files. Remove it.")
+
+
+def _goes_straight(tree: Tree, link: str) -> bool:
+    """Each link is read that way, but two names may since have become one."""
+    destination = followed(tree, link)
+    return destination is not None and "\0" not in destination and tree[link] == link_target(link, destination)
 
 
 def vet_recipe(recipe: Recipe) -> None:
