@@ -30,6 +30,8 @@ class Package:
     sha256: str
     place: str = ""
     """For Node: its folder, such as `node_modules/a/node_modules/b`."""
+    platform: str = ""
+    """For Node: the platform that it was chosen for, such as `linux-x64-glibc`, unless it runs on all."""
 
 
 @dataclass(frozen=True)

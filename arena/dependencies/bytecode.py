@@ -1,0 +1,36 @@
+"""Compiles an environment's modules, since bots cannot. Compiling runs nothing of them."""
+
+import os
+import py_compile
+import resource
+import subprocess
+import sys
+from contextlib import suppress
+
+_MEMORY = 2 << 30
+
+
+def compile_all(folder: str, room: int, seconds: float) -> None:
+    """In a process of its own, since a crafted source can exhaust the compiler. Bytecode only saves time."""
+    # With -I and -S, nothing in the folder can be imported, and no `.pth` file is read.
+    command = [sys.executable, "-I", "-S", "-B", __file__, folder, str(room)]
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(
+            command, cwd="/", stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            timeout=seconds, umask=0o022,
+        )  # fmt: skip
+
+
+def _compile_within(folder: str, room: int) -> None:
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
+    sources = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
+    for source in sources:
+        if source.endswith(".py") and room > 0:
+            with suppress(py_compile.PyCompileError, OSError):
+                compiled = py_compile.compile(source, dfile=os.path.relpath(source, folder), doraise=True)
+                room -= os.path.getsize(compiled or source)
+
+
+if __name__ == "__main__":
+    _compile_within(sys.argv[1], int(sys.argv[2]))
