@@ -1,5 +1,6 @@
 """Reads wheels and tarballs, which are untrusted: it gives plain files only, and only inside the folder."""
 
+import errno
 import gzip
 import tarfile
 import zipfile
@@ -41,7 +42,10 @@ class Member:
 def reading(file: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE:
+    except (*_DAMAGE, OSError) as error:
+        # zipfile seeks to wherever a damaged file tells it to. Any other OSError is the disk's.
+        if not isinstance(error, _DAMAGE) and getattr(error, "errno", None) != errno.EINVAL:
+            raise
         raise Unusable(
             f"{quote(file)} is damaged. The package may be broken, or the index's copy of it. Try another version.",
             "unclear",
@@ -50,7 +54,13 @@ def reading(file: str) -> Iterator[None]:
 
 def members(package: Package, meter: Meter) -> Iterator[Member]:
     """Each is counted before it is read. Use within `reading`."""
-    return _in_tarball(package, meter) if package.place else _in_wheel(package, meter)
+    folders: set[str] = set()
+    for member in _in_tarball(package, meter) if package.place else _in_wheel(package, meter):
+        folder = member.path
+        while (folder := folder.rpartition("/")[0]) and folder not in folders:
+            folders.add(folder)
+            meter.count_file(0, quote(package.file))
+        yield member
 
 
 def vet(package: Package, meter: Meter) -> None:
@@ -84,10 +94,13 @@ def _in_wheel(package: Package, meter: Meter) -> Iterator[Member]:
 def _in_tarball(package: Package, meter: Meter) -> Iterator[Member]:
     place = _parts(package.place, package)
     with _BoundedGzip(path_of(package.sha256)) as stream, tarfile.open(fileobj=stream, mode="r:") as tarball:
+        counted = 0
         for item in tarball:
-            if item.size < 0:
+            if item.size < 0 or tarball.offset <= counted:
                 raise tarfile.ReadError
-            meter.count_file(item.size, quote(package.file))
+            # With its headers, which can be made as large as any file.
+            meter.count_file(max(item.size, tarball.offset - counted), quote(package.file))
+            counted = tarball.offset
             inside = _parts(item.name, package)[1:]  # Everything is in one folder, of any name.
             if item.isfile() and inside:  # npm leaves links out too.
                 yield Member("/".join(place + inside), bool(item.mode & 0o111), partial(tarball.extractfile, item))

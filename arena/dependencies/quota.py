@@ -64,4 +64,4 @@ class Meter:
             limit = self.quota.unpacked_bytes // MB
             raise TooLarge(f"With {what}, its packages are more than {limit:,} MB when unpacked. {_FIX}")
         if self._files > self.quota.files:
-            raise TooLarge(f"With {what}, its packages hold more than {self.quota.files:,} files. {_FIX}")
+            raise TooLarge(f"With {what}, its packages hold more than {self.quota.files:,} files and folders. {_FIX}")

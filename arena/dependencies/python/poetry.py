@@ -15,7 +15,7 @@ from arena.dependencies.python.toml_file import TomlFile
 from arena.dependencies.python.wishes import Wishes
 from arena.dependencies.wording import shown
 
-_CLAUSE = re.compile(r"(\^|~=|~|[<>!=]=|[<>=])?\s*([^\s,]+)")
+_CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 
 
 def read_dependencies(file: TomlFile, wishes: Wishes, only_narrow: bool) -> None:
