@@ -3,11 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import closing
 
 from arena.bots.spec import Unusable
 from arena.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
 from arena.limits import MB
-from arena.submissions.members import Member, tar_members, zip_members
+from arena.submissions.decoder import Decoder
+from arena.submissions.members import Member, seven_zip_members, tar_members, zip_members
 from arena.text import quote
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
@@ -17,17 +19,27 @@ _LONGEST_LINK_IN_FIRST_RELEASE = 1 * MB
 
 
 def is_archive(name: str, first_release: bool = False) -> bool:
-    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None
+    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None or (_is_7z(name) and not first_release)
+
+
+def _is_7z(name: str) -> bool:
+    return name.lower().endswith(".7z")
 
 
 def stem(name: str) -> str:
-    return _SUFFIX.sub("", name) if is_archive(name) else posixpath.splitext(name)[0]
+    return _SUFFIX.sub("", name) if is_archive(name) and not _is_7z(name) else posixpath.splitext(name)[0]
 
 
 def unpack(name: str, data: bytes, budget: Budget, first_release: bool = False) -> Tree:
     """`first_release` gives the tree, or the refusal, by whose hash that release's stores know a bot."""
-    members = zip_members(data) if name.lower().endswith(".zip") else tar_members(data)
-    return _collect(members, budget, first_release)
+    with closing(Decoder()) as decoder:
+        if name.lower().endswith(".zip"):
+            members = zip_members(data, decoder, first_release)
+        elif _is_7z(name) and not first_release:
+            members = seven_zip_members(data, decoder)
+        else:
+            members = tar_members(data)
+        return _collect(members, budget, first_release)
 
 
 def _collect(members: Iterator[Member], budget: Budget, first_release: bool) -> Tree:

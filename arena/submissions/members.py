@@ -1,5 +1,6 @@
-"""Lists and reads the members of a zip or a tar. Every call into zipfile, tarfile and zlib is here."""
+"""Lists and reads the members of a zip, a tar or a 7z. Every call into zipfile and tarfile is here."""
 
+import copy
 import posixpath
 import stat
 import tarfile
@@ -13,11 +14,13 @@ from typing import NamedTuple
 from arena.bots.spec import Unusable
 from arena.bots.tree import MAX_BYTES, Budget
 from arena.limits import MB
-from arena.submissions.meters import TOO_MANY_FILES, MeteredTar, MeteredZip
+from arena.submissions.decoder import Decoder
+from arena.submissions.decoder_process import MOST_MEMBERS
+from arena.submissions.meters import TOO_MANY_FILES, MeteredTar, MeteredZip, damaged
 
 _END_OF_ZIP = b"PK\x05\x06"
 _LONGEST_LISTING = 8 * MB
-_MOST_MEMBERS = 50_000
+_DEFLATE64 = 9
 _PIECE = 1 << 16
 
 
@@ -37,10 +40,15 @@ def _blaming_archive() -> Iterator[None]:
     except (Unusable, MemoryError):
         raise
     except Exception as error:  # On a crafted archive, zipfile and tarfile raise errors of nearly every kind.
-        raise Unusable(f"The archive is damaged or of another kind ({error}). Make a plain zip again.") from None
+        raise damaged(error) from None
 
 
-def zip_members(data: bytes) -> Iterator[Member]:
+def seven_zip_members(data: bytes, decoder: Decoder) -> Iterator[Member]:
+    for index, (name, size, is_link) in enumerate(decoder.list_7z(data)):
+        yield Member(name, size, partial(decoder.read_7z, index, size), is_link)
+
+
+def zip_members(data: bytes, decoder: Decoder, first_release: bool) -> Iterator[Member]:
     end = data.rfind(_END_OF_ZIP)
     if end >= 0 and int.from_bytes(data[end + 12 : end + 16], "little") in range(_LONGEST_LISTING, 2**32 - 1):
         raise Unusable(TOO_MANY_FILES)
@@ -51,17 +59,30 @@ def zip_members(data: bytes) -> Iterator[Member]:
     for info in archive.infolist():
         if info.flag_bits & 1:
             raise Unusable("The zip has a password. Submit it without one.")
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        read = partial(_read_zipped, archive, info)
+        if info.compress_type == _DEFLATE64 and not first_release:
+            read = partial(_read_deflate64, archive, info, decoder)
+        elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # Python unpacks the other methods without a bound, whatever size the archive claims.
             raise Unusable("The zip uses an unusual compression. Make it again with the usual one, deflate.")
         if not info.filename.endswith(("/", "\\")):
-            read = partial(_read_zipped, archive, info)
             yield Member(_zip_name(info), info.file_size, read, stat.S_ISLNK(info.external_attr >> 16))
 
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     with _blaming_archive(), archive.open(info) as member:
         return member.read(info.file_size + 1)
+
+
+def _read_deflate64(archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: Decoder) -> bytes:
+    """What Windows makes of a large folder. zipfile does not know it, but hands over its bytes as if stored."""
+    as_stored = copy.copy(info)
+    as_stored.compress_type, as_stored.file_size = zipfile.ZIP_STORED, info.compress_size
+    del as_stored.CRC
+    data = decoder.inflate64(_read_zipped(archive, as_stored), info.file_size)
+    if zlib.crc32(data) != info.CRC:
+        raise damaged("a file's checksum is wrong")
+    return data
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -76,7 +97,7 @@ def tar_members(data: bytes) -> Iterator[Member]:
     with _blaming_archive():
         archive = tarfile.TarFile(fileobj=file)
     for number, info in enumerate(_tar_headers(archive, file)):
-        if number > _MOST_MEMBERS:
+        if number > MOST_MEMBERS:
             raise Unusable(TOO_MANY_FILES)
         name = info.name.encode(errors="replace").decode()
         if info.issym() or info.islnk():

@@ -20,6 +20,10 @@ _LONG_NUMBER = re.compile(rb"\d{32,}")
 _PAX_RECORD = re.compile(rb"(\d{1,4300}) [^=]+=")
 
 
+def damaged(reason: object) -> Unusable:
+    return Unusable(f"The archive is damaged or of another kind ({reason}). Make a plain zip again.")
+
+
 class MeteredZip(io.BytesIO):
     def __init__(self, data: bytes) -> None:
         super().__init__(data)

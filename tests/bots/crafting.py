@@ -4,10 +4,12 @@ import io
 import json
 import os
 import stat
+import struct
 import subprocess
 import tarfile
 import warnings
 import zipfile
+import zlib
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -64,6 +66,35 @@ def loose_zip(files):
                 info.external_attr = (stat.S_IFLNK | 0o777) << 16
             archive.writestr(info, raw(content.target) if isinstance(content, Link) else content)
     return data.getvalue()
+
+
+def seven_zip(files, method=b"\0", properties=b"", packed=None, sizes=None, count=None, damage=bytes):
+    """One solid block, stored as it is. Any part may lie, and the header's checksum is that of the damaged one."""
+
+    def number(value):
+        return b"\xff" + struct.pack("<Q", value)
+
+    def record(kind, data):
+        return kind + number(len(data)) + data
+
+    contents = [raw(content.target) if isinstance(content, Link) else content for content in files.values()]
+    modes = [stat.S_IFLNK if isinstance(content, Link) else stat.S_IFREG for content in files.values()]
+    packed, sizes = packed or b"".join(contents), sizes or [len(content) for content in contents]
+    coder = (
+        bytes([len(method) | 0x20]) + method + record(b"", properties) if properties else bytes([len(method)]) + method
+    )
+    parts = [
+        b"\1\4\6\0\1\x09" + number(len(packed)) + b"\0",
+        b"\7\x0b\1\0\1" + coder + b"\x0c" + number(sum(sizes)) + b"\0",
+        b"\x08\x0d" + number(len(files)) + b"\x09" + b"".join(map(number, sizes[:-1])),
+        b"\x0a\1" + b"".join(struct.pack("<L", zlib.crc32(content)) for content in contents) + b"\0\0",
+        b"\5" + number(count or len(files)),
+        record(b"\x11", b"\0" + "".join(f"{name}\0" for name in files).encode("utf-16-le")),
+        record(b"\x15", b"\1\0" + b"".join(struct.pack("<2H", 0x8000, mode) for mode in modes)) + b"\0\0",
+    ]
+    header = damage(b"".join(parts))
+    start = struct.pack("<QQL", len(packed), len(header), zlib.crc32(header))
+    return b"7z\xbc\xaf\x27\x1c\0\4" + struct.pack("<L", zlib.crc32(start)) + start + packed + header
 
 
 def find_all(folder):

@@ -15,12 +15,13 @@ from arena.bots.tree import Budget, is_inside_link, resolved, subtree, write_tre
 from arena.submissions.archives import unpack
 from arena.submissions.folders import read_folder
 from arena.submissions.vetting import vet_tree
-from tests.bots.crafting import Link, files_in, loose_zip, pax_tar, tar_entry
+from tests.bots.crafting import Link, files_in, loose_zip, pax_tar, seven_zip, tar_entry
 from tests.bots.test_fuzz import fuzz, joined
 from tests.support import bot_source, cli, run, write
 
-PACKERS = {"zip": loose_zip, "tar": pax_tar}
+PACKERS = {"zip": loose_zip, "tar": pax_tar, "7z": seven_zip}
 KINDS = ["folder", *PACKERS]
+OLDER_KINDS = ["folder", "zip", "tar"]
 
 
 def lay_out(files, folder):
@@ -106,7 +107,7 @@ def test_a_hard_link_is_a_copy():
     assert tree == {"file": b"x", "sub/hard": b"x", "soft": "sub/hard"}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", OLDER_KINDS)
 def test_the_first_release_made_copies(tmp_path, kind):
     files = {"sub/file": b"x", "link": Link("sub/file"), "folder": Link("sub")}
     copied_folder = {"folder/file": b"x"} if kind == "folder" else {}
@@ -156,7 +157,7 @@ def test_a_subtree_keeps_to_the_limits():
 
 @fuzz
 @given(
-    st.sampled_from(KINDS),
+    st.sampled_from(OLDER_KINDS),  # A 7z's links take a zip's way, and each would cost a process.
     st.dictionaries(
         joined(st.sampled_from("abc"), 3, "/"),
         st.just(b"") | st.builds(Link, joined(st.sampled_from(["a", "b", "c", "..", "."]), 4, "/")),
