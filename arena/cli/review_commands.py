@@ -1,11 +1,17 @@
 """replay and logs."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from arena.cli import options
 from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.store.reader import StoreReader
+    from arena.store.records import StoredGame
 
 
 @click.command()
@@ -14,6 +20,9 @@ from arena.errors import InputError
 @click.argument("page", metavar="[FILE]", type=options.PATH, required=False)
 @click.option("--as", "--player", "viewer", metavar="PLAYER", help="As one player saw it: a bot's name or a number.")
 @click.option("--into", metavar="BOT", help="Feed that player's messages to a path, a name or a version's id.")
+@click.option(
+    "--stdin", "stdin_file", metavar="FILE", help="Write the exact input of that player's process. - is stdout."
+)
 @click.option("--html", is_flag=True, help="Write it as a web page, to FILE.  [default: DIR/game-GAME.html]")
 @options.no_time_limit
 @options.no_sandbox
@@ -23,6 +32,7 @@ def replay(
     page: Path | None,
     viewer: str | None,
     into: str | None,
+    stdin_file: str | None,
     html: bool,
     no_time_limit: bool,
     no_sandbox: bool,
@@ -30,11 +40,13 @@ def replay(
     """Show a stored game, or feed it to a bot.
 
     --into marks where the bot faults or chooses otherwise. A name or an id runs the stored version.
+    --stdin writes a file for `./bot < FILE`, to reproduce a crash under a debugger.
 
     \b
     Examples:
       arena replay results/league 12 --as my_bot
       arena replay results/league 12 --into bots/my_bot
+      arena replay results/league 12 --as my_bot --stdin game.jsonl
       arena replay results/league 12 --html
     """
     from arena.cli.progress_display import ProgressDisplay
@@ -42,6 +54,8 @@ def replay(
     from arena.store.reader import StoreReader
     from arena.workbench.replay import narrate_rerun, narrate_stored
 
+    if stdin_file is not None and (page or html or into or no_time_limit or no_sandbox):
+        raise InputError("--stdin writes one FILE and runs no bot, so only --as goes with it. Leave out the rest.")
     if (page and not html) or (html and (into or viewer)):
         raise InputError("FILE goes with --html, which takes no --into or --as: the page has its own choice of view.")
     store = StoreReader(folder).snapshot()
@@ -50,12 +64,40 @@ def replay(
         from arena.report.writing import write_replay
 
         say(f"Wrote {write_replay(store, game_id, page or store.folder / f'game-{game_id}.html')}")
+    elif stdin_file is not None:
+        _write_stdin(store, game, viewer, stdin_file)
     elif into:
         with ProgressDisplay(quiet=True) as display:
             lines = narrate_rerun(store, game, viewer, into, not no_sandbox, not no_time_limit, display)
         say(*lines)
     else:
         say(*narrate_stored(store, game, viewer))
+
+
+def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
+    from arena.cli.terminal import say, shell_word, warn
+    from arena.store.folder import cannot_write
+    from arena.workbench.transcript import transcribe, write_transcript
+
+    transcript = transcribe(store, game, viewer)
+    games = f"game {game.id}" if transcript.first_game == game.id else f"games {transcript.first_game} to {game.id}"
+    what = f"what {game.players[transcript.player]} was sent in {games}"
+    if file == "-":
+        try:
+            # Not through sys.stdout, which would try again as Python exits.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+                stdout.write(transcript.stdin)
+        except BrokenPipeError:
+            return  # A bot that crashes stops reading.
+        except OSError as error:
+            raise cannot_write(Path("stdout"), error) from None
+        warn(f"That is {what}. Pipe it into the bot, or name a file for a debugger.")
+    else:
+        write_transcript(transcript, store, Path(file))
+        source = f"< {shell_word(file)}"
+        say(f"Wrote {file}: {what}.", f"Feed it to the bot: `./bot {source}`, or `run {source}` in `gdb ./bot`.")
+    if transcript.caution:
+        warn(transcript.caution)
 
 
 @click.command()

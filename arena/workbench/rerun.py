@@ -37,8 +37,8 @@ class Rerun:
     """The game that this is about, and the bot's part in it: an earlier game, if it failed on the way."""
 
 
-def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
-    """One process plays a whole table, so the bot is first fed the earlier games that its process had played."""
+def games_of_the_process(store: StoreReader, stored: StoredGame, player: int) -> list[tuple[StoredGame, int]]:
+    """Up to this one, each with the player that the process was in it. It lives for a table, or until a fault."""
     lineups = store.table_of(stored).lineups()
     process = lineups[stored.id - stored.table][player]
     games = [(stored, player)]
@@ -47,8 +47,13 @@ def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat:
         if any(fault.player == as_player for fault in earlier.faults):
             break
         games.insert(0, (earlier, as_player))
+    return games
+
+
+def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
+    """One process plays a whole table, so the bot is first fed the earlier games that its process had played."""
     with closing(seat):
-        for each, as_player in games:
+        for each, as_player in games_of_the_process(store, stored, player):
             outcome = _rerun_one(store, each, as_player, game, seat)
             if each is stored:
                 seat.finish()
@@ -94,7 +99,7 @@ class _Script:
     def mismatch(self) -> InputError:
         return InputError(
             f"The game's code has changed since game {self._game_id} was played, so its messages cannot be made again. "
-            "Use the version that played it; without --into, the replay still works."
+            "Use the version that played it; without --into or --stdin, the replay still works."
         )
 
 

@@ -1,0 +1,126 @@
+"""What a stored player's process was sent on its stdin, byte for byte."""
+
+import re
+from contextlib import closing
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from arena.errors import InputError
+from arena.referee.faults import Fault
+from arena.referee.process_seat import ProcessSeat
+from arena.sandbox.transport import Surroundings, Usage
+from arena.store.folder import cannot_write, store_path
+from arena.store.reader import StoreReader
+from arena.store.records import StoredGame
+from arena.workbench.players import list_players, player_called
+from arena.workbench.rerun import games_of_the_process, rerun
+
+_EMPTY_BANK = re.compile(rb',"bank_ms":0(?=\}\}?\n)')
+"""The last field of a turn, and of hello's limits. The first release's messages differ only in lacking it."""
+
+
+class Transcript(NamedTuple):
+    stdin: bytes
+    player: int
+    first_game: int
+    """The game for which the process was started."""
+    caution: str | None
+    """Why the bytes may not be exact."""
+
+
+def transcribe(store: StoreReader, stored: StoredGame, viewer: str | None) -> Transcript:
+    player = _only_forfeiter(stored) if viewer is None else player_called(stored, viewer)
+    fault = next((fault for fault in stored.faults if fault.player == player), None)
+    if fault and fault.kind == "abandoned":
+        raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
+    game, recorder = store.game_spec().load(), _Recorder()
+    with closing(ProcessSeat(lambda: recorder, _StoppedClock(), game, store.settings.limits)) as seat:
+        if fault and _came_before_ready(fault):
+            seat.greet()
+        else:
+            rerun(store, stored, player, game, seat)
+    stdin = b"".join(recorder.messages)
+    if store.format == 1:
+        stdin = _EMPTY_BANK.sub(b"", stdin)
+    first, _ = games_of_the_process(store, stored, player)[0]
+    return Transcript(stdin, player, first.id, _caution(store, stored))
+
+
+def write_transcript(transcript: Transcript, store: StoreReader, path: Path) -> None:
+    try:
+        if path.exists() and path.samefile(store_path(store.folder)):
+            raise InputError(f"{path} holds the results themselves. Choose another file.")
+        path.write_bytes(transcript.stdin)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def _only_forfeiter(stored: StoredGame) -> int:
+    if len(stored.faults) != 1:
+        raise InputError(f"Whose input should be written? Add --as with one of: {list_players(stored)}.")
+    return stored.faults[0].player
+
+
+def _came_before_ready(fault: Fault) -> bool:
+    """Too much memory or output has the same kind at any time, and only its wording tells when."""
+    return fault.kind == "startup" or fault.detail.startswith("At start-up")
+
+
+def _caution(store: StoreReader, stored: StoredGame) -> str | None:
+    """A store that went on under a later release holds games of both. Only a later one's versions have a date."""
+    if store.format == 1 or any(store.bot(version).added for version in stored.versions):
+        return None
+    return 'If release 1.0 played this game, it sent these messages without their "bank_ms" fields.'
+
+
+class _StoppedClock:
+    resumed = -inf
+
+    def now(self) -> float:
+        return 0.0
+
+    def own_cpu(self) -> float:
+        return 0.0
+
+
+class _Recorder:
+    """A transport to no process. It keeps what it is sent, and answers at once: the stored game goes on regardless."""
+
+    surroundings = Surroundings()
+    unsent = b""
+    peak_memory = 0
+
+    def __init__(self) -> None:
+        self.messages: list[bytes] = []
+        self._reply = b""
+        self._exit_status: int | None = None
+
+    def send(self, message: bytes) -> None:
+        turn = len(self.messages)
+        self.messages.append(message)
+        self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else {"ready": True}) + b"\n"
+
+    def end_input(self) -> None:
+        self._reply, self._exit_status = b"", 0
+
+    def receive(self, seconds: float) -> tuple[bytes, bytes]:
+        reply, self._reply = self._reply, b""
+        return reply, b""
+
+    def pause(self) -> None:
+        pass
+
+    def cpu_seconds(self) -> float:
+        return 0.0
+
+    def inspect(self) -> Usage:
+        return Usage()
+
+    def exit_status(self) -> int | None:
+        return self._exit_status
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,127 @@
+"""`arena replay --stdin` writes exactly what a stored player's process was sent."""
+
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import arena
+from tests.support import ARENA, ROOT, cli, faults_of, run, write, write_bot
+
+RELEASED = ROOT / "tests/running/released"
+# It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
+WITNESS = """\
+import hashlib, json, sys, time
+heard, games = hashlib.sha256(), 0
+for line in sys.stdin.buffer:
+    heard.update(line)
+    message = json.loads(line)
+    games += message["type"] == "game_start"
+    if message["type"] == "hello":
+        print('{"ready": true}', flush=True)
+    elif message["type"] == "game_end":
+        print("heard", heard.hexdigest(), file=sys.stderr, flush=True)
+    elif message["type"] == "turn":
+        if games == 3:
+            sys.exit(f"heard {heard.hexdigest()} and crashed")
+        if message["id"] == 2:
+            time.sleep(0.4)
+        print(json.dumps({"id": message["id"], "action": len(message["legal"]) - 1}), flush=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def witnessed(tmp_path_factory):
+    """One table of four games, whose results are all that is left of it."""
+    folder = tmp_path_factory.mktemp("witnessed")
+    rules = {"board": {"star": 6, "squares": {5: "swap", 2: {"green": 4}}}}
+    bot = write(folder / "witness.py", WITNESS)
+    results = run(folder, bot, "builtin:random", games_per_bot=4, rules=rules, limits={"move": "200ms", "bank": "60s"})
+    assert [bool(fault) for fault in faults_of(results, "witness")] == [False, False, True, False]
+    bot.unlink()
+    return folder / "out", [game["id"] for game in results.games()]
+
+
+def stdin_of(folder, game, *options):
+    return cli("replay", folder, game, "--stdin", "-", *options).stdout.encode()
+
+
+def kinds_in(stdin):
+    return [json.loads(line)["type"] for line in stdin.splitlines()]
+
+
+def test_it_is_what_the_bot_heard_byte_for_byte(witnessed):
+    folder, games = witnessed
+    heard = set(re.findall(r"heard (\w{64})", cli("logs", folder, "witness").stdout))
+    inputs = [stdin_of(folder, game, "--as", "witness") for game in games]
+    assert {hashlib.sha256(stdin).hexdigest() for stdin in inputs} == heard
+    assert [kinds_in(stdin).count("game_start") for stdin in inputs] == [1, 2, 3, 1]
+    assert [kinds_in(stdin)[-1] for stdin in inputs] == ["game_end", "game_end", "turn", "game_end"]
+    assert len(set(re.findall(rb'"bank_ms":(\d+)', inputs[0]))) > 1
+
+
+def test_the_file_reproduces_a_crash_that_needs_the_earlier_games(witnessed, tmp_path):
+    folder, games = witnessed
+    said = cli("replay", folder, games[2], "--stdin", "my game", cwd=tmp_path, env={"ARENA_CACHE": "cache"}).stdout
+    assert f"what witness was sent in games {games[0]} to {games[2]}" in said
+    assert "run < 'my game'" in said
+    assert not (tmp_path / "cache").exists()
+    with (tmp_path / "my game").open() as stdin:
+        done = subprocess.run([sys.executable, "-c", WITNESS], stdin=stdin, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.split()[-1]) == (1, "crashed")
+
+
+@pytest.mark.parametrize("setup", ["sys.exit(1)", "print('x' * 2_000_000)"])
+def test_a_bot_that_failed_to_start_heard_only_hello_and_then_nothing(tmp_path, setup):
+    # It starts well for its admission, and never after that.
+    marker = str(tmp_path / "admitted")
+    bot = write_bot(tmp_path / "late.py", setup=f"if os.path.exists({marker!r}): {setup}\nopen({marker!r}, 'w')")
+    games = [game["id"] for game in run(tmp_path, bot, "builtin:random", games_per_bot=4, sandbox="off").games()]
+    assert kinds_in(stdin_of(tmp_path / "out", games[1])) == ["hello"]
+    assert "was sent nothing" in cli("replay", tmp_path / "out", games[3], "--stdin", "-", status=2).stderr
+
+
+def test_the_first_releases_games_have_no_bank(tmp_path):
+    shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
+    game = next(game["id"] for game in arena.load(tmp_path).games() if game["faults"])
+    then = cli("replay", tmp_path, game, "--stdin", "-")
+    assert kinds_in(then.stdout)[-1] == "turn"
+    assert "bank_ms" not in then.stdout + then.stderr
+    arena.run(RELEASED / "league.yaml", tmp_path)
+    now = cli("replay", tmp_path, game, "--stdin", "-")
+    assert now.stdout.replace(',"bank_ms":0', "") == then.stdout != now.stdout
+    assert "If release 1.0 played this game" in now.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--stdin file", "Add --as with one of: 0 "),
+        ("--stdin file --as nobody", "is not in game"),
+        ("--stdin file --into witness", "only --as goes with it"),
+        ("--stdin file --html", "only --as goes with it"),
+        ("--stdin file other", "only --as goes with it"),
+        ("--stdin file --no-sandbox", "only --as goes with it"),
+        ("--stdin file --no-time-limit", "only --as goes with it"),
+        ("--stdin missing/file --as 0", "Cannot write missing/file"),
+        ("--stdin . --as 0", "Is a directory"),
+        ("--stdin results.sqlite --as 0", "holds the results themselves"),
+    ],
+)
+def test_a_mistake_is_named_and_writes_nothing(witnessed, options, message):
+    folder, games = witnessed
+    assert message in cli("replay", ".", games[0], *options.split(), cwd=folder, status=2).stderr
+    assert not (folder / "file").exists()
+
+
+def test_a_full_stdout_is_named(witnessed):
+    folder, games = witnessed
+    with open("/dev/full", "w") as full:
+        command = [*ARENA, "replay", folder, str(games[2]), "--stdin", "-"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Cannot write stdout: No space left" in done.stderr
