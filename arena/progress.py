@@ -7,7 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Progress:
     stage: str
-    """One of "building" or "checking", which count bots, "playing", which counts games; or a "note"."""
+    """One of "fetching", "building" or "checking", which count bots, "playing", which counts games; or a "note"."""
     done: int = 0
     total: int = 0
     message: str = ""

@@ -64,3 +64,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """ " Did you mean ...?" if one of the choices is close, or nothing."""
     close = get_close_matches(word.lower(), list(choices), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""
+
+
+def listing(items: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(one_line(item[:200]) for item in items[:most]) + more

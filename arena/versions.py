@@ -6,8 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from arena.bots.account import how_built
 from arena.bots.cache import tree_in
-from arena.bots.spec import Recipe, Unusable
+from arena.bots.spec import Program, Recipe, Unusable
 from arena.bots.tree import Tree, leaves_the_bot, write_tree
 from arena.errors import InputError
 from arena.store.database import PLAYED, SET_ASIDE
@@ -46,6 +47,10 @@ def version_rows(store: StoreReader) -> list[Row]:
                 "run": recipe.run,
                 "args": list(program.args) if program else None,
                 "env": dict(program.env) if program else None,
+                "built_with": (how_built(program) or None) if program else None,
+                "unused": list(recipe.unused),
+                "notes": list(recipe.notes),
+                "packages": _packages(program),
             }
         )
     return rows
@@ -81,6 +86,14 @@ def why_no_source(bot: StoredBot) -> str:
             "`arena run` finds the same files again."
         )
     return f"The source of {bot.name} ({bot.version}) was not kept, because it could not be read. {bot.excluded}"
+
+
+def _packages(program: Program | None) -> list[Row]:
+    return [
+        {"name": package.name, "version": package.version, "ecosystem": environment.ecosystem, "sha256": package.sha256}
+        for environment in (program and program.environments) or ()
+        for package in environment.packages
+    ]
 
 
 def _status(bot: StoredBot, entered: set[str]) -> str:

@@ -59,7 +59,9 @@ def store_pack(pack: bytes) -> str:
     digest = hashlib.sha256(pack).hexdigest()
     path = pack_path(digest)
     try:
-        if not has_pack(digest):
+        if has_pack(digest):
+            path.touch()  # Pruning goes by the last use.
+        else:
             with tempfile.NamedTemporaryFile(dir=path.parent) as partial:
                 partial.write(pack)
                 partial.flush()

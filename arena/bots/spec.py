@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ from typing import Literal
 import msgspec
 
 from arena.bots.author import Author
+from arena.bots.packages import Dependencies, Environment
 
 Blame = Literal["bot", "host", "unclear"]
 """Why a bot cannot play. Only what is surely its own failure may count against its author."""
@@ -42,6 +43,8 @@ class Entry:
     args: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     staff: bool = False
+    entry: str | None = None
+    """The file, folder or archive within it that is the bot."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,38 @@ class Recipe:
     """What to give the compiler."""
     build: str | None = None
     run: str | None = None
+    project: str = ""
+    """The build system that it goes through, or nothing for the language's own compiler."""
+    calls: tuple[str, ...] = ()
+    """The programs that it needs of the host, beyond its language's tools."""
+    folder: str = ""
+    """Where it is built and started. `entry`, `sources`, `start` and `paths` are relative to it."""
+    start: tuple[str, ...] = ()
+    """What its runtime is given instead of `entry`. Some projects know it only once they are built."""
+    paths: tuple[str, ...] = ()
+    """More folders to import or load from."""
+    package: str = ""
+    """The name under which its files import their own folder."""
+    with_kit: bool = False
+    """Whether it is a kit's strategy, to which the build adds the kit's other files."""
+    chosen: str = ""
+    """The league's `entry`."""
+    fallback: "Recipe | None" = None
+    """What to try if this does not work."""
+    is_settled: bool = False
+    """Whether it has been admitted. Then it has no fallback, and holds on every host and in every later run."""
+
+    # The rest is for people to see.
     file: str = ""
-    """The file that runs, for people to see. Empty if none can be named."""
+    """The file that runs. Empty if none can be named."""
+    built_with: str = ""
+    unused: tuple[str, ...] = ()
+    """Its source files that play no part."""
+    notes: tuple[str, ...] = ()
+    """Where what runs may not be what its author meant."""
+
+    def noting(self, *notes: str) -> "Recipe":
+        return replace(self, notes=(*self.notes, *notes))
 
 
 @dataclass(frozen=True)
@@ -69,11 +102,16 @@ class Program:
     """The hash of its files, under which the cache and the results keep them."""
     args: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict, hash=False)
+    dependencies: Dependencies = field(default_factory=Dependencies)
+    environments: tuple[Environment, ...] | None = None
+    """What its dependencies were resolved to, its own first. None until they are."""
 
     @cached_property
     def fingerprint(self) -> str:
         """Tells whether a bot has changed. Stores of every format hold this hash, so it must never change."""
-        parts = (self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env))
+        parts: list[object] = [self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env)]
+        if self.recipe.chosen or self.dependencies:
+            parts += [self.recipe.chosen, sorted(self.dependencies.python), self.dependencies.fetch]
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()
 
 
@@ -105,3 +143,6 @@ class BotSpec:
     @property
     def fingerprint(self) -> str:
         return self.program.fingerprint
+
+    def with_recipe(self, recipe: Recipe) -> "BotSpec":
+        return replace(self, program=replace(self.program, recipe=recipe))

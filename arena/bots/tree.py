@@ -149,6 +149,11 @@ def subtree(tree: Tree, folder: str) -> Tree:
     return with_links(files, destinations)
 
 
+def came_as_binary(path: Path) -> bool:
+    """Whether it is one that `write_tree` wrote, and that no build has made again."""
+    return path.stat().st_mtime == _LONG_AGO
+
+
 def write_tree(tree: Tree, folder: Path) -> None:
     # Folders come first and links last, so that nothing is written through a link, even on a disk that ignores case.
     for parent in {posixpath.dirname(name) for name in tree}:

@@ -3,18 +3,24 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from arena.bots.cache import cache_folder, load_tree
-from arena.bots.spec import BotSpec, Unusable
+from arena.bots.packages import Ecosystem
+from arena.bots.spec import BotSpec, Program, Recipe, Unusable
 from arena.bots.tree import Tree
 from arena.building import runtime, seal
 from arena.building.build_folder import fill
 from arena.building.commands import Commands, commands_for, first_program
 from arena.building.compiling import BUILD_ALLOWANCE
+from arena.building.staging import staged, staging_key
+from arena.dependencies.installing import installed
+from arena.languages.language import BINARY
+from arena.languages.native import Native, with_its_executable
+from arena.languages.registry import LANGUAGES, PROJECTS
 from arena.languages.toolchains import MissingToolchain, is_known
 from arena.sandbox.command import Allowance, Command, Isolation
 
@@ -32,7 +38,16 @@ class BuildSettings:
 class Built:
     command: Command
     stamps: dict[str, seal.Stamp]
-    """Of its files, and of the tools and the SDK that it runs with."""
+    """Of its files, and of the tools, the packages and the SDK that it runs with."""
+    recipe: Recipe
+    """With what only the build could tell."""
+
+    @property
+    def executable(self) -> str | None:
+        """Of a bot that is compiled to one."""
+        if not isinstance(LANGUAGES.get(self.recipe.language), Native):
+            return None
+        return os.path.normpath(os.path.join(self.command.folder, self.recipe.folder, *self.recipe.start or [BINARY]))
 
     def is_untouched(self) -> bool:
         if self.command.isolation is None:  # Then a bot may change its own files.
@@ -49,51 +64,75 @@ def build(
     """
     if bot.problem:
         raise Unusable(bot.problem, bot.blame)
-    commands = commands_for(bot.program.recipe, bot.program.args, settings.memory_mb)
+    program, recipe = bot.program, bot.program.recipe
+    commands = commands_for(recipe, program.args, settings.memory_mb)
     sdk = runtime.sdk_link()
     sdk_stamp = seal.stamps([sdk])  # Now, so that it shows if the link is removed during the build.
-    env = runtime.environment(sdk, commands.tools, settings.allow_read, sandboxed=settings.isolation is not None)
-    _require_programs(bot, env)
-    readable = runtime.readable_paths(sdk, commands.tools, settings.allow_read)
-    if bot.program.recipe.language == "builtin":
+    packages = _installed_packages(program, settings)
+    shown = [str(folder) for _, folder in packages]
+    python_packages = [str(folder) for ecosystem, folder in packages if ecosystem == "python"]
+    env = runtime.environment(sdk, commands.tools, settings.allow_read, settings.isolation is not None, python_packages)
+    _require_programs(recipe, env)
+    env |= {name: os.pathsep.join([*own, env[name]]) for name, own in commands.search_paths.items()}
+    readable = runtime.readable_paths(sdk, commands.tools, [*settings.allow_read, *shown])
+    if recipe.language == "builtin":
         folder = cache_folder("empty")
     else:
-        folder = cache_folder("builds") / _build_key(bot, commands, settings)
+        folder = cache_folder("builds") / _build_key(program, commands, settings, shown)
         build_env = env | commands.build_env | runtime.ignoring_projects_above(folder)
         command = Command(
             tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, settings.isolation, readable,
             writes_folder=True,
         )  # fmt: skip
-        fill(command, partial(load_tree, bot.program.source) if files is None else files.copy, usable)
-        _require_own_or_installed(bot.program.recipe.run, env, folder)
-    env |= commands.run_env | dict(bot.program.env)
+        own_files = partial(load_tree, program.source) if files is None else files.copy
+        fill(command, lambda: staged(own_files(), recipe, dict(packages).get("node")), usable)
+        _require_own_or_installed(recipe.run, env, folder)
+        if recipe.project and not recipe.is_settled:
+            recipe = _after_build(recipe, folder, own_files())
+            commands = commands_for(recipe, program.args, settings.memory_mb)
+    env |= commands.run_env | dict(program.env)
     command = Command(
         tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
     )
-    needed = [*seal.everything_in(folder), *(tool.path for tool in commands.tools)]
-    return Built(command, sdk_stamp | seal.stamps(needed))
+    needed = [*seal.everything_in(folder), *(tool.path for tool in commands.tools), *shown]
+    return Built(command, sdk_stamp | seal.stamps(needed), recipe)
 
 
 def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
-    """Raise MissingToolchain for what can be known to be missing before a build."""
+    """Raise MissingToolchain, or Unusable, for what can be known to be missing before a build."""
     if not bot.problem:
         tools = commands_for(bot.program.recipe, bot.program.args, 0).tools
-        _require_programs(bot, runtime.environment(runtime.sdk_link(), tools, allow_read, sandboxed))
+        _require_programs(bot.program.recipe, runtime.environment(runtime.sdk_link(), tools, allow_read, sandboxed))
 
 
-def _require_programs(bot: BotSpec, env: Mapping[str, str]) -> None:
-    for command in (bot.program.recipe.build, bot.program.recipe.run):
-        # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
-        if (program := _uninstalled_program(command, env)) and (
-            command == bot.program.recipe.build or is_known(program)
-        ):
+def _installed_packages(program: Program, settings: BuildSettings) -> list[tuple[Ecosystem, Path]]:
+    environments = program.environments or ()
+    if settings.isolation is None and any(environment.own for environment in environments):
+        raise Unusable("It has packages that it chose itself, and those are started only in the sandbox.", "host")
+    return [(environment.ecosystem, installed(environment)) for environment in environments]
+
+
+def _after_build(recipe: Recipe, folder: Path, tree: Tree) -> Recipe:
+    if language := LANGUAGES.get(recipe.language):
+        return PROJECTS[recipe.project].after_build(recipe, language, folder, tree)
+    return with_its_executable(recipe, folder)
+
+
+def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
+    for program in recipe.calls:
+        if not shutil.which(program, path=env["PATH"]):
             raise MissingToolchain(program)
+    for command in (recipe.build, recipe.run):
+        # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
+        if (word := _uninstalled_program(command, env)) and (command == recipe.build or is_known(word)):
+            raise MissingToolchain(word)
 
 
-def _build_key(bot: BotSpec, commands: Commands, settings: BuildSettings) -> str:
+def _build_key(program: Program, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
     # What was built outside the sandbox, or with more to read, may hold what this build could not have seen.
-    parts = (bot.program.source, commands.build, tools, settings.isolation is None, settings.allow_read)
+    surroundings = tools, settings.isolation is None, settings.allow_read, packages
+    parts = (program.source, staging_key(program.recipe), commands.build, surroundings)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 

@@ -3,14 +3,15 @@
 import re
 import shlex
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from arena.bots.spec import Recipe
-from arena.languages.dotnet import SKIP_NUGET_MIGRATION, dotnet_env
-from arena.languages.registry import LANGUAGES
+from arena.languages.csharp import SKIP_NUGET_MIGRATION
+from arena.languages.language import Tools
+from arena.languages.registry import LANGUAGES, PROJECTS
 from arena.languages.tool import Tool
-from arena.languages.toolchains import ALL_TOOLS, find_tool, require
+from arena.languages.toolchains import ALL_TOOLS, BUILD_TOOLS, find_tool, require
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=")
 _SHELL_WORDS = {"cd", "exec", "export", "set", "if", "for", "while", "source", ".", ":", "ulimit", "exit", "true"}
@@ -24,21 +25,41 @@ class Commands:
     tools: Sequence[Tool] = ()
     build_env: dict[str, str] = field(default_factory=dict)
     run_env: dict[str, str] = field(default_factory=dict)
+    search_paths: dict[str, list[str]] = field(default_factory=dict)
+    """By variable: the bot's own folders that go before the host's."""
 
 
 def commands_for(recipe: Recipe, args: Sequence[str], memory_mb: int) -> Commands:
-    """Raises MissingToolchain."""
+    """Raises MissingToolchain, or Unusable."""
     if recipe.language == "builtin":
         site = ["-S"] if recipe.entry.startswith("arena.") else []  # Ours need no installed package, and start sooner.
         return Commands([sys.executable, *site, "-P", "-c", _BUILTIN_MAIN, recipe.entry, *args])
-    if recipe.run is not None:
-        return _explicit(_split(recipe.run, args), recipe.build, memory_mb)
-    language = LANGUAGES[recipe.language]
-    tools = {name: require(name) for name in language.tool_names}
-    run = [*language.run_command(recipe, tools, memory_mb), *args]
-    if recipe.build is not None:
-        return _explicit(run, recipe.build, memory_mb)
-    return Commands(run, language.build_command(recipe, tools), list(tools.values()), dict(language.build_env))
+    tools = tools_of(recipe)
+    if language := LANGUAGES.get(recipe.language):
+        commands = Commands(
+            run=[*language.run_command(recipe, tools, memory_mb), *args],
+            build=[] if recipe.project else language.build_command(recipe, tools),
+            tools=list(tools.values()),
+            build_env={**language.build_env, **language.runtime_env(tools)},
+            run_env=language.runtime_env(tools) | language.memory_env(memory_mb),
+            search_paths=language.search_paths(recipe),
+        )
+    else:
+        commands = Commands([*recipe.start, *args] if recipe.run is None else _split(recipe.run, args))
+    if language is None or recipe.build is not None:
+        commands = _running_anything(commands, memory_mb)
+    if recipe.build:
+        prelude = SKIP_NUGET_MIGRATION if find_tool("dotnet") or "dotnet" in recipe.build else ""
+        commands = _building_anything(commands, ["/bin/sh", "-ec", prelude + recipe.build], {})
+    elif project := PROJECTS.get(recipe.project):
+        commands = _building_anything(commands, project.build_command(recipe, tools), project.build_env)
+    return replace(commands, run=_within(recipe.folder, commands.run), build=_within(recipe.folder, commands.build))
+
+
+def tools_of(recipe: Recipe) -> Tools:
+    """Its language's. Raises MissingToolchain."""
+    language = LANGUAGES.get(recipe.language)
+    return {name: require(name) for name in language.tool_names} if language else {}
 
 
 def first_program(command: str) -> str | None:
@@ -47,19 +68,29 @@ def first_program(command: str) -> str | None:
     return word if re.fullmatch(r"[\w+.-]+", word) and word not in _SHELL_WORDS else None
 
 
-def _explicit(run: list[str], script: str | None, memory_mb: int) -> Commands:
-    """A command that a person wrote may call any toolchain."""
-    tools = [tool for name in ALL_TOOLS if (tool := find_tool(name))]
-    dotnet = find_tool("dotnet")
-    build_env, run_env = dotnet_env(dotnet), dotnet_env(dotnet)
+def _installed(names: Sequence[str]) -> Tools:
+    return {name: tool for name in names if (tool := find_tool(name))}
+
+
+def _running_anything(commands: Commands, memory_mb: int) -> Commands:
+    """A command that a person wrote may start any runtime."""
+    tools = _installed(ALL_TOOLS)
+    env: dict[str, str] = {}
     for language in LANGUAGES.values():
-        build_env |= language.build_env
-        run_env |= language.explicit_run_env(memory_mb)
-    build = []
-    if script:
-        prelude = SKIP_NUGET_MIGRATION if dotnet or "dotnet" in script else ""
-        build = ["/bin/sh", "-ec", prelude + script]
-    return Commands(run, build, tools, build_env, run_env)
+        env |= language.runtime_env(tools) | language.explicit_run_env(memory_mb)
+    return replace(commands, tools=list(tools.values()), run_env=env)
+
+
+def _building_anything(commands: Commands, build: Sequence[str], own_env: Mapping[str, str]) -> Commands:
+    """A build that a person wrote may call any toolchain."""
+    tools, env = _installed([*ALL_TOOLS, *BUILD_TOOLS]), dict(own_env)
+    for language in LANGUAGES.values():
+        env |= {**language.build_env, **language.runtime_env(tools)}
+    return replace(commands, build=build, tools=list(tools.values()), build_env=env)
+
+
+def _within(folder: str, command: Sequence[str]) -> Sequence[str]:
+    return ["/bin/sh", "-c", 'cd "./$0" && exec "$@"', folder, *command] if folder and command else command
 
 
 def _split(command: str, args: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Runs one build command, under the same sandbox as play."""
 
 import os
+import re
 import stat
 from contextlib import closing
 
@@ -17,6 +18,19 @@ BUILD_SECONDS = 120
 BUILD_ALLOWANCE = Allowance(memory_mb=2048, scratch_mb=1024, threads=256, processes=64)
 
 _MESSAGE_LINES = 25
+_OFFLINE = "Builds have no network, so send its libraries with it:"
+# What a build may say of a library that it lacks, and the fix.
+_HINTS = {
+    r"no matching package|offline mode|attempting to make an HTTP": (
+        f"{_OFFLINE} run `cargo vendor`, and put what that prints in .cargo/config.toml."
+    ),
+    r"GOPROXY=off|missing go\.sum entry|no required module": f"{_OFFLINE} run `go mod vendor`.",
+    r"error: package \S+ does not exist": f"{_OFFLINE} put their .jar files in lib/.",
+    r"error NU1\d\d\d": f"{_OFFLINE} put their .nupkg files beside the .csproj.",
+    r"TS2307|Cannot find module|ENOTCACHED|\b(tsc|esbuild|webpack|rollup|tsup|vite): (command )?not found": (
+        f"{_OFFLINE} include node_modules. Or have the league say `dependencies: fetch`, which honours package.json."
+    ),
+}
 
 
 class BuildFailed(Unusable):
@@ -26,7 +40,8 @@ class BuildFailed(Unusable):
         if len(lines) > _MESSAGE_LINES:
             shown.append("...")
         heading = "The build said:" if lines else "The build was silent."
-        super().__init__("\n".join([f"It does not compile. {heading}", *shown]))
+        hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, output)]
+        super().__init__("\n".join([f"It does not compile. {heading}", *shown, *hints[:1]]))
         self.output = output
 
 

@@ -93,12 +93,15 @@ def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
             raise InputError(f"Every bot could read {path}. Take it out of `allow_read`.")
 
 
-def environment(sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool) -> dict[str, str]:
+def environment(
+    sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool, installed: Sequence[str] = ()
+) -> dict[str, str]:
+    """`installed` has the folders of its Python packages."""
     inherited = {} if sandboxed else dict(os.environ)
     search = [os.path.dirname(sys.executable), *(os.path.dirname(tool.path) for tool in tools if tool.readable)]
     search += [os.path.join(path, "bin") for path in extra] + list(extra)
     search += SYSTEM_PATH if sandboxed else os.get_exec_path()
-    packages = [os.path.dirname(sdk), *_user_packages(), inherited.get("PYTHONPATH", "")]
+    packages = [os.path.dirname(sdk), *installed, *_user_packages(), inherited.get("PYTHONPATH", "")]
     if sandboxed and (sys.version_info >= (3, 14) or extra):  # `allow_read` may hold another Python.
         packages.append(str(_STARTUP))
     paths = {"PATH": os.pathsep.join(dict.fromkeys(search)), "PYTHONPATH": os.pathsep.join(filter(None, packages))}

@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from arena import CheckResult
-from arena.cli.terminal import say, show_table
+from arena.cli.terminal import say, shell_word, show_table
 from arena.limits import show_duration
 from arena.text import count
 
@@ -20,7 +20,7 @@ def show_check(result: CheckResult) -> None:
         return
     limits = result.limits
     games = sum(usage["games"] for usage in result.by_seats)
-    say(f"{title} passed {count(games, 'game')} against random players.", "")
+    say(f"{title} passed {count(games, 'game')} against random players.", *result.account, "")
     allowed = {
         "seats": "limit",
         "slowest": show_duration(limits["move_ms"]),
@@ -38,6 +38,7 @@ def show_check(result: CheckResult) -> None:
         say(f"Never came up, given the rules and its own choices: {', '.join(unmet)}")
     if result.near_limits:
         say(f"Careful: it is {_nearness(result)}. A slower machine may push it over.")
+    _show_executable(result)
 
 
 def show_class(results: Sequence[CheckResult]) -> None:
@@ -45,12 +46,15 @@ def show_class(results: Sequence[CheckResult]) -> None:
     for result in results:
         figures = _figures(result.by_seats) if result.passed else {}
         verdict = result.fault or (_nearness(result) if result.near_limits else "ok")
-        rows.append([result.bot, result.language, verdict, *map(figures.get, ["slowest", *others])])
-    words = ("bot", "language", "result")
+        rows.append([result.bot, result.language, result.entry, verdict, *map(figures.get, ["slowest", *others])])
+    words = ("bot", "language", "runs", "result")
     show_table([*words, "slowest move", *others], rows, left=words)
+    for result in results:
+        if result.passed and (result.built_with or result.unused or result.notes):
+            say("", result.bot, indent("\n".join(result.account), "  "))
     failures = [result for result in results if not result.passed]
     for result in failures:
-        say("", f"{result.bot} ({result.fault})", indent(result.detail, "  "))
+        say("", f"{result.bot} ({result.fault})", indent("\n".join(_with_account(result)), "  "))
     say("", f"{len(results) - len(failures)} of {count(len(results), 'bot')} passed.")
 
 
@@ -65,7 +69,18 @@ def _show_failure(title: str, result: CheckResult) -> None:
         lines.pop()
     if lines:
         say("", "What it printed before:", *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
-    say("", result.detail)
+    say("", *_with_account(result))
+    _show_executable(result)
+
+
+def _show_executable(result: CheckResult) -> None:
+    if result.executable:
+        say("", f"To debug it: gdb {shell_word(result.executable)}")
+
+
+def _with_account(result: CheckResult) -> list[str]:
+    """A failure to build or to start has it already."""
+    return [result.detail, *(line for line in result.account if line not in result.detail)]
 
 
 def _bank_column(result: CheckResult) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from arena import seeds
+from arena.building.pruning import using_cache
 from arena.cli.progress_display import ProgressDisplay
 from arena.cli.terminal import say
 from arena.errors import ArenaError
@@ -31,6 +32,7 @@ class _Left(ArenaError):
     pass
 
 
+@using_cache()
 def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) -> None:
     game = setup.game.load()
     if not references:
@@ -40,7 +42,7 @@ def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) ->
     bots = find_paths(references, setup)
     secret = seeds.new_typable() if seed is None else seed
     with ProgressDisplay(quiet=True) as display:
-        conditions = admit_all(InlinePool(), bots, setup, secret, display)
+        bots, conditions = admit_all(InlinePool(), bots, setup, secret, display)
     names = ["Player", *(bot.name for bot in bots)]
     say(f"{game.title or game.name}: you are Player, against {', '.join(names[1:])}.")
     say("Type the number of your choice, or q to leave. When there is no choice, the move is made for you.")

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from itertools import combinations
+from textwrap import indent
 
+from arena.bots.account import account_of, how_built
+from arena.bots.spec import BotSpec
 from arena.cli.terminal import say, show_span, show_table
 from arena.league.model import GAUNTLET
 from arena.limits import show_duration
@@ -13,14 +16,14 @@ from arena.text import count
 def show_plan(preview: Preview, workers: int) -> None:
     league, plan, bots = preview.entrants.league, preview.plan, preview.entrants.bots
     say(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
-    show_table(
-        ["bot", "language", "from"],
-        (
-            [bot.name, bot.program.recipe.language, f"left out: {bot.problem}" if bot.problem else bot.origin]
-            for bot in bots
-        ),
-        left=("bot", "language", "from"),
-    )
+    headers = ["bot", "language", "runs", "from"]
+    show_table(headers, map(_bot_row, bots), left=headers)
+    for bot in bots:
+        recipe = bot.program.recipe
+        if bot.problem:
+            say("", f"{bot.name} is left out", indent(bot.problem, "  "))
+        elif how_built(bot.program) or recipe.run or recipe.unused or recipe.notes or recipe.with_kit:
+            say("", bot.name, indent("\n".join(account_of(bot.program)), "  "))
     say("")
     headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
@@ -36,6 +39,11 @@ def show_plan(preview: Preview, workers: int) -> None:
         f"{show_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
         "Nothing was built or played.",
     )
+
+
+def _bot_row(bot: BotSpec) -> list[str]:
+    recipe = bot.program.recipe
+    return [bot.name, recipe.language, "left out" if bot.problem else recipe.file, bot.origin]
 
 
 def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.bots import cache
+from arena.bots.packages import Package
 from arena.bots.spec import BotSpec, Program
 from arena.cluster import remote
 from arena.cluster.client import Failure
 from arena.cluster.scheduler import Call, Scheduler
+from arena.dependencies import files
 from arena.league.setup import Setup
 
 
@@ -22,6 +24,7 @@ class Fleet:
         self.has_lost_workers = False
         self._titles: dict[str, str] = {}
         self._can_play: dict[tuple[str, Program], bool] = {}
+        self._has_package: set[tuple[str, str]] = set()
 
     def refresh(self) -> None:
         connected = self._scheduler.threads()
@@ -77,13 +80,31 @@ class Fleet:
         equipped = [address for address, lack in missing.items() if not lack]
         for address in missing.keys() - equipped:
             self._can_play[address, bot.program] = False
-            self._warn(f"{self._titles[address]} gets no table with {bot.name}. {missing[address]}")
+            if bot.program.recipe.fallback is None:  # Or else it is asked again, about the recipe that is admitted.
+                self._warn(f"{self._titles[address]} gets no table with {bot.name}. {missing[address]}")
         if bot.program.recipe.language != "builtin" and not bot.problem:
-            has = self._ask(equipped, cache.has_pack, bot.program.source)
-            lacking = [address for address in has if not has[address]]
-            sent = self._ask(lacking, cache.store_pack, cache.load_pack(bot.program.source)) if lacking else {}
-            equipped = [address for address in has if has[address] or address in sent]
+            equipped = self._send_source(bot.program.source, equipped)
+            for environment in bot.program.environments or ():
+                for package in environment.packages:
+                    equipped = self._send_package(package, equipped)
         self._can_play |= {(address, bot.program): True for address in equipped}
+
+    def _send_source(self, source: str, addresses: list[str]) -> list[str]:
+        """Those that have it now."""
+        has = self._ask(addresses, cache.has_pack, source)
+        lacking = [address for address in has if not has[address]]
+        sent = self._ask(lacking, cache.store_pack, cache.load_pack(source)) if lacking else {}
+        return [address for address in has if has[address] or address in sent]
+
+    def _send_package(self, package: Package, addresses: list[str]) -> list[str]:
+        """So that a worker needs no index, and no password for one."""
+        unknown = [address for address in addresses if (address, package.sha256) not in self._has_package]
+        has = self._ask(unknown, files.has_download, package) if unknown else {}
+        if lacking := [address for address in has if not has[address]]:
+            data = files.download_path(package).read_bytes()
+            has |= dict.fromkeys(self._ask(lacking, files.store_download, package, data), True)
+        self._has_package.update((address, package.sha256) for address in has if has[address])
+        return [address for address in addresses if (address, package.sha256) in self._has_package]
 
     def _ask(self, addresses: list[str], function: Callable[..., object], *arguments: object) -> dict[str, Any]:
         """The answers of the workers that gave one. The others are asked again if they are still there."""

@@ -3,11 +3,14 @@
 import hashlib
 import pickle
 import threading
+from contextlib import ExitStack
 from functools import cache
 
 from arena import __version__
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Unusable
 from arena.building.build import require_toolchains
+from arena.building.pruning import keep_using_cache
+from arena.dependencies.files import fits_this_host
 from arena.errors import ArenaError
 from arena.games.registry import GameSpec
 from arena.installation import PACKAGE
@@ -17,6 +20,7 @@ from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 
 _thread = threading.local()
+_for_good = ExitStack()
 
 
 @cache
@@ -32,6 +36,7 @@ def obstacle(game: GameSpec, sandbox: bool) -> str:
     """Why this worker cannot take part, or nothing."""
     try:
         game.load()
+        _use_cache()
         with LocalPool(1) as pool:
             support = run_one(pool, ProbeHost())
     except ArenaError as error:
@@ -39,11 +44,18 @@ def obstacle(game: GameSpec, sandbox: bool) -> str:
     return f"It has no sandbox: {support.obstacle}." if sandbox and support.isolation is None else ""
 
 
+@cache
+def _use_cache() -> None:
+    keep_using_cache(_for_good)
+
+
 def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) -> str:
     try:
         require_toolchains(bot, allow_read, sandbox)
-    except MissingToolchain as missing:
+    except (MissingToolchain, Unusable) as missing:
         return str(missing)
+    if not all(map(fits_this_host, bot.program.environments or ())):
+        return "The packages that were resolved for it are for another kind of machine."
     return ""
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena import seeds
+from arena.building.pruning import using_cache
 from arena.comparing.callables import compare_callables
 from arena.comparing.programs import compare_programs
 from arena.comparing.result import Comparison
@@ -27,6 +28,7 @@ from arena.workers.local import LocalPool
 DEFAULT_MAX_GAMES = 20_000
 
 
+@using_cache()
 def compare(
     new: Any,
     old: Any,

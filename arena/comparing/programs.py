@@ -48,7 +48,8 @@ def compare_programs(
         listener(note(f"{count(duel.evidence.games, 'game')} kept."))
     forfeits = _Forfeits(duel, bots, folder, setup, listener)
     try:
-        conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener)
+        admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener)
+        bots = admitted or bots
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, bots) as writer:
             writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])

@@ -1,5 +1,6 @@
 """The files of an environment that has been resolved: whether this host has them, and getting them again."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from arena.bots.packages import Environment, Package
@@ -29,6 +30,9 @@ def store_download(package: Package, data: bytes) -> None:
 def fetch_missing(environment: Environment) -> None:
     """Download exactly the recorded files that the cache lacks. Raises HostError."""
     missing = [package for package in environment.packages if not has_download(package)]
+    for package in set(environment.packages).difference(missing):
+        with suppress(OSError):
+            download_path(package).touch()  # Pruning goes by the last use.
     if not missing:
         return
     # Only now, since every worker loads this module.

@@ -8,5 +8,6 @@ LANGUAGE_KEYS = (
     "cpp",
     "rust",
     "go",
+    "csharp",
 )
 """In the order shown to people. Each names a module here that defines `LANGUAGE`."""

@@ -2,11 +2,14 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from typing import ClassVar
 
 from arena.bots.spec import Recipe
-from arena.bots.tree import Tree
-from arena.languages.language import BINARY, Code, Language, Tools, as_path
+from arena.languages.language import BINARY, Tools, as_path
+from arena.languages.make import OWN_BUILDS
+from arena.languages.native import Native
+from arena.languages.survey import Code, Survey, Uses, grouped, nearest, stem_of, suffix_of
 from arena.languages.tool import ToolSpec
 
 CC = ToolSpec(
@@ -16,36 +19,61 @@ CC = ToolSpec(
     comes_with=("gcc",),
 )
 
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
 
-class C(Language):
+
+class C(Native):
     title = "C"
     suffixes: ClassVar[tuple[str, ...]] = (".c",)
+    header_suffixes = (".h", ".hpp", ".hh", ".hxx")
     starts = re.compile(rb"\bmain\s*\(")
+    projects = OWN_BUILDS
+    built_with = "`cc -O2 -g`"
     tools = (CC,)
-    options: ClassVar[tuple[str, ...]] = ("-O2",)
+    options: ClassVar[tuple[str, ...]] = ("-O2", "-g")
 
-    def sources(self, file: str, code: Code, tree: Tree) -> tuple[str, ...]:
-        """The entry file, and the others that neither have a `main` of their own nor are included whole."""
-        never_included = {posixpath.basename(path) for path in code}
-        for data in code.values():
-            for include in re.finditer(rb'#[ \t]*include[ \t]*"([^"\n]{1,255})"', data):
-                never_included.discard(include[1].rpartition(b"/")[2].decode(errors="replace"))
-        others = [
-            path
-            for path, data in code.items()
-            if path != file
-            and posixpath.basename(path) in never_included
-            and not re.search(rb"\bint\s+main\s*\(", data)
-        ]
-        return (file, *others)
+    def uses(self, code: Code, survey: Survey) -> Uses:
+        """What a file includes; and for a header, the library of its name."""
+        by_name = grouped(code, posixpath.basename)
+        sources = (path for path in code if suffix_of(path) in self.suffixes)
+        libraries = grouped((path for path in sources if not self.starts.search(code[path])), stem_of)
+        uses = {}
+        for path, data in code.items():
+            included = {name.rpartition(b"/")[2].decode(errors="replace") for name in set(_INCLUDE.findall(data))}
+            uses[path] = {nearest(by_name[name], path) for name in included & by_name.keys()}
+            if suffix_of(path) in self.header_suffixes and stem_of(path) in libraries:
+                uses[path].add(nearest(libraries[stem_of(path)], path))
+        return uses
+
+    def recipe(self, bare: Recipe, own: Code, survey: Survey) -> Recipe:
+        sources = translation_units(bare.file, own)
+        headers = (path for path in survey.used_by(*sources) if suffix_of(path) in self.header_suffixes)
+        # Each folder called `include` that holds one of its headers.
+        folders = {"".join(f"/{path}".rpartition("/include/")[:2]).strip("/") for path in headers} - {"", "include"}
+        return replace(bare, sources=sources, paths=tuple(sorted(folders))[:20])
+
+    def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
+        return survey.used_by(*recipe.sources)
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         [compiler] = tools.values()
+        folders = [f"-I{folder}" for folder in (".", "include", *map(as_path, recipe.paths))]
         sources = map(as_path, recipe.sources)
-        return [compiler.path, *self.options, "-I.", "-Iinclude", "-o", BINARY, *sources, "-lm", "-pthread"]
-
-    def run_command(self, recipe: Recipe, tools: Tools, memory_mb: int) -> list[str]:
-        return [BINARY]
+        return [compiler.path, *self.options, *folders, "-o", BINARY, *sources, "-lm", "-pthread"]
 
 
 LANGUAGE = C()
+
+
+def translation_units(file: str, code: Code) -> tuple[str, ...]:
+    """The entry file, and the others that neither have a `main` of their own nor are included whole."""
+    never_included = {posixpath.basename(path) for path in code}
+    for data in code.values():
+        for include in re.finditer(rb'#[ \t]*include[ \t]*"([^"\n]{1,255})"', data):
+            never_included.discard(include[1].rpartition(b"/")[2].decode(errors="replace"))
+    others = [
+        path
+        for path, data in code.items()
+        if path != file and posixpath.basename(path) in never_included and not re.search(rb"\bint\s+main\s*\(", data)
+    ]
+    return (file, *others)

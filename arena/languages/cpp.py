@@ -15,7 +15,8 @@ class Cpp(C):
     title = "C++"
     suffixes = (".cpp", ".cc", ".cxx")
     tools = (CXX,)
-    options = ("-O2", "-std=gnu++20")
+    built_with = "`c++ -O2 -g -std=gnu++20`"
+    options = ("-O2", "-g", "-std=gnu++20")
 
 
 LANGUAGE = Cpp()

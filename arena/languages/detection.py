@@ -1,81 +1,195 @@
-"""Recognises a bot's language and its entry point from its files."""
+"""Works out a bot's recipe from its files: what starts it, how it is built, and what to try if that fails."""
 
 import posixpath
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from arena.bots.spec import Recipe, Unusable
-from arena.bots.tree import Tree
+from arena.bots.tree import Tree, followed
+from arena.languages import kits, names
+from arena.languages.entry import Ambiguous, choose_entry, is_unchanged_kit, rivals_of
+from arena.languages.first_release import recipe_then
+from arena.languages.make import OWN_BUILDS
+from arena.languages.native import Native
 from arena.languages.registry import LANGUAGES, language_of
+from arena.languages.scripts import script_recipe, start_script
+from arena.languages.survey import Code, Role, Survey, is_within, suffix_of
+from arena.languages.surveying import survey_of, through_links
+from arena.text import listing, one_line, suggestion
 
-_ENTRY_NAMES = ("main", "bot", "__main__", "index")
-_NOT_THE_BOT = re.compile(r"(.*/)?(node_modules|tests?|target|site-packages|cmake-build[^/]*)/.*|.*_test\.go")
-_ASK = "Add a bot.yaml that says how to start it, such as `run: python3 main.py`."
+ASK_FOR_A_COMMAND = "Add a bot.yaml that says how to start it, such as `run: python3 main.py`."
+
+_BUILD_FILES = (
+    "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh", "compile.sh", "Cargo.toml", "meson.build",
+    "SConstruct", "build.xml",
+)  # fmt: skip
+_NOT_RUN = "is not run. If the bot needs that, set `build` in a bot.yaml."
+_MOST_UNUSED = 200
 
 
-def detect(tree: Tree) -> Recipe:
-    scripts = [path for path in tree if path == "run.sh" or (len(tree) == 1 and path.endswith(".sh"))]
-    if scripts:
-        build = _script_command("build.sh", tree) if "build.sh" in tree else None
-        return Recipe("custom", build=build, run=_script_command(scripts[0], tree), file=scripts[0])
-    code = {
-        path: data if isinstance(data, bytes) else b""
-        for path, data in sorted(tree.items())
-        if language_of(path) and not _NOT_THE_BOT.fullmatch(path)
-    }
-    if not code:
-        raise Unusable(_nothing_found(tree))
-    file = _entry_file(code)
-    key = _key_of(file)
+def detect(tree: Tree, entry: str | None = None) -> Recipe:
+    """`entry` is the file that a person has named. Raises Unusable."""
+    if entry in (None, "run.sh") and (script := start_script(tree)):
+        return _noting_build_files(script, tree) if script.build is None else script
+    survey = survey_of(tree)
+    if entry is not None:
+        return _with_fallbacks(_recipes(_named(entry, survey), survey))
+    if strategy := _lone_strategy(survey):
+        return _with_its_kit(strategy, survey)
+    if not survey.roles:
+        return _with_fallbacks(_in_another_language(survey))
+    file = choose_entry(survey)
+    recipes = [recipe.noting(*_doubts(file, survey)) for recipe in _recipes(file, survey)]
+    return _with_fallbacks([*recipes, *_last_resorts(recipes, survey)])
+
+
+def built_by(command: str, recipe: Recipe) -> Recipe:
+    """With a `build` that a person wrote in place of the one detected. Raises Unusable."""
+    while recipe.project and recipe.fallback:
+        recipe = recipe.fallback
+    if recipe.project or (recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted):
+        raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
+    notes = tuple(note for note in recipe.notes if _NOT_RUN not in note)
+    fallback = recipe.fallback
+    is_script = fallback is not None and not fallback.project and fallback.language in ("python", "javascript")
+    return replace(
+        recipe, build=command, notes=notes, fallback=built_by(command, fallback) if fallback and is_script else None
+    )
+
+
+def unused_beside(file: str, tree: Tree) -> tuple[str, ...]:
+    """For a bot with its own `run`: the scripts that the one it starts does not import."""
+    language = LANGUAGES.get(language_of(file) or "")
+    if language is None or not language.interpreted or file not in (survey := survey_of(tree)).roles:
+        return ()
+    return tuple(path for path in _unused(survey.used_by(file), survey) if suffix_of(path) in language.suffixes)
+
+
+def _named(entry: str, survey: Survey) -> str:
+    if entry not in survey.roles:
+        data = survey.tree.get(entry)
+        if not (isinstance(data, bytes) and language_of(entry)):
+            hint = suggestion(entry, survey.roles) or f" Its source files are: {listing(list(survey.roles)) or 'none'}."
+            raise Unusable(f"Its `entry` is {one_line(entry)}, which is none of its source files.{hint}")
+        survey.code[entry], survey.roles[entry] = data, Role.BOT  # It lies among the tests, say.
+    return entry
+
+
+def _recipes(file: str, survey: Survey) -> list[Recipe]:
+    """Its own builds first, and then the language's."""
+    if (key := language_of(file)) is None:
+        others = (
+            path for path in survey.roles if path != file and posixpath.basename(path).encode() not in survey.code[file]
+        )
+        return [replace(script_recipe(file, survey.code[file]), unused=tuple(others)[:_MOST_UNUSED])]
     language = LANGUAGES[key]
-    own = {path: data for path, data in code.items() if language_of(path) == key}
-    return Recipe(key, language.entry(file, own[file]), language.sources(file, own, tree), file=file)
+    bare = Recipe(key, file, file=file, built_with=language.built_with)
+    plain = language.recipe(bare, _its_version(file, survey), survey)
+    plain = replace(plain, unused=_unused(language.files_used(plain, survey), survey))
+    # A script's Makefile is for its tests and tools, unless there is something to compile.
+    has_compiled_part = any(isinstance(LANGUAGES.get(language_of(path) or ""), Native) for path in survey.code)
+    own = [
+        recipe
+        for project in language.projects
+        if (recipe := project.recipe(plain, survey))
+        and not (language.interpreted and project in OWN_BUILDS and (recipe.folder or not has_compiled_part))
+    ]
+    return [*own, plain] if own else [_noting_build_files(plain, survey.tree)]
 
 
-def _key_of(source_file: str) -> str:
-    key = language_of(source_file)
+def _its_version(file: str, survey: Survey) -> Code:
+    """Its language's code, without the other versions that came with it."""
+    used, key = survey.used_by(file), language_of(file)
+    theirs = {folder for folder in map(posixpath.dirname, rivals_of(file, survey)[:50]) if not is_within(file, folder)}
+    originals = {names.original_of(path) for path in used}
+
+    def is_another_version(path: str) -> bool:
+        is_a_copy = names.original_of(path) in originals
+        is_aside = names.is_aside_from(path, file) and any(names.is_named_after(path, own) for own in sorted(used)[:50])
+        return is_a_copy or is_aside or any(is_within(path, folder) for folder in theirs)
+
+    own = (path for path in survey.code if language_of(path) == key)
+    return {path: survey.code[path] for path in own if path in used or not is_another_version(path)}
+
+
+def _unused(used: Collection[str], survey: Survey) -> tuple[str, ...]:
+    tree = survey.tree
+    real = {followed(tree, path) for path in used}
+    files = (path for path in sorted(survey.roles) if isinstance(tree.get(path), bytes) and survey.code[path].strip())
+    return tuple(path for path in files if path not in real)[:_MOST_UNUSED]
+
+
+def _doubts(file: str, survey: Survey) -> list[str]:
+    rivals = [path for path in rivals_of(file, survey) if not is_unchanged_kit(path, survey)][:100]
+    if plausible := [path for path in rivals if not names.is_aside_from(path, file)]:
+        return [
+            f"{listing(plausible, 3)} could also start a bot. To run another than {file}, set `entry` in a bot.yaml."
+        ]
+    return []
+
+
+def _noting_build_files(recipe: Recipe, tree: Tree) -> Recipe:
+    if ignored := [name for name in _BUILD_FILES if name in tree]:
+        return recipe.noting(f"Its {listing(ignored)} {_NOT_RUN}")
+    return recipe
+
+
+def _last_resorts(recipes: Sequence[Recipe], survey: Survey) -> list[Recipe]:
+    """Never a bot that was passed over on purpose: it would be graded whenever the right one fails."""
+    file, resorts = recipes[0].file, []
+    if survey.roles[file] == Role.PERHAPS_BOT:
+        rivals = [path for path in rivals_of(file, survey) if language_of(path) != language_of(file)]
+        resorts += _recipes(rivals[0], survey) if len(rivals) == 1 else []
+    then = recipe_then(survey.tree | through_links(survey.tree))
+    if then and (then.file == file or survey.roles.get(then.file, Role.LIBRARY) < Role.BOT):
+        plain = recipes[-1]
+        if (then.entry, set(then.sources), "", (), ()) != (
+            plain.entry,
+            set(plain.sources),
+            plain.folder,
+            plain.start,
+            plain.paths,
+        ):
+            resorts.append(replace(then, unused=_unused(survey.used_by(then.file, *then.sources), survey)))
+    return resorts
+
+
+def _with_fallbacks(recipes: Sequence[Recipe]) -> Recipe:
+    first, *others = recipes
+    return replace(first, fallback=_with_fallbacks(others)) if others else first
+
+
+def _lone_strategy(survey: Survey) -> str | None:
+    """A kit's strategy, sent without a file that starts it."""
+    if max(survey.roles.values(), default=Role.BOT) >= Role.PERHAPS_BOT:
+        return None
+    found = [path for path in survey.roles if (key := language_of(path)) and kits.is_strategy(path, key)]
+    found = [path for path in found if b"choose" in survey.code[path].lower()]
+    if not found or any(names.entry_rank(path) == 0 for path in survey.roles):
+        return None
+    if len({survey.code[path] for path in found}) > 1:
+        raise Ambiguous(f"Which strategy is meant: {listing(found)}?")
+    return min(found, key=len)
+
+
+def _with_its_kit(strategy: str, survey: Survey) -> Recipe:
+    key = language_of(strategy)
     assert key is not None
-    return key
+    main = choose_entry(survey_of(kits.kit_tree(key)))
+    recipe = _recipes(main, survey_of(kits.completed(survey.tree, strategy, key)))[-1]
+    return replace(recipe, file=strategy, with_kit=True)
 
 
-def _script_command(path: str, tree: Tree) -> str:
-    content = tree[path]
-    quoted = "'./" + path.replace("'", "'\\''") + "'"
-    return quoted if isinstance(content, bytes) and content.startswith(b"#!") else f"sh {quoted}"
-
-
-def _entry_file(code: dict[str, bytes]) -> str:
-    starters = [path for path, data in code.items() if LANGUAGES[_key_of(path)].starts.search(data)]
-    # In a compiled language the entry point is where `main` is, whatever the files are called.
-    compiled = {key for key in map(_key_of, starters) if not LANGUAGES[key].interpreted}
-    well_named = [path for path in code if _stem(path) in _ENTRY_NAMES]
-    can_start = set(starters)
-    named = [path for path in well_named if path in can_start or language_of(path) not in compiled]
-    candidates = _shallowest(named or starters or code)
-    if len({language_of(path) for path in candidates}) > 1:
-        raise Unusable(f"It holds bots in several languages ({', '.join(candidates[:5])}). {_ASK}")
-    if named:
-        return min(candidates, key=lambda path: _ENTRY_NAMES.index(_stem(path)))
-    if len(candidates) > 1:
-        suffix = posixpath.splitext(candidates[0])[1]
-        raise Unusable(f"Which file starts it: {', '.join(candidates[:5])}? Name that one main{suffix}. Or: {_ASK}")
-    return candidates[0]
-
-
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0].lower()
-
-
-def _shallowest(paths: Iterable[str]) -> list[str]:
-    depths = {path: path.count("/") for path in paths}
-    least = min(depths.values())
-    return [path for path, depth in depths.items() if depth == least]
-
-
-def _nothing_found(tree: Tree) -> str:
-    if not tree:
-        return "It is empty. Submit the bot's source files."
-    if any(path.lower().endswith((".rar", ".7z")) for path in tree):
-        return "It is a .rar or .7z archive, which arena cannot open. Submit a .zip."
+def _in_another_language(survey: Survey) -> list[Recipe]:
+    """Its own build may still make an executable."""
+    if recipes := [recipe for project in OWN_BUILDS if (recipe := project.recipe(Recipe("custom"), survey))]:
+        return recipes
+    if not survey.tree:
+        raise Unusable("It is empty. Submit the bot's source files.")
+    if any(suffix_of(path) == ".rar" for path in survey.tree):
+        raise Unusable("It is a .rar archive, which arena cannot open. Submit a .zip.")
     titles = ", ".join(language.title for language in LANGUAGES.values())
-    return f"It holds no source file in {titles}, only {', '.join(sorted(tree)[:5])}. Submit the source. Or: {_ASK}"
+    raise Unusable(
+        f"It holds no source file in {titles}, and no script with a `#!` line, only {listing(sorted(survey.tree), 5)}. "
+        f"Submit the source. Or: {ASK_FOR_A_COMMAND}"
+    )

@@ -4,9 +4,10 @@ import posixpath
 from importlib import import_module
 
 from arena.languages import LANGUAGE_KEYS
-from arena.languages.language import Language
+from arena.languages.language import Language, Project
 
 LANGUAGES: dict[str, Language] = {key: import_module(f"arena.languages.{key}").LANGUAGE for key in LANGUAGE_KEYS}
+PROJECTS: dict[str, Project] = {each.key: each for language in LANGUAGES.values() for each in language.projects}
 
 _BY_SUFFIX = {suffix: key for key, language in LANGUAGES.items() for suffix in language.suffixes}
 

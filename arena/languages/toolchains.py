@@ -9,23 +9,31 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.languages.dotnet import DOTNET
 from arena.languages.registry import LANGUAGES
 from arena.languages.tool import Tool, ToolSpec
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 _SHIMS = ("rustup", "snap")
-_RUNTIME_FOLDERS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pkg", "src", "go.env", "VERSION", "release")
+_RUNTIME_FOLDERS = (
+    "bin", "lib", "lib64", "libexec", "include", "conf", "pkg", "src", "go.env", "VERSION", "release", "share/cmake*",
+    "package.json",
+)  # fmt: skip
 _CONDA_FOLDERS = ("bin", "lib", "libexec", "include", "share", "*-conda*-linux-gnu", "ssl/openssl.cnf")
 
-_MAKE = ToolSpec("make", install="Install make: `apt install make` or `xcode-select --install`.")
+_OF_BUILDS = (
+    ToolSpec("make", install="Install make: `apt install make` or `xcode-select --install`."),
+    ToolSpec("cmake", install="Install CMake: `apt install cmake` or `brew install cmake`."),
+    ToolSpec("tsc", install="Install TypeScript: `apt install node-typescript` or `npm install -g typescript`."),
+)
 _OF_LANGUAGES = {spec.name: spec for language in LANGUAGES.values() for spec in language.tools}
-_SPECS = _OF_LANGUAGES | {spec.name: spec for spec in (DOTNET, _MAKE)}
+_SPECS = _OF_LANGUAGES | {spec.name: spec for spec in _OF_BUILDS}
 _INSTALL = {program: spec.install for spec in _SPECS.values() for program in (spec.name, *spec.comes_with)}
 
-ALL_TOOLS = (*sorted(_OF_LANGUAGES), DOTNET.name)
+ALL_TOOLS = tuple(sorted(_OF_LANGUAGES))
 """What an explicit `build` or `run` may call."""
+BUILD_TOOLS = tuple(spec.name for spec in _OF_BUILDS)
+"""What a project's build may call as well."""
 
 
 class MissingToolchain(HostError):
@@ -94,7 +102,7 @@ def _runtime_in(home: Path) -> tuple[str, ...]:
     if str(home) in ("/", "/usr", "/usr/local", os.path.expanduser("~"), os.path.expanduser("~/.local")):
         # A shared prefix, whose `src` is the user's own.
         return tuple(str(home / name) for name in ("bin", "lib"))
-    return tuple(str(home / name) for name in _RUNTIME_FOLDERS if (home / name).exists())
+    return tuple(str(path) for pattern in _RUNTIME_FOLDERS for path in sorted(home.glob(pattern)))
 
 
 def _ask(*argv: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from arena.bots.packages import Dependencies
 from arena.bots.spec import Entry
 from arena.document import parser
 from arena.document.nodes import Node, from_python
@@ -25,10 +26,11 @@ MAX_GAMES_PER_BOT = 1_000_000
 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
-    "staff", "roster", "grading",
+    "staff", "roster", "grading", "packages", "dependencies",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read")
 _SANDBOX = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
+_DEPENDENCIES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
 _FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
 
 
@@ -84,14 +86,42 @@ def _read(root: Node, path: Path | None) -> League:
     league = League(
         name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
         entries=(*(replace(entry, staff=True) for entry in staff), *entries),
-        setup=Setup(game, private=private, **{key: values[key] for key in values if key in _SETUP_KEYS}),
+        setup=Setup(
+            game,
+            private=private,
+            dependencies=_dependencies(fields),
+            **{key: values[key] for key in values if key in _SETUP_KEYS},
+        ),
         path=path,
         places={key: node.where for key, node in fields.items()},
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
     )
     if league.format == GAUNTLET and not staff:
         raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:greedy]`.")
+    if league.setup.dependencies.fetch and not league.setup.sandbox:
+        raise fields["dependencies"].error(
+            "Packages that a bot chooses are started only in the sandbox, which is off. List them under `packages`."
+        )
     return league
+
+
+def _dependencies(fields: dict[str, Node]) -> Dependencies:
+    fetch = "dependencies" in fields and fields["dependencies"].choice(_DEPENDENCIES) == "fetch"
+    if "packages" not in fields:
+        return Dependencies(fetch=fetch)
+    if not isinstance(fields["packages"].value, dict):
+        raise fields["packages"].wrong("Say which language they are for, such as `packages: {python: [numpy]}`.")
+    lists = fields["packages"].mapping("python")
+    return Dependencies(tuple(map(_requirement, lists["python"].items())) if lists else (), fetch)
+
+
+def _requirement(node: Node) -> str:
+    from arena.dependencies.requirements import problem_with  # Slow to load, and most leagues need none.
+
+    requirement = node.text("Name a package, such as numpy or numpy>=2.").strip()
+    if problem := problem_with(requirement):
+        raise node.error(problem)
+    return requirement
 
 
 def _game(fields: dict[str, Node], folder: Path) -> GameSpec:
@@ -127,7 +157,7 @@ def read_entry(node: Node, folder: Path) -> Entry:
         return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.where)
     if list(node.value) == ["builtin"]:  # `builtin: greedy`, with a space, is a mapping to YAML.
         return Entry(f"builtin:{node.value['builtin'].text()}", folder, node.where)
-    fields = node.mapping("name", "path", "build", "run", "args", "env")
+    fields = node.mapping("name", "path", "entry", "build", "run", "args", "env")
     if "path" not in fields:
         raise node.error("This bot has no `path`. Add its file or folder; a bot can read nothing else.")
     return Entry(
@@ -135,6 +165,7 @@ def read_entry(node: Node, folder: Path) -> Entry:
         folder=folder,
         where=node.where,
         name=fields["name"].text() if "name" in fields else None,
+        entry=fields["entry"].text("Name one of the bot's files.") if "entry" in fields else None,
         build=fields["build"].command() if "build" in fields else None,
         run=fields["run"].command() if "run" in fields else None,
         args=_arguments(fields["args"]) if "args" in fields else (),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena.bots.packages import Dependencies
 from arena.games.registry import GameSpec
 from arena.limits import NO_TIME_LIMIT_MS, Limits
 
@@ -13,6 +14,7 @@ class Setup:
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
     allow_read: tuple[str, ...] = ()
+    dependencies: Dependencies = field(default_factory=Dependencies)
     seats: tuple[int, ...] = ()
     """Empty for the default, which depends on the number of bots."""
     private: tuple[Path, ...] = ()

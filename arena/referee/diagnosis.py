@@ -18,6 +18,14 @@ _STDERR_LINES = 12
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError|out of memory|bad_alloc|allocation of \d+ bytes failed|allocation failed|Cannot allocate memory"
 )
+_SANITIZER_FAILED = re.compile(
+    r"ReserveShadowMemoryRange|Sanitizer (failed to allocate|has encountered a fatal error|can not mmap)"
+    r"|Sanitizer: (unexpected memory mapping|failed to (intercept|allocate))|Shadow memory range"
+)
+_NO_SANITIZERS = (
+    "AddressSanitizer and its kin cannot run in the sandbox. Build without -fsanitize to play, or debug with "
+    "--no-sandbox."
+)
 _FLUSH = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
 _NO_BANK = (
     "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
@@ -40,7 +48,14 @@ _SANDBOX_HINTS = {
     r"start new thread|native thread|temporarily unavailable": "It started too many threads or processes.",
 }
 _HINTS = {
-    r"ModuleNotFound|Cannot find module": "Put that module in the bot's folder, or have it installed beside arena.",
+    r"ModuleNotFound": (
+        "Put that module in the bot's folder. If it is a package, the league can list it under `packages`, or say "
+        "`dependencies: fetch` to honour the bot's requirements.txt."
+    ),
+    r"Cannot find (module|package)": (
+        "Put that module in the bot's folder. If it is a package, include node_modules, or have the league say "
+        "`dependencies: fetch` to honour the bot's package.json."
+    ),
     r"No such file|ENOENT|FileNotFound": "Make the bot a folder with its data files in it, and use relative paths.",
 }
 
@@ -86,6 +101,8 @@ def diagnose(breakdown: Breakdown) -> BotFault:
 
 
 def _exit(breakdown: Breakdown, status: int, stderr: str) -> tuple[FaultKind, str]:
+    if breakdown.surroundings.confined and _SANITIZER_FAILED.search(printable(breakdown.stderr)):
+        return "crash" if breakdown.turn else "startup", f"its sanitizer failed. {_NO_SANITIZERS}"
     if status and _OUT_OF_MEMORY.search(printable(breakdown.stderr + breakdown.last_line[:1000])):
         return "memory", f"it ran out of its {breakdown.limits.memory_mb} MB of memory. {LESS_MEMORY}"
     number = fatal_signal(status)

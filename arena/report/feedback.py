@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from arena.bots.account import account_of
 from arena.ratings.standings import Row, Standings
 from arena.report.aliases import Aliases
 from arena.report.logbook import Forfeits, forfeits_by_version, logbook, why_left_out
@@ -37,7 +38,12 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
             if (alias := aliases.name(bot.name)) != bot.name:
                 heading.append(f"The public report calls it {alias}.")
             standing = "" if bot.excluded else "\n".join(_standing(rows.get(bot.name), ranked))
-            paragraphs = ["\n".join(heading), standing, *_history(store, bot, forfeits.get(bot.version, []))]
+            paragraphs = [
+                "\n".join(heading),
+                "\n".join(_what_ran(bot)),
+                standing,
+                *_history(store, bot, forfeits.get(bot.version, [])),
+            ]
             text = printable("\n\n".join(filter(None, paragraphs)))
             (draft / files[bot.name]).write_text(text + "\n", encoding="utf-8")
         key = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
@@ -58,6 +64,11 @@ def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
             stem = f"{base}-{copies}"
         stems[stem] = bot.name
     return {name: f"{stem}.txt" for stem, name in stems.items()}
+
+
+def _what_ran(bot: StoredBot) -> list[str]:
+    """Why a bot was left out may say it already."""
+    return [line for line in account_of(bot.program) if line not in (bot.excluded or "")] if bot.program else []
 
 
 def _standing(row: Row | None, ranked: int) -> Iterator[str]:

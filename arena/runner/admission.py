@@ -1,14 +1,16 @@
 """Before any game: settles the sandbox, then builds and greets each bot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Program
 from arena.errors import HostError, InputError
 from arena.league.setup import Setup
 from arena.limits import NO_TIME_LIMIT_MS
 from arena.progress import Listener, Progress, note
+from arena.runner.provisioning import provided
 from arena.sandbox.host import CONTAINER_RECIPE
-from arena.workers.jobs import Admit, Conditions, ProbeHost, Refusal
+from arena.store.records import StoredBot
+from arena.workers.jobs import Admission, Admit, Conditions, ProbeHost, Refusal
 from arena.workers.pool import Pool, run_all
 
 
@@ -36,29 +38,44 @@ def conditions_for(setup: Setup, secret: int, sandbox: bool) -> Conditions:
 
 
 def admit(
-    pool: Pool, bots: Sequence[BotSpec], conditions: Conditions, listener: Listener, until: float | None = None
-) -> Iterator[tuple[BotSpec, Refusal]]:
-    """The bots that cannot play, as they are found out."""
+    pool: Pool,
+    bots: Sequence[BotSpec],
+    conditions: Conditions,
+    listener: Listener,
+    until: float | None = None,
+    earlier: Iterable[Program] = (),
+) -> Iterator[tuple[int, Admission]]:
+    """Each bot's position and admission, as they are found out. `earlier` has the results' other programs."""
     greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS  # A debugger should meet one process, not a trial run first.
+    bots = provided(bots, conditions.sandbox, listener, earlier)
     if bots:
         listener(Progress("building", 0, len(bots)))
-    verdicts = run_all(pool, (Admit(bot, conditions, greet) for bot in bots), until)
-    for done, (position, refusal) in enumerate(verdicts, 1):
-        if refusal:
-            yield bots[position], refusal
+    for done, result in enumerate(run_all(pool, (Admit(bot, conditions, greet) for bot in bots), until), 1):
+        yield result
         listener(Progress("building", done, len(bots)))
 
 
-def admit_all(pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener) -> Conditions:
+def admit_all(
+    pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener
+) -> tuple[list[BotSpec], Conditions]:
     """For bots that were named outright: they are trusted, and one that cannot play is an error."""
     conditions = conditions_for(setup, secret, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener))
-    reasons = []
-    for bot, refusal in admit(pool, bots, conditions, listener):
-        require_toolchain(bot, refusal)
-        reasons.append(f"{bot.name} cannot play ({refusal.kind}). {refusal.detail}")
+    admitted, reasons = list(bots), []
+    for position, admission in admit(pool, bots, conditions, listener):
+        admitted[position] = bot = admission.bot
+        if refusal := admission.refusal:
+            require_toolchain(bot, refusal)
+            reasons.append(f"{bot.name} cannot play ({refusal.kind}). {refusal.detail}")
     if reasons:
         raise InputError("\n".join(reasons))
-    return conditions
+    for caution in cautions(admitted):
+        listener(note(caution))
+    return admitted, conditions
+
+
+def cautions(bots: Iterable[BotSpec | StoredBot]) -> list[str]:
+    """Where what plays may not be what its author meant."""
+    return [f"{bot.name}: {text}" for bot in bots if bot.program for text in bot.program.recipe.notes]
 
 
 def require_toolchain(bot: BotSpec, refusal: Refusal | None) -> None:

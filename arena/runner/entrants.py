@@ -14,7 +14,7 @@ from arena.league.model import GAUNTLET, League
 from arena.roster.reading import Student, read_roster
 from arena.runner.storing import settings_for
 from arena.store.records import Settings, StoredBot
-from arena.submissions.discovery import find_bots
+from arena.submissions.discovery import find_for
 from arena.text import count, suggestion
 
 DEFAULT_SEATS = 4
@@ -59,7 +59,7 @@ class Entrants:
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:
     setup = league.setup.hiding(results)
-    bots = find_bots(league.entries, setup.game.load(), setup.private)
+    bots = find_for(league.entries, setup)
     if setup.sandbox:
         # A glob's match may be a student's link to anywhere. What matters is the folder that holds the submissions.
         origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]

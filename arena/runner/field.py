@@ -1,5 +1,8 @@
 """Settles which of a league's bots play, and with that the plan."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
 from arena.bots.spec import BotSpec
 from arena.errors import HostError
 from arena.progress import Listener
@@ -13,30 +16,47 @@ from arena.workers.pool import Pool
 _WORKED_BEFORE = "The same files worked in an earlier run, but no longer do."
 
 
+@dataclass(frozen=True)
+class Field:
+    bots: list[BotSpec]
+    """With the recipes that they were admitted by."""
+    stored: list[StoredBot]
+    plan: Plan
+
+
 def settle_field(
     pool: Pool, resumed: Resumed, conditions: Conditions, update: bool, listener: Listener, until: float | None
-) -> tuple[list[StoredBot], Plan]:
+) -> Field:
     """Admit the newcomers, and then each earlier bot that has games to play: the host may have changed since."""
     entrants, past, verdicts = resumed.entrants, resumed.past, dict(resumed.verdicts)
-    newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
-    for bot, refusal in admit(pool, newcomers, conditions, listener, until):
+    bots = {bot.version: bot for bot in entrants.bots}
+    earlier = [old.program for old in past.versions.values() if old.program]
+
+    def failures_among(versions: Collection[str]) -> Iterator[tuple[BotSpec, Refusal]]:
+        chosen = [bot for version, bot in bots.items() if version in versions]
+        for _, admission in admit(pool, chosen, conditions, listener, until, earlier):
+            bots[admission.bot.version] = admission.bot
+            if admission.refusal:
+                yield admission.bot, admission.refusal
+
+    tried = bots.keys() - verdicts.keys()
+    for bot, refusal in failures_among(tried):
         if _failed_after_working(past.versions.get(bot.version)):
             verdicts[bot.version] = _no_longer_works(refusal)
         else:
             require_toolchain(bot, refusal)
             verdicts[bot.version] = refusal
-    tried = {bot.version for bot in newcomers}
     while True:
         plan = plan_league(entrants, past, {version for version, refusal in verdicts.items() if refusal})
         untried = {version for table in plan.to_play for version in table.bots} - tried
         tried |= untried
-        again = [bot for bot in entrants.bots if bot.version in untried]
-        if not (failures := list(admit(pool, again, conditions, listener, until))):
+        if not (failures := list(failures_among(untried))):
             break
         if not update:
             raise HostError(_cannot_go_on(failures))
         verdicts |= {bot.version: _no_longer_works(refusal) for bot, refusal in failures}
-    return [stored_bot(bot, past.versions.get(bot.version), verdicts.get(bot.version)) for bot in entrants.bots], plan
+    stored = [stored_bot(bot, past.versions.get(version), verdicts.get(version)) for version, bot in bots.items()]
+    return Field(list(bots.values()), stored, plan)
 
 
 def _failed_after_working(earlier: StoredBot | None) -> bool:

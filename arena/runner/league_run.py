@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from datetime import timedelta
 from pathlib import Path
 
+from arena.building.pruning import using_cache
 from arena.document.nodes import argument
 from arena.engine.deadline import Deadline
 from arena.engine.fixed_plan import FixedPlan
@@ -17,7 +18,7 @@ from arena.league.units import running_seconds
 from arena.progress import Listener, ignore, note
 from arena.results import Results
 from arena.roster.matching import match_roster
-from arena.runner.admission import conditions_for, has_sandbox
+from arena.runner.admission import cautions, conditions_for, has_sandbox
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
 from arena.runner.resumption import Plan, Resumed, resume
@@ -36,6 +37,7 @@ _BEFORE_ANY_GAME = (
 )
 
 
+@using_cache()
 def run(
     league: LeagueSource,
     out: str | os.PathLike[str] | None = None,
@@ -59,18 +61,19 @@ def run(
         try:
             sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
             conditions = conditions_for(setup, secret, sandbox)
-            bots, plan = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
+            field = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
         except OutOfTime:
             ensure_store(folder, entrants.settings(secret, ()), fresh, listener)
             listener(note(_BEFORE_ANY_GAME))
             return Results(folder)
+        bots, plan = field.stored, field.plan
         _announce(resumed, plan, bots, listener)
         settings = entrants.settings(secret, plan.sizes)
         matchmaker = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
         ensure_store(folder, settings, fresh, listener)
-        with writing_to(folder, entrants.bots) as writer:
+        with writing_to(folder, field.bots) as writer:
             writer.enter(settings, bots, plan.kept, plan.to_play)
-            play_into(writer, matchmaker, pool, entrants.bots, conditions, listener, deadline)
+            play_into(writer, matchmaker, pool, field.bots, conditions, listener, deadline)
     if not plan.sizes:
         raise _too_few(bots)
     if not matchmaker.finished:
@@ -117,7 +120,7 @@ def _open_pool(
 
 def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
     entrants, past = resumed.entrants, resumed.past
-    notes = refused_wishes(entrants.bots)
+    notes = [*refused_wishes(entrants.bots), *cautions(bot for bot in bots if not bot.excluded)]
     names_before = {old.version: old.name for old in past.bots}
     for bot in bots:
         if names_before.get(bot.version, bot.name) != bot.name:

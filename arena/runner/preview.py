@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from random import Random
 
+from arena.building.pruning import using_cache
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
@@ -33,6 +34,7 @@ class Preview:
         return max(sum(tables) / workers, max(tables, default=0.0))
 
 
+@using_cache()
 def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool) -> Preview:
     entrants, folder = prepare(league, out, fresh, update)
     resumed = resume(folder, entrants, fresh, update)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena import seeds
+from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.league.model import GAUNTLET
 from arena.runner.entrants import Entrants, check_benchmarks
@@ -12,6 +13,7 @@ from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.schedule.planner import plan_tables
 from arena.schedule.tables import Table
 from arena.store.records import StoredBot
+from arena.submissions.discovery import find_for
 from arena.workers.jobs import Refusal
 
 
@@ -36,7 +38,9 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
     seed = entrants.league.seed
     past = read_past(folder, fresh, seeds.new_secret() if seed is None else seed)
     past.require_same_settings(folder, entrants.settings(past.secret if seed is None else seed, ()))
-    bots, before = past.recognise(entrants.bots)
+    setup = entrants.league.setup.hiding(folder)
+    then = find_for(entrants.league.entries, setup, first_release=True) if past.first_fingerprints else None
+    bots, before = past.recognise(entrants.bots, then)
     entrants = replace(entrants, bots=bots)
     check_benchmarks(entrants)
     if not update and (changes := _changed_entries(past, entrants, before)):
@@ -85,7 +89,7 @@ def _changed_entries(past: Past, entrants: Entrants, before: Sequence[StoredBot 
     followed = {old.version for old in before if old}
     changes = [
         *(
-            f"{new.name} has changed"
+            f"{new.name} has {_what_changed(new, old)}"
             for new, old in pairs
             if old and (old.version, old.staff) != (new.version, new.staff)
         ),
@@ -94,3 +98,9 @@ def _changed_entries(past: Past, entrants: Entrants, before: Sequence[StoredBot 
     ]
     sizes = entrants.sizes([bot for bot in past.bots if not bot.excluded])
     return changes or [f"tables of {size} are no longer played" for size in past.settings.seats if size not in sizes]
+
+
+def _what_changed(new: BotSpec, old: StoredBot) -> str:
+    if old.program and replace(old.program, dependencies=new.program.dependencies).fingerprint == new.fingerprint:
+        return "changed" if old.staff != new.staff else "other `packages` or `dependencies`"
+    return "changed"

@@ -130,7 +130,8 @@ class StoreWriter:
 
     def _enter_bots(self, bots: Sequence[StoredBot], before: Contents) -> None:
         self._row_ids = dict(before.row_ids)
-        seen = {bot.fingerprint: bot for bot in bots}
+        # Those that release 1.0 entered, which are read as it read them.
+        seen = {bot.fingerprint: bot for bot in bots if bot.added is None and not bot.excluded}
         self._database.execute("UPDATE bots SET current = 0")
         for row_id, earlier in before.bots.items():
             if earlier.program is None and (again := seen.get(earlier.fingerprint)):

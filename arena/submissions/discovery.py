@@ -10,6 +10,7 @@ from arena.bots.spec import BotSpec, Entry, Program, Recipe
 from arena.bots.tree import is_litter
 from arena.errors import InputError
 from arena.games.interface import Game
+from arena.league.setup import Setup
 from arena.sdk import builtin
 from arena.store.folder import RESULTS_FILE
 from arena.submissions.authors import find_author, own_folders, with_distinct_authors
@@ -17,7 +18,7 @@ from arena.submissions.builtin_versions import builtin_source
 from arena.submissions.globbing import matching
 from arena.submissions.naming import require_distinct_names, tidy_name, with_distinct_names
 from arena.submissions.platforms import Submission, group_submissions
-from arena.submissions.reading import read_bot
+from arena.submissions.reading import Reading, read_bot
 from arena.text import one_line, suggestion
 
 MAX_BOTS = 2000
@@ -25,7 +26,9 @@ MAX_BOTS = 2000
 _NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
 
 
-def find_bots(entries: Sequence[Entry], game: Game, private: Collection[Path] = ()) -> list[BotSpec]:
+def find_bots(
+    entries: Sequence[Entry], game: Game, private: Collection[Path] = (), how: Reading | None = None
+) -> list[BotSpec]:
     """A wrong path is an error. A bot that is there but unusable comes back with its `problem`."""
     hidden = {path.resolve() for path in private}
     named = {path.resolve() for entry in entries if (path := named_path(entry))}
@@ -38,8 +41,12 @@ def find_bots(entries: Sequence[Entry], game: Game, private: Collection[Path] = 
     for entry, submissions in zip(entries, matches, strict=True):
         if is_builtin(entry):
             found.append(_builtin_bot(entry, game))
-        found += [read_bot(_unread_bot(entry, submission), entry, submission, seen) for submission in submissions]
+        found += [read_bot(_unread_bot(entry, each), entry, each, seen, how or Reading()) for each in submissions]
     return with_distinct_names(with_distinct_authors(found))
+
+
+def find_for(entries: Sequence[Entry], setup: Setup, first_release: bool = False) -> list[BotSpec]:
+    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, first_release))
 
 
 def is_builtin(entry: Entry) -> bool:
@@ -51,8 +58,10 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
         target = builtin.builtin_target(game, entry.path)
     except InputError as error:
         raise InputError(f"{entry.where}{error}") from None
-    if entry.build or entry.run:
-        raise InputError(f"{entry.where}A built-in bot takes no `build` or `run`. Remove them, or give a folder.")
+    if entry.build or entry.run or entry.entry:
+        raise InputError(
+            f"{entry.where}A built-in bot takes no `build`, `run` or `entry`. Remove them, or give a folder."
+        )
     name = entry.path.partition(":")[2].strip().lower()
     program = Program(Recipe("builtin", target), builtin_source(game, name, target), entry.args, entry.env)
     name = tidy_name(entry.name or name)

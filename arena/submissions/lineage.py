@@ -12,6 +12,7 @@ from functools import partial
 from itertools import product
 
 from arena import seeds
+from arena.bots.account import account_of
 from arena.bots.spec import BotSpec
 from arena.store.records import StoredBot
 
@@ -36,7 +37,7 @@ def predecessors(found: Sequence[BotSpec], entered: Sequence[StoredBot]) -> list
 def with_versions(
     found: Sequence[BotSpec], before: Sequence[StoredBot | None], stored: Sequence[StoredBot], secret: int
 ) -> list[BotSpec]:
-    """A program that its author has sent before is that version again, with its recipe. Any other is a new one."""
+    """A program that its author has sent before is that version again. Any other is a new one."""
     same = [old if old and old.fingerprint == bot.fingerprint else None for bot, old in zip(found, before, strict=True)]
     changed = [bot for bot, old in zip(found, same, strict=True) if old is None]
     in_use = {old.version for old in before if old}
@@ -45,13 +46,29 @@ def with_versions(
     bots, number = [], len(stored)
     for bot, unchanged in zip(found, same, strict=True):
         if known := unchanged or next(returning):
-            # One that was left out never played by its recipe, and this release may know better.
-            program = bot.program if known.program is None or known.excluded else known.program
-            bots.append(replace(bot, version=known.version, program=program))
+            bots.append(replace(bot, version=known.version))
         else:
             number += 1
             bots.append(replace(bot, version=seeds.version_id(secret, number, bot.fingerprint)))
     return bots
+
+
+def by_its_recipe(bot: BotSpec, today: BotSpec, stored: StoredBot | None) -> BotSpec:
+    """A version that has played keeps its recipe and its packages. Any other is taken as it is read `today`."""
+    if stored is None or stored.excluded:
+        return replace(bot, program=today.program, has_files=today.has_files, problem=today.problem, blame=today.blame)
+    if stored.program:
+        return replace(bot, program=stored.program, problem=None)
+    # Release 1.0 stored no recipe, so `bot` has the one that it chose.
+    then, now = bot.program.recipe, today.program.recipe
+    if today.problem:
+        difference = f"would ask: {today.problem}"
+    elif now.project or now.file != then.file or (now.notes and today.program.source != bot.program.source):
+        difference = f"would do otherwise: {' '.join(account_of(today.program))}"
+    else:
+        return bot.with_recipe(replace(then, unused=now.unused, notes=now.notes))
+    kept = "It runs as it did in the games that release 1.0 played. With --fresh, this release"
+    return bot.with_recipe(then.noting(f"{kept} {difference}"))
 
 
 def _by_author(found: Sequence[BotSpec], stored: Sequence[StoredBot]) -> Iterator[_Likeness]:

@@ -16,17 +16,19 @@ class Manifest:
     name: str | None = None
     build: str | None = None
     run: str | None = None
+    entry: str | None = None
 
 
 def read_manifest(tree: Tree) -> Manifest:
     for path, content in sorted(tree.items()):
         if path.lower() in _NAMES and isinstance(content, bytes):
             try:
-                fields = parse_document(content, path).mapping("name", "build", "run")
+                fields = parse_document(content, path).mapping("name", "entry", "build", "run")
                 return Manifest(
                     name=fields["name"].text() if "name" in fields else None,
                     build=fields["build"].command() if "build" in fields else None,
                     run=fields["run"].command() if "run" in fields else None,
+                    entry=fields["entry"].text("Name one of the bot's files.") if "entry" in fields else None,
                 )
             except InputError as error:
                 raise Unusable(str(error)) from None

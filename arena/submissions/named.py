@@ -13,7 +13,7 @@ from arena.league.loader import read_entry
 from arena.league.model import League
 from arena.league.setup import Setup
 from arena.progress import Listener, note
-from arena.submissions.discovery import find_bots, is_builtin, named_path
+from arena.submissions.discovery import find_for, is_builtin, named_path
 from arena.submissions.naming import with_distinct_names
 from arena.text import one_line, suggestion
 
@@ -21,7 +21,7 @@ BotReference = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def find_named(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
-    bots = find_bots(entries, setup.game.load(), setup.private)
+    bots = find_for(entries, setup)
     if len(bots) != len(entries) or any(bot.by_glob for bot in bots):
         raise InputError("Name each bot by its own path. A glob belongs in a league file.")
     return bots
@@ -58,9 +58,9 @@ def _from_league(entry: Entry, league: League, setup: Setup, listener: Listener)
     if not (bot := next((bot for bot in bots if stated or bot.name == entry.path), None)):
         hint = suggestion(entry.path, [bot.name for bot in bots]) or " Check the path or the name."
         raise InputError(f"There is no bot at '{one_line(entry.path)}', and the league has none of that name.{hint}")
-    if entry.build or entry.run:
+    if entry.build or entry.run or entry.entry:
         raise InputError(
-            f"{bot.name} is a bot of the league, and keeps its own `build` and `run`. Give its path instead."
+            f"{bot.name} is a bot of the league, and keeps its own `build`, `run` and `entry`. Give its path instead."
         )
     program = replace(bot.program, args=entry.args or bot.program.args, env={**bot.program.env, **entry.env})
     name = entry.name or bot.name
@@ -69,7 +69,7 @@ def _from_league(entry: Entry, league: League, setup: Setup, listener: Listener)
 
 def _leagues_bots(league: League, setup: Setup, wanted: str) -> list[BotSpec]:
     try:
-        return find_bots(league.entries, setup.game.load(), setup.private)
+        return find_for(league.entries, setup)
     except InputError as error:
         problem = f"There is no bot at '{one_line(wanted)}', and the league's own bots cannot be listed."
         raise InputError(f"{problem} {error}") from None
@@ -77,4 +77,4 @@ def _leagues_bots(league: League, setup: Setup, wanted: str) -> list[BotSpec]:
 
 def _is_another_bot(leagues: Entry, ours: Entry) -> bool:
     paths = {path and path.resolve() for path in map(named_path, (leagues, ours))}
-    return len(paths) > 1 or bool(leagues.args or leagues.env or leagues.build or leagues.run)
+    return len(paths) > 1 or bool(leagues.args or leagues.env or leagues.build or leagues.run or leagues.entry)

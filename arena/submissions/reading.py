@@ -2,40 +2,50 @@
 
 import hashlib
 import os
-import posixpath
-import re
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.bots import cache
+from arena.bots.packages import Dependencies
 from arena.bots.spec import BotSpec, Entry, Recipe, Unusable
 from arena.bots.tree import Budget, Tree
 from arena.errors import HostError
-from arena.languages.detection import detect
-from arena.languages.registry import LANGUAGES
+from arena.languages.first_release import recipe_then
 from arena.submissions import packing
+from arena.submissions.contents import Contents, file_started_by, recipe_of, unpacked
 from arena.submissions.folders import is_folder, read_file, read_folder
 from arena.submissions.manifest import Manifest, read_manifest
 from arena.submissions.naming import tidy_name
+from arena.submissions.needs import concerning
 from arena.submissions.platforms import Submission
 from arena.submissions.vetting import vet_recipe, vet_tree
 from arena.text import printable
 
-_WORD_OF_A_COMMAND = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()'"]+)""")
+
+@dataclass(frozen=True)
+class Reading:
+    """How submissions are read."""
+
+    dependencies: Dependencies = field(default_factory=Dependencies)
+    first_release: bool = False
+    """As release 1.0 did, whose results know a bot by the hash that it gave."""
 
 
-def read_bot(bot: BotSpec, entry: Entry, submission: Submission, private: Collection[Path]) -> BotSpec:
+def read_bot(bot: BotSpec, entry: Entry, submission: Submission, private: Collection[Path], how: Reading) -> BotSpec:
     try:
-        tree = _read_tree(submission, private, as_it_is=entry.run is not None)
+        contents = _read(submission, entry, private, how.first_release)
+        tree = contents.tree
         bot = replace(bot, program=replace(bot.program, source=cache.store_tree(tree)), has_files=True)
         manifest = read_manifest(tree)
         if entry.name is None and manifest.name and (name := tidy_name(manifest.name)) != bot.name:
             bot = replace(bot, name=name, wanted_name=name, named_by="itself")
-        bot = replace(bot, program=replace(bot.program, recipe=_recipe(entry, manifest, tree)))
+        recipe = _recipe_then(tree, entry, manifest) if how.first_release else recipe_of(contents, entry, manifest)
+        program = replace(bot.program, recipe=recipe, dependencies=concerning(recipe, tree, how.dependencies))
+        bot = replace(bot, program=program)
         # Last, so that the fingerprint of a bot refused here still comes from its files and commands.
         vet_tree(tree)
-        vet_recipe(bot.program.recipe)
+        vet_recipe(recipe)
         return bot
     except MemoryError:
         raise HostError(f"This host ran out of memory while reading {bot.origin}. Free some, and run again.") from None
@@ -46,31 +56,25 @@ def read_bot(bot: BotSpec, entry: Entry, submission: Submission, private: Collec
         return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=problem.blame)
 
 
-def _read_tree(submission: Submission, private: Collection[Path], as_it_is: bool) -> Tree:
+def _read(submission: Submission, entry: Entry, private: Collection[Path], first_release: bool) -> Contents:
     budget = Budget()
-    tree: Tree = {}
+    files: Tree = {}
     for name, path in submission.parts.items():
         if is_folder(path):
-            tree |= read_folder(path, budget, private)
+            files |= read_folder(path, budget, private, first_release)
         else:
-            tree[os.fsencode(name).decode(errors="replace")] = read_file(path, budget)
+            files[os.fsencode(name).decode(errors="replace")] = read_file(path, budget)
     # A league's own `run` is written for the folder as the league's author sees it.
-    return packing.repair(tree if as_it_is and is_folder(submission.path) else packing.unwrap(tree, budget))
+    if entry.run is not None and is_folder(submission.path):
+        return Contents(packing.repair(files, first_release))
+    if first_release:
+        return Contents(packing.repair(packing.unwrap(files, budget, first_release), first_release))
+    return unpacked(files, entry, budget)
 
 
-def _recipe(entry: Entry, manifest: Manifest, tree: Tree) -> Recipe:
+def _recipe_then(tree: Tree, entry: Entry, manifest: Manifest) -> Recipe:
     build, run = entry.build or manifest.build, entry.run or manifest.run
-    if run:
-        return Recipe("custom", build=build, run=run, file=_file_started_by(run, tree))
-    recipe = detect(tree)
-    if build and recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted:
-        raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
-    return replace(recipe, build=build or recipe.build)
-
-
-def _file_started_by(command: str, tree: Tree) -> str:
-    """The program, if it is given by a path of the bot's own; or else the first of the bot's files that is named."""
-    words = [match[1] or match[2] or match[3] or "" for match in _WORD_OF_A_COMMAND.finditer(command)]
-    if words and "/" in words[0] and not words[0].startswith("/"):
-        return posixpath.normpath(words[0])
-    return next((path for path in map(posixpath.normpath, words) if path in tree), "")
+    recipe = Recipe("custom", run=run, file=file_started_by(run, tree)) if run else recipe_then(tree)
+    if recipe is None or (build and recipe.language not in ("custom", "python", "javascript")):
+        raise Unusable("Release 1.0 refused it.")
+    return replace(recipe, build=build or recipe.build, chosen=entry.entry or "")

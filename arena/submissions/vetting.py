@@ -38,6 +38,10 @@ def _goes_straight(tree: Tree, link: str) -> bool:
 
 
 def vet_recipe(recipe: Recipe) -> None:
+    if any("\0" in word or _size(word) > _LONGEST_ARGUMENT for word in (*recipe.start, *recipe.paths, recipe.package)):
+        raise Unusable("Its project's settings name a program that no command can start. Use a plain name.")
+    if recipe.fallback:
+        vet_recipe(recipe.fallback)
     for key, command in (("build", recipe.build), ("run", recipe.run)):
         if command and _size(command) > _LONGEST_ARGUMENT:
             raise Unusable(f"Its `{key}` is longer than {_LONGEST_ARGUMENT:,} bytes. Put the commands in a script.")

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from arena.bots.account import account_of, how_built
 from arena.bots.spec import BotSpec
+from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.league.loader import LeagueSource, borrow_setup, load_league
 from arena.league.setup import Setup
@@ -15,6 +17,7 @@ from arena.referee.process_seat import Timing
 from arena.roster.matching import match_roster
 from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
 from arena.runner.entrants import check_benchmarks, gather_entrants
+from arena.runner.provisioning import provided
 from arena.submissions.named import find_paths
 from arena.submissions.naming import refused_wishes
 from arena.workbench.check_job import CheckBot, Observations
@@ -49,8 +52,20 @@ class CheckResult:
     """What it used at each table size."""
     decisions: dict[str, int]
     """How often it met each kind, the commonest first."""
+    entry: str | None = None
+    """The file that runs."""
+    built_with: str | None = None
+    unused: list[str] = field(default_factory=list)
+    """Its source files that play no part."""
+    notes: list[str] = field(default_factory=list)
+    """Where what runs may not be what its author meant."""
+    account: list[str] = field(default_factory=list)
+    """Those four and its packages, as sentences."""
+    executable: str | None = None
+    """Where a bot in C, C++, Rust or Go was built, for a debugger."""
 
 
+@using_cache()
 def check_bot(
     bot: str | os.PathLike[str],
     *,
@@ -66,6 +81,7 @@ def check_bot(
     return _check_all(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)[0]
 
 
+@using_cache()
 def check_league(
     league: LeagueSource, *, workers: int | None = None, sandbox: bool = True, progress: Listener | None = None
 ) -> list[CheckResult]:
@@ -95,6 +111,7 @@ def _check_all(
     results, sizes = {}, _sizes_to_check(setup)
     with LocalPool(workers) as pool:
         conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted, listener))
+        bots = provided(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, len(bots)))
         for position, seen in run_all(pool, (CheckBot(bot, sizes, conditions) for bot in bots)):
             require_toolchain(seen.bot, seen.failure)
@@ -104,10 +121,10 @@ def _check_all(
 
 
 def _result(seen: Observations, setup: Setup) -> CheckResult:
-    failure = seen.failure
+    failure, program = seen.failure, seen.bot.program
     return CheckResult(
         bot=seen.bot.name,
-        language=seen.bot.program.recipe.language,
+        language=program.recipe.language,
         passed=failure is None,
         fault=failure.kind if failure else None,
         detail=failure.detail if failure else "",
@@ -119,6 +136,12 @@ def _result(seen: Observations, setup: Setup) -> CheckResult:
         by_seats=[_usage(seats, seen.games[seats], timing) for seats, timing in seen.timings.items()],
         decisions=dict(seen.decisions.most_common())
         | {kind: seen.decisions[kind] for kind in setup.game.load().decisions},
+        entry=program.recipe.file or None,
+        built_with=how_built(program) or None,
+        unused=list(program.recipe.unused),
+        notes=list(program.recipe.notes),
+        account=account_of(program),
+        executable=seen.executable,
     )
 
 

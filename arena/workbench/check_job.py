@@ -13,7 +13,7 @@ from arena.games.registry import blaming_game
 from arena.inprocess import CallableSeat
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat, Timing
-from arena.workers.jobs import Admit, Conditions, Refusal, command_for
+from arena.workers.jobs import Admit, Conditions, Refusal, command_for, executable_of
 
 Json = dict[str, Any]
 
@@ -29,6 +29,7 @@ _MOST_SECONDS = 30.0
 class Observations:
     bot: BotSpec
     failure: Refusal | None = None
+    executable: str | None = None
     failed_at: str = ""
     question: Json | None = None
     """The view and the legal actions of the turn that it failed."""
@@ -50,10 +51,13 @@ class CheckBot:
         return [self.bot]
 
     def run(self) -> Observations:
-        seen = Observations(self.bot, Admit(self.bot, self.conditions).run())
+        admission = Admit(self.bot, self.conditions).run()
+        seen = Observations(admission.bot, admission.refusal)
+        if not (seen.failure and (seen.failure.kind == "build" or seen.failure.blame == "host")):
+            seen.executable = executable_of(seen.bot, self.conditions)
         if seen.failure:
             return seen
-        game, command = self.conditions.game.load(), command_for(self.bot, self.conditions)
+        game, command = self.conditions.game.load(), command_for(seen.bot, self.conditions)
         seats = {size: _WatchedSeat.running(command, game, self.conditions.limits) for size in self.sizes}
         with ExitStack() as processes:
             for size, seat in seats.items():

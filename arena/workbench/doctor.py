@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
 from arena.bots.spec import BotSpec, Unusable
+from arena.building.pruning import using_cache
 from arena.errors import ArenaError, HostError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.languages.registry import LANGUAGES
@@ -57,6 +58,7 @@ class PlayKit:
         return KitReport(self.language, failure=faults[0].detail if faults else "")
 
 
+@using_cache()
 def examine_host(listener: Listener) -> HostReport:
     with LocalPool() as pool:
         support = run_one(pool, ProbeHost())

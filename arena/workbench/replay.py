@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.games.registry import blaming_game
 from arena.league.setup import Setup
@@ -32,6 +33,7 @@ def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -
     return [_heading(stored, player), *story, *narrate_result(stored.places, stored.faults, names)]
 
 
+@using_cache()
 def narrate_rerun(
     store: StoreReader,
     stored: StoredGame,
@@ -46,7 +48,7 @@ def narrate_rerun(
     bot, player, cautions = find_substitute(store, stored, reference, viewer, setup)
     if any(fault.player == player and fault.kind == "abandoned" for fault in stored.faults):
         raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
-    conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
+    [bot], conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
     outcome = rerun(store, stored, player, game, ProcessSeat.running(command_for(bot, conditions), game, setup.limits))
     shown = store.game(outcome.game_id)
     names, remarks = shown.players, []

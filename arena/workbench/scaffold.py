@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from arena.building.kits import KITS, kit_files
 from arena.errors import InputError
+from arena.languages.kits import KITS, kit_files
 from arena.store.folder import cannot_write
 
 FIRST_BOT = "my_bot"

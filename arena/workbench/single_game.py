@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from arena import seeds
+from arena.building.pruning import using_cache
 from arena.games.registry import check_seats
 from arena.league.setup import Setup
 from arena.progress import Listener
@@ -16,13 +17,14 @@ from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 
 
+@using_cache()
 def play_match(paths: Sequence[str], setup: Setup, seed: int | None, listener: Listener) -> list[str]:
     game = setup.game.load()
     check_seats(game, len(paths))
     bots = find_paths(paths, setup)
     secret = seeds.new_typable() if seed is None else seed
     with LocalPool(1) as pool:
-        conditions = admit_all(pool, bots, setup, secret, listener)
+        bots, conditions = admit_all(pool, bots, setup, secret, listener)
         table = run_one(pool, PlayTable(bots, 1, [tuple(range(len(bots)))], conditions))
     [result], names = table.games, [bot.name for bot in bots]
     events = Recording(table.recording).events(0)

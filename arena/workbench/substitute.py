@@ -91,9 +91,10 @@ def _run_as(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tupl
     if _is_the_same_program(player, stored, bot):
         if player.commands_from_league:
             entry = replace(entry, build=stored.recipe.build, run=stored.recipe.run)
-        [bot] = find_named([replace(entry, args=stored.args, env=stored.env)], setup)
-        return bot, []
-    bot = replace(bot, program=replace(bot.program, env=stored.env))
+        entry = replace(entry, args=stored.args, env=stored.env, entry=stored.recipe.chosen or None)
+        [bot] = find_named([entry], replace(setup, dependencies=stored.dependencies))
+        return (replace(bot, program=stored) if bot.fingerprint == stored.fingerprint and not bot.problem else bot), []
+    bot = replace(bot, program=replace(bot.program, env=stored.env, dependencies=stored.dependencies))
     if not stored.args:
         return bot, []
     return bot, [

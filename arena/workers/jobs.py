@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from arena.bots.spec import Blame, BotSpec, Program, Unusable
+from arena.bots.account import why_it_fell_back, with_account
+from arena.bots.spec import Blame, BotSpec, Program, Recipe, Unusable
 from arena.building import runtime, seal
 from arena.building.build import BuildSettings, Built, build
 from arena.errors import HostError
@@ -59,8 +60,15 @@ class ProbeHost:
 
 
 @dataclass(frozen=True)
+class Admission:
+    bot: BotSpec
+    """With the recipe that worked, if one did."""
+    refusal: Refusal | None = None
+
+
+@dataclass(frozen=True)
 class Admit:
-    """Build a bot, or check its earlier build, and greet it."""
+    """Build a bot, or check its earlier build, and greet it. Its fallbacks are tried in turn."""
 
     bot: BotSpec
     conditions: Conditions
@@ -70,26 +78,36 @@ class Admit:
     def bots(self) -> Sequence[BotSpec]:
         return [self.bot]
 
-    def run(self) -> Refusal | None:
-        settings = self.conditions.build_settings()
-        refusal = self._try(settings)
-        if refusal is None or refusal.blame != "bot":
-            return refusal
-        if cause := failure_of_its_kit(self.bot, settings, self.conditions.limits):
-            return Refusal(refusal.kind, cause, "host")
-        if lack := lack_that_it_tells_of(refusal.detail, settings):
-            return Refusal(refusal.kind, f"{lack}\n{refusal.detail}", "unclear")
-        return refusal
+    def run(self) -> Admission:
+        settings, wanted = self.conditions.build_settings(), self.bot.program.recipe
+        outcome = self._try(wanted, settings)
+        if isinstance(outcome, Recipe):
+            return Admission(self.bot.with_recipe(outcome))
+        fallback = wanted.fallback
+        while fallback:
+            if isinstance(recipe := self._try(fallback, settings), Recipe):
+                return Admission(self.bot.with_recipe(recipe.noting(why_it_fell_back(wanted, outcome.detail))))
+            fallback = fallback.fallback
+        return Admission(self.bot, self._with_its_blame(outcome, settings))
 
-    def _try(self, settings: BuildSettings) -> Refusal | None:
+    def _try(self, recipe: Recipe, settings: BuildSettings) -> Recipe | Refusal:
+        bot = self.bot.with_recipe(recipe)
         try:
-            built = _builds[self.bot.program, settings] = build(self.bot, settings)
+            built = build(bot, settings)
         except Unusable as problem:
             return Refusal("build", str(problem), problem.blame)
         except MissingToolchain as missing:
             # A program that only the submission names may be a slip of its author's.
-            certain = is_known(missing.program) or self.bot.commands_from_league
+            certain = is_known(missing.program) or bot.commands_from_league
             return Refusal("build", str(missing), "host" if certain else "unclear")
+        if refusal := self._refusal_to_start(built):
+            _require_untouched(bot, built)
+            return refusal
+        settled = replace(built.recipe, fallback=None, is_settled=True)
+        _builds[bot.with_recipe(settled).program, settings] = built
+        return settled
+
+    def _refusal_to_start(self, built: Built) -> Refusal | None:
         game, refusal = self.conditions.game.load(), None
         for _ in range(_GREETINGS if self.greet else 0):
             with closing(ProcessSeat.running(built.command, game, self.conditions.limits)) as seat:
@@ -98,8 +116,17 @@ class Admit:
                     return None
                 except BotFault as fault:
                     refusal = Refusal(fault.kind, fault.detail)
-        _require_untouched(self.bot, built)
         return refusal
+
+    def _with_its_blame(self, refusal: Refusal, settings: BuildSettings) -> Refusal:
+        if refusal.blame != "bot" or self.bot.problem:
+            return refusal
+        if cause := failure_of_its_kit(self.bot, settings, self.conditions.limits):
+            return Refusal(refusal.kind, cause, "host")
+        detail = with_account(refusal.detail, self.bot.program)
+        if lack := lack_that_it_tells_of(refusal.detail, settings):
+            return Refusal(refusal.kind, f"{lack}\n{detail}", "unclear")
+        return Refusal(refusal.kind, detail)
 
 
 @dataclass(frozen=True)
@@ -117,6 +144,14 @@ class PlayTable:
         for bot, built in zip(self.bots, builds, strict=True):
             _require_untouched(bot, built)
         self._require_fair_starts(result, replace(settings, memory_mb=Limits.memory_mb))
+        return self._saying_what_ran(result)
+
+    def _saying_what_ran(self, result: TableResult) -> TableResult:
+        for game in result.games:
+            for index, fault in enumerate(game.faults):
+                if fault.kind == "startup":
+                    program = self.bots[game.lineup[fault.player]].program
+                    game.faults[index] = replace(fault, detail=with_account(fault.detail, program))
         return result
 
     def _require_fair_starts(self, result: TableResult, settings: BuildSettings) -> None:
@@ -133,6 +168,10 @@ _builds: dict[tuple[Program, BuildSettings], Built] = {}
 def command_for(bot: BotSpec, conditions: Conditions) -> Command:
     """A bot that was admitted, built for this host."""
     return _built(bot, conditions.build_settings()).command
+
+
+def executable_of(bot: BotSpec, conditions: Conditions) -> str | None:
+    return _built(bot, conditions.build_settings()).executable
 
 
 def _built(bot: BotSpec, settings: BuildSettings) -> Built:

@@ -76,7 +76,7 @@ def _languages(bot: BotSpec) -> list[str]:
         return []
     if recipe.language == "builtin":
         return ["python"]
-    if recipe.build is None and recipe.run is None:
+    if recipe.build is None and recipe.language != "custom":
         return [recipe.language]
     written_in = set(map(language_of, load_tree(bot.program.source)))
     return [name for name in LANGUAGES if name in written_in and all(map(find_tool, LANGUAGES[name].tool_names))]

@@ -114,8 +114,8 @@ def test_bots_of_one_name_are_never_merged(tmp_path):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (zipped({"main.py": BOT, "Main.java": JAVA}), "several languages (Main.java, main.py). Add a bot.yaml"),
-        (zipped({"a.py": BOT, "b.py": BOT}), "Name that one main.py"),
+        (zipped({"main.py": BOT, "Main.java": JAVA}), "several languages (Main.java, main.py). Remove what"),
+        (zipped({"a.py": BOT, "b.py": BOT}), "Which file starts it: a.py, b.py?"),
         (zipped({"report.pdf": ""}), "no source file"),
         (zipped({}), "It is empty"),
         (zipped({"bot.rar": ""}), "Submit a .zip"),

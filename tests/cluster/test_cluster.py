@@ -18,6 +18,8 @@ from arena.league.loader import load_league
 from arena.workers.jobs import ProbeHost
 from arena.workers.pool import ATTEMPTS, run_all
 from tests.cluster.jobs import Failing, ParticularHostError
+from tests.dependencies.indexes import PythonIndex
+from tests.projects.programs import PYTHON_LOOP, write_files
 from tests.support import (
     ROOT,
     children_of,
@@ -243,3 +245,17 @@ def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
         os.kill(client, signal.SIGKILL)
         with pytest.raises(HostError, match="The Dask client on this machine died"):
             list(run_all(pool, [ProbeHost()]))
+
+
+def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_client(cluster, tmp_path):
+    cluster.add_worker("one", PIP_NO_INDEX="1")
+    files = {"main.py": f"import cards\n{PYTHON_LOOP}play(cards.VERSION)", "requirements.txt": "cards"}
+    broken_build = {"Makefile": "all:\n\tfalse", "fast.c": "int fast;"}
+    write_files(tmp_path / "bot", files | broken_build)
+    path = write_league(tmp_path / "league.yaml", "bot", "builtin:random", dependencies="fetch")
+    with PythonIndex() as index:
+        index.add("cards", "4.2")
+        cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address, env=index.variables())
+    assert len(index.downloads) == len(list((tmp_path / "one/environments").glob("*.done"))) == 1
+    assert "| 4.2" in cli("logs", tmp_path / "out", "bot").stdout
+    assert "did not work here" in arena.load(tmp_path / "out").versions()[0]["notes"][0]

@@ -9,6 +9,7 @@ import arena
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import ALL_TOOLS, find_tool
 from arena.store.reader import StoreReader
+from tests.projects.programs import JAVA_LOOP
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
 
 C_SHARP = {
@@ -66,3 +67,10 @@ def test_a_bot_may_still_choose_how_multiprocessing_starts_and_cannot_read_conda
     """
     results = run(tmp_path, write_bot(tmp_path / "bot.py", setup=setup), "builtin:random")
     assert faults_of(results, "bot") == [None, None]
+
+
+def test_a_compact_java_file_plays_whatever_it_declares_first_and_is_called(tmp_path):
+    source = f"public record Move(int index) {{}}\n{JAVA_LOOP}\nvoid main() {{ play(new Move(9).index()); }}"
+    bots = [write(tmp_path / name, source) for name in ("Agent.java", "my-bot.java")]
+    results = run(tmp_path, *bots)
+    assert faults_of(results, "Agent") == faults_of(results, "my-bot") == [None, None]

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -23,6 +24,7 @@ JAVA = {"src/Play.java": b"package fr; class Start { void main() {} }", "src/Car
         ({"cards.py": b"", "play.py": b"input()"}, Recipe("python", "play.py", file="play.py")),
         ({"cards.js": b"", "index.mjs": b""}, Recipe("javascript", "index.mjs", file="index.mjs")),
         (JAVA, Recipe("java", "fr.Start", ("src/Card.java", "src/Play.java", "json.jar"), file="src/Play.java")),
+        ({"Go.java": b"record Move() {} void main() {}"}, Recipe("java", "Go", ("Go.java",), file="Go.java")),
         ({"cards.c": b"", "play.c": C_MAIN}, Recipe("c", "play.c", ("play.c", "cards.c"), file="play.c")),
         ({"a.cc": b"", "b.cc": b'#include "a.cc"\n' + C_MAIN}, Recipe("cpp", "b.cc", ("b.cc",), file="b.cc")),
         ({"cards.rs": b"", "play.rs": b"fn main() {}"}, Recipe("rust", "play.rs", file="play.rs")),
@@ -33,7 +35,7 @@ JAVA = {"src/Play.java": b"package fr; class Start { void main() {} }", "src/Car
     ],
 )
 def test_a_recipe_names_what_to_start_what_to_compile_and_the_file_that_runs(tree, recipe):
-    assert detect(tree) == recipe
+    assert replace(detect(tree), built_with="", unused=(), fallback=None) == recipe
 
 
 @pytest.mark.parametrize("key", LANGUAGE_KEYS)

@@ -1,0 +1,55 @@
+"""The starter kits' files: to write out, to complete a lone strategy, and to tell from an author's own."""
+
+import codecs
+import hashlib
+import posixpath
+from functools import cache
+from pathlib import Path
+
+from arena.bots.tree import Tree
+from arena.installation import PACKAGE
+from arena.languages.names import original_of
+from arena.languages.registry import LANGUAGES
+from arena.limits import MB
+
+KITS = PACKAGE / "kits"
+DIGESTS = KITS / "digests.txt"
+"""Of the source files of every kit that was ever released."""
+
+
+def kit_files(language: str) -> dict[str, Path]:
+    """By their paths within the kit."""
+    kit = KITS / language
+    files = sorted(path for path in kit.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(kit).as_posix(): path for path in files}
+
+
+def kit_tree(language: str) -> Tree:
+    return {name: path.read_bytes() for name, path in kit_files(language).items()}
+
+
+def is_strategy(path: str, language: str) -> bool:
+    """Whether it is named as the one file of the kit that authors edit."""
+    return original_of(path).lower() == f"strategy{LANGUAGES[language].suffixes[0]}"
+
+
+def completed(tree: Tree, strategy: str, language: str) -> Tree:
+    """The kit, with these files in place of its own."""
+    kit = kit_tree(language)
+    proper_name = next(name for name in kit if is_strategy(name, language))
+    return kit | {proper_name if path == strategy else path: content for path, content in tree.items()}
+
+
+def is_from_a_kit(path: str, data: bytes) -> bool:
+    return len(data) < 1 * MB and digest_of(path, data) in _digests()
+
+
+def digest_of(path: str, data: bytes) -> str:
+    """The same after an editor has changed the line ends or the indentation."""
+    words = data.removeprefix(codecs.BOM_UTF8).split()
+    return f"{hashlib.sha256(b''.join(words)).hexdigest()[:20]} {posixpath.splitext(path)[1].lower()}"
+
+
+@cache
+def _digests() -> set[str]:
+    return set(DIGESTS.read_text().splitlines())
