@@ -33,11 +33,21 @@ RULES = {
 }
 UNKNOWN = {"later": [{"type": 'a "quoted" ]}, \\ é\n', "id": -1.5e-3, "hand": None}, [], {}, True, ""]}
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+DOTNET = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 '{tool}'"
+# C# 12 is the language of .NET 8.
+CSPROJ = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework><LangVersion>12</LangVersion>
+<OutputType>Exe</OutputType><UseAppHost>false</UseAppHost><WarningLevel>9999</WarningLevel>
+</PropertyGroup></Project>"""
 # How to build with warnings as errors, and how to run.
 BY_HAND = {
     "python": ("", f"'{sys.executable}' main.py"),
     "javascript": ("", "'{tool}' main.js"),
     "java": ("'{tool}' -Xlint:all -Werror *.java", "'{java}' Main"),
+    "csharp": (
+        f"echo '{CSPROJ}' >bot.csproj && {DOTNET} build -warnaserror --source . --disable-build-servers -o out",
+        f"{DOTNET} out/bot.dll",
+    ),
     "c": (f"'{{tool}}' -std=c11 {STRICT} -o bot *.c", "./bot"),
     "cpp": (f"'{{tool}}' -std=c++20 {STRICT} -o bot *.cpp", "./bot"),
     "rust": ("'{tool}' --edition=2021 -D warnings -o bot main.rs", "./bot"),

@@ -1,0 +1,53 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Text.Json;
+
+/// <summary>Speaks the protocol: one JSON message a line. Your ideas go in Strategy.cs.</summary>
+static class Program
+{
+    static void Main()
+    {
+        using var input = new StreamReader(Console.OpenStandardInput());
+        Rules? rules = null;
+        int seed = 0;
+        while (input.ReadLine() is string line)
+        {
+            JsonElement message = Json.Parse(line);
+            switch (message.Text("type"))
+            {
+                case "hello":
+                    rules = Rules.From(message.GetProperty("rules"));
+                    WarmUp(rules);
+                    Console.WriteLine("""{"ready":true}""");
+                    break;
+                case "game_start":
+                    seed = message.Integer("seed");
+                    break;
+                case "turn":
+                    Console.WriteLine(Reply(message, rules!, seed, Strategy.Choose));
+                    break;
+            }
+        }
+    }
+
+    static string Reply(JsonElement turn, Rules rules, int seed, Func<View, List<Action>, Action> choose)
+    {
+        List<Action> legal = turn.List("legal", Action.From);
+        Action choice = choose(View.From(turn, rules, seed), new List<Action>(legal));
+        return $$"""{"id":{{turn.Integer("id")}},"action":{{legal.IndexOf(choice)}}}""";
+    }
+
+    /// <summary>.NET compiles code the first time that it runs. Better now than on the first move's clock.</summary>
+    static void WarmUp(Rules rules)
+    {
+        JsonElement turn = Json.Parse("""
+            {"id": 0, "time_ms": 0, "events": [{}], "legal": [{"type": "play", "cards": [1]}, {"type": "pass"}],
+             "view": {"you": 0, "phase": "cards", "round": 0, "pile": 0, "drawn": false, "moves": {},
+                      "top": {"player": 0, "size": 1, "value": 1}, "trick": {"number": 0, "leader": 0}}}
+            """);
+        Reply(turn, rules, 0, (_, legal) => legal[1]);
+    }
+}
