@@ -7,7 +7,7 @@ from dataclasses import replace
 from arena.bots.spec import Recipe, Unusable
 from arena.bots.tree import Tree, followed
 from arena.languages import kits, names
-from arena.languages.entry import Ambiguous, choose_entry, is_unchanged_kit, rivals_of
+from arena.languages.entry import Ambiguous, choose_entry, doubts_about, rivals_of
 from arena.languages.first_release import recipe_then
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import Native
@@ -17,7 +17,7 @@ from arena.languages.survey import Code, Role, Survey, is_within, suffix_of
 from arena.languages.surveying import survey_of, through_links
 from arena.text import listing, one_line, suggestion
 
-ASK_FOR_A_COMMAND = "Add a bot.yaml that says how to start it, such as `run: python3 main.py`."
+NO_RAR = "It is a .rar archive, which arena cannot open. Submit a .zip."
 
 _BUILD_FILES = (
     "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh", "compile.sh", "Cargo.toml", "meson.build",
@@ -39,7 +39,7 @@ def detect(tree: Tree, entry: str | None = None) -> Recipe:
     if not survey.roles:
         return _with_fallbacks(_in_another_language(survey))
     file = choose_entry(survey)
-    recipes = [recipe.noting(*_doubts(file, survey)) for recipe in _recipes(file, survey)]
+    recipes = [recipe.noting(*doubts_about(file, survey)) for recipe in _recipes(file, survey)]
     return _with_fallbacks([*recipes, *_last_resorts(recipes, survey)])
 
 
@@ -101,10 +101,10 @@ def _its_version(file: str, survey: Survey) -> Code:
     """Its language's code, without the other versions that came with it."""
     used, key = survey.used_by(file), language_of(file)
     theirs = {folder for folder in map(posixpath.dirname, rivals_of(file, survey)[:50]) if not is_within(file, folder)}
-    originals = {names.original_of(path) for path in used}
+    originals = {names.original_of(path): path for path in sorted(used)}
 
     def is_another_version(path: str) -> bool:
-        is_a_copy = names.original_of(path) in originals
+        is_a_copy = names.is_a_copy_of(path, originals.get(names.original_of(path), ""))
         is_aside = names.is_aside_from(path, file) and any(names.is_named_after(path, own) for own in sorted(used)[:50])
         return is_a_copy or is_aside or any(is_within(path, folder) for folder in theirs)
 
@@ -117,15 +117,6 @@ def _unused(used: Collection[str], survey: Survey) -> tuple[str, ...]:
     real = {followed(tree, path) for path in used}
     files = (path for path in sorted(survey.roles) if isinstance(tree.get(path), bytes) and survey.code[path].strip())
     return tuple(path for path in files if path not in real)[:_MOST_UNUSED]
-
-
-def _doubts(file: str, survey: Survey) -> list[str]:
-    rivals = [path for path in rivals_of(file, survey) if not is_unchanged_kit(path, survey)][:100]
-    if plausible := [path for path in rivals if not names.is_aside_from(path, file)]:
-        return [
-            f"{listing(plausible, 3)} could also start a bot. To run another than {file}, set `entry` in a bot.yaml."
-        ]
-    return []
 
 
 def _noting_build_files(recipe: Recipe, tree: Tree) -> Recipe:
@@ -187,9 +178,9 @@ def _in_another_language(survey: Survey) -> list[Recipe]:
     if not survey.tree:
         raise Unusable("It is empty. Submit the bot's source files.")
     if any(suffix_of(path) == ".rar" for path in survey.tree):
-        raise Unusable("It is a .rar archive, which arena cannot open. Submit a .zip.")
+        raise Unusable(NO_RAR)
     titles = ", ".join(language.title for language in LANGUAGES.values())
     raise Unusable(
         f"It holds no source file in {titles}, and no script with a `#!` line, only {listing(sorted(survey.tree), 5)}. "
-        f"Submit the source. Or: {ASK_FOR_A_COMMAND}"
+        f"Submit the source. Or add a bot.yaml that says how to start it, such as `run: python3 main.py`."
     )

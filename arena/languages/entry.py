@@ -7,10 +7,11 @@ from typing import Any
 from arena.bots.spec import Unusable
 from arena.bots.tree import followed
 from arena.languages import names
+from arena.languages.first_release import language_then
 from arena.languages.kits import is_from_a_kit
 from arena.languages.notebooks import is_notebook
 from arena.languages.registry import LANGUAGES, language_of
-from arena.languages.survey import Role, Survey, grouped, stem_of, suffix_of
+from arena.languages.survey import Role, Survey, grouped, stem_of
 from arena.text import listing
 
 _MOST_WEIGHED = 50
@@ -40,6 +41,34 @@ def choose_entry(survey: Survey) -> str:
         file = _by_name(_distinct(candidates, survey), survey)
     _require_no_later_version(file, survey, is_declared=declared == [file])
     return file
+
+
+def doubts_about(file: str, survey: Survey) -> list[str]:
+    """What was passed over that its author may have meant."""
+    used, rivals = survey.used_by(file), rivals_of(file, survey)[:_MOST_WEIGHED]
+    others = [
+        path
+        for path in survey.roles
+        if path not in used and not names.is_aside_from(path, file) and survey.code[path].strip()
+    ]
+    bots = [path for path in others if path in rivals and not is_unchanged_kit(path, survey)]
+    usual = [
+        path
+        for path in others
+        if survey.roles[path] == Role.PROGRAM
+        and _usualness(path) < _usualness(file)
+        and names.entry_rank(path) is not None
+    ]
+    later = [
+        f"It uses {own}, and not {path}."
+        for path in others[:_MOST_WEIGHED]
+        for own in sorted(used - {file})[:_MOST_WEIGHED]
+        if path not in rivals and _may_replace(path, own, is_a_bot=False)
+    ]
+    fix = f"To run another than {file}, set `entry` in a bot.yaml."
+    doubts = [f"{listing(bots, 3)} could also start a bot. {fix}"] if bots else []
+    doubts += [f"{listing(usual, 3)} does not seem to speak the protocol. {fix}"] if usual else []
+    return [*doubts, *later[:3]]
 
 
 def is_unchanged_kit(file: str, survey: Survey) -> bool:
@@ -107,7 +136,8 @@ def _by_name(candidates: Sequence[str], survey: Survey) -> str:
     if len(candidates) == 1:
         return candidates[0]
     usual = _prefer(candidates, lambda path: names.entry_rank(path) is not None)
-    shallowest = _least(usual, lambda path: path.count("/"))
+    # What release 1.0 played, knowing fewer languages, still plays.
+    shallowest = _prefer(_least(usual, lambda path: path.count("/")), lambda path: bool(language_then(path)))
     best = _least(shallowest, _usualness)
     if len({language_of(path) for path in shallowest}) > 1:
         raise Ambiguous(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])
@@ -128,19 +158,22 @@ def _require_no_later_version(file: str, survey: Survey, is_declared: bool) -> N
             continue
         if data in contents and (other not in rivals or len(rivals) > _MOST_WEIGHED or _is_twin(other, file, survey)):
             continue
-        if (original := originals.get(names.original_of(other))) and original != file:
+        original = originals.get(names.original_of(other), "")
+        is_a_copy = names.is_a_copy_of(other, original)
+        if is_a_copy and original != file:
             raise Ambiguous(f"It would use {original}, but {other} differs from that. Which is meant?")
-        if original or (not is_declared and _may_replace(other, file, survey, other in rivals)):
+        if is_a_copy or (not is_declared and _may_replace(other, file, other in rivals)):
             raise Ambiguous(f"Which file starts it: {listing(sorted([file, other]))}?", other)
         if is_kit and (language_of(other) or other in rivals):
             raise Ambiguous(f"It would run the starter kit unchanged, which does not use {other}. Is that meant?", file)
 
 
-def _may_replace(other: str, file: str, survey: Survey, is_a_bot: bool) -> bool:
+def _may_replace(other: str, file: str, is_a_bot: bool) -> bool:
     is_namesake = posixpath.basename(other) == posixpath.basename(file)
     if is_a_bot and not is_namesake and names.is_named_after(other, file):
         return True
-    is_alike = is_a_bot or (names.is_named_after(other, file) and suffix_of(other) == suffix_of(file))
+    is_beside = posixpath.dirname(other) == posixpath.dirname(file)
+    is_alike = is_a_bot or is_namesake or (is_beside and names.is_named_after(other, file))
     return is_alike and not is_notebook(other) and names.may_be_later_than(other, file)
 
 

@@ -43,7 +43,10 @@ class Go(Native):
         uses = {}
         for path, data in code.items():
             imported = {name.decode() for name in re.findall(rb'"[\w./-]{0,200}/([\w.-]{1,100})"', data)}
-            folders = [posixpath.dirname(path), *(folder for name in imported for folder in by_last_name.get(name, ()))]
+            folders = [
+                posixpath.dirname(path),
+                *(folder for name in imported for folder in by_last_name.get(name, ())[:20]),
+            ]
             if self.starts.search(data):  # A module's top folder is imported under the module's own name.
                 folders += folders_above(path)
             uses[path] = {packages[folder][0] for folder in folders if folder in packages}

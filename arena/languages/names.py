@@ -10,7 +10,7 @@ ENTRY_NAMES = ("main", "bot", "__main__", "index")
 _SET_ASIDE = """
     old older backup backups bak orig original previous prev archive archived legacy draft drafts test tests tester
     testing spec example examples sample samples demo bench benches benchmark benchmarks debug train training tune
-    baseline opponent opponents sparring dummy random template starter tools
+    baseline opponent opponents sparring dummy random template starter tools setup conftest
 """
 _LATER = "final finale new newer newest latest last fixed updated improved better best copy copie my mine"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -43,6 +43,12 @@ def may_be_later_than(path: str, chosen: str) -> bool:
 
 def is_named_after(path: str, other: str) -> bool:
     return stem_of(other).lower() in stem_of(path).lower() and path.endswith(posixpath.splitext(other)[1])
+
+
+def is_a_copy_of(path: str, other: str) -> bool:
+    """Either way round. `part-1.c` and `part-2.c` are a series, and not two downloads."""
+    is_a_series = all(re.search(r"[ -]\d+$", stem_of(each)) for each in (path, other))
+    return original_of(path) == original_of(other) and not is_a_series
 
 
 def original_of(path: str) -> str:

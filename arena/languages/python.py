@@ -12,7 +12,7 @@ from arena.languages import notebooks
 from arena.languages.language import READY, Language, Tools, as_path
 from arena.languages.make import OWN_BUILDS
 from arena.languages.python_calls import roles_by_calls
-from arena.languages.python_imports import Imports, own_package_name
+from arena.languages.python_imports import Imports
 from arena.languages.survey import Code, Role, Survey, Uses, inside, leading_to
 from arena.text import listing
 
@@ -57,15 +57,15 @@ class Python(Language):
             bare = replace(bare, entry=notebooks.script_name(file), built_with="its code cells, joined into a script")
         elif writers := _notebooks_behind(survey.used_by(file), survey):
             bare = replace(bare, built_with=f"the `%%writefile` cells of {listing(writers)}")
-        imports = Imports(self.readable({path: survey.code[path] for path in survey.used_by(file) if path in own}))
+        imports = Imports({path: survey.readable.get(path, b"") for path in sorted(survey.used_by(file))})
         roots = {root for path in imports.code for root in imports.of(path).roots}
         function = _commands(survey).get(file) if b"__main__" not in own[file] else None
         if not (function or imports.of(file).is_relative):
             # Python searches beside the file that a link leads to.
-            return _with_roots(bare, roots - {posixpath.dirname(followed(survey.tree, file) or file)}, own)
+            return _with_roots(bare, roots - {posixpath.dirname(followed(survey.tree, file) or file)}, imports)
         root, module = imports.module_of(file)
         start = ("-c", f"import {module} as bot; raise SystemExit(bot.{function}())") if function else ("-m", module)
-        return _with_roots(replace(bare, start=start), roots | {root}, own)
+        return _with_roots(replace(bare, start=start), roots | {root}, imports)
 
     def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
         used = survey.used_by(recipe.file)
@@ -98,9 +98,9 @@ def _notebooks_behind(files: set[str], survey: Survey) -> list[str]:
     ]
 
 
-def _with_roots(recipe: Recipe, roots: set[str], own: Code) -> Recipe:
+def _with_roots(recipe: Recipe, roots: set[str], imports: Imports) -> Recipe:
     paths = tuple(sorted(_PACKAGE_HOME if root == ".." else root or "." for root in roots))[:20]
-    return replace(recipe, paths=paths, package=own_package_name(own) if ".." in roots else "")
+    return replace(recipe, paths=paths, package=imports.package if ".." in roots else "")
 
 
 def _commands(survey: Survey) -> dict[str, str]:

@@ -12,8 +12,9 @@ from arena.limits import MB
 _Place = tuple[str, str]
 """A file, and a name in it."""
 
-_MOST_PARSED = 2 * MB
+_MOST_PARSED = 1 * MB
 _MOST_FILES = 300
+_MOST_NAMESAKES = 12
 _WHEN_STARTED, _WHEN_IMPORTED = "<started>", "<imported>"
 _READS: _Place = ("", "reads its input")
 _HIDES: _Place = ("", "cannot be followed")
@@ -28,17 +29,17 @@ def roles_by_calls(code: Code, uses: Uses, commands: Mapping[str, str]) -> dict[
     """Of the files that can be parsed. `commands` has, by file, a function that is called to start it."""
     modules = dict(_parsed(code))
     mentions = {path: _mentions(module) for path, module in modules.items()}
+    homes = defaultdict(list)
+    for path, own in mentions.items():
+        for name in own:
+            homes[name].append(path)
     calls: dict[_Place, set[_Place]] = {}
     for path, own in mentions.items():
         if path in commands:
             own[_WHEN_STARTED].add(commands[path])
         others = reachable([path], uses) - {path}
-        homes = defaultdict(list)
-        for other in others & mentions.keys():
-            for name in mentions[other]:
-                homes[name].append(other)
         for name, mentioned in own.items():
-            calls[path, name] = {place for each in mentioned for place in _meanings(each, path, own, homes)}
+            calls[path, name] = {place for each in mentioned for place in _meanings(each, path, own, homes, others)}
         calls[path, _WHEN_STARTED] |= {(other, _WHEN_IMPORTED) for other in (path, *others)}
         if others - mentions.keys():
             calls[path, _WHEN_STARTED].add(_HIDES)
@@ -119,7 +120,9 @@ def _names(nodes: Iterable[ast.AST]) -> set[str]:
     return names
 
 
-def _meanings(mention: str, path: str, own: Mapping[str, object], homes: Mapping[str, list[str]]) -> list[_Place]:
+def _meanings(
+    mention: str, path: str, own: Mapping[str, object], homes: Mapping[str, list[str]], imported: set[str]
+) -> list[_Place]:
     name = mention.removeprefix(".")
     if name in _READERS and mention != ".input":
         return [_READS]
@@ -127,7 +130,7 @@ def _meanings(mention: str, path: str, own: Mapping[str, object], homes: Mapping
     if name in own:
         places.append((path, name))
     if name not in own or mention.startswith("."):
-        places += [(home, name) for home in homes.get(name, ())]
+        places += [(home, name) for home in homes.get(name, ())[:_MOST_NAMESAKES] if home in imported]
     return places
 
 

@@ -7,15 +7,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
-from arena.languages.survey import Code, folders_above, grouped, inside, relative_to, stem_of
+from arena.languages.survey import Code, folders_above, grouped, inside, nearest, relative_to, stem_of
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from[ \t]++(?P<dots>\.{0,40}+)(?P<module>[\w.]{0,300}+)[ \t]*+)?import[ \t]*+"
     r"(?P<names>\([^()]{0,2000}+\)|[^;#\n]{0,2000}+)",
     re.MULTILINE,
 )
-_BY_NAME = re.compile(r"import_module|__import__|runpy|spec_from_file|\bexec\(|subprocess")
+_MOST_STATEMENTS, _MOST_IN_A_FILE = 10_000, 300
+_UNNAMED = "arena_bot"
+_BY_NAME = re.compile(rb"import_module|__import__|runpy|spec_from_file|\bexec\(|subprocess")
 _ABOVE = ".."
 """The root that holds the bot's own folder, which unpacking has left without a name."""
 
@@ -28,86 +32,101 @@ class Imported:
     is_relative: bool = False
 
 
+class _Statement(NamedTuple):
+    dots: int
+    module: str
+    names: tuple[str, ...]
+
+
 class Imports:
     def __init__(self, code: Code) -> None:
         self.code = code
+        self._statements: dict[str, set[_Statement]] = {}
+        room = _MOST_STATEMENTS
+        for path in sorted(code, key=lambda path: path.count("/")):
+            found = list(islice(_statements(code[path].decode(errors="replace")), min(room, _MOST_IN_A_FILE)))
+            self._statements[path], room = set(found), room - len(found)
+        self._by_stem = grouped(code, stem_of)
+        self._own_names = {stem_of(part) for path in code for part in path.split("/")}
 
     def of(self, file: str) -> Imported:
-        found, text = Imported(), self.code[file].decode(errors="replace")
-        for dots, module, names in set(_statements(text)):
-            if dots:
+        found = Imported()
+        for statement in self._statements[file]:
+            if statement.dots:
                 found.is_relative = True
-                found.files |= self._below(inside(file, "/".join([".."] * dots)), module, names)
+                found.files |= self._below(inside(file, "/".join([".."] * statement.dots)), statement)
             else:
-                roots, files = self._find(file, module, names)
+                roots, files = self._find(file, statement)
                 found.files |= files
                 found.roots.update(roots)
-        if _BY_NAME.search(text):
-            words = set(re.findall(r"\w+", " ".join(re.findall(r"""["']([\w./]{1,200})["']""", text))))
-            found.files.update(path for word in words for path in self._by_stem.get(word, ())[:20])
+        if _BY_NAME.search(self.code[file]):
+            strings = b" ".join(re.findall(rb"""["']([\w./]{1,200})["']""", self.code[file])).decode()
+            for word in self._by_stem.keys() & re.findall(r"\w+", strings):
+                found.files.add(nearest(self._by_stem[word], file))
         return found
 
     def module_of(self, file: str) -> tuple[str, str]:
         """The root to search, and the file's dotted name there."""
-        climb = max((dots for dots, _, _ in _statements(self.code[file].decode(errors="replace"))), default=0)
-        folders = folders_above(file)
-        roots = (folder for folder in folders[climb:] if not folder or inside(folder, "__init__.py") not in self.code)
-        root = next(roots, _ABOVE)
-        path = f"{self._package}/{file}" if root == _ABOVE else relative_to(root, file)
+        climb = max((statement.dots for statement in self._statements[file]), default=0)
+        folders = folders_above(file)[climb:]
+        root = next((each for each in folders if not each or inside(each, "__init__.py") not in self.code), _ABOVE)
+        path = f"{self.package}/{file}" if root == _ABOVE else relative_to(root, file)
         return root, posixpath.splitext(path)[0].removesuffix("/__init__").replace("/", ".")
 
-    def _find(self, file: str, module: str, names: tuple[str, ...]) -> tuple[list[str], set[str]]:
-        """The root, if one has to be added, and the files."""
-        top, _, rest = module.partition(".")
-        folders = folders_above(file)
-        if top in sys.stdlib_module_names or top == "arena":  # No folder is added that would hide one of these.
-            return [], self._below(folders[0], module, names)
-        for root in [*folders, *(inside(folder, "src") for folder in folders)]:
-            if (files := self._below(root, module, names)) and files != {file}:
-                return [root], files
-        if top == self._package:
-            return [_ABOVE], self._below("", rest, names)
-        # It may put a folder of its own on sys.path.
-        return [], set(self._by_stem.get(top, ())[:1])
+    @cached_property
+    def package(self) -> str:
+        """What the files at the top call the package that they make up."""
+        if {"__init__.py", "__main__.py"}.isdisjoint(self.code):
+            return _UNNAMED
+        modules = {stem_of(path.partition("/")[0]) for path in self.code}
+        exported = set(re.findall(r"\w+", self.code.get("__init__.py", b"").decode(errors="replace")))
+        own, foreign = Counter[str](), set()
+        for dots, module, names in chain.from_iterable(self._statements.values()):
+            top, *rest = module.split(".")
+            if dots or top in modules or _is_the_hosts(top):
+                continue
+            if rest and rest[0] not in modules:
+                foreign.add(top)
+            elif rest or (names and (modules | (exported if top not in exported else set())).issuperset(names)):
+                own[top] += 1
+        return max(sorted(own.keys() - foreign), key=own.__getitem__, default=_UNNAMED)
 
-    def _below(self, root: str, module: str, names: tuple[str, ...]) -> set[str]:
-        parts = module.split(".")[:40] if module else []
-        paths = ["/".join(parts[: length + 1]) for length in range(len(parts))] or ["."]
-        paths += [posixpath.join(*parts, name) for name in names]
-        files = {inside(root, path + end) for path in paths for end in (".py", "/__init__.py")}
+    def _find(self, file: str, statement: _Statement) -> tuple[list[str], set[str]]:
+        """The root, if one has to be searched, and the files."""
+        top, _, rest = statement.module.partition(".")
+        if top not in self._own_names:
+            is_itself = top == self.package
+            return ([_ABOVE], self._below("", statement._replace(module=rest))) if is_itself else ([], set())
+        folders = folders_above(file)
+        if _is_the_hosts(top):  # No folder is added that would hide it.
+            return [], self._below(folders[0], statement)
+        near = [*folders[:3], *folders[3:][-2:]]
+        for root in [*near, *(inside(folder, "src") for folder in near)]:
+            if (files := self._below(root, statement)) and files != {file}:
+                return [root], files
+        # It may put a folder of its own on sys.path.
+        return [], {nearest(self._by_stem[top], file)} if top in self._by_stem else set()
+
+    def _below(self, root: str, statement: _Statement) -> set[str]:
+        path = "" if root in ("", ".") else f"{root}/"
+        files = [] if statement.module else [f"{path}__init__.py"]
+        for part in takewhile(self._own_names.__contains__, statement.module.split(".") if statement.module else ()):
+            files += [f"{path}{part}.py", f"{path}{part}/__init__.py"]
+            path += f"{part}/"
+        for name in self._own_names.intersection(statement.names):
+            files += [f"{path}{name}.py", f"{path}{name}/__init__.py"]
         return {file for file in files if file in self.code}
 
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        return grouped(self.code, stem_of)
 
-    @cached_property
-    def _package(self) -> str:
-        return own_package_name(self.code)
+def _is_the_hosts(module: str) -> bool:
+    return module in sys.stdlib_module_names or module == "arena"
 
 
-def own_package_name(code: Code) -> str:
-    """What the files at the top call the package that they make up."""
-    modules = {stem_of(path.partition("/")[0]) for path in code}
-    exported = set(re.findall(r"\w+", code.get("__init__.py", b"").decode(errors="replace"))) | modules
-    votes = Counter[str]()
-    if not {"__init__.py", "__main__.py"}.isdisjoint(code):
-        for data in code.values():
-            for dots, module, names in set(_statements(data.decode(errors="replace"))):
-                top, *rest = module.split(".")
-                if not (dots or top in modules or top in sys.stdlib_module_names or top == "arena"):
-                    is_own = rest[0] in modules if rest else bool(names) and modules.issuperset(names)
-                    is_own |= not rest and bool(names) and exported.issuperset(names) and top not in exported
-                    votes[top] += 1 if is_own else -len(code) * bool(rest)
-    return next((name for name, count in votes.most_common(1) if count > 0), "arena_bot")
-
-
-def _statements(text: str) -> Iterator[tuple[int, str, tuple[str, ...]]]:
-    """How many dots it starts with, the module, and the names taken from it."""
+def _statements(text: str) -> Iterator[_Statement]:
     for match in _IMPORT.finditer(text):
-        items = re.sub(r"#.*", "", match["names"]).strip("() \t\r\\").split(",")
+        items = re.sub(r"#.*", "", match["names"]).strip("() \t\r\\").split(",")[:50]
         names = tuple(words[0] for words in map(str.split, items) if words and re.fullmatch(r"\w[\w.]*", words[0]))
         if match["dots"] is None:
-            yield from ((0, name, ()) for name in names)
+            yield from (_Statement(0, name, ()) for name in names)
         else:
-            yield len(match["dots"]), match["module"], names
+            yield _Statement(len(match["dots"]), match["module"], names)

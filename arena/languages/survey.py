@@ -36,12 +36,18 @@ class Survey:
     tree: Tree
     code: dict[str, bytes] = field(default_factory=dict)
     """The bot's own, without its tests and the packages that it carries. Headers are in it, but have no role."""
+    readable: dict[str, bytes] = field(default_factory=dict)
+    """The same without comments, and a notebook as its script. What is too large to follow is empty."""
     roles: dict[str, Role] = field(default_factory=dict)
     uses: dict[str, set[str]] = field(default_factory=dict)
 
+    _closures: dict[tuple[str, ...], set[str]] = field(default_factory=dict)
+
     def used_by(self, *files: str) -> set[str]:
         """With the files themselves."""
-        return reachable(files, self.uses)
+        if files not in self._closures:
+            self._closures[files] = reachable(files, self.uses)
+        return set(self._closures[files])
 
     def text(self, path: str) -> str:
         """Of a build file, or nothing."""

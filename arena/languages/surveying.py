@@ -4,6 +4,7 @@ import re
 
 from arena.bots.tree import MAX_FILES, Tree, followed, is_inside_link
 from arena.languages.language import Language
+from arena.languages.names import entry_rank
 from arena.languages.registry import LANGUAGES, language_of
 from arena.languages.scripts import is_script, script_role
 from arena.languages.survey import Code, Role, Survey, suffix_of
@@ -11,7 +12,9 @@ from arena.limits import MB
 
 _NOT_THE_BOT = re.compile(r"(^|/)(node_modules|tests?|target|site-packages|CMakeFiles|cmake-build[^/]*)/")
 _MOST_FOLLOWED = 4 * MB
-"""Of one language's code. Beyond it files are only searched for a `main`, which bounds the time that a bot can cost."""
+"""Of one language's code. Beyond it only the ends of a few files are searched, which bounds what a bot can cost."""
+_MOST_TOO_LARGE = 10
+_ENDS = MB // 4
 _MOST_LINKS = 20
 
 
@@ -62,18 +65,24 @@ def _add(survey: Survey, language: Language, files: Code) -> None:
         return
     headers = [path for path in files if suffix_of(path) in language.header_suffixes]
     survey.code.update({path: files[path] for path in (*sources, *headers)})
-    room, small = _MOST_FOLLOWED, {}
-    for path in sorted([*sources, *headers], key=lambda path: len(files[path])):
-        if (room := room - len(files[path])) >= 0:
-            small[path] = files[path]
-    code = {path: b"" for path in survey.code if suffix_of(path) in language.suffixes + language.header_suffixes}
-    code |= language.readable(small)
+    code = _within_bounds(language, {path: files[path] for path in (*sources, *headers)})
+    survey.readable.update(code)
     uses = language.uses(code, survey)
     roles = language.roles(code, uses, survey)
-    for path in sources:
-        too_large_and_starts = path not in small and language.starts.search(files[path])
-        survey.roles[path] = Role.BOT if too_large_and_starts else roles[path]
+    survey.roles.update({path: roles[path] for path in sources})
     for path, used in uses.items():
         survey.uses.setdefault(path, set()).update(used)
-    for path in code.keys() - small.keys():  # For all that is known, it uses every library.
-        survey.uses[path] = {other for other in code if not roles.get(other)}
+    too_large = [path for path in sources if files[path] and not code[path]]
+    for path in sorted(too_large, key=lambda path: (entry_rank(path) is None, path.count("/")))[:_MOST_TOO_LARGE]:
+        if language.starts.search(files[path][:_ENDS] + b"\n" + files[path][-_ENDS:]):
+            survey.roles[path] = Role.BOT
+            survey.uses[path] = {other for other in code if not roles[other]}  # For all that is known.
+
+
+def _within_bounds(language: Language, files: Code) -> dict[str, bytes]:
+    """The smallest files as they are read, and the rest empty."""
+    room, small = _MOST_FOLLOWED, {}
+    for path in sorted(files, key=lambda path: len(files[path])):
+        if (room := room - len(files[path])) >= 0:
+            small[path] = files[path]
+    return dict.fromkeys(files, b"") | {path: data or b" " for path, data in language.readable(small).items()}

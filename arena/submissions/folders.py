@@ -125,8 +125,7 @@ class _Walk:
             if len(candidate) > _LONGEST_TARGET:
                 raise Unusable(f"The link {path.name} leads to a path that is too long. Remove it.")
             if candidate in unfinished:  # A loop ends here: the names ahead are unchecked, and one may lead out.
-                rest = reversed(ahead) if self._first_release else ()
-                return Path(os.path.normpath(os.path.join(candidate, *rest)))
+                return Path(candidate)
             if (target := _link_target(candidate)) is None:
                 reached = candidate
                 continue

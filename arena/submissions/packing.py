@@ -30,9 +30,9 @@ class SeveralArchives(Unusable):
 
 def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
     """The tree whose root is the bot's own folder. `first_release` gives the tree that release 1.0 made."""
-    opened = 0
+    depth = 0
     while True:
-        contents = [path for path in tree if not is_document(path)]
+        contents = [path for path in tree if not _is_document(path)]
         tops = {path.partition("/")[0] for path in contents}
         packed = [
             path for path in contents if archives.is_archive(path, first_release) and isinstance(tree[path], bytes)
@@ -42,7 +42,7 @@ def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
         elif packed and not any(_is_code(path, first_release) or path.endswith((".yaml", ".sh")) for path in contents):
             if len(packed) > 1:
                 raise SeveralArchives(tree, packed)
-            if (opened := opened + 1) > _DEEPEST_ARCHIVE:
+            if (depth := depth + 1) > _DEEPEST_ARCHIVE:
                 raise Unusable(f"Its archives are nested more than {_DEEPEST_ARCHIVE} deep. Zip the bot's folder once.")
             data = tree[packed[0]]
             assert isinstance(data, bytes)
@@ -51,7 +51,12 @@ def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
             return tree
 
 
-def is_document(path: str) -> bool:
+def opened(archive: str, tree: Tree) -> Tree:
+    """One of the tree's archives, as a bot of its own."""
+    return repair(unwrap({archive: tree[archive]}, Budget()))
+
+
+def _is_document(path: str) -> bool:
     return _DOCUMENT.fullmatch(posixpath.basename(path)) is not None
 
 

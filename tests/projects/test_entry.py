@@ -13,6 +13,7 @@ from tests.projects.programs import (
     C_LOOP,
     JAVA_LOOP,
     NODE_LOOP,
+    PERL,
     PYTHON_LOOP,
     c_bot,
     notebook,
@@ -65,6 +66,13 @@ EVIDENT = {
     "an archive of the same files": ("main.py", EDITED_KIT | {"sent.zip": zipped(EDITED_KIT)}),
     "an archive of the kit as it came": ("main.py", EDITED_KIT | {"kit.zip": zipped(KIT)}),
     "an archive of data": ("bot.py", {"bot.py": NEW, "weights.zip": zipped({"w.bin": "1"})}),
+    "an archive that it loads": ("main.py", {
+        "main.py": "import sys\nsys.path.append('lib.zip')\nimport w\nw.play(1)", "lib.zip": zipped({"w.py": OLD}),
+    }),
+    "a series of files": ("main.c", {
+        "main.c": '#include "part-1.h"\n' + c_bot(), "part-1.h": "", "part-1.c": "int a;", "part-2.c": "int b;",
+    }),
+    "a language that the first release did not know": ("agent.py", {"agent.py": NEW, "agent.pl": PERL}),
     "a backup": ("bot.py", {"bot.py": NEW, "backup.zip": zipped({"bot.py": OLD})}),
     "a script before its notebook": ("agent.py", {"agent.py": NEW, "agent.ipynb": notebook(OLD)}),
     "a main in a comment": ("play.c", {"play.c": c_bot(), "main.c": "/* int main() */"}),
@@ -131,6 +139,23 @@ def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
         "Its Makefile is not run. If the bot needs that, set `build` in a bot.yaml.",
         "greedy.py could also start a bot. To run another than main.py, set `entry` in a bot.yaml.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        (EDITED_KIT | {"strategy_final.py": STRATEGY + "#"}, "It uses strategy.py, and not strategy_final.py."),
+        ({"main.py": "print(1)", "agent.py": NEW}, "main.py does not seem to speak the protocol. To run another"),
+        (
+            KIT | {"mine.zip": zipped({"bot.py": NEW})},
+            "It was taken from mine.zip. Not used, from beside that: main.py",
+        ),
+        (EDITED_KIT | {"mine.rar": "Rar!"}, "mine.rar was not opened."),
+    ],
+)
+def test_what_may_have_been_meant_instead_is_noted(tmp_path, files, note):
+    [told] = read(tmp_path, files).program.recipe.notes
+    assert told.startswith(note)
 
 
 @pytest.mark.parametrize(("entry", "file"), [("a.py", "a.py"), ("sent/b.py", "b.py"), ("c.zip", "c.py")])
