@@ -90,7 +90,7 @@ def _grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student
     problems = matching.problems()
     if blameless := [bot.name for bot in students if bot.may_be_blameless]:
         problems.append(
-            f"No grade, because this host may be why they could not play: {', '.join(blameless)}. Mend what each note "
+            f"No grade, because they may not be to blame for not playing: {', '.join(blameless)}. Mend what each note "
             "says, run the league with --update, and grade again: the others' ranks may change too."
         )
     if close := sum(bool(row["within_luck"]) for row in rows):

@@ -19,7 +19,7 @@ from arena.workers.cores import available_cores
 
 _NAMESPACES_FIX = """\
 Without namespaces bots are still confined, but the caps on scratch space and threads are polled,
-Python's multiprocessing has no locks, and .NET cannot build. To get them:
+Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get them:
   Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
   Debian:       sudo sysctl kernel.unprivileged_userns_clone=1"""
 
