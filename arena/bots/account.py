@@ -13,7 +13,7 @@ def account_of(program: Program) -> list[str]:
     recipe = program.recipe
     if recipe.language in ("builtin", "unknown"):
         return []
-    what = one_line(recipe.file) if recipe.file else "its program"
+    what = one_line(recipe.file[:500]) if recipe.file else "its program"
     if recipe.with_kit:
         what += ", with the starter kit's other files"
     by_command = f", by `{one_line(recipe.run[:200])}`" if recipe.run else ""

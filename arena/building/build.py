@@ -66,6 +66,7 @@ def build(
         raise Unusable(bot.problem, bot.blame)
     program, recipe = bot.program, bot.program.recipe
     commands = commands_for(recipe, program.args, settings.memory_mb)
+    _require_namespaces(recipe, settings.isolation)
     sdk = runtime.sdk_link()
     sdk_stamp = seal.stamps([sdk])  # Now, so that it shows if the link is removed during the build.
     packages = _installed_packages(program, settings)
@@ -116,6 +117,11 @@ def _after_build(recipe: Recipe, folder: Path, tree: Tree) -> Recipe:
     if language := LANGUAGES.get(recipe.language):
         return PROJECTS[recipe.project].after_build(recipe, language, folder, tree)
     return with_its_executable(recipe, folder)
+
+
+def _require_namespaces(recipe: Recipe, isolation: Isolation | None) -> None:
+    if recipe.project and PROJECTS[recipe.project].needs_namespaces and isolation and not isolation.namespaces:
+        raise Unusable("This host has no namespaces, which that build needs. `arena doctor` has the fix.", "host")
 
 
 def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:

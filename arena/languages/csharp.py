@@ -9,7 +9,8 @@ from pathlib import Path
 from arena.bots.spec import Recipe, Unusable
 from arena.bots.tree import Tree
 from arena.languages.language import BUILD_FOLDER, Language, Project, Tools, as_path, as_project, heap_mb, uses_by_name
-from arena.languages.survey import Code, Survey, Uses, folders_above, relative_to, suffix_of
+from arena.languages.native import files_in
+from arena.languages.survey import Code, Survey, Uses, folders_above, inside, relative_to, stem_of, suffix_of
 from arena.languages.tool import ToolSpec
 from arena.limits import MB
 from arena.sandbox.command import SCRATCH
@@ -35,6 +36,7 @@ _ENV = {
     "DOTNET_NOLOGO": "1",
 }
 _ASSEMBLY = "arena-bot"
+_SETTINGS = ".runtimeconfig.json"
 _USINGS_FILE = "arena-usings.cs"
 _USUAL_USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Threading", ".Threading.Tasks")
 _OF_ANOTHER_MACHINE = re.compile(r"(^|/)(obj/|global\.json$)")
@@ -51,6 +53,7 @@ _STARTS = re.compile(
 
 class DotnetProject(Project):
     key = "dotnet"
+    needs_namespaces = True  # Without them only a first process can read its own /proc, and the build hangs.
 
     def recipe(self, plain: Recipe, survey: Survey) -> Recipe | None:
         projects = [path for path in sorted(survey.tree) if suffix_of(path) == ".csproj"]
@@ -67,9 +70,13 @@ class DotnetProject(Project):
         return ["/bin/sh", "-ec", SKIP_NUGET_MIGRATION + 'exec "$@"', "sh", *command]
 
     def after_build(self, recipe: Recipe, language: Language, folder: Path, tree: Tree) -> Recipe:
-        if not (made := sorted((folder / recipe.folder / BUILD_FOLDER).glob("*.runtimeconfig.json"))):
+        output = inside(recipe.folder, BUILD_FOLDER)
+        made = [path for path in files_in(folder) if posixpath.dirname(path) == output and path.endswith(_SETTINGS)]
+        if not made:
             raise Unusable("Its build made no program. Put <OutputType>Exe</OutputType> in the .csproj.")
-        return replace(recipe, start=(f"{BUILD_FOLDER}/{made[0].name.removesuffix('.runtimeconfig.json')}.dll",))
+        # It may refer to another project that is a program too.
+        program = min(made, key=lambda path: posixpath.basename(path) != stem_of(recipe.entry) + _SETTINGS)
+        return replace(recipe, start=(relative_to(recipe.folder, program.removesuffix(_SETTINGS) + ".dll"),))
 
 
 class CSharp(Language):
@@ -98,7 +105,7 @@ class CSharp(Language):
         framework = {"name": "Microsoft.NETCore.App", "version": _references(tools).name.removeprefix("net") + ".0"}
         settings = {"framework": framework, "configProperties": {"System.GC.Concurrent": False}}
         return tree | {
-            f"{_ASSEMBLY}.runtimeconfig.json": json.dumps({"runtimeOptions": settings}).encode(),
+            _ASSEMBLY + _SETTINGS: json.dumps({"runtimeOptions": settings}).encode(),
             _USINGS_FILE: "".join(f"global using global::System{name};\n" for name in _USUAL_USINGS).encode(),
         }
 

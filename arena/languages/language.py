@@ -35,6 +35,7 @@ class Project(ABC):
     calls: ClassVar[tuple[str, ...]] = ()
     """What its build needs of the host, beyond the language's tools."""
     build_env: ClassVar[Mapping[str, str]] = {}
+    needs_namespaces: ClassVar[bool] = False
 
     def named_programs(self, candidates: Collection[str], survey: Survey) -> Collection[str]:
         """Those of these files that its settings name as the one to start."""

@@ -110,4 +110,4 @@ def _unused(plain: Recipe, text: str, survey: Survey) -> tuple[str, ...]:
     named = {path for path in compiled if stem_of(path) in stems}
     if _FINDS_ITS_FILES.search(text):
         return tuple(path for path in plain.unused if path not in compiled)
-    return tuple(sorted({*plain.unused, *compiled.intersection(plain.sources)} - named))
+    return tuple(sorted({*plain.unused, *compiled.intersection(plain.sources)} - named - {plain.file}))

@@ -11,7 +11,7 @@ from arena.bots.tree import came_as_binary
 from arena.languages.language import BINARY, Language, Tools
 from arena.languages.names import signs_of_being_aside
 from arena.languages.survey import suffix_of
-from arena.text import listing
+from arena.text import listing, printable
 
 # Linux's, fixed or not, and macOS's.
 _EXECUTABLE = re.compile(rb"\x7fELF.{12}[\x02\x03]\0|\xcf\xfa\xed\xfe.{8}\x02\0", re.DOTALL)
@@ -28,9 +28,10 @@ class Native(Language):
 
 
 def files_in(folder: Path) -> list[str]:
-    """Without links, which an author's build may have pointed anywhere."""
+    """Without links, which an author's build may have pointed anywhere, and without names that cannot be stored."""
     paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sorted(os.path.relpath(path, folder) for path in paths if os.path.isfile(path) and not os.path.islink(path))
+    files = (os.path.relpath(path, folder) for path in paths if os.path.isfile(path) and not os.path.islink(path))
+    return sorted(path for path in files if path == printable(path))
 
 
 def with_its_executable(recipe: Recipe, folder: Path) -> Recipe:

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from arena.languages.kits import is_strategy, kit_tree
 from arena.store.reader import StoreReader
 from tests.projects.layouts import LAYOUTS, crate
 from tests.projects.programs import RUST_LOOP, c_bot, python_bot, write_files
-from tests.support import bot_source, cli, faults_of, league, needs, row_of, run, write, write_league
+from tests.support import ROOT, bot_source, cli, faults_of, league, needs, row_of, run, write, write_league
 
 
 def said(results, name="bot"):
@@ -39,6 +40,7 @@ def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     ("makefile", "reason"),
     [
         ("bot: bot.c\n\tcc -o bot bot.c -lnowhere\n", "nowhere"),
+        ("all:\n\tcc -o $$(printf '\\377') bot.c\n", "made no executable"),
         ("help:\n\techo try make bot\n", "made no executable"),
         ("bot: bot.c\n\tcc -fsanitize=address -DDEPTH=9 -o bot bot.c\n", "cannot run in the sandbox"),
     ],
@@ -81,6 +83,15 @@ def test_a_version_keeps_the_recipe_that_it_was_admitted_by(tmp_path):
     results = arena.run(league(bot, "builtin:random", games_per_bot=6), tmp_path / "out")
     assert [text for _, text in StoreReader(results.folder).logs("bot")] == ["1", "1"]
     assert said(arena.run(league(bot, "builtin:random"), tmp_path / "out", fresh=True)) == "9"
+
+
+@needs("csharp")
+def test_without_namespaces_a_dotnet_project_falls_back_at_once(tmp_path):
+    bot = write_files(tmp_path / "bot", LAYOUTS["loose c#"].files | {"bot.csproj": "<Project/>"})
+    without = [sys.executable, ROOT / "tests/sandbox/hosts/without.py", "namespaces"]
+    shown = cli("check", bot, "--league", write_league(tmp_path / "l.yaml", "bot"), prefix=without).stdout
+    assert "Built with `csc -optimize`" in shown
+    assert "This host has no namespaces" in shown
 
 
 def test_a_bot_that_fails_is_not_replaced_by_the_one_beside_it(tmp_path):
