@@ -13,11 +13,12 @@ def account_of(program: Program) -> list[str]:
     recipe = program.recipe
     if recipe.language in ("builtin", "unknown"):
         return []
-    what = one_line(recipe.file[:500]) if recipe.file else "its program"
+    what = one_line(recipe.file[:500]) if recipe.file else "the program that it builds or names"
     if recipe.with_kit:
         what += ", with the starter kit's other files"
-    by_command = f", by `{one_line(recipe.run[:200])}`" if recipe.run else ""
-    lines = [f"Runs {what}{by_command}. {_building(program)}"]
+    if recipe.run and recipe.run.removeprefix("sh ").strip("'") != f"./{recipe.file}":
+        what += f", by `{one_line(recipe.run[:200])}`"
+    lines = [f"Entry point: {what}. Build: {how_built(program) or 'none'}."]
     if packages := package_names(program):
         lines.append(f"Packages: {listing(packages)}.")
     if recipe.unused:
@@ -46,8 +47,3 @@ def how_built(program: Program) -> str:
 def package_names(program: Program) -> Sequence[str]:
     environments = program.environments or ()
     return [f"{package.name} {package.version}" for environment in environments for package in environment.packages]
-
-
-def _building(program: Program) -> str:
-    how = how_built(program)
-    return f"Built with {how}." if how else "Nothing is built."

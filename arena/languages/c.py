@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from arena.bots.spec import Recipe
-from arena.languages.language import BINARY, Tools, as_path
+from arena.languages.language import BINARY, Tools, as_path, homes_of, uses_by_name
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import Native
 from arena.languages.survey import Code, Survey, Uses, grouped, nearest, stem_of, suffix_of
@@ -20,6 +20,12 @@ CC = ToolSpec(
 )
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
+# One that other files can call: its definition starts in the first column, and not with `static`.
+_FUNCTION = re.compile(
+    rb"^(?!static\b)(?:[\w:<>,*&]{1,100}+[ \t*&]++){0,6}(?:\w{1,100}+::){0,4}"
+    rb"(\w{1,100}+)\s*+\([^;{}]{0,500}\)[^;{}()]{0,50}+\{",
+    re.MULTILINE,
+)
 
 
 class C(Native):
@@ -33,14 +39,15 @@ class C(Native):
     options: ClassVar[tuple[str, ...]] = ("-O2", "-g")
 
     def uses(self, code: Code, survey: Survey) -> Uses:
-        """What a file includes; and for a header, the library of its name."""
+        """What a file includes, and the libraries whose functions it names. A header uses the one of its name."""
         by_name = grouped(code, posixpath.basename)
-        sources = (path for path in code if suffix_of(path) in self.suffixes)
-        libraries = grouped((path for path in sources if not self.starts.search(code[path])), stem_of)
-        uses = {}
+        sources = {path: data for path, data in code.items() if suffix_of(path) in self.suffixes}
+        linked = {path: data for path, data in sources.items() if not self.starts.search(data)}
+        libraries = grouped(linked, stem_of)
+        uses = uses_by_name(code, homes_of(linked, _FUNCTION))
         for path, data in code.items():
             included = {name.rpartition(b"/")[2].decode(errors="replace") for name in set(_INCLUDE.findall(data))}
-            uses[path] = {nearest(by_name[name], path) for name in included & by_name.keys()}
+            uses[path] |= {nearest(by_name[name], path) for name in included & by_name.keys()}
             if suffix_of(path) in self.header_suffixes and stem_of(path) in libraries:
                 uses[path].add(nearest(libraries[stem_of(path)], path))
         return uses

@@ -8,7 +8,17 @@ from pathlib import Path
 
 from arena.bots.spec import Recipe, Unusable
 from arena.bots.tree import Tree
-from arena.languages.language import BUILD_FOLDER, Language, Project, Tools, as_path, as_project, heap_mb, uses_by_name
+from arena.languages.language import (
+    BUILD_FOLDER,
+    Language,
+    Project,
+    Tools,
+    as_path,
+    as_project,
+    heap_mb,
+    homes_of,
+    uses_by_name,
+)
 from arena.languages.native import files_in
 from arena.languages.survey import Code, Survey, Uses, folders_above, inside, relative_to, stem_of, suffix_of
 from arena.languages.tool import ToolSpec
@@ -42,6 +52,8 @@ _USUAL_USINGS = ("", ".Collections.Generic", ".IO", ".Linq", ".Threading", ".Thr
 _OF_ANOTHER_MACHINE = re.compile(r"(^|/)(obj/|global\.json$)")
 _FRAMEWORKS = re.compile(rb"<TargetFrameworks?>[^<]{0,200}</TargetFrameworks?>")
 _TYPE = re.compile(rb"\b(?:class|struct|interface|enum|record)\s+(?!class\b|struct\b)(\w+)")
+_PARTIAL_TYPE = re.compile(rb"\bpartial\s+\w+\s+(\w+)")
+_EXTENSION = re.compile(rb"\b(\w{1,100}+)\s*(?:<[\w, ]{1,50}>)?\(\s*this\s")
 # Either `Main`, or a statement where only declarations would be: after the usings, and before any type.
 _STARTS = re.compile(
     rb"\bstatic\s[\w\s<>.]{0,60}\bMain\s*\("
@@ -89,15 +101,15 @@ class CSharp(Language):
     tools = (DOTNET,)
 
     def uses(self, code: Code, survey: Survey) -> Uses:
-        return uses_by_name(code, _TYPE)
+        uses = uses_by_name(code, homes_of(code, _TYPE) | homes_of(code, _EXTENSION))
+        for first, *others in homes_of(code, _PARTIAL_TYPE).values():
+            uses[first].update(others)
+            for other in others:
+                uses[other].add(first)
+        return uses
 
     def recipe(self, bare: Recipe, own: Code, survey: Survey) -> Recipe:
         return replace(bare, sources=tuple(path for path in own if path == bare.file or not survey.roles.get(path)))
-
-    def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
-        """An extension method is used without naming its class."""
-        extensions = [path for path in recipe.sources if re.search(rb"\(\s*this\s", survey.code[path])]
-        return survey.used_by(recipe.file, *extensions)
 
     def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
         if recipe.project:

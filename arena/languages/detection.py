@@ -1,13 +1,14 @@
 """Works out a bot's recipe from its files: what starts it, how it is built, and what to try if that fails."""
 
 import posixpath
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from arena.bots.spec import Recipe, Unusable
 from arena.bots.tree import Tree, followed
 from arena.languages import kits, names
-from arena.languages.entry import Ambiguous, choose_entry, doubts_about, rivals_of
+from arena.languages.entry import Ambiguous, choose_entry, defines_choose, doubts_about, rivals_of
 from arena.languages.first_release import recipe_then
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import Native
@@ -23,17 +24,21 @@ _BUILD_FILES = (
     "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh", "compile.sh", "Cargo.toml", "meson.build",
     "SConstruct", "build.xml",
 )  # fmt: skip
-_NOT_RUN = "is not run. If the bot needs that, set `build` in a bot.yaml."
+_SET_BUILD = "If the bot needs that, set `build` in a bot.yaml."
+_NOT_RUN = f"is not run. {_SET_BUILD}"
+_COMPILES = re.compile(r"\.(java|c|cpp|cc|cxx|rs|go|cs)\b|\b(make|cmake|cargo|go (run|build)|dotnet (run|build))\b")
 _MOST_UNUSED = 200
 
 
 def detect(tree: Tree, entry: str | None = None) -> Recipe:
     """`entry` is the file that a person has named. Raises Unusable."""
     if entry in (None, "run.sh") and (script := start_script(tree)):
-        return _noting_build_files(script, tree) if script.build is None else script
+        return with_what_it_leaves(script, tree)
     survey = survey_of(tree)
     if entry is not None:
-        return _with_fallbacks(_recipes(_named(entry, survey), survey))
+        if survey.roles[_named(entry, survey)] < Role.PERHAPS_BOT and defines_choose(entry, survey):
+            return _with_its_kit(entry, survey)
+        return _with_fallbacks(_recipes(entry, survey))
     if strategy := _lone_strategy(survey):
         return _with_its_kit(strategy, survey)
     if not survey.roles:
@@ -57,12 +62,22 @@ def built_by(command: str, recipe: Recipe) -> Recipe:
     )
 
 
-def unused_beside(file: str, tree: Tree) -> tuple[str, ...]:
-    """For a bot with its own `run`: the scripts that the one it starts does not import."""
-    language = LANGUAGES.get(language_of(file) or "")
-    if language is None or not language.interpreted or file not in (survey := survey_of(tree)).roles:
-        return ()
-    return tuple(path for path in _unused(survey.used_by(file), survey) if suffix_of(path) in language.suffixes)
+def with_what_it_leaves(recipe: Recipe, tree: Tree) -> Recipe:
+    """For a bot with its own `run`: the scripts that it does not import, and what nothing compiles."""
+    survey, unused = survey_of(tree), []
+    language = LANGUAGES.get(language_of(recipe.file) or "")
+    if language and language.interpreted and recipe.file in survey.roles:
+        unused = [path for path in _unused(survey.used_by(recipe.file), survey) if suffix_of(path) in language.suffixes]
+    if recipe.build is not None:
+        return replace(recipe, unused=tuple(unused))
+    commands = f"{recipe.run}\n{survey.text(recipe.file)}"
+    compiled = [path for path in survey.roles if (key := language_of(path)) and not LANGUAGES[key].interpreted]
+    if compiled and not _COMPILES.search(commands):
+        unused += compiled
+        recipe = recipe.noting(
+            f"Nothing compiles {listing(compiled, 3)}, so a program that came with it may be older. {_SET_BUILD}"
+        )
+    return replace(recipe, unused=tuple(sorted(unused))[:_MOST_UNUSED])
 
 
 def _named(entry: str, survey: Survey) -> str:
@@ -105,7 +120,9 @@ def _its_version(file: str, survey: Survey) -> Code:
 
     def is_another_version(path: str) -> bool:
         is_a_copy = names.is_a_copy_of(path, originals.get(names.original_of(path), ""))
-        is_aside = names.is_aside_from(path, file) and any(names.is_named_after(path, own) for own in sorted(used)[:50])
+        is_aside = (names.is_aside_from(path, file) or names.is_a_strategy(path)) and any(
+            names.is_named_after(path, own) for own in sorted(used)[:50]
+        )
         return is_a_copy or is_aside or any(is_within(path, folder) for folder in theirs)
 
     own = (path for path in survey.code if language_of(path) == key)
@@ -154,12 +171,14 @@ def _lone_strategy(survey: Survey) -> str | None:
     """A kit's strategy, sent without a file that starts it."""
     if max(survey.roles.values(), default=Role.BOT) >= Role.PERHAPS_BOT:
         return None
-    found = [path for path in survey.roles if (key := language_of(path)) and kits.is_strategy(path, key)]
-    found = [path for path in found if b"choose" in survey.code[path].lower()]
+    found = [path for path in survey.roles if names.is_a_strategy(path) and defines_choose(path, survey)]
+    found = [path for path in found if not any(names.is_aside_from(path, other) for other in found[:50])]
+    helpers = {path for file in found[:50] for path in survey.used_by(file) - {file}}
+    found = [path for path in found if path not in helpers] or found
     if not found or any(names.entry_rank(path) == 0 for path in survey.roles):
         return None
     if len({survey.code[path] for path in found}) > 1:
-        raise Ambiguous(f"Which strategy is meant: {listing(found)}?")
+        raise Ambiguous(f"Which strategy is meant: {listing(found)}?", max(found))
     return min(found, key=len)
 
 
@@ -168,7 +187,9 @@ def _with_its_kit(strategy: str, survey: Survey) -> Recipe:
     assert key is not None
     main = choose_entry(survey_of(kits.kit_tree(key)))
     recipe = _recipes(main, survey_of(kits.completed(survey.tree, strategy, key)))[-1]
-    return replace(recipe, file=strategy, with_kit=True)
+    replaced = [path for path in survey.roles if path != strategy and "/" not in path and kits.is_strategy(path, key)]
+    unused = {*recipe.unused, *replaced}.intersection(survey.roles) - {strategy}
+    return replace(recipe, file=strategy, with_kit=True, unused=tuple(sorted(unused)))
 
 
 def _in_another_language(survey: Survey) -> list[Recipe]:

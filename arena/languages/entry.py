@@ -22,7 +22,7 @@ class Ambiguous(Unusable):
 
     def __init__(self, question: str, entry: str = "") -> None:
         """`entry` is an example of an answer, if naming a file is one."""
-        naming = f", or add a bot.yaml that names what is, such as `entry: {entry}`" if entry else ""
+        naming = f", or name what is in a bot.yaml or the league file, as in `entry: {entry}`" if entry else ""
         super().__init__(f"{question} Remove what is not meant{naming}.", "unclear")
 
 
@@ -49,7 +49,7 @@ def doubts_about(file: str, survey: Survey) -> list[str]:
     others = [
         path
         for path in survey.roles
-        if path not in used and not names.is_aside_from(path, file) and survey.code[path].strip()
+        if path not in used and not names.is_discarded(path, file) and survey.code[path].strip()
     ]
     bots = [path for path in others if path in rivals and not is_unchanged_kit(path, survey)]
     usual = [
@@ -73,6 +73,11 @@ def doubts_about(file: str, survey: Survey) -> list[str]:
 
 def is_unchanged_kit(file: str, survey: Survey) -> bool:
     return all(is_from_a_kit(path, survey.code[path]) for path in survey.used_by(file))
+
+
+def defines_choose(file: str, survey: Survey) -> bool:
+    """As a kit's strategy does."""
+    return language_of(file) is not None and b"choose" in survey.code[file].lower()
 
 
 def rivals_of(file: str, survey: Survey) -> list[str]:
@@ -161,17 +166,28 @@ def _require_no_later_version(file: str, survey: Survey, is_declared: bool) -> N
         original = originals.get(names.original_of(other), "")
         is_a_copy = names.is_a_copy_of(other, original)
         if is_a_copy and original != file:
-            raise Ambiguous(f"It would use {original}, but {other} differs from that. Which is meant?")
+            raise Ambiguous(
+                f"It would use {original}, but {other} differs from that. Which is meant?", _as_an_answer(other)
+            )
         if is_a_copy or (not is_declared and _may_replace(other, file, other in rivals)):
             raise Ambiguous(f"Which file starts it: {listing(sorted([file, other]))}?", other)
+        strategies = (path for path in sorted(used) if names.is_a_strategy(path) and defines_choose(other, survey))
+        if own := next((path for path in strategies if _may_replace(other, path, is_a_bot=False)), None):
+            raise Ambiguous(f"It would use {own}, and not {other}. Which is meant?", other)
         if is_kit and (language_of(other) or other in rivals):
-            raise Ambiguous(f"It would run the starter kit unchanged, which does not use {other}. Is that meant?", file)
+            question = f"It would run the starter kit unchanged, which does not use {other}. Is that meant?"
+            raise Ambiguous(question, other if defines_choose(other, survey) else file)
+
+
+def _as_an_answer(path: str) -> str:
+    """Of the files that start nothing, `entry` can name only a strategy."""
+    return path if names.is_a_strategy(path) else ""
 
 
 def _may_replace(other: str, file: str, is_a_bot: bool) -> bool:
     is_namesake = posixpath.basename(other) == posixpath.basename(file)
     if is_a_bot and not is_namesake and names.is_named_after(other, file):
-        return True
+        return not names.is_first_version(other, file)
     is_beside = posixpath.dirname(other) == posixpath.dirname(file)
     is_alike = is_a_bot or is_namesake or (is_beside and names.is_named_after(other, file))
     return is_alike and not is_notebook(other) and names.may_be_later_than(other, file)

@@ -4,13 +4,16 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
 from arena.bots.spec import Recipe
-from arena.languages.language import BINARY, Tools, as_path
+from arena.bots.tree import Tree
+from arena.languages.language import BINARY, Project, Tools, as_path, homes_of
 from arena.languages.make import OWN_BUILDS
+from arena.languages.names import is_named_after
 from arena.languages.native import Native
-from arena.languages.survey import Code, Survey, Uses, folders_above, grouped, relative_to
+from arena.languages.survey import Code, Survey, Uses, folders_above, grouped, inside, relative_to
 from arena.languages.tool import HomeQuestion, ToolSpec
 
 GO = ToolSpec(
@@ -21,12 +24,29 @@ GO = ToolSpec(
 )
 
 
+_GO_VERSION = re.compile(rb"^go[ \t]+(\d{1,4})\.(\d{1,4}).*", re.MULTILINE)
+_IGNORED = re.compile(rb"^// ?(go:|\+)build ignore", re.MULTILINE)
+_FUNCTION = re.compile(rb"^func\s+(?!init\b)(\w+)", re.MULTILINE)
+
+
+class GoModule(Project):
+    """As its go.mod has it. Without this project, a module that asks for a later Go is given the host's."""
+
+    key = "go"
+
+    def recipe(self, plain: Recipe, survey: Survey) -> Recipe | None:
+        return replace(plain, project=self.key) if inside(plain.folder, "go.mod") in survey.tree else None
+
+    def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
+        return LANGUAGE.build_command(recipe, tools)
+
+
 class Go(Native):
     title = "Go"
     suffixes = (".go",)
     not_its_own = re.compile(r"(^|/)vendor/|_test\.go$")
     starts = re.compile(rb"\bfunc\s+main\s*\(")
-    projects = OWN_BUILDS
+    projects = (*OWN_BUILDS, GoModule())
     built_with = "`go build`"
     tools = (GO,)
     build_env: ClassVar[Mapping[str, str]] = {
@@ -36,9 +56,18 @@ class Go(Native):
         "GOFLAGS": "-buildvcs=false",
     }
 
+    def readable(self, code: Code) -> Code:
+        return super().readable({path: b"" if _IGNORED.search(data[:2000]) else data for path, data in code.items()})
+
     def uses(self, code: Code, survey: Survey) -> Uses:
         """The libraries in a file's own folder, and in the folders whose paths end one of its imports."""
-        packages = grouped((path for path in code if not self.starts.search(code[path])), posixpath.dirname)
+        libraries = {path: data for path, data in code.items() if data.strip() and not self.starts.search(data)}
+        for homes in homes_of(libraries, _FUNCTION).values():
+            for first, *others in grouped(sorted(homes, key=len), posixpath.dirname).values():
+                for other in others:  # Two files that define one function are two versions, or for two systems.
+                    if is_named_after(other, first):
+                        libraries.pop(other, None)
+        packages = grouped(libraries, posixpath.dirname)
         by_last_name = grouped(packages, posixpath.basename)
         uses = {}
         for path, data in code.items():
@@ -59,10 +88,25 @@ class Go(Native):
         modules = survey.folders_with(["go.mod"], bare.file)
         folder = modules[0] if modules else ""
         package = [path for path in own if posixpath.dirname(path) == posixpath.dirname(bare.file)]
-        files = [path for path in package if path == bare.file or not survey.roles.get(path)]
-        is_whole = len(files) == sum(posixpath.dirname(path) == posixpath.dirname(bare.file) for path in survey.roles)
+        ignored = {path for path in survey.roles if _IGNORED.search(survey.code[path][:2000])} - {bare.file}
+        files = [path for path in package if path == bare.file or not (survey.roles[path] or path in ignored)]
+        beside = [path for path in survey.roles if posixpath.dirname(path) == posixpath.dirname(bare.file)]
+        is_whole = set(files) >= {path for path in beside if path.endswith(".go")} - ignored
         sources = () if modules and is_whole else tuple(relative_to(folder, path) for path in files)
         return replace(bare, folder=folder, entry=relative_to(folder, bare.file), sources=sources)
+
+    def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
+        path, host = inside(recipe.folder, "go.mod"), _hosts_version(tools)
+        if (
+            recipe.project
+            or not isinstance(module := tree.get(path), bytes)
+            or not (asked := _GO_VERSION.search(module))
+        ):
+            return tree
+        if host is None or (int(asked[1]), int(asked[2])) < host:
+            return tree
+        lowered = _GO_VERSION.sub(b"go %d.%d" % host, module)
+        return tree | {path: re.sub(rb"(?m)^toolchain .*", b"", lowered)}
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         targets = [as_path(source) for source in recipe.sources] or ["./" + posixpath.dirname(recipe.entry)]
@@ -70,3 +114,11 @@ class Go(Native):
 
 
 LANGUAGE = Go()
+
+
+def _hosts_version(tools: Tools) -> tuple[int, int] | None:
+    try:
+        version = re.match(r"go(\d+)\.(\d+)", Path(tools["go"].sibling("../VERSION")).read_text())
+    except OSError:
+        return None
+    return version and (int(version[1]), int(version[2]))

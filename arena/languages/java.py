@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.bots.spec import Recipe, Unusable
 from arena.bots.tree import Tree, came_as_binary
-from arena.languages.language import Language, Tools, as_path, heap_mb, uses_by_name
+from arena.languages.language import Language, Tools, as_path, heap_mb, homes_of, uses_by_name
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import files_in
 from arena.languages.survey import Code, Survey, Uses, inside, is_within, relative_to, stem_of
@@ -51,7 +51,7 @@ class Java(Language):
     tools = (JAVAC,)
 
     def uses(self, code: Code, survey: Survey) -> Uses:
-        return uses_by_name(code, re.compile(rb"\b" + _TYPE))
+        return uses_by_name(code, homes_of(code, re.compile(rb"\b" + _TYPE)))
 
     def recipe(self, bare: Recipe, own: Code, survey: Survey) -> Recipe:
         recipe = replace(bare, entry=class_with_main(bare.file, own[bare.file]))

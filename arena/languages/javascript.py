@@ -4,8 +4,9 @@ import posixpath
 import re
 
 from arena.bots.spec import Recipe
+from arena.bots.tree import Tree
 from arena.languages.language import Language, Tools, as_path
-from arena.languages.npm import SHELL, TYPESCRIPT, Npm, Tsc
+from arena.languages.npm import SHELL, TYPESCRIPT, Npm, Tsc, is_built
 from arena.languages.survey import Code, Role, Survey, Uses, inside, leading_to, suffix_of
 from arena.languages.tool import HomeQuestion, ToolSpec
 
@@ -36,9 +37,11 @@ class JavaScript(Language):
     packages_from = "node"
     tools = (NODE,)
 
-    def own_files(self, paths: list[str]) -> list[str]:
+    def own_files(self, paths: list[str], tree: Tree) -> list[str]:
         """Without what TypeScript made of them on the author's machine."""
-        own = super().own_files(paths)
+        own = super().own_files(paths, tree)
+        if not is_built(tree):
+            return own
         typed = {posixpath.splitext(path)[0] for path in own if suffix_of(path) in TYPESCRIPT}
         names = set(map(posixpath.basename, typed))
 
@@ -55,7 +58,11 @@ class JavaScript(Language):
             names = {name.decode(errors="replace") for name in _RELATIVE_PATH.findall(data)}
             named = {inside(posixpath.dirname(path), name) for name in names}
             stems = {stem for name in named for stem in (name, posixpath.splitext(name)[0], inside(name, "index"))}
-            uses[path] = {stem + suffix for stem in stems for suffix in self.suffixes if stem + suffix in code}
+            # Of `cards.js` and `cards.ts`, a file means the one in its own language.
+            suffixes = sorted(
+                self.suffixes, key=lambda suffix: (suffix in TYPESCRIPT) != (suffix_of(path) in TYPESCRIPT)
+            )
+            uses[path] = {next((stem + end for end in suffixes if stem + end in code), path) for stem in stems}
         return uses
 
     def roles(self, code: Code, uses: Uses, survey: Survey) -> dict[str, Role]:

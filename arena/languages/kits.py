@@ -37,7 +37,8 @@ def completed(tree: Tree, strategy: str, language: str) -> Tree:
     """The kit, with these files in place of its own."""
     kit = kit_tree(language)
     proper_name = next(name for name in kit if is_strategy(name, language))
-    return kit | {proper_name if path == strategy else path: content for path, content in tree.items()}
+    others = {path: content for path, content in tree.items() if path != strategy}
+    return kit | others | {proper_name: tree[strategy]}
 
 
 def is_from_a_kit(path: str, data: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import ClassVar
 from arena.bots.packages import Ecosystem
 from arena.bots.spec import Recipe
 from arena.bots.tree import Tree
-from arena.languages.survey import Code, Role, Survey, Uses, grouped, leading_to, nearest, stem_of
+from arena.languages.survey import Code, Role, Survey, Uses, leading_to, nearest
 from arena.languages.tool import Tool, ToolSpec
 
 BINARY = "./arena-bot.bin"
@@ -86,7 +87,7 @@ class Language(ABC):
         """With the source files that lie hidden in others."""
         return tree
 
-    def own_files(self, paths: list[str]) -> list[str]:
+    def own_files(self, paths: list[str], tree: Tree) -> list[str]:
         return [path for path in paths if not (self.not_its_own and self.not_its_own.search(path))]
 
     def readable(self, code: Code) -> Code:
@@ -145,23 +146,22 @@ class Language(ABC):
         return {}
 
 
-def uses_by_name(code: Code, declaration: re.Pattern[bytes]) -> Uses:
-    """For a language in which a file uses another by naming one of its types."""
-    homes = grouped(code, stem_of)
-    for path, data in code.items():
-        for name in set(declaration.findall(data)):
-            homes.setdefault(name.decode(errors="replace"), []).append(path)
+def uses_by_name(code: Code, homes: Mapping[str, list[str]]) -> dict[str, set[str]]:
+    """For a language in which a file uses another by naming what that defines. `homes` has who defines each name."""
     uses = {}
     for path, data in code.items():
         names = homes.keys() & re.findall(r"\w+", data.decode(errors="replace"))
-        uses[path] = {home for name in names for home in _beside(homes[name], path)}
+        uses[path] = {nearest(homes[name], path) for name in names if path not in homes[name][:20]}
     return uses
 
 
-def _beside(namesakes: list[str], file: str) -> list[str]:
-    """All that lie in the nearest folder, since a type may be spread over several files."""
-    folder = nearest(namesakes, file).rpartition("/")[0]
-    return [path for path in namesakes[:20] if path.rpartition("/")[0] == folder]
+def homes_of(code: Code, definition: re.Pattern[bytes]) -> dict[str, list[str]]:
+    """By each name that the pattern's group finds: the files in which it does."""
+    homes = defaultdict(list)
+    for path, data in code.items():
+        for name in set(definition.findall(data)):
+            homes[name.decode(errors="replace")].append(path)
+    return dict(homes)
 
 
 def as_project(plain: Recipe, project: Project, folder: str, built_with: str) -> Recipe:

@@ -7,12 +7,17 @@ from arena.languages.survey import stem_of
 
 ENTRY_NAMES = ("main", "bot", "__main__", "index")
 
-_SET_ASIDE = """
-    old older backup backups bak orig original previous prev archive archived legacy draft drafts test tests tester
-    testing spec example examples sample samples demo bench benches benchmark benchmarks debug train training tune
+_DISCARDED = (
+    "old older backup backups bak orig original previous prev archive archived legacy test tests tester testing"
+)
+_ON_THE_SIDE = """
+    draft drafts spec example examples sample samples demo bench benches benchmark benchmarks debug train training tune
     baseline opponent opponents sparring dummy random template starter tools setup conftest
 """
-_LATER = "final finale new newer newest latest last fixed updated improved better best copy copie my mine"
+_LATER = """
+    final finale new newer newest latest last fix fixed update updated improved better best revised corrected copy copie
+    resubmit resubmitted resubmission my mine
+"""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 # As browsers, Canvas, Windows and macOS name a second file of one name.
 _COPY_MARK = re.compile(r"(?i)(?: ?\(\d+\)|-\d+| \d+|(?: -)? (?:copy|copie)(?: \d+)?)$")
@@ -26,11 +31,24 @@ def entry_rank(path: str) -> int | None:
 
 def signs_of_being_aside(path: str) -> int:
     """How many of its words say that it is not the real thing, as `old/` and `test_bot.py` do."""
-    return len(_words(path).intersection(_SET_ASIDE.split()))
+    return len(_words(path).intersection((_DISCARDED + _ON_THE_SIDE).split()))
 
 
 def is_aside_from(path: str, chosen: str) -> bool:
     return signs_of_being_aside(path) > signs_of_being_aside(chosen)
+
+
+def is_discarded(path: str, chosen: str) -> bool:
+    """Plainly so, as `bot_old.py` is and `random_forest.py` is not."""
+    return not (_words(path) - _words(chosen)).isdisjoint(_DISCARDED.split())
+
+
+def is_first_version(path: str, chosen: str) -> bool:
+    return _words(path) - _words(chosen) in ({"v", "0"}, {"v", "1"})
+
+
+def is_a_strategy(path: str) -> bool:
+    return "strateg" in stem_of(path).lower()
 
 
 def may_be_later_than(path: str, chosen: str) -> bool:
@@ -38,7 +56,9 @@ def may_be_later_than(path: str, chosen: str) -> bool:
     if is_aside_from(path, chosen):
         return False
     own = _words(path) - _words(chosen)
-    return not own.isdisjoint(_LATER.split()) or any(word.isdecimal() for word in own)
+    return not own.isdisjoint(_LATER.split()) or any(
+        word.isdecimal() and word.lstrip("0") not in ("", "1") for word in own
+    )
 
 
 def is_named_after(path: str, other: str) -> bool:

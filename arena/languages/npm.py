@@ -1,6 +1,7 @@
 """Builds for Node.js: the scripts of a package.json, and TypeScript's compiler."""
 
 import json
+import os
 import posixpath
 import re
 import shlex
@@ -20,6 +21,8 @@ SHELL = "/bin/sh"
 TYPESCRIPT = (".ts", ".mts", ".cts")
 
 _MANIFEST = "package.json"
+_STAMP = "arena-build.stamp"
+"""Written last before a build, so that what is newer is the build's."""
 _SCRIPTS = (".js", ".mjs", ".cjs")
 _BUILD_STEP = re.compile(r"(?:(?:npm run|yarn(?: run)?|pnpm(?: run)?) (?:build|compile)|(?:npx )?tsc\b[^&]*?) *&& *")
 _RUNS_A_FILE = re.compile(r"(?:npx )?(node|nodemon|ts-node(?:-esm|-dev)?|tsx|bun(?: run)?) ([^|&;<>$`]+)")
@@ -46,7 +49,8 @@ class _NodeProject(Project):
                         links[link] = link_target(link, target)
         folders = {posixpath.dirname(path) for path in tree}
         safe = {link: to for link, to in links.items() if link not in folders and posixpath.dirname(link) not in tree}
-        return tree | safe
+        kept = {path: content for path, content in tree.items() if not path.endswith((".tsbuildinfo", _STAMP))}
+        return kept | safe | {_STAMP: b""}
 
     def after_build(self, recipe: Recipe, language: Language, folder: Path, tree: Tree) -> Recipe:
         if recipe.start[:1] == (SHELL,):
@@ -54,12 +58,18 @@ class _NodeProject(Project):
         start = _as_start("node", recipe.start) or _Start((), relative_to(recipe.folder, recipe.file), ())
         wanted = inside(recipe.folder, start.file)
         scripts = [path for path in files_in(folder) if suffix_of(path) in _SCRIPTS and "node_modules/" not in path]
-        made = [path for path in scripts if tree.get(path) != (folder / path).read_bytes()]
-        namesakes = [path for path in made or scripts if stem_of(path) == stem_of(wanted)]
-        if wanted in made or (wanted in scripts and not (self.key == Tsc.key and namesakes)):
+        # A script that came with the bot may be what an older source was compiled to.
+        started = (folder / _STAMP).lstat().st_mtime_ns if os.path.lexists(folder / _STAMP) else 0
+        made = [path for path in scripts if (folder / path).stat().st_mtime_ns > started]
+        namesakes = [path for path in made if stem_of(path) in (stem_of(wanted), stem_of(recipe.file))]
+        if wanted in made or (wanted == recipe.file and wanted in scripts and not (self.key == Tsc.key and namesakes)):
             script = wanted
         elif namesakes or len(made) == 1:
-            script = max(namesakes or made, key=lambda path: len(posixpath.commonprefix([path[::-1], wanted[::-1]])))
+            script = max(namesakes or made, key=lambda path: _likeness(path, recipe.file))
+            if wanted in scripts and wanted != recipe.file:
+                recipe = recipe.noting(f"Its build does not make {wanted}, which `start` names. {script} runs instead.")
+        elif not recipe.calls and self.key == Npm.key and wanted in scripts:  # It has no build.
+            script = wanted
         else:
             raise Unusable(f"Its build made no {stem_of(wanted)}.js. Say what to run in the `start` of {_MANIFEST}.")
         return replace(recipe, start=(*start.options, as_path(relative_to(recipe.folder, script)), *start.arguments))
@@ -87,7 +97,7 @@ class Npm(_NodeProject):
         if _script(package, "build"):
             recipe = as_project(plain, self, folder, "`npm run build`")
             return _with_its_start(replace(recipe, calls=("npm",)), package, survey)
-        if suffix_of(plain.file) in TYPESCRIPT:
+        if _has_typescript(survey.used_by(plain.file)):
             return None
         recipe = _with_its_start(as_project(plain, self, folder, ""), package, survey)
         is_plain = not folder and not recipe.notes and recipe.start in ((), (plain.file,))
@@ -101,9 +111,9 @@ class Tsc(_NodeProject):
     key = "tsc"
 
     def recipe(self, plain: Recipe, survey: Survey) -> Recipe | None:
-        if suffix_of(plain.file) not in TYPESCRIPT:
-            return None
         configured = survey.folders_with(["tsconfig.json"], plain.file)
+        if not _has_typescript(survey.used_by(plain.file) if configured else [plain.file]):
+            return None
         folder = configured[0] if configured else _folder(plain.file, survey) or ""
         package = _package(folder, survey)
         module = "nodenext" if package.get("type") == "module" else "commonjs"
@@ -123,6 +133,23 @@ class Tsc(_NodeProject):
         # Errors of syntax have the numbers from 1000.
         script = 'said=$(tsc "$@") || { [ $? = 2 ] && ! echo "$said" | grep -q "error TS1[0-4]..:" || '
         return [SHELL, "-c", script + '{ echo "$said"; exit 1; }; }', "tsc", *recipe.sources]
+
+
+def is_built(tree: Tree) -> bool:
+    """Whether it has settings for a build."""
+    settings = {path: data for path, data in tree.items() if path.endswith(".json") and "node_modules/" not in path}
+    manifests = (data for path, data in settings.items() if posixpath.basename(path) == _MANIFEST)
+    has_a_script = any(isinstance(data, bytes) and b'"build"' in data for data in manifests)
+    return has_a_script or "tsconfig.json" in map(posixpath.basename, settings)
+
+
+def _has_typescript(files: Collection[str]) -> bool:
+    return any(suffix_of(path) in TYPESCRIPT for path in files)
+
+
+def _likeness(script: str, source: str) -> int:
+    """How much of their paths is the same, from the end."""
+    return len(posixpath.commonprefix([posixpath.splitext(path)[0][::-1] for path in (script, source)]))
 
 
 def _with_its_start(recipe: Recipe, package: dict[str, Any], survey: Survey) -> Recipe:

@@ -57,6 +57,7 @@ class Python(Language):
             bare = replace(bare, entry=notebooks.script_name(file), built_with="its code cells, joined into a script")
         elif writers := _notebooks_behind(survey.used_by(file), survey):
             bare = replace(bare, built_with=f"the `%%writefile` cells of {listing(writers)}")
+        bare = bare.noting(*_files_written_otherwise(survey.used_by(file), survey)[:3])
         imports = Imports({path: survey.readable.get(path, b"") for path in sorted(survey.used_by(file))})
         roots = {root for path in imports.code for root in imports.of(path).roots}
         function = _commands(survey).get(file) if b"__main__" not in own[file] else None
@@ -95,6 +96,16 @@ def _notebooks_behind(files: set[str], survey: Survey) -> list[str]:
         and any(
             name in files and survey.code[name] == text for name, text in notebooks.files_written_by(path, data).items()
         )
+    ]
+
+
+def _files_written_otherwise(files: set[str], survey: Survey) -> list[str]:
+    return [
+        f"It uses {name} as it was sent, which differs from what {path} writes."
+        for path, data in survey.code.items()
+        if notebooks.is_notebook(path)
+        for name, text in notebooks.files_written_by(path, data).items()
+        if name in files and survey.code[name].split() != text.split()
     ]
 
 

@@ -111,11 +111,14 @@ class Imports:
         path = "" if root in ("", ".") else f"{root}/"
         files = [] if statement.module else [f"{path}__init__.py"]
         for part in takewhile(self._own_names.__contains__, statement.module.split(".") if statement.module else ()):
-            files += [f"{path}{part}.py", f"{path}{part}/__init__.py"]
+            files.append(self._module(path + part))
             path += f"{part}/"
-        for name in self._own_names.intersection(statement.names):
-            files += [f"{path}{name}.py", f"{path}{name}/__init__.py"]
+        files += [self._module(path + name) for name in self._own_names.intersection(statement.names)]
         return {file for file in files if file in self.code}
+
+    def _module(self, path: str) -> str:
+        """A package hides a module of its name."""
+        return f"{path}/__init__.py" if f"{path}/__init__.py" in self.code else f"{path}.py"
 
 
 def _is_the_hosts(module: str) -> bool:

@@ -60,7 +60,7 @@ def _is_code(tree: Tree, link: str, real: Code) -> bool:
 
 
 def _add(survey: Survey, language: Language, files: Code) -> None:
-    sources = language.own_files([path for path in files if suffix_of(path) in language.suffixes])
+    sources = language.own_files([path for path in files if suffix_of(path) in language.suffixes], survey.tree)
     if not sources:
         return
     headers = [path for path in files if suffix_of(path) in language.header_suffixes]

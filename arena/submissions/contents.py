@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from arena.bots.spec import Entry, Recipe, Unusable
 from arena.bots.tree import Budget, Tree, resolved, subtree
-from arena.languages.detection import built_by, detect, unused_beside
+from arena.languages.detection import built_by, detect, with_what_it_leaves
 from arena.submissions import archives, packing
 from arena.submissions.loose_archives import loose_or_packed
 from arena.submissions.manifest import Manifest, read_manifest
@@ -50,7 +50,7 @@ def recipe_of(contents: Contents, entry: Entry, manifest: Manifest) -> Recipe:
     build, run = entry.build or own.build, entry.run or own.run
     if run:
         file = contents.entry or file_started_by(run, tree)
-        recipe = Recipe("custom", build=build, run=run, file=file, unused=unused_beside(file, tree))
+        recipe = with_what_it_leaves(Recipe("custom", build=build, run=run, file=file), tree)
     else:
         recipe = detect(tree, contents.entry)
         recipe = built_by(build, recipe) if build else recipe

@@ -17,7 +17,7 @@ from arena.submissions.authors import find_author, own_folders, with_distinct_au
 from arena.submissions.builtin_versions import builtin_source
 from arena.submissions.globbing import matching
 from arena.submissions.naming import require_distinct_names, tidy_name, with_distinct_names
-from arena.submissions.platforms import Submission, group_submissions
+from arena.submissions.platforms import Submission, group_submissions, sent_with
 from arena.submissions.reading import Reading, read_bot
 from arena.text import one_line, suggestion
 
@@ -31,7 +31,7 @@ def find_bots(
 ) -> list[BotSpec]:
     """A wrong path is an error. A bot that is there but unusable comes back with its `problem`."""
     hidden = {path.resolve() for path in private}
-    named = {path.resolve() for entry in entries if (path := named_path(entry))}
+    named = {path.resolve() for entry in entries for path in _named_paths(entry)}
     seen = named | hidden
     matches = [[] if is_builtin(entry) else _submissions(entry, game, seen) for entry in entries]
     if sum(len(submissions) or 1 for submissions in matches) > MAX_BOTS:
@@ -95,9 +95,16 @@ def named_path(entry: Entry) -> Path | None:
     return None
 
 
+def _named_paths(entry: Entry) -> list[Path]:
+    """`entry` chooses among all that a person sent."""
+    if (path := named_path(entry)) is None:
+        return []
+    return sent_with(path) if entry.entry else [path]
+
+
 def _submissions(entry: Entry, game: Game, seen: set[Path]) -> list[Submission]:
-    if path := named_path(entry):
-        return group_submissions([path])
+    if paths := _named_paths(entry):
+        return group_submissions(paths)
     pattern = os.path.expanduser(entry.path.replace("\\", "/"))
     if not glob.has_magic(pattern):
         raise InputError(f"{entry.where}There is no bot at '{entry.path}'.{_path_hint(entry.folder / pattern, game)}")

@@ -8,7 +8,7 @@ from arena.languages import names
 from arena.languages.detection import NO_RAR
 from arena.languages.entry import Ambiguous
 from arena.languages.kits import is_from_a_kit
-from arena.languages.survey import Role, Survey, stem_of, suffix_of
+from arena.languages.survey import Role, Survey, suffix_of
 from arena.languages.surveying import survey_of
 from arena.submissions import archives, packing
 from arena.text import listing, one_line
@@ -53,7 +53,7 @@ def _may_hold_a_bot(path: str) -> bool:
 def _own_work(loose: Survey) -> list[str]:
     """The files that are part of a bot, or are named as one, and are not the kit's."""
     bots = [path for path, role in loose.roles.items() if role >= Role.PERHAPS_BOT]
-    named = [path for path in loose.roles if names.entry_rank(path) is not None or _is_a_strategy(path)]
+    named = [path for path in loose.roles if names.entry_rank(path) is not None or names.is_a_strategy(path)]
     return sorted(path for path in loose.used_by(*bots, *named) if not is_from_a_kit(path, loose.code[path]))
 
 
@@ -64,9 +64,5 @@ def _is_loaded_by(files: list[str], archive: str, loose: Survey) -> bool:
 def _holds_another_bot(packed: Survey, loose: Survey) -> bool:
     """Not just the same files, zipped where they lay, or the kit as it was handed out."""
     known = set(loose.code.values())
-    is_a_bot = Role.BOT in packed.roles.values() or any(map(_is_a_strategy, packed.roles))
+    is_a_bot = Role.BOT in packed.roles.values() or any(map(names.is_a_strategy, packed.roles))
     return is_a_bot and any(data not in known and not is_from_a_kit(path, data) for path, data in packed.code.items())
-
-
-def _is_a_strategy(path: str) -> bool:
-    return stem_of(path).lower() == "strategy"

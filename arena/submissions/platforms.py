@@ -45,6 +45,17 @@ def group_submissions(paths: Iterable[Path]) -> list[Submission]:
     return sorted(found.values(), key=lambda one: (one.path.parent, one.label, one.platform_id or "", one.path))
 
 
+def sent_with(path: Path) -> list[Path]:
+    """It, and the other files beside it that a platform saved for the same person."""
+    beside = [each for each in path.parent.iterdir() if _sender(each) == _sender(path)] if _sender(path) else []
+    return beside or [path]
+
+
+def _sender(path: Path) -> tuple[str, str] | None:
+    match = _MOODLE.fullmatch(path.name) or (None if is_folder(path) else _CANVAS.fullmatch(path.name))
+    return match and (match["who"], match["id"])
+
+
 def _upload_order(path: Path) -> tuple[int, Path]:
     match = _CANVAS.fullmatch(path.name)
     return int(match["upload"]) if match else 0, path

@@ -20,7 +20,14 @@ from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.command import Command
 
 # As sh, bash and make word it.
-_NOT_FOUND = re.compile(r"([\w+]+): (?:not found|command not found|No such file or directory)$", re.MULTILINE)
+_NOT_FOUND = re.compile(
+    r"([\w+][\w+.-]{0,40}): (?:not found|command not found|No such file or directory)$", re.MULTILINE
+)
+_ANOTHER_TOOLCHAIN = re.compile(r"(gcc|g\+\+|clang|clang\+\+)(-\d+)?|ninja|mvn|gradle|yarn|pnpm")
+_TOO_OLD = re.compile(
+    r"requires go >=|invalid go version|module requires Go|lock file version|requires rustc"
+    r"|feature `edition\d+` is required|CMake [\d.]+ or higher is required|preview feature and (is|are) disabled"
+)
 _NO_CORECLR = "Failed to create CoreCLR"
 
 _built_in_this_run: set[tuple[str, BuildSettings]] = set()
@@ -29,8 +36,10 @@ _built_in_this_run: set[tuple[str, BuildSettings]] = set()
 def lack_that_it_tells_of(failure: str, settings: BuildSettings) -> str | None:
     """Something that this host does lack, and that a bot's failure names. Those words could be the bot's own."""
     for program in _NOT_FOUND.findall(failure):
-        if is_known(program) and not shutil.which(program):
+        if (is_known(program) or _ANOTHER_TOOLCHAIN.fullmatch(program)) and not shutil.which(program):
             return str(MissingToolchain(program))
+    if _TOO_OLD.search(failure):
+        return "This host's toolchain seems older than the one that it was written for."
     if _NO_CORECLR in failure and settings.isolation and not settings.isolation.namespaces:
         return "This host has no namespaces, so .NET cannot build, or start from a script. `arena doctor` has the fix."
     return None

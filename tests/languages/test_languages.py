@@ -29,7 +29,7 @@ JAVA = {"src/Play.java": b"package fr; class Start { void main() {} }", "src/Car
         ({"a.cc": b"", "b.cc": b'#include "a.cc"\n' + C_MAIN}, Recipe("cpp", "b.cc", ("b.cc",), file="b.cc")),
         ({"cards.rs": b"", "play.rs": b"fn main() {}"}, Recipe("rust", "play.rs", file="play.rs")),
         (GO, Recipe("go", "cmd/play.go", ("cmd/cards.go", "cmd/play.go"), file="cmd/play.go")),
-        (GO | {"go.mod": b""}, Recipe("go", "cmd/play.go", file="cmd/play.go")),
+        (GO | {"go.mod": b""}, Recipe("go", "cmd/play.go", project="go", file="cmd/play.go")),
         ({"run.sh": b"", "main.py": b""}, Recipe("custom", run="sh './run.sh'", file="run.sh")),
         ({"play.sh": b"#!/bin/sh"}, Recipe("custom", run="'./play.sh'", file="play.sh")),
     ],

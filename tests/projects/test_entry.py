@@ -6,7 +6,7 @@ from arena.bots.account import account_of
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.languages import LANGUAGE_KEYS
-from arena.languages.kits import digest_of, is_from_a_kit, kit_tree
+from arena.languages.kits import digest_of, is_from_a_kit, is_strategy, kit_tree
 from arena.languages.registry import language_of
 from arena.submissions.discovery import find_bots
 from tests.projects.programs import (
@@ -34,6 +34,17 @@ def read(folder, files, **settings):
     write_files(folder / "sent", files)
     [bot] = find_bots([Entry("sent", folder, **settings)], find_game("bouffon").load())
     return bot
+
+
+def strategy_of(language):
+    return next(name for name in kit_tree(language) if is_strategy(name, language))
+
+
+def edited(language, name=None, mark=b"\n"):
+    """The kit with its strategy changed, or with a changed one beside it."""
+    kit = kit_tree(language)
+    comment = b"# mine" if language == "python" else b"// mine"
+    return kit | {name or strategy_of(language): kit[strategy_of(language)] + comment + mark}
 
 
 def java_bot(name):
@@ -73,6 +84,9 @@ EVIDENT = {
         "main.c": '#include "part-1.h"\n' + c_bot(), "part-1.h": "", "part-1.c": "int a;", "part-2.c": "int b;",
     }),
     "a language that the first release did not know": ("agent.py", {"agent.py": NEW, "agent.pl": PERL}),
+    "a first version": ("bot.py", {"bot.py": NEW, "bot_v1.py": OLD}),
+    "a side bot beside a kit in c": ("main.c", edited("c") | {"sparring.py": SDK_BOT}),
+    "a strategy under another name": ("my_strategy.py", {"my_strategy.py": STRATEGY}),
     "a backup": ("bot.py", {"bot.py": NEW, "backup.zip": zipped({"bot.py": OLD})}),
     "a script before its notebook": ("agent.py", {"agent.py": NEW, "agent.ipynb": notebook(OLD)}),
     "a main in a comment": ("play.c", {"play.c": c_bot(), "main.c": "/* int main() */"}),
@@ -95,6 +109,8 @@ UNCLEAR = {
     "a copy": ({"main.py": OLD, "main - Copy.py": NEW}, "main - Copy.py"),
     "a second strategy": (KIT | {"strategy (2).py": STRATEGY}, "strategy (2).py differs"),
     "two strategies alone": ({"strategy.py": STRATEGY + "#", "strategy (1).py": STRATEGY}, "Which strategy"),
+    "a later strategy": (EDITED_KIT | {"strategy_v2.py": STRATEGY + "#"}, "not strategy_v2.py"),
+    "a strategy in typescript": (kit_tree("javascript") | {"strategy.ts": "function choose() {}"}, "strategy.ts"),
     "two folders": ({"v1/main.py": OLD, "v2/main.py": NEW}, "v1/main.py, v2/main.py"),
     "two folders of the kit": (
         {f"v{n}/{name}": text for n, kit in enumerate([EDITED_KIT, KIT | {"strategy.py": STRATEGY + "#"}])
@@ -134,7 +150,7 @@ def test_it_asks_and_blames_nobody(tmp_path, name):
 def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
     bot = read(tmp_path, {"main.py": NEW, "greedy.py": OLD, "cards.py": "DECK = 1", "Makefile": "lint:"})
     assert account_of(bot.program) == [
-        "Runs main.py. Nothing is built.",
+        "Entry point: main.py. Build: none.",
         "Not used: cards.py, greedy.py.",
         "Its Makefile is not run. If the bot needs that, set `build` in a bot.yaml.",
         "greedy.py could also start a bot. To run another than main.py, set `entry` in a bot.yaml.",
@@ -144,7 +160,10 @@ def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
 @pytest.mark.parametrize(
     ("files", "note"),
     [
-        (EDITED_KIT | {"strategy_final.py": STRATEGY + "#"}, "It uses strategy.py, and not strategy_final.py."),
+        ({"bot.py": "import net\n" + NEW, "net.py": "a", "net_final.py": "b"}, "It uses net.py, and not net_final.py."),
+        ({"agent.py": OLD, "random_forest.py": NEW}, "random_forest.py could also start a bot."),
+        ({"main.py": OLD, "a.ipynb": notebook(f"%%writefile main.py\n{NEW}")}, "It uses main.py as it was sent"),
+        ({"run.sh": "java Main", "Main.java": java_bot("Main"), "Main.class": "x"}, "Nothing compiles Main.java"),
         ({"main.py": "print(1)", "agent.py": NEW}, "main.py does not seem to speak the protocol. To run another"),
         (
             KIT | {"mine.zip": zipped({"bot.py": NEW})},
@@ -165,6 +184,29 @@ def test_a_league_answers_with_entry_which_makes_another_version(tmp_path, entry
     assert (answered.problem, answered.program.recipe.file) == (None, file)
     assert asked.problem
     assert asked.fingerprint != answered.fingerprint
+
+
+@pytest.mark.parametrize("language", LANGUAGE_KEYS)
+def test_a_kit_with_its_strategy_edited_just_plays(tmp_path, language):
+    bot = read(tmp_path, edited(language))
+    assert (bot.problem, bot.program.recipe.unused, bot.program.recipe.notes) == (None, (), ())
+
+
+@pytest.mark.parametrize("mark", [" (1).", "_v2."])
+@pytest.mark.parametrize("language", LANGUAGE_KEYS)
+def test_a_second_strategy_is_asked_about_and_can_be_the_answer(tmp_path, language, mark):
+    second = strategy_of(language).replace(".", mark)
+    files = edited(language) | {second: edited(language, second, b"2\n")[second]}
+    assert f"`entry: {second}`" in read(tmp_path, files).problem
+    recipe = read(tmp_path, files, entry=second).program.recipe
+    assert (recipe.file, recipe.with_kit, recipe.unused) == (second, True, (strategy_of(language),))
+
+
+def test_an_answer_keeps_a_persons_loose_files_together(tmp_path):
+    write_files(tmp_path, {"ada_105_5029_bot.py": OLD, "ada_105_5030_bot_v2.py": NEW})
+    entries = [Entry("*", tmp_path), Entry("ada_105_5029_bot.py", tmp_path, entry="bot_v2.py")]
+    [bot] = find_bots(entries, find_game("bouffon").load())
+    assert (bot.name, bot.program.recipe.file, bot.program.recipe.unused) == ("ada", "bot_v2.py", ("bot.py",))
 
 
 def test_a_wrong_entry_gets_the_right_one_suggested(tmp_path):

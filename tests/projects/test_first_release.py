@@ -27,7 +27,7 @@ def test_its_versions_keep_their_recipes_and_say_what_would_now_be_done(course):
     told = {note.partition(":")[0]: note for note in notes if "release 1.0" in note}
     assert told.keys() == {"copied", "made"}
     assert "would ask" in told["copied"]
-    assert "Built with its Makefile" in told["made"]
+    assert "Build: its Makefile" in told["made"]
 
 
 def test_an_update_takes_in_what_it_left_out_and_keeps_its_games(course):

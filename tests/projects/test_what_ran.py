@@ -14,7 +14,7 @@ from arena.languages import LANGUAGE_KEYS
 from arena.languages.kits import is_strategy, kit_tree
 from arena.store.reader import StoreReader
 from tests.projects.layouts import LAYOUTS, crate
-from tests.projects.programs import RUST_LOOP, c_bot, python_bot, write_files
+from tests.projects.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
 from tests.support import ROOT, bot_source, cli, faults_of, league, needs, row_of, run, write, write_league
 
 
@@ -90,8 +90,32 @@ def test_without_namespaces_a_dotnet_project_falls_back_at_once(tmp_path):
     bot = write_files(tmp_path / "bot", LAYOUTS["loose c#"].files | {"bot.csproj": "<Project/>"})
     without = [sys.executable, ROOT / "tests/sandbox/hosts/without.py", "namespaces"]
     shown = cli("check", bot, "--league", write_league(tmp_path / "l.yaml", "bot"), prefix=without).stdout
-    assert "Built with `csc -optimize`" in shown
+    assert "Build: `csc -optimize`" in shown
     assert "This host has no namespaces" in shown
+
+
+@needs("javascript")
+def test_a_script_that_the_build_no_longer_makes_does_not_play(tmp_path):
+    files = LAYOUTS["npm with a linked compiler"].files | {"dist/index.js": f"{NODE_LOOP}play(1);"}
+    files["package.json"] = files["package.json"].replace("dist/bot.js", "dist/index.js")
+    results = run(tmp_path, write_files(tmp_path / "bot", files), "builtin:random")
+    assert said(results) == "9"
+    assert "does not make dist/index.js" in version_of(results)["notes"][0]
+
+
+@needs("go")
+def test_a_module_for_a_later_go_falls_back_on_the_hosts(tmp_path):
+    files = {"go.mod": "module bot\n\ngo 1.999.4\n", "main.go": f'package main{GO_LOOP}func main() {{ Play("9") }}'}
+    results = run(tmp_path, write_files(tmp_path / "bot", files), "builtin:random")
+    assert said(results) == "9"
+    assert "did not work here" in version_of(results)["notes"][0]
+
+
+@needs("c")
+def test_a_compiler_that_the_host_lacks_costs_no_grade(tmp_path):
+    files = {"Makefile": "bot: bot.c\n\tgcc-99 -DWORD=9 -o bot bot.c\n", "bot.c": c_bot("WORD")}
+    results = run(tmp_path, write_files(tmp_path / "class/bot", files).parent / "*", "builtin:random", "builtin:greedy")
+    assert StoreReader(results.folder).bot("bot").may_be_blameless
 
 
 def test_a_bot_that_fails_is_not_replaced_by_the_one_beside_it(tmp_path):
@@ -99,7 +123,7 @@ def test_a_bot_that_fails_is_not_replaced_by_the_one_beside_it(tmp_path):
     reason = row_of(run(tmp_path, bot, "builtin:random", "builtin:greedy"), "bot")["excluded"]
     assert "`packages`" in reason
     assert "`dependencies: fetch`" in reason
-    assert reason.endswith("Runs agent.py. Nothing is built.\nNot used: main.py, strategy.py.")
+    assert reason.endswith("Entry point: agent.py. Build: none.\nNot used: main.py, strategy.py.")
 
 
 def test_a_question_costs_no_grade(tmp_path):
@@ -121,7 +145,7 @@ def test_check_a_dry_run_and_feedback_give_one_account(tmp_path):
         cli("run", file, "--dry-run", "--out", tmp_path / "new").stdout,
         (tmp_path / "out/feedback/bot.txt").read_text(),
     ):
-        assert re.search(r"Runs bot_v2\.c\. Built with its Makefile\.\s+Not used: bot\.c, tester\.c\.", told)
+        assert re.search(r"Entry point: bot_v2\.c\. Build: its Makefile\.\s+Not used: bot\.c, tester\.c\.", told)
     assert "bot_v2" not in "".join(path.read_text() for path in (tmp_path / "out/report").rglob("*.html"))
 
 
@@ -131,7 +155,7 @@ def test_a_start_up_fault_in_a_game_says_what_ran(tmp_path):
     bot = write_files(tmp_path / "bot", {"main.py": bot_source(setup=setup), "spare.py": "x = 1"})
     fault, _ = faults_of(run(tmp_path, bot, "builtin:random", sandbox="off"), "bot")
     assert fault["kind"] == "startup"
-    assert fault["detail"].endswith("Runs main.py. Nothing is built.\nNot used: spare.py.")
+    assert fault["detail"].endswith("Entry point: main.py. Build: none.\nNot used: spare.py.")
 
 
 def test_a_script_whose_interpreter_is_missing_is_not_blamed(tmp_path):
