@@ -63,7 +63,8 @@ def doubts_about(file: str, survey: Survey) -> list[str]:
         f"It uses {own}, and not {path}."
         for path in others[:_MOST_WEIGHED]
         for own in sorted(used - {file})[:_MOST_WEIGHED]
-        if path not in rivals and _may_replace(path, own, is_a_bot=False)
+        if path not in rivals
+        and (stem_of(path) == stem_of(own) != "__init__" or _may_replace(path, own, is_a_bot=False))
     ]
     fix = f"To run another than {file}, set `entry` in a bot.yaml."
     doubts = [f"{listing(bots, 3)} could also start a bot. {fix}"] if bots else []
@@ -147,7 +148,8 @@ def _by_name(candidates: Sequence[str], survey: Survey) -> str:
     if len({language_of(path) for path in shallowest}) > 1:
         raise Ambiguous(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])
     # The name of the kit's own file is not its author's word.
-    if len(best) > 1 or is_from_a_kit(best[0], survey.code[best[0]]):
+    has_a_peer = sum(path.count("/") <= best[0].count("/") for path in candidates) > 1
+    if len(best) > 1 or (has_a_peer and is_from_a_kit(best[0], survey.code[best[0]])):
         raise Ambiguous(f"Which file starts it: {listing(sorted(candidates), 5)}?", max(candidates))
     return best[0]
 

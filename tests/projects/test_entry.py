@@ -87,6 +87,7 @@ EVIDENT = {
     "a first version": ("bot.py", {"bot.py": NEW, "bot_v1.py": OLD}),
     "a side bot beside a kit in c": ("main.c", edited("c") | {"sparring.py": SDK_BOT}),
     "a strategy under another name": ("my_strategy.py", {"my_strategy.py": STRATEGY}),
+    "a prototype below an edited kit": ("main.c", edited("c") | {"proto/main.py": OLD}),
     "a backup": ("bot.py", {"bot.py": NEW, "backup.zip": zipped({"bot.py": OLD})}),
     "a script before its notebook": ("agent.py", {"agent.py": NEW, "agent.ipynb": notebook(OLD)}),
     "a main in a comment": ("play.c", {"play.c": c_bot(), "main.c": "/* int main() */"}),
@@ -161,6 +162,7 @@ def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
     ("files", "note"),
     [
         ({"bot.py": "import net\n" + NEW, "net.py": "a", "net_final.py": "b"}, "It uses net.py, and not net_final.py."),
+        (edited("javascript") | {"strategy.ts": "let a;"}, "It uses strategy.js, and not strategy.ts."),
         ({"agent.py": OLD, "random_forest.py": NEW}, "random_forest.py could also start a bot."),
         ({"main.py": OLD, "a.ipynb": notebook(f"%%writefile main.py\n{NEW}")}, "It uses main.py as it was sent"),
         ({"run.sh": "java Main", "Main.java": java_bot("Main"), "Main.class": "x"}, "Nothing compiles Main.java"),
