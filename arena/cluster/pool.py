@@ -12,7 +12,7 @@ from arena.cluster.fleet import Fleet
 from arena.cluster.scheduler import Call, Scheduler
 from arena.errors import HostError
 from arena.league.setup import Setup
-from arena.workers.jobs import Admit
+from arena.workers.admitting import Admit
 from arena.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
 
 JOBS_A_THREAD = 3

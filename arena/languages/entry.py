@@ -52,19 +52,13 @@ def doubts_about(file: str, survey: Survey) -> list[str]:
         if path not in used and not names.is_discarded(path, file) and survey.code[path].strip()
     ]
     bots = [path for path in others if path in rivals and not is_unchanged_kit(path, survey)]
-    usual = [
-        path
-        for path in others
-        if survey.roles[path] == Role.PROGRAM
-        and _usualness(path) < _usualness(file)
-        and names.entry_rank(path) is not None
-    ]
+    programs = [path for path in others if survey.roles[path] == Role.PROGRAM and names.entry_rank(path) is not None]
+    usual = [path for path in programs if _usualness(path) < _usualness(file)]
     later = [
         f"It uses {own}, and not {path}."
         for path in others[:_MOST_WEIGHED]
-        for own in sorted(used - {file})[:_MOST_WEIGHED]
-        if path not in rivals
-        and (stem_of(path) == stem_of(own) != "__init__" or _may_replace(path, own, is_a_bot=False))
+        for own in sorted(used)[:_MOST_WEIGHED]
+        if path not in (*rivals, *usual) and (_is_a_translation(path, own) or _may_replace(path, own, is_a_bot=False))
     ]
     fix = f"To run another than {file}, set `entry` in a bot.yaml."
     doubts = [f"{listing(bots, 3)} could also start a bot. {fix}"] if bots else []
@@ -193,6 +187,10 @@ def _may_replace(other: str, file: str, is_a_bot: bool) -> bool:
     is_beside = posixpath.dirname(other) == posixpath.dirname(file)
     is_alike = is_a_bot or is_namesake or (is_beside and names.is_named_after(other, file))
     return is_alike and not is_notebook(other) and names.may_be_later_than(other, file)
+
+
+def _is_a_translation(path: str, other: str) -> bool:
+    return posixpath.splitext(path)[0] == posixpath.splitext(other)[0]
 
 
 def _is_twin(other: str, file: str, survey: Survey) -> bool:

@@ -10,7 +10,8 @@ from arena.progress import Listener, Progress, note
 from arena.runner.provisioning import provided
 from arena.sandbox.host import CONTAINER_RECIPE
 from arena.store.records import StoredBot
-from arena.workers.jobs import Admission, Admit, Conditions, ProbeHost, Refusal
+from arena.workers.admitting import Admission, Admit
+from arena.workers.jobs import Conditions, ProbeHost, Refusal
 from arena.workers.pool import Pool, run_all
 
 

@@ -52,9 +52,8 @@ class Past:
         before = predecessors(readings, self.bots)
         named = with_distinct_names(readings, [old.name if old else None for old in before])
         bots = with_versions(named, before, list(self.versions.values()), self.secret)
-        return [
-            by_its_recipe(bot, now, self.versions.get(bot.version)) for bot, now in zip(bots, found, strict=True)
-        ], before
+        bots = [by_its_recipe(bot, now, self.versions.get(bot.version)) for bot, now in zip(bots, found, strict=True)]
+        return bots, before
 
     def require_same_settings(self, folder: Path, new: Settings) -> None:
         """Games under two sets of rules are never mixed."""

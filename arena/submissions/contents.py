@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from arena.bots.spec import Entry, Recipe, Unusable
 from arena.bots.tree import Budget, Tree, resolved, subtree
-from arena.languages.detection import built_by, detect, with_what_it_leaves
+from arena.languages.detection import detect
+from arena.languages.recipes import built_by, with_what_it_leaves
 from arena.submissions import archives, packing
 from arena.submissions.loose_archives import loose_or_packed
 from arena.submissions.manifest import Manifest, read_manifest

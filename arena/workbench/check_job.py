@@ -13,7 +13,8 @@ from arena.games.registry import blaming_game
 from arena.inprocess import CallableSeat
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat, Timing
-from arena.workers.jobs import Admit, Conditions, Refusal, command_for, executable_of
+from arena.workers.admitting import Admit
+from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
 
 Json = dict[str, Any]
 
