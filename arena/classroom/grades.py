@@ -90,8 +90,8 @@ def _grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student
     problems = matching.problems()
     if blameless := [bot.name for bot in students if bot.may_be_blameless]:
         problems.append(
-            f"No grade, because they may not be to blame for not playing: {', '.join(blameless)}. Mend what each note "
-            "says, run the league with --update, and grade again: the others' ranks may change too."
+            f"No grade, because this host or an open question may be why they could not play: {', '.join(blameless)}. "
+            "Mend what each note says, run the league with --update, and grade again: the others' ranks may change too."
         )
     if close := sum(bool(row["within_luck"]) for row in rows):
         problems.append(f"Within luck of a threshold: {close} of {len(rows)}. Raise games_per_bot to settle more.")

@@ -119,10 +119,10 @@ def _is_started_by_another(file: str, candidates: Sequence[str], survey: Survey)
 
 
 def _distinct(candidates: Sequence[str], survey: Survey) -> list[str]:
-    """Of programs that are the same to the letter, the one with the most usual name. Data files count too."""
+    """Of copies of one program that are the same to the letter, the first. Data files count too."""
     programs: dict[object, str] = {}
     for path in sorted(candidates, key=lambda path: (_usualness(path), len(path))):
-        programs.setdefault(_contents(path, survey), path)
+        programs.setdefault((posixpath.basename(names.original_of(path)), _contents(path, survey)), path)
     return list(programs.values())
 
 
