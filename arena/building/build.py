@@ -89,7 +89,7 @@ def build(
         fill(command, lambda: staged(own_files(), recipe, dict(packages).get("node")), usable)
         _require_own_or_installed(recipe.run, env, folder)
         if recipe.project and not recipe.is_settled:
-            recipe = _after_build(recipe, folder, own_files())
+            recipe = _after_build(recipe, folder)
             commands = commands_for(recipe, program.args, settings.memory_mb)
     env |= commands.run_env | dict(program.env)
     command = Command(
@@ -113,9 +113,9 @@ def _installed_packages(program: Program, settings: BuildSettings) -> list[tuple
     return [(environment.ecosystem, installed(environment)) for environment in environments]
 
 
-def _after_build(recipe: Recipe, folder: Path, tree: Tree) -> Recipe:
+def _after_build(recipe: Recipe, folder: Path) -> Recipe:
     if language := LANGUAGES.get(recipe.language):
-        return PROJECTS[recipe.project].after_build(recipe, language, folder, tree)
+        return PROJECTS[recipe.project].after_build(recipe, language, folder)
     return with_its_executable(recipe, folder)
 
 

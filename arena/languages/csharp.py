@@ -81,7 +81,7 @@ class DotnetProject(Project):
         command = [tools["dotnet"].path, "build", as_path(recipe.entry), *options]
         return ["/bin/sh", "-ec", SKIP_NUGET_MIGRATION + 'exec "$@"', "sh", *command]
 
-    def after_build(self, recipe: Recipe, language: Language, folder: Path, tree: Tree) -> Recipe:
+    def after_build(self, recipe: Recipe, language: Language, folder: Path) -> Recipe:
         output = inside(recipe.folder, BUILD_FOLDER)
         made = [path for path in files_in(folder) if posixpath.dirname(path) == output and path.endswith(_SETTINGS)]
         if not made:

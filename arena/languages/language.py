@@ -52,7 +52,7 @@ class Project(ABC):
     @abstractmethod
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]: ...
 
-    def after_build(self, recipe: Recipe, language: "Language", folder: Path, tree: Tree) -> Recipe:
+    def after_build(self, recipe: Recipe, language: "Language", folder: Path) -> Recipe:
         """With its `start`, now that the folder shows what was made. Raises Unusable."""
         return recipe
 

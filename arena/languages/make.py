@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from arena.bots.spec import Recipe
-from arena.bots.tree import Tree
 from arena.languages.language import BUILD_FOLDER, Language, Project, Tools, as_project
 from arena.languages.survey import Role, Survey, inside, is_within, stem_of, suffix_of
 
@@ -38,7 +37,7 @@ class _OwnBuild(Project):
         recipe = as_project(plain, self, folder, f"its {inside(folder, file)}")
         return replace(recipe, sources=(file,), unused=_unused(plain, self._text(folder, survey), survey))
 
-    def after_build(self, recipe: Recipe, language: Language, folder: Path, tree: Tree) -> Recipe:
+    def after_build(self, recipe: Recipe, language: Language, folder: Path) -> Recipe:
         return language.after_own_build(recipe, folder)
 
     def _folder(self, file: str, survey: Survey) -> str | None:

@@ -52,7 +52,7 @@ class _NodeProject(Project):
         kept = {path: content for path, content in tree.items() if not path.endswith((".tsbuildinfo", _STAMP))}
         return kept | safe | {_STAMP: b""}
 
-    def after_build(self, recipe: Recipe, language: Language, folder: Path, tree: Tree) -> Recipe:
+    def after_build(self, recipe: Recipe, language: Language, folder: Path) -> Recipe:
         if recipe.start[:1] == (SHELL,):
             return recipe
         start = _as_start("node", recipe.start) or _Start((), relative_to(recipe.folder, recipe.file), ())

@@ -32,10 +32,9 @@ def group_submissions(paths: Iterable[Path]) -> list[Submission]:
     """Both platforms save each of a student's files separately. Of two uploads of one file, the later counts."""
     found: dict[object, Submission] = {}
     for path in sorted(paths, key=_upload_order):
-        canvas = None if is_folder(path) else _CANVAS.fullmatch(path.name)
-        if match := _MOODLE.fullmatch(path.name) or canvas:
+        if match := _platform_name(path):
             author = found.setdefault((path.parent, match["who"], match["id"]), Submission(match["who"], match["id"]))
-            if match is canvas:
+            if match.re is _CANVAS:
                 author.parts[_REUPLOAD.sub("", match["file"])] = path
             elif match["kind"] == "file" or not author.parts:
                 author.parts[match["file"] or match["kind"]] = path
@@ -47,13 +46,19 @@ def group_submissions(paths: Iterable[Path]) -> list[Submission]:
 
 def sent_with(path: Path) -> list[Path]:
     """It, and the other files beside it that a platform saved for the same person."""
-    beside = [each for each in path.parent.iterdir() if _sender(each) == _sender(path)] if _sender(path) else []
+    sender = _sender(path)
+    beside = [each for each in path.parent.iterdir() if _sender(each) == sender] if sender else []
     return beside or [path]
 
 
 def _sender(path: Path) -> tuple[str, str] | None:
-    match = _MOODLE.fullmatch(path.name) or (None if is_folder(path) else _CANVAS.fullmatch(path.name))
+    match = _platform_name(path)
     return match and (match["who"], match["id"])
+
+
+def _platform_name(path: Path) -> re.Match[str] | None:
+    canvas = None if is_folder(path) else _CANVAS.fullmatch(path.name)
+    return _MOODLE.fullmatch(path.name) or canvas
 
 
 def _upload_order(path: Path) -> tuple[int, Path]:
