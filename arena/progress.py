@@ -7,7 +7,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Progress:
     stage: str
-    """One of "fetching", "building" or "checking", which count bots, "playing", which counts games; or a "note"."""
+    """What `done` counts: bots while "fetching", "building" or "checking"; steps while "fitting"; games while
+    "measuring luck" or "playing". A "note" has only a message."""
     done: int = 0
     total: int = 0
     message: str = ""

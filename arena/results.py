@@ -29,9 +29,9 @@ class Results:
         """So that it can be given wherever a results folder is."""
         return str(self.folder)
 
-    def standings(self, seats: int | None = None, *, times: bool = False) -> list[Row]:
-        """The rows of `arena standings --format json`, best first."""
-        return Standings(StoreReader(self.folder), seats).rows(times)
+    def standings(self, seats: int | None = None, *, times: bool = False, by: str | None = None) -> list[Row]:
+        """The rows of `arena standings --format json`, best first. `by` is "trueskill" or "score"."""
+        return Standings(StoreReader(self.folder), seats, by=by).rows(times)
 
     def head_to_head(self, seats: int | None = None) -> list[Row]:
         """For each bot and opponent: the games that they shared, and the share that the bot finished ahead."""
@@ -47,12 +47,14 @@ class Results:
             raise InputError(f"A version is its id or a bot's name, as text, not {type(version).__name__}.")
         return write_source(StoreReader(self.folder).snapshot(), version, Path(destination))
 
-    def games(self, *, events: bool = False) -> Iterator[Row]:
+    def games(self, *, events: bool = False, luck: bool = False) -> Iterator[Row]:
         """The rows of `arena export`, in schedule order, read as they are asked for."""
         store = StoreReader(self.folder).snapshot()
         table = None
         for game in store.games():
             row = export_row(game)
+            if luck:
+                row["luck"] = game.luck
             if events:
                 if game.table != table:
                     table, recording = game.table, store.recording(game.table)

@@ -30,6 +30,11 @@ def stand_in_seed(secret: int, game_id: int, player: int) -> bytes:
     return _derive(secret, f"stand-in:{game_id}:{player}")
 
 
+def luck_seed(secret: int, table: int) -> int:
+    """The seed of whatever a luck model samples. It is secret, so that no bot can play on the sample's quirks."""
+    return int.from_bytes(_derive(secret, f"luck:{table}")[:4])
+
+
 def version_id(secret: int, number: int, fingerprint: str) -> str:
     """The id of a store's `number`th version. Nobody can tell from two ids that their files are the same."""
     return "v" + _derive(secret, f"version:{number}:{fingerprint}")[:6].hex()

@@ -17,7 +17,7 @@ NEARLY_FULL = 32 * MB
 """No one bot may take more than this if it then leaves less."""
 
 # Made together, so that none is still missing when a build has filled the disk.
-_PARTS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments")
+_PARTS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments", "luck")
 
 
 def cache_folder(part: str = "") -> Path:

@@ -21,7 +21,7 @@ from arena.sandbox.scratch import remove_tree
 
 DEFAULT_SIZE = "5GB"
 
-_PARTS = ("sources", "builds", "downloads", "environments")
+_PARTS = ("sources", "builds", "downloads", "environments", "luck")
 _HASH_OR_LEFTOVER = re.compile(r"[0-9a-f]{24,}|tmp\w+")
 _SLACK = 0.02
 """A file's date comes from a coarser clock than ours."""

@@ -12,7 +12,6 @@ from arena.classroom.records import records_against
 from arena.errors import InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import COMPARISON, Grading
-from arena.ratings.separation import Separation, separate
 from arena.ratings.standings import Standings
 from arena.roster.matching import Matching, match_roster
 from arena.roster.reading import Student, read_roster
@@ -107,7 +106,7 @@ class _Grader:
         self._rows = {row["bot"]: row for row in standings.rows() if row["bot"] in playing}
         self._ranks = {name: rank for rank, name in enumerate(self._rows, 1)}
         index = np.array([standings.outcomes.names.index(name) for name in self._rows], dtype=int)
-        self._among_students = Separation(separate(standings.outcomes).leads[index[:, None], index])
+        self._among_students = standings.scores.separation.among(index)
 
     def blank(self) -> Row:
         columns = ["status", "within_luck", "note", "base"]

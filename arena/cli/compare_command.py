@@ -26,6 +26,7 @@ from arena.text import quote
 @click.option("--old-env", multiple=True, metavar="K=V", help="The same for OLD.")
 @click.option("--new-args", multiple=True, metavar="ARGS", help="Arguments for NEW, such as '--depth 3'.")
 @click.option("--old-args", multiple=True, metavar="ARGS", help="The same for OLD.")
+@click.option("--raw", is_flag=True, help="Leave the luck of the cards in. That takes several times the games.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Running it again goes on.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results in DIR aside.")
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)

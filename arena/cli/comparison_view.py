@@ -29,6 +29,7 @@ def show_comparison(result: Comparison, style: str, folder: Path | None, interru
                 for size in result.by_seats
             )
         )
+    say(f"luck     left in: {result.luck_left_in}" if result.luck_left_in else "luck     taken out of the score")
     say(f"games    {result.games:,} at {sizes} seats (--seed {result.seed} repeats them)")
     if any(result.faults.values()):
         say(f"faults   {result.new} {result.faults['new']}, {result.old} {result.faults['old']}; they count as losses")

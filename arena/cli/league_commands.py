@@ -52,6 +52,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.standings_view import show_standings
     from arena.cli.terminal import say
+    from arena.ratings.standings import Standings
     from arena.store.reader import StoreReader
 
     if dry_run:
@@ -66,7 +67,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     folder = out or results.folder.relative_to(Path.cwd())
     store = StoreReader(folder).snapshot()
     if store.counted_tables():
-        show_standings(store, results.standings(), None)
+        show_standings(store, Standings(store))
         say("")
     say(f"The results are in {folder}")
 
@@ -75,14 +76,18 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
 @options.results
 @click.option("--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True)
 @click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
+@click.option(
+    "--by", type=click.Choice(["trueskill", "score"], False), help="The order.  [default: the league's `rank_by`]"
+)
 @click.option("--times", is_flag=True, help="Add move times and peak memory.")
 @click.option("--head-to-head", is_flag=True, help="Show how each bot did against each other instead.")
-def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_head: bool) -> None:
+def standings(folder: Path, style: str, seats: int | None, by: str | None, times: bool, head_to_head: bool) -> None:
     """Show the ranking, and how much of it is luck.
 
     \b
     Examples:
       arena standings results/league --seats 4 --times
+      arena standings results/league --by score
       arena standings results/league --head-to-head
       arena standings results/league --format json
     """
@@ -94,28 +99,33 @@ def standings(folder: Path, style: str, seats: int | None, times: bool, head_to_
     store = StoreReader(folder).snapshot()
     if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
         terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
-    ranking = Standings(store, seats)
+    ranking = Standings(store, seats, by=by)
     if left := store.games_to_play():
         terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
     elif not store.bots():
         terminal.warn("The league is not finished: it was stopped before its bots were entered.")
-    if head_to_head and style == "table":
-        standings_view.show_head_to_head(store, ranking)
+    if style == "table":
+        if head_to_head:
+            standings_view.show_head_to_head(store, ranking)
+        else:
+            standings_view.show_standings(store, ranking, seats, times)
+            terminal.say("", "More: --by score, --seats N, --times, --head-to-head.")
         return
     rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
+    if not head_to_head:
+        for caution in filter(None, [ranking.note_on_missing_luck(), *standings_view.doubts_about_order(ranking)]):
+            terminal.warn(caution)
     if style == "json":
         terminal.print_json(rows)
-    elif style == "csv":
-        write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
     else:
-        standings_view.show_standings(store, rows, seats)
-        terminal.say("", "More: --seats N, --times, --head-to-head.")
+        write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
 
 
 @click.command()
 @options.results
 @click.option("--events", is_flag=True, help="Add each game's events, with nothing hidden.")
-def export(folder: Path, events: bool) -> None:
+@click.option("--luck", is_flag=True, help="Add each player's luck: what the deals and draws added to its result.")
+def export(folder: Path, events: bool, luck: bool) -> None:
     """Print a JSON line for each game, in schedule order.
 
     \b
@@ -124,9 +134,18 @@ def export(folder: Path, events: bool) -> None:
     """
     import msgspec
 
-    for row in arena.load(folder).games(events=events):
+    from arena.cli.terminal import warn
+    from arena.store.reader import StoreReader
+    from arena.text import count
+
+    unmeasured = 0
+    for row in arena.load(folder).games(events=events, luck=luck):
         sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
+        unmeasured += luck and row["luck"] is None
     sys.stdout.buffer.flush()
+    if unmeasured:
+        why = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"
+        warn(f"The luck of {count(unmeasured, 'game')} is null: {why}.")
 
 
 @click.command()

@@ -11,7 +11,10 @@ from arena.cli.terminal import console, show_span, warn
 from arena.progress import Progress
 from arena.text import printable
 
-_UNITS = {"fetching": "bots", "building": "bots", "checking": "bots", "playing": "games"}
+_UNITS = {
+    "fetching": "bots", "building": "bots", "checking": "bots", "fitting": "steps", "measuring luck": "games",
+    "playing": "games",
+}  # fmt: skip
 _SECONDS_BETWEEN_LINES = 5.0
 _SECONDS_BETWEEN_FRAMES = 0.1
 

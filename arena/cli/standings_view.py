@@ -1,37 +1,46 @@
 """Standings, as a table for people and as flat rows for a spreadsheet."""
 
 from collections.abc import Mapping, Sequence
-from textwrap import indent
+from textwrap import indent, wrap
 from typing import Any
 
 from arena.cli.terminal import say, shell_word, show_table
-from arena.league.model import COMPARISON, GAUNTLET
+from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
 from arena.ratings.bands import MOST_BOTS_IN_A_GRID, meetings_with, rank_bands
-from arena.ratings.standings import Standings
+from arena.ratings.standings import Standings, margin_of
 from arena.store.reader import StoreReader
 from arena.text import count
 
 Row = dict[str, Any]
 
 _WIDEST_GRID = 12
+_WIDTH = 80
+_HEADERS = ("#", "range", "bot", "score", "rating", "mu", "sigma", "games", "wins", "place", "faults", "vs next")
+_SPARE = ("sigma", "mu", "place", "wins", "faults")
+_DISAGREEMENTS_SHOWN = 5
 
 
-def show_standings(store: StoreReader, rows: Sequence[Row], seats: int | None) -> None:
+def show_standings(store: StoreReader, standings: Standings, seats: int | None = None, times: bool = False) -> None:
+    rows = standings.rows(times)
     ranked = [row for row in rows if not row["excluded"]]
     sizes = [seats] if seats else store.settings.seats
     say(
         f"{store.settings.name}: {count(len(ranked), 'bot')} at tables of {', '.join(map(str, sizes)) or 'no size'}", ""
     )
-    headers = ["#", "range", "bot", "rating", "mu", "sigma", "games", "wins", "place", "faults", "vs next"]
-    show_table(headers, map(_cells, ranked))
+    show_table(_HEADERS, map(_cells, ranked), spare=_SPARE)
     say(
         "",
-        "rating = mu - 3 sigma. range: the ranks that luck could explain (95%).",
+        f"Ordered by {'score' if standings.by == BY_SCORE else 'rating'}. rating = TrueSkill's mu - 3 sigma.",
+        "score: the share of the whole field that a bot finishes ahead of, in %.",
+        "range: the ranks that the scores allow. Both it and the ± are 95% sure.",
         "vs next: ~ is too close to call; about so many more games each would settle it.",
+        *wrap(standings.luck_note() or "The luck of the game has been measured, and taken out of the scores.", _WIDTH),
     )
+    if doubts := doubts_about_order(standings):
+        say("", *doubts)
     if store.settings.format == COMPARISON:
         say("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
-    if rows and "mean_move_ms" in rows[0]:
+    if times:
         say("")
         figures = ("mean_move_ms", "slowest_move_ms", "peak_memory_mb")
         show_table(
@@ -45,6 +54,18 @@ def show_standings(store: StoreReader, rows: Sequence[Row], seats: int | None) -
         say("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
     if in_force := [", ".join(protections) or "none" for protections in store.protections()]:
         say("", f"Sandbox: {'; at other tables, '.join(in_force)}")
+
+
+def doubts_about_order(standings: Standings) -> list[str]:
+    if not (pairs := standings.disagreements()):
+        return []
+    lines = ["TrueSkill and the scores disagree by more than luck. Trust the scores:"]
+    lines += [f"  {better} scores clearly more than {other}, but is rated lower." for better, other in pairs]
+    if len(pairs) > _DISAGREEMENTS_SHOWN:
+        lines[1 + _DISAGREEMENTS_SHOWN :] = [f"  And {count(len(pairs) - _DISAGREEMENTS_SHOWN, 'more pair')}."]
+    if standings.by != BY_SCORE:
+        lines.append("`--by score`, or `rank_by: score` in the league file, orders by them.")
+    return lines
 
 
 def show_head_to_head(store: StoreReader, standings: Standings) -> None:
@@ -86,9 +107,11 @@ def _show_grid(headers: Sequence[str], cells: Mapping[str, Sequence[str]]) -> No
 
 def flattened(row: Row) -> Row:
     best, worst = row["rank_range"] or (None, None)
-    flat = {key: value for key, value in row.items() if key not in ("rank_range", "version", "author")}
+    low, high = row["score_interval"] or (None, None)
+    last = {key: row[key] for key in ("version", "author", "score")}  # For scripts that count columns.
+    flat = {key: value for key, value in row.items() if key not in ("rank_range", "score_interval", *last)}
     flat.update(faults_by_kind=_kinds(row), rank_best=best, rank_worst=worst)
-    return flat | {"version": row["version"], "author": row["author"]}  # Last, for scripts that count columns.
+    return flat | last | {"score_low": low, "score_high": high}
 
 
 def _cells(row: Row) -> list[object]:
@@ -98,6 +121,7 @@ def _cells(row: Row) -> list[object]:
         row["rank"],
         best if best == worst else f"{best}-{worst}",
         row["bot"],
+        None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of(row):4.1f}",
         *(f"{row[key]:.2f}" for key in ("rating", "mu", "sigma")),
         f"{row['games']:,}",
         None if row["win_rate"] is None else f"{row['win_rate']:.0%}",

@@ -14,7 +14,8 @@ from arena.inprocess import CallableSeat, name_of, one_for_each_seat
 from arena.league.setup import Setup
 from arena.progress import Listener
 from arena.referee.game import play_game
-from arena.referee.table import GameResult, TableResult
+from arena.referee.table import GameResult, TableResult, with_luck
+from arena.runner.luck import prepare_luck
 from arena.schedule.tables import Table
 from arena.workers.pool import InlinePool
 
@@ -27,13 +28,16 @@ class _PlayHere:
     seats: Sequence[CallableSeat]
     game: Game
     secret: int
+    luck_weights: bytes | None
     bots: Sequence[BotSpec] = ()
 
     def run(self) -> TableResult:
-        games = []
+        games, events = [], []
         for game_id, lineup in zip(self.table.game_ids, self.table.lineups(), strict=True):
             played = play_game(self.game, [self.seats[seat] for seat in lineup], self.secret, game_id)
             games.append(GameResult(game_id, lineup, played.places, faults=[], logs=[], banks=[]))
+            events.append(played.events)
+        games = with_luck(games, events, self.game, self.luck_weights, self.secret)
         return TableResult(games, recording=b"", timings=[], protections=[])
 
 
@@ -41,13 +45,14 @@ def compare_callables(new: Any, old: Any, setup: Setup, terms: Terms, secret: in
     game, most_seats = setup.game.load(), (max(terms.sizes) + 1) // 2
     players = one_for_each_seat([new, old] * most_seats)
     by_side = {_NEW: players[::2], _OLD: players[1::2]}
+    luck = prepare_luck(setup, terms.sizes, (), listener)
 
     def job_for(table: Table) -> _PlayHere:
         unseated = {side: iter(own) for side, own in by_side.items()}
         seats = [CallableSeat(next(unseated[side]), game, setup.limits) for side in table.bots]
-        return _PlayHere(table, seats, game, secret)
+        return _PlayHere(table, seats, game, secret, luck.weights(len(seats)))
 
-    duel = Duel(_NEW, _OLD, terms)
+    duel = Duel(_NEW, _OLD, terms, luck.left_in)
     try:
         play_tables(duel, InlinePool(), job_for, lambda played: None, listener, Deadline())
     except KeyboardInterrupt:

@@ -45,6 +45,7 @@ def compare(
     out: str | os.PathLike[str] | None = None,
     fresh: bool = False,
     move: str | None = None,
+    raw: bool = False,
 ) -> Comparison:
     """Find out whether `new` is better than `old`.
 
@@ -55,6 +56,8 @@ def compare(
     setup = setup.relaxed(sandbox).hiding(None if out is None else Path(out))
     if move is not None:
         setup = replace(setup, limits=replace(setup.limits, move_ms=units.milliseconds(argument(move, "--move"))))
+    if raw:
+        setup = replace(setup, luck_off="--raw was given")
     terms = _terms(setup, seats, margin, max_games)
     if fresh and out is None:
         raise InputError("--fresh sets the results in a folder aside. Name it with --out.")

@@ -15,6 +15,7 @@ from arena.league.model import COMPARISON
 from arena.league.setup import Setup
 from arena.progress import Listener, Progress, note
 from arena.runner.admission import admit_all
+from arena.runner.luck import bring_luck_up_to_date, prepare_luck
 from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.runner.storing import ensure_store, play_into, settings_for, stored_bot, writing_to
 from arena.store.reader import StoreReader
@@ -43,8 +44,14 @@ def compare_programs(
     settings = replace(settings, sides=(new.version, old.version))
     past.require_same_settings(folder, settings)
     _require_same_comparison(folder, past, settings, bots)
-    duel = Duel(new.version, old.version, terms, list(StoreReader(folder).games()) if past.played else [])
+    luck = prepare_luck(setup, terms.sizes, past.luck_weights, listener)
+    settings, earlier = replace(settings, luck_left_in=luck.left_in), []
     if past.played:
+        with writing_to(folder, []) as writer:
+            bring_luck_up_to_date(writer, luck, setup.game, pool, listener)
+        earlier = list(StoreReader(folder).games())
+    duel = Duel(new.version, old.version, terms, luck.left_in, earlier)
+    if earlier:
         listener(note(f"{count(duel.evidence.games, 'game')} kept."))
     forfeits = _Forfeits(duel, bots, folder, setup, listener)
     try:
@@ -54,7 +61,7 @@ def compare_programs(
         with writing_to(folder, bots) as writer:
             writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])
             forfeits.announce()
-            play_into(writer, duel, pool, bots, conditions, forfeits.pass_on, Deadline())
+            play_into(writer, duel, pool, bots, conditions, luck, forfeits.pass_on, Deadline())
     except KeyboardInterrupt:
         raise ComparisonInterrupted(summarise(duel, new.name, old.name, past.secret)) from None
     return summarise(duel, new.name, old.name, past.secret)

@@ -15,7 +15,7 @@ class Comparison:
     """Whether `new` is "better", "worse", "equal" to within `margin`, or still "undecided"."""
     games: int
     score: float
-    """The share of pairings in which `new` finished ahead of `old`, a tie counting half."""
+    """The share of pairings in which `new` finished ahead of `old`, a tie counting half, with luck taken out."""
     interval: tuple[float, float]
     """A 95% interval for the score, which allows for stopping early."""
     margin: float
@@ -26,6 +26,8 @@ class Comparison:
     """The forfeits of "new" and of "old". They count as losses."""
     by_seats: list[dict[str, Any]] = field(default_factory=list)
     """For each table size: its `seats`, `games`, `score` and `interval`."""
+    luck_left_in: str | None = None
+    """Why the score is raw, if it is."""
 
 
 class ComparisonInterrupted(KeyboardInterrupt):
@@ -42,14 +44,15 @@ def summarise(duel: Duel, new_name: str, old_name: str, seed: int) -> Comparison
         old=old_name,
         verdict=evidence.overall.verdict,
         games=evidence.games,
-        margin=evidence.overall.margin,
+        margin=evidence.margin,
         seats=sizes if len(sizes) > 1 else sizes[0],
         seed=seed,
         faults={"new": evidence.forfeits[duel.new], "old": evidence.forfeits[duel.old]},
         by_seats=[
-            {"seats": seats, "games": seats * evidence.rotations, **_figures(test)}
-            for seats, test in evidence.by_seats.items()
+            {"seats": seats, "games": seats * evidence.rotations, **_figures(SequentialTest([sample]))}
+            for seats, sample in evidence.by_seats.items()
         ],
+        luck_left_in=duel.luck_left_in or None,
         **_figures(evidence.overall),
     )
 

@@ -6,8 +6,12 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 
+import numpy as np
+
 from arena.progress import Progress
-from arena.ratings.sequential import SequentialTest
+from arena.ratings.luck import EVIDENCE_WIDTH, best_multiple, evidence_of
+from arena.ratings.outcomes import Floats
+from arena.ratings.sequential import Sample, SequentialTest
 from arena.referee.faults import Fault
 from arena.schedule.tables import Table, most_rotations
 from arena.store.records import PlayedTable, StoredGame
@@ -26,13 +30,19 @@ class Terms:
 class Evidence:
     """What the games so far say of the new version."""
 
-    overall: SequentialTest
-    by_seats: dict[int, SequentialTest]
+    margin: float
+    by_seats: dict[int, Sample]
+    on_luck: dict[int, Floats]
+    """By table size too: how much of the luck to subtract from the next games."""
     rotations: int = 0
     """At each table size."""
     forfeits: Counter[str] = field(default_factory=Counter)
     first_forfeits: dict[str, tuple[int, Fault]] = field(default_factory=dict)
     """With the game's id. Both are by version."""
+
+    @property
+    def overall(self) -> SequentialTest:
+        return SequentialTest([*self.by_seats.values()], self.margin)
 
     @property
     def games(self) -> int:
@@ -42,13 +52,15 @@ class Evidence:
 class Duel:
     """It plays in rounds, of one table at each size.
 
-    The test gets a score for each rotation, in which both versions have had every seat: the mean over the sizes.
+    The test is looked at after each rotation at every size, when both versions have had every seat.
     """
 
-    def __init__(self, new: str, old: str, terms: Terms, earlier: _Games = ()) -> None:
-        sizes, margin = terms.sizes, terms.margin
+    def __init__(self, new: str, old: str, terms: Terms, luck_left_in: str = "", earlier: _Games = ()) -> None:
+        sizes, self.luck_left_in = terms.sizes, luck_left_in
         self.new, self.old, self._sizes, self._max_games = new, old, sizes, terms.max_games
-        self.evidence = Evidence(SequentialTest(margin), {size: SequentialTest(margin) for size in sizes})
+        self.evidence = Evidence(
+            terms.margin, {size: Sample() for size in sizes}, {size: np.zeros(EVIDENCE_WIDTH) for size in sizes}
+        )
         tables = [list(games) for _, games in groupby(earlier, key=lambda game: game.table)]
         for start in range(0, len(tables), len(sizes)):
             self._weigh(tables[start : start + len(sizes)], self.evidence, stop_when_sure=False)
@@ -103,16 +115,15 @@ class Duel:
     def _weigh(self, tables: Sequence[_Games], evidence: Evidence, stop_when_sure: bool) -> int:
         """Add a round to the evidence, and return how many of its rotations were taken."""
         for rotation in range(len(tables[0]) // self._sizes[0]):
-            scores = []
             for seats, games in zip(self._sizes, tables, strict=True):
                 in_rotation = games[rotation * seats : (rotation + 1) * seats]
-                scores.append(sum(map(self._score, in_rotation)) / seats)
-                evidence.by_seats[seats].add(scores[-1])
+                scores, luck = np.array([(self._score(game), self._luck(game)) for game in in_rotation]).T
+                evidence.by_seats[seats].add((scores - best_multiple(evidence.on_luck[seats]) * luck).tolist())
+                evidence.on_luck[seats] += evidence_of(scores, luck, [not game.faults for game in in_rotation]).sum(0)
                 for game in in_rotation:
                     for fault in game.faults:
                         evidence.forfeits[game.versions[fault.player]] += 1
                         evidence.first_forfeits.setdefault(game.versions[fault.player], (game.id, fault))
-            evidence.overall.add(sum(scores) / len(scores))
             evidence.rotations += 1
             if stop_when_sure and evidence.overall.verdict != "undecided":
                 break
@@ -124,12 +135,20 @@ class Duel:
         theirs = [place for version, place in zip(game.versions, game.places, strict=True) if version == self.old]
         return sum((our < their) + (our == their) / 2 for our in ours for their in theirs) / (len(ours) * len(theirs))
 
+    def _luck(self, game: StoredGame) -> float:
+        """In the unit of the score. What one of its seats wins from another cancels in the sum of their results."""
+        if self.luck_left_in or game.luck is None:
+            return 0.0
+        ours = [luck for version, luck in zip(game.versions, game.luck, strict=True) if version == self.new]
+        seats = len(game.versions)
+        return sum(ours) * (seats - 1) / (len(ours) * (seats - len(ours)))
+
 
 def _games_at(played: PlayedTable) -> list[StoredGame]:
     table, games = played.table, []
     for game in played.result.games:
         versions = [table.bots[seat] for seat in game.lineup]
-        games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults))
+        games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults, game.luck))
     return games
 
 

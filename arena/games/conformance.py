@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from arena.errors import GameError, HostError, InputError, located
+from arena.games import luck_audit
 from arena.games.audit import Audit, Breach, random_play, require, spell, spell_object
 from arena.games.interface import Game, State
 from arena.games.registry import GameSpec, find_game
@@ -48,6 +49,8 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
         for players, here, there in zip(sizes, fingerprints, _fingerprints_elsewhere(spec, hash_seed), strict=True):
             with _reporting(game, f"at {players} players with seed 0"):
                 require(here == there, f"{_UNREPEATABLE} in another process. Sort sets, and do not use hash() or id()")
+    with _reporting(game, f"at {sizes[0]} players"):
+        on_luck = _check_luck(loaded, sizes[0])
     decisions, tried = sum(audit.decisions for audit in audits), sum(audit.actions_tried for audit in audits)
     return [
         "Its rules are JSON, and it accepts them back unchanged.",
@@ -57,7 +60,17 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
         "Views, actions and events are JSON with 32-bit integers. No event changed, and no view shares the state.",
         "The same seed gives the same game, in other processes with other hash seeds too.",
         "It narrates every game, whole and from each side, and shows views and actions.",
+        *on_luck,
     ]
+
+
+def _check_luck(game: Game, players: int) -> list[str]:
+    if (model := game.luck_model()) is None:
+        return []
+    if model.obstacle:
+        return [f"Its luck model does not suit these rules: {model.obstacle}."]
+    luck_audit.check_luck(game, model, players)
+    return [f"Its luck model repeats itself, takes unfinished games, and averaged 0 over {luck_audit.GAMES} games."]
 
 
 def _load_from_wire(spec: GameSpec) -> Game:

@@ -9,7 +9,7 @@ from arena.errors import RuleError
 # Bots load this module at every table, and `typing` is slow to import.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any, ClassVar, Self
 
     Json = dict[str, Any]
@@ -47,6 +47,33 @@ class State(ABC):
         from copy import deepcopy
 
         return deepcopy(self)
+
+
+class LuckModel(ABC):
+    """Measures how much of each result came from chance, so that it can be subtracted. See docs/games.md."""
+
+    version: ClassVar[int] = 1
+    """Raise it when the same events get another luck, or when older weights no longer fit."""
+
+    obstacle: str = ""
+    """Why it does not suit these rules, as a clause, if it does not. Then no luck is measured."""
+
+    def fitting_steps(self, seats: int) -> int:
+        """How many steps `fit` takes for this table size. With 0 it is not called, and the weights are empty."""
+        return 0
+
+    def fit(self, seats: int, on_step: Callable[[], object]) -> bytes:
+        """Weights for these rules, from a fixed seed. They are kept with the results."""
+        return b""
+
+    @abstractmethod
+    def measure(
+        self, games: Sequence[Sequence[Json]], seats: int, weights: bytes, seed: int
+    ) -> Sequence[Sequence[float]]:
+        """By game and player, from each game's events, which may stop anywhere. `seed` is for sampling.
+
+        Its mean must be exactly 0 however the players play, or every score is wrong.
+        """
 
 
 class Game(ABC):
@@ -94,6 +121,10 @@ class Game(ABC):
     @abstractmethod
     def start(self, players: int, seed: bytes) -> State:
         """A new game. The seed is secret: no view or event may hold it."""
+
+    def luck_model(self) -> LuckModel | None:
+        """Without one, scores are raw results. Bots load the game too, so import what is slow only in here."""
+        return None
 
     def seen_by(self, event: Json, player: int) -> Json | None:
         """An event as one player sees it, or None if they see nothing of it."""

@@ -15,7 +15,7 @@ from arena.document.nodes import Node, from_python
 from arena.errors import InputError, RuleError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
-from arena.league.model import GAUNTLET, ROUND_ROBIN, Benchmark, Grading, League
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, ROUND_ROBIN, Benchmark, Grading, League
 from arena.league.setup import Setup
 from arena.limits import Limits
 from arena.text import one_line
@@ -26,12 +26,13 @@ MAX_GAMES_PER_BOT = 1_000_000
 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
-    "staff", "roster", "grading", "packages", "dependencies",
+    "staff", "roster", "grading", "packages", "dependencies", "rank_by", "luck",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read")
-_SANDBOX = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
+_AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
 _DEPENDENCIES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
 _FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
+_ORDERS = {BY_TRUESKILL: BY_TRUESKILL, BY_SCORE: BY_SCORE}
 
 
 def load_league(source: LeagueSource) -> League:
@@ -74,15 +75,17 @@ def _read(root: Node, path: Path | None) -> League:
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
         "seed": lambda node: node.integer(-(2**256), 2**256),
         "limits": _limits,
-        "sandbox": lambda node: node.choice(_SANDBOX) == "auto",
+        "sandbox": lambda node: node.choice(_AUTO_OR_OFF) == "auto",
         "allow_read": lambda node: tuple(str(_existing(item, folder).resolve()) for item in node.items()),
         "format": lambda node: node.choice(_FORMATS),
+        "rank_by": lambda node: node.choice(_ORDERS),
         "roster": lambda node: _existing(node, folder),
         "grading": _grading,
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
     game_file = None if game.source is None else Path(game.name)
     private = tuple(filter(None, (path, values.get("roster"), game_file)))
+    luck_off = "luck" in fields and fields["luck"].choice(_AUTO_OR_OFF) == "off"
     league = League(
         name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
         entries=(*(replace(entry, staff=True) for entry in staff), *entries),
@@ -90,6 +93,7 @@ def _read(root: Node, path: Path | None) -> League:
             game,
             private=private,
             dependencies=_dependencies(fields),
+            luck_off="the league says `luck: off`" if luck_off else "",
             **{key: values[key] for key in values if key in _SETUP_KEYS},
         ),
         path=path,

@@ -11,6 +11,8 @@ ROUND_ROBIN, GAUNTLET = "round_robin", "gauntlet"
 COMPARISON = "comparison"
 """The format of the results that `compare` keeps."""
 
+BY_TRUESKILL, BY_SCORE = "trueskill", "score"
+
 
 @dataclass(frozen=True)
 class Benchmark:
@@ -37,6 +39,7 @@ class League:
     games_per_bot: int = 200
     seed: int | None = None
     format: str = ROUND_ROBIN
+    rank_by: str = BY_TRUESKILL
     roster: Path | None = None
     grading: Grading | None = None
     path: Path | None = None

@@ -17,6 +17,8 @@ class Setup:
     dependencies: Dependencies = field(default_factory=Dependencies)
     seats: tuple[int, ...] = ()
     """Empty for the default, which depends on the number of bots."""
+    luck_off: str = ""
+    """What turned the measuring of luck off, if anything did."""
     private: tuple[Path, ...] = ()
     """The league's own files, which no bot may see."""
 

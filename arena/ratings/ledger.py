@@ -16,7 +16,7 @@ from arena.store.writer import StoreWriter
 QUICK_TO_RATE = 2000
 """So few games are always rated together."""
 
-_METHOD = 2
+_METHOD = 3
 """Raise it with any change to the numbers, or to how tallies and ratings are encoded."""
 _MOST_OF_A_RUNS_TIME = 0.05
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,20 @@ class Block:
     tables: Integers
     bots: Integers
     places: Integers
+    forfeits: Flags
+    luck: Floats
+    measured: Flags
+    """By game. Where luck was not measured, it is 0."""
 
     @property
     def seats(self) -> int:
         return int(self.bots.shape[1])
+
+    @property
+    def results(self) -> Floats:
+        """The share of its opponents that each player finished ahead of, a tie counting half."""
+        margins = sum(np.sign(self.places[:, [seat]] - self.places) for seat in range(self.seats))
+        return np.asarray((1 + margins / (self.seats - 1)) / 2)
 
     @cached_property
     def shares(self) -> Floats:
@@ -47,6 +58,13 @@ class Outcomes:
     def games(self) -> int:
         return sum(len(block.ids) for block in self.blocks)
 
+    @property
+    def games_without_luck(self) -> int:
+        return sum(int((~block.measured).sum()) for block in self.blocks)
+
+    def with_luck_left_in(self) -> "Outcomes":
+        return replace(self, blocks=[replace(block, luck=np.zeros_like(block.luck)) for block in self.blocks])
+
     def pairings(self) -> tuple[Floats, Floats]:
         """For each row's bot and column's: the games that they shared, and those it finished ahead, a tie as half."""
         size = len(self.names)
@@ -60,3 +78,11 @@ class Outcomes:
                 ahead += np.bincount(cells, weights * scores, size * size)
         others = 1 - np.eye(size)
         return shared.round().reshape(size, size) * others, ahead.reshape(size, size) * others
+
+
+def outer_sums(bots: Integers, values: Floats, size: int) -> Floats:
+    """The sum over rows of the outer product of each row's values, placed by bot."""
+    sums = np.zeros(size * size)
+    for seat in range(bots.shape[1]):
+        sums += np.bincount((bots[:, [seat]] * size + bots).ravel(), (values[:, [seat]] * values).ravel(), size * size)
+    return sums.reshape(size, size)

@@ -1,9 +1,10 @@
 """A test that may be looked at after every result, and stopped as soon as it is sure.
 
-The interval is a confidence sequence (Robbins' normal mixture, with the variance estimated from the scores): the
+The interval is a confidence sequence (Robbins' normal mixture, with the variance estimated from the games): the
 chance that it ever excludes the true score is at most 5%, however long the test runs.
 """
 
+from collections.abc import Iterable, Sequence
 from math import log, sqrt
 from typing import Literal
 
@@ -13,36 +14,52 @@ ALPHA = 0.035
 """Below the promised 5%, because the bound is exact only for a known variance."""
 DEFAULT_MARGIN = 0.02
 
-# The sum of variances at which the interval is tightest is about eight times this: some hundreds of two-player games.
-_MIXTURE = 4.0
-# Two imagined extreme scores keep the variance from being underestimated at first.
+# The interval is tightest at about eight times so many games. Counted in games, that suits any level of noise.
+_MIXTURE = 32
+# Imagined extreme scores keep the variance from being underestimated at first.
 _PRIOR_SPREAD = 0.5
 
 
-class SequentialTest:
-    """Takes independent scores between 0 and 1, of which a half means equal."""
+class Sample:
+    """The scores of independent games at one table size. Each is from 0 to 1, until its luck is taken out."""
 
-    def __init__(self, margin: float = DEFAULT_MARGIN) -> None:
-        self.margin = margin
-        self._count = 0
+    def __init__(self) -> None:
+        self.games = 0
         self._sum = self._squares = 0.0
 
-    def add(self, score: float) -> None:
-        self._count += 1
-        self._sum += score
-        self._squares += score * score
+    def add(self, scores: Iterable[float]) -> None:
+        for score in scores:
+            self.games += 1
+            self._sum += score
+            self._squares += score * score
+
+    @property
+    def mean(self) -> float:
+        return self._sum / self.games
+
+    @property
+    def variance_of_mean(self) -> float:
+        return (self._squares - self._sum * self.mean + _PRIOR_SPREAD) / self.games / max(1, self.games - 1)
+
+
+class SequentialTest:
+    """Of whether the mean over some samples, which weigh the same, is a half."""
+
+    def __init__(self, samples: Sequence[Sample], margin: float = DEFAULT_MARGIN) -> None:
+        self._samples, self.margin = samples, margin
 
     @property
     def score(self) -> float:
-        return self._sum / self._count if self._count else 0.5
+        return _bounded(self._mean()) if self._has_games() else 0.5
 
     @property
     def interval(self) -> tuple[float, float]:
-        if not self._count:
+        if not self._has_games():
             return 0.0, 1.0
-        spread = self._squares - self._sum * self.score + _PRIOR_SPREAD + _MIXTURE
-        radius = sqrt(spread * log(spread / (_MIXTURE * ALPHA**2))) / self._count
-        return max(0.0, self.score - radius), min(1.0, self.score + radius)
+        games = sum(sample.games for sample in self._samples)
+        variance = sum(sample.variance_of_mean for sample in self._samples) / len(self._samples) ** 2
+        radius = sqrt(variance * (1 + _MIXTURE / games) * log((1 + games / _MIXTURE) / ALPHA**2))
+        return _bounded(self.score - radius), _bounded(self.score + radius)
 
     @property
     def verdict(self) -> Verdict:
@@ -52,3 +69,13 @@ class SequentialTest:
         if high < 0.5:
             return "worse"
         return "equal" if 0.5 - self.margin <= low and high <= 0.5 + self.margin else "undecided"
+
+    def _has_games(self) -> bool:
+        return all(sample.games for sample in self._samples)
+
+    def _mean(self) -> float:
+        return sum(sample.mean for sample in self._samples) / len(self._samples)
+
+
+def _bounded(score: float) -> float:
+    return min(1.0, max(0.0, score))

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from arena.errors import InputError
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET
 from arena.ratings.history import Snapshot
 from arena.ratings.ledger import Ledger
 from arena.ratings.outcomes import Floats, Outcomes
-from arena.ratings.separation import separate
+from arena.ratings.scores import Scores, score
 from arena.store.reader import StoreReader
 from arena.store.records import MoveTimes, StoredBot
+from arena.text import count
 
 Row = dict[str, Any]
 
@@ -29,9 +31,18 @@ class Standings:
     `aliases`, by version, stand in for the bots' names, and then also decide the order of bots that tie.
     """
 
-    def __init__(self, store: StoreReader, seats: int | None = None, aliases: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        store: StoreReader,
+        seats: int | None = None,
+        aliases: Mapping[str, str] | None = None,
+        by: str | None = None,
+    ) -> None:
         store = store.snapshot()
         self._store, self._seats = store, seats
+        if by not in (None, BY_TRUESKILL, BY_SCORE):
+            raise InputError(f"Standings cannot be ordered by {by!r}. Give '{BY_TRUESKILL}' or '{BY_SCORE}'.")
+        self.by = by or store.settings.rank_by
         if seats is not None and seats not in store.settings.seats:
             sizes = ", ".join(map(str, store.settings.seats)) or "none"
             raise InputError(f"This league has no tables of {seats!r}. Its table sizes are: {sizes}.")
@@ -45,6 +56,35 @@ class Standings:
     def history(self) -> list[Snapshot]:
         return self._ledger.ratings(self._names, self._seats).history
 
+    @cached_property
+    def scores(self) -> Scores:
+        settings = self._store.settings
+        outcomes = self.outcomes.with_luck_left_in() if settings.luck_left_in else self.outcomes
+        return score(outcomes, gauntlet=settings.format == GAUNTLET)
+
+    def luck_note(self) -> str | None:
+        """Why the scores are raw results, in whole or in part."""
+        if reason := self._store.settings.luck_left_in:
+            return f"The scores are raw, with luck left in: {reason}."
+        return self.note_on_missing_luck()
+
+    def note_on_missing_luck(self) -> str | None:
+        """For results that are older than the measuring of luck."""
+        if self._store.settings.luck_left_in or not (waiting := self.outcomes.games_without_luck):
+            return None
+        what = "The scores are" if waiting == self.outcomes.games else f"{count(waiting, 'game')} still count"
+        return f"{what} raw, with luck left in. The next `arena run` measures it, if the game can."
+
+    def disagreements(self) -> list[tuple[str, str]]:
+        """Pairs of a bot with a clearly higher score, and one that TrueSkill rates above it."""
+        final, names, separation = self.history[-1], self.outcomes.names, self.scores.separation
+        return [
+            (names[better], names[bot])
+            for bot in self._order
+            for better in separation.clearly_ahead_of(bot).tolist()
+            if final.rating(better) < final.rating(bot)
+        ]
+
     def rows(self, times: bool = False) -> list[Row]:
         """Best first, then the excluded bots. Times are apart, because they alone differ from run to run."""
         rows = self._ranked_rows() + [_excluded_row(name, bot) for name, bot in self._bots.items() if bot.excluded]
@@ -54,6 +94,7 @@ class Standings:
             if times:
                 row.update(_times(measured.get(bot.version)))
             row.update(version=bot.version, author=bot.author.name if bot.author else None)
+            row.update(self._score_of(row["bot"]))
         return rows
 
     def head_to_head(self) -> list[Row]:
@@ -79,12 +120,26 @@ class Standings:
     @cached_property
     def _order(self) -> list[int]:
         final = self.history[-1]
-        return sorted(range(len(final.mu)), key=lambda bot: -final.rating(bot))
+        by_rating = sorted(range(len(final.mu)), key=lambda bot: -final.rating(bot))
+        if self.by == BY_TRUESKILL:
+            return by_rating
+        values = np.nan_to_num(self.scores.values, nan=-1)
+        return sorted(by_rating, key=lambda bot: -values[bot])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: bot for bot, name in enumerate(self.outcomes.names)}
+
+    def _score_of(self, name: str) -> Row:
+        bot = self._numbers.get(name)
+        if bot is None or np.isnan(value := self.scores.values[bot]):
+            return {"score": None, "score_interval": None}
+        return {"score": round(float(value), 4), "score_interval": [round(end, 4) for end in self.scores.interval(bot)]}
 
     def _ranked_rows(self) -> list[Row]:
         outcomes, final, order = self.outcomes, self.history[-1], self._order
         rated, wins, places = _totals(outcomes)
-        separation = separate(outcomes)
+        separation = self.scores.separation
         rows = []
         for rank, bot in enumerate(order, 1):
             name = outcomes.names[bot]
@@ -100,6 +155,11 @@ class Standings:
                     row["more_games"] = separation.more_games(bot, order[rank], int(min(rated[[bot, order[rank]]])))
             rows.append(row)
         return rows
+
+
+def margin_of(row: Row) -> float:
+    """The longer side of a score's interval, which stops at 0 and at 1."""
+    return float(max(abs(end - row["score"]) for end in row["score_interval"]))
 
 
 def _totals(outcomes: Outcomes) -> tuple[Floats, Floats, Floats]:

@@ -12,10 +12,13 @@ import numpy as np
 
 from arena.ratings.outcomes import Block, Integers, Outcomes
 from arena.referee.faults import FaultKind
+from arena.referee.luck import DECIMALS
 from arena.store.records import StoredGame
 
 _KINDS: tuple[str, ...] = ("", *get_args(FaultKind))
-_STORED_AS = "<u4"
+_STORED_AS = "<i4"
+_PARTS_OF_LUCK = 10**DECIMALS
+_NOT_MEASURED = -(2**31)
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Tally:
 
     versions: list[str]
     grids: dict[int, Integers]
-    """By table size, a row for each game: its id, its table, and by player the versions, places and kinds of fault."""
+    """By table size, a row for each game: its id, its table, and by player the versions, places, faults and luck."""
 
     def tables(self) -> set[int]:
         return {table for grid in self.grids.values() for table in np.unique(grid[:, 1]).tolist()}
@@ -47,7 +50,8 @@ def tally_of(games: Iterable[StoredGame]) -> Tally:
         faults = [0] * len(players)
         for fault in game.faults:
             faults[fault.player] = _KINDS.index(fault.kind)
-        rows[len(players)].extend((game.id, game.table, *players, *game.places, *faults))
+        luck = [round(own * _PARTS_OF_LUCK) for own in game.luck] if game.luck else [_NOT_MEASURED] * len(players)
+        rows[len(players)].extend((game.id, game.table, *players, *game.places, *faults, *luck))
     return Tally(list(index), {seats: _grid(flat, seats) for seats, flat in rows.items()})
 
 
@@ -69,15 +73,17 @@ def outcomes_in(
         if tables is not None:
             grid = grid[np.isin(grid[:, 1], tables)]
         grid = grid[np.argsort(grid[:, 0], kind="stable")]
-        bots, places, kinds = np.hsplit(grid[:, 2:], 3)
+        bots, places, kinds, luck = np.hsplit(grid[:, 2:], 4)
         for bot, kind in zip(bots[kinds > 0].tolist(), kinds[kinds > 0].tolist(), strict=True):
             faults[labels[bot]][_KINDS[kind]] += 1
         rated = ~kinds.all(axis=1)
         unrated.update(labels[bot] for players in bots[~rated].tolist() for bot in set(players))
         if rated.any():
-            blocks.append(Block(grid[rated, 0], grid[rated, 1], bots[rated], places[rated]))
+            ids, measured = grid[rated, :2].T, luck[rated, 0] != _NOT_MEASURED
+            luck = luck[rated] * measured[:, None] / _PARTS_OF_LUCK
+            blocks.append(Block(ids[0], ids[1], bots[rated], places[rated], kinds[rated] > 0, luck, measured))
     return Outcomes(labels, blocks, faults, unrated)
 
 
 def _grid(flat: object, seats: int) -> Integers:
-    return np.asarray(flat, dtype=np.int64).reshape(-1, 2 + 3 * seats)
+    return np.asarray(flat, dtype=np.int64).reshape(-1, 2 + 4 * seats)

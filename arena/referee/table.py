@@ -8,7 +8,8 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.limits import Limits
 from arena.referee.faults import Fault
-from arena.referee.game import play_game
+from arena.referee.game import Json, play_game
+from arena.referee.luck import measure_luck
 from arena.referee.process_seat import BankHistory, ProcessSeat, Timing
 from arena.referee.recording import Recorder, Recording
 from arena.sandbox.command import Command
@@ -25,7 +26,8 @@ class GameResult:
     faults: list[Fault]
     logs: list[str]
     banks: list[BankHistory]
-    """Both by player."""
+    luck: list[float] | None = None
+    """All three by player."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,17 @@ class TableResult:
 
 
 def play_table(
-    game: Game, commands: Sequence[Command], limits: Limits, secret: int, first_game: int, lineups: Sequence[Lineup]
+    game: Game,
+    commands: Sequence[Command],
+    limits: Limits,
+    secret: int,
+    first_game: int,
+    lineups: Sequence[Lineup],
+    luck_weights: bytes | None = None,
 ) -> TableResult:
     seats = [ProcessSeat.running(command, game, limits) for command in commands]
     recorder = Recorder()
-    games = []
+    games, events = [], []
     with ExitStack() as processes:
         for seat in seats:
             processes.callback(seat.close)
@@ -62,6 +70,19 @@ def play_table(
                     seat.finish()
             logs, banks = [seat.take_log() for seat in seated], [seat.take_bank_history() for seat in seated]
             games.append(GameResult(game_id, lineup, played.places, played.faults, logs, banks))
+            events.append(played.events)
+    games = with_luck(games, events, game, luck_weights, secret)
     isolation = commands[0].isolation
     protections = isolation.protections() if isolation else []
     return TableResult(games, recorder.finish(), [seat.timing for seat in seats], protections)
+
+
+def with_luck(
+    games: list[GameResult], events: Sequence[Sequence[Json]], game: Game, weights: bytes | None, secret: int
+) -> list[GameResult]:
+    """A table's games. Without weights, not even empty ones, luck is not measured."""
+    if weights is None:
+        return games
+    finished = [(own, result.faults) for own, result in zip(events, games, strict=True)]
+    luck = measure_luck(game, weights, finished, len(games[0].lineup), secret, games[0].id)
+    return [replace(result, luck=own) for result, own in zip(games, luck, strict=True)]

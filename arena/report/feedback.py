@@ -78,6 +78,9 @@ def _standing(row: Row | None, ranked: int) -> Iterator[str]:
     best, worst = row["rank_range"]
     luck = f" Luck could explain any rank from {best} to {worst}." if best != worst else ""
     yield f"Rank {row['rank']} of {ranked}, with a rating of {row['rating']:.2f}.{luck}"
+    if row["score"] is not None:
+        low, high = row["score_interval"]
+        yield f"Its score: it finishes ahead of {row['score']:.1%} of the field, or from {low:.1%} to {high:.1%}."
     yield f"It won {row['wins']:,} of {count(row['games'], 'game')} ({row['win_rate']:.0%})."
     if row["mean_move_ms"] is not None:
         yield f"A move took {row['mean_move_ms']:,.2f} ms on average, and {row['slowest_move_ms']:,.2f} ms at most."

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from arena.errors import InputError
+from arena.league.model import BY_SCORE
 from arena.ratings.bands import Meeting, meetings_with, rank_bands
 from arena.ratings.outcomes import Outcomes
 from arena.ratings.standings import Standings
@@ -19,7 +20,7 @@ from arena.store.records import StoredBot
 
 _PUBLIC_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
-    "mean_move_ms", "slowest_move_ms", "peak_memory_mb",
+    "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score", "score_interval",
 )  # fmt: skip
 
 
@@ -98,6 +99,9 @@ def _leaderboard(standings: Standings, seats: int | None) -> Leaderboard:
         chart=settling_chart(standings.history, standings.outcomes.names, list(rows)),
         bands=bands,
         against_bands=meetings_with(bands, standings.outcomes),
+        by_score=standings.by == BY_SCORE,
+        luck_note=standings.luck_note(),
+        disagreements=standings.disagreements(),
     )
 
 

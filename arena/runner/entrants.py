@@ -48,7 +48,13 @@ class Entrants:
     def settings(self, secret: int, sizes: tuple[int, ...]) -> Settings:
         league = self.league
         settings = settings_for(league.name, league.format, league.setup, secret, sizes)
-        return replace(settings, games_per_bot=league.games_per_bot, roster=self.roster, grading=league.grading)
+        return replace(
+            settings,
+            games_per_bot=league.games_per_bot,
+            roster=self.roster,
+            grading=league.grading,
+            rank_by=league.rank_by,
+        )
 
     def warnings(self) -> list[str]:
         seed = self.league.seed

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from arena.roster.matching import match_roster
 from arena.runner.admission import cautions, conditions_for, has_sandbox
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
+from arena.runner.luck import bring_luck_up_to_date, prepare_luck
 from arena.runner.resumption import Plan, Resumed, resume
 from arena.runner.storing import ensure_store, play_into, writing_to
 from arena.store.folder import locked
@@ -32,8 +34,8 @@ from arena.workers.local import LocalPool
 from arena.workers.pool import OutOfTime, Pool
 
 _BEFORE_ANY_GAME = (
-    "The time was up before the bots were all built and greeted, so nothing was played, and no new or changed bot was "
-    "taken in. Run again, for longer."
+    "The time was up before the bots were all built and greeted and the game was ready, so nothing was played, and no "
+    "new or changed bot was taken in. Run again, for longer."
 )
 
 
@@ -62,18 +64,20 @@ def run(
             sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
             conditions = conditions_for(setup, secret, sandbox)
             field = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
+            luck = prepare_luck(setup, field.plan.sizes, resumed.past.luck_weights, listener, deadline.with_grace)
         except OutOfTime:
             ensure_store(folder, entrants.settings(secret, ()), fresh, listener)
             listener(note(_BEFORE_ANY_GAME))
             return Results(folder)
         bots, plan = field.stored, field.plan
         _announce(resumed, plan, bots, listener)
-        settings = entrants.settings(secret, plan.sizes)
+        settings = replace(entrants.settings(secret, plan.sizes), luck_left_in=luck.left_in)
         matchmaker = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, field.bots) as writer:
             writer.enter(settings, bots, plan.kept, plan.to_play)
-            play_into(writer, matchmaker, pool, field.bots, conditions, listener, deadline)
+            bring_luck_up_to_date(writer, luck, setup.game, pool, listener, deadline.with_grace)
+            play_into(writer, matchmaker, pool, field.bots, conditions, luck, listener, deadline)
     if not plan.sizes:
         raise _too_few(bots)
     if not matchmaker.finished:

@@ -12,7 +12,7 @@ from arena.schedule.tables import Table
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.folder import store_path
 from arena.store.reader import StoreReader
-from arena.store.records import Settings, StoredBot
+from arena.store.records import FittedWeights, Settings, StoredBot
 from arena.submissions.lineage import by_its_recipe, predecessors, with_versions
 from arena.submissions.naming import with_distinct_names
 
@@ -33,6 +33,7 @@ class Past:
     played: Sequence[Table] = ()
     planned: Sequence[Table] = ()
     next_game: int = 1
+    luck_weights: Sequence[FittedWeights] = ()
 
     @property
     def first_fingerprints(self) -> set[str]:
@@ -74,7 +75,8 @@ def read_past(folder: Path, fresh: bool, secret: int) -> Past:
     entered = {bot.version for bot in store.bots()}
     bots = [bot for bot in versions.values() if bot.version in entered]  # Oldest first, so that copies pair in order.
     settings = store.settings
-    return Past(int(settings.seed), versions, settings, bots, played, store.tables(PLANNED), store.next_game())
+    planned = store.tables(PLANNED)
+    return Past(int(settings.seed), versions, settings, bots, played, planned, store.next_game(), store.luck_weights())
 
 
 def listed(changes: Sequence[str]) -> str:

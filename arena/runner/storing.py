@@ -15,6 +15,7 @@ from arena.league.setup import Setup
 from arena.limits import MB
 from arena.progress import Listener, note
 from arena.ratings.ledger import Scorekeeper
+from arena.runner.luck import Luck
 from arena.schedule.tables import Table
 from arena.store.folder import set_aside, store_path
 from arena.store.records import PlayedTable, Settings, StoredBot, timestamp
@@ -92,17 +93,20 @@ def play_into(
     pool: Pool,
     bots: Sequence[BotSpec],
     conditions: Conditions,
+    luck: Luck,
     listener: Listener,
     deadline: Deadline,
 ) -> None:
     by_version = {bot.version: bot for bot in bots}
+    writer.add_luck_weights(luck.fitted)
     scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
 
     def job_for(table: Table) -> PlayTable:
-        return PlayTable([by_version[version] for version in table.bots], table.first_game, table.lineups(), conditions)
+        seated = [by_version[version] for version in table.bots]
+        return PlayTable(seated, table.first_game, table.lineups(), conditions, luck.weights(len(seated)))
 
     def store(played: Sequence[PlayedTable]) -> None:
-        writer.add_tables(played)
+        writer.add_tables(played, luck.model)
         scorekeeper.note_games(sum(table.games for table, _ in played))
 
     play_tables(matchmaker, pool, job_for, store, listener, deadline)

@@ -30,6 +30,10 @@ class Leaderboard:
     bands: list[Band]
     against_bands: dict[str, list[Meeting | None]]
     """By bot, then band."""
+    by_score: bool
+    luck_note: str | None
+    disagreements: list[tuple[str, str]]
+    """A bot with a clearly higher score, and one that TrueSkill rates above it."""
 
     @property
     def page(self) -> str:

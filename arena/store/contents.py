@@ -1,7 +1,7 @@
 """What a store says of its league at one moment: the settings, the bots and the tables.
 
 A played table's games, recording, logs and timings never change. So whatever is read later belongs to this moment if
-its table had been played by then.
+its table had been played by then. Only luck may come later, and never changes once it has.
 """
 
 import zlib
@@ -22,6 +22,7 @@ from arena.store.records import Settings, StoredBot, StoredGame
 from arena.store.schema import BotRow, GameRow, LeagueRow, TableRow
 
 NUMBERS = msgspec.json.Decoder(list[int])
+_LUCK = msgspec.json.Decoder(list[float])
 _WORDS = msgspec.json.Decoder(list[str])
 _FAULTS = msgspec.json.Decoder(list[Fault])
 _SETTINGS = msgspec.json.Decoder(Settings)
@@ -66,7 +67,7 @@ class Contents:
         table = self.table(self.table_rows[position - 1])
         return table if game_id in table.game_ids else None
 
-    def game(self, row: GameRow) -> StoredGame:
+    def game(self, row: GameRow, luck: str | None = None) -> StoredGame:
         game_id, table_id, players, places, faults = row
         bots = self._look_up(decoded(NUMBERS, players, "a game's bots"))
         return StoredGame(
@@ -76,6 +77,7 @@ class Contents:
             [bot.name for bot in bots],
             decoded(NUMBERS, places, "a game's places"),
             [] if faults == "[]" else decoded(_FAULTS, faults, "a game's faults"),
+            None if luck is None else decoded(_LUCK, luck, "a game's luck"),
         )
 
     def protections(self) -> list[list[str]]:

@@ -14,12 +14,23 @@ from arena.games.registry import GameSpec, find_game
 from arena.referee.process_seat import BankHistory
 from arena.referee.recording import Recording
 from arena.schedule.tables import Table
-from arena.store.checksums import BANKS, GAMES, LOGS, RATINGS, SOURCES, TALLIES, TIMINGS
+from arena.store.checksums import (
+    BANKS,
+    GAMES,
+    LOGS,
+    LUCK,
+    LUCK_WEIGHTS,
+    RATINGS,
+    SOURCES,
+    TALLIES,
+    TIMINGS,
+    CheckedRows,
+)
 from arena.store.contents import Contents, read_league, read_recording
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.failures import Damage, decoded, explaining_failures, unpacked
 from arena.store.folder import RESULTS_FILE, results_folder, store_path
-from arena.store.records import MoveTimes, StoredBot, StoredGame
+from arena.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.store.snapshots import LiveStore
 from arena.store.verification import verify_store
 from arena.text import one_line, suggestion
@@ -130,7 +141,8 @@ class StoreReader:
                         expected[GAMES.section_of(game_id)] += 1
         for section, number in expected.items():
             with file.transaction() as rows:
-                games = [contents.game(row) for row in sorted(rows.read(GAMES, section)) if row.table_id in wanted]
+                found, luck = sorted(rows.read(GAMES, section)), _luck_in(rows, section)
+                games = [contents.game(row, luck.get(row.id)) for row in found if row.table_id in wanted]
                 if len(games) != number:
                     raise Damage("its tables and its games disagree")
             yield from games
@@ -147,9 +159,9 @@ class StoreReader:
         with file.transaction() as rows:
             if file.contents.table_of(game_id) is None:
                 raise InputError(f"There is no game {game_id} in {self.folder}. `arena export` lists the ids.")
-            for row in rows.read(GAMES, GAMES.section_of(game_id)):
+            for row in rows.read(GAMES, section := GAMES.section_of(game_id)):
                 if row.id == game_id:
-                    return file.contents.game(row)
+                    return file.contents.game(row, _luck_in(rows, section).get(game_id))
             raise Damage(f"game {game_id} is missing")
 
     def recording(self, table: int) -> Recording:
@@ -159,6 +171,19 @@ class StoreReader:
 
     def events(self, game: StoredGame) -> list[dict[str, Any]]:
         return self.recording(game.table).events(game.id - game.table)
+
+    def tables_without_luck(self) -> list[Table]:
+        """Of those that count."""
+        store = self.snapshot()
+        tables, measured = store.tables(PLAYED), set[int]()
+        with store._file.transaction() as rows:
+            for section in {LUCK.section_of(table.first_game) for table in tables}:
+                measured.update(_luck_in(rows, section))
+        return [table for table in tables if table.first_game not in measured]
+
+    def luck_weights(self) -> list[FittedWeights]:
+        with self._file.transaction() as rows:
+            return [FittedWeights(row.model, row.seats, row.data) for row in sorted(rows.read(LUCK_WEIGHTS))]
 
     def bank_history(self, game: StoredGame, player: int) -> BankHistory:
         with self._file.snapshot().transaction() as rows:
@@ -214,6 +239,10 @@ class StoreReader:
     @property
     def _contents(self) -> Contents:
         return self._file.snapshot().contents
+
+
+def _luck_in(rows: CheckedRows, section: int) -> dict[int, str]:
+    return {row.game_id: row.players for row in rows.read(LUCK, section)}
 
 
 def _results_hint(folder: Path) -> str:

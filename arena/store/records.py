@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from arena.bots.author import Author
 from arena.bots.spec import Blame, NamedBy, Program
-from arena.league.model import Grading
+from arena.league.model import BY_TRUESKILL, Grading
 from arena.limits import Limits
 from arena.referee.faults import Fault
 from arena.referee.table import TableResult
@@ -35,6 +35,9 @@ class Settings:
     grading: Grading | None
     sides: tuple[str, str] | None = None
     """In a comparison: the new version and the old."""
+    rank_by: str = BY_TRUESKILL
+    luck_left_in: str = ""
+    """Why scores are raw results, if they are meant to be."""
 
     @property
     def version_of_game(self) -> str:
@@ -79,11 +82,20 @@ class StoredGame:
     """Their names. Both are by player."""
     places: list[int]
     faults: list[Fault]
+    luck: list[float] | None = None
+    """By player, if it has been measured."""
 
     @property
     def players(self) -> list[str]:
         """Names for telling the game: in a comparison, one bot may take several seats."""
         return distinguished(self.bots)
+
+
+class FittedWeights(NamedTuple):
+    model: int
+    """The luck model's version."""
+    seats: int
+    weights: bytes
 
 
 class PlayedTable(NamedTuple):

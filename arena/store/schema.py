@@ -23,6 +23,9 @@ ADDED_IN_FORMAT_2 = (
     "CREATE TABLE set_aside (table_id INTEGER PRIMARY KEY, date TEXT NOT NULL)",
     "CREATE TABLE banks (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "CREATE TABLE sources (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
+    "CREATE TABLE luck (game_id INTEGER PRIMARY KEY, model INTEGER NOT NULL, players TEXT NOT NULL)",
+    """CREATE TABLE luck_weights (id INTEGER PRIMARY KEY, model INTEGER NOT NULL, seats INTEGER NOT NULL,
+                           data BLOB NOT NULL)""",
     """CREATE TABLE checksums (part TEXT NOT NULL, section INTEGER NOT NULL, total INTEGER NOT NULL,
                         PRIMARY KEY (part, section)) WITHOUT ROWID""",
 )
@@ -97,6 +100,19 @@ class BankRow(NamedTuple):
 class SourceRow(NamedTuple):
     id: int
     hash: str
+    data: bytes
+
+
+class LuckRow(NamedTuple):
+    game_id: int
+    model: int
+    players: str
+
+
+class LuckWeightsRow(NamedTuple):
+    id: int
+    model: int
+    seats: int
     data: bytes
 
 

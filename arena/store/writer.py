@@ -23,7 +23,7 @@ from arena.store.folder import cannot_write, store_path
 from arena.store.format1.crosscheck import crosscheck
 from arena.store.format1.migration import migrate
 from arena.store.journal import end_journal, start_journal
-from arena.store.records import PlayedTable, Settings, StoredBot, timestamp
+from arena.store.records import FittedWeights, PlayedTable, Settings, StoredBot, timestamp
 from arena.store.verification import verify_store
 
 _LARGEST_TO_COMPRESS = 16 * MB
@@ -107,26 +107,48 @@ class StoreWriter:
             self._rows.vouch_for(parts.BOTS)
             self._rows.vouch_for(parts.TABLES)
 
-    def add_tables(self, played: Sequence[PlayedTable]) -> None:
+    def add_tables(self, played: Sequence[PlayedTable], luck_model: int = 0) -> None:
         """All of them or none. They need not have been planned."""
         with self._transaction() as database:
             for table, result in played:
                 self._add_table(table, result)
+                self._insert_luck(table, [game.luck for game in result.games], luck_model)
             after = max(table.game_ids.stop for table, _ in played)
             if database.execute("SELECT next_game < ? FROM league", [after]).fetchone()[0]:
                 read_league(self._rows)  # So as not to vouch for damage.
                 database.execute("UPDATE league SET next_game = ?", [after])
                 self._rows.vouch_for(parts.LEAGUE)
 
+    def add_luck(self, table: Table, luck: Sequence[list[float]], model: int) -> None:
+        """For a table that was stored without it. The tallies then no longer hold."""
+        with self._transaction():
+            self._insert_luck(table, luck, model)
+            self._clear(parts.TALLIES, parts.RATINGS)
+
+    def add_luck_weights(self, fitted: Sequence[FittedWeights]) -> None:
+        """Those that it does not hold yet."""
+        with self._transaction():
+            kept = {row[1:] for row in self._rows.read(parts.LUCK_WEIGHTS)}
+            for each in fitted:
+                if each not in kept:
+                    self._rows.insert(parts.LUCK_WEIGHTS, [schema.LuckWeightsRow(self._next_id("luck_weights"), *each)])
+
     def save_ratings(self, ratings: bytes, new_tally: bytes | None, start_afresh: bool) -> None:
-        with self._transaction() as database:
-            for part in (parts.TALLIES, parts.RATINGS) if start_afresh else (parts.RATINGS,):
-                database.execute(f"DROP TABLE IF EXISTS {part.name}")
-                database.execute(schema.DERIVED[part.name])
-                self._rows.vouch_for(part)
+        with self._transaction():
+            self._clear(*((parts.TALLIES, parts.RATINGS) if start_afresh else (parts.RATINGS,)))
             self._rows.insert(parts.RATINGS, [schema.DerivedRow(1, ratings)])
             if new_tally is not None:
                 self._rows.insert(parts.TALLIES, [schema.DerivedRow(self._next_id("tallies"), new_tally)])
+
+    def _clear(self, *derived: parts.Part[schema.DerivedRow]) -> None:
+        for part in derived:
+            self._database.execute(f"DROP TABLE IF EXISTS {part.name}")
+            self._database.execute(schema.DERIVED[part.name])
+            self._rows.vouch_for(part)
+
+    def _insert_luck(self, table: Table, luck: Sequence[list[float] | None], model: int) -> None:
+        measured = [(game_id, own) for game_id, own in enumerate(luck, table.first_game) if own is not None]
+        self._rows.insert(parts.LUCK, [schema.LuckRow(game_id, model, _json(own)) for game_id, own in measured])
 
     def _enter_bots(self, bots: Sequence[StoredBot], before: Contents) -> None:
         self._row_ids = dict(before.row_ids)

@@ -10,6 +10,9 @@ from arena.building.build import BuildSettings, Built, build
 from arena.errors import HostError
 from arena.games.registry import GameSpec
 from arena.limits import Limits
+from arena.referee.faults import Fault
+from arena.referee.luck import measure_luck
+from arena.referee.recording import Recording
 from arena.referee.table import Lineup, TableResult, play_table
 from arena.sandbox import host
 from arena.sandbox.command import Command
@@ -59,12 +62,15 @@ class PlayTable:
     first_game: int
     lineups: Sequence[Lineup]
     conditions: Conditions
+    luck_weights: bytes | None = None
 
     def run(self) -> TableResult:
         conditions, settings = self.conditions, self.conditions.build_settings()
         builds = [_built(bot, settings) for bot in self.bots]
         commands, game = [built.command for built in builds], conditions.game.load()
-        result = play_table(game, commands, conditions.limits, conditions.secret, self.first_game, self.lineups)
+        result = play_table(
+            game, commands, conditions.limits, conditions.secret, self.first_game, self.lineups, self.luck_weights
+        )
         for bot, built in zip(self.bots, builds, strict=True):
             require_untouched(bot, built)
         self._require_fair_starts(result, replace(settings, memory_mb=Limits.memory_mb))
@@ -84,6 +90,25 @@ class PlayTable:
         for index in {index for index, kind in faults if kind == "startup"}:
             if cause := failure_of_its_kit(self.bots[index], settings, Limits()):
                 raise HostError(f"{self.bots[index].name} no longer starts. {cause}")
+
+
+@dataclass(frozen=True)
+class MeasureLuck:
+    """In a table that was stored without it."""
+
+    game: GameSpec
+    weights: bytes
+    recording: Recording
+    faults: Sequence[Sequence[Fault]]
+    """By game."""
+    seats: int
+    secret: int
+    table: int
+    bots: tuple[BotSpec, ...] = ()
+
+    def run(self) -> list[list[float]]:
+        games = [(self.recording.events(index), faults) for index, faults in enumerate(self.faults)]
+        return measure_luck(self.game.load(), self.weights, games, self.seats, self.secret, self.table)
 
 
 _builds: dict[tuple[Program, BuildSettings], Built] = {}

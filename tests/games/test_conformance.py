@@ -8,7 +8,7 @@ import pytest
 from arena import GameError, InputError, check_game
 from arena.games import audit
 
-[SOUND] = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/games.md").read_text(), re.DOTALL)
+SOUND, _ = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/games.md").read_text(), re.DOTALL)
 
 VIEW = '"card": self.cards[player]}\n\n    def places'
 LEGAL = '[{"type": "keep"}, {"type": "exchange"}]'

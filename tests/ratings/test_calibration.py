@@ -2,49 +2,63 @@
 
 import pytest
 
-from arena.ratings.separation import separate
-from arena.ratings.sequential import SequentialTest
-from bench.calibration import GRADED, comparisons, outcomes_of, rank_ranges
+from arena.ratings.scores import score
+from arena.ratings.sequential import Sample, SequentialTest
+from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes_of
 from tests.support import run
 
 
-def test_equal_bots_are_seldom_called_better_or_worse():
-    verdicts, _ = comparisons(0.5, 400)
-    assert verdicts["better"] + verdicts["worse"] <= 0.05 * 400
-    assert verdicts["equal"] > 0.8 * 400
+@pytest.mark.parametrize(
+    ("seats", "raw", "trials"), [(2, True, 200), (2, False, 400), (4, False, 400), (8, False, 400)]
+)
+def test_equal_bots_are_seldom_called_better_or_worse(seats, raw, trials):
+    verdicts, _ = comparisons(0.5, seats, raw, trials)
+    assert verdicts["better"] + verdicts["worse"] <= 0.05 * trials
+    assert verdicts["equal"] > 0.8 * trials
 
 
 @pytest.mark.parametrize(("edge", "verdict"), [(0.55, "better"), (0.45, "worse")])
 def test_a_55_percent_edge_is_found(edge, verdict):
-    assert comparisons(edge, 300)[0][verdict] >= 0.9 * 300
+    assert comparisons(edge, 2, True, 300)[0][verdict] >= 0.9 * 300
+
+
+def test_a_large_table_needs_fewer_games_as_each_says_more():
+    assert comparisons(0.55, 8, True, 100)[1] < comparisons(0.55, 2, True, 100)[1] / 3
 
 
 def test_a_short_streak_proves_nothing():
-    test = SequentialTest()
-    for _ in range(5):
-        test.add(1.0)
+    test = SequentialTest([sample := Sample()])
+    sample.add([1.0] * 8)
     assert test.verdict == "undecided"
     games = [(number, 1, ["a", "b"], [1, 2]) for number in range(1, 5)]
-    assert separate(outcomes_of(["a", "b"], games)).rank_range(0) == (1, 2)
+    assert score(outcomes_of(["a", "b"], games)).separation.rank_range(0) == (1, 2)
 
 
 @pytest.mark.parametrize(
-    "setting",
-    [([0.0] * 5, 4, 60, 0.0), ([0.0] * 6, 2, 300, 0.4), (GRADED, 4, 140, 0.0)],
-    ids=["copies", "form", "graded"],
+    "league",
+    [
+        Simulated([0.0] * 5, 4, 60),
+        Simulated([0.0] * 6, 2, 300, form=0.4),
+        Simulated(GRADED, 4, 140),
+        Simulated([-0.8, 0.3, -2, -1, 0, 0, 1.5], 2, 64, staff=2),
+    ],
+    ids=["copies", "form", "graded", "gauntlet"],
 )
-def test_rank_ranges_hold_the_true_ranks(setting):
-    assert rank_ranges(*setting, trials=200)[0] >= 0.93  # 95%, less the error of 200 trials.
+def test_intervals_and_rank_ranges_hold_the_truth(league):
+    found = coverage(league, trials=200)
+    assert found.intervals >= 0.94  # 95%, less the error of 200 trials.
+    assert found.leagues >= 0.93
 
 
 def test_clear_gaps_give_single_ranks():
-    assert rank_ranges([0, 1, 2, 3], 2, 600, 0.0, trials=5) == (1.0, 1.0)
+    assert coverage(Simulated([0, 1, 2, 3], 2, 600), trials=5).width == 1
 
 
 def test_bots_that_no_games_connect_are_not_told_apart():
     games = [(n, n, ["a", "b"] if n % 2 else ["c", "d"], [1, 2]) for n in range(1, 200)]
-    separation = separate(outcomes_of("abcde", games))
-    assert [separation.rank_range(bot) for bot in range(5)] == [(1, 4), (2, 5), (1, 4), (2, 5), (1, 5)]
+    separation = score(outcomes_of("abcde", games)).separation
+    assert separation.rank_range(4) == (1, 5)
+    assert not any(separation.apart(upper, lower) for upper in (0, 1) for lower in (2, 3))
 
 
 def test_real_copies_are_indistinguishable_and_greedy_is_clear_of_random(tmp_path):

@@ -8,7 +8,7 @@ from arena.games.bouffon import narration
 from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.bouffon.visibility import seen_by
-from arena.games.interface import Game
+from arena.games.interface import Game, LuckModel
 
 Json = dict[str, Any]
 
@@ -44,6 +44,11 @@ class Bouffon(Game):
         state = BouffonState(self._rules, players, seed)
         state.deal()
         return state
+
+    def luck_model(self) -> LuckModel:
+        from arena.games.bouffon.luck.model import BouffonLuck
+
+        return BouffonLuck(self._rules)
 
     def seen_by(self, event: Json, player: int) -> Json:
         return seen_by(event, player)

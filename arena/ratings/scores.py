@@ -1,0 +1,62 @@
+"""Each bot's score, which is its mean result against the whole field with luck taken out, and how sure that is."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from arena.ratings.luck import results_without_luck
+from arena.ratings.outcomes import Floats, Outcomes, outer_sums
+from arena.ratings.separation import Separation
+from arena.ratings.strengths import RIDGE, chances_of, fit_strengths, laplacian
+from arena.ratings.uncertainty import errors_of
+
+ALPHA = 0.035
+"""Below the promised 5%, because the errors are themselves estimated, often from few tables."""
+
+_LEAST_SLOPE = 0.005
+"""Of a chance in a gap. Without it, a bot that never loses would have no error at all."""
+_ERROR_OF_A_FORECAST = 0.02
+"""In a gauntlet: how far a bot's true results against those that it never meets lie from what the strengths say."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """By bot. One without a rated game has a score of NaN."""
+
+    values: Floats
+    margins: Floats
+    separation: Separation
+
+    def interval(self, bot: int) -> tuple[float, float]:
+        score, margin = float(self.values[bot]), float(self.margins[bot])
+        return max(0.0, score - margin), min(1.0, score + margin)
+
+
+def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
+    size, results = len(outcomes.names), results_without_luck(outcomes)
+    met, totals = np.zeros((size, size)), np.zeros(size)
+    for block, own in zip(outcomes.blocks, results, strict=True):
+        met += outer_sums(block.bots, np.ones(block.bots.shape), size) / (block.seats - 1)
+        met -= np.diag(np.bincount(block.bots.ravel(), minlength=size)) / (block.seats - 1)
+        totals += np.bincount(block.bots.ravel(), own.ravel(), size)
+    strengths, has_played = fit_strengths(met, totals), met.any(axis=1)
+    field = has_played * (1 - np.eye(size)) / max(1, has_played.sum() - 1)
+    chances = chances_of(strengths[:, None] - strengths)
+    values = np.where(has_played, (field * chances).sum(axis=1).round(9), np.nan)
+
+    slopes = np.maximum(chances * (1 - chances), _LEAST_SLOPE)
+    by_total = laplacian(field * slopes) @ np.linalg.inv(laplacian(met * slopes) + RIDGE * np.eye(size))
+    errors = errors_of(outcomes.blocks, results, chances, by_total)
+    # Elsewhere a bot meets a fair sample of the field, and the scatter between its tables shows how they differ.
+    forecast_errors = _ERROR_OF_A_FORECAST * (field * (met == 0)).sum(axis=1) if gauntlet else np.zeros(size)
+
+    # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
+    for_one, for_pairs = (_critical(claims) for claims in (1, max(1, size * (size - 1) // 2)))
+    lasting_doubt = for_one * np.hypot.outer(forecast_errors, forecast_errors)
+    separation = Separation(values[:, None] - values, errors.margins_of_gaps(for_pairs), lasting_doubt)
+    return Scores(values, np.hypot(errors.margins(for_one), for_one * forecast_errors), separation)
+
+
+def _critical(claims: int) -> float:
+    return NormalDist().inv_cdf(1 - ALPHA / 2 / claims)

@@ -1,0 +1,178 @@
+"""The luck model of Le Bouffon du Roi: it has no bias, and it gains what the manual says."""
+
+import hashlib
+from collections import Counter
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+import pytest
+
+from arena.games.bouffon.board import Moves
+from arena.games.bouffon.game import Bouffon
+from arena.games.bouffon.luck.history import read_history
+from arena.games.bouffon.luck.measuring import Gauge
+from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
+from arena.games.bouffon.luck.network import decode_networks
+from arena.games.bouffon.luck.track import Track
+from arena.games.bouffon.rules import Rules
+from bench.luck import mean_luck, play, variance_cut
+from tools.train_luck import cards
+
+OTHER_CARD_RULES = [
+    {"returned_cards": "bottom", "deck": {"copies": 3, "jokers": 2}},
+    {"trick": "until_all_pass", "must_beat": False},
+    {"hand_size": 7, "max_tricks": 3, "orphan_lead": "last_position"},
+]
+
+
+def at_random(game, seats, seed):
+    """The state before each action, with that action."""
+    state, rng = game.start(seats, b"%d" % seed), Random(seed)
+    while state.player is not None:
+        yield state, (action := rng.choice(state.legal()))
+        state.apply(action)
+
+
+def events_of(game, seats, seed):
+    *_, (state, _) = at_random(game, seats, seed)
+    return state.events
+
+
+def luck_of(game, events, seats, seed=0):
+    return np.array(game.luck_model().measure([events], seats, b"", seed)[0])
+
+
+@pytest.mark.parametrize(
+    ("seats", "rules"), [*((seats, {}) for seats in range(2, 9)), *((5, r) for r in OTHER_CARD_RULES)]
+)
+def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(seats, rules):
+    game, rng, spreads = Bouffon(rules), Random(seats), []
+    draws = [
+        (state.events[:], state.player, Counter(state.pile.shuffled or state.pile.bottom[:1]))
+        for state, action in at_random(game, seats, 3)
+        if action.type == "draw"
+    ]
+    for events, player, pile in rng.sample(draws, min(6, len(draws))):
+        before = luck_of(game, events, seats)
+        gains = [
+            luck_of(game, [*events, {"type": "draw", "player": player, "card": card}], seats) - before for card in pile
+        ]
+        assert np.average(gains, axis=0, weights=[*pile.values()]) == pytest.approx([0] * seats, abs=1e-9)
+        spreads.append(np.ptp(gains))
+    assert max(spreads) > 1e-3
+
+
+@pytest.mark.parametrize("seats", [2, 4, 7])
+def test_a_deal_is_worth_nothing_on_average(seats):
+    game = Bouffon({})
+    model, last_deal = game.luck_model(), {"round": 20, "tokens": [38 - player for player in range(seats)]}
+    deals = [[game.start(seats, b"%d" % seed).events[0] | last_deal] for seed in range(3000)]
+    luck = np.vstack([model.measure(deals[at : at + 20], seats, b"", at) for at in range(0, len(deals), 20)])
+    assert luck.std(axis=0).min() > 0.03
+    assert (np.abs(luck.mean(axis=0)) < 3.5 * luck.std(axis=0) / len(deals) ** 0.5).all()
+
+
+@pytest.mark.parametrize(("seats", "rules"), [(2, {}), (4, {}), (8, {}), *((5, rules) for rules in OTHER_CARD_RULES)])
+def test_nothing_that_happens_later_changes_the_luck_so_far(seats, rules):
+    game, parsed = Bouffon(rules), Rules(rules)
+    events, other_game = events_of(game, seats, 1), events_of(game, seats, 2)
+    networks, race = (decode_networks(path.read_bytes()) for path in (CARD_WEIGHTS, RACE_WEIGHTS))
+
+    def by_round(*games):
+        gauge = Gauge(parsed, Track(parsed), networks, race[seats])
+        return sum(gauge.luck_by_round(read_history(games, seats, parsed), np.random.RandomState(0)))
+
+    whole = by_round(events, other_game)
+    chances = [index for index, event in enumerate(events) if event["type"] in ("deal", "draw")]
+    last_of_each_round = [at for at, after in pairwise(chances) if events[after]["type"] == "deal"]
+    for rounds, index in enumerate(last_of_each_round, 1):
+        assert by_round(events[: index + 1]) == pytest.approx(whole[:rounds], abs=1e-9)
+
+
+def test_the_quick_moves_are_the_real_ones_on_any_board():
+    rng = Random(0)
+    for _ in range(60):
+        star, seats = rng.randint(1, 25), rng.randint(2, 8)
+        effects = ["swap", "swap", "bouffon", "back", "forward", {"green": rng.randint(0, star)}]
+        squares = {square: rng.choice(effects) for square in range(1, star + 1) if rng.random() < 0.6}
+        rules = Rules({"board": {"star": star, "squares": squares}})
+        starts = [[rng.randint(0, star) for _ in range(seats)] for _ in range(20)]
+        orders = [rng.sample(range(seats), seats) for _ in starts]
+        after = Track(rules).after_round(np.array(starts), np.ones(len(starts), int), np.array(orders))
+        for row, (tokens, order) in enumerate(zip(starts, orders, strict=True)):
+            moves = Moves(order, [], [], order)
+            while (player := moves.advance(tokens, rules, [])) is not None:
+                partner = max(moves.swap_partners(player), key=tokens.__getitem__)
+                tokens[player], tokens[partner] = tokens[partner], tokens[player]
+            assert after.tokens[row].tolist() == tokens
+            assert after.positions[row].argsort().tolist() == moves.next_order
+            assert after.over[row] == bool(moves.crossed)
+            assert (1 + (-after.precedence[row]).argsort().argsort()).tolist() == moves.places(tokens, order)
+
+
+@pytest.mark.parametrize(
+    ("pair", "seats", "games", "rules", "least"),
+    [
+        (("planner", "watcher"), 2, 300, {}, 3),
+        (("heuristic", "greedy"), 4, 200, {}, 1.8),
+        (("heuristic", "greedy"), 2, 300, {"board": {"star": 12}}, 3),
+        (("greedy", "random"), 2, 200, {}, 1.2),
+        (("random", "random"), 8, 64, {}, 0.97),
+        (("quitter", "greedy"), 4, 100, {}, 0.97),
+    ],
+)
+def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, least):
+    assert variance_cut(play(*pair, seats, games, rules)) >= least
+
+
+def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
+    games = play("exploiter", "greedy", 2, 64)
+    mean, margin = mean_luck(games)
+    assert 10 < sum(bool(game.faults) for game in games) < 60
+    assert abs(mean) < 1.5 * margin
+
+
+def test_fitting_repeats_itself_and_the_usual_board_needs_none():
+    assert [Bouffon({"must_beat": False}).luck_model().fitting_steps(seats) for seats in (2, 8)] == [0, 0]
+    model, steps = Bouffon({"board": {"star": 3}}).luck_model(), []
+    assert model.fit(5, lambda: steps.append(1)) == model.fit(5, lambda: None)
+    assert len(steps) == model.fitting_steps(5) > 0
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"board": {"star": 1}, "hand_size": 1},
+        {"board": {"star": 10_000}, "max_rounds": 3},
+        {"board": {"star": 9, "squares": {square: {"green": 0} for square in range(1, 10)}}, "max_rounds": 12},
+        {"deck": {"copies": 31, "jokers": 31}, "max_tricks": 1, "max_rounds": 1},
+        {"deck": {"copies": 1, "jokers": 0}, "board": {"star": 5}},
+    ],
+)
+def test_odd_rules_get_a_finite_luck_that_adds_up_to_nothing(rules):
+    game = Bouffon(rules)
+    model, seats = game.luck_model(), min(game.max_players, 6)
+    games = [[], *(events_of(game, seats, seed) for seed in range(4))]
+    luck = np.array(model.measure(games, seats, model.fit(seats, lambda: None), 0))
+    assert np.abs(luck).max() < 2
+    assert luck.sum(axis=1) == pytest.approx([0] * 5, abs=1e-9)
+    assert not luck[0].any()
+
+
+def test_the_same_version_gives_the_same_luck_on_every_host():
+    """With new weights or a new method, raise `BouffonLuck.version`, and record the digest for it here."""
+    game = Bouffon({})
+    luck = [luck_of(game, events_of(game, seats, 0), seats).round(4).tolist() for seats in range(2, 9)]
+    assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {1: "e0becebfae13c826"}
+
+
+def test_the_training_script_learns_from_its_games(tmp_path, monkeypatch):
+    monkeypatch.setattr(cards, "GAMES_A_BATCH", 150)
+    cards.write_examples(tmp_path, 2, 0)
+    assert cards.has_examples(tmp_path, 2, 0)
+    network, rules = cards.train(tmp_path, 2, (32,), 200), Rules()
+    history = read_history((cards.sparring.play(rules, 2, seed) for seed in range(20)), 2, rules)
+    deals = cards.Scene(history, Track(rules)).deals()
+    winners = deals.players[np.arange(len(deals.players)), network.outputs(deals.inputs(deals.hands)).argmax(axis=1)]
+    assert (winners == history.rounds.macarons.argmin(axis=1)).mean() > 0.75

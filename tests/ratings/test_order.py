@@ -1,0 +1,83 @@
+"""The two orders of the standings, in a league where they differ."""
+
+import json
+
+import pytest
+
+import arena
+from tests.support import cli, league, write, write_bot
+
+GAME = """
+from arena.games import Game, State
+
+class Claim(Game):
+    name = "claim"
+
+    def start(self, players, seed):
+        return Claims(players)
+
+class Claims(State):
+    def __init__(self, players):
+        self.players, self.player, self.events = players, 0, []
+
+    def legal(self):
+        return [{"type": "claim", "place": place} for place in range(4)]
+
+    def apply(self, action):
+        self.events.append(action)
+        self.player = len(self.events) if len(self.events) < self.players else None
+
+    def view(self, player):
+        return {"players": self.players}
+
+    def places(self):
+        return [1 + sum(other["place"] < own["place"] for other in self.events) for own in self.events]
+"""
+# Each bot's place at two seats and at four. TrueSkill weighs a large table more, and a score does not.
+PLACES = {"duellist": (0, 2), "mingler": (3, 0), "third": (1, 3), "fourth": (2, 1)}
+
+
+@pytest.fixture(scope="module")
+def disputed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("disputed")
+    bots = [
+        write_bot(folder / f"{name}.py", f"reply({places}[message['view']['players'] > 2])")
+        for name, places in PLACES.items()
+    ]
+    keys = league(*bots, game=str(write(folder / "claim.py", GAME)), rules={}, seats=[2, 4], games_per_bot=240)
+    return arena.run(keys, folder / "out"), keys
+
+
+def names(rows):
+    return [row["bot"] for row in rows]
+
+
+def test_trueskill_orders_by_default_and_a_clear_disagreement_is_told(disputed):
+    results, _ = disputed
+    rows = results.standings()
+    assert names(rows).index("mingler") < names(rows).index("duellist")
+    assert [row["rating"] for row in rows] == sorted((row["rating"] for row in rows), reverse=True)
+    told = "duellist scores clearly more than mingler, but is rated lower."
+    assert told in cli("standings", results.folder).stdout
+    assert told in cli("standings", results.folder, "--format", "csv").stderr
+    cli("report", results.folder)
+    assert 'id="disagreements"' in (results.folder / "report/index.html").read_text()
+
+
+def test_by_score_orders_by_score_and_changes_no_figure(disputed):
+    results, _ = disputed
+    rows = json.loads(cli("standings", results.folder, "--by", "score", "--format", "json").stdout)
+    assert (rows[0]["bot"], rows[0]["rank_range"], rows[0]["score"]) == ("duellist", [1, 1], 0.6667)
+    assert {row["bot"]: row["mu"] for row in rows} == {row["bot"]: row["mu"] for row in results.standings()}
+    with pytest.raises(arena.InputError, match="'trueskill' or 'score'"):
+        results.standings(by="wins")
+
+
+def test_a_league_may_change_its_order_and_keep_its_games(disputed):
+    results, keys = disputed
+    by_trueskill, by_score = results.standings(), results.standings(by="score")
+    try:
+        arena.run(keys | {"rank_by": "score"}, results.folder)
+        assert (results.standings(), results.standings(by="trueskill")) == (by_score, by_trueskill)
+    finally:
+        arena.run(keys, results.folder)

@@ -1,0 +1,1 @@
+"""Trains the luck model of Le Bouffon du Roi."""
