@@ -47,10 +47,10 @@ def near_copy(view, legal):
 
 
 class _Quitter(CallableSeat):
-    """It forfeits in the tenth round, or with a poor hand from the fourth."""
+    """It forfeits when it is dealt a poor hand."""
 
     def turn(self, view, events, legal):
-        if view["round"] >= 10 or (view["round"] >= 4 and max(view["hand"], default=10) < 6):
+        if len(view["hand"]) == 5 and max(view["hand"]) < 5:
             raise BotFault("crash", "")
         return super().turn(view, events, legal)
 

@@ -29,7 +29,7 @@ def test_the_public_surface():
         "check_league": "league workers sandbox progress",
         "grade": "folder league",
         "write_report": "folder anonymous",
-        "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move",
+        "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move raw",
         "load": "folder",
         "play": "bots games seed first_id game rules events",
         "run": "league out workers fresh update cluster progress duration",

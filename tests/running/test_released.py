@@ -10,6 +10,7 @@ import arena
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.submissions.discovery import find_bots
+from tests.running.released.record import ESTIMATES
 from tests.support import cli, write_league
 
 RELEASED = Path(__file__).with_name("released")
@@ -23,7 +24,8 @@ def test_a_released_store_opens_whole_and_can_be_played_on(tmp_path, version):
     results = arena.load(tmp_path)
     assert list(results.games(events=True)) == GAMES
     for row, then in zip(results.standings(), json.loads((RELEASED / "standings.json").read_text()), strict=True):
-        assert {key: row[key] for key in then} == then
+        assert row.keys() >= then.keys()
+        assert all(row[key] == then[key] for key in then.keys() - ESTIMATES)
     assert "| round 1" in cli("logs", tmp_path, "tired").stdout
     forfeited = next(game["id"] for game in GAMES if game["faults"])
     assert "It faults (illegal_action)" in cli("replay", tmp_path, forfeited, "--into", RELEASED / "tired.py").stdout

@@ -19,6 +19,8 @@ import arena
 HERE = Path(__file__).parent
 FORMATS = ("round_robin", "gauntlet")
 STATES = ("finished", "unfinished")
+ESTIMATES = ("rank_range", "clear_of_next", "more_games")
+"""These say how sure the standings are, which a later release may work out better."""
 
 
 def resume(course, league):
@@ -44,10 +46,10 @@ def read(course, league):
 STEPS = (read, resume, extend, update)
 
 
-def summary(results, keys=None):
+def summary(results, keys):
     """Hashes of the games and of the standings, and how many games there are."""
     games = list(results.games(events=True))
-    rows = [{key: row[key] for key in keys or row} for row in results.standings()]
+    rows = [{key: row[key] for key in keys} for row in results.standings()]
     return [len(games), *(hashlib.sha256(json.dumps(part).encode()).hexdigest()[:16] for part in (games, rows))]
 
 
@@ -81,10 +83,10 @@ def main():
         store, league = f"format-1-{name}-{state}", course / f"{name}.yaml"
         _make_store(set_out(course), league, state)
         shutil.copyfile(course / "out/results.sqlite", HERE / f"{store}.sqlite")
-        expected["keys"] = list(read(course, league).standings()[0])
+        expected["keys"] = keys = [key for key in read(course, league).standings()[0] if key not in ESTIMATES]
         for step in STEPS:
             shutil.rmtree(course)
-            expected[f"{store} {step.__name__}"] = summary(step(set_out(course, store), league))
+            expected[f"{store} {step.__name__}"] = summary(step(set_out(course, store), league), keys)
         shutil.rmtree(course)
     lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in expected.items())
     (HERE / "course.json").write_text(f"{{\n{lines}\n}}\n")
