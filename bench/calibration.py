@@ -149,7 +149,7 @@ def main() -> None:
             print(f"{seats} seats, {true_score:.1%}{', raw' * raw}: {shares}; median {games:,.0f} games", flush=True)
     for name, league in LEAGUES.items():
         for raw in (False, True):
-            found = coverage(league, 1000, raw)
+            found = coverage(league, 500, raw)
             print(
                 f"{name}, {league.seats} seats, {league.games_per_bot} games a bot{', raw' * raw}: intervals right "
                 f"{found.intervals:.1%}; all ranges right {found.leagues:.1%}; mean width {found.width:.1f}",

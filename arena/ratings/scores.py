@@ -16,8 +16,8 @@ ALPHA = 0.035
 
 _LEAST_SLOPE = 0.005
 """Of a chance in a gap. Without it, a bot that never loses would have no error at all."""
-_ERROR_OF_A_FORECAST = 0.02
-"""In a gauntlet: how far a bot's true results against those that it never meets lie from what the strengths say."""
+_ERROR_OF_A_FORECAST = 0.03
+"""How far true scores lie from those of a gauntlet against one bot, by `python -m bench.luck forecasts`."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     by_total = laplacian(field * slopes) @ np.linalg.inv(laplacian(met * slopes) + RIDGE * np.eye(size))
     errors = errors_of(outcomes.blocks, results, chances, by_total)
     # Elsewhere a bot meets a fair sample of the field, and the scatter between its tables shows how they differ.
-    forecast_errors = _ERROR_OF_A_FORECAST * (field * (met == 0)).sum(axis=1) if gauntlet else np.zeros(size)
+    never_met, opponents = (field * (met == 0)).sum(axis=1), (met > 0).sum(axis=1).clip(1)
+    forecast_errors = _ERROR_OF_A_FORECAST * never_met / opponents if gauntlet else np.zeros(size)
 
     # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
     for_one, for_pairs = (_critical(claims) for claims in (1, max(1, size * (size - 1) // 2)))

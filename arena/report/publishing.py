@@ -9,7 +9,7 @@ from arena.errors import InputError
 from arena.league.model import BY_SCORE
 from arena.ratings.bands import Meeting, meetings_with, rank_bands
 from arena.ratings.outcomes import Outcomes
-from arena.ratings.standings import Standings
+from arena.ratings.standings import Row, Standings, margin_of
 from arena.report.aliases import Aliases
 from arena.report.highlights import Choice, Highlights
 from arena.site.chart import settling_chart
@@ -20,7 +20,7 @@ from arena.store.records import StoredBot
 
 _PUBLIC_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
-    "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score", "score_interval",
+    "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score",
 )  # fmt: skip
 
 
@@ -83,9 +83,13 @@ def _highlights(choices: Sequence[Choice], aliases: Aliases) -> list[Highlight]:
     return [Highlight(aliases.game(choice.game), choice.reason, choice.move) for choice in choices]
 
 
+def _public_row(row: Row) -> Row:
+    return {key: row[key] for key in _PUBLIC_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
+
+
 def _leaderboard(standings: Standings, seats: int | None) -> Leaderboard:
     ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
-    rows = {row["bot"]: {key: row[key] for key in _PUBLIC_KEYS} for row in ranked if row["games"]}
+    rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
     meetings: dict[str, dict[str, Meeting]] = {name: {} for name in rows}
     for pair in standings.head_to_head():
         meetings[pair["bot"]][pair["opponent"]] = Meeting(pair["games"], pair["score"])
