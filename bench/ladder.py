@@ -29,12 +29,6 @@ def main() -> None:
             games = (_SEARCH_GAMES if new == "search" else _GAMES) // (2 if seats > 2 else 1)
             share, margin = score(new, old, seats, games)
             print(f"{new} against {old}, {seats} seats, {games} games: {share:.1%} ± {margin:.1%}", flush=True)
-    for old in _RUNGS[:-1]:
-        for seats in (2, 4):
-            result = arena.compare("builtin:search", f"builtin:{old}", seats=seats, seed=2026)
-            print(
-                f"arena compare search {old} --seats {seats}: {result.verdict} after {result.games} games", flush=True
-            )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What taking luck out gains on real games, and what it costs. Usage: python -m bench.luck [PART...]"""
 
 import json
+import re
 import runpy
 import sys
 import tempfile
@@ -75,6 +76,10 @@ class _Exploiter(CallableSeat):
 
 @cache
 def _strategy(name: str):
+    if name == "tutorial":
+        [code], found = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL), {}
+        exec(code, found)
+        return found["choose"]
     files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}
     if (path := ROOT / files.get(name, f"bots/{name}.py")).exists():
         found = runpy.run_path(str(path))
@@ -139,9 +144,9 @@ def _report_pairing(pair: tuple[str, str], seats: int, games: int, rules: dict |
 def gains(folder: Path) -> None:
     for seats, games in {2: 3000, 4: 1500, 8: 400}.items():
         for pair in [
-            ("heuristic", "greedy"), ("heuristic", "near copy"), ("planner", "heuristic"), ("planner", "watcher"),
-            ("kit", "greedy"), ("cautious", "collector"), ("greedy", "random"), ("random", "random"),
-            ("quitter", "greedy"),
+            ("heuristic", "greedy"), ("heuristic", "near copy"), ("tutorial", "greedy"), ("planner", "heuristic"),
+            ("planner", "watcher"), ("kit", "greedy"), ("cautious", "collector"), ("greedy", "random"),
+            ("random", "random"), ("quitter", "greedy"),
         ]:  # fmt: skip
             _report_pairing(pair, seats, games)
     for seats, games in {3: 800, 5: 500, 6: 400, 7: 400}.items():

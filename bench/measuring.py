@@ -53,9 +53,10 @@ def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | N
 
 
 def run_league(out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object) -> Run:
-    """A whole `arena run`, with the sandbox on and every replay stored."""
+    """A whole `arena run`, with the sandbox on and every replay stored. bench/luck.py has the cost of luck."""
     league = out.with_suffix(".yaml")
-    league.write_text(json.dumps({"bots": [str(bot)] * bots, "seats": seats, "games_per_bot": games * seats // bots}))
+    keys = {"bots": [str(bot)] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
+    league.write_text(json.dumps(keys))
     measured = timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores)
     store = StoreReader(out)
     faults = [len(game.faults) for game in store.games()]

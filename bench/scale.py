@@ -56,7 +56,12 @@ def scheduling(folder: Path, repeats: int) -> None:
 def flood(folder: Path, repeats: int) -> None:
     for megabytes in (1, 1000):
         (folder / "flooder.py").write_text(_FLOODER % megabytes)
-        league = {"bots": ["flooder.py", "builtin:random"], "games_per_bot": 2, "limits": {"move": "60s"}}
+        league = {
+            "bots": ["flooder.py", "builtin:random"],
+            "games_per_bot": 2,
+            "luck": "off",
+            "limits": {"move": "60s"},
+        }
         (folder / "flood.yaml").write_text(json.dumps(league))
         peaks = [timed([ARENA, "run", "flood.yaml", "--fresh"], cwd=folder).peak_mb for _ in range(repeats)]
         report(f"largest process under {megabytes} MB of output a turn: MB", spread(peaks, 1))

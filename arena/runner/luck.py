@@ -35,6 +35,10 @@ class Luck:
         return next((each.weights for each in self.fitted if each.seats == seats), b"")
 
 
+class _ListenerFailed(BaseException):
+    """Carries a caller's own exception out through the game's code, which is not to blame for it."""
+
+
 def prepare_luck(
     setup: Setup, sizes: Sequence[int], stored: Sequence[FittedWeights], listener: Listener, until: float | None = None
 ) -> Luck:
@@ -62,12 +66,22 @@ def _fit(
     game: GameSpec, model: LuckModel, steps: Mapping[int, int], listener: Listener, until: float | None
 ) -> Iterator[tuple[int, bytes]]:
     done, total = count(1), sum(steps.values())
+
+    def on_step() -> None:
+        try:
+            listener(Progress("fitting", min(next(done), total), total))
+        except Exception as error:
+            raise _ListenerFailed(error) from None
+
     listener(Progress("fitting", 0, total))
     for seats in steps:
         if until is not None and monotonic() > until:  # Only between sizes, so that each run gets further.
             raise OutOfTime
-        with blaming_game(game.name):
-            weights = bytes(model.fit(seats, lambda: listener(Progress("fitting", min(next(done), total), total))))
+        try:
+            with blaming_game(game.name):
+                weights = bytes(model.fit(seats, on_step))
+        except _ListenerFailed as failed:
+            raise failed.args[0] from None
         keep_weights(game, model, seats, weights)
         yield seats, weights
 

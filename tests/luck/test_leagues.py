@@ -100,6 +100,8 @@ def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monke
         return league(*BUILT_INS, rules={"board": {"star": 3}}, **keys)
 
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(ZeroDivisionError):
+        arena.run(on_a_new_board(), tmp_path / "first", progress=lambda at: at.stage == "fitting" and 1 / (at.done - 5))
     assert "fitting" in stages_of(on_a_new_board(), tmp_path / "first")
     assert "fitting" not in stages_of(on_a_new_board(), tmp_path / "second")
     [cached] = (tmp_path / "cache/luck").iterdir()

@@ -109,4 +109,4 @@ def test_more_games_are_promised_only_where_they_would_help():
 
     assert score(league(510)).separation.more_games(1, 2, 1000) > 10_000
     assert score(league(510), gauntlet=True).separation.more_games(1, 2, 1000) is None
-    assert 0 < score(league(580), gauntlet=True).separation.more_games(1, 2, 1000) < 2000
+    assert 0 < score(league(560), gauntlet=True).separation.more_games(1, 2, 1000) < 2000
