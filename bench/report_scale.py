@@ -58,8 +58,9 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
                 for game in reused:
                     recorder.add(sample.events(game), [])
                 recordings[key] = recorder.finish()
+            logs = ["a line of debugging\n"] * size
             results = [
-                GameResult(table.first_game + index, lineup, game.places, [], ["a line of debugging\n"] * size, [])
+                GameResult(table.first_game + index, lineup, game.places, [], logs, [], game.luck)
                 for index, (lineup, game) in enumerate(zip(table.lineups(), reused, strict=True))
             ]
             timing = Timing(moves=1000, seconds=1.0, slowest=0.01, peak_memory=10 << 20)

@@ -1,6 +1,7 @@
 """Standings, as a table for people and as flat rows for a spreadsheet."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from textwrap import indent, wrap
 from typing import Any
 
@@ -27,7 +28,9 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
     say(
         f"{store.settings.name}: {count(len(ranked), 'bot')} at tables of {', '.join(map(str, sizes)) or 'no size'}", ""
     )
-    show_table(_HEADERS, map(_cells, ranked), spare=_SPARE)
+    disputed = set(standings.disagreements())
+    outscored = {upper["bot"] for upper, lower in pairwise(ranked) if (lower["bot"], upper["bot"]) in disputed}
+    show_table(_HEADERS, (_cells(row, row["bot"] in outscored) for row in ranked), spare=_SPARE)
     say(
         "",
         f"Ordered by {'score' if standings.by == BY_SCORE else 'rating'}. rating = TrueSkill's mu - 3 sigma.",
@@ -114,7 +117,7 @@ def flattened(row: Row) -> Row:
     return flat | last | {"score_low": low, "score_high": high}
 
 
-def _cells(row: Row) -> list[object]:
+def _cells(row: Row, outscored_by_next: bool) -> list[object]:
     best, worst = row["rank_range"]
     more = f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
     return [
@@ -127,7 +130,7 @@ def _cells(row: Row) -> list[object]:
         None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
         None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
         row["faults"],
-        {True: "clear", False: more, None: ""}[row["clear_of_next"]],
+        "see below" if outscored_by_next else {True: "clear", False: more, None: ""}[row["clear_of_next"]],
     ]
 
 

@@ -58,7 +58,9 @@ def test_trueskill_orders_by_default_and_a_clear_disagreement_is_told(disputed):
     assert names(rows).index("mingler") < names(rows).index("duellist")
     assert [row["rating"] for row in rows] == sorted((row["rating"] for row in rows), reverse=True)
     told = "duellist scores clearly more than mingler, but is rated lower."
-    assert told in cli("standings", results.folder).stdout
+    shown = cli("standings", results.folder).stdout
+    assert told in shown
+    assert [line.split()[2] for line in shown.splitlines() if line.endswith("see below")] == ["mingler"]
     assert told in cli("standings", results.folder, "--format", "csv").stderr
     cli("report", results.folder)
     assert 'id="disagreements"' in (results.folder / "report/index.html").read_text()
