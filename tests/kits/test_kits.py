@@ -1,6 +1,7 @@
 """Each starter kit, as `arena new` writes it."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -119,7 +120,8 @@ def build_and_run(kit, messages):
     build, run = (
         line.format(tool=tool.path, java=tool.sibling("java")) if tool else line for line in BY_HAND[kit.name]
     )
-    built = subprocess.run(build, shell=True, cwd=kit, capture_output=True, text=True)
+    quiet = os.environ | {"DOTNET_NOLOGO": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}  # On its first use.
+    built = subprocess.run(build, shell=True, cwd=kit, env=quiet, capture_output=True, text=True)
     assert (built.returncode, built.stderr) == (0, "")
     done = subprocess.run(run, shell=True, cwd=kit, input=messages, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:]

@@ -41,8 +41,9 @@ def test_the_leaderboard_shows_the_standings_at_each_table_size(page, classroom)
         page.click(f".sizes a:text-is('{label}')")
         page.wait_for_selector(f".sizes [aria-current]:text-is('{label}')")
         rows = ranked(classroom, seats)
-        assert column(page, 4) == [f"{row['rating']:.2f}" for row in rows]
-        assert column(page, 7) == [str(row["games"]) for row in rows]
+        assert [text.split()[0] for text in column(page, 4)] == [f"{row['score']:.1%}" for row in rows]
+        assert column(page, 5) == [f"{row['rating']:.2f}" for row in rows]
+        assert column(page, 8) == [str(row["games"]) for row in rows]
         assert [{*map(int, re.findall(r"\d+", text))} for text in column(page, 3)] == [
             set(row["rank_range"]) for row in rows
         ]
@@ -63,9 +64,9 @@ def test_a_heading_sorts_by_click_or_key_and_again_reverses(page, classroom):
     visit(page, classroom)
     wins = sorted(row["win_rate"] for row in ranked(classroom))
     page.click("button:text('Wins')")
-    assert column(page, 5) == [f"{rate:.0%}" for rate in reversed(wins)]
+    assert column(page, 6) == [f"{rate:.0%}" for rate in reversed(wins)]
     page.keyboard.press("Enter")
-    assert column(page, 5) == [f"{rate:.0%}" for rate in wins]
+    assert column(page, 6) == [f"{rate:.0%}" for rate in wins]
     page.click("button:text('Bot')")
     known = ["crasher", "random", "reference", "studenttwo"]
     assert [name for name in page.locator("#leaderboard tbody .name").all_inner_texts() if name in known] == known

@@ -7,6 +7,7 @@ import shlex
 import signal
 import threading
 from dataclasses import asdict
+from functools import partial
 
 import pytest
 
@@ -45,28 +46,30 @@ def test_compare_calls_search_better_than_the_next_rung():
     assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
 
 
-@pytest.mark.parametrize(("seats", "games", "score"), [(2, 52, 0.7692), (5, 105, 0.7889)])
-def test_a_seed_gives_the_first_releases_result(seats, games, score):
-    result = arena.compare(*PAIR, seats=seats, seed=1)
+@pytest.mark.parametrize(("seats", "games", "score"), [(2, 52, 0.6154), (5, 105, 0.5127)])
+def test_a_seed_gives_the_first_releases_raw_score(seats, games, score):
+    result = arena.compare("builtin:random", "builtin:random", seats=seats, seed=1, max_games=games, raw=True)
     assert (result.games, result.score, result.seats) == (games, score, seats)
 
 
-@pytest.mark.parametrize("seats", [2, [2, 3, 4]])
-def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats):
+@pytest.mark.parametrize(("seats", "raw"), [(2, False), ([2, 3, 4], False), ([2, 3, 4], True)])
+def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats, raw):
+    compare = partial(arena.compare, *PAIR, seats=seats, raw=raw)
+
     def stop(progress):
         if progress.stage == "playing" and progress.done > stored_at_start:
             raise KeyboardInterrupt
 
-    whole = arena.compare(*PAIR, seats=seats, seed=3, workers=1, out=tmp_path / "whole")
+    whole = compare(seed=3, workers=1, out=tmp_path / "whole")
     for _ in range(2):
         stored_at_start = stored_games(tmp_path / "parts")
         with pytest.raises(arena.ComparisonInterrupted) as interrupt:
-            arena.compare(*PAIR, seats=seats, seed=3, workers=4, out=tmp_path / "parts", progress=stop)
+            compare(seed=3, workers=4, out=tmp_path / "parts", progress=stop)
         assert interrupt.value.so_far.games == stored_games(tmp_path / "parts") > 0
         if interrupt.value.so_far.games == whole.games:
             break
     for _ in range(2):
-        assert arena.compare(*PAIR, seats=seats, workers=3, out=tmp_path / "parts") == whole
+        assert compare(workers=3, out=tmp_path / "parts") == whole
     results = arena.load(tmp_path / "parts")
     games = list(results.games(events=True))
     assert games == list(arena.load(tmp_path / "whole").games(events=True))
@@ -77,11 +80,8 @@ def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_inte
     assert len(games) == whole.games
     for size in whole.by_seats:
         pair = results.head_to_head(size["seats"])[0]
-        assert (pair["bot"], pair["games"], pair["score"]) == (
-            "greedy",
-            size["games"],
-            pytest.approx(size["score"], abs=1e-4),
-        )
+        assert (pair["bot"], pair["games"]) == ("greedy", size["games"])
+        assert (pair["score"] == pytest.approx(size["score"], abs=1e-4)) == raw
     assert whole.score == pytest.approx(sum(size["score"] for size in whole.by_seats) / len(whole.by_seats), abs=1e-4)
 
 
