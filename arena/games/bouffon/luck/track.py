@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.board import STEPS
+from arena.games.bouffon.bots.heuristic import after_effect
 from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
 from arena.games.bouffon.rules import MAX_PLAYERS, Rules
 
@@ -33,7 +33,7 @@ class Track:
         self._leads_to = np.arange(length)
         self._swaps, self._demotes = np.zeros((2, length), bool)
         for number, square in rules.squares.items():
-            self._leads_to[number] = max(0, number + STEPS.get(square.effect, 0)) if square.to is None else square.to
+            self._leads_to[number] = after_effect(rules, number)
             self._swaps[number], self._demotes[number] = square.effect == "swap", square.effect == "bouffon"
 
     def after_round(self, tokens: Integers, rounds: Integers, finished: Integers) -> Standing:
