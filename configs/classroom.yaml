@@ -1,21 +1,24 @@
-# A graded gauntlet. Copy this file beside your submissions/ folder and roster.csv; docs/teachers.md is the guide.
-# Sixty bots that use all their time finish within an hour on eight cores. Most use far less: then raise
-# games_per_bot and run again, which keeps what was played and leaves fewer grades to luck.
+# A graded league: each student's bot plays the staff's until its grade is sure. docs/teachers.md is the guide.
 name: Classroom
 format: gauntlet
-staff: [builtin:random, builtin:greedy]
-bots: [submissions/*]
-roster: roster.csv
+staff: [builtin:random, builtin:greedy, builtin:heuristic]
+bots: [submissions/*]    # your platform's download-all zip, or a file or folder for each student
+roster: roster.csv       # your gradebook's export; .xlsx works too
+# teams: off             # if the roster's groups are not teams
 
 seats: 2
-games_per_bot: 128
-rules:
-  board: {star: 12}      # about 9 rounds instead of 29, so that more games fit in the hour
-limits: {move: 50ms, startup: 5s, memory: 512MB}
+games_per_bot: 96        # to begin with; `within` adds what each grade needs
+limits: {move: 50ms, bank: 500ms, startup: 5s, memory: 512MB}
 
 grading:
-  base: 8                # for any bot that plays
+  base: 8                # for any bot that finishes a game
   beat:
-    random: {points: 6, share: 50%}
-    greedy: {points: 4, share: 50%}
-  rank_bonus: {1: 2, 2-5: 1}
+    greedy: {points: 12, from: 30%, to: 65%}   # nothing at `from`, all at `to`
+  within: 0.5            # each grade's 95% interval, in points either way
+
+  # deadline: 2026-11-03 23:59 Europe/Paris
+  # late: {per_day: 10%, at_most: 50%}
+  # extensions:
+  #   Ann Lee: {until: 2026-11-06, reason: illness}
+  # overrides:
+  #   Ben Roe: {grade: 15, reason: marked by hand}

@@ -11,6 +11,7 @@ import msgspec
 
 from arena.bots.author import Author
 from arena.bots.packages import Dependencies, Environment
+from arena.bots.receipt import Receipt
 
 Blame = Literal["bot", "host", "unclear"]
 """Why a bot cannot play. Only what is surely its own failure may count against its author."""
@@ -137,12 +138,22 @@ class BotSpec:
     """Why it cannot play."""
     blame: Blame = "bot"
     by_glob: bool = False
+    """Or in a download: the league does not name it."""
     commands_from_league: bool = False
     staff: bool = False
+    receipt: Receipt | None = None
 
     @property
     def fingerprint(self) -> str:
         return self.program.fingerprint
+
+    @property
+    def language(self) -> str:
+        return self.program.recipe.language
+
+    @property
+    def fails_by_itself(self) -> bool:
+        return self.problem is not None and self.blame == "bot"
 
     def with_recipe(self, recipe: Recipe) -> "BotSpec":
         return replace(self, program=replace(self.program, recipe=recipe))

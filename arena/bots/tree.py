@@ -26,6 +26,13 @@ _LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
 }  # fmt: skip
+_DOCUMENT = re.compile(
+    r"(readme|licen[sc]e|\.git).*|.*\.(pdf|docx?|odt|rtf|pages|pptx?|md|html?|png|jpe?g)", re.IGNORECASE
+)
+
+
+def is_document(path: str) -> bool:
+    return _DOCUMENT.fullmatch(posixpath.basename(path)) is not None
 
 
 def is_litter(name: str) -> bool:

@@ -1,29 +1,42 @@
 """Grades from stored games, each with its evidence."""
 
+import io
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from arena.classroom.records import records_against
+from arena.classroom.assessing import Assessor, Grade
+from arena.classroom.earlier import read_earlier
+from arena.classroom.export import Filled, fill
+from arena.classroom.feedback import FeedbackPack, write_feedback
+from arena.classroom.keeping import write_keeping
+from arena.classroom.marks import Marker
+from arena.classroom.rows import Row, problems_with, row_of
 from arena.errors import InputError
+from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import COMPARISON, Grading
-from arena.ratings.standings import Standings
-from arena.roster.matching import Matching, match_roster
-from arena.roster.reading import Student, read_roster
-from arena.store.folder import cannot_write
+from arena.league.model import COMPARISON
+from arena.roster.accounting import account_for, problems_in
+from arena.roster.matching import MATCHED, Match, Matching, match_roster
+from arena.roster.reading import read_listing, read_roster, roster_in
+from arena.roster.student import Roster, Student
+from arena.store.folder import GRADES
 from arena.store.reader import StoreReader
-from arena.store.records import StoredBot
+from arena.store.records import Settings, StoredBot
 from arena.text import count, write_csv
-from arena.versions import entry_of
 
-Row = dict[str, Any]
+PathLike = str | os.PathLike[str]
 
-_EVIDENCE = ("points", "ahead", "games", "share", "low", "high", "needed")
+_MANY_STAFF_FORFEITS = 0.01
+
+
+@dataclass(frozen=True)
+class _Workings:
+    store: StoreReader
+    grading: Grading
+    grades: Sequence[Grade]
+    filled: Filled | None
 
 
 @dataclass(frozen=True)
@@ -32,114 +45,137 @@ class Gradebook:
     """One for each student, with the columns of grades.csv."""
     problems: list[str]
     """What a person should look at before the grades are used."""
+    matching: list[dict[str, str]]
+    """One for each student, and one for each submission that counts for nobody, with the columns of matching.csv."""
+    changes: list[str]
+    """Since the file of grades was last written."""
+    _workings: _Workings = field(repr=False, compare=False)
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        try:
-            with open(path, "w", encoding="utf-8-sig", newline="") as file:  # Without the mark, Excel garbles accents.
-                write_csv(self.rows, file)
-        except OSError as error:
-            raise cannot_write(Path(path), error) from None
+    def write(self, path: PathLike) -> Path | None:
+        """Returns where the file that it replaced is kept, if that differed."""
+        return write_keeping(Path(path), csv_bytes(self.rows))
+
+    def write_gradebook(self, path: PathLike) -> Path | None:
+        """The export that was given as `gradebook`, filled in. It returns as `write` does."""
+        if self._workings.filled is None:
+            raise InputError("There is no export to fill in. Give one to `grade`, as `gradebook`.")
+        return write_keeping(Path(path), self._workings.filled.data)
+
+    def write_feedback(self) -> FeedbackPack:
+        """A page for each student, and a zip of them for the platform, in the results folder."""
+        return write_feedback(self._workings.store, self._workings.grading, self._workings.grades)
+
+    @property
+    def gradebook_summary(self) -> str:
+        return self._workings.filled.summary if self._workings.filled else ""
 
 
-def grade(folder: str | os.PathLike[str], *, league: LeagueSource | None = None) -> Gradebook:
-    """Grade stored results, by their own grading and roster or by those of `league`. It writes nothing."""
+def csv_bytes(rows: Sequence[Row]) -> bytes:
+    text = io.StringIO()
+    write_csv(rows, text)
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles accents.
+
+
+def grade(
+    folder: PathLike,
+    *,
+    league: LeagueSource | None = None,
+    gradebook: PathLike | None = None,
+    column: str | None = None,
+    edited: PathLike | None = None,
+) -> Gradebook:
+    """Grade stored results, by their own grading and roster or by those of `league`. It writes nothing.
+
+    It keeps the edits in the results' grades.csv, and in the file `edited`.
+    """
     store = StoreReader(Path(folder)).snapshot()
-    if store.settings.format == COMPARISON:
+    settings, problems = store.settings, []
+    if settings.format == COMPARISON:
         raise InputError(f"{store.folder} holds a comparison. Grades come from a league's results.")
+    if column is not None and gradebook is None:
+        raise InputError("--column names a column of the gradebook. Give that too, with --gradebook.")
     if league is None:
-        return _grade(store, store.settings.grading, store.settings.roster)
-    current = load_league(league)
-    return _grade(store, current.grading, read_roster(current.roster) if current.roster else None)
+        grading, roster, rules = settings.grading, settings.whole_roster, settings.roster_rules
+        problems += _if_league_has_changed(settings)
+    else:
+        current = load_league(league)
+        grading, rules = current.grading, current.roster_rules
+        roster = read_roster(current.roster, rules) if current.roster else None
+    grading = _checked(store, grading)
+    export = read_listing(Path(gradebook), rules, strictly=False) if gradebook else None
+    if roster is None and export and gradebook:
+        roster = roster_in(export, Path(gradebook), rules)
+
+    students = [bot for bot in store.bots() if bot.is_graded_under(grading)]
+    matching, marker = _match(roster, students), Marker(store, grading, students)
+    grades = Assessor(store, grading, matching, marker).grades()
+    files = [
+        read_earlier(path, grades)
+        for path in dict.fromkeys([store.folder / GRADES, *map(Path, filter(None, [edited]))])
+    ]
+    for earlier in files:
+        grades = earlier.with_edits(grades)
+        problems += earlier.problems()
+    rows = files[-1].with_added_columns([row_of(each, grading) for each in grades])
+    problems += [*problems_in(matching, students), *_on_the_games(marker, grading), *problems_with(grades, rows)]
+    filled = None
+    if export and gradebook:
+        hints = [settings.name, settings.game, *{bot.receipt.assignment for bot in students if bot.receipt} - {""}]
+        filled = fill(export, Path(gradebook), grades, grading.top, column, hints)
+        problems += filled.problems
+    workings = _Workings(store, grading, grades, filled)
+    return Gradebook(
+        rows, [*dict.fromkeys(problems)], account_for(matching, students), files[-1].changes(grades), workings
+    )
 
 
-def _grade(store: StoreReader, grading: Grading | None, roster: Sequence[Student] | None) -> Gradebook:
+def _checked(store: StoreReader, grading: Grading | None) -> Grading:
     bots = {bot.name: bot for bot in store.bots()}
     if grading is None:
         raise InputError(
             "The league has no `grading`. Add, for example, `grading: {base: 8, beat: {greedy: 4}}` to its file, "
             "and pass that with --league."
         )
-    if left := store.games_to_play():
+    # With `within`, each grade says how sure it is.
+    if (left := store.games_to_play()) and grading.within is None:
         raise InputError(f"The league still has {count(left, 'game')} to play. Finish it with `arena run`, then grade.")
     if not bots:
         raise InputError("The league was stopped before its bots were entered. Finish it with `arena run`, then grade.")
     for rival in grading.beat:
         if rival not in bots or bots[rival].excluded:
             raise InputError(f"Points are given for beating '{rival}', but no such bot played. Fix it or the grading.")
-    students = [bot for bot in bots.values() if bot.author and not bot.staff and bot.name not in grading.beat]
-    if roster is None:
-        matching = Matching({Student(bot.name): bot.name for bot in students}, {}, [])
-    else:
-        matching = match_roster(roster, students)
-    grader = _Grader(store, grading, students)
-    rows = []
-    for student, name in matching.bots.items():
-        row = {"id": student.id, "name": student.name, "team": student.team, "bot": name or "", **grader.blank()}
-        if student in matching.doubts:
-            row.update(grade=None, status="unclear", note=f"Could be {' or '.join(matching.doubts[student])}.")
-        elif name is None:
-            row.update(status="missing", note="No submission was matched.")
-        elif reason := bots[name].excluded:
-            row.update(status="excluded", note=f"{bots[name].excluded_kind}: {' '.join(reason.split())[:300]}")
-            if bots[name].may_be_blameless:
-                row.update(grade=None, status="unclear")
-        else:
-            row.update(grader.marks(name))
-        rows.append(row | {"entry": name and entry_of(bots[name]), "version": name and bots[name].version})
-    problems = matching.problems()
-    if blameless := [bot.name for bot in students if bot.may_be_blameless]:
-        problems.append(
-            f"No grade, because this host or an open question may be why they could not play: {', '.join(blameless)}. "
-            "Mend what each note says, run the league with --update, and grade again: the others' ranks may change too."
-        )
-    if close := sum(bool(row["within_luck"]) for row in rows):
-        problems.append(f"Within luck of a threshold: {close} of {len(rows)}. Raise games_per_bot to settle more.")
-    return Gradebook(rows, problems)
+    return grading
 
 
-class _Grader:
-    def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot]) -> None:
-        self._grading = grading
-        self._records = records_against(store.games(), grading.beat)
-        standings = Standings(store)
-        playing = {bot.name for bot in students if not bot.excluded}
-        self._rows = {row["bot"]: row for row in standings.rows() if row["bot"] in playing}
-        self._ranks = {name: rank for rank, name in enumerate(self._rows, 1)}
-        index = np.array([standings.outcomes.names.index(name) for name in self._rows], dtype=int)
-        self._among_students = standings.scores.separation.among(index)
+def _match(roster: Roster | None, students: Sequence[StoredBot]) -> Matching:
+    if roster is not None:
+        return match_roster(roster, students)
+    return Matching([Match(Student(bot.name), MATCHED, bot.name, own=bot.name) for bot in students], [], [], [])
 
-    def blank(self) -> Row:
-        columns = ["status", "within_luck", "note", "base"]
-        columns += [f"{name}_{part}" for name in self._grading.beat for part in _EVIDENCE]
-        return {"grade": 0} | dict.fromkeys([*columns, "rank_bonus", "rank", "rank_best", "rank_worst", "faults"])
 
-    def marks(self, name: str) -> Row:
-        row: Row = {"status": "graded", "base": self._grading.base, "faults": self._rows[name]["faults"]}
-        total, close, unmet = self._grading.base, [], []
-        for rival, benchmark in self._grading.beat.items():
-            record = self._records[name, rival]
-            if not record.games:
-                unmet.append(rival)
-                continue
-            low, high = record.interval()
-            points = benchmark.points if record.ahead >= benchmark.share * record.games - 1e-9 else 0
-            evidence = (points, record.ahead, record.games, record.ahead / record.games, low, high, benchmark.share)
-            row |= {f"{rival}_{part}": round(value, 4) for part, value in zip(_EVIDENCE, evidence, strict=True)}
-            total += points
-            if low <= benchmark.share <= high:
-                close.append(rival)
-        rank = self._ranks[name]
-        best, worst = self._among_students.rank_range(rank - 1)
-        best, worst = min(best, rank), max(worst, rank)
-        if len({self._bonus(other) for other in range(best, worst + 1)}) > 1:
-            close.append("rank")
-        row.update(
-            rank=rank, rank_best=best, rank_worst=worst, rank_bonus=self._bonus(rank), within_luck="; ".join(close)
-        )
-        row.update(grade=round(total + self._bonus(rank), 4), note=f"Never met {', '.join(unmet)}." if unmet else None)
-        return {
-            key: int(value) if isinstance(value, float) and value.is_integer() else value for key, value in row.items()
-        }
+def _if_league_has_changed(settings: Settings) -> list[str]:
+    """An override that was added after the run must not be passed over in silence."""
+    if settings.league_file is None or not os.path.isfile(settings.league_file):
+        return []
+    try:
+        now = load_league(settings.league_file)
+        roster = read_roster(now.roster, now.roster_rules) if now.roster else None
+        if (now.grading, roster) == (settings.grading, settings.whole_roster):
+            return []
+    except InputError:
+        pass
+    return [
+        "The league's file or its roster has changed since the last run, and these grades do NOT follow that change. "
+        f"To use it, add --league {settings.league_file}"
+    ]
 
-    def _bonus(self, rank: int) -> float:
-        return sum(points for first, last, points in self._grading.rank_bonus if first <= rank <= last)
+
+def _on_the_games(marker: Marker, grading: Grading) -> list[str]:
+    problems = [
+        f"The staff bot {rival} forfeited {marker.forfeits[rival]:,} of {count(marker.games[rival], 'game')}, which "
+        "gives points away. `arena logs` says why."
+        for rival in grading.beat
+        if marker.forfeits[rival] > _MANY_STAFF_FORFEITS * marker.games[rival]
+    ]
+    gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
+    return problems + [note for note in [marker.standings.luck_note()] if note and gives_partial_credit]

@@ -1,6 +1,5 @@
 """grades and report."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -14,30 +13,24 @@ from arena.cli import options
 @click.option(
     "--league", type=options.PATH, metavar="FILE", help="Take the grading and roster from this file as it is now."
 )
-@click.option("--out", type=options.PATH, metavar="FILE", help="Where to write.  [default: DIR/grades.csv]")
-def grades(folder: Path, league: Path | None, out: Path | None) -> None:
-    """Write a CSV for the gradebook, with the evidence.
+@click.option("--gradebook", type=options.PATH, metavar="FILE", help="Fill the grades into this export of yours.")
+@click.option("--column", metavar="TITLE", help="The gradebook's column to fill, if it has several.")
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help="Where to write.  [default: DIR/grades.csv, or DIR/gradebook.csv]"
+)
+def grades(folder: Path, league: Path | None, gradebook: Path | None, column: str | None, out: Path | None) -> None:
+    """Write grades with their evidence, your gradebook, and feedback.
 
     \b
-    Example:
-      arena grades results/classroom
+    Examples:
+      arena grades results/league
+      arena grades results/league --league league.yaml --gradebook export.csv --out import.csv
     """
-    from arena.cli import terminal
-    from arena.store.folder import GRADES, results_folder
-    from arena.text import write_csv
+    from arena.cli.grades_view import show_grades, write_grades
 
-    book, path = arena.grade(folder, league=league), out or results_folder(folder) / GRADES
-    book.write(path)
-    if sys.stdout.isatty():
-        columns = ["id", "name", "grade", "status", "rank", "within_luck"]
-        terminal.show_table(
-            columns, ([row[key] for key in columns] for row in book.rows), left=("name", "status", "within_luck")
-        )
-    else:
-        write_csv(book.rows, sys.stdout)
-    for problem in book.problems:
-        terminal.warn(problem)
-    terminal.warn(f"Wrote {path}")
+    book = arena.grade(folder, league=league, gradebook=gradebook, column=column, edited=None if gradebook else out)
+    written = write_grades(book, folder, gradebook, out)
+    show_grades(book, written)
 
 
 @click.command()

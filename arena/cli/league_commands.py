@@ -14,18 +14,40 @@ _GAMES_SLOW_TO_RATE = 20_000
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-def init(folder: Path) -> None:
-    """Make a ready league, with a first bot.
+@click.option("--classroom", is_flag=True, help="Make a graded league instead, with a handout for students.")
+def init(folder: Path, classroom: bool) -> None:
+    """Make a ready league, with a first bot, or one for a class.
 
     \b
-    Example:
+    Examples:
       arena init class && arena run class/league.yaml
+      arena init class --classroom
     """
     from arena.cli.terminal import say, shell_word
     from arena.workbench.scaffold import FIRST_BOT, LEAGUE_FILE, write_league
 
+    if classroom:
+        _init_classroom(folder)
+        return
     say(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_word(folder)}")
     say(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
+
+
+def _init_classroom(folder: Path) -> None:
+    from arena.classroom.handout import HANDOUT, ROSTER, SUBMISSIONS, write_classroom
+    from arena.cli.terminal import say, shell_word
+    from arena.workbench.scaffold import LEAGUE_FILE
+
+    say(
+        *write_classroom(folder),
+        "",
+        f"Give students the folder {folder / HANDOUT}. After editing {LEAGUE_FILE}, run this again to renew it.",
+        f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS},",
+        f"and save its gradebook's export as {folder / ROSTER}. Then:",
+        f"  cd {shell_word(folder)}",
+        f"  arena run {LEAGUE_FILE}",
+        f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER} --out import.csv",
+    )
 
 
 @click.command()

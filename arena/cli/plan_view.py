@@ -6,9 +6,12 @@ from textwrap import indent
 
 from arena.bots.account import account_of, how_built
 from arena.bots.spec import BotSpec
+from arena.cli.matching_view import show_matching
 from arena.cli.terminal import say, show_span, show_table
 from arena.league.model import GAUNTLET
 from arena.limits import show_duration
+from arena.roster.accounting import account_for, problems_in
+from arena.roster.matching import match_roster
 from arena.runner.preview import Preview
 from arena.text import count
 
@@ -24,6 +27,11 @@ def show_plan(preview: Preview, workers: int) -> None:
             say("", f"{bot.name} is left out", indent(bot.problem, "  "))
         elif how_built(bot.program) or recipe.run or recipe.unused or recipe.notes or recipe.with_kit:
             say("", bot.name, indent("\n".join(account_of(bot.program)), "  "))
+    if roster := preview.entrants.roster:
+        matching = match_roster(roster, bots)
+        say("")
+        show_matching(account_for(matching, bots))
+        say(*problems_in(matching, bots))
     say("")
     headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
@@ -37,8 +45,13 @@ def show_plan(preview: Preview, workers: int) -> None:
         f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{earlier}.",
         f"If every bot used all its time ({time_allowed}), that would take about "
         f"{show_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
-        "Nothing was built or played.",
     )
+    if league.grading and league.grading.within:
+        say(
+            f"Further games then go to each grade until it is within {league.grading.within:g}, "
+            f"or its bot has played {league.grading.max_games:,}."
+        )
+    say("Nothing was built or played.")
 
 
 def _bot_row(bot: BotSpec) -> list[str]:

@@ -19,7 +19,7 @@ MAX_CHARACTERS = 10_000_000
 _INVISIBLE = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 _CURLY_QUOTES = re.compile("[\u201c\u2018](.*)[\u201d\u2019]")
 _MERGE = "<<"
-_PATH_KEYS = ("path", "bots", "staff", "roster", "game")
+_PATH_KEYS = ("path", "bots", "staff", "roster", "file", "game")
 
 
 def parse_document(data: bytes, source: str) -> Node:

@@ -82,7 +82,7 @@ class Duel:
         self._results[played.table.first_game] = played
         evidence, counted = deepcopy(self.evidence), []  # A copy, so that Ctrl-C never finds half a rotation.
         while evidence.overall.verdict == "undecided" and (tables := self._take_finished_round()):
-            rotations = self._weigh([*map(_games_at, tables)], evidence, stop_when_sure=True)
+            rotations = self._weigh([table.games() for table in tables], evidence, stop_when_sure=True)
             counted += [_cut_short(table, rotations) for table in tables]
         self.evidence = evidence
         return counted
@@ -142,14 +142,6 @@ class Duel:
         ours = [luck for version, luck in zip(game.versions, game.luck, strict=True) if version == self.new]
         seats = len(game.versions)
         return sum(ours) * (seats - 1) / (len(ours) * (seats - len(ours)))
-
-
-def _games_at(played: PlayedTable) -> list[StoredGame]:
-    table, games = played.table, []
-    for game in played.result.games:
-        versions = [table.bots[seat] for seat in game.lineup]
-        games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults, game.luck))
-    return games
 
 
 def _cut_short(played: PlayedTable, rotations: int) -> PlayedTable:

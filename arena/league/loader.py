@@ -15,7 +15,8 @@ from arena.document.nodes import Node, from_python
 from arena.errors import InputError, RuleError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
-from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, ROUND_ROBIN, Benchmark, Grading, League
+from arena.league.class_keys import read_grading, read_roster_keys
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, ROUND_ROBIN, League
 from arena.league.setup import Setup
 from arena.limits import Limits
 from arena.text import one_line
@@ -23,10 +24,11 @@ from arena.text import one_line
 LeagueSource = str | os.PathLike[str] | Mapping[str, Any]
 
 MAX_GAMES_PER_BOT = 1_000_000
+WITHIN_NEEDS_TWO_SEATS = "`within` needs two seats, so that a student meets one staff bot at a time. Write `seats: 2`."
 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
-    "staff", "roster", "grading", "packages", "dependencies", "rank_by", "luck",
+    "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
@@ -79,12 +81,13 @@ def _read(root: Node, path: Path | None) -> League:
         "allow_read": lambda node: tuple(str(_existing(item, folder).resolve()) for item in node.items()),
         "format": lambda node: node.choice(_FORMATS),
         "rank_by": lambda node: node.choice(_ORDERS),
-        "roster": lambda node: _existing(node, folder),
-        "grading": _grading,
+        "grading": read_grading,
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
+    roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
+    roster = _existing(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)
-    private = tuple(filter(None, (path, values.get("roster"), game_file)))
+    private = tuple(filter(None, (path, roster, game_file)))
     luck_off = "luck" in fields and fields["luck"].choice(_AUTO_OR_OFF) == "off"
     league = League(
         name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
@@ -96,12 +99,16 @@ def _read(root: Node, path: Path | None) -> League:
             luck_off="the league says `luck: off`" if luck_off else "",
             **{key: values[key] for key in values if key in _SETUP_KEYS},
         ),
+        roster=roster,
+        roster_rules=roster_rules,
         path=path,
         places={key: node.where for key, node in fields.items()},
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
     )
     if league.format == GAUNTLET and not staff:
         raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:greedy]`.")
+    if league.grading and league.grading.within and league.setup.seats not in ((), (2,)):
+        raise fields["seats"].error(WITHIN_NEEDS_TWO_SEATS)
     if league.setup.dependencies.fetch and not league.setup.sandbox:
         raise fields["dependencies"].error(
             "Packages that a bot chooses are started only in the sandbox, which is off. List them under `packages`."
@@ -198,39 +205,3 @@ def _word(node: Node) -> str:
     if re.search("[\ud800-\udfff]", word):  # What Python makes of a command line's undecodable bytes.
         raise node.wrong("Write it in UTF-8.")
     return word
-
-
-def _grading(node: Node) -> Grading:
-    fields = node.mapping("base", "share", "beat", "rank_bonus")
-    default_share = units.share(fields["share"]) if "share" in fields else 0.5
-    beat = fields["beat"].mapping() if "beat" in fields else {}
-    return Grading(
-        base=units.points(fields["base"]) if "base" in fields else 0.0,
-        beat={name.removeprefix("builtin:"): _benchmark(rule, default_share) for name, rule in beat.items()},
-        rank_bonus=_rank_bonus(fields["rank_bonus"]) if "rank_bonus" in fields else (),
-    )
-
-
-def _benchmark(node: Node, default_share: float) -> Benchmark:
-    if not isinstance(node.value, dict):
-        return Benchmark(units.points(node), default_share)
-    fields = node.mapping("points", "share")
-    if "points" not in fields:
-        raise node.wrong("Give it points, such as {points: 4, share: 55%}.")
-    return Benchmark(
-        units.points(fields["points"]), units.share(fields["share"]) if "share" in fields else default_share
-    )
-
-
-def _rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
-    if isinstance(node.value, list):
-        return tuple((rank, rank, units.points(item)) for rank, item in enumerate(node.items(), 1))
-    bands: list[tuple[int, int, float]] = []
-    for key, value in node.mapping().items():
-        ranks = units.number_range(key)
-        if ranks is None or ranks[0] < 1 or any(first <= ranks[-1] and ranks[0] <= last for first, last, _ in bands):
-            raise value.error(
-                f"'{one_line(key)}' is no rank, or overlaps another. Write, for example, {{1: 3, 2-5: 1}}."
-            )
-        bands.append((ranks[0], ranks[-1], units.points(value)))
-    return tuple(sorted(bands))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bots.spec import Entry
+from arena.league.grading import Grading
 from arena.league.setup import Setup
 
 ROUND_ROBIN, GAUNTLET = "round_robin", "gauntlet"
@@ -15,20 +16,16 @@ BY_TRUESKILL, BY_SCORE = "trueskill", "score"
 
 
 @dataclass(frozen=True)
-class Benchmark:
-    """Points for finishing ahead of one staff bot in at least `share` of the games played against it."""
+class RosterRules:
+    """How the roster is read. They are stored with the results."""
 
-    points: float
-    share: float
-
-
-@dataclass(frozen=True)
-class Grading:
-    base: float = 0.0
-    """Points for any bot that plays."""
-    beat: Mapping[str, Benchmark] = field(default_factory=dict)
-    rank_bonus: tuple[tuple[int, int, float], ...] = ()
-    """First rank, last rank and points."""
+    sheet: str = ""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By field, the titles that the league names."""
+    teams: bool = True
+    matches: Mapping[str, str] = field(default_factory=dict)
+    """By student or team: a submission."""
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,7 @@ class League:
     format: str = ROUND_ROBIN
     rank_by: str = BY_TRUESKILL
     roster: Path | None = None
+    roster_rules: RosterRules = field(default_factory=RosterRules)
     grading: Grading | None = None
     path: Path | None = None
     places: Mapping[str, str] = field(default_factory=dict)

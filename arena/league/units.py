@@ -56,11 +56,13 @@ def megabytes(node: Node) -> int:
     return value
 
 
-def share(node: Node) -> float:
+def share(node: Node, may_be_nothing: bool = False) -> float:
     fix = "Write a share such as 55% or 0.55."
     text = node.text(fix)
     value = parse_decimal(text.removesuffix("%").strip())
-    if value is None or not 0 < (value := value / 100 if text.endswith("%") else value) <= 1:
+    if value is None or not 0 <= (value := value / 100 if text.endswith("%") else value) <= 1:
+        raise node.wrong(fix)
+    if value == 0 and not may_be_nothing:
         raise node.wrong(fix)
     return value
 

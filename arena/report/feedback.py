@@ -40,7 +40,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
             standing = "" if bot.excluded else "\n".join(_standing(rows.get(bot.name), ranked))
             paragraphs = [
                 "\n".join(heading),
-                "\n".join(_what_ran(bot)),
+                "\n".join(what_ran(bot)),
                 standing,
                 *_history(store, bot, forfeits.get(bot.version, [])),
             ]
@@ -53,20 +53,25 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     return store.folder / FEEDBACK
 
 
-def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
-    """Like the bots' names, but harmless and distinct on any file system."""
-    stems: dict[str, str] = {}
-    for bot in sorted(bots, key=lambda bot: bot.named_by == "itself"):  # So that none takes a classmate's file.
-        stem = base = "-".join(words(bot.name))[:_LONGEST_STEM] or "bot"
+def file_stems(names: Sequence[str], otherwise: str) -> list[str]:
+    """Like the names, but harmless and distinct on any file system."""
+    stems: dict[str, None] = {}
+    for name in names:
+        stem = base = "-".join(words(name))[:_LONGEST_STEM] or otherwise
         copies = 1
         while stem in stems or _WINDOWS_DEVICE.fullmatch(stem):
             copies += 1
             stem = f"{base}-{copies}"
-        stems[stem] = bot.name
-    return {name: f"{stem}.txt" for stem, name in stems.items()}
+        stems[stem] = None
+    return list(stems)
 
 
-def _what_ran(bot: StoredBot) -> list[str]:
+def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
+    names = [bot.name for bot in sorted(bots, key=lambda bot: bot.named_by == "itself")]  # So none takes a classmate's.
+    return {name: f"{stem}.txt" for name, stem in zip(names, file_stems(names, "bot"), strict=True)}
+
+
+def what_ran(bot: StoredBot) -> list[str]:
     """Why a bot was left out may say it already."""
     return [line for line in account_of(bot.program) if line not in (bot.excluded or "")] if bot.program else []
 

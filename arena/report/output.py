@@ -10,19 +10,19 @@ from arena.store.folder import cannot_write
 
 
 @contextmanager
-def replacing(folder: Path, private: bool = False) -> Iterator[Path]:
+def replacing(folder: Path, private: bool = False, command: str = "report") -> Iterator[Path]:
     """Gives an empty draft, which takes the folder's place once it is written."""
     try:
         with taking_turns(folder):
             clear_leftovers(folder)
-            _refuse_unless_ours(folder)
+            _refuse_unless_ours(folder, command)
         with scratch_beside(folder) as scratch:
             draft = scratch / NEW
             draft.mkdir(mode=0o700 if private else 0o777)
-            (draft / MARK).write_text("`arena report` replaces this whole folder.\n")
+            (draft / MARK).write_text(f"`arena {command}` replaces this whole folder.\n")
             yield draft
             with taking_turns(folder):
-                _refuse_unless_ours(folder)
+                _refuse_unless_ours(folder, command)
                 if folder.exists():
                     folder.rename(scratch / OLD)
                 draft.rename(folder)
@@ -30,9 +30,9 @@ def replacing(folder: Path, private: bool = False) -> Iterator[Path]:
         raise cannot_write(folder, error) from None
 
 
-def _refuse_unless_ours(folder: Path) -> None:
+def _refuse_unless_ours(folder: Path, command: str) -> None:
     if folder.is_symlink() or folder.is_file() or _holds_other_files(folder):
-        raise InputError(f"{folder} was not written by `arena report`, which would replace it. Move it elsewhere.")
+        raise InputError(f"{folder} was not written by `arena {command}`, which would replace it. Move it elsewhere.")
 
 
 def _holds_other_files(folder: Path) -> bool:

@@ -1,176 +1,164 @@
 """Ties submissions to the roster. It never guesses between two candidates: a wrong match is a wrong grade."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from arena.bots.author import Author, author_of
-from arena.bots.spec import NamedBy
-from arena.roster.reading import Student
-from arena.text import squash, words
+from arena.roster.claims import BY_HAND, Entrant, called, weigh
+from arena.roster.index import Finding, RosterIndex
+from arena.roster.student import Roster, Student
+from arena.text import listing, squash
 
-_SHORTEST_ID = 4
-_NAMES_SHOWN = 20
+MATCHED, MISSING, UNCLEAR, UNMATCHED, SET_ASIDE, IGNORED = (
+    "matched", "missing", "unclear", "unmatched", "set aside", "ignored"
+)  # fmt: skip
 
 
-class Entrant(Protocol):
-    """A bot, as found or as stored."""
+@dataclass(frozen=True)
+class Match:
+    """What became of one row of the roster."""
 
-    @property
-    def name(self) -> str: ...
-    @property
-    def named_by(self) -> NamedBy: ...
-    @property
-    def author(self) -> Author | None: ...
-    @property
-    def origin(self) -> str: ...
-    @property
-    def staff(self) -> bool: ...
+    student: Student
+    status: str
+    bot: str = ""
+    by: str = ""
+    note: str = ""
+    own: str = ""
+    """What they sent themselves, which a teammate's may have replaced."""
+    is_a_teams: bool = False
+    """Whether the platform has it as a group's."""
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A submission that counts for nobody."""
+
+    bot: str
+    status: str
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class Matching:
-    bots: dict[Student, str | None]
-    """Each student's bot, in the roster's order."""
-    doubts: dict[Student, list[str]]
-    """Students who fit several submissions, or share one with a namesake."""
-    unmatched: list[str]
+    matches: list[Match]
+    """In the roster's order."""
+    strays: list[Stray]
+    open_questions: list[str]
+    """The submissions that may yet be a missing student's. While there are any, nobody gets 0 for having none."""
+    remarks: list[str]
 
-    def problems(self) -> list[str]:
-        missing = [student.label for student, bot in self.bots.items() if bot is None and student not in self.doubts]
-        doubts = [f"{student.label} ({' or '.join(bots)})" for student, bots in self.doubts.items()]
-        fix = " A `bot` column in the roster settles it."
-        return [
-            f"{title}: {_some(names)}.{advice}"
-            for title, names, advice in (
-                ("On the roster, with no submission", missing, ""),
-                ("Submissions that match nobody on the roster", self.unmatched, fix),
-                ("Not matched, because it is unclear whose submission is whose", doubts, fix),
+
+def match_roster(roster: Roster, bots: Sequence[Entrant]) -> Matching:
+    submissions = {bot.name: bot for bot in bots if bot.author and not bot.staff}
+    index, remarks = RosterIndex(roster.students), list(roster.notes)
+    ignored = {bot.name for reference in roster.ignored for bot in called(reference, [*submissions.values()])}
+    findings = weigh(index, [bot for name, bot in submissions.items() if name not in ignored])
+    matches = [_match(student, row, findings, submissions) for row, student in enumerate(roster.students)]
+    matches = _share_within_teams(matches, submissions, remarks)
+    strays = [Stray(name, IGNORED, "The league's `ignore` lists it.") for name in submissions if name in ignored]
+    used = {match.bot for match in matches}
+    strays += [_stray(name, own, matches, index) for name, own in findings.items() if name not in used]
+    questions = [stray.bot for stray in strays if stray.status in (UNMATCHED, UNCLEAR)]
+    for name, own in findings.items():
+        if name in used and (remark := _on_other_senders(submissions[name], own, matches)):
+            questions.append(name)
+            remarks.append(remark)
+    for student in roster.students:
+        if student.bot and not called(student.bot, [*submissions.values()]):
+            remarks.append(
+                f"The submission of {student.full_label} is given as '{student.bot}', but there is none such."
             )
-            if names
-        ]
+    return Matching(matches, strays, questions, remarks)
 
 
-def match_roster(roster: Sequence[Student], bots: Sequence[Entrant]) -> Matching:
-    submissions = [bot for bot in bots if bot.author and not bot.staff]
-    # The roster may call a bot by the name that it gave itself, but not one that is somebody else's by its file.
-    owners = _match(roster, submissions, set()).bots.items()
-    anothers = {name for student, name in owners if name != student.bot}
-    return _match(roster, submissions, {bot.name for bot in submissions} - anothers)
+def _match(student: Student, row: int, findings: dict[str, list[Finding]], bots: dict[str, Entrant]) -> Match:
+    about = [(name, finding) for name, own in findings.items() for finding in own if row in finding.rows]
+    sure = {name: finding for name, finding in reversed(about) if finding.by}
+    doubtful = [name for name, finding in about if not finding.by and name not in sure]
+    # A stranger of the same name does not unsettle a match by id, but a second file that may be their own does.
+    if sure and any(finding.by != "name" for finding in sure.values()):
+        doubtful = []
+    fitting = _likeliest(sure, bots)
+    if len(fitting) == 1 and not doubtful:
+        [name] = fitting
+        return Match(student, MATCHED, name, sure[name].by, own=name, is_a_teams=sure[name].is_a_teams)
+    if candidates := sorted({*fitting, *doubtful}):
+        return Match(student, UNCLEAR, note=f"Could be {' or '.join(candidates)}.")
+    return Match(student, MISSING)
 
 
-def _match(roster: Sequence[Student], submissions: Sequence[Entrant], trusted_names: set[str]) -> Matching:
-    found: dict[Student, str] = {}
-    doubts: dict[Student, list[str]] = {}
-    for student_keys, bot_keys in _rules(trusted_names):
-        by_key: dict[str, list[str]] = defaultdict(list)
-        for bot in submissions:
-            for key in bot_keys(bot) - {""}:
-                by_key[key].append(bot.name)
-        owners = {name: student for student, name in found.items()}
-        claims: dict[str, list[Student]] = defaultdict(list)
-        for student in roster:
-            if student not in found and student not in doubts:
-                names = {name for key in student_keys(student) for name in by_key.get(key, ())}
-                fits = sorted(name for name in names if name not in owners or _are_partners(student, owners[name]))
-                if len(fits) == 1:
-                    claims[fits[0]].append(student)
-                elif fits:
-                    doubts[student] = fits
-        for name, students in claims.items():
-            if all(_are_partners(students[0], other) for other in students[1:]):
-                found |= dict.fromkeys(students, name)
-            else:
-                doubts |= {student: [name] for student in students}
-    _share_within_teams(roster, found)
-    claimed = {*found.values(), *(name for names in doubts.values() for name in names)}
-    unmatched = [bot.name for bot in submissions if bot.name not in claimed]
-    return Matching({s: found.get(s) for s in roster}, {s: n for s, n in doubts.items() if s not in found}, unmatched)
+def _likeliest(sure: dict[str, Finding], bots: dict[str, Entrant]) -> list[str]:
+    """Of one student's submissions: a bot before a report, their own before their team's, and one of equal copies."""
+    names = [name for name in sure if not _is_no_bot(bots[name])] or list(sure)[:1]
+    names = [name for name in names if not sure[name].is_a_teams] or names
+    return sorted({bots[name].fingerprint: name for name in sorted(names, reverse=True)}.values())
 
 
-def _share_within_teams(roster: Sequence[Student], found: dict[Student, str]) -> None:
-    """One member's submission is the whole team's, if it is the only one."""
-    by_team: dict[str, set[str]] = defaultdict(set)
-    for student, name in found.items():
-        by_team[squash(student.team)].add(name)
-    for student in roster:
-        if student.team and student not in found and len(names := by_team[squash(student.team)]) == 1:
-            found[student] = min(names)
+def _is_no_bot(bot: Entrant) -> bool:
+    return bot.fails_by_itself and bot.language == "unknown"
 
 
-def _are_partners(one: Student, other: Student) -> bool:
-    return bool((one.team and squash(one.team) == squash(other.team)) or (one.bot and one.bot == other.bot))
+def _share_within_teams(matches: list[Match], bots: dict[str, Entrant], remarks: list[str]) -> list[Match]:
+    """A team's one working bot counts for all its members."""
+    teams: dict[str, list[int]] = defaultdict(list)
+    for row, match in enumerate(matches):
+        if match.student.team:
+            teams[squash(match.student.team)].append(row)
+    shared, lent, divided = list(matches), [], []
+    for rows in teams.values():
+        members = [matches[row] for row in rows]
+        sent = sorted({member.bot for member in members} - {""}, key=lambda name: (_is_no_bot(bots[name]), name))
+        working = [name for name in sent if not bots[name].fails_by_itself]
+        choices = [*{bots[name].fingerprint: name for name in reversed(working)}.values()] or sent[:1]
+        undecided = [member.student.full_label for member in members if member.status == UNCLEAR]
+        takers = []
+        for row, member in zip(rows, members, strict=True):
+            if member.status == UNCLEAR or member.bot in working or member.by == BY_HAND:
+                continue
+            if undecided and not working:
+                shared[row] = Match(
+                    member.student, UNCLEAR, note=f"Their teammate {undecided[0]} is unclear.", own=member.own
+                )
+            elif len(choices) == 1 and (working or not member.bot):
+                shared[row] = replace(member, status=MATCHED, bot=choices[0], by="team", is_a_teams=False)
+                takers.append(member.student.label)
+            elif len(choices) > 1 and (not member.bot or _is_no_bot(bots[member.bot])):
+                note = f"Their team sent several bots: {' or '.join(sorted(choices))}."
+                shared[row] = Match(member.student, UNCLEAR, note=note, own=member.own)
+        if takers:
+            lent.append(f"{members[0].student.team} ({choices[0]}, also for {listing(takers)})")
+        if len(choices) > 1:
+            divided.append(f"{members[0].student.team} ({listing(sorted(choices))})")
+    way_out = "If these are not teams, add `teams: off` to the league file."
+    if lent:
+        remarks.append(f"One member's submission counts for the whole team: {'; '.join(lent)}. {way_out}")
+    if divided:
+        remarks.append(
+            f"Teams that sent several bots, whose members each keep their own: {'; '.join(divided)}. "
+            f"The roster's `matches` can give a team one. {way_out}"
+        )
+    return shared
 
 
-def _ids(student: Student) -> set[str]:
-    # Moodle's identifier is "Participant 12345", and a login may stand before the @ of an address.
-    aliases = [alias.partition("@")[0].removeprefix("Participant ") for alias in student.aliases]
-    return {_as_id(text) for text in (student.id, *aliases)}
+def _stray(name: str, findings: list[Finding], matches: list[Match], index: RosterIndex) -> Stray:
+    owners = [matches[row] for finding in findings if finding.by for row in sorted(finding.rows)]
+    if owners and all(owner.bot for owner in owners):
+        return Stray(name, SET_ASIDE, f"{owners[0].student.full_label} is graded on {owners[0].bot}.")
+    rows = {row for finding in findings for row in finding.rows}
+    doubt = next((finding.doubt for finding in findings if finding.doubt), "")
+    if rows:
+        return Stray(name, UNCLEAR, f"It may be by {index.labels(rows)}, but {doubt or 'so may another'}.")
+    return Stray(name, UNMATCHED, f"Not matched, since {doubt or 'no row has its id or its whole name'}.")
 
 
-def _as_id(text: str) -> str:
-    return squash(text).lstrip("0")  # A spreadsheet may have dropped the zeros on one side.
-
-
-def _spellings(name: str) -> set[str]:
-    """The name with any part first: Canvas runs surname and first name together."""
-    parts = words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
-
-
-def _labels(bot: Entrant) -> set[str]:
-    """From the file's name only. A name in a bot.yaml is the student's to choose, and could be a classmate's."""
-    return {squash(author_of(bot.origin, _author(bot).label).name)}
-
-
-def _author(bot: Entrant) -> Author:
-    assert bot.author is not None
-    return bot.author
-
-
-def _given_names(bot: Entrant) -> set[str]:
-    file = Path(bot.origin).name
-    return {file} if bot.named_by == "itself" else {file, bot.name}
-
-
-def _names_with_ids(student: Student) -> set[str]:
-    return {f"{name}:{number}" for name in _spellings(student.name) for number in _ids(student)}
-
-
-def _labels_with_id(bot: Entrant) -> set[str]:
-    """This tells namesakes apart."""
-    number = _author(bot).platform_id
-    return {f"{label}:{_as_id(number)}" for label in _labels(bot) if number}
-
-
-def _id_words(bot: Entrant) -> set[str]:
-    author = _author(bot)
-    return {_as_id(word) for word in words(f"{author.platform_id} {author.label}") if len(word) >= _SHORTEST_ID}
-
-
-def _label_runs(bot: Entrant) -> set[str]:
-    """Every run of words in the label, for files such as `jane_doe_final.zip`."""
-    parts = words(_author(bot).label)
-    return {"".join(parts[start:end]) for start in range(len(parts)) for end in range(start + 1, len(parts) + 1)}
-
-
-def _rules(trusted_names: set[str]) -> list[tuple[Callable[[Student], set[str]], Callable[[Entrant], set[str]]]]:
-    """Surest first. A student is matched by the first rule that finds anything."""
-    return [
-        (lambda student: {student.bot}, _given_names),
-        (lambda student: {squash(student.bot)}, _labels),
-        (lambda student: {student.bot}, lambda bot: {bot.name} & trusted_names),
-        (_names_with_ids, _labels_with_id),
-        (_ids, lambda bot: {_as_id(label) for label in _labels(bot)}),
-        (lambda student: _spellings(student.name), _labels),
-        (lambda student: {squash(student.team)}, _labels),
-        (_ids, _id_words),
-        (lambda student: _spellings(student.name), _label_runs),
-    ]
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
+def _on_other_senders(bot: Entrant, findings: list[Finding], matches: list[Match]) -> str:
+    """A submission that is matched may be somebody else's as well."""
+    if bot.receipt and len(bot.receipt.senders) > 1 and (lost := sum(not finding.by for finding in findings)):
+        return f"{bot.name} has {len(bot.receipt.senders)} senders, of whom {lost} cannot be found on the roster."
+    owners = [match for match in matches if match.bot == bot.name]
+    if len(owners) == 1 and owners[0].is_a_teams and not owners[0].student.team and owners[0].by != BY_HAND:
+        return (
+            f"{bot.name} seems to be a group's, and is matched only to {owners[0].student.full_label}. Give the roster "
+            "a `team` column, or name its senders in `matches`."
+        )
+    return ""

@@ -1,132 +1,152 @@
-"""Reads a class roster as Excel, Numbers, Moodle and Canvas export it."""
+"""Reads a class roster as spreadsheets and platforms export it. No row is dropped or merged without a note."""
 
-import csv
-import io
 import re
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.decoding import decode_text
 from arena.errors import InputError
-from arena.limits import MB
-from arena.text import one_line, squash
+from arena.league.model import RosterRules
+from arena.platforms import moodle
+from arena.roster.headers import platforms_columns
+from arena.roster.index import RosterIndex
+from arena.roster.layout import Layout, find_layout
+from arena.roster.sheet import Row
+from arena.roster.student import Roster, Student
+from arena.text import quote, squash
+from arena.times import read_time
 
-MAX_BYTES = 5 * MB
-
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30
-# For each field, the headers that mean it, best first, as `squash` spells them.
-_HEADERS = {
-    "id": "studentid studentnumber studentno idnumber sisuserid numeroetudiant numerodetudiant netudiant noetudiant "
-    "numerodidentification matricule matrikelnummer id userid",
-    "name": "name fullname student studentname nomcomplet etudiant eleve",
-    "first": "firstname givenname forename first prenom vorname",
-    "last": "lastname surname familyname last nomdefamille nom nachname",
-    "team": "team teamname group groupname equipe groupe",
-    "bot": "bot botname submission file filename",
-    "alias": "identifier identifiant username login sisloginid email emailaddress adressedecourriel courriel",
-}
-_NOT_A_STUDENT = ("pointspossible", "studenttest", "teststudent")
-_EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0+""")
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_TEST_STUDENTS = ("studenttest", "teststudent")
+_SCALES = re.compile(
+    r"(max(imum|imal|imale)?)?(points?|punkte|puntos|punti|score|notes?|grade|marks?)"
+    r"(possibles?|posibles|max(imum|imale?)?)?|moglichepunkte|bareme|maximum|max|outof"
+)
+_TOTALS = ("total", "totals", "average", "mean", "moyenne", "summe", "durchschnitt")
+_NOTHING = ("", "n/a", "#n/a", "null")
+_NO_TEAM = ("none", "noteam", "nogroup", "defaultgroup", "groupepardefaut", "standardgruppe", "grupopordefecto", "na")
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Student:
-    name: str
-    id: str = ""
-    """Text, so that leading zeros stay."""
-    team: str = ""
-    bot: str = ""
-    """The submission, where the roster names it outright."""
-    aliases: tuple[str, ...] = ()
-    """Logins, addresses and the platform's own ids."""
+class Listing:
+    """A sheet's rows, sorted into students and the rest."""
 
-    @property
-    def label(self) -> str:
-        return self.name or self.id or self.team
+    layout: Layout
+    students: list[tuple[Row, Student]]
+    scale: Row | None
+    """The row that gives each column's most points."""
+    notes: tuple[str, ...]
 
 
-def read_roster(path: Path) -> tuple[Student, ...]:
-    rows = _read_rows(path)
-    header_line, header = _find_header(rows)
-    if not header.keys() & {"id", "name", "last", "team"}:
-        raise InputError(f"{path}: no row names the columns. Add a header such as `id,name` or `id,name,team`.")
-    students: dict[object, tuple[int, Student]] = {}
-    heading = next(cells for line, cells in rows if line == header_line)
-    for line, cells in rows:
-        if line <= header_line or cells == heading or (len(cells) == 1 < len(heading) and cells[0].startswith("#")):
-            continue
-        if any(cells[len(heading) :]):
+def read_roster(path: Path, rules: RosterRules) -> Roster:
+    return roster_in(read_listing(path, rules), path, rules)
+
+
+def roster_in(listing: Listing, path: Path, rules: RosterRules) -> Roster:
+    kept: dict[object, tuple[Row, Student]] = {}
+    notes = list(listing.notes)
+    for row, student in listing.students:
+        # Rows that give only a name may be namesakes.
+        earlier, same = kept.setdefault(student.id or (student if student.aliases else row.line), (row, student))
+        if same != student:
             raise InputError(
-                f"{path}, line {line}: it has more cells than the header. Quote a name that holds a comma."
+                f"{path}, line {row.line}: the id {student.id} is on line {earlier.line} too. Keep one of them."
             )
-        student = _student(cells, header)
-        if _ROUNDED.fullmatch(student.id):
-            raise InputError(f"{path}, line {line}: a spreadsheet rounded the id to {student.id}. Format it as text.")
-        if squash(student.label) and squash(student.name) not in _NOT_A_STUDENT:
-            earlier, same = students.setdefault(student.id or student, (line, student))
-            if same != student:
-                raise InputError(
-                    f"{path}, line {line}: the id {student.id} is on line {earlier} too. Keep one of them."
-                )
+        if earlier is not row:
+            notes.append(f"Line {row.line} repeats line {earlier.line}, so {student.label} counts once.")
+    students = [student for _, student in kept.values()]
+    index = RosterIndex(students)
+    for who, submission in rules.matches.items():
+        for position in index.rows_called(who, "`matches`"):
+            students[position] = replace(students[position], bot=submission)
+    return Roster(tuple(students), tuple(f"{path.name}: {note}" for note in notes), rules.ignore)
+
+
+def read_listing(path: Path, rules: RosterRules, strictly: bool = True) -> Listing:
+    layout = find_layout(path, rules, strictly)
+    reader, width = _RowReader(layout), len(layout.header.cells)
+    students: list[tuple[Row, Student]] = []
+    notes, scale = list(layout.notes), None
+    for row in layout.body:
+        student = reader.student(row)
+        is_scale = not students and not student.id and not student.aliases and _SCALES.fullmatch(squash(student.name))
+        scale = row if is_scale else scale
+        if why := "it gives the points possible" if is_scale else _why_no_student(row, student, layout):
+            notes.append(f"Line {row.line} is skipped, since {why}: {quote(', '.join(filter(None, row.cells)), 60)}.")
+        elif any(row.cells[width:]) and not layout.sheet.title:
+            problem = "it has more cells than the header. Quote a name that holds a comma."
+            raise InputError(f"{path}, line {row.line}: {problem}")
+        elif rounded := next(filter(_ROUNDED.fullmatch, (student.id, *student.aliases)), None):
+            raise InputError(f"{path}, line {row.line}: a spreadsheet rounded the id to {rounded}. Format it as text.")
+        else:
+            students.append((row, student))
     if not students:
-        raise InputError(f"{path} lists no students below its header. Add a row for each.")
-    return tuple(student for _, student in students.values())
+        raise InputError(
+            f"{path} lists no students below its header. Add a row for each, or use your platform's export."
+        )
+    return Listing(layout, students, scale, tuple(notes))
 
 
-def _read_rows(path: Path) -> list[tuple[int, list[str]]]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the roster {path}: {error.strerror}.") from None
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook. Save or export it as CSV.")
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES // MB} MB. Is it the right file?")
-    text = decode_text(data).replace("\0", "").rstrip("\x1a")
-    readings = []
-    for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        try:
-            readings.append([(reader.line_num, [*map(_clean, cells)]) for cells in reader if any(map(_clean, cells))])
-        except csv.Error:
-            continue
-    return max(readings, key=lambda rows: sum(map(len, _find_header(rows)[1].values())), default=[])
+def _why_no_student(row: Row, student: Student, layout: Layout) -> str:
+    filled = [cell for cell in row.cells if cell]
+    if row.cells == layout.header.cells:
+        return "it repeats the header"
+    if len(filled) == 1 < len(layout.header.cells) and re.match(r"#(\s|$)|#.*\s", row.cells[0]):
+        return "it is a comment"
+    if not squash(student.name + student.id + student.team + student.bot + "".join(student.aliases)):
+        return "it names nobody"
+    if squash(student.name) in _TEST_STUDENTS:
+        return "it is the platform's test student"
+    only_text = squash(student.name + student.id + "".join(student.aliases))
+    return "it is no student" if only_text in _TOTALS or _SCALES.fullmatch(only_text) else ""
 
 
-def _clean(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "").split())
-    if match := _EXCEL_TEXT.fullmatch(text):
-        text = match[1] or match[2] or match[3] or ""
-    return one_line(text)
+class _RowReader:
+    def __init__(self, layout: Layout) -> None:
+        self._columns = columns = dict(layout.columns)
+        self._platforms = platforms_columns(layout.header.cells)
+        body = layout.body
+        if not any(row.cell(column) for row in body for column in columns.get("id", ())):
+            # A worksheet's identifier, a username or an address is then the id.
+            filled = [column for column in columns.get("login", ()) if _are_distinct(body, column)]
+            columns["id"], columns["login"] = filled[:1], [c for c in columns.get("login", ()) if c not in filled[:1]]
+
+    def student(self, row: Row) -> Student:
+        ids, logins = ([*map(_as_text, self._values(row, field))] for field in ("id", "login"))
+        participants = [(moodle.NAME, number) for cell in (*ids, *logins) if (number := moodle.participant_in(cell))]
+        others = [(name, _as_text(row.cell(column))) for name, column in self._platforms.items() if row.cell(column)]
+        team = _as_text(self._value(row, "team"))
+        return Student(
+            name=self._name(row),
+            id=next(iter(ids), ""),
+            team="" if squash(team) in _NO_TEAM else team,
+            bot=self._value(row, "bot"),
+            aliases=(*ids[1:], *logins),
+            platform_ids=(*participants[:1], *others),
+            submitted=read_time(self._value(row, "submitted")),
+        )
+
+    def _name(self, row: Row) -> str:
+        first, last, whole = (self._value(row, field) for field in ("first", "last", "name"))
+        if not first:  # `Name` beside a surname may be the first name.
+            return f"{whole} {last}".strip() if squash(last) not in squash(whole) else whole
+        last = last or whole  # In a German or French roster, `Name` beside a first name is the surname.
+        return last if last.startswith(f"{first} ") else f"{first} {last}".strip()
+
+    def _value(self, row: Row, field: str) -> str:
+        return next(self._values(row, field), "")
+
+    def _values(self, row: Row, field: str) -> Iterator[str]:
+        cells = (row.cell(column) for column in self._columns.get(field, ()))
+        return (cell for cell in cells if cell.lower() not in _NOTHING and (field == "name" or squash(cell)))
 
 
-def _find_header(rows: list[tuple[int, list[str]]]) -> tuple[int, dict[str, list[int]]]:
-    """The line of the row that names most columns, and for each field its columns, best first."""
-    best: tuple[int, dict[str, list[int]]] = (0, {})
-    for line, cells in rows[:_HEADER_WITHIN]:
-        titles = [squash(cell) for cell in cells]
-        found = {
-            field: columns
-            for field, spellings in _HEADERS.items()
-            if (columns := [titles.index(title) for title in spellings.split() if title in titles])
-        }
-        if len(found) > len(best[1]):
-            best = line, found
-    return best
+def _are_distinct(rows: list[Row], column: int) -> bool:
+    """But for rows that are repeated whole."""
+    values = [cells[column] for cells in {tuple(row.cells) for row in rows} if cells[column:] and cells[column]]
+    return 0 < len(values) == len(set(values))
 
 
-def _student(cells: list[str], header: dict[str, list[int]]) -> Student:
-    def values(field: str) -> list[str]:
-        return [cells[column] for column in header.get(field, ()) if column < len(cells) and cells[column]]
-
-    def value(field: str) -> str:
-        return next(iter(values(field)), "")
-
-    # In a German or French roster, `Name` beside a first name is the surname.
-    parts = [value("first"), value("last") or value("name")] if value("first") else [value("name") or value("last")]
-    name = parts[-1] if value("first") and parts[-1].startswith(f"{parts[0]} ") else " ".join(filter(None, parts))
-    return Student(name, value("id"), value("team"), value("bot"), (*values("id")[1:], *values("alias")))
+def _as_text(cell: str) -> str:
+    """Without Brightspace's `#`, or the decimals that a spreadsheet gave a number."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell.removeprefix("#"))

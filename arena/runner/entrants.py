@@ -10,8 +10,10 @@ from arena.bots.cache import cache_folder
 from arena.bots.spec import BotSpec
 from arena.building import runtime
 from arena.errors import InputError
+from arena.league.loader import WITHIN_NEEDS_TWO_SEATS
 from arena.league.model import GAUNTLET, League
-from arena.roster.reading import Student, read_roster
+from arena.roster.reading import read_roster
+from arena.roster.student import Roster
 from arena.runner.storing import settings_for
 from arena.store.records import Settings, StoredBot
 from arena.submissions.discovery import find_for
@@ -24,7 +26,7 @@ DEFAULT_SEATS = 4
 class Entrants:
     league: League
     bots: list[BotSpec]
-    roster: tuple[Student, ...] | None
+    roster: Roster | None
 
     @property
     def all_builtin(self) -> bool:
@@ -51,7 +53,10 @@ class Entrants:
         return replace(
             settings,
             games_per_bot=league.games_per_bot,
-            roster=self.roster,
+            roster=self.roster.students if self.roster else None,
+            roster_notes=self.roster.notes if self.roster else (),
+            roster_rules=league.roster_rules,
+            league_file=os.path.abspath(league.path) if league.path else None,
             grading=league.grading,
             rank_by=league.rank_by,
         )
@@ -65,12 +70,13 @@ class Entrants:
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:
     setup = league.setup.hiding(results)
-    bots = find_for(league.entries, setup)
+    roster = read_roster(league.roster, league.roster_rules) if league.roster else None
+    bots = find_for(league.entries, setup, roster=roster.students if roster else ())
     if setup.sandbox:
         # A glob's match may be a student's link to anywhere. What matters is the folder that holds the submissions.
         origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]
         runtime.refuse_exposed([*setup.private, *origins, cache_folder()], setup.allow_read)
-    return Entrants(league, bots, read_roster(league.roster) if league.roster else None)
+    return Entrants(league, bots, roster)
 
 
 def _is_matched_link(bot: BotSpec) -> bool:
@@ -92,6 +98,8 @@ def check_table_sizes(entrants: Entrants) -> None:
 
 def check_benchmarks(entrants: Entrants) -> None:
     league, names = entrants.league, [bot.name for bot in entrants.bots]
+    if league.grading and league.grading.within and entrants.sizes(entrants.bots) not in ((), (2,)):
+        raise InputError(league.where("grading") + WITHIN_NEEDS_TWO_SEATS)
     for name in league.grading.beat if league.grading else ():
         if name not in names:
             hint = suggestion(name, names) or " List it under `staff`."

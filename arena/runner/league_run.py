@@ -10,7 +10,8 @@ from pathlib import Path
 from arena.building.pruning import using_cache
 from arena.document.nodes import argument
 from arena.engine.deadline import Deadline
-from arena.engine.fixed_plan import FixedPlan
+from arena.engine.matchmaker import Matchmaker
+from arena.engine.until_precise import UntilPrecise
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import League
@@ -18,11 +19,13 @@ from arena.league.setup import Setup
 from arena.league.units import running_seconds
 from arena.progress import Listener, ignore, note
 from arena.results import Results
+from arena.roster.accounting import problems_in
 from arena.roster.matching import match_roster
 from arena.runner.admission import cautions, conditions_for, has_sandbox
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
 from arena.runner.luck import bring_luck_up_to_date, prepare_luck
+from arena.runner.precision import matchmaker_for, note_on_precision
 from arena.runner.resumption import Plan, Resumed, resume
 from arena.runner.storing import ensure_store, play_into, writing_to
 from arena.store.folder import locked
@@ -72,16 +75,19 @@ def run(
         bots, plan = field.stored, field.plan
         _announce(resumed, plan, bots, listener)
         settings = replace(entrants.settings(secret, plan.sizes), luck_left_in=luck.left_in)
-        matchmaker = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, field.bots) as writer:
             writer.enter(settings, bots, plan.kept, plan.to_play)
             bring_luck_up_to_date(writer, luck, setup.game, pool, listener, deadline.with_grace)
+            matchmaker = matchmaker_for(plan, writer)
             play_into(writer, matchmaker, pool, field.bots, conditions, luck, listener, deadline)
+            time_is_up = not matchmaker.finished
     if not plan.sizes:
         raise _too_few(bots)
-    if not matchmaker.finished:
+    if time_is_up:
         listener(note(_time_is_up(plan, matchmaker, fresh)))
+    if isinstance(matchmaker, UntilPrecise) and (shortfall := note_on_precision(matchmaker, time_is_up)):
+        listener(note(shortfall))
     return Results(folder)
 
 
@@ -124,7 +130,7 @@ def _open_pool(
 
 def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
     entrants, past = resumed.entrants, resumed.past
-    notes = [*refused_wishes(entrants.bots), *cautions(bot for bot in bots if not bot.excluded)]
+    notes = [*resumed.notes, *refused_wishes(entrants.bots), *cautions(bot for bot in bots if not bot.excluded)]
     names_before = {old.version: old.name for old in past.bots}
     for bot in bots:
         if names_before.get(bot.version, bot.name) != bot.name:
@@ -132,7 +138,7 @@ def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Lis
     if excluded := [bot.name for bot in bots if bot.excluded]:
         notes.append(f"Left out, for reasons given with the standings: {', '.join(excluded)}.")
     if entrants.roster is not None:
-        notes += match_roster(entrants.roster, bots).problems()
+        notes += problems_in(match_roster(entrants.roster, bots), bots)
     if plan.sizes and entrants.league.setup.seats not in ((), plan.sizes):
         notes.append(f"Too few bots are left for every table size. Playing at {', '.join(map(str, plan.sizes))} seats.")
     kept, played = (sum(table.games for table in tables) for tables in (plan.kept, past.played))
@@ -143,7 +149,7 @@ def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Lis
         listener(note(message))
 
 
-def _time_is_up(plan: Plan, matchmaker: FixedPlan, fresh: bool) -> str:
+def _time_is_up(plan: Plan, matchmaker: Matchmaker, fresh: bool) -> str:
     progress = matchmaker.progress()
     advice = f"Run it again{' without --fresh' if fresh else ''} to go on."
     if progress.done == sum(table.games for table in plan.kept):

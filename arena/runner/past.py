@@ -1,7 +1,7 @@
 """What earlier runs left in the results folder, and which of this run's bots were in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
@@ -49,7 +49,10 @@ class Past:
         """
         known = self.first_fingerprints
         pairs = list(zip(found, as_then if as_then and len(as_then) == len(found) else found, strict=True))
-        readings = [then if then.origin == now.origin and then.fingerprint in known else now for now, then in pairs]
+        readings = [
+            replace(then, receipt=now.receipt) if then.origin == now.origin and then.fingerprint in known else now
+            for now, then in pairs
+        ]
         before = predecessors(readings, self.bots)
         named = with_distinct_names(readings, [old.name if old else None for old in before])
         bots = with_versions(named, before, list(self.versions.values()), self.secret)

@@ -7,14 +7,20 @@ from pathlib import Path
 from arena import seeds
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
+from arena.league.grading import Grading
 from arena.league.model import GAUNTLET
 from arena.runner.entrants import Entrants, check_benchmarks
 from arena.runner.past import START_AGAIN, Past, listed, read_past
-from arena.schedule.planner import plan_tables
+from arena.schedule.planner import even_part, plan_tables
 from arena.schedule.tables import Table
 from arena.store.records import StoredBot
 from arena.submissions.discovery import find_for
 from arena.workers.jobs import Refusal
+
+_AS_RELEASED = (
+    "It goes on with the bots as release 1.0 found them. This release reads the platform's download better, and sorts "
+    "these files otherwise: run with --update before you grade."
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Resumed:
     past: Past
     verdicts: dict[str, Refusal | None]
     """The versions that need no new admission, with why each was excluded, if it was."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,18 +50,22 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
     bots, before = past.recognise(entrants.bots, then)
     entrants = replace(entrants, bots=bots)
     check_benchmarks(entrants)
+    notes: tuple[str, ...] = ()
     if not update and (changes := _changed_entries(past, entrants, before)):
-        raise InputError(
-            f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
-            f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
-        )
+        bots, before = past.recognise(then, then) if then else (bots, before)
+        entrants, notes = replace(entrants, bots=bots), (_AS_RELEASED,)
+        if _changed_entries(past, entrants, before):
+            raise InputError(
+                f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
+                f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
+            )
     entered = {bot.version for bot in bots}
     verdicts = {
         old.version: Refusal(str(old.excluded_kind), old.excluded, old.blame) if old.excluded else None
         for old in past.bots
         if old.version in entered and not (update and old.excluded)
     }
-    return Resumed(entrants, past, verdicts)
+    return Resumed(entrants, past, verdicts, notes)
 
 
 def plan_league(entrants: Entrants, past: Past, excluded: set[str]) -> Plan:
@@ -64,18 +75,29 @@ def plan_league(entrants: Entrants, past: Past, excluded: set[str]) -> Plan:
     before = {(bot.version, bot.staff) for bot in past.bots if not bot.excluded}
     unchanged = {bot.version for bot in playing if (bot.version, bot.staff) in before}
     kept = [table for table in past.played if len(table.bots) in sizes and unchanged.issuperset(table.bots)]
-    same_goal = past.settings and (past.settings.seats, past.settings.games_per_bot) == (sizes, league.games_per_bot)
+    goal = sizes, league.games_per_bot, _precision_asked(league.grading)
+    same_goal = past.settings and goal == (
+        past.settings.seats, past.settings.games_per_bot, _precision_asked(past.settings.grading)
+    )  # fmt: skip
     if same_goal and len(unchanged) == len(before) == len(playing):
         return Plan(sizes, kept, list(past.planned))
     # The planner goes by the names' order, which unlike the versions' ids is the same for every seed.
     names = {bot.version: bot.name for bot in playing}
     staff = {bot.name for bot in playing if bot.staff and league.format == GAUNTLET}
     others = [bot.name for bot in playing if bot.name not in staff]
+    played = _renamed(kept, names)
+    if _precision_asked(league.grading) or (past.settings and _precision_asked(past.settings.grading)):
+        played = even_part(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
     try:
-        tables = plan_tables(others, sizes, league.games_per_bot, _renamed(kept, names), past.next_game, list(staff))
+        tables = plan_tables(others, sizes, league.games_per_bot, played, past.next_game, list(staff))
     except InputError as error:
         raise InputError(f"{league.where('games_per_bot')}{error}") from None
     return Plan(sizes, kept, _renamed(tables, {name: version for version, name in names.items()}))
+
+
+def _precision_asked(grading: Grading | None) -> object:
+    """All that the planning of further games depends on."""
+    return (grading.within, grading.max_games, dict(grading.beat)) if grading and grading.within else None
 
 
 def _renamed(tables: Sequence[Table], names: Mapping[str, str]) -> list[Table]:

@@ -50,6 +50,7 @@ def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None 
         fingerprint=bot.fingerprint,
         name=bot.name,
         author=bot.author,
+        receipt=bot.receipt,
         language=bot.program.recipe.language,
         origin=bot.origin,
         staff=bot.staff,

@@ -47,6 +47,15 @@ def plan_tables(
     return list(number_tables(groups, first_game))
 
 
+def even_part(played: Sequence[Table], games_per_bot: int, opponents: int) -> list[Table]:
+    """At two seats: each pair's games up to its even share. What some played beyond that, the rest need not match."""
+    rotations: Rotations = Counter()
+    for table in played:
+        rotations[tuple(sorted(table.bots))] += table.rotations
+    share = -(-games_per_bot // (2 * max(1, opponents)))
+    return [Table(0, pair, min(number, share)) for pair, number in rotations.items()]
+
+
 def _round_robin(bots: list[str], size: int, wanted: int, done: Rotations) -> Rotations:
     """Rotations to add, so that every bot has played the same number: `wanted`, or the next that balances."""
     had = Counter[str]()

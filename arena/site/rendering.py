@@ -10,11 +10,12 @@ from arena.text import count, printable
 
 STATIC = Path(__file__).with_name("static")
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _NOTHING = "\N{EN DASH}"
 
 
-def render(template: str, **values: object) -> bytes:
-    return printable(_environment().get_template(template).render(values)).encode()
+def render(template: str, folder: Path = _TEMPLATES, /, **values: object) -> bytes:
+    return printable(_environment(folder).get_template(template).render(values)).encode()
 
 
 def ordinal(number: int) -> str:
@@ -31,10 +32,10 @@ def _milliseconds(value: float | None) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
+        loader=FileSystemLoader(folder),
+        autoescape=lambda name: not (name or "").endswith(".md"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

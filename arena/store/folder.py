@@ -13,15 +13,21 @@ from arena.errors import ArenaError, HostError, InputError
 
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
+MATCHING, STUDENT_FEEDBACK = "matching.csv", "student-feedback"
 
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
-_OURS = (*_SIDE_FILES, RESULTS_FILE, REPORT, FEEDBACK, GRADES)
+_OURS = (*_SIDE_FILES, RESULTS_FILE, REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip")
 
 
 def results_folder(path: Path) -> Path:
     """People name the folder, or the file in it."""
     return path.parent if path.name == RESULTS_FILE else path
+
+
+def is_arenas_own(name: str) -> bool:
+    """Of what is in a results folder."""
+    return name in _OURS or name.startswith("previous-")
 
 
 def store_path(folder: Path) -> Path:

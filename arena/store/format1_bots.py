@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 
 from arena import seeds
 from arena.bots.author import author_of
 from arena.bots.spec import Blame
+from arena.platforms.registry import receipt_in_name
 from arena.store.failures import Damage, decoded
 from arena.store.records import Settings, StoredBot
 from arena.store.schema import BotRow
@@ -46,6 +48,7 @@ def version_in(row: BotRow, settings: Settings) -> StoredBot:
         fingerprint=details.version,
         name=details.name,
         author=author,
+        receipt=receipt_in_name(Path(details.origin)) if author and author.platform_id else None,
         language=details.language,
         origin=details.origin,
         staff=details.staff,

@@ -1,16 +1,18 @@
 """What a store holds, as values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.bots.author import Author
+from arena.bots.receipt import Receipt
 from arena.bots.spec import Blame, NamedBy, Program
-from arena.league.model import BY_TRUESKILL, Grading
+from arena.league.grading import Grading
+from arena.league.model import BY_TRUESKILL, RosterRules
 from arena.limits import Limits
 from arena.referee.faults import Fault
 from arena.referee.table import TableResult
-from arena.roster.reading import Student
+from arena.roster.student import Roster, Student
 from arena.schedule.tables import Table
 from arena.text import distinguished
 
@@ -38,6 +40,13 @@ class Settings:
     rank_by: str = BY_TRUESKILL
     luck_left_in: str = ""
     """Why scores are raw results, if they are meant to be."""
+    roster_notes: tuple[str, ...] = ()
+    roster_rules: RosterRules = field(default_factory=RosterRules)
+    league_file: str | None = None
+
+    @property
+    def whole_roster(self) -> Roster | None:
+        return None if self.roster is None else Roster(self.roster, self.roster_notes, self.roster_rules.ignore)
 
     @property
     def version_of_game(self) -> str:
@@ -66,6 +75,14 @@ class StoredBot:
     excluded: str | None = None
     """Why it is left out of the schedule."""
     blame: Blame = "bot"
+    receipt: Receipt | None = None
+
+    @property
+    def fails_by_itself(self) -> bool:
+        return self.excluded is not None and self.blame == "bot"
+
+    def is_graded_under(self, grading: Grading) -> bool:
+        return self.author is not None and not self.staff and self.name not in grading.beat
 
     @property
     def may_be_blameless(self) -> bool:
@@ -101,6 +118,14 @@ class FittedWeights(NamedTuple):
 class PlayedTable(NamedTuple):
     table: Table
     result: TableResult
+
+    def games(self) -> list[StoredGame]:
+        """As a store would give them, but for the bots' names."""
+        table, games = self.table, []
+        for game in self.result.games:
+            versions = [table.bots[seat] for seat in game.lineup]
+            games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults, game.luck))
+        return games
 
 
 @dataclass(frozen=True)

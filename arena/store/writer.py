@@ -97,15 +97,15 @@ class StoreWriter:
             dropped = before.played.keys() - {table.first_game for table in kept}
             self._rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
             database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
-            database.executemany(
-                f"INSERT INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
-                ((table.first_game, _json(self._seated(table)), table.rotations) for table in planned),
-            )
-            after = max((table.game_ids.stop for table in planned), default=0)
-            database.execute("UPDATE league SET settings = ?, next_game = max(next_game, ?)", [_json(settings), after])
-            self._rows.vouch_for(parts.LEAGUE)
+            database.execute("UPDATE league SET settings = ?", [_json(settings)])
             self._rows.vouch_for(parts.BOTS)
-            self._rows.vouch_for(parts.TABLES)
+            self._insert_planned(planned)
+
+    def plan(self, tables: Sequence[Table]) -> None:
+        """Add to the tables that are to be played."""
+        with self._transaction():
+            read_contents(self._rows)  # So as not to vouch for damage.
+            self._insert_planned(tables)
 
     def add_tables(self, played: Sequence[PlayedTable], luck_model: int = 0) -> None:
         """All of them or none. They need not have been planned."""
@@ -139,6 +139,16 @@ class StoreWriter:
             self._rows.insert(parts.RATINGS, [schema.DerivedRow(1, ratings)])
             if new_tally is not None:
                 self._rows.insert(parts.TALLIES, [schema.DerivedRow(self._next_id("tallies"), new_tally)])
+
+    def _insert_planned(self, tables: Sequence[Table]) -> None:
+        self._database.executemany(
+            f"INSERT INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
+            ((table.first_game, _json(self._seated(table)), table.rotations) for table in tables),
+        )
+        after = max((table.game_ids.stop for table in tables), default=0)
+        self._database.execute("UPDATE league SET next_game = max(next_game, ?)", [after])
+        self._rows.vouch_for(parts.LEAGUE)
+        self._rows.vouch_for(parts.TABLES)
 
     def _clear(self, *derived: parts.Part[schema.DerivedRow]) -> None:
         for part in derived:

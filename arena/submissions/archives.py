@@ -39,10 +39,10 @@ def unpack(name: str, data: bytes, budget: Budget, first_release: bool = False) 
             members = seven_zip_members(data, decoder)
         else:
             members = tar_members(data)
-        return _collect(members, budget, first_release)
+        return collect(members, budget, first_release)
 
 
-def _collect(members: Iterator[Member], budget: Budget, first_release: bool) -> Tree:
+def collect(members: Iterator[Member], budget: Budget, first_release: bool = False) -> Tree:
     tree: Tree = {}
     links: dict[str, str] = {}
     copies: dict[str, str] = {}

@@ -9,18 +9,27 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from arena.bots.author import Author, author_of
+from arena.bots.receipt import Receipt
 from arena.bots.spec import BotSpec, Entry
-from arena.submissions.platforms import Submission
+from arena.platforms.platform import Submission
+from arena.platforms.registry import receipt_in_name
+from arena.submissions.items import Sent
 from arena.text import one_line
 
 
-def find_author(entry: Entry, submission: Submission, origin: str, by_glob: bool) -> Author:
+def find_author(entry: Entry, submission: Submission[Sent], origin: str, by_glob: bool) -> Author:
     # In `*/src/bot.py`, it is the wildcard that finds the author.
     folders_up = len(list(takewhile(_is_plain, reversed(_parts(entry))))) if by_glob else 0
-    return author_of(origin, one_line(submission.label), submission.platform_id or "", folders_up)
+    return author_of(origin, one_line(submission.label), one_line(submission.platform_id), folders_up)
 
 
-def own_folders(entry: Entry, submission: Submission, by_glob: bool) -> int:
+def find_receipt(submission: Submission[Sent], folders: int) -> Receipt | None:
+    """A path such as `*/bot.py` may lead into the folder that a platform named. That then outranks the file's name."""
+    in_folders = (receipt_in_name(folder, is_folder=True) for folder in reversed(submission.path.parents[:folders]))
+    return next(filter(None, in_folders), submission.receipt)
+
+
+def own_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> int:
     """Those that a wildcard finds, or that a relative path names."""
     parts = _parts(entry)
     if by_glob:

@@ -2,51 +2,65 @@
 
 import glob
 import os
-import re
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.spec import BotSpec, Entry, Program, Recipe
-from arena.bots.tree import is_litter
 from arena.errors import InputError
 from arena.games.interface import Game
 from arena.league.setup import Setup
+from arena.platforms.platform import Submission
+from arena.roster.student import Student
 from arena.sdk import builtin
-from arena.store.folder import RESULTS_FILE
-from arena.submissions.authors import find_author, own_folders, with_distinct_authors
+from arena.submissions.authors import find_author, find_receipt, own_folders, with_distinct_authors
 from arena.submissions.builtin_versions import builtin_source
+from arena.submissions.downloads import class_in, group_submissions, inside_a_zip, may_be_a_bot, sent_with
 from arena.submissions.globbing import matching
+from arena.submissions.items import OnDisk, Sent
 from arena.submissions.naming import require_distinct_names, tidy_name, with_distinct_names
-from arena.submissions.platforms import Submission, group_submissions, sent_with
 from arena.submissions.reading import Reading, read_bot
 from arena.text import one_line, suggestion
 
 MAX_BOTS = 2000
 
-_NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
+
+@dataclass(frozen=True)
+class _Found:
+    submission: Submission[Sent]
+    by_wildcard: bool = False
+    in_download: bool = False
 
 
 def find_bots(
     entries: Sequence[Entry], game: Game, private: Collection[Path] = (), how: Reading | None = None
 ) -> list[BotSpec]:
     """A wrong path is an error. A bot that is there but unusable comes back with its `problem`."""
+    how = how or Reading()
     hidden = {path.resolve() for path in private}
-    named = {path.resolve() for entry in entries for path in _named_paths(entry)}
-    seen = named | hidden
-    matches = [[] if is_builtin(entry) else _submissions(entry, game, seen) for entry in entries]
-    if sum(len(submissions) or 1 for submissions in matches) > MAX_BOTS:
-        raise InputError(f"The league has more than {MAX_BOTS:,} bots. Check its globs, or split it.")
-    require_distinct_names(entries)
-    found = []
-    for entry, submissions in zip(entries, matches, strict=True):
-        if is_builtin(entry):
-            found.append(_builtin_bot(entry, game))
-        found += [read_bot(_unread_bot(entry, each), entry, each, seen, how or Reading()) for each in submissions]
-    return with_distinct_names(with_distinct_authors(found))
+    bots = []
+    with ExitStack() as open_zips:
+        named = [_named_items(entry, open_zips) for entry in entries]
+        seen = hidden | {_real_path(item.path) for items in named for item in items}
+        matches = [
+            [] if is_builtin(entry) else _submissions(entry, items, game, seen, how, open_zips)
+            for entry, items in zip(entries, named, strict=True)
+        ]
+        if sum(len(submissions) or 1 for submissions in matches) > MAX_BOTS:
+            raise InputError(f"The league has more than {MAX_BOTS:,} bots. Check its globs, or split it.")
+        require_distinct_names(entries)
+        for entry, submissions in zip(entries, matches, strict=True):
+            if is_builtin(entry):
+                bots.append(_builtin_bot(entry, game))
+            bots += [read_bot(_unread_bot(entry, each), entry, each.submission, seen, how) for each in submissions]
+    return with_distinct_names(with_distinct_authors(bots))
 
 
-def find_for(entries: Sequence[Entry], setup: Setup, first_release: bool = False) -> list[BotSpec]:
-    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, first_release))
+def find_for(
+    entries: Sequence[Entry], setup: Setup, first_release: bool = False, roster: Sequence[Student] = ()
+) -> list[BotSpec]:
+    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, first_release, roster))
 
 
 def is_builtin(entry: Entry) -> bool:
@@ -68,19 +82,21 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
     return BotSpec(name, program, wanted_name=name, named_by="league" if entry.name else "file", staff=entry.staff)
 
 
-def _unread_bot(entry: Entry, submission: Submission) -> BotSpec:
+def _unread_bot(entry: Entry, found: _Found) -> BotSpec:
     """All that is known of a bot before its files are opened."""
+    submission = found.submission
     name, origin = tidy_name(entry.name or submission.label), one_line(os.path.abspath(submission.path))
-    by_glob = named_path(entry) is None
+    folders = 0 if found.in_download else own_folders(entry, submission, found.by_wildcard)
     return BotSpec(
         name=name,
         program=Program(Recipe("unknown"), "", entry.args, entry.env),
-        author=find_author(entry, submission, origin, by_glob),
+        author=find_author(entry, submission, origin, found.by_wildcard),
+        receipt=find_receipt(submission, folders),
         wanted_name=name,
         named_by="league" if entry.name else "file",
         origin=origin,
-        own_folders=own_folders(entry, submission, by_glob),
-        by_glob=by_glob,
+        own_folders=folders,
+        by_glob=found.by_wildcard or found.in_download,
         commands_from_league=bool(entry.build or entry.run),
         staff=entry.staff,
     )
@@ -95,27 +111,46 @@ def named_path(entry: Entry) -> Path | None:
     return None
 
 
-def _named_paths(entry: Entry) -> list[Path]:
+def _named_items(entry: Entry, open_zips: ExitStack) -> list[Sent]:
     """`entry` chooses among all that a person sent."""
-    if (path := named_path(entry)) is None:
+    if is_builtin(entry):
         return []
-    return sent_with(path) if entry.entry else [path]
+    path = named_path(entry)
+    item = OnDisk(path) if path else inside_a_zip(entry.folder / entry.path.replace("\\", "/"), open_zips)
+    if item is None:
+        return []
+    return sent_with(item) if entry.entry else [item]
 
 
-def _submissions(entry: Entry, game: Game, seen: set[Path]) -> list[Submission]:
-    if paths := _named_paths(entry):
-        return group_submissions(paths)
+def _submissions(
+    entry: Entry, named: list[Sent], game: Game, seen: set[Path], how: Reading, open_zips: ExitStack
+) -> list[_Found]:
+    items = named or _matches(entry, game, how.first_release)
+    alone = len(items) == 1
+    if not named:
+        items = [item for item in items if _real_path(item.path) not in seen]
+        seen.update(_real_path(item.path) for item in items)
+    may_be_a_class = not (how.first_release or entry.staff or entry.name)
+    found, single = [], []
+    for item in items:
+        if may_be_a_class and (downloaded := class_in(item.path, how.roster, alone, open_zips)):
+            found += [_Found(each, in_download=True) for each in downloaded if _real_path(each.path) not in seen]
+        else:
+            single.append(item)
+    return found + [_Found(each, by_wildcard=not named) for each in group_submissions(single, how.first_release)]
+
+
+def _matches(entry: Entry, game: Game, first_release: bool) -> list[Sent]:
     pattern = os.path.expanduser(entry.path.replace("\\", "/"))
     if not glob.has_magic(pattern):
         raise InputError(f"{entry.where}There is no bot at '{entry.path}'.{_path_hint(entry.folder / pattern, game)}")
-    matches = [path for path in matching(pattern, entry.folder) if _may_be_a_bot(path)]
+    items = map(OnDisk, matching(pattern, entry.folder))
+    matches: list[Sent] = [item for item in items if may_be_a_bot(item, first_release)]
     if not matches:
         raise InputError(f"{entry.where}'{entry.path}' matches nothing in {entry.folder.resolve()}. Check the path.")
     if entry.name is not None:
         raise InputError(f"{entry.where}A glob cannot have a `name`. Remove it, or list the bots one by one.")
-    new = [path for path in matches if _real_path(path) not in seen]
-    seen.update(_real_path(path) for path in new)
-    return group_submissions(new)
+    return matches
 
 
 def _real_path(path: Path) -> Path:
@@ -123,12 +158,6 @@ def _real_path(path: Path) -> Path:
         return Path(os.path.realpath(path))
     except RecursionError:  # A chain of links, which is refused when it is read.
         return path
-
-
-def _may_be_a_bot(path: Path) -> bool:
-    if os.path.isdir(path):
-        return not (is_litter(path.name) or path.name == "results" or os.path.exists(path / RESULTS_FILE))
-    return not is_litter(path.name) and not _NEVER_A_BOT.fullmatch(path.name)
 
 
 def _path_hint(path: Path, game: Game) -> str:

@@ -13,6 +13,9 @@ from arena.errors import HostError
 from arena.store.folder import RESULTS_FILE
 from arena.text import one_line
 
+MARKS_OF_GENERATED = (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
+"""A folder within a bot that holds one of these is left out."""
+
 # What a submission's own names, links and permissions can cause. Any other error is the host's.
 _OWN_FAULTS = (errno.EACCES, errno.EPERM, errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.ENAMETOOLONG)
 _MOST_STEPS = 40 * MAX_FILES
@@ -154,4 +157,4 @@ def _link_target(path: str) -> str | None:
 
 
 def _is_generated(folder: Path) -> bool:
-    return any((folder / marker).exists() for marker in (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG"))
+    return any((folder / marker).exists() for marker in MARKS_OF_GENERATED)

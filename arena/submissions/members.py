@@ -7,8 +7,9 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.spec import Unusable
@@ -16,7 +17,7 @@ from arena.bots.tree import MAX_BYTES, Budget
 from arena.limits import MB
 from arena.submissions.decoder import Decoder
 from arena.submissions.decoder_process import MOST_MEMBERS
-from arena.submissions.meters import TOO_MANY_FILES, MeteredTar, MeteredZip, damaged
+from arena.submissions.meters import TOO_MANY_FILES, MeteredTar, MeteredZip, MeteredZipFile, damaged
 
 _END_OF_ZIP = b"PK\x05\x06"
 _LONGEST_LISTING = 8 * MB
@@ -57,16 +58,38 @@ def zip_members(data: bytes, decoder: Decoder, first_release: bool) -> Iterator[
         archive = zipfile.ZipFile(file)
     file.is_listing = False
     for info in archive.infolist():
-        if info.flag_bits & 1:
-            raise Unusable("The zip has a password. Submit it without one.")
-        read = partial(_read_zipped, archive, info)
-        if info.compress_type == _DEFLATE64 and not first_release:
-            read = partial(_read_deflate64, archive, info, decoder)
-        elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # Python unpacks the other methods without a bound, whatever size the archive claims.
-            raise Unusable("The zip uses an unusual compression. Make it again with the usual one, deflate.")
+        member = zip_member(archive, info, decoder, first_release)
         if not info.filename.endswith(("/", "\\")):
-            yield Member(_zip_name(info), info.file_size, read, stat.S_ISLNK(info.external_attr >> 16))
+            yield member
+
+
+def zip_member(
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: Decoder, first_release: bool = False
+) -> Member:
+    if info.flag_bits & 1:
+        raise Unusable("The zip has a password. Submit it without one.")
+    read = partial(_read_zipped, archive, info)
+    if info.compress_type == _DEFLATE64 and not first_release:
+        read = partial(_read_deflate64, archive, info, decoder)
+    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other methods without a bound, whatever size the archive claims.
+        raise Unusable("The zip uses an unusual compression. Make it again with the usual one, deflate.")
+    return Member(zip_name(info), info.file_size, read, is_zipped_link(info))
+
+
+def is_zipped_link(info: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(info.external_attr >> 16)
+
+
+def open_zip(path: Path, most_listed: int, until: ExitStack) -> zipfile.ZipFile | None:
+    """Where it lies, since a class's may not fit in memory. Nothing if it is damaged, or its listing is longer."""
+    with suppress(Unusable, OSError):
+        file = until.enter_context(MeteredZipFile(path, most_listed))
+        with _blaming_archive():
+            archive = zipfile.ZipFile(file)
+        file.most_at_once = None
+        return archive
+    return None
 
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -85,7 +108,7 @@ def _read_deflate64(archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: De
     return data
 
 
-def _zip_name(info: zipfile.ZipInfo) -> str:
+def zip_name(info: zipfile.ZipInfo) -> str:
     try:  # macOS writes UTF-8 names without the flag that says so.
         return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
     except UnicodeError:

@@ -6,6 +6,7 @@ Neither library bounds the work that it does on an archive's listing, but both m
 import io
 import re
 import tarfile
+from pathlib import Path
 
 from arena.bots.spec import Unusable
 from arena.bots.tree import MAX_BYTES
@@ -38,6 +39,19 @@ class MeteredZip(io.BytesIO):
         if self._bytes_read > 2 * MAX_BYTES:
             raise Unusable("The zip's files overlap each other. Make a plain zip again.")
         return chunk
+
+
+class MeteredZipFile(io.FileIO):
+    """zipfile takes the whole listing in one read."""
+
+    def __init__(self, path: Path, most_at_once: int) -> None:
+        super().__init__(path)
+        self.most_at_once: int | None = most_at_once
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.most_at_once is not None and (size or 0) > self.most_at_once:
+            raise Unusable(TOO_MANY_FILES)
+        return super().read(size)
 
 
 class MeteredTar(io.BytesIO):

@@ -23,7 +23,9 @@ BotReference = str | os.PathLike[str] | Mapping[str, Any]
 def find_named(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
     bots = find_for(entries, setup)
     if len(bots) != len(entries) or any(bot.by_glob for bot in bots):
-        raise InputError("Name each bot by its own path. A glob belongs in a league file.")
+        raise InputError(
+            "Name each bot by its own path. A glob, or a whole class's download, belongs in a league file."
+        )
     return bots
 
 

@@ -6,7 +6,7 @@ import re
 import sys
 
 from arena.bots.spec import Unusable
-from arena.bots.tree import Budget, Tree, followed, is_inside_link, subtree
+from arena.bots.tree import Budget, Tree, followed, is_document, is_inside_link, subtree
 from arena.decoding import decode_text
 from arena.languages.first_release import language_then
 from arena.languages.java import limit_java, name_for_javac
@@ -15,9 +15,6 @@ from arena.languages.survey import folders_above, inside
 from arena.submissions import archives
 
 _DEEPEST_ARCHIVE = 3
-_DOCUMENT = re.compile(
-    r"(readme|licen[sc]e|\.git).*|.*\.(pdf|docx?|odt|rtf|pages|pptx?|md|html?|png|jpe?g)", re.IGNORECASE
-)
 _DECLARED_ENCODING = re.compile(rb"#.*coding[:=]")
 
 
@@ -32,7 +29,7 @@ def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
     """The tree whose root is the bot's own folder. `first_release` gives the tree that release 1.0 made."""
     depth = 0
     while True:
-        contents = [path for path in tree if not _is_document(path)]
+        contents = [path for path in tree if not is_document(path)]
         tops = {path.partition("/")[0] for path in contents}
         packed = [
             path for path in contents if archives.is_archive(path, first_release) and isinstance(tree[path], bytes)
@@ -54,10 +51,6 @@ def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
 def opened(archive: str, tree: Tree) -> Tree:
     """One of the tree's archives, as a bot of its own."""
     return repair(unwrap({archive: tree[archive]}, Budget()))
-
-
-def _is_document(path: str) -> bool:
-    return _DOCUMENT.fullmatch(posixpath.basename(path)) is not None
 
 
 def repair(tree: Tree, first_release: bool = False) -> Tree:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,13 +12,14 @@ from arena.bots.spec import BotSpec, Entry, Recipe, Unusable
 from arena.bots.tree import Budget, Tree
 from arena.errors import HostError
 from arena.languages.first_release import recipe_then
+from arena.platforms.platform import Submission
+from arena.roster.student import Student
 from arena.submissions import packing
 from arena.submissions.contents import Contents, file_started_by, recipe_of, unpacked
-from arena.submissions.folders import is_folder, read_file, read_folder
+from arena.submissions.items import Sent
 from arena.submissions.manifest import Manifest, read_manifest
 from arena.submissions.naming import tidy_name
 from arena.submissions.needs import concerning
-from arena.submissions.platforms import Submission
 from arena.submissions.vetting import vet_recipe, vet_tree
 from arena.text import printable
 
@@ -30,9 +31,13 @@ class Reading:
     dependencies: Dependencies = field(default_factory=Dependencies)
     first_release: bool = False
     """As release 1.0 did, whose results know a bot by the hash that it gave."""
+    roster: Sequence[Student] = ()
+    """It tells a zip of students' folders from one bot."""
 
 
-def read_bot(bot: BotSpec, entry: Entry, submission: Submission, private: Collection[Path], how: Reading) -> BotSpec:
+def read_bot(
+    bot: BotSpec, entry: Entry, submission: Submission[Sent], private: Collection[Path], how: Reading
+) -> BotSpec:
     try:
         contents = _read(submission, entry, private, how.first_release)
         tree = contents.tree
@@ -56,16 +61,18 @@ def read_bot(bot: BotSpec, entry: Entry, submission: Submission, private: Collec
         return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=problem.blame)
 
 
-def _read(submission: Submission, entry: Entry, private: Collection[Path], first_release: bool) -> Contents:
+def _read(submission: Submission[Sent], entry: Entry, private: Collection[Path], first_release: bool) -> Contents:
+    if submission.question:
+        raise Unusable(submission.question, "unclear")
     budget = Budget()
     files: Tree = {}
-    for name, path in submission.parts.items():
-        if is_folder(path):
-            files |= read_folder(path, budget, private, first_release)
+    for name, item in submission.parts.items():
+        if item.is_folder:
+            files |= item.files(budget, private, first_release)
         else:
-            files[os.fsencode(name).decode(errors="replace")] = read_file(path, budget)
+            files[os.fsencode(name).decode(errors="replace")] = item.data(budget)
     # A league's own `run` is written for the folder as the league's author sees it.
-    if entry.run is not None and is_folder(submission.path):
+    if entry.run is not None and next(iter(submission.parts.values())).is_folder:
         return Contents(packing.repair(files, first_release))
     if first_release:
         return Contents(packing.repair(packing.unwrap(files, budget, first_release), first_release))

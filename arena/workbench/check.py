@@ -14,6 +14,7 @@ from arena.league.setup import Setup
 from arena.limits import MB, Limits
 from arena.progress import Listener, Progress, ignore, note
 from arena.referee.process_seat import Timing
+from arena.roster.accounting import problems_in
 from arena.roster.matching import match_roster
 from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
 from arena.runner.entrants import check_benchmarks, gather_entrants
@@ -91,7 +92,7 @@ def check_league(
     entrants = gather_entrants(replace(loaded, setup=setup))
     check_benchmarks(entrants)
     results = _check_all(entrants.bots, setup, workers, entrants.all_builtin, listener)
-    problems = [] if entrants.roster is None else match_roster(entrants.roster, entrants.bots).problems()
+    problems = problems_in(match_roster(entrants.roster, entrants.bots), entrants.bots) if entrants.roster else []
     for problem in [*refused_wishes(entrants.bots), *problems]:
         listener(note(problem))
     return results

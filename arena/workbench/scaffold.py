@@ -20,6 +20,10 @@ def write_league(folder: Path) -> list[Path]:
     return _copy({KITS / LEAGUE_FILE: folder / LEAGUE_FILE} | bot)
 
 
+def write_class_league(folder: Path) -> list[Path]:
+    return _copy({KITS / "classroom.yaml": folder / LEAGUE_FILE})
+
+
 def _copy(targets: dict[Path, Path]) -> list[Path]:
     try:
         for target in targets.values():

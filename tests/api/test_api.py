@@ -27,7 +27,7 @@ def test_the_public_surface():
         "check_bot": "bot league game sandbox progress",
         "check_game": "game rules games",
         "check_league": "league workers sandbox progress",
-        "grade": "folder league",
+        "grade": "folder league gradebook column edited",
         "write_report": "folder anonymous",
         "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move raw",
         "load": "folder",

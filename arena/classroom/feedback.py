@@ -1,0 +1,132 @@
+"""A page for each student, which holds nothing of a classmate's."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.classroom.assessing import Grade
+from arena.classroom.returning import addresses
+from arena.classroom.rows import final_value
+from arena.league.grading import Grading
+from arena.ratings.credit import share_interval
+from arena.ratings.shares import Records
+from arena.report.aliases import Aliases
+from arena.report.feedback import file_stems, what_ran
+from arena.report.output import replacing
+from arena.report.publishing import publish_game, publish_heading
+from arena.roster.matching import UNCLEAR
+from arena.site.rendering import render
+from arena.site.replay import Replays
+from arena.store.folder import STUDENT_FEEDBACK, cannot_write
+from arena.store.reader import StoreReader
+from arena.store.records import StoredBot, StoredGame
+
+OWN_NAME, ANOTHERS_NAME = "Your bot", "Another bot"
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_FAULTS_A_KIND = 2
+_LONGEST_DETAIL = 4000
+
+
+@dataclass(frozen=True)
+class FeedbackPack:
+    folder: Path
+    archive: Path
+    problems: list[str]
+
+
+def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> FeedbackPack:
+    pages = _Pages(store, grading, grades)
+    students = [grade.match.student for grade in grades]
+    names = [f"{stem}.html" for stem in file_stems([f"{student.name} {student.id}" for student in students], "student")]
+    folder = store.folder / STUDENT_FEEDBACK
+    with replacing(folder, private=True, command="grades") as draft:
+        for name, grade in zip(names, grades, strict=True):
+            (draft / name).write_bytes(pages.page(grade, grade.match.student.label))
+    routes, problems = addresses(grades, names, {bot.name: bot for bot in store.bots()})
+    archive, packed = folder.with_suffix(".zip"), io.BytesIO()
+    try:
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as file:
+            for address, (position, team) in routes.items():
+                page = pages.page(grades[position], team) if team else (folder / names[position]).read_bytes()
+                file.writestr(address, page)
+        archive.touch(mode=0o600)
+        archive.write_bytes(packed.getvalue())
+    except OSError as error:
+        raise cannot_write(archive, error) from None
+    return FeedbackPack(folder, archive, problems)
+
+
+class _Pages:
+    def __init__(self, store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> None:
+        self._store, self._grading = store, grading
+        bots = store.bots()
+        self._staff = {bot.version: bot.name for bot in bots if not bot.excluded and not bot.is_graded_under(grading)}
+        own = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
+        self._records = Records(own, self._staff, not store.settings.luck_left_in)
+        self._faults: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
+        self._lost: dict[str, tuple[tuple[object, ...], StoredGame]] = {}
+        for game in store.games():
+            self._records.add([game])
+            for fault in game.faults:
+                self._faults[game.versions[fault.player]][fault.kind].append((game.id, fault.detail[:_LONGEST_DETAIL]))
+            for player, version in enumerate(game.versions):
+                if version in own and (merit := self._worth_watching(game, player)):
+                    self._lost[version] = max(
+                        self._lost.get(version, ((), game)), (merit, game), key=lambda pair: pair[0]
+                    )
+        self._replays, self._aliases = Replays(publish_heading(store)), Aliases(store.settings, bots, anonymous=False)
+
+    def page(self, grade: Grade, title: str) -> bytes:
+        bot, value = grade.bot, final_value(grade)
+        faults = self._faults.get(bot.version, {}) if bot else {}
+        return render(
+            "feedback.html",
+            _TEMPLATES,
+            title=title,
+            league=self._store.settings.name,
+            grading=self._grading,
+            grade=grade,
+            value=value,
+            is_undecided=grade.match.status == UNCLEAR or (bot is None and grade.status == UNCLEAR),
+            has_luck=bool(self._store.settings.luck_left_in),
+            what_ran=[*what_ran(bot), *(bot.receipt.notes if bot.receipt else ())] if bot else [],
+            against=self._against_staff(bot) if bot else [],
+            faults=[(kind, len(found), found[:_FAULTS_A_KIND]) for kind, found in sorted(faults.items())],
+            lost=self._replay(bot) if bot else None,
+        )
+
+    def _worth_watching(self, game: StoredGame, player: int) -> tuple[object, ...]:
+        """Nothing unless a staff bot beat it. Best is one that was played out, among staff, with good cards."""
+        winners = [
+            self._staff[version]
+            for version, place in zip(game.versions, game.places, strict=True)
+            if version in self._staff and place < game.places[player]
+        ]
+        if not winners:
+            return ()
+        among_staff = sum(version not in self._staff for version in game.versions) == 1
+        counts = any(name in self._grading.beat for name in winners)
+        return among_staff, not game.faults, counts, game.luck[player] if game.luck else 0.0
+
+    def _against_staff(self, bot: StoredBot) -> list[tuple[str, int, int, float, float, float]]:
+        rows = []
+        for version, name in self._staff.items():
+            if (record := self._records.of(bot.version, version)).games:
+                estimate = record.without_luck()
+                rows.append(
+                    (name, record.games, record.ahead, min(max(estimate.mean, 0), 1), *share_interval(estimate))
+                )
+        return rows
+
+    def _replay(self, bot: StoredBot) -> dict[str, object] | None:
+        if bot.version not in self._lost:
+            return None
+        game = self._lost[bot.version][1]
+        names = [OWN_NAME if each == bot.version else self._staff.get(each, ANOTHERS_NAME) for each in game.versions]
+        public = replace(publish_game(self._store, game.id, self._aliases), bots=names)
+        _, winner = min(pair for pair in zip(game.places, names, strict=True) if pair[1] in self._staff.values())
+        return {"id": game.id, "winner": winner, "page": self._replays.page(public).decode()}

@@ -1,0 +1,131 @@
+"""Tells a whole class's download from one bot, and sorts files into submissions."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from arena.bots.tree import is_litter
+from arena.languages.registry import language_of
+from arena.limits import MB
+from arena.platforms import github
+from arena.platforms.platform import Submission
+from arena.platforms.registry import gather, platform_of
+from arena.roster.index import RosterIndex
+from arena.roster.labels import LabelReader
+from arena.roster.student import Student
+from arena.store.folder import RESULTS_FILE, is_arenas_own
+from arena.submissions import archives
+from arena.submissions.items import OnDisk, Sent, Zipped
+from arena.submissions.members import open_zip
+
+_NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
+_MOST_WRAPPERS = 3
+_LONGEST_LISTING, _LONGEST_LISTING_AMONG_BOTS = 128 * MB, 8 * MB
+
+
+def may_be_a_bot(item: Sent, first_release: bool = False) -> bool:
+    name = item.path.name
+    if is_litter(name):
+        return False
+    if not first_release and platform_of(item):
+        return True
+    if not item.is_folder:
+        return not _NEVER_A_BOT.fullmatch(name)
+    inside = item.children()
+    is_results = any(each.path.name == RESULTS_FILE for each in inside)
+    return name != "results" and not (is_results and (first_release or not any(map(_is_a_students_work, inside))))
+
+
+def _is_a_students_work(item: Sent) -> bool:
+    """Beside the results of a league that they ran in their own folder."""
+    name = item.path.name
+    return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or archives.is_archive(name))
+
+
+def group_submissions(items: Iterable[Sent], first_release: bool = False) -> list[Submission[Sent]]:
+    """Platforms save each of a student's files separately."""
+    found, others = gather(items, first_release)
+    found += [Submission(_label(item), item.path, {_name(item): item}) for item in others]
+    return sorted(found, key=lambda one: (one.path.parent, one.label, one.platform_id, one.path))
+
+
+def sent_with(item: Sent) -> list[Sent]:
+    """It, and the other files beside it that a platform saved for the same person."""
+    if (platform := platform_of(item)) is None:
+        return [item]
+    beside: Sequence[Sent] = item.parent.children() if item.parent else ()
+    return [each for each in beside if platform.sender_of(each) == platform.sender_of(item)]
+
+
+def inside_a_zip(path: Path, open_zips: ExitStack) -> Sent | None:
+    """What a path such as `download.zip/Ann Lee_11_assignsubmission_file` leads to."""
+    zipped = next((parent for parent in path.parents if os.path.isfile(parent)), None)
+    if zipped is None or (item := _opened(zipped, True, open_zips)) is None:
+        return None
+    for name in path.relative_to(zipped).parts:
+        children: Sequence[Sent] = item.children()
+        if (item := next((child for child in children if child.path.name == name), None)) is None:
+            return None
+    return item
+
+
+def class_in(path: Path, roster: Sequence[Student], alone: bool, open_zips: ExitStack) -> list[Submission[Sent]]:
+    """The submissions in a zip or folder that holds a class's. Nothing if it is one bot.
+
+    One that is `alone` is no likely student's: the league names it, or its glob matches nothing else.
+    """
+    with ExitStack() as opened:
+        if platform_of(OnDisk(path)) or (folder := _opened(path, alone, opened)) is None:
+            return []
+        for _ in range(_MOST_WRAPPERS):
+            items: list[Sent] = [item for item in folder.children() if _is_within(item) and may_be_a_bot(item)]
+            is_download = _are_a_platforms(items, folder.path.name, alone, bool(roster))
+            if is_download or (alone and _are_students(items, roster)):
+                open_zips.enter_context(opened.pop_all())
+                return group_submissions(items)
+            if len(items) != 1 or not items[0].is_folder:
+                break
+            folder = items[0]
+    return []
+
+
+def _is_within(item: Sent) -> bool:
+    """The folder may be a student's, whose links lead to a classmate's files."""
+    return not os.path.islink(item.path)
+
+
+def _opened(path: Path, alone: bool, open_zips: ExitStack) -> Sent | None:
+    if OnDisk(path).is_folder:
+        return OnDisk(path)
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return None
+    archive = open_zip(path, _LONGEST_LISTING if alone else _LONGEST_LISTING_AMONG_BOTS, open_zips)
+    return Zipped.root_of(archive, path) if archive else None
+
+
+def _are_a_platforms(items: Sequence[Sent], folder: str, alone: bool, has_roster: bool) -> bool:
+    if github.is_clone(archives.stem(folder), [item.path.name for item in items]):
+        return alone or len(items) > 1
+    submissions, others = gather(items)
+    # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
+    if len(submissions) <= len(others) or any(language_of(item.path.name) for item in others):
+        return False
+    plays_as_one_bot = not has_roster and any(platform_of(item, first_release=True) for item in items)
+    return len(submissions) > 1 or (alone and not plays_as_one_bot)
+
+
+def _are_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:
+    labels = [*map(_label, items)]
+    reader = LabelReader(RosterIndex(roster), labels)
+    owners = {frozenset(finding.rows) for label in labels if (finding := reader.read(label)).by}
+    return len(owners) >= max(2, len(items) / 2)
+
+
+def _name(item: Sent) -> str:
+    return item.path.name if item.path.name not in ("", "..") else item.path.resolve().name
+
+
+def _label(item: Sent) -> str:
+    return _name(item) if item.is_folder else archives.stem(_name(item))
