@@ -36,11 +36,12 @@ class _Mention(NamedTuple):
 
 class LabelReader:
     def __init__(self, index: RosterIndex, labels: Sequence[str]) -> None:
-        """`labels` are the whole class's: a word that most have is the assignment's, and nobody's name."""
+        """`labels` are the whole class's: a word that most have, and no name has, is the assignment's."""
         self._index = index
         uses = Counter(word for label in labels for word in set(words(label)))
         enough = max(_FEWEST_TO_BE_COMMON, len(labels) / 2)
-        self._plain = _PLAIN_WORDS | {word for word, times in uses.items() if times >= enough}
+        in_names = {word for student in index.students for word in words(student.name)}
+        self._plain = (_PLAIN_WORDS | {word for word, times in uses.items() if times >= enough}) - in_names
         self._logins: dict[str, Rows] = {}
         for row, student in enumerate(index.students):
             if login := dict(student.platform_ids).get(github.NAME, "").casefold():
@@ -85,16 +86,23 @@ class LabelReader:
         mentions = self._mentions(parts)
         if not mentions:
             return Finding()
-        by_id = NOBODY.union(*(mention.rows for mention in mentions if mention.by == "id"))
-        # An id tells namesakes apart.
-        rows = NOBODY.union(*(mention.rows & by_id or mention.rows for mention in mentions))
         rest = [word for at, word in enumerate(parts) if not any(at in mention.at for mention in mentions)]
-        if not any(mention.is_a_number for mention in mentions):
-            if other := next((word for word in rest if self._is_another_id(word, rows)), None):
-                return Finding(rows, doubt=f"its number {other} is not their id")
-            is_a_field = any("".join(parts[at] for at in mention.at) in fields for mention in mentions)
-            if not is_a_field and not all(map(self._is_no_name, rest)):
-                return Finding(doubt=f"its name holds more than that of {self._index.labels(rows)}")
+        is_a_field = any("".join(parts[at] for at in mention.at) in fields for mention in mentions)
+        numbers = [mention for mention in mentions if mention.is_a_number]
+        if not is_a_field and not all(map(self._is_no_name, rest)):
+            if not numbers:
+                fitting = self._index.labels(NOBODY.union(*(mention.rows for mention in mentions)))
+                return Finding(doubt=f"its name holds more than that of {fitting}")
+            owners = NOBODY.union(*(mention.rows for mention in numbers))
+            others = NOBODY.union(*(mention.rows for mention in mentions if not mention.rows & owners))
+            if others:
+                return Finding(owners | others, doubt="it holds one student's id, and another's name")
+        by_id = NOBODY.union(*(mention.rows for mention in mentions if mention.by == "id"))
+        rows = NOBODY.union(
+            *(mention.rows & by_id or mention.rows for mention in mentions)
+        )  # It tells namesakes apart.
+        if not numbers and (other := next((word for word in rest if self._is_another_id(word, rows)), None)):
+            return Finding(rows, doubt=f"its number {other} is not their id")
         return self._only_one(rows, " and ".join(sorted({mention.by for mention in mentions})))
 
     def _mentions(self, parts: list[str]) -> list[_Mention]:

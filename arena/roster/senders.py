@@ -77,7 +77,7 @@ class SenderReader:
         if (
             not name
             or not all(own)
-            or any(len(word) > 1 and word in "".join(words(name)) for each in own for word in each)
+            or any(len(word) > 2 and word in "".join(words(name)) for each in own for word in each)
         ):
             return finding
         if self._platform == moodle.NAME:

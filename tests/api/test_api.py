@@ -140,10 +140,10 @@ def test_checks_grades_and_reports_need_no_command_line(tmp_path, capfd):
     ]
     assert "ZeroDivisionError" in arena.check_bot(crash).detail
     folder = arena.run(config, tmp_path / "out").folder
-    assert [(row["name"], row["grade"]) for row in arena.grade(folder).rows] == [("ann", 3), ("bob", 3)]
+    assert [(row["name"], row["grade"]) for row in arena.grade(folder).rows] == [("ann", 3), ("bob", 0)]
     assert not (folder / "grades.csv").exists()
     arena.grade(folder, league=config | {"grading": {"base": 5}}).write(tmp_path / "marks.csv")
-    assert pd.read_csv(tmp_path / "marks.csv").grade.tolist() == [5, 5]
+    assert pd.read_csv(tmp_path / "marks.csv").grade.tolist() == [5, 0]
     report = arena.write_report(arena.load(folder), anonymous=True)
     assert ">ann<" not in report.index.read_text()
     assert "ZeroDivisionError" in (report.feedback / "bob.txt").read_text()

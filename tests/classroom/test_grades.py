@@ -41,8 +41,10 @@ def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     folder, _ = classroom
     rows = grades(folder)
     assert list(rows) == ["001", "002", "003", "004", "005"]
-    assert [row["status"] for row in rows.values()] == ["graded", "graded", "graded", "excluded", "missing"]
-    assert [rows[key]["grade"] for key in ("001", "003", "004", "005")] == ["15", "8", "0", "0"]
+    assert [row["status"] for row in rows.values()] == ["graded", "graded", "graded", "excluded", "unclear"]
+    assert [rows[key]["grade"] for key in ("001", "003", "004", "005")] == ["15", "0", "0", ""]
+    assert rows["003"]["note"] == "It forfeited every game, so it earns no points, not even the base."
+    assert [row["flags"] for row in rows.values()] == ["built-in", "built-in", "forfeits", "", ""]
     assert "SyntaxError" in rows["004"]["note"]
     assert rows["005"]["name"] == "'=Absent"
     games = [game for game in arena.load(folder / "out").games() if "Student Even" in game["bots"]]
@@ -50,6 +52,21 @@ def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     assert (rows["002"]["random_ahead"], rows["002"]["random_games"]) == (str(ahead), "80")
     assert rows["002"]["grade"] == ("13" if ahead >= 40 else "8")
     assert ["random" in rows[key]["within_luck"] for key in ("001", "002", "003")] == [False, True, False]
+
+
+def test_one_table_accounts_for_every_student_and_every_submission(classroom):
+    folder, _ = classroom
+    grades(folder)
+    with (folder / "out/matching.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["id"], row["status"], row["matched_by"], row["file"]) for row in csv.DictReader(file)]
+    assert rows[3:] == [
+        ("004", "matched", "name", "Student Broken.py"),
+        ("005", "missing", "", ""),
+        ("", "unmatched", "", "stray.py"),
+    ]
+    assert (
+        "stray" in cli("run", "league.yaml", "--out", "out", "--dry-run", cwd=folder).stdout.partition("unmatched")[2]
+    )
 
 
 def test_the_grading_can_change_without_playing_again(classroom):

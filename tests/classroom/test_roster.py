@@ -1,14 +1,38 @@
+import io
+
+import openpyxl
 import pytest
 
-from arena.bots.author import author_of
+from arena.document.nodes import from_python
 from arena.errors import InputError
-from arena.roster.matching import match_roster
-from arena.roster.reading import Student, read_roster
-from arena.store.records import StoredBot
+from arena.league.class_keys import read_roster_keys
+from arena.roster.reading import read_roster
+from arena.roster.student import Student
 from tests.support import write
 
 CLEAN = "id,name,team\n0012,Élève Un,red\n0345,Student Two,\n"
 STUDENTS = (Student("Élève Un", "0012", "red"), Student("Student Two", "0345"))
+
+
+def read(folder, saved, teams=None, **keys):
+    _, rules = read_roster_keys(from_python({"file": "x", **keys}, ""), teams and from_python(teams, ""))
+    return read_roster(write(folder / "roster.csv", saved), rules)
+
+
+def workbook(**sheets):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        for cell in sheet["A"]:
+            cell.number_format = "0000"
+    book.save(data)
+    return data.getvalue()
+
+
+ROWS = [["Autumn"], [], ["id", "name", "team"], [12, "Élève Un", "red"], [345.0, "Student Two"]]
 
 
 @pytest.mark.parametrize(
@@ -25,16 +49,23 @@ STUDENTS = (Student("Élève Un", "0012", "red"), Student("Student Two", "0345")
         CLEAN.replace("0012", '"=""0012"""').replace("0345", "'0345"),
         CLEAN + "0345,Student Two,\n---,,\n",
         "Prénom;Nom;N° étudiant;Équipe\nÉlève;Un;0012;red\nStudent;Two;0345\n",
+        "Nachname;Vorname;Matrikelnummer;Gruppe\nUn;Élève;0012;red\nTwo;Student;0345;\n",
+        "Nombre,Apellido(s),Número de ID,Grupo\nÉlève,Un,0012,red\nStudent,Two,0345,-\n",
+        "Name,Surname,OrgDefinedId,Team\nÉlève,Un,#0012,red\nStudent,Two,#0345,Default group\n",
+        CLEAN.replace("team\n", "team,TP\n,Points,,20\n") + ",Average,,12.5\n",
+        pytest.param(workbook(Notes=[["read me"]], Class=ROWS), id="xlsx"),
         '"First name","Last name","ID number",Groups,Group\nÉlève,Un,0012,,red\nStudent,Two,0345,,\n',
     ],
 )
 def test_a_roster_reads_the_same_however_it_was_exported(tmp_path, saved):
-    assert read_roster(write(tmp_path / "roster.csv", saved)) == STUDENTS
+    assert read(tmp_path, saved).students == STUDENTS
 
 
 def test_a_canvas_gradebook(tmp_path):
     text = 'Student,ID,SIS User ID,Section\n    Points Possible,,,\n"One, Student",77,0012,A\n"Student, Test",99,,A\n'
-    assert read_roster(write(tmp_path / "roster.csv", text)) == (Student("One, Student", "0012", aliases=("77",)),)
+    roster = read(tmp_path, text)
+    assert roster.students == (Student("One, Student", "0012", aliases=("77",), platform_ids=(("Canvas", "77"),)),)
+    assert [note.split(",")[0] for note in roster.notes] == [f"roster.csv: Line {line} is skipped" for line in (2, 4)]
 
 
 @pytest.mark.parametrize(
@@ -51,67 +82,46 @@ def test_a_canvas_gradebook(tmp_path):
 )
 def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, saved, message):
     with pytest.raises(InputError, match=message):
-        read_roster(write(tmp_path / "roster.csv", saved))
-
-
-def submission(label, platform_id=None, name=None):
-    origin = f"/class/{label}.zip"
-    author, named_by = author_of(origin, label, platform_id or ""), "itself" if name else "file"
-    return StoredBot("v", "fingerprint", name or label, author, "python", origin, named_by=named_by)
+        read(tmp_path, saved)
 
 
 @pytest.mark.parametrize(
-    ("student", "bot"),
+    ("saved", "ids"),
     [
-        (Student("Élève Un"), submission("Eleve UN", "5")),
-        (Student("Un, Élève"), submission("Élève Un", "5")),
-        (Student("Student One"), submission("onestudent", "77")),
-        (Student("Renamed", "0012", aliases=("7777",)), submission("onestudent", "7777")),
-        (Student("Student One", "001234"), submission("1234")),
-        (Student("Student One", "1234"), submission("tp3_1234_final")),
-        (Student("Student One"), submission("student_one_v2")),
-        (Student("Student One", aliases=("sone@example.org",)), submission("sone")),
-        (Student("Student One", team="Red Team"), submission("red-team")),
-        (Student("Student One", bot="mystery.zip"), submission("mystery")),
+        ("Identifier,Full name,Email address\nParticipant 11,Ann Lee,a@x.org\n", ["Participant 11"]),
+        ("identifier,github_username,github_id,name\n0012,alee,9,\n0013,,,\n", ["0012", "0013"]),
+        ("Last Name,First Name,Username,Student ID\nLee,Ann,alee,\n", ["alee"]),
+        ("Tunniste,Koko nimi,Sähköposti\nOsallistuja11,Ann Lee,a@x.org\n", ["Osallistuja11"]),
+        ("Etunimi;Sukunimi;Numero\nAnn;Lee;001234\nBen;Roe;001235\n", ["001234", "001235"]),
     ],
 )
-def test_a_student_is_matched(student, bot):
-    matching = match_roster([Student("Student Nine", "9999"), student], [bot, submission("stray")])
-    assert list(matching.bots.values()) == [None, bot.name]
-    assert matching.unmatched == ["stray"]
+def test_every_student_keeps_an_id(tmp_path, saved, ids):
+    students = read(tmp_path, saved).students
+    assert [student.id for student in students] == ids
+    assert students[0].name in ("Ann Lee", "")
 
 
-def test_one_members_submission_counts_for_the_team():
-    roster = [
-        Student("Student One", team="red"),
-        Student("Student Two", team="Red"),
-        Student("Student Three", team="blue"),
-    ]
-    assert list(match_roster(roster, [submission("Student Two")]).bots.values()) == ["Student Two", "Student Two", None]
+def test_a_guess_a_merge_and_an_unread_column_are_each_said(tmp_path):
+    rows = [f"{1000 + number};Pupil {letter};pari {number // 2}" for number, letter in enumerate("abcdef")]
+    roster = read(tmp_path, "\n".join(["Numero;Nimi;Ryhmä", *rows]))
+    assert [student.name for student in roster.students][:1] == ["Pupil a"]
+    assert [note.split("'")[1] for note in roster.notes] == ["Numero", "Nimi", "Ryhmä"]
+    assert read(tmp_path, CLEAN + "0345,Student Two,").notes == (
+        "roster.csv: Line 4 repeats line 3, so Student Two counts once.",
+    )
 
 
-def test_namesakes_are_told_apart_by_id_or_not_guessed():
-    bots = [submission("Student One", "11", "first"), submission("Student One", "22", "second")]
-    known = [Student("Student One", "b", aliases=("Participant 22",)), Student("Student One", "a", aliases=("11",))]
-    assert list(match_roster(known, bots).bots.values()) == ["second", "first"]
-    for some in (bots, bots[:1]):
-        unknown = match_roster([Student("Student One", "a"), Student("Student One", "b")], some)
-        assert list(unknown.bots.values()) == [None, None]
-        assert "unclear" in unknown.problems()[0]
+def test_namesakes_with_no_id_stay_two_rows(tmp_path):
+    assert read(tmp_path, "name\nAnn Lee\nAnn Lee\n").students == (Student("Ann Lee"),) * 2
 
 
-def test_a_bot_cannot_claim_a_classmate_by_its_name():
-    roster = [Student("Student One"), Student("Student Two")]
-    matching = match_roster(roster, [submission("Student Two", name="Student One")])
-    assert list(matching.bots.values()) == [None, "Student One"]
-
-
-def test_a_bot_cannot_claim_the_file_that_the_roster_names_for_a_classmate():
-    roster = [Student("Student One", bot="mystery.zip"), Student("Student Two", bot="Deep Blue")]
-    bots = [submission("mystery"), submission("thief", name="mystery.zip"), submission("other", name="Deep Blue")]
-    assert list(match_roster(roster, bots).bots.values()) == ["mystery", "Deep Blue"]
-
-
-def test_a_bot_that_is_one_students_is_not_given_to_an_absent_one_by_the_name_that_it_chose():
-    roster = [Student("Student One", bot="one"), Student("Student Two")]
-    assert list(match_roster(roster, [submission("Student Two", name="one")]).bots.values()) == [None, "one"]
+def test_the_league_names_columns_and_sheets(tmp_path):
+    saved = workbook(Old=ROWS, New=[["id", "X", "Y", "Z", "Group"], [1, "Lee", "Ann", "red", "lab"]])
+    roster = read(tmp_path, saved, teams="Z", sheet="new", columns={"name": ["Y", "X"]})
+    assert roster.students == (Student("Ann Lee", "0001", "red"),)
+    assert "and not New" in read(tmp_path, saved).notes[0]
+    assert [student.team for student in read(tmp_path, CLEAN, teams="off").students] == ["", ""]
+    with pytest.raises(InputError, match="no column 'Teem'. Did you mean 'team'"):
+        read(tmp_path, CLEAN, teams="Teem")
+    with pytest.raises(InputError, match="nobody is called 'Student Too'"):
+        read(tmp_path, CLEAN, matches={"Student Too": "x.zip"})

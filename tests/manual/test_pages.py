@@ -3,7 +3,6 @@
 import csv
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import arena
-from tests.support import ROOT, bot_source, cli, needs, write, write_zip
+from arena.league.loader import load_league
+from arena.league.model import RosterRules
+from tests.support import ROOT, bot_source, cli, needs, write, write_zip, zipped
 
 
 def blocks(page, *languages):
@@ -68,43 +69,61 @@ def test_the_api_page_runs(tmp_path):
 
 
 @needs("c")
-def test_the_teachers_guide_goes_from_download_to_grades(tmp_path):
-    shutil.copy(ROOT / "configs/classroom.yaml", tmp_path)
+def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     names = ["Student Zip", "Student Native", "Student Broken", "Student Late", "Student Absent"]
-    write(
-        tmp_path / "roster.csv",
-        "ID number;Full name\r\n" + "".join(f"0090{n};{who}\r\n" for n, who in enumerate(names)),
-    )
-
-    def submission(number):
-        return tmp_path / f"submissions/{names[number]}_7710{number}_assignsubmission_file_"
-
-    write_zip(submission(0) / "bot.zip", {"bot/main.py": bot_source(), "__MACOSX/bot/._main.py": "\0"})
-    write(submission(1) / "shedder.c", (ROOT / "bots/shedder.c").read_bytes())
-    write(submission(2) / "main.c", "int main(void) { return 0 }")
-    for _, step in blocks("docs/teachers.md", "sh"):
-        if "--update" in step:
-            write(submission(3) / "main.py", (ROOT / "bots/cautious/main.py").read_bytes())
-        done = shell(step, tmp_path)
+    export = "Identifier,Full name,Grade,Maximum grade\r\n"
+    export += "".join(f"Participant 7710{number},{name},,20.00\r\n" for number, name in enumerate(names))
+    sent = [
+        ("bot.zip", zipped({"bot/main.py": bot_source(), "__MACOSX/bot/._main.py": "\0"})),
+        ("shedder.c", (ROOT / "bots/shedder.c").read_bytes()),
+        ("main.c", "int main(void) { return 0 }"),
+        ("main.py", (ROOT / "bots/cautious/main.py").read_bytes()),
+    ]
+    files = [(f"{names[at]}_7710{at}_assignsubmission_file/{name}", data) for at, (name, data) in enumerate(sent)]
+    (_, init), *steps = blocks("docs/teachers.md", "sh")
+    assert shell(init, tmp_path).returncode == 0
+    folder = tmp_path / "class"
+    assert (folder / "league.yaml").read_text() == (ROOT / "configs/classroom.yaml").read_text()
+    write(folder / "roster.csv", export)
+    for _, step in steps:
+        write_zip(folder / "submissions/all.zip", dict(files if "--update" in step else files[:3]))
+        done = shell(step, tmp_path if step.startswith("cd") else folder)
         assert done.returncode == (2 if "check" in step else 0), done.stderr
-        assert ("256 games kept, 128 to play" in done.stderr) == ("--update" in step)
-    with (tmp_path / "results/classroom/grades.csv").open(encoding="utf-8-sig") as file:
+        assert ("Student Late (Participant 77103): from 0 to" in done.stderr) == ("--update" in step)
+    with (folder / "results/league/grades.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert [row["id"] for row in rows] == [f"0090{number}" for number in range(5)]
     assert [row["status"] for row in rows] == ["graded", "graded", "excluded", "graded", "missing"]
     assert [float(row["grade"]) >= 8 for row in rows] == [True, True, False, True, False]
-    site = "".join(path.read_text() for path in (tmp_path / "results/classroom/report").rglob("*.html"))
+    assert all(
+        abs(float(row[end]) - float(row["grade"])) < 0.501 for row in rows for end in ("grade_low", "grade_high")
+    )
+    filled = export.replace(",,", ",{},").format(*(row["grade"] for row in rows))
+    assert (folder / "import.csv").read_bytes() == filled.encode()
+    site = "".join(path.read_text() for path in (folder / "results/league/report").rglob("*.html"))
     assert "greedy" in site
     assert not any(name in site for name in names)
 
 
-def test_sixty_bots_that_use_all_their_time_fit_an_hour_on_eight_cores(tmp_path):
-    shutil.copy(ROOT / "configs/classroom.yaml", tmp_path)
-    write(tmp_path / "roster.csv", "name\nStudent One")
-    for number in range(60):
-        write(tmp_path / f"submissions/{number}.py", bot_source())
-    plan = cli("run", "classroom.yaml", "--dry-run", "--workers", 8, cwd=tmp_path).stdout
-    assert int(re.search(r"about (\d+) min on 8 workers", plan)[1]) <= 60
+def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
+    cli("init", tmp_path, "--classroom")
+    league = re.sub(r"(?m)^  # ", "  ", (tmp_path / "league.yaml").read_text())
+    write(tmp_path / "league.yaml", league.replace("heuristic]", "heuristic, hidden.py]") + "seed: 987654321\n")
+    cli("init", tmp_path, "--classroom")
+    handout = "".join(path.read_text() for path in (tmp_path / "handout").iterdir())
+    assert "due on 2026-11-03 23:59 (Europe/Paris)" in handout
+    assert "nothing at 30%, rising evenly to all at 65%" in handout
+    assert [secret for secret in ("987654321", "Ann Lee", "Ben Roe", "hidden", "roster") if secret in handout] == []
+    [(_, steps)] = blocks(tmp_path / "handout/README.md", "sh")
+    done = shell(steps, tmp_path / "handout")
+    assert (done.returncode, "verdict" in done.stdout) == (0, True), done.stderr
+
+
+def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
+    for name in ("class.xlsx", "roster.csv"):
+        write(tmp_path / name, "")
+    for _, keys in blocks("docs/grading.md", "yaml") + blocks("docs/rosters.md", "yaml"):
+        league = load_league(write(tmp_path / "league.yaml", f"bots: [builtin:greedy]\n{keys}"))
+        assert league.grading or league.roster_rules != RosterRules()
 
 
 def test_the_demo_league_puts_greedy_clearly_above_random(tmp_path):

@@ -8,8 +8,6 @@ from arena.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
 from tests.support import SEED, write, write_bot
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
 
 @pytest.fixture(scope="session")
 def classroom(tmp_path_factory):
@@ -42,28 +40,3 @@ def classroom(tmp_path_factory):
 def copy(classroom, tmp_path):
     """The class's results with their report, for a test to change."""
     return StoreReader(shutil.copytree(classroom.folder, tmp_path / "copy"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed.")
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("There is no `chromium` on PATH.")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """Whatever a test does with it, it must raise no error, open no dialog and ask for nothing but files."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(20_000)
-    problems = []
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
-    yield page
-    page.close()
-    assert problems == []

@@ -1,0 +1,118 @@
+"""Whether grades' intervals hold under `within`, and what it costs. Usage: python -m bench.grades [PART...]"""
+
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import arena
+from arena.engine.fixed_plan import FixedPlan
+from arena.engine.until_precise import Precision, UntilPrecise
+from arena.languages.kits import kit_files
+from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark
+from arena.ratings.credit import credit_for
+from arena.ratings.shares import Records
+from arena.schedule.tables import Table
+from arena.store.records import StoredGame
+from bench.measuring import ARENA, CORES, report, timed
+
+ROOT = Path(__file__).parent.parent
+SHIPPED = Benchmark(12, 0.65, 0.30)
+
+
+@dataclass(frozen=True)
+class Student:
+    shares: tuple[float, ...]
+    """The true one against each staff bot."""
+    benchmarks: tuple[Benchmark, ...] = (SHIPPED,)
+    within: float = 0.5
+    gain: float = 3.5
+    """By how many times taking luck out cuts the variance."""
+    form: float = 0.0
+    """How far its share strays from one table to the next."""
+    max_games: int = DEFAULT_MAX_GAMES
+
+
+@dataclass(frozen=True)
+class _Played:
+    table: Table
+    stored: list[StoredGame]
+
+    def games(self) -> list[StoredGame]:
+        return self.stored
+
+
+def _play(table: Table, share: float, student: Student, rng) -> _Played:
+    share += student.form * rng.choice([-1, 1])
+    spread = 1 / max(student.gain - 1, 1e-9)
+    chances = rng.beta(share * spread, (1 - share) * spread, table.games)
+    wins = (rng.random(table.games) < chances).tolist()
+    games = [
+        StoredGame(game, table.first_game, list(table.bots), [], [2 - won, 1 + won], [], [luck, -luck])
+        for game, won, luck in zip(table.game_ids, wins, (chances - share).tolist(), strict=True)
+    ]
+    return _Played(table, games)
+
+
+def grade_once(student: Student, rng) -> tuple[bool, float, int]:
+    """By the real matchmaker: whether the interval holds the true grade, its longer side, and the games."""
+    benchmarks = {str(number): each for number, each in enumerate(student.benchmarks)}
+    goal = Precision(student.within, student.max_games, benchmarks, {"student": "program"}, with_luck=True)
+    matchmaker, records = (
+        UntilPrecise(FixedPlan([], 0), goal, 1, lambda tables: None),
+        Records(goal.programs, benchmarks),
+    )
+    while not matchmaker.finished:
+        table = matchmaker.next_table()
+        played = _play(table, student.shares[int(table.bots[1])], student, rng)
+        matchmaker.accept(played)
+        records.add(played.stored)
+    credit = credit_for([(each, records.of("program", rival).without_luck()) for rival, each in benchmarks.items()])
+    truth = sum(each.points_at(share) for each, share in zip(student.benchmarks, student.shares, strict=True))
+    return credit.low - 1e-9 <= truth <= credit.high + 1e-9, credit.reach, matchmaker.progress().done
+
+
+def coverage(_: Path, trials: int = 1000) -> None:
+    three = (Benchmark(4, 0.7, 0.5), Benchmark(4, 0.6, 0.4), Benchmark(4, 0.5, 0.3))
+    students = {
+        f"a share of {share:.0%}": Student((share,)) for share in (0.2, 0.3, 0.31, 0.33, 0.5, 0.62, 0.64, 0.65, 0.8)
+    }
+    students |= {
+        "50%, with no luck measured": Student((0.5,), gain=1),
+        "50%, and 10 points better or worse by table": Student((0.5,), form=0.1),
+        "62%, and 30 points better or worse by table": Student((0.62,), form=0.3, within=1),
+        "62%, stopped at 500 games": Student((0.62,), max_games=500),
+        "three staff bots, each just above its `from`": Student((0.51, 0.41, 0.31), three),
+    }
+    for name, student in students.items():
+        rng = np.random.default_rng(0)
+        held, _, games = zip(*(grade_once(student, rng) for _ in range(trials)), strict=True)
+        report(name, f"{np.mean(held):.1%} right, in a median of {median(games):,.0f} games")
+
+
+def real_class(folder: Path, bots: int = 4) -> None:
+    """Bots as quick as the kit, and whose grades lie between `from` and `to`, which take longest."""
+    shutil.copy(ROOT / "configs/classroom.yaml", folder)
+    (folder / "roster.csv").write_text("id\n" + "".join(f"student{number}\n" for number in range(bots)))
+    for number in range(bots):
+        own = folder / f"submissions/student{number}"
+        own.mkdir(parents=True)
+        for name, file in kit_files("python").items():
+            (own / name).write_text(f"{file.read_text()}\n# Not a twin: {number}\n")
+    seconds = timed([ARENA, "run", "classroom.yaml", "--out", "out"], cwd=folder).seconds
+    for row in arena.grade(folder / "out").rows:
+        report(row["id"], f"{row['grade']} ({row['grade_low']} to {row['grade_high']}), {row['greedy_games']:,} games")
+    report(f"{bots} kit bots on {len(CORES)} cores", f"{seconds:.0f} s")
+    report("so 40 on 8 cores", f"{seconds * len(CORES) / bots * 40 / 8 / 60:.1f} min")
+
+
+PARTS = {part.__name__: part for part in (coverage, real_class)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS.get(name, lambda _: sys.exit(f"The parts are: {', '.join(PARTS)}."))(Path(scratch))

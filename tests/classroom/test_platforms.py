@@ -1,0 +1,236 @@
+"""From each platform's download to a gradebook that it can import."""
+
+import csv
+import io
+import zipfile
+from datetime import datetime
+
+import pytest
+
+import arena
+from arena.bots import cache
+from arena.bots.spec import Entry
+from arena.games.registry import find_game
+from arena.submissions.discovery import find_bots
+from arena.times import read_time
+from tests.classroom.exports import ABSENT, BROKEN, PAPER, PLATFORMS, make_class
+from tests.support import bot_source, cli, league, write, write_league, write_zip
+
+BOT = bot_source()
+GRADING = {"base": 20, "deadline": "2026-11-03 23:59 Europe/Paris", "late": {"once": 2}}
+GRADE_COLUMNS = {"moodle": 5, "canvas": 7, "blackboard": 7, "brightspace": 5, "gradescope": 4, "github": 5}
+TAKEN_BACK_AS = {
+    "moodle": "Nuno de la Rive_4112_assignsubmission_file_feedback.html",
+    "canvas": "østbyzoé_LATE_108_5082_feedback.html",
+    "blackboard": "nuno-de-la-rive-00700012.html",
+    "brightspace": "51006-88001 - Zoé O'Dell - Nov 3, 2026 1140 PM/feedback.html",
+    "gradescope": "nuno-de-la-rive-00700012.html",
+    "github": "00700012.html",
+}
+
+
+def expected_grade(pupil, platform):
+    if pupil.sends in (ABSENT, BROKEN, PAPER) and not pupil.team:
+        return 0
+    return 18 if pupil.late and platform != "github" else 20
+
+
+def cells_of(data):
+    text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig")
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t" if "\t" in text else ","))
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
+    pupils = make_class()
+    files, export = PLATFORMS[platform](pupils)
+    write_zip(tmp_path / "download.zip", files)
+    write(tmp_path / "export.csv", export)
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "luck": "off"}
+    write_league(tmp_path / "league.yaml", "download.zip", name="Bouffon bot", grading=GRADING, **keys)
+    cli("run", "league.yaml", cwd=tmp_path)
+    done = cli("grades", "results/league", "--gradebook", "export.csv", "--out", "import.csv", cwd=tmp_path)
+
+    wanted = [expected_grade(pupil, platform) for pupil in pupils]
+    rows = list(csv.DictReader(io.StringIO(done.stdout)))
+    assert [int(row["grade"]) for row in rows] == wanted
+    assert [row["id"] for row in rows] == [
+        f"Teilnehmer/in{4100 + p.number}" if platform == "moodle" else p.id for p in pupils
+    ]
+    assert not any(row["faults"] not in ("", "0") for row in rows)
+
+    filled, column = (tmp_path / "import.csv").read_bytes(), GRADE_COLUMNS[platform]
+    before, after = cells_of(export), cells_of(filled)
+    first = 3 if platform == "canvas" else 1
+    assert [int(row[column]) for row in after[first : first + 40]] == wanted
+    assert [row[:column] + row[column + 1 :] for row in after] == [row[:column] + row[column + 1 :] for row in before]
+    assert filled[:60] == export[:60] or platform == "github"
+
+    pages = {path.name: path.read_text() for path in (tmp_path / "results/league/student-feedback").glob("*.html")}
+    assert len(pages) == 40
+    for pupil in pupils:
+        others = [other for other in pupils if other is not pupil]
+        own = [page for page in pages.values() if pupil.marker in page]
+        assert len(own) == (pupil.sends == BROKEN)
+        assert all(not any(other.last in page and other.name in page for other in others) for page in own)
+    assert TAKEN_BACK_AS[platform] in zipfile.ZipFile(tmp_path / "results/league/student-feedback.zip").namelist()
+
+
+def found(folder, path="*", **settings):
+    return {bot.name: bot for bot in find_bots([Entry(path, folder, **settings)], find_game("bouffon").load())}
+
+
+def files_of(bot):
+    return cache.load_tree(bot.program.source)
+
+
+def extract(folder, files):
+    for name, data in files.items():
+        write(folder / name, data)
+    return folder
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_download_gives_the_same_bots_zipped_or_extracted_and_named_or_matched(tmp_path, platform):
+    files, _ = PLATFORMS[platform](make_class())
+    write_zip(tmp_path / "zipped/download.zip", files)
+    extract(tmp_path / "extracted", files)
+    ways = [found(tmp_path, path) for path in ("zipped/download.zip", "zipped/*", "extracted", "extracted/*")]
+    first, *others = ({name: (bot.fingerprint, bot.author, bot.receipt) for name, bot in way.items()} for way in ways)
+    assert len(first) == (37 if platform in ("gradescope", "github") else 38)
+    assert others == [first] * 3
+
+
+@pytest.mark.parametrize(
+    ("sent", "names"),
+    [
+        ({"strategy-0b0e7c5e-3c1d-4e0a-9d1c-5a6b7c8d9e0f.py": "", "main-7.py": "import strategy"}, ["main.py", "strategy.py"]),
+        ({"main.py": "open('layer-1.txt')", "layer-1.txt": "1", "layer-2.txt": "2"}, ["layer-1.txt", "layer-2.txt", "main.py"]),
+        ({"main.py": "open(f'layer-{n}.txt')", "layer-1.txt": "1"}, ["layer-1.txt", "main.py"]),
+        ({"main.py": "open('layer-1.txt')", "layer-1-3.txt": "1"}, ["layer-1.txt", "main.py"]),
+        ({"main-1.py": "open('weights.txt')", "weights-1.txt": "1"}, ["main.py", "weights.txt"]),
+        ({"main.py": "", "bot-1.yaml": "name: x", "table.csv": "1"}, ["bot.yaml", "main.py", "table.csv"]),
+    ],
+)  # fmt: skip
+def test_canvas_files_get_the_names_that_their_author_gave(tmp_path, sent, names):
+    extract(tmp_path, {f"roe_102_{5000 + at}_{name}": data for at, (name, data) in enumerate(sent.items())})
+    [bot] = found(tmp_path).values()
+    assert sorted(files_of(bot)) == names
+
+
+def test_an_upload_that_is_set_aside_is_named(tmp_path):
+    [bot] = found(extract(tmp_path, {"roe_102_5001_bot.py": "old", "roe_102_5002_bot-1.py": BOT})).values()
+    assert files_of(bot) == {"bot.py": BOT.encode()}
+    assert bot.receipt.notes == ("bot.py was set aside for a later upload of bot.py.",)
+
+
+def test_canvas_anonymous_and_typed_submissions_are_one_each(tmp_path):
+    files = ["anon_aB3dE_51_main.py", "anon_aB3dE_52_util.py", "LATE_anon_12345_53_main.py", "roe_102_text.html"]
+    bots = found(extract(tmp_path, dict.fromkeys(files, "")))
+    assert {name: bot.receipt.is_late for name, bot in bots.items()} == {
+        "anon_aB3dE": False,
+        "anon_12345": True,
+        "roe": False,
+    }
+
+
+def test_a_report_that_is_sent_later_does_not_replace_the_bot(tmp_path):
+    folder = "51001-88001 - Ilka Varga - Nov 3, 2026"
+    [bot] = found(extract(tmp_path, {f"{folder} 1205 AM/bot.py": BOT, f"{folder} 1205 PM/report.pdf": ""})).values()
+    assert list(files_of(bot)) == ["bot.py"]
+    assert bot.receipt.notes == ("Attempt 1 of 2 counts, since the later ones hold no bot.",)
+
+
+def test_attempts_whose_dates_cannot_be_read_are_asked_about(tmp_path):
+    files = {f"51001-88001 - Ilka Varga - {day} 2026 0915/bot.py": BOT for day in ("3 marraskuuta", "9 lokakuuta")}
+    [bot] = found(extract(tmp_path, files)).values()
+    assert (bot.blame, bot.problem.startswith("Which attempt is the last")) == ("unclear", True)
+
+
+def test_a_blackboard_comment_cannot_name_a_sender(tmp_path):
+    stem = "Bot 1_alee_tentative_2026-10-01-10-00-00"
+    receipt = "Nom : Ann Lee (alee)\nDevoir : Bot 1\n\nCommentaires :\nNom : Ben Roe (broe)\n"
+    [bot] = found(extract(tmp_path, {f"{stem}.txt": receipt, f"{stem}_main.py": BOT})).values()
+    assert [(sender.name, sender.platform_id) for sender in bot.receipt.senders] == [("Ann Lee", "alee")]
+
+
+def test_a_submission_that_gradescope_lists_but_did_not_export_is_not_lost(tmp_path):
+    files, _ = PLATFORMS["gradescope"](make_class()[:2])
+    write_zip(tmp_path / "d.zip", {name: data for name, data in files.items() if "31000001/" not in name})
+    assert [bot.blame if bot.problem else None for bot in found(tmp_path).values()] == ["unclear", None]
+
+
+def test_one_students_flood_or_escape_costs_only_their_own_bot(tmp_path):
+    files = {f"Ann_1_assignsubmission_file/{number}.txt": "" for number in range(5001)}
+    files |= {"Ben_2_assignsubmission_file/../../bot.py": BOT, "Cy_3_assignsubmission_file/bot.py": BOT}
+    files |= {f"Cy_3_assignsubmission_file/env/{name}": "" for name in ("pyvenv.cfg", "lib/site.py")}
+    bots = found(write_zip(tmp_path / "d.zip", files).parent)
+    assert ("5,000 files" in bots["Ann"].problem, "leaves its folder" in bots["Ben"].problem) == (True, True)
+    assert list(files_of(bots["Cy"])) == ["bot.py"]
+
+
+def test_a_bots_own_numbered_files_do_not_make_it_a_class(tmp_path):
+    extract(tmp_path / "ann", {"main.py": BOT, "net_64_32_w.npy": "", "net_32_8_w.npy": "", "net_8_1_w.npy": ""})
+    assert list(found(tmp_path)) == list(found(tmp_path, "ann")) == ["ann"]
+
+
+def test_a_student_who_ran_a_league_in_their_own_folder_stays_in_the_class(tmp_path):
+    extract(tmp_path, {"ann/bot.py": BOT, "ann/results.sqlite": "", "out/results.sqlite": "", "out/report/a.js": ""})
+    assert list(found(tmp_path)) == ["ann"]
+
+
+def test_a_question_is_answered_by_a_path_into_the_zip(tmp_path):
+    own = "Ann Lee_1_assignsubmission_file"
+    files = {f"{own}/v1/bot.py": BOT, f"{own}/v2/bot.py": BOT + "#", "Ben_2_assignsubmission_file/bot.py": BOT}
+    write_zip(tmp_path / "d.zip", files)
+    assert found(tmp_path)["Ann Lee"].blame == "unclear"
+    entries = [Entry("d.zip", tmp_path), Entry(f"d.zip/{own}", tmp_path, entry="v2")]
+    bots = find_bots(entries, find_game("bouffon").load())
+    assert [(bot.name, bot.problem) for bot in bots] == [("Ben", None), ("Ann Lee", None)]
+
+
+def test_a_new_download_keeps_the_games_of_those_who_sent_nothing_new(tmp_path):
+    pupils = make_class()[:3]
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "luck": "off"}
+    first, _ = PLATFORMS["gradescope"](pupils)
+    again = {name.replace("31000000", "31000099"): data for name, data in first.items()}
+    metadata = "assignment_77_export/submission_metadata.yml"
+    again |= {
+        metadata: first[metadata].replace("31000000", "31000099"),
+        "assignment_77_export/submission_31000099/bot.py": BOT,
+    }
+    arena.run(league(write_zip(tmp_path / "a.zip", first), **keys), tmp_path / "out")
+    results = arena.run(league(write_zip(tmp_path / "a (1).zip", again), **keys), tmp_path / "out", update=True)
+    assert [row["bot"] for row in results.versions() if row["status"] == "retired"] == [pupils[0].name]
+
+
+def test_a_zip_of_students_own_folders_is_told_by_the_roster(tmp_path):
+    write_zip(tmp_path / "all.zip", {"ann lee/bot.py": BOT, "ben_roe.py": BOT + "#"})
+    roster = write(tmp_path / "roster.csv", "name\nAnn Lee\nBen Roe")
+    results = arena.run(league(tmp_path / "all.zip", roster=str(roster), grading={"base": 1}), tmp_path / "out")
+    assert [row["bot"] for row in arena.grade(results.folder).rows] == ["ann lee", "ben_roe"]
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Nov 3, 2026 915 AM", "2026-11-03 09:15"),
+        ("Nov 3, 2026 1205 AM", "2026-11-03 00:05"),
+        ("03 March 2026 612 PM", "2026-03-03 18:12"),
+        ("3 nov. 2026 21 h 33", "2026-11-03 21:33"),
+        ("Tuesday, 3 November 2026, 9:33 PM", "2026-11-03 21:33"),
+        ("martes, 3 de noviembre de 2026, 21:33", "2026-11-03 21:33"),
+        ("mar. 3 févr. 2026 0915", "2026-02-03 09:15"),
+        ("Dienstag, 3. März 2026, 21:33", "2026-03-03 21:33"),
+        ("2026-11-03-21-33-07", "2026-11-03 21:33:07"),
+        ("2026-11-03 21:33:07.123456000 -08:00", "2026-11-03 21:33:07-08:00"),
+        ("2026-11-03T21:33Z", "2026-11-03 21:33+00:00"),
+        ("03.11.2026 21:33", "2026-11-03 21:33"),
+        ("11/23/2026 9:33 pm", "2026-11-23 21:33"),
+        ("03/11/2026 21:33", None),
+        ("2026-13-03 21:33", None),
+        ("-", None),
+    ],
+)
+def test_times_are_read_as_platforms_print_them(text, time):
+    assert read_time(text) == (time and datetime.fromisoformat(time))

@@ -1,0 +1,192 @@
+"""What a teacher does after the games: deadlines, overrides, edits, the gradebook and feedback."""
+
+import io
+import json
+import shutil
+import zipfile
+
+import openpyxl
+import pytest
+
+import arena
+from arena.languages.kits import kit_files
+from tests.support import ROOT, bot_source, cli, league, write
+
+DEADLINE = "2026-10-24 23:59 Europe/Paris"
+SENT = {"Ann Lee": "Oct 24, 2026 1159 PM", "Ben Roe": "Oct 25, 2026 1210 AM", "Cy Poe": "Oct 26, 2026 1159 PM"}
+ROSTER = "id,name,team\n001,Ann Lee,\n002,Ben Roe,\n003,Cy Poe,Owls\n004,Dee Moe,Owls\n005,Eve Noe,\n"
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    own = [folder / f"in/{number}-9 - {name} - {time}" for number, (name, time) in enumerate(SENT.items())]
+    write(own[0] / "ann.py", bot_source("1 / 0 if game == 2 else reply()"))
+    write(own[1] / "ben.py", bot_source())
+    for name, file in kit_files("python").items():
+        write(own[2] / name, file.read_bytes())
+    roster = write(folder / "roster.csv", ROSTER)
+    config = league(folder / "in", staff=["builtin:greedy"], seats=3, games_per_bot=18, roster=str(roster))
+    arena.run(config | {"grading": {"base": 20}}, folder / "out")
+    return folder / "out", config
+
+
+@pytest.fixture
+def out(played, tmp_path):
+    return shutil.copytree(played[0], tmp_path / "out")
+
+
+@pytest.fixture
+def regrade(played, out):
+    def grade(roster=played[1]["roster"], gradebook=None, column=None, **grading):
+        config = played[1] | {"roster": roster, "grading": {"base": 20, **grading}}
+        return arena.grade(out, league=config, gradebook=gradebook, column=column)
+
+    return grade
+
+
+def values(book):
+    return [row["grade"] for row in book.rows]
+
+
+@pytest.mark.parametrize(
+    ("grading", "grades"),
+    [
+        ({}, [20, 20, 20, 20, 0]),
+        ({"late": {"per_day": "10%"}}, [20, 18, 16, 16, 0]),
+        ({"late": {"once": 1, "per_day": 2, "at_most": "20%"}}, [20, 17, 16, 16, 0]),
+        ({"late": {"per_day": 15, "grace": "15min"}}, [20, 20, 0, 0, 0]),
+        ({"late": {"per_day": 1}, "extensions": {"4": "2026-10-25"}}, [20, 19, 19, 19, 0]),
+        ({"late": {"per_day": 1}, "extensions": {"owls": {"until": "2026-10-26 23:00 UTC"}}}, [20, 19, 20, 20, 0]),
+        ({"late": {"per_day": 1}, "overrides": {"Roe Ben": {"submitted": "2026-10-24 10:00", "reason": "by mail"}}}, [20, 20, 18, 18, 0]),
+        ({"overrides": {"Owls": {"add": -2, "reason": "x"}, "004": {"grade": 7.5, "reason": "y"}, "5": {"grade": 3, "reason": "z"}}}, [20, 20, 18, 7.5, 3]),
+    ],
+)  # fmt: skip
+def test_lateness_and_overrides_come_from_the_league(regrade, grading, grades):
+    assert values(regrade(deadline=DEADLINE, **grading)) == grades
+
+
+def test_an_override_for_nobody_or_twice_for_one_is_refused(regrade):
+    with pytest.raises(arena.InputError, match="nobody is called 'Ann Le'. Did you mean 'Ann Lee'"):
+        regrade(overrides={"Ann Le": {"grade": 1, "reason": "x"}})
+    with pytest.raises(arena.InputError, match="'Ann Lee' and '001' are the same"):
+        regrade(overrides={who: {"grade": 1, "reason": "x"} for who in ("Ann Lee", "001")})
+
+
+def test_the_unchanged_kit_is_flagged(regrade):
+    assert [row["flags"] for row in regrade().rows] == ["forfeits", None, "unchanged kit", "unchanged kit", None]
+
+
+def test_a_league_file_that_has_changed_since_the_run_is_not_passed_over_in_silence(tmp_path):
+    config = league(write(tmp_path / "ann.py", bot_source()), "builtin:random", grading={"base": 1})
+    arena.run(path := write(tmp_path / "league.yaml", json.dumps(config)), tmp_path / "out")
+    assert arena.grade(tmp_path / "out").problems == []
+    write(path, json.dumps(config | {"grading": {"base": 2}}))
+    assert f"add --league {path}" in arena.grade(tmp_path / "out").problems[0]
+
+
+def test_edits_by_hand_are_kept_and_changes_are_listed(out, regrade):
+    cli("grades", out)
+    header, *lines = (out / "grades.csv").read_text("utf-8-sig").splitlines()
+    lines[0] = lines[0].replace(",20,graded", ",17.5,graded")
+    # As a French spreadsheet saves it: sorted, without the ids' zeros, and with a column more.
+    edited = [f"{header},remark", *(f"{line.lstrip('0')},seen {line[2]}" for line in reversed(lines))]
+    edited = [
+        line.replace(", as", " as").replace(", unch", " unch").replace(",", ";").replace("17.5", "17,5")
+        for line in edited
+    ]
+    write(out / "grades.csv", "\r\n".join(edited).encode("cp1252"))
+
+    book = regrade(base=19)
+    assert values(book) == [17.5, 19, 19, 19, 0]
+    assert [row["remark"] for row in book.rows] == [f"seen {number}" for number in range(1, 6)]
+    assert book.changes == [f"{who}: from 20 to 19" for who in ("Ben Roe (002)", "Cy Poe (003)", "Dee Moe (004)")]
+    assert book.write(out / "grades.csv").read_bytes() == "\r\n".join(edited).encode("cp1252")
+
+    done = cli("grades", out)
+    assert "Ben Roe (002): from 19 to 20" in done.stderr
+    assert "edited by hand, and are kept: Ann Lee" in done.stderr
+    assert "17.5 <small>" in (out / "student-feedback/ann-lee-001.html").read_text()
+    assert values(regrade(overrides={"001": {"grade": 12, "reason": "appeal"}}))[0] == 12
+
+
+def test_an_edit_in_a_file_of_the_first_release_is_kept(out, regrade):
+    rows = "001,Ann Lee,,Ann Lee,15,graded,8,4,0\n002,Ben Roe,,Ben Roe,12,graded,8,4,0\n009,Gone Away,,,5,missing,,,\n"
+    write(out / "grades.csv", "id,name,team,bot,grade,status,base,greedy_points,rank_bonus\n" + rows)
+    book = regrade()
+    assert values(book)[:2] == [15, 20]
+    assert "no longer in the class: Gone Away (5)" in book.problems[0]
+
+
+EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 20)";Avis\r\n' + (
+    'Roe;Ben;"002";{};"a; ""b"""\r\n  Lee;Ann;001;{};\r\nOther;Ann;077;9,5;\r\nNoe;Eve;005;EX\r\nMoe;Dee;004{}'
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_only_the_grade_cells_of_an_export_change(tmp_path, regrade, encoding):
+    path = write(tmp_path / "export.csv", EXPORT.format("3,5", "", "").encode(encoding))
+    book = regrade(gradebook=path, column="bot (sur 20)", base=12.5)
+    book.write_gradebook(tmp_path / "import.csv")
+    assert (tmp_path / "import.csv").read_bytes() == EXPORT.format("12,5", "12,5", ";12,5").encode(encoding)
+    said = "\n".join(book.problems)
+    for words in ("were: Ann Other (077)", "not in it: Cy Poe (003)", "Eve Noe (EX)", "Ben Roe (from 3,5 to 12.5)"):
+        assert words in said
+
+
+def test_a_workbook_keeps_its_other_cells_and_serves_as_the_roster(tmp_path, regrade):
+    book = openpyxl.Workbook()
+    for row in [["Name", "Note", "Twice"], ["Ben Roe", None, "=2*B2"], ["Ann Lee", 3, "=2*B3"], ["Eve Noe", 4]]:
+        book.active.append(row)
+    book.create_sheet("Other")["A1"] = "kept"
+    book.save(tmp_path / "export.xlsx")
+    regrade(roster=None, gradebook=tmp_path / "export.xlsx").write_gradebook(tmp_path / "import.xlsx")
+    filled = openpyxl.load_workbook(tmp_path / "import.xlsx")
+    # Cy Poe's submission matches nobody here, so Eve Noe's cell is left alone.
+    assert list(filled.active.values)[1:] == [("Ben Roe", 20, "=2*B2"), ("Ann Lee", 20, "=2*B3"), ("Eve Noe", 4, None)]
+    assert filled["Other"]["A1"].value == "kept"
+
+
+def test_the_column_is_asked_for_where_it_is_not_plain_and_its_scale_is_checked(tmp_path, regrade):
+    export = 'Student,ID,SIS User ID,Lab 1 (7),Lab 2 (8)\nPoints Possible,,,20,100\n"Lee, Ann",5,001,3,\n'
+    path = write(tmp_path / "export.csv", export)
+    with pytest.raises(arena.InputError, match=r"Which column .* --column 'Lab 2'"):
+        regrade(gradebook=path)
+    with pytest.raises(arena.InputError, match="says who each student is"):
+        regrade(gradebook=path, column="ID")
+    assert "out of 100, but the league's grading gives up to 20" in regrade(gradebook=path, column="Lab 2").problems[-1]
+    with pytest.raises(arena.InputError, match="Is it this class's export"):
+        regrade(gradebook=write(path, "id,name,grade\n777,Mary Ann Lee,\n"))
+
+
+def test_a_students_page_gives_their_own_story_and_a_game_to_watch(out, regrade, page):
+    overrides = {"002": {"add": 1, "reason": "<b>a fine report</b>"}}
+    grading = {"beat": {"greedy": {"points": 4, "from": "0%", "to": "100%"}}, "deadline": DEADLINE, "late": {"once": 2}}
+    book = regrade(overrides=overrides, **grading)
+    pack, row = book.write_feedback(), book.rows[1]
+    pages = {path.stem: path.read_text() for path in pack.folder.glob("*.html")}
+    assert sorted(pages) == ["ann-lee-001", "ben-roe-002", "cy-poe-003", "dee-moe-004", "eve-noe-005"]
+    for stem, text in pages.items():
+        assert [name for name in SENT if name in text and not stem.startswith(name[:2].lower())] == []
+        assert ("ZeroDivisionError" in text, "a fine report" in text) == (stem == "ann-lee-001", stem == "ben-roe-002")
+        assert str(ROOT) not in text
+    archive = zipfile.ZipFile(io.BytesIO(pack.archive.read_bytes()))
+    assert archive.read(f"1-9 - Ben Roe - {SENT['Ben Roe']}/feedback.html").decode() == pages["ben-roe-002"]
+    assert pack.problems[0].endswith("from the folder: Dee Moe.")
+
+    page.goto((pack.folder / "ben-roe-002.html").as_uri())
+    shown = page.inner_text("body")
+    for words in (
+        f"{row['grade']} out of 24",
+        f"from {row['grade_low']} to {row['grade_high']}",
+        "ben.py",
+        "<b>a fine",
+        "day 1 after",
+    ):
+        assert words in shown
+    replay = page.frame_locator("iframe")
+    before = replay.locator("#caption").inner_text()
+    replay.locator("#later").click()
+    assert replay.locator("#caption").inner_text() != before
+    places = replay.locator("#result").text_content()
+    assert places.index("greedy") < places.index("Your bot")
