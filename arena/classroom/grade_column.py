@@ -36,8 +36,6 @@ def find_grade_column(table: Listing, path: Path, named: str | None, hints: Sequ
     candidates = _candidates(table)
     if named is not None:
         return _named(named, titles, table, path)
-    if len(candidates) == 1:
-        return candidates[0]
     if not candidates:
         if _LAST_IN_BRIGHTSPACE in map(squash, titles):
             raise InputError(f"{path} has no column of points. Make the grade item in Brightspace, and export it.")
@@ -46,6 +44,10 @@ def find_grade_column(table: Listing, path: Path, named: str | None, hints: Sequ
     by_name = [column for column in candidates if squash(_name(titles[column])) in map(squash, hints)]
     telling = _SAYS_BOT | {word for hint in hints for word in words(hint) if len(word) > len("game")}
     by_word = [column for column in candidates if telling.intersection(words(_name(titles[column])))]
+    # The only assignment of an export may still be another, and already graded.
+    is_full = sum(_number(row.cell(candidates[0])) for row, _ in table.students) > len(table.students) / 2
+    if len(candidates) == 1 and (by_word or not is_full or not _assignment(titles[candidates[0]])):
+        return candidates[0]
     for found in (by_name, by_word if set(by_word) <= set(empty) else []):
         if len(found) == 1:
             return found[0]

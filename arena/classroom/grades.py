@@ -59,7 +59,12 @@ class Gradebook:
         """The export that was given as `gradebook`, filled in. It returns as `write` does."""
         if self._workings.filled is None:
             raise InputError("There is no export to fill in. Give one to `grade`, as `gradebook`.")
-        return write_keeping(Path(path), self._workings.filled.data)
+        data = self._workings.filled.data
+        if Path(path).suffix.lower() == (".csv" if data.startswith(b"PK\x03\x04") else ".xlsx"):
+            raise InputError(
+                f"The gradebook keeps its format, which {path} does not name. Give it the export's ending."
+            )
+        return write_keeping(Path(path), data)
 
     def write_feedback(self) -> FeedbackPack:
         """A page for each student, and a zip of them for the platform, in the results folder."""

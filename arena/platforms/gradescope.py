@@ -1,7 +1,8 @@
 """Gradescope: a folder `submission_31000001` for each, and `submission_metadata.yml` with its senders and time."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import yaml
@@ -17,7 +18,7 @@ METADATA = "submission_metadata.yml"
 
 _FOLDER = re.compile(r"submission_\d+")
 _MOST_BYTES = 200 * MB
-# It reads every value as text, so that an id keeps its leading zeros.
+_MOST_EVENTS, _DEEPEST = 20_000_000, 100
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -41,12 +42,48 @@ def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
 
 def _read_metadata(file: Item) -> dict[str, Any]:
     try:
-        listed = yaml.load(file.text(_MOST_BYTES), _LOADER)
-    except (yaml.YAMLError, RecursionError):
+        listed = _outline(yaml.parse(file.text(_MOST_BYTES), _LOADER))
+    except yaml.YAMLError:
         listed = None
     if not isinstance(listed, dict):
         raise InputError(f"Cannot read {file.path}, which says whose each submission is. Export the submissions again.")
     return listed
+
+
+def _outline(events: Iterator[Any]) -> Any:
+    """The document as text, so that ids keep their zeros, and without the autograder's results, which can be huge."""
+    open_values: list[list[Any]] = [[]]
+    anchors: dict[str, Any] = {}
+    skipping = 0
+    for event in islice(events, _MOST_EVENTS):
+        values = open_values[-1]
+        if isinstance(event, yaml.StreamEndEvent):
+            return values[0] if values else None
+        if isinstance(event, yaml.ScalarEvent) and event.anchor:
+            anchors[event.anchor] = event.value
+        starts, ends = isinstance(event, yaml.CollectionStartEvent), isinstance(event, yaml.CollectionEndEvent)
+        if skipping:
+            skipping += starts - ends
+            if skipping > _DEEPEST:
+                break
+        elif starts and (len(open_values) > _DEEPEST or (len(open_values) == 3 and values[-1] != ":submitters")):
+            skipping = 1
+            values.append(None)
+        elif starts:
+            open_values.append([event])
+        elif ends:
+            start, *items = open_values.pop()
+            is_mapping = isinstance(start, yaml.MappingStartEvent)
+            value = (
+                {key: item for key, item in zip(items[::2], items[1::2], strict=True) if isinstance(key, str)}
+                if is_mapping
+                else items
+            )
+            anchors[start.anchor] = value
+            open_values[-1].append(value)
+        elif isinstance(event, yaml.NodeEvent):
+            values.append(event.value if isinstance(event, yaml.ScalarEvent) else anchors.get(event.anchor or ""))
+    return None
 
 
 def _submission(name: str, item: AnItem, fields: Any) -> Submission[AnItem]:

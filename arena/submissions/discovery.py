@@ -126,14 +126,14 @@ def _submissions(
     entry: Entry, named: list[Sent], game: Game, seen: set[Path], how: Reading, open_zips: ExitStack
 ) -> list[_Found]:
     items = named or _matches(entry, game, how.first_release)
-    alone = len(items) == 1
+    beside = len(items) - 1
     if not named:
         items = [item for item in items if _real_path(item.path) not in seen]
         seen.update(_real_path(item.path) for item in items)
     may_be_a_class = not (how.first_release or entry.staff or entry.name)
     found, single = [], []
     for item in items:
-        if may_be_a_class and (downloaded := class_in(item.path, how.roster, alone, open_zips)):
+        if may_be_a_class and (downloaded := class_in(item.path, how.roster, beside, open_zips)):
             found += [_Found(each, in_download=True) for each in downloaded if _real_path(each.path) not in seen]
         else:
             single.append(item)

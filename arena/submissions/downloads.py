@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arena.bots.tree import is_litter
+from arena.errors import InputError
 from arena.languages.registry import language_of
 from arena.limits import MB
 from arena.platforms import github
@@ -71,17 +72,19 @@ def inside_a_zip(path: Path, open_zips: ExitStack) -> Sent | None:
     return item
 
 
-def class_in(path: Path, roster: Sequence[Student], alone: bool, open_zips: ExitStack) -> list[Submission[Sent]]:
+def class_in(path: Path, roster: Sequence[Student], beside: int, open_zips: ExitStack) -> list[Submission[Sent]]:
     """The submissions in a zip or folder that holds a class's. Nothing if it is one bot.
 
-    One that is `alone` is no likely student's: the league names it, or its glob matches nothing else.
+    `beside` counts its glob's other matches. Unless it holds more than those, it is taken for one student's, who
+    could otherwise enter bots under classmates' names.
     """
+    alone = beside == 0
     with ExitStack() as opened:
         if platform_of(OnDisk(path)) or (folder := _opened(path, alone, opened)) is None:
             return []
         for _ in range(_MOST_WRAPPERS):
             items: list[Sent] = [item for item in folder.children() if _is_within(item) and may_be_a_bot(item)]
-            is_download = _are_a_platforms(items, folder.path.name, alone, bool(roster))
+            is_download = _are_a_platforms(items, folder.path.name, beside, bool(roster))
             if is_download or (alone and _are_students(items, roster)):
                 open_zips.enter_context(opened.pop_all())
                 return group_submissions(items)
@@ -105,15 +108,22 @@ def _opened(path: Path, alone: bool, open_zips: ExitStack) -> Sent | None:
     return Zipped.root_of(archive, path) if archive else None
 
 
-def _are_a_platforms(items: Sequence[Sent], folder: str, alone: bool, has_roster: bool) -> bool:
+def _are_a_platforms(items: Sequence[Sent], folder: str, beside: int, has_roster: bool) -> bool:
     if github.is_clone(archives.stem(folder), [item.path.name for item in items]):
-        return alone or len(items) > 1
-    submissions, others = gather(items)
-    # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
-    if len(submissions) <= len(others) or any(language_of(item.path.name) for item in others):
+        return len(items) > beside
+    if len(items) <= beside:
         return False
-    plays_as_one_bot = not has_roster and any(platform_of(item, first_release=True) for item in items)
-    return len(submissions) > 1 or (alone and not plays_as_one_bot)
+    try:
+        submissions, others = gather(items)
+    except InputError:
+        if beside:
+            return False
+        raise
+    # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
+    if len(submissions) <= max(beside, len(others)) or any(language_of(item.path.name) for item in others):
+        return False
+    # Release 1.0 played one student's download under the zip's name.
+    return len(submissions) > 1 or has_roster or not any(platform_of(item, first_release=True) for item in items)
 
 
 def _are_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:

@@ -179,6 +179,12 @@ def generated_class(rng):
     return people, [row if row["name"] or row["id"] else people[at] for at, row in enumerate(cells)]
 
 
+def looks_the_same(row, sender, way):
+    """Nothing that arena is given tells them apart."""
+    has_no_id = way == "Brightspace" or not row["id"]
+    return has_no_id and sorted(row["name"].split()) == sorted(sender["name"].split())
+
+
 WAYS_TO_SEND = {
     "Gradescope": lambda person: sent("Gradescope", person["name"], person["id"]),
     "Canvas": lambda person: sent("Canvas", "".join(person["name"].split()).lower(), person["id"]),
@@ -208,21 +214,16 @@ def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_ma
         shuffled = match_roster(roster, rng.sample(bots, len(bots)))
         assert [each.bot for each in shuffled.matches] == [each.bot for each in matching.matches]
 
-        def looks_the_same(row, sender):
-            """Nothing that arena is given tells them apart."""
-            has_no_id = way == "Brightspace" or not cells[row]["id"]
-            return has_no_id and sorted(cells[row]["name"].split()) == sorted(people[sender]["name"].split())
-
-        wrong_by_right = False
+        has_a_lookalike = False
         for row, each in enumerate(matching.matches):
             if each.by == "team":
                 assert any(
                     other.own == each.bot and other.student.team == each.student.team for other in matching.matches
                 )
             elif each.bot:
-                assert int(each.bot) == row or looks_the_same(row, int(each.bot)), seed
-                wrong_by_right |= int(each.bot) != row
-        for row in (row for row in senders if row < len(cells) and not wrong_by_right):
+                assert int(each.bot) == row or looks_the_same(cells[row], people[int(each.bot)], way), seed
+                has_a_lookalike |= int(each.bot) != row
+        for row in (row for row in senders if row < len(cells) and not has_a_lookalike):
             assert matching.matches[row].status != "missing" or matching.open_questions, seed
             matched, sending = matched + (matching.matches[row].bot == str(row)), sending + 1
     assert matched / sending > (0.4 if way == "Brightspace" else 0.8)

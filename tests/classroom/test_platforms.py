@@ -9,6 +9,7 @@ import pytest
 
 import arena
 from arena.bots import cache
+from arena.bots.receipt import Sender
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.submissions.discovery import find_bots
@@ -104,14 +105,20 @@ def test_a_download_gives_the_same_bots_zipped_or_extracted_and_named_or_matched
 @pytest.mark.parametrize(
     ("sent", "names"),
     [
-        ({"strategy-0b0e7c5e-3c1d-4e0a-9d1c-5a6b7c8d9e0f.py": "", "main-7.py": "import strategy"}, ["main.py", "strategy.py"]),
-        ({"main.py": "open('layer-1.txt')", "layer-1.txt": "1", "layer-2.txt": "2"}, ["layer-1.txt", "layer-2.txt", "main.py"]),
+        (
+            {"strategy-0b0e7c5e-3c1d-4e0a-9d1c-5a6b7c8d9e0f.py": "", "main-7.py": "import strategy"},
+            ["main.py", "strategy.py"],
+        ),
+        (
+            {"main.py": "open('layer-1.txt')", "layer-1.txt": "1", "layer-2.txt": "2"},
+            ["layer-1.txt", "layer-2.txt", "main.py"],
+        ),
         ({"main.py": "open(f'layer-{n}.txt')", "layer-1.txt": "1"}, ["layer-1.txt", "main.py"]),
         ({"main.py": "open('layer-1.txt')", "layer-1-3.txt": "1"}, ["layer-1.txt", "main.py"]),
         ({"main-1.py": "open('weights.txt')", "weights-1.txt": "1"}, ["main.py", "weights.txt"]),
         ({"main.py": "", "bot-1.yaml": "name: x", "table.csv": "1"}, ["bot.yaml", "main.py", "table.csv"]),
     ],
-)  # fmt: skip
+)
 def test_canvas_files_get_the_names_that_their_author_gave(tmp_path, sent, names):
     extract(tmp_path, {f"roe_102_{5000 + at}_{name}": data for at, (name, data) in enumerate(sent.items())})
     [bot] = found(tmp_path).values()
@@ -172,6 +179,26 @@ def test_one_students_flood_or_escape_costs_only_their_own_bot(tmp_path):
 def test_a_bots_own_numbered_files_do_not_make_it_a_class(tmp_path):
     extract(tmp_path / "ann", {"main.py": BOT, "net_64_32_w.npy": "", "net_32_8_w.npy": "", "net_8_1_w.npy": ""})
     assert list(found(tmp_path)) == list(found(tmp_path, "ann")) == ["ann"]
+
+
+def test_a_students_zip_cannot_pose_as_a_download_or_stop_the_league(tmp_path):
+    extract(tmp_path, {"ann.py": BOT, "ben.py": BOT})
+    write_zip(tmp_path / "cy.zip", {f"{who}_assignsubmission_file/bot.py": BOT for who in ("Dee_1", "Eve_2")})
+    files = {f"submission_{number}/bot.py": BOT for number in range(9)}
+    write_zip(tmp_path / "flo.zip", files | {"submission_metadata.yml": "[" * 100_000})
+    assert list(found(tmp_path)) == ["ann", "ben", "cy", "flo"]
+    with pytest.raises(arena.InputError, match="which says whose each submission is"):
+        found(tmp_path, "flo.zip")
+
+
+def test_gradescopes_metadata_is_read_in_any_style(tmp_path):
+    metadata = """
+      submission_1: {':history': [{':created_at': &at 2026-11-03 21:33:00 Z, ':submitters': [{':name': Old}]}],
+        ':submitters': [{':name': Ann Lee, ':sid': 0012, ':email': null}], ':created_at': *at, ':results': {a: [1]}}
+    """
+    [bot] = found(extract(tmp_path, {"submission_1/bot.py": BOT, "submission_metadata.yml": metadata})).values()
+    assert bot.receipt.senders == (Sender("Ann Lee", "0012"),)
+    assert bot.receipt.time == datetime.fromisoformat("2026-11-03 21:33Z")
 
 
 def test_a_student_who_ran_a_league_in_their_own_folder_stays_in_the_class(tmp_path):

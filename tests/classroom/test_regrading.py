@@ -58,16 +58,28 @@ def values(book):
         ({"late": {"per_day": 15, "grace": "15min"}}, [20, 20, 0, 0, 0]),
         ({"late": {"per_day": 1}, "extensions": {"4": "2026-10-25"}}, [20, 19, 19, 19, 0]),
         ({"late": {"per_day": 1}, "extensions": {"owls": {"until": "2026-10-26 23:00 UTC"}}}, [20, 19, 20, 20, 0]),
-        ({"late": {"per_day": 1}, "overrides": {"Roe Ben": {"submitted": "2026-10-24 10:00", "reason": "by mail"}}}, [20, 20, 18, 18, 0]),
-        ({"overrides": {"Owls": {"add": -2, "reason": "x"}, "004": {"grade": 7.5, "reason": "y"}, "5": {"grade": 3, "reason": "z"}}}, [20, 20, 18, 7.5, 3]),
+        (
+            {"late": {"per_day": 1}, "overrides": {"Roe Ben": {"submitted": "2026-10-24 10:00", "reason": "by mail"}}},
+            [20, 20, 18, 18, 0],
+        ),
+        (
+            {
+                "overrides": {
+                    "Owls": {"add": -2, "reason": "x"},
+                    "004": {"grade": 7.5, "reason": "y"},
+                    "5": {"grade": 3, "reason": "z"},
+                }
+            },
+            [20, 20, 18, 7.5, 3],
+        ),
     ],
-)  # fmt: skip
+)
 def test_lateness_and_overrides_come_from_the_league(regrade, grading, grades):
     assert values(regrade(deadline=DEADLINE, **grading)) == grades
 
 
 def test_an_override_for_nobody_or_twice_for_one_is_refused(regrade):
-    with pytest.raises(arena.InputError, match="nobody is called 'Ann Le'. Did you mean 'Ann Lee'"):
+    with pytest.raises(arena.InputError, match=r"nobody is called 'Ann Le'.*'Ann Lee'"):
         regrade(overrides={"Ann Le": {"grade": 1, "reason": "x"}})
     with pytest.raises(arena.InputError, match="'Ann Lee' and '001' are the same"):
         regrade(overrides={who: {"grade": 1, "reason": "x"} for who in ("Ann Lee", "001")})
@@ -155,6 +167,8 @@ def test_the_column_is_asked_for_where_it_is_not_plain_and_its_scale_is_checked(
     with pytest.raises(arena.InputError, match="says who each student is"):
         regrade(gradebook=path, column="ID")
     assert "out of 100, but the league's grading gives up to 20" in regrade(gradebook=path, column="Lab 2").problems[-1]
+    with pytest.raises(arena.InputError, match="Which column"):
+        regrade(gradebook=write(path, "Student,SIS User ID,Quiz (7)\nAnn Lee,001,3\n"))
     with pytest.raises(arena.InputError, match="Is it this class's export"):
         regrade(gradebook=write(path, "id,name,grade\n777,Mary Ann Lee,\n"))
 

@@ -121,7 +121,7 @@ def test_the_league_names_columns_and_sheets(tmp_path):
     assert roster.students == (Student("Ann Lee", "0001", "red"),)
     assert "and not New" in read(tmp_path, saved).notes[0]
     assert [student.team for student in read(tmp_path, CLEAN, teams="off").students] == ["", ""]
-    with pytest.raises(InputError, match="no column 'Teem'. Did you mean 'team'"):
+    with pytest.raises(InputError, match=r"no column 'Teem'\. Did you mean 'team'"):
         read(tmp_path, CLEAN, teams="Teem")
     with pytest.raises(InputError, match="nobody is called 'Student Too'"):
         read(tmp_path, CLEAN, matches={"Student Too": "x.zip"})
