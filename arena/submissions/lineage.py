@@ -85,6 +85,8 @@ def _by_author(found: Sequence[BotSpec], stored: Sequence[StoredBot]) -> Iterato
     )
     # In another folder, of which the league says nothing.
     yield _Likeness(lambda bot: (_place(0, bot), bot.name), lambda bot: bot.own_folders == 0)
+    # Under a name that a platform gave, in which release 1.0 may have found no author.
+    yield _Likeness(lambda bot: os.path.basename(bot.origin), lambda bot: bool(bot.author and bot.author.platform_id))
 
 
 def _place(folders: int, bot: _Bot) -> Hashable:
