@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from arena.report.writing import Report, write_report
     from arena.results import Results, load
     from arena.runner.league_run import run
+    from arena.similarity.finding import similar
+    from arena.similarity.result import Similarity
     from arena.workbench.check import CheckResult, check_bot, check_league
 
 __version__ = "1.0.0"
@@ -33,6 +35,7 @@ __all__ = [
     "Progress",
     "Report",
     "Results",
+    "Similarity",
     "check_bot",
     "check_game",
     "check_league",
@@ -41,6 +44,7 @@ __all__ = [
     "load",
     "play",
     "run",
+    "similar",
     "write_report",
 ]
 
@@ -52,6 +56,7 @@ _HOMES = {
     "Progress": "arena.progress",
     "Report": "arena.report.writing",
     "Results": "arena.results",
+    "Similarity": "arena.similarity.result",
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
@@ -60,6 +65,7 @@ _HOMES = {
     "load": "arena.results",
     "play": "arena.inprocess",
     "run": "arena.runner.league_run",
+    "similar": "arena.similarity.finding",
     "write_report": "arena.report.writing",
 }
 

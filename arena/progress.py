@@ -7,8 +7,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Progress:
     stage: str
-    """What `done` counts: bots while "fetching", "building" or "checking"; steps while "fitting"; games while
-    "measuring luck" or "playing". A "note" has only a message."""
+    """What `done` counts: bots while "fetching", "building", "checking", "asking" or "reading"; steps while
+    "fitting"; games while "measuring luck" or "playing". A "note" has only a message."""
     done: int = 0
     total: int = 0
     message: str = ""

@@ -13,7 +13,7 @@ from arena.text import printable
 
 _UNITS = {
     "fetching": "bots", "building": "bots", "checking": "bots", "fitting": "steps", "measuring luck": "games",
-    "playing": "games",
+    "playing": "games", "asking": "bots", "reading": "bots",
 }  # fmt: skip
 _SECONDS_BETWEEN_LINES = 5.0
 _SECONDS_BETWEEN_FRAMES = 0.1

@@ -33,6 +33,7 @@ def test_the_public_surface():
         "load": "folder",
         "play": "bots games seed first_id game rules events",
         "run": "league out workers fresh update cluster progress duration",
+        "similar": "folder workers progress",
     }
 
 
