@@ -4,22 +4,21 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
-from arena.similarity.code_likeness import Overlap, OwnCode, union_of
+from arena.similarity.code_likeness import LONGEST_BOILERPLATE, NEARLY_ALL, Overlap, OwnCode, union_of
 from arena.similarity.fingerprints import Code, Hashes
 from arena.similarity.matches import matches_between
 from arena.similarity.result import Flag
 from arena.similarity.sources import is_a_kits_strategy
 from arena.similarity.subjects import Subject
 
-_NEARLY_ALL = 0.9
-# Every bot needs a loop that speaks the protocol, so holding a small example's is no sign of anything.
-_FEWEST_TOKENS_OF_A_PART = 100
+_A_TRACE = 0.3
 _FEWEST_RUNS_OF_A_WHOLE = 3
 
 
 class References:
     def __init__(self, codes: Mapping[Subject, Code], common: Hashes) -> None:
         self._kits = {subject: code for subject, code in codes.items() if subject.role == "kit"}
+        self._strategies = {kit: _strategy_of(code) for kit, code in self._kits.items()}
         self._of_kits = union_of(self._kits.values())
         self._given = np.union1d(self._of_kits, common)
         self._others = {
@@ -39,18 +38,17 @@ class References:
     def _kit_flag(self, student: Subject, code: Code, plays_as_the_kit: bool) -> Flag | None:
         is_read_whole = not (code.too_slow or student.sources.too_large)
         if is_read_whole and np.isin(code.distinct, self._of_kits).all():
-            why = "It is the starter kit, with no code of its own."
+            why, least_share = "It is the starter kit, with no code of its own.", NEARLY_ALL
         elif plays_as_the_kit:
-            why = "It has the starter kit's strategy, and its other code changed none of its choices."
+            why, least_share = "It has code of its own, but made the starter kit's choice in every position.", _A_TRACE
         else:
             return None
-        for kit, kit_code in self._kits.items():
-            strategy = _strategy_of(kit_code)
-            shared = np.intersect1d(strategy, code.distinct)
-            if len(shared) >= _NEARLY_ALL * len(strategy):
-                matches = matches_between(code, kit_code, shared)
-                return Flag((student.name, kit.name), why, code=1.0, reference=True, matches=matches)
-        return None
+        shares = {kit: float(np.isin(runs, code.distinct).mean()) for kit, runs in self._strategies.items()}
+        kit = max(shares, key=shares.__getitem__)
+        if shares[kit] < least_share:
+            return None
+        matches = matches_between(code, self._kits[kit], np.intersect1d(self._strategies[kit], code.distinct))
+        return Flag((student.name, kit.name), why, code=shares[kit], reference=True, matches=matches)
 
     def _closest_flag(self, student: Subject, code: Code) -> Flag | None:
         """What much of the class has taken counts only against a bot that has nothing else."""
@@ -59,13 +57,13 @@ class References:
         for other, (whole, uncommon) in self._others.items():
             overlap = Overlap.between(beyond_kits, whole)
             share = len(overlap.runs) / max(1, len(beyond_kits.runs), len(whole.runs))
-            if len(overlap.runs) >= _FEWEST_RUNS_OF_A_WHOLE and share >= _NEARLY_ALL:
+            if len(overlap.runs) >= _FEWEST_RUNS_OF_A_WHOLE and share >= NEARLY_ALL:
                 why = f"Alike in code: it is {other.name}, with next to nothing added or taken away."
                 matches = matches_between(code, whole.code, overlap.runs)
                 return Flag((student.name, other.name), why, code=share, reference=True, matches=matches)
-            if overlap.tokens >= _FEWEST_TOKENS_OF_A_PART:
+            if overlap.tokens >= LONGEST_BOILERPLATE:
                 part = Overlap.between(beyond_class, uncommon)
-                if part.tokens >= _FEWEST_TOKENS_OF_A_PART and part.is_suspicious:
+                if part.tokens >= LONGEST_BOILERPLATE and part.is_suspicious:
                     found.append((other, overlap))
         if not found:
             return None

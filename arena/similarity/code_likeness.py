@@ -1,7 +1,7 @@
 """Flags students' bots whose own code is alike: what is left once the references' and the class's is taken out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -13,11 +13,13 @@ from arena.similarity.result import Flag
 from arena.similarity.subjects import Subject
 
 LARGEST_RING = 6
+NEARLY_ALL = 0.9
+LONGEST_BOILERPLATE = 100
+"""In tokens. Every bot needs a loop that speaks the protocol, and there are few ways to write one."""
 
 # Short programs are alike by chance, so the fewer tokens match, the more of the bot they have to be.
 _TOKENS_AND_SHARE = ((25, 0.9), (50, 0.6), (100, 0.4), (250, 0.0))
 _FEWEST_FINGERPRINTS = 2
-_NEARLY_ALL = 0.9
 
 
 def most_who_may_share(students: int) -> int:
@@ -73,6 +75,10 @@ class Overlap:
     def is_suspicious(self) -> bool:
         return any(self.tokens >= tokens and max(self.shares) >= share for tokens, share in _TOKENS_AND_SHARE)
 
+    @property
+    def may_be_boilerplate(self) -> bool:
+        return self.tokens < LONGEST_BOILERPLATE and min(self.shares) < NEARLY_ALL
+
     def wording(self, one: str, other: str) -> str:
         return (
             f"Alike in code: {self.tokens:,} tokens match, which is {self.shares[0]:.0%} of {one}'s own code and "
@@ -80,11 +86,13 @@ class Overlap:
         )
 
 
-def alike_in_code(students: Mapping[Subject, Code], given: Hashes) -> Iterator[Flag]:
+def alike_in_code(
+    students: Mapping[Subject, Code], given: Hashes, play_differs: Callable[[Subject, Subject], bool]
+) -> Iterator[Flag]:
     own = {student: OwnCode.of(code, given) for student, code in students.items()}
     for one, other in _candidates(own):
         overlap = Overlap.between(own[one], own[other])
-        if overlap.is_suspicious:
+        if overlap.is_suspicious and not (overlap.may_be_boilerplate and play_differs(one, other)):
             matches = matches_between(students[one], students[other], overlap.runs)
             why = overlap.wording(one.name, other.name)
             yield Flag((one.name, other.name), why, code=max(overlap.shares), matches=matches)
@@ -94,7 +102,7 @@ def has_only_common_code(code: Code, published: Hashes, common: Hashes) -> bool:
     """So is a bot of a ring that is too large to tell from starter code."""
     own = OwnCode.of(code, published)
     fewest_tokens, _ = _TOKENS_AND_SHARE[0]
-    return own.tokens_in(common) >= max(fewest_tokens, _NEARLY_ALL * own.size)
+    return own.tokens_in(common) >= max(fewest_tokens, NEARLY_ALL * own.size)
 
 
 def _candidates(own: Mapping[Subject, OwnCode]) -> list[tuple[Subject, Subject]]:

@@ -76,12 +76,13 @@ def _flags(codes: Mapping[Subject, Code], play: Play | None) -> tuple[list[Flag]
     references, as_the_kit = References(others, common), play.as_the_kit() if play else set()
 
     flags = [flag for bot, code in students.items() for flag in references.flags_for(bot, code, bot in as_the_kit)]
-    flags += play.flags_against_references() if play else ()
+    flags += play.flags_against_references(_partners(flags)) if play else ()
     borrowed = _partners(flags)
     only_common = [bot for bot, code in students.items() if has_only_common_code(code, published, common)]
 
     flags += _same_programs([bot for bot in students if not borrowed[bot.name] and bot not in only_common])
-    flags += (in_code := list(alike_in_code(students, np.union1d(published, common))))
+    in_code = list(alike_in_code(students, np.union1d(published, common), play.differs if play else lambda *_: False))
+    flags += in_code
     for flag in play.flags_between_students(_partners(in_code)) if play else ():
         if not borrowed[flag.bots[0]] & borrowed[flag.bots[1]]:
             flags.append(flag)

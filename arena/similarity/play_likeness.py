@@ -73,6 +73,14 @@ class Play:
         kits = [row for row, subject in enumerate(self._subjects) if subject.name == PLAYING_KIT]
         return {self._subjects[row] for kit in kits for row in np.flatnonzero(_disagreement(self._first, kit) == 0)}
 
+    def differs(self, one: Subject, other: Subject) -> bool:
+        """False if that is not known."""
+        if one not in self._subjects or other not in self._subjects:
+            return False
+        ours, theirs = (self._steady[self._subjects.index(subject)] for subject in (one, other))
+        both = (ours != NO_ANSWER) & (theirs != NO_ANSWER)
+        return bool((both & (ours != theirs)).sum() > _MOST_DISAGREEMENT * both.sum())
+
     def flags_between_students(self, alike_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
         """A copy of either bot is no witness that their choices are usual."""
         names, rows = [subject.name for subject in self._subjects], self._telling_rows()
@@ -87,13 +95,15 @@ class Play:
                 if agreement.likeness >= _LEAST_LIKENESS:
                     yield agreement.flag(self._subjects[one], self._subjects[other])
 
-    def flags_against_references(self) -> Iterator[Flag]:
+    def flags_against_references(self, alike_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
         """Classmates are no witnesses here, since any number may have taken the same. Nor does chance matter: a copy
         that is told the same seeds makes the same choices."""
         references = np.flatnonzero(~self._is_student).tolist()
         for one in np.flatnonzero(self._is_student).tolist():
             distance = _disagreement(self._first, one)
-            for other in sorted(references, key=distance.__getitem__)[:1]:
+            # Under some rules two references play the same. Then the code tells which one was taken.
+            taken = alike_in_code[self._subjects[one].name]
+            for other in sorted(references, key=lambda row: (distance[row], self._subjects[row].name not in taken))[:1]:
                 witnesses = ~self._is_student & (_disagreement(self._first, other) > 0)
                 agreement = self._agreement(self._first, one, other, witnesses)
                 if agreement.likeness >= _LEAST_LIKENESS_TO_A_REFERENCE:
@@ -102,7 +112,8 @@ class Play:
     def _ring(self, distance: NDArray[np.float64], other: int) -> NDArray[np.bool_]:
         """The students who play about as much like the one bot as the other does, unless that is many."""
         for width in (_WIDTH_OF_A_RING, 0):
-            if (ring := self._is_student & (distance <= distance[other] + width)).sum() <= LARGEST_RING:
+            ring: NDArray[np.bool_] = self._is_student & (distance <= distance[other] + width)
+            if ring.sum() <= LARGEST_RING:
                 return ring
         return np.zeros_like(ring)
 

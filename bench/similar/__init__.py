@@ -1,0 +1,1 @@
+"""Measures `arena similar` on a model-labelled class."""

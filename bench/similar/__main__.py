@@ -1,0 +1,82 @@
+"""Usage: python -m bench.similar [PART...]. What `arena similar` finds and flags wrongly, and how long it takes."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import arena
+from bench.measuring import ARENA, CORES, report, timed
+from bench.similar.classes import Member, crowd, labelled_class, write_class
+
+PARTS = ("tuning", "held_out", "time")
+CROWD = 200
+
+
+def play_league(members: list[Member], folder: Path, seed: int) -> Path:
+    write_class(members, folder / "class")
+    league = {"bots": [f"{folder}/class/*"], "seats": 4, "games_per_bot": 4, "seed": seed, "luck": "off"}
+    results = arena.run(league, folder / "results")
+    if broken := [row["bot"] for row in results.versions() if row["status"] != "playing"]:
+        sys.exit(f"These did not build or start: {', '.join(broken)}. `arena doctor` lists the toolchains.")
+    return results.folder
+
+
+def accuracy(half: str, folder: Path, seed: int) -> None:
+    members = {bot.name: bot for bot in labelled_class(half)}
+    flags = arena.similar(play_league(list(members.values()), folder, seed)).flags
+    by_pair = {frozenset(flag.bots): flag for flag in flags}
+    kinds = Counter(bot.kind for bot in members.values())
+    print(f"\n{half}, seed {seed}: {len(members)} bots, {kinds.pop('independent')} of them independent")
+    for kind, total in kinds.items():
+        copies = {
+            bot.name: by_pair.get(frozenset([bot.name, bot.source])) for bot in members.values() if bot.kind == kind
+        }
+        found = [flag for flag in copies.values() if flag]
+        in_code, in_play = sum(bool(flag.code) for flag in found), sum(bool(flag.play) for flag in found)
+        missed = "".join(f"; missed {name}" for name, flag in copies.items() if not flag)
+        report(f"  {kind}", f"{len(found)} of {total} ({in_code} in code, {in_play} in play){missed}")
+
+    def source_of(name: str) -> str:
+        return members[name].source if name in members else name
+
+    wrong = [flag for flag in flags if source_of(flag.bots[0]) != source_of(flag.bots[1])]
+    unrelated = sum(one.source != other.source for one, other in combinations(members.values(), 2))
+    report("  wrongly flagged", f"{sum(not flag.reference for flag in wrong)} of {unrelated:,} unrelated pairs")
+    report("  wrongly flagged against a reference", f"{sum(flag.reference for flag in wrong)} of {len(members)} bots")
+    for flag in wrong:
+        print(f"    {' and '.join(flag.bots)}. {flag.why}")
+
+
+def duration(folder: Path, seed: int) -> None:
+    results = play_league(crowd(CROWD), folder, seed)
+    print()
+    for cache, label in ((folder / "cache", "builds in the cache"), (folder / "empty", "an empty cache")):
+        os.environ["ARENA_CACHE"] = str(cache)
+        measured = timed([ARENA, "similar", results, "--format", "json"])
+        report(f"{CROWD} bots, {label}", f"{measured.seconds:.0f} s, {measured.peak_mb:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}")
+    parser.add_argument("--seed", type=int, default=1, help="the league's, which decides the positions")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"no part is called {', '.join(unknown)}")
+    print(f"{platform.platform()}, {len(CORES)} cores, Python {platform.python_version()}")
+    for part in arguments.parts or PARTS:
+        with tempfile.TemporaryDirectory() as name:
+            os.environ["ARENA_CACHE"] = f"{name}/cache"
+            if part == "time":
+                duration(Path(name), arguments.seed)
+            else:
+                accuracy(part, Path(name), arguments.seed)
+
+
+if __name__ == "__main__":
+    main()

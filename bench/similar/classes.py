@@ -1,0 +1,93 @@
+"""Makes a labelled class out of a file of bots, by adding disguised copies of some."""
+
+import re
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+from random import Random
+
+from arena.languages.kits import is_strategy, kit_tree
+from arena.languages.registry import LANGUAGES
+from bench.measuring import ROOT
+from bench.similar import disguises
+
+_COPIES_OF_EACH = 3
+_SHORTEST_COPIED = 600
+"""In characters. Nobody needs to copy a five-line bot."""
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    file: str
+    text: str
+    source: str
+    """Whose work it is: an independent bot's name, or a reference's."""
+    kind: str = "independent"
+
+
+def written_bots(half: str) -> list[Member]:
+    _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{half}.txt").read_text())
+    members = []
+    for name, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        source, _, kind = name.partition("-")
+        members.append(Member(name, file, text, source, kind or "independent"))
+    return members
+
+
+def labelled_class(half: str) -> list[Member]:
+    members, random = written_bots(half), Random(half)
+    for_python = cycle([*disguises.FOR_PYTHON, *disguises.FOR_ANY_LANGUAGE])
+    originals = [bot for bot in members if bot.kind == "independent" and len(bot.text) >= _SHORTEST_COPIED]
+    for bot in originals:
+        is_python = bot.file.endswith(".py")
+        ways = [next(for_python) for _ in range(_COPIES_OF_EACH)] if is_python else disguises.FOR_ANY_LANGUAGE
+        for disguise in ways:
+            kind, text = disguise.__name__, disguise(bot.file, bot.text, random)
+            file = "strategy.py" if disguise is disguises.partial else bot.file
+            members.append(Member(f"{bot.name}-{kind}", file, text, bot.name, kind))
+    return members + _borrowers(random)
+
+
+def crowd(size: int) -> list[Member]:
+    """Both halves, again and again with other weights. One bot in forty takes 50 ms a move."""
+    random, members = Random(size), []
+    bots = [bot for half in ("tuning", "held_out") for bot in written_bots(half)]
+    for number, bot in zip(range(size), cycle(bots)):
+        if number % 40:
+            file, text = bot.file, disguises.tweaked(bot.file, bot.text, random)
+        else:
+            slowly = "def choose(view, legal):\n    time.sleep(0.05)\n    return quickly(view, legal)\n"
+            file, text = "strategy.py", f"import time\n{bots[0].text.replace('def choose', 'def quickly')}\n{slowly}"
+        members.append(Member(f"bot{number:03}", file, text, bot.source))
+    return members
+
+
+def write_class(members: list[Member], folder: Path) -> None:
+    for bot in members:
+        language = next((key for key in LANGUAGES if is_strategy(bot.file, key)), None)
+        files = (kit_tree(language) if language else {}) | {bot.file: bot.text.encode()}
+        (folder / bot.name).mkdir(parents=True)
+        for name, data in files.items():
+            (folder / bot.name / name).write_bytes(data)
+
+
+def _borrowers(random: Random) -> list[Member]:
+    def read(path: str) -> str:
+        return (ROOT / path).read_text()
+
+    [tutorial] = re.findall(r"```python\n(.*?)```", read("docs/tutorial.md"), re.DOTALL)
+    taken = [
+        ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.verbatim),
+        ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.renamed),
+        ("kit:c", "strategy.c", read("arena/kits/c/strategy.c"), disguises.renamed),
+        ("tutorial", "strategy.py", tutorial, disguises.reordered),
+        ("tutorial", "strategy.py", tutorial, disguises.padded),
+        ("example:watcher", "main.py", read("bots/watcher.py"), disguises.renamed),
+        ("builtin:greedy", "strategy.py", read("arena/games/bouffon/bots/greedy.py"), disguises.renamed),
+        ("builtin:search", "strategy.py", "from arena.games.bouffon.bots.search import choose\n", disguises.verbatim),
+    ]
+    return [
+        Member(f"borrower{number}", file, disguise(file, text, random), source, "from a reference")
+        for number, (source, file, text, disguise) in enumerate(taken)
+    ]
