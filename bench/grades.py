@@ -62,10 +62,8 @@ def grade_once(student: Student, rng) -> tuple[bool, float, int]:
     """By the real matchmaker: whether the interval holds the true grade, its longer side, and the games."""
     benchmarks = {str(number): each for number, each in enumerate(student.benchmarks)}
     goal = Precision(student.within, student.max_games, benchmarks, {"student": "program"}, with_luck=True)
-    matchmaker, records = (
-        UntilPrecise(FixedPlan([], 0), goal, 1, lambda tables: None),
-        Records(goal.programs, benchmarks),
-    )
+    matchmaker = UntilPrecise(FixedPlan([], 0), goal, 1, lambda tables: None)
+    records = Records(goal.programs, benchmarks)
     while not matchmaker.finished:
         table = matchmaker.next_table()
         played = _play(table, student.shares[int(table.bots[1])], student, rng)

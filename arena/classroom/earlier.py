@@ -66,12 +66,10 @@ def read_earlier(path: Path, grades: Sequence[Grade]) -> Earlier:
             if position not in paired:
                 after[key(cells)].append(position)
         for value, positions in after.items():
-            if (
-                value
-                and len(positions) == 1 == len(before[value])
-                and not _differ(now[positions[0]], free[before[value][0]])
-            ):
-                paired[positions[0]] = free.pop(before[value][0])
+            if value and len(positions) == 1 == len(before[value]):
+                [position], [line] = positions, before[value]
+                if not _differ(now[position], free[line]):
+                    paired[position] = free.pop(line)
     return Earlier(path, paired, list(free.values()))
 
 

@@ -75,9 +75,9 @@ class _Pages:
                 self._faults[game.versions[fault.player]][fault.kind].append((game.id, fault.detail[:_LONGEST_DETAIL]))
             for player, version in enumerate(game.versions):
                 if version in own and (merit := self._worth_watching(game, player)):
-                    self._lost[version] = max(
-                        self._lost.get(version, ((), game)), (merit, game), key=lambda pair: pair[0]
-                    )
+                    best_so_far, _ = self._lost.get(version, ((), None))
+                    if merit > best_so_far:
+                        self._lost[version] = merit, game
         self._replays, self._aliases = Replays(publish_heading(store)), Aliases(store.settings, bots, anonymous=False)
 
     def page(self, grade: Grade, title: str) -> bytes:

@@ -114,15 +114,13 @@ def grade(
     students = [bot for bot in store.bots() if bot.is_graded_under(grading)]
     matching, marker = _match(roster, students), Marker(store, grading, students)
     grades = Assessor(store, grading, matching, marker).grades()
-    files = [
-        read_earlier(path, grades)
-        for path in dict.fromkeys([store.folder / GRADES, *map(Path, filter(None, [edited]))])
-    ]
+    paths = [store.folder / GRADES, Path(edited)] if edited else [store.folder / GRADES]
+    files = [read_earlier(path, grades) for path in dict.fromkeys(paths)]
     for earlier in files:
         grades = earlier.with_edits(grades)
         problems += earlier.problems()
     rows = files[-1].with_added_columns([row_of(each, grading) for each in grades])
-    problems += [*problems_in(matching, students), *_on_the_games(marker, grading), *problems_with(grades, rows)]
+    problems += problems_in(matching, students) + _on_the_games(marker, grading) + problems_with(grades, rows, grading)
     filled = None
     if export and gradebook:
         hints = [settings.name, settings.game, *{bot.receipt.assignment for bot in students if bot.receipt} - {""}]

@@ -130,10 +130,8 @@ class Marker:
         rows = {row["bot"]: row for row in standings.rows() if row["bot"] in self._bots}
         order = {name: position for position, name in enumerate(rows)}
         index = np.array([standings.outcomes.names.index(name) for name in rows], dtype=int)
-        among_students, key = (
-            standings.scores.separation.among(index),
-            "score" if standings.by == BY_SCORE else "rating",
-        )
+        among_students = standings.scores.separation.among(index)
+        key = "score" if standings.by == BY_SCORE else "rating"
 
         def place(program: str) -> tuple[float, int]:
             names = self._twins[program]

@@ -67,7 +67,7 @@ def final_value(grade: Grade) -> float | str | None:
     return (grade.by_hand or None) if number is None else number
 
 
-def problems_with(grades: Sequence[Grade], rows: Sequence[Row]) -> list[str]:
+def problems_with(grades: Sequence[Grade], rows: Sequence[Row], grading: Grading) -> list[str]:
     problems = []
     blameless = [grade.bot.name for grade in grades if grade.bot and grade.bot.may_be_blameless and grade.value is None]
     if blameless:
@@ -84,9 +84,19 @@ def problems_with(grades: Sequence[Grade], rows: Sequence[Row]) -> list[str]:
             f"Within luck of a threshold: {close} of {len(rows)}. Raise games_per_bot to settle more, or give partial "
             "credit with `from`, `to` and `within`."
         )
+    if off_the_scale := [grade.match.student.label for grade in grades if _is_off_the_scale(grade, grading.top)]:
+        problems.append(
+            f"An override or an edit takes their grades outside 0 to {grading.top:g}, which a gradebook may refuse: "
+            f"{listing(off_the_scale, _NAMES_SHOWN)}."
+        )
     if ungraded := [grade.match.student.label for grade in grades if final_value(grade) is None]:
         problems.append(f"No grade yet, for the reason in each one's note: {listing(ungraded, _NAMES_SHOWN)}.")
     return problems
+
+
+def _is_off_the_scale(grade: Grade, top: float) -> bool:
+    value, is_the_teachers = final_value(grade), bool(grade.override or grade.by_hand)
+    return is_the_teachers and isinstance(value, int | float) and not 0 <= value <= round(top, 4)
 
 
 def _evidence(marks: Marks, grade: Grade) -> Row:

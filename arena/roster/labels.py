@@ -98,9 +98,8 @@ class LabelReader:
             if others:
                 return Finding(owners | others, doubt="it holds one student's id, and another's name")
         by_id = NOBODY.union(*(mention.rows for mention in mentions if mention.by == "id"))
-        rows = NOBODY.union(
-            *(mention.rows & by_id or mention.rows for mention in mentions)
-        )  # It tells namesakes apart.
+        # An id tells namesakes apart.
+        rows = NOBODY.union(*(mention.rows & by_id or mention.rows for mention in mentions))
         if not numbers and (other := next((word for word in rest if self._is_another_id(word, rows)), None)):
             return Finding(rows, doubt=f"its number {other} is not their id")
         return self._only_one(rows, " and ".join(sorted({mention.by for mention in mentions})))

@@ -8,10 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from arena.similarity.result import NO_PROOF, Match, Similarity
-from arena.store.folder import cannot_write
+from arena.store.folder import SIMILAR, cannot_write
 from arena.text import count, printable
-
-PAGE = "similar.html"
 
 Line = tuple[str, str]
 """Its number and its text."""
@@ -25,11 +23,11 @@ def write_page(found: Similarity, folder: Path) -> Path:
     html = template.render(
         found=found, no_proof=NO_PROOF, count=count, side_by_side=side_by_side, most=_MOST_PAIRS_WITH_LINES
     )
-    path = folder / PAGE
+    path = folder / SIMILAR
     try:
         # The draft is private from the start, and takes the place of a link instead of writing through it.
         with tempfile.TemporaryDirectory(dir=folder, prefix=".similar-") as private:
-            draft = Path(private, PAGE)
+            draft = Path(private, SIMILAR)
             draft.touch(mode=0o600)
             draft.write_bytes(printable(html).encode())
             os.replace(draft, path)

@@ -13,11 +13,12 @@ from arena.errors import ArenaError, HostError, InputError
 
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
-MATCHING, STUDENT_FEEDBACK = "matching.csv", "student-feedback"
+MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
 
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
-_OURS = (*_SIDE_FILES, RESULTS_FILE, REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip")
+_WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
+_OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
 
 
 def results_folder(path: Path) -> Path:

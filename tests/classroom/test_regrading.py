@@ -85,6 +85,13 @@ def test_an_override_for_nobody_or_twice_for_one_is_refused(regrade):
         regrade(overrides={who: {"grade": 1, "reason": "x"} for who in ("Ann Lee", "001")})
 
 
+def test_an_override_beyond_the_scale_is_kept_and_pointed_out(regrade):
+    changes = {"001": {"grade": 150}, "002": {"add": -21}, "003": {"grade": 20}, "004": {"grade": 0}}
+    book = regrade(overrides={who: change | {"reason": "x"} for who, change in changes.items()})
+    assert values(book) == [150, -1, 20, 0, 0]
+    assert "outside 0 to 20, which a gradebook may refuse: Ann Lee, Ben Roe." in "\n".join(book.problems)
+
+
 def test_the_unchanged_kit_is_flagged(regrade):
     assert [row["flags"] for row in regrade().rows] == ["forfeits", None, "unchanged kit", "unchanged kit", None]
 

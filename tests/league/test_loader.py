@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import InputError
+from arena.league.grading import Benchmark, Grading
 from arena.league.loader import load_league
-from arena.league.model import Benchmark, Grading
 from arena.limits import Limits
 from tests.support import write
 

@@ -74,7 +74,7 @@ def test_one_changed_word_makes_the_kit_a_students_own_and_a_short_example_is_st
 
 
 def test_huge_and_hostile_files_are_named_and_hide_nothing_else(tmp_path):
-    hostile = {"huge.py": "x = 1\n" * 10**6, "slow.java": "a " * 50_000, "odd.py": bytes(range(256)), "no.ipynb": "{"}
+    hostile = {"huge.py": "x = 1\n" * 10**6, "slow.java": "a<" * 50_000, "odd.py": bytes(range(256)), "no.ipynb": "{"}
     submissions = {"ada": {"bot.py": WRITTEN["ada"]}, "eve": hostile | {"bot.py": WRITTEN["ada"]}}
     found = arena.similar(stored(tmp_path, submissions | {name: {"bot": b"\x7fELF\0"} for name in ("bin", "bin-too")}))
     assert pairs(found) == {("ada", "eve"), ("bin", "bin-too")}
