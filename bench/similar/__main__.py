@@ -26,12 +26,12 @@ def play_league(members: list[Member], folder: Path, seed: int) -> Path:
     return results.folder
 
 
-def accuracy(half: str, folder: Path, seed: int) -> None:
-    members = {bot.name: bot for bot in labelled_class(half)}
+def accuracy(part: str, folder: Path, seed: int) -> None:
+    members = {bot.name: bot for bot in labelled_class(part)}
     flags = arena.similar(play_league(list(members.values()), folder, seed)).flags
     by_pair = {frozenset(flag.bots): flag for flag in flags}
     kinds = Counter(bot.kind for bot in members.values())
-    print(f"\n{half}, seed {seed}: {len(members)} bots, {kinds.pop('independent')} of them independent")
+    print(f"\n{part}, seed {seed}: {len(members)} bots, {kinds.pop('independent')} of them independent")
     for kind, total in kinds.items():
         copies = {
             bot.name: by_pair.get(frozenset([bot.name, bot.source])) for bot in members.values() if bot.kind == kind

@@ -26,8 +26,8 @@ class Member:
     kind: str = "independent"
 
 
-def written_bots(half: str) -> list[Member]:
-    _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{half}.txt").read_text())
+def written_bots(part: str) -> list[Member]:
+    _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{part}.txt").read_text())
     members = []
     for name, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         source, _, kind = name.partition("-")
@@ -35,8 +35,8 @@ def written_bots(half: str) -> list[Member]:
     return members
 
 
-def labelled_class(half: str) -> list[Member]:
-    members, random = written_bots(half), Random(half)
+def labelled_class(part: str) -> list[Member]:
+    members, random = written_bots(part), Random(part)
     for_python = cycle([*disguises.FOR_PYTHON, *disguises.FOR_ANY_LANGUAGE])
     originals = [bot for bot in members if bot.kind == "independent" and len(bot.text) >= _SHORTEST_COPIED]
     for bot in originals:
@@ -50,9 +50,9 @@ def labelled_class(half: str) -> list[Member]:
 
 
 def crowd(size: int) -> list[Member]:
-    """Both halves, again and again with other weights. One bot in forty takes 50 ms a move."""
+    """Both parts, again and again with other weights. One bot in forty takes 50 ms a move."""
     random, members = Random(size), []
-    bots = [bot for half in ("tuning", "held_out") for bot in written_bots(half)]
+    bots = [bot for part in ("tuning", "held_out") for bot in written_bots(part)]
     for number, bot in zip(range(size), cycle(bots)):
         if number % 40:
             file, text = bot.file, disguises.tweaked(bot.file, bot.text, random)
