@@ -13,7 +13,7 @@ from arena.building.pruning import keep_using_cache
 from arena.dependencies.files import fits_this_host
 from arena.errors import ArenaError
 from arena.games.registry import GameSpec
-from arena.installation import PACKAGE
+from arena.installation import PACKAGE, PUBLISHED
 from arena.languages.toolchains import MissingToolchain
 from arena.workers.jobs import ProbeHost
 from arena.workers.local import LocalPool
@@ -28,7 +28,8 @@ def fingerprint() -> str:
     """The version and a hash of the code: two checkouts may share a version number, yet deal differently."""
     digest = hashlib.sha256()
     for path in sorted(PACKAGE.rglob("*.py")):
-        digest.update(path.read_bytes())
+        if not path.is_relative_to(PUBLISHED):
+            digest.update(path.read_bytes())
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
 

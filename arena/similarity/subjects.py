@@ -11,7 +11,7 @@ from typing import Literal
 from arena.bots.cache import tree_in
 from arena.bots.tree import Tree, is_litter
 from arena.games.interface import Game
-from arena.installation import PACKAGE
+from arena.installation import PACKAGE, PUBLISHED
 from arena.languages import LANGUAGE_KEYS
 from arena.languages.kits import kit_tree
 from arena.sdk.builtin import PREFIX
@@ -62,9 +62,7 @@ def builtin_subjects(game: Game) -> Iterator[Subject]:
 
 
 def published_folder() -> Path | None:
-    """A wheel carries the examples and the pages inside the package: see pyproject.toml. A clone has them beside it."""
-    folders = PACKAGE / "published", PACKAGE.parent
-    return next((folder for folder in folders if (folder / "docs/tutorial.md").is_file()), None)
+    return next((folder for folder in (PUBLISHED, PACKAGE.parent) if (folder / "docs/tutorial.md").is_file()), None)
 
 
 def example_subjects(published: Path) -> Iterator[Subject]:

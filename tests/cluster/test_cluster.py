@@ -259,3 +259,16 @@ def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_cl
     assert len(index.downloads) == len(list((tmp_path / "one/environments").glob("*.done"))) == 1
     assert "| 4.2" in cli("logs", tmp_path / "out", "bot").stdout
     assert "did not work here" in arena.load(tmp_path / "out").versions()[0]["notes"][0]
+
+
+def test_a_wheel_and_a_clone_of_the_same_code_may_work_together(tmp_path):
+    def fingerprint():
+        script = "from arena.cluster.remote import fingerprint; print(fingerprint())"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+
+    package = shutil.copytree(ROOT / "arena", tmp_path / "arena", ignore=shutil.ignore_patterns("__pycache__"))
+    of_the_clone = fingerprint()
+    shutil.copytree(ROOT / "examples", package / "published/examples")
+    assert fingerprint() == of_the_clone
+    (package / "other.py").write_text("other = True")
+    assert fingerprint() != of_the_clone
