@@ -11,9 +11,9 @@ from arena.bots.cache import tree_in
 from arena.bots.tree import Tree, is_document
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
+from arena.submissions.manifest import MANIFEST_NAMES
 
 _KNOWS_ITS_NAME = re.compile(rb"__file__|__FILE__|__filename|argv\[0\]|\$0\b|import\.meta|os\.Args\[0\]")
-_MANIFESTS = ("bot.yaml", "bot.yml", "bot.yaml.txt")
 
 
 def programs_of(store: StoreReader, bots: Iterable[StoredBot]) -> dict[str, str]:
@@ -35,7 +35,7 @@ def _key(bot: StoredBot, tree: Tree) -> str:
 
 def _files_that_play(tree: Tree) -> Tree:
     """Not a report that no code names, nor a bot.yaml: what that says of how to run is in the recipe."""
-    code = {path: data for path, data in tree.items() if not is_document(path) and path.lower() not in _MANIFESTS}
+    code = {path: data for path, data in tree.items() if not is_document(path) and path.lower() not in MANIFEST_NAMES}
     texts = [data for data in code.values() if isinstance(data, bytes)]
     others = sorted(tree.keys() - code.keys())
     return code | {path: tree[path] for path in others if _is_read(path, texts)}

@@ -62,14 +62,13 @@ def read_roster_keys(roster: Node | None, teams: Node | None) -> tuple[Node | No
     is_off = choice.lower() in ("off", "no", "false", "none")
     if not is_off and choice.lower() not in ("auto", "on", "yes", "true"):
         columns["team"] = (choice,)
+    ignored = fields["ignore"].items() if "ignore" in fields else ()
     return fields.get("file"), RosterRules(
         sheet=fields["sheet"].text() if "sheet" in fields else "",
         columns=columns,
         teams=not is_off,
         matches={who: node.text("Name a submission.") for who, node in _entries(fields, "matches").items()},
-        ignore=tuple(node.text("Name a submission.") for node in fields["ignore"].items())
-        if "ignore" in fields
-        else (),
+        ignore=tuple(node.text("Name a submission.") for node in ignored),
     )
 
 

@@ -75,18 +75,17 @@ def plan_league(entrants: Entrants, past: Past, excluded: set[str]) -> Plan:
     before = {(bot.version, bot.staff) for bot in past.bots if not bot.excluded}
     unchanged = {bot.version for bot in playing if (bot.version, bot.staff) in before}
     kept = [table for table in past.played if len(table.bots) in sizes and unchanged.issuperset(table.bots)]
-    goal = sizes, league.games_per_bot, _precision_asked(league.grading)
-    same_goal = past.settings and goal == (
-        past.settings.seats, past.settings.games_per_bot, _precision_asked(past.settings.grading)
-    )  # fmt: skip
-    if same_goal and len(unchanged) == len(before) == len(playing):
+    precision = _precision_asked(league.grading)
+    precision_before = _precision_asked(past.settings.grading) if past.settings else None
+    same_goal = past.settings and (past.settings.seats, past.settings.games_per_bot) == (sizes, league.games_per_bot)
+    if same_goal and precision == precision_before and len(unchanged) == len(before) == len(playing):
         return Plan(sizes, kept, list(past.planned))
     # The planner goes by the names' order, which unlike the versions' ids is the same for every seed.
     names = {bot.version: bot.name for bot in playing}
     staff = {bot.name for bot in playing if bot.staff and league.format == GAUNTLET}
     others = [bot.name for bot in playing if bot.name not in staff]
     played = _renamed(kept, names)
-    if _precision_asked(league.grading) or (past.settings and _precision_asked(past.settings.grading)):
+    if precision or precision_before:
         played = even_part(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
     try:
         tables = plan_tables(others, sizes, league.games_per_bot, played, past.next_game, list(staff))

@@ -5,23 +5,25 @@ import tempfile
 from itertools import zip_longest
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
 from arena.similarity.result import NO_PROOF, Match, Similarity
+from arena.site.rendering import render
 from arena.store.folder import SIMILAR, cannot_write
-from arena.text import count, printable
 
 Line = tuple[str, str]
 """Its number and its text."""
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _MOST_PAIRS_WITH_LINES = 300
 
 
 def write_page(found: Similarity, folder: Path) -> Path:
-    engine = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = engine.from_string(Path(__file__).with_name("page.html").read_text())
-    html = template.render(
-        found=found, no_proof=NO_PROOF, count=count, side_by_side=side_by_side, most=_MOST_PAIRS_WITH_LINES
+    html = render(
+        "similar.html",
+        _TEMPLATES,
+        found=found,
+        no_proof=NO_PROOF,
+        side_by_side=side_by_side,
+        most=_MOST_PAIRS_WITH_LINES,
     )
     path = folder / SIMILAR
     try:
@@ -29,7 +31,7 @@ def write_page(found: Similarity, folder: Path) -> Path:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".similar-") as private:
             draft = Path(private, SIMILAR)
             draft.touch(mode=0o600)
-            draft.write_bytes(printable(html).encode())
+            draft.write_bytes(html)
             os.replace(draft, path)
     except OSError as error:
         raise cannot_write(path, error) from None

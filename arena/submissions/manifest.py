@@ -8,7 +8,7 @@ from arena.document.parser import parse_document
 from arena.errors import InputError
 
 # Notepad adds the .txt.
-_NAMES = ("bot.yaml", "bot.yml", "bot.yaml.txt")
+MANIFEST_NAMES = ("bot.yaml", "bot.yml", "bot.yaml.txt")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Manifest:
 
 def read_manifest(tree: Tree) -> Manifest:
     for path, content in sorted(tree.items()):
-        if path.lower() in _NAMES and isinstance(content, bytes):
+        if path.lower() in MANIFEST_NAMES and isinstance(content, bytes):
             try:
                 fields = parse_document(content, path).mapping("name", "entry", "build", "run")
                 return Manifest(
