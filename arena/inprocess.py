@@ -1,10 +1,6 @@
 """Games between trusted Python callables, with no subprocess, sandbox or time limit."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from copy import copy, deepcopy
-from pickle import PicklingError
-from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -18,11 +14,10 @@ from arena.referee.faults import BotFault
 from arena.referee.game import play_game
 from arena.referee.replies import index_of
 from arena.sdk import builtin
-from arena.sdk.bot import Session
+from arena.sdk.bot import Session, is_instance
+from arena.sdk.copying import copy_of
 
 Json = dict[str, Any]
-
-_CANNOT_BE_COPIED = (TypeError, ValueError, RuntimeError, PicklingError)
 
 
 class CallableSeat:
@@ -72,22 +67,10 @@ class CallableSeat:
 
 
 def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
-    """An instance remembers whose turn and cards it has, so each seat after its first gets a copy."""
     seated: list[Any] = []
     for bot in bots:
-        is_instance = hasattr(bot, "choose") and not isinstance(bot, type | ModuleType)
-        seated.append(_copy_of(bot) if is_instance and any(bot is other for other in seated) else bot)
+        seated.append(copy_of(bot) if is_instance(bot) and any(bot is other for other in seated) else bot)
     return seated
-
-
-def _copy_of(bot: Any) -> Any:
-    with suppress(*_CANNOT_BE_COPIED):
-        return deepcopy(bot)
-    twin = copy(bot)
-    for name, value in getattr(bot, "__dict__", {}).items():
-        with suppress(*_CANNOT_BE_COPIED):  # A lock, a file or a native library's model is shared.
-            vars(twin)[name] = deepcopy(value, {id(bot): twin})
-    return twin
 
 
 def name_of(bot: Any) -> str:

@@ -20,9 +20,9 @@ from tempfile import TemporaryDirectory
 
 import arena
 from arena.ratings.ledger import Ledger
-from arena.referee.process_seat import Timing
 from arena.referee.recording import Recorder
-from arena.referee.table import GameResult, TableResult
+from arena.referee.results import GameResult, TableResult
+from arena.referee.timing import Timing
 from arena.schedule.planner import plan_tables
 from arena.store.reader import StoreReader
 from arena.store.records import PlayedTable

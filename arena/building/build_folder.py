@@ -16,7 +16,7 @@ from arena.building.compiling import BUILD_ALLOWANCE, BuildFailed, compile_in_pl
 from arena.errors import HostError
 from arena.limits import MB
 from arena.sandbox.command import Command
-from arena.sandbox.scratch import holds_more_than, remove_tree
+from arena.sandbox.scratch import remove_tree, size_of
 
 _BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -65,7 +65,7 @@ def _attempt(command: Command, tree: Tree, alone: bool) -> None:
         write_tree(tree, folder)
         printed = compile_in_place(command) if command.argv else ""
         # A script may pass over a write that failed, and a large build must leave room for the others.
-        cramped = _free(command) < NEARLY_FULL and (not alone or holds_more_than(command.folder, NEARLY_FULL))
+        cramped = _free(command) < NEARLY_FULL and (not alone or size_of(command.folder, NEARLY_FULL) >= NEARLY_FULL)
         if cramped or _tells_of_no_room(printed, command):
             raise _OutOfRoom
         seal.seal(folder)

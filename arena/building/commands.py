@@ -15,7 +15,7 @@ from arena.languages.toolchains import ALL_TOOLS, BUILD_TOOLS, find_tool, requir
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=")
 _SHELL_WORDS = {"cd", "exec", "export", "set", "if", "for", "while", "source", ".", ":", "ulimit", "exit", "true"}
-_BUILTIN_MAIN = "import sys; from arena.sdk import builtin, run; run(builtin.load(sys.argv[1]))"
+_BUILTIN_MAIN = "import sys; from arena.sdk import builtin, run; run(builtin.load(sys.argv[1]){promises})"
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,10 @@ class Commands:
 def commands_for(recipe: Recipe, args: Sequence[str], memory_mb: int) -> Commands:
     """Raises MissingToolchain, or Unusable."""
     if recipe.language == "builtin":
-        site = ["-S"] if recipe.entry.startswith("arena.") else []  # Ours need no installed package, and start sooner.
-        return Commands([sys.executable, *site, "-P", "-c", _BUILTIN_MAIN, recipe.entry, *args])
+        # Arena's own need no installed package, and remember nothing. A plug-in's may do either.
+        site, promises = (["-S"], ", parallel=32") if recipe.entry.startswith("arena.") else ([], "")
+        main = _BUILTIN_MAIN.format(promises=promises)
+        return Commands([sys.executable, *site, "-P", "-c", main, recipe.entry, *args])
     tools = tools_of(recipe)
     if language := LANGUAGES.get(recipe.language):
         commands = Commands(

@@ -38,6 +38,8 @@ def show_check(result: CheckResult) -> None:
         say(f"Never came up, given the rules and its own choices: {', '.join(unmet)}")
     if result.near_limits:
         say(f"Careful: it is {_nearness(result)}. A slower machine may push it over.")
+    for warning in result.warnings:
+        say("", f"Warning: {warning}")
     _show_executable(result)
 
 
@@ -45,17 +47,26 @@ def show_class(results: Sequence[CheckResult]) -> None:
     rows, others = [], [*_bank_column(results[0]), "peak memory"]
     for result in results:
         figures = _figures(result.by_seats) if result.passed else {}
-        verdict = result.fault or (_nearness(result) if result.near_limits else "ok")
+        verdict = _verdict(result)
         rows.append([result.bot, result.language, result.entry, verdict, *map(figures.get, ["slowest", *others])])
     words = ("bot", "language", "runs", "result")
     show_table([*words, "slowest move", *others], rows, left=words)
     for result in results:
-        if result.passed and (result.built_with or result.unused or result.notes):
-            say("", result.bot, indent("\n".join(result.account), "  "))
+        if result.passed and (result.built_with or result.unused or result.notes or result.warnings):
+            warnings = [f"Warning: {warning}" for warning in result.warnings]
+            say("", result.bot, indent("\n".join([*result.account, *warnings]), "  "))
     failures = [result for result in results if not result.passed]
     for result in failures:
         say("", f"{result.bot} ({result.fault})", indent("\n".join(_with_account(result)), "  "))
     say("", f"{len(results) - len(failures)} of {count(len(results), 'bot')} passed.")
+
+
+def _verdict(result: CheckResult) -> str:
+    if result.fault:
+        return result.fault
+    if result.near_limits:
+        return _nearness(result)
+    return "see its warning" if result.warnings else "ok"
 
 
 def _show_failure(title: str, result: CheckResult) -> None:

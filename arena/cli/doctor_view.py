@@ -11,7 +11,7 @@ from arena.bots.cache import cache_folder
 from arena.cli.terminal import say, show_table
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import version_of
-from arena.sandbox import host, usage
+from arena.sandbox import host, members
 from arena.store.journal import shared_disk_note
 from arena.text import count
 from arena.workbench.doctor import HostReport, KitReport
@@ -53,7 +53,7 @@ def show_host(report: HostReport) -> None:
 
 def _protections(support: host.Support) -> list[tuple[str, str, str]]:
     isolation = support.isolation
-    memory = ("memory", "yes", "peak resident size, polled") if usage.MEASURABLE else ("memory", "NO", "needs /proc")
+    memory = ("memory", "yes", "peak resident size, polled") if members.MEASURABLE else ("memory", "NO", "needs /proc")
     timing = ("no CPU out of turn", "yes", "paused between turns")
     if isolation is None:
         missing = [(name, "NO", "needs the sandbox") for name in ("files", "network", "other processes")]

@@ -80,7 +80,10 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
     from arena.workbench.transcript import transcribe, write_transcript
 
     transcript = transcribe(store, game, viewer)
-    games = f"game {game.id}" if transcript.first_game == game.id else f"games {transcript.first_game} to {game.id}"
+    first = transcript.games[0]
+    games = f"game {game.id}" if first == game.id else f"games {first} to {game.id}"
+    if transcript.games != list(range(first, game.id + 1)):
+        games = f"the {len(transcript.games):,} games that its process had played, up to game {game.id}"
     what = f"what {game.players[transcript.player]} was sent in {games}"
     if file == "-":
         try:
@@ -96,8 +99,8 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
         write_transcript(transcript, store, Path(file))
         source = f"< {shell_word(file)}"
         say(f"Wrote {file}: {what}.", f"Feed it to the bot: `./bot {source}`, or `run {source}` in `gdb ./bot`.")
-    if transcript.caution:
-        warn(transcript.caution)
+    for caution in transcript.cautions:
+        warn(caution)
 
 
 @click.command()

@@ -4,13 +4,14 @@ import pickle
 import time
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import closing, suppress
 from typing import Any, NamedTuple, Self
 
 from arena.cluster import remote
 from arena.cluster.client import Failure
 from arena.cluster.fleet import Fleet
 from arena.cluster.scheduler import Call, Scheduler
-from arena.errors import HostError
+from arena.errors import ArenaError, HostError
 from arena.league.setup import Setup
 from arena.workers.admitting import Admit
 from arena.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
@@ -42,8 +43,10 @@ class ClusterPool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._scheduler.close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with closing(self._scheduler), suppress(ArenaError):
+            if failure is None:  # Otherwise the scheduler may be lost, or a request cut short.
+                self._scheduler.ask(list(self._fleet.threads), Call(remote.end_waiting_bots))
 
     @property
     def capacity(self) -> int:

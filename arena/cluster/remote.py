@@ -15,11 +15,13 @@ from arena.errors import ArenaError
 from arena.games.registry import GameSpec
 from arena.installation import PACKAGE, PUBLISHED
 from arena.languages.toolchains import MissingToolchain
+from arena.workers.cores import available_cores
 from arena.workers.jobs import ProbeHost
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 
 _thread = threading.local()
+_pools: list[tuple[LocalPool, threading.Lock]] = []
 _for_good = ExitStack()
 
 
@@ -63,9 +65,21 @@ def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) 
 def execute(job: bytes) -> bytes:
     """Jobs and results cross as bytes, so that Dask has nothing to look into."""
     if not hasattr(_thread, "pool"):
-        _thread.pool = LocalPool(1)
+        _thread.pool, _thread.lock = LocalPool(1, workers_on_host=available_cores()), threading.Lock()
+        _pools.append((_thread.pool, _thread.lock))
     try:
-        outcome = run_one(_thread.pool, pickle.loads(job))
+        with _thread.lock:
+            outcome = run_one(_thread.pool, pickle.loads(job))
     except ArenaError as error:
         outcome = error
     return pickle.dumps(outcome)
+
+
+def end_waiting_bots() -> None:
+    """When a run is over. A pool that is still at work ends its own soon after."""
+    for pool, lock in _pools[:]:
+        if lock.acquire(blocking=False):
+            try:
+                pool.close()
+            finally:
+                lock.release()

@@ -14,7 +14,8 @@ from arena.inprocess import CallableSeat, name_of, one_for_each_seat
 from arena.league.setup import Setup
 from arena.progress import Listener
 from arena.referee.game import play_game
-from arena.referee.table import GameResult, TableResult, with_luck
+from arena.referee.results import GameResult, TableResult
+from arena.referee.table import with_luck
 from arena.runner.luck import prepare_luck
 from arena.schedule.tables import Table
 from arena.workers.pool import InlinePool

@@ -15,6 +15,7 @@ from arena.league.model import COMPARISON
 from arena.league.setup import Setup
 from arena.progress import Listener, Progress, note
 from arena.runner.admission import admit_all
+from arena.runner.doubts import reuse_for
 from arena.runner.luck import bring_luck_up_to_date, prepare_luck
 from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.runner.storing import ensure_store, play_into, settings_for, stored_bot, writing_to
@@ -55,7 +56,8 @@ def compare_programs(
         listener(note(f"{count(duel.evidence.games, 'game')} kept."))
     forfeits = _Forfeits(duel, bots, folder, setup, listener)
     try:
-        admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener)
+        reuse = reuse_for(setup, ranked=False)
+        admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener, reuse)
         bots = admitted or bots
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, bots) as writer:

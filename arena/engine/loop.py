@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from arena.engine.deadline import Deadline
 from arena.engine.matchmaker import Matchmaker
 from arena.progress import Listener
-from arena.referee.table import TableResult
+from arena.referee.results import TableResult
 from arena.schedule.tables import Table
 from arena.store.records import PlayedTable
 from arena.workers.pool import Job, Pool, Task

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import posixpath
+import re
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from arena.limits import MB
 KITS = PACKAGE / "kits"
 DIGESTS = KITS / "digests.txt"
 """Of the source files of every kit that was ever released."""
+
+_PROMISE = re.compile(rb', ?\\?"?reusable\\?"?[:=] ?[Tt]rue')
+"""As each kit spells it."""
 
 
 def kit_files(language: str) -> dict[str, Path]:
@@ -34,8 +38,8 @@ def is_strategy(path: str, language: str) -> bool:
 
 
 def completed(tree: Tree, strategy: str, language: str) -> Tree:
-    """The kit, with these files in place of its own."""
-    kit = kit_tree(language)
+    """The kit, with these files in place of its own. It promises nothing for an author who never saw it."""
+    kit = {name: _PROMISE.sub(b"", file.read_bytes()) for name, file in kit_files(language).items()}
     proper_name = next(name for name in kit if is_strategy(name, language))
     others = {path: content for path, content in tree.items() if path != strategy}
     return kit | others | {proper_name: tree[strategy]}

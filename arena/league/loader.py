@@ -17,7 +17,7 @@ from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
 from arena.league.class_keys import read_grading, read_roster_keys
 from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, ROUND_ROBIN, League
-from arena.league.setup import Setup
+from arena.league.setup import REUSE_ALL, REUSE_AUTO, REUSE_OFF, Setup
 from arena.limits import Limits
 from arena.text import one_line
 
@@ -28,11 +28,16 @@ WITHIN_NEEDS_TWO_SEATS = "`within` needs two seats, so that a student meets one 
 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
-    "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck",
+    "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck", "reuse",
 )  # fmt: skip
-_SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read")
+_SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
 _DEPENDENCIES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
+_REUSE = (
+    {REUSE_AUTO: REUSE_AUTO}
+    | dict.fromkeys(("true", "on", "yes"), REUSE_ALL)
+    | dict.fromkeys(("off", "false", "no"), REUSE_OFF)
+)
 _FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
 _ORDERS = {BY_TRUESKILL: BY_TRUESKILL, BY_SCORE: BY_SCORE}
 
@@ -79,6 +84,7 @@ def _read(root: Node, path: Path | None) -> League:
         "limits": _limits,
         "sandbox": lambda node: node.choice(_AUTO_OR_OFF) == "auto",
         "allow_read": lambda node: tuple(str(_existing(item, folder).resolve()) for item in node.items()),
+        "reuse": lambda node: node.choice(_REUSE),
         "format": lambda node: node.choice(_FORMATS),
         "rank_by": lambda node: node.choice(_ORDERS),
         "grading": read_grading,

@@ -7,6 +7,8 @@ from arena.bots.packages import Dependencies
 from arena.games.registry import GameSpec
 from arena.limits import NO_TIME_LIMIT_MS, Limits
 
+REUSE_AUTO, REUSE_ALL, REUSE_OFF = "auto", "true", "off"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -17,6 +19,8 @@ class Setup:
     dependencies: Dependencies = field(default_factory=Dependencies)
     seats: tuple[int, ...] = ()
     """Empty for the default, which depends on the number of bots."""
+    reuse: str = REUSE_AUTO
+    """Whose processes go on from table to table: those of bots that say `reusable`, everyone's or nobody's."""
     luck_off: str = ""
     """What turned the measuring of luck off, if anything did."""
     private: tuple[Path, ...] = ()

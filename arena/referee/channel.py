@@ -19,7 +19,7 @@ class Exited(Exception):
 class Channel:
     """An exchange is `ask`, then `lines` unless `ask` returned the whole reply, then `settle`.
 
-    `lines` and `settle` raise TimeUp, Exited, Flooded or OverAllowance.
+    `lines`, `settle` and `tell` raise TimeUp, Exited, Flooded or OverAllowance.
     """
 
     def __init__(self, transport: Transport, clock: Clock, log: Log, pausing: bool) -> None:
@@ -32,13 +32,11 @@ class Channel:
         self._unwatched, self._unread = 0.0, inf
         self._cpu_read = 0.0
 
-    def ask(self, message: bytes, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
+    def ask(self, message: bytes | bytearray, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
         """Resume the bot with a message. Returns what it printed at once, if nothing else needs attention."""
         transport = self.transport
-        self._pace, self._bank, self._stopwatch = pace, bank, None
-        if self._unread > pace.slack:
-            self._cpu_read, self._unread = transport.cpu_seconds(), 0.0
-        self._started = self._now()
+        self._pace = pace
+        self.start_clock(bank)
         transport.send(message)
         if transport.unsent or self.output.waiting or not wait:
             return b""
@@ -47,15 +45,28 @@ class Channel:
             self.output.add_stderr(stderr)
         return stdout
 
-    def lines(self, first: bytes) -> Iterator[bytes]:
-        """Stdout's lines that may be replies, starting with what `ask` returned. It ends only by raising."""
+    def start_clock(self, bank: float) -> None:
+        """`ask` does so. Call it for each further turn that went out in the same message."""
+        self._bank, self._stopwatch = bank, None
+        if self._unread > self._pace.slack:
+            self._cpu_read, self._unread = self.transport.cpu_seconds(), 0.0
+        self._started = self._now()
+
+    def was_quick(self) -> bool:
+        return self._now() - self._started <= self._pace.quick
+
+    def lines(self, first: bytes, later_input: int = 0) -> Iterator[bytes]:
+        """Stdout's lines that may be replies, starting with what `ask` returned. It ends only by raising.
+
+        `later_input` is how many bytes of the message belong to the turns after this one.
+        """
         transport, output, stopwatch = self.transport, self.output, self._running_stopwatch()
         output.start_turn()
         output.add_stdout(first)
         status = None
         while True:
             # A reply counts only once the whole question has been taken, or a deaf bot could play on for ever.
-            while not transport.unsent and (line := output.next_line()) is not None:
+            while len(transport.unsent) <= later_input and (line := output.next_line()) is not None:
                 yield line
             if status is not None:
                 raise Exited(status)
@@ -65,9 +76,9 @@ class Channel:
             status = transport.exit_status()
             self._receive(stopwatch.until_next_look() if status is None else 0.0)
 
-    def settle(self) -> float:
+    def settle(self, more_to_come: bool = False) -> float:
         """Stop the bot, which has replied, and return the seconds that the exchange cost it."""
-        if self._pausing:
+        if self._pausing and not more_to_come:
             self.transport.pause()
         seconds = self._now() - self._started
         if seconds > self._pace.quick:
@@ -81,7 +92,25 @@ class Channel:
             self.transport.inspect()
         return seconds
 
-    def finish(self, message: bytes, pace: Pace) -> None:
+    def tell(self, message: bytes | bytearray, pace: Pace) -> None:
+        """Send what needs no reply, and let the bot run until it waits for more, or has had that long."""
+        transport, output = self.transport, self.output
+        self.ask(message, pace, wait=False)
+        output.start_turn()
+        transport.give_way()
+        while self._now() - self._started < pace.limit:
+            usage = transport.inspect()
+            if not (usage.awake or usage.has_output or transport.unsent):
+                break
+            self._receive(pace.quick)
+        transport.pause()
+        self._unwatched, self._unread = 0.0, inf
+        self._receive(0.0)
+        output.log_the_rest()
+        if (status := transport.exit_status()) is not None:
+            raise Exited(status)
+
+    def finish(self, message: bytes | bytearray, pace: Pace) -> None:
         """Send the last message, end the input, and collect what the bot prints as it exits."""
         self.ask(message, pace, wait=False)
         self.transport.end_input()

@@ -36,7 +36,7 @@ class PlayedGame:
     """The index chosen at each decision that had more than one legal action."""
 
 
-_Decision = tuple[int, Json, list[Json], Sequence[Json]]
+Decision = tuple[int, Json, list[Json], Sequence[Json]]
 """Who decides, with their view, the events that they have not heard, and the legal actions."""
 
 
@@ -44,47 +44,42 @@ def play_game(
     game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
 ) -> PlayedGame:
     """`watch` is handed the state before the first move."""
-    match = _Match(game, len(seats), seeds.game_seed(secret, game_id))
-    if watch:
-        watch(match.state)
-    faults: dict[int, Fault] = {}
-    playing = list(seats)
-
-    def forfeit(player: int, fault: BotFault, event: int) -> None:
-        faults[player] = Fault(player, fault.kind, fault.detail, event, len(match.choices))
-        playing[player] = _StandIn(seeds.stand_in_seed(secret, game_id, player))
-
-    for number, seat in enumerate(seats):
-        try:
-            seat.game_start(number, len(seats), seeds.bot_seed(secret, game_id, number))
-        except BotFault as fault:
-            forfeit(number, fault, 0)
-
-    choose = match.choices.append
+    match = Match(game, seats, secret, game_id, watch)
+    playing, choose = match.seats, match.choices.append
     for player, view, events, legal in match.decisions():
         try:
             choose(playing[player].turn(view, events, legal))
         except BotFault as fault:
-            forfeit(player, fault, len(match.state.events))
+            match.forfeit(player, fault, len(match.state.events))
             choose(playing[player].turn(view, events, legal))
-
-    places, last_events = match.ending(faults)
-    for seat, events in zip(playing, last_events, strict=True):
-        seat.game_end(places[:], events)
-    return PlayedGame(places, [faults[number] for number in sorted(faults)], match.state.events, match.choices)
+    return match.finish()
 
 
-class _Match:
-    """All calls into the game's code. No seat runs inside them, so what they raise is the game's failure alone."""
+class Match:
+    """One game, as a generator of decisions. Whoever draws on it may have others under way.
 
-    def __init__(self, game: Game, players: int, seed: bytes) -> None:
-        self._game = game
-        self._told = [0] * players
+    No seat runs within a call into the game's code, so what that raises is the game's failure alone.
+    """
+
+    def __init__(
+        self, game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
+    ) -> None:
+        self.id, self.seats = game_id, list(seats)
         self.choices: list[int] = []
+        self._game, self._secret = game, secret
+        self._told = [0] * len(seats)
+        self._faults: dict[int, Fault] = {}
         with blaming_game(game.name):
-            self.state = game.start(players, seed)
+            self.state = game.start(len(seats), seeds.game_seed(secret, game_id))
+        if watch:
+            watch(self.state)
+        for number, seat in enumerate(seats):
+            try:
+                seat.game_start(number, len(seats), seeds.bot_seed(secret, game_id, number))
+            except BotFault as fault:
+                self.forfeit(number, fault, 0)
 
-    def decisions(self) -> Iterator[_Decision]:
+    def decisions(self) -> Iterator[Decision]:
         """Append the answer to `choices` before asking for the next."""
         state, told, choices, events_for = self.state, self._told, self.choices, self._game.events_for
         with blaming_game(self._game.name):
@@ -101,13 +96,21 @@ class _Match:
                 told[player] = len(state.events)
                 state.apply(legal[choices[-1]])
 
-    def ending(self, faults: Mapping[int, Fault]) -> tuple[list[int], list[list[Json]]]:
-        """The places, and for each player the events that they have not heard."""
+    def forfeit(self, player: int, fault: BotFault, event: int) -> None:
+        self._faults[player] = Fault(player, fault.kind, fault.detail, event, len(self.choices))
+        self.seats[player] = _StandIn(seeds.stand_in_seed(self._secret, self.id, player))
+
+    def finish(self) -> PlayedGame:
+        """Once there are no more decisions."""
         with blaming_game(self._game.name):
-            places = places_with_forfeits(self.state.places(), faults)
+            places = places_with_forfeits(self.state.places(), self._faults)
             if len(places) != len(self._told):
                 raise ValueError(f"it gives {len(places)} places for {len(self._told)} players")
-            return places, [self._game.events_for(self.state, *unheard) for unheard in enumerate(self._told)]
+            last_events = [self._game.events_for(self.state, *unheard) for unheard in enumerate(self._told)]
+        for seat, events in zip(self.seats, last_events, strict=True):
+            seat.game_end(places[:], events)
+        faults = [self._faults[number] for number in sorted(self._faults)]
+        return PlayedGame(places, faults, self.state.events, self.choices)
 
 
 def places_with_forfeits(places: Sequence[int], forfeiters: Mapping[int, Fault]) -> list[int]:

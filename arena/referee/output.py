@@ -18,7 +18,7 @@ class Flooded(Exception):
 
 class Output:
     def __init__(self, log: Log) -> None:
-        self._log = log
+        self.log = log
         self._lines = bytearray()
         self.unfinished = bytearray()
         """The start of a stdout line."""
@@ -44,7 +44,7 @@ class Output:
             raise Flooded
 
     def add_stderr(self, data: bytes) -> None:
-        self._log.write(data)
+        self.log.write(data)
         self.stderr_tail = (self.stderr_tail + data[-_STDERR_KEPT:])[-_STDERR_KEPT:]
 
     def next_line(self) -> bytes | None:
@@ -63,8 +63,11 @@ class Output:
 
     def note(self, lines: bytes) -> None:
         """Log stdout that was no reply."""
-        self._log.write(lines + b"\n")
+        self.log.write(lines + b"\n")
         self.last_line = lines.rstrip().rpartition(b"\n")[2] or self.last_line
 
     def log_the_rest(self) -> None:
-        self._log.write(bytes(self._lines + self.unfinished))
+        self.log.write(bytes(self._lines + self.unfinished))
+        self._lines.clear()
+        self.unfinished.clear()
+        self.waiting = False

@@ -15,25 +15,63 @@ Json = dict[str, Any]
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LEGAL_SHOWN = 6
+_NO_JSON = (ValueError, RecursionError, msgspec.DecodeError)
+
+
+class _PlainReply(msgspec.Struct, gc=False):
+    id: int
+    action: int
+
+
+_PLAIN = msgspec.json.Decoder(_PlainReply)
+
+
+def plain_choice(printed: bytes, turn: int) -> int:
+    """Nearly always a bot prints one line, with the turn's id and an index. For all else this gives -1."""
+    if printed.find(b"\n") + 1 != len(printed) or not printed.isascii():
+        return -1
+    try:
+        reply = _PLAIN.decode(printed)
+    except _NO_JSON:
+        return -1
+    return reply.action if reply.id == turn else -1
+
+
+def plain_choices(printed: bytes, first_turn: int, numbers_legal: Sequence[int]) -> list[int]:
+    """The same for several turns, with each index checked. For all else this gives none."""
+    *lines, rest = printed.split(b"\n")
+    if rest or len(lines) != len(numbers_legal) or not printed.isascii():
+        return []
+    choices: list[int] = []
+    try:
+        for reply, number_legal in zip(map(_PLAIN.decode, lines), numbers_legal, strict=True):
+            if reply.id != first_turn + len(choices) or not 0 <= reply.action < number_legal:
+                return []
+            choices.append(reply.action)
+    except _NO_JSON:
+        return []
+    return choices
 
 
 def parse_reply(line: bytes) -> Json | None:
     """The JSON object on this line if it has `ready` or `action`, and None for a debug print."""
     try:
         value = msgspec.json.decode(line.removeprefix(_BYTE_ORDER_MARK))
-    except (ValueError, RecursionError, msgspec.DecodeError):
+    except _NO_JSON:
         return None
     return value if isinstance(value, dict) and ("action" in value or "ready" in value) else None
 
 
-def answers_turn(reply: Json, turn: int) -> bool:
+def answers_turn(reply: Json, turn: int, last_sent: int) -> bool:
     """Whether a reply is for this turn and not an earlier one. An `id` that was never sent is a fault."""
     if "action" not in reply:
         return False
     if "id" not in reply:
         raise BotFault("bad_reply", f'it has no "id". Repeat the turn\'s id: {{"id":{turn},"action":0}}.')
-    if type(reply["id"]) is not int or not 1 <= reply["id"] <= turn:
+    if type(reply["id"]) is not int or not 1 <= reply["id"] <= last_sent:
         raise BotFault("bad_reply", f'its "id" was never sent. Repeat the turn\'s id, the number {turn}.')
+    if reply["id"] > turn:
+        raise BotFault("bad_reply", "that answers a later turn. Answer the turns in the order that they came.")
     return reply["id"] == turn
 
 
@@ -89,6 +127,6 @@ def _spelling(action: Json) -> bytes | None:
 def _is_json(text: bytes) -> bool:
     try:
         msgspec.json.decode(text)
-    except (ValueError, RecursionError, msgspec.DecodeError):
+    except _NO_JSON:
         return False
     return True

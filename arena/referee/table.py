@@ -1,80 +1,89 @@
 """Plays one table: the same seats through a list of lineups."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
-from arena.limits import Limits
-from arena.referee.faults import Fault
+from arena.referee.faults import Doubt, FaultInDoubt
+from arena.referee.flight import SeatedGame, play_in_flight
 from arena.referee.game import Json, play_game
 from arena.referee.luck import measure_luck
-from arena.referee.process_seat import BankHistory, ProcessSeat, Timing
-from arena.referee.recording import Recorder, Recording
-from arena.sandbox.command import Command
-
-Lineup = tuple[int, ...]
-"""For each player, which of the table's bots plays it."""
-
-
-@dataclass(frozen=True)
-class GameResult:
-    id: int
-    lineup: Lineup
-    places: list[int]
-    faults: list[Fault]
-    logs: list[str]
-    banks: list[BankHistory]
-    luck: list[float] | None = None
-    """All three by player."""
+from arena.referee.process import Place
+from arena.referee.process_seat import ProcessSeat
+from arena.referee.recording import Recorder
+from arena.referee.results import GameResult, Lineup, ProcessHistory, TableResult
+from arena.sandbox.output import Log
 
 
 @dataclass(frozen=True)
-class TableResult:
-    games: list[GameResult]
-    recording: bytes
-    """Empty if the games were played in-process."""
-    timings: list[Timing]
-    """By the table's bots."""
-    protections: list[str]
+class Manner:
+    """How a table treats its processes. The default is a life of one table, and one game at a time."""
 
-    def first(self, games: int) -> "TableResult":
-        """Without its later games. The timings stay those of the whole table."""
-        recording = self.recording and Recording(self.recording).first(games)
-        return replace(self, games=self.games[:games], recording=recording)
+    keep: Collection[int] = ()
+    """The seats whose processes may go on to another table, if they are reusable."""
+    all_reusable: bool = False
+    in_flight: bool = False
+    """Whether several games may be under way, if every bot says `parallel`."""
+    doubts_reused: bool = False
+    """Whether a fault in a process that the table was handed is in doubt."""
 
 
 def play_table(
     game: Game,
-    commands: Sequence[Command],
-    limits: Limits,
     secret: int,
-    first_game: int,
-    lineups: Sequence[Lineup],
-    luck_weights: bytes | None = None,
+    lineups: Mapping[int, Lineup],
+    luck_weights: bytes | None,
+    seats: Sequence[ProcessSeat],
+    manner: Manner,
 ) -> TableResult:
-    seats = [ProcessSeat.running(command, game, limits) for command in commands]
-    recorder = Recorder()
-    games, events = [], []
-    with ExitStack() as processes:
-        for seat in seats:
-            processes.callback(seat.close)
-        for game_id, lineup in enumerate(lineups, first_game):
-            seated = [seats[bot] for bot in lineup]
-            played = play_game(game, seated, secret, game_id)
-            with blaming_game(game.name):
-                recorder.add(played.events, played.choices)
-            if game_id == first_game + len(lineups) - 1:
-                for seat in seats:
-                    seat.finish()
-            logs, banks = [seat.take_log() for seat in seated], [seat.take_bank_history() for seat in seated]
-            games.append(GameResult(game_id, lineup, played.places, played.faults, logs, banks))
-            events.append(played.events)
-    games = with_luck(games, events, game, luck_weights, secret)
-    isolation = commands[0].isolation
-    protections = isolation.protections() if isolation else []
-    return TableResult(games, recorder.finish(), [seat.timing for seat in seats], protections)
+    """`lineups` is by game id. The seats are the caller's to close. Raises FaultInDoubt."""
+    handed = [seat.process for seat in seats]
+    pasts = [(process.last_place, process.games) if process else (None, 0) for process in handed]
+    at_once = _games_at_once(seats) if manner.in_flight else 1
+    if at_once > 1:
+        played = play_in_flight(game, seats, secret, lineups, at_once)
+    else:
+        doubted = {seat: process.games for seat, process in enumerate(handed) if process and manner.doubts_reused}
+        played = _play_singly(game, seats, secret, lineups, doubted)
+    for number, seat in enumerate(seats):
+        seat.finish(keep=number in manner.keep and (manner.all_reusable or seat.promises.reusable))
+        if seat.process:
+            seat.process.last_place = Place(min(lineups), number)
+    recorder, games = Recorder(), []
+    for (game_id, lineup), (own, logs, banks) in zip(lineups.items(), played, strict=True):
+        with blaming_game(game.name):
+            recorder.add(own.events, own.choices)
+        texts = [seats[bot].text_of(log) for bot, log in zip(lineup, logs, strict=True)]
+        games.append(GameResult(game_id, lineup, own.places, own.faults, texts, banks))
+    games = with_luck(games, [own.events for own, _, _ in played], game, luck_weights, secret)
+    histories = [
+        ProcessHistory(came_from, games_before, parallel=seat.promises.parallel > 0, in_flight=at_once > 1)
+        for (came_from, games_before), seat in zip(pasts, seats, strict=True)
+    ]
+    return TableResult(games, recorder.finish(), [seat.timing for seat in seats], [], histories)
+
+
+def _games_at_once(seats: Sequence[ProcessSeat]) -> int:
+    for seat in seats:
+        seat.get_ready()
+    return min(seat.promises.parallel if seat.process else 0 for seat in seats)
+
+
+def _play_singly(
+    game: Game, seats: Sequence[ProcessSeat], secret: int, lineups: Mapping[int, Lineup], doubted: Mapping[int, int]
+) -> list[SeatedGame]:
+    """`doubted` has, by seat, how many games its process had played before."""
+    games: list[SeatedGame] = []
+    for game_id, lineup in lineups.items():
+        seated = [seats[bot] for bot in lineup]
+        logs = [seat.log_to(Log()) if games else seat.log for seat in seated]
+        played = play_game(game, seated, secret, game_id)
+        for fault in played.faults:
+            if (bot := lineup[fault.player]) in doubted:
+                raise FaultInDoubt(Doubt(bot, game_id, fault.kind, fault.detail, games_before=doubted[bot]))
+        games.append(SeatedGame(played, logs, [seat.part.bank_history for seat in seated]))
+    return games
 
 
 def with_luck(

@@ -13,6 +13,7 @@ from arena.store.records import StoredBot
 from arena.workers.admitting import Admission, Admit
 from arena.workers.jobs import Conditions, ProbeHost, Refusal
 from arena.workers.pool import Pool, run_all
+from arena.workers.reuse import Reuse
 
 
 def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None = None) -> bool:
@@ -34,8 +35,8 @@ def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, unt
     return support.isolation is not None
 
 
-def conditions_for(setup: Setup, secret: int, sandbox: bool) -> Conditions:
-    return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read)
+def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: Reuse | None = None) -> Conditions:
+    return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read, reuse)
 
 
 def admit(
@@ -57,10 +58,10 @@ def admit(
 
 
 def admit_all(
-    pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener
+    pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener, reuse: Reuse | None = None
 ) -> tuple[list[BotSpec], Conditions]:
     """For bots that were named outright: they are trusted, and one that cannot play is an error."""
-    conditions = conditions_for(setup, secret, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener))
+    conditions = conditions_for(setup, secret, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener), reuse)
     admitted, reasons = list(bots), []
     for position, admission in admit(pool, bots, conditions, listener):
         admitted[position] = bot = admission.bot

@@ -22,6 +22,7 @@ from arena.results import Results
 from arena.roster.accounting import problems_in
 from arena.roster.matching import match_roster
 from arena.runner.admission import cautions, conditions_for, has_sandbox
+from arena.runner.doubts import reuse_for
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
 from arena.runner.luck import bring_luck_up_to_date, prepare_luck
@@ -65,7 +66,7 @@ def run(
         entrants, secret = resumed.entrants, resumed.past.secret
         try:
             sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
-            conditions = conditions_for(setup, secret, sandbox)
+            conditions = conditions_for(setup, secret, sandbox, reuse_for(setup, ranked=True))
             field = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
             luck = prepare_luck(setup, field.plan.sizes, resumed.past.luck_weights, listener, deadline.with_grace)
         except OutOfTime:

@@ -15,6 +15,7 @@ from arena.league.setup import Setup
 from arena.limits import MB
 from arena.progress import Listener, note
 from arena.ratings.ledger import Scorekeeper
+from arena.runner.doubts import Doubts
 from arena.runner.luck import Luck
 from arena.schedule.tables import Table
 from arena.store.folder import set_aside, store_path
@@ -101,14 +102,17 @@ def play_into(
     by_version = {bot.version: bot for bot in bots}
     writer.add_luck_weights(luck.fitted)
     scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
+    doubts = Doubts(conditions, by_version, listener)
 
     def job_for(table: Table) -> PlayTable:
         seated = [by_version[version] for version in table.bots]
-        return PlayTable(seated, table.first_game, table.lineups(), conditions, luck.weights(len(seated)))
+        return PlayTable(seated, table.first_game, table.lineups(), doubts.conditions, luck.weights(len(seated)))
 
     def store(played: Sequence[PlayedTable]) -> None:
         writer.add_tables(played, luck.model)
         scorekeeper.note_games(sum(table.games for table, _ in played))
+        for table in played:
+            doubts.hear(table)
 
     play_tables(matchmaker, pool, job_for, store, listener, deadline)
     scorekeeper.save()

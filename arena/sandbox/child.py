@@ -13,9 +13,11 @@ from arena.limits import MB
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
 from arena.sandbox.fork_client import exec_failure, start_confined
-from arena.sandbox.transport import LESS_MEMORY, OverAllowance, fatal_signal
+from arena.sandbox.transport import LESS_MEMORY, Footprint, OverAllowance, fatal_signal
 
 _FEWER = "Use fewer: a bot has one core."
+_KEEPER_BYTES = 3 * MB
+"""About what a keeper and the kernel hold for one sandbox."""
 
 
 class Child:
@@ -42,7 +44,7 @@ class Child:
             raise HostError(
                 f"This host could not start a bot: {error}. Free some memory, disk or processes."
             ) from error
-        self.meter = usage.Meter(self.group)
+        self.meter = usage.Meter(self.group, has_own_proc=self._exit_report is not None)
         Child.running.add(self)
 
     def _start(self, cleanup: ExitStack, their_ends: ExitStack) -> None:
@@ -132,13 +134,31 @@ class Child:
             raise OverAllowance(f"used more than {allowance.memory_mb} MB of memory", LESS_MEMORY, memory=True)
         return used
 
+    def footprint(self) -> Footprint:
+        """Raises OverAllowance. What cannot be measured counts as all that is allowed."""
+        used = self.inspect()
+        memory = used.private_memory if used.pids else self.command.allowance.memory_mb * MB
+        return Footprint(memory + self._scratch_bytes() + _KEEPER_BYTES, used.threads + 1)
+
+    def _scratch_bytes(self) -> int:
+        if self.scratch is None:
+            return 0
+        allowed = self.command.allowance.scratch_mb * MB
+        if self._exit_report is None:
+            return scratch.size_of(self.scratch, at_most=allowed)
+        try:
+            mount = os.statvfs(f"/proc/{self.group}/root{self.scratch}")
+        except OSError:
+            return allowed
+        return (mount.f_blocks - mount.f_bfree) * mount.f_frsize
+
     def _inspect_disk(self, pids: list[int]) -> None:
         size_mb = self.command.allowance.scratch_mb
         room = size_mb * MB - sum(map(scratch.deleted_bytes, pids))
         folders = [self.scratch]
         if self.command.writes_folder:
             folders.append(self.command.folder)
-        if any(scratch.holds_more_than(folder, room) for folder in folders if folder):
+        if any(scratch.size_of(folder, at_most=room + 1) > room for folder in folders if folder):
             raise OverAllowance(f"wrote more than {size_mb} MB of files, or too many files", "Write less.")
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 from arena.installation import IMPORT_ROOT
-from arena.sandbox import fork_server
+from arena.sandbox import fork_server, pipe_sizes
 from arena.sandbox.command import CannotExecute, Command
 
 _MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.fork_server import serve; serve()"
@@ -34,6 +34,7 @@ def start_confined(command: Command, scratch: str, streams: tuple[int, ...], tri
     assert command.isolation is not None
     report_in, report_out = os.pipe()
     exit_in, exit_out = os.pipe()
+    pipe_sizes.resize([exit_in], pipe_sizes.SMALLEST)
     try:
         with open(report_in, "rb", buffering=0) as reports:
             child = _ask_server(fork_server.pack(command, scratch), [*streams, *tripwire], [report_out, exit_out])

@@ -21,6 +21,10 @@ class Log:
         self._head += data[:room]
         self._tail = (self._tail + data[room:][-_KEPT:])[-_KEPT:]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._size
+
     def take(self) -> str:
         """Its text, which leaves it empty."""
         trimmed = self._size - len(self._head) - len(self._tail)

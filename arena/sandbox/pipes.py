@@ -2,18 +2,21 @@
 
 import os
 import select
+import time
 from contextlib import suppress
 from functools import partial
 from signal import SIGCONT, SIGSTOP
 
+from arena.sandbox import pipe_sizes
 from arena.sandbox.child import Child
 from arena.sandbox.command import Command
-from arena.sandbox.transport import Surroundings, Usage
-from arena.sandbox.usage import MEASURABLE
+from arena.sandbox.members import MEASURABLE
+from arena.sandbox.transport import Footprint, Surroundings, Usage
 
-_CHUNK = 1 << 16
-"""All that a pipe holds."""
+_CHUNK = pipe_sizes.USUAL
 _HURRY = 0.001
+_MOMENT = 0.0001 if MEASURABLE else 0.002
+"""Longer where no look can tell that a bot is still at work."""
 
 
 class Pipes:
@@ -21,7 +24,7 @@ class Pipes:
         """Raises CannotExecute."""
         self._child = child = Child(command)
         self.surroundings = Surroundings(command.folder, child.scratch or "", command.isolation is not None)
-        self.unsent = b""
+        self.unsent: bytes | bytearray = b""
         self.pause = partial(child.signal, SIGSTOP)  # Bound here, because every turn calls it.
         self._poll = select.poll()
         for stream in (child.stdout, child.stderr):
@@ -29,7 +32,7 @@ class Pipes:
         self._only_stdout = [(child.stdout, select.POLLIN)]
         self._stdout_is_open = True
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | bytearray) -> None:
         child = self._child
         if self.unsent:
             message = self.unsent + message
@@ -38,6 +41,9 @@ class Pipes:
         except (BlockingIOError, BrokenPipeError):
             self.unsent = message
         child.signal(SIGCONT)
+
+    def give_way(self) -> None:
+        time.sleep(_MOMENT)
 
     def end_input(self) -> None:
         self.unsent = b""
@@ -57,6 +63,13 @@ class Pipes:
             with suppress(BlockingIOError, BrokenPipeError):
                 self.unsent = self.unsent[os.write(self._child.stdin, self.unsent) :]
         return printed.get(self._child.stdout, b""), printed.get(self._child.stderr, b"")
+
+    def set_aside(self) -> Footprint:
+        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.SMALLEST)
+        return self._child.footprint()
+
+    def take_up(self) -> None:
+        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.USUAL)
 
     @property
     def peak_memory(self) -> int:

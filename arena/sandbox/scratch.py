@@ -41,24 +41,24 @@ def remove_tree(folder: str | Path) -> None:
             subprocess.run(["rm", "-rf", folder], capture_output=True, check=False)
 
 
-def holds_more_than(folder: str, size: int) -> bool:
-    """Whether a folder passes a size. One too crowded or too deep to count, or with a hidden part, does."""
-    waiting, entries = [folder], 0
-    while waiting and size >= 0:
+def size_of(folder: str, at_most: int) -> int:
+    """In bytes. One too crowded or too deep to count, or with a hidden part, has the most."""
+    waiting, entries, size = [folder], 0, 0
+    while waiting and size < at_most:
         try:
             with os.scandir(waiting.pop()) as listing:
                 for entry in listing:
                     entries += 1
                     if entries > _MOST_ENTRIES or entry.path.count("/") > _DEEPEST:
-                        return True
-                    size -= entry.stat(follow_symlinks=False).st_blocks * _BLOCK
+                        return at_most
+                    size += entry.stat(follow_symlinks=False).st_blocks * _BLOCK
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            return True
-    return size < 0
+            return at_most
+    return min(size, at_most)
 
 
 def deleted_bytes(pid: int) -> int:

@@ -1,7 +1,7 @@
 """All that the referee knows of a running bot: bytes to and from it, and what it uses."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 LESS_MEMORY = "Keep less data, or free it between turns."
 
@@ -18,6 +18,15 @@ class Usage:
     """Whether it has written something on stdout that was not yet received."""
     hides_cpu: bool = False
     """Whether it lets processes end in a way that leaves no record of their CPU time."""
+
+
+class Footprint(NamedTuple):
+    """What a paused bot keeps from the host."""
+
+    memory: int
+    """Bytes, with its scratch files and without the files that it has mapped, which are shared or can be read again."""
+    tasks: int
+    """Its threads and processes."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,17 @@ class Transport(Protocol):
     """Only `receive` waits for the bot. A failing host raises HostError or OSError."""
 
     surroundings: Surroundings
-    unsent: bytes
+    unsent: bytes | bytearray
     """What the bot has not yet had room for. `receive` goes on sending it."""
 
     @property
     def peak_memory(self) -> int: ...
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | bytearray) -> None:
         """Write to its input, and let it run."""
+
+    def give_way(self) -> None:
+        """Let it have the core for a moment."""
 
     def end_input(self) -> None: ...
 
@@ -63,6 +75,12 @@ class Transport(Protocol):
 
     def pause(self) -> None:
         """Stop it until the next `send`."""
+
+    def set_aside(self) -> Footprint:
+        """For a pause between tables. Raises OverAllowance."""
+
+    def take_up(self) -> None:
+        """After `set_aside`."""
 
     def cpu_seconds(self) -> float:
         """As in `Usage`, but far cheaper than a look: it may miss a process that is newer than the last look."""

@@ -9,9 +9,13 @@ import signal
 import sys
 from collections.abc import Iterable
 
+from arena.sandbox import pipe_sizes
+
 
 def make() -> tuple[int, ...]:
-    return os.pipe() if sys.platform == "linux" else ()
+    ends = os.pipe() if sys.platform == "linux" else ()
+    pipe_sizes.resize(ends[:1], pipe_sizes.SMALLEST)
+    return ends
 
 
 def arm(ends: Iterable[int], group: int) -> None:

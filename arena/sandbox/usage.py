@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from time import clock_gettime
 from typing import NamedTuple
 
-MEASURABLE = os.path.exists("/proc/self/status")
+from arena.sandbox.members import MEASURABLE, Members
 
-_FIELDS = re.compile(rb"^(State|Threads|VmHWM|VmRSS|VmPTE|VmSwap|Pss):\s+(\w+)", re.MULTILINE)
+_FIELDS = re.compile(rb"^(State|Threads|VmHWM|VmRSS|RssFile|VmPTE|VmSwap|Pss):\s+(\w+)", re.MULTILINE)
 _KB = 1024
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 _MOST_PARENTS = 2
@@ -23,6 +23,8 @@ class Reading:
     threads: int = 0
     memory: int = 0
     """Bytes: the highest resident size of any one process, or what they all hold now if that is more."""
+    private_memory: int = 0
+    """Bytes that they hold now, but for pages of files."""
     awake: bool = False
     """Whether any thread has or wants the CPU."""
 
@@ -38,8 +40,8 @@ class _Reaped(NamedTuple):
 class Meter:
     """Keeps the books of one group's CPU time while its processes come and go."""
 
-    def __init__(self, group: int) -> None:
-        self._group = group
+    def __init__(self, group: int, has_own_proc: bool) -> None:
+        self._group, self._members = group, Members(group, has_own_proc)
         self._own = {group: 0.0} if MEASURABLE else {}
         self._reaped: dict[int, _Reaped] = {}
         self._lost = 0.0
@@ -59,8 +61,8 @@ class Meter:
 
     def read(self, memory_limit: int) -> Reading:
         reading, own = Reading(), {}
-        resident = beside = 0
-        for pid in members(self._group):
+        resident = beside = of_files = 0
+        for pid in self._members.now():
             try:
                 fields, runnable = _status(pid)
                 own[pid] = _cpu_seconds_of(pid)
@@ -73,7 +75,8 @@ class Meter:
             reading.memory = max(reading.memory, _bytes(fields, b"VmHWM"))
             resident += _bytes(fields, b"VmRSS")
             beside += _bytes(fields, b"VmPTE") + _bytes(fields, b"VmSwap")
-        reading.pids = list(own)
+            of_files += _bytes(fields, b"RssFile")
+        reading.pids, reading.private_memory = list(own), resident + beside - of_files
         if resident + beside > memory_limit and len(own) > 1:
             resident = sum(map(_proportional_size, own))  # Slower, but counts pages shared by a fork once.
         reading.memory = max(reading.memory, resident + beside)
@@ -94,17 +97,6 @@ class Meter:
             self.hides_cpu = True
         self._own, self._reaped = own, reaped
         self._of_the_ended = self._lost + sum(children.seconds for children in reaped.values())
-
-
-def members(group: int) -> list[int]:
-    found = []
-    for name in os.listdir("/proc") if MEASURABLE else ():
-        try:
-            if name[0] <= "9" and os.getpgid(int(name)) == group:
-                found.append(int(name))
-        except (OSError, ValueError):
-            continue
-    return found
 
 
 def out_of_memory_kills() -> int:

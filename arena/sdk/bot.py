@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from random import Random
+from types import ModuleType
 
 from arena.games.dialect import dialect_for
 
@@ -18,7 +19,7 @@ class Bot:
     """A bot that remembers. One that does not can be a plain function `choose(view, legal)`."""
 
     def game_start(self, you: int, players: int) -> None:
-        """A game begins. One instance plays all the games of a table."""
+        """A game begins. One instance plays one game after another."""
 
     def choose(self, view: Any, legal: list[Any]) -> Any:
         """Return one of `legal`, or its index."""
@@ -28,8 +29,13 @@ class Bot:
         """The game is over. `events` are those since the last turn."""
 
 
+def is_instance(strategy: Any) -> bool:
+    """And not a function, a class or a module."""
+    return hasattr(strategy, "choose") and not isinstance(strategy, type | ModuleType)
+
+
 class Session:
-    """One bot at one table."""
+    """One bot, in one game after another."""
 
     def __init__(self, strategy: Strategy, game: str, rules: dict[str, Any]) -> None:
         instance: Any = strategy() if isinstance(strategy, type) else strategy

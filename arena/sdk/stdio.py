@@ -4,39 +4,45 @@ from __future__ import annotations
 
 import json
 import os
-import random
 import sys
 
-from arena.sdk.bot import Session
+from arena.sdk.sessions import Sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.sdk.bot import Strategy
 
 
-def run(strategy: Strategy) -> None:
-    """Play until the input ends. `strategy` is a function `choose(view, legal)`, a Bot class or a Bot."""
+def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> None:
+    """Play until the input ends. `strategy` is a function `choose(view, legal)`, a Bot class or a Bot.
+
+    `reusable` promises that earlier games do not change its play, and `parallel` also that so many may be under way.
+    """
     if sys.stdin.isatty():
         sys.exit(f"This is a bot: a referee talks to it. Try `arena check {sys.argv[0]}`.")
+    if type(parallel) is not int or parallel < 0:
+        raise ValueError(f"parallel is {parallel!r}. Give a whole number of games, such as parallel=32.")
+    promises = {"reusable": bool(reusable or parallel), "parallel": parallel}
+    ready = {"ready": True} | {name: value for name, value in promises.items() if value}
     replies = _take_over_stdout()
     decode = json.JSONDecoder().raw_decode
     for line in sys.stdin.buffer:
         message = decode(line.decode())[0]
         kind = message["type"]
         if kind == "hello":
-            session = Session(strategy, message["game"], message["rules"])
-            os.write(replies, b'{"ready":true}\n')
+            sessions = Sessions(strategy, message["game"], message["rules"], several=parallel > 1)
+            os.write(replies, json.dumps(ready, separators=(",", ":")).encode() + b"\n")
         elif kind == "turn":
+            session = sessions.of(message.get("game"))
             legal = session.dialect.actions(message["legal"])
             time_ms, bank_ms = message["time_ms"], message.get("bank_ms", 0)
             choice = session.turn(message["view"], message["events"], legal, time_ms, bank_ms)
             action = str(choice) if type(choice) is int else json.dumps(choice, default=repr)
             os.write(replies, f'{{"id":{message["id"]},"action":{action}}}\n'.encode())
         elif kind == "game_start":
-            random.seed(message["seed"])  # So that a bot that calls `random.choice` repeats, too.
-            session.game_start(message["you"], message["players"], message["seed"])
+            sessions.start(message.get("game"), message["you"], message["players"], message["seed"])
         elif kind == "game_end":
-            session.bot.game_end(message["places"], message["events"])
+            sessions.end(message.get("game"), message["places"], message["events"])
 
 
 def _take_over_stdout() -> int:

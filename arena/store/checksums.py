@@ -44,6 +44,7 @@ LOGS = Part("logs", list[schema.LogRow], "bot_id")
 TIMINGS = Part("timings", list[schema.TimingRow])
 SET_ASIDE_TABLES = Part("set_aside", list[schema.SetAsideRow])
 BANKS = Part("banks", list[schema.BankRow], "table_id")
+PROCESSES = Part("processes", list[schema.ProcessRow], "table_id", GAMES.keys_a_section)
 SOURCES = Part("sources", list[schema.SourceRow], "id")
 LUCK = Part("luck", list[schema.LuckRow], "game_id", GAMES.keys_a_section)
 LUCK_WEIGHTS = Part("luck_weights", list[schema.LuckWeightsRow])
@@ -51,7 +52,7 @@ TALLIES = Part("tallies", list[schema.DerivedRow])
 RATINGS = Part("ratings", list[schema.DerivedRow])
 
 IN_FORMAT_1: tuple[Part[Any], ...] = (LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS)
-RESULTS: tuple[Part[Any], ...] = (*IN_FORMAT_1, SET_ASIDE_TABLES, BANKS, SOURCES, LUCK, LUCK_WEIGHTS)
+RESULTS: tuple[Part[Any], ...] = (*IN_FORMAT_1, SET_ASIDE_TABLES, BANKS, PROCESSES, SOURCES, LUCK, LUCK_WEIGHTS)
 """All that cannot be computed again, or not to the same figures by a later release."""
 
 

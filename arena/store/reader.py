@@ -11,8 +11,10 @@ import msgspec
 
 from arena.errors import InputError
 from arena.games.registry import GameSpec, find_game
-from arena.referee.process_seat import BankHistory
+from arena.referee.process import Place
 from arena.referee.recording import Recording
+from arena.referee.results import ProcessHistory
+from arena.referee.timing import BankHistory
 from arena.schedule.tables import Table
 from arena.store.checksums import (
     BANKS,
@@ -20,6 +22,7 @@ from arena.store.checksums import (
     LOGS,
     LUCK,
     LUCK_WEIGHTS,
+    PROCESSES,
     RATINGS,
     SOURCES,
     TALLIES,
@@ -36,6 +39,7 @@ from arena.store.verification import verify_store
 from arena.text import one_line, suggestion
 
 _BANKS = msgspec.json.Decoder(list[list[BankHistory]])
+_HISTORIES = msgspec.json.Decoder(list[ProcessHistory])
 
 
 class StoreReader:
@@ -191,6 +195,18 @@ class StoreReader:
                 what = f"the time banks of table {game.table}"
                 return decoded(_BANKS, unpacked(row.data, what), what)[game.id - game.table][player]
         return []
+
+    def process_history(self, place: Place) -> ProcessHistory:
+        """Of the process that the seat began its table with."""
+        with self._file.snapshot().transaction() as rows:
+            for row in rows.read(PROCESSES, PROCESSES.section_of(place.table)):
+                if row.table_id == place.table:
+                    return decoded(_HISTORIES, row.seats, f"the processes of table {place.table}")[place.seat]
+        return ProcessHistory()
+
+    def stored_table(self, first_game: int) -> Table | None:
+        """If it has been played, even if it no longer counts."""
+        return self._contents.table_of(first_game)
 
     def logs(self, reference: str) -> Iterator[tuple[int, str]]:
         """What a version printed, by game id."""

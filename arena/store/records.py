@@ -11,7 +11,7 @@ from arena.league.grading import Grading
 from arena.league.model import BY_TRUESKILL, RosterRules
 from arena.limits import Limits
 from arena.referee.faults import Fault
-from arena.referee.table import TableResult
+from arena.referee.results import TableResult
 from arena.roster.student import Roster, Student
 from arena.schedule.tables import Table
 from arena.text import distinguished

@@ -22,6 +22,7 @@ FORMAT_1 = (
 ADDED_IN_FORMAT_2 = (
     "CREATE TABLE set_aside (table_id INTEGER PRIMARY KEY, date TEXT NOT NULL)",
     "CREATE TABLE banks (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE processes (table_id INTEGER PRIMARY KEY, seats TEXT NOT NULL)",
     "CREATE TABLE sources (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
     "CREATE TABLE luck (game_id INTEGER PRIMARY KEY, model INTEGER NOT NULL, players TEXT NOT NULL)",
     """CREATE TABLE luck_weights (id INTEGER PRIMARY KEY, model INTEGER NOT NULL, seats INTEGER NOT NULL,
@@ -95,6 +96,11 @@ class SetAsideRow(NamedTuple):
 class BankRow(NamedTuple):
     table_id: int
     data: bytes
+
+
+class ProcessRow(NamedTuple):
+    table_id: int
+    seats: str
 
 
 class SourceRow(NamedTuple):

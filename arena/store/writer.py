@@ -11,7 +11,7 @@ import msgspec
 
 from arena import __version__
 from arena.limits import MB
-from arena.referee.table import GameResult, TableResult
+from arena.referee.results import GameResult, ProcessHistory, TableResult
 from arena.schedule.tables import Table
 from arena.store import checksums as parts
 from arena.store import schema
@@ -190,6 +190,8 @@ class StoreWriter:
         if any(any(game.banks) for game in result.games):
             banks = msgspec.json.encode([game.banks for game in result.games])
             rows.insert(parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))])
+        if any(history != ProcessHistory() for history in result.histories):
+            rows.insert(parts.PROCESSES, [schema.ProcessRow(table_id, _json(result.histories))])
 
     def _seated(self, table: Table) -> list[int]:
         return [self._row_ids[version] for version in table.bots]

@@ -10,10 +10,10 @@ from arena.bots.spec import BotSpec
 from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.league.loader import LeagueSource, borrow_setup, load_league
-from arena.league.setup import Setup
+from arena.league.setup import REUSE_ALL, Setup
 from arena.limits import MB, Limits
 from arena.progress import Listener, Progress, ignore, note
-from arena.referee.process_seat import Timing
+from arena.referee.timing import Timing
 from arena.roster.accounting import problems_in
 from arena.roster.matching import match_roster
 from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
@@ -64,6 +64,8 @@ class CheckResult:
     """Those four and its packages, as sentences."""
     executable: str | None = None
     """Where a bot in C, C++, Rust or Go was built, for a debugger."""
+    warnings: list[str] = field(default_factory=list)
+    """Where it does not keep what its reply to hello promises. It passes all the same."""
 
 
 @using_cache()
@@ -114,7 +116,8 @@ def _check_all(
         conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted, listener))
         bots = provided(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, len(bots)))
-        for position, seen in run_all(pool, (CheckBot(bot, sizes, conditions) for bot in bots)):
+        jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)
+        for position, seen in run_all(pool, jobs):
             require_toolchain(seen.bot, seen.failure)
             results[position] = _result(seen, setup)
             listener(Progress("checking", len(results), len(bots)))
@@ -143,6 +146,7 @@ def _result(seen: Observations, setup: Setup) -> CheckResult:
         notes=list(program.recipe.notes),
         account=account_of(program),
         executable=seen.executable,
+        warnings=seen.warnings,
     )
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,10 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.inprocess import CallableSeat
 from arena.referee.game import Seat, play_game
-from arena.referee.process_seat import ProcessSeat, Timing
+from arena.referee.process_seat import ProcessSeat
+from arena.referee.timing import Timing
+from arena.sandbox.command import Command
+from arena.workbench.second_time import AnsweredTurn, HeardGame, broken_promises
 from arena.workers.admitting import Admit
 from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
 
@@ -39,6 +42,7 @@ class Observations:
     timings: dict[int, Timing] = field(default_factory=dict)
     """Both by table size."""
     decisions: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class CheckBot:
     bot: BotSpec
     sizes: Sequence[int]
     conditions: Conditions
+    all_reusable: bool
 
     @property
     def bots(self) -> Sequence[BotSpec]:
@@ -60,14 +65,32 @@ class CheckBot:
             return seen
         game, command = self.conditions.game.load(), command_for(seen.bot, self.conditions)
         seats = {size: _WatchedSeat.running(command, game, self.conditions.limits) for size in self.sizes}
+        heard: list[HeardGame] = []
         with ExitStack() as processes:
             for size, seat in seats.items():
                 processes.callback(seat.close)
-                seen.timings[size], seat.decisions = seat.timing, seen.decisions
+                seen.timings[size], seat.decisions, seat.heard = seat.timing, seen.decisions, heard
             self._play(game, seats, seen)
+            first = seats[self.sizes[0]]
+            seen.warnings += first.promises.ignored
+            if not seen.failure and (first.promises.reusable or self.all_reusable):
+                seen.warnings += self._test_promises(first, heard, command)
             for seat in seats.values():
                 seat.finish()
         return seen
+
+    def _test_promises(self, seat: ProcessSeat, heard: list[HeardGame], command: Command) -> list[str]:
+        """With seats of its own, so that the figures stay those of the games."""
+        game, limits = self.conditions.game.load(), self.conditions.limits
+        seat.finish(keep=True)
+        if (process := seat.hand_over()) is None:
+            return []  # It ends by itself, so it is never reused.
+        with (
+            closing(ProcessSeat.running(command, game, limits)) as used,
+            closing(ProcessSeat.running(command, game, limits)) as new,
+        ):
+            used.adopt(process)
+            return broken_promises(used, new, heard)
 
     def _play(self, game: Game, seats: "dict[int, _WatchedSeat]", seen: Observations) -> None:
         started, limits = time.monotonic(), self.conditions.limits
@@ -92,10 +115,21 @@ class CheckBot:
 
 class _WatchedSeat(ProcessSeat):
     decisions: Counter[str]
+    heard: list[HeardGame]
     question: Json | None = None
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        self.heard.append(HeardGame(you, players, seed))
+        super().game_start(you, players, seed)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         with blaming_game(self._game.name):
             self.decisions[self._game.decision_kind(view, legal)] += 1
             self.question = {"view": view, "legal": [dict(action) for action in legal]}
-        return super().turn(view, events, legal)
+        choice = super().turn(view, events, legal)
+        self.heard[-1].turns.append(AnsweredTurn(view, events, legal, choice))
+        return choice
+
+    def game_end(self, places: list[int], events: list[Json]) -> None:
+        self.heard[-1].ending = places, events
+        super().game_end(places, events)

@@ -1,6 +1,7 @@
 """Finds out what works on this host by doing it, as a league would."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
@@ -12,7 +13,8 @@ from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import MissingToolchain
 from arena.limits import Limits
 from arena.progress import Listener, Progress
-from arena.referee.table import play_table
+from arena.referee.game import play_game
+from arena.referee.process_seat import ProcessSeat
 from arena.runner.league_run import run
 from arena.sandbox.host import Support
 from arena.sdk.builtin import PREFIX, builtin_bots
@@ -46,15 +48,17 @@ class PlayKit:
     bots: Sequence[BotSpec] = ()
 
     def run(self) -> KitReport:
-        conditions = self.conditions
+        conditions, game = self.conditions, self.conditions.game.load()
         try:
-            with built_kit(self.language, conditions.build_settings()) as command:
-                table = play_table(conditions.game.load(), [command] * 2, conditions.limits, 0, 1, [(0, 1)])
+            with built_kit(self.language, conditions.build_settings()) as command, ExitStack() as processes:
+                seats = [ProcessSeat.running(command, game, conditions.limits) for _ in range(2)]
+                for seat in seats:
+                    processes.callback(seat.close)
+                faults = play_game(game, seats, secret=0, game_id=1).faults
         except MissingToolchain as missing:
             return KitReport(self.language, installed=False, failure=str(missing))
         except (Unusable, HostError) as failure:
             return KitReport(self.language, failure=str(failure))
-        faults = table.games[0].faults
         return KitReport(self.language, failure=faults[0].detail if faults else "")
 
 

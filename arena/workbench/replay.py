@@ -1,12 +1,13 @@
 """Tells a stored game, as it was or as a bot would play it now."""
 
+from functools import partial
 from textwrap import indent
 
 from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.games.registry import blaming_game
 from arena.league.setup import Setup
-from arena.progress import Listener
+from arena.progress import Listener, note
 from arena.referee.process_seat import ProcessSeat
 from arena.runner.admission import admit_all
 from arena.store.reader import StoreReader
@@ -14,6 +15,7 @@ from arena.store.records import StoredGame
 from arena.text import count
 from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
 from arena.workbench.players import list_players, player_called
+from arena.workbench.process_life import life_up_to
 from arena.workbench.rerun import Rerun, rerun
 from arena.workbench.substitute import find_substitute
 from arena.workers.jobs import command_for
@@ -43,13 +45,21 @@ def narrate_rerun(
     time_limit: bool,
     listener: Listener,
 ) -> list[str]:
+    store = store.snapshot()
     setup = Setup(store.game_spec(), store.settings.limits, allow_read=store.settings.allow_read)
     setup, game = setup.relaxed(sandbox, time_limit), setup.game.load()
     bot, player, cautions = find_substitute(store, stored, reference, viewer, setup)
     if any(fault.player == player and fault.kind == "abandoned" for fault in stored.faults):
         raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
     [bot], conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
-    outcome = rerun(store, stored, player, game, ProcessSeat.running(command_for(bot, conditions), game, setup.limits))
+    new_seat = partial(ProcessSeat.running, command_for(bot, conditions), game, setup.limits)
+    life = life_up_to(store, stored, player)
+    outcome = rerun(store, life.at_this_table, game, new_seat())
+    is_the_same = bot.fingerprint == store.bot(stored.versions[player]).fingerprint
+    if life.at_earlier_tables and _earlier_tables_may_matter(outcome, is_the_same, stored, player):
+        earlier = count(len(life.at_earlier_tables), "game")
+        listener(note(f"Its process had played {earlier} at earlier tables, which {bot.name} is now fed first."))
+        outcome, cautions = rerun(store, life.games, game, new_seat()), cautions + life.cautions
     shown = store.game(outcome.game_id)
     names, remarks = shown.players, []
     for change in outcome.differences:
@@ -61,6 +71,14 @@ def narrate_rerun(
     events = store.events(shown)[: outcome.fault_event if outcome.fault else None]
     story = narrate_game(game, events, names, outcome.player, remarks + forfeit_remarks(shown.faults, names))
     return [_heading(shown, outcome.player), *story, "", *_summary(outcome, bot.name, stored, player), *cautions]
+
+
+def _earlier_tables_may_matter(outcome: Rerun, is_the_same: bool, stored: StoredGame, player: int) -> bool:
+    """They can take long to feed, and a bot that keeps its promise has no need of them."""
+    if then := next((fault for fault in stored.faults if fault.player == player), None):
+        kind = outcome.fault.kind if outcome.fault else None
+        return (outcome.game_id, outcome.fault_event, kind) != (stored.id, then.event, then.kind)
+    return is_the_same and bool(outcome.differences or outcome.fault)
 
 
 def _summary(outcome: Rerun, name: str, asked_for: StoredGame, player: int) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -12,8 +13,10 @@ from arena.games.interface import Game, State
 from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
+from arena.referee.recording import Recording
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
+from arena.workbench.process_life import Seating
 
 Json = dict[str, Any]
 
@@ -37,25 +40,13 @@ class Rerun:
     """The game that this is about, and the bot's part in it: an earlier game, if it failed on the way."""
 
 
-def games_of_the_process(store: StoreReader, stored: StoredGame, player: int) -> list[tuple[StoredGame, int]]:
-    """Up to this one, each with the player that the process was in it. It lives for a table, or until a fault."""
-    lineups = store.table_of(stored).lineups()
-    process = lineups[stored.id - stored.table][player]
-    games = [(stored, player)]
-    for game_id in reversed(range(stored.table, stored.id)):
-        earlier, as_player = store.game(game_id), lineups[game_id - stored.table].index(process)
-        if any(fault.player == as_player for fault in earlier.faults):
-            break
-        games.insert(0, (earlier, as_player))
-    return games
-
-
-def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
-    """One process plays a whole table, so the bot is first fed the earlier games that its process had played."""
+def rerun(store: StoreReader, games: Sequence[Seating], game: Game, seat: ProcessSeat) -> Rerun:
+    """Of the last of these games, which one process is fed in turn, or of the one in which it faults."""
+    recording_of = lru_cache(maxsize=1)(store.recording)
     with closing(seat):
-        for each, as_player in games_of_the_process(store, stored, player):
-            outcome = _rerun_one(store, each, as_player, game, seat)
-            if each is stored:
+        for stored, player in games:
+            outcome = _rerun_one(store, stored, recording_of(stored.table), player, game, seat)
+            if stored is games[-1].game:
                 seat.finish()
             outcome.output = seat.take_log()
             if outcome.fault:
@@ -63,8 +54,10 @@ def rerun(store: StoreReader, stored: StoredGame, player: int, game: Game, seat:
     return outcome
 
 
-def _rerun_one(store: StoreReader, stored: StoredGame, player: int, game: Game, seat: ProcessSeat) -> Rerun:
-    recording, index = store.recording(stored.table), stored.id - stored.table
+def _rerun_one(
+    store: StoreReader, stored: StoredGame, recording: Recording, player: int, game: Game, seat: ProcessSeat
+) -> Rerun:
+    index = stored.id - stored.table
     script = _Script(recording.choices(index), stored.id)
     seats: list[Seat] = [script] * len(stored.bots)
     banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
@@ -130,7 +123,7 @@ class _Shadow:
         forfeited = self._forfeited_at is not None and self._script.made >= self._forfeited_at
         then = self._script.turn(view, events, legal)
         if self._listening:
-            self._seat.bank_ms = self._bank_ms = self._banks.get(self.outcome.turns, self._bank_ms)
+            self._seat.part.bank_ms = self._bank_ms = self._banks.get(self.outcome.turns, self._bank_ms)
             self.outcome.turns += 1
             event = len(self._state.events)
             try:

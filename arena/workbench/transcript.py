@@ -11,12 +11,13 @@ import msgspec
 from arena.errors import InputError
 from arena.referee.faults import Fault
 from arena.referee.process_seat import ProcessSeat
-from arena.sandbox.transport import Surroundings, Usage
+from arena.sandbox.transport import Footprint, Surroundings, Usage
 from arena.store.folder import cannot_write, store_path
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.workbench.players import list_players, player_called
-from arena.workbench.rerun import games_of_the_process, rerun
+from arena.workbench.process_life import life_up_to
+from arena.workbench.rerun import rerun
 
 _EMPTY_BANK = re.compile(rb',"bank_ms":0(?=\}\}?\n)')
 """The last field of a turn, and of hello's limits. The first release's messages differ only in lacking it."""
@@ -25,9 +26,9 @@ _EMPTY_BANK = re.compile(rb',"bank_ms":0(?=\}\}?\n)')
 class Transcript(NamedTuple):
     stdin: bytes
     player: int
-    first_game: int
-    """The game for which the process was started."""
-    caution: str | None
+    games: list[int]
+    """All that the process had played."""
+    cautions: list[str]
     """Why the bytes may not be exact."""
 
 
@@ -36,17 +37,18 @@ def transcribe(store: StoreReader, stored: StoredGame, viewer: str | None) -> Tr
     fault = next((fault for fault in stored.faults if fault.player == player), None)
     if fault and fault.kind == "abandoned":
         raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
-    game, recorder = store.game_spec().load(), _Recorder()
+    store = store.snapshot()
+    life = life_up_to(store, stored, player)
+    game, recorder = store.game_spec().load(), _Recorder(life.said_parallel)
     with closing(ProcessSeat(lambda: recorder, _StoppedClock(), game, store.settings.limits)) as seat:
         if fault and _came_before_ready(fault):
             seat.greet()
         else:
-            rerun(store, stored, player, game, seat)
+            rerun(store, life.games, game, seat)
     stdin = b"".join(recorder.messages)
     if store.format == 1:
         stdin = _EMPTY_BANK.sub(b"", stdin)
-    first, _ = games_of_the_process(store, stored, player)[0]
-    return Transcript(stdin, player, first.id, _caution(store, stored))
+    return Transcript(stdin, player, [each.id for each, _ in life.games], _cautions(store, stored) + life.cautions)
 
 
 def write_transcript(transcript: Transcript, store: StoreReader, path: Path) -> None:
@@ -69,11 +71,11 @@ def _came_before_ready(fault: Fault) -> bool:
     return fault.kind == "startup" or fault.detail.startswith("At start-up")
 
 
-def _caution(store: StoreReader, stored: StoredGame) -> str | None:
+def _cautions(store: StoreReader, stored: StoredGame) -> list[str]:
     """A store that went on under a later release holds games of both. Only a later one's versions have a date."""
     if store.format == 1 or any(store.bot(version).added for version in stored.versions):
-        return None
-    return 'If release 1.0 played this game, it sent these messages without their "bank_ms" fields.'
+        return []
+    return ['If release 1.0 played this game, it sent these messages without their "bank_ms" fields.']
 
 
 class _StoppedClock:
@@ -90,18 +92,22 @@ class _Recorder:
     """A transport to no process. It keeps what it is sent, and answers at once: the stored game goes on regardless."""
 
     surroundings = Surroundings()
-    unsent = b""
+    unsent: bytes | bytearray = b""
     peak_memory = 0
 
-    def __init__(self) -> None:
-        self.messages: list[bytes] = []
+    def __init__(self, says_parallel: bool) -> None:
+        self.messages: list[bytes | bytearray] = []
+        self._ready = {"ready": True, "parallel": int(says_parallel)}
         self._reply = b""
         self._exit_status: int | None = None
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | bytearray) -> None:
         turn = len(self.messages)
         self.messages.append(message)
-        self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else {"ready": True}) + b"\n"
+        self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._ready) + b"\n"
+
+    def give_way(self) -> None:
+        pass
 
     def end_input(self) -> None:
         self._reply, self._exit_status = b"", 0
@@ -111,6 +117,12 @@ class _Recorder:
         return reply, b""
 
     def pause(self) -> None:
+        pass
+
+    def set_aside(self) -> Footprint:
+        return Footprint(0, 0)
+
+    def take_up(self) -> None:
         pass
 
     def cpu_seconds(self) -> float:

@@ -12,6 +12,7 @@ from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.workers.jobs import Conditions, Refusal, remember_build, require_untouched
 from arena.workers.kit_check import failure_of_its_kit, lack_that_it_tells_of
+from arena.workers.reuse import keep_greeted
 
 _GREETINGS = 2
 
@@ -70,6 +71,7 @@ class Admit:
             with closing(ProcessSeat.running(built.command, game, self.conditions.limits)) as seat:
                 try:
                     seat.greet()
+                    keep_greeted(seat, self.bot.version, built, self.conditions.reuse)
                     return None
                 except BotFault as fault:
                     refusal = Refusal(fault.kind, fault.detail)

@@ -12,8 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.sandbox import fork_client, usage
+from arena.sandbox import fork_client
 from arena.sandbox.child import Child
+from arena.sandbox.members import members_of
 
 _MOST_SHARERS = 1024
 _SECONDS_BETWEEN_LOOKS = 0.3
@@ -96,9 +97,8 @@ class _Tenant:
                 self._core = core
                 break
         _pin(filter(None, [os.getpid(), fork_client.server_pid()]), self._core)
-        for child in Child.running.copy():
-            for _ in range(2):  # Again for any thread that it started meanwhile.
-                _pin(usage.members(child.group), self._core)
+        for _ in range(2):  # Again for any thread that a bot started meanwhile.
+            _pin(members_of({child.group for child in Child.running.copy()}), self._core)
 
     def _load(self) -> Load:
         idle = {}

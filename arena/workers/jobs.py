@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from arena.bots.account import with_account
 from arena.bots.spec import Blame, BotSpec, Program, Unusable
@@ -12,11 +13,14 @@ from arena.games.registry import GameSpec
 from arena.limits import Limits
 from arena.referee.faults import Fault
 from arena.referee.luck import measure_luck
+from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
-from arena.referee.table import Lineup, TableResult, play_table
+from arena.referee.results import Lineup, TableResult
+from arena.referee.table import play_table
 from arena.sandbox import host
 from arena.sandbox.command import Command
 from arena.workers.kit_check import failure_of_its_kit
+from arena.workers.reuse import Entrant, Reuse, play_reusing
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Conditions:
     secret: int
     sandbox: bool
     allow_read: tuple[str, ...] = ()
+    reuse: Reuse | None = None
 
     def build_settings(self) -> BuildSettings:
         """On this host."""
@@ -67,10 +72,14 @@ class PlayTable:
     def run(self) -> TableResult:
         conditions, settings = self.conditions, self.conditions.build_settings()
         builds = [_built(bot, settings) for bot in self.bots]
-        commands, game = [built.command for built in builds], conditions.game.load()
-        result = play_table(
-            game, commands, conditions.limits, conditions.secret, self.first_game, self.lineups, self.luck_weights
-        )
+        game, lineups = conditions.game.load(), dict(enumerate(self.lineups, self.first_game))
+        entrants = [
+            Entrant(bot.version, built, partial(ProcessSeat.running, built.command, game, conditions.limits))
+            for bot, built in zip(self.bots, builds, strict=True)
+        ]
+        play = partial(play_table, game, conditions.secret, lineups, self.luck_weights)
+        result = play_reusing(entrants, conditions.reuse, play)
+        result = replace(result, protections=settings.isolation.protections() if settings.isolation else [])
         for bot, built in zip(self.bots, builds, strict=True):
             require_untouched(bot, built)
         self._require_fair_starts(result, replace(settings, memory_mb=Limits.memory_mb))

@@ -22,15 +22,15 @@ from arena.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
 MAX_WORKERS = 1024
 
 _SECONDS_TO_STOP = 2.0
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker import serve; serve(int(sys.argv[2]))"
+_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker import serve; serve(*sys.argv[2:])"
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, workers_on_host: int) -> None:
         context = multiprocess.get_context("fork")
         try:
             self.connection, theirs = context.Pipe()
-            self.process = context.Process(target=_become_worker, args=(theirs.fileno(),))
+            self.process = context.Process(target=_become_worker, args=(theirs.fileno(), workers_on_host))
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Until the child ignores it.
             try:
                 with theirs:
@@ -58,7 +58,7 @@ class _Worker:
         self.process.close()
 
 
-def _become_worker(descriptor: int) -> None:
+def _become_worker(descriptor: int, workers_on_host: int) -> None:
     """Replace the fork with a fresh interpreter.
 
     A fork would carry the caller's threads and memory into every launch, and `spawn` would import the caller's script.
@@ -68,14 +68,17 @@ def _become_worker(descriptor: int) -> None:
     os.dup2(2, 1)  # Whatever a game prints must not end up among the results.
     # -P keeps the current folder off the import path: it may hold students' files.
     # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
-    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, IMPORT_ROOT, str(descriptor)])
+    arguments = [IMPORT_ROOT, str(descriptor), str(workers_on_host)]
+    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, *arguments])
 
 
 class LocalPool:
-    def __init__(self, workers: int | None = None) -> None:
+    def __init__(self, workers: int | None = None, workers_on_host: int | None = None) -> None:
+        """`workers_on_host` counts those of other pools too, which share the budget for waiting processes."""
         if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
             raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MAX_WORKERS}.")
         self.size = workers or available_cores()
+        self._workers_on_host = workers_on_host or self.size
         self.capacity = self.size + 1  # One waits, so that a worker goes on while the caller stores its result.
         self._workers: list[_Worker] = []
         self._queue: deque[Task[Any]] = deque()
@@ -84,6 +87,10 @@ class LocalPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the workers, and with them every bot. A later job starts new ones."""
         self._dismiss(self._workers[:])
         sweep_scratch()
 
@@ -111,7 +118,7 @@ class LocalPool:
         idle = [worker for worker in self._workers if worker.task is None]
         while self._queue and (idle or len(self._workers) < self.size):
             if not idle:
-                idle.append(_Worker())
+                idle.append(_Worker(self._workers_on_host))
                 self._workers += idle
             idle.pop().begin(self._queue.popleft())
 

@@ -15,15 +15,21 @@ from arena.sandbox import libc
 from arena.sandbox.child import Child
 from arena.sandbox.clock import SYSTEM_CLOCK
 from arena.workers.cores import keep_to_one_core
+from arena.workers.waiting import ROOM
 
 _PR_SET_PDEATHSIG = 1
+_IDLE_SECONDS = 5.0
+"""With no work for so long, the run may be over: a worker of a cluster outlives a client that was killed."""
 
 
-def serve(descriptor: int) -> NoReturn:
+def serve(descriptor: str, workers_on_host: str) -> NoReturn:
     _prepare()
-    connection = Connection(descriptor)
+    ROOM.workers = int(workers_on_host)
+    connection = Connection(int(descriptor))
     with suppress(EOFError, OSError):  # The pool has let go.
         while True:
+            if not (ROOM.is_empty or connection.poll(_IDLE_SECONDS)):
+                ROOM.clear()
             connection.send_bytes(_answer(connection.recv_bytes()))
     _leave()
 
@@ -47,9 +53,10 @@ def _answer(job: bytes) -> bytes:
         outcome = pickle.loads(job).run()
         sys.stdout.flush()
         return pickle.dumps(outcome)
-    except ArenaError as error:
-        return pickle.dumps(error)
     except Exception as error:
+        ROOM.clear()  # They may hold what the host ran short of, or have played a table that will not be stored.
+        if isinstance(error, ArenaError):
+            return pickle.dumps(error)
         if os.environ.get("ARENA_DEBUG"):
             traceback.print_exc()
         return pickle.dumps(unforeseen(error))
@@ -63,6 +70,8 @@ def _leave(*_: object) -> NoReturn:
     """End the bots and exit here and now. An exception might land in a finaliser, which would print and ignore it."""
     signal.signal(signal.SIGTERM, lambda *_: None)  # With SIG_IGN, Python prints an error for a signal on its way.
     try:
+        for child in Child.running.copy():
+            child.signal(signal.SIGKILL)  # All first, so that none is left if this worker is killed meanwhile.
         for child in Child.running.copy():
             child.close()
     finally:

@@ -99,7 +99,8 @@ def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknow
     done = build_and_run(kit, "".join(json.dumps(message) + "\n" for message in messages))
 
     replies = [json.loads(line) for line in done.stdout.splitlines() if line]
-    assert replies == [{"ready": True}, *({"id": turn["id"], "action": len(turn["legal"]) - 1} for turn in turns)]
+    ready = {"ready": True, "reusable": True}
+    assert replies == [ready, *({"id": turn["id"], "action": len(turn["legal"]) - 1} for turn in turns)]
     seed = [] if kit.name == "python" else [SEED]  # The SDK hands over a seeded generator instead.
     expected = [words(str([*expected_words(turn, game.rules), *seed])[1:-1]) for turn in turns]
     assert [words(line) for line in done.stderr.splitlines()] == expected

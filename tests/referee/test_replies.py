@@ -35,7 +35,7 @@ LINES = st.binary() | st.builds(
 def test_any_line_is_a_legal_move_a_debug_print_or_a_named_fault(line):
     reply = parse_reply(line)
     try:
-        if reply is not None and answers_turn(reply, 7):
+        if reply is not None and answers_turn(reply, 7, last_sent=7):
             index = index_of(reply["action"], LEGAL, GAME)
             assert type(reply["id"]) is int
             assert json.dumps(reply["action"]) == str(index) or reply["action"]["type"] == LEGAL[index]["type"]

@@ -1,10 +1,58 @@
 /* Speaks the protocol: one JSON message a line. Your ideas go in strategy.c. */
-#define _POSIX_C_SOURCE 200809L /* For getline. */
+#define _XOPEN_SOURCE 700 /* For getline and setstate. */
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "game.h"
+
+// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+static const char READY[] = "{\"ready\":true,\"reusable\":true}";
+
+/* A game under way. Without "parallel" there is only one, whose number is 0. */
+typedef struct OpenGame {
+    int number, seed;
+    unsigned turns;
+    int random_state[32];
+    struct OpenGame *next;
+} OpenGame;
+
+/* An unknown number takes the place of a game that has ended, or else a new one. */
+static OpenGame *find_game(const Json *message) {
+    static OpenGame *games;
+    int number = json_int(message, "game", 0);
+    OpenGame *ended = NULL;
+    for (OpenGame *game = games; game; game = game->next) {
+        if (game->number == number) return game;
+        if (game->number < 0) ended = game;
+    }
+    if (!ended) {
+        if (!(ended = calloc(1, sizeof *ended))) abort();
+        ended->next = games;
+        games = ended;
+    }
+    ended->number = number;
+    return ended;
+}
+
+static void start_game(OpenGame *game, int seed) {
+    game->seed = seed;
+    game->turns = 0;
+#ifdef __GLIBC__
+    if (game->number) initstate(1, (char *)game->random_state, sizeof game->random_state);
+#endif
+    srand((unsigned)seed);
+}
+
+/* Each game has its own numbers from rand(). Only glibc can put its state aside, so elsewhere it is seeded anew. */
+static void switch_to(OpenGame *game) {
+#ifdef __GLIBC__
+    if (game->number) setstate((char *)game->random_state);
+#else
+    if (game->number) srand((unsigned)game->seed + 2654435761u * ++game->turns);
+#endif
+}
 
 static Rules read_rules(const Json *json) {
     const Json *deck = json_get(json, "deck"), *board = json_get(json, "board");
@@ -76,7 +124,6 @@ static void answer(const Json *turn, const Rules *rules, int seed) {
 int main(void) {
     Json *hello = NULL;
     Rules rules = {0};
-    int seed = 0;
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
@@ -84,12 +131,15 @@ int main(void) {
         if (json_is(message, "type", "hello")) {
             hello = message; /* Kept, because the rules point into it. */
             rules = read_rules(json_get(hello, "rules"));
-            puts("{\"ready\":true}");
+            puts(READY);
         } else if (json_is(message, "type", "game_start")) {
-            seed = json_int(message, "seed", 0);
-            srand((unsigned)seed);
+            start_game(find_game(message), json_int(message, "seed", 0));
+        } else if (json_is(message, "type", "game_end")) {
+            find_game(message)->number = -1;
         } else if (json_is(message, "type", "turn")) {
-            answer(message, &rules, seed);
+            OpenGame *game = find_game(message);
+            switch_to(game);
+            answer(message, &rules, game->seed);
         }
         fflush(stdout);
         if (message != hello) json_free(message);

@@ -1,9 +1,14 @@
 // Speaks the protocol: one JSON message a line. Your ideas go in strategy.cpp.
 #include <iostream>
+#include <map>
 
 #include "game.hpp"
 
 namespace {
+
+// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+constexpr const char* READY = R"({"ready":true,"reusable":true})";
 
 Rules read_rules(const Json& json) {
     const Json& deck = json["deck"];
@@ -69,16 +74,19 @@ std::vector<Action> read_legal(const Json& json) {
 
 int main() {
     Rules rules;
-    int seed = 0;
+    std::map<int, int> seeds;  // By game.
     for (std::string line; std::getline(std::cin, line);) {
         const Json message = Json::parse(line);
         const std::string& type = message["type"].text;
         if (type == "hello") {
             rules = read_rules(message["rules"]);
-            std::cout << R"({"ready":true})" << std::endl;
+            std::cout << READY << std::endl;
         } else if (type == "game_start") {
-            seed = message["seed"].integer();
+            seeds[message["game"].integer()] = message["seed"].integer();
+        } else if (type == "game_end") {
+            seeds.erase(message["game"].integer());
         } else if (type == "turn") {
+            const int seed = seeds[message["game"].integer()];
             const std::size_t choice = choose(read_view(message, rules, seed), read_legal(message["legal"]));
             std::cout << R"({"id":)" << message["id"].integer() << R"(,"action":)" << choice << '}' << std::endl;
         }

@@ -8,11 +8,15 @@ using System.Text.Json;
 /// <summary>Speaks the protocol: one JSON message a line. Your ideas go in Strategy.cs.</summary>
 static class Program
 {
+    // "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+    // If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+    const string Ready = """{"ready":true,"reusable":true}""";
+
     static void Main()
     {
         using var input = new StreamReader(Console.OpenStandardInput());
         Rules? rules = null;
-        int seed = 0;
+        var seeds = new Dictionary<int, int>(); // By game.
         while (input.ReadLine() is string line)
         {
             JsonElement message = Json.Parse(line);
@@ -21,12 +25,16 @@ static class Program
                 case "hello":
                     rules = Rules.From(message.GetProperty("rules"));
                     WarmUp(rules);
-                    Console.WriteLine("""{"ready":true}""");
+                    Console.WriteLine(Ready);
                     break;
                 case "game_start":
-                    seed = message.Integer("seed");
+                    seeds[message.IntegerOr("game", 0)] = message.Integer("seed");
+                    break;
+                case "game_end":
+                    seeds.Remove(message.IntegerOr("game", 0));
                     break;
                 case "turn":
+                    int seed = seeds.GetValueOrDefault(message.IntegerOr("game", 0));
                     Console.WriteLine(Reply(message, rules!, seed, Strategy.Choose));
                     break;
             }

@@ -10,10 +10,14 @@ import (
 )
 
 func main() {
+	// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+	// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+	const ready = `{"ready":true,"reusable":true}`
+
 	log.SetFlags(0)
 	input := json.NewDecoder(os.Stdin)
 	var hello struct{ Rules Rules }
-	var start struct{ Seed int64 }
+	seeds := map[int]int64{} // By game.
 	for {
 		var line json.RawMessage
 		if err := input.Decode(&line); err == io.EOF {
@@ -27,18 +31,28 @@ func main() {
 		switch message.Type {
 		case "hello":
 			decode(line, &hello)
-			fmt.Println(`{"ready":true}`)
+			fmt.Println(ready)
 		case "game_start":
+			var start struct {
+				Game int
+				Seed int64
+			}
 			decode(line, &start)
+			seeds[start.Game] = start.Seed
+		case "game_end":
+			var end struct{ Game int }
+			decode(line, &end)
+			delete(seeds, end.Game)
 		case "turn":
-			answer(line, &hello.Rules, start.Seed)
+			answer(line, &hello.Rules, seeds)
 		}
 	}
 }
 
-func answer(line []byte, rules *Rules, seed int64) {
+func answer(line []byte, rules *Rules, seeds map[int]int64) {
 	var turn struct {
 		ID     int              `json:"id"`
+		Game   int              `json:"game"`
 		View   View             `json:"view"`
 		Events []map[string]any `json:"events"`
 		Legal  []Action         `json:"legal"`
@@ -47,7 +61,7 @@ func answer(line []byte, rules *Rules, seed int64) {
 	}
 	decode(line, &turn)
 	view := turn.View
-	view.Rules, view.Events, view.Seed = rules, turn.Events, seed
+	view.Rules, view.Events, view.Seed = rules, turn.Events, seeds[turn.Game]
 	view.TimeMs, view.BankMs = turn.TimeMs, turn.BankMs
 	fmt.Printf("{\"id\":%d,\"action\":%d}\n", turn.ID, choose(view, turn.Legal))
 }

@@ -3,24 +3,32 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Speaks the protocol: one JSON message a line. Your ideas go in Strategy.java. */
 public final class Main {
+    // "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+    // If it keeps nothing from turn to turn either, add \"parallel\":32: `arena compare` is then faster.
+    private static final String READY = "{\"ready\":true,\"reusable\":true}";
+
     public static void main(String[] args) throws IOException {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Rules rules = null;
-        int seed = 0;
+        Map<Integer, Integer> seeds = new HashMap<>(); // By game.
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Json message = Json.parse(line);
             switch (message.get("type").text()) {
                 case "hello" -> {
                     rules = Rules.from(message.get("rules"));
                     warmUp(rules);
-                    send("{\"ready\":true}");
+                    send(READY);
                 }
-                case "game_start" -> seed = message.get("seed").integer();
+                case "game_start" -> seeds.put(game(message), message.get("seed").integer());
+                case "game_end" -> seeds.remove(game(message));
                 case "turn" -> {
+                    int seed = seeds.getOrDefault(game(message), 0);
                     List<Action> legal = message.get("legal").list(Action::from);
                     Action choice = Strategy.choose(View.from(message, rules, seed), new ArrayList<>(legal));
                     send(reply(message.get("id").integer(), legal.indexOf(choice)));
@@ -28,6 +36,10 @@ public final class Main {
                 default -> { }
             }
         }
+    }
+
+    private static int game(Json message) {
+        return message.get("game").integerOr(0);
     }
 
     private static String reply(int id, int action) {

@@ -5,8 +5,12 @@ const readline = require("node:readline");
 const { readAction, readView } = require("./game.js");
 const { choose } = require("./strategy.js");
 
+// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
+// If it keeps nothing from turn to turn either, add parallel: 32: `arena compare` is then faster.
+const READY = { ready: true, reusable: true };
+
 let rules;
-let seed;
+const seeds = new Map(); // By game.
 
 function send(reply) {
   process.stdout.write(JSON.stringify(reply) + "\n");
@@ -16,12 +20,14 @@ readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const message = JSON.parse(line);
   if (message.type === "hello") {
     rules = message.rules;
-    send({ ready: true });
+    send(READY);
   } else if (message.type === "game_start") {
-    seed = message.seed;
+    seeds.set(message.game, message.seed);
+  } else if (message.type === "game_end") {
+    seeds.delete(message.game);
   } else if (message.type === "turn") {
     const legal = message.legal.map(readAction);
-    const choice = choose(readView(message, rules, seed), [...legal]);
+    const choice = choose(readView(message, rules, seeds.get(message.game)), [...legal]);
     if (!legal.includes(choice)) throw new Error(`choose must return one of legal, not ${JSON.stringify(choice)}`);
     send({ id: message.id, action: legal.indexOf(choice) });
   }

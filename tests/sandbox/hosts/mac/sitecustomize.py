@@ -7,11 +7,11 @@ import sys
 import sysconfig
 import uuid  # noqa: F401
 
-from arena.sandbox import libc, usage
+from arena.sandbox import libc, members
 
 sysconfig.get_paths()
 sys.platform = "darwin"
-usage.MEASURABLE = False
+members.MEASURABLE = False
 del fcntl.F_SETSIG, libc.call
 for name in (
     "sched_getaffinity",

@@ -1,0 +1,205 @@
+"""One bot process, from its greeting to its end, over protocol version 1."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import msgspec
+
+from arena.games.interface import Game
+from arena.games.registry import game_failure
+from arena.limits import NO_TIME_LIMIT_MS, Limits
+from arena.referee.channel import Channel, Exited
+from arena.referee.diagnosis import Breakdown, Cause, diagnose
+from arena.referee.faults import BotFault
+from arena.referee.output import Flooded
+from arena.referee.promises import Promises, promises_in
+from arena.referee.replies import answers_turn, index_of, parse_reply, plain_choice, plain_choices
+from arena.referee.timing import Part, Timing
+from arena.sandbox.clock import Clock, Pace, TimeUp
+from arena.sandbox.output import Log
+from arena.sandbox.transport import OverAllowance, Transport
+from arena.text import quote
+
+Json = dict[str, Any]
+
+Question = tuple[Part, Json, list[Json], Sequence[Json]]
+"""A turn: its game, the view, the events and the legal actions."""
+
+PROTOCOL = 1
+SECONDS_AFTER_A_TABLE = 0.3
+
+_FAILURES = (TimeUp, Exited, Flooded, OverAllowance)
+_NO_JSON = (TypeError, ValueError, OverflowError, RecursionError)
+"""What encoding a message raises. Only the game's part of one can be at fault."""
+
+
+class _Turn(msgspec.Struct, tag="turn", gc=False):
+    id: int
+    game: int | msgspec.UnsetType
+    view: Json
+    events: list[Json]
+    legal: Sequence[Json]
+    time_ms: int
+    bank_ms: int
+
+
+_append_json = msgspec.json.Encoder().encode_into
+
+
+class Place(NamedTuple):
+    table: int
+    seat: int
+    """An index into the table's bots."""
+
+
+class BotProcess:
+    """Whatever asks it something raises BotFault, and it is then fit only to be closed."""
+
+    def __init__(self, transport: Transport, clock: Clock, game: Game, limits: Limits, log: Log) -> None:
+        # Without a time limit the bot is under a debugger, which a pause at every turn would upset.
+        self.channel = Channel(transport, clock, log, pausing=limits.move_ms != NO_TIME_LIMIT_MS)
+        self.promises = Promises()
+        self.games = 0
+        """How many it has begun."""
+        self.last_place: Place | None = None
+        self.prints = False
+        """Whether it has written to its log while it had several games under way."""
+        self._game, self._limits = game, limits
+        self._pace = Pace(limits.move_ms / 1000)
+        self._turns = 0
+        self._unsent = bytearray()
+        """Messages that need no answer wait for the next turn: the bot is paused until then anyway."""
+
+    def greet(self) -> float:
+        """Returns the seconds that it took to be ready."""
+        channel, game, limits = self.channel, self._game, self._limits
+        self._write("hello", protocol=PROTOCOL, game=game.name, rules=game.rules, limits=asdict(limits))
+        try:
+            for line in channel.lines(channel.ask(self._take_unsent(), Pace(limits.startup_ms / 1000))):
+                if (reply := parse_reply(line) or {}).get("ready") is True:
+                    break
+                channel.output.note(line)
+            self.promises = promises_in(reply)
+            return channel.settle()
+        except _FAILURES as failure:
+            raise self._fault(failure, turn=0) from None
+
+    def start_game(self, you: int, players: int, seed: int, timing: Timing) -> Part:
+        self.games += 1
+        part = Part(self._limits, timing, self.games if self.promises.parallel else msgspec.UNSET)
+        self._write("game_start", **_which_game(part), you=you, players=players, seed=seed)
+        return part
+
+    def end_game(self, part: Part, places: list[int], events: list[Json]) -> None:
+        self._write("game_end", **_which_game(part), places=places, events=events)
+
+    def ask(self, part: Part, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        """The index that it chooses."""
+        self._write_turn(part, view, events, legal)
+        channel, turn = self.channel, self._turns
+        try:
+            printed = channel.ask(self._take_unsent(), self._pace, part.bank_ms / 1000)
+            if not 0 <= (choice := plain_choice(printed, turn)) < len(legal):
+                choice = self._read_reply(printed, turn, legal)
+            part.charge(channel.settle())
+        except _FAILURES as failure:
+            raise self._fault(failure, turn) from None
+        return choice
+
+    def ask_together(self, questions: Sequence[Question]) -> list[int]:
+        """Turns of different games, in one message. Each one's clock starts at the reply to the one before."""
+        channel, turn = self.channel, self._turns + 1
+        ends = [self._write_turn(*question) for question in questions]
+        try:
+            printed = channel.ask(self._take_unsent(), self._pace, questions[0][0].bank_ms / 1000)
+            choices = plain_choices(printed, turn, [len(legal) for _, _, _, legal in questions])
+            if choices and channel.was_quick():
+                seconds = channel.settle() / len(questions)
+                for part, _, _, _ in questions:
+                    part.charge(seconds)
+                return choices
+            choices = []
+            for (part, _, _, legal), end in zip(questions, ends, strict=True):
+                if choices:
+                    channel.start_clock(part.bank_ms / 1000)
+                choices.append(self._read_reply(printed, turn, legal, later_input=ends[-1] - end))
+                part.charge(channel.settle(more_to_come=turn < self._turns))
+                printed, turn = b"", turn + 1
+        except _FAILURES as failure:
+            raise self._fault(failure, turn) from None
+        return choices
+
+    def rest(self) -> bool:
+        """Let it hear the end of its last game. Returns whether it can go on. Nothing that it does now is a fault."""
+        try:
+            self.channel.tell(self._take_unsent(), Pace(SECONDS_AFTER_A_TABLE))
+        except _FAILURES:
+            return False
+        return True
+
+    def finish(self) -> None:
+        """Give it a moment to exit by itself. Nothing that it does now is a fault."""
+        with suppress(*_FAILURES):
+            self.channel.transport.inspect()
+            self.channel.finish(self._take_unsent(), Pace(SECONDS_AFTER_A_TABLE))
+
+    def close(self) -> None:
+        self.channel.close()
+
+    def _read_reply(self, printed: bytes, turn: int, legal: Sequence[Json], later_input: int = 0) -> int:
+        channel = self.channel
+        for line in channel.lines(printed, later_input):
+            reply = parse_reply(line)
+            try:
+                if reply is not None and answers_turn(reply, turn, last_sent=self._turns):
+                    return index_of(reply["action"], legal, self._game)
+            except BotFault as fault:
+                channel.settle()  # A late reply is a timeout, whatever it says.
+                detail = f"On turn {turn} it replied {quote(line.strip())}, but {fault.detail}"
+                raise BotFault(fault.kind, detail) from None
+            channel.output.note(line)
+        raise AssertionError("lines() ends only by raising")
+
+    def _fault(self, cause: Cause, turn: int) -> BotFault:
+        channel, output = self.channel, self.channel.output
+        unfinished = bytes(output.unfinished)  # Before anything that came too late joins it.
+        channel.collect()
+        breakdown = Breakdown(
+            cause,
+            turn,
+            self._limits,
+            channel.transport.surroundings,
+            unread_input=bool(channel.transport.unsent),
+            last_line=output.last_line,
+            unfinished_line=unfinished,
+            stderr=output.stderr_tail,
+        )
+        return diagnose(breakdown)
+
+    def _write(self, kind: str, **fields: object) -> None:
+        try:
+            _append_json({"type": kind, **fields}, self._unsent, -1)
+        except _NO_JSON as error:
+            raise game_failure(self._game.name, error) from error
+        self._unsent += b"\n"
+
+    def _write_turn(self, part: Part, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        """Returns where it ends in the message."""
+        self._turns = turn = self._turns + 1
+        unsent = self._unsent
+        try:
+            _append_json(_Turn(turn, part.number, view, events, legal, self._limits.move_ms, part.bank_ms), unsent, -1)
+        except _NO_JSON as error:
+            raise game_failure(self._game.name, error) from error
+        unsent += b"\n"
+        return len(unsent)
+
+    def _take_unsent(self) -> bytearray:
+        message, self._unsent = self._unsent, bytearray()
+        return message
+
+
+def _which_game(part: Part) -> dict[str, int]:
+    return {} if part.number is msgspec.UNSET else {"game": part.number}
