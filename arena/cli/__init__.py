@@ -1,5 +1,7 @@
 """The command line: a thin layer over the API. Commands import the engine when they run, so that help is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -61,6 +63,8 @@ def main() -> None:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
+    gc.set_threshold(50_000)  # Loading the engine makes many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor need they be searched for any at exit.
     try:
         cli(prog_name="arena")
     except ArenaError as error:

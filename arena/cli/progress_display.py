@@ -2,14 +2,16 @@
 
 import sys
 import time
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from rich import progress as bars
 from rich.text import Text
 
 from arena.cli.terminal import console, show_span, warn
 from arena.progress import Progress
 from arena.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
 
 _UNITS = {
     "fetching": "bots", "building": "bots", "checking": "bots", "fitting": "steps", "measuring luck": "games",
@@ -27,7 +29,7 @@ class ProgressDisplay:
         self._stage = ""
         self._started = self._shown = 0.0
         self._done_before = 0
-        self._bar: bars.Progress | None = None
+        self._bar: Bars | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -69,6 +71,8 @@ class ProgressDisplay:
 
     def _draw(self, progress: Progress, status: str) -> None:
         if self._bar is None:
+            from rich import progress as bars  # Only a terminal needs it.
+
             # No refresh thread, because this process forks the workers.
             self._bar = bars.Progress(
                 bars.TextColumn("{task.description}"),

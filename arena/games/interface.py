@@ -134,6 +134,11 @@ class Game(ABC):
         """`state.events[start:]` as one player sees them. Override it only for speed."""
         return [seen for event in state.events[start:] if (seen := self.seen_by(event, player)) is not None]
 
+    def views_to_send(self, state: Any) -> Callable[[int], Any]:
+        """Not public. A quicker `state.view`, whose result need only encode the same until the state changes."""
+        view: Callable[[int], Any] = state.view
+        return view
+
     def normalise(self, action: Json) -> Json:
         """Spell a bot's action as `legal()` does. It is untrusted, and may hold any JSON."""
         return action

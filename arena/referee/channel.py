@@ -32,7 +32,7 @@ class Channel:
         self._unwatched, self._unread = 0.0, inf
         self._cpu_read = 0.0
 
-    def ask(self, message: bytes | bytearray, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
+    def ask(self, message: bytes, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
         """Resume the bot with a message. Returns what it printed at once, if nothing else needs attention."""
         transport = self.transport
         self._pace = pace
@@ -92,7 +92,7 @@ class Channel:
             self.transport.inspect()
         return seconds
 
-    def tell(self, message: bytes | bytearray, pace: Pace) -> None:
+    def tell(self, message: bytes, pace: Pace) -> None:
         """Send what needs no reply, and let the bot run until it waits for more, or has had that long."""
         transport, output = self.transport, self.output
         self.ask(message, pace, wait=False)
@@ -110,7 +110,7 @@ class Channel:
         if (status := transport.exit_status()) is not None:
             raise Exited(status)
 
-    def finish(self, message: bytes | bytearray, pace: Pace) -> None:
+    def finish(self, message: bytes, pace: Pace) -> None:
         """Send the last message, end the input, and collect what the bot prints as it exits."""
         self.ask(message, pace, wait=False)
         self.transport.end_input()

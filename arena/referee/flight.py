@@ -119,7 +119,7 @@ class _Flight:
         self.id, self._finished = game_id, finished
         self._lanes = [_Lane(desk) for desk in desks]
         self._match = Match(game, self._lanes, secret, game_id)
-        self._decisions = self._match.decisions()
+        self._decisions = self._match.decisions(only_to_send=True)
         self.choose = self._match.choices.append
 
     def go_on(self) -> None:

@@ -41,12 +41,17 @@ Decision = tuple[int, Json, list[Json], Sequence[Json]]
 
 
 def play_game(
-    game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
+    game: Game,
+    seats: Sequence[Seat],
+    secret: int,
+    game_id: int,
+    watch: Callable[[State], None] | None = None,
+    only_to_send: bool = False,
 ) -> PlayedGame:
-    """`watch` is handed the state before the first move."""
+    """`watch` is handed the state before the first move. `only_to_send` is as in `Match.decisions`."""
     match = Match(game, seats, secret, game_id, watch)
     playing, choose = match.seats, match.choices.append
-    for player, view, events, legal in match.decisions():
+    for player, view, events, legal in match.decisions(only_to_send):
         try:
             choose(playing[player].turn(view, events, legal))
         except BotFault as fault:
@@ -79,10 +84,11 @@ class Match:
             except BotFault as fault:
                 self.forfeit(number, fault, 0)
 
-    def decisions(self) -> Iterator[Decision]:
-        """Append the answer to `choices` before asking for the next."""
+    def decisions(self, only_to_send: bool) -> Iterator[Decision]:
+        """Append the answer to `choices` before asking for the next. A view that is only to send may be no dict."""
         state, told, choices, events_for = self.state, self._told, self.choices, self._game.events_for
         with blaming_game(self._game.name):
+            view_of = self._game.views_to_send(state) if only_to_send else state.view
             while (player := state.player) is not None:
                 legal = state.legal()
                 if len(legal) == 1:
@@ -92,7 +98,7 @@ class Match:
                     raise ValueError(f"player {player} has to decide, but has no legal action")
                 if not 0 <= player < len(told):
                     raise ValueError(f"player {player} has to decide, but is not at the table")
-                yield player, state.view(player), events_for(state, player, told[player]), legal
+                yield player, view_of(player), events_for(state, player, told[player]), legal
                 told[player] = len(state.events)
                 state.apply(legal[choices[-1]])
 

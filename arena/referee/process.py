@@ -45,7 +45,7 @@ class _Turn(msgspec.Struct, tag="turn", gc=False):
     bank_ms: int
 
 
-_append_json = msgspec.json.Encoder().encode_into
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Place(NamedTuple):
@@ -69,15 +69,15 @@ class BotProcess:
         self._game, self._limits = game, limits
         self._pace = Pace(limits.move_ms / 1000)
         self._turns = 0
-        self._unsent = bytearray()
+        self._notices = b""
         """Messages that need no answer wait for the next turn: the bot is paused until then anyway."""
 
     def greet(self) -> float:
         """Returns the seconds that it took to be ready."""
         channel, game, limits = self.channel, self._game, self._limits
-        self._write("hello", protocol=PROTOCOL, game=game.name, rules=game.rules, limits=asdict(limits))
+        self._notify("hello", protocol=PROTOCOL, game=game.name, rules=game.rules, limits=asdict(limits))
         try:
-            for line in channel.lines(channel.ask(self._take_unsent(), Pace(limits.startup_ms / 1000))):
+            for line in channel.lines(channel.ask(self._message(), Pace(limits.startup_ms / 1000))):
                 if (reply := parse_reply(line) or {}).get("ready") is True:
                     break
                 channel.output.note(line)
@@ -89,18 +89,19 @@ class BotProcess:
     def start_game(self, you: int, players: int, seed: int, timing: Timing) -> Part:
         self.games += 1
         part = Part(self._limits, timing, self.games if self.promises.parallel else msgspec.UNSET)
-        self._write("game_start", **_which_game(part), you=you, players=players, seed=seed)
+        self._notify("game_start", **_which_game(part), you=you, players=players, seed=seed)
         return part
 
     def end_game(self, part: Part, places: list[int], events: list[Json]) -> None:
-        self._write("game_end", **_which_game(part), places=places, events=events)
+        self._notify("game_end", **_which_game(part), places=places, events=events)
 
     def ask(self, part: Part, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         """The index that it chooses."""
-        self._write_turn(part, view, events, legal)
-        channel, turn = self.channel, self._turns
+        self._turns = turn = self._turns + 1
+        message = self._message([_Turn(turn, part.number, view, events, legal, self._limits.move_ms, part.bank_ms)])
+        channel = self.channel
         try:
-            printed = channel.ask(self._take_unsent(), self._pace, part.bank_ms / 1000)
+            printed = channel.ask(message, self._pace, part.bank_ms / 1000)
             if not 0 <= (choice := plain_choice(printed, turn)) < len(legal):
                 choice = self._read_reply(printed, turn, legal)
             part.charge(channel.settle())
@@ -110,21 +111,26 @@ class BotProcess:
 
     def ask_together(self, questions: Sequence[Question]) -> list[int]:
         """Turns of different games, in one message. Each one's clock starts at the reply to the one before."""
-        channel, turn = self.channel, self._turns + 1
-        ends = [self._write_turn(*question) for question in questions]
+        channel, move_ms, turn = self.channel, self._limits.move_ms, self._turns + 1
+        turns = [
+            _Turn(number, part.number, view, events, legal, move_ms, part.bank_ms)
+            for number, (part, view, events, legal) in enumerate(questions, turn)
+        ]
+        self._turns += len(turns)
+        message = self._message(turns)
         try:
-            printed = channel.ask(self._take_unsent(), self._pace, questions[0][0].bank_ms / 1000)
-            choices = plain_choices(printed, turn, [len(legal) for _, _, _, legal in questions])
+            printed = channel.ask(message, self._pace, turns[0].bank_ms / 1000)
+            choices = plain_choices(printed, turn, [len(each.legal) for each in turns])
             if choices and channel.was_quick():
-                seconds = channel.settle() / len(questions)
+                seconds = channel.settle() / len(turns)
                 for part, _, _, _ in questions:
                     part.charge(seconds)
                 return choices
-            choices = []
-            for (part, _, _, legal), end in zip(questions, ends, strict=True):
+            choices, sizes = [], [*map(len, message.splitlines(keepends=True)[-len(turns) :])]
+            for part, _, _, legal in questions:
                 if choices:
                     channel.start_clock(part.bank_ms / 1000)
-                choices.append(self._read_reply(printed, turn, legal, later_input=ends[-1] - end))
+                choices.append(self._read_reply(printed, turn, legal, later_input=sum(sizes[len(choices) + 1 :])))
                 part.charge(channel.settle(more_to_come=turn < self._turns))
                 printed, turn = b"", turn + 1
         except _FAILURES as failure:
@@ -134,7 +140,7 @@ class BotProcess:
     def rest(self) -> bool:
         """Let it hear the end of its last game. Returns whether it can go on. Nothing that it does now is a fault."""
         try:
-            self.channel.tell(self._take_unsent(), Pace(SECONDS_AFTER_A_TABLE))
+            self.channel.tell(self._message(), Pace(SECONDS_AFTER_A_TABLE))
         except _FAILURES:
             return False
         return True
@@ -143,7 +149,7 @@ class BotProcess:
         """Give it a moment to exit by itself. Nothing that it does now is a fault."""
         with suppress(*_FAILURES):
             self.channel.transport.inspect()
-            self.channel.finish(self._take_unsent(), Pace(SECONDS_AFTER_A_TABLE))
+            self.channel.finish(self._message(), Pace(SECONDS_AFTER_A_TABLE))
 
     def close(self) -> None:
         self.channel.close()
@@ -178,27 +184,16 @@ class BotProcess:
         )
         return diagnose(breakdown)
 
-    def _write(self, kind: str, **fields: object) -> None:
+    def _notify(self, kind: str, **fields: object) -> None:
+        self._notices = self._message([{"type": kind, **fields}])
+
+    def _message(self, lines: Sequence[object] = ()) -> bytes:
+        """After the notices that have been waiting."""
+        notices, self._notices = self._notices, b""
         try:
-            _append_json({"type": kind, **fields}, self._unsent, -1)
+            return notices + _encode_lines(lines)
         except _NO_JSON as error:
             raise game_failure(self._game.name, error) from error
-        self._unsent += b"\n"
-
-    def _write_turn(self, part: Part, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        """Returns where it ends in the message."""
-        self._turns = turn = self._turns + 1
-        unsent = self._unsent
-        try:
-            _append_json(_Turn(turn, part.number, view, events, legal, self._limits.move_ms, part.bank_ms), unsent, -1)
-        except _NO_JSON as error:
-            raise game_failure(self._game.name, error) from error
-        unsent += b"\n"
-        return len(unsent)
-
-    def _take_unsent(self) -> bytearray:
-        message, self._unsent = self._unsent, bytearray()
-        return message
 
 
 def _which_game(part: Part) -> dict[str, int]:

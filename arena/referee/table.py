@@ -78,7 +78,7 @@ def _play_singly(
     for game_id, lineup in lineups.items():
         seated = [seats[bot] for bot in lineup]
         logs = [seat.log_to(Log()) if games else seat.log for seat in seated]
-        played = play_game(game, seated, secret, game_id)
+        played = play_game(game, seated, secret, game_id, only_to_send=True)
         for fault in played.faults:
             if (bot := lineup[fault.player]) in doubted:
                 raise FaultInDoubt(Doubt(bot, game_id, fault.kind, fault.detail, games_before=doubted[bot]))

@@ -24,7 +24,7 @@ class Pipes:
         """Raises CannotExecute."""
         self._child = child = Child(command)
         self.surroundings = Surroundings(command.folder, child.scratch or "", command.isolation is not None)
-        self.unsent: bytes | bytearray = b""
+        self.unsent = b""
         self.pause = partial(child.signal, SIGSTOP)  # Bound here, because every turn calls it.
         self._poll = select.poll()
         for stream in (child.stdout, child.stderr):
@@ -32,7 +32,7 @@ class Pipes:
         self._only_stdout = [(child.stdout, select.POLLIN)]
         self._stdout_is_open = True
 
-    def send(self, message: bytes | bytearray) -> None:
+    def send(self, message: bytes) -> None:
         child = self._child
         if self.unsent:
             message = self.unsent + message

@@ -56,13 +56,13 @@ class Transport(Protocol):
     """Only `receive` waits for the bot. A failing host raises HostError or OSError."""
 
     surroundings: Surroundings
-    unsent: bytes | bytearray
+    unsent: bytes
     """What the bot has not yet had room for. `receive` goes on sending it."""
 
     @property
     def peak_memory(self) -> int: ...
 
-    def send(self, message: bytes | bytearray) -> None:
+    def send(self, message: bytes) -> None:
         """Write to its input, and let it run."""
 
     def give_way(self) -> None:

@@ -92,16 +92,16 @@ class _Recorder:
     """A transport to no process. It keeps what it is sent, and answers at once: the stored game goes on regardless."""
 
     surroundings = Surroundings()
-    unsent: bytes | bytearray = b""
+    unsent = b""
     peak_memory = 0
 
     def __init__(self, says_parallel: bool) -> None:
-        self.messages: list[bytes | bytearray] = []
+        self.messages: list[bytes] = []
         self._ready = {"ready": True, "parallel": int(says_parallel)}
         self._reply = b""
         self._exit_status: int | None = None
 
-    def send(self, message: bytes | bytearray) -> None:
+    def send(self, message: bytes) -> None:
         turn = len(self.messages)
         self.messages.append(message)
         self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._ready) + b"\n"

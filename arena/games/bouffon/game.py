@@ -1,13 +1,15 @@
 """Le Bouffon du Roi behind the engine's game interface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from types import MethodType
 from typing import Any, ClassVar
 
 from arena.games.bouffon import narration
 from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.bouffon.visibility import seen_by
+from arena.games.bouffon.wire import view_to_send
 from arena.games.interface import Game, LuckModel
 
 Json = dict[str, Any]
@@ -54,6 +56,9 @@ class Bouffon(Game):
         return seen_by(event, player)
 
     events_for = staticmethod(BouffonState.events_for)  # type: ignore[assignment]
+
+    def views_to_send(self, state: BouffonState) -> Callable[[int], Any]:
+        return MethodType(view_to_send, state) if type(state) is BouffonState else state.view
 
     def normalise(self, action: Json) -> Json:
         cards = action.get("cards")
