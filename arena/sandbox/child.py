@@ -32,7 +32,8 @@ class Child:
         self.scratch: str | None = None
         self.peak_memory = 0
         self._returncode: int | None = None
-        self._exit_report: int | None = None
+        self.exit_report: int | None = None
+        """With namespaces: the pipe on which the keeper tells how the first process ended."""
         self._popen: subprocess.Popen[bytes] | None = None
         self._reaped = False
         self._kills_before = usage.out_of_memory_kills()
@@ -44,7 +45,7 @@ class Child:
             raise HostError(
                 f"This host could not start a bot: {error}. Free some memory, disk or processes."
             ) from error
-        self.meter = usage.Meter(self.group, has_own_proc=self._exit_report is not None)
+        self.meter = usage.Meter(self.group, has_own_proc=self.exit_report is not None)
         Child.running.add(self)
 
     def _start(self, cleanup: ExitStack, their_ends: ExitStack) -> None:
@@ -66,7 +67,7 @@ class Child:
         else:
             self.scratch = scratch.make_scratch()
             cleanup.callback(scratch.remove_tree, self.scratch)
-            self._child, self.group, self._exit_report = start_confined(
+            self._child, self.group, self.exit_report = start_confined(
                 self.command.with_scratch(self.scratch), self.scratch, (stdin, stdout, stderr), wire
             )
         cleanup.callback(self._kill)
@@ -87,9 +88,9 @@ class Child:
         """How the first process ended, as subprocess gives it, or None while it runs."""
         if self._returncode is not None:
             return self._returncode
-        if self._exit_report is not None:
+        if self.exit_report is not None:
             with suppress(BlockingIOError):
-                report = os.read(self._exit_report, 16)
+                report = os.read(self.exit_report, 16)
                 if not report:
                     raise HostError("Something outside arena killed a sandbox.")
                 self._returncode = int(report)
@@ -144,7 +145,7 @@ class Child:
         if self.scratch is None:
             return 0
         allowed = self.command.allowance.scratch_mb * MB
-        if self._exit_report is None:
+        if self.exit_report is None:
             return scratch.size_of(self.scratch, at_most=allowed)
         try:
             mount = os.statvfs(f"/proc/{self.group}/root{self.scratch}")
@@ -169,8 +170,8 @@ class Child:
 
     def _kill(self) -> None:
         self.signal(signal.SIGKILL)
-        if self._exit_report is not None:
-            os.close(self._exit_report)
+        if self.exit_report is not None:
+            os.close(self.exit_report)
             os.kill(self._child, signal.SIGKILL)
         if self._popen:
             self._popen.wait()

@@ -48,6 +48,8 @@ class Pipes:
     def end_input(self) -> None:
         self.unsent = b""
         self._child.close_stdin()
+        if self._child.exit_report is not None:  # Its exit is all that is now waited for.
+            self._poll.register(self._child.exit_report, select.POLLIN)
 
     def receive(self, seconds: float) -> tuple[bytes, bytes]:
         if self.unsent or not self._stdout_is_open:  # Room in its input and its exit do not end the wait.
@@ -58,7 +60,7 @@ class Pipes:
                 return os.read(self._child.stdout, _CHUNK), b""
         except BlockingIOError:  # The bot read its own output back first.
             return b"", b""
-        printed = {stream: self._read(stream) for stream, _ in ready}
+        printed = {stream: self._read(stream) for stream, _ in ready if stream != self._child.exit_report}
         if self.unsent:
             with suppress(BlockingIOError, BrokenPipeError):
                 self.unsent = self.unsent[os.write(self._child.stdin, self.unsent) :]

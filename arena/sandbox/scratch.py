@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 _PREFIX = "arena-scratch-"
@@ -31,6 +32,8 @@ def sweep_scratch() -> None:
 
 def remove_tree(folder: str | Path) -> None:
     """Remove a folder however deep or unreadable its owner has made it."""
+    with suppress(OSError):
+        return os.rmdir(folder)  # A sandbox's scratch is mostly empty, and this is much quicker.
     try:
         shutil.rmtree(folder)
     except FileNotFoundError:
