@@ -6,13 +6,14 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import scale, speed
+from bench import reuse, scale, speed
 from bench.measuring import CORES
 
 PARTS = {
     part.__name__: part
     for part in (
         *(speed.referee, speed.workers, speed.in_process, speed.start_up),
+        *(reuse.class_of_kits, reuse.in_flight, reuse.waiting_memory),
         *(scale.scheduling, scale.flood, scale.client, scale.cluster, scale.big_league),
     )
 }

@@ -52,12 +52,17 @@ def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | N
     return Timed(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def run_league(out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object) -> Run:
+def run_league(
+    out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object, reuse: str = "auto"
+) -> Run:
     """A whole `arena run`, with the sandbox on and every replay stored. bench/luck.py has the cost of luck."""
     league = out.with_suffix(".yaml")
     keys = {"bots": [str(bot)] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
-    league.write_text(json.dumps(keys))
-    measured = timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores)
+    league.write_text(json.dumps(keys | {"reuse": reuse}))
+    return played(out, timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores))
+
+
+def played(out: Path, measured: Timed) -> Run:
     store = StoreReader(out)
     faults = [len(game.faults) for game in store.games()]
     if any(faults) or not all(store.protections()):

@@ -12,10 +12,11 @@ from arena.languages.language import Tools
 from arena.languages.registry import LANGUAGES, PROJECTS
 from arena.languages.tool import Tool
 from arena.languages.toolchains import ALL_TOOLS, BUILD_TOOLS, find_tool, require
+from arena.sdk.builtin import is_arenas_own
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=")
 _SHELL_WORDS = {"cd", "exec", "export", "set", "if", "for", "while", "source", ".", ":", "ulimit", "exit", "true"}
-_BUILTIN_MAIN = "import sys; from arena.sdk import builtin, run; run(builtin.load(sys.argv[1]){promises})"
+_BUILTIN_MAIN = "import sys; from arena.sdk import builtin; builtin.main(sys.argv[1])"
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,8 @@ class Commands:
 def commands_for(recipe: Recipe, args: Sequence[str], memory_mb: int) -> Commands:
     """Raises MissingToolchain, or Unusable."""
     if recipe.language == "builtin":
-        # Arena's own need no installed package, and remember nothing. A plug-in's may do either.
-        site, promises = (["-S"], ", parallel=32") if recipe.entry.startswith("arena.") else ([], "")
-        main = _BUILTIN_MAIN.format(promises=promises)
-        return Commands([sys.executable, *site, "-P", "-c", main, recipe.entry, *args])
+        site = ["-S"] if is_arenas_own(recipe.entry) else []  # They need no installed package, and start sooner.
+        return Commands([sys.executable, *site, "-P", "-c", _BUILTIN_MAIN, recipe.entry, *args])
     tools = tools_of(recipe)
     if language := LANGUAGES.get(recipe.language):
         commands = Commands(

@@ -58,7 +58,10 @@ class Session:
         view.time_ms, view.bank_ms = time_ms, bank_ms
         choice = self._choose(view, legal[:])  # A copy, which the bot may sort or filter.
         if isinstance(choice, dict):
-            return legal.index(choice) if choice in legal else choice
+            try:
+                return legal.index(choice)
+            except ValueError:
+                return choice
         if type(choice) is not bool and hasattr(choice, "__index__"):  # NumPy's integers, too.
             return choice.__index__()
         return choice

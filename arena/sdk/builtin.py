@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from arena.sdk.stdio import serve
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
     from arena.games.interface import Game
 
 PREFIX = "builtin:"
+
+_PARALLEL = 32
 
 
 def choose_at_random(view: Turn, legal: list[Any]) -> int:
@@ -32,6 +36,16 @@ def builtin_target(game: Game, reference: str) -> str:
         choices = ", ".join(PREFIX + known for known in bots)
         raise InputError(f"There is no built-in bot '{name}' for {game.name}. Choose from: {choices}.")
     return bots[name]
+
+
+def main(target: str) -> None:
+    """Arena's own remember nothing, and draw only on `view.rng`. A plug-in's may do otherwise."""
+    ours = is_arenas_own(target)
+    serve(load(target), reusable=ours, parallel=_PARALLEL if ours else 0, may_use_random_module=not ours)
+
+
+def is_arenas_own(target: str) -> bool:
+    return target.startswith("arena.")
 
 
 def load(target: str) -> Any:

@@ -20,7 +20,10 @@ class Sessions:
     therefore goes with the game.
     """
 
-    def __init__(self, strategy: Strategy, game: str, rules: dict[str, Any], several: bool) -> None:
+    def __init__(
+        self, strategy: Strategy, game: str, rules: dict[str, Any], several: bool, may_use_random_module: bool
+    ) -> None:
+        self._moves_random_state = several and may_use_random_module
         self._game, self._rules = game, rules
         self._unplayed = _copy_if_needed(strategy) if several else strategy
         self._free = [Session(strategy, game, rules)]
@@ -37,7 +40,7 @@ class Sessions:
         self._under_way[game].game_start(you, players, seed)
 
     def of(self, game: int | None) -> Session:
-        if game != self._latest:
+        if self._moves_random_state and game != self._latest:
             self._put_away_random_state()
             random.setstate(self._random_states.pop(game))
             self._latest = game
@@ -49,7 +52,7 @@ class Sessions:
             self._free.append(session)
 
     def _put_away_random_state(self) -> None:
-        if self._latest in self._under_way:
+        if self._moves_random_state and self._latest in self._under_way:
             self._random_states[self._latest] = random.getstate()
 
     def _new_session(self) -> Session:

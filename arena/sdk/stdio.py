@@ -10,6 +10,9 @@ from arena.sdk.sessions import Sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
     from arena.sdk.bot import Strategy
 
 
@@ -22,15 +25,17 @@ def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> Non
         sys.exit(f"This is a bot: a referee talks to it. Try `arena check {sys.argv[0]}`.")
     if type(parallel) is not int or parallel < 0:
         raise ValueError(f"parallel is {parallel!r}. Give a whole number of games, such as parallel=32.")
-    promises = {"reusable": bool(reusable or parallel), "parallel": parallel}
+    serve(strategy, bool(reusable or parallel), parallel, may_use_random_module=True)
+
+
+def serve(strategy: Strategy, reusable: bool, parallel: int, may_use_random_module: bool) -> None:
+    promises = {"reusable": reusable, "parallel": parallel}
     ready = {"ready": True} | {name: value for name, value in promises.items() if value}
     replies = _take_over_stdout()
-    decode = json.JSONDecoder().raw_decode
-    for line in sys.stdin.buffer:
-        message = decode(line.decode())[0]
+    for message in _messages(long_lived=reusable):
         kind = message["type"]
         if kind == "hello":
-            sessions = Sessions(strategy, message["game"], message["rules"], several=parallel > 1)
+            sessions = Sessions(strategy, message["game"], message["rules"], parallel > 1, may_use_random_module)
             os.write(replies, json.dumps(ready, separators=(",", ":")).encode() + b"\n")
         elif kind == "turn":
             session = sessions.of(message.get("game"))
@@ -43,6 +48,19 @@ def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> Non
             sessions.start(message.get("game"), message["you"], message["players"], message["seed"])
         elif kind == "game_end":
             sessions.end(message.get("game"), message["places"], message["events"])
+
+
+def _messages(long_lived: bool) -> Iterator[Any]:
+    """Decoding is most of a turn's cost. msgspec more than halves it, but takes fifty games to pay for its import."""
+    if long_lived:
+        try:
+            from msgspec.json import decode
+        except ImportError:
+            pass
+        else:
+            return map(decode, sys.stdin.buffer)
+    raw_decode = json.JSONDecoder().raw_decode
+    return (raw_decode(line.decode())[0] for line in sys.stdin.buffer)
 
 
 def _take_over_stdout() -> int:

@@ -1,4 +1,5 @@
-/* Takes the first legal action at once, so that a benchmark measures only the referee. Its argument is its `parallel`. */
+/* Takes the first legal action at once, so that a benchmark measures only the referee.
+   With an argument, it says that it can have so many games under way. */
 #include <stdio.h>
 #include <string.h>
 
