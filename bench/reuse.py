@@ -117,7 +117,8 @@ def _league_under(checkout: Path, out: Path, games: int) -> Run:
     league = out.with_suffix(".yaml")
     league.write_text(json.dumps({"bots": [str(C_BOT)] * _SEATS, "seats": _SEATS, "games_per_bot": games}))
     shutil.rmtree(out, ignore_errors=True)
-    return played(out, timed([sys.executable, "-m", "arena", "run", league, "--out", out], CORES[-1:], cwd=checkout))
+    arena = ["env", f"PYTHONPATH={checkout}", sys.executable, "-P", "-m", "arena"]
+    return played(out, timed([*arena, "run", league, "--out", out], CORES[-1:]))
 
 
 def _private_bytes_of_bots(run: int) -> int:

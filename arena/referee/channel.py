@@ -97,12 +97,12 @@ class Channel:
         transport, output = self.transport, self.output
         self.ask(message, pace, wait=False)
         output.start_turn()
-        transport.give_way()
-        while self._now() - self._started < pace.limit:
+        while (passed := self._now() - self._started) < pace.limit:
+            transport.give_way(min(passed, pace.quick))  # Ever longer, because most bots are done at once.
+            self._receive(0.0)
             usage = transport.inspect()
             if not (usage.awake or usage.has_output or transport.unsent):
                 break
-            self._receive(pace.quick)
         transport.pause()
         self._unwatched, self._unread = 0.0, inf
         self._receive(0.0)

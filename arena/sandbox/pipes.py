@@ -42,8 +42,8 @@ class Pipes:
             self.unsent = message
         child.signal(SIGCONT)
 
-    def give_way(self) -> None:
-        time.sleep(_MOMENT)
+    def give_way(self, seconds: float) -> None:
+        time.sleep(max(seconds, _MOMENT))
 
     def end_input(self) -> None:
         self.unsent = b""

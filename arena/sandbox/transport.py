@@ -65,8 +65,8 @@ class Transport(Protocol):
     def send(self, message: bytes) -> None:
         """Write to its input, and let it run."""
 
-    def give_way(self) -> None:
-        """Let it have the core for a moment."""
+    def give_way(self, seconds: float) -> None:
+        """Let it have the core for about that long, which may be less than `receive` can wait."""
 
     def end_input(self) -> None: ...
 

@@ -106,7 +106,7 @@ class _Recorder:
         self.messages.append(message)
         self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._ready) + b"\n"
 
-    def give_way(self) -> None:
+    def give_way(self, seconds: float) -> None:
         pass
 
     def end_input(self) -> None:

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from arena.workers.pool import ATTEMPTS, run_all
 from tests.cluster.jobs import Failing, ParticularHostError
 from tests.dependencies.indexes import PythonIndex
 from tests.projects.programs import PYTHON_LOOP, write_files
+from tests.reuse.probe import REUSABLE, TELLS_ITS_PROCESS, processes_of, write_probe
 from tests.support import (
     ROOT,
     children_of,
@@ -134,6 +136,21 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
     assert "was lost" in errors
     assert export(out) == export(tmp_path / "local")
     assert len(list((tmp_path / "two/builds").glob("*.done"))) == 2
+
+
+def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path):
+    marker = uuid.uuid4().hex
+    bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=TELLS_ITS_PROCESS), "builtin:random"]
+    cluster.add_worker("one")
+    short, long = (write_league(tmp_path / f"{games}.yaml", *bots, games_per_bot=games) for games in (96, 96_000))
+    cli("run", short, "--out", tmp_path / "short", "--cluster", cluster.address)
+    assert len(set(processes_of(tmp_path / "short", marker))) == 1
+    wait_until(lambda: not processes_with(marker), 2)
+    with start_cli("run", long, "--out", tmp_path / "long", "--cluster", cluster.address) as client:
+        wait_until(lambda: stored_games(tmp_path / "long"))
+        assert processes_with(marker)
+        client.kill()
+    wait_until(lambda: not processes_with(marker), 30)
 
 
 @needs("c")

@@ -106,6 +106,55 @@ def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknow
     assert [words(line) for line in done.stderr.splitlines()] == expected
 
 
+def test_one_line_makes_a_kit_parallel_and_each_game_keeps_its_seed(kit):
+    say_parallel(kit)
+    [strategy] = [path for path in kit.iterdir() if path.stem.lower() == "strategy"]
+    shutil.copyfile(PROBES / strategy.name, strategy)
+
+    done = build_and_run(kit, games_in_flight([1, 2, 1, 2, 3, 2, 3]))
+
+    ready, *replies = [json.loads(line) for line in done.stdout.splitlines() if line]
+    assert (ready, len(replies)) == ({"ready": True, "reusable": True, "parallel": 2}, 7)
+    if kit.name != "python":  # The SDK's generators are tested with the SDK.
+        assert [words(line)[-1] for line in done.stderr.splitlines()] == ["11", "22", "11", "22", "33", "22", "33"]
+
+
+@needs("c")
+def test_each_game_of_the_c_kit_has_its_own_rand(tmp_path):
+    cli("new", kit := tmp_path / "c", "--lang", "c")
+    say_parallel(kit)
+    choose = "int choose(const View *view, const Action *legal, int count) { (void)view, (void)legal, (void)count;"
+    (kit / "strategy.c").write_text(f'#include <stdlib.h>\n#include "game.h"\n{choose} return rand(); }}\n')
+
+    def draws(order, numbered=True):
+        replies = build_and_run(kit, games_in_flight(order, numbered)).stdout.splitlines()[1:]
+        return sorted(zip(order, (json.loads(reply)["action"] for reply in replies), strict=True))
+
+    singly = [1, 1, 2, 2, 2, 3, 3]
+    assert draws([1, 2, 1, 2, 3, 2, 3]) == draws(singly) == draws(singly, numbered=False)
+
+
+def say_parallel(kit):
+    [main] = [path for path in kit.iterdir() if path.stem.lower() in ("main", "program")]
+    text, lines = re.subn(r"""(, ?\\?"?)reusable(\\?"?[:=] ?)[Tt]rue""", r"\g<0>\1parallel\g<2>2", main.read_text())
+    assert lines == 1
+    main.write_text(text)
+
+
+def games_in_flight(order, numbered=True):
+    """One turn for each of these games. Game 2 has the seed 22."""
+    game = Bouffon(RULES)
+    messages = [{"type": "hello", "protocol": 1, "game": "bouffon", "rules": game.rules, "limits": {}}]
+    for position, (number, turn) in enumerate(zip(order, turns_of_a_game(game), strict=False)):
+        which = {"game": number} if numbered else {}
+        if number not in order[:position]:
+            messages.append({"type": "game_start", **which, "you": 0, "players": 4, "seed": 11 * number})
+        messages.append(turn | which)
+        if number not in order[position + 1 :]:
+            messages.append({"type": "game_end", **which, "places": [1, 2, 3, 4], "events": []})
+    return "".join(json.dumps(message) + "\n" for message in messages)
+
+
 @needs("javascript")
 @needs("c")
 def test_the_league_of_three_languages_plays_without_a_fault(tmp_path):

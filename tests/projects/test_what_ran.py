@@ -12,6 +12,7 @@ import arena
 from arena.bots.cache import cache_folder
 from arena.languages import LANGUAGE_KEYS
 from arena.languages.kits import is_strategy, kit_tree
+from arena.referee.process import Place
 from arena.store.reader import StoreReader
 from tests.projects.layouts import LAYOUTS, crate
 from tests.projects.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
@@ -30,8 +31,16 @@ def version_of(results, name="bot"):
 def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     [(name, text)] = [file for file in kit_tree(language).items() if is_strategy(file[0], language)]
     sent = write(tmp_path / name.replace(".", " (1)."), text)
-    results = run(tmp_path, {"name": "bot", "path": sent}, "builtin:random")
-    assert faults_of(results, "bot") == [None, None]
+    keys = league({"name": "bot", "path": str(sent)}, "builtin:random", games_per_bot=34)
+    results = arena.run(keys, tmp_path / "out", workers=1)
+    assert faults_of(results, "bot") == [None] * 34
+    store = StoreReader(results.folder)
+    last = store.tables("played")[-1]
+    reused = {
+        store.bot(version).name: store.process_history(Place(last.first_game, seat)).games_before > 0
+        for seat, version in enumerate(last.bots)
+    }
+    assert reused == {"bot": False, "random": True}, "Its author promised nothing."
     assert version_of(results)["entry"] == sent.name
 
 

@@ -7,6 +7,7 @@ import uuid
 import pytest
 
 import arena
+from tests.reuse.probe import REUSABLE, write_probe
 from tests.support import faults_of, processes_with, start_cli, wait_until, write_bot, write_league
 
 GREEDY = {
@@ -71,6 +72,20 @@ def test_a_bot_gets_no_cpu_out_of_turn(host, sandbox):
     printed = host.cli("logs", "out", "spinner").stdout
     ticks = max(int(line.split()[-1]) for line in printed.splitlines() if "|" in line)
     assert (ticks > 100) == (sandbox == "off")
+
+
+def test_a_reused_process_is_held_to_its_caps_at_later_tables_and_leaves_nothing(host):
+    marker = uuid.uuid4().hex
+    on_turn = f"if games == 3:\n    {GREEDY['children']}\n    time.sleep(0.05)\nreply()"
+    write_probe(host.folder / f"{marker}.py", REUSABLE, on_turn, setup=IMPORTS)
+    rivals = ["builtin:random", "builtin:greedy"]
+    write_league(host.folder / "league.yaml", f"{marker}.py", *rivals, games_per_bot=4, limits={"move": "20s"})
+    told = host.cli("run", "league.yaml", "--out", "out", "--workers", 1).stderr
+    assert "in a reused process, which had played 2 games" in told
+    assert "more than 32 processes" in told
+    assert faults_of(arena.load(host.folder / "out"), marker) == [None] * 4
+    wait_until(lambda: not processes_with(marker), 10)
+    assert list((host.folder / "tmp").iterdir()) == []
 
 
 def lingering_bot(host, marker, on_turn):

@@ -1,4 +1,6 @@
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,70 +55,70 @@ record Json(Object value) {
         return String.valueOf(value);
     }
 
+    /** One loop with no recursion, which the JVM compiles several times sooner. */
     private static final class Parser {
-        private final String text;
+        private final char[] text;
         private int at;
 
         Parser(String text) {
-            this.text = text;
+            this.text = text.toCharArray();
         }
 
         Json value() {
-            return new Json(switch (peek()) {
-                case '{' -> object();
-                case '[' -> array();
-                case '"' -> string();
-                default -> literal();
-            });
+            List<Json> values = new ArrayList<>(); // Keys too, of all that is still open.
+            Deque<Integer> starts = new ArrayDeque<>();
+            do {
+                char next = text[at++];
+                switch (next) {
+                    case ' ', '\t', '\r', ',', ':' -> { } // In well-formed JSON, these are all as good as spaces.
+                    case '{', '[' -> starts.push(values.size());
+                    case '}', ']' -> close(values, starts.pop(), next == '}');
+                    default -> values.add(new Json(next == '"' ? string() : literal()));
+                }
+            } while (values.isEmpty() || !starts.isEmpty());
+            return values.get(0);
         }
 
-        /** The next character that matters. In well-formed JSON, commas and colons are as good as spaces. */
-        private char peek() {
-            while (" \t\r,:".indexOf(text.charAt(at)) >= 0) {
-                at++;
-            }
-            return text.charAt(at);
+        private static void close(List<Json> values, int start, boolean isObject) {
+            List<Json> inside = values.subList(start, values.size());
+            Json whole = new Json(isObject ? fields(inside) : new ArrayList<>(inside));
+            inside.clear();
+            values.add(whole);
         }
 
-        private Map<String, Json> object() {
+        private static Map<String, Json> fields(List<Json> inside) {
             Map<String, Json> fields = new LinkedHashMap<>();
-            at++;
-            while (peek() != '}') {
-                fields.put(string(), value());
+            for (int i = 0; i < inside.size(); i += 2) {
+                fields.put(inside.get(i).text(), inside.get(i + 1));
             }
-            at++;
             return fields;
-        }
-
-        private List<Json> array() {
-            List<Json> items = new ArrayList<>();
-            at++;
-            while (peek() != ']') {
-                items.add(value());
-            }
-            at++;
-            return items;
         }
 
         /** Escapes stay as written: the game's words have none. */
         private String string() {
-            int start = ++at;
-            while (text.charAt(at) != '"') {
-                at += text.charAt(at) == '\\' ? 2 : 1;
+            int start = at;
+            while (text[at] != '"') {
+                at += text[at] == '\\' ? 2 : 1;
             }
-            return text.substring(start, at++);
+            return new String(text, start, at++ - start);
         }
 
         private Object literal() {
-            int start = at;
-            while (" \t\r,]}".indexOf(text.charAt(at)) < 0) {
+            int start = --at;
+            double whole = 0;
+            while (text[at] >= '0' && text[at] <= '9') {
+                whole = 10 * whole + (text[at++] - '0');
+            }
+            if (text[at] == ',' || text[at] == ']' || text[at] == '}') {
+                return whole;
+            }
+            while (" \t\r,]}".indexOf(text[at]) < 0) {
                 at++;
             }
-            String word = text.substring(start, at);
-            return switch (word) {
-                case "null" -> null;
-                case "true", "false" -> Boolean.valueOf(word);
-                default -> Double.valueOf(word);
+            return switch (text[start]) {
+                case 'n' -> null;
+                case 't', 'f' -> text[start] == 't';
+                default -> Double.valueOf(new String(text, start, at - start));
             };
         }
     }

@@ -1,0 +1,62 @@
+"""Finding a bot's processes without listing all of the host's."""
+
+import os
+import sys
+from contextlib import closing
+
+import pytest
+
+from arena.building.runtime import base_paths
+from arena.sandbox import members
+from arena.sandbox.command import Allowance, Command
+from arena.sandbox.host import support
+from arena.sandbox.pipes import Pipes
+
+# At each line, it replaces its one grandchild, whose parent has gone, by another.
+ORPHANER = """
+import os, sys
+keep = None
+print(flush=True)
+for line in sys.stdin:
+    if keep:
+        os.close(keep)
+    wait, keep = os.pipe()
+    if not (child := os.fork()):
+        if not os.fork():
+            os.close(keep)
+            os.read(wait, 1)
+        os._exit(0)
+    os.waitpid(child, 0)
+    print(flush=True)
+"""
+
+
+@pytest.fixture(params=["namespaces", "no namespaces", "no sandbox"])
+def bot(request):
+    isolation = {"namespaces": support().isolation, "no namespaces": support().isolation._replace(namespaces=False)}
+    argv = (sys.executable, "-S", "-c", ORPHANER)
+    with closing(
+        Pipes(Command(argv, "/usr/bin", {}, Allowance(256), isolation.get(request.param), base_paths()))
+    ) as bot:
+        assert bot.receive(30)[0]
+        yield bot
+
+
+def test_an_orphan_is_found_at_once_even_in_the_place_of_another(bot):
+    child = bot._child
+    assert child.inspect().pids == [child.group]
+    seen = {child.group}
+    for _ in range(5):
+        bot.send(b"\n")
+        assert bot.receive(30)[0]
+        assert len(set(child.inspect().pids) - seen) == 1
+        seen.update(child.inspect().pids)
+
+
+def test_the_host_is_not_listed_while_nothing_is_forked(bot, monkeypatch):
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(members, "_births_on_host", lambda: b"the same")
+    bot.inspect()
+    monkeypatch.setattr(os, "listdir", lambda path: listed.append(path) or listdir(path))
+    assert bot._child.inspect().pids == [bot._child.group]
+    assert "/proc" not in listed
