@@ -57,8 +57,8 @@ def run_league(
 ) -> Run:
     """A whole `arena run`, with the sandbox on and every replay stored. bench/luck.py has the cost of luck."""
     league = out.with_suffix(".yaml")
-    keys = {"bots": [str(bot)] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
-    league.write_text(json.dumps(keys | {"reuse": reuse}))
+    keys = {"bots": [bot] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
+    league.write_text(json.dumps(keys | {"reuse": reuse}, default=str))
     return played(out, timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores))
 
 

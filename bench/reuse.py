@@ -43,15 +43,15 @@ def class_of_kits(folder: Path, repeats: int) -> None:
 def in_flight(folder: Path, repeats: int) -> None:
     subprocess.run(["cc", "-O2", "-o", folder / "instant", C_BOT], check=True)
     message, released = floor.typical_turn(_SEATS), _first_release(folder / "released")
-    rates: dict[str, list[float]] = {"in flight": [], "one game at a time": [], FIRST_RELEASE: []}
+    singly = {"one game at a time": {"path": C_BOT, "args": "32"}, "with no promise": C_BOT}
+    rates: dict[str, list[float]] = {way: [] for way in ("in flight", *singly, FIRST_RELEASE)}
     floors = []
     run_league(folder / "out", C_BOT, _SEATS, _SEATS, _SEATS, CORES)  # Builds it.
     for _ in range(repeats):
         floors.append(floor.round_trips_a_second([str(folder / "instant")], message))
         rates["in flight"].append(_decisions(_comparison(folder / "out")))
-        rates["one game at a time"].append(
-            _decisions(run_league(folder / "out", C_BOT, _SEATS, _SEATS, _GAMES_SINGLY, CORES[-1:]))
-        )
+        for way, bot in singly.items():
+            rates[way].append(_decisions(run_league(folder / "out", bot, _SEATS, _SEATS, _GAMES_SINGLY, CORES[-1:])))
         if released:
             rates[FIRST_RELEASE].append(_decisions(_league_under(released, folder / "first", _GAMES_SINGLY)))
     report("C bots, 4 seats, one core: floor", spread(floors))

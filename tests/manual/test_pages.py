@@ -125,7 +125,7 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
         assert league.grading or league.roster_rules != RosterRules()
 
 
-def test_the_demo_league_puts_greedy_clearly_above_random(tmp_path):
+def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
     (tmp_path / "bots").symlink_to(ROOT / "bots")
     write(tmp_path / "configs/league.yaml", (ROOT / "configs/league.yaml").read_text() + "seed: 1\n")
     cli("run", "configs/league.yaml", cwd=tmp_path)
@@ -133,6 +133,7 @@ def test_the_demo_league_puts_greedy_clearly_above_random(tmp_path):
     rows = {row["bot"]: row for row in results.standings()}
     assert len(rows) >= 8
     assert not any(row["faults"] for row in rows.values())
+    assert rows["heuristic"]["rank"] == 1
     assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
     assert {len(game["bots"]) for game in results.games()} >= {2, 8}
 
