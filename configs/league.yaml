@@ -1,7 +1,7 @@
 # Nine Python bots at tables of 2 to 8. docs/league-file.md lists every key.
 name: Demo league
-seats: [2, 4, 6, 8]
-games_per_bot: 80
+seats: [2, 3, 4, 6, 8]
+games_per_bot: 72
 rank_by: score   # with the luck of the cards taken out
 reuse: true      # none of these bots remembers a game, so each keeps its process from table to table
 bots:
