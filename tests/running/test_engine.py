@@ -32,11 +32,11 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
 
 
 def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
-    serve = "import sys; from arena.workers.worker import serve; serve(int(sys.argv[1]))"
+    serve = "import sys; from arena.workers.worker import serve; serve(*sys.argv[1:])"
     for _ in range(40):
         ours, theirs = Pipe()
         with theirs:
-            command = [sys.executable, "-c", serve, str(theirs.fileno())]
+            command = [sys.executable, "-c", serve, str(theirs.fileno()), "1"]
             worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE, cwd=ROOT)
         with ours:
             ours.send_bytes(b"not a job")
