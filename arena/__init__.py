@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from arena.comparing.result import Comparison, ComparisonInterrupted
     from arena.games.conformance import check_game
     from arena.inprocess import play
+    from arena.ladder.retiring import retire
+    from arena.ladder.submitting import Submission, submit
     from arena.progress import Progress
     from arena.report.writing import Report, write_report
     from arena.results import Results, load
@@ -36,6 +38,7 @@ __all__ = [
     "Report",
     "Results",
     "Similarity",
+    "Submission",
     "check_bot",
     "check_game",
     "check_league",
@@ -43,8 +46,10 @@ __all__ = [
     "grade",
     "load",
     "play",
+    "retire",
     "run",
     "similar",
+    "submit",
     "write_report",
 ]
 
@@ -57,6 +62,7 @@ _HOMES = {
     "Report": "arena.report.writing",
     "Results": "arena.results",
     "Similarity": "arena.similarity.result",
+    "Submission": "arena.ladder.submitting",
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
@@ -64,8 +70,10 @@ _HOMES = {
     "grade": "arena.classroom.grades",
     "load": "arena.results",
     "play": "arena.inprocess",
+    "retire": "arena.ladder.retiring",
     "run": "arena.runner.league_run",
     "similar": "arena.similarity.finding",
+    "submit": "arena.ladder.submitting",
     "write_report": "arena.report.writing",
 }
 

@@ -36,7 +36,7 @@ def version_rows(store: StoreReader) -> list[Row]:
                 "author": bot.author.name if bot.author else None,
                 "entry": entry_of(bot),
                 "language": bot.language,
-                "status": _status(bot, entered),
+                "status": _status(bot, entered, has_played=set_aside[bot.version] > 0),
                 "games": counted[bot.version],
                 "games_set_aside": set_aside[bot.version],
                 "source_kept": bot.source_kept,
@@ -96,9 +96,9 @@ def _packages(program: Program | None) -> list[Row]:
     ]
 
 
-def _status(bot: StoredBot, entered: set[str]) -> str:
+def _status(bot: StoredBot, entered: set[str], has_played: bool) -> str:
     if bot.version not in entered:
-        return "retired"
+        return "rejected" if bot.submitted and bot.excluded and not has_played else "retired"
     return "rejected" if bot.excluded else "playing"
 
 

@@ -32,10 +32,10 @@ def simulate(levels, measured: float, rng):
     seen = levels + rng.normal(0, measured**0.5, levels.shape)
     performances = seen + rng.normal(0, (1 - measured) ** 0.5, levels.shape)
     places = 1 + (performances[:, None] > performances[:, :, None]).sum(axis=2)
-    return places, _expected_results(seen, 1 - measured) - _expected_results(levels, 1)
+    return places, expected_results(seen, 1 - measured) - expected_results(levels, 1)
 
 
-def _expected_results(levels, variance: float):
+def expected_results(levels, variance: float):
     ahead = np.interp((levels[:, :, None] - levels[:, None]) / (2 * variance) ** 0.5, _GRID, _BELOW)
     return (ahead.sum(axis=2) - 0.5) / (levels.shape[1] - 1)
 
@@ -98,7 +98,7 @@ def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
     seated = [(table.first_game, [table.bots[bot] for bot in lineup]) for table in tables for lineup in table.lineups()]
     bots = np.array([[names.index(name) for name in players] for _, players in seated])
     at_table = np.unique([table for table, _ in seated], return_inverse=True)[1]
-    true_scores = _expected_results(strengths[None], 1 + league.form**2)[0]
+    true_scores = expected_results(strengths[None], 1 + league.form**2)[0]
     true_ranks = [(1 + (strengths > own).sum(), (strengths >= own).sum()) for own in strengths]
     held = right = width = 0
     for _ in range(trials):

@@ -16,7 +16,7 @@ from arena.classroom.rows import Row, problems_with, row_of
 from arena.errors import InputError
 from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import COMPARISON
+from arena.league.model import COMPARISON, LADDER
 from arena.roster.accounting import account_for, problems_in
 from arena.roster.matching import MATCHED, Match, Matching, match_roster
 from arena.roster.reading import read_listing, read_roster, roster_in
@@ -95,8 +95,8 @@ def grade(
     """
     store = StoreReader(Path(folder)).snapshot()
     settings, problems = store.settings, []
-    if settings.format == COMPARISON:
-        raise InputError(f"{store.folder} holds a comparison. Grades come from a league's results.")
+    if settings.format in (COMPARISON, LADDER):
+        raise InputError(f"{store.folder} holds a {settings.format}. Grades come from a balanced league's results.")
     if column is not None and gradebook is None:
         raise InputError("--column names a column of the gradebook. Give that too, with --gradebook.")
     if league is None:

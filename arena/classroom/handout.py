@@ -6,12 +6,12 @@ import yaml
 
 from arena.classroom.keeping import write_keeping
 from arena.league.loader import load_league
-from arena.league.model import League
+from arena.league.model import LEAGUE_FILE, League
 from arena.site.rendering import render
 from arena.store.folder import cannot_write
 from arena.submissions.discovery import is_builtin
 from arena.times import show_time
-from arena.workbench.scaffold import LEAGUE_FILE, write_class_league
+from arena.workbench.scaffold import write_class_league
 
 HANDOUT, SUBMISSIONS, ROSTER = "handout", "submissions", "roster.csv"
 PRACTICE = "practice.yaml"

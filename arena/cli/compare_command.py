@@ -1,6 +1,5 @@
 """compare."""
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,6 @@ import click
 
 import arena
 from arena.cli import options
-from arena.errors import InputError
-from arena.text import quote
 
 
 @click.command()
@@ -62,7 +59,8 @@ def compare(
     from arena.cli.comparison_view import show_comparison
     from arena.cli.progress_display import ProgressDisplay
 
-    new, old = _variant("new", new_bot, new_env, new_args), _variant("old", old_bot, old_env, old_args)
+    new = options.with_settings(new_bot, new_env, new_args, "--new-")
+    old = options.with_settings(old_bot, old_env, old_args, "--old-")
     try:
         with ProgressDisplay() as display:
             result = arena.compare(
@@ -73,18 +71,3 @@ def compare(
             show_comparison(interrupt.so_far, style, out, interrupted=True)
         raise
     show_comparison(result, style, out, interrupted=False)
-
-
-def _variant(side: str, bot: str, variables: Sequence[str], arguments: Sequence[str]) -> str | dict[str, Any]:
-    if not variables and not arguments:
-        return bot
-    env = {}
-    for variable in variables:
-        name, equals, value = variable.partition("=")
-        if not equals:
-            raise InputError(f"--{side}-env is {quote(variable)}. Write a name and its value, such as DEPTH=3.")
-        env[name] = value
-    try:
-        return {"path": bot, "env": env, "args": [word for line in arguments for word in shlex.split(line)]}
-    except ValueError:
-        raise InputError(f"--{side}-args has a quote that is not closed. Close it.") from None

@@ -1,5 +1,6 @@
 """init, run, standings, versions and export."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ def init(folder: Path, classroom: bool) -> None:
       arena init class --classroom
     """
     from arena.cli.terminal import say, shell_word
-    from arena.workbench.scaffold import FIRST_BOT, LEAGUE_FILE, write_league
+    from arena.league.model import LEAGUE_FILE
+    from arena.workbench.scaffold import FIRST_BOT, write_league
 
     if classroom:
         _init_classroom(folder)
@@ -36,7 +38,7 @@ def init(folder: Path, classroom: bool) -> None:
 def _init_classroom(folder: Path) -> None:
     from arena.classroom.handout import HANDOUT, ROSTER, SUBMISSIONS, write_classroom
     from arena.cli.terminal import say, shell_word
-    from arena.workbench.scaffold import LEAGUE_FILE
+    from arena.league.model import LEAGUE_FILE
 
     say(
         *write_classroom(folder),
@@ -61,6 +63,7 @@ def _init_classroom(folder: Path) -> None:
 @click.option(
     "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Running again goes on."
 )
+@click.option("--watch", is_flag=True, help="On a ladder: when it rests, wait for the next version.")
 def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     """Play a league and rank its bots. Run it again to resume.
 
@@ -86,7 +89,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
         return
     with ProgressDisplay() as display:
         results = arena.run(league, out, progress=display, **settings)
-    folder = out or results.folder.relative_to(Path.cwd())
+    folder = out or Path(os.path.relpath(results.folder))
     store = StoreReader(folder).snapshot()
     if store.counted_tables():
         show_standings(store, Standings(store))
@@ -114,6 +117,7 @@ def standings(folder: Path, style: str, seats: int | None, by: str | None, times
       arena standings results/league --format json
     """
     from arena.cli import standings_view, terminal
+    from arena.league.model import LADDER
     from arena.ratings.standings import Standings
     from arena.store.reader import StoreReader
     from arena.text import count, write_csv
@@ -122,7 +126,10 @@ def standings(folder: Path, style: str, seats: int | None, by: str | None, times
     if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
         terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
     ranking = Standings(store, seats, by=by)
-    if left := store.games_to_play():
+    if store.settings.format == LADDER:
+        if style != "table" and ranking.settlement and ranking.settlement.open_pairs:
+            terminal.warn(standings_view.state_of_ladder(ranking.settlement))
+    elif left := store.games_to_play():
         terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
     elif not store.bots():
         terminal.warn("The league is not finished: it was stopped before its bots were entered.")

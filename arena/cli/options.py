@@ -1,8 +1,14 @@
 """Arguments and options that several commands share."""
 
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
+
+from arena.errors import InputError
+from arena.text import quote
 
 PATH = click.Path(path_type=Path)
 
@@ -13,3 +19,19 @@ league = click.option("--league", type=PATH, metavar="FILE", help="Use this leag
 game = click.option("--game", metavar="NAME", help="Another game: an installed one, or a Python file.")
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots unconfined. Only for bots that you trust.")
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
+
+
+def with_settings(bot: str, variables: Sequence[str], arguments: Sequence[str], prefix: str) -> str | dict[str, Any]:
+    """A bot as a league's entry. `prefix` is how the options `env` and `args` start."""
+    if not variables and not arguments:
+        return bot
+    env = {}
+    for variable in variables:
+        name, equals, value = variable.partition("=")
+        if not equals:
+            raise InputError(f"{prefix}env is {quote(variable)}. Write a name and its value, such as DEPTH=3.")
+        env[name] = value
+    try:
+        return {"path": bot, "env": env, "args": [word for line in arguments for word in shlex.split(line)]}
+    except ValueError:
+        raise InputError(f"{prefix}args has a quote that is not closed. Close it.") from None

@@ -8,7 +8,7 @@ from arena.bots.account import account_of, how_built
 from arena.bots.spec import BotSpec
 from arena.cli.matching_view import show_matching
 from arena.cli.terminal import say, show_span, show_table
-from arena.league.model import GAUNTLET
+from arena.league.model import GAUNTLET, LADDER
 from arena.limits import show_duration
 from arena.roster.accounting import account_for, problems_in
 from arena.roster.matching import match_roster
@@ -46,6 +46,8 @@ def show_plan(preview: Preview, workers: int) -> None:
         f"If every bot used all its time ({time_allowed}), that would take about "
         f"{show_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
     )
+    if league.format == LADDER:
+        say("That is if every pair goes on to the cap. A ladder rests as soon as its order is sure.")
     if league.grading and league.grading.within:
         say(
             f"Further games then go to each grade until it is within {league.grading.within:g}, "

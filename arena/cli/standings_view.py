@@ -8,6 +8,7 @@ from typing import Any
 from arena.cli.terminal import say, shell_word, show_table
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
 from arena.ratings.bands import MOST_BOTS_IN_A_GRID, meetings_with, rank_bands
+from arena.ratings.settling import Settlement
 from arena.ratings.standings import Standings, margin_of
 from arena.store.reader import StoreReader
 from arena.text import count
@@ -41,6 +42,12 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
     )
     if doubts := doubts_about_order(standings):
         say("", *doubts)
+    if settlement := standings.settlement:
+        say(
+            f"equal: within {100 * settlement.margin:g} points. capped: still close after {settlement.cap:,} games.",
+            "",
+            state_of_ladder(settlement),
+        )
     if store.settings.format == COMPARISON:
         say("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
     if times:
@@ -57,6 +64,12 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
         say("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
     if in_force := [", ".join(protections) or "none" for protections in store.protections()]:
         say("", f"Sandbox: {'; at other tables, '.join(in_force)}")
+
+
+def state_of_ladder(settlement: Settlement) -> str:
+    if not (pairs := settlement.open_pairs):
+        return "Every pair is settled, so the ladder rests."
+    return f"The ladder has {count(pairs, 'pair')} still to settle. `arena run` plays on."
 
 
 def doubts_about_order(standings: Standings) -> list[str]:
@@ -120,6 +133,7 @@ def flattened(row: Row) -> Row:
 def _cells(row: Row, outscored_by_next: bool) -> list[object]:
     best, worst = row["rank_range"]
     more = f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
+    more = {"equal": "equal", "cap": "capped"}.get(row.get("settled") or "", more)
     return [
         row["rank"],
         best if best == worst else f"{best}-{worst}",

@@ -63,7 +63,8 @@ def compare_programs(
         with writing_to(folder, bots) as writer:
             writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])
             forfeits.announce()
-            play_into(writer, duel, pool, bots, conditions, luck, forfeits.pass_on, Deadline())
+            by_version = {bot.version: bot for bot in bots}
+            play_into(writer, duel, pool, by_version, conditions, luck, forfeits.pass_on, Deadline())
     except KeyboardInterrupt:
         raise ComparisonInterrupted(summarise(duel, new.name, old.name, past.secret)) from None
     return summarise(duel, new.name, old.name, past.secret)

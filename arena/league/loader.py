@@ -16,7 +16,7 @@ from arena.errors import InputError, RuleError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
 from arena.league.class_keys import read_grading, read_roster_keys
-from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, ROUND_ROBIN, League
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER, ROUND_ROBIN, League
 from arena.league.setup import REUSE_ALL, REUSE_AUTO, REUSE_OFF, Setup
 from arena.limits import Limits
 from arena.text import one_line
@@ -28,7 +28,7 @@ WITHIN_NEEDS_TWO_SEATS = "`within` needs two seats, so that a student meets one 
 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
-    "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck", "reuse",
+    "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck", "reuse", "margin",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
@@ -38,8 +38,9 @@ _REUSE = (
     | dict.fromkeys(("true", "on", "yes"), REUSE_ALL)
     | dict.fromkeys(("off", "false", "no"), REUSE_OFF)
 )
-_FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET}
+_FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET, LADDER: LADDER}
 _ORDERS = {BY_TRUESKILL: BY_TRUESKILL, BY_SCORE: BY_SCORE}
+_ON_A_LADDER: dict[str, Any] = {"rank_by": BY_SCORE, "margin": 0.02, "games_per_bot": 5000}
 
 
 def load_league(source: LeagueSource) -> League:
@@ -71,11 +72,13 @@ def borrow_setup(league: LeagueSource | None, game: str | None = None) -> tuple[
 def _read(root: Node, path: Path | None) -> League:
     folder = path.parent if path else Path()
     fields = root.mapping(*_KEYS)
-    if "bots" not in fields or not fields["bots"].items():
+    is_ladder = "format" in fields and fields["format"].choice(_FORMATS) == LADDER
+    listed = fields["bots"].items() if "bots" in fields else []
+    if not (listed or is_ladder):
         raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
     game = _game(fields, folder)
     loaded = game.load()
-    entries = [read_entry(node, folder) for node in fields["bots"].items()]
+    entries = [read_entry(node, folder) for node in listed]
     staff = [read_entry(node, folder) for node in fields["staff"].items()] if "staff" in fields else []
     readers: dict[str, Any] = {
         "seats": lambda node: units.table_sizes(node, loaded.min_players, loaded.max_players),
@@ -88,8 +91,14 @@ def _read(root: Node, path: Path | None) -> League:
         "format": lambda node: node.choice(_FORMATS),
         "rank_by": lambda node: node.choice(_ORDERS),
         "grading": read_grading,
+        "margin": _margin,
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
+    if is_ladder:
+        values = _ON_A_LADDER | values
+        _refuse_on_a_ladder(fields, values["rank_by"])
+    elif "margin" in fields:
+        raise fields["margin"].error("Only a ladder has a `margin`. Remove it, or write `format: ladder`.")
     roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
     roster = _existing(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)
@@ -122,6 +131,24 @@ def _read(root: Node, path: Path | None) -> League:
     return league
 
 
+def _margin(node: Node) -> float:
+    if (margin := units.share(node)) >= 0.5:
+        raise node.wrong("Write a share below 50%, such as 2%.")
+    return margin
+
+
+def _refuse_on_a_ladder(fields: dict[str, Node], rank_by: str) -> None:
+    if rank_by != BY_SCORE:
+        raise fields["rank_by"].error(
+            "A ladder ranks by score, because TrueSkill depends on who met whom. Remove `rank_by`."
+        )
+    for key in ("grading", "roster"):
+        if key in fields:
+            raise fields[key].error(
+                f"A ladder is feedback, and takes no `{key}`. Grades come from a round robin or a gauntlet."
+            )
+
+
 def _dependencies(fields: dict[str, Node]) -> Dependencies:
     fetch = "dependencies" in fields and fields["dependencies"].choice(_DEPENDENCIES) == "fetch"
     if "packages" not in fields:
@@ -147,7 +174,7 @@ def _game(fields: dict[str, Node], folder: Path) -> GameSpec:
     try:
         return find_game(name if name.endswith(".py") else name.lower(), rules, folder)
     except RuleError as error:
-        raise fields.get("rules", fields["bots"]).at(error.keys).error(str(error)) from None
+        raise (fields.get("rules") or fields.get("game") or fields["bots"]).at(error.keys).error(str(error)) from None
     except InputError as error:
         raise fields["game"].error(str(error)) from None
 

@@ -8,9 +8,11 @@ from arena.bots.spec import Entry
 from arena.league.grading import Grading
 from arena.league.setup import Setup
 
-ROUND_ROBIN, GAUNTLET = "round_robin", "gauntlet"
+ROUND_ROBIN, GAUNTLET, LADDER = "round_robin", "gauntlet", "ladder"
 COMPARISON = "comparison"
 """The format of the results that `compare` keeps."""
+
+LEAGUE_FILE = "league.yaml"
 
 BY_TRUESKILL, BY_SCORE = "trueskill", "score"
 
@@ -37,6 +39,8 @@ class League:
     seed: int | None = None
     format: str = ROUND_ROBIN
     rank_by: str = BY_TRUESKILL
+    margin: float | None = None
+    """Only a ladder has one: how near two scores are to count as equal. Its `games_per_bot` is a cap."""
     roster: Path | None = None
     roster_rules: RosterRules = field(default_factory=RosterRules)
     grading: Grading | None = None

@@ -1,12 +1,13 @@
 """Each bot's score, which is its mean result against the whole field with luck taken out, and how sure that is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from arena.ratings.luck import results_without_luck
-from arena.ratings.outcomes import Floats, Outcomes, outer_sums
+from arena.ratings.outcomes import Flags, Floats, Outcomes, outer_sums
 from arena.ratings.separation import Separation
 from arena.ratings.strengths import RIDGE, chances_of, fit_strengths, laplacian
 from arena.ratings.uncertainty import errors_of
@@ -35,13 +36,9 @@ class Scores:
 
 def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     size, results = len(outcomes.names), results_without_luck(outcomes)
-    met, totals = np.zeros((size, size)), np.zeros(size)
-    for block, own in zip(outcomes.blocks, results, strict=True):
-        met += outer_sums(block.bots, np.ones(block.bots.shape), size) / (block.seats - 1)
-        met -= np.diag(np.bincount(block.bots.ravel(), minlength=size)) / (block.seats - 1)
-        totals += np.bincount(block.bots.ravel(), own.ravel(), size)
-    strengths, has_played = fit_strengths(met, totals), met.any(axis=1)
-    field = has_played * (1 - np.eye(size)) / max(1, has_played.sum() - 1)
+    met, totals = meetings_and_totals(outcomes, results)
+    strengths, has_played = fit_strengths(met, totals), np.asarray(met.any(axis=1))
+    field = field_weights(has_played)
     chances = chances_of(strengths[:, None] - strengths)
     values = np.where(has_played, (field * chances).sum(axis=1).round(9), np.nan)
 
@@ -53,11 +50,28 @@ def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     forecast_errors = _ERROR_OF_A_FORECAST * never_met / opponents if gauntlet else np.zeros(size)
 
     # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
-    for_one, for_pairs = (_critical(claims) for claims in (1, max(1, size * (size - 1) // 2)))
+    for_one, for_pairs = (critical_value(claims) for claims in (1, max(1, size * (size - 1) // 2)))
     lasting_doubt = for_one * np.hypot.outer(forecast_errors, forecast_errors)
     separation = Separation(values[:, None] - values, errors.margins_of_gaps(for_pairs), lasting_doubt)
     return Scores(values, np.hypot(errors.margins(for_one), for_one * forecast_errors), separation)
 
 
-def _critical(claims: int) -> float:
+def meetings_and_totals(outcomes: Outcomes, results: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """As `fit_strengths` takes them."""
+    size = len(outcomes.names)
+    met, totals = np.zeros((size, size)), np.zeros(size)
+    for block, own in zip(outcomes.blocks, results, strict=True):
+        met += outer_sums(block.bots, np.ones(block.bots.shape), size) / (block.seats - 1)
+        met -= np.diag(np.bincount(block.bots.ravel(), minlength=size)) / (block.seats - 1)
+        totals += np.bincount(block.bots.ravel(), own.ravel(), size)
+    return met, totals
+
+
+def field_weights(has_played: Flags) -> Floats:
+    """By bot and opponent: all the others that have played, equally."""
+    return np.asarray(has_played * (1 - np.eye(len(has_played))) / max(1, has_played.sum() - 1))
+
+
+def critical_value(claims: int) -> float:
+    """How many standard errors each of so many claims needs, for all to hold together."""
     return NormalDist().inv_cdf(1 - ALPHA / 2 / claims)

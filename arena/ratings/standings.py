@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from arena.errors import InputError
-from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER
+from arena.ratings.even_scores import even_score
 from arena.ratings.history import Snapshot
 from arena.ratings.ledger import Ledger
 from arena.ratings.outcomes import Floats, Outcomes
 from arena.ratings.scores import Scores, score
+from arena.ratings.settling import Settlement, games_between
+from arena.store.database import PLAYED
 from arena.store.reader import StoreReader
 from arena.store.records import MoveTimes, StoredBot
 from arena.text import count
@@ -49,6 +52,8 @@ class Standings:
         named = {aliases[bot.version] if aliases else bot.name: bot for bot in store.bots()}
         self._bots = dict(sorted(named.items()))
         self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
+        self.versions = list(self._names)
+        """Of the bots in `outcomes`."""
         self._ledger = Ledger(store)
         self.outcomes = self._ledger.outcomes(self._names, seats)
 
@@ -60,7 +65,18 @@ class Standings:
     def scores(self) -> Scores:
         settings = self._store.settings
         outcomes = self.outcomes.with_luck_left_in() if settings.luck_left_in else self.outcomes
+        if settings.format == LADDER:
+            return even_score(outcomes)
         return score(outcomes, gauntlet=settings.format == GAUNTLET)
+
+    @cached_property
+    def settlement(self) -> Settlement | None:
+        """Only a ladder that can fill a table has one, and only over all its table sizes."""
+        settings = self._store.settings
+        if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
+            return None
+        met = games_between(self.versions, settings.seats, self._store.tables(PLAYED))
+        return Settlement(self.scores, met, settings.margin, settings.games_per_bot)
 
     def luck_note(self) -> str | None:
         """Why the scores are raw results, in whole or in part."""
@@ -77,6 +93,8 @@ class Standings:
 
     def disagreements(self) -> list[tuple[str, str]]:
         """Pairs of a bot with a clearly higher score, and one that TrueSkill rates above it."""
+        if self._store.settings.format == LADDER and self.by == BY_SCORE:
+            return []  # TrueSkill is expected to differ there: it depends on who met whom.
         final, names, separation = self.history[-1], self.outcomes.names, self.scores.separation
         return [
             (names[better], names[bot])
@@ -95,6 +113,8 @@ class Standings:
                 row.update(_times(measured.get(bot.version)))
             row.update(version=bot.version, author=bot.author.name if bot.author else None)
             row.update(self._score_of(row["bot"]))
+            if self._store.settings.format == LADDER:
+                row["settled"] = row.pop("settled", None)  # Last, in every row.
         return rows
 
     def head_to_head(self) -> list[Row]:
@@ -151,7 +171,9 @@ class Standings:
             row.update(win_rate=_ratio(wins[bot], games), mean_place=_ratio(places[bot], rated[bot]))
             if rank < len(order):
                 row["clear_of_next"] = separation.apart(bot, order[rank])
-                if not row["clear_of_next"]:
+                if self.settlement:
+                    row["settled"] = self.settlement.of(bot, order[rank])
+                if not (row["clear_of_next"] or row.get("settled")):
                     row["more_games"] = separation.more_games(bot, order[rank], int(min(rated[[bot, order[rank]]])))
             rows.append(row)
         return rows

@@ -46,10 +46,7 @@ def errors_of(blocks: Sequence[Block], results: Sequence[Floats], chances: Float
     by_game, by_table = np.zeros((2, size, size))
     tables, means = np.zeros((2, size))
     for block, own in zip(blocks, results, strict=True):
-        expected = sum(chances[block.bots, block.bots[:, [seat]]] for seat in range(block.seats))
-        surprises = own - (expected - 0.5) / (block.seats - 1)
-        by_bot = block.bots.argsort(axis=1)
-        bots, surprises = np.take_along_axis(block.bots, by_bot, axis=1), np.take_along_axis(surprises, by_bot, axis=1)
+        bots, surprises = surprises_by_bot(block, own, chances)
         starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
         if (groups := _groups_if_all_met(bots, starts, size)) is not None:
             # That one bot does well against another is then no accident of the schedule, and so no error.
@@ -59,9 +56,22 @@ def errors_of(blocks: Sequence[Block], results: Sequence[Floats], chances: Float
         by_game += outer_sums(bots, surprises, size)
         by_table += outer_sums(bots[starts], np.add.reduceat(surprises, starts), size)
         tables += np.bincount(bots[starts].ravel(), minlength=size)
-    doubt = np.diag(_DOUBT**2 / (_DOUBT + 2 * np.diag(by_game)))
+    doubt = np.diag(doubt_of_a_streak(np.diag(by_game)))
     of_games, of_tables = (by_total @ (noise + doubt) @ by_total.T for noise in (by_game, by_table))
     return Errors(of_games, of_tables, tables, np.maximum(means, 1))
+
+
+def surprises_by_bot(block: Block, results: Floats, chances: Floats) -> tuple[Integers, Floats]:
+    """By game: its bots in order, so that a table's columns hold, and their results less what the strengths expect."""
+    expected = sum(chances[block.bots, block.bots[:, [seat]]] for seat in range(block.seats))
+    surprises = results - (expected - 0.5) / (block.seats - 1)
+    by_bot = block.bots.argsort(axis=1)
+    return np.take_along_axis(block.bots, by_bot, axis=1), np.take_along_axis(surprises, by_bot, axis=1)
+
+
+def doubt_of_a_streak(squares: Floats) -> Floats:
+    """By bot, from the sum of its squared surprises."""
+    return _DOUBT**2 / (_DOUBT + 2 * squares)
 
 
 def _groups_if_all_met(bots: Integers, starts: Integers, size: int) -> Integers | None:

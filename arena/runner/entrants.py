@@ -11,7 +11,7 @@ from arena.bots.spec import BotSpec
 from arena.building import runtime
 from arena.errors import InputError
 from arena.league.loader import WITHIN_NEEDS_TWO_SEATS
-from arena.league.model import GAUNTLET, League
+from arena.league.model import GAUNTLET, LADDER, League
 from arena.roster.reading import read_roster
 from arena.roster.student import Roster
 from arena.runner.storing import settings_for
@@ -59,6 +59,7 @@ class Entrants:
             league_file=os.path.abspath(league.path) if league.path else None,
             grading=league.grading,
             rank_by=league.rank_by,
+            margin=league.margin,
         )
 
     def warnings(self) -> list[str]:
@@ -86,7 +87,7 @@ def _is_matched_link(bot: BotSpec) -> bool:
 def check_table_sizes(entrants: Entrants) -> None:
     league = entrants.league
     needed = max(league.setup.seats, default=league.setup.game.load().min_players)
-    if entrants.largest_table(entrants.bots) >= needed:
+    if league.format == LADDER or entrants.largest_table(entrants.bots) >= needed:
         return
     if league.format == GAUNTLET:
         problem = f"A gauntlet table of {needed} needs a student's bot and {count(needed - 1, 'staff bot')}"

@@ -14,7 +14,7 @@ from arena.engine.matchmaker import Matchmaker
 from arena.engine.until_precise import UntilPrecise
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import League
+from arena.league.model import LADDER, LEAGUE_FILE, League
 from arena.league.setup import Setup
 from arena.league.units import running_seconds
 from arena.progress import Listener, ignore, note
@@ -25,11 +25,12 @@ from arena.runner.admission import cautions, conditions_for, has_sandbox
 from arena.runner.doubts import reuse_for
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
+from arena.runner.ladder_run import run_ladder
 from arena.runner.luck import bring_luck_up_to_date, prepare_luck
 from arena.runner.precision import matchmaker_for, note_on_precision
 from arena.runner.resumption import Plan, Resumed, resume
 from arena.runner.storing import ensure_store, play_into, writing_to
-from arena.store.folder import locked
+from arena.store.folder import locked, store_path
 from arena.store.journal import shared_disk_note
 from arena.store.records import StoredBot
 from arena.submissions.naming import refused_wishes
@@ -54,15 +55,21 @@ def run(
     cluster: str | None = None,
     progress: Listener | None = None,
     duration: str | float | timedelta | None = None,
+    watch: bool = False,
 ) -> Results:
     """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
     listener, deadline = progress or ignore, Deadline.after(seconds_in(duration))
     entrants, folder = prepare(league, out, fresh, update)
+    if watch and entrants.league.format != LADDER:
+        raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
     for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
         listener(note(warning))
     setup = entrants.league.setup
     with _open_pool(workers, cluster, setup, listener) as pool, locked(folder):
         resumed = resume(folder, entrants, fresh, update)
+        if entrants.league.format == LADDER:
+            run_ladder(folder, pool, resumed, listener, deadline, fresh=fresh, update=update, watch=watch)
+            return Results(folder)
         entrants, secret = resumed.entrants, resumed.past.secret
         try:
             sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
@@ -81,7 +88,8 @@ def run(
             writer.enter(settings, bots, plan.kept, plan.to_play)
             bring_luck_up_to_date(writer, luck, setup.game, pool, listener, deadline.with_grace)
             matchmaker = matchmaker_for(plan, writer)
-            play_into(writer, matchmaker, pool, field.bots, conditions, luck, listener, deadline)
+            by_version = {bot.version: bot for bot in field.bots}
+            play_into(writer, matchmaker, pool, by_version, conditions, luck, listener, deadline)
             time_is_up = not matchmaker.finished
     if not plan.sizes:
         raise _too_few(bots)
@@ -114,6 +122,9 @@ def prepare(
 
 
 def default_folder(league: League) -> Path:
+    file = league.path
+    if league.format == LADDER and file and file.name == LEAGUE_FILE and store_path(file.parent).exists():
+        return file.parent  # Where `arena submit` made it.
     return Path("results", league.path.stem if league.path else re.sub(r"[^\w-]+", "-", league.name))
 
 

@@ -8,6 +8,7 @@ import msgspec
 
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
+from arena.league.model import LADDER
 from arena.schedule.tables import Table
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.folder import store_path
@@ -34,6 +35,8 @@ class Past:
     planned: Sequence[Table] = ()
     next_game: int = 1
     luck_weights: Sequence[FittedWeights] = ()
+    has_submissions: bool = False
+    """Those of a ladder are in none of the above: no league file lists them."""
 
     @property
     def first_fingerprints(self) -> set[str]:
@@ -61,6 +64,8 @@ class Past:
 
     def require_same_settings(self, folder: Path, new: Settings) -> None:
         """Games under two sets of rules are never mixed."""
+        if self.has_submissions and new.format != LADDER:
+            raise InputError(f"{folder} holds a ladder, with versions that were submitted to it.\n{START_AGAIN}")
         if self.settings and (changes := _changed_settings(self.settings, new)):
             problem = f"{folder} holds games that were played under other settings"
             raise InputError(f"{problem}:\n{listed(changes)}\n{START_AGAIN}")
@@ -72,14 +77,22 @@ def read_past(folder: Path, fresh: bool, secret: int) -> Past:
         return Past(secret)
     store = StoreReader(folder).snapshot()
     store.verify()
-    versions, played = {bot.version: bot for bot in store.versions()}, store.tables(PLAYED)
+    versions, played = {bot.version: bot for bot in store.versions() if not bot.submitted}, store.tables(PLAYED)
+    past = Past(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
     if not played and not store.tables(SET_ASIDE):
-        return Past(secret, versions)
+        return past
     entered = {bot.version for bot in store.bots()}
     bots = [bot for bot in versions.values() if bot.version in entered]  # Oldest first, so that copies pair in order.
-    settings = store.settings
-    planned = store.tables(PLANNED)
-    return Past(int(settings.seed), versions, settings, bots, played, planned, store.next_game(), store.luck_weights())
+    return replace(
+        past,
+        secret=int(store.settings.seed),
+        settings=store.settings,
+        bots=bots,
+        played=played,
+        planned=store.tables(PLANNED),
+        next_game=store.next_game(),
+        luck_weights=store.luck_weights(),
+    )
 
 
 def listed(changes: Sequence[str]) -> str:

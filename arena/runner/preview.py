@@ -1,16 +1,26 @@
 """What a run would do, without building or playing anything."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
 
+import numpy as np
+
 from arena.building.pruning import using_cache
+from arena.engine.ladder import tables_up_to
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
+from arena.league.model import LADDER
+from arena.ratings.settling import games_between
 from arena.runner.entrants import Entrants
 from arena.runner.league_run import prepare
 from arena.runner.resumption import Plan, plan_league, resume
+from arena.runner.reviving import revived
+from arena.store.database import PLAYED
+from arena.store.folder import store_path
+from arena.store.reader import StoreReader
 
 _SAMPLE_GAMES = 20
 
@@ -39,11 +49,30 @@ def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: boo
     entrants, folder = prepare(league, out, fresh, update)
     resumed = resume(folder, entrants, fresh, update)
     entrants = resumed.entrants
-    excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.verdicts.get(bot.version)}
-    plan = plan_league(entrants, resumed.past, excluded)
+    if entrants.league.format == LADDER:
+        entrants, plan = _longest_ladder(entrants, folder, fresh)
+    else:
+        excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.verdicts.get(bot.version)}
+        plan = plan_league(entrants, resumed.past, excluded)
     game = entrants.league.setup.game.load()
     with blaming_game(game.name):
         return Preview(entrants, plan, {seats: _decisions_a_game(game, seats) for seats in plan.sizes})
+
+
+def _longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple[Entrants, Plan]:
+    """With its submitted versions, and as if every pair went on to the cap."""
+    league, bots, played = entrants.league, list(entrants.bots), []
+    if store_path(folder).exists():
+        store = StoreReader(folder).snapshot()
+        submitted = [bot for bot in store.bots() if bot.submitted and not bot.excluded]
+        bots += [revived(store, bot, league.setup, "Or retire it.") for bot in submitted]
+        played = [] if fresh else store.tables(PLAYED)
+    playing = [bot for bot in bots if not bot.problem]
+    versions, sizes = [bot.version for bot in playing], entrants.sizes(playing)
+    kept = [table for table in played if len(table.bots) in sizes and set(versions).issuperset(table.bots)]
+    wanted = np.full(len(versions), float(league.games_per_bot))
+    to_play = tables_up_to(wanted, versions, games_between(versions, sizes, kept), first_game=1)
+    return replace(entrants, bots=bots), Plan(sizes, kept, to_play)
 
 
 def _decisions_a_game(game: Game, seats: int) -> float:

@@ -8,7 +8,7 @@ from arena import seeds
 from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.league.grading import Grading
-from arena.league.model import GAUNTLET
+from arena.league.model import GAUNTLET, LADDER
 from arena.runner.entrants import Entrants, check_benchmarks
 from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.schedule.planner import even_part, plan_tables
@@ -117,6 +117,8 @@ def _changed_entries(past: Past, entrants: Entrants, before: Sequence[StoredBot 
         *(f"{new.name} is new" for new, old in pairs if old is None),
         *(f"{old.name} is no longer in the league" for old in past.bots if old.version not in followed),
     ]
+    if entrants.league.format == LADDER:
+        return changes  # Its table sizes depend on the submitted versions too.
     sizes = entrants.sizes([bot for bot in past.bots if not bot.excluded])
     return changes or [f"tables of {size} are no longer played" for size in past.settings.seats if size not in sizes]
 

@@ -1,6 +1,6 @@
 """Puts a run into its results folder: its settings, its versions with their sources, and then its games."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +41,9 @@ def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes
         allow_read=setup.allow_read,
         roster=None,
         grading=None,
+        wanted_seats=setup.seats,
+        sandbox=setup.sandbox,
+        dependencies=setup.dependencies,
     )
 
 
@@ -61,9 +64,13 @@ def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None 
         source_kept=bot.has_files,
         added=earlier.added if earlier else timestamp(),
     )
+    return with_refusal(stored, refusal)
+
+
+def with_refusal(bot: StoredBot, refusal: Refusal | None) -> StoredBot:
     if refusal is None:
-        return stored
-    return replace(stored, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
+        return replace(bot, excluded_kind=None, excluded=None, blame="bot")
+    return replace(bot, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
 
 
 def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
@@ -93,13 +100,13 @@ def play_into(
     writer: StoreWriter,
     matchmaker: Matchmaker,
     pool: Pool,
-    bots: Sequence[BotSpec],
+    by_version: Mapping[str, BotSpec],
     conditions: Conditions,
     luck: Luck,
     listener: Listener,
     deadline: Deadline,
 ) -> None:
-    by_version = {bot.version: bot for bot in bots}
+    """`by_version` may grow while the tables are played."""
     writer.add_luck_weights(luck.fitted)
     scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
     doubts = Doubts(conditions, by_version, listener)

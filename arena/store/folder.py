@@ -21,6 +21,10 @@ _WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f
 _OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
 
 
+class Busy(InputError):
+    """Another process has the folder's lock."""
+
+
 def results_folder(path: Path) -> Path:
     """People name the folder, or the file in it."""
     return path.parent if path.name == RESULTS_FILE else path
@@ -70,7 +74,7 @@ def _take_lock(folder: Path) -> TextIO:
         ) from None
     if not taken:
         lock.close()
-        raise InputError(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
+        raise Busy(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
     return lock
 
 

@@ -152,9 +152,9 @@ class StoreReader:
             yield from games
 
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
-        """A version's games: those that count or, if it is no longer entered, all that it played."""
+        """A version's games: those that count or, if it no longer plays, all that it played."""
         store = self.snapshot()
-        tables = store.tables(PLAYED if bot in store.bots() else SET_ASIDE)
+        tables = store.tables(PLAYED if bot in store.bots() and not bot.excluded else SET_ASIDE)
         return store.games([table.first_game for table in tables if bot.version in table.bots])
 
     def game(self, game_id: int) -> StoredGame:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.bots.author import Author
+from arena.bots.packages import Dependencies
 from arena.bots.receipt import Receipt
 from arena.bots.spec import Blame, NamedBy, Program
 from arena.league.grading import Grading
@@ -43,6 +44,13 @@ class Settings:
     roster_notes: tuple[str, ...] = ()
     roster_rules: RosterRules = field(default_factory=RosterRules)
     league_file: str | None = None
+    margin: float | None = None
+    """Only a ladder has one."""
+    wanted_seats: tuple[int, ...] = ()
+    """As the league lists them. `seats` has those that its bots can fill."""
+    sandbox: bool = True
+    dependencies: Dependencies = field(default_factory=Dependencies)
+    """Both are for checking a submission to a ladder that has no league file."""
 
     @property
     def whole_roster(self) -> Roster | None:
@@ -76,6 +84,8 @@ class StoredBot:
     """Why it is left out of the schedule."""
     blame: Blame = "bot"
     receipt: Receipt | None = None
+    submitted: bool = False
+    """To a ladder. No league file lists it."""
 
     @property
     def fails_by_itself(self) -> bool:

@@ -1,4 +1,4 @@
-"""The one writer of a store. Each change is one transaction, so an interrupted run leaves whole tables or none."""
+"""Writes to a store. Each change is one transaction, so an interrupted run leaves whole tables or none."""
 
 import sqlite3
 import zlib
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,6 +16,7 @@ from arena.referee.results import GameResult, ProcessHistory, TableResult
 from arena.schedule.tables import Table
 from arena.store import checksums as parts
 from arena.store import schema
+from arena.store.amending import Amendment
 from arena.store.checksums import CheckedRows
 from arena.store.contents import Contents, read_contents, read_league
 from arena.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
@@ -55,12 +57,19 @@ def create_store(folder: Path, settings: Settings) -> None:
         raise cannot_write(path, error) from None
 
 
+class _Field(NamedTuple):
+    mark: int
+    playing: set[int]
+    sizes: tuple[int, ...]
+
+
 class StoreWriter:
     """Opening a store of an earlier format checks it, and then brings it to the present one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, store_path(folder)
         self._row_ids: dict[str, int] = {}
+        self._field: _Field | None = None
         with explaining_failures(self._path), ExitStack() as on_failure:
             self._database = on_failure.enter_context(closing(connect(self._path, writing=True)))
             as_found = CheckedRows(self._database)
@@ -93,6 +102,7 @@ class StoreWriter:
         """Make these the league's bots and tables. Played tables that are not kept stay stored, but no longer count."""
         with self._transaction() as database:
             before = read_contents(self._rows)
+            self._field = None
             self._enter_bots(bots, before)
             dropped = before.played.keys() - {table.first_game for table in kept}
             self._rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
@@ -101,10 +111,27 @@ class StoreWriter:
             self._rows.vouch_for(parts.BOTS)
             self._insert_planned(planned)
 
-    def plan(self, tables: Sequence[Table]) -> None:
-        """Add to the tables that are to be played."""
+    @contextmanager
+    def amending(self) -> Iterator[Amendment]:
+        """Change a ladder's versions or settings. That is on the disk when it ends: it cannot be played again."""
+        with explaining_failures(self._path):
+            (as_it_was,) = self._database.execute("PRAGMA synchronous").fetchone()
+            self._database.execute("PRAGMA synchronous = FULL")
         with self._transaction():
-            read_contents(self._rows)  # So as not to vouch for damage.
+            yield (amendment := Amendment(self._rows))
+            self._row_ids, self._field = amendment.write(), None
+        self._database.execute(f"PRAGMA synchronous = {as_it_was}")
+
+    def mark_of_versions(self) -> int:
+        """A number that changes whenever one is entered, changed or withdrawn, by whichever process."""
+        with explaining_failures(self._path):
+            return self._rows.fingerprint(parts.BOTS)
+
+    def plan(self, tables: Sequence[Table]) -> None:
+        """Make these the tables that are to be played."""
+        with self._transaction() as database:
+            self._row_ids = dict(read_contents(self._rows).row_ids)  # Also so as not to vouch for damage.
+            database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
             self._insert_planned(tables)
 
     def add_tables(self, played: Sequence[PlayedTable], luck_model: int = 0) -> None:
@@ -192,6 +219,16 @@ class StoreWriter:
             rows.insert(parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))])
         if any(history != ProcessHistory() for history in result.histories):
             rows.insert(parts.PROCESSES, [schema.ProcessRow(table_id, _json(result.histories))])
+        if not self._still_counts(seated):
+            rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table_id, timestamp())])
+
+    def _still_counts(self, seated: Sequence[int]) -> bool:
+        """A ladder may have changed while the table was being played."""
+        if self._field is None or self._field.mark != self.mark_of_versions():
+            contents = read_contents(self._rows)
+            playing = {row_id for row_id, bot in contents.current.items() if not bot.excluded}
+            self._field = _Field(self.mark_of_versions(), playing, contents.settings.seats)
+        return self._field.playing.issuperset(seated) and len(seated) in self._field.sizes
 
     def _seated(self, table: Table) -> list[int]:
         return [self._row_ids[version] for version in table.bots]

@@ -73,7 +73,7 @@ def by_its_recipe(bot: BotSpec, today: BotSpec, stored: StoredBot | None) -> Bot
 
 def _by_author(found: Sequence[BotSpec], stored: Sequence[StoredBot]) -> Iterator[_Likeness]:
     # The same file in the same folders. The more of them the surer, but the whole league may have been moved.
-    deepest = max(bot.origin.count("/") for bot in found)
+    deepest = max((bot.origin.count("/") for bot in found), default=0)
     for folders in range(max(1, deepest), 0, -1):
         shared = _shared_places(folders, found) | _shared_places(folders, stored)
         yield _Likeness(partial(_place, folders), partial(_is_told_apart_by, folders, shared))

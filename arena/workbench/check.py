@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from arena.bots.account import account_of, how_built
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Program
 from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.league.loader import LeagueSource, borrow_setup, load_league
@@ -81,7 +81,8 @@ def check_bot(
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
     setup = borrow_setup(league, game)[0].relaxed(sandbox)
-    return _check_all(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)[0]
+    [seen] = observe(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)
+    return check_result(seen, setup)
 
 
 @using_cache()
@@ -93,11 +94,13 @@ def check_league(
     setup = loaded.setup.relaxed(sandbox)
     entrants = gather_entrants(replace(loaded, setup=setup))
     check_benchmarks(entrants)
-    results = _check_all(entrants.bots, setup, workers, entrants.all_builtin, listener)
+    if not entrants.bots:
+        raise InputError("This ladder's file lists no bots. `arena submit` checks each version that it is given.")
+    observed = observe(entrants.bots, setup, workers, entrants.all_builtin, listener)
     problems = problems_in(match_roster(entrants.roster, entrants.bots), entrants.bots) if entrants.roster else []
     for problem in [*refused_wishes(entrants.bots), *problems]:
         listener(note(problem))
-    return results
+    return [check_result(seen, setup) for seen in observed]
 
 
 def _sizes_to_check(setup: Setup) -> list[int]:
@@ -108,23 +111,29 @@ def _sizes_to_check(setup: Setup) -> list[int]:
     return sorted({max(game.min_players, min(size, game.max_players)) for size in _USUAL_SIZES})
 
 
-def _check_all(
-    bots: Sequence[BotSpec], setup: Setup, workers: int | None, trusted: bool, listener: Listener
-) -> list[CheckResult]:
+def observe(
+    bots: Sequence[BotSpec],
+    setup: Setup,
+    workers: int | None,
+    trusted: bool,
+    listener: Listener,
+    earlier: Sequence[Program] = (),
+) -> list[Observations]:
+    """`earlier` has the programs whose league packages these should share."""
     results, sizes = {}, _sizes_to_check(setup)
     with LocalPool(workers) as pool:
         conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted, listener))
-        bots = provided(bots, conditions.sandbox, listener)
+        bots = provided(bots, conditions.sandbox, listener, earlier)
         listener(Progress("checking", 0, len(bots)))
         jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)
         for position, seen in run_all(pool, jobs):
             require_toolchain(seen.bot, seen.failure)
-            results[position] = _result(seen, setup)
+            results[position] = seen
             listener(Progress("checking", len(results), len(bots)))
     return [results[position] for position in sorted(results)]
 
 
-def _result(seen: Observations, setup: Setup) -> CheckResult:
+def check_result(seen: Observations, setup: Setup) -> CheckResult:
     failure, program = seen.failure, seen.bot.program
     return CheckResult(
         bot=seen.bot.name,

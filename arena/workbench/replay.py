@@ -6,10 +6,10 @@ from textwrap import indent
 from arena.building.pruning import using_cache
 from arena.errors import InputError
 from arena.games.registry import blaming_game
-from arena.league.setup import Setup
 from arena.progress import Listener, note
 from arena.referee.process_seat import ProcessSeat
 from arena.runner.admission import admit_all
+from arena.runner.reviving import stored_setup
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.text import count
@@ -46,7 +46,7 @@ def narrate_rerun(
     listener: Listener,
 ) -> list[str]:
     store = store.snapshot()
-    setup = Setup(store.game_spec(), store.settings.limits, allow_read=store.settings.allow_read)
+    setup = stored_setup(store)
     setup, game = setup.relaxed(sandbox, time_limit), setup.game.load()
     bot, player, cautions = find_substitute(store, stored, reference, viewer, setup)
     if any(fault.player == player and fault.kind == "abandoned" for fault in stored.faults):

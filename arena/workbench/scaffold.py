@@ -5,10 +5,10 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.languages.kits import KITS, kit_files
+from arena.league.model import LEAGUE_FILE
 from arena.store.folder import cannot_write
 
 FIRST_BOT = "my_bot"
-LEAGUE_FILE = "league.yaml"
 
 
 def write_kit(folder: Path, language: str) -> list[Path]:

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from arena.bots import cache
 from arena.bots.spec import BotSpec, Entry, Program
 from arena.errors import InputError
 from arena.league.setup import Setup
-from arena.sdk.builtin import PREFIX, builtin_bots
+from arena.runner.reviving import revived
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot, StoredGame
 from arena.submissions.discovery import is_builtin, named_path
 from arena.submissions.named import find_named
 from arena.text import one_line, suggestion
-from arena.versions import why_no_source
 from arena.workbench.players import likeliest, list_players, player_called
+
+_GIVE_A_PATH = "Give --into the bot's path instead."
 
 
 class Substitute(NamedTuple):
@@ -36,38 +36,12 @@ def find_substitute(
         stored = next((bot for bot in players if bot.name == reference), None) or store.find_bot(reference)
         if stored is None and (hint := suggestion(reference, game.bots)):
             raise InputError(f"There is no bot at '{one_line(reference)}', and no stored one of that name.{hint}")
-    bot = _revived(store, stored, setup) if stored else find_named([entry], setup)[0]
+    bot = revived(store, stored, setup, _GIVE_A_PATH) if stored else find_named([entry], setup)[0]
     player = _likely_player(game, players, bot) if viewer is None else player_called(game, viewer)
     if stored:
         return Substitute(bot, player, [])
     bot, cautions = _run_as(players[player], bot, entry, setup)
     return Substitute(bot, player, cautions)
-
-
-def _revived(store: StoreReader, stored: StoredBot, setup: Setup) -> BotSpec:
-    if stored.language == "builtin":
-        program = _builtin_program(stored, setup)
-    elif stored.program and stored.source_kept:
-        program = stored.program
-        cache.store_pack(store.source(stored))
-    else:
-        raise InputError(f"{why_no_source(stored)} Give --into the bot's path instead.")
-    # Files that were refused are not written to the disk now, either.
-    problem = stored.excluded if stored.excluded_kind == "build" and not stored.may_be_blameless else None
-    return BotSpec(stored.name, program, stored.author, stored.version, origin=stored.origin, problem=problem)
-
-
-def _builtin_program(stored: StoredBot, setup: Setup) -> Program:
-    """This release's, if it is still the one that played."""
-    args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
-    for name in builtin_bots(setup.game.load()):
-        [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
-        if bot.fingerprint == stored.fingerprint:
-            return bot.program
-    raise InputError(
-        f"{stored.name} was a built-in bot that this release no longer has in that version. "
-        f"Use the release that played it, or give --into {PREFIX}NAME."
-    )
 
 
 def _likely_player(game: StoredGame, players: Sequence[StoredBot], bot: BotSpec) -> int:

@@ -1,0 +1,1 @@
+"""`submit` and `retire`: who is on a ladder. `runner` plays it."""

@@ -1,0 +1,122 @@
+"""Checks a bot and stores it as a version on a ladder, whether or not a run is going."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+
+from arena import seeds
+from arena.bots.author import Author
+from arena.bots.spec import BotSpec
+from arena.building.pruning import using_cache
+from arena.errors import InputError
+from arena.ladder.home import Home, find_home
+from arena.progress import Listener, ignore, note
+from arena.runner.storing import stored_bot, writing_to
+from arena.store.folder import store_path
+from arena.store.reader import StoreReader
+from arena.store.records import StoredBot
+from arena.submissions.discovery import find_for
+from arena.submissions.named import BotReference, find_variants
+from arena.submissions.naming import LONGEST_NAME, tidy_name
+from arena.workbench.check import CheckResult, check_result, observe
+
+
+@dataclass(frozen=True)
+class Submission:
+    version: str
+    status: str
+    """It is "playing" or "rejected"."""
+    name: str
+    reason: str | None
+    """Why it was rejected."""
+    check: CheckResult | None
+    """None if the ladder already had this version."""
+
+
+@using_cache()
+def submit(
+    bot: BotReference,
+    to: str | os.PathLike[str],
+    *,
+    name: str | None = None,
+    author: str | None = None,
+    progress: Listener | None = None,
+) -> Submission:
+    """Put a bot on the ladder in a folder, as `arena submit` does. A failed check is a result, not an error."""
+    if not isinstance(bot, str | os.PathLike | Mapping):
+        raise InputError(f"A bot to submit is a path, or an entry as in a league file, not {bot!r}.")
+    listener, home = progress or ignore, find_home(to)
+    [found] = find_variants([bot], home.setup, None, listener)
+    _require_apart(found, home.folder)
+    name = _tidied(name, "--name") or (found.name if found.named_by == "league" else None)
+    if author := _tidied(author, "--author"):
+        found = replace(found, author=Author(author, found.author.label if found.author else author))
+
+    store = StoreReader(home.folder).snapshot() if store_path(home.folder).exists() else None
+    entered, reserved = store.bots() if store else [], _names_of_benchmarks(home)
+    if same := _already_there(found, name, entered):
+        listener(note(f"Nothing has changed since {same.name} was submitted."))
+        return Submission(same.version, "playing", same.name, None, None)
+    _free_name(found, name, entered, reserved)  # Before the check, which may take a while.
+    earlier = [old.program for old in store.versions() if old.program] if store else []
+    [seen] = observe([found], home.setup, 1, trusted=True, listener=listener, earlier=earlier)
+
+    for file in home.ensure():
+        listener(note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))
+    with writing_to(home.folder, [seen.bot]) as writer, writer.amending() as ladder:
+        twin = next((old for old in ladder.playing if old.fingerprint == seen.bot.fingerprint), None)
+        label = _free_name(found, name, ladder.entered, reserved)
+        version = seeds.version_id(int(ladder.settings.seed), len(ladder.versions) + 1, f"sent:{found.fingerprint}")
+        stored = stored_bot(replace(seen.bot, name=label, version=version, named_by="league"), None, seen.failure)
+        stored = replace(stored, submitted=True)
+        if seen.failure:
+            ladder.withdraw(stored)
+        else:
+            ladder.enter(stored)
+    if twin and not seen.failure:
+        listener(note(f"{label} is the same program as {twin.name}. Did you save your changes?"))
+    check = replace(check_result(seen, home.setup), bot=label)
+    return Submission(version, "rejected" if seen.failure else "playing", label, stored.excluded, check)
+
+
+def _tidied(text: str | None, option: str) -> str | None:
+    if text is None:
+        return None
+    if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_NAME:
+        raise InputError(f"{option} is {text!r}. Give a name of 1 to {LONGEST_NAME} characters.")
+    return tidy_name(text)
+
+
+def _require_apart(bot: BotSpec, folder: Path) -> None:
+    if bot.origin and folder.resolve() == Path(bot.origin).resolve():
+        raise InputError(f"{folder} is the bot itself. Give --to another folder, such as `ladder`.")
+
+
+def _names_of_benchmarks(home: Home) -> set[str]:
+    """Those that no run has entered yet are among them. What is wrong with one is for the run to say."""
+    with suppress(InputError):
+        return {bot.name for bot in find_for(home.league.entries, home.setup)} if home.league else set()
+    return set()
+
+
+def _already_there(bot: BotSpec, name: str | None, entered: list[StoredBot]) -> StoredBot | None:
+    for old in entered:
+        is_same = (old.fingerprint, old.author and old.author.name) == (bot.fingerprint, bot.author and bot.author.name)
+        if is_same and old.submitted and not old.excluded and name in (None, old.name):
+            return old
+    return None
+
+
+def _free_name(bot: BotSpec, wanted: str | None, entered: list[StoredBot], reserved: set[str]) -> str:
+    taken = reserved | {old.name for old in entered}
+    if wanted is None:
+        numbered = (f"{bot.name}-{number}" for number in count(2))
+        return next(name for name in chain([bot.name], numbered) if name not in taken)
+    if wanted in taken:
+        is_a_version = any(old.submitted and old.name == wanted for old in entered)
+        or_retire = ", or retire that one first with `arena retire`" if is_a_version else ""
+        raise InputError(f"The ladder already has a bot called '{wanted}'. Choose another name{or_retire}.")
+    return wanted

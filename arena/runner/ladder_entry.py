@@ -1,0 +1,106 @@
+"""The start of a ladder's run: its store, its settings and its benchmarks."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from arena.bots.spec import BotSpec
+from arena.errors import InputError
+from arena.league.model import LADDER
+from arena.progress import Listener, note
+from arena.runner.admission import admit, cautions, require_toolchain
+from arena.runner.past import START_AGAIN
+from arena.runner.resumption import Resumed
+from arena.runner.storing import stored_bot, with_refusal, writing_to
+from arena.store.amending import Amendment
+from arena.store.folder import set_aside, store_path
+from arena.store.reader import StoreReader
+from arena.store.records import Settings, StoredBot
+from arena.store.writer import StoreWriter, create_store
+from arena.text import count
+from arena.workers.jobs import Conditions
+from arena.workers.pool import Pool
+
+
+def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
+    """A ladder that starts again keeps the versions that were submitted to it: no league file lists them."""
+    earlier = set_aside(folder) if fresh and store_path(folder).exists() else None
+    if not store_path(folder).exists():
+        create_store(folder, settings)
+    if earlier is None:
+        return
+    listener(note(f"The earlier results are now in {earlier}."))
+    try:
+        old = StoreReader(earlier).snapshot()
+        entered = old.bots() if old.settings.format == LADDER else []
+        versions = [bot for bot in old.versions() if bot.submitted and bot in entered]
+        sources = {bot.program.source: old.source(bot) for bot in versions if bot.program and bot.source_kept}
+    except InputError as damage:
+        listener(note(f"Their versions could not be taken over, so submit them again. {damage}"))
+        return
+    with closing(StoreWriter(folder)) as writer:
+        for digest, pack in sources.items():
+            writer.add_source(digest, pack)
+        with writer.amending() as ladder:
+            for bot in versions:
+                ladder.enter(with_refusal(bot, None))
+    if versions:
+        listener(note(f"The ladder starts again with its {count(len(versions), 'submitted version')}."))
+
+
+def enter_benchmarks(
+    folder: Path,
+    pool: Pool,
+    resumed: Resumed,
+    conditions: Conditions,
+    update: bool,
+    listener: Listener,
+    until: float | None,
+) -> dict[str, BotSpec]:
+    """Returns those that were admitted just now, by version. `update` also gives benched versions another try."""
+    entrants, past = resumed.entrants, resumed.past
+    bots, verdicts = {bot.version: bot for bot in entrants.bots}, dict(resumed.verdicts)
+    newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
+    earlier = [old.program for old in past.versions.values() if old.program]
+    for _, admission in admit(pool, newcomers, conditions, listener, until, earlier):
+        require_toolchain(admission.bot, admission.refusal)
+        bots[admission.bot.version], verdicts[admission.bot.version] = admission.bot, admission.refusal
+    stored = [stored_bot(bot, past.versions.get(version), verdicts[version]) for version, bot in bots.items()]
+    with writing_to(folder, list(bots.values())) as writer, writer.amending() as ladder:
+        _require_free_names(stored, ladder, entrants.league.where("bots"))
+        for old in ladder.entered:
+            if not old.submitted:
+                ladder.withdraw(old)
+            elif update:
+                ladder.enter(with_refusal(old, None))
+        for bot in stored:
+            ladder.enter(bot)
+        sizes = entrants.sizes(ladder.playing)
+        if not update and past.played:
+            _require_same_sizes(folder, ladder.settings, entrants.league.setup.seats)
+        ladder.settings = replace(entrants.settings(past.secret, sizes), luck_left_in=ladder.settings.luck_left_in)
+    for message in cautions(bot for bot in stored if not bot.excluded):
+        listener(note(message))
+    if excluded := [bot.name for bot in stored if bot.excluded]:
+        listener(note(f"Left out, for reasons given with the standings: {', '.join(excluded)}."))
+    return {bot.version: bots[bot.version] for bot in newcomers if not verdicts[bot.version]}
+
+
+def _require_free_names(benchmarks: Sequence[StoredBot], ladder: Amendment, where: str) -> None:
+    submitted = {bot.name for bot in ladder.entered if bot.submitted}
+    for name in sorted(submitted.intersection(bot.name for bot in benchmarks)):
+        raise InputError(
+            f"{where}A submitted version is already called '{name}'. Give the league's bot another `name`, or retire "
+            "that version."
+        )
+
+
+def _require_same_sizes(folder: Path, before: Settings, wanted: tuple[int, ...]) -> None:
+    """Not a size that only stood in while the field was too small."""
+    for size in before.seats:
+        if size in before.wanted_seats and size not in wanted:
+            raise InputError(
+                f"The ladder in {folder} has played at tables of {size}, which `seats` no longer lists.\n"
+                f"`--update` sets those games aside and goes on; {START_AGAIN}"
+            )

@@ -1,0 +1,180 @@
+"""Seeded simulations of the ladder: its games beside a round robin's, and how often its intervals are right.
+
+The matchmaker and the scores are the real ones. Games are those of bench.calibration. With `rivalry`, each pair also
+has an edge of its own, so that beating a bot says less about beating those below it. The tests run these smaller.
+"""
+
+import argparse
+from dataclasses import dataclass, field
+from statistics import mean
+
+import numpy as np
+
+from arena.engine.ladder import plan_round, tables_up_to
+from arena.ratings.even_scores import even_score
+from arena.ratings.outcomes import Block, Outcomes
+from arena.ratings.scores import score
+from arena.ratings.settling import Settlement, games_between
+from arena.schedule.tables import Table
+from bench.calibration import MEASURED, expected_results, simulate
+
+_TABLES_FOR_THE_TRUTH = 20_000
+
+
+@dataclass
+class World:
+    strengths: np.ndarray
+    edges: np.ndarray
+    sizes: tuple[int, ...]
+    rng: np.random.RandomState
+
+    @classmethod
+    def of(cls, versions: int, spread: float, rivalry: float, sizes: tuple[int, ...], seed: int) -> "World":
+        rng = np.random.RandomState(seed)
+        edges = np.triu(rng.normal(0, rivalry, (versions, versions)), 1)
+        return cls(rng.normal(0, spread, versions), edges - edges.T, sizes, rng)
+
+    def levels(self, bots):
+        edges = self.edges[bots[:, :, None], bots[:, None]].sum(axis=2)
+        return self.strengths[bots] + edges / (bots.shape[1] - 1)
+
+    def true_scores(self, versions: int):
+        """Of the first so many: exact at two seats, and otherwise over random tables."""
+        by_size = []
+        for seats in self.sizes:
+            if seats == 2:
+                bots = np.argwhere(np.triu(np.ones((versions, versions)), 1))
+            else:
+                bots = self.rng.rand(_TABLES_FOR_THE_TRUTH * versions // seats, versions).argsort(axis=1)[:, :seats]
+            results = expected_results(self.levels(bots), 1)
+            by_size.append(np.bincount(bots.ravel(), results.ravel()) / np.bincount(bots.ravel()))
+        return np.mean(by_size, axis=0)
+
+
+@dataclass
+class Simulation:
+    world: World
+    margin: float = 0.02
+    cap: int = 5000
+    round_robin: bool = False
+    tables: list[Table] = field(default_factory=list)
+    columns: dict[int, list] = field(default_factory=dict)
+
+    @property
+    def games(self) -> int:
+        return self.tables[-1].game_ids.stop - 1 if self.tables else 0
+
+    def outcomes(self, versions: int) -> Outcomes:
+        blocks = [Block(*map(np.concatenate, zip(*parts, strict=True))) for parts in self.columns.values()]
+        return Outcomes(list(map(str, range(versions))), blocks, {}, {})
+
+    def settlement(self, versions: int) -> Settlement:
+        outcomes = self.outcomes(versions)
+        met = games_between(outcomes.names, self.world.sizes, self.tables)
+        return Settlement(even_score(outcomes), met, self.margin, self.cap)
+
+    def play(self, versions: int, until_settled: int | None = None) -> Settlement:
+        """With the first so many versions, until one of them is settled against all the others, or all are."""
+        while True:
+            settlement = self.settlement(versions)
+            if not (settlement.open if until_settled is None else settlement.open[until_settled]).any():
+                return settlement
+            names = list(map(str, range(versions)))
+            if self.round_robin:  # In small steps, so that it stops as soon as it can too.
+                wanted = np.minimum(self.cap, 1.25 * settlement.even_games + 32)
+                self.add(tables_up_to(wanted, names, settlement.met, self.games + 1))
+            else:
+                self.add(plan_round(names, settlement, self.games + 1))
+
+    def add(self, tables: list[Table]) -> None:
+        assert tables, "a pair is open, and nothing is planned"
+        self.tables += tables
+        for seats in self.world.sizes:
+            if own := [table for table in tables if len(table.bots) == seats]:
+                lengths = [table.games for table in own]
+                bots = np.repeat([[*map(int, table.bots)] for table in own], lengths, axis=0)
+                ids = np.concatenate([table.game_ids for table in own])
+                places, luck = simulate(self.world.levels(bots), MEASURED[seats], self.world.rng)
+                firsts, nobody = np.repeat([table.first_game for table in own], lengths), np.zeros(bots.shape, bool)
+                self.columns.setdefault(seats, []).append((ids, firsts, bots, places, nobody, luck, ~nobody[:, 0]))
+
+
+def intervals_right(scores, truth) -> float:
+    return float((np.abs(scores.values - truth) <= scores.margins).mean())
+
+
+def order_is_right(settlement: Settlement, truth) -> bool:
+    """Whether every pair that is told apart is truly in that order."""
+    separation = settlement.scores.separation
+    return bool(((truth[:, None] - truth)[separation.gaps > separation.noise] > 1e-9).all())
+
+
+def newcomer(world: World, **terms) -> dict[str, float]:
+    """The last version joins the others, once they are settled."""
+    versions = len(world.strengths)
+    ladder, fresh = Simulation(world, **terms), Simulation(world, round_robin=True, **terms)
+    ladder.play(versions - 1)
+    before = ladder.games
+    ladder.play(versions, until_settled=versions - 1)
+    for_its_place = ladder.games - before
+    settlement, truth = ladder.play(versions), world.true_scores(versions)
+    fresh.play(versions, until_settled=versions - 1)
+    round_robin = fresh.games
+    fresh.play(versions)
+    return {
+        "games to settle the newcomer": for_its_place,
+        "the same in a round robin": round_robin,
+        "games to settle all": ladder.games,
+        "all in a round robin": fresh.games,
+        "intervals right": intervals_right(settlement.scores, truth),
+        "the newcomer's right": abs(settlement.scores.values[-1] - truth[-1]) <= settlement.scores.margins[-1],
+        "a league's formula on the same games": intervals_right(score(ladder.outcomes(versions)), truth),
+        "ladders in the right order": order_is_right(settlement, truth),
+    }
+
+
+def one_by_one(world: World, **terms) -> dict[str, float]:
+    """Each version joins when those before it are settled."""
+    versions, ladder = len(world.strengths), Simulation(world, **terms)
+    for present in range(max(world.sizes), versions + 1):
+        settlement = ladder.play(present)
+    truth = world.true_scores(versions)
+    return {
+        "games to settle all": ladder.games,
+        "intervals right": intervals_right(settlement.scores, truth),
+        "a league's formula on the same games": intervals_right(score(ladder.outcomes(versions)), truth),
+        "ladders in the right order": order_is_right(settlement, truth),
+    }
+
+
+SCENARIOS = [
+    # What happens, versions, the spread of their strengths, rivalry, table sizes, and trials.
+    (newcomer, 40, 0.5, 0.0, (2,), 30),
+    (newcomer, 40, 0.5, 0.2, (2,), 30),
+    (newcomer, 40, 0.5, 0.2, (2, 4), 10),
+    (newcomer, 40, 1.5, 0.2, (2,), 10),
+    (one_by_one, 16, 0.5, 0.2, (2,), 10),
+    (one_by_one, 8, 0.5, 0.4, (2,), 100),
+    (one_by_one, 8, 0.5, 0.4, (4,), 60),
+    (one_by_one, 5, 0.0, 0.0, (2,), 200),
+    (one_by_one, 2, 0.0, 0.0, (2,), 500),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of trials")
+    share = parser.parse_args().share
+    for scenario, versions, spread, rivalry, sizes, trials in SCENARIOS:
+        worlds = (World.of(versions, spread, rivalry, sizes, seed) for seed in range(max(1, round(share * trials))))
+        found = [*map(scenario, worlds)]
+        print(
+            f"{scenario.__name__}: {versions} versions, spread {spread}, rivalry {rivalry}, seats {sizes}, {len(found)} trials"
+        )
+        for key in found[0]:
+            value = mean(float(trial[key]) for trial in found)
+            print(f"  {key}: {value:.1%}" if value <= 1 else f"  {key}: {value:,.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
