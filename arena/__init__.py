@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from arena.classroom.grades import Gradebook, grade
     from arena.comparing.compare import compare
     from arena.comparing.result import Comparison, ComparisonInterrupted
+    from arena.explaining.explain import explain
+    from arena.explaining.result import Explanation
     from arena.games.conformance import check_game
     from arena.inprocess import play
     from arena.ladder.retiring import retire
@@ -30,6 +32,7 @@ __all__ = [
     "CheckResult",
     "Comparison",
     "ComparisonInterrupted",
+    "Explanation",
     "GameError",
     "Gradebook",
     "HostError",
@@ -43,6 +46,7 @@ __all__ = [
     "check_game",
     "check_league",
     "compare",
+    "explain",
     "grade",
     "load",
     "play",
@@ -57,6 +61,7 @@ _HOMES = {
     "CheckResult": "arena.workbench.check",
     "Comparison": "arena.comparing.result",
     "ComparisonInterrupted": "arena.comparing.result",
+    "Explanation": "arena.explaining.result",
     "Gradebook": "arena.classroom.grades",
     "Progress": "arena.progress",
     "Report": "arena.report.writing",
@@ -67,6 +72,7 @@ _HOMES = {
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
     "compare": "arena.comparing.compare",
+    "explain": "arena.explaining.explain",
     "grade": "arena.classroom.grades",
     "load": "arena.results",
     "play": "arena.inprocess",

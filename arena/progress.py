@@ -8,7 +8,7 @@ from dataclasses import dataclass
 class Progress:
     stage: str
     """What `done` counts: bots while "fetching", "building", "checking", "asking" or "reading"; steps while
-    "fitting"; games while "measuring luck" or "playing". A "note" has only a message."""
+    "fitting"; games while "measuring luck", "playing" or "reviewing". A "note" has only a message."""
     done: int = 0
     total: int = 0
     message: str = ""

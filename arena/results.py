@@ -1,12 +1,13 @@
 """Stored results, for scripts."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
 from arena.ratings.standings import Standings
+from arena.selection import Selection
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.versions import version_rows, write_source
@@ -50,16 +51,36 @@ class Results:
     def games(self, *, events: bool = False, luck: bool = False) -> Iterator[Row]:
         """The rows of `arena export`, in schedule order, read as they are asked for."""
         store = StoreReader(self.folder).snapshot()
-        table = None
-        for game in store.games():
-            row = export_row(game)
-            if luck:
-                row["luck"] = game.luck
-            if events:
-                if game.table != table:
-                    table, recording = game.table, store.recording(game.table)
-                row["events"] = recording.events(game.id - game.table)
-            yield row
+        yield from _rows(store, store.games(), events, luck)
+
+    def games_of(
+        self,
+        bot: str,
+        *,
+        seats: int | None = None,
+        against: str | None = None,
+        lost_to: str | None = None,
+        beat: str | None = None,
+        won: bool | None = None,
+        events: bool = False,
+        luck: bool = False,
+    ) -> Iterator[Row]:
+        """The same rows, for those of one version's games that meet every filter given."""
+        store = StoreReader(self.folder).snapshot()
+        return _rows(store, Selection(seats, against, lost_to, beat, won).games(store, store.bot(bot)), events, luck)
+
+
+def _rows(store: StoreReader, games: Iterable[StoredGame], events: bool, luck: bool) -> Iterator[Row]:
+    table = None
+    for game in games:
+        row = export_row(game)
+        if luck:
+            row["luck"] = game.luck
+        if events:
+            if game.table != table:
+                table, recording = game.table, store.recording(game.table)
+            row["events"] = recording.events(game.id - game.table)
+        yield row
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

@@ -168,9 +168,7 @@ def main() -> None:
     for scenario, versions, spread, rivalry, sizes, trials in SCENARIOS:
         worlds = (World.of(versions, spread, rivalry, sizes, seed) for seed in range(max(1, round(share * trials))))
         found = [*map(scenario, worlds)]
-        print(
-            f"{scenario.__name__}: {versions} versions, spread {spread}, rivalry {rivalry}, seats {sizes}, {len(found)} trials"
-        )
+        print(f"{scenario.__name__}, {len(found)} times: {versions=}, {spread=}, {rivalry=}, {sizes=}")
         for key in found[0]:
             value = mean(float(trial[key]) for trial in found)
             print(f"  {key}: {value:.1%}" if value <= 1 else f"  {key}: {value:,.0f}", flush=True)

@@ -13,6 +13,7 @@ import arena
 from arena.cli import (
     author_commands,
     class_commands,
+    explain_command,
     host_commands,
     ladder_commands,
     league_commands,
@@ -26,7 +27,7 @@ _INTERRUPTED = 130
 _SECTIONS = {
     "Leagues": league_commands.COMMANDS,
     "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
-    "Improving a bot": ladder_commands.COMMANDS,
+    "Improving a bot": ladder_commands.COMMANDS + explain_command.COMMANDS,
     "Teaching": class_commands.COMMANDS + similar_command.COMMANDS,
     "Checking the set-up": host_commands.COMMANDS,
 }

@@ -36,7 +36,8 @@ def grades(folder: Path, league: Path | None, gradebook: Path | None, column: st
 @click.command()
 @options.results
 @click.option("--anonymous", is_flag=True, help="Show aliases instead of the students' bots' names.")
-def report(folder: Path, anonymous: bool) -> None:
+@click.option("--review", type=int, metavar="N", help="Explain each bot's choices from so many games; 0 for none.")
+def report(folder: Path, anonymous: bool, review: int | None) -> None:
     """Write a web site of the results, safe to publish.
 
     The site goes in DIR/report/, and each bot's private feedback in DIR/feedback/.
@@ -45,9 +46,11 @@ def report(folder: Path, anonymous: bool) -> None:
     Example:
       arena report results/classroom --anonymous
     """
+    from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import say
 
-    written = arena.write_report(folder, anonymous=anonymous)
+    with ProgressDisplay(quiet=True) as display:
+        written = arena.write_report(folder, anonymous=anonymous, review=review, progress=display)
     say(f"The report, safe to publish: {written.index}", f"Private feedback, a file for each bot: {written.feedback}")
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _UNITS = {
     "fetching": "bots", "building": "bots", "checking": "bots", "fitting": "steps", "measuring luck": "games",
-    "playing": "games", "asking": "bots", "reading": "bots",
+    "playing": "games", "asking": "bots", "reading": "bots", "reviewing": "games",
 }  # fmt: skip
 _SECONDS_BETWEEN_LINES = 5.0
 _SECONDS_BETWEEN_FRAMES = 0.1

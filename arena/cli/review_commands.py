@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     "--stdin", "stdin_file", metavar="FILE", help="Write the exact input of that player's process. - is stdout."
 )
 @click.option("--html", is_flag=True, help="Write it as a web page, to FILE.  [default: DIR/game-GAME.html]")
+@click.option("--move", type=int, metavar="N", help="With --html: also give the address of that move.")
 @options.no_time_limit
 @options.no_sandbox
 def replay(
@@ -34,6 +35,7 @@ def replay(
     into: str | None,
     stdin_file: str | None,
     html: bool,
+    move: int | None,
     no_time_limit: bool,
     no_sandbox: bool,
 ) -> None:
@@ -58,12 +60,15 @@ def replay(
         raise InputError("--stdin writes one FILE and runs no bot, so only --as goes with it. Leave out the rest.")
     if (page and not html) or (html and (into or viewer)):
         raise InputError("FILE goes with --html, which takes no --into or --as: the page has its own choice of view.")
+    if move is not None and not html:
+        raise InputError("--move is a place in the page that --html writes. Add --html, or leave it out.")
     store = StoreReader(folder).snapshot()
     game = store.game(game_id)
     if html:
         from arena.report.writing import write_replay
 
-        say(f"Wrote {write_replay(store, game_id, page or store.folder / f'game-{game_id}.html')}")
+        written = write_replay(store, game_id, page or store.folder / f"game-{game_id}.html")
+        say(f"Wrote {written}", *([] if move is None else [f"Open {written.absolute().as_uri()}#move={move}"]))
     elif stdin_file is not None:
         _write_stdin(store, game, viewer, stdin_file)
     elif into:

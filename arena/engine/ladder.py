@@ -72,7 +72,7 @@ class Ladder:
 def plan_round(versions: Sequence[str], settlement: Settlement, first_game: int) -> list[Table]:
     """A newcomer has met nobody, so nobody's games are even, and the next ones all go to it."""
     had = settlement.even_games
-    wanted = _unsure(settlement) * np.minimum(settlement.cap, np.maximum(_GROWTH * had, had + _FIRST_GAMES))
+    wanted = np.where(_unsure(settlement), np.minimum(settlement.cap, np.maximum(_GROWTH * had, had + _FIRST_GAMES)), 0)
     return tables_up_to(wanted, versions, settlement.met, first_game)
 
 

@@ -49,6 +49,30 @@ class State(ABC):
         return deepcopy(self)
 
 
+class Coach(ABC):
+    """Tells what a choice cost, for `arena explain`. See docs/games.md."""
+
+    adviser: str
+    """The built-in bot whose choices a player's are held against."""
+
+    @abstractmethod
+    def costs(
+        self, choices: Sequence[tuple[Any, Json, Json]], samples: int, seed: int, hidden: bool
+    ) -> Sequence[float]:
+        """For each state, action played and other action: how much more the deciding player expects after the other.
+
+        Each may be the mean of so many random `samples`. Unless `hidden`, it must not use what that player cannot see.
+        """
+
+    def position_kind(self, view: Json) -> str:
+        """A name for the sort of position that a player is in."""
+        return "any position"
+
+    def difference_kind(self, view: Json, played: Json, other: Json) -> str:
+        """How the action played differs from the other, as words that follow "it"."""
+        return "chooses otherwise"
+
+
 class LuckModel(ABC):
     """Measures how much of each result came from chance, so that it can be subtracted. See docs/games.md."""
 
@@ -74,6 +98,10 @@ class LuckModel(ABC):
 
         Its mean must be exactly 0 however the players play, or every score is wrong.
         """
+
+    def coach(self, seats: int, weights: bytes) -> Coach | None:
+        """Without one, `arena explain` says where choices differ, but not what that costs."""
+        return None
 
 
 class Game(ABC):
@@ -146,6 +174,10 @@ class Game(ABC):
     def decision_kind(self, view: Json, legal: Sequence[Json]) -> str:
         """A name for the sort of choice that a player faces."""
         return " or ".join(sorted({str(action.get("type", "act")) for action in legal}))
+
+    def statistics(self, events: Sequence[Json], players: int) -> Sequence[Mapping[str, tuple[float, float]]]:
+        """By player and name, from a whole game: an amount, and the occasions that it is to be divided by."""
+        return []
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         """One text for each event, whole or as a player saw it. An empty text is left out."""

@@ -6,14 +6,17 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from arena.errors import InputError
-from arena.league.model import BY_SCORE
+from arena.league.model import BY_SCORE, LADDER
+from arena.progress import Listener
 from arena.ratings.bands import Meeting, meetings_with, rank_bands
 from arena.ratings.outcomes import Outcomes
 from arena.ratings.standings import Row, Standings, margin_of
 from arena.report.aliases import Aliases
+from arena.report.explanations import publish_explanations
 from arena.report.highlights import Choice, Highlights
 from arena.site.chart import settling_chart
 from arena.site.leaderboard import Leaderboard, SeatResult
+from arena.site.progress import progress_chart
 from arena.site.public import Heading, Highlight, PublicBot, PublicForfeit, PublicGame, PublicLeague
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
@@ -24,14 +27,18 @@ _PUBLIC_KEYS = (
 )  # fmt: skip
 
 
-def publish_league(store: StoreReader, anonymous: bool) -> tuple[PublicLeague, Iterator[PublicGame]]:
-    """The league, and the games that its highlights name, the most wanted first."""
+def publish_league(
+    store: StoreReader, anonymous: bool, games_a_bot: int | None, listener: Listener
+) -> tuple[PublicLeague, Iterator[PublicGame]]:
+    """The league, and the games that its highlights name, the most wanted first. `games_a_bot` are reviewed."""
     store = store.snapshot()
     settings, bots = store.settings, store.bots()
     aliases = Aliases(settings, bots, anonymous)
     names = {bot.version: aliases.name(bot.name) for bot in bots}
     standings = Standings(store, aliases=names)
-    overall = _leaderboard(standings, None)
+    submitted = [names[bot.version] for bot in store.versions() if bot.submitted and bot.version in names]
+    overall = _leaderboard(standings, None, submitted)
+    explanations, examples = publish_explanations(store, standings, aliases, games_a_bot, listener)
     sizes_apart = settings.seats if len(settings.seats) > 1 else ()
     ratings = {name: row["rating"] for name, row in overall.rows.items()}
     highlights = Highlights(standings.outcomes, ratings, store.games(), names)
@@ -41,18 +48,20 @@ def publish_league(store: StoreReader, anonymous: bool) -> tuple[PublicLeague, I
         format=settings.format,
         sizes=settings.seats,
         limits=settings.limits,
-        games_to_play=store.games_to_play(),
+        games_to_play=0 if settings.format == LADDER else store.games_to_play(),
         unconfined=[] in store.protections(),
         bots=sorted((_bot(bot, names[bot.version]) for bot in bots), key=lambda bot: bot.name),
         overall=overall,
-        by_size=[_leaderboard(Standings(store, seats, names), seats) for seats in sizes_apart],
+        by_size=[_leaderboard(Standings(store, seats, names), seats, submitted) for seats in sizes_apart],
         featured=_highlights(featured, aliases),
         telling={name: _highlights(choices, aliases) for name, choices in telling.items()},
         by_seat={name: _by_seat(standings.outcomes, name) for name in overall.rows},
+        explanations=explanations,
     )
     # Every bot gets its first game before any gets its second.
-    wanted = chain(featured, filter(None, chain.from_iterable(zip_longest(*telling.values()))))
-    return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(pick.game for pick in wanted))
+    by_bot = [[*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()]
+    wanted = chain((pick.game for pick in featured), filter(None, chain.from_iterable(zip_longest(*by_bot))))
+    return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(wanted))
 
 
 def publish_heading(store: StoreReader) -> Heading:
@@ -87,7 +96,7 @@ def _public_row(row: Row) -> Row:
     return {key: row[key] for key in _PUBLIC_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
 
 
-def _leaderboard(standings: Standings, seats: int | None) -> Leaderboard:
+def _leaderboard(standings: Standings, seats: int | None, submitted: Sequence[str]) -> Leaderboard:
     ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
     rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
     meetings: dict[str, dict[str, Meeting]] = {name: {} for name in rows}
@@ -106,6 +115,8 @@ def _leaderboard(standings: Standings, seats: int | None) -> Leaderboard:
         by_score=standings.by == BY_SCORE,
         luck_note=standings.luck_note(),
         disagreements=standings.disagreements(),
+        progress=progress_chart(rows, submitted),
+        open_pairs=standings.settlement.open_pairs if standings.settlement else None,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.progress import Listener, ignore
 from arena.report.aliases import Aliases
 from arena.report.feedback import write_feedback
 from arena.report.output import replacing
@@ -23,11 +24,22 @@ class Report:
     """A folder with a private file for each bot."""
 
 
-def write_report(folder: str | os.PathLike[str], *, anonymous: bool = False) -> Report:
-    """Write the web site and the private feedback into a results folder, as `arena report` does."""
+def write_report(
+    folder: str | os.PathLike[str],
+    *,
+    anonymous: bool = False,
+    review: int | None = None,
+    progress: Listener | None = None,
+) -> Report:
+    """Write the web site and the private feedback into a results folder, as `arena report` does.
+
+    `review` is how many of each bot's games to explain its choices from.
+    """
+    if review is not None and not (isinstance(review, int) and review >= 0):
+        raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
     with replacing(store.folder / REPORT) as draft:
-        write_site(*publish_league(store, anonymous), draft)
+        write_site(*publish_league(store, anonymous, review, progress or ignore), draft)
     return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
 
 

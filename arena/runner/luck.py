@@ -17,6 +17,8 @@ from arena.store.writer import StoreWriter
 from arena.workers.jobs import MeasureLuck
 from arena.workers.pool import OutOfTime, Pool, run_all
 
+NO_MODEL = "this game does not measure it"
+
 
 @dataclass(frozen=True)
 class Luck:
@@ -48,7 +50,7 @@ def prepare_luck(
     game = setup.game.load()
     with blaming_game(game.name):
         if (model := game.luck_model()) is None:
-            return Luck("this game does not measure it")
+            return Luck(NO_MODEL)
         steps = {} if model.obstacle else {seats: model.fitting_steps(seats) for seats in sizes}
     if model.obstacle:
         listener(note(f"Luck is left in the scores under these rules: {model.obstacle}."))

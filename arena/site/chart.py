@@ -36,13 +36,15 @@ class Chart:
 
     def labels(self, names: Sequence[str]) -> list[tuple[str, float]]:
         """Where to write these names, best first: level with their lines' ends, as far as they fit."""
-        heights: list[float] = []
-        for name in names:
-            heights.append(max(self.lines[name].end, heights[-1] + _LABEL_GAP if heights else 0))
-        return [
-            (name, round(min(height, 100 - _LABEL_GAP * (len(names) - 1 - index)), 1))
-            for index, (name, height) in enumerate(zip(names, heights, strict=True))
-        ]
+        return list(zip(names, spread_labels([self.lines[name].end for name in names]), strict=True))
+
+
+def spread_labels(wanted: Sequence[float]) -> list[float]:
+    """From the top down: as near these heights as leaves room for each."""
+    heights: list[float] = []
+    for height in wanted:
+        heights.append(max(height, heights[-1] + _LABEL_GAP if heights else 0))
+    return [round(min(height, 100 - _LABEL_GAP * (len(wanted) - 1 - index)), 1) for index, height in enumerate(heights)]
 
 
 def settling_chart(history: Sequence[Snapshot], names: Sequence[str], shown: Sequence[str]) -> Chart | None:
@@ -68,12 +70,12 @@ def settling_chart(history: Sequence[Snapshot], names: Sequence[str], shown: Seq
 
     return Chart(
         {name: line(series) for name, series in ratings.items()},
-        [(games, across(games)) for games in _ticks(0, total) if games == int(games)],
-        [(rating, down(rating)) for rating in _ticks(low, high)],
+        [(games, across(games)) for games in ticks(0, total) if games == int(games)],
+        [(rating, down(rating)) for rating in ticks(low, high)],
     )
 
 
-def _ticks(low: float, high: float) -> list[float]:
+def ticks(low: float, high: float) -> list[float]:
     least = (high - low) / _MOST_TICKS
     step = next(step for factor in (1, 2, 5, 10) if (step := factor * 10.0 ** floor(log10(least))) >= least)
     return [round(index * step, 6) for index in range(ceil(low / step), floor(high / step) + 1)]

@@ -6,6 +6,7 @@ from typing import Any
 
 from arena.ratings.bands import MOST_BOTS_IN_A_GRID, Band, Meeting
 from arena.site.chart import Chart
+from arena.site.progress import ProgressChart
 
 _OPPONENTS_OF_A_LARGE_LEAGUE = 24
 
@@ -34,6 +35,9 @@ class Leaderboard:
     luck_note: str | None
     disagreements: list[tuple[str, str]]
     """A bot with a clearly higher score, and one that TrueSkill rates above it."""
+    progress: ProgressChart | None
+    open_pairs: int | None
+    """Both are a ladder's."""
 
     @property
     def page(self) -> str:

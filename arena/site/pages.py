@@ -59,7 +59,8 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
         (folder / board.page).write_bytes(render("league.html", **shared, root="", board=board, featured=shown))
     for bot in league.bots:
         shown = [pick for pick in league.telling.get(bot.name, []) if pick.game in kept]
-        page = render("bot.html", **shared, root="../", bot=bot, telling=shown, by_seat=league.by_seat.get(bot.name))
+        own = {"by_seat": league.by_seat.get(bot.name), "explanation": league.explanations.get(bot.name)}
+        page = render("bot.html", **shared, **own, root="../", bot=bot, telling=shown)
         (folder / bot_pages[bot.name]).write_bytes(page)
 
 

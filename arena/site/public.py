@@ -43,6 +43,18 @@ class Highlight:
 
 
 @dataclass(frozen=True)
+class PublicExplanation:
+    results: dict[str, Any] | None
+    reviewed: int
+    versus: str | None
+    findings: list[str]
+    costs: dict[str, list[dict[str, Any]]]
+    """By the title of each way to split them."""
+    examples: list[Highlight]
+    statistics: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
 class Heading:
     league: str
     game_title: str
@@ -64,4 +76,5 @@ class PublicLeague:
     featured: list[Highlight]
     telling: dict[str, list[Highlight]]
     by_seat: dict[str, dict[int, list[SeatResult | None]]]
-    """Both by bot."""
+    explanations: dict[str, PublicExplanation]
+    """All three by bot."""

@@ -1,19 +1,17 @@
 """Feeds a stored game's exact messages to a bot, and notes where it now chooses otherwise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-import msgspec
-
-from arena.errors import InputError
 from arena.games.interface import Game, State
 from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
+from arena.referee.script import Script
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.workbench.process_life import Seating
@@ -58,49 +56,20 @@ def _rerun_one(
     store: StoreReader, stored: StoredGame, recording: Recording, player: int, game: Game, seat: ProcessSeat
 ) -> Rerun:
     index = stored.id - stored.table
-    script = _Script(recording.choices(index), stored.id)
+    script = Script(recording.choices(index), stored.id)
     seats: list[Seat] = [script] * len(stored.bots)
     banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
     seats[player] = shadow = _Shadow(seat, script, stored, player, banks)
     played = play_game(game, seats, int(store.settings.seed), stored.id, watch=shadow.watch)
-    if msgspec.to_builtins(played.events) != recording.events(index):
-        raise script.mismatch()
+    script.require_same(played, recording.events(index))
     return shadow.outcome
-
-
-class _Script:
-    """Makes the recorded choices."""
-
-    def __init__(self, choices: list[int], game_id: int) -> None:
-        self._choices: Iterator[int] = iter(choices)
-        self._game_id = game_id
-        self.made = 0
-
-    def game_start(self, you: int, players: int, seed: int) -> None:
-        pass
-
-    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        choice = next(self._choices, len(legal))
-        if choice >= len(legal):
-            raise self.mismatch()
-        self.made += 1
-        return choice
-
-    def game_end(self, places: list[int], events: list[Json]) -> None:
-        pass
-
-    def mismatch(self) -> InputError:
-        return InputError(
-            f"The game's code has changed since game {self._game_id} was played, so its messages cannot be made again. "
-            "Use the version that played it; without --into or --stdin, the replay still works."
-        )
 
 
 class _Shadow:
     """Asks the bot what the stored player was asked, but plays what the stored player played."""
 
     def __init__(
-        self, seat: ProcessSeat, script: _Script, stored: StoredGame, player: int, banks: dict[int, int]
+        self, seat: ProcessSeat, script: Script, stored: StoredGame, player: int, banks: dict[int, int]
     ) -> None:
         """`banks` says what was left of the time bank after so many turns, wherever that changed."""
         self.outcome = Rerun(game_id=stored.id, player=player)

@@ -73,6 +73,11 @@ class Bouffon(Game):
             return "lead"
         return "after a draw" if view["drawn"] else "beat" if legal[0]["type"] == "play" else "pass or draw"
 
+    def statistics(self, events: Sequence[Json], players: int) -> list[dict[str, tuple[float, float]]]:
+        from arena.games.bouffon.statistics import statistics
+
+        return statistics(events, players)
+
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         return narration.narrate(events, names, self._rules)
 

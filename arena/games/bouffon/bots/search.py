@@ -61,7 +61,13 @@ def _plans(view: View, legal: list[Action]) -> list[Plan]:
 
 
 def _play_out(state: BouffonState, you: int, action: Action, racing: bool) -> float:
-    """Play to the next deal. Everyone plays as the heuristic would, but `you` keep to the plan until someone is out."""
+    play_to_the_next_deal(state, action, racing)
+    return outlook(state, you)
+
+
+def play_to_the_next_deal(state: BouffonState, action: Action, racing: bool | None = None) -> None:
+    """Everyone plays as the heuristic would, but whoever takes the action keeps to `racing` until someone is out."""
+    you = None if racing is None else state.player
     this_round, rules, tokens, out_before = state.round, state.rules, tuple(state.tokens), len(state.finished)
     actions_left = ACTIONS_PER_CARD * sum(map(len, state.hands))
     state.apply(action)
@@ -74,11 +80,10 @@ def _play_out(state: BouffonState, you: int, action: Action, racing: bool) -> fl
             action = max(legal, key=lambda swap: state.tokens[swap.target])
         else:
             hands, out = state.hands, len(state.finished)
-            races = racing if player == you and out == out_before else _should_race(rules, tokens, player, out)
+            races = bool(racing) if player == you and out == out_before else _should_race(rules, tokens, player, out)
             threat = min([len(hands[rival]) for rival in state.to_act], default=0)
             action = _best(hands[player], legal, races, min(threat, 2), rules.values)
         state.apply(action)
-    return outlook(state, you)
 
 
 _should_race = lru_cache(maxsize=1 << 10)(heuristic.should_race)

@@ -15,7 +15,7 @@ from arena.games.bouffon.luck.network import Network, decode_networks, encode_ne
 from arena.games.bouffon.luck.race import fit_race
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
-from arena.games.interface import LuckModel
+from arena.games.interface import Coach, LuckModel
 
 CARD_WEIGHTS = Path(__file__).with_name("cards.weights")
 RACE_WEIGHTS = Path(__file__).with_name("race.weights")
@@ -49,8 +49,7 @@ class BouffonLuck(LuckModel):
             return encode_networks({seats: fit_race(self._track, seats, self.fitting_steps(seats), on_step)})
 
     def measure(self, games: Sequence[Sequence[dict[str, Any]]], seats: int, weights: bytes, seed: int) -> Any:
-        race = _decoded(weights) if weights else _shipped(RACE_WEIGHTS)
-        gauge = Gauge(self._rules, self._track, _shipped(CARD_WEIGHTS), race[seats])
+        gauge = Gauge(self._rules, self._track, _shipped(CARD_WEIGHTS), _race(seats, weights))
         luck, rng = np.zeros((len(games), seats)), np.random.RandomState(seed)
         step = max(1, _EVENTS_AT_ONCE // max([1, *map(len, games)]))
         for first in range(0, len(games), step):
@@ -60,6 +59,15 @@ class BouffonLuck(LuckModel):
                     of_deals, of_draws = gauge.luck_by_round(history, rng)
                 np.add.at(luck, first + history.rounds.game, of_deals + of_draws)
         return luck.tolist()
+
+    def coach(self, seats: int, weights: bytes) -> Coach:
+        from arena.games.bouffon.luck.coaching import BouffonCoach  # A table needs none of it.
+
+        return BouffonCoach(self._rules, self._track, _race(seats, weights))
+
+
+def _race(seats: int, weights: bytes) -> Network:
+    return (_decoded(weights) if weights else _shipped(RACE_WEIGHTS))[seats]
 
 
 def _obstacle(rules: Rules) -> str:

@@ -1,0 +1,80 @@
+"""explain."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arena
+from arena.cli import options
+from arena.errors import InputError
+
+
+@click.command()
+@options.results
+@click.argument("bot")
+@click.option("--versus", metavar="BOT", help="Hold its choices against another version's, a path's or a built-in's.")
+@click.option("--seats", type=int, metavar="N", help="Only its games at tables of this size.")
+@click.option("--against", metavar="BOT", help="Only its games with this opponent.")
+@click.option("--list", "listing", is_flag=True, help="List the games instead. So do the next four.")
+@click.option("--lost-to", metavar="BOT", help="Those in which it finished behind this opponent.")
+@click.option("--beat", metavar="BOT", help="Those in which it finished ahead of this opponent.")
+@click.option("--won", is_flag=True, help="Those that it won.")
+@click.option("--lost", is_flag=True, help="Those that it did not win.")
+@click.option("--max-games", type=int, metavar="N", help="How many to review or to list.  [default: 500, or 20]")
+@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.workers
+@options.no_sandbox
+def explain(
+    folder: Path,
+    bot: str,
+    versus: str | None,
+    listing: bool,
+    won: bool,
+    lost: bool,
+    max_games: int | None,
+    style: str,
+    workers: int | None,
+    no_sandbox: bool,
+    **filters: Any,
+) -> None:
+    """Show why a bot loses: its luck, its costly choices, its games.
+
+    BOT is a name, or the id of any of its versions.
+
+    \b
+    Examples:
+      arena explain ladder v3
+      arena explain ladder v3 --versus v2
+      arena explain ladder v3 --lost-to greedy --seats 2
+    """
+    from arena.cli import explanation_view, game_list_view
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.terminal import print_json
+    from arena.selection import Selection
+
+    if won and lost:
+        raise InputError("No game is both --won and --lost. Choose one.")
+    if listing or won or lost or filters["lost_to"] or filters["beat"]:
+        if versus:
+            raise InputError(
+                "--versus takes only --seats and --against: games chosen by how they ended make any choice look wrong "
+                "or right. Leave out the other filters."
+            )
+        game_list_view.show_games(folder, bot, Selection(won=won if won or lost else None, **filters), max_games, style)
+        return
+    settings: dict[str, Any] = {key: filters[key] for key in ("seats", "against")} | (
+        {} if max_games is None else {"max_games": max_games}
+    )
+    with ProgressDisplay(quiet=True) as display:
+        explanation = arena.explain(
+            folder, bot, versus=versus, workers=workers, sandbox=not no_sandbox, progress=display, **settings
+        )
+    if style == "json":
+        print_json(asdict(explanation))
+    else:
+        explanation_view.show_explanation(explanation, folder)
+
+
+COMMANDS = [explain]

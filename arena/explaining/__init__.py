@@ -1,0 +1,1 @@
+"""`explain`: what a bot's stored games say of how it plays."""

@@ -1,0 +1,43 @@
+"""Seats that play a stored game again."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from arena.errors import InputError
+from arena.referee.game import PlayedGame
+
+Json = dict[str, Any]
+
+
+class Script:
+    """Makes the recorded choices, for every player."""
+
+    def __init__(self, choices: Sequence[int], game_id: int) -> None:
+        self._choices: Iterator[int] = iter(choices)
+        self._game_id = game_id
+        self.made = 0
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        pass
+
+    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        choice = next(self._choices, len(legal))
+        if choice >= len(legal):
+            raise self._mismatch()
+        self.made += 1
+        return choice
+
+    def game_end(self, places: list[int], events: list[Json]) -> None:
+        pass
+
+    def require_same(self, played: PlayedGame, recorded: list[Json]) -> None:
+        if msgspec.to_builtins(played.events) != recorded:
+            raise self._mismatch()
+
+    def _mismatch(self) -> InputError:
+        return InputError(
+            f"The game's code has changed since game {self._game_id} was played, so its messages cannot be made again. "
+            "Use the version that played it; without --into or --stdin, the replay still works."
+        )

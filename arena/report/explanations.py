@@ -1,0 +1,98 @@
+"""Each bot's explanation for the report, within a budget of games, and with only what may be published."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.explaining.explainer import Explainer, sample_of
+from arena.explaining.luck_and_play import LuckAndPlay
+from arena.explaining.result import Explanation
+from arena.progress import Listener, note
+from arena.ratings.standings import Standings
+from arena.report.aliases import Aliases
+from arena.runner.admission import conditions_for
+from arena.runner.reviving import stored_setup
+from arena.site.public import Highlight, PublicExplanation
+from arena.store.reader import StoreReader
+from arena.workers.local import LocalPool
+
+_GAMES_IN_ALL = 2400
+_MOST_GAMES_A_BOT = 300
+_FEWEST_GAMES_A_BOT = 48
+"""Fewer would show next to nothing."""
+_EXAMPLES = 3
+
+_COST_KEYS = ("kind", "differed", "cost", "cost_interval", "clear")
+_STATISTIC_KEYS = ("name", "value", "field", "clear")
+_RESULT_KEYS = ("result", "play", "play_interval", "luck", "share_of_luck")
+
+
+def publish_explanations(
+    store: StoreReader, standings: Standings, aliases: Aliases, games_a_bot: int | None, listener: Listener
+) -> tuple[dict[str, PublicExplanation], dict[str, list[int]]]:
+    """Each bot's, and the ids of its examples' games. Both are by public name."""
+    outcomes = standings.outcomes.with_luck_left_in() if store.settings.luck_left_in else standings.outcomes
+    split = LuckAndPlay(outcomes)
+    found = [
+        Explanation(name, version, games=0, results=split.of(name))
+        for name, version in zip(outcomes.names, standings.versions, strict=True)
+    ]
+    if games_a_bot is None:
+        games_a_bot = min(_MOST_GAMES_A_BOT, _GAMES_IN_ALL // max(1, len(found)))
+        games_a_bot = games_a_bot if games_a_bot >= _FEWEST_GAMES_A_BOT else 0
+    if games_a_bot:
+        try:
+            found = _reviewed(store, found, _samples(standings, games_a_bot), aliases, listener)
+        except InputError as error:  # The game is a plug-in that has gone or changed.
+            listener(note(f"The bots' pages do not review their choices. {error}"))
+    examples = {each.bot: [example["game"] for example in each.examples[:_EXAMPLES]] for each in found}
+    return {each.bot: _public(each, aliases) for each in found}, examples
+
+
+def _samples(standings: Standings, most: int) -> dict[str, list[int]]:
+    """Game ids, by version."""
+    blocks, samples = standings.outcomes.blocks, {}
+    for bot, version in enumerate(standings.versions):
+        ids = [game for block in blocks for game in block.ids[np.any(block.bots == bot, axis=1)].tolist()]
+        samples[version] = sample_of(sorted(ids), most)
+    return samples
+
+
+def _reviewed(
+    store: StoreReader, found: list[Explanation], samples: Mapping[str, list[int]], aliases: Aliases, listener: Listener
+) -> list[Explanation]:
+    setup, wanted = stored_setup(store), {game for own in samples.values() for game in own}
+    games = {
+        game.id: replace(game, bots=[*map(aliases.name, game.bots)]) for game in store.games() if game.id in wanted
+    }
+    conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)  # Only a built-in plays, in-process.
+    with LocalPool() as pool:
+        explainer = Explainer(store, setup, conditions, pool, listener)
+        return explainer.completed([(each, [games[game] for game in samples[each.version]]) for each in found])
+
+
+def _public(found: Explanation, aliases: Aliases) -> PublicExplanation:
+    splits = {
+        "Where they differ, it": found.by_difference,
+        "Decision": found.by_decision,
+        "Position": found.by_position,
+    }
+    differs = bool(found.total and found.total["differed"])
+    return PublicExplanation(
+        results=found.results and {key: found.results[key] for key in _RESULT_KEYS},
+        reviewed=found.reviewed,
+        versus=found.versus,
+        findings=found.findings,
+        costs={
+            title: [{key: row[key] for key in _COST_KEYS} for row in rows]
+            for title, rows in splits.items()
+            if rows and differs
+        },
+        examples=[
+            Highlight(aliases.game(each["game"]), "{}, instead of {}".format(*each["in_words"]), each["move"])
+            for each in found.examples[:_EXAMPLES]
+        ],
+        statistics=[{key: row[key] for key in _STATISTIC_KEYS} for row in found.statistics],
+    )
