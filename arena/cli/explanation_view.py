@@ -39,7 +39,7 @@ def show_explanation(found: Explanation, folder: Path) -> None:
 
 def _on_results(results: Row) -> str:
     low, high = results["play_interval"]
-    text = f"It finished ahead of {results['result']:.1%} of its opponents"
+    text = f"It finished ahead of {results['result']:.1%} of the opponents that it met"
     if results["luck"] is None:
         return f"{text} ({low:.1%} to {high:.1%})."
     text += f": {results['play']:.1%} by its play ({low:.1%} to {high:.1%}), and {100 * results['luck']:+.1f} by luck."

@@ -18,9 +18,9 @@ from arena.site.public import Highlight, PublicExplanation
 from arena.store.reader import StoreReader
 from arena.workers.local import LocalPool
 
-_GAMES_IN_ALL = 2400
-_MOST_GAMES_A_BOT = 300
-_FEWEST_GAMES_A_BOT = 48
+_GAMES_IN_ALL = 1600
+_MOST_GAMES_A_BOT = 200
+_FEWEST_GAMES_A_BOT = 40
 """Fewer would show next to nothing."""
 _EXAMPLES = 3
 
