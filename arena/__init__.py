@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from arena.similarity.finding import similar
     from arena.similarity.result import Similarity
     from arena.workbench.check import CheckResult, check_bot, check_league
+    from arena.workbench.model_check import ModelCheck, check_model
 
 __version__ = "1.0.0"
 
@@ -32,6 +33,7 @@ __all__ = [
     "Gradebook",
     "HostError",
     "InputError",
+    "ModelCheck",
     "Progress",
     "Report",
     "Results",
@@ -39,6 +41,7 @@ __all__ = [
     "check_bot",
     "check_game",
     "check_league",
+    "check_model",
     "compare",
     "grade",
     "load",
@@ -53,6 +56,7 @@ _HOMES = {
     "Comparison": "arena.comparing.result",
     "ComparisonInterrupted": "arena.comparing.result",
     "Gradebook": "arena.classroom.grades",
+    "ModelCheck": "arena.workbench.model_check",
     "Progress": "arena.progress",
     "Report": "arena.report.writing",
     "Results": "arena.results",
@@ -60,6 +64,7 @@ _HOMES = {
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
+    "check_model": "arena.workbench.model_check",
     "compare": "arena.comparing.compare",
     "grade": "arena.classroom.grades",
     "load": "arena.results",

@@ -1,10 +1,11 @@
-"""doctor and check-game."""
+"""doctor and check-game, and the section that check-model is listed in."""
 
 import sys
 
 import click
 
 import arena
+from arena.cli.model_command import check_model
 
 
 @click.command()
@@ -40,4 +41,4 @@ def check_game(game: str) -> None:
     say(*(f"ok  {finding}" for finding in arena.check_game(game)))
 
 
-COMMANDS = [doctor, check_game]
+COMMANDS = [doctor, check_game, check_model]

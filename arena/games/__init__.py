@@ -1,6 +1,6 @@
 """Games, and the interface that a new one implements. See docs/games.md."""
 
 from arena.errors import RuleError
-from arena.games.interface import Game, LuckModel, State
+from arena.games.interface import Game, LuckModel, PositionSource, State
 
-__all__ = ["Game", "LuckModel", "RuleError", "State"]
+__all__ = ["Game", "LuckModel", "PositionSource", "RuleError", "State"]

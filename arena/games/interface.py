@@ -9,7 +9,7 @@ from arena.errors import RuleError
 # Bots load this module at every table, and `typing` is slow to import.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any, ClassVar, Self
 
     Json = dict[str, Any]
@@ -76,6 +76,23 @@ class LuckModel(ABC):
         """
 
 
+class PositionSource(ABC):
+    """Positions with nothing hidden, on which `arena check-model` tries a simulator. See docs/games.md."""
+
+    situations: Sequence[str] = ()
+    """Names for what the steps should reach under these rules. Any that none reaches is reported."""
+
+    unordered: Sequence[str] = ()
+    """The lists of a position whose order means nothing, such as "trick.cards". "hands[]" is each item of `hands`."""
+
+    other_rules: Sequence[Json] = ()
+    """Changes to these rules that between them try every ruling's other values."""
+
+    @abstractmethod
+    def steps(self, count: int, seed: int) -> Iterable[Json]:
+        """Simplest first. Each has "position", "action", "chance", "legal", "next" and "situations"."""
+
+
 class Game(ABC):
     """A game with its rules settled."""
 
@@ -124,6 +141,10 @@ class Game(ABC):
 
     def luck_model(self) -> LuckModel | None:
         """Without one, scores are raw results. Bots load the game too, so import what is slow only in here."""
+        return None
+
+    def position_source(self) -> PositionSource | None:
+        """Without one, `arena check-model` does not work for this game. Import what is slow only in here."""
         return None
 
     def seen_by(self, event: Json, player: int) -> Json | None:

@@ -26,7 +26,7 @@ _NO_SANITIZERS = (
     "AddressSanitizer and its kin cannot run in the sandbox. Build without -fsanitize to play, or debug with "
     "--no-sandbox."
 )
-_FLUSH = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
+FLUSH = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
 _NO_BANK = (
     "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
     "or give the league a time bank, such as `bank: 500ms` under `limits`."
@@ -79,9 +79,10 @@ class Breakdown:
     """The end of it."""
 
 
-def diagnose(breakdown: Breakdown) -> BotFault:
+def diagnose(breakdown: Breakdown, when: str = "") -> BotFault:
+    """`when` opens the detail, for an exchange that is neither a turn nor the greeting."""
     cause, turn = breakdown.cause, breakdown.turn
-    when = f"On turn {turn}" if turn else "At start-up"
+    when = when or (f"On turn {turn}" if turn else "At start-up")
     stderr = _end_of_stderr(breakdown)
     kind: FaultKind
     if isinstance(cause, OverAllowance):
@@ -97,7 +98,12 @@ def diagnose(breakdown: Breakdown) -> BotFault:
         kind, text = _exit(breakdown, cause.status, stderr)
     else:
         kind, text = "timeout" if turn else "startup", _silence(breakdown)
-    return BotFault(kind, f"{when} {text}" + (f"\nThe end of its stderr:\n{stderr}" if stderr else ""))
+    return BotFault(kind, with_stderr(f"{when} {text}", breakdown))
+
+
+def with_stderr(detail: str, breakdown: Breakdown) -> str:
+    stderr = _end_of_stderr(breakdown)
+    return f"{detail}\nThe end of its stderr:\n{stderr}" if stderr else detail
 
 
 def _exit(breakdown: Breakdown, status: int, stderr: str) -> tuple[FaultKind, str]:
@@ -127,10 +133,10 @@ def _silence(breakdown: Breakdown) -> str:
         return "it had stopped reading its input. Read every line from stdin, and never close it."
     last_words = _last_words(breakdown)
     if not breakdown.turn:
-        advice = last_words or [f'Answer the hello line with {{"ready":true}}. {_FLUSH}']
+        advice = last_words or [f'Answer the hello line with {{"ready":true}}. {FLUSH}']
         return " ".join([f"it gave no reply within {show_duration(limits.startup_ms)}.", *advice])
     waited = f"it gave no reply within {show_duration(limits.move_ms)}"
-    advice = last_words or [f"Think for less than time_ms, and answer every turn. {_FLUSH}"]
+    advice = last_words or [f"Think for less than time_ms, and answer every turn. {FLUSH}"]
     if limits.bank_ms:  # Not how much was left, which varies between runs.
         return " ".join([f"{waited} and what was left of its {show_duration(limits.bank_ms)} bank.", *advice])
     return " ".join([f"{waited}.", *advice, _NO_BANK])

@@ -27,6 +27,7 @@ class Output:
         self.last_line = b""
         """This turn's last line that was no reply."""
         self.stderr_tail = b""
+        self.may_be_reply = _MAY_BE_REPLY
         self._printed = 0
 
     def start_turn(self) -> None:
@@ -50,7 +51,7 @@ class Output:
     def next_line(self) -> bytes | None:
         """The next that may be a reply. Hand it to `note` if it is none."""
         lines, line = self._lines, None
-        found = _MAY_BE_REPLY.search(lines)
+        found = self.may_be_reply.search(lines)
         start = end = len(lines)
         if found:
             start, end = lines.rfind(b"\n", 0, found.start()) + 1, lines.index(b"\n", found.end()) + 1

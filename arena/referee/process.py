@@ -30,7 +30,7 @@ Question = tuple[Part, Json, list[Json], Sequence[Json]]
 PROTOCOL = 1
 SECONDS_AFTER_A_TABLE = 0.3
 
-_FAILURES = (TimeUp, Exited, Flooded, OverAllowance)
+FAILURES = (TimeUp, Exited, Flooded, OverAllowance)
 _NO_JSON = (TypeError, ValueError, OverflowError, RecursionError)
 """What encoding a message raises. Only the game's part of one can be at fault."""
 
@@ -75,7 +75,7 @@ class BotProcess:
     def greet(self) -> float:
         """Returns the seconds that it took to be ready."""
         channel, game, limits = self.channel, self._game, self._limits
-        self._notify("hello", protocol=PROTOCOL, game=game.name, rules=game.rules, limits=asdict(limits))
+        self._notices = self._message([hello(game, limits)])
         try:
             for line in channel.lines(channel.ask(self._message(), Pace(limits.startup_ms / 1000))):
                 if (reply := parse_reply(line) or {}).get("ready") is True:
@@ -83,7 +83,7 @@ class BotProcess:
                 channel.output.note(line)
             self.promises = promises_in(reply)
             return channel.settle()
-        except _FAILURES as failure:
+        except FAILURES as failure:
             raise self._fault(failure, turn=0) from None
 
     def start_game(self, you: int, players: int, seed: int, timing: Timing) -> Part:
@@ -105,7 +105,7 @@ class BotProcess:
             if not 0 <= (choice := plain_choice(printed, turn)) < len(legal):
                 choice = self._read_reply(printed, turn, legal)
             part.charge(channel.settle())
-        except _FAILURES as failure:
+        except FAILURES as failure:
             raise self._fault(failure, turn) from None
         return choice
 
@@ -133,7 +133,7 @@ class BotProcess:
                 choices.append(self._read_reply(printed, turn, legal, later_input=sum(sizes[len(choices) + 1 :])))
                 part.charge(channel.settle(more_to_come=turn < self._turns))
                 printed, turn = b"", turn + 1
-        except _FAILURES as failure:
+        except FAILURES as failure:
             raise self._fault(failure, turn) from None
         return choices
 
@@ -141,13 +141,13 @@ class BotProcess:
         """Let it hear the end of its last game. Returns whether it can go on. Nothing that it does now is a fault."""
         try:
             self.channel.tell(self._message(), Pace(SECONDS_AFTER_A_TABLE))
-        except _FAILURES:
+        except FAILURES:
             return False
         return True
 
     def finish(self) -> None:
         """Give it a moment to exit by itself. Nothing that it does now is a fault."""
-        with suppress(*_FAILURES):
+        with suppress(*FAILURES):
             self.channel.transport.inspect()
             self.channel.finish(self._message(), Pace(SECONDS_AFTER_A_TABLE))
 
@@ -169,10 +169,13 @@ class BotProcess:
         raise AssertionError("lines() ends only by raising")
 
     def _fault(self, cause: Cause, turn: int) -> BotFault:
+        return diagnose(self.breakdown(cause, turn))
+
+    def breakdown(self, cause: Cause, turn: int) -> Breakdown:
         channel, output = self.channel, self.channel.output
         unfinished = bytes(output.unfinished)  # Before anything that came too late joins it.
         channel.collect()
-        breakdown = Breakdown(
+        return Breakdown(
             cause,
             turn,
             self._limits,
@@ -182,7 +185,6 @@ class BotProcess:
             unfinished_line=unfinished,
             stderr=output.stderr_tail,
         )
-        return diagnose(breakdown)
 
     def _notify(self, kind: str, **fields: object) -> None:
         self._notices = self._message([{"type": kind, **fields}])
@@ -194,6 +196,10 @@ class BotProcess:
             return notices + _encode_lines(lines)
         except _NO_JSON as error:
             raise game_failure(self._game.name, error) from error
+
+
+def hello(game: Game, limits: Limits) -> Json:
+    return {"type": "hello", "protocol": PROTOCOL, "game": game.name, "rules": game.rules, "limits": asdict(limits)}
 
 
 def _which_game(part: Part) -> dict[str, int]:

@@ -55,11 +55,16 @@ def plain_choices(printed: bytes, first_turn: int, numbers_legal: Sequence[int])
 
 def parse_reply(line: bytes) -> Json | None:
     """The JSON object on this line if it has `ready` or `action`, and None for a debug print."""
+    value = parse_object(line)
+    return value if value is not None and ("action" in value or "ready" in value) else None
+
+
+def parse_object(line: bytes) -> Json | None:
     try:
         value = msgspec.json.decode(line.removeprefix(_BYTE_ORDER_MARK))
     except _NO_JSON:
         return None
-    return value if isinstance(value, dict) and ("action" in value or "ready" in value) else None
+    return value if isinstance(value, dict) else None
 
 
 def answers_turn(reply: Json, turn: int, last_sent: int) -> bool:

@@ -10,7 +10,7 @@ from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.bouffon.visibility import seen_by
 from arena.games.bouffon.wire import view_to_send
-from arena.games.interface import Game, LuckModel
+from arena.games.interface import Game, LuckModel, PositionSource
 
 Json = dict[str, Any]
 
@@ -51,6 +51,11 @@ class Bouffon(Game):
         from arena.games.bouffon.luck.model import BouffonLuck
 
         return BouffonLuck(self._rules)
+
+    def position_source(self) -> PositionSource:
+        from arena.games.bouffon.positions.source import BouffonPositions
+
+        return BouffonPositions(self._rules, self.max_players)
 
     def seen_by(self, event: Json, player: int) -> Json:
         return seen_by(event, player)

@@ -1,0 +1,1 @@
+"""The positions on which `arena check-model` tries an author's simulator."""
