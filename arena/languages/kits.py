@@ -19,6 +19,8 @@ DIGESTS = KITS / "digests.txt"
 
 _PROMISE = re.compile(rb', ?\\?"?reusable\\?"?[:=] ?[Tt]rue')
 """As each kit spells it."""
+_OPTIONAL = "kit/"
+"""The folder of a kit's forward model. A strategy gets it only by asking, so that it cannot clash with an older one."""
 
 
 def kit_files(language: str) -> dict[str, Path]:
@@ -40,9 +42,18 @@ def is_strategy(path: str, language: str) -> bool:
 def completed(tree: Tree, strategy: str, language: str) -> Tree:
     """The kit, with these files in place of its own. It promises nothing for an author who never saw it."""
     kit = {name: _PROMISE.sub(b"", file.read_bytes()) for name, file in kit_files(language).items()}
+    if not _lacks_any(tree, [name for name in kit if name.startswith(_OPTIONAL)]):
+        kit = {name: data for name, data in kit.items() if not name.startswith(_OPTIONAL)}
     proper_name = next(name for name in kit if is_strategy(name, language))
     others = {path: content for path, content in tree.items() if path != strategy}
     return kit | others | {proper_name: tree[strategy]}
+
+
+def _lacks_any(tree: Tree, names: list[str]) -> bool:
+    """Whether it includes one of these files, and has none of that name itself."""
+    absent = (name for name in names if not any(f"/{path}".endswith(f"/{name}") for path in tree))
+    includes = [re.compile(rb'include[ \t]*["<][./]{0,30}%b[">]' % re.escape(name).encode()) for name in absent]
+    return any(include.search(data) for include in includes for data in tree.values() if isinstance(data, bytes))
 
 
 def is_from_a_kit(path: str, data: bytes) -> bool:

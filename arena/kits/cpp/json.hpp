@@ -16,8 +16,8 @@ struct Json {
         return read_value(at);
     }
 
-    // A missing key reads as null.
-    const Json& operator[](std::string_view name) const {
+    // A missing key reads as null. Inlining these readers at every call would add seconds to each build.
+    [[gnu::noinline]] const Json& operator[](std::string_view name) const {
         static const Json missing;
         for (const Json& item : items) {
             if (item.key == name) return item;
@@ -27,9 +27,9 @@ struct Json {
 
     bool is_null() const { return null; }
     bool is_true() const { return text == "true"; }
-    int integer(int if_null = 0) const { return null ? if_null : std::stoi(text); }
+    [[gnu::noinline]] int integer(int if_null = 0) const { return null ? if_null : std::stoi(text); }
 
-    std::vector<int> integers() const {
+    [[gnu::noinline]] std::vector<int> integers() const {
         std::vector<int> numbers;
         for (const Json& item : items) numbers.push_back(item.integer());
         return numbers;

@@ -4,6 +4,12 @@
 
 #include "game.hpp"
 
+// A bot that does not look ahead may delete the folder `kit`.
+#if __has_include("kit/simulate.hpp")
+#include "kit/simulate.hpp"
+#define KIT_SIMULATES
+#endif
+
 namespace {
 
 // "reusable" promises that earlier games do not change its play, so that one process can play many tables.
@@ -29,15 +35,11 @@ Rules read_rules(const Json& json) {
     return rules;
 }
 
-View read_view(const Json& turn, const Rules& rules, int seed) {
-    const Json& json = turn["view"];
+// What everyone can see: the keys that a view shares with a position of `arena check-model`.
+View read_table(const Json& json, const Rules& rules) {
     View view;
-    view.you = json["you"].integer();
     view.phase = json["phase"].text;
     view.round = json["round"].integer();
-    view.hand = json["hand"].integers();
-    view.hand_sizes = json["hand_sizes"].integers();
-    view.pile = json["pile"].integer();
     view.drawn = json["drawn"].is_true();
     if (const Json& top = json["top"]; !top.is_null()) {
         view.top = Top{top["player"].integer(), top["size"].integer(), top["value"].integer()};
@@ -54,6 +56,16 @@ View read_view(const Json& turn, const Rules& rules, int seed) {
                            moves["next_order"].integers()};
     }
     view.rules = rules;
+    return view;
+}
+
+View read_view(const Json& turn, const Rules& rules, int seed) {
+    const Json& json = turn["view"];
+    View view = read_table(json, rules);
+    view.you = json["you"].integer();
+    view.hand = json["hand"].integers();
+    view.hand_sizes = json["hand_sizes"].integers();
+    view.pile = json["pile"].integer();
     view.events = turn["events"].items;
     view.time_ms = turn["time_ms"].integer();
     view.bank_ms = turn["bank_ms"].integer();
@@ -61,12 +73,13 @@ View read_view(const Json& turn, const Rules& rules, int seed) {
     return view;
 }
 
+Action read_action(const Json& json) {
+    return {json["type"].text, json["cards"].integers(), json["value"].integer(), json["with"].integer(-1)};
+}
+
 std::vector<Action> read_legal(const Json& json) {
     std::vector<Action> legal;
-    for (const Json& item : json.items) {
-        legal.push_back({item["type"].text, item["cards"].integers(), item["value"].integer(),
-                         item["with"].integer(-1)});
-    }
+    for (const Json& item : json.items) legal.push_back(read_action(item));
     return legal;
 }
 
@@ -89,6 +102,10 @@ int main() {
             const int seed = seeds[message["game"].integer()];
             const std::size_t choice = choose(read_view(message, rules, seed), read_legal(message["legal"]));
             std::cout << R"({"id":)" << message["id"].integer() << R"(,"action":)" << choice << '}' << std::endl;
+#ifdef KIT_SIMULATES
+        } else if (type == "simulate") {
+            kit::simulate(message, read_table(message["position"], rules), read_action(message["action"]), std::cout);
+#endif
         }
     }
 }
