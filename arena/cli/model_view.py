@@ -51,13 +51,19 @@ def _show_failure(result: ModelCheck) -> None:
         say("", "What it printed:", *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
     say("", result.detail)
     for difference in result.differences:
-        shown = {key: value for key, value in difference.items() if key in ("expected", "got") or value}
-        say("", f"{shown.pop('field')}:", *_fields(shown))
+        say("", f"{difference['field']}:", *_fields(_worth_showing(difference)))
     if account := [line for line in result.account if line not in result.detail]:
         say("", *account)
     if step:
         program = shell_word(result.executable) if result.executable else "it"
         say("", f"To see it again, give {program} these two lines on stdin:", *result.reproduce)
+
+
+def _worth_showing(difference: dict[str, Any]) -> dict[str, Any]:
+    """Two long lists only bury what sets them apart."""
+    whole = {key: difference[key] for key in ("expected", "got")}
+    apart = {key: difference[key] for key in ("missing", "extra") if difference.get(key)}
+    return apart if apart and len(_value(whole)) > _LONGEST_VALUE // 2 else whole | apart
 
 
 def _fields(values: dict[str, Any]) -> list[str]:

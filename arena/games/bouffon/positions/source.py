@@ -37,7 +37,8 @@ class _Step(NamedTuple):
     situations: list[str]
 
     def intricacy(self) -> tuple[int, int, int]:
-        return len(self.situations), len(self.before.order), sum(map(len, self.before.hands))
+        cards = sum(map(len, self.before.hands))
+        return len(self.situations) + cards // 10, len(self.before.order), cards
 
     def to_wire(self) -> Json:
         return {
@@ -66,8 +67,10 @@ class BouffonPositions(PositionSource):
     def _rationed(self, rng: Random) -> Iterator[_Step]:
         kept = Counter[str]()
         for tries, step in enumerate(self._random_steps(rng)):
-            if min(kept[name] for name in step.situations) <= tries // _TRIES_FOR_EACH_KEPT:
-                kept.update(step.situations)
+            # A step with only a table size and a kind of action shows a basic mistake best, so those get a ration too.
+            rations = step.situations if len(step.situations) > 2 else [*step.situations, "plain"]
+            if min(kept[name] for name in rations) <= tries // _TRIES_FOR_EACH_KEPT:
+                kept.update(rations)
                 yield step
 
     def _random_steps(self, rng: Random) -> Iterator[_Step]:

@@ -1,0 +1,71 @@
+"""The generated positions, and how a reply is compared with them."""
+
+import pytest
+
+from arena.games.bouffon.game import Bouffon
+from arena.games.bouffon.positions.format import UNORDERED
+from arena.games.bouffon.rules import Rules
+from arena.workbench.model_differences import in_legal, in_position
+
+PLAY, PASS = {"type": "play", "cards": [0, 7], "value": 7}, {"type": "pass"}
+
+
+def test_every_situation_of_the_default_rules_comes_up_often():
+    source = Bouffon({}).position_source()
+    met = [name for step in source.steps(2000, 0) for name in step["situations"]]
+    assert set(met) == set(source.situations)
+    assert min(map(met.count, source.situations)) >= 20
+
+
+def test_only_the_seed_changes_the_positions_and_simple_ones_come_first():
+    first, again, other = (list(Bouffon({}).position_source().steps(100, seed)) for seed in (0, 0, 1))
+    assert first == again != other
+    assert len(first[0]["situations"]) == 2 < len(first[-1]["situations"])
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"returned_cards": "bottom", "trick": "until_all_pass"},
+        {"deck": {"values": 1, "copies": 2, "jokers": 0}, "hand_size": 1},
+        {"max_tricks": 1, "max_rounds": 1, "board": {"star": 1}},
+        {"hand_size": 30},
+    ],
+)
+def test_positions_are_whole_under_extreme_rules(rules):
+    settled, steps = Rules(rules), list(Bouffon(rules).position_source().steps(100, 0))
+    assert len(steps) == 100
+    for step in steps:
+        at = step["position"]
+        in_play = at["trick"]["cards"] if at["trick"] else []
+        assert sorted(sum(at["hands"], at["pile"] + at["bottom"] + in_play)) == list(settled.deck)
+        assert step["action"] in step["legal"]
+        assert max(at["tokens"]) <= settled.star or at["moves"]["crossed"]
+        assert [len(hand) for hand in step["chance"]["deal"]] == [settled.hand_size] * len(at["order"])
+
+
+@pytest.mark.parametrize(
+    ("got", "missing", "extra"),
+    [([PLAY], [PASS], []), ([PLAY, PASS, PASS], [], [PASS]), ([PASS, {"type": "play"}], [PLAY], [{"type": "play"}])],
+)
+def test_a_missing_repeated_or_partial_action_is_a_difference(got, missing, extra):
+    [difference] = in_legal([PLAY, PASS], got, Bouffon({}).normalise)
+    assert (difference["missing"], difference["extra"]) == (missing, extra)
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "field"),
+    [
+        ({"drawn": False}, {"drawn": 0}, "drawn"),
+        ({"player": 1}, {"player": True}, "player"),
+        ({"player": 0}, {}, "player"),
+        ({"top": None}, {"top": {"size": 0}}, "top"),
+        ({"order": [0, 1]}, {"order": [1, 0]}, "order"),
+        ({"pile": [1, 1, 2]}, {"pile": [1, 2, 2]}, "pile"),
+        ({"hands": [[1], [2]]}, {"hands": [[1], [2], []]}, "hands"),
+        ({"hands": [[1], [2, 3]]}, {"hands": [[1], [2, "3"]]}, "hands[1]"),
+        ({"trick": {"to_act": []}}, {"trick": {"to_act": [0]}}, "trick.to_act"),
+    ],
+)
+def test_leniency_hides_no_real_difference(expected, got, field):
+    assert [difference["field"] for difference in in_position(expected, got, UNORDERED)] == [field]
