@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from arena.similarity.finding import similar
     from arena.similarity.result import Similarity
     from arena.workbench.check import CheckResult, check_bot, check_league
+    from arena.workbench.model_check import ModelCheck, check_model
 
 __version__ = "1.0.0"
 
@@ -37,6 +38,7 @@ __all__ = [
     "Gradebook",
     "HostError",
     "InputError",
+    "ModelCheck",
     "Progress",
     "Report",
     "Results",
@@ -45,6 +47,7 @@ __all__ = [
     "check_bot",
     "check_game",
     "check_league",
+    "check_model",
     "compare",
     "explain",
     "grade",
@@ -63,6 +66,7 @@ _HOMES = {
     "ComparisonInterrupted": "arena.comparing.result",
     "Explanation": "arena.explaining.result",
     "Gradebook": "arena.classroom.grades",
+    "ModelCheck": "arena.workbench.model_check",
     "Progress": "arena.progress",
     "Report": "arena.report.writing",
     "Results": "arena.results",
@@ -71,6 +75,7 @@ _HOMES = {
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
+    "check_model": "arena.workbench.model_check",
     "compare": "arena.comparing.compare",
     "explain": "arena.explaining.explain",
     "grade": "arena.classroom.grades",
