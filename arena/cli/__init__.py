@@ -37,7 +37,7 @@ class _Sectioned(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{command.name:<10}", command.get_short_help_str(70)) for command in commands])
+                formatter.write_dl([(f"{command.name:<11}", command.get_short_help_str(70)) for command in commands])
 
     def invoke(self, ctx: click.Context) -> object:
         require_unix()

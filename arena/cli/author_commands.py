@@ -8,6 +8,7 @@ import click
 import arena
 from arena.cli import options
 from arena.cli.compare_command import compare
+from arena.cli.model_command import check_model
 from arena.errors import InputError
 from arena.languages import LANGUAGE_KEYS
 
@@ -117,4 +118,4 @@ def play(bots: tuple[str, ...], seed: int | None, league: Path | None, game: str
     play_in_person(bots, borrow_setup(league, game)[0].relaxed(not no_sandbox), seed)
 
 
-COMMANDS = [new, check, match, compare, play]
+COMMANDS = [new, check, match, compare, play, check_model]

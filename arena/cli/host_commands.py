@@ -1,11 +1,10 @@
-"""doctor and check-game, and the section that check-model is listed in."""
+"""doctor and check-game."""
 
 import sys
 
 import click
 
 import arena
-from arena.cli.model_command import check_model
 
 
 @click.command()
@@ -41,4 +40,4 @@ def check_game(game: str) -> None:
     say(*(f"ok  {finding}" for finding in arena.check_game(game)))
 
 
-COMMANDS = [doctor, check_game, check_model]
+COMMANDS = [doctor, check_game]

@@ -27,12 +27,16 @@ def test_the_public_surface():
         "check_bot": "bot league game sandbox progress",
         "check_game": "game rules games",
         "check_league": "league workers sandbox progress",
+        "check_model": "program positions all_rules seed league game sandbox progress",
+        "explain": "folder bot seats against versus max_games workers sandbox progress",
+        "submit": "bot to name author progress",
+        "retire": "folder versions",
         "grade": "folder league gradebook column edited",
-        "write_report": "folder anonymous",
+        "write_report": "folder anonymous review progress",
         "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move raw",
         "load": "folder",
         "play": "bots games seed first_id game rules events",
-        "run": "league out workers fresh update cluster progress duration",
+        "run": "league out workers fresh update cluster progress duration watch",
         "similar": "folder workers progress",
     }
 

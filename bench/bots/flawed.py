@@ -1,0 +1,25 @@
+"""`builtin:heuristic` with the one weakness that FLAW names, for `arena explain` to find."""
+
+import os
+
+from arena.games.bouffon.bots import heuristic
+from arena.games.bouffon.bots.tactics import race_order
+from arena.sdk import Action, View, run
+
+FLAW = os.environ.get("FLAW", "")
+
+
+def choose(view: View, legal: list[Action]) -> Action:
+    sound = heuristic.choose(view, legal)
+    if view.trick is None:
+        return min(legal, key=lambda swap: view.tokens[swap.target]) if FLAW == "swap" else sound
+    if FLAW == "jokers" and sound.type == "play":
+        alike = [play for play in legal if (play.size, play.value) == (sound.size, sound.value)]
+        return max(alike, key=lambda play: play.jokers)
+    if FLAW == "board":
+        threat = min((view.hand_sizes[rival] for rival in view.trick.to_act), default=0)
+        return race_order(view.hand, legal, threat, view.rules.values)[0]
+    return sound
+
+
+run(choose, reusable=True, parallel=32)

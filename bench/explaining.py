@@ -1,0 +1,38 @@
+"""Whether `arena explain` finds a planted weakness, and prices it at what it really costs.
+
+Each flawed bot plays `builtin:heuristic`. An unflawed one would score 50%, so what it lacks of that is the true cost.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import arena
+
+FLAWED = Path(__file__).parent / "bots/flawed.py"
+CASES = [("swap", 4), ("jokers", 2), ("jokers", 4), ("board", 2), ("board", 4), ("none", 2)]
+
+
+def played(flaw: str, seats: int, games: int, folder: Path, seed: int, **keys) -> arena.Results:
+    flawed = {"name": "flawed", "path": str(FLAWED), "env": {"FLAW": flaw}}
+    league = {"bots": [flawed, *["builtin:heuristic"] * (seats - 1)], "seats": seats, "games_per_bot": games}
+    return arena.run({**league, "seed": 2**80 + seed, **keys}, folder)
+
+
+def main() -> None:
+    games = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    for flaw, seats in CASES:
+        with tempfile.TemporaryDirectory() as folder:
+            results = played(flaw, seats, games, Path(folder), seed=1)
+            started = time.monotonic()
+            found = arena.explain(results, "flawed")
+            seconds = time.monotonic() - started
+        low, high = found.results["play_interval"]
+        truth = f"{50 - 100 * found.results['play']:.1f} ± {50 * (high - low):.1f}"
+        print(f"{flaw}, {seats} seats: it truly costs {truth}; explained in {seconds:.1f} s", flush=True)
+        print(*(f"  {finding}" for finding in found.findings), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

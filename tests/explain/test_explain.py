@@ -1,0 +1,160 @@
+"""`arena explain`, on real games of bots with one planted weakness each."""
+
+import json
+
+import pytest
+
+import arena
+from arena.games.bouffon.statistics import statistics
+from bench.explaining import FLAWED, played
+from tests.support import SEED, cli, league, write_bot
+
+
+@pytest.fixture(scope="module")
+def blind(tmp_path_factory):
+    return played("board", 2, 200, tmp_path_factory.mktemp("blind"), seed=1)
+
+
+def clear_costs(rows):
+    return [row["kind"] for row in rows if row["clear"] and row["cost"] > 0]
+
+
+def test_it_finds_the_worst_swap(tmp_path):
+    found = arena.explain(played("swap", 4, 100, tmp_path, seed=1), "flawed")
+    assert clear_costs(found.by_decision) == ["swap"]
+    assert clear_costs(found.by_difference) == ["swaps for a worse square"]
+    swaps = next(row for row in found.statistics if row["name"] == "squares gained by a swap")
+    assert swaps["clear"]
+    assert swaps["value"] < 0 < swaps["field"]
+    assert {example["played"]["type"] for example in found.examples} == {"swap"}
+
+
+def test_it_finds_wasted_jokers(tmp_path):
+    found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1), "flawed")
+    assert clear_costs(found.by_difference) == ["spends more jokers"]
+    assert "spends more jokers" in found.findings[1]
+
+
+def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
+    found = arena.explain(blind, "flawed")
+    assert clear_costs(found.by_position) == ["a later macaron leads further"]
+    low, high = found.total["cost_interval"]
+    assert low < 0.5 - found.results["play_interval"][0]
+    assert high > 0.5 - found.results["play_interval"][1]
+    for rows in (found.by_decision, found.by_position, found.by_difference):
+        assert sum(row["cost"] for row in rows) == pytest.approx(found.total["cost"], abs=1e-3)
+    assert found.results["result"] == pytest.approx(found.results["play"] + found.results["luck"], abs=2e-4)
+    for example in found.examples:
+        [game] = (game for game in blind.games(events=True) if game["id"] == example["game"])
+        assert game["bots"][example["player"]] == "flawed"
+        assert game["events"][example["move"]].items() >= {"player": example["player"], **example["played"]}.items()
+    assert arena.explain(blind, "flawed", max_games=30, workers=1) == arena.explain(blind, "flawed", max_games=30)
+
+
+def test_it_finds_nothing_in_the_adviser_and_a_gain_over_a_weaker_version(blind):
+    assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
+    found = arena.explain(blind, "heuristic", versus="flawed", max_games=150)
+    assert found.total["clear"]
+    assert found.total["cost"] < 0
+    assert "gains it" in found.findings[0]
+    assert [row["kind"] for row in found.by_position if row["differed"]] == ["a later macaron leads further"]
+
+
+def test_a_bot_that_fails_as_the_other_side_is_reported(blind, tmp_path):
+    found = arena.explain(blind, "flawed", versus=write_bot(tmp_path / "bot.py", "1 / 0"), max_games=5)
+    assert found.total is None
+    assert "ZeroDivisionError" in found.cautions[0]
+
+
+def test_the_terminal_and_the_json(blind):
+    text = cli("explain", blind.folder, "flawed", "--max-games", 100).stdout
+    assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(blind.folder))
+    assert "a later macaron leads further" in text
+    command = next(line for line in text.splitlines() if line.startswith("To open one")).partition("arena ")[2]
+    assert f"#move={command.split()[-1]}" in cli(*command.split()).stdout
+    assert (
+        json.loads(cli("explain", blind.folder, "flawed", "--max-games", 4, "--format", "json").stdout)["reviewed"] == 4
+    )
+    assert "Did you mean 'flawed'" in cli("explain", blind.folder, "flawd", status=2).stderr
+    assert "no tables of 3" in cli("explain", blind.folder, "flawed", "--seats", 3, status=2).stderr
+    assert "how they ended" in cli("explain", blind.folder, "flawed", "--lost", "--versus", "x", status=2).stderr
+
+
+def test_games_by_filter(tmp_path):
+    bots = ("builtin:greedy", "builtin:random", "builtin:heuristic")
+    results = arena.run(league(*bots, seats=[2, 3], games_per_bot=60, luck="off"), tmp_path)
+    places = {game["id"]: dict(zip(game["bots"], game["places"], strict=True)) for game in results.games()}
+    own = {game: place for game, place in places.items() if "greedy" in place}
+
+    def ids(**filters):
+        return [game["id"] for game in results.games_of("greedy", **filters)]
+
+    lost = [game for game, place in own.items() if len(place) == 2 and place.get("random", 9) < place["greedy"]]
+    assert ids(lost_to="random", seats=2) == lost != []
+    assert ids(beat="random") == [game for game, place in own.items() if place.get("random", 0) > place["greedy"]]
+    assert ids(against="random") == [game for game, place in own.items() if "random" in place]
+    assert ids(won=True) == [game for game, place in own.items() if place["greedy"] == 1]
+    assert sorted(ids(won=True) + ids(won=False)) == list(own)
+    listed = cli("explain", tmp_path, "greedy", "--lost-to", "random", "--seats", 2, "--format", "json").stdout
+    assert [game["id"] for game in json.loads(listed)] == lost
+    assert "random, greedy" in cli("explain", tmp_path, "greedy", "--lost-to", "random", "--seats", 2).stdout
+
+
+def test_a_game_without_a_model_still_shows_where_versions_differ(tmp_path):
+    first, last = write_bot(tmp_path / "first.py"), write_bot(tmp_path / "last.py", "reply(len(message['legal']) - 1)")
+    keys = {"game": "liars_dice", "bots": [str(first), str(last)], "games_per_bot": 10, "seed": SEED}
+    results = arena.run(keys, tmp_path / "out")
+    assert "not priced" in cli("explain", results.folder, "first").stdout
+    found = arena.explain(results, "first", versus="last")
+    assert found.total["differed"] == found.total["asked"] > 0
+    assert found.total["cost"] is None
+    assert "instead of" in cli("explain", results.folder, "first", "--versus", "last").stdout
+
+
+def test_the_stand_in_for_a_forfeit_is_not_held_against_the_bot(tmp_path):
+    quitter = write_bot(tmp_path / "quitter.py", "reply() if game % 2 else 1 / 0")
+    results = arena.run(league(quitter, "builtin:greedy", games_per_bot=20, rules={}), tmp_path / "out")
+    found = arena.explain(results, "quitter", versus=write_bot(tmp_path / "same.py"))
+    assert (found.forfeits, found.total["differed"]) == (10, 0)
+
+
+def test_statistics_count_what_happened():
+    events = [
+        {"type": "play", "player": 0, "cards": [0, 4], "value": 4},
+        {"type": "draw", "player": 1, "card": 0},
+        {"type": "play", "player": 1, "cards": [0, 0], "value": 9},
+        {"type": "out", "player": 1, "macaron": 1},
+        {"type": "round_end", "finished": [1, 0]},
+        {"type": "move", "player": 1, "from": 3, "to": 5},
+        {"type": "square", "player": 1, "square": 5, "effect": "forward", "to": 10},
+        {"type": "move", "player": 0, "from": 7, "to": 8},
+        {"type": "square", "player": 0, "square": 8, "effect": "swap", "to": 8},
+        {"type": "swap", "player": 0, "with": 1},
+    ]
+    first, second = ([amount / of if of else None for amount, of in own.values()] for own in statistics(events, 2))
+    assert first == [0, 100, 1, 0, 0, None, None, 0, 0, 2]
+    assert second == [100, 0, 2, 100, 1, 100, 100, 1, 0, None]
+
+
+def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
+    found = arena.explain(blind, "flawed", max_games=100)
+    page.goto(arena.write_report(blind, review=100).index.as_uri())
+    page.locator("#leaderboard").get_by_role("link", name="flawed").click()
+    assert page.locator("#choices .findings li").all_inner_texts() == found.findings
+    in_bold = page.locator("#choices .clear th").all_inner_texts()
+    assert in_bold == [
+        row["kind"] for row in found.by_difference + found.by_decision + found.by_position if row["clear"]
+    ]
+    assert "first macaron" in page.locator("#statistics").inner_text()
+    page.locator("#choices .games a").first.click()
+    assert page.url.endswith(f"games/{found.examples[0]['game']}.html#move={found.examples[0]['move']}")
+
+
+def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
+    names = ["Xavier", "Yolanda", "Zebedee"]
+    bots = [{"name": name, "path": str(FLAWED), "env": {"FLAW": "swap"}} for name in names]
+    results = arena.run(league(*bots, seats=3, games_per_bot=24, rules={}), tmp_path)
+    site = arena.write_report(results, anonymous=True).index.parent
+    pages = "".join(path.read_text() for path in site.rglob("*.html"))
+    assert ", instead of swap" in pages
+    assert not any(name in pages for name in names)
