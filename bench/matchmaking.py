@@ -149,15 +149,13 @@ def one_by_one(world: World, **terms) -> dict[str, float]:
 
 SCENARIOS = [
     # What happens, versions, the spread of their strengths, rivalry, table sizes, and trials.
-    (newcomer, 40, 0.5, 0.0, (2,), 30),
-    (newcomer, 40, 0.5, 0.2, (2,), 30),
-    (newcomer, 40, 0.5, 0.2, (2, 4), 10),
+    (newcomer, 40, 0.5, 0.2, (2,), 25),
+    (newcomer, 40, 0.5, 0.2, (2, 4), 5),
     (newcomer, 40, 1.5, 0.2, (2,), 10),
-    (one_by_one, 16, 0.5, 0.2, (2,), 10),
     (one_by_one, 8, 0.5, 0.4, (2,), 100),
-    (one_by_one, 8, 0.5, 0.4, (4,), 60),
-    (one_by_one, 5, 0.0, 0.0, (2,), 200),
-    (one_by_one, 2, 0.0, 0.0, (2,), 500),
+    (one_by_one, 8, 0.5, 0.4, (4,), 50),
+    (one_by_one, 5, 0.0, 0.0, (2,), 150),
+    (one_by_one, 2, 0.0, 0.0, (2,), 400),
 ]
 
 

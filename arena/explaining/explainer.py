@@ -51,7 +51,8 @@ class Explainer:
             return [explanation for explanation, _ in samples]
         luck = prepare_luck(self._setup, sizes, self._store.luck_weights(), self._listener)
         coach = coach_for(game, sizes[0], luck.weights(sizes[0]))
-        versus = self._versus.name if self._versus else PREFIX + coach.adviser if coach else None
+        adviser = PREFIX + coach.adviser if coach else None
+        versus = self._versus.name if self._versus else adviser
         reviews = self._reviews(samples, {size: luck.weights(size) for size in sizes})
         completed = []
         for explanation, games in samples:
@@ -61,7 +62,7 @@ class Explainer:
                 cautions.append(f"Choices are not priced: {_why_no_coach(luck.left_in)}.")
             explanation, own = replace(explanation, cautions=cautions), [each for each in own if not each.fault]
             if len(own) > 1:
-                summary = Summary(own, {each.id: each for each in games}, game, is_priced=coach is not None)
+                summary = Summary(own, {each.id: each for each in games}, game, is_priced=coach is not None, adds_up=not self._versus)
                 explanation = summary.added_to(replace(explanation, versus=versus))
             completed.append(explanation)
         return completed

@@ -31,6 +31,8 @@ class Summary:
     games: Mapping[int, StoredGame]
     game: Game
     is_priced: bool
+    adds_up: bool
+    """Whether the other bot is the one that plays on in the coach's model. Only then is the total their gap."""
 
     def added_to(self, explanation: Explanation) -> Explanation:
         explanation = replace(explanation, reviewed=len(self.reviews), statistics=self._statistics())
@@ -50,7 +52,7 @@ class Summary:
             by_position=self._rows("position", positions, claims) if self.is_priced else [],
             by_difference=self._rows("difference", habits, claims) if self.is_priced else [],
         )
-        return replace(explanation, examples=self._examples(explanation), findings=_findings(explanation))
+        return replace(explanation, examples=self._examples(explanation), findings=_findings(explanation, self.adds_up))
 
     def _rows(self, split: str, asked: Mapping[str, int | None], claims: int) -> list[Row]:
         rows = [self._row(split, kind, times, claims) for kind, times in sorted(asked.items())]
@@ -123,7 +125,7 @@ class Summary:
         return [self.games[review.game].table for review in reviews]
 
 
-def _findings(explanation: Explanation) -> list[str]:
+def _findings(explanation: Explanation, adds_up: bool) -> list[str]:
     total, other = explanation.total, explanation.versus
     assert total is not None
     if not total["differed"]:
@@ -131,14 +133,20 @@ def _findings(explanation: Explanation) -> list[str]:
     share = f"It chose otherwise than {other} in {total['differed'] / total['asked']:.0%} of its decisions"
     if total["cost"] is None:
         return [f"{share}."]
-    if total["clear"]:
+    if not adds_up:
+        findings = [f"{share}. Each is priced by itself, so they do not add up to the gap between the two."]
+    elif total["clear"]:
         findings = [f"{share}, which {'costs' if total['cost'] > 0 else 'gains'} it {_points(total)}."]
     else:
         findings = [f"{share}. These games cannot tell whether that costs or gains in all."]
     for split, wording in _WORDING.items():
         if costly := [row for row in getattr(explanation, split) if row["clear"] and row["cost"] > 0]:
             findings.append(f"{wording.format(kind=costly[0]['kind'])}, at {_points(costly[0])}.")
-    return findings if len(findings) > 1 else [*findings, "No kind of choice clearly costs it anything."]
+    if len(findings) == 1:
+        findings.append("No kind of choice clearly costs it anything.")
+    if gains := [row for row in explanation.by_difference if row["clear"] and row["cost"] < 0]:
+        findings.append(f"Its best habit: it {gains[-1]['kind']}, which gains {_points(gains[-1])}.")
+    return findings
 
 
 def _points(row: Row) -> str:

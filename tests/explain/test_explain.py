@@ -51,12 +51,11 @@ def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
     assert arena.explain(blind, "flawed", max_games=30, workers=1) == arena.explain(blind, "flawed", max_games=30)
 
 
-def test_it_finds_nothing_in_the_adviser_and_a_gain_over_a_weaker_version(blind):
+def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(blind):
     assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
-    found = arena.explain(blind, "heuristic", versus="flawed", max_games=150)
-    assert found.total["clear"]
+    found = arena.explain(blind, "heuristic", versus="flawed")
     assert found.total["cost"] < 0
-    assert "gains it" in found.findings[0]
+    assert "do not add up" in found.findings[0]
     assert [row["kind"] for row in found.by_position if row["differed"]] == ["a later macaron leads further"]
 
 
