@@ -77,7 +77,7 @@ class _Exploiter(CallableSeat):
 @cache
 def _strategy(name: str):
     if name == "tutorial":
-        [code], found = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL), {}
+        [code, *_], found = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL), {}
         exec(code, found)
         return found["choose"]
     files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}

@@ -66,8 +66,11 @@ def published_folder() -> Path | None:
 
 
 def example_subjects(published: Path) -> Iterator[Subject]:
-    solution: Tree = {"strategy.py": b"\n".join(_python_blocks(published / "docs/tutorial.md"))}
-    yield Subject("tutorial", "example", sources_in(solution), tree=kit_tree("python") | solution)
+    steps = _python_blocks(published / "docs/tutorial.md")  # Each adds to the ones before.
+    for number in range(1, len(steps) + 1):
+        solution: Tree = {"strategy.py": b"\n".join(steps[:number])}
+        name = "tutorial" if number == 1 else f"tutorial-{number}"
+        yield Subject(name, "example", sources_in(solution), tree=kit_tree("python") | solution)
     for path in sorted((published / "bots").iterdir()):
         if not is_litter(path.name):
             files = [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]

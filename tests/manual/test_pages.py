@@ -25,15 +25,21 @@ def shell(script, folder):
     return subprocess.run(["bash", "-ec", script], cwd=folder, env=env, capture_output=True, text=True, timeout=900)
 
 
-def test_the_tutorial_goes_from_install_to_a_bot_that_beats_greedy(tmp_path):
+def test_the_tutorial_goes_from_install_to_three_rated_versions_and_a_tuned_one(tmp_path):
     (tmp_path / "arena").symlink_to(ROOT)
+    writes = iter([">", ">>"])
     steps = [
-        code if language == "sh" else f"cat > my_bot/strategy.py <<'END'\n{code}END\n"
+        code if language == "sh" else f"cat {next(writes)} my_bot/strategy.py <<'END'\n{code}END\n"
         for language, code in blocks("docs/tutorial.md", "sh", "python")
     ]
     done = shell("".join(steps) + "command -v arena", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert re.findall(r"verdict +(\w+)", done.stdout) == ["better", "worse", "better", "better"]
+    assert re.findall(r"verdict +(\w+)", done.stdout) == ["better", "worse", "better", "better", "better"]
+    scores = {row["bot"]: row["score"] for row in arena.load(tmp_path / "ladder").standings()}
+    assert scores.keys() == {"v1", "v2", "v3", "tuned", "greedy", "heuristic"}
+    assert all(0 < score < 1 for score in scores.values())
+    assert "Its choices in" in done.stdout
+    assert "From version to version" in (tmp_path / "ladder/report/index.html").read_text()
     assert done.stdout.endswith("env/bin/arena\n")
     assert "improved had no faults" in done.stdout
 
@@ -58,6 +64,13 @@ def test_the_protocol_page_has_every_event_with_its_keys():
         for kind, *keys in {(event["type"], *event) for event in game["events"]}:
             row = re.search(rf"\| `{kind}` \|.*", page)[0]
             assert all(f"`{key}`" in row for key in keys if key != "type")
+
+
+@pytest.mark.parametrize(("page", "printed"), [("ladder", "playing ["), ("explain", "It chose otherwise than")])
+def test_the_python_on_a_page_runs(tmp_path, page, printed):
+    [(_, code)] = blocks(f"docs/{page}.md", "python")
+    done = shell(f"python {write(tmp_path / 'page.py', code)}", tmp_path)
+    assert printed in done.stdout, done.stderr
 
 
 def test_the_api_page_runs(tmp_path):

@@ -226,3 +226,9 @@ def test_every_kit_file_is_known_as_one_whatever_its_line_ends(language):
         digest_of(*file) for file in sources.items() if not is_from_a_kit(file[0], file[1].replace(b"\n", b"\r\n"))
     ]
     assert unknown == [], "Add these lines to arena/kits/digests.txt, and keep the others."
+
+
+def test_the_cpp_kit_with_its_search_turned_on_is_still_the_kit():
+    strategy = kit_tree("cpp")["strategy.cpp"]
+    assert b"PLAYOUTS = 0" in strategy
+    assert is_from_a_kit("strategy.cpp", strategy.replace(b"PLAYOUTS = 0", b"PLAYOUTS = 2000"))

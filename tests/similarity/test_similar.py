@@ -18,7 +18,7 @@ from tests.support import ROOT, cli, league, needs, write
 pytestmark = needs("javascript")
 
 WRITTEN = {bot.name: bot for bot in written_bots("tuning")}
-[TUTORIAL] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+[TUTORIAL, *_] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
 HOSTILE = "<script>alert(1)</script>\x1b[2J"
 
 
