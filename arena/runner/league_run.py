@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +14,6 @@ from arena.engine.until_precise import UntilPrecise
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import League
-from arena.league.setup import Setup
 from arena.league.units import running_seconds
 from arena.progress import Listener, ignore, note
 from arena.results import Results
@@ -26,6 +24,7 @@ from arena.runner.doubts import reuse_for
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
 from arena.runner.luck import bring_luck_up_to_date, prepare_luck
+from arena.runner.pools import open_pool
 from arena.runner.precision import matchmaker_for, note_on_precision
 from arena.runner.resumption import Plan, Resumed, resume
 from arena.runner.storing import ensure_store, play_into, writing_to
@@ -34,8 +33,7 @@ from arena.store.journal import shared_disk_note
 from arena.store.records import StoredBot
 from arena.submissions.naming import refused_wishes
 from arena.text import count
-from arena.workers.local import LocalPool
-from arena.workers.pool import OutOfTime, Pool
+from arena.workers.pool import OutOfTime
 
 _BEFORE_ANY_GAME = (
     "The time was up before the bots were all built and greeted and the game was ready, so nothing was played, and no "
@@ -61,7 +59,7 @@ def run(
     for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
         listener(note(warning))
     setup = entrants.league.setup
-    with _open_pool(workers, cluster, setup, listener) as pool, locked(folder):
+    with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
         resumed = resume(folder, entrants, fresh, update)
         entrants, secret = resumed.entrants, resumed.past.secret
         try:
@@ -115,18 +113,6 @@ def prepare(
 
 def default_folder(league: League) -> Path:
     return Path("results", league.path.stem if league.path else re.sub(r"[^\w-]+", "-", league.name))
-
-
-def _open_pool(
-    workers: int | None, cluster: str | None, setup: Setup, listener: Listener
-) -> AbstractContextManager[Pool]:
-    if cluster is None:
-        return LocalPool(workers)
-    if workers is not None:
-        raise InputError("On a cluster, Dask decides how many workers there are. Leave out --workers.")
-    from arena.cluster.pool import ClusterPool
-
-    return ClusterPool(cluster, setup, lambda message: listener(note(message)))
 
 
 def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
