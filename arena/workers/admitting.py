@@ -10,7 +10,7 @@ from arena.building.build import BuildSettings, Built, build
 from arena.languages.toolchains import MissingToolchain, is_known
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
-from arena.workers.jobs import Conditions, Refusal, remember_build, require_untouched
+from arena.workers.jobs import Conditions, Refusal, remember_build, require_untouched, started_as, with_env
 from arena.workers.kit_check import failure_of_its_kit, lack_that_it_tells_of
 from arena.workers.reuse import keep_greeted
 
@@ -51,14 +51,14 @@ class Admit:
     def _try(self, recipe: Recipe, settings: BuildSettings) -> Recipe | Refusal:
         bot = self.bot.with_recipe(recipe)
         try:
-            built = build(bot, settings)
+            built = build(with_env(bot, {}), settings)
         except Unusable as problem:
             return Refusal("build", str(problem), problem.blame)
         except MissingToolchain as missing:
             # A program that only the submission names may be a slip of its author's.
             certain = is_known(missing.program) or bot.commands_from_league
             return Refusal("build", str(missing), "host" if certain else "unclear")
-        if refusal := self._refusal_to_start(built):
+        if refusal := self._refusal_to_start(started_as(bot, built)):
             require_untouched(bot, built)
             return refusal
         settled = replace(built.recipe, fallback=None, is_settled=True)

@@ -1,6 +1,6 @@
 """The work that a worker does. A job is plain data, so that any worker on any host gives the same result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -102,6 +102,23 @@ class PlayTable:
 
 
 @dataclass(frozen=True)
+class PlayTrial:
+    """A table at which one bot has other variables. To a pool it is the same bot, which a cluster vets only once."""
+
+    table: PlayTable
+    version: str
+    env: Mapping[str, str]
+
+    @property
+    def bots(self) -> Sequence[BotSpec]:
+        return self.table.bots
+
+    def run(self) -> TableResult:
+        bots = [with_env(bot, self.env) if bot.version == self.version else bot for bot in self.bots]
+        return replace(self.table, bots=bots).run()
+
+
+@dataclass(frozen=True)
 class MeasureLuck:
     """In a table that was stored without it."""
 
@@ -121,6 +138,7 @@ class MeasureLuck:
 
 
 _builds: dict[tuple[Program, BuildSettings], Built] = {}
+"""Without the bots' own variables, which no build sees: a tuner tries thousands of them."""
 
 
 def command_for(bot: BotSpec, conditions: Conditions) -> Command:
@@ -128,8 +146,18 @@ def command_for(bot: BotSpec, conditions: Conditions) -> Command:
     return _built(bot, conditions.build_settings()).command
 
 
+def with_env(bot: BotSpec, env: Mapping[str, str]) -> BotSpec:
+    return replace(bot, program=replace(bot.program, env=env))
+
+
+def started_as(bot: BotSpec, built: Built) -> Built:
+    """A build that was made without the bot's own variables, with them."""
+    return replace(built, command=built.command._replace(env={**built.command.env, **bot.program.env}))
+
+
 def remember_build(bot: BotSpec, settings: BuildSettings, built: Built) -> None:
-    _builds[bot.program, settings] = built
+    """`built` is without the bot's own variables."""
+    _builds[with_env(bot, {}).program, settings] = built
 
 
 def executable_of(bot: BotSpec, conditions: Conditions) -> str | None:
@@ -137,18 +165,19 @@ def executable_of(bot: BotSpec, conditions: Conditions) -> str | None:
 
 
 def _built(bot: BotSpec, settings: BuildSettings) -> Built:
-    key = bot.program, settings
+    plain = with_env(bot, {})
+    key = plain.program, settings
     if key not in _builds or not _builds[key].is_untouched():
         # With no sandbox, a bot at another table may be changing its own files. Admission has checked them.
         usable = seal.is_intact if settings.isolation else seal.is_sealed
         try:
-            _builds[key] = build(bot, settings, usable)
+            _builds[key] = build(plain, settings, usable)
         except Unusable as problem:
             raise HostError(
                 f"{bot.name} was built before, but now fails on this host. To go on without it, run again with "
                 f"--update.\n{problem}"
             ) from None
-    return _builds[key]
+    return started_as(bot, _builds[key])
 
 
 def require_untouched(bot: BotSpec, built: Built) -> None:
