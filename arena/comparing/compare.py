@@ -53,9 +53,7 @@ def compare(
     """
     listener = progress or ignore
     setup, lender = borrow_setup(league, game)
-    setup = setup.relaxed(sandbox).hiding(None if out is None else Path(out))
-    if move is not None:
-        setup = replace(setup, limits=replace(setup.limits, move_ms=units.milliseconds(argument(move, "--move"))))
+    setup = with_move(setup.relaxed(sandbox).hiding(None if out is None else Path(out)), move)
     if raw:
         setup = replace(setup, luck_off="--raw was given")
     terms = _terms(setup, seats, margin, max_games)
@@ -71,11 +69,21 @@ def compare(
             return compare_programs(pool, bots, setup, terms, seed, folder, fresh, listener)
 
 
-def _terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> Terms:
+def with_move(setup: Setup, move: str | None) -> Setup:
+    if move is None:
+        return setup
+    return replace(setup, limits=replace(setup.limits, move_ms=units.milliseconds(argument(move, "--move"))))
+
+
+def table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[int, ...]:
     game = setup.game.load()
     if isinstance(seats, int):
         check_seats(game, seats)
-    sizes = units.table_sizes(argument(seats, "--seats"), game.min_players, game.max_players)
+    return units.table_sizes(argument(seats, "--seats"), game.min_players, game.max_players)
+
+
+def _terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> Terms:
+    sizes = table_sizes(setup, seats)
     if max_games < sum(sizes):
         raise InputError(f"Balanced seats take at least {sum(sizes)} games. Raise the most games from {max_games}.")
     if not 0 < margin < 0.5:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from arena import seeds
 from arena.bots.spec import BotSpec
@@ -16,16 +17,25 @@ from arena.league.setup import Setup
 from arena.progress import Listener, Progress, note
 from arena.runner.admission import admit_all
 from arena.runner.doubts import reuse_for
-from arena.runner.luck import bring_luck_up_to_date, prepare_luck
+from arena.runner.luck import Luck, bring_luck_up_to_date, prepare_luck
 from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.runner.storing import ensure_store, play_into, settings_for, stored_bot, writing_to
 from arena.store.reader import StoreReader
 from arena.store.records import Settings
 from arena.text import count
+from arena.workers.jobs import Conditions
 from arena.workers.pool import Pool
 
 _TITLE = "Comparison"
 """Without the bots' names, because even an anonymous report shows it."""
+
+
+class Prepared(NamedTuple):
+    """From a caller that has admitted the bots itself. One that then does not start forfeits its games."""
+
+    conditions: Conditions
+    luck: Luck
+    deadline: Deadline
 
 
 def compare_programs(
@@ -37,6 +47,7 @@ def compare_programs(
     folder: Path,
     fresh: bool,
     listener: Listener,
+    prepared: Prepared | None = None,
 ) -> Comparison:
     past = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
     bots, _ = past.recognise(found)
@@ -45,7 +56,7 @@ def compare_programs(
     settings = replace(settings, sides=(new.version, old.version))
     past.require_same_settings(folder, settings)
     _require_same_comparison(folder, past, settings, bots)
-    luck = prepare_luck(setup, terms.sizes, past.luck_weights, listener)
+    luck = prepared.luck if prepared else prepare_luck(setup, terms.sizes, past.luck_weights, listener)
     settings, earlier = replace(settings, luck_left_in=luck.left_in), []
     if past.played:
         with writing_to(folder, []) as writer:
@@ -56,14 +67,17 @@ def compare_programs(
         listener(note(f"{count(duel.evidence.games, 'game')} kept."))
     forfeits = _Forfeits(duel, bots, folder, setup, listener)
     try:
-        reuse = reuse_for(setup, ranked=False)
-        admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener, reuse)
-        bots = admitted or bots
+        if prepared:
+            conditions, deadline = replace(prepared.conditions, secret=past.secret), prepared.deadline
+        else:
+            reuse = reuse_for(setup, ranked=False)
+            admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener, reuse)
+            bots, deadline = admitted or bots, Deadline()
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, bots) as writer:
             writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])
             forfeits.announce()
-            play_into(writer, duel, pool, bots, conditions, luck, forfeits.pass_on, Deadline())
+            play_into(writer, duel, pool, bots, conditions, luck, forfeits.pass_on, deadline)
     except KeyboardInterrupt:
         raise ComparisonInterrupted(summarise(duel, new.name, old.name, past.secret)) from None
     return summarise(duel, new.name, old.name, past.secret)

@@ -117,7 +117,7 @@ class Duel:
         for rotation in range(len(tables[0]) // self._sizes[0]):
             for seats, games in zip(self._sizes, tables, strict=True):
                 in_rotation = games[rotation * seats : (rotation + 1) * seats]
-                scores, luck = np.array([(self._score(game), self._luck(game)) for game in in_rotation]).T
+                scores, luck = np.array([(score_of(self.new, game), self._luck(game)) for game in in_rotation]).T
                 evidence.by_seats[seats].add((scores - best_multiple(evidence.on_luck[seats]) * luck).tolist())
                 evidence.on_luck[seats] += evidence_of(scores, luck, [not game.faults for game in in_rotation]).sum(0)
                 for game in in_rotation:
@@ -129,19 +129,24 @@ class Duel:
                 break
         return rotation + 1
 
-    def _score(self, game: StoredGame) -> float:
-        """The share of pairings in which the new version finished ahead of the old, a tie counting half."""
-        ours = [place for version, place in zip(game.versions, game.places, strict=True) if version == self.new]
-        theirs = [place for version, place in zip(game.versions, game.places, strict=True) if version == self.old]
-        return sum((our < their) + (our == their) / 2 for our in ours for their in theirs) / (len(ours) * len(theirs))
-
     def _luck(self, game: StoredGame) -> float:
-        """In the unit of the score. What one of its seats wins from another cancels in the sum of their results."""
-        if self.luck_left_in or game.luck is None:
-            return 0.0
-        ours = [luck for version, luck in zip(game.versions, game.luck, strict=True) if version == self.new]
-        seats = len(game.versions)
-        return sum(ours) * (seats - 1) / (len(ours) * (seats - len(ours)))
+        return 0.0 if self.luck_left_in else luck_of(self.new, game)
+
+
+def score_of(version: str, game: StoredGame) -> float:
+    """The share of pairings in which one of two versions finished ahead of the other, a tie counting half."""
+    ours = [place for player, place in zip(game.versions, game.places, strict=True) if player == version]
+    theirs = [place for player, place in zip(game.versions, game.places, strict=True) if player != version]
+    return sum((our < their) + (our == their) / 2 for our in ours for their in theirs) / (len(ours) * len(theirs))
+
+
+def luck_of(version: str, game: StoredGame) -> float:
+    """In the unit of the score. What one of its seats wins from another cancels in the sum of their results."""
+    if game.luck is None:
+        return 0.0
+    ours = [luck for player, luck in zip(game.versions, game.luck, strict=True) if player == version]
+    seats = len(game.versions)
+    return sum(ours) * (seats - 1) / (len(ours) * (seats - len(ours)))
 
 
 def _cut_short(played: PlayedTable, rotations: int) -> PlayedTable:

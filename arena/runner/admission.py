@@ -58,12 +58,19 @@ def admit(
 
 
 def admit_all(
-    pool: Pool, bots: Sequence[BotSpec], setup: Setup, secret: int, listener: Listener, reuse: Reuse | None = None
+    pool: Pool,
+    bots: Sequence[BotSpec],
+    setup: Setup,
+    secret: int,
+    listener: Listener,
+    reuse: Reuse | None = None,
+    until: float | None = None,
 ) -> tuple[list[BotSpec], Conditions]:
     """For bots that were named outright: they are trusted, and one that cannot play is an error."""
-    conditions = conditions_for(setup, secret, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener), reuse)
+    sandbox = has_sandbox(pool, setup.sandbox, trusted=True, listener=listener, until=until)
+    conditions = conditions_for(setup, secret, sandbox, reuse)
     admitted, reasons = list(bots), []
-    for position, admission in admit(pool, bots, conditions, listener):
+    for position, admission in admit(pool, bots, conditions, listener, until):
         admitted[position] = bot = admission.bot
         if refusal := admission.refusal:
             require_toolchain(bot, refusal)
