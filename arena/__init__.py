@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from arena.runner.league_run import run
     from arena.similarity.finding import similar
     from arena.similarity.result import Similarity
+    from arena.tuning.result import Tuning, TuningInterrupted
+    from arena.tuning.tune import tune
     from arena.workbench.check import CheckResult, check_bot, check_league
 
 __version__ = "1.0.0"
@@ -36,6 +38,8 @@ __all__ = [
     "Report",
     "Results",
     "Similarity",
+    "Tuning",
+    "TuningInterrupted",
     "check_bot",
     "check_game",
     "check_league",
@@ -45,6 +49,7 @@ __all__ = [
     "play",
     "run",
     "similar",
+    "tune",
     "write_report",
 ]
 
@@ -57,6 +62,8 @@ _HOMES = {
     "Report": "arena.report.writing",
     "Results": "arena.results",
     "Similarity": "arena.similarity.result",
+    "Tuning": "arena.tuning.result",
+    "TuningInterrupted": "arena.tuning.result",
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
@@ -66,6 +73,7 @@ _HOMES = {
     "play": "arena.inprocess",
     "run": "arena.runner.league_run",
     "similar": "arena.similarity.finding",
+    "tune": "arena.tuning.tune",
     "write_report": "arena.report.writing",
 }
 

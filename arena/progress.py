@@ -8,9 +8,10 @@ from dataclasses import dataclass
 class Progress:
     stage: str
     """What `done` counts: bots while "fetching", "building", "checking", "asking" or "reading"; steps while
-    "fitting"; games while "measuring luck" or "playing". A "note" has only a message."""
+    "fitting"; games while "measuring luck", "playing", "tuning" or "testing". A "note" has only a message."""
     done: int = 0
     total: int = 0
+    """0 while "tuning" for a time, and not for a number of games."""
     message: str = ""
 
 

@@ -10,14 +10,22 @@ from typing import NoReturn
 import click
 
 import arena
-from arena.cli import author_commands, class_commands, host_commands, league_commands, review_commands, similar_command
+from arena.cli import (
+    author_commands,
+    class_commands,
+    host_commands,
+    league_commands,
+    review_commands,
+    similar_command,
+    tune_command,
+)
 from arena.errors import ArenaError, require_unix, unforeseen
 from arena.text import printable
 
 _INTERRUPTED = 130
 _SECTIONS = {
     "Leagues": league_commands.COMMANDS,
-    "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
+    "Writing a bot": author_commands.COMMANDS + tune_command.COMMANDS + review_commands.COMMANDS,
     "Teaching": class_commands.COMMANDS + similar_command.COMMANDS,
     "Checking the set-up": host_commands.COMMANDS,
 }

@@ -4,6 +4,8 @@ import sys
 import time
 from typing import TYPE_CHECKING, Self
 
+from rich.console import Group
+from rich.table import Column, Table
 from rich.text import Text
 
 from arena.cli.terminal import console, show_span, warn
@@ -11,12 +13,13 @@ from arena.progress import Progress
 from arena.text import printable
 
 if TYPE_CHECKING:
-    from rich.progress import Progress as Bars
+    from rich.live import Live
 
 _UNITS = {
     "fetching": "bots", "building": "bots", "checking": "bots", "fitting": "steps", "measuring luck": "games",
-    "playing": "games", "asking": "bots", "reading": "bots",
+    "playing": "games", "asking": "bots", "reading": "bots", "tuning": "games", "testing": "games",
 }  # fmt: skip
+_PLAYING = ("playing", "tuning", "testing")
 _SECONDS_BETWEEN_LINES = 5.0
 _SECONDS_BETWEEN_FRAMES = 0.1
 
@@ -29,7 +32,7 @@ class ProgressDisplay:
         self._stage = ""
         self._started = self._shown = 0.0
         self._done_before = 0
-        self._bar: Bars | None = None
+        self._bar: Live | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -58,32 +61,30 @@ class ProgressDisplay:
             if on_screen:
                 self._draw(progress, status)
             elif not self._quiet:
-                warn(f"{progress.stage}: {status}")
+                warn(f"{progress.stage}: {status}".replace("\n", "; "))
 
     def _status(self, progress: Progress, elapsed: float) -> str:
-        parts = [f"{progress.done:,}/{progress.total:,} {_UNITS[progress.stage]}"]
-        if progress.stage == "playing" and progress.done > self._done_before:
+        is_open_ended = progress.stage == "tuning" and not progress.total
+        of_total = "" if is_open_ended else f"/{progress.total:,}"
+        parts = [f"{progress.done:,}{of_total} {_UNITS[progress.stage]}"]
+        if progress.stage in _PLAYING and progress.done > self._done_before:
             speed = (progress.done - self._done_before) / elapsed
             parts.append(f"{speed:,.{0 if speed >= 10 else 2}f} games/s")
-            if progress.done < progress.total:
+            if progress.done < progress.total or is_open_ended:
                 parts.append(progress.message or f"{show_span((progress.total - progress.done) / speed)} left")
         return ", ".join(parts)
 
     def _draw(self, progress: Progress, status: str) -> None:
-        if self._bar is None:
-            from rich import progress as bars  # Only a terminal needs it.
+        """What follows the first line of the status goes under the bar."""
+        from rich.live import Live  # Only a terminal needs these.
+        from rich.progress_bar import ProgressBar
 
+        if self._bar is None:
             # No refresh thread, because this process forks the workers.
-            self._bar = bars.Progress(
-                bars.TextColumn("{task.description}"),
-                bars.BarColumn(bar_width=None),
-                bars.TextColumn("{task.fields[status]}", markup=False),
-                console=console(stderr=True),
-                auto_refresh=False,
-                transient=True,
-                redirect_stdout=False,
-            )
-            self._bar.add_task("", status="")
+            self._bar = Live(console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
             self._bar.start()
-        task = self._bar.task_ids[0]
-        self._bar.reset(task, description=progress.stage, completed=progress.done, total=progress.total, status=status)
+        beside, *below = printable(status).split("\n")
+        line = Table.grid(Column(no_wrap=True), Column(), Column(no_wrap=True), padding=(0, 1))
+        bar = ProgressBar(progress.total, progress.done) if progress.total else Text()
+        line.add_row(Text(progress.stage), bar, Text(beside))
+        self._bar.update(Group(line, *map(Text, below)), refresh=True)

@@ -34,6 +34,8 @@ def test_the_public_surface():
         "play": "bots games seed first_id game rules events",
         "run": "league out workers fresh update cluster progress duration",
         "similar": "folder workers progress",
+        "tune": "bot params against max_games duration seats seed workers cluster league game move sandbox out fresh "
+        "progress",
     }
 
 

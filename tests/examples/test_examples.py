@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import needs
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -29,8 +31,10 @@ def test_training_never_overwrites_a_bot(tmp_path):
     assert (tmp_path / "main.py").read_text() == "mine"
 
 
-def test_tuned_weights_beat_the_first_guess_on_fresh_games():
-    assert "Against the first guess: better" in run_example("tune_weights.py", "--steps", 10, "--games", 400)
+@needs("cpp")
+def test_tuned_weights_beat_the_first_guess_on_fresh_games(tmp_path):
+    output = run_example("tune_weights.py", tmp_path / "tuning", "--max-games", 1000, "--seed", 1)
+    assert "Against the first guess: better" in output
 
 
 def test_the_analysis_puts_random_below_the_heuristic_and_reads_stored_results_alike(tmp_path):

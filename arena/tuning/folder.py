@@ -1,0 +1,78 @@
+"""A tuning's folder: its journal, and a comparison's results for each set of values that was tested."""
+
+import re
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from arena import seeds
+from arena.errors import InputError
+from arena.progress import Listener, note
+from arena.runner.past import START_AGAIN, listed
+from arena.store.database import PLAYED
+from arena.store.folder import cannot_write, store_path
+from arena.store.reader import StoreReader
+from arena.tuning.journal import JOURNAL_FILE, Header, Journal
+from arena.tuning.parameters import Values
+from arena.tuning.subject import Subject, digest_of
+
+DEFAULT_HOME = Path("results", "tuning")
+
+_TEST = re.compile(r"test-[0-9a-f]{10}")
+
+
+def default_folder(subject: Subject, seed: int | None) -> Path:
+    """The same command finds the same folder, and any other a new one."""
+    name = re.sub(r"[^\w-]+", "-", subject.bot.name)[:60]
+    return DEFAULT_HOME / f"{name}-{digest_of(subject.description(), str(seed))[:8]}"
+
+
+def read_journal(
+    folder: Path, subject: Subject, seed: int | None, fresh: bool, listener: Listener
+) -> tuple[Journal, int]:
+    """With the tuning's seed. Nothing is written yet."""
+    journal = Journal(folder)
+    if not fresh:
+        journal.read(listener)
+    if (header := journal.header) is None or not journal.trials:  # Without a game, it binds nobody.
+        return Journal(folder), seeds.new_typable() if seed is None else seed
+    changes = subject.changes_since(header.subject)
+    if seed is not None and str(seed) != header.seed:
+        changes.append(f"the seed was {header.seed}, and is now {seed}")
+    if changes:
+        raise InputError(f"{folder} holds another tuning:\n{listed(changes)}\n{START_AGAIN}")
+    return journal, int(header.seed)
+
+
+def begin_journal(journal: Journal, subject: Subject, seed: int, fresh: bool, listener: Listener) -> None:
+    """Unless it has begun."""
+    if journal.header:
+        return
+    folder = journal.path.parent
+    if tests_in(folder) or (fresh and journal.path.exists()):
+        listener(note(f"The earlier tuning is now in {_set_aside(folder)}."))
+    journal.add([Header(str(seed), subject.description())])
+
+
+def folder_for_test(folder: Path, values: Values) -> Path:
+    return folder / f"test-{digest_of(values)[:10]}"
+
+
+def tests_in(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if _TEST.fullmatch(path.name)]
+
+
+def games_in(tests: Iterable[Path]) -> int:
+    stores = [StoreReader(test) for test in tests if store_path(test).exists()]
+    return sum(table.games for store in stores for table in store.tables(PLAYED))
+
+
+def _set_aside(folder: Path) -> Path:
+    target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
+    try:
+        target.mkdir()
+        for path in filter(Path.exists, [folder / JOURNAL_FILE, *tests_in(folder)]):
+            path.rename(target / path.name)
+    except OSError as error:
+        raise cannot_write(target, error) from None
+    return target

@@ -1,0 +1,196 @@
+"""The tuner: how soon it proves a gain for examples/weighted.cpp, and how its optimiser does against two others.
+
+python -m bench.tuning real [--seeds 5] [--for 4m]
+python -m bench.tuning optimisers [--seeds 20]      (the CMA-ES column needs `pip install cmaes`)
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.tuning import pacing
+from arena.tuning.optimiser import Observation, Optimiser
+from bench.measuring import ARENA, CORES, ROOT, report, spread
+
+BOT, OPPONENT = ROOT / "examples/weighted.cpp", "builtin:greedy"
+POOR_START = {"CARDS": "-1.0:-5:5", "JOKERS": "2.0:-5:5", "HEIGHT": "2.0:-5:5", "WHOLE_SET": "-1.0:-5:5"}
+NOISE = 0.3
+"""The standard deviation of one even game's score at two seats, with luck removed."""
+
+
+class Landscape(NamedTuple):
+    start: np.ndarray
+    logit: Callable[[np.ndarray], float]
+
+    def score(self, point):
+        return 1 / (1 + np.exp(min(30, -self.logit(np.asarray(point)))))
+
+    def play(self, point, games, rng):
+        score = self.score(point)
+        return score + rng.normal() * NOISE * np.sqrt(max(0.1, 4 * score * (1 - score)) / games)
+
+
+def landscapes(rng):
+    """Each peaks at a logit of 0.4, a score of 59.9%, in a place that the seed chooses."""
+
+    def bowl(size, distance, drop, matters=None, stretch=1.0, shape=lambda squared: squared):
+        top = rng.uniform(0.25, 0.75, size)
+        start = (top + distance * rng.choice([-1, 1], size)).clip(0, 1)
+        axes = np.linalg.qr(rng.normal(size=(size, size)))[0] if stretch > 1 else np.eye(size)
+        scales = (np.geomspace(1, stretch, size) * (np.arange(size) < (matters or size)))[:, None] * axes
+        at_start = np.square(scales @ (start - top)).sum()
+        return Landscape(start, lambda x: 0.4 - drop * shape(np.square(scales @ (x - top)).sum() / at_start)), top
+
+    def by_a_cliff():
+        smooth, top = bowl(4, 0.3, 1.0)
+        side = np.sign(top[0] - smooth.start[0])
+        return Landscape(smooth.start, lambda x: -30 if side * (x[0] - top[0]) > 0.1 else smooth.logit(x))
+
+    def lopsided():
+        """Too much of a parameter costs five times what too little does."""
+        top = rng.uniform(0.4, 0.8, 4)
+        return Landscape(top - 0.35, lambda x: 0.4 - 2 * np.square(x - top) @ np.where(x > top, 5, 1))
+
+    return {
+        "4 parameters, a poor start": bowl(4, 0.35, 2.0)[0],
+        "4, a slight gain": bowl(4, 0.3, 0.3)[0],
+        "4, along a ridge": bowl(4, 0.3, 1.5, stretch=6)[0],
+        "4, a good start in wide ranges": bowl(4, 0.05, 0.2)[0],
+        "4, in steps": bowl(4, 0.35, 1.5, shape=lambda squared: np.floor(6 * np.sqrt(squared)) / 6)[0],
+        "4, beside values that crash": by_a_cliff(),
+        "4, lopsided": lopsided(),
+        "4, a narrow peak": bowl(4, 0.04, 0.8)[0],
+        "12, of which 6 matter": bowl(12, 0.25, 1.0, matters=6)[0],
+        "30": bowl(30, 0.2, 1.0)[0],
+    }
+
+
+def quadratic_fit(landscape, games, rng):
+    """Arena's own, paced as in a real search: a trial knows nothing of those just before it."""
+    optimiser = Optimiser(landscape.start, np.zeros(len(landscape.start)))
+    region, fitted_on, seen, chance = optimiser.first, 0, [], Random(int(rng.integers(2**32)))
+    while (games := games - (length := 2 * pacing.rotations_of(len(seen), 2))) >= 0:
+        while pacing.next_refit(fitted_on) <= pacing.known_before(len(seen)):
+            fitted_on = pacing.next_refit(fitted_on)
+            region = optimiser.refit(region, seen[:fitted_on])
+        point = optimiser.draw(region, chance)
+        seen.append(Observation(point, landscape.play(point, length, rng), length, 0))
+    while fitted_on < len(seen):
+        fitted_on = pacing.next_refit(fitted_on)
+        region = optimiser.refit(region, seen[:fitted_on])
+    return region.centre
+
+
+def spsa(landscape, games, rng, paced=False, last_probe=0.15, last_rate=0.02, length=8):
+    """With the usual exponents, and the best of four pairs of gains on these landscapes. It has to know its budget.
+
+    If `paced`, it has as large a share of its tables under way as arena's has. Otherwise it has two.
+    """
+    points, steps = [landscape.start], games // (2 * length)
+    for step in range(1, steps + 1):
+        probe = last_probe * (steps / step) ** 0.101
+        gain = last_rate * last_probe**2 * (1.1 * steps / (0.1 * steps + step)) ** 0.602
+        signs = rng.choice([-1, 1], len(landscape.start))
+        known = points[pacing.known_before(2 * step - 2) // 2 if paced else -1]
+        up, down = (landscape.play((known + side * probe * signs).clip(0, 1), length, rng) for side in (1, -1))
+        points.append((points[-1] + gain / probe * length * (up - down) * signs).clip(0, 1))
+    return points[-1]
+
+
+def cma_es(landscape, games, rng, length=32, spread=0.2):
+    from cmaes import CMA
+
+    bounds = np.array([[0.0, 1.0]] * len(landscape.start))
+    search = CMA(landscape.start.copy(), spread, bounds, seed=int(rng.integers(2**31)), n_max_resampling=3)
+    for _ in range(games // (length * search.population_size)):
+        points = [search.ask() for _ in range(search.population_size)]
+        search.tell([(point, -landscape.play(point, length, rng)) for point in points])
+    return search.mean.clip(0, 1)
+
+
+def shortfalls(method, games, seeds):
+    """By landscape: the mean points of score by which its answer falls short of the best."""
+    found = {}
+    for seed in range(seeds):
+        for name, landscape in landscapes(np.random.default_rng(seed)).items():
+            answer = method(landscape, games, np.random.default_rng([seed, 1]))
+            found.setdefault(name, []).append(100 * (1 / (1 + np.exp(-0.4)) - landscape.score(answer)))
+    return {name: np.mean(each) for name, each in found.items()}
+
+
+def compare_optimisers(seeds):
+    methods = {"the start": lambda landscape, *_: landscape.start, "arena": quadratic_fit, "SPSA": spsa}
+    methods |= {"paced": partial(spsa, paced=True)}
+    methods |= {"CMA-ES": cma_es} if find_spec("cmaes") else {}
+    for games in 2_000, 15_000:
+        columns = [shortfalls(method, games, seeds) for method in methods.values()]
+        report(f"Points short of the best score, after {games:,} games", "".join(f"{name:>10}" for name in methods))
+        for name in columns[0]:
+            report(f"  {name}", "".join(f"{column[name]:10.1f}" for column in columns))
+        report("  mean", "".join(f"{np.mean([*column.values()]):10.1f}" for column in columns))
+
+
+def arena_json(*arguments, cache):
+    done = subprocess.run(
+        [ARENA, *map(str, arguments), "--format", "json"],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"ARENA_CACHE": str(cache)},
+        preexec_fn=lambda: os.sched_setaffinity(0, CORES[:2]),
+    )
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def tune_for_real(seeds, budget):
+    """Each run is a whole command on two cores, with the sandbox on and an empty cache, so it includes the build."""
+    parameters = [f"--param={name}={text}" for name, text in POOR_START.items()]
+    seconds, verdicts = [], []
+    for seed in range(1, seeds + 1):
+        with tempfile.TemporaryDirectory() as folder:
+            cache, started = Path(folder, "cache"), time.perf_counter()
+            options = ["--against", OPPONENT, "--seed", seed, "--out", Path(folder, "out"), *budget]
+            result = arena_json("tune", BOT, *parameters, *options, cache=cache)
+            seconds.append(time.perf_counter() - started)
+            verdicts.append(result["verdict"])
+            before, after = (score_against_opponent(result[values], cache) for values in ("start", "best"))
+        head_to_head = f"{result['test']['score']:.1%} against the start" if result["test"] else "no test"
+        report(f"Seed {seed}: {result['verdict']}, {seconds[-1]:.0f} s, {result['games']:,} games", head_to_head)
+        report(f"  {json.dumps(result['best'])}", f" against {OPPONENT}: from {before:.1%} to {after:.1%}")
+    report(f"Proven better in {verdicts.count('better')} of {seeds} runs; seconds", spread(seconds))
+
+
+def score_against_opponent(values, cache):
+    """On fresh deals. `compare` stops once it is sure, so this is rough where the score is far from 50%."""
+    env = [f"--new-env={name}={value}" for name, value in values.items()]
+    return arena_json("compare", BOT, OPPONENT, *env, "--max-games", 2000, "--seed", 0, cache=cache)["score"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", nargs="?", choices=["real", "optimisers"], help="both, if left out")
+    parser.add_argument("--seeds", type=int)
+    parser.add_argument("--for", dest="duration", help="in place of the default budget")
+    parser.add_argument("--max-games", type=int, help="likewise")
+    options = parser.parse_args()
+    if options.part != "real":
+        compare_optimisers(options.seeds or 20)
+    if options.part != "optimisers":
+        limits = {"--for": options.duration, "--max-games": options.max_games}
+        tune_for_real(options.seeds or 3, [f"{option}={value}" for option, value in limits.items() if value])
+
+
+if __name__ == "__main__":
+    main()
