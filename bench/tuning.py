@@ -71,6 +71,7 @@ def landscapes(rng):
         "4, beside values that crash": by_a_cliff(),
         "4, lopsided": lopsided(),
         "4, a narrow peak": bowl(4, 0.04, 0.8)[0],
+        "4, a gentle slope to the far corner": Landscape(np.full(4, 0.1), lambda x: 0.4 - 0.4 * (1 - x).sum()),
         "12, of which 6 matter": bowl(12, 0.25, 1.0, matters=6)[0],
         "30": bowl(30, 0.2, 1.0)[0],
     }

@@ -9,7 +9,7 @@ from arena.tuning.journal import Trial
 from arena.tuning.parameters import Values, as_text
 from arena.tuning.subject import Subject
 
-_NEAR_AN_END = 0.02
+_NEAR_AN_END = 0.05
 
 
 def on_kinds(subject: Subject) -> str:
@@ -58,7 +58,7 @@ def on_ends(subject: Subject, best: Values) -> str:
         for parameter in subject.parameters
         if not parameter.is_whole and abs(parameter.position_of(best[parameter.name]) - 0.5) > 0.5 - _NEAR_AN_END
     ]
-    return f"At the end of its range: {listing(at_an_end)}. A wider range may gain more." if at_an_end else ""
+    return f"Near the end of its range: {listing(at_an_end)}. A wider range may gain more." if at_an_end else ""
 
 
 def on_earlier_tests(tests: int) -> str:

@@ -16,6 +16,8 @@ import numpy as np
 from arena.ratings.outcomes import Floats
 
 _FIRST_SPREAD = 0.3
+_REACH_OF_START = 0.1
+"""Beyond this distance its pull grows no more, so that a gentle slope can still lead far from it."""
 _TEMPERATURE = 3.0
 """In standard errors of the mean score nearby."""
 _STEP = 0.5
@@ -75,7 +77,8 @@ class Optimiser:
         temperature = _TEMPERATURE * fit.standard_error
         wanted = self.first.precision + whiten.T @ fit.curvature @ whiten / temperature
         precision = (1 - _STEP) * region.precision + _STEP * wanted
-        pull = whiten.T @ fit.slope / temperature + self.first.precision @ (self.first.centre - region.centre)
+        homeward = (self.first.centre - region.centre).clip(-_REACH_OF_START, _REACH_OF_START)
+        pull = whiten.T @ fit.slope / temperature + self.first.precision @ homeward
         move = _best_move(_STEP * pull, precision, region.centre)
         length = float(np.linalg.norm(whiten @ move))
         return Region(region.centre + move / max(1.0, length / _LONGEST_MOVE), precision)
