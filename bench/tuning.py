@@ -1,7 +1,7 @@
 """The tuner: how soon it proves a gain for examples/weighted.cpp, and how its optimiser does against two others.
 
 python -m bench.tuning real [--seeds 5] [--for 4m]
-python -m bench.tuning optimisers [--seeds 20]      (the CMA-ES column needs `pip install cmaes`)
+python -m bench.tuning optimisers [--seeds 20]      (the CMA-ES column needs the `bench` extra)
 """
 
 import argparse
@@ -142,9 +142,9 @@ def compare_optimisers(seeds):
         report("  mean", "".join(f"{np.mean([*column.values()]):10.1f}" for column in columns))
 
 
-def arena_json(*arguments, cache):
+def arena(*arguments, cache):
     done = subprocess.run(
-        [ARENA, *map(str, arguments), "--format", "json"],
+        [ARENA, *map(str, arguments)],
         capture_output=True,
         text=True,
         env=os.environ | {"ARENA_CACHE": str(cache)},
@@ -152,21 +152,22 @@ def arena_json(*arguments, cache):
     )
     if done.returncode:
         raise SystemExit(done.stderr)
-    return json.loads(done.stdout)
+    return done.stdout
 
 
 def tune_for_real(seeds, budget):
     """Each run is a whole command on two cores, with the sandbox on and an empty cache, so it includes the build."""
     parameters = [f"--param={name}={text}" for name, text in POOR_START.items()]
-    seconds, verdicts = [], []
+    seconds, verdicts, before = [], [], None
     for seed in range(1, seeds + 1):
         with tempfile.TemporaryDirectory() as folder:
             cache, started = Path(folder, "cache"), time.perf_counter()
             options = ["--against", OPPONENT, "--seed", seed, "--out", Path(folder, "out"), *budget]
-            result = arena_json("tune", BOT, *parameters, *options, cache=cache)
+            result = json.loads(arena("tune", BOT, *parameters, *options, "--format", "json", cache=cache))
             seconds.append(time.perf_counter() - started)
             verdicts.append(result["verdict"])
-            before, after = (score_against_opponent(result[values], cache) for values in ("start", "best"))
+            before = before or score_against_opponent(result["start"], cache)
+            after = score_against_opponent(result["best"], cache)
         head_to_head = f"{result['test']['score']:.1%} against the start" if result["test"] else "no test"
         report(f"Seed {seed}: {result['verdict']}, {seconds[-1]:.0f} s, {result['games']:,} games", head_to_head)
         report(f"  {json.dumps(result['best'])}", f" against {OPPONENT}: from {before:.1%} to {after:.1%}")
@@ -174,9 +175,13 @@ def tune_for_real(seeds, budget):
 
 
 def score_against_opponent(values, cache):
-    """On fresh deals. `compare` stops once it is sure, so this is rough where the score is far from 50%."""
-    env = [f"--new-env={name}={value}" for name, value in values.items()]
-    return arena_json("compare", BOT, OPPONENT, *env, "--max-games", 2000, "--seed", 0, cache=cache)["score"]
+    """In a league of a fixed length: `compare` would stop once it was sure, with only a rough score."""
+    league, out = cache.with_name("league.yaml"), cache.with_name("league")
+    bots = [{"name": "weighted", "path": str(BOT), "env": values}, OPPONENT]
+    league.write_text(json.dumps({"bots": bots, "seats": 2, "games_per_bot": 1000, "seed": 1}))
+    arena("run", league, "--out", out, "--fresh", cache=cache)
+    rows = json.loads(arena("standings", out, "--format", "json", cache=cache))
+    return next(row["score"] for row in rows if row["bot"] == "weighted")
 
 
 def main():

@@ -21,7 +21,7 @@ from arena.cli import options
 )
 @click.option("--against", multiple=True, required=True, metavar="BOT", help="An opponent. It may be repeated.")
 @click.option(
-    "--max-games", type=int, metavar="N", help="In all, with the final test.  [default: 20000, or none with --for]"
+    "--max-games", type=int, metavar="N", help="In all, with the final test.  [default: 12000, or none with --for]"
 )
 @click.option("--for", "duration", metavar="TIME", help="End after about this long, such as 10m, with the final test.")
 @click.option(

@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.runner.league_run import seconds_in
 from arena.tuning import pacing
 
-DEFAULT_GAMES = 20_000
+DEFAULT_GAMES = 12_000
 
 _SHARE_OF_TEST = 0.25
 

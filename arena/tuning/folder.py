@@ -27,6 +27,15 @@ def default_folder(subject: Subject, seed: int | None) -> Path:
     return DEFAULT_HOME / f"{name}-{digest_of(subject.description(), str(seed))[:8]}"
 
 
+def require_apart(folder: Path, subject: Subject) -> None:
+    """The journal would be one of that bot's files, and the bot would have changed by the next run."""
+    for bot in (subject.bot, *subject.opponents):
+        if bot.has_files and folder.is_dir() and folder.resolve() == Path(bot.origin).resolve():
+            raise InputError(
+                f"{folder} is the folder of {bot.name} itself. Give --out another, such as {folder / 'tuning'}."
+            )
+
+
 def read_journal(
     folder: Path, subject: Subject, seed: int | None, fresh: bool, listener: Listener
 ) -> tuple[Journal, int]:

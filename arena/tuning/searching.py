@@ -52,7 +52,8 @@ def play_search(
     def announce_forfeits(played: PlayedTable) -> None:
         for game in played.games():
             for fault in game.faults:
-                if ((version := game.versions[fault.player]), fault.kind) in announced:
+                version = game.versions[fault.player]
+                if (version, fault.kind) in announced or fault.kind == "abandoned":  # That only follows other faults.
                     continue
                 announced.add((version, fault.kind))
                 values = f" with {show_values(as_trial(played.table).values)}" if version == CANDIDATE else ""

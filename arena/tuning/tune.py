@@ -16,7 +16,7 @@ from arena.runner.pools import open_pool
 from arena.store.folder import locked
 from arena.submissions.named import BotReference, find_variants
 from arena.tuning.budget import read_budget
-from arena.tuning.folder import DEFAULT_HOME, default_folder
+from arena.tuning.folder import DEFAULT_HOME, default_folder, require_apart
 from arena.tuning.parameters import read_parameters
 from arena.tuning.result import Tuning
 from arena.tuning.search import CANDIDATE
@@ -65,6 +65,7 @@ def tune(
         setup,
     )
     folder = default_folder(subject, seed) if out is None else Path(out)
+    require_apart(folder, subject)
     with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
         return Tuner(subject, budget, seed, folder, fresh, listener).run(pool)
 

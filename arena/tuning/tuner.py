@@ -126,5 +126,5 @@ class Tuner:
             cautions=list(filter(None, remarks)),
             seed=self._seed,
             folder=self._folder,
-            test_folder=folder_for_test(self._folder, best) if test else None,
+            test_folder=folder_for_test(self._folder, best) if test and test.games else None,
         )

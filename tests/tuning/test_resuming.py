@@ -24,7 +24,7 @@ def interrupting(stage, games):
 
 def test_interruptions_change_nothing(dial):
     whole = dial.tune(TWO, out=dial.folder / "whole")
-    for stage, games in ("building", 0), ("tuning", 100), ("testing", 1):
+    for stage, games in ("building", 0), ("tuning", 100), ("testing", 0):
         with pytest.raises(arena.TuningInterrupted) as interrupt:
             dial.tune(TWO, progress=interrupting(stage, games))
         assert interrupt.value.so_far.verdict == "undecided"

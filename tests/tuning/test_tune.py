@@ -86,7 +86,7 @@ def test_values_that_fault_lose_and_are_told_of_once(dial, failure, kind):
     write_bot(dial.bot, f"{BEST_AT_7}; if [ $X -gt 8 ]; then {failure}; fi")
     heard = []
     result = dial.tune(progress=heard.append)
-    [told] = [message for message in notes_of(heard) if "forfeited" in message and "abandoned" not in message]
+    [told] = [message for message in notes_of(heard) if "forfeited" in message]
     assert f"({kind}) with X=10." in told
     faulty = [trial for trial in trials_in(dial.out) if trial.values["X"] > 8]
     assert {trial.score for trial in faulty} == {0}
@@ -109,7 +109,7 @@ def test_candidates_do_not_pile_up_in_a_worker(dial, monkeypatch):
     monkeypatch.setattr(jobs, "_builds", {})
     sizes = []
     dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, progress=lambda _: sizes.append(len(waiting.ROOM._waiting)))
-    assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 20
+    assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 10
     assert (len(jobs._builds), max(sizes)) == (2, 4)  # The last candidate, the opponent, and both sides of the test.
 
 
@@ -140,6 +140,7 @@ def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
         ({"max_games": 1e3}, "whole number"),
         ({"duration": "soon"}, "time with its unit"),
         ({"against": [max]}, "cannot take a builtin_function"),
+        ({"out": "bot"}, "the folder of bot itself"),
         ({"against": "nowhere"}, "no bot at 'nowhere'"),
         ({"workers": 2, "cluster": "tcp://127.0.0.1:1"}, "Leave out --workers"),
         ({"league": league("builtin:random", rules=SHORT)}, "either the league or the game"),
