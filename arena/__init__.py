@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from arena.runner.league_run import run
     from arena.similarity.finding import similar
     from arena.similarity.result import Similarity
+    from arena.tuning.result import Tuning, TuningInterrupted
+    from arena.tuning.tune import tune
     from arena.workbench.check import CheckResult, check_bot, check_league
     from arena.workbench.model_check import ModelCheck, check_model
 
@@ -44,6 +46,8 @@ __all__ = [
     "Results",
     "Similarity",
     "Submission",
+    "Tuning",
+    "TuningInterrupted",
     "check_bot",
     "check_game",
     "check_league",
@@ -57,6 +61,7 @@ __all__ = [
     "run",
     "similar",
     "submit",
+    "tune",
     "write_report",
 ]
 
@@ -72,6 +77,8 @@ _HOMES = {
     "Results": "arena.results",
     "Similarity": "arena.similarity.result",
     "Submission": "arena.ladder.submitting",
+    "Tuning": "arena.tuning.result",
+    "TuningInterrupted": "arena.tuning.result",
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
@@ -85,6 +92,7 @@ _HOMES = {
     "run": "arena.runner.league_run",
     "similar": "arena.similarity.finding",
     "submit": "arena.ladder.submitting",
+    "tune": "arena.tuning.tune",
     "write_report": "arena.report.writing",
 }
 

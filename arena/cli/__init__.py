@@ -19,6 +19,7 @@ from arena.cli import (
     league_commands,
     review_commands,
     similar_command,
+    tune_command,
 )
 from arena.errors import ArenaError, require_unix, unforeseen
 from arena.text import printable
@@ -27,7 +28,7 @@ _INTERRUPTED = 130
 _SECTIONS = {
     "Leagues": league_commands.COMMANDS,
     "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
-    "Improving a bot": ladder_commands.COMMANDS + explain_command.COMMANDS,
+    "Improving a bot": ladder_commands.COMMANDS + explain_command.COMMANDS + tune_command.COMMANDS,
     "Teaching": class_commands.COMMANDS + similar_command.COMMANDS,
     "Checking the set-up": host_commands.COMMANDS,
 }

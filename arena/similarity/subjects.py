@@ -80,6 +80,8 @@ def example_subjects(published: Path) -> Iterator[Subject]:
         yield Subject(f"example:{path.stem}", "example", sources_in({path.name: path.read_bytes()}))
         if bot := _bot_written_by(path):
             yield Subject(f"example:{path.stem}-bot", "example", sources_in({"main.py": bot}))
+    for path in sorted((published / "examples").glob("*.cpp")):
+        yield Subject(f"example:{path.stem}", "example", sources_in({path.name: path.read_bytes()}))
     for page in _PAGES:
         for number, block in enumerate(_python_blocks(published / f"docs/{page}.md"), 1):
             yield Subject(f"manual:{page}-{number}", "example", sources_in({f"{page}.py": block}))
