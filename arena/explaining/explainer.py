@@ -62,7 +62,9 @@ class Explainer:
                 cautions.append(f"Choices are not priced: {_why_no_coach(luck.left_in)}.")
             explanation, own = replace(explanation, cautions=cautions), [each for each in own if not each.fault]
             if len(own) > 1:
-                summary = Summary(own, {each.id: each for each in games}, game, is_priced=coach is not None, adds_up=not self._versus)
+                summary = Summary(
+                    own, {each.id: each for each in games}, game, is_priced=coach is not None, adds_up=not self._versus
+                )
                 explanation = summary.added_to(replace(explanation, versus=versus))
             completed.append(explanation)
         return completed
