@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -57,6 +58,11 @@ class Settlement:
         if self._equal[bot, other]:
             return "equal"
         return "cap" if self._capped[bot, other] else None
+
+    def at_most(self, more_games: int | None, bot: int, other: int) -> int:
+        """The cap settles a pair, if so many more games do not first."""
+        to_the_cap = ceil(self.cap - self.even_games[[bot, other]].min())
+        return min(more_games or to_the_cap, to_the_cap)
 
     @cached_property
     def _apart(self) -> Flags:

@@ -175,6 +175,8 @@ class Standings:
                     row["settled"] = self.settlement.of(bot, order[rank])
                 if not (row["clear_of_next"] or row.get("settled")):
                     row["more_games"] = separation.more_games(bot, order[rank], int(min(rated[[bot, order[rank]]])))
+                    if self.settlement:
+                        row["more_games"] = self.settlement.at_most(row["more_games"], bot, order[rank])
             rows.append(row)
         return rows
 

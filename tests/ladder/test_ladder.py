@@ -4,11 +4,13 @@ import json
 import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import combinations
 
 import pytest
 
 import arena
+from tests.cluster.test_cluster import Cluster
 from tests.support import SEED, SHORT, cli, row_of, start_cli, stored_games, wait_until, write, write_bot
 
 FIRST, LAST = "reply()", "reply(len(message['legal']) - 1)"
@@ -112,7 +114,9 @@ def test_versions_come_and_go_while_it_runs(tmp_path):
         run.communicate()
     assert games_by_bot(folder).keys() == {"v2", "random", "random-2"}
     assert statuses(folder)["v1"] == "retired"
-    assert {row["bot"] for row in arena.run(file, duration="1s").standings()} == {"v2", "random", "random-2"}
+    rows = arena.run(file, duration="1s").standings()
+    assert {row["bot"] for row in rows} == {"v2", "random", "random-2"}
+    assert all(row["settled"] or 0 < row["more_games"] <= 1_000_000 for row in rows[:-1])
     assert arena.load(folder).write_source("v1", tmp_path / "back") == []
 
 
@@ -144,6 +148,22 @@ def test_watching_waits_at_rest_and_wakes_for_a_version(tmp_path):
     assert run.returncode == 130
     # Tables of two stood in only while three could not be filled.
     assert {len(game["bots"]) for game in arena.load(folder).games()} == {3}
+
+
+def test_a_cluster_takes_in_a_version_on_the_way(tmp_path):
+    folder = tmp_path / "lad"
+    file = ladder_in(folder, games_per_bot=12)
+    add(folder, "v1")
+
+    def submit_as_play_begins(progress):
+        if progress.stage == "playing" and "v2" not in statuses(folder):
+            add(folder, "v2", LAST)
+
+    with ExitStack() as processes:
+        cluster = Cluster(tmp_path, processes, {})
+        cluster.add_worker("far")
+        arena.run(file, cluster=cluster.address, progress=submit_as_play_begins)
+    assert games_by_bot(folder).keys() == {"v1", "v2", "greedy"}
 
 
 def test_submissions_at_the_same_moment_are_all_kept(tmp_path):
