@@ -11,6 +11,7 @@ import pytest
 import arena
 from arena.bots.author import Author
 from arena.errors import HostError, InputError
+from arena.progress import ignore
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
 from arena.report.publishing import publish_league
@@ -129,7 +130,7 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
 
 
 def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
-    league, games = publish_league(classroom, anonymous=True)
+    league, games = publish_league(classroom, anonymous=True, games_a_bot=None, listener=ignore)
     held = pickle.dumps((league, list(games)))
     students = [bot for bot in classroom.bots() if bot.author]
     secrets = [str(SEED), "00471", "Student One", "private-course-folder", PRIVATE_LOG, PRIVATE_SOURCE, "arena.store"]
