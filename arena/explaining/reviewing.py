@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any, NamedTuple
 
 import msgspec
@@ -24,9 +25,10 @@ Json = dict[str, Any]
 Statistics = dict[str, tuple[float, float]]
 
 _SAMPLES_FOR_THE_MEAN = 2
-_SAMPLES_FOR_AN_EXAMPLE = 48
-_CANDIDATES = 8
-"""For examples, in each job."""
+_SAMPLES_FOR_AN_EXAMPLE = 96
+"""Divided by the players: a larger table takes much longer to play out."""
+_GAMES_A_CANDIDATE = 4
+"""For an example."""
 
 
 class RecordedGame(NamedTuple):
@@ -110,8 +112,9 @@ class ReviewGames:
         costs = coach.costs([choice for _, choice in priced], _SAMPLES_FOR_THE_MEAN, seed, hidden=True)
         for (difference, _), cost in zip(priced, costs, strict=True):
             difference.cost = cost
-        candidates = sorted(priced, key=lambda each: -each[0].cost)[:_CANDIDATES]
-        costs = coach.costs([choice for _, choice in candidates], _SAMPLES_FOR_AN_EXAMPLE, seed + 1, hidden=False)
+        candidates = sorted(priced, key=lambda each: -each[0].cost)[: ceil(len(self.games) / _GAMES_A_CANDIDATE)]
+        samples = _SAMPLES_FOR_AN_EXAMPLE // self.games[0].players
+        costs = coach.costs([choice for _, choice in candidates], samples, seed + 1, hidden=False)
         for (difference, _), cost in zip(candidates, costs, strict=True):
             difference.fair_cost = cost
 

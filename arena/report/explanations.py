@@ -41,7 +41,11 @@ def publish_explanations(
     ]
     if games_a_bot is None:
         games_a_bot = min(_MOST_GAMES_A_BOT, _GAMES_IN_ALL // max(1, len(found)))
-        games_a_bot = games_a_bot if games_a_bot >= _FEWEST_GAMES_A_BOT else 0
+        sizes = store.settings.seats or (2,)
+        for_these_sizes = max(
+            _FEWEST_GAMES_A_BOT, games_a_bot * 2 * len(sizes) // sum(sizes)
+        )  # Large tables cost more.
+        games_a_bot = for_these_sizes if games_a_bot >= _FEWEST_GAMES_A_BOT else 0
     if games_a_bot:
         try:
             found = _reviewed(store, found, _samples(standings, games_a_bot), aliases, listener)

@@ -46,7 +46,7 @@ def test_the_next_report_clears_what_a_killed_one_left(copy, renames):
     for name in ("report", "feedback"):
         kill_a_writer(copy.folder / name, renames)
     assert len(hidden(copy.folder)) == 2
-    cli("report", copy.folder)
+    cli("report", copy.folder, "--review", 0)
     assert hidden(copy.folder) == []
     assert "Leaderboard" in (copy.folder / "report/index.html").read_text()
     assert (copy.folder / "feedback/crasher.txt").exists()

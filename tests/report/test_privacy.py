@@ -113,7 +113,7 @@ def test_a_folder_that_arena_did_not_write_is_left_alone(copy):
     (copy.folder / "report/.arena").unlink()
     essay = write(copy.folder / "report/essay.txt", "mine")
     with pytest.raises(InputError, match="Move it elsewhere"):
-        arena.write_report(copy.folder)
+        arena.write_report(copy.folder, review=0)
     assert essay.read_text() == "mine"
 
 
@@ -124,7 +124,7 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
     before = published(copy)
     monkeypatch.setattr(pages, "render", full)
     with pytest.raises(HostError, match="Free some space"):
-        arena.write_report(copy.folder, anonymous=True)
+        arena.write_report(copy.folder, anonymous=True, review=0)
     assert published(copy) == before
     assert not [*copy.folder.glob(".report*")]
 

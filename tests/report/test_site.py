@@ -118,7 +118,7 @@ def test_an_unfinished_league_says_so(page, copy, tables_played):
     planned = plan_tables(versions, [2], 8, kept, copy.next_game())
     with closing(StoreWriter(copy.folder)) as writer:
         writer.enter(copy.settings, copy.bots(), kept, planned)
-    page.goto(arena.write_report(copy.folder).index.as_uri())
+    page.goto(arena.write_report(copy.folder, review=0).index.as_uri())
     assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
     assert len(column(page, 1)) == 2 * tables_played
     assert page.locator(".names li").count() == len(versions) - 2 * tables_played
@@ -139,6 +139,6 @@ def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
 def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):
     before = [path.stat().st_size for path in (copy.folder / "report/games").iterdir()]
     monkeypatch.setattr(pages, "REPLAY_BYTES", sum(before) // 2)
-    arena.write_report(copy.folder)
+    arena.write_report(copy.folder, review=0)
     assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) // 2
     assert broken_links(copy) == []
