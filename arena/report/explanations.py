@@ -22,6 +22,8 @@ _GAMES_IN_ALL = 1600
 _MOST_GAMES_A_BOT = 200
 _FEWEST_GAMES_A_BOT = 40
 """Fewer would show next to nothing."""
+_QUICK_TABLE = 4
+"""A game of eight takes over ten times as long to review."""
 _EXAMPLES = 3
 
 _COST_KEYS = ("kind", "differed", "cost", "cost_interval", "clear")
@@ -39,25 +41,28 @@ def publish_explanations(
         Explanation(name, version, games=0, results=split.of(name))
         for name, version in zip(outcomes.names, standings.versions, strict=True)
     ]
+    sizes = store.settings.seats
     if games_a_bot is None:
-        games_a_bot = min(_MOST_GAMES_A_BOT, _GAMES_IN_ALL // max(1, len(found)))
-        sizes = store.settings.seats or (2,)
-        for_these_sizes = max(
-            _FEWEST_GAMES_A_BOT, games_a_bot * 2 * len(sizes) // sum(sizes)
-        )  # Large tables cost more.
-        games_a_bot = for_these_sizes if games_a_bot >= _FEWEST_GAMES_A_BOT else 0
+        sizes = tuple(size for size in sizes if size <= _QUICK_TABLE) or sizes[:1]
+        games_a_bot = _usual_games(len(found), max(sizes, default=0))
     if games_a_bot:
         try:
-            found = _reviewed(store, found, _samples(standings, games_a_bot), aliases, listener)
+            found = _reviewed(store, found, _samples(standings, games_a_bot, sizes), aliases, listener)
         except InputError as error:  # The game is a plug-in that has gone or changed.
             listener(note(f"The bots' pages do not review their choices. {error}"))
     examples = {each.bot: [example["game"] for example in each.examples[:_EXAMPLES]] for each in found}
-    return {each.bot: _public(each, aliases) for each in found}, examples
+    return {each.bot: _public(each, aliases, sizes) for each in found}, examples
 
 
-def _samples(standings: Standings, most: int) -> dict[str, list[int]]:
+def _usual_games(bots: int, seats: int) -> int:
+    in_all = _GAMES_IN_ALL / max(1, seats / _QUICK_TABLE) ** 3
+    games = min(_MOST_GAMES_A_BOT, int(in_all / max(1, bots)))
+    return games if games >= _FEWEST_GAMES_A_BOT else 0
+
+
+def _samples(standings: Standings, most: int, sizes: tuple[int, ...]) -> dict[str, list[int]]:
     """Game ids, by version."""
-    blocks, samples = standings.outcomes.blocks, {}
+    blocks, samples = [block for block in standings.outcomes.blocks if block.seats in sizes], {}
     for bot, version in enumerate(standings.versions):
         ids = [game for block in blocks for game in block.ids[np.any(block.bots == bot, axis=1)].tolist()]
         samples[version] = sample_of(sorted(ids), most)
@@ -77,7 +82,7 @@ def _reviewed(
         return explainer.completed([(each, [games[game] for game in samples[each.version]]) for each in found])
 
 
-def _public(found: Explanation, aliases: Aliases) -> PublicExplanation:
+def _public(found: Explanation, aliases: Aliases, sizes: tuple[int, ...]) -> PublicExplanation:
     splits = {
         "Where they differ, it": found.by_difference,
         "Decision": found.by_decision,
@@ -87,6 +92,7 @@ def _public(found: Explanation, aliases: Aliases) -> PublicExplanation:
     return PublicExplanation(
         results=found.results and {key: found.results[key] for key in _RESULT_KEYS},
         reviewed=found.reviewed,
+        sizes=sizes,
         versus=found.versus,
         findings=found.findings,
         costs={

@@ -46,6 +46,8 @@ class Highlight:
 class PublicExplanation:
     results: dict[str, Any] | None
     reviewed: int
+    sizes: tuple[int, ...]
+    """Of the tables that were reviewed."""
     versus: str | None
     findings: list[str]
     costs: dict[str, list[dict[str, Any]]]
