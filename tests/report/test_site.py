@@ -94,7 +94,7 @@ def test_a_bots_page_gives_its_seats_opponents_faults_and_games(page, classroom)
     assert page.inner_text("#faults tr").split()[:2] == [str(sum(len(game.faults) for game in games)), "crash"]
     assert re.search(r"Slowest move\s+[\d.,]+ ms", page.inner_text("#times"))
     page.click("text=A forfeit: crash")
-    assert "crasher forfeits" in page.inner_text("#caption")
+    page.locator("#caption", has_text="crasher forfeits").wait_for()  # The click returns before its script has run.
 
 
 def test_every_page_fits_a_phone_and_keeps_hostile_names_as_text(page, classroom):
