@@ -24,7 +24,7 @@ def version_rows(store: StoreReader) -> list[Row]:
     """By name, and then oldest first. Their keys are public: see docs/results.md."""
     store = store.snapshot()
     entered = {bot.version for bot in store.bots()}
-    counted, set_aside = (_games_by_version(store, state) for state in (PLAYED, SET_ASIDE))
+    counted, set_aside = (games_by_version(store, state) for state in (PLAYED, SET_ASIDE))
     rows = []
     for bot in sorted(store.versions(), key=lambda bot: bot.name):
         program = bot.program
@@ -102,7 +102,7 @@ def _status(bot: StoredBot, entered: set[str], has_played: bool) -> str:
     return "rejected" if bot.excluded else "playing"
 
 
-def _games_by_version(store: StoreReader, state: str) -> Counter[str]:
+def games_by_version(store: StoreReader, state: str) -> Counter[str]:
     games = Counter[str]()
     for table in store.tables(state):
         games.update(dict.fromkeys(table.bots, table.games))

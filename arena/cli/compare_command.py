@@ -13,12 +13,10 @@ from arena.cli import options
 @click.command()
 @click.argument("new_bot", metavar="NEW")
 @click.argument("old_bot", metavar="OLD")
-@click.option(
-    "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
-)
+@options.seats
 @click.option("--max-games", type=int, default=20_000, show_default=True, metavar="N", help="When to give up.")
 @click.option("--margin", type=float, default=0.02, show_default=True, help="How near 0.5 a score counts as equal.")
-@click.option("--move", metavar="TIME", help="The time for a move, such as 50ms.  [default: the league's, or 1s]")
+@options.move
 @click.option("--new-env", multiple=True, metavar="K=V", help="Set a variable for NEW. It may be repeated.")
 @click.option("--old-env", multiple=True, metavar="K=V", help="The same for OLD.")
 @click.option("--new-args", multiple=True, metavar="ARGS", help="Arguments for NEW, such as '--depth 3'.")
@@ -26,7 +24,7 @@ from arena.cli import options
 @click.option("--raw", is_flag=True, help="Leave the luck of the cards in. That takes several times the games.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Running it again goes on.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results in DIR aside.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.text_or_json
 @options.seed
 @options.workers
 @options.league

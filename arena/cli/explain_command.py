@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -23,21 +22,24 @@ from arena.errors import InputError
 @click.option("--won", is_flag=True, help="Those that it won.")
 @click.option("--lost", is_flag=True, help="Those that it did not win.")
 @click.option("--max-games", type=int, metavar="N", help="How many to review or to list.  [default: 500, or 20]")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.text_or_json
 @options.workers
 @options.no_sandbox
 def explain(
     folder: Path,
     bot: str,
     versus: str | None,
+    seats: int | None,
+    against: str | None,
     listing: bool,
+    lost_to: str | None,
+    beat: str | None,
     won: bool,
     lost: bool,
     max_games: int | None,
     style: str,
     workers: int | None,
     no_sandbox: bool,
-    **filters: Any,
 ) -> None:
     """Show why a bot loses: its luck, its costly choices, its games.
 
@@ -56,20 +58,28 @@ def explain(
 
     if won and lost:
         raise InputError("No game is both --won and --lost. Choose one.")
-    if listing or won or lost or filters["lost_to"] or filters["beat"]:
+    if listing or won or lost or lost_to or beat:
         if versus:
             raise InputError(
                 "--versus takes only --seats and --against: games chosen by how they ended make any choice look wrong "
                 "or right. Leave out the other filters."
             )
-        game_list_view.show_games(folder, bot, Selection(won=won if won or lost else None, **filters), max_games, style)
+        selection = Selection(seats, against, lost_to, beat, won if won or lost else None)
+        game_list_view.show_games(folder, bot, selection, max_games, style)
         return
-    settings: dict[str, Any] = {key: filters[key] for key in ("seats", "against")} | (
-        {} if max_games is None else {"max_games": max_games}
-    )
+    from arena.explaining.explain import DEFAULT_GAMES
+
     with ProgressDisplay(quiet=True) as display:
         explanation = arena.explain(
-            folder, bot, versus=versus, workers=workers, sandbox=not no_sandbox, progress=display, **settings
+            folder,
+            bot,
+            seats=seats,
+            against=against,
+            versus=versus,
+            max_games=DEFAULT_GAMES if max_games is None else max_games,
+            workers=workers,
+            sandbox=not no_sandbox,
+            progress=display,
         )
     if style == "json":
         print_json(asdict(explanation))

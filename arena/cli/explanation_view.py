@@ -68,7 +68,7 @@ def _show_rows(title: str, rows: Sequence[Row]) -> None:
         title: [row["kind"] for row in rows],
         "asked": [row["asked"] and f"{row['asked']:,}" for row in rows],
         "differed": [f"{row['differed']:,}" for row in rows],
-        "cost": [row["cost_interval"] and _with_margin(100 * row["cost"], row, "cost_interval", 100) for row in rows],
+        "cost": [*map(_cost, rows)],
     }
     shown = {header: cells for header, cells in columns.items() if any(cells)}
     say("")
@@ -86,14 +86,23 @@ def _show_examples(found: Explanation, folder: Path) -> None:
     say(f"To open one: arena replay {shell_word(folder)} {first['game']} --html --move {first['move']}")
 
 
+def _cost(row: Row) -> str | None:
+    if row["cost_interval"] is None:
+        return None
+    low, high = row["cost_interval"]
+    return _with_margin(100 * row["cost"], 100 * (high - low) / 2, row["clear"], digits=1)
+
+
 def _gap(row: Row) -> str | None:
-    return row["gap_interval"] and _with_margin(row["value"] - row["field"], row, "gap_interval", 1)
+    if row["gap_interval"] is None:
+        return None
+    low, high = row["gap_interval"]
+    digits = 2 if max(abs(row["value"]), abs(row["field"])) < 10 else 1
+    return _with_margin(row["value"] - row["field"], (high - low) / 2, row["clear"], digits)
 
 
-def _with_margin(value: float, row: Row, interval: str, scale: int) -> str:
-    low, high = row[interval]
-    digits = 2 if scale == 1 and max(abs(row["value"]), abs(row["field"])) < 10 else 1
-    return f"{'* ' if row['clear'] else ''}{value:+.{digits}f} ±{scale * (high - low) / 2:4.{digits}f}"
+def _with_margin(value: float, margin: float, is_clear: bool, digits: int) -> str:
+    return f"{'* ' if is_clear else ''}{value:+.{digits}f} ±{margin:4.{digits}f}"
 
 
 def _figure(value: float | None) -> str | None:

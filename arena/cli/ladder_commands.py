@@ -18,7 +18,7 @@ from arena.errors import InputError
 @click.option("--author", metavar="NAME", help="Whose it is.")
 @click.option("--env", "variables", multiple=True, metavar="K=V", help="Set a variable for it. It may be repeated.")
 @click.option("--args", "arguments", multiple=True, metavar="ARGS", help="Its arguments, such as '--depth 3'.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.text_or_json
 def submit(
     bot: str,
     folder: str,

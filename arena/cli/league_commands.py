@@ -59,7 +59,7 @@ def _init_classroom(folder: Path) -> None:
 @click.option("--dry-run", is_flag=True, help="Show the plan, its size and its longest duration, and play nothing.")
 @click.option("--update", is_flag=True, help="Take in new, changed and withdrawn bots, keeping the games that count.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results aside.")
-@click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+@options.cluster
 @click.option(
     "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Running again goes on."
 )
@@ -117,7 +117,6 @@ def standings(folder: Path, style: str, seats: int | None, by: str | None, times
       arena standings results/league --format json
     """
     from arena.cli import standings_view, terminal
-    from arena.league.model import LADDER
     from arena.ratings.standings import Standings
     from arena.store.reader import StoreReader
     from arena.text import count, write_csv
@@ -126,7 +125,7 @@ def standings(folder: Path, style: str, seats: int | None, by: str | None, times
     if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
         terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
     ranking = Standings(store, seats, by=by)
-    if store.settings.format == LADDER:
+    if ranking.is_ladder:
         if style != "table" and ranking.settlement and ranking.settlement.open_pairs:
             terminal.warn(standings_view.state_of_ladder(ranking.settlement))
     elif left := store.games_to_play():

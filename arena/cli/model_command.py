@@ -16,7 +16,7 @@ from arena.errors import InputError
 @click.option("--positions", type=int, default=2000, show_default=True, metavar="N", help="For each set of rules.")
 @click.option("--all-rules", is_flag=True, help="Also try the other values of every ruling.")
 @click.option("--seed", type=int, metavar="N", help="Try other positions.  [default: the same each time]")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.text_or_json
 @options.league
 @options.game
 @options.no_sandbox

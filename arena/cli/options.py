@@ -17,6 +17,12 @@ workers = click.option("--workers", type=int, metavar="N", help="Tables played a
 seed = click.option("--seed", type=int, metavar="N", help="Play the same deals again.")
 league = click.option("--league", type=PATH, metavar="FILE", help="Use this league's game, rules, limits and sandbox.")
 game = click.option("--game", metavar="NAME", help="Another game: an installed one, or a Python file.")
+text_or_json = click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+seats = click.option(
+    "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
+)
+move = click.option("--move", metavar="TIME", help="The time for a move, such as 50ms.  [default: the league's, or 1s]")
+cluster = click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
 no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots unconfined. Only for bots that you trust.")
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
 

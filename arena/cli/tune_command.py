@@ -24,14 +24,12 @@ from arena.cli import options
     "--max-games", type=int, metavar="N", help="In all, with the final test.  [default: 12000, or none with --for]"
 )
 @click.option("--for", "duration", metavar="TIME", help="End after about this long, such as 10m, with the final test.")
-@click.option(
-    "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
-)
-@click.option("--move", metavar="TIME", help="The time for a move, such as 50ms.  [default: the league's, or 1s]")
+@options.seats
+@options.move
 @click.option("--out", type=options.PATH, metavar="DIR", help="Keep the tuning here.  [default: in results/tuning]")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old tuning aside.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
-@click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+@options.text_or_json
+@options.cluster
 @options.seed
 @options.workers
 @options.league

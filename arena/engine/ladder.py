@@ -46,9 +46,10 @@ class Ladder:
 
     @property
     def finished(self) -> bool:
-        if self._field.has_changed() or not (self._waiting or self._running):
+        round_is_over = not (self._waiting or self._running or self._rests)
+        if round_is_over or self._field.has_changed():
             self._begin(self._field.next_round())
-        return not (self._waiting or self._running)
+        return self._rests
 
     def next_table(self) -> Table | None:
         if not self._waiting:
@@ -66,6 +67,7 @@ class Ladder:
 
     def _begin(self, new: Round) -> None:
         self._waiting, self._message = deque(new.tables), new.message
+        self._rests = not (self._waiting or self._running)
         self._total = self._done + sum(table.games for table in (*self._running, *new.tables))
 
 

@@ -11,9 +11,8 @@ import numpy as np
 
 from arena.ratings.luck import results_without_luck
 from arena.ratings.outcomes import Block, Floats, Outcomes, outer_sums
-from arena.ratings.scores import Scores, critical_value, field_weights, meetings_and_totals
+from arena.ratings.scores import Scores, critical_value, fit_field
 from arena.ratings.separation import Separation
-from arena.ratings.strengths import chances_of, fit_strengths
 from arena.ratings.uncertainty import Errors, doubt_of_a_streak, surprises_by_bot
 
 LOOKS = 8
@@ -37,9 +36,7 @@ class _Correction:
 
 def even_score(outcomes: Outcomes) -> Scores:
     size, results = len(outcomes.names), results_without_luck(outcomes)
-    met, totals = meetings_and_totals(outcomes, results)
-    strengths, has_played = fit_strengths(met, totals), np.asarray(met.any(axis=1))
-    field, chances = field_weights(has_played), chances_of(strengths[:, None] - strengths)
+    _, has_played, field, chances = fit_field(outcomes, results)
     values, (by_game, by_table), tables = (field * chances).sum(axis=1), np.zeros((2, size, size)), np.zeros(size)
     share = 1 / max(1, len(outcomes.blocks))
     for block, own in zip(outcomes.blocks, results, strict=True):

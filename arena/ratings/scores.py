@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,12 +35,20 @@ class Scores:
         return max(0.0, score - margin), min(1.0, score + margin)
 
 
+class FittedField(NamedTuple):
+    """By pair of bots, but for `has_played`."""
+
+    met: Floats
+    has_played: Flags
+    weights: Floats
+    """All the others that have played, equally."""
+    chances: Floats
+    """What the strengths expect."""
+
+
 def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     size, results = len(outcomes.names), results_without_luck(outcomes)
-    met, totals = meetings_and_totals(outcomes, results)
-    strengths, has_played = fit_strengths(met, totals), np.asarray(met.any(axis=1))
-    field = field_weights(has_played)
-    chances = chances_of(strengths[:, None] - strengths)
+    met, has_played, field, chances = fit_field(outcomes, results)
     values = np.where(has_played, (field * chances).sum(axis=1).round(9), np.nan)
 
     slopes = np.maximum(chances * (1 - chances), _LEAST_SLOPE)
@@ -56,20 +65,16 @@ def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     return Scores(values, np.hypot(errors.margins(for_one), for_one * forecast_errors), separation)
 
 
-def meetings_and_totals(outcomes: Outcomes, results: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """As `fit_strengths` takes them."""
+def fit_field(outcomes: Outcomes, results: Sequence[Floats]) -> FittedField:
     size = len(outcomes.names)
     met, totals = np.zeros((size, size)), np.zeros(size)
     for block, own in zip(outcomes.blocks, results, strict=True):
         met += outer_sums(block.bots, np.ones(block.bots.shape), size) / (block.seats - 1)
         met -= np.diag(np.bincount(block.bots.ravel(), minlength=size)) / (block.seats - 1)
         totals += np.bincount(block.bots.ravel(), own.ravel(), size)
-    return met, totals
-
-
-def field_weights(has_played: Flags) -> Floats:
-    """By bot and opponent: all the others that have played, equally."""
-    return np.asarray(has_played * (1 - np.eye(len(has_played))) / max(1, has_played.sum() - 1))
+    strengths, has_played = fit_strengths(met, totals), np.asarray(met.any(axis=1))
+    weights = has_played * (1 - np.eye(size)) / max(1, has_played.sum() - 1)
+    return FittedField(met, has_played, weights, chances_of(strengths[:, None] - strengths))
 
 
 def critical_value(claims: int) -> float:

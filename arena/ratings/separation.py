@@ -1,6 +1,7 @@
 """Which gaps between scores are more than luck."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, log10
 
 import numpy as np
@@ -21,19 +22,23 @@ class Separation:
     lasting_doubt: Floats
     """And the gap that more games would not rule out, because they would be against the same few opponents."""
 
+    @cached_property
+    def clear(self) -> Flags:
+        return np.asarray(np.abs(self.gaps) > np.hypot(self.noise, self.lasting_doubt))
+
     def among(self, bots: Integers) -> "Separation":
         pairs = np.ix_(bots, bots)
         return Separation(self.gaps[pairs], self.noise[pairs], self.lasting_doubt[pairs])
 
     def clearly_ahead_of(self, bot: int) -> Integers:
-        return np.flatnonzero(self._clear(bot) & (self.gaps[bot] < 0))
+        return np.flatnonzero(self.clear[bot] & (self.gaps[bot] < 0))
 
     def rank_range(self, bot: int) -> tuple[int, int]:
-        behind = int((self._clear(bot) & (self.gaps[bot] > 0)).sum())
+        behind = int((self.clear[bot] & (self.gaps[bot] > 0)).sum())
         return 1 + len(self.clearly_ahead_of(bot)), len(self.gaps) - behind
 
     def apart(self, upper: int, lower: int) -> bool:
-        return bool(self._clear(upper)[lower] and self.gaps[upper, lower] > 0)
+        return bool(self.clear[upper, lower] and self.gaps[upper, lower] > 0)
 
     def more_games(self, upper: int, lower: int, games: int) -> int | None:
         """How many more games each would tell two bots apart, if their gap stayed as it is. None if far too many."""
@@ -44,6 +49,3 @@ class Separation:
         more = max(10.0, games * (noise / room - 1))
         step = 10 ** max(1, int(log10(more)) - 1)
         return int(ceil(more / step) * step)
-
-    def _clear(self, bot: int) -> Flags:
-        return np.asarray(np.abs(self.gaps[bot]) > np.hypot(self.noise[bot], self.lasting_doubt[bot]))

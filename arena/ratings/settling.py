@@ -46,14 +46,15 @@ class Settlement:
     @cached_property
     def open(self) -> Flags:
         """By pair."""
-        return np.asarray(~(self._apart | self._equal | self._capped | np.eye(len(self._apart), dtype=bool)))
+        apart = self.scores.separation.clear
+        return np.asarray(~(apart | self._equal | self._capped | np.eye(len(apart), dtype=bool)))
 
     @property
     def open_pairs(self) -> int:
         return int(self.open.sum()) // 2
 
     def of(self, bot: int, other: int) -> Settled | None:
-        if self._apart[bot, other]:
+        if self.scores.separation.clear[bot, other]:
             return "apart"
         if self._equal[bot, other]:
             return "equal"
@@ -63,10 +64,6 @@ class Settlement:
         """The cap settles a pair, if so many more games do not first."""
         to_the_cap = ceil(self.cap - self.even_games[[bot, other]].min())
         return min(more_games or to_the_cap, to_the_cap)
-
-    @cached_property
-    def _apart(self) -> Flags:
-        return np.asarray(np.abs(self.scores.separation.gaps) > self.scores.separation.noise)
 
     @cached_property
     def _equal(self) -> Flags:

@@ -61,13 +61,20 @@ class Standings:
     def history(self) -> list[Snapshot]:
         return self._ledger.ratings(self._names, self._seats).history
 
+    @property
+    def is_ladder(self) -> bool:
+        return self._store.settings.format == LADDER
+
+    @property
+    def scored_outcomes(self) -> Outcomes:
+        """Without their luck, if the league leaves it in."""
+        return self.outcomes.with_luck_left_in() if self._store.settings.luck_left_in else self.outcomes
+
     @cached_property
     def scores(self) -> Scores:
-        settings = self._store.settings
-        outcomes = self.outcomes.with_luck_left_in() if settings.luck_left_in else self.outcomes
-        if settings.format == LADDER:
-            return even_score(outcomes)
-        return score(outcomes, gauntlet=settings.format == GAUNTLET)
+        if self.is_ladder:
+            return even_score(self.scored_outcomes)
+        return score(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET)
 
     @cached_property
     def settlement(self) -> Settlement | None:
@@ -93,7 +100,7 @@ class Standings:
 
     def disagreements(self) -> list[tuple[str, str]]:
         """Pairs of a bot with a clearly higher score, and one that TrueSkill rates above it."""
-        if self._store.settings.format == LADDER and self.by == BY_SCORE:
+        if self.is_ladder and self.by == BY_SCORE:
             return []  # TrueSkill is expected to differ there: it depends on who met whom.
         final, names, separation = self.history[-1], self.outcomes.names, self.scores.separation
         return [
@@ -113,7 +120,7 @@ class Standings:
                 row.update(_times(measured.get(bot.version)))
             row.update(version=bot.version, author=bot.author.name if bot.author else None)
             row.update(self._score_of(row["bot"]))
-            if self._store.settings.format == LADDER:
+            if self.is_ladder:
                 row["settled"] = row.pop("settled", None)  # Last, in every row.
         return rows
 

@@ -35,7 +35,7 @@ def publish_explanations(
     store: StoreReader, standings: Standings, aliases: Aliases, games_a_bot: int | None, listener: Listener
 ) -> tuple[dict[str, PublicExplanation], dict[str, list[int]]]:
     """Each bot's, and the ids of its examples' games. Both are by public name."""
-    outcomes = standings.outcomes.with_luck_left_in() if store.settings.luck_left_in else standings.outcomes
+    outcomes = standings.scored_outcomes
     split = LuckAndPlay(outcomes)
     found = [
         Explanation(name, version, games=0, results=split.of(name))

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from arena.errors import InputError
-from arena.league.model import BY_SCORE, LADDER
+from arena.league.model import BY_SCORE
 from arena.progress import Listener
 from arena.ratings.bands import Meeting, meetings_with, rank_bands
 from arena.ratings.outcomes import Outcomes
@@ -48,7 +48,7 @@ def publish_league(
         format=settings.format,
         sizes=settings.seats,
         limits=settings.limits,
-        games_to_play=0 if settings.format == LADDER else store.games_to_play(),
+        games_to_play=0 if standings.is_ladder else store.games_to_play(),
         unconfined=[] in store.protections(),
         bots=sorted((_bot(bot, names[bot.version]) for bot in bots), key=lambda bot: bot.name),
         overall=overall,
@@ -109,7 +109,7 @@ def _leaderboard(standings: Standings, seats: int | None, submitted: Sequence[st
         waiting=[row["bot"] for row in ranked if not row["games"]],
         games=standings.outcomes.games,
         meetings=meetings,
-        chart=settling_chart(standings.history, standings.outcomes.names, list(rows)),
+        chart=None if standings.is_ladder else settling_chart(standings.history, standings.outcomes.names, list(rows)),
         bands=bands,
         against_bands=meetings_with(bands, standings.outcomes),
         by_score=standings.by == BY_SCORE,

@@ -12,12 +12,11 @@ from arena.progress import Listener, note
 from arena.runner.admission import admit, cautions, require_toolchain
 from arena.runner.past import START_AGAIN
 from arena.runner.resumption import Resumed
-from arena.runner.storing import stored_bot, with_refusal, writing_to
+from arena.runner.storing import ensure_store, stored_bot, with_refusal, writing_to
 from arena.store.amending import Amendment
-from arena.store.folder import set_aside, store_path
 from arena.store.reader import StoreReader
 from arena.store.records import Settings, StoredBot
-from arena.store.writer import StoreWriter, create_store
+from arena.store.writer import StoreWriter
 from arena.text import count
 from arena.workers.jobs import Conditions
 from arena.workers.pool import Pool
@@ -25,12 +24,8 @@ from arena.workers.pool import Pool
 
 def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
     """A ladder that starts again keeps the versions that were submitted to it: no league file lists them."""
-    earlier = set_aside(folder) if fresh and store_path(folder).exists() else None
-    if not store_path(folder).exists():
-        create_store(folder, settings)
-    if earlier is None:
+    if (earlier := ensure_store(folder, settings, fresh, listener)) is None:
         return
-    listener(note(f"The earlier results are now in {earlier}."))
     try:
         old = StoreReader(earlier).snapshot()
         entered = old.bots() if old.settings.format == LADDER else []
@@ -89,10 +84,10 @@ def enter_benchmarks(
 
 def _require_free_names(benchmarks: Sequence[StoredBot], ladder: Amendment, where: str) -> None:
     submitted = {bot.name for bot in ladder.entered if bot.submitted}
-    for name in sorted(submitted.intersection(bot.name for bot in benchmarks)):
+    if taken := submitted.intersection(bot.name for bot in benchmarks):
         raise InputError(
-            f"{where}A submitted version is already called '{name}'. Give the league's bot another `name`, or retire "
-            "that version."
+            f"{where}A submitted version is already called '{min(taken)}'. Give the league's bot another `name`, or "
+            "retire that version."
         )
 
 

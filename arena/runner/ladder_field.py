@@ -17,6 +17,7 @@ from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 from arena.store.writer import StoreWriter
 from arena.text import count
+from arena.versions import games_by_version
 from arena.workers.jobs import Conditions, Refusal
 from arena.workers.pool import Pool
 
@@ -88,7 +89,7 @@ class LadderField:
         """Each worked when it was entered, so it is the host that has changed if one fails now."""
         setup = self._entrants.league.setup
         bots = [revived(store, bot, setup, "Or retire it.") for bot in newcomers]
-        veterans = {version for table in store.tables(PLAYED) for version in table.bots}
+        veterans = games_by_version(store, PLAYED)
         refusals = {}
         for _, admission in admit(self._pool, bots, self._conditions, self._listener, self._until):
             bot, refusal = admission.bot, admission.refusal
@@ -118,11 +119,7 @@ class LadderField:
 
 def _keep_faulting(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
     """Such a version tells nothing of the others, and its timeouts would take the ladder's time."""
-    games = dict.fromkeys(standings.versions, 0)
-    for table in store.tables(PLAYED):
-        for version in table.bots:
-            games[version] += table.games
-    refusals = {}
+    games, refusals = games_by_version(store, PLAYED), {}
     for version, name in zip(standings.versions, standings.outcomes.names, strict=True):
         forfeits = sum(standings.outcomes.faults.get(name, {}).values())
         if games[version] >= _GAMES_BEFORE_BENCHING and 2 * forfeits > games[version]:

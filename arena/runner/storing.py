@@ -73,11 +73,15 @@ def with_refusal(bot: StoredBot, refusal: Refusal | None) -> StoredBot:
     return replace(bot, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
 
 
-def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
+def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> Path | None:
+    """Returns where the earlier results now are, if they were set aside."""
+    earlier = None
     if fresh and store_path(folder).exists():
-        listener(note(f"The earlier results are now in {set_aside(folder)}."))
+        earlier = set_aside(folder)
+        listener(note(f"The earlier results are now in {earlier}."))
     if not store_path(folder).exists():
         create_store(folder, settings)
+    return earlier
 
 
 @contextmanager

@@ -46,8 +46,7 @@ class Amendment:
                 database.execute("REPLACE INTO bots VALUES (?, ?, ?, ?)", [row_id, bot.name, current, details])
         database.execute("UPDATE league SET settings = ?", [msgspec.json.encode(self.settings).decode()])
         playing = {row_ids[bot.version] for bot in self.playing}
-        played_before = {row_id for row_id, bot in before.current.items() if not bot.excluded}
-        if playing != played_before or _terms(self.settings) != _terms(before.settings):
+        if playing != before.playing or _terms(self.settings) != _terms(before.settings):
             database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
             seated = {table: before.seated(row) for table, row in before.played.items()}
             sizes = self.settings.seats

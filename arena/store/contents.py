@@ -44,6 +44,11 @@ class Contents:
         return {row.id: self.bots[row.id] for row in self.bot_rows if row.current}
 
     @cached_property
+    def playing(self) -> set[int]:
+        """The rows of the versions that are entered, and not left out."""
+        return {row_id for row_id, bot in self.current.items() if not bot.excluded}
+
+    @cached_property
     def played(self) -> dict[int, TableRow]:
         """The tables that count."""
         return {row.id: row for row in self.table_rows if row.state == PLAYED}

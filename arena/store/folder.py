@@ -3,7 +3,7 @@
 import errno
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -78,12 +78,12 @@ def _take_lock(folder: Path) -> TextIO:
     return lock
 
 
-def set_aside(folder: Path) -> Path:
+def set_aside(folder: Path, names: Iterable[str] = _OURS) -> Path:
     """Move the results into a subfolder, where every command can still open them."""
     target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
     try:
         target.mkdir()
-        for name in _OURS:
+        for name in names:
             if (folder / name).exists():
                 (folder / name).rename(target / name)
     except OSError as error:

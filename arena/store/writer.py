@@ -226,8 +226,7 @@ class StoreWriter:
         """A ladder may have changed while the table was being played."""
         if self._field is None or self._field.mark != self.mark_of_versions():
             contents = read_contents(self._rows)
-            playing = {row_id for row_id, bot in contents.current.items() if not bot.excluded}
-            self._field = _Field(self.mark_of_versions(), playing, contents.settings.seats)
+            self._field = _Field(self.mark_of_versions(), contents.playing, contents.settings.seats)
         return self._field.playing.issuperset(seated) and len(seated) in self._field.sizes
 
     def _seated(self, table: Table) -> list[int]:

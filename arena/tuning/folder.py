@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 
 from arena import seeds
@@ -10,7 +9,7 @@ from arena.errors import InputError
 from arena.progress import Listener, note
 from arena.runner.past import START_AGAIN, listed
 from arena.store.database import PLAYED
-from arena.store.folder import cannot_write, store_path
+from arena.store.folder import set_aside, store_path
 from arena.store.reader import StoreReader
 from arena.tuning.journal import JOURNAL_FILE, Header, Journal
 from arena.tuning.parameters import Values
@@ -59,7 +58,8 @@ def begin_journal(journal: Journal, subject: Subject, seed: int, fresh: bool, li
         return
     folder = journal.path.parent
     if tests_in(folder) or (fresh and journal.path.exists()):
-        listener(note(f"The earlier tuning is now in {_set_aside(folder)}."))
+        earlier = set_aside(folder, [JOURNAL_FILE, *(test.name for test in tests_in(folder))])
+        listener(note(f"The earlier tuning is now in {earlier}."))
     journal.add([Header(str(seed), subject.description())])
 
 
@@ -74,14 +74,3 @@ def tests_in(folder: Path) -> list[Path]:
 def games_in(tests: Iterable[Path]) -> int:
     stores = [StoreReader(test) for test in tests if store_path(test).exists()]
     return sum(table.games for store in stores for table in store.tables(PLAYED))
-
-
-def _set_aside(folder: Path) -> Path:
-    target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
-    try:
-        target.mkdir()
-        for path in filter(Path.exists, [folder / JOURNAL_FILE, *tests_in(folder)]):
-            path.rename(target / path.name)
-    except OSError as error:
-        raise cannot_write(target, error) from None
-    return target

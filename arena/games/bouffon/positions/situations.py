@@ -68,8 +68,10 @@ def situations_in(before: BouffonState, legal: Sequence[Action], action: Action,
         found += _in_the_trick(before, after, {event["type"] for event in events})
     else:
         found.append("a swap")
-        found += ["a swap before the other's move"] * (action.target in before.moves.to_move)
-        found += ["a swap after a token has crossed"] * bool(before.moves.crossed)
+        if action.target in before.moves.to_move:
+            found.append("a swap before the other's move")
+        if before.moves.crossed:
+            found.append("a swap after a token has crossed")
     if after.moves is not None or after.round > before.round:
         found += _on_the_board(before, after, events)
         found += _at_the_end_of_a_round(after)
@@ -133,10 +135,14 @@ def _on_the_board(before: BouffonState, after: BouffonState, events: Events) -> 
         yield f"a {event['effect']} square"
         if event["effect"] == "swap" and after.player is None:
             yield "a swap with nobody to choose"
-        if (end := _end_of(event["square"], rules)) is not None:
-            yield from ["an effect that does not chain"] * (end in rules.squares)
-            yield from ["going back to the start"] * (end < 0)
-            yield from ["crossing by an effect"] * (end > rules.star)
+        if (end := _end_of(event["square"], rules)) is None:
+            continue
+        if end in rules.squares:
+            yield "an effect that does not chain"
+        if end < 0:
+            yield "going back to the start"
+        if end > rules.star:
+            yield "crossing by an effect"
 
 
 def _at_the_end_of_a_round(after: BouffonState) -> Iterator[str]:
