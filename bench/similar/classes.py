@@ -6,6 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
+from arena.bots.tree import write_tree
 from arena.languages.kits import is_strategy, kit_tree
 from arena.languages.registry import LANGUAGES
 from bench.measuring import ROOT
@@ -67,9 +68,7 @@ def write_class(members: list[Member], folder: Path) -> None:
     for bot in members:
         language = next((key for key in LANGUAGES if is_strategy(bot.file, key)), None)
         files = (kit_tree(language) if language else {}) | {bot.file: bot.text.encode()}
-        (folder / bot.name).mkdir(parents=True)
-        for name, data in files.items():
-            (folder / bot.name / name).write_bytes(data)
+        write_tree(files, folder / bot.name)
 
 
 def _borrowers(random: Random) -> list[Member]:

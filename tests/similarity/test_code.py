@@ -9,7 +9,7 @@ import arena
 from arena.languages.kits import is_strategy, kit_tree
 from arena.languages.registry import LANGUAGES
 from bench.similar import disguises
-from bench.similar.classes import written_bots
+from bench.similar.classes import Member, write_class, written_bots
 from tests.support import ROOT, cli, league, write
 
 WRITTEN = {bot.name: bot.text for bot in written_bots("tuning")}
@@ -99,3 +99,10 @@ def test_the_terminal_shows_a_table_and_a_pairs_lines(copied, tmp_path):
     assert "\x1b" not in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert "These are: ada and eve" in cli("similar", copied, "--show", "ada", "bob", status=2).stderr
+
+
+def test_the_benchmark_puts_a_strategy_in_its_whole_kit(tmp_path):
+    write_class([Member("ann", "strategy.cpp", "// Mine.", "ann")], tmp_path)
+    bot = tmp_path / "ann"
+    written = {path.relative_to(bot).as_posix(): path.read_bytes() for path in bot.rglob("*") if path.is_file()}
+    assert written == kit_tree("cpp") | {"strategy.cpp": b"// Mine."}
