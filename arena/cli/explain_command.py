@@ -64,7 +64,7 @@ def explain(
                 "--versus takes only --seats and --against: games chosen by how they ended make any choice look wrong "
                 "or right. Leave out the other filters."
             )
-        selection = Selection(seats, against, lost_to, beat, won if won or lost else None)
+        selection = Selection(seats, against=against, lost_to=lost_to, beat=beat, won=won if won or lost else None)
         game_list_view.show_games(folder, bot, selection, max_games, style)
         return
     from arena.explaining.explain import DEFAULT_GAMES

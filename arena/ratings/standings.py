@@ -67,7 +67,7 @@ class Standings:
 
     @property
     def scored_outcomes(self) -> Outcomes:
-        """Without their luck, if the league leaves it in."""
+        """Their measured luck is 0 if the league leaves luck in the scores."""
         return self.outcomes.with_luck_left_in() if self._store.settings.luck_left_in else self.outcomes
 
     @cached_property

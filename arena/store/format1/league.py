@@ -89,8 +89,7 @@ def _has_sound_state(row: TableRow) -> bool:
 
 def _check_balance(contents: Contents) -> None:
     """At each table size, every contestant gets as many games as the others. This is how a lost table shows."""
-    settings = contents.settings
-    playing = {bot_id for bot_id, bot in contents.current.items() if not bot.excluded}
+    settings, playing = contents.settings, contents.playing
     gauntlet = settings.format == GAUNTLET
     contestants = {bot_id for bot_id in playing if not (gauntlet and contents.bots[bot_id].staff)}
     games: dict[int, Counter[int]] = defaultdict(Counter)
