@@ -1,0 +1,26 @@
+from random import Random
+
+import pytest
+
+from arena.site.names import shortened
+
+
+def test_a_long_name_keeps_its_ends_or_else_the_part_that_tells_it_apart():
+    names = ["greedy", "Maximilienne de la Tour", *(f"intro-to-ai-2026-{who}-bot-final.v2" for who in ("ann", "ben"))]
+    assert list(shortened(names, 20).values()) == [
+        "greedy",
+        "Maximilien…e la Tour",
+        "intro…6-ann-bot-fin…",
+        "intro…6-ben-bot-fin…",
+    ]
+
+
+@pytest.mark.parametrize("width", [12, 20, 32])
+def test_no_two_are_ever_alike(width):
+    rng = Random(width)
+    for _ in range(200):
+        parts = ["a" * rng.randrange(30), "b", "…", " (2)"]
+        names = {"".join(rng.choices(parts, k=rng.randrange(1, 9))) for _ in range(12)}
+        short = shortened(names, width)
+        assert len(set(short.values())) == len(names)
+        assert all(len(shown) <= width + len(" (12)") for shown in short.values())
