@@ -15,8 +15,8 @@ from arena.ratings.credit import share_interval
 from arena.ratings.shares import Records
 from arena.report.aliases import Aliases
 from arena.report.feedback import file_stems, what_ran
+from arena.report.games import GamePublisher
 from arena.report.output import replacing
-from arena.report.publishing import publish_game, publish_heading
 from arena.roster.matching import UNCLEAR
 from arena.site.rendering import render
 from arena.site.replay import Replays
@@ -78,7 +78,8 @@ class _Pages:
                     best_so_far, _ = self._lost.get(version, ((), None))
                     if merit > best_so_far:
                         self._lost[version] = merit, game
-        self._replays, self._aliases = Replays(publish_heading(store)), Aliases(store.settings, bots, anonymous=False)
+        self._games = GamePublisher(store, Aliases(store.settings, bots, anonymous=False))
+        self._replays = Replays(self._games.heading)
 
     def page(self, grade: Grade, title: str) -> bytes:
         bot, value = grade.bot, final_value(grade)
@@ -127,6 +128,6 @@ class _Pages:
             return None
         game = self._lost[bot.version][1]
         names = [OWN_NAME if each == bot.version else self._staff.get(each, ANOTHERS_NAME) for each in game.versions]
-        public = replace(publish_game(self._store, game.id, self._aliases), bots=names)
+        public = replace(self._games.game(game.id), bots=names)
         _, winner = min(pair for pair in zip(game.places, names, strict=True) if pair[1] in self._staff.values())
         return {"id": game.id, "winner": winner, "page": self._replays.page(public).decode()}

@@ -99,6 +99,14 @@ class LuckModel(ABC):
         Its mean must be exactly 0 however the players play, or every score is wrong.
         """
 
+    def forecasts(
+        self, events: Sequence[Json], seats: int, weights: bytes
+    ) -> Sequence[tuple[int, str, Sequence[float]]]:
+        """For a replay to draw, in order: how many events have happened, what changed things since the forecast
+        before ("deal", "draw" or "play"), and each player's expected result. The events may stop anywhere.
+        """
+        return []
+
     def coach(self, seats: int, weights: bytes) -> Coach | None:
         """Without one, `arena explain` says where choices differ, but not what that costs."""
         return None
@@ -198,6 +206,10 @@ class Game(ABC):
 
     def statistics(self, events: Sequence[Json], players: int) -> Sequence[Mapping[str, tuple[float, float]]]:
         """By player and name, from a whole game: an amount, and the occasions that it is to be divided by."""
+        return []
+
+    def how_to_play(self) -> Sequence[tuple[str, str]]:
+        """The game under these rules, for someone who has never seen it: a few headings, each with a plain text."""
         return []
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:

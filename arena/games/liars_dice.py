@@ -37,6 +37,16 @@ class LiarsDice(Game):
             return event
         return {**event, "dice": [dice if owner == player else None for owner, dice in enumerate(event["dice"])]}
 
+    def how_to_play(self) -> list[tuple[str, str]]:
+        dice, faces = self.rules["dice"], self.rules["faces"]
+        wild = " Ones count as any face, and cannot be bid." if self.rules["wild_ones"] else ""
+        return [
+            ("The goal", f"Be the last to have dice. Each player starts with {dice}, of {faces} faces."),
+            ("A round", "Everyone rolls, and sees only their own dice. Then each in turn raises or challenges."),
+            ("A bid", f"3 x 2 claims that the table has at least three 2s. Raise the count, or else the face.{wild}"),
+            ("A challenge", "All dice are shown. Whoever was wrong loses a die, and opens the next round."),
+        ]
+
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         return [_describe(event, names) for event in events]
 

@@ -5,7 +5,6 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from arena.errors import InputError
 from arena.league.model import BY_SCORE
 from arena.progress import Listener
 from arena.ratings.bands import Meeting, meetings_with, rank_bands
@@ -13,11 +12,12 @@ from arena.ratings.outcomes import Outcomes
 from arena.ratings.standings import Row, Standings, margin_of
 from arena.report.aliases import Aliases
 from arena.report.explanations import publish_explanations
+from arena.report.games import GamePublisher
 from arena.report.highlights import Choice, Highlights
 from arena.site.chart import settling_chart
 from arena.site.leaderboard import Leaderboard, SeatResult
 from arena.site.progress import progress_chart
-from arena.site.public import Heading, Highlight, PublicBot, PublicForfeit, PublicGame, PublicLeague
+from arena.site.public import Highlight, PublicBot, PublicGame, PublicLeague
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 
@@ -43,8 +43,9 @@ def publish_league(
     ratings = {name: row["rating"] for name, row in overall.rows.items()}
     highlights = Highlights(standings.outcomes, ratings, store.games(), names)
     featured, telling = highlights.of_league(), {name: highlights.of_bot(name) for name in overall.rows}
+    games = GamePublisher(store, aliases)
     league = PublicLeague(
-        heading=publish_heading(store),
+        heading=games.heading,
         format=settings.format,
         sizes=settings.seats,
         limits=settings.limits,
@@ -61,26 +62,7 @@ def publish_league(
     # Every bot gets its first game before any gets its second.
     by_bot = [[*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()]
     wanted = chain((pick.game for pick in featured), filter(None, chain.from_iterable(zip_longest(*by_bot))))
-    return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(wanted))
-
-
-def publish_heading(store: StoreReader) -> Heading:
-    try:
-        game = store.game_spec().load()
-    except InputError:
-        return Heading(store.settings.name, store.settings.game, None)
-    return Heading(store.settings.name, game.title or store.settings.game, game)
-
-
-def publish_game(store: StoreReader, game_id: int, aliases: Aliases) -> PublicGame:
-    game = store.game(game_id)
-    return PublicGame(
-        label=aliases.game(game.id),
-        bots=[*map(aliases.name, game.bots)],
-        places=game.places,
-        forfeits=[PublicForfeit(fault.player, fault.kind, fault.event) for fault in game.faults],
-        events=store.events(game),
-    )
+    return league, map(games.game, dict.fromkeys(wanted))
 
 
 def _bot(bot: StoredBot, name: str) -> PublicBot:

@@ -8,8 +8,9 @@ from arena.errors import InputError
 from arena.progress import Listener, ignore
 from arena.report.aliases import Aliases
 from arena.report.feedback import write_feedback
+from arena.report.games import GamePublisher
 from arena.report.output import replacing
-from arena.report.publishing import publish_game, publish_heading, publish_league
+from arena.report.publishing import publish_league
 from arena.site.pages import write_site
 from arena.site.replay import Replays
 from arena.store.folder import REPORT, cannot_write
@@ -46,8 +47,8 @@ def write_report(
 def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
     """One game as a single file that is safe to publish."""
     store = store.snapshot()
-    game = publish_game(store, game_id, Aliases(store.settings, store.bots(), anonymous=False))
-    page = Replays(publish_heading(store)).page(game)
+    games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
+    page = Replays(games.heading).page(games.game(game_id))
     try:
         if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path} exists and is not a web page. Choose a name that ends in .html.")

@@ -9,7 +9,7 @@ from arena.languages.registry import LANGUAGES
 from arena.league.model import GAUNTLET
 from arena.site.public import PublicGame, PublicLeague
 from arena.site.rendering import STATIC, render
-from arena.site.replay import Replays
+from arena.site.replay import GUIDE_PAGE, Replays
 
 REPLAY_BYTES = 25_000_000
 """What all the site's replays may weigh together."""
@@ -29,8 +29,9 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
     for name in ("assets", "bots", "games"):
         (folder / name).mkdir()
     replays = Replays(league.heading)
-    for name, text in replays.assets().items():
+    for name, text in replays.assets.items():
         (folder / "assets" / name).write_text(text, encoding="utf-8")
+    (folder / GUIDE_PAGE).write_bytes(replays.guide_page())
     for name in _SITE_FILES:
         shutil.copyfile(STATIC / name, folder / "assets" / name)
 

@@ -1,11 +1,13 @@
 """All that may be published of a league. Whatever has no field here cannot get into a page."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.games.interface import Game
 from arena.limits import Limits
 from arena.site.leaderboard import Leaderboard, SeatResult
+
+CAUSES = ("deal", "draw", "play")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class PublicForfeit:
     event: int
 
 
+class Forecast(NamedTuple):
+    move: int
+    """How many events have happened."""
+    cause: str
+    """Of the change since the one before: one of CAUSES."""
+    results: list[int]
+    """What each player can expect, in %."""
+
+
 @dataclass(frozen=True)
 class PublicGame:
     label: str
@@ -31,6 +42,7 @@ class PublicGame:
     places: list[int]
     forfeits: list[PublicForfeit]
     events: list[dict[str, Any]]
+    forecasts: list[Forecast]
 
 
 @dataclass(frozen=True)

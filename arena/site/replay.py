@@ -1,24 +1,27 @@
-"""Makes a game's page. docs/report.md says what a game's own viewer is given."""
+"""Makes a game's page, and "How to play". docs/report.md says what a game's own viewer is given."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from arena.errors import GameError
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game
+from arena.site.assets import replay_assets
+from arena.site.names import shortened
 from arena.site.public import Heading, PublicGame
-from arena.site.rendering import STATIC, render
+from arena.site.rendering import render
+from arena.site.turning_points import turning_points
 from arena.text import distinguished
 
 Json = dict[str, Any]
 
-_PLAYER_FILES = ("base.css", "player.css", "player.js")
-_VIEWER_FILES = ("viewer.css", "viewer.js")
+GUIDE_PAGE = "how-to-play.html"
+
+_NAME_WIDTHS = (24, 13)
+"""For a caption, and for a phone."""
 _ENDS_AN_ELEMENT = re.compile(r"<(?=/script|/style|!--)", re.IGNORECASE)
 
 
@@ -26,41 +29,45 @@ class Replays:
     def __init__(self, heading: Heading) -> None:
         self._heading, self._game = heading, heading.game
         self._viewer = self._game.viewer if self._game else None
+        self.assets = replay_assets(heading)
+        self._guide = _guide_of(heading.game)
 
-    def assets(self) -> dict[str, str]:
-        """The styles and scripts that a game's page needs, by file name."""
-        viewer = Path(self._viewer) if self._viewer else STATIC / "text"
-        try:
-            own = {name: (viewer / name).read_text(encoding="utf-8") for name in _VIEWER_FILES}
-        except (OSError, UnicodeError) as error:
-            needed = " and ".join(_VIEWER_FILES)
-            raise GameError(
-                f"Cannot read the viewer of {self._heading.game_title}: {error}. It needs {needed}, in UTF-8."
-            ) from None
-        return {name: (STATIC / name).read_text(encoding="utf-8") for name in _PLAYER_FILES} | own
+    def guide_page(self) -> bytes:
+        # A viewer that draws no guide was written for a replay's page, and may fail on any other.
+        is_illustrated = self._game and "illustrateGuide" in self.assets["viewer.js"]
+        return self._render(GUIDE_PAGE, root="", rules=self._game.rules if self._game and is_illustrated else None)
 
     def page(self, game: PublicGame, bot_pages: Mapping[str, str] | None = None) -> bytes:
         """A page of the site or, without `bot_pages`, one that stands alone."""
         inline = None
         if bot_pages is None:
-            inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets().items()}
+            inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets.items()}
+        names = distinguished(game.bots)
+        short_forms = [shortened(names, width) for width in _NAME_WIDTHS]
         replay = {
-            "names": distinguished(game.bots),
+            "names": names,
+            "shortNames": [[short[name] for short in short_forms] for name in names],
             "places": game.places,
             "faults": [*map(asdict, game.forfeits)],
             "rules": self._game.rules if self._game and self._viewer else None,
+            "forecasts": game.forecasts,
+            "turningPoints": turning_points(game.forecasts),
             **_packed(*self._tellings(game)),
         }
-        return render(
+        return self._render(
             "replay.html",
-            league=self._heading.league,
             label=game.label,
             bots=game.bots,
+            letters=[chr(ord("A") + player) for player in range(len(names))],
             replay=replay,
             inline=inline,
             bot_pages=bot_pages or {},
             root="../",
         )
+
+    def _render(self, template: str, **values: object) -> bytes:
+        heading = self._heading
+        return render(template, league=heading.league, game_title=heading.game_title, guide=self._guide, **values)
 
     def _tellings(self, public: PublicGame) -> list[Sequence[object]]:
         """The game with nothing hidden, then as each player saw it: events for a graphical viewer, or else texts."""
@@ -71,6 +78,13 @@ class Replays:
             views: list[Sequence[Json | None]] = [events]
             views += [[game.seen_by(event, player) for event in events] for player in range(len(names))]
             return [view if self._viewer else _narrated(game, view, names) for view in views]
+
+
+def _guide_of(game: Game | None) -> list[tuple[str, str]]:
+    if game is None:
+        return []
+    with blaming_game(game.name):
+        return [(heading, text) for heading, text in game.how_to_play()]
 
 
 def _narrated(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:

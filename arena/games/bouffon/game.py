@@ -83,6 +83,11 @@ class Bouffon(Game):
 
         return statistics(events, players)
 
+    def how_to_play(self) -> list[tuple[str, str]]:
+        from arena.games.bouffon.guide import how_to_play
+
+        return how_to_play(self._rules)
+
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
         return narration.narrate(events, names, self._rules)
 

@@ -32,14 +32,14 @@ class Gauge:
         """Of the deal and of the draws, by round and player."""
         scene = Scene(history, self.track)
         deals, stakes = scene.deals(), Stakes(scene, self.track, self.race)
-        of_deals = np.einsum("re,rep->rp", self._shift_by_deal(deals, rng), stakes.of(deals))
+        of_deals = np.einsum("re,rep->rp", self.shift_by_deal(deals, rng), stakes.of(deals))
         of_draws = np.zeros_like(of_deals)
         for which, draws in scene.draws():
-            shift = self._shift_by_draw(draws, history.draws.pile[which], history.draws.card[which])
+            shift = self.shift_by_draw(draws, history.draws.pile[which], history.draws.card[which])
             np.add.at(of_draws, draws.rounds, np.einsum("re,rep->rp", shift, stakes.of(draws)))
         return of_deals, of_draws
 
-    def _shift_by_draw(self, draws: Situations, piles: Integers, cards: Integers) -> Floats:
+    def shift_by_draw(self, draws: Situations, piles: Integers, cards: Integers) -> Floats:
         """How the card changed the odds of the round's ends. Every card of the pile is tried, so the mean is exact."""
         holders, counts = draws.hands.shape[1], counts_in(piles)
         with_each_card = draws.hand_inputs(draws.hands[:, :1] + PACKED_CARDS)
@@ -49,7 +49,7 @@ class Gauge:
         surprise = (cards[:, None] == np.arange(len(PACKED_CARDS))) - counts / counts.sum(axis=1, keepdims=True)
         return np.asarray(np.einsum("rc,rce->re", surprise, odds))
 
-    def _shift_by_deal(self, deals: Situations, rng: np.random.RandomState) -> Floats:
+    def shift_by_deal(self, deals: Situations, rng: np.random.RandomState) -> Floats:
         """There are too many deals to try, so it takes one at random from each band of a fresh sample, sorted by
         how good they are for the leader. Each is as likely as any real deal, so the mean has no bias.
         """

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from arena.games.bouffon.luck.forecasting import Forecast, forecast_game
 from arena.games.bouffon.luck.hands import MOST_COPIES, VALUES
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import Gauge
@@ -49,7 +50,7 @@ class BouffonLuck(LuckModel):
             return encode_networks({seats: fit_race(self._track, seats, self.fitting_steps(seats), on_step)})
 
     def measure(self, games: Sequence[Sequence[dict[str, Any]]], seats: int, weights: bytes, seed: int) -> Any:
-        gauge = Gauge(self._rules, self._track, _shipped(CARD_WEIGHTS), _race(seats, weights))
+        gauge = self._gauge(seats, weights)
         luck, rng = np.zeros((len(games), seats)), np.random.RandomState(seed)
         step = max(1, _EVENTS_AT_ONCE // max([1, *map(len, games)]))
         for first in range(0, len(games), step):
@@ -60,10 +61,17 @@ class BouffonLuck(LuckModel):
                 np.add.at(luck, first + history.rounds.game, of_deals + of_draws)
         return luck.tolist()
 
+    def forecasts(self, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Forecast]:
+        with _THREADS.limit(limits=1):
+            return forecast_game(self._gauge(seats, weights), events, seats)
+
     def coach(self, seats: int, weights: bytes) -> Coach:
         from arena.games.bouffon.luck.coaching import BouffonCoach  # A table needs none of it.
 
         return BouffonCoach(self._rules, self._track, _race(seats, weights))
+
+    def _gauge(self, seats: int, weights: bytes) -> Gauge:
+        return Gauge(self._rules, self._track, _shipped(CARD_WEIGHTS), _race(seats, weights))
 
 
 def _race(seats: int, weights: bytes) -> Network:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Floats, Integers
+from arena.games.bouffon.luck.arrays import Floats, Integers, by_row
 from arena.games.bouffon.luck.ends import MOST_FOR_WHOLE_ORDERS, all_orders, number_of
 from arena.games.bouffon.luck.habits import HASTES
 from arena.games.bouffon.luck.network import Network
@@ -30,11 +30,25 @@ class Stakes:
         by_holder = self._by_own_macaron(rounds, holding)
         return np.asarray(by_holder[repeats[:, None], holder_in_slot].reshape(len(repeats), holders**2, -1))
 
+    def expected(self, situations: Situations, odds: Floats) -> Floats:
+        """Each player's result, given the odds of each situation's ends along the last two axes."""
+        expected = np.einsum("...re,rep->...rp", odds, self.of(situations))
+        if situations.players.shape[1] > MOST_FOR_WHOLE_ORDERS:
+            expected += self._before_own_macarons(situations)
+        return np.asarray(expected)
+
+    def _before_own_macarons(self, situations: Situations) -> Floats:
+        """What `_by_own_macaron` leaves out, since no card changes it: the holders' mean, and the others' results."""
+        rounds, first, repeats = np.unique(situations.rounds, return_index=True, return_inverse=True)
+        holding = np.sort(situations.players[first])
+        results = self._results(rounds, holding, _even_orders(holding.shape[1])).mean(axis=1)
+        np.put_along_axis(results, holding, by_row(results, holding).mean(axis=1, keepdims=True), axis=1)
+        return np.asarray(results[repeats])
+
     def _by_own_macaron(self, rounds: Integers, holding: Integers) -> Floats:
         """By round, holder, macaron and player. The other holders pay evenly for what a macaron is worth to one."""
         holders = holding.shape[1]
-        turned = (np.arange(holders)[:, None] + np.arange(holders)) % holders
-        orders = np.vstack([turned, turned[:, ::-1]])  # Each holder has each macaron twice.
+        orders = _even_orders(holders)
         results = self._results(rounds, holding, orders)
         gets, is_holder = (
             np.arange(holders)[:, None, None] == orders.T,
@@ -53,3 +67,9 @@ class Stakes:
         after = self.track.after_round(history.tokens[each], history.number[each], finished)
         results = results_expected(self.race, self.track, after, self.scene.habits.before_round[each, :, HASTES])
         return results.reshape(len(rounds), len(orders), seats)
+
+
+def _even_orders(holders: int) -> Integers:
+    """Each holder has each macaron twice."""
+    turned = (np.arange(holders)[:, None] + np.arange(holders)) % holders
+    return np.vstack([turned, turned[:, ::-1]])

@@ -4,6 +4,7 @@
 function createViewer(stage, { names, places }) {
   const story = stage.appendChild(document.createElement("div"));
   story.className = "story";
+  story.tabIndex = 0; // So that the keyboard can scroll it.
 
   function paragraph(text, className = "") {
     return Object.assign(document.createElement("p"), { textContent: text.replace(/^\n+/, ""), className });

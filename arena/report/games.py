@@ -1,0 +1,75 @@
+"""Fills in what is published of a game: its events, and what the luck model expected as it went."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import isfinite
+from typing import Any
+
+from arena.errors import InputError
+from arena.games.registry import blaming_game
+from arena.progress import ignore
+from arena.report.aliases import Aliases
+from arena.runner.luck import prepare_luck
+from arena.runner.reviving import stored_setup
+from arena.site.public import CAUSES, Forecast, Heading, PublicForfeit, PublicGame
+from arena.store.reader import StoreReader
+from arena.store.records import StoredGame
+
+
+class GamePublisher:
+    def __init__(self, store: StoreReader, aliases: Aliases) -> None:
+        self._store, self._aliases = store, aliases
+        self._weights: dict[int, bytes | None] = {}
+
+    @cached_property
+    def heading(self) -> Heading:
+        settings = self._store.settings
+        try:
+            game = self._store.game_spec().load()
+        except InputError:
+            return Heading(settings.name, settings.game, None)
+        return Heading(settings.name, game.title or settings.game, game)
+
+    def game(self, game_id: int) -> PublicGame:
+        game = self._store.game(game_id)
+        events = self._store.events(game)
+        return PublicGame(
+            label=self._aliases.game(game.id),
+            bots=[*map(self._aliases.name, game.bots)],
+            places=game.places,
+            forfeits=[PublicForfeit(fault.player, fault.kind, fault.event) for fault in game.faults],
+            events=events,
+            forecasts=self._forecasts(game, events),
+        )
+
+    def _forecasts(self, stored: StoredGame, events: Sequence[dict[str, Any]]) -> list[Forecast]:
+        """Up to the first forfeit: the model does not know that result to be settled."""
+        game, seats = self.heading.game, len(stored.bots)
+        if game is None or self._store.settings.luck_left_in or (weights := self._weights_for(seats)) is None:
+            return []
+        played_fairly = events[: min((fault.event for fault in stored.faults), default=None)]
+        with blaming_game(game.name):
+            model = game.luck_model()
+            assert model is not None
+            return _checked(model.forecasts(played_fairly, seats, weights), len(played_fairly), seats)
+
+    def _weights_for(self, seats: int) -> bytes | None:
+        if seats not in self._weights:
+            luck = prepare_luck(stored_setup(self._store), [seats], self._store.luck_weights(), ignore)
+            self._weights[seats] = luck.weights(seats)
+        return self._weights[seats]
+
+
+def _checked(given: Sequence[tuple[int, str, Sequence[float]]], events: int, seats: int) -> list[Forecast]:
+    if any(earlier > later for earlier, later in pairwise([0, *(move for move, _, _ in given), events])):
+        raise ValueError("its luck model's forecasts must be in order, and within the events")
+    for _, cause, results in given:
+        if cause not in CAUSES:
+            raise ValueError(f"a forecast's cause is {cause!r}, and must be one of {', '.join(CAUSES)}")
+        if len(results) != seats or not all(map(isfinite, results)):
+            raise ValueError("a forecast must give a number for each player")
+    return [
+        Forecast(int(move), cause, [min(100, max(0, round(100 * float(own)))) for own in results])
+        for move, cause, results in given
+    ]

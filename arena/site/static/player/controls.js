@@ -1,0 +1,121 @@
+// The buttons, keys, scrubber and panels of a replay. They behave as a video player's do.
+"use strict";
+
+const openPanel = () => document.querySelector("dialog[open]");
+let isIllustrated = false;
+
+function open(id) {
+  setPlaying(false);
+  if (id === "guide" && !isIllustrated) {
+    isIllustrated = true;
+    illustrate(game.rules);
+  }
+  byId(id).showModal();
+}
+
+function turn(menu, notches, wraps) {
+  const wanted = menu.selectedIndex + notches;
+  menu.selectedIndex = wraps ? wanted % menu.length : clamp(wanted, 0, menu.length - 1);
+  seek(move);
+}
+
+function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else if (document.fullscreenEnabled) document.documentElement.requestFullscreen();
+}
+
+function stopAtTurn(found) {
+  if (found) stopAt(found);
+}
+
+const roundMarks = () => (byRounds() ? roundEnds : roundStarts);
+const buttons = {
+  earlier: () => seek(roundMarks().findLast((mark) => mark < move) ?? 1),
+  back: () => stopAt(previousStep()),
+  play: togglePlay,
+  forward: () => stopAt(nextStep()),
+  later: () => seek(roundMarks().find((mark) => mark > move) ?? last),
+  "previous-turn": () => stopAtTurn(outlook?.turnBefore(move)),
+  "next-turn": () => stopAtTurn(outlook?.turnAfter(move)),
+  "full-screen": toggleFullScreen,
+};
+const keys = {
+  " ": togglePlay,
+  k: togglePlay,
+  ArrowLeft: buttons.back,
+  ArrowRight: buttons.forward,
+  PageUp: buttons.earlier,
+  PageDown: buttons.later,
+  Home: () => seek(1),
+  End: () => seek(last),
+  n: buttons["next-turn"],
+  p: buttons["previous-turn"],
+  "-": () => turn(speed, -1),
+  "+": () => turn(speed, 1),
+  "=": () => turn(speed, 1),
+  r: () => turn(pace, 1, true),
+  v: () => turn(view, 1, true),
+  f: toggleFullScreen,
+  h: () => open("guide"),
+  "?": () => open("keys"),
+};
+for (let tenth = 0; tenth < 10; tenth += 1) keys[tenth] = () => seek(1 + Math.round((tenth * (last - 1)) / 10));
+
+function onKey(event) {
+  const action = keys[event.key] ?? keys[event.key.toLowerCase()];
+  if (!action || openPanel() || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  if (!(event.repeat && action === togglePlay)) action();
+}
+
+/** A phone drags a slider only by its thumb, and here the whole timeline is the slider. */
+function startDrag(down) {
+  if (down.target.closest(".marker") || down.button) return;
+  const [timeline, wasPlaying, dragging] = [down.currentTarget, isPlaying, new AbortController()];
+  const follow = ({ clientX }) => {
+    const { left, width } = timeline.getBoundingClientRect();
+    stopAt(1 + Math.round(((clientX - left) / width) * (last - 1)));
+  };
+  const drop = () => {
+    dragging.abort();
+    setPlaying(wasPlaying);
+  };
+  for (const [type, listener] of Object.entries({ pointermove: follow, pointerup: drop, pointercancel: drop })) {
+    window.addEventListener(type, listener, { signal: dragging.signal });
+  }
+  follow(down);
+}
+
+scrub.max = last;
+for (const start of roundStarts) byId("chapters").appendChild(element("i", "")).style.left = `${positionOf(start)}%`;
+byId("full-screen").hidden = !document.fullscreenEnabled;
+for (const [id, action] of Object.entries(buttons)) byId(id)?.addEventListener("click", action);
+for (const menu of [view, pace, speed]) menu.addEventListener("change", () => seek(move));
+scrub.addEventListener("input", () => seek(Number(scrub.value)));
+byId("timeline").addEventListener("pointerdown", startDrag);
+
+for (const opener of document.querySelectorAll("[data-opens]")) {
+  opener.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // A link, for a new tab.
+    event.preventDefault();
+    open(opener.dataset.opens);
+  });
+}
+for (const panel of document.querySelectorAll("dialog")) {
+  panel.addEventListener("click", ({ target }) => {
+    if (target === panel || target.closest(".close, a[href^='#']")) panel.close();
+  });
+}
+byId("link").addEventListener("click", (event) => {
+  event.preventDefault();
+  setPlaying(false);
+  if (hasAddress) shareLink();
+});
+
+document.addEventListener("keydown", onKey);
+// Firefox presses a focused button when Space comes up, even if the key was handled on its way down.
+document.addEventListener("keyup", (event) => {
+  if (event.key === " " && !openPanel()) event.preventDefault();
+});
+window.addEventListener("hashchange", followAddress);
+followAddress();

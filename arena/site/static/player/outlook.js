@@ -1,0 +1,74 @@
+// Each player's expected result: its line on the scrubber, its figure now, and the game's turning points.
+"use strict";
+
+/** A forecast is a move, a cause, and each player's result in %. `turningPoints` are indexes of those. */
+function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, goTo) {
+  const [lines, readout, note] = ["lines", "readout", "turning-note"].map(byId);
+  const firstForfeit = Math.min(...faults.map((fault) => fault.event));
+  const turns = turningPoints.map((index) => {
+    const [[since, , before], [move, cause, after]] = forecasts.slice(index - 1, index + 1);
+    const byGain = [...names.keys()].sort((a, b) => after[b] - before[b] - (after[a] - before[a]));
+    return { move: Math.max(1, move), since: Math.max(1, since), cause, before, after, gainer: byGain[0], loser: byGain.at(-1) };
+  });
+
+  function inWords({ cause, since, before, after, gainer, loser }) {
+    const what = cause === "play" ? `the play since move ${since}` : `the ${cause}`;
+    const change = (player) => element("span", "change", markOf(player), ` ${before[player]} → ${after[player]}%`);
+    return [element("i", `cause by-${cause}`), ` Turning point: ${what}. `, change(gainer), " ", change(loser)];
+  }
+
+  function drawPlayer(player) {
+    const line = document.createElementNS(lines.namespaceURI, "polyline");
+    line.setAttribute("class", `player-${player % 8}`);
+    line.setAttribute("points", forecasts.map(([move, , results]) => `${positionOf(move)},${100 - results[player]}`).join(" "));
+    lines.append(line);
+    const figure = element("span", "figure");
+    const button = Object.assign(element("button", "", markOf(player), figure), { type: "button" });
+    button.title = `Pick out the line of ${names[player]}`;
+    button.setAttribute("aria-pressed", "false");
+    button.addEventListener("click", () => pickOut(button.getAttribute("aria-pressed") === "true" ? null : player));
+    readout.append(button);
+    return { line, figure, button };
+  }
+
+  function pickOut(picked) {
+    drawn.forEach(({ line, button }, player) => {
+      button.setAttribute("aria-pressed", player === picked);
+      line.classList.toggle("faded", picked !== null && player !== picked);
+    });
+  }
+
+  function drawTurn(turn) {
+    const marker = byId("markers").appendChild(element("span", "marker", element("i", `cause by-${turn.cause}`)));
+    Object.assign(marker.style, { left: `${positionOf(turn.move)}%`, bottom: `${turn.after[turn.gainer]}%` });
+    marker.title = `A turning point: the ${turn.cause}`;
+    marker.addEventListener("click", () => goTo(turn.move));
+    const link = Object.assign(element("a", "", `Move ${turn.move}`), { href: `#move=${turn.move}` });
+    byId("turning-list").append(element("li", "", link, " ", ...inWords(turn)));
+  }
+
+  const drawn = [...names.keys()].map(drawPlayer);
+  turns.forEach(drawTurn);
+  let isShown = true;
+
+  /** A turning point is told if it came after `since`. Nothing shows in a player's view: it rests on hidden cards. */
+  function update(move, since, watcher) {
+    isShown = watcher === null;
+    for (const part of document.querySelectorAll(".all-cards")) part.hidden = !isShown;
+    const isKnown = isShown && move < firstForfeit;
+    const turn = isShown && turns.findLast((each) => each.move > since && each.move <= move);
+    const [, , results] = forecasts.findLast(([at]) => at <= move) ?? forecasts[0];
+    drawn.forEach(({ figure }, player) => (figure.textContent = isKnown ? `${results[player]}%` : ""));
+    readout.hidden = !isKnown;
+    byId("outlook").classList.toggle("at-turn", Boolean(turn));
+    if (turn) note.replaceChildren(...inWords(turn));
+    else if (!isShown) note.textContent = "Expected results rest on hidden cards, so this view leaves them out.";
+    else note.textContent = isKnown ? "" : "Expected results stop at the first forfeit.";
+    byId("previous-turn")?.setAttribute("aria-disabled", !turnBefore(move));
+    byId("next-turn")?.setAttribute("aria-disabled", !turnAfter(move));
+  }
+
+  const turnBefore = (move) => isShown && turns.findLast((turn) => turn.move < move)?.move;
+  const turnAfter = (move) => isShown && turns.find((turn) => turn.move > move)?.move;
+  return { update, turnBefore, turnAfter };
+}
