@@ -1,10 +1,9 @@
 import os
-import shutil
 import signal
 
 import pytest
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+pytest_plugins = ["tests.browsers.fixtures"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,31 +19,6 @@ def private_cache(tmp_path_factory):
 def interruptible():
     """A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed.")
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        pytest.skip("There is no `chromium` on PATH.")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    """Whatever a test does with it, it must raise no error, open no dialog and ask for nothing but files."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(20_000)
-    problems = []
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
-    yield page
-    page.close()
-    assert problems == []
 
 
 def forbid_skip(report):
