@@ -31,6 +31,7 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
     spec = find_game(os.fspath(game), rules)
     with _reporting(game, "with its rules"):
         loaded = _load_from_wire(spec)
+        _check_guide(loaded)
     sizes = _table_sizes(loaded)
     audits = [Audit(loaded, players) for players in sizes]
     fingerprints = []
@@ -62,6 +63,12 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
         "It narrates every game, whole and from each side, and shows views and actions.",
         *on_luck,
     ]
+
+
+def _check_guide(game: Game) -> None:
+    for section in game.how_to_play():
+        is_a_pair = not isinstance(section, str) and [*map(type, section)] == [str, str]
+        require(is_a_pair, "how_to_play() must give pairs of a heading and a text")
 
 
 def _check_luck(game: Game, players: int) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena import seeds
 from arena.games.audit import require
+from arena.games.forecasts import forecasts_of
 from arena.games.interface import Game, LuckModel
 
 GAMES = 300
@@ -30,6 +31,8 @@ def check_luck(game: Game, model: LuckModel, players: int) -> None:
     played = [_events(game, players, seed) for seed in range(GAMES)]
     cut_short = [events[: len(events) * part // _GAMES_A_CALL] for part, events in enumerate(played[:_GAMES_A_CALL])]
     require(measure(cut_short, 0) == measure(cut_short, 0), "its luck model gave two answers for the same seed")
+    for events in (played[0], *cut_short):
+        forecasts_of(model, events, players, weights)
     luck = [row for at in range(0, GAMES, _GAMES_A_CALL) for row in measure(played[at : at + _GAMES_A_CALL], at)]
     for player, own in enumerate(zip(*luck, strict=True)):
         require(

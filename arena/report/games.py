@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
-from math import isfinite
 from typing import Any
 
 from arena.errors import InputError
+from arena.games.forecasts import Forecast, forecasts_of
 from arena.games.registry import blaming_game
 from arena.progress import ignore
 from arena.report.aliases import Aliases
 from arena.runner.luck import prepare_luck
 from arena.runner.reviving import stored_setup
-from arena.site.public import CAUSES, Forecast, Heading, PublicForfeit, PublicGame
+from arena.site.public import Heading, PublicForfeit, PublicGame
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 
@@ -52,24 +51,10 @@ class GamePublisher:
         with blaming_game(game.name):
             model = game.luck_model()
             assert model is not None
-            return _checked(model.forecasts(played_fairly, seats, weights), len(played_fairly), seats)
+            return forecasts_of(model, played_fairly, seats, weights)
 
     def _weights_for(self, seats: int) -> bytes | None:
         if seats not in self._weights:
             luck = prepare_luck(stored_setup(self._store), [seats], self._store.luck_weights(), ignore)
             self._weights[seats] = luck.weights(seats)
         return self._weights[seats]
-
-
-def _checked(given: Sequence[tuple[int, str, Sequence[float]]], events: int, seats: int) -> list[Forecast]:
-    if any(earlier > later for earlier, later in pairwise([0, *(move for move, _, _ in given), events])):
-        raise ValueError("its luck model's forecasts must be in order, and within the events")
-    for _, cause, results in given:
-        if cause not in CAUSES:
-            raise ValueError(f"a forecast's cause is {cause!r}, and must be one of {', '.join(CAUSES)}")
-        if len(results) != seats or not all(map(isfinite, results)):
-            raise ValueError("a forecast must give a number for each player")
-    return [
-        Forecast(int(move), cause, [min(100, max(0, round(100 * float(own)))) for own in results])
-        for move, cause, results in given
-    ]

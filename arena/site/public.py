@@ -1,13 +1,12 @@
 """All that may be published of a league. Whatever has no field here cannot get into a page."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
+from arena.games.forecasts import Forecast
 from arena.games.interface import Game
 from arena.limits import Limits
 from arena.site.leaderboard import Leaderboard, SeatResult
-
-CAUSES = ("deal", "draw", "play")
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,6 @@ class PublicForfeit:
     player: int
     kind: str
     event: int
-
-
-class Forecast(NamedTuple):
-    move: int
-    """How many events have happened."""
-    cause: str
-    """Of the change since the one before: one of CAUSES."""
-    results: list[int]
-    """What each player can expect, in %."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Replays:
             "faults": [*map(asdict, game.forfeits)],
             "rules": self._game.rules if self._game and self._viewer else None,
             "forecasts": game.forecasts,
-            "turningPoints": turning_points(game.forecasts),
+            "turningPoints": turning_points(game.forecasts, len(game.events)),
             **_packed(*self._tellings(game)),
         }
         return self._render(
@@ -84,7 +84,7 @@ def _guide_of(game: Game | None) -> list[tuple[str, str]]:
     if game is None:
         return []
     with blaming_game(game.name):
-        return [(heading, text) for heading, text in game.how_to_play()]
+        return [(str(heading), str(text)) for heading, text in game.how_to_play()]
 
 
 def _narrated(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:

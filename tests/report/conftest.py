@@ -40,3 +40,9 @@ def classroom(tmp_path_factory):
 def copy(classroom, tmp_path):
     """The class's results with their report, for a test to change."""
     return StoreReader(shutil.copytree(classroom.folder, tmp_path / "copy"))
+
+
+@pytest.fixture
+def game(classroom):
+    """One of eight players, which nobody forfeited."""
+    return next(game for game in classroom.games() if len(game.bots) == 8 and not game.faults)

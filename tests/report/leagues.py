@@ -2,6 +2,7 @@
 
 import arena
 from arena import seeds
+from arena.report.writing import write_replay
 from arena.store.reader import StoreReader
 from tests.support import SEED
 
@@ -35,6 +36,14 @@ def states(store, stored):
         state.apply(legal[next(choices) if len(legal) > 1 else 0])
     assert state.events == store.events(stored)
     yield state
+
+
+def watch(page, store, game, folder, address=""):
+    page.goto(write_replay(store, game.id, folder / "game.html").as_uri() + address)
+
+
+def move(page):
+    return int(page.input_value("#scrub"))
 
 
 def overflows(page):

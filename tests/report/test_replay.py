@@ -10,7 +10,7 @@ from arena.games import liars_dice
 from arena.report.writing import write_replay
 from arena.store.reader import StoreReader
 from arena.workbench.narration import narrate_game
-from tests.report.leagues import HOSTILE, PRIVATE_LOG, overflows, play, states
+from tests.report.leagues import HOSTILE, PRIVATE_LOG, move, overflows, play, states, watch
 
 READ_TABLE = """() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -51,19 +51,6 @@ def table_of(state, watcher=None):
 
 def tables(store, game, watcher=None):
     return {len(state.events): table_of(state, watcher) for state in states(store, game)}
-
-
-def watch(page, store, game, folder, address=""):
-    page.goto(write_replay(store, game.id, folder / "game.html").as_uri() + address)
-
-
-def move(page):
-    return int(page.input_value("#scrub"))
-
-
-@pytest.fixture
-def game(classroom):
-    return next(game for game in classroom.games() if len(game.bots) == 8 and not game.faults)
 
 
 def test_clicking_through_a_replay_of_the_site_follows_the_stored_game(page, classroom):
@@ -176,7 +163,8 @@ def test_a_single_replay_needs_no_other_file_and_keeps_hostile_names_as_text(pag
     game = next(game for game in classroom.games() if set(HOSTILE) <= set(game.bots))
     watch(page, classroom, game, tmp_path)
     assert len(requests) == 1
-    assert set(HOSTILE) <= set(page.locator(".seat .name").all_text_contents())
+    assert set(HOSTILE) <= {name.get_attribute("title") for name in page.locator(".seat .name").all()}
+    assert set(HOSTILE) <= set(page.locator("#result bdi").all_text_contents())
     assert page.locator("img, bdi b").count() == 0
     assert "bot-471" not in page.content()
     for width, height in [(360, 740), (1024, 768), (1920, 1080)]:

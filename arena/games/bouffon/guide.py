@@ -16,40 +16,38 @@ def how_to_play(rules: Rules) -> list[tuple[str, str]]:
         "Macarons": _macarons(rules),
         "Special squares": _squares(rules),
     }
-    return [(heading, " ".join(sentences)) for heading, sentences in sections.items() if sentences]
+    return [(heading, "\n".join(sentences)) for heading, sentences in sections.items() if sentences]
 
 
 def _goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
-        "Those who cross are placed in the order they did, however far they went. The others go by their squares.",
-        f"If nobody has crossed after {count(rules.max_rounds, 'round')}, the furthest token wins.",
+        "The order of crossing counts, however far a token goes. The others are placed by their squares.",
+        f"If nobody has crossed after {count(rules.max_rounds, 'round')}, the furthest wins.",
     ]
 
 
 def _round(rules: Rules) -> list[str]:
-    values = f"values 1 to {rules.values}" if rules.values > 1 else "the value 1"
+    values = f"the values 1 to {rules.values}" if rules.values > 1 else "only the value 1"
     jokers = count(rules.jokers, "joker") if rules.jokers else "no joker"
+    returned = "back into" if rules.returned_cards == "shuffled" else "under"
     return [
         f"Everyone is dealt {count(rules.hand_size, 'card')}. The sooner you are rid of yours, the further you move.",
-        f"The deck has {rules.copies} of each card, with {values}, and {jokers}.",
+        f"The deck has {values}, {rules.copies} of each, and {jokers}.",
+        f"What is not dealt is the pile. Played cards go {returned} it.",
     ]
 
 
 def _trick(rules: Rules) -> list[str]:
     most = min(MAX_PLAY, rules.copies + rules.jokers)
     opening = f"1 to {most} cards of one value" if most > 1 else "one card"
-    if rules.trick == "one_lap":
-        turns = "Each of the others gets one turn"
-    else:
-        turns = "Turns go round until everyone has passed"
-    duty = "must" if rules.must_beat else "may, or else passes"
+    turns = "The others get one turn each" if rules.trick == "one_lap" else "Turns go round until all have passed"
+    duty = "you must" if rules.must_beat else "you do so or pass"
     orphan = "first" if rules.orphan_lead == "first_position" else "last"
     return [
-        f"One player opens with {opening}. {turns}, and whoever can play as many cards of a higher value {duty}.",
-        "Whoever cannot passes, or draws a card and may then play.",
-        f"The top play opens the next trick or, if that player is out, the {orphan} in the order who has cards.",
-        f"Played cards go {'back into' if rules.returned_cards == 'shuffled' else 'under'} the pile.",
+        f"One player opens with {opening}. To beat that takes as many cards, of a higher value.",
+        f"{turns}. If you can beat the top play, {duty}. If not, pass, or draw a card, after which you may play.",
+        f"The winner opens next or, if it is out, the {orphan} in the order who has cards.",
     ]
 
 

@@ -13,12 +13,12 @@ from arena.games.bouffon.luck.measuring import Gauge
 from arena.games.bouffon.luck.situations import Scene, Situations
 from arena.games.bouffon.luck.stakes import Stakes
 
-Forecast = tuple[int, str, list[float]]
+Step = tuple[int, str, list[float]]
 
 _CHOICES = ("play", "pass", "draw")
 
 
-def forecast_game(gauge: Gauge, events: Sequence[dict[str, Any]], seats: int) -> list[Forecast]:
+def forecast_game(gauge: Gauge, events: Sequence[dict[str, Any]], seats: int) -> list[Step]:
     """The step at a deal or a draw is its luck. Every other step is put down to play."""
     history = read_history([events], seats, gauge.rules)
     if not len(history.rounds.game):
@@ -26,7 +26,7 @@ def forecast_game(gauge: Gauge, events: Sequence[dict[str, Any]], seats: int) ->
     scene = Scene(history, gauge.track)
     stakes = Stakes(scene, gauge.track, gauge.race)
 
-    def around(cause: str, at: Integers, situations: Situations, hands: Integers, shift: Floats) -> Iterator[Forecast]:
+    def around(cause: str, at: Integers, situations: Situations, hands: Integers, shift: Floats) -> Iterator[Step]:
         holders = hands.shape[1]
         odds = odds_from(gauge.cards[holders].outputs(situations.inputs(hands)), holders)
         before, after = stakes.expected(situations, np.stack([odds - shift, odds])).tolist()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from arena.games.bouffon.luck.forecasting import Forecast, forecast_game
+from arena.games.bouffon.luck.forecasting import Step, forecast_game
 from arena.games.bouffon.luck.hands import MOST_COPIES, VALUES
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import Gauge
@@ -61,7 +61,7 @@ class BouffonLuck(LuckModel):
                 np.add.at(luck, first + history.rounds.game, of_deals + of_draws)
         return luck.tolist()
 
-    def forecasts(self, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Forecast]:
+    def forecasts(self, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Step]:
         with _THREADS.limit(limits=1):
             return forecast_game(self._gauge(seats, weights), events, seats)
 

@@ -31,8 +31,12 @@ function createViewer(stage, game) {
 
   function show(events, { over, wholeRound, ...moment }) {
     const [table, event] = [tableAfter(events, rules), events.at(-1)];
-    const hasForfeited = (player) => faults.some((fault) => fault.player === player && (over || fault.event <= events.length));
-    const race = raceOf(table, players.filter((player) => !hasForfeited(player)));
+    const hasForfeited = (player) =>
+      faults.some((fault) => fault.player === player && (over || fault.event <= events.length));
+    const race = raceOf(
+      table,
+      players.filter((player) => !hasForfeited(player)),
+    );
     const { values, copies, jokers } = rules.deck;
     const [animateMs, stressed] = [calm.matches ? 0 : moment.animateMs, wholeRound ? {} : event];
     felt.style.setProperty("--animate", `${animateMs}ms`);

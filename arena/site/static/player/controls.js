@@ -103,7 +103,7 @@ for (const opener of document.querySelectorAll("[data-opens]")) {
 }
 for (const panel of document.querySelectorAll("dialog")) {
   panel.addEventListener("click", ({ target }) => {
-    if (target === panel || target.closest(".close, a[href^='#']")) panel.close();
+    if (target === panel || target.closest(".close")) panel.close();
   });
 }
 byId("link").addEventListener("click", (event) => {

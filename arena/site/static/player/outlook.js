@@ -8,7 +8,15 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
   const turns = turningPoints.map((index) => {
     const [[since, , before], [move, cause, after]] = forecasts.slice(index - 1, index + 1);
     const byGain = [...names.keys()].sort((a, b) => after[b] - before[b] - (after[a] - before[a]));
-    return { move: Math.max(1, move), since: Math.max(1, since), cause, before, after, gainer: byGain[0], loser: byGain.at(-1) };
+    return {
+      move: Math.max(1, move),
+      since: Math.max(1, since),
+      cause,
+      before,
+      after,
+      gainer: byGain[0],
+      loser: byGain.at(-1),
+    };
   });
 
   function inWords({ cause, since, before, after, gainer, loser }) {
@@ -20,7 +28,10 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
   function drawPlayer(player) {
     const line = document.createElementNS(lines.namespaceURI, "polyline");
     line.setAttribute("class", `player-${player % 8}`);
-    line.setAttribute("points", forecasts.map(([move, , results]) => `${positionOf(move)},${100 - results[player]}`).join(" "));
+    line.setAttribute(
+      "points",
+      forecasts.map(([move, , results]) => `${positionOf(move)},${100 - results[player]}`).join(" "),
+    );
     lines.append(line);
     const figure = element("span", "figure");
     const button = Object.assign(element("button", "", markOf(player), figure), { type: "button" });
@@ -43,7 +54,8 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     Object.assign(marker.style, { left: `${positionOf(turn.move)}%`, bottom: `${turn.after[turn.gainer]}%` });
     marker.title = `A turning point: the ${turn.cause}`;
     marker.addEventListener("click", () => goTo(turn.move));
-    const link = Object.assign(element("a", "", `Move ${turn.move}`), { href: `#move=${turn.move}` });
+    const link = Object.assign(element("button", "close", `Move ${turn.move}`), { type: "button" });
+    link.addEventListener("click", () => goTo(turn.move));
     byId("turning-list").append(element("li", "", link, " ", ...inWords(turn)));
   }
 

@@ -21,7 +21,8 @@ const watcher = () => (view.value === "" ? null : Number(view.value));
 const byRounds = () => pace.value === "rounds";
 const nextStep = () => (byRounds() ? (roundEnds.find((end) => end > move) ?? last) : move + 1);
 const previousStep = () => (byRounds() ? (roundEnds.findLast((end) => end < move) ?? 1) : move - 1);
-const address = () => `#move=${move}${watcher() === null ? "" : `&view=${watcher()}`}${byRounds() ? "&pace=rounds" : ""}`;
+const address = () =>
+  `#move=${move}${watcher() === null ? "" : `&view=${watcher()}`}${byRounds() ? "&pace=rounds" : ""}`;
 
 function show(wanted) {
   const isStep = wanted === nextStep() && move < last;
@@ -33,7 +34,9 @@ function show(wanted) {
   const events = whole.slice(0, move).map((index, at) => pool[hidden[at] ?? index]);
   const animateMs = isStep ? (0.7 * MOVE_MS) / speed.value : 0;
   const told = viewer.show(events, { watcher: watcher(), over: move === last, animateMs, wholeRound }) ?? "";
-  const forfeits = game.faults.filter((fault) => clamp(fault.event, 1, last) > since && Math.min(fault.event, last) <= move);
+  const forfeits = game.faults.filter(
+    (fault) => clamp(fault.event, 1, last) > since && Math.min(fault.event, last) <= move,
+  );
   caption.replaceChildren(told, ...forfeitNotes(forfeits));
   caption.classList.toggle("empty", !caption.textContent);
   outlook?.update(move, since, watcher());
@@ -52,7 +55,14 @@ function forfeitNotes(forfeits) {
     element("bdi", "", game.shortNames[player][0]),
     ` forfeits (${kind}). `,
   ]);
-  return [element("small", "forfeit-note", ...each, "The referee plays on for it at random.")];
+  return [
+    element(
+      "small",
+      "forfeit-note",
+      ...each,
+      `The referee plays on for ${forfeits.length > 1 ? "them" : "it"} at random.`,
+    ),
+  ];
 }
 
 /** It also restarts the clock, so that whatever is on show gets its whole time. */

@@ -57,7 +57,12 @@ function cardFace(card, rules, standsFor) {
 }
 
 function tokenPiece(player) {
-  return svg("g", { class: `token player-${player}` }, svg("circle", { r: 27 }), svg("text", { y: 11 }, letter(player)));
+  return svg(
+    "g",
+    { class: `token player-${player}` },
+    svg("circle", { r: 27 }),
+    svg("text", { y: 11 }, letter(player)),
+  );
 }
 
 /** A square of the board, around the origin. `arrival` is the colour of a path that ends on it. */

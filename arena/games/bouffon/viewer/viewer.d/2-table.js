@@ -24,7 +24,7 @@ const HAPPENINGS = {
   deal(table, { round, order, tokens, hands }, rules) {
     clearTrick(table);
     Object.assign(table, { round, order, tokens: [...tokens], hat: order.at(-1), trick: 0, finished: [] });
-    Object.assign(table, { moving: false, dealtOn: tokens, usedBy: new Map(), tooLate: [] });
+    Object.assign(table, { moving: false, dealtOn: tokens, usedBy: new Map(), notable: [] });
     table.hands = hands.map((hand) => (hand ? [...hand] : Array(rules.hand_size).fill(null)));
   },
   play(table, { player, cards, value }) {
@@ -52,15 +52,17 @@ const HAPPENINGS = {
   move(table, { player, to }, rules) {
     travel(table, player, "→", to, rules);
     if (!table.usedBy.has(to)) return;
-    table.tooLate.push({ player, square: to });
+    table.notable.push({ player, square: to });
     table.remarks[player] += " (used)";
   },
-  square(table, { player, square, to, next_order: nextOrder }, rules) {
+  square(table, { player, square, effect, to, next_order: nextOrder }, rules) {
     table.usedBy.set(square, player);
+    table.notable.push({ player, square, effect });
     if (to !== square) travel(table, player, "→", to, rules);
     if (nextOrder) [table.hatBefore, table.hat] = [table.hat, nextOrder.at(-1)];
   },
   swap(table, { player, with: other }, rules) {
+    table.notable.at(-1).partner = other;
     const [own, others] = [table.tokens[player], table.tokens[other]];
     travel(table, player, "⇄", others, rules);
     travel(table, other, "⇄", own, rules);
@@ -69,7 +71,8 @@ const HAPPENINGS = {
 
 /** The race as it stands, without those who have forfeited. Tokens on one square share a rank, until they cross. */
 function raceOf(table, racers) {
-  const progress = (player) => (table.crossed.includes(player) ? 1e6 - table.crossed.indexOf(player) : table.tokens[player]);
+  const progress = (player) =>
+    table.crossed.includes(player) ? 1e6 - table.crossed.indexOf(player) : table.tokens[player];
   const rankOf = (player) => 1 + racers.filter((other) => progress(other) > progress(player)).length;
   const leaders = racers.filter((player) => rankOf(player) === 1);
   const chasing = racers.filter((player) => rankOf(player) > 1).map((player) => table.tokens[player]);

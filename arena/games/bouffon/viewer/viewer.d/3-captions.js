@@ -22,7 +22,8 @@ function createNarrator({ shortNames, places, faults, rules }) {
   const { star, squares } = rules.board;
   const seats = places.length;
   const isSpecial = (number) => squares.some(({ square }) => square === number);
-  const who = (player) => html("span", "called", playerMark(player), "\u00a0", html("bdi", "", shortNames[player][0]));
+  const called = (player, name) => html("span", "called", playerMark(player), "\u00a0", html("bdi", "", name));
+  const who = (player) => called(player, shortNames[player][0]);
   const topInWords = ({ plays, top }) => cardsInWords(plays[top].cards.length, plays[top].value);
   const stepsOf = (macaron) => `Macaron ${macaron} of ${seats} moves ${counted(seats - macaron + 1, "square")}.`;
 
@@ -32,8 +33,8 @@ function createNarrator({ shortNames, places, faults, rules }) {
   }
 
   function whyItPasses({ player }, table) {
-    if (table.remarks[player] === "draws, passes") return "After a draw, nobody has to play.";
-    return rules.must_beat ? `It cannot beat ${topInWords(table)}.` : `It cannot beat ${topInWords(table)}, or chooses not to.`;
+    const hadAChoice = !rules.must_beat || table.remarks[player] === "draws, passes";
+    return `It cannot beat ${topInWords(table)}${hadAChoice ? ", or chooses not to" : ""}.`;
   }
 
   function whoOpensNext({ player }, { hands, order, trick }) {
@@ -44,19 +45,24 @@ function createNarrator({ shortNames, places, faults, rules }) {
   }
 
   function whyTheRoundEnds({ hands }) {
-    if (hands.filter((hand) => hand.length).length < 2) return "Only it still has cards. Now the tokens move, in macaron order.";
+    if (hands.filter((hand) => hand.length).length < 2)
+      return "It alone has cards left. Now the tokens move, in macaron order.";
     return `A round stops after ${counted(rules.max_tricks, "trick")}, and then the fewest cards go first.`;
   }
 
   function aboutTheStar(player, { tokens, crossed }) {
     if (tokens[player] === star) return " Landing on the star is not enough.";
     if (!crossed.includes(player)) return "";
-    return crossed[0] === player ? " It is the first past the star." : say` It is past the star, but ${who(crossed[0])} crossed first.`;
+    return crossed[0] === player
+      ? " It is the first past the star."
+      : say` It is past the star, but ${who(crossed[0])} crossed first.`;
   }
 
   function aboutTheMove({ player, from, to }, table) {
     const steps = stepsOf(table.finished.indexOf(player) + 1);
-    const used = table.usedBy.has(to) ? say` Square ${to} does nothing: ${who(table.usedBy.get(to))} used it up this round.` : "";
+    const used = table.usedBy.has(to)
+      ? say` Square ${to} does nothing: ${who(table.usedBy.get(to))} used it up this round.`
+      : "";
     const swapped = from === table.dealtOn[player] ? "" : ` It was swapped to ${from} before its move.`;
     return say`${steps}${swapped}${used}${aboutTheStar(player, table)}`;
   }
@@ -70,11 +76,16 @@ function createNarrator({ shortNames, places, faults, rules }) {
   function aboutTheSquare({ player, square, effect, to }, table) {
     if (effect === "swap") {
       const isAlone = table.crossed.length === seats - 1;
-      const duty = isAlone ? "All the others have crossed, so there is nobody to swap with." : "It must change places with a token of its choice.";
+      const duty = isAlone
+        ? "All the others have crossed, so there is nobody to swap with."
+        : "It must change places with a token of its choice.";
       return [say`${who(player)} lands on a swap square`, duty];
     }
     if (effect === "bouffon") {
-      const change = table.hatBefore === player ? "It was last already, so nothing changes." : say`It changes positions with ${who(table.hatBefore)}. No token moves.`;
+      const change =
+        table.hatBefore === player
+          ? "It was last already, so nothing changes."
+          : say`It changes positions with ${who(table.hatBefore)}. No token moves.`;
       return [say`${who(player)} will be the Bouffon, last in the next round`, change];
     }
     const [deed, rule] = {
@@ -83,13 +94,17 @@ function createNarrator({ shortNames, places, faults, rules }) {
       green: ["takes the green path", `leads to ${to}`],
       purple: ["takes the purple path", `leads to ${to}`],
     }[effect];
-    return [say`${who(player)} ${deed} to ${to}`, say`Square ${square} ${rule}.${to === square ? "" : aboutTheArrival(player, table)}`];
+    return [
+      say`${who(player)} ${deed} to ${to}`,
+      say`Square ${square} ${rule}.${to === square ? "" : aboutTheArrival(player, table)}`,
+    ];
   }
 
   /** `onTheBoard` has the places before the referee has put those who forfeited last. */
   function whyItWon(winner, onTheBoard, { tokens, crossed, round }) {
     const first = onTheBoard.indexOf(1);
-    if (first !== winner) return say`${who(first)} came first on the board, but had forfeited. The best of the others wins.`;
+    if (first !== winner)
+      return say`${who(first)} came first on the board, but had forfeited. The best of the others wins.`;
     if (!crossed.length) {
       const isTied = tokens.filter((square) => square === tokens[winner]).length > 1;
       return `Nobody crossed the star in ${counted(round, "round")}. It is ${isTied ? "level at the front, with the better last macaron" : "the furthest"}.`;
@@ -116,11 +131,17 @@ function createNarrator({ shortNames, places, faults, rules }) {
       whatBeats(event),
     ],
     pass: (event, table) => [say`${who(event.player)} passes`, whyItPasses(event, table)],
-    draw: ({ player, card }, table) => [say`${who(player)} draws ${cardInWords(card)}`, `It could not beat ${topInWords(table)}.`],
+    draw: ({ player, card }, table) => [
+      say`${who(player)} draws ${cardInWords(card)}`,
+      `It could not beat ${topInWords(table)}.`,
+    ],
     trick_won: (event, table) => [say`${who(event.player)} takes the trick`, whoOpensNext(event, table)],
     out: ({ player, macaron }) => [say`${who(player)} is out of cards, and takes macaron ${macaron}`, stepsOf(macaron)],
     round_end: (_, table) => [say`${who(table.hat)} gets the last macaron, and the hat`, whyTheRoundEnds(table)],
-    move: (event, table) => [say`${who(event.player)} moves from ${event.from} to ${event.to}`, aboutTheMove(event, table)],
+    move: (event, table) => [
+      say`${who(event.player)} moves from ${event.from} to ${event.to}`,
+      aboutTheMove(event, table),
+    ],
     square: aboutTheSquare,
     swap: ({ player, with: other }, table) => [
       say`${who(player)} swaps squares with ${who(other)}`,
@@ -133,29 +154,46 @@ function createNarrator({ shortNames, places, faults, rules }) {
 
   /** Only the letters, since a round of eight can set off many squares. */
   function theRound(table) {
-    const deeds = { forward: "leaps 5", back: "falls back", swap: "lands on a swap", bouffon: "becomes the Bouffon" };
-    const effects = [...table.usedBy].map(([number, player]) => {
-      const { effect } = squares.find(({ square }) => square === number);
-      return say`${playerMark(player)}\u00a0${deeds[effect] ?? `takes the ${effect} path`}. `;
+    const events = table.notable.flatMap(({ player, square, effect, partner }) => {
+      const deeds = {
+        forward: "leaps forward",
+        back: "falls back",
+        swap: partner === undefined ? "has nobody to swap with" : say`swaps with\u00a0${playerMark(partner)}`,
+        bouffon: "will go last",
+        green: "takes the green path",
+        purple: "takes the purple path",
+      };
+      return say`${playerMark(player)}\u00a0${deeds[effect] ?? `finds square ${square} used up`}. `;
     });
-    const wasted = table.tooLate.map(({ player, square }) => say`${playerMark(player)}\u00a0finds square ${square} used up. `);
-    const events = [...effects, ...wasted].flat();
-    return [say`Round ${table.round}: ${who(table.finished[0])} takes the first macaron`, events.length ? events : stepsOf(1)];
+    return [
+      say`Round ${table.round}: ${who(table.finished[0])} takes the first macaron`,
+      events.length ? events : stepsOf(1),
+    ];
   }
 
   function caption(event, table, wholeRound) {
-    const [headline, reason] = (wholeRound && event.type !== "end" ? theRound(table) : CAPTIONS[event.type]?.(event, table)) ?? ["", ""];
-    return html("span", "telling", html("span", "headline", ...[headline].flat()), " ", html("small", "reason", ...[reason].flat()));
+    const [headline, reason] = (wholeRound && event.type !== "end"
+      ? theRound(table)
+      : CAPTIONS[event.type]?.(event, table)) ?? ["", ""];
+    return html(
+      "span",
+      "telling",
+      html("span", "headline", ...[headline].flat()),
+      " ",
+      html("small", "reason", ...[reason].flat()),
+    );
   }
 
   function raceInWords({ tokens, crossed }, { racers, leaders, lead, isLevel }) {
     if (!racers.length) return ["Every player has forfeited"];
     const [leader] = leaders;
-    if (crossed.includes(leader)) return say`${who(leader)} is past the star`;
-    const toGo = html("span", "to-go", `${counted(star + 1 - tokens[leader], "square")} to go`);
+    const name = called(leader, shortNames[leader].at(-1)); // On a second line, it would push the board about.
+    if (crossed.includes(leader)) return say`${name} is past the star`;
+    const toGo = html("span", "to-go", `${star + 1 - tokens[leader]} to go`);
     if (isLevel) return say`The race is level ${toGo}`;
-    if (leaders.length > 1) return say`${leaders.flatMap((player) => [playerMark(player), " "])}are level in front ${toGo}`;
-    return say`${who(leader)} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
+    if (leaders.length > 1)
+      return say`${leaders.flatMap((player) => [playerMark(player), " "])}are level in front ${toGo}`;
+    return say`${name} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
   }
 
   return { caption, raceInWords };

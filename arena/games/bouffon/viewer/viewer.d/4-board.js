@@ -37,7 +37,13 @@ function createBoard(rules, players, shape) {
   const [tiles, tokens, journeys] = [cells.map(tileAt), players.map(tokenPiece), []];
   const road = svg("polyline", { class: "road", points: cells.map(centre).join(" ") });
   const viewBox = `0 0 ${columns * CELL} ${rows * CELL}`;
-  const element = svg("svg", { class: "track", viewBox, role: "img", "aria-label": "The board" }, road, ...tiles, ...tokens);
+  const element = svg(
+    "svg",
+    { class: "track", viewBox, role: "img", "aria-label": "The board" },
+    road,
+    ...tiles,
+    ...tokens,
+  );
 
   /** Tokens that share a cell stand in a ring. */
   function placement(cell, index = 0, sharing = 1) {

@@ -46,8 +46,14 @@ function createSeat(player, { names, shortNames, places, faults, rules }) {
     element.style.setProperty("--position", over ? finalPosition : table.order.indexOf(player));
     element.classList.toggle("active", over ? isWinner : event.player === player);
     hat.hidden = over || table.hat !== player;
-    const square = html("span", "", html("span", "roomy", "square "), table.tokens[player]);
-    status.replaceChildren(standing(race, over), square, hat.hidden ? "" : html("span", "title roomy", "Bouffon"));
+    const square = html(
+      "span",
+      "",
+      html("span", "roomy", "square "),
+      html("span", "cramped", "on "),
+      table.tokens[player],
+    );
+    status.replaceChildren(standing(race, over), square, hat.hidden ? "" : html("span", "title", "Bouffon"));
 
     const macaron = table.finished.indexOf(player) + 1;
     held.replaceChildren(cardRow("hand", macaron ? 5 : 6, faces(table.hands[player])));

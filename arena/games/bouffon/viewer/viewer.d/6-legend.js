@@ -27,8 +27,14 @@ function signsOfTheBoard(rules) {
     if (square) signs.push([tileSample(square), ...meaning]);
   }
   const path = squares.find((square) => "to" in square);
-  if (path) signs.push([tileSample({ arrival: path.effect }), "a path's end", "A plain square, where the path of that colour arrives."]);
-  if (squares.length) signs.push([tileSample(squares[0], true), "used up", "It has acted, and does nothing more until the next round."]);
+  if (path)
+    signs.push([
+      tileSample({ arrival: path.effect }),
+      "a path's end",
+      "A plain square, where the path of that colour arrives.",
+    ]);
+  if (squares.length)
+    signs.push([tileSample(squares[0], true), "used up", "It has acted, and does nothing more until the next round."]);
   return signs;
 }
 
@@ -48,7 +54,11 @@ function signsThatNeedNoReminder(rules) {
     [html("span", "ahead", "ahead"), "in front", "Its token is the furthest in the race."],
     [cardFace(null, rules), "a hidden card", "In one player's view, a card that it could not see."],
     [html("span", "beaten", cardFace(1, rules)), "a beaten play", "The play marked TOP is the one to beat."],
-    [html("span", "forfeit", "forfeited"), "a fault", "The bot failed, and finishes last. The referee plays on for it."],
+    [
+      html("span", "forfeit", "forfeited"),
+      "a fault",
+      "The bot failed, and finishes last. The referee plays on for it.",
+    ],
   ];
 }
 

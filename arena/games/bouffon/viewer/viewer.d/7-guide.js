@@ -7,16 +7,26 @@ function illustrateGuide(guide, { rules }) {
   const labelled = (label, ...pieces) => html("span", "labelled", html("span", "fan", ...pieces), label);
   const arrow = () => html("span", "arrow", "→");
 
-  function theBoard() {
-    const board = createBoard(rules, [], 2.6);
-    return [board.element];
+  function theStar() {
+    const standingOn = (kind, player) => {
+      const [sample, token] = [tileSample(kind), tokenPiece(player)];
+      token.setAttribute("transform", "translate(24 22) scale(.72)");
+      sample.append(token);
+      return sample;
+    };
+    const star = standingOn({ isStar: true, label: rules.board.star }, 1);
+    return [labelled("not yet", star), arrow(), labelled("wins", standingOn({ isFinish: true, label: "Finish" }, 0))];
   }
 
   function aHand() {
     const deck = [...Array(values * copies).keys()].map((index) => 1 + Math.floor(index / copies));
     const size = Math.min(rules.hand_size, deck.length, 6);
     const hand = [...Array(size).keys()].map((index) => deck[Math.floor(((index + 0.5) * deck.length) / size)]);
-    return [labelled("a hand", cards(hand), rules.hand_size > size ? "…" : ""), arrow(), labelled("out first", macaronPiece(1))];
+    return [
+      labelled("a hand", cards(hand), rules.hand_size > size ? "…" : ""),
+      arrow(),
+      labelled("out first", macaronPiece(1)),
+    ];
   }
 
   function aTrick() {
@@ -29,7 +39,11 @@ function illustrateGuide(guide, { rules }) {
   function aJoker() {
     const value = Math.min(7, rules.joker_max, values);
     const played = rules.hand_size > 1 ? [value, JOKER] : [JOKER];
-    return [labelled("a joker", cards([JOKER])), arrow(), labelled(cardsInWords(played.length, value), cards(played, value))];
+    return [
+      labelled("a joker", cards([JOKER])),
+      arrow(),
+      labelled(cardsInWords(played.length, value), cards(played, value)),
+    ];
   }
 
   function theMacarons() {
@@ -40,11 +54,15 @@ function illustrateGuide(guide, { rules }) {
 
   function aUsedSquare() {
     const [square] = rules.board.squares;
-    return [labelled("for the first token", tileSample(square)), arrow(), labelled("for the next", tileSample(square, true))];
+    return [
+      labelled("for the first token", tileSample(square)),
+      arrow(),
+      labelled("for the next", tileSample(square, true)),
+    ];
   }
 
   const pictures = {
-    "The goal": theBoard,
+    "The goal": theStar,
     "A round": aHand,
     "A trick": aTrick,
     Jokers: aJoker,
@@ -58,5 +76,6 @@ function illustrateGuide(guide, { rules }) {
     heading.before(picture);
   }
   const signs = [...signsOfTheBoard(rules), ...signsOfThePlayers(rules), ...signsThatNeedNoReminder(rules)];
-  guide.append(html("section", "full-width", html("h2", "", "Legend"), legendOf(signs, true)));
+  const board = html("div", "picture", createBoard(rules, [], innerWidth > innerHeight ? 4.5 : 1.5).element);
+  guide.append(html("section", "full-width", html("h2", "", "Legend"), board, legendOf(signs, true)));
 }
