@@ -28,10 +28,7 @@ LAYOUT_FAULTS = """() => {
     show(move);
     if (caption.scrollHeight > caption.clientHeight + 1) faults.add("the caption is clipped");
     if (stage.scrollWidth > stage.clientWidth) faults.add("the stage is too wide");
-    for (const seat of all(".seat")) {
-      seat.scrollIntoView({ block: "nearest" });
-      if (box(seat).bottom > box(caption).top + 1) faults.add("the controls cover a row");
-    }
+    if (all(".seat").some((seat) => box(seat).bottom > box(caption).top + 1)) faults.add("the controls cover a row");
     for (const name of all(".seat .name")) if (name.scrollWidth > name.clientWidth) faults.add(`${name.title} is cut`);
     for (const control of all("body > :is(header, footer) :is(button, select, a)")) {
       if (box(control).right > innerWidth || box(control).bottom > innerHeight) faults.add(`${control.id} is outside`);

@@ -7,7 +7,7 @@ function createViewer(stage, game) {
   const players = [...names.keys()];
   const upright = matchMedia("(orientation: portrait)");
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
-  const boardForTheScreen = () => createBoard(rules, players, upright.matches ? 1.8 : 1);
+  const boardForTheScreen = () => createBoard(rules, players, upright.matches ? 0.5 + players.length / 4 : 1);
 
   const narrator = createNarrator(game);
   const seats = players.map((player) => createSeat(player, game));
@@ -18,8 +18,8 @@ function createViewer(stage, game) {
   const legend = legendOf([...signsOfTheBoard(rules), ...signsOfThePlayers(rules)], false);
   let board = boardForTheScreen();
   let shown = null;
-  felt.style.setProperty("--players", players.length);
-  stage.append(html("div", "bouffon-table", leader, board.element, felt, legend));
+  const whole = stage.appendChild(html("div", "bouffon-table", leader, board.element, felt, legend));
+  whole.style.setProperty("--players", players.length);
 
   new ResizeObserver(() => seats.forEach((seat) => seat.fitName())).observe(rows);
   upright.addEventListener("change", () => {
@@ -41,7 +41,8 @@ function createViewer(stage, game) {
     const [animateMs, stressed] = [calm.matches ? 0 : moment.animateMs, wholeRound ? {} : event];
     felt.style.setProperty("--animate", `${animateMs}ms`);
     round.textContent = `Round ${table.round}`;
-    pile.textContent = `Hands · pile of ${values * copies + jokers - table.hands.flat().length - table.onTable}`;
+    const inThePile = values * copies + jokers - table.hands.flat().length - table.onTable;
+    pile.replaceChildren(html("span", "roomy", "Hands · "), `Pile of ${inThePile}`);
     phase.textContent = over ? "Places" : table.moving ? "Moves" : `Trick ${Math.max(1, table.trick)}`;
     leader.replaceChildren(...narrator.raceInWords(table, race));
     board.update(table, stressed, animateMs);

@@ -19,10 +19,10 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     };
   });
 
-  function inWords({ cause, since, before, after, gainer, loser }) {
+  function inWords({ cause, since, before, after, gainer, loser }, opening) {
     const what = cause === "play" ? `the play since move ${since}` : `the ${cause}`;
     const change = (player) => element("span", "change", markOf(player), ` ${before[player]} → ${after[player]}%`);
-    return [element("i", `cause by-${cause}`), ` Turning point: ${what}. `, change(gainer), " ", change(loser)];
+    return [element("i", `cause by-${cause}`), ` ${opening} ${what}. `, change(gainer), " ", change(loser)];
   }
 
   function drawPlayer(player) {
@@ -56,7 +56,7 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     marker.addEventListener("click", () => goTo(turn.move));
     const link = Object.assign(element("button", "close", `Move ${turn.move}`), { type: "button" });
     link.addEventListener("click", () => goTo(turn.move));
-    byId("turning-list").append(element("li", "", link, " ", ...inWords(turn)));
+    byId("turning-list").append(element("li", "", link, " ", ...inWords(turn, "By")));
   }
 
   const drawn = [...names.keys()].map(drawPlayer);
@@ -73,7 +73,8 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     drawn.forEach(({ figure }, player) => (figure.textContent = isKnown ? `${results[player]}%` : ""));
     readout.hidden = !isKnown;
     byId("outlook").classList.toggle("at-turn", Boolean(turn));
-    if (turn) note.replaceChildren(...inWords(turn));
+    if (turn)
+      note.replaceChildren(...inWords(turn, turn.move === move ? "Turning point:" : "It turned in this round:"));
     else if (!isShown) note.textContent = "Expected results rest on hidden cards, so this view leaves them out.";
     else note.textContent = isKnown ? "" : "Expected results stop at the first forfeit.";
     byId("previous-turn")?.setAttribute("aria-disabled", !turnBefore(move));

@@ -22,8 +22,15 @@ function createNarrator({ shortNames, places, faults, rules }) {
   const { star, squares } = rules.board;
   const seats = places.length;
   const isSpecial = (number) => squares.some(({ square }) => square === number);
-  const called = (player, name) => html("span", "called", playerMark(player), "\u00a0", html("bdi", "", name));
-  const who = (player) => called(player, shortNames[player][0]);
+  const phone = matchMedia("(max-width: 760px), (max-height: 480px)");
+  const who = (player) =>
+    html(
+      "span",
+      "called",
+      playerMark(player),
+      "\u00a0",
+      html("bdi", "", shortNames[player].at(phone.matches ? -1 : 0)),
+    );
   const topInWords = ({ plays, top }) => cardsInWords(plays[top].cards.length, plays[top].value);
   const stepsOf = (macaron) => `Macaron ${macaron} of ${seats} moves ${counted(seats - macaron + 1, "square")}.`;
 
@@ -124,7 +131,7 @@ function createNarrator({ shortNames, places, faults, rules }) {
   const CAPTIONS = {
     deal: ({ round, order }) => [
       say`Round ${round}: everyone gets ${counted(rules.hand_size, "card")}`,
-      say`${who(order[0])} opens, and ${who(order.at(-1))} is the Bouffon. The first out of cards moves furthest.`,
+      say`${who(order[0])} opens, and ${who(order.at(-1))} is the Bouffon.`,
     ],
     play: (event, table) => [
       say`${who(event.player)} ${table.onTable === event.cards.length ? "opens with" : "plays"} ${playInWords(event)}`,
@@ -187,13 +194,12 @@ function createNarrator({ shortNames, places, faults, rules }) {
   function raceInWords({ tokens, crossed }, { racers, leaders, lead, isLevel }) {
     if (!racers.length) return ["Every player has forfeited"];
     const [leader] = leaders;
-    const name = called(leader, shortNames[leader].at(-1)); // On a second line, it would push the board about.
-    if (crossed.includes(leader)) return say`${name} is past the star`;
+    if (crossed.includes(leader)) return say`${who(leader)} is past the star`;
     const toGo = html("span", "to-go", `${star + 1 - tokens[leader]} to go`);
     if (isLevel) return say`The race is level ${toGo}`;
     if (leaders.length > 1)
       return say`${leaders.flatMap((player) => [playerMark(player), " "])}are level in front ${toGo}`;
-    return say`${name} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
+    return say`${who(leader)} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
   }
 
   return { caption, raceInWords };

@@ -2,6 +2,7 @@
 "use strict";
 
 const NAME_SCALES = [1, 0.86, 0.74];
+const LEAST_HEIGHT_FOR_TWO_LINES = 24;
 const LAST_RESORT_SCALES = [0.62, 0.5];
 
 /** Cards shrink only when there are more than `room`, and go onto several lines when there are very many. */
@@ -26,6 +27,7 @@ function createSeat(player, { names, shortNames, places, faults, rules }) {
 
   /** The longest form of the name that fits. To cut its end instead could make two players look alike. */
   function fitName() {
+    element.classList.toggle("low", element.clientHeight < LEAST_HEIGHT_FOR_TWO_LINES);
     const forms = [names[player], ...shortNames[player]];
     const tries = forms.flatMap((form) => NAME_SCALES.map((scale) => [form, scale]));
     for (const [form, scale] of [...tries, ...LAST_RESORT_SCALES.map((least) => [forms.at(-1), least])]) {
