@@ -28,7 +28,7 @@ class GamePublisher:
             game = self._store.game_spec().load()
         except InputError:
             return Heading(settings.name, settings.game, None)
-        return Heading(settings.name, game.title or settings.game, game)
+        return Heading(settings.name, game.title or settings.game, game, measures_luck=not settings.luck_left_in)
 
     def game(self, game_id: int) -> PublicGame:
         game = self._store.game(game_id)
@@ -45,7 +45,7 @@ class GamePublisher:
     def _forecasts(self, stored: StoredGame, events: Sequence[dict[str, Any]]) -> list[Forecast]:
         """Up to the first forfeit: the model does not know that result to be settled."""
         game, seats = self.heading.game, len(stored.bots)
-        if game is None or self._store.settings.luck_left_in or (weights := self._weights_for(seats)) is None:
+        if game is None or not self.heading.measures_luck or (weights := self._weights_for(seats)) is None:
             return []
         played_fairly = events[: min((fault.event for fault in stored.faults), default=None)]
         with blaming_game(game.name):

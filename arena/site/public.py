@@ -64,6 +64,7 @@ class Heading:
     game_title: str
     game: Game | None
     """Its rules and its ways of telling. A plug-in may have gone: its events can still be listed."""
+    measures_luck: bool = False
 
 
 @dataclass(frozen=True)

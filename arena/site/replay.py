@@ -67,7 +67,8 @@ class Replays:
 
     def _render(self, template: str, **values: object) -> bytes:
         heading = self._heading
-        return render(template, league=heading.league, game_title=heading.game_title, guide=self._guide, **values)
+        shared = {"league": heading.league, "game_title": heading.game_title, "measures_luck": heading.measures_luck}
+        return render(template, **shared, guide=self._guide, **values)
 
     def _tellings(self, public: PublicGame) -> list[Sequence[object]]:
         """The game with nothing hidden, then as each player saw it: events for a graphical viewer, or else texts."""

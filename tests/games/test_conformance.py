@@ -62,6 +62,7 @@ FLAWS = {
     ),
     "nine_players": (*game_with("max_players = 9"), "Tables seat 2 to 8"),
     "short_narration": (*game_with("def narrate(self, events, names): return []"), "one text for each event"),
+    "guide_of_texts": (*game_with("def how_to_play(self): return ['Go']"), "pairs of a heading and a text"),
     "no_view_text": (*game_with("def show_view(self, view, names): pass"), "show_view() must return text"),
     "no_action_text": (*game_with("def show_action(self, action, names): pass"), "show_action() must return text"),
     "trusting_normalise": (

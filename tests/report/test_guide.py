@@ -63,7 +63,7 @@ def test_the_legend_has_each_sign_of_this_board_and_deck_with_a_picture_of_its_o
 
 def test_other_games_give_their_own_words_or_say_that_they_have_none(read, tmp_path):
     assert "starts with 2, of 6 faces" in (text := read(LiarsDice({"dice": 2, "wild_ones": False})))
-    assert "any face" not in text
+    assert "any face" not in text and "Turning points" not in text
     assert "gives no description" in read(None)
 
     class WithAnOlderViewer(LiarsDice):
@@ -80,3 +80,4 @@ def test_it_is_one_click_from_every_page(page, classroom):
         page.get_by_role("link", name="How to play").click()
         page.get_by_text("past the star, on square 23.").wait_for()
         page.locator(".picture .track").wait_for()
+        assert page.locator(".guide-sections").get_by_role("heading", name="Turning points").is_visible()
