@@ -47,7 +47,7 @@ class Settlement:
     def open(self) -> Flags:
         """By pair."""
         apart = self.scores.separation.clear
-        return np.asarray(~(apart | self._equal | self._capped | np.eye(len(apart), dtype=bool)))
+        return np.asarray(~(apart | self.equal | self._capped | np.eye(len(apart), dtype=bool)))
 
     @property
     def open_pairs(self) -> int:
@@ -56,7 +56,7 @@ class Settlement:
     def of(self, bot: int, other: int) -> Settled | None:
         if self.scores.separation.clear[bot, other]:
             return "apart"
-        if self._equal[bot, other]:
+        if self.equal[bot, other]:
             return "equal"
         return "cap" if self._capped[bot, other] else None
 
@@ -66,7 +66,7 @@ class Settlement:
         return min(more_games or to_the_cap, to_the_cap)
 
     @cached_property
-    def _equal(self) -> Flags:
+    def equal(self) -> Flags:
         """Each such claim stands by itself, unlike those that tell bots apart."""
         gaps, noise = self.scores.separation.gaps, self.scores.separation.noise
         return np.asarray(np.abs(gaps) + noise * critical_value(LOOKS) / critical_for_pairs(len(gaps)) <= self.margin)

@@ -48,17 +48,27 @@ def errors_of(blocks: Sequence[Block], results: Sequence[Floats], chances: Float
     for block, own in zip(blocks, results, strict=True):
         bots, surprises = surprises_by_bot(block, own, chances)
         starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
-        if (groups := _groups_if_all_met(bots, starts, size)) is not None:
-            # That one bot does well against another is then no accident of the schedule, and so no error.
-            for column in surprises.T:
-                column -= (np.bincount(groups, column) / np.bincount(groups))[groups]
-            means += (groups.max() + 1) * block.seats / size
+        means += _centre_if_all_met(bots, surprises, starts, size) * block.seats / size
         by_game += outer_sums(bots, surprises, size)
         by_table += outer_sums(bots[starts], np.add.reduceat(surprises, starts), size)
         tables += np.bincount(bots[starts].ravel(), minlength=size)
     doubt = np.diag(doubt_of_a_streak(np.diag(by_game)))
     of_games, of_tables = (by_total @ (noise + doubt) @ by_total.T for noise in (by_game, by_table))
     return Errors(of_games, of_tables, tables, np.maximum(means, 1))
+
+
+def likeness_within_tables(block: Block, chances: Floats) -> float:
+    """The correlation between a bot's surprises at one table, on the high side. It is 0 if too few tables show it."""
+    bots, surprises = surprises_by_bot(block, block.results, chances)
+    starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
+    fitted = _centre_if_all_met(bots, surprises, starts, len(chances)) or (len(np.unique(bots)) - 1) / (block.seats - 1)
+    squares = np.add.reduceat(surprises**2, starts).sum(axis=1)
+    if_all_alike = squares @ (np.diff(starts, append=len(bots)) - 1)
+    if (spare := len(starts) - fitted) < 1 or if_all_alike <= 0:
+        return 0.0
+    scatter = (np.add.reduceat(surprises, starts) ** 2).sum() * len(starts) / spare
+    scatter *= 1 + np.sqrt(2 / spare / (block.seats - 1))  # One standard error more.
+    return float(np.clip((scatter - squares.sum()) / if_all_alike, 0, 1))
 
 
 def surprises_by_bot(block: Block, results: Floats, chances: Floats) -> tuple[Integers, Floats]:
@@ -72,6 +82,16 @@ def surprises_by_bot(block: Block, results: Floats, chances: Floats) -> tuple[In
 def doubt_of_a_streak(squares: Floats) -> Floats:
     """By bot, from the sum of its squared surprises."""
     return _DOUBT**2 / (_DOUBT + 2 * squares)
+
+
+def _centre_if_all_met(bots: Integers, surprises: Floats, starts: Integers, size: int) -> int:
+    """Takes each set of bots' own mean out of the surprises, and returns how many sets that was."""
+    if (groups := _groups_if_all_met(bots, starts, size)) is None:
+        return 0
+    # That one bot does well against another is then no accident of the schedule, and so no error.
+    for column in surprises.T:
+        column -= (np.bincount(groups, column) / np.bincount(groups))[groups]
+    return int(groups.max()) + 1
 
 
 def _groups_if_all_met(bots: Integers, starts: Integers, size: int) -> Integers | None:

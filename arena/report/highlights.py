@@ -69,14 +69,13 @@ class Highlights:
         if (seen := self._seen) is None or name not in self._rating:
             return _distinct(forfeits)
         own = seen.bot == self._outcomes.names.index(name)
-        won, lost = own & (seen.place == 1), own & (seen.place == seen.seats)
+        won = own & (seen.place == 1)
         largest = seen.seats.max(initial=0, where=own)
         by_place_then_field = seen.field / 1000 - seen.place
         return _distinct(
             [
                 *seen.best("Its best win", won, seen.field),
                 *forfeits,
-                *seen.best("Its worst defeat", lost, -seen.field),
                 *seen.best("Its most even match", own, -abs(seen.field - seen.own)),
                 *seen.best(f"Its best at a table of {largest}", own & (seen.seats == largest), by_place_then_field),
             ]

@@ -1,30 +1,19 @@
 """The one boundary between a store and what is published: every public value is filled in here, field by field."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
-import numpy as np
-
 from arena.errors import InputError
-from arena.league.model import BY_SCORE
 from arena.progress import Listener
-from arena.ratings.bands import Meeting, meetings_with, rank_bands
-from arena.ratings.outcomes import Outcomes
-from arena.ratings.standings import Row, Standings, margin_of
+from arena.ratings.standings import Standings
 from arena.report.aliases import Aliases
 from arena.report.explanations import publish_explanations
 from arena.report.highlights import Choice, Highlights
-from arena.site.chart import settling_chart
-from arena.site.leaderboard import Leaderboard, SeatResult
-from arena.site.progress import progress_chart
-from arena.site.public import Heading, Highlight, PublicBot, PublicForfeit, PublicGame, PublicLeague
+from arena.report.leaderboards import publish_leaderboard, results_by_seat
+from arena.report.losses import LostGame, lost_games
+from arena.site.public import Heading, Highlight, Loss, PublicBot, PublicForfeit, PublicGame, PublicLeague
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
-
-_PUBLIC_KEYS = (
-    "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
-    "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score",
-)  # fmt: skip
 
 
 def publish_league(
@@ -37,12 +26,13 @@ def publish_league(
     names = {bot.version: aliases.name(bot.name) for bot in bots}
     standings = Standings(store, aliases=names)
     submitted = [names[bot.version] for bot in store.versions() if bot.submitted and bot.version in names]
-    overall = _leaderboard(standings, None, submitted)
+    overall = publish_leaderboard(standings, settings, None, submitted)
     explanations, examples = publish_explanations(store, standings, aliases, games_a_bot, listener)
     sizes_apart = settings.seats if len(settings.seats) > 1 else ()
     ratings = {name: row["rating"] for name, row in overall.rows.items()}
     highlights = Highlights(standings.outcomes, ratings, store.games(), names)
     featured, telling = highlights.of_league(), {name: highlights.of_bot(name) for name in overall.rows}
+    losses = lost_games(standings.outcomes)
     league = PublicLeague(
         heading=publish_heading(store),
         format=settings.format,
@@ -52,15 +42,20 @@ def publish_league(
         unconfined=[] in store.protections(),
         bots=sorted((_bot(bot, names[bot.version]) for bot in bots), key=lambda bot: bot.name),
         overall=overall,
-        by_size=[_leaderboard(Standings(store, seats, names), seats, submitted) for seats in sizes_apart],
+        by_size=[publish_leaderboard(Standings(store, size, names), settings, size, submitted) for size in sizes_apart],
         featured=_highlights(featured, aliases),
+        losses={name: _losses(games, aliases) for name, games in losses.items()},
         telling={name: _highlights(choices, aliases) for name, choices in telling.items()},
-        by_seat={name: _by_seat(standings.outcomes, name) for name in overall.rows},
+        by_seat={name: results_by_seat(standings.outcomes, name) for name in overall.rows},
         explanations=explanations,
     )
-    # Every bot gets its first game before any gets its second.
-    by_bot = [[*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()]
-    wanted = chain((pick.game for pick in featured), filter(None, chain.from_iterable(zip_longest(*by_bot))))
+    wanted = chain(
+        (games[0].game for games in losses.values() if games),
+        (pick.game for pick in featured),
+        # The smallest tables first: their replays are the lightest.
+        (lost.game for lost in sorted(chain(*losses.values()), key=lambda lost: lost.seats)),
+        _in_turn([*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()),
+    )
     return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(wanted))
 
 
@@ -92,42 +87,10 @@ def _highlights(choices: Sequence[Choice], aliases: Aliases) -> list[Highlight]:
     return [Highlight(aliases.game(choice.game), choice.reason, choice.move) for choice in choices]
 
 
-def _public_row(row: Row) -> Row:
-    return {key: row[key] for key in _PUBLIC_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
+def _losses(games: Sequence[LostGame], aliases: Aliases) -> list[Loss]:
+    return [Loss(aliases.game(lost.game), lost.seats, lost.opponent, lost.forfeited) for lost in games]
 
 
-def _leaderboard(standings: Standings, seats: int | None, submitted: Sequence[str]) -> Leaderboard:
-    ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
-    rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
-    meetings: dict[str, dict[str, Meeting]] = {name: {} for name in rows}
-    for pair in standings.head_to_head():
-        meetings[pair["bot"]][pair["opponent"]] = Meeting(pair["games"], pair["score"])
-    bands = rank_bands(standings.ranked_names())
-    return Leaderboard(
-        seats=seats,
-        rows=rows,
-        waiting=[row["bot"] for row in ranked if not row["games"]],
-        games=standings.outcomes.games,
-        meetings=meetings,
-        chart=None if standings.is_ladder else settling_chart(standings.history, standings.outcomes.names, list(rows)),
-        bands=bands,
-        against_bands=meetings_with(bands, standings.outcomes),
-        by_score=standings.by == BY_SCORE,
-        luck_note=standings.luck_note(),
-        disagreements=standings.disagreements(),
-        progress=progress_chart(rows, submitted),
-        open_pairs=standings.settlement.open_pairs if standings.settlement else None,
-    )
-
-
-def _by_seat(outcomes: Outcomes, name: str) -> dict[int, list[SeatResult | None]]:
-    """For each table size, a bot's rated games in each seat."""
-    bot = outcomes.names.index(name)
-    return {
-        block.seats: [
-            SeatResult(len(places), float(np.mean(places == 1)), float(places.mean())) if len(places) else None
-            for places in (block.places[block.bots[:, seat] == bot, seat] for seat in range(block.seats))
-        ]
-        for block in outcomes.blocks
-        if (block.bots == bot).any()
-    }
+def _in_turn(by_bot: Iterable[Sequence[int]]) -> Iterator[int]:
+    """Every bot gets its first game before any gets its second."""
+    return filter(None, chain.from_iterable(zip_longest(*by_bot)))

@@ -1,20 +1,21 @@
 """Writes the public site."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.languages.registry import LANGUAGES
 from arena.league.model import GAUNTLET
+from arena.site.names import labels
 from arena.site.public import PublicGame, PublicLeague
 from arena.site.rendering import STATIC, render
 from arena.site.replay import Replays
 
 REPLAY_BYTES = 25_000_000
-"""What all the site's replays may weigh together."""
+"""What all the site's replays may weigh together. Only each bot's first lost game may pass it."""
 
-_SITE_FILES = ("site.css", "site.js")
+_SITE_FILES = ("site.css", "leaderboard.css", "heat.css", "chart.css", "site.js", "leaderboard.js", "heat.js")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
         shutil.copyfile(STATIC / name, folder / "assets" / name)
 
     bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
-    kept = _write_replays(replays, games, bot_pages, folder)
+    promised = {losses[0].game for losses in league.losses.values() if losses}
+    kept = _write_replays(replays, games, promised, bot_pages, folder)
     shared = {
         "league": league.heading.league,
         "game_title": league.heading.game_title,
@@ -49,6 +51,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
         "bots": {bot.name: bot for bot in league.bots},
         "staff": [bot.name for bot in league.bots if bot.staff],
         "bot_pages": bot_pages,
+        "labels": labels(bot_pages),
         "overall": league.overall,
         "by_size": league.by_size,
         "kept": kept,
@@ -60,17 +63,19 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
     for bot in league.bots:
         shown = [pick for pick in league.telling.get(bot.name, []) if pick.game in kept]
         own = {"by_seat": league.by_seat.get(bot.name), "explanation": league.explanations.get(bot.name)}
-        page = render("bot.html", **shared, **own, root="../", bot=bot, telling=shown)
+        page = render(
+            "bot.html", **shared, **own, root="../", bot=bot, telling=shown, losses=league.losses.get(bot.name)
+        )
         (folder / bot_pages[bot.name]).write_bytes(page)
 
 
 def _write_replays(
-    replays: Replays, games: Iterable[PublicGame], bot_pages: Mapping[str, str], folder: Path
+    replays: Replays, games: Iterable[PublicGame], promised: Collection[str], bot_pages: Mapping[str, str], folder: Path
 ) -> dict[str, _KeptGame]:
     kept, room = {}, REPLAY_BYTES
     for game in games:
         page = replays.page(game, bot_pages)
-        if (room := room - len(page)) < 0:
+        if (room := room - len(page)) < 0 and game.label not in promised:
             break
         kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places)
         (folder / kept[game.label].page).write_bytes(page)

@@ -43,6 +43,15 @@ class Highlight:
 
 
 @dataclass(frozen=True)
+class Loss:
+    game: str
+    """Its label."""
+    seats: int
+    opponent: str
+    forfeited: bool
+
+
+@dataclass(frozen=True)
 class PublicExplanation:
     results: dict[str, Any] | None
     reviewed: int
@@ -76,6 +85,8 @@ class PublicLeague:
     overall: Leaderboard
     by_size: list[Leaderboard]
     featured: list[Highlight]
+    losses: dict[str, list[Loss]]
+    """By bot, the most wanted first."""
     telling: dict[str, list[Highlight]]
     by_seat: dict[str, dict[int, list[SeatResult | None]]]
     explanations: dict[str, PublicExplanation]

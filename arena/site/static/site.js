@@ -1,35 +1,82 @@
-// Sorts the tables, and spells out a cell of the heat map. The pages can be read without it.
+// Sorts the tables, and keeps what the reader chose in the address, so that Back and a shared link restore it.
+// The pages can be read without any script.
 "use strict";
 
-function sortBy(heading) {
-  const table = heading.closest("table");
+const choices = {
+  values: new URLSearchParams(),
+  followers: [],
+
+  // Calls `show` now, and after every change.
+  follow(show) {
+    this.followers.push(show);
+    show(this.values);
+  },
+
+  // An empty value takes the choice back.
+  change(changes) {
+    for (const [key, value] of Object.entries(changes)) {
+      if (value) this.values.set(key, value);
+      else this.values.delete(key);
+    }
+    this.announce();
+    history.replaceState(null, "", this.fragment() || location.href.split("#")[0]);
+  },
+
+  read() {
+    const isAnchor = location.hash && !location.hash.includes("=");
+    if (isAnchor) return this.fragment() && this.change({}); // A link within the page undoes no choice.
+    this.values = new URLSearchParams(location.hash.slice(1));
+    this.announce();
+  },
+
+  fragment() {
+    return String(this.values) && `#${this.values}`;
+  },
+
+  announce() {
+    for (const show of this.followers) show(this.values);
+  },
+};
+
+function makeSortable(table) {
+  const headings = [...table.querySelectorAll("thead [data-key]")];
+  const rows = [...table.tBodies[0].rows];
+  const collator = new Intl.Collator("en", { numeric: true });
   const reversed = { ascending: "descending", descending: "ascending" };
-  const direction = reversed[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
-  for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", direction);
 
-  const sign = direction === "ascending" ? 1 : -1;
-  const compare = (first, second) => {
-    const cells = [first, second].map((row) => row.cells[heading.cellIndex]);
-    const [a, b] = cells.map((cell) => cell.dataset.value);
-    if (a === "" || b === "") return (a === "") - (b === ""); // Blanks go last either way.
-    return sign * (cells[0].tagName === "TH" ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-  };
-  table.tBodies[0].append(...[...table.tBodies[0].rows].sort(compare));
-}
+  function sort(heading, direction) {
+    for (const other of headings) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", direction);
+    const sign = direction === "ascending" ? 1 : -1;
+    const compare = (first, second) => {
+      const cells = [first, second].map((row) => row.cells[heading.cellIndex]);
+      const [a, b] = cells.map((cell) => cell.dataset.value ?? "");
+      if (a === "" || b === "") return (a === "") - (b === ""); // Blanks go last either way.
+      return sign * (cells[0].tagName === "TH" ? collator.compare(a, b) : a - b);
+    };
+    table.tBodies[0].append(...[...rows].sort(compare));
+  }
 
-function describeMeeting({ target: cell, currentTarget: table }) {
-  if (!cell.dataset.games) return;
-  const bot = cell.parentElement.cells[0].dataset.name;
-  const opponent = table.rows[0].cells[cell.cellIndex].dataset.name;
-  const games = `${cell.dataset.games} ${cell.dataset.games === "1" ? "game" : "games"}`;
-  cell.title = `${bot} finished ahead of ${opponent} in ${cell.textContent}% of ${games}.`;
-  document.getElementById("meeting").textContent = cell.title;
-}
-
-for (const table of document.querySelectorAll(".sortable")) {
-  const headings = [...table.tHead.rows[0].cells];
+  for (const heading of headings) {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.append(...heading.childNodes);
+    heading.append(button);
+    heading.addEventListener("click", () => {
+      const order = reversed[heading.getAttribute("aria-sort")] ?? heading.dataset.first;
+      choices.change({ sort: heading.dataset.key, order });
+    });
+  }
   headings[0].setAttribute("aria-sort", "ascending");
-  for (const heading of headings) heading.addEventListener("click", () => sortBy(heading));
+  choices.follow((values) => {
+    const heading = headings.find((each) => each.dataset.key === values.get("sort")) ?? headings[0];
+    const direction = Object.hasOwn(reversed, values.get("order")) ? values.get("order") : heading.dataset.first;
+    if (heading.getAttribute("aria-sort") !== direction) sort(heading, direction);
+  });
 }
-document.querySelector(".heat")?.addEventListener("pointerover", describeMeeting);
+
+choices.read();
+addEventListener("hashchange", () => choices.read());
+for (const table of document.querySelectorAll(".sortable")) makeSortable(table);
+choices.follow(() => {
+  for (const link of document.querySelectorAll(".sizes a")) link.href = link.href.split("#")[0] + choices.fragment();
+});

@@ -1,0 +1,103 @@
+"""Which head-to-head results lie further from 50% than luck explains. docs/report.md describes the test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from arena.ratings.bands import Band
+from arena.ratings.outcomes import Block, Flags, Floats, Integers, Outcomes
+from arena.ratings.scores import ALPHA, critical_value, fit_field
+from arena.ratings.uncertainty import likeness_within_tables
+
+_MIXTURE = 32
+"""As in a comparison's own test."""
+_LUCK_OF_A_TENTH = 1.755
+"""The mean luck of the luckiest tenth of the bots, in standard errors."""
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """By bot and column. A game weighs as many of the column's bots as played in it."""
+
+    games: Floats
+    weight: Floats
+    lead: Floats
+    """The weight that it finished ahead of, less half of all."""
+    error: Floats
+    """The standard error of the lead."""
+
+
+@dataclass(frozen=True)
+class HeadToHeadTest:
+    outcomes: Outcomes
+    maps: int = 1
+    """How many maps are shown together. Their marks all hold at once."""
+    stops_early: bool = False
+    """Whether the results decided when to stop playing."""
+
+    def clear_pairs(self) -> Flags:
+        """By bot and opponent."""
+        cells = self._cells(np.arange(len(self.outcomes.names)))
+        return np.asarray(np.abs(cells.lead) > self._noise(cells, np.count_nonzero(cells.games) // 2))
+
+    def clear_bands(self, bands: Sequence[Band]) -> Flags:
+        """By bot and band. The bands are tenths of the ranking, and hold every bot."""
+        band_of = {name: number for number, band in enumerate(bands) for name in band.names}
+        columns = np.array([band_of[name] for name in self.outcomes.names])
+        cells, field = self._cells(columns), self._cells(np.zeros_like(columns))
+        # The same games chose the bands: even among equal bots, the top one holds those that were lucky.
+        errors = field.error[:, 0] / field.weight[:, 0].clip(1)
+        members = np.bincount(columns, field.games[:, 0] > 0).clip(1)
+        head_start = _LUCK_OF_A_TENTH * np.bincount(columns, errors) / members * cells.weight
+        return np.asarray(np.abs(cells.lead) > self._noise(cells, np.count_nonzero(cells.games)) + head_start)
+
+    def _noise(self, cells: _Cells, count: int | np.intp) -> Floats:
+        claims = max(1, int(count)) * self.maps
+        if not self.stops_early:
+            return critical_value(claims) * cells.error
+        steps = cells.games.clip(1) / _MIXTURE  # Robbins' normal mixture, which holds however often one looks.
+        return np.asarray(cells.error * np.sqrt((1 + 1 / steps) * np.log((1 + steps) * (claims / ALPHA) ** 2)))
+
+    @cached_property
+    def _likeness(self) -> list[float]:
+        """By block."""
+        alone = (replace(self.outcomes, blocks=[block]) for block in self.outcomes.blocks)
+        return [
+            likeness_within_tables(block, fit_field(outcomes, [block.results]).chances)
+            for block, outcomes in zip(self.outcomes.blocks, alone, strict=True)
+        ]
+
+    def _cells(self, columns: Integers) -> _Cells:
+        """`columns` gives each bot's, as an opponent."""
+        shape = len(columns), int(columns.max(initial=0)) + 1
+        size = shape[0] * shape[1]
+        if not self.outcomes.blocks:
+            return _Cells(*np.zeros((4, *shape)))
+        blocks = zip(self.outcomes.blocks, self._likeness, strict=True)
+        parts = [_by_table(block, columns, shape, likeness) for block, likeness in blocks]
+        cell = np.concatenate([cells for cells, _ in parts])
+        by_table = np.hstack([sums for _, sums in parts])
+        games, weight, lead, variance = np.array([np.bincount(cell, values, size) for values in by_table], dtype=float)
+        # A pair's own tables may differ more than the league's do.
+        tables, expected = np.bincount(cell, minlength=size), by_table[1] * lead[cell] / weight[cell]
+        scatter = np.bincount(cell, (by_table[2] - expected) ** 2, size) * tables / (tables - 1).clip(1)
+        error = np.sqrt(np.maximum(variance, scatter))
+        return _Cells(*(values.reshape(shape) for values in (games, weight, lead.round(9), error)))
+
+
+def _by_table(block: Block, columns: Integers, shape: tuple[int, int], likeness: float) -> tuple[Integers, Floats]:
+    """For each table and each cell that it adds to: the cell, and its games, weight, lead and the lead's variance."""
+    size = shape[0] * shape[1]
+    game, own, other = np.nonzero(block.bots[:, :, None] != block.bots[:, None, :])
+    cell = block.bots[game, own] * shape[1] + columns[block.bots[game, other]]
+    weights = block.shares[game, own] * block.shares[game, other]
+    leads = weights * np.sign(block.places[game, other] - block.places[game, own]) / 2
+    # A game is one observation, however many of the column's bots it holds.
+    keys, of_game = np.unique(game * size + cell, return_inverse=True)
+    weights, leads = np.array([np.bincount(of_game, weights), np.bincount(of_game, leads)], dtype=float)
+    keys, of_table = np.unique(block.tables[keys // size] * size + keys % size, return_inverse=True)
+    games, weight, lead, squares = (np.bincount(of_table, values) for values in (None, weights, leads, leads**2))
+    # Squares about 50%, not about the mean: a short streak then proves nothing.
+    return keys % size, np.array([games, weight, lead, squares * (1 + (games - 1) * likeness)])

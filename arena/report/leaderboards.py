@@ -1,0 +1,99 @@
+"""What is published of the standings, field by field."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET, LADDER
+from arena.ratings.bands import MOST_BOTS_IN_A_GRID, Band, meetings_with, rank_bands
+from arena.ratings.head_to_head import HeadToHeadTest
+from arena.ratings.outcomes import Outcomes
+from arena.ratings.standings import Row, Standings, margin_of
+from arena.site.chart import settling_chart
+from arena.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
+from arena.site.progress import progress_chart
+from arena.store.records import Settings
+
+_PUBLIC_KEYS = (
+    "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
+    "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score", "score_interval", "more_games",
+)  # fmt: skip
+
+
+def publish_leaderboard(
+    standings: Standings, settings: Settings, seats: int | None, submitted: Sequence[str]
+) -> Leaderboard:
+    """`submitted` has a ladder's versions, oldest first."""
+    ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
+    rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
+    maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
+    test = HeadToHeadTest(standings.outcomes, maps, stops_early=settings.format in (COMPARISON, LADDER))
+    banded = len(rows) > MOST_BOTS_IN_A_GRID and settings.format != GAUNTLET
+    bands = rank_bands(standings.ranked_names()) if banded else []
+    return Leaderboard(
+        seats=seats,
+        rows=rows,
+        waiting=[row["bot"] for row in ranked if not row["games"]],
+        games=standings.outcomes.games,
+        verdicts=_verdicts(standings, list(rows)),
+        meetings=_meetings(standings, list(rows), test),
+        chart=None if standings.is_ladder else settling_chart(standings.history, standings.outcomes.names, list(rows)),
+        bands=bands,
+        against_bands=_against_bands(bands, test) if bands else {},
+        by_score=standings.by == BY_SCORE,
+        luck_note=standings.luck_note(),
+        disagreements=standings.disagreements(),
+        progress=progress_chart(rows, submitted),
+        open_pairs=standings.settlement.open_pairs if standings.settlement else None,
+    )
+
+
+def results_by_seat(outcomes: Outcomes, name: str) -> dict[int, list[SeatResult | None]]:
+    """For each table size, a bot's rated games in each seat."""
+    bot = outcomes.names.index(name)
+    return {
+        block.seats: [
+            SeatResult(len(places), float(np.mean(places == 1)), float(places.mean())) if len(places) else None
+            for places in (block.places[block.bots[:, seat] == bot, seat] for seat in range(block.seats))
+        ]
+        for block in outcomes.blocks
+        if (block.bots == bot).any()
+    }
+
+
+def _public_row(row: Row) -> Row:
+    return {key: row[key] for key in _PUBLIC_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
+
+
+def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
+    """From the separation and the settlement that also give the standings' `clear_of_next` and `settled`."""
+    separation, settlement = standings.scores.separation, standings.settlement
+    gaps, clear = separation.gaps, separation.clear
+    cases = {
+        Verdict.NONE: np.isnan(gaps) | np.eye(len(gaps), dtype=bool),
+        Verdict.AHEAD: clear & (gaps < 0),
+        Verdict.BEHIND: clear,
+        Verdict.EQUAL: settlement.equal if settlement else np.zeros_like(clear),
+    }
+    letters = np.select([*cases.values()], [verdict.value for verdict in cases], Verdict.CLOSE.value)
+    bots = [*map(standings.outcomes.names.index, names)]
+    return {name: "".join(letters[bot, bots].tolist()) for name, bot in zip(names, bots, strict=True)}
+
+
+def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) -> dict[str, dict[str, Cell]]:
+    clear, number = test.clear_pairs().tolist(), {name: bot for bot, name in enumerate(standings.outcomes.names)}
+    meetings: dict[str, dict[str, Cell]] = {name: {} for name in names}
+    for pair in standings.head_to_head():
+        bot, opponent = pair["bot"], pair["opponent"]
+        meetings[bot][opponent] = Cell(pair["games"], pair["score"], clear[number[bot]][number[opponent]])
+    return meetings
+
+
+def _against_bands(bands: Sequence[Band], test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
+    meetings = meetings_with(bands, test.outcomes)
+    return {
+        name: [
+            Cell(met.games, met.score, clear) if met else None for met, clear in zip(meetings[name], marks, strict=True)
+        ]
+        for name, marks in zip(test.outcomes.names, test.clear_bands(bands).tolist(), strict=True)
+    }

@@ -1,0 +1,74 @@
+// Spells out a cell of the heat map. The map is one tab stop, and the arrow keys move within it. It needs site.js.
+"use strict";
+
+function makeExplorable(table) {
+  const readout = document.getElementById("meeting");
+  const invitation = "Choose a cell for its number of games: point, tap, or use the arrow keys.";
+  const shownRows = () => [...table.tBodies[0].rows].filter((row) => !row.hidden);
+  let stop;
+
+  function describe(cell) {
+    const bot = cell.parentElement.dataset.bot;
+    const opponent = table.rows[0].cells[cell.cellIndex].dataset.name;
+    const [row, column] = [bot, opponent].map((name) => `\u2068${name}\u2069`); // A name may run from right to left.
+    if (!cell.dataset.games) return bot === opponent ? invitation : `${row} has not met ${column}.`;
+    const games = `${Number(cell.dataset.games).toLocaleString("en")} ${cell.dataset.games === "1" ? "game" : "games"}`;
+    const verdict = cell.classList.contains("luck") ? "That could be luck." : "That is more than luck.";
+    return `${row} finished ahead of ${column} in ${cell.textContent}% of ${games}. ${verdict}`;
+  }
+
+  function moveStopTo(cell) {
+    if (stop) stop.tabIndex = -1;
+    stop = cell?.querySelector("a") ?? cell;
+    if (stop) stop.tabIndex = 0;
+  }
+
+  function step(event) {
+    const [rows, cell] = [shownRows(), event.target.closest("td, th")];
+    const [row, column] = [rows.indexOf(cell.parentElement), cell.cellIndex];
+    const target = {
+      ArrowLeft: [row, column - 1],
+      ArrowRight: [row, column + 1],
+      ArrowUp: [row - 1, column],
+      ArrowDown: [row + 1, column],
+      PageUp: [Math.max(0, row - 10), column],
+      PageDown: [Math.min(rows.length - 1, row + 10), column],
+      Home: [row, 0],
+      End: [row, rows[row].cells.length - 1],
+    }[event.key];
+    if (!target || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const next = rows[target[0]]?.cells[target[1]];
+    if (!next) return;
+    moveStopTo(next);
+    stop.focus({ preventScroll: true });
+    next.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  function onCell(type, act) {
+    table.tBodies[0].addEventListener(type, ({ target }) => target.matches("td") && act(target));
+  }
+
+  // A cell must not come to rest beneath the headings, which stay put.
+  new ResizeObserver(() => {
+    const corner = table.rows[0].cells[0];
+    table.parentElement.style.scrollPadding = `${corner.offsetHeight + 4}px 4px 4px ${corner.offsetWidth + 4}px`;
+  }).observe(table);
+  table.setAttribute("role", "grid");
+  table.setAttribute("aria-label", "Head to head");
+  table.parentElement.removeAttribute("tabindex");
+  for (const link of table.querySelectorAll("a")) link.tabIndex = -1;
+  table.tBodies[0].addEventListener("keydown", step);
+  for (const type of ["pointerover", "focusin"]) onCell(type, (cell) => (readout.textContent = describe(cell)));
+  onCell("click", (cell) => {
+    moveStopTo(cell);
+    cell.focus();
+  });
+  choices.follow(() => {
+    if (stop && !stop.closest("tr").hidden) return;
+    moveStopTo(shownRows()[0]?.cells[1]);
+    readout.textContent = invitation;
+  });
+}
+
+for (const table of document.querySelectorAll(".heat")) makeExplorable(table);

@@ -1,0 +1,99 @@
+// Finds bots by name, and shows how every row stands to the one that is picked. It needs site.js.
+"use strict";
+
+// Letters that Unicode does not split into a plain one and an accent.
+const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
+
+function searchable(text) {
+  const bare = text.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}\s_-]/gu, "");
+  return bare.replace(/./gu, (letter) => PLAIN[letter] ?? letter);
+}
+
+function isolated(text) {
+  return Object.assign(document.createElement("bdi"), { textContent: text });
+}
+
+function makeSearchable(box) {
+  const entries = [...document.querySelectorAll("[data-bot]")].map((entry) => [entry, searchable(entry.dataset.bot)]);
+  const total = document.querySelectorAll("#leaderboard [data-bot]").length;
+  const [status, narrowed] = ["found", "narrowed"].map((id) => document.getElementById(id));
+  box.hidden = false;
+  box.addEventListener("input", () => choices.change({ find: box.value }));
+  choices.follow((values) => {
+    const text = values.get("find") ?? "";
+    const wanted = searchable(text);
+    if (box.value !== text) box.value = text;
+    for (const [entry, name] of entries) entry.hidden = !name.includes(wanted);
+    for (const list of document.querySelectorAll(".others")) list.hidden = !list.querySelector("li:not([hidden])");
+    const found = document.querySelectorAll("#leaderboard [data-bot]:not([hidden])").length;
+    const words = found ? `${found} of ${total} bots ${found === 1 ? "matches" : "match"}` : "No bot matches";
+    status.textContent = wanted && `${words} “${text}”.`;
+    if (narrowed) Object.assign(narrowed, { hidden: !wanted, textContent: status.textContent });
+  });
+}
+
+function makePickable(table) {
+  const words = JSON.parse(table.dataset.words);
+  // In the order of rank, as the letters of each row's verdicts are.
+  const rows = [...table.tBodies[0].rows].sort((a, b) => a.cells[0].dataset.value - b.cells[0].dataset.value);
+  const cells = rows.map((row) => row.querySelector(".verdict"));
+  const atFirst = cells.map((cell) => ({ verdict: cell.dataset.verdict, title: cell.title }));
+  const [heading, bar] = ["against", "pick"].map((id) => document.getElementById(id));
+  const [summary, clear] = bar.children;
+  const [usualHeading, invitation] = [heading.textContent, summary.textContent];
+  let picked;
+
+  // Radio buttons are one tab stop, however many there are.
+  const radios = rows.map((row) => {
+    const radio = Object.assign(document.createElement("input"), { type: "radio", name: "pick", autocomplete: "off" });
+    radio.setAttribute("aria-label", `Pick ${row.dataset.bot}`);
+    radio.addEventListener("change", () => choices.change({ pick: row.dataset.bot }));
+    row.cells[0].prepend(radio);
+    row.addEventListener("click", ({ target }) => {
+      if (!target.closest("a, input")) choices.change({ pick: row === picked ? "" : row.dataset.bot });
+    });
+    return radio;
+  });
+
+  function tally() {
+    const counts = [..."aceb"].map((verdict) => [verdict, picked.dataset.verdicts.split(verdict).length - 1]);
+    if (counts.every(([, count]) => !count)) return [" It has no score to compare."];
+    return counts.filter(([verdict, count]) => count || verdict !== "e").flatMap(([verdict, count]) => {
+      const part = Object.assign(document.createElement("span"), { textContent: `${count} ${words[verdict]}` });
+      part.dataset.verdict = verdict;
+      return [" ", part];
+    });
+  }
+
+  function show() {
+    rows.forEach((row, index) => {
+      const verdict = picked ? picked.dataset.verdicts[index] : atFirst[index].verdict;
+      cells[index].dataset.verdict = verdict;
+      cells[index].textContent = row === picked ? "picked" : words[verdict];
+      cells[index].title = picked ? "" : atFirst[index].title;
+      radios[index].checked = row === picked;
+      row.classList.toggle("picked", row === picked);
+    });
+    table.classList.toggle("picking", Boolean(picked));
+    heading.textContent = picked ? "Against the pick" : usualHeading;
+    clear.hidden = !picked;
+    summary.replaceChildren(...(picked ? ["Against ", isolated(picked.dataset.bot), ":", ...tally()] : [invitation]));
+  }
+
+  bar.hidden = false;
+  clear.addEventListener("click", () => {
+    radios[rows.indexOf(picked)].focus({ preventScroll: true }); // The button is about to go.
+    choices.change({ pick: "" });
+  });
+  choices.follow((values) => {
+    const wanted = rows.find((row) => row.dataset.bot === values.get("pick"));
+    if (wanted === picked) return;
+    picked = wanted;
+    show();
+  });
+}
+
+if (document.getElementById("search")) {
+  makeSearchable(document.getElementById("search"));
+  makePickable(document.querySelector(".board table"));
+}

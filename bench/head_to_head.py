@@ -1,0 +1,78 @@
+"""Seeded simulations of how often the head-to-head map marks a cell as more than luck. The tests run them smaller."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from arena.ratings.bands import MOST_BOTS_IN_A_GRID, rank_bands
+from arena.ratings.head_to_head import HeadToHeadTest
+from arena.ratings.outcomes import Block, Outcomes
+from arena.schedule.planner import plan_tables
+from bench.calibration import Simulated, outcomes_of, simulate
+
+IDENTICAL = {
+    "2 bots": Simulated([0.0] * 2, 2, 200),
+    "9 bots": Simulated([0.0] * 9, 4, 200),
+    "30 bots": Simulated([0.0] * 30, 8, 200),
+    "8 bots whose form varies by table, one table a pair": Simulated([0.0] * 8, 2, 224, form=0.5),
+    "8 bots whose form varies by table": Simulated([0.0] * 8, 4, 1000, form=0.5),
+    "2 bots whose form varies by table": Simulated([0.0] * 2, 2, 200, form=0.5),
+    "a gauntlet of 2 staff and 20 bots": Simulated([0.0] * 22, 2, 128, staff=2),
+    "100 bots, in bands": Simulated([0.0] * 100, 8, 200),
+    "100 bots whose form varies by table, in bands": Simulated([0.0] * 100, 8, 200, form=0.5),
+}
+
+
+def leagues(league: Simulated, trials: int):
+    rng, strengths = np.random.RandomState(0), np.array(league.strengths)
+    names = [f"bot{number:03}" for number in range(len(strengths))]
+    tables = plan_tables(names[league.staff :], [league.seats], league.games_per_bot, [], 1, names[: league.staff])
+    seated = [(table.first_game, [table.bots[bot] for bot in lineup]) for table in tables for lineup in table.lineups()]
+    schedule = outcomes_of(names, [(game, *each, [1] * league.seats) for game, each in enumerate(seated)])
+    [block] = schedule.blocks
+    at_table = np.unique(block.tables, return_inverse=True)[1]
+    for _ in range(trials):
+        form = rng.normal(0, league.form, (len(tables), len(names)))[at_table[:, None], block.bots]
+        places, _ = simulate(strengths[block.bots] + form, 0, rng)
+        yield replace(schedule, blocks=[replace(block, places=places)])
+
+
+def marks(outcomes: Outcomes):
+    """The map as the site draws it: with bands, by the same games' results, if there are many bots."""
+    if len(outcomes.names) <= MOST_BOTS_IN_A_GRID:
+        return HeadToHeadTest(outcomes).clear_pairs()
+    shared, ahead = outcomes.pairings()
+    ranked = [outcomes.names[bot] for bot in np.argsort(-ahead.sum(axis=1) / shared.sum(axis=1))]
+    return HeadToHeadTest(outcomes).clear_bands(rank_bands(ranked))
+
+
+def marked_maps(league: Simulated, trials: int) -> float:
+    """The share of leagues with any mark."""
+    return float(np.mean([marks(outcomes).any() for outcomes in leagues(league, trials)]))
+
+
+def marked_when_stopped(trials: int, stops_early: bool = True) -> float:
+    """The same for two identical bots, looked at after every table and stopped at the first mark."""
+
+    def is_ever_marked(outcomes: Outcomes) -> bool:
+        [block] = outcomes.blocks
+        arrays = block.ids, block.tables, block.bots, block.places, block.forfeits, block.luck, block.measured
+        ends = np.flatnonzero(np.diff(block.tables, append=-1)) + 1
+        so_far = (replace(outcomes, blocks=[Block(*(array[:end] for array in arrays))]) for end in ends)
+        return any(HeadToHeadTest(part, stops_early=stops_early).clear_pairs().any() for part in so_far)
+
+    return float(np.mean([*map(is_ever_marked, leagues(Simulated([0.0] * 2, 2, 960), trials))]))
+
+
+def main() -> None:
+    for name, league in IDENTICAL.items():
+        print(f"Identical: {name}, {league.seats} seats: {marked_maps(league, 500):.1%} of maps marked", flush=True)
+    print(f"Identical: 2 bots, stopped at the first mark: {marked_when_stopped(500):.1%}")
+    for games in (32, 64, 128, 256):
+        league = Simulated([0.74, *[0.0] * 8], 2, 8 * games)
+        found = np.mean([marks(outcomes)[0, 1:].mean() for outcomes in leagues(league, 100)])
+        print(f"A true 70% among 9 bots, {games} games a pair: marked {found:.0%} of the time")
+
+
+if __name__ == "__main__":
+    main()
