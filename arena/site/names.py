@@ -45,7 +45,7 @@ def shortened(names: Iterable[str], width: int) -> dict[str, str]:
     short = {name: _ends_of(name, width) for name in full.values()}
     for _ in range(2):  # Those that differ at one place may be alike there in pairs.
         for group in _alike(short):
-            differs_at = len(commonprefix(group))
+            differs_at = len(commonprefix(group))  # noqa: RUF071 (These are not paths.)
             short |= {name: _around(name, differs_at, width) for name in group}
     return dict(zip(full, _told_apart([short[name] for name in full.values()]), strict=True))
 

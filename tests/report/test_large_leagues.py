@@ -59,6 +59,9 @@ def test_the_heat_map_has_a_column_for_each_tenth(page, large):
 
 def test_a_bots_page_does_not_grow_with_the_league(page, large):
     page.goto((large.folder / "report/bots/1.html").as_uri())
-    assert page.locator("#opponents tbody tr").count() == 24
+    opponents = page.locator("#opponents tbody a").all_inner_texts()
+    assert 24 <= len(opponents) <= 27
+    assert page.inner_text("#losses strong bdi") in opponents
+    assert page.locator("#standing .name").count() <= 18
     assert "nearest in rank" in page.inner_text("#opponents")
     assert page.locator("#history polyline").count() == 17

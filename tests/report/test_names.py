@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from arena.site.names import shortened
+from arena.site.names import legible, shortened
 
 
 def test_a_long_name_keeps_its_ends_or_else_the_part_that_tells_it_apart():
@@ -24,3 +24,9 @@ def test_no_two_are_ever_alike(width):
         short = shortened(names, width)
         assert len(set(short.values())) == len(names)
         assert all(len(shown) <= width + len(" (12)") for shown in short.values())
+
+
+def test_what_cannot_be_seen_is_spelled_out_only_where_it_alone_sets_names_apart():
+    names = ["my bot", "my  bot", "my\xa0bot", "my bot\u200b", "\u3164", "two  spaces", "\U0001f469\u200d\U0001f4bb"]
+    expected = ["my bot", "my␣␣bot", r"my\xa0bot", r"my bot\u200b", r"\u3164", *names[-2:]]
+    assert list(legible(names).values()) == list(shortened(names, 20).values()) == expected

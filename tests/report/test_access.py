@@ -1,0 +1,130 @@
+"""Every kind of page, on a phone and on a projector, by keyboard, and with names that are hard to tell apart."""
+
+import pytest
+
+from arena.site import pages
+from tests.report.leagues import overflows
+from tests.report.scripted import FORFEITS, address, page_of, scripted
+
+ALIKE = [
+    *(f"introduction-to-ai-2026-{who}-final-submission-of-the-term" for who in ("ann", "ben")),
+    *("W" * 39 + letter + "W" * 39 for letter in "MN"),
+    "my bot",
+    "my  bot",
+    "my\u200b bot",
+    "Wolfeschlegelstein",
+    "monte_carlo_tree_search_with_rollouts",
+]
+PHONE, PROJECTOR = {"width": 320, "height": 640}, {"width": 1920, "height": 1080}
+CUT_NAMES = """() => [...document.querySelectorAll("bdi")].filter((name) => {
+  const own = name.getBoundingClientRect();
+  for (let box = name; box !== document.body; box = box.parentElement) {
+    const style = getComputedStyle(box), room = box.getBoundingClientRect();
+    if (style.textOverflow !== "clip" || style.webkitLineClamp !== "none") return true;
+    if (style.overflowX === "auto") return false;
+    if (style.overflowX !== "visible" && (own.right > room.right + 1 || own.bottom > room.bottom + 1)) return true;
+  }
+}).map((name) => name.textContent)"""
+
+
+@pytest.fixture(scope="module")
+def leagues(tmp_path_factory):
+    def league(kind, names, **keys):
+        def performance(name, _, rng):
+            return FORFEITS if rng.random() < 0.02 else rng.gauss(-4 * names.index(name) / len(names), 1)
+
+        return scripted(tmp_path_factory.mktemp(kind), names, performance, **keys)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "REPLAY_BYTES", 400_000)
+        return {
+            "alike": league("alike", ALIKE, sizes=(2, 4), games=160),
+            "ladder": league("ladder", ALIKE, format="ladder", margin=0.02, rank_by="score"),
+            "gauntlet": league("gauntlet", ALIKE, format="gauntlet", staff=ALIKE[:2]),
+            "large": league("large", [f"student-{number}" for number in range(65)], sizes=(4,), games=48),
+        }
+
+
+@pytest.fixture(scope="module")
+def kinds(leagues, classroom):
+    return {kind: address(store) for kind, store in leagues.items()} | {
+        "size": address(leagues["alike"], "seats-2.html") + "#pick=my+bot&find=w",
+        "bot": page_of(leagues["alike"], ALIKE[2]),
+        "large bot": page_of(leagues["large"], "student-30"),
+        "class": address(classroom),
+        **{
+            kind: next(
+                path.as_uri() for path in (classroom.folder / "report/bots").iterdir() if text in path.read_text()
+            )
+            for kind, text in [("excluded bot", "was left out"), ("reviewed bot", 'id="statistics"')]
+        },
+    }
+
+
+KINDS = ["alike", "size", "ladder", "gauntlet", "large", "class", "bot", "large bot", "excluded bot", "reviewed bot"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_page_fits_cuts_no_name_and_has_no_violation(page, kinds, kind):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    page.goto(kinds[kind])
+    for width in (320, 390, 720, 840, 1190, 1280, 1920):
+        page.set_viewport_size({"width": width, "height": 720})
+        assert not overflows(page), width
+        assert page.evaluate(CUT_NAMES) == [], width
+        assert page.evaluate("[...document.querySelectorAll('.board')].every(b => b.scrollWidth <= b.clientWidth)"), (
+            width
+        )
+    assert page.is_visible(".banner a.guide")
+    assert page.locator("script:not([src])").count() == 0
+    for size in (PHONE, PROJECTOR):
+        page.set_viewport_size(size)
+        found = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
+        assert found.violations_count == 0, found.generate_report()
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [
+        ("alike", "#leaderboard bdi"),
+        ("alike", ".heat thead bdi"),
+        ("alike", ".heat tbody bdi"),
+        ("alike", ".label bdi"),
+        ("ladder", ".moment bdi"),
+        ("bot", "#opponents bdi"),
+    ],
+)
+def test_no_two_names_look_alike(page, kinds, kind, names):
+    page.goto(kinds[kind])
+    looks = [" ".join(text.replace("\u200b", "").split()) for text in page.locator(names).all_inner_texts()]
+    assert len(set(looks)) == len(looks) >= 8
+
+
+def test_a_shortened_name_is_whole_to_a_search_and_a_screen_reader(page, kinds):
+    page.goto(kinds["alike"])
+    page.fill("#search", "2026-ann-final-submission")
+    assert page.locator(".heat").get_by_role("link", name=ALIKE[0], exact=True).get_attribute("title") == ALIKE[0]
+    assert page.locator(".heat tbody tr:visible").count() == 1
+
+
+def test_a_phone_shows_faults_and_breaks_no_word(page, kinds):
+    page.set_viewport_size(PHONE)
+    page.goto(kinds["alike"])
+    assert page.locator(".faults:visible").count() == len(ALIKE)
+    for name in ALIKE[-2:]:
+        lines = page.locator(f"#leaderboard [data-bot='{name}'] bdi").evaluate(
+            """(name) => [...name.childNodes].filter((piece) => piece.data).map((piece) => {
+              const range = new Range();
+              range.selectNodeContents(piece);
+              return range.getClientRects().length;
+            })"""
+        )
+        assert set(lines) == {1}
+
+
+@pytest.mark.parametrize("size", [PHONE, PROJECTOR])
+def test_the_headings_stay_in_sight(page, kinds, size):
+    page.set_viewport_size(size)
+    page.goto(kinds["large"])
+    page.locator("#leaderboard tbody tr").nth(45).scroll_into_view_if_needed()
+    assert page.locator("#leaderboard [data-key=score]").bounding_box()["y"] == pytest.approx(0, abs=5)

@@ -1,0 +1,118 @@
+"""The marks of the head-to-head, a bot's results by opponent, and the games that it lost."""
+
+import re
+
+import pytest
+
+import arena
+from arena.site import pages
+from tests.report.scripted import FORFEITS, address, page_of, scripted
+
+NAMES = ["champion", "duellist", "mingler", "twin-a", "twin-b"]
+
+
+def performance(name, players, rng):
+    """The duellist beats the mingler at two seats, and the mingler wins at four. Neither is ever last there."""
+    return {"champion": 9, "duellist": 5, "mingler": 4 if len(players) == 2 else 6}.get(name, rng.random())
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    return scripted(tmp_path_factory.mktemp("opponents"), NAMES, performance, sizes=(2, 4), games=400)
+
+
+def heat_cell(page, bot, opponent):
+    column = page.locator(".heat thead bdi").all_inner_texts().index(opponent)
+    return page.locator(f".heat [data-bot='{bot}'] td").nth(column)
+
+
+def look(cell):
+    return cell.evaluate("cell => [getComputedStyle(cell, '::before').content, getComputedStyle(cell).fontWeight]")
+
+
+def lost(page, store):
+    """Each card's title, with the game that it leads to."""
+    cards = page.locator("#losses .games a").all()
+    games = [store.game(int(re.search(r"\d+", card.get_attribute("href"))[0])) for card in cards]
+    return [(card.locator("strong").inner_text(), game) for card, game in zip(cards, games, strict=True)]
+
+
+def test_luck_differs_from_a_real_difference_by_more_than_colour(page, store):
+    page.goto(address(store, "seats-2.html"))
+    assert look(heat_cell(page, "duellist", "mingler")) == ['"▲"', "700"]
+    assert look(heat_cell(page, "mingler", "duellist")) == ['"▼"', "700"]
+    assert look(heat_cell(page, "twin-a", "twin-b")) == ["none", "400"]
+
+
+def test_a_cells_games_are_told_by_touch_and_by_keys_from_one_tab_stop(browser, store):
+    with browser.new_context(has_touch=True) as context:
+        page = context.new_page()
+        page.goto(address(store, "seats-2.html"))
+
+        def told():
+            return re.sub("[\u2068\u2069]", "", page.inner_text("#meeting"))
+
+        heat_cell(page, "twin-a", "twin-b").tap()
+        assert re.fullmatch(r"twin-a finished ahead of twin-b in \d+% of 100 games. That could be luck.", told())
+        for key in ("PageUp", "ArrowDown", "Home", "ArrowRight"):
+            page.keyboard.press(key)
+        assert told() == "duellist finished ahead of champion in 0% of 100 games. That is more than luck."
+        page.keyboard.press("Tab")
+        assert page.locator("#head-to-head :focus").count() == 0
+
+
+def test_by_opponent_is_split_by_table_size_with_the_maps_marks(page, store):
+    page.goto(page_of(store, "mingler"))
+    cells = page.locator("#opponents tr:has(bdi:text-is('duellist')) td:not(.rank)")
+    assert [" ".join(text.split()) for text in cells.all_inner_texts()] == [
+        "75% 400 games",
+        "0% 100 games",
+        "100% 300 games",
+    ]
+    assert [cell.get_attribute("class").split()[0] for cell in cells.all()] == ["ahead", "behind", "ahead"]
+
+
+def test_a_bot_that_was_never_last_has_losses_at_each_size(page, tmp_path):
+    levels = {"first": 3, "second": 2, "third": 1, "fourth": 0}
+    store = scripted(tmp_path, levels, lambda name, *_: levels[name], sizes=(3, 4), games=12)
+    page.goto(page_of(store, "second"))
+    found = [(title, len(game.bots), game.places[game.bots.index("second")]) for title, game in lost(page, store)]
+    assert found == [("Lost to first", 3, 2), ("Lost to first", 4, 2)]
+    page.goto(page_of(store, "first"))
+    assert "It never lost" in page.inner_text("#losses")
+
+
+def test_the_losses_are_to_the_worst_opponents_of_each_size(page, store):
+    page.goto(page_of(store, "mingler"))
+    found = lost(page, store)
+    assert sorted((len(game.bots), title) for title, game in found) == [
+        (2, "Lost to champion"),
+        (2, "Lost to duellist"),
+        (4, "Lost to champion"),
+    ]
+    for title, game in found:
+        assert game.places[game.bots.index(title.split()[-1])] < game.places[game.bots.index("mingler")]
+
+
+def test_a_bot_that_lost_only_by_forfeit_is_offered_one(page, tmp_path):
+    def fragile(name, _, rng):
+        return 0 if name == "steady" else FORFEITS if rng.random() < 0.2 else 1
+
+    store = scripted(tmp_path, ["fragile", "steady"], fragile)
+    page.goto(page_of(store, "fragile"))
+    [(title, game)] = lost(page, store)
+    assert (title, [game.bots[fault.player] for fault in game.faults]) == ("Lost by forfeit to steady", ["fragile"])
+
+
+def test_every_bot_keeps_one_loss_when_the_allowance_is_gone(page, tmp_path, monkeypatch):
+    store = scripted(tmp_path, NAMES, performance, sizes=(2, 4))
+    monkeypatch.setattr(pages, "REPLAY_BYTES", 0)
+    site = arena.write_report(store.folder, review=0).index.parent
+    offered = set()
+    for name in NAMES[1:]:
+        page.goto(page_of(store, name))
+        [(_, game)] = lost(page, store)
+        assert game.places[game.bots.index(name)] > 1
+        assert "no room for" in page.inner_text("#losses")
+        offered.add(f"{game.id}.html")
+    assert {path.name for path in (site / "games").iterdir()} == offered
