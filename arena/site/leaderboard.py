@@ -93,6 +93,12 @@ class Leaderboard:
     def is_large(self) -> bool:
         return len(self.rows) > MOST_BOTS_IN_A_GRID
 
+    @property
+    def has_clear_cell(self) -> bool:
+        """In the heat map."""
+        rows = self.against_bands.values() if self.bands else (row.values() for row in self.meetings.values())
+        return any(cell and cell.clear for row in rows for cell in row)
+
     @cached_property
     def against_next(self) -> dict[str, str]:
         """How each bot stands to the one of the next rank, which may be yet to play."""

@@ -137,3 +137,11 @@ def test_without_scripts_the_verdicts_remain_and_no_control_is_dead(browser, tie
         page.goto(address(tiers))
         assert shown(page, ".verdict")["Ace"] == AHEAD
         assert page.locator("button:visible, input:visible").count() == 0
+
+
+def test_a_found_row_can_be_picked_by_keys_while_the_pick_is_hidden(page, tiers):
+    page.goto(address(tiers) + "#pick=low&find=ace")
+    page.focus("button:text('Mean move')")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert shown(page, ".verdict") == {"Ace": "picked"}

@@ -12,7 +12,8 @@ function makeExplorable(table) {
     const opponent = table.rows[0].cells[cell.cellIndex].dataset.name;
     const [row, column] = [bot, opponent].map((name) => `\u2068${name}\u2069`); // A name may run from right to left.
     if (!cell.dataset.games) return bot === opponent ? invitation : `${row} has not met ${column}.`;
-    const games = `${Number(cell.dataset.games).toLocaleString("en")} ${cell.dataset.games === "1" ? "game" : "games"}`;
+    const unit = table.classList.contains("banded") ? "meeting" : "game"; // One game may hold several of a band.
+    const games = `${Number(cell.dataset.games).toLocaleString("en")} ${unit}${cell.dataset.games === "1" ? "" : "s"}`;
     const verdict = cell.classList.contains("luck") ? "That could be luck." : "That is more than luck.";
     return `${row} finished ahead of ${column} in ${cell.textContent}% of ${games}. ${verdict}`;
   }

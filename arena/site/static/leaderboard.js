@@ -71,7 +71,6 @@ function makePickable(table) {
       cells[index].dataset.verdict = verdict;
       cells[index].textContent = row === picked ? "picked" : words[verdict];
       cells[index].title = picked ? "" : atFirst[index].title;
-      radios[index].checked = row === picked;
       row.classList.toggle("picked", row === picked);
     });
     table.classList.toggle("picking", Boolean(picked));
@@ -82,11 +81,14 @@ function makePickable(table) {
 
   bar.hidden = false;
   clear.addEventListener("click", () => {
-    radios[rows.indexOf(picked)].focus({ preventScroll: true }); // The button is about to go.
+    const successor = radios.find((radio) => radio.checked) ?? document.getElementById("search");
+    successor.focus({ preventScroll: true }); // The button is about to go.
     choices.change({ pick: "" });
   });
   choices.follow((values) => {
     const wanted = rows.find((row) => row.dataset.bot === values.get("pick"));
+    // Tab reaches only the checked button of a group, so a row that a search hides must not hold it.
+    rows.forEach((row, index) => (radios[index].checked = row === wanted && !row.hidden));
     if (wanted === picked) return;
     picked = wanted;
     show();
