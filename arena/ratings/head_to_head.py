@@ -72,32 +72,36 @@ class HeadToHeadTest:
     def _cells(self, columns: Integers) -> _Cells:
         """`columns` gives each bot's, as an opponent."""
         shape = len(columns), int(columns.max(initial=0)) + 1
-        size = shape[0] * shape[1]
-        if not self.outcomes.blocks:
-            return _Cells(*np.zeros((4, *shape)))
-        blocks = zip(self.outcomes.blocks, self._likeness, strict=True)
-        parts = [_by_table(block, columns, shape, likeness) for block, likeness in blocks]
-        cell = np.concatenate([cells for cells, _ in parts])
-        by_table = np.hstack([sums for _, sums in parts])
-        games, weight, lead, variance = np.array([np.bincount(cell, values, size) for values in by_table], dtype=float)
-        # A pair's own tables may differ more than the league's do.
-        tables, expected = np.bincount(cell, minlength=size), by_table[1] * lead[cell] / weight[cell]
-        scatter = np.bincount(cell, (by_table[2] - expected) ** 2, size) * tables / (tables - 1).clip(1)
-        error = np.sqrt(np.maximum(variance, scatter))
-        return _Cells(*(values.reshape(shape) for values in (games, weight, lead.round(9), error)))
+        totals = np.zeros((4, shape[0] * shape[1]))
+        for block, likeness in zip(self.outcomes.blocks, self._likeness, strict=True):
+            totals += _sums(block, columns, shape, likeness)
+        games, weight, lead, variance = totals.reshape(4, *shape)
+        return _Cells(games, weight, lead.round(9), np.sqrt(variance))
 
 
-def _by_table(block: Block, columns: Integers, shape: tuple[int, int], likeness: float) -> tuple[Integers, Floats]:
-    """For each table and each cell that it adds to: the cell, and its games, weight, lead and the lead's variance."""
+def _sums(block: Block, columns: Integers, shape: tuple[int, int], likeness: float) -> Floats:
+    """By cell, at one table size: its games, its weight, its lead and the lead's variance."""
     size = shape[0] * shape[1]
     game, own, other = np.nonzero(block.bots[:, :, None] != block.bots[:, None, :])
     cell = block.bots[game, own] * shape[1] + columns[block.bots[game, other]]
     weights = block.shares[game, own] * block.shares[game, other]
     leads = weights * np.sign(block.places[game, other] - block.places[game, own]) / 2
+
     # A game is one observation, however many of the column's bots it holds.
     keys, of_game = np.unique(game * size + cell, return_inverse=True)
-    weights, leads = np.array([np.bincount(of_game, weights), np.bincount(of_game, leads)], dtype=float)
-    keys, of_table = np.unique(block.tables[keys // size] * size + keys % size, return_inverse=True)
-    games, weight, lead, squares = (np.bincount(of_table, values) for values in (None, weights, leads, leads**2))
+    weights, leads = _totals(of_game, len(keys), weights, leads)
+
     # Squares about 50%, not about the mean: a short streak then proves nothing.
-    return keys % size, np.array([games, weight, lead, squares * (1 + (games - 1) * likeness)])
+    keys, of_table = np.unique(block.tables[keys // size] * size + keys % size, return_inverse=True)
+    counts, weights, leads, squares = _totals(of_table, len(keys), None, weights, leads, leads**2)
+    cell, variances = keys % size, squares * (1 + (counts - 1) * likeness)
+    tables, games, weight, lead, variance = _totals(cell, size, None, counts, weights, leads, variances)
+
+    # A cell's own tables may differ more than the league's do.
+    [scatter] = _totals(cell, size, (leads - weights * lead[cell] / weight[cell]) ** 2)
+    return np.array([games, weight, lead, np.maximum(variance, scatter * tables / (tables - 1).clip(1))])
+
+
+def _totals(groups: Integers, size: int, *series: Floats | None) -> Floats:
+    """By series and group. None counts the members."""
+    return np.array([np.bincount(groups, values, size) for values in series], dtype=float)

@@ -16,6 +16,7 @@ ALIKE = [
     "monte_carlo_tree_search_with_rollouts",
 ]
 PHONE, PROJECTOR = {"width": 320, "height": 640}, {"width": 1920, "height": 1080}
+BOARD_FITS = "[...document.querySelectorAll('.board')].every((board) => board.scrollWidth <= board.clientWidth)"
 CUT_NAMES = """() => [...document.querySelectorAll("bdi")].filter((name) => {
   const own = name.getBoundingClientRect();
   for (let box = name; box !== document.body; box = box.parentElement) {
@@ -68,13 +69,11 @@ KINDS = ["alike", "size", "ladder", "gauntlet", "large", "class", "bot", "large 
 def test_a_page_fits_cuts_no_name_and_has_no_violation(page, kinds, kind):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
     page.goto(kinds[kind])
-    for width in (320, 390, 720, 840, 1190, 1280, 1920):
+    for width in (320, 390, 770, 1000, 1190, 1280, 1920):
         page.set_viewport_size({"width": width, "height": 720})
         assert not overflows(page), width
         assert page.evaluate(CUT_NAMES) == [], width
-        assert page.evaluate("[...document.querySelectorAll('.board')].every(b => b.scrollWidth <= b.clientWidth)"), (
-            width
-        )
+        assert page.evaluate(BOARD_FITS), width
     assert page.is_visible(".banner a.guide")
     assert page.locator("script:not([src])").count() == 0
     for size in (PHONE, PROJECTOR):

@@ -65,9 +65,9 @@ def test_by_opponent_is_split_by_table_size_with_the_maps_marks(page, store):
     page.goto(page_of(store, "mingler"))
     cells = page.locator("#opponents tr:has(bdi:text-is('duellist')) td:not(.rank)")
     assert [" ".join(text.split()) for text in cells.all_inner_texts()] == [
-        "75% 400 games",
-        "0% 100 games",
-        "100% 300 games",
+        "75% of 400",
+        "0% of 100",
+        "100% of 300",
     ]
     assert [cell.get_attribute("class").split()[0] for cell in cells.all()] == ["ahead", "behind", "ahead"]
 
