@@ -18,19 +18,18 @@ class LostGame:
     opponent: str
     forfeited: bool
     """By the bot that lost."""
-    record: float
-    """Against that opponent at that size, with one win and one loss added: 1 in 20 is worse than 0 in 1."""
 
 
 def lost_games(outcomes: Outcomes) -> dict[str, list[LostGame]]:
-    """By bot, the worst record first. Only a bot that never finished behind another has none."""
+    """By bot: the smallest table first, and there the worst opponent. Only a bot that never lost has none."""
     found: dict[str, list[LostGame]] = {name: [] for name in outcomes.names}
     for block in outcomes.blocks:
         shared, ahead = replace(outcomes, blocks=[block]).pairings()
+        # With one win and one loss added, 1 in 20 is worse than 0 in 1.
         records, most = (ahead + 1) / (shared + 2), -(-_GAMES_A_BOT // len(outcomes.blocks))
         for bot, name in enumerate(outcomes.names):
             found[name] += _lost_at(block, outcomes, bot, records[bot], most)
-    return {name: sorted(games, key=lambda game: game.record) for name, games in found.items()}
+    return found
 
 
 def _lost_at(block: Block, outcomes: Outcomes, bot: int, records: Floats, most: int) -> Iterator[LostGame]:
@@ -42,7 +41,7 @@ def _lost_at(block: Block, outcomes: Outcomes, bot: int, records: Floats, most: 
     game, seat = np.nonzero(gaps > 0)
     victors = bots[game, seat]
     # The last key comes first. A game that was played out teaches more than a forfeit.
-    order = np.lexsort((-gaps[game, seat], forfeits.any(axis=1)[game], forfeited[game], records[victors]))
+    order = np.lexsort((-gaps[game, seat], forfeits[game].any(axis=1), forfeited[game], records[victors]))
     games_taken, opponents_taken = set[int](), set[int]()
     for row, victor in zip(game[order].tolist(), victors[order].tolist(), strict=True):
         if len(games_taken) == most or (games_taken and records[victor] >= 0.5):
@@ -50,5 +49,4 @@ def _lost_at(block: Block, outcomes: Outcomes, bot: int, records: Floats, most: 
         if row not in games_taken and victor not in opponents_taken:
             games_taken.add(row)
             opponents_taken.add(victor)
-            opponent = outcomes.names[victor]
-            yield LostGame(int(ids[row]), block.seats, opponent, bool(forfeited[row]), float(records[victor]))
+            yield LostGame(int(ids[row]), block.seats, outcomes.names[victor], bool(forfeited[row]))

@@ -49,11 +49,11 @@ def publish_league(
         by_seat={name: results_by_seat(standings.outcomes, name) for name in overall.rows},
         explanations=explanations,
     )
+    # A bot's first loss is at its smallest table, whose replays are the lightest.
     wanted = chain(
         (games[0].game for games in losses.values() if games),
         (pick.game for pick in featured),
-        # The smallest tables first: their replays are the lightest.
-        (lost.game for lost in sorted(chain(*losses.values()), key=lambda lost: lost.seats)),
+        _in_turn([lost.game for lost in games] for games in losses.values()),
         _in_turn([*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()),
     )
     return league, (publish_game(store, game_id, aliases) for game_id in dict.fromkeys(wanted))
