@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ import msgspec
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game
 from arena.site.assets import replay_assets
-from arena.site.names import shortened
+from arena.site.names import legible, shortened
 from arena.site.public import Heading, PublicGame
 from arena.site.rendering import render
 from arena.site.turning_points import turning_points
@@ -42,17 +43,17 @@ class Replays:
         inline = None
         if bot_pages is None:
             inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets.items()}
-        names = distinguished(game.bots)
-        short_forms = [shortened(names, width) for width in _NAME_WIDTHS]
+        forms = _forms_of(frozenset([*game.bots, *(bot_pages or ())]))
+        names, *short_names = (distinguished([form[bot] for bot in game.bots]) for form in forms)
         replay = {
             "names": names,
-            "shortNames": [[short[name] for short in short_forms] for name in names],
+            "shortNames": [*zip(*short_names, strict=True)],
             "places": game.places,
             "faults": [*map(asdict, game.forfeits)],
             "rules": self._game.rules if self._game and self._viewer else None,
             "forecasts": game.forecasts,
             "turningPoints": turning_points(game.forecasts, len(game.events)),
-            **_packed(*self._tellings(game)),
+            **_packed(*self._tellings(game.events, names)),
         }
         return self._render(
             "replay.html",
@@ -70,15 +71,22 @@ class Replays:
         shared = {"league": heading.league, "game_title": heading.game_title, "measures_luck": heading.measures_luck}
         return render(template, **shared, guide=self._guide, **values)
 
-    def _tellings(self, public: PublicGame) -> list[Sequence[object]]:
+    def _tellings(self, events: Sequence[Json], names: Sequence[str]) -> list[Sequence[object]]:
         """The game with nothing hidden, then as each player saw it: events for a graphical viewer, or else texts."""
-        game, events, names = self._game, public.events, distinguished(public.bots)
+        game = self._game
         if game is None:
             return [[describe_plainly(event, names) for event in events]]
         with blaming_game(game.name):
             views: list[Sequence[Json | None]] = [events]
             views += [[game.seen_by(event, player) for event in events] for player in range(len(names))]
             return [view if self._viewer else _narrated(game, view, names) for view in views]
+
+
+@lru_cache(maxsize=1)
+def _forms_of(names: frozenset[str]) -> list[dict[str, str]]:
+    """In full, and then shorter. A short form must not fit a classmate who is not at this table, either."""
+    in_order = sorted(names)
+    return [legible(in_order), *(shortened(in_order, width) for width in _NAME_WIDTHS)]
 
 
 def _guide_of(game: Game | None) -> list[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """What the report's tests share."""
 
+import pytest
+
 import arena
 from arena import seeds
 from arena.report.writing import write_replay
@@ -44,6 +46,14 @@ def watch(page, store, game, folder, address=""):
 
 def move(page):
     return int(page.input_value("#scrub"))
+
+
+def tab_to(page, selector):
+    for _ in range(80):
+        if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+            return
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab never reaches {selector}")
 
 
 def overflows(page):

@@ -1,5 +1,38 @@
 """The site in both Chromium and Firefox, and over plain http."""
 
+from tests.report.leagues import tab_to
+
+ROWS = """[...document.querySelectorAll("#leaderboard tbody tr")].filter((row) => row.offsetHeight)
+  .map((row) => row.dataset.bot)"""
+
+
+def follow(page, selector, path):
+    tab_to(page, selector)
+    page.keyboard.press("Enter")
+    page.wait_for_function(f"location.pathname.includes('{path}') && document.readyState === 'complete'")
+
+
+def test_the_keyboard_alone_finds_a_bot_watches_its_loss_and_comes_back_to_the_same_table(any_page, serve, classroom):
+    page = any_page
+    page.goto(serve(classroom.folder / "report"))
+    tab_to(page, "#search")
+    page.keyboard.type("RE")
+    tab_to(page, "[data-key=wins] button")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    page.wait_for_function("location.hash.includes('wins')")
+    found, address = page.evaluate(ROWS), page.url
+    assert "reference" in found and "random" not in found
+
+    follow(page, "[data-bot=reference] a", "bots/")
+    follow(page, "#losses .games a", "games/")
+    page.keyboard.press("End")
+    assert "wins the game" in page.inner_text("#caption") and "reference wins" not in page.inner_text("#caption")
+    page.go_back()
+    page.go_back()
+    page.wait_for_function("document.readyState === 'complete'")
+    assert (page.url, page.evaluate(ROWS), page.input_value("#search")) == (address, found, "RE")
+
 
 def test_a_replay_works_on_a_phone_over_plain_http(any_page, serve, classroom):
     site = serve(classroom.folder / "report")

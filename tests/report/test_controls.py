@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browsers.accessibility import accessibility_faults
-from tests.report.leagues import move, overflows, play, watch
+from tests.report.leagues import move, overflows, play, tab_to, watch
 
 ALIKE = [
     "intro-to-ai-2026-alice-martin-final", "intro-to-ai-2026-alice-marten-final", "Maximilienne de la Tour d'Auvergne",
@@ -54,14 +54,6 @@ def replay(any_page, serve, alike, tmp_path):
     watch(any_page, alike, alike.game(1), tmp_path)
     any_page.goto(serve(tmp_path) + "game.html")
     return any_page
-
-
-def tab_to(page, selector):
-    for _ in range(40):
-        if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
-            return
-        page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {selector}")
 
 
 def test_nothing_is_covered_or_cut_and_names_differ_on_any_screen(replay, alike):
