@@ -1,4 +1,4 @@
-// The pictures of "How to play", by the headings of guide.py. Each is possible under the league's own rules.
+// The pictures of "How to play", by the headings of its text. Each is possible under the league's own rules.
 "use strict";
 
 function illustrateGuide(guide, { rules }) {
