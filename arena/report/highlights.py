@@ -63,9 +63,12 @@ class Highlights:
             found += seen.best(f"The strongest table of {block.seats}", won & (seen.seats == block.seats), strength)
         return _distinct(found)
 
+    def forfeits_of(self, name: str) -> list[Choice]:
+        return [*self._forfeits.get(name, {}).values()][:_FAULT_KINDS_SHOWN]
+
     def of_bot(self, name: str) -> list[Choice]:
         """The most telling first."""
-        forfeits = [*self._forfeits.get(name, {}).values()][:_FAULT_KINDS_SHOWN]
+        forfeits = self.forfeits_of(name)
         if (seen := self._seen) is None or name not in self._rating:
             return _distinct(forfeits)
         own = seen.bot == self._outcomes.names.index(name)

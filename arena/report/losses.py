@@ -18,6 +18,8 @@ class LostGame:
     opponent: str
     forfeited: bool
     """By the bot that lost."""
+    is_to_the_worst: bool
+    """Of its opponents at this table size."""
 
 
 def lost_games(outcomes: Outcomes) -> dict[str, list[LostGame]]:
@@ -47,6 +49,6 @@ def _lost_at(block: Block, outcomes: Outcomes, bot: int, records: Floats, most: 
         if len(games_taken) == most or (games_taken and records[victor] >= 0.5):
             return
         if row not in games_taken and victor not in opponents_taken:
+            yield LostGame(int(ids[row]), block.seats, outcomes.names[victor], bool(forfeited[row]), not games_taken)
             games_taken.add(row)
             opponents_taken.add(victor)
-            yield LostGame(int(ids[row]), block.seats, outcomes.names[victor], bool(forfeited[row]))

@@ -34,6 +34,11 @@ def publish_league(
     featured, telling = highlights.of_league(), {name: highlights.of_bot(name) for name in overall.rows}
     publisher = GamePublisher(store, aliases)
     losses = lost_games(standings.outcomes)
+    always_kept = [
+        *(pick.game for pick in featured),
+        *(lost.game for games in losses.values() for lost in games if lost.is_to_the_worst),
+        *(pick.game for name in overall.rows for pick in highlights.forfeits_of(name)),
+    ]
     league = PublicLeague(
         heading=publisher.heading,
         format=settings.format,
@@ -45,15 +50,14 @@ def publish_league(
         overall=overall,
         by_size=[publish_leaderboard(Standings(store, size, names), settings, size, submitted) for size in sizes_apart],
         featured=_highlights(featured, aliases),
+        always_kept={*map(aliases.game, always_kept)},
         losses={name: _losses(games, aliases) for name, games in losses.items()},
         telling={name: _highlights(choices, aliases) for name, choices in telling.items()},
         by_seat={name: results_by_seat(standings.outcomes, name) for name in overall.rows},
         explanations=explanations,
     )
-    # A bot's first loss is at its smallest table, whose replays are the lightest.
     wanted = chain(
-        (games[0].game for games in losses.values() if games),
-        (pick.game for pick in featured),
+        always_kept,
         _in_turn([lost.game for lost in games] for games in losses.values()),
         _in_turn([*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()),
     )

@@ -13,7 +13,7 @@ from arena.site.rendering import STATIC, render
 from arena.site.replay import GUIDE_PAGE, Replays
 
 REPLAY_BYTES = 25_000_000
-"""What all the site's replays may weigh together. Only each bot's first lost game may pass it."""
+"""What all the site's replays may weigh together. Only those that are always kept may pass it."""
 
 _SITE_FILES = ("site.css", "leaderboard.css", "heat.css", "chart.css", "site.js", "leaderboard.js", "heat.js")
 
@@ -37,8 +37,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
         shutil.copyfile(STATIC / name, folder / "assets" / name)
 
     bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
-    promised = {losses[0].game for losses in league.losses.values() if losses}
-    kept = _write_replays(replays, games, promised, bot_pages, folder)
+    kept = _write_replays(replays, games, league.always_kept, bot_pages, folder)
     shared = {
         "league": league.heading.league,
         "game_title": league.heading.game_title,
@@ -71,12 +70,16 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
 
 
 def _write_replays(
-    replays: Replays, games: Iterable[PublicGame], promised: Collection[str], bot_pages: Mapping[str, str], folder: Path
+    replays: Replays,
+    games: Iterable[PublicGame],
+    always_kept: Collection[str],
+    bot_pages: Mapping[str, str],
+    folder: Path,
 ) -> dict[str, _KeptGame]:
     kept, room = {}, REPLAY_BYTES
     for game in games:
         page = replays.page(game, bot_pages)
-        if (room := room - len(page)) < 0 and game.label not in promised:
+        if (room := room - len(page)) < 0 and game.label not in always_kept:
             break
         kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places)
         (folder / kept[game.label].page).write_bytes(page)

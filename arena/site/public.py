@@ -88,6 +88,8 @@ class PublicLeague:
     overall: Leaderboard
     by_size: list[Leaderboard]
     featured: list[Highlight]
+    always_kept: set[str]
+    """The labels of the games that get a replay whatever they weigh."""
     losses: dict[str, list[Loss]]
     """By bot, the most wanted first."""
     telling: dict[str, list[Highlight]]

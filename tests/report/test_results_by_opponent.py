@@ -104,15 +104,20 @@ def test_a_bot_that_lost_only_by_forfeit_is_offered_one(page, tmp_path):
     assert (title, [game.bots[fault.player] for fault in game.faults]) == ("Lost by forfeit to steady", ["fragile"])
 
 
-def test_every_bot_keeps_one_loss_when_the_allowance_is_gone(page, tmp_path, monkeypatch):
+def test_every_bot_keeps_a_loss_at_each_size_when_the_allowance_is_gone(page, tmp_path, monkeypatch):
     store = scripted(tmp_path, NAMES, performance, sizes=(2, 4))
     monkeypatch.setattr(pages, "REPLAY_BYTES", 0)
-    site = arena.write_report(store.folder, review=0).index.parent
-    offered = set()
+    page.goto(arena.write_report(store.folder, review=0).index.as_uri())
+    assert page.locator("#games a").count() >= 2
     for name in NAMES[1:]:
         page.goto(page_of(store, name))
-        [(_, game)] = lost(page, store)
-        assert game.places[game.bots.index(name)] > 1
-        assert "no room for" in page.inner_text("#losses")
-        offered.add(f"{game.id}.html")
-    assert {path.name for path in (site / "games").iterdir()} == offered
+        games = [game for _, game in lost(page, store)]
+        own = [game for game in store.games() if name in game.bots]
+        lost_at = {len(game.bots) for game in own if game.places[game.bots.index(name)] > 1}
+        assert {len(game.bots) for game in games} == lost_at
+        assert all(game.places[game.bots.index(name)] > 1 for game in games)
+        has_forfeited = any(game.bots[fault.player] == name for game in own for fault in game.faults)
+        assert ("A forfeit" in page.inner_text("main")) == has_forfeited
+    kept = len([*(store.folder / "report/games").iterdir()])
+    monkeypatch.undo()
+    assert kept < len([*(arena.write_report(store.folder, review=0).index.parent / "games").iterdir()])

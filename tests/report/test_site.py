@@ -129,7 +129,7 @@ def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
 
 def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):
     before = [path.stat().st_size for path in (copy.folder / "report/games").iterdir()]
-    monkeypatch.setattr(pages, "REPLAY_BYTES", sum(before) * 3 // 4)
+    monkeypatch.setattr(pages, "REPLAY_BYTES", sum(before) - 1000)
     arena.write_report(copy.folder, review=0)
-    assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) * 3 // 4
+    assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) - 1000
     assert broken_links(copy) == []
