@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
+from statistics import mode
 from typing import Any
 
 import msgspec
@@ -103,7 +104,9 @@ def _narrated(game: Game, events: Sequence[Json | None], names: Sequence[str]) -
 
 
 def _packed(whole: Sequence[object], *views: Sequence[object]) -> Json:
-    """Each distinct event once, the game as indexes into those, and each player's view as its differences."""
+    """Each distinct event once, and the game as indexes into those. `usual` has the differences that most players'
+    views share, and each of `views` has that player's further ones.
+    """
     indexes: dict[bytes, int] = {}
     pool: list[object] = []
 
@@ -113,8 +116,16 @@ def _packed(whole: Sequence[object], *views: Sequence[object]) -> Json:
             pool.append(item)
         return index
 
+    game = [*map(index_of, whole)]
+    seen = [[game[at] if item == whole[at] else index_of(item) for at, item in enumerate(view)] for view in views]
+    usual = [mode(each) for each in zip(*seen, strict=True)] or game
     return {
         "pool": pool,
-        "whole": [*map(index_of, whole)],
-        "views": [{at: index_of(item) for at, item in enumerate(view) if item != whole[at]} for view in views],
+        "whole": game,
+        "usual": _differences(usual, game),
+        "views": [_differences(view, usual) for view in seen],
     }
+
+
+def _differences(indexes: Sequence[int], base: Sequence[int]) -> dict[int, int]:
+    return {at: index for at, index in enumerate(indexes) if index != base[at]}

@@ -4,7 +4,7 @@
 const MOVE_MS = 900;
 const ROUND_MS = 3000;
 
-const { pool, whole, views, forecasts, turningPoints, ...game } = JSON.parse(byId("replay").textContent);
+const { pool, whole, usual, views, forecasts, turningPoints, ...game } = JSON.parse(byId("replay").textContent);
 const [scrub, speed, view, pace, caption] = ["scrub", "speed", "view", "pace", "caption"].map(byId);
 const viewer = createViewer(byId("stage"), game);
 const last = Math.max(1, whole.length);
@@ -30,7 +30,7 @@ function show(wanted) {
   const round = roundStarts.findLastIndex((start) => start <= move);
   const wholeRound = byRounds() && roundEnds.includes(move);
   const since = wholeRound ? (roundEnds[round - 1] ?? 0) : move - 1;
-  const hidden = views[watcher()] ?? {};
+  const hidden = watcher() === null ? {} : { ...usual, ...views[watcher()] };
   const events = whole.slice(0, move).map((index, at) => pool[hidden[at] ?? index]);
   const animateMs = isStep ? (0.7 * MOVE_MS) / speed.value : 0;
   const told = viewer.show(events, { watcher: watcher(), over: move === last, animateMs, wholeRound }) ?? "";
