@@ -50,7 +50,7 @@ function signsOfThePlayers(rules) {
 function signsThatNeedNoReminder(rules) {
   return [
     [tileSample({ isFinish: true }), "the finish", "It stands for every square beyond the star."],
-    [playerMark(0), "a token", "Each player has a letter and a colour, the same everywhere."],
+    [playerMark(0), "a token", "Each player has a letter and a colour, for the whole game."],
     [html("span", "ahead", "ahead"), "in front", "Its token is the furthest in the race."],
     [cardFace(null, rules), "a hidden card", "In one player's view, a card that it could not see."],
     [html("span", "beaten", cardFace(1, rules)), "a beaten play", "The play marked TOP is the one to beat."],
