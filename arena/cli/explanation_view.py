@@ -39,10 +39,11 @@ def show_explanation(found: Explanation, folder: Path) -> None:
 
 def _on_results(results: Row) -> str:
     low, high = results["play_interval"]
-    text = f"It finished ahead of {results['result']:.1%} of the opponents that it met"
+    text = f"It finished ahead of {results['result']:.1%} of the other players in its games"
     if results["luck"] is None:
         return f"{text} ({low:.1%} to {high:.1%})."
-    text += f": {results['play']:.1%} by its play ({low:.1%} to {high:.1%}), and {100 * results['luck']:+.1f} by luck."
+    text += f": {results['play']:z.1%} by its play ({low:.1%} to {high:.1%}),"
+    text += f" and {100 * results['luck']:+z.1f} by luck."
     if results["share_of_luck"]:
         text += f" The cards explain {results['share_of_luck']:.0%} of why one game ends otherwise than the next."
     return text

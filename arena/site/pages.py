@@ -23,6 +23,8 @@ class _KeptGame:
     page: str
     bots: list[str]
     places: list[int]
+    has_a_winner: bool
+    """If all forfeit, they tie for a first place that means nothing."""
 
 
 def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) -> None:
@@ -81,6 +83,7 @@ def _write_replays(
         page = replays.page(game, bot_pages)
         if (room := room - len(page)) < 0 and game.label not in always_kept:
             break
-        kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places)
+        has_a_winner = len(game.forfeits) < len(game.bots)
+        kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places, has_a_winner)
         (folder / kept[game.label].page).write_bytes(page)
     return kept

@@ -58,6 +58,7 @@ def test_the_legend_has_each_sign_of_this_board_and_deck_with_a_picture_of_its_o
         "the star", "purple path", "a path's end", "used up", "macaron",
     ]  # fmt: skip
     assert "Jokers" not in text
+    assert "path's end" not in read(Bouffon({"board": {"star": 9, "squares": {2: {"green": 9}, 4: {"purple": 2}}}}))
     assert "used up" not in read(Bouffon({"board": {"squares": {}}})).lower()
 
 

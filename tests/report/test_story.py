@@ -142,7 +142,7 @@ def test_the_end_says_why_the_winner_won(show, rules, condition, reason):
     assert reason in shown["caption"]
 
 
-def test_a_player_who_forfeited_is_out_of_the_race_and_the_end_says_so(show):
+def test_a_player_who_forfeited_is_out_of_the_race_and_the_end_says_so(page, show):
     rules = {"board": CROWDED}
     game = at_random(rules, 3, 0)
     first, second, last = game.places.index(1), game.places.index(2), len(game.events)
@@ -157,6 +157,20 @@ def test_a_player_who_forfeited_is_out_of_the_race_and_the_end_says_so(show):
     assert end["caption"].startswith(f"{called(second)} wins the game {called(first)} came first on the board, but had")
     [end] = show(rules, with_forfeits(0, 1, 2))(last)
     assert end["caption"].startswith("Every player forfeited")
+    assert "1st" not in page.text_content("#stage") + page.text_content("#result")
+
+
+def test_a_winner_behind_a_forfeiter_is_told_why_it_beat_those_level_with_it(show):
+    def second_and_third_are_level(end):
+        second, third = (end["tokens"][end["places"].index(place)] for place in (2, 3))
+        return second == third <= 12
+
+    game = first_where(second_and_third_are_level, rules := {"board": CROWDED, "hand_size": 2}, 3)
+    first, second = game.places.index(1), game.places.index(2)
+    places = places_with_forfeits(game.places, {first: None})
+    [end] = show(rules, replace(game, places=places, forfeits=[PublicForfeit(first, "crash", 1)]))(len(game.events))
+    assert end["caption"].endswith("the winner is level at the front, with the better last macaron.")
+    assert end["race"] == f"{called(second)} has won"
 
 
 def test_a_round_that_is_cut_short_says_so(show):

@@ -22,7 +22,7 @@ def how_to_play(rules: Rules) -> list[tuple[str, str]]:
 def _goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
-        "The order of crossing counts, however far a token goes. The others are placed by their squares.",
+        "The order of crossing counts, however far a token goes. The others are placed by square, then by macaron.",
         f"If nobody has crossed after {count(rules.max_rounds, 'round')}, the furthest wins.",
     ]
 
@@ -62,7 +62,7 @@ def _macarons(rules: Rules) -> list[str]:
     sentences = [
         "Players take macarons 1, 2, 3… as they run out of cards, and then their tokens move in that order.",
         "The last macaron moves 1 square, the one before it 2, and so on.",
-        "That is also the next round's order: the first opens, and the last is the Bouffon, who wears the hat.",
+        "They also give the next round's order: the first opens, and the last is the Bouffon, who wears the hat.",
     ]
     if rules.max_tricks <= _LONGEST_REAL_ROUND:
         sentences.append(f"A round stops after {count(rules.max_tricks, 'trick')}, and then the fewest cards go first.")
@@ -74,5 +74,5 @@ def _squares(rules: Rules) -> list[str]:
         return []
     return [
         "A square acts when a macaron's move ends on it, but only once a round: for the next token it is used up.",
-        "A token that a square has moved sets off nothing more.",
+        "To be put on a square by another square does not set it off.",
     ]

@@ -44,7 +44,7 @@ function createViewer(stage, game) {
     const inThePile = values * copies + jokers - table.hands.flat().length - table.onTable;
     pile.replaceChildren(html("span", "roomy", "Hands · "), `Pile of ${inThePile}`);
     phase.textContent = over ? "Places" : table.moving ? "Moves" : `Trick ${Math.max(1, table.trick)}`;
-    leader.replaceChildren(...narrator.raceInWords(table, race));
+    leader.replaceChildren(...narrator.raceInWords(table, race, over));
     board.update(table, stressed, animateMs);
     for (const seat of seats) seat.update(table, race, stressed, over);
     shown = table;

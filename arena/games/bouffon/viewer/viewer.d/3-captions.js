@@ -110,12 +110,16 @@ function createNarrator({ shortNames, places, faults, rules }) {
   /** `onTheBoard` has the places before the referee has put those who forfeited last. */
   function whyItWon(winner, onTheBoard, { tokens, crossed, round }) {
     const first = onTheBoard.indexOf(1);
-    if (first !== winner)
-      return say`${who(first)} came first on the board, but had forfeited. The best of the others wins.`;
-    if (!crossed.length) {
-      const isTied = tokens.filter((square) => square === tokens[winner]).length > 1;
-      return `Nobody crossed the star in ${counted(round, "round")}. It is ${isTied ? "level at the front, with the better last macaron" : "the furthest"}.`;
+    const onTheSameSquare = [...tokens.keys()].filter(
+      (player) => tokens[player] === tokens[winner] && onTheBoard[player] >= onTheBoard[winner],
+    );
+    const byItsSquare =
+      onTheSameSquare.length > 1 ? "is level at the front, with the better last macaron" : "is the furthest";
+    if (first !== winner) {
+      const why = crossed.includes(winner) ? "crossed first" : byItsSquare;
+      return say`${who(first)} came first on the board, but had forfeited. Of those who did not, the winner ${why}.`;
     }
+    if (!crossed.length) return `Nobody crossed the star in ${counted(round, "round")}. It ${byItsSquare}.`;
     if (crossed.length === 1) return `It is the only one past the star, after ${counted(round, "round")}.`;
     const rival = crossed.slice(1).sort((a, b) => tokens[b] - tokens[a])[0];
     const stands = tokens[rival] > tokens[winner] ? "stands further on" : "crossed too";
@@ -191,8 +195,9 @@ function createNarrator({ shortNames, places, faults, rules }) {
     );
   }
 
-  function raceInWords({ tokens, crossed }, { racers, leaders, lead, isLevel }) {
+  function raceInWords({ tokens, crossed }, { racers, leaders, lead, isLevel }, over) {
     if (!racers.length) return ["Every player has forfeited"];
+    if (over) return say`${who(places.indexOf(1))} has won`;
     const [leader] = leaders;
     if (crossed.includes(leader)) return say`${who(leader)} is past the star`;
     const toGo = html("span", "to-go", `${star + 1 - tokens[leader]} to go`);

@@ -64,7 +64,7 @@ function createSeat(player, { names, shortNames, places, faults, rules }) {
     const [play, remark] = [table.plays[player], table.remarks[player]];
     played.classList.toggle("top", table.top === player);
     played.classList.toggle("fresh", event.type === "play" && event.player === player);
-    if (over) played.replaceChildren(html("span", "place", ordinal(places[player])));
+    if (over) played.replaceChildren(html("span", "place", race.racers.length ? ordinal(places[player]) : "–"));
     else if (play && !remark) played.replaceChildren(cardRow("play", 3, faces(play.cards, play.value)));
     else played.replaceChildren(remark ? html("span", "remark", remark) : "");
     played.append(html("span", "verdict", table.winner === player ? "wins" : table.top === player ? "top" : ""));

@@ -26,7 +26,7 @@ function signsOfTheBoard(rules) {
     const square = rules.board.squares.find((each) => each.effect === effect);
     if (square) signs.push([tileSample(square), ...meaning]);
   }
-  const path = squares.find((square) => "to" in square);
+  const path = squares.find(({ to }) => to < rules.board.star && !squares.some(({ square }) => square === to));
   if (path)
     signs.push([
       tileSample({ arrival: path.effect }),
@@ -51,7 +51,7 @@ function signsThatNeedNoReminder(rules) {
   return [
     [tileSample({ isFinish: true }), "the finish", "It stands for every square beyond the star."],
     [playerMark(0), "a token", "Each player has a letter and a colour, for the whole game."],
-    [html("span", "ahead", "ahead"), "in front", "Its token is the furthest in the race."],
+    [html("span", "ahead", "ahead"), "in front", "It is first in the race, of those who have not forfeited."],
     [cardFace(null, rules), "a hidden card", "In one player's view, a card that it could not see."],
     [html("span", "beaten", cardFace(1, rules)), "a beaten play", "The play marked TOP is the one to beat."],
     [
