@@ -134,10 +134,10 @@ def start_cli(*arguments, prefix=(), **options):
     )
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, what="it"):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
         time.sleep(0.02)
     return value
 

@@ -9,10 +9,9 @@ import numpy as np
 from arena.ratings.bands import Band
 from arena.ratings.outcomes import Block, Flags, Floats, Integers, Outcomes
 from arena.ratings.scores import ALPHA, critical_value, fit_field
+from arena.ratings.sequential import critical_at_any_time
 from arena.ratings.uncertainty import likeness_within_tables
 
-_MIXTURE = 32
-"""As in a comparison's own test."""
 _LUCK_OF_A_TENTH = 1.755
 """The mean luck of the luckiest tenth of the bots, in standard errors."""
 
@@ -57,8 +56,7 @@ class HeadToHeadTest:
         claims = max(1, int(count)) * self.maps
         if not self.stops_early:
             return critical_value(claims) * cells.error
-        steps = cells.games.clip(1) / _MIXTURE  # Robbins' normal mixture, which holds however often one looks.
-        return np.asarray(cells.error * np.sqrt((1 + 1 / steps) * np.log((1 + steps) * (claims / ALPHA) ** 2)))
+        return np.asarray(critical_at_any_time(cells.games.clip(1), ALPHA / claims) * cells.error)
 
     @cached_property
     def _likeness(self) -> list[float]:

@@ -5,8 +5,10 @@ chance that it ever excludes the true score is at most 5%, however long the test
 """
 
 from collections.abc import Iterable, Sequence
-from math import log, sqrt
-from typing import Literal
+from math import sqrt
+from typing import Any, Literal
+
+import numpy as np
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
@@ -18,6 +20,11 @@ DEFAULT_MARGIN = 0.02
 _MIXTURE = 32
 # Imagined extreme scores keep the variance from being underestimated at first.
 _PRIOR_SPREAD = 0.5
+
+
+def critical_at_any_time(games: Any, chance: float, mixture: int = _MIXTURE) -> Any:
+    """How many standard errors are ever passed with only this chance, however often one looks. It takes arrays too."""
+    return np.sqrt((1 + mixture / games) * np.log((1 + games / mixture) / chance**2))
 
 
 class Sample:
@@ -58,7 +65,7 @@ class SequentialTest:
             return 0.0, 1.0
         games = sum(sample.games for sample in self._samples)
         variance = sum(sample.variance_of_mean for sample in self._samples) / len(self._samples) ** 2
-        radius = sqrt(variance * (1 + _MIXTURE / games) * log((1 + games / _MIXTURE) / ALPHA**2))
+        radius = sqrt(variance) * float(critical_at_any_time(games, ALPHA))
         return _bounded(self.score - radius), _bounded(self.score + radius)
 
     @property

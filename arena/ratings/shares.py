@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from math import log, sqrt
+from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.ratings.luck import best_multiple, evidence_of
+from arena.ratings.sequential import critical_at_any_time
 from arena.store.records import StoredGame
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -41,7 +42,7 @@ class Estimate:
 
     def radius_at_any_time(self, chance: float) -> float:
         """Robbins' normal mixture: the chance that it is ever too small, however often one looks."""
-        return self.error * sqrt((1 + _MIXTURE / self.games) * log((1 + self.games / _MIXTURE) / chance**2))
+        return self.error * float(critical_at_any_time(self.games, chance, _MIXTURE))
 
 
 @dataclass

@@ -16,11 +16,16 @@ FinishedGame = tuple[Sequence[dict[str, Any]], Sequence[Fault]]
 """Its events and its forfeits."""
 
 
+def before_any_forfeit(events: Sequence[dict[str, Any]], faults: Sequence[Fault]) -> Sequence[dict[str, Any]]:
+    """All that a luck model is shown: it does not know that a forfeit settles a result."""
+    return events[: min((fault.event for fault in faults), default=None)]
+
+
 def measure_luck(
     game: Game, weights: bytes, games: Sequence[FinishedGame], seats: int, secret: int, table: int
 ) -> list[list[float]]:
-    """By game and player. It counts up to a game's first forfeit: the model does not know that result to be settled."""
-    played_fairly = [events[: min((fault.event for fault in faults), default=None)] for events, faults in games]
+    """By game and player."""
+    played_fairly = [before_any_forfeit(events, faults) for events, faults in games]
     with blaming_game(game.name):
         model = game.luck_model()
         assert model is not None

@@ -8,6 +8,7 @@ from arena.errors import InputError
 from arena.games.forecasts import Forecast, forecasts_of
 from arena.games.registry import blaming_game
 from arena.progress import ignore
+from arena.referee.luck import before_any_forfeit
 from arena.report.aliases import Aliases
 from arena.runner.luck import prepare_luck
 from arena.runner.reviving import stored_setup
@@ -43,15 +44,13 @@ class GamePublisher:
         )
 
     def _forecasts(self, stored: StoredGame, events: Sequence[dict[str, Any]]) -> list[Forecast]:
-        """Up to the first forfeit: the model does not know that result to be settled."""
         game, seats = self.heading.game, len(stored.bots)
         if game is None or not self.heading.measures_luck or (weights := self._weights_for(seats)) is None:
             return []
-        played_fairly = events[: min((fault.event for fault in stored.faults), default=None)]
         with blaming_game(game.name):
             model = game.luck_model()
             assert model is not None
-            return forecasts_of(model, played_fairly, seats, weights)
+            return forecasts_of(model, before_any_forfeit(events, stored.faults), seats, weights)
 
     def _weights_for(self, seats: int) -> bytes | None:
         if seats not in self._weights:

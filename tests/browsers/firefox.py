@@ -20,6 +20,7 @@ import time
 from pathlib import Path
 
 from tests.browsers.server import HOST
+from tests.support import wait_until
 
 TIMEOUT = 20
 START_TIMEOUT = 60
@@ -101,15 +102,6 @@ def find_firefox():
     return shutil.which("firefox-esr") or shutil.which("firefox")
 
 
-def wait_until(condition, what, timeout=TIMEOUT):
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited {timeout} s for {what}")
-        time.sleep(0.02)
-    return result
-
-
 class Firefox:
     """A headless Firefox with a fresh profile, for the length of a `with` block."""
 
@@ -155,7 +147,7 @@ class Firefox:
                 raise FirefoxError(f"Firefox ended as it started:\n{log.read_text()}")
             return re.search(r"BiDi listening on (\S+)\n", log.read_text())
 
-        return wait_until(listening, "Firefox to start", START_TIMEOUT)[1] + "/session"
+        return wait_until(listening, START_TIMEOUT, "Firefox to start")[1] + "/session"
 
     def send(self, method, timeout=TIMEOUT, **params):
         """The result of a command. The events that come before it go to the listeners."""
@@ -214,7 +206,9 @@ class Page:
     def go_back(self):
         url, loads = self.url, self._loads
         self._send("browsingContext.traverseHistory", delta=-1)
-        wait_until(lambda: self._poll("location.href") not in (None, url) or self._loads > loads, "the page before")
+        wait_until(
+            lambda: self._poll("location.href") not in (None, url) or self._loads > loads, TIMEOUT, "the page before"
+        )
         self.wait_for_function("document.readyState === 'complete'")
 
     def set_viewport_size(self, viewport_size):
@@ -243,10 +237,10 @@ class Page:
             const value = ({expression.strip().rstrip(";")}\n);
             return Boolean(await (typeof value === "function" ? value(arg) : value));
         }}"""
-        wait_until(lambda: self._poll(test, arg), expression)
+        wait_until(lambda: self._poll(test, arg), TIMEOUT, expression)
 
     def click(self, selector):
-        point = wait_until(lambda: self._poll(CLICK_POINT, selector), f"{selector} to be clickable")
+        point = wait_until(lambda: self._poll(CLICK_POINT, selector), TIMEOUT, f"{selector} to be clickable")
         press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         self._act("pointer", [{"type": "pointerMove", **point}, *press])
 
@@ -287,7 +281,7 @@ class Page:
     def _settle(self):
         """Lets the page run what is queued, and waits for any navigation that this starts."""
         pause = "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))"
-        wait_until(lambda: self._poll(pause) and self._navigation is None, "the page to load")
+        wait_until(lambda: self._poll(pause) and self._navigation is None, TIMEOUT, "the page to load")
 
     def _hear(self, event, details):
         if details.get("source", details).get("context") != self._context:

@@ -6,7 +6,6 @@ import numpy as np
 
 from arena.games.bouffon.luck.arrays import by_row
 from arena.games.bouffon.luck.ends import came_true, odds_from
-from arena.games.bouffon.luck.hands import PACKED_CARDS
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.network import Learner, Network
 from arena.games.bouffon.luck.situations import Scene
@@ -30,9 +29,7 @@ def write_examples(folder: Path, seats: int, batch: int) -> None:
     scene = Scene(history, Track(rules))
     found = [(deals := scene.deals(), deals.hands)]
     for which, draws in scene.draws():
-        hands = draws.hands.copy()
-        hands[:, 0] += np.array(PACKED_CARDS)[history.draws.card[which]]
-        found.append((draws, hands))
+        found.append((draws, draws.hands_after_drawing(history.draws.card[which])))
     for number, (situations, hands) in enumerate(found):
         holders = hands.shape[1]
         macarons = by_row(history.rounds.macarons[situations.rounds], situations.players) - (seats - holders)

@@ -7,7 +7,6 @@ import numpy as np
 
 from arena.games.bouffon.luck.arrays import Floats, Integers
 from arena.games.bouffon.luck.ends import odds_from
-from arena.games.bouffon.luck.hands import PACKED_CARDS
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import Gauge
 from arena.games.bouffon.luck.situations import Scene, Situations
@@ -40,10 +39,9 @@ def forecast_game(gauge: Gauge, events: Sequence[dict[str, Any]], seats: int) ->
     forecasts = [*around("deal", np.flatnonzero(kinds == "deal"), deals, deals.hands, shift)]
     events_of_draws = np.flatnonzero(np.isin(kinds, _CHOICES))[history.draws.choice]
     for which, draws in scene.draws():
-        cards, hands = history.draws.card[which], draws.hands.copy()
-        hands[:, 0] += np.array(PACKED_CARDS)[cards]
+        cards = history.draws.card[which]
         shift = gauge.shift_by_draw(draws, history.draws.pile[which], cards)
-        forecasts += around("draw", events_of_draws[which], draws, hands, shift)
+        forecasts += around("draw", events_of_draws[which], draws, draws.hands_after_drawing(cards), shift)
     if events[-1]["type"] == "end":
         forecasts.append((len(events), "play", [(seats - place) / (seats - 1) for place in events[-1]["places"]]))
     return sorted(forecasts, key=lambda forecast: forecast[0])

@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.games.bouffon.luck.arrays import Flags, Inputs, Integers, as_inputs, at_least, by_row
 from arena.games.bouffon.luck.habits import read_habits
-from arena.games.bouffon.luck.hands import VALUES, Hands
+from arena.games.bouffon.luck.hands import PACKED_CARDS, VALUES, Hands
 from arena.games.bouffon.luck.history import History
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import MAX_PLAY
@@ -24,6 +24,11 @@ class Situations:
     top_value: Integers
     context: Inputs
     """All but the hands."""
+
+    def hands_after_drawing(self, cards: Integers) -> Integers:
+        hands = self.hands.copy()
+        hands[:, 0] += np.array(PACKED_CARDS)[cards]
+        return hands
 
     def hand_inputs(self, hands: Integers) -> Inputs:
         """For some hands in each situation."""
