@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from arena.games.conformance import check_game
     from arena.inprocess import play
     from arena.ladder.retiring import retire
-    from arena.ladder.submitting import Submission, submit
+    from arena.ladder.submission import Submission
+    from arena.ladder.submitting import submit
     from arena.progress import Progress
     from arena.report.writing import Report, write_report
     from arena.results import Results, load
@@ -76,7 +77,7 @@ _HOMES = {
     "Report": "arena.report.writing",
     "Results": "arena.results",
     "Similarity": "arena.similarity.result",
-    "Submission": "arena.ladder.submitting",
+    "Submission": "arena.ladder.submission",
     "Tuning": "arena.tuning.result",
     "TuningInterrupted": "arena.tuning.result",
     "check_bot": "arena.workbench.check",

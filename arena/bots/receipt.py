@@ -25,3 +25,6 @@ class Receipt:
     """The path in a zip under which the platform takes feedback back, if it does."""
     notes: tuple[str, ...] = ()
     """What else was sent, and set aside."""
+    extended_to: datetime | None = None
+    extension_reason: str = ""
+    """Both are of an extension that the platform granted."""

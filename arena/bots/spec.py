@@ -142,6 +142,8 @@ class BotSpec:
     commands_from_league: bool = False
     staff: bool = False
     receipt: Receipt | None = None
+    worked_before: bool = False
+    """Elsewhere on this host. If it now fails, its author is not surely to blame."""
 
     @property
     def fingerprint(self) -> str:

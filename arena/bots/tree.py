@@ -22,7 +22,7 @@ LONGEST_NAME = 255
 
 _LONG_AGO = 10**9
 _MOST_STEPS = 8 * MAX_DEPTH
-_LITTER = {
+LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
 }  # fmt: skip
@@ -36,7 +36,7 @@ def is_document(path: str) -> bool:
 
 
 def is_litter(name: str) -> bool:
-    return name.lower() in _LITTER or name.startswith("._") or name.endswith(("~", ".swp"))
+    return name.lower() in LITTER or name.startswith("._") or name.endswith(("~", ".swp"))
 
 
 class Budget:

@@ -8,7 +8,7 @@ from arena.classroom.borrowing import BUILT_IN, UNCHANGED_KIT, Borrowing
 from arena.classroom.lateness import Lateness, lateness_of
 from arena.classroom.marks import Marker, Marks
 from arena.errors import InputError
-from arena.league.grading import Grading, Override
+from arena.league.grading import Extension, Grading, Override
 from arena.roster.index import RosterIndex
 from arena.roster.matching import MISSING, UNCLEAR, Match, Matching
 from arena.store.reader import StoreReader
@@ -111,6 +111,8 @@ class Assessor:
         listed = [matches[row].student.submitted for row in sharing if matches[row].own == grade.bot.name]
         time = next(filter(None, [*stated, receipt.time if receipt else None, *listed]), None)
         extensions = [self._extensions[row] for row in sharing if row in self._extensions]
+        if receipt and receipt.extended_to:
+            extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
         lateness = lateness_of(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
         flag = TIME_UNKNOWN if lateness.is_unknown else "" if lateness.days == 0 else LATE
         grade = replace(grade, lateness=lateness).noting(lateness.sentence(), flag)

@@ -36,6 +36,8 @@ class FeedbackPack:
     folder: Path
     archive: Path
     problems: list[str]
+    pages: list[Path]
+    """In the order of the grades."""
 
 
 def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> FeedbackPack:
@@ -57,7 +59,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
         archive.write_bytes(packed.getvalue())
     except OSError as error:
         raise cannot_write(archive, error) from None
-    return FeedbackPack(folder, archive, problems)
+    return FeedbackPack(folder, archive, problems, [folder / name for name in names])
 
 
 class _Pages:

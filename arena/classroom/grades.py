@@ -16,15 +16,16 @@ from arena.classroom.rows import Row, problems_with, row_of
 from arena.errors import InputError
 from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import COMPARISON, LADDER
+from arena.league.model import COMPARISON, LADDER, League
 from arena.roster.accounting import account_for, problems_in
 from arena.roster.matching import MATCHED, Match, Matching, match_roster
-from arena.roster.reading import read_listing, read_roster, roster_in
+from arena.roster.reading import filled_roster, read_listing, read_roster, roster_in
 from arena.roster.student import Roster, Student
 from arena.store.folder import GRADES
 from arena.store.reader import StoreReader
 from arena.store.records import Settings, StoredBot
 from arena.text import count, write_csv
+from arena.times import show_time
 
 PathLike = str | os.PathLike[str]
 
@@ -104,8 +105,8 @@ def grade(
         problems += _if_league_has_changed(settings)
     else:
         current = load_league(league)
-        grading, rules = current.grading, current.roster_rules
-        roster = read_roster(current.roster, rules) if current.roster else None
+        (grading, roster), rules = _terms_of(current, settings), current.roster_rules
+        problems += _if_the_server_set_another_deadline(current.grading, grading)
     grading = _checked(store, grading)
     export = read_listing(Path(gradebook), rules, strictly=False) if gradebook else None
     if roster is None and export and gradebook:
@@ -156,14 +157,25 @@ def _match(roster: Roster | None, students: Sequence[StoredBot]) -> Matching:
     return Matching([Match(Student(bot.name), MATCHED, bot.name, own=bot.name) for bot in students], [], [], [])
 
 
+def _terms_of(league: League, settings: Settings) -> tuple[Grading | None, Roster | None]:
+    """A live competition keeps the deadline that was set on its server. With no roster, its accounts are the class."""
+    if settings.served is None:
+        return league.grading, read_roster(league.roster, league.roster_rules) if league.roster else None
+    return settings.served.applied_to(league.grading), filled_roster(league) or settings.whole_roster
+
+
+def _if_the_server_set_another_deadline(stated: Grading | None, used: Grading | None) -> list[str]:
+    if not (stated and stated.deadline and used and used.deadline) or stated.deadline == used.deadline:
+        return []
+    return [f"The deadline is {show_time(used.deadline.time)}, as set on the server, and not the league file's."]
+
+
 def _if_league_has_changed(settings: Settings) -> list[str]:
     """An override that was added after the run must not be passed over in silence."""
     if settings.league_file is None or not os.path.isfile(settings.league_file):
         return []
     try:
-        now = load_league(settings.league_file)
-        roster = read_roster(now.roster, now.roster_rules) if now.roster else None
-        if (now.grading, roster) == (settings.grading, settings.whole_roster):
+        if _terms_of(load_league(settings.league_file), settings) == (settings.grading, settings.whole_roster):
             return []
     except InputError:
         pass

@@ -32,7 +32,7 @@ def write_classroom(folder: Path) -> list[str]:
         (folder / HANDOUT).mkdir(exist_ok=True)
     except OSError as error:
         raise cannot_write(folder, error) from None
-    for name, data in (("README.md", _handout(league)), (PRACTICE, _practice(league))):
+    for name, data in (("README.md", _handout(league)), (PRACTICE, practice_league(league))):
         file = folder / HANDOUT / name
         # Outside the handout, which goes to students whole.
         if kept := write_keeping(file, data, kept_in=folder):
@@ -72,7 +72,7 @@ def _handout(league: League) -> bytes:
     )
 
 
-def _practice(league: League) -> bytes:
+def practice_league(league: League) -> bytes:
     setup, limits = league.setup, league.setup.limits
     keys = {
         "name": f"{league.name}: practice",

@@ -11,6 +11,7 @@ import click
 
 import arena
 from arena.cli import (
+    accounts_command,
     author_commands,
     class_commands,
     explain_command,
@@ -18,6 +19,7 @@ from arena.cli import (
     ladder_commands,
     league_commands,
     review_commands,
+    serve_commands,
     similar_command,
     tune_command,
 )
@@ -30,6 +32,12 @@ _SECTIONS = {
     "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
     "Improving a bot": ladder_commands.COMMANDS + explain_command.COMMANDS + tune_command.COMMANDS,
     "Teaching": class_commands.COMMANDS + similar_command.COMMANDS,
+    "A live competition": [
+        serve_commands.serve,
+        accounts_command.accounts,
+        serve_commands.backup,
+        serve_commands.login,
+    ],
     "Checking the set-up": host_commands.COMMANDS,
 }
 

@@ -13,7 +13,7 @@ from arena.errors import InputError
 
 @click.command()
 @click.argument("bot")
-@click.option("--to", "folder", required=True, metavar="DIR", help="The ladder's folder. The first submit makes it.")
+@click.option("--to", "folder", required=True, metavar="DIR|URL", help="A ladder's folder, new or not, or a server.")
 @click.option("--name", metavar="NAME", help="What to call this version.  [default: the bot's name, numbered]")
 @click.option("--author", metavar="NAME", help="Whose it is.")
 @click.option("--env", "variables", multiple=True, metavar="K=V", help="Set a variable for it. It may be repeated.")
@@ -36,16 +36,20 @@ def submit(
     Examples:
       arena submit my_bot --to ladder --name v1 && arena run ladder/league.yaml
       arena submit my_bot --to ladder --name deep --env DEPTH=3
+      arena submit my_bot --to https://arena.example.org
     """
     from arena.cli.check_view import show_check
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_json, say
+    from arena.ladder.home import is_a_server
 
     entry = options.with_settings(bot, variables, arguments, "--")
     with ProgressDisplay(quiet=True) as display:
         sent = arena.submit(entry, folder, name=name, author=author, progress=display)
     if style == "json":
         print_json({"version": sent.version, "status": sent.status, "name": sent.name, "reason": sent.reason})
+    elif is_a_server(folder):
+        _show_upload(sent)
     elif sent.check and not sent.check.passed:
         show_check(sent.check)
         say("", f"It was rejected, and the ladder plays on without it. Its source is kept as {sent.version}.")
@@ -54,6 +58,25 @@ def submit(
         say(f"{sent.name} is on the ladder, as version {sent.version}.", *_how_to_run(Path(folder)))
     if sent.status == "rejected":
         sys.exit(InputError.exit_status)
+
+
+def _show_upload(sent: "arena.Submission") -> None:
+    from arena.cli.check_view import show_check
+    from arena.cli.terminal import say
+
+    if sent.check:
+        show_check(sent.check)
+    endings = {
+        "playing": f"Version {sent.version} now plays for {sent.name}.",
+        "retired": f"Version {sent.version} passed, but another has taken its place. Your page shows which.",
+    }
+    is_benched = sent.check and sent.check.passed
+    say(
+        "",
+        endings.get(sent.status)
+        or (sent.reason if is_benched else None)
+        or "It was rejected, and changes nothing on the ladder.",
+    )
 
 
 def _how_to_run(folder: Path) -> list[str]:

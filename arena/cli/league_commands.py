@@ -49,6 +49,8 @@ def _init_classroom(folder: Path) -> None:
         f"  cd {shell_word(folder)}",
         f"  arena run {LEAGUE_FILE}",
         f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER} --out import.csv",
+        "",
+        f"Or let them upload to a live competition: fill in {ROSTER}, and run `arena serve {LEAGUE_FILE}`.",
     )
 
 

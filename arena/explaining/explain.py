@@ -57,11 +57,11 @@ def explain(
                 pool, [_other_bot(store, os.fspath(versus), setup)], setup, secret, listener
             )
         explainer = Explainer(store, setup, conditions, pool, listener, other)
-        [explanation] = explainer.completed([(_from_results(store, stored, games), sample_of(games, max_games))])
+        [explanation] = explainer.completed([(from_results(store, stored, games), sample_of(games, max_games))])
     return explanation
 
 
-def _from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
+def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
     tally = tally_of(games)
     outcomes = outcomes_in([tally], {version: version for version in (bot.version, *tally.versions)})
     cautions = []

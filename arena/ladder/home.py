@@ -15,7 +15,7 @@ from arena.league.setup import Setup
 from arena.runner.entrants import Entrants
 from arena.runner.league_run import default_folder
 from arena.runner.reviving import stored_setup
-from arena.store.folder import Busy, cannot_write, locked, results_folder, store_path
+from arena.store.folder import SERVER, SERVER_FILE, Busy, cannot_write, locked, results_folder, store_path
 from arena.store.reader import StoreReader
 from arena.store.writer import create_store
 
@@ -68,11 +68,22 @@ def open_ladder(folder: Path) -> StoreReader:
     return store
 
 
+def is_a_server(target: str | os.PathLike[str]) -> bool:
+    return "://" in os.fspath(target)
+
+
+def _refuse_if_served(folder: Path) -> None:
+    if (folder / SERVER / SERVER_FILE).exists():
+        raise InputError(
+            f"{folder} is a live competition's, where every version is a team's. Submit to its address, and list "
+            "benchmarks in its league file."
+        )
+
+
 def find_home(target: str | os.PathLike[str]) -> Home:
     """It writes nothing."""
-    if "://" in os.fspath(target):
-        raise InputError(f"{target} is a web address. Name a ladder's folder on this machine.")
     folder = results_folder(Path(target))
+    _refuse_if_served(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name the ladder's folder: the one that holds its results, or a new one.")
     if store_path(folder).exists():

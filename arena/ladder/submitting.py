@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from arena.bots.author import Author
 from arena.bots.spec import BotSpec
 from arena.building.pruning import using_cache
 from arena.errors import InputError
-from arena.ladder.home import Home, find_home
+from arena.ladder.home import Home, find_home, is_a_server
+from arena.ladder.submission import Submission
 from arena.progress import Listener, ignore, note
 from arena.runner.storing import stored_bot, writing_to
 from arena.store.folder import store_path
@@ -21,19 +22,7 @@ from arena.store.records import StoredBot
 from arena.submissions.discovery import find_for
 from arena.submissions.named import BotReference, find_variants
 from arena.submissions.naming import LONGEST_NAME, tidy_name
-from arena.workbench.check import CheckResult, check_result, observe
-
-
-@dataclass(frozen=True)
-class Submission:
-    version: str
-    status: str
-    """It is "playing" or "rejected"."""
-    name: str
-    reason: str | None
-    """Why it was rejected."""
-    check: CheckResult | None
-    """None if the ladder already had this version."""
+from arena.workbench.check import check_result, observe
 
 
 @using_cache()
@@ -45,9 +34,13 @@ def submit(
     author: str | None = None,
     progress: Listener | None = None,
 ) -> Submission:
-    """Put a bot on the ladder in a folder, as `arena submit` does. A failed check is a result, not an error."""
+    """Put a bot on the ladder in a folder or at a URL, as `arena submit` does. A failed check is no error."""
     if not isinstance(bot, str | os.PathLike | Mapping):
         raise InputError(f"A bot to submit is a path, or an entry as in a league file, not {bot!r}.")
+    if is_a_server(to):
+        from arena.ladder.uploading import upload  # Slow to load.
+
+        return upload(bot, os.fspath(to), _tidied(name, "--name"), author, progress or ignore)
     listener, home = progress or ignore, find_home(to)
     [found] = find_variants([bot], home.setup, None, listener)
     _require_apart(found, home.folder)

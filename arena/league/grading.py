@@ -1,7 +1,7 @@
 """A league's `grading`, as checked values. They are stored, so a field may be added but not changed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 DEFAULT_MAX_GAMES = 20_000
@@ -83,3 +83,20 @@ class Grading:
         parts = [benchmark.points for benchmark in self.beat.values()]
         parts.append(max((points for _, _, points in self.rank_bonus), default=0.0))
         return self.base + sum(max(0.0, points) for points in parts)
+
+
+@dataclass(frozen=True)
+class Served:
+    """What a live competition adds to its league's file."""
+
+    deadline: Deadline | None = None
+    """As the staff set it on the server. Its time outranks the file's, whose penalties still hold."""
+
+    def deadline_under(self, grading: Grading | None) -> Deadline | None:
+        stated = grading.deadline if grading else None
+        if stated and self.deadline:
+            return replace(stated, time=self.deadline.time, zone=self.deadline.zone)
+        return stated or self.deadline
+
+    def applied_to(self, grading: Grading | None) -> Grading | None:
+        return grading and replace(grading, deadline=self.deadline_under(grading))

@@ -10,15 +10,16 @@ from typing import Any
 
 from arena.bots.packages import Dependencies
 from arena.bots.spec import Entry
+from arena.bots.tree import MAX_BYTES
 from arena.document import parser
 from arena.document.nodes import Node, from_python
 from arena.errors import InputError, RuleError
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
 from arena.league.class_keys import read_grading, read_roster_keys
-from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER, ROUND_ROBIN, League
+from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER, ROUND_ROBIN, League, ServerRules
 from arena.league.setup import REUSE_ALL, REUSE_AUTO, REUSE_OFF, Setup
-from arena.limits import Limits
+from arena.limits import MB, Limits
 from arena.text import one_line
 
 LeagueSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -29,9 +30,11 @@ WITHIN_NEEDS_TWO_SEATS = "`within` needs two seats, so that a student meets one 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
     "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck", "reuse", "margin",
+    "anonymous", "serve",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
+_YES_OR_NO = dict.fromkeys(("true", "on", "yes"), "yes") | dict.fromkeys(("false", "off", "no"), "no")
 _DEPENDENCIES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
 _REUSE = (
     {REUSE_AUTO: REUSE_AUTO}
@@ -74,7 +77,7 @@ def _read(root: Node, path: Path | None) -> League:
     fields = root.mapping(*_KEYS)
     is_ladder = "format" in fields and fields["format"].choice(_FORMATS) == LADDER
     listed = fields["bots"].items() if "bots" in fields else []
-    if not (listed or is_ladder):
+    if not (listed or is_ladder or "staff" in fields):
         raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
     game = _game(fields, folder)
     loaded = game.load()
@@ -92,6 +95,7 @@ def _read(root: Node, path: Path | None) -> League:
         "rank_by": lambda node: node.choice(_ORDERS),
         "grading": read_grading,
         "margin": _margin,
+        "anonymous": lambda node: node.choice(_YES_OR_NO) == "yes",
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
     if is_ladder:
@@ -116,6 +120,7 @@ def _read(root: Node, path: Path | None) -> League:
         ),
         roster=roster,
         roster_rules=roster_rules,
+        server=_server_rules(fields["serve"]) if "serve" in fields else ServerRules(),
         path=path,
         places={key: node.where for key, node in fields.items()},
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
@@ -135,6 +140,23 @@ def _margin(node: Node) -> float:
     if (margin := units.share(node)) >= 0.5:
         raise node.wrong("Write a share below 50%, such as 2%.")
     return margin
+
+
+def _server_rules(node: Node) -> ServerRules:
+    readers: dict[str, Any] = {
+        "upload_size": units.size_in_bytes,
+        "uploads_per_hour": lambda node: node.integer(1, 10_000),
+        "uploads_in_all": units.size_in_bytes,
+        "margin": _margin,
+        "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
+    }
+    fields = node.mapping(*readers)
+    rules = ServerRules(**{key: readers[key](value) for key, value in fields.items()})
+    if rules.upload_size > MAX_BYTES:
+        raise fields["upload_size"].wrong(f"No bot may hold more than {MAX_BYTES // MB} MB. Write that or less.")
+    if rules.upload_size > rules.uploads_in_all:
+        raise fields["uploads_in_all"].wrong("It is less than `upload_size`. Raise it, or lower that.")
+    return rules
 
 
 def _refuse_on_a_ladder(fields: dict[str, Node], rank_by: str) -> None:

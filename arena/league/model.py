@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.bots.spec import Entry
-from arena.league.grading import Grading
+from arena.league.grading import Grading, Served
 from arena.league.setup import Setup
+from arena.limits import MB
 
 ROUND_ROBIN, GAUNTLET, LADDER = "round_robin", "gauntlet", "ladder"
 COMPARISON = "comparison"
@@ -31,6 +32,18 @@ class RosterRules:
 
 
 @dataclass(frozen=True)
+class ServerRules:
+    """A league's `serve`. The limits on uploads are each team's."""
+
+    upload_size: int = 10 * MB
+    uploads_per_hour: int = 20
+    uploads_in_all: int = 200 * MB
+    margin: float = 0.03
+    games_per_bot: int = 500
+    """Both are the live ladder's."""
+
+
+@dataclass(frozen=True)
 class League:
     name: str
     entries: tuple[Entry, ...]
@@ -44,6 +57,10 @@ class League:
     roster: Path | None = None
     roster_rules: RosterRules = field(default_factory=RosterRules)
     grading: Grading | None = None
+    anonymous: bool = False
+    server: ServerRules = field(default_factory=ServerRules)
+    served: Served | None = None
+    """Only a live competition's ladder and final have it."""
     path: Path | None = None
     places: Mapping[str, str] = field(default_factory=dict)
     """The file and line of each key, for errors that show only once the bots are found."""

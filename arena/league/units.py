@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from arena.document.nodes import Node, parse_decimal, parse_integer
+from arena.limits import MB
 
 _MILLISECONDS = (
     dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1.0)
@@ -52,6 +53,14 @@ def megabytes(node: Node) -> int:
     fix = "Write a size with its unit, from 16MB to 256GB, such as 512MB."
     value = round(_quantity(node, _MEGABYTES, fix))
     if value not in MEMORY_MB:
+        raise node.wrong(fix)
+    return value
+
+
+def size_in_bytes(node: Node) -> int:
+    fix = "Write a size with its unit, from 1KB to 1000GB, such as 10MB."
+    value = round(_quantity(node, _MEGABYTES, fix) * MB)
+    if not 1024 <= value <= 1000 * 1024 * MB:
         raise node.wrong(fix)
     return value
 

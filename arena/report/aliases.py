@@ -2,9 +2,10 @@
 
 import hmac
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 
+from arena.league.model import LADDER
 from arena.seeds import GUESSABLE_BELOW
 from arena.store.records import Settings, StoredBot
 from arena.text import squash, words
@@ -32,9 +33,13 @@ def keeps_its_name(bot: StoredBot) -> bool:
 class Aliases:
     """Drawn from the league's secret, so they follow no order and are the same in every report."""
 
-    def __init__(self, settings: Settings, bots: Sequence[StoredBot], anonymous: bool) -> None:
-        self._secret = settings.seed
-        self._anonymous = anonymous
+    def __init__(
+        self, settings: Settings, bots: Sequence[StoredBot], anonymous: bool, lasting: Mapping[str, str] | None = None
+    ) -> None:
+        """`lasting` has, by name, the aliases that were given before. They are used where one is needed."""
+        self._secret, self._lasting = settings.seed, lasting or {}
+        self._anonymous = anonymous or settings.anonymous
+        self._hides_game_ids = self._anonymous and settings.format != LADDER
         self._ids = _known_ids(settings, bots)
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
         self._public = {bot.name: bot.name for bot in bots if bot not in hidden}
@@ -42,34 +47,38 @@ class Aliases:
         guessable = abs(int(settings.seed)) < GUESSABLE_BELOW
         identities = {bot.name: bot.name + (bot.fingerprint if guessable else "") for bot in hidden}
         for name in sorted(identities, key=lambda name: self._digest(identities[name])):
-            self._public[name] = self._invent(identities[name])
+            self._public[name] = self._lasting.get(name) or self._invent(identities[name])
 
     def name(self, real: str) -> str:
         if real not in self._public:  # A withdrawn bot, in a game that was set aside.
-            self._public[real] = self._invent(real) if self._must_hide(real) else real
+            self._public[real] = (self._lasting.get(real) or self._invent(real)) if self._must_hide(real) else real
         return self._public[real]
 
     def game(self, game_id: int) -> str:
-        """The schedule is worked out from the sorted names, so an id tells where its players come in the alphabet."""
-        return self._digest(f"game {game_id}")[:5].hex() if self._anonymous else str(game_id)
+        """A league is planned from the sorted names, so an id tells where its players come in the alphabet."""
+        return self._digest(f"game {game_id}")[:5].hex() if self._hides_game_ids else str(game_id)
 
     def _must_hide(self, name: str) -> bool:
         return self._anonymous or bool(_LIKE_AN_ID.search(name)) or any(_holds(name, known) for known in self._ids)
 
     def _invent(self, identity: str) -> str:
-        taken = {name.casefold() for name in self._public.values()}
-        candidates = (self._candidate(identity, attempt) for attempt in count())
-        return next(alias for alias in candidates if alias.casefold() not in taken)
-
-    def _candidate(self, identity: str, attempt: int) -> str:
-        number = int.from_bytes(self._digest(f"{attempt} {identity}"))
-        adjectives, animals = _WORDS
-        number, first = divmod(number, len(adjectives))
-        alias = f"{adjectives[first]} {animals[number % len(animals)]}"
-        return alias if attempt < _TRIES_WITHOUT_A_NUMBER else f"{alias} {attempt}"
+        taken = [*self._public.values(), *self._lasting.values()]
+        return unused_alias(taken, lambda attempt: self._digest(f"{attempt} {identity}"))
 
     def _digest(self, text: str) -> bytes:
         return hmac.digest(self._secret.encode(), f"alias:{text}".encode(), "sha256")
+
+
+def unused_alias(taken: Iterable[str], draw: Callable[[int], bytes]) -> str:
+    """`draw` gives the random bytes of each attempt."""
+    in_use, (adjectives, animals) = {name.casefold() for name in taken}, _WORDS
+
+    def candidate(attempt: int) -> str:
+        number, first = divmod(int.from_bytes(draw(attempt)), len(adjectives))
+        alias = f"{adjectives[first]} {animals[number % len(animals)]}"
+        return alias if attempt < _TRIES_WITHOUT_A_NUMBER else f"{alias} {attempt}"
+
+    return next(alias for alias in map(candidate, count()) if alias.casefold() not in in_use)
 
 
 def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:

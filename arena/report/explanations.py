@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from arena.errors import InputError
+from arena.explaining.explain import from_results
 from arena.explaining.explainer import Explainer, sample_of
 from arena.explaining.luck_and_play import LuckAndPlay
 from arena.explaining.result import Explanation
-from arena.progress import Listener, note
+from arena.progress import Listener, ignore, note
 from arena.ratings.standings import Standings
 from arena.report.aliases import Aliases
 from arena.runner.admission import conditions_for
 from arena.runner.reviving import stored_setup
 from arena.site.public import Highlight, PublicExplanation
 from arena.store.reader import StoreReader
+from arena.store.records import StoredBot
 from arena.workers.local import LocalPool
 
 _GAMES_IN_ALL = 1600
@@ -54,6 +56,21 @@ def publish_explanations(
     return {each.bot: _public(each, aliases, sizes) for each in found}, examples
 
 
+def publish_explanation(store: StoreReader, bot: StoredBot, aliases: Aliases) -> tuple[PublicExplanation, list[int]]:
+    """One version's, even if it no longer plays, and the ids of its examples' games. It takes one core."""
+    games = [replace(game, bots=[*map(aliases.name, game.bots)]) for game in store.games_of(bot)]
+    with LocalPool(1) as pool:
+        sample = from_results(store, bot, games), sample_of(games, _MOST_GAMES_A_BOT)
+        [found] = _explainer(store, pool, ignore).completed([sample])
+    return _public(found, aliases, store.settings.seats), [each["game"] for each in found.examples[:_EXAMPLES]]
+
+
+def _explainer(store: StoreReader, pool: LocalPool, listener: Listener) -> Explainer:
+    setup = stored_setup(store)
+    conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)  # Only a built-in plays, in-process.
+    return Explainer(store, setup, conditions, pool, listener)
+
+
 def _usual_games(bots: int, seats: int) -> int:
     in_all = _GAMES_IN_ALL / max(1, seats / _QUICK_TABLE) ** 3
     games = min(_MOST_GAMES_A_BOT, int(in_all / max(1, bots)))
@@ -72,13 +89,12 @@ def _samples(standings: Standings, most: int, sizes: tuple[int, ...]) -> dict[st
 def _reviewed(
     store: StoreReader, found: list[Explanation], samples: Mapping[str, list[int]], aliases: Aliases, listener: Listener
 ) -> list[Explanation]:
-    setup, wanted = stored_setup(store), {game for own in samples.values() for game in own}
+    wanted = {game for own in samples.values() for game in own}
     games = {
         game.id: replace(game, bots=[*map(aliases.name, game.bots)]) for game in store.games() if game.id in wanted
     }
-    conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)  # Only a built-in plays, in-process.
     with LocalPool() as pool:
-        explainer = Explainer(store, setup, conditions, pool, listener)
+        explainer = _explainer(store, pool, listener)
         return explainer.completed([(each, [games[game] for game in samples[each.version]]) for each in found])
 
 

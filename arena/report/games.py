@@ -33,7 +33,10 @@ class GamePublisher:
 
     def game(self, game_id: int) -> PublicGame:
         game = self._store.game(game_id)
-        events = self._store.events(game)
+        return self.played(game, self._store.events(game))
+
+    def played(self, game: StoredGame, events: list[dict[str, Any]]) -> PublicGame:
+        """It need not be in the store."""
         return PublicGame(
             label=self._aliases.game(game.id),
             bots=[*map(self._aliases.name, game.bots)],

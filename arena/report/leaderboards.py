@@ -18,6 +18,18 @@ _PUBLIC_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
     "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score", "score_interval", "more_games",
 )  # fmt: skip
+_PUBLIC_IN_STANDINGS = (
+    "rank", "bot", "rating", "mu", "sigma", "rank_range", "clear_of_next", "more_games", "games", "wins", "win_rate",
+    "mean_place", "faults", "faults_by_kind", "version", "score", "score_interval", "settled",
+)  # fmt: skip
+
+
+def publish_standings(standings: Standings) -> list[Row]:
+    return [
+        {key: row.get(key) for key in _PUBLIC_IN_STANDINGS}
+        | {"excluded": row["excluded"] and row["excluded"].partition(":")[0]}
+        for row in standings.rows()
+    ]
 
 
 def publish_leaderboard(

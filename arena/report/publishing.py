@@ -9,20 +9,18 @@ from arena.report.aliases import Aliases
 from arena.report.explanations import publish_explanations
 from arena.report.games import GamePublisher
 from arena.report.highlights import Choice, Highlights
-from arena.report.leaderboards import publish_leaderboard, results_by_seat
+from arena.report.leaderboards import publish_leaderboard, publish_standings, results_by_seat
 from arena.report.losses import LostGame, lost_games
-from arena.site.public import Highlight, Loss, PublicBot, PublicGame, PublicLeague
+from arena.site.public import Highlight, Loss, PublicBot, PublicLeague
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 
 
 def publish_league(
-    store: StoreReader, anonymous: bool, games_a_bot: int | None, listener: Listener
-) -> tuple[PublicLeague, Iterator[PublicGame]]:
-    """The league, and the games that its highlights name, the most wanted first. `games_a_bot` are reviewed."""
-    store = store.snapshot()
+    store: StoreReader, aliases: Aliases, games_a_bot: int | None, listener: Listener
+) -> tuple[PublicLeague, list[int]]:
+    """A snapshot's league, and the games that its highlights name, most wanted first. `games_a_bot` are reviewed."""
     settings, bots = store.settings, store.bots()
-    aliases = Aliases(settings, bots, anonymous)
     names = {bot.version: aliases.name(bot.name) for bot in bots}
     standings = Standings(store, aliases=names)
     submitted = [names[bot.version] for bot in store.versions() if bot.submitted and bot.version in names]
@@ -32,7 +30,6 @@ def publish_league(
     ratings = {name: row["rating"] for name, row in overall.rows.items()}
     highlights = Highlights(standings.outcomes, ratings, store.games(), names)
     featured, telling = highlights.of_league(), {name: highlights.of_bot(name) for name in overall.rows}
-    publisher = GamePublisher(store, aliases)
     losses = lost_games(standings.outcomes)
     always_kept = [
         *(pick.game for pick in featured),
@@ -40,13 +37,14 @@ def publish_league(
         *(pick.game for name in overall.rows for pick in highlights.forfeits_of(name)),
     ]
     league = PublicLeague(
-        heading=publisher.heading,
+        heading=GamePublisher(store, aliases).heading,
         format=settings.format,
         sizes=settings.seats,
         limits=settings.limits,
         games_to_play=0 if standings.is_ladder else store.games_to_play(),
         unconfined=[] in store.protections(),
         bots=sorted((_bot(bot, names[bot.version]) for bot in bots), key=lambda bot: bot.name),
+        standings=publish_standings(standings),
         overall=overall,
         by_size=[publish_leaderboard(Standings(store, size, names), settings, size, submitted) for size in sizes_apart],
         featured=_highlights(featured, aliases),
@@ -61,7 +59,7 @@ def publish_league(
         _in_turn([lost.game for lost in games] for games in losses.values()),
         _in_turn([*(pick.game for pick in picks), *examples[name]] for name, picks in telling.items()),
     )
-    return league, map(publisher.game, dict.fromkeys(wanted))
+    return league, list(dict.fromkeys(wanted))
 
 
 def _bot(bot: StoredBot, name: str) -> PublicBot:

@@ -40,7 +40,9 @@ def write_report(
         raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
     with replacing(store.folder / REPORT) as draft:
-        write_site(*publish_league(store, anonymous, review, progress or ignore), draft)
+        aliases = Aliases(store.settings, store.bots(), anonymous)
+        league, wanted = publish_league(store, aliases, review, progress or ignore)
+        write_site(league, map(GamePublisher(store, aliases).game, wanted), draft)
     return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
 
 

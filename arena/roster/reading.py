@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.league.model import RosterRules
+from arena.league.model import League, RosterRules
 from arena.platforms import moodle
 from arena.roster.headers import platforms_columns
 from arena.roster.index import RosterIndex
@@ -27,6 +27,10 @@ _NO_TEAM = ("none", "noteam", "nogroup", "defaultgroup", "groupepardefaut", "sta
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
+class NoStudents(InputError):
+    """The roster has only its header."""
+
+
 @dataclass(frozen=True)
 class Listing:
     """A sheet's rows, sorted into students and the rest."""
@@ -40,6 +44,14 @@ class Listing:
 
 def read_roster(path: Path, rules: RosterRules) -> Roster:
     return roster_in(read_listing(path, rules), path, rules)
+
+
+def filled_roster(league: League) -> Roster | None:
+    """For a live competition, which can do without one."""
+    try:
+        return read_roster(league.roster, league.roster_rules) if league.roster else None
+    except NoStudents:
+        return None
 
 
 def roster_in(listing: Listing, path: Path, rules: RosterRules) -> Roster:
@@ -81,7 +93,7 @@ def read_listing(path: Path, rules: RosterRules, strictly: bool = True) -> Listi
         else:
             students.append((row, student))
     if not students:
-        raise InputError(
+        raise NoStudents(
             f"{path} lists no students below its header. Add a row for each, or use your platform's export."
         )
     return Listing(layout, students, scale, tuple(notes))

@@ -60,6 +60,8 @@ class Entrants:
             grading=league.grading,
             rank_by=league.rank_by,
             margin=league.margin,
+            anonymous=league.anonymous,
+            served=league.served,
         )
 
     def warnings(self) -> list[str]:

@@ -41,7 +41,7 @@ def settle_field(
 
     tried = bots.keys() - verdicts.keys()
     for bot, refusal in failures_among(tried):
-        if _failed_after_working(past.versions.get(bot.version)):
+        if bot.worked_before or _failed_after_working(past.versions.get(bot.version)):
             verdicts[bot.version] = _no_longer_works(refusal)
         else:
             require_toolchain(bot, refusal)

@@ -75,7 +75,8 @@ class LadderField:
     def next_round(self) -> Round:
         while True:
             store = self.take_in()
-            standings = Standings(store)
+            # In the order of the versions' ids, so that a game's id says nothing of its players' names.
+            standings = Standings(store, aliases={bot.version: bot.version for bot in store.bots()})
             if not (faulting := _keep_faulting(store, standings)):
                 break
             self._bench(faulting)

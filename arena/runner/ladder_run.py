@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.engine.deadline import Deadline
 from arena.engine.ladder import Ladder
-from arena.progress import Listener, note
+from arena.progress import Listener, ignore, note
 from arena.runner.admission import conditions_for, has_sandbox
 from arena.runner.doubts import reuse_for
 from arena.runner.ladder_entry import ensure_ladder, enter_benchmarks
@@ -37,6 +37,7 @@ def run_ladder(
     """With `watch`, a ladder that rests waits for the next version."""
     entrants, secret, until = resumed.entrants, resumed.past.secret, deadline.with_grace
     setup = entrants.league.setup
+    advise = ignore if entrants.league.served else listener  # A server goes on by itself.
     ensure_ladder(folder, entrants.settings(secret, ()), fresh, listener)  # First, so that versions can be submitted.
     try:
         sandbox = has_sandbox(pool, setup.sandbox, trusted=False, listener=listener, until=until)
@@ -59,12 +60,12 @@ def run_ladder(
                     if deadline.has_passed:
                         raise OutOfTime
                     continue
-                listener(note(_at_rest(folder, has_tables=bool(field.sizes), watch=watch)))
+                advise(note(_at_rest(folder, has_tables=bool(field.sizes), watch=watch)))
                 if not (watch and _wait_for_a_change(field, deadline)):
                     return
     except OutOfTime:
         again = f"Run it again{' without --fresh' if fresh else ''} to go on."
-        listener(note(f"The time is up before the ladder has settled. {again}"))
+        advise(note(f"The time is up before the ladder has settled. {again}"))
 
 
 def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:

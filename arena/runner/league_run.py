@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -42,6 +42,17 @@ _BEFORE_ANY_GAME = (
 )
 
 
+@dataclass(frozen=True)
+class Playing:
+    """As the options of `arena run`."""
+
+    workers: int | None = None
+    cluster: str | None = None
+    fresh: bool = False
+    update: bool = False
+    watch: bool = False
+
+
 @using_cache()
 def run(
     league: LeagueSource,
@@ -60,13 +71,20 @@ def run(
     entrants, folder = prepare(league, out, fresh, update)
     if watch and entrants.league.format != LADDER:
         raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
+    how = Playing(workers, cluster, fresh=fresh, update=update, watch=watch)
+    return play_league(entrants, folder, how, listener, deadline)
+
+
+def play_league(entrants: Entrants, folder: Path, how: Playing, listener: Listener, deadline: Deadline) -> Results:
+    """Call it while using the cache."""
+    fresh, update = how.fresh, how.update
     for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
         listener(note(warning))
     setup = entrants.league.setup
-    with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
+    with open_pool(how.workers, how.cluster, setup, listener) as pool, locked(folder):
         resumed = resume(folder, entrants, fresh, update)
         if entrants.league.format == LADDER:
-            run_ladder(folder, pool, resumed, listener, deadline, fresh=fresh, update=update, watch=watch)
+            run_ladder(folder, pool, resumed, listener, deadline, fresh=fresh, update=update, watch=how.watch)
             return Results(folder)
         entrants, secret = resumed.entrants, resumed.past.secret
         try:

@@ -1,9 +1,9 @@
 """Writes the public site."""
 
-import shutil
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from arena.languages.registry import LANGUAGES
 from arena.league.model import GAUNTLET
@@ -19,27 +19,44 @@ _SITE_FILES = ("site.css", "leaderboard.css", "heat.css", "chart.css", "site.js"
 
 
 @dataclass(frozen=True)
-class _KeptGame:
+class GameCard:
+    """What leads to a replay."""
+
     page: str
     bots: list[str]
     places: list[int]
     has_a_winner: bool
     """If all forfeit, they tie for a first place that means nothing."""
 
+    @classmethod
+    def of(cls, label: str, bots: list[str], places: list[int], forfeits: int) -> Self:
+        return cls(f"games/{label}.html", bots, places, forfeits < len(bots))
 
-def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) -> None:
-    """It takes the games in order, for as long as they fit."""
-    for name in ("assets", "bots", "games"):
+
+def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, served: bool = False) -> None:
+    """It takes the games in order, for as long as they fit. `served` is as for `write_pages`."""
+    for name in ("assets", "games"):
         (folder / name).mkdir()
     replays = Replays(league.heading)
-    for name, text in replays.assets.items():
+    for name, text in site_assets(replays).items():
         (folder / "assets" / name).write_text(text, encoding="utf-8")
     (folder / GUIDE_PAGE).write_bytes(replays.guide_page())
-    for name in _SITE_FILES:
-        shutil.copyfile(STATIC / name, folder / "assets" / name)
-
     bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
-    kept = _write_replays(replays, games, league.always_kept, bot_pages, folder)
+    write_pages(
+        league, _write_replays(replays, games, league.always_kept, bot_pages, folder), bot_pages, folder, served
+    )
+
+
+def site_assets(replays: Replays) -> dict[str, str]:
+    """By file name."""
+    return replays.assets | {name: (STATIC / name).read_text(encoding="utf-8") for name in _SITE_FILES}
+
+
+def write_pages(
+    league: PublicLeague, kept: Mapping[str, GameCard], bot_pages: Mapping[str, str], folder: Path, served: bool
+) -> None:
+    """The leaderboards and the bots' pages. Those that are `served` lead to the rest of a live competition."""
+    (folder / "bots").mkdir()
     shared = {
         "league": league.heading.league,
         "game_title": league.heading.game_title,
@@ -57,6 +74,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path) 
         "overall": league.overall,
         "by_size": league.by_size,
         "kept": kept,
+        "served": served,
     }
     featured = [pick for pick in league.featured if pick.game in kept]
     for board in (league.overall, *league.by_size):
@@ -77,13 +95,12 @@ def _write_replays(
     always_kept: Collection[str],
     bot_pages: Mapping[str, str],
     folder: Path,
-) -> dict[str, _KeptGame]:
+) -> dict[str, GameCard]:
     kept, room = {}, REPLAY_BYTES
     for game in games:
         page = replays.page(game, bot_pages)
         if (room := room - len(page)) < 0 and game.label not in always_kept:
             break
-        has_a_winner = len(game.forfeits) < len(game.bots)
-        kept[game.label] = _KeptGame(f"games/{game.label}.html", game.bots, game.places, has_a_winner)
+        kept[game.label] = GameCard.of(game.label, game.bots, game.places, len(game.forfeits))
         (folder / kept[game.label].page).write_bytes(page)
     return kept

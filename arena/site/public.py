@@ -85,6 +85,8 @@ class PublicLeague:
     games_to_play: int
     unconfined: bool
     bots: list[PublicBot]
+    standings: list[dict[str, Any]]
+    """The rows of `arena standings`, without authors and without the reasons for leaving a bot out."""
     overall: Leaderboard
     by_size: list[Leaderboard]
     featured: list[Highlight]

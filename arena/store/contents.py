@@ -58,6 +58,15 @@ class Contents:
         """By version."""
         return {bot.version: row_id for row_id, bot in self.bots.items()}
 
+    @cached_property
+    def tables_by_version(self) -> dict[str, list[Table]]:
+        """All that were played, even if they no longer count."""
+        found: dict[str, list[Table]] = {}
+        for table in (self.table(row) for row in self.table_rows if row.state != PLANNED):
+            for version in set(table.bots):
+                found.setdefault(version, []).append(table)
+        return found
+
     def seated(self, row: TableRow) -> list[int]:
         return decoded(NUMBERS, row.bots, "a table's bots")
 
@@ -103,13 +112,14 @@ def read_league(rows: CheckedRows) -> tuple[LeagueRow, Settings]:
     return found[0], decoded(_SETTINGS, found[0].settings, "its settings")
 
 
+def decoded_bot(row: BotRow) -> StoredBot:
+    return decoded(_BOT, row.details, "a bot's details")
+
+
 def read_contents(rows: CheckedRows) -> Contents:
     league, settings = read_league(rows)
     bot_rows = rows.read(BOTS)
-    if rows.format == 1:
-        bots = {row.id: version_in(row, settings) for row in bot_rows}
-    else:
-        bots = {row.id: decoded(_BOT, row.details, "a bot's details") for row in bot_rows}
+    bots = {row.id: version_in(row, settings) if rows.format == 1 else decoded_bot(row) for row in bot_rows}
     set_aside = {row.table_id for row in rows.read(SET_ASIDE_TABLES)}
     tables = [row._replace(state=SET_ASIDE) if row.id in set_aside else row for row in rows.read(TABLES)]
     return Contents(league, settings, bot_rows, bots, sorted(tables, key=lambda row: row.id))

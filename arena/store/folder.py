@@ -14,6 +14,8 @@ from arena.errors import ArenaError, HostError, InputError
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
 MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
+SERVER, SERVER_FILE = "server", "server.sqlite"
+"""A live competition's own folder, and the file in it."""
 
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")

@@ -65,6 +65,10 @@ class StoreReader:
         reader._file, reader.settings = file, file.contents.settings
         return reader
 
+    def mark(self) -> object:
+        """A value that changes whenever the settings, the bots or the tables do. It is quick to get."""
+        return self._file.mark()
+
     def verify(self) -> None:
         """Check the whole file, before anything is written into it."""
         with self._file.snapshot().transaction() as rows:
@@ -121,6 +125,11 @@ class StoreReader:
         """The ids of the played tables that were not set aside."""
         return list(self._contents.played)
 
+    def tables_of(self, version: str) -> list[Table]:
+        """All that it played, even if they no longer count."""
+        with explaining_failures(self._file.path):
+            return self._contents.tables_by_version.get(version, [])
+
     def table_of(self, game: StoredGame) -> Table:
         table = self._contents.table_of(game.id)
         assert table is not None
@@ -151,11 +160,20 @@ class StoreReader:
                     raise Damage("its tables and its games disagree")
             yield from games
 
+    def games_numbered(self, ids: Collection[int]) -> Iterator[StoredGame]:
+        """Played games, in schedule order. It is much quicker than asking for each."""
+        store, wanted = self.snapshot(), set(ids)
+        tables = {table.first_game for table in map(store._contents.table_of, wanted) if table}
+        return (game for game in store.games(tables) if game.id in wanted)
+
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
         """A version's games: those that count or, if it no longer plays, all that it played."""
         store = self.snapshot()
         tables = store.tables(PLAYED if bot in store.bots() and not bot.excluded else SET_ASIDE)
         return store.games([table.first_game for table in tables if bot.version in table.bots])
+
+    def has_game(self, game_id: int) -> bool:
+        return self._contents.table_of(game_id) is not None
 
     def game(self, game_id: int) -> StoredGame:
         """Any stored game, even one that an update has set aside."""

@@ -8,7 +8,7 @@ from arena.bots.author import Author
 from arena.bots.packages import Dependencies
 from arena.bots.receipt import Receipt
 from arena.bots.spec import Blame, NamedBy, Program
-from arena.league.grading import Grading
+from arena.league.grading import Grading, Served
 from arena.league.model import BY_TRUESKILL, RosterRules
 from arena.limits import Limits
 from arena.referee.faults import Fault
@@ -51,6 +51,8 @@ class Settings:
     sandbox: bool = True
     dependencies: Dependencies = field(default_factory=Dependencies)
     """Both are for checking a submission to a ladder that has no league file."""
+    anonymous: bool = False
+    served: Served | None = None
 
     @property
     def whole_roster(self) -> Roster | None:

@@ -29,6 +29,11 @@ class LiveStore:
             database.execute("BEGIN")
             yield CheckedRows(database)
 
+    def mark(self) -> list[int]:
+        """It changes whenever the contents do."""
+        with self.transaction() as rows:
+            return [*map(rows.fingerprint, _IN_CONTENTS)]
+
     def snapshot(self) -> "Snapshot":
         file_id = _file_id(self.path)
         with self.transaction() as rows:

@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.bots.spec import BotSpec, Entry, Program, Recipe
@@ -100,6 +100,15 @@ def _unread_bot(entry: Entry, found: _Found) -> BotSpec:
         commands_from_league=bool(entry.build or entry.run),
         staff=entry.staff,
     )
+
+
+def is_an_empty_glob(entry: Entry, game: Game) -> bool:
+    if is_builtin(entry) or named_path(entry) or not glob.has_magic(entry.path):
+        return False
+    try:
+        return not _matches(replace(entry, name=None), game, first_release=False)
+    except InputError:
+        return True
 
 
 def named_path(entry: Entry) -> Path | None:

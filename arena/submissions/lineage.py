@@ -37,7 +37,7 @@ def predecessors(found: Sequence[BotSpec], entered: Sequence[StoredBot]) -> list
 def with_versions(
     found: Sequence[BotSpec], before: Sequence[StoredBot | None], stored: Sequence[StoredBot], secret: int
 ) -> list[BotSpec]:
-    """A program that its author has sent before is that version again. Any other is a new one."""
+    """A program that its author has sent before is that version again. Any other is a new one, unless it has its id."""
     same = [old if old and old.fingerprint == bot.fingerprint else None for bot, old in zip(found, before, strict=True)]
     changed = [bot for bot, old in zip(found, same, strict=True) if old is None]
     in_use = {old.version for old in before if old}
@@ -45,7 +45,10 @@ def with_versions(
     returning = iter(_pair_up(changed, unused, list(_by_author(found, stored)), may_have_changed=False))
     bots, number = [], len(stored)
     for bot, unchanged in zip(found, same, strict=True):
-        if known := unchanged or next(returning):
+        known = unchanged or next(returning)
+        if bot.version:
+            bots.append(bot)
+        elif known:
             bots.append(replace(bot, version=known.version))
         else:
             number += 1

@@ -14,6 +14,7 @@ from arena.errors import HostError, InputError
 from arena.progress import ignore
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
+from arena.report.games import GamePublisher
 from arena.report.publishing import publish_league
 from arena.roster.reading import Student
 from arena.site import pages
@@ -130,7 +131,9 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
 
 
 def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
-    league, games = publish_league(classroom, anonymous=True, games_a_bot=None, listener=ignore)
+    aliases = Aliases(classroom.settings, classroom.bots(), anonymous=True)
+    league, wanted = publish_league(classroom.snapshot(), aliases, games_a_bot=None, listener=ignore)
+    games = map(GamePublisher(classroom, aliases).game, wanted)
     held = pickle.dumps((league, list(games)))
     students = [bot for bot in classroom.bots() if bot.author]
     secrets = [str(SEED), "00471", "Student One", "private-course-folder", PRIVATE_LOG, PRIVATE_SOURCE, "arena.store"]

@@ -1,0 +1,79 @@
+"""Which of a team's versions plays: asking for a change, and making it. The ladder's store is the only record."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from http import HTTPStatus
+from itertools import chain, count
+
+from arena.runner.storing import with_refusal
+from arena.serving import jobs
+from arena.serving.accounts import Account, team_numbered
+from arena.serving.competition import OPEN, Competition
+from arena.serving.deadlines import require_in_time
+from arena.serving.refusals import Refused
+from arena.serving.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, uploads_in
+from arena.store.amending import Amendment
+from arena.store.records import StoredBot
+from arena.store.writer import StoreWriter
+
+
+def ask_to_choose(competition: Competition, who: Account, upload: Upload) -> None:
+    """A rejected upload can only be checked again, which is for staff."""
+    database = competition.database
+    with database.transaction():
+        _require_open(competition)
+        if upload.state == CHECKING:
+            raise Refused("That version is still being checked.", HTTPStatus.CONFLICT)
+        if upload.status(competition.lineup.read()) == PLAYING and not jobs.waiting_jobs(database, upload.team):
+            return
+        if not who.is_staff:
+            if upload.state == REJECTED:
+                raise Refused("That version was rejected, so it cannot play.", HTTPStatus.CONFLICT)
+            if upload.barred:
+                raise Refused("The staff have retired that version. Ask them, or send another.", HTTPStatus.FORBIDDEN)
+            require_in_time(competition, team_numbered(database, upload.team), time.time())
+            most = competition.league.server.uploads_per_hour
+            jobs.require_within_rate(database, jobs.CHOOSE, upload.team, most, "change")
+        state = PASSED if upload.state == PASSED else CHECKING
+        database.change("UPDATE uploads SET barred = 0, state = ? WHERE version = ?", state, upload.version)
+        jobs.add_job(database, jobs.CHOOSE, upload.team, upload.version)
+
+
+def ask_to_retire(competition: Competition, upload: Upload) -> None:
+    with competition.database.transaction():
+        _require_open(competition)
+        competition.database.change("UPDATE uploads SET barred = 1 WHERE version = ?", upload.version)
+        jobs.add_job(competition.database, jobs.RETIRE, upload.team, upload.version)
+
+
+def put_in_play(competition: Competition, ladder: Amendment, upload: Upload, bot: StoredBot) -> None:
+    """In place of the team's other version, and under the team's name."""
+    own = {each.version for each in uploads_in(competition.database, upload.team)}
+    for old in ladder.entered:
+        if old.version in own:
+            ladder.withdraw(old)
+    wanted = team_numbered(competition.database, upload.team).name
+    ladder.enter(replace(with_refusal(bot, None), name=name_beside(wanted, {old.name for old in ladder.entered})))
+
+
+def choose_stored(competition: Competition, upload: Upload) -> None:
+    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+        if upload.version not in (bot.version for bot in ladder.playing):
+            put_in_play(competition, ladder, upload, ladder.versions[upload.version])
+
+
+def retire_stored(competition: Competition, upload: Upload) -> None:
+    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+        if upload.version in ladder.versions:
+            ladder.withdraw(ladder.versions[upload.version])
+
+
+def name_beside(wanted: str, taken: set[str]) -> str:
+    """A team may be called as a benchmark is."""
+    return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)
+
+
+def _require_open(competition: Competition) -> None:
+    if competition.stage != OPEN:
+        raise Refused("The competition is closed, so its bots can no longer be changed.", HTTPStatus.FORBIDDEN)

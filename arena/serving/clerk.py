@@ -1,0 +1,81 @@
+"""Works through the queue. Whatever one job does, the next is still done."""
+
+import shutil
+import tempfile
+import time
+from typing import NoReturn
+
+from arena.bots.cache import NEARLY_FULL, cache_folder
+from arena.building.pruning import using_cache
+from arena.errors import ArenaError, unforeseen
+from arena.league.setup import Setup
+from arena.progress import Listener, note
+from arena.serving import jobs
+from arena.serving.checking import check_upload, give_up_on
+from arena.serving.choosing import choose_stored, retire_stored
+from arena.serving.competition import Competition
+from arena.serving.jobs import Job
+from arena.serving.reviews import make_review
+from arena.serving.unrated import play_unrated
+from arena.serving.uploads import PASSED, upload_of
+
+_ATTEMPTS = 3
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BEFORE_A_RETRY = 3.0
+
+
+def work(competition: Competition, clerk: int, listener: Listener) -> NoReturn:
+    """The first clerk keeps to what changes the ladder, so that games and reviews never hold up all the checks."""
+    database, setup = competition.database, competition.league.setup.hiding(competition.folder)
+    jobs.release_clerks_jobs(database, clerk)
+    while True:
+        if (job := jobs.claim(database, clerk, changes_only=clerk == 1)) is None:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        elif job.attempts > _ATTEMPTS:
+            _give_up(competition, job, setup, listener)
+        else:
+            _attempt(competition, job, setup)
+
+
+def _attempt(competition: Competition, job: Job, setup: Setup) -> None:
+    try:
+        with using_cache():
+            result = _do(competition, job, setup)
+    except Exception as error:  # The edge of a job: it is tried again, and its failure shown to the staff.
+        failure = str(error if isinstance(error, ArenaError) else unforeseen(error))
+        jobs.put_back(competition.database, job, failure, _SECONDS_BEFORE_A_RETRY, _counts(competition, job))
+    else:
+        jobs.finish(competition.database, job, result)
+
+
+def _do(competition: Competition, job: Job, setup: Setup) -> bytes | None:
+    if job.kind == jobs.UNRATED:
+        return play_unrated(competition, job, setup)
+    if job.kind == jobs.EXPLAIN:
+        return make_review(competition, job)
+    upload = upload_of(competition.database, job.version)
+    if job.kind == jobs.RETIRE:
+        retire_stored(competition, upload)
+    elif upload.state == PASSED and upload.version in competition.lineup.read().versions:
+        choose_stored(competition, upload)
+    else:
+        check_upload(competition, upload, setup)
+    return None
+
+
+def _counts(competition: Competition, job: Job) -> bool:
+    """An upload is never rejected for a full disk: it waits."""
+    if job.kind not in jobs.CHANGES:
+        return True
+    places = (competition.folder, cache_folder(), tempfile.gettempdir())
+    return all(shutil.disk_usage(place).free > NEARLY_FULL for place in places)
+
+
+def _give_up(competition: Competition, job: Job, setup: Setup, listener: Listener) -> None:
+    failure = job.failure or "It ended the process that worked on it."
+    upload = upload_of(competition.database, job.version)
+    with competition.database.transaction():
+        if job.kind in (jobs.CHECK, jobs.CHOOSE) and upload.state != PASSED:
+            give_up_on(competition, upload, setup)
+        jobs.finish(competition.database, job, failure=failure)
+    listener(note(f"Gave up on the {job.kind} of {job.version}. {failure}"))

@@ -1,0 +1,113 @@
+"""When each team's work is due. Lateness is judged by the code that grades it."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+import msgspec
+
+from arena.classroom.lateness import Lateness, lateness_of
+from arena.errors import InputError
+from arena.league.grading import Deadline, Extension, Served
+from arena.roster.index import RosterIndex
+from arena.serving.accounts import Team, members_of
+from arena.serving.competition import OPEN, Competition
+from arena.serving.enrolling import class_of, is_their_row
+from arena.serving.refusals import Refused
+from arena.text import one_line, quote, squash
+from arena.times import read_time, show_time, zone_called
+
+_LONGEST_REASON = 200
+
+
+def served(competition: Competition) -> Served:
+    return Served(msgspec.convert(competition.database.fact("deadline"), Deadline | None))
+
+
+def deadline_of(competition: Competition) -> Deadline | None:
+    return served(competition).deadline_under(competition.league.grading)
+
+
+def set_deadline(competition: Competition, when: str, zone: str) -> None:
+    """With no time, the league file's holds again."""
+    deadline = None
+    if when.strip():
+        if not zone_called(zone := zone.strip()):
+            raise Refused(f"{quote(zone, 60)} is no time zone. Write one such as Europe/Paris, UTC or +01:00.")
+        deadline = Deadline(_local_time(when), zone)
+    competition.database.set_fact("deadline", msgspec.to_builtins(deadline))
+
+
+def set_extension(competition: Competition, team: Team, when: str, reason: str) -> None:
+    """In the deadline's zone. With no time, it is taken back."""
+    if when.strip() and deadline_of(competition) is None:
+        raise Refused("An extension needs a deadline. Set that first.")
+    until = _local_time(when).isoformat() if when.strip() else None
+    reason = one_line(reason.strip()[:_LONGEST_REASON]) if until else ""
+    competition.database.change(
+        "UPDATE teams SET extended_to = ?, extension_reason = ? WHERE id = ?", until, reason, team.id
+    )
+
+
+class Calendar:
+    """The deadline and the extensions, as they are now."""
+
+    def __init__(self, competition: Competition) -> None:
+        self._database, self.deadline = competition.database, deadline_of(competition)
+        grading = competition.league.grading
+        self._stated = []
+        if grading and grading.extensions:
+            index = RosterIndex(class_of(competition).students)
+            for who, extension in grading.extensions.items():
+                with suppress(InputError):  # The staff's page tells of it, and grading refuses it.
+                    self._stated += [(index.students[row], extension) for row in index.rows_called(who, "")]
+
+    @property
+    def takes_late_work(self) -> bool:
+        """Only where the league says what it costs."""
+        return bool(self.deadline and (self.deadline.once.amount or self.deadline.per_day.amount))
+
+    def lateness(self, team: Team, time: float) -> Lateness | None:
+        if self.deadline is None:
+            return None
+        extensions = [Extension(team.extended_to, team.extension_reason)] if team.extended_to else []
+        members = members_of(self._database, team.id) if self._stated else []
+        for student, extension in self._stated:
+            if squash(student.team) == squash(team.on_roster) != "" or any(is_their_row(m, student) for m in members):
+                extensions.append(extension)
+        return lateness_of(self.deadline, extensions, moment(time), None)
+
+    def shown(self, time: float) -> str:
+        zone = zone_called(self.deadline.zone) if self.deadline else None
+        return f"{moment(time).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
+
+    def shown_due(self, lateness: Lateness) -> str:
+        return f"{show_time(lateness.due)} ({lateness.deadline.zone})"
+
+    def shown_deadline(self) -> str | None:
+        return self.shown_due(lateness_of(self.deadline, [], None, None)) if self.deadline else None
+
+
+def require_in_time(competition: Competition, team: Team, time: float) -> None:
+    """For whatever changes the version that will be graded."""
+    if competition.stage != OPEN:
+        raise Refused("The competition is closed, so its bots can no longer be changed.", HTTPStatus.FORBIDDEN)
+    calendar = Calendar(competition)
+    if (lateness := calendar.lateness(team, time)) and lateness.days and not calendar.takes_late_work:
+        raise Refused(
+            f"The deadline was {calendar.shown_due(lateness)}, so your bot can no longer be changed. Ask your teacher "
+            "for an extension.",
+            HTTPStatus.FORBIDDEN,
+        )
+
+
+def moment(time: float) -> datetime:
+    """In whole seconds, so that the last of a deadline's minute is still in time."""
+    return datetime.fromtimestamp(int(time), UTC)
+
+
+def _local_time(text: str) -> datetime:
+    time = read_time(text.replace("T", " ", 1) if text[:4].isdigit() else text, end_of_day=True)
+    if time is None or time.tzinfo:
+        raise Refused(f"{quote(text, 60)} is no date and time. Write one such as 2026-11-03 23:59, without its zone.")
+    return time

@@ -1,0 +1,139 @@
+"""Ties accounts to the roster. An account is a row's by its id or, where the roster has none, by its whole name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from arena.roster.index import RosterIndex, as_id, spellings
+from arena.roster.student import Roster, Student
+from arena.serving import accounts
+from arena.serving.accounts import Account, Team
+from arena.serving.competition import Competition
+from arena.serving.database import Database
+from arena.serving.refusals import Refused
+from arena.text import listing, one_line, squash
+
+
+@dataclass
+class Enrolment:
+    added: list[Account] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def class_of(competition: Competition) -> Roster:
+    """The roster or, without one, the students' accounts."""
+    if roster := competition.terms.roster:
+        return roster
+    teams, everyone = accounts.teams_in(competition.database), accounts.accounts_in(competition.database)
+    return Roster(
+        tuple(Student(each.name, each.student_id, teams[each.team].on_roster) for each in everyone if each.team)
+    )
+
+
+def is_their_row(account: Account, student: Student) -> bool:
+    if account.student_id:
+        return as_id(account.student_id) == as_id(student.id) and bool(student.id)
+    return bool(squash(account.name)) and squash(account.name) in spellings(student.name)
+
+
+def rows_by_account(everyone: Sequence[Account], students: Sequence[Student]) -> dict[int, int]:
+    """By the account's id. One that could be several rows, or whose row could be several accounts', is left out."""
+    index, found = RosterIndex(students), {}
+    for account in everyone:
+        near = index.with_id(account.student_id) | index.with_exactly(account.student_id) | index.named(account.name)
+        rows = [row for row in near if is_their_row(account, students[row])]
+        exact = [row for row in rows if (students[row].id, students[row].name) == (account.student_id, account.name)]
+        if not account.is_staff and len(exact or rows) == 1:
+            found[account.id] = (exact or rows)[0]
+    claims = Counter(found.values())
+    return {account: row for account, row in found.items() if claims[row] == 1}
+
+
+def enrol_one(competition: Competition, who: str) -> Enrolment:
+    """`who` is a name, or an id on the roster."""
+    database, who = competition.database, accounts.checked_name(who)
+    roster = competition.roster
+    students = roster.students if roster else ()
+    index = RosterIndex(students)
+    rows = index.with_exactly(who) or index.with_id(who) or index.named(who)
+    if len(rows) > 1:
+        raise Refused(f"On the roster, '{one_line(who)}' could be any of {index.labels(rows)}. Give an id.")
+    with database.transaction():
+        for account, row in rows_by_account(accounts.accounts_in(database), students).items():
+            if row in rows:
+                raise accounts.already_there(accounts.account_numbered(database, account))
+        if rows:
+            return Enrolment([accounts.add_student(database, students[min(rows)])])
+        accounts.require_new(database, who)
+        notes = [f"{who} is not on the roster, and gets no grade until they are."] if roster else []
+        return Enrolment([accounts.add_student(database, Student(who))], notes)
+
+
+def enrol_roster(competition: Competition) -> Enrolment:
+    """Make the accounts that are missing, and bring the others' names and teams up to date."""
+    database, roster = competition.database, competition.roster
+    if competition.league_file and competition.trouble_with_terms:
+        raise Refused(competition.trouble_with_terms)
+    if roster is None:
+        raise Refused(
+            "The league has no roster with students in it. Save your class list as the file that its `roster` names, "
+            "or add accounts one by one."
+        )
+    done, students = Enrolment(notes=list(roster.notes)), roster.students
+    with database.transaction():
+        everyone = accounts.accounts_in(database)
+        rows = rows_by_account(everyone, students)
+        done.notes += _follow(database, {each: students[rows[each.id]] for each in everyone if each.id in rows})
+        strangers = [each for each in everyone if not each.is_staff and each.id not in rows]
+        without_ids = Counter(squash(student.name) for student in students if not student.id)
+        taken, doubtful = set(rows.values()), []
+        for student in (student for row, student in enumerate(students) if row not in taken):
+            has_a_namesake = not student.id and (without_ids[squash(student.name)] > 1 or not squash(student.name))
+            if has_a_namesake or any(squash(each.name) in spellings(student.name) - {""} for each in strangers):
+                doubtful.append(student.full_label)
+            else:
+                done.added.append(accounts.add_student(database, student))
+    if doubtful:
+        done.notes.append(
+            f"No account was made for {listing(doubtful, 20)}: another row or account has that name. Give each row its "
+            "own id; or, if it is a namesake with an account, add them by their id."
+        )
+    if strangers:
+        done.notes.append(
+            f"Accounts that are not on the roster: {listing([each.full_label for each in strangers], 20)}."
+        )
+    return done
+
+
+def _follow(database: Database, students: dict[Account, Student]) -> list[str]:
+    """A team's uploads stay with it. So one whose members all go on together is renamed, not left behind."""
+    notes = []
+    for account, student in students.items():
+        database.change(
+            "UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id
+        )
+    by_id = {account.id: student for account, student in students.items()}
+    senders = {team for (team,) in database.rows("SELECT DISTINCT team FROM uploads")}
+    for account, student in sorted(students.items(), key=lambda pair: pair[0].team not in senders):
+        assert account.team is not None
+        team = accounts.team_numbered(database, account.team)
+        mates = [by_id.get(each.id) for each in accounts.members_of(database, team.id) if each.id != account.id]
+        if squash(team.on_roster) == squash(student.team):
+            if not student.team and squash(account.name) != squash(student.name):
+                _rename(database, team, student)
+            continue
+        go_together = all(mate and student.team and squash(mate.team) == squash(student.team) for mate in mates)
+        if go_together and not accounts.known_team(database, student):
+            _rename(database, team, student)
+            continue
+        database.change("UPDATE accounts SET team = ? WHERE id = ?", accounts.team_for(database, student), account.id)
+        left = f" The uploads of {team.name} stay with that team." if team.id in senders else ""
+        lost = " Its extension does too." if team.extended_to else ""
+        notes.append(f"{student.label} is now {f'in {student.team}' if student.team else 'on their own'}.{left}{lost}")
+    accounts.drop_unused_teams(database)
+    return notes
+
+
+def _rename(database: Database, team: Team, student: Student) -> None:
+    name = accounts.free_team_name(student, [other for other in accounts.teams_in(database).values() if other != team])
+    database.change("UPDATE teams SET name = ?, on_roster = ? WHERE id = ?", name, student.team, team.id)

@@ -1,0 +1,72 @@
+"""The chosen versions as a league's bots, each with the receipt that says who sent it, and when."""
+
+from dataclasses import replace
+
+from arena.bots.author import Author
+from arena.bots.receipt import Receipt, Sender
+from arena.bots.spec import BotSpec
+from arena.league.model import LADDER, ROUND_ROBIN, League
+from arena.league.setup import Setup
+from arena.runner.entrants import Entrants
+from arena.runner.reviving import revived
+from arena.serving.accounts import account_numbered
+from arena.serving.checking import read_upload
+from arena.serving.choosing import name_beside
+from arena.serving.competition import Competition
+from arena.serving.deadlines import moment, served
+from arena.serving.enrolling import class_of
+from arena.serving.overview import Entry, entries_in
+from arena.serving.playing import listed_bots
+from arena.serving.uploads import PASSED, Upload
+from arena.store.reader import StoreReader
+
+PLATFORM = "arena"
+
+_RETIRED = "The staff retired it, and no other version was chosen."
+
+
+def final_entrants(competition: Competition) -> Entrants:
+    league, additions = competition.league, served(competition)
+    if league.format == LADDER:
+        league = replace(league, format=ROUND_ROBIN, margin=None, games_per_bot=League.games_per_bot)
+    league = replace(league, served=additions, grading=additions.applied_to(league.grading))
+    listed, ladder = listed_bots(league, competition.folder), StoreReader(competition.folder).snapshot()
+    bots = list(listed.bots)
+    for entry in entries_in(competition):
+        if upload := entry.for_the_final:
+            bot = _finalist(competition, entry, upload, ladder, league.setup)
+            name = name_beside(bot.name, {other.name for other in bots})
+            bots.append(replace(bot, name=name, wanted_name=name))
+    return Entrants(listed.league, bots, class_of(competition))
+
+
+def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
+    bot = read_upload(competition, upload, setup)
+    if entry.is_retired:
+        bot = replace(bot, problem=_RETIRED, blame="unclear")
+    elif upload.state == PASSED and (stored := ladder.find_bot(upload.version)):
+        # As it was built for the ladder, with the same packages.
+        program = revived(ladder, stored, setup, "").program
+        bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
+    # If its whole team has moved on, the roster's matching asks whose it is.
+    people = entry.members or [account_numbered(competition.database, upload.account)]
+    senders = tuple(Sender(person.name, person.student_id) for person in people)
+    receipt = Receipt(
+        PLATFORM,
+        senders,
+        moment(upload.arrived),
+        notes=_notes(entry, upload),
+        extended_to=entry.team.extended_to,
+        extension_reason=entry.team.extension_reason,
+    )
+    label = entry.team.on_roster if entry.members and entry.team.on_roster else senders[0].name or entry.team.name
+    return replace(bot, receipt=receipt, author=Author(entry.team.name, label))
+
+
+def _notes(entry: Entry, upload: Upload) -> tuple[str, ...]:
+    if upload == entry.uploads[-1]:
+        return ()
+    which = f"Upload {entry.uploads.index(upload) + 1} of {len(entry.uploads)} counts."
+    if entry.unfairly_rejected:
+        return (f"{which} The last was rejected, perhaps through the server's fault.",)
+    return (which,)

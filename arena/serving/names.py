@@ -1,0 +1,29 @@
+"""What the public calls each bot. A team keeps its alias from version to version, and into the final."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from arena.report.aliases import Aliases
+from arena.roster.student import Student
+from arena.serving.accounts import accounts_in, teams_in
+from arena.serving.competition import Competition
+from arena.store.records import Settings, StoredBot
+
+
+def public_names(competition: Competition, settings: Settings, bots: Iterable[StoredBot]) -> Aliases:
+    """Of two of the bots with one name, the later counts."""
+    database, terms = competition.database, competition.terms
+    teams, owners = teams_in(database), dict(database.rows("SELECT version, team FROM uploads"))
+    by_name = {bot.name: bot for bot in bots}
+    lasting: Mapping[str, str] = {
+        name: teams[owners[bot.version]].alias for name, bot in by_name.items() if bot.version in owners
+    }
+    students = [Student(account.name, account.student_id) for account in accounts_in(database)]
+    students += terms.roster.students if terms.roster else ()
+    settings = replace(settings, roster=tuple(students), anonymous=terms.league.anonymous)
+    return Aliases(settings, [*by_name.values()], anonymous=False, lasting=lasting)
+
+
+def names_on_the_ladder(competition: Competition, settings: Settings) -> Aliases:
+    lineup = competition.lineup.read()
+    return public_names(competition, settings, [*lineup.versions.values(), *lineup.entered.values()])

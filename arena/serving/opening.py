@@ -1,0 +1,129 @@
+"""Gets a competition ready to serve. Whatever is wrong with the league or the host is said here, at once."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from arena.building.pruning import using_cache
+from arena.errors import HostError, InputError
+from arena.league.model import League
+from arena.progress import Listener, note
+from arena.runner.entrants import check_benchmarks
+from arena.runner.ladder_entry import ensure_ladder
+from arena.runner.league_run import Playing, default_folder
+from arena.runner.pools import open_pool
+from arena.runner.resumption import resume
+from arena.sandbox.host import CONTAINER_RECIPE
+from arena.serving import editions, jobs
+from arena.serving.accounts import accounts_in, add_staff
+from arena.serving.closing import reopen
+from arena.serving.competition import Competition, read_terms
+from arena.serving.playing import ladder_of, listed_bots
+from arena.serving.publishing import publish_edition
+from arena.serving.tokens import new_link
+from arena.store.folder import Busy, locked, set_aside, store_path
+from arena.store.reader import StoreReader
+from arena.workers.jobs import ProbeHost
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_one
+
+FIRST_STAFF = "Teacher"
+
+_SECONDS_FOR_A_LOCK = 10
+
+
+@contextmanager
+def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener) -> Iterator[Competition]:
+    """It is this server's alone until the block ends."""
+    league = read_terms(league_file).league
+    _require_sandbox(league)
+    with open_pool(how.workers, how.cluster, league.setup, listener):
+        pass
+    if league.seed is not None:
+        listener(note("The league's `seed` is not used: a live competition draws its own secrets."))
+    competition = Competition(default_folder(league) if out is None else out)
+    with using_cache():
+        check_benchmarks(listed_bots(league, competition.folder))
+        entrants = ladder_of(league, competition.folder)
+    with _alone_in(competition):
+        with _when_free(competition.folder):
+            resumed = resume(competition.folder, entrants, how.fresh, update=True)
+            competition.database.create()
+            ensure_ladder(competition.folder, entrants.settings(resumed.past.secret, ()), how.fresh, listener)
+        competition.database.set_fact("league file", os.path.abspath(league_file))
+        jobs.release_all_jobs(competition.database)
+        if how.fresh:
+            _start_again(competition)
+        _publish_first(competition, listener)
+        yield competition
+
+
+def first_link(competition: Competition) -> str | None:
+    """For as long as none of the staff has signed in."""
+    with competition.database.transaction():
+        staff = [account for account in accounts_in(competition.database) if account.is_staff]
+        if any(account.signed_in for account in staff):
+            return None
+        return new_link(competition, staff[0] if staff else add_staff(competition.database, FIRST_STAFF))
+
+
+def _require_sandbox(league: League) -> None:
+    if not league.setup.sandbox:
+        raise InputError(
+            f"{league.where('sandbox')}A server runs whatever it is sent, so it takes no uploads without the sandbox. "
+            "Remove `sandbox: off`."
+        )
+    with LocalPool(1) as pool:
+        support = run_one(pool, ProbeHost())
+    if support.isolation is None:
+        raise HostError(
+            f"A server takes no uploads without the sandbox, and bots cannot be isolated here: {support.obstacle}.\n"
+            f"{CONTAINER_RECIPE}"
+        )
+
+
+@contextmanager
+def _alone_in(competition: Competition) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(competition.own_folder))
+        except Busy:
+            raise InputError(
+                f"Another server is using {competition.folder}. Stop it, or choose another folder with --out."
+            ) from None
+        yield
+
+
+@contextmanager
+def _when_free(folder: Path) -> Iterator[None]:
+    """The ladder of a server that was killed may take a moment to end."""
+    give_up = time.monotonic() + _SECONDS_FOR_A_LOCK
+    with ExitStack() as held:
+        while True:
+            try:
+                held.enter_context(locked(folder))
+                break
+            except Busy:
+                if time.monotonic() > give_up:
+                    raise
+                time.sleep(0.1)
+        yield
+
+
+def _start_again(competition: Competition) -> None:
+    if store_path(competition.final_folder).exists():
+        set_aside(competition.final_folder)
+    reopen(competition)
+    editions.thaw(competition)
+
+
+def _publish_first(competition: Competition, listener: Listener) -> None:
+    """So that the first request finds pages, and none that the league's `anonymous` now forbids."""
+    try:
+        publish_edition(competition, StoreReader(competition.folder).snapshot())
+    except HostError as error:
+        if not editions.numbers_in(competition):
+            raise
+        listener(note(str(error)))

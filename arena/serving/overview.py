@@ -1,0 +1,120 @@
+"""Where each team stands: what would be graded if the competition closed now, and what a person should look at."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+
+from arena.errors import InputError
+from arena.roster.index import RosterIndex
+from arena.serving.accounts import Account, Team, accounts_in, teams_in
+from arena.serving.competition import Competition
+from arena.serving.deadlines import Calendar
+from arena.serving.enrolling import class_of, rows_by_account
+from arena.serving.uploads import PASSED, REJECTED, Upload, uploads_in
+from arena.store.lineup import Lineup
+from arena.text import listing, squash
+
+_NAMES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Entry:
+    team: Team
+    members: list[Account]
+    uploads: list[Upload]
+    """Oldest first."""
+    lineup: Lineup
+
+    @property
+    def chosen(self) -> Upload | None:
+        """The one on the ladder, even if it is benched there."""
+        return next((upload for upload in self.uploads if upload.version in self.lineup.entered), None)
+
+    @property
+    def for_the_final(self) -> Upload | None:
+        """Without a chosen one, the last that worked or else the last of all: its reason then goes with the grade."""
+        worked = [upload for upload in self.uploads if upload.state == PASSED]
+        return self.chosen or next(reversed(worked or self.uploads), None)
+
+    @property
+    def is_retired(self) -> bool:
+        return self.chosen is None and any(upload.state == PASSED for upload in self.uploads)
+
+    @property
+    def unfairly_rejected(self) -> Upload | None:
+        """Its last upload, if the host may be why that was rejected."""
+        last = self.uploads[-1] if self.uploads else None
+        return last if last and last.state == REJECTED and last.blame != "bot" else None
+
+
+def entries_in(competition: Competition) -> list[Entry]:
+    """By name."""
+    database, members, uploads = competition.database, defaultdict(list), defaultdict(list)
+    for account in accounts_in(database):
+        members[account.team].append(account)
+    for upload in uploads_in(database):
+        uploads[upload.team].append(upload)
+    lineup = competition.lineup.read()
+    teams = sorted(teams_in(database).values(), key=lambda team: squash(team.name))
+    return [Entry(team, members[team.id], uploads[team.id], lineup) for team in teams]
+
+
+def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> list[str]:
+    """Where the accounts, the roster and the league file disagree."""
+    roster, grading = class_of(competition), competition.league.grading
+    students = [member for entry in entries for member in entry.members]
+    rows = rows_by_account(students, roster.students)
+    taken = set(rows.values())
+    moved = [
+        member.label
+        for entry in entries
+        for member in entry.members
+        if member.id in rows and squash(roster.students[rows[member.id]].team) != squash(entry.team.on_roster)
+    ]
+    found = _listed(
+        (
+            "On the roster, with no account",
+            [each.label for row, each in enumerate(roster.students) if row not in taken],
+        ),
+        ("Not on the roster, and so without a grade", [each.full_label for each in students if each.id not in rows]),
+        ("In another team on the roster, until you update the accounts from it", moved),
+        ("Uploads of a team with no members left", [entry.team.name for entry in entries if not entry.members]),
+        (
+            "The last upload was rejected, perhaps through this host's fault",
+            [e.team.name for e in entries if e.unfairly_rejected],
+        ),
+    )
+    index = RosterIndex(roster.students)
+    for key, people in (("`extensions`", grading.extensions), ("`overrides`", grading.overrides)) if grading else ():
+        for who in people:
+            try:
+                index.rows_called(who, key)
+            except InputError as error:
+                found.append(str(error))
+    return found
+
+
+def concerns_about_closing(competition: Competition, entries: list[Entry]) -> list[str]:
+    calendar, now = Calendar(competition), time.time()
+    with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
+    failed = [entry for entry in entries if entry.uploads and entry.uploads[-1].state == REJECTED]
+    return _listed(
+        ("Their time is not up yet", with_time),
+        ("Sent nothing", [entry.team.name for entry in entries if not entry.uploads]),
+        (
+            "No upload passed its check, so the last is tried again",
+            [e.team.name for e in failed if not (e.chosen or e.is_retired)],
+        ),
+        (
+            "The last upload was rejected, so an earlier one counts",
+            [entry.team.name for entry in failed if entry.chosen],
+        ),
+        (
+            "Retired, and so without a grade until you give one",
+            [entry.team.name for entry in entries if entry.is_retired],
+        ),
+    )
+
+
+def _listed(*groups: tuple[str, list[str]]) -> list[str]:
+    return [f"{title}: {listing(names, _NAMES_SHOWN)}." for title, names in groups if names]

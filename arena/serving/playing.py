@@ -1,0 +1,50 @@
+"""The league as a ladder, and the process that plays it."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from arena.building.pruning import using_cache
+from arena.engine.deadline import Deadline
+from arena.league.grading import Served
+from arena.league.model import BY_SCORE, LADDER, League, RosterRules
+from arena.progress import Listener, Progress
+from arena.runner.entrants import Entrants, gather_entrants
+from arena.runner.league_run import Playing, play_league
+from arena.serving.competition import Competition
+from arena.submissions.discovery import is_an_empty_glob
+
+_SECONDS_OF_A_SHIFT = 86_400
+"""The cache is pruned only between runs, so the ladder starts a new one each day."""
+_SECONDS_BETWEEN_LOOKS_AT_THE_DISK = 1.0
+
+
+def listed_bots(league: League, results: Path) -> Entrants:
+    """With no seed, and without the roster. A class's `submissions/*` matches nothing yet, which is as it should be."""
+    game = league.setup.game.load()
+    entries = tuple(entry for entry in league.entries if entry.staff or not is_an_empty_glob(entry, game))
+    return gather_entrants(replace(league, entries=entries, seed=None, roster=None), results)
+
+
+def ladder_of(league: League, results: Path) -> Entrants:
+    if league.format != LADDER:
+        league = replace(league, margin=league.server.margin, games_per_bot=league.server.games_per_bot)
+    league = replace(league, format=LADDER, rank_by=BY_SCORE, grading=None, roster_rules=RosterRules(), served=Served())
+    return listed_bots(league, results)
+
+
+@using_cache()
+def play_ladder(competition: Competition, how: Playing, listener: Listener) -> None:
+    """With `update`, a version that no longer works is benched, and stops nothing."""
+    competition.require_room_for_games()
+    looked = time.monotonic()
+
+    def minding_the_disk(progress: Progress) -> None:
+        nonlocal looked
+        listener(progress)
+        if time.monotonic() - looked > _SECONDS_BETWEEN_LOOKS_AT_THE_DISK:
+            looked = time.monotonic()
+            competition.require_room_for_games()
+
+    entrants, how = ladder_of(competition.league, competition.folder), replace(how, update=True, watch=True)
+    play_league(entrants, competition.folder, how, minding_the_disk, Deadline.after(_SECONDS_OF_A_SHIFT))

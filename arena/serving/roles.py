@@ -1,0 +1,73 @@
+"""The main function of each of the server's background processes. It reports in JSON lines, and ends with its input."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TextIO
+
+from arena.errors import ArenaError, unforeseen
+from arena.progress import Listener, Progress
+from arena.runner.league_run import Playing
+from arena.serving.clerk import work
+from arena.serving.closing import close
+from arena.serving.competition import Competition
+from arena.serving.playing import play_ladder
+from arena.serving.publishing import keep_publishing
+from arena.serving.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
+
+_SECONDS_TO_STOP = 5.0
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+
+def main(folder: str, role: str, options: str) -> None:
+    reports = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # Whatever a game prints must not pass for a report.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    listener = _Reporter(reports)
+    try:
+        _play_the_role(Competition(Path(folder)), role, Playing(**json.loads(options)), listener)
+    except KeyboardInterrupt:
+        pass
+    except Exception as error:
+        if os.environ.get("ARENA_DEBUG"):
+            sys.excepthook(*sys.exc_info())
+        listener(Progress(FAILED, message=str(error if isinstance(error, ArenaError) else unforeseen(error))))
+        sys.exit(1)
+
+
+def _play_the_role(competition: Competition, role: str, how: Playing, listener: Listener) -> None:
+    if role == LADDER:
+        play_ladder(competition, how, listener)
+    elif role == FINAL:
+        close(competition, how, listener)
+    elif role == PUBLISHER:
+        keep_publishing(competition)
+    else:
+        work(competition, int(role.removeprefix(CLERK)), listener)
+
+
+def _end_with_the_server() -> None:
+    """The pipe closes however the server ends, even by SIGKILL."""
+    os.read(0, 1)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    time.sleep(_SECONDS_TO_STOP)
+    os._exit(1)
+
+
+class _Reporter:
+    def __init__(self, reports: TextIO) -> None:
+        self._reports, self._stage, self._last = reports, "", 0.0
+
+    def __call__(self, progress: Progress) -> None:
+        is_news = progress.stage != self._stage or progress.stage == "note" or progress.done == progress.total
+        if is_news or time.monotonic() - self._last > _SECONDS_BETWEEN_REPORTS:
+            self._stage, self._last = progress.stage, time.monotonic()
+            with suppress(BrokenPipeError):
+                print(json.dumps(asdict(progress)), file=self._reports, flush=True)

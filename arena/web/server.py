@@ -1,0 +1,48 @@
+"""`arena serve`: opens the competition, starts its background processes, and answers requests until it is stopped."""
+
+import signal
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import HostError
+from arena.progress import Listener, note
+from arena.runner.league_run import Playing
+from arena.serving.opening import first_link, opened
+from arena.serving.supervisor import Supervisor
+from arena.web.app import create_app
+from arena.web.listening import Place, listening_socket, waitress_on
+
+
+@dataclass(frozen=True)
+class Started:
+    folder: Path
+    address: str
+    listening: str
+    link: str | None
+    """For the first of the staff, until one has signed in."""
+
+
+def serve(
+    league: Path,
+    out: Path | None,
+    place: Place,
+    how: Playing,
+    listener: Listener,
+    announce: Callable[[Started], object],
+) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listening_socket(place) as socket, opened(league, out, how, listener) as competition:
+        port, link = socket.getsockname()[1], None
+        try:
+            competition.database.set_fact("address", place.address(port))
+            link = first_link(competition)
+        except HostError as error:  # With a full disk, all that is there can still be read.
+            listener(note(str(error)))
+        for caution in place.cautions():
+            listener(note(caution))
+        with Supervisor(competition, Playing(how.workers, how.cluster), listener) as supervisor:
+            app = create_app(competition, supervisor, listener)
+            server = waitress_on(socket, app, place, lambda: competition.league.server.upload_size)
+            announce(Started(competition.folder, place.address(port), place.own_address(port), link))
+            server.run()  # It returns at Ctrl-C.
