@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import reuse, scale, speed
+from bench import competition, reuse, scale, speed
 from bench.measuring import CORES
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
         *(speed.referee, speed.workers, speed.in_process, speed.start_up),
         *(reuse.class_of_kits, reuse.in_flight, reuse.waiting_memory),
         *(scale.scheduling, scale.flood, scale.client, scale.cluster, scale.big_league),
+        competition.competition,
     )
 }
 

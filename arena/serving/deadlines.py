@@ -1,5 +1,6 @@
 """When each team's work is due. Lateness is judged by the code that grades it."""
 
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -10,11 +11,11 @@ from arena.classroom.lateness import Lateness, lateness_of
 from arena.errors import InputError
 from arena.league.grading import Deadline, Extension, Served
 from arena.roster.index import RosterIndex
-from arena.serving.accounts import Team, members_of
+from arena.serving.accounts import Team, accounts_in
 from arena.serving.competition import OPEN, Competition
-from arena.serving.enrolling import class_of, is_their_row
+from arena.serving.enrolling import class_of, rows_by_account
 from arena.serving.refusals import Refused
-from arena.text import one_line, quote, squash
+from arena.text import one_line, quote
 from arena.times import read_time, show_time, zone_called
 
 _LONGEST_REASON = 200
@@ -53,14 +54,8 @@ class Calendar:
     """The deadline and the extensions, as they are now."""
 
     def __init__(self, competition: Competition) -> None:
-        self._database, self.deadline = competition.database, deadline_of(competition)
-        grading = competition.league.grading
-        self._stated = []
-        if grading and grading.extensions:
-            index = RosterIndex(class_of(competition).students)
-            for who, extension in grading.extensions.items():
-                with suppress(InputError):  # The staff's page tells of it, and grading refuses it.
-                    self._stated += [(index.students[row], extension) for row in index.rows_called(who, "")]
+        self.deadline = deadline_of(competition)
+        self._stated = _stated_extensions(competition)
 
     @property
     def takes_late_work(self) -> bool:
@@ -71,11 +66,7 @@ class Calendar:
         if self.deadline is None:
             return None
         extensions = [Extension(team.extended_to, team.extension_reason)] if team.extended_to else []
-        members = members_of(self._database, team.id) if self._stated else []
-        for student, extension in self._stated:
-            if squash(student.team) == squash(team.on_roster) != "" or any(is_their_row(m, student) for m in members):
-                extensions.append(extension)
-        return lateness_of(self.deadline, extensions, moment(time), None)
+        return lateness_of(self.deadline, [*extensions, *self._stated.get(team.id, ())], moment(time), None)
 
     def shown(self, time: float) -> str:
         zone = zone_called(self.deadline.zone) if self.deadline else None
@@ -104,6 +95,21 @@ def require_in_time(competition: Competition, team: Team, time: float) -> None:
 def moment(time: float) -> datetime:
     """In whole seconds, so that the last of a deadline's minute is still in time."""
     return datetime.fromtimestamp(int(time), UTC)
+
+
+def _stated_extensions(competition: Competition) -> dict[int, list[Extension]]:
+    """The league file's, by team."""
+    if not (grading := competition.league.grading) or not grading.extensions:
+        return {}
+    students, everyone = class_of(competition).students, accounts_in(competition.database)
+    index, rows, found = RosterIndex(students), rows_by_account(everyone, students), defaultdict(list)
+    for who, extension in grading.extensions.items():
+        with suppress(InputError):  # The staff's page tells of it, and grading refuses it.
+            named = index.rows_called(who, "")
+            with_teammates = named.union(*(index.in_team(students[row].team) for row in named))
+            for team in {account.team for account in everyone if rows.get(account.id) in with_teammates}:
+                found[team or 0].append(extension)
+    return found
 
 
 def _local_time(text: str) -> datetime:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from arena.roster.index import RosterIndex, as_id, spellings
+from arena.roster.index import RosterIndex, spellings
 from arena.roster.student import Roster, Student
 from arena.serving import accounts
 from arena.serving.accounts import Account, Team
 from arena.serving.competition import Competition
 from arena.serving.database import Database
 from arena.serving.refusals import Refused
-from arena.text import listing, one_line, squash
+from arena.text import listing, one_line, squash, words
 
 
 @dataclass
@@ -30,23 +30,25 @@ def class_of(competition: Competition) -> Roster:
     )
 
 
-def is_their_row(account: Account, student: Student) -> bool:
-    if account.student_id:
-        return as_id(account.student_id) == as_id(student.id) and bool(student.id)
-    return bool(squash(account.name)) and squash(account.name) in spellings(student.name)
-
-
 def rows_by_account(everyone: Sequence[Account], students: Sequence[Student]) -> dict[int, int]:
     """By the account's id. One that could be several rows, or whose row could be several accounts', is left out."""
-    index, found = RosterIndex(students), {}
-    for account in everyone:
-        near = index.with_id(account.student_id) | index.with_exactly(account.student_id) | index.named(account.name)
-        rows = [row for row in near if is_their_row(account, students[row])]
-        exact = [row for row in rows if (students[row].id, students[row].name) == (account.student_id, account.name)]
-        if not account.is_staff and len(exact or rows) == 1:
-            found[account.id] = (exact or rows)[0]
+    index = RosterIndex(students)
+    fitting = {account.id: _rows_that_fit(account, index) for account in everyone if not account.is_staff}
+    found = {account: rows[0] for account, rows in fitting.items() if len(rows) == 1}
     claims = Counter(found.values())
     return {account: row for account, row in found.items() if claims[row] == 1}
+
+
+def _rows_that_fit(account: Account, index: RosterIndex) -> list[int]:
+    students, named = index.students, index.named(account.name)
+    if not account.student_id:
+        return [*named]
+    rows = [row for row in index.with_exactly(account.student_id) if students[row].id == account.student_id]
+    rows = rows or [*index.with_id(account.student_id)]
+    if named or not account.name:
+        return [row for row in rows if row in named or not account.name]
+    # Its name may have been corrected. One that is wholly new is someone else's, who now has that id.
+    return [row for row in rows if not students[row].name or {*words(students[row].name)} & {*words(account.name)}]
 
 
 def enrol_one(competition: Competition, who: str) -> Enrolment:
@@ -89,14 +91,14 @@ def enrol_roster(competition: Competition) -> Enrolment:
         taken, doubtful = set(rows.values()), []
         for student in (student for row, student in enumerate(students) if row not in taken):
             has_a_namesake = not student.id and (without_ids[squash(student.name)] > 1 or not squash(student.name))
-            if has_a_namesake or any(squash(each.name) in spellings(student.name) - {""} for each in strangers):
+            if has_a_namesake or any(_may_be(each, student) for each in strangers):
                 doubtful.append(student.full_label)
             else:
                 done.added.append(accounts.add_student(database, student))
     if doubtful:
         done.notes.append(
-            f"No account was made for {listing(doubtful, 20)}: another row or account has that name. Give each row its "
-            "own id; or, if it is a namesake with an account, add them by their id."
+            f"No account was made for {listing(doubtful, 20)}: another row or account has that name or id. Give each "
+            "row its own id, and each student the id that they had. If it is someone else, add them by their id."
         )
     if strangers:
         done.notes.append(
@@ -105,10 +107,16 @@ def enrol_roster(competition: Competition) -> Enrolment:
     return done
 
 
+def _may_be(account: Account, student: Student) -> bool:
+    return squash(account.name) in spellings(student.name) - {""} or account.student_id == student.id != ""
+
+
 def _follow(database: Database, students: dict[Account, Student]) -> list[str]:
     """A team's uploads stay with it. So one whose members all go on together is renamed, not left behind."""
-    notes = []
+    notes: list[str] = []
     for account, student in students.items():
+        if account.name and squash(account.name) not in spellings(student.name):
+            notes.append(f"The account of {account.full_label} is now called {student.label}.")
         database.change(
             "UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id
         )

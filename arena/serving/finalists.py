@@ -9,12 +9,12 @@ from arena.league.model import LADDER, ROUND_ROBIN, League
 from arena.league.setup import Setup
 from arena.runner.entrants import Entrants
 from arena.runner.reviving import revived
-from arena.serving.accounts import account_numbered
+from arena.serving.accounts import account_numbered, accounts_in
 from arena.serving.checking import read_upload
 from arena.serving.choosing import name_beside
 from arena.serving.competition import Competition
 from arena.serving.deadlines import moment, served
-from arena.serving.enrolling import class_of
+from arena.serving.enrolling import class_of, rows_by_account
 from arena.serving.overview import Entry, entries_in
 from arena.serving.playing import listed_bots
 from arena.serving.uploads import PASSED, Upload
@@ -31,13 +31,19 @@ def final_entrants(competition: Competition) -> Entrants:
         league = replace(league, format=ROUND_ROBIN, margin=None, games_per_bot=League.games_per_bot)
     league = replace(league, served=additions, grading=additions.applied_to(league.grading))
     listed, ladder = listed_bots(league, competition.folder), StoreReader(competition.folder).snapshot()
-    bots = list(listed.bots)
+    bots, roster = list(listed.bots), class_of(competition)
+    on_roster = rows_by_account(accounts_in(competition.database), roster.students)
     for entry in entries_in(competition):
         if upload := entry.for_the_final:
             bot = _finalist(competition, entry, upload, ladder, league.setup)
+            # If its whole team has moved on, the roster's matching asks whose it is.
+            people = entry.members or [account_numbered(competition.database, upload.account)]
+            # An id that the roster now has under another name must not give the grade to that student.
+            senders = tuple(Sender(each.name, each.student_id if each.id in on_roster else "") for each in people)
+            bot = _with_receipt(bot, entry, upload, senders)
             name = name_beside(bot.name, {other.name for other in bots})
             bots.append(replace(bot, name=name, wanted_name=name))
-    return Entrants(listed.league, bots, class_of(competition))
+    return Entrants(listed.league, bots, roster)
 
 
 def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
@@ -48,9 +54,10 @@ def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: St
         # As it was built for the ladder, with the same packages.
         program = revived(ladder, stored, setup, "").program
         bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
-    # If its whole team has moved on, the roster's matching asks whose it is.
-    people = entry.members or [account_numbered(competition.database, upload.account)]
-    senders = tuple(Sender(person.name, person.student_id) for person in people)
+    return bot
+
+
+def _with_receipt(bot: BotSpec, entry: Entry, upload: Upload, senders: tuple[Sender, ...]) -> BotSpec:
     receipt = Receipt(
         PLATFORM,
         senders,

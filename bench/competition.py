@@ -1,0 +1,222 @@
+"""A live competition under the league of `arena init --classroom`, with its ladder playing all the while.
+
+One class grows through three stages: a newcomer among 40, a rush of 200 at the deadline, and 200 students polling.
+"""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import time
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from http.client import HTTPConnection
+from itertools import combinations, cycle, islice
+from pathlib import Path
+from random import Random
+from statistics import quantiles
+from typing import Any
+
+from urllib3 import encode_multipart_formdata
+
+from arena.languages.kits import kit_tree
+from arena.ratings.ledger import Ledger
+from arena.referee.results import GameResult, TableResult
+from arena.referee.timing import Timing
+from arena.schedule.tables import Table
+from arena.serving import tokens
+from arena.serving.competition import Competition
+from arena.serving.deadlines import set_deadline
+from arena.serving.editions import shown_edition
+from arena.serving.enrolling import enrol_roster
+from arena.serving.jobs import waiting_jobs
+from arena.serving.uploads import uploads_in
+from arena.store.database import PLAYED, SET_ASIDE
+from arena.store.folder import store_path
+from arena.store.reader import StoreReader
+from arena.store.records import PlayedTable
+from arena.store.writer import StoreWriter
+from bench.measuring import ARENA, report, spread
+
+STUDENTS, FIRST_STUDENTS, STORED_GAMES = 200, 40, 100_000
+SECONDS_OF_POLLING, SECONDS_BETWEEN_PAGES = 90, 3
+"""An open page asks only every 10 or 15 seconds."""
+PAGES = {"/me": 40, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 2, "logs": 2}
+"""By how often each is asked for."""
+
+
+@dataclass(frozen=True)
+class Student:
+    port: int
+    token: str
+
+    def ask(self, path: str, body: bytes | None = None, kind: str = "") -> tuple[int, bytes]:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind, "Accept-Encoding": "gzip"}
+            connection.request("POST" if body else "GET", path, body, headers)
+            response = connection.getresponse()
+            return response.status, response.read()
+
+    def json(self, path: str) -> Any:
+        return json.loads(self.ask(path)[1])
+
+    def upload(self) -> str | None:
+        """The Python kit, made a program of its own by a comment."""
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, data in kit_tree("python").items():
+                archive.writestr(name, data + f"# {time.time_ns()}\n".encode() * (name == "strategy.py"))
+        status, answer = self.ask("/api/versions", *encode_multipart_formdata({"file": ("bot.zip", packed.getvalue())}))
+        return json.loads(answer)["version"] if status == 201 else None
+
+
+def competition(folder: Path, repeats: int) -> None:
+    subprocess.run([ARENA, "init", folder, "--classroom"], check=True, capture_output=True)
+    rows = [f"{770000 + number},Student {number:03}" for number in range(STUDENTS)]
+    (folder / "roster.csv").write_text("\n".join(["id,name", *rows]))
+    with (folder / "league.yaml").open("a") as league:
+        league.write("serve: {games_per_bot: 5000}\n")  # So that the ladder never rests.
+    served = Competition(folder / "out")
+    with _serving(folder) as port:
+        secrets = [tokens.issue(served.database, each, tokens.TOKEN) for each in enrol_roster(served).added]
+        students = [Student(port, secret) for secret in secrets]
+        _newcomer(served, students, repeats)
+        _rush(served, students)
+    _fill(served.folder)
+    with _serving(folder) as port:
+        _crowd(served, [Student(port, secret) for secret in secrets])
+
+
+@contextmanager
+def _serving(folder: Path) -> Iterator[int]:
+    command = [ARENA, "serve", "league.yaml", "--out", "out", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield int(re.findall(r":(\d+)$", server.stdout.readline())[0])
+        finally:
+            server.terminate()
+
+
+def _wait_for(condition: Callable[[], object]) -> None:
+    give_up = time.monotonic() + 900
+    while not condition():
+        if time.monotonic() > give_up:
+            sys.exit("The server did not get there in 15 minutes.")
+        time.sleep(0.2)
+
+
+def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
+    started = time.monotonic()
+    version = student.upload()
+    _wait_for(lambda: student.json(f"/api/versions/{version}")["status"] == "playing")
+    verdict = time.monotonic() - started
+    _wait_for(lambda: any(row["version"] == version and row["score"] for row in student.json("/api/standings")))
+    return verdict, time.monotonic() - started
+
+
+def _newcomer(served: Competition, students: list[Student], repeats: int) -> None:
+    for student in students[:FIRST_STUDENTS]:
+        student.upload()
+    _wait_for(lambda: not waiting_jobs(served.database) and shown_edition(served).games > 2000)
+    verdicts, ranks = zip(*map(_seconds_to_verdict_and_rank, students[:repeats]), strict=True)
+    report("a kit bot among 40: upload to verdict, s", spread(verdicts, 1))
+    report("a kit bot among 40: upload to a first rank, s", spread(ranks, 1))
+    store = StoreReader(served.folder).snapshot()
+    games = sum(table.games for state in (PLAYED, SET_ASIDE) for table in store.tables(state))
+    report("the ladder's store, bytes a game", f"{store_path(served.folder).stat().st_size / games:,.0f}")
+
+
+def _rush(served: Competition, students: list[Student]) -> None:
+    """Half come evenly through the minute, and the others in its last three seconds."""
+    due, half = int(time.time()) + 62, len(students) // 2
+    due += due % 60 == 0  # A deadline on the full minute lasts to that minute's end.
+    set_deadline(served, f"{datetime.fromtimestamp(due, UTC):%Y-%m-%d %H:%M:%S}", "UTC")
+    moments = [due - seconds * (1 - number / half) for seconds in (60, 3) for number in range(half)]
+
+    def send(student: Student, moment: float) -> tuple[str | None, float, float]:
+        time.sleep(max(0, moment - time.time()))
+        sent = time.time()
+        return student.upload(), sent, time.time() - sent
+
+    with ThreadPoolExecutor(len(students)) as threads:
+        answers = list(threads.map(send, students, moments))
+    arrivals = {upload.version: upload.arrived for upload in uploads_in(served.database)}
+    delays = [arrivals[version] - sent for version, sent, _ in answers if version in arrivals]
+    report("200 uploads in the last minute: kept", f"{len(delays)}")
+    report("  from sending to the time recorded, ms", spread([1000 * delay for delay in delays]))
+    report("  from sending to the answer, ms", spread([1000 * answer[2] for answer in answers]))
+    _wait_for(lambda: not waiting_jobs(served.database))
+    states = Counter(upload.state for upload in uploads_in(served.database))
+    report("  all checked, s after the deadline", f"{time.time() - due:.0f}, with {states['rejected']} rejected")
+    set_deadline(served, "", "")
+
+
+def _fill(folder: Path) -> None:
+    """Up to 100,000 games that count. Each new table is a copy of a real one, and as short as a ladder's are."""
+    store = StoreReader(folder).snapshot()
+    real = [table for table in [*store.tables(PLAYED), *store.tables(SET_ASIDE)] if table.games == 2][:200]
+    games, [protections] = store.games([table.first_game for table in real]), store.protections()
+    samples = [([next(games), next(games)], store.recording(table.first_game).first(2)) for table in real]
+    pairs = cycle(combinations([bot.version for bot in store.bots()], 2))
+    missing = (STORED_GAMES - sum(table.games for table in store.tables(PLAYED))) // 2
+    rng, timings, played = Random(0), [Timing(moves=200, seconds=0.01, slowest=0.001, peak_memory=10 << 20)] * 2, []
+    for number, pair in enumerate(islice(pairs, missing)):
+        table, (sample, recording) = Table(store.next_game() + 2 * number, pair, 1), rng.choice(samples)
+        results = [
+            GameResult(game_id, lineup, game.places, [], ["a line of debugging\n"] * 2, [], game.luck)
+            for game_id, lineup, game in zip(table.game_ids, table.lineups(), sample, strict=True)
+        ]
+        played.append(PlayedTable(table, TableResult(results, recording, timings, protections)))
+    with closing(StoreWriter(folder)) as writer:
+        writer.plan([])
+        writer.add_tables(played, luck_model=_luck_model_of(store))
+        Ledger(StoreReader(folder)).save(writer)
+
+
+def _luck_model_of(store: StoreReader) -> int:
+    return store.game_spec().load().luck_model().version
+
+
+def _crowd(served: Competition, students: list[Student]) -> None:
+    _wait_for(lambda: shown_edition(served).games > STORED_GAMES + 100)
+    before, edition = StoreReader(served.folder).snapshot(), shown_edition(served)
+    tables, bot_pages = sorted(edition.tables), list(edition.bot_pages.values())
+    seconds, errors, until = defaultdict(list), [], time.monotonic() + SECONDS_OF_POLLING
+
+    def poll(number: int) -> None:
+        student, rng = students[number], Random(number)
+        time.sleep(rng.uniform(0, SECONDS_BETWEEN_PAGES))
+        own = f"/versions/{student.json('/api/versions')[-1]['version']}"
+        while (started := time.monotonic()) < until:
+            [kind] = rng.choices(list(PAGES), list(PAGES.values()))
+            paths = {"status": "/api/status", "standings": "/api/standings", "games": f"{own}/games"}
+            paths |= {"logs": f"{own}/logs", "bot": f"/{rng.choice(bot_pages)}"}
+            paths["replay"] = f"/games/{rng.choice(tables)}.html"
+            try:
+                status = student.ask(paths.get(kind, kind))[0]
+            except OSError as error:
+                status = str(error)
+            seconds[kind].append(time.monotonic() - started)
+            errors.extend([status] if status != 200 else [])
+            time.sleep(max(0, started + rng.uniform(0.5, 1.5) * SECONDS_BETWEEN_PAGES - time.monotonic()))
+
+    with ThreadPoolExecutor(len(students)) as threads:
+        list(threads.map(poll, range(len(students))))
+    everything = [each for own in seconds.values() for each in own]
+    report(f"200 students polling: {len(everything):,} pages, errors", f"{len(errors)} {sorted({*map(str, errors)})}")
+    for kind, own in (("all", everything), *sorted(seconds.items())):
+        middle, most = (1000 * quantiles(own, n=20)[at] for at in (9, 18))
+        report(f"  {kind}: half and 95% within, ms", f"{middle:,.0f}, {most:,.0f}")
+    after = StoreReader(served.folder).snapshot()
+    new = list(after.games({*after.counted_tables()} - {*before.counted_tables()}))
+    timeouts = sum(fault.kind == "timeout" for game in new for fault in game.faults)
+    report("  meanwhile: games, timeouts", f"{len(new):,}, {timeouts}")
+    report("  meanwhile: new editions of the public pages", f"{shown_edition(served).number - edition.number}")
+    verdict, rank = _seconds_to_verdict_and_rank(students[0])
+    report("then a kit bot among 200: verdict and first rank, s", f"{verdict:.1f}, {rank:.0f}")
