@@ -29,7 +29,7 @@ from arena.runner.pools import open_pool
 from arena.runner.precision import matchmaker_for, note_on_precision
 from arena.runner.resumption import Plan, Resumed, resume
 from arena.runner.storing import ensure_store, play_into, writing_to
-from arena.store.folder import locked, store_path
+from arena.store.folder import is_served, locked, store_path
 from arena.store.journal import shared_disk_note
 from arena.store.records import StoredBot
 from arena.submissions.naming import refused_wishes
@@ -132,6 +132,10 @@ def prepare(
         raise InputError("--fresh starts again and --update goes on. Choose one.")
     loaded = load_league(league)
     folder = default_folder(loaded) if out is None else Path(out)
+    if is_served(folder):
+        raise InputError(
+            f"{folder} is a live competition's. `arena serve` goes on with it; for a run, choose another --out."
+        )
     entrants = gather_entrants(loaded, folder)
     check_table_sizes(entrants)
     return entrants, folder

@@ -12,11 +12,10 @@ from arena.limits import MB
 from arena.roster.reading import filled_roster
 from arena.roster.student import Roster
 from arena.serving.database import Database
-from arena.store.folder import SERVER, SERVER_FILE, results_folder, store_path
+from arena.store.folder import FINAL, SERVER, SERVER_FILE, results_folder, store_path
 from arena.store.lineup import LineupReader
 from arena.store.reader import StoreReader
 
-FINAL = "final"
 DEFAULT_PORT = 8000
 
 OPEN, CLOSING, CLOSED = "open", "closing", "closed"

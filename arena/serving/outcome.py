@@ -110,9 +110,10 @@ def digest_of_grades(competition: Competition) -> str:
 
 
 def digest_of_terms(competition: Competition) -> str:
-    """Of all that the grades depend on, beyond the games."""
+    """Of all that the grades and the final's pages depend on, beyond the games."""
     extensions = [(team.id, team.extended_to) for team in teams_in(competition.database).values() if team.extended_to]
-    terms = competition.league.grading, class_of(competition), served(competition), extensions
+    league = competition.league
+    terms = league.grading, league.anonymous, class_of(competition), served(competition), extensions
     return hashlib.sha256(msgspec.json.encode(terms)).hexdigest()
 
 

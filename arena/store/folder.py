@@ -14,8 +14,8 @@ from arena.errors import ArenaError, HostError, InputError
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
 MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
-SERVER, SERVER_FILE = "server", "server.sqlite"
-"""A live competition's own folder, and the file in it."""
+SERVER, SERVER_FILE, FINAL = "server", "server.sqlite", "final"
+"""A live competition's own folder, the file in that, and the folder of the league that closes it."""
 
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
@@ -35,6 +35,11 @@ def results_folder(path: Path) -> Path:
 def is_arenas_own(name: str) -> bool:
     """Of what is in a results folder."""
     return name in _OURS or name.startswith("previous-")
+
+
+def is_served(folder: Path) -> bool:
+    """Whether it is a live competition's, running or not."""
+    return (folder / SERVER / SERVER_FILE).exists()
 
 
 def store_path(folder: Path) -> Path:

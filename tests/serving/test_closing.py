@@ -111,6 +111,11 @@ def test_the_command_line_gives_the_same_grades_and_keeps_the_servers_dates(clos
     assert grades_in((tmp_path / "import.csv").read_text())["Cy Poe"]["Grade"] == "7"
 
 
+def test_the_ladders_folder_is_neither_graded_nor_run_over(closed):
+    assert f"grade {closed.folder / 'final'}" in cli("grades", closed.folder, status=2).stderr
+    assert "live competition" in cli("run", closed.league, "--out", closed.folder, "--fresh", status=2).stderr
+
+
 def test_a_report_of_an_anonymous_league_has_no_names_without_being_told(closed):
     pages = arena.write_report(closed.folder / "final", review=0).index.parent.rglob("*.html")
     assert not any("Cy Poe" in page.read_text() for page in pages)
