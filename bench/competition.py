@@ -58,7 +58,7 @@ class Student:
 
     def ask(self, path: str, body: bytes | None = None, kind: str = "") -> tuple[int, bytes]:
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind, "Accept-Encoding": "gzip"}
+            headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
             connection.request("POST" if body else "GET", path, body, headers)
             response = connection.getresponse()
             return response.status, response.read()

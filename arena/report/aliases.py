@@ -2,7 +2,7 @@
 
 import hmac
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
 
 from arena.league.model import LADDER
@@ -40,7 +40,7 @@ class Aliases:
         self._secret, self._lasting = settings.seed, lasting or {}
         self._anonymous = anonymous or settings.anonymous
         self._hides_game_ids = self._anonymous and settings.format != LADDER
-        self._ids = _known_ids(settings, bots)
+        self._ids = _Ids(_known_ids(settings, bots))
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
         self._public = {bot.name: bot.name for bot in bots if bot not in hidden}
         # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
@@ -59,7 +59,7 @@ class Aliases:
         return self._digest(f"game {game_id}")[:5].hex() if self._hides_game_ids else str(game_id)
 
     def _must_hide(self, name: str) -> bool:
-        return self._anonymous or bool(_LIKE_AN_ID.search(name)) or any(_holds(name, known) for known in self._ids)
+        return self._anonymous or bool(_LIKE_AN_ID.search(name)) or self._ids.are_in(name)
 
     def _invent(self, identity: str) -> str:
         taken = [*self._public.values(), *self._lasting.values()]
@@ -87,10 +87,19 @@ def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:
     return {text.partition("@")[0].removeprefix("Participant ").casefold() for text in listed} - {""}
 
 
-def _holds(name: str, known: str) -> bool:
-    if not any(map(str.isdigit, known)):
-        return known in (name.casefold() if len(known) >= _SHORTEST_WITHIN_A_WORD else words(name))
-    number = squash(known).lstrip("0")  # However it is punctuated, and with or without its leading zeros.
-    if len(number) >= _SHORTEST_WITHIN_A_WORD:
-        return number in squash(name)
-    return number in {part.lstrip("0") for part in (*words(name), *re.findall(r"\d+", name))}
+class _Ids:
+    """A long one is found anywhere in a name, and a short one only as a word or a number of its own."""
+
+    def __init__(self, known: set[str]) -> None:
+        self._logins = {text for text in known if not any(map(str.isdigit, text))}
+        # However they are punctuated, and with or without their leading zeros.
+        self._numbers = {squash(text).lstrip("0") for text in known - self._logins}
+
+    def are_in(self, name: str) -> bool:
+        parts = words(name)
+        numbers = {part.lstrip("0") for part in (*parts, *re.findall(r"\d+", name))}
+        return _any_in(self._logins, name.casefold(), parts) or _any_in(self._numbers, "".join(parts), numbers)
+
+
+def _any_in(ids: set[str], text: str, parts: Collection[str]) -> bool:
+    return any(known in (text if len(known) >= _SHORTEST_WITHIN_A_WORD else parts) for known in ids)

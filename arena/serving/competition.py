@@ -35,6 +35,7 @@ class Competition:
         self.own_folder, self.final_folder = self.folder / SERVER, self.folder / FINAL
         self.database = Database(self.own_folder / SERVER_FILE)
         self.lineup = LineupReader(self.folder)
+        self._league_file: Path | None = None
         self._trouble = ""
         self._terms: Terms | None = None
         self._read_at: object = None
@@ -43,8 +44,9 @@ class Competition:
     @property
     def league_file(self) -> Path | None:
         """None until a server has run."""
-        name = self.database.fact("league file")
-        return Path(name) if name else None
+        if self._league_file is None and (name := self.database.fact("league file")):
+            self._league_file = Path(name)
+        return self._league_file
 
     @property
     def terms(self) -> Terms:

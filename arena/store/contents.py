@@ -58,14 +58,12 @@ class Contents:
         """By version."""
         return {bot.version: row_id for row_id, bot in self.bots.items()}
 
-    @cached_property
-    def tables_by_version(self) -> dict[str, list[Table]]:
-        """All that were played, even if they no longer count."""
-        found: dict[str, list[Table]] = {}
-        for table in (self.table(row) for row in self.table_rows if row.state != PLANNED):
-            for version in set(table.bots):
-                found.setdefault(version, []).append(table)
-        return found
+    def tables_of(self, version: str) -> list[Table]:
+        """All that it played, even if they no longer count."""
+        row_id = self.row_ids.get(version, 0)
+        digits = str(row_id)  # Looking for them first saves decoding most rows.
+        likely = (row for row in self.table_rows if digits in row.bots and row.state != PLANNED)
+        return [self.table(row) for row in likely if row_id in self.seated(row)]
 
     def seated(self, row: TableRow) -> list[int]:
         return decoded(NUMBERS, row.bots, "a table's bots")

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -128,7 +128,7 @@ class StoreReader:
     def tables_of(self, version: str) -> list[Table]:
         """All that it played, even if they no longer count."""
         with explaining_failures(self._file.path):
-            return self._contents.tables_by_version.get(version, [])
+            return self._contents.tables_of(version)
 
     def table_of(self, game: StoredGame) -> Table:
         table = self._contents.table_of(game.id)
@@ -165,6 +165,13 @@ class StoreReader:
         store, wanted = self.snapshot(), set(ids)
         tables = {table.first_game for table in map(store._contents.table_of, wanted) if table}
         return (game for game in store.games(tables) if game.id in wanted)
+
+    def ids_with_faults(self, tables: Sequence[Table]) -> list[int]:
+        """Of these tables' games. It is quick because it checks nothing: reading those games does."""
+        query = "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND faults != '[]' ORDER BY id"
+        ids = msgspec.json.encode([game for table in tables for game in table.game_ids]).decode()
+        with self._file.transaction() as rows:
+            return [game for (game,) in rows.database.execute(query, [ids]).fetchall()]
 
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
         """A version's games: those that count or, if it no longer plays, all that it played."""

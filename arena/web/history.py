@@ -32,8 +32,8 @@ def log_page(upload: Upload, after: int, faults_only: bool) -> LogPage:
     store, bot = _stored(upload)
     if bot is None:
         return LogPage([], None)
-    tables = [table.first_game for table in store.tables_of(bot.version) if table.game_ids.stop > after]
-    forfeits = forfeits_by_version(store.games(tables)).get(bot.version, [])
+    faulty = [game for game in store.ids_with_faults(store.tables_of(bot.version)) if game > after]
+    forfeits = forfeits_by_version(store.games_numbered(faulty)).get(bot.version, [])
     entries: list[LogEntry] = []
     room = _LETTERS_A_PAGE
     for entry in logbook(store, bot, forfeits):

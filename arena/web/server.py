@@ -1,6 +1,7 @@
 """`arena serve`: opens the competition, starts its background processes, and answers requests until it is stopped."""
 
 import signal
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,7 @@ def serve(
     announce: Callable[[Started], object],
 ) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.setswitchinterval(0.0005)  # Or a quick page would wait 5 ms for a slow one at each of its queries.
     with listening_socket(place) as socket, opened(league, out, how, listener) as competition:
         port, link = socket.getsockname()[1], None
         try:
