@@ -1,4 +1,5 @@
-// Turns the ranking's pages, starts the top table's replay, and lets the staff reveal with a clicker. It needs follow.js.
+// Turns the ranking's pages, starts the top table's replay, and lets the staff reveal with a clicker.
+// It needs follow.js.
 "use strict";
 
 const ROWS_A_PAGE = 10;
@@ -8,8 +9,10 @@ let pageOnShow = 0;
 
 function showPage() {
   const rows = [...document.querySelectorAll(".paged > li")];
-  if (pageOnShow * ROWS_A_PAGE >= rows.length) pageOnShow = 0;
-  rows.forEach((row, index) => (row.hidden = Math.floor(index / ROWS_A_PAGE) !== pageOnShow));
+  const pages = Math.ceil(rows.length / ROWS_A_PAGE);
+  if (pageOnShow >= pages) pageOnShow = 0;
+  rows.forEach((row, index) => row.classList.toggle("away", Math.floor(index / ROWS_A_PAGE) !== pageOnShow));
+  if (pages > 1) document.getElementById("page").textContent = `Page ${pageOnShow + 1} of ${pages}`;
 }
 
 function turnPages() {
@@ -17,18 +20,29 @@ function turnPages() {
   setTimeout(() => (pageOnShow++, turnPages()), pageOnShow ? PAGE_MS : FIRST_PAGE_MS);
 }
 
-/** An iframe's `load` does not bubble, and the frame may come with any swap. */
-document.addEventListener("load", ({ target }) => target.contentDocument?.getElementById("play")?.click(), true);
+function startReplay() {
+  document.querySelector("iframe")?.contentDocument?.querySelector("#play[data-state=paused]")?.click();
+}
 
-document.addEventListener("submit", async (event) => {
+async function step(form) {
+  const body = new URLSearchParams(new FormData(form));
+  // The page that follows says so if the server does not answer, and has no buttons for someone signed out.
+  await fetch(form.action, { method: "POST", body }).catch(() => {});
+  await followPage();
+}
+
+// An iframe's `load` does not bubble. The frame may come with any swap, or have loaded before this script.
+document.addEventListener("load", ({ target }) => target.tagName === "IFRAME" && startReplay(), true);
+if (document.querySelector("iframe")?.contentDocument?.readyState === "complete") startReplay();
+
+document.addEventListener("submit", (event) => {
   event.preventDefault(); // A new page would end full screen.
-  await fetch(event.target.action, { method: "POST", body: new URLSearchParams(new FormData(event.target)) });
-  followPage();
+  step(event.target);
 });
 
 document.addEventListener("keydown", (event) => {
   const button = { ArrowRight: ".next", PageDown: ".next", ArrowLeft: ".back", PageUp: ".back" }[event.key];
-  if (button && !event.repeat) document.querySelector(button)?.click();
+  if (button && !event.repeat && !event.altKey && !event.metaKey) document.querySelector(button)?.click();
 });
 
 addEventListener("followed", showPage);

@@ -23,7 +23,15 @@ function followLadder(line) {
     next.append(...parts);
     if (next.textContent === line.textContent) return;
     line.classList.toggle("notice", isNotice);
+    const hadFocus = line.contains(document.activeElement);
     line.replaceChildren(...next.childNodes);
+    if (hadFocus) line.querySelector("button, a")?.focus({ preventScroll: true });
+  }
+
+  /** The page may be older than the first look, above all after Back, which takes it from the browser's cache. */
+  async function cameOld() {
+    const { headers } = await fetch(location.pathname, { method: "HEAD", cache: "no-store" });
+    return Date.parse(headers.get("Last-Modified")) > Date.parse(document.lastModified);
   }
 
   function togglePause() {
@@ -38,10 +46,10 @@ function followLadder(line) {
       const response = await fetch("/api/status");
       if (!response.ok) throw new Error();
       status = await response.json();
+      edition ??= (await cameOld()) ? "earlier" : status.edition;
     } catch {
       return show(true, "The server does not answer, so this page may be out of date.");
     }
-    edition ??= status.edition;
     const isOld = status.edition !== edition;
     if (isOld && !isPaused() && performance.now() - lastTouched > UNDISTURBED_MS) return location.reload();
     const renew = isOld ? [" ", made("button", "Show newer results", { onclick: () => location.reload() })] : [];

@@ -1,10 +1,13 @@
 // Sends a dropped folder, zip or files without leaving the page. It needs follow.js.
 "use strict";
 
-const form = document.getElementById("upload");
+/** It comes and goes with the deadline, an extension and the close. */
+const uploadForm = () => document.getElementById("upload");
 
 function say(text, isBad = false) {
-  Object.assign(document.getElementById("sending"), { textContent: text, className: isBad ? "bad" : "" });
+  const line = document.getElementById("sending");
+  Object.assign(line, { textContent: text, className: isBad ? "notice alarm" : "notice plain" });
+  line.scrollIntoView({ block: "nearest" });
 }
 
 async function childrenOf(folder) {
@@ -18,7 +21,7 @@ async function childrenOf(folder) {
 
 /** As [path, file], without what the server would leave out anyway. */
 async function filesIn(entry, isTop = true) {
-  const litter = JSON.parse(form.dataset.litter);
+  const litter = JSON.parse(uploadForm().dataset.litter);
   if (!isTop && litter.names.includes(entry.name.toLowerCase())) return [];
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((ok, fail) => entry.file(ok, fail))]];
   const children = await childrenOf(entry);
@@ -27,6 +30,7 @@ async function filesIn(entry, isTop = true) {
 }
 
 async function send(files) {
+  const form = uploadForm();
   if (!files.length) return say("There are no files in that.", true);
   if (files.reduce((size, [, file]) => size + file.size, 0) > form.dataset.most) {
     return say(`Not sent: an upload may be at most ${form.dataset.limit}. Send only the bot's own files.`, true);
@@ -38,8 +42,11 @@ async function send(files) {
     const headers = { "X-CSRFToken": form.elements.csrf_token.value };
     const response = await fetch("/api/versions", { method: "POST", body, headers });
     if (response.status === 401) return say("Not sent: you are no longer signed in.", true);
-    const answer = await response.json();
-    say(response.ok ? "Received, and safely stored." : `Not taken. ${answer.error}`, !response.ok);
+    const answer = await response.json().catch((error) => {
+      if (response.status !== 413) throw error;
+      return { error: "It is too large. Send only the bot's own files." }; // A proxy's refusal is not JSON.
+    });
+    say(response.ok ? "Received. Its check is below." : `Not taken. ${answer.error}`, !response.ok);
   } catch {
     say("The server did not answer. Unless the version shows below, send it again.", true);
   }
@@ -49,7 +56,7 @@ async function send(files) {
 
 async function onDrop(event) {
   event.preventDefault();
-  form.classList.remove("over");
+  uploadForm().classList.remove("over");
   // Both lists are emptied once this handler first waits.
   const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
   const plain = [...event.dataTransfer.files].map((file) => [file.name, file]);
@@ -60,19 +67,18 @@ async function onDrop(event) {
   }
 }
 
-if (form) {
-  form.querySelector(".drop").hidden = false;
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    send([...form.elements.file.files].map((file) => [file.name, file]));
-  });
-  // The whole page takes a drop: a near miss would otherwise open the file in its place.
-  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
-  addEventListener("dragover", (event) => {
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    form.classList.add("over");
-  });
-  addEventListener("dragleave", () => form.classList.remove("over"));
-  addEventListener("drop", (event) => hasFiles(event) && onDrop(event));
-}
+document.addEventListener("submit", (event) => {
+  if (event.target !== uploadForm()) return;
+  event.preventDefault();
+  send([...event.target.elements.file.files].map((file) => [file.name, file]));
+});
+
+// The whole page takes a drop: a near miss would otherwise open the file in its place.
+const isUpload = (event) => uploadForm() && event.dataTransfer.types.includes("Files");
+addEventListener("dragover", (event) => {
+  if (!isUpload(event)) return;
+  event.preventDefault();
+  uploadForm().classList.add("over");
+});
+addEventListener("dragleave", () => uploadForm()?.classList.remove("over"));
+addEventListener("drop", (event) => isUpload(event) && onDrop(event));
