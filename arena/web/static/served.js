@@ -71,6 +71,8 @@ addEventListener("followed", applyStyles);
 for (const field of document.querySelectorAll("[data-own-zone]")) {
   field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
-if (document.getElementById("live") && !location.pathname.startsWith("/final/")) {
-  followLadder(document.getElementById("live"));
-}
+const liveLine = document.getElementById("live");
+if (liveLine && location.pathname.startsWith("/final/")) {
+  liveLine.className = "notice";
+  liveLine.textContent = "These are the final results. Ranks here count any staff bots, which the reveal leaves out.";
+} else if (liveLine) followLadder(liveLine);
