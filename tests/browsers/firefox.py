@@ -244,6 +244,11 @@ class Page:
         press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         self._act("pointer", [{"type": "pointerMove", **point}, *press])
 
+    def set_input_files(self, selector, path):
+        locator = {"type": "css", "value": selector}
+        element = self._send("browsingContext.locateNodes", locator=locator)["nodes"][0]
+        self._send("input.setFiles", element={"sharedId": element["sharedId"]}, files=[str(path)])
+
     def inner_text(self, selector):
         return self._property(selector, "innerText")
 

@@ -48,10 +48,11 @@ def strays(requests, addresses):
     return [url for url in requests if not url.startswith(("file:", *addresses))]
 
 
-def watched_chromium(browser, addresses):
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+def watched_chromium(browser, addresses, **options):
+    page = browser.new_page(viewport={"width": 1280, "height": 720}, **options)
     page.set_default_timeout(20_000)
     problems, requests = [], []
+    page.problems = problems  # As in Firefox. A test takes out those that it expects.
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))
     page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
@@ -71,6 +72,14 @@ def page(browser):
 def chromium(browser, serve):
     """Like `page`, but it may also ask for what the test serves."""
     yield from watched_chromium(browser, serve.addresses)
+
+
+@pytest.fixture
+def new_chromium(browser):
+    """For several people at once: `new_chromium(address)` is like `chromium`, with cookies of its own."""
+    with contextlib.ExitStack() as pages:
+        watched = contextlib.contextmanager(watched_chromium)
+        yield lambda address, **options: pages.enter_context(watched(browser, [address], **options))
 
 
 @pytest.fixture
