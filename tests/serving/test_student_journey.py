@@ -182,17 +182,19 @@ def test_open_pages_follow_a_rival(server, new_chromium):
     page.wait_for_selector(f"option[value={newer}]", state="attached")
     assert page.input_value("select[name=opponent]:focus") == newer
 
+    board.locator("#leaderboard").get_by_role("link", name=MARKUP).click()
+    sees(board, "h1", MARKUP)
+    assert_usable(board)
     server.wait_for_rank(server.person("Nina New").submit())
-    board.clock.fast_forward(3 * IDLE_MS)
+    board.clock.fast_forward(IDLE_MS)
     sees(board, "#live", "Show newer results")
+    board.go_back()  # To the browser's own copy, which has to notice that it is old.
+    sees(board, "#live", "Show newer results")
+    board.clock.fast_forward(3 * IDLE_MS)
     assert "Nina New" not in sees(board, "#leaderboard")
     board.click("#live >> text=Follow again")
     board.clock.fast_forward(3 * IDLE_MS)
     sees(board, "#leaderboard", "Nina New")
-
-    board.locator("#leaderboard").get_by_role("link", name=MARKUP).click()
-    sees(board, "h1", MARKUP)
-    assert_usable(board)
 
 
 def test_an_open_page_follows_the_deadline(server, teacher, new_chromium, tmp_path):
