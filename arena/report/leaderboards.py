@@ -20,7 +20,7 @@ _PUBLIC_KEYS = (
 )  # fmt: skip
 _PUBLIC_IN_STANDINGS = (
     "rank", "bot", "rating", "mu", "sigma", "rank_range", "clear_of_next", "more_games", "games", "wins", "win_rate",
-    "mean_place", "faults", "faults_by_kind", "version", "score", "score_interval", "settled",
+    "mean_place", "faults", "faults_by_kind", "score", "score_interval", "settled",
 )  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from arena.bots.author import Author
 from arena.bots.receipt import Receipt, Sender
 from arena.bots.spec import BotSpec
-from arena.league.model import LADDER, ROUND_ROBIN, League
+from arena.league.model import BY_SCORE, LADDER, ROUND_ROBIN, League
 from arena.league.setup import Setup
 from arena.runner.entrants import Entrants
 from arena.runner.reviving import revived
@@ -27,6 +27,8 @@ _RETIRED = "The staff retired it, and no other version was chosen."
 
 def final_entrants(competition: Competition) -> Entrants:
     league, additions = competition.league, served(competition)
+    if "rank_by" not in league.places:
+        league = replace(league, rank_by=BY_SCORE)  # As the class has seen it on the ladder.
     if league.format == LADDER:
         league = replace(league, format=ROUND_ROBIN, margin=None, games_per_bot=League.games_per_bot)
     league = replace(league, served=additions, grading=additions.applied_to(league.grading))

@@ -98,8 +98,9 @@ def concerns_about_closing(competition: Competition, entries: list[Entry]) -> li
     calendar, now = Calendar(competition), time.time()
     with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
     failed = [entry for entry in entries if entry.uploads and entry.uploads[-1].state == REJECTED]
-    return _listed(
-        ("Their time is not up yet", with_time),
+    early = ["The deadline has not passed yet."] if len(with_time) == len(entries) > 1 else []
+    return early + _listed(
+        ("Their time is not up yet", [] if early else with_time),
         ("Sent nothing", [entry.team.name for entry in entries if not entry.uploads]),
         (
             "No upload passed its check, so the last is tried again",

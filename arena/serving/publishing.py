@@ -47,12 +47,13 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
     # That chart follows one author's versions.
     boards = [replace(board, progress=None) for board in (league.overall, *league.by_size)]
     league = replace(league, overall=boards[0], by_size=boards[1:])
+    versions = {aliases.name(bot.name): bot.version for bot in store.bots()}
     tables = [*store.tables(PLAYED), *store.tables(SET_ASIDE)]
     edition = Edition(
         number=max(editions.numbers_in(competition), default=0) + 1,
         made=time.time(),
         games=league.overall.games,
-        standings=league.standings,
+        standings=[row | {"version": versions[row["bot"]]} for row in league.standings],
         staff={bot.name for bot in league.bots if bot.staff},
         bot_pages={bot.name: _page_of(bot.name) for bot in league.bots},
         tables={table.first_game for table in tables},

@@ -86,7 +86,7 @@ class PublicLeague:
     unconfined: bool
     bots: list[PublicBot]
     standings: list[dict[str, Any]]
-    """The rows of `arena standings`, without authors and without the reasons for leaving a bot out."""
+    """The rows of `arena standings`, without authors, versions or the reasons for leaving a bot out."""
     overall: Leaderboard
     by_size: list[Leaderboard]
     featured: list[Highlight]

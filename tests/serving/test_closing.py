@@ -85,6 +85,7 @@ def test_the_final_is_a_fresh_balanced_league_under_a_new_secret(closed):
     ladder, final = StoreReader(closed.folder), StoreReader(closed.folder / "final")
     assert len({ladder.settings.seed, final.settings.seed, str(SEED)}) == 3
     assert (ladder.settings.format, final.settings.format) == ("ladder", "gauntlet")
+    assert final.settings.rank_by == "score"
     rows = arena.load(final.folder).standings()
     assert {row["bot"]: row["games"] for row in rows if row["author"] and not row["excluded"]} == dict.fromkeys(
         ["Red", "Cy Poe", "Di Moe"], 8

@@ -155,11 +155,10 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     sees(zoe, "#live", "These are the final results")
     assert "Red" in sees(zoe, "#leaderboard")
     assert_usable(zoe)
-    # The grade's page has a replay in a frame, whose closed panel asks for the focus. Nothing comes of that.
-    zoe.problems[:] = [problem for problem in zoe.problems if "Blocked autofocusing" not in str(problem)]
     teacher.click("text=See what was compared")
     teacher.wait_for_url("**/similar.html")
     sees(teacher, "h1")
+    assert_usable(teacher)
 
 
 def test_the_projector_fits_the_wall_and_turns_its_pages(crowd, new_chromium):

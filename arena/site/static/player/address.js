@@ -28,6 +28,7 @@ async function shareLink() {
   field.value = byId("link").href;
   outcome.textContent = "Copy it from here.";
   byId("share").showModal();
+  field.focus();
   field.select();
   try {
     if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
