@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,7 +75,8 @@ def _tell(progress: "Progress") -> None:
     from arena.cli.terminal import warn
 
     if progress.stage == "note":
-        warn(progress.message)
+        with suppress(OSError):  # The log's disk is full, or its reader has gone. The server goes on.
+            warn(progress.message)
 
 
 @click.command()

@@ -14,7 +14,7 @@ from arena.runner.storing import stored_bot, writing_to
 from arena.serving.accounts import Team, team_numbered
 from arena.serving.choosing import put_in_play
 from arena.serving.competition import Competition
-from arena.serving.uploads import Upload, file_of, record_check
+from arena.serving.uploads import Upload, file_of, mark_as_passed, record_check
 from arena.submissions.items import OnDisk, Sent
 from arena.submissions.reading import Reading, read_bot
 from arena.workbench.check import check_result, observe
@@ -26,15 +26,18 @@ _GAVE_UP = "The server could not check this upload, which may be no fault of you
 
 def check_upload(competition: Competition, upload: Upload, setup: Setup) -> None:
     """It may be done twice, if the server was killed in between. Call it while using the cache."""
+    if upload.version in competition.lineup.read().entered:
+        # It has already taken the other version's place, so a second check must not reject it.
+        mark_as_passed(competition.database, upload)
+        return
     bot = read_upload(competition, upload, setup)
     earlier = [old.program for old in competition.lineup.read().versions.values() if old.program]
     [seen] = observe([bot], setup, 1, trusted=False, listener=ignore, earlier=earlier)
-    unpacked = 0
+    _record(competition, upload, seen, setup, 0 if seen.failure else cache.pack_path(bot.program.source).stat().st_size)
     if not seen.failure:
-        unpacked = cache.pack_path(bot.program.source).stat().st_size
         with writing_to(competition.folder, [seen.bot]) as writer, writer.amending() as ladder:
             put_in_play(competition, ladder, upload, replace(stored_bot(seen.bot, None), submitted=True))
-    _record(competition, upload, seen, setup, unpacked)
+        mark_as_passed(competition.database, upload)
 
 
 def give_up_on(competition: Competition, upload: Upload, setup: Setup) -> None:

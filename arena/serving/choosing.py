@@ -69,6 +69,17 @@ def retire_stored(competition: Competition, upload: Upload) -> None:
             ladder.withdraw(ladder.versions[upload.version])
 
 
+def make_way_for(competition: Competition, benchmarks: set[str]) -> None:
+    """A team's version that was there first gives up its name, since the ladder stops at two of one name."""
+    if not any(bot.submitted and bot.name in benchmarks for bot in competition.lineup.read().entered.values()):
+        return
+    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+        for bot in ladder.entered:
+            if bot.submitted and bot.name in benchmarks:
+                taken = benchmarks | {other.name for other in ladder.entered}
+                ladder.enter(replace(bot, name=name_beside(bot.name, taken)))
+
+
 def name_beside(wanted: str, taken: set[str]) -> str:
     """A team may be called as a benchmark is."""
     return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)

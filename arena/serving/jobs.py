@@ -12,6 +12,8 @@ from arena.text import count
 CHECK, CHOOSE, RETIRE, UNRATED, EXPLAIN = "check", "choose", "retire", "unrated", "explain"
 CHANGES = (CHECK, CHOOSE, RETIRE)
 """These decide which version plays, so a team's are done one at a time, in the order that they were asked for."""
+RESULTS_KEPT = 50
+"""Of a team's unrated games, and of its reviews, so that asking for more and more cannot fill the disk."""
 
 _HOUR = 3600
 _COLUMNS = "id, kind, team, version, opponent, asked, done, attempts, failure"
@@ -93,7 +95,10 @@ def claim(database: Database, clerk: int, changes_only: bool) -> Job | None:
 
 
 def finish(database: Database, job: Job, result: bytes | None = None, failure: str | None = None) -> None:
-    database.change("UPDATE jobs SET done = 1, result = ?, failure = ? WHERE id = ?", result, failure, job.id)
+    old = "SELECT id FROM jobs WHERE team = ? AND kind = ? AND result IS NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?"
+    with database.transaction():
+        database.change("UPDATE jobs SET done = 1, result = ?, failure = ? WHERE id = ?", result, failure, job.id)
+        database.change(f"UPDATE jobs SET result = NULL WHERE id IN ({old})", job.team, job.kind, RESULTS_KEPT)
 
 
 def put_back(database: Database, job: Job, failure: str, seconds: float, counts: bool) -> None:

@@ -3,16 +3,18 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from arena.building.pruning import using_cache
 from arena.errors import HostError, InputError
 from arena.league.model import League
-from arena.progress import Listener, note
+from arena.progress import Listener, ignore, note
 from arena.runner.entrants import check_benchmarks
 from arena.runner.ladder_entry import ensure_ladder
 from arena.runner.league_run import Playing, default_folder
+from arena.runner.luck import prepare_luck
 from arena.runner.pools import open_pool
 from arena.runner.resumption import resume
 from arena.sandbox.host import CONTAINER_RECIPE
@@ -25,6 +27,7 @@ from arena.serving.publishing import publish_edition
 from arena.serving.tokens import new_link
 from arena.store.folder import Busy, locked, set_aside, store_path
 from arena.store.reader import StoreReader
+from arena.store.writer import StoreWriter
 from arena.workers.jobs import ProbeHost
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
@@ -56,8 +59,11 @@ def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener
         jobs.release_all_jobs(competition.database)
         if how.fresh:
             _start_again(competition)
-        _publish_first(competition, listener)
-        yield competition
+        # While it is open, SQLite keeps its side files. On a full disk, no reader could make them again.
+        with closing(StoreWriter(competition.folder)) as writer:
+            _note_luck(writer, league)
+            _publish_first(competition, listener)
+            yield competition
 
 
 def first_link(competition: Competition) -> str | None:
@@ -69,12 +75,16 @@ def first_link(competition: Competition) -> str | None:
         return new_link(competition, staff[0] if staff else add_staff(competition.database, FIRST_STAFF))
 
 
-def _require_sandbox(league: League) -> None:
+def refuse_sandbox_off(league: League) -> None:
     if not league.setup.sandbox:
         raise InputError(
             f"{league.where('sandbox')}A server runs whatever it is sent, so it takes no uploads without the sandbox. "
             "Remove `sandbox: off`."
         )
+
+
+def _require_sandbox(league: League) -> None:
+    refuse_sandbox_off(league)
     with LocalPool(1) as pool:
         support = run_one(pool, ProbeHost())
     if support.isolation is None:
@@ -117,6 +127,14 @@ def _start_again(competition: Competition) -> None:
         set_aside(competition.final_folder)
     reopen(competition)
     editions.thaw(competition)
+
+
+def _note_luck(writer: StoreWriter, league: League) -> None:
+    """Every replay says whether luck is measured, and the first is made before the ladder has found that out."""
+    left_in = prepare_luck(league.setup, (), (), ignore).left_in
+    if StoreReader(writer.folder).settings.luck_left_in != left_in:
+        with writer.amending() as ladder:
+            ladder.settings = replace(ladder.settings, luck_left_in=left_in)
 
 
 def _publish_first(competition: Competition, listener: Listener) -> None:

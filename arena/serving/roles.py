@@ -6,18 +6,22 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
+from arena.building.pruning import using_cache
 from arena.errors import ArenaError, unforeseen
 from arena.progress import Listener, Progress
 from arena.runner.league_run import Playing
+from arena.serving.choosing import make_way_for
 from arena.serving.clerk import work
 from arena.serving.closing import close
 from arena.serving.competition import Competition
-from arena.serving.playing import play_ladder
+from arena.serving.opening import refuse_sandbox_off
+from arena.serving.playing import listed_bots, play_ladder
 from arena.serving.publishing import keep_publishing
 from arena.serving.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
 
@@ -28,11 +32,10 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 def main(folder: str, role: str, options: str) -> None:
     reports = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever a game prints must not pass for a report.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
     listener = _Reporter(reports)
     try:
-        _play_the_role(Competition(Path(folder)), role, Playing(**json.loads(options)), listener)
+        with _until_the_server_ends():
+            _play_the_role(Competition(Path(folder)), role, Playing(**json.loads(options)), listener)
     except KeyboardInterrupt:
         pass
     except Exception as error:
@@ -43,7 +46,11 @@ def main(folder: str, role: str, options: str) -> None:
 
 
 def _play_the_role(competition: Competition, role: str, how: Playing, listener: Listener) -> None:
+    if role != PUBLISHER:
+        refuse_sandbox_off(competition.league)  # The file may have been edited since the server started.
     if role == LADDER:
+        with using_cache():
+            make_way_for(competition, {bot.name for bot in listed_bots(competition.league, competition.folder).bots})
         play_ladder(competition, how, listener)
     elif role == FINAL:
         close(competition, how, listener)
@@ -51,6 +58,17 @@ def _play_the_role(competition: Competition, role: str, how: Playing, listener: 
         keep_publishing(competition)
     else:
         work(competition, int(role.removeprefix(CLERK)), listener)
+
+
+@contextmanager
+def _until_the_server_ends() -> Iterator[None]:
+    """Its end is a KeyboardInterrupt, and only within this block, where that is expected."""
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=_end_with_the_server, daemon=True).start()
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _end_with_the_server() -> None:

@@ -134,12 +134,18 @@ def check_of(database: Database, upload: Upload) -> CheckResult | None:
 
 
 def record_check(database: Database, upload: Upload, check: CheckResult, blame: Blame | None, size: int) -> None:
+    """One that passed keeps its state until it is on the ladder, and then gets `mark_as_passed`."""
+    state = upload.state if check.passed else REJECTED
     with database.transaction():
         database.change("REPLACE INTO checks VALUES (?, ?)", upload.version, msgspec.json.encode(check))
         database.change(
             "UPDATE uploads SET state = ?, fault = ?, reason = ?, blame = ?, size = max(size, ?) WHERE version = ?",
-            *(PASSED if check.passed else REJECTED, check.fault, check.detail or None, blame, size, upload.version),
+            *(state, check.fault, check.detail or None, blame, size, upload.version),
         )
+
+
+def mark_as_passed(database: Database, upload: Upload) -> None:
+    database.change("UPDATE uploads SET state = ? WHERE version = ?", PASSED, upload.version)
 
 
 def _harmless(file_name: str) -> str:

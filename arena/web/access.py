@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from flask import current_app, g, request
 
+from arena.errors import HostError
 from arena.serving import tokens
 from arena.serving.accounts import Account
 from arena.serving.refusals import Refused
 from arena.serving.uploads import Upload, no_such_version, upload_of
 from arena.web.context import competition, site
-from arena.web.listening import ROOM_FOR_A_FORM
+from arena.web.listening import LOST, ROOM_FOR_A_FORM
 
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -50,7 +51,8 @@ def guard() -> None:
     """Runs before every view."""
     if request.endpoint is None:
         return  # No route fits, and Flask says so.
-    g.viewer = who = _by_token() if "Authorization" in request.headers else _by_cookie()
+    token = _bearer_token()
+    g.viewer = who = _by_cookie() if token is None else _by_token(token)
     if (opening := OPENINGS.get(current_app.view_functions[request.endpoint])) is None:
         raise Refused("This page is closed.", HTTPStatus.FORBIDDEN)
     if opening.audience is not ANYONE and who is None:
@@ -59,8 +61,10 @@ def guard() -> None:
         raise Refused("This is for the staff.", HTTPStatus.FORBIDDEN)
     if opening.takes_files:
         request.max_content_length = competition().league.server.upload_size + ROOM_FOR_A_FORM
+        if request.environ[LOST]:
+            raise HostError("An upload found no room in the folder for temporary files. Free some space on its disk.")
     # Another site can make a browser send its cookie, but never a token.
-    if opening.needs_form_token and "Authorization" not in request.headers:
+    if opening.needs_form_token and token is None:
         current_app.extensions["csrf"].protect()
 
 
@@ -99,9 +103,14 @@ def _by_cookie() -> Account | None:
     return tokens.holder_of(competition().database, secret, tokens.SESSION) if secret else None
 
 
-def _by_token() -> Account:
-    scheme, _, secret = request.headers["Authorization"].strip().partition(" ")
-    if scheme.lower() == "bearer" and (who := tokens.holder_of(competition().database, secret.strip(), tokens.TOKEN)):
+def _bearer_token() -> str | None:
+    """Any other scheme is meant for a proxy, and a browser sends it by itself."""
+    scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def _by_token(secret: str) -> Account:
+    if who := tokens.holder_of(competition().database, secret, tokens.TOKEN):
         return who
     site().attempts.require_one_left(address_of_the_client())
     site().attempts.note_failure(address_of_the_client())

@@ -23,7 +23,10 @@ routes = Blueprint("api", __name__, url_prefix="/api")
 @routes.post("/sign-in")
 @open_to(ANYONE, needs_form_token=False)  # It reads no cookie and sets none.
 def sign_in() -> Response:
-    body = request.get_json(silent=True)
+    try:
+        body = request.get_json(silent=True)
+    except RecursionError:
+        body = None
     if not (isinstance(body, dict) and isinstance(link := body.get("link"), str)):
         raise Refused('Send JSON such as {"link": "YOUR SIGN-IN LINK"}.')
     account, token = use_link(link.rpartition("/")[2], tokens.TOKEN)

@@ -9,6 +9,7 @@ from math import ceil
 from flask import Flask, Response, g, jsonify, request
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import IntegerConverter
 
 from arena.bots.tree import MAX_FILES
 from arena.errors import ArenaError, EngineError, unforeseen
@@ -31,6 +32,12 @@ _LARGEST_FORM = 16 * 1024
 _TITLES = {401: "Sign in", 403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Not so fast"}
 
 
+class _Number(IntegerConverter):
+    """One that fits in SQLite and in a file's name."""
+
+    regex = "[0-9]{1,18}"
+
+
 def create_app(served: Competition, supervisor: Supervisor, listener: Listener) -> Flask:
     app, key = Flask(__name__, static_folder=None), served.database.fact("key")
     app.config.update(
@@ -43,6 +50,7 @@ def create_app(served: Competition, supervisor: Supervisor, listener: Listener) 
         WTF_CSRF_CHECK_DEFAULT=False,  # The guard asks for it.
         WTF_CSRF_TIME_LIMIT=None,  # A page that was left open still uploads, in the last minute.
     )
+    app.url_map.converters["int"] = _Number
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["arena"] = Site(served, supervisor, Archive(served), Attempts(), listener)
     CSRFProtect(app)
@@ -90,7 +98,7 @@ def _as_refusal(error: Exception) -> Refused:
     if isinstance(error, HTTPException):
         status = error.code or HTTPStatus.BAD_REQUEST
         if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-            return too_large(competition().league.server.upload_size)
+            return _too_much()
         return Refused("There is no such page." if status == HTTPStatus.NOT_FOUND else str(error.description), status)
     if os.environ.get("ARENA_DEBUG"):
         traceback.print_exception(error)
@@ -100,7 +108,19 @@ def _as_refusal(error: Exception) -> Refused:
     status = HTTPStatus.INTERNAL_SERVER_ERROR if isinstance(cause, EngineError) else HTTPStatus.SERVICE_UNAVAILABLE
     if g.get("viewer") and g.viewer.is_staff:
         return Refused(str(cause), status)
-    return Refused(
-        "The server could not do that. Its disk may be full. Tell your teacher, and try again.",
-        status,
-    )
+    what = "keep your upload" if _takes_files() else "do that"
+    return Refused(f"The server could not {what}. Its disk may be full. Tell your teacher, and try again.", status)
+
+
+def _too_much() -> Refused:
+    status, most = HTTPStatus.REQUEST_ENTITY_TOO_LARGE, competition().league.server.upload_size
+    if not _takes_files():
+        return Refused("What you sent is too long for this form.", status)
+    if (request.content_length or 0) > most:
+        return too_large(most)
+    return Refused(f"An upload may have at most {MAX_FILES:,} files, and a short name. Leave out libraries.", status)
+
+
+def _takes_files() -> bool:
+    """Only for those does the guard raise the limit."""
+    return request.max_content_length != _LARGEST_FORM

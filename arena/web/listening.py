@@ -7,24 +7,27 @@ import logging
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask
+from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
-from waitress.receiver import FixedStreamReceiver
 from waitress.server import create_server
-from waitress.utilities import RequestEntityTooLarge
+from waitress.utilities import Error
 
 from arena.errors import HostError, InputError
 from arena.limits import MB
+from arena.serving.refusals import Refused
 from arena.serving.uploads import too_large
 from arena.text import quote
 
-ARRIVED = "HTTP_X_ARENA_ARRIVED"
-"""In a request's environment. The server sets it, whatever a client sends."""
+ARRIVED, LOST = "HTTP_X_ARENA_ARRIVED", "HTTP_X_ARENA_LOST"
+"""In a request's environment: when it came, and whether its body found no room. No client can set them."""
 ROOM_FOR_A_FORM = 256 * 1024
 """Beyond its files' own bytes."""
 
@@ -96,42 +99,69 @@ def waitress_on(listening: socket.socket, app: Flask, place: Place, upload_size:
 class _Parser(HTTPRequestParser):
     upload_size: Callable[[], int]
     headers: dict[str, str]
-    _allowed = 0
+    _body: "_Body | None" = None
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
-            self._allowed = self.upload_size() + ROOM_FOR_A_FORM
-            # A client reads no answer until it has sent everything. So it is heard out, and then told why.
-            if self.content_length > self._allowed:
-                self.body_rcv = FixedStreamReceiver(self.content_length, _Nowhere())  # type: ignore[arg-type]
+            self._body = _Body(self.adj.inbuf_overflow, self.upload_size() + ROOM_FOR_A_FORM, self.content_length)
+            self.body_rcv.buf = self._body
 
     def received(self, data: bytes) -> int:
-        consumed = super().received(data)
-        is_endless = self.chunked and self.body_bytes_received > self._allowed
-        if is_endless or self.content_length > _MOST_TO_HEAR_OUT:
-            self.error, self.completed = _TooLarge(str(too_large(self.upload_size()))), True
+        consumed, body = super().received(data), self._body
+        # What lies between chunks is kept in memory until its line ends, so it cannot be heard out.
+        is_all_framing = body is not None and self.body_bytes_received - body.size > body.allowed
+        if is_all_framing or max(self.content_length, self.body_bytes_received) > _MOST_TO_HEAR_OUT:
+            self.error, self.completed = _Refusal(too_large(self.upload_size())), True
+            self.expect_continue = False
         if self.completed:
             # At its last byte, and before it waits for a thread: sending slowly gains no time, and a queue costs none.
             self.headers[ARRIVED.removeprefix("HTTP_")] = repr(time.time())
+            self.headers[LOST.removeprefix("HTTP_")] = "yes" if body is not None and body.is_lost else ""
         return consumed
 
 
-class _TooLarge(RequestEntityTooLarge):
+class _Body(OverflowableBuffer):
+    """A client reads no answer until it has sent everything. So what cannot be kept is heard out, and dropped."""
+
+    def __init__(self, overflow: int, allowed: int, announced: int) -> None:
+        super().__init__(overflow)
+        self.size, self.allowed, self.is_lost, self._announced = 0, allowed, False, announced
+
+    def __len__(self) -> int:
+        return self.size
+
+    def append(self, s: bytes) -> None:
+        self.size += len(s)
+        if self._is_whole():
+            try:
+                super().append(s)
+                if self.overflowed:
+                    super().getfile().flush()
+            except OSError:
+                self.is_lost = True
+        if not self._is_whole():
+            self.close()
+
+    def getfile(self) -> Any:
+        return super().getfile() if self._is_whole() else io.BytesIO()
+
+    def close(self) -> None:
+        with suppress(OSError):  # It tries once more to write what did not fit.
+            super().close()
+
+    def _is_whole(self) -> bool:
+        return max(self.size, self._announced) <= self.allowed and not self.is_lost
+
+
+class _Refusal(Error):
+    def __init__(self, refusal: Refused) -> None:
+        super().__init__(str(refusal))
+        self.code, self.reason = int(refusal.status), HTTPStatus(refusal.status).phrase
+
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], Any]:
         body = json.dumps({"error": self.body}).encode()
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], body
-
-
-class _Nowhere:
-    def append(self, data: bytes) -> None:
-        pass
-
-    def getfile(self) -> io.BytesIO:
-        return io.BytesIO()
-
-    def close(self) -> None:
-        pass
 
 
 def _is_loopback(host: str) -> bool:

@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,5 +45,6 @@ def serve(
         with Supervisor(competition, Playing(how.workers, how.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
             server = waitress_on(socket, app, place, lambda: competition.league.server.upload_size)
-            announce(Started(competition.folder, place.address(port), place.own_address(port), link))
-            server.run()  # It returns at Ctrl-C.
+            with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is how it is meant to end.
+                announce(Started(competition.folder, place.address(port), place.own_address(port), link))
+                server.run()

@@ -45,13 +45,13 @@ def overview() -> Response:
     )
 
 
-@routes.get("/teams/<int(max=999999999):number>")
+@routes.get("/teams/<int:number>")
 @open_to(STAFF)
 def team(number: int) -> Response:
     return team_page(number)
 
 
-@routes.post("/teams/<int(max=999999999):number>/extension")
+@routes.post("/teams/<int:number>/extension")
 @open_to(STAFF)
 def extension(number: int) -> AnyResponse:
     found, until = team_numbered(competition().database, number), _unless_removed("until")

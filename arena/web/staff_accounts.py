@@ -18,7 +18,7 @@ from arena.web.context import competition, page
 
 routes = Blueprint("staff_accounts", __name__, url_prefix="/staff/accounts")
 
-_ONE = "/<int(max=999999999):number>"
+_ONE = "/<int:number>"
 
 
 @routes.get("")

@@ -124,7 +124,7 @@ def ask_for_unrated() -> AnyResponse:
 @routes.get("/unrated/<int:number>.html")
 @open_to(MEMBERS)
 def unrated_replay(number: int) -> Response:
-    job = jobs.job_numbered(competition().database, min(number, 2**62))
+    job = jobs.job_numbered(competition().database, number)
     played = unrated_game(competition(), job) if job and job.kind == jobs.UNRATED and may_see(job.team) else None
     if played is None:
         raise Refused("You have no such game.", HTTPStatus.NOT_FOUND)

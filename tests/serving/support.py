@@ -2,14 +2,17 @@
 
 import html
 import json
+import os
 import re
 import signal
+import sqlite3
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 
 import requests
 
-from tests.support import ARENA, OWN_TRACEBACK, SHORT, bot_source, cli, wait_until, write
+from tests.support import ARENA, OWN_TRACEBACK, SHORT, bot_source, children_of, cli, processes, wait_until, write
 
 ROSTER = """id,name,team,email
 770001,Ann Lee,Red,ann@example.org
@@ -38,6 +41,11 @@ def class_league(folder, roster=ROSTER, **keys):
         "serve": {"games_per_bot": 8},
     } | keys
     return write(folder / "league.yaml", json.dumps({key: value for key, value in league.items() if value is not None}))
+
+
+def poll(condition, seconds, what):
+    """For one that asks the server, which would otherwise spend its time on answering."""
+    return wait_until(lambda: condition() or time.sleep(0.1), seconds, what)
 
 
 class Server:
@@ -99,7 +107,51 @@ class Server:
                 (row for row in self.standings() if row["version"] == version and row["score"] is not None), None
             )
 
-        return wait_until(row, 120, f"a rank for {version}")
+        return poll(row, 120, f"a rank for {version}")
+
+    def wait_for_rest(self, *versions):
+        """The standings, once these are in them and the ladder wants no more games."""
+
+        def settled():
+            rows = self.standings()
+            playing = [row for row in rows if not row["excluded"]]
+            is_whole = {row["version"] for row in playing if row["games"]}.issuperset(versions)
+            return is_whole and all(row["settled"] for row in playing[:-1]) and rows
+
+        return poll(settled, 120, "the ladder to rest")
+
+    def background(self):
+        """The ids of its background processes, by role."""
+        children = children_of(self.process.pid)
+        commands = {pid: command.split("\0") for pid, command in processes("cmdline") if pid in children}
+        return {words[-3]: pid for pid, words in commands.items() if any("serving.roles" in word for word in words)}
+
+    @contextmanager
+    def paused(self, *roles):
+        """Holding the locks meanwhile ensures that none is stopped while it has one."""
+        pids = wait_until(lambda: (found := self.background()).keys() >= set(roles) and [*map(found.get, roles)])
+        with (
+            closing(sqlite3.connect(self.folder / "server/server.sqlite", timeout=60)) as own,
+            closing(sqlite3.connect(self.folder / "results.sqlite", timeout=60)) as results,
+        ):
+            own.execute("BEGIN IMMEDIATE")
+            results.execute("BEGIN IMMEDIATE")
+            for pid in pids:
+                os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for pid in set(pids) & {pid for pid, _ in processes("comm")}:
+                os.kill(pid, signal.SIGCONT)
+
+    def bench(self, person, flags, reason):
+        """Sends a bot that passes its check, and then always crashes. The league must let bots read `flags`."""
+        flag = flags / os.urandom(8).hex()
+        with self.paused("ladder"):
+            version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}), {reason!r}; reply()"))
+            flag.touch()
+        poll(lambda: person.version(version)["status"] == "rejected", 120, "the benching")
+        return version
 
 
 @contextmanager
@@ -141,6 +193,14 @@ class Person:
         self.post(path)
         return self
 
+    def enrol(self, name):
+        """As staff: a new account, signed in and with a token. It is quicker than `Server.person`."""
+        return Person(self.server).sign_in(link_in(self.post("/staff/accounts", name=name))).with_token()
+
+    def with_token(self):
+        self.token = re.search(r'id="secret"[^>]*>(\w+)<', self.post("/me/token").text)[1]
+        return self
+
     def send(self, source=WORKS, name="bot.py", status=201):
         """The answer to the upload."""
         return self.api("POST", "/versions", status, files={"file": (name, source)}).json()
@@ -149,7 +209,7 @@ class Person:
         return self.api("GET", f"/versions/{version}").json()
 
     def verdict(self, version):
-        return wait_until(lambda: (row := self.version(version))["status"] != "checking" and row, 120, "a verdict")
+        return poll(lambda: (row := self.version(version))["status"] != "checking" and row, 120, "a verdict")
 
     def submit(self, source=WORKS, name="bot.py", status="playing"):
         """Its version, once it is checked."""
@@ -158,7 +218,7 @@ class Person:
         return verdict["version"]
 
     def wait_for(self, path, words):
-        return wait_until(lambda: words in (text := self.text(path)) and text, 180, f"'{words}' on {path}")
+        return poll(lambda: words in (text := self.text(path)) and text, 180, f"'{words}' on {path}")
 
     def close(self):
         """As staff: returns the final's page once it has its results."""
@@ -168,3 +228,7 @@ class Person:
 
 def text_of(response):
     return " ".join(html.unescape(re.sub(r"</?(bdi|wbr|strong|a)\b[^>]*>", "", response.text)).split())
+
+
+def link_in(response):
+    return re.search(r"http://[\w.:]+/sign-in/\w+", response.text)[0]
