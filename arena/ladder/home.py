@@ -15,7 +15,7 @@ from arena.league.setup import Setup
 from arena.runner.entrants import Entrants
 from arena.runner.league_run import default_folder
 from arena.runner.reviving import stored_setup
-from arena.store.folder import SERVER, SERVER_FILE, Busy, cannot_write, locked, results_folder, store_path
+from arena.store.folder import Busy, cannot_write, is_served, locked, results_folder, store_path
 from arena.store.reader import StoreReader
 from arena.store.writer import create_store
 
@@ -73,7 +73,7 @@ def is_a_server(target: str | os.PathLike[str]) -> bool:
 
 
 def _refuse_if_served(folder: Path) -> None:
-    if (folder / SERVER / SERVER_FILE).exists():
+    if is_served(folder):
         raise InputError(
             f"{folder} is a live competition's, where every version is a team's. Submit to its address, and list "
             "benchmarks in its league file."

@@ -34,9 +34,18 @@ class Aliases:
     """Drawn from the league's secret, so they follow no order and are the same in every report."""
 
     def __init__(
-        self, settings: Settings, bots: Sequence[StoredBot], anonymous: bool, lasting: Mapping[str, str] | None = None
+        self,
+        settings: Settings,
+        bots: Sequence[StoredBot],
+        anonymous: bool,
+        lasting: Mapping[str, str] | None = None,
+        harmless: Collection[str] = (),
     ) -> None:
-        """`lasting` has, by name, the aliases that were given before. They are used where one is needed."""
+        """`lasting` has, by name, the aliases that were given before. They are used where one is needed.
+
+        `harmless` names are known to be people's or teams' own, even if someone's login is part of them.
+        """
+        self._harmless = harmless
         self._secret, self._lasting = settings.seed, lasting or {}
         self._anonymous = anonymous or settings.anonymous
         self._hides_game_ids = self._anonymous and settings.format != LADDER
@@ -59,7 +68,8 @@ class Aliases:
         return self._digest(f"game {game_id}")[:5].hex() if self._hides_game_ids else str(game_id)
 
     def _must_hide(self, name: str) -> bool:
-        return self._anonymous or bool(_LIKE_AN_ID.search(name)) or self._ids.are_in(name)
+        may_hold_an_id = bool(_LIKE_AN_ID.search(name)) or self._ids.are_in(name)
+        return self._anonymous or (may_hold_an_id and name not in self._harmless)
 
     def _invent(self, identity: str) -> str:
         taken = [*self._public.values(), *self._lasting.values()]

@@ -18,6 +18,7 @@ EDITIONS, CONTENTS, PAGES = "editions", "edition.json", "pages"
 class Edition:
     number: int
     made: float
+    anonymous: bool
     games: int
     standings: list[dict[str, Any]]
     staff: set[str]

@@ -20,8 +20,10 @@ def public_names(competition: Competition, settings: Settings, bots: Iterable[St
     }
     students = [Student(account.name, account.student_id) for account in accounts_in(database)]
     students += terms.roster.students if terms.roster else ()
+    given = [text for student in students for text in (student.name and student.label, student.team)]
+    harmless = {text for text in given if " " in text and not any(map(str.isdigit, text))}
     settings = replace(settings, roster=tuple(students), anonymous=terms.league.anonymous)
-    return Aliases(settings, [*by_name.values()], anonymous=False, lasting=lasting)
+    return Aliases(settings, [*by_name.values()], anonymous=False, lasting=lasting, harmless=harmless)
 
 
 def names_on_the_ladder(competition: Competition, settings: Settings) -> Aliases:

@@ -12,6 +12,7 @@ from arena.serving.deadlines import Calendar
 from arena.serving.enrolling import class_of, rows_by_account
 from arena.serving.uploads import PASSED, REJECTED, Upload, uploads_in
 from arena.store.lineup import Lineup
+from arena.store.reader import StoreReader
 from arena.text import listing, squash
 
 _NAMES_SHOWN = 20
@@ -60,7 +61,7 @@ def entries_in(competition: Competition) -> list[Entry]:
 
 
 def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> list[str]:
-    """Where the accounts, the roster and the league file disagree."""
+    """Where the accounts, the roster, the league file and the ladder disagree."""
     roster, grading = class_of(competition), competition.league.grading
     students = [member for entry in entries for member in entry.members]
     rows = rows_by_account(students, roster.students)
@@ -84,6 +85,12 @@ def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> 
             [e.team.name for e in entries if e.unfairly_rejected],
         ),
     )
+    ladder, setup = StoreReader(competition.folder).settings, competition.league.setup
+    if (ladder.limits, ladder.rules) != (setup.limits, dict(setup.game.rules)):
+        found.append(
+            "The league's `limits` or `rules` are no longer those that the uploads were checked under, and the final "
+            "uses the new ones. Change them back, or start the server again with --fresh."
+        )
     index = RosterIndex(roster.students)
     for key, people in (("`extensions`", grading.extensions), ("`overrides`", grading.overrides)) if grading else ():
         for who in people:

@@ -42,6 +42,7 @@ def keep_publishing(competition: Competition) -> NoReturn:
 
 
 def publish_edition(competition: Competition, store: StoreReader) -> None:
+    anonymous = competition.league.anonymous
     aliases = names_on_the_ladder(competition, store.settings)
     league, wanted = publish_league(store, aliases, 0, ignore)
     # That chart follows one author's versions.
@@ -52,6 +53,7 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
     edition = Edition(
         number=max(editions.numbers_in(competition), default=0) + 1,
         made=time.time(),
+        anonymous=anonymous,
         games=league.overall.games,
         standings=[row | {"version": versions[row["bot"]]} for row in league.standings],
         staff={bot.name for bot in league.bots if bot.staff},

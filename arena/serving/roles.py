@@ -25,6 +25,8 @@ from arena.serving.playing import listed_bots, play_ladder
 from arena.serving.publishing import keep_publishing
 from arena.serving.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
 
+_GIVING_WAY = 10
+"""To pages and checks, which someone is waiting for."""
 _SECONDS_TO_STOP = 5.0
 _SECONDS_BETWEEN_REPORTS = 0.5
 
@@ -46,6 +48,8 @@ def main(folder: str, role: str, options: str) -> None:
 
 
 def _play_the_role(competition: Competition, role: str, how: Playing, listener: Listener) -> None:
+    if role in (LADDER, PUBLISHER):
+        os.nice(_GIVING_WAY)
     if role != PUBLISHER:
         refuse_sandbox_off(competition.league)  # The file may have been edited since the server started.
     if role == LADDER:

@@ -166,6 +166,8 @@ def _troubles() -> list[str]:
     found += {
         f"Work is waiting to be tried again. {job.failure}" for job in jobs.waiting_jobs(served.database) if job.failure
     }
+    if served.league.anonymous and editions.frozen_number(served) and not editions.shown_edition(served).anonymous:
+        found.append("The frozen pages still have the students' names. To show aliases, thaw and freeze again.")
     if served.trouble_with_terms:
         found.append(f"Your last edit is not in use. {served.trouble_with_terms}")
     return found

@@ -68,7 +68,9 @@ def team_page(number: int) -> Response:
         edition=edition,
         row=edition.row_of(own),
         is_frozen=editions.frozen_number(served) is not None,
-        opponents=sorted((row for row in edition.standings if not row["excluded"]), key=lambda row: row["bot"].casefold()),
+        opponents=sorted(
+            (row for row in edition.standings if not row["excluded"]), key=lambda row: row["bot"].casefold()
+        ),
         unrated=[(job, unrated_game(served, job)) for job in unrated],
         public_name=names.name,
         has_grade=outcome.grades_are_released(served) and outcome.feedback_page(served, viewer().id).is_file(),

@@ -155,6 +155,11 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
     with running(league) as server:
         teacher, ann, greedy = server.teacher(), server.person("Ann Lee"), server.person("greedy")
         teacher.post("/staff/close", 409)
+        as_it_was = league.read_text()
+        write(league, json.dumps(json.loads(as_it_was) | {"limits": {"move": "5ms"}}))
+        assert "no longer those that the uploads were checked under" in teacher.text("/staff/final")
+        write(league, as_it_was)
+        assert "were checked under" not in teacher.text("/staff/final")
         ann.submit()
         assert server.wait_for_rank(greedy.submit(WORKS + "# A benchmark's namesake"))["bot"] == "greedy-2"
         teacher.close()
@@ -184,7 +189,10 @@ def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
     with running(class_league(tmp_path)) as server:
         teacher = server.teacher()
         server.person("Di Moe").submit()
-        server.person("Cy Poe").submit(WORKS + "# Cy")
+        assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"  # Login `cy`.
+        teacher.post("/staff/freeze")
+        class_league(tmp_path, anonymous=True)
+        assert "The frozen pages still have the students' names" in teacher.text("/staff")
         write(tmp_path / "roster.csv", ROSTER.replace("Di Moe", "Ed Zoe"))
         assert "Not on the roster, and so without a grade: Di Moe" in teacher.close()
         grades = {name: row["grade"] for name, row in grades_from(teacher).items()}

@@ -149,6 +149,7 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     own = sees(zoe, "body", "Zoë Müller")
     assert f"{float(grades['Zoë Müller']):g}" in own
     assert "770003" not in own
+    assert_usable(zoe)
     zoe.goto(server.url)
     zoe.click("text=See the final results")
     zoe.wait_for_url("**/final/")
