@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes a free one.  [default: 8000]"
 )
 @click.option("--url", metavar="URL", help="The address that students use, if a proxy stands before it.")
-@options.workers
+@click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core, less one]")
 @options.cluster
 @click.option("--fresh", is_flag=True, help="Set the games aside, after a change of rules. Accounts and uploads stay.")
 def serve(

@@ -11,8 +11,8 @@ from arena.errors import HostError, InputError
 from arena.league.loader import load_league
 from arena.report.scratch import MARK
 from arena.serving import editions
-from arena.serving.competition import FINAL, Competition
-from arena.store.folder import RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
+from arena.serving.competition import Competition
+from arena.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
 from arena.store.reader import StoreReader
 
 LEAGUE_COPY = "league-files"

@@ -13,6 +13,7 @@ from arena.runner.entrants import Entrants, gather_entrants
 from arena.runner.league_run import Playing, play_league
 from arena.serving.competition import Competition
 from arena.submissions.discovery import is_an_empty_glob
+from arena.workers.cores import available_cores
 
 _SECONDS_OF_A_SHIFT = 86_400
 """The cache is pruned only between runs, so the ladder starts a new one each day."""
@@ -46,5 +47,7 @@ def play_ladder(competition: Competition, how: Playing, listener: Listener) -> N
             looked = time.monotonic()
             competition.require_room_for_games()
 
+    if how.workers is None and how.cluster is None:
+        how = replace(how, workers=max(1, available_cores() - 1))  # One is for pages and checks.
     entrants, how = ladder_of(competition.league, competition.folder), replace(how, update=True, watch=True)
     play_league(entrants, competition.folder, how, minding_the_disk, Deadline.after(_SECONDS_OF_A_SHIFT))

@@ -71,9 +71,9 @@ class Role:
 
     def _start(self, command: list[str], listener: Listener) -> None:
         try:
-            # In a session of its own, so that Ctrl-C reaches only the server, which then stops it.
+            # In a group of its own, so that Ctrl-C reaches only the server, which then stops it.
             self.process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, process_group=0
             )
         except OSError as error:
             self._fail(f"It could not be started: {error.strerror}.", listener)

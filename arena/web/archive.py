@@ -15,7 +15,7 @@ from arena.site.replay import Replays
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 
-_LEAST_AGE, _AGE_FOR_A_SECOND_OF_READING = 0.5, 20
+_LEAST_AGE, _AGE_FOR_A_SECOND_OF_READING = 0.5, 50
 
 
 class Archive:
