@@ -1,5 +1,7 @@
 """Ties accounts to the roster. An account is a row's by its id or, where the roster has none, by its whole name."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -56,6 +58,7 @@ def enrol_one(competition: Competition, who: str) -> Enrolment:
     database, who = competition.database, accounts.checked_name(who)
     roster = competition.roster
     students = roster.students if roster else ()
+    _require_distinct_teams(students)
     index = RosterIndex(students)
     rows = index.with_exactly(who) or index.with_id(who) or index.named(who)
     if len(rows) > 1:
@@ -82,6 +85,7 @@ def enrol_roster(competition: Competition) -> Enrolment:
             "or add accounts one by one."
         )
     done, students = Enrolment(notes=list(roster.notes)), roster.students
+    _require_distinct_teams(students)
     with database.transaction():
         everyone = accounts.accounts_in(database)
         rows = rows_by_account(everyone, students)
@@ -105,6 +109,19 @@ def enrol_roster(competition: Competition) -> Enrolment:
             f"Accounts that are not on the roster: {listing([each.full_label for each in strangers], 20)}."
         )
     return done
+
+
+def _require_distinct_teams(students: Sequence[Student]) -> None:
+    """Teams are told apart by their letters and digits, so C++ and C# would see each other's source."""
+    first: dict[str, tuple[str, str]] = {}
+    for team in dict.fromkeys(student.team for student in students):
+        symbols = re.sub(r"[\w\s.,'\u2019-]", "", unicodedata.normalize("NFKC", team))
+        other, its_symbols = first.setdefault(squash(team), (team, symbols))
+        if its_symbols != symbols:
+            raise Refused(
+                f"On the roster, the teams '{other}' and '{team}' differ only in their symbols. Spell them the same if "
+                "they are one team, or else give one of them a letter or a digit more."
+            )
 
 
 def _may_be(account: Account, student: Student) -> bool:

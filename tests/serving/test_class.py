@@ -68,6 +68,16 @@ def test_namesakes_are_told_apart_by_id_and_never_by_a_guess(tmp_path):
     assert "No account was made for Ann Lee, Ann Lee" in done.notes[-1]
 
 
+def test_teams_that_differ_only_in_symbols_are_asked_about(tmp_path):
+    competition = competition_of(tmp_path, "id,name,team\n1,Ann Lee,C++\n2,Ben Roe,C#\n")
+    for enrol in (enrol_roster, lambda competition: enrol_one(competition, "Ann Lee")):
+        with pytest.raises(Refused, match="differ only in their symbols"):
+            enrol(competition)
+    write(tmp_path / "roster.csv", "id,name,team\n1,Ann Lee,Team A\n2,Ben Roe,team-a\n")
+    enrol_roster(competition)
+    assert team_of(competition, "Ann Lee") == team_of(competition, "Ben Roe")
+
+
 def test_ids_that_differ_only_in_their_zeros_are_two_students(tmp_path):
     competition = competition_of(tmp_path, "id,name\n012,Ann Lee\n12,Ben Roe\n")
     enrol_one(competition, "012")
