@@ -21,7 +21,7 @@ from arena.roster.accounting import account_for, problems_in
 from arena.roster.matching import MATCHED, Match, Matching, match_roster
 from arena.roster.reading import filled_roster, read_listing, read_roster, roster_in
 from arena.roster.student import Roster, Student
-from arena.store.folder import FINAL, GRADES, is_served
+from arena.store.folder import FINAL, GRADES, OUTDATED, is_served
 from arena.store.reader import StoreReader
 from arena.store.records import Settings, StoredBot
 from arena.text import count, write_csv
@@ -98,6 +98,8 @@ def grade(
     settings, problems = store.settings, []
     if is_served(store.folder):
         raise InputError(f"This is a live competition's ladder. Close it, and grade {store.folder / FINAL}.")
+    if (mark := store.folder / OUTDATED).is_file():
+        raise InputError(f"{mark.read_text().strip()} Close the competition or grade again there, under Final.")
     if settings.format in (COMPARISON, LADDER):
         raise InputError(f"{store.folder} holds a {settings.format}. Grades come from a balanced league's results.")
     if column is not None and gradebook is None:

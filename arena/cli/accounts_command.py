@@ -99,6 +99,19 @@ def reset(folder: Path, name: str, style: str) -> None:
 
 @accounts.command()
 @_who
+@click.argument("row", metavar="ID")
+@click.pass_obj
+def tie(folder: Path, name: str, row: str) -> None:
+    """Say which row of the roster an account now is."""
+    from arena.cli.terminal import say
+    from arena.serving.enrolling import tie_to_row
+
+    competition, account = _find(folder, name)
+    say(f"The account of {account.full_label} is now that of {tie_to_row(competition, account, row).full_label}.")
+
+
+@accounts.command()
+@_who
 @click.pass_obj
 def remove(folder: Path, name: str) -> None:
     """Remove an account that has sent nothing."""

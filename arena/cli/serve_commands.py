@@ -94,7 +94,7 @@ def backup(folder: Path, destination: Path) -> None:
     from arena.cli.terminal import say
     from arena.serving.backup import back_up
 
-    back_up(folder, destination)
+    back_up(folder, destination, _tell)
     say(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.errors import HostError, InputError
 from arena.league.loader import load_league
+from arena.progress import Listener, note
 from arena.report.scratch import MARK
 from arena.serving import editions
 from arena.serving.competition import Competition
@@ -22,7 +23,7 @@ _DATABASES = (Path(SERVER, SERVER_FILE), Path(RESULTS_FILE), Path(FINAL, RESULTS
 _PASSING = shutil.ignore_patterns("*.sqlite-*", "*.lock", "*.draft", ".*-*")
 
 
-def back_up(results: Path, destination: Path) -> None:
+def back_up(results: Path, destination: Path, listener: Listener) -> None:
     """The copy is a results folder itself, and appears only once it is whole and has been checked."""
     folder = StoreReader(results).folder.resolve()
     if os.path.lexists(destination):
@@ -34,7 +35,7 @@ def back_up(results: Path, destination: Path) -> None:
         with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as scratch:
             (draft := Path(scratch, "draft")).mkdir(mode=0o700)
             _copy_databases(folder, draft)
-            _copy_files(folder, draft)
+            _copy_files(folder, draft, listener)
             for copy in (draft, draft / FINAL):
                 if store_path(copy).exists():
                     StoreReader(copy).verify()
@@ -67,7 +68,7 @@ def _copy_databases(folder: Path, draft: Path) -> None:
                     raise InputError(f"{folder / name} is damaged ({verdict.splitlines()[-1]}). Keep your last backup.")
 
 
-def _copy_files(folder: Path, draft: Path) -> None:
+def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:
     def left_out(parent: str, names: list[str]) -> set[str]:
         within = Path(parent).relative_to(folder)
         copied_apart = (*_DATABASES, Path(SERVER, editions.EDITIONS))
@@ -84,13 +85,14 @@ def _copy_files(folder: Path, draft: Path) -> None:
             shutil.copytree(editions.folder_of(original, frozen), editions.folder_of(copy, frozen))
         league_file = copy.league_file
     (draft / LEAGUE_COPY).mkdir(exist_ok=True)
-    for file in _files_of(league_file) if league_file and league_file.is_file() else ():
+    for file in _files_of(league_file, listener) if league_file else ():
         shutil.copyfile(file, draft / LEAGUE_COPY / file.name)
 
 
-def _files_of(league_file: Path) -> list[Path]:
+def _files_of(league_file: Path, listener: Listener) -> list[Path]:
     """It and, if it can be read, its roster."""
     try:
         return [league_file, *filter(None, [load_league(league_file).roster])]
-    except InputError:
-        return [league_file]
+    except InputError as error:
+        listener(note(f"The roster is left out, because the league cannot be read. {error}"))
+        return [league_file] if league_file.is_file() else []

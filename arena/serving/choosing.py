@@ -69,6 +69,14 @@ def retire_stored(competition: Competition, upload: Upload) -> None:
             ladder.withdraw(ladder.versions[upload.version])
 
 
+def keep_the_newest(competition: Competition, team: int) -> None:
+    """After two teams have become one."""
+    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+        entered = {bot.version for bot in ladder.entered}
+        if own := [upload for upload in uploads_in(competition.database, team) if upload.version in entered]:
+            put_in_play(competition, ladder, own[-1], ladder.versions[own[-1].version])
+
+
 def make_way_for(competition: Competition, benchmarks: set[str]) -> None:
     """A team's version that was there first gives up its name, since the ladder stops at two of one name."""
     if not any(bot.submitted and bot.name in benchmarks for bot in competition.lineup.read().entered.values()):

@@ -12,7 +12,7 @@ from arena.league.setup import Setup
 from arena.progress import Listener, note
 from arena.serving import jobs
 from arena.serving.checking import check_upload, give_up_on
-from arena.serving.choosing import choose_stored, retire_stored
+from arena.serving.choosing import choose_stored, keep_the_newest, retire_stored
 from arena.serving.competition import Competition
 from arena.serving.jobs import Job
 from arena.serving.reviews import make_review
@@ -56,6 +56,8 @@ def _do(competition: Competition, job: Job, setup: Setup) -> bytes | None:
     upload = upload_of(competition.database, job.version)
     if job.kind == jobs.RETIRE:
         retire_stored(competition, upload)
+    elif job.kind == jobs.MERGE:
+        keep_the_newest(competition, upload.team)
     elif upload.state == PASSED and upload.version in competition.lineup.read().versions:
         choose_stored(competition, upload)
     else:

@@ -25,16 +25,16 @@ from arena.runner.league_run import Playing, play_league
 from arena.serving import jobs, outcome
 from arena.serving.accounts import accounts_in
 from arena.serving.competition import CLOSED, CLOSING, OPEN, Competition
-from arena.serving.enrolling import rows_by_account
 from arena.serving.finalists import final_entrants
+from arena.serving.membership import rows_by_account
 from arena.serving.names import public_names
 from arena.serving.outcome import Outcome, Place
-from arena.serving.overview import concerns_about_the_class, entries_in
+from arena.serving.overview import concerns_about_the_class, concerns_about_the_retired, entries_in
 from arena.serving.refusals import Refused
 from arena.similarity.finding import similar
 from arena.similarity.page import write_page
 from arena.site.pages import write_site
-from arena.store.folder import GRADES, MATCHING
+from arena.store.folder import GRADES, MATCHING, OUTDATED
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 
@@ -53,6 +53,7 @@ def ask_to_close(competition: Competition) -> None:
 
 def reopen(competition: Competition) -> None:
     with competition.database.transaction():
+        competition.outdate_final("Uploads were allowed again")
         competition.database.set_fact("stage", OPEN)
         outcome.hide_all(competition)
 
@@ -68,7 +69,11 @@ def close(competition: Competition, how: Playing, listener: Listener) -> None:
     terms_digest = outcome.digest_of_terms(competition)
     folder, entrants = competition.final_folder, final_entrants(competition)
     play_league(entrants, folder, replace(how, update=True), listener, Deadline())
-    store = StoreReader(folder).snapshot()
+    with competition.database.transaction():
+        if competition.stage != CLOSING or outcome.digest_of_terms(competition) != terms_digest:
+            return  # It is started again, if it is still wanted.
+        (folder / OUTDATED).unlink(missing_ok=True)
+    store, entries = StoreReader(folder).snapshot(), entries_in(competition)
     aliases = public_names(competition, store.settings, store.bots())
     with replacing(outcome.folder_of(competition), private=True, command="serve") as draft:
         owners = {
@@ -87,7 +92,8 @@ def close(competition: Competition, how: Playing, listener: Listener) -> None:
             top_table=aliases.game(top_table.id) if top_table else None,
             grades=book.rows if book else [],
             problems=[
-                *concerns_about_the_class(competition, entries_in(competition)),
+                *concerns_about_the_class(competition, entries),
+                *concerns_about_the_retired(entries),
                 *(book.problems if book else ()),
             ],
             changes=book.changes if book else [],
@@ -118,6 +124,8 @@ def _ranking(store: StoreReader, aliases: Aliases) -> tuple[list[Place], dict[st
     """Among the students, as their grades have it. The ranks are by version."""
     grading = store.settings.grading or Grading()
     students = [bot for bot in store.bots() if bot.is_graded_under(grading) and not bot.excluded]
+    if store.settings.grading is None:  # Then the league's own `bots` are nobody's work.
+        students = [bot for bot in students if bot.receipt]
     marker = Marker(store, grading, students)
     rows, places, ranks = {row["bot"]: row for row in marker.standings.rows()}, [], {}
     for bot in students:

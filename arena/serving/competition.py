@@ -12,7 +12,7 @@ from arena.limits import MB
 from arena.roster.reading import filled_roster
 from arena.roster.student import Roster
 from arena.serving.database import Database
-from arena.store.folder import FINAL, SERVER, SERVER_FILE, results_folder, store_path
+from arena.store.folder import FINAL, OUTDATED, SERVER, SERVER_FILE, results_folder, store_path
 from arena.store.lineup import LineupReader
 from arena.store.reader import StoreReader
 
@@ -76,6 +76,11 @@ class Competition:
     def stage(self) -> str:
         return str(self.database.fact("stage", OPEN))
 
+    def outdate_final(self, change: str) -> None:
+        """So that `arena grades` gives none from before it. Call it within the change's transaction."""
+        if self.final_folder.is_dir():
+            (self.final_folder / OUTDATED).write_text(f"{change} on the server since this final was played.\n")
+
     def require_room_for_games(self) -> None:
         """The last of the disk is kept for uploads."""
         disk = shutil.disk_usage(self.folder)
@@ -114,7 +119,7 @@ def open_competition(path: Path, may_be_new: bool = False) -> Competition:
     nearby = next((found.parents[1] for found in sorted(folder.glob(f"results/*/{SERVER}/{SERVER_FILE}"))), None)
     holds_a_league = store_path(folder).exists() and StoreReader(folder).settings.margin is None
     if nearby or holds_a_league or not may_be_new:
-        hint = f"Did you mean {nearby}?" if nearby else "Name the folder that `arena serve` printed."
+        hint = f"Did you mean {nearby}?" if nearby else "Start `arena serve` first, and name the folder that it prints."
         raise InputError(f"There is no live competition in {folder}. {hint}")
     competition.database.create()
     return competition

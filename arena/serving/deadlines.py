@@ -13,7 +13,7 @@ from arena.league.grading import Deadline, Extension, Served
 from arena.roster.index import RosterIndex
 from arena.serving.accounts import Team, accounts_in
 from arena.serving.competition import OPEN, Competition
-from arena.serving.enrolling import class_of, rows_by_account
+from arena.serving.membership import class_of, rows_by_account
 from arena.serving.refusals import Refused
 from arena.text import one_line, quote
 from arena.times import read_time, show_time, zone_called
@@ -36,7 +36,9 @@ def set_deadline(competition: Competition, when: str, zone: str) -> None:
         if not zone_called(zone := zone.strip()):
             raise Refused(f"{quote(zone, 60)} is no time zone. Write one such as Europe/Paris, UTC or +01:00.")
         deadline = Deadline(_local_time(when), zone)
-    competition.database.set_fact("deadline", msgspec.to_builtins(deadline))
+    with competition.database.transaction():
+        competition.outdate_final("The deadline was changed")
+        competition.database.set_fact("deadline", msgspec.to_builtins(deadline))
 
 
 def set_extension(competition: Competition, team: Team, when: str, reason: str) -> None:
@@ -45,9 +47,10 @@ def set_extension(competition: Competition, team: Team, when: str, reason: str) 
         raise Refused("An extension needs a deadline. Set that first.")
     until = _local_time(when).isoformat() if when.strip() else None
     reason = one_line(reason.strip()[:_LONGEST_REASON]) if until else ""
-    competition.database.change(
-        "UPDATE teams SET extended_to = ?, extension_reason = ? WHERE id = ?", until, reason, team.id
-    )
+    with competition.database.transaction():
+        competition.outdate_final("An extension was changed")
+        statement = "UPDATE teams SET extended_to = ?, extension_reason = ? WHERE id = ?"
+        competition.database.change(statement, until, reason, team.id)
 
 
 class Calendar:

@@ -14,7 +14,7 @@ from arena.serving.checking import read_upload
 from arena.serving.choosing import name_beside
 from arena.serving.competition import Competition
 from arena.serving.deadlines import moment, served
-from arena.serving.enrolling import class_of, rows_by_account
+from arena.serving.membership import class_of, rows_by_account
 from arena.serving.overview import Entry, entries_in
 from arena.serving.playing import listed_bots
 from arena.serving.uploads import PASSED, Upload

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.serving.accounts import Account, accounts_in, teams_in
 from arena.serving.competition import Competition
 from arena.serving.database import Database
-from arena.serving.enrolling import rows_by_account
+from arena.serving.membership import rows_by_account
 from arena.serving.tokens import new_link
 
 

@@ -9,8 +9,8 @@ from arena.serving.database import Database
 from arena.serving.refusals import Refused
 from arena.text import count
 
-CHECK, CHOOSE, RETIRE, UNRATED, EXPLAIN = "check", "choose", "retire", "unrated", "explain"
-CHANGES = (CHECK, CHOOSE, RETIRE)
+CHECK, CHOOSE, RETIRE, MERGE, UNRATED, EXPLAIN = "check", "choose", "retire", "merge", "unrated", "explain"
+CHANGES = (CHECK, CHOOSE, RETIRE, MERGE)
 """These decide which version plays, so a team's are done one at a time, in the order that they were asked for."""
 RESULTS_KEPT = 50
 """Of a team's unrated games, and of its reviews, so that asking for more and more cannot fill the disk."""
@@ -24,7 +24,7 @@ _NEXT = f"""
         SELECT 1 FROM jobs
         WHERE NOT done AND team = job.team AND id < job.id AND ({_IS_A_CHANGE}) = (job.{_IS_A_CHANGE})
     )
-    ORDER BY kind NOT IN ('{CHOOSE}', '{RETIRE}'), kind != '{CHECK}', id LIMIT 1
+    ORDER BY NOT {_IS_A_CHANGE}, kind = '{CHECK}', id LIMIT 1
 """
 
 

@@ -13,7 +13,7 @@ from arena.errors import HostError
 from arena.serving.accounts import teams_in
 from arena.serving.competition import CLOSED, Competition
 from arena.serving.deadlines import served
-from arena.serving.enrolling import class_of
+from arena.serving.membership import class_of
 from arena.serving.refusals import Refused
 from arena.store.folder import GRADES
 

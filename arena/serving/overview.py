@@ -9,7 +9,7 @@ from arena.roster.index import RosterIndex
 from arena.serving.accounts import Account, Team, accounts_in, teams_in
 from arena.serving.competition import Competition
 from arena.serving.deadlines import Calendar
-from arena.serving.enrolling import class_of, rows_by_account
+from arena.serving.membership import class_of, rows_by_account
 from arena.serving.uploads import PASSED, REJECTED, Upload, uploads_in
 from arena.store.lineup import Lineup
 from arena.store.reader import StoreReader
@@ -34,12 +34,14 @@ class Entry:
     @property
     def for_the_final(self) -> Upload | None:
         """Without a chosen one, the last that worked or else the last of all: its reason then goes with the grade."""
+        if not self.members:
+            return self.chosen
         worked = [upload for upload in self.uploads if upload.state == PASSED]
         return self.chosen or next(reversed(worked or self.uploads), None)
 
     @property
     def is_retired(self) -> bool:
-        return self.chosen is None and any(upload.state == PASSED for upload in self.uploads)
+        return bool(self.members) and self.chosen is None and any(upload.state == PASSED for upload in self.uploads)
 
     @property
     def unfairly_rejected(self) -> Upload | None:
@@ -77,9 +79,15 @@ def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> 
             "On the roster, with no account",
             [each.label for row, each in enumerate(roster.students) if row not in taken],
         ),
-        ("Not on the roster, and so without a grade", [each.full_label for each in students if each.id not in rows]),
+        (
+            "Not on the roster as they are, so check their grades, or use `arena accounts DIR tie NAME ID`",
+            [each.full_label for each in students if each.id not in rows],
+        ),
         ("In another team on the roster, until you update the accounts from it", moved),
-        ("Uploads of a team with no members left", [entry.team.name for entry in entries if not entry.members]),
+        (
+            "No members are left, so retire the bot unless it should count",
+            [each.team.name for each in entries if each.chosen and not each.members],
+        ),
         (
             "The last upload was rejected, perhaps through this host's fault",
             [e.team.name for e in entries if e.unfairly_rejected],
@@ -104,24 +112,29 @@ def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> 
 def concerns_about_closing(competition: Competition, entries: list[Entry]) -> list[str]:
     calendar, now = Calendar(competition), time.time()
     with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
-    failed = [entry for entry in entries if entry.uploads and entry.uploads[-1].state == REJECTED]
+    failed = [entry for entry in entries if entry.for_the_final and entry.uploads[-1].state == REJECTED]
     early = ["The deadline has not passed yet."] if len(with_time) == len(entries) > 1 else []
-    return early + _listed(
-        ("Their time is not up yet", [] if early else with_time),
-        ("Sent nothing", [entry.team.name for entry in entries if not entry.uploads]),
-        (
-            "No upload passed its check, so the last is tried again",
-            [e.team.name for e in failed if not (e.chosen or e.is_retired)],
-        ),
-        (
-            "The last upload was rejected, so an earlier one counts",
-            [entry.team.name for entry in failed if entry.chosen],
-        ),
-        (
-            "Retired, and so without a grade until you give one",
-            [entry.team.name for entry in entries if entry.is_retired],
-        ),
+    return (
+        early
+        + _listed(
+            ("Their time is not up yet", [] if early else with_time),
+            ("Sent nothing", [entry.team.name for entry in entries if not entry.uploads]),
+            (
+                "No upload passed its check, so the last is tried again",
+                [e.team.name for e in failed if not (e.chosen or e.is_retired)],
+            ),
+            (
+                "The last upload was rejected, so an earlier one counts",
+                [entry.team.name for entry in failed if entry.chosen],
+            ),
+        )
+        + concerns_about_the_retired(entries)
     )
+
+
+def concerns_about_the_retired(entries: list[Entry]) -> list[str]:
+    names = [entry.team.name for entry in entries if entry.is_retired]
+    return _listed(("Retired, and so without a grade until you give one under `overrides`", names))
 
 
 def _listed(*groups: tuple[str, list[str]]) -> list[str]:

@@ -16,6 +16,8 @@ REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
 MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
 SERVER, SERVER_FILE, FINAL = "server", "server.sqlite", "final"
 """A live competition's own folder, the file in that, and the folder of the league that closes it."""
+OUTDATED = "outdated.txt"
+"""In that league's folder, while it lacks something that was changed on the server. It says what."""
 
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")

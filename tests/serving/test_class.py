@@ -10,7 +10,7 @@ from arena.league.loader import load_league
 from arena.serving import accounts
 from arena.serving.competition import open_competition
 from arena.serving.deadlines import Calendar, set_deadline, set_extension
-from arena.serving.enrolling import enrol_one, enrol_roster
+from arena.serving.enrolling import enrol_one, enrol_roster, tie_to_row
 from arena.serving.invitations import invite
 from arena.serving.refusals import Refused
 from arena.serving.uploads import take_upload, uploads_in
@@ -94,6 +94,18 @@ def test_an_id_that_the_roster_now_gives_to_someone_else_does_not_hand_over_the_
     done = enrol_roster(competition)
     assert list(teams_of(competition)) == ["Ann Lee-Moe (1)", "Cy Poe (2)"]
     assert "Ben Roe (2), Cy Poe (3)" in " ".join(done.notes)
+
+
+def test_another_surname_is_another_student_until_the_teacher_says_otherwise(tmp_path):
+    competition = competition_of(tmp_path, "id,name\n1,Ann Lee\n2,Cy Poe\n")
+    ann, cy = enrol_roster(competition).added
+    write(tmp_path / "roster.csv", "id,name\n1,Ann Moe\n2,Cy Poe\n")
+    assert "No account was made for Ann Moe (1)" in enrol_roster(competition).notes[0]
+    with pytest.raises(Refused, match="already has another account"):
+        tie_to_row(competition, ann, cy.student_id)
+    tie_to_row(competition, ann, "1")
+    assert enrol_roster(competition).notes == []
+    assert teams_of(competition) == {"Ann Moe (1)": "Ann Moe", "Cy Poe (2)": "Cy Poe"}
 
 
 def test_an_account_made_before_the_roster_becomes_its_row(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.store.reader import StoreReader
-from tests.serving.support import CRASHES, ROSTER, WORKS, class_league, running
+from tests.serving.support import CRASHES, ROSTER, WORKS, class_league, running, text_of
 from tests.support import SEED, bot_source, cli, wait_until, write
 
 MORE = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
@@ -77,7 +77,11 @@ def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
 
 
 def test_the_teacher_is_warned_before_closing(closed):
-    for warning in ("Their time is not up yet: Di Moe.", "Sent nothing: Gus Wu.", "until you give one: Flo Yu."):
+    for warning in (
+        "Their time is not up yet: Di Moe.",
+        "Sent nothing: Gus Wu.",
+        "under <code>overrides</code>: Flo Yu.",
+    ):
         assert warning in closed.warnings
 
 
@@ -177,12 +181,29 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
         assert ("Ann Lee: from 10 to 11" in page, "has changed since these grades" in page) == (True, False)
         assert [*arena.load(server.folder / "final").games()] == games
 
+        teacher.post("/staff/deadline", when=from_now(days=1), zone="UTC")
+        assert "The deadline was changed" in cli("grades", server.folder / "final", status=2).stderr
         teacher.post("/staff/reopen")
+        assert "Uploads were allowed again" in cli("grades", server.folder / "final", status=2).stderr
         server.wait_for_rank(newer := ann.submit(WORKS + "# Better"))
         teacher.close()
         assert grades_from(teacher)["Ann Lee"]["version"] == newer
         after = [*arena.load(server.folder / "final").games()]
         assert [game for game in after if game in games] == [game for game in games if "Ann Lee" not in game["bots"]]
+
+
+def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behind(tmp_path):
+    with running(class_league(tmp_path)) as server:
+        teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
+        left_behind, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
+        write(tmp_path / "roster.csv", ROSTER.replace(",,", ",Duo,").replace(",Red,", ",,"))
+        assert "Di Moe is now in Duo, with all uploads" in text_of(teacher.post("/staff/accounts/roster"))
+        wait_until(lambda: di.version(older)["status"] == "retired")
+        assert "No members are left" in teacher.text("/staff")
+        teacher.post(f"/staff/versions/{left_behind}/retire")
+        teacher.close()
+        graded = [(row["grade"], row["version"]) for row in grades_from(teacher).values()]
+        assert graded == [("0", ""), ("0", ""), ("10", newer), ("10", newer)]
 
 
 def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
@@ -194,6 +215,6 @@ def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
         class_league(tmp_path, anonymous=True)
         assert "The frozen pages still have the students' names" in teacher.text("/staff")
         write(tmp_path / "roster.csv", ROSTER.replace("Di Moe", "Ed Zoe"))
-        assert "Not on the roster, and so without a grade: Di Moe" in teacher.close()
+        assert "tie NAME ID</code>: Di Moe" in teacher.close()
         grades = {name: row["grade"] for name, row in grades_from(teacher).items()}
         assert grades == {"Ann Lee": "", "Ben Roe": "", "Cy Poe": "10", "Ed Zoe": ""}

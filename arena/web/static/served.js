@@ -74,5 +74,6 @@ for (const field of document.querySelectorAll("[data-own-zone]")) {
 const liveLine = document.getElementById("live");
 if (liveLine && location.pathname.startsWith("/final/")) {
   liveLine.className = "notice";
-  liveLine.textContent = "These are the final results. Ranks here count any staff bots, which the reveal leaves out.";
+  liveLine.textContent =
+    "These are the final results. The reveal and the grades rank only students, and tie equal programs.";
 } else if (liveLine) followLadder(liveLine);
