@@ -311,7 +311,8 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
 
     try:
         before, version = public(), late.submit()
-        games = wait_until(lambda: re.findall(r"/games/\d+\.html", late.get(f"/versions/{version}/games").text))
+        against_staff = f"/versions/{version}/games?against=greedy"  # A classmate may watch a game that they played in.
+        games = wait_until(lambda: re.findall(r"/games/\d+\.html", late.get(against_staff).text))
         # An edition with the newcomer has been made, and is held back.
         wait_until(lambda: any(version in text for text in editions_of(server)))
         for _ in ("before a restart", "and after it"):
