@@ -55,6 +55,10 @@ def located(error: BaseException, *, name_function: bool = False) -> str:
     return f"{type(error).__name__}: {error} ({place})"
 
 
+def explained(error: Exception) -> ArenaError:
+    return error if isinstance(error, ArenaError) else unforeseen(error)
+
+
 def unforeseen(error: Exception) -> ArenaError:
     """For the edge of a process. A bot's failure or a game's never gets there, so it is the host's or arena's own."""
     if isinstance(error, MemoryError):

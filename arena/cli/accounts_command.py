@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from arena.serving.competition import Competition
 
 _who = click.argument("name")
-_rows_format = click.option(
-    "--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
-)
 
 
 @click.group()
@@ -58,7 +55,7 @@ def add(folder: Path, name: str, staff: bool, style: str) -> None:
 
 
 @accounts.command()
-@_rows_format
+@options.table_json_or_csv
 @click.pass_obj
 def roster(folder: Path, style: str) -> None:
     """Make the roster's accounts, and links for all yet to sign in."""
@@ -124,7 +121,7 @@ def remove(folder: Path, name: str) -> None:
 
 
 @accounts.command("list")
-@_rows_format
+@options.table_json_or_csv
 @click.pass_obj
 def list_all(folder: Path, style: str) -> None:
     """Show the accounts."""

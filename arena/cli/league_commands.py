@@ -101,7 +101,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
 
 @click.command()
 @options.results
-@click.option("--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True)
+@options.table_json_or_csv
 @click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
 @click.option(
     "--by", type=click.Choice(["trueskill", "score"], False), help="The order.  [default: the league's `rank_by`]"

@@ -18,6 +18,9 @@ seed = click.option("--seed", type=int, metavar="N", help="Play the same deals a
 league = click.option("--league", type=PATH, metavar="FILE", help="Use this league's game, rules, limits and sandbox.")
 game = click.option("--game", metavar="NAME", help="Another game: an installed one, or a Python file.")
 text_or_json = click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+table_json_or_csv = click.option(
+    "--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+)
 seats = click.option(
     "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
 )

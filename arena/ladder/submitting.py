@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 
 from arena import seeds
@@ -21,7 +20,7 @@ from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 from arena.submissions.discovery import find_for
 from arena.submissions.named import BotReference, find_variants
-from arena.submissions.naming import LONGEST_NAME, tidy_name
+from arena.submissions.naming import LONGEST_NAME, name_beside, tidy_name
 from arena.workbench.check import check_result, observe
 
 
@@ -106,8 +105,7 @@ def _already_there(bot: BotSpec, name: str | None, entered: list[StoredBot]) -> 
 def _free_name(bot: BotSpec, wanted: str | None, entered: list[StoredBot], reserved: set[str]) -> str:
     taken = reserved | {old.name for old in entered}
     if wanted is None:
-        numbered = (f"{bot.name}-{number}" for number in count(2))
-        return next(name for name in chain([bot.name], numbered) if name not in taken)
+        return name_beside(bot.name, taken)
     if wanted in taken:
         is_a_version = any(old.submitted and old.name == wanted for old in entered)
         or_retire = ", or retire that one first with `arena retire`" if is_a_version else ""

@@ -17,7 +17,7 @@ from arena.runner.admission import conditions_for
 from arena.runner.reviving import stored_setup
 from arena.site.public import Highlight, PublicExplanation
 from arena.store.reader import StoreReader
-from arena.store.records import StoredBot
+from arena.store.records import StoredBot, StoredGame
 from arena.workers.local import LocalPool
 
 _GAMES_IN_ALL = 1600
@@ -58,11 +58,15 @@ def publish_explanations(
 
 def publish_explanation(store: StoreReader, bot: StoredBot, aliases: Aliases) -> tuple[PublicExplanation, list[int]]:
     """One version's, even if it no longer plays, and the ids of its examples' games. It takes one core."""
-    games = [replace(game, bots=[*map(aliases.name, game.bots)]) for game in store.games_of(bot)]
+    games = [_under(aliases, game) for game in store.games_of(bot)]
     with LocalPool(1) as pool:
         sample = from_results(store, bot, games), sample_of(games, _MOST_GAMES_A_BOT)
         [found] = _explainer(store, pool, ignore).completed([sample])
     return _public(found, aliases, store.settings.seats), [each["game"] for each in found.examples[:_EXAMPLES]]
+
+
+def _under(aliases: Aliases, game: StoredGame) -> StoredGame:
+    return replace(game, bots=[*map(aliases.name, game.bots)])
 
 
 def _explainer(store: StoreReader, pool: LocalPool, listener: Listener) -> Explainer:
@@ -90,9 +94,7 @@ def _reviewed(
     store: StoreReader, found: list[Explanation], samples: Mapping[str, list[int]], aliases: Aliases, listener: Listener
 ) -> list[Explanation]:
     wanted = {game for own in samples.values() for game in own}
-    games = {
-        game.id: replace(game, bots=[*map(aliases.name, game.bots)]) for game in store.games() if game.id in wanted
-    }
+    games = {game.id: _under(aliases, game) for game in store.games_numbered(wanted)}
     with LocalPool() as pool:
         explainer = _explainer(store, pool, listener)
         return explainer.completed([(each, [games[game] for game in samples[each.version]]) for each in found])

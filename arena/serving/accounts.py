@@ -101,6 +101,10 @@ def add_student(database: Database, student: Student) -> Account:
         return account_numbered(database, database.change("INSERT INTO accounts VALUES (NULL, ?, ?, ?, NULL)", *values))
 
 
+def take_name_and_id(database: Database, account: Account, student: Student) -> None:
+    database.change("UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id)
+
+
 def remove_account(database: Database, account: Account) -> None:
     """Only one that has sent nothing, so that every upload keeps its sender."""
     with database.transaction():

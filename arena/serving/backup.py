@@ -13,6 +13,8 @@ from arena.progress import Listener, note
 from arena.report.scratch import MARK
 from arena.serving import editions
 from arena.serving.competition import Competition
+from arena.store.database import check_structure
+from arena.store.failures import Damage
 from arena.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
 from arena.store.reader import StoreReader
 
@@ -64,8 +66,10 @@ def _copy_databases(folder: Path, draft: Path) -> None:
             (draft / name).touch(mode=0o600)
             with closing(sqlite3.connect(draft / name)) as copy:
                 source.backup(copy)
-                if (verdict := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
-                    raise InputError(f"{folder / name} is damaged ({verdict.splitlines()[-1]}). Keep your last backup.")
+                try:
+                    check_structure(copy, "quick_check")
+                except Damage as damage:
+                    raise InputError(f"{folder / name} is damaged ({damage}). Keep your last backup.") from None
 
 
 def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:

@@ -4,25 +4,25 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from http import HTTPStatus
-from itertools import chain, count
 
 from arena.runner.storing import with_refusal
 from arena.serving import jobs
 from arena.serving.accounts import Account, team_numbered
-from arena.serving.competition import OPEN, Competition
-from arena.serving.deadlines import require_in_time
+from arena.serving.competition import Competition
+from arena.serving.deadlines import require_in_time, require_open
 from arena.serving.refusals import Refused
 from arena.serving.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, uploads_in
 from arena.store.amending import Amendment
 from arena.store.records import StoredBot
 from arena.store.writer import StoreWriter
+from arena.submissions.naming import name_beside
 
 
 def ask_to_choose(competition: Competition, who: Account, upload: Upload) -> None:
     """A rejected upload can only be checked again, which is for staff."""
     database = competition.database
     with database.transaction():
-        _require_open(competition)
+        require_open(competition)
         if upload.state == CHECKING:
             raise Refused("That version is still being checked.", HTTPStatus.CONFLICT)
         if upload.status(competition.lineup.read()) == PLAYING and not jobs.waiting_jobs(database, upload.team):
@@ -42,7 +42,7 @@ def ask_to_choose(competition: Competition, who: Account, upload: Upload) -> Non
 
 def ask_to_retire(competition: Competition, upload: Upload) -> None:
     with competition.database.transaction():
-        _require_open(competition)
+        require_open(competition)
         competition.database.change("UPDATE uploads SET barred = 1 WHERE version = ?", upload.version)
         jobs.add_job(competition.database, jobs.RETIRE, upload.team, upload.version)
 
@@ -86,13 +86,3 @@ def make_way_for(competition: Competition, benchmarks: set[str]) -> None:
             if bot.submitted and bot.name in benchmarks:
                 taken = benchmarks | {other.name for other in ladder.entered}
                 ladder.enter(replace(bot, name=name_beside(bot.name, taken)))
-
-
-def name_beside(wanted: str, taken: set[str]) -> str:
-    """A team may be called as a benchmark is."""
-    return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)
-
-
-def _require_open(competition: Competition) -> None:
-    if competition.stage != OPEN:
-        raise Refused("The competition is closed, so its bots can no longer be changed.", HTTPStatus.FORBIDDEN)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from arena.bots.cache import NEARLY_FULL, cache_folder
 from arena.building.pruning import using_cache
-from arena.errors import ArenaError, unforeseen
+from arena.errors import explained
 from arena.league.setup import Setup
 from arena.progress import Listener, note
 from arena.serving import jobs
@@ -42,7 +42,7 @@ def _attempt(competition: Competition, job: Job, setup: Setup) -> None:
         with using_cache():
             result = _do(competition, job, setup)
     except Exception as error:  # The edge of a job: it is tried again, and its failure shown to the staff.
-        failure = str(error if isinstance(error, ArenaError) else unforeseen(error))
+        failure = str(explained(error))
         jobs.put_back(competition.database, job, failure, _SECONDS_BEFORE_A_RETRY, _counts(competition, job))
     else:
         jobs.finish(competition.database, job, result)

@@ -16,7 +16,7 @@ from arena.errors import InputError
 from arena.league.grading import Grading
 from arena.league.model import BY_SCORE
 from arena.progress import Listener, Progress
-from arena.ratings.standings import Standings, margin_of
+from arena.ratings.standings import margin_of
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.output import replacing
@@ -83,11 +83,9 @@ def close(competition: Competition, how: Playing, listener: Listener) -> None:
         book = _write_grades(folder, owners, draft) if entrants.league.grading else None
         found = similar(folder, workers=how.workers, progress=listener)
         write_page(found, folder)
-        places, ranks = _ranking(store, aliases)
-        top_table = _top_table(store, ranks)
+        places, top_table = _reveal(store, aliases)
         _write_site(store, aliases, top_table, draft / outcome.SITE, listener)
         result = Outcome(
-            made=time.time(),
             places=places,
             top_table=aliases.game(top_table.id) if top_table else None,
             grades=book.rows if book else [],
@@ -120,8 +118,8 @@ def _write_grades(folder: Path, owners: dict[int, int], draft: Path) -> Gradeboo
     return book
 
 
-def _ranking(store: StoreReader, aliases: Aliases) -> tuple[list[Place], dict[str, int]]:
-    """Among the students, as their grades have it. The ranks are by version."""
+def _reveal(store: StoreReader, aliases: Aliases) -> tuple[list[Place], StoredGame | None]:
+    """The places among the students, as their grades have them, and the top table."""
     grading = store.settings.grading or Grading()
     students = [bot for bot in store.bots() if bot.is_graded_under(grading) and not bot.excluded]
     if store.settings.grading is None:  # Then the league's own `bots` are nobody's work.
@@ -136,15 +134,13 @@ def _ranking(store: StoreReader, aliases: Aliases) -> tuple[list[Place], dict[st
             figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{100 * margin_of(row):.1f}"
         places.append(Place(rank.rank, rank.best, rank.worst, aliases.name(bot.name), figure))
         ranks[bot.version] = rank.rank
-    return sorted(places, key=lambda place: (place.rank, place.name)), ranks
+    order = {row["version"]: row["rank"] for row in rows.values()}
+    top_table = _top_table(store, min(ranks, key=ranks.__getitem__), order) if ranks else None
+    return sorted(places, key=lambda place: (place.rank, place.name)), top_table
 
 
-def _top_table(store: StoreReader, ranks: dict[str, int]) -> StoredGame | None:
+def _top_table(store: StoreReader, winner: str, order: dict[str, int]) -> StoredGame | None:
     """The winner among the best that it met, in a game that was played out and, if there is one, that it won."""
-    if not ranks:
-        return None
-    winner = min(ranks, key=ranks.__getitem__)
-    order = {row["version"]: row["rank"] for row in Standings(store).rows()}
 
     def merit(game: StoredGame) -> tuple[bool, float, bool]:
         others = [order[version] for version in game.versions if version != winner]

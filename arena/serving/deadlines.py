@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from http import HTTPStatus
 
 import msgspec
@@ -11,7 +12,8 @@ from arena.classroom.lateness import Lateness, lateness_of
 from arena.errors import InputError
 from arena.league.grading import Deadline, Extension, Served
 from arena.roster.index import RosterIndex
-from arena.serving.accounts import Team, accounts_in
+from arena.roster.student import Student
+from arena.serving.accounts import Account, Team, accounts_in
 from arena.serving.competition import OPEN, Competition
 from arena.serving.membership import class_of, rows_by_account
 from arena.serving.refusals import Refused
@@ -71,6 +73,9 @@ class Calendar:
         extensions = [Extension(team.extended_to, team.extension_reason)] if team.extended_to else []
         return lateness_of(self.deadline, [*extensions, *self._stated.get(team.id, ())], moment(time), None)
 
+    def is_too_late(self, lateness: Lateness | None) -> bool:
+        return bool(lateness and lateness.days) and not self.takes_late_work
+
     def shown(self, time: float) -> str:
         zone = zone_called(self.deadline.zone) if self.deadline else None
         return f"{moment(time).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
@@ -82,12 +87,16 @@ class Calendar:
         return self.shown_due(lateness_of(self.deadline, [], None, None)) if self.deadline else None
 
 
-def require_in_time(competition: Competition, team: Team, time: float) -> None:
-    """For whatever changes the version that will be graded."""
+def require_open(competition: Competition) -> None:
     if competition.stage != OPEN:
         raise Refused("The competition is closed, so its bots can no longer be changed.", HTTPStatus.FORBIDDEN)
+
+
+def require_in_time(competition: Competition, team: Team, time: float) -> None:
+    """For whatever changes the version that will be graded."""
+    require_open(competition)
     calendar = Calendar(competition)
-    if (lateness := calendar.lateness(team, time)) and lateness.days and not calendar.takes_late_work:
+    if (lateness := calendar.lateness(team, time)) and calendar.is_too_late(lateness):
         raise Refused(
             f"The deadline was {calendar.shown_due(lateness)}, so your bot can no longer be changed. Ask your teacher "
             "for an extension.",
@@ -104,9 +113,16 @@ def _stated_extensions(competition: Competition) -> dict[int, list[Extension]]:
     """The league file's, by team."""
     if not (grading := competition.league.grading) or not grading.extensions:
         return {}
-    students, everyone = class_of(competition).students, accounts_in(competition.database)
+    everyone = tuple(accounts_in(competition.database))
+    return _by_team(tuple(grading.extensions.items()), class_of(competition).students, everyone)
+
+
+@lru_cache(maxsize=1)  # Every page and upload asks, and matching a whole class is slow.
+def _by_team(
+    extensions: tuple[tuple[str, Extension], ...], students: tuple[Student, ...], everyone: tuple[Account, ...]
+) -> dict[int, list[Extension]]:
     index, rows, found = RosterIndex(students), rows_by_account(everyone, students), defaultdict(list)
-    for who, extension in grading.extensions.items():
+    for who, extension in extensions:
         with suppress(InputError):  # The staff's page tells of it, and grading refuses it.
             named = index.rows_called(who, "")
             with_teammates = named.union(*(index.in_team(students[row].team) for row in named))

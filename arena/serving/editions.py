@@ -17,7 +17,6 @@ EDITIONS, CONTENTS, PAGES = "editions", "edition.json", "pages"
 @dataclass(frozen=True)
 class Edition:
     number: int
-    made: float
     anonymous: bool
     games: int
     standings: list[dict[str, Any]]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from arena.roster.index import RosterIndex, spellings
+from arena.roster.index import RosterIndex, Rows, spellings
 from arena.roster.student import Roster, Student
 from arena.serving import accounts
 from arena.serving.accounts import Account
@@ -30,7 +30,7 @@ def enrol_one(competition: Competition, who: str) -> Enrolment:
     students = roster.students if roster else ()
     _require_distinct_teams(students)
     index = RosterIndex(students)
-    rows = index.with_exactly(who) or index.with_id(who) or index.named(who)
+    rows = _rows_meant(index, who)
     if len(rows) > 1:
         raise Refused(f"On the roster, '{one_line(who)}' could be any of {index.labels(rows)}. Give an id.")
     with database.transaction():
@@ -48,7 +48,7 @@ def tie_to_row(competition: Competition, account: Account, who: str) -> Student:
     """The teacher's word that an account is this row's, after a change of name or id."""
     students = _required_roster(competition).students
     index, database = RosterIndex(students), competition.database
-    rows = index.with_exactly(who) or index.with_id(who) or index.named(who)
+    rows = _rows_meant(index, who)
     if len(rows) != 1 or account.is_staff:
         raise Refused(
             f"Name a student's account, and then one row of the roster by its id. '{one_line(who)}' fits {len(rows)}."
@@ -60,13 +60,15 @@ def tie_to_row(competition: Competition, account: Account, who: str) -> Student:
                 raise Refused(
                     f"{student.full_label} already has another account. Remove that, or tie it to its own row."
                 )
-        database.change(
-            "UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id
-        )
+        accounts.take_name_and_id(database, account, student)
         assert account.team is not None
         if not (team := accounts.team_numbered(database, account.team)).on_roster:
             rename_team(database, team, Student(student.name, student.id))
     return student
+
+
+def _rows_meant(index: RosterIndex, who: str) -> Rows:
+    return index.with_exactly(who) or index.with_id(who) or index.named(who)
 
 
 def _required_roster(competition: Competition) -> Roster:

@@ -11,7 +11,6 @@ from arena.runner.entrants import Entrants
 from arena.runner.reviving import revived
 from arena.serving.accounts import account_numbered, accounts_in
 from arena.serving.checking import read_upload
-from arena.serving.choosing import name_beside
 from arena.serving.competition import Competition
 from arena.serving.deadlines import moment, served
 from arena.serving.membership import class_of, rows_by_account
@@ -19,6 +18,7 @@ from arena.serving.overview import Entry, entries_in
 from arena.serving.playing import listed_bots
 from arena.serving.uploads import PASSED, Upload
 from arena.store.reader import StoreReader
+from arena.submissions.naming import name_beside
 
 PLATFORM = "arena"
 

@@ -22,7 +22,7 @@ from arena.serving import editions, jobs
 from arena.serving.accounts import accounts_in, add_staff
 from arena.serving.closing import reopen
 from arena.serving.competition import Competition, read_terms
-from arena.serving.playing import ladder_of, listed_bots
+from arena.serving.playing import as_a_ladder, listed_bots
 from arena.serving.publishing import publish_edition
 from arena.serving.tokens import new_link
 from arena.store.folder import Busy, locked, set_aside, store_path
@@ -48,8 +48,9 @@ def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener
         listener(note("The league's `seed` is not used: a live competition draws its own secrets."))
     competition = Competition(default_folder(league) if out is None else out)
     with using_cache():
-        check_benchmarks(listed_bots(league, competition.folder))
-        entrants = ladder_of(league, competition.folder)
+        listed = listed_bots(league, competition.folder)
+    check_benchmarks(listed)
+    entrants = as_a_ladder(listed)
     with _alone_in(competition):
         with _when_free(competition.folder):
             resumed = resume(competition.folder, entrants, how.fresh, update=True)

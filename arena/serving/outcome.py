@@ -34,7 +34,6 @@ class Place:
 
 @dataclass(frozen=True)
 class Outcome:
-    made: float
     places: list[Place]
     top_table: str | None
     """Its replay's label. Only these are for the public."""

@@ -11,6 +11,7 @@ from arena.league.model import BY_SCORE, LADDER, League, RosterRules
 from arena.progress import Listener, Progress
 from arena.runner.entrants import Entrants, gather_entrants
 from arena.runner.league_run import Playing, play_league
+from arena.serving.choosing import make_way_for
 from arena.serving.competition import Competition
 from arena.submissions.discovery import is_an_empty_glob
 from arena.workers.cores import available_cores
@@ -27,16 +28,19 @@ def listed_bots(league: League, results: Path) -> Entrants:
     return gather_entrants(replace(league, entries=entries, seed=None, roster=None), results)
 
 
-def ladder_of(league: League, results: Path) -> Entrants:
+def as_a_ladder(listed: Entrants) -> Entrants:
+    league = listed.league
     if league.format != LADDER:
         league = replace(league, margin=league.server.margin, games_per_bot=league.server.games_per_bot)
     league = replace(league, format=LADDER, rank_by=BY_SCORE, grading=None, roster_rules=RosterRules(), served=Served())
-    return listed_bots(league, results)
+    return replace(listed, league=league)
 
 
 @using_cache()
 def play_ladder(competition: Competition, how: Playing, listener: Listener) -> None:
     """With `update`, a version that no longer works is benched, and stops nothing."""
+    entrants = as_a_ladder(listed_bots(competition.league, competition.folder))
+    make_way_for(competition, {bot.name for bot in entrants.bots})
     competition.require_room_for_games()
     looked = time.monotonic()
 
@@ -49,5 +53,5 @@ def play_ladder(competition: Competition, how: Playing, listener: Listener) -> N
 
     if how.workers is None and how.cluster is None:
         how = replace(how, workers=max(1, available_cores() - 1))  # One is for pages and checks.
-    entrants, how = ladder_of(competition.league, competition.folder), replace(how, update=True, watch=True)
+    how = replace(how, update=True, watch=True)
     play_league(entrants, competition.folder, how, minding_the_disk, Deadline.after(_SECONDS_OF_A_SHIFT))

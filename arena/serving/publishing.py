@@ -52,7 +52,6 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
     tables = [*store.tables(PLAYED), *store.tables(SET_ASIDE)]
     edition = Edition(
         number=max(editions.numbers_in(competition), default=0) + 1,
-        made=time.time(),
         anonymous=anonymous,
         games=league.overall.games,
         standings=[row | {"version": versions[row["bot"]]} for row in league.standings],

@@ -16,9 +16,7 @@ def follow_roster(database: Database, students: dict[Account, Student]) -> list[
     notes = []
     rows = {account.id: student for account, student in students.items()}
     for account, student in students.items():
-        database.change(
-            "UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id
-        )
+        accounts.take_name_and_id(database, account, student)
         if account.name and squash(account.name) not in spellings(student.name):
             notes.append(f"The account of {account.full_label} is now called {student.label}.")
     members = {team: accounts.members_of(database, team.id) for team in accounts.teams_in(database).values()}

@@ -12,16 +12,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
-from arena.building.pruning import using_cache
-from arena.errors import ArenaError, unforeseen
+from arena.errors import explained
 from arena.progress import Listener, Progress
 from arena.runner.league_run import Playing
-from arena.serving.choosing import make_way_for
 from arena.serving.clerk import work
 from arena.serving.closing import close
 from arena.serving.competition import Competition
 from arena.serving.opening import refuse_sandbox_off
-from arena.serving.playing import listed_bots, play_ladder
+from arena.serving.playing import play_ladder
 from arena.serving.publishing import keep_publishing
 from arena.serving.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
 
@@ -43,7 +41,7 @@ def main(folder: str, role: str, options: str) -> None:
     except Exception as error:
         if os.environ.get("ARENA_DEBUG"):
             sys.excepthook(*sys.exc_info())
-        listener(Progress(FAILED, message=str(error if isinstance(error, ArenaError) else unforeseen(error))))
+        listener(Progress(FAILED, message=str(explained(error))))
         sys.exit(1)
 
 
@@ -53,8 +51,6 @@ def _play_the_role(competition: Competition, role: str, how: Playing, listener: 
     if role != PUBLISHER:
         refuse_sandbox_off(competition.league)  # The file may have been edited since the server started.
     if role == LADDER:
-        with using_cache():
-            make_way_for(competition, {bot.name for bot in listed_bots(competition.league, competition.folder).bots})
         play_ladder(competition, how, listener)
     elif role == FINAL:
         close(competition, how, listener)

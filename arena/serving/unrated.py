@@ -1,7 +1,7 @@
 """A game that a team asks for. It counts for nothing, and has a secret of its own, which is thrown away."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from secrets import randbelow
 from typing import Any
@@ -70,7 +70,7 @@ def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
         bots = [own if seat == own_seat else opponent for seat in range(seats)]
         table = run_one(pool, PlayTable(bots, 1, [tuple(range(seats))], conditions))
     [game] = table.games
-    faults = [fault if fault.player == own_seat else _without_detail(fault) for fault in game.faults]
+    faults = [fault if fault.player == own_seat else replace(fault, detail="") for fault in game.faults]
     events = zlib.compress(msgspec.json.encode(Recording(table.recording).events(0)))
     played = UnratedGame([bot.name for bot in bots], game.places, own_seat, faults, game.logs[own_seat], events)
     return msgspec.msgpack.encode(played)
@@ -79,7 +79,3 @@ def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
 def unrated_game(competition: Competition, job: Job) -> UnratedGame | None:
     result = jobs.result_of(competition.database, job)
     return None if result is None else msgspec.msgpack.decode(result, type=UnratedGame)
-
-
-def _without_detail(fault: Fault) -> Fault:
-    return Fault(fault.player, fault.kind, "", fault.event, fault.decision)

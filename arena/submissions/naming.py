@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -22,6 +22,11 @@ _LONGEST_TO_NORMALIZE = 2000
 def tidy_name(name: str) -> str:
     """macOS splits accents from their letters in file names; the same name must not come in two spellings."""
     return one_line(unicodedata.normalize("NFC", name[:_LONGEST_TO_NORMALIZE])).strip()[:LONGEST_NAME] or "bot"
+
+
+def name_beside(wanted: str, taken: Collection[str]) -> str:
+    """With a number, if it is taken."""
+    return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)
 
 
 def require_distinct_names(entries: Iterable[Entry]) -> None:

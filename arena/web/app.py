@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
 
 from arena.bots.tree import MAX_FILES
-from arena.errors import ArenaError, EngineError, unforeseen
+from arena.errors import EngineError, explained
 from arena.progress import Listener, note
 from arena.serving.competition import Competition
 from arena.serving.refusals import Refused
@@ -102,7 +102,7 @@ def _as_refusal(error: Exception) -> Refused:
         return Refused("There is no such page." if status == HTTPStatus.NOT_FOUND else str(error.description), status)
     if os.environ.get("ARENA_DEBUG"):
         traceback.print_exception(error)
-    cause = error if isinstance(error, ArenaError) else unforeseen(error)
+    cause = explained(error)
     # By its rule, since the path may hold a sign-in link.
     site().listener(note(f"{request.method} {request.url_rule} failed. {cause}"))
     status = HTTPStatus.INTERNAL_SERVER_ERROR if isinstance(cause, EngineError) else HTTPStatus.SERVICE_UNAVAILABLE

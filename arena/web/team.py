@@ -59,7 +59,7 @@ def team_page(number: int) -> Response:
         calendar=calendar,
         lateness=lateness,
         stage=served.stage,
-        may_change=served.stage == OPEN and not (lateness and lateness.days and not calendar.takes_late_work),
+        may_change=served.stage == OPEN and not calendar.is_too_late(lateness),
         rules=served.league.server,
         address=served.address,
         waiting=waiting,
