@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena.errors import ArenaError, BotError, GameError, HostError, InputError, require_unix
+from arena.errors import ArenaError, BotError, GameError, HostError, InputError
 
 # Every Python bot imports this package on its way to the SDK, so the engine loads only when one of its names is used.
 TYPE_CHECKING = False
@@ -101,7 +101,6 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'arena' has no attribute '{name}'")
-    require_unix()
     return getattr(__import__(_HOMES[name], fromlist=[name]), name)
 
 

@@ -1,7 +1,5 @@
 """The exceptions that reach a caller. Each message names the cause and the fix."""
 
-import sys
-
 OUT_OF_MEMORY = "This host ran out of memory. Close other programs or lower --workers."
 
 
@@ -66,11 +64,3 @@ def unforeseen(error: Exception) -> ArenaError:
     if isinstance(error, OSError):
         return HostError(f"This host failed: {error}. Check its disk space and permissions, and run again.")
     return EngineError(f"arena itself failed with {located(error)}. No bot is to blame. ARENA_DEBUG=1 shows more.")
-
-
-def require_unix() -> None:
-    if sys.platform == "win32":
-        raise HostError(
-            "arena does not run on native Windows. Use WSL2: run `wsl --install` in PowerShell, "
-            "open Ubuntu, and install arena there."
-        )

@@ -9,10 +9,11 @@ from typing import Any
 from arena.bots.account import how_built
 from arena.bots.cache import tree_in
 from arena.bots.spec import Program, Recipe, Unusable
-from arena.bots.tree import Tree, leaves_the_bot, write_tree
+from arena.bots.tree import Tree, leaves_the_bot
+from arena.bots.writing import write_tree
 from arena.errors import InputError
 from arena.store.database import PLAYED, SET_ASIDE
-from arena.store.folder import cannot_write
+from arena.store.folder import cannot_write, require_possible
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
 from arena.submissions.vetting import vet_tree
@@ -71,9 +72,9 @@ def write_source(store: StoreReader, reference: str, destination: Path) -> list[
     files: Tree = {path: content for path, content in tree.items() if not leaves_the_bot(content)}
     try:
         vet_tree(files)
+        _write_whole(files, destination)
     except Unusable as problem:
         raise InputError(f"The source of {bot.name} cannot be written out. {problem}") from None
-    _write_whole(files, destination)
     return sorted(tree.keys() - files.keys())
 
 
@@ -110,6 +111,7 @@ def games_by_version(store: StoreReader, state: str) -> Counter[str]:
 
 
 def _write_whole(files: Tree, destination: Path) -> None:
+    require_possible(destination)
     try:
         if os.path.lexists(destination) and not (destination.is_dir() and not any(destination.iterdir())):
             raise InputError(f"{destination} is in the way, so nothing was written. Choose a new or empty folder.")

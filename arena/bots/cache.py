@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 import msgspec
@@ -12,6 +11,8 @@ from arena.bots.spec import Unusable
 from arena.bots.tree import Tree
 from arena.errors import HostError
 from arena.limits import MB
+from arena.system import user
+from arena.system.files import write_whole
 
 NEARLY_FULL = 32 * MB
 """No one bot may take more than this if it then leaves less."""
@@ -21,13 +22,12 @@ _PARTS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "envi
 
 
 def cache_folder(part: str = "") -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     chosen = os.environ.get("ARENA_CACHE")
-    folders = [Path(chosen)] if chosen else [Path(home, "arena"), Path(tempfile.gettempdir(), f"arena-{os.getuid()}")]
+    folders = [Path(chosen)] if chosen else user.cache_folders()
     for folder in folders:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if chosen or folder.stat().st_uid == os.getuid():
+            if chosen or user.owns(folder):
                 for each in _PARTS:
                     (folder / each).mkdir(exist_ok=True)
                 return (folder / part).resolve()
@@ -62,11 +62,7 @@ def store_pack(pack: bytes) -> str:
         if has_pack(digest):
             path.touch()  # Pruning goes by the last use.
         else:
-            with tempfile.NamedTemporaryFile(dir=path.parent) as partial:
-                partial.write(pack)
-                partial.flush()
-                os.replace(partial.name, path)
-                Path(partial.name).touch()  # For the context manager to delete.
+            write_whole(path, pack)
     except OSError as error:
         raise HostError(f"Cannot write in {path.parent}: {error.strerror}. Free some space and run again.") from None
     return digest

@@ -1,9 +1,7 @@
-"""A bot's files in memory: their limits, their links, what is litter, and how they are written out for a build."""
+"""A bot's files in memory: their limits, their links, and what is litter."""
 
-import os
 import posixpath
 import re
-from pathlib import Path
 
 from arena.bots.spec import Unusable
 from arena.limits import MB
@@ -20,7 +18,6 @@ MAX_FILES = 5000
 MAX_DEPTH = 32
 LONGEST_NAME = 255
 
-_LONG_AGO = 10**9
 _MOST_STEPS = 8 * MAX_DEPTH
 LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
@@ -154,23 +151,3 @@ def subtree(tree: Tree, folder: str) -> Tree:
     if (root := followed(tree, folder)) is not None:
         copy(posixpath.join(root, ""), "", {})
     return with_links(files, destinations)
-
-
-def came_as_binary(path: Path) -> bool:
-    """Whether it is one that `write_tree` wrote, and that no build has made again."""
-    return path.stat().st_mtime == _LONG_AGO
-
-
-def write_tree(tree: Tree, folder: Path) -> None:
-    # Folders come first and links last, so that nothing is written through a link, even on a disk that ignores case.
-    for parent in {posixpath.dirname(name) for name in tree}:
-        (folder / parent).mkdir(parents=True, exist_ok=True)
-    for name, content in sorted(tree.items(), key=lambda item: isinstance(item[1], str)):
-        path = folder / name
-        if isinstance(content, str):
-            path.symlink_to(content)
-        else:
-            path.write_bytes(content)
-            path.chmod(0o755)  # Zips made on Windows have no run bit.
-            if b"\0" in content[:1024]:  # A binary from the author's machine may be stale: `make` must not trust it.
-                os.utime(path, (_LONG_AGO, _LONG_AGO))

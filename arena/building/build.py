@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,8 +20,9 @@ from arena.dependencies.installing import installed
 from arena.languages.language import BINARY
 from arena.languages.native import Native, with_its_executable
 from arena.languages.registry import LANGUAGES, PROJECTS
-from arena.languages.toolchains import MissingToolchain, is_known
+from arena.languages.toolchains import MissingToolchain, is_known, require_interpreter
 from arena.sandbox.command import Allowance, Command, Isolation
+from arena.system.programs import can_start, find_program
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,8 @@ def build(
     command = Command(
         tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
     )
+    require_interpreter(command)
+    _require_its_program(recipe, folder)
     needed = [*seal.everything_in(folder), *(tool.path for tool in commands.tools), *shown]
     return Built(command, sdk_stamp | seal.stamps(needed), recipe)
 
@@ -119,6 +121,14 @@ def _after_build(recipe: Recipe, folder: Path) -> Recipe:
     return with_its_executable(recipe, folder)
 
 
+def _require_its_program(recipe: Recipe, folder: Path) -> None:
+    """A results folder may have come from another system, where its build made something else."""
+    program = recipe.start[0] if recipe.is_settled and recipe.start else ""
+    is_compiled = recipe.language == "custom" or isinstance(LANGUAGES.get(recipe.language), Native)
+    if is_compiled and program.startswith("./") and not can_start(folder / recipe.folder / program):
+        raise Unusable(f"It was admitted as `{program}`, which this system cannot start. Go on where it was.", "host")
+
+
 def _require_namespaces(recipe: Recipe, isolation: Isolation | None) -> None:
     if recipe.project and PROJECTS[recipe.project].needs_namespaces and isolation and not isolation.namespaces:
         raise Unusable("This host has no namespaces, which that build needs. `arena doctor` has the fix.", "host")
@@ -126,7 +136,7 @@ def _require_namespaces(recipe: Recipe, isolation: Isolation | None) -> None:
 
 def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
     for program in recipe.calls:
-        if not shutil.which(program, path=env["PATH"]):
+        if not find_program(program, env["PATH"]):
             raise MissingToolchain(program)
     for command in (recipe.build, recipe.run):
         # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
@@ -151,4 +161,4 @@ def _require_own_or_installed(command: str | None, env: Mapping[str, str], folde
 
 def _uninstalled_program(command: str | None, env: Mapping[str, str]) -> str | None:
     program = first_program(command or "")
-    return program if program and not shutil.which(program, path=env["PATH"]) else None
+    return program if program and not find_program(program, env["PATH"]) else None

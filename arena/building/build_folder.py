@@ -1,22 +1,24 @@
 """Fills a build's folder in the cache, and tells a full disk from a failed build."""
 
 import errno
-import fcntl
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from arena.bots.cache import NEARLY_FULL, too_large_for
 from arena.bots.spec import Unusable
-from arena.bots.tree import Tree, write_tree
+from arena.bots.tree import Tree
+from arena.bots.writing import write_tree
 from arena.building import seal
 from arena.building.compiling import BUILD_ALLOWANCE, BuildFailed, compile_in_place
 from arena.errors import HostError
 from arena.limits import MB
 from arena.sandbox.command import Command
-from arena.sandbox.scratch import remove_tree, size_of
+from arena.sandbox.scratch import size_of
+from arena.system.files import remove_tree
+from arena.system.locks import locking
 
 _BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -37,17 +39,10 @@ def fill(command: Command, files: Callable[[], Tree], usable: Callable[[Path], b
         raise HostError(f"Cannot build in {folder.parent}: {error.strerror}. Free some space and run again.") from None
 
 
-@contextmanager
-def locking(path: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
-    with path.open("w+") as lock:
-        fcntl.flock(lock, how)
-        yield
-
-
 def _fill_with_room(command: Command, tree: Tree) -> None:
     """Another bot's build may be what fills the disk, so one that runs out of room gets a second try, alone."""
     room = Path(command.folder).with_name("room.lock")
-    with locking(room, fcntl.LOCK_SH), suppress(_OutOfRoom):
+    with locking(room, shared=True), suppress(_OutOfRoom):
         return _attempt(command, tree, alone=False)
     with locking(room):
         with suppress(_OutOfRoom):
@@ -60,6 +55,8 @@ def _fill_with_room(command: Command, tree: Tree) -> None:
 def _attempt(command: Command, tree: Tree, alone: bool) -> None:
     folder = Path(command.folder)
     _discard(folder)
+    if folder.exists():
+        raise HostError(f"Another program is using {folder}, where a bot must be built again. Close it.")
     try:
         folder.mkdir()
         write_tree(tree, folder)

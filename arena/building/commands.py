@@ -1,7 +1,6 @@
 """The command lines that build and run each kind of bot on this host."""
 
 import re
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from arena.languages.registry import LANGUAGES, PROJECTS
 from arena.languages.tool import Tool
 from arena.languages.toolchains import ALL_TOOLS, BUILD_TOOLS, find_tool, require
 from arena.sdk.builtin import is_arenas_own
+from arena.system.programs import READY_MADE, split_words
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=")
 _SHELL_WORDS = {"cd", "exec", "export", "set", "if", "for", "while", "source", ".", ":", "ulimit", "exit", "true"}
@@ -66,7 +66,8 @@ def tools_of(recipe: Recipe) -> Tools:
 def first_program(command: str) -> str | None:
     """The installed program that a command starts with, if it plainly does."""
     word = next(iter(command.split()), "")
-    return word if re.fullmatch(r"[\w+.-]+", word) and word not in _SHELL_WORDS else None
+    is_plain = re.fullmatch(r"[\w+.-]+", word) and word not in _SHELL_WORDS
+    return word if is_plain and not word.lower().endswith(READY_MADE) else None
 
 
 def _installed(names: Sequence[str]) -> Tools:
@@ -96,7 +97,7 @@ def _within(folder: str, command: Sequence[str]) -> Sequence[str]:
 
 def _split(command: str, args: Sequence[str]) -> list[str]:
     try:
-        words = shlex.split(command)
+        words = split_words(command)
     except ValueError:
         words = []  # The shell will say what is wrong with the quotes.
     if not words or _SHELL_SYNTAX.search(command) or words[0] in _SHELL_WORDS:

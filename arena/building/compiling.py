@@ -7,12 +7,13 @@ from contextlib import closing
 
 from arena.bots.spec import Unusable
 from arena.building.seal import everything_in
+from arena.languages.toolchains import require_interpreter
 from arena.limits import MB
+from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Pace, Stopwatch, TimeUp
 from arena.sandbox.command import Allowance, CannotExecute, Command
 from arena.sandbox.output import Log, without_host_paths
-from arena.sandbox.pipes import Pipes
-from arena.sandbox.transport import OverAllowance
+from arena.sandbox.transport import OverAllowance, Transport
 
 BUILD_SECONDS = 120
 BUILD_ALLOWANCE = Allowance(memory_mb=2048, scratch_mb=1024, threads=256, processes=64)
@@ -46,10 +47,11 @@ class BuildFailed(Unusable):
 
 
 def compile_in_place(command: Command) -> str:
-    """What the build printed. Raises Unusable."""
+    """What the build printed. Raises Unusable, or MissingToolchain."""
+    require_interpreter(command)
     output = Log()
     try:
-        with closing(Pipes(command)) as process:
+        with closing(host.start(command)) as process:
             status = _wait(process, output)
     except CannotExecute as error:
         raise Unusable(f"Its build could not start {error.program}: {error}.") from None
@@ -64,7 +66,7 @@ def compile_in_place(command: Command) -> str:
     return printed
 
 
-def _wait(process: Pipes, output: Log) -> int:
+def _wait(process: Transport, output: Log) -> int:
     process.end_input()
     stopwatch = Stopwatch(SYSTEM_CLOCK, process, Pace(BUILD_SECONDS), SYSTEM_CLOCK.now(), cpu_before=0.0)
     while True:

@@ -1,15 +1,13 @@
 """Keeps the cache to its size. Its users share a lock, and the last to leave clears what was used longest ago."""
 
-import fcntl
 import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from arena.bots.cache import cache_folder
 from arena.building.seal import everything_in
@@ -17,7 +15,8 @@ from arena.document.nodes import argument
 from arena.errors import HostError
 from arena.league import units
 from arena.limits import MB
-from arena.sandbox.scratch import remove_tree
+from arena.system.files import remove_tree
+from arena.system.locks import Lock
 
 DEFAULT_SIZE = "5GB"
 
@@ -40,35 +39,35 @@ class _Item:
 def using_cache() -> Iterator[None]:
     """Nothing is removed while anyone is within this, and never what the last one has just used."""
     limit, started = _limit(), time.time() - _SLACK
-    with _lock() as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
+    with closing(_lock()) as lock:
+        lock.take(shared=True)
         yield
         _prune_if_alone(lock, limit, started)
 
 
 def keep_using_cache(until: ExitStack) -> None:
     """For a cluster's worker, which is not told when a league ends. It prunes before its first."""
-    lock = until.enter_context(_lock())
+    lock = until.enter_context(closing(_lock()))
     _prune_if_alone(lock, _limit(), time.time())
-    fcntl.flock(lock, fcntl.LOCK_SH)
+    lock.take(shared=True)
 
 
 def _limit() -> int:
     return MB * units.megabytes(argument(os.environ.get("ARENA_CACHE_SIZE") or DEFAULT_SIZE, "ARENA_CACHE_SIZE"))
 
 
-def _lock() -> IO[str]:
+def _lock() -> Lock:
     try:
-        return (cache_folder() / "use.lock").open("a+")
+        return Lock(cache_folder() / "use.lock")
     except OSError as error:
         raise HostError(
             f"Cannot write in {cache_folder()}: {error.strerror}. Free some space, or set ARENA_CACHE."
         ) from None
 
 
-def _prune_if_alone(lock: IO[str], limit: int, spared_since: float) -> None:
+def _prune_if_alone(lock: Lock, limit: int, spared_since: float) -> None:
     with suppress(OSError, HostError):  # Another has the lock; and no command fails over its tidying up.
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        lock.take(wait=False)
         items = sorted(
             (item for part in _PARTS for item in _items_in(cache_folder(part))), key=lambda item: item.last_used
         )

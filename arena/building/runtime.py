@@ -14,12 +14,13 @@ from pathlib import Path
 
 from arena.bots.cache import cache_folder
 from arena.errors import HostError, InputError
-from arena.filesystems import kind_of
 from arena.installation import PACKAGE
 from arena.languages.tool import Tool
-from arena.languages.toolchains import SYSTEM_PATH, conda_runtime
+from arena.languages.toolchains import SYSTEM_PATH, conda_runtime, search_path
 from arena.sandbox.command import USER
-from arena.sandbox.scratch import remove_tree
+from arena.system import by_system
+from arena.system.files import HAS_LINKS, remove_tree, write_whole
+from arena.system.filesystems import kind_of
 
 _REAL_PACKAGE = (PACKAGE / "__init__.py").resolve().parent  # Some installers link each file, and not the folder.
 _STARTUP = _REAL_PACKAGE / "building" / "startup"
@@ -35,6 +36,7 @@ _ALWAYS = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    **by_system({}, windows={"PYTHONUTF8": "1"}),  # What LANG does elsewhere.
 }
 _UNGRANTABLE = ("9p", "drvfs")
 # Not all of /usr: containers keep projects in /usr/src.
@@ -100,7 +102,7 @@ def environment(
     inherited = {} if sandboxed else dict(os.environ)
     search = [os.path.dirname(sys.executable), *(os.path.dirname(tool.path) for tool in tools if tool.readable)]
     search += [os.path.join(path, "bin") for path in extra] + list(extra)
-    search += SYSTEM_PATH if sandboxed else os.get_exec_path()
+    search += SYSTEM_PATH if sandboxed else search_path()
     packages = [os.path.dirname(sdk), *installed, *_user_packages(), inherited.get("PYTHONPATH", "")]
     if sandboxed and (sys.version_info >= (3, 14) or extra):  # `allow_read` may hold another Python.
         packages.append(str(_STARTUP))
@@ -110,6 +112,9 @@ def environment(
 
 def sdk_link() -> str:
     """A link to this package, alone in its folder: its real parent may be a checkout with rivals and results."""
+    _compile_sdk()
+    if not HAS_LINKS:  # Nor is there a sandbox to hide anything.
+        return str(_REAL_PACKAGE)
     link = cache_folder("sdk") / hashlib.sha256(os.fsencode(_REAL_PACKAGE)).hexdigest()[:16] / "arena"
     if Path(os.path.realpath(link)) != _REAL_PACKAGE:
         link.parent.mkdir(exist_ok=True)
@@ -118,7 +123,6 @@ def sdk_link() -> str:
         draft = link.with_name(uuid.uuid4().hex)
         draft.symlink_to(_REAL_PACKAGE)
         draft.replace(link)
-    _compile_sdk()
     return str(link)
 
 
@@ -132,9 +136,7 @@ def _package_boundary() -> str:
     """Node looks in every folder above a bot for a package.json, and fails on one that it cannot read."""
     path = cache_folder("builds") / "package.json"
     if not path.is_file() or path.read_bytes() != b"{}":
-        draft = path.with_name(uuid.uuid4().hex)
-        draft.write_bytes(b"{}")
-        draft.replace(path)
+        write_whole(path, b"{}")
     return str(path)
 
 

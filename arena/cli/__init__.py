@@ -23,7 +23,7 @@ from arena.cli import (
     similar_command,
     tune_command,
 )
-from arena.errors import ArenaError, require_unix, unforeseen
+from arena.errors import ArenaError, unforeseen
 from arena.text import printable
 
 _INTERRUPTED = 130
@@ -49,7 +49,6 @@ class _Sectioned(click.Group):
                 formatter.write_dl([(f"{command.name:<11}", command.get_short_help_str(70)) for command in commands])
 
     def invoke(self, ctx: click.Context) -> object:
-        require_unix()
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # Click would turn it into status 1.
@@ -77,8 +76,11 @@ def cli() -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+            if not stream.isatty():  # A file or a pipe gets the same bytes on every system.
+                stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.

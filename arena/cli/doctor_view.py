@@ -1,6 +1,5 @@
 """What `arena doctor` prints."""
 
-import os
 import platform
 import sys
 from pathlib import Path
@@ -11,11 +10,12 @@ from arena.bots.cache import cache_folder
 from arena.cli.terminal import say, show_table
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import version_of
-from arena.sandbox import host, members
+from arena.sandbox.support import Support
 from arena.store.journal import shared_disk_note
+from arena.system.capacity import available_cores
+from arena.system.user import is_root
 from arena.text import count
 from arena.workbench.doctor import HostReport, KitReport
-from arena.workers.cores import available_cores
 
 _NAMESPACES_FIX = """\
 Without namespaces bots are still confined, but the caps on scratch space and threads are polled,
@@ -26,8 +26,8 @@ Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get t
 
 def show_host(report: HostReport) -> None:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
-    user = "root" if os.geteuid() == 0 else "an ordinary user"
-    say(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}, as {user}")
+    user = ", as root" if is_root() else ""
+    say(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}{user}")
     say(f"Bots are built in {cache_folder()}", "")
     support = report.support
     if report.failure:
@@ -37,7 +37,7 @@ def show_host(report: HostReport) -> None:
     show_table(headers, _protections(support), left=headers)
     if support.isolation is None:
         say("", f"There is no sandbox: {support.obstacle}.")
-        say("A league with outside bots runs only if it says `sandbox: off`.", host.CONTAINER_RECIPE)
+        say("A league with outside bots runs only if it says `sandbox: off`.", support.way_to_a_sandbox)
     elif not support.isolation.namespaces:
         say("", f"There are no namespaces: {support.obstacle}.", _NAMESPACES_FIX)
     for caution in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
@@ -51,9 +51,9 @@ def show_host(report: HostReport) -> None:
             say("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
 
 
-def _protections(support: host.Support) -> list[tuple[str, str, str]]:
+def _protections(support: Support) -> list[tuple[str, str, str]]:
     isolation = support.isolation
-    memory = ("memory", "yes", "peak resident size, polled") if members.MEASURABLE else ("memory", "NO", "needs /proc")
+    memory = ("memory", "yes", "resident size, polled")
     timing = ("no CPU out of turn", "yes", "paused between turns")
     if isolation is None:
         missing = [(name, "NO", "needs the sandbox") for name in ("files", "network", "other processes")]

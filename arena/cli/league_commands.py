@@ -1,6 +1,5 @@
 """init, run, standings, versions and export."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -81,6 +80,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     from arena.cli.terminal import say
     from arena.ratings.standings import Standings
     from arena.store.reader import StoreReader
+    from arena.system.files import shortest
 
     if dry_run:
         from arena.cli.plan_view import show_plan
@@ -91,7 +91,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
         return
     with ProgressDisplay() as display:
         results = arena.run(league, out, progress=display, **settings)
-    folder = out or Path(os.path.relpath(results.folder))
+    folder = out or shortest(results.folder)
     store = StoreReader(folder).snapshot()
     if store.counted_tables():
         show_standings(store, Standings(store))

@@ -1,6 +1,5 @@
 """Arguments and options that several commands share."""
 
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from arena.errors import InputError
+from arena.system.programs import split_words
 from arena.text import quote
 
 PATH = click.Path(path_type=Path)
@@ -41,6 +41,6 @@ def with_settings(bot: str, variables: Sequence[str], arguments: Sequence[str], 
             raise InputError(f"{prefix}env is {quote(variable)}. Write a name and its value, such as DEPTH=3.")
         env[name] = value
     try:
-        return {"path": bot, "env": env, "args": [word for line in arguments for word in shlex.split(line)]}
+        return {"path": bot, "env": env, "args": [word for line in arguments for word in split_words(line)]}
     except ValueError:
         raise InputError(f"{prefix}args has a quote that is not closed. Close it.") from None

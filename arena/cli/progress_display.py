@@ -81,7 +81,6 @@ class ProgressDisplay:
         from rich.progress_bar import ProgressBar
 
         if self._bar is None:
-            # No refresh thread, because this process forks the workers.
             self._bar = Live(console=console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
             self._bar.start()
         beside, *below = printable(status).split("\n")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from arena.system.programs import as_typed
 from arena.text import printable
 
 _UNLIMITED_WIDTH = 10_000
@@ -68,7 +68,7 @@ def print_json(value: object) -> None:
 
 def shell_word(text: str | os.PathLike[str]) -> str:
     """A path or name as it would have to be typed."""
-    return shlex.quote(os.fspath(text))
+    return as_typed(text)
 
 
 def show_span(seconds: float) -> str:

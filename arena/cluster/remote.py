@@ -15,7 +15,7 @@ from arena.errors import ArenaError
 from arena.games.registry import GameSpec
 from arena.installation import PACKAGE, PUBLISHED
 from arena.languages.toolchains import MissingToolchain
-from arena.workers.cores import available_cores
+from arena.system.capacity import available_cores
 from arena.workers.jobs import ProbeHost
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one

@@ -1,6 +1,5 @@
 """A comparison of two programs: a league of two versions, with a results folder like any other."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +21,7 @@ from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.runner.storing import ensure_store, play_into, settings_for, stored_bot, writing_to
 from arena.store.reader import StoreReader
 from arena.store.records import Settings
+from arena.system.programs import as_typed
 from arena.text import count
 from arena.workers.jobs import Conditions
 from arena.workers.pool import Pool
@@ -114,7 +114,7 @@ class _Forfeits:
         for version, (game_id, fault) in self._duel.evidence.first_forfeits.items():
             if name := self._unannounced.pop(version, None):
                 words = ["arena", "replay", str(self._folder), str(game_id), "--as", name, "--into", version]
-                replay = shlex.join(words) + self._options
+                replay = as_typed(*words) + self._options
                 self._listener(
                     note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {replay}")
                 )

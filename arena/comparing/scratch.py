@@ -40,5 +40,7 @@ def _clear_oldest(home: Path) -> None:
     with suppress(FileNotFoundError):  # Another comparison is clearing them too.
         newest_first = sorted(home.iterdir(), key=lambda folder: folder.stat().st_mtime, reverse=True)
         for folder in newest_first[KEPT - 1 :]:
-            with suppress(ArenaError), locked(folder):  # One that is locked is still being played.
+            with suppress(ArenaError):
+                with locked(folder):  # One that is locked is still being played.
+                    pass
                 shutil.rmtree(folder, ignore_errors=True)

@@ -17,6 +17,7 @@ from arena.bots.tree import LONGEST_NAME
 from arena.dependencies.downloads import path_of
 from arena.dependencies.quota import Meter
 from arena.limits import MB
+from arena.system.files import objection_to
 from arena.text import quote
 
 LARGEST_READ = 16 * MB
@@ -119,6 +120,8 @@ def _parts(path: str, package: Package) -> list[str]:
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if path.startswith("/") or ".." in parts:
         raise Unusable(f"{quote(package.file)} holds {quote(path)}, which leaves its folder. Use another package.")
+    if objection := objection_to(path):
+        raise Unusable(f"{quote(package.file)} holds {quote(path)}, and {objection}. Use another package.", "host")
     sizes = [len(part.encode(errors="replace")) for part in parts]
     if len(parts) > DEEPEST or sum(sizes) > LONGEST_PATH or max(sizes, default=0) > LONGEST_NAME:
         raise Unusable(f"{quote(package.file)} holds {quote(path)}, which is too long a path. Use another package.")

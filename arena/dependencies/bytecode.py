@@ -2,7 +2,6 @@
 
 import os
 import py_compile
-import resource
 import subprocess
 import sys
 from contextlib import suppress
@@ -17,12 +16,15 @@ def compile_all(folder: str, room: int, seconds: float) -> None:
     with suppress(subprocess.TimeoutExpired):
         subprocess.run(
             command, cwd="/", stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-            timeout=seconds, umask=0o022,
+            timeout=seconds,
         )  # fmt: skip
 
 
 def _compile_within(folder: str, room: int) -> None:
-    with suppress(ValueError, OSError):
+    os.umask(0o022)
+    with suppress(ImportError, ValueError, OSError):  # Windows has no such limit, and macOS may refuse it.
+        import resource
+
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
     sources = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
     for source in sources:

@@ -3,12 +3,12 @@
 import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from arena.bots.cache import cache_folder
 from arena.errors import HostError
+from arena.system.files import draft_in, rename
 
 _found_whole: dict[Path, tuple[int, int, int]] = {}
 """So that several GB are not hashed again for each bot."""
@@ -43,16 +43,15 @@ def keep(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
     folder = cache_folder("downloads")
     digests = {name: hashlib.new(name) for name in ("sha256", expected[0] if expected else "sha256")}
     try:
-        with tempfile.NamedTemporaryFile(dir=folder) as partial:
-            for chunk in chunks:
-                partial.write(chunk)
-                for digest in digests.values():
-                    digest.update(chunk)
+        with draft_in(folder) as draft:
+            with draft.open("wb") as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                    for digest in digests.values():
+                        digest.update(chunk)
             if expected and digests[expected[0]].hexdigest() != expected[1]:
                 raise WrongHash
-            partial.flush()
-            os.replace(partial.name, folder / digests["sha256"].hexdigest())
-            Path(partial.name).touch()  # For the context manager to delete.
+            rename(draft, folder / digests["sha256"].hexdigest())
     except OSError as error:
         raise HostError(f"Cannot write in {folder}: {error.strerror}. Free some space and run again.") from None
     return digests["sha256"].hexdigest()

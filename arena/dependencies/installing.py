@@ -1,7 +1,6 @@
 """Unpacks an environment from the downloads, once, into a folder that bots may read."""
 
 import errno
-import fcntl
 import hashlib
 import json
 import os
@@ -14,7 +13,8 @@ from arena.bots.packages import Environment
 from arena.bots.spec import Unusable
 from arena.dependencies.files import has_download
 from arena.errors import HostError
-from arena.sandbox.scratch import remove_tree
+from arena.system.files import remove_tree, rename
+from arena.system.locks import locking
 from arena.text import quote
 
 
@@ -22,8 +22,7 @@ def installed(environment: Environment) -> Path:
     """What goes on PYTHONPATH, or what holds `node_modules`. It uses no network. Raises Unusable or HostError."""
     folder = cache_folder("environments") / _key(environment)
     try:
-        with folder.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locking(folder.with_suffix(".lock")):
             if not _is_intact(folder):
                 _make(environment, folder)
     except OSError as error:
@@ -59,7 +58,7 @@ def _make(environment: Environment, folder: Path) -> None:
         unpack(environment, partial)
         paths = [os.path.join(parent, name) for parent, folders, files in os.walk(partial) for name in folders + files]
         stamps = {os.path.relpath(path, partial): _stamp(path) for path in (str(partial), *paths)}
-        partial.rename(folder)
+        rename(partial, folder)
     finally:
         remove_tree(partial)
     seal.write_text(json.dumps(stamps))

@@ -4,7 +4,10 @@ import platform
 import sys
 from functools import cache
 
-_NODE_CPUS = {"x86_64": "x64", "aarch64": "arm64", "i686": "ia32", "armv7l": "arm", "ppc64le": "ppc64"}
+_NODE_CPUS = {
+    "x86_64": "x64", "AMD64": "x64", "aarch64": "arm64", "ARM64": "arm64", "i686": "ia32", "armv7l": "arm",
+    "ppc64le": "ppc64",
+}  # fmt: skip
 
 
 def wheel_rank(file: str) -> int | None:

@@ -5,7 +5,7 @@ seats: 2               # table sizes: one number, a list, or a range such as 2-4
 margin: 2%             # two versions whose scores are this close count as equal
 games_per_bot: 5000    # the cap, at each table size: then even a close pair counts as settled
 limits: {move: 1s, startup: 10s, memory: 512MB}
-# sandbox: off         # needed on macOS; only for bots that you trust
+# sandbox: off         # needed on macOS and Windows; only for bots that you trust
 bots:                  # the fixed benchmarks
   - builtin:greedy
   - builtin:heuristic

@@ -1,7 +1,6 @@
 """Finds the ladder in a folder, or makes one."""
 
 import os
-import shlex
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from arena.runner.reviving import stored_setup
 from arena.store.folder import Busy, cannot_write, is_served, locked, results_folder, store_path
 from arena.store.reader import StoreReader
 from arena.store.writer import create_store
+from arena.system.programs import as_typed
 
 _FIRST_LEAGUE = KITS / "ladder.yaml"
 _SECONDS_TO_WAIT = 30
@@ -97,7 +97,7 @@ def find_home(target: str | os.PathLike[str]) -> Home:
         raise InputError(f"{file} is no ladder. Write `format: ladder` in it, or name a new folder.")
     elsewhere = default_folder(league)
     if store_path(elsewhere).exists() and StoreReader(elsewhere).settings.league_file == os.path.abspath(file):
-        raise InputError(f"The results of {file} are in {elsewhere}. Use --to {shlex.quote(str(elsewhere))}.")
+        raise InputError(f"The results of {file} are in {elsewhere}. Use --to {as_typed(elsewhere)}.")
     return Home(folder, league.setup.hiding(folder), league)
 
 

@@ -6,19 +6,45 @@ from dataclasses import replace
 from typing import ClassVar
 
 from arena.bots.spec import Recipe
+from arena.bots.tree import Tree
+from arena.installation import PACKAGE
 from arena.languages.language import BINARY, Tools, as_path, homes_of, uses_by_name
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import Native
 from arena.languages.survey import Code, Survey, Uses, grouped, nearest, stem_of, suffix_of
 from arena.languages.tool import ToolSpec
+from arena.system import by_system
 
+GCC_FOR_WINDOWS = (
+    "Install GCC: `winget install BrechtSanders.WinLibs.POSIX.UCRT`. Visual Studio's compiler is not used, because it "
+    "takes other code than a league's does."
+)
 CC = ToolSpec(
     "cc",
     install="Install a C compiler: `apt install gcc` or `xcode-select --install`.",
+    on_windows=GCC_FOR_WINDOWS,
     other_names=("gcc", "clang"),
     comes_with=("gcc",),
+    folders=(
+        "%LOCALAPPDATA%/Microsoft/WinGet/Packages/BrechtSanders.WinLibs*/mingw64/bin",
+        "%SystemDrive%/msys64/ucrt64/bin",
+        "%SystemDrive%/msys64/mingw64/bin",
+        "%SystemDrive%/msys64/clang64/bin",
+        "%SystemDrive%/mingw64/bin",
+        "%ProgramData%/mingw64/mingw64/bin",
+        "%USERPROFILE%/scoop/apps/mingw*/current/bin",
+        "%SystemDrive%/w64devkit/bin",
+        "%SystemDrive%/TDM-GCC-64/bin",
+        "%ProgramFiles%/CodeBlocks/MinGW/bin",
+        "%SystemDrive%/MinGW/bin",
+        "%ProgramFiles%/LLVM/bin",
+    ),
 )
 
+# A bot gets the same stack as on Linux, and needs none of the compiler's DLLs.
+_LINKING = by_system(("-lm", "-pthread"), windows=("-pthread", "-static", f"-Wl,--stack,{64 << 20}"))
+_GETLINE = "arena-getline.h"
+_OWN_GETLINE = re.compile(rb"\bgetline\s*\(\s*char\b|define\s+getline\b")
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
 # One that other files can call: its definition starts in the first column, and not with `static`.
 _FUNCTION = re.compile(
@@ -37,6 +63,8 @@ class C(Native):
     built_with = "`cc -O2 -g`"
     tools = (CC,)
     options: ClassVar[tuple[str, ...]] = ("-O2", "-g")
+    additions: ClassVar[tuple[str, ...]] = by_system((), windows=(_GETLINE,))
+    """Headers that go before each source."""
 
     def uses(self, code: Code, survey: Survey) -> Uses:
         """What a file includes, and the libraries whose functions it names. A header uses the one of its name."""
@@ -62,11 +90,18 @@ class C(Native):
     def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
         return survey.used_by(*recipe.sources)
 
+    def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
+        if not self.additions:
+            return tree
+        has_its_own = any(isinstance(data, bytes) and _OWN_GETLINE.search(data) for data in tree.values())
+        return tree | {_GETLINE: b"" if has_its_own else (PACKAGE / "languages" / _GETLINE).read_bytes()}
+
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         [compiler] = tools.values()
         folders = [f"-I{folder}" for folder in (".", "include", *map(as_path, recipe.paths))]
         sources = map(as_path, recipe.sources)
-        return [compiler.path, *self.options, *folders, "-o", BINARY, *sources, "-lm", "-pthread"]
+        additions = [word for name in self.additions for word in ("-include", name)]
+        return [compiler.path, *self.options, *additions, *folders, "-o", BINARY, *sources, *_LINKING]
 
 
 LANGUAGE = C()

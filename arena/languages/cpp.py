@@ -1,11 +1,12 @@
 """C++, which is recognised and built as C is."""
 
-from arena.languages.c import C
+from arena.languages.c import GCC_FOR_WINDOWS, C
 from arena.languages.tool import ToolSpec
 
 CXX = ToolSpec(
     "c++",
     install="Install a C++ compiler: `apt install g++` or `xcode-select --install`.",
+    on_windows=GCC_FOR_WINDOWS,
     other_names=("g++", "clang++"),
     comes_with=("g++",),
 )
@@ -17,6 +18,7 @@ class Cpp(C):
     tools = (CXX,)
     built_with = "`c++ -O2 -g -std=gnu++20`"
     options = ("-O2", "-g", "-std=gnu++20")
+    additions = ()
 
 
 LANGUAGE = Cpp()

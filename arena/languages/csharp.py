@@ -1,6 +1,7 @@
 """C#, built by `dotnet build` or by its compiler alone."""
 
 import json
+import os
 import posixpath
 import re
 from dataclasses import replace
@@ -24,16 +25,21 @@ from arena.languages.survey import Code, Survey, Uses, folders_above, inside, re
 from arena.languages.tool import ToolSpec
 from arena.limits import MB
 from arena.sandbox.command import SCRATCH
+from arena.system import by_system
 
 DOTNET = ToolSpec(
     "dotnet",
     install="Install .NET: `conda install -c conda-forge dotnet-sdk` or `brew install dotnet`.",
+    on_windows="Install .NET: `winget install Microsoft.DotNet.SDK.10`.",
+    folders=("%ProgramFiles%/dotnet", "%LOCALAPPDATA%/Microsoft/dotnet"),
     files_beside=("dotnet", "host", "shared", "sdk", "sdk-manifests", "packs", "metadata"),
 )
 
 # In a new home, NuGet tidies up after its old versions, under a lock in /tmp that a sandbox cannot take.
 _NUGET_DONE = '"$HOME/.local/share/NuGet/Migrations"'
-SKIP_NUGET_MIGRATION = f'if [ "$HOME" = "{SCRATCH}" ]; then mkdir -p {_NUGET_DONE}; : >{_NUGET_DONE}/1; fi; '
+SKIP_NUGET_MIGRATION = by_system(
+    f'if [ "$HOME" = "{SCRATCH}" ]; then mkdir -p {_NUGET_DONE}; : >{_NUGET_DONE}/1; fi; ', windows=""
+)
 
 _ENV = {
     "DOTNET_EnableDiagnostics": "0",  # It would listen on a socket.
@@ -132,7 +138,7 @@ class CSharp(Language):
         return [tools["dotnet"].path, *(recipe.start or [f"{_ASSEMBLY}.dll"])]
 
     def runtime_env(self, tools: Tools) -> dict[str, str]:
-        home = {"DOTNET_ROOT": posixpath.dirname(tools["dotnet"].sibling("dotnet"))} if "dotnet" in tools else {}
+        home = {"DOTNET_ROOT": os.path.dirname(tools["dotnet"].sibling("dotnet"))} if "dotnet" in tools else {}
         return _ENV | home
 
     def memory_env(self, memory_mb: int) -> dict[str, str]:
@@ -161,5 +167,5 @@ def _references(tools: Tools) -> Path:
 
 def _newest(tools: Tools, pattern: str) -> Path:
     if not (found := list(Path(tools["dotnet"].sibling("")).glob(pattern))):
-        raise Unusable(f"This host's `dotnet` can run programs, but has no SDK to build them. {DOTNET.install}", "host")
+        raise Unusable(f"This host's `dotnet` can run programs, but has no SDK to build them. {DOTNET.advice}", "host")
     return max(found, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])

@@ -12,8 +12,9 @@ from arena.languages.make import OWN_BUILDS
 from arena.languages.recipes import recipes_for, unused_beside, with_what_it_leaves
 from arena.languages.registry import LANGUAGES, language_of
 from arena.languages.scripts import start_script
-from arena.languages.survey import Role, Survey, suffix_of
+from arena.languages.survey import Role, Survey, stem_of, suffix_of
 from arena.languages.surveying import survey_of, through_links
+from arena.system.programs import READY_MADE
 from arena.text import listing, one_line, suggestion
 
 NO_RAR = "It is a .rar archive, which arena cannot open. Submit a .zip."
@@ -95,9 +96,13 @@ def _with_its_kit(strategy: str, survey: Survey) -> Recipe:
 
 
 def _in_another_language(survey: Survey) -> list[Recipe]:
-    """Its own build may still make an executable."""
+    """Its own build may still make an executable, and on Windows it may be one."""
     if recipes := [recipe for project in OWN_BUILDS if (recipe := project.recipe(Recipe("custom"), survey))]:
         return recipes
+    programs = [path for path in survey.tree if "/" not in path and suffix_of(path) in READY_MADE]
+    programs = [path for path in programs if stem_of(path).lower() == "run"] or programs
+    if len(programs) == 1:
+        return [Recipe("custom", start=(f"./{programs[0]}",), file=programs[0])]
     if not survey.tree:
         raise Unusable("It is empty. Submit the bot's source files.")
     if any(suffix_of(path) == ".rar" for path in survey.tree):

@@ -19,6 +19,8 @@ from arena.languages.tool import HomeQuestion, ToolSpec
 GO = ToolSpec(
     "go",
     install="Install Go: `apt install golang-go` or `brew install go`.",
+    on_windows="Install Go: `winget install GoLang.Go`.",
+    folders=("%ProgramFiles%/Go/bin", "%SystemDrive%/Go/bin"),
     version_argument="version",
     home_question=HomeQuestion(("env", "GOROOT")),
 )

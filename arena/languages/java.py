@@ -1,12 +1,14 @@
 """Java, which starts a class and not a file."""
 
+import os
 import posixpath
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from arena.bots.spec import Recipe, Unusable
-from arena.bots.tree import Tree, came_as_binary
+from arena.bots.tree import Tree
+from arena.bots.writing import came_as_binary
 from arena.languages.language import Language, Tools, as_path, heap_mb, homes_of, uses_by_name
 from arena.languages.make import OWN_BUILDS
 from arena.languages.native import files_in
@@ -18,6 +20,16 @@ from arena.sandbox.command import SCRATCH
 JAVAC = ToolSpec(
     "javac",
     install="Install a JDK: `apt install default-jdk-headless` or `brew install openjdk`.",
+    on_windows="Install a JDK: `winget install EclipseAdoptium.Temurin.21.JDK`.",
+    folders=(
+        "%JAVA_HOME%/bin",
+        "%ProgramFiles%/Eclipse Adoptium/jdk*/bin",
+        "%ProgramFiles%/Microsoft/jdk*/bin",
+        "%ProgramFiles%/Java/jdk*/bin",
+        "%ProgramFiles%/Amazon Corretto/jdk*/bin",
+        "%ProgramFiles%/Zulu/zulu*/bin",
+        "%USERPROFILE%/.jdks/*/bin",
+    ),
     comes_with=("java",),
     version_argument="-version",
     home_question=HomeQuestion(("-J-XshowSettings:properties", "-version"), r"java\.home = (.+)"),
@@ -149,7 +161,7 @@ def _resources(folder: str, tree: Tree) -> tuple[str, ...]:
 
 def _class_path(recipe: Recipe) -> str:
     jars = [source for source in recipe.sources if source.endswith(".jar")]
-    return ":".join(map(as_path, [_CLASSES, *recipe.paths, ".", *jars]))
+    return os.pathsep.join(map(as_path, [_CLASSES, *recipe.paths, ".", *jars]))
 
 
 def _jvm_options(memory_mb: int) -> list[str]:

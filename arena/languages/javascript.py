@@ -13,6 +13,8 @@ from arena.languages.tool import HomeQuestion, ToolSpec
 NODE = ToolSpec(
     "node",
     install="Install Node.js: `apt install nodejs npm` or `brew install node`.",
+    on_windows="Install Node.js: `winget install OpenJS.NodeJS.LTS`.",
+    folders=("%ProgramFiles%/nodejs", "%NVM_SYMLINK%"),
     other_names=("nodejs",),
     comes_with=("npm",),
     home_question=HomeQuestion(("-p", "path.dirname(path.dirname(process.execPath))")),

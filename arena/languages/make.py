@@ -10,6 +10,7 @@ from typing import ClassVar
 from arena.bots.spec import Recipe
 from arena.languages.language import BUILD_FOLDER, Language, Project, Tools, as_project
 from arena.languages.survey import Role, Survey, inside, is_within, stem_of, suffix_of
+from arena.system import by_system
 
 _COMPILED_BY_NAME = (".c", ".cpp", ".cc", ".cxx")
 _FINDS_ITS_FILES = re.compile(r"\*|wildcard|GLOB|aux_source_directory|\bfind\b", re.IGNORECASE)
@@ -89,7 +90,8 @@ class CMake(_OwnBuild):
     build_env: ClassVar[Mapping[str, str]] = {"CFLAGS": "-O2 -g", "CXXFLAGS": "-O2 -g"}
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
-        configure = f"cmake -S . -B {BUILD_FOLDER} -G 'Unix Makefiles' --log-level=WARNING -Wno-deprecated >/dev/null"
+        generator = by_system("Unix Makefiles", windows="MinGW Makefiles")
+        configure = f"cmake -S . -B {BUILD_FOLDER} -G '{generator}' --log-level=WARNING -Wno-deprecated >/dev/null"
         return ["/bin/sh", "-ec", f"{configure}; cmake --build {BUILD_FOLDER} >/dev/null"]
 
 

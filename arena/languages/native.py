@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.bots.spec import Recipe, Unusable
-from arena.bots.tree import came_as_binary
+from arena.bots.writing import came_as_binary
 from arena.languages.language import BINARY, Language, Tools
 from arena.languages.names import signs_of_being_aside
 from arena.languages.survey import suffix_of
+from arena.system import by_system
+from arena.system.programs import is_executable
 from arena.text import listing, printable
 
-# Linux's, fixed or not, and macOS's.
-_EXECUTABLE = re.compile(rb"\x7fELF.{12}[\x02\x03]\0|\xcf\xfa\xed\xfe.{8}\x02\0", re.DOTALL)
 _BY_PRODUCT = re.compile(r"(^|/)CMakeFiles/|(^|/)(debug|release)/(deps|build)/|\.so(\.\d+)*$")
 _MAIN = re.compile(rb"\bmain\s*\(")
 
@@ -29,8 +29,8 @@ class Native(Language):
 
 def files_in(folder: Path) -> list[str]:
     """Without links, which an author's build may have pointed anywhere, and without names that cannot be stored."""
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    files = (os.path.relpath(path, folder) for path in paths if os.path.isfile(path) and not os.path.islink(path))
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    files = (path.relative_to(folder).as_posix() for path in paths if path.is_file() and not path.is_symlink())
     return sorted(path for path in files if path == printable(path))
 
 
@@ -47,7 +47,8 @@ def with_its_executable(recipe: Recipe, folder: Path) -> Recipe:
             f"and, for example, `run: ./{candidates[0]}`.",
             "unclear",
         )
-    recipe = replace(recipe, start=("./" + posixpath.relpath(f"/{candidates[0]}", f"/{recipe.folder}"),))
+    program = candidates[0].removesuffix(by_system("", windows=".exe"))  # So that the recipe holds on Linux too.
+    recipe = replace(recipe, start=("./" + posixpath.relpath(f"/{program}", f"/{recipe.folder}"),))
     return _naming_its_source(recipe, folder, folder / candidates[0]) if recipe.file else recipe
 
 
@@ -64,11 +65,10 @@ def _naming_its_source(recipe: Recipe, folder: Path, executable: Path) -> Recipe
 
 
 def _is_new_executable(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _EXECUTABLE.match(file.read(18)) is not None and not came_as_binary(path)
+    return is_executable(path) and not came_as_binary(path)
 
 
 def _was_made_from(executable: Path, source: str) -> bool:
     """Unless it is stripped, an executable names its source files."""
     name, data = posixpath.basename(source).encode(), executable.read_bytes()
-    return bool(name) and any(before + name + b"\0" in data for before in (b"\0", b"/"))
+    return bool(name) and any(before + name + b"\0" in data for before in (b"\0", b"/", b"\\"))

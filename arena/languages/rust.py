@@ -14,10 +14,13 @@ from arena.languages.make import OWN_BUILDS
 from arena.languages.native import Native
 from arena.languages.survey import Code, Survey, Uses, folders_above, inside, relative_to, stem_of
 from arena.languages.tool import HomeQuestion, ToolSpec
+from arena.system import by_system
 
 RUSTC = ToolSpec(
     "rustc",
     install="Install Rust: `apt install rustc cargo` or `brew install rust`.",
+    on_windows="Install Rust: `winget install Rustlang.Rustup`.",
+    folders=("%USERPROFILE%/.cargo/bin", "%ProgramFiles%/Rust*/bin"),
     comes_with=("cargo",),
     home_question=HomeQuestion(("--print", "sysroot")),
 )
@@ -57,7 +60,9 @@ class Cargo(Project):
         return replace(recipe, entry=name, sources=tuple(own[:1]), start=(f"./{BUILD_FOLDER}/release/{name}",))
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
-        return ["/bin/sh", "-ec", _BUILD, "cargo", recipe.entry, *recipe.sources]
+        plain = ["cargo", "build", "--quiet", "--release", "--offline", "--target-dir", BUILD_FOLDER]
+        from_the_root = ["/bin/sh", "-ec", _BUILD, "cargo", recipe.entry, *recipe.sources]
+        return by_system(from_the_root, windows=[*plain, "--bin", recipe.entry])
 
 
 class Rust(Native):
@@ -67,7 +72,7 @@ class Rust(Native):
     starts = re.compile(rb"\bfn\s+main\s*\(")
     projects = (*OWN_BUILDS, Cargo())
     built_with = "`rustc -O -g`"
-    tools = (RUSTC, CC)
+    tools = by_system((RUSTC, CC), windows=(RUSTC,))  # There it finds a linker for itself.
     build_env: ClassVar[Mapping[str, str]] = {"CARGO_NET_OFFLINE": "true"}
 
     def uses(self, code: Code, survey: Survey) -> Uses:
@@ -84,7 +89,9 @@ class Rust(Native):
         return uses
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
-        options = ["-O", "-g", "--edition=2021", "--crate-name=bot", "-C", f"linker={tools['cc'].path}"]
+        options = ["-O", "-g", "--edition=2021", "--crate-name=bot"]
+        if "cc" in tools:
+            options += ["-C", f"linker={tools['cc'].path}"]
         return [tools["rustc"].path, *options, "-o", BINARY, as_path(recipe.entry)]
 
 

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.system import by_system
+
 
 class HomeQuestion(NamedTuple):
     """How to make a tool say where it really lives."""
@@ -18,6 +20,10 @@ class ToolSpec:
     name: str
     install: str = ""
     """Advice for a host that lacks it."""
+    on_windows: str = ""
+    """The same for Windows."""
+    folders: tuple[str, ...] = ()
+    """Globs of where its installers put it, since not all of them add that to PATH."""
     other_names: tuple[str, ...] = ()
     """Programs that do as well, if none has its name."""
     comes_with: tuple[str, ...] = ()
@@ -26,6 +32,10 @@ class ToolSpec:
     home_question: HomeQuestion | None = None
     files_beside: tuple[str, ...] = ()
     """For a tool that lies at the top of its own folder, and not in a `bin`: what it needs there."""
+
+    @property
+    def advice(self) -> str:
+        return by_system(self.install, windows=self.on_windows or self.install)
 
 
 @dataclass(frozen=True)

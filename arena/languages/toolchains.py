@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from functools import cache
@@ -11,6 +10,8 @@ from pathlib import Path
 from arena.errors import HostError
 from arena.languages.registry import LANGUAGES
 from arena.languages.tool import Tool, ToolSpec
+from arena.sandbox.command import Command
+from arena.system.programs import existing_folders, find_program, missing_interpreter
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -22,13 +23,34 @@ _RUNTIME_FOLDERS = (
 _CONDA_FOLDERS = ("bin", "lib", "libexec", "include", "share", "*-conda*-linux-gnu", "ssl/openssl.cnf")
 
 _OF_BUILDS = (
-    ToolSpec("make", install="Install make: `apt install make` or `xcode-select --install`."),
-    ToolSpec("cmake", install="Install CMake: `apt install cmake` or `brew install cmake`."),
-    ToolSpec("tsc", install="Install TypeScript: `apt install node-typescript` or `npm install -g typescript`."),
+    ToolSpec(
+        "make",
+        install="Install make: `apt install make` or `xcode-select --install`.",
+        on_windows="Install make: `winget install ezwinports.make`.",
+        folders=("%LOCALAPPDATA%/Microsoft/WinGet/Links", "%ProgramFiles(x86)%/GnuWin32/bin"),
+    ),
+    ToolSpec(
+        "cmake",
+        install="Install CMake: `apt install cmake` or `brew install cmake`.",
+        on_windows="Install CMake: `winget install Kitware.CMake`.",
+        folders=("%ProgramFiles%/CMake/bin",),
+    ),
+    ToolSpec(
+        "tsc",
+        install="Install TypeScript: `apt install node-typescript` or `npm install -g typescript`.",
+        on_windows="Install TypeScript: `npm install -g typescript`.",
+        folders=("%APPDATA%/npm",),
+    ),
+)
+_SHELL = ToolSpec(
+    "sh",
+    on_windows="The bot needs a Unix shell, which comes with Git: `winget install Git.Git`. Or use a .bat file.",
+    comes_with=("bash",),
+    folders=("%ProgramFiles%/Git/usr/bin", "%LOCALAPPDATA%/Programs/Git/usr/bin", "%SystemDrive%/msys64/usr/bin"),
 )
 _OF_LANGUAGES = {spec.name: spec for language in LANGUAGES.values() for spec in language.tools}
-_SPECS = _OF_LANGUAGES | {spec.name: spec for spec in _OF_BUILDS}
-_INSTALL = {program: spec.install for spec in _SPECS.values() for program in (spec.name, *spec.comes_with)}
+_SPECS = _OF_LANGUAGES | {spec.name: spec for spec in (*_OF_BUILDS, _SHELL)}
+_INSTALL = {name: spec.advice for spec in _SPECS.values() if spec.advice for name in (spec.name, *spec.comes_with)}
 
 ALL_TOOLS = tuple(sorted(_OF_LANGUAGES))
 """What an explicit `build` or `run` may call."""
@@ -42,7 +64,7 @@ class MissingToolchain(HostError):
         self.program = program
 
     def __str__(self) -> str:
-        if elsewhere := not is_known(self.program) and shutil.which(self.program):
+        if elsewhere := not is_known(self.program) and on_this_host(self.program):
             return (
                 f"Bots cannot see `{self.program}`. Add {Path(elsewhere).parent.parent} to the league's `allow_read`."
             )
@@ -54,6 +76,20 @@ def is_known(program: str) -> bool:
     return program in _INSTALL
 
 
+def search_path() -> list[str]:
+    """PATH, and after it the folders where installers put the tools."""
+    return [*os.get_exec_path(), *_installers_folders()]
+
+
+def on_this_host(program: str) -> str | None:
+    return find_program(program, os.pathsep.join(search_path()))
+
+
+def require_interpreter(command: Command) -> None:
+    if program := missing_interpreter(command.argv, command.folder, command.env["PATH"]):
+        raise MissingToolchain(program)
+
+
 def require(program: str) -> Tool:
     if tool := find_tool(program):
         return tool
@@ -63,7 +99,7 @@ def require(program: str) -> Tool:
 @cache
 def find_tool(program: str) -> Tool | None:
     spec = _spec_of(program)
-    path = next(filter(None, map(shutil.which, (program, *spec.other_names))), None)
+    path = next(filter(None, map(on_this_host, (program, *spec.other_names))), None)
     if path is None:
         return None
     real = Path(path).resolve()
@@ -75,7 +111,7 @@ def find_tool(program: str) -> Tool | None:
         if answer is None:  # A shim with nothing behind it.
             return None
         home = Path(answer[1].strip())
-        path = str(home / "bin" / program) if (home / "bin" / program).exists() else path
+        path = find_program(program, str(home / "bin")) or path
     if spec.files_beside:
         home, own = real.parent, tuple(str(real.parent / name) for name in spec.files_beside)
     else:
@@ -92,6 +128,11 @@ def conda_runtime(prefix: Path) -> list[str]:
 
 def version_of(program: str) -> str:
     return _ask(require(program).path, _spec_of(program).version_argument).strip().partition("\n")[0]
+
+
+@cache
+def _installers_folders() -> list[str]:
+    return existing_folders(dict.fromkeys(folder for spec in _SPECS.values() for folder in spec.folders))
 
 
 def _spec_of(program: str) -> ToolSpec:

@@ -31,12 +31,17 @@ _NO_BANK = (
     "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
     "or give the league a time bank, such as `bank: 500ms` under `limits`."
 )
+# By their numbers and names on Linux, so that a crash reads the same on every system.
 _SIGNALS = {
-    signal.SIGSEGV: "a bad pointer, an index out of bounds, endless recursion, or a malloc that returned NULL",
-    signal.SIGABRT: "abort(), a failed assertion or an uncaught exception",
-    signal.SIGFPE: "a division by zero",
-    signal.SIGXFSZ: "a file larger than the scratch folder allows",
+    11: (
+        "Segmentation fault",
+        "a bad pointer, an index out of bounds, endless recursion, or a malloc that returned NULL",
+    ),
+    6: ("Aborted", "abort(), a failed assertion or an uncaught exception"),
+    8: ("Floating point exception", "a division by zero"),
+    25: ("File size limit exceeded", "a file larger than the scratch folder allows"),
 }
+_NO_DLL = 0xC0000135
 # What the end of stderr may say, and what that probably means.
 _SANDBOX_HINTS = {
     r"socket|getaddrinfo|urlopen|Network is|name resolution": "Bots have no network.",
@@ -112,9 +117,13 @@ def _exit(breakdown: Breakdown, status: int, stderr: str) -> tuple[FaultKind, st
     if status and _OUT_OF_MEMORY.search(printable(breakdown.stderr + breakdown.last_line[:1000])):
         return "memory", f"it ran out of its {breakdown.limits.memory_mb} MB of memory. {LESS_MEMORY}"
     number = fatal_signal(status)
-    if number in _SIGNALS or status < 0:
-        cause = f": look for {_SIGNALS[signal.Signals(number)]}" if number in _SIGNALS else ""
-        text = f"it was killed by signal {number} ({signal.strsignal(number)}){cause}."
+    if number in _SIGNALS:
+        name, cause = _SIGNALS[number]
+        text = f"it was killed by signal {number} ({name}): look for {cause}."
+    elif status < 0:
+        text = f"it was killed by signal {number} ({signal.strsignal(number)})."
+    elif status == _NO_DLL:
+        text = "it could not load a DLL. Put that beside the program, or link with -static."
     elif status:
         text = f"it exited with status {status}."
     else:

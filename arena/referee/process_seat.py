@@ -10,10 +10,10 @@ from arena.referee.faults import BotFault
 from arena.referee.process import BotProcess
 from arena.referee.promises import Promises
 from arena.referee.timing import Part, Timing
+from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecute, Command
 from arena.sandbox.output import Log, without_host_paths
-from arena.sandbox.pipes import Pipes
 from arena.sandbox.transport import Surroundings, Transport
 from arena.text import quote
 
@@ -42,7 +42,7 @@ class ProcessSeat:
     @classmethod
     def running(cls, command: Command, game: Game, limits: Limits) -> Self:
         """A seat for a process on this host."""
-        return cls(partial(Pipes, command), SYSTEM_CLOCK, game, limits)
+        return cls(partial(host.start, command), SYSTEM_CLOCK, game, limits)
 
     def adopt(self, process: BotProcess) -> None:
         """Go on with one that has been greeted."""

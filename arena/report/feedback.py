@@ -1,7 +1,6 @@
 """Writes each bot's private feedback, apart from the public site."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from arena.report.output import replacing
 from arena.store.folder import FEEDBACK
 from arena.store.reader import StoreReader
 from arena.store.records import StoredBot
+from arena.system.files import is_a_device
 from arena.text import count, printable, spreadsheet_text, words
 
 ALIAS_KEY = "aliases.csv"
@@ -21,7 +21,6 @@ SECTION_BYTES = 50_000
 
 _PARAGRAPH_BYTES = 10_000
 _LONGEST_STEM = 50
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 def write_feedback(store: StoreReader, anonymous: bool) -> Path:
@@ -59,7 +58,7 @@ def file_stems(names: Sequence[str], otherwise: str) -> list[str]:
     for name in names:
         stem = base = "-".join(words(name))[:_LONGEST_STEM] or otherwise
         copies = 1
-        while stem in stems or _WINDOWS_DEVICE.fullmatch(stem):
+        while stem in stems or is_a_device(stem):
             copies += 1
             stem = f"{base}-{copies}"
         stems[stem] = None

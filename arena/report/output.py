@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.report.scratch import MARK, NEW, OLD, clear_leftovers, scratch_beside, taking_turns
 from arena.store.folder import cannot_write
+from arena.system.files import rename
 
 
 @contextmanager
@@ -24,8 +25,8 @@ def replacing(folder: Path, private: bool = False, command: str = "report") -> I
             with taking_turns(folder):
                 _refuse_unless_ours(folder, command)
                 if folder.exists():
-                    folder.rename(scratch / OLD)
-                draft.rename(folder)
+                    rename(folder, scratch / OLD)
+                rename(draft, folder)
     except OSError as error:
         raise cannot_write(folder, error) from None
 

@@ -5,15 +5,17 @@ writer keeps locked. Release 1.0 made them alike, but without that file.
 """
 
 import errno
-import fcntl
 import os
 import re
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
+
+from arena.system.files import rename
+from arena.system.locks import Lock, locking_folder
 
 MARK, NEW, OLD = ".arena", "new", "old"
 
@@ -24,12 +26,10 @@ _GENERATED = re.compile(r"assets|bots|games|index\.html|seats-\d+\.html|aliases\
 @contextmanager
 def taking_turns(folder: Path) -> Iterator[None]:
     """Keeps other reports from seeing a scratch folder before it is locked, or `folder` between two renames."""
-    parent = os.open(folder.parent, os.O_RDONLY)
-    try:
-        _lock(parent, fcntl.LOCK_EX)
+    with ExitStack() as stack:
+        with _where_there_are_locks():
+            stack.enter_context(locking_folder(folder.parent))
         yield
-    finally:
-        os.close(parent)
 
 
 @contextmanager
@@ -38,7 +38,9 @@ def scratch_beside(folder: Path) -> Iterator[Path]:
         with taking_turns(folder):
             scratch = Path(mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
             stack.callback(_clear, scratch, folder)
-            _lock(stack.enter_context((scratch / _LOCK).open("w")).fileno(), fcntl.LOCK_EX)
+            lock = stack.enter_context(closing(Lock(scratch / _LOCK)))
+            with _where_there_are_locks():
+                lock.take()
         yield scratch
 
 
@@ -55,7 +57,7 @@ def clear_leftovers(folder: Path) -> None:
 def _clear(scratch: Path, folder: Path) -> None:
     stopped_between_renames = (scratch / OLD).exists() and (scratch / NEW).exists()
     if stopped_between_renames and not os.path.lexists(folder):
-        (scratch / OLD).rename(folder)
+        rename(scratch / OLD, folder)
     # One at a time, so that a second kill leaves neither half an `old` beside a `new`, nor a folder without its lock.
     for part in (scratch / NEW, scratch / OLD, scratch):
         shutil.rmtree(part, ignore_errors=True)
@@ -80,8 +82,8 @@ def _is_scratch(path: Path) -> bool:
 
 def _is_in_use(scratch: Path) -> bool:
     try:
-        with (scratch / _LOCK).open("r+") as lock:
-            _lock(lock.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with closing(Lock(scratch / _LOCK, must_exist=True)) as lock, _where_there_are_locks():
+            lock.take(wait=False)
     except BlockingIOError:
         return True
     except FileNotFoundError:
@@ -89,10 +91,11 @@ def _is_in_use(scratch: Path) -> bool:
     return False
 
 
-def _lock(descriptor: int, how: int) -> None:
+@contextmanager
+def _where_there_are_locks() -> Iterator[None]:
     """A file system without locks still gets its report, but only one at a time."""
     try:
-        fcntl.flock(descriptor, how)
+        yield
     except OSError as error:
         if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF):
             raise

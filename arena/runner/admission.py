@@ -8,7 +8,6 @@ from arena.league.setup import Setup
 from arena.limits import NO_TIME_LIMIT_MS
 from arena.progress import Listener, Progress, note
 from arena.runner.provisioning import provided
-from arena.sandbox.host import CONTAINER_RECIPE
 from arena.store.records import StoredBot
 from arena.workers.admitting import Admission, Admit
 from arena.workers.jobs import Conditions, ProbeHost, Refusal
@@ -17,7 +16,7 @@ from arena.workers.reuse import Reuse
 
 
 def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None = None) -> bool:
-    """Without a sandbox on this host, only trusted bots run: built-in ones, or those named on the command line."""
+    """Without a sandbox on this host, only trusted bots run: arena's own, or those named on the command line."""
     if not wanted:
         listener(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
         return False
@@ -27,7 +26,7 @@ def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, unt
         if not trusted:
             raise HostError(
                 f"Bots cannot be isolated here: {support.obstacle}.\n"
-                f"If you trust every bot, add `sandbox: off` to the league file.\n{CONTAINER_RECIPE}"
+                f"If you trust every bot, add `sandbox: off` to the league file.\n{support.way_to_a_sandbox}"
             )
         listener(note(f"Bots are not isolated on this host: {support.obstacle}."))
     for shortfall in support.shortfalls:

@@ -16,6 +16,7 @@ from arena.roster.reading import read_roster
 from arena.roster.student import Roster
 from arena.runner.storing import settings_for
 from arena.store.records import Settings, StoredBot
+from arena.submissions.demo_bots import is_a_demo_bot
 from arena.submissions.discovery import find_for
 from arena.text import count, suggestion
 
@@ -29,8 +30,8 @@ class Entrants:
     roster: Roster | None
 
     @property
-    def all_builtin(self) -> bool:
-        return all(bot.program.recipe.language == "builtin" for bot in self.bots)
+    def all_arenas_own(self) -> bool:
+        return all(bot.language == "builtin" or is_a_demo_bot(bot) for bot in self.bots)
 
     def largest_table(self, bots: Sequence[BotSpec | StoredBot]) -> int:
         """The most seats that these bots can fill."""

@@ -1,6 +1,5 @@
 """Runs a ladder, until it rests or the time is up."""
 
-import shlex
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -18,6 +17,7 @@ from arena.runner.resumption import Resumed
 from arena.runner.storing import play_into
 from arena.store.database import PLAYED
 from arena.store.writer import StoreWriter
+from arena.system.programs import as_typed
 from arena.workers.pool import OutOfTime, Pool
 
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -78,5 +78,5 @@ def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:
 
 def _at_rest(folder: Path, has_tables: bool, watch: bool) -> str:
     state = "The ladder rests: every pair is settled." if has_tables else "The ladder has too few versions for a table."
-    command = f"`arena submit BOT --to {shlex.quote(str(folder))}`"
+    command = f"`arena submit BOT --to {as_typed(folder)}`"
     return f"{state} Waiting for {command}; Ctrl-C stops." if watch else f"{state} {command} adds a version."

@@ -88,7 +88,7 @@ def play_league(entrants: Entrants, folder: Path, how: Playing, listener: Listen
             return Results(folder)
         entrants, secret = resumed.entrants, resumed.past.secret
         try:
-            sandbox = has_sandbox(pool, setup.sandbox, entrants.all_builtin, listener, deadline.with_grace)
+            sandbox = has_sandbox(pool, setup.sandbox, entrants.all_arenas_own, listener, deadline.with_grace)
             conditions = conditions_for(setup, secret, sandbox, reuse_for(setup, ranked=True))
             field = settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
             luck = prepare_luck(setup, field.plan.sizes, resumed.past.luck_weights, listener, deadline.with_grace)

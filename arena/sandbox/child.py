@@ -1,9 +1,10 @@
-"""A bot or a build as a running process. This is the one place where they are started."""
+"""A bot or a build as a running process, on Linux and macOS."""
 
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack, suppress
 from typing import ClassVar
@@ -13,7 +14,8 @@ from arena.limits import MB
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
 from arena.sandbox.fork_client import exec_failure, start_confined
-from arena.sandbox.transport import LESS_MEMORY, Footprint, OverAllowance, fatal_signal
+from arena.sandbox.transport import Footprint, OverAllowance, cannot_start, fatal_signal, too_much_memory
+from arena.system.files import remove_tree
 
 _FEWER = "Use fewer: a bot has one core."
 _KEEPER_BYTES = 3 * MB
@@ -42,10 +44,8 @@ class Child:
                 self._start(cleanup, their_ends)
                 self._cleanup = cleanup.pop_all()
         except OSError as error:
-            raise HostError(
-                f"This host could not start a bot: {error}. Free some memory, disk or processes."
-            ) from error
-        self.meter = usage.Meter(self.group, has_own_proc=self.exit_report is not None)
+            raise cannot_start(error) from error
+        self.meter = _meter_for(self.group, has_own_proc=self.exit_report is not None)
         Child.running.add(self)
 
     def _start(self, cleanup: ExitStack, their_ends: ExitStack) -> None:
@@ -66,7 +66,7 @@ class Child:
             tripwire.arm(wire, self.group)
         else:
             self.scratch = scratch.make_scratch()
-            cleanup.callback(scratch.remove_tree, self.scratch)
+            cleanup.callback(remove_tree, self.scratch)
             self._child, self.group, self.exit_report = start_confined(
                 self.command.with_scratch(self.scratch), self.scratch, (stdin, stdout, stderr), wire
             )
@@ -132,7 +132,7 @@ class Child:
             if not isolation.namespaces or self.command.writes_folder:
                 self._inspect_disk(used.pids)
         if used.memory > allowance.memory_mb * MB:
-            raise OverAllowance(f"used more than {allowance.memory_mb} MB of memory", LESS_MEMORY, memory=True)
+            raise too_much_memory(allowance.memory_mb)
         return used
 
     def footprint(self) -> Footprint:
@@ -178,6 +178,14 @@ class Child:
         elif not self._reaped:
             os.waitpid(self._child, 0)
         self._reaped = True
+
+
+def _meter_for(group: int, has_own_proc: bool) -> usage.Meter:
+    if sys.platform == "linux":
+        return usage.ProcMeter(group, has_own_proc)
+    from arena.sandbox.mac_usage import MacMeter
+
+    return MacMeter(group)
 
 
 def _start_unconfined(command: Command, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":

@@ -2,6 +2,7 @@
 on a busy or suspended host. docs/sandbox.md gives the rules and their precision.
 """
 
+import sys
 import time
 from math import inf
 from random import uniform
@@ -30,8 +31,15 @@ class Clock(Protocol):
 
 class _SystemClock:
     resumed = -inf
-    now = staticmethod(time.monotonic)
-    own_cpu = staticmethod(time.thread_time)
+    now = staticmethod(time.perf_counter)
+
+    if sys.platform == "win32":
+
+        def own_cpu(self) -> float:
+            return 0.0  # Windows counts it in steps of 16 ms, and a bot would be charged a whole one.
+
+    else:
+        own_cpu = staticmethod(time.thread_time)
 
 
 SYSTEM_CLOCK: Clock = _SystemClock()
@@ -68,7 +76,7 @@ class Stopwatch:
         self._cpu_before = cpu_before
         self._own_cpu = clock.own_cpu()
         self._computed = self._slept = self._referees_work = 0.0
-        self._watched = 0.0
+        self._watched = self._passed = 0.0
         self._was_asleep = False
 
     def until_next_look(self) -> float:
@@ -80,7 +88,7 @@ class Stopwatch:
         usage, idle, computed = self._measure()
         asleep = not (usage.awake or usage.has_output)
         # It may have waited for the CPU in part of a long gap, unless it has lain asleep throughout.
-        certain = asleep and self._was_asleep and usage.cpu_seconds is not None and not computed
+        certain = asleep and self._was_asleep and not computed
         believable = min(idle, 1.5 * self._pace.tick + 0.002)
         if certain and not self._transport.unsent:
             self._slept += idle
@@ -111,7 +119,8 @@ class Stopwatch:
         return min(self._allowed, max(at_least, self._spent() + presumed))
 
     def _spent(self) -> float:
-        return self._computed + self._slept + self._referees_work
+        """Never more than has passed: CPU time that is counted in steps may come after the sleep that hid it."""
+        return min(self._computed + self._slept + self._referees_work, self._passed)
 
     def _measure(self) -> tuple[Usage, float, float]:
         """Charge for CPU time. Returns the seconds since the last look that went by without any, and the bot's."""
@@ -122,7 +131,8 @@ class Stopwatch:
         self._own_cpu, now = clock.own_cpu(), clock.now()
         self._last_look = now - (self._own_cpu - own_cpu)  # The look itself is not the bot's doing.
         # A bot has one core. The CPU time of ended children is counted in steps, which may overshoot.
-        total = min((usage.cpu_seconds or 0.0) - self._cpu_before, now - self._started)
+        self._passed = now - self._started
+        total = min(usage.cpu_seconds - self._cpu_before, self._passed)
         computed = max(0.0, total - self._computed)
         self._computed += computed
         self._referees_work += work

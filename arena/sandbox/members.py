@@ -5,8 +5,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 
-MEASURABLE = os.path.exists("/proc/self/status")
-
 
 class Members:
     """Those of one group. A process can join it only by being forked from a member."""
@@ -14,14 +12,14 @@ class Members:
     def __init__(self, group: int, has_own_proc: bool) -> None:
         self._group = group
         self._own_proc = f"/proc/{group}/root/proc" if has_own_proc else None
-        self._known = [group] if MEASURABLE else []
+        self._known = [group]
         self._births: bytes | None = None
 
     def now(self) -> list[int]:
         births = None if self._own_proc else _births_on_host()
         count = self._count_in_own_proc()
         # In this order: one that is still there now was among those counted.
-        self._known = [pid for pid in self._known if _group_of(pid) == self._group]
+        self._known = [pid for pid in self._known if group_of(pid) == self._group]
         if count != len(self._known) and (births is None or births != self._births):
             self._known = members_of({self._group})
         self._births = births
@@ -36,11 +34,10 @@ class Members:
 
 
 def members_of(groups: Collection[int]) -> list[int]:
-    names = os.listdir("/proc") if MEASURABLE else ()
-    return [int(name) for name in names if name.isdecimal() and _group_of(int(name)) in groups]
+    return [int(name) for name in os.listdir("/proc") if name.isdecimal() and group_of(int(name)) in groups]
 
 
-def _group_of(pid: int) -> int | None:
+def group_of(pid: int) -> int | None:
     try:
         return os.getpgid(pid)
     except OSError:

@@ -1,6 +1,8 @@
 """What a command printed, made fit to keep."""
 
+import os
 import re
+import sys
 
 from arena.sandbox.transport import Surroundings
 from arena.text import printable
@@ -37,7 +39,15 @@ class Log:
 def without_host_paths(text: str, surroundings: Surroundings) -> str:
     """They mean nothing to the author, and would make two hosts' exports differ."""
     if surroundings.folder:
-        text = text.replace(f"{surroundings.folder}/", "")
+        text = text.replace(os.path.join(surroundings.folder, ""), "")
     if surroundings.scratch:
         text = text.replace(surroundings.scratch, "$TMPDIR")
+    if os.sep != "/":
+        text = re.sub(r'File "[^"\n]{0,300}"', _as_on_unix, text)
     return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)
+
+
+def _as_on_unix(file: re.Match[str]) -> str:
+    """A file in a Python traceback on Windows."""
+    library = f"/python{sys.version_info.major}.{sys.version_info.minor}/"
+    return re.sub(r'"[A-Za-z]:', '"', file[0].replace("\\", "/")).replace("/Lib/", library)

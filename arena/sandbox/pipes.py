@@ -1,4 +1,4 @@
-"""The transport to a process on this host."""
+"""The transport to a process on Linux or macOS."""
 
 import os
 import select
@@ -10,13 +10,11 @@ from signal import SIGCONT, SIGSTOP
 from arena.sandbox import pipe_sizes
 from arena.sandbox.child import Child
 from arena.sandbox.command import Command
-from arena.sandbox.members import MEASURABLE
 from arena.sandbox.transport import Footprint, Surroundings, Usage
 
 _CHUNK = pipe_sizes.USUAL
 _HURRY = 0.001
-_MOMENT = 0.0001 if MEASURABLE else 0.002
-"""Longer where no look can tell that a bot is still at work."""
+_MOMENT = 0.0001
 
 
 class Pipes:
@@ -84,7 +82,7 @@ class Pipes:
         child = self._child
         reading = child.inspect()
         has_output = any(stream == child.stdout and events & select.POLLIN for stream, events in self._poll.poll(0))
-        return Usage(self.cpu_seconds() if MEASURABLE else None, reading.awake, has_output, child.meter.hides_cpu)
+        return Usage(self.cpu_seconds(), reading.awake, has_output, child.meter.hides_cpu)
 
     def exit_status(self) -> int | None:
         return self._child.returncode()

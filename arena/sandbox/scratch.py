@@ -1,16 +1,15 @@
 """Private scratch folders, and folders that untrusted code has written in."""
 
 import os
-import shutil
-import subprocess
+import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
+
+from arena.system.files import remove_tree, size_on_disk
 
 _PREFIX = "arena-scratch-"
 _MOST_ENTRIES = 20_000
 _DEEPEST = 100
-_BLOCK = 512
 
 
 def make_scratch() -> str:
@@ -19,6 +18,8 @@ def make_scratch() -> str:
 
 def sweep_scratch() -> None:
     """Remove this user's scratch folders that a killed process left behind."""
+    if sys.platform != "linux":  # Only the sandbox makes them.
+        return
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
         try:
@@ -28,20 +29,6 @@ def sweep_scratch() -> None:
             remove_tree(folder)
         except OSError:
             continue
-
-
-def remove_tree(folder: str | Path) -> None:
-    """Remove a folder however deep or unreadable its owner has made it."""
-    with suppress(OSError):
-        return os.rmdir(folder)  # A sandbox's scratch is mostly empty, and this is much quicker.
-    try:
-        shutil.rmtree(folder)
-    except FileNotFoundError:
-        pass
-    except (OSError, RecursionError):
-        if not os.path.islink(folder):
-            subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True, check=False)
-            subprocess.run(["rm", "-rf", folder], capture_output=True, check=False)
 
 
 def size_of(folder: str, at_most: int) -> int:
@@ -54,7 +41,7 @@ def size_of(folder: str, at_most: int) -> int:
                     entries += 1
                     if entries > _MOST_ENTRIES or entry.path.count("/") > _DEEPEST:
                         return at_most
-                    size += entry.stat(follow_symlinks=False).st_blocks * _BLOCK
+                    size += size_on_disk(entry.stat(follow_symlinks=False))
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
@@ -70,4 +57,4 @@ def deleted_bytes(pid: int) -> int:
         held = [os.stat(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")]
     except OSError:
         return 0
-    return sum({file.st_ino: file.st_blocks * _BLOCK for file in held if file.st_nlink == 0}.values())
+    return sum({file.st_ino: size_on_disk(file) for file in held if file.st_nlink == 0}.values())

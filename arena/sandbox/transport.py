@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from arena.errors import HostError
+
 LESS_MEMORY = "Keep less data, or free it between turns."
 
 _SHELL_SIGNAL_BASE = 128
@@ -10,8 +12,8 @@ _SHELL_SIGNAL_BASE = 128
 
 @dataclass(frozen=True)
 class Usage:
-    cpu_seconds: float | None = None
-    """All that its processes have used since it started, or None on a host that cannot tell."""
+    cpu_seconds: float = 0.0
+    """All that its processes have used since it started."""
     awake: bool = False
     """Whether it has or wants the CPU."""
     has_output: bool = False
@@ -45,6 +47,14 @@ class OverAllowance(Exception):
         super().__init__(message)
         self.advice = advice
         self.memory = memory
+
+
+def too_much_memory(allowed_mb: int) -> OverAllowance:
+    return OverAllowance(f"used more than {allowed_mb} MB of memory", LESS_MEMORY, memory=True)
+
+
+def cannot_start(error: OSError) -> HostError:
+    return HostError(f"This host could not start a bot: {error}. Free some memory, disk or processes.")
 
 
 def fatal_signal(exit_status: int) -> int:

@@ -1,12 +1,12 @@
-"""What a process group is using, read from /proc. A host without /proc reports nothing."""
+"""What a process group is using, read from Linux's /proc."""
 
 import os
 import re
 from dataclasses import dataclass, field
 from time import clock_gettime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from arena.sandbox.members import MEASURABLE, Members
+from arena.sandbox.members import Members
 
 _FIELDS = re.compile(rb"^(State|Threads|VmHWM|VmRSS|RssFile|VmPTE|VmSwap|Pss):\s+(\w+)", re.MULTILINE)
 _KB = 1024
@@ -37,12 +37,21 @@ class _Reaped(NamedTuple):
     """Unlike the seconds, which move in steps, these grow with every child."""
 
 
-class Meter:
+class Meter(Protocol):
+    hides_cpu: bool
+
+    def cpu_seconds(self) -> float:
+        """Of the processes that the last reading found, and of those that had ended by then."""
+
+    def read(self, memory_limit: int) -> Reading: ...
+
+
+class ProcMeter:
     """Keeps the books of one group's CPU time while its processes come and go."""
 
     def __init__(self, group: int, has_own_proc: bool) -> None:
         self._group, self._members = group, Members(group, has_own_proc)
-        self._own = {group: 0.0} if MEASURABLE else {}
+        self._own = {group: 0.0}
         self._reaped: dict[int, _Reaped] = {}
         self._lost = 0.0
         """What was last seen of processes that ended with nobody waiting for them."""
@@ -50,7 +59,6 @@ class Meter:
         self.hides_cpu = False
 
     def cpu_seconds(self) -> float:
-        """Of the processes that the last reading found, and of those that had ended by then."""
         total = self._of_the_ended
         for pid, last_seen in self._own.items():
             try:

@@ -17,6 +17,7 @@ from arena.store.database import check_structure
 from arena.store.failures import Damage
 from arena.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
 from arena.store.reader import StoreReader
+from arena.system.files import flush_to_disk, rename
 
 LEAGUE_COPY = "league-files"
 
@@ -41,8 +42,8 @@ def back_up(results: Path, destination: Path, listener: Listener) -> None:
             for copy in (draft, draft / FINAL):
                 if store_path(copy).exists():
                     StoreReader(copy).verify()
-            os.sync()
-            draft.rename(destination)
+            flush_to_disk(draft)
+            rename(draft, destination)
     except shutil.Error as errors:
         raise HostError(f"Cannot back up {results}: {errors.args[0][0][2]}. Nothing was written.") from None
     except sqlite3.Error as error:

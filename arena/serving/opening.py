@@ -17,7 +17,6 @@ from arena.runner.league_run import Playing, default_folder
 from arena.runner.luck import prepare_luck
 from arena.runner.pools import open_pool
 from arena.runner.resumption import resume
-from arena.sandbox.host import CONTAINER_RECIPE
 from arena.serving import editions, jobs
 from arena.serving.accounts import accounts_in, add_staff
 from arena.serving.closing import reopen
@@ -91,7 +90,7 @@ def _require_sandbox(league: League) -> None:
     if support.isolation is None:
         raise HostError(
             f"A server takes no uploads without the sandbox, and bots cannot be isolated here: {support.obstacle}.\n"
-            f"{CONTAINER_RECIPE}"
+            f"{support.way_to_a_sandbox}"
         )
 
 

@@ -14,7 +14,7 @@ from arena.runner.league_run import Playing, play_league
 from arena.serving.choosing import make_way_for
 from arena.serving.competition import Competition
 from arena.submissions.discovery import is_an_empty_glob
-from arena.workers.cores import available_cores
+from arena.system.capacity import available_cores
 
 _SECONDS_OF_A_SHIFT = 86_400
 """The cache is pruned only between runs, so the ladder starts a new one each day."""

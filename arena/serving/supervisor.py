@@ -12,7 +12,7 @@ from arena.installation import IMPORT_ROOT
 from arena.progress import Listener, Progress, note
 from arena.runner.league_run import Playing
 from arena.serving.competition import CLOSING, OPEN, Competition
-from arena.workers.cores import available_cores
+from arena.system.capacity import available_cores
 
 LADDER, FINAL, PUBLISHER, CLERK = "ladder", "final", "publisher", "clerk "
 FAILED = "failed"

@@ -1,9 +1,7 @@
 """The job that turns a bot's source into hashes of its runs of tokens."""
 
-import signal
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from time import process_time
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 from arena.bots.spec import BotSpec
 from arena.similarity.sources import SourceFile
 from arena.similarity.tokens import dotted_names_in, lexemes_of, tokens_in
+from arena.system.cpu_limit import TooSlow, cpu_limit
 
 Hashes = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
@@ -90,9 +89,9 @@ class _ReadFile:
 @lru_cache(maxsize=64)  # Much of a class may send the same library.
 def _read(file: SourceFile) -> _ReadFile | None:
     try:
-        with _cpu_limit(_CPU_SECONDS_A_FILE):
+        with cpu_limit(_CPU_SECONDS_A_FILE):
             lexemes = lexemes_of(file)
-    except (_TooSlow, RecursionError):
+    except (TooSlow, RecursionError):
         return None
     tokens = list(tokens_in(lexemes))
     ids = np.array([zlib.crc32(token.encode(errors="replace")) for _, token in tokens], np.uint64)
@@ -109,22 +108,3 @@ def _without_repeats(runs: Hashes) -> Hashes:
     kept = np.full_like(runs, NO_RUN)
     kept[first] = hashes
     return kept
-
-
-class _TooSlow(BaseException):
-    """No Exception, which a lexer might catch."""
-
-
-@contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """A signal is the one thing that stops a regular expression."""
-
-    def stop(*_: object) -> None:
-        raise _TooSlow
-
-    signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.store.failures import Damage
+from arena.system import by_system
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BdRa")
 
 PLANNED, PLAYED, SET_ASIDE = "planned", "played", "set aside"
 
-_WITHOUT_SHARED_MEMORY = "mode=ro&vfs=unix-none"
+_WITHOUT_SHARED_MEMORY = "mode=ro&vfs=" + by_system(unix="unix-none", windows="win32-none")
 
 
 def connect(path: Path, writing: bool = False) -> sqlite3.Connection:
     """Open an existing store of a known format. Use it within `explaining_failures`."""
-    uri = f"{path.absolute().as_uri()}?{'mode=rw' if writing else _way_to_read(path)}"
+    uri = f"{_uri_of(path)}?{'mode=rw' if writing else _way_to_read(path)}"
     connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
     try:
         if uri.endswith(_WITHOUT_SHARED_MEMORY):
@@ -38,6 +39,12 @@ def check_structure(database: sqlite3.Connection, check: str) -> None:
     """Run one of SQLite's own checks, such as `quick_check`."""
     if (verdict := database.execute(f"PRAGMA {check}").fetchone()[0]) != "ok":
         raise Damage(verdict.splitlines()[-1])
+
+
+def _uri_of(path: Path) -> str:
+    """SQLite takes no host in one, so a Windows share becomes part of the path."""
+    uri = path.absolute().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _way_to_read(path: Path) -> str:

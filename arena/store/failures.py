@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from arena.errors import HostError, InputError
-from arena.filesystems import is_shared, kind_of
+from arena.system.filesystems import is_shared, kind_of
 from arena.text import one_line
 
 Value = TypeVar("Value")

@@ -1,15 +1,16 @@
 """The results folder: one run at a time, and nothing thrown away."""
 
 import errno
-import fcntl
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TextIO
 
 from arena.errors import ArenaError, HostError, InputError
+from arena.system import by_system
+from arena.system.files import objection_to, rename
+from arena.system.locks import Lock
 
 RESULTS_FILE = "results.sqlite"
 REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
@@ -22,6 +23,9 @@ OUTDATED = "outdated.txt"
 _LOCK_FILE = "run.lock"
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
 _WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
+_IF_DENIED = by_system(
+    unix="Choose another place.", windows="Close any program that has it open, or choose another place."
+)
 _OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
 
 
@@ -51,29 +55,30 @@ def store_path(folder: Path) -> Path:
 @contextmanager
 def locked(folder: Path) -> Iterator[Path]:
     """Makes the folder if need be. A run that fails before it has written anything leaves none behind."""
+    require_possible(folder)
     new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    with _take_lock(folder):
+    with closing(_take_lock(folder)) as lock:
         try:
             yield folder
         except BaseException:
             with suppress(OSError):
                 if new_folders and os.listdir(folder) == [_LOCK_FILE]:
-                    (folder / _LOCK_FILE).unlink()
+                    lock.remove()
                     for path in new_folders:
                         path.rmdir()
             raise
 
 
-def _take_lock(folder: Path) -> TextIO:
+def _take_lock(folder: Path) -> Lock:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / _LOCK_FILE).open("w")
+        lock = Lock(folder / _LOCK_FILE)
     except OSError as error:
         raise cannot_write(folder, error) from None
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        taken = os.path.samestat(os.fstat(lock.fileno()), os.stat(lock.name))  # A failing run may just have removed it.
-    except (BlockingIOError, FileNotFoundError):
+        lock.take(wait=False)
+        taken = lock.is_still_there()  # A failing run may just have removed it.
+    except BlockingIOError:
         taken = False
     except OSError as error:
         lock.close()
@@ -94,13 +99,20 @@ def set_aside(folder: Path, names: Iterable[str] = _OURS) -> Path:
         target.mkdir()
         for name in names:
             if (folder / name).exists():
-                (folder / name).rename(target / name)
+                rename(folder / name, target / name)
     except OSError as error:
         raise cannot_write(target, error) from None
     return target
 
 
+def require_possible(path: Path) -> None:
+    """Before it is made: Windows would take some names for others, or for a device."""
+    if objection := objection_to(path):
+        raise InputError(f"Cannot write {path}: {objection}. Choose another name.")
+
+
 def cannot_write(path: Path, error: OSError) -> ArenaError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
         return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
-    return InputError(f"Cannot write {path}: {error.strerror}. Choose another place.")
+    advice = _IF_DENIED if error.errno == errno.EACCES else "Choose another place."
+    return InputError(f"Cannot write {path}: {error.strerror}. {advice}")

@@ -7,7 +7,7 @@ does not give. A rollback journal needs only file locks, and is slower.
 import sqlite3
 from pathlib import Path
 
-from arena.filesystems import is_shared, kind_of
+from arena.system.filesystems import is_shared, kind_of
 
 
 def shared_disk_note(folder: Path) -> str | None:

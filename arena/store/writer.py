@@ -27,6 +27,7 @@ from arena.store.format1.migration import migrate
 from arena.store.journal import end_journal, start_journal
 from arena.store.records import FittedWeights, PlayedTable, Settings, StoredBot, timestamp
 from arena.store.verification import verify_store
+from arena.system.files import rename
 
 _LARGEST_TO_COMPRESS = 16 * MB
 """A larger source is mostly weights, which take seconds to compress and hardly shrink."""
@@ -52,7 +53,7 @@ def create_store(folder: Path, settings: Settings) -> None:
             CheckedRows(database).insert(parts.LEAGUE, [schema.LeagueRow(_json(settings), 1)])
             database.execute("COMMIT")
             start_journal(database, path)
-        draft.rename(path)
+        rename(draft, path)
     except OSError as error:
         raise cannot_write(path, error) from None
 

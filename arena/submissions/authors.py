@@ -33,9 +33,9 @@ def own_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> in
     """Those that a wildcard finds, or that a relative path names."""
     parts = _parts(entry)
     if by_glob:
-        start = entry.folder / os.path.expanduser(PurePosixPath(*takewhile(_is_plain, parts)))
+        start = entry.folder / os.path.expanduser(f"{PurePosixPath(*takewhile(_is_plain, parts))}/")
         return len(submission.path.relative_to(start).parts[:-1])
-    if parts[:1] in (("/",), ("~",)):
+    if parts[:1] in (("/",), ("~",)) or os.path.isabs(entry.path):
         return 0
     return len(list(takewhile(lambda part: part != "..", reversed(parts[:-1]))))
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -18,7 +17,8 @@ _CPU_SECONDS = 60
 _SECONDS = 180
 """For a decoder that waits for ever, and so uses no CPU."""
 _LONGEST_REASON = 1024
-_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_FROM_OUTSIDE = (-9, -15, -2, -1)
+"""The statuses after SIGKILL, SIGTERM, SIGINT and SIGHUP."""
 _REFUSALS: dict[int, str] = {
     Kind.PASSWORD: "The archive has a password. Submit it without one.",
     Kind.UNUSUAL_METHOD: "The archive uses an unusual compression. Submit a plain zip instead.",
@@ -50,13 +50,13 @@ class Decoder:
 
     def close(self) -> None:
         if self._process:
-            with suppress(BrokenPipeError), self._process:
+            with suppress(OSError), self._process:
                 self._process.kill()
 
     def _ask(self, library: str, request: Kind, payload: bytes, most: int) -> bytes:
         process = self._process or self._start(library)
         assert process.stdin and process.stdout
-        with suppress(BrokenPipeError):  # Its exit status says why.
+        with suppress(OSError):  # Its exit status says why.
             send(process.stdin, request, payload)
         answer = io.BytesIO()
         while reply := receive(process.stdout, max(most, _LONGEST_REASON)):
@@ -99,8 +99,8 @@ def _refusal(kind: int, reason: str) -> Exception:
 
 
 def _death(status: int) -> Exception:
-    if -status in _FROM_OUTSIDE:
+    if status in _FROM_OUTSIDE:
         return HostError("Something killed the process that was unpacking an archive. Free some memory, and run again.")
-    if -status in (signal.SIGXCPU, signal.SIGALRM):  # A quicker host might have managed.
+    if status in decoder_process.TOO_SLOW:  # A quicker host might have managed.
         return Unusable("Unpacking the archive takes too long. Submit a plain zip instead.", "unclear")
     return damaged("it cannot be decoded")

@@ -7,11 +7,12 @@ process of their own, which `decoder.py` starts. It imports nothing of arena, an
 import importlib
 import io
 import json
-import resource
+import os
 import signal
 import stat
 import struct
 import sys
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -200,7 +201,7 @@ class _Server:
 
     def _answer(self, kind: int, payload: bytes) -> Iterator[bytes]:
         memory = len(payload) + _MEMORY_FOR_LISTING if kind == Kind.LIST_7Z else MOST_MEMORY
-        self._has_full_memory = _limit(resource.RLIMIT_AS, memory)
+        self._has_full_memory = _limit_memory(memory)
         if kind == Kind.LIST_7Z:
             self._archive = _SevenZip(payload)
             yield self._archive.listing()
@@ -217,24 +218,47 @@ def _kind_of(error: Exception) -> Kind:
     return by_name.get(type(error).__name__, Kind.DAMAGED)
 
 
-def _limit(what: int, value: int) -> bool:
-    """False if the host's own limit is lower."""
-    ceiling = resource.getrlimit(what)[1]
-    allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-    with suppress(ValueError, OSError):  # macOS may refuse any change.
-        resource.setrlimit(what, (allowed, ceiling))
-    return allowed == value
+if sys.platform == "win32":
+    TOO_SLOW: tuple[int, ...] = (124,)
+
+    def _limit_memory(size: int) -> bool:
+        return True  # Windows runs only bots that are trusted.
+
+    def _limit_time(cpu_seconds: int, seconds: int) -> None:
+        timer = threading.Timer(seconds, os._exit, TOO_SLOW)
+        timer.daemon = True
+        timer.start()
+
+else:
+    import resource
+
+    TOO_SLOW: tuple[int, ...] = (-signal.SIGXCPU, -signal.SIGALRM)
+    """The statuses with which this program ends when its time is up."""
+
+    def _limit_memory(size: int) -> bool:
+        """False if the host's own limit is lower."""
+        return _limit(resource.RLIMIT_AS, size)
+
+    def _limit_time(cpu_seconds: int, seconds: int) -> None:
+        deadlines = (signal.SIGXCPU, signal.SIGALRM)
+        for number in deadlines:
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, deadlines)
+        _limit(resource.RLIMIT_CORE, 1)  # Unlike 0, this also keeps a crash from the host's crash reporter.
+        _limit(resource.RLIMIT_CPU, cpu_seconds)
+        signal.alarm(seconds)
+
+    def _limit(what: int, value: int) -> bool:
+        ceiling = resource.getrlimit(what)[1]
+        allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        with suppress(ValueError, OSError):  # macOS may refuse any change.
+            resource.setrlimit(what, (allowed, ceiling))
+        return allowed == value
 
 
 def main(library: str, cpu_seconds: str, seconds: str) -> None:
     importlib.import_module(library)  # Before the first reply: until then, a failure is the host's.
-    deadlines = (signal.SIGXCPU, signal.SIGALRM)
-    for number in deadlines:
-        signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, deadlines)
-    _limit(resource.RLIMIT_CORE, 1)  # Unlike 0, this also keeps a crash from the host's crash reporter.
-    _limit(resource.RLIMIT_CPU, int(cpu_seconds))
-    signal.alarm(int(seconds))
+    _limit_time(int(cpu_seconds), int(seconds))
     _Server().serve(sys.stdin.buffer, sys.stdout.buffer)
 
 

@@ -85,7 +85,7 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
 def _unread_bot(entry: Entry, found: _Found) -> BotSpec:
     """All that is known of a bot before its files are opened."""
     submission = found.submission
-    name, origin = tidy_name(entry.name or submission.label), one_line(os.path.abspath(submission.path))
+    name, origin = tidy_name(entry.name or submission.label), one_line(_origin_of(submission.path))
     folders = 0 if found.in_download else own_folders(entry, submission, found.by_wildcard)
     return BotSpec(
         name=name,
@@ -160,6 +160,11 @@ def _matches(entry: Entry, game: Game, first_release: bool) -> list[Sent]:
     if entry.name is not None:
         raise InputError(f"{entry.where}A glob cannot have a `name`. Remove it, or list the bots one by one.")
     return matches
+
+
+def _origin_of(path: Path) -> str:
+    """With `/` on every system, so that a results folder can move between them."""
+    return Path(os.path.abspath(path)).as_posix()
 
 
 def _real_path(path: Path) -> Path:

@@ -71,7 +71,7 @@ class _Walk:
         self.tree: Tree = {}
         self._budget = budget
         self._root = os.path.join(root, "")
-        self._private = tuple(f"{path}/" for path in private if str(path).startswith(self._root))
+        self._private = tuple(os.path.join(path, "") for path in private if str(path).startswith(self._root))
         self._steps = 0
         self._first_release = first_release
         self._names: dict[Path, str] = {}  # Of the files and folders that are in the tree.
@@ -80,17 +80,17 @@ class _Walk:
     def enter(self, folder: Path, prefix: str, ancestors: tuple[Path, ...]) -> None:
         if len(ancestors) > MAX_DEPTH:
             raise Unusable(f"Its folders are nested more than {MAX_DEPTH} deep.")
-        for path in sorted(folder.iterdir()):
+        for path in sorted(folder.iterdir(), key=lambda path: path.name):
             self._take_step()
             if is_litter(path.name):
                 continue
             target = self._follow(path)
-            if target in ancestors or f"{target}/".startswith(self._private):
+            if target in ancestors or os.path.join(target, "").startswith(self._private):
                 continue
             name = prefix + os.fsencode(path.name).decode(errors="replace")
             if not str(target).startswith(self._root):
                 self._budget.spend(0)
-                self.tree[name] = os.fsencode(target).decode(errors="replace")
+                self.tree[name] = "/" + os.fsencode(target.as_posix().lstrip("/")).decode(errors="replace")
             elif target == path or self._first_release:
                 self._take(name, target, ancestors)
             else:
@@ -133,9 +133,10 @@ class _Walk:
                 reached = candidate
                 continue
             unfinished[candidate] = len(ahead)
-            if target.startswith("/"):
-                reached = "/"
-            names = target.split("/")
+            if os.path.isabs(target):
+                drive, target = os.path.splitdrive(target.removeprefix("\\\\?\\"))
+                reached = drive + os.sep
+            names = target.split(os.sep)
             self._take_step(len(names))
             ahead += reversed(names)
         return Path(reached)

@@ -14,6 +14,7 @@ from arena.errors import InputError
 from arena.progress import Listener, note
 from arena.runner.past import START_AGAIN
 from arena.store.folder import cannot_write
+from arena.system.files import rename
 from arena.text import count
 from arena.tuning.parameters import Values
 
@@ -124,7 +125,7 @@ class Journal:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(self.path)
+        rename(draft, self.path)
 
     def _append(self, data: bytes) -> None:
         """It does not wait for the disk: what a power cut loses is played again."""

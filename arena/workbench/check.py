@@ -96,7 +96,7 @@ def check_league(
     check_benchmarks(entrants)
     if not entrants.bots:
         raise InputError("This ladder's file lists no bots. `arena submit` checks each version that it is given.")
-    observed = observe(entrants.bots, setup, workers, entrants.all_builtin, listener)
+    observed = observe(entrants.bots, setup, workers, entrants.all_arenas_own, listener)
     problems = problems_in(match_roster(entrants.roster, entrants.bots), entrants.bots) if entrants.roster else []
     for problem in [*refused_wishes(entrants.bots), *problems]:
         listener(note(problem))

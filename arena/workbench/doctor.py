@@ -16,7 +16,7 @@ from arena.progress import Listener, Progress
 from arena.referee.game import play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.runner.league_run import run
-from arena.sandbox.host import Support
+from arena.sandbox.support import Support
 from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.workers.jobs import Conditions, ProbeHost
 from arena.workers.kit_check import built_kit

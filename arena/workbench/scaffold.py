@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.languages.kits import KITS, kit_files
 from arena.league.model import LEAGUE_FILE
-from arena.store.folder import cannot_write
+from arena.store.folder import cannot_write, require_possible
 
 FIRST_BOT = "my_bot"
 
@@ -27,6 +27,7 @@ def write_class_league(folder: Path) -> list[Path]:
 def _copy(targets: dict[Path, Path]) -> list[Path]:
     try:
         for target in targets.values():
+            require_possible(target)
             if target.exists() or target.is_symlink():
                 raise InputError(f"{target} already exists, so nothing was written. Choose a new folder.")
         for source, target in targets.items():

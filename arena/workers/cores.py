@@ -1,10 +1,8 @@
-"""Which cores there are, and which one a worker takes."""
+"""Which core a worker takes, on Linux."""
 
-import math
 import os
 import random
 import socket
-import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -24,21 +22,8 @@ _FREE = 0.7
 """The share of a core that lies idle, above which it is worth going to."""
 
 
-def available_cores() -> int:
-    """Those that this process may run on, or fewer under a container's CPU quota."""
-    if sys.platform != "linux":
-        return os.cpu_count() or 1
-    cores = len(os.sched_getaffinity(0))
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores, math.ceil(int(quota) / int(period)))
-    return cores
-
-
 def keep_to_one_core() -> None:
     """Only one of a worker and its bots works at a time, and waking a process on the same core is much quicker."""
-    if sys.platform != "linux":
-        return
     with suppress(OSError):
         # Without wake-up preemption, a bot finishes its reply before the referee runs, and the other way round.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

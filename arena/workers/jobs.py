@@ -19,6 +19,7 @@ from arena.referee.results import Lineup, TableResult
 from arena.referee.table import play_table
 from arena.sandbox import host
 from arena.sandbox.command import Command
+from arena.sandbox.support import Support
 from arena.workers.kit_check import failure_of_its_kit
 from arena.workers.reuse import Entrant, Reuse, play_reusing
 
@@ -57,7 +58,7 @@ class Refusal:
 class ProbeHost:
     bots: tuple[BotSpec, ...] = ()
 
-    def run(self) -> host.Support:
+    def run(self) -> Support:
         return host.support()
 
 

@@ -1,7 +1,6 @@
 """Before a bot is blamed for not building or starting, arena's own kit has to build and start here."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -9,15 +8,15 @@ from arena.bots.cache import cache_folder, load_tree
 from arena.bots.spec import BotSpec, Unusable
 from arena.building import seal
 from arena.building.build import BuildSettings, build
-from arena.building.build_folder import locking
 from arena.building.kits import kit_bot
 from arena.games.registry import DEFAULT_GAME, find_game
 from arena.languages.registry import LANGUAGES, language_of
-from arena.languages.toolchains import MissingToolchain, find_tool, is_known
+from arena.languages.toolchains import MissingToolchain, find_tool, is_known, on_this_host
 from arena.limits import Limits, show_duration
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.command import Command
+from arena.system.locks import locking
 
 # As sh, bash and make word it.
 _NOT_FOUND = re.compile(
@@ -36,7 +35,7 @@ _built_in_this_run: set[tuple[str, BuildSettings]] = set()
 def lack_that_it_tells_of(failure: str, settings: BuildSettings) -> str | None:
     """Something that this host does lack, and that a bot's failure names. Those words could be the bot's own."""
     for program in _NOT_FOUND.findall(failure):
-        if (is_known(program) or _ANOTHER_TOOLCHAIN.fullmatch(program)) and not shutil.which(program):
+        if (is_known(program) or _ANOTHER_TOOLCHAIN.fullmatch(program)) and not on_this_host(program):
             return str(MissingToolchain(program))
     if _TOO_OLD.search(failure):
         return "This host's toolchain seems older than the one that it was written for."

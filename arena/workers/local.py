@@ -1,8 +1,6 @@
 """Supervised local workers. A `multiprocess.Pool` would hang for ever when one of its workers is killed."""
 
-import os
 import pickle
-import signal
 import sys
 import time
 from collections import deque
@@ -16,10 +14,9 @@ from multiprocess.connection import wait
 from arena.errors import HostError, InputError
 from arena.installation import IMPORT_ROOT
 from arena.sandbox.scratch import sweep_scratch
-from arena.workers.cores import available_cores
+from arena.system.capacity import MOST_WORKERS, available_cores
+from arena.workers.lifetime import WorkerProcess
 from arena.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
-
-MAX_WORKERS = 1024
 
 _SECONDS_TO_STOP = 2.0
 _MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker import serve; serve(*sys.argv[2:])"
@@ -27,16 +24,14 @@ _MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.workers.worker imp
 
 class _Worker:
     def __init__(self, workers_on_host: int) -> None:
-        context = multiprocess.get_context("fork")
         try:
-            self.connection, theirs = context.Pipe()
-            self.process = context.Process(target=_become_worker, args=(theirs.fileno(), workers_on_host))
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Until the child ignores it.
-            try:
-                with theirs:
-                    self.process.start()
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            self.connection, theirs = multiprocess.Pipe()
+            with theirs:
+                # -P keeps the current folder off the import path: it may hold students' files.
+                # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
+                arguments = [IMPORT_ROOT, str(theirs.fileno()), str(workers_on_host)]
+                command = [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, *arguments]
+                self.process = WorkerProcess(command, theirs.fileno())
         except OSError as error:
             raise HostError(f"This host could not start a worker: {error.strerror}. Lower --workers.") from None
         self.task: Task[Any] | None = None
@@ -48,35 +43,14 @@ class _Worker:
 
     def stop(self) -> None:
         self.connection.close()
-        self.process.terminate()
-
-    def reap(self, deadline: float) -> None:
-        while self.process.is_alive() and time.monotonic() < deadline:
-            time.sleep(0.002)
-        self.process.kill()
-        self.process.join()
-        self.process.close()
-
-
-def _become_worker(descriptor: int, workers_on_host: int) -> None:
-    """Replace the fork with a fresh interpreter.
-
-    A fork would carry the caller's threads and memory into every launch, and `spawn` would import the caller's script.
-    """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.set_inheritable(descriptor, True)
-    os.dup2(2, 1)  # Whatever a game prints must not end up among the results.
-    # -P keeps the current folder off the import path: it may hold students' files.
-    # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
-    arguments = [IMPORT_ROOT, str(descriptor), str(workers_on_host)]
-    os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, *arguments])
+        self.process.ask_to_stop()
 
 
 class LocalPool:
     def __init__(self, workers: int | None = None, workers_on_host: int | None = None) -> None:
         """`workers_on_host` counts those of other pools too, which share the budget for waiting processes."""
-        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
-            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MAX_WORKERS}.")
+        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MOST_WORKERS):
+            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MOST_WORKERS}.")
         self.size = workers or available_cores()
         self._workers_on_host = workers_on_host or self.size
         self.capacity = self.size + 1  # One waits, so that a worker goes on while the caller stores its result.
@@ -143,4 +117,4 @@ class LocalPool:
             worker.stop()
         deadline = time.monotonic() + _SECONDS_TO_STOP
         for worker in workers:
-            worker.reap(deadline)
+            worker.process.reap(deadline)

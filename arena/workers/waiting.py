@@ -1,6 +1,5 @@
 """The processes that wait in this worker, paused, for their bot's next table."""
 
-import resource
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from arena.building.build import Built
 from arena.errors import HostError
 from arena.referee.process import BotProcess
 from arena.sandbox.transport import Footprint, OverAllowance
+from arena.system.capacity import most_open_files
 from arena.workers.budget import budget
 
 MOST_GAMES = 1000
@@ -95,9 +95,4 @@ def _is_alive(process: BotProcess) -> bool:
 
 def _places(confined: bool) -> int:
     """As the limit on open files allows. That is raised only for the sandbox: other bots would inherit it."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY:
-        soft = _FILES_WANTED
-    elif confined and soft < min(hard, _FILES_WANTED):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft := min(hard, _FILES_WANTED), hard))
-    return (soft - _OTHER_FILES) // _FILES_EACH
+    return (most_open_files(_FILES_WANTED, may_raise=confined) - _OTHER_FILES) // _FILES_EACH

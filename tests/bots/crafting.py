@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from arena.bots import cache
 from arena.bots.spec import Entry
-from arena.bots.tree import write_tree
+from arena.bots.writing import write_tree
 from arena.games.registry import find_game
 from arena.submissions.discovery import find_bots
 

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.bots.spec import Unusable
-from arena.bots.tree import Budget, is_inside_link, resolved, subtree, write_tree
+from arena.bots.tree import Budget, is_inside_link, resolved, subtree
+from arena.bots.writing import write_tree
 from arena.submissions.archives import unpack
 from arena.submissions.folders import read_folder
 from arena.submissions.vetting import vet_tree

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena import filesystems
-from arena.filesystems import is_shared, kind_of
+from arena.system import filesystems
+from arena.system.filesystems import is_shared, kind_of
 from tests.store.stores import RELEASED, copy_of, files_in, select
 from tests.support import league, write
 

@@ -1,8 +1,9 @@
 /* Speaks the protocol: one JSON message a line. Your ideas go in strategy.c. */
-#define _XOPEN_SOURCE 700 /* For getline and setstate. */
+#define _XOPEN_SOURCE 700 /* For setstate. */
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "game.h"
 
@@ -121,12 +122,23 @@ static void answer(const Json *turn, const Rules *rules, int seed) {
     printf("{\"id\":%d,\"action\":%d}\n", json_int(turn, "id", 0), choice);
 }
 
+/* Of any length. Windows has no getline. */
+static bool read_line(char **line, size_t *capacity) {
+    size_t length = 0;
+    do {
+        if (*capacity < length + 2 && !(*line = realloc(*line, *capacity = 2 * *capacity + 4096))) abort();
+        if (!fgets(*line + length, (int)(*capacity - length), stdin)) return false;
+        length += strlen(*line + length);
+    } while ((*line)[length - 1] != '\n');
+    return true;
+}
+
 int main(void) {
     Json *hello = NULL;
     Rules rules = {0};
     char *line = NULL;
     size_t capacity = 0;
-    while (getline(&line, &capacity, stdin) > 0) {
+    while (read_line(&line, &capacity)) {
         Json *message = json_parse(line);
         if (json_is(message, "type", "hello")) {
             hello = message; /* Kept, because the rules point into it. */

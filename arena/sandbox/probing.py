@@ -1,0 +1,38 @@
+"""Finds out which protections a Linux host offers, by trying them."""
+
+import ctypes
+import os
+
+from arena.errors import HostError
+from arena.limits import Limits
+from arena.sandbox import landlock, rlimits, syscalls
+from arena.sandbox.child import Child
+from arena.sandbox.command import Allowance, CannotExecute, Command, Isolation
+from arena.sandbox.support import Support
+
+
+def probe() -> Support:
+    if not os.path.exists("/proc/self/status"):
+        raise HostError("This host has no /proc, where arena reads what a bot uses. Mount it.")
+    if not syscalls.NUMBERS or ctypes.sizeof(ctypes.c_void_p) != 8:
+        return Support(None, f"the sandbox needs 64-bit Python on x86_64 or aarch64, and this is {os.uname().machine}")
+    abi = landlock.abi()
+    if not abi:
+        return Support(None, "this kernel has no Landlock (it needs Linux 5.13 or later, with landlock in `lsm=`)")
+    obstacle = _try(Isolation(abi, namespaces=True))
+    if obstacle and (worse := _try(Isolation(abi, namespaces=False))):
+        return Support(None, worse)
+    shortfalls = tuple(map(str, rlimits.shortfalls(Allowance(Limits.memory_mb))))
+    return Support(Isolation(abi, namespaces=not obstacle), obstacle, shortfalls)
+
+
+def _try(isolation: Isolation) -> str:
+    # Exec is the last step, so failing there shows that every protection was set up.
+    nothing = Command(("/dev/null",), "/", {}, Allowance(memory_mb=1024), isolation)
+    try:
+        Child(nothing).close()
+    except CannotExecute:
+        pass
+    except HostError as error:
+        return str(error.__cause__)
+    return ""

@@ -1,0 +1,1 @@
+"""The backend for Windows. It has no sandbox, but it holds an honest bot to its limits."""

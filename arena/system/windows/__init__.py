@@ -1,0 +1,1 @@
+"""Calls into Windows. Only `command_lines` loads elsewhere."""

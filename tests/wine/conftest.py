@@ -1,0 +1,52 @@
+"""`.ci/wine` sets up a Windows Python with the wheel in it. These tests drive it, and compare with this host."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support import OWN_TRACEBACK
+
+
+class Windows:
+    def __init__(self, folder, cache):
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("ARENA_", "PYTHON"))}
+        self.env["ARENA_CACHE"] = windows_path(cache)
+
+    def start(self, *command, env=None, **options):
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = ["wine", *map(str, command)]
+        return subprocess.Popen(command, cwd=self.folder, env=self.env | (env or {}), **streams, **options)
+
+    def call(self, *command, status=0, typed="", **options):
+        with self.start(*command, **options) as process:
+            try:
+                stdout, stderr = (data.decode() for data in process.communicate(typed.encode(), timeout=600))
+            finally:
+                process.kill()
+        assert process.returncode == status, stdout + stderr
+        assert "arena itself failed" not in stderr
+        assert not OWN_TRACEBACK.search(stderr), stderr
+        return subprocess.CompletedProcess(command, status, stdout, stderr)
+
+    def __call__(self, *arguments, **options):
+        """The `arena.exe` that pip made."""
+        return self.call("arena", *arguments, **options)
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+@pytest.fixture(scope="session")
+def windows_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("windows") / "Zoë's cache"
+
+
+@pytest.fixture
+def windows(tmp_path, windows_cache):
+    """Its folder has a space and an accent, and a letter that its code page lacks."""
+    folder = tmp_path / "Élodie Ż"
+    folder.mkdir()
+    return Windows(folder, windows_cache)
