@@ -1,4 +1,4 @@
-"""A tournament engine for bots. docs/api.md describes the names below."""
+"""A tournament engine for bots. docs/reference/api.md describes the names below."""
 
 from __future__ import annotations
 

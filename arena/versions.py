@@ -21,7 +21,7 @@ Row = dict[str, Any]
 
 
 def version_rows(store: StoreReader) -> list[Row]:
-    """By name, and then oldest first. Their keys are public: see docs/results.md."""
+    """By name, and then oldest first. Their keys are public: see docs/reference/results.md."""
     store = store.snapshot()
     entered = {bot.version for bot in store.bots()}
     counted, set_aside = (games_by_version(store, state) for state in (PLAYED, SET_ASIDE))

@@ -77,7 +77,8 @@ class _Exploiter(CallableSeat):
 @cache
 def _strategy(name: str):
     if name == "tutorial":
-        [code, *_], found = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL), {}
+        page = (ROOT / "docs/tutorials/tutorial.md").read_text()
+        [code, *_], found = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
         exec(code, found)
         return found["choose"]
     files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}

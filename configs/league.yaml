@@ -1,4 +1,4 @@
-# Nine Python bots at tables of 2 to 8. docs/league-file.md lists every key.
+# Nine Python bots at tables of 2 to 8. docs/reference/league-file.md lists every key.
 name: Demo league
 seats: [2, 3, 4, 6, 8]
 games_per_bot: 72

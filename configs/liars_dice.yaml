@@ -1,4 +1,4 @@
-# Another game on the same engine. See docs/liars-dice.md.
+# Another game on the same engine. See docs/reference/liars-dice.md.
 name: Liar's Dice league
 game: liars_dice
 rules: {dice: 3}

@@ -1,4 +1,5 @@
-# The other reading of the rulebook's 60 cards: values up to 14, which a joker cannot reach. See docs/rules.md.
+# The other reading of the rulebook's 60 cards: values up to 14, which a joker cannot reach.
+# See docs/reference/rules.md.
 name: Long deck
 rules:
   deck: {values: 14, copies: 4, jokers: 4}

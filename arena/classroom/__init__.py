@@ -1,1 +1,1 @@
-"""Grades. docs/teachers.md is the guide."""
+"""Grades. docs/tutorials/teachers.md is the guide."""

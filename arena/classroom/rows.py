@@ -1,4 +1,4 @@
-"""The rows of grades.csv, and what in them a person should look at. The columns are public: see docs/grading.md."""
+"""The rows of grades.csv, and what a person should look at. The columns are public: see docs/reference/grading.md."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -20,7 +20,7 @@ _NARROWEST = 40
 
 
 def row_of(flag: Flag) -> dict[str, Any]:
-    """Its keys are public: see docs/similar.md."""
+    """Its keys are public: see docs/guides/similar.md."""
     return {
         "bots": list(flag.bots),
         "why": flag.why,

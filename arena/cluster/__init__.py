@@ -1,1 +1,1 @@
-"""Plays tables on a Dask cluster. It needs the `cluster` extra; see docs/cluster.md."""
+"""Plays tables on a Dask cluster. It needs the `cluster` extra; see docs/guides/cluster.md."""

@@ -1,4 +1,4 @@
-"""What `explain` found. The keys of its rows are public: see docs/explain.md."""
+"""What `explain` found. The keys of its rows are public: see docs/guides/explain.md."""
 
 from dataclasses import dataclass, field
 from typing import Any

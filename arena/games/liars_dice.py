@@ -1,4 +1,4 @@
-"""Liar's Dice: bid on all the dice at the table while seeing only your own. docs/liars-dice.md gives the rules.
+"""Liar's Dice: bid on all the dice at the table while seeing only your own. See docs/reference/liars-dice.md.
 
 This file is also the model for a new game: a copy of it beside a league plays as `game: my_game.py`.
 """

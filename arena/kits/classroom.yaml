@@ -1,4 +1,4 @@
-# A graded league: each student's bot plays the staff's until its grade is sure. docs/teachers.md is the guide.
+# A graded league: each student's bot plays the staff's until its grade is sure. See docs/tutorials/teachers.md.
 name: Classroom
 format: gauntlet
 staff: [builtin:random, builtin:greedy, builtin:heuristic]

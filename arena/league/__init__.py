@@ -1,1 +1,1 @@
-"""The league file and its roster. docs/league-file.md is the reference."""
+"""The league file and its roster. docs/reference/league-file.md is the reference."""

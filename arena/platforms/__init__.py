@@ -1,1 +1,1 @@
-"""What learning platforms call the files in a download. docs/platforms.md is the reference."""
+"""What learning platforms call the files in a download. docs/reference/platforms.md is the reference."""

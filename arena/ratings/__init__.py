@@ -1,1 +1,1 @@
-"""From games to standings: TrueSkill, and what of the order is luck. docs/ratings.md gives the methods."""
+"""From games to standings: TrueSkill, and what of the order is luck. docs/guides/ratings.md gives the methods."""

@@ -1,4 +1,4 @@
-"""The rows of the standings. Their keys are public: see docs/results.md."""
+"""The rows of the standings. Their keys are public: see docs/reference/results.md."""
 
 from collections.abc import Mapping
 from functools import cached_property

@@ -1,1 +1,1 @@
-"""A league's results as a web site, as private feedback, and as single replays. See docs/report.md."""
+"""A league's results as a web site, as private feedback, and as single replays. See docs/reference/report.md."""

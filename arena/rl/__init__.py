@@ -1,4 +1,4 @@
-"""Le Bouffon du Roi as a PettingZoo environment. See docs/training.md."""
+"""Le Bouffon du Roi as a PettingZoo environment. See docs/guides/training.md."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,1 +1,1 @@
-"""Starts, watches and ends untrusted processes. docs/sandbox.md gives the threat model."""
+"""Starts, watches and ends untrusted processes. docs/reference/sandbox.md gives the threat model."""

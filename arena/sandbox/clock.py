@@ -1,5 +1,5 @@
 """Fair time. A bot pays for computing, for sleeping and for the referee's work on its output, and never for waiting
-on a busy or suspended host. docs/sandbox.md gives the rules and their precision.
+on a busy or suspended host. docs/reference/sandbox.md gives the rules and their precision.
 """
 
 import time

@@ -16,7 +16,7 @@ CONTAINER_RECIPE = """\
 To run untrusted bots here, use a Linux container or VM (Linux 5.13 or later). In the league's folder:
   docker run --rm -it -v "$PWD":/league -v /path/to/arena:/arena -w /league python:3.12 \\
     sh -c 'pip install /arena && arena doctor && arena run league.yaml'
-docs/sandbox.md has this recipe and one for a VM."""
+docs/reference/sandbox.md has this recipe and one for a VM."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Write a bot in Python. See docs/sdk.md.
+"""Write a bot in Python. See docs/reference/sdk.md.
 
 Every table imports this up to eight times, so it loads a few standard modules and nothing of the engine.
 """

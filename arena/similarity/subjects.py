@@ -24,7 +24,8 @@ Role = Literal["student", "staff", "kit", "example", "builtin"]
 PLAYING_KIT = "kit:python"
 """All kits play alike, so one is asked."""
 
-_PAGES = ("protocol", "sdk")
+_TUTORIAL = "docs/tutorials/tutorial.md"
+_PAGES = {"protocol": "docs/reference/protocol.md", "sdk": "docs/reference/sdk.md"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +63,11 @@ def builtin_subjects(game: Game) -> Iterator[Subject]:
 
 
 def published_folder() -> Path | None:
-    return next((folder for folder in (PUBLISHED, PACKAGE.parent) if (folder / "docs/tutorial.md").is_file()), None)
+    return next((folder for folder in (PUBLISHED, PACKAGE.parent) if (folder / _TUTORIAL).is_file()), None)
 
 
 def example_subjects(published: Path) -> Iterator[Subject]:
-    steps = _python_blocks(published / "docs/tutorial.md")  # Each adds to the ones before.
+    steps = _python_blocks(published / _TUTORIAL)  # Each adds to the ones before.
     for number in range(1, len(steps) + 1):
         solution: Tree = {"strategy.py": b"\n".join(steps[:number])}
         name = "tutorial" if number == 1 else f"tutorial-{number}"
@@ -82,8 +83,8 @@ def example_subjects(published: Path) -> Iterator[Subject]:
             yield Subject(f"example:{path.stem}-bot", "example", sources_in({"main.py": bot}))
     for path in sorted((published / "examples").glob("*.cpp")):
         yield Subject(f"example:{path.stem}", "example", sources_in({path.name: path.read_bytes()}))
-    for page in _PAGES:
-        for number, block in enumerate(_python_blocks(published / f"docs/{page}.md"), 1):
+    for page, location in _PAGES.items():
+        for number, block in enumerate(_python_blocks(published / location), 1):
             yield Subject(f"manual:{page}-{number}", "example", sources_in({f"{page}.py": block}))
 
 

@@ -1,1 +1,1 @@
-"""The results folder and its SQLite file. docs/results.md describes the format."""
+"""The results folder and its SQLite file. docs/reference/results.md describes the format."""

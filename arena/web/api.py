@@ -1,4 +1,4 @@
-"""The HTTP API. Its routes and keys are public: see docs/competition-api.md."""
+"""The HTTP API. Its routes and keys are public: see docs/reference/competition-api.md."""
 
 import io
 from dataclasses import asdict

@@ -75,7 +75,7 @@ def _borrowers(random: Random) -> list[Member]:
     def read(path: str) -> str:
         return (ROOT / path).read_text()
 
-    [tutorial, *_] = re.findall(r"```python\n(.*?)```", read("docs/tutorial.md"), re.DOTALL)
+    [tutorial, *_] = re.findall(r"```python\n(.*?)```", read("docs/tutorials/tutorial.md"), re.DOTALL)
     taken = [
         ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.verbatim),
         ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.renamed),

@@ -8,7 +8,8 @@ import pytest
 from arena import GameError, InputError, check_game
 from arena.games import audit
 
-SOUND, _ = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/games.md").read_text(), re.DOTALL)
+PAGE = (Path(__file__).parents[2] / "docs/guides/games.md").read_text()
+SOUND, _ = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 VIEW = '"card": self.cards[player]}\n\n    def places'
 LEGAL = '[{"type": "keep"}, {"type": "exchange"}]'

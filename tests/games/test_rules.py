@@ -69,7 +69,7 @@ def test_a_table_seats_only_as_many_as_the_deck_can_deal():
 
 
 def test_the_rules_page_gives_the_real_defaults():
-    [block] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)
+    [block] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/reference/rules.md").read_text(), re.DOTALL)
     rules = yaml.safe_load(block)["rules"]
     assert list(rules) == list(Bouffon.defaults)
     assert Bouffon(rules).rules == Bouffon({}).rules

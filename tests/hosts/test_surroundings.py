@@ -63,7 +63,7 @@ def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environm
     plain, odd = (json.loads(first_log(tmp_path / name, "bot")) for name in ("plain", "odd"))
     assert odd == plain
     assert plain["limits"]["RLIMIT_STACK"][0] == 64 << 20
-    manual = (ROOT / "docs/sandbox.md").read_text()
+    manual = (ROOT / "docs/reference/sandbox.md").read_text()
     assert [name for name in plain["env"] if f"`{name}" not in manual] == []
 
 

@@ -143,7 +143,7 @@ def test_damaged_luck_is_refused(tmp_path, change):
 @pytest.fixture
 def high_card(tmp_path):
     """The manual's game, with its luck model."""
-    game, model = (code for _, code in blocks("docs/games.md", "python"))
+    game, model = (code for _, code in blocks("docs/guides/games.md", "python"))
     hook = '    name = "high_card"\n\n    def luck_model(self):\n        return CardLuck()\n'
 
     def written(old="", new=""):

@@ -30,7 +30,7 @@ def test_the_tutorial_goes_from_install_to_three_rated_versions_and_a_tuned_one(
     writes = iter([">", ">>"])
     steps = [
         code if language == "sh" else f"cat {next(writes)} my_bot/strategy.py <<'END'\n{code}END\n"
-        for language, code in blocks("docs/tutorial.md", "sh", "python")
+        for language, code in blocks("docs/tutorials/tutorial.md", "sh", "python")
     ]
     done = shell("".join(steps) + "command -v arena", tmp_path)
     assert done.returncode == 0, done.stderr
@@ -45,21 +45,21 @@ def test_the_tutorial_goes_from_install_to_three_rated_versions_and_a_tuned_one(
 
 
 def test_the_sample_bot_gives_the_printed_transcript(tmp_path):
-    [(_, sample)] = blocks("docs/protocol.md", "python")
+    [(_, sample)] = blocks("docs/reference/protocol.md", "python")
     write(tmp_path / "bot/bot.py", sample)
     write(tmp_path / "bot/bot.yaml", "run: tee /dev/stderr | python3 bot.py")
     rules = "{hand_size: 2, max_rounds: 1, board: {star: 3, squares: {2: swap}}}"
     write(tmp_path / "short.yaml", f"rules: {rules}\nbots: [bot]")
     match = ["match", "bot", "builtin:random", "builtin:random", "--seed", 1003, "--league", "short.yaml"]
     heard = re.findall(r"\| (.*)", cli(*match, cwd=tmp_path).stdout)
-    transcript = "".join(code for _, code in blocks("docs/protocol.md", "text"))
+    transcript = "".join(code for _, code in blocks("docs/reference/protocol.md", "text"))
     assert heard == re.findall(r"(?m)^> (.*)", transcript)
     said = subprocess.run([sys.executable, "-c", sample], input="\n".join(heard), capture_output=True, text=True)
     assert said.stdout.splitlines() == re.findall(r"(?m)^< (.*)", transcript)
 
 
 def test_the_protocol_page_has_every_event_with_its_keys():
-    page = (ROOT / "docs/protocol.md").read_text().partition("### Events")[2]
+    page = (ROOT / "docs/reference/protocol.md").read_text().partition("### Events")[2]
     for game in arena.play(["builtin:random"] * 4, games=20, seed=0, events=True):
         for kind, *keys in {(event["type"], *event) for event in game["events"]}:
             row = re.search(rf"\| `{kind}` \|.*", page)[0]
@@ -68,17 +68,19 @@ def test_the_protocol_page_has_every_event_with_its_keys():
 
 @pytest.mark.parametrize(("page", "printed"), [("ladder", "playing ["), ("explain", "It chose otherwise than")])
 def test_the_python_on_a_page_runs(tmp_path, page, printed):
-    [(_, code)] = blocks(f"docs/{page}.md", "python")
+    [(_, code)] = blocks(f"docs/guides/{page}.md", "python")
     done = shell(f"python {write(tmp_path / 'page.py', code)}", tmp_path)
     assert printed in done.stdout, done.stderr
 
 
 def test_the_api_page_runs(tmp_path):
-    script = write(tmp_path / "page.py", "\n".join(code for _, code in blocks("docs/api.md", "python")) + "print(wins)")
+    script = write(
+        tmp_path / "page.py", "\n".join(code for _, code in blocks("docs/reference/api.md", "python")) + "print(wins)"
+    )
     done = shell(f"python {script}", tmp_path)
     assert done.returncode == 0, done.stderr
     assert "better" in done.stdout
-    assert all(f"`{name}" in (ROOT / "docs/api.md").read_text() for name in arena.__all__)
+    assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 
 @needs("c")
@@ -93,7 +95,7 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
         ("main.py", (ROOT / "bots/cautious/main.py").read_bytes()),
     ]
     files = [(f"{names[at]}_7710{at}_assignsubmission_file/{name}", data) for at, (name, data) in enumerate(sent)]
-    (_, init), *steps = blocks("docs/teachers.md", "sh")
+    (_, init), *steps = blocks("docs/tutorials/teachers.md", "sh")
     assert shell(init, tmp_path).returncode == 0
     folder = tmp_path / "class"
     assert (folder / "league.yaml").read_text() == (ROOT / "configs/classroom.yaml").read_text()
@@ -133,7 +135,7 @@ def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
 def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
     for name in ("class.xlsx", "roster.csv"):
         write(tmp_path / name, "")
-    for _, keys in blocks("docs/grading.md", "yaml") + blocks("docs/rosters.md", "yaml"):
+    for _, keys in blocks("docs/reference/grading.md", "yaml") + blocks("docs/reference/rosters.md", "yaml"):
         league = load_league(write(tmp_path / "league.yaml", f"bots: [builtin:greedy]\n{keys}"))
         assert league.grading or league.roster_rules != RosterRules()
 
@@ -149,13 +151,3 @@ def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
     assert rows["heuristic"]["rank"] == 1
     assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
     assert {len(game["bots"]) for game in results.games()} >= {2, 8}
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

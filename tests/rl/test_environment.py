@@ -122,7 +122,7 @@ arena.rl.env()
 
 
 def test_the_code_on_the_training_page_runs(tmp_path, capsys):
-    page = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/training.md").read_text()
     loop, bot = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(loop, {})
     assert capsys.readouterr().out.count("place") == 4

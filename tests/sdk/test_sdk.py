@@ -1,4 +1,4 @@
-"""The SDK as an author meets it: over real pipes, in process, and as docs/sdk.md prints it."""
+"""The SDK as an author meets it: over real pipes, in process, and as docs/reference/sdk.md prints it."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from arena.games.bouffon.game import Bouffon
 from arena.games.dialect import Dialect, Record, dialect_for
 from tests.games.tables import J, after, play, table, typed_view
 
-PAGE = (Path(__file__).parents[2] / "docs/sdk.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/sdk.md").read_text()
 STATE = after(table([5, 1], [J, 2, 7], joker_max=7), play(5))
 HELLO = {"type": "hello", "protocol": 1, "game": "bouffon", "rules": Bouffon({}).rules}
 START = {"type": "game_start", "you": 1, "players": 2, "seed": 123}

@@ -16,7 +16,7 @@ from arena.league.model import ServerRules
 from tests.serving.support import WORKS, class_league
 from tests.support import ARENA, ROOT, cli, wait_until, write
 
-PAGE = (ROOT / "docs/competition.md").read_text()
+PAGE = (ROOT / "docs/tutorials/competition.md").read_text()
 
 # So that it asks no authority, changes nothing on the host, and opens only its one port.
 LOCAL_CADDY = """{
@@ -101,7 +101,7 @@ def test_the_keys_on_the_teachers_page_are_the_defaults(tmp_path):
 
 
 def test_the_api_page_names_every_route():
-    source, page = (ROOT / "arena/web/api.py").read_text(), (ROOT / "docs/competition-api.md").read_text()
+    source, page = (ROOT / "arena/web/api.py").read_text(), (ROOT / "docs/reference/competition-api.md").read_text()
     routes = re.findall(r'@routes\.(\w+)\("(.*?)"\)', source)
     in_code = {f"{method.upper()} /api{path.replace('<version>', 'ID')}" for method, path in routes}
     assert in_code == set(re.findall(r"(?m)^\| `(\w+ /api\S+)`", page)) != set()

@@ -18,7 +18,7 @@ from tests.support import ROOT, cli, league, needs, write
 pytestmark = needs("javascript")
 
 WRITTEN = {bot.name: bot for bot in written_bots("tuning")}
-[TUTORIAL, *_] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+[TUTORIAL, *_] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)
 HOSTILE = "<script>alert(1)</script>\x1b[2J"
 
 
@@ -112,5 +112,11 @@ def test_the_page_is_private_and_shows_code_as_text(results, done):
 
 def test_a_clone_has_the_examples_that_a_wheel_is_given():
     included = re.findall(r'(?m)^"(.*)" = "arena/published/\1"$', (ROOT / "pyproject.toml").read_text())
-    assert sorted(included) == ["bots", "docs/protocol.md", "docs/sdk.md", "docs/tutorial.md", "examples"]
+    assert sorted(included) == [
+        "bots",
+        "docs/reference/protocol.md",
+        "docs/reference/sdk.md",
+        "docs/tutorials/tutorial.md",
+        "examples",
+    ]
     assert all((published_folder() / path).exists() for path in included)

@@ -45,7 +45,7 @@ def games_without_details(folder):
 
 
 def test_no_flip_changes_the_first_releases_games_ranking_or_logs(tmp_path):
-    """Its free text, such as a fault's detail, is stored only once: docs/results.md lists what cannot be noticed."""
+    """Its free text, such as a fault's detail, is stored once: docs/reference/results.md lists what goes unnoticed."""
     folder = copy_of(RELEASED / "format-1.sqlite", tmp_path)
     questions = {"ranking": ranking, "games": games_without_details, "logs": QUESTIONS["logs"]}
     assert FLIPS // 4 < refusals_under_flips(folder, questions) < FLIPS

@@ -1,4 +1,4 @@
-"""A game in progress: deals, tricks and macarons. docs/rules.md gives the rules in words."""
+"""A game in progress: deals, tricks and macarons. docs/reference/rules.md gives the rules in words."""
 
 from __future__ import annotations
 

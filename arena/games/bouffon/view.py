@@ -1,4 +1,4 @@
-"""The typed view that a Python bot receives. docs/protocol.md says what each field means."""
+"""The typed view that a Python bot receives. docs/reference/protocol.md says what each field means."""
 
 from __future__ import annotations
 

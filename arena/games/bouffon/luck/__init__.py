@@ -1,1 +1,1 @@
-"""Measures the luck of deals and draws. docs/luck.md gives the method."""
+"""Measures the luck of deals and draws. docs/guides/luck.md gives the method."""
