@@ -46,7 +46,7 @@ if __name__ == "__main__":
 
 def action_traits(actions: int) -> Array:
     """Describe each action by its kind or shape and by its value, so that similar actions learn together."""
-    first_play, shapes = 9, 14  # See "Actions" in docs/guides/training.md.
+    first_play, shapes = 9, 14  # See "Actions" in docs/reference/encoding.md.
     traits = np.zeros((actions, first_play + shapes + 1))
     traits[:first_play, :first_play] = np.eye(first_play)
     values, shape = np.divmod(np.arange(actions - first_play), shapes)

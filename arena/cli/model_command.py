@@ -24,7 +24,7 @@ def check_model(program: str, style: str, no_sandbox: bool, **settings: Any) -> 
     """Check your own simulator of the game against the real rules.
 
     PROGRAM is built and run as a bot is, in any language, and answers the `simulate` message of
-    docs/guides/forward-model.md. The first difference is shown, and the exit status is then 2.
+    docs/reference/simulate.md. The first difference is shown, and the exit status is then 2.
 
     \b
     Examples:

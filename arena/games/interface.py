@@ -50,7 +50,7 @@ class State(ABC):
 
 
 class Coach(ABC):
-    """Tells what a choice cost, for `arena explain`. See docs/guides/games.md."""
+    """Tells what a choice cost, for `arena explain`. See docs/reference/game-interface.md."""
 
     adviser: str
     """The built-in bot whose choices a player's are held against."""
@@ -74,7 +74,7 @@ class Coach(ABC):
 
 
 class LuckModel(ABC):
-    """Measures how much of each result came from chance, so that it can be subtracted. See docs/guides/games.md."""
+    """Measures how much of each result came from chance, to subtract it. See docs/reference/game-interface.md."""
 
     version: ClassVar[int] = 1
     """Raise it when the same events get another luck, or when older weights no longer fit."""
@@ -113,7 +113,7 @@ class LuckModel(ABC):
 
 
 class PositionSource(ABC):
-    """Positions with nothing hidden, on which `arena check-model` tries a simulator. See docs/guides/games.md."""
+    """Positions with nothing hidden, to try a simulator on. See docs/reference/game-interface.md."""
 
     situations: Sequence[str] = ()
     """Names for what the steps should reach under these rules. Any that none reaches is reported."""

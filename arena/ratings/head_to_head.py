@@ -1,4 +1,4 @@
-"""Which head-to-head results lie further from 50% than luck explains. docs/reference/report.md describes the test."""
+"""Which head-to-head results lie further from 50% than luck explains. docs/guides/ratings.md describes the test."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

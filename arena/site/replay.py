@@ -1,4 +1,4 @@
-"""Makes a game's page, and "How to play". docs/reference/report.md says what a game's own viewer is given."""
+"""Makes a game's page, and "How to play". docs/reference/game-interface.md says what a game's viewer is given."""
 
 import re
 from collections.abc import Mapping, Sequence

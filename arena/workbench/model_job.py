@@ -26,9 +26,9 @@ Json = dict[str, Any]
 
 _NO_MODEL = (
     "It does not seem to know the `simulate` message. An ordinary bot does not, and of the starter kits only the C++ "
-    "one does. docs/guides/forward-model.md says how to answer it."
+    "one does. docs/reference/simulate.md says how to answer it."
 )
-_IF_A_BOT = "That was its first `simulate` message. If it has yet to learn that one, see docs/guides/forward-model.md."
+_IF_A_BOT = "That was its first `simulate` message. If it has yet to learn that one, see docs/reference/simulate.md."
 _NOT_ALONE = (
     "A new process does not do the same when it is given only this position. Look for something that it keeps from "
     "one message to the next, leaves uninitialised, or takes from its own random numbers."
@@ -72,7 +72,7 @@ def source_of(game: Game) -> PositionSource:
     if source is None:
         raise InputError(
             f"The game '{game.name}' offers no positions to check a simulator on. "
-            "Its author can add `position_source`: see docs/guides/games.md."
+            "Its author can add `position_source`: see docs/reference/game-interface.md."
         )
     return source
 

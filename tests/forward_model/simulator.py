@@ -1,4 +1,4 @@
-"""A simulator that follows docs/guides/forward-model.md and shares no code with arena. FAULT plants one mistake."""
+"""A simulator that follows docs/reference/simulate.md and shares no code with arena. FAULT plants one mistake."""
 
 import json
 import sys

@@ -120,7 +120,7 @@ def test_a_simulator_that_hangs_runs_out_of_time(tmp_path):
 def test_an_ordinary_bot_is_told_what_it_lacks_without_a_wait(tmp_path):
     result = arena.check_model(write_bot(tmp_path / "bot.py"), positions=5)
     assert result.fault == "no_model"
-    assert "docs/guides/forward-model.md" in result.detail
+    assert "docs/reference/simulate.md" in result.detail
     assert "it exited without a reply" in result.detail
 
 
@@ -159,7 +159,7 @@ def test_a_game_that_gives_no_positions_passes_nobody(tmp_path):
 
 
 def test_the_manuals_exchange_is_a_correct_one(tmp_path):
-    page = (ROOT / "docs/guides/forward-model.md").read_text()
+    page = (ROOT / "docs/reference/simulate.md").read_text()
     [asked], [replied] = re.findall(r"(?m)^> (\{.*)", page), re.findall(r"(?m)^< (\{.*)", page)
     game = Bouffon({"deck": {"values": 4, "copies": 2, "jokers": 1}, "hand_size": 2})
     lines = json.dumps({"type": "hello", "rules": game.rules}) + f"\n{asked}\n"

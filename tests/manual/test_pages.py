@@ -7,8 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import arena
 from arena.league.loader import load_league
 from arena.league.model import RosterRules
@@ -66,20 +64,13 @@ def test_the_protocol_page_has_every_event_with_its_keys():
             assert all(f"`{key}`" in row for key in keys if key != "type")
 
 
-@pytest.mark.parametrize(("page", "printed"), [("ladder", "playing ["), ("explain", "It chose otherwise than")])
-def test_the_python_on_a_page_runs(tmp_path, page, printed):
-    [(_, code)] = blocks(f"docs/guides/{page}.md", "python")
-    done = shell(f"python {write(tmp_path / 'page.py', code)}", tmp_path)
-    assert printed in done.stdout, done.stderr
-
-
 def test_the_api_page_runs(tmp_path):
     script = write(
         tmp_path / "page.py", "\n".join(code for _, code in blocks("docs/reference/api.md", "python")) + "print(wins)"
     )
     done = shell(f"python {script}", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "better" in done.stdout
+    assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in done.stdout] == []
     assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 

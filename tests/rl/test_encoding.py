@@ -1,4 +1,4 @@
-"""The layout that docs/guides/training.md gives. Trained weights depend on every position in it."""
+"""The layout that docs/reference/encoding.md gives. Trained weights depend on every position in it."""
 
 import numpy as np
 import pytest

@@ -16,7 +16,7 @@ from arena.league.model import ServerRules
 from tests.serving.support import WORKS, class_league
 from tests.support import ARENA, ROOT, cli, wait_until, write
 
-PAGE = (ROOT / "docs/tutorials/competition.md").read_text()
+PAGE = (ROOT / "docs/guides/hosting.md").read_text()
 
 # So that it asks no authority, changes nothing on the host, and opens only its one port.
 LOCAL_CADDY = """{
@@ -95,9 +95,10 @@ def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_
         assert another.status_code == 403
 
 
-def test_the_keys_on_the_teachers_page_are_the_defaults(tmp_path):
-    league = load_league(write(tmp_path / "league.yaml", f"staff: [builtin:greedy]\n{block('yaml')}"))
-    assert (league.anonymous, league.server) == (True, ServerRules())
+def test_the_printed_keys_of_serve_are_the_defaults(tmp_path):
+    [keys] = re.findall(r"```yaml\n(serve:.*?)```", (ROOT / "docs/reference/league-file.md").read_text(), re.DOTALL)
+    league = load_league(write(tmp_path / "league.yaml", f"staff: [builtin:greedy]\n{keys}"))
+    assert league.server == ServerRules()
 
 
 def test_the_api_page_names_every_route():

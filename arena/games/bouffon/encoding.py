@@ -1,4 +1,4 @@
-"""Views and actions as fixed-size arrays, for learning. docs/guides/training.md gives the layout.
+"""Views and actions as fixed-size arrays, for learning. docs/reference/encoding.md gives the layout.
 
 The training environment and a bot in a league both call these functions, so a policy sees the same numbers in both.
 Players are listed clockwise from the observer and padded to eight, so one policy can sit anywhere at any table.

@@ -1,4 +1,4 @@
-"""A state as the JSON of docs/guides/forward-model.md."""
+"""A state as the JSON of docs/reference/simulate.md."""
 
 from typing import Any
 
