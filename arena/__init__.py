@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from arena.workbench.check import CheckResult, check_bot, check_league
     from arena.workbench.model_check import ModelCheck, check_model
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "ArenaError",

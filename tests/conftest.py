@@ -3,6 +3,8 @@ import signal
 
 import pytest
 
+from tests.support import HAS_SANDBOX, NO_SANDBOX
+
 pytest_plugins = ["tests.browsers.fixtures"]
 
 
@@ -21,6 +23,13 @@ def interruptible():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def skip_if_refused(report):
+    """A test whose league is refused for want of a sandbox needs one."""
+    if report.failed and not HAS_SANDBOX and "cannot be isolated here" in str(report.longrepr):
+        report.outcome, report.longrepr = "skipped", (report.location[0], report.location[1] + 1, NO_SANDBOX)
+    return report
+
+
 def forbid_skip(report):
     if report.skipped and os.environ.get("ARENA_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped, which ARENA_NO_SKIPS forbids: {report.longrepr}"
@@ -29,7 +38,7 @@ def forbid_skip(report):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    return forbid_skip((yield))
+    return forbid_skip(skip_if_refused((yield)))
 
 
 @pytest.hookimpl(wrapper=True)

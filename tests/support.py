@@ -13,17 +13,24 @@ from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent, indent
 
+import psutil
 import pytest
 
 import arena
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import find_tool
+from arena.sandbox.host import support
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
 SEED = 2**100 + 7
 SHORT = {"board": {"star": 4}}
 """Rules under which a game takes two or three rounds."""
+
+HAS_SANDBOX = support().isolation is not None
+NO_SANDBOX = f"this needs the sandbox: {support().obstacle}"
+needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason=NO_SANDBOX)
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
 
 # Anywhere but in a fault's detail, which quotes the bot's stderr under that heading.
 OWN_TRACEBACK = re.compile(r"(?<!The end of its stderr:\n)(?<!The build said:\n)Traceback \(most|Exception ignored")
@@ -75,7 +82,8 @@ def write_zip(path, files):
 def league(*bots, **keys):
     """Short games between these bots, as `arena.run` takes them."""
     entries = [str(bot) if isinstance(bot, Path) else bot for bot in bots]
-    return {"bots": entries, "seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, **keys}
+    trusting = {} if HAS_SANDBOX else {"sandbox": "off"}
+    return {"bots": entries, "seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, **trusting, **keys}
 
 
 def write_league(path, *bots, **keys):
@@ -142,19 +150,13 @@ def wait_until(condition, seconds=60, what="it"):
     return value
 
 
-def processes(file):
-    for pid in filter(str.isdecimal, os.listdir("/proc")):
-        with suppress(OSError):
-            yield int(pid), Path("/proc", pid, file).read_text(errors="replace")
-
-
 def processes_with(marker):
     """The live processes whose command line holds a marker that the test made up."""
-    return [pid for pid, command in processes("cmdline") if marker in command]
+    return [each.pid for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or ())]
 
 
 def children_of(parent):
-    return [pid for pid, status in processes("status") if f"\nPPid:\t{parent}\n" in status]
+    return [each.pid for each in psutil.process_iter(["ppid"]) if each.info["ppid"] == parent]
 
 
 def needs(language):

@@ -29,6 +29,8 @@ JAVAC = ToolSpec(
         "%ProgramFiles%/Amazon Corretto/jdk*/bin",
         "%ProgramFiles%/Zulu/zulu*/bin",
         "%USERPROFILE%/.jdks/*/bin",
+        "/opt/homebrew/opt/openjdk/bin",
+        "/usr/local/opt/openjdk/bin",
     ),
     comes_with=("java",),
     version_argument="-version",

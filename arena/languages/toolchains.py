@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from arena.errors import HostError
 from arena.languages.registry import LANGUAGES
 from arena.languages.tool import Tool, ToolSpec
 from arena.sandbox.command import Command
-from arena.system.programs import existing_folders, find_program, missing_interpreter
+from arena.system.programs import SYSTEMS_OWN, existing_folders, find_program, missing_interpreter
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
@@ -99,11 +98,14 @@ def require(program: str) -> Tool:
 @cache
 def find_tool(program: str) -> Tool | None:
     spec = _spec_of(program)
-    path = next(filter(None, map(on_this_host, (program, *spec.other_names))), None)
-    if path is None:
-        return None
+    searches = [os.pathsep.join(os.get_exec_path()), *_installers_folders()]
+    paths = (find_program(name, search) for search in searches for name in (program, *spec.other_names))
+    return next(filter(None, (_tool_at(path, spec) for path in paths if path)), None)
+
+
+def _tool_at(path: str, spec: ToolSpec) -> Tool | None:
     real = Path(path).resolve()
-    if sys.platform == "linux" and str(real).startswith(("/usr/bin/", "/usr/lib")) and real.name not in _SHIMS:
+    if str(real).startswith(SYSTEMS_OWN) and real.name not in _SHIMS:
         return Tool(path)
     home = real.parent.parent
     if question := spec.home_question:
@@ -111,7 +113,7 @@ def find_tool(program: str) -> Tool | None:
         if answer is None:  # A shim with nothing behind it.
             return None
         home = Path(answer[1].strip())
-        path = find_program(program, str(home / "bin")) or path
+        path = find_program(spec.name, str(home / "bin")) or path
     if spec.files_beside:
         home, own = real.parent, tuple(str(real.parent / name) for name in spec.files_beside)
     else:

@@ -24,7 +24,7 @@ from arena.serving.competition import Competition, read_terms
 from arena.serving.playing import as_a_ladder, listed_bots
 from arena.serving.publishing import publish_edition
 from arena.serving.tokens import new_link
-from arena.store.folder import Busy, locked, set_aside, store_path
+from arena.store.folder import Busy, is_served, locked, set_aside, store_path
 from arena.store.reader import StoreReader
 from arena.store.writer import StoreWriter
 from arena.workers.jobs import ProbeHost
@@ -46,6 +46,7 @@ def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener
     if league.seed is not None:
         listener(note("The league's `seed` is not used: a live competition draws its own secrets."))
     competition = Competition(default_folder(league) if out is None else out)
+    _refuse_another_leagues_folder(competition.folder, how.fresh)
     with using_cache():
         listed = listed_bots(league, competition.folder)
     check_benchmarks(listed)
@@ -64,6 +65,16 @@ def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener
             _note_luck(writer, league)
             _publish_first(competition, listener)
             yield competition
+
+
+def _refuse_another_leagues_folder(folder: Path, fresh: bool) -> None:
+    if store_path(folder).exists() and not (
+        fresh or is_served(folder) or StoreReader(folder).settings.format == "ladder"
+    ):
+        raise InputError(
+            f"{folder} holds the results of `arena run`, and a live competition needs a folder of its own. "
+            "Name one with --out."
+        )
 
 
 def first_link(competition: Competition) -> str | None:

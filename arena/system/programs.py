@@ -11,6 +11,9 @@ from pathlib import Path
 
 from arena.system.windows import command_lines
 
+SYSTEMS_OWN = ("/usr/bin/", "/usr/lib") if sys.platform == "linux" else ()
+"""Where a tool is what it seems. macOS keeps stubs there for those that are not installed."""
+
 # Linux's, fixed or not, and macOS's.
 _UNIX_EXECUTABLE = re.compile(rb"\x7fELF.{12}[\x02\x03]\0|\xcf\xfa\xed\xfe.{8}\x02\0", re.DOTALL)
 

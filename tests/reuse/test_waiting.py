@@ -15,6 +15,7 @@ from arena.runner.admission import conditions_for
 from arena.runner.doubts import reuse_for
 from arena.runner.entrants import gather_entrants
 from arena.runner.past import Past
+from arena.system import capacity
 from arena.workers import budget
 from arena.workers.jobs import PlayTable
 from arena.workers.local import LocalPool
@@ -147,9 +148,9 @@ def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
 def test_a_container_lowers_the_budget(tmp_path, monkeypatch, files, megabytes, tasks):
     for name, value in files.items():
         write(tmp_path / name, f"{value}\n")
-    monkeypatch.setattr(budget, "_control_groups", lambda: [tmp_path / "own", tmp_path])
-    for cached in ("_memory_limits", "_most_tasks"):
-        monkeypatch.setattr(budget, cached, getattr(budget, cached).__wrapped__)
+    monkeypatch.setattr(capacity, "_control_groups", lambda: [tmp_path / "own", tmp_path])
+    for cached in ("_memory_limits", "most_tasks"):
+        monkeypatch.setattr(capacity, cached, getattr(capacity, cached).__wrapped__)
     allowed = budget.budget(workers=2, held=0)
     assert allowed.memory == megabytes * MB
     assert allowed.tasks == tasks if tasks else allowed.tasks > 50

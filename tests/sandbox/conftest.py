@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.sandbox.host import support
-from tests.support import cli
+from tests.support import HAS_SANDBOX, NO_SANDBOX, cli
 
 HOSTS = Path(__file__).with_name("hosts")
 NOBODY = 65534
@@ -61,8 +61,8 @@ KINDS = [(user, kernel) for user in ("root", "ordinary") for kernel in ("current
 
 @pytest.fixture(params=KINDS, ids=[" on ".join(kind) for kind in KINDS])
 def host(request, tmp_path):
-    if sys.platform != "linux":
-        pytest.skip("the sandbox needs Linux")
+    if not HAS_SANDBOX:
+        pytest.skip(NO_SANDBOX)
     if request.param[0] == "root" and os.geteuid() != 0:
         pytest.skip("this tries the sandbox as root, and the tests are not run as root")
     host = Host(tmp_path, *request.param)

@@ -1,28 +1,36 @@
 """Hosts with no sandbox."""
 
-import subprocess
+import os
+import shutil
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
 
-from tests.support import cli, write_bot, write_league
+import arena
+from arena.bots.spec import Entry
+from arena.games.registry import find_game
+from arena.submissions import demo_bots
+from arena.submissions.discovery import find_bots
+from tests.support import ROOT, cli, needs_linux, processes_with, start_cli, wait_until, write_bot, write_league
 
 HOSTS = Path(__file__).with_name("hosts")
+MAC = {"env": {"PYTHONPATH": str(HOSTS / "mac")} if sys.platform == "linux" else {}}
 NO_SANDBOX = {
     "an old kernel": {"prefix": [sys.executable, str(HOSTS / "without.py"), "landlock"]},
-    "macOS": {"env": {"PYTHONPATH": str(HOSTS / "mac")}},
+    "macOS": MAC,
 }
 
 
-@pytest.fixture(params=NO_SANDBOX)
+@pytest.fixture(params=[pytest.param("an old kernel", marks=needs_linux), "macOS"])
 def there(request, tmp_path):
     write_bot(tmp_path / "mine.py")
     return lambda *arguments, **options: cli(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
 
 
 def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
-    write_league(tmp_path / "league.yaml", "mine.py", "builtin:random")
+    write_league(tmp_path / "league.yaml", "mine.py", "builtin:random", sandbox="auto")
     refusal = there("run", "league.yaml", status=1).stderr
     assert "`sandbox: off`" in refusal
     assert "docker run" in refusal
@@ -57,13 +65,59 @@ def test_doctor_names_a_missing_toolchain(tmp_path):
     assert "apt install default-jdk-headless" in cli("doctor", env={"PATH": str(tmp_path)}).stdout
 
 
-def test_native_windows_is_pointed_to_wsl():
-    code = (
-        "import sys, click; sys.platform = 'win32'; sys.argv[1:] = ['run', 'league.yaml']\n"
-        "sys.modules.update(fcntl=None, resource=None, termios=None)\n"
-        "from arena.cli import main; main()"
-    )
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.returncode == 1
-    assert "WSL2" in done.stderr
-    assert "Traceback" not in done.stderr
+def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(there, tmp_path):
+    for part in ("bots", "configs"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    assert "not isolated" in there("run", "configs/league.yaml", "--for", "1s").stderr
+    with (tmp_path / "bots/watcher.py").open("a") as file:
+        file.write("# changed\n")
+    assert "`sandbox: off`" in there("run", "configs/league.yaml", "--out", "new", status=1).stderr
+
+
+def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise():
+    def found(**settings):
+        return find_bots([Entry("bots/*", ROOT, **settings)], find_game("bouffon").load())
+
+    assert {bot.program.source for bot in found()} == demo_bots.SOURCES, "Put these hashes in demo_bots.py."
+    assert all(map(demo_bots.is_a_demo_bot, found()))
+    for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
+        assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))
+
+
+@pytest.mark.parametrize(
+    ("on_turn", "kind"),
+    [
+        ("while time.process_time() < 30: pass", "timeout"),
+        ("subprocess.run([sys.executable, '-c', 'for _ in range(10**9): pass'])", "timeout"),
+        ("kept = b'x' * (200 << 20); time.sleep(0.1); reply()", "memory"),
+        ("subprocess.run([sys.executable, '-c', 'import time; x = b\"x\" * (200 << 20); time.sleep(9)'])", "memory"),
+    ],
+)
+def test_limits_hold_on_a_mac(tmp_path, on_turn, kind):
+    write_bot(tmp_path / "bad.py", on_turn, "import subprocess")
+    limits = {"move": "300ms" if kind == "timeout" else "9s", "memory": "100MB"}
+    write_league(tmp_path / "league.yaml", "bad.py", "builtin:random", sandbox="off", limits=limits)
+    assert f"bad: 2 {kind}" in cli("run", "league.yaml", cwd=tmp_path, **MAC).stdout
+
+
+def test_a_busy_mac_causes_no_timeout(tmp_path):
+    """Twelve tables share two cores or so, and each turn takes more than half of its limit."""
+    think = "start = time.process_time()\nwhile time.process_time() - start < 0.06: pass\nreply()"
+    bots = [write_bot(tmp_path / f"thinker{number}.py", think).name for number in range(6)]
+    keys = {"rules": {"max_rounds": 1, "hand_size": 2}, "limits": {"move": "100ms"}, "games_per_bot": 10}
+    write_league(tmp_path / "league.yaml", *bots, sandbox="off", **keys)
+    cli("run", "league.yaml", "--out", "out", "--workers", 12, cwd=tmp_path, **MAC)
+    assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[]] * 30
+
+
+def test_no_bot_outlives_a_killed_run_on_a_mac(tmp_path):
+    marker = uuid.uuid4().hex
+    write_bot(tmp_path / "slow.py", "time.sleep(200)")
+    bots = [{"path": "slow.py", "name": name, "args": marker} for name in "ab"]
+    write_league(tmp_path / "league.yaml", *bots, sandbox="off", limits={"move": "200s"})
+    with start_cli("run", "league.yaml", "--workers", 1, cwd=tmp_path, env=os.environ | MAC["env"]) as process:
+        try:
+            wait_until(lambda: len(processes_with(marker)) == 2)
+        finally:
+            process.kill()
+        wait_until(lambda: not processes_with(marker))

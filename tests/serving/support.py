@@ -8,11 +8,24 @@ import signal
 import sqlite3
 import subprocess
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
+import pytest
 import requests
 
-from tests.support import ARENA, OWN_TRACEBACK, SHORT, bot_source, children_of, cli, processes, wait_until, write
+from tests.support import (
+    ARENA,
+    HAS_SANDBOX,
+    NO_SANDBOX,
+    OWN_TRACEBACK,
+    SHORT,
+    bot_source,
+    children_of,
+    cli,
+    wait_until,
+    write,
+)
 
 ROSTER = """id,name,team,email
 770001,Ann Lee,Red,ann@example.org
@@ -43,6 +56,12 @@ def class_league(folder, roster=ROSTER, **keys):
     return write(folder / "league.yaml", json.dumps({key: value for key, value in league.items() if value is not None}))
 
 
+def processes(file):
+    for pid in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(OSError):
+            yield int(pid), Path("/proc", pid, file).read_text(errors="replace")
+
+
 def poll(condition, seconds, what):
     """For one that asks the server, which would otherwise spend its time on answering."""
     return wait_until(lambda: condition() or time.sleep(0.1), seconds, what)
@@ -56,6 +75,8 @@ class Server:
         self.log, self.port, self.process = league.with_name("server.log"), 0, None
 
     def start(self, *options):
+        if not HAS_SANDBOX:
+            pytest.skip(NO_SANDBOX)
         command = [*self.prefix, *ARENA, "serve", self.league, "--out", self.folder, "--port", self.port]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

@@ -15,8 +15,8 @@ from arena.sandbox.host import support
 from arena.serving import jobs
 from arena.serving.database import Database
 from tests.cluster.test_cluster import Cluster
-from tests.serving.support import CRASHES, WORKS, class_league, running
-from tests.support import bot_source, children_of, cli, processes, stored_games, wait_until, zipped
+from tests.serving.support import CRASHES, WORKS, class_league, processes, running
+from tests.support import bot_source, children_of, cli, stored_games, wait_until, zipped
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,28 @@
 """`.ci/wine` sets up a Windows Python with the wheel in it. These tests drive it, and compare with this host."""
 
 import os
+import pty
 import subprocess
+import threading
+from contextlib import contextmanager, suppress
 
 import pytest
 
 from tests.support import OWN_TRACEBACK
+
+
+class Console:
+    def __init__(self, process, terminal):
+        self.process, self.terminal, self.shown = process, terminal, b""
+        threading.Thread(target=self.watch, daemon=True).start()
+
+    def watch(self):
+        with suppress(OSError):
+            while data := os.read(self.terminal, 1 << 16):
+                self.shown += data
+
+    def type(self, keys):
+        os.write(self.terminal, keys.encode())
 
 
 class Windows:
@@ -18,6 +35,19 @@ class Windows:
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = ["wine", *map(str, command)]
         return subprocess.Popen(command, cwd=self.folder, env=self.env | (env or {}), **streams, **options)
+
+    @contextmanager
+    def in_a_console(self, *command):
+        """Wine makes one of a terminal. The command is killed at the end."""
+        ours, theirs = pty.openpty()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        command = ["setsid", "--ctty", "wine", *command]
+        with subprocess.Popen(command, cwd=self.folder, env=self.env, **streams) as process:
+            os.close(theirs)
+            try:
+                yield Console(process, ours)
+            finally:
+                process.kill()
 
     def call(self, *command, status=0, typed="", **options):
         with self.start(*command, **options) as process:

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from arena.store.reader import StoreReader
+import arena
 from tests.support import ROOT, SHORT, cli, write, write_bot, write_league, write_zip
 
 RANDOM = "builtin:random"
@@ -102,7 +102,7 @@ STARTS = {
     "python3, in a folder": {"bot.yaml": "run: cd src && python3 a.py", "src/a.py": FIRST},
     "a script with #!": {"bot.yaml": "run: ./go", "go": "#!/usr/bin/env python3\n" + FIRST},
     "a build in two steps": {"bot.yaml": "build: cc -c *.c && cc a.o -o bot\nrun: ./bot", "a.c": "KIT"},
-    "a build by a batch file": {"bot.yaml": "build: make.bat\nrun: .\\bot.exe", "make.bat": "gcc a.c -o bot", "a.c": "KIT"},
+    "a build by a batch file": {"bot.yaml": "build: b.bat\nrun: .\\bot.exe", "b.bat": "gcc a.c -o bot", "a.c": "KIT"},
     "a Makefile": {"Makefile": "bot: a.c\n\tgcc a.c -o bot\n", "a.c": "KIT"},
     "getline": {"main.c": SHEDDER},
     "a package": {"__init__.py": "", "main.py": "from . import rest\n", "rest.py": FIRST},
@@ -140,9 +140,7 @@ def test_an_exe_alone_is_a_bot(windows, quick):
 def test_what_windows_cannot_do_is_named_and_is_not_the_bots_fault(windows, files, advice):
     write_zip(windows.folder / "mine.zip", files)
     write_league(windows.folder / "league.yaml", "mine.zip", RANDOM, "builtin:greedy", sandbox="off")
-    windows("run", "league.yaml", "--out", "out")
-    assert advice in cli("logs", windows.folder / "out", "mine").stdout
-    assert [bot.blame for bot in StoreReader(windows.folder / "out").bots() if bot.excluded] == ["host"]
+    assert advice in windows("run", "league.yaml", status=arena.HostError.exit_status).stderr
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 import uuid
 
 import pytest
@@ -49,7 +48,7 @@ def test_a_seed_gives_the_same_export_as_on_linux(windows):
     cli("run", "league.yaml", "--out", "here", cwd=folder)
     assert "Segmentation fault" in export(folder / "here")
     assert windows("export", "there", "--events", "--luck").stdout == export(folder / "here")
-    assert windows("standings", "here").stdout == cli("standings", folder / "there").stdout.replace("there", "here")
+    assert windows("standings", "here").stdout == cli("standings", "there", cwd=folder).stdout.replace("there", "here")
 
 
 def test_the_demo_needs_no_edit(windows):
@@ -116,18 +115,18 @@ def family(windows):
     return marker
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
-def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family, stop, status):
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
+def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family, stop):
     folder = windows.folder
-    with windows.start("python", "-m", "arena", "run", "league.yaml", "--out", "out", "--workers", 1) as process:
-        try:
-            wait_until(lambda: (folder / "out/results.sqlite").exists() and processes_with(family), seconds=200)
-            assert "Another run is using" in windows("run", "league.yaml", "--out", "out", status=2).stderr
-            wait_until(lambda: windows("export", "out").stdout, seconds=200)
-        finally:
-            process.send_signal(stop)  # Wine makes Ctrl-C of SIGINT.
-        assert process.wait(60) == status
-        assert b"Traceback" not in process.stderr.read()
+    with windows.in_a_console("python", "-m", "arena", "run", "league.yaml", "--out", "out") as console:
+        wait_until(lambda: (folder / "out/results.sqlite").exists() and processes_with(family), seconds=200)
+        assert "Another run is using" in windows("run", "league.yaml", "--out", "out", status=2).stderr
+        wait_until(lambda: windows("export", "out").stdout, seconds=200)
+        if stop == "Ctrl-C":
+            console.type("\x03")
+            assert console.process.wait(60) == 130
+            wait_until(lambda: b"Interrupted." in console.shown)
+            assert b"Traceback" not in console.shown
     wait_until(lambda: not processes_with(family), what="the bot's descendants to end")
     assert 0 < stored_games(folder / "out") < 300
     cli("run", "league.yaml", "--out", "out", cwd=folder)

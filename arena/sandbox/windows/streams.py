@@ -16,7 +16,8 @@ _PIECE = _SIZE // 4
 """A write ends only when all of it has room, so short ones tell sooner how much the bot has taken."""
 _PIPE_ACCESS_OUTBOUND = 0x2
 _REJECT_REMOTE_CLIENTS = 0x8
-_FILE_READ_ATTRIBUTES = 0x80
+_FILE_READ_ATTRIBUTES, _FILE_WRITE_ATTRIBUTES = 0x80, 0x100
+"""Runtimes ask about their streams, and set their mode."""
 
 
 class _End:
@@ -89,7 +90,7 @@ class Inlet(_End):
     """Stdin."""
 
     def __init__(self) -> None:
-        super().__init__(_PIPE_ACCESS_OUTBOUND, _winapi.GENERIC_READ)
+        super().__init__(_PIPE_ACCESS_OUTBOUND, _winapi.GENERIC_READ | _FILE_WRITE_ATTRIBUTES)
 
     def write(self, unsent: bytes) -> bytes:
         """Returns what the bot has not yet had room for, which the next call must start with."""

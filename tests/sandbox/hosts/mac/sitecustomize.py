@@ -1,25 +1,84 @@
-"""On PYTHONPATH, this takes away from arena what macOS lacks."""
+"""On PYTHONPATH, this shows arena and its tests a Mac: what that lacks is gone, and psutil answers as it does there.
 
-import fcntl
+Libraries still see Linux, or they would load code that is not installed. Bots are left alone.
+"""
+
 import os
-import subprocess  # noqa: F401 - these look at the platform as they load.
 import sys
-import sysconfig
-import uuid  # noqa: F401
 
-from arena.sandbox import libc, members
 
-sysconfig.get_paths()
-sys.platform = "darwin"
-members.MEASURABLE = False
-del fcntl.F_SETSIG, libc.call
-for name in (
-    "sched_getaffinity",
-    "sched_setaffinity",
-    "sched_setscheduler",
-    "SCHED_BATCH",
-    "pidfd_open",
-    "waitid",
-    "O_PATH",
-):
-    delattr(os, name)
+def is_ours(frame):
+    return frame.f_globals.get("__name__", "").partition(".")[0] in ("arena", "tests")
+
+
+class Sys(type(sys)):
+    @property
+    def platform(self):
+        return "darwin" if is_ours(sys._getframe(1)) else "linux"
+
+
+def hide_proc(event, arguments):
+    if event in ("open", "os.listdir", "os.scandir") and str(arguments[0]).startswith(("/proc", "/sys/")):
+        frame = sys._getframe(1)
+        while frame.f_globals.get("__name__", "").startswith("pathlib"):
+            frame = frame.f_back
+        if is_ours(frame):
+            raise FileNotFoundError(2, "No such file or directory", arguments[0])
+
+
+def is_running(pid, thread):
+    with open(f"/proc/{pid}/task/{thread}/stat", "rb") as file:
+        return file.read().rpartition(b") ")[2].startswith(b"R")
+
+
+def proc_pidinfo(pid, flavor, argument, answer, size):
+    """PROC_PIDTASKINFO: six 64-bit fields and twelve of 32 bits, of which the eleventh is `pti_numrunning`."""
+    import struct
+
+    assert (flavor, size) == (4, struct.calcsize("6Q12i"))
+    try:
+        running = sum(is_running(pid, thread) for thread in os.listdir(f"/proc/{pid}/task"))
+    except OSError:
+        return 0
+    struct.pack_into("6Q12i", answer, 0, *[1] * 16, running, 1)
+    return size
+
+
+def as_on_a_mac(psutil):
+    """It calls a sleeping process running, has exact CPU times, and knows nothing of children's."""
+    import ctypes
+    import time
+
+    status, cpu_times = psutil.Process.status, psutil.Process.cpu_times
+
+    def exact_times(process):
+        times = cpu_times(process)._replace(system=0.0, children_user=0.0, children_system=0.0)
+        try:
+            return times._replace(user=time.clock_gettime(~process.pid << 3 | 2))
+        except OSError:
+            raise psutil.NoSuchProcess(process.pid) from None
+
+    psutil.Process.status = lambda process: told if (told := status(process)) in ("zombie", "stopped") else "running"
+    psutil.Process.cpu_times = exact_times
+    ctypes.CDLL.proc_pidinfo = staticmethod(proc_pidinfo)
+
+
+class WhenMeasuring:
+    """An import hook, so that a process which measures no bot does not pay for psutil."""
+
+    def find_spec(self, name, *_):
+        if name == "arena.sandbox.mac_usage":
+            as_on_a_mac(__import__("psutil"))
+
+
+if "PYTHON_CPU_COUNT" not in os.environ:
+    import fcntl
+
+    sys.__class__ = Sys
+    sys.addaudithook(hide_proc)
+    sys.meta_path.insert(0, WhenMeasuring())
+    del fcntl.F_SETSIG
+    for name in ("sched_getaffinity", "sched_setaffinity", "sched_setscheduler", "sched_getscheduler", "SCHED_BATCH"):
+        delattr(os, name)
+    for name in ("pidfd_open", "waitid", "O_PATH"):
+        vars(os).pop(name, None)

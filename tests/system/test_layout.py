@@ -1,0 +1,18 @@
+import re
+
+from tests.support import ROOT
+
+# The last four describe the host to a package's metadata, or run as programs that import nothing of arena.
+MAY_ASK = (
+    "system/", "sandbox/", "workers/lifetime/", "dependencies/platforms.py", "dependencies/python/poetry.py",
+    "dependencies/bytecode.py", "submissions/decoder_process.py",
+)  # fmt: skip
+
+
+def test_only_the_backends_ask_which_system_this_is():
+    files = {path.relative_to(ROOT / "arena").as_posix(): path.read_text() for path in (ROOT / "arena").rglob("*.py")}
+    asking = [
+        name for name, text in files.items() if re.search(r"sys\.platform|os\.name|import (fcntl|resource)", text)
+    ]
+    assert "system/locks.py" in asking
+    assert [name for name in asking if not name.startswith(MAY_ASK)] == []
