@@ -1,6 +1,7 @@
 """Keeps untrusted text harmless, and words small things the same way everywhere."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,6 +39,12 @@ def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerows([map(spreadsheet_text, row) for row in rows[:1]])
     writer.writerows(map(spreadsheet_text, row.values()) for row in rows)
+
+
+def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    text = io.StringIO()
+    write_csv(rows, text)
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles accents.
 
 
 def words(text: str) -> list[str]:

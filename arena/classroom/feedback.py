@@ -65,8 +65,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
 class _Pages:
     def __init__(self, store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> None:
         self._store, self._grading = store, grading
-        bots = store.bots()
-        self._staff = {bot.version: bot.name for bot in bots if not bot.excluded and not bot.is_graded_under(grading)}
+        self._staff = {bot.version: bot.name for bot in store.playing() if not bot.is_graded_under(grading)}
         own = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
         self._records = Records(own, self._staff, not store.settings.luck_left_in)
         self._faults: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
@@ -80,7 +79,7 @@ class _Pages:
                     best_so_far, _ = self._lost.get(version, ((), None))
                     if merit > best_so_far:
                         self._lost[version] = merit, game
-        self._games = GamePublisher(store, Aliases(store.settings, bots, anonymous=False))
+        self._games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
         self._replays = Replays(self._games.heading)
 
     def page(self, grade: Grade, title: str) -> bytes:

@@ -1,6 +1,5 @@
 """Grades from stored games, each with its evidence."""
 
-import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,10 +20,10 @@ from arena.roster.accounting import account_for, problems_in
 from arena.roster.matching import MATCHED, Match, Matching, match_roster
 from arena.roster.reading import filled_roster, read_listing, read_roster, roster_in
 from arena.roster.student import Roster, Student
-from arena.store.folder import FINAL, GRADES, OUTDATED, is_served
+from arena.store.folder import FINAL, GRADES, OUTDATED, cannot_write, is_served
 from arena.store.reader import StoreReader
 from arena.store.records import Settings, StoredBot
-from arena.text import count, write_csv
+from arena.text import count, csv_bytes
 from arena.times import show_time
 
 PathLike = str | os.PathLike[str]
@@ -76,10 +75,11 @@ class Gradebook:
         return self._workings.filled.summary if self._workings.filled else ""
 
 
-def csv_bytes(rows: Sequence[Row]) -> bytes:
-    text = io.StringIO()
-    write_csv(rows, text)
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles accents.
+def write_matching(book: Gradebook, path: Path) -> None:
+    try:
+        path.write_bytes(csv_bytes(book.matching))
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
 def grade(

@@ -75,13 +75,18 @@ def _show_failure(title: str, result: CheckResult) -> None:
     if result.turn:
         say("", "The turn:")
         say(*(f"  {key:<6}{json.dumps(value, separators=(',', ':'))}" for key, value in result.turn.items()))
-    lines, in_detail = result.output.splitlines(), result.detail.splitlines()
+    show_output("What it printed before:", result.output, result.detail)
+    say("", *_with_account(result))
+    _show_executable(result)
+
+
+def show_output(title: str, output: str, detail: str) -> None:
+    """The end of what a bot printed, less the lines that its fault's detail quotes."""
+    lines, in_detail = output.splitlines(), detail.splitlines()
     while lines and lines[-1] in in_detail:
         lines.pop()
     if lines:
-        say("", "What it printed before:", *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
-    say("", *_with_account(result))
-    _show_executable(result)
+        say("", title, *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
 
 
 def _show_executable(result: CheckResult) -> None:

@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from arena.classroom.grades import Gradebook, csv_bytes
+from arena.classroom.grades import Gradebook, write_matching
 from arena.classroom.rows import Row
 from arena.cli.terminal import say, show_table, warn
 from arena.errors import InputError
-from arena.store.folder import GRADES, MATCHING, cannot_write, results_folder
+from arena.store.folder import GRADES, MATCHING, results_folder
 from arena.text import write_csv
 
 
@@ -19,10 +19,7 @@ def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Pat
     if out and out.resolve() == (folder / GRADES).resolve():
         raise InputError(f"{out} is for the grades with their evidence. Give the gradebook another --out.")
     lines = [_wrote(folder / GRADES, book.write(folder / GRADES), "with the evidence")]
-    try:
-        (folder / MATCHING).write_bytes(csv_bytes(book.matching))
-    except OSError as error:
-        raise cannot_write(folder / MATCHING, error) from None
+    write_matching(book, folder / MATCHING)
     lines.append(_wrote(folder / MATCHING, None, "which accounts for every student and submission"))
     feedback = book.write_feedback()
     lines = [

@@ -5,10 +5,10 @@ from itertools import zip_longest
 from typing import Any
 
 from arena import ModelCheck
+from arena.cli.check_view import show_output
 from arena.cli.terminal import say, shell_word
 from arena.text import count
 
-_OUTPUT_LINES = 20
 _LONGEST_VALUE = 600
 
 
@@ -44,11 +44,7 @@ def _show_failure(result: ModelCheck) -> None:
         say("", "The step:", *_fields({"action": step["action"], "chance": step["chance"], **changes}))
         if step["situations"]:
             say(f"It involves {', '.join(step['situations'])}.")
-    lines, in_detail = result.output.splitlines(), result.detail.splitlines()
-    while lines and lines[-1] in in_detail:
-        lines.pop()
-    if lines:
-        say("", "What it printed:", *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
+    show_output("What it printed:", result.output, result.detail)
     say("", result.detail)
     for difference in result.differences:
         say("", f"{difference['field']}:", *_fields(_worth_showing(difference)))

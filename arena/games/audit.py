@@ -37,8 +37,11 @@ def spell_object(value: Any, what: str) -> str:
     return spell(value)
 
 
-def random_play(game: Game, players: int, seed: int) -> Iterator[tuple[State, Any]]:
-    """Yield the state and the action about to be played, and at last the finished state and None."""
+def random_play(game: Game, players: int, seed: int, stubborn: int | None = None) -> Iterator[tuple[State, Any]]:
+    """Yield the state and the action about to be played, and at last the finished state and None.
+
+    The `stubborn` player always takes the first action.
+    """
     state = game.start(players, seeds.game_seed(seed, 1))
     rng = Random(seed)
     for _ in range(MAX_DECISIONS):
@@ -51,7 +54,7 @@ def random_play(game: Game, players: int, seed: int) -> Iterator[tuple[State, An
         )
         legal = state.legal()
         require(legal, f"legal() is empty for player {state.player}. Offer a pass, or skip the player")
-        yield state, legal[int(rng.random() * len(legal))]
+        yield state, legal[0 if state.player == stubborn else int(rng.random() * len(legal))]
     raise Breach(f"it has not ended after {MAX_DECISIONS:,} decisions. Cap its length")
 
 

@@ -1,12 +1,10 @@
 """Checks a game's luck model, on games in which skill differs, so that a model that takes skill for luck shows."""
 
 from math import isfinite, sqrt
-from random import Random
 from statistics import fmean, stdev
 from typing import Any
 
-from arena import seeds
-from arena.games.audit import require
+from arena.games.audit import random_play, require
 from arena.games.forecasts import forecasts_of
 from arena.games.interface import Game, LuckModel
 
@@ -43,9 +41,7 @@ def check_luck(game: Game, model: LuckModel, players: int) -> None:
 
 
 def _events(game: Game, players: int, seed: int) -> list[dict[str, Any]]:
-    """Player 0 always takes the first action, and the others play at random."""
-    state, rng = game.start(players, seeds.game_seed(seed, 1)), Random(seed)
-    while state.player is not None:
-        legal = state.legal()
-        state.apply(legal[int(rng.random() * len(legal)) if state.player else 0])
+    for state, action in random_play(game, players, seed, stubborn=0):
+        if action is not None:
+            state.apply(action)
     return state.events

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import requests
 
 from arena.errors import HostError, InputError
+from arena.ladder.addresses import origin_in
 from arena.ladder.tokens_file import save_tokens, saved_tokens
 from arena.text import one_line, quote
 
@@ -63,12 +64,8 @@ class Server:
 
 def origin_of(url: str) -> str:
     """Any page of a server names it."""
-    try:
-        parts = urlsplit(url.strip())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc:
-            return f"{parts.scheme}://{parts.netloc.lower()}"
-    except ValueError:
-        pass
+    if origin := origin_in(url.strip()):
+        return origin.lower()
     raise InputError(f"{quote(url)} is no server's address. Write one such as https://arena.example.org.")
 
 

@@ -1,12 +1,11 @@
 """Takes versions off a ladder."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 from arena.errors import InputError
 from arena.ladder.home import open_ladder
-from arena.store.writer import StoreWriter
+from arena.store.writer import amending
 
 
 def retire(folder: str | os.PathLike[str], *versions: str) -> list[str]:
@@ -21,7 +20,7 @@ def retire(folder: str | os.PathLike[str], *versions: str) -> list[str]:
     for bot in leaving.values():
         if not bot.submitted:
             raise InputError(f"{bot.name} is a benchmark. Take it out of the league file, and run with --update.")
-    with closing(StoreWriter(store.folder)) as writer, writer.amending() as ladder:
+    with amending(store.folder) as ladder:
         for version in leaving:
             ladder.withdraw(ladder.versions[version])
     return list(leaving)

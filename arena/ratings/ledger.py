@@ -63,7 +63,7 @@ class Ledger:
         return rate_all(self.outcomes(names, seats))
 
     def save(self, writer: StoreWriter) -> None:
-        names = {bot.version: bot.name for bot in self._store.bots() if not bot.excluded}
+        names = {bot.version: bot.name for bot in self._store.playing()}
         saved = _Saved(_METHOD, _hash_of(self.outcomes(names)), list(names), self.ratings(names))
         if saved != self._saved or self._new.grids:
             new_tally = self._new.encode() if self._new.grids else None

@@ -29,7 +29,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     bots = store.bots()
     aliases = Aliases(store.settings, bots, anonymous)
     rows = {row["bot"]: row for row in Standings(store).rows(times=True)}
-    ranked = sum(not bot.excluded for bot in bots)
+    ranked = len(store.playing())
     forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
     with replacing(store.folder / FEEDBACK, private=True) as draft:

@@ -87,6 +87,11 @@ def cautions(bots: Iterable[BotSpec | StoredBot]) -> list[str]:
     return [f"{bot.name}: {text}" for bot in bots if bot.program for text in bot.program.recipe.notes]
 
 
+def note_on_left_out(bots: Iterable[StoredBot]) -> str | None:
+    names = ", ".join(bot.name for bot in bots if bot.excluded)
+    return f"Left out, for reasons given with the standings: {names}." if names else None
+
+
 def require_toolchain(bot: BotSpec, refusal: Refusal | None) -> None:
     """A bot that was asked for by name is not quietly left out for something that the host lacks."""
     if refusal and refusal.blame == "host" and not bot.by_glob:

@@ -30,11 +30,10 @@ def settle_field(
     """Admit the newcomers, and then each earlier bot that has games to play: the host may have changed since."""
     entrants, past, verdicts = resumed.entrants, resumed.past, dict(resumed.verdicts)
     bots = {bot.version: bot for bot in entrants.bots}
-    earlier = [old.program for old in past.versions.values() if old.program]
 
     def failures_among(versions: Collection[str]) -> Iterator[tuple[BotSpec, Refusal]]:
         chosen = [bot for version, bot in bots.items() if version in versions]
-        for _, admission in admit(pool, chosen, conditions, listener, until, earlier):
+        for _, admission in admit(pool, chosen, conditions, listener, until, past.programs):
             bots[admission.bot.version] = admission.bot
             if admission.refusal:
                 yield admission.bot, admission.refusal

@@ -9,7 +9,7 @@ from arena.bots.spec import BotSpec
 from arena.errors import InputError
 from arena.league.model import LADDER
 from arena.progress import Listener, note
-from arena.runner.admission import admit, cautions, require_toolchain
+from arena.runner.admission import admit, cautions, note_on_left_out, require_toolchain
 from arena.runner.past import START_AGAIN
 from arena.runner.resumption import Resumed
 from arena.runner.storing import ensure_store, stored_bot, with_refusal, writing_to
@@ -57,8 +57,7 @@ def enter_benchmarks(
     entrants, past = resumed.entrants, resumed.past
     bots, verdicts = {bot.version: bot for bot in entrants.bots}, dict(resumed.verdicts)
     newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
-    earlier = [old.program for old in past.versions.values() if old.program]
-    for _, admission in admit(pool, newcomers, conditions, listener, until, earlier):
+    for _, admission in admit(pool, newcomers, conditions, listener, until, past.programs):
         require_toolchain(admission.bot, admission.refusal)
         bots[admission.bot.version], verdicts[admission.bot.version] = admission.bot, admission.refusal
     stored = [stored_bot(bot, past.versions.get(version), verdicts[version]) for version, bot in bots.items()]
@@ -77,8 +76,8 @@ def enter_benchmarks(
         ladder.settings = replace(entrants.settings(past.secret, sizes), luck_left_in=ladder.settings.luck_left_in)
     for message in cautions(bot for bot in stored if not bot.excluded):
         listener(note(message))
-    if excluded := [bot.name for bot in stored if bot.excluded]:
-        listener(note(f"Left out, for reasons given with the standings: {', '.join(excluded)}."))
+    if left_out := note_on_left_out(stored):
+        listener(note(left_out))
     return {bot.version: bots[bot.version] for bot in newcomers if not verdicts[bot.version]}
 
 

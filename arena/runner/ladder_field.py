@@ -54,7 +54,7 @@ class LadderField:
         while True:
             self._mark = self._writer.mark_of_versions()
             store = self._store.snapshot()
-            playing = [bot for bot in store.bots() if not bot.excluded]
+            playing = store.playing()
             if newcomers := [bot for bot in playing if bot.version not in self.bots]:
                 self._bench(self._admit(store, newcomers, may_bench_any))
             elif store.settings.seats != self._entrants.sizes(playing):
@@ -67,7 +67,7 @@ class LadderField:
         """What an earlier run had planned, so that an interruption changes no game."""
         store = self.take_in()
         planned = store.tables(PLANNED)
-        playing = {bot.version for bot in store.bots() if not bot.excluded}
+        playing = {bot.version for bot in store.playing()}
         if planned and all(playing.issuperset(table.bots) and len(table.bots) in self.sizes for table in planned):
             return Round(planned, _status(Standings(store)))
         return self.next_round()

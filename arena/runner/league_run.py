@@ -19,7 +19,7 @@ from arena.progress import Listener, ignore, note
 from arena.results import Results
 from arena.roster.accounting import problems_in
 from arena.roster.matching import match_roster
-from arena.runner.admission import cautions, conditions_for, has_sandbox
+from arena.runner.admission import cautions, conditions_for, has_sandbox, note_on_left_out
 from arena.runner.doubts import reuse_for
 from arena.runner.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.runner.field import settle_field
@@ -155,8 +155,8 @@ def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Lis
     for bot in bots:
         if names_before.get(bot.version, bot.name) != bot.name:
             notes.append(f"{names_before[bot.version]} is now called {bot.name}.")
-    if excluded := [bot.name for bot in bots if bot.excluded]:
-        notes.append(f"Left out, for reasons given with the standings: {', '.join(excluded)}.")
+    if left_out := note_on_left_out(bots):
+        notes.append(left_out)
     if entrants.roster is not None:
         notes += problems_in(match_roster(entrants.roster, bots), bots)
     if plan.sizes and entrants.league.setup.seats not in ((), plan.sizes):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.bots.spec import BotSpec
+from arena.bots.spec import BotSpec, Program
 from arena.errors import InputError
 from arena.league.model import LADDER
 from arena.schedule.tables import Table
@@ -37,6 +37,10 @@ class Past:
     luck_weights: Sequence[FittedWeights] = ()
     has_submissions: bool = False
     """Those of a ladder are in none of the above: no league file lists them."""
+
+    @property
+    def programs(self) -> list[Program]:
+        return [old.program for old in self.versions.values() if old.program]
 
     @property
     def first_fingerprints(self) -> set[str]:

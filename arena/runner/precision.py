@@ -13,7 +13,7 @@ def matchmaker_for(plan: Plan, writer: StoreWriter) -> FixedPlan | UntilPrecise:
     """Once the bots and the plan are entered."""
     store = StoreReader(writer.folder).snapshot()
     fixed, grading = FixedPlan(plan.to_play, sum(table.games for table in plan.kept)), store.settings.grading
-    playing = {bot.name: bot for bot in store.bots() if not bot.excluded}
+    playing = {bot.name: bot for bot in store.playing()}
     if not (grading and grading.within and plan.sizes == (2,) and playing.keys() >= grading.beat.keys()):
         return fixed
     goal = Precision(

@@ -64,7 +64,7 @@ def _longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple[Entr
     league, bots, played = entrants.league, list(entrants.bots), []
     if store_path(folder).exists():
         store = StoreReader(folder).snapshot()
-        submitted = [bot for bot in store.bots() if bot.submitted and not bot.excluded]
+        submitted = [bot for bot in store.playing() if bot.submitted]
         bots += [revived(store, bot, league.setup, "Or retire it.") for bot in submitted]
         played = [] if fresh else store.tables(PLAYED)
     playing = [bot for bot in bots if not bot.problem]

@@ -17,7 +17,7 @@ def stored_setup(store: StoreReader) -> Setup:
     return Setup(store.game_spec(), settings.limits, allow_read=settings.allow_read, seats=settings.seats)
 
 
-def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str) -> BotSpec:
+def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str = "") -> BotSpec:
     """`otherwise` is the advice for a version that cannot be had."""
     if stored.language == "builtin":
         program = _builtin_program(stored, setup, otherwise)

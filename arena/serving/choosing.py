@@ -1,7 +1,6 @@
 """Which of a team's versions plays: asking for a change, and making it. The ladder's store is the only record."""
 
 import time
-from contextlib import closing
 from dataclasses import replace
 from http import HTTPStatus
 
@@ -14,7 +13,7 @@ from arena.serving.refusals import Refused
 from arena.serving.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, uploads_in
 from arena.store.amending import Amendment
 from arena.store.records import StoredBot
-from arena.store.writer import StoreWriter
+from arena.store.writer import amending
 from arena.submissions.naming import name_beside
 
 
@@ -58,20 +57,20 @@ def put_in_play(competition: Competition, ladder: Amendment, upload: Upload, bot
 
 
 def choose_stored(competition: Competition, upload: Upload) -> None:
-    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+    with amending(competition.folder) as ladder:
         if upload.version not in (bot.version for bot in ladder.playing):
             put_in_play(competition, ladder, upload, ladder.versions[upload.version])
 
 
 def retire_stored(competition: Competition, upload: Upload) -> None:
-    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+    with amending(competition.folder) as ladder:
         if upload.version in ladder.versions:
             ladder.withdraw(ladder.versions[upload.version])
 
 
 def keep_the_newest(competition: Competition, team: int) -> None:
     """After two teams have become one."""
-    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+    with amending(competition.folder) as ladder:
         entered = {bot.version for bot in ladder.entered}
         if own := [upload for upload in uploads_in(competition.database, team) if upload.version in entered]:
             put_in_play(competition, ladder, own[-1], ladder.versions[own[-1].version])
@@ -81,7 +80,7 @@ def make_way_for(competition: Competition, benchmarks: set[str]) -> None:
     """A team's version that was there first gives up its name, since the ladder stops at two of one name."""
     if not any(bot.submitted and bot.name in benchmarks for bot in competition.lineup.read().entered.values()):
         return
-    with closing(StoreWriter(competition.folder)) as writer, writer.amending() as ladder:
+    with amending(competition.folder) as ladder:
         for bot in ladder.entered:
             if bot.submitted and bot.name in benchmarks:
                 taken = benchmarks | {other.name for other in ladder.entered}

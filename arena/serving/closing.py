@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from arena.building.pruning import using_cache
-from arena.classroom.grades import Gradebook, csv_bytes, grade
+from arena.classroom.grades import Gradebook, grade, write_matching
 from arena.classroom.marks import Marker
 from arena.engine.deadline import Deadline
 from arena.errors import InputError
@@ -110,7 +110,7 @@ def _write_grades(folder: Path, owners: dict[int, int], draft: Path) -> Gradeboo
     """What `arena grades` writes, and a copy of each student's page under their account's number."""
     book = grade(folder)
     book.write(folder / GRADES)
-    (folder / MATCHING).write_bytes(csv_bytes(book.matching))
+    write_matching(book, folder / MATCHING)
     pages = book.write_feedback().pages
     (draft / outcome.FEEDBACK).mkdir()
     for row, account in owners.items():
@@ -121,7 +121,7 @@ def _write_grades(folder: Path, owners: dict[int, int], draft: Path) -> Gradeboo
 def _reveal(store: StoreReader, aliases: Aliases) -> tuple[list[Place], StoredGame | None]:
     """The places among the students, as their grades have them, and the top table."""
     grading = store.settings.grading or Grading()
-    students = [bot for bot in store.bots() if bot.is_graded_under(grading) and not bot.excluded]
+    students = [bot for bot in store.playing() if bot.is_graded_under(grading)]
     if store.settings.grading is None:  # Then the league's own `bots` are nobody's work.
         students = [bot for bot in students if bot.receipt]
     marker = Marker(store, grading, students)

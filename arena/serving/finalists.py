@@ -54,7 +54,7 @@ def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: St
         bot = replace(bot, problem=_RETIRED, blame="unclear")
     elif upload.state == PASSED and (stored := ladder.find_bot(upload.version)):
         # As it was built for the ladder, with the same packages.
-        program = revived(ladder, stored, setup, "").program
+        program = revived(ladder, stored, setup).program
         bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
     return bot
 

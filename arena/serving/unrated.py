@@ -62,7 +62,7 @@ def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
     store = StoreReader(competition.folder).snapshot()
     if not store.settings.seats:
         raise InputError("The ladder has too few bots for a table.")
-    pair = [revived(store, store.bot(version), setup, "") for version in (job.version, job.opponent)]
+    pair = [revived(store, store.bot(version), setup) for version in (job.version, job.opponent)]
     seats = min(store.settings.seats)
     own_seat = randbelow(seats)
     with LocalPool(1) as pool:

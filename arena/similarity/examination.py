@@ -14,6 +14,7 @@ from arena.games.registry import GameSpec
 from arena.languages.detection import detect
 from arena.progress import Listener, Progress
 from arena.runner.provisioning import provided
+from arena.runner.reviving import revived, stored_setup
 from arena.similarity.asking import NO_ANSWER, SHARE_ASKED_AGAIN, Answers, AskBot
 from arena.similarity.play_likeness import FEWEST_POSITIONS, Play
 from arena.similarity.positions import POSITIONS, make_script
@@ -125,9 +126,7 @@ def _runnable(subject: Subject, store: StoreReader, conditions: Conditions, list
         return BotSpec(subject.name, Program(detect(subject.tree), cache.store_tree(subject.tree)))
     if (stored := subject.stored) is None:
         return find_bots([Entry(subject.name)], conditions.game.load())[0]
-    assert stored.program is not None
-    cache.store_pack(store.source(stored))
-    return provided([BotSpec(stored.name, stored.program)], conditions.sandbox, listener)[0]
+    return provided([revived(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
 
 
 def _answers(jobs: Mapping[Subject, AskBot], pool: LocalPool, listener: Listener) -> Iterator[tuple[Subject, Answers]]:

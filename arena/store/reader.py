@@ -93,6 +93,10 @@ class StoreReader:
         """The versions that are entered now, by name."""
         return sorted(self._contents.current.values(), key=lambda bot: bot.name)
 
+    def playing(self) -> list[StoredBot]:
+        """Those of `bots` that are not left out."""
+        return [bot for bot in self.bots() if not bot.excluded]
+
     def find_bot(self, reference: str) -> StoredBot | None:
         """By a version's id or by name. A name means the version that has it now, or else the last that had it."""
         contents = self._contents
@@ -176,7 +180,7 @@ class StoreReader:
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
         """A version's games: those that count or, if it no longer plays, all that it played."""
         store = self.snapshot()
-        tables = store.tables(PLAYED if bot in store.bots() and not bot.excluded else SET_ASIDE)
+        tables = store.tables(PLAYED if bot in store.playing() else SET_ASIDE)
         return store.games([table.first_game for table in tables if bot.version in table.bots])
 
     def has_game(self, game_id: int) -> bool:

@@ -119,6 +119,9 @@ class StoredGame:
         """Names for telling the game: in a comparison, one bot may take several seats."""
         return distinguished(self.bots)
 
+    def fault_of(self, player: int) -> Fault | None:
+        return next((fault for fault in self.faults if fault.player == player), None)
+
 
 class FittedWeights(NamedTuple):
     model: int

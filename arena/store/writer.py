@@ -242,6 +242,13 @@ class StoreWriter:
             yield self._database
 
 
+@contextmanager
+def amending(folder: Path) -> Iterator[Amendment]:
+    """For a caller that has nothing else to write."""
+    with closing(StoreWriter(folder)) as writer, writer.amending() as ladder:
+        yield ladder
+
+
 def _game_row(game: GameResult, table_id: int, seated: Sequence[int]) -> schema.GameRow:
     players = [seated[seat] for seat in game.lineup]
     return schema.GameRow(game.id, table_id, _json(players), _json(game.places), _json(game.faults))

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlsplit
 
 from flask import Flask
 from waitress.buffers import OverflowableBuffer
@@ -21,6 +20,7 @@ from waitress.server import create_server
 from waitress.utilities import Error
 
 from arena.errors import HostError, InputError
+from arena.ladder.addresses import origin_in
 from arena.limits import MB
 from arena.serving.refusals import Refused
 from arena.serving.uploads import too_large
@@ -172,9 +172,4 @@ def _is_loopback(host: str) -> bool:
 
 
 def _is_an_origin(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        has_a_host = bool(parts.hostname) and parts.port != 0 and "@" not in parts.netloc and url.split() == [url]
-    except ValueError:
-        return False
-    return has_a_host and parts.scheme in ("http", "https") and url.rstrip("/") == f"{parts.scheme}://{parts.netloc}"
+    return origin_in(url) == url.rstrip("/") and not any(map(str.isspace, url))

@@ -6,13 +6,12 @@ from http import HTTPStatus
 from flask import Blueprint, Response, flash, redirect, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.classroom.grades import csv_bytes
 from arena.serving import tokens
 from arena.serving.accounts import Account, account_numbered, accounts_in, add_staff, remove_account, teams_in
 from arena.serving.enrolling import enrol_one, enrol_roster
 from arena.serving.invitations import invite, yet_to_sign_in
 from arena.serving.refusals import Refused
-from arena.text import count
+from arena.text import count, csv_bytes
 from arena.web.access import STAFF, open_to, viewer
 from arena.web.context import competition, page
 

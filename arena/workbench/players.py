@@ -20,5 +20,10 @@ def likeliest(game: StoredGame, seats_of_one_bot: Sequence[int]) -> int:
     return next((fault.player for fault in game.faults if fault.player in seats_of_one_bot), seats_of_one_bot[0])
 
 
+def refuse_abandoned(game: StoredGame, player: int) -> None:
+    if (fault := game.fault_of(player)) and fault.kind == "abandoned":
+        raise InputError(f"{game.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
+
+
 def list_players(game: StoredGame) -> str:
     return ", ".join(f"{number} {name}" for number, name in enumerate(game.players))

@@ -59,6 +59,6 @@ def _since_its_last_fault(store: StoreReader, place: Place, stop: int) -> tuple[
         if game.id >= stop:
             break
         games.append(Seating(game, player := lineup.index(place.seat)))
-        if any(fault.player == player for fault in game.faults):
+        if game.fault_of(player):
             games, from_the_start = [], False
     return games, from_the_start

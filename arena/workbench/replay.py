@@ -14,7 +14,7 @@ from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
 from arena.text import count
 from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
-from arena.workbench.players import list_players, player_called
+from arena.workbench.players import list_players, player_called, refuse_abandoned
 from arena.workbench.process_life import life_up_to
 from arena.workbench.rerun import Rerun, rerun
 from arena.workbench.substitute import find_substitute
@@ -49,8 +49,7 @@ def narrate_rerun(
     setup = stored_setup(store)
     setup, game = setup.relaxed(sandbox, time_limit), setup.game.load()
     bot, player, cautions = find_substitute(store, stored, reference, viewer, setup)
-    if any(fault.player == player and fault.kind == "abandoned" for fault in stored.faults):
-        raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
+    refuse_abandoned(stored, player)
     [bot], conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
     new_seat = partial(ProcessSeat.running, command_for(bot, conditions), game, setup.limits)
     life = life_up_to(store, stored, player)
@@ -75,7 +74,7 @@ def narrate_rerun(
 
 def _earlier_tables_may_matter(outcome: Rerun, is_the_same: bool, stored: StoredGame, player: int) -> bool:
     """They can take long to feed, and a bot that keeps its promise has no need of them."""
-    if then := next((fault for fault in stored.faults if fault.player == player), None):
+    if then := stored.fault_of(player):
         kind = outcome.fault.kind if outcome.fault else None
         return (outcome.game_id, outcome.fault_event, kind) != (stored.id, then.event, then.kind)
     return is_the_same and bool(outcome.differences or outcome.fault)
@@ -89,7 +88,7 @@ def _summary(outcome: Rerun, name: str, asked_for: StoredGame, player: int) -> l
     lines.append(f"{name} chose otherwise on {len(outcome.differences)} of {count(outcome.turns, 'turn')}{marked}.")
     if outcome.fault:
         lines.append(f"It faults ({outcome.fault.kind}). {outcome.fault.detail}")
-    elif then := next((fault for fault in asked_for.faults if fault.player == player), None):
+    elif then := asked_for.fault_of(player):
         lines.append(f"The stored fault ({then.kind}) did not happen again.")
     return lines
 

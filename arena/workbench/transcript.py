@@ -15,7 +15,7 @@ from arena.sandbox.transport import Footprint, Surroundings, Usage
 from arena.store.folder import cannot_write, store_path
 from arena.store.reader import StoreReader
 from arena.store.records import StoredGame
-from arena.workbench.players import list_players, player_called
+from arena.workbench.players import list_players, player_called, refuse_abandoned
 from arena.workbench.process_life import life_up_to
 from arena.workbench.rerun import rerun
 
@@ -34,14 +34,12 @@ class Transcript(NamedTuple):
 
 def transcribe(store: StoreReader, stored: StoredGame, viewer: str | None) -> Transcript:
     player = _only_forfeiter(stored) if viewer is None else player_called(stored, viewer)
-    fault = next((fault for fault in stored.faults if fault.player == player), None)
-    if fault and fault.kind == "abandoned":
-        raise InputError(f"{stored.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
+    refuse_abandoned(stored, player)
     store = store.snapshot()
     life = life_up_to(store, stored, player)
     game, recorder = store.game_spec().load(), _Recorder(life.said_parallel)
     with closing(ProcessSeat(lambda: recorder, _StoppedClock(), game, store.settings.limits)) as seat:
-        if fault and _came_before_ready(fault):
+        if (fault := stored.fault_of(player)) and _came_before_ready(fault):
             seat.greet()
         else:
             rerun(store, life.games, game, seat)
