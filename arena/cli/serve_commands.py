@@ -51,11 +51,11 @@ def serve(
     """
     if not all(map(find_spec, ("flask", "flask_wtf", "waitress"))):
         raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
-    from arena.runner.league_run import Playing
+    from arena.runner.league_run import RunOptions
     from arena.web.listening import Place
     from arena.web.server import serve
 
-    serve(league, out, Place(host, port, url), Playing(workers, cluster, fresh=fresh), _tell, _announce)
+    serve(league, out, Place(host, port, url), RunOptions(workers, cluster, fresh=fresh), _show_notes, _announce)
 
 
 def _announce(started: "Started") -> None:
@@ -71,7 +71,7 @@ def _announce(started: "Started") -> None:
     sys.stdout.flush()
 
 
-def _tell(progress: "Progress") -> None:
+def _show_notes(progress: "Progress") -> None:
     from arena.cli.terminal import warn
 
     if progress.stage == "note":
@@ -94,7 +94,7 @@ def backup(folder: Path, destination: Path) -> None:
     from arena.cli.terminal import say
     from arena.serving.backup import back_up
 
-    back_up(folder, destination, _tell)
+    back_up(folder, destination, _show_notes)
     say(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
 
 

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
-from arena.document.nodes import Node, parse_decimal, parse_integer
+from arena.document.nodes import Node, argument, parse_decimal, parse_integer
 from arena.limits import MB
 
 _MILLISECONDS = (
@@ -47,6 +48,16 @@ def running_seconds(node: Node) -> float:
     if seconds <= 0:
         raise node.wrong(fix)
     return seconds
+
+
+def seconds_in(duration: str | float | timedelta | None) -> float | None:
+    """`--for`, or the `duration` of a public function."""
+    if duration is None:
+        return None
+    if isinstance(duration, timedelta):
+        duration = duration.total_seconds()
+    text = f"{duration:f}s" if isinstance(duration, int | float) else duration
+    return running_seconds(argument(text, "--for"))
 
 
 def megabytes(node: Node) -> int:

@@ -7,14 +7,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from arena.building.pruning import using_cache
-from arena.document.nodes import argument
 from arena.engine.deadline import Deadline
 from arena.engine.matchmaker import Matchmaker
 from arena.engine.until_precise import UntilPrecise
 from arena.errors import ArenaError, HostError, InputError
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import LADDER, LEAGUE_FILE, League
-from arena.league.units import running_seconds
+from arena.league.units import seconds_in
 from arena.progress import Listener, ignore, note
 from arena.results import Results
 from arena.roster.accounting import problems_in
@@ -43,8 +42,8 @@ _BEFORE_ANY_GAME = (
 
 
 @dataclass(frozen=True)
-class Playing:
-    """As the options of `arena run`."""
+class RunOptions:
+    """Those of `arena run`."""
 
     workers: int | None = None
     cluster: str | None = None
@@ -71,11 +70,11 @@ def run(
     entrants, folder = prepare(league, out, fresh, update)
     if watch and entrants.league.format != LADDER:
         raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
-    how = Playing(workers, cluster, fresh=fresh, update=update, watch=watch)
+    how = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
     return play_league(entrants, folder, how, listener, deadline)
 
 
-def play_league(entrants: Entrants, folder: Path, how: Playing, listener: Listener, deadline: Deadline) -> Results:
+def play_league(entrants: Entrants, folder: Path, how: RunOptions, listener: Listener, deadline: Deadline) -> Results:
     """Call it while using the cache."""
     fresh, update = how.fresh, how.update
     for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
@@ -114,15 +113,6 @@ def play_league(entrants: Entrants, folder: Path, how: Playing, listener: Listen
     if isinstance(matchmaker, UntilPrecise) and (shortfall := note_on_precision(matchmaker, time_is_up)):
         listener(note(shortfall))
     return Results(folder)
-
-
-def seconds_in(duration: str | float | timedelta | None) -> float | None:
-    if duration is None:
-        return None
-    if isinstance(duration, timedelta):
-        duration = duration.total_seconds()
-    text = f"{duration:f}s" if isinstance(duration, int | float) else duration
-    return running_seconds(argument(text, "--for"))
 
 
 def prepare(

@@ -10,7 +10,7 @@ from arena.games.interface import LuckModel
 from arena.games.registry import GameSpec, blaming_game
 from arena.league.setup import Setup
 from arena.progress import Listener, Progress, note
-from arena.runner.fitted import cached_weights, keep_weights
+from arena.runner.luck_cache import cached_weights, keep_weights
 from arena.store.reader import StoreReader
 from arena.store.records import FittedWeights
 from arena.store.writer import StoreWriter

@@ -10,26 +10,23 @@ import msgspec
 
 from arena.building.pruning import using_cache
 from arena.classroom.grades import Gradebook, grade, write_matching
-from arena.classroom.marks import Marker
 from arena.engine.deadline import Deadline
 from arena.errors import InputError
-from arena.league.grading import Grading
-from arena.league.model import BY_SCORE
 from arena.progress import Listener, Progress
-from arena.ratings.standings import margin_of
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.output import replacing
 from arena.report.publishing import publish_league
-from arena.runner.league_run import Playing, play_league
+from arena.runner.league_run import RunOptions, play_league
 from arena.serving import jobs, outcome
 from arena.serving.accounts import accounts_in
 from arena.serving.competition import CLOSED, CLOSING, OPEN, Competition
 from arena.serving.finalists import final_entrants
 from arena.serving.membership import rows_by_account
 from arena.serving.names import public_names
-from arena.serving.outcome import Outcome, Place
+from arena.serving.outcome import Outcome
 from arena.serving.overview import concerns_about_the_class, concerns_about_the_retired, entries_in
+from arena.serving.podium import places_and_top_table
 from arena.serving.refusals import Refused
 from arena.similarity.finding import similar
 from arena.similarity.page import write_page
@@ -59,7 +56,7 @@ def reopen(competition: Competition) -> None:
 
 
 @using_cache()
-def close(competition: Competition, how: Playing, listener: Listener) -> None:
+def close(competition: Competition, how: RunOptions, listener: Listener) -> None:
     """It may be cut off at any point, and then goes on from the games that it has."""
     while waiting := [job for job in jobs.waiting_jobs(competition.database) if job.kind in jobs.CHANGES]:
         listener(Progress("checking", 0, len(waiting)))
@@ -83,7 +80,7 @@ def close(competition: Competition, how: Playing, listener: Listener) -> None:
         book = _write_grades(folder, owners, draft) if entrants.league.grading else None
         found = similar(folder, workers=how.workers, progress=listener)
         write_page(found, folder)
-        places, top_table = _reveal(store, aliases)
+        places, top_table = places_and_top_table(store, aliases)
         _write_site(store, aliases, top_table, draft / outcome.SITE, listener)
         result = Outcome(
             places=places,
@@ -116,37 +113,6 @@ def _write_grades(folder: Path, owners: dict[int, int], draft: Path) -> Gradeboo
     for row, account in owners.items():
         shutil.copyfile(pages[row], draft / outcome.FEEDBACK / f"{account}.html")
     return book
-
-
-def _reveal(store: StoreReader, aliases: Aliases) -> tuple[list[Place], StoredGame | None]:
-    """The places among the students, as their grades have them, and the top table."""
-    grading = store.settings.grading or Grading()
-    students = [bot for bot in store.playing() if bot.is_graded_under(grading)]
-    if store.settings.grading is None:  # Then the league's own `bots` are nobody's work.
-        students = [bot for bot in students if bot.receipt]
-    marker = Marker(store, grading, students)
-    rows, places, ranks = {row["bot"]: row for row in marker.standings.rows()}, [], {}
-    for bot in students:
-        rank, row = marker.marks(bot.name).rank, rows[bot.name]
-        if marker.standings.by != BY_SCORE:
-            figure = f"rating {row['rating']:.1f}"
-        else:
-            figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{100 * margin_of(row):.1f}"
-        places.append(Place(rank.rank, rank.best, rank.worst, aliases.name(bot.name), figure))
-        ranks[bot.version] = rank.rank
-    order = {row["version"]: row["rank"] for row in rows.values()}
-    top_table = _top_table(store, min(ranks, key=ranks.__getitem__), order) if ranks else None
-    return sorted(places, key=lambda place: (place.rank, place.name)), top_table
-
-
-def _top_table(store: StoreReader, winner: str, order: dict[str, int]) -> StoredGame | None:
-    """The winner among the best that it met, in a game that was played out and, if there is one, that it won."""
-
-    def merit(game: StoredGame) -> tuple[bool, float, bool]:
-        others = [order[version] for version in game.versions if version != winner]
-        return bool(game.faults), sum(others) / len(others), game.places[game.versions.index(winner)] != 1
-
-    return min(store.games_of(store.bot(winner)), key=merit, default=None)
 
 
 def _write_site(

@@ -23,12 +23,12 @@ from arena.times import read_time, show_time, zone_called
 _LONGEST_REASON = 200
 
 
-def served(competition: Competition) -> Served:
+def set_on_server(competition: Competition) -> Served:
     return Served(msgspec.convert(competition.database.fact("deadline"), Deadline | None))
 
 
 def deadline_of(competition: Competition) -> Deadline | None:
-    return served(competition).deadline_under(competition.league.grading)
+    return set_on_server(competition).deadline_under(competition.league.grading)
 
 
 def set_deadline(competition: Competition, when: str, zone: str) -> None:

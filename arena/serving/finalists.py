@@ -12,9 +12,9 @@ from arena.runner.reviving import revived
 from arena.serving.accounts import account_numbered, accounts_in
 from arena.serving.checking import read_upload
 from arena.serving.competition import Competition
-from arena.serving.deadlines import moment, served
+from arena.serving.deadlines import moment, set_on_server
 from arena.serving.membership import class_of, rows_by_account
-from arena.serving.overview import Entry, entries_in
+from arena.serving.overview import TeamEntry, entries_in
 from arena.serving.playing import listed_bots
 from arena.serving.uploads import PASSED, Upload
 from arena.store.reader import StoreReader
@@ -26,7 +26,7 @@ _RETIRED = "The staff retired it, and no other version was chosen."
 
 
 def final_entrants(competition: Competition) -> Entrants:
-    league, additions = competition.league, served(competition)
+    league, additions = competition.league, set_on_server(competition)
     if "rank_by" not in league.places:
         league = replace(league, rank_by=BY_SCORE)  # As the class has seen it on the ladder.
     if league.format == LADDER:
@@ -48,7 +48,7 @@ def final_entrants(competition: Competition) -> Entrants:
     return Entrants(listed.league, bots, roster)
 
 
-def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
+def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
     bot = read_upload(competition, upload, setup)
     if entry.is_retired:
         bot = replace(bot, problem=_RETIRED, blame="unclear")
@@ -59,7 +59,7 @@ def _finalist(competition: Competition, entry: Entry, upload: Upload, ladder: St
     return bot
 
 
-def _with_receipt(bot: BotSpec, entry: Entry, upload: Upload, senders: tuple[Sender, ...]) -> BotSpec:
+def _with_receipt(bot: BotSpec, entry: TeamEntry, upload: Upload, senders: tuple[Sender, ...]) -> BotSpec:
     receipt = Receipt(
         PLATFORM,
         senders,
@@ -72,7 +72,7 @@ def _with_receipt(bot: BotSpec, entry: Entry, upload: Upload, senders: tuple[Sen
     return replace(bot, receipt=receipt, author=Author(entry.team.name, label))
 
 
-def _notes(entry: Entry, upload: Upload) -> tuple[str, ...]:
+def _notes(entry: TeamEntry, upload: Upload) -> tuple[str, ...]:
     if upload == entry.uploads[-1]:
         return ()
     which = f"Upload {entry.uploads.index(upload) + 1} of {len(entry.uploads)} counts."

@@ -13,7 +13,7 @@ from arena.league.model import League
 from arena.progress import Listener, ignore, note
 from arena.runner.entrants import check_benchmarks
 from arena.runner.ladder_entry import ensure_ladder
-from arena.runner.league_run import Playing, default_folder
+from arena.runner.league_run import RunOptions, default_folder
 from arena.runner.luck import prepare_luck
 from arena.runner.pools import open_pool
 from arena.runner.resumption import resume
@@ -38,7 +38,7 @@ _SECONDS_FOR_A_LOCK = 10
 
 
 @contextmanager
-def opened(league_file: Path, out: Path | None, how: Playing, listener: Listener) -> Iterator[Competition]:
+def opened(league_file: Path, out: Path | None, how: RunOptions, listener: Listener) -> Iterator[Competition]:
     """It is this server's alone until the block ends."""
     league = read_terms(league_file).league
     _require_sandbox(league)

@@ -12,7 +12,7 @@ import msgspec
 from arena.errors import HostError
 from arena.serving.accounts import teams_in
 from arena.serving.competition import CLOSED, Competition
-from arena.serving.deadlines import served
+from arena.serving.deadlines import set_on_server
 from arena.serving.membership import class_of
 from arena.serving.refusals import Refused
 from arena.store.folder import GRADES
@@ -112,7 +112,7 @@ def digest_of_terms(competition: Competition) -> str:
     """Of all that the grades and the final's pages depend on, beyond the games."""
     extensions = [(team.id, team.extended_to) for team in teams_in(competition.database).values() if team.extended_to]
     league = competition.league
-    terms = league.grading, league.anonymous, class_of(competition), served(competition), extensions
+    terms = league.grading, league.anonymous, class_of(competition), set_on_server(competition), extensions
     return hashlib.sha256(msgspec.json.encode(terms)).hexdigest()
 
 

@@ -19,7 +19,7 @@ _NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Entry:
+class TeamEntry:
     team: Team
     members: list[Account]
     uploads: list[Upload]
@@ -50,7 +50,7 @@ class Entry:
         return last if last and last.state == REJECTED and last.blame != "bot" else None
 
 
-def entries_in(competition: Competition) -> list[Entry]:
+def entries_in(competition: Competition) -> list[TeamEntry]:
     """By name."""
     database, members, uploads = competition.database, defaultdict(list), defaultdict(list)
     for account in accounts_in(database):
@@ -59,10 +59,10 @@ def entries_in(competition: Competition) -> list[Entry]:
         uploads[upload.team].append(upload)
     lineup = competition.lineup.read()
     teams = sorted(teams_in(database).values(), key=lambda team: squash(team.name))
-    return [Entry(team, members[team.id], uploads[team.id], lineup) for team in teams]
+    return [TeamEntry(team, members[team.id], uploads[team.id], lineup) for team in teams]
 
 
-def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> list[str]:
+def concerns_about_the_class(competition: Competition, entries: list[TeamEntry]) -> list[str]:
     """Where the accounts, the roster, the league file and the ladder disagree."""
     roster, grading = class_of(competition), competition.league.grading
     students = [member for entry in entries for member in entry.members]
@@ -109,7 +109,7 @@ def concerns_about_the_class(competition: Competition, entries: list[Entry]) -> 
     return found
 
 
-def concerns_about_closing(competition: Competition, entries: list[Entry]) -> list[str]:
+def concerns_about_closing(competition: Competition, entries: list[TeamEntry]) -> list[str]:
     calendar, now = Calendar(competition), time.time()
     with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
     failed = [entry for entry in entries if entry.for_the_final and entry.uploads[-1].state == REJECTED]
@@ -132,7 +132,7 @@ def concerns_about_closing(competition: Competition, entries: list[Entry]) -> li
     )
 
 
-def concerns_about_the_retired(entries: list[Entry]) -> list[str]:
+def concerns_about_the_retired(entries: list[TeamEntry]) -> list[str]:
     names = [entry.team.name for entry in entries if entry.is_retired]
     return _listed(("Retired, and so without a grade until you give one under `overrides`", names))
 

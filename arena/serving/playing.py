@@ -10,7 +10,7 @@ from arena.league.grading import Served
 from arena.league.model import BY_SCORE, LADDER, League, RosterRules
 from arena.progress import Listener, Progress
 from arena.runner.entrants import Entrants, gather_entrants
-from arena.runner.league_run import Playing, play_league
+from arena.runner.league_run import RunOptions, play_league
 from arena.serving.choosing import make_way_for
 from arena.serving.competition import Competition
 from arena.submissions.discovery import is_an_empty_glob
@@ -37,7 +37,7 @@ def as_a_ladder(listed: Entrants) -> Entrants:
 
 
 @using_cache()
-def play_ladder(competition: Competition, how: Playing, listener: Listener) -> None:
+def play_ladder(competition: Competition, how: RunOptions, listener: Listener) -> None:
     """With `update`, a version that no longer works is benched, and stops nothing."""
     entrants = as_a_ladder(listed_bots(competition.league, competition.folder))
     make_way_for(competition, {bot.name for bot in entrants.bots})

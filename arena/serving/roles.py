@@ -14,7 +14,7 @@ from typing import TextIO
 
 from arena.errors import explained
 from arena.progress import Listener, Progress
-from arena.runner.league_run import Playing
+from arena.runner.league_run import RunOptions
 from arena.serving.clerk import work
 from arena.serving.closing import close
 from arena.serving.competition import Competition
@@ -35,7 +35,7 @@ def main(folder: str, role: str, options: str) -> None:
     listener = _Reporter(reports)
     try:
         with _until_the_server_ends():
-            _play_the_role(Competition(Path(folder)), role, Playing(**json.loads(options)), listener)
+            _play_the_role(Competition(Path(folder)), role, RunOptions(**json.loads(options)), listener)
     except KeyboardInterrupt:
         pass
     except Exception as error:
@@ -45,7 +45,7 @@ def main(folder: str, role: str, options: str) -> None:
         sys.exit(1)
 
 
-def _play_the_role(competition: Competition, role: str, how: Playing, listener: Listener) -> None:
+def _play_the_role(competition: Competition, role: str, how: RunOptions, listener: Listener) -> None:
     if role in (LADDER, PUBLISHER):
         os.nice(_GIVING_WAY)
     if role != PUBLISHER:

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from arena.errors import ArenaError
 from arena.installation import IMPORT_ROOT
 from arena.progress import Listener, Progress, note
-from arena.runner.league_run import Playing
+from arena.runner.league_run import RunOptions
 from arena.serving.competition import CLOSING, OPEN, Competition
 from arena.workers.cores import available_cores
 
@@ -107,7 +107,7 @@ class Role:
 
 
 class Supervisor:
-    def __init__(self, competition: Competition, how: Playing, listener: Listener) -> None:
+    def __init__(self, competition: Competition, how: RunOptions, listener: Listener) -> None:
         self._competition, self._how, self._listener = competition, how, listener
         clerks = min(max(2, available_cores() // 2), _MOST_CLERKS)
         names = [LADDER, FINAL, PUBLISHER, *(f"{CLERK}{number}" for number in range(1, clerks + 1))]

@@ -8,7 +8,7 @@ from time import monotonic
 from arena.comparing.compare import DEFAULT_MAX_GAMES
 from arena.engine.deadline import Deadline
 from arena.errors import InputError
-from arena.runner.league_run import seconds_in
+from arena.league.units import seconds_in
 from arena.tuning import pacing
 
 DEFAULT_GAMES = 12_000

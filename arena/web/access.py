@@ -25,23 +25,23 @@ class Audience(Enum):
     STAFF = "staff"
 
 
-ANYONE, MEMBERS, STAFF = Audience
+ANYONE, MEMBERS, STAFF = Audience.ANYONE, Audience.MEMBERS, Audience.STAFF
 
 
 @dataclass(frozen=True)
-class Opening:
+class AccessRule:
     audience: Audience
     takes_files: bool
     needs_form_token: bool
 
 
-OPENINGS: dict[object, Opening] = {}
+_RULES: dict[object, AccessRule] = {}
 """By view."""
 
 
 def open_to(audience: Audience, *, takes_files: bool = False, needs_form_token: bool = True) -> Callable[[View], View]:
     def opened(view: View) -> View:
-        OPENINGS[view] = Opening(audience, takes_files, needs_form_token)
+        _RULES[view] = AccessRule(audience, takes_files, needs_form_token)
         return view
 
     return opened
@@ -53,18 +53,18 @@ def guard() -> None:
         return  # No route fits, and Flask says so.
     token = _bearer_token()
     g.viewer = who = _by_cookie() if token is None else _by_token(token)
-    if (opening := OPENINGS.get(current_app.view_functions[request.endpoint])) is None:
+    if (rule := _RULES.get(current_app.view_functions[request.endpoint])) is None:
         raise Refused("This page is closed.", HTTPStatus.FORBIDDEN)
-    if opening.audience is not ANYONE and who is None:
+    if rule.audience is not ANYONE and who is None:
         raise Refused(_how_to_sign_in(), HTTPStatus.UNAUTHORIZED)
-    if opening.audience is STAFF and not viewer().is_staff:
+    if rule.audience is STAFF and not viewer().is_staff:
         raise Refused("This is for the staff.", HTTPStatus.FORBIDDEN)
-    if opening.takes_files:
+    if rule.takes_files:
         request.max_content_length = competition().league.server.upload_size + ROOM_FOR_A_FORM
         if request.environ[LOST]:
             raise HostError("An upload found no room in the folder for temporary files. Free some space on its disk.")
     # Another site can make a browser send its cookie, but never a token.
-    if opening.needs_form_token and token is None:
+    if rule.needs_form_token and token is None:
         current_app.extensions["csrf"].protect()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.errors import HostError
 from arena.progress import Listener, note
-from arena.runner.league_run import Playing
+from arena.runner.league_run import RunOptions
 from arena.serving.opening import first_link, opened
 from arena.serving.supervisor import Supervisor
 from arena.web.app import create_app
@@ -29,7 +29,7 @@ def serve(
     league: Path,
     out: Path | None,
     place: Place,
-    how: Playing,
+    how: RunOptions,
     listener: Listener,
     announce: Callable[[Started], object],
 ) -> None:
@@ -44,7 +44,7 @@ def serve(
             listener(note(str(error)))
         for caution in place.cautions():
             listener(note(caution))
-        with Supervisor(competition, Playing(how.workers, how.cluster), listener) as supervisor:
+        with Supervisor(competition, RunOptions(how.workers, how.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
             server = waitress_on(socket, app, place, lambda: competition.league.server.upload_size)
             with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is how it is meant to end.

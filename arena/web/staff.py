@@ -36,7 +36,7 @@ def overview() -> Response:
         rows={row["version"]: row for row in edition.standings},
         games=edition.games,
         calendar=Calendar(served),
-        is_set_here=deadlines.served(served).deadline is not None,
+        is_set_here=deadlines.set_on_server(served).deadline is not None,
         frozen_since=editions.frozen_since(served),
         troubles=_troubles(),
         concerns=concerns_about_the_class(served, entries),

@@ -17,7 +17,7 @@ from arena.serving import editions, jobs, outcome
 from arena.serving.accounts import members_of, team_numbered
 from arena.serving.competition import OPEN
 from arena.serving.deadlines import Calendar
-from arena.serving.overview import Entry
+from arena.serving.overview import TeamEntry
 from arena.serving.refusals import Refused
 from arena.serving.unrated import ask_for_a_game, unrated_game
 from arena.serving.uploads import check_of, uploads_in
@@ -49,7 +49,7 @@ def team_page(number: int) -> Response:
     served, database, now = competition(), competition().database, time.time()
     # In this order, so that a job that ends meanwhile shows as still going on, and never as without effect.
     waiting, uploads = jobs.waiting_jobs(database, number), uploads_in(database, number)
-    entry = Entry(team_numbered(database, number), members_of(database, number), uploads, served.lineup.read())
+    entry = TeamEntry(team_numbered(database, number), members_of(database, number), uploads, served.lineup.read())
     calendar, edition, names = Calendar(served), editions.shown_edition(served), site().archive.names()
     lateness, own = calendar.lateness(entry.team, now), {upload.version for upload in uploads}
     unrated = jobs.latest_jobs(database, number, jobs.UNRATED, _UNRATED_SHOWN)

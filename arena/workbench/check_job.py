@@ -15,7 +15,7 @@ from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.timing import Timing
 from arena.sandbox.command import Command
-from arena.workbench.second_time import AnsweredTurn, HeardGame, broken_promises
+from arena.workbench.promises import AnsweredTurn, HeardGame, broken_promises
 from arena.workers.admitting import Admit
 from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
 

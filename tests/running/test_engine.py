@@ -12,7 +12,7 @@ from multiprocessing import Pipe
 import pytest
 
 import arena
-from arena.runner.league_run import seconds_in
+from arena.league.units import seconds_in
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 from tests.cluster.jobs import Waiting
