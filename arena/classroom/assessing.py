@@ -114,14 +114,19 @@ class Assessor:
         if receipt and receipt.extended_to:
             extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
         lateness = lateness_of(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
-        flag = TIME_UNKNOWN if lateness.is_unknown else "" if lateness.days == 0 else LATE
-        grade = replace(grade, lateness=lateness).noting(lateness.sentence(), flag)
+        grade = replace(grade, lateness=lateness).noting(lateness.sentence(), _flag_for(lateness))
         if not grade.value:
             return grade
         if lateness.days is None:
             return grade.withheld("")
         value, low, high = (end - lateness.penalty(end) for end in _ends(grade))
         return replace(grade, value=value, low=low, high=high, penalty=lateness.penalty(grade.value))
+
+
+def _flag_for(lateness: Lateness) -> str:
+    if lateness.is_unknown:
+        return TIME_UNKNOWN
+    return "" if lateness.days == 0 else LATE
 
 
 def _with_override(grade: Grade, override: Override | None) -> Grade:

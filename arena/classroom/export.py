@@ -103,7 +103,7 @@ def _owner(student: Student, by_id: Rows, by_name: Rows, roster: Sequence[Studen
     else:
         rows = frozenset(row for row in by_name if not (share_ids and _ids(student) and _ids(roster[row])))
     if len(rows) > 1:
-        rows = frozenset(row for row in rows if as_id(roster[row].id) == as_id(student.id) != "")
+        rows = frozenset(row for row in rows if as_id(student.id) and as_id(roster[row].id) == as_id(student.id))
     return min(rows) if len(rows) == 1 else None
 
 

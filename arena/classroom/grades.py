@@ -197,4 +197,6 @@ def _on_the_games(marker: Marker, grading: Grading) -> list[str]:
         if marker.forfeits[rival] > _MANY_STAFF_FORFEITS * marker.games[rival]
     ]
     gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
-    return problems + [note for note in [marker.standings.luck_note()] if note and gives_partial_credit]
+    if gives_partial_credit and (note := marker.standings.luck_note()):
+        problems.append(note)
+    return problems

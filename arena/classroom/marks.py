@@ -120,7 +120,8 @@ class Marker:
             twins=tuple(twin for twin in twins if twin != name),
             is_imprecise=grading.within is not None and not is_precise([*partial.values()], grading.within),
         )
-        if 0 < sum(self.games[twin] for twin in twins) == sum(self.forfeits[twin] for twin in twins):
+        games = sum(self.games[twin] for twin in twins)
+        if games and games == sum(self.forfeits[twin] for twin in twins):
             return _without_points(marks)
         return marks
 

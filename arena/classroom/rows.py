@@ -43,7 +43,8 @@ def row_of(grade: Grade, grading: Grading) -> Row:
     row |= dict.fromkeys(["base", *evidence, "rank_bonus", "rank", "rank_best", "rank_worst", "faults"])
     if marks:
         row |= _evidence(marks, grade)
-    time = lateness.time if lateness else (bot.receipt and bot.receipt.time) if bot else None
+    received = bot.receipt.time if bot and bot.receipt else None
+    time = lateness.time if lateness else received
     row |= {
         "entry": bot and entry_of(bot),
         "version": bot and bot.version,

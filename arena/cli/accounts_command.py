@@ -176,8 +176,10 @@ def _show(rows: Sequence[Mapping[str, object]], style: str) -> None:
     elif rows and "link" in rows[0]:  # A table would fold the links.
         say(*(f"{row['link']}  {row['name']}  {row['id']}".rstrip() for row in rows))
     elif rows:
-        cells = [
-            [{True: "yes", False: ""}[cell] if isinstance(cell, bool) else cell for cell in row.values()]
-            for row in rows
-        ]
-        show_table(list(rows[0]), cells, left=list(rows[0]))
+        show_table(list(rows[0]), ([*map(_cell, row.values())] for row in rows), left=list(rows[0]))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    return value

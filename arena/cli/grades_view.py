@@ -65,4 +65,5 @@ def _cells(row: Row) -> list[object]:
 
 
 def _wrote(path: Path, kept: Path | None, what: str = "") -> str:
-    return f"Wrote {path}{what and ', ' + what}" + (f" (the one before is kept as {kept.name})" if kept else "")
+    line = f"Wrote {path}, {what}" if what else f"Wrote {path}"
+    return f"{line} (the one before is kept as {kept.name})" if kept else line

@@ -54,7 +54,8 @@ def submit(
         show_check(sent.check)
         say("", f"It was rejected, and the ladder plays on without it. Its source is kept as {sent.version}.")
     else:
-        say(*([*sent.check.account, *(f"Warning: {text}" for text in sent.check.warnings)] if sent.check else []))
+        if sent.check:
+            say(*sent.check.account, *(f"Warning: {text}" for text in sent.check.warnings))
         say(f"{sent.name} is on the ladder, as version {sent.version}.", *_how_to_run(Path(folder)))
     if sent.status == "rejected":
         sys.exit(InputError.exit_status)
@@ -66,17 +67,14 @@ def _show_upload(sent: "arena.Submission") -> None:
 
     if sent.check:
         show_check(sent.check)
-    endings = {
-        "playing": f"Version {sent.version} now plays for {sent.name}.",
-        "retired": f"Version {sent.version} passed, but another has taken its place. Your page shows which.",
-    }
-    is_benched = sent.check and sent.check.passed
-    say(
-        "",
-        endings.get(sent.status)
-        or (sent.reason if is_benched else None)
-        or "It was rejected, and changes nothing on the ladder.",
-    )
+    if sent.status == "playing":
+        say("", f"Version {sent.version} now plays for {sent.name}.")
+    elif sent.status == "retired":
+        say("", f"Version {sent.version} passed, but another has taken its place. Your page shows which.")
+    elif sent.check and sent.check.passed and sent.reason:  # The ladder has benched it already.
+        say("", sent.reason)
+    else:
+        say("", "It was rejected, and changes nothing on the ladder.")
 
 
 def _how_to_run(folder: Path) -> list[str]:

@@ -171,7 +171,8 @@ def export(folder: Path, events: bool, luck: bool) -> None:
     unmeasured = 0
     for row in arena.load(folder).games(events=events, luck=luck):
         sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
-        unmeasured += luck and row["luck"] is None
+        if luck and row["luck"] is None:
+            unmeasured += 1
     sys.stdout.buffer.flush()
     if unmeasured:
         why = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"

@@ -132,8 +132,6 @@ def flattened(row: Row) -> Row:
 
 def _cells(row: Row, outscored_by_next: bool) -> list[object]:
     best, worst = row["rank_range"]
-    more = f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
-    more = {"equal": "equal", "cap": "capped"}.get(row.get("settled") or "", more)
     return [
         row["rank"],
         best if best == worst else f"{best}-{worst}",
@@ -144,8 +142,20 @@ def _cells(row: Row, outscored_by_next: bool) -> list[object]:
         None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
         None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
         row["faults"],
-        "see below" if outscored_by_next else {True: "clear", False: more, None: ""}[row["clear_of_next"]],
+        "see below" if outscored_by_next else _against_next(row),
     ]
+
+
+def _against_next(row: Row) -> str:
+    if row["clear_of_next"] is None:
+        return ""
+    if row["clear_of_next"]:
+        return "clear"
+    if row.get("settled") == "equal":
+        return "equal"
+    if row.get("settled") == "cap":
+        return "capped"
+    return f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
 
 
 def _kinds(row: Row) -> str:

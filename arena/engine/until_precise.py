@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 from arena.engine.fixed_plan import FixedPlan
 from arena.league.grading import Benchmark
@@ -85,7 +86,7 @@ class UntilPrecise:
         else:
             games = games_wanted(parts, self._goal.within)
             tables = [
-                max(-(-more // GAMES_A_TABLE), FEWEST_TABLES - estimate.tables)
+                max(ceil(more / GAMES_A_TABLE), FEWEST_TABLES - estimate.tables)
                 for more, (_, estimate) in zip(games, parts, strict=True)
             ]
         room = self._goal.max_games - sum(record.games for record in records)

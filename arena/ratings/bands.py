@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from arena.ratings.outcomes import Outcomes
 
@@ -33,7 +34,7 @@ def rank_bands(ranked: Sequence[str], only: Collection[str] = ()) -> list[Band]:
     """At most ten bands of one width or, given `only`, a band for each of those bots."""
     if only:
         return [Band(rank, [name]) for rank, name in enumerate(ranked, 1) if name in only]
-    width = max(1, -(-len(ranked) // _BANDS))
+    width = max(1, ceil(len(ranked) / _BANDS))
     return [Band(start + 1, ranked[start : start + width]) for start in range(0, len(ranked), width)]
 
 

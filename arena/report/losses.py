@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def lost_games(outcomes: Outcomes) -> dict[str, list[LostGame]]:
     for block in outcomes.blocks:
         shared, ahead = replace(outcomes, blocks=[block]).pairings()
         # With one win and one loss added, 1 in 20 is worse than 0 in 1.
-        records, most = (ahead + 1) / (shared + 2), -(-_GAMES_A_BOT // len(outcomes.blocks))
+        records, most = (ahead + 1) / (shared + 2), ceil(_GAMES_A_BOT / len(outcomes.blocks))
         for bot, name in enumerate(outcomes.names):
             found[name] += _lost_at(block, outcomes, bot, records[bot], most)
     return found

@@ -56,7 +56,8 @@ def may_hold_teams(values: Sequence[str]) -> bool:
     is_words = all(
         re.search(r"[^\W\d_]{2}", value) and not re.search(r"20\d\d|\d:\d", value) for value in values if value
     )
-    return is_words and max(sizes, default=0) <= _LARGEST_TEAM and sum(size > 1 for size in sizes) > len(sizes) / 2 > 1
+    most_are_shared = sum(size > 1 for size in sizes) > len(sizes) / 2
+    return is_words and len(sizes) > 2 and max(sizes) <= _LARGEST_TEAM and most_are_shared
 
 
 def _has_whole_names(column: int, rows: Sequence[Row]) -> bool:

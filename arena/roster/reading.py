@@ -103,7 +103,7 @@ def _why_no_student(row: Row, student: Student, layout: Layout) -> str:
     filled = [cell for cell in row.cells if cell]
     if row.cells == layout.header.cells:
         return "it repeats the header"
-    if len(filled) == 1 < len(layout.header.cells) and re.match(r"#(\s|$)|#.*\s", row.cells[0]):
+    if len(filled) == 1 and len(layout.header.cells) > 1 and re.match(r"#(\s|$)|#.*\s", row.cells[0]):
         return "it is a comment"
     if not squash(student.name + student.id + student.team + student.bot + "".join(student.aliases)):
         return "it names nobody"

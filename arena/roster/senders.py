@@ -24,7 +24,8 @@ class SenderReader:
         senders = [sender for receipt in receipts for sender in receipt.senders if sender.platform_id]
         named = [(sender, rows) for sender in senders if (rows := self._by_name(sender.name))]
         agrees = Counter(bool(rows & index.with_id(sender.platform_id)) for sender, rows in named)
-        self._same_kind = bool(self._stated) or 0 < agrees[True] * _DISAGREEMENTS_AN_AGREEMENT >= agrees[False]
+        enough_agree = agrees[True] > 0 and agrees[True] * _DISAGREEMENTS_AN_AGREEMENT >= agrees[False]
+        self._same_kind = bool(self._stated) or enough_agree
         self._other_kind = not self._same_kind and agrees[False] >= _ENOUGH_DISAGREEMENTS
 
     def read(self, sender: Sender) -> Finding:
@@ -54,7 +55,7 @@ class SenderReader:
 
     def _by_id(self, platform_id: str) -> Rows:
         if self._stated:
-            return frozenset(row for row, own in self._stated.items() if own == as_id(platform_id) != "")
+            return frozenset(row for row, own in self._stated.items() if own and own == as_id(platform_id))
         return NOBODY if self._other_kind else self._index.with_id(platform_id)
 
     def _by_name(self, name: str) -> Rows:

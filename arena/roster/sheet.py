@@ -62,7 +62,9 @@ class TextSheet:
         marks = [
             match[1] for row in self.rows for cell in row.cells if (match := re.fullmatch(r"\d+([.,])\d\d?", cell))
         ]
-        return max(".,", key=marks.count) if marks else "," if self.separator == ";" else "."
+        if marks:
+            return max(".,", key=marks.count)
+        return "," if self.separator == ";" else "."
 
     def _with_cell(self, record: str, column: int, text: str) -> str:
         body = record.rstrip("\r\n\x1a")

@@ -65,7 +65,7 @@ def account_numbered(database: Database, number: int) -> Account:
 
 def account_called(database: Database, who: str) -> Account:
     accounts = accounts_in(database)
-    found = [each for each in accounts if each.student_id.casefold() == who.casefold() != ""]
+    found = [each for each in accounts if who and each.student_id.casefold() == who.casefold()]
     found = found or [each for each in accounts if tidy_name(who) in (each.name, each.label, each.full_label)]
     found = found or [each for each in accounts if squash(who) and squash(who) in map(squash, (each.name, each.label))]
     if len(found) > 1:
@@ -130,8 +130,9 @@ def team_for(database: Database, student: Student) -> int:
 
 
 def known_team(database: Database, student: Student) -> Team | None:
-    teams = teams_in(database).values() if student.team else ()
-    return next((team for team in teams if squash(team.on_roster) == squash(student.team) != ""), None)
+    if not (wanted := squash(student.team)):
+        return None
+    return next((team for team in teams_in(database).values() if squash(team.on_roster) == wanted), None)
 
 
 def free_team_name(student: Student, others: Iterable[Team]) -> str:

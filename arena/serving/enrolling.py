@@ -126,4 +126,6 @@ def _require_distinct_teams(students: Sequence[Student]) -> None:
 
 
 def _may_be(account: Account, student: Student) -> bool:
-    return squash(account.name) in spellings(student.name) - {""} or account.student_id == student.id != ""
+    has_the_name = squash(account.name) in spellings(student.name) - {""}
+    has_the_id = bool(student.id) and account.student_id == student.id
+    return has_the_name or has_the_id

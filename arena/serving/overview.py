@@ -100,7 +100,8 @@ def concerns_about_the_class(competition: Competition, entries: list[TeamEntry])
             "uses the new ones. Change them back, or start the server again with --fresh."
         )
     index = RosterIndex(roster.students)
-    for key, people in (("`extensions`", grading.extensions), ("`overrides`", grading.overrides)) if grading else ():
+    named = {"`extensions`": grading.extensions, "`overrides`": grading.overrides} if grading else {}
+    for key, people in named.items():
         for who in people:
             try:
                 index.rows_called(who, key)
@@ -113,7 +114,7 @@ def concerns_about_closing(competition: Competition, entries: list[TeamEntry]) -
     calendar, now = Calendar(competition), time.time()
     with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
     failed = [entry for entry in entries if entry.for_the_final and entry.uploads[-1].state == REJECTED]
-    early = ["The deadline has not passed yet."] if len(with_time) == len(entries) > 1 else []
+    early = ["The deadline has not passed yet."] if len(entries) > 1 and len(with_time) == len(entries) else []
     return (
         early
         + _listed(

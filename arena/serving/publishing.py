@@ -78,12 +78,11 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
 
 def cards_for(games: Iterable[StoredGame], aliases: Aliases) -> dict[str, GameCard]:
     """By label."""
-    return {
-        (label := aliases.game(game.id)): GameCard.of(
-            label, [*map(aliases.name, game.bots)], game.places, len(game.faults)
-        )
-        for game in games
-    }
+    cards = {}
+    for game in games:
+        label, names = aliases.game(game.id), [*map(aliases.name, game.bots)]
+        cards[label] = GameCard.of(label, names, game.places, len(game.faults))
+    return cards
 
 
 def _page_of(public_name: str) -> str:

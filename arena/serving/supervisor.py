@@ -25,6 +25,7 @@ _SECONDS_TO_RECOVER = 20.0
 """A process that has run for so long has got over its last failure."""
 _SECONDS_TO_STOP = 8.0
 _MOST_CLERKS = 4
+_ONLY_IN_STAGE = {LADDER: OPEN, FINAL: CLOSING}
 
 
 @dataclass
@@ -136,7 +137,7 @@ class Supervisor:
                 self._listener(note(str(error)))
                 self._stopping.wait(_LONGEST_PAUSE)
             for name, role in self.roles.items():
-                if {LADDER: OPEN, FINAL: CLOSING}.get(name, stage) == stage:
+                if name not in _ONLY_IN_STAGE or _ONLY_IN_STAGE[name] == stage:
                     role.keep_going(self._command(name), self._listener)
                 else:
                     role.stop()

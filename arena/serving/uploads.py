@@ -58,8 +58,10 @@ class Upload:
 
     def why_rejected(self, lineup: Lineup) -> str | None:
         """By its check, or because the ladder has benched it."""
+        if self.state == REJECTED:
+            return self.reason
         entered = lineup.entered.get(self.version)
-        return self.reason if self.state == REJECTED else entered.excluded if entered else None
+        return entered.excluded if entered else None
 
 
 def take_upload(
@@ -76,20 +78,19 @@ def take_upload(
     with database.transaction():
         require_in_time(competition, team_numbered(database, sender.team), arrived)
         jobs.require_within_rate(database, jobs.CHECK, sender.team, rules.uploads_per_hour, "upload")
-        if (
-            database.value("SELECT total(size) FROM uploads WHERE team = ?", sender.team) + len(data)
-            > rules.uploads_in_all
-        ):
+        kept = database.value("SELECT total(size) FROM uploads WHERE team = ?", sender.team)
+        if kept + len(data) > rules.uploads_in_all:
             raise Refused(
                 f"Your uploads would pass the {show_size(rules.uploads_in_all)} that a team may keep. Send a smaller "
                 "one, or ask your teacher to raise `uploads_in_all`.",
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
             )
+        label = tidy_name(label) if label.strip() else ""
+        values = version, sender.team, sender.id, _harmless(file_name), label, arrived, len(data), CHECKING
         database.change(
             "INSERT INTO uploads (version, team, account, file_name, label, arrived, size, state) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(version, sender.team, sender.id, _harmless(file_name), label.strip() and tidy_name(label)),
-            *(arrived, len(data), CHECKING),
+            *values,
         )
         database.change("INSERT INTO files VALUES (?, ?, ?)", version, digest, data)
         jobs.add_job(database, jobs.CHECK, sender.team, version)

@@ -76,7 +76,8 @@ def _flags(codes: Mapping[Subject, Code], play: Play | None) -> tuple[list[Flag]
     references, as_the_kit = References(others, common), play.as_the_kit() if play else set()
 
     flags = [flag for bot, code in students.items() for flag in references.flags_for(bot, code, bot in as_the_kit)]
-    flags += play.flags_against_references(_partners(flags)) if play else ()
+    if play:
+        flags += play.flags_against_references(_partners(flags))
     borrowed = _partners(flags)
     only_common = [bot for bot, code in students.items() if has_only_common_code(code, published, common)]
 

@@ -40,7 +40,7 @@ def tokens_in(lexemes: list[Lexeme]) -> Iterator[tuple[int, str]]:
         if word and not in_import:
             is_member = (previous in (".", "?.") or before + previous == "->") and owner not in ("self", "this")
             if token := _token(kind, word, is_member):
-                if not token == previous == _STRING:  # Lexers give a string in pieces.
+                if token != _STRING or previous != _STRING:  # Lexers give a string in pieces.
                     yield offset, token
                 owner = word if token == _NAME else owner
                 before, previous = previous, token

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 from arena.site.chart import spread_labels, ticks
@@ -52,7 +53,7 @@ def progress_chart(rows: Mapping[str, Mapping[str, Any]], in_order: Sequence[str
     def down(score: float) -> float:
         return round(100 * (high - score) / (high - low), 1)
 
-    every = -(-len(versions) // _MOST_NAMES)
+    every = ceil(len(versions) / _MOST_NAMES)
     steps = [
         Step(
             name,

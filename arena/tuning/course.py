@@ -54,7 +54,7 @@ class Course:
     def best(self) -> Values:
         """The centre of the region, and not the trial that scored most, which was mostly lucky."""
         region = self._region_after(len(self._observations))
-        if self._refits[-1] < len(self._observations) > OPENING:
+        if len(self._observations) > max(self._refits[-1], OPENING):
             region = self._optimiser.refit(region, self._observations)
         return self._values_at(region.centre.tolist())
 

@@ -105,7 +105,8 @@ class Tuner:
     def _result(self, test: Comparison | None, interrupted: bool = False) -> Tuning:
         subject, trials, best = self._subject, self._journal.trials, self._best()
         stayed_at_start = best == subject.start and len(trials) > OPENING and not interrupted
-        verdict: Verdict = test.verdict if test else "equal" if stayed_at_start else "undecided"
+        untested: Verdict = "equal" if stayed_at_start else "undecided"
+        verdict = test.verdict if test else untested
         if verdict == "better":
             remarks = [self._missing_names, cautions.on_ends(subject, best)]
         else:

@@ -62,7 +62,7 @@ def replay(number: int) -> Response:
         store = archive.fresh_store()
     game = store.game(number) if store.has_game(number) else None
     is_frozen = editions.frozen_number(competition()) is not None
-    if game is None or (is_frozen and game.table not in edition.tables and not _has_played_in(game.versions)):
+    if game is None or (is_frozen and game.table not in edition.tables and not _may_watch_while_frozen(game.versions)):
         raise Refused("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
     return Response(archive.replay(game, store.events(game), edition.bot_pages), mimetype="text/html")
 
@@ -87,7 +87,9 @@ def _file(folder: Path, name: str) -> Response:
         raise Refused("There is no such page.", HTTPStatus.NOT_FOUND) from None
 
 
-def _has_played_in(versions: list[str]) -> bool:
-    if g.viewer is None or g.viewer.is_staff:
-        return g.viewer is not None
+def _may_watch_while_frozen(versions: list[str]) -> bool:
+    if g.viewer is None:
+        return False
+    if g.viewer.is_staff:
+        return True
     return any(upload.version in versions for upload in uploads_in(competition().database, g.viewer.team))

@@ -101,7 +101,8 @@ class CheckBot:
                 seen.games[size] += 1
                 played = play_game(game, table, self.conditions.secret, seen.games.total())
                 output = seat.take_log()
-                for fault in played.faults:
+                if played.faults:
+                    fault = played.faults[0]
                     seen.failure, seen.output = Refusal(fault.kind, fault.detail), output
                     seen.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
                     seen.question = seat.question

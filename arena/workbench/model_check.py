@@ -16,7 +16,7 @@ from arena.submissions.named import find_paths
 from arena.workbench.check import SECRET
 from arena.workbench.model_job import CheckModel, Failure, Findings, source_of
 from arena.workers.local import LocalPool
-from arena.workers.pool import run_all
+from arena.workers.pool import run_one
 
 _MOST_POSITIONS = 1_000_000
 
@@ -75,7 +75,7 @@ def check_model(
         conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener))
         [bot] = provided(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, 1))
-        [(_, found)] = run_all(pool, [CheckModel(bot, conditions, positions, seed, all_rules)])
+        found = run_one(pool, CheckModel(bot, conditions, positions, seed, all_rules))
     require_toolchain(found.bot, found.refusal)
     listener(Progress("checking", 1, 1))
     return _result(found)
