@@ -79,7 +79,9 @@ class Assessor:
         if match.by == "team":
             grade = grade.noting(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
         if bot.excluded:
-            reason = f"{bot.excluded_kind}: {' '.join(bot.excluded.split())[:300]}"
+            reason = " ".join(bot.excluded.split())[:300]
+            if not bot.was_retired_by_staff:
+                reason = f"{bot.excluded_kind}: {reason}"
             grade = replace(grade, notes=(reason, *grade.notes))
             return grade.withheld("") if bot.may_be_blameless else grade
         marks = self._marker.marks(bot.name)

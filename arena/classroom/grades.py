@@ -125,7 +125,8 @@ def grade(
         grades = earlier.with_edits(grades)
         problems += earlier.problems()
     rows = files[-1].with_added_columns([row_of(each, grading) for each in grades])
-    problems += problems_in(matching, students) + _on_the_games(marker, grading) + problems_with(grades, rows, grading)
+    problems += problems_in(matching, students) + _on_the_games(marker, grading)
+    problems += problems_with(grades, rows, grading, is_served=settings.served is not None)
     filled = None
     if export and gradebook:
         hints = [settings.name, settings.game, *{bot.receipt.assignment for bot in students if bot.receipt} - {""}]

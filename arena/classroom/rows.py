@@ -68,14 +68,15 @@ def final_value(grade: Grade) -> float | str | None:
     return (grade.by_hand or None) if number is None else number
 
 
-def problems_with(grades: Sequence[Grade], rows: Sequence[Row], grading: Grading) -> list[str]:
+def problems_with(grades: Sequence[Grade], rows: Sequence[Row], grading: Grading, is_served: bool) -> list[str]:
     problems = []
-    blameless = [grade.bot.name for grade in grades if grade.bot and grade.bot.may_be_blameless and grade.value is None]
-    if blameless:
+    withheld = [grade.bot for grade in grades if grade.bot and grade.value is None]
+    if blameless := [bot.name for bot in withheld if bot.may_be_blameless and not bot.was_retired_by_staff]:
+        again = "and grade again on the server" if is_served else "run the league with --update, and grade again"
         problems.append(
             "No grade, because this host or an open question may be why they could not play: "
-            f"{', '.join(dict.fromkeys(blameless))}. Mend what each note says, run the league with --update, and grade "
-            "again: the others' ranks may change too."
+            f"{', '.join(dict.fromkeys(blameless))}. Mend what each note says, {again}: "
+            "the others' ranks may change too."
         )
     for flag, text in _ON_FLAGS.items():
         if flagged := [grade.match.student.label for grade in grades if flag in grade.flags]:

@@ -18,11 +18,10 @@ from arena.serving.overview import TeamEntry, entries_in
 from arena.serving.playing import listed_bots
 from arena.serving.uploads import PASSED, Upload
 from arena.store.reader import StoreReader
+from arena.store.records import RETIRED_BY_STAFF
 from arena.submissions.naming import name_beside
 
 PLATFORM = "arena"
-
-_RETIRED = "The staff retired it, and no other version was chosen."
 
 
 def final_entrants(competition: Competition) -> Entrants:
@@ -51,7 +50,7 @@ def final_entrants(competition: Competition) -> Entrants:
 def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
     bot = read_upload(competition, upload, setup)
     if entry.is_retired:
-        bot = replace(bot, problem=_RETIRED, blame="unclear")
+        bot = replace(bot, problem=RETIRED_BY_STAFF, blame="unclear")
     elif upload.state == PASSED and (stored := ladder.find_bot(upload.version)):
         # As it was built for the ladder, with the same packages.
         program = revived(ladder, stored, setup).program

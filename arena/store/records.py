@@ -17,6 +17,9 @@ from arena.roster.student import Roster, Student
 from arena.schedule.tables import Table
 from arena.text import distinguished
 
+RETIRED_BY_STAFF = "The staff retired it, and no other version was chosen."
+"""Why a live competition's final leaves a bot out. Stored results are known by these words, so they must stay."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -100,6 +103,10 @@ class StoredBot:
     def may_be_blameless(self) -> bool:
         """Whether it was left out for what may be the host's failure."""
         return self.blame != "bot"
+
+    @property
+    def was_retired_by_staff(self) -> bool:
+        return self.may_be_blameless and self.excluded == RETIRED_BY_STAFF
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ def release() -> AnyResponse:
 @routes.get("/final/feedback/<int:account>")
 @open_to(STAFF)
 def feedback(account: int) -> Response:
-    return feedback_of(account)
+    return feedback_of(account, back_to="/staff/final", title="Final")
 
 
 @routes.get("/final/files/<name>")

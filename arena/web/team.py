@@ -93,13 +93,16 @@ def upload() -> AnyResponse:
 def own_grade() -> Response:
     if not outcome.grades_are_released(competition()):
         raise Refused("The grades have not been released.", HTTPStatus.NOT_FOUND)
-    return feedback_of(viewer().id)
+    return feedback_of(viewer().id, back_to="/me", title="My page")
 
 
-def feedback_of(account: int) -> Response:
+def feedback_of(account: int, back_to: str, title: str) -> Response:
+    """The link back is added here, since the same file is handed out where there is no server."""
     if not (path := outcome.feedback_page(competition(), account)).is_file():
         raise Refused("This account has no grade. Ask the staff.", HTTPStatus.NOT_FOUND)
-    return Response(path.read_bytes(), mimetype="text/html", headers={"Content-Security-Policy": STANDING_ALONE})
+    link = f'<nav><p><a href="{back_to}">← {title}</a></p></nav>'
+    html = path.read_bytes().replace(b"<body>", f"<body>{link}".encode(), 1)
+    return Response(html, mimetype="text/html", headers={"Content-Security-Policy": STANDING_ALONE})
 
 
 @routes.get("/kits/<language>.zip")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -72,8 +73,19 @@ def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
     assert [rows[name]["version"] for name in ("Ann Lee", "Ben Roe", "Di Moe")] == [closed.chosen] * 2 + [closed.last]
     assert "Upload 1 of 3 counts" in rows["Ann Lee"]["note"]
     assert "in time for its extension" in rows["Di Moe"]["note"]
-    assert "The staff retired it" in rows["Flo Yu"]["note"]
     assert "On the roster, with no account: Hal Xi" in closed.page
+
+
+def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
+    rows = grades_from(closed.teacher)
+    assert rows["Flo Yu"]["note"].startswith("The staff retired it")
+    assert rows["Ed Zoe"]["note"].startswith("build: ")
+    assert "Retired, and so without a grade until you give one" in closed.page
+    assert "why they could not play" not in closed.page
+    assert "--update" not in closed.page + cli("grades", closed.folder / "final").stderr
+    address = re.search(r'href="(/staff/final/feedback/\d+)"><bdi>Flo Yu', closed.teacher.get("/staff/final").text)[1]
+    feedback = closed.teacher.text(address)
+    assert ("The staff retired it" in feedback, "(build)" in feedback) == (True, False)
 
 
 def test_the_teacher_is_warned_before_closing(closed):
@@ -150,6 +162,11 @@ def test_each_student_sees_their_own_grade_once_it_is_released(closed):
     closed.teacher.post("/staff/release")
     assert ("Cy Poe" in cy.text("/me/grade"), "Ben Roe" in cy.text("/me/grade")) == (True, False)
     assert "Ben Roe" in ben.text("/me/grade")
+    page = ben.get("/me/grade")
+    assert page.text.count('<a href="/me">') == 1
+    assert page.headers["Content-Security-Policy"].startswith("sandbox ")
+    assert '<a href="/staff/final">' in closed.teacher.get("/staff/final/feedback/2").text
+    assert not any('href="/me"' in file.read_text() for file in closed.folder.glob("final/student-feedback/*.html"))
     closed.teacher.post("/staff/release", remove=1)
     cy.get("/me/grade", 404)
 

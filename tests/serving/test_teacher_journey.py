@@ -153,6 +153,8 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     assert "770003" not in own
     zoe.set_viewport_size(PHONE)
     assert not overflows(zoe)  # Axe cannot reach the frame of a page that has an origin of its own.
+    zoe.click("text=My page")
+    sees(zoe, "#dates", "See your grade")
     zoe.goto(server.url)
     zoe.click("text=See the final results")
     zoe.wait_for_url("**/final/")
