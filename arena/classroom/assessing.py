@@ -79,7 +79,9 @@ class Assessor:
         if match.by == "team":
             grade = grade.noting(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
         if bot.excluded:
-            reason = f"{bot.excluded_kind}: {' '.join(bot.excluded.split())[:300]}"
+            reason = " ".join(bot.excluded.split())[:300]
+            if not bot.was_retired_by_staff:
+                reason = f"{bot.excluded_kind}: {reason}"
             grade = replace(grade, notes=(reason, *grade.notes))
             return grade.withheld("") if bot.may_be_blameless else grade
         marks = self._marker.marks(bot.name)
@@ -114,14 +116,19 @@ class Assessor:
         if receipt and receipt.extended_to:
             extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
         lateness = lateness_of(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
-        flag = TIME_UNKNOWN if lateness.is_unknown else "" if lateness.days == 0 else LATE
-        grade = replace(grade, lateness=lateness).noting(lateness.sentence(), flag)
+        grade = replace(grade, lateness=lateness).noting(lateness.sentence(), _flag_for(lateness))
         if not grade.value:
             return grade
         if lateness.days is None:
             return grade.withheld("")
         value, low, high = (end - lateness.penalty(end) for end in _ends(grade))
         return replace(grade, value=value, low=low, high=high, penalty=lateness.penalty(grade.value))
+
+
+def _flag_for(lateness: Lateness) -> str:
+    if lateness.is_unknown:
+        return TIME_UNKNOWN
+    return "" if lateness.days == 0 else LATE
 
 
 def _with_override(grade: Grade, override: Override | None) -> Grade:

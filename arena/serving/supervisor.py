@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from arena.errors import ArenaError
 from arena.installation import IMPORT_ROOT
 from arena.progress import Listener, Progress, note
-from arena.runner.league_run import Playing
+from arena.runner.league_run import RunOptions
 from arena.serving.competition import CLOSING, OPEN, Competition
 from arena.system.capacity import available_cores
 
@@ -25,6 +25,7 @@ _SECONDS_TO_RECOVER = 20.0
 """A process that has run for so long has got over its last failure."""
 _SECONDS_TO_STOP = 8.0
 _MOST_CLERKS = 4
+_ONLY_IN_STAGE = {LADDER: OPEN, FINAL: CLOSING}
 
 
 @dataclass
@@ -107,7 +108,7 @@ class Role:
 
 
 class Supervisor:
-    def __init__(self, competition: Competition, how: Playing, listener: Listener) -> None:
+    def __init__(self, competition: Competition, how: RunOptions, listener: Listener) -> None:
         self._competition, self._how, self._listener = competition, how, listener
         clerks = min(max(2, available_cores() // 2), _MOST_CLERKS)
         names = [LADDER, FINAL, PUBLISHER, *(f"{CLERK}{number}" for number in range(1, clerks + 1))]
@@ -136,7 +137,7 @@ class Supervisor:
                 self._listener(note(str(error)))
                 self._stopping.wait(_LONGEST_PAUSE)
             for name, role in self.roles.items():
-                if {LADDER: OPEN, FINAL: CLOSING}.get(name, stage) == stage:
+                if name not in _ONLY_IN_STAGE or _ONLY_IN_STAGE[name] == stage:
                     role.keep_going(self._command(name), self._listener)
                 else:
                     role.stop()

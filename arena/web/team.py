@@ -17,7 +17,7 @@ from arena.serving import editions, jobs, outcome
 from arena.serving.accounts import members_of, team_numbered
 from arena.serving.competition import OPEN
 from arena.serving.deadlines import Calendar
-from arena.serving.overview import Entry
+from arena.serving.overview import TeamEntry
 from arena.serving.refusals import Refused
 from arena.serving.unrated import ask_for_a_game, unrated_game
 from arena.serving.uploads import check_of, uploads_in
@@ -49,7 +49,7 @@ def team_page(number: int) -> Response:
     served, database, now = competition(), competition().database, time.time()
     # In this order, so that a job that ends meanwhile shows as still going on, and never as without effect.
     waiting, uploads = jobs.waiting_jobs(database, number), uploads_in(database, number)
-    entry = Entry(team_numbered(database, number), members_of(database, number), uploads, served.lineup.read())
+    entry = TeamEntry(team_numbered(database, number), members_of(database, number), uploads, served.lineup.read())
     calendar, edition, names = Calendar(served), editions.shown_edition(served), site().archive.names()
     lateness, own = calendar.lateness(entry.team, now), {upload.version for upload in uploads}
     unrated = jobs.latest_jobs(database, number, jobs.UNRATED, _UNRATED_SHOWN)
@@ -93,13 +93,16 @@ def upload() -> AnyResponse:
 def own_grade() -> Response:
     if not outcome.grades_are_released(competition()):
         raise Refused("The grades have not been released.", HTTPStatus.NOT_FOUND)
-    return feedback_of(viewer().id)
+    return feedback_of(viewer().id, back_to="/me", title="My page")
 
 
-def feedback_of(account: int) -> Response:
+def feedback_of(account: int, back_to: str, title: str) -> Response:
+    """The link back is added here, since the same file is handed out where there is no server."""
     if not (path := outcome.feedback_page(competition(), account)).is_file():
         raise Refused("This account has no grade. Ask the staff.", HTTPStatus.NOT_FOUND)
-    return Response(path.read_bytes(), mimetype="text/html", headers={"Content-Security-Policy": STANDING_ALONE})
+    link = f'<nav><p><a href="{back_to}">← {title}</a></p></nav>'
+    html = path.read_bytes().replace(b"<body>", f"<body>{link}".encode(), 1)
+    return Response(html, mimetype="text/html", headers={"Content-Security-Policy": STANDING_ALONE})
 
 
 @routes.get("/kits/<language>.zip")

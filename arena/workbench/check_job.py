@@ -15,7 +15,7 @@ from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.timing import Timing
 from arena.sandbox.command import Command
-from arena.workbench.second_time import AnsweredTurn, HeardGame, broken_promises
+from arena.workbench.promises import AnsweredTurn, HeardGame, broken_promises
 from arena.workers.admitting import Admit
 from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
 
@@ -101,7 +101,8 @@ class CheckBot:
                 seen.games[size] += 1
                 played = play_game(game, table, self.conditions.secret, seen.games.total())
                 output = seat.take_log()
-                for fault in played.faults:
+                if played.faults:
+                    fault = played.faults[0]
                     seen.failure, seen.output = Refusal(fault.kind, fault.detail), output
                     seen.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
                     seen.question = seat.question
