@@ -50,7 +50,7 @@ class ProgressDisplay:
             else:
                 warn(progress.message)
             return
-        now = time.monotonic()
+        now = time.perf_counter()  # On Windows, `monotonic` may not move between two results.
         starting = progress.stage != self._stage
         if starting:
             self._stage, self._started, self._done_before = progress.stage, now, progress.done

@@ -1,13 +1,12 @@
 """The tokens that `arena login` has saved, by server."""
 
 import json
-import os
-import tempfile
 from pathlib import Path
 
 from platformdirs import user_config_path
 
 from arena.errors import HostError, InputError
+from arena.system.files import write_whole
 
 
 def tokens_file() -> Path:
@@ -30,8 +29,6 @@ def save_tokens(tokens: dict[str, str]) -> None:
     path = tokens_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-            json.dump(tokens, draft, indent=1)
-        os.replace(draft.name, path)
+        write_whole(path, json.dumps(tokens, indent=1).encode())
     except OSError as error:
         raise HostError(f"Cannot write {path}: {error.strerror}. Put a token from your page in ARENA_TOKEN.") from None

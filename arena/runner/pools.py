@@ -2,9 +2,10 @@
 
 from contextlib import AbstractContextManager
 
-from arena.errors import InputError
+from arena.errors import HostError, InputError
 from arena.league.setup import Setup
 from arena.progress import Listener, note
+from arena.system import HAS_UNIX_SOCKETS
 from arena.workers.local import LocalPool
 from arena.workers.pool import Pool
 
@@ -16,6 +17,8 @@ def open_pool(
         return LocalPool(workers)
     if workers is not None:
         raise InputError("On a cluster, Dask decides how many workers there are. Leave out --workers.")
+    if not HAS_UNIX_SOCKETS:
+        raise HostError("A cluster's client needs Linux or macOS. Leave out --cluster, or run this under WSL2.")
     from arena.cluster.pool import ClusterPool
 
     return ClusterPool(cluster, setup, lambda message: listener(note(message)))

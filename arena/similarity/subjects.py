@@ -104,6 +104,6 @@ def _with_its_helpers(module: str) -> Tree:
     if not (spec and spec.origin and (path := Path(spec.origin)).is_file()):
         return {}
     package = re.escape(module.rpartition(".")[0])
-    helpers = re.findall(rf"(?m)^from {package}\.(\w+) import", path.read_text(errors="replace"))
+    helpers = re.findall(rf"(?m)^from {package}\.(\w+) import", path.read_text("utf-8", errors="replace"))
     files = [path, *(path.with_name(f"{helper}.py") for helper in helpers)]
     return {file.name: file.read_bytes() for file in files if file.is_file()}

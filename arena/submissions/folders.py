@@ -151,6 +151,8 @@ class _Walk:
 def _link_target(path: str) -> str | None:
     try:
         return os.readlink(path)
+    except ValueError:  # Windows says this of a file that OneDrive keeps.
+        return None
     except OSError as error:
         if error.errno != errno.EINVAL:  # Which says only that it is no link.
             _raise_if_host_failed(error, Path(path))

@@ -5,6 +5,8 @@ from typing import TypeVar
 
 Value = TypeVar("Value")
 
+HAS_UNIX_SOCKETS = sys.platform != "win32"
+
 
 def by_system(unix: Value, windows: Value) -> Value:
     """For a setting or a piece of advice that Windows spells in its own way."""

@@ -4,9 +4,11 @@ import json
 import shutil
 import uuid
 
+import py7zr
 import pytest
 
 import arena
+from tests.serving.support import Server, class_league
 from tests.support import (
     ROOT,
     bot_source,
@@ -146,3 +148,34 @@ def test_a_folder_from_linux_goes_on_under_windows(windows):
     assert export(folder / "out") == export(folder / "twin")
     assert [row["bot"] for row in json.loads(windows("versions", "out", "--format", "json").stdout)].count("ada") == 1
     assert "previous-1" in windows("run", "league.yaml", "--out", "out", "--fresh").stderr
+
+
+def test_a_trusted_class_is_graded_as_on_linux(windows):
+    folder = windows.folder
+    write_bot(folder / "submissions/Ann Lee.py")
+    with py7zr.SevenZipFile(folder / "submissions/Ben Roe.7z", "w") as archive:
+        archive.writestr(bot_source(), "main.py")
+    class_league(folder, sandbox="off", teams="off")
+    windows("run", "league.yaml", "--out", "out")
+    assert windows("grades", "out").stdout == cli("grades", "out", cwd=folder).stdout
+    assert "Ben Roe" in windows("similar", "out", "--format", "json").stdout
+    windows("backup", "out", "copy")
+    assert export(folder / "copy") == export(folder / "out")
+
+
+def test_a_cluster_is_refused_before_it_is_looked_for(windows):
+    assert "WSL2" in windows("compare", RANDOM, "builtin:greedy", "--cluster", "127.0.0.1:1", status=1).stderr
+
+
+def test_a_student_uploads_to_a_server(windows):
+    league = class_league(windows.folder)
+    write_bot(windows.folder / "mine/main.py")
+    server = Server(league, windows.folder / "served").start()
+    try:
+        link = json.loads(cli("accounts", server.folder, "add", "Zoé", "--format", "json").stdout)["link"]
+        assert "signed in as Zoé" in windows("login", link).stdout
+        assert (
+            json.loads(windows("submit", "mine", "--to", server.url, "--format", "json").stdout)["status"] == "playing"
+        )
+    finally:
+        server.stop()
