@@ -13,7 +13,7 @@ from arena.runner.entrants import Entrants, check_benchmarks
 from arena.runner.past import START_AGAIN, Past, listed, read_past
 from arena.schedule.planner import even_part, plan_tables
 from arena.schedule.tables import Table
-from arena.store.records import StoredBot
+from arena.store.records import RETIRED_BY_STAFF, StoredBot
 from arena.submissions.discovery import find_for
 from arena.workers.jobs import Refusal
 
@@ -59,7 +59,7 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
                 f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
                 f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
             )
-    entered = {bot.version for bot in bots}
+    entered = {bot.version for bot in bots if bot.problem != RETIRED_BY_STAFF}  # Whatever it was found to be before.
     verdicts = {
         old.version: Refusal(str(old.excluded_kind), old.excluded, old.blame) if old.excluded else None
         for old in past.bots

@@ -14,7 +14,7 @@ from itertools import product
 from arena import seeds
 from arena.bots.account import account_of
 from arena.bots.spec import BotSpec
-from arena.store.records import StoredBot
+from arena.store.records import RETIRED_BY_STAFF, StoredBot
 
 _Bot = BotSpec | StoredBot
 
@@ -61,7 +61,7 @@ def by_its_recipe(bot: BotSpec, today: BotSpec, stored: StoredBot | None) -> Bot
     if stored is None or stored.excluded:
         return replace(bot, program=today.program, has_files=today.has_files, problem=today.problem, blame=today.blame)
     if stored.program:
-        return replace(bot, program=stored.program, problem=None)
+        return replace(bot, program=stored.program, problem=bot.problem if bot.problem == RETIRED_BY_STAFF else None)
     # Release 1.0 stored no recipe, so `bot` has the one that it chose.
     then, now = bot.program.recipe, today.program.recipe
     if today.problem:

@@ -209,6 +209,20 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
         assert [game for game in after if game in games] == [game for game in games if "Ann Lee" not in game["bots"]]
 
 
+def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
+    with running(class_league(tmp_path)) as server:
+        teacher, cy, di = server.teacher(), server.person("Cy Poe"), server.person("Di Moe")
+        copied, _ = cy.submit(), di.submit(WORKS + "# Di")
+        teacher.close()
+        assert grades_from(teacher)["Cy Poe"]["grade"] == "10"
+        teacher.post("/staff/reopen")
+        teacher.post(f"/staff/versions/{copied}/retire")
+        teacher.close()
+        rows = grades_from(teacher)
+        assert (rows["Cy Poe"]["grade"], rows["Di Moe"]["grade"]) == ("", "10")
+        assert rows["Cy Poe"]["note"].startswith("The staff retired it")
+
+
 def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behind(tmp_path):
     with running(class_league(tmp_path)) as server:
         teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])

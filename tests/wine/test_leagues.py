@@ -21,6 +21,7 @@ from tests.support import (
     write_bot,
     write_league,
 )
+from tests.wine.conftest import windows_path
 
 RANDOM = "builtin:random"
 CRASH = r"""#include <stdio.h>
@@ -101,36 +102,46 @@ def test_a_bot_does_not_run_out_of_turn(windows):
     assert faults_of(arena.load(windows.folder / "out"), "busy") == [None, None]
 
 
+STALLING = """
+import subprocess
+wait = "import time; time.sleep(200)"
+def stall_in_the_second_table():
+    with open(os.environ["TALLY"], "a") as tally:
+        tally.write("x")
+        if tally.tell() > 32:
+            grandchild = [sys.executable, "-c", wait, sys.argv[1]]
+            subprocess.run([sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *grandchild])
+"""
+
+
 @pytest.fixture
 def family(windows):
-    """A long league, one of whose bots has a grandchild with a marker in its command line."""
+    """A league that stops halfway on Windows, while a bot waits for its grandchild. All three have the marker."""
     marker = uuid.uuid4().hex
-    sleeper = (
-        f"import subprocess, sys; subprocess.run([sys.executable, '-c', 'import time; time.sleep(200)', '{marker}'])"
-    )
-    write(
-        windows.folder / "bots/parent.py",
-        bot_source(setup=f'import subprocess; subprocess.Popen([sys.executable, "-c", "{sleeper}"])'),
-    )
-    bots = ["bots/*", RANDOM, "builtin:greedy"]
-    write_league(windows.folder / "league.yaml", *bots, sandbox="off", games_per_bot=200)
+    on_turn = "if os.name == 'nt' and game > seen: seen = game; stall_in_the_second_table()\nreply()"
+    write_bot(windows.folder / "parent.py", on_turn, STALLING + "seen = 0")
+    parent = {"path": "parent.py", "args": marker, "env": {"TALLY": windows_path(windows.folder / "tally")}}
+    keys = {"sandbox": "off", "games_per_bot": 80, "limits": {"move": "200s"}}
+    write_league(windows.folder / "league.yaml", parent, RANDOM, **keys)
     return marker
 
 
 @pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
 def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family, stop):
     folder = windows.folder
-    with windows.in_a_console("python", "-m", "arena", "run", "league.yaml", "--out", "out") as console:
-        wait_until(lambda: (folder / "out/results.sqlite").exists() and processes_with(family), seconds=200)
+    with windows.in_a_console(
+        "python", "-m", "arena", "run", "league.yaml", "--out", "out", "--workers", "1"
+    ) as console:
+        wait_until(lambda: len(processes_with(family)) == 3, seconds=200)
         assert "Another run is using" in windows("run", "league.yaml", "--out", "out", status=2).stderr
-        wait_until(lambda: windows("export", "out").stdout, seconds=200)
+        assert windows("export", "out").stdout
         if stop == "Ctrl-C":
             console.type("\x03")
             assert console.process.wait(60) == 130
             wait_until(lambda: b"Interrupted." in console.shown)
             assert b"Traceback" not in console.shown
     wait_until(lambda: not processes_with(family), what="the bot's descendants to end")
-    assert 0 < stored_games(folder / "out") < 300
+    assert 0 < stored_games(folder / "out") < 80
     cli("run", "league.yaml", "--out", "out", cwd=folder)
     cli("run", "league.yaml", "--out", "whole", cwd=folder)
     assert export(folder / "out") == export(folder / "whole")
@@ -164,7 +175,8 @@ def test_a_trusted_class_is_graded_as_on_linux(windows):
 
 
 def test_a_cluster_is_refused_before_it_is_looked_for(windows):
-    assert "WSL2" in windows("compare", RANDOM, "builtin:greedy", "--cluster", "127.0.0.1:1", status=1).stderr
+    write_league(windows.folder / "league.yaml", RANDOM, "builtin:greedy")
+    assert "WSL2" in windows("run", "league.yaml", "--cluster", "127.0.0.1:1", status=1).stderr
 
 
 def test_a_student_uploads_to_a_server(windows):
