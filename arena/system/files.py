@@ -16,7 +16,7 @@ from arena.system import by_system
 
 HAS_LINKS = by_system(unix=True, windows=False)
 """Windows lets only an administrator or a developer make one."""
-LONGEST_PATH = by_system(unix=4095, windows=259)
+LONGEST_PATH = by_system(unix=1023 if sys.platform == "darwin" else 4095, windows=259)
 """Windows takes longer ones only after a setting is changed."""
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)

@@ -46,7 +46,8 @@ def test_the_public_surface():
 def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd):
     def caller():
         handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)]
-        return handlers, os.sched_getaffinity(0), os.sched_getscheduler(0), dict(os.environ), os.getcwd()
+        scheduling = (os.sched_getaffinity(0), os.sched_getscheduler(0)) if sys.platform == "linux" else None
+        return handlers, scheduling, dict(os.environ), os.getcwd()
 
     before, heard = caller(), []
     results = arena.run(league(*PAIR, games_per_bot=70, seed=1), tmp_path, progress=heard.append)

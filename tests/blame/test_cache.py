@@ -9,6 +9,7 @@ import pytest
 import arena
 from arena.sandbox.host import support
 from tests.support import (
+    HAS_SANDBOX,
     bot_source,
     cli,
     faults_of,
@@ -123,7 +124,7 @@ def test_a_build_that_no_longer_works_can_be_left_behind(tmp_path, cache):
 @pytest.fixture
 def on_disk_of(tmp_path, cache):
     """Runs a command with the cache on a small disk that only that command sees."""
-    if not (shutil.which("unshare") and support().isolation.namespaces):
+    if not (HAS_SANDBOX and shutil.which("unshare") and support().isolation.namespaces):
         pytest.skip("making a small disk takes `unshare` and a mount namespace")
     cache.mkdir()
 

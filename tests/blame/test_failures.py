@@ -9,7 +9,18 @@ from arena.errors import HostError
 from arena.sandbox import usage
 from arena.sandbox.child import Child
 from arena.sandbox.command import Allowance, Command
-from tests.support import ARENA, ROOT, cli, patched, stored_games, wait_until, write, write_bot, write_league
+from tests.support import (
+    ARENA,
+    ROOT,
+    cli,
+    needs_linux,
+    patched,
+    stored_games,
+    wait_until,
+    write,
+    write_bot,
+    write_league,
+)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +74,7 @@ def test_a_games_code_is_blamed_wherever_a_seat_calls_it(tmp_path, method, comma
     assert "The game 'liars_dice' failed with FileNotFoundError" in failure
 
 
+@needs_linux
 def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeypatch):
     child = Child(Command(("sleep", "30"), "/", {"PATH": "/bin:/usr/bin"}, Allowance(64), None))
     try:

@@ -146,6 +146,8 @@ HOSTILE_7Z = {
 
 @pytest.mark.parametrize("case", HOSTILE_7Z)
 def test_a_crafted_7z_has_a_reason_for_its_author(case):
+    if sys.platform != "linux" and case in ("count", "dictionary", "model", "bomb"):
+        pytest.skip("only Linux holds a decoder to its memory limit")
     make, reason = HOSTILE_7Z[case]
     before = set(children_of(os.getpid()))
     with pytest.raises(Unusable, match=reason):

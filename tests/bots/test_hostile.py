@@ -15,7 +15,7 @@ from arena.bots import cache
 from arena.errors import HostError
 from arena.submissions import archives
 from tests.bots.crafting import Link, assert_harmless, find_all, loose_zip, pax_entry, pax_tar, tar_entry
-from tests.support import bot_source, run, write, write_bot, zipped
+from tests.support import bot_source, needs_linux, run, write, write_bot, zipped
 
 BOT = bot_source().encode()
 MAIN = tar_entry("main.py", BOT)
@@ -70,6 +70,7 @@ def test_a_crafted_tar_has_a_reason_for_its_author(tmp_path, case):
     assert reason in bot.problem
 
 
+@needs_linux
 def test_the_others_play(tmp_path):
     class_, cases = tmp_path / "class", ["nul", "deep", "renamed", "option", "run", "digits", "credit"]
     for case in cases:
@@ -142,6 +143,7 @@ def test_a_long_chain_of_links_is_refused(tmp_path):
     assert "Cannot read itself" in problems["itself"]
 
 
+@needs_linux
 @pytest.mark.parametrize(
     ("names", "reason"),
     [([b"\xff" * 100], "too long"), ([b"\xfe", b"\xff/x"], "both a file and a folder")],

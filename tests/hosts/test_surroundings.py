@@ -11,7 +11,7 @@ import arena
 from arena.building import runtime
 from arena.sandbox.host import support
 from arena.store.reader import StoreReader
-from tests.support import ROOT, cli, faults_of, needs, run, write, write_bot, write_league
+from tests.support import ROOT, cli, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
 REPORT = """
     import resource, signal
@@ -55,6 +55,7 @@ def first_log(folder, name):
     return next(StoreReader(folder).logs(name))[1]
 
 
+@needs_sandbox
 def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environment(tmp_path):
     path = write_league(tmp_path / "league.yaml", write_bot(tmp_path / "bot.py", setup=REPORT), "builtin:random")
     cli("run", path, "--out", tmp_path / "plain")
@@ -67,6 +68,7 @@ def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environm
     assert [name for name in plain["env"] if f"`{name}" not in manual] == []
 
 
+@needs_sandbox
 @needs("c")
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_the_stack_holds_64_mb(tmp_path, sandbox):
@@ -78,6 +80,7 @@ def test_the_stack_holds_64_mb(tmp_path, sandbox):
     assert [fault["kind"] for fault in faults_of(results, "80")] == ["crash"] * 2
 
 
+@needs_sandbox
 @needs("c")
 def test_a_hard_limit_that_cannot_be_lifted_is_said_and_not_rated(tmp_path):
     def hard_limit():
@@ -91,6 +94,7 @@ def test_a_hard_limit_that_cannot_be_lifted_is_said_and_not_rated(tmp_path):
     assert list(arena.load(tmp_path / "out").games()) == []
 
 
+@needs_sandbox
 def test_what_libraries_ask_about_the_host_is_answered(tmp_path):
     setup = f"""
         import getpass, multiprocessing, pwd
@@ -132,6 +136,7 @@ def test_a_stray_project_above_the_cache_is_not_the_bots(tmp_path, monkeypatch, 
     assert faults_of(run(tmp_path, tmp_path / "kit", "builtin:random"), "kit") == [None, None]
 
 
+@needs_sandbox
 def test_a_python_on_a_windows_drive_is_noticed(monkeypatch):
     monkeypatch.setattr(runtime, "kind_of", lambda path: "9p" if str(path) == runtime.sys.prefix else "ext4")
     with pytest.raises(arena.HostError, match=r"9p file system.*virtual environment in your Linux home"):

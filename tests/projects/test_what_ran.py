@@ -16,7 +16,19 @@ from arena.referee.process import Place
 from arena.store.reader import StoreReader
 from tests.projects.layouts import LAYOUTS, crate
 from tests.projects.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
-from tests.support import ROOT, bot_source, cli, faults_of, league, needs, row_of, run, write, write_league
+from tests.support import (
+    ROOT,
+    bot_source,
+    cli,
+    faults_of,
+    league,
+    needs,
+    needs_sandbox,
+    row_of,
+    run,
+    write,
+    write_league,
+)
 
 
 def said(results, name="bot"):
@@ -51,7 +63,11 @@ def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
         ("bot: bot.c\n\tcc -o bot bot.c -lnowhere\n", "nowhere"),
         ("all:\n\tcc -o $$(printf '\\377') bot.c\n", "made no executable"),
         ("help:\n\techo try make bot\n", "made no executable"),
-        ("bot: bot.c\n\tcc -fsanitize=address -DDEPTH=9 -o bot bot.c\n", "cannot run in the sandbox"),
+        pytest.param(
+            "bot: bot.c\n\tcc -fsanitize=address -DDEPTH=9 -o bot bot.c\n",
+            "cannot run in the sandbox",
+            marks=needs_sandbox,
+        ),
     ],
 )
 def test_a_build_that_cannot_work_here_falls_back_and_everyone_is_told(tmp_path, makefile, reason):

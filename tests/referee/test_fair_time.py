@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 import time
 import uuid
 from textwrap import dedent
@@ -132,6 +133,8 @@ LONG_THINKERS = {
 
 @pytest.mark.parametrize("trick", LONG_THINKERS)
 def test_no_trick_buys_more_time(tmp_path, trick):
+    if sys.platform != "linux" and "children" in trick:
+        pytest.skip("only Linux tells the time of a child that lives for a moment")
     bot = write_bot(tmp_path / "bot.py", f"{LONG_THINKERS[trick]}\nreply()", THINK)
     faults = faults_of(run(tmp_path, bot, "builtin:random", limits={"move": "50ms"}), "bot")
     assert [(fault["kind"], fault["detail"][:10]) for fault in faults] == [("timeout", "On turn 1 ")] * 2

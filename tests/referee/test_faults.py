@@ -21,7 +21,7 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
     [
         ("time.sleep(30)", "timeout", "On turn 1 it gave no reply within 250 ms"),
         ("while time.process_time() < 30: pass", "timeout", "no reply within 250 ms"),
-        ("os.kill(os.getpid(), 19)", "timeout", "no reply"),
+        ("import signal; os.kill(os.getpid(), signal.SIGSTOP)", "timeout", "no reply"),
         ("os.close(1); time.sleep(30)", "timeout", "no reply"),
         ("os.close(0); reply(); time.sleep(30)", "timeout", "stopped reading its input"),
         (

@@ -21,7 +21,7 @@ from arena.workers.jobs import PlayTable
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 from tests.reuse.probe import REUSABLE, TELLS_ITS_PROCESS, write_probe
-from tests.support import league, processes_with, start_cli, stored_games, wait_until, write, write_league
+from tests.support import league, needs_linux, processes_with, start_cli, stored_games, wait_until, write, write_league
 
 SPINS = """
     def spin():
@@ -54,6 +54,7 @@ def cpu_nanoseconds(pid):
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
 
 
+@needs_linux
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_it_gets_no_cpu_and_ends_with_the_pool(tmp_path, sandbox):
     with LocalPool(1) as pool:
@@ -136,6 +137,7 @@ def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
     assert (run.returncode, stored_games(tmp_path / "out")) == (0, 60), errors
 
 
+@needs_linux
 @pytest.mark.parametrize(
     ("files", "megabytes", "tasks"),
     [

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+import select
 import subprocess
 from collections import Counter
 
@@ -106,7 +107,9 @@ def test_a_terminal_gets_a_bar(tmp_path):
     subprocess.run(
         [*ARENA, "run", "league.yaml"], cwd=tmp_path, stderr=theirs, stdout=subprocess.DEVNULL, env=env, check=True
     )
-    shown = os.read(ours, 1 << 16).decode(errors="replace")
+    shown = ""
+    while select.select([ours], [], [], 0.5)[0]:
+        shown += os.read(ours, 1 << 16).decode(errors="replace")
     os.close(ours)
     os.close(theirs)
     assert "━" in shown

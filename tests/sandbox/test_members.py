@@ -11,6 +11,9 @@ from arena.sandbox import members
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import support
 from arena.sandbox.pipes import Pipes
+from tests.support import needs_sandbox
+
+pytestmark = needs_sandbox
 
 # At each line, it replaces its one grandchild, whose parent has gone, by another.
 ORPHANER = """

@@ -16,7 +16,8 @@ from arena.serving import jobs
 from arena.serving.database import Database
 from tests.cluster.test_cluster import Cluster
 from tests.serving.support import CRASHES, WORKS, class_league, processes, running
-from tests.support import bot_source, children_of, cli, stored_games, wait_until, zipped
+from tests.store.stores import files_in
+from tests.support import HAS_SANDBOX, bot_source, children_of, cli, needs_linux, stored_games, wait_until, zipped
 
 
 @pytest.fixture(scope="module")
@@ -187,7 +188,7 @@ def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
 
 
 def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
-    if not (shutil.which("unshare") and support().isolation.namespaces):
+    if not (HAS_SANDBOX and shutil.which("unshare") and support().isolation.namespaces):
         pytest.skip("making a small disk takes `unshare` and a mount namespace")
     (disk := tmp_path / "disk").mkdir()
     # As on a small host, the results, the cache and temporary files share it.
@@ -241,6 +242,7 @@ def test_only_a_teams_latest_unrated_games_take_up_room(tmp_path):
         assert [job for job in done if jobs.result_of(database, job) is None] == [done[2]]
 
 
+@needs_linux
 def test_a_log_that_cannot_be_written_stops_nothing(tmp_path):
     prefix = ["sh", "-c", 'exec "$@" 2>/dev/full', "sh"]
     with running(class_league(tmp_path), prefix=prefix) as server:
@@ -265,3 +267,12 @@ def test_a_cluster_plays_the_tables(tmp_path):
             worker.send_signal(signal.SIGCONT)
         server.wait_for_rank(version)
         assert any((tmp_path / "one").rglob("bot.py"))
+
+
+def test_the_results_of_a_run_are_not_taken_for_a_competitions(tmp_path):
+    league = class_league(tmp_path, bots=["builtin:random"], roster=None)
+    cli("run", league, "--out", tmp_path / "out")
+    before = files_in(tmp_path / "out")
+    refused = cli("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
+    assert "holds the results of `arena run`" in refused
+    assert files_in(tmp_path / "out") == before

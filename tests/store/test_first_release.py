@@ -16,7 +16,7 @@ from arena.store.reader import StoreReader
 from arena.store.writer import StoreWriter
 from tests.running.released import record
 from tests.store.stores import REFUSED, RELEASED, answers, copy_of, edit, files_in, select
-from tests.support import cli
+from tests.support import cli, needs_linux
 
 EXPECTED = json.loads((RELEASED / "course.json").read_text())
 PLAYED_ROWS = ("games", "recordings", "logs", "timings", "tables WHERE state != 'planned'")
@@ -101,6 +101,7 @@ def test_reading_changes_nothing(as_left):
     assert contents() == before
 
 
+@needs_linux
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root can mount a folder read-only.")
 def test_it_opens_whole_on_a_read_only_disk(as_left):
     before = files_in(as_left)

@@ -10,7 +10,7 @@ import arena
 from arena.system import filesystems
 from arena.system.filesystems import is_shared, kind_of
 from tests.store.stores import RELEASED, copy_of, files_in, select
-from tests.support import league, write
+from tests.support import league, needs_linux, write
 
 MOUNTS = r"""
 21 20 0:2 / /early rw - proc proc rw
@@ -32,6 +32,7 @@ def mount(tmp_path, monkeypatch):
     return made_up
 
 
+@needs_linux
 @pytest.mark.parametrize(
     ("path", "kind"),
     [
@@ -49,6 +50,7 @@ def test_a_path_is_on_the_mount_that_shows_there(mount, tmp_path, path, kind):
     assert kind_of(Path(path)) == kind_of(tmp_path / "link/results") == kind
 
 
+@needs_linux
 def test_without_a_table_of_mounts_the_kind_is_unknown(monkeypatch, tmp_path):
     assert kind_of(Path("/proc/self")) == "proc"
     monkeypatch.setattr(filesystems, "MOUNT_TABLE", tmp_path / "absent")

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import arena
-from tests.support import ARENA, ROOT, cli, faults_of, run, write, write_bot
+from tests.support import ARENA, ROOT, cli, faults_of, needs_linux, run, write, write_bot
 
 RELEASED = ROOT / "tests/running/released"
 # It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
@@ -118,6 +118,7 @@ def test_a_mistake_is_named_and_writes_nothing(witnessed, options, message):
     assert not (folder / "file").exists()
 
 
+@needs_linux
 def test_a_full_stdout_is_named(witnessed):
     folder, games = witnessed
     with open("/dev/full", "w") as full:

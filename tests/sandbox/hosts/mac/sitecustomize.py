@@ -73,11 +73,14 @@ class WhenMeasuring:
 
 if "PYTHON_CPU_COUNT" not in os.environ:
     import fcntl
+    import resource
 
     sys.__class__ = Sys
     sys.addaudithook(hide_proc)
     sys.meta_path.insert(0, WhenMeasuring())
     del fcntl.F_SETSIG
+    for name in ("SIGPENDING", "MSGQUEUE", "NICE", "RTPRIO", "RTTIME"):
+        delattr(resource, f"RLIMIT_{name}")
     for name in ("sched_getaffinity", "sched_setaffinity", "sched_setscheduler", "sched_getscheduler", "SCHED_BATCH"):
         delattr(os, name)
     for name in ("pidfd_open", "waitid", "O_PATH"):
