@@ -48,6 +48,11 @@ def assert_whole(results, expected):
         assert_as_recorded(now, expected[part], part)
 
 
+def signed_in(server, name):
+    made = server.accounts("link", name)  # The recorded ones expire.
+    return Person(server, made["token"]).sign_in(made["link"])
+
+
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -56,7 +61,7 @@ def files_in(folder):
 def test_it_opens_whole_and_reading_changes_nothing(unpack, name):
     folder, expected = unpack(name)
     before = files_in(folder)
-    [store] = folder.rglob("results.sqlite")
+    store = min(folder.rglob("results.sqlite"), key=lambda path: len(path.parts))
     assert_whole(store.parent, expected)
     assert files_in(folder) == before
 
@@ -110,14 +115,31 @@ def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, mo
 def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_pages(unpack):
     folder, expected = unpack("competition")
     with running(folder / "league.yaml") as server:
-        made = server.accounts("link", "Ann Lee")  # The recorded ones expire.
-        ann = Person(server, made["token"]).sign_in(made["link"])
+        ann = signed_in(server, "Ann Lee")
         assert_as_recorded(record.served(server, ann), expected["served"])
         assert "2099-11-06 12:00" in ann.text("/me")
         assert "(unrated)" in ann.text("/unrated/4.html")
         [playing] = [row["version"] for row in expected["served"]["uploads"] if row["status"] == "playing"]
         assert "This review is of" in ann.text(f"/versions/{playing}/explain")
     assert_as_recorded(record.games_in(folder / "out"), expected["games"])
+
+
+def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
+    folder, expected = unpack("closed")
+    assert_whole(folder / "out/final", expected["final"])
+    assert [row["grade"] for row in expected["grades"]] == [10, 10, 7, 0]
+    assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
+
+
+def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothing(unpack):
+    folder, expected = unpack("closed")
+    with running(folder / "league.yaml") as server:
+        cy, teacher = signed_in(server, "Cy Poe"), signed_in(server, "teacher")
+        assert "Cy Poe" in cy.text("/me/grade")
+        assert "closed" in cy.send(status=403)["error"]
+        teacher.close()
+    assert_as_recorded(record.games_in(folder / "out/final"), expected["final"]["games"])
+    assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 
 
 def test_a_tuning_gives_its_result_again_and_searches_on_with_a_larger_budget(unpack):

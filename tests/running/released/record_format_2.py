@@ -2,7 +2,7 @@
 
 Run it in a checkout of that release, and never of a later one:
 
-    python -m tests.running.released.record_format_2
+    python -m tests.running.released.record_format_2 [NAME...]
 
 Each folder goes into a zip with its bots and its league file. A store holds their paths, so they are played in
 /tmp/league, which must be free. The seeds, links and tokens are sample data.
@@ -12,6 +12,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -215,6 +216,26 @@ def record_competition(folder):
     return contents(folder / "out") | seen
 
 
+def record_closed(folder):
+    """A competition with its grades released. Ann's team chose its earlier bot, Cy was late, and Di sent nothing."""
+    grading = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
+    keys = {"staff": ["builtin:random"], "bots": [], "games_per_bot": 2, "serve": {"games_per_bot": 2}}
+    with running(class_league(folder, limits=PATIENT, grading=grading, **keys), out=folder / "live") as server:
+        teacher, ann, cy = server.teacher(), server.person("Ann Lee"), server.person("Cy Poe")
+        teacher.post("/staff/teams/1/extension", until="2099-11-06 12:00", reason="illness")
+        chosen = ann.submit(bot(0))
+        ann.submit(bot("choices - 1"))
+        ann.post(f"/versions/{chosen}/choose")
+        cy.submit(bot("choices // 2"))
+        teacher.close()
+        teacher.post("/staff/release")
+    cli("backup", folder / "live", folder / "out")
+    shutil.rmtree(folder / "live")
+    server.log.unlink()
+    final = folder / "out/final"
+    return contents(folder / "out") | {"final": contents(final), "grades": arena.grade(final).rows}
+
+
 def served(server, student):
     uploads = [student.version(row["version"]) for row in student.api("GET", "/versions").json()]
     return {
@@ -244,6 +265,7 @@ RECORDERS = {
     "class": record_class,
     "ladder": record_ladder,
     "competition": record_competition,
+    "closed": record_closed,
     "tuning": record_tuning,
 }
 GOING_ON = {"unfinished": resume, "ladder": climb, "tuning": tune_on}
@@ -274,8 +296,8 @@ def main():
     RECORDED.mkdir(exist_ok=True)
     os.environ["ARENA_CACHE"] = str(NEUTRAL / "cache")
     try:
-        for name, record in RECORDERS.items():
-            expected = record(NEUTRAL / name)
+        for name in sys.argv[1:] or RECORDERS:
+            expected = RECORDERS[name](NEUTRAL / name)
             _pack(NEUTRAL / name, RECORDED / f"{name}.zip")
             if name in GOING_ON:
                 expected["afterwards"] = GOING_ON[name](NEUTRAL / name)
