@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from arena.bots.tree import write_tree
+from arena.bots.writing import write_tree
 from arena.languages.kits import is_strategy, kit_tree
 from arena.languages.registry import LANGUAGES
 from bench.measuring import ROOT
