@@ -17,7 +17,17 @@ from arena.serving.database import Database
 from tests.cluster.test_cluster import Cluster
 from tests.serving.support import CRASHES, WORKS, class_league, processes, running
 from tests.store.stores import files_in
-from tests.support import HAS_SANDBOX, bot_source, children_of, cli, needs_linux, stored_games, wait_until, zipped
+from tests.support import (
+    HAS_SANDBOX,
+    bot_source,
+    children_of,
+    cli,
+    needs_linux,
+    stored_games,
+    wait_until,
+    write,
+    zipped,
+)
 
 
 @pytest.fixture(scope="module")
@@ -270,7 +280,8 @@ def test_a_cluster_plays_the_tables(tmp_path):
 
 
 def test_the_results_of_a_run_are_not_taken_for_a_competitions(tmp_path):
-    league = class_league(tmp_path, bots=["builtin:random"], roster=None)
+    league = class_league(tmp_path)
+    write(tmp_path / "submissions/770001.py", WORKS)
     cli("run", league, "--out", tmp_path / "out")
     before = files_in(tmp_path / "out")
     refused = cli("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
