@@ -11,10 +11,10 @@ def is_ours(frame):
     return frame.f_globals.get("__name__", "").partition(".")[0] in ("arena", "tests")
 
 
-class Sys(type(sys)):
-    @property
-    def platform(self):
-        return "darwin" if is_ours(sys._getframe(1)) else "linux"
+def missing_from_sys(name):
+    if name != "platform":
+        raise AttributeError(name)
+    return "darwin" if is_ours(sys._getframe(1)) else "linux"
 
 
 def hide_proc(event, arguments):
@@ -75,7 +75,8 @@ if "PYTHON_CPU_COUNT" not in os.environ:
     import fcntl
     import resource
 
-    sys.__class__ = Sys
+    del sys.platform
+    sys.__getattr__ = missing_from_sys
     sys.addaudithook(hide_proc)
     sys.meta_path.insert(0, WhenMeasuring())
     del fcntl.F_SETSIG
