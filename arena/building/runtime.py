@@ -100,7 +100,10 @@ def environment(
 ) -> dict[str, str]:
     """`installed` has the folders of its Python packages."""
     inherited = {} if sandboxed else dict(os.environ)
-    search = [os.path.dirname(sys.executable), *(os.path.dirname(tool.path) for tool in tools if tool.readable)]
+    of_tools = [os.path.dirname(tool.path) for tool in tools if tool.readable]
+    if not sandboxed:  # PATH keeps its order, or one tool in /usr/bin would put all of that ahead of Homebrew's.
+        of_tools = [folder for folder in of_tools if folder not in os.get_exec_path()]
+    search = [os.path.dirname(sys.executable), *of_tools]
     search += [os.path.join(path, "bin") for path in extra] + list(extra)
     search += SYSTEM_PATH if sandboxed else search_path()
     packages = [os.path.dirname(sdk), *installed, *_user_packages(), inherited.get("PYTHONPATH", "")]

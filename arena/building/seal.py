@@ -5,6 +5,7 @@ import json
 import os
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 Stamp = tuple[int, int, int, int] | None
@@ -38,9 +39,15 @@ def is_intact(folder: Path) -> bool:
 
 
 def everything_in(folder: str | Path) -> list[str]:
-    """With the folder itself."""
-    inside = [os.path.join(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files]
-    return [str(folder), *inside]
+    """With the folder itself. `os.walk` recurses in Python 3.11, and a build with no sandbox may go to any depth."""
+    found, waiting = [str(folder)], [str(folder)]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as listing:
+            for entry in listing:
+                found.append(entry.path)
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+    return found
 
 
 def stamps(paths: Iterable[str]) -> dict[str, Stamp]:

@@ -43,7 +43,9 @@ def test_the_public_surface():
     }
 
 
-def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd):
+def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd, monkeypatch):
+    monkeypatch.setenv("KMP_DUPLICATE_LIB_OK", "True")  # Importing threadpoolctl sets it.
+
     def caller():
         handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)]
         scheduling = (os.sched_getaffinity(0), os.sched_getscheduler(0)) if sys.platform == "linux" else None

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import arena
-from tests.support import ROOT, cli, write, write_bot, write_league
+from tests.support import HAS_SANDBOX, ROOT, cli, write, write_bot, write_league
 
 DICE = (ROOT / "arena/games/liars_dice.py").read_text()
 
@@ -22,7 +22,7 @@ def test_every_command_works_for_a_game_in_a_file(dice):
     def command(*arguments, **options):
         return cli(*arguments, cwd=dice, **options).stdout
 
-    assert "Sandbox: landlock" in command("run", "league.yaml", "--out", "out")
+    assert ("Sandbox: landlock" in command("run", "league.yaml", "--out", "out")) == HAS_SANDBOX
     assert [row["faults"] for row in json.loads(command("standings", "out", "--format", "json"))] == [0, 0, 0]
     assert "passed" in command("check", "bots/first.py", "--league", "league.yaml")
     assert "verdict" in command("compare", "bots/first.py", "builtin:random", "--game", "liars_dice", "--max-games", 20)

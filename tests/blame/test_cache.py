@@ -15,6 +15,7 @@ from tests.support import (
     faults_of,
     grades_of,
     league,
+    needs_sandbox,
     processes_with,
     row_of,
     start_cli,
@@ -77,6 +78,7 @@ def test_a_damaged_cache_is_built_again(tmp_path, cache, damage, sandbox):
     assert [game["faults"] for game in games] == [[]] * 6
 
 
+@needs_sandbox
 def test_a_table_is_played_again_if_its_build_was_damaged_meanwhile(tmp_path, cache):
     marker, go_on = uuid.uuid4().hex, tmp_path / "go on"
     on_turn = f"""
@@ -165,6 +167,7 @@ def test_a_disk_that_is_full_anyway_is_the_hosts_failure(tmp_path, on_disk_of):
     assert "is full" in on_disk_of("2m", "run", "league.yaml", status=1).stderr
 
 
+@needs_sandbox
 def test_a_build_cannot_make_its_seal_read_for_ever(tmp_path):
     bot = {"path": write_bot(tmp_path / "bot.py"), "build": "for n in 1 2 3; do truncate -s 900M $n; done"}
     results = arena.run(league(bot, "builtin:random", "builtin:greedy"), tmp_path / "out")

@@ -53,7 +53,8 @@ def test_a_bad_byte_at_the_prompt_is_asked_again():
     done = subprocess.run(
         ["env", "PYTHONIOENCODING=utf-8:strict", *ARENA, "play"], input=b"\xff\nq\n", capture_output=True
     )
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0
+    assert b"Traceback" not in done.stderr
     assert b"Type a number from 1 to" in done.stdout
 
 

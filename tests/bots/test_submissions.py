@@ -14,7 +14,8 @@ from arena.errors import InputError
 from arena.games.registry import find_game
 from arena.store.reader import StoreReader
 from arena.submissions.discovery import find_bots
-from tests.support import ROOT, bot_source, needs, run, write, write_bot, write_zip, zipped
+from arena.system.files import remove_tree
+from tests.support import ROOT, bot_source, needs, needs_linux, needs_sandbox, run, write, write_bot, write_zip, zipped
 
 BOT = bot_source()
 JAVA = """// A comment about public class Decoy {
@@ -198,6 +199,7 @@ def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pac
     assert problems > 100
 
 
+@needs_sandbox
 @pytest.mark.parametrize(
     ("build", "reason"),
     [
@@ -213,6 +215,20 @@ def test_an_unruly_build_excludes_only_its_own_bot(tmp_path, build, reason):
     assert reason in last["excluded"]
     assert len(last["excluded"]) < 10_000
     assert [row["games"] for row in others] == [2, 2]
+
+
+@needs_linux  # Its paths are too long for macOS.
+def test_a_deep_build_with_no_sandbox_does_not_spoil_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    write(tmp_path / "bot/make.py", "import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')")
+    write_bot(tmp_path / "bot/main.py")
+    entry = {"path": tmp_path / "bot", "build": "python3 make.py", "run": "python3 main.py"}
+    try:
+        run(tmp_path / "deep", entry, "builtin:random", "builtin:greedy", sandbox="off")
+        later = run(tmp_path / "later", "builtin:random", "builtin:greedy", sandbox="off")
+        assert [row["games"] for row in later.standings()] == [2, 2]
+    finally:
+        remove_tree(tmp_path / "cache")
 
 
 @needs("c")
