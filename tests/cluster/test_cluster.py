@@ -28,6 +28,7 @@ from tests.support import (
     cli,
     league,
     needs,
+    needs_sandbox,
     processes_with,
     start_cli,
     stored_games,
@@ -154,6 +155,7 @@ def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path
 
 
 @needs("c")
+@needs_sandbox
 def test_a_worker_that_lacks_something_is_named_and_gets_no_such_work(cluster, tmp_path):
     cli("new", tmp_path / "native", "--lang", "c")
     path = write_league(tmp_path / "league.yaml", "native", "builtin:random", "builtin:greedy", games_per_bot=100)
@@ -264,6 +266,7 @@ def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
             list(run_all(pool, [ProbeHost()]))
 
 
+@needs_sandbox
 def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_client(cluster, tmp_path):
     cluster.add_worker("one", PIP_NO_INDEX="1")
     files = {"main.py": f"import cards\n{PYTHON_LOOP}play(cards.VERSION)", "requirements.txt": "cards"}
