@@ -29,6 +29,8 @@ SHORT = {"board": {"star": 4}}
 
 HAS_SANDBOX = support().isolation is not None
 NO_SANDBOX = f"this needs the sandbox: {support().obstacle}"
+TRUSTING = {} if HAS_SANDBOX else {"sandbox": "off"}
+"""The keys with which a league plays on this host."""
 needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason=NO_SANDBOX)
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
 
@@ -82,8 +84,7 @@ def write_zip(path, files):
 def league(*bots, **keys):
     """Short games between these bots, as `arena.run` takes them."""
     entries = [str(bot) if isinstance(bot, Path) else bot for bot in bots]
-    trusting = {} if HAS_SANDBOX else {"sandbox": "off"}
-    return {"bots": entries, "seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, **trusting, **keys}
+    return {"bots": entries, "seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, **TRUSTING, **keys}
 
 
 def write_league(path, *bots, **keys):

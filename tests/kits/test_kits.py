@@ -16,7 +16,7 @@ from arena.games.bouffon.game import Bouffon
 from arena.kits.python.strategy import choose
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import find_tool
-from tests.support import ROOT, cli, needs, write_league
+from tests.support import HAS_SANDBOX, ROOT, cli, needs, write_league
 
 PROBES = Path(__file__).with_name("probes")
 SEED, TIMES = 2**31 - 1, {"time_ms": 750, "bank_ms": 420}
@@ -66,7 +66,7 @@ def test_a_kit_passes_its_check_in_the_sandbox(kit, tmp_path):
     league = write_league(tmp_path / "league.yaml", "builtin:random", seats=3, rules={"board": {"star": 8}})
     checked = cli("check", kit, "--league", league, "--workers", 1)
     assert "passed" in checked.stdout
-    assert "sandbox" not in checked.stderr  # It warns when it has to do without.
+    assert ("sandbox" not in checked.stderr) == HAS_SANDBOX  # It warns when it has to do without.
 
 
 def test_a_kit_beats_random_with_the_same_games_as_the_python_strategy(kit):

@@ -11,7 +11,7 @@ import pytest
 
 import arena
 from tests.cluster.test_cluster import Cluster
-from tests.support import SEED, SHORT, cli, row_of, start_cli, stored_games, wait_until, write, write_bot
+from tests.support import SEED, SHORT, TRUSTING, cli, row_of, start_cli, stored_games, wait_until, write, write_bot
 
 FIRST, LAST = "reply()", "reply(len(message['legal']) - 1)"
 
@@ -19,7 +19,7 @@ FIRST, LAST = "reply()", "reply(len(message['legal']) - 1)"
 def ladder_in(folder, **keys):
     """Its league file. The games are short, and the cap is low."""
     keys = {"format": "ladder", "bots": ["builtin:greedy"], "seats": 2, "games_per_bot": 40, **keys}
-    return write(folder / "league.yaml", json.dumps({"seed": SEED, "rules": SHORT, "luck": "off", **keys}))
+    return write(folder / "league.yaml", json.dumps({"seed": SEED, "rules": SHORT, "luck": "off", **TRUSTING, **keys}))
 
 
 def add(folder, name, on_turn=FIRST):
