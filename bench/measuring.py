@@ -16,7 +16,7 @@ from arena.store.reader import StoreReader
 ROOT = Path(__file__).parent.parent
 ARENA = str(Path(sys.executable).with_name("arena"))
 C_BOT, PYTHON_BOT = ROOT / "bench/bots/instant.c", ROOT / "bots/first_legal.py"
-CORES = sorted(os.sched_getaffinity(0))
+CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []  # Tests import this on macOS.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from tests.support import HAS_SANDBOX, NO_SANDBOX
 
 pytest_plugins = ["tests.browsers.fixtures"]
+
+REFUSAL = re.compile("cannot be isolated here|started only in the sandbox")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,7 +28,7 @@ def interruptible():
 
 def skip_if_refused(report):
     """A test whose league is refused for want of a sandbox needs one."""
-    if report.failed and not HAS_SANDBOX and "cannot be isolated here" in str(report.longrepr):
+    if report.failed and not HAS_SANDBOX and REFUSAL.search(str(report.longrepr)):
         report.outcome, report.longrepr = "skipped", (report.location[0], report.location[1] + 1, NO_SANDBOX)
     return report
 

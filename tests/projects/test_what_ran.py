@@ -111,6 +111,7 @@ def test_a_version_keeps_the_recipe_that_it_was_admitted_by(tmp_path):
 
 
 @needs("csharp")
+@needs_sandbox
 def test_without_namespaces_a_dotnet_project_falls_back_at_once(tmp_path):
     bot = write_files(tmp_path / "bot", LAYOUTS["loose c#"].files | {"bot.csproj": "<Project/>"})
     without = [sys.executable, ROOT / "tests/sandbox/hosts/without.py", "namespaces"]
