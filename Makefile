@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n 2 $(PYTEST_ARGS)
+	$(BIN)/pytest -n 2 -m 'not slow' $(PYTEST_ARGS)
+
+test-slow: $(VENV)/.installed-test
+	$(BIN)/pytest -n 2 -m slow $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -7,12 +7,12 @@ import pytest
 import arena
 from arena.games.bouffon.statistics import statistics
 from bench.explaining import FLAWED, played
-from tests.support import SEED, cli, league, write_bot
+from tests.support import SEED, TRUSTING, cli, league, write_bot
 
 
 @pytest.fixture(scope="module")
 def blind(tmp_path_factory):
-    return played("board", 2, 200, tmp_path_factory.mktemp("blind"), seed=1)
+    return played("board", 2, 200, tmp_path_factory.mktemp("blind"), seed=1, **TRUSTING)
 
 
 def clear_costs(rows):
@@ -20,7 +20,7 @@ def clear_costs(rows):
 
 
 def test_it_finds_the_worst_swap(tmp_path):
-    found = arena.explain(played("swap", 4, 100, tmp_path, seed=1), "flawed")
+    found = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_decision) == ["swap"]
     assert clear_costs(found.by_difference) == ["swaps for a worse square"]
     swaps = next(row for row in found.statistics if row["name"] == "squares gained by a swap")
@@ -30,7 +30,7 @@ def test_it_finds_the_worst_swap(tmp_path):
 
 
 def test_it_finds_wasted_jokers(tmp_path):
-    found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1), "flawed")
+    found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in found.findings[1]
 

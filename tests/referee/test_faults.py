@@ -3,7 +3,7 @@
 import pytest
 
 from arena.store.reader import StoreReader
-from tests.support import bot_source, faults_of, needs, row_of, run, write, write_bot
+from tests.support import bot_source, faults_of, needs, needs_sandbox, row_of, run, write, write_bot
 
 QUICK = {"move": "250ms", "startup": "2s"}
 
@@ -54,7 +54,7 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
         ("os.kill(os.getpid(), 9)", "crash", "killed by signal 9"),
         ("os.abort()", "crash", "a failed assertion"),
         ("import ctypes; ctypes.string_at(0)", "crash", "a bad pointer"),
-        ("open('notes.txt', 'w')", "crash", "writes only in $TMPDIR"),
+        pytest.param("open('notes.txt', 'w')", "crash", "writes only in $TMPDIR", marks=needs_sandbox),
         ("import no_such_module", "crash", "Put that module in the bot's folder"),
         ("bytearray(1 << 40)", "memory", "ran out of its 512 MB"),
         ("for _ in range(10**7): print('x' * 10)", "output_limit", "more than 1 MB"),

@@ -6,7 +6,7 @@ import pytest
 import arena
 from arena.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
-from tests.support import SEED, write, write_bot
+from tests.support import SEED, TRUSTING, write, write_bot
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def classroom(tmp_path_factory):
         "staff": [{"name": "reference", "path": "builtin:greedy"}],
         "bots": ["builtin:random", str(folder / "in/*")],
     }
-    store = StoreReader(arena.run(league, folder / "out", workers=1).folder)
+    store = StoreReader(arena.run(league | TRUSTING, folder / "out", workers=1).folder)
     arena.write_report(store.folder)
     return store
 
