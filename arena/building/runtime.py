@@ -7,6 +7,7 @@ import os
 import site
 import sys
 import sysconfig
+import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -99,7 +100,7 @@ def environment(
     sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool, installed: Sequence[str] = ()
 ) -> dict[str, str]:
     """`installed` has the folders of its Python packages."""
-    inherited = {} if sandboxed else dict(os.environ)
+    inherited = {} if sandboxed else {"TMPDIR": tempfile.gettempdir(), **os.environ}  # Bots are promised a TMPDIR.
     of_tools = [os.path.dirname(tool.path) for tool in tools if tool.readable]
     if not sandboxed:  # PATH keeps its order, or one tool in /usr/bin would put all of that ahead of Homebrew's.
         of_tools = [folder for folder in of_tools if folder not in os.get_exec_path()]

@@ -141,3 +141,9 @@ def test_a_python_on_a_windows_drive_is_noticed(monkeypatch):
     monkeypatch.setattr(runtime, "kind_of", lambda path: "9p" if str(path) == runtime.sys.prefix else "ext4")
     with pytest.raises(arena.HostError, match=r"9p file system.*virtual environment in your Linux home"):
         runtime.require_grantable.__wrapped__(())
+
+
+def test_a_bot_with_no_sandbox_has_a_tmpdir_too(tmp_path, monkeypatch):
+    monkeypatch.delenv("TMPDIR", raising=False)
+    bot = write_bot(tmp_path / "bot.py", setup="assert os.path.isdir(os.environ['TMPDIR'])")
+    assert faults_of(run(tmp_path, bot, "builtin:random", sandbox="off"), "bot") == [None, None]

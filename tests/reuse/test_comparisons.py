@@ -131,7 +131,7 @@ def test_turns_that_overfill_the_pipe_are_all_answered(tmp_path):
     options = {"margin": 0.001, "seed": 1, "raw": True, "workers": 1, "max_games": 120}
     result = arena.compare(new, new, league=setup, progress=notes.append, **options)
     assert (result.games, result.faults) == (120, {"new": 0, "old": 0})
-    assert [note.message for note in notes if note.stage == "note"] == []
+    assert [note.message for note in notes if note.stage == "note" and "isolated" not in note.message] == []
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,19 @@ from arena.workers.jobs import PlayTable
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
 from tests.reuse.probe import REUSABLE, TELLS_ITS_PROCESS, write_probe
-from tests.support import league, needs_linux, processes_with, start_cli, stored_games, wait_until, write, write_league
+from tests.support import (
+    HAS_SANDBOX,
+    NO_SANDBOX,
+    league,
+    needs_linux,
+    needs_sandbox,
+    processes_with,
+    start_cli,
+    stored_games,
+    wait_until,
+    write,
+    write_league,
+)
 
 SPINS = """
     def spin():
@@ -69,7 +81,7 @@ def test_it_gets_no_cpu_and_ends_with_the_pool(tmp_path, sandbox):
     wait_until(lambda: not worker.waiting(), 2)
 
 
-@pytest.mark.parametrize("sandbox", ["auto", "off"])
+@pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
     marker, path = uuid.uuid4().hex, write_probe(tmp_path / "probe.py", REUSABLE)
@@ -113,6 +125,8 @@ HOLDS = {
 
 @pytest.mark.parametrize("held", HOLDS)
 def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypatch, held):
+    if held == "scratch files" and not HAS_SANDBOX:
+        pytest.skip(NO_SANDBOX)
     monkeypatch.setenv(budget.VARIABLE, "140MB")
     with LocalPool(1) as pool:
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS[held]), copies=3)

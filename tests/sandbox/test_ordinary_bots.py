@@ -6,7 +6,7 @@ import os
 import pytest
 
 import arena
-from tests.support import ROOT, bot_source, cli, needs, run, write, write_bot, write_league
+from tests.support import ROOT, bot_source, cli, needs, needs_sandbox, run, write, write_bot, write_league
 
 HONEST = {
     "threads": """
@@ -77,6 +77,7 @@ def test_eight_jvms_share_a_table(tmp_path):
     assert [(len(game["bots"]), game["faults"]) for game in results.games()] == [(8, [])] * 8
 
 
+@needs_sandbox
 def test_the_sdk_does_not_expose_the_checkout(tmp_path):
     probe = f"""
         import arena.sdk
@@ -100,6 +101,7 @@ def test_a_bots_folder_leaves_out_the_league_its_results_and_its_rivals(tmp_path
     assert f"| {json.dumps(['main.py'])}" in cli("logs", "results/league", "host", cwd=tmp_path).stdout
 
 
+@needs_sandbox
 def test_allow_read_opens_a_folder_but_never_one_that_holds_the_league(tmp_path):
     shared = write(tmp_path / "shared/table.txt", "42")
     reader = write_bot(tmp_path / "class/reader.py", setup=f"open({str(shared)!r})")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import arena
-from tests.support import ROOT, cli, league, write_bot
+from tests.support import HAS_SANDBOX, ROOT, cli, league, write_bot
 
 HOSTS = ROOT / "tests/sandbox/hosts"
 QUIRK = 'reply(sum(message["view"]["dice"]) * 3 % len(message["legal"]))'
@@ -36,7 +36,7 @@ def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_
     found = arena.similar(folder)
     assert [(flag.bots, flag.play) for flag in found.flags] == [(("ada", "ben"), 1)]
     assert any("too slow" in caution and caution.endswith(": slow.") for caution in found.cautions)
-    assert not mark.exists()
+    assert mark.exists() != HAS_SANDBOX
 
 
 @pytest.mark.parametrize(
