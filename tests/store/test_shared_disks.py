@@ -62,6 +62,7 @@ def test_only_kinds_that_another_machine_serves_are_shared():
     assert not any(map(is_shared, ["", "ext4", "overlay", "fuseblk", "fuse.fuse-overlayfs"]))
 
 
+@needs_linux
 def test_a_run_on_nfs_says_so_first_and_never_uses_wal(mount, tmp_path):
     mount("20 1 0:4 / / rw - nfs4 server:/ rw")
     out, notes, names = tmp_path / "out", [], set()

@@ -11,7 +11,7 @@ from arena.tuning.journal import Journal
 from arena.workers import jobs, waiting
 from arena.workers.pool import InlinePool
 from tests.cluster.test_cluster import Cluster
-from tests.support import SHORT, cli, league
+from tests.support import SHORT, cli, league, needs_sandbox
 from tests.tuning.dial import BEST_AT_7, write_bot
 
 
@@ -43,6 +43,7 @@ def test_it_proves_a_gain_and_says_how_to_use_it(dial):
     assert {row["bot"]: row["env"] for row in stored.versions()} == {"tuned": result["env"], "start": {"X": "1"}}
 
 
+@needs_sandbox
 def test_workers_and_a_cluster_change_nothing(dial):
     options = {"against": [dial.opponent, {"path": dial.bot, "env": {"X": 4}}], "seats": [2, 3]}
     alone = dial.tune(workers=1, **options)
