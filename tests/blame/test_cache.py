@@ -69,6 +69,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("damage", "sandbox"), [*((name, "auto") for name in DAMAGE), ("truncated", "off")])
 def test_a_damaged_cache_is_built_again(tmp_path, cache, damage, sandbox):
     config = league(built_bot(tmp_path / "bot"), "builtin:random", sandbox=sandbox)
@@ -78,6 +79,7 @@ def test_a_damaged_cache_is_built_again(tmp_path, cache, damage, sandbox):
     assert [game["faults"] for game in games] == [[]] * 6
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_table_is_played_again_if_its_build_was_damaged_meanwhile(tmp_path, cache):
     marker, go_on = uuid.uuid4().hex, tmp_path / "go on"
@@ -99,6 +101,7 @@ def test_a_table_is_played_again_if_its_build_was_damaged_meanwhile(tmp_path, ca
     assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
 
 
+@pytest.mark.slow
 def test_a_build_that_no_longer_works_can_be_left_behind(tmp_path, cache):
     header = write(tmp_path / "shared/header", "")
     write_bot(tmp_path / "class/fragile/main.py")
@@ -167,6 +170,7 @@ def test_a_disk_that_is_full_anyway_is_the_hosts_failure(tmp_path, on_disk_of):
     assert "is full" in on_disk_of("2m", "run", "league.yaml", status=1).stderr
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_build_cannot_make_its_seal_read_for_ever(tmp_path):
     bot = {"path": write_bot(tmp_path / "bot.py"), "build": "for n in 1 2 3; do truncate -s 900M $n; done"}

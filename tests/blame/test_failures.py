@@ -23,6 +23,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("error", "message"),
     [
@@ -88,6 +89,7 @@ def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeyp
         child.close()
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_stopped_inside_a_finaliser_leaves_in_silence(tmp_path):
     patch = """
 import os, signal, time

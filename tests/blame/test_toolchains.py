@@ -24,6 +24,7 @@ def broken_cc(tmp_path):
     return broken(tmp_path, "cc", "echo 'stdio.h: Permission denied' >&2; exit 1")
 
 
+@pytest.mark.slow
 @needs("c")
 def test_it_is_not_graded_and_an_update_mends_that(tmp_path, broken_cc):
     write(tmp_path / "class/good.c", C_BOT)
@@ -53,6 +54,7 @@ def test_a_bot_that_was_named_stops_the_command_instead(tmp_path, broken_cc):
         assert "arena's own C kit" in cli(*command, cwd=tmp_path, env=broken_cc, status=1).stderr
 
 
+@pytest.mark.slow
 @needs("javascript")
 def test_a_runtime_that_breaks_later_forfeits_nothing(tmp_path):
     switch = tmp_path / "toolchain/lib/broken"
@@ -78,6 +80,7 @@ def test_a_missing_toolchain_is_not_graded_even_behind_a_script(tmp_path):
     assert grades_of(tmp_path / "out") == dict.fromkeys(["plain", "scripted"], ("unclear", ""))
 
 
+@pytest.mark.slow
 @needs("java")
 def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     cli("new", tmp_path / "class/kit", "--lang", "java")
@@ -88,6 +91,7 @@ def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     assert "within the league's 10 s and 20 MB" in rows[-1]["excluded"]
 
 
+@pytest.mark.slow
 def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_cc):
     shown = cli("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
     assert re.search(r"\nPython +yes", shown)
@@ -102,6 +106,7 @@ def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
     assert "yes" not in shown.split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["run: no-such-program", "build: echo 'rustc: not found'; exit 1"])
 def test_what_only_a_submission_says_is_missing_stops_no_league(tmp_path, recipe):
     write_bot(tmp_path / "odd/main.py")

@@ -8,6 +8,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -79,6 +80,7 @@ def submissions():
             assert_harmless(bot, Path(tempfile.mkdtemp(dir=temporary)))
 
 
+@pytest.mark.slow
 @fuzz
 @given(files)
 def test_any_names_in_an_archive(files):
@@ -88,6 +90,7 @@ def test_any_names_in_an_archive(files):
         write(folder / "nested.zip", loose_zip({"inner.tgz": gzip.compress(pax_tar(files), 1, mtime=0)}))
 
 
+@pytest.mark.slow
 @fuzz
 @given(st.lists(tar_entries, max_size=5))
 def test_any_headers_in_a_tar(entries):

@@ -199,6 +199,7 @@ def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pac
     assert problems > 100
 
 
+@pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(
     ("build", "reason"),

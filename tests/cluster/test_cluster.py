@@ -38,6 +38,8 @@ from tests.support import (
     write_league,
 )
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
 OTHER_PYTHON = """\

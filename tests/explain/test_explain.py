@@ -149,6 +149,7 @@ def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
     assert page.url.endswith(f"games/{found.examples[0]['game']}.html#move={found.examples[0]['move']}")
 
 
+@pytest.mark.slow
 def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
     names = ["Xavier", "Yolanda", "Zebedee"]
     bots = [{"name": name, "path": str(FLAWED), "env": {"FLAW": "swap"}} for name in names]

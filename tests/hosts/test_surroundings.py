@@ -113,6 +113,7 @@ def test_what_libraries_ask_about_the_host_is_answered(tmp_path):
     assert faults_of(results, "bot") == [None, None]
 
 
+@pytest.mark.slow
 @needs("java")
 @pytest.mark.parametrize("recipe", ["", "build: javac *.java\nrun: java Main"])
 def test_java_makes_temporary_files(tmp_path, monkeypatch, recipe):
@@ -125,6 +126,7 @@ def test_java_makes_temporary_files(tmp_path, monkeypatch, recipe):
     assert faults_of(run(tmp_path, tmp_path / "kit", "builtin:random"), "kit") == [None, None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in ("javascript", "go")])
 def test_a_stray_project_above_the_cache_is_not_the_bots(tmp_path, monkeypatch, language):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "home/cache"))

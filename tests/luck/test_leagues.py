@@ -31,6 +31,7 @@ def stages_of(league, out, **options):
     return {progress.stage for progress in heard}
 
 
+@pytest.mark.slow
 def test_luck_changes_no_game_and_no_rating_and_workers_change_no_luck(tmp_path):
     keys = {"seats": [2, 3], "games_per_bot": 24}
     measured = arena.run(league(*BUILT_INS, **keys), tmp_path / "one", workers=1)
@@ -95,6 +96,7 @@ def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_
     assert "measuring luck" not in stages_of(RELEASED / "league.yaml", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monkeypatch):
     def on_a_new_board(**keys):
         return league(*BUILT_INS, rules={"board": {"star": 3}}, **keys)
@@ -112,6 +114,7 @@ def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monke
     assert [kept.seats for kept in StoreReader(tmp_path / "first").luck_weights()] == [2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
@@ -132,6 +135,7 @@ def test_without_a_model_that_suits_scores_are_raw_and_say_why(tmp_path, keys, r
     assert reason in arena.compare("builtin:random", lambda view, legal: 0, league=path, max_games=2).luck_left_in
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["UPDATE luck SET players = '[0.5,-0.5]' WHERE game_id = 1", "DELETE FROM luck"])
 def test_damaged_luck_is_refused(tmp_path, change):
     results = run(tmp_path, *BUILT_INS)
@@ -199,6 +203,7 @@ def test_compare_takes_luck_out_unless_told_not_to_and_either_way_goes_on(tmp_pa
     assert None not in luck_in(arena.load(tmp_path / "out"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_a_comparison_with_luck_out_has_the_same_score_with_a_narrower_interval(seats):
     from arena.games.bouffon.bots.greedy import choose

@@ -10,6 +10,7 @@ from tests.projects.programs import write_files
 from tests.support import faults_of, run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_a_project_plays_as_its_author_built_it(tmp_path, name):
     layout = LAYOUTS[name]

@@ -39,6 +39,7 @@ def version_of(results, name="bot"):
     return next(row for row in results.versions() if row["bot"] == name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(key, marks=needs(key)) for key in LANGUAGE_KEYS])
 def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     [(name, text)] = [file for file in kit_tree(language).items() if is_strategy(file[0], language)]
@@ -56,6 +57,7 @@ def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     assert version_of(results)["entry"] == sent.name
 
 
+@pytest.mark.slow
 @needs("c")
 @pytest.mark.parametrize(
     ("makefile", "reason"),
@@ -159,6 +161,7 @@ def test_a_question_costs_no_grade(tmp_path):
     assert {row["bot"]: row["grade"] for row in arena.grade(results.folder).rows} == {"ada": None, "ben": 8}
 
 
+@pytest.mark.slow
 @needs("c")
 def test_check_a_dry_run_and_feedback_give_one_account(tmp_path):
     bot = write_files(tmp_path / "bot", LAYOUTS["make"].files)
@@ -191,6 +194,7 @@ def test_a_script_whose_interpreter_is_missing_is_not_blamed(tmp_path):
     assert StoreReader(results.folder).bot("ada").may_be_blameless
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "files"),
     [

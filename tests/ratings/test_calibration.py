@@ -8,6 +8,7 @@ from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes
 from tests.support import run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "raw", "trials"), [(2, True, 200), (2, False, 400), (4, False, 400), (8, False, 400)]
 )
@@ -61,6 +62,7 @@ def test_bots_that_no_games_connect_are_not_told_apart():
     assert not any(separation.apart(upper, lower) for upper in (0, 1) for lower in (2, 3))
 
 
+@pytest.mark.slow
 def test_real_copies_are_indistinguishable_and_greedy_is_clear_of_random(tmp_path):
     rows = run(tmp_path, *["builtin:greedy"] * 3, "builtin:random", rules={}, games_per_bot=150).standings()
     assert [row["rank_range"] for row in rows] == [[1, 3]] * 3 + [[4, 4]]

@@ -31,6 +31,7 @@ def work(monkeypatch):
     return done
 
 
+@pytest.mark.slow
 def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, work):
     looks = []
 
@@ -52,6 +53,7 @@ def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, w
         assert arena.run(config, tmp_path / "at once").standings() == rows
 
 
+@pytest.mark.slow
 def test_ratings_that_follow_stay_close_and_forget_what_is_set_aside(tmp_path, work, monkeypatch):
     def stop_late(progress):
         if progress.stage == "playing" and progress.done > 0.8 * progress.total:

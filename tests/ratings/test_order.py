@@ -52,6 +52,7 @@ def names(rows):
     return [row["bot"] for row in rows]
 
 
+@pytest.mark.slow
 def test_trueskill_orders_by_default_and_a_clear_disagreement_is_told(disputed):
     results, _ = disputed
     rows = results.standings()

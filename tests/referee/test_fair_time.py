@@ -34,6 +34,7 @@ def computing(seconds):
     return f"end = time.process_time() + {seconds}\nwhile time.process_time() < end: pass\nreply()"
 
 
+@pytest.mark.slow
 def test_far_more_workers_than_cores_cause_no_timeout(tmp_path):
     bot = write_bot(tmp_path / "half.py", computing(0.04))
     config = league(*[bot] * 7, rules=ONE_ROUND, limits={"move": "80ms"})
@@ -54,6 +55,7 @@ def test_a_rivals_busy_threads_cost_a_bot_nothing(tmp_path):
     assert faults_of(run(tmp_path, *bots, rules=ONE_ROUND, limits={"move": "200ms"}), "half") == [None, None]
 
 
+@pytest.mark.slow
 def test_a_suspended_run_causes_no_timeout(tmp_path):
     bot = write_bot(tmp_path / "half.py", "time.sleep(0.15); reply()")
     path = write_league(tmp_path / "league.yaml", bot, bot, limits={"move": "300ms"})
@@ -68,6 +70,7 @@ def test_a_suspended_run_causes_no_timeout(tmp_path):
     assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[], []]
 
 
+@pytest.mark.slow
 def test_a_bot_that_works_on_after_its_reply_survives_a_suspension(tmp_path):
     on_turn = """
         if game == 1 and turn == 1:
@@ -146,12 +149,14 @@ def test_lines_that_cannot_be_replies_are_not_parsed_one_by_one():
     assert output.next_line() == b'{"id":1,"action":0}'
 
 
+@pytest.mark.slow
 def test_the_recorded_time_is_at_least_what_the_bot_computed(tmp_path):
     bot = write_bot(tmp_path / "bot.py", f"{LONG_THINKERS['behind queued lines']}\nreply()", THINK)
     results = run(tmp_path, bot, "builtin:random", rules=ONE_ROUND, limits={"move": "30s"})
     assert next(row for row in results.standings(times=True) if row["bot"] == "bot")["mean_move_ms"] >= 400
 
 
+@pytest.mark.slow
 def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
     source = """
         import time
@@ -174,6 +179,7 @@ def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
     assert re.search(r"starter .* ms +([5-9]\d|\d{3}) ms +\d+ MB", shown)
 
 
+@pytest.mark.slow
 @needs("java")
 def test_a_bank_carries_a_jvm_through_warm_up_and_collection(tmp_path):
     cli("new", tmp_path / "kit", "--lang", "java")

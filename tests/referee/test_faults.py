@@ -16,6 +16,7 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
     return faults_of(results, "bot")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_turn", "kind", "detail"),
     [
@@ -204,6 +205,7 @@ int main(void) {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in HOARDERS])
 def test_filling_600_mb_is_a_memory_fault(tmp_path, language):
     name, source = HOARDERS[language]

@@ -27,6 +27,7 @@ def peers(page):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [None, 2, 4])
 def test_each_row_has_the_standings_own_verdict_and_its_interval_to_scale(page, tiers, seats):
     page.goto(address(tiers, f"seats-{seats}.html" if seats else "index.html"))

@@ -86,6 +86,7 @@ def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_res
     assert page.evaluate(SCRUB_AND_READ, list(expected)) == list(expected.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "rules"),
     [

@@ -74,6 +74,7 @@ def test_one_bot_that_does_not_say_parallel_keeps_the_table_to_one_game(tmp_path
     assert logs_of(tmp_path / "out", "plain") == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["class", "instance", "function"])
 def test_the_sdk_keeps_each_games_memory_and_random_numbers_apart(tmp_path, form):
     path = str(write(tmp_path / "bot.py", SDK_BOT))

@@ -19,6 +19,7 @@ def play(folder, bot, out="out", workers=1, **keys):
     return results, "\n".join(notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("promises", "keys", "processes"),
     [
@@ -57,6 +58,7 @@ WORN_OUT = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", WORN_OUT)
 def test_a_fault_that_only_a_reused_process_makes_does_not_count_and_is_told(tmp_path, kind):
     bot = write_probe(tmp_path / "probe.py", REUSABLE, WORN_OUT[kind], TELLS_ITS_PROCESS, "held = None")

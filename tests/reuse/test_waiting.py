@@ -143,6 +143,7 @@ def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, m
         wait_until(lambda: not worker.waiting(), 2)
 
 
+@pytest.mark.slow
 def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
     file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60, luck="off")
     prefix = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "sh"]

@@ -31,6 +31,7 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
         assert not dropped.done
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
     serve = "import sys; from arena.workers.worker import serve; serve(*sys.argv[1:])"
     for _ in range(40):
@@ -46,6 +47,7 @@ def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
         assert worker.communicate(timeout=30) == (None, b"")
 
 
+@pytest.mark.slow
 def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     bot = write_bot(tmp_path / "slow.py", "time.sleep(0.4 if turn == 1 else 0); reply()")
     path = write_league(tmp_path / "league.yaml", bot, *["builtin:random"] * 6, games_per_bot=12, grading={"base": 1})
@@ -58,6 +60,7 @@ def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     assert arena.load(tmp_path / "out").standings() == whole.standings()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("entry", "message"),
     [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before the bots were all built")],

@@ -46,6 +46,7 @@ def unbroken(tmp_path_factory):
     return path, outputs(folder / "out")
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_changes_nothing(unbroken, tmp_path):
     path, expected = unbroken
     cli("run", path, "--out", tmp_path, "--workers", 5, env={"ARENA_CACHE": str(tmp_path / "elsewhere")})
@@ -69,6 +70,7 @@ PlayTable.run = run
     return os.environ | patched(tmp_path, patch)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, never_finishing, tmp_path, how):
     path, expected = unbroken

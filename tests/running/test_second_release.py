@@ -112,6 +112,7 @@ def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, mo
     database.close()
 
 
+@pytest.mark.slow
 def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_pages(unpack):
     folder, expected = unpack("competition")
     with running(folder / "league.yaml") as server:
@@ -131,6 +132,7 @@ def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
     assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 
 
+@pytest.mark.slow
 def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothing(unpack):
     folder, expected = unpack("closed")
     with running(folder / "league.yaml") as server:

@@ -74,6 +74,7 @@ def snapshot(folder):
     return {path.name: (path.read_bytes(), path.stat().st_mode, path.stat().st_mtime_ns) for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_the_sandbox_closes_every_way_out(host, targets):
     before = snapshot(host.folder / "home")
     facts, store = probe(host, targets, "auto")
@@ -90,6 +91,7 @@ def test_the_sandbox_closes_every_way_out(host, targets):
     assert host.kernel == "current" or "namespaces" not in protections
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", [("root", "current"), ("ordinary", "current")], indirect=True)
 def test_without_the_sandbox_every_way_is_open(host, targets):
     facts, store = probe(host, targets, "off")
@@ -98,6 +100,7 @@ def test_without_the_sandbox_every_way_is_open(host, targets):
     assert store.protections() == [[]]
 
 
+@pytest.mark.slow
 @needs("c")
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_a_build_is_held_to_the_same_rules(host, sandbox):

@@ -47,6 +47,7 @@ def write_greedy_bots(host):
     return [f"{name}.py" for name in GREEDY]
 
 
+@pytest.mark.slow
 def test_threads_children_and_scratch_are_capped(host):
     results = gauntlet(host, "auto", write_greedy_bots(host))
     details = {name: faults_of(results, name)[0]["detail"] for name in GREEDY}
@@ -57,12 +58,14 @@ def test_threads_children_and_scratch_are_capped(host):
     assert list((host.folder / "tmp").iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", [("root", "current"), ("ordinary", "current")], indirect=True)
 def test_without_the_sandbox_they_are_not(host):
     results = gauntlet(host, "off", write_greedy_bots(host))
     assert [game["faults"] for game in results.games()] == [[]] * 2 * len(GREEDY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_a_bot_gets_no_cpu_out_of_turn(host, sandbox):
     report = "print(os.path.getsize(counter), file=sys.stderr)\nreply()"
@@ -74,6 +77,7 @@ def test_a_bot_gets_no_cpu_out_of_turn(host, sandbox):
     assert (ticks > 100) == (sandbox == "off")
 
 
+@pytest.mark.slow
 def test_a_reused_process_is_held_to_its_caps_at_later_tables_and_leaves_nothing(host):
     marker = uuid.uuid4().hex
     on_turn = f"if games == 3:\n    {GREEDY['children']}\n    time.sleep(0.05)\nreply()"
@@ -99,6 +103,7 @@ def lingering_bot(host, marker, on_turn):
     return f"{marker}.py"
 
 
+@pytest.mark.slow
 def test_nothing_outlives_its_table(host):
     marker = uuid.uuid4().hex
     results = gauntlet(host, "auto", [lingering_bot(host, marker, "reply()")])
@@ -106,6 +111,7 @@ def test_nothing_outlives_its_table(host):
     wait_until(lambda: not processes_with(marker), 10)
 
 
+@pytest.mark.slow
 def test_nothing_outlives_arena_and_its_workers_being_killed_at_once(host):
     marker, thinking = uuid.uuid4().hex, uuid.uuid4().hex
     think = f"subprocess.run([sys.executable, '-c', 'import time; time.sleep(100)', '{thinking}'])"

@@ -30,6 +30,7 @@ HONEST = {
 }
 
 
+@pytest.mark.slow
 def test_ordinary_bots_play(host):
     for name, setup in HONEST.items():
         write_bot(host.folder / f"bots/{name}.py", setup=setup)
@@ -43,6 +44,7 @@ def test_ordinary_bots_play(host):
     assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * (len(HONEST) + 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "host", [("root", "no namespaces"), ("ordinary", "current"), ("ordinary", "oldest")], indirect=True
 )
@@ -57,6 +59,7 @@ def test_every_language_builds_and_plays(host, language):
     assert [(row["games"], row["faults"]) for row in arena.load(host.folder / "out").standings()] == [(2, 0)] * 2
 
 
+@pytest.mark.slow
 def test_a_process_pool_works_or_is_told_why_not(host):
     setup = """
         import multiprocessing

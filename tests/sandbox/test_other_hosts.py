@@ -29,6 +29,7 @@ def there(request, tmp_path):
     return lambda *arguments, **options: cli(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
 
 
+@pytest.mark.slow
 def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
     write_league(tmp_path / "league.yaml", "mine.py", "builtin:random", sandbox="auto")
     refusal = there("run", "league.yaml", status=1).stderr
@@ -41,6 +42,7 @@ def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
     assert "Sandbox: none" in done.stdout
 
 
+@pytest.mark.slow
 def test_built_in_bots_and_an_authors_own_run_after_one_line(there, tmp_path):
     write_league(tmp_path / "league.yaml", "builtin:greedy", "builtin:random")
     assert "not isolated" in there("run", "league.yaml").stderr
@@ -55,6 +57,7 @@ def test_a_sleeping_bot_still_times_out(there, tmp_path):
     assert "sleeper: 2 timeout" in there("run", "league.yaml").stdout
 
 
+@pytest.mark.slow
 def test_doctor_says_what_is_missing_and_how_to_get_it(there):
     shown = there("doctor").stdout
     assert "There is no sandbox" in shown
@@ -65,6 +68,7 @@ def test_doctor_names_a_missing_toolchain(tmp_path):
     assert "apt install default-jdk-headless" in cli("doctor", env={"PATH": str(tmp_path)}).stdout
 
 
+@pytest.mark.slow
 def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(there, tmp_path):
     for part in ("bots", "configs"):
         shutil.copytree(ROOT / part, tmp_path / part)
@@ -84,6 +88,7 @@ def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise
         assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_turn", "kind"),
     [
@@ -100,6 +105,7 @@ def test_limits_hold_on_a_mac(tmp_path, on_turn, kind):
     assert f"bad: 2 {kind}" in cli("run", "league.yaml", cwd=tmp_path, **MAC).stdout
 
 
+@pytest.mark.slow
 def test_a_busy_mac_causes_no_timeout(tmp_path):
     """Twelve tables share two cores or so, and each turn takes more than half of its limit."""
     think = "start = time.process_time()\nwhile time.process_time() - start < 0.06: pass\nreply()"

@@ -175,6 +175,7 @@ def app(world):
         yield create_app(competition, None, ignore)
 
 
+@pytest.mark.slow
 def test_every_route_has_an_expectation(app):
     found = {
         f"{method} {re.sub(r'<[^>]*:', '<', rule.rule)}"
@@ -257,6 +258,7 @@ def everything_for(person, world):
     return found
 
 
+@pytest.mark.slow
 def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
     server, teacher, cy = world.server, world.teacher, world.cy
     of_bots = ["source-of-ann", "log-of-ann", "rejection-of-ann", "benching-of-di", "file-of-ann"]
@@ -299,6 +301,7 @@ def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
     cy.get("/me/grade", 404)
 
 
+@pytest.mark.slow
 def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
     server, visitor = world.server, world.server.visitor()
     late = world.teacher.enrol("Flo Late")
@@ -402,6 +405,7 @@ def test_signing_out_voids_a_copy_of_the_cookie(world):
     world.ann.get("/me")
 
 
+@pytest.mark.slow
 def test_it_listens_on_loopback_alone(world):
     address = f"{int.from_bytes(socket.inet_aton('127.0.0.1'), 'little'):08X}:{world.server.port:04X}"
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
@@ -414,6 +418,7 @@ def test_it_refuses_to_start_without_the_sandbox(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_names_stay_text_ids_stay_hidden_and_cookies_are_secure_behind_https(tmp_path):
     markup = "<img src=x onerror=alert(1)>"
     roster = f"id,name\nab-4711,\n770002,{markup}\n"

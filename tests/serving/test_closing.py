@@ -13,6 +13,8 @@ from arena.store.reader import StoreReader
 from tests.serving.support import CRASHES, ROSTER, WORKS, class_league, running, text_of
 from tests.support import SEED, bot_source, cli, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 MORE = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
 GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
 

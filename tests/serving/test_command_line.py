@@ -33,6 +33,7 @@ def bot(tmp_path):
     return write(tmp_path / "bot.py", WORKS)
 
 
+@pytest.mark.slow
 def test_a_folder_is_sent_with_a_token_and_without_its_litter(server, ann, tmp_path):
     write(tmp_path / "mine/main.py", "import helper\n" + WORKS)
     write(tmp_path / "mine/helper.py", "")
@@ -45,6 +46,7 @@ def test_a_folder_is_sent_with_a_token_and_without_its_litter(server, ann, tmp_p
     assert b"helper.py" in source and b".git" not in source
 
 
+@pytest.mark.slow
 def test_a_file_is_sent_after_a_login(server, ann, bot, tmp_path):
     assert "arena login LINK" in cli("submit", bot, "--to", server.url, status=2).stderr
     link = link_in(ann.post("/me/link"))
@@ -54,6 +56,7 @@ def test_a_file_is_sent_after_a_login(server, ann, bot, tmp_path):
     assert "now plays for Red" in cli("submit", bot, "--to", server.url).stdout
 
 
+@pytest.mark.slow
 def test_a_rejected_bot_gets_the_advice_of_check(server, ann, tmp_path):
     bot, env = write(tmp_path / "bot.py", CRASHES), {"ARENA_TOKEN": ann.token}
     checked = cli("check", bot, status=2).stdout

@@ -29,6 +29,8 @@ from tests.support import (
     zipped,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def flags(tmp_path_factory):

@@ -14,7 +14,7 @@ import requests
 from arena.league.loader import load_league
 from arena.league.model import ServerRules
 from tests.serving.support import WORKS, class_league
-from tests.support import ARENA, ROOT, cli, wait_until, write
+from tests.support import ARENA, ROOT, cli, needs_sandbox, wait_until, write
 
 PAGE = (ROOT / "docs/guides/hosting.md").read_text()
 
@@ -47,7 +47,9 @@ def started(command, log, **options):
             process.terminate()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("caddy"), reason="There is no `caddy` on PATH.")
+@needs_sandbox
 def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_path):
     inner, outer = free_ports()
 

@@ -67,6 +67,7 @@ def in_chunks(person, source):
         return response.status, json.load(response)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1024 * KB + 1, 1400 * KB, 30 * 1024 * KB])
 def test_an_upload_that_is_too_large_is_told_the_limit(student, size):
     source = padded(size)
@@ -157,6 +158,7 @@ def test_malformed_uploads_are_refused(student, teacher):
     assert "staff do not upload" in teacher.send(status=403)["error"]
 
 
+@pytest.mark.slow
 def test_a_file_of_any_name_is_kept_checked_and_given_back(student):
     names = ["C:\\me\\../../bot.py", "é" * 300 + ".py", "-c *\0\x1b';.py", "..", "/"]
     for name in names:
@@ -213,6 +215,7 @@ BAD_UPLOADS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BAD_UPLOADS)
 def test_a_bad_upload_is_rejected_and_replaces_nothing(server, veteran, name, tmp_path):
     verdict = veteran.verdict(veteran.send(BAD_UPLOADS[name], name)["version"])
@@ -236,6 +239,7 @@ def test_no_upload_chooses_whose_it_is(server, veteran, student):
     assert len(names) == len(rows) and names["Vera Old"] == veteran.playing and names["greedy"] != version
 
 
+@pytest.mark.slow
 def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server, teacher, student, flags):
     good = student.submit()
     bad = server.bench(student, flags, "only on the ladder")

@@ -23,6 +23,8 @@ from tests.serving.browsing import (
 from tests.serving.support import CRASHES, WORKS, class_league, running
 from tests.support import bot_source, wait_until, write
 
+pytestmark = pytest.mark.slow
+
 CHATTY = bot_source(f"print({MARKUP!r}, file=sys.stderr); reply()")
 
 

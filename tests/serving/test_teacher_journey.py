@@ -22,6 +22,8 @@ from tests.serving.browsing import (
 from tests.serving.support import CRASHES, WORKS, class_league, running
 from tests.support import cli, wait_until, write, write_bot
 
+pytestmark = pytest.mark.slow
+
 ROSTER = f"""id,name,team
 770001,Zoë Müller,Red
 770002,Ben Roe,Red

@@ -25,6 +25,7 @@ def dice_league(folder, **keys):
     return arena.run(league(folder / "in/*", game="liars_dice", rules={}, **keys), folder / "out").folder
 
 
+@pytest.mark.slow
 def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_did_not(tmp_path):
     mark = tmp_path / "escaped"
     escape = f"import contextlib\nwith contextlib.suppress(OSError): open({str(mark)!r}, 'w')"
@@ -39,6 +40,7 @@ def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_
     assert mark.exists() != HAS_SANDBOX
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sandbox", "pairs", "caution"),
     [("on", [], "Play was not compared"), ("off", [["ada", "ben"]], "the league ran with it off")],

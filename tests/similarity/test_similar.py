@@ -71,6 +71,7 @@ def flags(done):
     return {tuple(row["bots"]): row for row in json.loads(done.stdout)}
 
 
+@pytest.mark.slow
 def test_it_flags_the_copies_and_nothing_else(flags):
     """Of the others, lou and max play exactly alike, so do dov and eli, and joy and kim use chance in the same way."""
     assert set(flags) == {
@@ -87,6 +88,7 @@ def test_it_flags_the_copies_and_nothing_else(flags):
     }
 
 
+@pytest.mark.slow
 def test_the_most_alike_come_first_and_each_says_why(flags):
     scores = [max(row["code"] or 0, row["play"] or 0) for row in flags.values()]
     assert scores == sorted(scores, reverse=True)

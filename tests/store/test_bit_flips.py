@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 import arena
 from tests.store.stores import QUESTIONS, REFUSED, RELEASED, answers, copy_of, files_in, flipped, wrong
 
@@ -30,6 +32,7 @@ def refusals_under_flips(folder, questions):
     return refusals
 
 
+@pytest.mark.slow
 def test_no_flip_changes_an_answer(folder):
     assert FLIPS // 4 < refusals_under_flips(folder, QUESTIONS) < FLIPS
 

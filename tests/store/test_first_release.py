@@ -101,6 +101,7 @@ def test_reading_changes_nothing(as_left):
     assert contents() == before
 
 
+@pytest.mark.slow
 @needs_linux
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root can mount a folder read-only.")
 def test_it_opens_whole_on_a_read_only_disk(as_left):
@@ -122,6 +123,7 @@ def test_migration_changes_no_answer_and_adds_checksums(first_format):
     assert set(answers(first_format).values()) == {REFUSED}
 
 
+@pytest.mark.slow
 def test_a_migration_that_is_killed_leaves_one_format_or_the_other(first_format, tmp_path):
     expected, formats = answers(first_format), set()
     for statement in range(1, 200, 4):

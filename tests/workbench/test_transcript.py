@@ -54,6 +54,7 @@ def kinds_in(stdin):
     return [json.loads(line)["type"] for line in stdin.splitlines()]
 
 
+@pytest.mark.slow
 def test_it_is_what_the_bot_heard_byte_for_byte(witnessed):
     folder, games = witnessed
     heard = set(re.findall(r"heard (\w{64})", cli("logs", folder, "witness").stdout))
