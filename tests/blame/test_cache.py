@@ -141,6 +141,7 @@ def on_disk_of(tmp_path, cache):
     return run
 
 
+@pytest.mark.slow
 def test_a_bot_that_fills_the_disk_is_named_and_the_others_play(tmp_path, on_disk_of):
     hogs = {
         "fails": "head -c 150M /dev/zero > big",

@@ -38,6 +38,7 @@ def test_the_run_reports_who_is_missing_and_what_is_unmatched(classroom):
     assert "match nobody on the roster: stray" in classroom[1].stderr
 
 
+@pytest.mark.slow
 def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     folder, _ = classroom
     rows = grades(folder)

@@ -19,6 +19,7 @@ def clear_costs(rows):
     return [row["kind"] for row in rows if row["clear"] and row["cost"] > 0]
 
 
+@pytest.mark.slow
 def test_it_finds_the_worst_swap(tmp_path):
     found = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_decision) == ["swap"]
@@ -29,12 +30,14 @@ def test_it_finds_the_worst_swap(tmp_path):
     assert {example["played"]["type"] for example in found.examples} == {"swap"}
 
 
+@pytest.mark.slow
 def test_it_finds_wasted_jokers(tmp_path):
     found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in found.findings[1]
 
 
+@pytest.mark.slow
 def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
     found = arena.explain(blind, "flawed")
     assert clear_costs(found.by_position) == ["a later macaron leads further"]
@@ -51,6 +54,7 @@ def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
     assert arena.explain(blind, "flawed", max_games=30, workers=1) == arena.explain(blind, "flawed", max_games=30)
 
 
+@pytest.mark.slow
 def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(blind):
     assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
     found = arena.explain(blind, "heuristic", versus="flawed")
@@ -65,6 +69,7 @@ def test_a_bot_that_fails_as_the_other_side_is_reported(blind, tmp_path):
     assert "ZeroDivisionError" in found.cautions[0]
 
 
+@pytest.mark.slow
 def test_the_terminal_and_the_json(blind):
     text = cli("explain", blind.folder, "flawed", "--max-games", 100).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(blind.folder))
@@ -135,6 +140,7 @@ def test_statistics_count_what_happened():
     assert second == [100, 0, 2, 100, 1, 100, 100, 1, 0, None]
 
 
+@pytest.mark.slow
 def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
     found = arena.explain(blind, "flawed", max_games=100)
     page.goto(arena.write_report(blind, review=100).index.as_uri())

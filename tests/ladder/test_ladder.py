@@ -77,6 +77,7 @@ def test_a_newcomer_meets_everyone_at_every_size_and_in_every_seat(tmp_path):
     assert list(arena.run(file).games()) == after
 
 
+@pytest.mark.slow
 def test_workers_and_interruptions_change_no_game(tmp_path):
     class Stop(Exception):
         pass
@@ -276,6 +277,7 @@ def test_keys_that_do_not_suit(tmp_path, keys, problem):
         arena.run(ladder_in(tmp_path, **keys), tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, page):
     folder = tmp_path / "lad"
     file = ladder_in(folder)

@@ -81,6 +81,7 @@ def test_luck_stops_at_the_first_forfeit(tmp_path):
     assert all(game["luck"][0] for game in cut)
 
 
+@pytest.mark.slow
 def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     results = arena.load(tmp_path)

@@ -43,6 +43,7 @@ def luck_of(game, events, seats, seed=0):
     return np.array(game.luck_model().measure([events], seats, b"", seed)[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "rules"), [*((seats, {}) for seats in range(2, 9)), *((5, r) for r in OTHER_CARD_RULES)]
 )
@@ -111,6 +112,7 @@ def test_the_quick_moves_are_the_real_ones_on_any_board():
             assert (1 + (-after.precedence[row]).argsort().argsort()).tolist() == moves.places(tokens, order)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pair", "seats", "games", "rules", "least"),
     [
@@ -126,6 +128,7 @@ def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, least):
     assert variance_cut(play(*pair, seats, games, rules)) >= least
 
 
+@pytest.mark.slow
 def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
     games = play("exploiter", "greedy", 2, 64)
     mean, margin = mean_luck(games)

@@ -94,6 +94,7 @@ def test_the_api_page_runs(tmp_path):
     assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 
+@pytest.mark.slow
 @needs("c")
 def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     names = ["Student Zip", "Student Native", "Student Broken", "Student Late", "Student Absent"]

@@ -42,6 +42,7 @@ def test_far_more_workers_than_cores_cause_no_timeout(tmp_path):
     assert [game["faults"] for game in results.games()] == [[]] * 14
 
 
+@pytest.mark.slow
 def test_a_rivals_busy_threads_cost_a_bot_nothing(tmp_path):
     setup = """
         import hashlib, threading
@@ -134,6 +135,7 @@ LONG_THINKERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trick", LONG_THINKERS)
 def test_no_trick_buys_more_time(tmp_path, trick):
     if sys.platform != "linux" and "children" in trick:

@@ -99,6 +99,7 @@ def test_the_keyboard_alone_opens_one_panel_at_a_time_and_esc_closes_it(replay):
     assert "Turning point" in replay.inner_text("#turning-note")
 
 
+@pytest.mark.slow
 def test_without_a_clipboard_the_link_is_shown_selected(replay):
     replay.keyboard.press("ArrowRight")
     replay.click("#link")

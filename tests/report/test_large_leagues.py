@@ -49,6 +49,7 @@ def test_the_terminal_has_a_line_for_each_bot_and_json_has_every_pair(large):
     assert {(pair["bot"], pair["opponent"]) for pair in pairs} == met
 
 
+@pytest.mark.slow
 def test_the_heat_map_has_a_column_for_each_tenth(page, large):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((large.folder / "report/index.html").as_uri())

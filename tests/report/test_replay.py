@@ -76,6 +76,7 @@ def test_clicking_through_a_replay_of_the_site_follows_the_stored_game(page, cla
     assert [int(text[0]) for text in page.locator(".place").all_inner_texts()] == game.places
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("watcher", [None, 3])
 def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_rest(
     page, classroom, game, tmp_path, watcher

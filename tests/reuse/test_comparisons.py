@@ -52,6 +52,7 @@ def most_in_flight(out):
     return tuple(max(map(int, column)) for column in zip(*figures, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, [3, 4]])
 def test_the_games_are_the_same_as_one_at_a_time_and_as_many_as_it_said(tmp_path, seats):
     parts = {"on_end": 'log("most", most_games, most_turns)', "setup": "most_games = most_turns = 0"}
@@ -90,6 +91,7 @@ def test_the_sdk_keeps_each_games_memory_and_random_numbers_apart(tmp_path, form
 FAULTS = {"crash": "sys.exit(3)", "illegal_action": "reply(99)", "timeout": "time.sleep(2)", "bad_reply": "reply('x')"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_in_flight_lands_on_its_own_game(tmp_path, kind):
     on_turn = f"if seed % 5 == 0 and message['view']['round'] == 2: {FAULTS[kind]}\n{BY_SEED}"

@@ -81,6 +81,7 @@ def test_it_gets_no_cpu_and_ends_with_the_pool(tmp_path, sandbox):
     wait_until(lambda: not worker.waiting(), 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):

@@ -129,6 +129,7 @@ def test_fewer_bots_than_seats_is_refused_with_its_line(tmp_path):
     assert "league.yaml, line 2: A table of 4 needs 4 bots" in cli("run", "league.yaml", cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_league_goes_on_at_a_smaller_table_when_a_bot_is_left_out(tmp_path):
     write(tmp_path / "broken.py", "oops(")
     write_league(tmp_path / "league.yaml", "broken.py", "builtin:random", "builtin:greedy", seats=3)
@@ -151,6 +152,7 @@ def test_a_compilers_message_reaches_the_author(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_missing_toolchain_stops_a_named_bot_and_excludes_a_globbed_one(tmp_path):
     write(tmp_path / "bots/native.c", "int main(void) {}\n")
     bare = {"cwd": tmp_path, "env": {"PATH": str(tmp_path / "nothing")}}

@@ -70,6 +70,7 @@ def test_a_name_belongs_to_its_file_from_the_first_run_and_for_a_latecomer(tmp_p
     assert "dora is now called dora-2" in notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entries", [lambda *_: ["*/bot.py"], lambda *folders: [f"{name}/bot.py" for name in folders]])
 def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, entries):
     write_bot(tmp_path / "b/bot.py")

@@ -53,6 +53,7 @@ def later_release(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_only_a_new_version_of_a_built_in_or_of_the_game_stops_a_league_from_resuming(later_release):
     assert "2 games kept" in later_release("sdk/builtin.py", "PREFIX =", "# A comment.\nPREFIX =", status=0)
     assert "heuristic has changed" in later_release("games/bouffon/game.py", 'ristic": 1', 'ristic": 2', status=2)

@@ -90,6 +90,7 @@ def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, never_finish
     assert outputs(tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_killed_worker_blames_no_bot(unbroken, never_finishing, tmp_path):
     path, expected = unbroken
     with start_cli("run", path, "--out", tmp_path, "--workers", 2, env=never_finishing) as process:
@@ -102,6 +103,7 @@ def test_a_killed_worker_blames_no_bot(unbroken, never_finishing, tmp_path):
     assert outputs(tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(unbroken, tmp_path):
     path, expected = unbroken
 
@@ -149,6 +151,7 @@ def test_a_refused_run_leaves_no_folder_and_removes_none(tmp_path):
         assert [path for path in tmp_path.rglob("*") if path.is_dir()] == [tmp_path / "mine"]
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_but_standings_work(thinking, tmp_path):
     for flags in ([], ["--fresh"]):
         assert "Another run" in cli("run", tmp_path / "league.yaml", "--out", tmp_path / "out", *flags, status=2).stderr
@@ -169,6 +172,7 @@ def played(tmp_path):
     return again(), again
 
 
+@pytest.mark.slow
 def test_running_again_plays_nothing_and_raising_the_games_keeps_what_was_played(played):
     before, again = played
     assert again() == before
@@ -178,6 +182,7 @@ def test_running_again_plays_nothing_and_raising_the_games_keeps_what_was_played
     assert again(games_per_bot=2) == more
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -229,6 +234,7 @@ def newer(path):
         database.execute("PRAGMA user_version = 99")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

@@ -95,6 +95,7 @@ def test_the_sdk_does_not_expose_the_checkout(tmp_path):
     assert [row["faults"] for row in results.standings()] == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_bots_folder_leaves_out_the_league_its_results_and_its_rivals(tmp_path):
     write(tmp_path / "main.py", bot_source(setup="print(json.dumps(sorted(os.listdir())), file=sys.stderr)"))
     write_bot(tmp_path / "rival.py")

@@ -51,6 +51,7 @@ def test_built_in_bots_and_an_authors_own_run_after_one_line(there, tmp_path):
         assert "not isolated" in warning
 
 
+@pytest.mark.slow
 def test_a_sleeping_bot_still_times_out(there, tmp_path):
     write_bot(tmp_path / "sleeper.py", "time.sleep(30)")
     write_league(tmp_path / "league.yaml", "sleeper.py", "builtin:random", sandbox="off", limits={"move": "200ms"})

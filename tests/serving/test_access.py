@@ -185,6 +185,7 @@ def test_every_route_has_an_expectation(app):
     assert found == set(ROUTES)
 
 
+@pytest.mark.slow
 def test_a_view_that_nobody_opened_is_closed_to_all(world, app):
     app.add_url_rule("/forgotten", view_func=lambda: "private")
     for headers in ({}, {"Authorization": f"Bearer {world.teacher.token}"}):
@@ -227,6 +228,7 @@ def test_no_post_by_cookie_works_without_its_own_form_token(world):
                 assert "came from another site" in response.text, route
 
 
+@pytest.mark.slow
 def test_a_password_for_a_proxy_neither_signs_in_nor_out_nor_excuses_a_form(world):
     options = {"auth": ("campus", "password")}
     world.server.visitor().get("/", **options)

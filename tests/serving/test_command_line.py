@@ -66,6 +66,7 @@ def test_a_rejected_bot_gets_the_advice_of_check(server, ann, tmp_path):
     assert answer["status"] == "rejected" and "its own secret reason" in answer["reason"]
 
 
+@pytest.mark.slow
 def test_from_python(server, ann, bot, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", ann.token)
     sent = arena.submit(bot, server.url)

@@ -99,6 +99,7 @@ def test_the_most_alike_come_first_and_each_says_why(flags):
     assert "imports the built-in" in flags["importer", "builtin:greedy"]["why"]
 
 
+@pytest.mark.slow
 def test_it_says_whose_play_it_could_not_judge(done):
     for reason, name in [("left out", "ada-broken"), ("crash", "crasher"), ("chance", "joy"), ("plain", "dov")]:
         assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", done.stderr)

@@ -96,6 +96,7 @@ def test_a_contradiction_is_refused_without_checksums(first_format, script):
     assert_noticed(first_format, script)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["ratings", "tallies"])
 @pytest.mark.parametrize(
     "script",

@@ -44,6 +44,7 @@ def played_rows(folder):
     return [set(select(folder, f"SELECT * FROM {rows}")) for rows in PLAYED_ROWS]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", record.STEPS)
 @pytest.mark.parametrize("state", record.STATES)
 @pytest.mark.parametrize("name", record.FORMATS)
@@ -58,6 +59,7 @@ def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewrit
     assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 2,)]
 
 
+@pytest.mark.slow
 def test_a_source_is_taken_in_when_it_is_seen_again_and_otherwise_said_not_to_be_kept(tmp_path):
     course = record.set_out(tmp_path / "course", "format-1-gauntlet-finished")
     out, league = course / "out", course / "gauntlet.yaml"

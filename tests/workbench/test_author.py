@@ -46,6 +46,7 @@ def test_check_explains_a_bot_that_cannot_start(tmp_path):
     assert "Name a bot" in cli("check", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_match_repeats_with_its_seed():
     players = ["builtin:greedy", "builtin:random", "builtin:random"]
     first = cli("match", *players).stdout
