@@ -10,7 +10,7 @@ To run other people's bots, use a Linux container or VM (Linux 5.13 or later). I
     sh -c 'pip install /arena && arena doctor && arena run league.yaml'
 docs/guides/laptops.md has this recipe and one for a VM."""
 BY_WSL = """\
-To run other people's bots, use Linux through WSL2: run `wsl --install` in PowerShell as an administrator, open
+To run other people's bots, use Linux through WSL2: run `wsl --install` in PowerShell as an administrator, open \
 Ubuntu, and install arena in your home folder there. docs/guides/laptops.md has the steps."""
 
 
