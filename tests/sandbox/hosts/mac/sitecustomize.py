@@ -47,10 +47,12 @@ def proc_pidinfo(pid, flavor, argument, answer, size):
 def as_on_a_mac(psutil):
     """It calls a sleeping process running, has exact CPU times, and knows nothing of children's."""
     import ctypes
+    import functools
     import time
 
     status, cpu_times = psutil.Process.status, psutil.Process.cpu_times
 
+    @functools.wraps(cpu_times)  # `Process.oneshot` calls attributes of it.
     def exact_times(process):
         times = cpu_times(process)._replace(system=0.0, children_user=0.0, children_system=0.0)
         try:
