@@ -11,7 +11,7 @@ import pytest
 import arena
 from arena.games.bouffon.bots import greedy
 from arena.sdk import Bot
-from tests.support import SEED, league, row_of, run, write, write_bot
+from tests.support import HAS_SANDBOX, SEED, league, row_of, run, write, write_bot
 
 PAIR = ("builtin:greedy", "builtin:random")
 
@@ -55,7 +55,8 @@ def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd, monkey
     results = arena.run(league(*PAIR, games_per_bot=70, seed=1), tmp_path, progress=heard.append)
     assert caller() == before
     assert capfd.readouterr() == ("", "")
-    assert list(dict.fromkeys(progress.stage for progress in heard))[:2] == ["note", "building"]
+    opening = ["note", "building"] if HAS_SANDBOX else ["note", "note", "building"]  # One is about the sandbox.
+    assert [progress.stage for progress in heard[: len(opening)]] == opening
     assert heard[-1] == arena.Progress("playing", 70, 70)
     assert pd.DataFrame(results.games()).shape == (70, 4)
     assert pd.DataFrame(arena.load(tmp_path).standings()).games.tolist() == [70, 70]
