@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import HAS_SANDBOX, NO_SANDBOX
 
-pytest_plugins = ["tests.browsers.fixtures"]
+pytest_plugins = ["tests.support.browsers.fixtures"]
 
 REFUSAL = re.compile("cannot be isolated here|started only in the sandbox")
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import arena
-from tests.running.released.record_class import GRADES, STORE, play, set_out
+from tests.released.record_class import GRADES, STORE, play, set_out
 from tests.support import cli
 
 # Ranks count the attempt that Dee Moe replaced, as they did. Their ranges are worked out better now.

@@ -14,8 +14,8 @@ from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.submissions.discovery import find_bots
 from arena.times import read_time
-from tests.classroom.exports import ABSENT, BROKEN, PAPER, PLATFORMS, make_class
 from tests.support import bot_source, cli, league, write, write_league, write_zip
+from tests.support.platform_exports import ABSENT, BROKEN, PAPER, PLATFORMS, make_class
 
 BOT = bot_source()
 GRADING = {"base": 20, "deadline": "2026-11-03 23:59 Europe/Paris", "late": {"once": 2}}

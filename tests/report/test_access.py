@@ -3,9 +3,9 @@
 import pytest
 
 from arena.site import pages
-from tests.browsers.accessibility import accessibility_faults
 from tests.report.leagues import overflows
 from tests.report.scripted import FORFEITS, address, page_of, scripted
+from tests.support.browsers.accessibility import accessibility_faults
 
 ALIKE = [
     *(f"introduction-to-ai-2026-{who}-final-submission-of-the-term" for who in ("ann", "ben")),

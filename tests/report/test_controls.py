@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.browsers.accessibility import accessibility_faults
 from tests.report.leagues import move, overflows, play, tab_to, watch
+from tests.support.browsers.accessibility import accessibility_faults
 
 ALIKE = [
     "intro-to-ai-2026-alice-martin-final", "intro-to-ai-2026-alice-marten-final", "Maximilienne de la Tour d'Auvergne",

@@ -8,7 +8,7 @@ import pytest
 from arena.sandbox.host import support
 from tests.support import HAS_SANDBOX, NO_SANDBOX, cli
 
-HOSTS = Path(__file__).with_name("hosts")
+HOSTS = Path(__file__).parents[1] / "other_hosts/simulated"
 NOBODY = 65534
 
 

@@ -7,8 +7,8 @@ import uuid
 import pytest
 
 import arena
-from tests.reuse.probe import REUSABLE, write_probe
 from tests.support import faults_of, processes_with, start_cli, wait_until, write_bot, write_league
+from tests.support.probe_bot import REUSABLE, write_probe
 
 GREEDY = {
     "threads": "for _ in range(400): threading.Thread(target=time.sleep, args=(5,), daemon=True).start()",

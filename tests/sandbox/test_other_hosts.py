@@ -15,7 +15,7 @@ from arena.submissions import demo_bots
 from arena.submissions.discovery import find_bots
 from tests.support import ROOT, cli, needs_linux, processes_with, start_cli, wait_until, write_bot, write_league
 
-HOSTS = Path(__file__).with_name("hosts")
+HOSTS = Path(__file__).parents[1] / "other_hosts/simulated"
 MAC = {"env": {"PYTHONPATH": str(HOSTS / "mac")} if sys.platform == "linux" else {}}
 NO_SANDBOX = {
     "an old kernel": {"prefix": [sys.executable, str(HOSTS / "without.py"), "landlock"]},

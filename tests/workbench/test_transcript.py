@@ -12,7 +12,7 @@ import pytest
 import arena
 from tests.support import ARENA, ROOT, cli, faults_of, needs_linux, run, write, write_bot
 
-RELEASED = ROOT / "tests/running/released"
+RELEASED = ROOT / "tests/released"
 # It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
 WITNESS = """\
 import hashlib, json, sys, time

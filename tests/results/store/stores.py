@@ -1,0 +1,90 @@
+"""What the store's tests share: ways to damage a store, and all the answers that one gives."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import arena
+from arena.store.database import PLANNED, PLAYED, SET_ASIDE
+from arena.store.reader import StoreReader
+from tests.support import ROOT
+
+RELEASED = ROOT / "tests/released"
+REFUSED = "refused"
+
+
+def copy_of(path, folder):
+    folder.mkdir(exist_ok=True)
+    shutil.copyfile(path, folder / "results.sqlite")
+    return folder
+
+
+def edit(folder, script):
+    with closing(sqlite3.connect(folder / "results.sqlite", isolation_level=None)) as database:
+        database.executescript(script)
+
+
+def select(folder, query):
+    with closing(sqlite3.connect(folder / "results.sqlite")) as database:
+        return database.execute(query).fetchall()
+
+
+def flipped(data, position, bit=0):
+    damaged = bytearray(data)
+    damaged[position] ^= 1 << bit
+    return bytes(damaged)
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != "run.lock"}
+
+
+def _grades(folder):
+    return StoreReader(folder).settings.grading and arena.grade(folder)
+
+
+def _sources(folder):
+    store = StoreReader(folder).snapshot()
+    return arena.load(folder).versions(), [store.source(bot) for bot in store.versions() if bot.source_kept]
+
+
+def _logs(folder):
+    store = StoreReader(folder).snapshot()
+    return [list(store.logs(bot.name)) for bot in store.bots() if not bot.excluded]
+
+
+def _past(folder):
+    """What a run goes on from."""
+    store = StoreReader(folder)
+    store.verify()
+    tables = [store.tables(state) for state in (PLANNED, PLAYED, SET_ASIDE)]
+    return store.settings, store.bots(), store.next_game(), tables
+
+
+QUESTIONS = {
+    "standings": lambda folder: arena.load(folder).standings(),
+    "times": lambda folder: arena.load(folder).standings(times=True),
+    "games": lambda folder: list(arena.load(folder).games(events=True)),
+    "protections": lambda folder: StoreReader(folder).protections(),
+    "grades": _grades,
+    "logs": _logs,
+    "sources": _sources,
+    "past": _past,
+}
+
+
+def answers(folder, questions=QUESTIONS):
+    """Any exception but a refusal fails the test."""
+    given = {}
+    for name, ask in questions.items():
+        try:
+            given[name] = ask(folder)
+        except arena.InputError as error:
+            assert "damaged" in str(error)
+            assert "copy" in str(error)
+            given[name] = REFUSED
+    return given
+
+
+def wrong(given, expected):
+    return [name for name in expected if given[name] not in (REFUSED, expected[name])]

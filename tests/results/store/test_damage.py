@@ -1,0 +1,149 @@
+"""What can be computed again is, and the rest is refused."""
+
+import json
+
+import pytest
+
+import arena
+from arena.store.reader import StoreReader
+from tests.results.store.stores import REFUSED, answers, edit, files_in, flipped, wrong
+from tests.support import cli, write
+
+LAST_TABLE = "(SELECT max(id) FROM tables)"
+LAST_GAME = "(SELECT max(id) FROM games)"
+
+
+def setting(path, value):
+    return f"UPDATE league SET settings = json_set(settings, '$.{path}', {value})"
+
+
+CONTRADICTIONS = {
+    "a state": f"UPDATE tables SET state = 'plaxed' WHERE id = {LAST_TABLE}",
+    "played to planned": f"UPDATE tables SET state = 'planned' WHERE id = {LAST_TABLE}",
+    "played to set aside": f"UPDATE tables SET state = 'set aside' WHERE id = {LAST_TABLE}",
+    "rotations": f"UPDATE tables SET rotations = rotations + 1 WHERE id = {LAST_TABLE}",
+    "a missing table": f"DELETE FROM tables WHERE id = {LAST_TABLE}",
+    "a table gone with all that it had": f"""
+        DELETE FROM logs WHERE game_id >= {LAST_TABLE}; DELETE FROM games WHERE table_id = {LAST_TABLE};
+        DELETE FROM timings WHERE table_id = {LAST_TABLE}; DELETE FROM recordings WHERE table_id = {LAST_TABLE};
+        DELETE FROM tables WHERE id = {LAST_TABLE}""",
+    "places": "UPDATE games SET places = '[1,2]' WHERE places = '[2,1]' AND faults = '[]'",
+    "places as bytes": "UPDATE games SET places = CAST(places AS BLOB)",
+    "a game's bots": "UPDATE games SET bots = json_array(bots ->> 1, bots ->> 0) WHERE json_array_length(bots) = 2",
+    "lost faults": "UPDATE games SET faults = '[]'",
+    "a fault's kind": "UPDATE games SET faults = replace(faults, 'illegal_action', 'illegal_actioo')",
+    "a fault's player": "UPDATE games SET faults = json_set(faults, '$[0].player', 7) WHERE faults != '[]'",
+    "a missing game": f"DELETE FROM games WHERE id = {LAST_GAME}",
+    "no games": "DROP TABLE games",
+    "a missing recording": f"DELETE FROM recordings WHERE table_id = {LAST_TABLE}",
+    "another recording": f"UPDATE recordings SET data = (SELECT data FROM recordings WHERE table_id = {LAST_TABLE})",
+    "a cut recording": "UPDATE recordings SET data = substr(data, 1, 40)",
+    "a bot's name": "UPDATE bots SET name = 'bem' WHERE name = 'ben'",
+    "a retired bot": "UPDATE bots SET current = 0 WHERE name = 'ben'",
+    "a revived bot": "UPDATE bots SET current = 1",
+    "a missing bot": "DELETE FROM bots WHERE name = 'cy'",
+    "an exclusion": "UPDATE bots SET details = json_set(details, '$.excluded', 'x', '$.excluded_kind', 'build')",
+    "the seed": setting("seed", "'12345'"),
+    "the sizes": setting("seats", "json('[2]')"),
+    "a rule": setting("rules.hand_size", 6),
+    "a key of the grading": "UPDATE league SET settings = replace(settings, '\"base\"', '\"basf\"')",
+    "a missing league": "DELETE FROM league",
+    "a lower next game": "UPDATE league SET next_game = 2",
+    "missing timings": f"DELETE FROM timings WHERE table_id = {LAST_TABLE}",
+    "moves": "UPDATE timings SET moves = moves + 1",
+    "an unknown protection": "UPDATE tables SET protections = '[\"seccomq\"]' WHERE state = 'played'",
+    "a cut log": "UPDATE logs SET text = substr(text, 1, 8)",
+    "a log of another game": "UPDATE logs SET game_id = game_id + 1000",
+}
+
+ONLY_CHECKSUMS_SHOW = {
+    "the grading": setting("grading.base", 9),
+    "the roster": setting("roster[0].id", "'7'"),
+    "a bot's details": "UPDATE bots SET details = json_set(details, '$.staff', json('true')) WHERE name = 'ben'",
+    "a fault's detail": "UPDATE games SET faults = replace(faults, 'On turn', 'In turn')",
+    "a higher next game": "UPDATE league SET next_game = next_game + 1",
+    "peak memory": "UPDATE timings SET peak_memory = 1",
+    "protections": "UPDATE tables SET protections = '[\"none\"]'",
+    "a missing log": "DELETE FROM logs WHERE game_id = (SELECT max(game_id) FROM logs)",
+    "set aside to played": "DELETE FROM set_aside",
+    "a cut source": "UPDATE sources SET data = substr(data, 1, 40)",
+    "a missing source": "DELETE FROM sources WHERE id = 1",
+    "another's source": "UPDATE sources SET hash = (SELECT max(hash) FROM sources)",
+    "an earlier format": "PRAGMA user_version = 1",
+    "emptied checksums": "DELETE FROM checksums",
+    "dropped checksums": "DROP TABLE checksums",
+    "games gone with their checksum": "DELETE FROM games; DELETE FROM checksums WHERE part = 'games'",
+}
+
+
+def assert_noticed(folder, script):
+    expected = answers(folder)
+    assert REFUSED not in expected.values()
+    edit(folder, script)
+    before, given = files_in(folder), answers(folder)
+    assert wrong(given, expected) == []
+    assert REFUSED in given.values()
+    assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("damage", CONTRADICTIONS | ONLY_CHECKSUMS_SHOW)
+def test_an_edit_is_refused(folder, damage):
+    assert_noticed(folder, (CONTRADICTIONS | ONLY_CHECKSUMS_SHOW)[damage])
+
+
+@pytest.mark.parametrize("script", [*CONTRADICTIONS.values(), "UPDATE tables SET state = 'played'"])
+def test_a_contradiction_is_refused_without_checksums(first_format, script):
+    assert_noticed(first_format, script)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", ["ratings", "tallies"])
+@pytest.mark.parametrize(
+    "script",
+    ["UPDATE {} SET data = substr(data, 2)", "UPDATE {} SET data = 'text'", "DELETE FROM {}", "DROP TABLE {}"],
+)
+def test_damaged_ratings_are_computed_again(folder, config, script, table):
+    expected, (_, ratings) = answers(folder), StoreReader(folder).derived()
+    edit(folder, script.format(table))
+    assert answers(folder) == expected
+    assert StoreReader(folder).derived() == ([], None)
+    arena.run(config, folder, workers=1)
+    assert answers(folder) == expected
+    assert StoreReader(folder).derived()[1] == ratings
+
+
+def test_the_first_releases_stored_ratings_are_not_trusted(first_format):
+    expected = answers(first_format)
+    edit(first_format, "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)")
+    assert answers(first_format) == expected
+
+
+def test_tidying_the_file_is_not_damage(folder):
+    expected = answers(folder)
+    edit(folder, "CREATE INDEX mine ON games (table_id); ANALYZE; VACUUM")
+    assert answers(folder) == expected
+
+
+@pytest.mark.slow
+def test_every_command_refuses_a_flipped_state_until_it_is_set_aside(folder, config, tmp_path):
+    path, league = folder / "results.sqlite", write(tmp_path / "league.yaml", json.dumps(config))
+    edit(folder, "VACUUM")  # Leaves no stale copy of a row.
+    path.write_bytes(flipped(path.read_bytes(), path.read_bytes().index(b"played")))
+    before = files_in(folder)
+    reading = [["standings"], ["export"], ["grades"], ["report"], ["logs", "ben"], ["replay", 1]]
+    for arguments in [*([name, folder, *rest] for name, *rest in reading), ["run", league, "--out", folder]]:
+        refusal = cli(*arguments, status=2)
+        assert "is damaged" in refusal.stderr
+        assert "--fresh" in refusal.stderr
+        assert refusal.stdout == ""
+    assert files_in(folder) == before
+    cli("run", league, "--out", folder, "--fresh")
+    assert files_in(folder / "previous-1") == before
+
+
+def test_a_refusal_does_not_quote_the_seed(folder):
+    seed = StoreReader(folder).settings.seed
+    edit(folder, f"UPDATE league SET settings = '{seed}' || CAST(x'ff' AS TEXT)")
+    with pytest.raises(arena.InputError, match="damaged") as refusal:
+        arena.load(folder)
+    assert seed not in str(refusal.value)

@@ -1,0 +1,169 @@
+"""Stores that commit 067e66c made open whole, and go on exactly as they would have under it."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+import arena
+from arena.store.reader import StoreReader
+from arena.store.writer import StoreWriter
+from tests.released import record
+from tests.results.store.stores import REFUSED, RELEASED, answers, copy_of, edit, files_in, select
+from tests.support import cli, needs_linux
+
+EXPECTED = json.loads((RELEASED / "course.json").read_text())
+PLAYED_ROWS = ("games", "recordings", "logs", "timings", "tables WHERE state != 'planned'")
+
+KILLED_AT_A_STATEMENT = """
+import os, signal, sqlite3, sys
+from pathlib import Path
+from arena.store.writer import StoreWriter
+left, connect = int(sys.argv[2]), sqlite3.connect
+def count(statement):
+    global left
+    left -= not statement.startswith("SELECT")
+    if left == 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+def traced(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.set_trace_callback(count)
+    return connection
+sqlite3.connect = traced
+StoreWriter(Path(sys.argv[1])).close()
+"""
+
+
+def played_rows(folder):
+    return [set(select(folder, f"SELECT * FROM {rows}")) for rows in PLAYED_ROWS]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", record.STEPS)
+@pytest.mark.parametrize("state", record.STATES)
+@pytest.mark.parametrize("name", record.FORMATS)
+def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewritten(tmp_path, name, state, step):
+    store = f"format-1-{name}-{state}"
+    course = record.set_out(tmp_path / "moved", store)
+    before, versions = played_rows(course / "out"), {row["version"] for row in arena.load(course / "out").versions()}
+    results = step(course, course / f"{name}.yaml")
+    assert record.summary(results, EXPECTED["keys"]) == EXPECTED[f"{store} {step.__name__}"]
+    assert all(then <= now for then, now in zip(before, played_rows(course / "out"), strict=True))
+    assert versions <= {row["version"] for row in results.versions()}
+    assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 2,)]
+
+
+@pytest.mark.slow
+def test_a_source_is_taken_in_when_it_is_seen_again_and_otherwise_said_not_to_be_kept(tmp_path):
+    course = record.set_out(tmp_path / "course", "format-1-gauntlet-finished")
+    out, league = course / "out", course / "gauntlet.yaml"
+    draft, final = (row for row in arena.load(out).versions() if row["bot"] == "ada")
+    assert (draft["status"], final["status"], final["author"], final["entry"]) == ("retired", "playing", "ada", None)
+    assert "not kept" in cli("versions", out).stdout
+    assert "was not kept" in cli("versions", out, "--get", final["version"], tmp_path / "no", status=2).stderr
+    game = next(game["id"] for game in arena.load(out).games() if "second" in game["bots"])
+    assert "was not kept" in cli("replay", out, game, "--into", "second", status=2).stderr
+
+    results = arena.run(league, out, workers=1)
+    kept = {row["version"]: row["entry"] for row in results.versions() if row["source_kept"]}
+    assert sorted(kept.values()) == ["ada.py", "ben.py", "cy.py", "staff.py", "start.py"]
+    assert draft["version"] not in kept
+    assert "chose otherwise on 0 of" in cli("replay", out, game, "--into", "second").stdout
+
+    shutil.copyfile(course / "drafts/ada.py", course / "in/ada.py")
+    arena.run(league, out, workers=1, update=True).write_source(draft["version"], tmp_path / "draft")
+    assert (tmp_path / "draft/ada.py").read_bytes() == (course / "drafts/ada.py").read_bytes()
+
+
+@pytest.fixture(params=["closed", "killed", "killed, and copied without its index"])
+def as_left(request, first_format, tmp_path):
+    """A killed run leaves its last changes in the WAL."""
+    if request.param == "closed":
+        return first_format
+    with closing(sqlite3.connect(first_format / "results.sqlite", isolation_level=None)) as database:
+        database.execute("UPDATE league SET settings = json_set(settings, '$.name', 'From the WAL')")
+        left = shutil.copytree(first_format, tmp_path / "left")
+    if "copied" in request.param:
+        (left / "results.sqlite-shm").unlink()
+    return left
+
+
+def test_reading_changes_nothing(as_left):
+    def contents():
+        return {name: data for name, data in files_in(as_left).items() if not name.endswith("-shm")}
+
+    before = contents()
+    assert REFUSED not in answers(as_left).values()
+    assert contents() == before
+
+
+@pytest.mark.slow
+@needs_linux
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can mount a folder read-only.")
+def test_it_opens_whole_on_a_read_only_disk(as_left):
+    before = files_in(as_left)
+    mount = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro "$0" "$0"; exec "$@"', as_left]
+    commands = [["standings", as_left], ["export", as_left], ["versions", as_left], ["logs", as_left, "ben"]]
+    shown = [cli(*command, prefix=mount).stdout for command in commands]
+    assert files_in(as_left) == before
+    assert shown == [cli(*command).stdout for command in commands]
+    assert ("From the WAL" in shown[0]) == ("results.sqlite-wal" in before)
+
+
+def test_migration_changes_no_answer_and_adds_checksums(first_format):
+    expected = answers(first_format)
+    StoreWriter(first_format).close()
+    assert answers(first_format) == expected
+    assert select(first_format, "PRAGMA user_version") == [(2,)]
+    edit(first_format, "UPDATE league SET settings = replace(settings, 'Dee Poe', 'Dee Roe')")
+    assert set(answers(first_format).values()) == {REFUSED}
+
+
+@pytest.mark.slow
+def test_a_migration_that_is_killed_leaves_one_format_or_the_other(first_format, tmp_path):
+    expected, formats = answers(first_format), set()
+    for statement in range(1, 200, 4):
+        folder = copy_of(first_format / "results.sqlite", tmp_path / str(statement))
+        status = subprocess.run([sys.executable, "-c", KILLED_AT_A_STATEMENT, folder, str(statement)]).returncode
+        assert status in (0, -signal.SIGKILL)
+        assert answers(folder) == expected
+        formats.add((status, StoreReader(folder).format))
+        StoreWriter(folder).close()
+        assert answers(folder) == expected
+        if status == 0:
+            break
+    assert formats >= {(-signal.SIGKILL, 1), (0, 2)}
+
+
+def test_a_checksum_stays_what_it_always_was(tmp_path):
+    released = copy_of(RELEASED / "format-1.sqlite", tmp_path)
+    StoreWriter(released).close()
+    assert dict(select(released, "SELECT part, total FROM checksums WHERE section <= 1 AND part != 'bots'")) == {
+        "games": 8692404981069515055,
+        "league": 4962392624751786560,
+        "logs": 6075513409457407263,
+        "recordings": 61788298434260188,
+        "tables": 481590272759482729,
+        "timings": 4714453502291120711,
+    }
+
+
+def test_a_damaged_store_is_not_migrated(first_format):
+    edit(first_format, "UPDATE games SET places = '[1,1]' WHERE id = 1")
+    before = files_in(first_format)
+    with pytest.raises(arena.InputError, match="damaged"):
+        StoreWriter(first_format)
+    assert files_in(first_format) == before
+
+
+def test_a_writer_does_not_vouch_for_damage(folder):
+    store = StoreReader(folder).snapshot()
+    edit(folder, "UPDATE tables SET rotations = 9")
+    with closing(StoreWriter(folder)) as writer, pytest.raises(arena.InputError, match="damaged"):
+        writer.enter(store.settings, store.bots(), [], [])

@@ -1,0 +1,103 @@
+"""Results on a network file system. No test can mount one, so the table of mounts is made up."""
+
+import errno
+import fcntl
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.system import filesystems
+from arena.system.filesystems import is_shared, kind_of
+from tests.results.store.stores import RELEASED, copy_of, files_in, select
+from tests.support import league, needs_linux, write
+
+MOUNTS = r"""
+21 20 0:2 / /early rw - proc proc rw
+20 1 8:1 / / rw shared:1 - ext4 /dev/sda rw
+22 20 0:3 / /homes rw shared:2 master:3 - autofs auto rw
+23 22 0:4 / /homes rw - nfs4 server:/homes rw
+24 23 0:5 / /homes/me/local rw - tmpfs tmpfs rw
+25 20 0:6 / /drives/My\040-\040Drive rw - 9p C:\134 rw
+26 20 0:7 / /covered/deep rw - xfs /dev/sdb rw
+27 20 0:8 / /covered rw - cifs //server/share rw
+"""
+
+
+@pytest.fixture
+def mount(tmp_path, monkeypatch):
+    def made_up(table):
+        monkeypatch.setattr(filesystems, "MOUNT_TABLE", write(tmp_path / "mountinfo", table))
+
+    return made_up
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [
+        ("/early/x", "proc"),
+        ("/homes/me/not/there/yet", "nfs4"),
+        ("/homes/me/local", "tmpfs"),
+        ("/homesick", "ext4"),
+        ("/drives/My - Drive/results", "9p"),
+        ("/covered/deep/x", "cifs"),
+    ],
+)
+def test_a_path_is_on_the_mount_that_shows_there(mount, tmp_path, path, kind):
+    mount(MOUNTS)
+    (tmp_path / "link").symlink_to(path)
+    assert kind_of(Path(path)) == kind_of(tmp_path / "link/results") == kind
+
+
+@needs_linux
+def test_without_a_table_of_mounts_the_kind_is_unknown(monkeypatch, tmp_path):
+    assert kind_of(Path("/proc/self")) == "proc"
+    monkeypatch.setattr(filesystems, "MOUNT_TABLE", tmp_path / "absent")
+    assert kind_of(tmp_path) == ""
+
+
+def test_only_kinds_that_another_machine_serves_are_shared():
+    assert all(map(is_shared, ["nfs", "nfs4", "cifs", "9p", "drvfs", "fuse.sshfs"]))
+    assert not any(map(is_shared, ["", "ext4", "overlay", "fuseblk", "fuse.fuse-overlayfs"]))
+
+
+@needs_linux
+def test_a_run_on_nfs_says_so_first_and_never_uses_wal(mount, tmp_path):
+    mount("20 1 0:4 / / rw - nfs4 server:/ rw")
+    out, notes, names = tmp_path / "out", [], set()
+
+    def listen(progress):
+        if "nfs4" in repr(progress):
+            notes.append(("--out" in repr(progress), out.exists()))
+        names.update(path.name for path in out.glob("results.sqlite-*"))
+
+    results = arena.run(league("builtin:random", "builtin:greedy"), out, workers=1, progress=listen)
+    assert notes == [(True, False)]
+    assert names == {"results.sqlite-journal"}
+    assert len(list(results.games())) == 2
+    assert list(files_in(out)) == ["results.sqlite"]
+
+
+def test_existing_results_follow_the_disk_that_they_are_on(mount, tmp_path):
+    out = copy_of(RELEASED / "format-1.sqlite", tmp_path / "out")
+    games = list(arena.load(out).games())
+    for kind, mode in [("nfs", "delete"), ("ext4", "wal")]:
+        mount(f"20 1 0:4 / / rw - {kind} source rw")
+        assert list(arena.load(out).games()) == games
+        assert list(arena.run(RELEASED / "league.yaml", out, workers=1).games()) == games
+        assert select(out, "PRAGMA journal_mode") == [(mode,)]
+
+
+def test_a_folder_without_locks_is_refused(tmp_path, monkeypatch):
+    real_flock = fcntl.flock
+
+    def flock(file, how):
+        if str(getattr(file, "name", "")).endswith("run.lock"):
+            raise OSError(errno.ENOLCK, "No locks available")
+        real_flock(file, how)
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    with pytest.raises(arena.InputError, match=r"No locks available.*--out"):
+        arena.run(league("builtin:random", "builtin:greedy"), tmp_path, workers=1)
+    assert files_in(tmp_path) == {}

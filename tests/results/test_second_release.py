@@ -1,0 +1,153 @@
+"""Folders of format 2, as release 2.0 made them, open whole and go on as they did under it."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+import arena
+from arena.serving import tokens
+from arena.serving.competition import open_competition
+from arena.store.reader import StoreReader
+from tests.released import record_format_2 as record
+from tests.server.support import Person, running
+from tests.support import cli
+
+
+@pytest.fixture
+def unpack(tmp_path):
+    """Gives a copy of the folder, and what was recorded of it."""
+
+    def unpack(name):
+        shutil.unpack_archive(record.RECORDED / f"{name}.zip", tmp_path / name)
+        return tmp_path / name, json.loads((record.RECORDED / f"{name}.json").read_text())
+
+    return unpack
+
+
+def assert_as_recorded(now, then, where="it"):
+    """A later release may add keys, and another host may round the last digit otherwise."""
+    if isinstance(then, dict):
+        assert now.keys() >= then.keys(), where
+        for key in then:
+            assert_as_recorded(now[key], then[key], f"{where}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for position, item in enumerate(then):
+            assert_as_recorded(now[position], item, f"{where}[{position}]")
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, abs=3e-4), where
+    else:
+        assert now == then, where
+
+
+def assert_whole(results, expected):
+    StoreReader(results).verify()
+    for part, now in record.contents(results).items():
+        assert_as_recorded(now, expected[part], part)
+
+
+def signed_in(server, name):
+    made = server.accounts("link", name)  # The recorded ones expire.
+    return Person(server, made["token"]).sign_in(made["link"])
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", record.RECORDERS)
+def test_it_opens_whole_and_reading_changes_nothing(unpack, name):
+    folder, expected = unpack(name)
+    before = files_in(folder)
+    store = min(folder.rglob("results.sqlite"), key=lambda path: len(path.parts))
+    assert_whole(store.parent, expected)
+    assert files_in(folder) == before
+
+
+def test_a_finished_league_keeps_its_logs_banks_and_processes_and_has_nothing_left_to_play(unpack):
+    folder, expected = unpack("finished")
+    assert "| thinking" in cli("logs", folder / "out", "talker").stdout
+    assert record.process_of_slow(folder / "out") == expected["process"]
+    record.resume(folder)
+    assert_as_recorded(record.games_in(folder / "out"), expected["games"])
+
+
+def test_an_unfinished_league_resumes_to_the_recorded_games(unpack):
+    folder, expected = unpack("unfinished")
+    assert len(expected["games"]) < len(expected["afterwards"]["games"])
+    assert_as_recorded(record.resume(folder), record.without({"origin"}, expected["afterwards"]))  # The bots moved.
+    games = {game["id"]: game for game in record.games_in(folder / "out")}
+    assert_as_recorded([games[game["id"]] for game in expected["games"]], expected["games"])
+    assert all(game["luck"] for game in games.values())
+
+
+def test_a_class_is_graded_as_it_was_also_after_another_run(unpack):
+    folder, expected = unpack("class")
+
+    def assert_graded_as_it_was(**options):
+        book = arena.grade(folder / "out", **options)
+        assert_as_recorded(book.rows, expected["grades"])
+        assert_as_recorded(book.matching, expected["matching"])
+        assert book.changes == []
+
+    assert_graded_as_it_was()
+    assert_graded_as_it_was(league=folder / "league.yaml")
+    record.resume(folder)
+    assert_graded_as_it_was()
+
+
+def test_a_ladder_takes_another_version_and_goes_on(unpack):
+    folder, expected = unpack("ladder")
+    assert_as_recorded(record.climb(folder), expected["afterwards"])
+
+
+def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, monkeypatch):
+    folder, expected = unpack("competition")
+    database = open_competition(folder / "out").database
+    monkeypatch.setattr(time, "time", lambda: expected["at"])
+    assert tokens.holder_of(database, expected["token"], tokens.TOKEN).name == "Ann Lee"
+    assert tokens.holder_of(database, expected["link"], tokens.LINK).name == "Cy Poe"
+    database.close()
+
+
+@pytest.mark.slow
+def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_pages(unpack):
+    folder, expected = unpack("competition")
+    with running(folder / "league.yaml") as server:
+        ann = signed_in(server, "Ann Lee")
+        assert_as_recorded(record.served(server, ann), expected["served"])
+        assert "2099-11-06 12:00" in ann.text("/me")
+        assert "(unrated)" in ann.text("/unrated/4.html")
+        [playing] = [row["version"] for row in expected["served"]["uploads"] if row["status"] == "playing"]
+        assert "This review is of" in ann.text(f"/versions/{playing}/explain")
+    assert_as_recorded(record.games_in(folder / "out"), expected["games"])
+
+
+def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
+    folder, expected = unpack("closed")
+    assert_whole(folder / "out/final", expected["final"])
+    assert [row["grade"] for row in expected["grades"]] == [10, 10, 7, 0]
+    assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
+
+
+@pytest.mark.slow
+def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothing(unpack):
+    folder, expected = unpack("closed")
+    with running(folder / "league.yaml") as server:
+        cy, teacher = signed_in(server, "Cy Poe"), signed_in(server, "teacher")
+        assert "Cy Poe" in cy.text("/me/grade")
+        assert "closed" in cy.send(status=403)["error"]
+        teacher.close()
+    assert_as_recorded(record.games_in(folder / "out/final"), expected["final"]["games"])
+    assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
+
+
+def test_a_tuning_gives_its_result_again_and_searches_on_with_a_larger_budget(unpack):
+    folder, expected = unpack("tuning")
+    journal = folder / "out/tuning.journal"
+    before = journal.read_bytes()
+    assert_as_recorded(record.tune(folder, record.FIRST_BUDGET), expected["result"])
+    assert_as_recorded(record.tune_on(folder), expected["afterwards"])
+    assert journal.read_bytes().startswith(before)

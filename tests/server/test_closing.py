@@ -1,0 +1,253 @@
+"""From the chosen versions to the grades, on a real server."""
+
+import csv
+import io
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+import arena
+from arena.store.reader import StoreReader
+from tests.server.support import CRASHES, ROSTER, WORKS, class_league, running, text_of
+from tests.support import SEED, bot_source, cli, wait_until, write
+
+pytestmark = pytest.mark.slow
+
+MORE = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
+GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
+
+
+def grades_in(text):
+    return {row["name"]: row for row in csv.DictReader(io.StringIO(text.lstrip("\ufeff")))}
+
+
+def grades_from(teacher):
+    return grades_in(teacher.get("/staff/final/files/grades.csv").content.decode())
+
+
+def from_now(**span):
+    return f"{datetime.now(UTC) + timedelta(**span):%Y-%m-%dT%H:%M:%S}"
+
+
+@pytest.fixture(scope="module")
+def closed(tmp_path_factory):
+    """Red chose its earlier version. Cy is late, and Di would be but for an extension. Ed's only bot does not build,
+    the staff retired Flo's, Gus sent nothing, and Hal has no account.
+    """
+    league = class_league(tmp_path_factory.mktemp("closed"), ROSTER + MORE, grading=GRADING, seed=SEED, anonymous=True)
+    with running(league) as server:
+        server.teacher = teacher = server.teacher()
+        names = ("Ann Lee", "Ben Roe", "Cy Poe", "Di Moe", "Ed Zoe", "Flo Yu", "Gus Wu")
+        server.people = ann, ben, cy, di, ed, flo, _ = [*map(server.person, names)]
+        teacher.post("/staff/deadline", when=from_now(days=1), zone="UTC")
+        server.chosen = ann.submit(bot_source("reply(len(message['legal']) - 1)"))
+        ben.submit()
+        ann.submit(CRASHES, status="rejected")
+        ben.post(f"/versions/{server.chosen}/choose")
+        ed.submit("int main( {", "bot.c", status="rejected")
+        teacher.post(f"/staff/versions/{flo.submit()}/retire")
+        server.alias = server.wait_for_rank(server.chosen)["bot"]
+        due = wait_until(lambda: not (now := from_now()).endswith(":00") and now)  # That would last a whole minute.
+        wait_until(lambda: from_now() > due)
+        teacher.post("/staff/deadline", when=due, zone="UTC")
+        teacher.post("/staff/teams/3/extension", until=from_now(days=1), reason="illness")
+        cy.submit(WORKS + "# Cy")
+        server.last = di.send(bot_source("reply(turn % len(message['legal']))"))["version"]  # Still unchecked.
+        server.warnings = teacher.text("/staff/final")
+        server.page = teacher.close()
+        yield server
+
+
+def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
+    rows = grades_from(closed.teacher)
+    assert {name: (row["status"], row["grade"]) for name, row in rows.items()} == {
+        "Ann Lee": ("graded", "10"),
+        "Ben Roe": ("graded", "10"),
+        "Cy Poe": ("graded", "7"),
+        "Di Moe": ("graded", "10"),
+        "Ed Zoe": ("excluded", "0"),
+        "Flo Yu": ("unclear", ""),
+        "Gus Wu": ("missing", "0"),
+        "Hal Xi": ("missing", "0"),
+    }
+    assert [rows[name]["version"] for name in ("Ann Lee", "Ben Roe", "Di Moe")] == [closed.chosen] * 2 + [closed.last]
+    assert "Upload 1 of 3 counts" in rows["Ann Lee"]["note"]
+    assert "in time for its extension" in rows["Di Moe"]["note"]
+    assert "On the roster, with no account: Hal Xi" in closed.page
+
+
+def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
+    rows = grades_from(closed.teacher)
+    assert rows["Flo Yu"]["note"].startswith("The staff retired it")
+    assert rows["Ed Zoe"]["note"].startswith("build: ")
+    assert "Retired, and so without a grade until you give one" in closed.page
+    assert "why they could not play" not in closed.page
+    assert "--update" not in closed.page + cli("grades", closed.folder / "final").stderr
+    address = re.search(r'href="(/staff/final/feedback/\d+)"><bdi>Flo Yu', closed.teacher.get("/staff/final").text)[1]
+    feedback = closed.teacher.text(address)
+    assert ("The staff retired it" in feedback, "(build)" in feedback) == (True, False)
+
+
+def test_the_teacher_is_warned_before_closing(closed):
+    for warning in (
+        "Their time is not up yet: Di Moe.",
+        "Sent nothing: Gus Wu.",
+        "under <code>overrides</code>: Flo Yu.",
+    ):
+        assert warning in closed.warnings
+
+
+def test_the_final_is_a_fresh_balanced_league_under_a_new_secret(closed):
+    ladder, final = StoreReader(closed.folder), StoreReader(closed.folder / "final")
+    assert len({ladder.settings.seed, final.settings.seed, str(SEED)}) == 3
+    assert (ladder.settings.format, final.settings.format) == ("ladder", "gauntlet")
+    assert final.settings.rank_by == "score"
+    rows = arena.load(final.folder).standings()
+    assert {row["bot"]: row["games"] for row in rows if row["author"] and not row["excluded"]} == dict.fromkeys(
+        ["Red", "Cy Poe", "Di Moe"], 8
+    )
+    assert "flagged" in closed.page
+    assert "Similar bots in Test class" in closed.teacher.text("/staff/final/files/similar.html")
+
+
+def test_nothing_changes_a_bot_after_the_close(closed):
+    ann = closed.people[0]
+    assert "closed" in ann.send(status=403)["error"]
+    ann.post(f"/versions/{ann.api('GET', '/versions').json()[1]['version']}/choose", 403)
+
+
+@pytest.mark.parametrize("options", [(), ("--league",)])
+def test_the_command_line_gives_the_same_grades_and_keeps_the_servers_dates(closed, tmp_path, options):
+    export = write(tmp_path / "export.csv", (ROSTER + MORE).replace("email", "email,Grade"))
+    league = [*options, closed.league] if options else []
+    book = arena.grade(closed.folder / "final", league=closed.league if options else None)
+    assert [row["grade"] for row in book.rows] == [10, 10, 7, 10, 0, None, 0, 0]
+    assert any("as set on the server" in problem for problem in book.problems) == bool(options)
+    assert not any("NOT follow" in problem for problem in book.problems)
+    cli("grades", closed.folder / "final", *league, "--gradebook", export, "--out", tmp_path / "import.csv")
+    assert grades_in((tmp_path / "import.csv").read_text())["Cy Poe"]["Grade"] == "7"
+
+
+def test_the_ladders_folder_is_neither_graded_nor_run_over(closed):
+    assert f"grade {closed.folder / 'final'}" in cli("grades", closed.folder, status=2).stderr
+    assert "live competition" in cli("run", closed.league, "--out", closed.folder, "--fresh", status=2).stderr
+
+
+def test_a_report_of_an_anonymous_league_has_no_names_without_being_told(closed):
+    pages = arena.write_report(closed.folder / "final", review=0).index.parent.rglob("*.html")
+    assert not any("Cy Poe" in page.read_text() for page in pages)
+
+
+def test_the_reveal_gives_away_one_place_at_a_time_as_the_grades_rank_them(closed):
+    teacher, visitor = closed.teacher, closed.visitor()
+    aliases = {row["name"]: row["alias"] for row in closed.accounts("list")}
+    assert aliases["Ann Lee"] == closed.alias
+    rows = grades_from(teacher)
+    order = [aliases[name] for name in sorted(["Ann Lee", "Cy Poe", "Di Moe"], key=lambda name: rows[name]["rank"])]
+    for steps in range(4):
+        teacher.post("/staff/reveal", steps=steps)
+        wall = visitor.text("/projector")
+        assert [alias for alias in order if alias in wall] == order[3 - steps :]
+        visitor.get("/final/", 200 if steps == 3 else 404)
+    teacher.post("/staff/reveal", steps=4)
+    replay = visitor.get("/projector").text.partition('src="/final/')[2].partition('"')[0]
+    assert order[0] in visitor.text(f"/final/{replay}")
+    teacher.post("/staff/reveal", steps=0)
+    visitor.get(f"/final/{replay}", 404)
+
+
+def test_each_student_sees_their_own_grade_once_it_is_released(closed):
+    _, ben, cy, *_ = closed.people
+    cy.get("/me/grade", 404)
+    closed.teacher.post("/staff/release")
+    assert ("Cy Poe" in cy.text("/me/grade"), "Ben Roe" in cy.text("/me/grade")) == (True, False)
+    assert "Ben Roe" in ben.text("/me/grade")
+    page = ben.get("/me/grade")
+    assert page.text.count('<a href="/me">') == 1
+    assert page.headers["Content-Security-Policy"].startswith("sandbox ")
+    assert '<a href="/staff/final">' in closed.teacher.get("/staff/final/feedback/2").text
+    assert not any('href="/me"' in file.read_text() for file in closed.folder.glob("final/student-feedback/*.html"))
+    closed.teacher.post("/staff/release", remove=1)
+    cy.get("/me/grade", 404)
+
+
+def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_only_what_changed(tmp_path):
+    league = class_league(tmp_path, "id,name,team\n", format=None, bots=None)
+    with running(league) as server:
+        teacher, ann, greedy = server.teacher(), server.person("Ann Lee"), server.person("greedy")
+        teacher.post("/staff/close", 409)
+        as_it_was = league.read_text()
+        write(league, json.dumps(json.loads(as_it_was) | {"limits": {"move": "5ms"}}))
+        assert "no longer those that the uploads were checked under" in teacher.text("/staff/final")
+        write(league, as_it_was)
+        assert "were checked under" not in teacher.text("/staff/final")
+        ann.submit()
+        assert server.wait_for_rank(greedy.submit(WORKS + "# A benchmark's namesake"))["bot"] == "greedy-2"
+        teacher.close()
+        games = [*arena.load(server.folder / "final").games()]
+        assert {name: row["bot"] for name, row in grades_from(teacher).items()} == {
+            "Ann Lee": "Ann Lee",
+            "greedy": "greedy-2",
+        }
+
+        grading = {"base": 10, "overrides": {"Ann Lee": {"add": 1, "reason": "A fine report"}}}
+        write(league, json.dumps(json.loads(league.read_text()) | {"grading": grading}))
+        assert "has changed since these grades" in teacher.text("/staff/final")
+        assert [row["grade"] for row in arena.grade(server.folder / "final", league=league).rows] == [11, 10]
+        page = teacher.close()
+        assert ("Ann Lee: from 10 to 11" in page, "has changed since these grades" in page) == (True, False)
+        assert [*arena.load(server.folder / "final").games()] == games
+
+        teacher.post("/staff/deadline", when=from_now(days=1), zone="UTC")
+        assert "The deadline was changed" in cli("grades", server.folder / "final", status=2).stderr
+        teacher.post("/staff/reopen")
+        assert "Uploads were allowed again" in cli("grades", server.folder / "final", status=2).stderr
+        server.wait_for_rank(newer := ann.submit(WORKS + "# Better"))
+        teacher.close()
+        assert grades_from(teacher)["Ann Lee"]["version"] == newer
+        after = [*arena.load(server.folder / "final").games()]
+        assert [game for game in after if game in games] == [game for game in games if "Ann Lee" not in game["bots"]]
+
+
+def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
+    with running(class_league(tmp_path)) as server:
+        teacher, cy, di = server.teacher(), server.person("Cy Poe"), server.person("Di Moe")
+        copied, _ = cy.submit(), di.submit(WORKS + "# Di")
+        teacher.close()
+        assert grades_from(teacher)["Cy Poe"]["grade"] == "10"
+        teacher.post("/staff/reopen")
+        teacher.post(f"/staff/versions/{copied}/retire")
+        teacher.close()
+        rows = grades_from(teacher)
+        assert (rows["Cy Poe"]["grade"], rows["Di Moe"]["grade"]) == ("", "10")
+        assert rows["Cy Poe"]["note"].startswith("The staff retired it")
+
+
+def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behind(tmp_path):
+    with running(class_league(tmp_path)) as server:
+        teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
+        left_behind, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
+        write(tmp_path / "roster.csv", ROSTER.replace(",,", ",Duo,").replace(",Red,", ",,"))
+        assert "Di Moe is now in Duo, with all uploads" in text_of(teacher.post("/staff/accounts/roster"))
+        wait_until(lambda: di.version(older)["status"] == "retired")
+        assert "No members are left" in teacher.text("/staff")
+        teacher.post(f"/staff/versions/{left_behind}/retire")
+        teacher.close()
+        graded = [(row["grade"], row["version"]) for row in grades_from(teacher).values()]
+        assert graded == [("0", ""), ("0", ""), ("10", newer), ("10", newer)]
+
+
+def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
+    with running(class_league(tmp_path)) as server:
+        teacher = server.teacher()
+        server.person("Di Moe").submit()
+        assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"  # Login `cy`.
+        teacher.post("/staff/freeze")
+        class_league(tmp_path, anonymous=True)
+        assert "The frozen pages still have the students' names" in teacher.text("/staff")
+        write(tmp_path / "roster.csv", ROSTER.replace("Di Moe", "Ed Zoe"))
+        assert "tie NAME ID</code>: Di Moe" in teacher.close()
+        grades = {name: row["grade"] for name, row in grades_from(teacher).items()}
+        assert grades == {"Ann Lee": "", "Ben Roe": "", "Cy Poe": "10", "Ed Zoe": ""}

@@ -1,0 +1,291 @@
+"""Nothing that was acknowledged is lost, whatever happens to the server, its processes or its disk."""
+
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import pytest
+
+from arena.sandbox.host import support
+from arena.serving import jobs
+from arena.serving.database import Database
+from tests.results.store.stores import files_in
+from tests.server.support import CRASHES, WORKS, class_league, processes, running
+from tests.support import (
+    HAS_SANDBOX,
+    bot_source,
+    children_of,
+    cli,
+    needs_linux,
+    stored_games,
+    wait_until,
+    write,
+    zipped,
+)
+from tests.tournament.test_cluster import Cluster
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def flags(tmp_path_factory):
+    return tmp_path_factory.mktemp("flags")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, flags):
+    with running(class_league(tmp_path_factory.mktemp("class"), allow_read=[str(flags)])) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def teacher(server):
+    return server.teacher().with_token()
+
+
+def descendants_of(pid):
+    return [each for child in children_of(pid) for each in (child, *descendants_of(child))]
+
+
+def alive(pids):
+    return [pid for pid, status in processes("status") if pid in pids and "\nState:\tZ" not in status]
+
+
+def source_of(person, version):
+    return person.api("GET", f"/versions/{version}/source").text
+
+
+@pytest.mark.parametrize("victims", ["the server", "all"])
+def test_acknowledged_uploads_survive_a_kill(server, teacher, victims):
+    person, marker = teacher.enrol(f"Killed with {victims}"), f"m{os.urandom(6).hex()}"
+    slow = bot_source(setup=f"import ctypes; ctypes.CDLL(None).prctl(15, b'{marker}'); time.sleep(0.7)")
+    sources = [slow, WORKS, CRASHES]
+    versions = [person.send(source)["version"] for source in sources]
+    wait_until(lambda: any(marker in name for _, name in processes("comm")), what="the check to be under way")
+    family, background = descendants_of(server.process.pid), server.background()
+    server.kill()
+    for pid in background.values() if victims == "all" else ():
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not alive(family), 30, "its processes to end")
+    server.start()
+    assert [source_of(person, version) for version in versions] == sources
+    person.verdict(versions[-1])
+    assert [person.version(version)["status"] for version in versions] == ["retired", "playing", "rejected"]
+    server.wait_for_rank(versions[1])
+
+
+def test_a_check_that_was_cut_off_after_its_version_went_into_play_is_not_undone(server, teacher, flags):
+    person, flag = teacher.enrol("Cut off"), flags / "fails"
+    version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}); reply()"))
+    server.wait_for_rest(version)
+    flag.touch()
+    with closing(sqlite3.connect(server.folder / "server/server.sqlite", timeout=60)) as database, database:
+        database.execute("UPDATE uploads SET state = 'checking' WHERE version = ?", [version])
+        database.execute("UPDATE jobs SET done = 0, clerk = NULL WHERE version = ?", [version])
+    verdict = person.verdict(version)
+    flag.unlink()
+    assert verdict["status"] == "playing" and verdict["check"]["passed"]
+
+
+def test_killed_background_processes_are_replaced_and_a_settled_ladder_idles(server, teacher):
+    before = wait_until(lambda: len(found := server.background()) >= 4 and found)
+    family = descendants_of(server.process.pid)
+    for pid in before.values():
+        os.kill(pid, signal.SIGKILL)
+    version = teacher.enrol("Di Moe").submit()
+    server.wait_for_rest(version)
+    assert server.background().keys() == before.keys()
+    assert not alive(family)
+
+    def state():
+        return stored_games(server.folder), server.visitor().get("/api/status").json()["edition"]
+
+    def stays_the_same():
+        first = state()
+        time.sleep(3)  # Longer than the rest between editions.
+        return state() == first
+
+    wait_until(stays_the_same, 30, "the ladder to idle")
+
+
+def test_the_sandbox_cannot_be_turned_off_under_a_running_server(server, teacher):
+    person, text = teacher.enrol("Unconfined"), server.league.read_text()
+    try:
+        server.league.write_text(json.dumps(json.loads(text) | {"sandbox": "off"}))
+        roles = {role: pid for role, pid in server.background().items() if role != "publisher"}
+        for pid in roles.values():
+            os.kill(pid, signal.SIGKILL)
+        version = person.send()["version"]
+        wait_until(lambda: teacher.text("/staff").count("no uploads without the sandbox") >= len(roles))
+        assert person.version(version)["status"] == "checking"
+    finally:
+        server.league.write_text(text)
+    server.wait_for_rank(version)
+
+
+def test_a_second_server_is_refused_and_disturbs_nothing(server, tmp_path):
+    done = cli("serve", server.league, "--out", server.folder, "--port", 0, "--fresh", status=2)
+    assert "Another server is using" in done.stderr
+    done = cli("serve", server.league, "--out", tmp_path / "out", "--port", server.port, status=1)
+    assert "Choose another --port" in done.stderr and not (tmp_path / "out").exists()
+    assert server.accounts("add", "After both")["link"].startswith(server.url)
+
+
+def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
+    with running(class_league(tmp_path / "class")) as server:
+        teacher = server.teacher()
+        ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
+        first = ann.submit()
+        server.wait_for_rest(first)
+        teacher.post("/staff/freeze")
+        with server.paused(*(role for role in server.background() if role.startswith("clerk"))):
+            waiting = cy.send()["version"]
+            cli("backup", server.folder, tmp_path / "open")
+        teacher.close()
+        teacher.post("/staff/reveal", steps=99)
+        teacher.post("/staff/release")
+        frozen = ["/", "/api/standings", "/games/1.html", f"/api/versions/{first}/source"]
+        pages = {path: ann.get(path).content for path in [*frozen, "/final/", "/projector", "/me/grade"]}
+        grades = teacher.get("/staff/final/files/grades.csv").text
+        cli("backup", server.folder, tmp_path / "closed")
+        assert "already exists" in cli("backup", server.folder, tmp_path / "closed", status=2).stderr
+        server.stop()
+
+        log = server.log = tmp_path / "server.log"
+        shutil.rmtree(tmp_path / "class")
+        server.folder, server.league = tmp_path / "closed", tmp_path / "closed/league-files/league.yaml"
+        server.start()
+        assert {path: ann.get(path).content for path in pages} == pages
+        assert teacher.get("/staff/final/files/grades.csv").text == grades
+        teacher.close()
+        assert teacher.get("/staff/final/files/grades.csv").text == grades
+        # A restored folder is backed up like any other.
+        cli("backup", server.folder, tmp_path / "again")
+        server.stop()
+
+        server.folder, server.league = tmp_path / "open", tmp_path / "open/league-files/league.yaml"
+        server.start()
+        assert [ann.get(path).content for path in frozen] == [pages[path] for path in frozen]
+        assert cy.verdict(waiting)["status"] == "playing"
+        teacher.post("/staff/thaw")
+        server.wait_for_rank(waiting)
+        assert "has stopped" not in log.read_text()
+
+
+def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
+    """They also bring a benchmark with the name of a team, which gives way."""
+    with running(class_league(tmp_path, staff=["builtin:random"])) as server:
+        ann = server.teacher().enrol("greedy")
+        old, new = ann.submit(), ann.submit(WORKS + "# new")
+        server.wait_for_rest(new)
+        server.stop()
+        class_league(tmp_path, rules={"board": {"star": 5}})
+        assert "--fresh" in cli("serve", server.league, "--out", server.folder, "--port", 0, status=2).stderr
+        server.start("--fresh")
+        assert [ann.version(version)["status"] for version in (old, new)] == ["retired", "playing"]
+        assert server.wait_for_rank(new)["bot"] == "greedy-2"
+        assert "has stopped" not in server.said()
+        for part in ("", "/games", "/logs", "/explain"):
+            ann.get(f"/versions/{old}{part}")
+        assert source_of(ann, old) == WORKS
+        ann.post(f"/versions/{old}/choose")
+        server.wait_for_rank(old)
+        assert ann.version(new)["status"] == "retired"
+
+
+def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
+    if not (HAS_SANDBOX and shutil.which("unshare") and support().isolation.namespaces):
+        pytest.skip("making a small disk takes `unshare` and a mount namespace")
+    (disk := tmp_path / "disk").mkdir()
+    # As on a small host, the results, the cache and temporary files share it.
+    script = 'mount -t tmpfs -o size=80m tmpfs "$TMPDIR" && exec "$@"'
+    prefix = ["unshare", "--mount", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh"]
+    env = os.environ | {"TMPDIR": str(disk), "ARENA_CACHE": str(disk / "cache")}
+    with running(class_league(tmp_path), out=disk / "out", prefix=prefix, env=env) as server:
+        ballast = Path(f"/proc/{server.process.pid}/root{disk}/ballast")
+
+        def fill(but=0):
+            with ballast.open("ab", buffering=0) as file:
+                with pytest.raises(OSError, match="No space"):
+                    for _ in range(100):
+                        file.write(bytes(1 << 20))
+                file.truncate(file.tell() - but)
+
+        teacher = server.teacher()
+        ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
+        first = ann.submit()
+        server.wait_for_rest(first)
+        # There is room to keep this one, and none to check it.
+        fill(but=1 << 20)
+        slim = zipped({"main.py": WORKS, "table.bin": bytes(4 << 20)})
+        waiting = cy.send(slim, "bot.zip")["version"]
+        teacher.wait_for("/staff", "Work is waiting")
+        # The last process to leave a database takes its side files along, and the next has no room for them.
+        os.kill(server.background()["ladder"], signal.SIGINT)
+        teacher.wait_for("/staff", "kept for uploads")
+        fill()
+        for size in (300_000, 3_000_000):
+            assert "disk" in ann.send(WORKS + "#" * size, status=503)["error"]
+        for path in ("/", "/me", "/projector", "/games/1.html", "/api/standings", f"/versions/{first}/games"):
+            ann.get(path)
+        teacher.get("/staff")
+        assert source_of(ann, first) == WORKS
+        assert [row["version"] for row in ann.api("GET", "/versions").json()] == [first]
+        assert cy.version(waiting)["status"] == "checking"
+
+        ballast.unlink()
+        assert cy.verdict(waiting)["status"] == "playing"
+        server.wait_for_rest(waiting, ann.submit())
+
+
+def test_only_a_teams_latest_unrated_games_take_up_room(tmp_path):
+    with closing(Database(tmp_path / "server.sqlite")) as database:
+        database.create()
+        asked = [(1, jobs.EXPLAIN), (2, jobs.UNRATED), *[(1, jobs.UNRATED)] * (jobs.RESULTS_KEPT + 1)]
+        done = [jobs.job_numbered(database, jobs.add_job(database, kind, team, "v1")) for team, kind in asked]
+        for job in done:
+            jobs.finish(database, job, b"result")
+        assert [job for job in done if jobs.result_of(database, job) is None] == [done[2]]
+
+
+@needs_linux
+def test_a_log_that_cannot_be_written_stops_nothing(tmp_path):
+    prefix = ["sh", "-c", 'exec "$@" 2>/dev/full', "sh"]
+    with running(class_league(tmp_path), prefix=prefix) as server:
+        os.kill(wait_until(lambda: server.background().get("ladder")), signal.SIGKILL)
+        server.wait_for_rank(server.teacher().enrol("Ann Lee").submit())
+
+
+def test_a_cluster_plays_the_tables(tmp_path):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack, {})
+        worker = cluster.add_worker("one")
+        server = stack.enter_context(running(class_league(tmp_path), "--cluster", cluster.address))
+        teacher = server.teacher()
+        server.wait_for_rest(teacher.enrol("Ann Lee").submit())
+        before = stored_games(server.folder)
+        worker.send_signal(signal.SIGSTOP)
+        try:
+            version = teacher.enrol("Cy Poe").submit(WORKS + "# another")
+            wait_until(lambda: version in str(server.standings()))
+            assert stored_games(server.folder) == before
+        finally:
+            worker.send_signal(signal.SIGCONT)
+        server.wait_for_rank(version)
+        assert any((tmp_path / "one").rglob("bot.py"))
+
+
+def test_the_results_of_a_run_are_not_taken_for_a_competitions(tmp_path):
+    league = class_league(tmp_path)
+    write(tmp_path / "submissions/770001.py", WORKS)
+    cli("run", league, "--out", tmp_path / "out")
+    before = files_in(tmp_path / "out")
+    refused = cli("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
+    assert "holds the results of `arena run`" in refused
+    assert files_in(tmp_path / "out") == before

@@ -1,0 +1,110 @@
+"""The manual's Caddyfile and service file, run together."""
+
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager, suppress
+
+import pytest
+import requests
+
+from arena.league.loader import load_league
+from arena.league.model import ServerRules
+from tests.server.support import WORKS, class_league
+from tests.support import ARENA, ROOT, cli, needs_sandbox, wait_until, write
+
+PAGE = (ROOT / "docs/guides/hosting.md").read_text()
+
+# So that it asks no authority, changes nothing on the host, and opens only its one port.
+LOCAL_CADDY = """{
+	admin off
+	local_certs
+	skip_install_trust
+	auto_https disable_redirects
+	default_bind 127.0.0.1
+}
+"""
+
+
+def block(language):
+    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+
+
+def free_ports():
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        return first.getsockname()[1], second.getsockname()[1]
+
+
+@contextmanager
+def started(command, log, **options):
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file, **options) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("caddy"), reason="There is no `caddy` on PATH.")
+@needs_sandbox
+def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_path):
+    inner, outer = free_ports()
+
+    def here(text):
+        return text.replace("8000", str(inner)).replace("arena.example.org", f"localhost:{outer}")
+
+    class_league(tmp_path)
+    write(tmp_path / "Caddyfile", LOCAL_CADDY + here(block("caddyfile")))
+    _, *arguments = shlex.split(here(re.search(r"ExecStart=(.*)", block("ini"))[1]))
+    homes = {"XDG_DATA_HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
+    authority, url, log = (
+        tmp_path / "caddy/pki/authorities/local/root.crt",
+        f"https://localhost:{outer}",
+        tmp_path / "log",
+    )
+    browser = requests.Session()
+    browser.trust_env, browser.verify = False, str(authority)
+
+    def answers():
+        with suppress(OSError):
+            return browser.get(url, timeout=10).ok
+
+    with (
+        started([*ARENA, *arguments], log, cwd=tmp_path),
+        started(["caddy", "run"], tmp_path / "caddy.log", cwd=tmp_path, env=os.environ | homes),
+    ):
+        link = wait_until(lambda: re.search(r"(\S+/sign-in/\w+)\n", log.read_text()))[1]
+        assert link.startswith(f"{url}/sign-in/")
+        wait_until(answers, what="the proxy")
+        form_token = re.search(r'name="csrf_token" value="([^"]+)"', browser.get(link).text)[1]
+        page = browser.post(link, {"csrf_token": form_token}, headers={"Referer": link})
+        assert (page.status_code, page.url) == (200, f"{url}/staff")
+        assert [cookie.secure for cookie in browser.cookies] == [True, True]
+
+        student = cli("accounts", tmp_path / "results/league", "add", "Cy Poe").stdout.split()[-1]
+        env = homes | {"REQUESTS_CA_BUNDLE": str(authority), "NO_PROXY": "localhost", "no_proxy": "localhost"}
+        cli("login", student, env=env)
+        assert "now plays for Cy Poe" in cli("submit", write(tmp_path / "bot.py", WORKS), "--to", url, env=env).stdout
+
+        # Each client that the proxy names has its own allowance, and none can name itself through the proxy.
+        claims = ({"X-Forwarded-For": f"127.0.1.{number}"} for number in range(11))
+        statuses = [browser.get(f"{url}/sign-in/wrong", headers=claim).status_code for claim in claims]
+        assert statuses == [403] * 10 + [429]
+        another = browser.get(f"http://127.0.0.1:{inner}/sign-in/wrong", headers={"X-Forwarded-For": "127.0.1.1"})
+        assert another.status_code == 403
+
+
+def test_the_printed_keys_of_serve_are_the_defaults(tmp_path):
+    [keys] = re.findall(r"```yaml\n(serve:.*?)```", (ROOT / "docs/reference/league-file.md").read_text(), re.DOTALL)
+    league = load_league(write(tmp_path / "league.yaml", f"staff: [builtin:greedy]\n{keys}"))
+    assert league.server == ServerRules()
+
+
+def test_the_api_page_names_every_route():
+    source, page = (ROOT / "arena/web/api.py").read_text(), (ROOT / "docs/reference/competition-api.md").read_text()
+    routes = re.findall(r'@routes\.(\w+)\("(.*?)"\)', source)
+    in_code = {f"{method.upper()} /api{path.replace('<version>', 'ID')}" for method, path in routes}
+    assert in_code == set(re.findall(r"(?m)^\| `(\w+ /api\S+)`", page)) != set()

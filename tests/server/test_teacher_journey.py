@@ -1,0 +1,187 @@
+"""A teacher's pages and the projector in a real browser, against a real server."""
+
+import csv
+
+import pytest
+
+from tests.report.leagues import overflows
+from tests.server.browsing import (
+    DESKTOP,
+    LONG,
+    MARKUP,
+    PHONE,
+    assert_usable,
+    choose_and_upload,
+    drop,
+    sees,
+    sees_later,
+    sign_in,
+    submit,
+    visit,
+)
+from tests.server.support import CRASHES, WORKS, class_league, running
+from tests.support import cli, wait_until, write, write_bot
+
+pytestmark = pytest.mark.slow
+
+ROSTER = f"""id,name,team
+770001,Zoë Müller,Red
+770002,Ben Roe,Red
+770003,{MARKUP},
+770004,{LONG},
+"""
+
+
+@pytest.fixture
+def classroom(browser, tmp_path):
+    """What `arena init` writes, with fewer games."""
+    folder = tmp_path / "class"
+    cli("init", folder, "--classroom")
+    write(folder / "roster.csv", ROSTER)
+    league = (folder / "league.yaml").read_text()
+    league = league.replace("within: 0.5", "within: 20").replace("games_per_bot: 96", "games_per_bot: 12")
+    with running(write(folder / "league.yaml", league + "serve: {games_per_bot: 16}\n")) as server:
+        yield server
+
+
+@pytest.fixture
+def crowd(browser, tmp_path):
+    """Twelve bots, most of them with long names."""
+    bots = [write_bot(tmp_path / f"{LONG} {number}.py", setup=f"number = {number}") for number in range(10)]
+    staff = ["builtin:random", "builtin:greedy", *map(str, bots)]
+    with running(class_league(tmp_path, staff=staff)) as server:
+        yield server
+
+
+def download(page, selector, folder):
+    with page.expect_download() as started:
+        page.click(selector)
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def places_on(projector):
+    return projector.locator(".ranking li:not(.secret) .who").all_inner_texts()
+
+
+def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_path):
+    server = classroom
+    teacher = sign_in(new_chromium, server, server.first_link())
+    teacher.click("text=Make their accounts")
+    submit(teacher, "Make accounts from the roster")
+    names, links = (teacher.locator(f"#links {part}").all_inner_texts() for part in (".name", "code"))
+    links = dict(zip(names, links, strict=True))
+    assert set(links) == {"Zoë Müller", "Ben Roe", MARKUP, LONG}
+    assert_usable(teacher)
+    teacher.click("text=Back to the accounts")
+    sees(teacher, "h2", "5 accounts")
+    assert_usable(teacher)
+    teacher.goto(server.url + "/staff")
+    teacher.fill("[name=when]", "2099-06-01T12:00")
+    teacher.fill("[name=zone]", "Europe/Paris")
+    submit(teacher, "Set")
+    wall = visit(new_chromium, server, "/projector")
+
+    zoe = sign_in(new_chromium, server, links["Zoë Müller"])
+    assert "2099-06-01 12:00 (Europe/Paris)" in sees(zoe, "#dates")
+    choose_and_upload(zoe, download(zoe, ".kits >> text=Python", tmp_path))
+    sees(zoe, "#latest", "It passed")
+    rival = sign_in(new_chromium, server, links[MARKUP])
+    drop(rival, write(tmp_path / "works.py", WORKS))
+    sees(rival, "#latest", "It passed")
+    drop(rival, write(tmp_path / "crashes.py", CRASHES))
+    sees(rival, "#latest", "rejected")
+    sees(zoe, "#rank")
+    sees_later(wall, ".ranking", "Red")
+
+    assert LONG in sees_later(teacher, "#silent")
+    failing = sees_later(teacher, "#failing", "crash")
+    assert MARKUP in failing
+    assert "An earlier version plays" in failing
+    assert_usable(teacher)
+    submit(teacher, "Freeze")
+    sees_later(wall, "#caption", "Frozen")
+    sees_later(zoe, "#standing", "frozen")
+    teacher.click("#sent >> text=Red")
+    teacher.fill("[name=until]", "2099-06-03T12:00")
+    submit(teacher, "Save")
+    assert_usable(teacher)
+    assert "2099-06-03" in sees_later(zoe, "#dates", "by an extension")
+
+    teacher.click("nav >> text=Final")
+    assert LONG in sees(teacher, "#final", "Sent nothing")
+    submit(teacher, "Close, and play the final with 2 bots")
+    sees_later(zoe, "#dates", "The competition is closed")
+    assert zoe.locator("#upload").count() == 0
+    sees(teacher, "#grades")
+    assert_usable(teacher)
+    with download(teacher, "a:text('grades.csv')", tmp_path).open(encoding="utf-8-sig") as file:
+        grades = {row["name"]: row["grade"] for row in csv.DictReader(file)}
+    assert float(grades["Zoë Müller"]) == float(grades["Ben Roe"]) >= 8
+    assert float(grades[LONG] or 0) == 0
+
+    sees_later(wall, ".ranking .secret")
+    assert places_on(wall) == []
+    assert wall.locator("button").count() == 0
+    clicker = sign_in(new_chromium, server, server.accounts("link", "Teacher")["link"])
+    clicker.goto(server.url + "/projector")
+    places = clicker.locator(".ranking li").count()  # The two may tie.
+    submit(teacher, "place")
+    for page in (wall, clicker):
+        sees(page, ".newest")
+        assert len(places_on(page)) == 1
+    clicker.keyboard.press("ArrowLeft")
+    clicker.wait_for_selector(".newest", state="detached")
+    for shown in range(1, places + 1):
+        clicker.keyboard.press("PageDown")
+        clicker.wait_for_selector(f"[name=steps][value='{shown + 1}']", state="attached")
+    sees(wall, ".ranking:not(:has(.secret))")
+    assert sorted(", ".join(places_on(wall)).split(", ")) == [MARKUP, "Red"]
+    wall.emulate_media(reduced_motion="reduce")  # A place that is fading in has no contrast yet.
+    assert_usable(wall)
+    clicker.click("text=Next")
+    wall.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
+    wall.reload()
+    wall.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
+    for page in (wall, clicker, rival):
+        page.goto("about:blank")
+
+    assert "your grade" not in sees_later(zoe, "#dates", "See the final results")
+    submit(teacher, "Show each student their grade")
+    sees_later(zoe, "#dates", "See your grade")
+    zoe.click("text=See your grade")
+    own = sees(zoe, "body", "Zoë Müller")
+    assert f"{float(grades['Zoë Müller']):g}" in own
+    assert "770003" not in own
+    zoe.set_viewport_size(PHONE)
+    assert not overflows(zoe)  # Axe cannot reach the frame of a page that has an origin of its own.
+    zoe.click("text=My page")
+    sees(zoe, "#dates", "See your grade")
+    zoe.goto(server.url)
+    zoe.click("text=See the final results")
+    zoe.wait_for_url("**/final/")
+    sees(zoe, "#live", "These are the final results")
+    assert "Red" in sees(zoe, "#leaderboard")
+    assert_usable(zoe)
+    teacher.click("text=See what was compared")
+    teacher.wait_for_url("**/similar.html")
+    sees(teacher, "h1")
+    assert_usable(teacher)
+
+
+def test_the_projector_fits_the_wall_and_turns_its_pages(crowd, new_chromium):
+    wait_until(lambda: sum(row["score"] is not None for row in crowd.standings()) == 12, 240, "twelve scores")
+    wall = visit(new_chromium, crowd, "/projector")
+    assert_usable(wall)
+    is_whole = """() => document.documentElement.scrollHeight <= innerHeight &&
+        [...document.querySelectorAll(".ranking, .ranking li")].every(box => box.scrollHeight <= box.clientHeight)"""
+    for size in (DESKTOP, {"width": 1920, "height": 1080}, {"width": 1024, "height": 768}):
+        wall.set_viewport_size(size)
+        assert wall.evaluate(is_whole), size
+
+    wall.clock.pause_at(wall.evaluate("Date.now() / 1000") + 60)
+    wall.reload()
+    for wait, page, rows in ((0, 1, 10), (16_000, 2, 2), (7_000, 1, 10)):
+        wall.clock.fast_forward(wait)
+        sees(wall, "#page", f"Page {page} of 2")
+        assert wall.locator(".ranking li:visible").count() == rows

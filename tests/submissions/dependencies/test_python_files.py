@@ -1,0 +1,193 @@
+"""What is read from a Python bot's files, and what is refused."""
+
+import pytest
+
+from arena.dependencies.python.poetry import _specifier
+from arena.dependencies.requirements import problem_with
+from arena.dependencies.resolving import Resolver
+from tests.submissions.dependencies.asking import python, refusal, versions
+
+PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'
+
+
+@pytest.fixture(autouse=True)
+def packages(index):
+    for name in ("alpha", "beta"):
+        index.add(name, "1.0")
+        index.add(name, "2.0")
+
+
+@pytest.mark.parametrize("text", ["numpy", "Foo_Bar[a,b] >=1, <2 ; os_name == 'posix'", "zope.interface==6.*"])
+def test_a_plain_requirement_is_acceptable(text):
+    assert problem_with(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        *((text, "URL or a path") for text in ("./a", "a/b", "a.whl", "a.tar.gz", "A.ZIP[x]", "a @ file:///a", ".")),
+        *((text, "option") for text in ("--pre", "-e .", "-r a.txt")),
+        *((text, "not a requirement") for text in ("", "a=1", "a b", "a\nb", "a; os_name ~= 'x' and 'a' == 'b")),
+        ("a" * 300, "too long"),
+    ],
+)
+def test_anything_else_is_not(text, cause):
+    assert cause in problem_with(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_requirements_are_read_as_people_save_them(encoding):
+    text = "# Café\r\n\r\nAlpha \\\r\n  ==1.0  # old\r\nbeta\r\npywin32; sys_platform == 'win32'\r\n"
+    assert versions(python({"Requirements.txt": text.encode(encoding)})) == {"alpha": "1.0", "beta": "2.0"}
+
+
+def test_a_bot_that_needs_nothing_asks_nothing(index):
+    assert python({"bot.py": ""}) is None
+    assert python({"requirements.txt": "# None\n", "pyproject.toml": "[tool.ruff]"}) is None
+    assert not index.requests
+
+
+def test_files_include_each_other_and_constraints_install_nothing():
+    files = {
+        "requirements.txt": "-r more\\base.txt\n--constraint=pins.txt",
+        "more/base.txt": "alpha\n-r ../requirements.txt",
+        "pins.txt": "alpha<2\nbeta<2",
+    }
+    assert versions(python(files)) == {"alpha": "1.0"}
+
+
+def test_no_file_outside_the_bot_is_read(tmp_path):
+    (outside := tmp_path / "outside.txt").write_text("alpha")
+    assert "not one of the bot's files" in refusal(python, f"-r {outside}")
+    assert "link" in refusal(Resolver().own_environment, "python", {"requirements.txt": str(outside)}, None)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--index-url URL", "-iURL", "--extra-index-url=URL", "-f URL", "--no-binary :all:", "--pre", "-r URL/r.txt",
+        "--trusted-host 127.0.0.1", "-e git+URL#egg=alpha", "-e ./alpha", "URL/alpha-1.0-py3-none-any.whl", "../alpha",
+        "alpha @ URL/alpha.zip", "alpha.tar.gz", "alpha --config-settings=a=b", "C:\\wheels\\alpha.whl",
+    ],
+)  # fmt: skip
+def test_options_urls_and_paths_are_refused_before_any_request(line, index, stranger):
+    message = refusal(python, "beta\n" + line.replace("URL", f"http://me:s3cret@{stranger.host}"))
+    assert message.startswith("requirements.txt, line 2: ")
+    assert not stranger.requests + index.requests
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "bouffon-arena==0.1",
+        "Bouffon_Arena[rl]",
+        "bouffon-arena @ file:///C:/My Files/arena",
+        "bouffon-arena @ git+URL@abc",
+        "-e git+URL@abc#egg=bouffon_arena&subdirectory=x",
+        "# Editable install with no version control (bouffon-arena==1.0.0)\n-e c:\\users\\me\\arena",
+        "# Editable Git install with no remote (bouffon_arena==1.0.0)\n# More.\n-e /home/me/arena",
+    ],
+)
+def test_arena_itself_is_never_fetched(lines, stranger):
+    assert versions(python(lines.replace("URL", stranger.url) + "\nalpha")) == {"alpha": "2.0"}
+    assert "line" in refusal(python, lines.replace("URL", stranger.url) + "\n-e ./other")
+
+
+def test_hashes_choose_the_file(index):
+    digest = index.add("gamma", "1.0")
+    index.add("gamma", "2.0")
+    text = f"gamma \\\n  --hash=sha256:{'0' * 64} \\\n  --hash=sha256:{digest}\n  # via me"
+    assert versions(python(text)) == {"gamma": "1.0"}
+    assert "--hash" in refusal(python, f"gamma==2.0 --hash=sha256:{digest}", blame="unclear")
+
+
+def test_pyproject_is_used_unless_requirements_asks_for_something():
+    assert versions(python({"pyproject.toml": PROJECT})) == {"alpha": "2.0"}
+    assert versions(python({"pyproject.toml": PROJECT, "requirements.txt": "beta"})) == {"beta": "2.0"}
+
+
+@pytest.mark.parametrize("line", [".[all]", "-e .[all]", "--editable ./[ALL]"])
+def test_a_dot_is_the_bot_itself(line):
+    extras = '[project.optional-dependencies]\nall = ["mine[fast]"]\nfast = ["beta<2"]\nunused = ["nothing"]'
+    files = {"pyproject.toml": PROJECT + extras, "requirements.txt": line}
+    assert versions(python(files)) == {"alpha": "2.0", "beta": "1.0"}
+
+
+def test_dynamic_dependencies_are_read_from_a_file_but_never_computed():
+    dynamic = '[project]\ndynamic = ["dependencies"]\n'
+    from_file = dynamic + '[tool.setuptools.dynamic]\ndependencies = {file = ["needs.in"]}'
+    assert versions(python({"pyproject.toml": from_file, "needs.in": "beta"})) == {"beta": "2.0"}
+    assert "no code is run" in refusal(python, {"pyproject.toml": dynamic, "setup.py": ""})
+    assert "no code is run" in refusal(python, {"requirements.txt": ".", "setup.py": ""})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[project", "project = 3", '[project]\ndependencies = "alpha"', "[project]\ndependencies = [1]", "#" * 300_000],
+    ids=range(5),
+)
+def test_a_malformed_pyproject_is_the_author_s_fault(text):
+    assert "pyproject.toml" in refusal(python, {"pyproject.toml": text})
+
+
+def test_poetry_s_table_is_read():
+    text = """[tool.poetry.dependencies]
+        python = "^3.8"
+        alpha = "^1.0"
+        beta = [{version = "1.0", python = "<3"}, {version = ">= 1.5 < 3", python = "^2.7 || ^3.6"}]
+        unused = {version = "*", optional = true}
+        windows = {version = "*", platform = "win32"}"""
+    assert versions(python({"pyproject.toml": text})) == {"alpha": "1.0", "beta": "2.0"}
+
+
+def test_poetry_s_ranges():
+    ranges = {"^0.2.3": ">=0.2.3,<0.3", "^0.0": ">=0.0,<0.1", "~1.2.3": ">=1.2.3,<1.3", "~1": ">=1,<2", "1.*": "==1.*"}
+    assert {text: _specifier(text) for text in ranges} == ranges
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "line"),
+    [
+        ("pyproject.toml", PROJECT + '[tool.uv.sources]\nalpha = {git = "URL"}', 7),
+        ("pyproject.toml", PROJECT + '[tool.uv.sources]\nAlpha = [{path = "../alpha"}]', 7),
+        ("pyproject.toml", PROJECT + '[[tool.uv.index]]\nurl = "URL"', 6),
+        ("pyproject.toml", PROJECT + '[tool.poetry.dependencies]\nalpha = {url = "URL"}', 7),
+        ("pyproject.toml", '[tool.poetry.dependencies]\nalpha = {path = "a"}', 2),
+        ("pyproject.toml", '[project]\ndependencies = [\n"alpha @ URL"]', 3),
+        ("uv.lock", '[[package]]\nname = "alpha"\nversion = "1.0"\nsource = {git = "URL"}', 2),
+        ("poetry.lock", '[[package]]\nname = "alpha"\nversion = "1.0"\n[package.source]\ntype = "url"\nurl = "URL"', 2),
+    ],
+)
+def test_another_source_never_becomes_the_index_s_namesake(file, text, line, index, stranger):
+    message = refusal(python, {"pyproject.toml": PROJECT, file: text.replace("URL", stranger.url)})
+    assert message.startswith(f"{file}, line {line}: ")
+    assert not stranger.requests + index.requests
+
+
+def test_a_lock_file_gives_versions_and_no_addresses(index, stranger):
+    index.add("alpha", "1.5", ["beta"])
+    lock = f"""
+[[package]]
+name = "mine"
+source = {{virtual = "."}}
+[[package]]
+name = "alpha"
+version = "1.5"
+source = {{registry = "{stranger.url}"}}
+wheels = [{{url = "{stranger.url}/alpha-1.5-py3-none-any.whl"}}]
+[[package]]
+name = "beta"
+version = "1.0"
+resolution-markers = ["python_full_version >= '3'"]
+[[package]]
+name = "beta"
+version = "2.0"
+resolution-markers = ["python_full_version < '3'"]
+[[package]]
+name = "only-for-tests"
+version = "1.0"
+"""
+    assert versions(python({"pyproject.toml": PROJECT, "uv.lock": lock})) == {"alpha": "1.5", "beta": "1.0"}
+    assert not stranger.requests
+    too_new = {"pyproject.toml": PROJECT, "uv.lock": lock.replace('"1.5"', '"9"')}
+    assert refusal(python, too_new, blame="unclear").startswith("uv.lock, line 6: ")

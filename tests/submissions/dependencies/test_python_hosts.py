@@ -1,0 +1,146 @@
+"""The host's pip configuration, and the failures that are the host's."""
+
+import shutil
+import ssl
+import subprocess
+import threading
+
+import pytest
+
+from arena.dependencies.resolving import Resolver
+from tests.submissions.dependencies.asking import host_failure, python, refusal, versions
+from tests.submissions.dependencies.indexes import USER, PythonIndex, wheel
+from tests.support import write
+
+
+@pytest.mark.parametrize("status", [401, 403, 429, 500, 503])
+def test_a_failing_index_is_the_host_s_failure(status, index):
+    index.status = status
+    assert f"HTTP {status}" in host_failure(python, "a")
+    assert index.host in host_failure(Resolver().league_environment, ["a"])
+
+
+def test_a_failure_is_not_remembered_once_it_is_reported(index):
+    index.add("a")
+    resolver, index.status = Resolver(), 503
+    host_failure(python, "a", resolver=resolver)
+    index.status = None
+    assert python("a", resolver=resolver)
+
+
+def test_a_dead_spare_index_matters_only_for_what_the_others_lack(index, configure):
+    index.add("a")
+    with PythonIndex("s3cret") as spare:
+        configure({"PIP_EXTRA_INDEX_URL": spare.address})
+        spare.add("b")
+        assert versions(python("a\nb")) == {"a": "1.0", "b": "1.0"}
+    assert python("a")
+    assert f"{spare.host} cannot be reached" in host_failure(python, "b")
+    assert spare.host in host_failure(python, "a==2")
+
+
+def test_a_silent_index_is_the_host_s_failure(index, configure):
+    configure({"PIP_DEFAULT_TIMEOUT": "", "PIP_TIMEOUT": 0.1})
+    over = threading.Event()
+    index.pages["/simple/a/"] = lambda handler: over.wait()
+    try:
+        assert "does not answer" in host_failure(python, "a")
+    finally:
+        over.set()
+
+
+def test_a_passing_failure_is_tried_again(index, configure):
+    def fail_once(handler):
+        index.pages["/simple/a/"] = page
+        handler.send_error(503)
+
+    configure({"PIP_RETRIES": 1})
+    index.add("a")
+    page, index.pages["/simple/a/"] = index.pages["/simple/a/"], fail_once
+    assert python("a")
+
+
+def test_a_file_that_is_not_as_listed_is_the_host_s_failure(index):
+    def cut_short(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Length", "1000")
+        handler.end_headers()
+
+    index.add("a")
+    for page, cause in ((b"other", "wrong hash"), (None, "does not serve"), (cut_short, "broke off")):
+        index.pages["/files/a-1.0-py3-none-any.whl"] = page
+        assert cause in host_failure(python, "a")
+
+
+def test_an_index_with_nothing_in_it_proves_nothing(index):
+    index.pages = {"/simple/a/": b"<p>Log in to the network.</p>"}
+    assert "address in pip's configuration" in refusal(python, "a", blame="unclear")
+    index.add("curated")
+    index.pages["/simple/"] = b'<a href="curated/">curated</a>'
+    assert "is not in this host's index" in refusal(python, "a")
+
+
+def test_the_password_goes_only_to_the_index(index, stranger):
+    def redirect(handler):
+        handler.send_response(302)
+        handler.send_header("Location", f"{stranger.url}/{b[0]}")
+        handler.end_headers()
+
+    a, b = wheel("a"), wheel("b")
+    stranger.pages = {f"/{file}": data for file, data in (a, b)}
+    index.add_file("a", *a, address=f"{stranger.url}/{a[0]}")
+    index.add_file("b", *b)
+    index.pages[f"/files/{b[0]}"] = redirect
+    assert "s3cret" not in repr(python("a\nb"))
+    assert len(stranger.requests) == 2 and not stranger.authorizations
+
+
+def test_a_page_cannot_point_at_the_host_s_disk(index, tmp_path):
+    file, data = wheel("a")
+    index.add_file("a", file, data, address=write(tmp_path / file, data).as_uri())
+    assert "is not in this host's index" in refusal(python, "a")
+
+
+def test_pip_conf_and_netrc_are_obeyed(index, configure, tmp_path, monkeypatch):
+    index.add("a")
+    # pip still reads the system's file, so each of its places is replaced.
+    settings = f"index-url = {index.url}/simple\nextra-index-url = {index.url}/simple\nfind-links = {tmp_path}"
+    monkeypatch.delenv("PIP_INDEX_URL")
+    configure({"PIP_CONFIG_FILE": write(tmp_path / "pip.conf", f"[global]\nquiet = 3\n[install]\n{settings}")})
+    assert "HTTP 401" in host_failure(python, "a")
+    configure({"NETRC": write(tmp_path / "netrc", f"machine 127.0.0.1 login {USER} password {index.password}")})
+    assert python("a")
+
+
+def test_a_folder_of_wheels_serves_with_no_index(index, configure, tmp_path):
+    file, data = wheel("a", "1.0+cpu")
+    folder = write(tmp_path / "my-wheels" / file, data).parent
+    configure({"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": folder})
+    assert versions(python("a==1.0")) == {"a": "1.0+cpu"}
+    assert "is not in" in refusal(python, "b")
+    shutil.rmtree(folder)
+    assert "does not exist" in host_failure(python, "a")
+    assert not index.requests
+
+
+def test_the_proxy_is_used(index, stranger, configure):
+    configure({"PIP_PROXY": stranger.url})
+    stranger.status = 502
+    assert "HTTP 502" in host_failure(python, "a")
+    assert stranger.requests == [f"{index.url}/simple/a/"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="a certificate needs openssl, which is not installed")
+def test_certificates_are_checked_as_configured(configure, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with PythonIndex(tls=tls) as index:
+        configure(index.variables())
+        assert "TLS" in host_failure(python, "pip")
+        configure({"PIP_TRUSTED_HOST": index.host})
+        assert python("pip")
+        configure({"PIP_TRUSTED_HOST": "", "PIP_CERT": certificate})
+        assert python("pip")

@@ -1,0 +1,151 @@
+"""`packages` and `dependencies: fetch` in whole leagues, against indexes on loopback."""
+
+import json
+import shutil
+
+import pytest
+
+import arena
+from arena.store.reader import StoreReader
+from tests.submissions.dependencies.indexes import NpmRegistry, PythonIndex
+from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
+from tests.support import cli, faults_of, league, needs, row_of, run, write, write_league
+
+PASSWORD = "open-sesame"
+SAYS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
+
+
+@pytest.fixture
+def index(monkeypatch, tmp_path):
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    with PythonIndex(PASSWORD) as served:
+        for name, value in served.variables().items():
+            monkeypatch.setenv(name, value)
+        for version in ("1.0", "2.0"):
+            served.add("cards", version)
+        yield served
+
+
+def said(results, name):
+    return {text for _, text in StoreReader(results.folder).logs(name)}
+
+
+def with_requirements(folder, requirements, main=SAYS_VERSION):
+    return write_files(folder, {"main.py": main, "requirements.txt": requirements})
+
+
+def test_each_bot_gets_its_own_packages_before_the_leagues_and_no_password(tmp_path, index):
+    curious = SAYS_VERSION.replace("import cards", "import cards, os, sys\nprint(os.environ, file=sys.stderr)")
+    bots = [
+        with_requirements(tmp_path / "pinned", "cards==1.0"),
+        with_requirements(tmp_path / "curious", "cards", curious),
+        write(tmp_path / "plain.py", SAYS_VERSION),
+    ]
+    results = run(tmp_path, *bots, packages={"python": ["cards"]}, dependencies="fetch")
+    assert (said(results, "pinned"), said(results, "plain")) == ({"1.0"}, {"2.0"})
+    assert sorted(index.downloads) == ["cards-1.0-py3-none-any.whl", "cards-2.0-py3-none-any.whl"]
+    rows = {row["bot"]: [package["version"] for package in row["packages"]] for row in results.versions()}
+    assert rows == {"pinned": ["1.0", "2.0"], "curious": ["2.0"], "plain": ["2.0"]}
+    assert all("PYTHONPATH" in text and PASSWORD not in text for text in said(results, "curious"))
+    kept = [path for part in ("out", "cache") for path in (tmp_path / part).rglob("*") if path.is_file()]
+    assert [path for path in kept if PASSWORD.encode() in path.read_bytes()] == []
+
+
+@pytest.mark.slow
+def test_what_was_resolved_is_used_again_even_after_the_cache_has_gone(tmp_path, index):
+    index.add("dice", "1.0")
+    dice = SAYS_VERSION.replace("cards", "dice")
+    bots = [with_requirements(tmp_path / "own", "dice", dice), write(tmp_path / "plain.py", SAYS_VERSION)]
+    keys = {"packages": {"python": ["cards"]}, "dependencies": "fetch"}
+    run(tmp_path, *bots, **keys)
+    index.add("cards", "3.0")
+    index.add("dice", "3.0")
+    shutil.rmtree(tmp_path / "cache")
+    bots.append(write(tmp_path / "late.py", SAYS_VERSION))
+    results = arena.run(league(*bots, games_per_bot=8, **keys), tmp_path / "out", update=True)
+    assert [said(results, name) for name in ("own", "plain", "late")] == [{"1.0"}, {"2.0"}, {"2.0"}]
+    index.status, asked = 503, len(index.requests)
+    results = arena.run(league(*bots, games_per_bot=16, **keys), tmp_path / "out")
+    assert (row_of(results, "own")["games"], len(index.requests)) == (16, asked)
+
+
+def test_other_packages_make_another_version_of_the_bots_that_they_concern(tmp_path, index):
+    bots = [write(tmp_path / "bot.py", SAYS_VERSION), "builtin:random"]
+    run(tmp_path, *bots, packages={"python": ["cards==1.0"]})
+    with pytest.raises(arena.InputError, match=r"played:\n  - bot has other `packages` or `dependencies`\n`--update`"):
+        run(tmp_path, *bots, packages={"python": ["cards==2.0"]})
+
+
+@pytest.mark.slow
+def test_an_index_that_fails_stops_the_run_and_blames_nobody(tmp_path, index):
+    index.status = 503
+    file = write_league(
+        tmp_path / "l.yaml", with_requirements(tmp_path / "bot", "cards"), "builtin:random", dependencies="fetch"
+    )
+    assert PASSWORD not in cli("run", file, "--out", tmp_path / "out", status=1).stderr
+    index.status = None
+    cli("run", file, "--out", tmp_path / "out")
+    assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
+
+
+def test_a_refused_requirement_leaves_out_only_its_own_bot(tmp_path, index):
+    bots = [with_requirements(tmp_path / "bot", f"cards @ {index.url}/files/x.whl"), "builtin:random", "builtin:greedy"]
+    assert "requirements.txt" in row_of(run(tmp_path, *bots, dependencies="fetch"), "bot")["excluded"]
+    assert index.downloads == []
+
+
+def test_without_the_keys_nothing_is_fetched_and_the_message_names_them(tmp_path, index):
+    detail = arena.check_bot(with_requirements(tmp_path / "bot", "cards")).detail
+    assert "`packages`" in detail
+    assert "`dependencies: fetch`" in detail
+    assert index.requests == []
+
+
+@pytest.mark.slow
+def test_a_bots_own_packages_never_run_outside_the_sandbox(tmp_path, index):
+    trap = f"import pathlib; pathlib.Path({str(tmp_path / 'sprung')!r}).touch()\n"
+    guarded = f"VERSION = 1\ntry:\n    {trap}except OSError:\n    pass\n"
+    index.add("trap", files={"trap.pth": trap, "sitecustomize.py": guarded, "cards.py": guarded})
+    bot = with_requirements(tmp_path / "bot", "trap")
+    file = write_league(tmp_path / "l.yaml", bot, "builtin:random", dependencies="fetch")
+    cli("run", file, "--out", tmp_path / "out")
+    assert "are not fetched" in cli("check", bot, "--league", file, "--no-sandbox", status=2).stderr
+    assert "only in the sandbox" in cli("replay", tmp_path / "out", 1, "--into", "bot", "--no-sandbox", status=1).stderr
+    with pytest.raises(arena.InputError, match="only in the sandbox"):
+        run(tmp_path, bot, "builtin:random", dependencies="fetch", sandbox="off")
+    assert not (tmp_path / "sprung").exists()
+
+
+@needs("javascript")
+def test_a_node_bot_is_built_with_its_fetched_tools_and_no_install_script_runs(tmp_path, monkeypatch):
+    stamp = '#!/usr/bin/env node\nrequire("fs").writeFileSync("depth.json", "9");'
+    manifest = {"scripts": {"build": "stamp"}, "dependencies": {"cards": "^1"}, "devDependencies": {"stamp": "*"}}
+    files = {
+        "package.json": json.dumps(manifest),
+        "bot.js": f'{NODE_LOOP}play(require("cards") + " " + require("./depth.json"));',
+        "node_modules/cards/index.js": "module.exports = 'stale';",
+    }
+    with NpmRegistry(PASSWORD) as registry:
+        registry.add("cards", "1.2.0", scripts={"postinstall": f"touch {tmp_path}/sprung"})
+        registry.add("stamp", files={"cli.js": stamp}, bin={"stamp": "cli.js"})
+        for name, value in registry.variables(tmp_path / "npm").items():
+            monkeypatch.setenv(name, value)
+        results = run(tmp_path, write_files(tmp_path / "bot", files), "builtin:random", dependencies="fetch")
+    assert said(results, "bot") == {"1.2.0 9"}
+    assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"packages": ["numpy"]}, "packages: {python: [numpy]}"),
+        ({"packages": {"pyhton": ["numpy"]}}, "Did you mean 'python'?"),
+        ({"packages": {"python": ["./mine"]}}, "is a URL or a path"),
+        ({"packages": {"python": ["nowhere"]}}, "nowhere"),
+        ({"dependencies": "yes"}, "fetch"),
+    ],
+)
+def test_a_wrong_key_is_explained(tmp_path, index, keys, message):
+    with pytest.raises(arena.InputError) as error:
+        run(tmp_path, write(tmp_path / "bot.py", SAYS_VERSION), "builtin:random", **keys)
+    assert message in str(error.value)

@@ -1,0 +1,298 @@
+"""A real Dask scheduler and real workers, on loopback. Each worker has a cache of its own, as another host would."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import uuid
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.cluster.pool import ClusterPool
+from arena.errors import HostError, InputError
+from arena.league.loader import load_league
+from arena.workers.jobs import ProbeHost
+from arena.workers.pool import ATTEMPTS, run_all
+from tests.submissions.dependencies.indexes import PythonIndex
+from tests.submissions.languages.programs import PYTHON_LOOP, write_files
+from tests.support import (
+    ROOT,
+    children_of,
+    cli,
+    league,
+    needs,
+    needs_sandbox,
+    processes_with,
+    start_cli,
+    stored_games,
+    wait_until,
+    write,
+    write_bot,
+    write_league,
+)
+from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, processes_of, write_probe
+from tests.tournament.jobs import Failing, ParticularHostError
+
+pytestmark = pytest.mark.slow
+
+LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
+OTHER_PYTHON = """\
+import os, sys, sysconfig
+sysconfig.get_python_version = lambda: "3.99"
+def crash_on_bytecode(event, arguments):
+    if event == "pickle.find_class" and arguments[0].startswith(("cloudpickle", "marshal")):
+        os._exit(1)
+sys.addaudithook(crash_on_bytecode)
+"""
+SCRIPT_WITH_LOGGING = """\
+import logging, sys, warnings
+import arena
+logging.basicConfig(level=logging.DEBUG, format="%(message)s")
+warnings.simplefilter("always")
+def set_up():
+    loggers = map(logging.getLogger, ["", "distributed", "distributed.client", "tornado", "asyncio"])
+    return [(one.level, one.propagate, one.handlers[:], one.filters[:]) for one in loggers], warnings.showwarning
+before = set_up()
+arena.run(sys.argv[1], sys.argv[2], cluster=sys.argv[3], progress=lambda _: logging.info("mine"))
+assert set_up() == before
+"""
+
+
+class Cluster:
+    def __init__(self, folder, processes, env, **scheduler_env):
+        self.folder, self.processes, self.env = folder, processes, env
+        scheme = "tls" if env else "tcp"
+        flags = ["--port", 0, "--protocol", scheme, "--scheduler-file", folder / "scheduler.json"]
+        self.scheduler, _ = self.spawn("scheduler", *LOOPBACK_ONLY, *flags, **scheduler_env)
+        self.address = wait_until(self.read_address)
+
+    def read_address(self):
+        with suppress(OSError, ValueError):
+            return json.loads((self.folder / "scheduler.json").read_text())["address"]
+
+    def spawn(self, *arguments, prefix=(), **env):
+        command = [*prefix, sys.executable, "-m", "dask", *map(str, arguments)]
+        log = self.processes.enter_context(
+            (self.folder / f"dask-{len(list(self.folder.glob('dask-*.log')))}.log").open("w")
+        )
+        process = subprocess.Popen(command, cwd=self.folder, env=os.environ | self.env | env, stdout=log, stderr=log)
+        self.processes.callback(process.wait)
+        self.processes.callback(process.kill)
+        return process, log.name
+
+    def add_worker(self, name, **options):
+        flags = [
+            "--name",
+            name,
+            "--nthreads",
+            1,
+            "--no-nanny",
+            *LOOPBACK_ONLY,
+            "--local-directory",
+            self.folder / "spill",
+        ]
+        process, log = self.spawn("worker", self.address, *flags, ARENA_CACHE=str(self.folder / name), **options)
+        wait_until(lambda: "Registered to" in Path(log).read_text())
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with ExitStack() as processes:
+        yield Cluster(tmp_path, processes, {})
+
+
+def starting_with(code, folder):
+    """The environment of a Python that runs this code first."""
+    return {"PYTHONPATH": str(write(folder / "sitecustomize.py", code).parent)}
+
+
+def export(folder):
+    return cli("export", folder, "--events").stdout
+
+
+def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_killed(cluster, tmp_path):
+    write_bot(tmp_path / "flaky.py", "assert turn < 300; reply()")
+    bots = ["flaky.py", ROOT / "bots/cautious", "builtin:random", "builtin:greedy"]
+    path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=200, rules={"board": {"star": 15}})
+    cli("run", path, "--out", tmp_path / "local")
+    doomed, _ = cluster.add_worker("one"), cluster.add_worker("two")
+    out = tmp_path / "remote"
+    command = ["run", path, "--out", out, "--cluster", cluster.address]
+    with start_cli(*command) as client:
+        before = wait_until(lambda: stored_games(out))
+        [dask_client] = children_of(client.pid)
+        client.kill()
+    wait_until(lambda: dask_client not in processes_with("arena.cluster.client"))
+    with start_cli(*command) as client:
+        wait_until(lambda: stored_games(out) > before + 64)
+        doomed.kill()
+        _, errors = client.communicate(timeout=200)
+    assert client.returncode == 0, errors
+    assert "Worker one" in errors
+    assert "was lost" in errors
+    assert export(out) == export(tmp_path / "local")
+    assert len(list((tmp_path / "two/builds").glob("*.done"))) == 2
+
+
+def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path):
+    marker = uuid.uuid4().hex
+    bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=TELLS_ITS_PROCESS), "builtin:random"]
+    cluster.add_worker("one")
+    short, long = (write_league(tmp_path / f"{games}.yaml", *bots, games_per_bot=games) for games in (96, 96_000))
+    cli("run", short, "--out", tmp_path / "short", "--cluster", cluster.address)
+    assert len(set(processes_of(tmp_path / "short", marker))) == 1
+    wait_until(lambda: not processes_with(marker), 2)
+    with start_cli("run", long, "--out", tmp_path / "long", "--cluster", cluster.address) as client:
+        wait_until(lambda: stored_games(tmp_path / "long"))
+        assert processes_with(marker)
+        client.kill()
+    wait_until(lambda: not processes_with(marker), 30)
+
+
+@needs("c")
+@needs_sandbox
+def test_a_worker_that_lacks_something_is_named_and_gets_no_such_work(cluster, tmp_path):
+    cli("new", tmp_path / "native", "--lang", "c")
+    path = write_league(tmp_path / "league.yaml", "native", "builtin:random", "builtin:greedy", games_per_bot=100)
+    command = ["run", path, "--out", tmp_path / "out", "--cluster", cluster.address]
+    write(tmp_path / "site/sitecustomize.py", "import arena; arena.__version__ = '0.9'")
+    cluster.add_worker("outdated", PYTHONPATH=str(tmp_path / "site"))
+    cluster.add_worker(
+        "exposed", prefix=[sys.executable, str(ROOT / "tests/other_hosts/simulated/without.py"), "landlock"]
+    )
+    assert "No worker of the cluster can play" in cli(*command, status=1).stderr
+    cluster.add_worker("bare", PATH=str(tmp_path / "nothing"))
+    assert "native cannot be built" in cli(*command, status=1).stderr
+    cluster.add_worker("complete")
+    notes = {line.split()[1]: line for line in cli(*command).stderr.splitlines() if line.startswith("Worker ")}
+    assert notes.keys() == {"outdated", "exposed", "bare"}
+    assert "It has arena 0.9" in notes["outdated"]
+    assert "no sandbox" in notes["exposed"]
+    assert "no table with native" in notes["bare"]
+    assert [row["faults"] for row in arena.load(tmp_path / "out").standings()] == [0, 0, 0]
+    assert [path.parts[-3] for path in tmp_path.glob("*/sources/*")] == ["complete"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="making a certificate needs openssl, which is not installed")
+def test_tls_settings_are_used(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=arena-test"]
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    env = {
+        "DASK_DISTRIBUTED__COMM__TLS__CA_FILE": str(certificate),
+        "DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "True",
+    }
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        env |= {
+            f"DASK_DISTRIBUTED__COMM__TLS__{role}__CERT": str(certificate),
+            f"DASK_DISTRIBUTED__COMM__TLS__{role}__KEY": str(key),
+        }
+    path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy")
+    with ExitStack() as processes:
+        cluster = Cluster(tmp_path, processes, env)
+        cluster.add_worker("one")
+        command = ["run", path, "--out", tmp_path / "out", "--cluster", cluster.address]
+        assert "TLS" in cli(*command, status=2).stderr
+        cli(*command, env=env)
+    assert stored_games(tmp_path / "out") == 2
+
+
+def test_a_scheduler_that_is_lost_stops_the_run_cleanly(cluster, tmp_path):
+    path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy", games_per_bot=100_000)
+    cluster.add_worker("one")
+    with start_cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address) as client:
+        wait_until(lambda: stored_games(tmp_path / "out"))
+        cluster.scheduler.kill()
+        _, errors = client.communicate(timeout=200)
+    assert client.returncode == 1
+    assert "Lost the Dask scheduler" in errors
+    assert "Traceback" not in errors
+
+
+def test_the_scheduler_needs_no_arena_and_nothing_crashes_another_python(tmp_path):
+    path = write_league(tmp_path / "league.yaml", ROOT / "bots/cautious", "builtin:random")
+    with ExitStack() as processes:
+        cluster = Cluster(tmp_path, processes, {}, **starting_with(WITHOUT_ARENA + OTHER_PYTHON, tmp_path / "a"))
+        newer = cluster.add_worker("newer", **starting_with(OTHER_PYTHON, tmp_path / "b"))
+        cluster.add_worker("empty", **starting_with(WITHOUT_ARENA, tmp_path / "c"))
+        cluster.add_worker("complete")
+        errors = cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address).stderr
+        assert (newer.poll(), cluster.scheduler.poll()) == (None, None)
+    notes = {line.split()[1]: line for line in errors.splitlines() if line.startswith("Worker ")}
+    assert notes.keys() == {"newer", "empty"}
+    assert "gets no work. It has Python 3.99, not 3." in notes["newer"]
+    assert "gets no work. It has no arena" in notes["empty"]
+    assert stored_games(tmp_path / "out") == 2
+    assert not (tmp_path / "newer").exists()
+
+
+def test_a_script_hears_nothing_from_dask_and_keeps_its_own_logging(cluster, tmp_path):
+    path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy")
+    # Dask warns each client of a worker whose packages differ.
+    old_tornado = "import distributed.versions as v; v.get_package_info = lambda _: {'tornado': '0'}"
+    cluster.add_worker("one", **starting_with(old_tornado, tmp_path / "site"))
+
+    def output(out, **env):
+        command = [sys.executable, "-P", "-c", SCRIPT_WITH_LOGGING, path, tmp_path / out, cluster.address]
+        done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, timeout=200)
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
+
+    assert set(output("quiet").splitlines()) == {"mine"}
+    assert "VersionMismatchWarning" in output("debug", ARENA_DEBUG="1")
+
+
+def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
+    def faulty_jobs():
+        yield ProbeHost()
+        raise KeyError("arena's own")
+
+    cluster.add_worker("one", PYTHONPATH=str(ROOT))
+    with ClusterPool(cluster.address, load_league(league("builtin:random", "builtin:greedy")).setup, print) as pool:
+        with pytest.raises(KeyError, match="arena's own"):
+            list(run_all(pool, faulty_jobs()))
+        # Each of the cluster's attempts goes to a worker's own pool, which makes as many.
+        for error, attempts in ((HostError, ATTEMPTS**2), (InputError, 1), (ParticularHostError, 1)):
+            tally = tmp_path / error.__name__
+            with pytest.raises(error, match="on purpose"):
+                list(run_all(pool, [Failing(error, tally)]))
+            assert len(tally.read_text()) == attempts
+        [client] = set(children_of(os.getpid())) & set(processes_with("arena.cluster.client"))
+        os.kill(client, signal.SIGKILL)
+        with pytest.raises(HostError, match="The Dask client on this machine died"):
+            list(run_all(pool, [ProbeHost()]))
+
+
+@needs_sandbox
+def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_client(cluster, tmp_path):
+    cluster.add_worker("one", PIP_NO_INDEX="1")
+    files = {"main.py": f"import cards\n{PYTHON_LOOP}play(cards.VERSION)", "requirements.txt": "cards"}
+    broken_build = {"Makefile": "all:\n\tfalse", "fast.c": "int fast;"}
+    write_files(tmp_path / "bot", files | broken_build)
+    path = write_league(tmp_path / "league.yaml", "bot", "builtin:random", dependencies="fetch")
+    with PythonIndex() as index:
+        index.add("cards", "4.2")
+        cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address, env=index.variables())
+    assert len(index.downloads) == len(list((tmp_path / "one/environments").glob("*.done"))) == 1
+    assert "| 4.2" in cli("logs", tmp_path / "out", "bot").stdout
+    assert "did not work here" in arena.load(tmp_path / "out").versions()[0]["notes"][0]
+
+
+def test_a_wheel_and_a_clone_of_the_same_code_may_work_together(tmp_path):
+    def fingerprint():
+        script = "from arena.cluster.remote import fingerprint; print(fingerprint())"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+
+    package = shutil.copytree(ROOT / "arena", tmp_path / "arena", ignore=shutil.ignore_patterns("__pycache__"))
+    of_the_clone = fingerprint()
+    shutil.copytree(ROOT / "examples", package / "published/examples")
+    assert fingerprint() == of_the_clone
+    (package / "other.py").write_text("other = True")
+    assert fingerprint() != of_the_clone

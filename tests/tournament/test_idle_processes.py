@@ -1,0 +1,174 @@
+"""A process between its tables. Every probe's loop and allocation is bounded."""
+
+import os
+import signal
+import time
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from arena.league.loader import load_league
+from arena.limits import MB
+from arena.runner.admission import conditions_for
+from arena.runner.doubts import reuse_for
+from arena.runner.entrants import gather_entrants
+from arena.runner.past import Past
+from arena.system import capacity
+from arena.workers import budget
+from arena.workers.jobs import PlayTable
+from arena.workers.local import LocalPool
+from arena.workers.pool import run_one
+from tests.support import (
+    HAS_SANDBOX,
+    NO_SANDBOX,
+    league,
+    needs_linux,
+    needs_sandbox,
+    processes_with,
+    start_cli,
+    stored_games,
+    wait_until,
+    write,
+    write_league,
+)
+from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, write_probe
+
+SPINS = """
+    def spin():
+        for _ in range(10**9):
+            pass
+    threading.Thread(target=spin, daemon=True).start()
+"""
+
+
+class Worker:
+    """One worker, and some copies of a probe, each of which can be sent to a table against the random bot."""
+
+    def __init__(self, pool, path, copies=1, **keys):
+        self.pool, self.markers = pool, [uuid.uuid4().hex for _ in range(copies)]
+        entries = [{"path": str(path), "name": marker, "args": [marker]} for marker in self.markers]
+        loaded = load_league(league(*entries, "builtin:random", **keys))
+        (*self.bots, self.rival), _ = Past(secret=0).recognise(gather_entrants(loaded).bots)
+        self.conditions = conditions_for(loaded.setup, 0, loaded.setup.sandbox, reuse_for(loaded.setup, ranked=True))
+
+    def play(self, copy=0):
+        result = run_one(self.pool, PlayTable([self.bots[copy], self.rival], 1, [(0, 1)], self.conditions))
+        assert (result.games[0].faults, result.doubt) == ([], None)
+        return result.games[0].logs[0]
+
+    def waiting(self):
+        return [copy for copy, marker in enumerate(self.markers) if processes_with(marker)]
+
+
+def cpu_nanoseconds(pid):
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+
+
+@needs_linux
+@pytest.mark.parametrize("sandbox", ["auto", "off"])
+def test_it_gets_no_cpu_and_ends_with_the_pool(tmp_path, sandbox):
+    with LocalPool(1) as pool:
+        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=SPINS), sandbox=sandbox)
+        worker.play()
+        [pid] = processes_with(worker.markers[0])
+        wait_until(lambda: "State:\tT" in Path(f"/proc/{pid}/status").read_text())
+        time.sleep(0.05)
+        before = cpu_nanoseconds(pid)
+        time.sleep(0.3)
+        assert cpu_nanoseconds(pid) == before > 0
+    wait_until(lambda: not worker.waiting(), 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
+    marker, path = uuid.uuid4().hex, write_probe(tmp_path / "probe.py", REUSABLE)
+    bots = [{"path": str(path), "name": name, "args": [marker, name]} for name in "abcde"]
+    file = write_league(tmp_path / "league.yaml", *bots, games_per_bot=20_000, sandbox=sandbox)
+    with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1) as run:
+        wait_until(lambda: stored_games(tmp_path / "out"))
+        assert len(processes_with(marker)) == 5
+        os.killpg(run.pid, how)
+        run.communicate(timeout=60)
+    wait_until(lambda: not processes_with(marker), 4)
+
+
+def test_one_that_is_killed_while_it_waits_is_replaced_without_a_fault(tmp_path):
+    with LocalPool(1) as pool:
+        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS))
+        first = worker.play()
+        assert worker.play() == first
+        os.kill(*processes_with(worker.markers[0]), signal.SIGKILL)
+        wait_until(lambda: not worker.waiting())
+        time.sleep(0.1)
+        assert worker.play() != first
+
+
+def test_it_never_passes_to_another_run(tmp_path):
+    with LocalPool(1) as pool:
+        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS), copies=2)
+        first = worker.play(0)
+        worker.play(1)
+        worker.conditions = replace(worker.conditions, reuse=replace(worker.conditions.reuse, run="another"))
+        assert worker.play(0) != first
+        assert worker.waiting() == [0]
+
+
+HOLDS = {
+    "memory": "held = b'x' * (40 << 20)",
+    "a child's memory": "if not os.fork(): held = b'x' * (35 << 20); time.sleep(60); os._exit(0)\ntime.sleep(0.3)",
+    "scratch files": "open(os.environ['TMPDIR'] + '/held', 'wb').write(bytes(40 << 20))",
+}
+
+
+@pytest.mark.parametrize("held", HOLDS)
+def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypatch, held):
+    if held == "scratch files" and not HAS_SANDBOX:
+        pytest.skip(NO_SANDBOX)
+    monkeypatch.setenv(budget.VARIABLE, "140MB")
+    with LocalPool(1) as pool:
+        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS[held]), copies=3)
+        for copy in (0, 1, 0, 2):
+            worker.play(copy)
+        wait_until(lambda: worker.waiting() == [0, 2], 2)
+
+
+def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv(budget.VARIABLE, "140MB")
+    with LocalPool(4) as pool:
+        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS["memory"]))
+        worker.play()
+        wait_until(lambda: not worker.waiting(), 2)
+
+
+@pytest.mark.slow
+def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
+    file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60, luck="off")
+    prefix = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "sh"]
+    with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1, prefix=prefix) as run:
+        _, errors = run.communicate(timeout=200)
+    assert (run.returncode, stored_games(tmp_path / "out")) == (0, 60), errors
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("files", "megabytes", "tasks"),
+    [
+        ({"memory.max": 800 * MB, "memory.current": 100 * MB, "pids.max": 400}, 100, 50),
+        ({"memory.max": 800 * MB, "memory.current": 760 * MB, "pids.max": 80}, 10, 10),
+        ({"memory.max": 800 * MB, "memory.current": 760 * MB, "memory.stat": f"inactive_file {80 * MB}"}, 30, None),
+        ({"memory.limit_in_bytes": 400 * MB, "memory.usage_in_bytes": 0, "pids.max": "max"}, 50, None),
+    ],
+)
+def test_a_container_lowers_the_budget(tmp_path, monkeypatch, files, megabytes, tasks):
+    for name, value in files.items():
+        write(tmp_path / name, f"{value}\n")
+    monkeypatch.setattr(capacity, "_control_groups", lambda: [tmp_path / "own", tmp_path])
+    for cached in ("_memory_limits", "most_tasks"):
+        monkeypatch.setattr(capacity, cached, getattr(capacity, cached).__wrapped__)
+    allowed = budget.budget(workers=2, held=0)
+    assert allowed.memory == megabytes * MB
+    assert allowed.tasks == tasks if tasks else allowed.tasks > 50

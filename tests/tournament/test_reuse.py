@@ -1,0 +1,145 @@
+"""Processes that go on from table to table, where ranks count."""
+
+import pytest
+
+import arena
+from arena.store.reader import StoreReader
+from tests.support import cli, faults_of, league, write_league
+from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, logs_of, processes_of, tables_of, write_probe
+
+OTHERS = ["builtin:random", "builtin:greedy", "builtin:heuristic"]
+
+
+def play(folder, bot, out="out", workers=1, **keys):
+    """Six short tables for the bot, of two sizes."""
+    notes = []
+    keys = league(bot, *OTHERS, seats=[2, 3], games_per_bot=6, **keys)
+    results = arena.run(keys, folder / out, workers=workers, progress=lambda step: notes.append(step.message))
+    assert len(tables_of(results.folder, bot.stem)) == 6
+    return results, "\n".join(notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("promises", "keys", "processes"),
+    [
+        ({}, {}, 6),
+        ({"reusable": False}, {}, 6),
+        ({"reusable": "true", "parallel": True}, {}, 6),
+        (REUSABLE, {}, 1),
+        (REUSABLE, {"sandbox": "off"}, 1),
+        ({"parallel": 4}, {}, 1),
+        ({}, {"reuse": True}, 1),
+        (REUSABLE, {"reuse": "off"}, 6),
+    ],
+)
+def test_who_keeps_a_process(tmp_path, promises, keys, processes):
+    results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", promises, on_end=TELLS_ITS_PROCESS), **keys)
+    heard_ends = processes_of(results.folder, "probe")
+    assert (len(set(heard_ends)), len(heard_ends)) == (processes, len(faults_of(results, "probe")))
+    assert not any(faults_of(results, "probe"))
+
+
+@pytest.mark.slow
+def test_neither_reuse_nor_workers_change_a_game_or_a_log(tmp_path):
+    on_turn = 'log(seed, len(message["legal"])); reply(seed % len(message["legal"]))'
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, on_turn, on_end='log("the end of", seed)')
+    outcomes = [
+        (list(results.games(events=True)), logs_of(results.folder, "probe"), results.standings())
+        for results, _ in (play(tmp_path, bot, "a", reuse="off"), play(tmp_path, bot, "b"), play(tmp_path, bot, "c", 3))
+    ]
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+WORN_OUT = {
+    "crash": "assert games < 5; reply()",
+    "memory": "held = held or games > 4 and b'x' * (90 << 20); time.sleep(0.03 * (games > 4)); reply()",
+    "illegal_action": "reply(99 if games > 4 else 0)",
+    "timeout": "time.sleep(2 * (games > 4)); reply()",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", WORN_OUT)
+def test_a_fault_that_only_a_reused_process_makes_does_not_count_and_is_told(tmp_path, kind):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, WORN_OUT[kind], TELLS_ITS_PROCESS, "held = None")
+    limits = {"memory": "64MB", "move": "300ms"}
+    results, notes = play(tmp_path, bot, limits=limits)
+    afresh, _ = play(tmp_path, bot, "afresh", limits=limits, reuse="off")
+    assert not any(faults_of(results, "probe"))
+    assert list(results.games(events=True)) == list(afresh.games(events=True))
+    assert notes.count(f"probe faulted ({kind}) in a reused process") == 1
+    remarks = [log for log in logs_of(results.folder, "probe").values() if "which does not count" in log]
+    assert len(remarks) == 1, "It has one table again, or it could fault whenever a table goes badly."
+
+
+@pytest.mark.slow
+def test_a_fault_that_a_new_process_makes_too_stands_word_for_word(tmp_path):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, "assert seed % 3; reply()")
+    (results, notes), (afresh, _) = play(tmp_path, bot), play(tmp_path, bot, "afresh", reuse="off")
+    assert any(faults_of(results, "probe"))
+    assert list(results.games(events=True)) == list(afresh.games(events=True))
+    assert "reused" not in notes
+
+
+def test_no_process_that_saw_the_first_attempt_plays_the_second(tmp_path):
+    worn = write_probe(tmp_path / "worn.py", REUSABLE, "assert games < 34; reply()")
+    on_turn = "assert seed not in ended, 'It knows these cards.'; reply()"
+    witness = write_probe(tmp_path / "witness.py", REUSABLE, on_turn, "ended.add(seed)", "ended = set()")
+    notes = []
+    results = arena.run(league(worn, witness, games_per_bot=64), tmp_path / "out", workers=1, progress=notes.append)
+    assert [note.message.split()[0] for note in notes if "reused" in note.message] == ["worn"]
+    assert not any(game["faults"] for game in results.games())
+    assert logs_of(results.folder, "witness") == {}
+
+
+def test_a_bot_that_exits_after_a_table_has_not_faulted(tmp_path):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, on_end="if games == 32: sys.exit('goodbye')")
+    notes = []
+    keys = league(bot, "builtin:random", games_per_bot=64)
+    results = arena.run(keys, tmp_path / "out", workers=1, progress=lambda step: notes.append(step.message))
+    assert not any(faults_of(results, "probe"))
+    assert logs_of(results.folder, "probe") == {32: "goodbye", 64: "goodbye"}
+    assert "reused" not in "".join(notes)
+
+
+def test_two_authors_of_the_same_files_never_share_a_process(tmp_path):
+    bots = [write_probe(tmp_path / name / "main.py", REUSABLE, on_end=TELLS_ITS_PROCESS).parent for name in "ab"]
+    arena.run(league(*bots, *OTHERS[:2], games_per_bot=6), tmp_path / "out", workers=1)
+    of_a, of_b = (set(processes_of(tmp_path / "out", name)) for name in "ab")
+    assert (len(of_a), len(of_b), len(of_a | of_b)) == (1, 1, 2)
+
+
+def test_a_league_never_has_games_in_flight_but_numbers_them_for_a_bot_that_could(tmp_path):
+    on_turn = 'assert len(seeds) == 1 and message["game"] == games and not unread; reply()'
+    bots = [write_probe(tmp_path / f"{name}.py", {"parallel": 8}, on_turn, setup=f"# {name}") for name in "ab"]
+    results = arena.run(league(*bots, games_per_bot=40), tmp_path / "out", workers=1)
+    assert not any(game["faults"] for game in results.games())
+    assert logs_of(results.folder, "a") == {}
+
+
+def test_a_bot_that_says_nothing_is_sent_no_game_numbers_even_when_the_league_reuses_it(tmp_path):
+    results, _ = play(
+        tmp_path, write_probe(tmp_path / "probe.py", {}, 'assert "game" not in message; reply()'), reuse=True
+    )
+    assert logs_of(results.folder, "probe") == {}
+
+
+def test_the_built_ins_are_reused(tmp_path):
+    results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", {}))
+    store = StoreReader(results.folder)
+    last = list(store.games())[-1]
+    done = cli("replay", results.folder, last.id, "--as", min(set(last.bots) - {"probe"}), "--stdin", "-")
+    assert done.stdout.count('"game_start"') > len(last.bots)
+
+
+@pytest.mark.parametrize(
+    ("keys", "env", "words"),
+    [
+        ({"reuse": "always"}, {}, "Write auto or true or off."),
+        ({}, {"ARENA_REUSE_MEMORY": "lots"}, "ARENA_REUSE_MEMORY"),
+    ],
+)
+def test_a_slip_in_the_settings_is_named(tmp_path, keys, env, words):
+    path = write_league(tmp_path / "league.yaml", *OTHERS, **keys)
+    assert words in cli("run", path, "--out", tmp_path / "out", env=env, status=2).stderr

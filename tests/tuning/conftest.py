@@ -1,9 +1,0 @@
-import pytest
-
-from tests.tuning.dial import Dial
-
-
-@pytest.fixture
-def dial(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Dial(tmp_path)

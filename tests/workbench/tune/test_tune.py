@@ -1,0 +1,154 @@
+"""Whole tunings, with real processes."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+import arena
+from arena.tuning.journal import Journal
+from arena.workers import jobs, waiting
+from arena.workers.pool import InlinePool
+from tests.support import SHORT, cli, league, needs_sandbox
+from tests.tournament.test_cluster import Cluster
+from tests.workbench.tune.dial import BEST_AT_7, write_bot
+
+
+def trials_in(folder):
+    journal = Journal(folder)
+    journal.read(print)
+    return journal.trials
+
+
+def notes_of(heard):
+    return [progress.message for progress in heard if progress.stage == "note"]
+
+
+def test_it_proves_a_gain_and_says_how_to_use_it(dial):
+    done = cli(*dial.command("--max-games", 300, "--seed", 1))
+    assert "verdict  better" in done.stdout
+    assert "it did not test play against steady" in done.stdout
+    assert "Whole numbers: X. For values in between, write a decimal point, as in X=1.0:0:10" in done.stderr
+    result = json.loads(cli(*dial.command("--max-games", 300, "--seed", 1, "--format", "json")).stdout)
+    best = result["best"]["X"]
+    assert best in (6, 7, 8)
+    assert (result["env"], result["verdict"], result["cautions"]) == ({"X": str(best)}, "better", [])
+    assert f"--to DIR --env X={best}\n" in done.stdout
+    assert result["search_games"] + result["test"]["games"] == result["games"] <= 300
+    assert result["test"]["seed"] != result["seed"]
+    assert len(list((dial.folder / "results/tuning").iterdir())) == 1
+    stored = arena.load(result["test_folder"])
+    assert len(list(stored.games())) == result["test"]["games"]
+    assert {row["bot"]: row["env"] for row in stored.versions()} == {"tuned": result["env"], "start": {"X": "1"}}
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_workers_and_a_cluster_change_nothing(dial):
+    options = {"against": [dial.opponent, {"path": dial.bot, "env": {"X": 4}}], "seats": [2, 3]}
+    alone = dial.tune(workers=1, **options)
+    many = dial.tune(workers=3, out=dial.folder / "many", **options)
+    with ExitStack() as processes:
+        cluster = Cluster(dial.folder, processes, {})
+        cluster.add_worker("far")
+        remote = dial.tune(cluster=cluster.address, out=dial.folder / "remote", **options)
+    assert alone.verdict == "better"
+    for other in many, remote:
+        assert replace(other, folder=alone.folder, test_folder=alone.test_folder) == alone
+        assert trials_in(other.folder) == trials_in(alone.folder)
+
+
+def test_a_bot_that_ignores_its_variables_has_no_gain(dial):
+    done = cli(*dial.command("--max-games", 60, "--seed", 1, param="TYPO=0.5:-1:1"))
+    assert "no gain was proven. Keep the starting values." in done.stdout
+    assert "arena submit" not in done.stdout
+    for caution in "never mention TYPO", "seems to ignore its parameters":
+        assert caution in done.stdout
+        assert caution in done.stderr
+
+
+def test_the_best_start_is_no_gain(dial):
+    result = dial.tune({"X": (7, 6, 7)}, max_games=100)
+    assert (result.best, result.verdict, result.test) == ({"X": 7}, "equal", None)
+
+
+def test_a_gain_against_the_opponent_can_lose_head_to_head(dial):
+    # A pick of 0 beats a pick of 10, and nothing else.
+    totals = "totals = [pick / 10 + roll"
+    dial.game.write_text(dial.game.read_text().replace(totals, f"{totals} + 9 * (pick == 0 and 10 in self.picks)"))
+    write_bot(dial.bot, "pick=$((X * 5))")
+    write_bot(dial.opponent, "pick=10")
+    result = dial.tune({"X": (1, 0, 1)})
+    assert (result.best, result.verdict) == ({"X": 0}, "worse")
+
+
+@pytest.mark.parametrize(("failure", "kind"), [("echo too far >&2; exit 3", "crash"), ("pick=99", "illegal_action")])
+def test_values_that_fault_lose_and_are_told_of_once(dial, failure, kind):
+    write_bot(dial.bot, f"{BEST_AT_7}; if [ $X -gt 8 ]; then {failure}; fi")
+    heard = []
+    result = dial.tune(progress=heard.append)
+    [told] = [message for message in notes_of(heard) if "forfeited" in message]
+    assert f"({kind}) with X=10." in told
+    faulty = [trial for trial in trials_in(dial.out) if trial.values["X"] > 8]
+    assert {trial.score for trial in faulty} == {0}
+    assert result.forfeits == sum(trial.games for trial in faulty)
+    assert (result.verdict, result.best["X"] <= 8) == ("better", True)
+
+
+def test_a_time_ends_it_with_a_test(dial):
+    heard = []
+    result = dial.tune(max_games=None, duration="2s", progress=heard.append)
+    searching = [progress for progress in heard if progress.stage == "tuning"]
+    if result.search_games:  # A crowded machine may not get so far.
+        assert (searching[-1].done, searching[-1].total) == (result.search_games, 0)
+        assert "left, latest score" in searching[-1].message
+    assert (result.test is None) == (result.best == result.start)
+
+
+def test_candidates_do_not_pile_up_in_a_worker(dial, monkeypatch):
+    monkeypatch.setattr("arena.tuning.tune.open_pool", lambda *_: _InThisProcess())
+    monkeypatch.setattr(jobs, "_builds", {})
+    sizes = []
+    dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, progress=lambda _: sizes.append(len(waiting.ROOM._waiting)))
+    assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 10
+    assert (len(jobs._builds), max(sizes)) == (2, 4)  # The last candidate, the opponent, and both sides of the test.
+
+
+class _InThisProcess(InlinePool):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        waiting.ROOM.clear()
+
+
+def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
+    def scores(folder, **keys):
+        rules = league("builtin:random", rules={}, **keys)
+        options = {"max_games": 24, "seed": 1, "league": rules, "out": tmp_path / folder}
+        arena.tune("builtin:greedy", {"X": (0.5, 0, 1)}, "builtin:greedy", **options)
+        return [trial.score * trial.games for trial in trials_in(tmp_path / folder)]
+
+    assert [score.is_integer() for score in scores("raw", luck="off")] == [True, True]
+    # How much luck to subtract is learnt from earlier trials, and the first has none.
+    assert [score.is_integer() for score in scores("measured")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_games": 5}, "from 16 up"),
+        ({"max_games": 1e3}, "whole number"),
+        ({"duration": "soon"}, "time with its unit"),
+        ({"against": [max]}, "cannot take a builtin_function"),
+        ({"out": "bot"}, "the folder of bot itself"),
+        ({"against": "nowhere"}, "no bot at 'nowhere'"),
+        ({"workers": 2, "cluster": "tcp://127.0.0.1:1"}, "Leave out --workers"),
+        ({"league": league("builtin:random", rules=SHORT)}, "either the league or the game"),
+    ],
+)
+def test_a_wrong_argument_gets_the_fix(dial, options, message):
+    with pytest.raises(arena.InputError, match=message):
+        dial.tune(**options)
+    assert not dial.out.exists()
