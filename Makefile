@@ -1,17 +1,23 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Three processes keep two cores busy, since tests often wait.
+TEST_PROCESSES ?= 3
+PYTEST = $(BIN)/python -m tests.support.capped $(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-toolchains test-hosts lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n 2 -m 'not slow' $(PYTEST_ARGS)
+	$(PYTEST) -m 'not toolchain and not other_host' $(PYTEST_ARGS)
 
-test-slow: $(VENV)/.installed-test
-	$(BIN)/pytest -n 2 -m slow $(PYTEST_ARGS)
+test-toolchains: $(VENV)/.installed-test
+	$(PYTEST) -m 'toolchain and not other_host' $(PYTEST_ARGS)
+
+test-hosts: $(VENV)/.installed-test
+	$(PYTEST) -m other_host $(PYTEST_ARGS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -1,14 +1,44 @@
+import gc
 import os
 import re
 import signal
+import sys
 
 import pytest
 
+from arena.building.pruning import using_cache
+from arena.languages.toolchains import find_tool
 from tests.support import HAS_SANDBOX, NO_SANDBOX
 
-pytest_plugins = ["tests.support.browsers.fixtures"]
+pytest_plugins = ["tests.support.browsers.fixtures", "tests.support.in_process"]
 
 REFUSAL = re.compile("cannot be isolated here|started only in the sandbox")
+
+
+def pytest_configure():
+    # Without bytecode, every process that a test starts would compile arena again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # The `arena` command makes the same two settings for its own speed.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects the tests.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if programs_for(item):
+            item.add_marker("toolchain")
+    gc.freeze()
+
+
+def pytest_runtest_setup(item):
+    if missing := [program for program in programs_for(item) if not find_tool(program)]:
+        pytest.skip(f"this needs {', '.join(missing)}, which is not installed")
+
+
+def programs_for(item):
+    return [program for mark in item.iter_markers("needs_programs") for program in mark.args]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,7 +47,8 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("ARENA_DEBUG", raising=False)
-        yield
+        with using_cache():  # While the cache is in use, no command spends time on measuring it.
+            yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -43,6 +43,7 @@ def test_the_public_surface():
     }
 
 
+@pytest.mark.real_workers
 def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd, monkeypatch):
     monkeypatch.setenv("KMP_DUPLICATE_LIB_OK", "True")  # Importing threadpoolctl sets it.
 
@@ -62,6 +63,7 @@ def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd, monkey
     assert pd.DataFrame(arena.load(tmp_path).standings()).games.tolist() == [70, 70]
 
 
+@pytest.mark.real_workers
 def test_it_works_from_a_thread_and_while_games_are_half_read(tmp_path):
     with ThreadPoolExecutor() as threads:
         games = threads.submit(run, tmp_path, *PAIR).result().games()

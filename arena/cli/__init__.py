@@ -5,7 +5,7 @@ import gc
 import io
 import os
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -48,6 +48,16 @@ class _Sectioned(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(f"{command.name:<11}", command.get_short_help_str(70)) for command in commands])
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().main(*arguments, **options)
+        except ArenaError as error:
+            _fail(f"Error: {error}", error.exit_status)
+        except Exception as error:
+            if os.environ.get("ARENA_DEBUG"):
+                raise
+            _fail(f"Error: {unforeseen(error)}", 1)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -86,14 +96,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
     gc.set_threshold(50_000)  # Loading the engine makes many objects and no garbage.
     atexit.register(gc.freeze)  # Nor need they be searched for any at exit.
-    try:
-        cli(prog_name="arena")
-    except ArenaError as error:
-        _fail(f"Error: {error}", error.exit_status)
-    except Exception as error:
-        if os.environ.get("ARENA_DEBUG"):
-            raise
-        _fail(f"Error: {unforeseen(error)}", 1)
+    cli(prog_name="arena")
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -11,7 +11,7 @@ from arena.sandbox.command import USER, Command
 _NEW_MOUNTS, _NEW_IPC, _NEW_USERS, _NEW_PIDS = 0x20000, 0x8000000, 0x10000000, 0x20000000
 _MS_RDONLY, _MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_PRIVATE = 1, 2, 4, 0x1000, 0x40000
 _AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
-_PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID = 28, 4
+_PR_GET_SECUREBITS, _PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID = 27, 28, 4
 _NOBODY = 65534
 _RESERVED_PIDS = 300
 _KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
@@ -38,17 +38,20 @@ def fork_into_new(flags: int) -> int:
 
 
 def cap_roots_processes(limit: int) -> None:
-    """Root ignores RLIMIT_NPROC, but since Linux 6.14 a namespace can run out of process ids."""
-    if os.geteuid() != 0 or _KERNEL < (6, 14):
+    """Limit the process ids of a new namespace, because root ignores RLIMIT_NPROC. It needs Linux 6.14."""
+    # The kernel changes pid_max for the writer's own namespace, so only the first process of a new one may write it.
+    if os.geteuid() != 0 or os.getpid() != 1 or _KERNEL < (6, 14):
         return
-    # Written as nobody: a kernel whose pid_max is the whole host's then refuses, whatever version it claims to be.
+    # It is written as nobody. A kernel with one pid_max for the whole host then refuses, whatever version it claims.
     with suppress(OSError):
-        libc.prctl(_PR_SET_SECUREBITS, _KEEP_CAPABILITIES_ACROSS_SETUID)
+        secure_bits = libc.prctl(_PR_GET_SECUREBITS)
+        libc.prctl(_PR_SET_SECUREBITS, secure_bits | _KEEP_CAPABILITIES_ACROSS_SETUID)
         libc.syscall("setresuid", -1, _NOBODY, -1)
         try:
             _write("/proc/sys/kernel/pid_max", str(_RESERVED_PIDS + limit))
         finally:
             libc.syscall("setresuid", -1, 0, -1)
+            libc.prctl(_PR_SET_SECUREBITS, secure_bits)
 
 
 def mount_private_files(command: Command, scratch: str) -> list[str]:

@@ -25,13 +25,17 @@ _SECONDS_BEFORE_A_RETRY = 3.0
 
 
 def work(competition: Competition, clerk: int, listener: Listener) -> NoReturn:
-    """The first clerk keeps to what changes the ladder, so that games and reviews never hold up all the checks."""
-    database, setup = competition.database, competition.league.setup.hiding(competition.folder)
-    jobs.release_clerks_jobs(database, clerk)
+    setup = competition.league.setup.hiding(competition.folder)
+    jobs.release_clerks_jobs(competition.database, clerk)
     while True:
-        if (job := jobs.claim(database, clerk, changes_only=clerk == 1)) is None:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        elif job.attempts > _ATTEMPTS:
+        do_waiting_jobs(competition, clerk, setup, listener)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def do_waiting_jobs(competition: Competition, clerk: int, setup: Setup, listener: Listener) -> None:
+    # The first clerk takes only jobs that change the ladder, so that games and reviews never delay all the checks.
+    while job := jobs.claim(competition.database, clerk, changes_only=clerk == 1):
+        if job.attempts > _ATTEMPTS:
             _give_up(competition, job, setup, listener)
         else:
             _attempt(competition, job, setup)

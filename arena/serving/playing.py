@@ -53,5 +53,5 @@ def play_ladder(competition: Competition, how: RunOptions, listener: Listener) -
 
     if how.workers is None and how.cluster is None:
         how = replace(how, workers=max(1, available_cores() - 1))  # One is for pages and checks.
-    how = replace(how, update=True, watch=True)
+    how = replace(how, update=True)
     play_league(entrants, competition.folder, how, minding_the_disk, Deadline.after(_SECONDS_OF_A_SHIFT))

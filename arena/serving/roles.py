@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -51,7 +51,7 @@ def _play_the_role(competition: Competition, role: str, how: RunOptions, listene
     if role != PUBLISHER:
         refuse_sandbox_off(competition.league)  # The file may have been edited since the server started.
     if role == LADDER:
-        play_ladder(competition, how, listener)
+        play_ladder(competition, replace(how, watch=True), listener)
     elif role == FINAL:
         close(competition, how, listener)
     elif role == PUBLISHER:

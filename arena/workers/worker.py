@@ -25,11 +25,12 @@ def serve(descriptor: str, workers_on_host: str) -> NoReturn:
         while True:
             if not (ROOM.is_empty or connection.poll(_IDLE_SECONDS)):
                 ROOM.clear()
-            connection.send_bytes(_answer(connection.recv_bytes()))
+            connection.send_bytes(answer(connection.recv_bytes()))
     leave()
 
 
-def _answer(job: bytes) -> bytes:
+def answer(job: bytes) -> bytes:
+    """Run a pickled job, and return its pickled result or error."""
     try:
         outcome = pickle.loads(job).run()
         sys.stdout.flush()

@@ -32,13 +32,11 @@ def grades(folder, *flags):
     return {row["id"]: row for row in csv.DictReader(io.StringIO(done.stdout))}
 
 
-@pytest.mark.slow
 def test_the_run_reports_who_is_missing_and_what_is_unmatched(classroom):
     assert "with no submission: =Absent" in classroom[1].stderr
     assert "match nobody on the roster: stray" in classroom[1].stderr
 
 
-@pytest.mark.slow
 def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     folder, _ = classroom
     rows = grades(folder)
@@ -80,7 +78,6 @@ def test_grading_a_bot_that_is_not_there_is_refused_before_play(tmp_path):
     assert "Did you mean 'greedy'?" in cli("run", path, status=2, cwd=tmp_path).stderr
 
 
-@pytest.mark.slow
 def test_check_gives_one_table_for_the_class(classroom):
     done = cli("check", "--league", "league.yaml", status=2, cwd=classroom[0])
     results = {line.split("  ")[0]: line for line in done.stdout.splitlines() if " python " in line}

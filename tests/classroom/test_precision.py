@@ -14,7 +14,8 @@ SENSIBLE = "from arena.sdk import run\nrun(lambda view, legal: max(legal, key=la
 
 def class_of(folder, within=2, **grading):
     grading = {"base": 8, "beat": {"greedy": PARTIAL}, "within": within, **grading}
-    return league(folder / "in/*", format="gauntlet", staff=["builtin:greedy"], games_per_bot=8, grading=grading)
+    keys = {"format": "gauntlet", "staff": ["builtin:greedy"], "games_per_bot": 8, "luck": "auto"}
+    return league(folder / "in/*", grading=grading, **keys)
 
 
 def rows_of(results):
@@ -38,7 +39,6 @@ def test_games_go_to_the_staff_bot_that_leaves_the_grade_unsure():
     assert settled == 2 * 8 * 32 < half < unsure / 2
 
 
-@pytest.mark.slow
 def test_identical_submissions_get_the_same_points_and_a_comment_changes_little(tmp_path):
     for name in ("ann", "ben"):
         write(tmp_path / f"in/{name}.py", SENSIBLE)
@@ -62,7 +62,6 @@ def test_identical_submissions_get_the_same_points_and_a_comment_changes_little(
     assert all(row["grade"] - 2 <= row["grade_low"] <= row["grade_high"] <= row["grade"] + 2 for row in after.values())
 
 
-@pytest.mark.slow
 def test_workers_and_interruptions_change_no_game(tmp_path):
     write(tmp_path / "in/ann.py", SENSIBLE)
     config = class_of(tmp_path, within=1)
@@ -81,7 +80,7 @@ def test_workers_and_interruptions_change_no_game(tmp_path):
 
 def test_grades_that_the_cap_or_the_time_left_unsure_are_flagged(tmp_path):
     write(tmp_path / "in/ann.py", SENSIBLE)
-    for grading, flags in [({"max_games": 50}, []), ({}, ["--for", "1s"])]:
+    for grading, flags in [({"max_games": 50}, []), ({}, ["--for", "1ms"])]:
         config = class_of(tmp_path, within=0.02, **grading)
         path = write_league(tmp_path / "league.yaml", *config.pop("bots"), **config)
         assert (

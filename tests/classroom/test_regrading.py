@@ -180,7 +180,6 @@ def test_the_column_is_asked_for_where_it_is_not_plain_and_its_scale_is_checked(
         regrade(gradebook=write(path, "id,name,grade\n777,Mary Ann Lee,\n"))
 
 
-@pytest.mark.slow
 def test_a_students_page_gives_their_own_story_and_a_game_to_watch(out, regrade, page):
     overrides = {"002": {"add": 1, "reason": "<b>a fine report</b>"}}
     grading = {"beat": {"greedy": {"points": 4, "from": "0%", "to": "100%"}}, "deadline": DEADLINE, "late": {"once": 2}}

@@ -46,7 +46,6 @@ def test_check_explains_a_bot_that_cannot_start(tmp_path):
     assert "Name a bot" in cli("check", status=2).stderr
 
 
-@pytest.mark.slow
 def test_a_match_repeats_with_its_seed():
     players = ["builtin:greedy", "builtin:random", "builtin:random"]
     first = cli("match", *players).stdout
@@ -138,7 +137,6 @@ def test_logs_list_faults_and_output_by_game(stored):
 NAPS = "time.sleep(float(os.environ.get('NAP', 0)) * int(sys.argv[-1] == 'long')); reply()"
 
 
-@pytest.mark.slow
 def test_replay_into_runs_a_variant_with_its_args_and_env(tmp_path):
     bot = write_bot(tmp_path / "bot/start.py", NAPS).parent
     variant = {"name": "slow", "path": str(bot), "run": "python3 start.py", "args": ["long"], "env": {"NAP": 5}}
@@ -154,7 +152,6 @@ def test_replay_into_runs_a_variant_with_its_args_and_env(tmp_path):
     assert "It faults (timeout)" in cli("replay", out, 1, "--into", version).stdout
 
 
-@pytest.mark.slow
 def test_replay_into_sends_the_time_bank_as_it_was_sent(tmp_path):
     says = "print('bank', message['bank_ms'], file=sys.stderr); "
     spender = write_bot(tmp_path / "spender.py", says + "time.sleep(0.15 if turn % 4 == 2 else 0); reply()")

@@ -14,7 +14,7 @@ import pytest
 
 import arena
 from arena.cli import cli as group
-from tests.support import ARENA, cli, needs, write, write_bot, write_league
+from tests.support import ARENA, cli, cli_process, needs, write, write_bot, write_league
 
 NAMES = ["=1+1", "[bold]x[/]", "Zoë :smile:"]
 
@@ -129,7 +129,6 @@ def test_fewer_bots_than_seats_is_refused_with_its_line(tmp_path):
     assert "league.yaml, line 2: A table of 4 needs 4 bots" in cli("run", "league.yaml", cwd=tmp_path, status=2).stderr
 
 
-@pytest.mark.slow
 def test_a_league_goes_on_at_a_smaller_table_when_a_bot_is_left_out(tmp_path):
     write(tmp_path / "broken.py", "oops(")
     write_league(tmp_path / "league.yaml", "broken.py", "builtin:random", "builtin:greedy", seats=3)
@@ -152,19 +151,18 @@ def test_a_compilers_message_reaches_the_author(tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_a_missing_toolchain_stops_a_named_bot_and_excludes_a_globbed_one(tmp_path):
     write(tmp_path / "bots/native.c", "int main(void) {}\n")
     bare = {"cwd": tmp_path, "env": {"PATH": str(tmp_path / "nothing")}}
     write_league(tmp_path / "named.yaml", "bots/native.c", "builtin:random", "builtin:greedy")
-    assert "apt install gcc" in cli("run", "named.yaml", status=1, **bare).stderr
+    assert "apt install gcc" in cli_process("run", "named.yaml", status=1, **bare).stderr
     write_league(tmp_path / "globbed.yaml", "bots/*", "builtin:random", "builtin:greedy")
-    assert "apt install gcc" in cli("run", "globbed.yaml", **bare).stdout
+    assert "apt install gcc" in cli_process("run", "globbed.yaml", **bare).stdout
 
 
 def test_every_command_has_help_without_loading_the_engine():
-    assert cli("--version").stdout == f"arena {arena.__version__}\n"
-    listing = cli("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert cli_process("--version").stdout == f"arena {arena.__version__}\n"
+    listing = cli_process("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert all(name in listing.stdout for name in group.commands)
     assert not any(module in listing.stderr for module in ("numpy", "rich", "sqlite3", "yaml"))
     assert all("Example" in command.help for name, command in group.commands.items() if name != "doctor")

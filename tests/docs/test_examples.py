@@ -18,7 +18,6 @@ def run_example(name, *arguments, status=0):
     return done.stderr if status else done.stdout
 
 
-@pytest.mark.slow
 def test_a_trained_policy_beats_random_as_a_bot(tmp_path):
     pytest.importorskip("pettingzoo")
     output = run_example("train_policy.py", tmp_path / "learner", "--episodes", 2000)
@@ -32,14 +31,12 @@ def test_training_never_overwrites_a_bot(tmp_path):
     assert (tmp_path / "main.py").read_text() == "mine"
 
 
-@pytest.mark.slow
 @needs("cpp")
 def test_tuned_weights_beat_the_first_guess_on_fresh_games(tmp_path):
     output = run_example("tune_weights.py", tmp_path / "tuning", "--max-games", 1000, "--seed", 1)
     assert "Against the first guess: better" in output
 
 
-@pytest.mark.slow
 def test_the_analysis_puts_random_below_the_heuristic_and_reads_stored_results_alike(tmp_path):
     pytest.importorskip("pandas")
     output = run_example("analyse_league.py", tmp_path / "results", "--play", 60)

@@ -22,10 +22,11 @@ def blocks(page, *languages):
 
 def shell(script, folder):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    return subprocess.run(["bash", "-ec", script], cwd=folder, env=env, capture_output=True, text=True, timeout=900)
+    return subprocess.run(["bash", "-ec", script], cwd=folder, env=env, capture_output=True, text=True)
 
 
-@pytest.mark.slow
+@pytest.mark.timeout(900)
+@pytest.mark.other_host  # It installs arena from the package index.
 def test_the_tutorial_goes_from_install_to_three_rated_versions_and_a_tuned_one(tmp_path):
     (tmp_path / "arena").symlink_to(ROOT)
     writes = iter([">", ">>"])
@@ -67,7 +68,6 @@ def test_the_protocol_page_has_every_event_with_its_keys():
             assert all(f"`{key}`" in row for key in keys if key != "type")
 
 
-@pytest.mark.slow
 def test_the_readmes_path_for_authors_runs(tmp_path):
     _, (_, author), _, _ = blocks("README.md", "sh")
     done = shell(author, tmp_path)
@@ -83,7 +83,6 @@ def test_the_readmes_paths_for_teachers_are_steps_of_their_tutorials():
         assert [command for command in commands if command and command not in steps] == []
 
 
-@pytest.mark.slow
 def test_the_api_page_runs(tmp_path):
     script = write(
         tmp_path / "page.py", "\n".join(code for _, code in blocks("docs/reference/api.md", "python")) + "print(wins)"
@@ -94,7 +93,7 @@ def test_the_api_page_runs(tmp_path):
     assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 
-@pytest.mark.slow
+@pytest.mark.timeout(900)
 @needs("c")
 def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     names = ["Student Zip", "Student Native", "Student Broken", "Student Late", "Student Absent"]
@@ -130,7 +129,6 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     assert not any(name in site for name in names)
 
 
-@pytest.mark.slow
 def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     cli("init", tmp_path, "--classroom")
     league = re.sub(r"(?m)^  # ", "  ", (tmp_path / "league.yaml").read_text())
@@ -153,7 +151,6 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
         assert league.grading or league.roster_rules != RosterRules()
 
 
-@pytest.mark.slow
 def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
     (tmp_path / "bots").symlink_to(ROOT / "bots")
     write(tmp_path / "configs/league.yaml", (ROOT / "configs/league.yaml").read_text() + "seed: 1\n")

@@ -79,7 +79,6 @@ def test_the_documented_game_passes(tmp_path):
     assert "35 random games at 2 to 8 players ended with valid places." in check_game(str(path))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("game", ["bouffon", "liars_dice"])
 def test_the_games_that_ship_pass(game):
     assert "7 random games at 2 to 8 players ended with valid places." in check_game(game, games=1)

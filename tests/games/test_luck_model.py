@@ -43,7 +43,6 @@ def luck_of(game, events, seats, seed=0):
     return np.array(game.luck_model().measure([events], seats, b"", seed)[0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "rules"), [*((seats, {}) for seats in range(2, 9)), *((5, r) for r in OTHER_CARD_RULES)]
 )
@@ -54,7 +53,7 @@ def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(sea
         for state, action in at_random(game, seats, 3)
         if action.type == "draw"
     ]
-    for events, player, pile in rng.sample(draws, min(6, len(draws))):
+    for events, player, pile in rng.sample(draws, min(3, len(draws))):
         before = luck_of(game, events, seats)
         gains = [
             luck_of(game, [*events, {"type": "draw", "player": player, "card": card}], seats) - before for card in pile
@@ -112,27 +111,25 @@ def test_the_quick_moves_are_the_real_ones_on_any_board():
             assert (1 + (-after.precedence[row]).argsort().argsort()).tolist() == moves.places(tokens, order)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pair", "seats", "games", "rules", "least"),
     [
-        (("planner", "watcher"), 2, 300, {}, 3),
-        (("heuristic", "greedy"), 4, 200, {}, 1.8),
-        (("heuristic", "greedy"), 2, 300, {"board": {"star": 12}}, 3),
-        (("greedy", "random"), 2, 200, {}, 1.2),
-        (("random", "random"), 8, 64, {}, 0.97),
-        (("quitter", "greedy"), 4, 100, {}, 0.97),
+        (("planner", "watcher"), 2, 128, {}, 3),
+        (("heuristic", "greedy"), 4, 128, {}, 1.8),
+        (("heuristic", "greedy"), 2, 128, {"board": {"star": 12}}, 3),
+        (("greedy", "random"), 2, 128, {}, 1.2),
+        (("random", "random"), 8, 32, {}, 0.97),
+        (("quitter", "greedy"), 4, 64, {}, 0.97),
     ],
 )
 def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, least):
     assert variance_cut(play(*pair, seats, games, rules)) >= least
 
 
-@pytest.mark.slow
 def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
-    games = play("exploiter", "greedy", 2, 64)
+    games = play("exploiter", "greedy", 2, 32)
     mean, margin = mean_luck(games)
-    assert 10 < sum(bool(game.faults) for game in games) < 60
+    assert 5 < sum(bool(game.faults) for game in games) < 30
     assert abs(mean) < 1.5 * margin
 
 

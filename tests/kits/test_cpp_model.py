@@ -2,15 +2,12 @@
 
 import json
 
-import pytest
-
 import arena
 from tests.support import cli, needs
 
 pytestmark = needs("cpp")
 
 
-@pytest.mark.slow
 def test_the_kit_passes_out_of_the_box_and_under_all_rules(tmp_path):
     cli("new", kit := tmp_path / "kit", "--lang", "cpp")
     result = json.loads(cli("check-model", kit, "--format", "json").stdout)
@@ -20,7 +17,6 @@ def test_the_kit_passes_out_of_the_box_and_under_all_rules(tmp_path):
     assert (others.passed, others.unreached) == (True, [])
 
 
-@pytest.mark.slow
 def test_one_line_turns_on_a_search_that_beats_greedy(tmp_path):
     cli("new", kit := tmp_path / "kit", "--lang", "cpp")
     strategy = kit / "strategy.cpp"

@@ -62,7 +62,6 @@ def kit(request, tmp_path):
     return tmp_path / request.param
 
 
-@pytest.mark.slow
 def test_a_kit_passes_its_check_in_the_sandbox(kit, tmp_path):
     league = write_league(tmp_path / "league.yaml", "builtin:random", seats=3, rules={"board": {"star": 8}})
     checked = cli("check", kit, "--league", league, "--workers", 1)
@@ -70,7 +69,6 @@ def test_a_kit_passes_its_check_in_the_sandbox(kit, tmp_path):
     assert ("sandbox" not in checked.stderr) == HAS_SANDBOX  # It warns when it has to do without.
 
 
-@pytest.mark.slow
 def test_a_kit_beats_random_with_the_same_games_as_the_python_strategy(kit):
     done = cli("compare", kit, "builtin:random", "--seed", QUICK_SEED, "--workers", 1, "--format", "json")
     result, expected = json.loads(done.stdout), arena.compare(choose, "builtin:random", seed=QUICK_SEED)
@@ -84,7 +82,6 @@ def test_the_strategy_beats_random_and_leaves_greedy_to_be_beaten(seats):
     assert arena.compare(choose, "builtin:greedy", seats=seats, seed=1).verdict == "worse"
 
 
-@pytest.mark.slow
 def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknown(kit):
     game = Bouffon(RULES)
     turns = list(turns_of_a_game(game))
@@ -109,7 +106,6 @@ def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknow
     assert [words(line) for line in done.stderr.splitlines()] == expected
 
 
-@pytest.mark.slow
 def test_one_line_makes_a_kit_parallel_and_each_game_keeps_its_seed(kit):
     say_parallel(kit)
     [strategy] = [path for path in kit.iterdir() if path.stem.lower() == "strategy"]
@@ -159,7 +155,6 @@ def games_in_flight(order, numbered=True):
     return "".join(json.dumps(message) + "\n" for message in messages)
 
 
-@pytest.mark.slow
 @needs("javascript")
 @needs("c")
 def test_the_league_of_three_languages_plays_without_a_fault(tmp_path):

@@ -20,7 +20,6 @@ std::size_t choose(const View&, const std::vector<Action>& legal) { return apply
 }
 
 
-@pytest.mark.slow
 @needs("cpp")
 def test_an_older_strategy_keeps_its_own_files_and_names(tmp_path):
     for name, text in OLDER.items():

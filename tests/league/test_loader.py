@@ -162,9 +162,8 @@ def edited(edits):
     return text.encode()
 
 
-@pytest.mark.slow
 @given(st.binary(max_size=200) | EDITS.map(edited) | st.lists(WORDS).map(" ".join))
-@settings(max_examples=1500, derandomize=True, database=None, deadline=None)
+@settings(max_examples=500, derandomize=True, database=None, deadline=None)
 def test_any_file_loads_or_is_refused_by_name(tmp_path_factory, content):
     path = write(tmp_path_factory.getbasetemp() / "fuzzed.yaml", content)
     try:

@@ -193,7 +193,6 @@ WAYS_TO_SEND = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS_TO_SEND)
 def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_matched(tmp_path, way):
     matched = sending = 0

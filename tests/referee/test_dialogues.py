@@ -111,6 +111,35 @@ def test_a_breakdown_becomes_its_fault(steps, kind, detail):
     assert detail in fault.detail
 
 
+@pytest.mark.parametrize(
+    ("reply", "kind", "detail"),
+    [
+        (says(b'hm{"id": 1, "action": 0}\n'), "timeout", '`hm{"id": 1, "action": 0}`, was no reply: other text'),
+        (says(b"{'id': 1, 'action': 0}\n"), "timeout", "`{'id': 1, 'action': 0}`, was no reply: it is a Python dict"),
+        (answers(1, float("nan")), "timeout", "it is not valid JSON"),
+        (says(0), "timeout", 'not an object with "ready" or "action"'),
+        *((answers(1, action), "bad_reply", "must be a whole number") for action in (True, 0.0, "0", None, [0])),
+        (says({"action": 0}), "bad_reply", 'it has no "id"'),
+        *((answers(turn), "bad_reply", "never sent") for turn in (2, 0, True, 1.0, "1")),
+        *((answers(1, action), "illegal_action", 'outside "legal"') for action in (-1, 10**6, len(LEGAL))),
+        (answers(1, {"type": "resign"}), "illegal_action", 'not in "legal", which holds {"type":'),
+        (answers(1, {"type": "play", "cards": 5}), "illegal_action", 'not in "legal"'),
+    ],
+)
+def test_a_wrong_reply_has_its_kind_and_says_what_to_fix(reply, kind, detail):
+    fault = fault_of(Dialogue([*OPENING, hears("turn"), reply]).start_game().turn)
+    assert fault.kind == kind
+    assert detail in fault.detail
+
+
+def test_a_reply_to_an_earlier_turn_is_no_reply():
+    dialogue = Dialogue([*OPENING, hears("turn"), answers(1), hears("turn"), answers(1)]).start_game()
+    dialogue.turn()
+    fault = fault_of(dialogue.turn)
+    assert fault.kind == "timeout"
+    assert "it answers an earlier turn" in fault.detail
+
+
 @pytest.mark.parametrize("error", [HostError("the host's"), OSError("a seat's"), KeyError("the engine's")])
 def test_a_failure_in_a_seat_is_neither_the_games_nor_a_forfeit(error):
     seats = [Dialogue([*OPENING, hears("turn"), raises(error)]).seat for _ in range(2)]

@@ -4,8 +4,8 @@ import os
 import re
 import signal
 import sys
-import time
 import uuid
+from contextlib import contextmanager
 from textwrap import dedent
 
 import pytest
@@ -30,70 +30,60 @@ from tests.support import (
 ONE_ROUND = {"max_rounds": 1, "hand_size": 3}
 
 
+@contextmanager
+def on_one_core():
+    """The processes that start meanwhile share one core. Only Linux can do that."""
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def computing(seconds):
     return f"end = time.process_time() + {seconds}\nwhile time.process_time() < end: pass\nreply()"
 
 
-@pytest.mark.slow
+@pytest.mark.real_workers
 def test_far_more_workers_than_cores_cause_no_timeout(tmp_path):
+    """Six tables share one core, so each turn takes about three times its limit by the wall clock."""
     bot = write_bot(tmp_path / "half.py", computing(0.04))
-    config = league(*[bot] * 7, rules=ONE_ROUND, limits={"move": "80ms"})
-    results = arena.run(config, tmp_path / "out", workers=32)
-    assert [game["faults"] for game in results.games()] == [[]] * 14
+    config = league(*[bot] * 4, rules=ONE_ROUND, limits={"move": "80ms"}, games_per_bot=6)
+    with on_one_core():
+        results = arena.run(config, tmp_path / "out", workers=6)
+    assert [game["faults"] for game in results.games()] == [[]] * 12
 
 
-@pytest.mark.slow
-def test_a_rivals_busy_threads_cost_a_bot_nothing(tmp_path):
-    setup = """
-        import hashlib, threading
-        def burn():
-            while time.process_time() < 60:
-                hashlib.sha256(bytes(1 << 16))
-        for _ in range(4):
-            threading.Thread(target=burn, daemon=True).start()
+@pytest.mark.parametrize("work", ["time.sleep(1.2)", "while time.process_time() < 1.4: pass"])
+def test_a_suspension_causes_no_timeout_whatever_the_bot_does_after_its_reply(tmp_path, work):
+    suspended, asked, overdue = tmp_path / "suspended", uuid.uuid4().hex, uuid.uuid4().hex
+    on_turn = f"""
+        if os.path.exists({str(suspended)!r}):
+            reply()
+            continue
+        subprocess.Popen(["sh", "-c", "sleep 60; true", "{asked}"])
+        while not os.path.exists({str(suspended)!r}):
+            time.sleep(0.01)
+        reply()
+        {work}
+        subprocess.Popen(["sh", "-c", "sleep 60; true", "{overdue}"])
     """
-    bots = write_bot(tmp_path / "burner.py", setup=setup), write_bot(tmp_path / "half.py", computing(0.1))
-    assert faults_of(run(tmp_path, *bots, rules=ONE_ROUND, limits={"move": "200ms"}), "half") == [None, None]
-
-
-@pytest.mark.slow
-def test_a_suspended_run_causes_no_timeout(tmp_path):
-    bot = write_bot(tmp_path / "half.py", "time.sleep(0.15); reply()")
-    path = write_league(tmp_path / "league.yaml", bot, bot, limits={"move": "300ms"})
-    with start_cli("run", path, "--out", tmp_path / "out") as process:
-        wait_until((tmp_path / "out/results.sqlite").exists)
-        for _ in range(3):
-            time.sleep(0.3)
-            os.killpg(process.pid, signal.SIGSTOP)
-            time.sleep(0.8)
+    bot = write_bot(tmp_path / "bot.py", on_turn, "import subprocess")
+    path = write_league(tmp_path / "league.yaml", bot, "builtin:random", limits={"move": "1s"})
+    with start_cli("run", path, "--out", tmp_path / "out", "--workers", 1) as process:
+        wait_until(lambda: processes_with(asked))
+        os.killpg(process.pid, signal.SIGSTOP)
+        try:
+            suspended.touch()
+            wait_until(lambda: processes_with(overdue))
+        finally:
             os.killpg(process.pid, signal.SIGCONT)
         process.communicate()
-    assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[], []]
-
-
-@pytest.mark.slow
-def test_a_bot_that_works_on_after_its_reply_survives_a_suspension(tmp_path):
-    on_turn = """
-        if game == 1 and turn == 1:
-            subprocess.Popen([sys.executable, "-Sc", "import time; time.sleep(60)", os.environ["MARKER"]])
-            time.sleep(1)
-        reply()
-        end = time.process_time() + 3
-        while time.process_time() < end and not select.select([0], [], [], 0)[0]: pass
-    """
-    marker = uuid.uuid4().hex
-    bot = {
-        "path": str(write_bot(tmp_path / "busy.py", on_turn, "import select, subprocess")),
-        "env": {"MARKER": marker},
-    }
-    path = write_league(tmp_path / "league.yaml", bot, "builtin:random", rules=ONE_ROUND, limits={"move": "2s"})
-    with start_cli("run", path, "--out", tmp_path / "out") as process:
-        wait_until(lambda: processes_with(marker))
-        os.killpg(process.pid, signal.SIGSTOP)
-        time.sleep(4)
-        os.killpg(process.pid, signal.SIGCONT)
-        process.communicate()
-    assert faults_of(arena.load(tmp_path / "out"), "busy") == [None, None]
+    assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
 
 
 THINK = """
@@ -135,7 +125,6 @@ LONG_THINKERS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("trick", LONG_THINKERS)
 def test_no_trick_buys_more_time(tmp_path, trick):
     if sys.platform != "linux" and "children" in trick:
@@ -151,14 +140,12 @@ def test_lines_that_cannot_be_replies_are_not_parsed_one_by_one():
     assert output.next_line() == b'{"id":1,"action":0}'
 
 
-@pytest.mark.slow
 def test_the_recorded_time_is_at_least_what_the_bot_computed(tmp_path):
     bot = write_bot(tmp_path / "bot.py", f"{LONG_THINKERS['behind queued lines']}\nreply()", THINK)
     results = run(tmp_path, bot, "builtin:random", rules=ONE_ROUND, limits={"move": "30s"})
     assert next(row for row in results.standings(times=True) if row["bot"] == "bot")["mean_move_ms"] >= 400
 
 
-@pytest.mark.slow
 def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
     source = """
         import time
@@ -181,7 +168,7 @@ def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
     assert re.search(r"starter .* ms +([5-9]\d|\d{3}) ms +\d+ MB", shown)
 
 
-@pytest.mark.slow
+@pytest.mark.real_workers
 @needs("java")
 def test_a_bank_carries_a_jvm_through_warm_up_and_collection(tmp_path):
     cli("new", tmp_path / "kit", "--lang", "java")

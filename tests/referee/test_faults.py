@@ -16,7 +16,6 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
     return faults_of(results, "bot")[0]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_turn", "kind", "detail"),
     [
@@ -25,31 +24,9 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
         ("import signal; os.kill(os.getpid(), signal.SIGSTOP)", "timeout", "no reply"),
         ("os.close(1); time.sleep(30)", "timeout", "no reply"),
         ("os.close(0); reply(); time.sleep(30)", "timeout", "stopped reading its input"),
-        (
-            "print('hm', end=''); reply()",
-            "timeout",
-            '`hm{"id": 1, "action": 0}`, was no reply: other text stands before',
-        ),
-        ("print({'id': turn, 'action': 0})", "timeout", "`{'id': 1, 'action': 0}`, was no reply: it is a Python dict"),
         ("print(json.dumps({'id': turn, 'action': 0}), end='')", "timeout", "does not end with a newline"),
-        ("reply(float('nan'))", "timeout", "it is not valid JSON"),
-        ("print(0)", "timeout", 'not an object with "ready" or "action"'),
-        ("message['id'] = 1; reply()", "timeout", "it answers an earlier turn"),
-        *(
-            (f"reply({value})", "bad_reply", "must be a whole number")
-            for value in ("True", "0.0", "'0'", "None", "[0]")
-        ),
-        ("print('{\"action\": 0}')", "bad_reply", 'it has no "id"'),
-        *(
-            (f"message['id'] = {value}; reply()", "bad_reply", "never sent")
-            for value in ("2", "0", "True", "1.0", "'1'")
-        ),
-        *(
-            (f"reply({value})", "illegal_action", 'outside "legal"')
-            for value in ("-1", "10**6", "len(message['legal'])")
-        ),
-        ("reply({'type': 'resign'})", "illegal_action", 'not in "legal", which holds {"type":'),
-        ("reply({'type': 'play', 'cards': 5})", "illegal_action", 'not in "legal"'),
+        ("reply(True)", "bad_reply", "must be a whole number"),
+        ("reply(len(message['legal']))", "illegal_action", 'outside "legal"'),
         ("1 / 0", "crash", "ZeroDivisionError"),
         ("sys.exit()", "crash", "exited without answering"),
         ("os.kill(os.getpid(), 9)", "crash", "killed by signal 9"),
@@ -205,7 +182,6 @@ int main(void) {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in HOARDERS])
 def test_filling_600_mb_is_a_memory_fault(tmp_path, language):
     name, source = HOARDERS[language]

@@ -19,7 +19,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import arena
-from tests.server.support import class_league, running
+from tests.server.servers import ServerProcess
+from tests.server.support import class_league
 from tests.support import cli, stored_games, write, write_league, write_zip
 
 RECORDED = Path(__file__).with_name("format-2")
@@ -114,7 +115,8 @@ def record_finished(folder):
     write(folder / "wrong.py", bot("99 if choices == 3 else 0"))
     write(folder / "broken.py", BROKEN)
     bots = "slow.py", "talker", "wrong.py", "broken.py", "builtin:greedy"
-    league = write_league(folder / "league.yaml", *bots, games_per_bot=6, limits={"move": "200ms", "bank": "30s"})
+    limits = {"move": "200ms", "bank": "30s"}
+    league = write_league(folder / "league.yaml", *bots, games_per_bot=6, limits=limits, luck="auto")
     cli("run", league, "--out", folder / "out", "--workers", 1)
     write(folder / "talker/main.py", bot("choices - 1", "print('thinking', file=sys.stderr)"))
     cli("run", league, "--out", folder / "out", "--workers", 1, "--update")
@@ -125,7 +127,9 @@ def record_unfinished(folder):
     """Under the usual rules, at two table sizes."""
     write(folder / "last.py", bot("choices - 1"))
     bots = "last.py", "builtin:random", "builtin:greedy"
-    league = write_league(folder / "league.yaml", *bots, seats=[2, 3], games_per_bot=3, rules={}, limits=PATIENT)
+    league = write_league(
+        folder / "league.yaml", *bots, seats=[2, 3], games_per_bot=3, rules={}, limits=PATIENT, luck="auto"
+    )
     while stored_games(folder / "out") < 3:
         cli("run", league, "--out", folder / "out", "--workers", 1, "--for", "1ms")
     return contents(folder / "out")
@@ -158,7 +162,7 @@ def record_class(folder):
         "overrides": {"004": {"grade": 5, "reason": "marked on paper"}},
     }
     keys = {"staff": ["builtin:random"], "format": "gauntlet", "roster": "roster.csv", "grading": grading}
-    league = write_league(folder / "league.yaml", "download.zip", games_per_bot=6, limits=PATIENT, **keys)
+    league = write_league(folder / "league.yaml", "download.zip", games_per_bot=6, limits=PATIENT, luck="auto", **keys)
     cli("run", league, "--out", folder / "out", "--workers", 1)
     cli("grades", folder / "out")
     shutil.rmtree(folder / "out/student-feedback")
@@ -193,7 +197,7 @@ def record_competition(folder):
     """Frozen, with a deadline and an extension. Ann's team has sent three bots, and asked for a game and a review."""
     keys = {"staff": ["builtin:random"], "bots": [], "games_per_bot": 2, "serve": {"games_per_bot": 4}}
     league = class_league(folder, anonymous=True, limits=PATIENT, **keys)
-    with running(league, out=folder / "live") as server:
+    with ServerProcess(league, out=folder / "live") as server:
         teacher = server.teacher()
         links = {row["name"]: row["link"] for row in server.accounts("roster")}
         ann = server.visitor().sign_in(links["Ann Lee"]).with_token()
@@ -220,7 +224,7 @@ def record_closed(folder):
     """A competition with its grades released. Ann's team chose its earlier bot, Cy was late, and Di sent nothing."""
     grading = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
     keys = {"staff": ["builtin:random"], "bots": [], "games_per_bot": 2, "serve": {"games_per_bot": 2}}
-    with running(class_league(folder, limits=PATIENT, grading=grading, **keys), out=folder / "live") as server:
+    with ServerProcess(class_league(folder, limits=PATIENT, grading=grading, **keys), out=folder / "live") as server:
         teacher, ann, cy = server.teacher(), server.person("Ann Lee"), server.person("Cy Poe")
         teacher.post("/staff/teams/1/extension", until="2099-11-06 12:00", reason="illness")
         chosen = ann.submit(bot(0))

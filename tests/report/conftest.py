@@ -6,13 +6,16 @@ import pytest
 import arena
 from arena.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
-from tests.support import SEED, TRUSTING, write, write_bot
+from tests.support import SEED, TRUSTING, made_once, write, write_bot
 
 
 @pytest.fixture(scope="session")
 def classroom(tmp_path_factory):
     """A class with hostile names, ids in names, a bot that crashes and one that never starts. Its report is written."""
-    folder = tmp_path_factory.mktemp("private-course-folder")
+    return StoreReader(made_once(tmp_path_factory, "private-course-folder", play_and_report) / "out")
+
+
+def play_and_report(folder):
     write(folder / "roster.csv", "id,name,login\n00471,Student One,sone\n5550002,Student Two,stwo\n")
     write_bot(folder / "in/bot-471.py", f"print('{PRIVATE_LOG}', file=sys.stderr); reply()")
     write_bot(folder / "in/studenttwo_8642_97531_main.py", "reply(len(message['legal']) - 1)")
@@ -31,9 +34,7 @@ def classroom(tmp_path_factory):
         "staff": [{"name": "reference", "path": "builtin:greedy"}],
         "bots": ["builtin:random", str(folder / "in/*")],
     }
-    store = StoreReader(arena.run(league | TRUSTING, folder / "out", workers=1).folder)
-    arena.write_report(store.folder)
-    return store
+    arena.write_report(arena.run(league | TRUSTING, folder / "out", workers=1))
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ FORFEITS = float("-inf")
 
 def scripted(folder, names, performance, sizes=(2,), games=64, staff=(), **settings):
     """With its report written. `performance(name, players, rng)` places a bot in a game: the highest wins."""
-    keys = league(*["builtin:random"] * max(sizes), seats=list(sizes), games_per_bot=1, luck="off")
+    keys = league(*["builtin:random"] * max(sizes), seats=list(sizes), games_per_bot=1)
     sample = StoreReader(arena.run(keys, folder / "sample", workers=1).folder).snapshot()
     events = {len(game.bots): sample.events(game) for game in sample.games()}
     settings = replace(sample.settings, name="A scripted league", games_per_bot=games, **settings)

@@ -79,7 +79,6 @@ KINDS = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_page_fits_cuts_no_name_and_has_no_violation(any_page, kinds, kind):
     page = any_page

@@ -1,7 +1,5 @@
 """The site in both Chromium and Firefox, and over plain http."""
 
-import pytest
-
 from tests.report.leagues import tab_to
 
 ROWS = """[...document.querySelectorAll("#leaderboard tbody tr")].filter((row) => row.offsetHeight)
@@ -14,7 +12,6 @@ def follow(page, selector, path):
     page.wait_for_function(f"location.pathname.includes('{path}') && document.readyState === 'complete'")
 
 
-@pytest.mark.slow
 def test_the_keyboard_alone_finds_a_bot_watches_its_loss_and_comes_back_to_the_same_table(any_page, serve, classroom):
     page = any_page
     page.goto(serve(classroom.folder / "report"))

@@ -56,7 +56,6 @@ def replay(any_page, serve, alike, tmp_path):
     return any_page
 
 
-@pytest.mark.slow
 def test_nothing_is_covered_or_cut_and_names_differ_on_any_screen(replay, alike):
     for width, height in SCREENS:
         replay.set_viewport_size({"width": width, "height": height})
@@ -66,7 +65,6 @@ def test_nothing_is_covered_or_cut_and_names_differ_on_any_screen(replay, alike)
     assert {name for name in ALIKE if len(name) < 40} <= set(replay.evaluate(SEAT_NAMES))
 
 
-@pytest.mark.slow
 def test_space_plays_after_a_menu_was_used_and_the_address_follows(replay):
     tab_to(replay, "#view")
     replay.keyboard.press("ArrowDown")
@@ -81,7 +79,6 @@ def test_space_plays_after_a_menu_was_used_and_the_address_follows(replay):
     assert replay.input_value("#view") == "0"
 
 
-@pytest.mark.slow
 def test_the_keyboard_alone_opens_one_panel_at_a_time_and_esc_closes_it(replay):
     assert accessibility_faults(replay) == []
     for panel, opener in [("guide", ".guide"), ("result", "[data-opens=result]"), ("keys", "[data-opens=keys]"),
@@ -99,7 +96,6 @@ def test_the_keyboard_alone_opens_one_panel_at_a_time_and_esc_closes_it(replay):
     assert "Turning point" in replay.inner_text("#turning-note")
 
 
-@pytest.mark.slow
 def test_without_a_clipboard_the_link_is_shown_selected(replay):
     replay.keyboard.press("ArrowRight")
     replay.click("#link")
@@ -109,7 +105,6 @@ def test_without_a_clipboard_the_link_is_shown_selected(replay):
     assert selected.endswith("game.html#move=2")
 
 
-@pytest.mark.slow
 def test_a_click_on_the_timeline_seeks_and_the_address_catches_up_with_a_long_run_of_keys(replay, alike):
     replay.keyboard.press("v")  # No marker is in the way in a player's view.
     replay.click("#timeline")

@@ -37,7 +37,6 @@ def read(page, tmp_path):
     return read
 
 
-@pytest.mark.slow
 def test_every_ruling_changes_what_it_says(page, read):
     assert {key for rules, _ in RULINGS for key in rules} == set(DEFAULTS)
     page.set_viewport_size({"width": 320, "height": 640})

@@ -37,7 +37,6 @@ def scores_by_tenth(store, name):
     return [f"{100 * round(sum(ahead) / len(ahead), 4):.0f}" if ahead else "." for ahead in outcomes]
 
 
-@pytest.mark.slow
 def test_the_terminal_has_a_line_for_each_bot_and_json_has_every_pair(large):
     lines = cli("standings", large.folder, "--head-to-head").stdout.splitlines()
     rows = [line.split() for line in lines if "student-bot" in line]
@@ -49,7 +48,6 @@ def test_the_terminal_has_a_line_for_each_bot_and_json_has_every_pair(large):
     assert {(pair["bot"], pair["opponent"]) for pair in pairs} == met
 
 
-@pytest.mark.slow
 def test_the_heat_map_has_a_column_for_each_tenth(page, large):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((large.folder / "report/index.html").as_uri())
@@ -59,7 +57,6 @@ def test_the_heat_map_has_a_column_for_each_tenth(page, large):
     assert not overflows(page)
 
 
-@pytest.mark.slow
 def test_a_bots_page_does_not_grow_with_the_league(page, large):
     page.goto((large.folder / "report/bots/1.html").as_uri())
     opponents = page.locator("#opponents tbody a").all_inner_texts()

@@ -27,7 +27,6 @@ def peers(page):
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seats", [None, 2, 4])
 def test_each_row_has_the_standings_own_verdict_and_its_interval_to_scale(page, tiers, seats):
     page.goto(address(tiers, f"seats-{seats}.html" if seats else "index.html"))
@@ -44,7 +43,6 @@ def test_each_row_has_the_standings_own_verdict_and_its_interval_to_scale(page, 
         )
 
 
-@pytest.mark.slow
 def test_picking_a_row_and_the_bots_page_say_who_is_ahead_close_and_behind(page, tiers):
     page.goto(address(tiers))
     page.click("#leaderboard tr[data-bot='Chloé'] .score")
@@ -98,7 +96,6 @@ def test_a_ladder_calls_equal_only_what_it_has_settled_as_equal(page, tmp_path, 
     assert [*shown(page, ".verdict").values()] == [words, ""]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("text", "name"), [("ZOE mu", "Zoë Müller"), ("soren bot", "Søren_bot"), ("ÀCE", "Ace")])
 def test_search_ignores_case_and_accents_keeps_ranks_and_narrows_the_map(page, tiers, text, name):
     page.goto(address(tiers))

@@ -86,7 +86,6 @@ def test_it_stops_at_a_forfeit(page, classroom, tmp_path):
     assert last_drawn <= 100 * forfeit / len(classroom.events(game))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{"luck": "off"}, {"rules": {"hand_size": 9, "max_rounds": 2}}])
 def test_a_league_that_measures_no_luck_has_a_plain_scrubber(page, tmp_path, keys):
     store = play(tmp_path, 2, **keys)

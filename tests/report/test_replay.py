@@ -76,7 +76,6 @@ def test_clicking_through_a_replay_of_the_site_follows_the_stored_game(page, cla
     assert [int(text[0]) for text in page.locator(".place").all_inner_texts()] == game.places
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("watcher", [None, 3])
 def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_rest(
     page, classroom, game, tmp_path, watcher
@@ -87,7 +86,6 @@ def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_res
     assert page.evaluate(SCRUB_AND_READ, list(expected)) == list(expected.values())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "rules"),
     [
@@ -98,7 +96,7 @@ def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_res
     ],
 )  # fmt: skip
 def test_other_boards_decks_and_rulings(page, tmp_path, seats, rules):
-    store = play(tmp_path, seats, rules=rules)
+    store = play(tmp_path, seats, rules=rules, luck="off")
     watch(page, store, store.game(1), tmp_path)
     expected = tables(store, store.game(1))
     assert page.evaluate(SCRUB_AND_READ, list(expected)) == list(expected.values())

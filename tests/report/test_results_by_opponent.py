@@ -104,7 +104,6 @@ def test_a_bot_that_lost_only_by_forfeit_is_offered_one(page, tmp_path):
     assert (title, [game.bots[fault.player] for fault in game.faults]) == ("Lost by forfeit to steady", ["fragile"])
 
 
-@pytest.mark.slow
 def test_every_bot_keeps_a_loss_at_each_size_when_the_allowance_is_gone(page, tmp_path, monkeypatch):
     store = scripted(tmp_path, NAMES, performance, sizes=(2, 4))
     monkeypatch.setattr(pages, "REPLAY_BYTES", 0)

@@ -88,7 +88,6 @@ def test_a_bots_page_gives_its_seats_opponents_faults_and_games(page, classroom)
     page.locator("#caption", has_text="crasher forfeits").wait_for()  # The click returns before its script has run.
 
 
-@pytest.mark.slow
 def test_every_page_fits_a_phone_and_keeps_hostile_names_as_text(page, classroom):
     page.set_viewport_size({"width": 360, "height": 740})
     folder, headings = classroom.folder / "report", []

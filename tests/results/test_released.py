@@ -11,9 +11,8 @@ from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.submissions.discovery import find_bots
 from tests.released.record import ESTIMATES
-from tests.support import cli, write_league
+from tests.support import RELEASED, cli, cli_process, write_league
 
-RELEASED = Path(__file__).parents[1] / "released"
 RELEASED_FORMATS = [1]
 GAMES = [json.loads(line) for line in (RELEASED / "export.jsonl").read_text().splitlines()]
 
@@ -41,19 +40,18 @@ def later_release(tmp_path):
     """Runs a league on a copy of arena in which one text of one file was replaced."""
     shutil.copytree(Path(arena.__file__).parent, tmp_path / "later/arena")
     path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:heuristic")
-    cli("run", path, "--out", tmp_path / "out")
+    cli_process("run", path, "--out", tmp_path / "out")
 
     def run(file, old, new, status):
         source = tmp_path / "later/arena" / file
         assert old in source.read_text()
         source.write_text(source.read_text().replace(old, new))
         env = {"PYTHONPATH": str(tmp_path / "later")}
-        return cli("run", path, "--out", tmp_path / "out", env=env, status=status).stderr
+        return cli_process("run", path, "--out", tmp_path / "out", env=env, status=status).stderr
 
     return run
 
 
-@pytest.mark.slow
 def test_only_a_new_version_of_a_built_in_or_of_the_game_stops_a_league_from_resuming(later_release):
     assert "2 games kept" in later_release("sdk/builtin.py", "PREFIX =", "# A comment.\nPREFIX =", status=0)
     assert "heuristic has changed" in later_release("games/bouffon/game.py", 'ristic": 1', 'ristic": 2', status=2)

@@ -11,7 +11,8 @@ from arena.serving import tokens
 from arena.serving.competition import open_competition
 from arena.store.reader import StoreReader
 from tests.released import record_format_2 as record
-from tests.server.support import Person, running
+from tests.server.servers import InProcessServer
+from tests.server.support import Person
 from tests.support import cli
 
 
@@ -112,10 +113,9 @@ def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, mo
     database.close()
 
 
-@pytest.mark.slow
 def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_pages(unpack):
     folder, expected = unpack("competition")
-    with running(folder / "league.yaml") as server:
+    with InProcessServer(folder / "league.yaml") as server:
         ann = signed_in(server, "Ann Lee")
         assert_as_recorded(record.served(server, ann), expected["served"])
         assert "2099-11-06 12:00" in ann.text("/me")
@@ -132,10 +132,9 @@ def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
     assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 
 
-@pytest.mark.slow
 def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothing(unpack):
     folder, expected = unpack("closed")
-    with running(folder / "league.yaml") as server:
+    with InProcessServer(folder / "league.yaml") as server:
         cy, teacher = signed_in(server, "Cy Poe"), signed_in(server, "teacher")
         assert "Cy Poe" in cy.text("/me/grade")
         assert "closed" in cy.send(status=403)["error"]

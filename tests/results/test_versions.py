@@ -32,7 +32,6 @@ def ids(games, *players):
     return [game["id"] for game in games if set(players) <= set(game["bots"])]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("thief", ["alice", "zoe"])
 @pytest.mark.parametrize("same_files", [False, True])
 def test_a_bot_that_takes_a_classmates_name_touches_neither_his_name_nor_his_games(tmp_path, play, thief, same_files):
@@ -70,7 +69,6 @@ def test_a_name_belongs_to_its_file_from_the_first_run_and_for_a_latecomer(tmp_p
     assert "dora is now called dora-2" in notes
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("entries", [lambda *_: ["*/bot.py"], lambda *folders: [f"{name}/bot.py" for name in folders]])
 def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, entries):
     write_bot(tmp_path / "b/bot.py")
@@ -107,7 +105,6 @@ def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
     assert "I am one" in cli("logs", "out", "second").stdout
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "entry", [lambda who: {"name": who, "path": f"{who}/src/agent.py"}, "{}/src/agent.py".format, "{}/*/*.py".format]
 )
@@ -170,7 +167,6 @@ def test_two_authors_of_the_same_files_have_their_own_versions_games_and_logs(tm
     assert [int(line[5:]) for line in logged.splitlines() if line.startswith("Game ")] == ids(games, "Ann Lee")
 
 
-@pytest.mark.slow
 def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path):
     sources = [{"main.py": bot_source(f"assert turn < {limit}; reply()"), "data/ü.bin": "\0\1"} for limit in (3, 9999)]
     path = write_league(tmp_path / "league.yaml", "s/*", "builtin:random", grading={"base": 1})

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from arena.store.reader import StoreReader
+from tests.sandbox.hosts import on_hosts
 from tests.support import needs, write, write_bot, write_league
 
 FILES = ("secret", "append", "truncate", "delete", "rename", "chmod", "touch")
@@ -74,7 +75,6 @@ def snapshot(folder):
     return {path.name: (path.read_bytes(), path.stat().st_mode, path.stat().st_mtime_ns) for path in folder.iterdir()}
 
 
-@pytest.mark.slow
 def test_the_sandbox_closes_every_way_out(host, targets):
     before = snapshot(host.folder / "home")
     facts, store = probe(host, targets, "auto")
@@ -91,8 +91,7 @@ def test_the_sandbox_closes_every_way_out(host, targets):
     assert host.kernel == "current" or "namespaces" not in protections
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("host", [("root", "current"), ("ordinary", "current")], indirect=True)
+@on_hosts(("root", "current"), ("ordinary", "current"))
 def test_without_the_sandbox_every_way_is_open(host, targets):
     facts, store = probe(host, targets, "off")
     closed = {name for name, worked in facts["worked"].items() if not worked}
@@ -100,7 +99,6 @@ def test_without_the_sandbox_every_way_is_open(host, targets):
     assert store.protections() == [[]]
 
 
-@pytest.mark.slow
 @needs("c")
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_a_build_is_held_to_the_same_rules(host, sandbox):

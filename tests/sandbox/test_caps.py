@@ -1,13 +1,32 @@
 """Caps on what a bot uses, and what happens to its processes. Every probe's loop and allocation is bounded."""
 
 import os
+import re
 import signal
+import sys
 import uuid
+from contextlib import closing, suppress
+from pathlib import Path
 
+import psutil
 import pytest
 
 import arena
-from tests.support import faults_of, processes_with, start_cli, wait_until, write_bot, write_league
+from arena.building.runtime import base_paths
+from arena.sandbox.command import Allowance, Command
+from arena.sandbox.host import support
+from arena.sandbox.pipes import Pipes
+from tests.sandbox.hosts import on_hosts
+from tests.support import (
+    faults_of,
+    is_stopped,
+    needs_sandbox,
+    processes_with,
+    think_for_long,
+    wait_until,
+    write_bot,
+    write_league,
+)
 from tests.support.probe_bot import REUSABLE, write_probe
 
 GREEDY = {
@@ -18,19 +37,20 @@ GREEDY = {
 }
 IMPORTS = "import subprocess, tempfile, threading"
 
-# A child in a session of its own counts, until its parent is asked again, how often it got to run.
+# It has a busy thread, and a busy child that tries to leave its process group.
 SPINNER = """
-    counter = os.path.join(os.environ["TMPDIR"], f"counter-{os.getpid()}")
-    open(counter, "w").close()
+    import threading
+    def spin():
+        while time.process_time() < 60:
+            time.sleep(0.001)
+    has_started, started = os.pipe()
     if os.fork() == 0:
         os.setsid()
-        for _ in range(1000):
-            with open(counter, "a") as file:
-                file.write(".")
-            time.sleep(0.005)
+        os.write(started, b".")
+        spin()
         os._exit(0)
-    while not os.path.getsize(counter):
-        time.sleep(0.005)
+    os.read(has_started, 1)
+    threading.Thread(target=spin, daemon=True).start()
 """
 
 
@@ -47,7 +67,6 @@ def write_greedy_bots(host):
     return [f"{name}.py" for name in GREEDY]
 
 
-@pytest.mark.slow
 def test_threads_children_and_scratch_are_capped(host):
     results = gauntlet(host, "auto", write_greedy_bots(host))
     details = {name: faults_of(results, name)[0]["detail"] for name in GREEDY}
@@ -58,26 +77,35 @@ def test_threads_children_and_scratch_are_capped(host):
     assert list((host.folder / "tmp").iterdir()) == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("host", [("root", "current"), ("ordinary", "current")], indirect=True)
+@on_hosts(("root", "current"), ("ordinary", "current"))
 def test_without_the_sandbox_they_are_not(host):
     results = gauntlet(host, "off", write_greedy_bots(host))
     assert [game["faults"] for game in results.games()] == [[]] * 2 * len(GREEDY)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
-def test_a_bot_gets_no_cpu_out_of_turn(host, sandbox):
-    report = "print(os.path.getsize(counter), file=sys.stderr)\nreply()"
-    write_bot(host.folder / "spinner.py", report, SPINNER)
-    write_bot(host.folder / "sleeper.py", "time.sleep(1.5 if turn == 1 else 0)\nreply()")
-    gauntlet(host, sandbox, ["spinner.py"], staff="sleeper.py")
-    printed = host.cli("logs", "out", "spinner").stdout
-    ticks = max(int(line.split()[-1]) for line in printed.splitlines() if "|" in line)
-    assert (ticks > 100) == (sandbox == "off")
+def test_a_bots_threads_and_children_are_stopped_out_of_turn(host, sandbox):
+    spinner, thinking = uuid.uuid4().hex, uuid.uuid4().hex
+    write_bot(host.folder / f"{spinner}.py", setup=SPINNER)
+    write_bot(host.folder / "thinker.py", think_for_long(thinking))
+    write_league(host.folder / "league.yaml", f"{spinner}.py", "thinker.py", sandbox=sandbox, limits={"move": "100s"})
+    with host.start_cli("run", "league.yaml", "--workers", 1) as run:
+        try:
+            wait_until(lambda: processes_with(thinking))
+            processes = [*map(psutil.Process, processes_with(spinner))]
+            [(bot, child)] = [(each, child) for each in processes for child in each.children()]
+            wait_until(lambda: is_stopped(bot.pid))
+            if sandbox == "auto":
+                wait_until(lambda: is_stopped(child.pid))
+            else:
+                assert not is_stopped(child.pid)
+        finally:
+            run.terminate()
+            for pid in processes_with(spinner):  # Without the sandbox, children escape.
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
 
 
-@pytest.mark.slow
 def test_a_reused_process_is_held_to_its_caps_at_later_tables_and_leaves_nothing(host):
     marker = uuid.uuid4().hex
     on_turn = f"if games == 3:\n    {GREEDY['children']}\n    time.sleep(0.05)\nreply()"
@@ -103,7 +131,6 @@ def lingering_bot(host, marker, on_turn):
     return f"{marker}.py"
 
 
-@pytest.mark.slow
 def test_nothing_outlives_its_table(host):
     marker = uuid.uuid4().hex
     results = gauntlet(host, "auto", [lingering_bot(host, marker, "reply()")])
@@ -111,16 +138,38 @@ def test_nothing_outlives_its_table(host):
     wait_until(lambda: not processes_with(marker), 10)
 
 
-@pytest.mark.slow
 def test_nothing_outlives_arena_and_its_workers_being_killed_at_once(host):
     marker, thinking = uuid.uuid4().hex, uuid.uuid4().hex
-    think = f"subprocess.run([sys.executable, '-c', 'import time; time.sleep(100)', '{thinking}'])"
-    bot = lingering_bot(host, marker, think)
+    bot = lingering_bot(host, marker, think_for_long(thinking))
     write_league(host.folder / "league.yaml", bot, bot, limits={"move": "100s"})
-    with start_cli("run", "league.yaml", prefix=host.prefix, env=os.environ | host.env, cwd=host.folder) as run:
+    with host.start_cli("run", "league.yaml") as run:
         try:
             wait_until(lambda: processes_with(thinking))
             assert len(processes_with(marker)) == 4
         finally:
             os.killpg(run.pid, signal.SIGKILL)
     wait_until(lambda: not processes_with(marker) and not processes_with(thinking), 10)
+
+
+FORKS_UNTIL_REFUSED = """
+import os, signal
+for count in range(1000):
+    try:
+        if os.fork() == 0:
+            signal.pause()
+    except BlockingIOError:
+        break
+print(count, flush=True)
+"""
+
+
+@needs_sandbox
+def test_the_kernel_limits_a_bots_processes_and_the_hosts_own_limit_stays_as_it_was():
+    isolation, pid_max = support().isolation, Path("/proc/sys/kernel/pid_max")
+    kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    if not isolation.namespaces or (os.geteuid() == 0 and kernel < (6, 14)):
+        pytest.skip("this limit needs namespaces and, for root, Linux 6.14")
+    before, argv = pid_max.read_text(), (sys.executable, "-S", "-c", FORKS_UNTIL_REFUSED)
+    with closing(Pipes(Command(argv, "/usr/bin", {}, Allowance(256, threads=8), isolation, base_paths()))) as bot:
+        assert 8 < int(bot.receive(60)[0]) < 400
+    assert pid_max.read_text() == before

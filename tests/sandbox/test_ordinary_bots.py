@@ -6,7 +6,8 @@ import os
 import pytest
 
 import arena
-from tests.support import ROOT, bot_source, cli, needs, needs_sandbox, run, write, write_bot, write_league
+from tests.sandbox.hosts import on_hosts
+from tests.support import ROOT, bot_source, cli, cli_process, needs, needs_sandbox, run, write, write_bot, write_league
 
 HONEST = {
     "threads": """
@@ -30,7 +31,6 @@ HONEST = {
 }
 
 
-@pytest.mark.slow
 def test_ordinary_bots_play(host):
     for name, setup in HONEST.items():
         write_bot(host.folder / f"bots/{name}.py", setup=setup)
@@ -44,10 +44,7 @@ def test_ordinary_bots_play(host):
     assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * (len(HONEST) + 3)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "host", [("root", "no namespaces"), ("ordinary", "current"), ("ordinary", "oldest")], indirect=True
-)
+@on_hosts(("root", "no namespaces"), ("ordinary", "current"), ("ordinary", "oldest"))
 @pytest.mark.parametrize(
     "language", [pytest.param(name, marks=needs(name)) for name in ("javascript", "java", "c", "cpp", "rust", "go")]
 )
@@ -55,11 +52,10 @@ def test_every_language_builds_and_plays(host, language):
     cli("new", host.folder / "kit", "--lang", language)
     write_league(host.folder / "league.yaml", "kit", "builtin:random")
     env = host.env | ({} if host.switches_user else {"HOME": os.environ["HOME"]})  # A toolchain may live in the home.
-    cli("run", "league.yaml", "--out", "out", prefix=host.prefix, env=env, cwd=host.folder)
+    cli_process("run", "league.yaml", "--out", "out", prefix=host.prefix, env=env, cwd=host.folder)
     assert [(row["games"], row["faults"]) for row in arena.load(host.folder / "out").standings()] == [(2, 0)] * 2
 
 
-@pytest.mark.slow
 def test_a_process_pool_works_or_is_told_why_not(host):
     setup = """
         import multiprocessing
@@ -95,7 +91,6 @@ def test_the_sdk_does_not_expose_the_checkout(tmp_path):
     assert [row["faults"] for row in results.standings()] == [0, 0]
 
 
-@pytest.mark.slow
 def test_a_bots_folder_leaves_out_the_league_its_results_and_its_rivals(tmp_path):
     write(tmp_path / "main.py", bot_source(setup="print(json.dumps(sorted(os.listdir())), file=sys.stderr)"))
     write_bot(tmp_path / "rival.py")

@@ -4,21 +4,27 @@ import os
 import shutil
 import sys
 import uuid
-from pathlib import Path
 
 import pytest
 
 import arena
-from arena.bots.spec import Entry
-from arena.games.registry import find_game
-from arena.submissions import demo_bots
-from arena.submissions.discovery import find_bots
-from tests.support import ROOT, cli, needs_linux, processes_with, start_cli, wait_until, write_bot, write_league
+from tests.support import (
+    ROOT,
+    SIMULATED_HOSTS,
+    cli_process,
+    needs_linux,
+    processes_with,
+    start_cli,
+    wait_until,
+    write_bot,
+    write_league,
+)
 
-HOSTS = Path(__file__).parents[1] / "other_hosts/simulated"
-MAC = {"env": {"PYTHONPATH": str(HOSTS / "mac")} if sys.platform == "linux" else {}}
+pytestmark = pytest.mark.other_host
+
+MAC = {"env": {"PYTHONPATH": str(SIMULATED_HOSTS / "mac")} if sys.platform == "linux" else {}}
 NO_SANDBOX = {
-    "an old kernel": {"prefix": [sys.executable, str(HOSTS / "without.py"), "landlock"]},
+    "an old kernel": {"prefix": [sys.executable, str(SIMULATED_HOSTS / "without.py"), "landlock"]},
     "macOS": MAC,
 }
 
@@ -26,10 +32,9 @@ NO_SANDBOX = {
 @pytest.fixture(params=[pytest.param("an old kernel", marks=needs_linux), "macOS"])
 def there(request, tmp_path):
     write_bot(tmp_path / "mine.py")
-    return lambda *arguments, **options: cli(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
+    return lambda *arguments, **options: cli_process(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
 
 
-@pytest.mark.slow
 def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
     write_league(tmp_path / "league.yaml", "mine.py", "builtin:random", sandbox="auto")
     refusal = there("run", "league.yaml", status=1).stderr
@@ -42,7 +47,6 @@ def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
     assert "Sandbox: none" in done.stdout
 
 
-@pytest.mark.slow
 def test_built_in_bots_and_an_authors_own_run_after_one_line(there, tmp_path):
     write_league(tmp_path / "league.yaml", "builtin:greedy", "builtin:random")
     assert "not isolated" in there("run", "league.yaml").stderr
@@ -51,25 +55,18 @@ def test_built_in_bots_and_an_authors_own_run_after_one_line(there, tmp_path):
         assert "not isolated" in warning
 
 
-@pytest.mark.slow
 def test_a_sleeping_bot_still_times_out(there, tmp_path):
     write_bot(tmp_path / "sleeper.py", "time.sleep(30)")
     write_league(tmp_path / "league.yaml", "sleeper.py", "builtin:random", sandbox="off", limits={"move": "200ms"})
     assert "sleeper: 2 timeout" in there("run", "league.yaml").stdout
 
 
-@pytest.mark.slow
 def test_doctor_says_what_is_missing_and_how_to_get_it(there):
     shown = there("doctor").stdout
     assert "There is no sandbox" in shown
     assert "docker run" in shown
 
 
-def test_doctor_names_a_missing_toolchain(tmp_path):
-    assert "apt install default-jdk-headless" in cli("doctor", env={"PATH": str(tmp_path)}).stdout
-
-
-@pytest.mark.slow
 def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(there, tmp_path):
     for part in ("bots", "configs"):
         shutil.copytree(ROOT / part, tmp_path / part)
@@ -79,17 +76,6 @@ def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(there, tmp_
     assert "`sandbox: off`" in there("run", "configs/league.yaml", "--out", "new", status=1).stderr
 
 
-def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise():
-    def found(**settings):
-        return find_bots([Entry("bots/*", ROOT, **settings)], find_game("bouffon").load())
-
-    assert {bot.program.source for bot in found()} == demo_bots.SOURCES, "Put these hashes in demo_bots.py."
-    assert all(map(demo_bots.is_a_demo_bot, found()))
-    for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
-        assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_turn", "kind"),
     [
@@ -103,17 +89,16 @@ def test_limits_hold_on_a_mac(tmp_path, on_turn, kind):
     write_bot(tmp_path / "bad.py", on_turn, "import subprocess")
     limits = {"move": "300ms" if kind == "timeout" else "9s", "memory": "100MB"}
     write_league(tmp_path / "league.yaml", "bad.py", "builtin:random", sandbox="off", limits=limits)
-    assert f"bad: 2 {kind}" in cli("run", "league.yaml", cwd=tmp_path, **MAC).stdout
+    assert f"bad: 2 {kind}" in cli_process("run", "league.yaml", cwd=tmp_path, **MAC).stdout
 
 
-@pytest.mark.slow
 def test_a_busy_mac_causes_no_timeout(tmp_path):
     """Twelve tables share two cores or so, and each turn takes more than half of its limit."""
     think = "start = time.process_time()\nwhile time.process_time() - start < 0.06: pass\nreply()"
     bots = [write_bot(tmp_path / f"thinker{number}.py", think).name for number in range(6)]
     keys = {"rules": {"max_rounds": 1, "hand_size": 2}, "limits": {"move": "100ms"}, "games_per_bot": 10}
     write_league(tmp_path / "league.yaml", *bots, sandbox="off", **keys)
-    cli("run", "league.yaml", "--out", "out", "--workers", 12, cwd=tmp_path, **MAC)
+    cli_process("run", "league.yaml", "--out", "out", "--workers", 12, cwd=tmp_path, **MAC)
     assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[]] * 30
 
 

@@ -11,7 +11,7 @@ import arena
 from arena.building import runtime
 from arena.sandbox.host import support
 from arena.store.reader import StoreReader
-from tests.support import ROOT, cli, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
+from tests.support import ROOT, cli, cli_process, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
 REPORT = """
     import resource, signal
@@ -55,13 +55,12 @@ def first_log(folder, name):
     return next(StoreReader(folder).logs(name))[1]
 
 
-@pytest.mark.slow
 @needs_sandbox
 def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environment(tmp_path):
     path = write_league(tmp_path / "league.yaml", write_bot(tmp_path / "bot.py", setup=REPORT), "builtin:random")
-    cli("run", path, "--out", tmp_path / "plain")
+    cli_process("run", path, "--out", tmp_path / "plain")
     env = {"TZ": "Asia/Tokyo", "LC_ALL": "C", "USER": "teacher", "PYTHONOPTIMIZE": "1"}
-    cli("run", path, "--out", tmp_path / "odd", preexec_fn=odd_shell, env=env)
+    cli_process("run", path, "--out", tmp_path / "odd", preexec_fn=odd_shell, env=env)
     plain, odd = (json.loads(first_log(tmp_path / name, "bot")) for name in ("plain", "odd"))
     assert odd == plain
     assert plain["limits"]["RLIMIT_STACK"][0] == 64 << 20
@@ -75,7 +74,7 @@ def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environm
 def test_the_stack_holds_64_mb(tmp_path, sandbox):
     bots = [write(tmp_path / f"{mb}.c", DEEP.replace("MEGABYTES", str(mb))) for mb in (20, 80)]
     path = write_league(tmp_path / "league.yaml", *bots, sandbox=sandbox, limits={"move": "20s"})
-    cli("run", path, "--out", tmp_path / "out", preexec_fn=odd_shell)
+    cli_process("run", path, "--out", tmp_path / "out", preexec_fn=odd_shell)
     results = arena.load(tmp_path / "out")
     assert faults_of(results, "20") == [None, None]
     assert [fault["kind"] for fault in faults_of(results, "80")] == ["crash"] * 2
@@ -90,11 +89,12 @@ def test_a_hard_limit_that_cannot_be_lifted_is_said_and_not_rated(tmp_path):
     bot = write(tmp_path / "deep.c", DEEP.replace("MEGABYTES", "20"))
     path = write_league(tmp_path / "league.yaml", bot, "builtin:random")
     unprivileged = ["setpriv", "--bounding-set=-sys_resource"] if os.geteuid() == 0 else []
-    done = cli("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
+    done = cli_process("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
     assert done.stderr.count("`ulimit -H -s`") == 2  # At the start, and as the cause.
     assert list(arena.load(tmp_path / "out").games()) == []
 
 
+@pytest.mark.real_workers
 @needs_sandbox
 def test_what_libraries_ask_about_the_host_is_answered(tmp_path):
     setup = f"""
@@ -114,7 +114,7 @@ def test_what_libraries_ask_about_the_host_is_answered(tmp_path):
     assert faults_of(results, "bot") == [None, None]
 
 
-@pytest.mark.slow
+@pytest.mark.real_workers
 @needs("java")
 @pytest.mark.parametrize("recipe", ["", "build: javac *.java\nrun: java Main"])
 def test_java_makes_temporary_files(tmp_path, monkeypatch, recipe):
@@ -127,7 +127,6 @@ def test_java_makes_temporary_files(tmp_path, monkeypatch, recipe):
     assert faults_of(run(tmp_path, tmp_path / "kit", "builtin:random"), "kit") == [None, None]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in ("javascript", "go")])
 def test_a_stray_project_above_the_cache_is_not_the_bots(tmp_path, monkeypatch, language):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "home/cache"))

@@ -45,7 +45,6 @@ def test_each_rung_beats_the_one_below(new, old, seats, games, at_least):
     assert share_of_pairings(new, old, seats, games) >= at_least
 
 
-@pytest.mark.slow
 def test_search_beats_the_heuristic():
     assert share_of_pairings("search", "heuristic", 2, 40, {"board": {"star": 20}}) >= 0.55
 

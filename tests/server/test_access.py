@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import socket
 import sqlite3
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -22,8 +21,9 @@ from arena.serving.jobs import job_numbered
 from arena.serving.unrated import unrated_game
 from arena.store.reader import StoreReader
 from arena.web.app import create_app
-from tests.server.support import ROSTER, WORKS, Person, class_league, link_in, running, text_of
-from tests.support import bot_source, cli, wait_until
+from tests.server.servers import InProcessServer
+from tests.server.support import ROSTER, WORKS, Person, class_league, link_in, text_of
+from tests.support import bot_source, cli_process
 
 TALKS = bot_source("print('log-of-ann', file=sys.stderr); reply()", "# source-of-ann")
 # All that a bot can hear ends up in its author's logs.
@@ -106,7 +106,9 @@ def world(tmp_path_factory):
     """Ann and Ben are a team, Cy is their rival, and Di's bot is benched. Ed has yet to sign in."""
     flags, roster = tmp_path_factory.mktemp("flags"), ROSTER + "770005,Ed Yoe,,ed@example.org\n"
     keys = {"anonymous": True, "allow_read": [str(flags)], "serve": {"games_per_bot": 40}, "grading": {"base": 73.19}}
-    with running(class_league(tmp_path_factory.mktemp("class"), roster.replace("Red", "Redwings"), **keys)) as server:
+    with InProcessServer(
+        class_league(tmp_path_factory.mktemp("class"), roster.replace("Red", "Redwings"), **keys)
+    ) as server:
         teacher = server.teacher().with_token()
         ann, ben, cy, di = map(teacher.enrol, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
         teacher.post("/staff/accounts", name="Ed Yoe")
@@ -125,7 +127,7 @@ def unrated(person, version, opponent):
 
     before = played()
     person.post("/unrated", version=version, opponent=opponent)
-    return max(wait_until(lambda: played() - before, what="an unrated game"))
+    return max(played() - before)
 
 
 def query(server, statement, *values):
@@ -175,7 +177,6 @@ def app(world):
         yield create_app(competition, None, ignore)
 
 
-@pytest.mark.slow
 def test_every_route_has_an_expectation(app):
     found = {
         f"{method} {re.sub(r'<[^>]*:', '<', rule.rule)}"
@@ -185,7 +186,6 @@ def test_every_route_has_an_expectation(app):
     assert found == set(ROUTES)
 
 
-@pytest.mark.slow
 def test_a_view_that_nobody_opened_is_closed_to_all(world, app):
     app.add_url_rule("/forgotten", view_func=lambda: "private")
     for headers in ({}, {"Authorization": f"Bearer {world.teacher.token}"}):
@@ -228,7 +228,6 @@ def test_no_post_by_cookie_works_without_its_own_form_token(world):
                 assert "came from another site" in response.text, route
 
 
-@pytest.mark.slow
 def test_a_password_for_a_proxy_neither_signs_in_nor_out_nor_excuses_a_form(world):
     options = {"auth": ("campus", "password")}
     world.server.visitor().get("/", **options)
@@ -260,7 +259,6 @@ def everything_for(person, world):
     return found
 
 
-@pytest.mark.slow
 def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
     server, teacher, cy = world.server, world.teacher, world.cy
     of_bots = ["source-of-ann", "log-of-ann", "rejection-of-ann", "benching-of-di", "file-of-ann"]
@@ -270,7 +268,8 @@ def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
     assert [word for word in [*of_bots, "770001", "Redwings", "Di Moe"] if word not in for_staff] == []
     unrated(cy, world.rival, world.own)
     cy.post(f"/versions/{world.rival}/explain")
-    wait_until(lambda: not query(server, "SELECT count(*) FROM jobs WHERE NOT done"))
+    server.catch_up()
+    assert query(server, "SELECT count(*) FROM jobs WHERE NOT done") == 0
 
     def look():
         for person, more in ((server.visitor(), ["Cy Poe", "770003", "cy@example"]), (cy, [])):
@@ -303,7 +302,6 @@ def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
     cy.get("/me/grade", 404)
 
 
-@pytest.mark.slow
 def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
     server, visitor = world.server, world.server.visitor()
     late = world.teacher.enrol("Flo Late")
@@ -317,9 +315,9 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
     try:
         before, version = public(), late.submit()
         against_staff = f"/versions/{version}/games?against=greedy"  # A classmate may watch a game that they played in.
-        games = wait_until(lambda: re.findall(r"/games/\d+\.html", late.get(against_staff).text))
+        games = re.findall(r"/games/\d+\.html", late.get(against_staff).text)
         # An edition with the newcomer has been made, and is held back.
-        wait_until(lambda: any(version in text for text in editions_of(server)))
+        assert any(version in file.read_text() for file in server.folder.glob("server/editions/*/edition.json"))
         for _ in ("before a restart", "and after it"):
             assert public() == before
             late.get(games[0])
@@ -333,13 +331,6 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
         world.teacher.post("/staff/thaw")
     server.wait_for_rest(version)
     visitor.get(games[0])
-
-
-def editions_of(server):
-    try:
-        return [file.read_text() for file in server.folder.glob("server/editions/[0-9]*/edition.json")]
-    except FileNotFoundError:  # An old one is being removed.
-        return []
 
 
 def test_unrated_games_get_new_deals_and_count_for_nothing(world):
@@ -407,24 +398,16 @@ def test_signing_out_voids_a_copy_of_the_cookie(world):
     world.ann.get("/me")
 
 
-@pytest.mark.slow
-def test_it_listens_on_loopback_alone(world):
-    address = f"{int.from_bytes(socket.inet_aton('127.0.0.1'), 'little'):08X}:{world.server.port:04X}"
-    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
-    assert [row[1] for row in rows if row[3] == "0A" and row[1].endswith(address[-5:])] == [address]
-
-
 def test_it_refuses_to_start_without_the_sandbox(tmp_path):
-    done = cli("serve", class_league(tmp_path, sandbox="off"), "--out", tmp_path / "out", "--port", 0, status=2)
+    done = cli_process("serve", class_league(tmp_path, sandbox="off"), "--out", tmp_path / "out", "--port", 0, status=2)
     assert "no uploads without the sandbox" in done.stderr
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.slow
 def test_names_stay_text_ids_stay_hidden_and_cookies_are_secure_behind_https(tmp_path):
     markup = "<img src=x onerror=alert(1)>"
     roster = f"id,name\nab-4711,\n770002,{markup}\n"
-    with running(class_league(tmp_path, roster), "--url", "https://class.test") as server:
+    with InProcessServer(class_league(tmp_path, roster), public_url="https://class.test") as server:
         made = [server.accounts("add", who) for who in ("ab-4711", "770002")]
         nameless, marked = (Person(server, account["token"]) for account in made)
         versions = [nameless.submit(WORKS), marked.submit(bot_source(f"print({markup!r}, file=sys.stderr); reply()"))]

@@ -4,16 +4,17 @@ import csv
 import io
 import json
 import re
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 import arena
 from arena.store.reader import StoreReader
-from tests.server.support import CRASHES, ROSTER, WORKS, class_league, running, text_of
-from tests.support import SEED, bot_source, cli, wait_until, write
-
-pytestmark = pytest.mark.slow
+from tests.server.servers import InProcessServer
+from tests.server.support import CRASHES, ROSTER, WORKS, class_league, text_of
+from tests.support import SEED, bot_source, cli, write
 
 MORE = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
 GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
@@ -37,7 +38,7 @@ def closed(tmp_path_factory):
     the staff retired Flo's, Gus sent nothing, and Hal has no account.
     """
     league = class_league(tmp_path_factory.mktemp("closed"), ROSTER + MORE, grading=GRADING, seed=SEED, anonymous=True)
-    with running(league) as server:
+    with InProcessServer(league) as server:
         server.teacher = teacher = server.teacher()
         names = ("Ann Lee", "Ben Roe", "Cy Poe", "Di Moe", "Ed Zoe", "Flo Yu", "Gus Wu")
         server.people = ann, ben, cy, di, ed, flo, _ = [*map(server.person, names)]
@@ -49,14 +50,16 @@ def closed(tmp_path_factory):
         ed.submit("int main( {", "bot.c", status="rejected")
         teacher.post(f"/staff/versions/{flo.submit()}/retire")
         server.alias = server.wait_for_rank(server.chosen)["bot"]
-        due = wait_until(lambda: not (now := from_now()).endswith(":00") and now)  # That would last a whole minute.
-        wait_until(lambda: from_now() > due)
-        teacher.post("/staff/deadline", when=due, zone="UTC")
+        with closing(sqlite3.connect(server.folder / "server/server.sqlite")) as database, database:
+            database.execute("UPDATE uploads SET arrived = arrived - 7200")  # They came two hours ago.
+        teacher.post("/staff/deadline", when=from_now(hours=-1), zone="UTC")
         teacher.post("/staff/teams/3/extension", until=from_now(days=1), reason="illness")
         cy.submit(WORKS + "# Cy")
-        server.last = di.send(bot_source("reply(turn % len(message['legal']))"))["version"]  # Still unchecked.
-        server.warnings = teacher.text("/staff/final")
-        server.page = teacher.close()
+        server.last = di.send(bot_source("reply(turn % len(message['legal']))"))["version"]
+        with server.paused("clerk"):  # So that Di's upload is still unchecked when the teacher closes.
+            server.warnings = teacher.text("/staff/final")
+            teacher.post("/staff/close")
+        server.page = teacher.wait_for("/staff/final", "The reveal")
         yield server
 
 
@@ -175,7 +178,7 @@ def test_each_student_sees_their_own_grade_once_it_is_released(closed):
 
 def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_only_what_changed(tmp_path):
     league = class_league(tmp_path, "id,name,team\n", format=None, bots=None)
-    with running(league) as server:
+    with InProcessServer(league) as server:
         teacher, ann, greedy = server.teacher(), server.person("Ann Lee"), server.person("greedy")
         teacher.post("/staff/close", 409)
         as_it_was = league.read_text()
@@ -212,7 +215,7 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
 
 
 def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
-    with running(class_league(tmp_path)) as server:
+    with InProcessServer(class_league(tmp_path)) as server:
         teacher, cy, di = server.teacher(), server.person("Cy Poe"), server.person("Di Moe")
         copied, _ = cy.submit(), di.submit(WORKS + "# Di")
         teacher.close()
@@ -226,12 +229,12 @@ def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
 
 
 def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behind(tmp_path):
-    with running(class_league(tmp_path)) as server:
+    with InProcessServer(class_league(tmp_path)) as server:
         teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
         left_behind, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
         write(tmp_path / "roster.csv", ROSTER.replace(",,", ",Duo,").replace(",Red,", ",,"))
         assert "Di Moe is now in Duo, with all uploads" in text_of(teacher.post("/staff/accounts/roster"))
-        wait_until(lambda: di.version(older)["status"] == "retired")
+        assert di.version(older)["status"] == "retired"
         assert "No members are left" in teacher.text("/staff")
         teacher.post(f"/staff/versions/{left_behind}/retire")
         teacher.close()
@@ -240,7 +243,7 @@ def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behi
 
 
 def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
-    with running(class_league(tmp_path)) as server:
+    with InProcessServer(class_league(tmp_path)) as server:
         teacher = server.teacher()
         server.person("Di Moe").submit()
         assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"  # Login `cy`.

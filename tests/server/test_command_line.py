@@ -6,13 +6,14 @@ import socket
 import pytest
 
 import arena
-from tests.server.support import CRASHES, WORKS, class_league, link_in, running
+from tests.server.servers import InProcessServer
+from tests.server.support import CRASHES, WORKS, class_league, link_in
 from tests.support import cli, write
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with running(class_league(tmp_path_factory.mktemp("class"), serve={"upload_size": "1MB"})) as server:
+    with InProcessServer(class_league(tmp_path_factory.mktemp("class"), serve={"upload_size": "1MB"})) as server:
         yield server
 
 
@@ -33,7 +34,6 @@ def bot(tmp_path):
     return write(tmp_path / "bot.py", WORKS)
 
 
-@pytest.mark.slow
 def test_a_folder_is_sent_with_a_token_and_without_its_litter(server, ann, tmp_path):
     write(tmp_path / "mine/main.py", "import helper\n" + WORKS)
     write(tmp_path / "mine/helper.py", "")
@@ -46,7 +46,6 @@ def test_a_folder_is_sent_with_a_token_and_without_its_litter(server, ann, tmp_p
     assert b"helper.py" in source and b".git" not in source
 
 
-@pytest.mark.slow
 def test_a_file_is_sent_after_a_login(server, ann, bot, tmp_path):
     assert "arena login LINK" in cli("submit", bot, "--to", server.url, status=2).stderr
     link = link_in(ann.post("/me/link"))
@@ -56,7 +55,6 @@ def test_a_file_is_sent_after_a_login(server, ann, bot, tmp_path):
     assert "now plays for Red" in cli("submit", bot, "--to", server.url).stdout
 
 
-@pytest.mark.slow
 def test_a_rejected_bot_gets_the_advice_of_check(server, ann, tmp_path):
     bot, env = write(tmp_path / "bot.py", CRASHES), {"ARENA_TOKEN": ann.token}
     checked = cli("check", bot, status=2).stdout
@@ -66,7 +64,6 @@ def test_a_rejected_bot_gets_the_advice_of_check(server, ann, tmp_path):
     assert answer["status"] == "rejected" and "its own secret reason" in answer["reason"]
 
 
-@pytest.mark.slow
 def test_from_python(server, ann, bot, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", ann.token)
     sent = arena.submit(bot, server.url)

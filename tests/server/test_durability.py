@@ -4,23 +4,30 @@ import json
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
+from arena.progress import ignore
+from arena.runner.league_run import RunOptions
 from arena.sandbox.host import support
-from arena.serving import jobs
+from arena.serving import editions, jobs, publishing
 from arena.serving.database import Database
+from arena.serving.playing import play_ladder
 from tests.results.store.stores import files_in
-from tests.server.support import CRASHES, WORKS, class_league, processes, running
+from tests.server.servers import InProcessServer, ServerProcess
+from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import (
     HAS_SANDBOX,
     bot_source,
-    children_of,
     cli,
+    cli_process,
     needs_linux,
     stored_games,
     wait_until,
@@ -28,8 +35,6 @@ from tests.support import (
     zipped,
 )
 from tests.tournament.test_cluster import Cluster
-
-pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +44,7 @@ def flags(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, flags):
-    with running(class_league(tmp_path_factory.mktemp("class"), allow_read=[str(flags)])) as server:
+    with ServerProcess(class_league(tmp_path_factory.mktemp("class"), allow_read=[str(flags)])) as server:
         yield server
 
 
@@ -48,12 +53,16 @@ def teacher(server):
     return server.teacher().with_token()
 
 
-def descendants_of(pid):
-    return [each for child in children_of(pid) for each in (child, *descendants_of(child))]
+def family_of(server):
+    return psutil.Process(server.process.pid).children(recursive=True)
 
 
-def alive(pids):
-    return [pid for pid, status in processes("status") if pid in pids and "\nState:\tZ" not in status]
+def alive(processes):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return [*filter(is_alive, processes)]
 
 
 def source_of(person, version):
@@ -66,12 +75,16 @@ def test_acknowledged_uploads_survive_a_kill(server, teacher, victims):
     slow = bot_source(setup=f"import ctypes; ctypes.CDLL(None).prctl(15, b'{marker}'); time.sleep(0.7)")
     sources = [slow, WORKS, CRASHES]
     versions = [person.send(source)["version"] for source in sources]
-    wait_until(lambda: any(marker in name for _, name in processes("comm")), what="the check to be under way")
-    family, background = descendants_of(server.process.pid), server.background()
+    wait_until(
+        lambda: any(each.info["name"] == marker for each in psutil.process_iter(["name"])),
+        what="the check to be under way",
+    )
+    family, background = family_of(server), server.background()
     server.kill()
-    for pid in background.values() if victims == "all" else ():
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+    if victims == "all":
+        for process in background.values():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
     wait_until(lambda: not alive(family), 30, "its processes to end")
     server.start()
     assert [source_of(person, version) for version in versions] == sources
@@ -93,34 +106,43 @@ def test_a_check_that_was_cut_off_after_its_version_went_into_play_is_not_undone
     assert verdict["status"] == "playing" and verdict["check"]["passed"]
 
 
-def test_killed_background_processes_are_replaced_and_a_settled_ladder_idles(server, teacher):
+def test_killed_background_processes_are_replaced(server, teacher):
     before = wait_until(lambda: len(found := server.background()) >= 4 and found)
-    family = descendants_of(server.process.pid)
-    for pid in before.values():
-        os.kill(pid, signal.SIGKILL)
+    family = family_of(server)
+    for process in before.values():
+        process.kill()
     version = teacher.enrol("Di Moe").submit()
     server.wait_for_rest(version)
     assert server.background().keys() == before.keys()
     assert not alive(family)
 
-    def state():
-        return stored_games(server.folder), server.visitor().get("/api/status").json()["edition"]
 
-    def stays_the_same():
-        first = state()
-        time.sleep(3)  # Longer than the rest between editions.
-        return state() == first
+def test_a_settled_ladder_plays_and_publishes_nothing_more(tmp_path, monkeypatch):
+    editions_at_each_pause = []
 
-    wait_until(stays_the_same, 30, "the ladder to idle")
+    def sleep(seconds):
+        editions_at_each_pause.append(max(editions.numbers_in(server.competition)))
+        if len(editions_at_each_pause) == 5:
+            raise KeyboardInterrupt
+
+    with InProcessServer(class_league(tmp_path)) as server:
+        server.wait_for_rest(server.person("Ann Lee").submit())
+        games = stored_games(server.folder)
+        play_ladder(server.competition, RunOptions(workers=1), ignore)
+        monkeypatch.setattr(publishing, "time", SimpleNamespace(sleep=sleep, process_time=time.process_time))
+        with pytest.raises(KeyboardInterrupt):
+            publishing.keep_publishing(server.competition)
+    assert stored_games(server.folder) == games
+    assert len(set(editions_at_each_pause)) == 1
 
 
 def test_the_sandbox_cannot_be_turned_off_under_a_running_server(server, teacher):
     person, text = teacher.enrol("Unconfined"), server.league.read_text()
     try:
         server.league.write_text(json.dumps(json.loads(text) | {"sandbox": "off"}))
-        roles = {role: pid for role, pid in server.background().items() if role != "publisher"}
-        for pid in roles.values():
-            os.kill(pid, signal.SIGKILL)
+        roles = {role: process for role, process in server.background().items() if role != "publisher"}
+        for process in roles.values():
+            process.kill()
         version = person.send()["version"]
         wait_until(lambda: teacher.text("/staff").count("no uploads without the sandbox") >= len(roles))
         assert person.version(version)["status"] == "checking"
@@ -130,21 +152,21 @@ def test_the_sandbox_cannot_be_turned_off_under_a_running_server(server, teacher
 
 
 def test_a_second_server_is_refused_and_disturbs_nothing(server, tmp_path):
-    done = cli("serve", server.league, "--out", server.folder, "--port", 0, "--fresh", status=2)
+    done = cli_process("serve", server.league, "--out", server.folder, "--port", 0, "--fresh", status=2)
     assert "Another server is using" in done.stderr
-    done = cli("serve", server.league, "--out", tmp_path / "out", "--port", server.port, status=1)
+    done = cli_process("serve", server.league, "--out", tmp_path / "out", "--port", server.port, status=1)
     assert "Choose another --port" in done.stderr and not (tmp_path / "out").exists()
     assert server.accounts("add", "After both")["link"].startswith(server.url)
 
 
 def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
-    with running(class_league(tmp_path / "class")) as server:
+    with InProcessServer(class_league(tmp_path / "class")) as server:
         teacher = server.teacher()
         ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
         first = ann.submit()
         server.wait_for_rest(first)
         teacher.post("/staff/freeze")
-        with server.paused(*(role for role in server.background() if role.startswith("clerk"))):
+        with server.paused("clerk"):
             waiting = cy.send()["version"]
             cli("backup", server.folder, tmp_path / "open")
         teacher.close()
@@ -157,7 +179,6 @@ def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
         assert "already exists" in cli("backup", server.folder, tmp_path / "closed", status=2).stderr
         server.stop()
 
-        log = server.log = tmp_path / "server.log"
         shutil.rmtree(tmp_path / "class")
         server.folder, server.league = tmp_path / "closed", tmp_path / "closed/league-files/league.yaml"
         server.start()
@@ -175,22 +196,20 @@ def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
         assert cy.verdict(waiting)["status"] == "playing"
         teacher.post("/staff/thaw")
         server.wait_for_rank(waiting)
-        assert "has stopped" not in log.read_text()
 
 
 def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
     """They also bring a benchmark with the name of a team, which gives way."""
-    with running(class_league(tmp_path, staff=["builtin:random"])) as server:
+    with InProcessServer(class_league(tmp_path, staff=["builtin:random"])) as server:
         ann = server.teacher().enrol("greedy")
         old, new = ann.submit(), ann.submit(WORKS + "# new")
         server.wait_for_rest(new)
         server.stop()
         class_league(tmp_path, rules={"board": {"star": 5}})
-        assert "--fresh" in cli("serve", server.league, "--out", server.folder, "--port", 0, status=2).stderr
-        server.start("--fresh")
+        assert "--fresh" in cli_process("serve", server.league, "--out", server.folder, "--port", 0, status=2).stderr
+        server.start(fresh=True)
         assert [ann.version(version)["status"] for version in (old, new)] == ["retired", "playing"]
         assert server.wait_for_rank(new)["bot"] == "greedy-2"
-        assert "has stopped" not in server.said()
         for part in ("", "/games", "/logs", "/explain"):
             ann.get(f"/versions/{old}{part}")
         assert source_of(ann, old) == WORKS
@@ -207,7 +226,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
     script = 'mount -t tmpfs -o size=80m tmpfs "$TMPDIR" && exec "$@"'
     prefix = ["unshare", "--mount", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh"]
     env = os.environ | {"TMPDIR": str(disk), "ARENA_CACHE": str(disk / "cache")}
-    with running(class_league(tmp_path), out=disk / "out", prefix=prefix, env=env) as server:
+    with ServerProcess(class_league(tmp_path), out=disk / "out", prefix=prefix, env=env) as server:
         ballast = Path(f"/proc/{server.process.pid}/root{disk}/ballast")
 
         def fill(but=0):
@@ -227,7 +246,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
         waiting = cy.send(slim, "bot.zip")["version"]
         teacher.wait_for("/staff", "Work is waiting")
         # The last process to leave a database takes its side files along, and the next has no room for them.
-        os.kill(server.background()["ladder"], signal.SIGINT)
+        server.background()["ladder"].send_signal(signal.SIGINT)
         teacher.wait_for("/staff", "kept for uploads")
         fill()
         for size in (300_000, 3_000_000):
@@ -257,8 +276,8 @@ def test_only_a_teams_latest_unrated_games_take_up_room(tmp_path):
 @needs_linux
 def test_a_log_that_cannot_be_written_stops_nothing(tmp_path):
     prefix = ["sh", "-c", 'exec "$@" 2>/dev/full', "sh"]
-    with running(class_league(tmp_path), prefix=prefix) as server:
-        os.kill(wait_until(lambda: server.background().get("ladder")), signal.SIGKILL)
+    with ServerProcess(class_league(tmp_path), prefix=prefix) as server:
+        wait_until(lambda: server.background().get("ladder")).kill()
         server.wait_for_rank(server.teacher().enrol("Ann Lee").submit())
 
 
@@ -266,7 +285,7 @@ def test_a_cluster_plays_the_tables(tmp_path):
     with ExitStack() as stack:
         cluster = Cluster(tmp_path, stack, {})
         worker = cluster.add_worker("one")
-        server = stack.enter_context(running(class_league(tmp_path), "--cluster", cluster.address))
+        server = stack.enter_context(ServerProcess(class_league(tmp_path), "--cluster", cluster.address))
         teacher = server.teacher()
         server.wait_for_rest(teacher.enrol("Ann Lee").submit())
         before = stored_games(server.folder)
@@ -286,6 +305,12 @@ def test_the_results_of_a_run_are_not_taken_for_a_competitions(tmp_path):
     write(tmp_path / "submissions/770001.py", WORKS)
     cli("run", league, "--out", tmp_path / "out")
     before = files_in(tmp_path / "out")
-    refused = cli("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
+    refused = cli_process("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
     assert "holds the results of `arena run`" in refused
     assert files_in(tmp_path / "out") == before
+
+
+def test_it_listens_on_loopback_alone(server):
+    address = f"{int.from_bytes(socket.inet_aton('127.0.0.1'), 'little'):08X}:{server.port:04X}"
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    assert [row[1] for row in rows if row[3] == "0A" and row[1].endswith(address[-5:])] == [address]

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ import requests
 from arena.league.loader import load_league
 from arena.league.model import ServerRules
 from tests.server.support import WORKS, class_league
-from tests.support import ARENA, ROOT, cli, needs_sandbox, wait_until, write
+from tests.support import ARENA, ROOT, cli_process, needs_sandbox, wait_until, write
 
 PAGE = (ROOT / "docs/guides/hosting.md").read_text()
 
@@ -47,8 +46,7 @@ def started(command, log, **options):
             process.terminate()
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("caddy"), reason="There is no `caddy` on PATH.")
+@pytest.mark.needs_programs("caddy")
 @needs_sandbox
 def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_path):
     inner, outer = free_ports()
@@ -84,10 +82,13 @@ def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_
         assert (page.status_code, page.url) == (200, f"{url}/staff")
         assert [cookie.secure for cookie in browser.cookies] == [True, True]
 
-        student = cli("accounts", tmp_path / "results/league", "add", "Cy Poe").stdout.split()[-1]
+        student = cli_process("accounts", tmp_path / "results/league", "add", "Cy Poe").stdout.split()[-1]
         env = homes | {"REQUESTS_CA_BUNDLE": str(authority), "NO_PROXY": "localhost", "no_proxy": "localhost"}
-        cli("login", student, env=env)
-        assert "now plays for Cy Poe" in cli("submit", write(tmp_path / "bot.py", WORKS), "--to", url, env=env).stdout
+        cli_process("login", student, env=env)
+        assert (
+            "now plays for Cy Poe"
+            in cli_process("submit", write(tmp_path / "bot.py", WORKS), "--to", url, env=env).stdout
+        )
 
         # Each client that the proxy names has its own allowance, and none can name itself through the proxy.
         claims = ({"X-Forwarded-For": f"127.0.1.{number}"} for number in range(11))

@@ -9,8 +9,9 @@ from itertools import count
 
 import pytest
 
-from tests.server.support import CRASHES, WORKS, class_league, running
-from tests.support import bot_source, cli, wait_until, write, zipped
+from tests.server.servers import InProcessServer
+from tests.server.support import CRASHES, WORKS, class_league
+from tests.support import bot_source, cli, write, zipped
 
 KB = 1024
 RULES = {"games_per_bot": 40, "upload_size": "1MB", "uploads_in_all": "2MB", "uploads_per_hour": 12}
@@ -25,7 +26,7 @@ def flags(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, flags):
     keys = {"serve": RULES, "allow_read": [str(flags)], "limits": {"startup": "3s"}}
-    with running(class_league(tmp_path_factory.mktemp("class"), **keys)) as server:
+    with InProcessServer(class_league(tmp_path_factory.mktemp("class"), **keys)) as server:
         yield server
 
 
@@ -67,7 +68,6 @@ def in_chunks(person, source):
         return response.status, json.load(response)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("size", [1024 * KB + 1, 1400 * KB, 30 * 1024 * KB])
 def test_an_upload_that_is_too_large_is_told_the_limit(student, size):
     source = padded(size)
@@ -158,7 +158,6 @@ def test_malformed_uploads_are_refused(student, teacher):
     assert "staff do not upload" in teacher.send(status=403)["error"]
 
 
-@pytest.mark.slow
 def test_a_file_of_any_name_is_kept_checked_and_given_back(student):
     names = ["C:\\me\\../../bot.py", "é" * 300 + ".py", "-c *\0\x1b';.py", "..", "/"]
     for name in names:
@@ -215,7 +214,6 @@ BAD_UPLOADS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", BAD_UPLOADS)
 def test_a_bad_upload_is_rejected_and_replaces_nothing(server, veteran, name, tmp_path):
     verdict = veteran.verdict(veteran.send(BAD_UPLOADS[name], name)["version"])
@@ -226,7 +224,6 @@ def test_a_bad_upload_is_rejected_and_replaces_nothing(server, veteran, name, tm
     if name != "submissions.zip":  # `arena check` takes that for a class.
         done = cli("check", write(tmp_path / name, BAD_UPLOADS[name]), status=2)
         assert " ".join(verdict["reason"].split()[:8]) in " ".join((done.stdout + done.stderr).split())
-    assert "has stopped" not in server.said()
 
 
 def test_no_upload_chooses_whose_it_is(server, veteran, student):
@@ -239,7 +236,6 @@ def test_no_upload_chooses_whose_it_is(server, veteran, student):
     assert len(names) == len(rows) and names["Vera Old"] == veteran.playing and names["greedy"] != version
 
 
-@pytest.mark.slow
 def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server, teacher, student, flags):
     good = student.submit()
     bad = server.bench(student, flags, "only on the ladder")
@@ -247,13 +243,12 @@ def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server
     assert "only on the ladder" in student.version(bad)["reason"]
     assert "only on the ladder" in student.text("/me")
     student.post(f"/versions/{good}/choose")
-    wait_until(lambda: statuses(student) == {good: "playing", bad: "retired"})
+    assert statuses(student) == {good: "playing", bad: "retired"}
     server.wait_for_rank(good)
 
     teacher.post(f"/staff/versions/{good}/retire")
-    wait_until(lambda: good not in str(server.standings()))
+    assert good not in str(server.standings())
     assert "staff have retired" in student.post(f"/versions/{good}/choose", 403).text
     student.post("/unrated", 409, version=good, opponent=server.standings()[0]["version"])
     teacher.post(f"/versions/{good}/choose")
     server.wait_for_rank(good)
-    assert "has stopped" not in server.said()

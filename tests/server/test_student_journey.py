@@ -20,10 +20,9 @@ from tests.server.browsing import (
     visit,
     was_refused,
 )
-from tests.server.support import CRASHES, WORKS, class_league, running
+from tests.server.servers import InProcessServer
+from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, wait_until, write
-
-pytestmark = pytest.mark.slow
 
 CHATTY = bot_source(f"print({MARKUP!r}, file=sys.stderr); reply()")
 
@@ -31,7 +30,7 @@ CHATTY = bot_source(f"print({MARKUP!r}, file=sys.stderr); reply()")
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     league = class_league(tmp_path_factory.mktemp("class"), roster="id,name,team\n", serve={"games_per_bot": 16})
-    with running(league) as server:
+    with InProcessServer(league) as server:
         yield server
 
 
@@ -153,6 +152,7 @@ def test_the_form_works_without_scripts(server, new_chromium, tmp_path):
     assert "plain.py" in sees(page, "#versions li")
 
 
+@pytest.mark.other_host
 def test_firefox_uploads_and_follows_the_check(server, firefox, serve, tmp_path):
     serve.addresses.append(server.url + "/")
     firefox.goto(link_for(server, "Fay Fox"))

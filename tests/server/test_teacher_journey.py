@@ -19,10 +19,9 @@ from tests.server.browsing import (
     submit,
     visit,
 )
-from tests.server.support import CRASHES, WORKS, class_league, running
-from tests.support import cli, wait_until, write, write_bot
-
-pytestmark = pytest.mark.slow
+from tests.server.servers import InProcessServer, ServerProcess
+from tests.server.support import CRASHES, WORKS, class_league
+from tests.support import cli, write, write_bot
 
 ROSTER = f"""id,name,team
 770001,Zoë Müller,Red
@@ -40,7 +39,7 @@ def classroom(browser, tmp_path):
     write(folder / "roster.csv", ROSTER)
     league = (folder / "league.yaml").read_text()
     league = league.replace("within: 0.5", "within: 20").replace("games_per_bot: 96", "games_per_bot: 12")
-    with running(write(folder / "league.yaml", league + "serve: {games_per_bot: 16}\n")) as server:
+    with ServerProcess(write(folder / "league.yaml", league + "serve: {games_per_bot: 16}\n")) as server:
         yield server
 
 
@@ -49,7 +48,7 @@ def crowd(browser, tmp_path):
     """Twelve bots, most of them with long names."""
     bots = [write_bot(tmp_path / f"{LONG} {number}.py", setup=f"number = {number}") for number in range(10)]
     staff = ["builtin:random", "builtin:greedy", *map(str, bots)]
-    with running(class_league(tmp_path, staff=staff)) as server:
+    with InProcessServer(class_league(tmp_path, staff=staff)) as server:
         yield server
 
 
@@ -170,7 +169,7 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
 
 
 def test_the_projector_fits_the_wall_and_turns_its_pages(crowd, new_chromium):
-    wait_until(lambda: sum(row["score"] is not None for row in crowd.standings()) == 12, 240, "twelve scores")
+    assert sum(row["score"] is not None for row in crowd.standings()) == 12
     wall = visit(new_chromium, crowd, "/projector")
     assert_usable(wall)
     is_whole = """() => document.documentElement.scrollHeight <= innerHeight &&

@@ -13,6 +13,7 @@ from arena.bots.spec import Entry
 from arena.errors import InputError
 from arena.games.registry import find_game
 from arena.store.reader import StoreReader
+from arena.submissions import demo_bots
 from arena.submissions.discovery import find_bots
 from arena.system.files import remove_tree
 from tests.support import ROOT, bot_source, needs, needs_linux, needs_sandbox, run, write, write_bot, write_zip, zipped
@@ -199,7 +200,6 @@ def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pac
     assert problems > 100
 
 
-@pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(
     ("build", "reason"),
@@ -239,3 +239,13 @@ def test_make_rebuilds_a_binary_that_came_with_the_source(tmp_path):
     write(tmp_path / "bot/stale", b"\xcf\xfa\xed\xfe\0 built on a Mac")
     results = run(tmp_path, {"path": tmp_path / "bot", "build": "make", "run": "./stale"}, "builtin:random")
     assert [(row["games"], row["faults"]) for row in results.standings()] == [(2, 0)] * 2
+
+
+def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise():
+    def found(**settings):
+        return find_bots([Entry("bots/*", ROOT, **settings)], find_game("bouffon").load())
+
+    assert {bot.program.source for bot in found()} == demo_bots.SOURCES, "Put these hashes in demo_bots.py."
+    assert all(map(demo_bots.is_a_demo_bot, found()))
+    for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
+        assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))

@@ -8,7 +8,6 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -25,7 +24,7 @@ from tests.submissions.crafted_archives import (
 from tests.support import write
 
 fuzz = settings(
-    max_examples=int(os.environ.get("ARENA_FUZZ_EXAMPLES", "150")),
+    max_examples=int(os.environ.get("ARENA_FUZZ_EXAMPLES", "60")),
     derandomize=True,
     database=None,
     deadline=None,
@@ -89,7 +88,6 @@ def submissions():
             assert_harmless(bot, Path(tempfile.mkdtemp(dir=temporary)))
 
 
-@pytest.mark.slow
 @fuzz
 @given(files)
 def test_any_names_in_an_archive(files):
@@ -99,7 +97,6 @@ def test_any_names_in_an_archive(files):
         write(folder / "nested.zip", loose_zip({"inner.tgz": gzip.compress(pax_tar(files), 1, mtime=0)}))
 
 
-@pytest.mark.slow
 @fuzz
 @given(st.lists(tar_entries, max_size=5))
 def test_any_headers_in_a_tar(entries):

@@ -51,7 +51,6 @@ def test_each_bot_gets_its_own_packages_before_the_leagues_and_no_password(tmp_p
     assert [path for path in kept if PASSWORD.encode() in path.read_bytes()] == []
 
 
-@pytest.mark.slow
 def test_what_was_resolved_is_used_again_even_after_the_cache_has_gone(tmp_path, index):
     index.add("dice", "1.0")
     dice = SAYS_VERSION.replace("cards", "dice")
@@ -76,7 +75,6 @@ def test_other_packages_make_another_version_of_the_bots_that_they_concern(tmp_p
         run(tmp_path, *bots, packages={"python": ["cards==2.0"]})
 
 
-@pytest.mark.slow
 def test_an_index_that_fails_stops_the_run_and_blames_nobody(tmp_path, index):
     index.status = 503
     file = write_league(
@@ -101,7 +99,6 @@ def test_without_the_keys_nothing_is_fetched_and_the_message_names_them(tmp_path
     assert index.requests == []
 
 
-@pytest.mark.slow
 def test_a_bots_own_packages_never_run_outside_the_sandbox(tmp_path, index):
     trap = f"import pathlib; pathlib.Path({str(tmp_path / 'sprung')!r}).touch()\n"
     guarded = f"VERSION = 1\ntry:\n    {trap}except OSError:\n    pass\n"

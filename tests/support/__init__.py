@@ -1,31 +1,38 @@
-"""What many tests need: the command line as a real process, and small bots and leagues."""
+"""What many tests need: the command line, and small bots and leagues."""
 
 import csv
 import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 import zipfile
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from textwrap import dedent, indent
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
 import arena
+from arena.cli import cli as commands
 from arena.languages.registry import LANGUAGES
-from arena.languages.toolchains import find_tool
 from arena.sandbox.host import support
+from arena.system.locks import locking
 
 ROOT = Path(__file__).parents[2]
+RELEASED = ROOT / "tests/released"
+SIMULATED_HOSTS = ROOT / "tests/other_hosts/simulated"
 ARENA = [sys.executable, "-P", "-m", "arena"]
 SEED = 2**100 + 7
 SHORT = {"board": {"star": 4}}
 """Rules under which a game takes two or three rounds."""
+TINY = {"max_rounds": 1, "hand_size": 2}
+"""Rules under which a game takes a few turns, for a test that needs many games."""
 
 HAS_SANDBOX = support().isolation is not None
 NO_SANDBOX = f"this needs the sandbox: {support().obstacle}"
@@ -82,9 +89,10 @@ def write_zip(path, files):
 
 
 def league(*bots, **keys):
-    """Short games between these bots, as `arena.run` takes them."""
+    """Return a league of a few short games, with no time spent on luck, as `arena.run` takes it."""
     entries = [str(bot) if isinstance(bot, Path) else bot for bot in bots]
-    return {"bots": entries, "seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, **TRUSTING, **keys}
+    small = {"seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, "luck": "off"}
+    return {"bots": entries, **small, **TRUSTING, **keys}
 
 
 def write_league(path, *bots, **keys):
@@ -104,6 +112,21 @@ def faults_of(results, name):
     ]
 
 
+def made_once(tmp_path_factory, name, make):
+    """Return a folder that `make(folder)` fills once, for all the processes that run tests."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    folder, is_made = shared / name, shared / f"{name}.made"
+    with locking(shared / f"{name}.lock"):
+        if not is_made.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            is_made.touch()
+    return folder
+
+
 def stored_games(folder):
     with suppress(arena.InputError):
         return sum(1 for _ in arena.load(folder).games())
@@ -114,9 +137,27 @@ def row_of(results, name):
     return next(row for row in results.standings() if row["bot"] == name)
 
 
-def cli(*arguments, status=0, prefix=(), env=None, **options):
+def invoke(*arguments, cwd=".", env=None, input=None):
+    """Run a command in this process."""
+    assert not {"PATH", "PYTHONPATH"} & set(env or ()), "This process has read those already. Use cli_process."
+    with chdir(cwd):
+        result = CliRunner().invoke(commands, [*map(str, arguments)], input, env, False, prog_name="arena")
+    return subprocess.CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr)
+
+
+def cli(*arguments, status=0, **options):
+    """Run a command in this process, and check how it ended."""
+    return checked(invoke(*arguments, **options), status)
+
+
+def cli_process(*arguments, status=0, prefix=(), env=None, **options):
+    """Run a command in a new process, for a test that needs another host, another PATH or real streams."""
     command = [*prefix, *ARENA, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, env=os.environ | (env or {}), **options)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
+    return checked(done, status)
+
+
+def checked(done, status):
     assert done.returncode == status, done.stdout + done.stderr
     assert "arena itself failed" not in done.stderr
     assert not OWN_TRACEBACK.search(done.stderr), done.stderr
@@ -143,11 +184,11 @@ def start_cli(*arguments, prefix=(), **options):
     )
 
 
-def wait_until(condition, seconds=60, what="it"):
+def wait_until(condition, seconds=60, what="it", pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -156,10 +197,20 @@ def processes_with(marker):
     return [each.pid for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or ())]
 
 
+def think_for_long(marker):
+    """Return a bot's code for a turn that goes on while `processes_with(marker)` finds its child."""
+    return f"import subprocess; subprocess.run([sys.executable, '-Sc', 'import time; time.sleep(100)', '{marker}'])"
+
+
+def is_stopped(pid):
+    """Return whether a signal has stopped every thread of this process. It needs Linux."""
+    return all("\nState:\tT" in status.read_text() for status in Path(f"/proc/{pid}/task").glob("*/status"))
+
+
 def children_of(parent):
     return [each.pid for each in psutil.process_iter(["ppid"]) if each.info["ppid"] == parent]
 
 
 def needs(language):
-    missing = [tool for tool in LANGUAGES[language].tool_names if not find_tool(tool)]
-    return pytest.mark.skipif(bool(missing), reason=f"{language} needs {', '.join(missing)}, which is not installed")
+    """Mark a test that needs this language's toolchain."""
+    return pytest.mark.needs_programs(*LANGUAGES[language].tool_names)

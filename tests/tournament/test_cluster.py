@@ -22,6 +22,7 @@ from tests.submissions.dependencies.indexes import PythonIndex
 from tests.submissions.languages.programs import PYTHON_LOOP, write_files
 from tests.support import (
     ROOT,
+    SIMULATED_HOSTS,
     children_of,
     cli,
     league,
@@ -37,8 +38,6 @@ from tests.support import (
 )
 from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, processes_of, write_probe
 from tests.tournament.jobs import Failing, ParticularHostError
-
-pytestmark = pytest.mark.slow
 
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
@@ -114,13 +113,13 @@ def starting_with(code, folder):
 
 
 def export(folder):
-    return cli("export", folder, "--events").stdout
+    return cli("export", folder, "--events", "--luck").stdout
 
 
 def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_killed(cluster, tmp_path):
     write_bot(tmp_path / "flaky.py", "assert turn < 300; reply()")
     bots = ["flaky.py", ROOT / "bots/cautious", "builtin:random", "builtin:greedy"]
-    path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=200, rules={"board": {"star": 15}})
+    path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=200, luck="auto")
     cli("run", path, "--out", tmp_path / "local")
     doomed, _ = cluster.add_worker("one"), cluster.add_worker("two")
     out = tmp_path / "remote"
@@ -164,9 +163,7 @@ def test_a_worker_that_lacks_something_is_named_and_gets_no_such_work(cluster, t
     command = ["run", path, "--out", tmp_path / "out", "--cluster", cluster.address]
     write(tmp_path / "site/sitecustomize.py", "import arena; arena.__version__ = '0.9'")
     cluster.add_worker("outdated", PYTHONPATH=str(tmp_path / "site"))
-    cluster.add_worker(
-        "exposed", prefix=[sys.executable, str(ROOT / "tests/other_hosts/simulated/without.py"), "landlock"]
-    )
+    cluster.add_worker("exposed", prefix=[sys.executable, str(SIMULATED_HOSTS / "without.py"), "landlock"])
     assert "No worker of the cluster can play" in cli(*command, status=1).stderr
     cluster.add_worker("bare", PATH=str(tmp_path / "nothing"))
     assert "native cannot be built" in cli(*command, status=1).stderr

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from arena.errors import HostError
+from arena.referee.process_seat import ProcessSeat
 from arena.sandbox import usage
 from arena.sandbox.child import Child
 from arena.sandbox.command import Allowance, Command
@@ -13,6 +14,8 @@ from tests.support import (
     ARENA,
     ROOT,
     cli,
+    cli_process,
+    invoke,
     needs_linux,
     patched,
     stored_games,
@@ -23,27 +26,22 @@ from tests.support import (
 )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("error", "message"),
     [
-        ("OSError(5, 'Input/output error')", "This host failed: [Errno 5]"),
-        ("MemoryError()", "This host ran out of memory"),
-        ("KeyError('oops')", "arena itself failed with KeyError: 'oops' (sitecustomize.py, line 3)"),
+        (OSError(5, "Input/output error"), "This host failed: [Errno 5]"),
+        (MemoryError(), "This host ran out of memory"),
+        (KeyError("oops"), "arena itself failed with KeyError: 'oops' (test_host_failures.py, line "),
     ],
 )
 @pytest.mark.parametrize("command", ["run league.yaml --out out", "play builtin:random"])
-def test_a_failure_in_a_seat_blames_neither_the_game_nor_a_bot(tmp_path, error, message, command):
-    patch = f"from arena.referee.process_seat import ProcessSeat\ndef turn(*_):\n    raise {error}\n"
-    env = patched(tmp_path, patch + "ProcessSeat.turn = turn\n")
+def test_a_failure_in_a_seat_blames_neither_the_game_nor_a_bot(tmp_path, monkeypatch, error, message, command):
+    def turn(*_):
+        raise error
+
+    monkeypatch.setattr(ProcessSeat, "turn", turn)
     write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy")
-    done = subprocess.run(
-        ["env", f"PYTHONPATH={env['PYTHONPATH']}", *ARENA, *command.split()],
-        cwd=tmp_path,
-        input="1\n" * 100,
-        capture_output=True,
-        text=True,
-    )
+    done = invoke(*command.split(), cwd=tmp_path, input="1\n" * 100)
     assert done.returncode == 1
     assert done.stderr.splitlines()[-1].startswith(f"Error: {message}")
     assert "Traceback" not in done.stderr
@@ -89,7 +87,6 @@ def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeyp
         child.close()
 
 
-@pytest.mark.slow
 def test_a_worker_that_is_stopped_inside_a_finaliser_leaves_in_silence(tmp_path):
     patch = """
 import os, signal, time
@@ -106,5 +103,5 @@ def run(job):
     return probe(job)
 ProbeHost.run = run
 """
-    assert cli("check", "builtin:random", cwd=tmp_path, env=patched(tmp_path, patch)).stderr == ""
+    assert cli_process("check", "builtin:random", cwd=tmp_path, env=patched(tmp_path, patch)).stderr == ""
     assert (tmp_path / "stopped").exists()

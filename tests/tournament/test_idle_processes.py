@@ -2,10 +2,8 @@
 
 import os
 import signal
-import time
 import uuid
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -20,9 +18,11 @@ from arena.workers import budget
 from arena.workers.jobs import PlayTable
 from arena.workers.local import LocalPool
 from arena.workers.pool import run_one
+from arena.workers.waiting import ROOM
 from tests.support import (
     HAS_SANDBOX,
     NO_SANDBOX,
+    is_stopped,
     league,
     needs_linux,
     needs_sandbox,
@@ -62,26 +62,19 @@ class Worker:
         return [copy for copy, marker in enumerate(self.markers) if processes_with(marker)]
 
 
-def cpu_nanoseconds(pid):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
-
-
+@pytest.mark.real_workers
 @needs_linux
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
-def test_it_gets_no_cpu_and_ends_with_the_pool(tmp_path, sandbox):
+def test_its_threads_are_stopped_and_it_ends_with_the_pool(tmp_path, sandbox):
     with LocalPool(1) as pool:
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=SPINS), sandbox=sandbox)
         worker.play()
         [pid] = processes_with(worker.markers[0])
-        wait_until(lambda: "State:\tT" in Path(f"/proc/{pid}/status").read_text())
-        time.sleep(0.05)
-        before = cpu_nanoseconds(pid)
-        time.sleep(0.3)
-        assert cpu_nanoseconds(pid) == before > 0
+        assert len(os.listdir(f"/proc/{pid}/task")) == 2
+        wait_until(lambda: is_stopped(pid))
     wait_until(lambda: not worker.waiting(), 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
@@ -102,8 +95,7 @@ def test_one_that_is_killed_while_it_waits_is_replaced_without_a_fault(tmp_path)
         first = worker.play()
         assert worker.play() == first
         os.kill(*processes_with(worker.markers[0]), signal.SIGKILL)
-        wait_until(lambda: not worker.waiting())
-        time.sleep(0.1)
+        wait_until(lambda: any(idle.process.channel.transport.exit_status() for idle in ROOM._waiting))
         assert worker.play() != first
 
 
@@ -119,7 +111,15 @@ def test_it_never_passes_to_another_run(tmp_path):
 
 HOLDS = {
     "memory": "held = b'x' * (40 << 20)",
-    "a child's memory": "if not os.fork(): held = b'x' * (35 << 20); time.sleep(60); os._exit(0)\ntime.sleep(0.3)",
+    "a child's memory": """
+        is_held, holding = os.pipe()
+        if os.fork() == 0:
+            held = b'x' * (35 << 20)
+            os.write(holding, b'.')
+            time.sleep(60)
+            os._exit(0)
+        os.read(is_held, 1)
+    """,
     "scratch files": "open(os.environ['TMPDIR'] + '/held', 'wb').write(bytes(40 << 20))",
 }
 
@@ -144,9 +144,8 @@ def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, m
         wait_until(lambda: not worker.waiting(), 2)
 
 
-@pytest.mark.slow
 def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
-    file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60, luck="off")
+    file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60)
     prefix = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "sh"]
     with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1, prefix=prefix) as run:
         _, errors = run.communicate(timeout=200)

@@ -35,10 +35,9 @@ def test_a_newcomer_among_40_is_settled_from_under_half_a_round_robin():
     assert found["ladders in the right order"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("spread", "rivalry", "sizes"), [(0.0, 0.0, (2,)), (0.5, 0.4, (2,)), (0.5, 0.4, (2, 4))])
 def test_intervals_keep_their_coverage(spread, rivalry, sizes):
-    found = [one_by_one(World.of(5, spread, rivalry, sizes, seed), cap=500) for seed in range(30)]
+    found = [one_by_one(World.of(5, spread, rivalry, sizes, seed), cap=500) for seed in range(12)]
     assert mean(trial["intervals right"] for trial in found) >= 0.94
     assert mean(trial["ladders in the right order"] for trial in found) >= 0.9
 

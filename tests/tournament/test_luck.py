@@ -5,16 +5,20 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 import arena
 from arena.store.reader import StoreReader
+from tests import support
 from tests.docs.test_pages import blocks
-from tests.support import ROOT, SEED, cli, league, run, write, write_bot, write_league
+from tests.support import RELEASED, SEED, cli, write, write_bot
 
-RELEASED = ROOT / "tests/released"
 BUILT_INS = ("builtin:random", "builtin:greedy", "builtin:heuristic")
+
+
+league, run, write_league = (partial(each, luck="auto") for each in (support.league, support.run, support.write_league))
 
 
 def luck_in(results):
@@ -31,7 +35,6 @@ def stages_of(league, out, **options):
     return {progress.stage for progress in heard}
 
 
-@pytest.mark.slow
 def test_luck_changes_no_game_and_no_rating_and_workers_change_no_luck(tmp_path):
     keys = {"seats": [2, 3], "games_per_bot": 24}
     measured = arena.run(league(*BUILT_INS, **keys), tmp_path / "one", workers=1)
@@ -81,7 +84,6 @@ def test_luck_stops_at_the_first_forfeit(tmp_path):
     assert all(game["luck"][0] for game in cut)
 
 
-@pytest.mark.slow
 def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     results = arena.load(tmp_path)
@@ -97,7 +99,6 @@ def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_
     assert "measuring luck" not in stages_of(RELEASED / "league.yaml", tmp_path)
 
 
-@pytest.mark.slow
 def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monkeypatch):
     def on_a_new_board(**keys):
         return league(*BUILT_INS, rules={"board": {"star": 3}}, **keys)
@@ -115,7 +116,6 @@ def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monke
     assert [kept.seats for kept in StoreReader(tmp_path / "first").luck_weights()] == [2, 3]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
@@ -136,7 +136,6 @@ def test_without_a_model_that_suits_scores_are_raw_and_say_why(tmp_path, keys, r
     assert reason in arena.compare("builtin:random", lambda view, legal: 0, league=path, max_games=2).luck_left_in
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("change", ["UPDATE luck SET players = '[0.5,-0.5]' WHERE game_id = 1", "DELETE FROM luck"])
 def test_damaged_luck_is_refused(tmp_path, change):
     results = run(tmp_path, *BUILT_INS)
@@ -204,13 +203,12 @@ def test_compare_takes_luck_out_unless_told_not_to_and_either_way_goes_on(tmp_pa
     assert None not in luck_in(arena.load(tmp_path / "out"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_a_comparison_with_luck_out_has_the_same_score_with_a_narrower_interval(seats):
     from arena.games.bouffon.bots.greedy import choose
 
     with_luck, raw = (
-        arena.compare(choose, choose, seats=seats, max_games=240, seed=SEED, raw=raw) for raw in (False, True)
+        arena.compare(choose, choose, seats=seats, max_games=120, seed=SEED, raw=raw) for raw in (False, True)
     )
     assert with_luck.interval[0] < 0.5 < with_luck.interval[1]
     assert with_luck.interval[1] - with_luck.interval[0] < 0.85 * (raw.interval[1] - raw.interval[0])

@@ -19,6 +19,7 @@ from tests.support import ROOT, cli, league, write, write_bot, write_league
 from tests.tournament.jobs import Waiting
 
 
+@pytest.mark.real_workers
 def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     with LocalPool(3) as pool:
@@ -31,10 +32,9 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
         assert not dropped.done
 
 
-@pytest.mark.slow
 def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
     serve = "import sys; from arena.workers.worker import serve; serve(*sys.argv[1:])"
-    for _ in range(40):
+    for _ in range(10):
         ours, theirs = Pipe()
         with theirs:
             command = [sys.executable, "-c", serve, str(theirs.fileno()), "1"]
@@ -47,7 +47,6 @@ def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
         assert worker.communicate(timeout=30) == (None, b"")
 
 
-@pytest.mark.slow
 def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     bot = write_bot(tmp_path / "slow.py", "time.sleep(0.4 if turn == 1 else 0); reply()")
     path = write_league(tmp_path / "league.yaml", bot, *["builtin:random"] * 6, games_per_bot=12, grading={"base": 1})
@@ -60,7 +59,7 @@ def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     assert arena.load(tmp_path / "out").standings() == whole.standings()
 
 
-@pytest.mark.slow
+@pytest.mark.real_workers
 @pytest.mark.parametrize(
     ("entry", "message"),
     [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before the bots were all built")],

@@ -18,6 +18,7 @@ from arena.store.reader import StoreReader
 from tests.support import (
     children_of,
     cli,
+    cli_process,
     league,
     patched,
     processes_with,
@@ -40,16 +41,15 @@ def outputs(folder):
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
     write_bot(folder / "flaky.py", "assert turn < 150; reply(hash('a string') % 2)")
-    path = write_league(folder / "league.yaml", *BOTS, seats=[2, 3], games_per_bot=30, rules={"board": {"star": 20}})
+    path = write_league(folder / "league.yaml", *BOTS, seats=[2, 3], games_per_bot=30, luck="auto")
     cli("run", path, "--out", folder / "out", "--workers", 1)
     assert "AssertionError" in outputs(folder / "out")[0]
     return path, outputs(folder / "out")
 
 
-@pytest.mark.slow
 def test_the_number_of_workers_changes_nothing(unbroken, tmp_path):
     path, expected = unbroken
-    cli("run", path, "--out", tmp_path, "--workers", 5, env={"ARENA_CACHE": str(tmp_path / "elsewhere")})
+    cli_process("run", path, "--out", tmp_path, "--workers", 5, env={"ARENA_CACHE": str(tmp_path / "elsewhere")})
     assert outputs(tmp_path) == expected
 
 
@@ -70,7 +70,6 @@ PlayTable.run = run
     return os.environ | patched(tmp_path, patch)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, never_finishing, tmp_path, how):
     path, expected = unbroken
@@ -90,7 +89,6 @@ def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, never_finish
     assert outputs(tmp_path) == expected
 
 
-@pytest.mark.slow
 def test_a_killed_worker_blames_no_bot(unbroken, never_finishing, tmp_path):
     path, expected = unbroken
     with start_cli("run", path, "--out", tmp_path, "--workers", 2, env=never_finishing) as process:
@@ -103,17 +101,16 @@ def test_a_killed_worker_blames_no_bot(unbroken, never_finishing, tmp_path):
     assert outputs(tmp_path) == expected
 
 
-@pytest.mark.slow
 def test_a_full_disk_loses_nothing(unbroken, tmp_path):
     path, expected = unbroken
 
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    failure = cli("run", path, "--out", tmp_path, status=1, preexec_fn=small_disk)
+    failure = cli_process("run", path, "--out", tmp_path, status=1, preexec_fn=small_disk)
     assert "free space" in failure.stderr
     assert stored_games(tmp_path) > 0
-    cli("run", path, "--out", tmp_path)
+    cli_process("run", path, "--out", tmp_path)
     assert outputs(tmp_path) == expected
 
 
@@ -151,7 +148,6 @@ def test_a_refused_run_leaves_no_folder_and_removes_none(tmp_path):
         assert [path for path in tmp_path.rglob("*") if path.is_dir()] == [tmp_path / "mine"]
 
 
-@pytest.mark.slow
 def test_a_second_run_is_refused_but_standings_work(thinking, tmp_path):
     for flags in ([], ["--fresh"]):
         assert "Another run" in cli("run", tmp_path / "league.yaml", "--out", tmp_path / "out", *flags, status=2).stderr
@@ -172,7 +168,6 @@ def played(tmp_path):
     return again(), again
 
 
-@pytest.mark.slow
 def test_running_again_plays_nothing_and_raising_the_games_keeps_what_was_played(played):
     before, again = played
     assert again() == before
@@ -182,7 +177,6 @@ def test_running_again_plays_nothing_and_raising_the_games_keeps_what_was_played
     assert again(games_per_bot=2) == more
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -234,7 +228,6 @@ def newer(path):
         database.execute("PRAGMA user_version = 99")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

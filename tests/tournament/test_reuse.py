@@ -19,7 +19,6 @@ def play(folder, bot, out="out", workers=1, **keys):
     return results, "\n".join(notes)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("promises", "keys", "processes"),
     [
@@ -40,7 +39,6 @@ def test_who_keeps_a_process(tmp_path, promises, keys, processes):
     assert not any(faults_of(results, "probe"))
 
 
-@pytest.mark.slow
 def test_neither_reuse_nor_workers_change_a_game_or_a_log(tmp_path):
     on_turn = 'log(seed, len(message["legal"])); reply(seed % len(message["legal"]))'
     bot = write_probe(tmp_path / "probe.py", REUSABLE, on_turn, on_end='log("the end of", seed)')
@@ -59,7 +57,6 @@ WORN_OUT = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", WORN_OUT)
 def test_a_fault_that_only_a_reused_process_makes_does_not_count_and_is_told(tmp_path, kind):
     bot = write_probe(tmp_path / "probe.py", REUSABLE, WORN_OUT[kind], TELLS_ITS_PROCESS, "held = None")
@@ -73,7 +70,6 @@ def test_a_fault_that_only_a_reused_process_makes_does_not_count_and_is_told(tmp
     assert len(remarks) == 1, "It has one table again, or it could fault whenever a table goes badly."
 
 
-@pytest.mark.slow
 def test_a_fault_that_a_new_process_makes_too_stands_word_for_word(tmp_path):
     bot = write_probe(tmp_path / "probe.py", REUSABLE, "assert seed % 3; reply()")
     (results, notes), (afresh, _) = play(tmp_path, bot), play(tmp_path, bot, "afresh", reuse="off")

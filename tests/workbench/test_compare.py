@@ -24,7 +24,6 @@ def compare(*arguments):
     return json.loads(cli("compare", *arguments, "--seed", 1, "--format", "json").stdout)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 3])
 def test_compare_stops_early_whatever_the_workers(seats):
     result = compare("builtin:greedy", "builtin:random", "--seats", seats)
@@ -34,7 +33,6 @@ def test_compare_stops_early_whatever_the_workers(seats):
     assert compare("builtin:greedy", "builtin:random", "--seats", seats, "--workers", 5) == result
 
 
-@pytest.mark.slow
 def test_compare_gives_the_other_verdicts(tmp_path):
     assert compare("builtin:greedy", "builtin:greedy", "--margin", 0.15)["verdict"] == "equal"
     undecided = compare("builtin:greedy", "builtin:greedy", "--max-games", 11)
@@ -44,19 +42,16 @@ def test_compare_gives_the_other_verdicts(tmp_path):
     assert "ZeroDivisionError" in done.stderr
 
 
-@pytest.mark.slow
 def test_compare_calls_search_better_than_the_next_rung():
     assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "games", "score"), [(2, 52, 0.6154), (5, 105, 0.5127)])
 def test_a_seed_gives_the_first_releases_raw_score(seats, games, score):
     result = arena.compare("builtin:random", "builtin:random", seats=seats, seed=1, max_games=games, raw=True)
     assert (result.games, result.score, result.seats) == (games, score, seats)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("seats", "raw"), [(2, False), ([2, 3, 4], False), ([2, 3, 4], True)])
 def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats, raw):
     compare = partial(arena.compare, *PAIR, seats=seats, raw=raw)
@@ -90,9 +85,8 @@ def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_inte
     assert whole.score == pytest.approx(sum(size["score"] for size in whole.by_seats) / len(whole.by_seats), abs=1e-4)
 
 
-@pytest.mark.slow
 def test_an_undecided_comparison_goes_on_and_another_is_refused(tmp_path):
-    twins, keys = ["builtin:random"] * 2, {"out": tmp_path, "league": league(*PAIR)}
+    twins, keys = ["builtin:random"] * 2, {"out": tmp_path, "league": league(*PAIR, luck="auto")}
     first = arena.compare(*twins, max_games=10, **keys)
     before = list(arena.load(tmp_path).games())
     assert arena.compare(*twins, max_games=30, **keys).games == 30
@@ -106,14 +100,13 @@ def test_an_undecided_comparison_goes_on_and_another_is_refused(tmp_path):
         with pytest.raises(arena.InputError, match=f"(?s){message}.*--fresh"):
             arena.compare(*bots, max_games=40, **keys | change)
     with pytest.raises(arena.InputError, match='format was "comparison"'):
-        arena.run(league(*twins, seed=None), tmp_path, update=True)
+        arena.run(league(*twins, seed=None, luck="auto"), tmp_path, update=True)
     arena.compare(*PAIR, max_games=4, fresh=True, **keys)
     assert (stored_games(tmp_path), stored_games(tmp_path / "previous-1")) == (4, 30)
     with pytest.raises(arena.InputError, match="another comparison"):
         arena.compare(*reversed(PAIR), **keys)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kept", [False, True])
 def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, kept):
     bot = write_bot(
@@ -158,7 +151,6 @@ def test_ctrl_c_prints_the_result_so_far(tmp_path):
     assert json.loads(shown)["games"] > 8
 
 
-@pytest.mark.slow
 def test_variants_come_from_options_entries_and_a_leagues_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_bot(tmp_path / "bot.py", PICKS)

@@ -52,7 +52,6 @@ def most_in_flight(out):
     return tuple(max(map(int, column)) for column in zip(*figures, strict=True))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, [3, 4]])
 def test_the_games_are_the_same_as_one_at_a_time_and_as_many_as_it_said(tmp_path, seats):
     parts = {"on_end": 'log("most", most_games, most_turns)', "setup": "most_games = most_turns = 0"}
@@ -75,7 +74,6 @@ def test_one_bot_that_does_not_say_parallel_keeps_the_table_to_one_game(tmp_path
     assert logs_of(tmp_path / "out", "plain") == {}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("form", ["class", "instance", "function"])
 def test_the_sdk_keeps_each_games_memory_and_random_numbers_apart(tmp_path, form):
     path = str(write(tmp_path / "bot.py", SDK_BOT))
@@ -91,7 +89,6 @@ def test_the_sdk_keeps_each_games_memory_and_random_numbers_apart(tmp_path, form
 FAULTS = {"crash": "sys.exit(3)", "illegal_action": "reply(99)", "timeout": "time.sleep(2)", "bad_reply": "reply('x')"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_in_flight_lands_on_its_own_game(tmp_path, kind):
     on_turn = f"if seed % 5 == 0 and message['view']['round'] == 2: {FAULTS[kind]}\n{BY_SEED}"

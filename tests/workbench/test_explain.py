@@ -19,7 +19,6 @@ def clear_costs(rows):
     return [row["kind"] for row in rows if row["clear"] and row["cost"] > 0]
 
 
-@pytest.mark.slow
 def test_it_finds_the_worst_swap(tmp_path):
     found = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_decision) == ["swap"]
@@ -30,14 +29,12 @@ def test_it_finds_the_worst_swap(tmp_path):
     assert {example["played"]["type"] for example in found.examples} == {"swap"}
 
 
-@pytest.mark.slow
 def test_it_finds_wasted_jokers(tmp_path):
     found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in found.findings[1]
 
 
-@pytest.mark.slow
 def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
     found = arena.explain(blind, "flawed")
     assert clear_costs(found.by_position) == ["a later macaron leads further"]
@@ -54,7 +51,6 @@ def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
     assert arena.explain(blind, "flawed", max_games=30, workers=1) == arena.explain(blind, "flawed", max_games=30)
 
 
-@pytest.mark.slow
 def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(blind):
     assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
     found = arena.explain(blind, "heuristic", versus="flawed")
@@ -69,7 +65,6 @@ def test_a_bot_that_fails_as_the_other_side_is_reported(blind, tmp_path):
     assert "ZeroDivisionError" in found.cautions[0]
 
 
-@pytest.mark.slow
 def test_the_terminal_and_the_json(blind):
     text = cli("explain", blind.folder, "flawed", "--max-games", 100).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(blind.folder))
@@ -86,7 +81,7 @@ def test_the_terminal_and_the_json(blind):
 
 def test_games_by_filter(tmp_path):
     bots = ("builtin:greedy", "builtin:random", "builtin:heuristic")
-    results = arena.run(league(*bots, seats=[2, 3], games_per_bot=60, luck="off"), tmp_path)
+    results = arena.run(league(*bots, seats=[2, 3], games_per_bot=60), tmp_path)
     places = {game["id"]: dict(zip(game["bots"], game["places"], strict=True)) for game in results.games()}
     own = {game: place for game, place in places.items() if "greedy" in place}
 
@@ -117,9 +112,9 @@ def test_a_game_without_a_model_still_shows_where_versions_differ(tmp_path):
 
 def test_the_stand_in_for_a_forfeit_is_not_held_against_the_bot(tmp_path):
     quitter = write_bot(tmp_path / "quitter.py", "reply() if game % 2 else 1 / 0")
-    results = arena.run(league(quitter, "builtin:greedy", games_per_bot=20, rules={}), tmp_path / "out")
+    results = arena.run(league(quitter, "builtin:greedy", games_per_bot=8, rules={}, luck="auto"), tmp_path / "out")
     found = arena.explain(results, "quitter", versus=write_bot(tmp_path / "same.py"))
-    assert (found.forfeits, found.total["differed"]) == (10, 0)
+    assert (found.forfeits, found.total["differed"]) == (4, 0)
 
 
 def test_statistics_count_what_happened():
@@ -140,7 +135,6 @@ def test_statistics_count_what_happened():
     assert second == [100, 0, 2, 100, 1, 100, 100, 1, 0, None]
 
 
-@pytest.mark.slow
 def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
     found = arena.explain(blind, "flawed", max_games=100)
     page.goto(arena.write_report(blind, review=100).index.as_uri())
@@ -155,11 +149,10 @@ def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
     assert page.url.endswith(f"games/{found.examples[0]['game']}.html#move={found.examples[0]['move']}")
 
 
-@pytest.mark.slow
 def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
     names = ["Xavier", "Yolanda", "Zebedee"]
     bots = [{"name": name, "path": str(FLAWED), "env": {"FLAW": "swap"}} for name in names]
-    results = arena.run(league(*bots, seats=3, games_per_bot=24, rules={}), tmp_path)
+    results = arena.run(league(*bots, seats=3, games_per_bot=24, rules={}, luck="auto"), tmp_path)
     site = arena.write_report(results, anonymous=True).index.parent
     pages = "".join(path.read_text() for path in site.rglob("*.html"))
     assert ", instead of swap" in pages

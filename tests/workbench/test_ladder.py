@@ -34,7 +34,6 @@ def games_by_bot(folder):
     return Counter(bot for game in arena.load(folder).games() for bot in game["bots"])
 
 
-@pytest.mark.slow
 def test_the_first_submit_makes_a_ladder_that_every_command_reads(tmp_path):
     write_bot(tmp_path / "bot.py", "print('thinking', file=sys.stderr); reply()")
     done = cli("submit", "bot.py", "--to", "lad", "--name", "v1", "--author", "Ann", "--format", "json", cwd=tmp_path)
@@ -77,7 +76,6 @@ def test_a_newcomer_meets_everyone_at_every_size_and_in_every_seat(tmp_path):
     assert list(arena.run(file).games()) == after
 
 
-@pytest.mark.slow
 def test_workers_and_interruptions_change_no_game(tmp_path):
     class Stop(Exception):
         pass
@@ -99,7 +97,6 @@ def test_workers_and_interruptions_change_no_game(tmp_path):
     assert exports[0] == exports[1]
 
 
-@pytest.mark.slow
 def test_versions_come_and_go_while_it_runs(tmp_path):
     folder = tmp_path / "lad"
     file = ladder_in(folder, games_per_bot=1_000_000, margin="0.01%", bots=["builtin:random"] * 2)
@@ -245,7 +242,6 @@ def test_a_ladder_from_a_dict_takes_submissions_under_its_own_limits(tmp_path):
     assert "timeout" in add(tmp_path / "lad", "slow", "time.sleep(0.3); reply()").check.fault
 
 
-@pytest.mark.slow
 def test_what_is_no_ladder_is_refused_and_left_alone(tmp_path):
     bot = write_bot(tmp_path / "bot.py")
     pair = {"bots": ["builtin:greedy", "builtin:random"], "games_per_bot": 2, "rules": SHORT, "luck": "off"}
@@ -277,7 +273,6 @@ def test_keys_that_do_not_suit(tmp_path, keys, problem):
         arena.run(ladder_in(tmp_path, **keys), tmp_path / "out")
 
 
-@pytest.mark.slow
 def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, page):
     folder = tmp_path / "lad"
     file = ladder_in(folder)

@@ -10,9 +10,8 @@ import sys
 import pytest
 
 import arena
-from tests.support import ARENA, ROOT, cli, faults_of, needs_linux, run, write, write_bot
+from tests.support import ARENA, RELEASED, cli, faults_of, needs_linux, run, write, write_bot
 
-RELEASED = ROOT / "tests/released"
 # It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
 WITNESS = """\
 import hashlib, json, sys, time
@@ -54,7 +53,6 @@ def kinds_in(stdin):
     return [json.loads(line)["type"] for line in stdin.splitlines()]
 
 
-@pytest.mark.slow
 def test_it_is_what_the_bot_heard_byte_for_byte(witnessed):
     folder, games = witnessed
     heard = set(re.findall(r"heard (\w{64})", cli("logs", folder, "witness").stdout))

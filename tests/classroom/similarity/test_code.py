@@ -90,7 +90,6 @@ def copied(tmp_path):
     return stored(tmp_path, {"ada": {"bot.py": WRITTEN["ada"]}, "eve": {"mine.py": copy}})
 
 
-@pytest.mark.slow
 def test_the_terminal_shows_a_table_and_a_pairs_lines(copied, tmp_path):
     (copied / "similar.html").symlink_to(elsewhere := write(tmp_path / "elsewhere", "kept"))
     assert re.search(r"ada +eve +100%.*\n\n1 pair flagged among 2 bots", cli("similar", copied).stdout)

@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 import arena
-from tests.support import HAS_SANDBOX, ROOT, cli, league, write_bot
+from tests.support import HAS_SANDBOX, RELEASED, SIMULATED_HOSTS, cli, cli_process, league, write_bot
 
-HOSTS = ROOT / "tests/other_hosts/simulated"
 QUIRK = 'reply(sum(message["view"]["dice"]) * 3 % len(message["legal"]))'
 THE_SAME_QUIRK = """
     total = 0
@@ -16,7 +15,7 @@ THE_SAME_QUIRK = """
         total += die + die + die
     reply(divmod(total, len(message["legal"]))[1])
 """
-WITHOUT_A_SANDBOX = {"PYTHONPATH": str(HOSTS / "mac")}
+WITHOUT_A_SANDBOX = {"PYTHONPATH": str(SIMULATED_HOSTS / "mac")}
 
 
 def dice_league(folder, **keys):
@@ -25,7 +24,6 @@ def dice_league(folder, **keys):
     return arena.run(league(folder / "in/*", game="liars_dice", rules={}, **keys), folder / "out").folder
 
 
-@pytest.mark.slow
 def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_did_not(tmp_path):
     mark = tmp_path / "escaped"
     escape = f"import contextlib\nwith contextlib.suppress(OSError): open({str(mark)!r}, 'w')"
@@ -40,19 +38,19 @@ def test_it_works_for_any_game_and_keeps_bots_in_the_sandbox_even_if_the_league_
     assert mark.exists() != HAS_SANDBOX
 
 
-@pytest.mark.slow
+@pytest.mark.other_host
 @pytest.mark.parametrize(
     ("sandbox", "pairs", "caution"),
     [("on", [], "Play was not compared"), ("off", [["ada", "ben"]], "the league ran with it off")],
 )
 def test_with_no_sandbox_bots_run_only_if_the_league_ran_them_so(tmp_path, sandbox, pairs, caution):
-    done = cli("similar", dice_league(tmp_path, sandbox=sandbox), "--format", "json", env=WITHOUT_A_SANDBOX)
+    done = cli_process("similar", dice_league(tmp_path, sandbox=sandbox), "--format", "json", env=WITHOUT_A_SANDBOX)
     assert [row["bots"] for row in json.loads(done.stdout)] == pairs
     assert caution in done.stderr
 
 
 def test_a_store_of_the_first_release_says_what_it_lacks(tmp_path):
-    shutil.copy(ROOT / "tests/released/format-1.sqlite", tmp_path / "results.sqlite")
+    shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     done = cli("similar", tmp_path, "--format", "json")
     assert json.loads(done.stdout) == []
     assert "release 1.0 kept no source: " in done.stderr

@@ -51,7 +51,7 @@ def results(tmp_path_factory):
     submit(folder / "in/pupil-too", disguised(disguises.renamed, TUTORIAL))
     submit(folder / "in/importer", "from arena.games.bouffon.bots import (\n  greedy as g,\n)\nchoose = g.choose\n")
     submit(folder / "in/crasher", "# from arena.games.bouffon.bots import search\nchoose = lambda view, legal: 1 / 0\n")
-    config = league(folder / "in/*", staff=[str(folder / "teacher")], seats=4, games_per_bot=1, luck="off")
+    config = league(folder / "in/*", staff=[str(folder / "teacher")], seats=4, games_per_bot=1)
     arena.run(config, folder / "out")
     shutil.rmtree(folder / "in")
     return folder / "out"
@@ -71,7 +71,6 @@ def flags(done):
     return {tuple(row["bots"]): row for row in json.loads(done.stdout)}
 
 
-@pytest.mark.slow
 def test_it_flags_the_copies_and_nothing_else(flags):
     """Of the others, lou and max play exactly alike, so do dov and eli, and joy and kim use chance in the same way."""
     assert set(flags) == {
@@ -88,7 +87,6 @@ def test_it_flags_the_copies_and_nothing_else(flags):
     }
 
 
-@pytest.mark.slow
 def test_the_most_alike_come_first_and_each_says_why(flags):
     scores = [max(row["code"] or 0, row["play"] or 0) for row in flags.values()]
     assert scores == sorted(scores, reverse=True)
@@ -99,7 +97,6 @@ def test_the_most_alike_come_first_and_each_says_why(flags):
     assert "imports the built-in" in flags["importer", "builtin:greedy"]["why"]
 
 
-@pytest.mark.slow
 def test_it_says_whose_play_it_could_not_judge(done):
     for reason, name in [("left out", "ada-broken"), ("crash", "crasher"), ("chance", "joy"), ("plain", "dov")]:
         assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", done.stderr)

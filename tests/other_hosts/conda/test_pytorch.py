@@ -1,6 +1,10 @@
 """Run by `.ci/conda`, with conda-forge's PyTorch, which is built on LLVM's OpenMP."""
 
+import pytest
+
 from tests.support import faults_of, run, write_bot
+
+pytestmark = pytest.mark.real_workers
 
 
 def test_a_pytorch_bot_plays_knows_its_processor_and_stays_on_its_core(tmp_path):

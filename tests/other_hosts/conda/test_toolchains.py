@@ -5,12 +5,16 @@ import re
 import sys
 from pathlib import Path
 
+import pytest
+
 import arena
 from arena.languages.registry import LANGUAGES
 from arena.languages.toolchains import ALL_TOOLS, find_tool
 from arena.store.reader import StoreReader
 from tests.submissions.languages.programs import JAVA_LOOP
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
+
+pytestmark = pytest.mark.real_workers
 
 C_SHARP = {
     "bot.yaml": "build: dotnet build -c Release -o out\nrun: dotnet out/bot.dll\n",

@@ -27,6 +27,7 @@ def test_a_new_kit_passes_its_check_and_plays_as_on_linux(windows, quick, langua
 
 
 def test_a_comparison_is_stored_and_can_be_read_in_every_way(windows, quick):
+    write_league(windows.folder / "quick.yaml", RANDOM, "builtin:greedy", luck="auto")
     windows("new", "mine", "--lang", "c")
     write_bot(windows.folder / "zoé.py", "print('thinking €', file=sys.stderr); reply(len(message['legal']) - 1)")
     compare = ("compare", "mine", "zoé.py", "--seed", 3, "--max-games", 64, "--format", "json", *quick)
@@ -48,6 +49,7 @@ def test_a_comparison_leaves_nothing_in_the_cache(windows, quick, windows_cache)
 
 
 def test_tuning_gives_the_same_values_as_on_linux(windows, quick):
+    write_league(windows.folder / "quick.yaml", RANDOM, "builtin:greedy", luck="auto")
     write_bot(windows.folder / "dial.py", "reply(int(os.environ['pick']) % len(message['legal']))")
     tune = ("tune", "dial.py", "--param", "pick=1:0:3", "--against", RANDOM, "--max-games", 400, "--seed", 1, *quick)
     there = json.loads(windows(*tune, "--format", "json", "--out", "there").stdout)

@@ -9,7 +9,8 @@ import pytest
 
 import arena
 from tests.other_hosts.wine.conftest import windows_path
-from tests.server.support import Server, class_league
+from tests.server.servers import InProcessServer
+from tests.server.support import class_league
 from tests.support import (
     ROOT,
     bot_source,
@@ -46,7 +47,7 @@ def test_a_seed_gives_the_same_export_as_on_linux(windows):
     write(folder / "bots/raises/main.py", "import json\nfrom arena.sdk import run\nrun(lambda *_: json.loads(''))\n")
     write_bot(folder / "bots/illegal.py", "reply(999)")
     bots = ["bots\\*", RANDOM, "builtin:heuristic"]
-    write_league(folder / "league.yaml", *bots, seats=[2, 3], games_per_bot=6, sandbox="off", rules={})
+    write_league(folder / "league.yaml", *bots, seats=[2, 3], games_per_bot=6, sandbox="off", rules={}, luck="auto")
     windows("run", "league.yaml", "--out", "there")
     cli("run", "league.yaml", "--out", "here", cwd=folder)
     assert "Segmentation fault" in export(folder / "here")
@@ -122,7 +123,7 @@ def family(windows):
     write_bot(windows.folder / "parent.py", on_turn, STALLING + "seen = 0")
     parent = {"path": "parent.py", "args": marker, "env": {"TALLY": windows_path(windows.folder / "tally")}}
     keys = {"sandbox": "off", "games_per_bot": 80, "limits": {"move": "200s"}}
-    write_league(windows.folder / "league.yaml", parent, RANDOM, **keys)
+    write_league(windows.folder / "league.yaml", parent, RANDOM, luck="auto", **keys)
     return marker
 
 
@@ -150,9 +151,9 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family
 def test_a_folder_from_linux_goes_on_under_windows(windows):
     folder = windows.folder
     write_bot(folder / "in/ada.py")
-    write_league(folder / "league.yaml", "in/*", RANDOM, sandbox="off", games_per_bot=4)
+    write_league(folder / "league.yaml", "in/*", RANDOM, sandbox="off", games_per_bot=4, luck="auto")
     cli("run", "league.yaml", "--out", "out", cwd=folder)
-    write_league(folder / "league.yaml", "in/*", RANDOM, "builtin:greedy", sandbox="off", games_per_bot=4)
+    write_league(folder / "league.yaml", "in/*", RANDOM, "builtin:greedy", sandbox="off", games_per_bot=4, luck="auto")
     shutil.copytree(folder / "out", folder / "twin")
     windows("run", "league.yaml", "--out", "out", "--update")
     cli("run", "league.yaml", "--out", "twin", "--update", cwd=folder)
@@ -180,14 +181,8 @@ def test_a_cluster_is_refused_before_it_is_looked_for(windows):
 
 
 def test_a_student_uploads_to_a_server(windows):
-    league = class_league(windows.folder)
     write_bot(windows.folder / "mine/main.py")
-    server = Server(league, windows.folder / "served").start()
-    try:
-        link = json.loads(cli("accounts", server.folder, "add", "Zoé", "--format", "json").stdout)["link"]
-        assert "signed in as Zoé" in windows("login", link).stdout
-        assert (
-            json.loads(windows("submit", "mine", "--to", server.url, "--format", "json").stdout)["status"] == "playing"
-        )
-    finally:
-        server.stop()
+    with InProcessServer(class_league(windows.folder)) as server:
+        assert "signed in as Zoé" in windows("login", server.accounts("add", "Zoé")["link"]).stdout
+        sent = json.loads(windows("submit", "mine", "--to", server.url, "--format", "json").stdout)
+    assert sent["status"] == "playing"

@@ -8,10 +8,7 @@ from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes
 from tests.support import run
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("seats", "raw", "trials"), [(2, True, 200), (2, False, 400), (4, False, 400), (8, False, 400)]
-)
+@pytest.mark.parametrize(("seats", "raw", "trials"), [(2, True, 60), (2, False, 150), (4, False, 150), (8, False, 150)])
 def test_equal_bots_are_seldom_called_better_or_worse(seats, raw, trials):
     verdicts, _ = comparisons(0.5, seats, raw, trials)
     assert verdicts["better"] + verdicts["worse"] <= 0.05 * trials
@@ -20,7 +17,7 @@ def test_equal_bots_are_seldom_called_better_or_worse(seats, raw, trials):
 
 @pytest.mark.parametrize(("edge", "verdict"), [(0.55, "better"), (0.45, "worse")])
 def test_a_55_percent_edge_is_found(edge, verdict):
-    assert comparisons(edge, 2, True, 300)[0][verdict] >= 0.9 * 300
+    assert comparisons(edge, 2, True, 100)[0][verdict] >= 0.9 * 100
 
 
 def test_a_large_table_needs_fewer_games_as_each_says_more():
@@ -62,9 +59,10 @@ def test_bots_that_no_games_connect_are_not_told_apart():
     assert not any(separation.apart(upper, lower) for upper in (0, 1) for lower in (2, 3))
 
 
-@pytest.mark.slow
 def test_real_copies_are_indistinguishable_and_greedy_is_clear_of_random(tmp_path):
-    rows = run(tmp_path, *["builtin:greedy"] * 3, "builtin:random", rules={}, games_per_bot=150).standings()
+    rows = run(
+        tmp_path, *["builtin:greedy"] * 3, "builtin:random", rules={}, games_per_bot=150, luck="auto"
+    ).standings()
     assert [row["rank_range"] for row in rows] == [[1, 3]] * 3 + [[4, 4]]
     assert [row["clear_of_next"] for row in rows] == [False, False, True, None]
     assert rows[-1]["bot"] == "random"

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.ratings import history, ledger
 from arena.store.contents import Contents
-from tests.support import league
+from tests.support import TINY, league
 
 BOTS = ["builtin:greedy", "builtin:random", "builtin:random"]
 
@@ -31,7 +31,6 @@ def work(monkeypatch):
     return done
 
 
-@pytest.mark.slow
 def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, work):
     looks = []
 
@@ -42,7 +41,7 @@ def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, w
             assert sum(row["games"] for row in rows) == 2 * progress.done
             looks.append(max(work.values()))
 
-    config = league(*BOTS, games_per_bot=400)
+    config = league(*BOTS, games_per_bot=400, rules=TINY)
     followed = arena.run(config, tmp_path / "out", progress=look)
     assert 0 < max(looks) <= 60
     work.update(read=0, rated=0)
@@ -53,7 +52,6 @@ def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, w
         assert arena.run(config, tmp_path / "at once").standings() == rows
 
 
-@pytest.mark.slow
 def test_ratings_that_follow_stay_close_and_forget_what_is_set_aside(tmp_path, work, monkeypatch):
     def stop_late(progress):
         if progress.stage == "playing" and progress.done > 0.8 * progress.total:
@@ -64,10 +62,10 @@ def test_ratings_that_follow_stay_close_and_forget_what_is_set_aside(tmp_path, w
             patch.setattr(ledger, "_METHOD", -1)
             return {row["bot"]: row for row in arena.load(tmp_path).standings()}
 
-    arena.run(league(*BOTS, games_per_bot=200), tmp_path)
+    arena.run(league(*BOTS, games_per_bot=200, rules=TINY), tmp_path)
     for bots in ([*BOTS, "builtin:heuristic"], [*BOTS[1:], "builtin:heuristic", "builtin:heuristic"]):
         with pytest.raises(KeyboardInterrupt):
-            arena.run(league(*bots, games_per_bot=400), tmp_path, update=True, progress=stop_late)
+            arena.run(league(*bots, games_per_bot=400, rules=TINY), tmp_path, update=True, progress=stop_late)
         exact, followed = afresh(), arena.load(tmp_path).standings()
         assert any(row["mu"] != exact[row["bot"]]["mu"] for row in followed)
         # Only gaps mean anything: the level of the whole field depends on the order of the games.

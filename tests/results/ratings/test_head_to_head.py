@@ -23,7 +23,6 @@ def test_identical_bots_are_almost_never_marked(league):
     assert marked_maps(league, 100) <= 0.04
 
 
-@pytest.mark.slow
 def test_stopping_at_the_first_mark_is_allowed_for():
     assert marked_when_stopped(60) <= 0.04 < marked_when_stopped(60, stops_early=False)
 

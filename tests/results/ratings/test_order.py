@@ -44,7 +44,8 @@ def disputed(tmp_path_factory):
         write_bot(folder / f"{name}.py", f"reply({places}[message['view']['players'] > 2])")
         for name, places in PLACES.items()
     ]
-    keys = league(*bots, game=str(write(folder / "claim.py", GAME)), rules={}, seats=[2, 4], games_per_bot=240)
+    game = str(write(folder / "claim.py", GAME))
+    keys = league(*bots, game=game, rules={}, seats=[2, 4], games_per_bot=240, reuse=True)
     return arena.run(keys, folder / "out"), keys
 
 
@@ -52,7 +53,6 @@ def names(rows):
     return [row["bot"] for row in rows]
 
 
-@pytest.mark.slow
 def test_trueskill_orders_by_default_and_a_clear_disagreement_is_told(disputed):
     results, _ = disputed
     rows = results.standings()

@@ -1,8 +1,8 @@
 import pytest
 
 import arena
-from tests.results.store.stores import RELEASED, copy_of
-from tests.support import league, write, write_bot
+from tests.results.store.stores import copy_of
+from tests.support import RELEASED, league, write, write_bot
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +17,7 @@ def course(tmp_path_factory):
         folder / "in/*",
         seats=[2, 3],
         games_per_bot=4,
+        luck="auto",
         staff=["builtin:greedy"],
         roster=str(folder / "roster.csv"),
         grading={"base": 8, "beat": {"greedy": 4}},

@@ -7,9 +7,7 @@ from contextlib import closing
 import arena
 from arena.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.store.reader import StoreReader
-from tests.support import ROOT
 
-RELEASED = ROOT / "tests/released"
 REFUSED = "refused"
 
 

@@ -2,10 +2,9 @@
 
 from random import Random
 
-import pytest
-
 import arena
-from tests.results.store.stores import QUESTIONS, REFUSED, RELEASED, answers, copy_of, files_in, flipped, wrong
+from tests.results.store.stores import QUESTIONS, REFUSED, answers, copy_of, files_in, flipped, wrong
+from tests.support import RELEASED
 
 FLIPS = 250
 PAGE = 4096
@@ -32,7 +31,6 @@ def refusals_under_flips(folder, questions):
     return refusals
 
 
-@pytest.mark.slow
 def test_no_flip_changes_an_answer(folder):
     assert FLIPS // 4 < refusals_under_flips(folder, QUESTIONS) < FLIPS
 

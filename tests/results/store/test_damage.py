@@ -96,7 +96,6 @@ def test_a_contradiction_is_refused_without_checksums(first_format, script):
     assert_noticed(first_format, script)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("table", ["ratings", "tallies"])
 @pytest.mark.parametrize(
     "script",
@@ -124,7 +123,6 @@ def test_tidying_the_file_is_not_damage(folder):
     assert answers(folder) == expected
 
 
-@pytest.mark.slow
 def test_every_command_refuses_a_flipped_state_until_it_is_set_aside(folder, config, tmp_path):
     path, league = folder / "results.sqlite", write(tmp_path / "league.yaml", json.dumps(config))
     edit(folder, "VACUUM")  # Leaves no stale copy of a row.

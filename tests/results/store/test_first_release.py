@@ -15,8 +15,8 @@ import arena
 from arena.store.reader import StoreReader
 from arena.store.writer import StoreWriter
 from tests.released import record
-from tests.results.store.stores import REFUSED, RELEASED, answers, copy_of, edit, files_in, select
-from tests.support import cli, needs_linux
+from tests.results.store.stores import REFUSED, answers, copy_of, edit, files_in, select
+from tests.support import RELEASED, cli, cli_process, needs_linux
 
 EXPECTED = json.loads((RELEASED / "course.json").read_text())
 PLAYED_ROWS = ("games", "recordings", "logs", "timings", "tables WHERE state != 'planned'")
@@ -44,7 +44,6 @@ def played_rows(folder):
     return [set(select(folder, f"SELECT * FROM {rows}")) for rows in PLAYED_ROWS]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("step", record.STEPS)
 @pytest.mark.parametrize("state", record.STATES)
 @pytest.mark.parametrize("name", record.FORMATS)
@@ -59,7 +58,6 @@ def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewrit
     assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 2,)]
 
 
-@pytest.mark.slow
 def test_a_source_is_taken_in_when_it_is_seen_again_and_otherwise_said_not_to_be_kept(tmp_path):
     course = record.set_out(tmp_path / "course", "format-1-gauntlet-finished")
     out, league = course / "out", course / "gauntlet.yaml"
@@ -103,14 +101,13 @@ def test_reading_changes_nothing(as_left):
     assert contents() == before
 
 
-@pytest.mark.slow
 @needs_linux
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root can mount a folder read-only.")
 def test_it_opens_whole_on_a_read_only_disk(as_left):
     before = files_in(as_left)
     mount = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro "$0" "$0"; exec "$@"', as_left]
     commands = [["standings", as_left], ["export", as_left], ["versions", as_left], ["logs", as_left, "ben"]]
-    shown = [cli(*command, prefix=mount).stdout for command in commands]
+    shown = [cli_process(*command, prefix=mount).stdout for command in commands]
     assert files_in(as_left) == before
     assert shown == [cli(*command).stdout for command in commands]
     assert ("From the WAL" in shown[0]) == ("results.sqlite-wal" in before)
@@ -125,7 +122,6 @@ def test_migration_changes_no_answer_and_adds_checksums(first_format):
     assert set(answers(first_format).values()) == {REFUSED}
 
 
-@pytest.mark.slow
 def test_a_migration_that_is_killed_leaves_one_format_or_the_other(first_format, tmp_path):
     expected, formats = answers(first_format), set()
     for statement in range(1, 200, 4):

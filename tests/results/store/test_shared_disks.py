@@ -9,8 +9,8 @@ import pytest
 import arena
 from arena.system import filesystems
 from arena.system.filesystems import is_shared, kind_of
-from tests.results.store.stores import RELEASED, copy_of, files_in, select
-from tests.support import league, needs_linux, write
+from tests.results.store.stores import copy_of, files_in, select
+from tests.support import RELEASED, league, needs_linux, write
 
 MOUNTS = r"""
 21 20 0:2 / /early rw - proc proc rw

@@ -5,7 +5,7 @@ import pytest
 import arena
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader
-from tests.support import start_cli, wait_until, write_league
+from tests.support import TINY, start_cli, wait_until, write_league
 
 
 def seen_by(store):
@@ -28,9 +28,8 @@ def test_a_snapshot_does_not_read_the_store_that_replaced_its_own(folder, config
         list(snapshot.games())
 
 
-@pytest.mark.slow
 def test_reading_during_a_run_raises_no_alarm(tmp_path):
-    league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400)
+    league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400, rules=TINY)
     totals = set()
     with start_cli("run", league, "--out", tmp_path, "--workers", 1) as run:
         wait_until((tmp_path / "results.sqlite").exists)

@@ -8,7 +8,19 @@ import shutil
 import pytest
 
 import arena
-from tests.support import ROOT, cli, grades_of, needs, patched, row_of, write, write_bot, write_league
+from arena.building import runtime
+from tests.support import (
+    ROOT,
+    cli,
+    cli_process,
+    grades_of,
+    needs,
+    needs_sandbox,
+    row_of,
+    write,
+    write_bot,
+    write_league,
+)
 
 C_BOT = (ROOT / "bots/shedder.c").read_text()
 
@@ -24,7 +36,6 @@ def broken_cc(tmp_path):
     return broken(tmp_path, "cc", "echo 'stdio.h: Permission denied' >&2; exit 1")
 
 
-@pytest.mark.slow
 @needs("c")
 def test_it_is_not_graded_and_an_update_mends_that(tmp_path, broken_cc):
     write(tmp_path / "class/good.c", C_BOT)
@@ -33,7 +44,7 @@ def test_it_is_not_graded_and_an_update_mends_that(tmp_path, broken_cc):
     write(tmp_path / "class/made/bot.yaml", "build: cc -o bot bot.c\nrun: ./bot\n")
     write(tmp_path / "class/typo.py", "oops(")
     write_league(tmp_path / "league.yaml", "class/*", "builtin:random", "builtin:greedy", grading={"base": 8})
-    cli("run", "league.yaml", "--out", "out", cwd=tmp_path, env=broken_cc)
+    cli_process("run", "league.yaml", "--out", "out", cwd=tmp_path, env=broken_cc)
     row = row_of(arena.load(tmp_path / "out"), "good")
     assert "This host cannot build arena's own C kit" in row["excluded"]
     assert "stdio.h: Permission denied" in row["excluded"]
@@ -51,10 +62,9 @@ def test_a_bot_that_was_named_stops_the_command_instead(tmp_path, broken_cc):
     write(tmp_path / "good.c", C_BOT)
     write_league(tmp_path / "league.yaml", "good.c", "builtin:random", "builtin:greedy")
     for command in (["run", "league.yaml"], ["check", "good.c"], ["match", "good.c", "builtin:random"]):
-        assert "arena's own C kit" in cli(*command, cwd=tmp_path, env=broken_cc, status=1).stderr
+        assert "arena's own C kit" in cli_process(*command, cwd=tmp_path, env=broken_cc, status=1).stderr
 
 
-@pytest.mark.slow
 @needs("javascript")
 def test_a_runtime_that_breaks_later_forfeits_nothing(tmp_path):
     switch = tmp_path / "toolchain/lib/broken"
@@ -65,10 +75,10 @@ def test_a_runtime_that_breaks_later_forfeits_nothing(tmp_path):
     keys = {"allow_read": [os.path.dirname(os.path.dirname(node))] if not node.startswith("/usr/") else []}
     command = ["run", tmp_path / "league.yaml", "--out", tmp_path / "out"]
     write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", **keys)
-    cli(*command, env=env)
+    cli_process(*command, env=env)
     switch.touch()
     write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", games_per_bot=6, **keys)
-    assert "cannot start arena's own JavaScript kit" in cli(*command, env=env, status=1).stderr
+    assert "cannot start arena's own JavaScript kit" in cli_process(*command, env=env, status=1).stderr
     assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[], []]
 
 
@@ -76,11 +86,10 @@ def test_a_missing_toolchain_is_not_graded_even_behind_a_script(tmp_path):
     write(tmp_path / "class/plain.go", "package main\nfunc main() {}")
     write(tmp_path / "class/scripted/run.sh", "#!/bin/sh\nPATH=/nowhere\nrustc main.rs\n")
     write_league(tmp_path / "league.yaml", "class/*", "builtin:random", "builtin:greedy", grading={"base": 8})
-    cli("run", "league.yaml", "--out", "out", cwd=tmp_path, env={"PATH": str(tmp_path / "nothing")})
+    cli_process("run", "league.yaml", "--out", "out", cwd=tmp_path, env={"PATH": str(tmp_path / "nothing")})
     assert grades_of(tmp_path / "out") == dict.fromkeys(["plain", "scripted"], ("unclear", ""))
 
 
-@pytest.mark.slow
 @needs("java")
 def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     cli("new", tmp_path / "class/kit", "--lang", "java")
@@ -91,26 +100,29 @@ def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     assert "within the league's 10 s and 20 MB" in rows[-1]["excluded"]
 
 
-@pytest.mark.slow
 def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_cc):
-    shown = cli("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
+    shown = cli_process("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
     assert re.search(r"\nPython +yes", shown)
     assert re.search(r"\nC +NO", shown)
     assert "stdio.h: Permission denied" in shown
 
 
-def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
-    nothing_readable = patched(tmp_path, "from arena.building import runtime\nruntime.base_paths = tuple\n")
-    shown = cli("doctor", env=nothing_readable, status=1).stdout
+@needs_sandbox
+def test_doctor_says_no_where_no_league_can_be_played(monkeypatch):
+    monkeypatch.setattr(runtime, "base_paths", tuple)
+    shown = cli("doctor", status=1).stdout
     assert "NO LEAGUE CAN BE PLAYED HERE" in shown
     assert "yes" not in shown.split()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["run: no-such-program", "build: echo 'rustc: not found'; exit 1"])
 def test_what_only_a_submission_says_is_missing_stops_no_league(tmp_path, recipe):
     write_bot(tmp_path / "odd/main.py")
     write(tmp_path / "odd/bot.yaml", json.dumps(dict([recipe.split(": ", 1)])))
     write_league(tmp_path / "league.yaml", "odd", "builtin:random", "builtin:greedy", grading={"base": 8})
-    cli("run", "league.yaml", "--out", "out", cwd=tmp_path, env={"PATH": str(tmp_path / "nothing")})
+    cli_process("run", "league.yaml", "--out", "out", cwd=tmp_path, env={"PATH": str(tmp_path / "nothing")})
     assert grades_of(tmp_path / "out") == {"odd": ("unclear", "")}
+
+
+def test_doctor_names_a_missing_toolchain(tmp_path):
+    assert "apt install default-jdk-headless" in cli_process("doctor", env={"PATH": str(tmp_path)}).stdout

@@ -12,6 +12,7 @@ from tests.support import (
     HAS_SANDBOX,
     bot_source,
     cli,
+    cli_process,
     faults_of,
     grades_of,
     league,
@@ -69,7 +70,6 @@ DAMAGE = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("damage", "sandbox"), [*((name, "auto") for name in DAMAGE), ("truncated", "off")])
 def test_a_damaged_cache_is_built_again(tmp_path, cache, damage, sandbox):
     config = league(built_bot(tmp_path / "bot"), "builtin:random", sandbox=sandbox)
@@ -79,7 +79,6 @@ def test_a_damaged_cache_is_built_again(tmp_path, cache, damage, sandbox):
     assert [game["faults"] for game in games] == [[]] * 6
 
 
-@pytest.mark.slow
 @needs_sandbox
 def test_a_table_is_played_again_if_its_build_was_damaged_meanwhile(tmp_path, cache):
     marker, go_on = uuid.uuid4().hex, tmp_path / "go on"
@@ -101,7 +100,6 @@ def test_a_table_is_played_again_if_its_build_was_damaged_meanwhile(tmp_path, ca
     assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
 
 
-@pytest.mark.slow
 def test_a_build_that_no_longer_works_can_be_left_behind(tmp_path, cache):
     header = write(tmp_path / "shared/header", "")
     write_bot(tmp_path / "class/fragile/main.py")
@@ -136,12 +134,11 @@ def on_disk_of(tmp_path, cache):
     def run(size, *arguments, **options):
         script = f'mount -t tmpfs -o size={size} tmpfs "$ARENA_CACHE" && exec "$@"'
         prefix = ["unshare", "--mount", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh"]
-        return cli(*arguments, prefix=prefix, cwd=tmp_path, **options)
+        return cli_process(*arguments, prefix=prefix, cwd=tmp_path, **options)
 
     return run
 
 
-@pytest.mark.slow
 def test_a_bot_that_fills_the_disk_is_named_and_the_others_play(tmp_path, on_disk_of):
     hogs = {
         "fails": "head -c 150M /dev/zero > big",
@@ -171,7 +168,6 @@ def test_a_disk_that_is_full_anyway_is_the_hosts_failure(tmp_path, on_disk_of):
     assert "is full" in on_disk_of("2m", "run", "league.yaml", status=1).stderr
 
 
-@pytest.mark.slow
 @needs_sandbox
 def test_a_build_cannot_make_its_seal_read_for_ever(tmp_path):
     bot = {"path": write_bot(tmp_path / "bot.py"), "build": "for n in 1 2 3; do truncate -s 900M $n; done"}

@@ -31,7 +31,6 @@ def play(bot):
     cli("match", bot, "builtin:random", "--league", write_league(bot.parent / "short.yaml", "builtin:random"))
 
 
-@pytest.mark.slow
 def test_what_was_used_longest_ago_goes_first(tmp_path, cache):
     bots = {name: heavy_bot(tmp_path / name, 3) for name in "abc"}
     for name in "abac":
@@ -42,7 +41,6 @@ def test_what_was_used_longest_ago_goes_first(tmp_path, cache):
     assert sum(sizes) <= 16 * MB
 
 
-@pytest.mark.slow
 def test_nothing_goes_while_a_league_runs_and_not_its_own_when_it_ends(tmp_path, cache):
     seen = []
 

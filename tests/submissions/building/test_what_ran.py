@@ -17,9 +17,10 @@ from arena.store.reader import StoreReader
 from tests.submissions.languages.layouts import LAYOUTS, crate
 from tests.submissions.languages.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
 from tests.support import (
-    ROOT,
+    SIMULATED_HOSTS,
     bot_source,
     cli,
+    cli_process,
     faults_of,
     league,
     needs,
@@ -39,7 +40,6 @@ def version_of(results, name="bot"):
     return next(row for row in results.versions() if row["bot"] == name)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("language", [pytest.param(key, marks=needs(key)) for key in LANGUAGE_KEYS])
 def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     [(name, text)] = [file for file in kit_tree(language).items() if is_strategy(file[0], language)]
@@ -57,7 +57,6 @@ def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     assert version_of(results)["entry"] == sent.name
 
 
-@pytest.mark.slow
 @needs("c")
 @pytest.mark.parametrize(
     ("makefile", "reason"),
@@ -116,8 +115,8 @@ def test_a_version_keeps_the_recipe_that_it_was_admitted_by(tmp_path):
 @needs_sandbox
 def test_without_namespaces_a_dotnet_project_falls_back_at_once(tmp_path):
     bot = write_files(tmp_path / "bot", LAYOUTS["loose c#"].files | {"bot.csproj": "<Project/>"})
-    without = [sys.executable, ROOT / "tests/other_hosts/simulated/without.py", "namespaces"]
-    shown = cli("check", bot, "--league", write_league(tmp_path / "l.yaml", "bot"), prefix=without).stdout
+    without = [sys.executable, SIMULATED_HOSTS / "without.py", "namespaces"]
+    shown = cli_process("check", bot, "--league", write_league(tmp_path / "l.yaml", "bot"), prefix=without).stdout
     assert "Build: `csc -optimize`" in shown
     assert "This host has no namespaces" in shown
 
@@ -161,7 +160,6 @@ def test_a_question_costs_no_grade(tmp_path):
     assert {row["bot"]: row["grade"] for row in arena.grade(results.folder).rows} == {"ada": None, "ben": 8}
 
 
-@pytest.mark.slow
 @needs("c")
 def test_check_a_dry_run_and_feedback_give_one_account(tmp_path):
     bot = write_files(tmp_path / "bot", LAYOUTS["make"].files)
@@ -194,7 +192,6 @@ def test_a_script_whose_interpreter_is_missing_is_not_blamed(tmp_path):
     assert StoreReader(results.folder).bot("ada").may_be_blameless
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "files"),
     [

@@ -1,7 +1,5 @@
 """Real projects are built as their authors build them, in the sandbox and with no bot.yaml."""
 
-import shutil
-
 import pytest
 
 from arena.store.reader import StoreReader
@@ -10,12 +8,12 @@ from tests.submissions.languages.programs import write_files
 from tests.support import faults_of, run
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.needs_programs(*each.needs.split())) for name, each in LAYOUTS.items()],
+)
 def test_a_project_plays_as_its_author_built_it(tmp_path, name):
     layout = LAYOUTS[name]
-    if missing := [program for program in layout.needs.split() if not shutil.which(program)]:
-        pytest.skip(f"It needs {', '.join(missing)}, which is not installed")
     results = run(tmp_path, write_files(tmp_path / "project", layout.files), "builtin:random")
     [row] = [row for row in results.versions() if row["bot"] == "project"]
     assert (row["entry"], row["unused"], row["status"]) == (layout.entry, list(layout.unused), "playing")

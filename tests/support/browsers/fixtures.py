@@ -8,21 +8,23 @@ import pytest
 from tests.support.browsers.firefox import Firefox, find_firefox
 from tests.support.browsers.server import HOST, serving
 
+# The headless shell is the same browser without its windows. It opens a page in a quarter of the time.
+CHROMIUM_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LOCAL = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed.")
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
     if path is None:
         pytest.skip("There is no `chromium` on PATH.")
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=path, args=QUIET + LOCAL)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def firefox_browser():
     pytest.importorskip("websockets", minversion="15", reason="websockets is not installed.")
     if find_firefox() is None:
@@ -90,6 +92,6 @@ def firefox(firefox_browser, serve):
     assert page.problems + strays(page.requests, serve.addresses) == []
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.other_host)])
 def any_page(request):
     return request.getfixturevalue(request.param)

@@ -34,7 +34,6 @@ def test_interruptions_change_nothing(dial):
     assert replace(resumed, folder=whole.folder, test_folder=whole.test_folder) == whole
 
 
-@pytest.mark.slow
 def test_it_goes_on_after_ctrl_c_and_a_kill(dial):
     command = dial.command("--out", dial.out, "--format", "json", param="X=1:0:10")
     journal, lines = dial.out / "tuning.journal", 0

@@ -9,7 +9,6 @@ import pytest
 import arena
 from arena.tuning.journal import Journal
 from arena.workers import jobs, waiting
-from arena.workers.pool import InlinePool
 from tests.support import SHORT, cli, league, needs_sandbox
 from tests.tournament.test_cluster import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
@@ -43,7 +42,6 @@ def test_it_proves_a_gain_and_says_how_to_use_it(dial):
     assert {row["bot"]: row["env"] for row in stored.versions()} == {"tuned": result["env"], "start": {"X": "1"}}
 
 
-@pytest.mark.slow
 @needs_sandbox
 def test_workers_and_a_cluster_change_nothing(dial):
     options = {"against": [dial.opponent, {"path": dial.bot, "env": {"X": 4}}], "seats": [2, 3]}
@@ -106,21 +104,15 @@ def test_a_time_ends_it_with_a_test(dial):
     assert (result.test is None) == (result.best == result.start)
 
 
-def test_candidates_do_not_pile_up_in_a_worker(dial, monkeypatch):
-    monkeypatch.setattr("arena.tuning.tune.open_pool", lambda *_: _InThisProcess())
-    monkeypatch.setattr(jobs, "_builds", {})
-    sizes = []
-    dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, progress=lambda _: sizes.append(len(waiting.ROOM._waiting)))
+def test_candidates_do_not_pile_up_in_a_worker(dial):
+    held = []
+
+    def count_what_is_held(_):
+        held.append((len(jobs._builds), len(waiting.ROOM._waiting)))
+
+    dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, workers=1, progress=count_what_is_held)
     assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 10
-    assert (len(jobs._builds), max(sizes)) == (2, 4)  # The last candidate, the opponent, and both sides of the test.
-
-
-class _InThisProcess(InlinePool):
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        waiting.ROOM.clear()
+    assert max(held) == (2, 4)  # The last candidate, the opponent, and both sides of the test.
 
 
 def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
@@ -132,7 +124,7 @@ def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
 
     assert [score.is_integer() for score in scores("raw", luck="off")] == [True, True]
     # How much luck to subtract is learnt from earlier trials, and the first has none.
-    assert [score.is_integer() for score in scores("measured")] == [True, False]
+    assert [score.is_integer() for score in scores("measured", luck="auto")] == [True, False]
 
 
 @pytest.mark.parametrize(

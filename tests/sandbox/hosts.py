@@ -1,0 +1,73 @@
+"""The users and the kernels under which the sandbox is tried."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.support import SIMULATED_HOSTS, cli_process, start_cli
+
+NOBODY = 65534
+THIS_HOST = ("root" if os.geteuid() == 0 else "ordinary", "current")
+ALL_HOSTS = [(user, kernel) for user in ("root", "ordinary") for kernel in ("current", "no namespaces", "oldest")]
+
+
+def as_parameters(kinds):
+    return [
+        pytest.param(kind, id=" on ".join(kind), marks=[] if kind == THIS_HOST else pytest.mark.other_host)
+        for kind in kinds
+    ]
+
+
+def on_hosts(*kinds):
+    """Run a test on these pairs of a user and a kernel, instead of on all."""
+    return pytest.mark.parametrize("host", as_parameters(kinds), indirect=True)
+
+
+@dataclass
+class Host:
+    """One kind of user on one kind of kernel, with a folder of their own."""
+
+    folder: Path
+    user: str
+    kernel: str
+
+    @property
+    def switches_user(self):
+        return self.user == "ordinary" and os.geteuid() == 0
+
+    @property
+    def as_user(self):
+        return [sys.executable, str(SIMULATED_HOSTS / "as_nobody.py"), str(self.folder)] * self.switches_user
+
+    @property
+    def prefix(self):
+        inside = self.folder / "without.py"
+        inside.write_bytes((SIMULATED_HOSTS / "without.py").read_bytes())
+        return self.as_user + [sys.executable, str(inside), "namespaces"] * (self.kernel != "current")
+
+    @property
+    def env(self):
+        env = {"ARENA_CACHE": str(self.folder / "cache"), "HOME": str(self.folder / "home"), "TEACHER_TOKEN": "secret"}
+        (self.folder / "tmp").mkdir(exist_ok=True)
+        env["TMPDIR"] = str(self.folder / "tmp")
+        if self.kernel == "oldest":
+            (self.folder / "site").mkdir(exist_ok=True)
+            (self.folder / "site/sitecustomize.py").write_bytes(
+                (SIMULATED_HOSTS / "first_landlock/sitecustomize.py").read_bytes()
+            )
+            env["PYTHONPATH"] = str(self.folder / "site")
+        self.hand_over()
+        return env
+
+    def hand_over(self):
+        for path in [self.folder, *self.folder.rglob("*")] if self.switches_user else ():
+            os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+
+    def cli(self, *arguments, **options):
+        return cli_process(*arguments, prefix=self.prefix, env=self.env, cwd=self.folder, **options)
+
+    def start_cli(self, *arguments):
+        return start_cli(*arguments, prefix=self.prefix, env=os.environ | self.env, cwd=self.folder)

@@ -1,0 +1,254 @@
+"""A competition's server on a free port of this machine: in the test's own process, or as a real `arena serve`."""
+
+import json
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import threading
+import traceback
+from abc import ABC, abstractmethod
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from unittest.mock import patch
+
+import psutil
+import pytest
+from waitress import wasyncore
+
+from arena.runner.league_run import RunOptions
+from arena.serving.clerk import do_waiting_jobs
+from arena.serving.closing import close
+from arena.serving.competition import CLOSING, OPEN
+from arena.serving.opening import first_link, opened
+from arena.serving.playing import play_ladder
+from arena.serving.publishing import publish_edition
+from arena.serving.supervisor import Supervisor
+from arena.store.reader import StoreReader
+from arena.web.app import create_app
+from arena.web.listening import Place, listening_socket, waitress_on
+from tests.server.support import Person, poll
+from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
+
+
+class Server(ABC):
+    """It runs for the length of a `with` block, and keeps its port when it is stopped and started again."""
+
+    def __init__(self, league, out=None):
+        self.league, self.folder, self.port = league, out or league.parent / "out", 0
+
+    def __enter__(self):
+        if not HAS_SANDBOX:
+            pytest.skip(NO_SANDBOX)
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        assert "arena itself failed" not in self.said()
+        assert not OWN_TRACEBACK.search(self.said()), self.said()
+
+    @abstractmethod
+    def start(self): ...
+
+    @abstractmethod
+    def stop(self): ...
+
+    @abstractmethod
+    def said(self):
+        """Return the server's log."""
+
+    @abstractmethod
+    def paused(self, *roles):
+        """Within this `with` block, these kinds of background work are not done: "ladder" or "clerk"."""
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def first_link(self):
+        return wait_until(lambda: re.findall(r"\S+/sign-in/\w+(?=\n)", self.said()))[-1]
+
+    def accounts(self, *arguments):
+        return json.loads(cli("accounts", self.folder, *arguments, "--format", "json").stdout)
+
+    def visitor(self):
+        return Person(self)
+
+    def person(self, name, *options):
+        """Make an account, and sign in to it as a browser does."""
+        made = self.accounts("add", name, *options)
+        return Person(self, made["token"]).sign_in(made["link"])
+
+    def teacher(self):
+        return Person(self).sign_in(self.first_link())
+
+    def standings(self):
+        return self.visitor().get("/api/standings").json()
+
+    def wait_for_rank(self, version):
+        def row():
+            return next(
+                (row for row in self.standings() if row["version"] == version and row["score"] is not None), None
+            )
+
+        return poll(row, f"a rank for {version}")
+
+    def wait_for_rest(self, *versions):
+        """Return the standings, once these versions are in them and the ladder wants no more games."""
+
+        def settled():
+            rows = self.standings()
+            playing = [row for row in rows if not row["excluded"]]
+            is_whole = {row["version"] for row in playing if row["games"]}.issuperset(versions)
+            return is_whole and all(row["settled"] for row in playing[:-1]) and rows
+
+        return poll(settled, "the ladder to rest")
+
+    def bench(self, person, flags, reason):
+        """Send a bot that passes its check, and then always crashes. The league must let bots read `flags`."""
+        flag = flags / os.urandom(8).hex()
+        with self.paused("ladder"):
+            version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}), {reason!r}; reply()"))
+            flag.touch()
+        poll(lambda: person.version(version)["status"] == "rejected", "the benching")
+        return version
+
+
+class InProcessServer(Server):
+    """It has no background processes. Before it answers a GET request, it does all the work that is waiting."""
+
+    def __init__(self, league, out=None, public_url=None):
+        super().__init__(league, out)
+        self._public_url = public_url
+        self._log, self._paused_roles = [], ()
+        self._working, self._cleanup = threading.Lock(), ExitStack()
+
+    def start(self, fresh=False):
+        place, options = Place("127.0.0.1", self.port, self._public_url), RunOptions(workers=1, fresh=fresh)
+        socket = self._cleanup.enter_context(listening_socket(place))
+        self.port = socket.getsockname()[1]
+        self.competition = self._cleanup.enter_context(opened(self.league, self.folder, options, self._hear))
+        self._cleanup.callback(self.competition.database.close)
+        self.competition.database.set_fact("address", place.address(self.port))
+        self._log.append(first_link(self.competition) or "")
+        self._played = self._published = None
+        self.app = create_app(self.competition, Supervisor(self.competition, options, self._hear), self._hear)
+        waitress = waitress_on(socket, self._answer, place, lambda: self.competition.league.server.upload_size)
+        thread = threading.Thread(target=waitress.run, daemon=True)
+        thread.start()
+        self._cleanup.callback(thread.join)
+        self._cleanup.callback(waitress.trigger.pull_trigger, lambda: wasyncore.close_all(waitress._map))
+        self._cleanup.callback(waitress.task_dispatcher.shutdown, timeout=60)
+
+    def stop(self):
+        self._cleanup.close()
+
+    def said(self):
+        return "".join(f"{line}\n" for line in self._log)
+
+    @contextmanager
+    def paused(self, *roles):
+        self._paused_roles = roles
+        try:
+            yield
+        finally:
+            self._paused_roles = ()
+
+    def catch_up(self):
+        """Do what the clerks, the final, the ladder and the publisher have to do."""
+        competition, options = self.competition, RunOptions(workers=1)
+        with self._working:
+            if "clerk" not in self._paused_roles:
+                do_waiting_jobs(competition, 2, competition.league.setup.hiding(competition.folder), self._hear)
+                if competition.stage == CLOSING:
+                    # That limit needs a signal, which only the main thread can handle.
+                    with patch("arena.similarity.fingerprints.cpu_limit", nullcontext):
+                        close(competition, options, self._hear)
+            store = StoreReader(competition.folder)
+            if competition.stage == OPEN and "ladder" not in self._paused_roles and store.mark() != self._played:
+                play_ladder(competition, options, self._hear)
+                self._played = store.mark()
+            if (state := (store.mark(), competition.terms)) != self._published:
+                publish_edition(competition, store.snapshot())
+                self._published = state
+
+    def _answer(self, environment, start_response):
+        try:
+            if environment["REQUEST_METHOD"] == "GET":
+                self.catch_up()
+        except Exception:
+            self._log.append(traceback.format_exc())  # Waitress would hide it.
+            raise
+        return self.app(environment, start_response)
+
+    def _hear(self, progress):
+        if progress.stage == "note":
+            self._log.append(progress.message)
+
+
+class ServerProcess(Server):
+    """A real `arena serve`, with its background processes."""
+
+    def __init__(self, league, *options, out=None, prefix=(), env=None):
+        super().__init__(league, out)
+        self.options, self.prefix, self.env = options, prefix, env
+        self.log, self.process = league.with_name("server.log"), None
+
+    def start(self):
+        command = [*self.prefix, *ARENA, "serve", self.league, "--out", self.folder, "--port", self.port]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*map(str, [*command, *self.options])], stdout=log, stderr=log, env=self.env, process_group=0
+            )
+        wait_until(lambda: "link" in self.said() or self.process.poll() is not None, what="the server")
+        assert self.process.poll() is None, self.said()
+        self.port = int(wait_until(lambda: re.search(r"http://127\.0\.0\.1:(\d+)\n", self.said()))[1])
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGTERM)
+            assert self.process.wait(60) == 0, self.said()
+        assert not OWN_TRACEBACK.search(self.said()), self.said()  # The next start replaces this log.
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def said(self):
+        return self.log.read_text()
+
+    def background(self):
+        """Return its background processes, by role."""
+        found = {}
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                if any("serving.roles" in word for word in child.cmdline()):
+                    found[child.cmdline()[-2]] = child
+        return found
+
+    @contextmanager
+    def paused(self, *roles):
+        def matching():
+            return [process for name, process in self.background().items() if name.startswith(roles)]
+
+        processes = wait_until(matching)
+        # Holding both locks here ensures that no process is stopped while it has one.
+        with (
+            closing(sqlite3.connect(self.folder / "server/server.sqlite", timeout=60)) as own,
+            closing(sqlite3.connect(self.folder / "results.sqlite", timeout=60)) as results,
+        ):
+            own.execute("BEGIN IMMEDIATE")
+            results.execute("BEGIN IMMEDIATE")
+            for process in processes:
+                process.suspend()
+        try:
+            yield
+        finally:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
