@@ -92,6 +92,7 @@ def test_a_callback_that_raises_stops_the_run_and_loses_nothing(tmp_path):
     assert len(list(arena.run(config, tmp_path).games())) == 200
 
 
+@pytest.mark.real_workers
 def test_in_process_play_gives_the_referees_games(tmp_path):
     results = run(tmp_path, *PAIR, "builtin:heuristic", seats=3, games_per_bot=6, rules={})
     for game in results.games(events=True):

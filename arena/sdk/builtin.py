@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 PREFIX = "builtin:"
 
-_PARALLEL = 32
+PARALLEL = 32
 
 
 def choose_at_random(view: Turn, legal: list[Any]) -> int:
@@ -41,7 +41,7 @@ def builtin_target(game: Game, reference: str) -> str:
 def main(target: str) -> None:
     """Arena's own remember nothing, and draw only on `view.rng`. A plug-in's may do otherwise."""
     ours = is_arenas_own(target)
-    serve(load(target), reusable=ours, parallel=_PARALLEL if ours else 0, may_use_random_module=not ours)
+    serve(load(target), reusable=ours, parallel=PARALLEL if ours else 0, may_use_random_module=not ours)
 
 
 def is_arenas_own(target: str) -> bool:

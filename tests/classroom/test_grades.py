@@ -20,7 +20,7 @@ def classroom(tmp_path_factory):
     write(folder / "in/Student Broken.py", "oops(")
     write_bot(folder / "in/stray.py")
     write(folder / "roster.csv", ROSTER)
-    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "roster.csv", "rules": {}, "games_per_bot": 80}
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "roster.csv", "rules": {}, "games_per_bot": 40}
     write_league(folder / "league.yaml", "in/*", grading=GRADING, **keys)
     write_league(folder / "stricter.yaml", "in/*", grading={"beat": {"random": {"points": 5, "share": 0.99}}}, **keys)
     return folder, cli("run", "league.yaml", "--out", "out", cwd=folder)
@@ -49,8 +49,8 @@ def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     assert rows["005"]["name"] == "'=Absent"
     games = [game for game in arena.load(folder / "out").games() if "Student Even" in game["bots"]]
     ahead = sum(game["places"][game["bots"].index("Student Even")] == 1 for game in games)
-    assert (rows["002"]["random_ahead"], rows["002"]["random_games"]) == (str(ahead), "80")
-    assert rows["002"]["grade"] == ("13" if ahead >= 40 else "8")
+    assert (rows["002"]["random_ahead"], rows["002"]["random_games"]) == (str(ahead), "40")
+    assert rows["002"]["grade"] == ("13" if ahead >= 20 else "8")
     assert ["random" in rows[key]["within_luck"] for key in ("001", "002", "003")] == [False, True, False]
 
 

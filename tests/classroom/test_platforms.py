@@ -47,7 +47,7 @@ def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
     files, export = PLATFORMS[platform](pupils)
     write_zip(tmp_path / "download.zip", files)
     write(tmp_path / "export.csv", export)
-    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "luck": "off"}
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "reuse": True}
     write_league(tmp_path / "league.yaml", "download.zip", name="Bouffon bot", grading=GRADING, **keys)
     cli("run", "league.yaml", cwd=tmp_path)
     done = cli("grades", "results/league", "--gradebook", "export.csv", "--out", "import.csv", cwd=tmp_path)
@@ -218,7 +218,7 @@ def test_a_question_is_answered_by_a_path_into_the_zip(tmp_path):
 
 def test_a_new_download_keeps_the_games_of_those_who_sent_nothing_new(tmp_path):
     pupils = make_class()[:3]
-    keys = {"format": "gauntlet", "staff": ["builtin:random"], "luck": "off"}
+    keys = {"format": "gauntlet", "staff": ["builtin:random"]}
     first, _ = PLATFORMS["gradescope"](pupils)
     again = {name.replace("31000000", "31000099"): data for name, data in first.items()}
     metadata = "assignment_77_export/submission_metadata.yml"

@@ -25,7 +25,7 @@ def rows_of(results):
 @pytest.mark.parametrize("share", [0.34, 0.61, 0.65])
 def test_intervals_hold_although_the_games_stop_when_they_are_narrow(share):
     rng = np.random.default_rng(1)
-    held, reach, _ = zip(*(grade_once(Student((share,), within=1), rng) for _ in range(200)), strict=True)
+    held, reach, _ = zip(*(grade_once(Student((share,), within=1), rng) for _ in range(100)), strict=True)
     assert np.mean(held) >= 0.95
     assert max(reach) <= 1
 

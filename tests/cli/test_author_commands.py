@@ -19,6 +19,7 @@ def test_init_makes_a_league_that_runs_and_overwrites_nothing(tmp_path):
     assert strategy.read_text() == "my work"
 
 
+@pytest.mark.real_workers
 def test_check_meets_every_kind_of_decision_under_the_leagues_limits(tmp_path):
     write_league(
         tmp_path / "league.yaml", "absent.py", seats=[2, 5], limits={"move": "750ms", "memory": "99MB"}, rules={}

@@ -26,7 +26,7 @@ def finished(tmp_path_factory):
     write(folder / "broken.py", "print('\\x1b[31m'); 1 / 0")
     bots = [{"name": name, "path": "builtin:greedy"} for name in NAMES]
     write_league(folder / "spring.yaml", *bots, "crash.py", "broken.py", seats=[2, 3], games_per_bot=6, seed=42)
-    return folder, cli("run", "spring.yaml", cwd=folder)
+    return folder, cli_process("run", "spring.yaml", cwd=folder)
 
 
 def test_results_go_to_stdout_and_progress_to_stderr(finished):

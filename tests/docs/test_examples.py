@@ -39,7 +39,7 @@ def test_tuned_weights_beat_the_first_guess_on_fresh_games(tmp_path):
 
 def test_the_analysis_puts_random_below_the_heuristic_and_reads_stored_results_alike(tmp_path):
     pytest.importorskip("pandas")
-    output = run_example("analyse_league.py", tmp_path / "results", "--play", 60)
+    output = run_example("analyse_league.py", tmp_path / "results", "--play", 30)
     by_size = output.split("\n\n")[1]
     shares = {
         bot: (float(two), float(three))

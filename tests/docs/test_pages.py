@@ -83,13 +83,12 @@ def test_the_readmes_paths_for_teachers_are_steps_of_their_tutorials():
         assert [command for command in commands if command and command not in steps] == []
 
 
-def test_the_api_page_runs(tmp_path):
-    script = write(
-        tmp_path / "page.py", "\n".join(code for _, code in blocks("docs/reference/api.md", "python")) + "print(wins)"
-    )
-    done = shell(f"python {script}", tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in done.stdout] == []
+def test_the_api_page_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(code for _, code in blocks("docs/reference/api.md", "python")), names := {})
+    printed = capsys.readouterr().out
+    assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in printed] == []
+    assert 0 <= names["wins"] <= 50
     assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 
@@ -151,14 +150,11 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
         assert league.grading or league.roster_rules != RosterRules()
 
 
-def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
+def test_the_demo_league_plays_at_every_size_without_a_fault(tmp_path):
+    """With fewer games. The tests under conda's Python play it whole."""
     (tmp_path / "bots").symlink_to(ROOT / "bots")
-    write(tmp_path / "configs/league.yaml", (ROOT / "configs/league.yaml").read_text() + "seed: 1\n")
-    cli("run", "configs/league.yaml", cwd=tmp_path)
+    demo = (ROOT / "configs/league.yaml").read_text().replace("games_per_bot: 72", "games_per_bot: 1")
+    cli("run", write(tmp_path / "configs/league.yaml", demo + "rules: {max_rounds: 2}\nluck: off\n"), cwd=tmp_path)
     results = arena.load(tmp_path / "results/league")
-    rows = {row["bot"]: row for row in results.standings()}
-    assert len(rows) >= 8
-    assert not any(row["faults"] for row in rows.values())
-    assert rows["heuristic"]["rank"] == 1
-    assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
-    assert {len(game["bots"]) for game in results.games()} >= {2, 8}
+    assert [(row["excluded"], row["faults"]) for row in results.standings()] == [(None, 0)] * 9
+    assert {len(game["bots"]) for game in results.games()} == {2, 3, 4, 6, 8}

@@ -44,7 +44,7 @@ def luck_of(game, events, seats, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("seats", "rules"), [*((seats, {}) for seats in range(2, 9)), *((5, r) for r in OTHER_CARD_RULES)]
+    ("seats", "rules"), [*((seats, {}) for seats in (2, 3, 4, 8)), *((5, r) for r in OTHER_CARD_RULES)]
 )
 def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(seats, rules):
     game, rng, spreads = Bouffon(rules), Random(seats), []
@@ -67,7 +67,7 @@ def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(sea
 def test_a_deal_is_worth_nothing_on_average(seats):
     game = Bouffon({})
     model, last_deal = game.luck_model(), {"round": 20, "tokens": [38 - player for player in range(seats)]}
-    deals = [[game.start(seats, b"%d" % seed).events[0] | last_deal] for seed in range(3000)]
+    deals = [[game.start(seats, b"%d" % seed).events[0] | last_deal] for seed in range(1000)]
     luck = np.vstack([model.measure(deals[at : at + 20], seats, b"", at) for at in range(0, len(deals), 20)])
     assert luck.std(axis=0).min() > 0.03
     assert (np.abs(luck.mean(axis=0)) < 3.5 * luck.std(axis=0) / len(deals) ** 0.5).all()

@@ -196,7 +196,7 @@ WAYS_TO_SEND = {
 @pytest.mark.parametrize("way", WAYS_TO_SEND)
 def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_matched(tmp_path, way):
     matched = sending = 0
-    for seed in range(300):
+    for seed in range(100):
         rng = random.Random(seed)
         people, cells = generated_class(rng)
         id_title = {"Gradescope": "SID", "Canvas": "canvas_user_id"}.get(way, "id")

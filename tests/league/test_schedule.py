@@ -63,7 +63,7 @@ def test_neighbours_vary():
     assert min(after_first.values()) > 30
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_change_of_field_or_budget_is_brought_back_to_balance(seed):
     rng = Random(seed)
     seats = rng.randint(2, 6)

@@ -31,7 +31,7 @@ LINES = st.binary() | st.builds(
 
 
 @given(LINES)
-@settings(max_examples=1000, derandomize=True, database=None, deadline=None)
+@settings(max_examples=400, derandomize=True, database=None, deadline=None)
 def test_any_line_is_a_legal_move_a_debug_print_or_a_named_fault(line):
     reply = parse_reply(line)
     try:

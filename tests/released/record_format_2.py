@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 import arena
 from tests.server.servers import ServerProcess
 from tests.server.support import class_league
-from tests.support import cli, stored_games, write, write_league, write_zip
+from tests.support import cli, stored_games, transcript, write, write_league, write_zip
 
 RECORDED = Path(__file__).with_name("format-2")
 NEUTRAL = Path("/tmp/league")
@@ -94,7 +94,7 @@ def _files_of(results, version):
 def process_of_slow(results):
     """What its process had been sent by its last game, which takes the stored banks and the stored reuse."""
     last = max(game["id"] for game in arena.load(results).games_of("slow"))
-    sent = [*map(json.loads, cli("replay", results, last, "--as", "slow", "--stdin", "-").stdout.splitlines())]
+    sent = [*map(json.loads, transcript(results, last, "--as", "slow").stdout.splitlines())]
     return {
         "games": sum(message["type"] == "game_start" for message in sent),
         "banks": sorted({message["bank_ms"] for message in sent if message["type"] == "turn"}),

@@ -3,8 +3,10 @@
 import pytest
 
 from arena.site import pages
+from arena.store.reader import StoreReader
 from tests.report.leagues import overflows
 from tests.report.scripted import FORFEITS, address, page_of, scripted
+from tests.support import made_once
 from tests.support.browsers.accessibility import accessibility_faults
 
 ALIKE = [
@@ -31,20 +33,23 @@ CUT_NAMES = """() => [...document.querySelectorAll("bdi")].filter((name) => {
 
 @pytest.fixture(scope="module")
 def leagues(tmp_path_factory):
+    folder = made_once(tmp_path_factory, "leagues", write_reports)
+    return {kind.name: StoreReader(kind / "out") for kind in folder.iterdir()}
+
+
+def write_reports(folder):
     def league(kind, names, **keys):
         def performance(name, _, rng):
             return FORFEITS if rng.random() < 0.02 else rng.gauss(-4 * names.index(name) / len(names), 1)
 
-        return scripted(tmp_path_factory.mktemp(kind), names, performance, **keys)
+        scripted(folder / kind, names, performance, **keys)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pages, "REPLAY_BYTES", 400_000)
-        return {
-            "alike": league("alike", ALIKE, sizes=(2, 4), games=160),
-            "ladder": league("ladder", ALIKE, format="ladder", margin=0.02, rank_by="score"),
-            "gauntlet": league("gauntlet", ALIKE, format="gauntlet", staff=ALIKE[:2]),
-            "large": league("large", [f"student-{number}" for number in range(65)], sizes=(4,), games=48),
-        }
+        league("alike", ALIKE, sizes=(2, 4), games=160)
+        league("ladder", ALIKE, format="ladder", margin=0.02, rank_by="score")
+        league("gauntlet", ALIKE, format="gauntlet", staff=ALIKE[:2])
+        league("large", [f"student-{number}" for number in range(65)], sizes=(4,), games=48)
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +85,7 @@ KINDS = [
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_page_fits_cuts_no_name_and_has_no_violation(any_page, kinds, kind):
+def test_a_page_fits_and_cuts_no_name(any_page, kinds, kind):
     page = any_page
     page.goto(kinds[kind])
     for width in (320, 390, 770, 1000, 1190, 1280, 1920):
@@ -89,6 +94,11 @@ def test_a_page_fits_cuts_no_name_and_has_no_violation(any_page, kinds, kind):
         assert page.evaluate(CUT_NAMES) == [], width
         assert page.evaluate(BOARD_FITS), width
     assert page.evaluate("document.querySelector('script:not([src], [type$=json])')") is None
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_page_breaks_no_rule_of_accessibility(page, kinds, kind):
+    page.goto(kinds[kind])
     for size in (PHONE, PROJECTOR):
         page.set_viewport_size(size)
         assert accessibility_faults(page) == []

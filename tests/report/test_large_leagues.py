@@ -18,7 +18,7 @@ BOTS = 70
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
-    synthesise(folder / "out", play_sample(folder / "sample", rules=SHORT, seed=SEED), BOTS, 1000)
+    synthesise(folder / "out", play_sample(folder / "sample", rules=SHORT, seed=SEED, luck="off"), BOTS, 1000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pages, "REPLAY_BYTES", 0)
         arena.write_report(folder / "out")

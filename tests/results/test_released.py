@@ -31,6 +31,7 @@ def test_a_released_store_opens_whole_and_can_be_played_on(tmp_path, version):
     assert list(arena.run(RELEASED / "league.yaml", tmp_path).games(events=True)) == GAMES
 
 
+@pytest.mark.real_workers
 def test_a_seed_gives_the_games_that_it_always_gave(tmp_path):
     assert list(arena.run(RELEASED / "league.yaml", tmp_path).games(events=True)) == GAMES
 

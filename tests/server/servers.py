@@ -24,6 +24,7 @@ from arena.serving.opening import first_link, opened
 from arena.serving.playing import play_ladder
 from arena.serving.publishing import publish_edition
 from arena.serving.supervisor import Supervisor
+from arena.similarity.examination import Examination
 from arena.store.reader import StoreReader
 from arena.web.app import create_app
 from arena.web.listening import Place, listening_socket, waitress_on
@@ -166,8 +167,7 @@ class InProcessServer(Server):
             if "clerk" not in self._paused_roles:
                 do_waiting_jobs(competition, 2, competition.league.setup.hiding(competition.folder), self._hear)
                 if competition.stage == CLOSING:
-                    # That limit needs a signal, which only the main thread can handle.
-                    with patch("arena.similarity.fingerprints.cpu_limit", nullcontext):
+                    with looking_for_copies_in_code_only():
                         close(competition, options, self._hear)
             store = StoreReader(competition.folder)
             if competition.stage == OPEN and "ladder" not in self._paused_roles and store.mark() != self._played:
@@ -189,6 +189,16 @@ class InProcessServer(Server):
     def _hear(self, progress):
         if progress.stage == "note":
             self._log.append(progress.message)
+
+
+@contextmanager
+def looking_for_copies_in_code_only():
+    """Comparing the bots' play would take most of a final's time. It has tests of its own."""
+    with (
+        patch("arena.similarity.finding.examine", return_value=Examination()),
+        patch("arena.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
+    ):
+        yield
 
 
 class ServerProcess(Server):

@@ -1,20 +1,24 @@
 """Nothing that was acknowledged is lost, whatever happens to the server, its processes or its disk."""
 
+import io
 import json
 import os
 import shutil
 import signal
 import socket
 import sqlite3
+import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
-from arena.progress import ignore
+from arena.cli import serve_commands
+from arena.progress import ignore, note
 from arena.runner.league_run import RunOptions
 from arena.sandbox.host import support
 from arena.serving import editions, jobs, publishing
@@ -274,11 +278,12 @@ def test_only_a_teams_latest_unrated_games_take_up_room(tmp_path):
 
 
 @needs_linux
-def test_a_log_that_cannot_be_written_stops_nothing(tmp_path):
-    prefix = ["sh", "-c", 'exec "$@" 2>/dev/full', "sh"]
-    with ServerProcess(class_league(tmp_path), prefix=prefix) as server:
-        wait_until(lambda: server.background().get("ladder")).kill()
-        server.wait_for_rank(server.teacher().enrol("Ann Lee").submit())
+def test_a_log_that_cannot_be_written_stops_nothing(monkeypatch):
+    with open("/dev/full", "wb", buffering=0) as full:
+        log = Mock(wraps=io.TextIOWrapper(full, write_through=True))
+        monkeypatch.setattr(sys, "stderr", log)
+        serve_commands._show_notes(note("The ladder has stopped."))
+    log.write.assert_called_once()
 
 
 def test_a_cluster_plays_the_tables(tmp_path):

@@ -91,9 +91,9 @@ def test_uploads_of_the_largest_size_are_taken_up_to_the_total(student):
     source = padded(1024 * KB)
     status, answer = in_chunks(student, source)
     assert status == 201
-    assert student.api("GET", f"/versions/{answer['version']}/source").text == source
     student.send(source)
     assert "uploads_in_all" in student.send(status=413)["error"]
+    assert student.api("GET", f"/versions/{answer['version']}/source").text == source
 
 
 def test_a_refusal_names_the_limit_that_was_passed(student):

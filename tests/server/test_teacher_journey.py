@@ -63,6 +63,7 @@ def places_on(projector):
     return projector.locator(".ranking li:not(.secret) .who").all_inner_texts()
 
 
+@pytest.mark.timeout(300)
 def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_path):
     server = classroom
     teacher = sign_in(new_chromium, server, server.first_link())

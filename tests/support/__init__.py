@@ -12,6 +12,7 @@ import time
 import zipfile
 from contextlib import chdir, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent, indent
 
 import psutil
@@ -167,6 +168,15 @@ def checked(done, status):
 def patched(folder, code):
     """The variables under which arena and its workers run this code as they start."""
     return {"PYTHONPATH": str(write(folder / "site/sitecustomize.py", code).parent)}
+
+
+def transcript(folder, game, *options, status=0):
+    """Run `arena replay --stdin`. Return what the bot was sent as `stdout`, and the command's notes as `stderr`."""
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "input")
+        done = cli("replay", folder, game, "--stdin", file, *options, status=status)
+        done.stdout = file.read_text() if status == 0 else ""
+    return done
 
 
 def grades_of(folder):

@@ -1,7 +1,8 @@
 """A pytest plugin that runs the pool's jobs in the test's own process.
 
-Starting two workers takes longer than all the games of a small league. The bots are still real processes in the
-sandbox, and each job and its result are still pickled. A test that needs real workers has the mark `real_workers`.
+Starting the workers and the built-in bots takes longer than all the games of a small league, so both are left out. Each
+job and its result are still pickled, and every other bot is still a real process in the sandbox. A test with the mark
+`real_workers` starts all the processes that a user's run does.
 """
 
 import pickle
@@ -9,11 +10,14 @@ from random import Random
 
 import pytest
 
+from arena.sandbox import host
+from arena.sdk.builtin import is_arenas_own
 from arena.workers import jobs, kit_check
 from arena.workers.local import LocalPool
 from arena.workers.pool import Task, seconds_until
 from arena.workers.waiting import ROOM
 from arena.workers.worker import answer
+from tests.support.builtin_transport import BuiltinTransport
 
 finishing_order = Random()
 """Of the jobs that several workers would have, any may finish first. It is seeded again for each test."""
@@ -40,6 +44,13 @@ def close(pool):
     kit_check._built_in_this_run.clear()
 
 
+def start(command, start_process=host.start):
+    match command.argv:
+        case [*_, "-c", program, target] if "builtin.main" in program and is_arenas_own(target):
+            return BuiltinTransport(target)
+    return start_process(command)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     """This is a hook, because a fixture would start too late for the fixtures that a whole module shares."""
@@ -48,4 +59,5 @@ def pytest_runtest_protocol(item):
         if not item.get_closest_marker("real_workers"):
             for method in (submit, wait, close):
                 patch.setattr(LocalPool, method.__name__, method)
+            patch.setattr(host, "start", start)
         return (yield)

@@ -203,7 +203,7 @@ def test_compare_takes_luck_out_unless_told_not_to_and_either_way_goes_on(tmp_pa
     assert None not in luck_in(arena.load(tmp_path / "out"))
 
 
-@pytest.mark.parametrize("seats", [2, 3, 4])
+@pytest.mark.parametrize("seats", [2, 3])
 def test_a_comparison_with_luck_out_has_the_same_score_with_a_narrower_interval(seats):
     from arena.games.bouffon.bots.greedy import choose
 

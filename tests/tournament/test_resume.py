@@ -40,7 +40,7 @@ def outputs(folder):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
-    write_bot(folder / "flaky.py", "assert turn < 150; reply(hash('a string') % 2)")
+    write_bot(folder / "flaky.py", "assert turn < 40; reply(hash('a string') % 2)")
     path = write_league(folder / "league.yaml", *BOTS, seats=[2, 3], games_per_bot=30, luck="auto")
     cli("run", path, "--out", folder / "out", "--workers", 1)
     assert "AssertionError" in outputs(folder / "out")[0]

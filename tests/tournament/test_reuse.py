@@ -4,7 +4,7 @@ import pytest
 
 import arena
 from arena.store.reader import StoreReader
-from tests.support import cli, faults_of, league, write_league
+from tests.support import cli, faults_of, league, transcript, write_league
 from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, logs_of, processes_of, tables_of, write_probe
 
 OTHERS = ["builtin:random", "builtin:greedy", "builtin:heuristic"]
@@ -125,7 +125,7 @@ def test_the_built_ins_are_reused(tmp_path):
     results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", {}))
     store = StoreReader(results.folder)
     last = list(store.games())[-1]
-    done = cli("replay", results.folder, last.id, "--as", min(set(last.bots) - {"probe"}), "--stdin", "-")
+    done = transcript(results.folder, last.id, "--as", min(set(last.bots) - {"probe"}))
     assert done.stdout.count('"game_start"') > len(last.bots)
 
 

@@ -46,6 +46,7 @@ def test_a_league_that_reuses_everyone_has_everyone_tested(tmp_path):
     assert "Warning:" in cli("check", bots[0], "--league", tmp_path / "league.yaml").stdout
 
 
+@pytest.mark.real_workers
 @pytest.mark.parametrize("name", ["random", "greedy", "heuristic", "search"])
 def test_the_built_ins_keep_their_promises(name):
     assert arena.check_bot(f"builtin:{name}", league=LEAGUE | {"seats": 2}).warnings == []

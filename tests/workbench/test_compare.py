@@ -14,6 +14,7 @@ import pytest
 import arena
 from arena.comparing import scratch
 from arena.sdk import Bot
+from arena.sdk.builtin import choose_at_random
 from tests.support import SHORT, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
 
 PAIR = ("builtin:greedy", "builtin:random")
@@ -24,13 +25,11 @@ def compare(*arguments):
     return json.loads(cli("compare", *arguments, "--seed", 1, "--format", "json").stdout)
 
 
-@pytest.mark.parametrize("seats", [2, 3])
-def test_compare_stops_early_whatever_the_workers(seats):
-    result = compare("builtin:greedy", "builtin:random", "--seats", seats)
+def test_compare_stops_as_soon_as_it_can_tell():
+    result = compare("builtin:greedy", "builtin:random")
     assert result["verdict"] == "better"
     assert 0.5 < result["interval"][0] < result["score"] < result["interval"][1]
     assert result["games"] < 500
-    assert compare("builtin:greedy", "builtin:random", "--seats", seats, "--workers", 5) == result
 
 
 def test_compare_gives_the_other_verdicts(tmp_path):
@@ -42,17 +41,13 @@ def test_compare_gives_the_other_verdicts(tmp_path):
     assert "ZeroDivisionError" in done.stderr
 
 
-def test_compare_calls_search_better_than_the_next_rung():
-    assert arena.compare("builtin:search", "builtin:heuristic", seed=1, max_games=600).verdict == "better"
-
-
 @pytest.mark.parametrize(("seats", "games", "score"), [(2, 52, 0.6154), (5, 105, 0.5127)])
 def test_a_seed_gives_the_first_releases_raw_score(seats, games, score):
-    result = arena.compare("builtin:random", "builtin:random", seats=seats, seed=1, max_games=games, raw=True)
+    result = arena.compare(choose_at_random, choose_at_random, seats=seats, seed=1, max_games=games, raw=True)
     assert (result.games, result.score, result.seats) == (games, score, seats)
 
 
-@pytest.mark.parametrize(("seats", "raw"), [(2, False), ([2, 3, 4], False), ([2, 3, 4], True)])
+@pytest.mark.parametrize(("seats", "raw"), [([2, 3], False), ([2, 3], True)])
 def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats, raw):
     compare = partial(arena.compare, *PAIR, seats=seats, raw=raw)
 

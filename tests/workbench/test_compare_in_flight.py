@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.store.reader import StoreReader
-from tests.support import SHORT, cli, write
+from tests.support import SHORT, cli, transcript, write
 from tests.support.probe_bot import REUSABLE, logs_of, write_probe
 
 BY_SEED = 'reply(seed % len(message["legal"]))'
@@ -83,7 +83,7 @@ def test_the_sdk_keeps_each_games_memory_and_random_numbers_apart(tmp_path, form
     )
     assert singly == in_flight
     assert not any(game["faults"] for game in singly[0])
-    assert "several games under way" in cli("replay", tmp_path / "out32", 1, "--as", "bot", "--stdin", "-").stderr
+    assert "several games under way" in transcript(tmp_path / "out32", 1, "--as", "bot").stderr
 
 
 FAULTS = {"crash": "sys.exit(3)", "illegal_action": "reply(99)", "timeout": "time.sleep(2)", "bad_reply": "reply('x')"}
@@ -167,6 +167,6 @@ def test_earlier_tables_are_not_fed_to_a_bot_that_plays_the_same_without_them(wo
 
 
 def test_the_games_of_a_process_that_began_after_a_fault_start_there(worn_out):
-    done = cli("replay", worn_out[0] / "out", 20, "--as", "probe", "--stdin", "-")
+    done = transcript(worn_out[0] / "out", 20, "--as", "probe")
     assert done.stdout.count('"game_start"') == 5
     assert "not stored" not in done.stderr

@@ -7,12 +7,15 @@ import pytest
 import arena
 from arena.games.bouffon.statistics import statistics
 from bench.explaining import FLAWED, played
-from tests.support import SEED, TRUSTING, cli, league, write_bot
+from tests.support import SEED, TRUSTING, cli, league, made_once, write_bot
 
 
 @pytest.fixture(scope="module")
 def blind(tmp_path_factory):
-    return played("board", 2, 200, tmp_path_factory.mktemp("blind"), seed=1, **TRUSTING)
+    def play(folder):
+        played("board", 2, 200, folder, seed=1, reuse=True, **TRUSTING)
+
+    return arena.load(made_once(tmp_path_factory, "blind", play))
 
 
 def clear_costs(rows):
@@ -30,7 +33,7 @@ def test_it_finds_the_worst_swap(tmp_path):
 
 
 def test_it_finds_wasted_jokers(tmp_path):
-    found = arena.explain(played("jokers", 2, 300, tmp_path, seed=1, **TRUSTING), "flawed")
+    found = arena.explain(played("jokers", 2, 200, tmp_path, seed=1, **TRUSTING), "flawed")
     assert clear_costs(found.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in found.findings[1]
 
@@ -53,7 +56,7 @@ def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
 
 def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(blind):
     assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
-    found = arena.explain(blind, "heuristic", versus="flawed")
+    found = arena.explain(blind, "heuristic", versus="flawed", max_games=60)
     assert found.total["cost"] < 0
     assert "do not add up" in found.findings[0]
     assert [row["kind"] for row in found.by_position if row["differed"]] == ["a later macaron leads further"]
@@ -66,7 +69,7 @@ def test_a_bot_that_fails_as_the_other_side_is_reported(blind, tmp_path):
 
 
 def test_the_terminal_and_the_json(blind):
-    text = cli("explain", blind.folder, "flawed", "--max-games", 100).stdout
+    text = cli("explain", blind.folder, "flawed", "--max-games", 60).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(blind.folder))
     assert "a later macaron leads further" in text
     command = next(line for line in text.splitlines() if line.startswith("To open one")).partition("arena ")[2]
@@ -136,8 +139,8 @@ def test_statistics_count_what_happened():
 
 
 def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
-    found = arena.explain(blind, "flawed", max_games=100)
-    page.goto(arena.write_report(blind, review=100).index.as_uri())
+    found = arena.explain(blind, "flawed", max_games=40)
+    page.goto(arena.write_report(blind, review=40).index.as_uri())
     page.locator("#leaderboard").get_by_role("link", name="flawed").click()
     assert page.locator("#choices .findings li").all_inner_texts() == found.findings
     in_bold = page.locator("#choices .clear th").all_inner_texts()

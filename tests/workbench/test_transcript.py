@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import arena
-from tests.support import ARENA, RELEASED, cli, faults_of, needs_linux, run, write, write_bot
+from tests.support import ARENA, RELEASED, cli, cli_process, faults_of, needs_linux, run, transcript, write, write_bot
 
 # It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
 WITNESS = """\
@@ -46,7 +46,7 @@ def witnessed(tmp_path_factory):
 
 
 def stdin_of(folder, game, *options):
-    return cli("replay", folder, game, "--stdin", "-", *options).stdout.encode()
+    return transcript(folder, game, *options).stdout.encode()
 
 
 def kinds_in(stdin):
@@ -81,17 +81,17 @@ def test_a_bot_that_failed_to_start_heard_only_hello_and_then_nothing(tmp_path, 
     bot = write_bot(tmp_path / "late.py", setup=f"if os.path.exists({marker!r}): {setup}\nopen({marker!r}, 'w')")
     games = [game["id"] for game in run(tmp_path, bot, "builtin:random", games_per_bot=4, sandbox="off").games()]
     assert kinds_in(stdin_of(tmp_path / "out", games[1])) == ["hello"]
-    assert "was sent nothing" in cli("replay", tmp_path / "out", games[3], "--stdin", "-", status=2).stderr
+    assert "was sent nothing" in transcript(tmp_path / "out", games[3], status=2).stderr
 
 
 def test_the_first_releases_games_have_no_bank(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     game = next(game["id"] for game in arena.load(tmp_path).games() if game["faults"])
-    then = cli("replay", tmp_path, game, "--stdin", "-")
+    then = transcript(tmp_path, game)
     assert kinds_in(then.stdout)[-1] == "turn"
     assert "bank_ms" not in then.stdout + then.stderr
     arena.run(RELEASED / "league.yaml", tmp_path)
-    now = cli("replay", tmp_path, game, "--stdin", "-")
+    now = transcript(tmp_path, game)
     assert now.stdout.replace(',"bank_ms":0', "") == then.stdout != now.stdout
     assert "If release 1.0 played this game" in now.stderr
 
@@ -115,6 +115,11 @@ def test_a_mistake_is_named_and_writes_nothing(witnessed, options, message):
     folder, games = witnessed
     assert message in cli("replay", ".", games[0], *options.split(), cwd=folder, status=2).stderr
     assert not (folder / "file").exists()
+
+
+def test_a_dash_sends_it_to_stdout(witnessed):
+    folder, games = witnessed
+    assert cli_process("replay", folder, games[2], "--stdin", "-").stdout == transcript(folder, games[2]).stdout
 
 
 @needs_linux

@@ -41,9 +41,15 @@ def test_this_python_and_every_toolchain_are_condas():
     assert [name for name in ALL_TOOLS if not os.path.realpath(find_tool(name).path).startswith(sys.prefix)] == []
 
 
-def test_the_demo_league_plays(tmp_path):
-    assert "Sandbox: landlock" in cli("run", ROOT / "configs/league.yaml", "--out", tmp_path).stdout
-    assert {(row["faults"], row["excluded"]) for row in arena.load(tmp_path).standings()} == {(0, None)}
+@pytest.mark.timeout(300)
+def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
+    (tmp_path / "bots").symlink_to(ROOT / "bots")
+    write(tmp_path / "configs/league.yaml", (ROOT / "configs/league.yaml").read_text() + "seed: 1\n")
+    assert "Sandbox: landlock" in cli("run", "configs/league.yaml", cwd=tmp_path).stdout
+    rows = {row["bot"]: row for row in arena.load(tmp_path / "results/league").standings()}
+    assert {(row["faults"], row["excluded"]) for row in rows.values()} == {(0, None)}
+    assert rows["heuristic"]["rank"] == 1
+    assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
 
 
 def test_every_kit_builds_and_plays():

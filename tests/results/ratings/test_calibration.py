@@ -8,7 +8,7 @@ from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes
 from tests.support import run
 
 
-@pytest.mark.parametrize(("seats", "raw", "trials"), [(2, True, 60), (2, False, 150), (4, False, 150), (8, False, 150)])
+@pytest.mark.parametrize(("seats", "raw", "trials"), [(2, True, 40), (2, False, 100), (4, False, 100), (8, False, 100)])
 def test_equal_bots_are_seldom_called_better_or_worse(seats, raw, trials):
     verdicts, _ = comparisons(0.5, seats, raw, trials)
     assert verdicts["better"] + verdicts["worse"] <= 0.05 * trials

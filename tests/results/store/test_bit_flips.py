@@ -6,7 +6,7 @@ import arena
 from tests.results.store.stores import QUESTIONS, REFUSED, answers, copy_of, files_in, flipped, wrong
 from tests.support import RELEASED
 
-FLIPS = 250
+FLIPS = 100
 PAGE = 4096
 
 

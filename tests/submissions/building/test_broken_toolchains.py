@@ -8,14 +8,13 @@ import shutil
 import pytest
 
 import arena
-from arena.building import runtime
 from tests.support import (
     ROOT,
     cli,
     cli_process,
     grades_of,
     needs,
-    needs_sandbox,
+    patched,
     row_of,
     write,
     write_bot,
@@ -107,10 +106,9 @@ def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_
     assert "stdio.h: Permission denied" in shown
 
 
-@needs_sandbox
-def test_doctor_says_no_where_no_league_can_be_played(monkeypatch):
-    monkeypatch.setattr(runtime, "base_paths", tuple)
-    shown = cli("doctor", status=1).stdout
+def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
+    nothing_readable = patched(tmp_path, "from arena.building import runtime\nruntime.base_paths = tuple\n")
+    shown = cli_process("doctor", env=nothing_readable, status=1).stdout
     assert "NO LEAGUE CAN BE PLAYED HERE" in shown
     assert "yes" not in shown.split()
 
