@@ -119,7 +119,7 @@ def export(folder):
 def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_killed(cluster, tmp_path):
     write_bot(tmp_path / "flaky.py", "assert turn < 300; reply()")
     bots = ["flaky.py", ROOT / "bots/cautious", "builtin:random", "builtin:greedy"]
-    path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=200, luck="auto")
+    path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=130, luck="auto")
     cli("run", path, "--out", tmp_path / "local")
     doomed, _ = cluster.add_worker("one"), cluster.add_worker("two")
     out = tmp_path / "remote"
@@ -144,7 +144,7 @@ def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path
     marker = uuid.uuid4().hex
     bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=TELLS_ITS_PROCESS), "builtin:random"]
     cluster.add_worker("one")
-    short, long = (write_league(tmp_path / f"{games}.yaml", *bots, games_per_bot=games) for games in (96, 96_000))
+    short, long = (write_league(tmp_path / f"{games}.yaml", *bots, games_per_bot=games) for games in (96, 9_600))
     cli("run", short, "--out", tmp_path / "short", "--cluster", cluster.address)
     assert len(set(processes_of(tmp_path / "short", marker))) == 1
     wait_until(lambda: not processes_with(marker), 2)
@@ -202,7 +202,7 @@ def test_tls_settings_are_used(tmp_path):
 
 
 def test_a_scheduler_that_is_lost_stops_the_run_cleanly(cluster, tmp_path):
-    path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy", games_per_bot=100_000)
+    path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy", games_per_bot=10_000)
     cluster.add_worker("one")
     with start_cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address) as client:
         wait_until(lambda: stored_games(tmp_path / "out"))

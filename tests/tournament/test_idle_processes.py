@@ -80,7 +80,7 @@ def test_its_threads_are_stopped_and_it_ends_with_the_pool(tmp_path, sandbox):
 def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
     marker, path = uuid.uuid4().hex, write_probe(tmp_path / "probe.py", REUSABLE)
     bots = [{"path": str(path), "name": name, "args": [marker, name]} for name in "abcde"]
-    file = write_league(tmp_path / "league.yaml", *bots, games_per_bot=20_000, sandbox=sandbox)
+    file = write_league(tmp_path / "league.yaml", *bots, games_per_bot=2_000, sandbox=sandbox)
     with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1) as run:
         wait_until(lambda: stored_games(tmp_path / "out"))
         assert len(processes_with(marker)) == 5

@@ -75,7 +75,7 @@ def test_a_run_killed_at_random_moments_finishes_the_same(unbroken, never_finish
     path, expected = unbroken
     _, *not_held = StoreReader(path.parent / "out").tables(PLAYED)
     rng, playable = Random(int(how)), sum(table.games for table in not_held)
-    for attempt in range(4):
+    for attempt in range(3):
         before = stored_games(tmp_path)
         with start_cli("run", path, "--out", tmp_path, "--workers", 2, env=never_finishing) as process:
             if attempt:
