@@ -160,6 +160,10 @@ def test_odd_rules_get_a_finite_luck_that_adds_up_to_nothing(rules):
     assert not luck[0].any()
 
 
+def test_games_that_were_forfeited_before_the_first_deal_have_no_luck():
+    assert Bouffon({}).luck_model().measure([[], []], 2, b"", 0) == [[0, 0], [0, 0]]
+
+
 def test_the_same_version_gives_the_same_luck_on_every_host():
     """With new weights or a new method, raise `BouffonLuck.version`, and record the digest for it here."""
     game = Bouffon({})

@@ -38,6 +38,8 @@ ROOT = Path(__file__).parents[2]
         ({"board": {"squares": {"five": "back"}}}, ("board", "squares", "five"), "from 1 to the star, 40"),
         ({"board": {"squares": {5: "back", "5": "swap"}}}, ("board", "squares", "5"), "twice"),
         ({"board": {"squares": {5: "jump"}}}, ("board", "squares", 5), "swap, bouffon, back, forward"),
+        ({"board": {"squares": {5: {"blue": 9}}}}, ("board", "squares", 5), "{purple: SQUARE}"),
+        ({"board": {"squares": {5: {"green": 9, "purple": 2}}}}, ("board", "squares", 5), "{purple: SQUARE}"),
         ({"board": {"squares": {5: "green"}}}, ("board", "squares", 5), "{green: SQUARE}"),
         ({"board": {"squares": {5: {"green": 41}}}}, ("board", "squares", 5, "green"), "from 0 to 40"),
         ({"board": {"squares": [{"effect": "back"}]}}, ("board", "squares", 0), "a square of its own"),

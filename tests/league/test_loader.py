@@ -87,6 +87,13 @@ def test_aliases_and_merges_share_an_entry(load):
     assert replace(second, where=first.where) == replace(first, args=("--depth", "2"))
 
 
+def test_a_command_may_be_a_list_of_words_and_an_empty_item_is_left_out(load):
+    [entry] = load("bots:\n- {path: a, run: [./bot, two words]}\n-").entries
+    assert entry.run == "./bot 'two words'"
+    with pytest.raises(InputError, match="Write a command"):
+        load("bots: [{path: a, run: []}]")
+
+
 def test_grading(load):
     text = """grading:
       base: 8
@@ -128,6 +135,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("bots:\n  - {name: a}", 2, "no `path`"),
         ("bots:\n  - *.py", 2, "in quotes"),
         ("bots: [a, b\nseed: 1\n", 1, "is closed"),
+        ('name: "it\'s \\q\n  a long name"', 1, "a backslash is an escape"),
         ("bots: []", 1, "No bots"),
         ("bots: [a]\n---\nseed: 1", 3, "second document"),
         ("name: \x07", 1, "control character"),

@@ -47,6 +47,8 @@ def later_release(tmp_path):
         source = tmp_path / "later/arena" / file
         assert old in source.read_text()
         source.write_text(source.read_text().replace(old, new))
+        # Python misses an edit that keeps a file's size and falls in the same second as the last one.
+        shutil.rmtree(source.with_name("__pycache__"), ignore_errors=True)
         env = {"PYTHONPATH": str(tmp_path / "later")}
         return cli_process("run", path, "--out", tmp_path / "out", env=env, status=status).stderr
 

@@ -6,9 +6,12 @@ import time
 from contextlib import closing
 from datetime import datetime
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from arena.serving.refusals import Refused
+from arena.web import attempts
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, cli, write, zipped
@@ -129,6 +132,20 @@ def test_the_rate_is_a_teams_and_outlasts_a_restart_as_failed_sign_ins_do_not(se
         assert "12 uploads an hour" in refusal.json()["error"] and 3000 < int(refusal.headers["Retry-After"]) <= 3600
         assert "12 uploads an hour" in ann.post("/me/uploads", 429, {"file": ("bot.py", WORKS)}).text
     student.send()
+
+
+def test_failed_sign_ins_are_forgotten_after_a_minute(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 100.0)
+    monkeypatch.setattr(attempts, "time", clock)
+    counted = attempts.Attempts()
+    for _ in range(attempts.MOST_FAILURES):
+        counted.note_failure("127.0.0.1")
+    clock.monotonic = lambda: 159.0
+    with pytest.raises(Refused) as refusal:
+        counted.require_one_left("127.0.0.1")
+    assert refusal.value.retry_after == 1
+    clock.monotonic = lambda: 160.0
+    counted.require_one_left("127.0.0.1")
 
 
 def test_no_header_sets_the_time_of_arrival(student):
@@ -252,3 +269,16 @@ def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server
     student.post("/unrated", 409, version=good, opponent=server.standings()[0]["version"])
     teacher.post(f"/versions/{good}/choose")
     server.wait_for_rank(good)
+
+
+def test_pages_open_while_a_teams_work_is_waiting(server, student):
+    older, newer = student.submit(), student.submit(WORKS + "# Newer")
+    [opponent] = [row["version"] for row in server.standings() if row["bot"] == "greedy"]
+    with server.paused("clerk"):
+        student.post("/unrated", version=newer, opponent=opponent)
+        student.post(f"/versions/{newer}/explain")
+        student.post(f"/versions/{older}/choose")
+        assert "Watch" not in student.text("/me")
+        assert "This review is of" not in student.text(f"/versions/{newer}/explain")
+    assert "Watch" in student.text("/me")
+    assert "This review is of" in student.text(f"/versions/{newer}/explain")

@@ -249,3 +249,8 @@ def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise
     assert all(map(demo_bots.is_a_demo_bot, found()))
     for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
         assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))
+
+
+def test_an_archives_entry_for_its_own_folder_is_no_file(tmp_path):
+    write(tmp_path / "bot.tgz", tarred({".": "", "./main.py": BOT}))
+    assert cache.load_tree(find(tmp_path)["bot"].program.source) == {"main.py": BOT.encode()}

@@ -145,6 +145,7 @@ def test_a_subtree_copies_only_what_its_links_would_lose():
     kept = {"main": b"main", "same": "main", "out": "/etc"}
     assert subtree(tree, "bot") == kept | {"notes": b"notes", "lib/a": b"a", "lib/b": "a", "lib/home": "../main"}
     assert subtree(tree, "") == tree
+    assert subtree(tree, "bot/out") == {}
 
 
 def test_a_subtree_keeps_to_the_limits():

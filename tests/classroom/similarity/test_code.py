@@ -8,6 +8,10 @@ import pytest
 import arena
 from arena.languages.kits import is_strategy, kit_tree
 from arena.languages.registry import LANGUAGES
+from arena.similarity.code_likeness import alike_in_code, union_of
+from arena.similarity.fingerprints import ReadCode
+from arena.similarity.sources import sources_in
+from arena.similarity.subjects import Subject
 from bench.similar import disguises
 from bench.similar.classes import Member, write_class, written_bots
 from tests.support import ROOT, cli, league, write
@@ -106,3 +110,24 @@ def test_the_benchmark_puts_a_strategy_in_its_whole_kit(tmp_path):
     bot = tmp_path / "ann"
     written = {path.relative_to(bot).as_posix(): path.read_bytes() for path in bot.rglob("*") if path.is_file()}
     assert written == kit_tree("cpp") | {"strategy.cpp": b"// Mine."}
+
+
+SHARED_LOOP = """
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        print(json.dumps({"id": message["id"], "action": choose(message["legal"])}), flush=True)
+"""
+STRATEGIES = {
+    "ann": "def choose(legal):\n    return max(range(len(legal)), key=lambda at: len(legal[at].get('cards', ())))",
+    "ben": "def choose(legal):\n    while len(legal) > 3 and not legal[-1]['value'] % 2:\n        del legal[-1]\n",
+}
+
+
+@pytest.mark.parametrize(("play_differs", "flagged"), [(True, []), (False, [("ann", "ben")])])
+def test_a_short_shared_loop_is_no_copy_if_the_bots_play_differently(play_differs, flagged):
+    sources = {name: sources_in({"bot.py": (text + SHARED_LOOP).encode()}) for name, text in STRATEGIES.items()}
+    codes = {Subject(name, "student", own): ReadCode(own.files).run() for name, own in sources.items()}
+    assert [flag.bots for flag in alike_in_code(codes, union_of([]), lambda *_: play_differs)] == flagged

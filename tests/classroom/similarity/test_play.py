@@ -6,6 +6,12 @@ import shutil
 import pytest
 
 import arena
+from arena.games.registry import find_game
+from arena.similarity.asking import Answers
+from arena.similarity.play_likeness import Play
+from arena.similarity.positions import make_script
+from arena.similarity.sources import Sources
+from arena.similarity.subjects import Subject
 from tests.support import HAS_SANDBOX, RELEASED, SIMULATED_HOSTS, cli, cli_process, league, write_bot
 
 QUIRK = 'reply(sum(message["view"]["dice"]) * 3 % len(message["legal"]))'
@@ -55,3 +61,14 @@ def test_a_store_of_the_first_release_says_what_it_lacks(tmp_path):
     assert json.loads(done.stdout) == []
     assert "release 1.0 kept no source: " in done.stderr
     assert "Run the league again" in done.stderr
+
+
+def test_play_differs_only_between_two_bots_that_answered_and_disagree():
+    script = make_script(find_game("liars_dice").load(), [2], secret=1)
+    positions = [position for game in script for position in game.positions]
+    first, copy, last, silent = (Subject(name, "student", Sources()) for name in ("first", "copy", "last", "silent"))
+    firsts, lasts = [0] * len(positions), [len(position.legal) - 1 for position in positions]
+    answers = {first: Answers(firsts, firsts), copy: Answers(firsts, firsts), last: Answers(lasts, lasts)}
+    play = Play(positions, answers)
+    assert [play.differs(first, other) for other in (copy, last, silent)] == [False, True, False]
+    assert not play.differs(silent, first)

@@ -111,6 +111,10 @@ def test_damaged_ratings_are_computed_again(folder, config, script, table):
     assert StoreReader(folder).derived()[1] == ratings
 
 
+def test_impossible_rules_are_damage(first_format):
+    assert_noticed(first_format, setting("rules.hand_size", 0))
+
+
 def test_the_first_releases_stored_ratings_are_not_trusted(first_format):
     expected = answers(first_format)
     edit(first_format, "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)")

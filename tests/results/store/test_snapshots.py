@@ -5,7 +5,8 @@ import pytest
 import arena
 from arena.ratings.standings import Standings
 from arena.store.reader import StoreReader
-from tests.support import TINY, start_cli, wait_until, write_league
+from tests.results.store.stores import copy_of
+from tests.support import RELEASED, TINY, start_cli, wait_until, write_league
 
 
 def seen_by(store):
@@ -41,3 +42,10 @@ def test_reading_during_a_run_raises_no_alarm(tmp_path):
             totals.add(sum(row["games"] for row in Standings(store).rows(times=True)) // 2 + store.games_to_play())
     assert run.returncode == 0
     assert totals - {0} == {1200}
+
+
+def test_the_games_of_a_bot_leave_out_tables_that_are_only_planned(tmp_path):
+    store = StoreReader(copy_of(RELEASED / "format-1-round_robin-unfinished.sqlite", tmp_path))
+    assert store.games_to_play()
+    for bot in store.bots():
+        assert [game.id for game in store.games_of(bot)] == [game.id for game in store.games() if bot.name in game.bots]

@@ -6,8 +6,10 @@ from arena.bots.account import account_of
 from arena.bots.spec import Entry
 from arena.games.registry import find_game
 from arena.languages import LANGUAGE_KEYS
+from arena.languages.java import _type_around_main
 from arena.languages.kits import digest_of, is_from_a_kit, is_strategy, kit_tree
 from arena.languages.registry import language_of
+from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots
 from tests.submissions.languages.programs import (
     C_LOOP,
@@ -232,3 +234,25 @@ def test_the_cpp_kit_with_its_search_turned_on_is_still_the_kit():
     strategy = kit_tree("cpp")["strategy.cpp"]
     assert b"PLAYOUTS = 0" in strategy
     assert is_from_a_kit("strategy.cpp", strategy.replace(b"PLAYOUTS = 0", b"PLAYOUTS = 2000"))
+
+
+def test_a_first_line_that_names_no_interpreter_makes_no_script(tmp_path):
+    assert read(tmp_path, {"notes": "#!\nready", "bot.py": NEW}).program.recipe.file == "bot.py"
+
+
+def test_a_javascript_file_that_reads_its_input_is_chosen_over_a_helper(tmp_path):
+    files = {"agent.js": "process.stdin.on('data', () => {});", "cards.js": "exports.joker = 0;"}
+    assert read(tmp_path, files).program.recipe.file == "agent.js"
+
+
+def test_java_whose_main_is_part_of_a_broken_declaration_has_no_class_around_it():
+    assert _type_around_main(b"class void main(") == ""
+
+
+def test_an_archive_deep_inside_a_bot_is_only_a_data_file(tmp_path):
+    bot = read(tmp_path, {"bot.py": NEW, "data/books/openings.zip": zipped({"bot.py": OLD})})
+    assert (bot.problem, bot.program.recipe.file, bot.program.recipe.notes) == (None, "bot.py", ())
+
+
+def test_a_command_of_only_punctuation_names_no_file():
+    assert file_started_by(";", {"bot.py": b""}) == ""

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from arena.languages.first_release import recipe_then
 from tests.released.record_projects import HERE, STORE, outcomes, play, set_out
 from tests.support import needs, row_of
 
@@ -35,3 +36,7 @@ def test_an_update_takes_in_what_it_left_out_and_keeps_its_games(course):
     results = play(course, 6, update=True)
     assert outcomes(results)[: len(before)] == before
     assert row_of(results, "lone")["games"] > 0
+
+
+def test_a_link_out_of_the_bot_counts_as_an_empty_source_file():
+    assert recipe_then({"bot.py": b"input()", "cards.py": "/shared/cards.py"}).entry == "bot.py"
