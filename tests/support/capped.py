@@ -46,7 +46,9 @@ def run_with_own_tmpdir(command):
     """Arena removes scratch folders whose process it cannot see, and from here it sees none of the host's."""
     folder = tempfile.mkdtemp(prefix="arena-tests-")
     os.chmod(folder, 0o1777)
-    status = wait_for(os.spawnvpe(os.P_NOWAIT, command[0], command, os.environ | {"TMPDIR": folder}))
+    child = os.spawnvpe(os.P_NOWAIT, command[0], command, os.environ | {"TMPDIR": folder})
+    os.setsid()  # Orphans become ours. The kernel hangs up a stopped one only if its parent is in another session.
+    status = wait_for(child)
     if status == 0:  # After a failure, the tests' files help to find the cause.
         shutil.rmtree(folder, ignore_errors=True)
     return status

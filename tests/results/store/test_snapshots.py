@@ -44,8 +44,9 @@ def test_reading_during_a_run_raises_no_alarm(tmp_path):
     assert totals - {0} == {1200}
 
 
-def test_the_games_of_a_bot_leave_out_tables_that_are_only_planned(tmp_path):
+def test_a_versions_tables_leave_out_those_that_are_only_planned(tmp_path):
     store = StoreReader(copy_of(RELEASED / "format-1-round_robin-unfinished.sqlite", tmp_path))
     assert store.games_to_play()
     for bot in store.bots():
-        assert [game.id for game in store.games_of(bot)] == [game.id for game in store.games() if bot.name in game.bots]
+        played = {game.table for game in store.games() if bot.name in game.bots}
+        assert {table.first_game for table in store.tables_of(bot.version)} == played
