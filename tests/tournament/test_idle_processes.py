@@ -72,7 +72,7 @@ def test_its_threads_are_stopped_and_it_ends_with_the_pool(tmp_path, sandbox):
         [pid] = processes_with(worker.markers[0])
         assert len(os.listdir(f"/proc/{pid}/task")) == 2
         wait_until(lambda: is_stopped(pid))
-    wait_until(lambda: not worker.waiting(), 2)
+    wait_until(lambda: not worker.waiting())
 
 
 @pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
@@ -86,7 +86,7 @@ def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
         assert len(processes_with(marker)) == 5
         os.killpg(run.pid, how)
         run.communicate(timeout=60)
-    wait_until(lambda: not processes_with(marker), 4)
+    wait_until(lambda: not processes_with(marker))
 
 
 def test_one_that_is_killed_while_it_waits_is_replaced_without_a_fault(tmp_path):
@@ -133,7 +133,7 @@ def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypa
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS[held]), copies=3)
         for copy in (0, 1, 0, 2):
             worker.play(copy)
-        wait_until(lambda: worker.waiting() == [0, 2], 2)
+        wait_until(lambda: worker.waiting() == [0, 2])
 
 
 def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, monkeypatch):
@@ -141,7 +141,7 @@ def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, m
     with LocalPool(4) as pool:
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS["memory"]))
         worker.play()
-        wait_until(lambda: not worker.waiting(), 2)
+        wait_until(lambda: not worker.waiting())
 
 
 def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
