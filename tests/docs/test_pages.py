@@ -88,7 +88,7 @@ def test_the_api_page_runs(tmp_path, monkeypatch, capsys):
     exec("\n".join(code for _, code in blocks("docs/reference/api.md", "python")), names := {})
     printed = capsys.readouterr().out
     assert [text for text in ("better", "playing [", "It chose otherwise than") if text not in printed] == []
-    assert 0 <= names["wins"] <= 50
+    assert names["wins"] == 19
     assert all(f"`{name}" in (ROOT / "docs/reference/api.md").read_text() for name in arena.__all__)
 
 
@@ -151,7 +151,7 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
 
 
 def test_the_demo_league_plays_at_every_size_without_a_fault(tmp_path):
-    """With fewer games. The tests under conda's Python play it whole."""
+    """This plays fewer games than the demo does. The tests under conda's Python play the whole demo."""
     (tmp_path / "bots").symlink_to(ROOT / "bots")
     demo = (ROOT / "configs/league.yaml").read_text().replace("games_per_bot: 72", "games_per_bot: 1")
     cli("run", write(tmp_path / "configs/league.yaml", demo + "rules: {max_rounds: 2}\nluck: off\n"), cwd=tmp_path)

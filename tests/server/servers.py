@@ -4,12 +4,11 @@ import json
 import os
 import re
 import signal
-import sqlite3
 import subprocess
 import threading
 import traceback
 from abc import ABC, abstractmethod
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from unittest.mock import patch
 
 import psutil
@@ -50,6 +49,9 @@ class Server(ABC):
 
     def __exit__(self, *_):
         self.stop()
+        self.assert_no_failure_in_log()
+
+    def assert_no_failure_in_log(self):
         assert "arena itself failed" not in self.said()
         assert not OWN_TRACEBACK.search(self.said()), self.said()
 
@@ -62,10 +64,6 @@ class Server(ABC):
     @abstractmethod
     def said(self):
         """Return the server's log."""
-
-    @abstractmethod
-    def paused(self, *roles):
-        """Within this `with` block, these kinds of background work are not done: "ladder" or "clerk"."""
 
     @property
     def url(self):
@@ -110,15 +108,6 @@ class Server(ABC):
 
         return poll(settled, "the ladder to rest")
 
-    def bench(self, person, flags, reason):
-        """Send a bot that passes its check, and then always crashes. The league must let bots read `flags`."""
-        flag = flags / os.urandom(8).hex()
-        with self.paused("ladder"):
-            version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}), {reason!r}; reply()"))
-            flag.touch()
-        poll(lambda: person.version(version)["status"] == "rejected", "the benching")
-        return version
-
 
 class InProcessServer(Server):
     """It has no background processes. Before it answers a GET request, it does all the work that is waiting."""
@@ -154,11 +143,21 @@ class InProcessServer(Server):
 
     @contextmanager
     def paused(self, *roles):
+        """Within this `with` block, these kinds of background work are not done: "ladder" or "clerk"."""
         self._paused_roles = roles
         try:
             yield
         finally:
             self._paused_roles = ()
+
+    def bench(self, person, flags, reason):
+        """Send a bot that passes its check, and then always crashes. The league must let bots read `flags`."""
+        flag = flags / os.urandom(8).hex()
+        with self.paused("ladder"):
+            version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}), {reason!r}; reply()"))
+            flag.touch()
+        poll(lambda: person.version(version)["status"] == "rejected", "the benching")
+        return version
 
     def catch_up(self):
         """Do what the clerks, the final, the ladder and the publisher have to do."""
@@ -223,7 +222,7 @@ class ServerProcess(Server):
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
             assert self.process.wait(60) == 0, self.said()
-        assert not OWN_TRACEBACK.search(self.said()), self.said()  # The next start replaces this log.
+        self.assert_no_failure_in_log()  # The next start replaces this log.
 
     def kill(self):
         self.process.kill()
@@ -240,25 +239,3 @@ class ServerProcess(Server):
                 if any("serving.roles" in word for word in child.cmdline()):
                     found[child.cmdline()[-2]] = child
         return found
-
-    @contextmanager
-    def paused(self, *roles):
-        def matching():
-            return [process for name, process in self.background().items() if name.startswith(roles)]
-
-        processes = wait_until(matching)
-        # Holding both locks here ensures that no process is stopped while it has one.
-        with (
-            closing(sqlite3.connect(self.folder / "server/server.sqlite", timeout=60)) as own,
-            closing(sqlite3.connect(self.folder / "results.sqlite", timeout=60)) as results,
-        ):
-            own.execute("BEGIN IMMEDIATE")
-            results.execute("BEGIN IMMEDIATE")
-            for process in processes:
-                process.suspend()
-        try:
-            yield
-        finally:
-            for process in processes:
-                with suppress(psutil.NoSuchProcess):
-                    process.resume()

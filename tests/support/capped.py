@@ -47,7 +47,9 @@ def run_with_own_tmpdir(command):
     folder = tempfile.mkdtemp(prefix="arena-tests-")
     os.chmod(folder, 0o1777)
     child = os.spawnvpe(os.P_NOWAIT, command[0], command, os.environ | {"TMPDIR": folder})
-    os.setsid()  # Orphans become ours. The kernel hangs up a stopped one only if its parent is in another session.
+    # This process adopts orphans. The kernel sends SIGHUP to a stopped orphan only if its new parent is in another
+    # session, so this process starts a session of its own.
+    os.setsid()
     status = wait_for(child)
     if status == 0:  # After a failure, the tests' files help to find the cause.
         shutil.rmtree(folder, ignore_errors=True)

@@ -47,9 +47,9 @@ def test_a_seed_gives_the_first_releases_raw_score(seats, games, score):
     assert (result.games, result.score, result.seats) == (games, score, seats)
 
 
-@pytest.mark.parametrize(("seats", "raw"), [([2, 3], False), ([2, 3], True)])
-def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, seats, raw):
-    compare = partial(arena.compare, *PAIR, seats=seats, raw=raw)
+@pytest.mark.parametrize("raw", [False, True])
+def test_the_stored_games_are_those_of_the_verdict_whatever_the_workers_and_interruptions(tmp_path, raw):
+    compare = partial(arena.compare, *PAIR, seats=[2, 3], raw=raw)
 
     def stop(progress):
         if progress.stage == "playing" and progress.done > stored_at_start:

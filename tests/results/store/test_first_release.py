@@ -106,7 +106,7 @@ def test_reading_changes_nothing(as_left):
 def test_it_opens_whole_on_a_read_only_disk(as_left):
     before = files_in(as_left)
     mount = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro "$0" "$0"; exec "$@"', as_left]
-    commands = [["standings", as_left], ["export", as_left], ["logs", as_left, "ben"]]
+    commands = [["standings", as_left], ["export", as_left], ["versions", as_left], ["logs", as_left, "ben"]]
     shown = [cli_process(*command, prefix=mount).stdout for command in commands]
     assert files_in(as_left) == before
     assert shown == [cli(*command).stdout for command in commands]
