@@ -76,3 +76,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def listing(items: Sequence[str], most: int = 8) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(one_line(item[:200]) for item in items[:most]) + more
+
+
+def redact(text: str) -> str:
+    """Quote a requirement for a message. Any URL is left out, because it may hold a password."""
+    words = re.sub(r"://\S*", "://...", text).split()
+    return quote(" ".join("..." if ":" in word.rpartition("@")[0] else word for word in words), 120)

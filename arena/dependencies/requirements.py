@@ -5,7 +5,7 @@ import re
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from arena.dependencies.wording import shown
+from arena.text import redact
 
 THIS_PROJECT = "bouffon-arena"
 """The host always provides it."""
@@ -19,15 +19,15 @@ def problem_with(requirement: str) -> str | None:
     text = requirement.strip()
     if text.startswith("-"):
         option = re.match(r"--[\w-]*|-.?", text)
-        return f"{shown(option[0] if option else text)} is an option of pip, and not a package. {_EXAMPLE}"
+        return f"{redact(option[0] if option else text)} is an option of pip, and not a package. {_EXAMPLE}"
     if is_url_or_path(text):
-        return f"{shown(text)} is a URL or a path, and packages come only from this host's index. {_EXAMPLE}"
+        return f"{redact(text)} is a URL or a path, and packages come only from this host's index. {_EXAMPLE}"
     if len(name_in(text)) > LONGEST_NAME:  # An index would answer with an error, which would count as its own.
-        return f"{shown(text)} is too long a name. {_EXAMPLE}"
+        return f"{redact(text)} is too long a name. {_EXAMPLE}"
     try:
         applies(Requirement(text))
     except (ValueError, KeyError, RecursionError):
-        return f"{shown(text)} is not a requirement. {_EXAMPLE}"
+        return f"{redact(text)} is not a requirement. {_EXAMPLE}"
     return None
 
 

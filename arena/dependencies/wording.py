@@ -5,23 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from arena.bots.spec import Unusable
-from arena.text import quote
+from arena.text import redact
 
 ONLY_THE_INDEX = "Packages come only from this host's index. Give a name and a version, or copy the code into the bot."
 
 
-def shown(text: str) -> str:
-    words = re.sub(r"://\S*", "://...", text).split()
-    return quote(" ".join("..." if ":" in word.rpartition("@")[0] else word for word in words), 120)
-
-
 def url_or_path(where: str, text: str) -> Unusable:
-    return Unusable(f"{where}: {shown(text)} comes from a URL, a path or another index. {ONLY_THE_INDEX}")
+    return Unusable(f"{where}: {redact(text)} comes from a URL, a path or another index. {ONLY_THE_INDEX}")
 
 
 def doubtful_index(where: str, name: str, tool: str) -> Unusable:
     return Unusable(
-        f"{where}: this host's index has no {shown(name)}, and no other package could be found there either. "
+        f"{where}: this host's index has no {redact(name)}, and no other package could be found there either. "
         f"Check the name, and the index's address in {tool}'s configuration.",
         "unclear",
     )

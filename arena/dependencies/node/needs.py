@@ -8,7 +8,8 @@ from typing import Any
 import nodesemver
 
 from arena.bots.spec import Unusable
-from arena.dependencies.wording import ONLY_THE_INDEX, shown
+from arena.dependencies.wording import ONLY_THE_INDEX
+from arena.text import redact
 
 NAME = r"(?:@[A-Za-z0-9~_-][\w.~-]{0,213}/[\w~-][\w.~-]{0,213}|[A-Za-z0-9][\w.~-]{0,213})"
 
@@ -30,7 +31,7 @@ class Need:
     peer: bool = False
 
     def __str__(self) -> str:
-        return shown(f"{self.name}@{self.wanted}") + (f", which {self.needed_by} needs," if self.needed_by else "")
+        return redact(f"{self.name}@{self.wanted}") + (f", which {self.needed_by} needs," if self.needed_by else "")
 
 
 def is_name(name: str) -> bool:
@@ -41,12 +42,12 @@ def need_of(folder: str, spec: object, kind: str, where: str, needed_by: str = "
     """Raises Unusable."""
     start = f"{where}: {needed_by} needs " if needed_by else f"{where}: it needs "
     if not is_name(folder) or not isinstance(spec, str):
-        raise Unusable(f"{start}{shown(folder)}, which is not a package's name with a version. Correct it.")
+        raise Unusable(f"{start}{redact(folder)}, which is not a package's name with a version. Correct it.")
     name, wanted = folder, spec.strip()
     if alias := re.fullmatch(rf"npm:({NAME})(?:@(.*))?", wanted, re.ASCII):
         name, wanted = alias[1], alias[2] or ""
     if not _RANGE_OR_TAG.fullmatch(wanted) or wanted.lower().endswith(_ARCHIVES):
-        raise Unusable(f"{start}{shown(folder)} from {shown(spec)}, which is a URL or a path. {ONLY_THE_INDEX}")
+        raise Unusable(f"{start}{redact(folder)} from {redact(spec)}, which is a URL or a path. {ONLY_THE_INDEX}")
     return Need(
         folder, name, wanted or "*", where, needed_by, kind == "optionalDependencies", kind == "peerDependencies"
     )

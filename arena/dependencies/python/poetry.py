@@ -13,7 +13,7 @@ from arena.bots.spec import Unusable
 from arena.dependencies.python.locks import holds_here
 from arena.dependencies.python.toml_file import TomlFile
 from arena.dependencies.python.wishes import Wishes
-from arena.dependencies.wording import shown
+from arena.text import redact
 
 _CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 
@@ -32,7 +32,7 @@ def read_dependencies(file: TomlFile, wishes: Wishes, only_narrow: bool) -> None
                 requirement = _requirement(name, details)
             except (ValueError, TypeError):
                 raise Unusable(
-                    f"{where}: arena cannot read the versions of {shown(name)}. Give one range, such as `^1.2`, "
+                    f"{where}: arena cannot read the versions of {redact(name)}. Give one range, such as `^1.2`, "
                     "or submit a requirements.txt.",
                     "unclear",
                 ) from None

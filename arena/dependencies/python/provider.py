@@ -16,8 +16,9 @@ from arena.dependencies.python.releases import Metadata, Release, suits_this_pyt
 from arena.dependencies.python.wishes import Need, Wishes
 from arena.dependencies.quota import Meter, TooLarge
 from arena.dependencies.requirements import THIS_PROJECT, applies, is_url_or_path, name_in
-from arena.dependencies.wording import asked_at, shown, url_or_path
+from arena.dependencies.wording import asked_at, url_or_path
 from arena.errors import HostError
+from arena.text import redact
 
 Key = tuple[str, frozenset[str]]
 """As for pip, `a[extra]` is a package of its own, which needs the same version of `a`."""
@@ -158,7 +159,7 @@ def _needs_of(candidate: Candidate, metadata: Metadata, where: str) -> Iterator[
                 continue
         if is_url_or_path(text):
             raise Unusable(
-                f"{where}: {candidate.release} needs {shown(text)}, which is a URL or a path, and packages come only "
+                f"{where}: {candidate.release} needs {redact(text)}, which is a URL or a path, and packages come only "
                 "from this host's index. Use another version of it, or another package."
             )
         yield Need.of(requirement, where, by=str(candidate.release))

@@ -9,8 +9,8 @@ from arena.bots.tree import Tree
 from arena.dependencies.python.wishes import Wishes
 from arena.dependencies.requirements import THIS_PROJECT, name_in
 from arena.dependencies.submitted import text_of
-from arena.dependencies.wording import ONLY_THE_INDEX, shown, url_or_path
-from arena.text import one_line
+from arena.dependencies.wording import ONLY_THE_INDEX, url_or_path
+from arena.text import one_line, redact
 
 MOST_FILES = 100
 LONGEST_LINE = 100_000
@@ -35,7 +35,7 @@ class RequirementsReader:
         path = posixpath.normpath(posixpath.join(folder, target.strip("\"'").replace("\\", "/")))
         text = text_of(self._files, path)
         if text is None:
-            raise Unusable(f"{where}: {shown(target)} is not one of the bot's files. Submit it, or remove that line.")
+            raise Unusable(f"{where}: {redact(target)} is not one of the bot's files. Submit it, or remove that line.")
         if (path, constraint) in self._seen:
             return
         self._seen.add((path, constraint))
@@ -67,7 +67,7 @@ class RequirementsReader:
 
 
 def _not_obeyed(where: str, option: str) -> Unusable:
-    return Unusable(f"{where}: a bot cannot set the option {shown(option)}. Remove it. {ONLY_THE_INDEX}")
+    return Unusable(f"{where}: a bot cannot set the option {redact(option)}. Remove it. {ONLY_THE_INDEX}")
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:

@@ -16,7 +16,8 @@ from arena.dependencies.python.provider import ANOTHER_PYTHON, READABLE_METADATA
 from arena.dependencies.python.releases import Release, usable_releases
 from arena.dependencies.python.wishes import Need, Wishes
 from arena.dependencies.quota import Meter
-from arena.dependencies.wording import asked_at, doubtful_index, shown
+from arena.dependencies.wording import asked_at, doubtful_index
+from arena.text import redact
 
 _MOST_ROUNDS = 200_000
 
@@ -95,11 +96,11 @@ def _why_missing(need: Need, provider: Provider) -> Unusable:
 
 
 def _wrong_hashes(what: str) -> str:
-    return f"no wheel of {shown(what)} for {_this_python()} has one of the hashes given. Remove the `--hash` options."
+    return f"no wheel of {redact(what)} for {_this_python()} has one of the hashes given. Remove the `--hash` options."
 
 
 def _described(need: Need) -> str:
-    return shown(str(need)) + (f", which {need.needed_by} needs," if need.needed_by else "")
+    return redact(str(need)) + (f", which {need.needed_by} needs," if need.needed_by else "")
 
 
 def _this_python() -> str:
