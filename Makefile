@@ -24,7 +24,7 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows --follow-imports silent \
-		arena/system arena/sandbox/windows arena/workers/lifetime/windows.py
+		arena/common/system arena/sandbox/windows arena/tournament/workers/lifetime/windows.py
 	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(VENV)/.installed-bench

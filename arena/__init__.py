@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from arena.errors import ArenaError, BotError, GameError, HostError, InputError
+from arena.common.errors import ArenaError, BotError, GameError, HostError, InputError
 
 # Every Python bot imports this package on its way to the SDK, so the engine loads only when one of its names is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.classroom.grades import Gradebook, grade
-    from arena.comparing.compare import compare
-    from arena.comparing.result import Comparison, ComparisonInterrupted
-    from arena.explaining.explain import explain
-    from arena.explaining.result import Explanation
+    from arena.classroom.similarity.api import similar
+    from arena.classroom.similarity.result import Similarity
+    from arena.common.progress import Progress
     from arena.games.conformance import check_game
-    from arena.inprocess import play
-    from arena.ladder.retiring import retire
-    from arena.ladder.submission import Submission
-    from arena.ladder.submitting import submit
-    from arena.progress import Progress
-    from arena.report.writing import Report, write_report
-    from arena.results import Results, load
-    from arena.runner.league_run import run
-    from arena.similarity.finding import similar
-    from arena.similarity.result import Similarity
-    from arena.tuning.result import Tuning, TuningInterrupted
-    from arena.tuning.tune import tune
+    from arena.referee.in_process import play
+    from arena.report.api import Report, write_report
+    from arena.results.api import Results, load
+    from arena.tournament.league_run import run
     from arena.workbench.check import CheckResult, check_bot, check_league
+    from arena.workbench.compare.api import compare
+    from arena.workbench.compare.result import Comparison, ComparisonInterrupted
+    from arena.workbench.explain.api import explain
+    from arena.workbench.explain.result import Explanation
+    from arena.workbench.ladder.api import submit
+    from arena.workbench.ladder.result import Submission
+    from arena.workbench.ladder.retiring import retire
     from arena.workbench.model_check import ModelCheck, check_model
+    from arena.workbench.tune.api import tune
+    from arena.workbench.tune.result import Tuning, TuningInterrupted
 
 __version__ = "2.0.0"
 
@@ -68,33 +68,33 @@ __all__ = [
 
 _HOMES = {
     "CheckResult": "arena.workbench.check",
-    "Comparison": "arena.comparing.result",
-    "ComparisonInterrupted": "arena.comparing.result",
-    "Explanation": "arena.explaining.result",
+    "Comparison": "arena.workbench.compare.result",
+    "ComparisonInterrupted": "arena.workbench.compare.result",
+    "Explanation": "arena.workbench.explain.result",
     "Gradebook": "arena.classroom.grades",
     "ModelCheck": "arena.workbench.model_check",
-    "Progress": "arena.progress",
-    "Report": "arena.report.writing",
-    "Results": "arena.results",
-    "Similarity": "arena.similarity.result",
-    "Submission": "arena.ladder.submission",
-    "Tuning": "arena.tuning.result",
-    "TuningInterrupted": "arena.tuning.result",
+    "Progress": "arena.common.progress",
+    "Report": "arena.report.api",
+    "Results": "arena.results.api",
+    "Similarity": "arena.classroom.similarity.result",
+    "Submission": "arena.workbench.ladder.result",
+    "Tuning": "arena.workbench.tune.result",
+    "TuningInterrupted": "arena.workbench.tune.result",
     "check_bot": "arena.workbench.check",
     "check_game": "arena.games.conformance",
     "check_league": "arena.workbench.check",
     "check_model": "arena.workbench.model_check",
-    "compare": "arena.comparing.compare",
-    "explain": "arena.explaining.explain",
+    "compare": "arena.workbench.compare.api",
+    "explain": "arena.workbench.explain.api",
     "grade": "arena.classroom.grades",
-    "load": "arena.results",
-    "play": "arena.inprocess",
-    "retire": "arena.ladder.retiring",
-    "run": "arena.runner.league_run",
-    "similar": "arena.similarity.finding",
-    "submit": "arena.ladder.submitting",
-    "tune": "arena.tuning.tune",
-    "write_report": "arena.report.writing",
+    "load": "arena.results.api",
+    "play": "arena.referee.in_process",
+    "retire": "arena.workbench.ladder.retiring",
+    "run": "arena.tournament.league_run",
+    "similar": "arena.classroom.similarity.api",
+    "submit": "arena.workbench.ladder.api",
+    "tune": "arena.workbench.tune.api",
+    "write_report": "arena.report.api",
 }
 
 

@@ -11,13 +11,13 @@ from statistics import NormalDist, median
 
 import numpy as np
 
-from arena.comparing.compare import DEFAULT_MAX_GAMES
-from arena.ratings.outcomes import Outcomes
-from arena.ratings.scores import score
-from arena.ratings.sequential import Sample, SequentialTest
-from arena.ratings.tally import outcomes_in, tally_of
-from arena.schedule.planner import plan_tables
-from arena.store.records import StoredGame
+from arena.league.schedule.planner import plan_tables
+from arena.results.ratings.outcomes import Outcomes
+from arena.results.ratings.scores import score
+from arena.results.ratings.sequential import Sample, SequentialTest
+from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.store.records import StoredGame
+from arena.workbench.compare.api import DEFAULT_MAX_GAMES
 
 MEASURED = {2: 0.95, 4: 0.55, 8: 0.25}
 """By table size: the share of chance that gives about the gain that real games show."""

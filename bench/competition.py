@@ -25,23 +25,23 @@ from typing import Any
 
 from urllib3 import encode_multipart_formdata
 
-from arena.languages.kits import kit_tree
-from arena.ratings.ledger import Ledger
+from arena.league.schedule.tables import Table
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.schedule.tables import Table
-from arena.serving import tokens
-from arena.serving.competition import Competition
-from arena.serving.deadlines import set_deadline
-from arena.serving.editions import shown_edition
-from arena.serving.enrolling import enrol_roster
-from arena.serving.jobs import waiting_jobs
-from arena.serving.uploads import uploads_in
-from arena.store.database import PLAYED, SET_ASIDE
-from arena.store.folder import store_path
-from arena.store.reader import StoreReader
-from arena.store.records import PlayedTable
-from arena.store.writer import StoreWriter
+from arena.results.ratings.ledger import Ledger
+from arena.results.store.database import PLAYED, SET_ASIDE
+from arena.results.store.folder import store_path
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import PlayedTable
+from arena.results.store.writer import StoreWriter
+from arena.server import tokens
+from arena.server.competition import Competition
+from arena.server.deadlines import set_deadline
+from arena.server.editions import shown_edition
+from arena.server.enrolment import enrol_roster
+from arena.server.jobs import waiting_jobs
+from arena.server.uploads import uploads_in
+from arena.submissions.languages.kits import kit_tree
 from bench.measuring import ARENA, report, spread
 
 STUDENTS, FIRST_STUDENTS, STORED_GAMES = 200, 40, 100_000

@@ -10,14 +10,14 @@ from statistics import median
 import numpy as np
 
 import arena
-from arena.engine.fixed_plan import FixedPlan
-from arena.engine.until_precise import Precision, UntilPrecise
-from arena.languages.kits import kit_files
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark
-from arena.ratings.credit import credit_for
-from arena.ratings.shares import Records
-from arena.schedule.tables import Table
-from arena.store.records import StoredGame
+from arena.league.schedule.tables import Table
+from arena.results.ratings.credit import credit_for
+from arena.results.ratings.shares import Records
+from arena.results.store.records import StoredGame
+from arena.submissions.languages.kits import kit_files
+from arena.tournament.matchmakers.fixed_plan import FixedPlan
+from arena.tournament.matchmakers.until_precise import Precision, UntilPrecise
 from bench.measuring import ARENA, CORES, report, timed
 
 ROOT = Path(__file__).parent.parent

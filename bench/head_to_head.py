@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.ratings.bands import MOST_BOTS_IN_A_GRID, rank_bands
-from arena.ratings.head_to_head import HeadToHeadTest
-from arena.ratings.outcomes import Block, Outcomes
-from arena.schedule.planner import plan_tables
+from arena.league.schedule.planner import plan_tables
+from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, rank_bands
+from arena.results.ratings.head_to_head import HeadToHeadTest
+from arena.results.ratings.outcomes import Block, Outcomes
 from bench.calibration import Simulated, outcomes_of, simulate
 
 IDENTICAL = {

@@ -5,7 +5,7 @@ from math import sqrt
 from statistics import mean, stdev
 
 import arena
-from arena.schedule.tables import Table
+from arena.league.schedule.tables import Table
 
 _RUNGS = ["random", "greedy", "heuristic", "search"]
 _GAMES, _SEARCH_GAMES = 4000, 240

@@ -3,13 +3,13 @@
 import sys
 import time
 
-from arena.bots.spec import Entry
+from arena.common.limits import Limits
 from arena.games.registry import find_game
-from arena.limits import Limits
+from arena.league.bots.spec import Entry
 from arena.referee.process_seat import ProcessSeat
 from arena.submissions.discovery import find_bots
-from arena.workers.cores import keep_to_one_core
-from arena.workers.jobs import Conditions, command_for
+from arena.tournament.workers.cores import keep_to_one_core
+from arena.tournament.workers.jobs import Conditions, command_for
 
 
 def main() -> None:

@@ -14,20 +14,20 @@ from statistics import median
 
 import numpy as np
 
+from arena.common.limits import Limits
 from arena.games.bouffon.bots import heuristic
 from arena.games.registry import find_game
-from arena.inprocess import CallableSeat
-from arena.limits import Limits
-from arena.ratings.luck import results_without_luck
-from arena.ratings.outcomes import Outcomes
-from arena.ratings.scores import score
-from arena.ratings.sequential import Sample, SequentialTest
-from arena.ratings.tally import outcomes_in, tally_of
+from arena.league.schedule.tables import Table, most_rotations
 from arena.referee.faults import BotFault
 from arena.referee.game import play_game
+from arena.referee.in_process import CallableSeat
 from arena.referee.luck import measure_luck
-from arena.schedule.tables import Table, most_rotations
-from arena.store.records import StoredGame
+from arena.results.ratings.luck import results_without_luck
+from arena.results.ratings.outcomes import Outcomes
+from arena.results.ratings.scores import score
+from arena.results.ratings.sequential import Sample, SequentialTest
+from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.store.records import StoredGame
 from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, report, spread, timed
 
 _SECRET = 2026

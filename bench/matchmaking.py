@@ -10,12 +10,12 @@ from statistics import mean
 
 import numpy as np
 
-from arena.engine.ladder import plan_round, tables_up_to
-from arena.ratings.even_scores import even_score
-from arena.ratings.outcomes import Block, Outcomes
-from arena.ratings.scores import score
-from arena.ratings.settling import Settlement, games_between
-from arena.schedule.tables import Table
+from arena.league.schedule.tables import Table
+from arena.results.ratings.even_scores import even_score
+from arena.results.ratings.outcomes import Block, Outcomes
+from arena.results.ratings.scores import score
+from arena.results.ratings.settling import Settlement, games_between
+from arena.tournament.matchmakers.ladder import plan_round, tables_up_to
 from bench.calibration import MEASURED, expected_results, simulate
 
 _TABLES_FOR_THE_TRUTH = 20_000

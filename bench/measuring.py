@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 
 ROOT = Path(__file__).parent.parent
 ARENA = str(Path(sys.executable).with_name("arena"))

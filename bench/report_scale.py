@@ -19,14 +19,14 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import arena
-from arena.ratings.ledger import Ledger
+from arena.league.schedule.planner import plan_tables
 from arena.referee.recording import Recorder
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.schedule.planner import plan_tables
-from arena.store.reader import StoreReader
-from arena.store.records import PlayedTable
-from arena.store.writer import StoreWriter, create_store
+from arena.results.ratings.ledger import Ledger
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import PlayedTable
+from arena.results.store.writer import StoreWriter, create_store
 
 SIZES = (2, 4, 8)
 

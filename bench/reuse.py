@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from arena.limits import MB
+from arena.common.limits import MB
+from arena.tournament.workers.idle_budget import VARIABLE, budget
 from arena.workbench.scaffold import write_kit
-from arena.workers.budget import VARIABLE, budget
 from bench import floor
 from bench.measuring import ARENA, C_BOT, CORES, ROOT, Run, played, report, run_league, spread, timed
 

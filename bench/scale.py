@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.league.loader import load_league
-from arena.ratings.ledger import Scorekeeper
-from arena.runner.admission import conditions_for
-from arena.runner.entrants import gather_entrants
-from arena.runner.past import Past
-from arena.runner.storing import stored_bot
-from arena.schedule.planner import plan_tables
-from arena.store.folder import store_path
-from arena.store.records import PlayedTable
-from arena.store.writer import StoreWriter, create_store
-from arena.workers.jobs import PlayTable
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_one
+from arena.league.schedule.planner import plan_tables
+from arena.results.ratings.ledger import Scorekeeper
+from arena.results.store.folder import store_path
+from arena.results.store.records import PlayedTable
+from arena.results.store.writer import StoreWriter, create_store
+from arena.tournament.admission import conditions_for
+from arena.tournament.entrants import gather_entrants
+from arena.tournament.previous_run import Past
+from arena.tournament.storage import stored_bot
+from arena.tournament.workers.jobs import PlayTable
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_one
 from bench.measuring import ARENA, C_BOT, CORES, report, run_league, spread, timed
 
 _FLOODER = """import sys

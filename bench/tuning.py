@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.tuning import pacing
-from arena.tuning.optimiser import Observation, Optimiser
+from arena.workbench.tune import pacing
+from arena.workbench.tune.optimiser import Observation, Optimiser
 from bench.measuring import ARENA, CORES, ROOT, report, spread
 
 BOT, OPPONENT = ROOT / "examples/weighted.cpp", "builtin:greedy"

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from arena.building.pruning import using_cache
-from arena.languages.toolchains import find_tool
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.languages.toolchains import find_tool
 from tests.support import HAS_SANDBOX, NO_SANDBOX
 
 pytest_plugins = ["tests.support.browsers.fixtures", "tests.support.in_process"]

@@ -4,9 +4,14 @@ from tests.support import ROOT
 
 # The last four describe the host to a package's metadata, or run as programs that import nothing of arena.
 MAY_ASK = (
-    "system/", "sandbox/", "workers/lifetime/", "dependencies/platforms.py", "dependencies/python/poetry.py",
-    "dependencies/bytecode.py", "submissions/decoder_process.py",
-)  # fmt: skip
+    "common/system/",
+    "sandbox/",
+    "tournament/workers/lifetime/",
+    "submissions/dependencies/platforms.py",
+    "submissions/dependencies/python/poetry.py",
+    "submissions/dependencies/bytecode.py",
+    "submissions/archives/decoder_process.py",
+)
 
 
 def test_only_the_backends_ask_which_system_this_is():
@@ -14,5 +19,5 @@ def test_only_the_backends_ask_which_system_this_is():
     asking = [
         name for name, text in files.items() if re.search(r"sys\.platform|os\.name|import (fcntl|resource)", text)
     ]
-    assert "system/locks.py" in asking
+    assert "common/system/locks.py" in asking
     assert [name for name in asking if not name.startswith(MAY_ASK)] == []

@@ -2,13 +2,13 @@
 
 import re
 
-from arena.bots.cache import tree_in
-from arena.errors import InputError
-from arena.languages.kits import is_from_a_kit
-from arena.languages.registry import language_of
+from arena.common.errors import InputError
+from arena.league.bots.cache import tree_in
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot
 from arena.sdk import builtin
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot
+from arena.submissions.languages.kits import is_from_a_kit
+from arena.submissions.languages.registry import language_of
 
 UNCHANGED_KIT, BUILT_IN = "unchanged kit", "built-in"
 

@@ -7,22 +7,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.classroom.assessing import Grade
+from arena.classroom.assessment import Grade
+from arena.classroom.grade_rows import final_value
 from arena.classroom.returning import addresses
-from arena.classroom.rows import final_value
 from arena.league.grading import Grading
-from arena.ratings.credit import share_interval
-from arena.ratings.shares import Records
+from arena.league.roster.matching import UNCLEAR
 from arena.report.aliases import Aliases
 from arena.report.feedback import file_stems, what_ran
 from arena.report.games import GamePublisher
 from arena.report.output import replacing
-from arena.roster.matching import UNCLEAR
-from arena.site.rendering import render
-from arena.site.replay import Replays
-from arena.store.folder import STUDENT_FEEDBACK, cannot_write
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot, StoredGame
+from arena.report.site.rendering import render
+from arena.report.site.replay import Replays
+from arena.results.ratings.credit import share_interval
+from arena.results.ratings.shares import Records
+from arena.results.store.folder import STUDENT_FEEDBACK, cannot_write
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot, StoredGame
 
 OWN_NAME, ANOTHERS_NAME = "Your bot", "Another bot"
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.document.nodes import parse_decimal
-from arena.errors import InputError
-from arena.platforms import moodle
-from arena.roster.headers import known_columns
-from arena.roster.reading import Listing
-from arena.text import listing, one_line, squash, suggestion, words
+from arena.common.document.nodes import parse_decimal
+from arena.common.errors import InputError
+from arena.common.text import listing, one_line, squash, suggestion, words
+from arena.league.platforms import moodle
+from arena.league.roster.headers import known_columns
+from arena.league.roster.reader import Listing
 
 EXEMPT = ("ex", "exempt", "excused", "n/a")
 

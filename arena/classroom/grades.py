@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.classroom.assessing import Assessor, Grade
-from arena.classroom.earlier import read_earlier
-from arena.classroom.export import Filled, fill
+from arena.classroom.assessment import Assessor, Grade
+from arena.classroom.editable_files import write_keeping
 from arena.classroom.feedback import FeedbackPack, write_feedback
-from arena.classroom.keeping import write_keeping
+from arena.classroom.grade_rows import Row, problems_with, row_of
+from arena.classroom.gradebook_export import Filled, fill
 from arena.classroom.marks import Marker
-from arena.classroom.rows import Row, problems_with, row_of
-from arena.errors import InputError
+from arena.classroom.previous_grades import read_earlier
+from arena.common.errors import InputError
+from arena.common.text import count, csv_bytes
+from arena.common.times import show_time
 from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import COMPARISON, LADDER, League
-from arena.roster.accounting import account_for, problems_in
-from arena.roster.matching import MATCHED, Match, Matching, match_roster
-from arena.roster.reading import filled_roster, read_listing, read_roster, roster_in
-from arena.roster.student import Roster, Student
-from arena.store.folder import FINAL, GRADES, OUTDATED, cannot_write, is_served
-from arena.store.reader import StoreReader
-from arena.store.records import Settings, StoredBot
-from arena.text import count, csv_bytes
-from arena.times import show_time
+from arena.league.roster.accounting import account_for, problems_in
+from arena.league.roster.matching import MATCHED, Match, Matching, match_roster
+from arena.league.roster.reader import filled_roster, read_listing, read_roster, roster_in
+from arena.league.roster.student import Roster, Student
+from arena.results.store.folder import FINAL, GRADES, OUTDATED, cannot_write, is_served
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import Settings, StoredBot
 
 PathLike = str | os.PathLike[str]
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import yaml
 
-from arena.classroom.keeping import write_keeping
+from arena.classroom.editable_files import write_keeping
+from arena.common.times import show_time
 from arena.league.loader import load_league
 from arena.league.model import LEAGUE_FILE, League
-from arena.site.rendering import render
-from arena.store.folder import cannot_write
+from arena.report.site.rendering import render
+from arena.results.store.folder import cannot_write
 from arena.submissions.discovery import is_builtin
-from arena.times import show_time
 from arena.workbench.scaffold import write_class_league
 
 HANDOUT, SUBMISSIONS, ROSTER = "handout", "submissions", "roster.csv"

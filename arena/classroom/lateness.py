@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import ceil
 
+from arena.common.times import show_time, zone_called
 from arena.league.grading import Deadline, Extension
-from arena.times import show_time, zone_called
 
 _DAY = timedelta(days=1)
 

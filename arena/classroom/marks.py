@@ -9,12 +9,12 @@ import numpy as np
 
 from arena.league.grading import Benchmark, Grading
 from arena.league.model import BY_SCORE
-from arena.ratings.credit import Part, credit_for, is_precise, points_for, share_interval
-from arena.ratings.shares import Record, Records
-from arena.ratings.standings import Standings
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot
-from arena.twins import programs_of
+from arena.results.ratings.credit import Part, credit_for, is_precise, points_for, share_interval
+from arena.results.ratings.shares import Record, Records
+from arena.results.ratings.standings import Standings
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot
+from arena.submissions.twins import programs_of
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from arena.classroom.assessing import Grade
-from arena.classroom.rows import final_value
-from arena.platforms import moodle
-from arena.store.records import StoredBot
-from arena.text import listing
+from arena.classroom.assessment import Grade
+from arena.classroom.grade_rows import final_value
+from arena.common.text import listing
+from arena.league.platforms import moodle
+from arena.results.store.records import StoredBot
 
 
 class Route(NamedTuple):

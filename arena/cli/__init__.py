@@ -10,35 +10,23 @@ from typing import Any, NoReturn
 import click
 
 import arena
-from arena.cli import (
-    accounts_command,
-    author_commands,
-    class_commands,
-    explain_command,
-    host_commands,
-    ladder_commands,
-    league_commands,
-    review_commands,
-    serve_commands,
-    similar_command,
-    tune_command,
-)
-from arena.errors import ArenaError, unforeseen
-from arena.text import printable
+from arena.cli.commands import accounts, author, classroom, explain, host, ladder, league, replay, server, similar, tune
+from arena.common.errors import ArenaError, unforeseen
+from arena.common.text import printable
 
 _INTERRUPTED = 130
 _SECTIONS = {
-    "Leagues": league_commands.COMMANDS,
-    "Writing a bot": author_commands.COMMANDS + review_commands.COMMANDS,
-    "Improving a bot": ladder_commands.COMMANDS + explain_command.COMMANDS + tune_command.COMMANDS,
-    "Teaching": class_commands.COMMANDS + similar_command.COMMANDS,
+    "Leagues": league.COMMANDS,
+    "Writing a bot": author.COMMANDS + replay.COMMANDS,
+    "Improving a bot": ladder.COMMANDS + explain.COMMANDS + tune.COMMANDS,
+    "Teaching": classroom.COMMANDS + similar.COMMANDS,
     "A live competition": [
-        serve_commands.serve,
-        accounts_command.accounts,
-        serve_commands.backup,
-        serve_commands.login,
+        server.serve,
+        accounts.accounts,
+        server.backup,
+        server.login,
     ],
-    "Checking the set-up": host_commands.COMMANDS,
+    "Checking the set-up": host.COMMANDS,
 }
 
 

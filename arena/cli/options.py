@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from arena.errors import InputError
-from arena.system.programs import split_words
-from arena.text import quote
+from arena.common.errors import InputError
+from arena.common.system.programs import split_words
+from arena.common.text import quote
 
 PATH = click.Path(path_type=Path)
 

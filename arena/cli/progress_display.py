@@ -9,8 +9,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from arena.cli.terminal import console, show_span, warn
-from arena.progress import Progress
-from arena.text import printable
+from arena.common.progress import Progress
+from arena.common.text import printable
 
 if TYPE_CHECKING:
     from rich.live import Live

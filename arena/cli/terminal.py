@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.system.programs import as_typed
-from arena.text import printable
+from arena.common.system.programs import as_typed
+from arena.common.text import printable
 
 _UNLIMITED_WIDTH = 10_000
 _PAGE_WIDTH = 80

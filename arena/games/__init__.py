@@ -1,6 +1,6 @@
 """Games, and the interface that a new one implements. See docs/guides/games.md."""
 
-from arena.errors import RuleError
+from arena.common.errors import RuleError
 from arena.games.interface import Coach, Game, LuckModel, PositionSource, State
 
 __all__ = ["Coach", "Game", "LuckModel", "PositionSource", "RuleError", "State"]

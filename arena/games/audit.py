@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from arena import seeds
+from arena.common import seeds
 from arena.games.interface import Game, State
 
 MAX_DECISIONS = 100_000

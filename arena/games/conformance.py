@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from arena.errors import GameError, HostError, InputError, located
+from arena.common.errors import GameError, HostError, InputError, located
+from arena.common.text import count
 from arena.games import luck_audit
 from arena.games.audit import Audit, Breach, random_play, require, spell, spell_object
 from arena.games.interface import Game, State
 from arena.games.registry import GameSpec, find_game
-from arena.text import count
 
 _MOST_PLAYERS = 8
 _HASH_SEEDS = ("1", "2")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from arena.errors import RuleError
+from arena.common.errors import RuleError
 
 # Bots load this module at every table, and `typing` is slow to import.
 TYPE_CHECKING = False

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, located
+from arena.common.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, located
 from arena.games.interface import Game
 
 DEFAULT_GAME = "bouffon"

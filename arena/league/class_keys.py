@@ -3,12 +3,12 @@
 import re
 from datetime import UTC, datetime
 
-from arena.document.nodes import Node
+from arena.common.document.nodes import Node
+from arena.common.text import one_line
+from arena.common.times import read_time, zone_called
 from arena.league import units
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark, Deadline, Extension, Grading, Override, Penalty
 from arena.league.model import RosterRules
-from arena.text import one_line
-from arena.times import read_time, zone_called
 
 _GRADING_KEYS = (
     "base", "share", "beat", "rank_bonus", "within", "max_games", "deadline", "late", "extensions", "overrides",

@@ -8,19 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.bots.packages import Dependencies
-from arena.bots.spec import Entry
-from arena.bots.tree import MAX_BYTES
-from arena.document import parser
-from arena.document.nodes import Node, from_python
-from arena.errors import InputError, RuleError
+from arena.common.document import parser
+from arena.common.document.nodes import Node, from_python
+from arena.common.errors import InputError, RuleError
+from arena.common.limits import MB, Limits
+from arena.common.text import one_line
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league import units
+from arena.league.bots.packages import Dependencies
+from arena.league.bots.spec import Entry
+from arena.league.bots.tree import MAX_BYTES
 from arena.league.class_keys import read_grading, read_roster_keys
 from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER, ROUND_ROBIN, League, ServerRules
 from arena.league.setup import REUSE_ALL, REUSE_AUTO, REUSE_OFF, Setup
-from arena.limits import MB, Limits
-from arena.text import one_line
 
 LeagueSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -182,7 +182,7 @@ def _dependencies(fields: dict[str, Node]) -> Dependencies:
 
 
 def _requirement(node: Node) -> str:
-    from arena.dependencies.requirements import problem_with  # Slow to load, and most leagues need none.
+    from arena.league.requirements import problem_with  # Slow to load, and most leagues need none.
 
     requirement = node.text("Name a package, such as numpy or numpy>=2.").strip()
     if problem := problem_with(requirement):

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.bots.spec import Entry
+from arena.common.limits import MB
+from arena.league.bots.spec import Entry
 from arena.league.grading import Grading, Served
 from arena.league.setup import Setup
-from arena.limits import MB
 
 ROUND_ROBIN, GAUNTLET, LADDER = "round_robin", "gauntlet", "ladder"
 COMPARISON = "comparison"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.bots.packages import Dependencies
+from arena.common.limits import NO_TIME_LIMIT_MS, Limits
 from arena.games.registry import GameSpec
-from arena.limits import NO_TIME_LIMIT_MS, Limits
+from arena.league.bots.packages import Dependencies
 
 REUSE_AUTO, REUSE_ALL, REUSE_OFF = "auto", "true", "off"
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from arena.document.nodes import Node, argument, parse_decimal, parse_integer
-from arena.limits import MB
+from arena.common.document.nodes import Node, argument, parse_decimal, parse_integer
+from arena.common.limits import MB
 
 _MILLISECONDS = (
     dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1.0)

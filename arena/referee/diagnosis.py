@@ -4,7 +4,8 @@ import re
 import signal
 from dataclasses import dataclass
 
-from arena.limits import Limits, show_duration
+from arena.common.limits import Limits, show_duration
+from arena.common.text import printable
 from arena.referee.channel import Exited
 from arena.referee.faults import BotFault, FaultKind
 from arena.referee.output import OUTPUT_LIMIT, Flooded
@@ -12,7 +13,6 @@ from arena.referee.replies import why_no_reply
 from arena.sandbox.clock import TimeUp
 from arena.sandbox.output import without_host_paths
 from arena.sandbox.transport import LESS_MEMORY, OverAllowance, Surroundings, fatal_signal
-from arena.text import printable
 
 _STDERR_LINES = 12
 _OUT_OF_MEMORY = re.compile(

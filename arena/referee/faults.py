@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.text import count
+from arena.common.text import count
 
 FaultKind = Literal[
     "build", "startup", "timeout", "crash", "memory", "bad_reply", "illegal_action", "output_limit", "abandoned"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Protocol
 
-from arena import seeds
+from arena.common import seeds
 from arena.games.interface import Game, State
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault, Fault

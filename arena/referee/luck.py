@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena import seeds
+from arena.common import seeds
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.faults import Fault

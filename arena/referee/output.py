@@ -2,7 +2,7 @@
 
 import re
 
-from arena.limits import MB
+from arena.common.limits import MB
 from arena.sandbox.output import Log
 
 OUTPUT_LIMIT = 1 * MB

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from arena.common.limits import NO_TIME_LIMIT_MS, Limits
+from arena.common.text import quote
 from arena.games.interface import Game
 from arena.games.registry import game_failure
-from arena.limits import NO_TIME_LIMIT_MS, Limits
 from arena.referee.channel import Channel, Exited
 from arena.referee.diagnosis import Breakdown, Cause, diagnose
 from arena.referee.faults import BotFault
@@ -20,7 +21,6 @@ from arena.referee.timing import Part, Timing
 from arena.sandbox.clock import Clock, Pace, TimeUp
 from arena.sandbox.output import Log
 from arena.sandbox.transport import OverAllowance, Transport
-from arena.text import quote
 
 Json = dict[str, Any]
 

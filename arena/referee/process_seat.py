@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self
 
+from arena.common.limits import Limits
+from arena.common.text import quote
 from arena.games.interface import Game
-from arena.limits import Limits
 from arena.referee.faults import BotFault
 from arena.referee.process import BotProcess
 from arena.referee.promises import Promises
@@ -15,7 +16,6 @@ from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecute, Command
 from arena.sandbox.output import Log, without_host_paths
 from arena.sandbox.transport import Surroundings, Transport
-from arena.text import quote
 
 Json = dict[str, Any]
 

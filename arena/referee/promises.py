@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arena.text import quote
+from arena.common.text import quote
 
 
 @dataclass(frozen=True)

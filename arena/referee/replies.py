@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
+from arena.common.text import quote
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault
-from arena.text import quote
 
 Json = dict[str, Any]
 

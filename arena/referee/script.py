@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.referee.game import PlayedGame
 
 Json = dict[str, Any]

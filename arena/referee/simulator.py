@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from arena.limits import Limits, show_duration
+from arena.common.limits import Limits, show_duration
+from arena.common.text import quote
 from arena.referee.channel import Exited
 from arena.referee.diagnosis import FLUSH, Breakdown, diagnose, with_stderr
 from arena.referee.faults import BotFault
 from arena.referee.process import FAILURES, BotProcess
 from arena.referee.replies import parse_object
 from arena.sandbox.clock import Pace, TimeUp
-from arena.text import quote
 
 Json = dict[str, Any]
 

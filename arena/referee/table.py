@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
+from arena.referee.batches import SeatedGame, play_in_flight
 from arena.referee.faults import Doubt, FaultInDoubt
-from arena.referee.flight import SeatedGame, play_in_flight
 from arena.referee.game import Json, play_game
 from arena.referee.luck import measure_luck
 from arena.referee.process import Place

@@ -5,7 +5,7 @@ from math import ceil
 
 from msgspec import UNSET, UnsetType
 
-from arena.limits import Limits
+from arena.common.limits import Limits
 
 BankHistory = list[tuple[int, int]]
 """For each turn of a game that drew on the bank: how many turns the bot had answered with it, and what was left."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
 
+from arena.common.seeds import GUESSABLE_BELOW
+from arena.common.text import squash, words
 from arena.league.model import LADDER
-from arena.seeds import GUESSABLE_BELOW
-from arena.store.records import Settings, StoredBot
-from arena.text import squash, words
+from arena.results.store.records import Settings, StoredBot
 
 _ADJECTIVES = """
     Agile Amber Azure Bold Brave Bright Brisk Calm Clever Copper Coral Crafty Crimson Dapper Daring Eager Fearless

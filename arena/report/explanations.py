@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from arena.errors import InputError
-from arena.explaining.explain import from_results
-from arena.explaining.explainer import Explainer, sample_of
-from arena.explaining.luck_and_play import LuckAndPlay
-from arena.explaining.result import Explanation
-from arena.progress import Listener, ignore, note
-from arena.ratings.standings import Standings
+from arena.common.errors import InputError
+from arena.common.progress import Listener, ignore, note
 from arena.report.aliases import Aliases
-from arena.runner.admission import conditions_for
-from arena.runner.reviving import stored_setup
-from arena.site.public import Highlight, PublicExplanation
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot, StoredGame
-from arena.workers.local import LocalPool
+from arena.report.site.public import Highlight, PublicExplanation
+from arena.results.ratings.standings import Standings
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot, StoredGame
+from arena.tournament.admission import conditions_for
+from arena.tournament.stored_versions import stored_setup
+from arena.tournament.workers.local import LocalPool
+from arena.workbench.explain.api import from_results
+from arena.workbench.explain.explainer import Explainer, sample_of
+from arena.workbench.explain.luck_and_play import LuckAndPlay
+from arena.workbench.explain.result import Explanation
 
 _GAMES_IN_ALL = 1600
 _MOST_GAMES_A_BOT = 200

@@ -4,16 +4,16 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from arena.bots.account import account_of
-from arena.ratings.standings import Row, Standings
+from arena.common.system.files import is_a_device
+from arena.common.text import count, printable, spreadsheet_text, words
+from arena.league.bots.account import account_of
 from arena.report.aliases import Aliases
 from arena.report.logbook import Forfeits, forfeits_by_version, logbook, why_left_out
 from arena.report.output import replacing
-from arena.store.folder import FEEDBACK
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot
-from arena.system.files import is_a_device
-from arena.text import count, printable, spreadsheet_text, words
+from arena.results.ratings.standings import Row, Standings
+from arena.results.store.folder import FEEDBACK
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot
 
 ALIAS_KEY = "aliases.csv"
 SECTION_BYTES = 50_000

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.progress import ignore
 from arena.games.forecasts import Forecast, forecasts_of
 from arena.games.registry import blaming_game
-from arena.progress import ignore
 from arena.referee.luck import before_any_forfeit
 from arena.report.aliases import Aliases
-from arena.runner.luck import prepare_luck
-from arena.runner.reviving import stored_setup
-from arena.site.public import Heading, PublicForfeit, PublicGame
-from arena.store.reader import StoreReader
-from arena.store.records import StoredGame
+from arena.report.site.public import Heading, PublicForfeit, PublicGame
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredGame
+from arena.tournament.luck import prepare_luck
+from arena.tournament.stored_versions import stored_setup
 
 
 class GamePublisher:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET, LADDER
-from arena.ratings.bands import MOST_BOTS_IN_A_GRID, Band, meetings_with, rank_bands
-from arena.ratings.head_to_head import HeadToHeadTest
-from arena.ratings.outcomes import Outcomes
-from arena.ratings.standings import Row, Standings, margin_of
-from arena.site.chart import settling_chart
-from arena.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
-from arena.site.progress import progress_chart
-from arena.store.records import Settings
+from arena.report.site.chart import settling_chart
+from arena.report.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
+from arena.report.site.progress import progress_chart
+from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, Band, meetings_with, rank_bands
+from arena.results.ratings.head_to_head import HeadToHeadTest
+from arena.results.ratings.outcomes import Outcomes
+from arena.results.ratings.standings import Row, Standings, margin_of
+from arena.results.store.records import Settings
 
 _PUBLIC_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",

@@ -8,8 +8,8 @@ from textwrap import indent
 from typing import NamedTuple
 
 from arena.referee.faults import Fault
-from arena.store.reader import StoreReader
-from arena.store.records import StoredBot, StoredGame
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot, StoredGame
 
 Forfeits = list[tuple[int, Fault]]
 """With their games' ids, in order."""

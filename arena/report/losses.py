@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from arena.ratings.outcomes import Block, Floats, Outcomes
+from arena.results.ratings.outcomes import Block, Floats, Outcomes
 
 _GAMES_A_BOT = 3
 """They are shared among the table sizes, each of which gets at least one."""

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.system.files import rename
 from arena.report.scratch import MARK, NEW, OLD, clear_leftovers, scratch_beside, taking_turns
-from arena.store.folder import cannot_write
-from arena.system.files import rename
+from arena.results.store.folder import cannot_write
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-from arena.system.files import rename
-from arena.system.locks import Lock, locking_folder
+from arena.common.system.files import rename
+from arena.common.system.locks import Lock, locking_folder
 
 MARK, NEW, OLD = ".arena", "new", "old"
 

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena import seeds
-from arena.errors import InputError
+from arena.common import seeds
+from arena.common.errors import InputError
 from arena.games.bouffon import encoding
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.rules import Rules

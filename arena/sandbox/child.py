@@ -9,13 +9,13 @@ import tempfile
 from contextlib import ExitStack, suppress
 from typing import ClassVar
 
-from arena.errors import OUT_OF_MEMORY, HostError
-from arena.limits import MB
+from arena.common.errors import OUT_OF_MEMORY, HostError
+from arena.common.limits import MB
+from arena.common.system.files import remove_tree
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
 from arena.sandbox.fork_client import exec_failure, start_confined
 from arena.sandbox.transport import Footprint, OverAllowance, cannot_start, fatal_signal, too_much_memory
-from arena.system.files import remove_tree
 
 _FEWER = "Use fewer: a bot has one core."
 _KEEPER_BYTES = 3 * MB

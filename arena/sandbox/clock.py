@@ -8,7 +8,7 @@ from math import inf
 from random import uniform
 from typing import Protocol
 
-from arena.errors import HostError
+from arena.common.errors import HostError
 from arena.sandbox.transport import Transport, Usage
 
 _LONGEST_TICK = 0.02

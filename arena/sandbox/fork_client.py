@@ -14,7 +14,7 @@ import sys
 from functools import cache
 from typing import NamedTuple
 
-from arena.installation import IMPORT_ROOT
+from arena.common.installation import IMPORT_ROOT
 from arena.sandbox import fork_server, pipe_sizes
 from arena.sandbox.command import CannotExecute, Command
 

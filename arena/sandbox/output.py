@@ -4,8 +4,8 @@ import os
 import re
 import sys
 
+from arena.common.text import printable
 from arena.sandbox.transport import Surroundings
-from arena.text import printable
 
 _KEPT = 8192
 

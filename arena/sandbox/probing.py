@@ -3,8 +3,8 @@
 import ctypes
 import os
 
-from arena.errors import HostError
-from arena.limits import Limits
+from arena.common.errors import HostError
+from arena.common.limits import Limits
 from arena.sandbox import landlock, rlimits, syscalls
 from arena.sandbox.child import Child
 from arena.sandbox.command import Allowance, CannotExecute, Command, Isolation

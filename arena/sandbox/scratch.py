@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.system.files import remove_tree, size_on_disk
+from arena.common.system.files import remove_tree, size_on_disk
 
 _PREFIX = "arena-scratch-"
 _MOST_ENTRIES = 20_000

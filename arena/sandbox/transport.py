@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from arena.errors import HostError
+from arena.common.errors import HostError
 
 LESS_MEMORY = "Keep less data, or free it between turns."
 

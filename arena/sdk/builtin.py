@@ -28,7 +28,7 @@ def builtin_bots(game: Game) -> dict[str, str]:
 
 def builtin_target(game: Game, reference: str) -> str:
     """The "module:callable" behind `builtin:NAME`."""
-    from arena.errors import InputError
+    from arena.common.errors import InputError
 
     bots = builtin_bots(game)
     name = reference[len(PREFIX) :].strip().lower()

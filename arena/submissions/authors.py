@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from arena.bots.author import Author, author_of
-from arena.bots.receipt import Receipt
-from arena.bots.spec import BotSpec, Entry
-from arena.platforms.platform import Submission
-from arena.platforms.registry import receipt_in_name
+from arena.common.text import one_line
+from arena.league.bots.author import Author, author_of
+from arena.league.bots.receipt import Receipt
+from arena.league.bots.spec import BotSpec, Entry
+from arena.league.platforms.platform import Submission
+from arena.league.platforms.registry import receipt_in_name
 from arena.submissions.items import Sent
-from arena.text import one_line
 
 
 def find_author(entry: Entry, submission: Submission[Sent], origin: str, by_glob: bool) -> Author:

@@ -4,14 +4,15 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from arena.bots.spec import Entry, Recipe, Unusable
-from arena.bots.tree import Budget, Tree, resolved, subtree
-from arena.languages.detection import detect
-from arena.languages.recipes import built_by, with_what_it_leaves
-from arena.submissions import archives, packing
+from arena.common.text import one_line
+from arena.league.bots.spec import Entry, Recipe, Unusable
+from arena.league.bots.tree import Budget, Tree, resolved, subtree
+from arena.submissions import wrappers
+from arena.submissions.archives import unpack
+from arena.submissions.languages.detection import detect
+from arena.submissions.languages.recipes import built_by, with_what_it_leaves
 from arena.submissions.loose_archives import loose_or_packed
 from arena.submissions.manifest import Manifest, read_manifest
-from arena.text import one_line
 
 _WORD_OF_A_COMMAND = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()'"]+)""")
 
@@ -27,12 +28,12 @@ class Contents:
 def unpacked(files: Tree, entry: Entry, budget: Budget) -> Contents:
     """Raises Unusable."""
     try:
-        tree = packing.unwrap(files, budget)
-    except packing.SeveralArchives as several:
+        tree = wrappers.unwrap(files, budget)
+    except wrappers.SeveralArchives as several:
         if entry.entry is None:
             raise
         tree = several.tree
-    tree = packing.repair(tree)
+    tree = wrappers.repair(tree)
     try:
         manifest = read_manifest(tree)
     except Unusable:  # It is refused once its files are kept.
@@ -77,7 +78,9 @@ def _at(named: str, tree: Tree) -> Contents:
     paths = ["/".join(parts[start:]) for start in range(len(parts))]
     path = next((path for path in paths if resolved(tree, path)), paths[0])
     end = resolved(tree, path)
-    if not end or (end in tree and not archives.is_archive(end)):
+    if not end or (end in tree and not unpack.is_archive(end)):
         return Contents(tree, path)
-    inner = packing.opened(end, tree) if end in tree else packing.repair(packing.unwrap(subtree(tree, end), Budget()))
+    inner = (
+        wrappers.opened(end, tree) if end in tree else wrappers.repair(wrappers.unwrap(subtree(tree, end), Budget()))
+    )
     return Contents(inner, read_manifest(inner).entry, (f"Only what is in {one_line(path)} is used, as `entry` says.",))

@@ -1,6 +1,6 @@
 """Arena's own sample bots, which need no sandbox. They are known by their bytes, so no other file can pass for one."""
 
-from arena.bots.spec import BotSpec
+from arena.league.bots.spec import BotSpec
 
 SOURCES = {
     "63329e7c2a210638efcbb2997e0c9cca4febb1b8bbbfc23bd18b4d396647b369",  # cautious

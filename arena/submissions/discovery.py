@@ -7,21 +7,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.bots.spec import BotSpec, Entry, Program, Recipe
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.text import one_line, suggestion
 from arena.games.interface import Game
+from arena.league.bots.spec import BotSpec, Entry, Program, Recipe
+from arena.league.platforms.platform import Submission
+from arena.league.roster.student import Student
 from arena.league.setup import Setup
-from arena.platforms.platform import Submission
-from arena.roster.student import Student
 from arena.sdk import builtin
 from arena.submissions.authors import find_author, find_receipt, own_folders, with_distinct_authors
 from arena.submissions.builtin_versions import builtin_source
 from arena.submissions.downloads import class_in, group_submissions, inside_a_zip, may_be_a_bot, sent_with
 from arena.submissions.globbing import matching
 from arena.submissions.items import OnDisk, Sent
-from arena.submissions.naming import require_distinct_names, tidy_name, with_distinct_names
-from arena.submissions.reading import Reading, read_bot
-from arena.text import one_line, suggestion
+from arena.submissions.names import require_distinct_names, tidy_name, with_distinct_names
+from arena.submissions.snapshot import Reading, read_bot
 
 MAX_BOTS = 2000
 

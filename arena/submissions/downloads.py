@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from arena.bots.tree import is_litter
-from arena.errors import InputError
-from arena.languages.registry import language_of
-from arena.limits import MB
-from arena.platforms import github
-from arena.platforms.platform import Submission
-from arena.platforms.registry import gather, platform_of
-from arena.roster.index import RosterIndex
-from arena.roster.labels import LabelReader
-from arena.roster.student import Student
-from arena.store.folder import RESULTS_FILE, is_arenas_own
-from arena.submissions import archives
+from arena.common.errors import InputError
+from arena.common.limits import MB
+from arena.league.bots.tree import is_litter
+from arena.league.platforms import github
+from arena.league.platforms.platform import Submission
+from arena.league.platforms.registry import gather, platform_of
+from arena.league.roster.index import RosterIndex
+from arena.league.roster.labels import LabelReader
+from arena.league.roster.student import Student
+from arena.results.store.folder import RESULTS_FILE, is_arenas_own
+from arena.submissions.archives import unpack
+from arena.submissions.archives.members import open_zip
 from arena.submissions.items import OnDisk, Sent, Zipped
-from arena.submissions.members import open_zip
+from arena.submissions.languages.registry import language_of
 
 _NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
 _MOST_WRAPPERS = 3
@@ -42,7 +42,7 @@ def may_be_a_bot(item: Sent, first_release: bool = False) -> bool:
 def _is_a_students_work(item: Sent) -> bool:
     """Beside the results of a league that they ran in their own folder."""
     name = item.path.name
-    return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or archives.is_archive(name))
+    return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or unpack.is_archive(name))
 
 
 def group_submissions(items: Iterable[Sent], first_release: bool = False) -> list[Submission[Sent]]:
@@ -109,7 +109,7 @@ def _opened(path: Path, alone: bool, open_zips: ExitStack) -> Sent | None:
 
 
 def _are_a_platforms(items: Sequence[Sent], folder: str, beside: int, has_roster: bool) -> bool:
-    if github.is_clone(archives.stem(folder), [item.path.name for item in items]):
+    if github.is_clone(unpack.stem(folder), [item.path.name for item in items]):
         return len(items) > beside
     if len(items) <= beside:
         return False
@@ -138,4 +138,4 @@ def _name(item: Sent) -> str:
 
 
 def _label(item: Sent) -> str:
-    return _name(item) if item.is_folder else archives.stem(_name(item))
+    return _name(item) if item.is_folder else unpack.stem(_name(item))

@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Collection
 from pathlib import Path
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter, with_links
-from arena.errors import HostError
-from arena.store.folder import RESULTS_FILE
-from arena.text import one_line
+from arena.common.errors import HostError
+from arena.common.text import one_line
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter, with_links
+from arena.results.store.folder import RESULTS_FILE
 
 MARKS_OF_GENERATED = (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
 """A folder within a bot that holds one of these is left out."""

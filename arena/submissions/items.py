@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import Budget, Tree, is_litter
-from arena.decoding import decode_text
-from arena.submissions import archives
-from arena.submissions.decoder import Decoder
+from arena.common.decoding import decode_text
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import Budget, Tree, is_litter
+from arena.submissions.archives import unpack
+from arena.submissions.archives.decoder import Decoder
+from arena.submissions.archives.members import Member, is_zipped_link, zip_member, zip_name
 from arena.submissions.folders import MARKS_OF_GENERATED, is_folder, read_file, read_folder
-from arena.submissions.members import Member, is_zipped_link, zip_member, zip_name
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Zipped:
 
     def files(self, budget: Budget, private: Collection[Path], first_release: bool) -> Tree:
         with closing(Decoder()) as decoder:
-            return archives.collect(self._own_files(decoder), budget)
+            return unpack.collect(self._own_files(decoder), budget)
 
     @cached_property
     def _children(self) -> dict[str, "Zipped"]:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-from arena import seeds
-from arena.bots.account import account_of
-from arena.bots.spec import BotSpec
-from arena.store.records import RETIRED_BY_STAFF, StoredBot
+from arena.common import seeds
+from arena.league.bots.account import account_of
+from arena.league.bots.spec import BotSpec
+from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
 
 _Bot = BotSpec | StoredBot
 

@@ -2,16 +2,17 @@
 
 import posixpath
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import Tree
-from arena.languages import names
-from arena.languages.detection import NO_RAR
-from arena.languages.entry import Ambiguous
-from arena.languages.kits import is_from_a_kit
-from arena.languages.survey import Role, Survey, suffix_of
-from arena.languages.surveying import survey_of
-from arena.submissions import archives, packing
-from arena.text import listing, one_line
+from arena.common.text import listing, one_line
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import Tree
+from arena.submissions import wrappers
+from arena.submissions.archives import unpack
+from arena.submissions.languages import names
+from arena.submissions.languages.detection import NO_RAR
+from arena.submissions.languages.entry import Ambiguous
+from arena.submissions.languages.kits import is_from_a_kit
+from arena.submissions.languages.scanner import survey_of
+from arena.submissions.languages.survey import Role, Survey, suffix_of
 
 _MOST_OPENED = 3
 
@@ -28,7 +29,7 @@ def loose_or_packed(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
         try:
             if suffix_of(path) == ".rar":
                 raise Unusable(NO_RAR)
-            files = packing.opened(path, tree)
+            files = wrappers.opened(path, tree)
         except Unusable as problem:
             if not own:
                 raise Unusable(f"Its bot seems to be in {one_line(path)}. {problem}", problem.blame) from None
@@ -46,7 +47,7 @@ def loose_or_packed(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
 
 
 def _may_hold_a_bot(path: str) -> bool:
-    is_packed = archives.is_archive(path) or suffix_of(path) == ".rar"
+    is_packed = unpack.is_archive(path) or suffix_of(path) == ".rar"
     return is_packed and path.count("/") <= 1 and "node_modules/" not in path and not names.signs_of_being_aside(path)
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import Tree
-from arena.document.parser import parse_document
-from arena.errors import InputError
+from arena.common.document.parser import parse_document
+from arena.common.errors import InputError
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import Tree
 
 # Notepad adds the .txt.
 MANIFEST_NAMES = ("bot.yaml", "bot.yml", "bot.yaml.txt")

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from arena.bots.account import account_of, how_built
-from arena.bots.spec import BotSpec, Program
-from arena.building.pruning import using_cache
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.limits import MB, Limits
+from arena.common.progress import Listener, Progress, ignore, note
+from arena.league.bots.account import account_of, how_built
+from arena.league.bots.spec import BotSpec, Program
 from arena.league.loader import LeagueSource, borrow_setup, load_league
+from arena.league.roster.accounting import problems_in
+from arena.league.roster.matching import match_roster
 from arena.league.setup import REUSE_ALL, Setup
-from arena.limits import MB, Limits
-from arena.progress import Listener, Progress, ignore, note
 from arena.referee.timing import Timing
-from arena.roster.accounting import problems_in
-from arena.roster.matching import match_roster
-from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
-from arena.runner.entrants import check_benchmarks, gather_entrants
-from arena.runner.provisioning import provided
-from arena.submissions.named import find_paths
-from arena.submissions.naming import refused_wishes
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.named_bots import find_paths
+from arena.submissions.names import refused_wishes
+from arena.tournament.admission import conditions_for, has_sandbox, require_toolchain
+from arena.tournament.entrants import check_benchmarks, gather_entrants
+from arena.tournament.packages import provided
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_all
 from arena.workbench.check_job import CheckBot, Observations
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_all
 
 SECRET = 1
 """Fixed, so that a failure shows again at the next check."""

@@ -7,17 +7,17 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.bots.spec import BotSpec
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
-from arena.inprocess import CallableSeat
+from arena.league.bots.spec import BotSpec
 from arena.referee.game import Seat, play_game
+from arena.referee.in_process import CallableSeat
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.timing import Timing
 from arena.sandbox.command import Command
-from arena.workbench.promises import AnsweredTurn, HeardGame, broken_promises
-from arena.workers.admitting import Admit
-from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
+from arena.tournament.workers.admission_job import Admit
+from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
+from arena.workbench.promise_check import AnsweredTurn, HeardGame, broken_promises
 
 Json = dict[str, Any]
 

@@ -5,23 +5,23 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
-from arena.bots.spec import BotSpec, Unusable
-from arena.building.pruning import using_cache
-from arena.errors import ArenaError, HostError
+from arena.common.errors import ArenaError, HostError
+from arena.common.limits import Limits
+from arena.common.progress import Listener, Progress
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
-from arena.languages.registry import LANGUAGES
-from arena.languages.toolchains import MissingToolchain
-from arena.limits import Limits
-from arena.progress import Listener, Progress
+from arena.league.bots.spec import BotSpec, Unusable
 from arena.referee.game import play_game
 from arena.referee.process_seat import ProcessSeat
-from arena.runner.league_run import run
 from arena.sandbox.support import Support
 from arena.sdk.builtin import PREFIX, builtin_bots
-from arena.workers.jobs import Conditions, ProbeHost
-from arena.workers.kit_check import built_kit
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_all, run_one
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.toolchains import MissingToolchain
+from arena.tournament.league_run import run
+from arena.tournament.workers.jobs import Conditions, ProbeHost
+from arena.tournament.workers.kit_check import built_kit
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_all, run_one
 
 
 @dataclass(frozen=True)

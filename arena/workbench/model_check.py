@@ -4,19 +4,19 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from arena.bots.account import account_of
-from arena.building.pruning import using_cache
-from arena.document.nodes import argument
-from arena.errors import InputError
+from arena.common.document.nodes import argument
+from arena.common.errors import InputError
+from arena.common.progress import Listener, Progress, ignore
+from arena.league.bots.account import account_of
 from arena.league.loader import LeagueSource, borrow_setup
-from arena.progress import Listener, Progress, ignore
-from arena.runner.admission import conditions_for, has_sandbox, require_toolchain
-from arena.runner.provisioning import provided
-from arena.submissions.named import find_paths
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.named_bots import find_paths
+from arena.tournament.admission import conditions_for, has_sandbox, require_toolchain
+from arena.tournament.packages import provided
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_one
 from arena.workbench.check import SECRET
 from arena.workbench.model_job import CheckModel, Failure, Findings, source_of
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_one
 
 _MOST_POSITIONS = 1_000_000
 

@@ -8,19 +8,19 @@ from typing import Any
 
 import msgspec
 
-from arena.bots.spec import BotSpec
-from arena.errors import GameError, InputError
+from arena.common.errors import GameError, InputError
+from arena.common.limits import Limits
 from arena.games.interface import Game, PositionSource
 from arena.games.registry import blaming_game
-from arena.limits import Limits
+from arena.league.bots.spec import BotSpec
 from arena.referee.faults import BotFault
 from arena.referee.process import hello
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.simulator import Unheeded, simulate
 from arena.sandbox.command import Command
+from arena.tournament.workers.admission_job import Admit
+from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
 from arena.workbench import model_differences
-from arena.workers.admitting import Admit
-from arena.workers.jobs import Conditions, Refusal, command_for, executable_of
 
 Json = dict[str, Any]
 

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from arena.errors import InputError
-from arena.languages.kits import KITS, kit_files
+from arena.common.errors import InputError
 from arena.league.model import LEAGUE_FILE
-from arena.store.folder import cannot_write, require_possible
+from arena.results.store.folder import cannot_write, require_possible
+from arena.submissions.languages.kits import KITS, kit_files
 
 FIRST_BOT = "my_bot"
 

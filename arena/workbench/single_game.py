@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from textwrap import indent
 
-from arena import seeds
-from arena.building.pruning import using_cache
+from arena.common import seeds
+from arena.common.progress import Listener
 from arena.games.registry import check_seats
 from arena.league.setup import Setup
-from arena.progress import Listener
 from arena.referee.recording import Recording
-from arena.runner.admission import admit_all
-from arena.submissions.named import find_paths
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.named_bots import find_paths
+from arena.tournament.admission import admit_all
+from arena.tournament.workers.jobs import PlayTable
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_one
 from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
-from arena.workers.jobs import PlayTable
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_one
 
 
 @using_cache()

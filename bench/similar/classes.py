@@ -6,9 +6,9 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from arena.bots.writing import write_tree
-from arena.languages.kits import is_strategy, kit_tree
-from arena.languages.registry import LANGUAGES
+from arena.league.bots.tree_writer import write_tree
+from arena.submissions.languages.kits import is_strategy, kit_tree
+from arena.submissions.languages.registry import LANGUAGES
 from bench.measuring import ROOT
 from bench.similar import disguises
 

@@ -8,12 +8,12 @@ from datetime import datetime
 import pytest
 
 import arena
-from arena.bots import cache
-from arena.bots.receipt import Sender
-from arena.bots.spec import Entry
+from arena.common.times import read_time
 from arena.games.registry import find_game
+from arena.league.bots import cache
+from arena.league.bots.receipt import Sender
+from arena.league.bots.spec import Entry
 from arena.submissions.discovery import find_bots
-from arena.times import read_time
 from tests.support import bot_source, cli, league, write, write_league, write_zip
 from tests.support.platform_exports import ABSENT, BROKEN, PAPER, PLATFORMS, make_class
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import arena
-from arena.languages.kits import kit_files
+from arena.submissions.languages.kits import kit_files
 from tests.support import ROOT, bot_source, cli, league, write
 
 DEADLINE = "2026-10-24 23:59 Europe/Paris"

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from arena.bots.spec import Unusable
-from arena.bots.writing import with_copies_for_links
-from arena.system.files import windows_objection
-from arena.system.programs import existing_folders
-from arena.system.windows.command_lines import NotInstalled, find, launch_of, split_words, typed
+from arena.common.system.files import windows_objection
+from arena.common.system.programs import existing_folders
+from arena.common.system.windows.command_lines import NotInstalled, find, launch_of, split_words, typed
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree_writer import with_copies_for_links
 from tests.support import write
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from arena.errors import RuleError
+from arena.common.errors import RuleError
 from arena.games.bouffon.game import Bouffon
 from tests.games.tables import LONG_DECK, RULINGS
 

@@ -14,8 +14,8 @@ import pytest
 import arena
 from arena.games.bouffon.game import Bouffon
 from arena.kits.python.strategy import choose
-from arena.languages.registry import LANGUAGES
-from arena.languages.toolchains import find_tool
+from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.toolchains import find_tool
 from tests.support import HAS_SANDBOX, ROOT, cli, needs, write_league
 
 PROBES = Path(__file__).with_name("probes")

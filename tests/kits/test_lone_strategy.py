@@ -3,7 +3,7 @@
 import pytest
 
 import arena
-from arena.languages.kits import completed, kit_tree
+from arena.submissions.languages.kits import completed, kit_tree
 from tests.support import league, needs, write
 
 KIT = kit_tree("cpp")

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.limits import Limits
 from arena.league.grading import Benchmark, Grading
 from arena.league.loader import load_league
-from arena.limits import Limits
 from tests.support import write
 
 CLEAN = """\

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.author import author_of
-from arena.bots.receipt import Receipt, Sender
+from arena.league.bots.author import author_of
+from arena.league.bots.receipt import Receipt, Sender
 from arena.league.model import RosterRules
-from arena.platforms.registry import receipt_in_name
-from arena.roster.accounting import account_for, problems_in
-from arena.roster.matching import match_roster
-from arena.roster.reading import read_roster
-from arena.roster.student import Roster, Student
-from arena.store.records import StoredBot
+from arena.league.platforms.registry import receipt_in_name
+from arena.league.roster.accounting import account_for, problems_in
+from arena.league.roster.matching import match_roster
+from arena.league.roster.reader import read_roster
+from arena.league.roster.student import Roster, Student
+from arena.results.store.records import StoredBot
 from tests.support import write
 from tests.support.platform_exports import table
 

@@ -3,11 +3,11 @@ import io
 import openpyxl
 import pytest
 
-from arena.document.nodes import from_python
-from arena.errors import InputError
+from arena.common.document.nodes import from_python
+from arena.common.errors import InputError
 from arena.league.class_keys import read_roster_keys
-from arena.roster.reading import read_roster
-from arena.roster.student import Student
+from arena.league.roster.reader import read_roster
+from arena.league.roster.student import Student
 from tests.support import write
 
 CLEAN = "id,name,team\n0012,Élève Un,red\n0345,Student Two,\n"

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from arena.errors import InputError
-from arena.schedule.planner import plan_tables
+from arena.common.errors import InputError
+from arena.league.schedule.planner import plan_tables
 
 
 def names(count):

@@ -4,8 +4,8 @@ import json
 from collections import deque
 from math import inf
 
+from arena.common.limits import Limits
 from arena.games.bouffon.game import Bouffon
-from arena.limits import Limits
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.transport import Surroundings, Usage
 

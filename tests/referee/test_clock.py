@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from arena.errors import HostError
+from arena.common.errors import HostError
 from arena.referee.faults import BotFault
 from tests.referee.scripted import (
     OPENING,

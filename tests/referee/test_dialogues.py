@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.errors import GameError, HostError
-from arena.limits import Limits
+from arena.common.errors import GameError, HostError
+from arena.common.limits import Limits
 from arena.referee.channel import Exited
 from arena.referee.diagnosis import Breakdown, diagnose
 from arena.referee.faults import BotFault

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.support import bot_source, faults_of, needs, needs_sandbox, row_of, run, write, write_bot
 
 QUICK = {"move": "250ms", "startup": "2s"}

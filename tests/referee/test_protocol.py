@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.support import SEED, run, write
 
 LISTENER = """\

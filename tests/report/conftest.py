@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
 from tests.support import SEED, TRUSTING, made_once, write, write_bot
 

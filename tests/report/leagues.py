@@ -3,9 +3,9 @@
 import pytest
 
 import arena
-from arena import seeds
-from arena.report.writing import write_replay
-from arena.store.reader import StoreReader
+from arena.common import seeds
+from arena.report.api import write_replay
+from arena.results.store.reader import StoreReader
 from tests.support import SEED
 
 HOSTILE = [

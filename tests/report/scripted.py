@@ -5,14 +5,14 @@ from dataclasses import replace
 from random import Random
 
 import arena
+from arena.league.schedule.planner import plan_tables
 from arena.referee.faults import Fault
 from arena.referee.recording import Recorder
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.schedule.planner import plan_tables
-from arena.store.reader import StoreReader
-from arena.store.records import PlayedTable
-from arena.store.writer import StoreWriter, create_store
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import PlayedTable
+from arena.results.store.writer import StoreWriter, create_store
 from tests.support import league
 
 FORFEITS = float("-inf")

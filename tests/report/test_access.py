@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.site import pages
-from arena.store.reader import StoreReader
+from arena.report.site import pages
+from arena.results.store.reader import StoreReader
 from tests.report.leagues import overflows
 from tests.report.scripted import FORFEITS, address, page_of, scripted
 from tests.support import made_once

@@ -5,8 +5,8 @@ import pytest
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.rules import DEFAULTS
 from arena.games.liars_dice import LiarsDice
-from arena.site.public import Heading
-from arena.site.replay import GUIDE_PAGE, Replays
+from arena.report.site.public import Heading
+from arena.report.site.replay import GUIDE_PAGE, Replays
 from tests.report.leagues import overflows
 from tests.support import write
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import arena
-from arena.ratings.standings import Standings
-from arena.site import pages
-from arena.store.reader import StoreReader
+from arena.report.site import pages
+from arena.results.ratings.standings import Standings
+from arena.results.store.reader import StoreReader
 from bench.report_scale import play_sample, synthesise
 from tests.report.leagues import overflows
 from tests.support import SEED, SHORT, cli

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.ratings.standings import Standings
+from arena.results.ratings.standings import Standings
 from tests.report.scripted import address, by_strength, page_of, scripted
 
 STRENGTHS = {"Ace": 4, "Zoë Müller": 1.5, "Søren_bot": 1.5, "Chloé": 1.5, "low": -1, "lower": -1}

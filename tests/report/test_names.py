@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from arena.site.names import legible, shortened
+from arena.report.site.names import legible, shortened
 
 
 def test_a_long_name_keeps_its_ends_or_else_the_part_that_tells_it_apart():

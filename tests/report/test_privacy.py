@@ -9,15 +9,15 @@ from itertools import pairwise
 import pytest
 
 import arena
-from arena.bots.author import Author
-from arena.errors import HostError, InputError
-from arena.progress import ignore
+from arena.common.errors import HostError, InputError
+from arena.common.progress import ignore
+from arena.league.bots.author import Author
+from arena.league.roster.reader import Student
 from arena.report.aliases import Aliases
 from arena.report.feedback import SECTION_BYTES
 from arena.report.games import GamePublisher
-from arena.report.publishing import publish_league
-from arena.roster.reading import Student
-from arena.site import pages
+from arena.report.public_data import publish_league
+from arena.report.site import pages
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE, play, published
 from tests.support import SEED, cli, write, write_bot
 
@@ -136,7 +136,15 @@ def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
     games = map(GamePublisher(classroom, aliases).game, wanted)
     held = pickle.dumps((league, list(games)))
     students = [bot for bot in classroom.bots() if bot.author]
-    secrets = [str(SEED), "00471", "Student One", "private-course-folder", PRIVATE_LOG, PRIVATE_SOURCE, "arena.store"]
+    secrets = [
+        str(SEED),
+        "00471",
+        "Student One",
+        "private-course-folder",
+        PRIVATE_LOG,
+        PRIVATE_SOURCE,
+        "arena.results.store",
+    ]
     secrets += [text for bot in students for text in (bot.name, bot.author.name, bot.version, bot.fingerprint)]
     assert [secret for secret in secrets if secret.encode() in held] == []
     assert b"reference" in held

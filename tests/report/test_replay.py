@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 import arena
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.games import liars_dice
-from arena.report.writing import write_replay
-from arena.store.reader import StoreReader
+from arena.report.api import write_replay
+from arena.results.store.reader import StoreReader
 from arena.workbench.narration import narrate_game
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, move, overflows, play, states, watch
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import arena
-from arena.site import pages
+from arena.report.site import pages
 from tests.report.scripted import FORFEITS, address, page_of, scripted
 
 NAMES = ["champion", "duellist", "mingler", "twin-a", "twin-b"]

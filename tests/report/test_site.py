@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena.ratings.standings import Standings
-from arena.schedule.planner import plan_tables
-from arena.site import pages
-from arena.store.database import PLAYED
-from arena.store.writer import StoreWriter
+from arena.league.schedule.planner import plan_tables
+from arena.report.site import pages
+from arena.results.ratings.standings import Standings
+from arena.results.store.database import PLAYED
+from arena.results.store.writer import StoreWriter
 from tests.report.leagues import HOSTILE, overflows, play
 
 

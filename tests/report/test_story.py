@@ -8,8 +8,8 @@ import pytest
 
 from arena.games.bouffon.game import Bouffon
 from arena.referee.game import places_with_forfeits
-from arena.site.public import Heading, PublicForfeit, PublicGame
-from arena.site.replay import Replays
+from arena.report.site.public import Heading, PublicForfeit, PublicGame
+from arena.report.site.replay import Replays
 from tests.report.leagues import move
 
 NAMES = ["ann", "ben", "cy", "dee", "eve", "flo", "gus", "hal"]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.bots.spec import Entry
 from arena.games.registry import find_game
+from arena.league.bots.spec import Entry
 from arena.submissions.discovery import find_bots
 from tests.released.record import ESTIMATES
 from tests.support import RELEASED, cli, cli_process, write_league

@@ -7,9 +7,9 @@ import time
 import pytest
 
 import arena
-from arena.serving import tokens
-from arena.serving.competition import open_competition
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
+from arena.server import tokens
+from arena.server.competition import open_competition
 from tests.released import record_format_2 as record
 from tests.server.servers import InProcessServer
 from tests.server.support import Person

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.sandbox.hosts import on_hosts
 from tests.support import needs, write, write_bot, write_league
 

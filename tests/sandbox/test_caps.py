@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 import arena
-from arena.building.runtime import base_paths
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import support
 from arena.sandbox.pipes import Pipes
+from arena.submissions.building.runtime import base_paths
 from tests.sandbox.hosts import on_hosts
 from tests.support import (
     faults_of,

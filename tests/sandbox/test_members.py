@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from arena.building.runtime import base_paths
 from arena.sandbox import members
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import support
 from arena.sandbox.pipes import Pipes
+from arena.submissions.building.runtime import base_paths
 from tests.support import needs_sandbox
 
 pytestmark = needs_sandbox

@@ -8,9 +8,9 @@ import signal
 import pytest
 
 import arena
-from arena.building import runtime
+from arena.results.store.reader import StoreReader
 from arena.sandbox.host import support
-from arena.store.reader import StoreReader
+from arena.submissions.building import runtime
 from tests.support import ROOT, cli, cli_process, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
 REPORT = """

@@ -81,7 +81,8 @@ def test_a_bot_loads_nothing_heavy():
     loaded = set(run.stdout.decode().split())
     assert "arena.sdk" in loaded
     assert not loaded & {"typing", "dataclasses", "numpy", "pathlib", "arena.games.bouffon.state"}
-    assert {name.split(".")[1] for name in loaded if name.startswith("arena.")} == {"errors", "games", "sdk"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("arena.")} == {"common", "games", "sdk"}
+    assert {name for name in loaded if name.startswith("arena.common.")} == {"arena.common.errors"}
 
 
 def test_a_bot_loads_only_the_game_that_it_is_greeted_with():

@@ -15,18 +15,18 @@ import psutil
 import pytest
 from waitress import wasyncore
 
-from arena.runner.league_run import RunOptions
-from arena.serving.clerk import do_waiting_jobs
-from arena.serving.closing import close
-from arena.serving.competition import CLOSING, OPEN
-from arena.serving.opening import first_link, opened
-from arena.serving.playing import play_ladder
-from arena.serving.publishing import publish_edition
-from arena.serving.supervisor import Supervisor
-from arena.similarity.examination import Examination
-from arena.store.reader import StoreReader
-from arena.web.app import create_app
-from arena.web.listening import Place, listening_socket, waitress_on
+from arena.classroom.similarity.examination import Examination
+from arena.results.store.reader import StoreReader
+from arena.server.competition import CLOSING, OPEN
+from arena.server.final import close
+from arena.server.job_worker import do_waiting_jobs
+from arena.server.ladder import play_ladder
+from arena.server.publisher import publish_edition
+from arena.server.startup import first_link, opened
+from arena.server.supervisor import Supervisor
+from arena.server.web.app import create_app
+from arena.server.web.listener import Place, listening_socket, waitress_on
+from arena.tournament.league_run import RunOptions
 from tests.server.support import Person, poll
 from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
 
@@ -194,8 +194,8 @@ class InProcessServer(Server):
 def looking_for_copies_in_code_only():
     """Comparing the bots' play would take most of a final's time. It has tests of its own."""
     with (
-        patch("arena.similarity.finding.examine", return_value=Examination()),
-        patch("arena.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
+        patch("arena.classroom.similarity.api.examine", return_value=Examination()),
+        patch("arena.classroom.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
     ):
         yield
 
@@ -236,6 +236,6 @@ class ServerProcess(Server):
         found = {}
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                if any("serving.roles" in word for word in child.cmdline()):
+                if any("server.background_process" in word for word in child.cmdline()):
                     found[child.cmdline()[-2]] = child
         return found

@@ -15,12 +15,12 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 
 import arena
-from arena.progress import ignore
-from arena.serving.competition import Competition
-from arena.serving.jobs import job_numbered
-from arena.serving.unrated import unrated_game
-from arena.store.reader import StoreReader
-from arena.web.app import create_app
+from arena.common.progress import ignore
+from arena.results.store.reader import StoreReader
+from arena.server.competition import Competition
+from arena.server.jobs import job_numbered
+from arena.server.unrated_games import unrated_game
+from arena.server.web.app import create_app
 from tests.server.servers import InProcessServer
 from tests.server.support import ROSTER, WORKS, Person, class_league, link_in, text_of
 from tests.support import bot_source, cli_process

@@ -7,13 +7,13 @@ import pytest
 
 from arena import InputError
 from arena.league.loader import load_league
-from arena.serving import accounts
-from arena.serving.competition import open_competition
-from arena.serving.deadlines import Calendar, set_deadline, set_extension
-from arena.serving.enrolling import enrol_one, enrol_roster, tie_to_row
-from arena.serving.invitations import invite
-from arena.serving.refusals import Refused
-from arena.serving.uploads import take_upload, uploads_in
+from arena.server import accounts
+from arena.server.competition import open_competition
+from arena.server.deadlines import Calendar, set_deadline, set_extension
+from arena.server.enrolment import enrol_one, enrol_roster, tie_to_row
+from arena.server.invitations import invite
+from arena.server.refusals import Refused
+from arena.server.uploads import take_upload, uploads_in
 from tests.server.support import ROSTER, class_league
 from tests.support import write
 

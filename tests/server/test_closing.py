@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, ROSTER, WORKS, class_league, text_of
 from tests.support import SEED, bot_source, cli, write

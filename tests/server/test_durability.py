@@ -17,13 +17,13 @@ from unittest.mock import Mock
 import psutil
 import pytest
 
-from arena.cli import serve_commands
-from arena.progress import ignore, note
-from arena.runner.league_run import RunOptions
+from arena.cli.commands import server as serve_commands
+from arena.common.progress import ignore, note
 from arena.sandbox.host import support
-from arena.serving import editions, jobs, publishing
-from arena.serving.database import Database
-from arena.serving.playing import play_ladder
+from arena.server import editions, jobs, publisher
+from arena.server.database import Database
+from arena.server.ladder import play_ladder
+from arena.tournament.league_run import RunOptions
 from tests.results.store.stores import files_in
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import CRASHES, WORKS, class_league
@@ -133,9 +133,9 @@ def test_a_settled_ladder_plays_and_publishes_nothing_more(tmp_path, monkeypatch
         server.wait_for_rest(server.person("Ann Lee").submit())
         games = stored_games(server.folder)
         play_ladder(server.competition, RunOptions(workers=1), ignore)
-        monkeypatch.setattr(publishing, "time", SimpleNamespace(sleep=sleep, process_time=time.process_time))
+        monkeypatch.setattr(publisher, "time", SimpleNamespace(sleep=sleep, process_time=time.process_time))
         with pytest.raises(KeyboardInterrupt):
-            publishing.keep_publishing(server.competition)
+            publisher.keep_publishing(server.competition)
     assert stored_games(server.folder) == games
     assert len(set(editions_at_each_pause)) == 1
 

@@ -105,7 +105,10 @@ def test_the_printed_keys_of_serve_are_the_defaults(tmp_path):
 
 
 def test_the_api_page_names_every_route():
-    source, page = (ROOT / "arena/web/api.py").read_text(), (ROOT / "docs/reference/competition-api.md").read_text()
+    source, page = (
+        (ROOT / "arena/server/web/api.py").read_text(),
+        (ROOT / "docs/reference/competition-api.md").read_text(),
+    )
     routes = re.findall(r'@routes\.(\w+)\("(.*?)"\)', source)
     in_code = {f"{method.upper()} /api{path.replace('<version>', 'ID')}" for method, path in routes}
     assert in_code == set(re.findall(r"(?m)^\| `(\w+ /api\S+)`", page)) != set()

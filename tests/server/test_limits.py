@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.serving.refusals import Refused
-from arena.web import attempts
+from arena.server.refusals import Refused
+from arena.server.web import sign_in_limit
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, cli, write, zipped
@@ -136,9 +136,9 @@ def test_the_rate_is_a_teams_and_outlasts_a_restart_as_failed_sign_ins_do_not(se
 
 def test_failed_sign_ins_are_forgotten_after_a_minute(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 100.0)
-    monkeypatch.setattr(attempts, "time", clock)
-    counted = attempts.Attempts()
-    for _ in range(attempts.MOST_FAILURES):
+    monkeypatch.setattr(sign_in_limit, "time", clock)
+    counted = sign_in_limit.Attempts()
+    for _ in range(sign_in_limit.MOST_FAILURES):
         counted.note_failure("127.0.0.1")
     clock.monotonic = lambda: 159.0
     with pytest.raises(Refused) as refusal:

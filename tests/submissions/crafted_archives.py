@@ -13,10 +13,10 @@ import zlib
 from dataclasses import asdict
 from typing import NamedTuple
 
-from arena.bots import cache
-from arena.bots.spec import Entry
-from arena.bots.writing import write_tree
 from arena.games.registry import find_game
+from arena.league.bots import cache
+from arena.league.bots.spec import Entry
+from arena.league.bots.tree_writer import write_tree
 from arena.submissions.discovery import find_bots
 
 

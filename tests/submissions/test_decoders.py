@@ -16,11 +16,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import Budget
-from arena.errors import HostError
-from arena.submissions import decoder
-from arena.submissions.archives import is_archive, stem, unpack
+from arena.common.errors import HostError
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import Budget
+from arena.submissions.archives import decoder
+from arena.submissions.archives.unpack import is_archive, stem, unpack
 from tests.submissions.crafted_archives import Link, seven_zip
 from tests.submissions.test_fuzz import fuzz
 from tests.support import bot_source, children_of, patched, run, write
@@ -226,5 +226,5 @@ def test_a_missing_library_is_the_hosts_failure(tmp_path, monkeypatch):
 
 
 def test_arena_itself_loads_no_decoder():
-    code = "import sys, arena.submissions.archives; sys.exit(bool({'py7zr', 'inflate64'} & sys.modules.keys()))"
+    code = "import sys, arena.submissions.archives.unpack; sys.exit(bool({'py7zr', 'inflate64'} & sys.modules.keys()))"
     subprocess.run([sys.executable, "-c", code], check=True)

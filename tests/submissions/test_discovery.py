@@ -8,14 +8,14 @@ from random import Random
 
 import pytest
 
-from arena.bots import cache
-from arena.bots.spec import Entry
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.system.files import remove_tree
 from arena.games.registry import find_game
-from arena.store.reader import StoreReader
+from arena.league.bots import cache
+from arena.league.bots.spec import Entry
+from arena.results.store.reader import StoreReader
 from arena.submissions import demo_bots
 from arena.submissions.discovery import find_bots
-from arena.system.files import remove_tree
 from tests.support import ROOT, bot_source, needs, needs_linux, needs_sandbox, run, write, write_bot, write_zip, zipped
 
 BOT = bot_source()

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots import cache
-from arena.errors import HostError
-from arena.submissions import archives
+from arena.common.errors import HostError
+from arena.league.bots import cache
+from arena.submissions.archives import unpack
 from tests.submissions.crafted_archives import Link, assert_harmless, find_all, loose_zip, pax_entry, pax_tar, tar_entry
 from tests.support import bot_source, needs_linux, run, write, write_bot, zipped
 
@@ -183,6 +183,6 @@ def test_a_lack_of_memory_is_the_hosts(tmp_path, monkeypatch):
 
 def test_a_mistake_of_arenas_own_is_not_a_damaged_archive(tmp_path, monkeypatch):
     write(tmp_path / "bot.tar", MAIN)
-    monkeypatch.setattr(archives, "is_litter", raising(KeyError("arena's own")))
+    monkeypatch.setattr(unpack, "is_litter", raising(KeyError("arena's own")))
     with pytest.raises(KeyError, match="arena's own"):
         find_all(tmp_path)

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.bots.spec import Unusable
-from arena.bots.tree import Budget, is_inside_link, resolved, subtree
-from arena.bots.writing import write_tree
-from arena.submissions.archives import unpack
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import Budget, is_inside_link, resolved, subtree
+from arena.league.bots.tree_writer import write_tree
+from arena.league.bots.validation import vet_tree
+from arena.submissions.archives.unpack import unpack
 from arena.submissions.folders import read_folder
-from arena.submissions.vetting import vet_tree
 from tests.submissions.crafted_archives import Link, files_in, loose_zip, pax_tar, seven_zip, tar_entry
 from tests.submissions.test_fuzz import fuzz, joined
 from tests.support import bot_source, cli, run, write

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.submissions.dependencies.indexes import NpmRegistry, PythonIndex
 from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
 from tests.support import cli, faults_of, league, needs, row_of, run, write, write_league

@@ -21,9 +21,9 @@ from click.testing import CliRunner
 
 import arena
 from arena.cli import cli as commands
-from arena.languages.registry import LANGUAGES
+from arena.common.system.locks import locking
 from arena.sandbox.host import support
-from arena.system.locks import locking
+from arena.submissions.languages.registry import LANGUAGES
 
 ROOT = Path(__file__).parents[2]
 RELEASED = ROOT / "tests/released"

@@ -12,11 +12,11 @@ import pytest
 
 from arena.sandbox import host
 from arena.sdk.builtin import is_arenas_own
-from arena.workers import jobs, kit_check
-from arena.workers.local import LocalPool
-from arena.workers.pool import Task, seconds_until
-from arena.workers.waiting import ROOM
-from arena.workers.worker import answer
+from arena.tournament.workers import jobs, kit_check
+from arena.tournament.workers.idle_processes import ROOM
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import Task, seconds_until
+from arena.tournament.workers.worker import answer
 from tests.support.builtin_transport import BuiltinTransport
 
 finishing_order = Random()

@@ -3,7 +3,7 @@
 import re
 from textwrap import dedent, indent
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.support import write
 
 PROBE = """\

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.errors import HostError
+from arena.common.errors import HostError
 
 
 class ParticularHostError(HostError):

@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.cluster.pool import ClusterPool
-from arena.errors import HostError, InputError
+from arena.common.errors import HostError, InputError
 from arena.league.loader import load_league
-from arena.workers.jobs import ProbeHost
-from arena.workers.pool import ATTEMPTS, run_all
+from arena.tournament.cluster.pool import ClusterPool
+from arena.tournament.workers.jobs import ProbeHost
+from arena.tournament.workers.pool import ATTEMPTS, run_all
 from tests.submissions.dependencies.indexes import PythonIndex
 from tests.submissions.languages.programs import PYTHON_LOOP, write_files
 from tests.support import (
@@ -128,7 +128,7 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
         before = wait_until(lambda: stored_games(out))
         [dask_client] = children_of(client.pid)
         client.kill()
-    wait_until(lambda: dask_client not in processes_with("arena.cluster.client"))
+    wait_until(lambda: dask_client not in processes_with("arena.tournament.cluster.client"))
     with start_cli(*command) as client:
         wait_until(lambda: stored_games(out) > before + 64)
         doomed.kill()
@@ -261,7 +261,7 @@ def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
             with pytest.raises(error, match="on purpose"):
                 list(run_all(pool, [Failing(error, tally)]))
             assert len(tally.read_text()) == attempts
-        [client] = set(children_of(os.getpid())) & set(processes_with("arena.cluster.client"))
+        [client] = set(children_of(os.getpid())) & set(processes_with("arena.tournament.cluster.client"))
         os.kill(client, signal.SIGKILL)
         with pytest.raises(HostError, match="The Dask client on this machine died"):
             list(run_all(pool, [ProbeHost()]))
@@ -284,7 +284,7 @@ def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_cl
 
 def test_a_wheel_and_a_clone_of_the_same_code_may_work_together(tmp_path):
     def fingerprint():
-        script = "from arena.cluster.remote import fingerprint; print(fingerprint())"
+        script = "from arena.tournament.cluster.remote import fingerprint; print(fingerprint())"
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 
     package = shutil.copytree(ROOT / "arena", tmp_path / "arena", ignore=shutil.ignore_patterns("__pycache__"))

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from arena.workers.cores import Load, better_cores
+from arena.tournament.workers.cores import Load, better_cores
 from tests.support import children_of, patched, processes_with, start_cli, wait_until, write, write_bot, write_league
 
 START = Load(0.0, {0: 0.0, 1: 0.0, 2: 0.0}, 0.0)
@@ -32,7 +32,7 @@ def test_a_worker_moves_with_every_thread_of_its_bots(tmp_path):
     signal = tmp_path / "move to"
     patch = f"""
 from pathlib import Path
-from arena.workers import cores
+from arena.tournament.workers import cores
 cores.better_cores = lambda core, *_: list({{*map(int, Path({str(signal)!r}).read_text().split())}} - {{core}})
 """
     write(signal, "")

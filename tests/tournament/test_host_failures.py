@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from arena.errors import HostError
+from arena.common.errors import HostError
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox import usage
 from arena.sandbox.child import Child
@@ -90,7 +90,7 @@ def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeyp
 def test_a_worker_that_is_stopped_inside_a_finaliser_leaves_in_silence(tmp_path):
     patch = """
 import os, signal, time
-from arena.workers.jobs import ProbeHost
+from arena.tournament.workers.jobs import ProbeHost
 class Stopping:
     def __del__(self):
         os.kill(os.getpid(), signal.SIGTERM)

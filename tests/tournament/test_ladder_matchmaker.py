@@ -5,10 +5,10 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from arena.engine.ladder import plan_round
-from arena.ratings.even_scores import even_score
-from arena.ratings.scores import score
-from arena.schedule.tables import number_tables
+from arena.league.schedule.tables import number_tables
+from arena.results.ratings.even_scores import even_score
+from arena.results.ratings.scores import score
+from arena.tournament.matchmakers.ladder import plan_round
 from bench.matchmaking import Simulation, World, intervals_right, newcomer, one_by_one
 
 

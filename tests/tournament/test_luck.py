@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests import support
 from tests.docs.test_pages import blocks
 from tests.support import RELEASED, SEED, cli, write, write_bot

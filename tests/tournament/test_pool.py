@@ -13,8 +13,8 @@ import pytest
 
 import arena
 from arena.league.units import seconds_in
-from arena.workers.local import LocalPool
-from arena.workers.pool import run_one
+from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.pool import run_one
 from tests.support import ROOT, cli, league, write, write_bot, write_league
 from tests.tournament.jobs import Waiting
 
@@ -33,7 +33,7 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
 
 
 def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
-    serve = "import sys; from arena.workers.worker import serve; serve(*sys.argv[1:])"
+    serve = "import sys; from arena.tournament.workers.worker import serve; serve(*sys.argv[1:])"
     for _ in range(10):
         ours, theirs = Pipe()
         with theirs:
@@ -65,7 +65,7 @@ def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before the bots were all built")],
 )
 def test_neither_a_long_move_nor_a_long_build_holds_it_up(tmp_path, monkeypatch, entry, message):
-    monkeypatch.setattr("arena.engine.deadline.GRACE_SECONDS", 6 if "env" in entry else 1)
+    monkeypatch.setattr("arena.tournament.deadline.GRACE_SECONDS", 6 if "env" in entry else 1)
     bot = write_bot(tmp_path / "slow.py", "time.sleep(int(os.environ['NAP'])); reply()")
     config = league({"path": str(bot), **entry}, "builtin:random", limits={"move": "200s"}, grading={"base": 1})
     heard = []

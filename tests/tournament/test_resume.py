@@ -13,8 +13,8 @@ from random import Random
 import pytest
 
 import arena
-from arena.store.database import PLAYED
-from arena.store.reader import StoreReader
+from arena.results.store.database import PLAYED
+from arena.results.store.reader import StoreReader
 from tests.support import (
     children_of,
     cli,
@@ -58,7 +58,7 @@ def never_finishing(tmp_path):
     """An environment in which the first table waits while `hold` exists, so that no host is too quick to interrupt."""
     patch = f"""
 import os, time
-from arena.workers.jobs import PlayTable
+from arena.tournament.workers.jobs import PlayTable
 play = PlayTable.run
 def run(table):
     for _ in range(3000 if table.first_game == 1 else 0):

@@ -3,7 +3,7 @@
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.support import cli, faults_of, league, transcript, write_league
 from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, logs_of, processes_of, tables_of, write_probe
 

@@ -12,9 +12,9 @@ from functools import partial
 import pytest
 
 import arena
-from arena.comparing import scratch
 from arena.sdk import Bot
 from arena.sdk.builtin import choose_at_random
+from arena.workbench.compare import scratch
 from tests.support import SHORT, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
 
 PAIR = ("builtin:greedy", "builtin:random")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.support import SHORT, cli, transcript, write
 from tests.support.probe_bot import REUSABLE, logs_of, write_probe
 

@@ -1,7 +1,7 @@
 """How to play, in a few words, under one league's rules. The viewer finds its pictures' places by these headings."""
 
+from arena.common.text import count
 from arena.games.bouffon.rules import MAX_PLAY, Rules
-from arena.text import count
 
 _LONGEST_REAL_ROUND = 60
 """In tricks. A higher cap is a safeguard that nobody will see at work."""

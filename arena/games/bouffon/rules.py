@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arena.errors import RuleError
+from arena.common.errors import RuleError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,14 +10,14 @@ from typing import TypeVar
 
 assert sys.platform == "win32"
 
-from arena.limits import MB
+from arena.common.limits import MB
+from arena.common.system.windows import api
+from arena.common.system.windows.command_lines import NotInstalled, launch_of
+from arena.common.system.windows.job import Job
 from arena.sandbox.command import CannotExecute, Command
 from arena.sandbox.transport import Footprint, Surroundings, Usage, cannot_start, too_much_memory
 from arena.sandbox.windows.streams import Inlet, Outlet, wait_for_any
 from arena.sandbox.windows.usage import JobMeter
-from arena.system.windows import api
-from arena.system.windows.command_lines import NotInstalled, launch_of
-from arena.system.windows.job import Job
 
 End = TypeVar("End", Inlet, Outlet)
 

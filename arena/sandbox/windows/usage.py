@@ -11,8 +11,8 @@ import psutil
 
 assert sys.platform == "win32"
 
-from arena.system.windows import api
-from arena.system.windows.job import Job
+from arena.common.system.windows import api
+from arena.common.system.windows.job import Job
 
 _SYSTEM_PROCESS_INFORMATION = 5
 _TOO_SMALL = 0xC0000004 - (1 << 32)

@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 import arena
-from arena.languages.kits import is_strategy, kit_tree
-from arena.languages.registry import LANGUAGES
-from arena.similarity.code_likeness import alike_in_code, union_of
-from arena.similarity.fingerprints import ReadCode
-from arena.similarity.sources import sources_in
-from arena.similarity.subjects import Subject
+from arena.classroom.similarity.code_likeness import alike_in_code, union_of
+from arena.classroom.similarity.fingerprints import ReadCode
+from arena.classroom.similarity.sources import sources_in
+from arena.classroom.similarity.subjects import Subject
+from arena.submissions.languages.kits import is_strategy, kit_tree
+from arena.submissions.languages.registry import LANGUAGES
 from bench.similar import disguises
 from bench.similar.classes import Member, write_class, written_bots
 from tests.support import ROOT, cli, league, write

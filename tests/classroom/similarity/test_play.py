@@ -6,12 +6,12 @@ import shutil
 import pytest
 
 import arena
+from arena.classroom.similarity.play_likeness import Play
+from arena.classroom.similarity.position_job import Answers
+from arena.classroom.similarity.positions import make_script
+from arena.classroom.similarity.sources import Sources
+from arena.classroom.similarity.subjects import Subject
 from arena.games.registry import find_game
-from arena.similarity.asking import Answers
-from arena.similarity.play_likeness import Play
-from arena.similarity.positions import make_script
-from arena.similarity.sources import Sources
-from arena.similarity.subjects import Subject
 from tests.support import HAS_SANDBOX, RELEASED, SIMULATED_HOSTS, cli, cli_process, league, write_bot
 
 QUIRK = 'reply(sum(message["view"]["dice"]) * 3 % len(message["legal"]))'

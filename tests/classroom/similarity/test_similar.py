@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 import arena
-from arena.languages.kits import kit_tree
-from arena.similarity.subjects import published_folder
+from arena.classroom.similarity.subjects import published_folder
+from arena.submissions.languages.kits import kit_tree
 from bench.similar import disguises
 from bench.similar.classes import written_bots
 from tests.support import ROOT, cli, league, needs, write

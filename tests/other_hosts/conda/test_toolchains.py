@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.languages.registry import LANGUAGES
-from arena.languages.toolchains import ALL_TOOLS, find_tool
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
+from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.toolchains import ALL_TOOLS, find_tool
 from tests.submissions.languages.programs import JAVA_LOOP
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
 

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.languages.toolchains import SYSTEM_PATH, find_tool
 from arena.sandbox import libc
+from arena.submissions.languages.toolchains import SYSTEM_PATH, find_tool
 
 NOBODY = 65534
 NEW_MOUNTS, BIND, RECURSIVE, PRIVATE = 0x20000, 0x1000, 0x4000, 0x40000

@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.ratings.scores import score
-from arena.ratings.sequential import Sample, SequentialTest
+from arena.results.ratings.scores import score
+from arena.results.ratings.sequential import Sample, SequentialTest
 from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes_of
 from tests.support import run
 

@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 
 import arena
-from arena.ratings import history, ledger
-from arena.store.contents import Contents
+from arena.results.ratings import history, ledger
+from arena.results.store.contents import Contents
 from tests.support import TINY, league
 
 BOTS = ["builtin:greedy", "builtin:random", "builtin:random"]

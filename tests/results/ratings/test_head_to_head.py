@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from arena.ratings.bands import Band
-from arena.ratings.head_to_head import HeadToHeadTest
+from arena.results.ratings.bands import Band
+from arena.results.ratings.head_to_head import HeadToHeadTest
 from bench.calibration import Simulated, outcomes_of
 from bench.head_to_head import leagues, marked_maps, marked_when_stopped, marks
 

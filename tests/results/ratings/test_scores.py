@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from arena.ratings.luck import results_without_luck
-from arena.ratings.scores import score
-from arena.ratings.tally import outcomes_in, tally_of
 from arena.referee.faults import Fault
-from arena.store.records import StoredGame
+from arena.results.ratings.luck import results_without_luck
+from arena.results.ratings.scores import score
+from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.store.records import StoredGame
 from bench.calibration import outcomes_of, simulate
 
 

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 import trueskill
 
-from arena.ratings.skill import PRIOR, rate
+from arena.results.ratings.skill import PRIOR, rate
 
 LIBRARY = trueskill.TrueSkill(tau=0)
 

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 
 import arena
-from arena.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.store.reader import StoreReader
+from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
+from arena.results.store.reader import StoreReader
 
 REFUSED = "refused"
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.results.store.stores import REFUSED, answers, edit, files_in, flipped, wrong
 from tests.support import cli, write
 

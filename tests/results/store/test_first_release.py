@@ -12,8 +12,8 @@ from contextlib import closing
 import pytest
 
 import arena
-from arena.store.reader import StoreReader
-from arena.store.writer import StoreWriter
+from arena.results.store.reader import StoreReader
+from arena.results.store.writer import StoreWriter
 from tests.released import record
 from tests.results.store.stores import REFUSED, answers, copy_of, edit, files_in, select
 from tests.support import RELEASED, cli, cli_process, needs_linux
@@ -24,7 +24,7 @@ PLAYED_ROWS = ("games", "recordings", "logs", "timings", "tables WHERE state != 
 KILLED_AT_A_STATEMENT = """
 import os, signal, sqlite3, sys
 from pathlib import Path
-from arena.store.writer import StoreWriter
+from arena.results.store.writer import StoreWriter
 left, connect = int(sys.argv[2]), sqlite3.connect
 def count(statement):
     global left

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.system import filesystems
-from arena.system.filesystems import is_shared, kind_of
+from arena.common.system import filesystems
+from arena.common.system.filesystems import is_shared, kind_of
 from tests.results.store.stores import copy_of, files_in, select
 from tests.support import RELEASED, league, needs_linux, write
 

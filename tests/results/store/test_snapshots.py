@@ -3,8 +3,8 @@
 import pytest
 
 import arena
-from arena.ratings.standings import Standings
-from arena.store.reader import StoreReader
+from arena.results.ratings.standings import Standings
+from arena.results.store.reader import StoreReader
 from tests.results.store.stores import copy_of
 from tests.support import RELEASED, TINY, start_cli, wait_until, write_league
 

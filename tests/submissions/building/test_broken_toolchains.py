@@ -107,7 +107,7 @@ def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_
 
 
 def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
-    nothing_readable = patched(tmp_path, "from arena.building import runtime\nruntime.base_paths = tuple\n")
+    nothing_readable = patched(tmp_path, "from arena.submissions.building import runtime\nruntime.base_paths = tuple\n")
     shown = cli_process("doctor", env=nothing_readable, status=1).stdout
     assert "NO LEAGUE CAN BE PLAYED HERE" in shown
     assert "yes" not in shown.split()

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.limits import MB
+from arena.common.limits import MB
 from tests.submissions.languages.programs import python_bot, write_files
 from tests.support import cli, faults_of, league, write_league
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.bots.cache import cache_folder
-from arena.languages import LANGUAGE_KEYS
-from arena.languages.kits import is_strategy, kit_tree
+from arena.league.bots.cache import cache_folder
 from arena.referee.process import Place
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
+from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages.kits import is_strategy, kit_tree
 from tests.submissions.languages.layouts import LAYOUTS, crate
 from tests.submissions.languages.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
 from tests.support import (

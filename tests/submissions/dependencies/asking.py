@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from arena.bots.spec import Unusable
-from arena.dependencies.resolving import Resolver
-from arena.errors import HostError
+from arena.common.errors import HostError
+from arena.league.bots.spec import Unusable
+from arena.submissions.dependencies.resolving import Resolver
 
 
 def tree(files):

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from arena.dependencies import quota
-from arena.dependencies.node import settings as npm_settings
-from arena.dependencies.python import settings as pip_settings
+from arena.submissions.dependencies import quota
+from arena.submissions.dependencies.node import settings as npm_settings
+from arena.submissions.dependencies.python import settings as pip_settings
 from tests.submissions.dependencies.indexes import NpmRegistry, PythonIndex, Server
 
 _answers = {}

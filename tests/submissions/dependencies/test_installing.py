@@ -10,17 +10,23 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from arena.bots.cache import cache_folder
-from arena.dependencies import unpacking
-from arena.dependencies.files import download_path, fetch_missing, fits_this_host, has_download, store_download
-from arena.dependencies.installing import installed
+from arena.league.bots.cache import cache_folder
+from arena.submissions.dependencies import unpacking
+from arena.submissions.dependencies.files import (
+    download_path,
+    fetch_missing,
+    fits_this_host,
+    has_download,
+    store_download,
+)
+from arena.submissions.dependencies.installing import installed
 from tests.submissions.dependencies.asking import host_failure, node, python, refusal
 from tests.support import ROOT, needs
 
 INSTALL = """
 import sys, msgspec
-from arena.bots.packages import Environment
-from arena.dependencies.installing import installed
+from arena.league.bots.packages import Environment
+from arena.submissions.dependencies.installing import installed
 print((installed(msgspec.json.decode(sys.argv[1], type=Environment)) / "a.py").stat().st_ctime_ns)
 assert not {"requests", "resolvelib", "packaging"} & set(sys.modules)
 """

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from arena.dependencies.node.needs import satisfies
-from arena.dependencies.platforms import node_traits
+from arena.submissions.dependencies.node.needs import satisfies
+from arena.submissions.dependencies.platforms import node_traits
 from tests.submissions.dependencies.asking import host_failure, node, refusal, versions
 from tests.submissions.dependencies.indexes import NpmRegistry, integrity
 from tests.support import write

@@ -2,9 +2,9 @@
 
 import pytest
 
-from arena.dependencies.python.poetry import _specifier
-from arena.dependencies.requirements import problem_with
-from arena.dependencies.resolving import Resolver
+from arena.league.requirements import problem_with
+from arena.submissions.dependencies.python.poetry import _specifier
+from arena.submissions.dependencies.resolving import Resolver
 from tests.submissions.dependencies.asking import python, refusal, versions
 
 PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'

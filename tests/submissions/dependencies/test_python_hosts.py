@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from arena.dependencies.resolving import Resolver
+from arena.submissions.dependencies.resolving import Resolver
 from tests.submissions.dependencies.asking import host_failure, python, refusal, versions
 from tests.submissions.dependencies.indexes import USER, PythonIndex, wheel
 from tests.support import write

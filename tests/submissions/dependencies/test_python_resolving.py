@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from arena.bots.cache import cache_folder
-from arena.dependencies.files import has_download
-from arena.dependencies.resolving import Resolver
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.league.bots.cache import cache_folder
+from arena.submissions.dependencies.files import has_download
+from arena.submissions.dependencies.resolving import Resolver
 from tests.submissions.dependencies.asking import python, refusal, versions
 from tests.submissions.dependencies.indexes import wheel
 

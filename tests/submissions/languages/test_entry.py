@@ -2,15 +2,15 @@
 
 import pytest
 
-from arena.bots.account import account_of
-from arena.bots.spec import Entry
 from arena.games.registry import find_game
-from arena.languages import LANGUAGE_KEYS
-from arena.languages.java import _type_around_main
-from arena.languages.kits import digest_of, is_from_a_kit, is_strategy, kit_tree
-from arena.languages.registry import language_of
+from arena.league.bots.account import account_of
+from arena.league.bots.spec import Entry
 from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots
+from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages.java import _type_around_main
+from arena.submissions.languages.kits import digest_of, is_from_a_kit, is_strategy, kit_tree
+from arena.submissions.languages.registry import language_of
 from tests.submissions.languages.programs import (
     C_LOOP,
     JAVA_LOOP,

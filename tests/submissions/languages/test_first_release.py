@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from arena.languages.first_release import recipe_then
+from arena.submissions.languages.first_release import recipe_then
 from tests.released.record_projects import HERE, STORE, outcomes, play, set_out
 from tests.support import needs, row_of
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from arena.bots.spec import Recipe
-from arena.building.kits import kit_bot
-from arena.languages import LANGUAGE_KEYS
-from arena.languages.detection import detect
-from arena.languages.registry import LANGUAGES, language_of
-from arena.languages.toolchains import MissingToolchain
+from arena.league.bots.spec import Recipe
+from arena.submissions.building.kits import kit_bot
+from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages.detection import detect
+from arena.submissions.languages.registry import LANGUAGES, language_of
+from arena.submissions.languages.toolchains import MissingToolchain
 
 C_MAIN = b"int main() {}"
 GO = {"cmd/play.go": b"func main() {}", "cmd/cards.go": b"", "lib/deck.go": b""}
@@ -60,6 +60,11 @@ def test_a_missing_tool_comes_with_advice(program, advice):
 
 
 def test_the_keys_load_no_language():
-    script = "import sys; from arena.languages import LANGUAGE_KEYS; print(*sys.modules)"
+    script = "import sys; from arena.submissions.languages import LANGUAGE_KEYS; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
-    assert {name for name in loaded if name.startswith("arena.")} == {"arena.errors", "arena.languages"}
+    assert {name for name in loaded if name.startswith("arena.")} == {
+        "arena.common",
+        "arena.common.errors",
+        "arena.submissions",
+        "arena.submissions.languages",
+    }

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.store.reader import StoreReader
+from arena.results.store.reader import StoreReader
 from tests.submissions.languages.layouts import LAYOUTS
 from tests.submissions.languages.programs import write_files
 from tests.support import faults_of, run

@@ -6,11 +6,11 @@ from random import Random
 
 import msgspec
 
-from arena.bots.spec import Entry, Recipe, Unusable
-from arena.bots.tree import Budget, first_clash
-from arena.languages import LANGUAGE_KEYS
-from arena.languages.kits import kit_tree
+from arena.league.bots.spec import Entry, Recipe, Unusable
+from arena.league.bots.tree import Budget, first_clash
 from arena.submissions.contents import recipe_of, unpacked
+from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages.kits import kit_tree
 from arena.submissions.manifest import Manifest
 from tests.submissions.languages.layouts import LAYOUTS
 from tests.support import zipped

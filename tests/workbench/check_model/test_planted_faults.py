@@ -4,9 +4,9 @@ import pytest
 
 from arena.games.registry import find_game
 from arena.league.setup import Setup
-from arena.submissions.named import find_paths
+from arena.submissions.named_bots import find_paths
+from arena.tournament.workers.jobs import Conditions
 from arena.workbench.model_job import CheckModel
-from arena.workers.jobs import Conditions
 from tests.workbench.check_model.simulators import write_simulator
 
 CHAINED = {"board": {"star": 12, "squares": {2: "back", 3: "forward", 8: "back"}}}

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from arena.tuning import pacing
-from arena.tuning.course import Course
-from arena.tuning.journal import Trial
-from arena.tuning.parameters import read_parameters
+from arena.workbench.tune import pacing
+from arena.workbench.tune.journal import Trial
+from arena.workbench.tune.parameters import read_parameters
+from arena.workbench.tune.trial_values import Course
 
 
 def best_of(params, score, groups=1, trials=400):

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from arena.errors import InputError
-from arena.tuning.parameters import as_text, ranges_by_name, read_parameters
+from arena.common.errors import InputError
+from arena.workbench.tune.parameters import as_text, ranges_by_name, read_parameters
 from tests.support import cli
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import arena
-from arena.tuning.journal import Journal
-from arena.workers import jobs, waiting
+from arena.tournament.workers import idle_processes, jobs
+from arena.workbench.tune.journal import Journal
 from tests.support import SHORT, cli, league, needs_sandbox
 from tests.tournament.test_cluster import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
@@ -108,7 +108,7 @@ def test_candidates_do_not_pile_up_in_a_worker(dial):
     held = []
 
     def count_what_is_held(_):
-        held.append((len(jobs._builds), len(waiting.ROOM._waiting)))
+        held.append((len(jobs._builds), len(idle_processes.ROOM._waiting)))
 
     dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, workers=1, progress=count_what_is_held)
     assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 10

@@ -1,0 +1,121 @@
+"""new, check, match and play."""
+
+import sys
+from pathlib import Path
+
+import click
+
+import arena
+from arena.cli import options
+from arena.cli.commands.check_model import check_model
+from arena.cli.commands.compare import compare
+from arena.common.errors import InputError
+from arena.submissions.languages import LANGUAGE_KEYS
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--lang", type=click.Choice(LANGUAGE_KEYS, case_sensitive=False), default="python", show_default=True)
+def new(folder: Path, lang: str) -> None:
+    """Write a starter kit for a bot.
+
+    \b
+    Example:
+      arena new my_bot --lang rust
+    """
+    from arena.cli.terminal import say, shell_word
+    from arena.workbench.scaffold import write_kit
+
+    written = write_kit(folder, lang)
+    strategy = next(path for path in written if path.stem.lower() == "strategy")
+    say(*(f"Wrote {path}" for path in written), "", f"Your strategy goes in {strategy}. Next:")
+    say(f"  arena check {shell_word(folder)}", f"  arena compare {shell_word(folder)} builtin:random")
+
+
+@click.command()
+@click.argument("bot", required=False)
+@options.league
+@options.game
+@options.no_sandbox
+@options.workers
+def check(bot: str | None, league: Path | None, game: str | None, no_sandbox: bool, workers: int | None) -> None:
+    """Build a bot and try it at every kind of decision.
+
+    With --league and no BOT, it checks every bot of the league. The exit status is 2 if one fails.
+
+    \b
+    Examples:
+      arena check my_bot
+      arena check my_bot --league class.yaml
+      arena check --league class.yaml
+    """
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.views.check import show_check, show_class
+
+    if bot is not None:
+        with ProgressDisplay(quiet=True) as display:
+            results = [arena.check_bot(bot, league=league, game=game, sandbox=not no_sandbox, progress=display)]
+        show_check(results[0])
+    elif league is not None and game is None:
+        with ProgressDisplay() as display:
+            results = arena.check_league(league, workers=workers, sandbox=not no_sandbox, progress=display)
+        show_class(results)
+    else:
+        raise InputError("Name a bot to check, or check all of a league's with --league FILE, which names its game.")
+    if not all(result.passed for result in results):
+        sys.exit(InputError.exit_status)
+
+
+@click.command()
+@click.argument("bots", metavar="BOT BOT...", nargs=-1, required=True)
+@options.seed
+@options.no_time_limit
+@options.league
+@options.game
+@options.no_sandbox
+def match(
+    bots: tuple[str, ...],
+    seed: int | None,
+    no_time_limit: bool,
+    league: Path | None,
+    game: str | None,
+    no_sandbox: bool,
+) -> None:
+    """Play one game, and tell it move by move.
+
+    \b
+    Example:
+      arena match my_bot builtin:greedy builtin:random --seed 7
+    """
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.terminal import say
+    from arena.league.loader import borrow_setup
+    from arena.workbench.single_game import play_match
+
+    setup = borrow_setup(league, game)[0].relaxed(not no_sandbox, not no_time_limit)
+    with ProgressDisplay(quiet=True) as display:
+        lines = play_match(bots, setup, seed, display)
+    say(*lines)
+
+
+@click.command()
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@options.seed
+@options.league
+@options.game
+@options.no_sandbox
+def play(bots: tuple[str, ...], seed: int | None, league: Path | None, game: str | None, no_sandbox: bool) -> None:
+    """Play against bots yourself, to learn the game.
+
+    \b
+    Examples:
+      arena play
+      arena play my_bot builtin:search
+    """
+    from arena.cli.human_seat import play_in_person
+    from arena.league.loader import borrow_setup
+
+    play_in_person(bots, borrow_setup(league, game)[0].relaxed(not no_sandbox), seed)
+
+
+COMMANDS = [new, check, match, compare, play, check_model]

@@ -1,0 +1,209 @@
+"""init, run, standings, versions and export."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arena
+from arena.cli import options
+
+_GAMES_SLOW_TO_RATE = 20_000
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.option("--classroom", is_flag=True, help="Make a graded league instead, with a handout for students.")
+def init(folder: Path, classroom: bool) -> None:
+    """Make a ready league, with a first bot, or one for a class.
+
+    \b
+    Examples:
+      arena init class && arena run class/league.yaml
+      arena init class --classroom
+    """
+    from arena.cli.terminal import say, shell_word
+    from arena.league.model import LEAGUE_FILE
+    from arena.workbench.scaffold import FIRST_BOT, write_league
+
+    if classroom:
+        _init_classroom(folder)
+        return
+    say(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_word(folder)}")
+    say(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
+
+
+def _init_classroom(folder: Path) -> None:
+    from arena.classroom.handout import HANDOUT, ROSTER, SUBMISSIONS, write_classroom
+    from arena.cli.terminal import say, shell_word
+    from arena.league.model import LEAGUE_FILE
+
+    say(
+        *write_classroom(folder),
+        "",
+        f"Give students the folder {folder / HANDOUT}. After editing {LEAGUE_FILE}, run this again to renew it.",
+        f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS},",
+        f"and save its gradebook's export as {folder / ROSTER}. Then:",
+        f"  cd {shell_word(folder)}",
+        f"  arena run {LEAGUE_FILE}",
+        f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER} --out import.csv",
+        "",
+        f"Or let them upload to a live competition: fill in {ROSTER}, and run `arena serve {LEAGUE_FILE}`.",
+    )
+
+
+@click.command()
+@click.argument("league", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="DIR", help="For the results.  [default: results/<file's stem>]")
+@options.workers
+@click.option("--dry-run", is_flag=True, help="Show the plan, its size and its longest duration, and play nothing.")
+@click.option("--update", is_flag=True, help="Take in new, changed and withdrawn bots, keeping the games that count.")
+@click.option("--fresh", is_flag=True, help="Start again, and set the old results aside.")
+@options.cluster
+@click.option(
+    "--for", "duration", metavar="TIME", help="Stop after about this long, such as 10m. Running again goes on."
+)
+@click.option("--watch", is_flag=True, help="On a ladder: when it rests, wait for the next version.")
+def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
+    """Play a league and rank its bots. Run it again to resume.
+
+    \b
+    Examples:
+      arena run configs/league.yaml
+      arena run league.yaml --dry-run
+      arena run league.yaml --update
+      arena run league.yaml --for 10m
+    """
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.terminal import say
+    from arena.cli.views.standings import show_standings
+    from arena.common.system.files import shortest
+    from arena.results.ratings.standings import Standings
+    from arena.results.store.reader import StoreReader
+
+    if dry_run:
+        from arena.cli.views.dry_run import show_plan
+        from arena.tournament.dry_run import preview
+        from arena.tournament.workers.local import LocalPool
+
+        show_plan(preview(league, out, settings["fresh"], settings["update"]), LocalPool(settings["workers"]).size)
+        return
+    with ProgressDisplay() as display:
+        results = arena.run(league, out, progress=display, **settings)
+    folder = out or shortest(results.folder)
+    store = StoreReader(folder).snapshot()
+    if store.counted_tables():
+        show_standings(store, Standings(store))
+        say("")
+    say(f"The results are in {folder}")
+
+
+@click.command()
+@options.results
+@options.table_json_or_csv
+@click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
+@click.option(
+    "--by", type=click.Choice(["trueskill", "score"], False), help="The order.  [default: the league's `rank_by`]"
+)
+@click.option("--times", is_flag=True, help="Add move times and peak memory.")
+@click.option("--head-to-head", is_flag=True, help="Show how each bot did against each other instead.")
+def standings(folder: Path, style: str, seats: int | None, by: str | None, times: bool, head_to_head: bool) -> None:
+    """Show the ranking, and how much of it is luck.
+
+    \b
+    Examples:
+      arena standings results/league --seats 4 --times
+      arena standings results/league --by score
+      arena standings results/league --head-to-head
+      arena standings results/league --format json
+    """
+    from arena.cli import terminal
+    from arena.cli.views import standings as standings_view
+    from arena.common.text import count, write_csv
+    from arena.results.ratings.standings import Standings
+    from arena.results.store.reader import StoreReader
+
+    store = StoreReader(folder).snapshot()
+    if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
+        terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
+    ranking = Standings(store, seats, by=by)
+    if ranking.is_ladder:
+        if style != "table" and ranking.settlement and ranking.settlement.open_pairs:
+            terminal.warn(standings_view.state_of_ladder(ranking.settlement))
+    elif left := store.games_to_play():
+        terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
+    elif not store.bots():
+        terminal.warn("The league is not finished: it was stopped before its bots were entered.")
+    if style == "table":
+        if head_to_head:
+            standings_view.show_head_to_head(store, ranking)
+        else:
+            standings_view.show_standings(store, ranking, seats, times)
+            terminal.say("", "More: --by score, --seats N, --times, --head-to-head.")
+        return
+    rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
+    if not head_to_head:
+        for caution in filter(None, [ranking.note_on_missing_luck(), *standings_view.doubts_about_order(ranking)]):
+            terminal.warn(caution)
+    if style == "json":
+        terminal.print_json(rows)
+    else:
+        write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
+
+
+@click.command()
+@options.results
+@click.option("--events", is_flag=True, help="Add each game's events, with nothing hidden.")
+@click.option("--luck", is_flag=True, help="Add each player's luck: what the deals and draws added to its result.")
+def export(folder: Path, events: bool, luck: bool) -> None:
+    """Print a JSON line for each game, in schedule order.
+
+    \b
+    Example:
+      arena export results/league --events > games.jsonl
+    """
+    import msgspec
+
+    from arena.cli.terminal import warn
+    from arena.common.text import count
+    from arena.results.store.reader import StoreReader
+
+    unmeasured = 0
+    for row in arena.load(folder).games(events=events, luck=luck):
+        sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
+        if luck and row["luck"] is None:
+            unmeasured += 1
+    sys.stdout.buffer.flush()
+    if unmeasured:
+        why = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"
+        warn(f"The luck of {count(unmeasured, 'game')} is null: {why}.")
+
+
+@click.command()
+@options.results
+@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--get", type=(str, options.PATH), metavar="ID DEST", help="Write that version's source into DEST.")
+def versions(folder: Path, style: str, get: tuple[str, Path] | None) -> None:
+    """List every version of every bot, or get one's source back.
+
+    \b
+    Examples:
+      arena versions results/league
+      arena versions results/league --get v3f9a1c20b7de restored
+    """
+    from arena.cli import terminal
+    from arena.cli.views.versions import show_versions
+
+    results = arena.load(folder)
+    if get:
+        for link in results.write_source(*get):
+            terminal.warn(f"Left out {link}: it is a link that led out of the bot.")
+        terminal.say(f"Wrote {get[1]}")
+    elif style == "json":
+        terminal.print_json(results.versions())
+    else:
+        show_versions(results.versions(), folder)
+
+
+COMMANDS = [init, run, standings, versions, export]

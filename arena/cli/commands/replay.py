@@ -1,0 +1,159 @@
+"""replay and logs."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.cli import options
+from arena.common.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.results.store.reader import StoreReader
+    from arena.results.store.records import StoredGame
+
+
+@click.command()
+@options.results
+@click.argument("game_id", metavar="GAME", type=int)
+@click.argument("page", metavar="[FILE]", type=options.PATH, required=False)
+@click.option("--as", "--player", "viewer", metavar="PLAYER", help="As one player saw it: a bot's name or a number.")
+@click.option("--into", metavar="BOT", help="Feed that player's messages to a path, a name or a version's id.")
+@click.option(
+    "--stdin", "stdin_file", metavar="FILE", help="Write the exact input of that player's process. - is stdout."
+)
+@click.option("--html", is_flag=True, help="Write it as a web page, to FILE.  [default: DIR/game-GAME.html]")
+@click.option("--move", type=int, metavar="N", help="With --html: also give the address of that move.")
+@options.no_time_limit
+@options.no_sandbox
+def replay(
+    folder: Path,
+    game_id: int,
+    page: Path | None,
+    viewer: str | None,
+    into: str | None,
+    stdin_file: str | None,
+    html: bool,
+    move: int | None,
+    no_time_limit: bool,
+    no_sandbox: bool,
+) -> None:
+    """Show a stored game, or feed it to a bot.
+
+    --into marks where the bot faults or chooses otherwise. A name or an id runs the stored version.
+    --stdin writes a file for `./bot < FILE`, to reproduce a crash under a debugger.
+
+    \b
+    Examples:
+      arena replay results/league 12 --as my_bot
+      arena replay results/league 12 --into bots/my_bot
+      arena replay results/league 12 --as my_bot --stdin game.jsonl
+      arena replay results/league 12 --html
+    """
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.terminal import say
+    from arena.results.store.reader import StoreReader
+    from arena.workbench.replay.replay import narrate_rerun, narrate_stored
+
+    if stdin_file is not None and (page or html or into or no_time_limit or no_sandbox):
+        raise InputError("--stdin writes one FILE and runs no bot, so only --as goes with it. Leave out the rest.")
+    if (page and not html) or (html and (into or viewer)):
+        raise InputError("FILE goes with --html, which takes no --into or --as: the page has its own choice of view.")
+    if move is not None and not html:
+        raise InputError("--move is a place in the page that --html writes. Add --html, or leave it out.")
+    store = StoreReader(folder).snapshot()
+    game = store.game(game_id)
+    if html:
+        from arena.report.api import write_replay
+
+        written = write_replay(store, game_id, page or store.folder / f"game-{game_id}.html")
+        say(f"Wrote {written}", *([] if move is None else [f"Open {written.absolute().as_uri()}#move={move}"]))
+    elif stdin_file is not None:
+        _write_stdin(store, game, viewer, stdin_file)
+    elif into:
+        with ProgressDisplay(quiet=True) as display:
+            lines = narrate_rerun(store, game, viewer, into, not no_sandbox, not no_time_limit, display)
+        say(*lines)
+    else:
+        say(*narrate_stored(store, game, viewer))
+
+
+def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
+    from arena.cli.terminal import say, shell_word, warn
+    from arena.results.store.folder import cannot_write
+    from arena.workbench.replay.transcript import transcribe, write_transcript
+
+    transcript = transcribe(store, game, viewer)
+    first = transcript.games[0]
+    games = f"game {game.id}" if first == game.id else f"games {first} to {game.id}"
+    if transcript.games != list(range(first, game.id + 1)):
+        games = f"the {len(transcript.games):,} games that its process had played, up to game {game.id}"
+    what = f"what {game.players[transcript.player]} was sent in {games}"
+    if file == "-":
+        try:
+            # Not through sys.stdout, which would try again as Python exits.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+                stdout.write(transcript.stdin)
+        except BrokenPipeError:
+            return  # A bot that crashes stops reading.
+        except OSError as error:
+            raise cannot_write(Path("stdout"), error) from None
+        warn(f"That is {what}. Pipe it into the bot, or name a file for a debugger.")
+    else:
+        write_transcript(transcript, store, Path(file))
+        source = f"< {shell_word(file)}"
+        say(f"Wrote {file}: {what}.", f"Feed it to the bot: `./bot {source}`, or `run {source}` in `gdb ./bot`.")
+    for caution in transcript.cautions:
+        warn(caution)
+
+
+@click.command()
+@options.results
+@click.argument("bot")
+@click.option("--game", "game_id", type=int, metavar="ID", help="Only this game.")
+@click.option("--faults", is_flag=True, help="Only the games that it forfeited.")
+def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
+    """List a bot's faults and what it printed, by game.
+
+    BOT is a name, or the id of any of its versions.
+
+    \b
+    Example:
+      arena logs results/league my_bot --faults
+    """
+    from arena.cli.terminal import say, shell_word
+    from arena.common.text import count
+    from arena.report.logbook import forfeits_by_version, logbook, why_left_out
+    from arena.results.store.reader import StoreReader
+
+    store = StoreReader(folder).snapshot()
+    stored = store.bot(bot)
+    if game_id is None:
+        games = store.games_of(stored)
+    else:
+        games = iter([game := store.game(game_id)])
+        if bot in game.bots:  # Then it may have been an earlier version.
+            stored = store.bot(game.versions[game.bots.index(bot)])
+        if stored.version not in game.versions:
+            raise InputError(
+                f"{stored.name} did not play in game {game_id}. Leave out --game to see those that it did."
+            )
+    forfeits = forfeits_by_version(games)[stored.version]
+    if stored.excluded:
+        say(why_left_out(stored), "")
+    shown = 0
+    for entry in logbook(store, stored, forfeits):
+        if game_id in (None, entry.game_id) and (entry.forfeited or not faults):
+            say(entry.text, "")
+            shown += 1
+    where = "" if game_id is None else f" in game {game_id}"
+    if forfeits:
+        target = f"--as {shell_word(stored.name)} --into {stored.version if stored.program else 'BOT'}"
+        command = f"arena replay {shell_word(folder)} {forfeits[0][0]} {target}"
+        say(f"{count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
+    elif not stored.excluded:
+        say(f"{stored.name} had no faults{'' if shown or faults else ' and printed nothing'}{where}.")
+
+
+COMMANDS = [replay, logs]

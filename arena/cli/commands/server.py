@@ -1,0 +1,116 @@
+"""serve, backup and login."""
+
+import os
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.cli import options
+from arena.common.errors import HostError
+
+if TYPE_CHECKING:
+    from arena.common.progress import Progress
+    from arena.server.web.serve import Started
+
+
+@click.command()
+@click.argument("league", type=options.PATH)
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="For everything it keeps.  [default: results/<file's stem>]"
+)
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="HOST", help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes a free one.  [default: 8000]"
+)
+@click.option("--url", metavar="URL", help="The address that students use, if a proxy stands before it.")
+@click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core, less one]")
+@options.cluster
+@click.option("--fresh", is_flag=True, help="Set the games aside, after a change of rules. Accounts and uploads stay.")
+def serve(
+    league: Path,
+    out: Path | None,
+    host: str,
+    port: int,
+    url: str | None,
+    workers: int | None,
+    cluster: str | None,
+    fresh: bool,
+) -> None:
+    """Run a live competition that a class uploads to.
+
+    It prints a link for the teacher to sign in with. Ctrl-C stops it, and the same command goes on.
+
+    \b
+    Examples:
+      arena init class --classroom && cd class && arena serve league.yaml
+      arena serve league.yaml --url https://arena.example.org
+    """
+    if not all(map(find_spec, ("flask", "flask_wtf", "waitress"))):
+        raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
+    from arena.server.web.listener import Place
+    from arena.server.web.serve import serve
+    from arena.tournament.league_run import RunOptions
+
+    serve(league, out, Place(host, port, url), RunOptions(workers, cluster, fresh=fresh), _show_notes, _announce)
+
+
+def _announce(started: "Started") -> None:
+    from arena.cli.terminal import say, shell_word
+
+    folder = os.path.relpath(started.folder) if started.folder.is_relative_to(Path.cwd()) else started.folder
+    behind = "" if started.address == started.listening else f", through a proxy to {started.listening}"
+    say(f"The competition is at {started.address}{behind}", f"It is kept in {folder}. Ctrl-C stops it.", "")
+    if started.link:
+        say("Sign in as the teacher, with this link. It works once:", f"  {started.link}")
+    else:
+        say(f"For another sign-in link: arena accounts {shell_word(folder)} link NAME")
+    sys.stdout.flush()
+
+
+def _show_notes(progress: "Progress") -> None:
+    from arena.cli.terminal import warn
+
+    if progress.stage == "note":
+        with suppress(OSError):  # The log's disk is full, or its reader has gone. The server goes on.
+            warn(progress.message)
+
+
+@click.command()
+@options.results
+@click.argument("destination", metavar="DEST", type=options.PATH)
+def backup(folder: Path, destination: Path) -> None:
+    """Copy a results folder safely, even while it is being served.
+
+    DEST is a new folder. To restore, serve it: arena serve league.yaml --out DEST
+
+    \b
+    Example:
+      arena backup results/league /backups/week-3
+    """
+    from arena.cli.terminal import say
+    from arena.server.backup import back_up
+
+    back_up(folder, destination, _show_notes)
+    say(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
+
+
+@click.command()
+@click.argument("link")
+def login(link: str) -> None:
+    """Sign in to a live competition, for `arena submit --to URL`.
+
+    LINK is a sign-in link, which this uses up. Your page on the server makes more.
+
+    \b
+    Example:
+      arena login https://arena.example.org/sign-in/3f9a...
+    """
+    from arena.cli.terminal import say
+    from arena.workbench.ladder.client import log_in
+
+    server, name = log_in(link)
+    say(f"You are signed in as {name}. Send a bot with: arena submit BOT --to {server}")

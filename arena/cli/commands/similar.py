@@ -1,0 +1,51 @@
+"""similar."""
+
+from pathlib import Path
+
+import click
+
+import arena
+from arena.cli import options
+
+
+@click.command()
+@options.results
+@click.option("--show", nargs=2, metavar="BOT OTHER", help="Print a flagged pair's matching lines side by side.")
+@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--workers", type=int, metavar="N", help="Bots examined at once.  [default: one a core]")
+def similar(folder: Path, show: tuple[str, str] | None, style: str, workers: int | None) -> None:
+    """Flag bots that may be copies, for staff to look at.
+
+    It compares their code and their play, with each other and with the kits, the examples and the built-in bots.
+    A flag is a reason to look, not proof, and changes no grade. The matching lines go in DIR/similar.html.
+
+    \b
+    Examples:
+      arena similar results/classroom
+      arena similar results/classroom --show ada ben
+    """
+    from arena.classroom.similarity.page import write_page
+    from arena.classroom.similarity.result import NO_PROOF
+    from arena.cli import terminal
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.views import similar as similar_view
+    from arena.results.store.folder import results_folder
+
+    with ProgressDisplay() as display:
+        found = arena.similar(folder, workers=workers, progress=display)
+    flags = [similar_view.flag_between(found, show)] if show else found.flags
+    if style == "json":
+        terminal.print_json([similar_view.row_of(flag) for flag in flags])
+    elif show:
+        similar_view.show_lines(flags[0])
+    else:
+        similar_view.show_flags(found)
+    for caution in [*found.cautions, NO_PROOF]:
+        terminal.warn(caution)
+    try:
+        terminal.warn(f"For staff only, with the matching lines: {write_page(found, results_folder(folder))}")
+    except arena.InputError:
+        terminal.warn(f"Cannot write the page in {folder}. --show BOT OTHER prints a pair's matching lines.")
+
+
+COMMANDS = [similar]

@@ -1,0 +1,82 @@
+"""What `arena doctor` prints."""
+
+import platform
+import sys
+from pathlib import Path
+from textwrap import indent
+
+import arena
+from arena.cli.terminal import say, show_table
+from arena.common.system.capacity import available_cores
+from arena.common.system.user import is_root
+from arena.common.text import count
+from arena.league.bots.cache import cache_folder
+from arena.results.store.journal import shared_disk_note
+from arena.sandbox.support import Support
+from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.toolchains import version_of
+from arena.workbench.doctor import HostReport, KitReport
+
+_NAMESPACES_FIX = """\
+Without namespaces bots are still confined, but the caps on scratch space and threads are polled,
+Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get them:
+  Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+  Debian:       sudo sysctl kernel.unprivileged_userns_clone=1"""
+
+
+def show_host(report: HostReport) -> None:
+    system = f"{platform.system()} {platform.release()} {platform.machine()}"
+    user = ", as root" if is_root() else ""
+    say(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}{user}")
+    say(f"Bots are built in {cache_folder()}", "")
+    support = report.support
+    if report.failure:
+        say("NO LEAGUE CAN BE PLAYED HERE. One between two built-in bots failed:", indent(report.failure, "  "))
+        return
+    headers = ("protection", "here", "how")
+    show_table(headers, _protections(support), left=headers)
+    if support.isolation is None:
+        say("", f"There is no sandbox: {support.obstacle}.")
+        say("A league with outside bots runs only if it says `sandbox: off`.", support.way_to_a_sandbox)
+    elif not support.isolation.namespaces:
+        say("", f"There are no namespaces: {support.obstacle}.", _NAMESPACES_FIX)
+    for caution in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
+        say("", caution)
+    where = "in the sandbox" if support.isolation else "with no sandbox"
+    say("", f"A yes below means that the language's kit was just built and played a game, {where}.", "")
+    headers = ("language", "here", "toolchain")
+    show_table(headers, map(_toolchain, report.kits), left=headers)
+    for kit in report.kits:
+        if kit.installed and kit.failure:
+            say("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
+
+
+def _protections(support: Support) -> list[tuple[str, str, str]]:
+    isolation = support.isolation
+    memory = ("memory", "yes", "resident size, polled")
+    timing = ("no CPU out of turn", "yes", "paused between turns")
+    if isolation is None:
+        missing = [(name, "NO", "needs the sandbox") for name in ("files", "network", "other processes")]
+        return [*missing, memory, timing]
+    namespaces, landlock = isolation.namespaces, f"Landlock ABI {isolation.landlock_abi}"
+    return [
+        ("files", "yes", f"{landlock}, read-only mounts" if namespaces else landlock),
+        ("network", "yes", "seccomp"),
+        ("other processes", "yes", "namespaces" if namespaces else "Landlock and seccomp"),
+        ("scratch space", "yes", "namespaces" if namespaces else "polled"),
+        ("threads and children", "yes", "polled, with a kernel backstop" if namespaces else "polled"),
+        memory,
+        timing,
+        ("stated limits", "NO", "see below") if support.shortfalls else ("stated limits", "yes", "none inherited"),
+    ]
+
+
+def _toolchain(kit: KitReport) -> tuple[str, str, str]:
+    title = LANGUAGES[kit.language].title
+    if not kit.installed:
+        return title, "NO", kit.failure
+    if tools := LANGUAGES[kit.language].tool_names:
+        version = version_of(tools[0])
+    else:
+        version = f"{platform.python_version()} ({sys.executable})"
+    return title, "NO" if kit.failure else "yes", version

@@ -1,0 +1,69 @@
+"""What `arena grades` writes and prints."""
+
+import sys
+from pathlib import Path
+
+from arena.classroom.grade_rows import Row
+from arena.classroom.grades import Gradebook, write_matching
+from arena.cli.terminal import say, show_table, warn
+from arena.common.errors import InputError
+from arena.common.text import write_csv
+from arena.results.store.folder import GRADES, MATCHING, results_folder
+
+
+def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Path | None) -> list[str]:
+    """Returns what to say of it. With --out alone, nothing in the results folder is touched."""
+    folder = results_folder(folder)
+    if out and not gradebook:
+        return [_wrote(out, book.write(out)), "Without --out, it also writes each student's feedback."]
+    if out and out.resolve() == (folder / GRADES).resolve():
+        raise InputError(f"{out} is for the grades with their evidence. Give the gradebook another --out.")
+    lines = [_wrote(folder / GRADES, book.write(folder / GRADES), "with the evidence")]
+    write_matching(book, folder / MATCHING)
+    lines.append(_wrote(folder / MATCHING, None, "which accounts for every student and submission"))
+    feedback = book.write_feedback()
+    lines = [
+        *feedback.problems,
+        *lines,
+        _wrote(feedback.folder, None, f"a page for each student, and {feedback.archive.name}"),
+    ]
+    if gradebook:
+        out = out or folder / f"gradebook{gradebook.suffix}"
+        lines.append(_wrote(out, book.write_gradebook(out), f"to import: {book.gradebook_summary}"))
+    return lines
+
+
+def show_grades(book: Gradebook, written: list[str]) -> None:
+    if sys.stdout.isatty():
+        strays = [["", row["bot"], "", "", "", row["status"], "", ""] for row in book.matching[len(book.rows) :]]
+        headers = ["id", "name", "grade", "95%", "rank", "status", "matched by", "flags"]
+        words = ("id", "name", "status", "matched by", "flags")
+        show_table(headers, [*map(_cells, book.rows), *strays], left=words, spare=("rank", "id", "95%"))
+        say("")
+    else:
+        write_csv(book.rows, sys.stdout)
+    sys.stdout.flush()
+    if book.changes:
+        warn("\n  ".join(["Grades that changed since the last time:", *book.changes]))
+    for line in (*book.problems, *written):
+        warn(line)
+
+
+def _cells(row: Row) -> list[object]:
+    interval = "" if row["grade_low"] == row["grade_high"] else f"{row['grade_low']:.1f}-{row['grade_high']:.1f}"
+    flags = dict.fromkeys(filter(None, f"{row['flags'] or ''}; {row['within_luck'] or ''}".split("; ")))
+    return [
+        row["id"],
+        row["name"],
+        row["grade"],
+        interval,
+        row["rank"],
+        row["status"],
+        row["matched_by"],
+        ", ".join(flags),
+    ]
+
+
+def _wrote(path: Path, kept: Path | None, what: str = "") -> str:
+    line = f"Wrote {path}, {what}" if what else f"Wrote {path}"
+    return f"{line} (the one before is kept as {kept.name})" if kept else line

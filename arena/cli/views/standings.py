@@ -1,0 +1,162 @@
+"""Standings, as a table for people and as flat rows for a spreadsheet."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from textwrap import indent, wrap
+from typing import Any
+
+from arena.cli.terminal import say, shell_word, show_table
+from arena.common.text import count
+from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
+from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, meetings_with, rank_bands
+from arena.results.ratings.settling import Settlement
+from arena.results.ratings.standings import Standings, margin_of
+from arena.results.store.reader import StoreReader
+
+Row = dict[str, Any]
+
+_WIDEST_GRID = 12
+_WIDTH = 80
+_HEADERS = ("#", "range", "bot", "score", "rating", "mu", "sigma", "games", "wins", "place", "faults", "vs next")
+_SPARE = ("sigma", "mu", "place", "wins", "faults")
+_DISAGREEMENTS_SHOWN = 5
+
+
+def show_standings(store: StoreReader, standings: Standings, seats: int | None = None, times: bool = False) -> None:
+    rows = standings.rows(times)
+    ranked = [row for row in rows if not row["excluded"]]
+    sizes = [seats] if seats else store.settings.seats
+    say(
+        f"{store.settings.name}: {count(len(ranked), 'bot')} at tables of {', '.join(map(str, sizes)) or 'no size'}", ""
+    )
+    disputed = set(standings.disagreements())
+    outscored = {upper["bot"] for upper, lower in pairwise(ranked) if (lower["bot"], upper["bot"]) in disputed}
+    show_table(_HEADERS, (_cells(row, row["bot"] in outscored) for row in ranked), spare=_SPARE)
+    say(
+        "",
+        f"Ordered by {'score' if standings.by == BY_SCORE else 'rating'}. rating = TrueSkill's mu - 3 sigma.",
+        "score: the share of the whole field that a bot finishes ahead of, in %.",
+        "range: the ranks that the scores allow. Both it and the ± are 95% sure.",
+        "vs next: ~ is too close to call; about so many more games each would settle it.",
+        *wrap(standings.luck_note() or "The luck of the game has been measured, and taken out of the scores.", _WIDTH),
+    )
+    if doubts := doubts_about_order(standings):
+        say("", *doubts)
+    if settlement := standings.settlement:
+        say(
+            f"equal: within {100 * settlement.margin:g} points. capped: still close after {settlement.cap:,} games.",
+            "",
+            state_of_ladder(settlement),
+        )
+    if store.settings.format == COMPARISON:
+        say("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
+    if times:
+        say("")
+        figures = ("mean_move_ms", "slowest_move_ms", "peak_memory_mb")
+        show_table(
+            ["bot", "mean move (ms)", "slowest (ms)", "peak memory (MB)"],
+            ([row["bot"], *(None if row[key] is None else f"{row[key]:,.2f}" for key in figures)] for row in ranked),
+        )
+    if faulty := [row for row in ranked if row["faults"]]:
+        say("", f"Faults (`arena logs {shell_word(store.folder)} BOT` explains each)")
+        say(*(f"  {row['bot']}: {_kinds(row)}" for row in faulty))
+    if excluded := [row for row in rows if row["excluded"]]:
+        say("", "Left out", *(f"  {row['bot']}\n{indent(row['excluded'], '    ')}" for row in excluded))
+    if in_force := [", ".join(protections) or "none" for protections in store.protections()]:
+        say("", f"Sandbox: {'; at other tables, '.join(in_force)}")
+
+
+def state_of_ladder(settlement: Settlement) -> str:
+    if not (pairs := settlement.open_pairs):
+        return "Every pair is settled, so the ladder rests."
+    return f"The ladder has {count(pairs, 'pair')} still to settle. `arena run` plays on."
+
+
+def doubts_about_order(standings: Standings) -> list[str]:
+    if not (pairs := standings.disagreements()):
+        return []
+    lines = ["TrueSkill and the scores disagree by more than luck. Trust the scores:"]
+    lines += [f"  {better} scores clearly more than {other}, but is rated lower." for better, other in pairs]
+    if len(pairs) > _DISAGREEMENTS_SHOWN:
+        lines[1 + _DISAGREEMENTS_SHOWN :] = [f"  And {count(len(pairs) - _DISAGREEMENTS_SHOWN, 'more pair')}."]
+    if standings.by != BY_SCORE:
+        lines.append("`--by score`, or `rank_by: score` in the league file, orders by them.")
+    return lines
+
+
+def show_head_to_head(store: StoreReader, standings: Standings) -> None:
+    ranked = standings.ranked_names()
+    if len(ranked) > MOST_BOTS_IN_A_GRID:
+        _show_against_bands(store, standings, ranked)
+        return
+    pairs = standings.head_to_head()
+    names = list(dict.fromkeys(pair["bot"] for pair in pairs))
+    scores = {(pair["bot"], pair["opponent"]): f"{100 * pair['score']:.0f}" for pair in pairs}
+    say("How often each row's bot finished ahead of each column's, in % of their games.")
+    _show_grid(
+        [str(number) for number in range(1, len(names) + 1)],
+        {name: [scores.get((name, opponent), ".") for opponent in names] for name in names},
+    )
+
+
+def _show_against_bands(store: StoreReader, standings: Standings, ranked: Sequence[str]) -> None:
+    staff = [bot.name for bot in store.bots() if bot.staff and store.settings.format == GAUNTLET]
+    bands = rank_bands(ranked, only=staff)
+    meetings = meetings_with(bands, standings.outcomes)
+    say("How often each row's bot finished ahead of those of each column's ranks, in %.")
+    _show_grid(
+        [f"{band.first_rank}-\n{band.last_rank}" if len(band.names) > 1 else str(band.first_rank) for band in bands],
+        {name: [f"{100 * met.score:.0f}" if met else "." for met in meetings[name]] for name in ranked},
+    )
+    say("", "Every pair of bots is in --format csv and --format json.")
+
+
+def _show_grid(headers: Sequence[str], cells: Mapping[str, Sequence[str]]) -> None:
+    for start in range(0, len(headers), _WIDEST_GRID):
+        columns = slice(start, start + _WIDEST_GRID)
+        say("")
+        show_table(
+            ["#", "bot", *headers[columns]],
+            ([number, name, *row[columns]] for number, (name, row) in enumerate(cells.items(), 1)),
+        )
+
+
+def flattened(row: Row) -> Row:
+    best, worst = row["rank_range"] or (None, None)
+    low, high = row["score_interval"] or (None, None)
+    last = {key: row[key] for key in ("version", "author", "score")}  # For scripts that count columns.
+    flat = {key: value for key, value in row.items() if key not in ("rank_range", "score_interval", *last)}
+    flat.update(faults_by_kind=_kinds(row), rank_best=best, rank_worst=worst)
+    return flat | last | {"score_low": low, "score_high": high}
+
+
+def _cells(row: Row, outscored_by_next: bool) -> list[object]:
+    best, worst = row["rank_range"]
+    return [
+        row["rank"],
+        best if best == worst else f"{best}-{worst}",
+        row["bot"],
+        None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of(row):4.1f}",
+        *(f"{row[key]:.2f}" for key in ("rating", "mu", "sigma")),
+        f"{row['games']:,}",
+        None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
+        None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
+        row["faults"],
+        "see below" if outscored_by_next else _against_next(row),
+    ]
+
+
+def _against_next(row: Row) -> str:
+    if row["clear_of_next"] is None:
+        return ""
+    if row["clear_of_next"]:
+        return "clear"
+    if row.get("settled") == "equal":
+        return "equal"
+    if row.get("settled") == "cap":
+        return "capped"
+    return f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
+
+
+def _kinds(row: Row) -> str:
+    return ", ".join(f"{number} {kind}" for kind, number in row["faults_by_kind"].items())

@@ -1,0 +1,131 @@
+"""The values of a document, and how each is read as text, a number, a choice or a mapping."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from arena.common.errors import InputError
+from arena.common.text import one_line, quote, suggestion
+
+MAX_DEPTH = 20
+
+_BOOLEANS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
+_INTEGER = re.compile(r"[+-]?(\d{1,80}|\d{1,3}([,_ ']\d{3}){1,26})(\.0+)?", re.ASCII)
+_DECIMAL = re.compile(r"[+-]?\d{0,20}[.,]?\d{1,20}(e[+-]?\d{1,2})?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Node:
+    value: "str | list[Node] | dict[str, Node] | None"
+    source: str
+    line: int | None
+    key: str = ""
+    quoted: bool = False
+
+    @property
+    def where(self) -> str:
+        if not self.source:
+            return ""
+        return f"{self.source}, line {self.line}: " if self.line else f"{self.source}: "
+
+    def error(self, message: str) -> InputError:
+        return InputError(self.where + message)
+
+    def wrong(self, fix: str) -> InputError:
+        kinds: dict[type, str] = {list: "a list", dict: "a mapping"}
+        found = quote(self.value, 60) if isinstance(self.value, str) else kinds.get(type(self.value), "empty")
+        return self.error(f"{self.key or 'The file'} is {found}. {fix}")
+
+    def mapping(self, *keys: str) -> "dict[str, Node]":
+        """The entries that have a value. With `keys`, any other key is refused."""
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            known = f" Its keys are: {', '.join(keys)}." if keys else ""
+            raise self.wrong(f"Write `key: value` lines, with a space after each colon.{known}")
+        for key, node in self.value.items():
+            if keys and key not in keys:
+                hint = " Put a space after the colon." if ":" in key else suggestion(key, keys)
+                raise node.error(f"Unknown key '{one_line(key)}'.{hint} The keys here are: {', '.join(keys)}.")
+        return {key: node for key, node in self.value.items() if node.value is not None}
+
+    def items(self) -> "list[Node]":
+        """A list, of which a single value is the shortest."""
+        return [node for node in self.value if node.value is not None] if isinstance(self.value, list) else [self]
+
+    def text(self, fix: str = "Write some text.") -> str:
+        if not isinstance(self.value, str) or not self.value.strip() or "\0" in self.value:
+            raise self.wrong(fix)
+        return self.value.strip()
+
+    def command(self) -> str:
+        if isinstance(self.value, list) and self.items():
+            return shlex.join(word.text() for word in self.items())
+        # `.\bot` and `src\main.py` are Windows paths, not escapes; inside quotes a backslash is left alone.
+        command = self.text("Write a command, such as `python3 main.py`.")
+        return re.sub(r"""("[^"]*"|'[^']*')|(?<=[\w.])\\(?=[\w.])""", lambda match: match[1] or "/", command)
+
+    def integer(self, low: int, high: int) -> int:
+        fix = f"Write a whole number from {low:,} to {high:,}." if high < 2**63 else "Write a whole number."
+        number = parse_integer(self.text(fix))
+        if number is None or not low <= number <= high:
+            raise self.wrong(fix)
+        return number
+
+    def choice(self, meanings: Mapping[str, str]) -> str:
+        fix = f"Write {' or '.join(dict.fromkeys(meanings.values()))}."
+        word = self.text(fix).lower().replace("-", "_").replace(" ", "_")
+        if word not in meanings:
+            raise self.wrong(fix)
+        return meanings[word]
+
+    def plain(self) -> Any:
+        """Ordinary Python values, for a game's rules: only the game knows what each should be."""
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items() if node.value is not None}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        if self.value is None or self.quoted:
+            return self.value
+        for meaning in (_BOOLEANS.get(self.value.lower()), parse_integer(self.value), parse_decimal(self.value)):
+            if meaning is not None:
+                return meaning
+        return self.value
+
+    def at(self, keys: tuple[str | int, ...]) -> "Node":
+        """The deepest node on the way along `keys`."""
+        node = self
+        for key in keys:
+            if isinstance(node.value, dict) and str(key) in node.value:
+                node = node.value[str(key)]
+            elif isinstance(node.value, list) and isinstance(key, int) and key < len(node.value):
+                node = node.value[key]
+        return node
+
+
+def parse_integer(text: str) -> int | None:
+    return int(re.sub(r"[,_ ']|\.0+$", "", text)) if _INTEGER.fullmatch(text) else None
+
+
+def parse_decimal(text: str) -> float | None:
+    return float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else None
+
+
+def argument(value: Any, name: str) -> Node:
+    """A command's option or a function's argument, to be read as the same key of a league file is."""
+    return from_python(value, "", name)
+
+
+def from_python(value: Any, source: str, key: str = "", depth: int = 0) -> Node:
+    """The same nodes from a dict, so that one reader checks both."""
+    if depth > MAX_DEPTH:
+        raise InputError(f"{source}: it is nested more than {MAX_DEPTH} deep.")
+    if isinstance(value, Mapping):
+        return Node({str(k): from_python(v, source, str(k), depth + 1) for k, v in value.items()}, source, None, key)
+    if isinstance(value, list | tuple | range):
+        return Node([from_python(item, source, key, depth + 1) for item in value], source, None, key)
+    text = None if value is None else os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else str(value)
+    return Node(text, source, None, key, quoted=isinstance(value, str))

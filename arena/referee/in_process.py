@@ -1,0 +1,107 @@
+"""Games between trusted Python callables, with no subprocess, sandbox or time limit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from arena.common import seeds
+from arena.common.errors import BotError, InputError
+from arena.common.limits import Limits
+from arena.games.interface import Game
+from arena.games.registry import DEFAULT_GAME, check_seats, find_game
+from arena.referee.faults import BotFault
+from arena.referee.game import play_game
+from arena.referee.replies import index_of
+from arena.sdk import builtin
+from arena.sdk.bot import Session, is_instance
+from arena.sdk.copying import copy_of
+
+Json = dict[str, Any]
+
+
+class CallableSeat:
+    """Seats a function `choose(view, legal)`, a Bot class, a Bot or `builtin:NAME`."""
+
+    def __init__(self, bot: Any, game: Game, limits: Limits) -> None:
+        """The bot is told the limits, but not held to them."""
+        self.name = name_of(bot)
+        self._game, self._limits = game, limits
+        if isinstance(bot, str) and bot.startswith(builtin.PREFIX):
+            bot = builtin.load(builtin.builtin_target(game, bot))
+        if not (callable(bot) or hasattr(bot, "choose")):
+            raise InputError(
+                f"{bot!r} cannot play in this process. Pass a function choose(view, legal), a Bot or 'builtin:NAME'."
+            )
+        try:
+            self._session = Session(bot, game.name, game.rules)
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def game_start(self, you: int, players: int, seed: int) -> None:
+        try:
+            self._session.game_start(you, players, seed)
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
+        try:
+            choice = self._session.turn(view, events, list(legal), self._limits.move_ms, self._limits.bank_ms)
+        except Exception as error:
+            raise self._failure(error) from error
+        if type(choice) is int and 0 <= choice < len(legal):
+            return choice
+        try:
+            return index_of(choice, legal, self._game)
+        except BotFault as fault:
+            raise BotError(f"{self.name} returned {choice!r}: {fault.detail}") from None
+
+    def game_end(self, places: list[int], events: list[Json]) -> None:
+        try:
+            self._session.bot.game_end(places, events)
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> BotError:
+        return BotError(f"{self.name} raised {type(error).__name__}: {error}")
+
+
+def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
+    seated: list[Any] = []
+    for bot in bots:
+        seated.append(copy_of(bot) if is_instance(bot) and any(bot is other for other in seated) else bot)
+    return seated
+
+
+def name_of(bot: Any) -> str:
+    if isinstance(bot, str):
+        return bot.removeprefix(builtin.PREFIX)
+    return str(getattr(bot, "__name__", type(bot).__name__))
+
+
+def play(
+    bots: Sequence[Any],
+    *,
+    games: int = 1,
+    seed: int | None = None,
+    first_id: int = 1,
+    game: str = DEFAULT_GAME,
+    rules: Mapping[str, Any] | None = None,
+    events: bool = False,
+) -> Iterator[Json]:
+    """Play in this process with `bots[i]` as player i, and yield a row for each game, as `Results.games` does.
+
+    Game `id` gets the deals and bot seeds that it has in a league with the same seed.
+    """
+    loaded = find_game(game, rules).load()
+    check_seats(loaded, len(bots))
+    seats = [CallableSeat(bot, loaded, Limits()) for bot in one_for_each_seat(bots)]
+    secret = seeds.new_secret() if seed is None else seed
+
+    def row(game_id: int) -> Json:
+        played = play_game(loaded, seats, secret, game_id)
+        fields = {"id": game_id, "bots": [seat.name for seat in seats], "places": played.places, "faults": []}
+        # The game shares its event objects between games, so the caller gets copies.
+        return {**fields, "events": msgspec.to_builtins(played.events)} if events else fields
+
+    return map(row, range(first_id, first_id + games))

@@ -1,0 +1,61 @@
+"""Writes a report, or a single game's page."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.common.errors import InputError
+from arena.common.progress import Listener, ignore
+from arena.report.aliases import Aliases
+from arena.report.feedback import write_feedback
+from arena.report.games import GamePublisher
+from arena.report.output import replacing
+from arena.report.public_data import publish_league
+from arena.report.site.pages import write_site
+from arena.report.site.replay import Replays
+from arena.results.store.folder import REPORT, cannot_write
+from arena.results.store.reader import StoreReader
+
+
+@dataclass(frozen=True)
+class Report:
+    index: Path
+    """The site's first page. Its folder is safe to publish."""
+    feedback: Path
+    """A folder with a private file for each bot."""
+
+
+def write_report(
+    folder: str | os.PathLike[str],
+    *,
+    anonymous: bool = False,
+    review: int | None = None,
+    progress: Listener | None = None,
+) -> Report:
+    """Write the web site and the private feedback into a results folder, as `arena report` does.
+
+    `review` is how many of each bot's games to explain its choices from.
+    """
+    if review is not None and not (isinstance(review, int) and review >= 0):
+        raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
+    store = StoreReader(Path(folder)).snapshot()
+    with replacing(store.folder / REPORT) as draft:
+        aliases = Aliases(store.settings, store.bots(), anonymous)
+        league, wanted = publish_league(store, aliases, review, progress or ignore)
+        write_site(league, map(GamePublisher(store, aliases).game, wanted), draft)
+    return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
+
+
+def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
+    """One game as a single file that is safe to publish."""
+    store = store.snapshot()
+    games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
+    page = Replays(games.heading).page(games.game(game_id))
+    try:
+        if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(page)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return path

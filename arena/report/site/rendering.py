@@ -1,0 +1,49 @@
+"""The template engine, with escaping on."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from arena.common.limits import show_duration
+from arena.common.text import count, printable
+
+STATIC = Path(__file__).with_name("static")
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_NOTHING = "\N{EN DASH}"
+
+
+def render(template: str, folder: Path = _TEMPLATES, /, **values: object) -> bytes:
+    return printable(_environment(folder).get_template(template).render(values)).encode()
+
+
+def ordinal(number: int) -> str:
+    suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
+
+
+def _figure(value: float | None, pattern: str = ",") -> str:
+    return _NOTHING if value is None else format(value, pattern)
+
+
+def _milliseconds(value: float | None) -> str:
+    return _NOTHING if value is None else f"{value:,.{2 if value < 10 else 0}f} ms"
+
+
+@cache
+def _environment(folder: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([folder, _TEMPLATES]),
+        autoescape=lambda name: not (name or "").endswith(".md"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        counted=count, ordinal=ordinal, figure=_figure, milliseconds=_milliseconds, duration=show_duration
+    )
+    environment.globals["zip"] = zip
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment

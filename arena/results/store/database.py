@@ -1,0 +1,78 @@
+"""The format's marks, and opening a store safely."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from arena.common.errors import InputError
+from arena.common.system import by_system
+from arena.results.store.failures import Damage
+
+FORMAT_VERSION = 2
+APPLICATION_ID = int.from_bytes(b"BdRa")
+
+PLANNED, PLAYED, SET_ASIDE = "planned", "played", "set aside"
+
+_WITHOUT_SHARED_MEMORY = "mode=ro&vfs=" + by_system(unix="unix-none", windows="win32-none")
+
+
+def connect(path: Path, writing: bool = False) -> sqlite3.Connection:
+    """Open an existing store of a known format. Use it within `explaining_failures`."""
+    uri = f"{_uri_of(path)}?{'mode=rw' if writing else _way_to_read(path)}"
+    connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
+    try:
+        if uri.endswith(_WITHOUT_SHARED_MEMORY):
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # Then the WAL's index is kept in this process.
+        connection.execute(f"PRAGMA query_only = {not writing}")
+        _check_format(connection, path)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def check_structure(database: sqlite3.Connection, check: str) -> None:
+    """Run one of SQLite's own checks, such as `quick_check`."""
+    if (verdict := database.execute(f"PRAGMA {check}").fetchone()[0]) != "ok":
+        raise Damage(verdict.splitlines()[-1])
+
+
+def _uri_of(path: Path) -> str:
+    """SQLite takes no host in one, so a Windows share becomes part of the path."""
+    uri = path.absolute().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _way_to_read(path: Path) -> str:
+    """Such that the reader changes nothing and leaves nothing behind. A run keeps side files for as long as it goes."""
+    wal, shared_memory, journal = (_size(Path(f"{path}-{side}")) for side in ("wal", "shm", "journal"))
+    writable = os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
+    if not writable and shared_memory is None and journal is None:
+        return _WITHOUT_SHARED_MEMORY if wal else "immutable=1"
+    # Read-write, SQLite removes the side files that it made, but would also move a killed run's WAL into the store.
+    return "mode=ro" if wal else "mode=rw"
+
+
+def _size(path: Path) -> int | None:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return None
+
+
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise Damage("it is not a store of arena's")
+    version = format_of(database)
+    if version < 1:
+        raise Damage(f"no release writes format {version}")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} was written by a newer arena (format {version}; this one reads up to {FORMAT_VERSION}). "
+            "Upgrade arena to open it. If there is no newer one, the file is damaged: restore it from a copy. "
+            "It was left untouched."
+        )

@@ -1,0 +1,118 @@
+"""The results folder: one run at a time, and nothing thrown away."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from arena.common.errors import ArenaError, HostError, InputError
+from arena.common.system import by_system
+from arena.common.system.files import objection_to, rename
+from arena.common.system.locks import Lock
+
+RESULTS_FILE = "results.sqlite"
+REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
+MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
+SERVER, SERVER_FILE, FINAL = "server", "server.sqlite", "final"
+"""A live competition's own folder, the file in that, and the folder of the league that closes it."""
+OUTDATED = "outdated.txt"
+"""In that league's folder, while it lacks something that was changed on the server. It says what."""
+
+_LOCK_FILE = "run.lock"
+_SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
+_WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
+_IF_DENIED = by_system(
+    unix="Choose another place.", windows="Close any program that has it open, or choose another place."
+)
+_OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
+
+
+class Busy(InputError):
+    """Another process has the folder's lock."""
+
+
+def results_folder(path: Path) -> Path:
+    """People name the folder, or the file in it."""
+    return path.parent if path.name == RESULTS_FILE else path
+
+
+def is_arenas_own(name: str) -> bool:
+    """Of what is in a results folder."""
+    return name in _OURS or name.startswith("previous-")
+
+
+def is_served(folder: Path) -> bool:
+    """Whether it is a live competition's, running or not."""
+    return (folder / SERVER / SERVER_FILE).exists()
+
+
+def store_path(folder: Path) -> Path:
+    return folder / RESULTS_FILE
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Makes the folder if need be. A run that fails before it has written anything leaves none behind."""
+    require_possible(folder)
+    new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+    with closing(_take_lock(folder)) as lock:
+        try:
+            yield folder
+        except BaseException:
+            with suppress(OSError):
+                if new_folders and os.listdir(folder) == [_LOCK_FILE]:
+                    lock.remove()
+                    for path in new_folders:
+                        path.rmdir()
+            raise
+
+
+def _take_lock(folder: Path) -> Lock:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = Lock(folder / _LOCK_FILE)
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+    try:
+        lock.take(wait=False)
+        taken = lock.is_still_there()  # A failing run may just have removed it.
+    except BlockingIOError:
+        taken = False
+    except OSError as error:
+        lock.close()
+        raise InputError(
+            f"Cannot lock {folder}: {error.strerror}. Results are not safe on a file system without locks, such as "
+            "some network drives. Choose a local folder with --out."
+        ) from None
+    if not taken:
+        lock.close()
+        raise Busy(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
+    return lock
+
+
+def set_aside(folder: Path, names: Iterable[str] = _OURS) -> Path:
+    """Move the results into a subfolder, where every command can still open them."""
+    target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
+    try:
+        target.mkdir()
+        for name in names:
+            if (folder / name).exists():
+                rename(folder / name, target / name)
+    except OSError as error:
+        raise cannot_write(target, error) from None
+    return target
+
+
+def require_possible(path: Path) -> None:
+    """Before it is made: Windows would take some names for others, or for a device."""
+    if objection := objection_to(path):
+        raise InputError(f"Cannot write {path}: {objection}. Choose another name.")
+
+
+def cannot_write(path: Path, error: OSError) -> ArenaError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
+        return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
+    advice = _IF_DENIED if error.errno == errno.EACCES else "Choose another place."
+    return InputError(f"Cannot write {path}: {error.strerror}. {advice}")

@@ -1,0 +1,40 @@
+"""Chooses how SQLite keeps a store's transactions whole, by the file system that it is on.
+
+WAL lets readers and the writer pass each other, but they agree through shared memory, which a network file system
+does not give. A rollback journal needs only file locks, and is slower.
+"""
+
+import sqlite3
+from pathlib import Path
+
+from arena.common.system.filesystems import is_shared, kind_of
+
+
+def shared_disk_note(folder: Path) -> str | None:
+    if not is_shared(kind := kind_of(folder)):
+        return None
+    return (
+        f"{folder} is on a network or shared file system ({kind}), where SQLite's WAL mode is not safe. The results "
+        "are stored in a slower way, which relies on the server's file locks. A local folder is safer and quicker: "
+        "choose one with --out."
+    )
+
+
+def start_journal(database: sqlite3.Connection, path: Path) -> None:
+    if is_shared(kind_of(path)):
+        # Unlike DELETE, this keeps the journal's file, by which a reader without write access knows of the run.
+        database.execute("PRAGMA journal_mode = TRUNCATE")
+        database.execute("PRAGMA synchronous = FULL")
+    else:
+        database.execute("PRAGMA journal_mode = WAL")
+        # A power cut may then lose the last few tables, which are played again. It cannot damage the file.
+        database.execute("PRAGMA synchronous = NORMAL")
+
+
+def end_journal(database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA journal_mode").fetchone()[0] == "truncate":
+        database.execute("PRAGMA journal_mode = DELETE")  # Removes the empty journal.
+    else:
+        # With a reader open, closing would leave the last tables in the WAL, which a copy of the file would miss.
+        database.execute("PRAGMA busy_timeout = 2000")
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

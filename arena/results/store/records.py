@@ -1,0 +1,162 @@
+"""What a store holds, as values."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from arena.common.limits import Limits
+from arena.common.text import distinguished
+from arena.league.bots.author import Author
+from arena.league.bots.packages import Dependencies
+from arena.league.bots.receipt import Receipt
+from arena.league.bots.spec import Blame, NamedBy, Program
+from arena.league.grading import Grading, Served
+from arena.league.model import BY_TRUESKILL, RosterRules
+from arena.league.roster.student import Roster, Student
+from arena.league.schedule.tables import Table
+from arena.referee.faults import Fault
+from arena.referee.results import TableResult
+
+RETIRED_BY_STAFF = "The staff retired it, and no other version was chosen."
+"""Why a live competition's final leaves a bot out. Stored results are known by these words, so they must stay."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The league, as of its latest run."""
+
+    name: str
+    game: str
+    game_file: str | None
+    game_version: str | None
+    rules: dict[str, Any]
+    limits: Limits
+    seed: str
+    """The secret, in decimal: it is too large for most JSON readers."""
+    seats: tuple[int, ...]
+    games_per_bot: int
+    format: str
+    allow_read: tuple[str, ...]
+    roster: tuple[Student, ...] | None
+    grading: Grading | None
+    sides: tuple[str, str] | None = None
+    """In a comparison: the new version and the old."""
+    rank_by: str = BY_TRUESKILL
+    luck_left_in: str = ""
+    """Why scores are raw results, if they are meant to be."""
+    roster_notes: tuple[str, ...] = ()
+    roster_rules: RosterRules = field(default_factory=RosterRules)
+    league_file: str | None = None
+    margin: float | None = None
+    """Only a ladder has one."""
+    wanted_seats: tuple[int, ...] = ()
+    """As the league lists them. `seats` has those that its bots can fill."""
+    sandbox: bool = True
+    dependencies: Dependencies = field(default_factory=Dependencies)
+    """Both are for checking a submission to a ladder that has no league file."""
+    anonymous: bool = False
+    served: Served | None = None
+
+    @property
+    def whole_roster(self) -> Roster | None:
+        return None if self.roster is None else Roster(self.roster, self.roster_notes, self.roster_rules.ignore)
+
+    @property
+    def version_of_game(self) -> str:
+        """A store that names none was played under an installed game's first."""
+        return self.game_version or "1"
+
+
+@dataclass(frozen=True)
+class StoredBot:
+    """A version, with the name and the standing that it had when it was last entered."""
+
+    version: str
+    fingerprint: str
+    name: str
+    author: Author | None
+    language: str
+    origin: str
+    staff: bool = False
+    named_by: NamedBy = "file"
+    program: Program | None = None
+    """Format 1 kept none, so such a version has one only once it has been seen again."""
+    commands_from_league: bool = False
+    source_kept: bool = False
+    added: str | None = None
+    excluded_kind: str | None = None
+    excluded: str | None = None
+    """Why it is left out of the schedule."""
+    blame: Blame = "bot"
+    receipt: Receipt | None = None
+    submitted: bool = False
+    """To a ladder. No league file lists it."""
+
+    @property
+    def fails_by_itself(self) -> bool:
+        return self.excluded is not None and self.blame == "bot"
+
+    def is_graded_under(self, grading: Grading) -> bool:
+        return self.author is not None and not self.staff and self.name not in grading.beat
+
+    @property
+    def may_be_blameless(self) -> bool:
+        """Whether it was left out for what may be the host's failure."""
+        return self.blame != "bot"
+
+    @property
+    def was_retired_by_staff(self) -> bool:
+        return self.may_be_blameless and self.excluded == RETIRED_BY_STAFF
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    id: int
+    table: int
+    versions: list[str]
+    bots: list[str]
+    """Their names. Both are by player."""
+    places: list[int]
+    faults: list[Fault]
+    luck: list[float] | None = None
+    """By player, if it has been measured."""
+
+    @property
+    def players(self) -> list[str]:
+        """Names for telling the game: in a comparison, one bot may take several seats."""
+        return distinguished(self.bots)
+
+    def fault_of(self, player: int) -> Fault | None:
+        return next((fault for fault in self.faults if fault.player == player), None)
+
+
+class FittedWeights(NamedTuple):
+    model: int
+    """The luck model's version."""
+    seats: int
+    weights: bytes
+
+
+class PlayedTable(NamedTuple):
+    table: Table
+    result: TableResult
+
+    def games(self) -> list[StoredGame]:
+        """As a store would give them, but for the bots' names."""
+        table, games = self.table, []
+        for game in self.result.games:
+            versions = [table.bots[seat] for seat in game.lineup]
+            games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults, game.luck))
+        return games
+
+
+@dataclass(frozen=True)
+class MoveTimes:
+    moves: int
+    seconds: float
+    slowest: float
+    peak_memory: int
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

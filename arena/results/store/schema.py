@@ -1,0 +1,134 @@
+"""The store's tables, and their rows exactly as they are stored."""
+
+import sqlite3
+from typing import NamedTuple
+
+from arena.results.store.failures import Damage
+
+FORMAT_1 = (
+    "CREATE TABLE league (settings TEXT NOT NULL, next_game INTEGER NOT NULL)",
+    "CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT NOT NULL, current INTEGER NOT NULL, details TEXT NOT NULL)",
+    """CREATE TABLE tables (id INTEGER PRIMARY KEY, bots TEXT NOT NULL, rotations INTEGER NOT NULL, state TEXT NOT NULL,
+                     finished TEXT, arena TEXT, protections TEXT)""",
+    """CREATE TABLE games (id INTEGER PRIMARY KEY, table_id INTEGER NOT NULL, bots TEXT NOT NULL, places TEXT NOT NULL,
+                    faults TEXT NOT NULL)""",
+    "CREATE TABLE recordings (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE logs (bot_id INTEGER NOT NULL, game_id INTEGER NOT NULL, text BLOB NOT NULL, "
+    "UNIQUE (bot_id, game_id))",
+    """CREATE TABLE timings (table_id INTEGER NOT NULL, bot_id INTEGER NOT NULL, moves INTEGER NOT NULL,
+                      seconds REAL NOT NULL, slowest REAL NOT NULL, peak_memory INTEGER NOT NULL)""",
+)
+
+ADDED_IN_FORMAT_2 = (
+    "CREATE TABLE set_aside (table_id INTEGER PRIMARY KEY, date TEXT NOT NULL)",
+    "CREATE TABLE banks (table_id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "CREATE TABLE processes (table_id INTEGER PRIMARY KEY, seats TEXT NOT NULL)",
+    "CREATE TABLE sources (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
+    "CREATE TABLE luck (game_id INTEGER PRIMARY KEY, model INTEGER NOT NULL, players TEXT NOT NULL)",
+    """CREATE TABLE luck_weights (id INTEGER PRIMARY KEY, model INTEGER NOT NULL, seats INTEGER NOT NULL,
+                           data BLOB NOT NULL)""",
+    """CREATE TABLE checksums (part TEXT NOT NULL, section INTEGER NOT NULL, total INTEGER NOT NULL,
+                        PRIMARY KEY (part, section)) WITHOUT ROWID""",
+)
+
+DERIVED = {
+    "tallies": "CREATE TABLE tallies (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+    "ratings": "CREATE TABLE ratings (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+}
+"""What can be computed again, and so may be in any state."""
+
+
+class LeagueRow(NamedTuple):
+    settings: str
+    next_game: int
+
+
+class BotRow(NamedTuple):
+    id: int
+    name: str
+    current: int
+    details: str
+
+
+class TableRow(NamedTuple):
+    id: int
+    bots: str
+    rotations: int
+    state: str
+    finished: str | None
+    arena: str | None
+    protections: str | None
+
+
+class GameRow(NamedTuple):
+    id: int
+    table_id: int
+    bots: str
+    places: str
+    faults: str
+
+
+class RecordingRow(NamedTuple):
+    table_id: int
+    data: bytes
+
+
+class LogRow(NamedTuple):
+    bot_id: int
+    game_id: int
+    text: bytes
+
+
+class TimingRow(NamedTuple):
+    table_id: int
+    bot_id: int
+    moves: int
+    seconds: float
+    slowest: float
+    peak_memory: int
+
+
+class SetAsideRow(NamedTuple):
+    table_id: int
+    date: str
+
+
+class BankRow(NamedTuple):
+    table_id: int
+    data: bytes
+
+
+class ProcessRow(NamedTuple):
+    table_id: int
+    seats: str
+
+
+class SourceRow(NamedTuple):
+    id: int
+    hash: str
+    data: bytes
+
+
+class LuckRow(NamedTuple):
+    game_id: int
+    model: int
+    players: str
+
+
+class LuckWeightsRow(NamedTuple):
+    id: int
+    model: int
+    seats: int
+    data: bytes
+
+
+class DerivedRow(NamedTuple):
+    id: int
+    data: bytes
+
+
+def check_layout(database: sqlite3.Connection, format_version: int) -> None:
+    found = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+    for statement in FORMAT_1 if format_version == 1 else FORMAT_1 + ADDED_IN_FORMAT_2:
+        if (words := tuple(statement.split())) not in found:
+            raise Damage(f"`{words[2]}` is missing, or its layout has changed")

@@ -1,0 +1,103 @@
+"""Copies a results folder while a server or a run is writing to it."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from arena.common.errors import HostError, InputError
+from arena.common.progress import Listener, note
+from arena.common.system.files import flush_to_disk, rename
+from arena.league.loader import load_league
+from arena.report.scratch import MARK
+from arena.results.store.database import check_structure
+from arena.results.store.failures import Damage
+from arena.results.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
+from arena.results.store.reader import StoreReader
+from arena.server import editions
+from arena.server.competition import Competition
+
+LEAGUE_COPY = "league-files"
+
+# In this order: a version may be on the ladder before its upload is marked as checked, but not the other way round.
+_DATABASES = (Path(SERVER, SERVER_FILE), Path(RESULTS_FILE), Path(FINAL, RESULTS_FILE))
+_PASSING = shutil.ignore_patterns("*.sqlite-*", "*.lock", "*.draft", ".*-*")
+
+
+def back_up(results: Path, destination: Path, listener: Listener) -> None:
+    """The copy is a results folder itself, and appears only once it is whole and has been checked."""
+    folder = StoreReader(results).folder.resolve()
+    if os.path.lexists(destination):
+        raise InputError(f"{destination} already exists, so nothing was written. Name a new folder.")
+    if destination.resolve().is_relative_to(folder):
+        raise InputError(f"{destination} is inside {results}. Put the backup elsewhere, and best on another disk.")
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as scratch:
+            (draft := Path(scratch, "draft")).mkdir(mode=0o700)
+            _copy_databases(folder, draft)
+            _copy_files(folder, draft, listener)
+            for copy in (draft, draft / FINAL):
+                if store_path(copy).exists():
+                    StoreReader(copy).verify()
+            flush_to_disk(draft)
+            rename(draft, destination)
+    except shutil.Error as errors:
+        raise HostError(f"Cannot back up {results}: {errors.args[0][0][2]}. Nothing was written.") from None
+    except sqlite3.Error as error:
+        raise HostError(f"Cannot back up {results}: {error}. Check the free space. Nothing was written.") from None
+    except OSError as error:
+        raise cannot_write(destination, error) from None
+
+
+def _copy_databases(folder: Path, draft: Path) -> None:
+    """All as they were at one moment, which their open transactions hold."""
+    with ExitStack() as reading:
+        sources = {}
+        for name in (name for name in _DATABASES if (folder / name).is_file()):
+            source = sqlite3.connect(f"{(folder / name).as_uri()}?mode=rw", uri=True, timeout=30, isolation_level=None)
+            sources[name] = reading.enter_context(closing(source))
+        for source in sources.values():
+            source.execute("BEGIN")
+            source.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        for name, source in sources.items():
+            (draft / name).parent.mkdir(mode=0o700, exist_ok=True)
+            (draft / name).touch(mode=0o600)
+            with closing(sqlite3.connect(draft / name)) as copy:
+                source.backup(copy)
+                try:
+                    check_structure(copy, "quick_check")
+                except Damage as damage:
+                    raise InputError(f"{folder / name} is damaged ({damage}). Keep your last backup.") from None
+
+
+def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:
+    def left_out(parent: str, names: list[str]) -> set[str]:
+        within = Path(parent).relative_to(folder)
+        copied_apart = (*_DATABASES, Path(SERVER, editions.EDITIONS))
+        return _PASSING(parent, names) - {MARK} | {name for name in names if within / name in copied_apart}
+
+    shutil.copytree(folder, draft, symlinks=True, ignore=left_out, dirs_exist_ok=True)
+    draft.chmod(0o700)
+    if not (draft / SERVER / SERVER_FILE).exists():
+        return
+    original, copy = Competition(folder), Competition(draft)
+    with closing(copy.database):
+        # Any other edition is made again from the results.
+        if (frozen := editions.frozen_number(copy)) is not None:
+            shutil.copytree(editions.folder_of(original, frozen), editions.folder_of(copy, frozen))
+        league_file = copy.league_file
+    (draft / LEAGUE_COPY).mkdir(exist_ok=True)
+    for file in _files_of(league_file, listener) if league_file else ():
+        shutil.copyfile(file, draft / LEAGUE_COPY / file.name)
+
+
+def _files_of(league_file: Path, listener: Listener) -> list[Path]:
+    """It and, if it can be read, its roster."""
+    try:
+        return [league_file, *filter(None, [load_league(league_file).roster])]
+    except InputError as error:
+        listener(note(f"The roster is left out, because the league cannot be read. {error}"))
+        return [league_file] if league_file.is_file() else []

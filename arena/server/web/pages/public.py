@@ -1,0 +1,95 @@
+"""What everyone sees: the edition on show, its replays, and the final's pages once they are revealed."""
+
+from http import HTTPStatus
+from mimetypes import guess_type
+from pathlib import Path
+
+from flask import Blueprint, Response, g, request, send_from_directory
+
+from arena.server import editions, final_results
+from arena.server.refusals import Refused
+from arena.server.uploads import uploads_in
+from arena.server.web.access import ANYONE, open_to
+from arena.server.web.context import competition, site
+
+routes = Blueprint("public", __name__)
+
+_STATIC = Path(__file__).parent.with_name("static")
+
+
+@routes.get("/")
+@routes.get("/index.html")
+@routes.get("/seats-<int:seats>.html")
+@routes.get("/bots/<name>.html")
+@open_to(ANYONE)
+def edition_page(**_: object) -> Response:
+    edition = editions.shown_edition(competition())
+    folder = editions.folder_of(competition(), edition.number) / editions.PAGES
+    return _file(folder, request.path.lstrip("/") or "index.html")
+
+
+@routes.get("/how-to-play.html")
+@open_to(ANYONE)
+def guide() -> Response:
+    return Response(site().archive.guide_page, mimetype="text/html")
+
+
+@routes.get("/assets/<name>")
+@open_to(ANYONE)
+def asset(name: str) -> Response:
+    if name not in site().archive.assets:
+        raise Refused("There is no such file.", HTTPStatus.NOT_FOUND)
+    response = Response(site().archive.assets[name], mimetype=guess_type(name)[0])
+    response.add_etag()
+    response.cache_control.no_cache = True
+    response.make_conditional(request)
+    return response
+
+
+@routes.get("/static/<name>")
+@open_to(ANYONE)
+def static_file(name: str) -> Response:
+    return _file(_STATIC, name)
+
+
+@routes.get("/games/<int:number>.html")
+@open_to(ANYONE)
+def replay(number: int) -> Response:
+    """While the pages are frozen, a newer game is only for its players and the staff."""
+    archive, edition = site().archive, editions.shown_edition(competition())
+    store = archive.store()
+    if not store.has_game(number) and (g.viewer or number <= edition.last_game):
+        store = archive.fresh_store()
+    game = store.game(number) if store.has_game(number) else None
+    is_frozen = editions.frozen_number(competition()) is not None
+    if game is None or (is_frozen and game.table not in edition.tables and not _may_watch_while_frozen(game.versions)):
+        raise Refused("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
+    return Response(archive.replay(game, store.events(game), edition.bot_pages), mimetype="text/html")
+
+
+@routes.get("/final/")
+@routes.get("/final/<path:name>")
+@open_to(ANYONE)
+def final_page(name: str = "index.html") -> Response:
+    is_staff = g.viewer and g.viewer.is_staff
+    if not (final_results.is_public(competition()) or (is_staff and final_results.outcome_of(competition()))):
+        raise Refused("The final results have not been revealed.", HTTPStatus.NOT_FOUND)
+    response = _file(final_results.folder_of(competition()) / final_results.SITE, name)
+    response.cache_control.private = True
+    return response
+
+
+def _file(folder: Path, name: str) -> Response:
+    """A browser may keep it, but has to ask whether it is still the same."""
+    try:
+        return send_from_directory(folder, name, max_age=0)
+    except ValueError:  # A null byte.
+        raise Refused("There is no such page.", HTTPStatus.NOT_FOUND) from None
+
+
+def _may_watch_while_frozen(versions: list[str]) -> bool:
+    if g.viewer is None:
+        return False
+    if g.viewer.is_staff:
+        return True
+    return any(upload.version in versions for upload in uploads_in(competition().database, g.viewer.team))

@@ -1,1 +1,0 @@
-"""Stores of release 1.0: checking them, and bringing them to the present format."""

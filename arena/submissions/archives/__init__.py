@@ -1,0 +1,1 @@
+"""Unpacks untrusted zip, tar and 7z archives into memory, within limits."""

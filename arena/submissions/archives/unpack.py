@@ -1,0 +1,91 @@
+"""Unpacks untrusted archives into memory."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import closing
+
+from arena.common.limits import MB
+from arena.common.text import quote
+from arena.league.bots.spec import Unusable
+from arena.league.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
+from arena.submissions.archives.decoder import Decoder
+from arena.submissions.archives.members import Member, seven_zip_members, tar_members, zip_members
+
+_SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
+_LONGEST_SUFFIX = len(".tar.gz\n")
+_LONGEST_LINK = 4095
+_LONGEST_LINK_IN_FIRST_RELEASE = 1 * MB
+
+
+def is_archive(name: str, first_release: bool = False) -> bool:
+    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None or (_is_7z(name) and not first_release)
+
+
+def _is_7z(name: str) -> bool:
+    return name.lower().endswith(".7z")
+
+
+def stem(name: str) -> str:
+    return _SUFFIX.sub("", name) if is_archive(name) and not _is_7z(name) else posixpath.splitext(name)[0]
+
+
+def unpack(name: str, data: bytes, budget: Budget, first_release: bool = False) -> Tree:
+    """`first_release` gives the tree, or the refusal, by whose hash that release's stores know a bot."""
+    with closing(Decoder()) as decoder:
+        if name.lower().endswith(".zip"):
+            members = zip_members(data, decoder, first_release)
+        elif _is_7z(name) and not first_release:
+            members = seven_zip_members(data, decoder)
+        else:
+            members = tar_members(data)
+        return collect(members, budget, first_release)
+
+
+def collect(members: Iterator[Member], budget: Budget, first_release: bool = False) -> Tree:
+    tree: Tree = {}
+    links: dict[str, str] = {}
+    copies: dict[str, str] = {}
+    for member in members:
+        path = _inside(member.name, f"the path {quote(member.name)}")
+        if path == "." or any(map(is_litter, path.split("/"))):
+            continue
+        budget.spend(member.size)
+        if member.is_link:
+            target = member.read().decode(errors="replace")
+            if len(target) > (_LONGEST_LINK_IN_FIRST_RELEASE if first_release else _LONGEST_LINK):
+                raise Unusable(f"In the archive, the link {quote(path)} is too long or too deep.")
+            original = _inside(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
+            if member.is_hard_link or first_release:
+                copies[path] = original
+            else:
+                links[path] = target.replace("\\", "/")
+        else:
+            tree[path] = member.read()
+    for path, original in copies.items():
+        if original in tree:
+            budget.spend(len(tree[original]))
+            tree[path] = tree[original]
+        elif original in links:
+            links[path] = links[original]
+    tree = _with_straight_links(tree, links)
+    if clash := first_clash(tree):
+        raise Unusable(f"In the archive, part of {quote(clash)} is both a file and a folder. Make the zip again.")
+    return tree
+
+
+def _with_straight_links(files: Tree, links: dict[str, str]) -> Tree:
+    """Each link goes straight to where its chain ended, or is dropped: so no two of them can combine to lead out."""
+    as_packed = files | links
+    destinations = {path: end for path in links if (end := followed(as_packed, path))}
+    return with_links({path: data for path, data in files.items() if path not in links}, destinations)
+
+
+def _inside(name: str, what: str) -> str:
+    path = posixpath.normpath(name.replace("\\", "/"))
+    parts = path.split("/")
+    if parts[0] in ("", "..") or re.match(r"[A-Za-z]:", path):
+        raise Unusable(f"In the archive, {what} leaves its folder. Zip the bot's own files only.")
+    if len(parts) > MAX_DEPTH or any(len(part.encode()) > LONGEST_NAME for part in parts):
+        raise Unusable(f"In the archive, {what} is too long or too deep.")
+    return path

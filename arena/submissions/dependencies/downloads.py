@@ -1,0 +1,57 @@
+"""The cache of wheels and tarballs, each under its hash."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.common.errors import HostError
+from arena.common.system.files import draft_in, rename
+from arena.league.bots.cache import cache_folder
+
+_found_whole: dict[Path, tuple[int, int, int]] = {}
+"""So that several GB are not hashed again for each bot."""
+
+
+class WrongHash(Exception):
+    pass
+
+
+def path_of(sha256: str) -> Path:
+    if not re.fullmatch("[0-9a-f]{64}", sha256):
+        raise HostError("The record of a package is damaged: it holds no SHA-256 hash. Start a new results folder.")
+    return cache_folder("downloads") / sha256
+
+
+def is_kept(sha256: str) -> bool:
+    path = path_of(sha256)
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            stamp = (status.st_ino, status.st_size, status.st_ctime_ns)
+            if _found_whole.get(path) != stamp and hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+                return False
+    except OSError:
+        return False
+    _found_whole[path] = stamp
+    return True
+
+
+def keep(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
+    """Store a file whole or not at all, and return its SHA-256. `expected` is an algorithm and a hex digest."""
+    folder = cache_folder("downloads")
+    digests = {name: hashlib.new(name) for name in ("sha256", expected[0] if expected else "sha256")}
+    try:
+        with draft_in(folder) as draft:
+            with draft.open("wb") as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                    for digest in digests.values():
+                        digest.update(chunk)
+            if expected and digests[expected[0]].hexdigest() != expected[1]:
+                raise WrongHash
+            rename(draft, folder / digests["sha256"].hexdigest())
+    except OSError as error:
+        raise HostError(f"Cannot write in {folder}: {error.strerror}. Free some space and run again.") from None
+    return digests["sha256"].hexdigest()

@@ -1,0 +1,82 @@
+"""Unpacks an environment from the downloads, once, into a folder that bots may read."""
+
+import errno
+import hashlib
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from arena.common.errors import HostError
+from arena.common.system.files import remove_tree, rename
+from arena.common.system.locks import locking
+from arena.common.text import quote
+from arena.league.bots.cache import NEARLY_FULL, cache_folder, too_large_for
+from arena.league.bots.packages import Environment
+from arena.league.bots.spec import Unusable
+from arena.submissions.dependencies.files import has_download
+
+
+def installed(environment: Environment) -> Path:
+    """What goes on PYTHONPATH, or what holds `node_modules`. It uses no network. Raises Unusable or HostError."""
+    folder = cache_folder("environments") / _key(environment)
+    try:
+        with locking(folder.with_suffix(".lock")):
+            if not _is_intact(folder):
+                _make(environment, folder)
+    except OSError as error:
+        if environment.own and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            free = shutil.disk_usage(folder.parent).free
+            if free >= NEARLY_FULL:
+                raise too_large_for("Its environment", free) from None
+        raise HostError(f"Cannot write in {folder.parent}: {error.strerror}. Free some space and run again.") from None
+    except Unusable as problem:
+        if environment.own:
+            raise
+        raise HostError(f"The league's `packages` cannot be installed. {problem}") from None
+    return folder
+
+
+def _key(environment: Environment) -> str:
+    bytecode = sys.implementation.cache_tag if environment.ecosystem == "python" else ""
+    parts = (bytecode, [(package.sha256, package.place) for package in environment.packages])
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def _make(environment: Environment, folder: Path) -> None:
+    from arena.submissions.dependencies.unpacking import unpack  # Only now, since every worker loads this module.
+
+    for package in environment.packages:
+        if not has_download(package):
+            raise HostError(f"{quote(package.file)} has gone from {cache_folder()} or is damaged. Run again.")
+    seal, partial = folder.with_suffix(".done"), folder.with_suffix(".partial")
+    seal.unlink(missing_ok=True)
+    remove_tree(folder)
+    remove_tree(partial)
+    try:
+        unpack(environment, partial)
+        paths = [os.path.join(parent, name) for parent, folders, files in os.walk(partial) for name in folders + files]
+        stamps = {os.path.relpath(path, partial): _stamp(path) for path in (str(partial), *paths)}
+        rename(partial, folder)
+    finally:
+        remove_tree(partial)
+    seal.write_text(json.dumps(stamps))
+
+
+def _is_intact(folder: Path) -> bool:
+    """By stamps, since hashing several GB at each use would take too long."""
+    try:
+        stamps = json.loads(folder.with_suffix(".done").read_bytes())
+        return (
+            isinstance(stamps, dict)
+            and "." in stamps
+            and all(_stamp(os.path.join(folder, name)) == stamp for name, stamp in stamps.items())
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def _stamp(path: str) -> list[int]:
+    status = os.lstat(path)
+    return [status.st_mode] if os.path.isdir(path) else [status.st_mode, status.st_size, status.st_mtime_ns]

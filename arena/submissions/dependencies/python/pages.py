@@ -1,0 +1,80 @@
+"""Reads the pages of a simple index (PEP 503), and folders that stand in for them."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+from arena.submissions.dependencies.downloading import RemoteFile
+from arena.submissions.dependencies.network import Client, NotFound, local_path
+from arena.submissions.dependencies.quota import Meter
+
+_HTML = "application/vnd.pypi.simple.v1+html, text/html;q=0.9"
+_DIGEST = re.compile(r"sha256=[0-9a-f]{64}|(md5|sha1|sha224|sha384|sha512)=[0-9a-f]+")
+
+
+@dataclass(frozen=True)
+class Link:
+    file: RemoteFile
+    requires_python: str = ""
+    yanked: bool = False
+    has_metadata: bool = False
+    """Whether its METADATA can be had without the wheel (PEP 658)."""
+
+
+def links_at(url: str, client: Client, meter: Meter, enough: int | None = None) -> list[Link]:
+    """Raises NotFound or HostError."""
+    path = local_path(url)
+    if path is not None and os.path.isdir(path):
+        return _in_folder(Path(path), client, meter)
+    address, page = client.read(url, meter, _HTML, enough)
+    parser = _Parser(address)
+    with suppress(AssertionError):  # How html.parser gives up on what is not HTML.
+        parser.feed(page.decode(errors="replace"))
+    return parser.links
+
+
+def _in_folder(folder: Path, client: Client, meter: Meter) -> list[Link]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise client.failure(folder.as_uri(), f"cannot be read: {error.strerror}") from None
+    links = []
+    for path in paths:
+        if path.suffix in (".html", ".htm") and path.is_file():
+            with suppress(NotFound):
+                links += links_at(path.as_uri(), client, meter)
+        else:
+            links.append(Link(RemoteFile(path.name, path.as_uri(), None)))
+    return links
+
+
+class _Parser(HTMLParser):
+    def __init__(self, address: str) -> None:
+        super().__init__()
+        self._base = address
+        # A page on the network must not make the host read its own disk.
+        self._schemes = ("http", "https", "file") if address.startswith("file:") else ("http", "https")
+        self.links: list[Link] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = dict(attrs)
+        if tag not in ("a", "base") or not attributes.get("href"):
+            return
+        try:
+            url, fragment = urldefrag(urljoin(self._base, attributes["href"]))
+            parts = urlsplit(url)
+        except ValueError:
+            return
+        if tag == "base":
+            self._base = url
+        elif parts.scheme in self._schemes:
+            algorithm, _, digest = fragment.lower().partition("=")
+            name = unquote(parts.path.rstrip("/").rpartition("/")[2])
+            file = RemoteFile(name, url, (algorithm, digest) if _DIGEST.fullmatch(fragment.lower()) else None)
+            metadata = attributes.get("data-core-metadata") or attributes.get("data-dist-info-metadata") or "false"
+            requires_python = attributes.get("data-requires-python") or ""
+            self.links.append(Link(file, requires_python, "data-yanked" in attributes, metadata != "false"))

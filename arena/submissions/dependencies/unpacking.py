@@ -1,0 +1,88 @@
+"""Writes out the packages of an environment. No script of theirs runs."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from arena.common.text import quote
+from arena.league.bots.packages import Environment, Package
+from arena.league.bots.spec import Unusable
+from arena.submissions.dependencies import archives, bytecode
+from arena.submissions.dependencies.quota import Meter
+
+
+def unpack(environment: Environment, folder: Path) -> None:
+    meter = Meter(environment.own)
+    folder.mkdir()
+    for package in environment.packages:
+        _write_files(package, folder, meter)
+    if environment.ecosystem == "python":
+        bytecode.compile_all(str(folder), meter.quota.unpacked_bytes - meter.unpacked, meter.quota.seconds)
+    else:
+        # Links come last, so that nothing is ever written through one.
+        for package in environment.packages:
+            _link_commands(package, folder, meter)
+    for parent, _, _ in os.walk(folder):
+        os.chmod(parent, 0o755)  # Whatever the umask, since a bot may run as another user.
+
+
+def _write_files(package: Package, folder: Path, meter: Meter) -> None:
+    with archives.reading(package.file):
+        for member in archives.members(package, meter):
+            path = folder / member.path
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    if source := member.open():
+                        shutil.copyfileobj(source, file)
+            except (FileExistsError, NotADirectoryError, IsADirectoryError):
+                raise Unusable(
+                    f"{quote(package.file)} holds {quote(member.path)}, which clashes with another file or folder. "
+                    "Leave that package out."
+                ) from None
+            path.chmod(0o755 if member.executable else 0o644)
+
+
+def _link_commands(package: Package, folder: Path, meter: Meter) -> None:
+    home = folder / package.place
+    links = folder / package.place.rpartition("node_modules/")[0] / "node_modules/.bin"
+    for name, target in _commands(home, package).items():
+        link = links / name.rpartition("/")[2]
+        script = os.path.normpath(os.path.join(home, target))
+        is_own_file = script.startswith(f"{home}/") and os.path.isfile(script)
+        if is_own_file and _is_plain_name(link.name) and link.parent == links and not os.path.lexists(link):
+            meter.count_file(0, quote(package.file))
+            if not links.is_file():
+                links.mkdir(exist_ok=True)
+                link.symlink_to(os.path.relpath(script, links))
+                _make_runnable(Path(script))
+
+
+def _is_plain_name(name: str) -> bool:
+    return name.isascii() and name.isprintable() and len(name) < 200 and name != ".."
+
+
+def _make_runnable(script: Path) -> None:
+    script.chmod(0o755)
+    if script.stat().st_size <= archives.LARGEST_READ:
+        first, newline, rest = script.read_bytes().partition(b"\n")
+        if first.startswith(b"#!") and first.endswith(b"\r"):  # Published from Windows. npm mends this too.
+            script.write_bytes(first[:-1] + newline + rest)
+
+
+def _commands(home: Path, package: Package) -> dict[str, str]:
+    try:
+        with (home / "package.json").open("rb") as file:
+            manifest = json.loads(file.read(archives.LARGEST_READ))
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError, RecursionError):
+        return {}
+    match manifest:
+        case {"bin": str(target)}:
+            return {package.name: target}
+        case {"bin": dict(commands)}:
+            return {name: target for name, target in commands.items() if isinstance(target, str)}
+        case {"directories": {"bin": str(scripts)}} if os.path.isdir(home / scripts):
+            inside = os.path.normpath(home / scripts).startswith(str(home))
+            return {name: f"{scripts}/{name}" for name in sorted(os.listdir(home / scripts))} if inside else {}
+    return {}

@@ -1,0 +1,72 @@
+"""Jupyter notebooks, as the Python that they hold."""
+
+import posixpath
+import re
+
+import msgspec
+
+from arena.common.decoding import decode_text
+from arena.league.bots.tree import MAX_FILES, Tree, first_clash
+from arena.submissions.languages.survey import inside
+
+SUFFIX = ".ipynb"
+
+_WRITES_A_FILE = re.compile(
+    r"\s*%%(?:writefile|file) +(?P<append>-a +)?(?P<name>\w[\w.-]{0,99}(?:/\w[\w.-]{0,99}){0,5}) *\n"
+)
+_PYTHON_CELL = re.compile(r"\s*%%(?:time|timeit|capture|prun)\b.*")
+_MAGIC_LINE = re.compile(r"^([ \t]*+)(?:%[A-Za-z]|![^=]).*", re.MULTILINE)
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str = ""
+    source: str | list[str] = ""
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(SUFFIX)
+
+
+def script_name(notebook: str) -> str:
+    return f"{notebook}.py"
+
+
+def script_of(notebook: bytes) -> bytes:
+    """Its code cells in order, without the magics and shell commands, which only Jupyter knows."""
+    if (cells := _code_cells(notebook)) is None:
+        return b"raise SystemExit('This notebook is damaged. Save it again, or export it as a Python file.')"
+    python = (_PYTHON_CELL.sub("", cell, count=1) if _PYTHON_CELL.match(cell) else cell for cell in cells)
+    scripts = (_MAGIC_LINE.sub(r"\1pass", cell) for cell in python if not cell.lstrip().startswith("%%"))
+    return "\n\n".join(scripts).encode()
+
+
+def with_their_files(tree: Tree) -> Tree:
+    """With what the notebooks' `%%writefile` cells write. A file that was sent as well is left as it is."""
+    files: Tree = {}
+    for path, data in sorted(tree.items()):
+        if is_notebook(path) and isinstance(data, bytes) and len(files) < MAX_FILES:
+            files |= files_written_by(path, data)
+    return tree if not files or first_clash(files | tree) else files | tree
+
+
+def files_written_by(path: str, notebook: bytes) -> dict[str, bytes]:
+    written: dict[str, list[str]] = {}
+    for cell in _code_cells(notebook) or ():
+        if (magic := _WRITES_A_FILE.match(cell)) and len(written) < MAX_FILES:
+            parts = written.setdefault(inside(posixpath.dirname(path), magic["name"]), [])
+            if not magic["append"]:
+                parts.clear()
+            parts.append(cell[magic.end() :] + "\n")
+    return {name: "".join(parts).encode() for name, parts in written.items()}
+
+
+def _code_cells(notebook: bytes) -> list[str] | None:
+    try:
+        cells = msgspec.json.decode(decode_text(notebook), type=_Notebook).cells
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+    return ["".join(cell.source) for cell in cells if cell.cell_type == "code"]

@@ -1,0 +1,112 @@
+"""A league with its bots found and everything checked that can be before a bot runs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.common import seeds
+from arena.common.errors import InputError
+from arena.common.text import count, suggestion
+from arena.league.bots.cache import cache_folder
+from arena.league.bots.spec import BotSpec
+from arena.league.loader import WITHIN_NEEDS_TWO_SEATS
+from arena.league.model import GAUNTLET, LADDER, League
+from arena.league.roster.reader import read_roster
+from arena.league.roster.student import Roster
+from arena.results.store.records import Settings, StoredBot
+from arena.submissions.building import runtime
+from arena.submissions.demo_bots import is_a_demo_bot
+from arena.submissions.discovery import find_for
+from arena.tournament.storage import settings_for
+
+DEFAULT_SEATS = 4
+
+
+@dataclass(frozen=True)
+class Entrants:
+    league: League
+    bots: list[BotSpec]
+    roster: Roster | None
+
+    @property
+    def all_arenas_own(self) -> bool:
+        return all(bot.language == "builtin" or is_a_demo_bot(bot) for bot in self.bots)
+
+    def largest_table(self, bots: Sequence[BotSpec | StoredBot]) -> int:
+        """The most seats that these bots can fill."""
+        if self.league.format != GAUNTLET:
+            return len(bots)
+        staff = sum(bot.staff for bot in bots)
+        return staff + 1 if staff < len(bots) else 0
+
+    def sizes(self, bots: Sequence[BotSpec | StoredBot]) -> tuple[int, ...]:
+        """The league's table sizes that these bots can fill or, if there is none, the largest that they can."""
+        game, largest = self.league.setup.game.load(), self.largest_table(bots)
+        wanted = self.league.setup.seats or (max(game.min_players, min(DEFAULT_SEATS, game.max_players)),)
+        if fitting := tuple(size for size in wanted if size <= largest):
+            return fitting
+        return (largest,) if largest >= game.min_players else ()
+
+    def settings(self, secret: int, sizes: tuple[int, ...]) -> Settings:
+        league = self.league
+        settings = settings_for(league.name, league.format, league.setup, secret, sizes)
+        return replace(
+            settings,
+            games_per_bot=league.games_per_bot,
+            roster=self.roster.students if self.roster else None,
+            roster_notes=self.roster.notes if self.roster else (),
+            roster_rules=league.roster_rules,
+            league_file=os.path.abspath(league.path) if league.path else None,
+            grading=league.grading,
+            rank_by=league.rank_by,
+            margin=league.margin,
+            anonymous=league.anonymous,
+            served=league.served,
+        )
+
+    def warnings(self) -> list[str]:
+        seed = self.league.seed
+        if seed is None or abs(seed) >= seeds.GUESSABLE_BELOW:
+            return []
+        return ["A bot could guess this small seed from its cards. Remove `seed` for a league that counts."]
+
+
+def gather_entrants(league: League, results: Path | None = None) -> Entrants:
+    setup = league.setup.hiding(results)
+    roster = read_roster(league.roster, league.roster_rules) if league.roster else None
+    bots = find_for(league.entries, setup, roster=roster.students if roster else ())
+    if setup.sandbox:
+        # A glob's match may be a student's link to anywhere. What matters is the folder that holds the submissions.
+        origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]
+        runtime.refuse_exposed([*setup.private, *origins, cache_folder()], setup.allow_read)
+    return Entrants(league, bots, roster)
+
+
+def _is_matched_link(bot: BotSpec) -> bool:
+    return bot.by_glob and os.path.islink(bot.origin)
+
+
+def check_table_sizes(entrants: Entrants) -> None:
+    league = entrants.league
+    needed = max(league.setup.seats, default=league.setup.game.load().min_players)
+    if league.format == LADDER or entrants.largest_table(entrants.bots) >= needed:
+        return
+    if league.format == GAUNTLET:
+        problem = f"A gauntlet table of {needed} needs a student's bot and {count(needed - 1, 'staff bot')}"
+    else:
+        problem = f"A table of {needed} needs {needed} bots, and the league has {len(entrants.bots)}"
+    fix = "Lower `seats`, or add bots" if needed > 2 else "Add a bot"
+    raise InputError(f"{league.where('seats')}{problem}. {fix} such as builtin:random, which may be listed many times.")
+
+
+def check_benchmarks(entrants: Entrants) -> None:
+    league, names = entrants.league, [bot.name for bot in entrants.bots]
+    if league.grading and league.grading.within and entrants.sizes(entrants.bots) not in ((), (2,)):
+        raise InputError(league.where("grading") + WITHIN_NEEDS_TWO_SEATS)
+    for name in league.grading.beat if league.grading else ():
+        if name not in names:
+            hint = suggestion(name, names) or " List it under `staff`."
+            raise InputError(
+                f"{league.where('grading')}Points are given for beating '{name}', but no bot is called that.{hint}"
+            )

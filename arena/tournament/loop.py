@@ -1,0 +1,41 @@
+"""Joins a matchmaker, a pool and a store."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from arena.common.progress import Listener
+from arena.league.schedule.tables import Table
+from arena.referee.results import TableResult
+from arena.results.store.records import PlayedTable
+from arena.tournament.deadline import Deadline
+from arena.tournament.matchmakers.interface import Matchmaker
+from arena.tournament.workers.pool import Job, Pool, Task
+
+
+def play_tables(
+    matchmaker: Matchmaker,
+    pool: Pool,
+    job_for: Callable[[Table], Job[TableResult]],
+    store: Callable[[Sequence[PlayedTable]], object],
+    listener: Listener,
+    deadline: Deadline,
+) -> None:
+    """Until the matchmaker is finished, or the time is up. A table that is under way then is dropped whole."""
+    if matchmaker.finished:
+        return
+    running: dict[Task[TableResult], Table] = {}
+    until = deadline.with_grace
+    listener(matchmaker.progress())
+    try:
+        while not matchmaker.finished:
+            in_time = until is None or time.monotonic() < until
+            while in_time and len(running) < pool.capacity and (table := matchmaker.next_table()):
+                running[pool.submit(job_for(table))] = table
+            if not running or (task := pool.wait(running, until)) is None:
+                return
+            if counted := matchmaker.accept(PlayedTable(running.pop(task), task.result())):
+                store(counted)
+                until = deadline.at
+                listener(matchmaker.progress())
+    finally:
+        pool.cancel(running)

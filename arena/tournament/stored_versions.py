@@ -1,0 +1,44 @@
+"""Makes a stored version ready to run again, from the results alone."""
+
+from arena.common.errors import InputError
+from arena.league.bots import cache
+from arena.league.bots.spec import BotSpec, Entry, Program
+from arena.league.setup import Setup
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot
+from arena.results.versions import why_no_source
+from arena.sdk.builtin import PREFIX, builtin_bots
+from arena.submissions.named_bots import find_named
+
+
+def stored_setup(store: StoreReader) -> Setup:
+    """How the stored games were played, but always in the sandbox."""
+    settings = store.settings
+    return Setup(store.game_spec(), settings.limits, allow_read=settings.allow_read, seats=settings.seats)
+
+
+def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str = "") -> BotSpec:
+    """`otherwise` is the advice for a version that cannot be had."""
+    if stored.language == "builtin":
+        program = _builtin_program(stored, setup, otherwise)
+    elif stored.program and stored.source_kept:
+        program = stored.program
+        cache.store_pack(store.source(stored))
+    else:
+        raise InputError(f"{why_no_source(stored)} {otherwise}")
+    # Files that were refused are not written to the disk now, either.
+    problem = stored.excluded if stored.excluded_kind == "build" and not stored.may_be_blameless else None
+    return BotSpec(stored.name, program, stored.author, stored.version, origin=stored.origin, problem=problem)
+
+
+def _builtin_program(stored: StoredBot, setup: Setup, otherwise: str) -> Program:
+    """This release's, if it is still the one that played."""
+    args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
+    for name in builtin_bots(setup.game.load()):
+        [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
+        if bot.fingerprint == stored.fingerprint:
+            return bot.program
+    raise InputError(
+        f"{stored.name} was a built-in bot that this release no longer has in that version. "
+        f"Use the release that played it. {otherwise}"
+    )

@@ -1,0 +1,96 @@
+"""Before a bot is blamed for not building or starting, arena's own kit has to build and start here."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from arena.common.limits import Limits, show_duration
+from arena.common.system.locks import locking
+from arena.games.registry import DEFAULT_GAME, find_game
+from arena.league.bots.cache import cache_folder, load_tree
+from arena.league.bots.spec import BotSpec, Unusable
+from arena.referee.faults import BotFault
+from arena.referee.process_seat import ProcessSeat
+from arena.sandbox.command import Command
+from arena.submissions.building import seal
+from arena.submissions.building.build import BuildSettings, build
+from arena.submissions.building.kits import kit_bot
+from arena.submissions.languages.registry import LANGUAGES, language_of
+from arena.submissions.languages.toolchains import MissingToolchain, find_tool, is_known, on_this_host
+
+# As sh, bash and make word it.
+_NOT_FOUND = re.compile(
+    r"([\w+][\w+.-]{0,40}): (?:not found|command not found|No such file or directory)$", re.MULTILINE
+)
+_ANOTHER_TOOLCHAIN = re.compile(r"(gcc|g\+\+|clang|clang\+\+)(-\d+)?|ninja|mvn|gradle|yarn|pnpm")
+_TOO_OLD = re.compile(
+    r"requires go >=|invalid go version|module requires Go|lock file version|requires rustc"
+    r"|feature `edition\d+` is required|CMake [\d.]+ or higher is required|preview feature and (is|are) disabled"
+)
+_NO_CORECLR = "Failed to create CoreCLR"
+
+_built_in_this_run: set[tuple[str, BuildSettings]] = set()
+
+
+def lack_that_it_tells_of(failure: str, settings: BuildSettings) -> str | None:
+    """Something that this host does lack, and that a bot's failure names. Those words could be the bot's own."""
+    for program in _NOT_FOUND.findall(failure):
+        if (is_known(program) or _ANOTHER_TOOLCHAIN.fullmatch(program)) and not on_this_host(program):
+            return str(MissingToolchain(program))
+    if _TOO_OLD.search(failure):
+        return "This host's toolchain seems older than the one that it was written for."
+    if _NO_CORECLR in failure and settings.isolation and not settings.isolation.namespaces:
+        return "This host has no namespaces, so .NET cannot build, or start from a script. `arena doctor` has the fix."
+    return None
+
+
+def failure_of_its_kit(bot: BotSpec, settings: BuildSettings, limits: Limits) -> str | None:
+    """What is wrong with this host, if the kit of one of the bot's languages fails to build or to start."""
+    game = find_game(DEFAULT_GAME).load()  # The one that the kits play.
+    for language in _languages(bot):
+        try:
+            with built_kit(language, settings) as command, closing(ProcessSeat.running(command, game, limits)) as seat:
+                seat.greet()
+        except Unusable as problem:
+            return _wording(language, "build", str(problem))
+        except BotFault as fault:
+            return _wording(language, f"start{_if_tight(limits)}", fault.detail)
+    return None
+
+
+@contextmanager
+def built_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
+    """A build from an earlier run proves nothing. Raises Unusable, or MissingToolchain."""
+    bot, files = kit_bot(language)
+    fresh = (language, settings) in _built_in_this_run
+    with locking(cache_folder("builds") / f"{language}-kit.lock"):
+        command = build(bot, settings, lambda folder: fresh and seal.is_intact(folder), files).command
+        _built_in_this_run.add((language, settings))
+        yield command
+
+
+def _wording(language: str, step: str, detail: str) -> str:
+    title = LANGUAGES[language].title
+    return (
+        f"This host cannot {step} arena's own {title} kit, so no {title} bot is to blame. Mend or replace its "
+        f"toolchain, or add what that needs to the league's `allow_read`; `arena doctor` tries it again.\n"
+        f"The kit's failure: {detail}"
+    )
+
+
+def _languages(bot: BotSpec) -> list[str]:
+    recipe = bot.program.recipe
+    if bot.problem:
+        return []
+    if recipe.language == "builtin":
+        return ["python"]
+    if recipe.build is None and recipe.language != "custom":
+        return [recipe.language]
+    written_in = set(map(language_of, load_tree(bot.program.source)))
+    return [name for name in LANGUAGES if name in written_in and all(map(find_tool, LANGUAGES[name].tool_names))]
+
+
+def _if_tight(limits: Limits) -> str:
+    if limits.startup_ms >= Limits.startup_ms and limits.memory_mb >= Limits.memory_mb:
+        return ""
+    return f", within the league's {show_duration(limits.startup_ms)} and {limits.memory_mb} MB,"

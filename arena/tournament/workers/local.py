@@ -1,0 +1,122 @@
+"""Supervised local workers. A `multiprocess.Pool` would hang for ever when one of its workers is killed."""
+
+import pickle
+import sys
+import time
+from collections import deque
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, Self
+
+import multiprocess
+from multiprocess.connection import wait
+
+from arena.common.errors import HostError, InputError
+from arena.common.installation import IMPORT_ROOT
+from arena.common.system.capacity import MOST_WORKERS, available_cores
+from arena.sandbox.scratch import sweep_scratch
+from arena.tournament.workers.lifetime import WorkerProcess
+from arena.tournament.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
+
+_SECONDS_TO_STOP = 2.0
+_MAIN = (
+    "import sys; sys.path.append(sys.argv[1]); from arena.tournament.workers.worker import serve; serve(*sys.argv[2:])"
+)
+
+
+class _Worker:
+    def __init__(self, workers_on_host: int) -> None:
+        try:
+            self.connection, theirs = multiprocess.Pipe()
+            with theirs:
+                # -P keeps the current folder off the import path: it may hold students' files.
+                # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
+                arguments = [IMPORT_ROOT, str(theirs.fileno()), str(workers_on_host)]
+                command = [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, *arguments]
+                self.process = WorkerProcess(command, theirs.fileno())
+        except OSError as error:
+            raise HostError(f"This host could not start a worker: {error.strerror}. Lower --workers.") from None
+        self.task: Task[Any] | None = None
+
+    def begin(self, task: Task[Any]) -> None:
+        self.task = task
+        with suppress(ConnectionError):  # Its death shows when its answer is read.
+            self.connection.send_bytes(pickle.dumps(task.job))
+
+    def stop(self) -> None:
+        self.connection.close()
+        self.process.ask_to_stop()
+
+
+class LocalPool:
+    def __init__(self, workers: int | None = None, workers_on_host: int | None = None) -> None:
+        """`workers_on_host` counts those of other pools too, which share the budget for waiting processes."""
+        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MOST_WORKERS):
+            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MOST_WORKERS}.")
+        self.size = workers or available_cores()
+        self._workers_on_host = workers_on_host or self.size
+        self.capacity = self.size + 1  # One waits, so that a worker goes on while the caller stores its result.
+        self._workers: list[_Worker] = []
+        self._queue: deque[Task[Any]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the workers, and with them every bot. A later job starts new ones."""
+        self._dismiss(self._workers[:])
+        sweep_scratch()
+
+    def submit(self, job: Job[Result]) -> Task[Result]:
+        self._queue.append(task := Task(job))
+        self._hand_out()
+        return task
+
+    def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result] | None:
+        while not (done := next((task for task in tasks if task.done), None)):
+            self._hand_out()
+            busy = {worker.connection: worker for worker in self._workers if worker.task}
+            if not (ready := wait(list(busy), seconds_until(until))):
+                return None
+            for connection in ready:
+                self._collect(busy[connection])
+        self._hand_out()
+        return done
+
+    def cancel(self, tasks: Collection[Task[Result]]) -> None:
+        self._queue = deque(task for task in self._queue if task not in tasks)
+        self._dismiss([worker for worker in self._workers if worker.task in tasks])
+
+    def _hand_out(self) -> None:
+        idle = [worker for worker in self._workers if worker.task is None]
+        while self._queue and (idle or len(self._workers) < self.size):
+            if not idle:
+                idle.append(_Worker(self._workers_on_host))
+                self._workers += idle
+            idle.pop().begin(self._queue.popleft())
+
+    def _collect(self, worker: _Worker) -> None:
+        task = worker.task
+        assert task is not None
+        try:
+            outcome = pickle.loads(worker.connection.recv_bytes())
+        except (EOFError, OSError):
+            self._dismiss([worker])
+            outcome = HostError(
+                f"Workers died {ATTEMPTS} times on the same work. Check the host's free memory, then run again."
+            )
+        worker.task = None
+        task.settle(outcome)
+        if not task.done:
+            self._queue.appendleft(task)
+
+    def _dismiss(self, workers: list[_Worker]) -> None:
+        for worker in workers:
+            self._workers.remove(worker)
+            worker.stop()
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for worker in workers:
+            worker.process.reap(deadline)

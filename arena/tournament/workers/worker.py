@@ -1,0 +1,44 @@
+"""The main loop of a worker process."""
+
+import gc
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+from typing import NoReturn
+
+from arena.common.errors import ArenaError, unforeseen
+from arena.tournament.workers.idle_processes import ROOM
+from arena.tournament.workers.lifetime import become_worker, leave
+
+_IDLE_SECONDS = 5.0
+"""With no work for so long, the run may be over: a worker of a cluster outlives a client that was killed."""
+
+
+def serve(descriptor: str, workers_on_host: str) -> NoReturn:
+    connection = become_worker(int(descriptor))
+    gc.freeze()
+    gc.set_threshold(50_000)  # A game makes thousands of short-lived objects, and no cycles.
+    ROOM.workers = int(workers_on_host)
+    with suppress(EOFError, OSError):  # The pool has let go.
+        while True:
+            if not (ROOM.is_empty or connection.poll(_IDLE_SECONDS)):
+                ROOM.clear()
+            connection.send_bytes(answer(connection.recv_bytes()))
+    leave()
+
+
+def answer(job: bytes) -> bytes:
+    """Run a pickled job, and return its pickled result or error."""
+    try:
+        outcome = pickle.loads(job).run()
+        sys.stdout.flush()
+        return pickle.dumps(outcome)
+    except Exception as error:
+        ROOM.clear()  # They may hold what the host ran short of, or have played a table that will not be stored.
+        if isinstance(error, ArenaError):
+            return pickle.dumps(error)
+        if os.environ.get("ARENA_DEBUG"):
+            traceback.print_exc()
+        return pickle.dumps(unforeseen(error))

@@ -1,0 +1,82 @@
+"""Answers "why do I lose?" from a bot's stored games."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.common.errors import InputError
+from arena.common.progress import Listener, ignore
+from arena.league.bots.spec import BotSpec, Entry
+from arena.league.setup import Setup
+from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.selection import Selection
+from arena.results.store.reader import StoreReader
+from arena.results.store.records import StoredBot, StoredGame
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.discovery import is_builtin, named_path
+from arena.submissions.named_bots import find_named
+from arena.tournament.admission import admit_all, conditions_for
+from arena.tournament.stored_versions import revived, stored_setup
+from arena.tournament.workers.local import LocalPool
+from arena.workbench.explain.explainer import Explainer, sample_of
+from arena.workbench.explain.luck_and_play import LuckAndPlay
+from arena.workbench.explain.result import Explanation
+
+DEFAULT_GAMES = 500
+
+
+@using_cache()
+def explain(
+    folder: str | os.PathLike[str],
+    bot: str,
+    *,
+    seats: int | None = None,
+    against: str | None = None,
+    versus: str | os.PathLike[str] | None = None,
+    max_games: int = DEFAULT_GAMES,
+    workers: int | None = None,
+    sandbox: bool = True,
+    progress: Listener | None = None,
+) -> Explanation:
+    """Where a stored version gives up most, as `arena explain` shows it.
+
+    Its choices are held against those of the game's adviser or of `versus`: a stored version, a path or a built-in.
+    """
+    if not isinstance(bot, str):
+        raise InputError(f"A bot to explain is its name or its version's id, as text, not {bot!r}.")
+    if not isinstance(max_games, int) or max_games < 2:
+        raise InputError(f"The most games to review is {max_games!r}. Give a whole number, 2 or more.")
+    listener, store = progress or ignore, StoreReader(Path(folder)).snapshot()
+    stored = store.bot(bot)
+    games = list(Selection(seats, against).games(store, stored))
+    setup, secret = stored_setup(store).relaxed(sandbox), int(store.settings.seed)
+    with LocalPool(workers) as pool:
+        other, conditions = None, conditions_for(setup, secret, sandbox=False)  # Only a built-in plays, in-process.
+        if versus is not None:
+            [other], conditions = admit_all(
+                pool, [_other_bot(store, os.fspath(versus), setup)], setup, secret, listener
+            )
+        explainer = Explainer(store, setup, conditions, pool, listener, other)
+        [explanation] = explainer.completed([(from_results(store, stored, games), sample_of(games, max_games))])
+    return explanation
+
+
+def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
+    tally = tally_of(games)
+    outcomes = outcomes_in([tally], {version: version for version in (bot.version, *tally.versions)})
+    cautions = []
+    if reason := store.settings.luck_left_in:
+        outcomes, cautions = outcomes.with_luck_left_in(), [f"Luck is left in: {reason}."]
+    elif outcomes.games_without_luck:
+        cautions = ["The luck of some games is left in. The next `arena run` measures it, if the game can."]
+    forfeits = sum(any(game.versions[fault.player] == bot.version for fault in game.faults) for game in games)
+    results = LuckAndPlay(outcomes).of(bot.version)
+    return Explanation(bot.name, bot.version, len(games), forfeits, results, cautions=cautions)
+
+
+def _other_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpec:
+    """A stored name comes before a path, since the ladder's `my_bot` is often not what the folder holds today."""
+    entry = Entry(reference)
+    if is_builtin(entry) or (store.find_bot(reference) is None and named_path(entry)):
+        return find_named([entry], setup)[0]
+    return revived(store, store.bot(reference), setup, "Give --versus the bot's path instead.")

@@ -1,0 +1,1 @@
+"""`arena replay`: tells a stored game, or sends it to a bot again."""

@@ -1,0 +1,83 @@
+"""The public function, which reads its arguments."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from arena.common.document.nodes import argument
+from arena.common.errors import InputError
+from arena.common.progress import Listener, ignore
+from arena.league.loader import LeagueSource, borrow_setup
+from arena.results.store.folder import locked
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.submissions.named_bots import BotReference, find_variants
+from arena.tournament.pools import open_pool
+from arena.tournament.workers.jobs import with_env
+from arena.workbench.compare.api import table_sizes, with_move
+from arena.workbench.tune.budget import read_budget
+from arena.workbench.tune.folder import DEFAULT_HOME, default_folder, require_apart
+from arena.workbench.tune.matchmaker import CANDIDATE
+from arena.workbench.tune.parameters import read_parameters
+from arena.workbench.tune.result import Tuning
+from arena.workbench.tune.subject import Subject
+from arena.workbench.tune.tuner import Tuner
+
+
+@using_cache()
+def tune(
+    bot: BotReference,
+    params: Mapping[str, str | Sequence[int | float]],
+    against: BotReference | Sequence[BotReference],
+    *,
+    max_games: int | None = None,
+    duration: str | float | timedelta | None = None,
+    seats: int | str | Sequence[int] = 2,
+    seed: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    league: LeagueSource | None = None,
+    game: str | None = None,
+    move: str | None = None,
+    sandbox: bool = True,
+    out: str | os.PathLike[str] | None = None,
+    fresh: bool = False,
+    progress: Listener | None = None,
+) -> Tuning:
+    """Search for better values of a bot's environment variables, and test them against the starting ones.
+
+    `params` gives each name its (start, low, high), which are all ints for a whole number.
+    """
+    listener, parameters = progress or ignore, read_parameters(params)
+    setup, lender = borrow_setup(league, game)
+    setup = with_move(setup.relaxed(sandbox).hiding(DEFAULT_HOME).hiding(None if out is None else Path(out)), move)
+    sizes = table_sizes(setup, seats)
+    budget = read_budget(max_games, duration, sizes)
+    seed = None if seed is None else argument(seed, "--seed").integer(-(2**256), 2**256)
+    tuned, *opponents = find_variants(_references(bot, against), setup, lender, listener)
+    fixed_env = {name: value for name, value in tuned.program.env.items() if name not in params}
+    subject = Subject(
+        replace(with_env(tuned, fixed_env), version=CANDIDATE),
+        parameters,
+        [replace(opponent, version=f"opponent-{number}") for number, opponent in enumerate(opponents)],
+        sizes,
+        setup,
+    )
+    folder = default_folder(subject, seed) if out is None else Path(out)
+    require_apart(folder, subject)
+    with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
+        return Tuner(subject, budget, seed, folder, fresh, listener).run(pool)
+
+
+def _references(bot: BotReference, against: BotReference | Sequence[BotReference]) -> list[BotReference]:
+    opponents = list(against) if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    if not opponents:
+        raise InputError("There is nobody to tune against. Name an opponent, such as builtin:greedy.")
+    for reference in (bot, *opponents):
+        if not isinstance(reference, str | os.PathLike | Mapping):
+            raise InputError(
+                f"A tuning plays programs, and cannot take a {type(reference).__name__}. Give each bot as a path, "
+                'as "builtin:NAME", or as an entry such as {"path": "my_bot"}.'
+            )
+    return [bot, *opponents]

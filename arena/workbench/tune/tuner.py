@@ -1,0 +1,131 @@
+"""One run of a tuning: admits the bots, searches while the budget lasts, and tests what it found."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from arena.common.progress import Listener, note
+from arena.common.text import count
+from arena.results.ratings.sequential import Verdict
+from arena.tournament.admission import admit_all
+from arena.tournament.luck import prepare_luck
+from arena.tournament.reuse_policy import reuse_for
+from arena.tournament.workers.jobs import with_env
+from arena.tournament.workers.pool import OutOfTime, Pool
+from arena.workbench.compare.programs import Prepared
+from arena.workbench.compare.result import Comparison, ComparisonInterrupted
+from arena.workbench.tune import cautions
+from arena.workbench.tune.budget import Budget
+from arena.workbench.tune.final_test import play_final_test
+from arena.workbench.tune.folder import begin_journal, folder_for_test, games_in, read_journal, tests_in
+from arena.workbench.tune.journal import TestBegun, TestEnded
+from arena.workbench.tune.matchmaker import Search
+from arena.workbench.tune.parameters import Values
+from arena.workbench.tune.result import Tuning, TuningInterrupted
+from arena.workbench.tune.searching import play_search
+from arena.workbench.tune.subject import Subject
+from arena.workbench.tune.trial_values import OPENING
+
+_BEFORE_ANY_GAME = "The time was up before the bots were built and the game was ready. Run again, for longer."
+
+
+class Tuner:
+    def __init__(
+        self, subject: Subject, budget: Budget, seed: int | None, folder: Path, fresh: bool, listener: Listener
+    ) -> None:
+        self._subject, self._budget, self._folder = subject, budget, folder
+        self._fresh, self._listener = fresh, listener
+        self._journal, self._seed = read_journal(folder, subject, seed, fresh, listener)
+        self._missing_names = ""
+
+    def run(self, pool: Pool) -> Tuning:
+        try:
+            prepared = self._prepare(pool)
+            unfinished = self._journal.unfinished_test
+            if unfinished is None or self._budget.is_raised_from(unfinished.max_games):
+                self._search(pool, prepared)
+            return self._result(self._test(pool, prepared))
+        except OutOfTime:
+            self._listener(note(_BEFORE_ANY_GAME))
+            return self._result(None)
+        except KeyboardInterrupt as interrupt:
+            test = interrupt.so_far if isinstance(interrupt, ComparisonInterrupted) else None
+            raise TuningInterrupted(self._result(test, interrupted=True)) from None
+
+    def _prepare(self, pool: Pool) -> Prepared:
+        """Raises OutOfTime."""
+        subject, listener, deadline = self._subject, self._listener, self._budget.deadline
+        listener(note(cautions.on_kinds(subject)))
+        bots = [with_env(subject.bot, subject.env_for(subject.start)), *subject.opponents]
+        reuse = reuse_for(subject.setup, ranked=False)
+        (bot, *opponents), conditions = admit_all(
+            pool, bots, subject.setup, self._seed, listener, reuse, deadline.with_grace
+        )
+        luck = prepare_luck(subject.setup, subject.sizes, (), listener, deadline.with_grace)
+        begin_journal(self._journal, subject, self._seed, self._fresh, listener)
+        self._subject = replace(subject, bot=with_env(bot, subject.bot.program.env), opponents=opponents)
+        if games := self._games_in_search() + self._games_in_tests():
+            listener(note(f"Going on from {count(games, 'game')} in {self._folder}."))
+        else:
+            listener(note(f"The tuning is kept in {self._folder}."))
+        self._missing_names = cautions.on_missing_names(subject)
+        if self._missing_names:
+            listener(note(self._missing_names))
+        return Prepared(conditions, luck, deadline)
+
+    def _search(self, pool: Pool, prepared: Prepared) -> None:
+        max_games, deadline = self._budget.games_for_search(self._games_in_tests()), self._budget.deadline_for_search()
+        search = Search(self._subject, self._seed, self._journal.trials, max_games)
+        conditions, luck, _ = prepared
+        play_search(search, self._subject, self._journal, pool, conditions, luck, self._listener, deadline)
+
+    def _test(self, pool: Pool, prepared: Prepared) -> Comparison | None:
+        best, journal = self._best(), self._journal
+        folder = folder_for_test(self._folder, best)
+        max_games = self._budget.games_for_test(self._games_in_search() + self._games_in_tests(but=folder))
+        if best == self._subject.start or (max_games < self._budget.least_test and not folder.exists()):
+            return None
+        if journal.unfinished_test != (begun := TestBegun(best, self._budget.max_games)):
+            journal.add([begun])
+        test = play_final_test(self._subject, best, self._seed, max_games, folder, pool, prepared, self._listener)
+        journal.add([TestEnded()])
+        return test
+
+    def _best(self) -> Values:
+        """From the journal alone, so that Ctrl-C never finds half a trial."""
+        if test := self._journal.latest_test:
+            return {name: test.values[name] for name in self._subject.start}
+        return Search(self._subject, self._seed, self._journal.trials, None).course.best()
+
+    def _games_in_search(self) -> int:
+        return sum(trial.games for trial in self._journal.trials)
+
+    def _games_in_tests(self, but: Path | None = None) -> int:
+        return games_in({folder_for_test(self._folder, test.values) for test in self._journal.tests} - {but})
+
+    def _result(self, test: Comparison | None, interrupted: bool = False) -> Tuning:
+        subject, trials, best = self._subject, self._journal.trials, self._best()
+        stayed_at_start = best == subject.start and len(trials) > OPENING and not interrupted
+        untested: Verdict = "equal" if stayed_at_start else "undecided"
+        verdict = test.verdict if test else untested
+        if verdict == "better":
+            remarks = [self._missing_names, cautions.on_ends(subject, best)]
+        else:
+            remarks = [self._missing_names, cautions.on_same_play(subject, trials)]
+        if test:
+            remarks.append(cautions.on_earlier_tests(len(tests_in(self._folder))))
+        return Tuning(
+            best=best,
+            verdict=verdict,
+            start=subject.start,
+            env={name: text for name, text in subject.env_for(best).items() if name in best},
+            bot=subject.bot.name,
+            against=[opponent.name for opponent in subject.opponents],
+            games=self._games_in_search() + self._games_in_tests(),
+            search_games=self._games_in_search(),
+            forfeits=sum(trial.forfeits for trial in trials),
+            test=test,
+            cautions=list(filter(None, remarks)),
+            seed=self._seed,
+            folder=self._folder,
+            test_folder=folder_for_test(self._folder, best) if test and test.games else None,
+        )
