@@ -21,9 +21,8 @@ if TYPE_CHECKING:
     from arena.workbench.compare.result import Comparison, ComparisonInterrupted
     from arena.workbench.explain.api import explain
     from arena.workbench.explain.result import Explanation
-    from arena.workbench.ladder.api import submit
+    from arena.workbench.ladder.api import retire, submit
     from arena.workbench.ladder.result import Submission
-    from arena.workbench.ladder.retiring import retire
     from arena.workbench.model_check import ModelCheck, check_model
     from arena.workbench.tune.api import tune
     from arena.workbench.tune.result import Tuning, TuningInterrupted
@@ -89,7 +88,7 @@ _HOMES = {
     "grade": "arena.classroom.grades",
     "load": "arena.results.api",
     "play": "arena.referee.in_process",
-    "retire": "arena.workbench.ladder.retiring",
+    "retire": "arena.workbench.ladder.api",
     "run": "arena.tournament.league_run",
     "similar": "arena.classroom.similarity.api",
     "submit": "arena.workbench.ladder.api",

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from arena.common.limits import MB
-from arena.tournament.workers.idle_budget import VARIABLE, budget
+from arena.tournament.workers.idle_processes import VARIABLE, budget
 from arena.workbench.scaffold import write_kit
 from bench import floor
 from bench.measuring import ARENA, C_BOT, CORES, ROOT, Run, played, report, run_league, spread, timed

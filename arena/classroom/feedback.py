@@ -1,16 +1,18 @@
-"""A page for each student, which holds nothing of a classmate's."""
+"""A feedback page for each student, which holds nothing about a classmate, and the zip that a platform takes back."""
 
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.classroom.assessment import Grade
 from arena.classroom.grade_rows import final_value
-from arena.classroom.returning import addresses
+from arena.common.text import listing
 from arena.league.grading import Grading
+from arena.league.platforms import moodle
 from arena.league.roster.matching import UNCLEAR
 from arena.report.aliases import Aliases
 from arena.report.feedback import file_stems, what_ran
@@ -48,7 +50,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     with replacing(folder, private=True, command="grades") as draft:
         for name, grade in zip(names, grades, strict=True):
             (draft / name).write_bytes(pages.page(grade, grade.match.student.label))
-    routes, problems = addresses(grades, names, {bot.name: bot for bot in store.bots()})
+    routes, problems = _addresses(grades, names, {bot.name: bot for bot in store.bots()})
     archive, packed = folder.with_suffix(".zip"), io.BytesIO()
     try:
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as file:
@@ -132,3 +134,54 @@ class _Pages:
         public = replace(self._games.game(game.id), bots=names)
         _, winner = min(pair for pair in zip(game.places, names, strict=True) if pair[1] in self._staff.values())
         return {"id": game.id, "winner": winner, "page": self._replays.page(public).decode()}
+
+
+class Route(NamedTuple):
+    position: int
+    """Among the grades."""
+    team: str = ""
+    """If the platform shows it to a whole group, which the page is then addressed to."""
+
+
+def _addresses(
+    grades: Sequence[Grade], file_names: Sequence[str], bots: Mapping[str, StoredBot]
+) -> tuple[dict[str, Route], list[str]]:
+    """Return whose page goes to each path of the zip, and a message about the students who are left out of it.
+
+    If no platform takes a zip back, the files keep their names.
+    """
+    platforms = {bot.receipt.platform for bot in bots.values() if bot.receipt and bot.receipt.reply_to}
+    if not platforms:
+        return {name: Route(position) for position, name in enumerate(file_names)}, []
+    # Where Moodle's teams have one folder each, it reads every number as a group's.
+    by_participant = moodle.NAME in platforms and not any(grade.match.is_a_teams for grade in grades)
+    readers = defaultdict(list)
+    for position, grade in enumerate(grades):
+        readers[_address(grade, bots, by_participant)].append(position)
+    routes, left_out = {}, readers.pop("", [])
+    for address, positions in readers.items():
+        first = grades[positions[0]]
+        if len(positions) == 1 and not first.match.is_a_teams:
+            routes[address] = Route(positions[0])
+        elif len({_personal_part(grades[position]) for position in positions}) == 1:
+            routes[address] = Route(positions[0], first.match.student.team or "Your team")
+        else:
+            left_out += positions
+    names = [grades[position].match.student.label for position in sorted(left_out) if grades[position].bot]
+    problem = (
+        "The zip cannot take feedback to those who sent nothing themselves, or whose grade differs from their group's. "
+        f"Hand them theirs from the folder: {listing(names, 20)}."
+    )
+    return routes, [problem] if names else []
+
+
+def _address(grade: Grade, bots: Mapping[str, StoredBot], by_participant: bool) -> str:
+    match = grade.match
+    if participant := by_participant and dict(match.student.platform_ids).get(moodle.NAME):
+        return moodle.reply_to(match.student.name, participant)
+    receipt = bots[match.own].receipt if match.own else None
+    return receipt.reply_to if receipt else ""
+
+
+def _personal_part(grade: Grade) -> object:
+    return final_value(grade), grade.override, grade.match.bot

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from itertools import cycle, islice
-from typing import Any
 
 from arena.cli.progress_display import ProgressDisplay
 from arena.cli.terminal import say
 from arena.common import seeds
 from arena.common.errors import ArenaError
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game, check_seats
 from arena.league.setup import Setup
@@ -21,8 +21,6 @@ from arena.tournament.admission import admit_all
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.narration import narrate_result
-
-Json = dict[str, Any]
 
 _USUAL_OPPONENTS = 3
 _MENU_WIDTH = 78

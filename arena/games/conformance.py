@@ -7,18 +7,25 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from math import isfinite, sqrt
+from statistics import fmean, stdev
 from typing import Any
 
 from arena.common.errors import GameError, HostError, InputError, located
 from arena.common.text import count
-from arena.games import luck_audit
 from arena.games.audit import Audit, Breach, random_play, require, spell, spell_object
-from arena.games.interface import Game, State
+from arena.games.forecasts import forecasts_of
+from arena.games.interface import Game, LuckModel, State
 from arena.games.registry import GameSpec, find_game
 
 _MOST_PLAYERS = 8
 _HASH_SEEDS = ("1", "2")
 _UNREPEATABLE = "the same seed and actions gave another game"
+
+GAMES = 300
+
+_GAMES_A_CALL = 10
+_STANDARD_ERRORS = 4.5
 
 
 def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int = 5) -> list[str]:
@@ -76,8 +83,8 @@ def _check_luck(game: Game, players: int) -> list[str]:
         return []
     if model.obstacle:
         return [f"Its luck model does not suit these rules: {model.obstacle}."]
-    luck_audit.check_luck(game, model, players)
-    return [f"Its luck model repeats itself, takes unfinished games, and averaged 0 over {luck_audit.GAMES} games."]
+    _audit_luck(game, model, players)
+    return [f"Its luck model repeats itself, takes unfinished games, and averaged 0 over {GAMES} games."]
 
 
 def _load_from_wire(spec: GameSpec) -> Game:
@@ -145,6 +152,40 @@ def _reporting(game: str, situation: str) -> Iterator[None]:
 def _print_fingerprints() -> None:
     game = find_game(*json.load(sys.stdin)).load()
     print("\n" + " ".join(_replay(game, players, 0)[1] for players in _table_sizes(game)))
+
+
+def _audit_luck(game: Game, model: LuckModel, players: int) -> None:
+    """Check the luck model on players of different skill, which exposes a model that mistakes skill for luck."""
+    weights = model.fit(players, lambda: None) if model.fitting_steps(players) else b""
+    require(isinstance(weights, bytes), "its luck model's fit() must return bytes")
+
+    def measure(games: list[list[dict[str, Any]]], seed: int) -> list[list[float]]:
+        luck = [[float(own) for own in row] for row in model.measure(games, players, weights, seed)]
+        require(
+            [*map(len, luck)] == [players] * len(games) and all(isfinite(own) for row in luck for own in row),
+            "its luck model must give a finite number for each player of each game",
+        )
+        return luck
+
+    played = [_events(game, players, seed) for seed in range(GAMES)]
+    cut_short = [events[: len(events) * part // _GAMES_A_CALL] for part, events in enumerate(played[:_GAMES_A_CALL])]
+    require(measure(cut_short, 0) == measure(cut_short, 0), "its luck model gave two answers for the same seed")
+    for events in (played[0], *cut_short):
+        forecasts_of(model, events, players, weights)
+    luck = [row for at in range(0, GAMES, _GAMES_A_CALL) for row in measure(played[at : at + _GAMES_A_CALL], at)]
+    for player, own in enumerate(zip(*luck, strict=True)):
+        require(
+            abs(fmean(own)) <= _STANDARD_ERRORS * stdev(own) / sqrt(GAMES) + 1e-9,
+            f"player {player}'s luck averages {fmean(own):+.3f} over {GAMES} games, and must average 0. At each "
+            "chance event, subtract the mean over all that could have come, and count nothing else",
+        )
+
+
+def _events(game: Game, players: int, seed: int) -> list[dict[str, Any]]:
+    for state, action in random_play(game, players, seed, stubborn=0):
+        if action is not None:
+            state.apply(action)
+    return state.events
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.referee.faults import BotFault, Doubt, FaultInDoubt
 from arena.referee.game import Match, PlayedGame
@@ -12,8 +13,6 @@ from arena.referee.process_seat import ProcessSeat
 from arena.referee.results import Lineup
 from arena.referee.timing import BankHistory, Timing
 from arena.sandbox.output import Log
-
-Json = dict[str, Any]
 
 
 class SeatedGame(NamedTuple):

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Protocol
 
 from arena.common import seeds
+from arena.common.types import Json
 from arena.games.interface import Game, State
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault, Fault
-
-Json = dict[str, Any]
 
 
 class Seat(Protocol):

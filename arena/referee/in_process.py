@@ -8,6 +8,7 @@ import msgspec
 from arena.common import seeds
 from arena.common.errors import BotError, InputError
 from arena.common.limits import Limits
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import DEFAULT_GAME, check_seats, find_game
 from arena.referee.faults import BotFault
@@ -16,8 +17,6 @@ from arena.referee.replies import index_of
 from arena.sdk import builtin
 from arena.sdk.bot import Session, is_instance
 from arena.sdk.copying import copy_of
-
-Json = dict[str, Any]
 
 
 class CallableSeat:

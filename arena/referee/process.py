@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import msgspec
 
 from arena.common.limits import NO_TIME_LIMIT_MS, Limits
 from arena.common.text import quote
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import game_failure
 from arena.referee.channel import Channel, Exited
 from arena.referee.diagnosis import Breakdown, Cause, diagnose
 from arena.referee.faults import BotFault
 from arena.referee.output import Flooded
-from arena.referee.promises import Promises, promises_in
 from arena.referee.replies import answers_turn, index_of, parse_reply, plain_choice, plain_choices
 from arena.referee.timing import Part, Timing
 from arena.sandbox.clock import Clock, Pace, TimeUp
 from arena.sandbox.output import Log
 from arena.sandbox.transport import OverAllowance, Transport
-
-Json = dict[str, Any]
 
 Question = tuple[Part, Json, list[Json], Sequence[Json]]
 """A turn: its game, the view, the events and the legal actions."""
@@ -81,7 +79,7 @@ class BotProcess:
                 if (reply := parse_reply(line) or {}).get("ready") is True:
                     break
                 channel.output.note(line)
-            self.promises = promises_in(reply)
+            self.promises = _promises_in(reply)
             return channel.settle()
         except FAILURES as failure:
             raise self._fault(failure, turn=0) from None
@@ -204,3 +202,31 @@ def hello(game: Game, limits: Limits) -> Json:
 
 def _which_game(part: Part) -> dict[str, int]:
     return {} if part.number is msgspec.UNSET else {"game": part.number}
+
+
+@dataclass(frozen=True)
+class Promises:
+    reusable: bool = False
+    """How it plays a game does not depend on earlier games."""
+    parallel: int = 0
+    """How many games it can have under way. Above 0, its messages say which game they belong to."""
+    ignored: tuple[str, ...] = ()
+    """For each key with a value that means nothing, a sentence that says so."""
+
+
+def _promises_in(reply: dict[str, Any]) -> Promises:
+    """Read what a bot says about itself in its reply to hello.
+
+    A wrong value is not a fault, because a bot is free to add its own keys to a reply.
+    """
+    reusable, parallel, ignored = reply.get("reusable", False), reply.get("parallel", 0), []
+    if type(reusable) is not bool:
+        ignored.append(f'Its reply to hello has "reusable" as {quote(str(reusable))}, which is ignored. Write true.')
+        reusable = False
+    if type(parallel) is not int or parallel < 0:
+        ignored.append(
+            f'Its reply to hello has "parallel" as {quote(str(parallel))}, which is ignored. '
+            "Write a whole number of games, such as 32."
+        )
+        parallel = 0
+    return Promises(reusable or parallel > 0, parallel, tuple(ignored))

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 from arena.common.limits import Limits
 from arena.common.text import quote
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.referee.faults import BotFault
-from arena.referee.process import BotProcess
-from arena.referee.promises import Promises
+from arena.referee.process import BotProcess, Promises
 from arena.referee.timing import Part, Timing
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecute, Command
 from arena.sandbox.output import Log, without_host_paths
 from arena.sandbox.transport import Surroundings, Transport
-
-Json = dict[str, Any]
 
 FAULTS_TO_ABANDON = 3
 

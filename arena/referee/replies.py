@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 
 from arena.common.text import quote
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault
-
-Json = dict[str, Any]
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LEGAL_SHOWN = 6

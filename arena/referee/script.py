@@ -1,14 +1,12 @@
 """Seats that play a stored game again."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import msgspec
 
 from arena.common.errors import InputError
+from arena.common.types import Json
 from arena.referee.game import PlayedGame
-
-Json = dict[str, Any]
 
 
 class Script:

@@ -2,18 +2,16 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from arena.common.limits import Limits, show_duration
 from arena.common.text import quote
+from arena.common.types import Json
 from arena.referee.channel import Exited
 from arena.referee.diagnosis import FLUSH, Breakdown, diagnose, with_stderr
 from arena.referee.faults import BotFault
 from arena.referee.process import FAILURES, BotProcess
 from arena.referee.replies import parse_object
 from arena.sandbox.clock import Pace, TimeUp
-
-Json = dict[str, Any]
 
 _MAY_BE_REPLY = re.compile(rb'"id"|"legal"|\\u00')
 _WHEN = "Asked to simulate,"

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.batches import SeatedGame, play_in_flight
 from arena.referee.faults import Doubt, FaultInDoubt
-from arena.referee.game import Json, play_game
+from arena.referee.game import play_game
 from arena.referee.luck import measure_luck
 from arena.referee.process import Place
 from arena.referee.process_seat import ProcessSeat

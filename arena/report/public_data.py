@@ -6,10 +6,9 @@ from itertools import chain, zip_longest
 from arena.common.progress import Listener
 from arena.report.aliases import Aliases
 from arena.report.explanations import publish_explanations
-from arena.report.game_selection import Choice, Highlights
+from arena.report.game_selection import Choice, Highlights, LostGame, lost_games
 from arena.report.games import GamePublisher
 from arena.report.leaderboards import publish_leaderboard, publish_standings, results_by_seat
-from arena.report.losses import LostGame, lost_games
 from arena.report.site.public import Highlight, Loss, PublicBot, PublicLeague
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader

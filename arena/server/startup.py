@@ -22,7 +22,7 @@ from arena.server.publisher import publish_edition
 from arena.server.tokens import new_link
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.entrants import check_benchmarks
-from arena.tournament.ladder_entry import ensure_ladder
+from arena.tournament.ladder_run import ensure_ladder
 from arena.tournament.league_run import RunOptions, default_folder
 from arena.tournament.luck import prepare_luck
 from arena.tournament.pools import open_pool

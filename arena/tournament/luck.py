@@ -1,23 +1,29 @@
 """Gets a game's luck model ready for a run, and measures the stored games that have no luck yet."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
+from pathlib import Path
 from time import monotonic
+
+import msgspec
 
 from arena.common.progress import Listener, Progress, note
 from arena.games.interface import LuckModel
 from arena.games.registry import GameSpec, blaming_game
+from arena.league.bots.cache import cache_folder
 from arena.league.setup import Setup
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
-from arena.tournament.luck_cache import cached_weights, keep_weights
 from arena.tournament.workers.jobs import MeasureLuck
 from arena.tournament.workers.pool import OutOfTime, Pool, run_all
 
 NO_MODEL = "this game does not measure it"
+
+_DIGEST_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ def prepare_luck(
         listener(note(f"Luck is left in the scores under these rules: {model.obstacle}."))
         return Luck(model.obstacle)
     kept = {each.seats: each.weights for each in stored if each.model == model.version}
-    known = {size: kept.get(size) or cached_weights(setup.game, model, size) for size in steps if steps[size]}
+    known = {size: kept.get(size) or _cached_weights(setup.game, model, size) for size in steps if steps[size]}
     found = {size: weights for size, weights in known.items() if weights is not None}
     if unknown := {size: steps[size] for size in known if size not in found}:
         listener(note("Fitting the luck model to these rules. That is needed only once."))
@@ -84,7 +90,7 @@ def _fit(
                 weights = bytes(model.fit(seats, on_step))
         except _ListenerFailed as failed:
             raise failed.args[0] from None
-        keep_weights(game, model, seats, weights)
+        _keep_weights(game, model, seats, weights)
         yield seats, weights
 
 
@@ -113,3 +119,26 @@ def bring_luck_up_to_date(
             writer.add_luck(tables[position], measured, luck.model)
             done += len(measured)
             listener(Progress("measuring luck", done, total))
+
+
+def _cached_weights(game: GameSpec, model: LuckModel, seats: int) -> bytes | None:
+    """Return the weights that an earlier run fitted under the same rules, if the cache has them."""
+    path = _path(game, model, seats)
+    with suppress(OSError):
+        data = path.read_bytes()
+        digest, weights = data[:_DIGEST_SIZE], data[_DIGEST_SIZE:]
+        if digest == hashlib.sha256(weights).digest():
+            path.touch()  # Pruning goes by the last use.
+            return weights
+    return None
+
+
+def _keep_weights(game: GameSpec, model: LuckModel, seats: int, weights: bytes) -> None:
+    """Half a file, from a full disk or from two runs at once, fails its digest and is fitted again."""
+    with suppress(OSError):
+        _path(game, model, seats).write_bytes(hashlib.sha256(weights).digest() + weights)
+
+
+def _path(game: GameSpec, model: LuckModel, seats: int) -> Path:
+    key = msgspec.json.encode([game.name, game.version, game.rules, model.version, seats], order="sorted")
+    return cache_folder("luck") / hashlib.sha256(key).hexdigest()

@@ -8,7 +8,7 @@ from arena.common.progress import Listener, note
 from arena.league.bots.spec import BotSpec
 from arena.league.setup import REUSE_ALL, REUSE_OFF, Setup
 from arena.results.store.records import PlayedTable
-from arena.tournament.workers.idle_budget import stated_memory
+from arena.tournament.workers.idle_processes import stated_memory
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.reuse import Reuse
 

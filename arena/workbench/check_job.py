@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from typing import Any
 
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec
@@ -18,8 +18,6 @@ from arena.sandbox.command import Command
 from arena.tournament.workers.admission_job import Admit
 from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
 from arena.workbench.promise_check import AnsweredTurn, HeardGame, broken_promises
-
-Json = dict[str, Any]
 
 # Each lap plays a game at every size. A quick bot gets every seat; a slow one stops once it has met everything.
 _ENOUGH_LAPS = 8

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
+from arena.common.types import Json
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game
 from arena.referee.faults import Fault
-
-Json = dict[str, Any]
 
 
 def narrate_game(

@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from arena.common.types import Json
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
-
-Json = dict[str, Any]
 
 _SECONDS_FOR_EACH_TEST = 2.0
 _MOST_IN_FLIGHT = 4

@@ -8,7 +8,7 @@ import pytest
 from arena.games.bouffon.game import Bouffon
 from arena.games.forecasts import Forecast, forecasts_of
 from arena.games.interface import LuckModel
-from arena.report.site.turning_points import turning_points
+from arena.report.site.replay import turning_points
 from tests.games.test_luck_model import OTHER_CARD_RULES, events_of
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from arena.games.bouffon.game import Bouffon
-from arena.games.bouffon.positions.format import UNORDERED
+from arena.games.bouffon.positions.source import UNORDERED
 from arena.games.bouffon.rules import Rules
-from arena.workbench.model_differences import in_legal, in_position
+from arena.workbench.model_job import differences_in_legal, differences_in_position
 
 PLAY, PASS = {"type": "play", "cards": [0, 7], "value": 7}, {"type": "pass"}
 
@@ -49,7 +49,7 @@ def test_positions_are_whole_under_extreme_rules(rules):
     [([PLAY], [PASS], []), ([PLAY, PASS, PASS], [], [PASS]), ([PASS, {"type": "play"}], [PLAY], [{"type": "play"}])],
 )
 def test_a_missing_repeated_or_partial_action_is_a_difference(got, missing, extra):
-    [difference] = in_legal([PLAY, PASS], got, Bouffon({}).normalise)
+    [difference] = differences_in_legal([PLAY, PASS], got, Bouffon({}).normalise)
     assert (difference["missing"], difference["extra"]) == (missing, extra)
 
 
@@ -68,4 +68,4 @@ def test_a_missing_repeated_or_partial_action_is_a_difference(got, missing, extr
     ],
 )
 def test_leniency_hides_no_real_difference(expected, got, field):
-    assert [difference["field"] for difference in in_position(expected, got, UNORDERED)] == [field]
+    assert [difference["field"] for difference in differences_in_position(expected, got, UNORDERED)] == [field]

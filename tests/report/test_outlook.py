@@ -3,7 +3,7 @@
 import pytest
 
 from arena.games.forecasts import forecasts_of
-from arena.report.site.turning_points import turning_points
+from arena.report.site.replay import turning_points
 from tests.report.leagues import move, play, watch
 
 

@@ -2,7 +2,7 @@ import glob
 
 import pytest
 
-from arena.submissions.globbing import matching
+from arena.submissions.discovery import expand_glob
 from tests.support import row_of, run, write, write_bot
 
 
@@ -14,7 +14,7 @@ def test_a_glob_matches_what_the_standard_one_does(tmp_path, pattern):
         write(tmp_path / name, "")
     for spelling in (pattern, f"{tmp_path}/{pattern}"):
         expected = {tmp_path / match for match in glob.glob(spelling, root_dir=tmp_path, recursive=True)}
-        assert set(matching(spelling, tmp_path)) == expected
+        assert set(expand_glob(spelling, tmp_path)) == expected
 
 
 def test_the_leagues_own_links_are_followed_but_not_a_students(tmp_path):
@@ -23,7 +23,7 @@ def test_the_leagues_own_links_are_followed_but_not_a_students(tmp_path):
         (tmp_path / "class/looped" / name).symlink_to(".")
     write(tmp_path / "late/bot.py", "")
     (tmp_path / "class/late").symlink_to(tmp_path / "late")
-    found = sorted(str(path.relative_to(tmp_path)) for path in matching("class/**/*.py", tmp_path))
+    found = sorted(str(path.relative_to(tmp_path)) for path in expand_glob("class/**/*.py", tmp_path))
     assert found == ["class/late/bot.py", "class/looped/bot.py"]
 
 

@@ -14,7 +14,7 @@ from arena.tournament.admission import conditions_for
 from arena.tournament.entrants import gather_entrants
 from arena.tournament.previous_run import Past
 from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.workers import idle_budget
+from arena.tournament.workers import idle_processes
 from arena.tournament.workers.idle_processes import ROOM
 from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
@@ -128,7 +128,7 @@ HOLDS = {
 def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypatch, held):
     if held == "scratch files" and not HAS_SANDBOX:
         pytest.skip(NO_SANDBOX)
-    monkeypatch.setenv(idle_budget.VARIABLE, "140MB")
+    monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
     with LocalPool(1) as pool:
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS[held]), copies=3)
         for copy in (0, 1, 0, 2):
@@ -137,7 +137,7 @@ def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypa
 
 
 def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, monkeypatch):
-    monkeypatch.setenv(idle_budget.VARIABLE, "140MB")
+    monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
     with LocalPool(4) as pool:
         worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS["memory"]))
         worker.play()
@@ -168,6 +168,6 @@ def test_a_container_lowers_the_budget(tmp_path, monkeypatch, files, megabytes, 
     monkeypatch.setattr(capacity, "_control_groups", lambda: [tmp_path / "own", tmp_path])
     for cached in ("_memory_limits", "most_tasks"):
         monkeypatch.setattr(capacity, cached, getattr(capacity, cached).__wrapped__)
-    allowed = idle_budget.budget(workers=2, held=0)
+    allowed = idle_processes.budget(workers=2, held=0)
     assert allowed.memory == megabytes * MB
     assert allowed.tasks == tasks if tasks else allowed.tasks > 50

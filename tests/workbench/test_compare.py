@@ -14,7 +14,7 @@ import pytest
 import arena
 from arena.sdk import Bot
 from arena.sdk.builtin import choose_at_random
-from arena.workbench.compare import scratch
+from arena.workbench.compare import api
 from tests.support import SHORT, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
 
 PAIR = ("builtin:greedy", "builtin:random")
@@ -127,7 +127,7 @@ def test_a_forfeit_comes_with_a_command_that_reproduces_it(tmp_path, kept):
 
 def test_without_a_folder_only_the_last_few_comparisons_with_a_forfeit_are_kept(tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(scratch, "KEPT", 2)
+    monkeypatch.setattr(api, "KEPT_COMPARISONS", 2)
     arena.compare(*PAIR, max_games=2)
     assert list((tmp_path / "cache/comparisons").iterdir()) == []
     for _ in range(3):

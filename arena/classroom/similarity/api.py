@@ -10,16 +10,23 @@ from pathlib import Path
 import numpy as np
 
 from arena.classroom.similarity import subjects
-from arena.classroom.similarity.code_likeness import alike_in_code, common_runs, has_only_common_code, union_of
+from arena.classroom.similarity.code_likeness import (
+    alike_in_code,
+    common_runs,
+    has_only_common_code,
+    most_who_may_share,
+    union_of,
+)
 from arena.classroom.similarity.examination import examine
 from arena.classroom.similarity.fingerprints import Code, ReadCode
-from arena.classroom.similarity.gaps import code_gaps, common_code_caution
 from arena.classroom.similarity.play_likeness import Play
 from arena.classroom.similarity.reference_likeness import References
 from arena.classroom.similarity.result import Flag, Similarity
+from arena.classroom.similarity.sources import MOST_BYTES
 from arena.classroom.similarity.subjects import Subject
 from arena.common.errors import GameError, HostError, InputError
 from arena.common.progress import Listener, Progress, ignore
+from arena.common.text import listing
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.workers.local import LocalPool
@@ -50,7 +57,7 @@ def similar(
             cautions.append(f"Play was not compared, so a translation into another language is not found. {error}")
         codes = _read(everyone, pool, listener)
     flags, only_common = _flags(codes, play)
-    cautions = [*code_gaps(codes), *common_code_caution(only_common, len(students)), *cautions]
+    cautions = [*_code_gaps(codes), *_common_code_caution(only_common, len(students)), *cautions]
     return Similarity(store.settings.name, [student.name for student in students], _merged(flags), cautions)
 
 
@@ -115,3 +122,44 @@ def _merged(flags: Iterable[Flag]) -> list[Flag]:
             flag = replace(flag, why=f"{earlier.why} {flag.why}", code=code, play=play, matches=matches)
         by_pair[flag.bots] = flag
     return sorted(by_pair.values(), key=lambda flag: (-flag.score, -(flag.code or 0) - (flag.play or 0), flag.bots))
+
+
+def _code_gaps(codes: Mapping[Subject, Code]) -> Iterator[str]:
+    """Say which code was not compared, so that a missing flag is not taken as proof that nothing was copied."""
+    never_kept, unreadable, no_source, too_large, too_slow = (list[str]() for _ in range(5))
+    for subject, code in codes.items():
+        if (stored := subject.stored) is None:
+            continue
+        if not stored.source_kept:
+            (unreadable if stored.program else never_kept).append(subject.name)
+        elif not (code.files or subject.sources.too_large):
+            no_source.append(subject.name)
+        if subject.sources.too_large:
+            too_large.append(f"{subject.name} ({listing(subject.sources.too_large, 2)})")
+        if code.too_slow:
+            too_slow.append(f"{subject.name} ({listing(code.too_slow, 2)})")
+    if never_kept:
+        yield (
+            f"Compared only for identical files, since release 1.0 kept no source: {_all_of(never_kept)}. "
+            "Run the league again on this folder, with the submissions in place: that takes their source in."
+        )
+    if unreadable:
+        yield f"Not compared at all (its files could not be read): {_all_of(unreadable)}."
+    if no_source:
+        yield f"Not compared in code (it has no source of its own in a known language): {_all_of(no_source)}."
+    if too_large:
+        yield f"Files that were not read, beyond a bot's first {MOST_BYTES // 1000} kB of source: {_all_of(too_large)}."
+    if too_slow:
+        yield f"Files that took too long to read, which ordinary code does not: {_all_of(too_slow)}."
+
+
+def _common_code_caution(bots: Sequence[Subject], students: int) -> Iterator[str]:
+    if bots:
+        yield (
+            f"Nearly all the code of these bots is in more than {most_who_may_share(students)} of the class's, so it "
+            f"was taken for starter code. If you gave out none, look at them: {_all_of([bot.name for bot in bots])}."
+        )
+
+
+def _all_of(names: Sequence[str]) -> str:
+    return listing(names, len(names))

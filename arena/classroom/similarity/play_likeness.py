@@ -4,6 +4,7 @@ A choice is unusual if neither most other bots make it, nor the bot or plain rul
 that kind of decision. So the more bots play nearly alike, the less their agreement counts.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.classroom.similarity.code_likeness import LARGEST_RING
-from arena.classroom.similarity.plain_rules import Choices, plain_choices
 from arena.classroom.similarity.position_job import NO_ANSWER, Answers
 from arena.classroom.similarity.positions import Position
 from arena.classroom.similarity.result import Flag
 from arena.classroom.similarity.subjects import PLAYING_KIT, Subject
+from arena.common.types import Json
 
 FEWEST_POSITIONS = 60
 
@@ -25,6 +26,11 @@ _LEAST_LIKENESS_TO_A_REFERENCE = 0.95
 _MOST_DISAGREEMENT = 0.1
 _MOST_CHANCE = 0.4
 _WIDTH_OF_A_RING = 0.01
+
+Choices = NDArray[np.int32]
+
+_STEPS = 3
+_MOST_TRAITS = 8
 
 
 @dataclass(frozen=True)
@@ -137,7 +143,7 @@ class Play:
     def _closest_plain_rules(self, positions: Sequence[Position]) -> Choices:
         plainly = np.empty_like(self._steady)
         for columns in self._kinds:
-            rules = plain_choices([positions[column] for column in columns.tolist()])
+            rules = _plain_choices([positions[column] for column in columns.tolist()])
             for row, choices in enumerate(self._steady[:, columns]):
                 plainly[row, columns] = rules[(rules == choices).sum(axis=1).argmax()]
         return plainly
@@ -152,3 +158,50 @@ def _disagreement(choices: Choices, row: int) -> NDArray[np.float64]:
 
 def _padded(choices: list[int], length: int) -> Choices:
     return np.array(choices + [NO_ANSWER] * (length - len(choices)), np.int32)
+
+
+def _plain_choices(positions: Sequence[Position]) -> Choices:
+    """Return what simple rules would choose: a row for each distinct rule, and a column for each position.
+
+    The rules are made from the fields of any game's actions. One is "the most cards, then the lowest value, then the
+    first". Anyone would think of such a rule, so bots that agree by following one prove nothing.
+    """
+    sizes = [len(position.legal) for position in positions]
+    starts = np.cumsum([0, *sizes[:-1]])
+    numbers = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
+    traits = _traits([action for position in positions for action in position.legal])
+
+    def narrowed(shortlist: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
+        yield shortlist
+        for trait in traits:
+            scores = np.where(shortlist, trait, -np.inf)
+            yield scores == np.repeat(np.maximum.reduceat(scores, starts), sizes)
+
+    shortlists = [np.ones(len(numbers), bool)]
+    for _ in range(_STEPS - 1):
+        shortlists = list({short.tobytes(): short for longer in shortlists for short in narrowed(longer)}.values())
+    rules: dict[bytes, Choices] = {}
+    for shortlist in (short for longer in shortlists for short in narrowed(longer)):
+        first = np.minimum.reduceat(np.where(shortlist, numbers, max(sizes)), starts)
+        last = np.maximum.reduceat(np.where(shortlist, numbers, 0), starts)
+        rules |= {first.tobytes(): first, last.tobytes(): last}
+    return np.array(list(rules.values()), np.int32)
+
+
+def _traits(actions: Sequence[Json]) -> list[NDArray[np.float64]]:
+    """Each by action, and each both ways up."""
+    measured = [dict(_measures(action)) for action in actions]
+    names = Counter(name for measures in measured for name in measures).most_common(_MOST_TRAITS)
+    traits = [np.array([measures.get(name, 0) for measures in measured], float) for name, _ in names]
+    return [*traits, *(-trait for trait in traits)]
+
+
+def _measures(action: Json) -> Iterator[tuple[str, float]]:
+    for key, value in action.items():
+        if isinstance(value, list):
+            yield f"length of {key}", len(value)
+            yield f"zeros in {key}", value.count(0)  # Games tend to write a wild card or an empty place so.
+        elif isinstance(value, int | float):
+            yield key, value
+        else:
+            yield f"{key} is {value}", 1

@@ -6,16 +6,14 @@ Random play reaches what sensible play avoids, where authors had no obvious answ
 from collections.abc import Sequence
 from itertools import cycle
 from random import Random
-from typing import Any
 
 import msgspec
 
 from arena.common import seeds
+from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.game import Seat, play_game
-
-Json = dict[str, Any]
 
 POSITIONS = 600
 _MOST_GAMES = 400

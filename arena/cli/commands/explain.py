@@ -53,8 +53,7 @@ def explain(
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_json
-    from arena.cli.views import explain as explanation_view
-    from arena.cli.views import game_list
+    from arena.cli.views.explain import show_explanation, show_games
     from arena.results.selection import Selection
 
     if won and lost:
@@ -66,7 +65,7 @@ def explain(
                 "or right. Leave out the other filters."
             )
         selection = Selection(seats, against=against, lost_to=lost_to, beat=beat, won=won if won or lost else None)
-        game_list.show_games(folder, bot, selection, max_games, style)
+        show_games(folder, bot, selection, max_games, style)
         return
     from arena.workbench.explain.api import DEFAULT_GAMES
 
@@ -85,7 +84,7 @@ def explain(
     if style == "json":
         print_json(asdict(explanation))
     else:
-        explanation_view.show_explanation(explanation, folder)
+        show_explanation(explanation, folder)
 
 
 COMMANDS = [explain]

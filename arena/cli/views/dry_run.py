@@ -1,11 +1,11 @@
 """What `arena run --dry-run` prints."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from textwrap import indent
 
 from arena.cli.terminal import say, show_span, show_table
-from arena.cli.views.matching import show_matching
 from arena.common.limits import show_duration
 from arena.common.text import count
 from arena.league.bots.account import account_of, how_built
@@ -30,7 +30,7 @@ def show_plan(preview: Preview, workers: int) -> None:
     if roster := preview.entrants.roster:
         matching = match_roster(roster, bots)
         say("")
-        show_matching(account_for(matching, bots))
+        _show_matching(account_for(matching, bots))
         say(*problems_in(matching, bots))
     say("")
     headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
@@ -84,3 +84,9 @@ def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:
 def _spread(numbers: list[int]) -> str:
     low, high = min(numbers, default=0), max(numbers, default=0)
     return f"{low:,}" if low == high else f"{low:,}-{high:,}"
+
+
+def _show_matching(rows: Sequence[Mapping[str, str]]) -> None:
+    headers = ["id", "name", "status", "by", "bot", "note"]
+    cells = ([row["id"], row["name"], row["status"], row["matched_by"], row["bot"], row["note"]] for row in rows)
+    show_table(headers, cells, left=headers)

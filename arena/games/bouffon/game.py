@@ -5,14 +5,13 @@ from pathlib import Path
 from types import MethodType
 from typing import Any, ClassVar
 
+from arena.common.types import Json
 from arena.games.bouffon import narration
 from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.bouffon.visibility import seen_by
 from arena.games.bouffon.wire import view_to_send
 from arena.games.interface import Game, LuckModel, PositionSource
-
-Json = dict[str, Any]
 
 _RELEASED_BOT_HASHES = {
     "arena.games.bouffon.bots.greedy:choose": "52aef7aa0dc0d40e1e87cc757993d5729d131f069dd962882bcf9835234de9dc",

@@ -1,11 +1,9 @@
 """The game in words and text drawings, for people."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from arena.common.types import Json
 from arena.games.bouffon.rules import JOKER, Rules
-
-Json = dict[str, Any]
 
 _MARKS = {"swap": "s", "bouffon": "b", "back": "<", "forward": ">", "green": "g", "purple": "p"}
 _LEGEND = "s swap, b bouffon, < back 4, > forward 5, g green, p purple, * star"

@@ -1,6 +1,8 @@
 """Finds the table in a sheet: its header, and what each column means."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -8,13 +10,20 @@ from pathlib import Path
 from arena.common.errors import InputError
 from arena.common.text import listing, one_line, squash, suggestion
 from arena.league.model import RosterRules
-from arena.league.roster.guessing import guess_columns, is_data, may_hold_teams
+from arena.league.platforms.moodle import participant_in
 from arena.league.roster.headers import Columns, known_columns
 from arena.league.roster.sheet import Row, Sheet, read_sheets
 
 _HEADER_WITHIN = 30
 _SAYS_WHO = {"id", "name", "first", "last", "team", "login"}
 _MEANINGS = {"id": "ids", "name": "names", "first": "names", "last": "names", "login": "logins or addresses"}
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
+_NUMBER = re.compile(r"#?[A-Za-z]{0,4}-?\d{4,12}[A-Za-z]?")
+_LOGIN = re.compile(r"#?[a-z][a-z0-9._-]{1,38}")
+_NAME = re.compile(r"[^\W\d_]+([ ,.'\u2019-]+[^\W\d_]+)*\.?")
+_MOST = 0.8
+_LARGEST_TEAM = 6
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,7 @@ def _layout_of(sheet: Sheet, named: Mapping[str, tuple[str, ...]]) -> Layout | N
         header, columns = _above_the_data(rows), {}
     if header is None:
         return None
-    guessed = guess_columns(columns, len(header.cells), [row for row in sheet.rows if row.line > header.line])
+    guessed = _guess_columns(columns, len(header.cells), [row for row in sheet.rows if row.line > header.line])
     notes = tuple(
         f"By what it holds, the column '{header.cells[column]}' is taken for {_MEANINGS[field]}."
         for field, found in guessed.items()
@@ -85,7 +94,7 @@ def _above_the_data(rows: Sequence[Row]) -> Row | None:
 
 
 def _holds_data(row: Row) -> bool:
-    return any(map(is_data, row.cells))
+    return any(map(_is_data, row.cells))
 
 
 def _width(row: Row) -> int:
@@ -131,5 +140,61 @@ def _on_unread_teams(layout: Layout) -> list[str]:
     return [
         f"The column '{title}' is not read. If it holds teams, add `teams: {title}` to the league file."
         for column, title in enumerate(layout.header.cells)
-        if title and column not in taken and may_hold_teams([row.cell(column) for row in layout.body])
+        if title and column not in taken and _may_hold_teams([row.cell(column) for row in layout.body])
     ]
+
+
+def _is_data(cell: str) -> bool:
+    """Whether no header could be so."""
+    return bool(_EMAIL.fullmatch(cell) or _NUMBER.fullmatch(cell) or participant_in(cell))
+
+
+def _guess_columns(known: Columns, width: int, rows: Sequence[Row]) -> Columns:
+    """Recognise the remaining columns by their contents, for headers in a language that arena does not know.
+
+    A column of addresses is always taken. Any other kind is taken only if no header named one.
+    """
+    taken = {column for columns in known.values() for column in columns}
+    free = {
+        column: values
+        for column in range(width)
+        if column not in taken and (values := [row.cell(column) for row in rows if row.cell(column)])
+        if len(values) >= len(rows) / 2
+    }
+
+    def take(fits: Callable[[str], object], distinct: float, most: int) -> list[int]:
+        found = [column for column, values in free.items() if _mostly(fits, values, distinct)][:most]
+        for column in found:
+            del free[column]
+        return found
+
+    guessed = {"login": take(participant_in, 1, most=1) + take(_EMAIL.fullmatch, _MOST, most=2)}
+    if not known.keys() & {"id", "login"} or not known.keys() & {"name", "first", "last"}:
+        guessed["id"] = [] if "id" in known else take(_NUMBER.fullmatch, 1, most=1)
+        guessed["login"] += [] if "login" in known else take(_LOGIN.fullmatch, 1, most=1)
+    if not known.keys() & {"name", "first", "last"}:
+        names = take(lambda cell: _NAME.fullmatch(cell) and not cell.islower(), 0.5, most=2)
+        if len(names) == 2 and names[1] == names[0] + 1 and not _has_whole_names(names[0], rows):
+            guessed |= {"first": names[:1], "last": names[1:]}
+        else:
+            guessed["name"] = names[:1]
+    return {field: columns for field, columns in guessed.items() if columns}
+
+
+def _may_hold_teams(values: Sequence[str]) -> bool:
+    """Words that a few students each share, which a grade or a date is not."""
+    sizes = Counter(value for value in values if value).values()
+    is_words = all(
+        re.search(r"[^\W\d_]{2}", value) and not re.search(r"20\d\d|\d:\d", value) for value in values if value
+    )
+    most_are_shared = sum(size > 1 for size in sizes) > len(sizes) / 2
+    return is_words and len(sizes) > 2 and max(sizes) <= _LARGEST_TEAM and most_are_shared
+
+
+def _has_whole_names(column: int, rows: Sequence[Row]) -> bool:
+    return sum(" " in row.cell(column) for row in rows) >= _MOST * len(rows)
+
+
+def _mostly(fits: Callable[[str], object], values: Sequence[str], distinct: float) -> bool:
+    fitting = [value for value in values if len(value) <= 100 and fits(value)]
+    return len(fitting) >= _MOST * len(values) and len(set(fitting)) >= distinct * len(fitting)

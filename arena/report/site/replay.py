@@ -1,24 +1,23 @@
 """Makes a game's page, and "How to play". docs/reference/game-interface.md says what a game's viewer is given."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
+from pathlib import Path
 from statistics import mode
-from typing import Any
 
 import msgspec
 
+from arena.common.errors import GameError
 from arena.common.text import distinguished
+from arena.common.types import Json
+from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game
-from arena.report.site.assets import replay_assets
 from arena.report.site.names import legible, shortened
 from arena.report.site.public import Heading, PublicGame
-from arena.report.site.rendering import render
-from arena.report.site.turning_points import turning_points
-
-Json = dict[str, Any]
+from arena.report.site.rendering import STATIC, render
 
 GUIDE_PAGE = "how-to-play.html"
 
@@ -26,12 +25,35 @@ _NAME_WIDTHS = (24, 13)
 """For a caption, and for a phone."""
 _ENDS_AN_ELEMENT = re.compile(r"<(?=/script|/style|!--)", re.IGNORECASE)
 
+_OWN = {
+    "base.css": ("base.css",),
+    "guide.css": ("marks.css", "guide.css"),
+    "guide.js": ("guide.js",),
+    "player.css": ("player/frame.css", "player/outlook.css", "player/panels.css"),
+    "player.js": (
+        "guide.js",
+        "player/elements.js",
+        "player/address.js",
+        "player/outlook.js",
+        "player/playback.js",
+        "player/controls.js",
+    ),
+}
+_VIEWER_FILES = ("viewer.css", "viewer.js")
+_VIEWER_PARTS = "viewer.d"
+
+_MOST = 6
+_LEAST_SWING = 10
+"""In points of a result. A smaller one is not worth stopping for."""
+_LEAST_GAP = 0.025
+"""As a share of the game: about the width of a mark. A run of swings is told by its largest."""
+
 
 class Replays:
     def __init__(self, heading: Heading) -> None:
         self._heading, self._game = heading, heading.game
         self._viewer = self._game.viewer if self._game else None
-        self.assets = replay_assets(heading)
+        self.assets = _replay_assets(heading)
         self._guide = _guide_of(heading.game)
 
     def guide_page(self) -> bytes:
@@ -129,3 +151,38 @@ def _packed(whole: Sequence[object], *views: Sequence[object]) -> Json:
 
 def _differences(indexes: Sequence[int], base: Sequence[int]) -> dict[int, int]:
     return {at: index for at, index in enumerate(indexes) if index != base[at]}
+
+
+def _replay_assets(heading: Heading) -> dict[str, str]:
+    """Return the styles and scripts by file name. Each is joined from small files, so that a page asks for few."""
+    assets = {name: _joined(STATIC / part for part in parts) for name, parts in _OWN.items()}
+    assets["player.js"] = f"(() => {{\n{assets['player.js']}}})();\n"  # A viewer may use any name for its own.
+    viewer = Path(heading.game.viewer) if heading.game and heading.game.viewer else STATIC / "text"
+    try:
+        for path in (viewer / name for name in _VIEWER_FILES):
+            assets[path.name] = _joined([*sorted(viewer.glob(f"{_VIEWER_PARTS}/[!.]*{path.suffix}")), path])
+    except (OSError, UnicodeError) as error:
+        needed = " and ".join(_VIEWER_FILES)
+        raise GameError(
+            f"Cannot read the viewer of {heading.game_title}: {error}. It needs {needed}, in UTF-8."
+        ) from None
+    return assets
+
+
+def _joined(paths: Iterable[Path]) -> str:
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+def turning_points(forecasts: Sequence[Forecast], moves: int) -> list[int]:
+    """Return the indexes, in order, of the few forecasts at which the expected results changed most."""
+    swings = {
+        at: max(abs(now - then) for now, then in zip(forecasts[at].results, forecasts[at - 1].results, strict=True))
+        for at in range(1, len(forecasts))
+    }
+    chosen: list[int] = []
+    for at in sorted(swings, key=lambda at: -swings[at]):
+        if len(chosen) == _MOST or swings[at] < _LEAST_SWING:
+            break
+        if all(abs(forecasts[at].move - forecasts[other].move) > _LEAST_GAP * moves for other in chosen):
+            chosen.append(at)
+    return sorted(chosen)

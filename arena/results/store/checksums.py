@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from arena.results.store import schema
-from arena.results.store.database import format_of
+from arena.results.store.database import check_structure, format_of
 from arena.results.store.failures import Damage
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
@@ -36,22 +36,53 @@ class Part(Generic[Row]):
 
 
 LEAGUE = Part("league", list[schema.LeagueRow])
+
+
 BOTS = Part("bots", list[schema.BotRow])
+
+
 TABLES = Part("tables", list[schema.TableRow])
+
+
 GAMES = Part("games", list[schema.GameRow], "id", 1024)
+
+
 RECORDINGS = Part("recordings", list[schema.RecordingRow], "table_id")
+
+
 LOGS = Part("logs", list[schema.LogRow], "bot_id")
+
+
 TIMINGS = Part("timings", list[schema.TimingRow])
+
+
 SET_ASIDE_TABLES = Part("set_aside", list[schema.SetAsideRow])
+
+
 BANKS = Part("banks", list[schema.BankRow], "table_id")
+
+
 PROCESSES = Part("processes", list[schema.ProcessRow], "table_id", GAMES.keys_a_section)
+
+
 SOURCES = Part("sources", list[schema.SourceRow], "id")
+
+
 LUCK = Part("luck", list[schema.LuckRow], "game_id", GAMES.keys_a_section)
+
+
 LUCK_WEIGHTS = Part("luck_weights", list[schema.LuckWeightsRow])
+
+
 TALLIES = Part("tallies", list[schema.DerivedRow])
+
+
 RATINGS = Part("ratings", list[schema.DerivedRow])
 
+
 IN_FORMAT_1: tuple[Part[Any], ...] = (LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS)
+
+
 RESULTS: tuple[Part[Any], ...] = (*IN_FORMAT_1, SET_ASIDE_TABLES, BANKS, PROCESSES, SOURCES, LUCK, LUCK_WEIGHTS)
 """All that cannot be computed again, or not to the same figures by a later release."""
 
@@ -150,3 +181,12 @@ def _totals(part: Part[Row], rows: Iterable[Row]) -> dict[int, int]:
 
 def _mismatch(part: Part[Row]) -> Damage:
     return Damage(f"the checksum of its {part.name} does not match")
+
+
+def verify_store(rows: CheckedRows) -> None:
+    """Check a whole store before anything is written to it. Format 1 has no checksums, and also needs `crosscheck`."""
+    check_structure(rows.database, "quick_check(1)")
+    if rows.format > 1:
+        check_structure(rows.database, "integrity_check(logs)")  # The quick check compares no index with its rows.
+        for part in RESULTS:
+            rows.verify(part)

@@ -1,15 +1,248 @@
-"""Checks a store against itself, as it has no checksums. Every rule here holds of all that release 1.0 writes."""
+"""Checks a store of format 1 against itself, since it has no checksums.
 
-from arena.results.store.checksums import IN_FORMAT_1, CheckedRows
-from arena.results.store.contents import Contents
-from arena.results.store.database import check_structure
-from arena.results.store.format1_games import check_games, check_logs
-from arena.results.store.format1_league import check_league
+Every rule here is true of all that release 1.0 writes.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+import msgspec
+
+from arena.common import seeds
+from arena.common.errors import GameError, InputError
+from arena.games.interface import Game
+from arena.games.registry import find_game, is_own_game
+from arena.league.model import GAUNTLET, ROUND_ROBIN
+from arena.league.schedule.tables import most_rotations
+from arena.referee.faults import FaultKind
+from arena.referee.game import places_with_forfeits
+from arena.results.store.checksums import GAMES, IN_FORMAT_1, LOGS, RECORDINGS, TIMINGS, CheckedRows, typed
+from arena.results.store.contents import NUMBERS, Contents, read_recording
+from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
+from arena.results.store.failures import Damage, decoded, unpacked
+from arena.results.store.records import Settings, StoredGame
+from arena.results.store.schema import TableRow, TimingRow
+
+# These have defaults, so that a damaged key would not show when they are decoded.
+_LIMITS_KEYS = {"move_ms", "startup_ms", "memory_mb"}
+_GRADING_KEYS = {"base", "beat", "rank_bonus"}
+_STUDENT_KEYS = {"name", "id", "team", "bot", "aliases"}
+
+_PROTECTIONS = re.compile(r"(landlock-\d+ seccomp rlimits( namespaces)?)?")
+
+_FAULT_KINDS = get_args(FaultKind)
+_ROUNDING = 1 + 1e-6
 
 
 def crosscheck(rows: CheckedRows, contents: Contents) -> None:
     for part in IN_FORMAT_1:  # One by one, because the cache may be in any state.
         check_structure(rows.database, f"integrity_check({part.name})")
-    check_league(contents)
-    check_games(rows, contents)
-    check_logs(rows, contents)
+    _check_league(contents)
+    _check_games(rows, contents)
+    _check_logs(rows, contents)
+
+
+def _check_league(contents: Contents) -> None:
+    """Check that the settings, the bots and the schedule agree with each other."""
+    _check_settings(contents)
+    if not contents.bots and not contents.table_rows and contents.league.next_game == 1:
+        return  # The first run was stopped before it had planned anything.
+    _check_bots(contents)
+    _check_tables(contents)
+    _check_balance(contents)
+
+
+def _check_settings(contents: Contents) -> None:
+    settings = contents.settings
+    stored: dict[str, Any] = msgspec.json.decode(contents.league.settings)
+    expected: list[tuple[Mapping[str, Any], set[str]]] = [(stored["limits"], _LIMITS_KEYS)]
+    expected += [(student, _STUDENT_KEYS) for student in stored["roster"] or ()]
+    if stored["grading"] is not None:
+        expected.append((stored["grading"], _GRADING_KEYS))
+    for values, keys in expected:
+        if missing := keys - values.keys():
+            raise Damage(f"its settings lack `{min(missing)}`")
+    if settings.format not in (ROUND_ROBIN, GAUNTLET):
+        raise Damage("its league has no known format")
+    if settings.game_file is not None and settings.game_version is None:
+        raise Damage("its game's file has no version")
+
+
+def _check_bots(contents: Contents) -> None:
+    for expected_id, row in enumerate(contents.bot_rows, 1):
+        bot = contents.bots[row.id]
+        if row.id != expected_id:
+            raise Damage(f"bot {expected_id} is missing")
+        if row.name != bot.name or row.current not in (0, 1) or (bot.excluded is None) != (bot.excluded_kind is None):
+            raise Damage(f"bot {row.id} disagrees with its details")
+    latest = {row.name: row.id for row in contents.bot_rows}
+    if not contents.current or any(latest[bot.name] != bot_id for bot_id, bot in contents.current.items()):
+        raise Damage("the wrong versions of its bots are marked as current")
+    names = {bot.name for bot in contents.current.values()}
+    if contents.settings.grading and not names.issuperset(contents.settings.grading.beat):
+        raise Damage("its grading names a bot that is not in the league")
+
+
+def _check_tables(contents: Contents) -> None:
+    free_id = 1
+    for row in contents.table_rows:
+        table = contents.table(row)
+        seats = len(table.bots)
+        if seats == 0 or len(set(table.bots)) != seats or not 1 <= row.rotations <= most_rotations(seats):
+            raise Damage(f"table {row.id} has impossible bots or rotations")
+        if not _has_sound_state(row):
+            raise Damage(f"table {row.id} is in an impossible state")
+        if row.id < free_id:
+            raise Damage(f"table {row.id} overlaps the one before it")
+        free_id = row.id + table.games
+    if not free_id <= contents.league.next_game < 2**32:
+        raise Damage("its next game's id does not follow its tables")
+    if not all(_PROTECTIONS.fullmatch(" ".join(names)) for names in contents.protections()):
+        raise Damage("a table was played under unknown protections")
+
+
+def _has_sound_state(row: TableRow) -> bool:
+    traces_of_play = (row.finished, row.arena, row.protections)
+    if row.state == PLANNED:
+        return traces_of_play == (None, None, None)
+    return row.state in (PLAYED, SET_ASIDE) and None not in traces_of_play
+
+
+def _check_balance(contents: Contents) -> None:
+    """At each table size, every contestant gets as many games as the others. This is how a lost table shows."""
+    settings, playing = contents.settings, contents.playing
+    gauntlet = settings.format == GAUNTLET
+    contestants = {bot_id for bot_id in playing if not (gauntlet and contents.bots[bot_id].staff)}
+    games: dict[int, Counter[int]] = defaultdict(Counter)
+    for row in contents.table_rows:
+        if row.state == SET_ASIDE:
+            continue
+        seated = contents.seated(row)
+        if not playing.issuperset(seated) or (gauntlet and len(contestants.intersection(seated)) != 1):
+            raise Damage(f"table {row.id} seats a bot that cannot play there")
+        for bot_id in seated:
+            games[len(seated)][bot_id] += row.rotations * len(seated)
+    if sorted(games) != sorted(settings.seats):
+        raise Damage("its tables are not of the league's sizes")
+    for seats, by_bot in games.items():
+        amounts = {by_bot[bot_id] for bot_id in contestants}
+        if len(amounts) != 1 or min(amounts) < settings.games_per_bot:
+            raise Damage(f"some bots lack games at tables of {seats}")
+
+
+class _End(msgspec.Struct):
+    places: list[int]
+
+
+_END = msgspec.json.Decoder(_End)
+
+
+_EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
+
+
+def _check_games(rows: CheckedRows, contents: Contents) -> None:
+    """Check that each played table agrees with its games, its recording and its timings."""
+    own_game = _own_game(contents.settings)
+    timings = defaultdict(list)
+    for timing in rows.read(TIMINGS):
+        timings[timing.table_id].append(timing)
+    expected = {GAMES.name: 0, RECORDINGS.name: 0, TIMINGS.name: 0}
+    for table in contents.table_rows:
+        if table.state == PLANNED:
+            continue
+        games = _checked_games(rows, contents, table)
+        # As JSON: to decode them all would take several times as long.
+        events, choices = read_recording(rows, table.id).lines()
+        if not len(events) == len(choices) == len(games):
+            raise Damage(f"the recording of table {table.id} is of other games")
+        for game, its_events, its_choices in zip(games, events, choices, strict=True):
+            _check_faults(game, its_events, its_choices)
+            _check_places(game, its_events if own_game else None)
+        decisions = sum(line.count(b",") + 1 for line in choices if line != b"[]")
+        if decisions and own_game:
+            _check_deal(own_game, int(contents.settings.seed), games[0], events[0])
+        _check_timings(table.id, contents.seated(table), timings[table.id])
+        # The moves made for a bot that has forfeited are recorded, but not timed.
+        untimed = decisions - sum(timing.moves for timing in timings[table.id])
+        if decisions and (untimed < 0 or (untimed > 0 and not any(game.faults for game in games))):
+            raise Damage(f"the moves at table {table.id} disagree with its recording")
+        expected[GAMES.name] += len(games)
+        expected[RECORDINGS.name] += 1
+        expected[TIMINGS.name] += len(timings[table.id])
+    for name, number in expected.items():
+        if rows.database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] != number:
+            raise Damage(f"some of its {name} belong to no played table")
+
+
+def _check_logs(rows: CheckedRows, contents: Contents) -> None:
+    cursor = rows.database.execute("SELECT logs.*, bots FROM logs LEFT JOIN games ON games.id = game_id")
+    while batch := cursor.fetchmany(256):
+        for log, (*_, players) in zip(typed(LOGS, [row[:-1] for row in batch]), batch, strict=True):
+            if players is None or log.bot_id not in decoded(NUMBERS, players, "a game's bots"):
+                raise Damage(f"a log of game {log.game_id} belongs to none of its players")
+            unpacked(log.text, f"a log of game {log.game_id}")
+
+
+def _own_game(settings: Settings) -> Game | None:
+    """Only of arena's own games is it known that the last event gives the places, and a seed always the same deal."""
+    if settings.game_file is not None or not is_own_game(settings.game):
+        return None
+    try:
+        spec = find_game(settings.game, settings.rules)
+    except (InputError, GameError) as error:
+        raise Damage(f"its rules are impossible: {error}") from None
+    return spec.load() if spec.version == settings.version_of_game else None  # Another version may deal otherwise.
+
+
+def _checked_games(rows: CheckedRows, contents: Contents, row: TableRow) -> list[StoredGame]:
+    table, seated = contents.table(row), contents.seated(row)
+    query = "SELECT * FROM games WHERE id BETWEEN ? AND ? ORDER BY id"
+    found = typed(GAMES, rows.database.execute(query, [row.id, row.id + table.games - 1]).fetchall())
+    if len(found) != table.games:
+        raise Damage(f"table {row.id} has {len(found)} of its {table.games} games")
+    for game, lineup in zip(found, table.lineups(), strict=True):
+        if game.table_id != row.id or decoded(NUMBERS, game.bots, "a game's bots") != [seated[n] for n in lineup]:
+            raise Damage(f"the players of game {game.id} do not follow from its table")
+    return [*map(contents.game, found)]
+
+
+def _check_faults(game: StoredGame, events: bytes, choices: bytes) -> None:
+    earlier_player = -1
+    for fault in game.faults:
+        if not (
+            earlier_player < fault.player < len(game.bots)
+            and fault.kind in _FAULT_KINDS
+            and 0 <= fault.event <= len(decoded(_EVENTS, events, "a recording"))
+            and 0 <= fault.decision <= len(decoded(NUMBERS, choices, "a recording"))
+        ):
+            raise Damage(f"game {game.id} has an impossible fault")
+        earlier_player = fault.player
+
+
+def _check_places(game: StoredGame, events: bytes | None) -> None:
+    """Without events that give the places, they must at least be a ranking, with the forfeiters last."""
+    places = game.places
+    if events is not None and (start := events.rfind(b'{"type":"end"')) >= 0:
+        places = decoded(_END, events[start:-1], "a recording").places
+    forfeiters = {fault.player: fault for fault in game.faults}
+    if len(places) != len(game.bots) or game.places != places_with_forfeits(places, forfeiters):
+        raise Damage(f"the places in game {game.id} disagree with its recording or its faults")
+
+
+def _check_deal(game: Game, secret: int, stored: StoredGame, events: bytes) -> None:
+    seats = len(stored.bots)
+    if game.min_players <= seats <= game.max_players:
+        dealt = game.start(seats, seeds.game_seed(secret, stored.id)).events
+        if _EVENTS.decode(msgspec.json.encode(dealt)) == decoded(_EVENTS, events, "a recording")[: len(dealt)]:
+            return
+    raise Damage(f"its seed and rules do not give the recorded deal of game {stored.id}")
+
+
+def _check_timings(table: int, seated: Sequence[int], timings: Sequence[TimingRow]) -> None:
+    if sorted(timing.bot_id for timing in timings) != sorted(seated):
+        raise Damage(f"the timings of table {table} are not of its bots")
+    for _, _, moves, seconds, slowest, peak_memory in timings:
+        if not (0 <= slowest <= seconds <= moves * slowest * _ROUNDING < float("inf") and peak_memory >= 0):
+            raise Damage(f"table {table} has impossible timings")

@@ -29,6 +29,7 @@ from arena.results.store.checksums import (
     TALLIES,
     TIMINGS,
     CheckedRows,
+    verify_store,
 )
 from arena.results.store.contents import Contents, read_league, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
@@ -36,7 +37,6 @@ from arena.results.store.failures import Damage, decoded, explaining_failures, u
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.snapshots import LiveStore
-from arena.results.store.verification import verify_store
 
 _BANKS = msgspec.json.Decoder(list[list[BankHistory]])
 _HISTORIES = msgspec.json.Decoder(list[ProcessHistory])

@@ -18,7 +18,7 @@ from arena.referee.results import GameResult, ProcessHistory, TableResult
 from arena.results.store import checksums as parts
 from arena.results.store import schema
 from arena.results.store.amendment import Amendment
-from arena.results.store.checksums import CheckedRows
+from arena.results.store.checksums import CheckedRows, verify_store
 from arena.results.store.contents import Contents, read_contents, read_league
 from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
 from arena.results.store.failures import explaining_failures
@@ -27,7 +27,6 @@ from arena.results.store.format1_check import crosscheck
 from arena.results.store.format1_migration import migrate
 from arena.results.store.journal import end_journal, start_journal
 from arena.results.store.records import FittedWeights, PlayedTable, Settings, StoredBot, timestamp
-from arena.results.store.verification import verify_store
 
 _LARGEST_TO_COMPRESS = 16 * MB
 """A larger source is mostly weights, which take seconds to compress and hardly shrink."""

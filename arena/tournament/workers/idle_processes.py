@@ -1,14 +1,18 @@
 """The processes that wait in this worker, paused, for their bot's next table."""
 
+import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from arena.common.document.nodes import argument
 from arena.common.errors import HostError
+from arena.common.limits import MB
+from arena.common.system import capacity
 from arena.common.system.capacity import most_open_files
+from arena.league import units
 from arena.referee.process import BotProcess
 from arena.sandbox.transport import Footprint, OverAllowance
 from arena.submissions.building.build import Built
-from arena.tournament.workers.idle_budget import budget
 
 MOST_GAMES = 1000
 """A process that has played so many is not kept, so that a replay never has to feed it much more."""
@@ -16,6 +20,11 @@ MOST_GAMES = 1000
 _FILES_EACH = 6
 _OTHER_FILES = 256
 _FILES_WANTED = 8192
+
+VARIABLE = "ARENA_REUSE_MEMORY"
+
+_SHARE_OF_A_LIMIT = 4
+_SHARE_OF_THE_FREE = 2
 
 
 class _Waiting(NamedTuple):
@@ -96,3 +105,19 @@ def _is_alive(process: BotProcess) -> bool:
 def _places(confined: bool) -> int:
     """As the limit on open files allows. That is raised only for the sandbox: other bots would inherit it."""
     return (most_open_files(_FILES_WANTED, may_raise=confined) - _OTHER_FILES) // _FILES_EACH
+
+
+def budget(workers: int, held: int) -> Footprint:
+    """Return what the host can spare for the idle processes of one worker, which now hold `held` bytes."""
+    memory = stated_memory()
+    if memory is None:
+        total, free = capacity.memory()
+        memory = min(total // _SHARE_OF_A_LIMIT, (free + held * workers) // _SHARE_OF_THE_FREE)
+    # Were the tasks used up, some other bot could not start a thread, and would be blamed for it.
+    return Footprint(memory // workers, capacity.most_tasks() // _SHARE_OF_A_LIMIT // workers)
+
+
+def stated_memory() -> int | None:
+    """Raises InputError."""
+    text = os.environ.get(VARIABLE, "").strip()
+    return units.megabytes(argument(text, VARIABLE)) * MB if text else None

@@ -1,5 +1,6 @@
 """Before a bot is blamed for not building or starting, arena's own kit has to build and start here."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,13 +9,15 @@ from arena.common.limits import Limits, show_duration
 from arena.common.system.locks import locking
 from arena.games.registry import DEFAULT_GAME, find_game
 from arena.league.bots.cache import cache_folder, load_tree
-from arena.league.bots.spec import BotSpec, Unusable
+from arena.league.bots.spec import BotSpec, Program, Unusable
+from arena.league.bots.tree import Tree
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.command import Command
 from arena.submissions.building import seal
 from arena.submissions.building.build import BuildSettings, build
-from arena.submissions.building.kits import kit_bot
+from arena.submissions.languages.detection import detect
+from arena.submissions.languages.kits import kit_tree
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.toolchains import MissingToolchain, find_tool, is_known, on_this_host
 
@@ -94,3 +97,10 @@ def _if_tight(limits: Limits) -> str:
     if limits.startup_ms >= Limits.startup_ms and limits.memory_mb >= Limits.memory_mb:
         return ""
     return f", within the league's {show_duration(limits.startup_ms)} and {limits.memory_mb} MB,"
+
+
+def kit_bot(language: str) -> tuple[BotSpec, Tree]:
+    """Return a starter kit as a bot. Its source has its own name, so it never shares a build with a student's kit."""
+    tree = kit_tree(language)
+    source = hashlib.sha256(f"kit:{language}".encode()).hexdigest()
+    return BotSpec(f"{language} kit", Program(detect(tree), source)), tree

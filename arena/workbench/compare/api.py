@@ -1,31 +1,49 @@
 """Plays two bots against each other until the evidence suffices."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from arena.common import seeds
 from arena.common.document.nodes import argument
-from arena.common.errors import InputError
+from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.progress import Listener, ignore
+from arena.games.interface import Game
 from arena.games.registry import check_seats
 from arena.league import units
+from arena.league.bots.cache import cache_folder
+from arena.league.bots.spec import BotSpec
 from arena.league.loader import LeagueSource, borrow_setup
+from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
+from arena.referee.game import play_game
+from arena.referee.in_process import CallableSeat, name_of, one_for_each_seat
+from arena.referee.results import GameResult, TableResult
+from arena.referee.table import with_luck
 from arena.results.ratings.sequential import DEFAULT_MARGIN
 from arena.results.store.folder import locked
+from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_variants
-from arena.tournament.matchmakers.duel import Terms
+from arena.tournament.deadline import Deadline
+from arena.tournament.loop import play_tables
+from arena.tournament.luck import prepare_luck
+from arena.tournament.matchmakers.duel import Duel, Terms
 from arena.tournament.workers.local import LocalPool
-from arena.workbench.compare.callables import compare_callables
+from arena.tournament.workers.pool import InlinePool
 from arena.workbench.compare.programs import compare_programs
-from arena.workbench.compare.result import Comparison
-from arena.workbench.compare.scratch import scratch_results
+from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise
 
 DEFAULT_MAX_GAMES = 20_000
+
+_NEW, _OLD = "new", "old"
+
+KEPT_COMPARISONS = 10
 
 
 @using_cache()
@@ -63,9 +81,9 @@ def compare(
         if not all(isinstance(bot, str | os.PathLike | Mapping) for bot in (new, old)):
             if out is not None:
                 raise InputError("A callable has no source to keep, so it takes no `out`. Give both bots as paths.")
-            return compare_callables(new, old, setup, terms, seeds.new_typable() if seed is None else seed, listener)
+            return _compare_callables(new, old, setup, terms, seeds.new_typable() if seed is None else seed, listener)
         bots = find_variants([new, old], setup, lender, listener)
-        with scratch_results() if out is None else locked(Path(out)) as folder:
+        with _scratch_results() if out is None else locked(Path(out)) as folder:
             return compare_programs(pool, bots, setup, terms, seed, folder, fresh, listener)
 
 
@@ -89,3 +107,75 @@ def _terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_ga
     if not 0 < margin < 0.5:
         raise InputError(f"The margin is {margin}. Give a share between 0 and 0.5, such as {DEFAULT_MARGIN}.")
     return Terms(sizes, margin, max_games)
+
+
+@dataclass(frozen=True)
+class _PlayHere:
+    table: Table
+    seats: Sequence[CallableSeat]
+    game: Game
+    secret: int
+    luck_weights: bytes | None
+    bots: Sequence[BotSpec] = ()
+
+    def run(self) -> TableResult:
+        games, events = [], []
+        for game_id, lineup in zip(self.table.game_ids, self.table.lineups(), strict=True):
+            played = play_game(self.game, [self.seats[seat] for seat in lineup], self.secret, game_id)
+            games.append(GameResult(game_id, lineup, played.places, faults=[], logs=[], banks=[]))
+            events.append(played.events)
+        games = with_luck(games, events, self.game, self.luck_weights, self.secret)
+        return TableResult(games, recording=b"", timings=[], protections=[])
+
+
+def _compare_callables(new: Any, old: Any, setup: Setup, terms: Terms, secret: int, listener: Listener) -> Comparison:
+    """Play a comparison in this process. Nothing is stored, because a callable cannot forfeit or be found again."""
+    game, most_seats = setup.game.load(), (max(terms.sizes) + 1) // 2
+    players = one_for_each_seat([new, old] * most_seats)
+    by_side = {_NEW: players[::2], _OLD: players[1::2]}
+    luck = prepare_luck(setup, terms.sizes, (), listener)
+
+    def job_for(table: Table) -> _PlayHere:
+        unseated = {side: iter(own) for side, own in by_side.items()}
+        seats = [CallableSeat(next(unseated[side]), game, setup.limits) for side in table.bots]
+        return _PlayHere(table, seats, game, secret, luck.weights(len(seats)))
+
+    duel = Duel(_NEW, _OLD, terms, luck.left_in)
+    try:
+        play_tables(duel, InlinePool(), job_for, lambda played: None, listener, Deadline())
+    except KeyboardInterrupt:
+        raise ComparisonInterrupted(summarise(duel, name_of(new), name_of(old), secret)) from None
+    return summarise(duel, name_of(new), name_of(old), secret)
+
+
+@contextmanager
+def _scratch_results() -> Iterator[Path]:
+    """Yield a results folder in the cache. It is kept afterwards only if a game was forfeited."""
+    home = cache_folder("comparisons")
+    _clear_oldest(home)
+    try:
+        folder = Path(tempfile.mkdtemp(prefix="compare-", dir=home))
+    except OSError as error:
+        raise HostError(f"Cannot write in {home}: {error.strerror}. Free some space, or set ARENA_CACHE.") from None
+    try:
+        with locked(folder):
+            yield folder
+    finally:
+        if not _has_a_forfeit(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _has_a_forfeit(folder: Path) -> bool:
+    with suppress(ArenaError):  # It may have ended before it had a store.
+        return any(game.faults for game in StoreReader(folder).games())
+    return False
+
+
+def _clear_oldest(home: Path) -> None:
+    with suppress(FileNotFoundError):  # Another comparison is clearing them too.
+        newest_first = sorted(home.iterdir(), key=lambda folder: folder.stat().st_mtime, reverse=True)
+        for folder in newest_first[KEPT_COMPARISONS - 1 :]:
+            with suppress(ArenaError):
+                with locked(folder):  # One that is locked is still being played.
+                    pass
+                shutil.rmtree(folder, ignore_errors=True)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from arena.common import seeds
+from arena.common.types import Json
 from arena.games.interface import Coach, Game, State
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec
@@ -21,7 +22,6 @@ from arena.referee.script import Script
 from arena.sdk.builtin import PREFIX
 from arena.tournament.workers.jobs import Conditions, command_for
 
-Json = dict[str, Any]
 Statistics = dict[str, tuple[float, float]]
 
 _SAMPLES_FOR_THE_MEAN = 2

@@ -1,4 +1,4 @@
-"""Checks a bot and stores it as a version on a ladder, whether or not a run is going."""
+"""`arena.submit` and `arena.retire`, which change the versions on a ladder whether or not a run is going."""
 
 import os
 from collections.abc import Mapping
@@ -14,13 +14,14 @@ from arena.league.bots.spec import BotSpec
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
+from arena.results.store.writer import amending
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import find_for
 from arena.submissions.named_bots import BotReference, find_variants
 from arena.submissions.names import LONGEST_NAME, name_beside, tidy_name
 from arena.tournament.storage import stored_bot, writing_to
 from arena.workbench.check import check_result, observe
-from arena.workbench.ladder.folder import Home, find_home, is_a_server
+from arena.workbench.ladder.folder import Home, find_home, is_a_server, open_ladder
 from arena.workbench.ladder.result import Submission
 
 
@@ -111,3 +112,21 @@ def _free_name(bot: BotSpec, wanted: str | None, entered: list[StoredBot], reser
         or_retire = ", or retire that one first with `arena retire`" if is_a_version else ""
         raise InputError(f"The ladder already has a bot called '{wanted}'. Choose another name{or_retire}.")
     return wanted
+
+
+def retire(folder: str | os.PathLike[str], *versions: str) -> list[str]:
+    """All of these, by name or id, or none, as `arena retire` does. Returns their ids.
+
+    Their sources and games stay stored, and no longer count.
+    """
+    store = open_ladder(Path(folder))
+    if not all(isinstance(version, str) for version in versions):
+        raise InputError("A version is its id or its name, as text. Give each as an argument of its own.")
+    leaving = {bot.version: bot for bot in map(store.bot, versions)}
+    for bot in leaving.values():
+        if not bot.submitted:
+            raise InputError(f"{bot.name} is a benchmark. Take it out of the league file, and run with --update.")
+    with amending(store.folder) as ladder:
+        for version in leaving:
+            ladder.withdraw(ladder.versions[version])
+    return list(leaving)

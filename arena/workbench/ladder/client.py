@@ -1,18 +1,21 @@
-"""Talks to a live competition's server."""
+"""Talks to a live competition's server, with the token that `arena login` saved for it."""
 
+import json
 import os
 import re
 from dataclasses import dataclass
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from platformdirs import user_config_path
 
 from arena.common.errors import HostError, InputError
+from arena.common.system.files import write_whole
 from arena.common.text import one_line, quote
 from arena.workbench.ladder.addresses import origin_in
-from arena.workbench.ladder.tokens_file import save_tokens, saved_tokens
 
 _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 20, 120
 _SIGN_IN = re.compile(r"/sign-in/(\w+)/?")
@@ -77,7 +80,7 @@ def signed_in_at(url: str) -> Server:
                 "ARENA_TOKEN holds no token. Make one on your page; or, for a link, run `arena login LINK`."
             )
         return Server(origin, token)
-    if token := saved_tokens().get(origin, ""):
+    if token := _saved_tokens().get(origin, ""):
         return Server(origin, token)
     raise InputError(
         f"You are not signed in to {origin}. Make a sign-in link on your page there, and run `arena login LINK`; or "
@@ -90,7 +93,32 @@ def log_in(link: str) -> tuple[str, str]:
     origin = origin_of(link)
     if not (found := _SIGN_IN.fullmatch(urlsplit(link.strip()).path)):
         raise InputError(f"That is no sign-in link. One looks like {origin}/sign-in/..., and your page makes them.")
-    save_tokens(tokens := saved_tokens())  # A link works once, so the file is tried first.
+    _save_tokens(tokens := _saved_tokens())  # A link works once, so the file is tried first.
     answer = Server(origin).ask("POST", "/api/sign-in", json={"link": found[1]})
-    save_tokens(tokens | {origin: str(answer.get("token", ""))})
+    _save_tokens(tokens | {origin: str(answer.get("token", ""))})
     return origin, str(answer.get("name", ""))
+
+
+def _tokens_file() -> Path:
+    return user_config_path("arena", appauthor=False) / "tokens.json"
+
+
+def _saved_tokens() -> dict[str, str]:
+    path = _tokens_file()
+    try:
+        found = json.loads(path.read_bytes()) if path.exists() else {}
+    except (OSError, ValueError):
+        found = None
+    if not (isinstance(found, dict) and all(isinstance(token, str) for token in found.values())):
+        raise InputError(f"Cannot read your tokens in {path}. Delete it, and sign in again with `arena login LINK`.")
+    return found
+
+
+def _save_tokens(tokens: dict[str, str]) -> None:
+    """Only its owner can read the file."""
+    path = _tokens_file()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, json.dumps(tokens, indent=1).encode())
+    except OSError as error:
+        raise HostError(f"Cannot write {path}: {error.strerror}. Put a token from your page in ARENA_TOKEN.") from None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
+from arena.common.types import Json
 from arena.games.interface import Game, State
 from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
@@ -15,8 +15,6 @@ from arena.referee.script import Script
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.workbench.replay.process_history import Seating
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,36 @@
 """One run of a tuning: admits the bots, searches while the budget lasts, and tests what it found."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
-from arena.common.progress import Listener, note
+from arena.common.progress import Listener, Progress, note
 from arena.common.text import count
-from arena.results.ratings.sequential import Verdict
+from arena.league.bots.spec import BotSpec
+from arena.league.schedule.tables import Table
+from arena.results.ratings.sequential import DEFAULT_MARGIN, Verdict
+from arena.results.store.folder import locked
+from arena.results.store.records import PlayedTable
 from arena.tournament.admission import admit_all
-from arena.tournament.luck import prepare_luck
-from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.workers.jobs import with_env
+from arena.tournament.deadline import Deadline
+from arena.tournament.loop import play_tables
+from arena.tournament.luck import Luck, prepare_luck
+from arena.tournament.matchmakers.duel import Terms
+from arena.tournament.reuse_policy import Doubts, reuse_for
+from arena.tournament.workers.jobs import Conditions, PlayTable, PlayTrial, with_env
 from arena.tournament.workers.pool import OutOfTime, Pool
-from arena.workbench.compare.programs import Prepared
+from arena.workbench.compare.programs import Prepared, compare_programs
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted
 from arena.workbench.tune import cautions
 from arena.workbench.tune.budget import Budget
-from arena.workbench.tune.final_test import play_final_test
+from arena.workbench.tune.cautions import on_same_play
 from arena.workbench.tune.folder import begin_journal, folder_for_test, games_in, read_journal, tests_in
-from arena.workbench.tune.journal import TestBegun, TestEnded
-from arena.workbench.tune.matchmaker import Search
-from arena.workbench.tune.parameters import Values
+from arena.workbench.tune.journal import Journal, TestBegun, TestEnded
+from arena.workbench.tune.matchmaker import CANDIDATE, Search, as_trial
+from arena.workbench.tune.parameters import Values, show_values
 from arena.workbench.tune.result import Tuning, TuningInterrupted
-from arena.workbench.tune.searching import play_search
-from arena.workbench.tune.subject import Subject
+from arena.workbench.tune.subject import Subject, digest_of
 from arena.workbench.tune.trial_values import OPENING
 
 _BEFORE_ANY_GAME = "The time was up before the bots were built and the game was ready. Run again, for longer."
@@ -76,7 +84,7 @@ class Tuner:
         max_games, deadline = self._budget.games_for_search(self._games_in_tests()), self._budget.deadline_for_search()
         search = Search(self._subject, self._seed, self._journal.trials, max_games)
         conditions, luck, _ = prepared
-        play_search(search, self._subject, self._journal, pool, conditions, luck, self._listener, deadline)
+        _play_search(search, self._subject, self._journal, pool, conditions, luck, self._listener, deadline)
 
     def _test(self, pool: Pool, prepared: Prepared) -> Comparison | None:
         best, journal = self._best(), self._journal
@@ -86,7 +94,7 @@ class Tuner:
             return None
         if journal.unfinished_test != (begun := TestBegun(best, self._budget.max_games)):
             journal.add([begun])
-        test = play_final_test(self._subject, best, self._seed, max_games, folder, pool, prepared, self._listener)
+        test = _play_final_test(self._subject, best, self._seed, max_games, folder, pool, prepared, self._listener)
         journal.add([TestEnded()])
         return test
 
@@ -129,3 +137,82 @@ class Tuner:
             folder=self._folder,
             test_folder=folder_for_test(self._folder, best) if test and test.games else None,
         )
+
+
+def _play_search(
+    search: Search,
+    subject: Subject,
+    journal: Journal,
+    pool: Pool,
+    conditions: Conditions,
+    luck: Luck,
+    listener: Listener,
+    deadline: Deadline,
+) -> None:
+    """Play a search into its journal, and report what goes wrong on the way."""
+    bots = {bot.version: bot for bot in (subject.bot, *subject.opponents)}
+    doubts = Doubts(conditions, bots, listener)
+    announced: set[tuple[str, str]] = set()
+
+    def job_for(table: Table) -> PlayTrial:
+        seated = [bots[version] for version in table.bots]
+        job = PlayTable(seated, table.first_game, table.lineups(), doubts.conditions, luck.weights(len(seated)))
+        return PlayTrial(job, CANDIDATE, subject.env_for(as_trial(table).values))
+
+    def store(tables: Sequence[PlayedTable]) -> None:
+        journal.add(search.trials[-len(tables) :])
+        for played in tables:
+            if not played.result.doubt_was_confirmed:  # Values that crash say nothing against games in flight.
+                doubts.hear(played)
+            announce_forfeits(played)
+            if as_trial(played.table).number == OPENING - 1 and (caution := on_same_play(subject, search.trials)):
+                listener(note(caution))
+
+    def announce_forfeits(played: PlayedTable) -> None:
+        for game in played.games():
+            for fault in game.faults:
+                version = game.versions[fault.player]
+                if (version, fault.kind) in announced or fault.kind == "abandoned":  # That only follows other faults.
+                    continue
+                announced.add((version, fault.kind))
+                values = f" with {show_values(as_trial(played.table).values)}" if version == CANDIDATE else ""
+                what = f"{bots[version].name} forfeited a game ({fault.kind}){values}"
+                listener(note(f"{what}. Such games count as its losses, and the search goes on. {fault.detail}"))
+
+    def show(progress: Progress) -> None:
+        if deadline.at is not None and progress.message:
+            minutes, seconds = divmod(round(max(0, deadline.at - monotonic())), 60)
+            progress = replace(progress, message=f"{minutes}:{seconds:02} left, {progress.message}")
+        listener(progress)
+
+    play_tables(search, pool, job_for, store, show, deadline)
+
+
+def _play_final_test(
+    subject: Subject,
+    best: Values,
+    seed: int,
+    max_games: int,
+    folder: Path,
+    pool: Pool,
+    prepared: Prepared,
+    listener: Listener,
+) -> Comparison:
+    """Play the tuned values against the starting ones, as `arena compare` does.
+
+    The deals follow from the values, so other values get new deals, and the same values never get a second try.
+    """
+
+    def show(progress: Progress) -> None:
+        listener(replace(progress, stage="testing") if progress.stage == "playing" else progress)
+
+    bots = [_variant(subject, "tuned", best), _variant(subject, "start", subject.start)]
+    terms = Terms(subject.sizes, DEFAULT_MARGIN, max_games)
+    own_seed = int(digest_of("test", str(seed), best)[:12], 16)
+    with locked(folder):
+        return compare_programs(pool, bots, subject.setup, terms, own_seed, folder, False, show, prepared)
+
+
+def _variant(subject: Subject, name: str, values: Values) -> BotSpec:
+    bot = with_env(subject.bot, subject.env_for(values))
+    return replace(bot, name=name, wanted_name=name, named_by="league", version="")

@@ -3,7 +3,7 @@
 import pytest
 
 from arena.league.requirements import problem_with
-from arena.submissions.dependencies.python.poetry import _specifier
+from arena.submissions.dependencies.python.project import _specifier
 from arena.submissions.dependencies.resolving import Resolver
 from tests.submissions.dependencies.asking import python, refusal, versions
 

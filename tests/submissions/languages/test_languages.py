@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from arena.league.bots.spec import Recipe
-from arena.submissions.building.kits import kit_bot
 from arena.submissions.languages import LANGUAGE_KEYS
 from arena.submissions.languages.detection import detect
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.toolchains import MissingToolchain
+from arena.tournament.workers.kit_check import kit_bot
 
 C_MAIN = b"int main() {}"
 GO = {"cmd/play.go": b"func main() {}", "cmd/cards.go": b"", "lib/deck.go": b""}

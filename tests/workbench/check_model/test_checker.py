@@ -10,8 +10,8 @@ import pytest
 
 import arena
 from arena.games.bouffon.game import Bouffon
-from arena.games.bouffon.positions.format import UNORDERED
-from arena.workbench.model_differences import in_legal, in_position
+from arena.games.bouffon.positions.source import UNORDERED
+from arena.workbench.model_job import differences_in_legal, differences_in_position
 from tests.support import ROOT, cli, league, write, write_bot
 from tests.workbench.check_model.simulators import write_simulator
 
@@ -165,5 +165,5 @@ def test_the_manuals_exchange_is_a_correct_one(tmp_path):
     lines = json.dumps({"type": "hello", "rules": game.rules}) + f"\n{asked}\n"
     done = subprocess.run([sys.executable, write_simulator(tmp_path)], input=lines, capture_output=True, text=True)
     printed, real = json.loads(replied), json.loads(done.stdout.splitlines()[-1])
-    assert in_legal(printed["legal"], real["legal"], game.normalise) == []
-    assert in_position(printed["position"], real["position"], UNORDERED) == []
+    assert differences_in_legal(printed["legal"], real["legal"], game.normalise) == []
+    assert differences_in_position(printed["position"], real["position"], UNORDERED) == []

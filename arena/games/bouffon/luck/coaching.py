@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.common.types import Json
 from arena.games.bouffon.bots.heuristic import after_effect, should_race
 from arena.games.bouffon.bots.search import play_to_the_next_deal
 from arena.games.bouffon.luck.arrays import Floats
@@ -16,8 +17,6 @@ from arena.games.bouffon.pile import Pile
 from arena.games.bouffon.rules import Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.interface import Coach
-
-Json = dict[str, Any]
 
 _HASTES = (0.8, -0.3)
 """About those that the heuristic shows, when the board rewards racing and when it rewards stalling."""
