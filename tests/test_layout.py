@@ -2,7 +2,7 @@ import re
 
 from tests.support import ROOT
 
-# The last four describe the host to a package's metadata, or run as programs that import nothing of arena.
+# The last four describe the host to a package's metadata, or set the limits of their own helper process.
 MAY_ASK = (
     "common/system/",
     "sandbox/",

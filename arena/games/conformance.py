@@ -12,6 +12,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from arena.common.errors import GameError, HostError, InputError, located
+from arena.common.installation import helper_command
 from arena.common.text import count
 from arena.games.audit import Audit, Breach, random_play, require, spell, spell_object
 from arena.games.forecasts import forecasts_of
@@ -123,7 +124,7 @@ def _replay(game: Game, players: int, seed: int) -> tuple[State, str]:
 
 def _fingerprints_elsewhere(spec: GameSpec, hash_seed: str) -> list[str]:
     child = subprocess.run(
-        [sys.executable, "-m", __name__],
+        helper_command(f"{__name__}:print_fingerprints"),
         input=json.dumps([spec.name, spec.rules]),
         env={**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
@@ -149,7 +150,7 @@ def _reporting(game: str, situation: str) -> Iterator[None]:
         raise GameError(f"The game '{game}' fails {situation}: {cause}.") from error
 
 
-def _print_fingerprints() -> None:
+def print_fingerprints() -> None:
     game = find_game(*json.load(sys.stdin)).load()
     print("\n" + " ".join(_replay(game, players, 0)[1] for players in _table_sizes(game)))
 
@@ -186,7 +187,3 @@ def _events(game: Game, players: int, seed: int) -> list[dict[str, Any]]:
         if action is not None:
             state.apply(action)
     return state.events
-
-
-if __name__ == "__main__":
-    _print_fingerprints()

@@ -10,15 +10,13 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 from functools import cache
 from typing import NamedTuple
 
-from arena.common.installation import IMPORT_ROOT
+from arena.common.installation import helper_command
 from arena.sandbox import fork_server, pipe_sizes
 from arena.sandbox.command import CannotExecute, Command
 
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from arena.sandbox.fork_server import serve; serve()"
 _HOST_IS_SHORT = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 
 
@@ -86,5 +84,5 @@ def _server() -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
     """It exits when our end of the socket closes."""
     ours, theirs = socket.socketpair()
     with theirs:
-        command = [sys.executable, "-S", "-P", "-X", "utf8", "-c", _MAIN, IMPORT_ROOT]
+        command = helper_command("arena.sandbox.fork_server:serve", options=["-S", "-X", "utf8"])
         return ours, subprocess.Popen(command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True)

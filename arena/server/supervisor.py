@@ -2,13 +2,12 @@
 
 import json
 import subprocess
-import sys
 import threading
 import time
 from dataclasses import asdict, dataclass, field
 
 from arena.common.errors import ArenaError
-from arena.common.installation import IMPORT_ROOT
+from arena.common.installation import helper_command
 from arena.common.progress import Listener, Progress, note
 from arena.common.system.capacity import available_cores
 from arena.server.competition import CLOSING, OPEN, Competition
@@ -18,9 +17,6 @@ LADDER, FINAL, PUBLISHER, CLERK = "ladder", "final", "publisher", "clerk "
 FAILED = "failed"
 """The stage of a process's last report."""
 
-_MAIN = (
-    "import sys; sys.path.append(sys.argv[1]); from arena.server.background_process import main; main(*sys.argv[2:])"
-)
 _SECONDS_BETWEEN_LOOKS = 0.2
 _LONGEST_PAUSE = 30.0
 _SECONDS_TO_RECOVER = 20.0
@@ -146,5 +142,5 @@ class Supervisor:
             self._stopping.wait(_SECONDS_BETWEEN_LOOKS)
 
     def _command(self, role: str) -> list[str]:
-        arguments = [IMPORT_ROOT, str(self._competition.folder), role, json.dumps(asdict(self._how))]
-        return [sys.executable, "-P", "-c", _MAIN, *arguments]
+        run_options = json.dumps(asdict(self._how))
+        return helper_command("arena.server.background_process:main", self._competition.folder, role, run_options)

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from datetime import timedelta
 from multiprocessing import Pipe
@@ -12,6 +11,7 @@ from multiprocessing import Pipe
 import pytest
 
 import arena
+from arena.common.installation import helper_command
 from arena.league.units import seconds_in
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
@@ -33,12 +33,11 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
 
 
 def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
-    serve = "import sys; from arena.tournament.workers.worker import serve; serve(*sys.argv[1:])"
     for _ in range(10):
         ours, theirs = Pipe()
         with theirs:
-            command = [sys.executable, "-c", serve, str(theirs.fileno()), "1"]
-            worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE, cwd=ROOT)
+            command = helper_command("arena.tournament.workers.worker:serve", theirs.fileno(), 1)
+            worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE)
         with ours:
             ours.send_bytes(b"not a job")
             ours.recv_bytes()

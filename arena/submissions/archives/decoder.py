@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 from arena.common.errors import OUT_OF_MEMORY, HostError
+from arena.common.installation import helper_command
 from arena.common.limits import MB
 from arena.league.bots.spec import Unusable
 from arena.submissions.archives import decoder_process
@@ -80,7 +81,7 @@ class Decoder:
         raise _death(process.wait())
 
     def _start(self, library: str) -> "subprocess.Popen[bytes]":
-        command = [sys.executable, "-P", decoder_process.__file__, library, str(_CPU_SECONDS), str(_SECONDS)]
+        command = helper_command("arena.submissions.archives.decoder_process:main", library, _CPU_SECONDS, _SECONDS)
         try:
             process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

@@ -260,7 +260,3 @@ def main(library: str, cpu_seconds: str, seconds: str) -> None:
     importlib.import_module(library)  # Before the first reply: until then, a failure is the host's.
     _limit_time(int(cpu_seconds), int(seconds))
     _Server().serve(sys.stdin.buffer, sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -3,8 +3,9 @@
 import os
 import py_compile
 import subprocess
-import sys
 from contextlib import suppress
+
+from arena.common.installation import helper_command
 
 _MEMORY = 2 << 30
 
@@ -12,7 +13,7 @@ _MEMORY = 2 << 30
 def compile_all(folder: str, room: int, seconds: float) -> None:
     """In a process of its own, since a crafted source can exhaust the compiler. Bytecode only saves time."""
     # With -I and -S, nothing in the folder can be imported, and no `.pth` file is read.
-    command = [sys.executable, "-I", "-S", "-B", __file__, folder, str(room)]
+    command = helper_command(f"{__name__}:compile_in_this_process", folder, room, options=["-I", "-S", "-B"])
     with suppress(subprocess.TimeoutExpired):
         subprocess.run(
             command, cwd="/", stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
@@ -20,7 +21,8 @@ def compile_all(folder: str, room: int, seconds: float) -> None:
         )  # fmt: skip
 
 
-def _compile_within(folder: str, room: int) -> None:
+def compile_in_this_process(folder: str, most_bytes: str) -> None:
+    room = int(most_bytes)
     os.umask(0o022)
     with suppress(ImportError, ValueError, OSError):  # Windows has no such limit, and macOS may refuse it.
         import resource
@@ -32,7 +34,3 @@ def _compile_within(folder: str, room: int) -> None:
             with suppress(py_compile.PyCompileError, OSError):
                 compiled = py_compile.compile(source, dfile=os.path.relpath(source, folder), doraise=True)
                 room -= os.path.getsize(compiled or source)
-
-
-if __name__ == "__main__":
-    _compile_within(sys.argv[1], int(sys.argv[2]))

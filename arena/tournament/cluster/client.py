@@ -120,10 +120,10 @@ def _as_failure(error: Exception) -> Failure:
     return Failure(text, may_pass=isinstance(error, OSError), lacks_module=isinstance(error, ImportError))
 
 
-def serve(descriptor: int) -> NoReturn:
+def serve(descriptor: str) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        _answer_requests(Connection(descriptor))
+        _answer_requests(Connection(int(descriptor)))
     except (EOFError, ConnectionError):
         os._exit(0)  # At once: Dask's own shutdown would wait for a scheduler that may be gone.
 

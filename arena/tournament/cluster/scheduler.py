@@ -10,13 +10,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from arena.common.errors import ArenaError, HostError
-from arena.common.installation import IMPORT_ROOT
+from arena.common.installation import helper_command
 from arena.tournament.cluster.client import Failure
 
-_MAIN = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from arena.tournament.cluster.client import serve; serve(int(sys.argv[2]))"
-)
 _STDERR = 2
 
 
@@ -83,8 +79,7 @@ class Scheduler:
         try:
             ours, theirs = socket.socketpair()
             with ours, theirs:
-                # -P keeps the current folder off the import path: it may hold students' files.
-                command = [sys.executable, "-P", "-c", _MAIN, IMPORT_ROOT, str(theirs.fileno())]
+                command = helper_command("arena.tournament.cluster.client:serve", theirs.fileno())
                 self._process = subprocess.Popen(
                     command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, pass_fds=[theirs.fileno()]
                 )

@@ -1,7 +1,6 @@
 """Supervised local workers. A `multiprocess.Pool` would hang for ever when one of its workers is killed."""
 
 import pickle
-import sys
 import time
 from collections import deque
 from collections.abc import Collection
@@ -12,16 +11,13 @@ import multiprocess
 from multiprocess.connection import wait
 
 from arena.common.errors import HostError, InputError
-from arena.common.installation import IMPORT_ROOT
+from arena.common.installation import helper_command
 from arena.common.system.capacity import MOST_WORKERS, available_cores
 from arena.sandbox.scratch import sweep_scratch
 from arena.tournament.workers.lifetime import WorkerProcess
 from arena.tournament.workers.pool import ATTEMPTS, Job, Result, Task, seconds_until
 
 _SECONDS_TO_STOP = 2.0
-_MAIN = (
-    "import sys; sys.path.append(sys.argv[1]); from arena.tournament.workers.worker import serve; serve(*sys.argv[2:])"
-)
 
 
 class _Worker:
@@ -29,10 +25,10 @@ class _Worker:
         try:
             self.connection, theirs = multiprocess.Pipe()
             with theirs:
-                # -P keeps the current folder off the import path: it may hold students' files.
                 # In UTF-8 mode a bot's file names can be written, whatever the host's locale.
-                arguments = [IMPORT_ROOT, str(theirs.fileno()), str(workers_on_host)]
-                command = [sys.executable, "-P", "-X", "utf8", "-c", _MAIN, *arguments]
+                command = helper_command(
+                    "arena.tournament.workers.worker:serve", theirs.fileno(), workers_on_host, options=["-X", "utf8"]
+                )
                 self.process = WorkerProcess(command, theirs.fileno())
         except OSError as error:
             raise HostError(f"This host could not start a worker: {error.strerror}. Lower --workers.") from None
