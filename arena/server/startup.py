@@ -1,7 +1,6 @@
 """Gets a competition ready to serve. Whatever is wrong with the league or the host is said here, at once."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -52,7 +51,8 @@ def opened(league_file: Path, out: Path | None, how: RunOptions, listener: Liste
     check_benchmarks(listed)
     entrants = as_a_ladder(listed)
     with _alone_in(competition):
-        with _when_free(competition.folder):
+        # The ladder of a server that was killed may take a moment to end.
+        with locked(competition.folder, _SECONDS_FOR_A_LOCK):
             resumed = resume(competition.folder, entrants, how.fresh, update=True)
             competition.database.create()
             ensure_ladder(competition.folder, entrants.settings(resumed.past.secret, ()), how.fresh, listener)
@@ -114,22 +114,6 @@ def _alone_in(competition: Competition) -> Iterator[None]:
             raise InputError(
                 f"Another server is using {competition.folder}. Stop it, or choose another folder with --out."
             ) from None
-        yield
-
-
-@contextmanager
-def _when_free(folder: Path) -> Iterator[None]:
-    """The ladder of a server that was killed may take a moment to end."""
-    give_up = time.monotonic() + _SECONDS_FOR_A_LOCK
-    with ExitStack() as held:
-        while True:
-            try:
-                held.enter_context(locked(folder))
-                break
-            except Busy:
-                if time.monotonic() > give_up:
-                    raise
-                time.sleep(0.1)
         yield
 
 

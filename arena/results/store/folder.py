@@ -2,7 +2,8 @@
 
 import errno
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -21,6 +22,7 @@ OUTDATED = "outdated.txt"
 """In that league's folder, while it lacks something that was changed on the server. It says what."""
 
 _LOCK_FILE = "run.lock"
+_SECONDS_BETWEEN_TRIES = 0.05
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
 _WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
 _IF_DENIED = by_system(
@@ -53,11 +55,14 @@ def store_path(folder: Path) -> Path:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[Path]:
-    """Makes the folder if need be. A run that fails before it has written anything leaves none behind."""
+def locked(folder: Path, wait_seconds: float = 0, give_up_if: Callable[[], bool] = lambda: False) -> Iterator[Path]:
+    """Lock a results folder, and make it if it is missing. A failure leaves no empty folder behind.
+
+    Raise Busy if another process still has the lock after `wait_seconds`, or as soon as `give_up_if` returns true.
+    """
     require_possible(folder)
     new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
-    with closing(_take_lock(folder)) as lock:
+    with closing(_wait_for_lock(folder, wait_seconds, give_up_if)) as lock:
         try:
             yield folder
         except BaseException:
@@ -67,6 +72,17 @@ def locked(folder: Path) -> Iterator[Path]:
                     for path in new_folders:
                         path.rmdir()
             raise
+
+
+def _wait_for_lock(folder: Path, seconds: float, give_up_if: Callable[[], bool]) -> Lock:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return _take_lock(folder)
+        except Busy:
+            if time.monotonic() >= deadline or give_up_if():
+                raise
+        time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 def _take_lock(folder: Path) -> Lock:

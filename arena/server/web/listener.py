@@ -22,9 +22,9 @@ from waitress.utilities import Error
 from arena.common.errors import HostError, InputError
 from arena.common.limits import MB
 from arena.common.text import quote
+from arena.common.urls import origin_in
 from arena.server.refusals import Refused
 from arena.server.uploads import too_large
-from arena.workbench.ladder.addresses import origin_in
 
 ARRIVED, LOST = "HTTP_X_ARENA_ARRIVED", "HTTP_X_ARENA_LOST"
 """In a request's environment: when it came, and whether its body found no room. No client can set them."""
@@ -43,7 +43,7 @@ class Place:
     """Where a proxy on this machine offers it."""
 
     def __post_init__(self) -> None:
-        if self.url is not None and not _is_an_origin(self.url):
+        if self.url is not None and origin_in(self.url) != self.url.rstrip("/"):
             raise InputError(
                 f"--url is {quote(self.url)}. Write the address that students type, without a path, such as "
                 "https://arena.example.org."
@@ -169,7 +169,3 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def _is_an_origin(url: str) -> bool:
-    return origin_in(url) == url.rstrip("/") and not any(map(str.isspace, url))

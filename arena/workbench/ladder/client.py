@@ -15,7 +15,7 @@ from platformdirs import user_config_path
 from arena.common.errors import HostError, InputError
 from arena.common.system.files import write_whole
 from arena.common.text import one_line, quote
-from arena.workbench.ladder.addresses import origin_in
+from arena.common.urls import origin_in
 
 _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 20, 120
 _SIGN_IN = re.compile(r"/sign-in/(\w+)/?")

@@ -1,7 +1,6 @@
 """Finds the ladder in a folder, or makes one."""
 
 import os
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,15 +31,15 @@ class Home:
 
     def ensure(self) -> list[Path]:
         """Make the ladder if there is none yet. Returns the files that this wrote for people to edit."""
-        give_up = time.monotonic() + _SECONDS_TO_WAIT
-        while not store_path(self.folder).exists():
+        has_store = store_path(self.folder).exists
+        if not has_store():
             try:
-                with locked(self.folder):
-                    return [] if store_path(self.folder).exists() else self._create()
-            except Busy:  # A run or another submission is making it.
-                if time.monotonic() > give_up:
+                # A run or another submission may be making it, and a run then keeps the lock.
+                with locked(self.folder, _SECONDS_TO_WAIT, give_up_if=has_store):
+                    return [] if has_store() else self._create()
+            except Busy:
+                if not has_store():
                     raise
-                time.sleep(0.05)
         open_ladder(self.folder)
         return []
 
