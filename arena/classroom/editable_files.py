@@ -5,7 +5,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from arena.results.store.folder import cannot_write
+from arena.common.system.files import cannot_write
 
 
 def write_keeping(path: Path, data: bytes, kept_in: Path | None = None) -> Path | None:

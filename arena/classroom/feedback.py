@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from arena.classroom.assessment import Grade
 from arena.classroom.grade_rows import final_value
+from arena.common.atomic import replacing_folder
+from arena.common.system.files import cannot_write
 from arena.common.text import listing
 from arena.league.grading import Grading
 from arena.league.platforms import moodle
@@ -17,12 +19,11 @@ from arena.league.roster.matching import UNCLEAR
 from arena.report.aliases import Aliases
 from arena.report.feedback import file_stems, what_ran
 from arena.report.games import GamePublisher
-from arena.report.output import replacing
 from arena.report.site.rendering import render
 from arena.report.site.replay import Replays
 from arena.results.ratings.credit import share_interval
 from arena.results.ratings.shares import Records
-from arena.results.store.folder import STUDENT_FEEDBACK, cannot_write
+from arena.results.store.folder import STUDENT_FEEDBACK
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 
@@ -47,7 +48,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     students = [grade.match.student for grade in grades]
     names = [f"{stem}.html" for stem in file_stems([f"{student.name} {student.id}" for student in students], "student")]
     folder = store.folder / STUDENT_FEEDBACK
-    with replacing(folder, private=True, command="grades") as draft:
+    with replacing_folder(folder, "grades", private=True) as draft:
         for name, grade in zip(names, grades, strict=True):
             (draft / name).write_bytes(pages.page(grade, grade.match.student.label))
     routes, problems = _addresses(grades, names, {bot.name: bot for bot in store.bots()})

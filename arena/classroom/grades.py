@@ -13,6 +13,7 @@ from arena.classroom.gradebook_export import Filled, fill
 from arena.classroom.marks import Marker
 from arena.classroom.previous_grades import read_earlier
 from arena.common.errors import InputError
+from arena.common.system.files import cannot_write
 from arena.common.text import count, csv_bytes
 from arena.common.times import show_time
 from arena.league.grading import Grading
@@ -22,7 +23,7 @@ from arena.league.roster.accounting import account_for, problems_in
 from arena.league.roster.matching import MATCHED, Match, Matching, match_roster
 from arena.league.roster.reader import filled_roster, read_listing, read_roster, roster_in
 from arena.league.roster.student import Roster, Student
-from arena.results.store.folder import FINAL, GRADES, OUTDATED, cannot_write, is_served
+from arena.results.store.folder import FINAL, GRADES, OUTDATED, is_served
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import Settings, StoredBot
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import yaml
 
 from arena.classroom.editable_files import write_keeping
+from arena.common.system.files import cannot_write
 from arena.common.times import show_time
 from arena.league.loader import load_league
 from arena.league.model import LEAGUE_FILE, League
 from arena.report.site.rendering import render
-from arena.results.store.folder import cannot_write
 from arena.submissions.discovery import is_builtin
 from arena.workbench.scaffold import write_class_league
 

@@ -4,16 +4,17 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
 from arena.common.progress import Listener, ignore
+from arena.common.system.files import cannot_write
 from arena.report.aliases import Aliases
 from arena.report.feedback import write_feedback
 from arena.report.games import GamePublisher
-from arena.report.output import replacing
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
 from arena.report.site.replay import Replays
-from arena.results.store.folder import REPORT, cannot_write
+from arena.results.store.folder import REPORT
 from arena.results.store.reader import StoreReader
 
 
@@ -39,7 +40,7 @@ def write_report(
     if review is not None and not (isinstance(review, int) and review >= 0):
         raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
-    with replacing(store.folder / REPORT) as draft:
+    with replacing_folder(store.folder / REPORT, "report") as draft:
         aliases = Aliases(store.settings, store.bots(), anonymous)
         league, wanted = publish_league(store, aliases, review, progress or ignore)
         write_site(league, map(GamePublisher(store, aliases).game, wanted), draft)

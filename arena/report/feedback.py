@@ -4,12 +4,12 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from arena.common.atomic import replacing_folder
 from arena.common.system.files import is_a_device
 from arena.common.text import count, printable, spreadsheet_text, words
 from arena.league.bots.account import account_of
 from arena.report.aliases import Aliases
 from arena.report.logbook import Forfeits, forfeits_by_version, logbook, why_left_out
-from arena.report.output import replacing
 from arena.results.ratings.standings import Row, Standings
 from arena.results.store.folder import FEEDBACK
 from arena.results.store.reader import StoreReader
@@ -31,7 +31,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     ranked = len(store.playing())
     forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
-    with replacing(store.folder / FEEDBACK, private=True) as draft:
+    with replacing_folder(store.folder / FEEDBACK, "report", private=True) as draft:
         for bot in bots:
             heading = [f"{bot.name}, in {store.settings.name}"]
             if (alias := aliases.name(bot.name)) != bot.name:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import InputError
+from arena.common.system.files import cannot_write, require_possible
 from arena.league.bots.account import how_built
 from arena.league.bots.cache import tree_in
 from arena.league.bots.spec import Program, Recipe, Unusable
@@ -14,7 +15,6 @@ from arena.league.bots.tree import Tree, leaves_the_bot
 from arena.league.bots.tree_writer import write_tree
 from arena.league.bots.validation import vet_tree
 from arena.results.store.database import PLAYED, SET_ASIDE
-from arena.results.store.folder import cannot_write, require_possible
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 

@@ -1,20 +1,20 @@
 """Copies a results folder while a server or a run is writing to it."""
 
 import os
+import secrets
 import shutil
 import sqlite3
-import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from arena.common.atomic import MARK, creating_folder
 from arena.common.errors import HostError, InputError
 from arena.common.progress import Listener, note
-from arena.common.system.files import flush_to_disk, rename
+from arena.common.system.files import cannot_write, flush_to_disk
 from arena.league.loader import load_league
-from arena.report.scratch import MARK
 from arena.results.store.database import check_structure
 from arena.results.store.failures import Damage
-from arena.results.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, cannot_write, store_path
+from arena.results.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, store_path
 from arena.results.store.reader import StoreReader
 from arena.server import editions
 from arena.server.competition import Competition
@@ -34,16 +34,13 @@ def back_up(results: Path, destination: Path, listener: Listener) -> None:
     if destination.resolve().is_relative_to(folder):
         raise InputError(f"{destination} is inside {results}. Put the backup elsewhere, and best on another disk.")
     try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as scratch:
-            (draft := Path(scratch, "draft")).mkdir(mode=0o700)
+        with creating_folder(destination, f".backup-{secrets.token_hex(4)}", private=True) as draft:
             _copy_databases(folder, draft)
             _copy_files(folder, draft, listener)
             for copy in (draft, draft / FINAL):
                 if store_path(copy).exists():
                     StoreReader(copy).verify()
             flush_to_disk(draft)
-            rename(draft, destination)
     except shutil.Error as errors:
         raise HostError(f"Cannot back up {results}: {errors.args[0][0][2]}. Nothing was written.") from None
     except sqlite3.Error as error:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import HostError, InputError
+from arena.common.system.files import cannot_write
 from arena.common.text import one_line
-from arena.results.store.folder import cannot_write
 from arena.results.store.journal import start_journal
 
 FORMAT_VERSION = 1

@@ -12,6 +12,7 @@ from arena.classroom.grades import Gradebook, grade, write_matching
 from arena.classroom.marks import Marker
 from arena.classroom.similarity.api import similar
 from arena.classroom.similarity.page import write_page
+from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
 from arena.common.progress import Listener, Progress
 from arena.league.bots.author import Author
@@ -22,7 +23,6 @@ from arena.league.model import BY_SCORE, LADDER, ROUND_ROBIN, League
 from arena.league.setup import Setup
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
-from arena.report.output import replacing
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
 from arena.results.ratings.standings import margin_of
@@ -87,7 +87,7 @@ def close(competition: Competition, how: RunOptions, listener: Listener) -> None
         (folder / OUTDATED).unlink(missing_ok=True)
     store, entries = StoreReader(folder).snapshot(), entries_in(competition)
     aliases = public_names(competition, store.settings, store.bots())
-    with replacing(final_results.folder_of(competition), private=True, command="serve") as draft:
+    with replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft:
         owners = {
             row: who
             for who, row in rows_by_account(accounts_in(competition.database), store.settings.roster or ()).items()

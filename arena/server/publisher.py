@@ -1,7 +1,6 @@
 """Writes a new edition whenever the ladder has moved, from the report's own templates. No request waits for that."""
 
 import hashlib
-import os
 import shutil
 import time
 from collections.abc import Iterable
@@ -10,12 +9,13 @@ from typing import NoReturn
 
 import msgspec
 
+from arena.common.atomic import creating_folder
 from arena.common.progress import ignore
+from arena.common.system.files import cannot_write
 from arena.report.aliases import Aliases
 from arena.report.public_data import publish_league
 from arena.report.site.pages import GameCard, write_pages
 from arena.results.store.database import PLAYED, SET_ASIDE
-from arena.results.store.folder import cannot_write
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.server import editions
@@ -61,16 +61,13 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
         last_game=max((table.game_ids[-1] for table in tables), default=0),
     )
     folder = editions.folder_of(competition, edition.number)
-    draft = folder.with_name("draft")
     try:
-        shutil.rmtree(draft, ignore_errors=True)
-        (draft / editions.PAGES).mkdir(parents=True)
-        cards = cards_for(store.games_numbered(wanted), aliases)
-        write_pages(league, cards, edition.bot_pages, draft / editions.PAGES, served=True)
-        (draft / editions.CONTENTS).write_bytes(msgspec.json.encode(edition))
-        os.rename(draft, folder)
+        with creating_folder(folder, "draft") as draft:
+            (draft / editions.PAGES).mkdir()
+            cards = cards_for(store.games_numbered(wanted), aliases)
+            write_pages(league, cards, edition.bot_pages, draft / editions.PAGES, served=True)
+            (draft / editions.CONTENTS).write_bytes(msgspec.json.encode(edition))
     except OSError as error:
-        shutil.rmtree(draft, ignore_errors=True)
         raise cannot_write(folder, error) from None
     for old in set(editions.numbers_in(competition)[:-_EDITIONS_KEPT]) - {editions.frozen_number(competition)}:
         shutil.rmtree(editions.folder_of(competition, old), ignore_errors=True)

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from arena.common.errors import InputError
+from arena.common.system.files import cannot_write, require_possible
 from arena.league.model import LEAGUE_FILE
-from arena.results.store.folder import cannot_write, require_possible
 from arena.submissions.languages.kits import KITS, kit_files
 
 FIRST_BOT = "my_bot"

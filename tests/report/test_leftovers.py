@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from arena.report.output import replacing
+from arena.common.atomic import replacing_folder
 from tests.support import cli, write
 
 KILLED = """
 import os, signal, sys
 from pathlib import Path
-from arena.report.output import replacing
+from arena.common.atomic import replacing_folder
 
 renames_left = int(sys.argv[2])
 
@@ -22,7 +22,7 @@ def kill_before_a_rename(event, _):
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(kill_before_a_rename)
-with replacing(Path(sys.argv[1])) as draft:
+with replacing_folder(Path(sys.argv[1]), "report") as draft:
     (draft / "index.html").write_text("killed")
 """
 
@@ -33,7 +33,7 @@ def kill_a_writer(folder, renames):
 
 
 def publish(folder, text):
-    with replacing(folder) as draft:
+    with replacing_folder(folder, "report") as draft:
         write(draft / "index.html", text)
 
 
@@ -56,7 +56,7 @@ def test_a_kill_between_the_renames_keeps_the_earlier_report_even_if_the_next_fa
     publish(tmp_path / "report", "earlier")
     kill_a_writer(tmp_path / "report", renames=1)
     assert not (tmp_path / "report").exists()
-    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "report"):
+    with pytest.raises(KeyboardInterrupt), replacing_folder(tmp_path / "report", "report"):
         raise KeyboardInterrupt
     assert (tmp_path / "report/index.html").read_text() == "earlier"
     assert hidden(tmp_path) == []
@@ -87,7 +87,7 @@ def test_a_persons_own_folders_stay(tmp_path):
 
 
 def test_a_report_that_is_being_written_is_left_alone(tmp_path):
-    with replacing(tmp_path / "report") as slow:
+    with replacing_folder(tmp_path / "report", "report") as slow:
         (slow / "index.html").write_text("slow")
         publish(tmp_path / "report", "quick")
     assert (tmp_path / "report/index.html").read_text() == "slow"

@@ -1,13 +1,13 @@
 """The flags as one web page, which only its owner can read."""
 
-import os
-import tempfile
 from itertools import zip_longest
 from pathlib import Path
 
 from arena.classroom.similarity.result import NO_PROOF, Match, Similarity
+from arena.common.atomic import write_whole
+from arena.common.system.files import cannot_write
 from arena.report.site.rendering import render
-from arena.results.store.folder import SIMILAR, cannot_write
+from arena.results.store.folder import SIMILAR
 
 Line = tuple[str, str]
 """Its number and its text."""
@@ -27,12 +27,7 @@ def write_page(found: Similarity, folder: Path) -> Path:
     )
     path = folder / SIMILAR
     try:
-        # The draft is private from the start, and takes the place of a link instead of writing through it.
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".similar-") as private:
-            draft = Path(private, SIMILAR)
-            draft.touch(mode=0o600)
-            draft.write_bytes(html)
-            os.replace(draft, path)
+        write_whole(path, html)
     except OSError as error:
         raise cannot_write(path, error) from None
     return path

@@ -81,7 +81,7 @@ def replay(
 
 def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
     from arena.cli.terminal import say, shell_word, warn
-    from arena.results.store.folder import cannot_write
+    from arena.common.system.files import cannot_write
     from arena.workbench.replay.transcript import transcribe, write_transcript
 
     transcript = transcribe(store, game, viewer)

@@ -1,17 +1,17 @@
 """Names, renames and removals that work on each system's disks."""
 
+import errno
 import os
 import re
 import shutil
 import stat
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
+from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.system import by_system
 
 HAS_LINKS = by_system(unix=True, windows=False)
@@ -21,6 +21,9 @@ LONGEST_PATH = by_system(unix=1023 if sys.platform == "darwin" else 4095, window
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)
 _FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f]')
+_IF_DENIED = by_system(
+    unix="Choose another place.", windows="Close any program that has it open, or choose another place."
+)
 _SECONDS_OF_PATIENCE = by_system(unix=0.0, windows=3.0)
 
 
@@ -68,23 +71,6 @@ def rename(source: Path, target: Path) -> None:
         time.sleep(0.05)
 
 
-@contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
-    """A new private file, which is removed unless it is renamed. It is closed, since Windows renames no open file."""
-    descriptor, name = tempfile.mkstemp(dir=folder)
-    os.close(descriptor)
-    try:
-        yield Path(name)
-    finally:
-        Path(name).unlink(missing_ok=True)
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    with draft_in(path.parent) as draft:
-        draft.write_bytes(data)
-        rename(draft, path)
-
-
 def remove_tree(folder: str | Path) -> None:
     """Remove a folder however deep or unreadable its owner has made it."""
     with suppress(OSError):
@@ -124,3 +110,16 @@ def flush_to_disk(folder: Path) -> None:
                 os.fsync(file.fileno())
     else:
         os.sync()
+
+
+def require_possible(path: Path) -> None:
+    """Before it is made: Windows would take some names for others, or for a device."""
+    if objection := objection_to(path):
+        raise InputError(f"Cannot write {path}: {objection}. Choose another name.")
+
+
+def cannot_write(path: Path, error: OSError) -> ArenaError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
+        return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
+    advice = _IF_DENIED if error.errno == errno.EACCES else "Choose another place."
+    return InputError(f"Cannot write {path}: {error.strerror}. {advice}")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from arena.common.atomic import write_whole
 from arena.common.errors import HostError
 from arena.common.limits import MB
 from arena.common.system import user
-from arena.common.system.files import write_whole
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Tree
 

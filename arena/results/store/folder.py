@@ -1,6 +1,5 @@
 """The results folder: one run at a time, and nothing thrown away."""
 
-import errno
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -8,9 +7,8 @@ from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from arena.common.errors import ArenaError, HostError, InputError
-from arena.common.system import by_system
-from arena.common.system.files import objection_to, rename
+from arena.common.errors import InputError
+from arena.common.system.files import cannot_write, rename, require_possible
 from arena.common.system.locks import Lock
 
 RESULTS_FILE = "results.sqlite"
@@ -25,9 +23,6 @@ _LOCK_FILE = "run.lock"
 _SECONDS_BETWEEN_TRIES = 0.05
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
 _WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
-_IF_DENIED = by_system(
-    unix="Choose another place.", windows="Close any program that has it open, or choose another place."
-)
 _OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
 
 
@@ -119,16 +114,3 @@ def set_aside(folder: Path, names: Iterable[str] = _OURS) -> Path:
     except OSError as error:
         raise cannot_write(target, error) from None
     return target
-
-
-def require_possible(path: Path) -> None:
-    """Before it is made: Windows would take some names for others, or for a device."""
-    if objection := objection_to(path):
-        raise InputError(f"Cannot write {path}: {objection}. Choose another name.")
-
-
-def cannot_write(path: Path, error: OSError) -> ArenaError:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
-        return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
-    advice = _IF_DENIED if error.errno == errno.EACCES else "Choose another place."
-    return InputError(f"Cannot write {path}: {error.strerror}. {advice}")

@@ -12,7 +12,7 @@ import msgspec
 
 from arena import __version__
 from arena.common.limits import MB
-from arena.common.system.files import rename
+from arena.common.system.files import cannot_write, rename
 from arena.league.schedule.tables import Table
 from arena.referee.results import GameResult, ProcessHistory, TableResult
 from arena.results.store import checksums as parts
@@ -22,7 +22,7 @@ from arena.results.store.checksums import CheckedRows, verify_store
 from arena.results.store.contents import Contents, read_contents, read_league
 from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
 from arena.results.store.failures import explaining_failures
-from arena.results.store.folder import cannot_write, store_path
+from arena.results.store.folder import store_path
 from arena.results.store.format1_check import crosscheck
 from arena.results.store.format1_migration import migrate
 from arena.results.store.journal import end_journal, start_journal

@@ -13,10 +13,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from arena.common.atomic import write_whole
 from arena.common.errors import HostError, InputError
 from arena.common.installation import PACKAGE
 from arena.common.system import by_system
-from arena.common.system.files import HAS_LINKS, remove_tree, write_whole
+from arena.common.system.files import HAS_LINKS, remove_tree
 from arena.common.system.filesystems import kind_of
 from arena.league.bots.cache import cache_folder
 from arena.sandbox.command import USER

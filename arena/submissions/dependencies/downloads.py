@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena.common.atomic import draft_in
 from arena.common.errors import HostError
-from arena.common.system.files import draft_in, rename
+from arena.common.system.files import rename
 from arena.league.bots.cache import cache_folder
 
 _found_whole: dict[Path, tuple[int, int, int]] = {}

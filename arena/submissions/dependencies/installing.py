@@ -8,8 +8,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from arena.common.atomic import creating_folder
 from arena.common.errors import HostError
-from arena.common.system.files import remove_tree, rename
+from arena.common.system.files import remove_tree
 from arena.common.system.locks import locking
 from arena.common.text import quote
 from arena.league.bots.cache import NEARLY_FULL, cache_folder, too_large_for
@@ -50,17 +51,13 @@ def _make(environment: Environment, folder: Path) -> None:
     for package in environment.packages:
         if not has_download(package):
             raise HostError(f"{quote(package.file)} has gone from {cache_folder()} or is damaged. Run again.")
-    seal, partial = folder.with_suffix(".done"), folder.with_suffix(".partial")
+    seal = folder.with_suffix(".done")
     seal.unlink(missing_ok=True)
     remove_tree(folder)
-    remove_tree(partial)
-    try:
+    with creating_folder(folder, f"{folder.name}.partial") as partial:
         unpack(environment, partial)
         paths = [os.path.join(parent, name) for parent, folders, files in os.walk(partial) for name in folders + files]
         stamps = {os.path.relpath(path, partial): _stamp(path) for path in (str(partial), *paths)}
-        rename(partial, folder)
-    finally:
-        remove_tree(partial)
     seal.write_text(json.dumps(stamps))
 
 

@@ -14,7 +14,6 @@ from arena.submissions.dependencies.quota import Meter
 
 def unpack(environment: Environment, folder: Path) -> None:
     meter = Meter(environment.own)
-    folder.mkdir()
     for package in environment.packages:
         _write_files(package, folder, meter)
     if environment.ecosystem == "python":

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import requests
 from platformdirs import user_config_path
 
+from arena.common.atomic import write_whole
 from arena.common.errors import HostError, InputError
-from arena.common.system.files import write_whole
 from arena.common.text import one_line, quote
 from arena.common.urls import origin_in
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
+from arena.common.system.files import cannot_write
 from arena.common.system.programs import as_typed
 from arena.league.loader import load_league
 from arena.league.model import LADDER, LEAGUE_FILE, League
 from arena.league.setup import Setup
-from arena.results.store.folder import Busy, cannot_write, is_served, locked, results_folder, store_path
+from arena.results.store.folder import Busy, is_served, locked, results_folder, store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import create_store
 from arena.submissions.languages.kits import KITS

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import msgspec
 
 from arena.common.errors import InputError
+from arena.common.system.files import cannot_write
 from arena.referee.faults import Fault
 from arena.referee.process_seat import ProcessSeat
-from arena.results.store.folder import cannot_write, store_path
+from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.sandbox.transport import Footprint, Surroundings, Usage

@@ -3,18 +3,17 @@
 Each checksum covers the lines before it too, so whatever is read is a beginning of what was written.
 """
 
-import os
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
+from arena.common.atomic import write_whole
 from arena.common.errors import InputError
 from arena.common.progress import Listener, note
-from arena.common.system.files import rename
+from arena.common.system.files import cannot_write
 from arena.common.text import count
-from arena.results.store.folder import cannot_write
 from arena.tournament.previous_run import START_AGAIN
 from arena.workbench.tune.parameters import Values
 
@@ -111,21 +110,12 @@ class Journal:
         try:
             if self._sound_bytes:
                 self._append(data)
-            else:
-                self._create(data)
+            else:  # Nothing can be read without the first line.
+                write_whole(self.path, data, private=False, flush=True)
         except OSError as error:
             raise cannot_write(self.path, error) from None
         self.records += records
         self._checksum, self._sound_bytes = checksum, self._sound_bytes + len(data)
-
-    def _create(self, data: bytes) -> None:
-        """The first line is there whole or not at all, since nothing can be read without it."""
-        draft = self.path.with_suffix(".new")
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        rename(draft, self.path)
 
     def _append(self, data: bytes) -> None:
         """It does not wait for the disk: what a power cut loses is played again."""
