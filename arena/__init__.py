@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from arena.referee.in_process import play
     from arena.report.api import Report, write_report
     from arena.results.api import Results, load
-    from arena.tournament.league_run import run
+    from arena.tournament.api import run
     from arena.workbench.check import CheckResult, check_bot, check_league
     from arena.workbench.compare.api import compare
     from arena.workbench.compare.result import Comparison, ComparisonInterrupted
@@ -89,7 +89,7 @@ _HOMES = {
     "load": "arena.results.api",
     "play": "arena.referee.in_process",
     "retire": "arena.workbench.ladder.api",
-    "run": "arena.tournament.league_run",
+    "run": "arena.tournament.api",
     "similar": "arena.classroom.similarity.api",
     "submit": "arena.workbench.ladder.api",
     "tune": "arena.workbench.tune.api",

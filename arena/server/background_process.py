@@ -21,7 +21,7 @@ from arena.server.ladder import play_ladder
 from arena.server.publisher import keep_publishing
 from arena.server.startup import refuse_sandbox_off
 from arena.server.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
-from arena.tournament.league_run import RunOptions
+from arena.tournament.run import RunOptions
 
 _GIVING_WAY = 10
 """To pages and checks, which someone is waiting for."""

@@ -43,9 +43,10 @@ from arena.server.upload_check import read_upload
 from arena.server.uploads import PASSED, Upload
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.names import name_beside
+from arena.tournament.api import play_league
 from arena.tournament.deadline import Deadline
 from arena.tournament.entrants import Entrants
-from arena.tournament.league_run import RunOptions, play_league
+from arena.tournament.run import RunOptions
 from arena.tournament.stored_versions import revived
 
 _SECONDS_BETWEEN_LOOKS = 0.25

@@ -12,9 +12,10 @@ from arena.server.competition import Competition
 from arena.server.version_choice import make_way_for
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import is_an_empty_glob
+from arena.tournament.api import play_league
 from arena.tournament.deadline import Deadline
 from arena.tournament.entrants import Entrants, gather_entrants
-from arena.tournament.league_run import RunOptions, play_league
+from arena.tournament.run import RunOptions
 
 _SECONDS_OF_A_SHIFT = 86_400
 """The cache is pruned only between runs, so the ladder starts a new one each day."""

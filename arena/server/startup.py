@@ -20,12 +20,13 @@ from arena.server.ladder import as_a_ladder, listed_bots
 from arena.server.publisher import publish_edition
 from arena.server.tokens import new_link
 from arena.submissions.building.cache_cleanup import using_cache
+from arena.tournament.api import default_folder
 from arena.tournament.entrants import check_benchmarks
 from arena.tournament.ladder_run import ensure_ladder
-from arena.tournament.league_run import RunOptions, default_folder
 from arena.tournament.luck import prepare_luck
 from arena.tournament.pools import open_pool
 from arena.tournament.resume import resume
+from arena.tournament.run import RunOptions
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one

@@ -11,7 +11,7 @@ from arena.common.installation import helper_command
 from arena.common.progress import Listener, Progress, note
 from arena.common.system.capacity import available_cores
 from arena.server.competition import CLOSING, OPEN, Competition
-from arena.tournament.league_run import RunOptions
+from arena.tournament.run import RunOptions
 
 LADDER, FINAL, PUBLISHER, CLERK = "ladder", "final", "publisher", "clerk "
 FAILED = "failed"

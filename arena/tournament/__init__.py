@@ -1,1 +1,1 @@
-"""A league from its file to its stored results."""
+"""Plays a league into its results folder: admits the bots, chooses the tables, and runs them on workers."""

@@ -15,7 +15,25 @@ from arena.tournament.workers.pool import Pool, run_all
 from arena.tournament.workers.reuse import Reuse
 
 
-def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None = None) -> bool:
+def prepare_conditions(
+    pool: Pool,
+    setup: Setup,
+    secret: int,
+    listener: Listener,
+    *,
+    trusted: bool,
+    reuse: Reuse | None = None,
+    until: float | None = None,
+) -> Conditions:
+    """Find out whether the workers have a sandbox, and return the conditions that the bots will play under."""
+    return conditions_for(setup, secret, _has_sandbox(pool, setup.sandbox, trusted, listener, until), reuse)
+
+
+def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: Reuse | None = None) -> Conditions:
+    return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read, reuse)
+
+
+def _has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None) -> bool:
     """Without a sandbox on this host, only trusted bots run: arena's own, or those named on the command line."""
     if not wanted:
         listener(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
@@ -32,10 +50,6 @@ def has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, unt
     for shortfall in support.shortfalls:
         listener(note(shortfall))
     return support.isolation is not None
-
-
-def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: Reuse | None = None) -> Conditions:
-    return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read, reuse)
 
 
 def admit(
@@ -66,8 +80,7 @@ def admit_all(
     until: float | None = None,
 ) -> tuple[list[BotSpec], Conditions]:
     """For bots that were named outright: they are trusted, and one that cannot play is an error."""
-    sandbox = has_sandbox(pool, setup.sandbox, trusted=True, listener=listener, until=until)
-    conditions = conditions_for(setup, secret, sandbox, reuse)
+    conditions = prepare_conditions(pool, setup, secret, listener, trusted=True, reuse=reuse, until=until)
     admitted, reasons = list(bots), []
     for position, admission in admit(pool, bots, conditions, listener, until):
         admitted[position] = bot = admission.bot

@@ -16,8 +16,8 @@ from arena.results.store.database import PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
+from arena.tournament.api import prepare
 from arena.tournament.entrants import Entrants
-from arena.tournament.league_run import prepare
 from arena.tournament.matchmakers.ladder import tables_up_to
 from arena.tournament.resume import Plan, plan_league, resume
 from arena.tournament.stored_versions import revived

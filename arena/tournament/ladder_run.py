@@ -17,64 +17,50 @@ from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import Settings, StoredBot
 from arena.results.store.writer import StoreWriter
-from arena.tournament.admission import admit, cautions, conditions_for, has_sandbox, note_on_left_out, require_toolchain
+from arena.tournament.admission import admit, cautions, note_on_left_out, require_toolchain
 from arena.tournament.deadline import Deadline
 from arena.tournament.ladder_field import LadderField
-from arena.tournament.luck import bring_luck_up_to_date, prepare_luck
 from arena.tournament.matchmakers.ladder import Ladder
 from arena.tournament.previous_run import START_AGAIN
-from arena.tournament.resume import Resumed
-from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.storage import ensure_store, play_into, stored_bot, with_refusal, writing_to
+from arena.tournament.run import Run
+from arena.tournament.storage import ensure_store, stored_bot, with_refusal, writing_to
 from arena.tournament.workers.jobs import Conditions
-from arena.tournament.workers.pool import OutOfTime, Pool
+from arena.tournament.workers.pool import OutOfTime
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 
-def run_ladder(
-    folder: Path,
-    pool: Pool,
-    resumed: Resumed,
-    listener: Listener,
-    deadline: Deadline,
-    *,
-    fresh: bool,
-    update: bool,
-    watch: bool,
-) -> None:
-    """With `watch`, a ladder that rests waits for the next version."""
-    entrants, secret, until = resumed.entrants, resumed.past.secret, deadline.with_grace
-    setup = entrants.league.setup
+def run_ladder(run: Run) -> None:
+    """With the option `watch`, a ladder that rests waits for the next version."""
+    entrants, options, listener = run.resumed.entrants, run.options, run.listener
     advise = ignore if entrants.league.served else listener  # A server goes on by itself.
-    ensure_ladder(folder, entrants.settings(secret, ()), fresh, listener)  # First, so that versions can be submitted.
+    # This comes first, so that versions can be submitted while the benchmarks are built.
+    ensure_ladder(run.folder, entrants.settings(run.resumed.past.secret, ()), options.fresh, listener)
     try:
-        sandbox = has_sandbox(pool, setup.sandbox, trusted=False, listener=listener, until=until)
-        conditions = conditions_for(setup, secret, sandbox, reuse_for(setup, ranked=True))
-        admitted = _enter_benchmarks(folder, pool, resumed, conditions, update, listener, until)
-        with closing(StoreWriter(folder)) as writer:
-            field = LadderField(writer, pool, entrants, conditions, listener, until)
+        conditions = run.prepare_conditions(trusted=False)
+        admitted = _enter_benchmarks(run, conditions)
+        with closing(StoreWriter(run.folder)) as writer:
+            field = LadderField(writer, run.pool, entrants, conditions, listener, run.until)
             field.bots |= admitted
-            field.take_in(may_bench_any=update)
+            field.take_in(may_bench_any=options.update)
             while True:
                 store = field.take_in()
                 field.sizes = store.settings.seats
-                luck = prepare_luck(setup, field.sizes, store.luck_weights(), listener, until)
+                luck = run.prepare_luck(field.sizes, store.luck_weights())
                 with writer.amending() as amendment:
                     amendment.settings = replace(amendment.settings, luck_left_in=luck.left_in)
-                bring_luck_up_to_date(writer, luck, setup.game, pool, listener, until)
+                run.measure_missing_luck(writer, luck)
                 ladder = Ladder(field, field.first_round(), sum(table.games for table in store.tables(PLAYED)))
-                play_into(writer, ladder, pool, field.bots, conditions, luck, listener, deadline)
+                run.play(writer, ladder, field.bots, conditions, luck)
                 if not ladder.finished or field.stored_sizes() != field.sizes:
-                    if deadline.has_passed:
+                    if run.deadline.has_passed:
                         raise OutOfTime
                     continue
-                advise(note(_at_rest(folder, has_tables=bool(field.sizes), watch=watch)))
-                if not (watch and _wait_for_a_change(field, deadline)):
+                advise(note(_at_rest(run.folder, has_tables=bool(field.sizes), watch=options.watch)))
+                if not (options.watch and _wait_for_a_change(field, run.deadline)):
                     return
     except OutOfTime:
-        again = f"Run it again{' without --fresh' if fresh else ''} to go on."
-        advise(note(f"The time is up before the ladder has settled. {again}"))
+        advise(note(f"The time is up before the ladder has settled. {run.advice_to_go_on()}"))
 
 
 def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:
@@ -113,24 +99,16 @@ def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Liste
         listener(note(f"The ladder starts again with its {count(len(versions), 'submitted version')}."))
 
 
-def _enter_benchmarks(
-    folder: Path,
-    pool: Pool,
-    resumed: Resumed,
-    conditions: Conditions,
-    update: bool,
-    listener: Listener,
-    until: float | None,
-) -> dict[str, BotSpec]:
+def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
     """Returns those that were admitted just now, by version. `update` also gives benched versions another try."""
-    entrants, past = resumed.entrants, resumed.past
-    bots, verdicts = {bot.version: bot for bot in entrants.bots}, dict(resumed.verdicts)
+    entrants, past, update = run.resumed.entrants, run.resumed.past, run.options.update
+    bots, verdicts = {bot.version: bot for bot in entrants.bots}, dict(run.resumed.verdicts)
     newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
-    for _, admission in admit(pool, newcomers, conditions, listener, until, past.programs):
+    for _, admission in admit(run.pool, newcomers, conditions, run.listener, run.until, past.programs):
         require_toolchain(admission.bot, admission.refusal)
         bots[admission.bot.version], verdicts[admission.bot.version] = admission.bot, admission.refusal
     stored = [stored_bot(bot, past.versions.get(version), verdicts[version]) for version, bot in bots.items()]
-    with writing_to(folder, list(bots.values())) as writer, writer.amending() as ladder:
+    with writing_to(run.folder, list(bots.values())) as writer, writer.amending() as ladder:
         _require_free_names(stored, ladder, entrants.league.where("bots"))
         for old in ladder.entered:
             if not old.submitted:
@@ -141,12 +119,12 @@ def _enter_benchmarks(
             ladder.enter(bot)
         sizes = entrants.sizes(ladder.playing)
         if not update and past.played:
-            _require_same_sizes(folder, ladder.settings, entrants.league.setup.seats)
+            _require_same_sizes(run.folder, ladder.settings, entrants.league.setup.seats)
         ladder.settings = replace(entrants.settings(past.secret, sizes), luck_left_in=ladder.settings.luck_left_in)
     for message in cautions(bot for bot in stored if not bot.excluded):
-        listener(note(message))
+        run.listener(note(message))
     if left_out := note_on_left_out(stored):
-        listener(note(left_out))
+        run.listener(note(left_out))
     return {bot.version: bots[bot.version] for bot in newcomers if not verdicts[bot.version]}
 
 

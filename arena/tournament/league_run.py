@@ -1,44 +1,28 @@
-"""Runs a league."""
+"""Runs a league whose bots are fixed: a round robin or a gauntlet."""
 
-import os
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from datetime import timedelta
-from pathlib import Path
 
 from arena.common.errors import ArenaError, HostError, InputError
-from arena.common.progress import Listener, ignore, note
+from arena.common.progress import Listener, note
 from arena.common.text import count
 from arena.league.bots.spec import BotSpec
-from arena.league.loader import LeagueSource, load_league
-from arena.league.model import LADDER, LEAGUE_FILE, League
 from arena.league.roster.accounting import problems_in
 from arena.league.roster.matching import match_roster
-from arena.league.units import seconds_in
-from arena.results.api import Results
-from arena.results.store.folder import is_served, locked, store_path
-from arena.results.store.journal import shared_disk_note
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
-from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.names import refused_wishes
 from arena.submissions.twins import programs_of
-from arena.tournament.admission import admit, cautions, conditions_for, has_sandbox, note_on_left_out, require_toolchain
-from arena.tournament.deadline import Deadline
-from arena.tournament.entrants import Entrants, check_table_sizes, gather_entrants
-from arena.tournament.ladder_run import run_ladder
-from arena.tournament.luck import bring_luck_up_to_date, prepare_luck
+from arena.tournament.admission import admit, cautions, note_on_left_out, require_toolchain
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.matchmakers.until_precise import Precision, UntilPrecise
-from arena.tournament.pools import open_pool
-from arena.tournament.resume import Plan, Resumed, plan_league, resume
-from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.storage import ensure_store, play_into, stored_bot, writing_to
+from arena.tournament.resume import Plan, Resumed, plan_league
+from arena.tournament.run import Run
+from arena.tournament.storage import ensure_store, stored_bot, writing_to
 from arena.tournament.workers.jobs import Conditions, Refusal
-from arena.tournament.workers.pool import OutOfTime, Pool
+from arena.tournament.workers.pool import OutOfTime
 
 _BEFORE_ANY_GAME = (
     "The time was up before the bots were all built and greeted and the game was ready, so nothing was played, and no "
@@ -48,101 +32,32 @@ _BEFORE_ANY_GAME = (
 _WORKED_BEFORE = "The same files worked in an earlier run, but no longer do."
 
 
-@dataclass(frozen=True)
-class RunOptions:
-    """Those of `arena run`."""
-
-    workers: int | None = None
-    cluster: str | None = None
-    fresh: bool = False
-    update: bool = False
-    watch: bool = False
-
-
-@using_cache()
-def run(
-    league: LeagueSource,
-    out: str | os.PathLike[str] | None = None,
-    *,
-    workers: int | None = None,
-    fresh: bool = False,
-    update: bool = False,
-    cluster: str | None = None,
-    progress: Listener | None = None,
-    duration: str | float | timedelta | None = None,
-    watch: bool = False,
-) -> Results:
-    """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
-    listener, deadline = progress or ignore, Deadline.after(seconds_in(duration))
-    entrants, folder = prepare(league, out, fresh, update)
-    if watch and entrants.league.format != LADDER:
-        raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
-    how = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
-    return play_league(entrants, folder, how, listener, deadline)
-
-
-def play_league(entrants: Entrants, folder: Path, how: RunOptions, listener: Listener, deadline: Deadline) -> Results:
-    """Call it while using the cache."""
-    fresh, update = how.fresh, how.update
-    for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
-        listener(note(warning))
-    setup = entrants.league.setup
-    with open_pool(how.workers, how.cluster, setup, listener) as pool, locked(folder):
-        resumed = resume(folder, entrants, fresh, update)
-        if entrants.league.format == LADDER:
-            run_ladder(folder, pool, resumed, listener, deadline, fresh=fresh, update=update, watch=how.watch)
-            return Results(folder)
-        entrants, secret = resumed.entrants, resumed.past.secret
-        try:
-            sandbox = has_sandbox(pool, setup.sandbox, entrants.all_arenas_own, listener, deadline.with_grace)
-            conditions = conditions_for(setup, secret, sandbox, reuse_for(setup, ranked=True))
-            field = _settle_field(pool, resumed, conditions, update, listener, deadline.with_grace)
-            luck = prepare_luck(setup, field.plan.sizes, resumed.past.luck_weights, listener, deadline.with_grace)
-        except OutOfTime:
-            ensure_store(folder, entrants.settings(secret, ()), fresh, listener)
-            listener(note(_BEFORE_ANY_GAME))
-            return Results(folder)
-        bots, plan = field.stored, field.plan
-        _announce(resumed, plan, bots, listener)
-        settings = replace(entrants.settings(secret, plan.sizes), luck_left_in=luck.left_in)
-        ensure_store(folder, settings, fresh, listener)
-        with writing_to(folder, field.bots) as writer:
-            writer.enter(settings, bots, plan.kept, plan.to_play)
-            bring_luck_up_to_date(writer, luck, setup.game, pool, listener, deadline.with_grace)
-            matchmaker = _matchmaker_for(plan, writer)
-            by_version = {bot.version: bot for bot in field.bots}
-            play_into(writer, matchmaker, pool, by_version, conditions, luck, listener, deadline)
-            time_is_up = not matchmaker.finished
+def run_league(run: Run) -> None:
+    entrants, past, listener = run.resumed.entrants, run.resumed.past, run.listener
+    try:
+        conditions = run.prepare_conditions(trusted=entrants.all_arenas_own)
+        field = _settle_field(run, conditions)
+        luck = run.prepare_luck(field.plan.sizes, past.luck_weights)
+    except OutOfTime:
+        ensure_store(run.folder, entrants.settings(past.secret, ()), run.options.fresh, listener)
+        listener(note(_BEFORE_ANY_GAME))
+        return
+    bots, plan = field.stored, field.plan
+    _announce(run.resumed, plan, bots, listener)
+    settings = replace(entrants.settings(past.secret, plan.sizes), luck_left_in=luck.left_in)
+    ensure_store(run.folder, settings, run.options.fresh, listener)
+    with writing_to(run.folder, field.bots) as writer:
+        writer.enter(settings, bots, plan.kept, plan.to_play)
+        run.measure_missing_luck(writer, luck)
+        matchmaker = _matchmaker_for(plan, writer)
+        run.play(writer, matchmaker, {bot.version: bot for bot in field.bots}, conditions, luck)
+        time_is_up = not matchmaker.finished
     if not plan.sizes:
         raise _too_few(bots)
     if time_is_up:
-        listener(note(_time_is_up(plan, matchmaker, fresh)))
+        listener(note(_time_is_up(plan, matchmaker, run.advice_to_go_on())))
     if isinstance(matchmaker, UntilPrecise) and (shortfall := _note_on_precision(matchmaker, time_is_up)):
         listener(note(shortfall))
-    return Results(folder)
-
-
-def prepare(
-    league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool
-) -> tuple[Entrants, Path]:
-    if fresh and update:
-        raise InputError("--fresh starts again and --update goes on. Choose one.")
-    loaded = load_league(league)
-    folder = default_folder(loaded) if out is None else Path(out)
-    if is_served(folder):
-        raise InputError(
-            f"{folder} is a live competition's. `arena serve` goes on with it; for a run, choose another --out."
-        )
-    entrants = gather_entrants(loaded, folder)
-    check_table_sizes(entrants)
-    return entrants, folder
-
-
-def default_folder(league: League) -> Path:
-    file = league.path
-    if league.format == LADDER and file and file.name == LEAGUE_FILE and store_path(file.parent).exists():
-        return file.parent  # Where `arena submit` made it.
-    return Path("results", league.path.stem if league.path else re.sub(r"[^\w-]+", "-", league.name))
 
 
 def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
@@ -166,9 +81,8 @@ def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Lis
         listener(note(message))
 
 
-def _time_is_up(plan: Plan, matchmaker: Matchmaker, fresh: bool) -> str:
+def _time_is_up(plan: Plan, matchmaker: Matchmaker, advice: str) -> str:
     progress = matchmaker.progress()
-    advice = f"Run it again{' without --fresh' if fresh else ''} to go on."
     if progress.done == sum(table.games for table in plan.kept):
         advice += " No table was finished in that time, so allow more."
     return f"The time is up, with {count(progress.total - progress.done, 'game')} still to play. {advice}"
@@ -181,23 +95,21 @@ def _too_few(bots: list[StoredBot]) -> ArenaError:
 
 
 @dataclass(frozen=True)
-class Field:
+class _Field:
     bots: list[BotSpec]
     """With the recipes that they were admitted by."""
     stored: list[StoredBot]
     plan: Plan
 
 
-def _settle_field(
-    pool: Pool, resumed: Resumed, conditions: Conditions, update: bool, listener: Listener, until: float | None
-) -> Field:
+def _settle_field(run: Run, conditions: Conditions) -> _Field:
     """Admit the newcomers, and then each earlier bot that has games to play: the host may have changed since."""
-    entrants, past, verdicts = resumed.entrants, resumed.past, dict(resumed.verdicts)
+    entrants, past, verdicts = run.resumed.entrants, run.resumed.past, dict(run.resumed.verdicts)
     bots = {bot.version: bot for bot in entrants.bots}
 
     def failures_among(versions: Collection[str]) -> Iterator[tuple[BotSpec, Refusal]]:
         chosen = [bot for version, bot in bots.items() if version in versions]
-        for _, admission in admit(pool, chosen, conditions, listener, until, past.programs):
+        for _, admission in admit(run.pool, chosen, conditions, run.listener, run.until, past.programs):
             bots[admission.bot.version] = admission.bot
             if admission.refusal:
                 yield admission.bot, admission.refusal
@@ -215,11 +127,11 @@ def _settle_field(
         tried |= untried
         if not (failures := list(failures_among(untried))):
             break
-        if not update:
+        if not run.options.update:
             raise HostError(_cannot_go_on(failures))
         verdicts |= {bot.version: _no_longer_works(refusal) for bot, refusal in failures}
     stored = [stored_bot(bot, past.versions.get(version), verdicts.get(version)) for version, bot in bots.items()]
-    return Field(list(bots.values()), stored, plan)
+    return _Field(list(bots.values()), stored, plan)
 
 
 def _failed_after_working(earlier: StoredBot | None) -> bool:

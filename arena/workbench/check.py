@@ -18,7 +18,7 @@ from arena.referee.timing import Timing
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_paths
 from arena.submissions.names import refused_wishes
-from arena.tournament.admission import conditions_for, has_sandbox, require_toolchain
+from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.entrants import check_benchmarks, gather_entrants
 from arena.tournament.packages import provided
 from arena.tournament.workers.local import LocalPool
@@ -122,7 +122,7 @@ def observe(
     """`earlier` has the programs whose league packages these should share."""
     results, sizes = {}, _sizes_to_check(setup)
     with LocalPool(workers) as pool:
-        conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted, listener))
+        conditions = prepare_conditions(pool, setup, SECRET, listener, trusted=trusted)
         bots = provided(bots, conditions.sandbox, listener, earlier)
         listener(Progress("checking", 0, len(bots)))
         jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)

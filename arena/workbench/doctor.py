@@ -17,7 +17,7 @@ from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.toolchains import MissingToolchain
-from arena.tournament.league_run import run
+from arena.tournament.api import run
 from arena.tournament.workers.jobs import Conditions, ProbeHost
 from arena.tournament.workers.kit_check import built_kit
 from arena.tournament.workers.local import LocalPool

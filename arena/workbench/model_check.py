@@ -11,7 +11,7 @@ from arena.league.bots.account import account_of
 from arena.league.loader import LeagueSource, borrow_setup
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_paths
-from arena.tournament.admission import conditions_for, has_sandbox, require_toolchain
+from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.packages import provided
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
@@ -72,7 +72,7 @@ def check_model(
     source_of(setup.game.load())  # Before anything is built for a game that has none.
     bots = find_paths([program], setup)
     with LocalPool(1) as pool:
-        conditions = conditions_for(setup, SECRET, has_sandbox(pool, setup.sandbox, trusted=True, listener=listener))
+        conditions = prepare_conditions(pool, setup, SECRET, listener, trusted=True)
         [bot] = provided(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, 1))
         found = run_one(pool, CheckModel(bot, conditions, positions, seed, all_rules))

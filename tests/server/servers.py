@@ -26,7 +26,7 @@ from arena.server.startup import first_link, opened
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
 from arena.server.web.listener import Place, listening_socket, waitress_on
-from arena.tournament.league_run import RunOptions
+from arena.tournament.run import RunOptions
 from tests.server.support import Person, poll
 from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
 

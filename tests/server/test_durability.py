@@ -23,7 +23,7 @@ from arena.sandbox.host import support
 from arena.server import editions, jobs, publisher
 from arena.server.database import Database
 from arena.server.ladder import play_ladder
-from arena.tournament.league_run import RunOptions
+from arena.tournament.run import RunOptions
 from tests.results.store.stores import files_in
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import CRASHES, WORKS, class_league

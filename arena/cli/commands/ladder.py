@@ -79,7 +79,7 @@ def _show_upload(sent: "arena.Submission") -> None:
 
 def _how_to_run(folder: Path) -> list[str]:
     from arena.cli.terminal import shell_word
-    from arena.tournament.league_run import default_folder
+    from arena.tournament.api import default_folder
     from arena.workbench.ladder.folder import find_home
 
     home = find_home(folder)

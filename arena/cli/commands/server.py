@@ -53,7 +53,7 @@ def serve(
         raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
     from arena.server.web.listener import Place
     from arena.server.web.serve import serve
-    from arena.tournament.league_run import RunOptions
+    from arena.tournament.run import RunOptions
 
     serve(league, out, Place(host, port, url), RunOptions(workers, cluster, fresh=fresh), _show_notes, _announce)
 

@@ -1,1 +1,1 @@
-"""The loop under every command that plays many games, and the matchmakers that steer it."""
+"""The matchmakers, which choose who plays next. `interface.py` says what each one provides."""

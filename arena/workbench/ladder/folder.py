@@ -15,8 +15,8 @@ from arena.results.store.folder import Busy, is_served, locked, results_folder, 
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import create_store
 from arena.submissions.languages.kits import KITS
+from arena.tournament.api import default_folder
 from arena.tournament.entrants import Entrants
-from arena.tournament.league_run import default_folder
 from arena.tournament.stored_versions import stored_setup
 
 _FIRST_LEAGUE = KITS / "ladder.yaml"

@@ -1,0 +1,81 @@
+"""`arena.run`: loads a league, and plays it into its results folder."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+
+from arena.common.errors import InputError
+from arena.common.progress import Listener, ignore, note
+from arena.league.loader import LeagueSource, load_league
+from arena.league.model import LADDER, LEAGUE_FILE, League
+from arena.league.units import seconds_in
+from arena.results.api import Results
+from arena.results.store.folder import is_served, locked, store_path
+from arena.results.store.journal import shared_disk_note
+from arena.submissions.building.cache_cleanup import using_cache
+from arena.tournament.deadline import Deadline
+from arena.tournament.entrants import Entrants, check_table_sizes, gather_entrants
+from arena.tournament.ladder_run import run_ladder
+from arena.tournament.league_run import run_league
+from arena.tournament.pools import open_pool
+from arena.tournament.resume import resume
+from arena.tournament.run import Run, RunOptions
+
+
+@using_cache()
+def run(
+    league: LeagueSource,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
+    fresh: bool = False,
+    update: bool = False,
+    cluster: str | None = None,
+    progress: Listener | None = None,
+    duration: str | float | timedelta | None = None,
+    watch: bool = False,
+) -> Results:
+    """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
+    listener, deadline = progress or ignore, Deadline.after(seconds_in(duration))
+    entrants, folder = prepare(league, out, fresh, update)
+    if watch and entrants.league.format != LADDER:
+        raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
+    options = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
+    return play_league(entrants, folder, options, listener, deadline)
+
+
+def play_league(
+    entrants: Entrants, folder: Path, options: RunOptions, listener: Listener, deadline: Deadline
+) -> Results:
+    """Play a league of any format. The caller must be inside `using_cache`."""
+    for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
+        listener(note(warning))
+    with open_pool(options.workers, options.cluster, entrants.league.setup, listener) as pool, locked(folder):
+        resumed = resume(folder, entrants, options.fresh, options.update)
+        play = run_ladder if entrants.league.format == LADDER else run_league
+        play(Run(folder, pool, resumed, options, listener, deadline))
+    return Results(folder)
+
+
+def prepare(
+    league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool
+) -> tuple[Entrants, Path]:
+    if fresh and update:
+        raise InputError("--fresh starts again and --update goes on. Choose one.")
+    loaded = load_league(league)
+    folder = default_folder(loaded) if out is None else Path(out)
+    if is_served(folder):
+        raise InputError(
+            f"{folder} is a live competition's. `arena serve` goes on with it; for a run, choose another --out."
+        )
+    entrants = gather_entrants(loaded, folder)
+    check_table_sizes(entrants)
+    return entrants, folder
+
+
+def default_folder(league: League) -> Path:
+    file = league.path
+    if league.format == LADDER and file and file.name == LEAGUE_FILE and store_path(file.parent).exists():
+        return file.parent  # Where `arena submit` made it.
+    return Path("results", league.path.stem if league.path else re.sub(r"[^\w-]+", "-", league.name))

@@ -1,0 +1,78 @@
+"""The steps that a league's run and a ladder's run share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.common.progress import Listener
+from arena.league.bots.spec import BotSpec
+from arena.league.setup import Setup
+from arena.results.store.records import FittedWeights
+from arena.results.store.writer import StoreWriter
+from arena.tournament.admission import prepare_conditions
+from arena.tournament.deadline import Deadline
+from arena.tournament.luck import Luck, bring_luck_up_to_date, prepare_luck
+from arena.tournament.matchmakers.interface import Matchmaker
+from arena.tournament.resume import Resumed
+from arena.tournament.reuse_policy import reuse_for
+from arena.tournament.storage import play_into
+from arena.tournament.workers.jobs import Conditions
+from arena.tournament.workers.pool import Pool
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The options of `arena run`."""
+
+    workers: int | None = None
+    cluster: str | None = None
+    fresh: bool = False
+    update: bool = False
+    watch: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run that has its workers, has locked its results folder, and has read what earlier runs left there."""
+
+    folder: Path
+    pool: Pool
+    resumed: Resumed
+    options: RunOptions
+    listener: Listener
+    deadline: Deadline
+
+    @property
+    def setup(self) -> Setup:
+        return self.resumed.entrants.league.setup
+
+    @property
+    def until(self) -> float | None:
+        """The time at which work that is under way is stopped."""
+        return self.deadline.with_grace
+
+    def prepare_conditions(self, trusted: bool) -> Conditions:
+        secret, reuse = self.resumed.past.secret, reuse_for(self.setup, ranked=True)
+        return prepare_conditions(
+            self.pool, self.setup, secret, self.listener, trusted=trusted, reuse=reuse, until=self.until
+        )
+
+    def prepare_luck(self, sizes: Sequence[int], stored: Sequence[FittedWeights]) -> Luck:
+        return prepare_luck(self.setup, sizes, stored, self.listener, self.until)
+
+    def measure_missing_luck(self, writer: StoreWriter, luck: Luck) -> None:
+        bring_luck_up_to_date(writer, luck, self.setup.game, self.pool, self.listener, self.until)
+
+    def play(
+        self,
+        writer: StoreWriter,
+        matchmaker: Matchmaker,
+        bots: Mapping[str, BotSpec],
+        conditions: Conditions,
+        luck: Luck,
+    ) -> None:
+        """Play and store the matchmaker's tables, until it has finished or the time is up. `bots` is by version."""
+        play_into(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
+
+    def advice_to_go_on(self) -> str:
+        return "Run it again without --fresh to go on." if self.options.fresh else "Run it again to go on."
