@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from arena.classroom.borrowing import BUILT_IN, UNCHANGED_KIT, Borrowing
+from arena.classroom.borrowing import BorrowingFinder
 from arena.classroom.lateness import Lateness, lateness_of
 from arena.classroom.marks import Marker, Marks
 from arena.common.errors import InputError
@@ -19,9 +19,9 @@ GRADED, EXCLUDED, OVERRIDDEN = "graded", "excluded", "overridden"
 IMPRECISE, IDENTICAL, FORFEITS, LATE, TIME_UNKNOWN, NEVER_MET, EDITED = (
     "imprecise", "identical", "forfeits", "late", "time unknown", "never met", "edited"
 )  # fmt: skip
+UNCHANGED_KIT, BUILT_IN = "unchanged kit", "built-in"
 
 _MANY_FORFEITS = 0.1
-_BORROWED = {UNCHANGED_KIT: "It is the starter kit, unchanged.", BUILT_IN: "Its code calls on a built-in bot."}
 
 Value = TypeVar("Value")
 
@@ -56,7 +56,7 @@ class Grade:
 class Assessor:
     def __init__(self, store: StoreReader, grading: Grading, matching: Matching, marker: Marker) -> None:
         self._grading, self._matching, self._marker = grading, matching, marker
-        self._bots, self._borrowing = {bot.name: bot for bot in store.bots()}, Borrowing(store)
+        self._bots, self._borrowing = {bot.name: bot for bot in store.bots()}, BorrowingFinder(store)
         index = RosterIndex([match.student for match in matching.matches])
         self._extensions = _by_row(grading.extensions, index, "`extensions`")
         self._overrides = _by_row(grading.overrides, index, "`overrides`")
@@ -86,8 +86,12 @@ class Assessor:
             return grade.withheld("") if bot.may_be_blameless else grade
         marks = self._marker.marks(bot.name)
         grade = replace(grade, status=GRADED, value=marks.points, low=marks.low, high=marks.high, marks=marks)
-        flag = self._borrowing.flag_for(bot)
-        return self._with_cautions(grade.noting(_BORROWED.get(flag, ""), flag), marks)
+        borrowing = self._borrowing.find(bot)
+        if borrowing.is_unchanged_kit:
+            grade = grade.noting("It is the starter kit, unchanged.", UNCHANGED_KIT)
+        elif borrowing.uses_a_builtin:
+            grade = grade.noting("Its code calls on a built-in bot.", BUILT_IN)
+        return self._with_cautions(grade, marks)
 
     def _with_cautions(self, grade: Grade, marks: Marks) -> Grade:
         if marks.never_finished:

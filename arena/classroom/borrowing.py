@@ -1,48 +1,103 @@
-"""Notices a submission that is not its author's work in the plainest ways. `arena similar` looks further."""
+"""Tells whether a submission is an unchanged starter kit, or uses a built-in bot.
+
+Both `arena grades` and `arena similar` ask here. `arena similar` also looks for copies that have been disguised.
+"""
 
 import re
+from dataclasses import dataclass
 
-from arena.common.errors import InputError
+from arena.common.errors import GameError, InputError
 from arena.league.bots.cache import tree_in
+from arena.league.bots.tree import Tree
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk import builtin
+from arena.submissions.languages import notebooks
 from arena.submissions.languages.kits import is_from_a_kit
 from arena.submissions.languages.registry import language_of
 
-UNCHANGED_KIT, BUILT_IN = "unchanged kit", "built-in"
+# Strings are matched too, so that a `#` or a quote inside one starts nothing.
+_COMMENT_OR_STRING = re.compile(
+    rb"""
+      (?P<comment> \#.* )
+    | (?P<docstring> ^[ \t]*[rRuU]? )? (?P<quotes> "{3} | '{3} ) (?s:.*?) (?: (?P=quotes) | \Z )
+    | " (?: \\. | [^"\\\n] )*+ "?
+    | ' (?: \\. | [^'\\\n] )*+ '?
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
-_COMMENT = re.compile(rb"#.*")
 
-
+@dataclass(frozen=True)
 class Borrowing:
+    is_unchanged_kit: bool = False
+    uses_a_builtin: bool = False
+    builtin_modules: frozenset[str] = frozenset()
+    """The modules of the game's own bots that the code names."""
+
+
+class BorrowingFinder:
     def __init__(self, store: StoreReader) -> None:
         self._store = store
-        modules = {builtin.__name__, *(target.partition(":")[0] for target in _targets(store))}
-        # A game's bots have a package of their own, or else share a module with its rules.
-        places = {module.rpartition(".")[0] if module.split(".")[-2:-1] == ["bots"] else module for module in modules}
-        patterns = [builtin.PREFIX + r"[a-z]+['\"]"]
-        for parent, _, last in (place.rpartition(".") for place in places):
-            patterns += [rf"{re.escape(parent)}\.{last}\b", rf"from {re.escape(parent)} import [\w ,(]*\b{last}\b"]
-        self._mention = re.compile("|".join(patterns).encode())
+        self._patterns = {module: re.compile(_pattern_for(module)) for module in _builtin_modules(store)}
+        places = {builtin.__name__, *map(_package_of_bots, self._patterns)}
+        by_name = builtin.PREFIX.encode() + rb"[a-z]+['\"]"
+        self._any_builtin = re.compile(b"|".join([by_name, *map(_pattern_for, places)]))
 
-    def flag_for(self, bot: StoredBot) -> str:
+    def find(self, bot: StoredBot) -> Borrowing:
+        """Read the bot's command and its code, without comments, docstrings and the files that it does not use."""
         if not bot.source_kept or bot.program is None:
-            return ""
-        unused = bot.program.recipe.unused
-        code = {
-            path: data
-            for path, data in tree_in(self._store.source(bot)).items()
-            if isinstance(data, bytes) and language_of(path) and path not in unused
-        }
+            return Borrowing()
+        recipe = bot.program.recipe
+        files = _used_files(tree_in(self._store.source(bot)), recipe.unused)
+        code = {path: data for path, data in files.items() if language_of(path)}
         if code and not bot.commands_from_league and all(is_from_a_kit(path, data) for path, data in code.items()):
-            return UNCHANGED_KIT
-        texts = [(bot.program.recipe.run or "").encode(), *(_COMMENT.sub(b"", data) for data in code.values())]
-        return BUILT_IN if any(map(self._mention.search, texts)) else ""
+            return Borrowing(is_unchanged_kit=True)
+        texts = [(recipe.run or "").encode()]
+        for path, data in files.items():
+            if path in code or data.startswith(b"#!"):
+                script = notebooks.script_of(data) if notebooks.is_notebook(path) else data
+                if self._any_builtin.search(script):  # Removing comments is slow, and few files need it.
+                    texts.append(_without_comments(script))
+        return Borrowing(
+            uses_a_builtin=any(map(self._any_builtin.search, texts)),
+            builtin_modules=frozenset(
+                module for module, pattern in self._patterns.items() if any(map(pattern.search, texts))
+            ),
+        )
 
 
-def _targets(store: StoreReader) -> list[str]:
+def _builtin_modules(store: StoreReader) -> set[str]:
     try:
-        return list(store.game_spec().load().bots.values())
-    except InputError:  # Its file has gone.
-        return []
+        targets = store.game_spec().load().bots.values()
+    except (GameError, InputError):  # The game's file has gone, or no longer works.
+        return set()
+    return {target.partition(":")[0] for target in targets}
+
+
+def _package_of_bots(module: str) -> str:
+    """Return the `bots` package that a built-in is in, or its own module if it shares that with the game's rules."""
+    package = module.rpartition(".")[0]
+    return package if package.rpartition(".")[2] == "bots" else module
+
+
+def _pattern_for(module: str) -> bytes:
+    """Return a pattern for the module's full name, and for an import of it from its package."""
+    package, _, name = module.rpartition(".")
+    if not package:  # A single word could be any variable.
+        return rf"\b(?:import|from)[ \t]+{name}\b".encode()
+    imported_names = r"(?:\([^)]{0,500}|[\w \t,]{0,500})"
+    from_package = rf"from[ \t]+{re.escape(package)}[ \t]+import[ \t]*+{imported_names}\b{name}\b"
+    return rf"\b{re.escape(module)}\b|{from_package}".encode()
+
+
+def _used_files(tree: Tree, unused: tuple[str, ...]) -> dict[str, bytes]:
+    files = notebooks.with_their_files(tree)
+    return {path: data for path, data in files.items() if isinstance(data, bytes) and path not in unused}
+
+
+def _without_comments(code: bytes) -> bytes:
+    def kept(match: re.Match[bytes]) -> bytes:
+        return match[0] if match["comment"] is None and match["docstring"] is None else b""
+
+    return _COMMENT_OR_STRING.sub(kept, code)

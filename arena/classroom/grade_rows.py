@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena.classroom.assessment import EDITED, FORFEITS, IDENTICAL, IMPRECISE, LATE, NEVER_MET, TIME_UNKNOWN, Grade
-from arena.classroom.borrowing import BUILT_IN, UNCHANGED_KIT
+from arena.classroom.assessment import (
+    BUILT_IN,
+    EDITED,
+    FORFEITS,
+    IDENTICAL,
+    IMPRECISE,
+    LATE,
+    NEVER_MET,
+    TIME_UNKNOWN,
+    UNCHANGED_KIT,
+    Grade,
+)
 from arena.classroom.marks import Marks
 from arena.common.document.nodes import parse_decimal
 from arena.common.text import listing

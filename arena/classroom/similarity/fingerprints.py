@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from arena.classroom.similarity.sources import SourceFile
-from arena.classroom.similarity.tokens import dotted_names_in, lexemes_of, tokens_in
+from arena.classroom.similarity.tokens import lexemes_of, tokens_in
 from arena.common.system.cpu_limit import TooSlow, cpu_limit
 from arena.league.bots.spec import BotSpec
 
@@ -37,7 +37,6 @@ class Code:
     file_numbers: NDArray[np.int32]
     lines: NDArray[np.int32]
     files: Sequence[SourceFile]
-    dotted_names: frozenset[str]
     too_slow: list[str]
     """The files that the lexer was stopped on."""
 
@@ -66,7 +65,7 @@ class ReadCode:
 
     def run(self) -> Code:
         runs, numbers, lines = [np.zeros(0, np.uint64)], [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
-        names, too_slow, deadline = set[str](), [], process_time() + _CPU_SECONDS_A_BOT
+        too_slow, deadline = [], process_time() + _CPU_SECONDS_A_BOT
         for number, file in enumerate(self.files):
             if process_time() > deadline or (read := _read(file)) is None:
                 too_slow.append(file.path)
@@ -74,16 +73,14 @@ class ReadCode:
             runs.append(read.runs)
             lines.append(read.lines)
             numbers.append(np.full(len(read.lines), number, np.int32))
-            names |= read.dotted_names
         distinct = _without_repeats(np.concatenate(runs))
-        return Code(distinct, np.concatenate(numbers), np.concatenate(lines), self.files, frozenset(names), too_slow)
+        return Code(distinct, np.concatenate(numbers), np.concatenate(lines), self.files, too_slow)
 
 
 @dataclass(frozen=True)
 class _ReadFile:
     runs: Hashes
     lines: NDArray[np.int32]
-    dotted_names: set[str]
 
 
 @lru_cache(maxsize=64)  # Much of a class may send the same library.
@@ -100,7 +97,7 @@ def _read(file: SourceFile) -> _ReadFile | None:
         runs[: len(ids) - RUN + 1] = sliding_window_view(ids, RUN) @ _MULTIPLIERS
     line_starts = np.cumsum([0, *(len(line) + 1 for line in file.text.split("\n"))])
     lines = np.searchsorted(line_starts, [offset for offset, _ in tokens], side="right").astype(np.int32)
-    return _ReadFile(runs, lines, dotted_names_in(lexemes) if file.lexer == "python" else set())
+    return _ReadFile(runs, lines)
 
 
 def _without_repeats(runs: Hashes) -> Hashes:

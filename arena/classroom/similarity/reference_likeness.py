@@ -1,6 +1,6 @@
 """Flags a student's bot whose code is a reference's: a kit, an example, a built-in or a staff bot."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from arena.classroom.similarity.subjects import Subject
 
 _A_TRACE = 0.3
 _FEWEST_RUNS_OF_A_WHOLE = 3
+_NO_CODE_OF_ITS_OWN = "It is the starter kit, with no code of its own."
 
 
 class References:
@@ -28,7 +29,7 @@ class References:
         }
 
     def flags_for(self, student: Subject, code: Code, plays_as_the_kit: bool) -> Iterator[Flag]:
-        imported = [other for other in self._others if other.module and _imports(code.dotted_names, other.module)]
+        imported = [other for other in self._others if other.module in student.borrowing.builtin_modules]
         for builtin in imported:
             why = f"It imports the built-in bot's module, {builtin.module}."
             yield Flag((student.name, builtin.name), why, code=1.0, reference=True)
@@ -37,8 +38,10 @@ class References:
 
     def _kit_flag(self, student: Subject, code: Code, plays_as_the_kit: bool) -> Flag | None:
         is_read_whole = not (code.too_slow or student.sources.too_large)
-        if is_read_whole and np.isin(code.distinct, self._of_kits).all():
-            why, least_share = "It is the starter kit, with no code of its own.", NEARLY_ALL
+        if student.borrowing.is_unchanged_kit:  # It may be an earlier release's, which differs from today's.
+            why, least_share = _NO_CODE_OF_ITS_OWN, 0.0
+        elif is_read_whole and np.isin(code.distinct, self._of_kits).all():
+            why, least_share = _NO_CODE_OF_ITS_OWN, NEARLY_ALL
         elif plays_as_the_kit:
             why, least_share = "It has code of its own, but made the starter kit's choice in every position.", _A_TRACE
         else:
@@ -71,10 +74,6 @@ class References:
         matches = matches_between(code, self._others[other][0].code, overlap.runs)
         why = overlap.wording(student.name, other.name)
         return Flag((student.name, other.name), why, code=max(overlap.shares), reference=True, matches=matches)
-
-
-def _imports(names: Collection[str], module: str) -> bool:
-    return module in names or any(name.startswith(f"{module}.") for name in names)
 
 
 def _strategy_of(kit: Code) -> Hashes:

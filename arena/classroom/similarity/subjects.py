@@ -4,10 +4,11 @@ import ast
 import importlib.util
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from arena.classroom.borrowing import Borrowing, BorrowingFinder
 from arena.classroom.similarity.sources import Sources, sources_in
 from arena.common.installation import PACKAGE, PUBLISHED
 from arena.games.interface import Game
@@ -38,15 +39,17 @@ class Subject:
     """The files of a reference that can play."""
     module: str = ""
     """A built-in's."""
+    borrowing: Borrowing = field(default_factory=Borrowing)
 
 
 def entered_subjects(store: StoreReader) -> Iterator[Subject]:
+    finder = BorrowingFinder(store)
     for bot in store.bots():
         if bot.language != "builtin":
             sources = Sources()
             if bot.program and bot.source_kept:
                 sources = sources_in(tree_in(store.source(bot)), bot.program.recipe)
-            yield Subject(bot.name, "staff" if bot.staff else "student", sources, bot)
+            yield Subject(bot.name, "staff" if bot.staff else "student", sources, bot, borrowing=finder.find(bot))
 
 
 def kit_subjects() -> Iterator[Subject]:

@@ -20,8 +20,6 @@ _NAME, _NUMBER, _STRING = "a name", "a number", "a string"
 _LAYOUT = str.maketrans("", "", "(){};,:\\")
 _MODIFIERS = {"const", "let", "var", "mut", "final", "static", "inline", "public", "private", "protected", "pub"}
 _IMPORTS = {"import", "from", "use", "using", "package"}
-_FROM_IMPORT = re.compile(r"\bfrom ([\w.]{1,200}) import ?(\([^)]{0,500}|[^\n]{0,500})")
-_DOTTED_NAME = re.compile(r"\b\w{1,50}(?:\.\w{1,50}){1,8}")
 
 
 def lexemes_of(file: SourceFile) -> list[Lexeme]:
@@ -46,15 +44,6 @@ def tokens_in(lexemes: list[Lexeme]) -> Iterator[tuple[int, str]]:
                 before, previous = previous, token
         starts_a_line = "\n" in text or (starts_a_line and not word)
         in_import = in_import and not starts_a_line and word != ";"
-
-
-def dotted_names_in(lexemes: list[Lexeme]) -> set[str]:
-    """Among them, every Python module that it imports by name."""
-    code = re.sub(r"[ \t]+", " ", "".join(text for _, _, text in lexemes))
-    names = set(_DOTTED_NAME.findall(code))
-    for module, members in _FROM_IMPORT.findall(code):
-        names.update(f"{module}.{member}" for member in re.findall(r"\w+", members))
-    return names
 
 
 def _token(kind: _TokenType, word: str, is_member: bool) -> str:
