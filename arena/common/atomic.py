@@ -20,7 +20,6 @@ MARK = ".arena"
 
 _NEW, _OLD = "new", "old"
 _LOCK = ".arena-lock"
-_GENERATED = re.compile(r"assets|bots|games|index\.html|seats-\d+\.html|aliases\.csv|[^.]+\.txt")
 
 
 @contextmanager
@@ -144,12 +143,8 @@ def _is_scratch(path: Path) -> bool:
         return False
     if (path / _LOCK).exists():
         return True
-    # A kill can come before a draft is marked, or after its mark was removed with the rest.
-    unmarked = [draft for draft in drafts if not (draft / MARK).exists()]
-    if not all(_GENERATED.fullmatch(entry.name) for draft in unmarked for entry in draft.iterdir()):
-        return False
-    made_by_mkdtemp = stat.S_IMODE(path.stat().st_mode) & 0o777 == 0o700
-    return made_by_mkdtemp or len(unmarked) < len(drafts)
+    # A kill can leave it empty, before its lock is made or after that is removed. Only its mode tells it then.
+    return not drafts and stat.S_IMODE(path.stat().st_mode) & 0o777 == 0o700
 
 
 def _is_in_use(scratch: Path) -> bool:

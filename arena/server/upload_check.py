@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from arena.common.progress import ignore
 from arena.league.bots import cache
 from arena.league.bots.author import Author
-from arena.league.bots.spec import BotSpec, Entry, Program, Recipe
+from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec, Entry, Program, Recipe
 from arena.league.platforms.platform import Submission
 from arena.league.setup import Setup
 from arena.server.accounts import Team, team_numbered
@@ -57,7 +57,7 @@ def read_upload(competition: Competition, upload: Upload, setup: Setup) -> BotSp
 def _unread(upload: Upload, team: Team) -> BotSpec:
     return BotSpec(
         name=team.name,
-        program=Program(Recipe("unknown")),
+        program=Program(Recipe(UNKNOWN_LANGUAGE)),
         author=Author(team.name, team.name),
         version=upload.version,
         wanted_name=team.name,

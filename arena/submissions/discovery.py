@@ -14,7 +14,7 @@ from arena.common.text import one_line, suggestion
 from arena.games.interface import Game
 from arena.league.bots.author import Author, author_of
 from arena.league.bots.receipt import Receipt
-from arena.league.bots.spec import BotSpec, Entry, Program, Recipe
+from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec, Entry, Program, Recipe
 from arena.league.platforms.platform import Submission
 from arena.league.platforms.registry import receipt_in_name
 from arena.league.roster.student import Student
@@ -62,10 +62,8 @@ def find_bots(
     return with_distinct_names(_with_distinct_authors(bots))
 
 
-def find_for(
-    entries: Sequence[Entry], setup: Setup, first_release: bool = False, roster: Sequence[Student] = ()
-) -> list[BotSpec]:
-    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, first_release, roster))
+def find_for(entries: Sequence[Entry], setup: Setup, roster: Sequence[Student] = ()) -> list[BotSpec]:
+    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, roster))
 
 
 def is_builtin(entry: Entry) -> bool:
@@ -94,7 +92,7 @@ def _unread_bot(entry: Entry, found: _Found) -> BotSpec:
     folders = 0 if found.in_download else _own_folders(entry, submission, found.by_wildcard)
     return BotSpec(
         name=name,
-        program=Program(Recipe("unknown"), "", entry.args, entry.env),
+        program=Program(Recipe(UNKNOWN_LANGUAGE), "", entry.args, entry.env),
         author=_find_author(entry, submission, origin, found.by_wildcard),
         receipt=_find_receipt(submission, folders),
         wanted_name=name,
@@ -111,7 +109,7 @@ def is_an_empty_glob(entry: Entry, game: Game) -> bool:
     if is_builtin(entry) or named_path(entry) or not glob.has_magic(entry.path):
         return False
     try:
-        return not _matches(replace(entry, name=None), game, first_release=False)
+        return not _matches(replace(entry, name=None), game)
     except InputError:
         return True
 
@@ -139,27 +137,27 @@ def _named_items(entry: Entry, open_zips: ExitStack) -> list[Sent]:
 def _submissions(
     entry: Entry, named: list[Sent], game: Game, seen: set[Path], how: Reading, open_zips: ExitStack
 ) -> list[_Found]:
-    items = named or _matches(entry, game, how.first_release)
+    items = named or _matches(entry, game)
     beside = len(items) - 1
     if not named:
         items = [item for item in items if _real_path(item.path) not in seen]
         seen.update(_real_path(item.path) for item in items)
-    may_be_a_class = not (how.first_release or entry.staff or entry.name)
+    may_be_a_class = not (entry.staff or entry.name)
     found, single = [], []
     for item in items:
         if may_be_a_class and (downloaded := class_in(item.path, how.roster, beside, open_zips)):
             found += [_Found(each, in_download=True) for each in downloaded if _real_path(each.path) not in seen]
         else:
             single.append(item)
-    return found + [_Found(each, by_wildcard=not named) for each in group_submissions(single, how.first_release)]
+    return found + [_Found(each, by_wildcard=not named) for each in group_submissions(single)]
 
 
-def _matches(entry: Entry, game: Game, first_release: bool) -> list[Sent]:
+def _matches(entry: Entry, game: Game) -> list[Sent]:
     pattern = os.path.expanduser(entry.path.replace("\\", "/"))
     if not glob.has_magic(pattern):
         raise InputError(f"{entry.where}There is no bot at '{entry.path}'.{_path_hint(entry.folder / pattern, game)}")
     items = map(OnDisk, expand_glob(pattern, entry.folder))
-    matches: list[Sent] = [item for item in items if may_be_a_bot(item, first_release)]
+    matches: list[Sent] = [item for item in items if may_be_a_bot(item)]
     if not matches:
         raise InputError(f"{entry.where}'{entry.path}' matches nothing in {entry.folder.resolve()}. Check the path.")
     if entry.name is not None:

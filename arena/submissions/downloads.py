@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.common.errors import InputError
 from arena.common.limits import MB
 from arena.league.bots.tree import is_litter
-from arena.league.platforms import github
+from arena.league.platforms import canvas, github, moodle
 from arena.league.platforms.platform import Submission
 from arena.league.platforms.registry import gather, platform_of
 from arena.league.roster.index import RosterIndex
@@ -26,17 +26,17 @@ _MOST_WRAPPERS = 3
 _LONGEST_LISTING, _LONGEST_LISTING_AMONG_BOTS = 128 * MB, 8 * MB
 
 
-def may_be_a_bot(item: Sent, first_release: bool = False) -> bool:
+def may_be_a_bot(item: Sent) -> bool:
     name = item.path.name
     if is_litter(name):
         return False
-    if not first_release and platform_of(item):
+    if platform_of(item):
         return True
     if not item.is_folder:
         return not _NEVER_A_BOT.fullmatch(name)
     inside = item.children()
     is_results = any(each.path.name == RESULTS_FILE for each in inside)
-    return name != "results" and not (is_results and (first_release or not any(map(_is_a_students_work, inside))))
+    return name != "results" and not (is_results and not any(map(_is_a_students_work, inside)))
 
 
 def _is_a_students_work(item: Sent) -> bool:
@@ -45,9 +45,9 @@ def _is_a_students_work(item: Sent) -> bool:
     return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or unpack.is_archive(name))
 
 
-def group_submissions(items: Iterable[Sent], first_release: bool = False) -> list[Submission[Sent]]:
+def group_submissions(items: Iterable[Sent]) -> list[Submission[Sent]]:
     """Platforms save each of a student's files separately."""
-    found, others = gather(items, first_release)
+    found, others = gather(items)
     found += [Submission(_label(item), item.path, {_name(item): item}) for item in others]
     return sorted(found, key=lambda one: (one.path.parent, one.label, one.platform_id, one.path))
 
@@ -122,8 +122,10 @@ def _are_a_platforms(items: Sequence[Sent], folder: str, beside: int, has_roster
     # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
     if len(submissions) <= max(beside, len(others)) or any(language_of(item.path.name) for item in others):
         return False
-    # Release 1.0 played one student's download under the zip's name.
-    return len(submissions) > 1 or has_roster or not any(platform_of(item, first_release=True) for item in items)
+    if len(submissions) > 1 or has_roster:
+        return True
+    # Stores hold one student's Moodle or Canvas download as a plain bot, which must not count as changed.
+    return not any(moodle.PLATFORM.sender_of(item) or canvas.is_a_named_upload(item) for item in items)
 
 
 def _are_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:

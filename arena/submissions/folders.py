@@ -41,13 +41,10 @@ def read_file(path: Path, budget: Budget) -> bytes:
         raise Unusable(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
-def read_folder(folder: Path, budget: Budget, private: Collection[Path], first_release: bool = False) -> Tree:
-    """`private` paths are left out: a bot's folder may well hold the league file, the results or a rival.
-
-    `first_release` gives the tree by whose hash that release's stores know a bot: inside links are copies.
-    """
+def read_folder(folder: Path, budget: Budget, private: Collection[Path]) -> Tree:
+    """`private` paths are left out: a bot's folder may well hold the league file, the results or a rival."""
     root = folder.resolve()
-    walk = _Walk(root, budget, private, first_release)
+    walk = _Walk(root, budget, private)
     try:
         walk.enter(root, "", (root,))
         destinations = walk.settle_links()
@@ -67,13 +64,12 @@ def _raise_if_host_failed(error: OSError, path: Path) -> None:
 
 
 class _Walk:
-    def __init__(self, root: Path, budget: Budget, private: Collection[Path], first_release: bool) -> None:
+    def __init__(self, root: Path, budget: Budget, private: Collection[Path]) -> None:
         self.tree: Tree = {}
         self._budget = budget
         self._root = os.path.join(root, "")
         self._private = tuple(os.path.join(path, "") for path in private if str(path).startswith(self._root))
         self._steps = 0
-        self._first_release = first_release
         self._names: dict[Path, str] = {}  # Of the files and folders that are in the tree.
         self._links: deque[tuple[str, Path, tuple[Path, ...]]] = deque()
 
@@ -91,7 +87,7 @@ class _Walk:
             if not str(target).startswith(self._root):
                 self._budget.spend(0)
                 self.tree[name] = "/" + os.fsencode(target.as_posix().lstrip("/")).decode(errors="replace")
-            elif target == path or self._first_release:
+            elif target == path:
                 self._take(name, target, ancestors)
             else:
                 self._links.append((name, target, ancestors))

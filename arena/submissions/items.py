@@ -48,8 +48,8 @@ class OnDisk:
     def data(self, budget: Budget) -> bytes:
         return read_file(self.path, budget)
 
-    def files(self, budget: Budget, private: Collection[Path], first_release: bool) -> Tree:
-        return read_folder(self.path, budget, private, first_release)
+    def files(self, budget: Budget, private: Collection[Path]) -> Tree:
+        return read_folder(self.path, budget, private)
 
 
 class Zipped:
@@ -87,7 +87,7 @@ class Zipped:
             budget.spend(member.size)
             return member.read()
 
-    def files(self, budget: Budget, private: Collection[Path], first_release: bool) -> Tree:
+    def files(self, budget: Budget, private: Collection[Path]) -> Tree:
         with closing(Decoder()) as decoder:
             return unpack.collect(self._own_files(decoder), budget)
 

@@ -12,9 +12,11 @@ from functools import partial
 from itertools import product
 
 from arena.common import seeds
-from arena.league.bots.account import account_of
-from arena.league.bots.spec import BotSpec
+from arena.league.bots.cache import load_pack, tree_in
+from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
+from arena.submissions.languages.entry import doubts_about, rivals_of
+from arena.submissions.languages.scanner import survey_of
 
 _Bot = BotSpec | StoredBot
 
@@ -38,7 +40,7 @@ def with_versions(
     found: Sequence[BotSpec], before: Sequence[StoredBot | None], stored: Sequence[StoredBot], secret: int
 ) -> list[BotSpec]:
     """A program that its author has sent before is that version again. Any other is a new one, unless it has its id."""
-    same = [old if old and old.fingerprint == bot.fingerprint else None for bot, old in zip(found, before, strict=True)]
+    same = [old if old and _is_the_same_program(bot, old) else None for bot, old in zip(found, before, strict=True)]
     changed = [bot for bot, old in zip(found, same, strict=True) if old is None]
     in_use = {old.version for old in before if old}
     unused = [old for old in reversed(stored) if old.version not in in_use]
@@ -48,7 +50,7 @@ def with_versions(
         known = unchanged or next(returning)
         if bot.version:
             bots.append(bot)
-        elif known:
+        elif known and _is_the_same_program(bot, known):
             bots.append(replace(bot, version=known.version))
         else:
             number += 1
@@ -56,22 +58,41 @@ def with_versions(
     return bots
 
 
-def by_its_recipe(bot: BotSpec, today: BotSpec, stored: StoredBot | None) -> BotSpec:
-    """A version that has played keeps its recipe and its packages. Any other is taken as it is read `today`."""
-    if stored is None or stored.excluded:
-        return replace(bot, program=today.program, has_files=today.has_files, problem=today.problem, blame=today.blame)
-    if stored.program:
-        return replace(bot, program=stored.program, problem=bot.problem if bot.problem == RETIRED_BY_STAFF else None)
-    # Release 1.0 stored no recipe, so `bot` has the one that it chose.
-    then, now = bot.program.recipe, today.program.recipe
-    if today.problem:
-        difference = f"would ask: {today.problem}"
-    elif now.project or now.file != then.file or (now.notes and today.program.source != bot.program.source):
-        difference = f"would do otherwise: {' '.join(account_of(today.program))}"
-    else:
-        return bot.with_recipe(replace(then, unused=now.unused, notes=now.notes))
-    kept = "It runs as it did in the games that release 1.0 played. With --fresh, this release"
-    return bot.with_recipe(then.noting(f"{kept} {difference}"))
+def with_stored_program(bot: BotSpec, stored: StoredBot | None) -> BotSpec:
+    """Give a version that has played its stored recipe and packages. Any other bot stays as it was just read."""
+    if stored is None or stored.excluded or stored.program is None:
+        return bot
+    return replace(bot, program=stored.program, problem=bot.problem if bot.problem == RETIRED_BY_STAFF else None)
+
+
+def _is_the_same_program(bot: BotSpec, stored: StoredBot) -> bool:
+    if bot.fingerprint != stored.fingerprint:
+        return _only_lacks_its_recipe(bot, stored)
+    if stored.program or stored.excluded:
+        return True
+    # Format 1 stored no recipe, and the games of two different builds must not count as one version's.
+    return bot.problem is None and bot.language == stored.language and _has_only_one_recipe(bot)
+
+
+def _only_lacks_its_recipe(bot: BotSpec, stored: StoredBot) -> bool:
+    """Return whether the bot has the files of a version that played, although no recipe is found for them today."""
+    if bot.language != UNKNOWN_LANGUAGE or stored.excluded or stored.program is None:
+        return False
+    if bot.commands_from_league or stored.commands_from_league or stored.program.recipe.chosen:
+        return False  # The league's entry may have changed.
+    program = replace(bot.program, recipe=stored.program.recipe, dependencies=stored.program.dependencies)
+    return program.fingerprint == stored.fingerprint
+
+
+def _has_only_one_recipe(bot: BotSpec) -> bool:
+    """Return whether there was no choice in how to build and start the bot."""
+    recipe = bot.program.recipe
+    if recipe.run or not bot.has_files:
+        return True
+    if recipe.project:
+        return False
+    survey = survey_of(tree_in(load_pack(bot.program.source)))
+    return not (rivals_of(recipe.file, survey) or doubts_about(recipe.file, survey))
 
 
 def _by_author(found: Sequence[BotSpec], stored: Sequence[StoredBot]) -> Iterator[_Likeness]:

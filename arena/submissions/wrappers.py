@@ -9,7 +9,6 @@ from arena.common.decoding import decode_text
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Budget, Tree, followed, is_document, is_inside_link, subtree
 from arena.submissions.archives import unpack
-from arena.submissions.languages.first_release import language_then
 from arena.submissions.languages.java import limit_java, name_for_javac
 from arena.submissions.languages.registry import language_of
 from arena.submissions.languages.survey import folders_above, inside
@@ -20,28 +19,27 @@ _DECLARED_ENCODING = re.compile(rb"#.*coding[:=]")
 
 class SeveralArchives(Unusable):
     def __init__(self, tree: Tree, names: list[str]) -> None:
-        # Release 1.0 knew such a bot by the hash of these words.
         super().__init__(f"It holds several archives ({', '.join(sorted(names)[:5])}). Submit one bot.", "unclear")
         self.tree = tree
 
 
-def unwrap(tree: Tree, budget: Budget, first_release: bool = False) -> Tree:
-    """The tree whose root is the bot's own folder. `first_release` gives the tree that release 1.0 made."""
+def unwrap(tree: Tree, budget: Budget) -> Tree:
+    """The tree whose root is the bot's own folder."""
     depth = 0
     while True:
         contents = [path for path in tree if not is_document(path)]
         tops = {path.partition("/")[0] for path in contents}
-        packed = [path for path in contents if unpack.is_archive(path, first_release) and isinstance(tree[path], bytes)]
+        packed = [path for path in contents if unpack.is_archive(path) and isinstance(tree[path], bytes)]
         if len(tops) == 1 and (top := tops.pop()) not in tree:
             tree = subtree(tree, top)
-        elif packed and not any(_is_code(path, first_release) or path.endswith((".yaml", ".sh")) for path in contents):
+        elif packed and not any(language_of(path) or path.endswith((".yaml", ".sh")) for path in contents):
             if len(packed) > 1:
                 raise SeveralArchives(tree, packed)
             if (depth := depth + 1) > _DEEPEST_ARCHIVE:
                 raise Unusable(f"Its archives are nested more than {_DEEPEST_ARCHIVE} deep. Zip the bot's folder once.")
             data = tree[packed[0]]
             assert isinstance(data, bytes)
-            tree = unpack.unpack(packed[0], data, budget, first_release)
+            tree = unpack.unpack(packed[0], data, budget)
         else:
             return tree
 
@@ -51,24 +49,20 @@ def opened(archive: str, tree: Tree) -> Tree:
     return repair(unwrap({archive: tree[archive]}, Budget()))
 
 
-def repair(tree: Tree, first_release: bool = False) -> Tree:
+def repair(tree: Tree) -> Tree:
     """Mend what would work on the author's machine, or was broken on the way, and fails here."""
     limit_java(tree)
     mended = dict(tree)
     for path, data in tree.items():
         # Cargo holds each vendored file to its checksum.
-        if isinstance(data, bytes) and (first_release or not _is_checksummed(path, tree)):
-            mended[path] = _as_unix_text(path, data, _is_code(path, first_release))
+        if isinstance(data, bytes) and not _is_checksummed(path, tree):
+            mended[path] = _as_unix_text(path, data, language_of(path) is not None)
     linked = {followed(tree, path) for path, content in tree.items() if is_inside_link(content)}
     for path, data in list(mended.items()):
         name = _proper_name(path, data, alone=len(mended) == 1) if isinstance(data, bytes) else path
         if name not in mended and path not in linked:
             mended[name] = mended.pop(path)
     return mended
-
-
-def _is_code(path: str, first_release: bool) -> bool:
-    return bool(language_then(path) if first_release else language_of(path))
 
 
 def _is_checksummed(path: str, tree: Tree) -> bool:

@@ -62,7 +62,7 @@ def run_league(run: Run) -> None:
 
 def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
     entrants, past = resumed.entrants, resumed.past
-    notes = [*resumed.notes, *refused_wishes(entrants.bots), *cautions(bot for bot in bots if not bot.excluded)]
+    notes = [*refused_wishes(entrants.bots), *cautions(bot for bot in bots if not bot.excluded)]
     names_before = {old.version: old.name for old in past.bots}
     for bot in bots:
         if names_before.get(bot.version, bot.name) != bot.name:

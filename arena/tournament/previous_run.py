@@ -14,7 +14,7 @@ from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights, Settings, StoredBot
-from arena.submissions.lineage import by_its_recipe, predecessors, with_versions
+from arena.submissions.lineage import predecessors, with_stored_program, with_versions
 from arena.submissions.names import with_distinct_names
 
 START_AGAIN = "`--fresh` starts again and sets the old results aside; `--out DIR` starts again elsewhere."
@@ -42,29 +42,12 @@ class Past:
     def programs(self) -> list[Program]:
         return [old.program for old in self.versions.values() if old.program]
 
-    @property
-    def first_fingerprints(self) -> set[str]:
-        """Those of the versions that release 1.0 entered. It noted no dates."""
-        return {old.fingerprint for old in self.versions.values() if old.added is None}
-
-    def recognise(
-        self, found: Sequence[BotSpec], as_then: Sequence[BotSpec] | None = None
-    ) -> tuple[list[BotSpec], list[StoredBot | None]]:
-        """The bots with their versions and lasting names, and what each was in the last run.
-
-        `as_then` has the same bots as release 1.0 read them.
-        """
-        known = self.first_fingerprints
-        pairs = list(zip(found, as_then if as_then and len(as_then) == len(found) else found, strict=True))
-        readings = [
-            replace(then, receipt=now.receipt) if then.origin == now.origin and then.fingerprint in known else now
-            for now, then in pairs
-        ]
-        before = predecessors(readings, self.bots)
-        named = with_distinct_names(readings, [old.name if old else None for old in before])
+    def recognise(self, found: Sequence[BotSpec]) -> tuple[list[BotSpec], list[StoredBot | None]]:
+        """Return the bots with their versions and lasting names, and what each of them was in the last run."""
+        before = predecessors(found, self.bots)
+        named = with_distinct_names(found, [old.name if old else None for old in before])
         bots = with_versions(named, before, list(self.versions.values()), self.secret)
-        bots = [by_its_recipe(bot, now, self.versions.get(bot.version)) for bot, now in zip(bots, found, strict=True)]
-        return bots, before
+        return [with_stored_program(bot, self.versions.get(bot.version)) for bot in bots], before
 
     def require_same_settings(self, folder: Path, new: Settings) -> None:
         """Games under two sets of rules are never mixed."""

@@ -12,15 +12,9 @@ from arena.league.model import GAUNTLET, LADDER
 from arena.league.schedule.planner import even_part, plan_tables
 from arena.league.schedule.tables import Table
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
-from arena.submissions.discovery import find_for
 from arena.tournament.entrants import Entrants, check_benchmarks
 from arena.tournament.previous_run import START_AGAIN, Past, listed, read_past
 from arena.tournament.workers.jobs import Refusal
-
-_AS_RELEASED = (
-    "It goes on with the bots as release 1.0 found them. This release reads the platform's download better, and sorts "
-    "these files otherwise: run with --update before you grade."
-)
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,6 @@ class Resumed:
     past: Past
     verdicts: dict[str, Refusal | None]
     """The versions that need no new admission, with why each was excluded, if it was."""
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,27 +38,21 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
     seed = entrants.league.seed
     past = read_past(folder, fresh, seeds.new_secret() if seed is None else seed)
     past.require_same_settings(folder, entrants.settings(past.secret if seed is None else seed, ()))
-    setup = entrants.league.setup.hiding(folder)
-    then = find_for(entrants.league.entries, setup, first_release=True) if past.first_fingerprints else None
-    bots, before = past.recognise(entrants.bots, then)
+    bots, before = past.recognise(entrants.bots)
     entrants = replace(entrants, bots=bots)
     check_benchmarks(entrants)
-    notes: tuple[str, ...] = ()
     if not update and (changes := _changed_entries(past, entrants, before)):
-        bots, before = past.recognise(then, then) if then else (bots, before)
-        entrants, notes = replace(entrants, bots=bots), (_AS_RELEASED,)
-        if _changed_entries(past, entrants, before):
-            raise InputError(
-                f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
-                f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
-            )
+        raise InputError(
+            f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
+            f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
+        )
     entered = {bot.version for bot in bots if bot.problem != RETIRED_BY_STAFF}  # Whatever it was found to be before.
     verdicts = {
         old.version: Refusal(str(old.excluded_kind), old.excluded, old.blame) if old.excluded else None
         for old in past.bots
         if old.version in entered and not (update and old.excluded)
     }
-    return Resumed(entrants, past, verdicts, notes)
+    return Resumed(entrants, past, verdicts)
 
 
 def plan_league(entrants: Entrants, past: Past, excluded: set[str]) -> Plan:
@@ -124,6 +111,8 @@ def _changed_entries(past: Past, entrants: Entrants, before: Sequence[StoredBot 
 
 
 def _what_changed(new: BotSpec, old: StoredBot) -> str:
+    if old.program is None and old.fingerprint == new.fingerprint and old.version != new.version:
+        return "the same files, but release 1.0 may have built or started them differently"
     if old.program and replace(old.program, dependencies=new.program.dependencies).fingerprint == new.fingerprint:
         return "changed" if old.staff != new.staff else "other `packages` or `dependencies`"
     return "changed"

@@ -62,13 +62,8 @@ def test_a_kill_between_the_renames_keeps_the_earlier_report_even_if_the_next_fa
     assert hidden(tmp_path) == []
 
 
-@pytest.mark.parametrize(
-    "files", [[], ["new/.arena", "new/games/1.html"], ["new/.arena", "old/.arena"], ["old/bots/1.html"]]
-)
-def test_what_the_first_release_left_is_cleared(tmp_path, files):
-    (leftover := tmp_path / ".report-k3x_9a0q").mkdir(mode=0o700)
-    for name in files:
-        write(leftover / name, "")
+def test_a_scratch_folder_that_was_killed_before_it_had_a_lock_is_cleared(tmp_path):
+    (tmp_path / ".report-k3x_9a0q").mkdir(mode=0o700)
     publish(tmp_path / "report", "next")
     assert hidden(tmp_path) == []
 

@@ -76,9 +76,9 @@ def deflated_zeros(megabytes):
     return (compressor.compress(bytes(1 << 20)) + compressor.flush(zlib.Z_FULL_FLUSH)) * megabytes
 
 
-def refusal(name, data, **options):
+def refusal(name, data):
     with pytest.raises(Unusable) as caught:
-        unpack(name, data, Budget(), **options)
+        unpack(name, data, Budget())
     return str(caught.value)
 
 
@@ -113,11 +113,8 @@ def test_both_play_and_a_damaged_one_stops_nobody(tmp_path):
     assert {name: (row["games"], row["faults"]) for name, row in rows.items()} == {"seven": (2, 0), "windows": (2, 0)}
 
 
-def test_the_first_release_knew_neither():
-    assert (is_archive("a.7z"), is_archive("a.7z", first_release=True), stem("a.b.7z")) == (True, False, "a.b")
-    assert refusal("bot.zip", deflate64_zip({"main.py": BOT}), first_release=True) == (
-        "The zip uses an unusual compression. Make it again with the usual one, deflate."
-    )
+def test_a_7z_is_known_by_its_suffix():
+    assert (is_archive("a.7z"), stem("a.b.7z")) == (True, "a.b")
 
 
 MAIN = {"main.py": BOT}

@@ -22,7 +22,7 @@ from tests.support import bot_source, cli, run, write
 
 PACKERS = {"zip": loose_zip, "tar": pax_tar, "7z": seven_zip}
 KINDS = ["folder", *PACKERS]
-OLDER_KINDS = ["folder", "zip", "tar"]
+QUICK_KINDS = ["folder", "zip", "tar"]
 
 
 def lay_out(files, folder):
@@ -36,10 +36,10 @@ def lay_out(files, folder):
     return folder
 
 
-def read(kind, files, folder, **options):
+def read(kind, files, folder):
     if kind == "folder":
-        return read_folder(lay_out(files, folder / "bot"), Budget(), [], **options)
-    return unpack(f"bot.{kind}", PACKERS[kind](files), Budget(), **options)
+        return read_folder(lay_out(files, folder / "bot"), Budget(), [])
+    return unpack(f"bot.{kind}", PACKERS[kind](files), Budget())
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -108,13 +108,6 @@ def test_a_hard_link_is_a_copy():
     assert tree == {"file": b"x", "sub/hard": b"x", "soft": "sub/hard"}
 
 
-@pytest.mark.parametrize("kind", OLDER_KINDS)
-def test_the_first_release_made_copies(tmp_path, kind):
-    files = {"sub/file": b"x", "link": Link("sub/file"), "folder": Link("sub")}
-    copied_folder = {"folder/file": b"x"} if kind == "folder" else {}
-    assert read(kind, files, tmp_path, first_release=True) == {"sub/file": b"x", "link": b"x"} | copied_folder
-
-
 @pytest.mark.parametrize("target", ["..", "../file", "out", "out/x", "link", "other", "./file", "", "a\0"])
 def test_a_link_that_does_not_go_straight_is_refused(target):
     with pytest.raises(Unusable, match="The link `link` does not lead straight"):
@@ -159,7 +152,7 @@ def test_a_subtree_keeps_to_the_limits():
 
 @fuzz
 @given(
-    st.sampled_from(OLDER_KINDS),  # A 7z's links take a zip's way, and each would cost a process.
+    st.sampled_from(QUICK_KINDS),  # A 7z's links take a zip's way, and each would cost a process.
     st.dictionaries(
         joined(st.sampled_from("abc"), 3, "/"),
         st.just(b"") | st.builds(Link, joined(st.sampled_from(["a", "b", "c", "..", "."]), 4, "/")),

@@ -19,6 +19,9 @@ Blame = Literal["bot", "host", "unclear"]
 NamedBy = Literal["league", "file", "itself"]
 """Where a bot's name comes from: the league's `name`, its file's or a built-in's own, or its bot.yaml."""
 
+UNKNOWN_LANGUAGE = "unknown"
+"""The language of a bot for which no recipe has been found."""
+
 
 class Unusable(Exception):
     """A submission cannot be unpacked, recognised or built. The message is for its author."""

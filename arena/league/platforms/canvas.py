@@ -8,7 +8,6 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import partial
 
 from arena.common.limits import MB
 from arena.league.bots.receipt import Receipt, Sender
@@ -22,39 +21,39 @@ _TYPED = re.compile(r"(?P<who>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+)(?P<upload>)
 # A name that was uploaded before gets -1 to -7, and then a UUID.
 _UUID = re.compile(r"-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.|$)")
 _COUNTER = re.compile(r"-\d+(?=(\.tar)?\.\w+$)|(?<=^[Mm]akefile)-\d+$")
-_FIRST_RELEASES_COUNTER = re.compile(r"-\d+(?=(\.tar)?\.\w+$)")
 _DATA = re.compile(r".*\.(txt|csv|tsv|json|dat|bin|npy|npz|pkl|pickle|pt|pth|onnx|h5|weights|safetensors)", re.I)
 _PROJECT_FILES = ("requirements.txt", "cmakelists.txt", "package.json", "package-lock.json", "tsconfig.json")
 
 
-def _match(item: Item, first_release: bool = False) -> re.Match[str] | None:
-    patterns = (_UPLOAD,) if first_release else (_ANONYMOUS, _UPLOAD, _TYPED)
-    found = next(filter(None, (pattern.fullmatch(item.path.name) for pattern in patterns)), None)
+def is_a_named_upload(item: Item) -> bool:
+    """Return whether the item is named like a file that a student uploaded, and the grading is not anonymous."""
+    return not item.is_folder and _UPLOAD.fullmatch(item.path.name) is not None
+
+
+def _match(item: Item) -> re.Match[str] | None:
+    found = next(filter(None, (pattern.fullmatch(item.path.name) for pattern in (_ANONYMOUS, _UPLOAD, _TYPED))), None)
     return None if found is None or item.is_folder else found
 
 
-def _sender_of(item: Item, first_release: bool = False) -> str | None:
-    match = _match(item, first_release)
+def _sender_of(item: Item) -> str | None:
+    match = _match(item)
     return match and f"{match['who']} {match['id']}"
 
 
-def _gather(items: Sequence[AnItem], first_release: bool = False) -> list[Submission[AnItem]]:
+def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
     sent: dict[tuple[str, str], list[tuple[re.Match[str], AnItem]]] = defaultdict(list)
     for item in items:
-        match = _match(item, first_release)
+        match = _match(item)
         assert match
         sent[match["who"], match["id"]].append((match, item))
-    return [_submission(files, first_release) for files in sent.values()]
+    return [_submission(files) for files in sent.values()]
 
 
-def _submission(files: list[tuple[re.Match[str], AnItem]], first_release: bool) -> Submission[AnItem]:
+def _submission(files: list[tuple[re.Match[str], AnItem]]) -> Submission[AnItem]:
     files = [(match, item) for match, item in files if match["upload"]] or files
     files.sort(key=lambda file: (int(file[0]["upload"] or 0), file[1].path))
     given = [match["file"] for match, _ in files]
-    if first_release:
-        names = [_FIRST_RELEASES_COUNTER.sub("", name) for name in given]
-    else:
-        names = _authors_names(given, [item for _, item in files])
+    names = _authors_names(given, [item for _, item in files])
     parts = {name: item for name, (_, item) in zip(names, files, strict=True)}
     last = files[-1][0]
     receipt = Receipt(
@@ -100,4 +99,3 @@ PLATFORM = Platform(
     "Canvas's gradebook export, as the roster, has the IDs that its files bear. For anonymous ones, it has none: "
     "post the grades to lift the anonymity, and download again.",
 )
-AS_FIRST_RELEASE = Platform(NAME, partial(_sender_of, first_release=True), partial(_gather, first_release=True))

@@ -13,19 +13,17 @@ from arena.league.platforms.platform import AnItem, Item, Platform, Submission
 # Canvas is last, because its names are the least particular.
 PLATFORMS = (moodle.PLATFORM, blackboard.PLATFORM, brightspace.PLATFORM, gradescope.PLATFORM, canvas.PLATFORM)
 
-_IN_FIRST_RELEASE = (moodle.PLATFORM, canvas.AS_FIRST_RELEASE)
+
+def platform_of(item: Item) -> Platform | None:
+    return next((each for each in PLATFORMS if each.sender_of(item)), None)
 
 
-def platform_of(item: Item, first_release: bool = False) -> Platform | None:
-    return next((each for each in (_IN_FIRST_RELEASE if first_release else PLATFORMS) if each.sender_of(item)), None)
-
-
-def gather(items: Iterable[AnItem], first_release: bool = False) -> tuple[list[Submission[AnItem]], list[AnItem]]:
+def gather(items: Iterable[AnItem]) -> tuple[list[Submission[AnItem]], list[AnItem]]:
     """The submissions among these, and the items that no platform named."""
     named: dict[tuple[Path, Platform], list[AnItem]] = defaultdict(list)
     others = []
     for item in items:
-        if platform := platform_of(item, first_release):
+        if platform := platform_of(item):
             named[item.path.parent, platform].append(item)
         else:
             others.append(item)

@@ -189,7 +189,7 @@ class StoreWriter:
 
     def _enter_bots(self, bots: Sequence[StoredBot], before: Contents) -> None:
         self._row_ids = dict(before.row_ids)
-        # Those that release 1.0 entered, which are read as it read them.
+        # Format 1 stored no date and no program. Such a version gets its program when its files are seen again.
         seen = {bot.fingerprint: bot for bot in bots if bot.added is None and not bot.excluded}
         self._database.execute("UPDATE bots SET current = 0")
         for row_id, earlier in before.bots.items():

@@ -49,7 +49,7 @@ def seven_zip_members(data: bytes, decoder: Decoder) -> Iterator[Member]:
         yield Member(name, size, partial(decoder.read_7z, index, size), is_link)
 
 
-def zip_members(data: bytes, decoder: Decoder, first_release: bool) -> Iterator[Member]:
+def zip_members(data: bytes, decoder: Decoder) -> Iterator[Member]:
     end = data.rfind(_END_OF_ZIP)
     if end >= 0 and int.from_bytes(data[end + 12 : end + 16], "little") in range(_LONGEST_LISTING, 2**32 - 1):
         raise Unusable(TOO_MANY_FILES)
@@ -58,18 +58,16 @@ def zip_members(data: bytes, decoder: Decoder, first_release: bool) -> Iterator[
         archive = zipfile.ZipFile(file)
     file.is_listing = False
     for info in archive.infolist():
-        member = zip_member(archive, info, decoder, first_release)
+        member = zip_member(archive, info, decoder)
         if not info.filename.endswith(("/", "\\")):
             yield member
 
 
-def zip_member(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: Decoder, first_release: bool = False
-) -> Member:
+def zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: Decoder) -> Member:
     if info.flag_bits & 1:
         raise Unusable("The zip has a password. Submit it without one.")
     read = partial(_read_zipped, archive, info)
-    if info.compress_type == _DEFLATE64 and not first_release:
+    if info.compress_type == _DEFLATE64:
         read = partial(_read_deflate64, archive, info, decoder)
     elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python unpacks the other methods without a bound, whatever size the archive claims.

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from arena.common.limits import MB
 from arena.common.text import quote
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
@@ -15,11 +14,10 @@ from arena.submissions.archives.members import Member, seven_zip_members, tar_me
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
 _LONGEST_SUFFIX = len(".tar.gz\n")
 _LONGEST_LINK = 4095
-_LONGEST_LINK_IN_FIRST_RELEASE = 1 * MB
 
 
-def is_archive(name: str, first_release: bool = False) -> bool:
-    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None or (_is_7z(name) and not first_release)
+def is_archive(name: str) -> bool:
+    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None or _is_7z(name)
 
 
 def _is_7z(name: str) -> bool:
@@ -30,19 +28,18 @@ def stem(name: str) -> str:
     return _SUFFIX.sub("", name) if is_archive(name) and not _is_7z(name) else posixpath.splitext(name)[0]
 
 
-def unpack(name: str, data: bytes, budget: Budget, first_release: bool = False) -> Tree:
-    """`first_release` gives the tree, or the refusal, by whose hash that release's stores know a bot."""
+def unpack(name: str, data: bytes, budget: Budget) -> Tree:
     with closing(Decoder()) as decoder:
         if name.lower().endswith(".zip"):
-            members = zip_members(data, decoder, first_release)
-        elif _is_7z(name) and not first_release:
+            members = zip_members(data, decoder)
+        elif _is_7z(name):
             members = seven_zip_members(data, decoder)
         else:
             members = tar_members(data)
-        return collect(members, budget, first_release)
+        return collect(members, budget)
 
 
-def collect(members: Iterator[Member], budget: Budget, first_release: bool = False) -> Tree:
+def collect(members: Iterator[Member], budget: Budget) -> Tree:
     tree: Tree = {}
     links: dict[str, str] = {}
     copies: dict[str, str] = {}
@@ -53,10 +50,10 @@ def collect(members: Iterator[Member], budget: Budget, first_release: bool = Fal
         budget.spend(member.size)
         if member.is_link:
             target = member.read().decode(errors="replace")
-            if len(target) > (_LONGEST_LINK_IN_FIRST_RELEASE if first_release else _LONGEST_LINK):
+            if len(target) > _LONGEST_LINK:
                 raise Unusable(f"In the archive, the link {quote(path)} is too long or too deep.")
             original = _inside(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
-            if member.is_hard_link or first_release:
+            if member.is_hard_link:
                 copies[path] = original
             else:
                 links[path] = target.replace("\\", "/")

@@ -9,11 +9,10 @@ from arena.league.bots.spec import Recipe, Unusable
 from arena.league.bots.tree import Tree
 from arena.submissions.languages import kits, names
 from arena.submissions.languages.entry import Ambiguous, choose_entry, defines_choose, doubts_about, rivals_of
-from arena.submissions.languages.first_release import recipe_then
 from arena.submissions.languages.make import OWN_BUILDS
-from arena.submissions.languages.recipes import recipes_for, unused_beside, with_what_it_leaves
+from arena.submissions.languages.recipes import recipes_for, with_what_it_leaves
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.scanner import survey_of, through_links
+from arena.submissions.languages.scanner import survey_of
 from arena.submissions.languages.scripts import start_script
 from arena.submissions.languages.survey import Role, Survey, stem_of, suffix_of
 
@@ -37,7 +36,7 @@ def detect(tree: Tree, entry: str | None = None) -> Recipe:
         return _with_fallbacks(_in_another_language(survey))
     file = choose_entry(survey)
     recipes = [recipe.noting(*doubts_about(file, survey)) for recipe in recipes_for(file, survey)]
-    return _with_fallbacks([*recipes, *_last_resorts(recipes, survey)])
+    return _with_fallbacks([*recipes, *_last_resorts(recipes[0].file, survey)])
 
 
 def _named(entry: str, survey: Survey) -> str:
@@ -50,19 +49,15 @@ def _named(entry: str, survey: Survey) -> str:
     return entry
 
 
-def _last_resorts(recipes: Sequence[Recipe], survey: Survey) -> list[Recipe]:
-    """Never a bot that was passed over on purpose: it would be graded whenever the right one fails."""
-    file, resorts = recipes[0].file, []
-    if survey.roles[file] == Role.PERHAPS_BOT:
-        rivals = [path for path in rivals_of(file, survey) if language_of(path) != language_of(file)]
-        resorts += recipes_for(rivals[0], survey) if len(rivals) == 1 else []
-    then = recipe_then(survey.tree | through_links(survey.tree))
-    if then and (then.file == file or survey.roles.get(then.file, Role.LIBRARY) < Role.BOT):
-        plain = recipes[-1]
-        is_the_same = (then.entry, set(then.sources)) == (plain.entry, set(plain.sources))
-        if not is_the_same or plain.folder or plain.start or plain.paths:
-            resorts.append(replace(then, unused=unused_beside(survey.used_by(then.file, *then.sources), survey)))
-    return resorts
+def _last_resorts(file: str, survey: Survey) -> list[Recipe]:
+    """If it is not certain that the file starts a bot, return the recipes of the one bot in another language.
+
+    A bot that was passed over on purpose is never tried, because it would be graded whenever the right one fails.
+    """
+    if survey.roles[file] != Role.PERHAPS_BOT:
+        return []
+    rivals = [path for path in rivals_of(file, survey) if language_of(path) != language_of(file)]
+    return recipes_for(rivals[0], survey) if len(rivals) == 1 else []
 
 
 def _with_fallbacks(recipes: Sequence[Recipe]) -> Recipe:

@@ -8,7 +8,6 @@ from arena.common.text import listing
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import followed
 from arena.submissions.languages import names
-from arena.submissions.languages.first_release import language_then
 from arena.submissions.languages.kits import is_from_a_kit
 from arena.submissions.languages.notebooks import is_notebook
 from arena.submissions.languages.registry import LANGUAGES, language_of
@@ -136,8 +135,8 @@ def _by_name(candidates: Sequence[str], survey: Survey) -> str:
     if len(candidates) == 1:
         return candidates[0]
     usual = _prefer(candidates, lambda path: names.entry_rank(path) is not None)
-    # What release 1.0 played, knowing fewer languages, still plays.
-    shallowest = _prefer(_least(usual, lambda path: path.count("/")), lambda path: bool(language_then(path)))
+    shallowest = _least(usual, lambda path: path.count("/"))
+    shallowest = _prefer(shallowest, lambda path: language_of(path) is not None)  # Before a script with a `#!` line.
     best = _least(shallowest, _usualness)
     if len({language_of(path) for path in shallowest}) > 1:
         raise Ambiguous(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])

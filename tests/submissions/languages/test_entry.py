@@ -65,7 +65,7 @@ EVIDENT = {
     "the sdk under another name": ("a.py", {"a.py": "from arena import sdk\nsdk.run(min)", "b.py": "print(1)"}),
     "a main that cannot be followed": ("main.py", {"main.py": "import runpy\nrunpy.run_path('x.py')", "x.py": NEW}),
     "a main that only imports": ("main.py", {"main.py": "import loop", "loop.py": f"{PYTHON_LOOP}play(1)"}),
-    "main, as the first release said": ("main.py", {"main.py": NEW, "greedy.py": OLD}),
+    "main before another bot": ("main.py", {"main.py": NEW, "greedy.py": OLD}),
     "the shallower": ("agent.py", {"agent.py": NEW, "rivals/greedy.py": OLD}),
     "an old folder": ("new/main.py", {"new/main.py": NEW, "old/main.py": OLD}),
     "an old file": ("bot.py", {"bot.py": NEW, "bot_old.py": OLD, "test_bot.py": "import bot\nbot.play(1)"}),
@@ -85,7 +85,7 @@ EVIDENT = {
     "a series of files": ("main.c", {
         "main.c": '#include "part-1.h"\n' + c_bot(), "part-1.h": "", "part-1.c": "int a;", "part-2.c": "int b;",
     }),
-    "a language that the first release did not know": ("agent.py", {"agent.py": NEW, "agent.pl": PERL}),
+    "a known language before a script": ("agent.py", {"agent.py": NEW, "agent.pl": PERL}),
     "a first version": ("bot.py", {"bot.py": NEW, "bot_v1.py": OLD}),
     "a side bot beside a kit in c": ("main.c", edited("c") | {"sparring.py": SDK_BOT}),
     "a strategy under another name": ("my_strategy.py", {"my_strategy.py": STRATEGY}),
@@ -107,6 +107,7 @@ EVIDENT = {
 }  # fmt: skip
 
 UNCLEAR = {
+    "a script beside its source": ({"main.js": NODE_LOOP, "main.ts": f"let n: number;{NODE_LOOP}"}, "main.js, main.ts"),
     "a second download": ({"bot.py": OLD, "bot (1).py": NEW}, "bot (1).py, bot.py"),
     "a second download that is broken": ({"bot.py": OLD, "bot (1).py": STRATEGY}, "bot (1).py, bot.py"),
     "a copy": ({"main.py": OLD, "main - Copy.py": NEW}, "main - Copy.py"),
