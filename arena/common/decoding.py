@@ -1,34 +1,22 @@
-"""Reads text as people's editors and spreadsheets really save it."""
+"""Reads text as people's editors and spreadsheets save it."""
 
-import codecs
+from charset_normalizer import CharsetMatch, from_bytes
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-# Where Mac Roman keeps its common accented letters, Windows-1252 has rare punctuation or nothing.
-_MAC_LETTERS = bytes([*range(0x81, 0x85), *range(0x86, 0x8A), 0x8D, 0x8E, 0x8F, 0x90, 0x9D])
-_WINDOWS_LETTERS = bytes(range(0xDF, 0x100))
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
+"""UTF-16 and UTF-32 need their byte-order mark. Mac Roman comes last, and can decode any bytes."""
 
 
 def decode_text(data: bytes) -> str:
-    return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff")
+    return str(_match(data))
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark; failing that, Windows' or the old Mac's encoding.
+    return _match(data).encoding
 
-    A mark stays part of the text, so that the text can be encoded again as it was.
-    """
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data[:64].count(0) > len(data[:64]) // 3:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "mac-roman" if sum(map(data.count, _MAC_LETTERS)) > sum(map(data.count, _WINDOWS_LETTERS)) else "cp1252"
-    return "utf-8"
+
+def _match(data: bytes) -> CharsetMatch:
+    # With no sample to judge, the library takes the first encoding that fits. Its guesses from a sample garble some
+    # valid UTF-8 and Windows-1252 files, and a bot's hash must not depend on them.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    assert match is not None
+    return match

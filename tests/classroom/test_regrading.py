@@ -142,7 +142,7 @@ EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 20)";Avi
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_only_the_grade_cells_of_an_export_change(tmp_path, regrade, encoding):
     path = write(tmp_path / "export.csv", EXPORT.format("3,5", "", "").encode(encoding))
     book = regrade(gradebook=path, column="bot (sur 20)", base=12.5)

@@ -41,11 +41,9 @@ def load(tmp_path):
 @pytest.mark.parametrize(
     "saved",
     [
-        *(
-            CLEAN.encode(encoding)
-            for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman")
-        ),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        f"\ufeff{CLEAN}".encode("utf-16-be"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", " \t\n"),
         CLEAN.replace(": ", ":\u00a0"),
@@ -189,3 +187,9 @@ def test_a_bank_is_a_time_or_nothing(written, bank_ms):
 def test_any_other_time_needs_its_unit(limits):
     with pytest.raises(InputError, match="Write a time with its unit"):
         load_league({"bots": ["builtin:random"], "limits": limits})
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_byte_order_mark_is_refused_with_the_fix(load, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        load(CLEAN.encode(encoding))

@@ -125,3 +125,22 @@ def test_the_league_names_columns_and_sheets(tmp_path):
         read(tmp_path, CLEAN, teams="Teem")
     with pytest.raises(InputError, match="nobody is called 'Student Too'"):
         read(tmp_path, CLEAN, matches={"Student Too": "x.zip"})
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "mac-roman") for name in ("Zoé Roy", "Léa Roy", "Max Müller", "Ana Suárez", "Élise Roy")),
+        ("Ann Lee", "utf-16-le"),
+        ("Ann Lee", "utf-16-be"),
+    ],
+)
+def test_an_encoding_that_would_garble_a_name_is_refused(tmp_path, name, encoding):
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        read(tmp_path, f"id,name\n1,{name}\n".encode(encoding))
+
+
+@pytest.mark.parametrize("name", ["Žiga Šuštar", "ŽIGA ŠUŠTAR", "Éloïse Cœur", "Seán O\u2019Brien", "ÉLOÏSE CŒUR"])
+def test_rare_letters_of_windows_1252_are_read(tmp_path, name):
+    [student] = read(tmp_path, f"id,name\n1,{name}\n".encode("cp1252")).students
+    assert student.name == name

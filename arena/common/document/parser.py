@@ -33,7 +33,7 @@ def parse_document(data: bytes, source: str) -> Node:
         raise _syntax_error(error, text, source) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InputError(f"{source}, line {line}: it holds a control character. Save it as plain text.") from None
+        raise InputError(f"{source}, line {line}: it holds a control character. Save it as UTF-8 text.") from None
     except (ValueError, OverflowError):
         raise InputError(f"{source}: a backslash in double quotes is no valid escape. Use single quotes.") from None
 

@@ -25,6 +25,8 @@ _MOST_UNPACKED = 100 * MB
 _MOST_ROWS, _MOST_COLUMNS = 20_000, 1000
 _SEPARATORS = ",;\t|"
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d+)""")
+_GARBLED_NAME = re.compile("[a-z][ŽŸŠŒ]|[A-Z][ŽŸŠŒ‡‰][a-z]|[a-z][‡‰™•][a-z]|ƒ[a-z]")
+"""What Windows-1252 makes of a Mac Roman name, such as `ZoŽ` for Zoé. That student would match no submission."""
 
 
 class Row(NamedTuple):
@@ -50,13 +52,12 @@ class TextSheet:
 
     def rewritten(self, changes: Changes) -> bytes:
         encoding = encoding_of(self.data)
-        errors = "surrogateescape" if encoding in ("cp1252", "utf-8") else "surrogatepass"
-        records = dict(_records(self.data.decode(encoding, errors), self.separator))
+        records = dict(_records(self.data.decode(encoding), self.separator))
         decimal_mark = self._decimal_mark()
         for (line, column), value in changes.items():
             text = value if isinstance(value, str) else f"{value:.10g}".replace(".", decimal_mark)
             records[line] = self._with_cell(records[line], column, text)
-        return "".join(records.values()).encode(encoding, errors)
+        return "".join(records.values()).encode(encoding)
 
     def _decimal_mark(self) -> str:
         marks = [
@@ -110,11 +111,15 @@ def read_sheets(path: Path) -> list[Sheet]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         with _as_a_workbook(path):
             return list(_worksheets(data, path))
-    return list(_readings(data))
+    return list(_readings(data, path))
 
 
-def _readings(data: bytes) -> Iterator[Sheet]:
-    text = data.decode(encoding_of(data), errors="replace").rstrip("\x1a")
+def _readings(data: bytes, path: Path) -> Iterator[Sheet]:
+    encoding = encoding_of(data)
+    text = data.decode(encoding).rstrip("\x1a")
+    is_utf16_without_a_mark = "\0" in text[:2]
+    if is_utf16_without_a_mark or (encoding == "cp1252" and _GARBLED_NAME.search(text)):
+        raise InputError(f'{path} is in an encoding that arena cannot read. Save it as "CSV UTF-8", or as .xlsx.')
     for separator in _SEPARATORS:
         reader = _reader(text, separator)
         try:
