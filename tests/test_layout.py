@@ -8,7 +8,7 @@ MAY_ASK = (
     "sandbox/",
     "tournament/workers/lifetime/",
     "submissions/dependencies/platforms.py",
-    "submissions/dependencies/python/poetry.py",
+    "submissions/dependencies/python/project.py",
     "submissions/dependencies/bytecode.py",
     "submissions/archives/decoder_process.py",
 )

@@ -1,53 +1,61 @@
-"""Locks between processes. The system releases one when its holder dies."""
+"""Locks between processes, through portalocker. The system releases a lock when its holder dies."""
 
+import errno
+import hashlib
 import os
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
-if sys.platform == "win32":
-    from arena.common.system.windows.locking import lock, lock_for_folder, unlock
-else:
-    import fcntl
-    from typing import IO
-
-    def lock(file: IO[bytes], shared: bool, wait: bool) -> None:
-        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+_SECONDS_BETWEEN_TRIES = 0.01
 
 
 class Lock:
-    """On a file, which is made and given today's date unless `must_exist`. Raises OSError."""
+    """A lock on a file. Unless `must_exist` is set, the file is made, or its date is renewed. Raises OSError."""
 
     def __init__(self, path: Path, must_exist: bool = False) -> None:
         self.path = path
         self._file = path.open("r+b" if must_exist else "w+b")
+        self._is_held = False
 
     def take(self, shared: bool = False, wait: bool = True) -> None:
-        """In place of what it held. Raises BlockingIOError if it may not wait for another holder."""
-        lock(self._file, shared, wait)
+        """Take the lock, in place of any that this one held. Without `wait`, raise BlockingIOError if it is in use."""
+        self._release()
+        _lock(self._file, shared, wait)
+        self._is_held = True
 
     def is_still_there(self) -> bool:
-        """False if the last holder removed the file after it was opened here."""
+        """Return False if the last holder removed the file after it was opened here."""
         try:
             return os.path.samestat(os.fstat(self._file.fileno()), self.path.stat())
         except FileNotFoundError:
             return False
 
     def remove(self) -> None:
-        """And close it."""
+        """Remove the file, and close the lock."""
         if sys.platform == "win32":
             self.close()
-            with suppress(PermissionError):  # Windows keeps a file that another has opened meanwhile.
+            with suppress(PermissionError):  # Windows keeps a file that another process has opened meanwhile.
                 self.path.unlink(missing_ok=True)
         else:
             self.path.unlink(missing_ok=True)
             self.close()
 
     def close(self) -> None:
-        if sys.platform == "win32" and not self._file.closed:
-            unlock(self._file)  # Closing alone may release it only later.
+        self._release()  # On Windows, closing alone may release it only later.
         self._file.close()
+
+    def _release(self) -> None:
+        if self._is_held:
+            import portalocker
+
+            self._is_held = False
+            with suppress(portalocker.LockException):  # Closing the file releases it too.
+                portalocker.unlock(self._file)
 
 
 @contextmanager
@@ -59,14 +67,33 @@ def locking(path: Path, shared: bool = False) -> Iterator[None]:
 
 @contextmanager
 def locking_folder(folder: Path) -> Iterator[None]:
-    """It leaves no file there."""
-    if sys.platform == "win32":
-        with locking(lock_for_folder(folder)):
+    """Lock a folder, and leave no file in it."""
+    if sys.platform == "win32":  # It cannot lock a folder, so a temporary file stands for it.
+        name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve(strict=True)))).hexdigest()[:16]
+        with locking(Path(tempfile.gettempdir(), f"arena-{name}.lock")):
             yield
     else:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            _lock(descriptor, shared=False, wait=True)
             yield
         finally:
             os.close(descriptor)
+
+
+def _lock(file: IO[bytes] | int, shared: bool, wait: bool) -> None:
+    import portalocker  # It is slow to load, and commands that only read take no lock.
+
+    # The wait is a loop because, on Windows, the library's own gives up after 10 s or cannot be ended by Ctrl-C.
+    while True:
+        try:
+            return portalocker.lock(
+                file, (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB
+            )
+        except portalocker.AlreadyLocked:
+            if not wait:
+                raise BlockingIOError(errno.EAGAIN, "Another process holds the lock") from None
+        except portalocker.LockException as error:
+            cause = error.__cause__
+            raise (cause if isinstance(cause, OSError) else OSError(errno.ENOLCK, error.strerror)) from None
+        time.sleep(_SECONDS_BETWEEN_TRIES)

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import os
 from pathlib import Path
 
 import pytest
@@ -93,11 +94,11 @@ def test_a_folder_without_locks_is_refused(tmp_path, monkeypatch):
     real_flock = fcntl.flock
 
     def flock(file, how):
-        if str(getattr(file, "name", "")).endswith("run.lock"):
+        if (tmp_path / "run.lock").exists() and os.path.samestat(os.fstat(file), (tmp_path / "run.lock").stat()):
             raise OSError(errno.ENOLCK, "No locks available")
         real_flock(file, how)
 
-    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr("portalocker.portalocker.LOCKER", flock)
     with pytest.raises(arena.InputError, match=r"No locks available.*--out"):
         arena.run(league("builtin:random", "builtin:greedy"), tmp_path, workers=1)
     assert files_in(tmp_path) == {}

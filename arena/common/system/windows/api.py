@@ -33,8 +33,6 @@ SetInformationJobObject = _checked(_kernel32.SetInformationJobObject, BOOL, HAND
 QueryInformationJobObject = _checked(_kernel32.QueryInformationJobObject, BOOL, HANDLE, INT, LPVOID, DWORD, LPVOID)
 AssignProcessToJobObject = _checked(_kernel32.AssignProcessToJobObject, BOOL, HANDLE, HANDLE)
 TerminateJobObject = _checked(_kernel32.TerminateJobObject, BOOL, HANDLE, UINT)
-LockFileEx = _checked(_kernel32.LockFileEx, BOOL, HANDLE, DWORD, DWORD, DWORD, DWORD, LPVOID)
-UnlockFileEx = _checked(_kernel32.UnlockFileEx, BOOL, HANDLE, DWORD, DWORD, DWORD, LPVOID)
 
 # These have no failure to report.
 GetConsoleCP = _declared(_kernel32.GetConsoleCP, UINT)
