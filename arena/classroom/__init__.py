@@ -1,1 +1,1 @@
-"""Grades. docs/tutorials/teachers.md is the guide."""
+"""Grades, feedback, the handout and the search for copies. docs/tutorials/teachers.md is the guide."""

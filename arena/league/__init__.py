@@ -1,1 +1,1 @@
-"""The league file and its roster. docs/reference/league-file.md is the reference."""
+"""What a league is made of: its file, bots, schedule and roster. docs/reference/league-file.md is the reference."""

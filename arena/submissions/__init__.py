@@ -1,1 +1,1 @@
-"""Finds bots: follows a league's entries, unpacks what was sent, and says whose it is."""
+"""Turns what was sent into a program: finds each bot, unpacks it, says whose it is, and builds it."""

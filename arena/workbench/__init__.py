@@ -1,1 +1,1 @@
-"""The bot author's commands, which need no league file."""
+"""A bot author's tools, which need no league file."""

@@ -9,6 +9,7 @@ from tests.support import ROOT
 
 INDEX = ROOT / "docs/README.md"
 PAGES = sorted(ROOT.glob("docs/**/*.md"))
+OTHER_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "results/README.md"]
 SOURCES = [
     "pyproject.toml",
     "Makefile",
@@ -48,7 +49,7 @@ def source_files():
                 yield path
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize("page", [*OTHER_PAGES, *PAGES], ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     assert [link for link in links(page) if not leads_somewhere(*link)] == []
 

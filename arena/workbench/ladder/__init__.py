@@ -1,1 +1,1 @@
-"""`submit` and `retire`: who is on a ladder. `runner` plays it."""
+"""`submit` and `retire`, which change who is on a ladder. `tournament/ladder_run.py` plays it."""
