@@ -27,7 +27,7 @@ _CROWDED_BOARD = {
     },
 }  # fmt: skip
 
-_UNORDERED = ("hands[]", "pile", "trick.cards", "moves.triggered")
+UNORDERED = ("hands[]", "pile", "trick.cards", "moves.triggered")
 
 _AS_IN_A_VIEW = ("drawn", "top", "trick", "order", "finished", "tokens", "moves")
 _MATTERS_AT_A_SWAP = ("player", "phase", "round", "finished", "tokens", "moves")
@@ -55,7 +55,7 @@ class _Step(NamedTuple):
 
 
 class BouffonPositions(PositionSource):
-    unordered = _UNORDERED
+    unordered = UNORDERED
 
     def __init__(self, rules: Rules, max_players: int) -> None:
         self._rules, self._max_players = rules, max_players
