@@ -1,6 +1,9 @@
 """Reads text as people's editors and spreadsheets save it."""
 
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
 """UTF-16 and UTF-32 need their byte-order mark. Mac Roman comes last, and can decode any bytes."""
@@ -14,7 +17,9 @@ def encoding_of(data: bytes) -> str:
     return _match(data).encoding
 
 
-def _match(data: bytes) -> CharsetMatch:
+def _match(data: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes  # It is slow to load, and most workers decode nothing.
+
     # With no sample to judge, the library takes the first encoding that fits. Its guesses from a sample garble some
     # valid UTF-8 and Windows-1252 files, and a bot's hash must not depend on them.
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
