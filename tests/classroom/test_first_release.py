@@ -36,12 +36,13 @@ def test_it_is_graded_as_it_was_in_the_same_columns(course):
     assert "edited" not in done.stderr
 
 
-def test_it_resumes_as_it_was_read_then_and_an_update_keeps_the_games_that_still_count(course):
-    notes = []
-    results = play(course, 10, progress=lambda progress: notes.append(progress.message))
-    assert any("run with --update before you grade" in note for note in notes)
-    assert "40 games kept, 10 to play." in notes
-    before = {game["id"] for game in results.games()}
+def test_a_download_that_is_sorted_otherwise_now_needs_an_update_which_keeps_the_games_that_still_count(course):
+    replaced_attempt = "51001-88001 - Dee Moe - Nov 3, 2026 915 AM"
+    before = list(arena.load(course / "out").games())
+    with pytest.raises(arena.InputError, match=f"{replaced_attempt} is no longer in the league"):
+        play(course, 10)
     results = play(course, 10, update=True)
-    assert len(before & {game["id"] for game in results.games()}) == 40
+    kept = {game["id"] for game in before} & {game["id"] for game in results.games()}
+    assert kept == {game["id"] for game in before if replaced_attempt not in game["bots"]}
+    assert len(kept) == 32
     assert [row["bot"] for row in arena.grade(results.folder).rows if row["id"] == "004"] == ["Dee Moe"]

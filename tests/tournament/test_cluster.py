@@ -53,6 +53,7 @@ SCRIPT_WITH_LOGGING = """\
 import logging, sys, warnings
 import arena
 logging.basicConfig(level=logging.DEBUG, format="%(message)s")
+logging.getLogger("charset_normalizer").setLevel(logging.INFO)  # It has a debug line for the league file.
 warnings.simplefilter("always")
 def set_up():
     loggers = map(logging.getLogger, ["", "distributed", "distributed.client", "tornado", "asyncio"])
