@@ -9,7 +9,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from portalocker.portalocker import BaseLocker
 
 _SECONDS_BETWEEN_TRIES = 0.01
 
@@ -55,7 +58,7 @@ class Lock:
 
             self._is_held = False
             with suppress(portalocker.LockException):  # Closing the file releases it too.
-                portalocker.unlock(self._file)
+                _locker().unlock(self._file)
 
 
 @contextmanager
@@ -84,12 +87,10 @@ def locking_folder(folder: Path) -> Iterator[None]:
 def _lock(file: IO[bytes] | int, shared: bool, wait: bool) -> None:
     import portalocker  # It is slow to load, and commands that only read take no lock.
 
-    # The wait is a loop because, on Windows, the library's own gives up after 10 s or cannot be ended by Ctrl-C.
+    # The wait is a loop because, on Windows, Ctrl-C cannot end the library's own wait.
     while True:
         try:
-            return portalocker.lock(
-                file, (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB
-            )
+            return _locker().lock(file, (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB)
         except portalocker.AlreadyLocked:
             if not wait:
                 raise BlockingIOError(errno.EAGAIN, "Another process holds the lock") from None
@@ -97,3 +98,12 @@ def _lock(file: IO[bytes] | int, shared: bool, wait: bool) -> None:
             cause = error.__cause__
             raise (cause if isinstance(cause, OSError) else OSError(errno.ENOLCK, error.strerror)) from None
         time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+def _locker() -> "BaseLocker":
+    from portalocker import portalocker
+
+    if sys.platform == "win32":  # The default uses another mechanism for exclusive locks, which fails under Wine.
+        return portalocker.Win32Locker()
+    else:
+        return portalocker.PosixLocker()

@@ -186,3 +186,23 @@ def test_a_student_uploads_to_a_server(windows):
         assert "signed in as Zoé" in windows("login", server.accounts("add", "Zoé")["link"]).stdout
         sent = json.loads(windows("submit", "mine", "--to", server.url, "--format", "json").stdout)
     assert sent["status"] == "playing"
+
+
+SHARING_A_LOCK = """\
+from pathlib import Path
+from arena.common.system.locks import Lock
+first, second = Lock(Path("lock")), Lock(Path("lock"))
+first.take(shared=True, wait=False)
+second.take(shared=True, wait=False)
+for lock in (first, second):
+    try:
+        lock.take(wait=False)
+        print("taken")
+    except BlockingIOError:
+        print("in use")
+"""
+
+
+def test_only_the_last_holder_of_a_shared_lock_can_make_it_exclusive(windows):
+    write(windows.folder / "sharing.py", SHARING_A_LOCK)
+    assert windows.call("python", "sharing.py").stdout.splitlines() == ["in use", "taken"]
