@@ -1,4 +1,4 @@
-"""A tournament engine for bots. docs/reference/api.md describes the names below."""
+"""Arena is a tournament engine for bots. docs/reference/api.md describes the names below."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ __all__ = [
     "write_report",
 ]
 
-_HOMES = {
+_MODULE_OF_NAME = {
     "CheckResult": "arena.workbench.check",
     "Comparison": "arena.workbench.compare.result",
     "ComparisonInterrupted": "arena.workbench.compare.result",
@@ -98,9 +98,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULE_OF_NAME:
         raise AttributeError(f"module 'arena' has no attribute '{name}'")
-    return getattr(__import__(_HOMES[name], fromlist=[name]), name)
+    return getattr(__import__(_MODULE_OF_NAME[name], fromlist=[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,1 +1,1 @@
-"""Measurements. `make bench` runs the speed benchmark; each other module with a `main` runs with `python -m`."""
+"""Measure arena. `make bench` runs the speed benchmark, and `python -m` runs any other module that has a `main`."""

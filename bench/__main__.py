@@ -1,4 +1,7 @@
-"""Usage: python -m bench [--repeats N] [PART...]. Every figure is a median, with the lowest and highest beside it."""
+"""Run the speed benchmark. Usage: python -m bench [--repeats N] [PART...]
+
+Every figure is a median, with the lowest and the highest sample beside it.
+"""
 
 import argparse
 import os
@@ -12,9 +15,18 @@ from bench.measuring import CORES
 PARTS = {
     part.__name__: part
     for part in (
-        *(speed.referee, speed.workers, speed.in_process, speed.start_up),
-        *(reuse.class_of_kits, reuse.in_flight, reuse.waiting_memory),
-        *(scale.scheduling, scale.flood, scale.client, scale.cluster, scale.big_league),
+        speed.referee,
+        speed.workers,
+        speed.in_process,
+        speed.start_up,
+        reuse.class_of_kits,
+        reuse.in_flight,
+        reuse.waiting_memory,
+        scale.scheduling,
+        scale.flood,
+        scale.client,
+        scale.cluster,
+        scale.big_league,
         competition.competition,
     )
 }

@@ -1,7 +1,7 @@
-"""Seeded simulations of how often verdicts, intervals and rank ranges are right. The tests run them smaller.
+"""Simulate how often verdicts, intervals and rank ranges are right. The tests run the same code with fewer trials.
 
-A player's performance in a game is its bot's strength, plus its form at that table, plus chance of variance 1. Part of
-that chance is measured as luck.
+A player's performance in a game is the sum of three parts: the bot's strength, its form at that table, and a random
+part of variance 1. A share of the random part is measured as luck. All simulations are seeded.
 """
 
 from collections import Counter
@@ -20,28 +20,28 @@ from arena.results.store.records import StoredGame
 from arena.workbench.compare.api import DEFAULT_MAX_GAMES
 
 MEASURED = {2: 0.95, 4: 0.55, 8: 0.25}
-"""By table size: the share of chance that gives about the gain that real games show."""
+"""At each table size, this share of the random part is measured as luck. It gives about the gain of real games."""
 
 _NORMAL = NormalDist()
 _GRID = np.linspace(-8, 8, 4001)
-_BELOW = np.array([_NORMAL.cdf(x) for x in _GRID])
+_NORMAL_CDF = np.array([_NORMAL.cdf(x) for x in _GRID])
 
 
 def simulate(levels, measured: float, rng):
-    """The places and the luck, from each game's and player's strength with form."""
-    seen = levels + rng.normal(0, measured**0.5, levels.shape)
-    performances = seen + rng.normal(0, (1 - measured) ** 0.5, levels.shape)
+    """Return the places and the luck. `levels` has each player's strength plus form, with a row for each game."""
+    with_luck = levels + rng.normal(0, measured**0.5, levels.shape)
+    performances = with_luck + rng.normal(0, (1 - measured) ** 0.5, levels.shape)
     places = 1 + (performances[:, None] > performances[:, :, None]).sum(axis=2)
-    return places, expected_results(seen, 1 - measured) - expected_results(levels, 1)
+    return places, expected_results(with_luck, 1 - measured) - expected_results(levels, 1)
 
 
 def expected_results(levels, variance: float):
-    ahead = np.interp((levels[:, :, None] - levels[:, None]) / (2 * variance) ** 0.5, _GRID, _BELOW)
+    ahead = np.interp((levels[:, :, None] - levels[:, None]) / (2 * variance) ** 0.5, _GRID, _NORMAL_CDF)
     return (ahead.sum(axis=2) - 0.5) / (levels.shape[1] - 1)
 
 
 def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[Counter[str], float]:
-    """How often each verdict is given, and the median number of games."""
+    """Return how often each verdict is given, and the median number of games."""
     rng, half = np.random.RandomState(0), seats // 2
     levels = np.tile([_NORMAL.inv_cdf(true_score) * 2**0.5] * half + [0.0] * half, (100 * seats, 1))
     verdicts, lengths = Counter[str](), []
@@ -63,7 +63,7 @@ def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[
 
 
 def outcomes_of(names: Sequence[str], games) -> Outcomes:
-    """Each game is its id, its table, its bots, their places and perhaps their luck."""
+    """Build outcomes from tuples of a game's id, its table, its bots, their places and, optionally, their luck."""
     tally = tally_of(
         StoredGame(game, table, bots, bots, places, [], *luck) for game, table, bots, places, *luck in games
     )
@@ -77,17 +77,19 @@ class Simulated:
     games_per_bot: int
     form: float = 0.0
     staff: int = 0
-    """If there are any, the first bots are a gauntlet's staff."""
+    """The first `staff` bots are the staff of a gauntlet. With 0, the league is a round robin."""
 
 
 @dataclass(frozen=True)
 class Coverage:
     intervals: float
-    """The share of them that hold their bot's true score."""
+    """This share of the intervals contain their bot's true score."""
     leagues: float
-    """The share in which every range holds its bot's true rank, or all the ranks that equal bots share."""
+    """In this share of the leagues, every rank range contains its bot's true rank, or all the ranks that equal bots
+    share.
+    """
     width: float
-    """Of a range, on average."""
+    """This is the mean width of a rank range."""
 
 
 def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
@@ -99,22 +101,24 @@ def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
     bots = np.array([[names.index(name) for name in players] for _, players in seated])
     at_table = np.unique([table for table, _ in seated], return_inverse=True)[1]
     true_scores = expected_results(strengths[None], 1 + league.form**2)[0]
-    true_ranks = [(1 + (strengths > own).sum(), (strengths >= own).sum()) for own in strengths]
-    held = right = width = 0
+    true_ranks = [(1 + (strengths > strength).sum(), (strengths >= strength).sum()) for strength in strengths]
+    intervals_right = leagues_right = width = 0
     for _ in range(trials):
         levels = strengths[bots] + rng.normal(0, league.form, (len(tables), len(names)))[at_table[:, None], bots]
         places, luck = simulate(levels, 0 if raw else MEASURED[league.seats], rng)
         played = zip(seated, places.tolist(), luck.tolist(), strict=True)
-        games = [(game, table, players, *rest) for game, ((table, players), *rest) in enumerate(played)]
+        games = []
+        for game_id, ((table, players), game_places, game_luck) in enumerate(played):
+            games.append((game_id, table, players, game_places, game_luck))
         scores = score(outcomes_of(names, games), gauntlet=bool(staff))
         intervals = [scores.interval(bot) for bot in range(len(names))]
         ranges = [scores.separation.rank_range(bot) for bot in range(len(names))]
-        held += sum(low <= true <= high for (low, high), true in zip(intervals, true_scores, strict=True))
-        right += all(
+        intervals_right += sum(low <= true <= high for (low, high), true in zip(intervals, true_scores, strict=True))
+        leagues_right += all(
             low <= first and last <= high for (low, high), (first, last) in zip(ranges, true_ranks, strict=True)
         )
         width += sum(high - low + 1 for low, high in ranges)
-    return Coverage(held / trials / len(names), right / trials, width / trials / len(names))
+    return Coverage(intervals_right / trials / len(names), leagues_right / trials, width / trials / len(names))
 
 
 GRADED = [0.1 * step for step in range(8)]
@@ -146,13 +150,15 @@ def main() -> None:
         for raw in (False, True):
             verdicts, games = comparisons(true_score, seats, raw, 2000)
             shares = ", ".join(f"{verdict} {times / 20:.1f}%" for verdict, times in verdicts.most_common())
-            print(f"{seats} seats, {true_score:.1%}{', raw' * raw}: {shares}; median {games:,.0f} games", flush=True)
+            mode = ", raw" if raw else ""
+            print(f"{seats} seats, {true_score:.1%}{mode}: {shares}; median {games:,.0f} games", flush=True)
     for name, league in LEAGUES.items():
         for raw in (False, True):
-            found = coverage(league, 500, raw)
+            result = coverage(league, 500, raw)
+            mode = ", raw" if raw else ""
             print(
-                f"{name}, {league.seats} seats, {league.games_per_bot} games a bot{', raw' * raw}: intervals right "
-                f"{found.intervals:.1%}; all ranges right {found.leagues:.1%}; mean width {found.width:.1f}",
+                f"{name}, {league.seats} seats, {league.games_per_bot} games a bot{mode}: intervals right "
+                f"{result.intervals:.1%}; all ranges right {result.leagues:.1%}; mean width {result.width:.1f}",
                 flush=True,
             )
 

@@ -1,6 +1,7 @@
-"""A live competition under the league of `arena init --classroom`, with its ladder playing all the while.
+"""Measure a live competition that uses the league of `arena init --classroom`. Its ladder plays the whole time.
 
-One class grows through three stages: a newcomer among 40, a rush of 200 at the deadline, and 200 students polling.
+One class goes through three stages: a new bot joins 40 others, 200 students upload at the deadline, and 200 students
+ask for pages.
 """
 
 import io
@@ -44,11 +45,14 @@ from arena.server.uploads import uploads_in
 from arena.submissions.languages.kits import kit_tree
 from bench.measuring import ARENA, report, spread
 
-STUDENTS, FIRST_STUDENTS, STORED_GAMES = 200, 40, 100_000
-SECONDS_OF_POLLING, SECONDS_BETWEEN_PAGES = 90, 3
-"""An open page asks only every 10 or 15 seconds."""
-PAGES = {"/me": 40, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 2, "logs": 2}
-"""By how often each is asked for."""
+STUDENTS = 200
+FIRST_STUDENTS = 40
+STORED_GAMES = 100_000
+SECONDS_OF_POLLING = 90
+SECONDS_BETWEEN_PAGES = 3
+"""This is a heavy load: a real open page asks only every 10 or 15 seconds."""
+PAGE_WEIGHTS = {"/me": 40, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 2, "logs": 2}
+"""Each kind of page is requested with this relative frequency."""
 
 
 @dataclass(frozen=True)
@@ -56,23 +60,26 @@ class Student:
     port: int
     token: str
 
-    def ask(self, path: str, body: bytes | None = None, kind: str = "") -> tuple[int, bytes]:
+    def request(self, path: str, body: bytes | None = None, content_type: str = "") -> tuple[int, bytes]:
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
+            headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type}
             connection.request("POST" if body else "GET", path, body, headers)
             response = connection.getresponse()
             return response.status, response.read()
 
     def json(self, path: str) -> Any:
-        return json.loads(self.ask(path)[1])
+        return json.loads(self.request(path)[1])
 
     def upload(self) -> str | None:
-        """The Python kit, made a program of its own by a comment."""
+        """Upload the Python kit, and return the id of the new version. A comment makes each upload different."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name, data in kit_tree("python").items():
-                archive.writestr(name, data + f"# {time.time_ns()}\n".encode() * (name == "strategy.py"))
-        status, answer = self.ask("/api/versions", *encode_multipart_formdata({"file": ("bot.zip", packed.getvalue())}))
+                comment = f"# {time.time_ns()}\n" if name == "strategy.py" else ""
+                archive.writestr(name, data + comment.encode())
+        status, answer = self.request(
+            "/api/versions", *encode_multipart_formdata({"file": ("bot.zip", packed.getvalue())})
+        )
         return json.loads(answer)["version"] if status == 201 else None
 
 
@@ -84,13 +91,13 @@ def competition(folder: Path, repeats: int) -> None:
         league.write("serve: {games_per_bot: 5000}\n")  # So that the ladder never rests.
     served = Competition(folder / "out")
     with _serving(folder) as port:
-        secrets = [tokens.issue(served.database, each, tokens.TOKEN) for each in enrol_roster(served).added]
+        secrets = [tokens.issue(served.database, account, tokens.TOKEN) for account in enrol_roster(served).added]
         students = [Student(port, secret) for secret in secrets]
-        _newcomer(served, students, repeats)
-        _rush(served, students)
-    _fill(served.folder)
+        _measure_new_bot(served, students, repeats)
+        _measure_deadline_uploads(served, students)
+    _fill_store(served.folder)
     with _serving(folder) as port:
-        _crowd(served, [Student(port, secret) for secret in secrets])
+        _measure_polling(served, [Student(port, secret) for secret in secrets])
 
 
 @contextmanager
@@ -104,9 +111,9 @@ def _serving(folder: Path) -> Iterator[int]:
 
 
 def _wait_for(condition: Callable[[], object]) -> None:
-    give_up = time.monotonic() + 900
+    deadline = time.monotonic() + 900
     while not condition():
-        if time.monotonic() > give_up:
+        if time.monotonic() > deadline:
             sys.exit("The server did not get there in 15 minutes.")
         time.sleep(0.2)
 
@@ -120,7 +127,7 @@ def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
     return verdict, time.monotonic() - started
 
 
-def _newcomer(served: Competition, students: list[Student], repeats: int) -> None:
+def _measure_new_bot(served: Competition, students: list[Student], repeats: int) -> None:
     for student in students[:FIRST_STUDENTS]:
         student.upload()
     _wait_for(lambda: not waiting_jobs(served.database) and shown_edition(served).games > 2000)
@@ -132,10 +139,12 @@ def _newcomer(served: Competition, students: list[Student], repeats: int) -> Non
     report("the ladder's store, bytes a game", f"{store_path(served.folder).stat().st_size / games:,.0f}")
 
 
-def _rush(served: Competition, students: list[Student]) -> None:
-    """Half come evenly through the minute, and the others in its last three seconds."""
-    due, half = int(time.time()) + 62, len(students) // 2
-    due += due % 60 == 0  # A deadline on the full minute lasts to that minute's end.
+def _measure_deadline_uploads(served: Competition, students: list[Student]) -> None:
+    """Let half of the students upload evenly through the last minute, and the others in its last three seconds."""
+    half = len(students) // 2
+    due = int(time.time()) + 62
+    if due % 60 == 0:
+        due += 1  # A deadline on the full minute would last to the end of that minute.
     set_deadline(served, f"{datetime.fromtimestamp(due, UTC):%Y-%m-%d %H:%M:%S}", "UTC")
     moments = [due - seconds * (1 - number / half) for seconds in (60, 3) for number in range(half)]
 
@@ -157,17 +166,21 @@ def _rush(served: Competition, students: list[Student]) -> None:
     set_deadline(served, "", "")
 
 
-def _fill(folder: Path) -> None:
-    """Up to 100,000 games that count. Each new table is a copy of a real one, and as short as a ladder's are."""
+def _fill_store(folder: Path) -> None:
+    """Add tables until 100,000 games count. Each new table copies a real one, and is as short as a ladder's tables."""
     store = StoreReader(folder).snapshot()
     real = [table for table in [*store.tables(PLAYED), *store.tables(SET_ASIDE)] if table.games == 2][:200]
-    games, [protections] = store.games([table.first_game for table in real]), store.protections()
+    games = store.games([table.first_game for table in real])
+    [protections] = store.protections()
     samples = [([next(games), next(games)], store.recording(table.first_game).first(2)) for table in real]
     pairs = cycle(combinations([bot.version for bot in store.bots()], 2))
     missing = (STORED_GAMES - sum(table.games for table in store.tables(PLAYED))) // 2
-    rng, timings, played = Random(0), [Timing(moves=200, seconds=0.01, slowest=0.001, peak_memory=10 << 20)] * 2, []
+    rng = Random(0)
+    timings = [Timing(moves=200, seconds=0.01, slowest=0.001, peak_memory=10 << 20)] * 2
+    played = []
     for number, pair in enumerate(islice(pairs, missing)):
-        table, (sample, recording) = Table(store.next_game() + 2 * number, pair, 1), rng.choice(samples)
+        table = Table(store.next_game() + 2 * number, pair, 1)
+        sample, recording = rng.choice(samples)
         results = [
             GameResult(game_id, lineup, game.places, [], ["a line of debugging\n"] * 2, [], game.luck)
             for game_id, lineup, game in zip(table.game_ids, table.lineups(), sample, strict=True)
@@ -183,36 +196,41 @@ def _luck_model_of(store: StoreReader) -> int:
     return store.game_spec().load().luck_model().version
 
 
-def _crowd(served: Competition, students: list[Student]) -> None:
+def _measure_polling(served: Competition, students: list[Student]) -> None:
     _wait_for(lambda: shown_edition(served).games > STORED_GAMES + 100)
     before, edition = StoreReader(served.folder).snapshot(), shown_edition(served)
     tables, bot_pages = sorted(edition.tables), list(edition.bot_pages.values())
-    seconds, errors, until = defaultdict(list), [], time.monotonic() + SECONDS_OF_POLLING
+    seconds = defaultdict(list)
+    errors = []
+    until = time.monotonic() + SECONDS_OF_POLLING
 
     def poll(number: int) -> None:
         student, rng = students[number], Random(number)
         time.sleep(rng.uniform(0, SECONDS_BETWEEN_PAGES))
-        own = f"/versions/{student.json('/api/versions')[-1]['version']}"
+        version_page = f"/versions/{student.json('/api/versions')[-1]['version']}"
         while (started := time.monotonic()) < until:
-            [kind] = rng.choices(list(PAGES), list(PAGES.values()))
-            paths = {"status": "/api/status", "standings": "/api/standings", "games": f"{own}/games"}
-            paths |= {"logs": f"{own}/logs", "bot": f"/{rng.choice(bot_pages)}"}
+            [kind] = rng.choices(list(PAGE_WEIGHTS), list(PAGE_WEIGHTS.values()))
+            paths = {"status": "/api/status", "standings": "/api/standings", "games": f"{version_page}/games"}
+            paths |= {"logs": f"{version_page}/logs", "bot": f"/{rng.choice(bot_pages)}"}
             paths["replay"] = f"/games/{rng.choice(tables)}.html"
             try:
-                status = student.ask(paths.get(kind, kind))[0]
+                status = student.request(paths.get(kind, kind))[0]
             except OSError as error:
                 status = str(error)
             seconds[kind].append(time.monotonic() - started)
-            errors.extend([status] if status != 200 else [])
+            if status != 200:
+                errors.append(status)
             time.sleep(max(0, started + rng.uniform(0.5, 1.5) * SECONDS_BETWEEN_PAGES - time.monotonic()))
 
     with ThreadPoolExecutor(len(students)) as threads:
         list(threads.map(poll, range(len(students))))
-    everything = [each for own in seconds.values() for each in own]
-    report(f"200 students polling: {len(everything):,} pages, errors", f"{len(errors)} {sorted({*map(str, errors)})}")
-    for kind, own in (("all", everything), *sorted(seconds.items())):
-        middle, most = (1000 * quantiles(own, n=20)[at] for at in (9, 18))
-        report(f"  {kind}: half and 95% within, ms", f"{middle:,.0f}, {most:,.0f}")
+    all_durations = [duration for durations in seconds.values() for duration in durations]
+    report(
+        f"200 students polling: {len(all_durations):,} pages, errors", f"{len(errors)} {sorted({*map(str, errors)})}"
+    )
+    for kind, durations in (("all", all_durations), *sorted(seconds.items())):
+        median_ms, p95_ms = (1000 * quantiles(durations, n=20)[index] for index in (9, 18))
+        report(f"  {kind}: half and 95% within, ms", f"{median_ms:,.0f}, {p95_ms:,.0f}")
     after = StoreReader(served.folder).snapshot()
     new = list(after.games({*after.counted_tables()} - {*before.counted_tables()}))
     timeouts = sum(fault.kind == "timeout" for game in new for fault in game.faults)

@@ -1,6 +1,7 @@
-"""Whether `arena explain` finds a planted weakness, and prices it at what it really costs.
+"""Measure whether `arena explain` finds a weakness that was put in on purpose, and estimates its cost correctly.
 
-Each flawed bot plays `builtin:heuristic`. An unflawed one would score 50%, so what it lacks of that is the true cost.
+Each flawed bot plays against `builtin:heuristic`. Without the flaw it would score 50%, so the true cost is the distance
+from its score to 50%.
 """
 
 import sys
@@ -26,12 +27,12 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             results = played(flaw, seats, games, Path(folder), seed=1)
             started = time.monotonic()
-            found = arena.explain(results, "flawed")
+            explanation = arena.explain(results, "flawed")
             seconds = time.monotonic() - started
-        low, high = found.results["play_interval"]
-        truth = f"{50 - 100 * found.results['play']:.1f} ± {50 * (high - low):.1f}"
+        low, high = explanation.results["play_interval"]
+        truth = f"{50 - 100 * explanation.results['play']:.1f} ± {50 * (high - low):.1f}"
         print(f"{flaw}, {seats} seats: it truly costs {truth}; explained in {seconds:.1f} s", flush=True)
-        print(*(f"  {finding}" for finding in found.findings), sep="\n")
+        print(*(f"  {finding}" for finding in explanation.findings), sep="\n")
 
 
 if __name__ == "__main__":

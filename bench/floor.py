@@ -1,4 +1,4 @@
-"""The floor: a bare loop that writes one ready-made turn to a bot and reads its reply, on one core."""
+"""Measure the floor: the speed of a bare loop that sends one prepared turn and reads the reply, on one core."""
 
 import os
 import subprocess
@@ -16,34 +16,41 @@ _BATCH = 1000
 
 
 def typical_turn(seats: int) -> bytes:
-    """The turn message of median length in some real games."""
-    game, rng, messages = Bouffon({}), Random(0), []
+    """Return the turn message of median length from ten real games."""
+    game = Bouffon({})
+    rng = Random(0)
+    messages = []
     for _ in range(10):
-        state, told = game.start(seats, rng.randbytes(8)), [0] * seats
+        state = game.start(seats, rng.randbytes(8))
+        events_sent = [0] * seats
         while (player := state.player) is not None:
             legal = state.legal()
             if len(legal) > 1:
-                turn = {"view": state.view(player), "events": state.events_for(player, told[player]), "legal": legal}
+                turn = {
+                    "view": state.view(player),
+                    "events": state.events_for(player, events_sent[player]),
+                    "legal": legal,
+                }
                 messages.append(msgspec.json.encode({"type": "turn", "id": 1, **turn, "time_ms": 1000}) + b"\n")
-                told[player] = len(state.events)
+                events_sent[player] = len(state.events)
             state.apply(legal[0])
     return sorted(messages, key=len)[len(messages) // 2]
 
 
 def round_trips_a_second(command: Sequence[str], message: bytes) -> float:
     os.sched_setaffinity(0, CORES[-1:])
-    env = os.environ | {"PYTHONUNBUFFERED": "1"}  # As arena runs it.
+    env = os.environ | {"PYTHONUNBUFFERED": "1"}  # Arena sets this for every bot.
     try:
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as bot:
             assert bot.stdin and bot.stdout
-            question, answer = bot.stdin.fileno(), bot.stdout.readline
-            os.write(question, message)
-            answer()
+            input_fd, read_reply = bot.stdin.fileno(), bot.stdout.readline
+            os.write(input_fd, message)
+            read_reply()
             trips, started = 0, time.perf_counter()
             while time.perf_counter() - started < _SECONDS:
                 for _ in range(_BATCH):
-                    os.write(question, message)
-                    answer()
+                    os.write(input_fd, message)
+                    read_reply()
                 trips += _BATCH
             return trips / (time.perf_counter() - started)
     finally:

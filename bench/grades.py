@@ -1,8 +1,9 @@
-"""Whether grades' intervals hold under `within`, and what it costs. Usage: python -m bench.grades [PART...]"""
+"""Measure whether the intervals of grades are right under `within`, and how many games they take.
+
+Usage: python -m bench.grades [PART...]
+"""
 
 import shutil
-import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -18,22 +19,22 @@ from arena.results.store.records import StoredGame
 from arena.submissions.languages.kits import kit_files
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 from arena.tournament.matchmakers.until_precise import Precision, UntilPrecise
-from bench.measuring import ARENA, CORES, report, timed
+from bench.measuring import ARENA, CORES, report, run_parts, timed
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = Benchmark(12, 0.65, 0.30)
+DEFAULT_BENCHMARK = Benchmark(12, 0.65, 0.30)
 
 
 @dataclass(frozen=True)
 class Student:
     shares: tuple[float, ...]
-    """The true one against each staff bot."""
-    benchmarks: tuple[Benchmark, ...] = (SHIPPED,)
+    """These are the student's true shares of wins, one against each staff bot."""
+    benchmarks: tuple[Benchmark, ...] = (DEFAULT_BENCHMARK,)
     within: float = 0.5
     gain: float = 3.5
-    """By how many times taking luck out cuts the variance."""
+    """Taking luck out divides the variance by this number."""
     form: float = 0.0
-    """How far its share strays from one table to the next."""
+    """At each table, the student's share is this much higher or lower."""
     max_games: int = DEFAULT_MAX_GAMES
 
 
@@ -59,8 +60,11 @@ def _play(table: Table, share: float, student: Student, rng) -> _Played:
 
 
 def grade_once(student: Student, rng) -> tuple[bool, float, int]:
-    """By the real matchmaker: whether the interval holds the true grade, its longer side, and the games."""
-    benchmarks = {str(number): each for number, each in enumerate(student.benchmarks)}
+    """Grade a simulated student with the real matchmaker.
+
+    Return whether the interval contains the true grade, the length of its longer side, and the number of games.
+    """
+    benchmarks = {str(number): benchmark for number, benchmark in enumerate(student.benchmarks)}
     goal = Precision(student.within, student.max_games, benchmarks, {"student": "program"}, with_luck=True)
     matchmaker = UntilPrecise(FixedPlan([], 0), goal, 1, lambda tables: None)
     records = Records(goal.programs, benchmarks)
@@ -69,8 +73,10 @@ def grade_once(student: Student, rng) -> tuple[bool, float, int]:
         played = _play(table, student.shares[int(table.bots[1])], student, rng)
         matchmaker.accept(played)
         records.add(played.stored)
-    credit = credit_for([(each, records.of("program", rival).without_luck()) for rival, each in benchmarks.items()])
-    truth = sum(each.points_at(share) for each, share in zip(student.benchmarks, student.shares, strict=True))
+    credit = credit_for(
+        [(benchmark, records.of("program", staff_bot).without_luck()) for staff_bot, benchmark in benchmarks.items()]
+    )
+    truth = sum(benchmark.points_at(share) for benchmark, share in zip(student.benchmarks, student.shares, strict=True))
     return credit.low - 1e-9 <= truth <= credit.high + 1e-9, credit.reach, matchmaker.progress().done
 
 
@@ -88,19 +94,19 @@ def coverage(_: Path, trials: int = 1000) -> None:
     }
     for name, student in students.items():
         rng = np.random.default_rng(0)
-        held, _, games = zip(*(grade_once(student, rng) for _ in range(trials)), strict=True)
-        report(name, f"{np.mean(held):.1%} right, in a median of {median(games):,.0f} games")
+        contains_truth, _, games = zip(*(grade_once(student, rng) for _ in range(trials)), strict=True)
+        report(name, f"{np.mean(contains_truth):.1%} right, in a median of {median(games):,.0f} games")
 
 
 def real_class(folder: Path, bots: int = 4) -> None:
-    """Bots as quick as the kit, and whose grades lie between `from` and `to`, which take longest."""
+    """Grade bots that are as quick as the kit. Their grades lie between `from` and `to`, which needs the most games."""
     shutil.copy(ROOT / "configs/classroom.yaml", folder)
     (folder / "roster.csv").write_text("id\n" + "".join(f"student{number}\n" for number in range(bots)))
     for number in range(bots):
-        own = folder / f"submissions/student{number}"
-        own.mkdir(parents=True)
+        submission = folder / f"submissions/student{number}"
+        submission.mkdir(parents=True)
         for name, file in kit_files("python").items():
-            (own / name).write_text(f"{file.read_text()}\n# Not a twin: {number}\n")
+            (submission / name).write_text(f"{file.read_text()}\n# Not a twin: {number}\n")
     seconds = timed([ARENA, "run", "classroom.yaml", "--out", "out"], cwd=folder).seconds
     for row in arena.grade(folder / "out").rows:
         report(row["id"], f"{row['grade']} ({row['grade_low']} to {row['grade_high']}), {row['greedy_games']:,} games")
@@ -111,6 +117,4 @@ def real_class(folder: Path, bots: int = 4) -> None:
 PARTS = {part.__name__: part for part in (coverage, real_class)}
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            PARTS.get(name, lambda _: sys.exit(f"The parts are: {', '.join(PARTS)}."))(Path(scratch))
+    run_parts(PARTS)

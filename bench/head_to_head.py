@@ -1,4 +1,7 @@
-"""Seeded simulations of how often the head-to-head map marks a cell as more than luck. The tests run them smaller."""
+"""Simulate how often the head-to-head map marks a result as more than luck.
+
+All simulations are seeded. The tests run the same code with fewer trials.
+"""
 
 from dataclasses import replace
 
@@ -28,7 +31,7 @@ def leagues(league: Simulated, trials: int):
     names = [f"bot{number:03}" for number in range(len(strengths))]
     tables = plan_tables(names[league.staff :], [league.seats], league.games_per_bot, [], 1, names[: league.staff])
     seated = [(table.first_game, [table.bots[bot] for bot in lineup]) for table in tables for lineup in table.lineups()]
-    schedule = outcomes_of(names, [(game, *each, [1] * league.seats) for game, each in enumerate(seated)])
+    schedule = outcomes_of(names, [(game, *seating, [1] * league.seats) for game, seating in enumerate(seated)])
     [block] = schedule.blocks
     at_table = np.unique(block.tables, return_inverse=True)[1]
     for _ in range(trials):
@@ -38,7 +41,7 @@ def leagues(league: Simulated, trials: int):
 
 
 def marks(outcomes: Outcomes):
-    """The map as the site draws it: with bands, by the same games' results, if there are many bots."""
+    """Return the marked cells of the map, as the site draws it. With many bots, a cell is a band of ranks."""
     if len(outcomes.names) <= MOST_BOTS_IN_A_GRID:
         return HeadToHeadTest(outcomes).clear_pairs()
     shared, ahead = outcomes.pairings()
@@ -47,12 +50,12 @@ def marks(outcomes: Outcomes):
 
 
 def marked_maps(league: Simulated, trials: int) -> float:
-    """The share of leagues with any mark."""
+    """Return the share of leagues whose map has any mark."""
     return float(np.mean([marks(outcomes).any() for outcomes in leagues(league, trials)]))
 
 
 def marked_when_stopped(trials: int, stops_early: bool = True) -> float:
-    """The same for two identical bots, looked at after every table and stopped at the first mark."""
+    """Return the share of leagues of two identical bots that get a mark, if the map is checked after every table."""
 
     def is_ever_marked(outcomes: Outcomes) -> bool:
         [block] = outcomes.blocks
@@ -70,8 +73,8 @@ def main() -> None:
     print(f"Identical: 2 bots, stopped at the first mark: {marked_when_stopped(500):.1%}")
     for games in (32, 64, 128, 256):
         league = Simulated([0.74, *[0.0] * 8], 2, 8 * games)
-        found = np.mean([marks(outcomes)[0, 1:].mean() for outcomes in leagues(league, 100)])
-        print(f"A true 70% among 9 bots, {games} games a pair: marked {found:.0%} of the time")
+        share = np.mean([marks(outcomes)[0, 1:].mean() for outcomes in leagues(league, 100)])
+        print(f"A true 70% among 9 bots, {games} games a pair: marked {share:.0%} of the time")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Usage: launches BOT on|off COUNT. Prints the milliseconds of each launch, from a process set up as a worker is."""
+"""Print the milliseconds that each launch of a bot takes, in a process that is set up like a worker.
+
+Usage: python -m bench.launches BOT on|off COUNT, where on or off is for the sandbox.
+"""
 
 import sys
 import time

@@ -1,10 +1,8 @@
-"""What taking luck out gains on real games, and what it costs. Usage: python -m bench.luck [PART...]"""
+"""Measure what taking luck out gains on real games, and what it costs. Usage: python -m bench.luck [PART...]"""
 
 import json
 import re
 import runpy
-import sys
-import tempfile
 from collections import Counter
 from functools import cache
 from itertools import combinations
@@ -28,7 +26,7 @@ from arena.results.ratings.scores import score
 from arena.results.ratings.sequential import Sample, SequentialTest
 from arena.results.ratings.tally import outcomes_in, tally_of
 from arena.results.store.records import StoredGame
-from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, report, spread, timed
+from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, report, run_parts, spread, timed
 
 _SECRET = 2026
 _NEAR_COPY = """
@@ -48,7 +46,7 @@ def near_copy(view, legal):
 
 
 class _Quitter(CallableSeat):
-    """It forfeits when it is dealt a poor hand."""
+    """This player forfeits when it is dealt a poor hand."""
 
     def turn(self, view, events, legal):
         if len(view["hand"]) == 5 and max(view["hand"]) < 5:
@@ -57,9 +55,9 @@ class _Quitter(CallableSeat):
 
 
 class _Exploiter(CallableSeat):
-    """It cheats to look unlucky: it is shown its luck at each round, and forfeits when that is low.
+    """This player cheats to look unlucky. It is shown its luck in each round, and forfeits when that is low.
 
-    It also plays at random at first, so that the model takes it for a weak player.
+    It also plays at random in the first rounds, so that the model assumes that it is weak.
     """
 
     def watch(self, state):
@@ -78,20 +76,21 @@ class _Exploiter(CallableSeat):
 def _strategy(name: str):
     if name == "tutorial":
         page = (ROOT / "docs/tutorials/tutorial.md").read_text()
-        [code, *_], found = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
-        exec(code, found)
-        return found["choose"]
+        first_example = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
+        namespace = {}
+        exec(first_example, namespace)
+        return namespace["choose"]
     files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}
-    if (path := ROOT / files.get(name, f"bots/{name}.py")).exists():
-        found = runpy.run_path(str(path))
-        return found.get("choose") or found["Watcher"]
-    return {"near copy": near_copy, "quitter": heuristic.choose, "exploiter": heuristic.choose}.get(
-        name, f"builtin:{name}"
-    )
+    path = ROOT / files.get(name, f"bots/{name}.py")
+    if path.exists():
+        namespace = runpy.run_path(str(path))
+        return namespace.get("choose") or namespace["Watcher"]
+    functions = {"near copy": near_copy, "quitter": heuristic.choose, "exploiter": heuristic.choose}
+    return functions.get(name, f"builtin:{name}")
 
 
 def play(first: str, second: str, seats: int, games: int, rules: dict | None = None) -> list[StoredGame]:
-    """In this process, at tables as a comparison has them. The versions are "a" and "b"."""
+    """Play games in this process, at the tables of a comparison. The two versions are called "a" and "b"."""
     game, played = find_game("bouffon", rules).load(), []
     model = game.luck_model()
     weights = model.fit(seats, lambda: None) if model.fitting_steps(seats) else b""
@@ -108,11 +107,15 @@ def play(first: str, second: str, seats: int, games: int, rules: dict | None = N
     while len(played) < games:
         table = Table(len(played) + 1, sides, most_rotations(seats))
         lineups = list(enumerate(table.lineups(), table.first_game))
-        ends = [play_game(game, [players[seat] for seat in lineup], _SECRET, id_, watch) for id_, lineup in lineups]
-        luck = measure_luck(game, weights, [(end.events, end.faults) for end in ends], seats, _SECRET, table.first_game)
-        for (game_id, lineup), end, own in zip(lineups, ends, luck, strict=True):
+        results = [play_game(game, [players[seat] for seat in lineup], _SECRET, id_, watch) for id_, lineup in lineups]
+        luck = measure_luck(
+            game, weights, [(result.events, result.faults) for result in results], seats, _SECRET, table.first_game
+        )
+        for (game_id, lineup), result, game_luck in zip(lineups, results, luck, strict=True):
             versions = [sides[seat] for seat in lineup]
-            played.append(StoredGame(game_id, table.first_game, versions, versions, end.places, end.faults, own))
+            played.append(
+                StoredGame(game_id, table.first_game, versions, versions, result.places, result.faults, game_luck)
+            )
     return played
 
 
@@ -121,7 +124,7 @@ def outcomes_of(games: list[StoredGame]) -> Outcomes:
 
 
 def variance_cut(games: list[StoredGame]) -> float:
-    """The variance of a player's result about its bot's mean, over the same with luck taken out as standings do."""
+    """Return by what factor the variance of a bot's results falls when luck is taken out as in the standings."""
     outcomes = outcomes_of(games)
     [block], [without_luck] = outcomes.blocks, results_without_luck(outcomes)
     raw, cleaned = (
@@ -131,14 +134,17 @@ def variance_cut(games: list[StoredGame]) -> float:
 
 
 def mean_luck(games: list[StoredGame]) -> tuple[float, float]:
-    """Of the first bot, with its 95% margin."""
-    luck = [np.mean([own for side, own in zip(game.versions, game.luck, strict=True) if side == "a"]) for game in games]
+    """Return the mean luck of the first bot, and its 95% margin."""
+    luck = []
+    for game in games:
+        luck.append(np.mean([value for side, value in zip(game.versions, game.luck, strict=True) if side == "a"]))
     return float(np.mean(luck)), float(1.96 * np.std(luck) / len(luck) ** 0.5)
 
 
 def _report_pairing(pair: tuple[str, str], seats: int, games: int, rules: dict | None = None) -> None:
     played = play(*pair, seats, games, rules)
-    title = f"{', '.join(pair)}; {seats} seats{f'; {json.dumps(rules)}' if rules else ''} "
+    changed_rules = f"; {json.dumps(rules)}" if rules else ""
+    title = f"{', '.join(pair)}; {seats} seats{changed_rules} "
     report(title, "variance cut {:.2f}; mean luck {:+.4f} ± {:.4f}".format(variance_cut(played), *mean_luck(played)))
 
 
@@ -171,7 +177,10 @@ def other_rules(folder: Path) -> None:
 
 
 def equal_bots(folder: Path) -> None:
-    """Comparisons drawn from real rotations between copies. Tossing for the sides makes them exactly equal."""
+    """Measure how often a comparison calls two copies of one bot different.
+
+    It samples real rotations, and gives each to a random side, which makes the two bots exactly equal.
+    """
     rng = Random(0)
     for seats in (2, 4, 8):
         outcomes = outcomes_of(play("heuristic", "heuristic", seats, 1600))
@@ -188,16 +197,19 @@ def equal_bots(folder: Path) -> None:
 
 
 def forecasts(folder: Path) -> None:
-    """How far scores from a gauntlet lie from those of a round robin between the same bots."""
+    """Measure how far the scores from a gauntlet are from those of a round robin between the same bots."""
     names = ["random", "greedy", "heuristic", "planner", "watcher", "kit", "cautious", "collector", "high_roller"]
     games = []
     for pair in combinations(names, 2):
         for game in play(*pair, 2, 800):
-            versions, before = [pair[side == "b"] for side in game.versions], len(games) - game.id + 1
-            games.append(StoredGame(game.id + before, game.table + before, versions, [], game.places, [], game.luck))
+            versions = [pair[0] if side == "a" else pair[1] for side in game.versions]
+            id_offset = len(games) - game.id + 1
+            games.append(
+                StoredGame(game.id + id_offset, game.table + id_offset, versions, [], game.places, [], game.luck)
+            )
 
-    def scores_in(some: list[StoredGame]):
-        return score(outcomes_in([tally_of(some)], dict(zip(names, names, strict=True)))).values
+    def scores_in(selected_games: list[StoredGame]):
+        return score(outcomes_in([tally_of(selected_games)], dict(zip(names, names, strict=True)))).values
 
     for staff in [{"greedy"}, {"heuristic"}, {"random", "greedy"}, {"random", "greedy", "heuristic"}]:
         errors = scores_in([game for game in games if len(staff & set(game.versions)) == 1]) - scores_in(games)
@@ -205,8 +217,9 @@ def forecasts(folder: Path) -> None:
 
 
 def time_to_a_verdict(folder: Path) -> None:
-    """Whole commands, with their workers and bots. Each seed is one comparison, and they vary much."""
-    (bot := folder / "near_copy.py").write_text(_NEAR_COPY.format(slips=0.1))
+    """Time whole `arena compare` commands, with their workers and bots. The time varies greatly from seed to seed."""
+    bot = folder / "near_copy.py"
+    bot.write_text(_NEAR_COPY.format(slips=0.1))
     totals = {}
     for flags in ([], ["--raw"]):
         command = [ARENA, "compare", "builtin:heuristic", bot, *flags, "--workers", 1, "--seed"]
@@ -235,6 +248,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            PARTS.get(name, lambda _: sys.exit(f"The parts are: {', '.join(PARTS)}."))(Path(scratch))
+    run_parts(PARTS)

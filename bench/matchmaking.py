@@ -1,7 +1,8 @@
-"""Seeded simulations of the ladder: its games beside a round robin's, and how often its intervals are right.
+"""Simulate the ladder: how many games it needs compared with a round robin, and how often its intervals are right.
 
-The matchmaker and the scores are the real ones. Games are those of bench.calibration. With `rivalry`, each pair also
-has an edge of its own, so that beating a bot says less about beating those below it. The tests run these smaller.
+The matchmaker and the scores are the real ones, and the games come from bench.calibration. With `rivalry`, each bot
+also has a random advantage against each other bot, so that beating a bot says less about beating those below it. All
+simulations are seeded, and the tests run them with fewer trials.
 """
 
 import argparse
@@ -39,7 +40,7 @@ class World:
         return self.strengths[bots] + edges / (bots.shape[1] - 1)
 
     def true_scores(self, versions: int):
-        """Of the first so many: exact at two seats, and otherwise over random tables."""
+        """Return the true scores of the first `versions` versions. They are exact at two seats, and sampled at more."""
         by_size = []
         for seats in self.sizes:
             if seats == 2:
@@ -74,13 +75,15 @@ class Simulation:
         return Settlement(even_score(outcomes), met, self.margin, self.cap)
 
     def play(self, versions: int, until_settled: int | None = None) -> Settlement:
-        """With the first so many versions, until one of them is settled against all the others, or all are."""
+        """Play with the first `versions` versions until all are settled, or until version `until_settled` is."""
         while True:
             settlement = self.settlement(versions)
-            if not (settlement.open if until_settled is None else settlement.open[until_settled]).any():
+            open_pairs = settlement.open if until_settled is None else settlement.open[until_settled]
+            if not open_pairs.any():
                 return settlement
             names = list(map(str, range(versions)))
-            if self.round_robin:  # In small steps, so that it stops as soon as it can too.
+            if self.round_robin:
+                # Small steps let the round robin stop as early as it can, like the ladder.
                 wanted = np.minimum(self.cap, 1.25 * settlement.even_games + 32)
                 self.add(tables_up_to(wanted, names, settlement.met, self.games + 1))
             else:
@@ -90,13 +93,15 @@ class Simulation:
         assert tables, "a pair is open, and nothing is planned"
         self.tables += tables
         for seats in self.world.sizes:
-            if own := [table for table in tables if len(table.bots) == seats]:
-                lengths = [table.games for table in own]
-                bots = np.repeat([[*map(int, table.bots)] for table in own], lengths, axis=0)
-                ids = np.concatenate([table.game_ids for table in own])
+            if tables_of_size := [table for table in tables if len(table.bots) == seats]:
+                lengths = [table.games for table in tables_of_size]
+                bots = np.repeat([[*map(int, table.bots)] for table in tables_of_size], lengths, axis=0)
+                ids = np.concatenate([table.game_ids for table in tables_of_size])
                 places, luck = simulate(self.world.levels(bots), MEASURED[seats], self.world.rng)
-                firsts, nobody = np.repeat([table.first_game for table in own], lengths), np.zeros(bots.shape, bool)
-                self.columns.setdefault(seats, []).append((ids, firsts, bots, places, nobody, luck, ~nobody[:, 0]))
+                table_ids = np.repeat([table.first_game for table in tables_of_size], lengths)
+                forfeits = np.zeros(bots.shape, bool)
+                measured = np.ones(len(bots), bool)
+                self.columns.setdefault(seats, []).append((ids, table_ids, bots, places, forfeits, luck, measured))
 
 
 def intervals_right(scores, truth) -> float:
@@ -104,25 +109,25 @@ def intervals_right(scores, truth) -> float:
 
 
 def order_is_right(settlement: Settlement, truth) -> bool:
-    """Whether every pair that is told apart is truly in that order."""
+    """Return whether every pair that the ladder separates is in its true order."""
     separation = settlement.scores.separation
     return bool(((truth[:, None] - truth)[separation.gaps > separation.noise] > 1e-9).all())
 
 
-def newcomer(world: World, **terms) -> dict[str, float]:
-    """The last version joins the others, once they are settled."""
+def newcomer(world: World, **options) -> dict[str, float]:
+    """Simulate a ladder that the last version joins after the others are settled."""
     versions = len(world.strengths)
-    ladder, fresh = Simulation(world, **terms), Simulation(world, round_robin=True, **terms)
+    ladder, fresh = Simulation(world, **options), Simulation(world, round_robin=True, **options)
     ladder.play(versions - 1)
     before = ladder.games
     ladder.play(versions, until_settled=versions - 1)
-    for_its_place = ladder.games - before
+    games_for_newcomer = ladder.games - before
     settlement, truth = ladder.play(versions), world.true_scores(versions)
     fresh.play(versions, until_settled=versions - 1)
     round_robin = fresh.games
     fresh.play(versions)
     return {
-        "games to settle the newcomer": for_its_place,
+        "games to settle the newcomer": games_for_newcomer,
         "the same in a round robin": round_robin,
         "games to settle all": ladder.games,
         "all in a round robin": fresh.games,
@@ -133,9 +138,9 @@ def newcomer(world: World, **terms) -> dict[str, float]:
     }
 
 
-def one_by_one(world: World, **terms) -> dict[str, float]:
-    """Each version joins when those before it are settled."""
-    versions, ladder = len(world.strengths), Simulation(world, **terms)
+def one_by_one(world: World, **options) -> dict[str, float]:
+    """Simulate a ladder that each version joins after those before it are settled."""
+    versions, ladder = len(world.strengths), Simulation(world, **options)
     for present in range(max(world.sizes), versions + 1):
         settlement = ladder.play(present)
     truth = world.true_scores(versions)
@@ -148,7 +153,7 @@ def one_by_one(world: World, **terms) -> dict[str, float]:
 
 
 SCENARIOS = [
-    # What happens, versions, the spread of their strengths, rivalry, table sizes, and trials.
+    # The columns are: scenario, versions, spread of their strengths, rivalry, table sizes, and trials.
     (newcomer, 40, 0.5, 0.2, (2,), 25),
     (newcomer, 40, 0.5, 0.2, (2, 4), 5),
     (newcomer, 40, 1.5, 0.2, (2,), 10),
@@ -165,10 +170,10 @@ def main() -> None:
     share = parser.parse_args().share
     for scenario, versions, spread, rivalry, sizes, trials in SCENARIOS:
         worlds = (World.of(versions, spread, rivalry, sizes, seed) for seed in range(max(1, round(share * trials))))
-        found = [*map(scenario, worlds)]
-        print(f"{scenario.__name__}, {len(found)} times: {versions=}, {spread=}, {rivalry=}, {sizes=}")
-        for key in found[0]:
-            value = mean(float(trial[key]) for trial in found)
+        results = [*map(scenario, worlds)]
+        print(f"{scenario.__name__}, {len(results)} times: {versions=}, {spread=}, {rivalry=}, {sizes=}")
+        for key in results[0]:
+            value = mean(float(trial[key]) for trial in results)
             print(f"  {key}: {value:.1%}" if value <= 1 else f"  {key}: {value:,.0f}", flush=True)
 
 

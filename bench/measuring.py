@@ -1,4 +1,4 @@
-"""What the benchmarks share: timing whole commands, and wording a set of samples."""
+"""Time whole commands and print figures, for all the benchmarks."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -24,7 +24,7 @@ class Timed:
     seconds: float
     cpu_seconds: float
     peak_mb: float
-    """Of the largest single process."""
+    """This is the peak memory of the largest single process."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | N
 def run_league(
     out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object, reuse: str = "auto"
 ) -> Run:
-    """A whole `arena run`, with the sandbox on and every replay stored. bench/luck.py has the cost of luck."""
+    """Time a whole `arena run`, with the sandbox on and every replay stored. Luck is off: bench/luck.py measures it."""
     league = out.with_suffix(".yaml")
     keys = {"bots": [bot] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
     league.write_text(json.dumps(keys | {"reuse": reuse}, default=str))
@@ -63,6 +63,7 @@ def run_league(
 
 
 def played(out: Path, measured: Timed) -> Run:
+    """Count the games and decisions of a timed run, and stop the benchmark if the run is not a fair sample."""
     store = StoreReader(out)
     faults = [len(game.faults) for game in store.games()]
     if any(faults) or not all(store.protections()):
@@ -71,9 +72,18 @@ def played(out: Path, measured: Timed) -> Run:
 
 
 def spread(samples: Sequence[float], digits: int = 0) -> str:
-    """The median, then the lowest and the highest."""
+    """Return the median as text, followed by the lowest and the highest sample."""
     return f"{median(samples):,.{digits}f} ({min(samples):,.{digits}f} to {max(samples):,.{digits}f})"
 
 
 def report(measure: str, figure: str) -> None:
     print(f"{measure:<58}{figure}", flush=True)
+
+
+def run_parts(parts: Mapping[str, Callable[[Path], None]]) -> None:
+    """Run the parts that the command line names, or all of them, each in a temporary folder."""
+    for name in sys.argv[1:] or parts:
+        if name not in parts:
+            sys.exit(f"The parts are: {', '.join(parts)}.")
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))

@@ -1,4 +1,4 @@
-"""Times `arena report` on a large league, and weighs what it writes.
+"""Time `arena report` on a large league, and measure the size of what it writes.
 
 The schedule is a real one. Its tables reuse the results of a few that built-in bots play here, so the standings mean
 nothing, but the games are as long as real ones.
@@ -44,7 +44,8 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
     entrants = [replace(sample.bots()[0], name=name, version=name, language="python") for name in names]
     played = {size: [game for game in sample.games() if len(game.bots) == size] for size in SIZES}
     recordings: dict[tuple[int, int, int], bytes] = {}
-    rng, [protections] = Random(0), sample.protections()
+    rng = Random(0)
+    [protections] = sample.protections()
     folder.mkdir(parents=True)
     create_store(folder, settings)
     with closing(StoreWriter(folder)) as writer:
@@ -53,7 +54,8 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
             size = len(table.bots)
             first = rng.randrange(len(played[size]))
             reused = [*islice(cycle(played[size]), first, first + table.games)]
-            if (key := (size, first, table.games)) not in recordings:
+            key = (size, first, table.games)
+            if key not in recordings:
                 recorder = Recorder()
                 for game in reused:
                     recorder.add(sample.events(game), [])

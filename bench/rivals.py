@@ -1,4 +1,4 @@
-"""Other tools, measured in the same run."""
+"""Measure other tools in the same run, for comparison."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def psyleague_games_a_second(folder: Path, seats: int, games: int) -> float:
     timed([_PSYLEAGUE, "config"], cwd=folder)
     config = (folder / "psyleague.cfg").read_text()
     settings = {
-        "n_workers": 8,  # It sizes the queue, which would otherwise hold it back. The run itself gets one worker.
+        "n_workers": 8,  # This only sizes psyleague's queue, which would otherwise slow it. The run has one worker.
         "n_players": seats,
         "cmd_bot_setup": "cp %SRC% %DIR%/%NAME%.py",
         "cmd_play_game": f"{sys.executable} -P {ROOT / 'bench/psyleague_match.py'} %DIR%/%ALL_PLAYERS%.py",
@@ -34,10 +34,12 @@ def psyleague_games_a_second(folder: Path, seats: int, games: int) -> float:
 
 
 def rlcard_uno_actions_a_second(games: int) -> float:
-    """Its bare game, at four players, without the observations that its environment would add."""
+    """Measure RLCard's bare game of Uno at four players, without the observations that its environment would add."""
     from rlcard.games.uno.game import UnoGame
 
-    game, actions, started = UnoGame(num_players=4), 0, time.perf_counter()
+    game = UnoGame(num_players=4)
+    actions = 0
+    started = time.perf_counter()
     for _ in range(games):
         state, _ = game.init_game()
         while not game.is_over():

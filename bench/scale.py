@@ -1,4 +1,4 @@
-"""Large leagues, floods, and what one client can take from a cluster."""
+"""Measure large leagues, bots that flood their output, and how many results one client can take from a cluster."""
 
 import json
 import pickle
@@ -34,7 +34,7 @@ for line in sys.stdin:
 
 
 def big_league(folder: Path, repeats: int) -> None:
-    """Run once: it takes minutes."""
+    """Measure leagues of 200 bots. Each is played only once, because it takes minutes."""
     runs = {games: run_league(folder / f"games{games}", C_BOT, 200, 4, games, CORES) for games in (10_000, 100_000)}
     for games, run in runs.items():
         size = store_path(folder / f"games{games}").stat().st_size
@@ -68,16 +68,19 @@ def flood(folder: Path, repeats: int) -> None:
 
 
 def client(folder: Path, repeats: int) -> None:
-    """One real table's result, unpickled, stored and rated as if each table of a league had sent it."""
+    """Time how fast results are unpickled, stored and rated. One real table's result stands in for every table."""
     league = load_league({"bots": ["builtin:greedy"] * 4})
     entrants = gather_entrants(league)
     bots, _ = Past(secret=0).recognise(entrants.bots)
     tables = plan_tables([bot.version for bot in bots], [4], 32_000)
     with LocalPool(1) as pool:
         result = run_one(pool, PlayTable(bots, 1, tables[0].lineups(), conditions_for(league.setup, 0, sandbox=True)))
-    sent, settings, rates = pickle.dumps(result), entrants.settings(0, (4,)), []
+    sent = pickle.dumps(result)
+    settings = entrants.settings(0, (4,))
+    rates = []
     for attempt in range(repeats):
-        (out := folder / f"client{attempt}").mkdir()
+        out = folder / f"client{attempt}"
+        out.mkdir()
         create_store(out, settings)
         with closing(StoreWriter(out)) as store:
             store.enter(settings, [stored_bot(bot, None) for bot in bots], [], tables)
@@ -93,7 +96,9 @@ def client(folder: Path, repeats: int) -> None:
 
 
 def cluster(folder: Path, repeats: int) -> None:
-    """The CPU that the client spends on each table through a real scheduler, which bounds what it can feed."""
+    """Measure the client's processor time for each table on a real scheduler. It limits how many workers it can keep
+    busy.
+    """
     from distributed import LocalCluster
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:

@@ -1,4 +1,4 @@
-"""Throughput and start-up, each measured in turn with what it is compared to."""
+"""Measure throughput and start-up. Each measurement alternates with the one that it is compared to."""
 
 import subprocess
 import sys
@@ -20,7 +20,8 @@ def referee(folder: Path, repeats: int) -> None:
     languages = {"C": (C_BOT, [str(folder / "instant")]), "Python": (PYTHON_BOT, [sys.executable, str(PYTHON_BOT)])}
     for language, (bot, command) in languages.items():
         for seats, games in _GAMES.items():
-            message, floors, decisions, rates = floor.typical_turn(seats), [], [], []
+            message = floor.typical_turn(seats)
+            floors, decisions, rates = [], [], []
             for _ in range(repeats):
                 floors.append(floor.round_trips_a_second(command, message))
                 run = run_league(folder / "out", bot, seats, seats, games * (2 if language == "C" else 1), CORES[-1:])
@@ -32,11 +33,13 @@ def referee(folder: Path, repeats: int) -> None:
             report(f"{title}: floor, {len(message)}-byte turn", spread(floors))
             report(f"{title}: share of the floor", spread([d / f for d, f in zip(decisions, floors, strict=True)], 2))
             if language == "Python" and seats <= rivals.PSYLEAGUE_MOST_SEATS:
-                theirs = [
+                psyleague_rates = [
                     rivals.psyleague_games_a_second(folder / f"psy{seats}-{n}", seats, 30) for n in range(repeats)
                 ]
-                report(f"{title}: psyleague games/s", spread(theirs, 1))
-                report(f"{title}: times psyleague", spread([a / b for a, b in zip(rates, theirs, strict=True)], 1))
+                report(f"{title}: psyleague games/s", spread(psyleague_rates, 1))
+                report(
+                    f"{title}: times psyleague", spread([a / b for a, b in zip(rates, psyleague_rates, strict=True)], 1)
+                )
 
 
 def workers(folder: Path, repeats: int) -> None:
@@ -48,17 +51,22 @@ def workers(folder: Path, repeats: int) -> None:
 
 
 def in_process(folder: Path, repeats: int) -> None:
-    report("random play on the rules, 4 seats: actions/s", spread([_bare_actions_a_second() for _ in range(repeats)]))
     report(
-        "random play by arena.play, 4 seats: actions/s", spread([_played_actions_a_second() for _ in range(repeats)])
+        "random play on the rules, 4 seats: actions/s", spread([_rules_actions_per_second() for _ in range(repeats)])
+    )
+    report(
+        "random play by arena.play, 4 seats: actions/s", spread([_play_actions_per_second() for _ in range(repeats)])
     )
     report(
         "RLCard's Uno, 4 players: actions/s", spread([rivals.rlcard_uno_actions_a_second(500) for _ in range(repeats)])
     )
 
 
-def _bare_actions_a_second() -> float:
-    game, rng, actions, started = Bouffon({}), Random(0), 0, time.perf_counter()
+def _rules_actions_per_second() -> float:
+    game = Bouffon({})
+    rng = Random(0)
+    actions = 0
+    started = time.perf_counter()
     for _ in range(500):
         state = game.start(4, rng.randbytes(32))
         while state.player is not None:
@@ -67,7 +75,7 @@ def _bare_actions_a_second() -> float:
     return actions / (time.perf_counter() - started)
 
 
-def _played_actions_a_second() -> float:
+def _play_actions_per_second() -> float:
     bots = ["builtin:random"] * 4
     kinds = Counter(
         event["type"] for game in arena.play(bots, games=300, seed=0, events=True) for event in game["events"]

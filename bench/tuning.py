@@ -1,4 +1,4 @@
-"""The tuner: how soon it proves a gain for examples/weighted.cpp, and how its optimiser does against two others.
+"""Measure how soon the tuner proves a gain for examples/weighted.cpp, and compare its optimiser with two others.
 
 python -m bench.tuning real [--seeds 5] [--for 4m]
 python -m bench.tuning optimisers [--seeds 20]      (the CMA-ES column needs the `bench` extra)
@@ -26,7 +26,7 @@ from bench.measuring import ARENA, CORES, ROOT, report, spread
 BOT, OPPONENT = ROOT / "examples/weighted.cpp", "builtin:greedy"
 POOR_START = {"CARDS": "-1.0:-5:5", "JOKERS": "2.0:-5:5", "HEIGHT": "2.0:-5:5", "WHOLE_SET": "-1.0:-5:5"}
 NOISE = 0.3
-"""The standard deviation of one even game's score at two seats, with luck removed."""
+"""This is the standard deviation of the score of one even game at two seats, with luck taken out."""
 
 
 class Landscape(NamedTuple):
@@ -42,7 +42,7 @@ class Landscape(NamedTuple):
 
 
 def landscapes(rng):
-    """Each peaks at a logit of 0.4, a score of 59.9%, in a place that the seed chooses."""
+    """Return test functions by name. Each has its peak, a logit of 0.4 or a score of 59.9%, at a random place."""
 
     def bowl(size, distance, drop, matters=None, stretch=1.0, shape=lambda squared: squared):
         top = rng.uniform(0.25, 0.75, size)
@@ -58,7 +58,7 @@ def landscapes(rng):
         return Landscape(smooth.start, lambda x: -30 if side * (x[0] - top[0]) > 0.1 else smooth.logit(x))
 
     def lopsided():
-        """Too much of a parameter costs five times what too little does."""
+        """Return a landscape where too high a value costs five times as much as too low a value."""
         top = rng.uniform(0.4, 0.8, 4)
         return Landscape(top - 0.35, lambda x: 0.4 - 2 * np.square(x - top) @ np.where(x > top, 5, 1))
 
@@ -78,33 +78,41 @@ def landscapes(rng):
 
 
 def quadratic_fit(landscape, games, rng):
-    """Arena's own, paced as in a real search: a trial knows nothing of those just before it."""
+    """Run arena's optimiser as a real search does: a trial does not know the results of the trials just before it."""
     optimiser = Optimiser(landscape.start, np.zeros(len(landscape.start)))
-    region, fitted_on, seen, chance = optimiser.first, 0, [], Random(int(rng.integers(2**32)))
-    while (games := games - (length := 2 * pacing.rotations_of(len(seen), 2))) >= 0:
-        while pacing.next_refit(fitted_on) <= pacing.known_before(len(seen)):
+    region = optimiser.first
+    fitted_on = 0
+    observations = []
+    point_rng = Random(int(rng.integers(2**32)))
+    while True:
+        length = 2 * pacing.rotations_of(len(observations), 2)
+        if length > games:
+            break
+        games -= length
+        while pacing.next_refit(fitted_on) <= pacing.known_before(len(observations)):
             fitted_on = pacing.next_refit(fitted_on)
-            region = optimiser.refit(region, seen[:fitted_on])
-        point = optimiser.draw(region, chance)
-        seen.append(Observation(point, landscape.play(point, length, rng), length, 0))
-    while fitted_on < len(seen):
+            region = optimiser.refit(region, observations[:fitted_on])
+        point = optimiser.draw(region, point_rng)
+        observations.append(Observation(point, landscape.play(point, length, rng), length, 0))
+    while fitted_on < len(observations):
         fitted_on = pacing.next_refit(fitted_on)
-        region = optimiser.refit(region, seen[:fitted_on])
+        region = optimiser.refit(region, observations[:fitted_on])
     return region.centre
 
 
 def spsa(landscape, games, rng, paced=False, last_probe=0.15, last_rate=0.02, length=8):
-    """With the usual exponents, and the best of four pairs of gains on these landscapes. It has to know its budget.
+    """Run SPSA with the usual exponents, and with the best of four pairs of gains on these landscapes.
 
-    If `paced`, it has as large a share of its tables under way as arena's has. Otherwise it has two.
+    SPSA has to know its budget. If `paced`, as large a share of its tables is in progress as in arena's search.
+    Otherwise two tables are.
     """
     points, steps = [landscape.start], games // (2 * length)
     for step in range(1, steps + 1):
         probe = last_probe * (steps / step) ** 0.101
         gain = last_rate * last_probe**2 * (1.1 * steps / (0.1 * steps + step)) ** 0.602
         signs = rng.choice([-1, 1], len(landscape.start))
-        known = points[pacing.known_before(2 * step - 2) // 2 if paced else -1]
-        up, down = (landscape.play((known + side * probe * signs).clip(0, 1), length, rng) for side in (1, -1))
+        centre = points[pacing.known_before(2 * step - 2) // 2 if paced else -1]
+        up, down = (landscape.play((centre + side * probe * signs).clip(0, 1), length, rng) for side in (1, -1))
         points.append((points[-1] + gain / probe * length * (up - down) * signs).clip(0, 1))
     return points[-1]
 
@@ -121,19 +129,20 @@ def cma_es(landscape, games, rng, length=32, spread=0.2):
 
 
 def shortfalls(method, games, seeds):
-    """By landscape: the mean points of score by which its answer falls short of the best."""
-    found = {}
+    """Return, for each landscape, the mean points of score by which the method's answer is below the peak."""
+    by_landscape = {}
     for seed in range(seeds):
         for name, landscape in landscapes(np.random.default_rng(seed)).items():
             answer = method(landscape, games, np.random.default_rng([seed, 1]))
-            found.setdefault(name, []).append(100 * (1 / (1 + np.exp(-0.4)) - landscape.score(answer)))
-    return {name: np.mean(each) for name, each in found.items()}
+            by_landscape.setdefault(name, []).append(100 * (1 / (1 + np.exp(-0.4)) - landscape.score(answer)))
+    return {name: np.mean(points) for name, points in by_landscape.items()}
 
 
 def compare_optimisers(seeds):
     methods = {"the start": lambda landscape, *_: landscape.start, "arena": quadratic_fit, "SPSA": spsa}
-    methods |= {"paced": partial(spsa, paced=True)}
-    methods |= {"CMA-ES": cma_es} if find_spec("cmaes") else {}
+    methods["paced"] = partial(spsa, paced=True)
+    if find_spec("cmaes"):
+        methods["CMA-ES"] = cma_es
     for games in 2_000, 15_000:
         columns = [shortfalls(method, games, seeds) for method in methods.values()]
         report(f"Points short of the best score, after {games:,} games", "".join(f"{name:>10}" for name in methods))
@@ -142,7 +151,7 @@ def compare_optimisers(seeds):
         report("  mean", "".join(f"{np.mean([*column.values()]):10.1f}" for column in columns))
 
 
-def arena(*arguments, cache):
+def run_arena(*arguments, cache):
     done = subprocess.run(
         [ARENA, *map(str, arguments)],
         capture_output=True,
@@ -156,14 +165,14 @@ def arena(*arguments, cache):
 
 
 def tune_for_real(seeds, budget):
-    """Each run is a whole command on two cores, with the sandbox on and an empty cache, so it includes the build."""
+    """Time whole `arena tune` commands on two cores, with the sandbox on and the build included."""
     parameters = [f"--param={name}={text}" for name, text in POOR_START.items()]
     seconds, verdicts, before = [], [], None
     for seed in range(1, seeds + 1):
         with tempfile.TemporaryDirectory() as folder:
             cache, started = Path(folder, "cache"), time.perf_counter()
             options = ["--against", OPPONENT, "--seed", seed, "--out", Path(folder, "out"), *budget]
-            result = json.loads(arena("tune", BOT, *parameters, *options, "--format", "json", cache=cache))
+            result = json.loads(run_arena("tune", BOT, *parameters, *options, "--format", "json", cache=cache))
             seconds.append(time.perf_counter() - started)
             verdicts.append(result["verdict"])
             before = before or score_against_opponent(result["start"], cache)
@@ -175,12 +184,12 @@ def tune_for_real(seeds, budget):
 
 
 def score_against_opponent(values, cache):
-    """In a league of a fixed length: `compare` would stop once it was sure, with only a rough score."""
+    """Return the score in a league of a fixed length. `compare` would stop early, with only a rough score."""
     league, out = cache.with_name("league.yaml"), cache.with_name("league")
     bots = [{"name": "weighted", "path": str(BOT), "env": values}, OPPONENT]
     league.write_text(json.dumps({"bots": bots, "seats": 2, "games_per_bot": 1000, "seed": 1}))
-    arena("run", league, "--out", out, "--fresh", cache=cache)
-    rows = json.loads(arena("standings", out, "--format", "json", cache=cache))
+    run_arena("run", league, "--out", out, "--fresh", cache=cache)
+    rows = json.loads(run_arena("standings", out, "--format", "json", cache=cache))
     return next(row["score"] for row in rows if row["bot"] == "weighted")
 
 

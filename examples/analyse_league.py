@@ -20,7 +20,7 @@ def play_sample(folder: Path, games: int) -> arena.Results:
 
 
 def seats_played(results: arena.Results) -> pd.DataFrame:
-    """A row for each player of each game. `beaten` is the share of that table that the player finished above."""
+    """Return a row for each player of each game. `beaten` is the share of the opponents that finished below."""
     games = pd.DataFrame(results.games())[["id", "bots", "places"]]
     games["seats"] = games["bots"].map(len)
     rows = games.explode(["bots", "places"], ignore_index=True).rename(columns={"bots": "bot", "places": "place"})

@@ -17,7 +17,7 @@ Array = NDArray[np.float64]
 
 BATCH = 32
 LEARNING_RATE = 0.03
-# One round an episode puts the reward close to the moves that earned it. The policy learns cards, not the board.
+# With one round in each episode, the reward comes soon after the moves that earned it. The board is not learned.
 TRAINING_RULES = {"max_rounds": 1}
 
 BOT = '''\
@@ -57,27 +57,27 @@ def action_traits(actions: int) -> Array:
 
 def episode_gradient(env: Any, weights: Array, traits: Array, rng: np.random.Generator) -> Array:
     """REINFORCE: make each player's choices more likely if they placed well, and less likely if not."""
-    nudges = {agent: np.zeros_like(weights) for agent in env.possible_agents}
+    log_gradients = {agent: np.zeros_like(weights) for agent in env.possible_agents}
     gradient = np.zeros_like(weights)
     for agent in env.agent_iter():
-        seen, reward, over, _, _ = env.last()
-        if over:
-            gradient += reward * nudges[agent]
+        observed, reward, is_over, _, _ = env.last()
+        if is_over:
+            gradient += reward * log_gradients[agent]
             env.step(None)
             continue
-        numbers = np.flatnonzero(seen["action_mask"])
+        numbers = np.flatnonzero(observed["action_mask"])
         options = traits[numbers]
-        scores = options @ (weights @ seen["observation"])
+        scores = options @ (weights @ observed["observation"])
         odds = np.exp(scores - scores.max())
         odds /= odds.sum()
-        choice = np.argmax(scores + rng.gumbel(size=len(scores)))  # A sample from `odds`.
-        nudges[agent] += np.outer(options[choice] - odds @ options, seen["observation"])
+        choice = np.argmax(scores + rng.gumbel(size=len(scores)))  # This draws a sample from `odds`.
+        log_gradients[agent] += np.outer(options[choice] - odds @ options, observed["observation"])
         env.step(numbers[choice])
     return gradient
 
 
 def train(episodes: int, players: int, seed: int) -> Array:
-    """A row of weights for each action."""
+    """Return a row of weights for each action."""
     env = arena.rl.env(players, TRAINING_RULES)
     rng = np.random.default_rng(seed)
     traits = action_traits(env.action_space("player_0").n)
@@ -87,7 +87,7 @@ def train(episodes: int, players: int, seed: int) -> Array:
     for episode in range(1, episodes + 1):
         gradient += episode_gradient(env, weights, traits, rng)
         env.reset()
-        if episode % BATCH == 0:  # RMSProp
+        if episode % BATCH == 0:  # This is a step of RMSProp.
             scale = 0.95 * scale + 0.05 * gradient**2
             weights += LEARNING_RATE * gradient / np.sqrt(scale + 1e-8)
             gradient[:] = 0

@@ -23,7 +23,7 @@ def main() -> None:
     tuning = arena.tune(BOT, ranges, OPPONENT, max_games=options.max_games, seed=options.seed, out=options.folder)
     print(f"Against the first guess: {tuning.verdict}, with {tuning.best}")
 
-    # The verdict is about the first guess alone. The opponent takes a comparison of its own.
+    # The verdict only compares the result with the first guess, so the opponent needs another comparison.
     if tuning.verdict == "better":
         result = arena.compare({"path": BOT, "env": tuning.env}, OPPONENT, max_games=options.max_games // 8)
         print(f"Against {OPPONENT}: {result.verdict}, scoring {result.score:.1%} in {result.games} games")

@@ -12,7 +12,7 @@ from tests.support import HAS_SANDBOX, NO_SANDBOX
 
 pytest_plugins = ["tests.support.browsers.fixtures", "tests.support.in_process"]
 
-REFUSAL = re.compile("cannot be isolated here|started only in the sandbox")
+NO_SANDBOX_MESSAGE = re.compile("cannot be isolated here|started only in the sandbox")
 
 
 def pytest_configure():
@@ -24,7 +24,7 @@ def pytest_configure():
     gc.set_threshold(50_000)
 
 
-@pytest.hookimpl(tryfirst=True)  # Before `-m` selects the tests.
+@pytest.hookimpl(tryfirst=True)  # The marks must be there before `-m` selects the tests.
 def pytest_collection_modifyitems(items):
     for item in items:
         if programs_for(item):
@@ -43,7 +43,7 @@ def programs_for(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Tests build their bots afresh, and leave the user's own cache alone."""
+    """Give the tests an empty cache, so that they build their bots again and leave the user's cache alone."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("ARENA_DEBUG", raising=False)
@@ -53,13 +53,13 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def interruptible():
-    """A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that."""
+    """Turn Ctrl-C on. A shell starts a background job with it ignored, and the commands under test inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def skip_if_refused(report):
-    """A test whose league is refused for want of a sandbox needs one."""
-    if report.failed and not HAS_SANDBOX and REFUSAL.search(str(report.longrepr)):
+    """Skip a test that failed only because this host has no sandbox."""
+    if report.failed and not HAS_SANDBOX and NO_SANDBOX_MESSAGE.search(str(report.longrepr)):
         report.outcome, report.longrepr = "skipped", (report.location[0], report.location[1] + 1, NO_SANDBOX)
     return report
 

@@ -7,7 +7,7 @@ PACKAGE = ROOT / "arena"
 ARCHITECTURE = (ROOT / "docs/reference/architecture.md").read_text()
 
 # The last four describe the host to a package's metadata, or set the limits of their own helper process.
-MAY_ASK = (
+MAY_CHECK_THE_SYSTEM = (
     "common/system/",
     "sandbox/",
     "tournament/workers/lifetime/",
@@ -20,11 +20,11 @@ MAY_ASK = (
 
 def test_only_the_backends_ask_which_system_this_is():
     files = {path.relative_to(PACKAGE).as_posix(): path.read_text() for path in PACKAGE.rglob("*.py")}
-    asking = [
+    checking = [
         name for name, text in files.items() if re.search(r"sys\.platform|os\.name|import (fcntl|resource)", text)
     ]
-    assert "common/system/locks.py" in asking
-    assert [name for name in asking if not name.startswith(MAY_ASK)] == []
+    assert "common/system/locks.py" in checking
+    assert [name for name in checking if not name.startswith(MAY_CHECK_THE_SYSTEM)] == []
 
 
 def test_the_documented_tree_has_every_package_in_the_order_of_the_layers():

@@ -52,13 +52,13 @@ def test_a_run_is_silent_and_leaves_the_caller_as_it_was(tmp_path, capfd, monkey
         scheduling = (os.sched_getaffinity(0), os.sched_getscheduler(0)) if sys.platform == "linux" else None
         return handlers, scheduling, dict(os.environ), os.getcwd()
 
-    before, heard = caller(), []
-    results = arena.run(league(*PAIR, games_per_bot=70, seed=1), tmp_path, progress=heard.append)
+    before, updates = caller(), []
+    results = arena.run(league(*PAIR, games_per_bot=70, seed=1), tmp_path, progress=updates.append)
     assert caller() == before
     assert capfd.readouterr() == ("", "")
     opening = ["note", "building"] if HAS_SANDBOX else ["note", "note", "building"]  # One is about the sandbox.
-    assert [progress.stage for progress in heard[: len(opening)]] == opening
-    assert heard[-1] == arena.Progress("playing", 70, 70)
+    assert [progress.stage for progress in updates[: len(opening)]] == opening
+    assert updates[-1] == arena.Progress("playing", 70, 70)
     assert pd.DataFrame(results.games()).shape == (70, 4)
     assert pd.DataFrame(arena.load(tmp_path).standings()).games.tolist() == [70, 70]
 
@@ -101,8 +101,8 @@ def test_in_process_play_gives_the_referees_games(tmp_path):
 
 
 def test_comparing_callables_gives_the_referees_verdict():
-    here, there = (arena.compare(new, "builtin:random", seed=5) for new in (greedy.choose, "builtin:greedy"))
-    assert (here.verdict, here.games, here.score) == ("better", there.games, there.score)
+    in_process, by_referee = (arena.compare(new, "builtin:random", seed=5) for new in (greedy.choose, "builtin:greedy"))
+    assert (in_process.verdict, in_process.games, in_process.score) == ("better", by_referee.games, by_referee.score)
 
 
 def test_one_source_enters_as_several_variants(tmp_path):

@@ -1,1 +1,1 @@
-"""Scripts that make files which the package ships."""
+"""These scripts make files that are shipped in the package."""

@@ -1,4 +1,4 @@
-"""`builtin:heuristic` with the one weakness that FLAW names, for `arena explain` to find."""
+"""Play like `builtin:heuristic`, but with the one weakness that FLAW names. `arena explain` should find it."""
 
 import os
 
@@ -10,16 +10,16 @@ FLAW = os.environ.get("FLAW", "")
 
 
 def choose(view: View, legal: list[Action]) -> Action:
-    sound = heuristic.choose(view, legal)
+    usual = heuristic.choose(view, legal)
     if view.trick is None:
-        return min(legal, key=lambda swap: view.tokens[swap.target]) if FLAW == "swap" else sound
-    if FLAW == "jokers" and sound.type == "play":
-        alike = [play for play in legal if (play.size, play.value) == (sound.size, sound.value)]
-        return max(alike, key=lambda play: play.jokers)
+        return min(legal, key=lambda swap: view.tokens[swap.target]) if FLAW == "swap" else usual
+    if FLAW == "jokers" and usual.type == "play":
+        same_plays = [play for play in legal if (play.size, play.value) == (usual.size, usual.value)]
+        return max(same_plays, key=lambda play: play.jokers)
     if FLAW == "board":
         threat = min((view.hand_sizes[rival] for rival in view.trick.to_act), default=0)
         return race_order(view.hand, legal, threat, view.rules.values)[0]
-    return sound
+    return usual
 
 
 run(choose, reusable=True, parallel=32)

@@ -1,1 +1,1 @@
-"""Measures `arena similar` on a model-labelled class."""
+"""Measure `arena similar` on a model-labelled class."""

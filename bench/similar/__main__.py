@@ -1,4 +1,7 @@
-"""Usage: python -m bench.similar [PART...]. What `arena similar` finds and flags wrongly, and how long it takes."""
+"""Measure what `arena similar` finds, what it flags wrongly, and how long it takes.
+
+Usage: python -m bench.similar [PART...]
+"""
 
 import argparse
 import os
@@ -11,14 +14,14 @@ from pathlib import Path
 
 import arena
 from bench.measuring import ARENA, CORES, report, timed
-from bench.similar.classes import Member, crowd, labelled_class, write_class
+from bench.similar.classes import Member, labelled_class, large_class, write_class
 
 PARTS = ("tuning", "held_out", "time")
-CROWD = 200
+LARGE_CLASS_SIZE = 200
 
 
-def play_league(members: list[Member], folder: Path, seed: int) -> Path:
-    write_class(members, folder / "class")
+def play_league(class_bots: list[Member], folder: Path, seed: int) -> Path:
+    write_class(class_bots, folder / "class")
     league = {"bots": [f"{folder}/class/*"], "seats": 4, "games_per_bot": 4, "seed": seed, "luck": "off"}
     results = arena.run(league, folder / "results")
     if broken := [row["bot"] for row in results.versions() if row["status"] != "playing"]:
@@ -27,38 +30,40 @@ def play_league(members: list[Member], folder: Path, seed: int) -> Path:
 
 
 def accuracy(part: str, folder: Path, seed: int) -> None:
-    members = {bot.name: bot for bot in labelled_class(part)}
-    flags = arena.similar(play_league(list(members.values()), folder, seed)).flags
+    class_bots = {bot.name: bot for bot in labelled_class(part)}
+    flags = arena.similar(play_league(list(class_bots.values()), folder, seed)).flags
     by_pair = {frozenset(flag.bots): flag for flag in flags}
-    kinds = Counter(bot.kind for bot in members.values())
-    print(f"\n{part}, seed {seed}: {len(members)} bots, {kinds.pop('independent')} of them independent")
+    kinds = Counter(bot.kind for bot in class_bots.values())
+    print(f"\n{part}, seed {seed}: {len(class_bots)} bots, {kinds.pop('independent')} of them independent")
     for kind, total in kinds.items():
         copies = {
-            bot.name: by_pair.get(frozenset([bot.name, bot.source])) for bot in members.values() if bot.kind == kind
+            bot.name: by_pair.get(frozenset([bot.name, bot.source])) for bot in class_bots.values() if bot.kind == kind
         }
-        found = [flag for flag in copies.values() if flag]
-        in_code, in_play = sum(bool(flag.code) for flag in found), sum(bool(flag.play) for flag in found)
+        flagged = [flag for flag in copies.values() if flag]
+        in_code, in_play = sum(bool(flag.code) for flag in flagged), sum(bool(flag.play) for flag in flagged)
         missed = "".join(f"; missed {name}" for name, flag in copies.items() if not flag)
-        report(f"  {kind}", f"{len(found)} of {total} ({in_code} in code, {in_play} in play){missed}")
+        report(f"  {kind}", f"{len(flagged)} of {total} ({in_code} in code, {in_play} in play){missed}")
 
     def source_of(name: str) -> str:
-        return members[name].source if name in members else name
+        return class_bots[name].source if name in class_bots else name
 
     wrong = [flag for flag in flags if source_of(flag.bots[0]) != source_of(flag.bots[1])]
-    unrelated = sum(one.source != other.source for one, other in combinations(members.values(), 2))
+    unrelated = sum(one.source != other.source for one, other in combinations(class_bots.values(), 2))
     report("  wrongly flagged", f"{sum(not flag.reference for flag in wrong)} of {unrelated:,} unrelated pairs")
-    report("  wrongly flagged against a reference", f"{sum(flag.reference for flag in wrong)} of {len(members)} bots")
+    report(
+        "  wrongly flagged against a reference", f"{sum(flag.reference for flag in wrong)} of {len(class_bots)} bots"
+    )
     for flag in wrong:
         print(f"    {' and '.join(flag.bots)}. {flag.why}")
 
 
 def duration(folder: Path, seed: int) -> None:
-    results = play_league(crowd(CROWD), folder, seed)
+    results = play_league(large_class(LARGE_CLASS_SIZE), folder, seed)
     print()
     for cache, label in ((folder / "cache", "builds in the cache"), (folder / "empty", "an empty cache")):
         os.environ["ARENA_CACHE"] = str(cache)
         measured = timed([ARENA, "similar", results, "--format", "json"])
-        report(f"{CROWD} bots, {label}", f"{measured.seconds:.0f} s, {measured.peak_mb:.0f} MB")
+        report(f"{LARGE_CLASS_SIZE} bots, {label}", f"{measured.seconds:.0f} s, {measured.peak_mb:.0f} MB")
 
 
 def main() -> None:

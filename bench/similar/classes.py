@@ -1,4 +1,4 @@
-"""Makes a labelled class out of a file of bots, by adding disguised copies of some."""
+"""Make a model-labelled class from a file of bots, by adding disguised copies of some of them."""
 
 import re
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from bench.measuring import ROOT
 from bench.similar import disguises
 
 _COPIES_OF_EACH = 3
-_SHORTEST_COPIED = 600
-"""In characters. Nobody needs to copy a five-line bot."""
+_MIN_CHARACTERS_TO_COPY = 600
+"""Shorter bots get no copies, because nobody needs to copy a five-line bot."""
 
 
 @dataclass(frozen=True)
@@ -23,36 +23,38 @@ class Member:
     file: str
     text: str
     source: str
-    """Whose work it is: an independent bot's name, or a reference's."""
+    """This is the name of the independent bot or the reference whose work the bot is."""
     kind: str = "independent"
 
 
 def written_bots(part: str) -> list[Member]:
     _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{part}.txt").read_text())
-    members = []
+    class_bots = []
     for name, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         source, _, kind = name.partition("-")
-        members.append(Member(name, file, text, source, kind or "independent"))
-    return members
+        class_bots.append(Member(name, file, text, source, kind or "independent"))
+    return class_bots
 
 
 def labelled_class(part: str) -> list[Member]:
-    members, random = written_bots(part), Random(part)
+    class_bots, random = written_bots(part), Random(part)
     for_python = cycle([*disguises.FOR_PYTHON, *disguises.FOR_ANY_LANGUAGE])
-    originals = [bot for bot in members if bot.kind == "independent" and len(bot.text) >= _SHORTEST_COPIED]
+    originals = [bot for bot in class_bots if bot.kind == "independent" and len(bot.text) >= _MIN_CHARACTERS_TO_COPY]
     for bot in originals:
         is_python = bot.file.endswith(".py")
-        ways = [next(for_python) for _ in range(_COPIES_OF_EACH)] if is_python else disguises.FOR_ANY_LANGUAGE
-        for disguise in ways:
+        chosen_disguises = (
+            [next(for_python) for _ in range(_COPIES_OF_EACH)] if is_python else disguises.FOR_ANY_LANGUAGE
+        )
+        for disguise in chosen_disguises:
             kind, text = disguise.__name__, disguise(bot.file, bot.text, random)
             file = "strategy.py" if disguise is disguises.partial else bot.file
-            members.append(Member(f"{bot.name}-{kind}", file, text, bot.name, kind))
-    return members + _borrowers(random)
+            class_bots.append(Member(f"{bot.name}-{kind}", file, text, bot.name, kind))
+    return class_bots + _copies_of_references(random)
 
 
-def crowd(size: int) -> list[Member]:
-    """Both parts, again and again with other weights. One bot in forty takes 50 ms a move."""
-    random, members = Random(size), []
+def large_class(size: int) -> list[Member]:
+    """Repeat the bots of both parts with other weights, up to `size` bots. One bot in forty takes 50 ms for a move."""
+    random, class_bots = Random(size), []
     bots = [bot for part in ("tuning", "held_out") for bot in written_bots(part)]
     for number, bot in zip(range(size), cycle(bots)):
         if number % 40:
@@ -60,23 +62,23 @@ def crowd(size: int) -> list[Member]:
         else:
             slowly = "def choose(view, legal):\n    time.sleep(0.05)\n    return quickly(view, legal)\n"
             file, text = "strategy.py", f"import time\n{bots[0].text.replace('def choose', 'def quickly')}\n{slowly}"
-        members.append(Member(f"bot{number:03}", file, text, bot.source))
-    return members
+        class_bots.append(Member(f"bot{number:03}", file, text, bot.source))
+    return class_bots
 
 
-def write_class(members: list[Member], folder: Path) -> None:
-    for bot in members:
+def write_class(class_bots: list[Member], folder: Path) -> None:
+    for bot in class_bots:
         language = next((key for key in LANGUAGES if is_strategy(bot.file, key)), None)
         files = (kit_tree(language) if language else {}) | {bot.file: bot.text.encode()}
         write_tree(files, folder / bot.name)
 
 
-def _borrowers(random: Random) -> list[Member]:
+def _copies_of_references(random: Random) -> list[Member]:
     def read(path: str) -> str:
         return (ROOT / path).read_text()
 
-    [tutorial, *_] = re.findall(r"```python\n(.*?)```", read("docs/tutorials/tutorial.md"), re.DOTALL)
-    taken = [
+    tutorial = re.findall(r"```python\n(.*?)```", read("docs/tutorials/tutorial.md"), re.DOTALL)[0]
+    copies = [
         ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.verbatim),
         ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.renamed),
         ("kit:c", "strategy.c", read("arena/kits/c/strategy.c"), disguises.renamed),
@@ -88,5 +90,5 @@ def _borrowers(random: Random) -> list[Member]:
     ]
     return [
         Member(f"borrower{number}", file, disguise(file, text, random), source, "from a reference")
-        for number, (source, file, text, disguise) in enumerate(taken)
+        for number, (source, file, text, disguise) in enumerate(copies)
     ]

@@ -1,4 +1,4 @@
-"""What a student does to a copy. Each takes a file's name and text, and gives the new text."""
+"""Disguise a copied bot as a student might. Each function takes a file's name and text, and returns the new text."""
 
 import ast
 import re
@@ -8,7 +8,21 @@ _STATEMENTS = ("spare{n} = {n}", "spare{n} = [{n}, 0]", "assert {n} >= 0", "spar
 _EXPRESSIONS = ("{} + {}", "{} * {}", "[{}, {}]", "min({}, {})", "({} if {} else 0)", "rows[{}:{}]", "({} < {})")
 _DECLARED = re.compile(r"\b(?:const|let|function|fn|int|double|auto|var|for) (\w+)\b(?! ?:=)|\b(\w+) :=")
 _NAME_FIELDS = {ast.Name: "id", ast.arg: "arg", ast.FunctionDef: "name", ast.ClassDef: "name"}
-_KEPT = {"choose", "self", "int", "double", "auto", "mut", "std", "View", "Action", "JOKER", "_", "view", "legal"}
+_NEVER_RENAMED = {
+    "choose",
+    "self",
+    "int",
+    "double",
+    "auto",
+    "mut",
+    "std",
+    "View",
+    "Action",
+    "JOKER",
+    "_",
+    "view",
+    "legal",
+}
 
 
 def verbatim(name: str, text: str, random: Random) -> str:
@@ -16,17 +30,17 @@ def verbatim(name: str, text: str, random: Random) -> str:
 
 
 def renamed(name: str, text: str, random: Random) -> str:
-    """With another layout and other comments, too."""
+    """Rename the variables and functions, and change the layout and the comments."""
     if not name.endswith(".py"):
         declared = {one or other for one, other in _DECLARED.findall(text)}
-        for word in sorted(declared - _KEPT - set(re.findall(r"\.(\w+)", text))):
+        for word in sorted(declared - _NEVER_RENAMED - set(re.findall(r"\.(\w+)", text))):
             text = re.sub(rf"(?<![.\"\w])(?<!->){word}\b", f"v{random.randrange(10**6)}", text)
         return re.sub(r"\) \{\n", ")\n{ /* Next. */\n", text) if not name.endswith(".go") else text
     module = ast.parse(text)
-    own = {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    own |= {node.arg for node in ast.walk(module) if isinstance(node, ast.arg)}
-    own |= {node.name for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    names = {word: f"v{random.randrange(10**6)}" for word in sorted(own - {"choose", "self"})}
+    defined = {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    defined |= {node.arg for node in ast.walk(module) if isinstance(node, ast.arg)}
+    defined |= {node.name for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    names = {word: f"v{random.randrange(10**6)}" for word in sorted(defined - {"choose", "self"})}
     for node in ast.walk(module):
         if field := _NAME_FIELDS.get(type(node)):
             setattr(node, field, names.get(getattr(node, field), getattr(node, field)))
@@ -42,7 +56,7 @@ def reordered(name: str, text: str, random: Random) -> str:
 
 
 def padded(name: str, text: str, random: Random) -> str:
-    """Functions that nothing calls, and a useless statement before about every third."""
+    """Add functions that nothing calls, and a useless statement before about every third statement."""
     module = ast.parse(renamed(name, text, random))
     for function in [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)]:
         for place in reversed(range(len(function.body))):
@@ -60,23 +74,27 @@ def _expression(random: Random, depth: int) -> str:
 
 
 def tweaked(name: str, text: str, random: Random) -> str:
-    """Every weight moves by up to a third. Small whole numbers stay, since most are indices."""
+    """Change every weight by up to a third. Small whole numbers stay, because most of them are indices."""
 
     def moved(number: re.Match[str]) -> str:
         value = float(number[0]) * random.uniform(2 / 3, 4 / 3)
-        return f"{value:.2f}" if "." in number[0] else number[0] if int(number[0]) < 15 else str(round(value))
+        if "." in number[0]:
+            return f"{value:.2f}"
+        return number[0] if int(number[0]) < 15 else str(round(value))
 
     return re.sub(r"(?<![\w.])\d+(\.\d+)?\b", moved, renamed(name, text, random))
 
 
 def partial(name: str, text: str, random: Random) -> str:
-    """The longer half of its functions, beside another way of choosing."""
+    """Keep the longer half of the functions, and add a different `choose` beside them."""
     module = ast.parse(renamed(name, text, random))
     functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)]
     taken = sorted(map(ast.unparse, functions), key=len)[len(functions) // 2 :]
-    own = f"def choose(view, legal):\n    return legal[sum(view.hand) * {random.randrange(10**6)} % 1009 % len(legal)]"
+    new_choose = (
+        f"def choose(view, legal):\n    return legal[sum(view.hand) * {random.randrange(10**6)} % 1009 % len(legal)]"
+    )
     imports = [ast.unparse(node) for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    return "\n\n".join([*imports, *taken, own])
+    return "\n\n".join([*imports, *taken, new_choose])
 
 
 FOR_ANY_LANGUAGE = (verbatim, renamed, tweaked)

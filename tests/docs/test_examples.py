@@ -1,4 +1,4 @@
-"""Each example, run as a user runs it but at a small size."""
+"""Run each example as a user does, but at a small size."""
 
 import re
 import subprocess

@@ -26,7 +26,7 @@ SOURCES = [
 
 
 def prose(page):
-    """Without its blocks of code, where a comment looks like a heading."""
+    """Return a page's text without its code blocks, where a comment looks like a heading."""
     return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
 
 

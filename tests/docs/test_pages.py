@@ -1,4 +1,4 @@
-"""The manual, run as it is printed."""
+"""Run the manual's commands and code exactly as they are printed."""
 
 import csv
 import os
@@ -53,11 +53,11 @@ def test_the_sample_bot_gives_the_printed_transcript(tmp_path):
     rules = "{hand_size: 2, max_rounds: 1, board: {star: 3, squares: {2: swap}}}"
     write(tmp_path / "short.yaml", f"rules: {rules}\nbots: [bot]")
     match = ["match", "bot", "builtin:random", "builtin:random", "--seed", 1003, "--league", "short.yaml"]
-    heard = re.findall(r"\| (.*)", cli(*match, cwd=tmp_path).stdout)
+    bot_input = re.findall(r"\| (.*)", cli(*match, cwd=tmp_path).stdout)
     transcript = "".join(code for _, code in blocks("docs/reference/protocol.md", "text"))
-    assert heard == re.findall(r"(?m)^> (.*)", transcript)
-    said = subprocess.run([sys.executable, "-c", sample], input="\n".join(heard), capture_output=True, text=True)
-    assert said.stdout.splitlines() == re.findall(r"(?m)^< (.*)", transcript)
+    assert bot_input == re.findall(r"(?m)^> (.*)", transcript)
+    bot_run = subprocess.run([sys.executable, "-c", sample], input="\n".join(bot_input), capture_output=True, text=True)
+    assert bot_run.stdout.splitlines() == re.findall(r"(?m)^< (.*)", transcript)
 
 
 def test_the_protocol_page_has_every_event_with_its_keys():
@@ -104,7 +104,9 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
         ("main.c", "int main(void) { return 0 }"),
         ("main.py", (ROOT / "bots/cautious/main.py").read_bytes()),
     ]
-    files = [(f"{names[at]}_7710{at}_assignsubmission_file/{name}", data) for at, (name, data) in enumerate(sent)]
+    files = [
+        (f"{names[index]}_7710{index}_assignsubmission_file/{name}", data) for index, (name, data) in enumerate(sent)
+    ]
     (_, init), *steps = blocks("docs/tutorials/teachers.md", "sh")
     assert shell(init, tmp_path).returncode == 0
     folder = tmp_path / "class"

@@ -1,4 +1,4 @@
-"""The C++ kit's forward model and search."""
+"""Test the C++ kit's forward model and search."""
 
 import json
 

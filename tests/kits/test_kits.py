@@ -1,4 +1,4 @@
-"""Each starter kit, as `arena new` writes it."""
+"""Test each starter kit as `arena new` writes it."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from tests.support import HAS_SANDBOX, ROOT, cli, needs, write_league
 PROBES = Path(__file__).with_name("probes")
 SEED, TIMES = 2**31 - 1, {"time_ms": 750, "bank_ms": 420}
 QUICK_SEED = 8
-"""Chosen because its verdict comes early. The strategy's strength is tested apart, in-process."""
+"""This seed gives a verdict early. Another test checks the strategy's strength, in-process."""
 RULES = {
     "deck": {"values": 12, "copies": 4, "jokers": 7},
     "hand_size": 6,
@@ -40,8 +40,8 @@ CSPROJ = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework><LangVersion>12</LangVersion>
 <OutputType>Exe</OutputType><UseAppHost>false</UseAppHost><WarningLevel>9999</WarningLevel>
 </PropertyGroup></Project>"""
-# How to build with warnings as errors, and how to run.
-BY_HAND = {
+# For each language, the first command builds with warnings as errors, and the second runs the bot.
+BUILD_AND_RUN_COMMANDS = {
     "python": ("", f"'{sys.executable}' main.py"),
     "javascript": ("", "'{tool}' main.js"),
     "java": ("'{tool}' -Xlint:all -Werror *.java", "'{java}' Main"),
@@ -107,7 +107,7 @@ def test_a_kit_builds_without_warnings_parses_every_field_and_ignores_the_unknow
 
 
 def test_one_line_makes_a_kit_parallel_and_each_game_keeps_its_seed(kit):
-    say_parallel(kit)
+    make_kit_parallel(kit)
     [strategy] = [path for path in kit.iterdir() if path.stem.lower() == "strategy"]
     shutil.copyfile(PROBES / strategy.name, strategy)
 
@@ -122,7 +122,7 @@ def test_one_line_makes_a_kit_parallel_and_each_game_keeps_its_seed(kit):
 @needs("c")
 def test_each_game_of_the_c_kit_has_its_own_rand(tmp_path):
     cli("new", kit := tmp_path / "c", "--lang", "c")
-    say_parallel(kit)
+    make_kit_parallel(kit)
     choose = "int choose(const View *view, const Action *legal, int count) { (void)view, (void)legal, (void)count;"
     (kit / "strategy.c").write_text(f'#include <stdlib.h>\n#include "game.h"\n{choose} return rand(); }}\n')
 
@@ -130,11 +130,11 @@ def test_each_game_of_the_c_kit_has_its_own_rand(tmp_path):
         replies = build_and_run(kit, games_in_flight(order, numbered)).stdout.splitlines()[1:]
         return sorted(zip(order, (json.loads(reply)["action"] for reply in replies), strict=True))
 
-    singly = [1, 1, 2, 2, 2, 3, 3]
-    assert draws([1, 2, 1, 2, 3, 2, 3]) == draws(singly) == draws(singly, numbered=False)
+    one_game_at_a_time = [1, 1, 2, 2, 2, 3, 3]
+    assert draws([1, 2, 1, 2, 3, 2, 3]) == draws(one_game_at_a_time) == draws(one_game_at_a_time, numbered=False)
 
 
-def say_parallel(kit):
+def make_kit_parallel(kit):
     [main] = [path for path in kit.iterdir() if path.stem.lower() in ("main", "program")]
     text, lines = re.subn(r"""(, ?\\?"?)reusable(\\?"?[:=] ?)[Tt]rue""", r"\g<0>\1parallel\g<2>2", main.read_text())
     assert lines == 1
@@ -142,16 +142,16 @@ def say_parallel(kit):
 
 
 def games_in_flight(order, numbered=True):
-    """One turn for each of these games. Game 2 has the seed 22."""
+    """Return messages with one turn for each game number in `order`. A game's seed is 11 times its number."""
     game = Bouffon(RULES)
     messages = [{"type": "hello", "protocol": 1, "game": "bouffon", "rules": game.rules, "limits": {}}]
     for position, (number, turn) in enumerate(zip(order, turns_of_a_game(game), strict=False)):
-        which = {"game": number} if numbered else {}
+        game_key = {"game": number} if numbered else {}
         if number not in order[:position]:
-            messages.append({"type": "game_start", **which, "you": 0, "players": 4, "seed": 11 * number})
-        messages.append(turn | which)
+            messages.append({"type": "game_start", **game_key, "you": 0, "players": 4, "seed": 11 * number})
+        messages.append(turn | game_key)
         if number not in order[position + 1 :]:
-            messages.append({"type": "game_end", **which, "places": [1, 2, 3, 4], "events": []})
+            messages.append({"type": "game_end", **game_key, "places": [1, 2, 3, 4], "events": []})
     return "".join(json.dumps(message) + "\n" for message in messages)
 
 
@@ -168,7 +168,8 @@ def build_and_run(kit, messages):
     names = LANGUAGES[kit.name].tool_names
     tool = find_tool(names[0]) if names else None
     build, run = (
-        line.format(tool=tool.path, java=tool.sibling("java")) if tool else line for line in BY_HAND[kit.name]
+        line.format(tool=tool.path, java=tool.sibling("java")) if tool else line
+        for line in BUILD_AND_RUN_COMMANDS[kit.name]
     )
     quiet = os.environ | {"DOTNET_NOLOGO": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}  # On its first use.
     built = subprocess.run(build, shell=True, cwd=kit, env=quiet, capture_output=True, text=True)
@@ -179,14 +180,14 @@ def build_and_run(kit, messages):
 
 
 def turns_of_a_game(game):
-    state, rng, told, number = game.start(4, b"kits"), Random(1), [0] * 4, 0
+    state, rng, events_sent, number = game.start(4, b"kits"), Random(1), [0] * 4, 0
     while (player := state.player) is not None:
         legal = state.legal()
         if len(legal) > 1:
             number += 1
-            view, events = state.view(player), game.events_for(state, player, told[player])
+            view, events = state.view(player), game.events_for(state, player, events_sent[player])
             yield {"type": "turn", "id": number, "view": view, "events": events, "legal": legal, **TIMES}
-            told[player] = len(state.events)
+            events_sent[player] = len(state.events)
         state.apply(rng.choice(legal))
 
 
@@ -210,5 +211,5 @@ def expected_words(turn, rules):
 
 
 def words(line):
-    """Without the differences between the languages' ways of printing."""
+    """Split a line into words, leaving out the differences in how the languages print."""
     return re.findall(r"[\w-]+|[][]", line.lower())

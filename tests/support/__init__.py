@@ -1,4 +1,4 @@
-"""What many tests need: the command line, and small bots and leagues."""
+"""Run commands, and write small bots and leagues, for all the tests."""
 
 import csv
 import io
@@ -31,18 +31,18 @@ SIMULATED_HOSTS = ROOT / "tests/other_hosts/simulated"
 ARENA = [sys.executable, "-P", "-m", "arena"]
 SEED = 2**100 + 7
 SHORT = {"board": {"star": 4}}
-"""Rules under which a game takes two or three rounds."""
+"""Under these rules, a game takes two or three rounds."""
 TINY = {"max_rounds": 1, "hand_size": 2}
-"""Rules under which a game takes a few turns, for a test that needs many games."""
+"""Under these rules, a game takes only a few turns. They suit a test that needs many games."""
 
 HAS_SANDBOX = support().isolation is not None
 NO_SANDBOX = f"this needs the sandbox: {support().obstacle}"
 TRUSTING = {} if HAS_SANDBOX else {"sandbox": "off"}
-"""The keys with which a league plays on this host."""
+"""A league needs these keys to play on this host: none if it has a sandbox."""
 needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason=NO_SANDBOX)
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
 
-# Anywhere but in a fault's detail, which quotes the bot's stderr under that heading.
+# A traceback is arena's own unless it follows one of the headings under which a fault quotes the bot.
 OWN_TRACEBACK = re.compile(r"(?<!The end of its stderr:\n)(?<!The build said:\n)Traceback \(most|Exception ignored")
 
 BOT = """\
@@ -105,7 +105,7 @@ def run(folder, *bots, **keys):
 
 
 def faults_of(results, name):
-    """One entry for each of the bot's games: its fault, or None."""
+    """Return one entry for each of the bot's games: its fault, or None."""
     return [
         next((fault for fault in game["faults"] if game["bots"][fault["player"]] == name), None)
         for game in results.games()
@@ -148,17 +148,17 @@ def invoke(*arguments, cwd=".", env=None, input=None):
 
 def cli(*arguments, status=0, **options):
     """Run a command in this process, and check how it ended."""
-    return checked(invoke(*arguments, **options), status)
+    return check_outcome(invoke(*arguments, **options), status)
 
 
 def cli_process(*arguments, status=0, prefix=(), env=None, **options):
     """Run a command in a new process, for a test that needs another host, another PATH or real streams."""
     command = [*prefix, *ARENA, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
-    return checked(done, status)
+    return check_outcome(done, status)
 
 
-def checked(done, status):
+def check_outcome(done, status):
     assert done.returncode == status, done.stdout + done.stderr
     assert "arena itself failed" not in done.stderr
     assert not OWN_TRACEBACK.search(done.stderr), done.stderr
@@ -166,7 +166,7 @@ def checked(done, status):
 
 
 def patched(folder, code):
-    """The variables under which arena and its workers run this code as they start."""
+    """Return the environment variables that make arena and its workers run this code when they start."""
     return {"PYTHONPATH": str(write(folder / "site/sitecustomize.py", code).parent)}
 
 
@@ -180,14 +180,14 @@ def transcript(folder, game, *options, status=0):
 
 
 def grades_of(folder):
-    """By bot: its status and its grade."""
+    """Return the status and the grade of each bot, by its name."""
     return {
         row["bot"]: (row["status"], row["grade"]) for row in csv.DictReader(cli("grades", folder).stdout.splitlines())
     }
 
 
 def start_cli(*arguments, prefix=(), **options):
-    """In a process group of its own, as a shell starts a job."""
+    """Start a command in a process group of its own, as a shell starts a job."""
     command = [*prefix, *ARENA, *map(str, arguments)]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, process_group=0, **options
@@ -203,8 +203,10 @@ def wait_until(condition, seconds=60, what="it", pause=0.02):
 
 
 def processes_with(marker):
-    """The live processes whose command line holds a marker that the test made up."""
-    return [each.pid for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or ())]
+    """Return the ids of the live processes whose command line contains a marker that the test invented."""
+    return [
+        process.pid for process in psutil.process_iter(["cmdline"]) if marker in " ".join(process.info["cmdline"] or ())
+    ]
 
 
 def think_for_long(marker):
@@ -218,7 +220,7 @@ def is_stopped(pid):
 
 
 def children_of(parent):
-    return [each.pid for each in psutil.process_iter(["ppid"]) if each.info["ppid"] == parent]
+    return [process.pid for process in psutil.process_iter(["ppid"]) if process.info["ppid"] == parent]
 
 
 def needs(language):

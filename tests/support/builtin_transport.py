@@ -1,4 +1,4 @@
-"""A transport to one of arena's built-in bots, which answers in the test's own process."""
+"""Let a built-in bot answer in the test's own process."""
 
 import msgspec
 
@@ -8,7 +8,7 @@ from arena.sdk.bot import Session
 
 
 class BuiltinTransport:
-    """It takes the same lines and makes the same promises as the bot's process. It uses no time and no memory."""
+    """This transport answers exactly as a built-in bot's process does, but reports no time and no memory."""
 
     surroundings = Surroundings()
     unsent = b""

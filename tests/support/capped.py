@@ -1,4 +1,4 @@
-"""Usage: python -m tests.support.capped COMMAND...  Runs the command with a cap on its processes, even as root.
+"""Run a command with a cap on its processes, even as root. Usage: python -m tests.support.capped COMMAND...
 
 The kernel's usual cap does not apply to root. So root's tests get a process namespace with few process ids. There they
 also cannot signal any process of the host, and whatever they leave behind ends with them.
@@ -10,8 +10,7 @@ import signal
 import sys
 import tempfile
 
-MOST_PROCESSES = 8000
-"""Threads count too."""
+MAX_PROCESSES_AND_THREADS = 8000
 
 PRIVATE_AND_RECURSIVE = 0x44000
 SET_PARENT_DEATH_SIGNAL = 1
@@ -39,7 +38,7 @@ def enter_namespace():
     libc.prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     libc.call("mount", None, b"/", None, PRIVATE_AND_RECURSIVE, None)
     libc.call("mount", b"proc", b"/proc", b"proc", 0, None)
-    namespaces.cap_roots_processes(MOST_PROCESSES)
+    namespaces.cap_roots_processes(MAX_PROCESSES_AND_THREADS)
 
 
 def run_with_own_tmpdir(command):

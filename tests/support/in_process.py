@@ -1,4 +1,4 @@
-"""A pytest plugin that runs the pool's jobs in the test's own process.
+"""Run the pool's jobs in the test's own process. This module is a pytest plugin.
 
 Starting the workers and the built-in bots takes longer than all the games of a small league, so both are left out. Each
 job and its result are still pickled, and every other bot is still a real process in the sandbox. A test with the mark
@@ -20,7 +20,7 @@ from arena.tournament.workers.worker import answer
 from tests.support.builtin_transport import BuiltinTransport
 
 finishing_order = Random()
-"""Of the jobs that several workers would have, any may finish first. It is seeded again for each test."""
+"""This generator chooses which job finishes first, as several workers would. It is seeded again for each test."""
 
 
 def submit(pool, job):

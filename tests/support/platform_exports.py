@@ -1,4 +1,4 @@
-"""One messy class of 40, as each platform would hand it to a teacher: its download, and its gradebook."""
+"""Make the download and the gradebook that each platform would give a teacher, for one untidy class of 40."""
 
 import csv
 import io
@@ -128,14 +128,14 @@ def blackboard(pupils):
         attempts = {f"2026-11-0{4 if p.late else 3}-21-33-00": p.files()}
         if p.resubmits:
             attempts["2026-10-30-09-00-00"] = {"bot.py": CRASHES}
-        for time, own in attempts.items():
+        for time, attempt_files in attempts.items():
             stem = f"Bot_1_{p.login}_attempt_{time}"
-            saved = {name: f"{stem}_{name.replace(' ', '20')}" for name in own}
-            listed = "".join(f"\tOriginal filename: {name}\n\tFilename: {saved[name]}\n\n" for name in own)
+            saved = {name: f"{stem}_{name.replace(' ', '20')}" for name in attempt_files}
+            listed = "".join(f"\tOriginal filename: {name}\n\tFilename: {saved[name]}\n\n" for name in attempt_files)
             files[f"{stem}.txt"] = (
                 f"Name: {p.name} ({p.login})\nAssignment: Bot_1\n\nComments:\nNone.\n\nFiles:\n{listed}"
             )
-            files |= {saved[name]: data for name, data in own.items()}
+            files |= {saved[name]: data for name, data in attempt_files.items()}
     header = ["Last Name", "First Name", "Username", "Student ID", "Group", "Total [Total Pts: up to 30 Score] |1"]
     header += ["Essay [Total Pts: 10 Score] |2", "Bot_1 [Total Pts: 20 Score] |3"]
     rows = [[p.last, p.first, p.login, p.id, p.team, "", "", "Needs Grading" if p.files() else ""] for p in pupils]
@@ -173,11 +173,11 @@ def github(pupils):
     files = {}
     for p in (p for p in pupils if p.files() and not (p.team and p.sends != PLAYS)):
         repository = f"bouffon-submissions/bouffon-{'red-owls' if p.team else p.login.replace('_', '-')}"
-        own = p.files() | {"README.md": "# Bot", ".git/HEAD": "ref: refs/heads/main"}
-        files |= {f"{repository}/{name}": data for name, data in own.items()}
+        repository_files = p.files() | {"README.md": "# Bot", ".git/HEAD": "ref: refs/heads/main"}
+        files |= {f"{repository}/{name}": data for name, data in repository_files.items()}
     rows = [[p.id, p.login.replace("_", "-").title(), 900 + p.number, p.name * (p.number % 2), p.team] for p in pupils]
     header = ["identifier", "github_username", "github_id", "name", "group_name"]
     return files, table([header, *rows], quoting=csv.QUOTE_ALL, end="\n").encode()
 
 
-PLATFORMS = {each.__name__: each for each in (moodle, canvas, blackboard, brightspace, gradescope, github)}
+PLATFORMS = {export.__name__: export for export in (moodle, canvas, blackboard, brightspace, gradescope, github)}

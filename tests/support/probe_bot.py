@@ -1,4 +1,4 @@
-"""A bot that makes promises, and knows what its process has played."""
+"""Write a bot that can say that it is reusable or parallel, and that records what its process has played."""
 
 import re
 from textwrap import dedent, indent
@@ -50,7 +50,7 @@ def logs_of(folder, name):
 
 
 def processes_of(folder, name):
-    """One entry for each game that it has heard the end of."""
+    """Return the id of the bot's process for each game whose end it was told."""
     return re.findall(r"process (\w{32})", "\n".join(logs_of(folder, name).values()))
 
 

@@ -1,1 +1,1 @@
-"""Trains the luck model of Le Bouffon du Roi."""
+"""Train the luck model of Le Bouffon du Roi."""

@@ -1,7 +1,7 @@
-"""Usage: python -m tools.train_luck FOLDER
+"""Train the luck model. Usage: python -m tools.train_luck FOLDER
 
-It plays games, keeps their examples in FOLDER (about 10 GB), and writes the weights into the package. Examples that are
-already there are not played again. Raise `BouffonLuck.version` with any new weights.
+The script plays games, keeps their training examples in FOLDER (about 10 GB), and writes the weights into the package.
+Examples that are already there are not played again. Raise `BouffonLuck.version` whenever the weights change.
 """
 
 import argparse
@@ -17,19 +17,22 @@ from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck.cards import has_examples, train, write_examples
 
-BATCHES = {2: 240, 3: 40, 4: 280, 5: 20, 6: 15, 7: 12, 8: 14}
-"""Of games, by table size."""
+BATCHES_BY_SEATS = {2: 240, 3: 40, 4: 280, 5: 20, 6: 15, 7: 12, 8: 14}
+"""This many batches of games are played at each table size."""
 CARD_NETWORKS = {
     4: ((192, 96, 64), 30_000),
     2: ((256, 128, 64), 24_000),
     3: ((192, 96, 64), 16_000),
     **dict.fromkeys((5, 6, 7, 8), ((64, 48), 6_000)),
 }
-"""By number of holders: the widths of the layers, and the steps. They are as large as the time to measure allows."""
+"""Each number of players who still hold cards has its own network. These are its layer widths and its training steps.
+
+The networks are as large as they can be without making luck slow to measure.
+"""
 RACE_STEPS = {2: 50_000, 3: 15_000, 4: 15_000, 5: 6_000, 6: 6_000, 7: 6_000, 8: 6_000}
 
 
-def race_network(seats: int) -> Network:
+def train_race_network(seats: int) -> Network:
     return fit_race(Track(Rules()), seats, RACE_STEPS[seats], lambda: None)
 
 
@@ -38,7 +41,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    batches = [(folder, seats, batch) for seats, count in BATCHES.items() for batch in range(count)]
+    batches = [(folder, seats, batch) for seats, count in BATCHES_BY_SEATS.items() for batch in range(count)]
     with threadpool_limits(1), Pool() as pool:
         print("Playing", flush=True)
         pool.starmap(write_examples, [batch for batch in batches if not has_examples(*batch)], chunksize=1)
@@ -46,7 +49,7 @@ def main() -> None:
         cards = pool.starmap(train, [(folder, holders, *plan) for holders, plan in CARD_NETWORKS.items()], chunksize=1)
         CARD_WEIGHTS.write_bytes(encode_networks(dict(zip(CARD_NETWORKS, cards, strict=True))))
         print("Learning the board", flush=True)
-        races = pool.map(race_network, RACE_STEPS, chunksize=1)
+        races = pool.map(train_race_network, RACE_STEPS, chunksize=1)
         RACE_WEIGHTS.write_bytes(encode_networks(dict(zip(RACE_STEPS, races, strict=True))))
 
 

@@ -1,4 +1,4 @@
-"""Teaches a network, for each number of holders, how the round will end."""
+"""Train the networks that predict how a round ends. There is one for each number of players who still hold cards."""
 
 from pathlib import Path
 
@@ -13,24 +13,33 @@ from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck import sparring
 
-GAMES_A_BATCH = 500
-_EXAMPLES_A_STEP = 1024
-_RATE, _DECAY = 3e-3, 0.1
+GAMES_PER_BATCH = 500
+_EXAMPLES_PER_STEP = 1024
+_LEARNING_RATE = 3e-3
+_DECAY = 0.1
 
 
 def has_examples(folder: Path, seats: int, batch: int) -> bool:
-    return (folder / f"{seats}-{seats}-{batch}-{seats - 1}.npy").exists()  # The last of its files.
+    last_file_of_batch = folder / f"{seats}-{seats}-{batch}-{seats - 1}.npy"
+    return last_file_of_batch.exists()
 
 
 def write_examples(folder: Path, seats: int, batch: int) -> None:
-    """A file for each number of holders. A row is a deal or a draw: its inputs, then each slot's macaron."""
-    rules, first = Rules(), (seats * 10**5 + batch) * GAMES_A_BATCH
-    history = read_history((sparring.play(rules, seats, first + game) for game in range(GAMES_A_BATCH)), seats, rules)
+    """Play a batch of games, and write one file of examples for each number of players who still hold cards.
+
+    A row is one deal or one draw. It has the network's inputs, and then the macaron that each of those players got.
+    """
+    rules = Rules()
+    first_seed = (seats * 10**5 + batch) * GAMES_PER_BATCH
+    history = read_history(
+        (sparring.play(rules, seats, first_seed + game) for game in range(GAMES_PER_BATCH)), seats, rules
+    )
     scene = Scene(history, Track(rules))
-    found = [(deals := scene.deals(), deals.hands)]
-    for which, draws in scene.draws():
-        found.append((draws, draws.hands_after_drawing(history.draws.card[which])))
-    for number, (situations, hands) in enumerate(found):
+    deals = scene.deals()
+    groups = [(deals, deals.hands)]
+    for indices, draws in scene.draws():
+        groups.append((draws, draws.hands_after_drawing(history.draws.card[indices])))
+    for number, (situations, hands) in enumerate(groups):
         holders = hands.shape[1]
         macarons = by_row(history.rounds.macarons[situations.rounds], situations.players) - (seats - holders)
         examples = np.hstack([situations.inputs(hands), macarons.astype(np.int8)])
@@ -40,13 +49,13 @@ def write_examples(folder: Path, seats: int, batch: int) -> None:
 def train(folder: Path, holders: int, widths: tuple[int, ...], steps: int) -> Network:
     examples = np.concatenate([np.load(path) for path in sorted(folder.glob(f"{holders}-*.npy"))])
     rng = np.random.RandomState(holders)
-    ends = came_true(examples[:1, -holders:]).shape[1]
-    learner = Learner([examples.shape[1] - holders, *widths, ends], steps, _RATE, _DECAY, rng)
+    output_count = came_true(examples[:1, -holders:]).shape[1]
+    learner = Learner([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
     order = np.empty(0, int)
     for _ in range(steps):
-        if len(order) < _EXAMPLES_A_STEP:
+        if len(order) < _EXAMPLES_PER_STEP:
             order = rng.permutation(len(examples))
-        batch, order = examples[order[:_EXAMPLES_A_STEP]], order[_EXAMPLES_A_STEP:]
+        batch, order = examples[order[:_EXAMPLES_PER_STEP]], order[_EXAMPLES_PER_STEP:]
         odds = odds_from(learner.outputs(batch[:, :-holders]), holders)
         learner.learn(odds - came_true(batch[:, -holders:]))
     return learner.network()

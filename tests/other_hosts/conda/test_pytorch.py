@@ -1,4 +1,4 @@
-"""Run by `.ci/conda`, with conda-forge's PyTorch, which is built on LLVM's OpenMP."""
+"""`.ci/conda` runs this test with conda-forge's PyTorch, which is built on LLVM's OpenMP."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Run by `.ci/conda`, under conda-forge's newest Python and with its toolchains first on the PATH."""
+"""`.ci/conda` runs these tests under conda-forge's newest Python, with its toolchains first on the PATH."""
 
 import os
 import re

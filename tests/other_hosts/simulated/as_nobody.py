@@ -1,4 +1,4 @@
-"""Usage, as root: as_nobody.py FOLDER COMMAND...  Runs the command as an ordinary user.
+"""Run a command as an ordinary user. Usage, as root: as_nobody.py FOLDER COMMAND...
 
 The Python and the toolchains under test may live in root's home, so in a private mount namespace each closed
 folder on the way to them, to arena and to FOLDER is covered by an open one that holds only those.
@@ -18,7 +18,7 @@ NEW_MOUNTS, BIND, RECURSIVE, PRIVATE = 0x20000, 0x1000, 0x4000, 0x40000
 
 libc.call("unshare", NEW_MOUNTS)
 libc.call("mount", None, b"/", None, RECURSIVE | PRIVATE, None)
-home, os.environ["HOME"] = os.environ["HOME"], pwd.getpwuid(0).pw_dir  # Where version managers look.
+home, os.environ["HOME"] = os.environ["HOME"], pwd.getpwuid(0).pw_dir  # Version managers look in root's home.
 tools = [tool for name in ("rustc", "node", "go", "javac") if (tool := find_tool(name)) and tool.readable]
 wanted = [sys.prefix, sys.base_prefix, Path(arena.__file__).parent, sys.argv[1]]
 wanted += [path for tool in tools for path in tool.readable if os.path.isdir(path)]

@@ -1,4 +1,4 @@
-"""Usage: without.py namespaces|landlock COMMAND...  Runs the command on a kernel that refuses that feature."""
+"""Run a command as on a kernel that refuses one feature. Usage: without.py namespaces|landlock COMMAND..."""
 
 import errno
 import os

@@ -38,7 +38,7 @@ class Windows:
 
     @contextmanager
     def in_a_console(self, *command):
-        """Wine makes one of a terminal. The command is killed at the end."""
+        """Run a command in a Windows console, which Wine makes from a terminal. The command is killed at the end."""
         ours, theirs = pty.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         command = ["setsid", "--ctty", "wine", *command]
@@ -61,7 +61,7 @@ class Windows:
         return subprocess.CompletedProcess(command, status, stdout, stderr)
 
     def __call__(self, *arguments, **options):
-        """The `arena.exe` that pip made."""
+        """Run the `arena.exe` that pip made."""
         return self.call("arena", *arguments, **options)
 
 
@@ -76,7 +76,7 @@ def windows_cache(tmp_path_factory):
 
 @pytest.fixture
 def windows(tmp_path, windows_cache):
-    """Its folder has a space and an accent, and a letter that its code page lacks."""
+    """Give a Windows host whose folder's name has a space, an accent, and a letter that its code page lacks."""
     folder = tmp_path / "Élodie Ż"
     folder.mkdir()
     return Windows(folder, windows_cache)

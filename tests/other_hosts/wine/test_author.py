@@ -1,4 +1,4 @@
-"""An author's commands."""
+"""Test a bot author's commands on Windows."""
 
 import json
 import re

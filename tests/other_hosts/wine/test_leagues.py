@@ -1,4 +1,4 @@
-"""Leagues: the same games as on Linux, limits, locks, and stopping."""
+"""Test leagues on Windows: the same games as on Linux, limits, locks, and stopping."""
 
 import json
 import shutil
@@ -90,7 +90,7 @@ def test_limits_hold(windows, on_turn, kind):
 
 
 def test_a_bot_does_not_run_out_of_turn(windows):
-    """Its thread ticks every 10 ms, and it fails if that went on while its opponent slept."""
+    """The bot's thread ticks every 10 ms. The bot fails if the ticks went on while its opponent slept."""
     setup = """
         import threading
         ticks = []
@@ -116,8 +116,11 @@ def stall_in_the_second_table():
 
 
 @pytest.fixture
-def family(windows):
-    """A league that stops halfway on Windows, while a bot waits for its grandchild. All three have the marker."""
+def stalled_marker(windows):
+    """Write a league that stalls halfway on Windows, while a bot waits for its grandchild.
+
+    Return the marker that the bot, its child and its grandchild have in their command lines.
+    """
     marker = uuid.uuid4().hex
     on_turn = "if os.name == 'nt' and game > seen: seen = game; stall_in_the_second_table()\nreply()"
     write_bot(windows.folder / "parent.py", on_turn, STALLING + "seen = 0")
@@ -128,12 +131,12 @@ def family(windows):
 
 
 @pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
-def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family, stop):
+def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, stalled_marker, stop):
     folder = windows.folder
     with windows.in_a_console(
         "python", "-m", "arena", "run", "league.yaml", "--out", "out", "--workers", "1"
     ) as console:
-        wait_until(lambda: len(processes_with(family)) == 3, seconds=200)
+        wait_until(lambda: len(processes_with(stalled_marker)) == 3, seconds=200)
         assert "Another run is using" in windows("run", "league.yaml", "--out", "out", status=2).stderr
         assert windows("export", "out").stdout
         if stop == "Ctrl-C":
@@ -141,7 +144,7 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_under_linux(windows, family
             assert console.process.wait(60) == 130
             wait_until(lambda: b"Interrupted." in console.shown)
             assert b"Traceback" not in console.shown
-    wait_until(lambda: not processes_with(family), what="the bot's descendants to end")
+    wait_until(lambda: not processes_with(stalled_marker), what="the bot's descendants to end")
     assert 0 < stored_games(folder / "out") < 80
     cli("run", "league.yaml", "--out", "out", cwd=folder)
     cli("run", "league.yaml", "--out", "whole", cwd=folder)

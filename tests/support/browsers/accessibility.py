@@ -1,4 +1,4 @@
-"""axe-core's checks, in either browser."""
+"""Run axe-core's accessibility checks in either browser."""
 
 from importlib.resources import files
 
@@ -10,7 +10,7 @@ RUN = """async () => (await axe.run({preload: false, resultTypes: ["violations"]
 
 
 def accessibility_faults(page):
-    """One line for each rule that an element breaks, on the page as it is now."""
+    """Return one line for each rule that an element breaks, on the page as it is now."""
     package = pytest.importorskip("axe_playwright_python", reason="axe-playwright-python is not installed.")
     if page.evaluate("typeof axe === 'undefined'"):
         source = (files(package) / "axe.min.js").read_text(encoding="utf-8")

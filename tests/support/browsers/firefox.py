@@ -1,4 +1,4 @@
-"""Drives the system's Firefox over WebDriver BiDi, since Playwright can drive only a build of its own.
+"""Drive the system's Firefox over WebDriver BiDi, since Playwright can drive only a build of its own.
 
 The page has a part of Playwright's API, so that one test runs in both browsers. Outside pytest:
 
@@ -25,7 +25,7 @@ from tests.support.browsers.server import HOST
 TIMEOUT = 20
 START_TIMEOUT = 60
 
-# Remote control already turns off most of Firefox's own traffic. These do not rely on that.
+# Remote control already turns off most of Firefox's own network traffic. These settings make sure of it.
 PREFERENCES = {
     "app.normandy.enabled": False,
     "app.update.disabledForTesting": True,
@@ -45,7 +45,7 @@ PREFERENCES = {
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
     "services.settings.server": "data:,#remote-settings-dummy/v1",
-    # Plain http to HOST, with no proxy, no DNS over https and no attempt at https first.
+    # HOST is reached by plain http, with no proxy, no DNS over https and no attempt at https first.
     "network.dns.localDomains": HOST,
     "network.proxy.type": 0,
     "network.trr.mode": 5,
@@ -53,12 +53,12 @@ PREFERENCES = {
     # As in Playwright's Chromium: going back loads the page again, and scroll bars take no room.
     "browser.sessionhistory.max_total_viewers": 0,
     "ui.useOverlayScrollbars": 1,
-    # A mouse (fine, and able to hover), where a headless Firefox would report no pointer at all.
+    # A headless Firefox reports no pointer at all. The value 6 means a mouse: it is precise, and it can hover.
     "ui.primaryPointerCapabilities": 6,
     "ui.allPointerCapabilities": 6,
 }
 
-# WebDriver's codes for the keys that have a name.
+# These are WebDriver's codes for the keys that have a name.
 KEYS = {
     "Backspace": "\ue003",
     "Tab": "\ue004",
@@ -80,7 +80,7 @@ KEYS = {
     "Meta": "\ue03d",
 }
 
-# The middle of an element, once a click there would reach it. A link that wraps has several boxes.
+# This script returns the middle of an element, if a click there would reach it. A wrapped link has several boxes.
 CLICK_POINT = """css => {
     const element = document.querySelector(css);
     if (!element || element.matches(":disabled")) return null;
@@ -103,7 +103,7 @@ def find_firefox():
 
 
 class Firefox:
-    """A headless Firefox with a fresh profile, for the length of a `with` block."""
+    """A headless Firefox with a new profile runs until the `with` block ends."""
 
     def __enter__(self):
         from websockets.sync.client import connect  # Tests that need no browser run without it.
@@ -150,7 +150,7 @@ class Firefox:
         return wait_until(listening, START_TIMEOUT, "Firefox to start")[1] + "/session"
 
     def send(self, method, timeout=TIMEOUT, **params):
-        """The result of a command. The events that come before it go to the listeners."""
+        """Send a command, and return its result. The events that arrive before the result go to the listeners."""
         number = next(self._ids)
         self._socket.send(json.dumps({"id": number, "method": method, "params": params}))
         deadline = time.monotonic() + timeout
@@ -169,10 +169,10 @@ class Firefox:
 
 
 class Page:
-    """A tab with storage of its own. A selector is plain CSS, and means the first element that it matches."""
+    """A page is a tab with its own storage. A selector is plain CSS, and means the first element that it matches."""
 
     def __init__(self, browser):
-        self.problems = []  # Console messages, uncaught errors, dialogs and failed responses.
+        self.problems = []  # These are console messages, uncaught errors, dialogs and failed responses.
         self.requests = []
         self.keyboard = Keyboard(self)
         self._browser = browser
@@ -181,7 +181,7 @@ class Page:
         self._user = browser.send("browser.createUserContext")["userContext"]
         self._context = browser.send("browsingContext.create", type="tab", userContext=self._user)["context"]
         self.set_viewport_size({"width": 1280, "height": 720})
-        browser.listeners.append(self._hear)
+        browser.listeners.append(self._handle_event)
 
     def __enter__(self):
         return self
@@ -193,7 +193,7 @@ class Page:
         try:
             self._settle()  # Firefox reports errors a moment after they happen.
         finally:
-            self._browser.listeners.remove(self._hear)
+            self._browser.listeners.remove(self._handle_event)
             self._browser.send("browser.removeUserContext", userContext=self._user)
 
     @property
@@ -271,11 +271,11 @@ class Page:
         return self.evaluate("([css, name]) => document.querySelector(css)[name]", [selector, name])
 
     def _poll(self, expression, arg=None):
-        """Like evaluate, but None if the document went away under the script."""
+        """Evaluate an expression, but return None if the page was left while the script ran."""
         try:
             return self.evaluate(expression, arg)
         except FirefoxError as error:
-            if str(error).startswith("script.evaluate:"):  # Not the script's own error.
+            if str(error).startswith("script.evaluate:"):  # The script itself did not throw.
                 return None
             raise
 
@@ -284,11 +284,11 @@ class Page:
         self._settle()
 
     def _settle(self):
-        """Lets the page run what is queued, and waits for any navigation that this starts."""
+        """Let the page run what is queued, and wait for any navigation that this starts."""
         pause = "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))"
         wait_until(lambda: self._poll(pause) and self._navigation is None, TIMEOUT, "the page to load")
 
-    def _hear(self, event, details):
+    def _handle_event(self, event, details):
         if details.get("source", details).get("context") != self._context:
             return
         match event.partition(".")[2]:

@@ -1,4 +1,4 @@
-"""The browsers' fixtures. Their libraries load on demand, so that other tests run without them."""
+"""Provide the browsers as fixtures. Their libraries load on demand, so that other tests run without them."""
 
 import contextlib
 import shutil
@@ -46,7 +46,7 @@ def serve():
         yield serve
 
 
-def strays(requests, addresses):
+def unexpected_requests(requests, addresses):
     return [url for url in requests if not url.startswith(("file:", *addresses))]
 
 
@@ -54,31 +54,31 @@ def watched_chromium(browser, addresses, **options):
     page = browser.new_page(viewport={"width": 1280, "height": 720}, **options)
     page.set_default_timeout(20_000)
     problems, requests = [], []
-    page.problems = problems  # As in Firefox. A test takes out those that it expects.
+    page.problems = problems  # A test removes the problems that it expects. Firefox's page has the same list.
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))
     page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: requests.append(request.url))
     yield page
     page.close()
-    assert problems + strays(requests, addresses) == []
+    assert problems + unexpected_requests(requests, addresses) == []
 
 
 @pytest.fixture
 def page(browser):
-    """Whatever a test does with it, it must raise no error, open no dialog and ask for nothing but files."""
+    """Give a Chromium page. The test fails if the page raises an error, opens a dialog or asks for more than files."""
     yield from watched_chromium(browser, addresses=[])
 
 
 @pytest.fixture
 def chromium(browser, serve):
-    """Like `page`, but it may also ask for what the test serves."""
+    """Give a page like `page`, which may also ask for what the test serves."""
     yield from watched_chromium(browser, serve.addresses)
 
 
 @pytest.fixture
 def new_chromium(browser):
-    """For several people at once: `new_chromium(address)` is like `chromium`, with cookies of its own."""
+    """Give a function that opens a page like `chromium` with its own cookies, for a test with several people."""
     with contextlib.ExitStack() as pages:
         watched = contextlib.contextmanager(watched_chromium)
         yield lambda address, **options: pages.enter_context(watched(browser, [address], **options))
@@ -86,10 +86,10 @@ def new_chromium(browser):
 
 @pytest.fixture
 def firefox(firefox_browser, serve):
-    """Like `chromium`, with a part of its API."""
+    """Give a Firefox page that is checked like `chromium`. It has only a part of Playwright's API."""
     with firefox_browser.new_page() as page:
         yield page
-    assert page.problems + strays(page.requests, serve.addresses) == []
+    assert page.problems + unexpected_requests(page.requests, serve.addresses) == []
 
 
 @pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.other_host)])

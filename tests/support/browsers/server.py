@@ -1,4 +1,4 @@
-"""Plain http under a name that is not localhost, as on a school's server: browsers treat it as insecure."""
+"""Serve plain http under a name that is not localhost. Browsers treat it as insecure, like a school's server."""
 
 import contextlib
 import functools
@@ -24,7 +24,7 @@ class Handler(SimpleHTTPRequestHandler):
 
 @contextlib.contextmanager
 def serving(folder):
-    """Serves a folder on the loopback interface, and gives its address."""
+    """Serve a folder on the loopback interface, and yield its address."""
     with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder)) as server:
         thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05})
         thread.start()

@@ -1,6 +1,7 @@
-"""On PYTHONPATH, this shows arena and its tests a Mac: what that lacks is gone, and psutil answers as it does there.
+"""Make this host look like a Mac to arena and its tests, when this folder is on PYTHONPATH.
 
-Libraries still see Linux, or they would load code that is not installed. Bots are left alone.
+What a Mac lacks is removed, and psutil answers as it does there. Libraries still see Linux, or they would load code
+that is not installed. Bots are not affected.
 """
 
 import os
@@ -32,7 +33,7 @@ def is_running(pid, thread):
 
 
 def proc_pidinfo(pid, flavor, argument, answer, size):
-    """PROC_PIDTASKINFO: six 64-bit fields and twelve of 32 bits, of which the eleventh is `pti_numrunning`."""
+    """Answer PROC_PIDTASKINFO: six 64-bit fields, then twelve of 32 bits. The eleventh is `pti_numrunning`."""
     import struct
 
     assert (flavor, size) == (4, struct.calcsize("6Q12i"))
@@ -44,8 +45,8 @@ def proc_pidinfo(pid, flavor, argument, answer, size):
     return size
 
 
-def as_on_a_mac(psutil):
-    """It calls a sleeping process running, has exact CPU times, and knows nothing of children's."""
+def patch_psutil(psutil):
+    """On a Mac, psutil reports a sleeping process as running, and has exact CPU times but none for children."""
     import ctypes
     import functools
     import time
@@ -60,17 +61,19 @@ def as_on_a_mac(psutil):
         except OSError:
             raise psutil.NoSuchProcess(process.pid) from None
 
-    psutil.Process.status = lambda process: told if (told := status(process)) in ("zombie", "stopped") else "running"
+    psutil.Process.status = lambda process: (
+        real_status if (real_status := status(process)) in ("zombie", "stopped") else "running"
+    )
     psutil.Process.cpu_times = exact_times
     ctypes.CDLL.proc_pidinfo = staticmethod(proc_pidinfo)
 
 
-class WhenMeasuring:
-    """An import hook, so that a process which measures no bot does not pay for psutil."""
+class PatchPsutilOnImport:
+    """This import hook delays the patch, so that a process which measures no bot does not import psutil."""
 
     def find_spec(self, name, *_):
         if name == "arena.sandbox.mac_usage":
-            as_on_a_mac(__import__("psutil"))
+            patch_psutil(__import__("psutil"))
 
 
 if "PYTHON_CPU_COUNT" not in os.environ:
@@ -80,7 +83,7 @@ if "PYTHON_CPU_COUNT" not in os.environ:
     del sys.platform
     sys.__getattr__ = missing_from_sys
     sys.addaudithook(hide_proc)
-    sys.meta_path.insert(0, WhenMeasuring())
+    sys.meta_path.insert(0, PatchPsutilOnImport())
     del fcntl.F_SETSIG
     for name in ("SIGPENDING", "MSGQUEUE", "NICE", "RTPRIO", "RTTIME"):
         delattr(resource, f"RLIMIT_{name}")
