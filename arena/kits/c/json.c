@@ -8,13 +8,13 @@ static void *checked(void *memory) {
     return memory;
 }
 
-/* The next character that matters. In well-formed JSON, commas and colons are as good as spaces. */
+/* Find the next character that matters. In valid JSON, commas and colons can be skipped like spaces. */
 static char peek(const char **at) {
     *at += strspn(*at, " \t\r\n,:");
     return **at;
 }
 
-/* Escapes stay as written: the game's words have none. */
+/* Escape sequences are not decoded, because the game's strings have none. */
 static char *read_string(const char **at) {
     const char *start = *at + 1;
     size_t length = 0;

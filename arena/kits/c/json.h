@@ -1,4 +1,4 @@
-/* Just enough JSON to read the referee, whose messages are always well formed. */
+/* This small JSON parser reads only the referee's messages, which are always valid. */
 #ifndef JSON_H
 #define JSON_H
 
@@ -6,10 +6,10 @@
 
 /* A null, like a missing key, is the null pointer. Every function here accepts one. */
 typedef struct Json {
-    char *key;           /* Its name, if it is in an object. */
+    char *key;           /* The value's key, if it is in an object. */
     char *text;          /* A string's characters. */
     int number;          /* A number, or 1 for true. */
-    int count;           /* Of an array's or an object's items. */
+    int count;           /* The number of items in an array or an object. */
     struct Json **items;
     int *numbers;        /* The items as numbers. */
 } Json;

@@ -1,4 +1,4 @@
-/* Speaks the protocol: one JSON message a line. Your ideas go in strategy.c. */
+/* This file talks to the referee, with one JSON message on each line. Your ideas go in strategy.c. */
 #define _XOPEN_SOURCE 700 /* For setstate. */
 
 #include <stdio.h>
@@ -7,11 +7,11 @@
 
 #include "game.h"
 
-// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+// "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+// If the bot also remembers nothing between turns, add "parallel":32: `arena compare` is then faster.
 static const char READY[] = "{\"ready\":true,\"reusable\":true}";
 
-/* A game under way. Without "parallel" there is only one, whose number is 0. */
+/* This is a game in progress. Without "parallel" there is only one, whose number is 0. */
 typedef struct OpenGame {
     int number, seed;
     unsigned turns;
@@ -19,7 +19,7 @@ typedef struct OpenGame {
     struct OpenGame *next;
 } OpenGame;
 
-/* An unknown number takes the place of a game that has ended, or else a new one. */
+/* Return the message's game. A new game reuses the memory of one that has ended, if there is one. */
 static OpenGame *find_game(const Json *message) {
     static OpenGame *games;
     int number = json_int(message, "game", 0);
@@ -46,7 +46,7 @@ static void start_game(OpenGame *game, int seed) {
     srand((unsigned)seed);
 }
 
-/* Each game has its own numbers from rand(). Only glibc can put its state aside, so elsewhere it is seeded anew. */
+/* Give each game its own numbers from rand(). Only glibc can save that state, so elsewhere it is seeded again. */
 static void switch_to(OpenGame *game) {
 #ifdef __GLIBC__
     if (game->number) setstate((char *)game->random_state);
@@ -122,7 +122,7 @@ static void answer(const Json *turn, const Rules *rules, int seed) {
     printf("{\"id\":%d,\"action\":%d}\n", json_int(turn, "id", 0), choice);
 }
 
-/* Of any length. Windows has no getline. */
+/* Read a line of any length. Windows has no getline. */
 static bool read_line(char **line, size_t *capacity) {
     size_t length = 0;
     do {
@@ -141,7 +141,7 @@ int main(void) {
     while (read_line(&line, &capacity)) {
         Json *message = json_parse(line);
         if (json_is(message, "type", "hello")) {
-            hello = message; /* Kept, because the rules point into it. */
+            hello = message; /* It is not freed yet, because the rules point into it. */
             rules = read_rules(json_get(hello, "rules"));
             puts(READY);
         } else if (json_is(message, "type", "game_start")) {

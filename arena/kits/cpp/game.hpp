@@ -1,4 +1,4 @@
-// What a player can see. Players count from 0, and cards come sorted.
+// These types describe what a player can see. Players are numbered from 0, and cards are sorted.
 #pragma once
 
 #include <optional>
@@ -44,8 +44,8 @@ struct Top {
 struct Trick {
     int number = 0;
     int leader = 0;
-    std::vector<int> cards;     // Played so far.
-    std::vector<int> to_act;    // Who follows you if all pass.
+    std::vector<int> cards;     // The cards played in this trick so far.
+    std::vector<int> to_act;    // The players who act after you, if all of them pass.
     std::vector<int> sequence;  // The cards in the order played, under `returned_cards: bottom`.
 };
 
@@ -58,26 +58,26 @@ struct View {
     std::string phase;  // "cards", or "board" when you must choose a swap.
     int round = 0;
     std::vector<int> hand;
-    std::vector<int> hand_sizes;  // By player.
+    std::vector<int> hand_sizes;  // The number of cards in each player's hand.
     int pile = 0;
     bool drawn = false;          // Whether you have just drawn.
     std::optional<Top> top;      // The play to beat. Empty if you lead.
     std::optional<Trick> trick;  // Empty at a swap.
     std::vector<int> order;      // The players by position. The last is the Bouffon.
-    std::vector<int> finished;   // The players who have a macaron, in its order.
+    std::vector<int> finished;   // The players who have a macaron, in the order of their macarons.
     std::vector<int> tokens;     // Each player's square.
     std::optional<Moves> moves;  // Empty except at a swap.
     Rules rules;
     std::vector<Json> events;  // What you saw happen since your last turn.
     int time_ms = 0;           // The time allowed for this move.
-    int bank_ms = 0;           // What is left in this game for moves that take longer.
-    int seed = 0;              // For your own random numbers, the same all game.
+    int bank_ms = 0;           // The extra time left in this game, for moves that take longer.
+    int seed = 0;              // A seed for your own random numbers. It stays the same all game.
 };
 
 struct Action {
     std::string type;        // "play", "pass", "draw" or "swap".
     std::vector<int> cards;  // Empty unless it is a play.
-    int value = 0;           // What the cards count as.
+    int value = 0;           // The value that the cards count as.
     int target = -1;         // The other player in a swap.
 
     int jokers() const {

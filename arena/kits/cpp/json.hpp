@@ -1,4 +1,4 @@
-// Just enough JSON to read the referee, whose messages are always well formed.
+// This small JSON parser reads only the referee's messages, which are always valid.
 #pragma once
 
 #include <cstring>
@@ -7,9 +7,9 @@
 #include <vector>
 
 struct Json {
-    std::string key;          // Its name, if it is in an object.
+    std::string key;          // The value's key, if it is in an object.
     std::string text;         // A string's characters, or a number or a boolean as written.
-    std::vector<Json> items;  // An array's or an object's.
+    std::vector<Json> items;  // The items of an array or an object.
 
     static Json parse(const std::string& line) {
         const char* at = line.c_str();
@@ -38,13 +38,13 @@ struct Json {
 private:
     bool null = true;
 
-    // The next character that matters. In well-formed JSON, commas and colons are as good as spaces.
+    // Find the next character that matters. In valid JSON, commas and colons can be skipped like spaces.
     static char peek(const char*& at) {
         at += std::strspn(at, " \t\r,:");
         return *at;
     }
 
-    // Escapes stay as written: the game's words have none.
+    // Escape sequences are not decoded, because the game's strings have none.
     static std::string read_string(const char*& at) {
         const char* start = ++at;
         while (*at != '"') at += *at == '\\' ? 2 : 1;

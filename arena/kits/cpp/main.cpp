@@ -1,4 +1,4 @@
-// Speaks the protocol: one JSON message a line. Your ideas go in strategy.cpp.
+// This file talks to the referee, with one JSON message on each line. Your ideas go in strategy.cpp.
 #include <iostream>
 #include <map>
 
@@ -12,8 +12,8 @@
 
 namespace {
 
-// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+// "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+// If the bot also remembers nothing between turns, add "parallel":32: `arena compare` is then faster.
 constexpr const char* READY = R"({"ready":true,"reusable":true})";
 
 Rules read_rules(const Json& json) {
@@ -35,7 +35,7 @@ Rules read_rules(const Json& json) {
     return rules;
 }
 
-// What everyone can see: the keys that a view shares with a position of `arena check-model`.
+// Read what everyone can see: the keys that a view shares with a position of `arena check-model`.
 View read_table(const Json& json, const Rules& rules) {
     View view;
     view.phase = json["phase"].text;
@@ -87,7 +87,7 @@ std::vector<Action> read_legal(const Json& json) {
 
 int main() {
     Rules rules;
-    std::map<int, int> seeds;  // By game.
+    std::map<int, int> seeds;  // Each game number has its own seed.
     for (std::string line; std::getline(std::cin, line);) {
         const Json message = Json::parse(line);
         const std::string& type = message["type"].text;

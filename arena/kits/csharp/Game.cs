@@ -5,26 +5,26 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Text.Json;
 
-/// <summary>What you can see. Players count from 0, and cards come sorted.</summary>
+/// <summary>A view is what you can see. Players are numbered from 0, and cards are sorted.</summary>
 sealed record View(
     int You,
     string Phase, // "cards", or "board" when you must choose a swap.
     int Round,
     List<int> Hand,
-    List<int> HandSizes, // By player.
+    List<int> HandSizes, // The number of cards in each player's hand.
     int Pile,
     bool Drawn, // Whether you have just drawn.
     Top? Top, // The play to beat. Null if you lead.
     Trick? Trick, // Null at a swap.
     List<int> Order, // The players by position. The last is the Bouffon.
-    List<int> Finished, // The players who have a macaron, in its order.
+    List<int> Finished, // The players who have a macaron, in the order of their macarons.
     List<int> Tokens, // Each player's square.
     Moves? Moves, // Null except at a swap.
     Rules Rules,
     List<JsonElement> Events, // What you saw happen since your last turn.
     int TimeMs, // The time allowed for this move.
-    int BankMs, // What is left in this game for moves that take longer.
-    int Seed) // For your own random numbers, the same all game.
+    int BankMs, // The extra time left in this game, for moves that take longer.
+    int Seed) // A seed for your own random numbers. It stays the same all game.
 {
     public static View From(JsonElement turn, Rules rules, int seed)
     {
@@ -60,8 +60,8 @@ sealed record Top(int Player, int Size, int Value)
 sealed record Trick(
     int Number,
     int Leader,
-    List<int> Cards, // Played so far.
-    List<int> ToAct, // Who follows you if all pass.
+    List<int> Cards, // The cards played in this trick so far.
+    List<int> ToAct, // The players who act after you, if all of them pass.
     List<int> Sequence) // The cards in the order played, under `returned_cards: bottom`.
 {
     public static Trick From(JsonElement json) => new(
@@ -78,11 +78,11 @@ sealed record Moves(List<int> ToMove, List<int> Triggered, List<int> Crossed, Li
         json.Integers("to_move"), json.Integers("triggered"), json.Integers("crossed"), json.Integers("next_order"));
 }
 
-/// <summary>One thing that you may do.</summary>
+/// <summary>An action is one thing that you may do.</summary>
 sealed record Action(
     string Type, // "play", "pass", "draw" or "swap".
     List<int> Cards, // Empty unless it is a play.
-    int Value, // What the cards count as.
+    int Value, // The value that the cards count as.
     int Target) // The other player in a swap, or -1.
 {
     public const int Joker = 0;
@@ -139,13 +139,13 @@ sealed record Square(
         new(json.Integer("square"), json.Text("effect"), json.IntegerOr("to", -1));
 }
 
-/// <summary>Reads the fields of a message or an event. A missing list reads as an empty one.</summary>
+/// <summary>These methods read the fields of a message or an event. A missing list reads as an empty one.</summary>
 static class Json
 {
     public static JsonElement Parse(string text)
     {
         using var document = JsonDocument.Parse(text);
-        return document.RootElement.Clone(); // So that you may keep events from turn to turn.
+        return document.RootElement.Clone(); // The copy lets you keep events from turn to turn.
     }
 
     public static JsonElement? Find(this JsonElement json, string key) =>

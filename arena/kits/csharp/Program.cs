@@ -5,18 +5,18 @@ using System.Collections.Generic;
 using System.IO;
 using System.Text.Json;
 
-/// <summary>Speaks the protocol: one JSON message a line. Your ideas go in Strategy.cs.</summary>
+/// <summary>This file talks to the referee, with one JSON message on each line. Your ideas go in Strategy.cs.</summary>
 static class Program
 {
-    // "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-    // If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+    // "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+    // If the bot also remembers nothing between turns, add "parallel":32: `arena compare` is then faster.
     const string Ready = """{"ready":true,"reusable":true}""";
 
     static void Main()
     {
         using var input = new StreamReader(Console.OpenStandardInput());
         Rules? rules = null;
-        var seeds = new Dictionary<int, int>(); // By game.
+        var seeds = new Dictionary<int, int>(); // Each game number has its own seed.
         while (input.ReadLine() is string line)
         {
             JsonElement message = Json.Parse(line);
@@ -48,7 +48,7 @@ static class Program
         return $$"""{"id":{{turn.Integer("id")}},"action":{{legal.IndexOf(choice)}}}""";
     }
 
-    /// <summary>.NET compiles code the first time that it runs. Better now than on the first move's clock.</summary>
+    /// <summary>.NET compiles code when it first runs. Run it now, so that the first move is not slow.</summary>
     static void WarmUp(Rules rules)
     {
         JsonElement turn = Json.Parse("""

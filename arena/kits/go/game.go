@@ -3,27 +3,27 @@ package main
 // Joker is the card that can stand for another.
 const Joker = 0
 
-// View is what you can see. Players count from 0, and cards come sorted.
+// View is what you can see. Players are numbered from 0, and cards are sorted.
 type View struct {
 	You       int    `json:"you"`
 	Phase     string `json:"phase"` // "cards", or "board" when you must choose a swap.
 	Round     int    `json:"round"`
 	Hand      []int  `json:"hand"`
-	HandSizes []int  `json:"hand_sizes"` // By player.
+	HandSizes []int  `json:"hand_sizes"` // The number of cards in each player's hand.
 	Pile      int    `json:"pile"`
 	Drawn     bool   `json:"drawn"`    // Whether you have just drawn.
 	Top       *Top   `json:"top"`      // Nil if you lead.
 	Trick     *Trick `json:"trick"`    // Nil at a swap.
 	Order     []int  `json:"order"`    // The players by position. The last is the Bouffon.
-	Finished  []int  `json:"finished"` // The players who have a macaron, in its order.
+	Finished  []int  `json:"finished"` // The players who have a macaron, in the order of their macarons.
 	Tokens    []int  `json:"tokens"`   // Each player's square.
 	Moves     *Moves `json:"moves"`    // Nil except at a swap.
 
 	Rules  *Rules           `json:"-"`
 	Events []map[string]any `json:"-"` // What you saw happen since your last turn.
 	TimeMs int              `json:"-"` // The time allowed for this move.
-	BankMs int              `json:"-"` // What is left in this game for moves that take longer.
-	Seed   int64            `json:"-"` // For your own random numbers, the same all game.
+	BankMs int              `json:"-"` // The extra time left in this game, for moves that take longer.
+	Seed   int64            `json:"-"` // A seed for your own random numbers. It stays the same all game.
 }
 
 // Top is the play to beat.
@@ -37,8 +37,8 @@ type Top struct {
 type Trick struct {
 	Number   int   `json:"number"`
 	Leader   int   `json:"leader"`
-	Cards    []int `json:"cards"`    // Played so far.
-	ToAct    []int `json:"to_act"`   // Who follows you if all pass.
+	Cards    []int `json:"cards"`    // The cards played in this trick so far.
+	ToAct    []int `json:"to_act"`   // The players who act after you, if all of them pass.
 	Sequence []int `json:"sequence"` // The cards in the order played, under `returned_cards: bottom`.
 }
 
@@ -54,7 +54,7 @@ type Moves struct {
 type Action struct {
 	Type   string `json:"type"`  // "play", "pass", "draw" or "swap".
 	Cards  []int  `json:"cards"` // Empty unless it is a play.
-	Value  int    `json:"value"` // What the cards count as.
+	Value  int    `json:"value"` // The value that the cards count as.
 	Target int    `json:"with"`  // The other player, if it is a swap.
 }
 
@@ -83,7 +83,7 @@ type Rules struct {
 	MaxRounds     int    `json:"max_rounds"`
 }
 
-// Deck holds so many copies of each value from 1 up, and the jokers.
+// Deck has Copies cards of each value from 1 to Values, and the jokers.
 type Deck struct {
 	Values int `json:"values"`
 	Copies int `json:"copies"`

@@ -1,4 +1,4 @@
-// This file speaks the protocol: one JSON message a line. Your ideas go in strategy.go.
+// This file talks to the referee, with one JSON message on each line. Your ideas go in strategy.go.
 package main
 
 import (
@@ -10,14 +10,14 @@ import (
 )
 
 func main() {
-	// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-	// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+	// "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+	// If the bot also remembers nothing between turns, add "parallel":32: `arena compare` is then faster.
 	const ready = `{"ready":true,"reusable":true}`
 
 	log.SetFlags(0)
 	input := json.NewDecoder(os.Stdin)
 	var hello struct{ Rules Rules }
-	seeds := map[int]int64{} // By game.
+	seeds := map[int]int64{} // Each game number has its own seed.
 	for {
 		var line json.RawMessage
 		if err := input.Decode(&line); err == io.EOF {

@@ -1,11 +1,11 @@
 import java.util.Collections;
 import java.util.List;
 
-/** One thing that you may do. */
+/** An action is one thing that you may do. */
 record Action(
         String type, // "play", "pass", "draw" or "swap".
         List<Integer> cards, // Empty unless it is a play.
-        int value, // What the cards count as.
+        int value, // The value that the cards count as.
         int target) { // The other player in a swap, or -1.
 
     static final int JOKER = 0;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Just enough JSON to read the referee, whose messages are always well formed. A missing key reads as null. */
+/** This small JSON parser reads only the referee's messages, which are always valid. A missing key reads as null. */
 record Json(Object value) {
     static Json parse(String text) {
         return new Parser(text).value();
@@ -55,7 +55,7 @@ record Json(Object value) {
         return String.valueOf(value);
     }
 
-    /** One loop with no recursion, which the JVM compiles several times sooner. */
+    /** Parse in one loop with no recursion, because the JVM compiles that several times sooner. */
     private static final class Parser {
         private final char[] text;
         private int at;
@@ -65,12 +65,12 @@ record Json(Object value) {
         }
 
         Json value() {
-            List<Json> values = new ArrayList<>(); // Keys too, of all that is still open.
+            List<Json> values = new ArrayList<>(); // The keys and values of every unfinished array and object.
             Deque<Integer> starts = new ArrayDeque<>();
             do {
                 char next = text[at++];
                 switch (next) {
-                    case ' ', '\t', '\r', ',', ':' -> { } // In well-formed JSON, these are all as good as spaces.
+                    case ' ', '\t', '\r', ',', ':' -> { } // In valid JSON, all of these can be skipped like spaces.
                     case '{', '[' -> starts.push(values.size());
                     case '}', ']' -> close(values, starts.pop(), next == '}');
                     default -> values.add(new Json(next == '"' ? string() : literal()));
@@ -94,7 +94,7 @@ record Json(Object value) {
             return fields;
         }
 
-        /** Escapes stay as written: the game's words have none. */
+        /** Escape sequences are not decoded, because the game's strings have none. */
         private String string() {
             int start = at;
             while (text[at] != '"') {

@@ -7,16 +7,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Speaks the protocol: one JSON message a line. Your ideas go in Strategy.java. */
+/** This file talks to the referee, with one JSON message on each line. Your ideas go in Strategy.java. */
 public final class Main {
-    // "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-    // If it keeps nothing from turn to turn either, add \"parallel\":32: `arena compare` is then faster.
+    // "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+    // If the bot also remembers nothing between turns, add \"parallel\":32: `arena compare` is then faster.
     private static final String READY = "{\"ready\":true,\"reusable\":true}";
 
     public static void main(String[] args) throws IOException {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Rules rules = null;
-        Map<Integer, Integer> seeds = new HashMap<>(); // By game.
+        Map<Integer, Integer> seeds = new HashMap<>(); // Each game number has its own seed.
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Json message = Json.parse(line);
             switch (message.get("type").text()) {
@@ -46,7 +46,7 @@ public final class Main {
         return "{\"id\":" + id + ",\"action\":" + action + "}";
     }
 
-    /** Java is slow the first time that it runs any code. Better now than on the first move's clock. */
+    /** Java is slow the first time that it runs any code. Run the code now, so that the first move is not slow. */
     private static void warmUp(Rules rules) {
         Json turn = Json.parse("""
                 {"time_ms": 0, "legal": [{"type": "pass"}, {"type": "draw"}], \

@@ -1,25 +1,25 @@
 import java.util.List;
 
-/** What you can see. Players count from 0, and cards come sorted. */
+/** A view is what you can see. Players are numbered from 0, and cards are sorted. */
 record View(
         int you,
         String phase, // "cards", or "board" when you must choose a swap.
         int round,
         List<Integer> hand,
-        List<Integer> handSizes, // By player.
+        List<Integer> handSizes, // The number of cards in each player's hand.
         int pile,
         boolean drawn, // Whether you have just drawn.
         Top top, // The play to beat. Null if you lead.
         Trick trick, // Null at a swap.
         List<Integer> order, // The players by position. The last is the Bouffon.
-        List<Integer> finished, // The players who have a macaron, in its order.
+        List<Integer> finished, // The players who have a macaron, in the order of their macarons.
         List<Integer> tokens, // Each player's square.
         Moves moves, // Null except at a swap.
         Rules rules,
         List<Json> events, // What you saw happen since your last turn.
         int timeMs, // The time allowed for this move.
-        int bankMs, // What is left in this game for moves that take longer.
-        int seed) { // For your own random numbers, the same all game.
+        int bankMs, // The extra time left in this game, for moves that take longer.
+        int seed) { // A seed for your own random numbers. It stays the same all game.
 
     record Top(int player, int size, int value) {
         static Top from(Json json) {
@@ -30,8 +30,8 @@ record View(
     record Trick(
             int number,
             int leader,
-            List<Integer> cards, // Played so far.
-            List<Integer> toAct, // Who follows you if all pass.
+            List<Integer> cards, // The cards played in this trick so far.
+            List<Integer> toAct, // The players who act after you, if all of them pass.
             List<Integer> sequence) { // The cards in the order played, under `returned_cards: bottom`.
 
         static Trick from(Json json) {

@@ -1,4 +1,4 @@
-// What a player can see. Players count from 0, and cards come sorted.
+// These types describe what a player can see. Players are numbered from 0, and cards are sorted.
 "use strict";
 
 const JOKER = 0;
@@ -21,8 +21,8 @@ const JOKER = 0;
  * @typedef {object} Trick
  * @property {number} number
  * @property {number} leader
- * @property {number[]} cards Played so far.
- * @property {number[]} to_act Who follows you if all pass.
+ * @property {number[]} cards The cards played in this trick so far.
+ * @property {number[]} to_act The players who act after you, if all of them pass.
  * @property {number[]} [sequence] The cards in the order played, under `returned_cards: bottom`.
  */
 
@@ -32,27 +32,27 @@ const JOKER = 0;
  * @property {"cards" | "board"} phase It is "board" when you must choose a swap.
  * @property {number} round
  * @property {number[]} hand
- * @property {number[]} hand_sizes By player.
+ * @property {number[]} hand_sizes The number of cards in each player's hand.
  * @property {number} pile
  * @property {boolean} drawn Whether you have just drawn.
  * @property {?{player: number, size: number, value: number}} top The play to beat. Null if you lead.
  * @property {?Trick} trick Null at a swap.
  * @property {number[]} order The players by position. The last is the Bouffon.
- * @property {number[]} finished The players who have a macaron, in its order.
+ * @property {number[]} finished The players who have a macaron, in the order of their macarons.
  * @property {number[]} tokens Each player's square.
  * @property {?{to_move: number[], triggered: number[], crossed: number[], next_order: number[]}} moves At a swap.
  * @property {Rules} rules
  * @property {object[]} events What you saw happen since your last turn.
  * @property {number} time_ms The time allowed for this move.
- * @property {number} bank_ms What is left in this game for moves that take longer.
- * @property {number} seed For your own random numbers, the same all game.
+ * @property {number} bank_ms The extra time left in this game, for moves that take longer.
+ * @property {number} seed A seed for your own random numbers. It stays the same all game.
  */
 
 /**
  * @typedef {object} Action
  * @property {"play" | "pass" | "draw" | "swap"} type
  * @property {number[]} cards Empty unless it is a play.
- * @property {number} value What the cards count as.
+ * @property {number} value The value that the cards count as.
  * @property {number} jokers How many of the cards are jokers.
  * @property {number} target The other player in a swap, or -1.
  */

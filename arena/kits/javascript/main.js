@@ -1,16 +1,16 @@
-// Speaks the protocol: one JSON message a line. Your ideas go in strategy.js.
+// This file talks to the referee, with one JSON message on each line. Your ideas go in strategy.js.
 "use strict";
 
 const readline = require("node:readline");
 const { readAction, readView } = require("./game.js");
 const { choose } = require("./strategy.js");
 
-// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-// If it keeps nothing from turn to turn either, add parallel: 32: `arena compare` is then faster.
+// "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+// If the bot also remembers nothing between turns, add parallel: 32: `arena compare` is then faster.
 const READY = { ready: true, reusable: true };
 
 let rules;
-const seeds = new Map(); // By game.
+const seeds = new Map(); // Each game number has its own seed.
 
 function send(reply) {
   process.stdout.write(JSON.stringify(reply) + "\n");

@@ -1,10 +1,10 @@
-"""Starts the bot. arena.sdk speaks the protocol; your ideas go in strategy.py."""
+"""Start the bot. arena.sdk talks to the referee, and your ideas go in strategy.py."""
 
 from strategy import choose
 
 from arena.sdk import run
 
 if __name__ == "__main__":
-    # "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-    # If it keeps nothing from turn to turn either, add parallel=32: `arena compare` is then faster.
+    # "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+    # If the bot also remembers nothing between turns, add parallel=32: `arena compare` is then faster.
     run(choose, reusable=True)

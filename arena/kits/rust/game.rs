@@ -1,4 +1,4 @@
-//! What a player can see. Players count from 0, and cards come sorted.
+//! These types describe what a player can see. Players are numbered from 0, and cards are sorted.
 
 use crate::json::Json;
 
@@ -14,7 +14,7 @@ pub struct View<'a> {
     pub phase: &'a str,
     pub round: usize,
     pub hand: Vec<Card>,
-    /// By player.
+    /// The number of cards in each player's hand.
     pub hand_sizes: Vec<usize>,
     pub pile: usize,
     /// Whether you have just drawn.
@@ -25,7 +25,7 @@ pub struct View<'a> {
     pub trick: Option<Trick>,
     /// The players by position. The last is the Bouffon.
     pub order: Vec<Player>,
-    /// The players who have a macaron, in its order.
+    /// The players who have a macaron, in the order of their macarons.
     pub finished: Vec<Player>,
     /// Each player's square.
     pub tokens: Vec<usize>,
@@ -36,9 +36,9 @@ pub struct View<'a> {
     pub events: &'a [Json],
     /// The time allowed for this move.
     pub time_ms: usize,
-    /// What is left in this game for moves that take longer.
+    /// The extra time left in this game, for moves that take longer.
     pub bank_ms: usize,
-    /// For your own random numbers, the same all game.
+    /// A seed for your own random numbers. It stays the same all game.
     pub seed: u64,
 }
 
@@ -53,9 +53,9 @@ pub struct Top {
 pub struct Trick {
     pub number: usize,
     pub leader: Player,
-    /// Played so far.
+    /// The cards played in this trick so far.
     pub cards: Vec<Card>,
-    /// Who follows you if all pass.
+    /// The players who act after you, if all of them pass.
     pub to_act: Vec<Player>,
     /// The cards in the order played, under `returned_cards: bottom`.
     pub sequence: Vec<Card>,
@@ -159,7 +159,7 @@ impl<'a> View<'a> {
 }
 
 impl Action {
-    /// How many jokers it uses.
+    /// Return how many jokers the action uses.
     pub fn jokers(&self) -> usize {
         match self {
             Action::Play { cards, .. } => cards.iter().filter(|&&card| card == JOKER).count(),

@@ -1,4 +1,4 @@
-//! Just enough JSON to read the referee, whose messages are always well formed.
+//! This small JSON parser reads only the referee's messages, which are always valid.
 
 use std::ops::Index;
 
@@ -17,7 +17,7 @@ impl Json {
         Parser { text: text.as_bytes(), at: 0 }.value()
     }
 
-    /// None if it is null.
+    /// Return None if the value is null.
     pub fn present(&self) -> Option<&Json> {
         (*self != Json::Null).then_some(self)
     }
@@ -83,7 +83,7 @@ impl Parser<'_> {
         }
     }
 
-    /// The next byte that matters. In well-formed JSON, commas and colons are as good as spaces.
+    /// Find the next byte that matters. In valid JSON, commas and colons can be skipped like spaces.
     fn peek(&mut self) -> u8 {
         while b" \t\r,:".contains(&self.text[self.at]) {
             self.at += 1;
@@ -101,7 +101,7 @@ impl Parser<'_> {
         items
     }
 
-    /// Escapes stay as written: the game's words have none.
+    /// Escape sequences are not decoded, because the game's strings have none.
     fn string(&mut self) -> String {
         self.at += 1;
         let start = self.at;

@@ -1,6 +1,6 @@
-//! Speaks the protocol: one JSON message a line. Your ideas go in strategy.rs.
+//! This file talks to the referee, with one JSON message on each line. Your ideas go in strategy.rs.
 
-// These two offer more than a first strategy uses.
+// A first strategy does not use everything in these two modules.
 #[allow(dead_code)]
 mod game;
 #[allow(dead_code)]
@@ -12,8 +12,8 @@ use json::Json;
 use std::collections::HashMap;
 use std::io::{self, BufRead};
 
-// "reusable" promises that earlier games do not change its play, so that one process can play many tables.
-// If it keeps nothing from turn to turn either, add "parallel":32: `arena compare` is then faster.
+// "reusable" tells arena that earlier games do not change how this bot plays, so one process can play many tables.
+// If the bot also remembers nothing between turns, add "parallel":32: `arena compare` is then faster.
 const READY: &str = r#"{"ready":true,"reusable":true}"#;
 
 fn game_of(message: &Json) -> Option<usize> {
@@ -22,7 +22,7 @@ fn game_of(message: &Json) -> Option<usize> {
 
 fn main() -> io::Result<()> {
     let mut rules = None;
-    let mut seeds = HashMap::new(); // By game.
+    let mut seeds = HashMap::new(); // Each game number has its own seed.
     for line in io::stdin().lock().lines() {
         let message = Json::parse(&line?);
         match message["type"].text() {

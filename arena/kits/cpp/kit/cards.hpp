@@ -1,4 +1,4 @@
-// Heaps of cards, and the chance that takes cards from them.
+// This file has collections of cards, and the random draws that take cards from them.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 namespace kit {
 
-// A hand or a pile, as a count of each card. The rules allow 100 values, and 100 copies of each.
+// A hand or a pile is stored as a count of each card. The rules allow 100 values, and 100 copies of each.
 class Cards {
 public:
     Cards() = default;
@@ -24,7 +24,7 @@ public:
     }
     void remove(int card, int copies = 1) { add(card, -copies); }
 
-    // The card at this index, were they sorted.
+    // Return the card that would be at this index if the cards were sorted.
     int at(int index) const {
         int card = 0;
         while (index >= counts[card]) index -= counts[card++];
@@ -36,18 +36,18 @@ private:
     int total = 0;
 };
 
-// Decides which card of the pile a player gets, at a draw and in a deal.
+// This class decides which card of the pile a player gets, at a draw and in a deal.
 struct Chance {
     virtual int pick(const Cards& pile, int player) = 0;
     virtual ~Chance() = default;
 };
 
-// Fair chance from a seed. Unlike <random>, it compiles quickly and gives the same numbers everywhere.
+// This class draws fairly from a seed. Unlike <random>, it compiles quickly and gives the same numbers everywhere.
 class Random final : public Chance {
 public:
     explicit Random(std::uint64_t seed) : state(seed) {}
 
-    // From 0 to limit - 1, by the SplitMix64 method.
+    // Return a number from 0 to limit - 1, by the SplitMix64 method.
     int below(int limit) {
         std::uint64_t bits = state += 0x9e3779b97f4a7c15;
         bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;

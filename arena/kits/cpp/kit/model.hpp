@@ -1,4 +1,4 @@
-// The forward model: a whole game with nothing hidden, under any rules. After a change, run `arena check-model .`
+// The forward model plays a whole game with nothing hidden, under any rules. After a change, run `arena check-model .`
 #pragma once
 
 #include <utility>
@@ -10,11 +10,11 @@ namespace kit {
 
 constexpr int MAX_PLAYERS = 8, MAX_PLAY = 4, NOBODY = -1;
 
-// An Action that is cheap to make and to copy.
+// A Move is an Action that is cheap to make and to copy.
 struct Move {
     enum Type { PLAY, PASS, DRAW, SWAP } type = PASS;
-    int value = 0, size = 0, jokers = 0;  // Of a play. `size` includes the jokers.
-    int target = NOBODY;                  // Of a swap.
+    int value = 0, size = 0, jokers = 0;  // These describe a play. `size` includes the jokers.
+    int target = NOBODY;                  // This is the other player in a swap.
 };
 
 inline Move move_of(const Action& action) {
@@ -24,7 +24,7 @@ inline Move move_of(const Action& action) {
     return {action.type == "draw" ? Move::DRAW : Move::PASS};
 }
 
-// Up to eight players or squares, in order. Unlike a vector, it is copied without allocating.
+// This list holds up to eight players or squares, in order. Unlike a vector, it is copied without allocating.
 class Row {
 public:
     Row() = default;
@@ -54,7 +54,7 @@ public:
         return first;
     }
 
-    // Lowest key first. Equal keys keep their order.
+    // Sort with the lowest key first. Equal keys keep their order.
     template <typename Key>
     void sort_from(int start, Key key) {
         for (int next = start + 1; next < length; ++next) {
@@ -69,26 +69,26 @@ private:
     int length = 0;
 };
 
-// Lists are by player unless they list players. The names are the View's.
+// A list has one item for each player, unless it is a list of players. The names are the same as in View.
 struct State {
     const Rules* rules;
-    int player = NOBODY;  // Who decides next. NOBODY once the game is over.
+    int player = NOBODY;  // This player decides next. It is NOBODY once the game is over.
     int round = 0;
     Row order, finished, tokens;
 
     Cards hands[MAX_PLAYERS];
-    Cards pile;               // Its shuffled part.
-    std::vector<int> bottom;  // Under `returned_cards: bottom`: what lies beneath that, the next to be drawn first.
-    std::vector<int> trick_cards;  // In the order played.
+    Cards pile;               // This is the shuffled part of the pile.
+    std::vector<int> bottom;  // Under `returned_cards: bottom`, these cards lie below it, in drawing order.
+    std::vector<int> trick_cards;  // They are in the order in which they were played.
     int trick_number = 0, leader = 0;
     Row to_act;
     Top top;  // Its size is 0 while nothing has been led.
     bool drawn = false;
 
-    bool on_board = false;  // From the end of the cards to the next deal: `player` must choose a swap.
+    bool on_board = false;  // It is true from the last card to the next deal: `player` must choose a swap.
     Row to_move, triggered, crossed, next_order;
 
-    // An empty table: `imagine` gives one that is ready to play. The rules must outlive it.
+    // Make an empty table. `imagine` gives one that is ready to play. The rules must exist as long as the state does.
     explicit State(const Rules& given)
         : rules(&given),
           joker_top(given.joker_max < given.deck.values ? given.joker_max : given.deck.values),
@@ -106,7 +106,7 @@ struct State {
         return cards;
     }
 
-    // Replaces `moves` with the legal ones, in the referee's order. Pass the same vector again to spare allocations.
+    // Replace `moves` with the legal ones, in the referee's order. Pass the same vector again to avoid allocations.
     void legal(std::vector<Move>& moves) const {
         moves.clear();
         if (over()) return;
@@ -123,7 +123,7 @@ struct State {
         if (!can_beat && !drawn && !(pile.empty() && bottom.empty())) moves.push_back({Move::DRAW});
     }
 
-    // Makes a legal move, and runs on to the next decision: tricks, tokens and deals follow by themselves.
+    // Make a legal move, and go on to the next decision. Tricks end, tokens move and cards are dealt on the way.
     void apply(Move move, Chance& chance) {
         drawn = move.type == Move::DRAW;
         if (move.type == Move::DRAW) {
@@ -143,7 +143,7 @@ struct State {
         }
     }
 
-    // Each player's place, from 1, once the game is over.
+    // Return each player's place, from 1, once the game is over.
     Row places() const {
         Row ranking = crossed, result;
         for (int who : finished) {
@@ -193,7 +193,7 @@ private:
         if (hands[player].empty()) finished.push(player);
     }
 
-    // The others who hold cards, clockwise.
+    // Return the other players who hold cards, clockwise.
     Row holders_after(int who) const {
         Row holders;
         const int position = order.index_of(who);
@@ -252,7 +252,7 @@ private:
         move_tokens(chance);
     }
 
-    // Stops early when a player has to choose a swap.
+    // This stops early when a player has to choose a swap.
     void move_tokens(Chance& chance) {
         while (!to_move.empty()) {
             const int steps = to_move.size();  // Macaron k of n moves n - k + 1 squares.
@@ -308,7 +308,7 @@ private:
     }
 };
 
-// All of a view that everyone can see, with you to decide. The hands and the pile are left empty.
+// Return a state with the public part of a view, where you decide next. The hands and the pile are left empty.
 inline State table_of(const View& view) {
     State state(view.rules);
     state.player = view.you;
@@ -334,7 +334,7 @@ inline State table_of(const View& view) {
     return state;
 }
 
-// A state that matches the view, with the cards that you cannot see dealt at random. The view must outlive it.
+// Return a state that matches the view, with the hidden cards dealt at random. Keep the view while you use the state.
 // It infers nothing from earlier passes, or from cards that went under the pile.
 inline State imagine(const View& view, Chance& chance) {
     State state = table_of(view);

@@ -1,14 +1,14 @@
-// A small Monte Carlo search: imagine the hidden cards, try each action, and play the round out.
+// This is a small Monte Carlo search: guess the hidden cards, try each action, and play to the end of the round.
 #pragma once
 
 #include "model.hpp"
 
 namespace kit {
 
-// Some rules let a round drag on. A playout is then scored where it stands.
+// Under some rules a round can be very long. A playout then stops after this many steps, and is scored there.
 constexpr int LONGEST_PLAYOUT = 400;
 
-// How everyone plays in a playout: go out if possible, else shed whole sets, lowest first, and keep the jokers.
+// Score a move in a playout: go out if possible, else play whole sets, lowest first, and keep the jokers.
 inline int haste(const State& state, Move move) {
     if (move.type == Move::SWAP) return state.tokens[move.target];
     if (move.type != Move::PLAY) return move.type == Move::DRAW ? -1000 : -2000;
@@ -18,7 +18,7 @@ inline int haste(const State& state, Move move) {
     return 500 * whole_set - 100 * move.jokers - move.value;
 }
 
-// From -1 for a sure last place to 1 for a sure win.
+// Score a state, from -1 for a sure last place to 1 for a sure win.
 inline double outlook(const State& state, int you) {
     const int rivals = state.players() - 1;
     if (state.over()) return 1 - 2.0 * (state.places()[you] - 1) / rivals;
@@ -30,7 +30,7 @@ inline double outlook(const State& state, int you) {
     return total / rivals;
 }
 
-// Plays on to the next deal. `moves` is only room to work in.
+// Play until the next deal. `moves` is only a buffer, which saves allocations.
 inline void play_out(State& state, int round, Random& random, std::vector<Move>& moves) {
     for (int step = 0; step < LONGEST_PLAYOUT && !state.over() && state.round == round; ++step) {
         state.legal(moves);
@@ -42,7 +42,7 @@ inline void play_out(State& state, int round, Random& random, std::vector<Move>&
     }
 }
 
-// The index of the action with the best mean outlook. They share the playouts, and each gets at least one.
+// Return the index of the action with the best mean outlook. The actions share the playouts; each gets at least one.
 // The budget is a count and the seed comes from the view, so the same view always gives the same choice.
 inline std::size_t search(const View& view, const std::vector<Action>& legal, int playouts) {
     std::uint64_t seed = static_cast<std::uint64_t>(view.seed);

@@ -1,4 +1,4 @@
-// Answers the `simulate` message of `arena check-model` with model.hpp. A league never sends it.
+// This file answers the `simulate` message of `arena check-model` with model.hpp. A league never sends it.
 #pragma once
 
 #include <ostream>
@@ -7,7 +7,7 @@
 
 namespace kit {
 
-// Gives the cards that the message names.
+// This class draws the cards that the message names.
 class GivenChance final : public Chance {
 public:
     explicit GivenChance(const Json& given) : chance(given) {}
