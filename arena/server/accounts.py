@@ -1,4 +1,7 @@
-"""Who may sign in. Every student is in a team, if only of one, and all that they send is the team's."""
+"""Store the accounts and teams of a live competition.
+
+Every student is in a team, even one who works alone. All that a student uploads belongs to the team.
+"""
 
 import secrets
 from collections.abc import Iterable
@@ -11,7 +14,7 @@ from arena.common.text import listing, one_line, squash, suggestion
 from arena.league.roster.student import Student
 from arena.report.aliases import unused_alias
 from arena.server.database import Database
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 from arena.submissions.names import LONGEST_NAME, tidy_name
 
 
@@ -19,10 +22,12 @@ from arena.submissions.names import LONGEST_NAME, tidy_name
 class Account:
     id: int
     name: str
-    """As the roster has it, so it may be empty."""
+    """The name is spelled as on the roster, so it may be empty."""
     student_id: str
     team: int | None
+    """This is the id of the student's team. A staff account has None."""
     signed_in: float | None
+    """This is the time of the last sign-in. It is None for an account that is new or was reset."""
 
     @property
     def is_staff(self) -> bool:
@@ -41,10 +46,11 @@ class Account:
 class Team:
     id: int
     name: str
-    """Its bot's, unlike any other team's."""
+    """The team's bot has this name too. No other team has the same name."""
     alias: str
+    """The public pages use this invented name when they must hide the real one."""
     on_roster: str
-    """Empty for a student who works alone."""
+    """This is the team's name as the roster spells it. It is empty for a student who works alone."""
     extended_to: datetime | None
     extension_reason: str
 
@@ -53,119 +59,139 @@ def accounts_in(database: Database) -> list[Account]:
     return [Account(*row) for row in database.rows("SELECT * FROM accounts ORDER BY id")]
 
 
-def members_of(database: Database, team: int) -> list[Account]:
+def list_members(database: Database, team: int) -> list[Account]:
     return [Account(*row) for row in database.rows("SELECT * FROM accounts WHERE team = ? ORDER BY id", team)]
 
 
-def account_numbered(database: Database, number: int) -> Account:
-    for row in database.rows("SELECT * FROM accounts WHERE id = ?", number):
+def get_account(database: Database, account_id: int) -> Account:
+    for row in database.rows("SELECT * FROM accounts WHERE id = ?", account_id):
         return Account(*row)
-    raise Refused("There is no such account.", HTTPStatus.NOT_FOUND)
+    raise RequestRefusedError("There is no such account.", HTTPStatus.NOT_FOUND)
 
 
-def account_called(database: Database, who: str) -> Account:
+def account_called(database: Database, name_or_id: str) -> Account:
+    """Return the one account with this student id or name, and refuse if there is none or more than one."""
     accounts = accounts_in(database)
-    found = [each for each in accounts if who and each.student_id.casefold() == who.casefold()]
-    found = found or [each for each in accounts if tidy_name(who) in (each.name, each.label, each.full_label)]
-    found = found or [each for each in accounts if squash(who) and squash(who) in map(squash, (each.name, each.label))]
-    if len(found) > 1:
-        raise Refused(f"'{one_line(who)}' could be any of {listing([each.full_label for each in found])}. Give an id.")
-    if not found:
-        hint = suggestion(who, [each.label for each in accounts]) or " `arena accounts DIR list` shows the accounts."
-        raise Refused(f"Nobody is called '{one_line(who)}'.{hint}")
-    return found[0]
+    matches = [account for account in accounts if name_or_id and account.student_id.casefold() == name_or_id.casefold()]
+    if not matches:
+        name = tidy_name(name_or_id)
+        matches = [account for account in accounts if name in (account.name, account.label, account.full_label)]
+    if not matches and (squashed := squash(name_or_id)):
+        matches = [account for account in accounts if squashed in map(squash, (account.name, account.label))]
+    if len(matches) > 1:
+        candidates = listing([account.full_label for account in matches])
+        raise RequestRefusedError(f"'{one_line(name_or_id)}' could be any of {candidates}. Give an id.")
+    if not matches:
+        labels = [account.label for account in accounts]
+        hint = suggestion(name_or_id, labels) or " `arena accounts DIR list` shows the accounts."
+        raise RequestRefusedError(f"Nobody is called '{one_line(name_or_id)}'.{hint}")
+    return matches[0]
 
 
 def teams_in(database: Database) -> dict[int, Team]:
-    return {team.id: team for team in _teams(database.rows("SELECT * FROM teams ORDER BY id"))}
+    return {team.id: team for team in _teams_from_rows(database.rows("SELECT * FROM teams ORDER BY id"))}
 
 
-def team_numbered(database: Database, number: int) -> Team:
-    for team in _teams(database.rows("SELECT * FROM teams WHERE id = ?", number)):
+def get_team(database: Database, team_id: int) -> Team:
+    for team in _teams_from_rows(database.rows("SELECT * FROM teams WHERE id = ?", team_id)):
         return team
-    raise Refused("There is no such team.", HTTPStatus.NOT_FOUND)
+    raise RequestRefusedError("There is no such team.", HTTPStatus.NOT_FOUND)
 
 
 def add_staff(database: Database, name: str) -> Account:
-    name = checked_name(name)
+    name = validate_name(name)
     with database.transaction():
-        require_new(database, name)
-        return account_numbered(
-            database, database.change("INSERT INTO accounts VALUES (NULL, ?, '', NULL, NULL)", name)
-        )
+        require_no_account_named(database, name)
+        return get_account(database, database.execute("INSERT INTO accounts VALUES (NULL, ?, '', NULL, NULL)", name))
 
 
 def add_student(database: Database, student: Student) -> Account:
     with database.transaction():
-        values = student.name, student.id, team_for(database, student)
-        return account_numbered(database, database.change("INSERT INTO accounts VALUES (NULL, ?, ?, ?, NULL)", *values))
+        values = student.name, student.id, find_or_create_team(database, student)
+        return get_account(database, database.execute("INSERT INTO accounts VALUES (NULL, ?, ?, ?, NULL)", *values))
 
 
-def take_name_and_id(database: Database, account: Account, student: Student) -> None:
-    database.change("UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id)
+def update_name_and_id(database: Database, account: Account, student: Student) -> None:
+    database.execute("UPDATE accounts SET name = ?, student_id = ? WHERE id = ?", student.name, student.id, account.id)
 
 
 def remove_account(database: Database, account: Account) -> None:
-    """Only one that has sent nothing, so that every upload keeps its sender."""
+    """Delete an account and its tokens.
+
+    Refuse if the account has uploaded, so that every upload keeps its sender. Also refuse if it is the last member of a
+    team that has uploads.
+    """
     with database.transaction():
         has_a_bot = database.value("SELECT 1 FROM uploads WHERE team = ?", account.team)
-        is_the_last = account.team is not None and members_of(database, account.team) == [account]
-        if database.value("SELECT 1 FROM uploads WHERE account = ?", account.id) or (has_a_bot and is_the_last):
-            raise Refused(f"{account.label} has uploads, so the account stays. Reset it to shut its holder out.")
-        database.change("DELETE FROM tokens WHERE account = ?", account.id)
-        database.change("DELETE FROM accounts WHERE id = ?", account.id)
+        is_last_member = account.team is not None and list_members(database, account.team) == [account]
+        if database.value("SELECT 1 FROM uploads WHERE account = ?", account.id) or (has_a_bot and is_last_member):
+            raise RequestRefusedError(
+                f"{account.label} has uploads, so the account stays. Reset it to shut its holder out."
+            )
+        database.execute("DELETE FROM tokens WHERE account = ?", account.id)
+        database.execute("DELETE FROM accounts WHERE id = ?", account.id)
         drop_unused_teams(database)
 
 
-def team_for(database: Database, student: Student) -> int:
-    """Their team on the roster, or else a new one."""
-    if known := known_team(database, student):
-        return known.id
+def find_or_create_team(database: Database, student: Student) -> int:
+    """Return the id of the student's team on the roster, and create the team if it does not exist."""
+    if existing := find_roster_team(database, student):
+        return existing.id
     others = teams_in(database).values()
     alias = unused_alias(
         [name for team in others for name in (team.alias, team.name)], lambda _: secrets.token_bytes(8)
     )
-    name = free_team_name(student, others)
-    return database.change("INSERT INTO teams (name, alias, on_roster) VALUES (?, ?, ?)", name, alias, student.team)
+    name = unused_team_name(student, others)
+    return database.execute("INSERT INTO teams (name, alias, on_roster) VALUES (?, ?, ?)", name, alias, student.team)
 
 
-def known_team(database: Database, student: Student) -> Team | None:
+def find_roster_team(database: Database, student: Student) -> Team | None:
+    """Return the stored team that the roster puts this student in, or None if there is no such team."""
     if not (wanted := squash(student.team)):
         return None
     return next((team for team in teams_in(database).values() if squash(team.on_roster) == wanted), None)
 
 
-def free_team_name(student: Student, others: Iterable[Team]) -> str:
-    """Namesakes are numbered, since their ids must not be published."""
-    wanted, taken = tidy_name(student.team or student.label), {squash(team.name) or team.name for team in others}
+def unused_team_name(student: Student, others: Iterable[Team]) -> str:
+    """Return a name for the student's team that none of the other teams has.
+
+    Students with the same name get a number, because their ids must not be published.
+    """
+    wanted = tidy_name(student.team or student.label)
+    taken = {squash(team.name) or team.name for team in others}
     names = chain([wanted], (f"{wanted[: LONGEST_NAME - 8]} ({number})" for number in count(2)))
     return next(name for name in names if (squash(name) or name) not in taken)
 
 
 def drop_unused_teams(database: Database) -> None:
-    database.change(
+    database.execute(
         "DELETE FROM teams WHERE id NOT IN (SELECT team FROM accounts WHERE team UNION SELECT team FROM uploads)"
     )
 
 
-def checked_name(name: str) -> str:
+def validate_name(name: str) -> str:
+    """Return the name in its tidy form, and refuse one that is too long or has no letter or digit."""
     if not squash(name[: 2 * LONGEST_NAME]) or len(name) > LONGEST_NAME:
-        raise Refused(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
+        raise RequestRefusedError(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
     return tidy_name(name)
 
 
-def require_new(database: Database, name: str) -> None:
+def require_no_account_named(database: Database, name: str) -> None:
     for account in accounts_in(database):
         if squash(name) in map(squash, (account.name, account.label, account.student_id)):
-            raise already_there(account)
+            raise account_exists_error(account)
 
 
-def already_there(account: Account) -> Refused:
-    return Refused(
+def account_exists_error(account: Account) -> RequestRefusedError:
+    return RequestRefusedError(
         f"{account.full_label} already has an account. Give it a new link instead: `arena accounts DIR link NAME`.",
         HTTPStatus.CONFLICT,
     )
 
 
-def _teams(rows: list[tuple[int, str, str, str, str | None, str]]) -> list[Team]:
-    return [Team(*row[:4], datetime.fromisoformat(row[4]) if row[4] else None, row[5]) for row in rows]
+def _teams_from_rows(rows: list[tuple[int, str, str, str, str | None, str]]) -> list[Team]:
+    teams = []
+    for team_id, name, alias, on_roster, extended_to, extension_reason in rows:
+        extension_end = datetime.fromisoformat(extended_to) if extended_to else None
+        teams.append(Team(team_id, name, alias, on_roster, extension_end, extension_reason))
+    return teams

@@ -1,4 +1,7 @@
-"""The main function of each of the server's background processes. It reports in JSON lines, and ends with its input."""
+"""Run one of the server's background processes: the ladder, the final, the publisher or a job worker.
+
+The process reports its progress to the server as lines of JSON. It ends when its standard input is closed.
+"""
 
 import json
 import os
@@ -15,27 +18,27 @@ from typing import TextIO
 from arena.common.errors import explained
 from arena.common.progress import Listener, Progress
 from arena.server.competition import Competition
-from arena.server.final import close
-from arena.server.job_worker import work
+from arena.server.final import run_final
+from arena.server.job_worker import run_job_worker
 from arena.server.ladder import play_ladder
 from arena.server.publisher import keep_publishing
 from arena.server.startup import refuse_sandbox_off
-from arena.server.supervisor import CLERK, FAILED, FINAL, LADDER, PUBLISHER
+from arena.server.supervisor import FAILED, FINAL, JOB_WORKER_PREFIX, LADDER, PUBLISHER
 from arena.tournament.run import RunOptions
 
-_GIVING_WAY = 10
-"""To pages and checks, which someone is waiting for."""
+_NICE_INCREMENT = 10
+"""The ladder and the publisher get a lower priority, because people are waiting for pages and checks."""
 _SECONDS_TO_STOP = 5.0
 _SECONDS_BETWEEN_REPORTS = 0.5
 
 
-def main(folder: str, role: str, options: str) -> None:
+def main(folder: str, role: str, options_json: str) -> None:
     reports = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # Whatever a game prints must not pass for a report.
-    listener = _Reporter(reports)
+    os.dup2(2, 1)  # What a game prints must not be mistaken for a report.
+    listener = _ProgressReporter(reports)
     try:
-        with _until_the_server_ends():
-            _play_the_role(Competition(Path(folder)), role, RunOptions(**json.loads(options)), listener)
+        with _interrupted_when_server_ends():
+            _run_role(Competition(Path(folder)), role, RunOptions(**json.loads(options_json)), listener)
     except KeyboardInterrupt:
         pass
     except Exception as error:
@@ -45,47 +48,58 @@ def main(folder: str, role: str, options: str) -> None:
         sys.exit(1)
 
 
-def _play_the_role(competition: Competition, role: str, how: RunOptions, listener: Listener) -> None:
+def _run_role(competition: Competition, role: str, options: RunOptions, listener: Listener) -> None:
     if role in (LADDER, PUBLISHER):
-        os.nice(_GIVING_WAY)
+        os.nice(_NICE_INCREMENT)
     if role != PUBLISHER:
         refuse_sandbox_off(competition.league)  # The file may have been edited since the server started.
     if role == LADDER:
-        play_ladder(competition, replace(how, watch=True), listener)
+        play_ladder(competition, replace(options, watch=True), listener)
     elif role == FINAL:
-        close(competition, how, listener)
+        run_final(competition, options, listener)
     elif role == PUBLISHER:
         keep_publishing(competition)
     else:
-        work(competition, int(role.removeprefix(CLERK)), listener)
+        run_job_worker(competition, int(role.removeprefix(JOB_WORKER_PREFIX)), listener)
 
 
 @contextmanager
-def _until_the_server_ends() -> Iterator[None]:
-    """Its end is a KeyboardInterrupt, and only within this block, where that is expected."""
+def _interrupted_when_server_ends() -> Iterator[None]:
+    """Raise KeyboardInterrupt inside this block when the server ends.
+
+    After the block the signal is ignored, because no code there expects it.
+    """
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=_end_with_the_server, daemon=True).start()
+        threading.Thread(target=_exit_when_server_ends, daemon=True).start()
         yield
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _end_with_the_server() -> None:
-    """The pipe closes however the server ends, even by SIGKILL."""
+def _exit_when_server_ends() -> None:
+    """Wait until the server ends, and then stop this process.
+
+    Standard input is a pipe from the server. It closes however the server ends, even by SIGKILL.
+    """
     os.read(0, 1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     time.sleep(_SECONDS_TO_STOP)
     os._exit(1)
 
 
-class _Reporter:
+class _ProgressReporter:
+    """A progress reporter writes progress to the server, and skips updates that come too often."""
+
     def __init__(self, reports: TextIO) -> None:
-        self._reports, self._stage, self._last = reports, "", 0.0
+        self._reports = reports
+        self._stage = ""
+        self._reported_at = 0.0
 
     def __call__(self, progress: Progress) -> None:
-        is_news = progress.stage != self._stage or progress.stage == "note" or progress.done == progress.total
-        if is_news or time.monotonic() - self._last > _SECONDS_BETWEEN_REPORTS:
-            self._stage, self._last = progress.stage, time.monotonic()
+        is_important = progress.stage != self._stage or progress.stage == "note" or progress.done == progress.total
+        if is_important or time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            self._stage = progress.stage
+            self._reported_at = time.monotonic()
             with suppress(BrokenPipeError):
                 print(json.dumps(asdict(progress)), file=self._reports, flush=True)

@@ -1,4 +1,4 @@
-"""Copies a results folder while a server or a run is writing to it."""
+"""Copy a results folder while a server or a run is writing to it."""
 
 import os
 import secrets
@@ -21,13 +21,17 @@ from arena.server.competition import Competition
 
 LEAGUE_COPY = "league-files"
 
-# In this order: a version may be on the ladder before its upload is marked as checked, but not the other way round.
+# The order matters. In the copy, a version may be on the ladder while its upload is not yet marked as checked, but an
+# upload must never be marked as checked while the ladder lacks its version.
 _DATABASES = (Path(SERVER, SERVER_FILE), Path(RESULTS_FILE), Path(FINAL, RESULTS_FILE))
-_PASSING = shutil.ignore_patterns("*.sqlite-*", "*.lock", "*.draft", ".*-*")
+_temporary_files = shutil.ignore_patterns("*.sqlite-*", "*.lock", "*.draft", ".*-*")
 
 
 def back_up(results: Path, destination: Path, listener: Listener) -> None:
-    """The copy is a results folder itself, and appears only once it is whole and has been checked."""
+    """Copy a results folder to `destination`.
+
+    The copy is a results folder itself. It appears only when it is complete and has been checked.
+    """
     folder = StoreReader(results).folder.resolve()
     if os.path.lexists(destination):
         raise InputError(f"{destination} already exists, so nothing was written. Name a new folder.")
@@ -50,12 +54,14 @@ def back_up(results: Path, destination: Path, listener: Listener) -> None:
 
 
 def _copy_databases(folder: Path, draft: Path) -> None:
-    """All as they were at one moment, which their open transactions hold."""
-    with ExitStack() as reading:
+    """Copy all the databases as they were at one moment, by opening a read transaction on each one first."""
+    with ExitStack() as connections:
         sources = {}
-        for name in (name for name in _DATABASES if (folder / name).is_file()):
+        for name in _DATABASES:
+            if not (folder / name).is_file():
+                continue
             source = sqlite3.connect(f"{(folder / name).as_uri()}?mode=rw", uri=True, timeout=30, isolation_level=None)
-            sources[name] = reading.enter_context(closing(source))
+            sources[name] = connections.enter_context(closing(source))
         for source in sources.values():
             source.execute("BEGIN")
             source.execute("SELECT count(*) FROM sqlite_master").fetchall()
@@ -71,30 +77,33 @@ def _copy_databases(folder: Path, draft: Path) -> None:
 
 
 def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:
-    def left_out(parent: str, names: list[str]) -> set[str]:
-        within = Path(parent).relative_to(folder)
-        copied_apart = (*_DATABASES, Path(SERVER, editions.EDITIONS))
-        return _PASSING(parent, names) - {MARK} | {name for name in names if within / name in copied_apart}
+    def names_to_skip(parent: str, names: list[str]) -> set[str]:
+        relative_parent = Path(parent).relative_to(folder)
+        copied_separately = (*_DATABASES, Path(SERVER, editions.EDITIONS_FOLDER))
+        temporary = _temporary_files(parent, names) - {MARK}
+        return temporary | {name for name in names if relative_parent / name in copied_separately}
 
-    shutil.copytree(folder, draft, symlinks=True, ignore=left_out, dirs_exist_ok=True)
+    shutil.copytree(folder, draft, symlinks=True, ignore=names_to_skip, dirs_exist_ok=True)
     draft.chmod(0o700)
     if not (draft / SERVER / SERVER_FILE).exists():
         return
     original, copy = Competition(folder), Competition(draft)
     with closing(copy.database):
-        # Any other edition is made again from the results.
+        # Only frozen public pages are copied. The server writes all the others again from the results.
         if (frozen := editions.frozen_number(copy)) is not None:
             shutil.copytree(editions.folder_of(original, frozen), editions.folder_of(copy, frozen))
         league_file = copy.league_file
     (draft / LEAGUE_COPY).mkdir(exist_ok=True)
-    for file in _files_of(league_file, listener) if league_file else ():
-        shutil.copyfile(file, draft / LEAGUE_COPY / file.name)
+    if league_file:
+        for file in _league_files(league_file, listener):
+            shutil.copyfile(file, draft / LEAGUE_COPY / file.name)
 
 
-def _files_of(league_file: Path, listener: Listener) -> list[Path]:
-    """It and, if it can be read, its roster."""
+def _league_files(league_file: Path, listener: Listener) -> list[Path]:
+    """Return the league file and its roster. The roster is left out if the league file cannot be read."""
     try:
-        return [league_file, *filter(None, [load_league(league_file).roster])]
+        roster = load_league(league_file).roster
     except InputError as error:
         listener(note(f"The roster is left out, because the league cannot be read. {error}"))
         return [league_file] if league_file.is_file() else []
+    return [league_file, roster] if roster else [league_file]

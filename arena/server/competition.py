@@ -1,4 +1,4 @@
-"""A competition's folder, with its league as the file is now."""
+"""Open a live competition's folder, and follow edits to its league file and roster."""
 
 import shutil
 import threading
@@ -19,104 +19,119 @@ from arena.server.database import Database
 DEFAULT_PORT = 8000
 
 OPEN, CLOSING, CLOSED = "open", "closing", "closed"
+"""These are the stages of a competition. The final is played while it is closing."""
 
-_SPARE_BYTES, _SPARE_SHARE = 500 * MB, 0.05
+_RESERVED_BYTES = 500 * MB
+_RESERVED_SHARE_OF_DISK = 0.05
 
 
 @dataclass(frozen=True)
-class Terms:
+class CompetitionConfig:
+    """A competition's configuration is its league file and its roster, as they were last read."""
+
     league: League
     roster: Roster | None
 
 
 class Competition:
+    """A competition gives access to the server's database, the ladder's current bots and the league's configuration."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
-        self.own_folder, self.final_folder = self.folder / SERVER, self.folder / FINAL
-        self.database = Database(self.own_folder / SERVER_FILE)
+        self.server_folder = self.folder / SERVER
+        self.final_folder = self.folder / FINAL
+        self.database = Database(self.server_folder / SERVER_FILE)
         self.lineup = LineupReader(self.folder)
         self._league_file: Path | None = None
-        self._trouble = ""
-        self._terms: Terms | None = None
-        self._read_at: object = None
-        self._reading = threading.Lock()
+        self._config_error = ""
+        self._config: CompetitionConfig | None = None
+        self._loaded_stamps: object = None
+        self._reload_lock = threading.Lock()
 
     @property
     def league_file(self) -> Path | None:
-        """None until a server has run."""
+        """Return the path of the league file, or None if no server has run in this folder yet."""
         if self._league_file is None and (name := self.database.fact("league file")):
             self._league_file = Path(name)
         return self._league_file
 
     @property
-    def terms(self) -> Terms:
-        """If an edit cannot be used, the last that could be still hold."""
-        return self._read_again()
+    def config(self) -> CompetitionConfig:
+        """Return the current league and roster. After an invalid edit, return the last valid ones."""
+        return self._reload_if_changed()
 
     @property
-    def trouble_with_terms(self) -> str:
-        self._read_again()
-        return self._trouble
+    def config_error(self) -> str:
+        """Return why the last edit of the league file or the roster cannot be used, or an empty string."""
+        self._reload_if_changed()
+        return self._config_error
 
     @property
     def roster(self) -> Roster | None:
-        """Also before a server has named the league."""
-        return self.terms.roster if self.league_file else None
+        """Return the roster, or None. Unlike `config`, this also works before a server has run in this folder."""
+        return self.config.roster if self.league_file else None
 
     @property
     def league(self) -> League:
-        return self.terms.league
+        return self.config.league
 
     @property
     def address(self) -> str:
-        """As people reach the server. It has no slash at its end."""
+        """Return the URL at which people reach the server, without a slash at its end."""
         return str(self.database.fact("address", f"http://127.0.0.1:{DEFAULT_PORT}"))
 
     @property
     def stage(self) -> str:
         return str(self.database.fact("stage", OPEN))
 
-    def outdate_final(self, change: str) -> None:
-        """So that `arena grades` gives none from before it. Call it within the change's transaction."""
+    def mark_final_outdated(self, change: str) -> None:
+        """Mark the final as outdated, so that `arena grades` gives no grades from before this change.
+
+        Call this inside the transaction that makes the change.
+        """
         if self.final_folder.is_dir():
             (self.final_folder / OUTDATED).write_text(f"{change} on the server since this final was played.\n")
 
-    def require_room_for_games(self) -> None:
-        """The last of the disk is kept for uploads."""
+    def require_disk_space_for_games(self) -> None:
+        """Raise HostError if the disk is nearly full. The remaining space is kept for uploads."""
         disk = shutil.disk_usage(self.folder)
-        if disk.free < min(_SPARE_BYTES, _SPARE_SHARE * disk.total):
+        if disk.free < min(_RESERVED_BYTES, _RESERVED_SHARE_OF_DISK * disk.total):
             raise HostError(
                 f"The disk of {self.folder} has only {disk.free // MB:,} MB free, which are kept for uploads. Free "
                 "some space, and it goes on by itself."
             )
 
-    def _read_again(self) -> Terms:
-        with self._reading:
+    def _reload_if_changed(self) -> CompetitionConfig:
+        with self._reload_lock:
             file = self.league_file
             assert file is not None
-            stamp = _stamps(file, self._terms.league.roster if self._terms else None)
-            if self._terms is None or stamp != self._read_at:
+            stamps = _file_stamps(file, self._config.league.roster if self._config else None)
+            if self._config is None or stamps != self._loaded_stamps:
                 try:
-                    self._terms, self._trouble = read_terms(file), ""
+                    self._config = read_config(file)
+                    self._config_error = ""
                 except InputError as error:
-                    if self._terms is None:
+                    if self._config is None:
                         raise
-                    self._trouble = str(error)
-                self._read_at = stamp
-            return self._terms
+                    self._config_error = str(error)
+                self._loaded_stamps = stamps
+            return self._config
 
 
-def read_terms(league_file: Path) -> Terms:
+def read_config(league_file: Path) -> CompetitionConfig:
     league = load_league(league_file)
-    return Terms(league, filled_roster(league))
+    return CompetitionConfig(league, filled_roster(league))
 
 
 def open_competition(path: Path, may_be_new: bool = False) -> Competition:
+    """Open the competition in a folder. With `may_be_new`, create its database if there is none yet."""
     folder = results_folder(path)
     competition = Competition(folder)
     if competition.database.path.is_file():
         return competition
-    nearby = next((found.parents[1] for found in sorted(folder.glob(f"results/*/{SERVER}/{SERVER_FILE}"))), None)
+    nearby = next(
+        (server_file.parents[1] for server_file in sorted(folder.glob(f"results/*/{SERVER}/{SERVER_FILE}"))), None
+    )
     holds_a_league = store_path(folder).exists() and StoreReader(folder).settings.margin is None
     if nearby or holds_a_league or not may_be_new:
         hint = f"Did you mean {nearby}?" if nearby else "Start `arena serve` first, and name the folder that it prints."
@@ -125,12 +140,13 @@ def open_competition(path: Path, may_be_new: bool = False) -> Competition:
     return competition
 
 
-def _stamps(*files: Path | None) -> list[object]:
-    found: list[object] = []
+def _file_stamps(*files: Path | None) -> list[object]:
+    """Return a value that changes whenever one of these files changes."""
+    stamps: list[object] = []
     for file in filter(None, files):
         try:
             status = file.stat()
-            found.append((file, status.st_mtime_ns, status.st_size))
+            stamps.append((file, status.st_mtime_ns, status.st_size))
         except OSError:
-            found.append(file)
-    return found
+            stamps.append(file)
+    return stamps

@@ -1,4 +1,7 @@
-"""The server's own SQLite file. It lies beside the results, so that no request waits for the ladder's lock."""
+"""Read and write the server's own SQLite file.
+
+The file is separate from the results, so that no request waits for the ladder's lock.
+"""
 
 import json
 import secrets
@@ -17,6 +20,11 @@ from arena.results.store.journal import start_journal
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BdRs")
 
+# This is a released format, so its names cannot change. These ones need an explanation:
+# - `facts` holds single settings and states by name, as JSON.
+# - `teams.on_roster` is the team's name on the roster.
+# - `uploads.barred` is set when the staff have retired the version.
+# - `jobs.asked` is when the job was requested, and `jobs.clerk` is the number of the job worker that has claimed it.
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT NOT NULL, alias TEXT NOT NULL, on_roster TEXT NOT NULL,
@@ -38,18 +46,18 @@ _SCHEMA = (
     "CREATE INDEX jobs_by_team ON jobs (team, kind)",
     "CREATE INDEX jobs_to_do ON jobs (team) WHERE NOT done",
 )
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 class Database:
-    """Each thread keeps its connection, so that reading goes on when the disk is full."""
+    """A database keeps one connection open for each thread, so that reading still works when the disk is full."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._of_thread = threading.local()
+        self._thread_local = threading.local()
 
     def create(self) -> None:
-        """Unless it is there."""
+        """Create the file, unless it already exists."""
         if self.path.exists():
             return
         try:
@@ -58,7 +66,7 @@ class Database:
             draft = self.path.with_suffix(f".{secrets.token_hex(4)}")
             draft.touch(mode=0o600)
             try:
-                self._lay_out(draft)
+                self._create_tables(draft)
                 self.path.hardlink_to(draft)  # Unlike a rename, it never replaces one that another process has made.
             finally:
                 draft.unlink()
@@ -68,27 +76,30 @@ class Database:
             raise cannot_write(self.path, error) from None
 
     def close(self) -> None:
-        """This thread's connection."""
-        if connection := vars(self._of_thread).pop("connection", None):
+        """Close this thread's connection."""
+        if connection := vars(self._thread_local).pop("connection", None):
             connection.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._explaining():
+        with self._translating_errors():
             return self._connection().execute(query, values).fetchall()
 
     def value(self, query: str, *values: object) -> Any:
-        """The first of the first row, or None."""
+        """Return the first column of the query's first row, or None if there are no rows."""
         return next((row[0] for row in self.rows(query, *values)), None)
 
-    def change(self, statement: str, *values: object) -> int:
-        """Returns the id of the row that it inserted, if it did."""
-        with self._explaining():
+    def execute(self, statement: str, *values: object) -> int:
+        """Run a statement that changes the database. If it inserts a row, return that row's id."""
+        with self._translating_errors():
             return self._connection().execute(statement, values).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All is on the disk when the outermost one ends."""
-        with self._explaining():
+        """Run a block in a write transaction.
+
+        Transactions may be nested. All changes are on the disk when the outermost one ends.
+        """
+        with self._translating_errors():
             connection = self._connection()
             if connection.in_transaction:
                 yield
@@ -97,28 +108,30 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE")
                 yield
 
-    def fact(self, name: str, otherwise: Any = None) -> Any:
+    def fact(self, name: str, default: Any = None) -> Any:
+        """Return a setting or a state from the `facts` table, or `default` if it is not set."""
         text = self.value("SELECT value FROM facts WHERE name = ?", name)
-        return otherwise if text is None else json.loads(text)
+        return default if text is None else json.loads(text)
 
     def set_fact(self, name: str, value: object) -> None:
+        """Store a value in the `facts` table. The value None deletes it."""
         if self.fact(name) == value:
             return
         if value is None:
-            self.change("DELETE FROM facts WHERE name = ?", name)
+            self.execute("DELETE FROM facts WHERE name = ?", name)
         else:
-            self.change("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+            self.execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
-    def _lay_out(self, draft: Path) -> None:
-        with self._explaining(), closing(sqlite3.connect(draft, isolation_level=None)) as database:
-            marks = (f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}")
-            for statement in ("BEGIN", *marks, *_SCHEMA):
+    def _create_tables(self, draft: Path) -> None:
+        with self._translating_errors(), closing(sqlite3.connect(draft, isolation_level=None)) as database:
+            pragmas = (f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}")
+            for statement in ("BEGIN", *pragmas, *_SCHEMA):
                 database.execute(statement)
             database.execute("INSERT INTO facts VALUES ('key', ?)", [json.dumps(secrets.token_hex(32))])
             database.execute("COMMIT")
 
     def _connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection | None = getattr(self._of_thread, "connection", None)
+        connection: sqlite3.Connection | None = getattr(self._thread_local, "connection", None)
         if connection is None:
             uri = f"{self.path.absolute().as_uri()}?mode=rw"
             connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
@@ -129,25 +142,25 @@ class Database:
             except BaseException:
                 connection.close()
                 raise
-            self._of_thread.connection = connection
+            self._thread_local.connection = connection
         return connection
 
     def _check_format(self, connection: sqlite3.Connection) -> None:
         if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise self._damaged("it is not a file of arena's server")
+            raise self._damage_error("it is not a file of arena's server")
         if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise InputError(f"{self.path} was written by a newer arena. Upgrade arena to open it.")
 
-    def _damaged(self, cause: str) -> InputError:
+    def _damage_error(self, cause: str) -> InputError:
         return InputError(f"{self.path} is damaged ({one_line(cause)}), and was left untouched. Restore a backup.")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
-                raise self._damaged(str(error)) from None
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE_ERROR_NAMES):
+                raise self._damage_error(str(error)) from None
             raise HostError(
                 f"Cannot use {self.path}: {error}. Check the disk's free space and the folder's permissions."
             ) from None

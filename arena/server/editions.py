@@ -1,4 +1,8 @@
-"""An edition is all that is public of the ladder at one moment, as files. Freezing keeps one on show."""
+"""Find, read and freeze the editions of the public pages.
+
+An edition is a folder with all that is public of the ladder at one moment. Visitors see the newest edition, unless the
+staff have frozen the pages at an older one.
+"""
 
 import time
 from dataclasses import dataclass
@@ -11,45 +15,51 @@ import msgspec
 from arena.common.errors import HostError
 from arena.server.competition import Competition
 
-EDITIONS, CONTENTS, PAGES = "editions", "edition.json", "pages"
+EDITIONS_FOLDER, DATA_FILE, PAGES_FOLDER = "editions", "edition.json", "pages"
 
 
 @dataclass(frozen=True)
 class Edition:
+    """An edition's data is stored beside its pages, as JSON with these field names."""
+
     number: int
     anonymous: bool
     games: int
     standings: list[dict[str, Any]]
     staff: set[str]
+    """These are the public names of the staff's bots."""
     bot_pages: dict[str, str]
-    """Both by public name."""
+    """This maps each bot's public name to the path of its page."""
     tables: set[int]
-    """Those that had been played, whose replays are public."""
+    """These tables had been played, so their replays are public. Each is given by the id of its first game."""
     last_game: int
 
     def row_of(self, versions: set[str]) -> dict[str, Any] | None:
+        """Return the first row of the standings that belongs to one of these versions, or None."""
         return next((row for row in self.standings if row["version"] in versions), None)
 
 
 def folder_of(competition: Competition, number: int) -> Path:
-    return competition.own_folder / EDITIONS / str(number)
+    return competition.server_folder / EDITIONS_FOLDER / str(number)
 
 
-def numbers_in(competition: Competition) -> list[int]:
-    folder = competition.own_folder / EDITIONS
+def edition_numbers(competition: Competition) -> list[int]:
+    folder = competition.server_folder / EDITIONS_FOLDER
     return sorted(int(path.name) for path in folder.glob("*") if path.name.isdecimal())
 
 
 def newest_edition(competition: Competition) -> Edition:
-    return _read(folder_of(competition, max(numbers_in(competition), default=0)))
+    return _read_edition(folder_of(competition, max(edition_numbers(competition), default=0)))
 
 
 def shown_edition(competition: Competition) -> Edition:
+    """Return the edition that visitors see: the frozen one if there is one, and otherwise the newest."""
     frozen = frozen_number(competition)
-    return newest_edition(competition) if frozen is None else _read(folder_of(competition, frozen))
+    return newest_edition(competition) if frozen is None else _read_edition(folder_of(competition, frozen))
 
 
 def frozen_number(competition: Competition) -> int | None:
+    """Return the number of the frozen edition, or None if the pages are live."""
     frozen = competition.database.fact("frozen")
     return int(frozen["edition"]) if frozen else None
 
@@ -71,8 +81,8 @@ def thaw(competition: Competition) -> None:
 
 
 @lru_cache(maxsize=3)
-def _read(folder: Path) -> Edition:
+def _read_edition(folder: Path) -> Edition:
     try:
-        return msgspec.json.decode((folder / CONTENTS).read_bytes(), type=Edition)
+        return msgspec.json.decode((folder / DATA_FILE).read_bytes(), type=Edition)
     except (OSError, msgspec.DecodeError) as error:
         raise HostError(f"The public pages in {folder} cannot be read ({error}). If they are frozen, thaw.") from None

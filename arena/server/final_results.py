@@ -1,4 +1,4 @@
-"""What closing gave, and how much of it the public and the students may see so far."""
+"""Read the results of the final, and control how much of them the public and the students see."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,74 +13,93 @@ from arena.common.errors import HostError
 from arena.results.store.folder import GRADES
 from arena.server.accounts import teams_in
 from arena.server.competition import CLOSED, Competition
-from arena.server.deadlines import set_on_server
-from arena.server.membership import class_of
-from arena.server.refusals import Refused
+from arena.server.deadlines import settings_from_server
+from arena.server.membership import class_roster
+from arena.server.refusals import RequestRefusedError
 
-CONTENTS, SITE, FEEDBACK = "outcome.json", "site", "feedback"
+DATA_FILE, SITE_FOLDER, FEEDBACK_FOLDER = "outcome.json", "site", "feedback"
 PLACES_REVEALED = 10
-"""One by one. The others come with the winner."""
+"""This many places are revealed one by one. The others become public together with the winner."""
 
 
 @dataclass(frozen=True)
-class Place:
+class FinalPlace:
+    """A final place is one student bot's line in the ranking that is revealed."""
+
     rank: int
     best: int
     worst: int
-    """The ranks that luck could explain."""
+    """Luck could explain any rank from `best` to `worst`."""
     name: str
     figure: str
+    """This is the score or the rating, formatted for display."""
 
 
 @dataclass(frozen=True)
-class Outcome:
-    places: list[Place]
+class FinalOutcome:
+    """An outcome holds the results of the final. It is stored as JSON with these field names.
+
+    Only `places` and `top_table` may be shown to the public.
+    """
+
+    places: list[FinalPlace]
     top_table: str | None
-    """Its replay's label. Only these are for the public."""
+    """This is the label of the replay that ends the reveal: a game of the winner against the best bots that it met."""
     grades: list[dict[str, Any]]
     problems: list[str]
     changes: list[str]
     flagged: int
+    """This many pairs of bots were flagged as possible copies."""
     accounts: list[int | None]
-    """Whose each of the grades is."""
+    """This gives the account id for each row of `grades`, or None where the student has no account."""
     grades_digest: str
     terms_digest: str
+    """This is what `digest_of_grading_inputs` returned when the final was graded."""
 
     @property
     def steps(self) -> list[int]:
-        """The ranks in the order of the reveal. The last step, 0, is the top table's replay."""
-        return [*sorted({place.rank for place in self.places if place.rank <= PLACES_REVEALED}, reverse=True), 0]
+        """Return the ranks in the order in which they are revealed. The last step, 0, is the top table's replay."""
+        ranks = {place.rank for place in self.places if place.rank <= PLACES_REVEALED}
+        return [*sorted(ranks, reverse=True), 0]
 
 
 def folder_of(competition: Competition) -> Path:
-    return competition.own_folder / "outcome"
+    return competition.server_folder / "outcome"
 
 
-def outcome_of(competition: Competition) -> Outcome | None:
+def read_outcome(competition: Competition) -> FinalOutcome | None:
+    """Return the results of the final, or None unless the competition is closed."""
     if competition.stage != CLOSED:
         return None
-    path = folder_of(competition) / CONTENTS
+    path = folder_of(competition) / DATA_FILE
     try:
-        return _read(path, path.stat().st_mtime_ns)
+        return _read_outcome(path, path.stat().st_mtime_ns)
     except (OSError, msgspec.DecodeError) as error:
         raise HostError(f"{path} cannot be read ({error}). Grade again, from the staff's page.") from None
 
 
-def revealed_steps(competition: Competition, outcome: Outcome) -> list[int]:
-    """Ranks, so that grading again can never give away one that was still hidden."""
-    down_to = competition.database.fact("revealed")
-    return [] if down_to is None else [step for step in outcome.steps if step >= down_to]
+def revealed_steps(competition: Competition, outcome: FinalOutcome) -> list[int]:
+    """Return the steps of the reveal that have been shown.
+
+    The database stores the last rank that was shown, and not a count. So grading again never shows a rank that was
+    still hidden.
+    """
+    last_revealed = competition.database.fact("revealed")
+    return [] if last_revealed is None else [step for step in outcome.steps if step >= last_revealed]
 
 
 def is_public(competition: Competition) -> bool:
-    """From the moment that the winner is shown."""
+    """Return whether the final's pages are public. They are from the moment that the winner is revealed."""
     return competition.stage == CLOSED and competition.database.fact("revealed", 2) <= 1
 
 
 def reveal(competition: Competition, steps: int) -> None:
-    """Show so many, in all. A second click on the same button then changes nothing."""
-    if (outcome := outcome_of(competition)) is None:
-        raise Refused("There is no final ranking yet. Close the competition first.", HTTPStatus.CONFLICT)
+    """Show the first `steps` steps of the reveal.
+
+    The number is a total, so that a second click on the same button changes nothing.
+    """
+    if (outcome := read_outcome(competition)) is None:
+        raise RequestRefusedError("There is no final ranking yet. Close the competition first.", HTTPStatus.CONFLICT)
     shown = outcome.steps[: max(0, steps)]
     competition.database.set_fact("revealed", shown[-1] if shown else None)
 
@@ -99,23 +118,24 @@ def hide_all(competition: Competition) -> None:
 
 
 def feedback_page(competition: Competition, account: int) -> Path:
-    return folder_of(competition) / FEEDBACK / f"{account}.html"
+    return folder_of(competition) / FEEDBACK_FOLDER / f"{account}.html"
 
 
 def digest_of_grades(competition: Competition) -> str:
-    """It tells whether the file has been edited or written again since."""
+    """Return a hash of the grades file, which shows whether the file has been edited or written again."""
     path = competition.final_folder / GRADES
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
-def digest_of_terms(competition: Competition) -> str:
-    """Of all that the grades and the final's pages depend on, beyond the games."""
+def digest_of_grading_inputs(competition: Competition) -> str:
+    """Return a hash of all that the grades and the final's pages depend on, apart from the games."""
     extensions = [(team.id, team.extended_to) for team in teams_in(competition.database).values() if team.extended_to]
     league = competition.league
-    terms = league.grading, league.anonymous, class_of(competition), set_on_server(competition), extensions
-    return hashlib.sha256(msgspec.json.encode(terms)).hexdigest()
+    inputs = league.grading, league.anonymous, class_roster(competition), settings_from_server(competition), extensions
+    return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, _changed: int) -> Outcome:
-    return msgspec.json.decode(path.read_bytes(), type=Outcome)
+def _read_outcome(path: Path, _modified_ns: int) -> FinalOutcome:
+    """Read the file. `_modified_ns` is only a part of the cache's key."""
+    return msgspec.json.decode(path.read_bytes(), type=FinalOutcome)

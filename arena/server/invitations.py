@@ -1,4 +1,4 @@
-"""Sign-in links, as rows for a mail merge."""
+"""Create sign-in links, as rows for a mail merge."""
 
 from collections.abc import Sequence
 
@@ -14,17 +14,21 @@ def yet_to_sign_in(database: Database) -> list[Account]:
 
 
 def invite(competition: Competition, people: Sequence[Account]) -> list[dict[str, str]]:
-    """Each gets a new link. Those that they have stay good."""
+    """Create a new sign-in link for each account, and return a row for each. Earlier links stay valid."""
     roster = competition.roster
     students = roster.students if roster else ()
-    on_roster, teams, rows = rows_by_account(people, students), teams_in(competition.database), []
+    roster_rows = rows_by_account(people, students)
+    teams = teams_in(competition.database)
+    rows = []
     with competition.database.transaction():
         for account in people:
-            known = [account.student_id, *(students[on_roster[account.id]].aliases if account.id in on_roster else ())]
+            identifiers = [account.student_id]
+            if account.id in roster_rows:
+                identifiers += students[roster_rows[account.id]].aliases
             row = {
                 "name": account.label,
                 "id": account.student_id,
-                "email": next((text for text in known if "@" in text), ""),
+                "email": next((text for text in identifiers if "@" in text), ""),
                 "team": teams[account.team].on_roster if account.team else "",
                 "link": new_link(competition, account),
             }

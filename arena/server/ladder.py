@@ -1,4 +1,4 @@
-"""The league as a ladder, and the process that plays it."""
+"""Turn a competition's league into a ladder, and play it."""
 
 import time
 from dataclasses import replace
@@ -9,7 +9,7 @@ from arena.common.system.capacity import available_cores
 from arena.league.grading import Served
 from arena.league.model import BY_SCORE, LADDER, League, RosterRules
 from arena.server.competition import Competition
-from arena.server.version_choice import make_way_for
+from arena.server.version_choice import rename_clashing_versions
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.discovery import is_an_empty_glob
 from arena.tournament.api import play_league
@@ -17,19 +17,22 @@ from arena.tournament.deadline import Deadline
 from arena.tournament.entrants import Entrants, gather_entrants
 from arena.tournament.run import RunOptions
 
-_SECONDS_OF_A_SHIFT = 86_400
+_SECONDS_PER_RUN = 86_400
 """The cache is pruned only between runs, so the ladder starts a new one each day."""
-_SECONDS_BETWEEN_LOOKS_AT_THE_DISK = 1.0
+_SECONDS_BETWEEN_DISK_CHECKS = 1.0
 
 
 def listed_bots(league: League, results: Path) -> Entrants:
-    """With no seed, and without the roster. A class's `submissions/*` matches nothing yet, which is as it should be."""
+    """Return the bots that the league file lists, for a league without its seed and its roster.
+
+    A pattern such as `submissions/*` may match nothing. That is normal on a server, where students upload their bots.
+    """
     game = league.setup.game.load()
     entries = tuple(entry for entry in league.entries if entry.staff or not is_an_empty_glob(entry, game))
     return gather_entrants(replace(league, entries=entries, seed=None, roster=None), results)
 
 
-def as_a_ladder(listed: Entrants) -> Entrants:
+def as_ladder(listed: Entrants) -> Entrants:
     league = listed.league
     if league.format != LADDER:
         league = replace(league, margin=league.server.margin, games_per_bot=league.server.games_per_bot)
@@ -38,21 +41,24 @@ def as_a_ladder(listed: Entrants) -> Entrants:
 
 
 @using_cache()
-def play_ladder(competition: Competition, how: RunOptions, listener: Listener) -> None:
-    """With `update`, a version that no longer works is benched, and stops nothing."""
-    entrants = as_a_ladder(listed_bots(competition.league, competition.folder))
-    make_way_for(competition, {bot.name for bot in entrants.bots})
-    competition.require_room_for_games()
-    looked = time.monotonic()
+def play_ladder(competition: Competition, options: RunOptions, listener: Listener) -> None:
+    """Play the ladder for up to a day.
 
-    def minding_the_disk(progress: Progress) -> None:
-        nonlocal looked
+    The run uses `update`, so a version that no longer works is benched and does not stop the others.
+    """
+    entrants = as_ladder(listed_bots(competition.league, competition.folder))
+    rename_clashing_versions(competition, {bot.name for bot in entrants.bots})
+    competition.require_disk_space_for_games()
+    disk_checked_at = time.monotonic()
+
+    def report_and_check_disk(progress: Progress) -> None:
+        nonlocal disk_checked_at
         listener(progress)
-        if time.monotonic() - looked > _SECONDS_BETWEEN_LOOKS_AT_THE_DISK:
-            looked = time.monotonic()
-            competition.require_room_for_games()
+        if time.monotonic() - disk_checked_at > _SECONDS_BETWEEN_DISK_CHECKS:
+            disk_checked_at = time.monotonic()
+            competition.require_disk_space_for_games()
 
-    if how.workers is None and how.cluster is None:
-        how = replace(how, workers=max(1, available_cores() - 1))  # One is for pages and checks.
-    how = replace(how, update=True)
-    play_league(entrants, competition.folder, how, minding_the_disk, Deadline.after(_SECONDS_OF_A_SHIFT))
+    if options.workers is None and options.cluster is None:
+        options = replace(options, workers=max(1, available_cores() - 1))  # One core is left for pages and checks.
+    options = replace(options, update=True)
+    play_league(entrants, competition.folder, options, report_and_check_disk, Deadline.after(_SECONDS_PER_RUN))

@@ -1,4 +1,7 @@
-"""Which row of the roster an account is: by its id and name, or by its whole name where it has no id."""
+"""Match accounts to the rows of the roster.
+
+An account is matched by its id and its name, or by its whole name if it has no id.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,37 +14,50 @@ from arena.server.accounts import Account
 from arena.server.competition import Competition
 
 
-def class_of(competition: Competition) -> Roster:
-    """The roster or, without one, the students' accounts."""
-    if roster := competition.terms.roster:
+def class_roster(competition: Competition) -> Roster:
+    """Return the league's roster. If there is none, make one from the students' accounts."""
+    if roster := competition.config.roster:
         return roster
-    teams, everyone = accounts.teams_in(competition.database), accounts.accounts_in(competition.database)
-    return Roster(
-        tuple(Student(each.name, each.student_id, teams[each.team].on_roster) for each in everyone if each.team)
-    )
+    teams = accounts.teams_in(competition.database)
+    students = [
+        Student(account.name, account.student_id, teams[account.team].on_roster)
+        for account in accounts.accounts_in(competition.database)
+        if account.team
+    ]
+    return Roster(tuple(students))
 
 
-def rows_by_account(everyone: Sequence[Account], students: Sequence[Student]) -> dict[int, int]:
-    """By the account's id. One that could be several rows, or whose row could be several accounts', is left out."""
+def rows_by_account(all_accounts: Sequence[Account], students: Sequence[Student]) -> dict[int, int]:
+    """Return each student's index in `students`, by account id.
+
+    An account is left out if it matches several rows, or if another account matches the same row.
+    """
     index = RosterIndex(students)
-    fitting = {account.id: _rows_that_fit(account, index) for account in everyone if not account.is_staff}
-    found = {account: rows[0] for account, rows in fitting.items() if len(rows) == 1}
-    claims = Counter(found.values())
-    return {account: row for account, row in found.items() if claims[row] == 1}
+    candidates = {account.id: _matching_rows(account, index) for account in all_accounts if not account.is_staff}
+    matches = {account_id: rows[0] for account_id, rows in candidates.items() if len(rows) == 1}
+    accounts_per_row = Counter(matches.values())
+    return {account_id: row for account_id, row in matches.items() if accounts_per_row[row] == 1}
 
 
-def _rows_that_fit(account: Account, index: RosterIndex) -> list[int]:
-    students, named = index.students, index.named(account.name)
+def _matching_rows(account: Account, index: RosterIndex) -> list[int]:
+    students = index.students
+    rows_with_name = index.named(account.name)
     if not account.student_id:
-        return [*named]
-    rows = [row for row in index.with_exactly(account.student_id) if students[row].id == account.student_id]
-    rows = rows or [*index.with_id(account.student_id)]
-    if named or not account.name:
-        return [row for row in rows if row in named or not account.name]
-    return [row for row in rows if _is_the_same_name_corrected(account.name, students[row].name)]
+        return list(rows_with_name)
+    rows_with_id = [row for row in index.with_exactly(account.student_id) if students[row].id == account.student_id]
+    if not rows_with_id:
+        rows_with_id = list(index.with_id(account.student_id))
+    if not account.name:
+        return rows_with_id
+    if rows_with_name:
+        return [row for row in rows_with_id if row in rows_with_name]
+    return [row for row in rows_with_id if _is_corrected_name(account.name, students[row].name)]
 
 
-def _is_the_same_name_corrected(before: str, now: str) -> bool:
-    """With a part more or less. Any other name may be that of someone else, who now has the id."""
-    old, new = {*words(before)}, {*words(now)}
-    return old <= new or new <= old
+def _is_corrected_name(old_name: str, new_name: str) -> bool:
+    """Return whether the new name only adds words to the old one, or only removes some.
+
+    Any other name may belong to another student, who now has the id.
+    """
+    old_words, new_words = set(words(old_name)), set(words(new_name))
+    return old_words <= new_words or new_words <= old_words

@@ -1,4 +1,4 @@
-"""Where each team stands: what would be graded if the competition closed now, and what a person should look at."""
+"""Summarize each team for the staff: what would be graded if the competition closed now, and what needs attention."""
 
 import time
 from collections import defaultdict
@@ -12,32 +12,38 @@ from arena.results.store.reader import StoreReader
 from arena.server.accounts import Account, Team, accounts_in, teams_in
 from arena.server.competition import Competition
 from arena.server.deadlines import Calendar
-from arena.server.membership import class_of, rows_by_account
+from arena.server.membership import class_roster, rows_by_account
 from arena.server.uploads import PASSED, REJECTED, Upload, uploads_in
 
-_NAMES_SHOWN = 20
+_MAX_NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
 class TeamEntry:
+    """A team's entry joins its members, its uploads and the ladder's current bots."""
+
     team: Team
     members: list[Account]
     uploads: list[Upload]
-    """Oldest first."""
+    """The oldest upload comes first."""
     lineup: Lineup
 
     @property
     def chosen(self) -> Upload | None:
-        """The one on the ladder, even if it is benched there."""
+        """Return the upload that is on the ladder, even if the ladder has benched it."""
         return next((upload for upload in self.uploads if upload.version in self.lineup.entered), None)
 
     @property
-    def for_the_final(self) -> Upload | None:
-        """Without a chosen one, the last that worked or else the last of all: its reason then goes with the grade."""
+    def final_upload(self) -> Upload | None:
+        """Return the upload that goes into the final, which is normally the chosen one.
+
+        If none is chosen, return the last that passed its check, or else the last of all. The reason why it cannot play
+        is then shown with the grade. A team without members enters only a chosen upload.
+        """
         if not self.members:
             return self.chosen
-        worked = [upload for upload in self.uploads if upload.state == PASSED]
-        return self.chosen or next(reversed(worked or self.uploads), None)
+        passed = [upload for upload in self.uploads if upload.state == PASSED]
+        return self.chosen or next(reversed(passed or self.uploads), None)
 
     @property
     def is_retired(self) -> bool:
@@ -45,16 +51,18 @@ class TeamEntry:
 
     @property
     def unfairly_rejected(self) -> Upload | None:
-        """Its last upload, if the host may be why that was rejected."""
+        """Return the last upload if it was rejected and the host may be the cause."""
         last = self.uploads[-1] if self.uploads else None
         return last if last and last.state == REJECTED and last.blame != "bot" else None
 
 
-def entries_in(competition: Competition) -> list[TeamEntry]:
-    """By name."""
-    database, members, uploads = competition.database, defaultdict(list), defaultdict(list)
+def list_team_entries(competition: Competition) -> list[TeamEntry]:
+    """Return every team's entry, sorted by the team's name."""
+    database = competition.database
+    members = defaultdict(list)
     for account in accounts_in(database):
         members[account.team].append(account)
+    uploads = defaultdict(list)
     for upload in uploads_in(database):
         uploads[upload.team].append(upload)
     lineup = competition.lineup.read()
@@ -62,81 +70,80 @@ def entries_in(competition: Competition) -> list[TeamEntry]:
     return [TeamEntry(team, members[team.id], uploads[team.id], lineup) for team in teams]
 
 
-def concerns_about_the_class(competition: Competition, entries: list[TeamEntry]) -> list[str]:
-    """Where the accounts, the roster, the league file and the ladder disagree."""
-    roster, grading = class_of(competition), competition.league.grading
+def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[str]:
+    """Return a warning for each way in which the accounts, the roster, the league file and the ladder disagree."""
+    roster = class_roster(competition)
+    grading = competition.league.grading
     students = [member for entry in entries for member in entry.members]
     rows = rows_by_account(students, roster.students)
-    taken = set(rows.values())
-    moved = [
-        member.label
-        for entry in entries
-        for member in entry.members
-        if member.id in rows and squash(roster.students[rows[member.id]].team) != squash(entry.team.on_roster)
-    ]
-    found = _listed(
-        (
-            "On the roster, with no account",
-            [each.label for row, each in enumerate(roster.students) if row not in taken],
-        ),
+    matched_rows = set(rows.values())
+    without_account = [student.label for row, student in enumerate(roster.students) if row not in matched_rows]
+    not_on_roster = [student.full_label for student in students if student.id not in rows]
+    moved = []
+    for entry in entries:
+        for member in entry.members:
+            if member.id in rows and squash(roster.students[rows[member.id]].team) != squash(entry.team.on_roster):
+                moved.append(member.label)
+    without_members = [entry.team.name for entry in entries if entry.chosen and not entry.members]
+    maybe_unfair = [entry.team.name for entry in entries if entry.unfairly_rejected]
+    warnings = _format_groups(
+        ("On the roster, with no account", without_account),
         (
             "Not on the roster as they are, so check their grades, or use `arena accounts DIR tie NAME ID`",
-            [each.full_label for each in students if each.id not in rows],
+            not_on_roster,
         ),
         ("In another team on the roster, until you update the accounts from it", moved),
-        (
-            "No members are left, so retire the bot unless it should count",
-            [each.team.name for each in entries if each.chosen and not each.members],
-        ),
-        (
-            "The last upload was rejected, perhaps through this host's fault",
-            [e.team.name for e in entries if e.unfairly_rejected],
-        ),
+        ("No members are left, so retire the bot unless it should count", without_members),
+        ("The last upload was rejected, perhaps through this host's fault", maybe_unfair),
     )
-    ladder, setup = StoreReader(competition.folder).settings, competition.league.setup
+    ladder = StoreReader(competition.folder).settings
+    setup = competition.league.setup
     if (ladder.limits, ladder.rules) != (setup.limits, dict(setup.game.rules)):
-        found.append(
+        warnings.append(
             "The league's `limits` or `rules` are no longer those that the uploads were checked under, and the final "
             "uses the new ones. Change them back, or start the server again with --fresh."
         )
     index = RosterIndex(roster.students)
-    named = {"`extensions`": grading.extensions, "`overrides`": grading.overrides} if grading else {}
-    for key, people in named.items():
-        for who in people:
+    people_by_key = {"`extensions`": grading.extensions, "`overrides`": grading.overrides} if grading else {}
+    for key, people in people_by_key.items():
+        for name_or_id in people:
             try:
-                index.rows_called(who, key)
+                index.rows_called(name_or_id, key)
             except InputError as error:
-                found.append(str(error))
-    return found
+                warnings.append(str(error))
+    return warnings
 
 
-def concerns_about_closing(competition: Competition, entries: list[TeamEntry]) -> list[str]:
-    calendar, now = Calendar(competition), time.time()
-    with_time = [entry.team.name for entry in entries if (own := calendar.lateness(entry.team, now)) and not own.days]
-    failed = [entry for entry in entries if entry.for_the_final and entry.uploads[-1].state == REJECTED]
-    early = ["The deadline has not passed yet."] if len(entries) > 1 and len(with_time) == len(entries) else []
-    return (
-        early
-        + _listed(
-            ("Their time is not up yet", [] if early else with_time),
-            ("Sent nothing", [entry.team.name for entry in entries if not entry.uploads]),
-            (
-                "No upload passed its check, so the last is tried again",
-                [e.team.name for e in failed if not (e.chosen or e.is_retired)],
-            ),
-            (
-                "The last upload was rejected, so an earlier one counts",
-                [entry.team.name for entry in failed if entry.chosen],
-            ),
-        )
-        + concerns_about_the_retired(entries)
+def closing_warnings(competition: Competition, entries: list[TeamEntry]) -> list[str]:
+    """Return the warnings that the staff should read before they close the competition."""
+    calendar = Calendar(competition)
+    now = time.time()
+    with_time_left = []
+    for entry in entries:
+        lateness = calendar.lateness(entry.team, now)
+        if lateness and not lateness.days:
+            with_time_left.append(entry.team.name)
+    if len(entries) > 1 and len(with_time_left) == len(entries):
+        warnings = ["The deadline has not passed yet."]
+    else:
+        warnings = _format_groups(("Their time is not up yet", with_time_left))
+    failed = [entry for entry in entries if entry.final_upload and entry.uploads[-1].state == REJECTED]
+    without_uploads = [entry.team.name for entry in entries if not entry.uploads]
+    never_passed = [entry.team.name for entry in failed if not (entry.chosen or entry.is_retired)]
+    passed_earlier = [entry.team.name for entry in failed if entry.chosen]
+    warnings += _format_groups(
+        ("Sent nothing", without_uploads),
+        ("No upload passed its check, so the last is tried again", never_passed),
+        ("The last upload was rejected, so an earlier one counts", passed_earlier),
     )
+    return warnings + retirement_warnings(entries)
 
 
-def concerns_about_the_retired(entries: list[TeamEntry]) -> list[str]:
+def retirement_warnings(entries: list[TeamEntry]) -> list[str]:
     names = [entry.team.name for entry in entries if entry.is_retired]
-    return _listed(("Retired, and so without a grade until you give one under `overrides`", names))
+    return _format_groups(("Retired, and so without a grade until you give one under `overrides`", names))
 
 
-def _listed(*groups: tuple[str, list[str]]) -> list[str]:
-    return [f"{title}: {listing(names, _NAMES_SHOWN)}." for title, names in groups if names]
+def _format_groups(*groups: tuple[str, list[str]]) -> list[str]:
+    """Return a sentence for each title and its names. A group without names is left out."""
+    return [f"{title}: {listing(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]

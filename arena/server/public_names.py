@@ -1,4 +1,7 @@
-"""What the public calls each bot. A team keeps its alias from version to version, and into the final."""
+"""Decide what the public pages call each bot.
+
+A team keeps its alias from version to version, and in the final.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,21 +14,29 @@ from arena.server.competition import Competition
 
 
 def public_names(competition: Competition, settings: Settings, bots: Iterable[StoredBot]) -> Aliases:
-    """Of two of the bots with one name, the later counts."""
-    database, terms = competition.database, competition.terms
-    teams, owners = teams_in(database), dict(database.rows("SELECT version, team FROM uploads"))
+    """Return the public names of these bots. If two bots have the same name, the later one is used."""
+    database = competition.database
+    config = competition.config
+    teams = teams_in(database)
+    team_by_version = dict(database.rows("SELECT version, team FROM uploads"))
     by_name = {bot.name: bot for bot in bots}
-    lasting: Mapping[str, str] = {
-        name: teams[owners[bot.version]].alias for name, bot in by_name.items() if bot.version in owners
+    team_aliases: Mapping[str, str] = {
+        name: teams[team_by_version[bot.version]].alias
+        for name, bot in by_name.items()
+        if bot.version in team_by_version
     }
     students = [Student(account.name, account.student_id) for account in accounts_in(database)]
-    students += terms.roster.students if terms.roster else ()
-    given = [text for student in students for text in (student.name and student.label, student.team)]
-    harmless = {text for text in given if " " in text and not any(map(str.isdigit, text))}
-    settings = replace(settings, roster=tuple(students), anonymous=terms.league.anonymous)
-    return Aliases(settings, [*by_name.values()], anonymous=False, lasting=lasting, harmless=harmless)
+    if config.roster:
+        students += config.roster.students
+    real_names = [student.label for student in students if student.name] + [student.team for student in students]
+    # A name with a space and no digits is not an id, even if somebody's login is part of it.
+    safe_names = {name for name in real_names if " " in name and not any(map(str.isdigit, name))}
+    settings = replace(settings, roster=tuple(students), anonymous=config.league.anonymous)
+    return Aliases(
+        settings, list(by_name.values()), anonymous=False, earlier_aliases=team_aliases, safe_names=safe_names
+    )
 
 
-def names_on_the_ladder(competition: Competition, settings: Settings) -> Aliases:
+def ladder_public_names(competition: Competition, settings: Settings) -> Aliases:
     lineup = competition.lineup.read()
     return public_names(competition, settings, [*lineup.versions.values(), *lineup.entered.values()])

@@ -1,4 +1,4 @@
-"""Gets a competition ready to serve. Whatever is wrong with the league or the host is said here, at once."""
+"""Prepare a competition for serving, and report any problem with the league or the host at once."""
 
 import os
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 from arena.server import editions, jobs
 from arena.server.accounts import accounts_in, add_staff
-from arena.server.competition import Competition, read_terms
+from arena.server.competition import Competition, read_config
 from arena.server.final import reopen
-from arena.server.ladder import as_a_ladder, listed_bots
+from arena.server.ladder import as_ladder, listed_bots
 from arena.server.publisher import publish_edition
 from arena.server.tokens import new_link
 from arena.submissions.building.cache_cleanup import using_cache
@@ -31,40 +31,45 @@ from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 
-FIRST_STAFF = "Teacher"
+FIRST_STAFF_NAME = "Teacher"
 
-_SECONDS_FOR_A_LOCK = 10
+_LOCK_TIMEOUT_SECONDS = 10
 
 
 @contextmanager
-def opened(league_file: Path, out: Path | None, how: RunOptions, listener: Listener) -> Iterator[Competition]:
-    """It is this server's alone until the block ends."""
-    league = read_terms(league_file).league
+def open_for_serving(
+    league_file: Path, out: Path | None, options: RunOptions, listener: Listener
+) -> Iterator[Competition]:
+    """Check the league and the host, prepare the competition's folder, and yield the competition.
+
+    No other server can use the folder until the block ends.
+    """
+    league = read_config(league_file).league
     _require_sandbox(league)
-    with open_pool(how.workers, how.cluster, league.setup, listener):
+    with open_pool(options.workers, options.cluster, league.setup, listener):
         pass
     if league.seed is not None:
         listener(note("The league's `seed` is not used: a live competition draws its own secrets."))
     competition = Competition(default_folder(league) if out is None else out)
-    _refuse_another_leagues_folder(competition.folder, how.fresh)
+    _refuse_another_leagues_folder(competition.folder, options.fresh)
     with using_cache():
         listed = listed_bots(league, competition.folder)
     check_benchmarks(listed)
-    entrants = as_a_ladder(listed)
-    with _alone_in(competition):
+    entrants = as_ladder(listed)
+    with _server_lock(competition):
         # The ladder of a server that was killed may take a moment to end.
-        with locked(competition.folder, _SECONDS_FOR_A_LOCK):
-            resumed = resume(competition.folder, entrants, how.fresh, update=True)
+        with locked(competition.folder, _LOCK_TIMEOUT_SECONDS):
+            resumed = resume(competition.folder, entrants, options.fresh, update=True)
             competition.database.create()
-            ensure_ladder(competition.folder, entrants.settings(resumed.past.secret, ()), how.fresh, listener)
+            ensure_ladder(competition.folder, entrants.settings(resumed.past.secret, ()), options.fresh, listener)
         competition.database.set_fact("league file", os.path.abspath(league_file))
         jobs.release_all_jobs(competition.database)
-        if how.fresh:
-            _start_again(competition)
-        # While it is open, SQLite keeps its side files. On a full disk, no reader could make them again.
+        if options.fresh:
+            _reset_competition(competition)
+        # SQLite keeps its side files while this writer is open. On a full disk, no reader could create them again.
         with closing(StoreWriter(competition.folder)) as writer:
-            _note_luck(writer, league)
-            _publish_first(competition, listener)
+            _record_luck_setting(writer, league)
+            _publish_at_startup(competition, listener)
             yield competition
 
 
@@ -79,12 +84,15 @@ def _refuse_another_leagues_folder(folder: Path, fresh: bool) -> None:
 
 
 def first_link(competition: Competition) -> str | None:
-    """For as long as none of the staff has signed in."""
+    """Return a new sign-in link for the first staff account, or None once any of the staff has signed in.
+
+    The account is created if there is no staff account yet.
+    """
     with competition.database.transaction():
         staff = [account for account in accounts_in(competition.database) if account.is_staff]
         if any(account.signed_in for account in staff):
             return None
-        return new_link(competition, staff[0] if staff else add_staff(competition.database, FIRST_STAFF))
+        return new_link(competition, staff[0] if staff else add_staff(competition.database, FIRST_STAFF_NAME))
 
 
 def refuse_sandbox_off(league: League) -> None:
@@ -107,10 +115,10 @@ def _require_sandbox(league: League) -> None:
 
 
 @contextmanager
-def _alone_in(competition: Competition) -> Iterator[None]:
-    with ExitStack() as held:
+def _server_lock(competition: Competition) -> Iterator[None]:
+    with ExitStack() as stack:
         try:
-            held.enter_context(locked(competition.own_folder))
+            stack.enter_context(locked(competition.server_folder))
         except Busy:
             raise InputError(
                 f"Another server is using {competition.folder}. Stop it, or choose another folder with --out."
@@ -118,26 +126,32 @@ def _alone_in(competition: Competition) -> Iterator[None]:
         yield
 
 
-def _start_again(competition: Competition) -> None:
+def _reset_competition(competition: Competition) -> None:
     if store_path(competition.final_folder).exists():
         set_aside(competition.final_folder)
     reopen(competition)
     editions.thaw(competition)
 
 
-def _note_luck(writer: StoreWriter, league: League) -> None:
-    """Every replay says whether luck is measured, and the first is made before the ladder has found that out."""
+def _record_luck_setting(writer: StoreWriter, league: League) -> None:
+    """Record in the store whether luck is measured.
+
+    Every replay says whether it is, and the first replay is made before the ladder has found that out.
+    """
     left_in = prepare_luck(league.setup, (), (), ignore).left_in
     if StoreReader(writer.folder).settings.luck_left_in != left_in:
         with writer.amending() as ladder:
             ladder.settings = replace(ladder.settings, luck_left_in=left_in)
 
 
-def _publish_first(competition: Competition, listener: Listener) -> None:
-    """So that the first request finds pages, and none that the league's `anonymous` now forbids."""
+def _publish_at_startup(competition: Competition, listener: Listener) -> None:
+    """Publish the pages before the server answers any request.
+
+    The first request then finds pages, and they follow the league's current `anonymous` setting.
+    """
     try:
         publish_edition(competition, StoreReader(competition.folder).snapshot())
     except HostError as error:
-        if not editions.numbers_in(competition):
+        if not editions.edition_numbers(competition):
             raise
         listener(note(str(error)))

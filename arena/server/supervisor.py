@@ -1,4 +1,7 @@
-"""Keeps the background processes going. Bots, builds and ratings run only there, so none can stall the server."""
+"""Start the server's background processes, and restart those that fail.
+
+Bots, builds and ratings run only in these processes, so they cannot stall the server.
+"""
 
 import json
 import subprocess
@@ -13,45 +16,52 @@ from arena.common.system.capacity import available_cores
 from arena.server.competition import CLOSING, OPEN, Competition
 from arena.tournament.run import RunOptions
 
-LADDER, FINAL, PUBLISHER, CLERK = "ladder", "final", "publisher", "clerk "
+LADDER, FINAL, PUBLISHER, JOB_WORKER_PREFIX = "ladder", "final", "publisher", "clerk "
+"""These are the roles of the processes. A job worker's role is the prefix and its number, and the staff see it."""
 FAILED = "failed"
-"""The stage of a process's last report."""
+"""A process that fails uses this stage in its last progress report."""
 
-_SECONDS_BETWEEN_LOOKS = 0.2
-_LONGEST_PAUSE = 30.0
+_POLL_INTERVAL_SECONDS = 0.2
+_MAX_RETRY_DELAY_SECONDS = 30.0
 _SECONDS_TO_RECOVER = 20.0
-"""A process that has run for so long has got over its last failure."""
+"""A process that has run for this long has recovered from its last failure."""
 _SECONDS_TO_STOP = 8.0
-_MOST_CLERKS = 4
+_MAX_JOB_WORKERS = 4
 _ONLY_IN_STAGE = {LADDER: OPEN, FINAL: CLOSING}
+"""These roles run only in one stage of the competition. The others always run."""
 
 
 @dataclass
-class Role:
+class SupervisedProcess:
+    """A supervised process fills one role, and is restarted after a growing delay when it fails."""
+
     name: str
     progress: Progress | None = None
     failure: str = ""
     process: subprocess.Popen[str] | None = None
-    _started: float = 0.0
+    _started_at: float = 0.0
     _not_before: float = 0.0
-    _pause: float = 1.0
+    _retry_delay: float = 1.0
     _reader: threading.Thread | None = field(default=None, repr=False)
 
-    def keep_going(self, command: list[str], listener: Listener) -> None:
+    def keep_running(self, command: list[str], listener: Listener) -> None:
         now = time.monotonic()
         if self.process is None:
             if now >= self._not_before:
                 self._start(command, listener)
         elif (status := self.process.poll()) is None:
-            if now - self._started > _SECONDS_TO_RECOVER:
-                self.failure, self._pause = "", 1.0
+            if now - self._started_at > _SECONDS_TO_RECOVER:
+                self.failure = ""
+                self._retry_delay = 1.0
         else:
             self._reap()
             if status == 0:
                 self.failure = ""
                 return
-            is_explained = self.progress and self.progress.stage == FAILED
-            cause = self.progress.message if self.progress and is_explained else f"It ended with status {status}."
+            if self.progress and self.progress.stage == FAILED:
+                cause = self.progress.message
+            else:
+                cause = f"It ended with status {status}."
             self._fail(cause, listener)
 
     def ask_to_stop(self) -> None:
@@ -66,28 +76,34 @@ class Role:
             except subprocess.TimeoutExpired:
                 self.process.kill()
             self._reap()
-        self.progress, self.failure, self._not_before, self._pause = None, "", 0.0, 1.0
+        self.progress = None
+        self.failure = ""
+        self._not_before = 0.0
+        self._retry_delay = 1.0
 
     def _start(self, command: list[str], listener: Listener) -> None:
         try:
-            # In a group of its own, so that Ctrl-C reaches only the server, which then stops it.
+            # The process gets its own group, so that Ctrl-C reaches only the server, which then stops it.
             self.process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, process_group=0
             )
         except OSError as error:
             self._fail(f"It could not be started: {error.strerror}.", listener)
             return
-        self._started, self.progress = time.monotonic(), None
-        self._reader = threading.Thread(target=self._read, args=(self.process, listener), daemon=True)
+        self._started_at = time.monotonic()
+        self.progress = None
+        self._reader = threading.Thread(target=self._read_reports, args=(self.process, listener), daemon=True)
         self._reader.start()
 
     def _fail(self, cause: str, listener: Listener) -> None:
         if cause != self.failure:
             listener(note(f"The {self.name} has stopped, and will try again. {cause}"))
-        self.failure, self.progress, self._not_before = cause, None, time.monotonic() + self._pause
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        self.failure = cause
+        self.progress = None
+        self._not_before = time.monotonic() + self._retry_delay
+        self._retry_delay = min(2 * self._retry_delay, _MAX_RETRY_DELAY_SECONDS)
 
-    def _read(self, process: subprocess.Popen[str], listener: Listener) -> None:
+    def _read_reports(self, process: subprocess.Popen[str], listener: Listener) -> None:
         assert process.stdout is not None
         with process.stdout as reports:
             for line in filter(lambda line: line.endswith("\n"), reports):
@@ -106,11 +122,13 @@ class Role:
 
 
 class Supervisor:
-    def __init__(self, competition: Competition, how: RunOptions, listener: Listener) -> None:
-        self._competition, self._how, self._listener = competition, how, listener
-        clerks = min(max(2, available_cores() // 2), _MOST_CLERKS)
-        names = [LADDER, FINAL, PUBLISHER, *(f"{CLERK}{number}" for number in range(1, clerks + 1))]
-        self.roles = {name: Role(name) for name in names}
+    def __init__(self, competition: Competition, options: RunOptions, listener: Listener) -> None:
+        self._competition = competition
+        self._options = options
+        self._listener = listener
+        job_workers = min(max(2, available_cores() // 2), _MAX_JOB_WORKERS)
+        names = [LADDER, FINAL, PUBLISHER, *(f"{JOB_WORKER_PREFIX}{number}" for number in range(1, job_workers + 1))]
+        self.processes = {name: SupervisedProcess(name) for name in names}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._supervise, daemon=True)
 
@@ -121,10 +139,10 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
-        for role in self.roles.values():
-            role.ask_to_stop()
-        for role in self.roles.values():
-            role.stop()
+        for process in self.processes.values():
+            process.ask_to_stop()
+        for process in self.processes.values():
+            process.stop()
 
     def _supervise(self) -> None:
         stage = OPEN
@@ -133,14 +151,14 @@ class Supervisor:
                 stage = self._competition.stage
             except ArenaError as error:
                 self._listener(note(str(error)))
-                self._stopping.wait(_LONGEST_PAUSE)
-            for name, role in self.roles.items():
+                self._stopping.wait(_MAX_RETRY_DELAY_SECONDS)
+            for name, process in self.processes.items():
                 if name not in _ONLY_IN_STAGE or _ONLY_IN_STAGE[name] == stage:
-                    role.keep_going(self._command(name), self._listener)
+                    process.keep_running(self._command(name), self._listener)
                 else:
-                    role.stop()
-            self._stopping.wait(_SECONDS_BETWEEN_LOOKS)
+                    process.stop()
+            self._stopping.wait(_POLL_INTERVAL_SECONDS)
 
     def _command(self, role: str) -> list[str]:
-        run_options = json.dumps(asdict(self._how))
+        run_options = json.dumps(asdict(self._options))
         return helper_command("arena.server.background_process:main", self._competition.folder, role, run_options)

@@ -1,4 +1,4 @@
-"""Sign-in links, browsers' sessions and scripts' tokens. Only their hashes are stored."""
+"""Issue and check sign-in links, browser sessions and tokens for scripts. Only their hashes are stored."""
 
 import hashlib
 import secrets
@@ -9,19 +9,21 @@ from arena.server.competition import Competition
 from arena.server.database import Database
 
 LINK, SESSION, TOKEN = "link", "session", "token"
-DAYS = {LINK: 30, SESSION: 365, TOKEN: 365}
+LIFETIME_DAYS = {LINK: 30, SESSION: 365, TOKEN: 365}
 
-_MOST_OF_A_KIND = 50
-"""For one account. Beyond that, the oldest goes."""
+_MAX_SECRETS_PER_KIND = 50
+"""An account keeps this many secrets of each kind. Beyond that, the oldest is deleted."""
 
 
 def issue(database: Database, account: Account, kind: str) -> str:
-    secret = secrets.token_hex(20)  # A mail program may break a link at a hyphen, and a shell take it for an option.
+    """Create a link, a session or a token for the account, and return its secret."""
+    # Hex has no hyphens. A mail program may break a link at one, and a command may read it as an option.
+    secret = secrets.token_hex(20)
     with database.transaction():
-        expires = time.time() + DAYS[kind] * 86_400
-        database.change("INSERT INTO tokens VALUES (?, ?, ?, ?)", _hashed(secret), account.id, kind, expires)
+        expires = time.time() + LIFETIME_DAYS[kind] * 86_400
+        database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", _hash_secret(secret), account.id, kind, expires)
         surplus = "SELECT hash FROM tokens WHERE account = ? AND kind = ? ORDER BY expires DESC LIMIT -1 OFFSET ?"
-        database.change(f"DELETE FROM tokens WHERE hash IN ({surplus})", account.id, kind, _MOST_OF_A_KIND)
+        database.execute(f"DELETE FROM tokens WHERE hash IN ({surplus})", account.id, kind, _MAX_SECRETS_PER_KIND)
     return secret
 
 
@@ -30,30 +32,34 @@ def new_link(competition: Competition, account: Account) -> str:
 
 
 def holder_of(database: Database, secret: str, kind: str) -> Account | None:
+    """Return the account that a secret belongs to, or None if the secret is unknown or has expired."""
     query = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ? AND kind = ? AND expires > ?"
-    return next((Account(*row) for row in database.rows(query, _hashed(secret), kind, time.time())), None)
+    return next((Account(*row) for row in database.rows(query, _hash_secret(secret), kind, time.time())), None)
 
 
 def exchange(database: Database, link: str, kind: str) -> tuple[Account, str] | None:
-    """Use a link up, for a session or a token."""
+    """Exchange a sign-in link, which works only once, for a session or a token.
+
+    Return the account and the new secret, or None if the link is not valid.
+    """
     with database.transaction():
         if (account := holder_of(database, link, LINK)) is None:
             return None
         revoke(database, link)
-        database.change("UPDATE accounts SET signed_in = ? WHERE id = ?", time.time(), account.id)
+        database.execute("UPDATE accounts SET signed_in = ? WHERE id = ?", time.time(), account.id)
         return account, issue(database, account, kind)
 
 
 def revoke(database: Database, secret: str) -> None:
-    database.change("DELETE FROM tokens WHERE hash = ?", _hashed(secret))
+    database.execute("DELETE FROM tokens WHERE hash = ?", _hash_secret(secret))
 
 
 def revoke_all(database: Database, account: Account) -> None:
     with database.transaction():
-        database.change("DELETE FROM tokens WHERE account = ?", account.id)
-        database.change("UPDATE accounts SET signed_in = NULL WHERE id = ?", account.id)
+        database.execute("DELETE FROM tokens WHERE account = ?", account.id)
+        database.execute("UPDATE accounts SET signed_in = NULL WHERE id = ?", account.id)
 
 
-def _hashed(secret: str) -> str:
-    """They are too long to guess, so a slow hash would add nothing."""
+def _hash_secret(secret: str) -> str:
+    """Return a fast hash of a secret. Secrets are too long to guess, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

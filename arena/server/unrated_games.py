@@ -1,4 +1,7 @@
-"""A game that a team asks for. It counts for nothing, and has a secret of its own, which is thrown away."""
+"""Play the unrated games that teams ask for.
+
+Such a game does not count for any score. It is dealt from its own secret seed, which is then thrown away.
+"""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -18,8 +21,8 @@ from arena.results.store.reader import StoreReader
 from arena.server import jobs
 from arena.server.competition import Competition
 from arena.server.editions import Edition
-from arena.server.jobs import Job
-from arena.server.refusals import Refused
+from arena.server.jobs import QueuedJob
+from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import PASSED, Upload
 from arena.tournament.admission import admit_all
 from arena.tournament.stored_versions import revived
@@ -27,18 +30,21 @@ from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 
-GAMES_AN_HOUR = 30
+MAX_GAMES_PER_HOUR = 30
 
 
 @dataclass(frozen=True)
 class UnratedGame:
+    """An unrated game is stored as a job's result, as MessagePack with these field names."""
+
     bots: list[str]
-    """Their real names. Like the places, by player."""
+    """These are the bots' real names. Both `bots` and `places` are indexed by player."""
     places: list[int]
     own_seat: int
+    """The bot of the team that asked for the game had this seat."""
     faults: list[Fault]
     log: str
-    """Of the bot that asked. Nobody else's is kept."""
+    """This is what that team's bot printed. No other bot's log is kept."""
     events: bytes
 
     def decoded_events(self) -> list[dict[str, Any]]:
@@ -46,19 +52,25 @@ class UnratedGame:
         return events
 
 
-def ask_for_a_game(competition: Competition, upload: Upload, opponent: str, edition: Edition) -> int:
-    """The opponent is one that the public sees, so that a frozen leaderboard gives nothing away."""
+def request_unrated_game(competition: Competition, upload: Upload, opponent: str, edition: Edition) -> int:
+    """Queue an unrated game, and return the job's id.
+
+    The opponent must be in the `edition` of the public pages, so that a frozen leaderboard reveals nothing new.
+    """
     if upload.state != PASSED or upload.barred or upload.version not in competition.lineup.read().versions:
-        raise Refused("That version cannot play. Choose one that passed its check.", HTTPStatus.CONFLICT)
+        raise RequestRefusedError("That version cannot play. Choose one that passed its check.", HTTPStatus.CONFLICT)
     if not any(row["version"] == opponent and not row["excluded"] for row in edition.standings):
-        raise Refused("That opponent is not on the leaderboard now. Reload the page, and choose again.")
+        raise RequestRefusedError("That opponent is not on the leaderboard now. Reload the page, and choose again.")
     with competition.database.transaction():
-        jobs.require_within_rate(competition.database, jobs.UNRATED, upload.team, GAMES_AN_HOUR, "unrated game")
+        jobs.require_within_rate(competition.database, jobs.UNRATED, upload.team, MAX_GAMES_PER_HOUR, "unrated game")
         return jobs.add_job(competition.database, jobs.UNRATED, upload.team, upload.version, opponent)
 
 
-def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
-    """At the ladder's smallest table, where the opponent takes all the other seats."""
+def play_unrated(competition: Competition, job: QueuedJob, setup: Setup) -> bytes:
+    """Play a job's game, and return it encoded as an `UnratedGame`.
+
+    The table has the ladder's smallest size, and the opponent takes all the other seats.
+    """
     store = StoreReader(competition.folder).snapshot()
     if not store.settings.seats:
         raise InputError("The ladder has too few bots for a table.")
@@ -66,8 +78,8 @@ def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
     seats = min(store.settings.seats)
     own_seat = randbelow(seats)
     with LocalPool(1) as pool:
-        (own, opponent), conditions = admit_all(pool, pair, setup, seeds.new_secret(), ignore)
-        bots = [own if seat == own_seat else opponent for seat in range(seats)]
+        (own_bot, opponent), conditions = admit_all(pool, pair, setup, seeds.new_secret(), ignore)
+        bots = [own_bot if seat == own_seat else opponent for seat in range(seats)]
         table = run_one(pool, PlayTable(bots, 1, [tuple(range(seats))], conditions))
     [game] = table.games
     faults = [fault if fault.player == own_seat else replace(fault, detail="") for fault in game.faults]
@@ -76,6 +88,7 @@ def play_unrated(competition: Competition, job: Job, setup: Setup) -> bytes:
     return msgspec.msgpack.encode(played)
 
 
-def unrated_game(competition: Competition, job: Job) -> UnratedGame | None:
-    result = jobs.result_of(competition.database, job)
+def read_unrated_game(competition: Competition, job: QueuedJob) -> UnratedGame | None:
+    """Return the game that a job played, or None if the job has no stored result."""
+    result = jobs.read_result(competition.database, job)
     return None if result is None else msgspec.msgpack.decode(result, type=UnratedGame)

@@ -1,4 +1,4 @@
-"""Tries an upload as `arena check` does, and puts it on the ladder if it passes."""
+"""Check an upload as `arena check` does, and put it on the ladder if it passes."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +10,9 @@ from arena.league.bots.author import Author
 from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec, Entry, Program, Recipe
 from arena.league.platforms.platform import Submission
 from arena.league.setup import Setup
-from arena.server.accounts import Team, team_numbered
+from arena.server.accounts import Team, get_team
 from arena.server.competition import Competition
-from arena.server.uploads import Upload, file_of, mark_as_passed, record_check
+from arena.server.uploads import Upload, mark_as_passed, read_uploaded_file, record_check
 from arena.server.version_choice import put_in_play
 from arena.submissions.items import OnDisk, Sent
 from arena.submissions.snapshot import Reading, read_bot
@@ -21,40 +21,56 @@ from arena.tournament.workers.jobs import Refusal
 from arena.workbench.check import check_result, observe
 from arena.workbench.check_job import Observations
 
-_GAVE_UP = "The server could not check this upload, which may be no fault of yours. Send it again, or tell the staff."
+_GAVE_UP_MESSAGE = (
+    "The server could not check this upload, which may be no fault of yours. Send it again, or tell the staff."
+)
 
 
 def check_upload(competition: Competition, upload: Upload, setup: Setup) -> None:
-    """It may be done twice, if the server was killed in between. Call it while using the cache."""
+    """Check an upload, store the result, and put the upload on the ladder if it passes.
+
+    This may run twice for one upload, if the server was killed during the first run. Call it inside `using_cache`.
+    """
     if upload.version in competition.lineup.read().entered:
-        # It has already taken the other version's place, so a second check must not reject it.
+        # The upload has already replaced the team's other version, so a second check must not reject it.
         mark_as_passed(competition.database, upload)
         return
     bot = read_upload(competition, upload, setup)
-    earlier = [old.program for old in competition.lineup.read().versions.values() if old.program]
-    [seen] = observe([bot], setup, 1, trusted=False, listener=ignore, earlier=earlier)
-    _record(competition, upload, seen, setup, 0 if seen.failure else cache.pack_path(bot.program.source).stat().st_size)
-    if not seen.failure:
-        with writing_to(competition.folder, [seen.bot]) as writer, writer.amending() as ladder:
-            put_in_play(competition, ladder, upload, replace(stored_bot(seen.bot, None), submitted=True))
+    earlier_programs = [old.program for old in competition.lineup.read().versions.values() if old.program]
+    [observations] = observe([bot], setup, 1, trusted=False, listener=ignore, earlier=earlier_programs)
+    unpacked_size = 0 if observations.failure else cache.pack_path(bot.program.source).stat().st_size
+    _record_observations(competition, upload, observations, setup, unpacked_size)
+    if not observations.failure:
+        with writing_to(competition.folder, [observations.bot]) as writer, writer.amending() as ladder:
+            put_in_play(competition, ladder, upload, replace(stored_bot(observations.bot, None), submitted=True))
         mark_as_passed(competition.database, upload)
 
 
-def give_up_on(competition: Competition, upload: Upload, setup: Setup) -> None:
-    bot = _unread(upload, team_numbered(competition.database, upload.team))
-    _record(competition, upload, Observations(bot, Refusal("build", _GAVE_UP, "unclear")), setup, 0)
+def reject_unchecked(competition: Competition, upload: Upload, setup: Setup) -> None:
+    """Reject an upload that the server could not check, without blaming the bot."""
+    bot = _placeholder_bot(upload, get_team(competition.database, upload.team))
+    _record_observations(
+        competition, upload, Observations(bot, Refusal("build", _GAVE_UP_MESSAGE, "unclear")), setup, 0
+    )
 
 
 def read_upload(competition: Competition, upload: Upload, setup: Setup) -> BotSpec:
-    """Always as one bot, of one team: neither its file's name nor anything in it says whose it is."""
-    unread = _unread(upload, team_numbered(competition.database, upload.team))
+    """Read an upload as exactly one bot of the team that sent it.
+
+    Neither the file's name nor its contents can change whose bot it is.
+    """
+    placeholder = _placeholder_bot(upload, get_team(competition.database, upload.team))
     with TemporaryDirectory(prefix="arena-upload-") as folder:
-        (path := Path(folder, upload.file_name)).write_bytes(file_of(competition.database, upload))
-        sent = Submission[Sent](unread.name, path, {upload.file_name: OnDisk(path)})
-        return read_bot(unread, Entry(str(path), name=unread.name), sent, (), Reading(setup.dependencies))
+        path = Path(folder, upload.file_name)
+        path.write_bytes(read_uploaded_file(competition.database, upload))
+        submission = Submission[Sent](placeholder.name, path, {upload.file_name: OnDisk(path)})
+        return read_bot(
+            placeholder, Entry(str(path), name=placeholder.name), submission, (), Reading(setup.dependencies)
+        )
 
 
-def _unread(upload: Upload, team: Team) -> BotSpec:
+def _placeholder_bot(upload: Upload, team: Team) -> BotSpec:
+    """Return a bot with the team's name and the upload's version, but with no program yet."""
     return BotSpec(
         name=team.name,
         program=Program(Recipe(UNKNOWN_LANGUAGE)),
@@ -63,10 +79,14 @@ def _unread(upload: Upload, team: Team) -> BotSpec:
         wanted_name=team.name,
         named_by="league",
         origin=f"uploads/team-{team.id}/{upload.file_name}",
-        by_glob=True,  # So a toolchain that the host lacks rejects this bot, and stops nothing else.
+        by_glob=True,  # If the host lacks the toolchain, this rejects only this bot and stops nothing else.
     )
 
 
-def _record(competition: Competition, upload: Upload, seen: Observations, setup: Setup, unpacked: int) -> None:
-    check = replace(check_result(seen, setup), executable=None)
-    record_check(competition.database, upload, check, seen.failure.blame if seen.failure else None, unpacked)
+def _record_observations(
+    competition: Competition, upload: Upload, observations: Observations, setup: Setup, unpacked_size: int
+) -> None:
+    check = replace(check_result(observations, setup), executable=None)
+    record_check(
+        competition.database, upload, check, observations.failure.blame if observations.failure else None, unpacked_size
+    )

@@ -1,13 +1,16 @@
-"""What people do with a competition in Chromium. A page's clock runs by itself, and a test may skip its long waits."""
+"""Use a competition's pages in Chromium, as people do.
+
+A page's clock runs normally, but a test may skip its long waits.
+"""
 
 from tests.report.leagues import overflows
 from tests.support.browsers.accessibility import accessibility_faults
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 MARKUP = "<img src=x onerror=alert(1)>"
-LONG = "Maria de los Ángeles Fernández de Córdoba y Villavicencio-Montenegro"
+LONG_NAME = "Maria de los Ángeles Fernández de Córdoba y Villavicencio-Montenegro"
 IDLE_MS = 15_000
-"""The longest that a page waits before it looks again."""
+"""A page waits at most this long before it polls the server again."""
 
 
 def visit(new_chromium, server, path="/"):
@@ -25,20 +28,20 @@ def sign_in(new_chromium, server, link):
 
 
 def submit(page, button, exact=False):
-    """For a button that leads to a new page."""
+    """Click a button that leads to a new page, and wait for that page."""
     with page.expect_navigation():
         page.get_by_role("button", name=button, exact=exact).click()
 
 
-def sees(page, selector, words=""):
-    """Waits for it, and returns its text."""
+def wait_for_text(page, selector, words=""):
+    """Wait for a visible element that contains these words, and return its text."""
     return page.locator(selector).filter(has_text=words).filter(visible=True).first.inner_text()
 
 
-def sees_later(page, selector, words=""):
-    """For news that the page is in no hurry to get."""
+def wait_for_text_after_poll(page, selector, words=""):
+    """Skip to the page's next poll, and then act as `wait_for_text`."""
     page.clock.fast_forward(IDLE_MS)
-    return sees(page, selector, words)
+    return wait_for_text(page, selector, words)
 
 
 def choose_and_upload(page, *paths):
@@ -49,7 +52,7 @@ def choose_and_upload(page, *paths):
 
 
 def drop(page, *paths):
-    """As from a file manager, onto the banner: the whole page takes it."""
+    """Drop files on the page's banner, as from a file manager. The whole page accepts a drop."""
     session = page.context.new_cdp_session(page)
     data = {"items": [], "files": [*map(str, paths)], "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
@@ -57,9 +60,9 @@ def drop(page, *paths):
     session.detach()
 
 
-def was_refused(page, status):
-    """Chromium writes each refusal to its console."""
-    sees(page, "body")
+def assert_refused(page, status):
+    """Assert that the page was refused with this status. Chromium writes each refusal to its console."""
+    wait_for_text(page, "body")
     assert [f"status of {status}" in problem for problem in page.problems] == [True]
     page.problems.clear()
 

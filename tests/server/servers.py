@@ -1,4 +1,4 @@
-"""A competition's server on a free port of this machine: in the test's own process, or as a real `arena serve`."""
+"""Run a competition's server on a free local port, in the test's own process or as a real `arena serve`."""
 
 import json
 import os
@@ -18,21 +18,21 @@ from waitress import wasyncore
 from arena.classroom.similarity.examination import Examination
 from arena.results.store.reader import StoreReader
 from arena.server.competition import CLOSING, OPEN
-from arena.server.final import close
+from arena.server.final import run_final
 from arena.server.job_worker import do_waiting_jobs
 from arena.server.ladder import play_ladder
 from arena.server.publisher import publish_edition
-from arena.server.startup import first_link, opened
+from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import Place, listening_socket, waitress_on
+from arena.server.web.listener import Place, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 from tests.server.support import Person, poll
 from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
 
 
 class Server(ABC):
-    """It runs for the length of a `with` block, and keeps its port when it is stopped and started again."""
+    """A server runs for the length of a `with` block, and keeps its port when it is stopped and started again."""
 
     def __init__(self, league, out=None):
         self.league, self.folder, self.port = league, out or league.parent / "out", 0
@@ -52,8 +52,8 @@ class Server(ABC):
         self.assert_no_failure_in_log()
 
     def assert_no_failure_in_log(self):
-        assert "arena itself failed" not in self.said()
-        assert not OWN_TRACEBACK.search(self.said()), self.said()
+        assert "arena itself failed" not in self.log_text()
+        assert not OWN_TRACEBACK.search(self.log_text()), self.log_text()
 
     @abstractmethod
     def start(self): ...
@@ -62,7 +62,7 @@ class Server(ABC):
     def stop(self): ...
 
     @abstractmethod
-    def said(self):
+    def log_text(self):
         """Return the server's log."""
 
     @property
@@ -70,7 +70,7 @@ class Server(ABC):
         return f"http://127.0.0.1:{self.port}"
 
     def first_link(self):
-        return wait_until(lambda: re.findall(r"\S+/sign-in/\w+(?=\n)", self.said()))[-1]
+        return wait_until(lambda: re.findall(r"\S+/sign-in/\w+(?=\n)", self.log_text()))[-1]
 
     def accounts(self, *arguments):
         return json.loads(cli("accounts", self.folder, *arguments, "--format", "json").stdout)
@@ -80,8 +80,8 @@ class Server(ABC):
 
     def person(self, name, *options):
         """Make an account, and sign in to it as a browser does."""
-        made = self.accounts("add", name, *options)
-        return Person(self, made["token"]).sign_in(made["link"])
+        account = self.accounts("add", name, *options)
+        return Person(self, account["token"]).sign_in(account["link"])
 
     def teacher(self):
         return Person(self).sign_in(self.first_link())
@@ -103,32 +103,39 @@ class Server(ABC):
         def settled():
             rows = self.standings()
             playing = [row for row in rows if not row["excluded"]]
-            is_whole = {row["version"] for row in playing if row["games"]}.issuperset(versions)
-            return is_whole and all(row["settled"] for row in playing[:-1]) and rows
+            has_all_versions = {row["version"] for row in playing if row["games"]}.issuperset(versions)
+            return has_all_versions and all(row["settled"] for row in playing[:-1]) and rows
 
         return poll(settled, "the ladder to rest")
 
 
 class InProcessServer(Server):
-    """It has no background processes. Before it answers a GET request, it does all the work that is waiting."""
+    """This server has no background processes. Before it answers a GET request, it does all the waiting work."""
 
     def __init__(self, league, out=None, public_url=None):
         super().__init__(league, out)
         self._public_url = public_url
-        self._log, self._paused_roles = [], ()
-        self._working, self._cleanup = threading.Lock(), ExitStack()
+        self._log = []
+        self._paused_roles = ()
+        self._working = threading.Lock()
+        self._cleanup = ExitStack()
 
     def start(self, fresh=False):
-        place, options = Place("127.0.0.1", self.port, self._public_url), RunOptions(workers=1, fresh=fresh)
-        socket = self._cleanup.enter_context(listening_socket(place))
+        listen_address = Place("127.0.0.1", self.port, self._public_url)
+        options = RunOptions(workers=1, fresh=fresh)
+        socket = self._cleanup.enter_context(listening_socket(listen_address))
         self.port = socket.getsockname()[1]
-        self.competition = self._cleanup.enter_context(opened(self.league, self.folder, options, self._hear))
+        self.competition = self._cleanup.enter_context(
+            open_for_serving(self.league, self.folder, options, self._log_note)
+        )
         self._cleanup.callback(self.competition.database.close)
-        self.competition.database.set_fact("address", place.address(self.port))
+        self.competition.database.set_fact("address", listen_address.address(self.port))
         self._log.append(first_link(self.competition) or "")
         self._played = self._published = None
-        self.app = create_app(self.competition, Supervisor(self.competition, options, self._hear), self._hear)
-        waitress = waitress_on(socket, self._answer, place, lambda: self.competition.league.server.upload_size)
+        self.app = create_app(self.competition, Supervisor(self.competition, options, self._log_note), self._log_note)
+        waitress = create_waitress_server(
+            socket, self._handle_request, listen_address, lambda: self.competition.league.server.upload_size
+        )
         thread = threading.Thread(target=waitress.run, daemon=True)
         thread.start()
         self._cleanup.callback(thread.join)
@@ -138,12 +145,12 @@ class InProcessServer(Server):
     def stop(self):
         self._cleanup.close()
 
-    def said(self):
+    def log_text(self):
         return "".join(f"{line}\n" for line in self._log)
 
     @contextmanager
     def paused(self, *roles):
-        """Within this `with` block, these kinds of background work are not done: "ladder" or "clerk"."""
+        """Skip these kinds of background work inside the `with` block: "ladder" or "job worker"."""
         self._paused_roles = roles
         try:
             yield
@@ -160,23 +167,23 @@ class InProcessServer(Server):
         return version
 
     def catch_up(self):
-        """Do what the clerks, the final, the ladder and the publisher have to do."""
+        """Do the waiting work of the job workers, the final, the ladder and the publisher."""
         competition, options = self.competition, RunOptions(workers=1)
         with self._working:
-            if "clerk" not in self._paused_roles:
-                do_waiting_jobs(competition, 2, competition.league.setup.hiding(competition.folder), self._hear)
+            if "job worker" not in self._paused_roles:
+                do_waiting_jobs(competition, 2, competition.league.setup.hiding(competition.folder), self._log_note)
                 if competition.stage == CLOSING:
                     with looking_for_copies_in_code_only():
-                        close(competition, options, self._hear)
+                        run_final(competition, options, self._log_note)
             store = StoreReader(competition.folder)
             if competition.stage == OPEN and "ladder" not in self._paused_roles and store.mark() != self._played:
-                play_ladder(competition, options, self._hear)
+                play_ladder(competition, options, self._log_note)
                 self._played = store.mark()
-            if (state := (store.mark(), competition.terms)) != self._published:
+            if (state := (store.mark(), competition.config)) != self._published:
                 publish_edition(competition, store.snapshot())
                 self._published = state
 
-    def _answer(self, environment, start_response):
+    def _handle_request(self, environment, start_response):
         try:
             if environment["REQUEST_METHOD"] == "GET":
                 self.catch_up()
@@ -185,14 +192,14 @@ class InProcessServer(Server):
             raise
         return self.app(environment, start_response)
 
-    def _hear(self, progress):
+    def _log_note(self, progress):
         if progress.stage == "note":
             self._log.append(progress.message)
 
 
 @contextmanager
 def looking_for_copies_in_code_only():
-    """Comparing the bots' play would take most of a final's time. It has tests of its own."""
+    """Skip the comparison of the bots' play, which would take most of a final's time and has its own tests."""
     with (
         patch("arena.classroom.similarity.api.examine", return_value=Examination()),
         patch("arena.classroom.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
@@ -201,7 +208,7 @@ def looking_for_copies_in_code_only():
 
 
 class ServerProcess(Server):
-    """A real `arena serve`, with its background processes."""
+    """This server is a real `arena serve`, with its background processes."""
 
     def __init__(self, league, *options, out=None, prefix=(), env=None):
         super().__init__(league, out)
@@ -214,28 +221,28 @@ class ServerProcess(Server):
             self.process = subprocess.Popen(
                 [*map(str, [*command, *self.options])], stdout=log, stderr=log, env=self.env, process_group=0
             )
-        wait_until(lambda: "link" in self.said() or self.process.poll() is not None, what="the server")
-        assert self.process.poll() is None, self.said()
-        self.port = int(wait_until(lambda: re.search(r"http://127\.0\.0\.1:(\d+)\n", self.said()))[1])
+        wait_until(lambda: "link" in self.log_text() or self.process.poll() is not None, what="the server")
+        assert self.process.poll() is None, self.log_text()
+        self.port = int(wait_until(lambda: re.search(r"http://127\.0\.0\.1:(\d+)\n", self.log_text()))[1])
 
     def stop(self):
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
-            assert self.process.wait(60) == 0, self.said()
+            assert self.process.wait(60) == 0, self.log_text()
         self.assert_no_failure_in_log()  # The next start replaces this log.
 
     def kill(self):
         self.process.kill()
         self.process.wait()
 
-    def said(self):
+    def log_text(self):
         return self.log.read_text()
 
-    def background(self):
+    def background_processes(self):
         """Return its background processes, by role."""
-        found = {}
+        processes = {}
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
                 if any("server.background_process" in word for word in child.cmdline()):
-                    found[child.cmdline()[-2]] = child
-        return found
+                    processes[child.cmdline()[-2]] = child
+        return processes

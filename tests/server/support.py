@@ -1,4 +1,4 @@
-"""A small class, and people who use its server over HTTP."""
+"""Provide a small class, and people who use its server over HTTP."""
 
 import html
 import json
@@ -24,7 +24,10 @@ CRASHES = bot_source("raise ValueError('its own secret reason')")
 
 
 def class_league(folder, roster=ROSTER, **keys):
-    """A small graded class, with short games and a ladder that soon rests. A key that is None is left out."""
+    """Write the league of a small graded class, with short games and a ladder that settles soon.
+
+    A key whose value is None is left out.
+    """
     write(folder / "roster.csv", roster)
     league = {
         "name": "Test class",
@@ -43,12 +46,15 @@ def class_league(folder, roster=ROSTER, **keys):
 
 
 def poll(condition, what):
-    """Wait with longer pauses than usual, or the server would spend its time on answering."""
+    """Wait for a condition, with longer pauses than usual so that answering does not take all the server's time."""
     return wait_until(condition, what=what, pause=0.1)
 
 
 class Person:
-    """`get` and `post` go as a browser's, with cookies, and `api` with the token. Each asserts the status."""
+    """A person uses the server. `get` and `post` send cookies as a browser does, and `api` sends the token.
+
+    Each of them asserts the response's status.
+    """
 
     def __init__(self, server, token=None):
         self.server, self.token, self.session = server, token, requests.Session()
@@ -78,7 +84,7 @@ class Person:
         return self
 
     def enrol(self, name):
-        """As staff: a new account, signed in and with a token."""
+        """Create an account, and return its person, signed in and with a token. This person must be staff."""
         return Person(self.server).sign_in(link_in(self.post("/staff/accounts", name=name))).with_token()
 
     def with_token(self):
@@ -86,7 +92,7 @@ class Person:
         return self
 
     def send(self, source=WORKS, name="bot.py", status=201):
-        """The answer to the upload."""
+        """Upload a bot, and return the server's answer."""
         return self.api("POST", "/versions", status, files={"file": (name, source)}).json()
 
     def version(self, version):
@@ -96,7 +102,7 @@ class Person:
         return poll(lambda: (row := self.version(version))["status"] != "checking" and row, "a verdict")
 
     def submit(self, source=WORKS, name="bot.py", status="playing"):
-        """Its version, once it is checked."""
+        """Upload a bot, wait for its check, and return its version."""
         verdict = self.verdict(self.send(source, name)["version"])
         assert verdict["status"] == status, verdict
         return verdict["version"]
@@ -105,7 +111,7 @@ class Person:
         return poll(lambda: words in (text := self.text(path)) and text, f"'{words}' on {path}")
 
     def close(self):
-        """As staff: returns the final's page once it has its results."""
+        """Close the competition, and return the final's page once it has its results. This person must be staff."""
         self.post("/staff/close")
         return self.wait_for("/staff/final", "The reveal")
 

@@ -1,4 +1,4 @@
-"""Who may see and do what, on one real server with an anonymous class."""
+"""Test who may see and do what, on one real server with an anonymous class."""
 
 import io
 import os
@@ -18,16 +18,16 @@ import arena
 from arena.common.progress import ignore
 from arena.results.store.reader import StoreReader
 from arena.server.competition import Competition
-from arena.server.jobs import job_numbered
-from arena.server.unrated_games import unrated_game
+from arena.server.jobs import get_job
+from arena.server.unrated_games import read_unrated_game
 from arena.server.web.app import create_app
 from tests.server.servers import InProcessServer
 from tests.server.support import ROSTER, WORKS, Person, class_league, link_in, text_of
 from tests.support import bot_source, cli_process
 
-TALKS = bot_source("print('log-of-ann', file=sys.stderr); reply()", "# source-of-ann")
-# All that a bot can hear ends up in its author's logs.
-LISTENS = bot_source(setup="print(os.environ, sys.argv, os.getcwd(), file=sys.stderr)").replace(
+PRINTING_BOT = bot_source("print('log-of-ann', file=sys.stderr); reply()", "# source-of-ann")
+# This bot prints all that it is given, so that all of it ends up in its author's logs.
+EAVESDROPPING_BOT = bot_source(setup="print(os.environ, sys.argv, os.getcwd(), file=sys.stderr)").replace(
     "    message = json.loads(line)\n",
     "    message = json.loads(line)\n    if message['type'] != 'turn': print(line, file=sys.stderr)\n",
 )
@@ -36,10 +36,10 @@ ANYONE, MEMBERS, TEAM, STAFF = "anyone", "members", "the team and staff", "staff
 REFUSALS = {
     ANYONE: {},
     MEMBERS: {"visitor": 401},
-    TEAM: {"visitor": 401, "rival": 404},
-    STAFF: {"visitor": 401, "rival": 403, "teammate": 403},
+    TEAM: {"visitor": 401, "opponent": 404},
+    STAFF: {"visitor": 401, "opponent": 403, "teammate": 403},
 }
-# Whom each is for, and what they then get. In this order, each change is soon undone.
+# Each route has its audience, and the status that they get. The routes are ordered so that each change is soon undone.
 ROUTES = {
     "GET /": (ANYONE, 200),
     "GET /index.html": (ANYONE, 200),
@@ -103,7 +103,10 @@ ROUTES = {
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    """Ann and Ben are a team, Cy is their rival, and Di's bot is benched. Ed has yet to sign in."""
+    """Start a class in which Ann and Ben are a team, and Cy is their opponent.
+
+    Di's bot is benched, and Ed has not signed in yet.
+    """
     flags, roster = tmp_path_factory.mktemp("flags"), ROSTER + "770005,Ed Yoe,,ed@example.org\n"
     keys = {"anonymous": True, "allow_read": [str(flags)], "serve": {"games_per_bot": 40}, "grading": {"base": 73.19}}
     with InProcessServer(
@@ -113,14 +116,14 @@ def world(tmp_path_factory):
         ann, ben, cy, di = map(teacher.enrol, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
         teacher.post("/staff/accounts", name="Ed Yoe")
         benched = server.bench(di, flags, "benching-of-di")
-        own, rival = ann.submit(TALKS, "file-of-ann.py"), cy.submit(LISTENS)
+        own, opponent = ann.submit(PRINTING_BOT, "file-of-ann.py"), cy.submit(EAVESDROPPING_BOT)
         rejected = ann.submit(bot_source("raise ValueError('rejection-of-ann')"), status="rejected")
-        server.wait_for_rest(own, rival)
-        yield SimpleNamespace(**locals(), unrated=unrated(ann, own, rival))
+        server.wait_for_rest(own, opponent)
+        yield SimpleNamespace(**locals(), unrated=play_unrated_game(ann, own, opponent))
 
 
-def unrated(person, version, opponent):
-    """The number of a new game, once it is played."""
+def play_unrated_game(person, version, opponent):
+    """Play a new unrated game, and return its number."""
 
     def played():
         return {*map(int, re.findall(r"/unrated/(\d+)\.html", person.get("/me").text))}
@@ -148,7 +151,7 @@ def in_a_new_browser(person):
 
 
 def path_for(route, world):
-    """With what belongs to Ann, wherever it can."""
+    """Return a path for this route. Its parameters are filled with what belongs to Ann, wherever possible."""
     path = route.split()[1]
     fillings = {
         "/bots/": lambda: re.search(r"bots/(\w+)\.html", world.server.visitor().get("/").text)[1],
@@ -178,15 +181,15 @@ def app(world):
 
 
 def test_every_route_has_an_expectation(app):
-    found = {
+    routes = {
         f"{method} {re.sub(r'<[^>]*:', '<', rule.rule)}"
         for rule in app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
-    assert found == set(ROUTES)
+    assert routes == set(ROUTES)
 
 
-def test_a_view_that_nobody_opened_is_closed_to_all(world, app):
+def test_a_view_without_an_access_rule_is_closed_to_all(world, app):
     app.add_url_rule("/forgotten", view_func=lambda: "private")
     for headers in ({}, {"Authorization": f"Bearer {world.teacher.token}"}):
         assert app.test_client().get("/forgotten", headers=headers).status_code == 403
@@ -194,7 +197,7 @@ def test_a_view_that_nobody_opened_is_closed_to_all(world, app):
 
 @pytest.mark.parametrize("by", ["cookie", "token"])
 def test_all_routes_as_everyone(world, by):
-    people = {"visitor": None, "rival": world.cy, "teammate": world.ben, "staff": world.teacher}
+    people = {"visitor": None, "opponent": world.cy, "teammate": world.ben, "staff": world.teacher}
     wrong = []
     for route, (audience, allowed) in ROUTES.items():
         for role, person in people.items():
@@ -225,10 +228,10 @@ def test_no_post_by_cookie_works_without_its_own_form_token(world):
         if route.startswith("POST") and route != "POST /api/sign-in":
             for token in (None, "", "é", world.cy.form_token):
                 response = world.teacher.request("POST", path_for(route, world), 400, data={"csrf_token": token})
-                assert "came from another site" in response.text, route
+                assert "another site" in response.text, route
 
 
-def test_a_password_for_a_proxy_neither_signs_in_nor_out_nor_excuses_a_form(world):
+def test_a_proxy_password_changes_neither_the_sign_in_nor_the_form_token_check(world):
     options = {"auth": ("campus", "password")}
     world.server.visitor().get("/", **options)
     world.server.visitor().get("/me", 401, **options)
@@ -236,61 +239,61 @@ def test_a_password_for_a_proxy_neither_signs_in_nor_out_nor_excuses_a_form(worl
     world.ann.request("POST", "/me/token", 400, **options)
 
 
-def everything_for(person, world):
-    """By path: the answers to every route, and to all that they link to, but for most of the replays."""
+def crawl_as(person, world):
+    """Return the response to every route and to every page that they link to, by path. Most replays are skipped."""
     paths = {path_for(route, world) for route in ROUTES if route.startswith("GET") and "sign-in" not in route}
-    for version in (world.rejected, world.benched, world.rival):
+    for version in (world.rejected, world.benched, world.opponent):
         paths |= {path.replace(world.own, version) for path in paths}
-    found, replays = {}, 0
-    while paths and len(found) < 400:
+    responses, replays = {}, 0
+    while paths and len(responses) < 400:
         response = person.get(path := paths.pop(), None)
         assert response.status_code < 500, path
-        found[path] = f"{response.headers} {response.content.decode(errors='replace')} {text_of(response)}"
+        responses[path] = f"{response.headers} {response.content.decode(errors='replace')} {text_of(response)}"
         if path.endswith(".zip") and response.ok:
             with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
-                found[path] = str([archive.read(name) for name in archive.namelist()])
+                responses[path] = str([archive.read(name) for name in archive.namelist()])
         elif "html" in response.headers["Content-Type"]:
             for link in re.findall(r'href="([^"#?:]+)["#?]', response.text):
-                if (linked := urljoin(path, link)) not in found and linked not in paths:
+                if (linked := urljoin(path, link)) not in responses and linked not in paths:
                     replays += linked.startswith("/games/")
                     if replays < 12 or not linked.startswith("/games/"):
                         paths.add(linked)
     assert not paths
-    return found
+    return responses
 
 
-def test_nothing_private_reaches_a_visitor_or_a_rival_at_any_stage(world):
+def test_nothing_private_reaches_a_visitor_or_another_team_at_any_stage(world):
     server, teacher, cy = world.server, world.teacher, world.cy
     of_bots = ["source-of-ann", "log-of-ann", "rejection-of-ann", "benching-of-di", "file-of-ann"]
     of_people = ["770001", "770002", "770004", "Ann Lee", "Ben Roe", "Di Moe", "Redwings", "ann@example", "di@example"]
     private = [*of_bots, *of_people, StoreReader(server.folder).settings.seed]
-    for_staff = str(everything_for(teacher, world))
+    for_staff = str(crawl_as(teacher, world))
     assert [word for word in [*of_bots, "770001", "Redwings", "Di Moe"] if word not in for_staff] == []
-    unrated(cy, world.rival, world.own)
-    cy.post(f"/versions/{world.rival}/explain")
+    play_unrated_game(cy, world.opponent, world.own)
+    cy.post(f"/versions/{world.opponent}/explain")
     server.catch_up()
     assert query(server, "SELECT count(*) FROM jobs WHERE NOT done") == 0
 
-    def look():
-        for person, more in ((server.visitor(), ["Cy Poe", "770003", "cy@example"]), (cy, [])):
-            pages = everything_for(person, world)
+    def crawl_and_check():
+        for person, also_private in ((server.visitor(), ["Cy Poe", "770003", "cy@example"]), (cy, [])):
+            pages = crawl_as(person, world)
             pages["all but a grade"] = " ".join(text for path, text in pages.items() if path != "/me/grade")
-            assert [(word, path) for path in pages for word in [*private, *more] if word in pages[path]] == []
+            assert [(word, path) for path in pages for word in [*private, *also_private] if word in pages[path]] == []
             assert "73.19" not in pages["all but a grade"].replace("73.19%", "")
         return pages
 
-    assert "game_start" in look()[f"/api/versions/{world.rival}/logs"]
+    assert "game_start" in crawl_and_check()[f"/api/versions/{world.opponent}/logs"]
     try:
         teacher.post("/staff/freeze")
-        look()
+        crawl_and_check()
         teacher.close()
         private.append(StoreReader(server.folder / "final").settings.seed)
         assert private[-1] != private[-2]
-        assert "/final/bots/1.html" not in look()
+        assert "/final/bots/1.html" not in crawl_and_check()
         cy.get("/me/grade", 404)
         teacher.post("/staff/reveal", steps=99)
         teacher.post("/staff/release")
-        pages = look()
+        pages = crawl_and_check()
         assert "/final/bots/1.html" in pages and "73.19" in pages["/me/grade"]
         teacher.get(f"/staff/final/feedback/{'9' * 300}", 404)
         for escape in ("../outcome.json", "../feedback/2.html", "../../server.sqlite"):
@@ -316,7 +319,7 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
         before, version = public(), late.submit()
         against_staff = f"/versions/{version}/games?against=greedy"  # A classmate may watch a game that they played in.
         games = re.findall(r"/games/\d+\.html", late.get(against_staff).text)
-        # An edition with the newcomer has been made, and is held back.
+        # Public pages with the new bot have been written, but are not shown.
         assert any(version in file.read_text() for file in server.folder.glob("server/editions/*/edition.json"))
         for _ in ("before a restart", "and after it"):
             assert public() == before
@@ -324,7 +327,7 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
             world.teacher.get(games[0])
             visitor.get(games[0], 404)
             world.di.get(games[0], 404)
-            world.cy.post("/unrated", 400, version=world.rival, opponent=version)
+            world.cy.post("/unrated", 400, version=world.opponent, opponent=version)
             server.stop()
             server.start()
     finally:
@@ -335,10 +338,10 @@ def test_a_freeze_holds_all_that_is_public_while_uploads_and_games_go_on(world):
 
 def test_unrated_games_get_new_deals_and_count_for_nothing(world):
     before = world.server.wait_for_rest(world.own)
-    numbers = [world.unrated, *(unrated(world.ben, world.own, world.rival) for _ in range(2))]
+    numbers = [world.unrated, *(play_unrated_game(world.ben, world.own, world.opponent) for _ in range(2))]
     competition = Competition(world.server.folder)
     with closing(competition.database):
-        games = [unrated_game(competition, job_numbered(competition.database, number)) for number in numbers]
+        games = [read_unrated_game(competition, get_job(competition.database, number)) for number in numbers]
     # Of three games, two have the same seating, and these bots always play alike.
     assert len({game.events for game in games}) == 3
     counted = {row["version"]: row["games"] for row in arena.load(world.server.folder).standings()}
@@ -365,7 +368,7 @@ def test_a_link_survives_a_scanner_and_works_once(world):
     assert "has been used" in scanner.text(link, 403)
 
 
-def test_of_requests_that_race_for_a_link_one_wins(world):
+def test_only_one_of_several_simultaneous_requests_can_use_a_link(world):
     link, together = new_link(world.ann), Barrier(3)
 
     def use(_):
@@ -399,8 +402,10 @@ def test_signing_out_voids_a_copy_of_the_cookie(world):
 
 
 def test_it_refuses_to_start_without_the_sandbox(tmp_path):
-    done = cli_process("serve", class_league(tmp_path, sandbox="off"), "--out", tmp_path / "out", "--port", 0, status=2)
-    assert "no uploads without the sandbox" in done.stderr
+    process = cli_process(
+        "serve", class_league(tmp_path, sandbox="off"), "--out", tmp_path / "out", "--port", 0, status=2
+    )
+    assert "`sandbox: off`" in process.stderr
     assert not (tmp_path / "out").exists()
 
 
@@ -408,8 +413,8 @@ def test_names_stay_text_ids_stay_hidden_and_cookies_are_secure_behind_https(tmp
     markup = "<img src=x onerror=alert(1)>"
     roster = f"id,name\nab-4711,\n770002,{markup}\n"
     with InProcessServer(class_league(tmp_path, roster), public_url="https://class.test") as server:
-        made = [server.accounts("add", who) for who in ("ab-4711", "770002")]
-        nameless, marked = (Person(server, account["token"]) for account in made)
+        accounts = [server.accounts("add", student_id) for student_id in ("ab-4711", "770002")]
+        nameless, marked = (Person(server, account["token"]) for account in accounts)
         versions = [nameless.submit(WORKS), marked.submit(bot_source(f"print({markup!r}, file=sys.stderr); reply()"))]
         rows = server.wait_for_rest(*versions)
         assert markup in [row["bot"] for row in rows]
@@ -421,8 +426,8 @@ def test_names_stay_text_ids_stay_hidden_and_cookies_are_secure_behind_https(tmp
         assert [page for page in pages if "ab-4711" in page or markup in page] == []
         assert "ab-4711" not in str(rows)
 
-        assert made[0]["link"].startswith("https://class.test/sign-in/")
-        link, headers = urlsplit(made[0]["link"]).path, {"Authorization": f"Bearer {nameless.token}"}
+        assert accounts[0]["link"].startswith("https://class.test/sign-in/")
+        link, headers = urlsplit(accounts[0]["link"]).path, {"Authorization": f"Bearer {nameless.token}"}
         for method in ("GET", "POST"):
             response = visitor.request(method, link, headers=headers, allow_redirects=False)
             assert "; Secure" in response.headers["Set-Cookie"]

@@ -1,4 +1,4 @@
-"""From the chosen versions to the grades, on a real server."""
+"""Test the way from the chosen versions to the grades, on a real server."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, ROSTER, WORKS, class_league, text_of
 from tests.support import SEED, bot_source, cli, write
 
-MORE = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
+MORE_STUDENTS = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
 GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
 
 
@@ -34,10 +34,14 @@ def from_now(**span):
 
 @pytest.fixture(scope="module")
 def closed(tmp_path_factory):
-    """Red chose its earlier version. Cy is late, and Di would be but for an extension. Ed's only bot does not build,
-    the staff retired Flo's, Gus sent nothing, and Hal has no account.
+    """Yield the server of a closed competition, in which each student is a different case.
+
+    The team Red chose its earlier version. Cy is late, and Di is in time only because of an extension. Ed's only bot
+    does not build, the staff retired Flo's, Gus sent nothing, and Hal has no account.
     """
-    league = class_league(tmp_path_factory.mktemp("closed"), ROSTER + MORE, grading=GRADING, seed=SEED, anonymous=True)
+    league = class_league(
+        tmp_path_factory.mktemp("closed"), ROSTER + MORE_STUDENTS, grading=GRADING, seed=SEED, anonymous=True
+    )
     with InProcessServer(league) as server:
         server.teacher = teacher = server.teacher()
         names = ("Ann Lee", "Ben Roe", "Cy Poe", "Di Moe", "Ed Zoe", "Flo Yu", "Gus Wu")
@@ -56,7 +60,7 @@ def closed(tmp_path_factory):
         teacher.post("/staff/teams/3/extension", until=from_now(days=1), reason="illness")
         cy.submit(WORKS + "# Cy")
         server.last = di.send(bot_source("reply(turn % len(message['legal']))"))["version"]
-        with server.paused("clerk"):  # So that Di's upload is still unchecked when the teacher closes.
+        with server.paused("job worker"):  # Di's upload is still unchecked when the teacher closes.
             server.warnings = teacher.text("/staff/final")
             teacher.post("/staff/close")
         server.page = teacher.wait_for("/staff/final", "The reveal")
@@ -123,7 +127,7 @@ def test_nothing_changes_a_bot_after_the_close(closed):
 
 @pytest.mark.parametrize("options", [(), ("--league",)])
 def test_the_command_line_gives_the_same_grades_and_keeps_the_servers_dates(closed, tmp_path, options):
-    export = write(tmp_path / "export.csv", (ROSTER + MORE).replace("email", "email,Grade"))
+    export = write(tmp_path / "export.csv", (ROSTER + MORE_STUDENTS).replace("email", "email,Grade"))
     league = [*options, closed.league] if options else []
     book = arena.grade(closed.folder / "final", league=closed.league if options else None)
     assert [row["grade"] for row in book.rows] == [10, 10, 7, 10, 0, None, 0, 0]
@@ -133,12 +137,12 @@ def test_the_command_line_gives_the_same_grades_and_keeps_the_servers_dates(clos
     assert grades_in((tmp_path / "import.csv").read_text())["Cy Poe"]["Grade"] == "7"
 
 
-def test_the_ladders_folder_is_neither_graded_nor_run_over(closed):
+def test_the_ladders_folder_is_neither_graded_nor_overwritten_by_a_run(closed):
     assert f"grade {closed.folder / 'final'}" in cli("grades", closed.folder, status=2).stderr
     assert "live competition" in cli("run", closed.league, "--out", closed.folder, "--fresh", status=2).stderr
 
 
-def test_a_report_of_an_anonymous_league_has_no_names_without_being_told(closed):
+def test_a_report_of_an_anonymous_league_hides_names_by_default(closed):
     pages = arena.write_report(closed.folder / "final", review=0).index.parent.rglob("*.html")
     assert not any("Cy Poe" in page.read_text() for page in pages)
 
@@ -151,8 +155,8 @@ def test_the_reveal_gives_away_one_place_at_a_time_as_the_grades_rank_them(close
     order = [aliases[name] for name in sorted(["Ann Lee", "Cy Poe", "Di Moe"], key=lambda name: rows[name]["rank"])]
     for steps in range(4):
         teacher.post("/staff/reveal", steps=steps)
-        wall = visitor.text("/projector")
-        assert [alias for alias in order if alias in wall] == order[3 - steps :]
+        projector = visitor.text("/projector")
+        assert [alias for alias in order if alias in projector] == order[3 - steps :]
         visitor.get("/final/", 200 if steps == 3 else 404)
     teacher.post("/staff/reveal", steps=4)
     replay = visitor.get("/projector").text.partition('src="/final/')[2].partition('"')[0]
@@ -181,10 +185,10 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
     with InProcessServer(league) as server:
         teacher, ann, greedy = server.teacher(), server.person("Ann Lee"), server.person("greedy")
         teacher.post("/staff/close", 409)
-        as_it_was = league.read_text()
-        write(league, json.dumps(json.loads(as_it_was) | {"limits": {"move": "5ms"}}))
-        assert "no longer those that the uploads were checked under" in teacher.text("/staff/final")
-        write(league, as_it_was)
+        original_text = league.read_text()
+        write(league, json.dumps(json.loads(original_text) | {"limits": {"move": "5ms"}}))
+        assert "were checked under" in teacher.text("/staff/final")
+        write(league, original_text)
         assert "were checked under" not in teacher.text("/staff/final")
         ann.submit()
         assert server.wait_for_rank(greedy.submit(WORKS + "# A benchmark's namesake"))["bot"] == "greedy-2"
@@ -228,7 +232,7 @@ def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
         assert rows["Cy Poe"]["note"].startswith("The staff retired it")
 
 
-def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behind(tmp_path):
+def test_merged_teams_have_one_bot_and_a_dissolved_team_leaves_none_behind(tmp_path):
     with InProcessServer(class_league(tmp_path)) as server:
         teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
         left_behind, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
@@ -242,14 +246,15 @@ def test_two_who_join_up_have_one_bot_and_a_team_that_breaks_up_leaves_none_behi
         assert graded == [("0", ""), ("0", ""), ("10", newer), ("10", newer)]
 
 
-def test_a_stray_account_gives_nobody_a_grade_and_holds_up_the_zeros(tmp_path):
+def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_path):
     with InProcessServer(class_league(tmp_path)) as server:
         teacher = server.teacher()
         server.person("Di Moe").submit()
-        assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"  # Login `cy`.
+        # The name is public although it contains Cy's login, `cy`.
+        assert server.wait_for_rank(server.person("Cy Poe").submit(WORKS + "# Cy"))["bot"] == "Cy Poe"
         teacher.post("/staff/freeze")
         class_league(tmp_path, anonymous=True)
-        assert "The frozen pages still have the students' names" in teacher.text("/staff")
+        assert "thaw and freeze again" in teacher.text("/staff")
         write(tmp_path / "roster.csv", ROSTER.replace("Di Moe", "Ed Zoe"))
         assert "tie NAME ID</code>: Di Moe" in teacher.close()
         grades = {name: row["grade"] for name, row in grades_from(teacher).items()}

@@ -1,4 +1,4 @@
-"""`arena submit --to URL` and `arena login`, against a real server."""
+"""Test `arena submit --to URL` and `arena login` against a real server."""
 
 import json
 import socket
@@ -23,7 +23,7 @@ def ann(server):
 
 
 @pytest.fixture(autouse=True)
-def own_settings(tmp_path, monkeypatch):
+def isolated_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("ARENA_TOKEN", raising=False)
@@ -34,7 +34,7 @@ def bot(tmp_path):
     return write(tmp_path / "bot.py", WORKS)
 
 
-def test_a_folder_is_sent_with_a_token_and_without_its_litter(server, ann, tmp_path):
+def test_a_folder_is_sent_with_a_token_and_without_ignored_files(server, ann, tmp_path):
     write(tmp_path / "mine/main.py", "import helper\n" + WORKS)
     write(tmp_path / "mine/helper.py", "")
     write(tmp_path / "mine/.git/config", "")
@@ -71,19 +71,19 @@ def test_from_python(server, ann, bot, monkeypatch):
     assert ann.api("GET", f"/versions/{sent.version}/source").text == WORKS
 
 
-def test_what_cannot_be_sent_is_refused_before_it_is(server, ann, bot, tmp_path, monkeypatch):
+def test_an_invalid_submission_is_refused_before_it_is_sent(server, ann, bot, tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_TOKEN", ann.token)
     before = len(ann.api("GET", "/versions").json())
     (tmp_path / "empty").mkdir()
     for path, options, words in [
-        (tmp_path / "missing.py", {}, "There is no bot"),
+        (tmp_path / "missing.py", {}, "no bot"),
         (tmp_path / "empty", {}, "is empty"),
         (write(tmp_path / "large.py", "#" * 1_100_000), {}, "at most 1"),
-        (bot, {"author": "Cy Poe"}, "Leave out --author"),
+        (bot, {"author": "Cy Poe"}, "server.*--author"),
     ]:
         with pytest.raises(arena.InputError, match=words):
             arena.submit(path, server.url, **options)
-    with pytest.raises(arena.InputError, match="Submit to its address"):
+    with pytest.raises(arena.InputError, match="its address"):
         arena.submit(bot, server.folder)
     assert len(ann.api("GET", "/versions").json()) == before
 

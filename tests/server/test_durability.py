@@ -1,4 +1,4 @@
-"""Nothing that was acknowledged is lost, whatever happens to the server, its processes or its disk."""
+"""Test that nothing acknowledged is lost, whatever happens to the server, its processes or its disk."""
 
 import io
 import json
@@ -57,7 +57,7 @@ def teacher(server):
     return server.teacher().with_token()
 
 
-def family_of(server):
+def descendants_of(server):
     return psutil.Process(server.process.pid).children(recursive=True)
 
 
@@ -80,16 +80,16 @@ def test_acknowledged_uploads_survive_a_kill(server, teacher, victims):
     sources = [slow, WORKS, CRASHES]
     versions = [person.send(source)["version"] for source in sources]
     wait_until(
-        lambda: any(each.info["name"] == marker for each in psutil.process_iter(["name"])),
+        lambda: any(process.info["name"] == marker for process in psutil.process_iter(["name"])),
         what="the check to be under way",
     )
-    family, background = family_of(server), server.background()
+    descendants, background = descendants_of(server), server.background_processes()
     server.kill()
     if victims == "all":
         for process in background.values():
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-    wait_until(lambda: not alive(family), 30, "its processes to end")
+    wait_until(lambda: not alive(descendants), 30, "its processes to end")
     server.start()
     assert [source_of(person, version) for version in versions] == sources
     person.verdict(versions[-1])
@@ -111,21 +111,21 @@ def test_a_check_that_was_cut_off_after_its_version_went_into_play_is_not_undone
 
 
 def test_killed_background_processes_are_replaced(server, teacher):
-    before = wait_until(lambda: len(found := server.background()) >= 4 and found)
-    family = family_of(server)
+    before = wait_until(lambda: len(processes := server.background_processes()) >= 4 and processes)
+    descendants = descendants_of(server)
     for process in before.values():
         process.kill()
     version = teacher.enrol("Di Moe").submit()
     server.wait_for_rest(version)
-    assert server.background().keys() == before.keys()
-    assert not alive(family)
+    assert server.background_processes().keys() == before.keys()
+    assert not alive(descendants)
 
 
 def test_a_settled_ladder_plays_and_publishes_nothing_more(tmp_path, monkeypatch):
     editions_at_each_pause = []
 
     def sleep(seconds):
-        editions_at_each_pause.append(max(editions.numbers_in(server.competition)))
+        editions_at_each_pause.append(max(editions.edition_numbers(server.competition)))
         if len(editions_at_each_pause) == 5:
             raise KeyboardInterrupt
 
@@ -144,11 +144,11 @@ def test_the_sandbox_cannot_be_turned_off_under_a_running_server(server, teacher
     person, text = teacher.enrol("Unconfined"), server.league.read_text()
     try:
         server.league.write_text(json.dumps(json.loads(text) | {"sandbox": "off"}))
-        roles = {role: process for role, process in server.background().items() if role != "publisher"}
+        roles = {role: process for role, process in server.background_processes().items() if role != "publisher"}
         for process in roles.values():
             process.kill()
         version = person.send()["version"]
-        wait_until(lambda: teacher.text("/staff").count("no uploads without the sandbox") >= len(roles))
+        wait_until(lambda: teacher.text("/staff").count("sandbox: off") >= len(roles))
         assert person.version(version)["status"] == "checking"
     finally:
         server.league.write_text(text)
@@ -156,10 +156,11 @@ def test_the_sandbox_cannot_be_turned_off_under_a_running_server(server, teacher
 
 
 def test_a_second_server_is_refused_and_disturbs_nothing(server, tmp_path):
-    done = cli_process("serve", server.league, "--out", server.folder, "--port", 0, "--fresh", status=2)
-    assert "Another server is using" in done.stderr
-    done = cli_process("serve", server.league, "--out", tmp_path / "out", "--port", server.port, status=1)
-    assert "Choose another --port" in done.stderr and not (tmp_path / "out").exists()
+    refused = cli_process("serve", server.league, "--out", server.folder, "--port", 0, "--fresh", status=2)
+    assert "Another server" in refused.stderr
+    refused = cli_process("serve", server.league, "--out", tmp_path / "out", "--port", server.port, status=1)
+    assert f"port {server.port}" in refused.stderr and "--port" in refused.stderr
+    assert not (tmp_path / "out").exists()
     assert server.accounts("add", "After both")["link"].startswith(server.url)
 
 
@@ -170,7 +171,7 @@ def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
         first = ann.submit()
         server.wait_for_rest(first)
         teacher.post("/staff/freeze")
-        with server.paused("clerk"):
+        with server.paused("job worker"):
             waiting = cy.send()["version"]
             cli("backup", server.folder, tmp_path / "open")
         teacher.close()
@@ -203,7 +204,7 @@ def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
 
 
 def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
-    """They also bring a benchmark with the name of a team, which gives way."""
+    """The new league file also adds a benchmark with a team's name, so the team's bot is renamed."""
     with InProcessServer(class_league(tmp_path, staff=["builtin:random"])) as server:
         ann = server.teacher().enrol("greedy")
         old, new = ann.submit(), ann.submit(WORKS + "# new")
@@ -231,26 +232,26 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
     prefix = ["unshare", "--mount", "--map-current-user", "--keep-caps", "sh", "-c", script, "sh"]
     env = os.environ | {"TMPDIR": str(disk), "ARENA_CACHE": str(disk / "cache")}
     with ServerProcess(class_league(tmp_path), out=disk / "out", prefix=prefix, env=env) as server:
-        ballast = Path(f"/proc/{server.process.pid}/root{disk}/ballast")
+        filler_file = Path(f"/proc/{server.process.pid}/root{disk}/ballast")
 
-        def fill(but=0):
-            with ballast.open("ab", buffering=0) as file:
+        def fill(free_bytes=0):
+            with filler_file.open("ab", buffering=0) as file:
                 with pytest.raises(OSError, match="No space"):
                     for _ in range(100):
                         file.write(bytes(1 << 20))
-                file.truncate(file.tell() - but)
+                file.truncate(file.tell() - free_bytes)
 
         teacher = server.teacher()
         ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
         first = ann.submit()
         server.wait_for_rest(first)
-        # There is room to keep this one, and none to check it.
+        # There is enough space to store this upload, but not to check it.
         fill(but=1 << 20)
-        slim = zipped({"main.py": WORKS, "table.bin": bytes(4 << 20)})
-        waiting = cy.send(slim, "bot.zip")["version"]
+        small_zip = zipped({"main.py": WORKS, "table.bin": bytes(4 << 20)})
+        waiting = cy.send(small_zip, "bot.zip")["version"]
         teacher.wait_for("/staff", "Work is waiting")
-        # The last process to leave a database takes its side files along, and the next has no room for them.
-        server.background()["ladder"].send_signal(signal.SIGINT)
+        # The last process to close a database deletes its side files, and the next one has no space to create them.
+        server.background_processes()["ladder"].send_signal(signal.SIGINT)
         teacher.wait_for("/staff", "kept for uploads")
         fill()
         for size in (300_000, 3_000_000):
@@ -262,7 +263,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
         assert [row["version"] for row in ann.api("GET", "/versions").json()] == [first]
         assert cy.version(waiting)["status"] == "checking"
 
-        ballast.unlink()
+        filler_file.unlink()
         assert cy.verdict(waiting)["status"] == "playing"
         server.wait_for_rest(waiting, ann.submit())
 
@@ -270,11 +271,11 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
 def test_only_a_teams_latest_unrated_games_take_up_room(tmp_path):
     with closing(Database(tmp_path / "server.sqlite")) as database:
         database.create()
-        asked = [(1, jobs.EXPLAIN), (2, jobs.UNRATED), *[(1, jobs.UNRATED)] * (jobs.RESULTS_KEPT + 1)]
-        done = [jobs.job_numbered(database, jobs.add_job(database, kind, team, "v1")) for team, kind in asked]
-        for job in done:
+        requests = [(1, jobs.EXPLAIN), (2, jobs.UNRATED), *[(1, jobs.UNRATED)] * (jobs.RESULTS_KEPT + 1)]
+        finished = [jobs.get_job(database, jobs.add_job(database, kind, team, "v1")) for team, kind in requests]
+        for job in finished:
             jobs.finish(database, job, b"result")
-        assert [job for job in done if jobs.result_of(database, job) is None] == [done[2]]
+        assert [job for job in finished if jobs.read_result(database, job) is None] == [finished[2]]
 
 
 @needs_linux
@@ -311,7 +312,7 @@ def test_the_results_of_a_run_are_not_taken_for_a_competitions(tmp_path):
     cli("run", league, "--out", tmp_path / "out")
     before = files_in(tmp_path / "out")
     refused = cli_process("serve", league, "--out", tmp_path / "out", "--port", 0, status=2).stderr
-    assert "holds the results of `arena run`" in refused
+    assert "`arena run`" in refused and "--out" in refused
     assert files_in(tmp_path / "out") == before
 
 

@@ -1,4 +1,4 @@
-"""The manual's Caddyfile and service file, run together."""
+"""Run the manual's Caddyfile and service file together."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from tests.support import ARENA, ROOT, cli_process, needs_sandbox, wait_until, w
 
 PAGE = (ROOT / "docs/guides/hosting.md").read_text()
 
-# So that it asks no authority, changes nothing on the host, and opens only its one port.
+# With these options, Caddy contacts no certificate authority, changes nothing on the host, and opens only one port.
 LOCAL_CADDY = """{
 	admin off
 	local_certs
@@ -28,7 +28,7 @@ LOCAL_CADDY = """{
 """
 
 
-def block(language):
+def code_block(language):
     return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
@@ -51,22 +51,20 @@ def started(command, log, **options):
 def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_path):
     inner, outer = free_ports()
 
-    def here(text):
+    def with_local_addresses(text):
         return text.replace("8000", str(inner)).replace("arena.example.org", f"localhost:{outer}")
 
     class_league(tmp_path)
-    write(tmp_path / "Caddyfile", LOCAL_CADDY + here(block("caddyfile")))
-    _, *arguments = shlex.split(here(re.search(r"ExecStart=(.*)", block("ini"))[1]))
+    write(tmp_path / "Caddyfile", LOCAL_CADDY + with_local_addresses(code_block("caddyfile")))
+    _, *arguments = shlex.split(with_local_addresses(re.search(r"ExecStart=(.*)", code_block("ini"))[1]))
     homes = {"XDG_DATA_HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
-    authority, url, log = (
-        tmp_path / "caddy/pki/authorities/local/root.crt",
-        f"https://localhost:{outer}",
-        tmp_path / "log",
-    )
+    authority = tmp_path / "caddy/pki/authorities/local/root.crt"
+    url = f"https://localhost:{outer}"
+    log = tmp_path / "log"
     browser = requests.Session()
     browser.trust_env, browser.verify = False, str(authority)
 
-    def answers():
+    def proxy_answers():
         with suppress(OSError):
             return browser.get(url, timeout=10).ok
 
@@ -76,7 +74,7 @@ def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_
     ):
         link = wait_until(lambda: re.search(r"(\S+/sign-in/\w+)\n", log.read_text()))[1]
         assert link.startswith(f"{url}/sign-in/")
-        wait_until(answers, what="the proxy")
+        wait_until(proxy_answers, what="the proxy")
         form_token = re.search(r'name="csrf_token" value="([^"]+)"', browser.get(link).text)[1]
         page = browser.post(link, {"csrf_token": form_token}, headers={"Referer": link})
         assert (page.status_code, page.url) == (200, f"{url}/staff")
@@ -105,10 +103,8 @@ def test_the_printed_keys_of_serve_are_the_defaults(tmp_path):
 
 
 def test_the_api_page_names_every_route():
-    source, page = (
-        (ROOT / "arena/server/web/api.py").read_text(),
-        (ROOT / "docs/reference/competition-api.md").read_text(),
-    )
+    source = (ROOT / "arena/server/web/api.py").read_text()
+    page = (ROOT / "docs/reference/competition-api.md").read_text()
     routes = re.findall(r'@routes\.(\w+)\("(.*?)"\)', source)
     in_code = {f"{method.upper()} /api{path.replace('<version>', 'ID')}" for method, path in routes}
     assert in_code == set(re.findall(r"(?m)^\| `(\w+ /api\S+)`", page)) != set()

@@ -1,4 +1,4 @@
-"""Limits, malformed requests and bad uploads: each is refused clearly, and the server and its ladder go on."""
+"""Test limits, malformed requests and bad uploads. Each is refused clearly, and the server and its ladder go on."""
 
 import http.client
 import json
@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 from arena.server.web import sign_in_limit
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
@@ -44,8 +44,8 @@ def student(teacher):
 
 
 @pytest.fixture(scope="module")
-def veteran(teacher):
-    """With a version that plays."""
+def ranked_student(teacher):
+    """Return a student who has a version that plays."""
     person = teacher.enrol("Vera Old")
     person.playing = person.submit()
     return person
@@ -59,13 +59,13 @@ def statuses(person):
     return {row["version"]: row["status"] for row in person.api("GET", "/versions").json()}
 
 
-def in_chunks(person, source):
-    """Unlike `requests`, this reads the answer only if it could send everything."""
+def upload_in_chunks(person, source):
+    """Upload a bot with chunked encoding. Unlike `requests`, this reads the answer only if it could send everything."""
     start = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="bot.py"\r\n\r\n'
     body = start + source.encode() + b"\r\n--edge--\r\n"
     headers = {"Authorization": f"Bearer {person.token}", "Content-Type": "multipart/form-data; boundary=edge"}
     with closing(http.client.HTTPConnection("127.0.0.1", person.server.port, timeout=60)) as connection:
-        chunks = (body[at : at + 64 * KB] for at in range(0, len(body), 64 * KB))
+        chunks = (body[offset : offset + 64 * KB] for offset in range(0, len(body), 64 * KB))
         connection.request("POST", "/api/versions", chunks, headers)
         response = connection.getresponse()
         return response.status, json.load(response)
@@ -76,13 +76,13 @@ def test_an_upload_that_is_too_large_is_told_the_limit(student, size):
     source = padded(size)
     assert "at most 1" in student.send(source, status=413)["error"]
     assert "at most 1" in student.post("/me/uploads", 413, {"file": ("bot.py", source)}).text
-    status, answer = in_chunks(student, source)
+    status, answer = upload_in_chunks(student, source)
     assert status == 413 and "at most 1" in answer["error"]
     assert statuses(student) == {}
 
 
 @pytest.mark.parametrize("is_chunked", [False, True])
-def test_a_body_that_cannot_be_heard_out_is_refused_before_its_end(server, is_chunked):
+def test_a_body_that_is_too_large_to_discard_is_refused_before_its_end(server, is_chunked):
     headers = {"Transfer-Encoding": "chunked"} if is_chunked else {"Content-Length": str(10**12)}
     with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
         connection.request("POST", "/api/versions", b"1" * (1280 * KB + 1) if is_chunked else None, headers)
@@ -92,7 +92,7 @@ def test_a_body_that_cannot_be_heard_out_is_refused_before_its_end(server, is_ch
 
 def test_uploads_of_the_largest_size_are_taken_up_to_the_total(student):
     source = padded(1024 * KB)
-    status, answer = in_chunks(student, source)
+    status, answer = upload_in_chunks(student, source)
     assert status == 201
     student.send(source)
     assert "uploads_in_all" in student.send(status=413)["error"]
@@ -105,7 +105,7 @@ def test_a_refusal_names_the_limit_that_was_passed(student):
     assert "5,000 files" in student.api("POST", "/versions", 413, files=files).json()["error"]
 
 
-def test_the_rate_is_a_teams_and_outlasts_a_restart_as_failed_sign_ins_do_not(server, teacher, student):
+def test_the_upload_rate_is_per_team_and_survives_a_restart_and_failed_sign_ins_are_limited(server, teacher, student):
     ann, ben = teacher.enrol("Ann Lee"), teacher.enrol("Ben Roe")
     for person in [ann, ben] * 6:
         person.send("no bot", "notes.txt")
@@ -120,7 +120,7 @@ def test_the_rate_is_a_teams_and_outlasts_a_restart_as_failed_sign_ins_do_not(se
         visitor.get("/api/versions", 429, headers={"Authorization": "Bearer wrong"}),
     ]
     for refusal in refusals:
-        assert "Too many sign-ins" in refusal.text and 0 < int(refusal.headers["Retry-After"]) <= 60
+        assert "sign-ins" in refusal.text and 0 < int(refusal.headers["Retry-After"]) <= 60
     student.get("/me")
     student.api("GET", "/versions")
 
@@ -137,15 +137,15 @@ def test_the_rate_is_a_teams_and_outlasts_a_restart_as_failed_sign_ins_do_not(se
 def test_failed_sign_ins_are_forgotten_after_a_minute(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 100.0)
     monkeypatch.setattr(sign_in_limit, "time", clock)
-    counted = sign_in_limit.Attempts()
-    for _ in range(sign_in_limit.MOST_FAILURES):
-        counted.note_failure("127.0.0.1")
+    limiter = sign_in_limit.SignInLimiter()
+    for _ in range(sign_in_limit.MAX_FAILURES):
+        limiter.record_failure("127.0.0.1")
     clock.monotonic = lambda: 159.0
-    with pytest.raises(Refused) as refusal:
-        counted.require_one_left("127.0.0.1")
+    with pytest.raises(RequestRefusedError) as refusal:
+        limiter.require_attempt_left("127.0.0.1")
     assert refusal.value.retry_after == 1
     clock.monotonic = lambda: 160.0
-    counted.require_one_left("127.0.0.1")
+    limiter.require_attempt_left("127.0.0.1")
 
 
 def test_no_header_sets_the_time_of_arrival(student):
@@ -172,7 +172,7 @@ def test_malformed_uploads_are_refused(student, teacher):
     for body in (cut_off, b"\xff" * 100):
         assert student.request("POST", "/api/versions", 400, headers=multipart, data=body).json()["error"]
     assert statuses(student) == {}
-    assert "staff do not upload" in teacher.send(status=403)["error"]
+    assert "`staff`" in teacher.send(status=403)["error"]
 
 
 def test_a_file_of_any_name_is_kept_checked_and_given_back(student):
@@ -187,8 +187,8 @@ def test_a_file_of_any_name_is_kept_checked_and_given_back(student):
 
 
 @pytest.mark.parametrize("odd", ["0", "-1", "9" * 19, "9" * 300, "9" * 5000, "%00", "%ff", "%ed%a0%80", "²", "..%2F"])
-def test_no_odd_value_is_an_error_of_the_server(server, teacher, veteran, odd):
-    version = veteran.playing
+def test_no_odd_value_is_an_error_of_the_server(server, teacher, ranked_student, odd):
+    version = ranked_student.playing
     gets = [
         *(f"/{start}{odd}.html" for start in ("games/", "seats-", "bots/", "unrated/")),
         *(f"/{start}/{odd}" for start in ("assets", "static", "final", "versions", "api/versions", "staff/teams")),
@@ -198,7 +198,7 @@ def test_no_odd_value_is_an_error_of_the_server(server, teacher, veteran, odd):
         f"/kits/{odd}.zip",
     ]
     posts = [f"/staff/accounts/{odd}/link", f"/staff/teams/{odd}/extension", f"/staff/versions/{odd}/retire"]
-    for person in (server.visitor(), veteran, teacher):
+    for person in (server.visitor(), ranked_student, teacher):
         for path in gets:
             assert person.get(path, None).status_code in (200, 401, 403, 404), path[:60]
     for path in posts:
@@ -206,10 +206,10 @@ def test_no_odd_value_is_an_error_of_the_server(server, teacher, veteran, odd):
     teacher.post("/staff/deadline", 400, when=odd, zone="UTC")
     teacher.post("/staff/deadline", 400, when="2030-01-01 12:00", zone=f"Europe/{odd}")
     teacher.post("/staff/reveal", 409, steps=odd)
-    veteran.post("/unrated", 400, version=version, opponent=odd)
+    ranked_student.post("/unrated", 400, version=version, opponent=odd)
 
 
-def test_wrong_methods_routes_and_json_are_refused_in_kind(server):
+def test_wrong_methods_routes_and_json_are_refused_in_the_requests_format(server):
     visitor = server.visitor()
     assert "no such page" in visitor.get("/api/nothing", 404).json()["error"]
     assert "no such page" in visitor.text("/nothing", 404)
@@ -218,7 +218,7 @@ def test_wrong_methods_routes_and_json_are_refused_in_kind(server):
         assert response.json()["error"] and "GET" in response.headers["Allow"]
     for body in ("", "{", "[]", '{"link": 1}', "[" * 15_000, '{"link": ' + "9" * 5000 + "}", b"\xff"):
         response = visitor.request("POST", "/api/sign-in", 400, data=body, headers={"Content-Type": "application/json"})
-        assert "Send JSON" in response.json()["error"]
+        assert '{"link"' in response.json()["error"]
 
 
 BAD_UPLOADS = {
@@ -232,25 +232,25 @@ BAD_UPLOADS = {
 
 
 @pytest.mark.parametrize("name", BAD_UPLOADS)
-def test_a_bad_upload_is_rejected_and_replaces_nothing(server, veteran, name, tmp_path):
-    verdict = veteran.verdict(veteran.send(BAD_UPLOADS[name], name)["version"])
+def test_a_bad_upload_is_rejected_and_replaces_nothing(server, ranked_student, name, tmp_path):
+    verdict = ranked_student.verdict(ranked_student.send(BAD_UPLOADS[name], name)["version"])
     assert verdict["status"] == "rejected" and "arena-upload-" not in verdict["reason"]
-    assert veteran.version(veteran.playing)["status"] == "playing"
-    assert verdict["reason"].split()[0] in veteran.text("/me")
-    veteran.post(f"/versions/{verdict['version']}/choose", 409)
-    if name != "submissions.zip":  # `arena check` takes that for a class.
-        done = cli("check", write(tmp_path / name, BAD_UPLOADS[name]), status=2)
-        assert " ".join(verdict["reason"].split()[:8]) in " ".join((done.stdout + done.stderr).split())
+    assert ranked_student.version(ranked_student.playing)["status"] == "playing"
+    assert verdict["reason"].split()[0] in ranked_student.text("/me")
+    ranked_student.post(f"/versions/{verdict['version']}/choose", 409)
+    if name != "submissions.zip":  # `arena check` reads that file as the download of a whole class.
+        checked = cli("check", write(tmp_path / name, BAD_UPLOADS[name]), status=2)
+        assert " ".join(verdict["reason"].split()[:8]) in " ".join((checked.stdout + checked.stderr).split())
 
 
-def test_no_upload_chooses_whose_it_is(server, veteran, student):
+def test_no_upload_chooses_whose_it_is(server, ranked_student, student):
     for claimed in ("greedy", "Vera Old"):
         files = {"main.py": WORKS, "bot.yaml": json.dumps({"name": claimed})}
         version = student.submit(zipped(files), "poecy_770003_1_bot.zip")
         assert student.version(version)["bot"].startswith("Student")
-    rows = server.wait_for_rest(version, veteran.playing)
+    rows = server.wait_for_rest(version, ranked_student.playing)
     names = {row["bot"]: row["version"] for row in rows}
-    assert len(names) == len(rows) and names["Vera Old"] == veteran.playing and names["greedy"] != version
+    assert len(names) == len(rows) and names["Vera Old"] == ranked_student.playing and names["greedy"] != version
 
 
 def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server, teacher, student, flags):
@@ -265,7 +265,7 @@ def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server
 
     teacher.post(f"/staff/versions/{good}/retire")
     assert good not in str(server.standings())
-    assert "staff have retired" in student.post(f"/versions/{good}/choose", 403).text
+    assert "retired" in student.post(f"/versions/{good}/choose", 403).text
     student.post("/unrated", 409, version=good, opponent=server.standings()[0]["version"])
     teacher.post(f"/versions/{good}/choose")
     server.wait_for_rank(good)
@@ -274,7 +274,7 @@ def test_a_benched_version_stops_nothing_and_an_earlier_one_can_be_chosen(server
 def test_pages_open_while_a_teams_work_is_waiting(server, student):
     older, newer = student.submit(), student.submit(WORKS + "# Newer")
     [opponent] = [row["version"] for row in server.standings() if row["bot"] == "greedy"]
-    with server.paused("clerk"):
+    with server.paused("job worker"):
         student.post("/unrated", version=newer, opponent=opponent)
         student.post(f"/versions/{newer}/explain")
         student.post(f"/versions/{older}/choose")

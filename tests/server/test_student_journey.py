@@ -1,4 +1,4 @@
-"""A student's pages in a real browser, against a real server."""
+"""Test a student's pages in a real browser, against a real server."""
 
 import io
 import zipfile
@@ -8,17 +8,17 @@ import pytest
 from tests.report.leagues import tab_to
 from tests.server.browsing import (
     IDLE_MS,
-    LONG,
+    LONG_NAME,
     MARKUP,
+    assert_refused,
     assert_usable,
     choose_and_upload,
     drop,
-    sees,
-    sees_later,
     sign_in,
     submit,
     visit,
-    was_refused,
+    wait_for_text,
+    wait_for_text_after_poll,
 )
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
@@ -44,7 +44,7 @@ def link_for(server, name):
 
 
 def files_sent(page, server):
-    """The names in the newest version's zip."""
+    """Return the file names in the newest version's zip."""
     version = page.get_attribute("#versions li", "id")
     data = page.request.get(f"{server.url}/api/versions/{version}/source").body()
     return sorted(zipfile.ZipFile(io.BytesIO(data)).namelist())
@@ -52,51 +52,51 @@ def files_sent(page, server):
 
 def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
     page = visit(new_chromium, server, "/me")
-    was_refused(page, 401)
-    assert "sign-in link" in sees(page, "#reason")
-    page.goto(link := link_for(server, LONG))
-    assert LONG in sees(page, "main")
+    assert_refused(page, 401)
+    assert "sign-in link" in wait_for_text(page, "#reason")
+    page.goto(link := link_for(server, LONG_NAME))
+    assert LONG_NAME in wait_for_text(page, "main")
     assert_usable(page)
     tab_to(page, "main button")
     page.keyboard.press("Enter")
-    sees(page, "#latest", "No version yet")
+    wait_for_text(page, "#latest", "No version yet")
     assert_usable(page)
 
     page.evaluate("window.isSamePage = true")
     choose_and_upload(page, write(tmp_path / "chatty.py", CHATTY))
-    sees(page, "#sending", "Received")
-    assert "It passed" in sees(page, "#latest", "playing")
+    wait_for_text(page, "#sending", "Received")
+    assert "It passed" in wait_for_text(page, "#latest", "playing")
     first = page.get_attribute("#versions li", "id")
     server.wait_for_rank(first)
-    sees_later(page, "#standing", "Rank of version 1")
+    wait_for_text_after_poll(page, "#standing", "Rank of version 1")
 
     drop(page, write(tmp_path / "broken.py", CRASHES))
-    verdict = sees(page, "#latest", "rejected")
+    verdict = wait_for_text(page, "#latest", "rejected")
     assert "its own secret reason" in verdict
     assert "Version 1 is still the one that plays" in verdict
     assert_usable(page)
 
     drop(page, write(tmp_path / "quiet.py", WORKS))
-    sees(page, "#latest h2", "version 3 playing")
+    wait_for_text(page, "#latest h2", "version 3 playing")
     assert page.evaluate("window.isSamePage")
     submit(page, "Play this one: version 1")
-    sees(page, f"#{first} .status", "playing")
+    wait_for_text(page, f"#{first} .status", "playing")
 
     page.select_option("[name=version]", label="Version 1")
     page.select_option("[name=opponent]", label="greedy")
     submit(page, "Play", exact=True)
-    assert "Version 1 against greedy" in sees(page, "#unrated-games li", "Watch")
+    assert "Version 1 against greedy" in wait_for_text(page, "#unrated-games li", "Watch")
     page.click("#unrated-games summary")
-    assert MARKUP in sees(page, "#unrated-games pre")
+    assert MARKUP in wait_for_text(page, "#unrated-games pre")
     assert_usable(page)
     page.click("#unrated-games a")
-    sees(page, "h1", "unrated")
+    wait_for_text(page, "h1", "unrated")
     page.click("#forward")
 
     page.goto(f"{server.url}/versions/{first}")
-    sees(page, "#check", "It passed")
+    wait_for_text(page, "#check", "It passed")
     page.click(".tabs >> text=Logs")
-    assert MARKUP in sees(page, "#logs pre")
+    assert MARKUP in wait_for_text(page, "#logs pre")
     assert_usable(page)
     page.click(".tabs >> text=Games")
     page.select_option("[name=against]", "random")
@@ -105,18 +105,18 @@ def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
     assert_usable(page)
     page.click(".tabs >> text=Explain")
     submit(page, "Review its games")
-    sees(page, "#why", "It finished ahead of")
+    wait_for_text(page, "#why", "It finished ahead of")
     # The policy forbids a style attribute, so a script has to place each bar, also in what came later.
     assert page.evaluate("[...document.querySelectorAll('[data-style]')].every(bar => bar.style.length)")
     assert_usable(page)
 
     page.goto(link)
-    was_refused(page, 403)
-    assert "has been used" in sees(page, "#reason")
+    assert_refused(page, 403)
+    assert "has been used" in wait_for_text(page, "#reason")
     page.click("main >> text=My page")
     submit(page, "Make a sign-in link")
     assert_usable(page)
-    assert sees(sign_in(new_chromium, server, sees(page, "#secret")), "h1") == LONG
+    assert wait_for_text(sign_in(new_chromium, server, wait_for_text(page, "#secret")), "h1") == LONG_NAME
 
 
 def test_files_and_folders_can_be_dropped(server, new_chromium, tmp_path):
@@ -124,21 +124,21 @@ def test_files_and_folders_can_be_dropped(server, new_chromium, tmp_path):
     folder = tmp_path / "my_bot"
     files = write(folder / "main.py", "import extra\n" + WORKS), write(folder / "extra.py", "")
     drop(page, *files)
-    sees(page, "#latest h2", "version 1 playing")
+    wait_for_text(page, "#latest h2", "version 1 playing")
     assert files_sent(page, server) == ["extra.py", "main.py"]
 
     write(folder / "data" / "é.txt", "kept")
     write(folder / ".git" / "config", "left out")
     write(folder / "env" / "pyvenv.cfg", "left out")
     drop(page, folder)
-    sees(page, "#latest h2", "version 2 playing")
+    wait_for_text(page, "#latest h2", "version 2 playing")
     assert files_sent(page, server) == ["my_bot/data/é.txt", "my_bot/extra.py", "my_bot/main.py"]
 
     (tmp_path / "empty").mkdir()
     drop(page, tmp_path / "empty")
-    sees(page, "#sending", "There are no files in that")
+    wait_for_text(page, "#sending", "There are no files in that")
     drop(page, write(tmp_path / "large.zip", bytes(11 * 2**20)))
-    sees(page, "#sending", "at most 10 MB")
+    wait_for_text(page, "#sending", "at most 10 MB")
     assert page.locator("#versions li").count() == 2
 
 
@@ -149,7 +149,7 @@ def test_the_form_works_without_scripts(server, new_chromium, tmp_path):
     assert not page.is_visible(".drop")
     page.set_input_files("[type=file]", write(tmp_path / "plain.py", WORKS))
     submit(page, "Upload")
-    assert "plain.py" in sees(page, "#versions li")
+    assert "plain.py" in wait_for_text(page, "#versions li")
 
 
 @pytest.mark.other_host
@@ -166,53 +166,53 @@ def test_firefox_uploads_and_follows_the_check(server, firefox, serve, tmp_path)
     assert firefox.evaluate("window.isSamePage")
 
 
-def test_open_pages_follow_a_rival(server, new_chromium):
-    own, rival = server.person("Olive Open"), server.person(MARKUP)
-    server.wait_for_rank(own.submit())
-    server.wait_for_rank(rival.submit())
+def test_open_pages_follow_an_opponents_new_version(server, new_chromium):
+    student, opponent = server.person("Olive Open"), server.person(MARKUP)
+    server.wait_for_rank(student.submit())
+    server.wait_for_rank(opponent.submit())
     page = sign_in(new_chromium, server, server.accounts("link", "Olive Open")["link"])
     page.select_option("[name=opponent]", label=MARKUP)
     page.focus("[name=opponent]")
     board = visit(new_chromium, server)
     board.click("#live >> text=Pause")
-    sees(board, "#live", "Paused")
+    wait_for_text(board, "#live", "Paused")
     assert_usable(board)
 
-    # No word of the menu changes with this, only the value behind the rival's name.
-    server.wait_for_rank(newer := rival.submit(bot_source(setup="newer = True")))
+    # This changes no text of the menu, only the value behind the opponent's name.
+    server.wait_for_rank(newer := opponent.submit(bot_source(setup="newer = True")))
     page.clock.fast_forward(IDLE_MS)
     page.wait_for_selector(f"option[value={newer}]", state="attached")
     assert page.input_value("select[name=opponent]:focus") == newer
 
     board.locator("#leaderboard").get_by_role("link", name=MARKUP).click()
-    sees(board, "h1", MARKUP)
+    wait_for_text(board, "h1", MARKUP)
     assert_usable(board)
     server.wait_for_rank(server.person("Nina New").submit())
     board.clock.fast_forward(IDLE_MS)
-    sees(board, "#live", "Show newer results")
-    board.go_back()  # To the browser's own copy, which has to notice that it is old.
-    sees(board, "#live", "Show newer results")
+    wait_for_text(board, "#live", "Show newer results")
+    board.go_back()  # This shows the browser's cached copy, which has to notice that it is old.
+    wait_for_text(board, "#live", "Show newer results")
     board.clock.fast_forward(3 * IDLE_MS)
-    assert "Nina New" not in sees(board, "#leaderboard")
+    assert "Nina New" not in wait_for_text(board, "#leaderboard")
     board.click("#live >> text=Follow again")
     board.clock.fast_forward(3 * IDLE_MS)
-    sees(board, "#leaderboard", "Nina New")
+    wait_for_text(board, "#leaderboard", "Nina New")
 
 
 def test_an_open_page_follows_the_deadline(server, teacher, new_chromium, tmp_path):
     page = sign_in(new_chromium, server, link_for(server, "Lee Late"))
     teacher.post("/staff/deadline", when="2001-01-01T12:00", zone="UTC")
     try:
-        assert "2001-01-01" in sees_later(page, "#dates", "can no longer be changed")
+        assert "2001-01-01" in wait_for_text_after_poll(page, "#dates", "can no longer be changed")
         assert page.locator("#upload").count() == 0
     finally:
         teacher.post("/staff/deadline", remove="")
-    sees_later(page, "#upload")
+    wait_for_text_after_poll(page, "#upload")
     drop(page, write(tmp_path / "bot.py", WORKS))
-    sees(page, "#latest", "It passed")
+    wait_for_text(page, "#latest", "It passed")
 
 
-def test_a_long_wait_is_looked_at_less_and_less(server, new_chromium):
+def test_a_page_polls_less_often_as_a_wait_grows(server, new_chromium):
     page = sign_in(new_chromium, server, link_for(server, "Wanda Wait"))
     next_wait = """async () => {
         const waits = [];

@@ -1,4 +1,4 @@
-"""A teacher's pages and the projector in a real browser, against a real server."""
+"""Test a teacher's pages and the projector in a real browser, against a real server."""
 
 import csv
 
@@ -7,17 +7,17 @@ import pytest
 from tests.report.leagues import overflows
 from tests.server.browsing import (
     DESKTOP,
-    LONG,
+    LONG_NAME,
     MARKUP,
     PHONE,
     assert_usable,
     choose_and_upload,
     drop,
-    sees,
-    sees_later,
     sign_in,
     submit,
     visit,
+    wait_for_text,
+    wait_for_text_after_poll,
 )
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import CRASHES, WORKS, class_league
@@ -27,13 +27,13 @@ ROSTER = f"""id,name,team
 770001,Zoë Müller,Red
 770002,Ben Roe,Red
 770003,{MARKUP},
-770004,{LONG},
+770004,{LONG_NAME},
 """
 
 
 @pytest.fixture
 def classroom(browser, tmp_path):
-    """What `arena init` writes, with fewer games."""
+    """Serve the class that `arena init` writes, with fewer games."""
     folder = tmp_path / "class"
     cli("init", folder, "--classroom")
     write(folder / "roster.csv", ROSTER)
@@ -44,9 +44,9 @@ def classroom(browser, tmp_path):
 
 
 @pytest.fixture
-def crowd(browser, tmp_path):
-    """Twelve bots, most of them with long names."""
-    bots = [write_bot(tmp_path / f"{LONG} {number}.py", setup=f"number = {number}") for number in range(10)]
+def crowded_server(browser, tmp_path):
+    """Serve a league of twelve bots, most of them with long names."""
+    bots = [write_bot(tmp_path / f"{LONG_NAME} {number}.py", setup=f"number = {number}") for number in range(10)]
     staff = ["builtin:random", "builtin:greedy", *map(str, bots)]
     with InProcessServer(class_league(tmp_path, staff=staff)) as server:
         yield server
@@ -71,117 +71,117 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     submit(teacher, "Make accounts from the roster")
     names, links = (teacher.locator(f"#links {part}").all_inner_texts() for part in (".name", "code"))
     links = dict(zip(names, links, strict=True))
-    assert set(links) == {"Zoë Müller", "Ben Roe", MARKUP, LONG}
+    assert set(links) == {"Zoë Müller", "Ben Roe", MARKUP, LONG_NAME}
     assert_usable(teacher)
     teacher.click("text=Back to the accounts")
-    sees(teacher, "h2", "5 accounts")
+    wait_for_text(teacher, "h2", "5 accounts")
     assert_usable(teacher)
     teacher.goto(server.url + "/staff")
     teacher.fill("[name=when]", "2099-06-01T12:00")
     teacher.fill("[name=zone]", "Europe/Paris")
     submit(teacher, "Set")
-    wall = visit(new_chromium, server, "/projector")
+    projector = visit(new_chromium, server, "/projector")
 
     zoe = sign_in(new_chromium, server, links["Zoë Müller"])
-    assert "2099-06-01 12:00 (Europe/Paris)" in sees(zoe, "#dates")
+    assert "2099-06-01 12:00 (Europe/Paris)" in wait_for_text(zoe, "#dates")
     choose_and_upload(zoe, download(zoe, ".kits >> text=Python", tmp_path))
-    sees(zoe, "#latest", "It passed")
-    rival = sign_in(new_chromium, server, links[MARKUP])
-    drop(rival, write(tmp_path / "works.py", WORKS))
-    sees(rival, "#latest", "It passed")
-    drop(rival, write(tmp_path / "crashes.py", CRASHES))
-    sees(rival, "#latest", "rejected")
-    sees(zoe, "#rank")
-    sees_later(wall, ".ranking", "Red")
+    wait_for_text(zoe, "#latest", "It passed")
+    opponent = sign_in(new_chromium, server, links[MARKUP])
+    drop(opponent, write(tmp_path / "works.py", WORKS))
+    wait_for_text(opponent, "#latest", "It passed")
+    drop(opponent, write(tmp_path / "crashes.py", CRASHES))
+    wait_for_text(opponent, "#latest", "rejected")
+    wait_for_text(zoe, "#rank")
+    wait_for_text_after_poll(projector, ".ranking", "Red")
 
-    assert LONG in sees_later(teacher, "#silent")
-    failing = sees_later(teacher, "#failing", "crash")
+    assert LONG_NAME in wait_for_text_after_poll(teacher, "#silent")
+    failing = wait_for_text_after_poll(teacher, "#failing", "crash")
     assert MARKUP in failing
     assert "An earlier version plays" in failing
     assert_usable(teacher)
     submit(teacher, "Freeze")
-    sees_later(wall, "#caption", "Frozen")
-    sees_later(zoe, "#standing", "frozen")
+    wait_for_text_after_poll(projector, "#caption", "Frozen")
+    wait_for_text_after_poll(zoe, "#standing", "frozen")
     teacher.click("#sent >> text=Red")
     teacher.fill("[name=until]", "2099-06-03T12:00")
     submit(teacher, "Save")
     assert_usable(teacher)
-    assert "2099-06-03" in sees_later(zoe, "#dates", "by an extension")
+    assert "2099-06-03" in wait_for_text_after_poll(zoe, "#dates", "by an extension")
 
     teacher.click("nav >> text=Final")
-    assert LONG in sees(teacher, "#final", "Sent nothing")
+    assert LONG_NAME in wait_for_text(teacher, "#final", "Sent nothing")
     submit(teacher, "Close, and play the final with 2 bots")
-    sees_later(zoe, "#dates", "The competition is closed")
+    wait_for_text_after_poll(zoe, "#dates", "The competition is closed")
     assert zoe.locator("#upload").count() == 0
-    sees(teacher, "#grades")
+    wait_for_text(teacher, "#grades")
     assert_usable(teacher)
     with download(teacher, "a:text('grades.csv')", tmp_path).open(encoding="utf-8-sig") as file:
         grades = {row["name"]: row["grade"] for row in csv.DictReader(file)}
     assert float(grades["Zoë Müller"]) == float(grades["Ben Roe"]) >= 8
-    assert float(grades[LONG] or 0) == 0
+    assert float(grades[LONG_NAME] or 0) == 0
 
-    sees_later(wall, ".ranking .secret")
-    assert places_on(wall) == []
-    assert wall.locator("button").count() == 0
+    wait_for_text_after_poll(projector, ".ranking .secret")
+    assert places_on(projector) == []
+    assert projector.locator("button").count() == 0
     clicker = sign_in(new_chromium, server, server.accounts("link", "Teacher")["link"])
     clicker.goto(server.url + "/projector")
     places = clicker.locator(".ranking li").count()  # The two may tie.
     submit(teacher, "place")
-    for page in (wall, clicker):
-        sees(page, ".newest")
+    for page in (projector, clicker):
+        wait_for_text(page, ".newest")
         assert len(places_on(page)) == 1
     clicker.keyboard.press("ArrowLeft")
     clicker.wait_for_selector(".newest", state="detached")
     for shown in range(1, places + 1):
         clicker.keyboard.press("PageDown")
         clicker.wait_for_selector(f"[name=steps][value='{shown + 1}']", state="attached")
-    sees(wall, ".ranking:not(:has(.secret))")
-    assert sorted(", ".join(places_on(wall)).split(", ")) == [MARKUP, "Red"]
-    wall.emulate_media(reduced_motion="reduce")  # A place that is fading in has no contrast yet.
-    assert_usable(wall)
+    wait_for_text(projector, ".ranking:not(:has(.secret))")
+    assert sorted(", ".join(places_on(projector)).split(", ")) == [MARKUP, "Red"]
+    projector.emulate_media(reduced_motion="reduce")  # A place that is fading in has no contrast yet.
+    assert_usable(projector)
     clicker.click("text=Next")
-    wall.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
-    wall.reload()
-    wall.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
-    for page in (wall, clicker, rival):
+    projector.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
+    projector.reload()
+    projector.frame_locator("iframe").locator("#play[data-state=playing]").wait_for()
+    for page in (projector, clicker, opponent):
         page.goto("about:blank")
 
-    assert "your grade" not in sees_later(zoe, "#dates", "See the final results")
+    assert "your grade" not in wait_for_text_after_poll(zoe, "#dates", "See the final results")
     submit(teacher, "Show each student their grade")
-    sees_later(zoe, "#dates", "See your grade")
+    wait_for_text_after_poll(zoe, "#dates", "See your grade")
     zoe.click("text=See your grade")
-    own = sees(zoe, "body", "Zoë Müller")
-    assert f"{float(grades['Zoë Müller']):g}" in own
-    assert "770003" not in own
+    feedback = wait_for_text(zoe, "body", "Zoë Müller")
+    assert f"{float(grades['Zoë Müller']):g}" in feedback
+    assert "770003" not in feedback
     zoe.set_viewport_size(PHONE)
     assert not overflows(zoe)  # Axe cannot reach the frame of a page that has an origin of its own.
     zoe.click("text=My page")
-    sees(zoe, "#dates", "See your grade")
+    wait_for_text(zoe, "#dates", "See your grade")
     zoe.goto(server.url)
     zoe.click("text=See the final results")
     zoe.wait_for_url("**/final/")
-    sees(zoe, "#live", "These are the final results")
-    assert "Red" in sees(zoe, "#leaderboard")
+    wait_for_text(zoe, "#live", "These are the final results")
+    assert "Red" in wait_for_text(zoe, "#leaderboard")
     assert_usable(zoe)
     teacher.click("text=See what was compared")
     teacher.wait_for_url("**/similar.html")
-    sees(teacher, "h1")
+    wait_for_text(teacher, "h1")
     assert_usable(teacher)
 
 
-def test_the_projector_fits_the_wall_and_turns_its_pages(crowd, new_chromium):
-    assert sum(row["score"] is not None for row in crowd.standings()) == 12
-    wall = visit(new_chromium, crowd, "/projector")
-    assert_usable(wall)
-    is_whole = """() => document.documentElement.scrollHeight <= innerHeight &&
+def test_the_projector_fits_the_wall_and_turns_its_pages(crowded_server, new_chromium):
+    assert sum(row["score"] is not None for row in crowded_server.standings()) == 12
+    projector = visit(new_chromium, crowded_server, "/projector")
+    assert_usable(projector)
+    fits_screen = """() => document.documentElement.scrollHeight <= innerHeight &&
         [...document.querySelectorAll(".ranking, .ranking li")].every(box => box.scrollHeight <= box.clientHeight)"""
     for size in (DESKTOP, {"width": 1920, "height": 1080}, {"width": 1024, "height": 768}):
-        wall.set_viewport_size(size)
-        assert wall.evaluate(is_whole), size
+        projector.set_viewport_size(size)
+        assert projector.evaluate(fits_screen), size
 
-    wall.clock.pause_at(wall.evaluate("Date.now() / 1000") + 60)
-    wall.reload()
+    projector.clock.pause_at(projector.evaluate("Date.now() / 1000") + 60)
+    projector.reload()
     for wait, page, rows in ((0, 1, 10), (16_000, 2, 2), (7_000, 1, 10)):
-        wall.clock.fast_forward(wait)
-        sees(wall, "#page", f"Page {page} of 2")
-        assert wall.locator(".ranking li:visible").count() == rows
+        projector.clock.fast_forward(wait)
+        wait_for_text(projector, "#page", f"Page {page} of 2")
+        assert projector.locator(".ranking li:visible").count() == rows

@@ -1,1 +1,1 @@
-"""The pages and the HTTP API of a live competition. Only this package needs the `serve` extra."""
+"""Serve the pages and the HTTP API of a live competition. Only this package needs the `serve` extra."""

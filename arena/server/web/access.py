@@ -1,4 +1,7 @@
-"""Who is asking, and whether they may. A route that does not say whom it is open to is closed to everyone."""
+"""Identify who sent a request, and check that they may use its route.
+
+A route without the `open_to` decorator is closed to everyone.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +14,10 @@ from flask import current_app, g, request
 from arena.common.errors import HostError
 from arena.server import tokens
 from arena.server.accounts import Account
-from arena.server.refusals import Refused
-from arena.server.uploads import Upload, no_such_version, upload_of
-from arena.server.web.context import competition, site
-from arena.server.web.listener import LOST, ROOM_FOR_A_FORM
+from arena.server.refusals import RequestRefusedError
+from arena.server.uploads import Upload, get_upload, unknown_version_error
+from arena.server.web.context import current_competition, current_site
+from arena.server.web.listener import BODY_LOST_KEY, FORM_OVERHEAD_BYTES
 
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -35,33 +38,36 @@ class AccessRule:
     needs_form_token: bool
 
 
-_RULES: dict[object, AccessRule] = {}
-"""By view."""
+_RULES_BY_VIEW: dict[object, AccessRule] = {}
 
 
 def open_to(audience: Audience, *, takes_files: bool = False, needs_form_token: bool = True) -> Callable[[View], View]:
-    def opened(view: View) -> View:
-        _RULES[view] = AccessRule(audience, takes_files, needs_form_token)
+    """Return a decorator that says who may use a view."""
+
+    def register(view: View) -> View:
+        _RULES_BY_VIEW[view] = AccessRule(audience, takes_files, needs_form_token)
         return view
 
-    return opened
+    return register
 
 
-def guard() -> None:
-    """Runs before every view."""
+def check_access() -> None:
+    """Identify the viewer, and refuse a request that the route's rule does not allow. This runs before every view."""
     if request.endpoint is None:
-        return  # No route fits, and Flask says so.
+        return  # No route matches, and Flask reports that itself.
     token = _bearer_token()
-    g.viewer = who = _by_cookie() if token is None else _by_token(token)
-    if (rule := _RULES.get(current_app.view_functions[request.endpoint])) is None:
-        raise Refused("This page is closed.", HTTPStatus.FORBIDDEN)
-    if rule.audience is not ANYONE and who is None:
-        raise Refused(_how_to_sign_in(), HTTPStatus.UNAUTHORIZED)
+    account = _account_from_cookie() if token is None else _account_from_token(token)
+    g.viewer = account
+    rule = _RULES_BY_VIEW.get(current_app.view_functions[request.endpoint])
+    if rule is None:
+        raise RequestRefusedError("This page is closed.", HTTPStatus.FORBIDDEN)
+    if rule.audience is not ANYONE and account is None:
+        raise RequestRefusedError(_sign_in_instructions(), HTTPStatus.UNAUTHORIZED)
     if rule.audience is STAFF and not viewer().is_staff:
-        raise Refused("This is for the staff.", HTTPStatus.FORBIDDEN)
+        raise RequestRefusedError("This is for the staff.", HTTPStatus.FORBIDDEN)
     if rule.takes_files:
-        request.max_content_length = competition().league.server.upload_size + ROOM_FOR_A_FORM
-        if request.environ[LOST]:
+        request.max_content_length = current_competition().league.server.upload_size + FORM_OVERHEAD_BYTES
+        if request.environ[BODY_LOST_KEY]:
             raise HostError("An upload found no room in the folder for temporary files. Free some space on its disk.")
     # Another site can make a browser send its cookie, but never a token.
     if rule.needs_form_token and token is None:
@@ -69,57 +75,66 @@ def guard() -> None:
 
 
 def viewer() -> Account:
-    who: Account = g.viewer
-    return who
+    """Return the account that sent the request. Use this only in a view that requires a sign-in."""
+    account: Account = g.viewer
+    return account
 
 
 def may_see(team: int) -> bool:
-    who: Account | None = g.viewer
-    return who is not None and (who.is_staff or who.team == team)
+    account: Account | None = g.viewer
+    return account is not None and (account.is_staff or account.team == team)
 
 
-def own_upload(version: str) -> Upload:
-    upload = upload_of(competition().database, version)
+def get_visible_upload(version: str) -> Upload:
+    """Return an upload that the viewer may see: one of their team's, or any upload for the staff."""
+    upload = get_upload(current_competition().database, version)
     if not may_see(upload.team):
-        raise no_such_version()
+        raise unknown_version_error()
     return upload
 
 
-def home_of(team: int) -> str:
+def team_page_path(team: int) -> str:
+    """Return the path at which the viewer sees this team's page."""
     return f"/staff/teams/{team}" if viewer().is_staff else "/me"
 
 
-def session_cookie() -> str:
-    """Browsers share cookies between ports, so each competition's has a name of its own."""
+def session_cookie_name() -> str:
+    """Return the name of the session cookie.
+
+    Browsers share cookies between ports, so each competition uses a different name.
+    """
     return f"{current_app.config['SESSION_COOKIE_NAME']}-session"
 
 
-def address_of_the_client() -> str:
+def client_address() -> str:
     return request.remote_addr or ""
 
 
-def _by_cookie() -> Account | None:
-    secret = request.cookies.get(session_cookie())
-    return tokens.holder_of(competition().database, secret, tokens.SESSION) if secret else None
+def _account_from_cookie() -> Account | None:
+    secret = request.cookies.get(session_cookie_name())
+    return tokens.holder_of(current_competition().database, secret, tokens.SESSION) if secret else None
 
 
 def _bearer_token() -> str | None:
-    """Any other scheme is meant for a proxy, and a browser sends it by itself."""
+    """Return the request's bearer token, or None if it has none.
+
+    Any other scheme of authorization is ignored. It is meant for a proxy, and a browser sends it automatically.
+    """
     scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
-def _by_token(secret: str) -> Account:
-    if who := tokens.holder_of(competition().database, secret, tokens.TOKEN):
-        return who
-    site().attempts.require_one_left(address_of_the_client())
-    site().attempts.note_failure(address_of_the_client())
-    raise Refused(
+def _account_from_token(secret: str) -> Account:
+    if account := tokens.holder_of(current_competition().database, secret, tokens.TOKEN):
+        return account
+    current_site().sign_in_limiter.require_attempt_left(client_address())
+    current_site().sign_in_limiter.record_failure(client_address())
+    raise RequestRefusedError(
         "That token is not valid here: it may have been reset. Get a new one on your page.", HTTPStatus.UNAUTHORIZED
     )
 
 
-def _how_to_sign_in() -> str:
+def _sign_in_instructions() -> str:
     if request.path.startswith("/api/"):
         return "Send your token, as `Authorization: Bearer TOKEN`."
     return "Open the sign-in link that your teacher gave you. If you have used it or lost it, ask for a new one."

@@ -1,4 +1,4 @@
-"""The HTTP API. Its routes and keys are public: see docs/reference/competition-api.md."""
+"""Serve the HTTP API. Its routes and keys are public: see docs/reference/competition-api.md."""
 
 import io
 from dataclasses import asdict
@@ -7,14 +7,14 @@ from http import HTTPStatus
 from flask import Blueprint, Response, jsonify, request, send_file
 
 from arena.server import editions, final_results, tokens
-from arena.server.accounts import team_numbered
-from arena.server.deadlines import Calendar, moment
-from arena.server.refusals import Refused
-from arena.server.uploads import REJECTED, Upload, check_of, file_of, uploads_in
-from arena.server.web.access import ANYONE, MEMBERS, open_to, own_upload, viewer
-from arena.server.web.context import competition
+from arena.server.accounts import get_team
+from arena.server.deadlines import Calendar, to_datetime
+from arena.server.refusals import RequestRefusedError
+from arena.server.uploads import REJECTED, Upload, read_check_result, read_uploaded_file, uploads_in
+from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to, viewer
+from arena.server.web.context import current_competition
 from arena.server.web.pages.sign_in import use_link
-from arena.server.web.upload_request import received_upload
+from arena.server.web.upload_request import accept_request_upload
 from arena.server.web.version_history import log_page
 
 routes = Blueprint("api", __name__, url_prefix="/api")
@@ -27,8 +27,9 @@ def sign_in() -> Response:
         body = request.get_json(silent=True)
     except RecursionError:
         body = None
-    if not (isinstance(body, dict) and isinstance(link := body.get("link"), str)):
-        raise Refused('Send JSON such as {"link": "YOUR SIGN-IN LINK"}.')
+    link = body.get("link") if isinstance(body, dict) else None
+    if not isinstance(link, str):
+        raise RequestRefusedError('Send JSON such as {"link": "YOUR SIGN-IN LINK"}.')
     account, token = use_link(link.rpartition("/")[2], tokens.TOKEN)
     return jsonify(name=account.label, token=token)
 
@@ -36,34 +37,34 @@ def sign_in() -> Response:
 @routes.post("/versions")
 @open_to(MEMBERS, takes_files=True)
 def upload() -> tuple[Response, int, dict[str, str]]:
-    taken = received_upload()
+    new_upload = accept_request_upload()
     return (
-        jsonify(version=taken.version, status=taken.state),
+        jsonify(version=new_upload.version, status=new_upload.state),
         HTTPStatus.CREATED,
-        {"Location": f"/api/versions/{taken.version}"},
+        {"Location": f"/api/versions/{new_upload.version}"},
     )
 
 
 @routes.get("/versions")
 @open_to(MEMBERS)
 def versions() -> Response:
-    return jsonify(_rows(uploads_in(competition().database, viewer().team)))
+    return jsonify(_version_rows(uploads_in(current_competition().database, viewer().team)))
 
 
 @routes.get("/versions/<version>")
 @open_to(MEMBERS)
 def version(version: str) -> Response:
-    found = own_upload(version)
-    check = check_of(competition().database, found)
-    return jsonify(_rows([found])[0] | {"check": check and asdict(check)})
+    upload = get_visible_upload(version)
+    check = read_check_result(current_competition().database, upload)
+    return jsonify(_version_rows([upload])[0] | {"check": check and asdict(check)})
 
 
 @routes.get("/versions/<version>/source")
 @open_to(MEMBERS)
 def source(version: str) -> Response:
-    found = own_upload(version)
-    data = io.BytesIO(file_of(competition().database, found))
-    response = send_file(data, "application/octet-stream", as_attachment=True, download_name=found.file_name)
+    upload = get_visible_upload(version)
+    data = io.BytesIO(read_uploaded_file(current_competition().database, upload))
+    response = send_file(data, "application/octet-stream", as_attachment=True, download_name=upload.file_name)
     response.headers["Cache-Control"] = "no-store"
     return response
 
@@ -71,48 +72,51 @@ def source(version: str) -> Response:
 @routes.get("/versions/<version>/logs")
 @open_to(MEMBERS)
 def logs(version: str) -> Response:
-    found = own_upload(version)
-    check = check_of(competition().database, found)
-    shown = log_page(found, request.args.get("after", 0, int), faults_only=request.args.get("faults") == "1")
+    upload = get_visible_upload(version)
+    check = read_check_result(current_competition().database, upload)
+    log = log_page(upload, request.args.get("after", 0, int), faults_only=request.args.get("faults") == "1")
     return jsonify(
         check="\n".join(filter(None, [check.output, check.detail])) if check else "",
-        games=[{"game": entry.game_id, "forfeited": entry.forfeited, "text": entry.text} for entry in shown.entries],
-        next=shown.more_after,
+        games=[{"game": entry.game_id, "forfeited": entry.forfeited, "text": entry.text} for entry in log.entries],
+        next=log.more_after,
     )
 
 
 @routes.get("/standings")
 @open_to(ANYONE)
 def standings() -> Response:
-    return jsonify(editions.shown_edition(competition()).standings)
+    return jsonify(editions.shown_edition(current_competition()).standings)
 
 
 @routes.get("/status")
 @open_to(ANYONE)
 def status() -> Response:
-    served = competition()
+    competition = current_competition()
     return jsonify(
-        stage=served.stage,
-        edition=editions.shown_edition(served).number,
-        frozen=editions.frozen_number(served) is not None,
-        revealed=final_results.is_public(served),
-        upload_size=served.league.server.upload_size,
+        stage=competition.stage,
+        edition=editions.shown_edition(competition).number,
+        frozen=editions.frozen_number(competition) is not None,
+        revealed=final_results.is_public(competition),
+        upload_size=competition.league.server.upload_size,
     )
 
 
-def _rows(uploads: list[Upload]) -> list[dict[str, object]]:
-    lineup, calendar, rows = competition().lineup.read(), Calendar(competition()), []
-    for each in uploads:
-        team = team_numbered(competition().database, each.team)
-        lateness, status = calendar.lateness(team, each.arrived), each.status(lineup)
+def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
+    lineup = current_competition().lineup.read()
+    calendar = Calendar(current_competition())
+    rows = []
+    for upload in uploads:
+        team = get_team(current_competition().database, upload.team)
+        lateness = calendar.lateness(team, upload.arrived)
+        status = upload.status(lineup)
         row: dict[str, object] = {
-            "version": each.version,
+            "version": upload.version,
             "status": status,
-            "reason": each.why_rejected(lineup) if status == REJECTED else None,
+            "reason": upload.rejection_reason(lineup) if status == REJECTED else None,
             "bot": team.name,
-            "name": each.label or None,
-            "file": each.file_name,
-            "arrived": moment(each.arrived).isoformat(),
+            "name": upload.label or None,
+            "file": upload.file_name,
+            "arrived": to_datetime(upload.arrived).isoformat(),
             "late": bool(lateness and lateness.days),
         }
         rows.append(row)

@@ -1,4 +1,4 @@
-"""Puts the views together behind the guard, with the headers and the errors that they all share."""
+"""Create the Flask application, with the access check, the headers and the error pages that all views share."""
 
 import hashlib
 import os
@@ -15,56 +15,57 @@ from arena.common.errors import EngineError, explained
 from arena.common.progress import Listener, note
 from arena.league.bots.tree import MAX_FILES
 from arena.server.competition import Competition
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 from arena.server.supervisor import Supervisor
-from arena.server.uploads import too_large
+from arena.server.uploads import upload_too_large_error
 from arena.server.web import access, api
-from arena.server.web.context import Site, competition, page, site
-from arena.server.web.game_archive import Archive
+from arena.server.web.context import SiteState, current_competition, current_site, render_page
+from arena.server.web.game_archive import GameArchive
 from arena.server.web.pages import projector, public, sign_in, staff, staff_accounts, team, versions
-from arena.server.web.sign_in_limit import Attempts
+from arena.server.web.sign_in_limit import SignInLimiter
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
 )
 
-_LARGEST_FORM = 16 * 1024
-_TITLES = {401: "Sign in", 403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Not so fast"}
+_MAX_FORM_BYTES = 16 * 1024
+_ERROR_TITLES = {401: "Sign in", 403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Not so fast"}
 
 
-class _Number(IntegerConverter):
-    """One that fits in SQLite and in a file's name."""
+class _ShortIntegerConverter(IntegerConverter):
+    """This converter accepts only numbers that fit in SQLite and in a file's name."""
 
     regex = "[0-9]{1,18}"
 
 
-def create_app(served: Competition, supervisor: Supervisor, listener: Listener) -> Flask:
-    app, key = Flask(__name__, static_folder=None), served.database.fact("key")
+def create_app(competition: Competition, supervisor: Supervisor, listener: Listener) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    key = competition.database.fact("key")
     app.config.update(
         SECRET_KEY=key,
         SESSION_COOKIE_NAME=f"arena-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=served.address.startswith("https:"),
-        MAX_CONTENT_LENGTH=_LARGEST_FORM,
+        SESSION_COOKIE_SECURE=competition.address.startswith("https:"),
+        MAX_CONTENT_LENGTH=_MAX_FORM_BYTES,
         MAX_FORM_PARTS=MAX_FILES,
-        WTF_CSRF_CHECK_DEFAULT=False,  # The guard asks for it.
-        WTF_CSRF_TIME_LIMIT=None,  # A page that was left open still uploads, in the last minute.
+        WTF_CSRF_CHECK_DEFAULT=False,  # `access.check_access` makes this check where a route needs it.
+        WTF_CSRF_TIME_LIMIT=None,  # A page that was left open for long can still upload just before the deadline.
     )
-    app.url_map.converters["int"] = _Number
+    app.url_map.converters["int"] = _ShortIntegerConverter
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["arena"] = Site(served, supervisor, Archive(served), Attempts(), listener)
+    app.extensions["arena"] = SiteState(competition, supervisor, GameArchive(competition), SignInLimiter(), listener)
     CSRFProtect(app)
-    app.before_request(access.guard)
-    app.after_request(_with_headers)
-    app.register_error_handler(Exception, _answer_to)
+    app.before_request(access.check_access)
+    app.after_request(_add_security_headers)
+    app.register_error_handler(Exception, _error_response)
     for module in (public, projector, sign_in, team, versions, staff, staff_accounts, api):
         app.register_blueprint(module.routes)
     return app
 
 
-def _with_headers(response: Response) -> Response:
-    response.headers.setdefault("Content-Security-Policy", POLICY)
+def _add_security_headers(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
     response.headers.setdefault("Cache-Control", "no-store")
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
@@ -72,14 +73,14 @@ def _with_headers(response: Response) -> Response:
     return response
 
 
-def _answer_to(error: Exception) -> Response:
+def _error_response(error: Exception) -> Response:
     refusal = _as_refusal(error)
     if request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json":
         response = jsonify(error=str(refusal))
         response.status_code = refusal.status
     else:
-        title = _TITLES.get(refusal.status, "That did not work")
-        response = page("refusal.html", refusal.status, title=title, reason=str(refusal))
+        title = _ERROR_TITLES.get(refusal.status, "That did not work")
+        response = render_page("refusal.html", refusal.status, title=title, reason=str(refusal))
     if refusal.retry_after is not None:
         response.headers["Retry-After"] = str(ceil(refusal.retry_after))
     if refusal.status == HTTPStatus.UNAUTHORIZED:
@@ -89,39 +90,47 @@ def _answer_to(error: Exception) -> Response:
     return response
 
 
-def _as_refusal(error: Exception) -> Refused:
-    if isinstance(error, Refused):
+def _as_refusal(error: Exception) -> RequestRefusedError:
+    """Convert any error to one that the viewer may see. Only the staff see the cause of an unexpected error."""
+    if isinstance(error, RequestRefusedError):
         return error
     if isinstance(error, CSRFError):
-        return Refused(
+        return RequestRefusedError(
             "That form is out of date, or came from another site. Allow cookies, reload the page, and try again."
         )
     if isinstance(error, HTTPException):
         status = error.code or HTTPStatus.BAD_REQUEST
         if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-            return _too_much()
-        return Refused("There is no such page." if status == HTTPStatus.NOT_FOUND else str(error.description), status)
+            return _request_too_large_error()
+        return RequestRefusedError(
+            "There is no such page." if status == HTTPStatus.NOT_FOUND else str(error.description), status
+        )
     if os.environ.get("ARENA_DEBUG"):
         traceback.print_exception(error)
     cause = explained(error)
-    # By its rule, since the path may hold a sign-in link.
-    site().listener(note(f"{request.method} {request.url_rule} failed. {cause}"))
+    # The log names the route's pattern and not the path, because the path may hold a sign-in link.
+    current_site().listener(note(f"{request.method} {request.url_rule} failed. {cause}"))
     status = HTTPStatus.INTERNAL_SERVER_ERROR if isinstance(cause, EngineError) else HTTPStatus.SERVICE_UNAVAILABLE
     if g.get("viewer") and g.viewer.is_staff:
-        return Refused(str(cause), status)
-    what = "keep your upload" if _takes_files() else "do that"
-    return Refused(f"The server could not {what}. Its disk may be full. Tell your teacher, and try again.", status)
+        return RequestRefusedError(str(cause), status)
+    action = "keep your upload" if _route_takes_files() else "do that"
+    return RequestRefusedError(
+        f"The server could not {action}. Its disk may be full. Tell your teacher, and try again.", status
+    )
 
 
-def _too_much() -> Refused:
-    status, most = HTTPStatus.REQUEST_ENTITY_TOO_LARGE, competition().league.server.upload_size
-    if not _takes_files():
-        return Refused("What you sent is too long for this form.", status)
-    if (request.content_length or 0) > most:
-        return too_large(most)
-    return Refused(f"An upload may have at most {MAX_FILES:,} files, and a short name. Leave out libraries.", status)
+def _request_too_large_error() -> RequestRefusedError:
+    status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    max_bytes = current_competition().league.server.upload_size
+    if not _route_takes_files():
+        return RequestRefusedError("What you sent is too long for this form.", status)
+    if (request.content_length or 0) > max_bytes:
+        return upload_too_large_error(max_bytes)
+    return RequestRefusedError(
+        f"An upload may have at most {MAX_FILES:,} files, and a short name. Leave out libraries.", status
+    )
 
 
-def _takes_files() -> bool:
-    """Only for those does the guard raise the limit."""
-    return request.max_content_length != _LARGEST_FORM
+def _route_takes_files() -> bool:
+    """Return whether the current route takes files. The access check raises the size limit only for such routes."""
+    return request.max_content_length != _MAX_FORM_BYTES

@@ -1,4 +1,4 @@
-"""What every view shares."""
+"""Give the views access to the competition, and render their pages."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,38 +11,40 @@ from arena.common.progress import Listener
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
 from arena.server.supervisor import Supervisor
-from arena.server.web.game_archive import Archive
-from arena.server.web.sign_in_limit import Attempts
+from arena.server.web.game_archive import GameArchive
+from arena.server.web.sign_in_limit import SignInLimiter
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteState:
+    """A site holds the objects that all requests share."""
+
     competition: Competition
     supervisor: Supervisor
-    archive: Archive
-    attempts: Attempts
+    archive: GameArchive
+    sign_in_limiter: SignInLimiter
     listener: Listener
 
 
-def site() -> Site:
-    found: Site = current_app.extensions["arena"]
-    return found
+def current_site() -> SiteState:
+    state: SiteState = current_app.extensions["arena"]
+    return state
 
 
-def competition() -> Competition:
-    return site().competition
+def current_competition() -> Competition:
+    return current_site().competition
 
 
-def page(template: str, status: int = 200, /, **values: object) -> Response:
-    """In the report's frame, and through its template engine."""
-    league = competition().league
-    frame = {
+def render_page(template: str, status: int = 200, /, **values: object) -> Response:
+    """Render a template inside the report's page frame, with the report's template engine."""
+    league = current_competition().league
+    frame_values = {
         "root": "/",
         "served": True,
         "league": league.name,
-        "game_title": site().archive.heading.game_title,
+        "game_title": current_site().archive.heading.game_title,
         "limits": league.setup.limits,
         "games_to_play": 0,
         "unconfined": False,
@@ -51,4 +53,4 @@ def page(template: str, status: int = 200, /, **values: object) -> Response:
         "messages": get_flashed_messages,
         "show_size": show_size,
     }
-    return Response(render(template, _TEMPLATES, **frame | values), status, mimetype="text/html")
+    return Response(render(template, _TEMPLATES, **frame_values | values), status, mimetype="text/html")

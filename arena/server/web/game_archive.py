@@ -1,4 +1,7 @@
-"""The ladder's games, for pages. All requests share one reading, because a new one checks every table."""
+"""Read the ladder's games for the server's pages.
+
+All requests share one snapshot of the store, because a new snapshot has to check every table.
+"""
 
 import threading
 import time
@@ -13,16 +16,20 @@ from arena.report.site.replay import Replays
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.server.competition import Competition
-from arena.server.public_names import names_on_the_ladder
+from arena.server.public_names import ladder_public_names
 
-_LEAST_AGE, _AGE_FOR_A_SECOND_OF_READING = 0.5, 50
+_MIN_LIFETIME_SECONDS = 0.5
+_LIFETIME_PER_SECOND_OF_READING = 50
+"""A snapshot that was slow to take is used for longer."""
 
 
-class Archive:
+class GameArchive:
     def __init__(self, competition: Competition) -> None:
-        self._competition, self._reader = competition, StoreReader(competition.folder)
-        self._store, self._good_until = self._reader.snapshot(), 0.0
-        self._renewing = threading.Lock()
+        self._competition = competition
+        self._reader = StoreReader(competition.folder)
+        self._store = self._reader.snapshot()
+        self._expires_at = 0.0
+        self._refresh_lock = threading.Lock()
         self._names: tuple[object, Aliases] | None = None
         self.heading = GamePublisher(self._store, self.names()).heading
         self._replays = Replays(self.heading)
@@ -30,34 +37,37 @@ class Archive:
         self.guide_page = self._replays.guide_page()
 
     def store(self) -> StoreReader:
-        """It may be some seconds old."""
-        if time.monotonic() > self._good_until and self._renewing.acquire(blocking=False):
+        """Return the shared snapshot of the store. It may be several seconds old."""
+        if time.monotonic() > self._expires_at and self._refresh_lock.acquire(blocking=False):
             try:
-                self._renew()
+                self._refresh()
             finally:
-                self._renewing.release()
+                self._refresh_lock.release()
         return self._store
 
     def fresh_store(self) -> StoreReader:
-        """For something that is known to be stored, and that `store` lacks."""
-        with self._renewing:
-            self._renew()
+        """Take a new snapshot and return it. Use this for something that is stored but is missing from `store()`."""
+        with self._refresh_lock:
+            self._refresh()
         return self._store
 
     def names(self) -> Aliases:
-        state, known = (self._competition.lineup.read().mark, self._competition.terms), self._names
-        if known is None or known[0] != state:
-            self._names = known = state, names_on_the_ladder(self._competition, self._store.settings)
-        return known[1]
+        """Return the bots' public names. They are cached until the ladder's bots or the league change."""
+        state = (self._competition.lineup.read().mark, self._competition.config)
+        cached = self._names
+        if cached is None or cached[0] != state:
+            cached = (state, ladder_public_names(self._competition, self._store.settings))
+            self._names = cached
+        return cached[1]
 
     def replay(
         self, game: StoredGame, events: list[dict[str, Any]], bot_pages: Mapping[str, str], label: str = ""
     ) -> bytes:
-        public = GamePublisher(self._store, self.names()).played(game, events)
-        return self._replays.page(replace(public, label=label or public.label), bot_pages)
+        public_game = GamePublisher(self._store, self.names()).game_with_events(game, events)
+        return self._replays.page(replace(public_game, label=label or public_game.label), bot_pages)
 
-    def _renew(self) -> None:
+    def _refresh(self) -> None:
         started = time.thread_time()
         self._store = self._reader.snapshot()
         cost = time.thread_time() - started
-        self._good_until = time.monotonic() + max(_LEAST_AGE, _AGE_FOR_A_SECOND_OF_READING * cost)
+        self._expires_at = time.monotonic() + max(_MIN_LIFETIME_SECONDS, _LIFETIME_PER_SECOND_OF_READING * cost)

@@ -1,4 +1,4 @@
-"""`arena serve`: opens the competition, starts its background processes, and answers requests until it is stopped."""
+"""Run `arena serve`: open the competition, start its background processes, and answer requests until stopped."""
 
 import signal
 import sys
@@ -9,44 +9,51 @@ from pathlib import Path
 
 from arena.common.errors import HostError
 from arena.common.progress import Listener, note
-from arena.server.startup import first_link, opened
+from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import Place, listening_socket, waitress_on
+from arena.server.web.listener import Place, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 
 
 @dataclass(frozen=True)
 class Started:
+    """These are the details that the server announces when it has started."""
+
     folder: Path
     address: str
+    """People reach the server at this URL."""
     listening: str
+    """The server itself listens at this URL, which differs from `address` behind a proxy."""
     link: str | None
-    """For the first of the staff, until one has signed in."""
+    """This is a sign-in link for the first staff account. It is None once any of the staff has signed in."""
 
 
 def serve(
     league: Path,
     out: Path | None,
-    place: Place,
-    how: RunOptions,
+    listen_address: Place,
+    options: RunOptions,
     listener: Listener,
     announce: Callable[[Started], object],
 ) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.setswitchinterval(0.0005)  # Or a quick page would wait 5 ms for a slow one at each of its queries.
-    with listening_socket(place) as socket, opened(league, out, how, listener) as competition:
-        port, link = socket.getsockname()[1], None
+    sys.setswitchinterval(0.0005)  # By default, a quick page would wait 5 ms for a slow one at each of its queries.
+    with listening_socket(listen_address) as socket, open_for_serving(league, out, options, listener) as competition:
+        port = socket.getsockname()[1]
+        link = None
         try:
-            competition.database.set_fact("address", place.address(port))
+            competition.database.set_fact("address", listen_address.address(port))
             link = first_link(competition)
-        except HostError as error:  # With a full disk, all that is there can still be read.
+        except HostError as error:  # The server starts even on a full disk, so that its pages can still be read.
             listener(note(str(error)))
-        for caution in place.cautions():
-            listener(note(caution))
-        with Supervisor(competition, RunOptions(how.workers, how.cluster), listener) as supervisor:
+        for warning in listen_address.warnings():
+            listener(note(warning))
+        with Supervisor(competition, RunOptions(options.workers, options.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
-            server = waitress_on(socket, app, place, lambda: competition.league.server.upload_size)
-            with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is how it is meant to end.
-                announce(Started(competition.folder, place.address(port), place.own_address(port), link))
+            server = create_waitress_server(socket, app, listen_address, lambda: competition.league.server.upload_size)
+            with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is the normal way to stop the server.
+                announce(
+                    Started(competition.folder, listen_address.address(port), listen_address.direct_url(port), link)
+                )
                 server.run()

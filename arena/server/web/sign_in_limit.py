@@ -1,4 +1,4 @@
-"""Counts each address's failed sign-ins."""
+"""Limit the failed sign-ins from each network address."""
 
 import threading
 import time
@@ -7,33 +7,34 @@ from http import HTTPStatus
 from math import ceil
 
 from arena.common.text import count
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 
-MOST_FAILURES, SECONDS = 10, 60
+MAX_FAILURES = 10
+WINDOW_SECONDS = 60
 """The wait is short, because a whole class may share one address."""
 
 
-class Attempts:
-    """In memory, so that a stranger's request never writes to the disk."""
+class SignInLimiter:
+    """A sign-in limiter counts failures in memory, so that a stranger's request never writes to the disk."""
 
     def __init__(self) -> None:
         self._failures: deque[tuple[float, str]] = deque(maxlen=10_000)
         self._lock = threading.Lock()
 
-    def require_one_left(self, address: str) -> None:
+    def require_attempt_left(self, address: str) -> None:
         with self._lock:
             now = time.monotonic()
-            while self._failures and self._failures[0][0] <= now - SECONDS:
+            while self._failures and self._failures[0][0] <= now - WINDOW_SECONDS:
                 self._failures.popleft()
-            own = [when for when, who in self._failures if who == address]
-        if len(own) >= MOST_FAILURES:
-            wait = own[-MOST_FAILURES] + SECONDS - now
-            raise Refused(
+            failure_times = [failed_at for failed_at, failed_address in self._failures if failed_address == address]
+        if len(failure_times) >= MAX_FAILURES:
+            wait = failure_times[-MAX_FAILURES] + WINDOW_SECONDS - now
+            raise RequestRefusedError(
                 f"Too many sign-ins have failed from your address. Try again in {count(ceil(wait), 'second')}.",
                 HTTPStatus.TOO_MANY_REQUESTS,
                 retry_after=wait,
             )
 
-    def note_failure(self, address: str) -> None:
+    def record_failure(self, address: str) -> None:
         with self._lock:
             self._failures.append((time.monotonic(), address))

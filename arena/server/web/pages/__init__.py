@@ -1,1 +1,1 @@
-"""The pages of a live competition. Each module has one Flask blueprint, which `app.py` registers."""
+"""Serve the pages of a live competition. Each module has one Flask blueprint, which `app.py` registers."""

@@ -1,13 +1,16 @@
-"""A page for a wall. It follows the ladder, and after the close shows the places as the staff reveal them."""
+"""Serve the page for a projector.
+
+It follows the ladder. After the competition closes, it shows the places as the staff reveal them.
+"""
 
 from flask import Blueprint, Response
 
-from arena.report.site.names import legible
+from arena.report.site.names import display_names
 from arena.server import editions, final_results
 from arena.server.competition import OPEN
 from arena.server.deadlines import Calendar
 from arena.server.web.access import ANYONE, open_to
-from arena.server.web.context import competition, page
+from arena.server.web.context import current_competition, render_page
 
 routes = Blueprint("projector", __name__)
 
@@ -15,25 +18,26 @@ routes = Blueprint("projector", __name__)
 @routes.get("/projector")
 @open_to(ANYONE)
 def projector() -> Response:
-    served = competition()
-    if served.stage != OPEN:
-        result = final_results.outcome_of(served)
-        steps = final_results.revealed_steps(served, result) if result else []
-        return page(
+    competition = current_competition()
+    if competition.stage != OPEN:
+        outcome = final_results.read_outcome(competition)
+        steps = final_results.revealed_steps(competition, outcome) if outcome else []
+        return render_page(
             "reveal.html",
-            is_ready=result is not None,
-            shown=len(steps),
-            ranks=result.steps[:-1] if result else [],
-            places=[place for place in result.places if place.rank in steps] if result else [],
-            top_table=result.top_table if result and 0 in steps else None,
+            is_ready=outcome is not None,
+            format_time=len(steps),
+            ranks=outcome.steps[:-1] if outcome else [],
+            places=[place for place in outcome.places if place.rank in steps] if outcome else [],
+            top_table=outcome.top_table if outcome and 0 in steps else None,
         )
-    edition, calendar = editions.shown_edition(served), Calendar(served)
+    edition = editions.shown_edition(competition)
+    calendar = Calendar(competition)
     rows = [row for row in edition.standings if row["score"] is not None]
-    return page(
+    return render_page(
         "projector.html",
         rows=rows,
-        names=legible(row["bot"] for row in rows),
+        names=display_names(row["bot"] for row in rows),
         edition=edition,
-        is_frozen=editions.frozen_number(served) is not None,
-        due=calendar.shown_deadline(),
+        is_frozen=editions.frozen_number(competition) is not None,
+        due=calendar.format_deadline(),
     )

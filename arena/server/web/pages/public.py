@@ -1,4 +1,4 @@
-"""What everyone sees: the edition on show, its replays, and the final's pages once they are revealed."""
+"""Serve what everyone may see: the ladder's pages and replays, and the final's pages once they are revealed."""
 
 from http import HTTPStatus
 from mimetypes import guess_type
@@ -7,10 +7,10 @@ from pathlib import Path
 from flask import Blueprint, Response, g, request, send_from_directory
 
 from arena.server import editions, final_results
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import uploads_in
 from arena.server.web.access import ANYONE, open_to
-from arena.server.web.context import competition, site
+from arena.server.web.context import current_competition, current_site
 
 routes = Blueprint("public", __name__)
 
@@ -23,23 +23,23 @@ _STATIC = Path(__file__).parent.with_name("static")
 @routes.get("/bots/<name>.html")
 @open_to(ANYONE)
 def edition_page(**_: object) -> Response:
-    edition = editions.shown_edition(competition())
-    folder = editions.folder_of(competition(), edition.number) / editions.PAGES
-    return _file(folder, request.path.lstrip("/") or "index.html")
+    edition = editions.shown_edition(current_competition())
+    folder = editions.folder_of(current_competition(), edition.number) / editions.PAGES_FOLDER
+    return _send_file(folder, request.path.lstrip("/") or "index.html")
 
 
 @routes.get("/how-to-play.html")
 @open_to(ANYONE)
 def guide() -> Response:
-    return Response(site().archive.guide_page, mimetype="text/html")
+    return Response(current_site().archive.guide_page, mimetype="text/html")
 
 
 @routes.get("/assets/<name>")
 @open_to(ANYONE)
 def asset(name: str) -> Response:
-    if name not in site().archive.assets:
-        raise Refused("There is no such file.", HTTPStatus.NOT_FOUND)
-    response = Response(site().archive.assets[name], mimetype=guess_type(name)[0])
+    if name not in current_site().archive.assets:
+        raise RequestRefusedError("There is no such file.", HTTPStatus.NOT_FOUND)
+    response = Response(current_site().archive.assets[name], mimetype=guess_type(name)[0])
     response.add_etag()
     response.cache_control.no_cache = True
     response.make_conditional(request)
@@ -49,21 +49,22 @@ def asset(name: str) -> Response:
 @routes.get("/static/<name>")
 @open_to(ANYONE)
 def static_file(name: str) -> Response:
-    return _file(_STATIC, name)
+    return _send_file(_STATIC, name)
 
 
 @routes.get("/games/<int:number>.html")
 @open_to(ANYONE)
 def replay(number: int) -> Response:
-    """While the pages are frozen, a newer game is only for its players and the staff."""
-    archive, edition = site().archive, editions.shown_edition(competition())
+    """Serve a game's replay. While the pages are frozen, only its players and the staff may see a newer game."""
+    archive = current_site().archive
+    edition = editions.shown_edition(current_competition())
     store = archive.store()
     if not store.has_game(number) and (g.viewer or number <= edition.last_game):
         store = archive.fresh_store()
     game = store.game(number) if store.has_game(number) else None
-    is_frozen = editions.frozen_number(competition()) is not None
+    is_frozen = editions.frozen_number(current_competition()) is not None
     if game is None or (is_frozen and game.table not in edition.tables and not _may_watch_while_frozen(game.versions)):
-        raise Refused("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
+        raise RequestRefusedError("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
     return Response(archive.replay(game, store.events(game), edition.bot_pages), mimetype="text/html")
 
 
@@ -72,19 +73,22 @@ def replay(number: int) -> Response:
 @open_to(ANYONE)
 def final_page(name: str = "index.html") -> Response:
     is_staff = g.viewer and g.viewer.is_staff
-    if not (final_results.is_public(competition()) or (is_staff and final_results.outcome_of(competition()))):
-        raise Refused("The final results have not been revealed.", HTTPStatus.NOT_FOUND)
-    response = _file(final_results.folder_of(competition()) / final_results.SITE, name)
+    if not (
+        final_results.is_public(current_competition())
+        or (is_staff and final_results.read_outcome(current_competition()))
+    ):
+        raise RequestRefusedError("The final results have not been revealed.", HTTPStatus.NOT_FOUND)
+    response = _send_file(final_results.folder_of(current_competition()) / final_results.SITE_FOLDER, name)
     response.cache_control.private = True
     return response
 
 
-def _file(folder: Path, name: str) -> Response:
-    """A browser may keep it, but has to ask whether it is still the same."""
+def _send_file(folder: Path, name: str) -> Response:
+    """Send a file. A browser may cache it, but must ask each time whether it has changed."""
     try:
         return send_from_directory(folder, name, max_age=0)
-    except ValueError:  # A null byte.
-        raise Refused("There is no such page.", HTTPStatus.NOT_FOUND) from None
+    except ValueError:  # The name has a null byte.
+        raise RequestRefusedError("There is no such page.", HTTPStatus.NOT_FOUND) from None
 
 
 def _may_watch_while_frozen(versions: list[str]) -> bool:
@@ -92,4 +96,4 @@ def _may_watch_while_frozen(versions: list[str]) -> bool:
         return False
     if g.viewer.is_staff:
         return True
-    return any(upload.version in versions for upload in uploads_in(competition().database, g.viewer.team))
+    return any(upload.version in versions for upload in uploads_in(current_competition().database, g.viewer.team))

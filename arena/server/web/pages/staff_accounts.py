@@ -1,4 +1,4 @@
-"""The staff's page of accounts. A link is shown once, since only its hash is kept."""
+"""Serve the staff's page of accounts. A sign-in link is shown only once, because only its hash is stored."""
 
 import io
 from http import HTTPStatus
@@ -8,23 +8,24 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from arena.common.text import count, csv_bytes
 from arena.server import tokens
-from arena.server.accounts import Account, account_numbered, accounts_in, add_staff, remove_account, teams_in
+from arena.server.accounts import Account, accounts_in, add_staff, get_account, remove_account, teams_in
 from arena.server.enrolment import enrol_one, enrol_roster
 from arena.server.invitations import invite, yet_to_sign_in
-from arena.server.refusals import Refused
+from arena.server.refusals import RequestRefusedError
 from arena.server.web.access import STAFF, open_to, viewer
-from arena.server.web.context import competition, page
+from arena.server.web.context import current_competition, render_page
 
 routes = Blueprint("staff_accounts", __name__, url_prefix="/staff/accounts")
 
-_ONE = "/<int:number>"
+_ACCOUNT_PATH = "/<int:number>"
 
 
 @routes.get("")
 @open_to(STAFF)
 def accounts() -> Response:
-    database, roster = competition().database, competition().terms.roster
-    return page(
+    database = current_competition().database
+    roster = current_competition().config.roster
+    return render_page(
         "staff_accounts.html",
         accounts=accounts_in(database),
         teams=teams_in(database),
@@ -38,54 +39,62 @@ def accounts() -> Response:
 def add() -> Response:
     name = request.form.get("name", "").strip()
     if "staff" in request.form:
-        return _links([add_staff(competition().database, name)], [])
-    done = enrol_one(competition(), name)
-    return _links(done.added, done.notes)
+        return _new_links_page([add_staff(current_competition().database, name)], [])
+    enrolment = enrol_one(current_competition(), name)
+    return _new_links_page(enrolment.added, enrolment.notes)
 
 
 @routes.post("/roster")
 @open_to(STAFF)
 def from_roster() -> Response:
-    done = enrol_roster(competition())
-    return _links(done.added, [f"Made {count(len(done.added), 'account')}.", *done.notes])
+    enrolment = enrol_roster(current_competition())
+    return _new_links_page(enrolment.added, [f"Made {count(len(enrolment.added), 'account')}.", *enrolment.notes])
 
 
 @routes.post("/links")
 @open_to(STAFF)
-def links_as_a_file() -> Response:
-    if not (waiting := yet_to_sign_in(competition().database)):
-        raise Refused("Every student has signed in.", HTTPStatus.CONFLICT)
+def download_links() -> Response:
+    if not (waiting := yet_to_sign_in(current_competition().database)):
+        raise RequestRefusedError("Every student has signed in.", HTTPStatus.CONFLICT)
     response = send_file(
-        io.BytesIO(csv_bytes(invite(competition(), waiting))), as_attachment=True, download_name="links.csv"
+        io.BytesIO(csv_bytes(invite(current_competition(), waiting))), as_attachment=True, download_name="links.csv"
     )
     response.headers["Cache-Control"] = "no-store"
     return response
 
 
-@routes.post(f"{_ONE}/link")
+@routes.post(f"{_ACCOUNT_PATH}/link")
 @open_to(STAFF)
 def link(number: int) -> Response:
-    return _links([account_numbered(competition().database, number)], [])
+    return _new_links_page([get_account(current_competition().database, number)], [])
 
 
-@routes.post(f"{_ONE}/reset")
+@routes.post(f"{_ACCOUNT_PATH}/reset")
 @open_to(STAFF)
 def reset(number: int) -> Response:
-    account = account_numbered(competition().database, number)
-    with competition().database.transaction():
-        tokens.revoke_all(competition().database, account)
-        return _links([account], [f"{account.label} is signed out everywhere, and earlier links and tokens are void."])
+    account = get_account(current_competition().database, number)
+    with current_competition().database.transaction():
+        tokens.revoke_all(current_competition().database, account)
+        return _new_links_page(
+            [account], [f"{account.label} is signed out everywhere, and earlier links and tokens are void."]
+        )
 
 
-@routes.post(f"{_ONE}/remove")
+@routes.post(f"{_ACCOUNT_PATH}/remove")
 @open_to(STAFF)
 def remove(number: int) -> AnyResponse:
     if number == viewer().id:
-        raise Refused("You cannot remove your own account.")
-    remove_account(competition().database, account := account_numbered(competition().database, number))
+        raise RequestRefusedError("You cannot remove your own account.")
+    account = get_account(current_competition().database, number)
+    remove_account(current_competition().database, account)
     flash(f"The account of {account.label} is removed.")
     return redirect("/staff/accounts", HTTPStatus.SEE_OTHER)
 
 
-def _links(people: list[Account], notes: list[str]) -> Response:
-    return page("staff_links.html", rows=invite(competition(), people), notes=notes, days=tokens.DAYS[tokens.LINK])
+def _new_links_page(people: list[Account], notes: list[str]) -> Response:
+    return render_page(
+        "staff_links.html",
+        rows=invite(current_competition(), people),
+        notes=notes,
+        days=tokens.LIFETIME_DAYS[tokens.LINK],
+    )

@@ -1,4 +1,4 @@
-"""A team's own page, and what is asked for from it."""
+"""Serve a team's own page, and the uploads, kits, grades and unrated games that it offers."""
 
 import io
 import time
@@ -13,16 +13,16 @@ from arena.games.registry import DEFAULT_GAME
 from arena.league.bots.tree import LITTER
 from arena.results.store.records import StoredGame
 from arena.server import editions, final_results, jobs
-from arena.server.accounts import members_of, team_numbered
+from arena.server.accounts import get_team, list_members
 from arena.server.competition import OPEN
 from arena.server.deadlines import Calendar
 from arena.server.overview import TeamEntry
-from arena.server.refusals import Refused
-from arena.server.unrated_games import ask_for_a_game, unrated_game
-from arena.server.uploads import check_of, uploads_in
-from arena.server.web.access import MEMBERS, home_of, may_see, open_to, own_upload, viewer
-from arena.server.web.context import competition, page, site
-from arena.server.web.upload_request import received_upload
+from arena.server.refusals import RequestRefusedError
+from arena.server.unrated_games import read_unrated_game, request_unrated_game
+from arena.server.uploads import read_check_result, uploads_in
+from arena.server.web.access import MEMBERS, get_visible_upload, may_see, open_to, team_page_path, viewer
+from arena.server.web.context import current_competition, current_site, render_page
+from arena.server.web.upload_request import accept_request_upload
 from arena.submissions.folders import MARKS_OF_GENERATED
 from arena.submissions.languages.kits import kit_files
 from arena.submissions.languages.registry import LANGUAGES
@@ -30,12 +30,15 @@ from arena.workbench.scaffold import FIRST_BOT
 
 routes = Blueprint("team", __name__)
 
-STANDING_ALONE = (
+STANDALONE_PAGE_POLICY = (
     "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
 )
-"""For a page that was written as one file. It gets an origin of its own, with no cookies and no network."""
+"""This content security policy is for a page that is one self-contained file.
 
-_UNRATED_SHOWN = 10
+Such a page gets its own origin, with no cookies and no network.
+"""
+
+_MAX_UNRATED_GAMES_SHOWN = 10
 
 
 @routes.get("/me")
@@ -45,95 +48,113 @@ def own_page() -> AnyResponse:
     return redirect("/staff", HTTPStatus.SEE_OTHER) if team is None else team_page(team)
 
 
-def team_page(number: int) -> Response:
-    served, database, now = competition(), competition().database, time.time()
-    # In this order, so that a job that ends meanwhile shows as still going on, and never as without effect.
-    waiting, uploads = jobs.waiting_jobs(database, number), uploads_in(database, number)
-    entry = TeamEntry(team_numbered(database, number), members_of(database, number), uploads, served.lineup.read())
-    calendar, edition, names = Calendar(served), editions.shown_edition(served), site().archive.names()
-    lateness, own = calendar.lateness(entry.team, now), {upload.version for upload in uploads}
-    unrated = jobs.latest_jobs(database, number, jobs.UNRATED, _UNRATED_SHOWN)
-    return page(
+def team_page(team_id: int) -> Response:
+    competition = current_competition()
+    database = competition.database
+    now = time.time()
+    # The jobs are read first. A job that ends in between then looks unfinished, and never as if it had no effect.
+    waiting = jobs.waiting_jobs(database, team_id)
+    uploads = uploads_in(database, team_id)
+    entry = TeamEntry(get_team(database, team_id), list_members(database, team_id), uploads, competition.lineup.read())
+    calendar = Calendar(competition)
+    edition = editions.shown_edition(competition)
+    names = current_site().archive.names()
+    lateness = calendar.lateness(entry.team, now)
+    team_versions = {upload.version for upload in uploads}
+    unrated = jobs.latest_jobs(database, team_id, jobs.UNRATED, _MAX_UNRATED_GAMES_SHOWN)
+    return render_page(
         "team.html",
         entry=entry,
         calendar=calendar,
         lateness=lateness,
-        stage=served.stage,
-        may_change=served.stage == OPEN and not calendar.is_too_late(lateness),
-        rules=served.league.server,
-        address=served.address,
+        stage=competition.stage,
+        may_change=competition.stage == OPEN and not calendar.is_too_late(lateness),
+        rules=competition.league.server,
+        address=competition.address,
         waiting=waiting,
-        ahead=jobs.checks_ahead_of(database, waiting),
-        check=check_of(database, uploads[-1]) if uploads else None,
+        checks_ahead=jobs.checks_ahead_of(database, waiting),
+        check=read_check_result(database, uploads[-1]) if uploads else None,
         edition=edition,
-        row=edition.row_of(own),
-        is_frozen=editions.frozen_number(served) is not None,
+        row=edition.row_of(team_versions),
+        is_frozen=editions.frozen_number(competition) is not None,
         opponents=sorted(
             (row for row in edition.standings if not row["excluded"]), key=lambda row: row["bot"].casefold()
         ),
-        unrated=[(job, unrated_game(served, job)) for job in unrated],
+        unrated=[(job, read_unrated_game(competition, job)) for job in unrated],
         public_name=names.name,
-        has_grade=final_results.grades_are_released(served)
-        and final_results.feedback_page(served, viewer().id).is_file(),
-        is_revealed=final_results.is_public(served),
-        kits=LANGUAGES if served.league.setup.game.name == DEFAULT_GAME else {},
-        litter={"names": sorted(LITTER), "marks": MARKS_OF_GENERATED},
+        has_grade=final_results.grades_are_released(competition)
+        and final_results.feedback_page(competition, viewer().id).is_file(),
+        is_revealed=final_results.is_public(competition),
+        kits=LANGUAGES if competition.league.setup.game.name == DEFAULT_GAME else {},
+        ignored_files={"names": sorted(LITTER), "marks": MARKS_OF_GENERATED},
     )
 
 
 @routes.post("/me/uploads")
 @open_to(MEMBERS, takes_files=True)
 def upload() -> AnyResponse:
-    """For a browser without scripts. With them, the form posts to the API."""
-    received_upload()
+    """Take an upload from a browser without JavaScript. With JavaScript, the form posts to the API instead."""
+    accept_request_upload()
     return redirect("/me", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/me/grade")
 @open_to(MEMBERS)
 def own_grade() -> Response:
-    if not final_results.grades_are_released(competition()):
-        raise Refused("The grades have not been released.", HTTPStatus.NOT_FOUND)
-    return feedback_of(viewer().id, back_to="/me", title="My page")
+    if not final_results.grades_are_released(current_competition()):
+        raise RequestRefusedError("The grades have not been released.", HTTPStatus.NOT_FOUND)
+    return feedback_response(viewer().id, back_to="/me", title="My page")
 
 
-def feedback_of(account: int, back_to: str, title: str) -> Response:
-    """The link back is added here, since the same file is handed out where there is no server."""
-    if not (path := final_results.feedback_page(competition(), account)).is_file():
-        raise Refused("This account has no grade. Ask the staff.", HTTPStatus.NOT_FOUND)
+def feedback_response(account: int, back_to: str, title: str) -> Response:
+    """Serve an account's feedback page, with a link back to the server's pages.
+
+    The link is added here, because the same file is also handed out where there is no server.
+    """
+    path = final_results.feedback_page(current_competition(), account)
+    if not path.is_file():
+        raise RequestRefusedError("This account has no grade. Ask the staff.", HTTPStatus.NOT_FOUND)
     link = f'<nav><p><a href="{back_to}">← {title}</a></p></nav>'
     html = path.read_bytes().replace(b"<body>", f"<body>{link}".encode(), 1)
-    return Response(html, mimetype="text/html", headers={"Content-Security-Policy": STANDING_ALONE})
+    return Response(html, mimetype="text/html", headers={"Content-Security-Policy": STANDALONE_PAGE_POLICY})
 
 
 @routes.get("/kits/<language>.zip")
 @open_to(MEMBERS)
 def kit(language: str) -> Response:
     if language not in LANGUAGES:
-        raise Refused(f"There are kits for {', '.join(LANGUAGES)}.", HTTPStatus.NOT_FOUND)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        raise RequestRefusedError(f"There are kits for {', '.join(LANGUAGES)}.", HTTPStatus.NOT_FOUND)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in kit_files(language).items():
             archive.writestr(f"{FIRST_BOT}/{name}", file.read_bytes())
-        archive.writestr(PRACTICE, practice_league(competition().league))
-    return send_file(io.BytesIO(packed.getvalue()), as_attachment=True, download_name=f"{language}-kit.zip")
+        archive.writestr(PRACTICE, practice_league(current_competition().league))
+    return send_file(io.BytesIO(buffer.getvalue()), as_attachment=True, download_name=f"{language}-kit.zip")
 
 
 @routes.post("/unrated")
 @open_to(MEMBERS)
 def ask_for_unrated() -> AnyResponse:
-    own = own_upload(request.form.get("version", ""))
-    ask_for_a_game(competition(), own, request.form.get("opponent", ""), editions.shown_edition(competition()))
-    return redirect(f"{home_of(own.team)}#unrated", HTTPStatus.SEE_OTHER)
+    upload = get_visible_upload(request.form.get("version", ""))
+    request_unrated_game(
+        current_competition(), upload, request.form.get("opponent", ""), editions.shown_edition(current_competition())
+    )
+    return redirect(f"{team_page_path(upload.team)}#unrated", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/unrated/<int:number>.html")
 @open_to(MEMBERS)
 def unrated_replay(number: int) -> Response:
-    job = jobs.job_numbered(competition().database, number)
-    played = unrated_game(competition(), job) if job and job.kind == jobs.UNRATED and may_see(job.team) else None
+    job = jobs.get_job(current_competition().database, number)
+    played = (
+        read_unrated_game(current_competition(), job)
+        if job and job.kind == jobs.UNRATED and may_see(job.team)
+        else None
+    )
     if played is None:
-        raise Refused("You have no such game.", HTTPStatus.NOT_FOUND)
+        raise RequestRefusedError("You have no such game.", HTTPStatus.NOT_FOUND)
     game = StoredGame(number, number, [], played.bots, played.places, played.faults)
-    bot_pages = editions.shown_edition(competition()).bot_pages
-    return Response(site().archive.replay(game, played.decoded_events(), bot_pages, "(unrated)"), mimetype="text/html")
+    bot_pages = editions.shown_edition(current_competition()).bot_pages
+    return Response(
+        current_site().archive.replay(game, played.decoded_events(), bot_pages, "(unrated)"), mimetype="text/html"
+    )

@@ -1,4 +1,4 @@
-"""One version's pages: its check, its games, its logs and its review."""
+"""Serve the pages of one version: its check, its games, its logs and its review."""
 
 from http import HTTPStatus
 
@@ -7,13 +7,13 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from arena.report.site.names import labels
 from arena.server import jobs
-from arena.server.accounts import team_numbered
+from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
-from arena.server.reviews import ask_for_a_review, review_from
-from arena.server.uploads import Upload, check_of, uploads_in
-from arena.server.version_choice import ask_to_choose
-from arena.server.web.access import MEMBERS, home_of, open_to, own_upload, viewer
-from arena.server.web.context import competition, page, site
+from arena.server.reviews import read_review, request_review
+from arena.server.uploads import Upload, read_check_result, uploads_in
+from arena.server.version_choice import request_choice
+from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_page_path, viewer
+from arena.server.web.context import current_competition, current_site, render_page
 from arena.server.web.version_history import game_page, log_page
 
 routes = Blueprint("versions", __name__, url_prefix="/versions/<version>")
@@ -22,50 +22,58 @@ routes = Blueprint("versions", __name__, url_prefix="/versions/<version>")
 @routes.get("")
 @open_to(MEMBERS)
 def check(version: str) -> Response:
-    upload = own_upload(version)
-    return _page("version.html", upload, check=check_of(competition().database, upload))
+    upload = get_visible_upload(version)
+    return _version_page("version.html", upload, check=read_check_result(current_competition().database, upload))
 
 
 @routes.post("/choose")
 @open_to(MEMBERS)
 def choose(version: str) -> AnyResponse:
-    upload = own_upload(version)
-    ask_to_choose(competition(), viewer(), upload)
-    return redirect(f"{home_of(upload.team)}#versions", HTTPStatus.SEE_OTHER)
+    upload = get_visible_upload(version)
+    request_choice(current_competition(), viewer(), upload)
+    return redirect(f"{team_page_path(upload.team)}#versions", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/games")
 @open_to(MEMBERS)
 def games(version: str) -> Response:
-    upload, against = own_upload(version), request.args.get("against", "")
-    shown = game_page(upload, against, request.args.get("before", type=int))
-    return _page("version_games.html", upload, shown=shown, against=against, public_name=site().archive.names().name)
+    upload = get_visible_upload(version)
+    against = request.args.get("against", "")
+    listing = game_page(upload, against, request.args.get("before", type=int))
+    return _version_page(
+        "version_games.html",
+        upload,
+        format_time=listing,
+        against=against,
+        public_name=current_site().archive.names().name,
+    )
 
 
 @routes.get("/logs")
 @open_to(MEMBERS)
 def logs(version: str) -> Response:
-    upload, faults_only = own_upload(version), request.args.get("faults") == "1"
-    shown = log_page(upload, request.args.get("after", 0, int), faults_only)
-    return _page("version_logs.html", upload, shown=shown, faults_only=faults_only)
+    upload = get_visible_upload(version)
+    faults_only = request.args.get("faults") == "1"
+    listing = log_page(upload, request.args.get("after", 0, int), faults_only)
+    return _version_page("version_logs.html", upload, format_time=listing, faults_only=faults_only)
 
 
 @routes.get("/explain")
 @open_to(MEMBERS)
 def explain(version: str) -> Response:
-    upload = own_upload(version)
-    job = next(iter(jobs.latest_jobs(competition().database, upload.team, jobs.EXPLAIN, 1, version)), None)
-    review = review_from(competition(), job) if job else None
+    upload = get_visible_upload(version)
+    job = next(iter(jobs.latest_jobs(current_competition().database, upload.team, jobs.EXPLAIN, 1, version)), None)
+    review = read_review(current_competition(), job) if job else None
     cards = review.cards if review else {}
-    stored = competition().lineup.read().versions.get(version)
-    return _page(
+    stored = current_competition().lineup.read().versions.get(version)
+    return _version_page(
         "version_explain.html",
         upload,
         job=job,
         explanation=review and review.explanation,
-        kept=cards,
+        game_cards=cards,
         labels=labels({name for card in cards.values() for name in card.bots}),
-        bot=stored and {"name": site().archive.names().name(stored.name)},
+        bot=stored and {"name": current_site().archive.names().name(stored.name)},
         format="ladder",
     )
 
@@ -73,20 +81,20 @@ def explain(version: str) -> Response:
 @routes.post("/explain")
 @open_to(MEMBERS)
 def ask_to_explain(version: str) -> AnyResponse:
-    upload = own_upload(version)
-    ask_for_a_review(competition(), upload)
+    upload = get_visible_upload(version)
+    request_review(current_competition(), upload)
     return redirect(f"/versions/{upload.version}/explain", HTTPStatus.SEE_OTHER)
 
 
-def _page(template: str, upload: Upload, **values: object) -> Response:
-    database = competition().database
-    return page(
+def _version_page(template: str, upload: Upload, **values: object) -> Response:
+    database = current_competition().database
+    return render_page(
         template,
         upload=upload,
         number=sum(other.number <= upload.number for other in uploads_in(database, upload.team)),
-        team=team_numbered(database, upload.team),
-        home=home_of(upload.team),
-        lineup=competition().lineup.read(),
-        calendar=Calendar(competition()),
+        team=get_team(database, upload.team),
+        home=team_page_path(upload.team),
+        lineup=current_competition().lineup.read(),
+        calendar=Calendar(current_competition()),
         **values,
     )

@@ -1,43 +1,47 @@
-// Turns the ranking's pages, starts the top table's replay, and lets the staff reveal with a clicker.
-// It needs follow.js.
+// Turn the ranking's pages, start the top table's replay, and let the staff reveal places with a presentation remote.
+// This script needs follow.js.
 "use strict";
 
-const ROWS_A_PAGE = 10;
+const ROWS_PER_PAGE = 10;
 const FIRST_PAGE_MS = 16000;
 const PAGE_MS = 7000;
-let pageOnShow = 0;
+let currentPage = 0;
 
 function showPage() {
   const rows = [...document.querySelectorAll(".paged > li")];
-  const pages = Math.ceil(rows.length / ROWS_A_PAGE);
-  if (pageOnShow >= pages) pageOnShow = 0;
-  rows.forEach((row, index) => row.classList.toggle("away", Math.floor(index / ROWS_A_PAGE) !== pageOnShow));
-  if (pages > 1) document.getElementById("page").textContent = `Page ${pageOnShow + 1} of ${pages}`;
+  const pages = Math.ceil(rows.length / ROWS_PER_PAGE);
+  if (currentPage >= pages) currentPage = 0;
+  rows.forEach((row, index) => row.classList.toggle("away", Math.floor(index / ROWS_PER_PAGE) !== currentPage));
+  if (pages > 1) document.getElementById("page").textContent = `Page ${currentPage + 1} of ${pages}`;
 }
 
 function turnPages() {
   showPage();
-  setTimeout(() => (pageOnShow++, turnPages()), pageOnShow ? PAGE_MS : FIRST_PAGE_MS);
+  const delayMs = currentPage ? PAGE_MS : FIRST_PAGE_MS;
+  setTimeout(() => {
+    currentPage++;
+    turnPages();
+  }, delayMs);
 }
 
 function startReplay() {
   document.querySelector("iframe")?.contentDocument?.querySelector("#play[data-state=paused]")?.click();
 }
 
-async function step(form) {
+async function submitRevealStep(form) {
   const body = new URLSearchParams(new FormData(form));
-  // The page that follows says so if the server does not answer, and has no buttons for someone signed out.
+  // Errors are ignored here. The refresh below reports a server that is down, and removes the buttons after a sign-out.
   await fetch(form.action, { method: "POST", body }).catch(() => {});
   await followPage();
 }
 
-// An iframe's `load` does not bubble. The frame may come with any swap, or have loaded before this script.
+// An iframe's `load` does not bubble. The frame may arrive with any refresh, or may have loaded before this script.
 document.addEventListener("load", ({ target }) => target.tagName === "IFRAME" && startReplay(), true);
 if (document.querySelector("iframe")?.contentDocument?.readyState === "complete") startReplay();
 
 document.addEventListener("submit", (event) => {
   event.preventDefault(); // A new page would end full screen.
-  step(event.target);
+  submitRevealStep(event.target);
 });
 
 document.addEventListener("keydown", (event) => {

@@ -1,35 +1,36 @@
-// For every page of a server: applies its styles, and keeps a public page up with the ladder.
+// Apply inline styles on every page of a server, and keep a public page up to date with the ladder.
 "use strict";
 
-const LOOK_MS = 10000;
-const UNDISTURBED_MS = 30000;
+const POLL_MS = 10000;
+const IDLE_BEFORE_RELOAD_MS = 30000;
 
-/** The content security policy forbids a `style` attribute, but not this. */
+/** Copy each `data-style` to its element's style. The content security policy forbids a `style` attribute. */
 function applyStyles() {
   for (const element of document.querySelectorAll("[data-style]")) element.style.cssText = element.dataset.style;
 }
 
-function followLadder(line) {
+function followLadder(statusLine) {
   let edition;
-  let lastTouched = performance.now();
+  let lastActivityAt = performance.now();
   for (const type of ["pointerdown", "pointermove", "keydown", "scroll", "focusin"]) {
-    addEventListener(type, () => (lastTouched = performance.now()), { passive: true });
+    addEventListener(type, () => (lastActivityAt = performance.now()), { passive: true });
   }
-  const made = (tag, textContent, more) => Object.assign(document.createElement(tag), { textContent, ...more });
+  const createElement = (tag, textContent, properties) =>
+    Object.assign(document.createElement(tag), { textContent, ...properties });
   const isPaused = () => sessionStorage.getItem("paused") !== null;
 
   function show(isNotice, ...parts) {
-    const next = made("p", "");
+    const next = createElement("p", "");
     next.append(...parts);
-    if (next.textContent === line.textContent) return;
-    line.classList.toggle("notice", isNotice);
-    const hadFocus = line.contains(document.activeElement);
-    line.replaceChildren(...next.childNodes);
-    if (hadFocus) line.querySelector("button, a")?.focus({ preventScroll: true });
+    if (next.textContent === statusLine.textContent) return;
+    statusLine.classList.toggle("notice", isNotice);
+    const hadFocus = statusLine.contains(document.activeElement);
+    statusLine.replaceChildren(...next.childNodes);
+    if (hadFocus) statusLine.querySelector("button, a")?.focus({ preventScroll: true });
   }
 
-  /** The page may be older than the first look, above all after Back, which takes it from the browser's cache. */
-  async function cameOld() {
+  /** Return whether the page was already old at the first poll. After Back, it comes from the browser's cache. */
+  async function isPageStale() {
     const { headers } = await fetch(location.pathname, { method: "HEAD", cache: "no-store" });
     return Date.parse(headers.get("Last-Modified")) > Date.parse(document.lastModified);
   }
@@ -37,33 +38,37 @@ function followLadder(line) {
   function togglePause() {
     if (isPaused()) sessionStorage.removeItem("paused");
     else sessionStorage.setItem("paused", "");
-    look();
+    poll();
   }
 
-  async function look() {
+  async function poll() {
     let status;
     try {
       const response = await fetch("/api/status");
       if (!response.ok) throw new Error();
       status = await response.json();
-      edition ??= (await cameOld()) ? "earlier" : status.edition;
+      edition ??= (await isPageStale()) ? "earlier" : status.edition;
     } catch {
       return show(true, "The server does not answer, so this page may be out of date.");
     }
     const isOld = status.edition !== edition;
-    if (isOld && !isPaused() && performance.now() - lastTouched > UNDISTURBED_MS) return location.reload();
-    const renew = isOld ? [" ", made("button", "Show newer results", { onclick: () => location.reload() })] : [];
-    if (status.revealed) show(true, "This was the ladder. ", made("a", "See the final results", { href: "/final/" }));
-    else if (status.stage !== "open") show(true, "The competition is closed. The final results are still to come.");
-    else if (status.frozen) show(true, "These pages are frozen. Uploads and games go on.", ...renew);
-    else {
-      const pause = made("button", isPaused() ? "Follow again" : "Pause", { onclick: togglePause });
-      show(false, isPaused() ? "Paused." : "Live: this page renews itself.", pause, ...renew);
+    if (isOld && !isPaused() && performance.now() - lastActivityAt > IDLE_BEFORE_RELOAD_MS) return location.reload();
+    const reload = () => location.reload();
+    const reloadButton = isOld ? [" ", createElement("button", "Show newer results", { onclick: reload })] : [];
+    if (status.revealed) {
+      show(true, "This was the ladder. ", createElement("a", "See the final results", { href: "/final/" }));
+    } else if (status.stage !== "open") {
+      show(true, "The competition is closed. The final results are still to come.");
+    } else if (status.frozen) {
+      show(true, "These pages are frozen. Uploads and games go on.", ...reloadButton);
+    } else {
+      const pause = createElement("button", isPaused() ? "Follow again" : "Pause", { onclick: togglePause });
+      show(false, isPaused() ? "Paused." : "Live: this page renews itself.", pause, ...reloadButton);
     }
   }
 
-  look();
-  setInterval(() => document.hidden || look(), LOOK_MS);
+  poll();
+  setInterval(() => document.hidden || poll(), POLL_MS);
 }
 
 applyStyles();

@@ -1,54 +1,58 @@
-// Sends a dropped folder, zip or files without leaving the page. It needs follow.js.
+// Upload a dropped folder, zip or files without leaving the page. This script needs follow.js.
 "use strict";
 
-/** It comes and goes with the deadline, an extension and the close. */
+/** Look the form up each time, because a deadline, an extension or closing can add or remove it. */
 const uploadForm = () => document.getElementById("upload");
 
-function say(text, isBad = false) {
+function showStatus(text, isError = false) {
   const line = document.getElementById("sending");
-  Object.assign(line, { textContent: text, className: isBad ? "notice alarm" : "notice plain" });
+  Object.assign(line, { textContent: text, className: isError ? "notice alarm" : "notice plain" });
   line.scrollIntoView({ block: "nearest" });
 }
 
 async function childrenOf(folder) {
-  const [reader, all] = [folder.createReader(), []];
+  const reader = folder.createReader();
+  const children = [];
   for (;;) {
     const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (!batch.length) return all;
-    all.push(...batch);
+    if (!batch.length) return children;
+    children.push(...batch);
   }
 }
 
-/** As [path, file], without what the server would leave out anyway. */
+/** Return the files under an entry as [path, file] pairs, without those that the server would ignore anyway. */
 async function filesIn(entry, isTop = true) {
-  const litter = JSON.parse(uploadForm().dataset.litter);
-  if (!isTop && litter.names.includes(entry.name.toLowerCase())) return [];
-  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((ok, fail) => entry.file(ok, fail))]];
+  const ignored = JSON.parse(uploadForm().dataset.litter);
+  if (!isTop && ignored.names.includes(entry.name.toLowerCase())) return [];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [[entry.fullPath.slice(1), file]];
+  }
   const children = await childrenOf(entry);
-  if (!isTop && children.some((child) => litter.marks.includes(child.name))) return [];
+  if (!isTop && children.some((child) => ignored.marks.includes(child.name))) return [];
   return (await Promise.all(children.map((child) => filesIn(child, false)))).flat();
 }
 
 async function send(files) {
   const form = uploadForm();
-  if (!files.length) return say("There are no files in that.", true);
+  if (!files.length) return showStatus("There are no files in that.", true);
   if (files.reduce((size, [, file]) => size + file.size, 0) > form.dataset.most) {
-    return say(`Not sent: an upload may be at most ${form.dataset.limit}. Send only the bot's own files.`, true);
+    return showStatus(`Not sent: an upload may be at most ${form.dataset.limit}. Send only the bot's own files.`, true);
   }
   const body = new FormData();
   for (const [path, file] of files) body.append("file", file, path);
-  say("Sending…");
+  showStatus("Sending…");
   try {
     const headers = { "X-CSRFToken": form.elements.csrf_token.value };
     const response = await fetch("/api/versions", { method: "POST", body, headers });
-    if (response.status === 401) return say("Not sent: you are no longer signed in.", true);
+    if (response.status === 401) return showStatus("Not sent: you are no longer signed in.", true);
     const answer = await response.json().catch((error) => {
       if (response.status !== 413) throw error;
       return { error: "It is too large. Send only the bot's own files." }; // A proxy's refusal is not JSON.
     });
-    say(response.ok ? "Received. Its check is below." : `Not taken. ${answer.error}`, !response.ok);
+    showStatus(response.ok ? "Received. Its check is below." : `Not taken. ${answer.error}`, !response.ok);
   } catch {
-    say("The server did not answer. Unless the version shows below, send it again.", true);
+    showStatus("The server did not answer. Unless the version shows below, send it again.", true);
   }
   form.reset();
   followPage();
@@ -59,11 +63,11 @@ async function onDrop(event) {
   uploadForm().classList.remove("over");
   // Both lists are emptied once this handler first waits.
   const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-  const plain = [...event.dataTransfer.files].map((file) => [file.name, file]);
+  const plainFiles = [...event.dataTransfer.files].map((file) => [file.name, file]);
   try {
-    await send(entries.length ? (await Promise.all(entries.map((entry) => filesIn(entry)))).flat() : plain);
+    await send(entries.length ? (await Promise.all(entries.map((entry) => filesIn(entry)))).flat() : plainFiles);
   } catch {
-    say("The browser could not read that. Zip the bot's folder, and send the zip.", true);
+    showStatus("The browser could not read that. Zip the bot's folder, and send the zip.", true);
   }
 }
 
@@ -73,7 +77,7 @@ document.addEventListener("submit", (event) => {
   send([...event.target.elements.file.files].map((file) => [file.name, file]));
 });
 
-// The whole page takes a drop: a near miss would otherwise open the file in its place.
+// The whole page accepts a drop. Otherwise the browser would open a file that is dropped just beside the form.
 const isUpload = (event) => uploadForm() && event.dataTransfer.types.includes("Files");
 addEventListener("dragover", (event) => {
   if (!isUpload(event)) return;
