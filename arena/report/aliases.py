@@ -1,4 +1,4 @@
-"""Decides which names may be published, and makes up the others."""
+"""Decide which bots' names may be published, and invent aliases for the others."""
 
 import hmac
 import re
@@ -21,9 +21,9 @@ _ANIMALS = """
     Owl Panda Pelican Phoenix Puffin Raven Salmon Sparrow Stag Swan Tiger Toucan Wolf
 """
 _WORDS = (_ADJECTIVES.split(), _ANIMALS.split())
-_TRIES_WITHOUT_A_NUMBER = 10
-_SHORTEST_WITHIN_A_WORD = 4
-_LIKE_AN_ID = re.compile(r"\d{6}")
+_ATTEMPTS_WITHOUT_A_NUMBER = 10
+_MIN_LENGTH_FOR_SUBSTRING_MATCH = 4
+_ID_PATTERN = re.compile(r"\d{6}")
 
 
 def keeps_its_name(bot: StoredBot) -> bool:
@@ -31,62 +31,77 @@ def keeps_its_name(bot: StoredBot) -> bool:
 
 
 class Aliases:
-    """Drawn from the league's secret, so they follow no order and are the same in every report."""
+    """Aliases give each bot and each game the name under which it is published.
+
+    Invented names are derived from the league's secret, so they follow no order and are the same in every report.
+    """
 
     def __init__(
         self,
         settings: Settings,
         bots: Sequence[StoredBot],
         anonymous: bool,
-        lasting: Mapping[str, str] | None = None,
-        harmless: Collection[str] = (),
+        earlier_aliases: Mapping[str, str] | None = None,
+        safe_names: Collection[str] = (),
     ) -> None:
-        """`lasting` has, by name, the aliases that were given before. They are used where one is needed.
+        """Choose the public name of each bot.
 
-        `harmless` names are known to be people's or teams' own, even if someone's login is part of them.
+        `earlier_aliases` maps real names to aliases that were given before. One is used only if that bot needs an
+        alias.
+
+        `safe_names` are known to be the names of people or teams, even if someone's login is part of them.
         """
-        self._harmless = harmless
-        self._secret, self._lasting = settings.seed, lasting or {}
+        self._safe_names = safe_names
+        self._secret = settings.seed
+        self._earlier_aliases = earlier_aliases or {}
         self._anonymous = anonymous or settings.anonymous
         self._hides_game_ids = self._anonymous and settings.format != LADDER
-        self._ids = _Ids(_known_ids(settings, bots))
+        self._ids = _IdMatcher(_known_ids(settings, bots))
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
-        self._public = {bot.name: bot.name for bot in bots if bot not in hidden}
+        self._public_names = {bot.name: bot.name for bot in bots if bot not in hidden}
         # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
         guessable = abs(int(settings.seed)) < GUESSABLE_BELOW
         identities = {bot.name: bot.name + (bot.fingerprint if guessable else "") for bot in hidden}
         for name in sorted(identities, key=lambda name: self._digest(identities[name])):
-            self._public[name] = self._lasting.get(name) or self._invent(identities[name])
+            self._public_names[name] = self._earlier_aliases.get(name) or self._invent(identities[name])
 
     def name(self, real: str) -> str:
-        if real not in self._public:  # A withdrawn bot, in a game that was set aside.
-            self._public[real] = (self._lasting.get(real) or self._invent(real)) if self._must_hide(real) else real
-        return self._public[real]
+        """Return the public name of the bot with this real name."""
+        if real not in self._public_names:  # The bot was withdrawn, and appears in a game that no longer counts.
+            if self._must_hide(real):
+                self._public_names[real] = self._earlier_aliases.get(real) or self._invent(real)
+            else:
+                self._public_names[real] = real
+        return self._public_names[real]
 
     def game(self, game_id: int) -> str:
-        """A league is planned from the sorted names, so an id tells where its players come in the alphabet."""
+        """Return the public label of a game: its id, or a hash of the id in an anonymous league.
+
+        A league is planned from the sorted names, so an id would show where its players come in the alphabet.
+        """
         return self._digest(f"game {game_id}")[:5].hex() if self._hides_game_ids else str(game_id)
 
     def _must_hide(self, name: str) -> bool:
-        may_hold_an_id = bool(_LIKE_AN_ID.search(name)) or self._ids.are_in(name)
-        return self._anonymous or (may_hold_an_id and name not in self._harmless)
+        may_hold_an_id = bool(_ID_PATTERN.search(name)) or self._ids.occur_in(name)
+        return self._anonymous or (may_hold_an_id and name not in self._safe_names)
 
     def _invent(self, identity: str) -> str:
-        taken = [*self._public.values(), *self._lasting.values()]
+        taken = [*self._public_names.values(), *self._earlier_aliases.values()]
         return unused_alias(taken, lambda attempt: self._digest(f"{attempt} {identity}"))
 
     def _digest(self, text: str) -> bytes:
         return hmac.digest(self._secret.encode(), f"alias:{text}".encode(), "sha256")
 
 
-def unused_alias(taken: Iterable[str], draw: Callable[[int], bytes]) -> str:
-    """`draw` gives the random bytes of each attempt."""
-    in_use, (adjectives, animals) = {name.casefold() for name in taken}, _WORDS
+def unused_alias(taken: Iterable[str], random_bytes: Callable[[int], bytes]) -> str:
+    """Return an alias such as "Brave Otter" that is not taken. `random_bytes` is given each attempt's number."""
+    in_use = {name.casefold() for name in taken}
+    adjectives, animals = _WORDS
 
     def candidate(attempt: int) -> str:
-        number, first = divmod(int.from_bytes(draw(attempt)), len(adjectives))
-        alias = f"{adjectives[first]} {animals[number % len(animals)]}"
-        return alias if attempt < _TRIES_WITHOUT_A_NUMBER else f"{alias} {attempt}"
+        number, adjective_index = divmod(int.from_bytes(random_bytes(attempt)), len(adjectives))
+        alias = f"{adjectives[adjective_index]} {animals[number % len(animals)]}"
+        return alias if attempt < _ATTEMPTS_WITHOUT_A_NUMBER else f"{alias} {attempt}"
 
     return next(alias for alias in map(candidate, count()) if alias.casefold() not in in_use)
 
@@ -97,19 +112,29 @@ def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:
     return {text.partition("@")[0].removeprefix("Participant ").casefold() for text in listed} - {""}
 
 
-class _Ids:
-    """A long one is found anywhere in a name, and a short one only as a word or a number of its own."""
+class _IdMatcher:
+    """An id matcher finds students' ids and logins in a bot's name.
 
-    def __init__(self, known: set[str]) -> None:
-        self._logins = {text for text in known if not any(map(str.isdigit, text))}
-        # However they are punctuated, and with or without their leading zeros.
-        self._numbers = {squash(text).lstrip("0") for text in known - self._logins}
+    A long id is found anywhere in the name. A short one is found only as a whole word or number.
+    """
 
-    def are_in(self, name: str) -> bool:
+    def __init__(self, ids: set[str]) -> None:
+        self._logins = {text for text in ids if not any(map(str.isdigit, text))}
+        # Numbers match with any punctuation, and with or without their leading zeros.
+        self._numbers = {squash(text).lstrip("0") for text in ids - self._logins}
+
+    def occur_in(self, name: str) -> bool:
         parts = words(name)
         numbers = {part.lstrip("0") for part in (*parts, *re.findall(r"\d+", name))}
-        return _any_in(self._logins, name.casefold(), parts) or _any_in(self._numbers, "".join(parts), numbers)
+        return _contains_id(self._logins, name.casefold(), parts) or _contains_id(
+            self._numbers, "".join(parts), numbers
+        )
 
 
-def _any_in(ids: set[str], text: str, parts: Collection[str]) -> bool:
-    return any(known in (text if len(known) >= _SHORTEST_WITHIN_A_WORD else parts) for known in ids)
+def _contains_id(ids: set[str], text: str, parts: Collection[str]) -> bool:
+    """Return whether a long id is anywhere in `text`, or a short id is one of `parts`."""
+    for student_id in ids:
+        searched = text if len(student_id) >= _MIN_LENGTH_FOR_SUBSTRING_MATCH else parts
+        if student_id in searched:
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""Writes a report, or a single game's page."""
+"""Write a report, or the page of a single game."""
 
 import os
 from dataclasses import dataclass
@@ -20,10 +20,12 @@ from arena.results.store.reader import StoreReader
 
 @dataclass(frozen=True)
 class Report:
+    """A report consists of a public web site and private feedback."""
+
     index: Path
-    """The site's first page. Its folder is safe to publish."""
+    """This is the site's first page. Its folder is safe to publish."""
     feedback: Path
-    """A folder with a private file for each bot."""
+    """This folder has a private file for each bot."""
 
 
 def write_report(
@@ -35,20 +37,20 @@ def write_report(
 ) -> Report:
     """Write the web site and the private feedback into a results folder, as `arena report` does.
 
-    `review` is how many of each bot's games to explain its choices from.
+    `review` is the number of each bot's games that are reviewed to explain its choices.
     """
     if review is not None and not (isinstance(review, int) and review >= 0):
         raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
     with replacing_folder(store.folder / REPORT, "report") as draft:
         aliases = Aliases(store.settings, store.bots(), anonymous)
-        league, wanted = publish_league(store, aliases, review, progress or ignore)
-        write_site(league, map(GamePublisher(store, aliases).game, wanted), draft)
+        league, game_ids = publish_league(store, aliases, review, progress or ignore)
+        write_site(league, map(GamePublisher(store, aliases).game, game_ids), draft)
     return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
 
 
 def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
-    """One game as a single file that is safe to publish."""
+    """Write one game's replay as a single file that is safe to publish, and return its path."""
     store = store.snapshot()
     games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
     page = Replays(games.heading).page(games.game(game_id))

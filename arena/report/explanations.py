@@ -1,4 +1,4 @@
-"""Each bot's explanation for the report, within a budget of games, and with only what may be published."""
+"""Explain each bot's play for the report, within a budget of games, and keep only what may be published."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,13 +20,13 @@ from arena.workbench.explain.explainer import Explainer, sample_of
 from arena.workbench.explain.luck_and_play import LuckAndPlay
 from arena.workbench.explain.result import Explanation
 
-_GAMES_IN_ALL = 1600
-_MOST_GAMES_A_BOT = 200
-_FEWEST_GAMES_A_BOT = 40
-"""Fewer would show next to nothing."""
-_QUICK_TABLE = 4
-"""A game of eight takes over ten times as long to review."""
-_EXAMPLES = 3
+_TOTAL_GAME_BUDGET = 1600
+_MAX_GAMES_PER_BOT = 200
+_MIN_GAMES_PER_BOT = 40
+"""A review of fewer games would show almost nothing."""
+_MAX_QUICK_SEATS = 4
+"""Tables up to this size are quick to review. A game of eight takes over ten times as long."""
+_MAX_EXAMPLES = 3
 
 _COST_KEYS = ("kind", "differed", "cost", "cost_interval", "clear")
 _STATISTIC_KEYS = ("name", "value", "field", "clear")
@@ -34,93 +34,116 @@ _RESULT_KEYS = ("result", "play", "play_interval", "luck", "share_of_luck")
 
 
 def publish_explanations(
-    store: StoreReader, standings: Standings, aliases: Aliases, games_a_bot: int | None, listener: Listener
+    store: StoreReader, standings: Standings, aliases: Aliases, games_per_bot: int | None, listener: Listener
 ) -> tuple[dict[str, PublicExplanation], dict[str, list[int]]]:
-    """Each bot's, and the ids of its examples' games. Both are by public name."""
+    """Return each bot's explanation, and the ids of its example games. Both are keyed by public name.
+
+    If `games_per_bot` is None, the number of games to review is chosen to fit the budget.
+    """
     outcomes = standings.scored_outcomes
-    split = LuckAndPlay(outcomes)
-    found = [
-        Explanation(name, version, games=0, results=split.of(name))
+    luck_and_play = LuckAndPlay(outcomes)
+    explanations = [
+        Explanation(name, version, games=0, results=luck_and_play.of(name))
         for name, version in zip(outcomes.names, standings.versions, strict=True)
     ]
     sizes = store.settings.seats
-    if games_a_bot is None:
-        sizes = tuple(size for size in sizes if size <= _QUICK_TABLE) or sizes[:1]
-        games_a_bot = _usual_games(len(found), max(sizes, default=0))
-    if games_a_bot:
+    if games_per_bot is None:
+        sizes = tuple(size for size in sizes if size <= _MAX_QUICK_SEATS) or sizes[:1]
+        games_per_bot = _default_games_per_bot(len(explanations), max(sizes, default=0))
+    if games_per_bot:
         try:
-            found = _reviewed(store, found, _samples(standings, games_a_bot, sizes), aliases, listener)
-        except InputError as error:  # The game is a plug-in that has gone or changed.
+            explanations = _add_reviews(
+                store, explanations, _sample_game_ids(standings, games_per_bot, sizes), aliases, listener
+            )
+        except InputError as error:  # The game is a plug-in that was removed or has changed.
             listener(note(f"The bots' pages do not review their choices. {error}"))
-    examples = {each.bot: [example["game"] for example in each.examples[:_EXAMPLES]] for each in found}
-    return {each.bot: _public(each, aliases, sizes) for each in found}, examples
+    examples = {explanation.bot: _example_game_ids(explanation) for explanation in explanations}
+    return {explanation.bot: _public_explanation(explanation, aliases, sizes) for explanation in explanations}, examples
 
 
 def publish_explanation(store: StoreReader, bot: StoredBot, aliases: Aliases) -> tuple[PublicExplanation, list[int]]:
-    """One version's, even if it no longer plays, and the ids of its examples' games. It takes one core."""
-    games = [_under(aliases, game) for game in store.games_of(bot)]
+    """Return one version's explanation and the ids of its example games, even if the version no longer plays.
+
+    This uses only one core.
+    """
+    games = [_with_public_names(aliases, game) for game in store.games_of(bot)]
     with LocalPool(1) as pool:
-        sample = from_results(store, bot, games), sample_of(games, _MOST_GAMES_A_BOT)
-        [found] = _explainer(store, pool, ignore).completed([sample])
-    return _public(found, aliases, store.settings.seats), [each["game"] for each in found.examples[:_EXAMPLES]]
+        sample = from_results(store, bot, games), sample_of(games, _MAX_GAMES_PER_BOT)
+        [explanation] = _explainer(store, pool, ignore).completed([sample])
+    return _public_explanation(explanation, aliases, store.settings.seats), _example_game_ids(explanation)
 
 
-def _under(aliases: Aliases, game: StoredGame) -> StoredGame:
+def _example_game_ids(explanation: Explanation) -> list[int]:
+    return [example["game"] for example in explanation.examples[:_MAX_EXAMPLES]]
+
+
+def _with_public_names(aliases: Aliases, game: StoredGame) -> StoredGame:
     return replace(game, bots=[*map(aliases.name, game.bots)])
 
 
 def _explainer(store: StoreReader, pool: LocalPool, listener: Listener) -> Explainer:
     setup = stored_setup(store)
-    conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)  # Only a built-in plays, in-process.
+    # No sandbox is needed, because only a built-in bot plays, inside the worker's process.
+    conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)
     return Explainer(store, setup, conditions, pool, listener)
 
 
-def _usual_games(bots: int, seats: int) -> int:
-    in_all = _GAMES_IN_ALL / max(1, seats / _QUICK_TABLE) ** 3
-    games = min(_MOST_GAMES_A_BOT, int(in_all / max(1, bots)))
-    return games if games >= _FEWEST_GAMES_A_BOT else 0
+def _default_games_per_bot(bots: int, seats: int) -> int:
+    """Return how many games of each bot fit the budget, or 0 if that is too few to be useful."""
+    budget = _TOTAL_GAME_BUDGET / max(1, seats / _MAX_QUICK_SEATS) ** 3
+    games = min(_MAX_GAMES_PER_BOT, int(budget / max(1, bots)))
+    return games if games >= _MIN_GAMES_PER_BOT else 0
 
 
-def _samples(standings: Standings, most: int, sizes: tuple[int, ...]) -> dict[str, list[int]]:
-    """Game ids, by version."""
-    blocks, samples = [block for block in standings.outcomes.blocks if block.seats in sizes], {}
+def _sample_game_ids(standings: Standings, max_games: int, sizes: tuple[int, ...]) -> dict[str, list[int]]:
+    """Return the ids of the games to review, by version."""
+    blocks = [block for block in standings.outcomes.blocks if block.seats in sizes]
+    samples = {}
     for bot, version in enumerate(standings.versions):
         ids = [game for block in blocks for game in block.ids[np.any(block.bots == bot, axis=1)].tolist()]
-        samples[version] = sample_of(sorted(ids), most)
+        samples[version] = sample_of(sorted(ids), max_games)
     return samples
 
 
-def _reviewed(
-    store: StoreReader, found: list[Explanation], samples: Mapping[str, list[int]], aliases: Aliases, listener: Listener
+def _add_reviews(
+    store: StoreReader,
+    explanations: list[Explanation],
+    samples: Mapping[str, list[int]],
+    aliases: Aliases,
+    listener: Listener,
 ) -> list[Explanation]:
-    wanted = {game for own in samples.values() for game in own}
-    games = {game.id: _under(aliases, game) for game in store.games_numbered(wanted)}
+    game_ids = {game for sample in samples.values() for game in sample}
+    games = {game.id: _with_public_names(aliases, game) for game in store.games_numbered(game_ids)}
     with LocalPool() as pool:
         explainer = _explainer(store, pool, listener)
-        return explainer.completed([(each, [games[game] for game in samples[each.version]]) for each in found])
+        requests = []
+        for explanation in explanations:
+            sample_games = [games[game_id] for game_id in samples[explanation.version]]
+            requests.append((explanation, sample_games))
+        return explainer.completed(requests)
 
 
-def _public(found: Explanation, aliases: Aliases, sizes: tuple[int, ...]) -> PublicExplanation:
+def _public_explanation(explanation: Explanation, aliases: Aliases, sizes: tuple[int, ...]) -> PublicExplanation:
     splits = {
-        "Where they differ, it": found.by_difference,
-        "Decision": found.by_decision,
-        "Position": found.by_position,
+        "Where they differ, it": explanation.by_difference,
+        "Decision": explanation.by_decision,
+        "Position": explanation.by_position,
     }
-    differs = bool(found.total and found.total["differed"])
+    differs = bool(explanation.total and explanation.total["differed"])
     return PublicExplanation(
-        results=found.results and {key: found.results[key] for key in _RESULT_KEYS},
-        reviewed=found.reviewed,
+        results=explanation.results and {key: explanation.results[key] for key in _RESULT_KEYS},
+        reviewed=explanation.reviewed,
         sizes=sizes,
-        versus=found.versus,
-        findings=found.findings,
+        versus=explanation.versus,
+        findings=explanation.findings,
         costs={
             title: [{key: row[key] for key in _COST_KEYS} for row in rows]
             for title, rows in splits.items()
             if rows and differs
         },
         examples=[
-            Highlight(aliases.game(each["game"]), "{}, instead of {}".format(*each["in_words"]), each["move"])
-            for each in found.examples[:_EXAMPLES]
+            Highlight(aliases.game(example["game"]), "{}, instead of {}".format(*example["in_words"]), example["move"])
+            for example in explanation.examples[:_MAX_EXAMPLES]
         ],
-        statistics=[{key: row[key] for key in _STATISTIC_KEYS} for row in found.statistics],
+        statistics=[{key: row[key] for key in _STATISTIC_KEYS} for row in explanation.statistics],
     )

@@ -1,4 +1,4 @@
-"""Writes each bot's private feedback, apart from the public site."""
+"""Write each bot's private feedback, in a folder that is separate from the public site."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,12 +15,12 @@ from arena.results.store.folder import FEEDBACK
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 
-ALIAS_KEY = "aliases.csv"
-SECTION_BYTES = 50_000
-"""The most that a file holds of a bot's faults, and again of its other output."""
+ALIASES_FILE = "aliases.csv"
+MAX_SECTION_BYTES = 50_000
+"""A file holds at most this many bytes about a bot's faults, and as many again of its other output."""
 
-_PARAGRAPH_BYTES = 10_000
-_LONGEST_STEM = 50
+_MAX_PARAGRAPH_BYTES = 10_000
+_MAX_STEM_LENGTH = 50
 
 
 def write_feedback(store: StoreReader, anonymous: bool) -> Path:
@@ -36,27 +36,32 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
             heading = [f"{bot.name}, in {store.settings.name}"]
             if (alias := aliases.name(bot.name)) != bot.name:
                 heading.append(f"The public report calls it {alias}.")
-            standing = "" if bot.excluded else "\n".join(_standing(rows.get(bot.name), ranked))
+            standing = "" if bot.excluded else "\n".join(_standing_lines(rows.get(bot.name), ranked))
             paragraphs = [
                 "\n".join(heading),
                 "\n".join(what_ran(bot)),
                 standing,
-                *_history(store, bot, forfeits.get(bot.version, [])),
+                *_log_paragraphs(store, bot, forfeits.get(bot.version, [])),
             ]
             text = printable("\n\n".join(filter(None, paragraphs)))
             (draft / files[bot.name]).write_text(text + "\n", encoding="utf-8")
-        key = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
-        if key or anonymous:
-            with (draft / ALIAS_KEY).open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows(map(spreadsheet_text, row) for row in [("alias", "bot", "feedback"), *key])
+        alias_rows = [(aliases.name(name), name, file) for name, file in files.items() if aliases.name(name) != name]
+        if alias_rows or anonymous:
+            with (draft / ALIASES_FILE).open("w", encoding="utf-8-sig", newline="") as file:
+                csv.writer(file).writerows(
+                    map(spreadsheet_text, row) for row in [("alias", "bot", "feedback"), *alias_rows]
+                )
     return store.folder / FEEDBACK
 
 
-def file_stems(names: Sequence[str], otherwise: str) -> list[str]:
-    """Like the names, but harmless and distinct on any file system."""
+def file_stems(names: Sequence[str], default: str) -> list[str]:
+    """Return a file name without a suffix for each name. They are safe and distinct on any file system.
+
+    A name that has no letters or digits gets `default`.
+    """
     stems: dict[str, None] = {}
     for name in names:
-        stem = base = "-".join(words(name))[:_LONGEST_STEM] or otherwise
+        stem = base = "-".join(words(name))[:_MAX_STEM_LENGTH] or default
         copies = 1
         while stem in stems or is_a_device(stem):
             copies += 1
@@ -66,16 +71,19 @@ def file_stems(names: Sequence[str], otherwise: str) -> list[str]:
 
 
 def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
-    names = [bot.name for bot in sorted(bots, key=lambda bot: bot.named_by == "itself")]  # So none takes a classmate's.
+    # Bots that chose their own names come last, so that none can take a classmate's file name.
+    names = [bot.name for bot in sorted(bots, key=lambda bot: bot.named_by == "itself")]
     return {name: f"{stem}.txt" for name, stem in zip(names, file_stems(names, "bot"), strict=True)}
 
 
 def what_ran(bot: StoredBot) -> list[str]:
-    """Why a bot was left out may say it already."""
-    return [line for line in account_of(bot.program) if line not in (bot.excluded or "")] if bot.program else []
+    """Return lines that say how a bot is built and started, except those already in the reason for leaving it out."""
+    if not bot.program:
+        return []
+    return [line for line in account_of(bot.program) if line not in (bot.excluded or "")]
 
 
-def _standing(row: Row | None, ranked: int) -> Iterator[str]:
+def _standing_lines(row: Row | None, ranked: int) -> Iterator[str]:
     if row is None or not row["games"]:
         yield "It has played no games yet."
         return
@@ -92,8 +100,11 @@ def _standing(row: Row | None, ranked: int) -> Iterator[str]:
     yield f"Faults: {kinds or 'none'}."
 
 
-def _history(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[str]:
-    """Faults have their own allowance, so that a talkative bot cannot crowd them out."""
+def _log_paragraphs(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[str]:
+    """Yield the paragraphs about a bot's faults and its output.
+
+    Faults have their own size limit, so that they still fit when a bot prints a lot.
+    """
     if bot.excluded:
         yield from _section("What went wrong", [why_left_out(bot)])
         return
@@ -105,18 +116,20 @@ def _history(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator
 
 
 def _section(title: str, paragraphs: Iterable[str]) -> Iterator[str]:
-    room = SECTION_BYTES
-    for paragraph in map(_shortened, paragraphs):
-        if room == SECTION_BYTES:
+    bytes_left = MAX_SECTION_BYTES
+    for paragraph in map(_shorten_paragraph, paragraphs):
+        if bytes_left == MAX_SECTION_BYTES:
             yield f"{title}\n{'-' * len(title)}"
-        if (room := room - len(paragraph.encode()) - 2) < 0:
+        bytes_left -= len(paragraph.encode()) + 2
+        if bytes_left < 0:
             yield "[Later games are left out. `arena logs` has them all.]"
             return
         yield paragraph
 
 
-def _shortened(paragraph: str) -> str:
-    data, half = printable(paragraph).encode(), _PARAGRAPH_BYTES // 2
-    if len(data) > _PARAGRAPH_BYTES:
+def _shorten_paragraph(paragraph: str) -> str:
+    data = printable(paragraph).encode()
+    half = _MAX_PARAGRAPH_BYTES // 2
+    if len(data) > _MAX_PARAGRAPH_BYTES:
         data = b"%b\n  [...]\n%b" % (data[:half], data[-half:])
     return data.decode(errors="ignore")

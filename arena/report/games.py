@@ -1,4 +1,4 @@
-"""Fills in what is published of a game: its events, and what the luck model expected as it went."""
+"""Fill in what is published of a game: its events, and the results that the luck model expected during it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -33,13 +33,13 @@ class GamePublisher:
 
     def game(self, game_id: int) -> PublicGame:
         game = self._store.game(game_id)
-        return self.played(game, self._store.events(game))
+        return self.game_with_events(game, self._store.events(game))
 
-    def played(self, game: StoredGame, events: list[dict[str, Any]]) -> PublicGame:
-        """It need not be in the store."""
+    def game_with_events(self, game: StoredGame, events: list[dict[str, Any]]) -> PublicGame:
+        """Return the public form of a game with these events. The game does not have to be in the store."""
         return PublicGame(
             label=self._aliases.game(game.id),
-            bots=[*map(self._aliases.name, game.bots)],
+            bots=[self._aliases.name(bot) for bot in game.bots],
             places=game.places,
             forfeits=[PublicForfeit(fault.player, fault.kind, fault.event) for fault in game.faults],
             events=events,
@@ -47,8 +47,12 @@ class GamePublisher:
         )
 
     def _forecasts(self, stored: StoredGame, events: Sequence[dict[str, Any]]) -> list[Forecast]:
-        game, seats = self.heading.game, len(stored.bots)
-        if game is None or not self.heading.measures_luck or (weights := self._weights_for(seats)) is None:
+        game = self.heading.game
+        if game is None or not self.heading.measures_luck:
+            return []
+        seats = len(stored.bots)
+        weights = self._weights_for(seats)
+        if weights is None:
             return []
         with blaming_game(game.name):
             model = game.luck_model()

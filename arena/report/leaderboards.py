@@ -1,4 +1,4 @@
-"""What is published of the standings, field by field."""
+"""Copy what may be published of the standings, field by field."""
 
 from collections.abc import Sequence
 
@@ -10,15 +10,15 @@ from arena.report.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
 from arena.report.site.progress import progress_chart
 from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, Band, meetings_with, rank_bands
 from arena.results.ratings.head_to_head import HeadToHeadTest
-from arena.results.ratings.outcomes import Outcomes
+from arena.results.ratings.outcomes import Block, Outcomes
 from arena.results.ratings.standings import Row, Standings, margin_of
 from arena.results.store.records import Settings
 
-_PUBLIC_KEYS = (
+_PUBLIC_LEADERBOARD_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
     "mean_move_ms", "slowest_move_ms", "peak_memory_mb", "score", "score_interval", "more_games",
 )  # fmt: skip
-_PUBLIC_IN_STANDINGS = (
+_PUBLIC_STANDINGS_KEYS = (
     "rank", "bot", "rating", "mu", "sigma", "rank_range", "clear_of_next", "more_games", "games", "wins", "win_rate",
     "mean_place", "faults", "faults_by_kind", "score", "score_interval", "settled",
 )  # fmt: skip
@@ -26,7 +26,7 @@ _PUBLIC_IN_STANDINGS = (
 
 def publish_standings(standings: Standings) -> list[Row]:
     return [
-        {key: row.get(key) for key in _PUBLIC_IN_STANDINGS}
+        {key: row.get(key) for key in _PUBLIC_STANDINGS_KEYS}
         | {"excluded": row["excluded"] and row["excluded"].partition(":")[0]}
         for row in standings.rows()
     ]
@@ -35,11 +35,14 @@ def publish_standings(standings: Standings) -> list[Row]:
 def publish_leaderboard(
     standings: Standings, settings: Settings, seats: int | None, submitted: Sequence[str]
 ) -> Leaderboard:
-    """`submitted` has a ladder's versions, oldest first."""
+    """Return the leaderboard for one table size, or for all sizes if `seats` is None.
+
+    `submitted` has the names of a ladder's submitted versions, oldest first.
+    """
     ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
     rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
-    maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
-    test = HeadToHeadTest(standings.outcomes, maps, stops_early=settings.format in (COMPARISON, LADDER))
+    heat_maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
+    test = HeadToHeadTest(standings.outcomes, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
     banded = len(rows) > MOST_BOTS_IN_A_GRID and settings.format != GAUNTLET
     bands = rank_bands(standings.ranked_names()) if banded else []
     return Leaderboard(
@@ -61,25 +64,33 @@ def publish_leaderboard(
 
 
 def results_by_seat(outcomes: Outcomes, name: str) -> dict[int, list[SeatResult | None]]:
-    """For each table size, a bot's rated games in each seat."""
+    """Return a bot's rated results in each seat, by table size. A seat that the bot never had is None."""
     bot = outcomes.names.index(name)
-    return {
-        block.seats: [
-            SeatResult(len(places), float(np.mean(places == 1)), float(places.mean())) if len(places) else None
-            for places in (block.places[block.bots[:, seat] == bot, seat] for seat in range(block.seats))
-        ]
-        for block in outcomes.blocks
-        if (block.bots == bot).any()
-    }
+    results = {}
+    for block in outcomes.blocks:
+        if (block.bots == bot).any():
+            results[block.seats] = [_seat_result(block, bot, seat) for seat in range(block.seats)]
+    return results
+
+
+def _seat_result(block: Block, bot: int, seat: int) -> SeatResult | None:
+    places = block.places[block.bots[:, seat] == bot, seat]
+    if not len(places):
+        return None
+    return SeatResult(len(places), float(np.mean(places == 1)), float(places.mean()))
 
 
 def _public_row(row: Row) -> Row:
-    return {key: row[key] for key in _PUBLIC_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
+    return {key: row[key] for key in _PUBLIC_LEADERBOARD_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
 
 
 def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
-    """From the separation and the settlement that also give the standings' `clear_of_next` and `settled`."""
-    separation, settlement = standings.scores.separation, standings.settlement
+    """Return a string for each bot, with one `Verdict` letter for each of `names`.
+
+    The verdicts come from the same data as the standings' `clear_of_next` and `settled`, so they agree with those.
+    """
+    separation = standings.scores.separation
+    settlement = standings.settlement
     gaps, clear = separation.gaps, separation.clear
     cases = {
         Verdict.NONE: np.isnan(gaps) | np.eye(len(gaps), dtype=bool),
@@ -87,25 +98,27 @@ def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
         Verdict.BEHIND: clear,
         Verdict.EQUAL: settlement.equal if settlement else np.zeros_like(clear),
     }
-    letters = np.select([*cases.values()], [verdict.value for verdict in cases], Verdict.CLOSE.value)
-    bots = [*map(standings.outcomes.names.index, names)]
+    letters = np.select(list(cases.values()), [verdict.value for verdict in cases], Verdict.CLOSE.value)
+    bots = [standings.outcomes.names.index(name) for name in names]
     return {name: "".join(letters[bot, bots].tolist()) for name, bot in zip(names, bots, strict=True)}
 
 
 def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) -> dict[str, dict[str, Cell]]:
-    clear, number = test.clear_pairs().tolist(), {name: bot for bot, name in enumerate(standings.outcomes.names)}
+    clear = test.clear_pairs().tolist()
+    index_of = {name: bot for bot, name in enumerate(standings.outcomes.names)}
     meetings: dict[str, dict[str, Cell]] = {name: {} for name in names}
     for pair in standings.head_to_head():
         bot, opponent = pair["bot"], pair["opponent"]
-        meetings[bot][opponent] = Cell(pair["games"], pair["score"], clear[number[bot]][number[opponent]])
+        meetings[bot][opponent] = Cell(pair["games"], pair["score"], clear[index_of[bot]][index_of[opponent]])
     return meetings
 
 
 def _against_bands(bands: Sequence[Band], test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
     meetings = meetings_with(bands, test.outcomes)
-    return {
-        name: [
-            Cell(met.games, met.score, clear) if met else None for met, clear in zip(meetings[name], marks, strict=True)
+    cells = {}
+    for name, clear_by_band in zip(test.outcomes.names, test.clear_bands(bands).tolist(), strict=True):
+        cells[name] = [
+            Cell(meeting.games, meeting.score, is_clear) if meeting else None
+            for meeting, is_clear in zip(meetings[name], clear_by_band, strict=True)
         ]
-        for name, marks in zip(test.outcomes.names, test.clear_bands(bands).tolist(), strict=True)
-    }
+    return cells

@@ -1,4 +1,4 @@
-"""One version's faults and output, by game."""
+"""List one version's faults and output, game by game."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 
 Forfeits = list[tuple[int, Fault]]
-"""With their games' ids, in order."""
+"""Each forfeit is a game's id and the fault, in the order of the games."""
 
 
 class LogEntry(NamedTuple):
@@ -34,9 +34,11 @@ def why_left_out(bot: StoredBot) -> str:
 
 
 def logbook(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[LogEntry]:
-    """An entry for each game in which the version faulted or printed."""
+    """Yield an entry for each game in which the version had a fault or printed something."""
     faulty = {game_id for game_id, _ in forfeits}
-    faults = ((game_id, f"forfeited as player {f.player} ({f.kind}). {f.detail}") for game_id, f in forfeits)
+    faults = (
+        (game_id, f"forfeited as player {fault.player} ({fault.kind}). {fault.detail}") for game_id, fault in forfeits
+    )
     printed = (
         (game_id, f"printed:\n{indent(text, '| ', lambda _: True)}") for game_id, text in store.logs(bot.version)
     )

@@ -11,7 +11,10 @@ from tests.support import SEED, TRUSTING, made_once, write, write_bot
 
 @pytest.fixture(scope="session")
 def classroom(tmp_path_factory):
-    """A class with hostile names, ids in names, a bot that crashes and one that never starts. Its report is written."""
+    """Return a class's store, with its report written.
+
+    The class has hostile names, ids in names, a bot that crashes and one that never starts.
+    """
     return StoreReader(made_once(tmp_path_factory, "private-course-folder", play_and_report) / "out")
 
 
@@ -39,11 +42,11 @@ def play_and_report(folder):
 
 @pytest.fixture
 def copy(classroom, tmp_path):
-    """The class's results with their report, for a test to change."""
+    """Return a copy of the class's results and report, which a test may change."""
     return StoreReader(shutil.copytree(classroom.folder, tmp_path / "copy"))
 
 
 @pytest.fixture
 def game(classroom):
-    """One of eight players, which nobody forfeited."""
+    """Return a game of eight players that nobody forfeited."""
     return next(game for game in classroom.games() if len(game.bots) == 8 and not game.faults)

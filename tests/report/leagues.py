@@ -1,4 +1,4 @@
-"""What the report's tests share."""
+"""Provide the helpers that the report's tests share."""
 
 import pytest
 
@@ -23,13 +23,13 @@ def play(folder, seats, **keys):
 
 
 def published(store):
-    """Every file of the site, names included, as one text."""
+    """Return the names and contents of all the site's files, as one text."""
     site = store.folder / "report"
     return "\n".join(f"{path.relative_to(site)}\n{path.read_text()}" for path in site.rglob("*") if path.is_file())
 
 
 def states(store, stored):
-    """The engine's own state at each decision of a stored game, and at its end."""
+    """Yield the engine's own state at each decision of a stored game, and at its end."""
     state = store.game_spec().load().start(len(stored.bots), seeds.game_seed(int(store.settings.seed), stored.id))
     choices = iter(store.recording(stored.table).choices(stored.id - stored.table))
     while state.player is not None:
@@ -44,7 +44,7 @@ def watch(page, store, game, folder, address=""):
     page.goto(write_replay(store, game.id, folder / "game.html").as_uri() + address)
 
 
-def move(page):
+def current_move(page):
     return int(page.input_value("#scrub"))
 
 

@@ -1,4 +1,4 @@
-"""Real stores whose results a test dictates. Their replays are borrowed from a few real games."""
+"""Create real stores whose results a test dictates. Their replays are borrowed from a few real games."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -19,7 +19,10 @@ FORFEITS = float("-inf")
 
 
 def scripted(folder, names, performance, sizes=(2,), games=64, staff=(), **settings):
-    """With its report written. `performance(name, players, rng)` places a bot in a game: the highest wins."""
+    """Create a store, write its report, and return the store.
+
+    `performance(name, players, rng)` gives a bot's level in a game, and the highest level wins.
+    """
     keys = league(*["builtin:random"] * max(sizes), seats=list(sizes), games_per_bot=1)
     sample = StoreReader(arena.run(keys, folder / "sample", workers=1).folder).snapshot()
     events = {len(game.bots): sample.events(game) for game in sample.games()}
@@ -27,7 +30,9 @@ def scripted(folder, names, performance, sizes=(2,), games=64, staff=(), **setti
     model = replace(sample.bots()[0], language="python", submitted=settings.format == "ladder")
     entrants = [replace(model, name=name, version=name, staff=name in staff) for name in names]
     tables = plan_tables([name for name in names if name not in staff], sizes, games, staff=staff)
-    rng, [protections], out = Random(0), sample.protections(), folder / "out"
+    rng = Random(0)
+    [protections] = sample.protections()
+    out = folder / "out"
     out.mkdir()
     create_store(out, settings)
     with closing(StoreWriter(out)) as writer:
@@ -38,12 +43,14 @@ def scripted(folder, names, performance, sizes=(2,), games=64, staff=(), **setti
 
 
 def _played(table, performance, rng, events, protections):
-    recorder, results, seats = Recorder(), [], len(table.bots)
+    recorder = Recorder()
+    results = []
+    seats = len(table.bots)
     for game, lineup in zip(table.game_ids, table.lineups(), strict=True):
         players = [table.bots[bot] for bot in lineup]
         levels = [performance(name, players, rng) for name in players]
-        places = [1 + sum(other > own for other in levels) for own in levels]
-        faults = [Fault(player, "crash", "", 1, 0) for player, own in enumerate(levels) if own == FORFEITS]
+        places = [1 + sum(other > level for other in levels) for level in levels]
+        faults = [Fault(player, "crash", "", 1, 0) for player, level in enumerate(levels) if level == FORFEITS]
         results.append(GameResult(game, lineup, places, faults, [""] * seats, []))
         recorder.add(events, [])
     timing = Timing(moves=10, seconds=0.01, slowest=0.002, peak_memory=10 << 20)

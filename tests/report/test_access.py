@@ -1,4 +1,4 @@
-"""Every kind of page, on a phone and on a projector, by keyboard, and with names that are hard to tell apart."""
+"""Test every kind of page on a phone, on a projector, by keyboard, and with names that are hard to tell apart."""
 
 import pytest
 
@@ -45,7 +45,7 @@ def write_reports(folder):
         scripted(folder / kind, names, performance, **keys)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "REPLAY_BYTES", 400_000)
+        patch.setattr(pages, "MAX_TOTAL_REPLAY_BYTES", 400_000)
         league("alike", ALIKE, sizes=(2, 4), games=160)
         league("ladder", ALIKE, format="ladder", margin=0.02, rank_by="score")
         league("gauntlet", ALIKE, format="gauntlet", staff=ALIKE[:2])
@@ -117,8 +117,8 @@ def test_a_page_breaks_no_rule_of_accessibility(page, kinds, kind):
 )
 def test_no_two_names_look_alike(page, kinds, kind, names):
     page.goto(kinds[kind])
-    looks = [" ".join(text.replace("\u200b", "").split()) for text in page.locator(names).all_inner_texts()]
-    assert len(set(looks)) == len(looks) >= 8
+    visible_names = [" ".join(text.replace("\u200b", "").split()) for text in page.locator(names).all_inner_texts()]
+    assert len(set(visible_names)) == len(visible_names) >= 8
 
 
 def test_a_shortened_name_is_whole_to_a_search_and_a_screen_reader(page, kinds):
@@ -144,7 +144,7 @@ def test_a_phone_shows_faults_and_breaks_no_word(page, kinds):
 
 
 @pytest.mark.parametrize("size", [PHONE, PROJECTOR])
-def test_the_headings_stay_in_sight(page, kinds, size):
+def test_the_headings_stay_visible(page, kinds, size):
     page.set_viewport_size(size)
     page.goto(kinds["large"])
     page.locator("#leaderboard tbody tr").nth(45).scroll_into_view_if_needed()

@@ -1,4 +1,4 @@
-"""The site in both Chromium and Firefox, and over plain http."""
+"""Test the site in both Chromium and Firefox, and over plain http."""
 
 from tests.report.leagues import tab_to
 
@@ -21,8 +21,8 @@ def test_the_keyboard_alone_finds_a_bot_watches_its_loss_and_comes_back_to_the_s
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     page.wait_for_function("location.hash.includes('wins')")
-    found, address = page.evaluate(ROWS), page.url
-    assert "reference" in found and "random" not in found
+    rows, address = page.evaluate(ROWS), page.url
+    assert "reference" in rows and "random" not in rows
 
     follow(page, "[data-bot=reference] a", "bots/")
     follow(page, "#losses .games a", "games/")
@@ -31,7 +31,7 @@ def test_the_keyboard_alone_finds_a_bot_watches_its_loss_and_comes_back_to_the_s
     page.go_back()
     page.go_back()
     page.wait_for_function("document.readyState === 'complete'")
-    assert (page.url, page.evaluate(ROWS), page.input_value("#search")) == (address, found, "RE")
+    assert (page.url, page.evaluate(ROWS), page.input_value("#search")) == (address, rows, "RE")
 
 
 def test_a_replay_works_on_a_phone_over_plain_http(any_page, serve, classroom):

@@ -1,8 +1,8 @@
-"""A replay's controls and layout, in both Chromium and Firefox, over plain http."""
+"""Test a replay's controls and layout, in both Chromium and Firefox, over plain http."""
 
 import pytest
 
-from tests.report.leagues import move, overflows, play, tab_to, watch
+from tests.report.leagues import current_move, overflows, play, tab_to, watch
 from tests.support.browsers.accessibility import accessibility_faults
 
 ALIKE = [
@@ -109,7 +109,7 @@ def test_a_click_on_the_timeline_seeks_and_the_address_catches_up_with_a_long_ru
     replay.keyboard.press("v")  # No marker is in the way in a player's view.
     replay.click("#timeline")
     moves = len(alike.events(alike.game(1)))
-    assert move(replay) == pytest.approx(moves / 2, abs=2)
+    assert current_move(replay) == pytest.approx(moves / 2, abs=2)
     replay.keyboard.press("0")
     for _ in range(40):
         replay.keyboard.press("ArrowRight")
@@ -125,9 +125,9 @@ def test_dragging_holds_the_game_and_then_it_plays_on(page, alike, tmp_path):
     page.mouse.move(bar["x"] + 1, bar["y"] + 5)
     page.mouse.down()
     page.mouse.move(bar["x"] + bar["width"] / 4, 0)
-    held = move(page)
+    held = current_move(page)
     page.clock.run_for(5000)
-    assert move(page) == held == pytest.approx(len(alike.events(alike.game(1))) / 4, abs=2)
+    assert current_move(page) == held == pytest.approx(len(alike.events(alike.game(1))) / 4, abs=2)
     page.mouse.up()
     page.clock.run_for(2500)
-    assert move(page) > held
+    assert current_move(page) > held

@@ -1,4 +1,4 @@
-"""The page on how to play, which is true to each league's own rules."""
+"""Test that the page "How to play" follows each league's own rules."""
 
 import pytest
 
@@ -10,7 +10,7 @@ from arena.report.site.replay import GUIDE_PAGE, Replays
 from tests.report.leagues import overflows
 from tests.support import write
 
-RULINGS = [
+RULE_CHANGES = [
     ({"deck": {"values": 14, "copies": 4, "jokers": 1}}, "the values 1 to 14, 4 of each, and 1 joker."),
     ({"deck": {"values": 30, "copies": 1, "jokers": 0}}, "opens with one card."),
     ({"hand_size": 1}, "dealt 1 card."),
@@ -37,11 +37,11 @@ def read(page, tmp_path):
     return read
 
 
-def test_every_ruling_changes_what_it_says(page, read):
-    assert {key for rules, _ in RULINGS for key in rules} == set(DEFAULTS)
+def test_every_rule_changes_the_guides_text(page, read):
+    assert {key for rules, _ in RULE_CHANGES for key in rules} == set(DEFAULTS)
     page.set_viewport_size({"width": 320, "height": 640})
     usual = read(Bouffon({}))
-    for rules, words in RULINGS:
+    for rules, words in RULE_CHANGES:
         assert words in read(game := Bouffon(rules)) and words not in usual
         assert page.locator("section > .picture + h2").count() == len(game.how_to_play())
         assert not overflows(page)

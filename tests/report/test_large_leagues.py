@@ -1,4 +1,4 @@
-"""A league with too many bots for a column each."""
+"""Test a league with too many bots for a column each."""
 
 import json
 
@@ -20,7 +20,7 @@ def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     synthesise(folder / "out", play_sample(folder / "sample", rules=SHORT, seed=SEED, luck="off"), BOTS, 1000)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "REPLAY_BYTES", 0)
+        patch.setattr(pages, "MAX_TOTAL_REPLAY_BYTES", 0)
         arena.write_report(folder / "out")
     return StoreReader(folder / "out")
 
@@ -30,10 +30,10 @@ def scores_by_tenth(store, name):
     outcomes = [[] for _ in range(10)]
     for game in store.games():
         if name in game.bots:
-            own = game.places[game.bots.index(name)]
+            own_place = game.places[game.bots.index(name)]
             for opponent, place in zip(game.bots, game.places, strict=True):
                 if opponent != name:
-                    outcomes[ranked.index(opponent) * 10 // BOTS].append(own < place)
+                    outcomes[ranked.index(opponent) * 10 // BOTS].append(own_place < place)
     return [f"{100 * round(sum(ahead) / len(ahead), 4):.0f}" if ahead else "." for ahead in outcomes]
 
 

@@ -1,4 +1,4 @@
-"""What a killed `arena report` leaves behind."""
+"""Test what a killed `arena report` leaves behind."""
 
 import signal
 import subprocess
@@ -28,8 +28,8 @@ with replacing_folder(Path(sys.argv[1]), "report") as draft:
 
 
 def kill_a_writer(folder, renames):
-    done = subprocess.run([sys.executable, "-c", KILLED, folder, str(renames)], timeout=120)
-    assert done.returncode == -signal.SIGKILL
+    process = subprocess.run([sys.executable, "-c", KILLED, folder, str(renames)], timeout=120)
+    assert process.returncode == -signal.SIGKILL
 
 
 def publish(folder, text):

@@ -1,20 +1,20 @@
-"""The expected results on a replay's scrubber."""
+"""Test the expected results on a replay's timeline."""
 
 import pytest
 
 from arena.games.forecasts import forecasts_of
 from arena.report.site.replay import turning_points
-from tests.report.leagues import move, play, watch
+from tests.report.leagues import current_move, play, watch
 
 
 def forecasts_for(store, game):
-    [weights] = [each.weights for each in store.luck_weights() if each.seats == len(game.bots)]
+    [weights] = [stored.weights for stored in store.luck_weights() if stored.seats == len(game.bots)]
     return forecasts_of(store.game_spec().load().luck_model(), store.events(game), len(game.bots), weights)
 
 
 def turns_of(store, game):
     forecasts = forecasts_for(store, game)
-    return [forecasts[at] for at in turning_points(forecasts, len(store.events(game)))]
+    return [forecasts[index] for index in turning_points(forecasts, len(store.events(game)))]
 
 
 def figures(page):
@@ -49,17 +49,17 @@ def test_a_key_a_marker_and_the_results_panel_lead_to_each_turning_point(page, c
     assert len(turns) > 2
     for turn, mark in zip(turns, page.locator(".marker .cause").all(), strict=True):
         page.keyboard.press("n")
-        assert move(page) == turn.move
+        assert current_move(page) == turn.move
         assert f"Turning point: the {turn.cause}" in page.inner_text("#turning-note")
         assert mark.get_attribute("class") == f"cause by-{turn.cause}"
     page.keyboard.press("n")
     page.keyboard.press("p")
-    assert move(page) == turns[-2].move
+    assert current_move(page) == turns[-2].move
     page.locator(".marker").last.click()
-    assert move(page) == turns[-1].move
+    assert current_move(page) == turns[-1].move
     page.click("[data-opens=result]")
     page.click("#turning-list button")
-    assert move(page) == turns[0].move
+    assert current_move(page) == turns[0].move
     assert page.locator("dialog[open]").count() == 0
 
 
@@ -67,7 +67,7 @@ def test_a_players_view_shows_none_of_it(page, classroom, game, tmp_path):
     first = turns_of(classroom, game)[0].move
     watch(page, classroom, game, tmp_path, f"#move={first}&view=1")
     page.keyboard.press("n")
-    assert move(page) == first
+    assert current_move(page) == first
     page.click("[data-opens=result]")
     assert page.locator("#chart:visible, .marker:visible, #next-turn:visible, #turning-list:visible").count() == 0
     assert "%" not in page.inner_text("footer") + page.inner_text("#result")
@@ -92,4 +92,4 @@ def test_a_league_that_measures_no_luck_has_a_plain_scrubber(page, tmp_path, key
     watch(page, store, store.game(1), tmp_path)
     page.keyboard.press("n")
     page.keyboard.press("ArrowRight")
-    assert (move(page), page.locator("#chart, #outlook").count()) == (2, 0)
+    assert (current_move(page), page.locator("#chart, #outlook").count()) == (2, 0)

@@ -1,4 +1,4 @@
-"""What is published, and what is kept for each author alone."""
+"""Test what is published, and what only each author may see."""
 
 import csv
 import errno
@@ -14,7 +14,7 @@ from arena.common.progress import ignore
 from arena.league.bots.author import Author
 from arena.league.roster.reader import Student
 from arena.report.aliases import Aliases
-from arena.report.feedback import SECTION_BYTES
+from arena.report.feedback import MAX_SECTION_BYTES
 from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
 from arena.report.site import pages
@@ -49,7 +49,7 @@ def test_an_anonymous_report_leaves_no_name_of_the_one_before(copy):
     assert ">reference<" in text and ">random<" in text
     assert len({row["alias"] for row in key.values()}) == len(copy.bots()) - 2
     assert all(row["alias"] in text for row in key.values())
-    assert "'" + HOSTILE[3] in key  # Not a formula.
+    assert "'" + HOSTILE[3] in key  # The quote keeps a spreadsheet from reading the name as a formula.
     assert f"calls it {key['crasher']['alias']}" in (copy.folder / "feedback/crasher.txt").read_text()
     ids = {str(game.id) for game in copy.games()}
     assert not ids & {path.stem for path in (copy.folder / "report/games").iterdir()}
@@ -76,15 +76,15 @@ def test_a_name_that_holds_an_id_or_a_login_is_always_replaced(classroom, name, 
 def test_aliases_are_distinct_follow_no_order_and_depend_on_the_secret(classroom):
     names = [f"bot {number:04}" for number in range(3000)]
 
-    def drawn(names, **changes):
+    def draw_aliases(names, **changes):
         aliases = Aliases(replace(classroom.settings, **changes), students(classroom, names), anonymous=True)
         return {name: aliases.name(name) for name in names}
 
-    assert len(set(drawn(names).values())) == len(names)
-    few = drawn(names[:200])
-    assert few == drawn(names[199::-1])
+    assert len(set(draw_aliases(names).values())) == len(names)
+    few = draw_aliases(names[:200])
+    assert few == draw_aliases(names[199::-1])
     assert 80 < sum(few[a] < few[b] for a, b in pairwise(few)) < 120
-    assert len(few.items() & drawn(names[:200], seed=str(SEED + 1)).items()) < 3
+    assert len(few.items() & draw_aliases(names[:200], seed=str(SEED + 1)).items()) < 3
 
 
 def test_feedback_gives_each_author_what_the_site_withholds(classroom):
@@ -106,14 +106,14 @@ def test_feedback_is_bounded_keeps_a_late_fault_and_separates_similar_names(tmp_
     folder = arena.write_report(store.folder).feedback
     assert sorted(path.name for path in folder.glob("*.*") if path.suffix) == ["loud-2.txt", "loud.txt"]
     text = (folder / "loud.txt").read_text()
-    assert len(text) < 2 * SECTION_BYTES < sum(len(log) for _, log in store.logs("Loud"))
+    assert len(text) < 2 * MAX_SECTION_BYTES < sum(len(log) for _, log in store.logs("Loud"))
     assert "Game 20\n  forfeited" in text and "Later games are left out" in text and "\x1b" not in text
 
 
 def test_a_folder_that_arena_did_not_write_is_left_alone(copy):
     (copy.folder / "report/.arena").unlink()
     essay = write(copy.folder / "report/essay.txt", "mine")
-    with pytest.raises(InputError, match="Move it elsewhere"):
+    with pytest.raises(InputError, match=r"report.* elsewhere"):
         arena.write_report(copy.folder, review=0)
     assert essay.read_text() == "mine"
 
@@ -132,9 +132,9 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
 
 def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
     aliases = Aliases(classroom.settings, classroom.bots(), anonymous=True)
-    league, wanted = publish_league(classroom.snapshot(), aliases, games_a_bot=None, listener=ignore)
-    games = map(GamePublisher(classroom, aliases).game, wanted)
-    held = pickle.dumps((league, list(games)))
+    league, game_ids = publish_league(classroom.snapshot(), aliases, games_per_bot=None, listener=ignore)
+    games = map(GamePublisher(classroom, aliases).game, game_ids)
+    pickled = pickle.dumps((league, list(games)))
     students = [bot for bot in classroom.bots() if bot.author]
     secrets = [
         str(SEED),
@@ -146,5 +146,5 @@ def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
         "arena.results.store",
     ]
     secrets += [text for bot in students for text in (bot.name, bot.author.name, bot.version, bot.fingerprint)]
-    assert [secret for secret in secrets if secret.encode() in held] == []
-    assert b"reference" in held
+    assert [secret for secret in secrets if secret.encode() in pickled] == []
+    assert b"reference" in pickled

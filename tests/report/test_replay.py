@@ -1,4 +1,4 @@
-"""Replays, in a real browser."""
+"""Test replays in a real browser."""
 
 import shutil
 
@@ -10,7 +10,7 @@ from arena.games import liars_dice
 from arena.report.api import write_replay
 from arena.results.store.reader import StoreReader
 from arena.workbench.narration import narrate_game
-from tests.report.leagues import HOSTILE, PRIVATE_LOG, move, overflows, play, states, watch
+from tests.report.leagues import HOSTILE, PRIVATE_LOG, current_move, overflows, play, states, watch
 
 READ_TABLE = """() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -59,19 +59,19 @@ def test_clicking_through_a_replay_of_the_site_follows_the_stored_game(page, cla
     game = classroom.game(int(page.url.rpartition("/")[2].partition(".")[0]))
     expected, events = tables(classroom, game), classroom.events(game)
     for number in range(1, 12):
-        assert move(page) == number
+        assert current_move(page) == number
         if number in expected:
             assert page.evaluate(READ_TABLE) == expected[number]
         page.click("#forward")
     page.click("#back")
-    assert move(page) == 11
+    assert current_move(page) == 11
     deals = [number for number, event in enumerate(events, 1) if event["type"] == "deal"]
     page.click("#later")
     assert page.evaluate(READ_TABLE) == expected[deals[1]]
     rows = sorted(page.locator(".seat").all(), key=lambda seat: seat.bounding_box()["y"])
     assert [int(seat.get_attribute("data-player")) for seat in rows] == events[deals[1] - 1]["order"]
     page.click("#earlier")
-    assert move(page) == 1
+    assert current_move(page) == 1
     page.keyboard.press("End")
     assert [int(text[0]) for text in page.locator(".place").all_inner_texts()] == game.places
 
@@ -95,7 +95,7 @@ def test_every_decision_shows_the_engines_state_and_a_players_view_hides_the_res
              "board": {"star": 9, "squares": {1: "back", 2: "bouffon", 3: "swap", 4: {"purple": 0}, 5: "forward"}}}),
     ],
 )  # fmt: skip
-def test_other_boards_decks_and_rulings(page, tmp_path, seats, rules):
+def test_other_boards_decks_and_rules(page, tmp_path, seats, rules):
     store = play(tmp_path, seats, rules=rules, luck="off")
     watch(page, store, store.game(1), tmp_path)
     expected = tables(store, store.game(1))
@@ -114,21 +114,21 @@ def test_the_keyboard_plays_pauses_steps_and_changes_speed_and_view(page, classr
         ("ArrowRight", len(events)), ("Home", 1), ("Space", 2),
     ]:  # fmt: skip
         page.keyboard.press(key)
-        assert move(page) == expected, key
+        assert current_move(page) == expected, key
     page.clock.run_for(3 * 900 + 10)
-    assert move(page) == 5
+    assert current_move(page) == 5
     page.keyboard.press("Space")
     page.clock.run_for(5000)
-    assert move(page) == 5
+    assert current_move(page) == 5
     for key in ("+", "+", "+", "-", "v"):
         page.keyboard.press(key)
     assert (page.input_value("#speed"), page.input_value("#view")) == ("4", "0")
     page.click("#play")
     page.clock.run_for(900 + 10)
-    assert move(page) == 10
+    assert current_move(page) == 10
     page.keyboard.press("Space")  # The focused button must not be pressed as well.
     page.clock.run_for(5000)
-    assert move(page) == 10
+    assert current_move(page) == 10
 
 
 def test_a_link_opens_its_move_and_view(page, classroom, game, tmp_path):
@@ -139,10 +139,10 @@ def test_a_link_opens_its_move_and_view(page, classroom, game, tmp_path):
     page.keyboard.press("ArrowRight")
     assert page.url.endswith(f"#move={number + 1}&view=2")
     assert page.get_attribute("#link", "href") == f"#move={number + 1}&view=2"
-    for address, lands in [("#move=99999&view=9", len(classroom.events(game))), ("#move=x&view=__proto__", 1)]:
+    for address, expected_move in [("#move=99999&view=9", len(classroom.events(game))), ("#move=x&view=__proto__", 1)]:
         page.goto("about:blank")
         watch(page, classroom, game, tmp_path, address)
-        assert (move(page), page.input_value("#view")) == (lands, "")
+        assert (current_move(page), page.input_value("#view")) == (expected_move, "")
 
 
 def test_a_forfeit_is_shown_when_it_happens_without_its_detail(page, classroom, tmp_path):
@@ -192,10 +192,10 @@ def test_another_game_is_told_as_text_even_once_its_file_is_gone(page, tmp_path)
         return page.locator(".story p:not(.places)").all_text_contents()
 
     watch(page, store, game, tmp_path)
-    told = story()
-    assert told == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots)]
+    full_story = story()
+    assert full_story == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots)]
     page.select_option("#view", "1")
-    assert story() == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots, player=1)] != told
+    assert story() == [text.lstrip("\n") for text in narrate_game(rules, events, game.bots, player=1)] != full_story
 
     plug_in.unlink()
     page.goto(arena.write_report(store.folder).index.as_uri())

@@ -1,4 +1,4 @@
-"""The marks of the head-to-head, a bot's results by opponent, and the games that it lost."""
+"""Test the marks of the heat map, a bot's results by opponent, and the games that it lost."""
 
 import re
 
@@ -12,7 +12,7 @@ NAMES = ["champion", "duellist", "mingler", "twin-a", "twin-b"]
 
 
 def performance(name, players, rng):
-    """The duellist beats the mingler at two seats, and the mingler wins at four. Neither is ever last there."""
+    """Let the duellist beat the mingler at two seats, and lose to it at four. At four seats, neither is ever last."""
     return {"champion": 9, "duellist": 5, "mingler": 4 if len(players) == 2 else 6}.get(name, rng.random())
 
 
@@ -26,12 +26,12 @@ def heat_cell(page, bot, opponent):
     return page.locator(f".heat [data-bot='{bot}'] td").nth(column)
 
 
-def look(cell):
+def sign_and_weight(cell):
     return cell.evaluate("cell => [getComputedStyle(cell, '::before').content, getComputedStyle(cell).fontWeight]")
 
 
-def lost(page, store):
-    """Each card's title, with the game that it leads to."""
+def loss_cards(page, store):
+    """Return the title of each card of a lost game, with the game that it links to."""
     cards = page.locator("#losses .games a").all()
     games = [store.game(int(re.search(r"\d+", card.get_attribute("href"))[0])) for card in cards]
     return [(card.locator("strong").inner_text(), game) for card, game in zip(cards, games, strict=True)]
@@ -39,9 +39,9 @@ def lost(page, store):
 
 def test_luck_differs_from_a_real_difference_by_more_than_colour(page, store):
     page.goto(address(store, "seats-2.html"))
-    assert look(heat_cell(page, "duellist", "mingler")) == ['"▲"', "700"]
-    assert look(heat_cell(page, "mingler", "duellist")) == ['"▼"', "700"]
-    assert look(heat_cell(page, "twin-a", "twin-b")) == ["none", "400"]
+    assert sign_and_weight(heat_cell(page, "duellist", "mingler")) == ['"▲"', "700"]
+    assert sign_and_weight(heat_cell(page, "mingler", "duellist")) == ['"▼"', "700"]
+    assert sign_and_weight(heat_cell(page, "twin-a", "twin-b")) == ["none", "400"]
 
 
 def test_a_cells_games_are_told_by_touch_and_by_keys_from_one_tab_stop(browser, store):
@@ -49,14 +49,14 @@ def test_a_cells_games_are_told_by_touch_and_by_keys_from_one_tab_stop(browser, 
         page = context.new_page()
         page.goto(address(store, "seats-2.html"))
 
-        def told():
+        def description():
             return re.sub("[\u2068\u2069]", "", page.inner_text("#meeting"))
 
         heat_cell(page, "twin-a", "twin-b").tap()
-        assert re.fullmatch(r"twin-a finished ahead of twin-b in \d+% of 100 games. That could be luck.", told())
+        assert re.fullmatch(r"twin-a finished ahead of twin-b in \d+% of 100 games. That could be luck.", description())
         for key in ("PageUp", "ArrowDown", "Home", "ArrowRight"):
             page.keyboard.press(key)
-        assert told() == "duellist finished ahead of champion in 0% of 100 games. That is more than luck."
+        assert description() == "duellist finished ahead of champion in 0% of 100 games. That is more than luck."
         page.keyboard.press("Tab")
         assert page.locator("#head-to-head :focus").count() == 0
 
@@ -76,47 +76,51 @@ def test_a_bot_that_was_never_last_has_losses_at_each_size(page, tmp_path):
     levels = {"first": 3, "second": 2, "third": 1, "fourth": 0}
     store = scripted(tmp_path, levels, lambda name, *_: levels[name], sizes=(3, 4), games=12)
     page.goto(page_of(store, "second"))
-    found = [(title, len(game.bots), game.places[game.bots.index("second")]) for title, game in lost(page, store)]
-    assert found == [("Lost to first", 3, 2), ("Lost to first", 4, 2)]
+    losses = [
+        (title, len(game.bots), game.places[game.bots.index("second")]) for title, game in loss_cards(page, store)
+    ]
+    assert losses == [("Lost to first", 3, 2), ("Lost to first", 4, 2)]
     page.goto(page_of(store, "first"))
     assert "It never lost" in page.inner_text("#losses")
 
 
 def test_the_losses_are_to_the_worst_opponents_of_each_size(page, store):
     page.goto(page_of(store, "mingler"))
-    found = lost(page, store)
-    assert sorted((len(game.bots), title) for title, game in found) == [
+    losses = loss_cards(page, store)
+    assert sorted((len(game.bots), title) for title, game in losses) == [
         (2, "Lost to champion"),
         (2, "Lost to duellist"),
         (4, "Lost to champion"),
     ]
-    for title, game in found:
+    for title, game in losses:
         assert game.places[game.bots.index(title.split()[-1])] < game.places[game.bots.index("mingler")]
 
 
 def test_a_bot_that_lost_only_by_forfeit_is_offered_one(page, tmp_path):
     def fragile(name, _, rng):
-        return 0 if name == "steady" else FORFEITS if rng.random() < 0.2 else 1
+        if name == "steady":
+            return 0
+        return FORFEITS if rng.random() < 0.2 else 1
 
     store = scripted(tmp_path, ["fragile", "steady"], fragile)
     page.goto(page_of(store, "fragile"))
-    [(title, game)] = lost(page, store)
+    [(title, game)] = loss_cards(page, store)
     assert (title, [game.bots[fault.player] for fault in game.faults]) == ("Lost by forfeit to steady", ["fragile"])
 
 
 def test_every_bot_keeps_a_loss_at_each_size_when_the_allowance_is_gone(page, tmp_path, monkeypatch):
     store = scripted(tmp_path, NAMES, performance, sizes=(2, 4))
-    monkeypatch.setattr(pages, "REPLAY_BYTES", 0)
+    monkeypatch.setattr(pages, "MAX_TOTAL_REPLAY_BYTES", 0)
     page.goto(arena.write_report(store.folder, review=0).index.as_uri())
     assert page.locator("#games a").count() >= 2
     for name in NAMES[1:]:
         page.goto(page_of(store, name))
-        games = [game for _, game in lost(page, store)]
-        own = [game for game in store.games() if name in game.bots]
-        lost_at = {len(game.bots) for game in own if game.places[game.bots.index(name)] > 1}
+        games = [game for _, game in loss_cards(page, store)]
+        played = [game for game in store.games() if name in game.bots]
+        lost_at = {len(game.bots) for game in played if game.places[game.bots.index(name)] > 1}
         assert {len(game.bots) for game in games} == lost_at
         assert all(game.places[game.bots.index(name)] > 1 for game in games)
-        has_forfeited = any(game.bots[fault.player] == name for game in own for fault in game.faults)
+        has_forfeited = any(game.bots[fault.player] == name for game in played for fault in game.faults)
         assert ("A forfeit" in page.inner_text("main")) == has_forfeited
     kept = len([*(store.folder / "report/games").iterdir()])
     monkeypatch.undo()

@@ -1,4 +1,4 @@
-"""The league's pages and the bots', in a real browser."""
+"""Test the league's pages and the bots' pages in a real browser."""
 
 import re
 from contextlib import closing
@@ -59,8 +59,10 @@ def test_a_heading_sorts_by_click_or_key_and_again_reverses(page, classroom):
     page.keyboard.press("Enter")
     assert column(page, 6) == [f"{rate:.0%}" for rate in wins]
     page.click("button:text('Bot')")
-    known = ["crasher", "random", "reference", "studenttwo"]
-    assert [name for name in page.locator("#leaderboard tbody .name").all_inner_texts() if name in known] == known
+    expected_order = ["crasher", "random", "reference", "studenttwo"]
+    assert [
+        name for name in page.locator("#leaderboard tbody .name").all_inner_texts() if name in expected_order
+    ] == expected_order
 
 
 def test_the_heat_map_gives_each_score_in_figures(page, classroom):
@@ -129,7 +131,7 @@ def test_a_gauntlets_heat_map_has_a_column_for_each_staff_bot(page, tmp_path):
 
 def test_replays_stop_at_their_allowance_and_no_link_is_left_dangling(copy, monkeypatch):
     before = [path.stat().st_size for path in (copy.folder / "report/games").iterdir()]
-    monkeypatch.setattr(pages, "REPLAY_BYTES", sum(before) - 1000)
+    monkeypatch.setattr(pages, "MAX_TOTAL_REPLAY_BYTES", sum(before) - 1000)
     arena.write_report(copy.folder, review=0)
     assert 0 < sum(path.stat().st_size for path in (copy.folder / "report/games").iterdir()) <= sum(before) - 1000
     assert broken_links(copy) == []

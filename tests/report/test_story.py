@@ -1,4 +1,4 @@
-"""What a replay says of a game, held against the engine's own events."""
+"""Check what a replay says about a game against the engine's own events."""
 
 from collections import Counter
 from dataclasses import replace
@@ -10,12 +10,12 @@ from arena.games.bouffon.game import Bouffon
 from arena.referee.game import places_with_forfeits
 from arena.report.site.public import Heading, PublicForfeit, PublicGame
 from arena.report.site.replay import Replays
-from tests.report.leagues import move
+from tests.report.leagues import current_move
 
 NAMES = ["ann", "ben", "cy", "dee", "eve", "flo", "gus", "hal"]
 CROWDED = {"star": 12, "squares": {1: "back", 2: "bouffon", 3: "swap", 4: {"green": 7}, 5: "forward", 7: "swap",
                                    8: "bouffon", 9: {"purple": 2}, 10: "forward"}}  # fmt: skip
-READ = """(moves) => moves.map((move) => {
+READ_FRAMES = """(moves) => moves.map((move) => {
   const scrub = document.getElementById("scrub");
   scrub.value = move;
   scrub.dispatchEvent(new Event("input"));
@@ -30,19 +30,19 @@ READ = """(moves) => moves.map((move) => {
 })"""
 
 
-def called(player):
+def player_label(player):
     return f"{'ABCDEFGH'[player]} {NAMES[player]}"
 
 
-def at_random(rules, seats, seed):
+def random_game(rules, seats, seed):
     state, rng = Bouffon(rules).start(seats, b"%d" % seed), Random(seed)
     while state.player is not None:
         state.apply(rng.choice(state.legal()))
     return PublicGame("1", NAMES[:seats], state.places(), [], state.events, [])
 
 
-def first_where(condition, rules, seats):
-    return next(game for seed in range(2000) if condition((game := at_random(rules, seats, seed)).events[-1]))
+def first_game_ending_with(condition, rules, seats):
+    return next(game for seed in range(2000) if condition((game := random_game(rules, seats, seed)).events[-1]))
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def show(page, tmp_path):
         (tmp_path / "game.html").write_bytes(Replays(Heading("League", "Game", Bouffon(rules))).page(game))
         page.goto("about:blank")
         page.goto((tmp_path / "game.html").as_uri() + address)
-        return lambda *moves: page.evaluate(READ, moves)
+        return lambda *moves: page.evaluate(READ_FRAMES, moves)
 
     return show
 
@@ -59,22 +59,24 @@ def show(page, tmp_path):
 def test_every_move_on_the_board_is_given_its_reason(show):
     rules, seen = {"board": CROWDED, "hand_size": 2}, Counter()
     for seed in range(12):
-        game = at_random(rules, seats := 3 + seed % 4, seed)
+        game = random_game(rules, seats := 3 + seed % 4, seed)
         numbers = [
-            at for at, event in enumerate(game.events, 1) if event["type"] in ("round_end", "move", "square", "swap")
+            index
+            for index, event in enumerate(game.events, 1)
+            if event["type"] in ("round_end", "move", "square", "swap")
         ]
         for number, shown in zip(numbers, show(rules, game)(*numbers), strict=True):
             event, caption = game.events[number - 1], shown["caption"]
             if event["type"] == "round_end":
                 finished, used = event["finished"], {}
                 continue
-            assert caption.startswith(called(event["player"]))
+            assert caption.startswith(player_label(event["player"]))
             if event["type"] == "move":
                 macaron, steps = finished.index(event["player"]) + 1, event["to"] - event["from"]
                 assert f"Macaron {macaron} of {seats} moves {steps} square" in caption
                 is_idle = event["to"] in CROWDED["squares"] and game.events[number]["type"] != "square"
                 assert ("does nothing" in caption) == is_idle
-                assert not is_idle or f"{called(used[event['to']])} used it up this round" in caption
+                assert not is_idle or f"{player_label(used[event['to']])} used it up this round" in caption
                 assert ("not enough" in caption) == (event["to"] == 12)
                 assert ("past the star" in caption) == (event["to"] > 12)
                 seen.update(idle=is_idle, star=event["to"] == 12)
@@ -84,25 +86,25 @@ def test_every_move_on_the_board_is_given_its_reason(show):
                 assert ("only a macaron's move" in caption) == is_no_chain
                 seen.update({event["effect"]: 1, "no chain": is_no_chain})
             else:
-                assert called(event["with"]) in caption
+                assert player_label(event["with"]) in caption
             assert sorted(shown["used"]) == sorted(used)
     assert len(+seen) == 9
 
 
 def test_the_race_names_who_is_ahead_and_no_caption_says_leads(show):
-    game = at_random({}, 3, 0)
+    game = random_game({}, 3, 0)
     shown = show({}, game)(*range(1, len(game.events) + 1))
-    assert [each for each in shown if "lead" in each["caption"].replace("leads to", "")] == []
-    assert not any("undefined" in each["caption"] or "NaN" in each["caption"] for each in shown)
+    assert [frame for frame in shown if "lead" in frame["caption"].replace("leads to", "")] == []
+    assert not any("undefined" in frame["caption"] or "NaN" in frame["caption"] for frame in shown)
     kinds = Counter()
-    for event, each in zip(game.events, shown, strict=True):
+    for event, frame in zip(game.events, shown, strict=True):
         if event["type"] == "deal":
             furthest, second = sorted(event["tokens"])[:0:-1]
             leaders = [player for player, square in enumerate(event["tokens"]) if square == furthest]
-            ahead = f"{called(leaders[0])} is ahead by {furthest - second}"
+            ahead = f"{player_label(leaders[0])} is ahead by {furthest - second}"
             expected = [ahead, "are level in front", "The race is level"][len(leaders) - 1]
-            assert each["race"].endswith(f"{expected} {41 - furthest} to go")
-            assert each["ahead"] == (leaders if len(leaders) < 3 else [])
+            assert frame["race"].endswith(f"{expected} {41 - furthest} to go")
+            assert frame["ahead"] == (leaders if len(leaders) < 3 else [])
             kinds[len(leaders)] += 1
     assert kinds[1] and kinds[3]
 
@@ -110,12 +112,12 @@ def test_the_race_names_who_is_ahead_and_no_caption_says_leads(show):
 @pytest.mark.parametrize("orphan_lead", ["first_position", "last_position"])
 def test_a_trick_names_who_really_opens_the_next(show, orphan_lead):
     rules = {"orphan_lead": orphan_lead, "max_rounds": 4}
-    game = at_random(rules, 6, 0)
+    game = random_game(rules, 6, 0)
     numbers = [number for number, event in enumerate(game.events, 1) if event["type"] == "trick_won"]
     orphans = 0
     for number, shown in zip(numbers, show(rules, game)(*numbers), strict=True):
         winner, opener = (event["player"] for event in game.events[number - 1 : number + 1])
-        assert shown["caption"].endswith(f"{'It' if opener == winner else called(opener)} opens the next one.")
+        assert shown["caption"].endswith(f"{'It' if opener == winner else player_label(opener)} opens the next one.")
         orphans += opener != winner
     assert orphans
 
@@ -136,15 +138,15 @@ def winner_of(end):
 )
 def test_the_end_says_why_the_winner_won(show, rules, condition, reason):
     rules = {"board": CROWDED, "hand_size": 2, **rules}
-    game = first_where(condition, rules, 4)
+    game = first_game_ending_with(condition, rules, 4)
     [shown] = show(rules, game)(len(game.events))
-    assert shown["caption"].startswith(f"{called(game.places.index(1))} wins the game")
+    assert shown["caption"].startswith(f"{player_label(game.places.index(1))} wins the game")
     assert reason in shown["caption"]
 
 
 def test_a_player_who_forfeited_is_out_of_the_race_and_the_end_says_so(page, show):
     rules = {"board": CROWDED}
-    game = at_random(rules, 3, 0)
+    game = random_game(rules, 3, 0)
     first, second, last = game.places.index(1), game.places.index(2), len(game.events)
 
     def with_forfeits(*players):
@@ -152,9 +154,11 @@ def test_a_player_who_forfeited_is_out_of_the_race_and_the_end_says_so(page, sho
         return replace(game, places=places, forfeits=[PublicForfeit(player, "timeout", 5) for player in players])
 
     at_the_fault, before_the_end, end = show(rules, with_forfeits(first))(5, last - 1, last)
-    assert f"{called(first)} forfeits (timeout)" in at_the_fault["caption"]
+    assert f"{player_label(first)} forfeits (timeout)" in at_the_fault["caption"]
     assert first not in before_the_end["ahead"]
-    assert end["caption"].startswith(f"{called(second)} wins the game {called(first)} came first on the board, but had")
+    assert end["caption"].startswith(
+        f"{player_label(second)} wins the game {player_label(first)} came first on the board, but had"
+    )
     [end] = show(rules, with_forfeits(0, 1, 2))(last)
     assert end["caption"].startswith("Every player forfeited")
     assert "1st" not in page.text_content("#stage") + page.text_content("#result")
@@ -165,31 +169,31 @@ def test_a_winner_behind_a_forfeiter_is_told_why_it_beat_those_level_with_it(sho
         second, third = (end["tokens"][end["places"].index(place)] for place in (2, 3))
         return second == third <= 12
 
-    game = first_where(second_and_third_are_level, rules := {"board": CROWDED, "hand_size": 2}, 3)
+    game = first_game_ending_with(second_and_third_are_level, rules := {"board": CROWDED, "hand_size": 2}, 3)
     first, second = game.places.index(1), game.places.index(2)
     places = places_with_forfeits(game.places, {first: None})
     [end] = show(rules, replace(game, places=places, forfeits=[PublicForfeit(first, "crash", 1)]))(len(game.events))
     assert end["caption"].endswith("the winner is level at the front, with the better last macaron.")
-    assert end["race"] == f"{called(second)} has won"
+    assert end["race"] == f"{player_label(second)} has won"
 
 
 def test_a_round_that_is_cut_short_says_so(show):
     rules = {"max_tricks": 1, "max_rounds": 1}
-    game = at_random(rules, 3, 0)
+    game = random_game(rules, 3, 0)
     [shown] = show(rules, game)(1 + [event["type"] for event in game.events].index("round_end"))
     assert "A round stops after 1 trick" in shown["caption"]
 
 
 def test_round_by_round_stops_once_in_each_round_after_its_moves(page, show):
     rules = {"board": CROWDED | {"star": 30}}
-    game = at_random(rules, 5, 0)
-    stops = [at for at, event in enumerate(game.events) if event["type"] == "deal"][1:]
+    game = random_game(rules, 5, 0)
+    stops = [index for index, event in enumerate(game.events) if event["type"] == "deal"][1:]
     page.clock.install(time=0)
     read = show(rules, game, "#pace=rounds")
     page.clock.pause_at(3600)
     page.keyboard.press("Space")
     for stop in [*stops, len(game.events)]:
-        assert move(page) == stop
+        assert current_move(page) == stop
         page.clock.run_for(3000)
     assert page.get_attribute("#play", "aria-label") == "Play again"
     page.keyboard.press("ArrowLeft")
@@ -200,6 +204,6 @@ def test_round_by_round_stops_once_in_each_round_after_its_moves(page, show):
         first = next(event["player"] for event in events if event["type"] == "out")
         landings = sum(event["type"] == "move" and event["to"] in CROWDED["squares"] for event in events)
         triggered = sum(event["type"] == "square" for event in events)
-        assert shown["caption"].startswith(f"Round {number}: {called(first)} takes the first macaron")
+        assert shown["caption"].startswith(f"Round {number}: {player_label(first)} takes the first macaron")
         assert shown["caption"].count("used up") == landings - triggered
         assert shown["caption"].count("swaps with") == sum(event["type"] == "swap" for event in events)

@@ -1,1 +1,1 @@
-"""Draws the public pages. It is given values that hold only what is public, and cannot reach a store."""
+"""Draw the public pages. This package is given values that hold only what is public, and cannot reach a store."""

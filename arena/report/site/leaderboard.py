@@ -1,4 +1,4 @@
-"""The figures of a league at one table size, or at all of them."""
+"""Hold the figures that a leaderboard shows, for one table size or for all sizes together."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,33 +11,39 @@ from arena.report.site.chart import Chart
 from arena.report.site.progress import ProgressChart
 from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, Band
 
-_OPPONENTS_OF_A_LARGE_LEAGUE = 24
-_PEERS_OF_A_LARGE_LEAGUE = 6
+_MAX_OPPONENTS_IN_A_LARGE_LEAGUE = 24
+_MAX_PEERS_IN_A_LARGE_LEAGUE = 6
 _SHADES = 9
 
 
 class Verdict(StrEnum):
-    """How one bot's score stands to another's. A letter each keeps every pair of 400 bots light enough for a page."""
+    """A verdict says how one bot's score compares with another's.
+
+    Each is one letter, so that all the pairs of 400 bots still fit in a page.
+    """
 
     AHEAD = "a"
     EQUAL = "e"
     CLOSE = "c"
     BEHIND = "b"
     NONE = "n"
-    """One has no score, or they are the same bot."""
+    """One of the bots has no score, or they are the same bot."""
 
 
 class Cell(NamedTuple):
-    """A bot's results against an opponent, or a band of them."""
+    """A cell of the heat map holds a bot's results against one opponent, or against a band of ranks."""
 
     games: int
     score: float
     clear: bool
-    """Whether the score is further from 50% than luck explains."""
+    """A score is clear if it is further from 50% than luck explains."""
 
     @property
     def shade(self) -> int:
-        """From 0, far behind, to 8. The middle one is never used: a clear result has a side."""
+        """Return the cell's colour, from 0 (far behind) to 8 (far ahead).
+
+        The middle one is never used, because a clear result is either ahead or behind.
+        """
         middle = _SHADES // 2
         steps = min(middle, max(1, round(abs(self.score - 0.5) * 12)))
         return middle + steps if self.score > 0.5 else middle - steps
@@ -52,34 +58,37 @@ class SeatResult:
 
 @dataclass(frozen=True)
 class Peers:
+    """Peers are the bots that have the same verdict against one bot."""
+
     count: int
     names: list[str]
-    """Best first. In a large league, only the nearest in rank."""
+    """The best bot comes first. In a large league, only the bots nearest in rank are named."""
 
 
 @dataclass(frozen=True)
 class Leaderboard:
     seats: int | None
     rows: dict[str, dict[str, Any]]
-    """The bots that have played, best first."""
+    """The rows are the bots that have played, best first."""
     waiting: list[str]
+    """These bots have not played yet."""
     games: int
     verdicts: dict[str, str]
-    """By bot: how each of the rows stands to it, as a `Verdict` each."""
+    """Each bot's string has a `Verdict` letter for each row, which says how that row compares with the bot."""
     meetings: dict[str, dict[str, Cell]]
-    """By bot, then opponent."""
+    """The head-to-head results are keyed by bot, and then by opponent."""
     chart: Chart | None
     bands: list[Band]
-    """Only if the heat map has too many opponents for a column each."""
+    """Opponents are grouped into bands of ranks only if the heat map cannot have a column for each."""
     against_bands: dict[str, list[Cell | None]]
-    """By bot, then band."""
+    """Each bot has one cell for each band."""
     by_score: bool
     luck_note: str | None
     disagreements: list[tuple[str, str]]
-    """A bot with a clearly higher score, and one that TrueSkill rates above it."""
+    """In each pair, the first bot has a clearly higher score, but TrueSkill rates the second one higher."""
     progress: ProgressChart | None
     open_pairs: int | None
-    """Both are a ladder's."""
+    """This many pairs of bots are not settled yet. Only a ladder has this number, and a `progress` chart."""
 
     @property
     def page(self) -> str:
@@ -95,47 +104,57 @@ class Leaderboard:
 
     @property
     def has_clear_cell(self) -> bool:
-        """In the heat map."""
+        """Return whether the heat map has any result that luck cannot explain."""
         rows = self.against_bands.values() if self.bands else (row.values() for row in self.meetings.values())
         return any(cell and cell.clear for row in rows for cell in row)
 
     @cached_property
     def against_next(self) -> dict[str, str]:
-        """How each bot stands to the one of the next rank, which may be yet to play."""
-        by_rank = {row["rank"]: self.verdicts[name] for name, row in self.rows.items()}
-        return {
-            name: by_rank[row["rank"] + 1][index] if row["rank"] + 1 in by_rank else Verdict.NONE
-            for index, (name, row) in enumerate(self.rows.items())
-        }
+        """Return each bot's verdict against the bot of the next rank. There is none if that bot has not played."""
+        verdicts_by_rank = {row["rank"]: self.verdicts[name] for name, row in self.rows.items()}
+        verdicts = {}
+        for index, (name, row) in enumerate(self.rows.items()):
+            next_rank = row["rank"] + 1
+            verdicts[name] = verdicts_by_rank[next_rank][index] if next_rank in verdicts_by_rank else Verdict.NONE
+        return verdicts
 
     @cached_property
     def scale(self) -> tuple[float, float]:
-        """The ends of the axis that the intervals are drawn on. It holds them all, and 50%."""
-        ends = [0.45, 0.55, *(end for row in self.rows.values() for end in row["score_interval"] or ())]
+        """Return the ends of the axis on which the score intervals are drawn. It includes all of them, and 50%."""
+        ends = [0.45, 0.55]
+        for row in self.rows.values():
+            ends += row["score_interval"] or ()
         return floor(20 * min(ends)) / 20, ceil(20 * max(ends)) / 20
 
-    def across(self, score: float) -> float:
-        """A score's place on that axis, as a percentage."""
+    def axis_position(self, score: float) -> float:
+        """Return a score's position on the axis of the score intervals, as a percentage."""
         low, high = self.scale
         return round(100 * (score - low) / (high - low), 1)
 
     def is_outscored(self, name: str) -> bool:
-        """Whether a bot that is ranked below it clearly scores more."""
+        """Return whether a bot of a lower rank clearly scores more than this one."""
         return Verdict.AHEAD in self.verdicts[name][list(self.rows).index(name) :]
 
     def peers(self, name: str, verdict: str) -> Peers:
-        """The bots that stand so to this one."""
-        found = [other for other, own in zip(self.rows, self.verdicts[name], strict=True) if own == verdict]
-        shown = self._nearest(name, found, _PEERS_OF_A_LARGE_LEAGUE)
-        return Peers(len(found), [other for other in found if other in shown])
+        """Return the bots that have this verdict against the named bot."""
+        peers = [
+            other
+            for other, other_verdict in zip(self.rows, self.verdicts[name], strict=True)
+            if other_verdict == verdict
+        ]
+        shown = self._nearest(name, peers, _MAX_PEERS_IN_A_LARGE_LEAGUE)
+        return Peers(len(peers), [other for other in peers if other in shown])
 
     def opponents(self, name: str, always: Collection[str]) -> list[str]:
-        """Those that a bot's page lists, best first: in a large league, `always` and the nearest in rank."""
-        shown = {*self._nearest(name, self.meetings[name], _OPPONENTS_OF_A_LARGE_LEAGUE), *always}
+        """Return the opponents that a bot's page lists, best first.
+
+        A large league lists only those in `always`, and those nearest in rank.
+        """
+        shown = {*self._nearest(name, self.meetings[name], _MAX_OPPONENTS_IN_A_LARGE_LEAGUE), *always}
         return [opponent for opponent in self.meetings[name] if opponent in shown]
 
-    def _nearest(self, name: str, others: Collection[str], most: int) -> set[str]:
+    def _nearest(self, name: str, others: Collection[str], limit: int) -> set[str]:
         if not self.is_large:
             return set(others)
         rank = self.rows[name]["rank"]
-        return set(sorted(others, key=lambda other: abs(self.rows[other]["rank"] - rank))[:most])
+        return set(sorted(others, key=lambda other: abs(self.rows[other]["rank"] - rank))[:limit])

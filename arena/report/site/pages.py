@@ -1,4 +1,4 @@
-"""Writes the public site."""
+"""Write the pages of the public site."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -12,21 +12,24 @@ from arena.report.site.rendering import STATIC, render
 from arena.report.site.replay import GUIDE_PAGE, Replays
 from arena.submissions.languages.registry import LANGUAGES
 
-REPLAY_BYTES = 25_000_000
-"""What all the site's replays may weigh together. Only those that are always kept may pass it."""
+MAX_TOTAL_REPLAY_BYTES = 25_000_000
+"""All the site's replays together may have this size. Only those in `PublicLeague.always_kept` may exceed it."""
 
 _SITE_FILES = ("site.css", "leaderboard.css", "heat.css", "chart.css", "site.js", "leaderboard.js", "heat.js")
 
 
 @dataclass(frozen=True)
 class GameCard:
-    """What leads to a replay."""
+    """A game card links to a replay and shows the game's result.
+
+    The server stores cards as JSON with these field names.
+    """
 
     page: str
     bots: list[str]
     places: list[int]
     has_a_winner: bool
-    """If all forfeit, they tie for a first place that means nothing."""
+    """A game has no winner if all players forfeited. They then tie for a first place that means nothing."""
 
     @classmethod
     def of(cls, label: str, bots: list[str], places: list[int], forfeits: int) -> Self:
@@ -34,7 +37,10 @@ class GameCard:
 
 
 def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, served: bool = False) -> None:
-    """It takes the games in order, for as long as they fit. `served` is as for `write_pages`."""
+    """Write the whole site. Replays are written in the order of `games`, until the size limit is reached.
+
+    `served` is true if a live competition serves the site.
+    """
     for name in ("assets", "games"):
         (folder / name).mkdir()
     replays = Replays(league.heading)
@@ -42,20 +48,22 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, 
         (folder / "assets" / name).write_text(text, encoding="utf-8")
     (folder / GUIDE_PAGE).write_bytes(replays.guide_page())
     bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
-    write_pages(
-        league, _write_replays(replays, games, league.always_kept, bot_pages, folder), bot_pages, folder, served
-    )
+    cards = _write_replays(replays, games, league.always_kept, bot_pages, folder)
+    write_pages(league, cards, bot_pages, folder, served)
 
 
 def site_assets(replays: Replays) -> dict[str, str]:
-    """By file name."""
+    """Return the text of the site's style sheets and scripts, by file name."""
     return replays.assets | {name: (STATIC / name).read_text(encoding="utf-8") for name in _SITE_FILES}
 
 
 def write_pages(
-    league: PublicLeague, kept: Mapping[str, GameCard], bot_pages: Mapping[str, str], folder: Path, served: bool
+    league: PublicLeague, cards: Mapping[str, GameCard], bot_pages: Mapping[str, str], folder: Path, served: bool
 ) -> None:
-    """The leaderboards and the bots' pages. Those that are `served` lead to the rest of a live competition."""
+    """Write the leaderboards and the bots' pages.
+
+    `cards` has the games that have a replay, by label. With `served`, the pages link to the rest of a live competition.
+    """
     (folder / "bots").mkdir()
     shared = {
         "league": league.heading.league,
@@ -73,18 +81,24 @@ def write_pages(
         "labels": labels(bot_pages),
         "overall": league.overall,
         "by_size": league.by_size,
-        "kept": kept,
+        "game_cards": cards,
         "served": served,
     }
-    featured = [pick for pick in league.featured if pick.game in kept]
+    featured = [highlight for highlight in league.featured if highlight.game in cards]
     for board in (league.overall, *league.by_size):
-        shown = [pick for pick in featured if board.seats in (None, len(kept[pick.game].bots))]
+        shown = [highlight for highlight in featured if board.seats in (None, len(cards[highlight.game].bots))]
         (folder / board.page).write_bytes(render("league.html", **shared, root="", board=board, featured=shown))
     for bot in league.bots:
-        shown = [pick for pick in league.telling.get(bot.name, []) if pick.game in kept]
-        own = {"by_seat": league.by_seat.get(bot.name), "explanation": league.explanations.get(bot.name)}
+        shown = [highlight for highlight in league.bot_highlights.get(bot.name, []) if highlight.game in cards]
+        bot_values = {"by_seat": league.by_seat.get(bot.name), "explanation": league.explanations.get(bot.name)}
         page = render(
-            "bot.html", **shared, **own, root="../", bot=bot, telling=shown, losses=league.losses.get(bot.name)
+            "bot.html",
+            **shared,
+            **bot_values,
+            root="../",
+            bot=bot,
+            bot_highlights=shown,
+            losses=league.losses.get(bot.name),
         )
         (folder / bot_pages[bot.name]).write_bytes(page)
 
@@ -96,11 +110,13 @@ def _write_replays(
     bot_pages: Mapping[str, str],
     folder: Path,
 ) -> dict[str, GameCard]:
-    kept, room = {}, REPLAY_BYTES
+    cards = {}
+    bytes_left = MAX_TOTAL_REPLAY_BYTES
     for game in games:
         page = replays.page(game, bot_pages)
-        if (room := room - len(page)) < 0 and game.label not in always_kept:
+        bytes_left -= len(page)
+        if bytes_left < 0 and game.label not in always_kept:
             break
-        kept[game.label] = GameCard.of(game.label, game.bots, game.places, len(game.forfeits))
-        (folder / kept[game.label].page).write_bytes(page)
-    return kept
+        cards[game.label] = GameCard.of(game.label, game.bots, game.places, len(game.forfeits))
+        (folder / cards[game.label].page).write_bytes(page)
+    return cards

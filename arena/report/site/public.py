@@ -1,4 +1,4 @@
-"""All that may be published of a league. Whatever has no field here cannot get into a page."""
+"""Define all that may be published of a league. Whatever has no field here cannot get into a page."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +16,7 @@ class PublicBot:
     staff: bool
     excluded_kind: str | None
     may_be_blameless: bool
+    """The bot was left out, but perhaps through no fault of its own."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,16 @@ class PublicGame:
 @dataclass(frozen=True)
 class Highlight:
     game: str
-    """Its label."""
+    """This is the game's public label."""
     reason: str
     move: int | None = None
-    """Where the replay should open."""
+    """The replay opens at this move."""
 
 
 @dataclass(frozen=True)
 class Loss:
     game: str
-    """Its label."""
+    """This is the game's public label."""
     seats: int
     opponent: str
     forfeited: bool
@@ -55,24 +56,33 @@ class Loss:
 
 @dataclass(frozen=True)
 class PublicExplanation:
+    """A public explanation says why a bot wins or loses. The server stores it as JSON with these field names."""
+
     results: dict[str, Any] | None
     reviewed: int
+    """This many games were reviewed."""
     sizes: tuple[int, ...]
-    """Of the tables that were reviewed."""
+    """These are the sizes of the tables that were reviewed."""
     versus: str | None
+    """The bot's choices were compared with this bot's."""
     findings: list[str]
     costs: dict[str, list[dict[str, Any]]]
-    """By the title of each way to split them."""
+    """The costs of the bot's choices are grouped in several ways. The key is the title of each grouping."""
     examples: list[Highlight]
     statistics: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading holds what all pages need to know about the league and its game."""
+
     league: str
     game_title: str
     game: Game | None
-    """Its rules and its ways of telling. A plug-in may have gone: its events can still be listed."""
+    """The game provides its rules and describes its events.
+
+    It is None if its plug-in cannot be loaded. The events can then still be listed.
+    """
     measures_luck: bool = False
 
 
@@ -84,17 +94,18 @@ class PublicLeague:
     limits: Limits
     games_to_play: int
     unconfined: bool
+    """This says whether any games were played without a sandbox."""
     bots: list[PublicBot]
     standings: list[dict[str, Any]]
-    """The rows of `arena standings`, without authors, versions or the reasons for leaving a bot out."""
+    """These are the rows of `arena standings`, without authors, versions or the reasons for leaving a bot out."""
     overall: Leaderboard
     by_size: list[Leaderboard]
     featured: list[Highlight]
     always_kept: set[str]
-    """The labels of the games that get a replay whatever they weigh."""
+    """The games with these labels get a replay, even beyond the site's size limit."""
     losses: dict[str, list[Loss]]
-    """By bot, the most wanted first."""
-    telling: dict[str, list[Highlight]]
+    """Each bot's losses are listed with the most important first."""
+    bot_highlights: dict[str, list[Highlight]]
     by_seat: dict[str, dict[int, list[SeatResult | None]]]
     explanations: dict[str, PublicExplanation]
-    """All three by bot."""
+    """`bot_highlights`, `by_seat` and `explanations` are keyed by the bot's public name, as `losses` is."""

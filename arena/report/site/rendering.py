@@ -1,4 +1,4 @@
-"""The template engine, with escaping on."""
+"""Render Jinja templates. Values are escaped, except in Markdown templates."""
 
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from arena.common.text import count, printable
 STATIC = Path(__file__).with_name("static")
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_NOTHING = "\N{EN DASH}"
+_NO_VALUE = "\N{EN DASH}"
 
 
 def render(template: str, folder: Path = _TEMPLATES, /, **values: object) -> bytes:
@@ -23,12 +23,15 @@ def ordinal(number: int) -> str:
     return f"{number}{suffix}"
 
 
-def _figure(value: float | None, pattern: str = ",") -> str:
-    return _NOTHING if value is None else format(value, pattern)
+def _format_number(value: float | None, pattern: str = ",") -> str:
+    return _NO_VALUE if value is None else format(value, pattern)
 
 
-def _milliseconds(value: float | None) -> str:
-    return _NOTHING if value is None else f"{value:,.{2 if value < 10 else 0}f} ms"
+def _format_milliseconds(value: float | None) -> str:
+    if value is None:
+        return _NO_VALUE
+    decimals = 2 if value < 10 else 0
+    return f"{value:,.{decimals}f} ms"
 
 
 @cache
@@ -42,7 +45,7 @@ def _environment(folder: Path) -> Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        counted=count, ordinal=ordinal, figure=_figure, milliseconds=_milliseconds, duration=show_duration
+        counted=count, ordinal=ordinal, figure=_format_number, milliseconds=_format_milliseconds, duration=show_duration
     )
     environment.globals["zip"] = zip
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -1,4 +1,7 @@
-"""Makes a game's page, and "How to play". docs/reference/game-interface.md says what a game's viewer is given."""
+"""Render a game's replay page, and the page "How to play".
+
+docs/reference/game-interface.md says what a game's viewer is given.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,17 +18,17 @@ from arena.common.types import Json
 from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game
-from arena.report.site.names import legible, shortened
+from arena.report.site.names import display_names, shorten_names
 from arena.report.site.public import Heading, PublicGame
 from arena.report.site.rendering import STATIC, render
 
 GUIDE_PAGE = "how-to-play.html"
 
 _NAME_WIDTHS = (24, 13)
-"""For a caption, and for a phone."""
+"""Names are shortened to these widths, for a caption and for a phone."""
 _ENDS_AN_ELEMENT = re.compile(r"<(?=/script|/style|!--)", re.IGNORECASE)
 
-_OWN = {
+_ASSET_PARTS = {
     "base.css": ("base.css",),
     "guide.css": ("marks.css", "guide.css"),
     "guide.js": ("guide.js",),
@@ -39,22 +42,27 @@ _OWN = {
         "player/controls.js",
     ),
 }
+"""Each of the replay's own assets is joined from these files."""
 _VIEWER_FILES = ("viewer.css", "viewer.js")
-_VIEWER_PARTS = "viewer.d"
+_VIEWER_PARTS_FOLDER = "viewer.d"
 
-_MOST = 6
-_LEAST_SWING = 10
-"""In points of a result. A smaller one is not worth stopping for."""
-_LEAST_GAP = 0.025
-"""As a share of the game: about the width of a mark. A run of swings is told by its largest."""
+_MAX_TURNING_POINTS = 6
+_MIN_SWING_POINTS = 10
+"""A turning point changes an expected result by at least this many percentage points."""
+_MIN_GAP_SHARE = 0.025
+"""Turning points are this share of the game apart, which is about a marker's width. Of closer ones, the largest wins.
+"""
 
 
 class Replays:
+    """A replay renderer makes the replay pages and the guide for one league's game."""
+
     def __init__(self, heading: Heading) -> None:
-        self._heading, self._game = heading, heading.game
+        self._heading = heading
+        self._game = heading.game
         self._viewer = self._game.viewer if self._game else None
         self.assets = _replay_assets(heading)
-        self._guide = _guide_of(heading.game)
+        self._guide = _guide_sections(heading.game)
 
     def guide_page(self) -> bytes:
         # A viewer that draws no guide was written for a replay's page, and may fail on any other.
@@ -62,21 +70,23 @@ class Replays:
         return self._render(GUIDE_PAGE, root="", rules=self._game.rules if self._game and is_illustrated else None)
 
     def page(self, game: PublicGame, bot_pages: Mapping[str, str] | None = None) -> bytes:
-        """A page of the site or, without `bot_pages`, one that stands alone."""
+        """Return a game's page for the site. Without `bot_pages`, return a page that needs no other files."""
         inline = None
         if bot_pages is None:
             inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets.items()}
-        forms = _forms_of(frozenset([*game.bots, *(bot_pages or ())]))
-        names, *short_names = (distinguished([form[bot] for bot in game.bots]) for form in forms)
+        forms = _name_forms(frozenset([*game.bots, *(bot_pages or ())]))
+        names_by_form = [distinguished([form[bot] for bot in game.bots]) for form in forms]
+        names = names_by_form[0]
+        short_names = names_by_form[1:]
         replay = {
             "names": names,
-            "shortNames": [*zip(*short_names, strict=True)],
+            "shortNames": list(zip(*short_names, strict=True)),
             "places": game.places,
-            "faults": [*map(asdict, game.forfeits)],
+            "faults": [asdict(forfeit) for forfeit in game.forfeits],
             "rules": self._game.rules if self._game and self._viewer else None,
             "forecasts": game.forecasts,
             "turningPoints": turning_points(game.forecasts, len(game.events)),
-            **_packed(*self._tellings(game.events, names)),
+            **_pack_views(*self._views(game.events, names)),
         }
         return self._render(
             "replay.html",
@@ -94,40 +104,48 @@ class Replays:
         shared = {"league": heading.league, "game_title": heading.game_title, "measures_luck": heading.measures_luck}
         return render(template, **shared, guide=self._guide, **values)
 
-    def _tellings(self, events: Sequence[Json], names: Sequence[str]) -> list[Sequence[object]]:
-        """The game with nothing hidden, then as each player saw it: events for a graphical viewer, or else texts."""
+    def _views(self, events: Sequence[Json], names: Sequence[str]) -> list[Sequence[object]]:
+        """Return the game with nothing hidden, followed by the game as each player saw it.
+
+        Each view is a list of events if the game has a graphical viewer, and otherwise a list of texts.
+        """
         game = self._game
         if game is None:
             return [[describe_plainly(event, names) for event in events]]
         with blaming_game(game.name):
             views: list[Sequence[Json | None]] = [events]
             views += [[game.seen_by(event, player) for event in events] for player in range(len(names))]
-            return [view if self._viewer else _narrated(game, view, names) for view in views]
+            return [view if self._viewer else _narrate(game, view, names) for view in views]
 
 
 @lru_cache(maxsize=1)
-def _forms_of(names: frozenset[str]) -> list[dict[str, str]]:
-    """In full, and then shorter. A short form must not fit a classmate who is not at this table, either."""
-    in_order = sorted(names)
-    return [legible(in_order), *(shortened(in_order, width) for width in _NAME_WIDTHS)]
+def _name_forms(names: frozenset[str]) -> list[dict[str, str]]:
+    """Return mappings from each name to its full form, and then to its form for each of the shorter widths.
+
+    Give all the league's names, so that a short form cannot be mistaken for a bot that is not at this table.
+    """
+    sorted_names = sorted(names)
+    return [display_names(sorted_names), *(shorten_names(sorted_names, width) for width in _NAME_WIDTHS)]
 
 
-def _guide_of(game: Game | None) -> list[tuple[str, str]]:
+def _guide_sections(game: Game | None) -> list[tuple[str, str]]:
     if game is None:
         return []
     with blaming_game(game.name):
         return [(str(heading), str(text)) for heading, text in game.how_to_play()]
 
 
-def _narrated(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
-    seen = {index: event for index, event in enumerate(events) if event is not None}
-    texts = dict(zip(seen, game.narrate(list(seen.values()), names), strict=True))
+def _narrate(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
+    visible = {index: event for index, event in enumerate(events) if event is not None}
+    texts = dict(zip(visible, game.narrate(list(visible.values()), names), strict=True))
     return [texts.get(index) or None for index in range(len(events))]
 
 
-def _packed(whole: Sequence[object], *views: Sequence[object]) -> Json:
-    """Each distinct event once, and the game as indexes into those. `usual` has the differences that most players'
-    views share, and each of `views` has that player's further ones.
+def _pack_views(whole: Sequence[object], *views: Sequence[object]) -> Json:
+    """Pack the whole game and each player's view of it into compact JSON.
+
+    `pool` has each distinct event once, and `whole` has the game as indexes into the pool. `usual` has the differences
+    from `whole` that most players' views share. Each of `views` has one player's differences from that usual view.
     """
     indexes: dict[bytes, int] = {}
     pool: list[object] = []
@@ -138,29 +156,35 @@ def _packed(whole: Sequence[object], *views: Sequence[object]) -> Json:
             pool.append(item)
         return index
 
-    game = [*map(index_of, whole)]
-    seen = [[game[at] if item == whole[at] else index_of(item) for at, item in enumerate(view)] for view in views]
-    usual = [mode(each) for each in zip(*seen, strict=True)] or game
+    whole_indexes = [index_of(item) for item in whole]
+    view_indexes = []
+    for view in views:
+        view_indexes.append(
+            [whole_indexes[move] if item == whole[move] else index_of(item) for move, item in enumerate(view)]
+        )
+    usual = [mode(indexes_at_move) for indexes_at_move in zip(*view_indexes, strict=True)] or whole_indexes
     return {
         "pool": pool,
-        "whole": game,
-        "usual": _differences(usual, game),
-        "views": [_differences(view, usual) for view in seen],
+        "whole": whole_indexes,
+        "usual": _differences(usual, whole_indexes),
+        "views": [_differences(view, usual) for view in view_indexes],
     }
 
 
 def _differences(indexes: Sequence[int], base: Sequence[int]) -> dict[int, int]:
-    return {at: index for at, index in enumerate(indexes) if index != base[at]}
+    return {move: index for move, index in enumerate(indexes) if index != base[move]}
 
 
 def _replay_assets(heading: Heading) -> dict[str, str]:
     """Return the styles and scripts by file name. Each is joined from small files, so that a page asks for few."""
-    assets = {name: _joined(STATIC / part for part in parts) for name, parts in _OWN.items()}
-    assets["player.js"] = f"(() => {{\n{assets['player.js']}}})();\n"  # A viewer may use any name for its own.
+    assets = {name: _concatenate_files(STATIC / part for part in parts) for name, parts in _ASSET_PARTS.items()}
+    assets["player.js"] = f"(() => {{\n{assets['player.js']}}})();\n"  # This hides its names from the viewer's script.
     viewer = Path(heading.game.viewer) if heading.game and heading.game.viewer else STATIC / "text"
     try:
         for path in (viewer / name for name in _VIEWER_FILES):
-            assets[path.name] = _joined([*sorted(viewer.glob(f"{_VIEWER_PARTS}/[!.]*{path.suffix}")), path])
+            assets[path.name] = _concatenate_files(
+                [*sorted(viewer.glob(f"{_VIEWER_PARTS_FOLDER}/[!.]*{path.suffix}")), path]
+            )
     except (OSError, UnicodeError) as error:
         needed = " and ".join(_VIEWER_FILES)
         raise GameError(
@@ -169,20 +193,20 @@ def _replay_assets(heading: Heading) -> dict[str, str]:
     return assets
 
 
-def _joined(paths: Iterable[Path]) -> str:
+def _concatenate_files(paths: Iterable[Path]) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
 def turning_points(forecasts: Sequence[Forecast], moves: int) -> list[int]:
     """Return the indexes, in order, of the few forecasts at which the expected results changed most."""
-    swings = {
-        at: max(abs(now - then) for now, then in zip(forecasts[at].results, forecasts[at - 1].results, strict=True))
-        for at in range(1, len(forecasts))
-    }
+    swings = {}
+    for index in range(1, len(forecasts)):
+        result_pairs = zip(forecasts[index].results, forecasts[index - 1].results, strict=True)
+        swings[index] = max(abs(after - before) for after, before in result_pairs)
     chosen: list[int] = []
-    for at in sorted(swings, key=lambda at: -swings[at]):
-        if len(chosen) == _MOST or swings[at] < _LEAST_SWING:
+    for index in sorted(swings, key=lambda index: -swings[index]):
+        if len(chosen) == _MAX_TURNING_POINTS or swings[index] < _MIN_SWING_POINTS:
             break
-        if all(abs(forecasts[at].move - forecasts[other].move) > _LEAST_GAP * moves for other in chosen):
-            chosen.append(at)
+        if all(abs(forecasts[index].move - forecasts[other].move) > _MIN_GAP_SHARE * moves for other in chosen):
+            chosen.append(index)
     return sorted(chosen)

@@ -1,15 +1,15 @@
-// Finds bots by name, and shows how every row stands to the one that is picked. It needs site.js.
+// Find bots by name, and show how every row compares with the one that is picked. This script needs site.js.
 "use strict";
 
-// Letters that Unicode does not split into a plain one and an accent.
-const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
+// Unicode does not split these letters into a plain letter and an accent.
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
 
 function searchable(text) {
   const bare = text.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}\s_-]/gu, "");
-  return bare.replace(/./gu, (letter) => PLAIN[letter] ?? letter);
+  return bare.replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-function isolated(text) {
+function bdiElement(text) {
   return Object.assign(document.createElement("bdi"), { textContent: text });
 }
 
@@ -25,8 +25,9 @@ function makeSearchable(box) {
     if (box.value !== text) box.value = text;
     for (const [entry, name] of entries) entry.hidden = !name.includes(wanted);
     for (const list of document.querySelectorAll(".others")) list.hidden = !list.querySelector("li:not([hidden])");
-    const found = document.querySelectorAll("#leaderboard [data-bot]:not([hidden])").length;
-    const words = found ? `${found} of ${total} bots ${found === 1 ? "matches" : "match"}` : "No bot matches";
+    const matchCount = document.querySelectorAll("#leaderboard [data-bot]:not([hidden])").length;
+    const verb = matchCount === 1 ? "matches" : "match";
+    const words = matchCount ? `${matchCount} of ${total} bots ${verb}` : "No bot matches";
     status.textContent = wanted && `${words} “${text}”.`;
     if (narrowed) Object.assign(narrowed, { hidden: !wanted, textContent: status.textContent });
   });
@@ -34,13 +35,13 @@ function makeSearchable(box) {
 
 function makePickable(table) {
   const words = JSON.parse(table.dataset.words);
-  // In the order of rank, as the letters of each row's verdicts are.
+  // The rows are sorted by rank, because the letters of each row's verdicts are in that order.
   const rows = [...table.tBodies[0].rows].sort((a, b) => a.cells[0].dataset.value - b.cells[0].dataset.value);
   const cells = rows.map((row) => row.querySelector(".verdict"));
-  const atFirst = cells.map((cell) => ({ verdict: cell.dataset.verdict, title: cell.title }));
+  const initialVerdicts = cells.map((cell) => ({ verdict: cell.dataset.verdict, title: cell.title }));
   const [heading, bar] = ["against", "pick"].map((id) => document.getElementById(id));
   const [summary, clear] = bar.children;
-  const [usualHeading, invitation] = [heading.textContent, summary.textContent];
+  const [defaultHeading, hint] = [heading.textContent, summary.textContent];
   let picked;
 
   // Radio buttons are one tab stop, however many there are.
@@ -55,7 +56,7 @@ function makePickable(table) {
     return radio;
   });
 
-  function tally() {
+  function verdictCounts() {
     const counts = [..."aceb"].map((verdict) => [verdict, picked.dataset.verdicts.split(verdict).length - 1]);
     if (counts.every(([, count]) => !count)) return [" It has no score to compare."];
     return counts.filter(([verdict, count]) => count || verdict !== "e").flatMap(([verdict, count]) => {
@@ -67,22 +68,23 @@ function makePickable(table) {
 
   function show() {
     rows.forEach((row, index) => {
-      const verdict = picked ? picked.dataset.verdicts[index] : atFirst[index].verdict;
+      const verdict = picked ? picked.dataset.verdicts[index] : initialVerdicts[index].verdict;
       cells[index].dataset.verdict = verdict;
       cells[index].textContent = row === picked ? "picked" : words[verdict];
-      cells[index].title = picked ? "" : atFirst[index].title;
+      cells[index].title = picked ? "" : initialVerdicts[index].title;
       row.classList.toggle("picked", row === picked);
     });
     table.classList.toggle("picking", Boolean(picked));
-    heading.textContent = picked ? "Against the pick" : usualHeading;
+    heading.textContent = picked ? "Against the pick" : defaultHeading;
     clear.hidden = !picked;
-    summary.replaceChildren(...(picked ? ["Against ", isolated(picked.dataset.bot), ":", ...tally()] : [invitation]));
+    if (picked) summary.replaceChildren("Against ", bdiElement(picked.dataset.bot), ":", ...verdictCounts());
+    else summary.replaceChildren(hint);
   }
 
   bar.hidden = false;
   clear.addEventListener("click", () => {
-    const successor = radios.find((radio) => radio.checked) ?? document.getElementById("search");
-    successor.focus({ preventScroll: true }); // The button is about to go.
+    const nextFocus = radios.find((radio) => radio.checked) ?? document.getElementById("search");
+    nextFocus.focus({ preventScroll: true }); // The button is about to be hidden.
     choices.change({ pick: "" });
   });
   choices.follow((values) => {

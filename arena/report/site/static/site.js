@@ -1,24 +1,24 @@
-// Sorts the tables, and keeps what the reader chose in the address, so that Back and a shared link restore it.
+// Sort the tables, and keep the reader's choices in the URL, so that Back and a shared link restore them.
 // The pages can be read without any script.
 "use strict";
 
 const choices = {
   values: new URLSearchParams(),
-  followers: [],
+  listeners: [],
 
-  // Calls `show` now, and after every change.
+  // Call `show` now, and after every change.
   follow(show) {
-    this.followers.push(show);
+    this.listeners.push(show);
     show(this.values);
   },
 
-  // An empty value takes the choice back.
+  // An empty value removes the choice.
   change(changes) {
     for (const [key, value] of Object.entries(changes)) {
       if (value) this.values.set(key, value);
       else this.values.delete(key);
     }
-    this.announce();
+    this.notify();
     history.replaceState(null, "", this.fragment() || location.href.split("#")[0]);
   },
 
@@ -26,15 +26,15 @@ const choices = {
     const isAnchor = location.hash && !location.hash.includes("=");
     if (isAnchor) return this.fragment() && this.change({}); // A link within the page undoes no choice.
     this.values = new URLSearchParams(location.hash.slice(1));
-    this.announce();
+    this.notify();
   },
 
   fragment() {
     return String(this.values) && `#${this.values}`;
   },
 
-  announce() {
-    for (const show of this.followers) show(this.values);
+  notify() {
+    for (const show of this.listeners) show(this.values);
   },
 };
 
@@ -68,7 +68,7 @@ function makeSortable(table) {
   }
   headings[0].setAttribute("aria-sort", "ascending");
   choices.follow((values) => {
-    const heading = headings.find((each) => each.dataset.key === values.get("sort")) ?? headings[0];
+    const heading = headings.find((candidate) => candidate.dataset.key === values.get("sort")) ?? headings[0];
     const direction = Object.hasOwn(reversed, values.get("order")) ? values.get("order") : heading.dataset.first;
     if (heading.getAttribute("aria-sort") !== direction) sort(heading, direction);
   });

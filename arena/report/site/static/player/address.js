@@ -1,30 +1,31 @@
-// Keeps the address at the move on show, and hands it out.
+// Keep the page's URL pointing at the current move, and let the reader copy it.
 "use strict";
 
 // Browsers refuse an address that changes too often. Safari allows the least: 100 times in 30 seconds.
 const ADDRESS_GAP_MS = 400;
 const ADDRESS_BURST = 20;
 const hasAddress = location.protocol !== "about:"; // A replay inside another page has none.
-let nextFreeMs = -Infinity;
-let lateAddress = null;
+let nextAllowedMs = -Infinity;
+let pendingUpdate = null;
 
-function remember(address) {
+function setAddress(address) {
   if (!hasAddress) return;
   byId("link").href = address;
-  clearTimeout(lateAddress);
+  clearTimeout(pendingUpdate);
   const now = performance.now();
-  nextFreeMs = Math.max(nextFreeMs, now - ADDRESS_BURST * ADDRESS_GAP_MS);
-  if (nextFreeMs > now) {
-    lateAddress = setTimeout(() => remember(address), nextFreeMs - now);
+  nextAllowedMs = Math.max(nextAllowedMs, now - ADDRESS_BURST * ADDRESS_GAP_MS);
+  if (nextAllowedMs > now) {
+    pendingUpdate = setTimeout(() => setAddress(address), nextAllowedMs - now);
   } else if (location.hash !== address) {
-    nextFreeMs += ADDRESS_GAP_MS;
+    nextAllowedMs += ADDRESS_GAP_MS;
     history.replaceState(null, "", address);
   }
 }
 
-/** Over plain http a browser offers no clipboard, so the link is shown too, selected. */
+/** Copy the link, and also show it selected, because a browser offers no clipboard over plain http. */
 async function shareLink() {
-  const [field, outcome] = [byId("address"), byId("copied")];
+  const field = byId("address");
+  const outcome = byId("copied");
   field.value = byId("link").href;
   outcome.textContent = "Copy it from here.";
   byId("share").showModal();

@@ -1,4 +1,4 @@
-// The buttons, keys, scrubber and panels of a replay. They behave as a video player's do.
+// Handle the buttons, keys, timeline and panels of a replay. They behave like those of a video player.
 "use strict";
 
 const openPanel = () => document.querySelector("dialog[open]");
@@ -13,8 +13,8 @@ function open(id) {
   byId(id).showModal();
 }
 
-function turn(menu, notches, wraps) {
-  const wanted = menu.selectedIndex + notches;
+function changeSelection(menu, steps, wraps) {
+  const wanted = menu.selectedIndex + steps;
   menu.selectedIndex = wraps ? wanted % menu.length : clamp(wanted, 0, menu.length - 1);
   seek(move);
 }
@@ -24,8 +24,8 @@ function toggleFullScreen() {
   else if (document.fullscreenEnabled) document.documentElement.requestFullscreen();
 }
 
-function stopAtTurn(found) {
-  if (found) stopAt(found);
+function stopAtTurn(turnMove) {
+  if (turnMove) stopAt(turnMove);
 }
 
 const roundMarks = () => (byRounds() ? roundEnds : roundStarts);
@@ -34,7 +34,7 @@ const buttons = {
   back: () => stopAt(previousStep()),
   play: togglePlay,
   forward: () => stopAt(nextStep()),
-  later: () => seek(roundMarks().find((mark) => mark > move) ?? last),
+  later: () => seek(roundMarks().find((mark) => mark > move) ?? lastMove),
   "previous-turn": () => stopAtTurn(outlook?.turnBefore(move)),
   "next-turn": () => stopAtTurn(outlook?.turnAfter(move)),
   "full-screen": toggleFullScreen,
@@ -47,19 +47,19 @@ const keys = {
   PageUp: buttons.earlier,
   PageDown: buttons.later,
   Home: () => seek(1),
-  End: () => seek(last),
+  End: () => seek(lastMove),
   n: buttons["next-turn"],
   p: buttons["previous-turn"],
-  "-": () => turn(speed, -1),
-  "+": () => turn(speed, 1),
-  "=": () => turn(speed, 1),
-  r: () => turn(pace, 1, true),
-  v: () => turn(view, 1, true),
+  "-": () => changeSelection(speed, -1),
+  "+": () => changeSelection(speed, 1),
+  "=": () => changeSelection(speed, 1),
+  r: () => changeSelection(pace, 1, true),
+  v: () => changeSelection(view, 1, true),
   f: toggleFullScreen,
   h: () => open("guide"),
   "?": () => open("keys"),
 };
-for (let tenth = 0; tenth < 10; tenth += 1) keys[tenth] = () => seek(1 + Math.round((tenth * (last - 1)) / 10));
+for (let tenth = 0; tenth < 10; tenth += 1) keys[tenth] = () => seek(1 + Math.round((tenth * (lastMove - 1)) / 10));
 
 function onKey(event) {
   const action = keys[event.key] ?? keys[event.key.toLowerCase()];
@@ -68,13 +68,15 @@ function onKey(event) {
   if (!(event.repeat && action === togglePlay)) action();
 }
 
-/** A phone drags a slider only by its thumb, and here the whole timeline is the slider. */
-function startDrag(down) {
-  if (down.target.closest(".marker") || down.button) return;
-  const [timeline, wasPlaying, dragging] = [down.currentTarget, isPlaying, new AbortController()];
+/** Let a drag start anywhere on the timeline. A phone would drag a native slider only by its handle. */
+function startDrag(pointerDown) {
+  if (pointerDown.target.closest(".marker") || pointerDown.button) return;
+  const timeline = pointerDown.currentTarget;
+  const wasPlaying = isPlaying;
+  const dragging = new AbortController();
   const follow = ({ clientX }) => {
     const { left, width } = timeline.getBoundingClientRect();
-    stopAt(1 + Math.round(((clientX - left) / width) * (last - 1)));
+    stopAt(1 + Math.round(((clientX - left) / width) * (lastMove - 1)));
   };
   const drop = () => {
     dragging.abort();
@@ -83,10 +85,10 @@ function startDrag(down) {
   for (const [type, listener] of Object.entries({ pointermove: follow, pointerup: drop, pointercancel: drop })) {
     window.addEventListener(type, listener, { signal: dragging.signal });
   }
-  follow(down);
+  follow(pointerDown);
 }
 
-scrub.max = last;
+scrub.max = lastMove;
 for (const start of roundStarts) byId("chapters").appendChild(element("i", "")).style.left = `${positionOf(start)}%`;
 byId("full-screen").hidden = !document.fullscreenEnabled;
 for (const [id, action] of Object.entries(buttons)) byId(id)?.addEventListener("click", action);
@@ -96,7 +98,7 @@ byId("timeline").addEventListener("pointerdown", startDrag);
 
 for (const opener of document.querySelectorAll("[data-opens]")) {
   opener.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // A link, for a new tab.
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // The reader wants the link in a new tab.
     event.preventDefault();
     open(opener.dataset.opens);
   });

@@ -1,4 +1,4 @@
-// Each player's expected result: its line on the scrubber, its figure now, and the game's turning points.
+// Show each player's expected result, as a line on the timeline and as a number, and mark the game's turning points.
 "use strict";
 
 /** A forecast is a move, a cause, and each player's result in %. `turningPoints` are indexes of those. */
@@ -19,10 +19,10 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     };
   });
 
-  function inWords({ cause, since, before, after, gainer, loser }, opening) {
-    const what = cause === "play" ? `the play since move ${since}` : `the ${cause}`;
+  function describeTurn({ cause, since, before, after, gainer, loser }, opening) {
+    const causeText = cause === "play" ? `the play since move ${since}` : `the ${cause}`;
     const change = (player) => element("span", "change", markOf(player), ` ${before[player]} → ${after[player]}%`);
-    return [element("i", `cause by-${cause}`), ` ${opening} ${what}. `, change(gainer), " ", change(loser)];
+    return [element("i", `cause by-${cause}`), ` ${opening} ${causeText}. `, change(gainer), " ", change(loser)];
   }
 
   function drawPlayer(player) {
@@ -37,13 +37,16 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     const button = Object.assign(element("button", "", markOf(player), figure), { type: "button" });
     button.title = `Pick out the line of ${names[player]}`;
     button.setAttribute("aria-pressed", "false");
-    button.addEventListener("click", () => pickOut(button.getAttribute("aria-pressed") === "true" ? null : player));
+    button.addEventListener("click", () => {
+      const wasPressed = button.getAttribute("aria-pressed") === "true";
+      highlightPlayer(wasPressed ? null : player);
+    });
     readout.append(button);
     return { line, figure, button };
   }
 
-  function pickOut(picked) {
-    drawn.forEach(({ line, button }, player) => {
+  function highlightPlayer(picked) {
+    playerElements.forEach(({ line, button }, player) => {
       button.setAttribute("aria-pressed", player === picked);
       line.classList.toggle("faded", picked !== null && player !== picked);
     });
@@ -56,25 +59,28 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     marker.addEventListener("click", () => goTo(turn.move));
     const link = Object.assign(element("button", "close", `Move ${turn.move}`), { type: "button" });
     link.addEventListener("click", () => goTo(turn.move));
-    byId("turning-list").append(element("li", "", link, " ", ...inWords(turn, "By")));
+    byId("turning-list").append(element("li", "", link, " ", ...describeTurn(turn, "By")));
   }
 
-  const drawn = [...names.keys()].map(drawPlayer);
+  const playerElements = [...names.keys()].map(drawPlayer);
   turns.forEach(drawTurn);
   let isShown = true;
 
-  /** A turning point is told if it came after `since`. Nothing shows in a player's view: it rests on hidden cards. */
+  /**
+   * Show the expected results at this move, and describe a turning point that came after the move `since`.
+   * A player's view shows neither, because both depend on hidden cards.
+   */
   function update(move, since, watcher) {
     isShown = watcher === null;
     for (const part of document.querySelectorAll(".all-cards")) part.hidden = !isShown;
     const isKnown = isShown && move < firstForfeit;
-    const turn = isShown && turns.findLast((each) => each.move > since && each.move <= move);
+    const turn = isShown && turns.findLast((point) => point.move > since && point.move <= move);
     const [, , results] = forecasts.findLast(([at]) => at <= move) ?? forecasts[0];
-    drawn.forEach(({ figure }, player) => (figure.textContent = isKnown ? `${results[player]}%` : ""));
+    playerElements.forEach(({ figure }, player) => (figure.textContent = isKnown ? `${results[player]}%` : ""));
     readout.hidden = !isKnown;
     byId("outlook").classList.toggle("at-turn", Boolean(turn));
     if (turn)
-      note.replaceChildren(...inWords(turn, turn.move === move ? "Turning point:" : "It turned in this round:"));
+      note.replaceChildren(...describeTurn(turn, turn.move === move ? "Turning point:" : "It turned in this round:"));
     else if (!isShown) note.textContent = "Expected results rest on hidden cards, so this view leaves them out.";
     else note.textContent = isKnown ? "" : "Expected results stop at the first forfeit.";
     byId("previous-turn")?.setAttribute("aria-disabled", !turnBefore(move));
