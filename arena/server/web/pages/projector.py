@@ -25,7 +25,7 @@ def projector() -> Response:
         return render_page(
             "reveal.html",
             is_ready=outcome is not None,
-            format_time=len(steps),
+            steps_shown=len(steps),
             ranks=outcome.steps[:-1] if outcome else [],
             places=[place for place in outcome.places if place.rank in steps] if outcome else [],
             top_table=outcome.top_table if outcome and 0 in steps else None,

@@ -42,7 +42,7 @@ def overview() -> Response:
         server_problems=_server_problems(),
         warnings=class_warnings(competition, entries),
         waiting_checks=sum(job.kind == jobs.CHECK for job in jobs.waiting_jobs(competition.database)),
-        free=shutil.disk_usage(competition.folder).free,
+        free_bytes=shutil.disk_usage(competition.folder).free,
     )
 
 
@@ -116,7 +116,7 @@ def final() -> Response:
         is_outdated=outcome is not None and outcome.terms_digest != final_results.digest_of_grading_inputs(competition),
         grades_file_has_changed=outcome is not None
         and outcome.grades_digest != final_results.digest_of_grades(competition),
-        format_time=len(final_results.revealed_steps(competition, outcome)) if outcome else 0,
+        steps_shown=len(final_results.revealed_steps(competition, outcome)) if outcome else 0,
         is_released=final_results.grades_are_released(competition),
         calendar=Calendar(competition),
         folder=competition.final_folder,

@@ -43,7 +43,7 @@ def games(version: str) -> Response:
     return _version_page(
         "version_games.html",
         upload,
-        format_time=listing,
+        listing=listing,
         against=against,
         public_name=current_site().archive.names().name,
     )
@@ -55,7 +55,7 @@ def logs(version: str) -> Response:
     upload = get_visible_upload(version)
     faults_only = request.args.get("faults") == "1"
     listing = log_page(upload, request.args.get("after", 0, int), faults_only)
-    return _version_page("version_logs.html", upload, format_time=listing, faults_only=faults_only)
+    return _version_page("version_logs.html", upload, listing=listing, faults_only=faults_only)
 
 
 @routes.get("/explain")
