@@ -42,6 +42,7 @@ def logbook(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[
     printed = (
         (game_id, f"printed:\n{indent(text, '| ', lambda _: True)}") for game_id, text in store.logs(bot.version)
     )
-    for game_id, parts in groupby(merge(faults, printed, key=lambda part: part[0]), key=lambda part: part[0]):
+    in_game_order = merge(faults, printed, key=lambda part: part[0])
+    for game_id, parts in groupby(in_game_order, key=lambda part: part[0]):
         body = indent("\n".join(text for _, text in parts), "  ")
         yield LogEntry(game_id, game_id in faulty, f"Game {game_id}\n{body}")

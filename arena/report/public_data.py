@@ -59,17 +59,15 @@ def publish_league(
         featured=_public_highlights(featured, aliases),
         always_kept={*map(aliases.game, always_kept)},
         losses={name: _public_losses(games, aliases) for name, games in losses.items()},
-        bot_highlights={name: _public_highlights(choices, aliases) for name, choices in bot_highlights.items()},
+        bot_highlights={name: _public_highlights(games, aliases) for name, games in bot_highlights.items()},
         by_seat={name: results_by_seat(standings.outcomes, name) for name in overall.rows},
         explanations=explanations,
     )
-    game_ids = chain(
-        always_kept,
-        _interleave([lost.game for lost in games] for games in losses.values()),
-        _interleave(
-            [*(selected.game for selected in selection), *examples[name]] for name, selection in bot_highlights.items()
-        ),
-    )
+    loss_ids_by_bot = [[lost.game for lost in games] for games in losses.values()]
+    highlight_ids_by_bot = []
+    for name, selection in bot_highlights.items():
+        highlight_ids_by_bot.append([selected.game for selected in selection] + examples[name])
+    game_ids = chain(always_kept, _interleave(loss_ids_by_bot), _interleave(highlight_ids_by_bot))
     return league, list(dict.fromkeys(game_ids))
 
 
