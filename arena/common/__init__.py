@@ -1,1 +1,1 @@
-"""Small modules that every other package may use."""
+"""Provide the small modules that every other package may use."""

@@ -1,4 +1,4 @@
-"""Reads text as people's editors and spreadsheets save it."""
+"""Decode text in the encodings that editors and spreadsheets save it in."""
 
 from typing import TYPE_CHECKING
 
@@ -6,19 +6,22 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
-"""UTF-16 and UTF-32 need their byte-order mark. Mac Roman comes last, and can decode any bytes."""
+"""The encodings are tried in this order.
+
+UTF-16 and UTF-32 need their byte-order mark. Mac Roman comes last, because it can decode any bytes.
+"""
 
 
 def decode_text(data: bytes) -> str:
-    return str(_match(data))
+    return str(_first_matching_encoding(data))
 
 
 def encoding_of(data: bytes) -> str:
-    return _match(data).encoding
+    return _first_matching_encoding(data).encoding
 
 
-def _match(data: bytes) -> "CharsetMatch":
-    from charset_normalizer import from_bytes  # It is slow to load, and most workers decode nothing.
+def _first_matching_encoding(data: bytes) -> "CharsetMatch":
+    from charset_normalizer import from_bytes  # The library is slow to load, and most workers decode nothing.
 
     # With no sample to judge, the library takes the first encoding that fits. Its guesses from a sample garble some
     # valid UTF-8 and Windows-1252 files, and a bot's hash must not depend on them.

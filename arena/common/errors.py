@@ -1,10 +1,10 @@
-"""The exceptions that reach a caller. Each message names the cause and the fix."""
+"""Define the exceptions that reach a caller. Each message names the cause and the fix."""
 
 OUT_OF_MEMORY = "This host ran out of memory. Close other programs or lower --workers."
 
 
 class ArenaError(Exception):
-    """The base of every error that arena raises on purpose."""
+    """This is the base class of every error that arena raises on purpose."""
 
     exit_status = 1
 
@@ -41,26 +41,33 @@ class RuleError(InputError):
         self.keys = keys
 
 
-def located(error: BaseException, *, name_function: bool = False) -> str:
-    """An exception, and where it was raised."""
+def describe_exception(error: BaseException, *, name_function: bool = False) -> str:
+    """Return the type and the message of an exception, with the file and the line that raised it."""
     import os
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+    location = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
     if name_function:
-        place += f", in {frame.name}"
-    return f"{type(error).__name__}: {error} ({place})"
+        location += f", in {frame.name}"
+    return f"{type(error).__name__}: {error} ({location})"
 
 
 def explained(error: Exception) -> ArenaError:
+    """Return the error itself if it is an ArenaError, and otherwise wrap it in one."""
     return error if isinstance(error, ArenaError) else unforeseen(error)
 
 
 def unforeseen(error: Exception) -> ArenaError:
-    """For the edge of a process. A bot's failure or a game's never gets there, so it is the host's or arena's own."""
+    """Turn an exception that nothing else caught into a HostError or an EngineError.
+
+    Call this at the top level of a process. The failure of a bot or a game never gets that far, so the cause is the
+    host or arena itself.
+    """
     if isinstance(error, MemoryError):
         return HostError(OUT_OF_MEMORY)
     if isinstance(error, OSError):
         return HostError(f"This host failed: {error}. Check its disk space and permissions, and run again.")
-    return EngineError(f"arena itself failed with {located(error)}. No bot is to blame. ARENA_DEBUG=1 shows more.")
+    return EngineError(
+        f"arena itself failed with {describe_exception(error)}. No bot is to blame. ARENA_DEBUG=1 shows more."
+    )

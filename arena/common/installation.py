@@ -1,4 +1,4 @@
-"""Where this copy of arena is installed, and how to start another Python process that runs it."""
+"""Locate this copy of arena, and build the command for another Python process that runs it."""
 
 import sys
 from collections.abc import Sequence
@@ -6,13 +6,16 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 PUBLISHED = PACKAGE / "published"
-"""The examples and pages that a wheel carries: see pyproject.toml. A clone has them beside the package."""
+"""This folder holds the examples and pages that a wheel includes: see pyproject.toml.
+
+In a clone of the repository they are beside the package instead.
+"""
 
 
 def helper_command(target: str, *arguments: object, options: Sequence[str] = ()) -> list[str]:
     """Return the command of a new Python process that calls `target`, a "module:function" of this copy of arena.
 
-    The function receives the arguments as text. `options` are those of the interpreter.
+    The function receives the arguments as text. `options` are passed to the interpreter.
     """
     module, function = target.split(":")
     script = f"import sys; sys.path.append(sys.argv[1]); from {module} import {function}; {function}(*sys.argv[2:])"

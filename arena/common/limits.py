@@ -1,4 +1,4 @@
-"""What a bot may use."""
+"""Define the time and the memory that a bot may use, and format such amounts."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,13 @@ MB = 1 << 20
 
 @dataclass(frozen=True)
 class Limits:
-    """A league's limits, as the `hello` message gives them."""
+    """These are a league's limits, in the form that the `hello` message gives them."""
 
     move_ms: int = 1000
     startup_ms: int = 10_000
     memory_mb: int = 512
     bank_ms: int = 0
-    """For each game. A turn that passes `move_ms` spends it."""
+    """The bank is extra time for each game. A turn that takes longer than `move_ms` spends it."""
 
 
 NO_TIME_LIMIT_MS = 2**31 - 1

@@ -1,4 +1,4 @@
-"""How a run tells its caller what it is doing."""
+"""Define the reports with which a run tells its caller what it is doing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Progress:
     stage: str
-    """What `done` counts: bots while "fetching", "building", "checking", "asking" or "reading"; steps while
-    "fitting"; games while "measuring luck", "playing", "reviewing", "tuning" or "testing". A "note" has only a
-    message."""
+    """The stage says what `done` counts.
+
+    It counts bots while "fetching", "building", "checking", "asking" or "reading"; steps while "fitting"; and games
+    while "measuring luck", "playing", "reviewing", "tuning" or "testing". A "note" has only a message.
+    """
     done: int = 0
     total: int = 0
-    """0 while "tuning" for a time, and not for a number of games."""
+    """The total is 0 while "tuning" for a length of time, and not for a number of games."""
     message: str = ""
 
 
@@ -20,8 +22,9 @@ Listener = Callable[[Progress], object]
 
 
 def ignore(progress: Progress) -> None:
-    """The listener of a caller who gave none."""
+    """Do nothing. This is the listener when the caller gave none."""
 
 
 def note(message: str) -> Progress:
+    """Return a progress report that has only a message."""
     return Progress("note", message=message)

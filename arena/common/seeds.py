@@ -1,4 +1,4 @@
-"""Every random choice of a league, derived from its secret seed."""
+"""Derive every random choice of a league from its secret seed."""
 
 import hmac
 import secrets
@@ -11,32 +11,32 @@ def new_secret() -> int:
 
 
 def new_typable() -> int:
-    """A seed for an author's own games, short enough to type again."""
+    """Return a seed for an author's own games, which is short enough to type again."""
     return secrets.randbelow(10**9)
 
 
 def game_seed(secret: int, game_id: int) -> bytes:
-    """The seed of a game's deals."""
+    """Return the seed of a game's deals."""
     return _derive(secret, f"game:{game_id}")
 
 
 def bot_seed(secret: int, game_id: int, player: int) -> int:
-    """The seed that a bot is told. It fits 32 signed bits, and no deal can be derived from it."""
+    """Return the seed that is sent to a bot. It fits 32 signed bits, and no deal can be derived from it."""
     return int.from_bytes(_derive(secret, f"bot:{game_id}:{player}")[:4]) >> 1
 
 
 def stand_in_seed(secret: int, game_id: int, player: int) -> bytes:
-    """The seed of the random moves played for a bot that has forfeited."""
+    """Return the seed of the random moves that are played for a bot that has forfeited."""
     return _derive(secret, f"stand-in:{game_id}:{player}")
 
 
 def luck_seed(secret: int, table: int) -> int:
-    """The seed of whatever a luck model samples. It is secret, so that no bot can play on the sample's quirks."""
+    """Return the seed of a luck model's samples. It is secret, so that no bot can exploit a particular sample."""
     return int.from_bytes(_derive(secret, f"luck:{table}")[:4])
 
 
 def version_id(secret: int, number: int, fingerprint: str) -> str:
-    """The id of a store's `number`th version. Nobody can tell from two ids that their files are the same."""
+    """Return the id of a store's `number`th version. Two ids do not reveal whether their files are the same."""
     return "v" + _derive(secret, f"version:{number}:{fingerprint}")[:6].hex()
 
 

@@ -1,4 +1,7 @@
-"""Reads dates and times as platforms print them, in several languages. It never guesses between day and month."""
+"""Parse dates and times as learning platforms print them, in several languages.
+
+A date is refused if the order of its day and month would have to be guessed.
+"""
 
 import re
 import unicodedata
@@ -6,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-# English, French, German, Spanish, Italian, Portuguese and Dutch, without accents.
+# The names are in English, French, German, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTHS = (
     "january janvier januar janner enero gennaio janeiro januari",
     "february fevrier februar febrero febbraio fevereiro februari",
@@ -21,10 +24,10 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december decembre dezember diciembre dicembre dezembro",
 )
-_LONGEST = 80
+_MAX_CHARACTERS = 80
 _YEAR_FIRST = re.compile(r"\b(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(20\d\d)\b")
-_WITH_A_MONTHS_NAME = re.compile(r"(?<!\d)(\d\d?)(?!\d)\D+(20\d\d)(?!\d)")
+_DATE_WITH_MONTH_NAME = re.compile(r"(?<!\d)(\d\d?)(?!\d)\D+(20\d\d)(?!\d)")
 _ZONE = r"(?:utc|gmt|z)? ?[+-]\d\d?(?::?\d\d)?|utc\b|gmt\b|z\b"
 # Brightspace drops the colon, and Blackboard writes hyphens.
 _CLOCK = re.compile(
@@ -35,25 +38,35 @@ _CLOCK = re.compile(
 
 
 def read_time(text: str, end_of_day: bool = False) -> datetime | None:
-    """It has a zone if the text gives an offset or says UTC. A date alone is read only with `end_of_day`."""
-    letters = unicodedata.normalize("NFKD", text[:_LONGEST].casefold())
-    plain = " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+    """Return the date and time in the text, or None if they cannot be read.
+
+    The result has a time zone only if the text gives an offset or says UTC. A date without a time is accepted only with
+    `end_of_day`, and then means 23:59.
+    """
+    letters = unicodedata.normalize("NFKD", text[:_MAX_CHARACTERS].casefold())
+    without_accents = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    normalised = " ".join(without_accents.split())
     try:
-        if (found := _date_in(plain)) is None:
+        date_and_rest = _find_date(normalised)
+        if date_and_rest is None:
             return None
-        day, rest = found
+        day, rest = date_and_rest
         if not re.search(r"\d", rest):
             return day.replace(hour=23, minute=59) if end_of_day else None
-        return _at(day, clock) if (clock := _CLOCK.fullmatch(rest)) else None
+        clock = _CLOCK.fullmatch(rest)
+        return _add_time_of_day(day, clock) if clock else None
     except ValueError:
         return None
 
 
 def zone_called(name: str) -> tzinfo | None:
-    """`Europe/Paris`, `UTC` or `+01:00`. Not `EST` or `CET`, which say nothing sure of the summer."""
+    """Return the time zone with a name such as `Europe/Paris`, `UTC` or `+01:00`, or None if there is none.
+
+    Names such as `EST` and `CET` are refused, because they do not say whether summer time applies.
+    """
     with suppress(KeyError, ValueError, OSError):
         if re.fullmatch(_ZONE, name.lower()):
-            return _zone(name)
+            return _parse_offset(name)
         return ZoneInfo(name) if re.fullmatch(r"[A-Za-z]+(/[\w+-]+)+", name) else None
     return None
 
@@ -62,8 +75,8 @@ def show_time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M %Z}".strip()
 
 
-def _date_in(text: str) -> tuple[datetime, str] | None:
-    """The day, and the text after it."""
+def _find_date(text: str) -> tuple[datetime, str] | None:
+    """Return the date in the text and the text after it, or None if there is no date or it is ambiguous."""
     if match := _YEAR_FIRST.search(text):
         return datetime(int(match[1]), int(match[2]), int(match[3])), text[match.end() :]
     if match := _YEAR_LAST.search(text):
@@ -71,13 +84,18 @@ def _date_in(text: str) -> tuple[datetime, str] | None:
         if match[2] == "." or first == second or first > 12:  # Nobody writes the month first with dots.
             return datetime(int(match[4]), second, first), text[match.end() :]
         return (datetime(int(match[4]), first, second), text[match.end() :]) if second > 12 else None
-    if (match := _WITH_A_MONTHS_NAME.search(text)) and (month := _month_in(text[: match.end()])):
-        return datetime(int(match[2]), month, int(match[1])), text[match.end() :]
+    if match := _DATE_WITH_MONTH_NAME.search(text):
+        month = _find_month(text[: match.end()])
+        if month:
+            return datetime(int(match[2]), month, int(match[1])), text[match.end() :]
     return None
 
 
-def _month_in(text: str) -> int | None:
-    """From the last word that names one: a weekday comes first, and "mar." is also a Tuesday."""
+def _find_month(text: str) -> int | None:
+    """Return the number of the month that the text names, or None if it names none or is ambiguous.
+
+    The last matching word counts, because a weekday comes first, and "mar." is also short for Tuesday.
+    """
     for word in reversed(re.findall(r"[a-z]{3,}", text)):
         months = [number for number, names in enumerate(_MONTHS, 1) if re.search(rf"\b{word}", names)]
         if months:
@@ -85,17 +103,17 @@ def _month_in(text: str) -> int | None:
     return None
 
 
-def _at(day: datetime, clock: re.Match[str]) -> datetime | None:
+def _add_time_of_day(day: datetime, clock: re.Match[str]) -> datetime | None:
     hour = int(clock["hour"])
     if clock["half"]:
         hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     elif not clock["minute"]:
         return None
     minute, second = int(clock["minute"] or 0), int(clock["second"] or 0)
-    return day.replace(hour=hour, minute=minute, second=second, tzinfo=_zone(clock["zone"]))
+    return day.replace(hour=hour, minute=minute, second=second, tzinfo=_parse_offset(clock["zone"]))
 
 
-def _zone(text: str | None) -> tzinfo | None:
+def _parse_offset(text: str | None) -> tzinfo | None:
     if not text:
         return None
     if not (offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", text)):

@@ -1,6 +1,6 @@
-"""Type aliases that several packages share."""
+"""Define the type aliases that several packages share."""
 
 from typing import Any
 
 Json = dict[str, Any]
-"""A JSON object, such as a message, a view or an event."""
+"""This is a JSON object, such as a message, a view or an event."""

@@ -1,4 +1,4 @@
-"""Checks a server's address, so that the server and its clients accept the same ones."""
+"""Check a server's address, so that the server and its clients accept the same addresses."""
 
 from urllib.parse import urlsplit
 
@@ -7,10 +7,10 @@ def origin_in(url: str) -> str | None:
     """Return the scheme, host and port of a URL, or None unless it is http or https with a host and no user name."""
     try:
         parts = urlsplit(url)
-        has_a_host = bool(parts.hostname) and parts.port != 0
+        has_host = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return None
-    if parts.scheme not in ("http", "https") or not has_a_host:
+    if parts.scheme not in ("http", "https") or not has_host:
         return None
     if "@" in parts.netloc or any(map(str.isspace, parts.netloc)):
         return None

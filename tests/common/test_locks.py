@@ -14,7 +14,7 @@ def two_locks(tmp_path):
 
 
 @pytest.mark.parametrize(("first_shares", "second_shares"), [(False, False), (False, True), (True, False)])
-def test_an_exclusive_lock_goes_with_no_other(two_locks, first_shares, second_shares):
+def test_an_exclusive_lock_excludes_every_other_lock(two_locks, first_shares, second_shares):
     first, second = two_locks
     first.take(first_shares)
     with pytest.raises(BlockingIOError):
@@ -32,7 +32,7 @@ def test_only_the_last_holder_of_a_shared_lock_can_make_it_exclusive(two_locks):
     second.take(wait=False)
 
 
-def test_a_wait_ends_when_the_holder_lets_go(two_locks, monkeypatch):
+def test_a_wait_ends_when_the_holder_releases_the_lock(two_locks, monkeypatch):
     first, second = two_locks
     first.take()
     monkeypatch.setattr(locks, "time", SimpleNamespace(sleep=lambda seconds: first.close()))

@@ -1,13 +1,13 @@
-"""The part of the Windows backend that is plain text and files. tests/other_hosts/wine runs the rest."""
+"""Test the part of the Windows backend that needs only text and files. tests/other_hosts/wine tests the rest."""
 
 import os
 import sys
 
 import pytest
 
-from arena.common.system.files import windows_objection
+from arena.common.system.files import windows_name_problem
 from arena.common.system.programs import existing_folders
-from arena.common.system.windows.command_lines import NotInstalled, find, launch_of, split_words, typed
+from arena.common.system.windows.command_lines import NotInstalled, find_program, launch_of, quote_word, split_words
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree_writer import with_copies_for_links
 from tests.support import write
@@ -15,7 +15,7 @@ from tests.support import write
 
 @pytest.fixture
 def launch(tmp_path, monkeypatch):
-    """The line and the folder, without the test's own folder in them."""
+    """Return a function that translates a command, and gives its line and its folder without the temporary path."""
     monkeypatch.setenv("COMSPEC", "cmd.exe")
     for name in ("tools/gcc.exe", "tools/npm.cmd", "tools/npm", "bot/go.bat", "bot/src/made.exe", "bot/src/made"):
         write(tmp_path / name, "")
@@ -48,7 +48,7 @@ def test_a_unix_command_becomes_a_windows_one(launch, argv, line, folder):
 @pytest.mark.parametrize(
     "script", ["a | b", "a > f", "a $X", 'a "$X"', "X=1 a", "a || b", "a &", "a # b", "a 'b", "(a)"]
 )
-def test_what_only_a_shell_can_run_asks_for_one_and_then_uses_it(launch, tmp_path, script):
+def test_a_script_that_needs_a_shell_fails_without_sh_and_uses_sh_once_it_is_installed(launch, tmp_path, script):
     with pytest.raises(NotInstalled, match="sh"):
         launch("/bin/sh", "-c", script)
     write(tmp_path / "tools/sh.exe", "")
@@ -63,14 +63,14 @@ def test_a_script_is_started_by_its_interpreter(launch, tmp_path):
         launch("./two")
 
 
-def test_a_file_in_the_current_folder_does_not_pass_for_a_tool(tmp_path, monkeypatch):
+def test_a_file_in_the_current_folder_is_not_mistaken_for_a_tool(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path / "gcc.exe", "").parent)
-    assert find("gcc", "", str(tmp_path)) is None
+    assert find_program("gcc", "", str(tmp_path)) is None
 
 
-def test_words_keep_their_backslashes_and_are_typed_in_double_quotes():
+def test_words_keep_their_backslashes_and_are_quoted_with_double_quotes():
     assert split_words(r"""C:\a\b "c d"'e' f\ g""") == [r"C:\a\b", "c de", "f g"]
-    assert list(map(typed, [r"results\zoé", "my bot", "a&b"])) == [r"results\zoé", '"my bot"', '"a&b"']
+    assert list(map(quote_word, [r"results\zoé", "my bot", "a&b"])) == [r"results\zoé", '"my bot"', '"a&b"']
     with pytest.raises(ValueError, match="closing"):
         split_words("a 'b")
 
@@ -80,14 +80,14 @@ def test_installers_folders_are_found_the_latest_first(tmp_path, monkeypatch):
     for version in ("8", "21.0.1", "17"):
         (home / f"jdk-{version}/bin").mkdir(parents=True)
     monkeypatch.setenv("PROGRAMS", str(home))
-    found = existing_folders(["%UNSET%/bin", "%PROGRAMS%/jdk*/bin"])
-    assert found == [str(home / f"jdk-{version}/bin") for version in ("21.0.1", "17", "8")]
+    folders = existing_folders(["%UNSET%/bin", "%PROGRAMS%/jdk*/bin"])
+    assert folders == [str(home / f"jdk-{version}/bin") for version in ("21.0.1", "17", "8")]
 
 
-def test_names_that_windows_cannot_have():
+def test_only_names_that_windows_refuses_have_a_problem():
     refused = ["con", "AUX.py", "nul.tar.gz", "com1", "LPT9.c", "prn .txt", "a:b", "a\\b", "what?", "end.", "end "]
-    assert [name for name in refused if not windows_objection(name)] == []
-    assert [name for name in ["console", "aux_io.py", "com10", ".git", "..", "é e"] if windows_objection(name)] == []
+    assert [name for name in refused if not windows_name_problem(name)] == []
+    assert [name for name in ["console", "aux_io.py", "com10", ".git", "..", "é e"] if windows_name_problem(name)] == []
 
 
 def test_links_become_copies_even_one_that_leads_upwards():

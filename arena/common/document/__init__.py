@@ -1,1 +1,4 @@
-"""YAML that people type. Every scalar stays text until its key says what it should be, and knows its line."""
+"""Read YAML that people type by hand.
+
+Every scalar stays text until the code that reads its key asks for a type. Every value knows its line, for errors.
+"""

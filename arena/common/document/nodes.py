@@ -1,4 +1,4 @@
-"""The values of a document, and how each is read as text, a number, a choice or a mapping."""
+"""Represent the values of a YAML document, and read each as text, a number, a choice or a mapping."""
 
 import os
 import re
@@ -19,6 +19,8 @@ _DECIMAL = re.compile(r"[+-]?\d{0,20}[.,]?\d{1,20}(e[+-]?\d{1,2})?", re.ASCII)
 
 @dataclass(frozen=True)
 class Node:
+    """A node is one value of a document, with the file, the line and the key that an error about it names."""
+
     value: "str | list[Node] | dict[str, Node] | None"
     source: str
     line: int | None
@@ -27,6 +29,7 @@ class Node:
 
     @property
     def where(self) -> str:
+        """Return the start of a message about this node, such as "league.yaml, line 3: "."""
         if not self.source:
             return ""
         return f"{self.source}, line {self.line}: " if self.line else f"{self.source}: "
@@ -35,17 +38,18 @@ class Node:
         return InputError(self.where + message)
 
     def wrong(self, fix: str) -> InputError:
+        """Return an error that shows this node's key and value, and then says how to fix the value."""
         kinds: dict[type, str] = {list: "a list", dict: "a mapping"}
-        found = quote(self.value, 60) if isinstance(self.value, str) else kinds.get(type(self.value), "empty")
-        return self.error(f"{self.key or 'The file'} is {found}. {fix}")
+        actual = quote(self.value, 60) if isinstance(self.value, str) else kinds.get(type(self.value), "empty")
+        return self.error(f"{self.key or 'The file'} is {actual}. {fix}")
 
     def mapping(self, *keys: str) -> "dict[str, Node]":
-        """The entries that have a value. With `keys`, any other key is refused."""
+        """Return the entries that have a value. If `keys` are given, raise InputError for any other key."""
         if self.value is None:
             return {}
         if not isinstance(self.value, dict):
-            known = f" Its keys are: {', '.join(keys)}." if keys else ""
-            raise self.wrong(f"Write `key: value` lines, with a space after each colon.{known}")
+            keys_hint = f" Its keys are: {', '.join(keys)}." if keys else ""
+            raise self.wrong(f"Write `key: value` lines, with a space after each colon.{keys_hint}")
         for key, node in self.value.items():
             if keys and key not in keys:
                 hint = " Put a space after the colon." if ":" in key else suggestion(key, keys)
@@ -53,7 +57,7 @@ class Node:
         return {key: node for key, node in self.value.items() if node.value is not None}
 
     def items(self) -> "list[Node]":
-        """A list, of which a single value is the shortest."""
+        """Return the items of a list, without the empty ones. A single value counts as a list of one item."""
         return [node for node in self.value if node.value is not None] if isinstance(self.value, list) else [self]
 
     def text(self, fix: str = "Write some text.") -> str:
@@ -62,9 +66,10 @@ class Node:
         return self.value.strip()
 
     def command(self) -> str:
+        """Return a command line, which may be written as text or as a list of words."""
         if isinstance(self.value, list) and self.items():
             return shlex.join(word.text() for word in self.items())
-        # `.\bot` and `src\main.py` are Windows paths, not escapes; inside quotes a backslash is left alone.
+        # `.\bot` and `src\main.py` are Windows paths, not escapes. Inside quotes, a backslash is left alone.
         command = self.text("Write a command, such as `python3 main.py`.")
         return re.sub(r"""("[^"]*"|'[^']*')|(?<=[\w.])\\(?=[\w.])""", lambda match: match[1] or "/", command)
 
@@ -76,6 +81,7 @@ class Node:
         return number
 
     def choice(self, meanings: Mapping[str, str]) -> str:
+        """Return what the node's word means. `meanings` maps each accepted spelling to its meaning."""
         fix = f"Write {' or '.join(dict.fromkeys(meanings.values()))}."
         word = self.text(fix).lower().replace("-", "_").replace(" ", "_")
         if word not in meanings:
@@ -83,20 +89,23 @@ class Node:
         return meanings[word]
 
     def plain(self) -> Any:
-        """Ordinary Python values, for a game's rules: only the game knows what each should be."""
+        """Convert the node to ordinary Python values, and guess the type of each scalar that has no quotes.
+
+        This is for a game's rules, because only the game knows which type each rule should have.
+        """
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items() if node.value is not None}
         if isinstance(self.value, list):
             return [node.plain() for node in self.value]
         if self.value is None or self.quoted:
             return self.value
-        for meaning in (_BOOLEANS.get(self.value.lower()), parse_integer(self.value), parse_decimal(self.value)):
-            if meaning is not None:
-                return meaning
+        for parsed in (_BOOLEANS.get(self.value.lower()), parse_integer(self.value), parse_decimal(self.value)):
+            if parsed is not None:
+                return parsed
         return self.value
 
     def at(self, keys: tuple[str | int, ...]) -> "Node":
-        """The deepest node on the way along `keys`."""
+        """Follow the path of `keys`, and return the deepest node that exists on it."""
         node = self
         for key in keys:
             if isinstance(node.value, dict) and str(key) in node.value:
@@ -115,17 +124,23 @@ def parse_decimal(text: str) -> float | None:
 
 
 def argument(value: Any, name: str) -> Node:
-    """A command's option or a function's argument, to be read as the same key of a league file is."""
+    """Wrap a command's option or a function's argument in a node, to read it like the same key of a league file."""
     return from_python(value, "", name)
 
 
 def from_python(value: Any, source: str, key: str = "", depth: int = 0) -> Node:
-    """The same nodes from a dict, so that one reader checks both."""
+    """Convert Python values to nodes, so that the same code checks a dict and a YAML file."""
     if depth > MAX_DEPTH:
         raise InputError(f"{source}: it is nested more than {MAX_DEPTH} deep.")
     if isinstance(value, Mapping):
-        return Node({str(k): from_python(v, source, str(k), depth + 1) for k, v in value.items()}, source, None, key)
+        entries = {str(name): from_python(item, source, str(name), depth + 1) for name, item in value.items()}
+        return Node(entries, source, None, key)
     if isinstance(value, list | tuple | range):
         return Node([from_python(item, source, key, depth + 1) for item in value], source, None, key)
-    text = None if value is None else os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else str(value)
+    if value is None:
+        text = None
+    elif isinstance(value, os.PathLike | bytes):
+        text = os.fsdecode(value)
+    else:
+        text = str(value)
     return Node(text, source, None, key, quoted=isinstance(value, str))

@@ -1,4 +1,7 @@
-"""Where Linux, macOS and Windows differ, but for how a bot is started and watched, which is in `sandbox`."""
+"""Hide the differences between Linux, macOS and Windows.
+
+The differences in how a bot is started and watched are in `sandbox`.
+"""
 
 import sys
 from typing import TypeVar
@@ -9,5 +12,5 @@ HAS_UNIX_SOCKETS = sys.platform != "win32"
 
 
 def by_system(unix: Value, windows: Value) -> Value:
-    """For a setting or a piece of advice that Windows spells in its own way."""
+    """Return the value for this operating system, such as a setting or a piece of advice."""
     return windows if sys.platform == "win32" else unix

@@ -1,4 +1,4 @@
-"""How many cores, tasks and open files, and how much memory, this host offers."""
+"""Find how many cores, tasks and open files, and how much memory, this host offers."""
 
 import math
 import os
@@ -8,24 +8,39 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.common.system import by_system
 
 MOST_WORKERS = by_system(unix=1024, windows=60)
-"""Windows waits for at most 64 things at once."""
+"""The limit is lower on Windows, which can wait for at most 64 objects at once."""
 
-_USUAL_TASKS = 32_768
+_DEFAULT_MAX_TASKS = 32_768
 _MEMINFO = Path("/proc/meminfo")
 _CGROUPS = Path("/sys/fs/cgroup")
-# A limit, what is used of it, and the line in memory.stat of what the kernel can take back. In versions 2 and 1.
-_MEMORY_FILES = (
-    ("memory.max", "memory.current", "inactive_file"),
-    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
-)
+
+
+class _MemoryFiles(NamedTuple):
+    """These names say where one version of Linux's control groups reports a group's memory."""
+
+    limit: str
+    usage: str
+    reclaimable_label: str
+    """This label starts the line of memory.stat that says how much the kernel can take back."""
+
+
+class _MemoryLimit(NamedTuple):
+    group: Path
+    size: int
+    files: _MemoryFiles
+
+
+_CGROUP_V2_FILES = _MemoryFiles("memory.max", "memory.current", "inactive_file")
+_CGROUP_V1_FILES = _MemoryFiles("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
 
 
 def available_cores() -> int:
-    """Those that this process may run on, or fewer under a container's CPU quota."""
+    """Return how many cores this process may run on, or fewer under a container's CPU quota."""
     if sys.platform != "linux":
         return min(os.cpu_count() or 1, MOST_WORKERS)
     cores = len(os.sched_getaffinity(0))
@@ -36,24 +51,27 @@ def available_cores() -> int:
 
 
 def memory() -> tuple[int, int]:
-    """The total and what is free, in bytes: the host's, or less in a container."""
+    """Return the total and the free memory, in bytes. A container's limit can make both less than the host's."""
     if sys.platform != "linux":
         import psutil
 
         host = psutil.virtual_memory()
         return host.total, host.available
     total = _physical_memory()
-    free = 1024 * available if (available := _number_in(_MEMINFO, "MemAvailable:")) is not None else total
-    for group, limit, used_file, reclaimable in _memory_limits():
-        used = (_number_in(group / used_file) or 0) - (_number_in(group / "memory.stat", reclaimable) or 0)
-        total, free = min(total, limit), min(free, max(0, limit - used))
+    available_kb = _read_number(_MEMINFO, "MemAvailable:")
+    free = total if available_kb is None else 1024 * available_kb
+    for limit in _memory_limits():
+        usage = _read_number(limit.group / limit.files.usage) or 0
+        reclaimable = _read_number(limit.group / "memory.stat", limit.files.reclaimable_label) or 0
+        total = min(total, limit.size)
+        free = min(free, max(0, limit.size - (usage - reclaimable)))
     return total, free
 
 
 if sys.platform == "win32":
 
     def most_tasks() -> int:
-        return _USUAL_TASKS
+        return _DEFAULT_MAX_TASKS
 
     def most_open_files(wanted: int, may_raise: bool) -> int:
         return wanted
@@ -63,48 +81,52 @@ else:
 
     @cache
     def most_tasks() -> int:
+        """Return the lowest limit on the number of processes and threads that applies to this process."""
         files = [Path("/proc/sys/kernel/pid_max"), *(group / "pids.max" for group in _control_groups())]
-        limits = [resource.getrlimit(resource.RLIMIT_NPROC)[0], *map(_number_in, files)]
-        return min((limit for limit in limits if limit and limit > 0), default=_USUAL_TASKS)
+        limits = [resource.getrlimit(resource.RLIMIT_NPROC)[0], *map(_read_number, files)]
+        return min((limit for limit in limits if limit and limit > 0), default=_DEFAULT_MAX_TASKS)
 
     def most_open_files(wanted: int, may_raise: bool) -> int:
-        """The limit, after raising it towards what is wanted if that is allowed."""
+        """Return the limit on open files. With `may_raise`, first raise it as close to `wanted` as possible."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if soft == resource.RLIM_INFINITY:
             return wanted
         if may_raise and soft < min(hard, wanted):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (soft := min(hard, wanted), hard))
+            soft = min(hard, wanted)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
         return soft
 
 
 @cache
 def _physical_memory() -> int:
-    return 1024 * (_number_in(_MEMINFO, "MemTotal:") or 0)
+    return 1024 * (_read_number(_MEMINFO, "MemTotal:") or 0)
 
 
 @cache
-def _memory_limits() -> list[tuple[Path, int, str, str]]:
-    return [
-        (group, limit, used_file, reclaimable)
-        for group in _control_groups()
-        for limit_file, used_file, reclaimable in _MEMORY_FILES
-        if (limit := _number_in(group / limit_file)) and limit < _physical_memory()
-    ]
+def _memory_limits() -> list[_MemoryLimit]:
+    """Return the limits of this process's control groups that are below the host's physical memory."""
+    limits = []
+    for group in _control_groups():
+        for files in (_CGROUP_V2_FILES, _CGROUP_V1_FILES):
+            size = _read_number(group / files.limit)
+            if size and size < _physical_memory():
+                limits.append(_MemoryLimit(group, size, files))
+    return limits
 
 
 def _control_groups() -> Iterator[Path]:
-    """This process's, and all above them."""
+    """Yield the folders of this process's control groups, and of all the groups above them."""
     with suppress(OSError):
         for line in Path("/proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)
-            own = _CGROUPS / controllers / path.lstrip("/")
-            yield from (group for group in (own, *own.parents) if group.is_relative_to(_CGROUPS))
+            innermost = _CGROUPS / controllers / path.lstrip("/")
+            yield from (group for group in (innermost, *innermost.parents) if group.is_relative_to(_CGROUPS))
 
 
-def _number_in(file: Path, label: str = "") -> int | None:
-    """The one that starts a line, after this label."""
+def _read_number(file: Path, label: str = "") -> int | None:
+    """Return the number that follows `label` at the start of a line, or None if there is no such line or file."""
     try:
-        found = re.search(rf"^{label} *(\d+)", file.read_text(), re.MULTILINE)
+        match = re.search(rf"^{label} *(\d+)", file.read_text(), re.MULTILINE)
     except OSError:
         return None
-    return int(found[1]) if found else None
+    return int(match[1]) if match else None

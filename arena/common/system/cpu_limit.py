@@ -1,4 +1,4 @@
-"""Stops code in this process that computes for too long."""
+"""Stop code in this process that computes for too long."""
 
 import signal
 import sys
@@ -7,12 +7,15 @@ from contextlib import contextmanager
 
 
 class TooSlow(BaseException):
-    """No Exception, which that code might catch."""
+    """This signals that the CPU time is used up. It is not an Exception, because the limited code might catch that."""
 
 
 @contextmanager
 def cpu_limit(seconds: float) -> Iterator[None]:
-    """A signal is the one thing that stops a regular expression. Windows has none to send, and so no limit."""
+    """Raise CpuLimitExceeded inside the block when the process has used this much more CPU time.
+
+    It uses a signal, because nothing else can stop a regular expression. Windows has no such signal, and so no limit.
+    """
     if sys.platform == "win32":
         yield
         return

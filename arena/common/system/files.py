@@ -1,4 +1,4 @@
-"""Names, renames and removals that work on each system's disks."""
+"""Check file names, and rename and remove files, in ways that work on every operating system."""
 
 import errno
 import os
@@ -15,28 +15,28 @@ from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.system import by_system
 
 HAS_LINKS = by_system(unix=True, windows=False)
-"""Windows lets only an administrator or a developer make one."""
+"""Windows lets only an administrator or a developer make a symbolic link."""
 LONGEST_PATH = by_system(unix=1023 if sys.platform == "darwin" else 4095, windows=259)
-"""Windows takes longer ones only after a setting is changed."""
+"""Windows accepts longer paths only after a setting is changed."""
 
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)
-_FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f]')
-_IF_DENIED = by_system(
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)
+_FORBIDDEN_CHARACTER = re.compile(r'[<>:"\\|?*\x00-\x1f]')
+_ADVICE_IF_DENIED = by_system(
     unix="Choose another place.", windows="Close any program that has it open, or choose another place."
 )
-_SECONDS_OF_PATIENCE = by_system(unix=0.0, windows=3.0)
+_RENAME_RETRY_SECONDS = by_system(unix=0.0, windows=3.0)
 
 
 def is_a_device(name: str) -> bool:
-    """To Windows, whatever its suffix."""
-    return _DEVICE.fullmatch(name) is not None
+    """Return whether Windows reserves this file name for a device. A suffix makes no difference."""
+    return _DEVICE_NAME.fullmatch(name) is not None
 
 
-def windows_objection(name: str) -> str | None:
-    """Why no file can have this name there."""
+def windows_name_problem(name: str) -> str | None:
+    """Return the reason why Windows refuses this file name, or None if it accepts the name."""
     if is_a_device(name):
         return f"Windows keeps the name {name.partition('.')[0]} for a device"
-    if forbidden := _FORBIDDEN.search(name):
+    if forbidden := _FORBIDDEN_CHARACTER.search(name):
         return f"Windows allows no {forbidden[0]!r} in a name"
     if name.endswith((".", " ")) and name not in (".", ".."):
         return "Windows allows no name to end in a dot or a space"
@@ -44,15 +44,26 @@ def windows_objection(name: str) -> str | None:
 
 
 def objection_to(path: str | os.PathLike[str]) -> str | None:
-    """Why this system can have no such path. A string is a relative one, with `/` between its names."""
+    """Return the reason why this system refuses the path, or None if it accepts the path.
+
+    A string must be a relative path, with `/` between its names.
+    """
     if sys.platform != "win32":
         return None
-    names = path.split("/") if isinstance(path, str) else Path(path).parts[bool(Path(path).anchor) :]
-    return next(filter(None, map(windows_objection, names)), None)
+    if isinstance(path, str):
+        names = path.split("/")
+    else:
+        names = list(Path(path).parts)
+        if Path(path).anchor:
+            del names[0]
+    for name in names:
+        if problem := windows_name_problem(name):
+            return problem
+    return None
 
 
 def shortest(path: Path) -> Path:
-    """From the current folder, unless it is on another drive."""
+    """Return the path relative to the current folder, or unchanged if it is on another drive."""
     try:
         return Path(os.path.relpath(path))
     except ValueError:
@@ -60,8 +71,11 @@ def shortest(path: Path) -> Path:
 
 
 def rename(source: Path, target: Path) -> None:
-    """Over any file that is there. On Windows, a virus scanner holds each new file open for a moment."""
-    deadline = time.monotonic() + _SECONDS_OF_PATIENCE
+    """Rename a file or a folder, and replace any file at the target.
+
+    On Windows it retries for a few seconds, because a virus scanner holds each new file open for a moment.
+    """
+    deadline = time.monotonic() + _RENAME_RETRY_SECONDS
     while True:
         try:
             return os.replace(source, target)
@@ -72,9 +86,9 @@ def rename(source: Path, target: Path) -> None:
 
 
 def remove_tree(folder: str | Path) -> None:
-    """Remove a folder however deep or unreadable its owner has made it."""
+    """Remove a folder, even if it is very deep or its owner has made it unreadable."""
     with suppress(OSError):
-        return os.rmdir(folder)  # A sandbox's scratch is mostly empty, and this is much quicker.
+        return os.rmdir(folder)  # A sandbox's scratch folder is usually empty, and then this is much quicker.
     try:
         shutil.rmtree(folder)
     except FileNotFoundError:
@@ -113,13 +127,17 @@ def flush_to_disk(folder: Path) -> None:
 
 
 def require_possible(path: Path) -> None:
-    """Before it is made: Windows would take some names for others, or for a device."""
-    if objection := objection_to(path):
-        raise InputError(f"Cannot write {path}: {objection}. Choose another name.")
+    """Raise InputError if this system refuses the path.
+
+    Call this before creating the path, because Windows would treat some names as other names, or as a device.
+    """
+    if problem := objection_to(path):
+        raise InputError(f"Cannot write {path}: {problem}. Choose another name.")
 
 
 def cannot_write(path: Path, error: OSError) -> ArenaError:
+    """Return the error for a failed write: a HostError if the disk is full or failing, and otherwise an InputError."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
         return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")
-    advice = _IF_DENIED if error.errno == errno.EACCES else "Choose another place."
+    advice = _ADVICE_IF_DENIED if error.errno == errno.EACCES else "Choose another place."
     return InputError(f"Cannot write {path}: {error.strerror}. {advice}")

@@ -1,4 +1,4 @@
-"""Locks between processes, through portalocker. The system releases a lock when its holder dies."""
+"""Lock files between processes, through portalocker. The system releases a lock when its holder dies."""
 
 import errno
 import hashlib
@@ -18,7 +18,11 @@ _SECONDS_BETWEEN_TRIES = 0.01
 
 
 class Lock:
-    """A lock on a file. Unless `must_exist` is set, the file is made, or its date is renewed. Raises OSError."""
+    """A lock belongs to one file, which it keeps open.
+
+    Unless `must_exist` is set, the file is created, or its modification time is updated. The constructor raises OSError
+    if the file cannot be opened.
+    """
 
     def __init__(self, path: Path, must_exist: bool = False) -> None:
         self.path = path
@@ -26,7 +30,10 @@ class Lock:
         self._is_held = False
 
     def take(self, shared: bool = False, wait: bool = True) -> None:
-        """Take the lock, in place of any that this one held. Without `wait`, raise BlockingIOError if it is in use."""
+        """Acquire the lock, after releasing any that this object holds.
+
+        Without `wait`, raise BlockingIOError if the lock is in use.
+        """
         self._release()
         _lock(self._file, shared, wait)
         self._is_held = True
@@ -63,15 +70,15 @@ class Lock:
 
 @contextmanager
 def locking(path: Path, shared: bool = False) -> Iterator[None]:
-    with closing(Lock(path)) as held:
-        held.take(shared)
+    with closing(Lock(path)) as lock:
+        lock.take(shared)
         yield
 
 
 @contextmanager
 def locking_folder(folder: Path) -> Iterator[None]:
     """Lock a folder, and leave no file in it."""
-    if sys.platform == "win32":  # It cannot lock a folder, so a temporary file stands for it.
+    if sys.platform == "win32":  # Windows cannot lock a folder, so a temporary file is locked instead.
         name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve(strict=True)))).hexdigest()[:16]
         with locking(Path(tempfile.gettempdir(), f"arena-{name}.lock")):
             yield
@@ -85,12 +92,13 @@ def locking_folder(folder: Path) -> Iterator[None]:
 
 
 def _lock(file: IO[bytes] | int, shared: bool, wait: bool) -> None:
-    import portalocker  # It is slow to load, and commands that only read take no lock.
+    import portalocker  # The library is slow to load, and commands that only read take no lock.
 
+    flags = (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB
     # The wait is a loop because, on Windows, Ctrl-C cannot end the library's own wait.
     while True:
         try:
-            return _locker().lock(file, (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB)
+            return _locker().lock(file, flags)
         except portalocker.AlreadyLocked:
             if not wait:
                 raise BlockingIOError(errno.EAGAIN, "Another process holds the lock") from None

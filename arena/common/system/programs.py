@@ -1,4 +1,4 @@
-"""Finding programs, and spelling commands."""
+"""Find programs, and split and quote commands, in the way of this operating system."""
 
 import glob
 import os
@@ -12,38 +12,51 @@ from pathlib import Path
 from arena.common.system.windows import command_lines
 
 SYSTEMS_OWN = ("/usr/bin/", "/usr/lib") if sys.platform == "linux" else ()
-"""Where a tool is what it seems. macOS keeps stubs there for those that are not installed."""
+"""A tool whose path starts with one of these is really installed.
 
-# Linux's, fixed or not, and macOS's.
+macOS has no such paths, because it keeps stubs there for tools that are not installed.
+"""
+
+# This matches the header of a Linux executable, position-independent or not, and that of a macOS executable.
 _UNIX_EXECUTABLE = re.compile(rb"\x7fELF.{12}[\x02\x03]\0|\xcf\xfa\xed\xfe.{8}\x02\0", re.DOTALL)
 
 
 def existing_folders(patterns: Iterable[str]) -> list[str]:
-    """Those that globs find, the latest version first. A glob may start with a variable, such as %ProgramFiles%."""
+    """Return the folders that match the glob patterns, with the latest version first for each pattern.
+
+    A pattern may start with an environment variable, such as %ProgramFiles%.
+    """
     folders = []
     for pattern in patterns:
         if variable := re.match(r"%(.+?)%", pattern):
-            if not (value := os.environ.get(variable[1])):
+            value = os.environ.get(variable[1])
+            if not value:
                 continue
-            pattern = glob.escape(value + ("/" if value.endswith(":") else "")) + pattern[variable.end() :]
-        found = [os.path.normpath(path) for path in glob.glob(pattern) if os.path.isdir(path)]
-        folders += sorted(found, key=lambda path: [int(number) for number in re.findall(r"\d+", path)], reverse=True)
+            if value.endswith(":"):
+                value += "/"
+            pattern = glob.escape(value) + pattern[variable.end() :]
+        matches = [os.path.normpath(path) for path in glob.glob(pattern) if os.path.isdir(path)]
+        folders += sorted(matches, key=_version_numbers, reverse=True)
     return folders
+
+
+def _version_numbers(path: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", path)]
 
 
 if sys.platform == "win32":
     READY_MADE: tuple[str, ...] = command_lines.SUFFIXES
-    """The suffixes of files that can be a bot with no source and no bot.yaml."""
-    find_program = command_lines.find
+    """A file with one of these suffixes can be a bot without any source or bot.yaml."""
+    find_program = command_lines.find_program
     split_words = command_lines.split_words
-    _typed = command_lines.typed
+    _quote_word = command_lines.quote_word
 
     def missing_interpreter(argv: Sequence[str], folder: str, path: str) -> str | None:
         try:
             command_lines.launch_of(argv, folder, path)
-        except command_lines.NotInstalled as missing:
-            return missing.program
-        except OSError:  # Starting it will say so.
+        except command_lines.NotInstalled as error:
+            return error.program
+        except OSError:  # Starting the command will report this error.
             pass
         return None
 
@@ -51,22 +64,21 @@ if sys.platform == "win32":
         return file.suffix.lower() == ".exe"
 
     def can_start(file: Path) -> bool:
-        return command_lines.find(str(file), "") is not None
+        return command_lines.find_program(str(file), "") is not None
 
 else:
     READY_MADE: tuple[str, ...] = ()
     split_words = shlex.split
-    _typed = shlex.quote
+    _quote_word = shlex.quote
 
     def find_program(name: str, path: str, folder: str = "") -> str | None:
         return shutil.which(name, path=path)
 
     def missing_interpreter(argv: Sequence[str], folder: str, path: str) -> str | None:
-        """A shell or an interpreter that a command needs, where the system cannot be counted on to have one."""
+        """Return the name of a missing shell or interpreter that the command needs. Only Windows checks this."""
         return None
 
     def is_executable(file: Path) -> bool:
-        """Whether it is a compiled program."""
         with file.open("rb") as opened:
             return _UNIX_EXECUTABLE.match(opened.read(18)) is not None
 
@@ -75,5 +87,5 @@ else:
 
 
 def as_typed(*words: str | os.PathLike[str]) -> str:
-    """Paths or names as they would have to be typed at this system's prompt."""
-    return " ".join(_typed(os.fspath(word)) for word in words)
+    """Quote and join paths or names, as a user would have to type them at this system's prompt."""
+    return " ".join(_quote_word(os.fspath(word)) for word in words)

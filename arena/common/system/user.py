@@ -1,4 +1,4 @@
-"""Who is running arena, and where their files go."""
+"""Tell who is running arena, and where that user's cached files go."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ if sys.platform == "win32":
 else:
 
     def cache_folders() -> list[Path]:
-        """In order of preference."""
+        """Return the folders in which the cache may be kept, in order of preference."""
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         return [Path(home, "arena"), Path(tempfile.gettempdir(), f"arena-{os.getuid()}")]
 

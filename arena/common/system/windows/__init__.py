@@ -1,1 +1,1 @@
-"""Calls into Windows. Only `command_lines` loads elsewhere."""
+"""Call the Windows API. Of these modules, only `command_lines` can be imported on other systems."""

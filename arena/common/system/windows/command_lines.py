@@ -1,4 +1,7 @@
-"""Turns a bot's command, which is written for Unix, into what Windows can start."""
+"""Translate a bot's command, which is written for Unix, into a command line that Windows can start.
+
+In this module, `folder` is where a command starts, and `path` is the value of PATH.
+"""
 
 import os
 import posixpath
@@ -10,65 +13,82 @@ from typing import NamedTuple
 
 SUFFIXES = (".exe", ".com", ".bat", ".cmd")
 
-_BATCH = (".bat", ".cmd")
-_OTHER_NAMES = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "make": ("mingw32-make",)}
+_BATCH_SUFFIXES = (".bat", ".cmd")
+_ALIASES = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "make": ("mingw32-make",)}
 _PYTHON = re.compile(r"python(3[.\d]*)?(\.exe)?", re.IGNORECASE)
 _INTERPRETERS = {".py": "python3", ".js": "node", ".sh": "sh"}
-_INTO_WSL = re.compile(r"\\(system32|windowsapps)\\bash\.exe$", re.IGNORECASE)
+_WSL_BASH = re.compile(r"\\(system32|windowsapps)\\bash\.exe$", re.IGNORECASE)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _TOKEN = re.compile(rf"""[ \t]+|&&|[;\n]|>/dev/null|(?:{_QUOTED}|\\[ '"]|[^\s'"&;|<>()$`#])+""")
-_NEEDS_A_SHELL = re.compile(r"\w+=.*|export|set|if|for|while|case|source|ulimit|exit|true|[.:{\[!]")
-_SILENCED = ">/dev/null"
+_SHELL_ONLY_WORD = re.compile(r"\w+=.*|export|set|if|for|while|case|source|ulimit|exit|true|[.:{\[!]")
+_TO_DEV_NULL = ">/dev/null"
 
 
 class NotInstalled(Exception):
+    """A command needs a shell or an interpreter that is not installed."""
+
     def __init__(self, program: str) -> None:
         super().__init__(program)
         self.program = program
 
 
-class Launch(NamedTuple):
+class WindowsCommand(NamedTuple):
+    """A Windows command is one command line, and the folder in which it starts."""
+
     line: str
     folder: str
 
 
-def launch_of(argv: Sequence[str], folder: str, path: str) -> Launch:
-    """Raises NotInstalled for a missing shell or interpreter, and FileNotFoundError for any other program."""
+def launch_of(argv: Sequence[str], folder: str, path: str) -> WindowsCommand:
+    """Translate a Unix command into a Windows command.
+
+    Raise NotInstalledError if a shell or an interpreter is missing, and FileNotFoundError if any other program is.
+    """
     if argv[0] == "/bin/sh" and len(argv) > 2 and argv[1] in ("-c", "-ec"):
-        return _without_a_shell_if_possible(argv, folder, path)
-    words = _startable(argv, folder, path)
-    if words[0].lower().endswith(_BATCH):
-        return Launch(_through_cmd([words]), folder)
-    return Launch(subprocess.list2cmdline(words), folder)
+        return _translate_script(argv, folder, path)
+    words = _resolve_program(argv, folder, path)
+    if words[0].lower().endswith(_BATCH_SUFFIXES):
+        return WindowsCommand(_cmd_command_line([words]), folder)
+    return WindowsCommand(subprocess.list2cmdline(words), folder)
 
 
-def find(name: str, path: str, folder: str = "") -> str | None:
-    """`folder` is where the command starts. Unlike Windows, it looks there only for a name that says its type."""
-    if _PYTHON.fullmatch(name):  # What Windows has under that name may only open the Microsoft Store.
+def find_program(name: str, path: str, folder: str = "") -> str | None:
+    """Return the file that a command's first word refers to, or None if there is none.
+
+    `folder` is where the command starts. Unlike Windows, this function looks there for a bare name only if the name
+    has a program's suffix, such as `.exe`.
+    """
+    if _PYTHON.fullmatch(name):  # The program that Windows has under this name may only open the Microsoft Store.
         return sys.executable
     if name.startswith(("/bin/", "/usr/bin/")):
-        return find(posixpath.basename(name), path)
+        return find_program(posixpath.basename(name), path)
     if "/" in name or "\\" in name:
         file = os.path.normpath(os.path.join(folder, name))
         return _program_at(file) or (file if os.path.isfile(file) else None)
-    folders = [os.path.join(folder, each.strip('"')) for each in path.split(os.pathsep) if each]
+    search_folders = [os.path.join(folder, entry.strip('"')) for entry in path.split(os.pathsep) if entry]
     if folder and name.lower().endswith(SUFFIXES):
-        folders.insert(0, folder)
-    names = (name, *_OTHER_NAMES.get(name, ()))
-    found = (_program_at(os.path.join(each, alias)) for alias in names for each in folders)
-    return next((file for file in found if file and not _INTO_WSL.search(file)), None)
+        search_folders.insert(0, folder)
+    for alias in (name, *_ALIASES.get(name, ())):
+        for search_folder in search_folders:
+            program = _program_at(os.path.join(search_folder, alias))
+            if program and not _WSL_BASH.search(program):
+                return program
+    return None
 
 
 def split_words(line: str) -> list[str]:
-    """As sh does, but a backslash stays in a path. Raises ValueError for a quote that is not closed."""
-    word = rf"""(?:{_QUOTED}|\\[ '"]|[^\s'"])+"""
-    if re.sub(word, "", line).strip():
+    """Split a line into words as sh does, but keep the backslashes of a path.
+
+    Raise ValueError if a quote is not closed.
+    """
+    word_pattern = rf"""(?:{_QUOTED}|\\[ '"]|[^\s'"])+"""
+    if re.sub(word_pattern, "", line).strip():
         raise ValueError("No closing quotation")
-    return [_unquoted(each) for each in re.findall(word, line)]
+    return [_unquote(word) for word in re.findall(word_pattern, line)]
 
 
-def typed(word: str) -> str:
-    """So that cmd and PowerShell both take it as one word."""
+def quote_word(word: str) -> str:
+    """Quote a word so that both cmd and PowerShell read it as one word."""
     return word if re.fullmatch(r"[\w+./\\:*?-]+", word) else '"' + word.replace('"', '""') + '"'
 
 
@@ -77,49 +97,62 @@ def _program_at(stem: str) -> str | None:
     return next((os.path.normpath(file) for file in files if os.path.isfile(file)), None)
 
 
-def _startable(argv: Sequence[str], folder: str, path: str) -> list[str]:
-    """With the program's own file first, or the interpreter of a script."""
-    if (file := find(argv[0], path, folder)) is None:
+def _resolve_program(argv: Sequence[str], folder: str, path: str) -> list[str]:
+    """Return the command with the program's file as its first word, or with the interpreter first for a script."""
+    file = find_program(argv[0], path, folder)
+    if file is None:
         raise FileNotFoundError(2, "No such file or directory", argv[0])
-    if not (interpreter := _interpreter_of(file)):
+    interpreter = _find_interpreter(file)
+    if not interpreter:
         return [file, *argv[1:]]
-    if (program := find(interpreter[0], path)) is None:
+    program = find_program(interpreter[0], path)
+    if program is None:
         raise NotInstalled(interpreter[0])
     return [program, *interpreter[1:], *argv]
 
 
-def _interpreter_of(file: str) -> list[str]:
+def _find_interpreter(file: str) -> list[str]:
+    """Return the interpreter of a script with its options, or an empty list if the file names none."""
     if file.lower().endswith(SUFFIXES):
         return []
     with open(file, "rb") as script:
         first_line = script.readline(256)
     if not first_line.startswith(b"#!"):
-        known = _INTERPRETERS.get(os.path.splitext(file)[1].lower())
-        return [known] if known else []
+        interpreter = _INTERPRETERS.get(os.path.splitext(file)[1].lower())
+        return [interpreter] if interpreter else []
     words = [word for word in first_line[2:].decode(errors="replace").split() if word != "-S"]
     if words and posixpath.basename(words[0]) == "env":
         del words[0]
     return [posixpath.basename(words[0]), *words[1:]] if words else []
 
 
-def _without_a_shell_if_possible(argv: Sequence[str], folder: str, path: str) -> Launch:
-    """One plain command starts directly. Otherwise sh is the truest to Linux, and cmd can still run a plain series."""
-    steps = _plain_steps(argv[2], argv[3:])
-    inner = folder
+def _translate_script(argv: Sequence[str], folder: str, path: str) -> WindowsCommand:
+    """Translate `sh -c SCRIPT`, without a shell if possible.
+
+    A single plain command is started directly. Otherwise sh is used, because it behaves most like Linux. If sh is not
+    installed, cmd can still run a series of plain commands.
+    """
+    steps = _split_plain_commands(argv[2], argv[3:])
+    working_folder = folder
     while steps and len(steps) > 1 and steps[0][0] == "cd" and len(steps[0]) == 2:
-        inner = os.path.normpath(os.path.join(inner, steps.pop(0)[1]))
-    has_a_glob = re.search(r"[*?]", re.sub(_QUOTED, "", argv[2]))
-    if steps and len(steps) == 1 and not has_a_glob and _SILENCED not in steps[0]:
-        return launch_of(steps[0], inner, path)
-    if shell := find("sh", path):
-        return Launch(subprocess.list2cmdline([shell, *argv[1:]]), folder)
+        working_folder = os.path.normpath(os.path.join(working_folder, steps.pop(0)[1]))
+    has_glob = re.search(r"[*?]", re.sub(_QUOTED, "", argv[2]))
+    if steps and len(steps) == 1 and not has_glob and _TO_DEV_NULL not in steps[0]:
+        return launch_of(steps[0], working_folder, path)
+    if shell := find_program("sh", path):
+        return WindowsCommand(subprocess.list2cmdline([shell, *argv[1:]]), folder)
     if not steps:
         raise NotInstalled("sh")
-    return Launch(_through_cmd([_for_cmd(step, inner, path) for step in steps]), inner)
+    return WindowsCommand(
+        _cmd_command_line([_resolve_for_cmd(step, working_folder, path) for step in steps]), working_folder
+    )
 
 
-def _plain_steps(script: str, arguments: Sequence[str]) -> list[list[str]] | None:
-    """The commands of a script that only runs one after another. `arguments` starts with its $0."""
+def _split_plain_commands(script: str, arguments: Sequence[str]) -> list[list[str]] | None:
+    """Split a script into its commands, or return None if it does more than run one command after another.
+
+    `arguments` starts with the script's $0.
+    """
     tokens = _TOKEN.findall(script)
     if "".join(tokens) != script:
         return None
@@ -134,26 +167,29 @@ def _plain_steps(script: str, arguments: Sequence[str]) -> list[list[str]] | Non
         elif re.search(r"[$`]", re.sub(r"'[^']*'", "", token)):
             return None
         elif token.strip() and (steps[-1] or token != "exec"):
-            steps[-1].append(_unquoted(token))
+            steps[-1].append(_unquote(token))
     steps = [step for step in steps if step]
-    return None if any(_NEEDS_A_SHELL.fullmatch(step[0]) for step in steps) else steps
+    return None if any(_SHELL_ONLY_WORD.fullmatch(step[0]) for step in steps) else steps
 
 
-def _unquoted(word: str) -> str:
+def _unquote(word: str) -> str:
     return re.sub(rf"""{_QUOTED}|\\([ '"])""", lambda part: part[1] or part[0][1:-1], word)
 
 
-def _for_cmd(step: list[str], folder: str, path: str) -> list[str]:
+def _resolve_for_cmd(step: list[str], folder: str, path: str) -> list[str]:
     try:
-        return _startable(step, folder, path)
-    except FileNotFoundError:  # One of cmd's own, or what an earlier step will make.
+        return _resolve_program(step, folder, path)
+    except FileNotFoundError:  # The program is built into cmd, or an earlier step will create it.
         return [step[0].replace("/", "\\"), *step[1:]]
 
 
-def _through_cmd(steps: Sequence[Sequence[str]]) -> str:
-    """With /s, cmd takes off the outer quotes and no others. /d leaves out the user's start-up commands."""
+def _cmd_command_line(steps: Sequence[Sequence[str]]) -> str:
+    """Return a command line that runs the steps in cmd.
+
+    With /s, cmd removes the outer quotes and no others. With /d, it skips the user's start-up commands.
+    """
     lines = []
     for step in steps:
-        line = " ".join(">NUL" if word == _SILENCED else typed(word) for word in step)
-        lines.append(f"call {line}" if len(steps) > 1 and step[0].lower().endswith(_BATCH) else line)
-    return f'{typed(os.environ.get("COMSPEC", "cmd.exe"))} /d /q /s /c "{" && ".join(lines)}"'
+        line = " ".join(">NUL" if word == _TO_DEV_NULL else quote_word(word) for word in step)
+        lines.append(f"call {line}" if len(steps) > 1 and step[0].lower().endswith(_BATCH_SUFFIXES) else line)
+    return f'{quote_word(os.environ.get("COMSPEC", "cmd.exe"))} /d /q /s /c "{" && ".join(lines)}"'

@@ -1,4 +1,7 @@
-"""A job object: a process and all its descendants, which Windows ends when their owner does, however that dies."""
+"""Wrap a Windows job object, which holds a process and all its descendants.
+
+Windows ends those processes when the owner of the job object ends, however that happens.
+"""
 
 import ctypes
 import subprocess
@@ -14,15 +17,22 @@ import _winapi
 
 from arena.common.system.windows import api
 
-_ACCOUNTING, _PROCESS_IDS, _EXTENDED_LIMITS = 1, 3, 9
-_LIMIT_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x200, 0x400, 0x2000
+# These are classes of information about a job.
+_ACCOUNTING = 1
+_PROCESS_IDS = 3
+_EXTENDED_LIMITS = 9
+
+# These are flags among a job's limits.
+_LIMIT_MEMORY = 0x200
+_NO_CRASH_DIALOG = 0x400
+_KILL_ON_CLOSE = 0x2000
 _CREATE_SUSPENDED = 0x4
-_ACCESS = 0x1 | 0x100 | 0x800 | 0x100000
-"""To end a process, put it in a job, pause it, and wait for it."""
-_MORE_DATA = 234
-_MOST_PROCESSES = 1024
-_TICKS_A_SECOND = 10_000_000
-_SECONDS_TO_END = 5.0
+_ACCESS_RIGHTS = 0x1 | 0x100 | 0x800 | 0x100000
+"""These rights allow ending a process, putting it in a job, pausing it and waiting for it."""
+_ERROR_MORE_DATA = 234
+_MAX_PROCESSES = 1024
+_TICKS_PER_SECOND = 10_000_000
+_EXIT_WAIT_SECONDS = 5.0
 
 
 class _BasicLimits(ctypes.Structure):
@@ -44,15 +54,17 @@ class _Accounting(ctypes.Structure):
 
 
 class _ProcessIds(ctypes.Structure):
-    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("ids", c_size_t * _MOST_PROCESSES))
+    _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("ids", c_size_t * _MAX_PROCESSES))
 
 
 class Job:
+    """A job object starts, measures, pauses and kills a group of processes together."""
+
     def __init__(self, memory: int | None = None) -> None:
-        """Once its processes have committed `memory` bytes between them, they are refused more."""
+        """Create an empty job. Once its processes have committed `memory` bytes in total, they are refused more."""
         self._handle = api.CreateJobObject(None, None)
         self._handles: dict[int, int] = {}
-        """By process id. While one is held, no other process is given that id."""
+        """The keys are process ids. While a handle is open, Windows gives no other process that id."""
         self._paused: list[int] = []
         self._listing = _ProcessIds()
         limits = _Limits(job_memory=memory or 0)
@@ -60,9 +72,13 @@ class Job:
         api.SetInformationJobObject(self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
 
     def start(self, command: str | list[str], **options: Any) -> "subprocess.Popen[bytes]":
-        """It is in the job before it runs, so that no child escapes. In a group of its own, it ignores Ctrl-C."""
+        """Start a process in the job.
+
+        The process joins the job before it runs, so that no child escapes. It has a process group of its own, so it
+        ignores Ctrl-C.
+        """
         flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-        if not api.GetConsoleCP():  # As in a notebook. Each process would open a window.
+        if not api.GetConsoleCP():  # Without a console, as in a notebook, each process would open a window.
             flags |= subprocess.CREATE_NO_WINDOW
         process = subprocess.Popen(command, creationflags=flags, **options)
         try:
@@ -80,23 +96,26 @@ class Job:
         try:
             api.QueryInformationJobObject(self._handle, _PROCESS_IDS, ctypes.byref(listing), ctypes.sizeof(listing), 0)
         except OSError as error:
-            if error.winerror != _MORE_DATA:
+            if error.winerror != _ERROR_MORE_DATA:
                 raise
         return list(listing.ids[: listing.listed])
 
     def cpu_seconds(self) -> float:
-        """With that of the processes that have ended. It moves in steps of the system's clock tick."""
-        used = _Accounting()
-        api.QueryInformationJobObject(self._handle, _ACCOUNTING, ctypes.byref(used), ctypes.sizeof(used), 0)
-        return float(used.user + used.kernel) / _TICKS_A_SECOND
+        """Return the CPU time of all the job's processes, including those that have ended.
+
+        The value grows in steps of the system's clock tick.
+        """
+        accounting = _Accounting()
+        api.QueryInformationJobObject(self._handle, _ACCOUNTING, ctypes.byref(accounting), ctypes.sizeof(accounting), 0)
+        return float(accounting.user + accounting.kernel) / _TICKS_PER_SECOND
 
     @property
     def is_paused(self) -> bool:
         return bool(self._paused)
 
     def pause(self) -> None:
-        if not self._paused:  # Pauses add up, and each needs its own resumption.
-            self._paused = [handle for handle in self._members() if api.NtSuspendProcess(handle) >= 0]
+        if not self._paused:  # Windows counts pauses, and each would need its own resume.
+            self._paused = [handle for handle in self._member_handles() if api.NtSuspendProcess(handle) >= 0]
 
     def resume(self) -> None:
         while self._paused:
@@ -106,28 +125,30 @@ class Job:
         api.TerminateJobObject(self._handle, 1)
 
     def close(self) -> None:
-        """It waits for the processes to go, because until then their files cannot be removed."""
+        """Kill the processes and wait for them to end, because their files cannot be removed until then."""
         try:
-            members = self._members()
+            members = self._member_handles()
             self.kill()
-            deadline = time.monotonic() + _SECONDS_TO_END
+            deadline = time.monotonic() + _EXIT_WAIT_SECONDS
             for handle in members:
                 _winapi.WaitForSingleObject(handle, max(0, int((deadline - time.monotonic()) * 1000)))
         finally:
             for handle in (*self._handles.values(), self._handle):
                 _winapi.CloseHandle(handle)
 
-    def _members(self) -> list[int]:
-        pids, members = self.pids(), []
+    def _member_handles(self) -> list[int]:
+        """Return a handle for each process in the job, and close the handles of those that have ended."""
+        pids = self.pids()
+        members = []
         for pid in self._handles.keys() - pids:
             if self._handles[pid] not in self._paused:
                 _winapi.CloseHandle(self._handles.pop(pid))
         for pid in pids:
-            with suppress(OSError):  # It has just ended.
+            with suppress(OSError):  # The process has just ended.
                 members.append(self._handle_of(pid))
         return members
 
     def _handle_of(self, pid: int) -> int:
         if pid not in self._handles:
-            self._handles[pid] = _winapi.OpenProcess(_ACCESS, False, pid)
+            self._handles[pid] = _winapi.OpenProcess(_ACCESS_RIGHTS, False, pid)
         return self._handles[pid]
