@@ -1,1 +1,4 @@
-"""What a league is made of: its file, bots, schedule and roster. docs/reference/league-file.md is the reference."""
+"""Define what a league is made of: its file, its bots, its schedule and its roster.
+
+See docs/reference/league-file.md for the reference.
+"""

@@ -1,4 +1,4 @@
-"""Reads the keys that only a class needs: `grading`, `roster` and `teams`."""
+"""Read the keys of a league file that only a class needs: `grading`, `roster` and `teams`."""
 
 import re
 from datetime import UTC, datetime
@@ -13,51 +13,56 @@ from arena.league.model import RosterRules
 _GRADING_KEYS = (
     "base", "share", "beat", "rank_bonus", "within", "max_games", "deadline", "late", "extensions", "overrides",
 )  # fmt: skip
-_COLUMNS = {
+_FIELD_BY_COLUMN_KEY = {
     "id": "id", "name": "name", "first_name": "first", "last_name": "last", "login": "login", "email": "login",
     "team": "team", "bot": "bot", "submitted": "submitted",
 }  # fmt: skip
-_FINEST_PRECISION = 0.02
-_MOST_GAMES = 1_000_000
+_MIN_WITHIN_POINTS = 0.02
+_MAX_GAMES = 1_000_000
 
 
 def read_grading(node: Node) -> Grading:
     fields = node.mapping(*_GRADING_KEYS)
-    default_share = units.share(fields["share"]) if "share" in fields else 0.5
-    beat, extensions, overrides = (_entries(fields, key) for key in ("beat", "extensions", "overrides"))
+    default_share = units.read_share(fields["share"]) if "share" in fields else 0.5
+    beat, extensions, overrides = (_read_mapping(fields, key) for key in ("beat", "extensions", "overrides"))
     grading = Grading(
-        base=units.points(fields["base"]) if "base" in fields else 0.0,
-        beat={name.removeprefix("builtin:"): _benchmark(rule, default_share) for name, rule in beat.items()},
-        rank_bonus=_rank_bonus(fields["rank_bonus"]) if "rank_bonus" in fields else (),
-        within=units.points(fields["within"]) if "within" in fields else None,
-        max_games=fields["max_games"].integer(1, _MOST_GAMES) if "max_games" in fields else DEFAULT_MAX_GAMES,
-        deadline=_deadline(fields["deadline"], fields.get("late")) if "deadline" in fields else None,
-        extensions={who: _extension(each) for who, each in extensions.items()},
-        overrides={who: _override(each) for who, each in overrides.items()},
+        base=units.read_points(fields["base"]) if "base" in fields else 0.0,
+        beat={name.removeprefix("builtin:"): _read_benchmark(rule, default_share) for name, rule in beat.items()},
+        rank_bonus=_read_rank_bonus(fields["rank_bonus"]) if "rank_bonus" in fields else (),
+        within=units.read_points(fields["within"]) if "within" in fields else None,
+        max_games=fields["max_games"].integer(1, _MAX_GAMES) if "max_games" in fields else DEFAULT_MAX_GAMES,
+        deadline=_read_deadline(fields["deadline"], fields.get("late")) if "deadline" in fields else None,
+        extensions={student: _read_extension(value) for student, value in extensions.items()},
+        overrides={student: _read_override(value) for student, value in overrides.items()},
     )
     if "within" in fields:
         _check_precision(grading, fields["within"])
     elif "max_games" in fields:
         raise fields["max_games"].error("`max_games` caps the games that `within` adds. Add `within`, or remove it.")
-    if grading.deadline is None and (needing := fields.get("late") or next(iter(extensions.values()), None)):
-        raise needing.error("This needs a deadline. Add, for example, `deadline: 2026-11-03 23:59 Europe/Paris`.")
+    needs_deadline = fields.get("late") or next(iter(extensions.values()), None)
+    if grading.deadline is None and needs_deadline:
+        raise needs_deadline.error(
+            "This needs a deadline. Add, for example, `deadline: 2026-11-03 23:59 Europe/Paris`."
+        )
     return grading
 
 
 def read_roster_keys(roster: Node | None, teams: Node | None) -> tuple[Node | None, RosterRules]:
-    """The roster's file, and how it is to be read."""
+    """Return the node that names the roster's file, and the rules for reading that file."""
     fields = {} if roster is None else {"file": roster}
     if roster and isinstance(roster.value, dict):
         fields = roster.mapping("file", "sheet", "columns", "matches", "ignore")
         if "file" not in fields:
             raise roster.error("The roster has no `file`. Add, for example, `file: roster.csv`.")
     columns: dict[str, tuple[str, ...]] = {}
-    for key, node in (fields["columns"].mapping(*_COLUMNS) if "columns" in fields else {}).items():
+    column_nodes = fields["columns"].mapping(*_FIELD_BY_COLUMN_KEY) if "columns" in fields else {}
+    for key, node in column_nodes.items():
         titles = tuple(item.text("Write the title of a column.") for item in node.items())
         if key == "name" and len(titles) == 2:
             columns |= {"first": titles[:1], "last": titles[1:]}
         else:
-            columns[_COLUMNS[key]] = columns.get(_COLUMNS[key], ()) + titles
+            field = _FIELD_BY_COLUMN_KEY[key]
+            columns[field] = columns.get(field, ()) + titles
     choice = teams.text("Write off, auto, or the title of the roster's column.") if teams else "auto"
     is_off = choice.lower() in ("off", "no", "false", "none")
     if not is_off and choice.lower() not in ("auto", "on", "yes", "true"):
@@ -67,55 +72,63 @@ def read_roster_keys(roster: Node | None, teams: Node | None) -> tuple[Node | No
         sheet=fields["sheet"].text() if "sheet" in fields else "",
         columns=columns,
         teams=not is_off,
-        matches={who: node.text("Name a submission.") for who, node in _entries(fields, "matches").items()},
+        matches={
+            student: node.text("Name a submission.") for student, node in _read_mapping(fields, "matches").items()
+        },
         ignore=tuple(node.text("Name a submission.") for node in ignored),
     )
 
 
-def _entries(fields: dict[str, Node], key: str) -> dict[str, Node]:
+def _read_mapping(fields: dict[str, Node], key: str) -> dict[str, Node]:
+    """Return the entries under an optional key. An entry without a value is an error, except under `beat`."""
     if key not in fields:
         return {}
     entries = fields[key].mapping()
-    listed = fields[key].value
-    if key != "beat" and isinstance(listed, dict) and (empty := listed.keys() - entries.keys()):
-        raise listed[min(empty)].error(f"Nothing follows '{one_line(min(empty))}'. Check the indentation below it.")
+    as_written = fields[key].value
+    if key != "beat" and isinstance(as_written, dict):
+        empty_keys = as_written.keys() - entries.keys()
+        if empty_keys:
+            name = min(empty_keys)
+            raise as_written[name].error(f"Nothing follows '{one_line(name)}'. Check the indentation below it.")
     return entries
 
 
-def _benchmark(node: Node, default_share: float) -> Benchmark:
+def _read_benchmark(node: Node, default_share: float) -> Benchmark:
     if not isinstance(node.value, dict):
-        return Benchmark(units.points(node), default_share)
+        return Benchmark(units.read_points(node), default_share)
     fields = node.mapping("points", "share", "from", "to")
     if "points" not in fields:
         raise node.wrong("Give it points, such as {points: 12, from: 30%, to: 65%}.")
-    points = units.points(fields["points"])
+    points = units.read_points(fields["points"])
     if not fields.keys() & {"from", "to"}:
-        return Benchmark(points, units.share(fields["share"]) if "share" in fields else default_share)
+        return Benchmark(points, units.read_share(fields["share"]) if "share" in fields else default_share)
     if fields.keys() != {"points", "from", "to"}:
         raise node.error("Give both `from` and `to`, for partial credit, or else `share`, for all or nothing.")
-    start, share = units.share(fields["from"], may_be_nothing=True), units.share(fields["to"])
+    start, share = units.read_share(fields["from"], allow_zero=True), units.read_share(fields["to"])
     if start >= share:
         raise fields["to"].wrong("It must be above `from`. For all or nothing, write `share` instead of both.")
     return Benchmark(points, share, start)
 
 
-def _rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
+def _read_rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
+    """Return the first rank, the last rank and the points of each range of ranks, in order."""
     if isinstance(node.value, list):
-        return tuple((rank, rank, units.points(item)) for rank, item in enumerate(node.items(), 1))
+        return tuple((rank, rank, units.read_points(item)) for rank, item in enumerate(node.items(), 1))
     bands: list[tuple[int, int, float]] = []
     for key, value in node.mapping().items():
-        ranks = units.number_range(key)
+        ranks = units.parse_range(key)
         if ranks is None or ranks[0] < 1 or any(first <= ranks[-1] and ranks[0] <= last for first, last, _ in bands):
             raise value.error(
                 f"'{one_line(key)}' is no rank, or overlaps another. Write, for example, {{1: 3, 2-5: 1}}."
             )
-        bands.append((ranks[0], ranks[-1], units.points(value)))
+        bands.append((ranks[0], ranks[-1], units.read_points(value)))
     return tuple(sorted(bands))
 
 
 def _check_precision(grading: Grading, node: Node) -> None:
-    if (grading.within or 0) < _FINEST_PRECISION:
-        raise node.wrong(f"Write how many points a grade may be off by, from {_FINEST_PRECISION} up, such as 0.5.")
+    """Raise InputError if more games could not make the grades as precise as `within` asks."""
+    if (grading.within or 0) < _MIN_WITHIN_POINTS:
+        raise node.wrong(f"Write how many points a grade may be off by, from {_MIN_WITHIN_POINTS} up, such as 0.5.")
     all_or_nothing = [name for name, benchmark in grading.beat.items() if benchmark.start is None]
     if all_or_nothing or not grading.beat:
         name = all_or_nothing[0] if all_or_nothing else "greedy"
@@ -127,10 +140,10 @@ def _check_precision(grading: Grading, node: Node) -> None:
         raise node.error("`within` cannot go with `rank_bonus`: no number of games ranks two equal bots. Remove one.")
 
 
-def _deadline(node: Node, late: Node | None) -> Deadline:
+def _read_deadline(node: Node, late: Node | None) -> Deadline:
     fix = "Write the date, the time and the zone that your platform shows, such as 2026-11-03 23:59 Europe/Paris."
-    when, _, zone = node.text(fix).rpartition(" ")
-    time = read_time(when, end_of_day=True) if zone_called(zone) else read_time(node.text())
+    time_text, _, zone = node.text(fix).rpartition(" ")
+    time = read_time(time_text, end_of_day=True) if zone_called(zone) else read_time(node.text())
     if time is None or (not zone_called(zone) and time.tzinfo is None):
         raise node.wrong(fix)
     if not zone_called(zone):
@@ -143,30 +156,30 @@ def _deadline(node: Node, late: Node | None) -> Deadline:
     return Deadline(
         time,
         zone,
-        once=_penalty(fields["once"]) if "once" in fields else Penalty(),
-        per_day=_penalty(fields["per_day"]) if "per_day" in fields else Penalty(),
-        at_most=_penalty(fields["at_most"]) if "at_most" in fields else None,
-        grace_seconds=units.running_seconds(fields["grace"]) if "grace" in fields else 0.0,
+        once=_read_penalty(fields["once"]) if "once" in fields else Penalty(),
+        per_day=_read_penalty(fields["per_day"]) if "per_day" in fields else Penalty(),
+        at_most=_read_penalty(fields["at_most"]) if "at_most" in fields else None,
+        grace_seconds=units.read_seconds(fields["grace"]) if "grace" in fields else 0.0,
     )
 
 
-def _penalty(node: Node) -> Penalty:
+def _read_penalty(node: Node) -> Penalty:
     fix = "Write the points to take off, such as 2, or a share of the grade, such as 10%."
     if node.text(fix).endswith("%"):
-        return Penalty(units.share(node, may_be_nothing=True), is_a_share=True)
-    if (points := units.points(node)) < 0:
+        return Penalty(units.read_share(node, allow_zero=True), is_a_share=True)
+    if (points := units.read_points(node)) < 0:
         raise node.wrong(fix)
     return Penalty(points)
 
 
-def _extension(node: Node) -> Extension:
+def _read_extension(node: Node) -> Extension:
     fields = node.mapping("until", "reason") if isinstance(node.value, dict) else {"until": node}
     if "until" not in fields:
         raise node.error("Say until when, such as {until: 2026-11-06 23:59, reason: illness}.")
-    return Extension(_time(fields["until"]), one_line(fields["reason"].text()) if "reason" in fields else "")
+    return Extension(_read_datetime(fields["until"]), one_line(fields["reason"].text()) if "reason" in fields else "")
 
 
-def _override(node: Node) -> Override:
+def _read_override(node: Node) -> Override:
     example = "such as {grade: 15, reason: marked by hand}"
     if not isinstance(node.value, dict):
         raise node.wrong(f"Give the reason too, {example}.")
@@ -177,17 +190,17 @@ def _override(node: Node) -> Override:
         raise node.error(f"Give either `grade`, or else `add` or `submitted`, {example}.")
     return Override(
         reason=" ".join(fields["reason"].text().split()),
-        grade=units.points(fields["grade"]) if "grade" in fields else None,
-        add=units.points(fields["add"]) if "add" in fields else 0.0,
-        submitted=_time(fields["submitted"]) if "submitted" in fields else None,
+        grade=units.read_points(fields["grade"]) if "grade" in fields else None,
+        add=units.read_points(fields["add"]) if "add" in fields else 0.0,
+        submitted=_read_datetime(fields["submitted"]) if "submitted" in fields else None,
     )
 
 
-def _time(node: Node) -> datetime:
+def _read_datetime(node: Node) -> datetime:
     fix = "Write a date, or a date and a time, such as 2026-11-06 18:00. It is in the deadline's zone."
-    when, _, last = node.text(fix).rpartition(" ")
-    zone = zone_called(last)
-    time = read_time(when if zone else node.text(), end_of_day=True)
-    if time is None or (not zone and re.search(r"[A-Za-z]{3}", last)):
+    time_text, _, last_word = node.text(fix).rpartition(" ")
+    zone = zone_called(last_word)
+    time = read_time(time_text if zone else node.text(), end_of_day=True)
+    if time is None or (not zone and re.search(r"[A-Za-z]{3}", last_word)):
         raise node.wrong(fix)
     return time.replace(tzinfo=zone).astimezone(UTC) if zone else time

@@ -1,4 +1,7 @@
-"""A league's `grading`, as checked values. They are stored, so a field may be added but not changed."""
+"""Hold a league's `grading` as checked values.
+
+The values are stored with the results, so a field may be added, but not changed.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,15 +12,19 @@ DEFAULT_MAX_GAMES = 20_000
 
 @dataclass(frozen=True)
 class Benchmark:
-    """Points for finishing ahead of one staff bot: all of them at `share`, and none below that or below `start`."""
+    """A benchmark gives points for finishing ahead of one staff bot in a share of the games.
+
+    All the points are given at `share`. None are given below `start` or, if there is no `start`, below `share`.
+    """
 
     points: float
     share: float
     start: float | None = None
-    """With it, they rise evenly from there to `share`, and luck is taken out."""
+    """If this is set, the points rise linearly from `start` to `share`, and luck is taken out of the results."""
 
     @property
     def slope(self) -> float:
+        """Return the points per unit of share, between `start` and `share`."""
         assert self.start is not None
         return self.points / (self.share - self.start)
 
@@ -31,16 +38,17 @@ class Benchmark:
 class Penalty:
     amount: float = 0.0
     is_a_share: bool = False
-    """Of the grade. Otherwise it is in points."""
+    """If this is true, the amount is a share of the grade. Otherwise it is in points."""
 
     def of(self, grade: float) -> float:
+        """Return the points that this penalty takes off the grade."""
         return self.amount * grade if self.is_a_share else self.amount
 
 
 @dataclass(frozen=True)
 class Deadline:
     time: datetime
-    """Like every time here, it is in `zone` unless it has its own."""
+    """This time, like every time in the grading, is in `zone` unless it has a zone of its own."""
     zone: str
     once: Penalty = Penalty()
     per_day: Penalty = Penalty()
@@ -56,6 +64,8 @@ class Extension:
 
 @dataclass(frozen=True)
 class Override:
+    """An override is the teacher's correction to one student's or team's grade, or to their time of submission."""
+
     reason: str
     grade: float | None = None
     add: float = 0.0
@@ -65,21 +75,22 @@ class Override:
 @dataclass(frozen=True)
 class Grading:
     base: float = 0.0
-    """Points for any bot that finishes a game."""
+    """Any bot that finishes a game gets these points."""
     beat: Mapping[str, Benchmark] = field(default_factory=dict)
     rank_bonus: tuple[tuple[int, int, float], ...] = ()
-    """First rank, last rank and points."""
+    """Each item holds a first rank, a last rank and the points for those ranks."""
     within: float | None = None
+    """Games are added until each grade is known to within this many points."""
     max_games: int = DEFAULT_MAX_GAMES
-    """For each program, against the bots in `beat`."""
+    """Each program plays at most this many games against the bots in `beat`."""
     deadline: Deadline | None = None
     extensions: Mapping[str, Extension] = field(default_factory=dict)
     overrides: Mapping[str, Override] = field(default_factory=dict)
-    """Both by student or team, as the league calls them."""
+    """Overrides and extensions are keyed by student or team, as the league file names them."""
 
     @property
     def top(self) -> float:
-        """The highest grade that play can give."""
+        """Return the highest grade that a bot can earn by playing."""
         parts = [benchmark.points for benchmark in self.beat.values()]
         parts.append(max((points for _, _, points in self.rank_bonus), default=0.0))
         return self.base + sum(max(0.0, points) for points in parts)
@@ -87,16 +98,18 @@ class Grading:
 
 @dataclass(frozen=True)
 class Served:
-    """What a live competition adds to its league's file."""
+    """Server overrides are the settings that a live competition adds to its league file."""
 
     deadline: Deadline | None = None
-    """As the staff set it on the server. Its time outranks the file's, whose penalties still hold."""
+    """The staff set this deadline on the server. Its time replaces the file's, but the file's penalties still apply."""
 
     def deadline_under(self, grading: Grading | None) -> Deadline | None:
-        stated = grading.deadline if grading else None
-        if stated and self.deadline:
-            return replace(stated, time=self.deadline.time, zone=self.deadline.zone)
-        return stated or self.deadline
+        file_deadline = grading.deadline if grading else None
+        if file_deadline and self.deadline:
+            return replace(file_deadline, time=self.deadline.time, zone=self.deadline.zone)
+        return file_deadline or self.deadline
 
     def applied_to(self, grading: Grading | None) -> Grading | None:
-        return grading and replace(grading, deadline=self.deadline_under(grading))
+        if grading is None:
+            return None
+        return replace(grading, deadline=self.deadline_under(grading))

@@ -1,4 +1,4 @@
-"""Reads and checks a league, from a file or from a dict with the same keys."""
+"""Read and check a league, from a file or from a dict with the same keys."""
 
 import os
 import re
@@ -35,20 +35,20 @@ _KEYS = (
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
 _YES_OR_NO = dict.fromkeys(("true", "on", "yes"), "yes") | dict.fromkeys(("false", "off", "no"), "no")
-_DEPENDENCIES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
-_REUSE = (
+_DEPENDENCY_CHOICES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
+_REUSE_CHOICES = (
     {REUSE_AUTO: REUSE_AUTO}
     | dict.fromkeys(("true", "on", "yes"), REUSE_ALL)
     | dict.fromkeys(("off", "false", "no"), REUSE_OFF)
 )
-_FORMATS = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET, LADDER: LADDER}
-_ORDERS = {BY_TRUESKILL: BY_TRUESKILL, BY_SCORE: BY_SCORE}
-_ON_A_LADDER: dict[str, Any] = {"rank_by": BY_SCORE, "margin": 0.02, "games_per_bot": 5000}
+_FORMAT_CHOICES = {ROUND_ROBIN: ROUND_ROBIN, GAUNTLET: GAUNTLET, LADDER: LADDER}
+_RANK_BY_CHOICES = {BY_TRUESKILL: BY_TRUESKILL, BY_SCORE: BY_SCORE}
+_LADDER_DEFAULTS: dict[str, Any] = {"rank_by": BY_SCORE, "margin": 0.02, "games_per_bot": 5000}
 
 
 def load_league(source: LeagueSource) -> League:
     if isinstance(source, Mapping):
-        return _read(from_python(source, "The league"), None)
+        return _read_league(from_python(source, "The league"), None)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A league is the path of a league file, or a dict with its keys, not {source!r}.")
     path = Path(source)
@@ -59,68 +59,72 @@ def load_league(source: LeagueSource) -> League:
         raise InputError(f"{path} is a folder. Name a league file, such as {path / 'league.yaml'}.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. `arena init DIR` makes a league file.") from None
-    return _read(parser.parse_document(data, str(path)), path)
+    return _read_league(parser.parse_document(data, str(path)), path)
 
 
 def borrow_setup(league: LeagueSource | None, game: str | None = None) -> tuple[Setup, League | None]:
-    """For a command that needs no league file, but may borrow from one: its setup, and that league."""
+    """Return a setup and the league that it comes from, for a command whose league file is optional.
+
+    Without a league, return the default setup of the game, and None.
+    """
     if league is None:
         return Setup(find_game(game or DEFAULT_GAME)), None
     if game is not None:
         raise InputError("A league names its own game. Give either the league or the game.")
-    lender = load_league(league)
-    return lender.setup, lender
+    loaded_league = load_league(league)
+    return loaded_league.setup, loaded_league
 
 
-def _read(root: Node, path: Path | None) -> League:
+def _read_league(root: Node, path: Path | None) -> League:
     folder = path.parent if path else Path()
     fields = root.mapping(*_KEYS)
-    is_ladder = "format" in fields and fields["format"].choice(_FORMATS) == LADDER
-    listed = fields["bots"].items() if "bots" in fields else []
-    if not (listed or is_ladder or "staff" in fields):
+    is_ladder = "format" in fields and fields["format"].choice(_FORMAT_CHOICES) == LADDER
+    bot_nodes = fields["bots"].items() if "bots" in fields else []
+    if not (bot_nodes or is_ladder or "staff" in fields):
         raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
-    game = _game(fields, folder)
-    loaded = game.load()
-    entries = [read_entry(node, folder) for node in listed]
+    game = _read_game(fields, folder)
+    loaded_game = game.load()
+    entries = [read_entry(node, folder) for node in bot_nodes]
     staff = [read_entry(node, folder) for node in fields["staff"].items()] if "staff" in fields else []
     readers: dict[str, Any] = {
-        "seats": lambda node: units.table_sizes(node, loaded.min_players, loaded.max_players),
+        "seats": lambda node: units.table_sizes(node, loaded_game.min_players, loaded_game.max_players),
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
         "seed": lambda node: node.integer(-(2**256), 2**256),
-        "limits": _limits,
+        "limits": _read_limits,
         "sandbox": lambda node: node.choice(_AUTO_OR_OFF) == "auto",
-        "allow_read": lambda node: tuple(str(_existing(item, folder).resolve()) for item in node.items()),
-        "reuse": lambda node: node.choice(_REUSE),
-        "format": lambda node: node.choice(_FORMATS),
-        "rank_by": lambda node: node.choice(_ORDERS),
+        "allow_read": lambda node: tuple(str(_read_existing_path(item, folder).resolve()) for item in node.items()),
+        "reuse": lambda node: node.choice(_REUSE_CHOICES),
+        "format": lambda node: node.choice(_FORMAT_CHOICES),
+        "rank_by": lambda node: node.choice(_RANK_BY_CHOICES),
         "grading": read_grading,
-        "margin": _margin,
+        "margin": _read_margin,
         "anonymous": lambda node: node.choice(_YES_OR_NO) == "yes",
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
     if is_ladder:
-        values = _ON_A_LADDER | values
-        _refuse_on_a_ladder(fields, values["rank_by"])
+        values = _LADDER_DEFAULTS | values
+        _check_ladder_keys(fields, values["rank_by"])
     elif "margin" in fields:
         raise fields["margin"].error("Only a ladder has a `margin`. Remove it, or write `format: ladder`.")
     roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
-    roster = _existing(roster_file, folder) if roster_file else None
+    roster = _read_existing_path(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)
-    private = tuple(filter(None, (path, roster, game_file)))
+    private_files = tuple(filter(None, (path, roster, game_file)))
     luck_off = "luck" in fields and fields["luck"].choice(_AUTO_OR_OFF) == "off"
+    default_name = path.stem if path else "league"
     league = League(
-        name=one_line(fields["name"].text() if "name" in fields else path.stem if path else "league"),
+        name=one_line(fields["name"].text() if "name" in fields else default_name),
         entries=(*(replace(entry, staff=True) for entry in staff), *entries),
         setup=Setup(
             game,
-            private=private,
-            dependencies=_dependencies(fields),
+            private=private_files,
+            dependencies=_read_dependencies(fields),
             luck_off="the league says `luck: off`" if luck_off else "",
             **{key: values[key] for key in values if key in _SETUP_KEYS},
         ),
         roster=roster,
         roster_rules=roster_rules,
-        server=_server_rules(fields["serve"]) if "serve" in fields else ServerRules(),
+        server=_read_server_rules(fields["serve"]) if "serve" in fields else ServerRules(),
         path=path,
         places={key: node.where for key, node in fields.items()},
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
@@ -136,18 +140,18 @@ def _read(root: Node, path: Path | None) -> League:
     return league
 
 
-def _margin(node: Node) -> float:
-    if (margin := units.share(node)) >= 0.5:
+def _read_margin(node: Node) -> float:
+    if (margin := units.read_share(node)) >= 0.5:
         raise node.wrong("Write a share below 50%, such as 2%.")
     return margin
 
 
-def _server_rules(node: Node) -> ServerRules:
+def _read_server_rules(node: Node) -> ServerRules:
     readers: dict[str, Any] = {
-        "upload_size": units.size_in_bytes,
+        "upload_size": units.read_bytes,
         "uploads_per_hour": lambda node: node.integer(1, 10_000),
-        "uploads_in_all": units.size_in_bytes,
-        "margin": _margin,
+        "uploads_in_all": units.read_bytes,
+        "margin": _read_margin,
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
     }
     fields = node.mapping(*readers)
@@ -159,7 +163,7 @@ def _server_rules(node: Node) -> ServerRules:
     return rules
 
 
-def _refuse_on_a_ladder(fields: dict[str, Node], rank_by: str) -> None:
+def _check_ladder_keys(fields: dict[str, Node], rank_by: str) -> None:
     if rank_by != BY_SCORE:
         raise fields["rank_by"].error(
             "A ladder ranks by score, because TrueSkill depends on who met whom. Remove `rank_by`."
@@ -171,18 +175,18 @@ def _refuse_on_a_ladder(fields: dict[str, Node], rank_by: str) -> None:
             )
 
 
-def _dependencies(fields: dict[str, Node]) -> Dependencies:
-    fetch = "dependencies" in fields and fields["dependencies"].choice(_DEPENDENCIES) == "fetch"
+def _read_dependencies(fields: dict[str, Node]) -> Dependencies:
+    fetch = "dependencies" in fields and fields["dependencies"].choice(_DEPENDENCY_CHOICES) == "fetch"
     if "packages" not in fields:
         return Dependencies(fetch=fetch)
     if not isinstance(fields["packages"].value, dict):
         raise fields["packages"].wrong("Say which language they are for, such as `packages: {python: [numpy]}`.")
     lists = fields["packages"].mapping("python")
-    return Dependencies(tuple(map(_requirement, lists["python"].items())) if lists else (), fetch)
+    return Dependencies(tuple(map(_read_requirement, lists["python"].items())) if lists else (), fetch)
 
 
-def _requirement(node: Node) -> str:
-    from arena.league.requirements import problem_with  # Slow to load, and most leagues need none.
+def _read_requirement(node: Node) -> str:
+    from arena.league.requirements import problem_with  # It is slow to import, and few leagues need it.
 
     requirement = node.text("Name a package, such as numpy or numpy>=2.").strip()
     if problem := problem_with(requirement):
@@ -190,28 +194,29 @@ def _requirement(node: Node) -> str:
     return requirement
 
 
-def _game(fields: dict[str, Node], folder: Path) -> GameSpec:
+def _read_game(fields: dict[str, Node], folder: Path) -> GameSpec:
     name = fields["game"].text("Name a game or a Python file.").replace("\\", "/") if "game" in fields else DEFAULT_GAME
     rules = {key: node.plain() for key, node in fields["rules"].mapping().items()} if "rules" in fields else {}
     try:
         return find_game(name if name.endswith(".py") else name.lower(), rules, folder)
     except RuleError as error:
-        raise (fields.get("rules") or fields.get("game") or fields["bots"]).at(error.keys).error(str(error)) from None
+        nearest_node = fields.get("rules") or fields.get("game") or fields["bots"]
+        raise nearest_node.at(error.keys).error(str(error)) from None
     except InputError as error:
         raise fields["game"].error(str(error)) from None
 
 
-def _limits(node: Node) -> Limits:
+def _read_limits(node: Node) -> Limits:
     fields = node.mapping("move", "bank", "startup", "memory")
     return Limits(
         move_ms=units.milliseconds(fields["move"]) if "move" in fields else Limits.move_ms,
         startup_ms=units.milliseconds(fields["startup"]) if "startup" in fields else Limits.startup_ms,
         memory_mb=units.megabytes(fields["memory"]) if "memory" in fields else Limits.memory_mb,
-        bank_ms=units.milliseconds(fields["bank"], least=0) if "bank" in fields else Limits.bank_ms,
+        bank_ms=units.milliseconds(fields["bank"], minimum=0) if "bank" in fields else Limits.bank_ms,
     )
 
 
-def _existing(node: Node, folder: Path) -> Path:
+def _read_existing_path(node: Node, folder: Path) -> Path:
     path = folder / os.path.expanduser(node.text("Write a path.").replace("\\", "/"))
     if not os.path.exists(path):
         raise node.wrong(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
@@ -219,6 +224,7 @@ def _existing(node: Node, folder: Path) -> Path:
 
 
 def read_entry(node: Node, folder: Path) -> Entry:
+    """Read one item of `bots` or `staff`. Its path is relative to `folder`."""
     if not isinstance(node.value, dict):
         return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.where)
     if list(node.value) == ["builtin"]:  # `builtin: greedy`, with a space, is a mapping to YAML.
@@ -234,29 +240,29 @@ def read_entry(node: Node, folder: Path) -> Entry:
         entry=fields["entry"].text("Name one of the bot's files.") if "entry" in fields else None,
         build=fields["build"].command() if "build" in fields else None,
         run=fields["run"].command() if "run" in fields else None,
-        args=_arguments(fields["args"]) if "args" in fields else (),
-        env=_environment(fields["env"]) if "env" in fields else {},
+        args=_read_arguments(fields["args"]) if "args" in fields else (),
+        env=_read_environment(fields["env"]) if "env" in fields else {},
     )
 
 
-def _arguments(node: Node) -> tuple[str, ...]:
+def _read_arguments(node: Node) -> tuple[str, ...]:
     if isinstance(node.value, list):
-        return tuple(_word(item) for item in node.items())
+        return tuple(_read_word(item) for item in node.items())
     try:
-        return tuple(shlex.split(_word(node)))
+        return tuple(shlex.split(_read_word(node)))
     except ValueError:
         raise node.wrong("Close the quote, or write a list such as [--depth, 3].") from None
 
 
-def _environment(node: Node) -> dict[str, str]:
+def _read_environment(node: Node) -> dict[str, str]:
     for name, value in node.mapping().items():
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
             raise value.error(f"'{one_line(name)}' cannot name a variable. Use letters, digits and underscores.")
-    return {name: _word(value) for name, value in node.mapping().items()}
+    return {name: _read_word(value) for name, value in node.mapping().items()}
 
 
-def _word(node: Node) -> str:
+def _read_word(node: Node) -> str:
     word = "" if node.value == "" else node.text("Write a word or a number.")
-    if re.search("[\ud800-\udfff]", word):  # What Python makes of a command line's undecodable bytes.
+    if re.search("[\ud800-\udfff]", word):  # Python turns a command line's undecodable bytes into surrogates.
         raise node.wrong("Write it in UTF-8.")
     return word

@@ -1,4 +1,4 @@
-"""A league, as checked values."""
+"""Hold a league as checked values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from arena.league.setup import Setup
 
 ROUND_ROBIN, GAUNTLET, LADDER = "round_robin", "gauntlet", "ladder"
 COMPARISON = "comparison"
-"""The format of the results that `compare` keeps."""
+"""The results that `arena compare` stores have this format."""
 
 LEAGUE_FILE = "league.yaml"
 
@@ -20,27 +20,27 @@ BY_TRUESKILL, BY_SCORE = "trueskill", "score"
 
 @dataclass(frozen=True)
 class RosterRules:
-    """How the roster is read. They are stored with the results."""
+    """Roster rules say how the roster is read. They are stored with the results."""
 
     sheet: str = ""
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """By field, the titles that the league names."""
+    """This maps a field, such as "id", to the column titles that the league file gives for it."""
     teams: bool = True
     matches: Mapping[str, str] = field(default_factory=dict)
-    """By student or team: a submission."""
+    """This maps a student or a team to the submission that the teacher assigns to them."""
     ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class ServerRules:
-    """A league's `serve`. The limits on uploads are each team's."""
+    """Server rules hold a league's `serve` key. The limits on uploads apply to each team."""
 
     upload_size: int = 10 * MB
     uploads_per_hour: int = 20
     uploads_in_all: int = 200 * MB
     margin: float = 0.03
     games_per_bot: int = 500
-    """Both are the live ladder's."""
+    """This field and `margin` apply to the live ladder."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +53,18 @@ class League:
     format: str = ROUND_ROBIN
     rank_by: str = BY_TRUESKILL
     margin: float | None = None
-    """Only a ladder has one: how near two scores are to count as equal. Its `games_per_bot` is a cap."""
+    """Two scores within this margin count as equal. Only a ladder has one, and its `games_per_bot` is then a cap."""
     roster: Path | None = None
     roster_rules: RosterRules = field(default_factory=RosterRules)
     grading: Grading | None = None
     anonymous: bool = False
     server: ServerRules = field(default_factory=ServerRules)
     served: Served | None = None
-    """Only a live competition's ladder and final have it."""
+    """Only the ladder and the final of a live competition have server overrides."""
     path: Path | None = None
     places: Mapping[str, str] = field(default_factory=dict)
-    """The file and line of each key, for errors that show only once the bots are found."""
+    """This maps each key to its file and line, for errors that show only after the bots have been found."""
 
     def where(self, key: str) -> str:
+        """Return the file and line of a key, or those of `bots` if the key is absent."""
         return self.places.get(key) or self.places.get("bots", "")

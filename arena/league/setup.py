@@ -1,4 +1,4 @@
-"""How games are played, whoever plays them."""
+"""Describe how games are played, whichever bots play them."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,23 +12,27 @@ REUSE_AUTO, REUSE_ALL, REUSE_OFF = "auto", "true", "off"
 
 @dataclass(frozen=True)
 class Setup:
+    """A setup holds the game, the limits and the sandbox options that apply to every bot."""
+
     game: GameSpec
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
     allow_read: tuple[str, ...] = ()
     dependencies: Dependencies = field(default_factory=Dependencies)
     seats: tuple[int, ...] = ()
-    """Empty for the default, which depends on the number of bots."""
+    """These are the table sizes. If there are none, the default depends on the number of bots."""
     reuse: str = REUSE_AUTO
-    """Whose processes go on from table to table: those of bots that say `reusable`, everyone's or nobody's."""
+    """This says whose processes are kept between tables: those of bots that say `reusable`, all of them, or none."""
     luck_off: str = ""
-    """What turned the measuring of luck off, if anything did."""
+    """This is the reason why luck is not measured. It is empty if nothing turned the measuring off."""
     private: tuple[Path, ...] = ()
-    """The league's own files, which no bot may see."""
+    """These are the league's own files, which no bot may see."""
 
     def relaxed(self, sandbox: bool = True, time_limit: bool = True) -> "Setup":
+        """Return a copy without the sandbox if `sandbox` is false, and without time limits if `time_limit` is false."""
         unlimited = replace(self.limits, move_ms=NO_TIME_LIMIT_MS, startup_ms=NO_TIME_LIMIT_MS)
         return replace(self, limits=self.limits if time_limit else unlimited, sandbox=self.sandbox and sandbox)
 
     def hiding(self, path: Path | None) -> "Setup":
+        """Return a copy that also hides this file from the bots."""
         return replace(self, private=(*self.private, path)) if path else self

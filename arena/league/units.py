@@ -1,4 +1,4 @@
-"""Durations, sizes, shares and table sizes, as people write them."""
+"""Read durations, sizes, shares and table sizes as people write them."""
 
 import re
 from dataclasses import replace
@@ -7,17 +7,17 @@ from datetime import timedelta
 from arena.common.document.nodes import Node, argument, parse_decimal, parse_integer
 from arena.common.limits import MB
 
-_MILLISECONDS = (
+_MS_PER_SHORT_UNIT = (
     dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1.0)
     | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000.0)
     | dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60_000.0)
 )
-_LONGER_MILLISECONDS = (
-    _MILLISECONDS
+_MS_PER_UNIT = (
+    _MS_PER_SHORT_UNIT
     | dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600_000.0)
     | dict.fromkeys(("d", "day", "days"), 86_400_000.0)
 )
-_MEGABYTES = (
+_MB_PER_UNIT = (
     dict.fromkeys(("k", "kb", "kib", "ko"), 1 / 1024)
     | dict.fromkeys(("m", "mb", "mib", "mo"), 1.0)
     | dict.fromkeys(("g", "gb", "gib", "go"), 1024.0)
@@ -26,68 +26,73 @@ _QUANTITY = re.compile(r"([\d.,_ ]{1,40}?) ?([a-z]+)")
 _RANGE = re.compile(r"(\d{1,4}) *(?:-|\u2013|\u2014|\.\.|to) *(\d{1,4})", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
-LONGEST_MS = 24 * 3_600_000
-MEMORY_MB = range(16, 256 * 1024 + 1)
+MAX_TIME_LIMIT_MS = 24 * 3_600_000
+MEMORY_MB_RANGE = range(16, 256 * 1024 + 1)
 
 
-def milliseconds(node: Node, least: int = 1) -> int:
-    fix = f"Write a time with its unit, from {least}ms to 1440min, such as 500ms or 1.5s."
-    value = 0 if node.text(fix) == "0" else round(_quantity(node, _MILLISECONDS, fix))
-    if not least <= value <= LONGEST_MS:
+def milliseconds(node: Node, minimum: int = 1) -> int:
+    fix = f"Write a time with its unit, from {minimum}ms to 1440min, such as 500ms or 1.5s."
+    value = 0 if node.text(fix) == "0" else round(_read_quantity(node, _MS_PER_SHORT_UNIT, fix))
+    if not minimum <= value <= MAX_TIME_LIMIT_MS:
         raise node.wrong(fix)
     return value
 
 
-def running_seconds(node: Node) -> float:
-    """How long a command may go on: `10m`, `2h`, `1h30m`."""
+def read_seconds(node: Node) -> float:
+    """Read a duration that may have several parts, such as `10m`, `2h` or `1h30m`, and return it in seconds."""
     fix = "Write a time with its unit, such as 90s, 10m or 1h30m."
     parts = re.split(r"(?<=[a-z]) *(?=\d)", node.text(fix).lower())
     if not all(map(_QUANTITY.fullmatch, parts)):
         raise node.wrong(fix)
-    seconds = sum(_quantity(replace(node, value=part), _LONGER_MILLISECONDS, fix) for part in parts) / 1000
+    seconds = sum(_read_quantity(replace(node, value=part), _MS_PER_UNIT, fix) for part in parts) / 1000
     if seconds <= 0:
         raise node.wrong(fix)
     return seconds
 
 
 def seconds_in(duration: str | float | timedelta | None) -> float | None:
-    """`--for`, or the `duration` of a public function."""
+    """Return the seconds in the `--for` option, or in the `duration` argument of a public function."""
     if duration is None:
         return None
     if isinstance(duration, timedelta):
         duration = duration.total_seconds()
     text = f"{duration:f}s" if isinstance(duration, int | float) else duration
-    return running_seconds(argument(text, "--for"))
+    return read_seconds(argument(text, "--for"))
 
 
 def megabytes(node: Node) -> int:
     fix = "Write a size with its unit, from 16MB to 256GB, such as 512MB."
-    value = round(_quantity(node, _MEGABYTES, fix))
-    if value not in MEMORY_MB:
+    value = round(_read_quantity(node, _MB_PER_UNIT, fix))
+    if value not in MEMORY_MB_RANGE:
         raise node.wrong(fix)
     return value
 
 
-def size_in_bytes(node: Node) -> int:
+def read_bytes(node: Node) -> int:
     fix = "Write a size with its unit, from 1KB to 1000GB, such as 10MB."
-    value = round(_quantity(node, _MEGABYTES, fix) * MB)
+    value = round(_read_quantity(node, _MB_PER_UNIT, fix) * MB)
     if not 1024 <= value <= 1000 * 1024 * MB:
         raise node.wrong(fix)
     return value
 
 
-def share(node: Node, may_be_nothing: bool = False) -> float:
+def read_share(node: Node, allow_zero: bool = False) -> float:
+    """Read a share such as `55%` or `0.55`, and return it as a number from 0 to 1."""
     fix = "Write a share such as 55% or 0.55."
     text = node.text(fix)
     value = parse_decimal(text.removesuffix("%").strip())
-    if value is None or not 0 <= (value := value / 100 if text.endswith("%") else value) <= 1:
+    if value is None:
         raise node.wrong(fix)
-    if value == 0 and not may_be_nothing:
+    if text.endswith("%"):
+        value /= 100
+    if not 0 <= value <= 1:
+        raise node.wrong(fix)
+    if value == 0 and not allow_zero:
         raise node.wrong(fix)
     return value
 
 
-def points(node: Node) -> float:
+def read_points(node: Node) -> float:
     fix = "Write a number of points, such as 4 or 2.5."
     value = parse_decimal(node.text(fix))
     if value is None or abs(value) > 1e6:
@@ -95,8 +100,8 @@ def points(node: Node) -> float:
     return value
 
 
-def number_range(text: str) -> range | None:
-    """`4`, or `2-8`."""
+def parse_range(text: str) -> range | None:
+    """Parse a number such as `4`, or a range such as `2-8`. Return None for other text, and for an empty range."""
     if match := _RANGE.fullmatch(text):
         return range(int(match[1]), int(match[2]) + 1) or None
     number = parse_integer(text)
@@ -110,7 +115,7 @@ def table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
     sizes: set[int] = set()
     for item in node.items():
         for part in item.text(fix).split(","):
-            numbers = number_range(part.strip())
+            numbers = parse_range(part.strip())
             if numbers is None or numbers[0] < smallest or numbers[-1] > largest:
                 raise item.wrong(fix)
             sizes.update(numbers)
@@ -119,7 +124,8 @@ def table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
     return tuple(sorted(sizes))
 
 
-def _quantity(node: Node, units: dict[str, float], fix: str) -> float:
+def _read_quantity(node: Node, units: dict[str, float], fix: str) -> float:
+    """Read a number with its unit, and return it multiplied by that unit's value in `units`."""
     match = _QUANTITY.fullmatch(node.text(fix).lower())
     if not match or match[2] not in units:
         raise node.wrong(fix)

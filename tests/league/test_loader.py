@@ -1,4 +1,4 @@
-"""League files as people really write and save them."""
+"""Test the loading of league files, as people really write and save them."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +39,7 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "saved",
+    "content",
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
@@ -57,11 +57,11 @@ def load(tmp_path):
         CLEAN.replace("false", "No").replace("42", "042").replace("[2, 4]", "4, 2"),
     ],
 )
-def test_the_way_a_file_is_saved_changes_nothing(load, saved):
-    assert load(saved) == load(CLEAN)
+def test_the_way_a_file_is_saved_changes_nothing(load, content):
+    assert load(content) == load(CLEAN)
 
 
-def test_the_clean_file_means_what_it_says(load):
+def test_the_clean_file_loads_with_its_values(load):
     league = load(CLEAN)
     assert (league.name, league.setup.seats, league.seed) == ("Ligue d'été", (2, 4), 42)
     assert league.setup.limits == Limits(1500, 10_000, 512)
@@ -69,7 +69,7 @@ def test_the_clean_file_means_what_it_says(load):
     assert league.setup.game.rules["board"]["squares"][1] == {"square": 13, "effect": "green", "to": 19}
 
 
-def test_values_mean_what_a_person_meant(load):
+def test_values_that_yaml_would_misread_are_read_as_intended(load):
     league = load("sandbox: off\nseed: 010\nseats: 2-8\nbots: [{name: no, path: a}, {name: 007, path: b}]")
     assert (league.setup.sandbox, league.seed, league.setup.seats) == (False, 10, (2, 3, 4, 5, 6, 7, 8))
     assert [entry.name for entry in league.entries] == ["no", "007"]
@@ -102,7 +102,7 @@ def test_grading(load):
     assert load(text).grading == Grading(8, beat, ((1, 1, 3), (2, 5, 1)))
 
 
-BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
+ALIAS_BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"{name}: &{name} [{', '.join([f'*{last}'] * 10)}]\n" for last, name in zip("abcdefgh", "bcdefghi", strict=True)
 )
 
@@ -138,7 +138,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("bots: [a]\n---\nseed: 1", 3, "second document"),
         ("name: \x07", 1, "control character"),
         ("name: " + "[" * 5000, 1, "nested more than 20"),
-        (BOMB, 5, "more than 100,000 values"),
+        (ALIAS_BOMB, 5, "more than 100,000 values"),
         ("bots: &a [*a]", 1, "no known alias"),
         ("grading: {share: 55}", 1, "55%"),
         ("grading: {rank_bonus: {1-3: 2, 3: 1}}", 1, "overlaps"),
@@ -161,16 +161,16 @@ WORDS = st.sampled_from(f"{CLEAN} {SYMBOLS}".replace("\n", " \n ").split(" "))
 EDITS = st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 12), WORDS | st.text(max_size=4)), max_size=4)
 
 
-def edited(edits):
+def apply_edits(edits):
     text = CLEAN
-    for at, length, insert in edits:
-        text = text[:at] + insert + text[at + length :]
+    for position, length, insert in edits:
+        text = text[:position] + insert + text[position + length :]
     return text.encode()
 
 
-@given(st.binary(max_size=200) | EDITS.map(edited) | st.lists(WORDS).map(" ".join))
+@given(st.binary(max_size=200) | EDITS.map(apply_edits) | st.lists(WORDS).map(" ".join))
 @settings(max_examples=500, derandomize=True, database=None, deadline=None)
-def test_any_file_loads_or_is_refused_by_name(tmp_path_factory, content):
+def test_any_file_loads_or_gives_an_error_that_names_it(tmp_path_factory, content):
     path = write(tmp_path_factory.getbasetemp() / "fuzzed.yaml", content)
     try:
         assert load_league(path).entries
@@ -179,13 +179,13 @@ def test_any_file_loads_or_is_refused_by_name(tmp_path_factory, content):
 
 
 @pytest.mark.parametrize(("written", "bank_ms"), [(0, 0), ("0ms", 0), ("500 ms", 500), ("1,5s", 1500)])
-def test_a_bank_is_a_time_or_nothing(written, bank_ms):
+def test_a_time_bank_is_a_duration_or_zero(written, bank_ms):
     assert load_league({"bots": ["builtin:random"], "limits": {"bank": written}}).setup.limits.bank_ms == bank_ms
 
 
 @pytest.mark.parametrize("limits", [{"bank": 500}, {"bank": "-1s"}, {"move": 0}])
 def test_any_other_time_needs_its_unit(limits):
-    with pytest.raises(InputError, match="Write a time with its unit"):
+    with pytest.raises(InputError, match="time with its unit"):
         load_league({"bots": ["builtin:random"], "limits": limits})
 
 

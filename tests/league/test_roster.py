@@ -1,4 +1,7 @@
+"""Test the reading of rosters, as spreadsheets and learning platforms export them."""
+
 import io
+import re
 
 import openpyxl
 import pytest
@@ -14,9 +17,10 @@ CLEAN = "id,name,team\n0012,Élève Un,red\n0345,Student Two,\n"
 STUDENTS = (Student("Élève Un", "0012", "red"), Student("Student Two", "0345"))
 
 
-def read(folder, saved, teams=None, **keys):
-    _, rules = read_roster_keys(from_python({"file": "x", **keys}, ""), teams and from_python(teams, ""))
-    return read_roster(write(folder / "roster.csv", saved), rules)
+def read(folder, content, teams=None, **keys):
+    teams_node = from_python(teams, "") if teams else None
+    _, rules = read_roster_keys(from_python({"file": "x", **keys}, ""), teams_node)
+    return read_roster(write(folder / "roster.csv", content), rules)
 
 
 def workbook(**sheets):
@@ -36,7 +40,7 @@ ROWS = [["Autumn"], [], ["id", "name", "team"], [12, "Élève Un", "red"], [345.
 
 
 @pytest.mark.parametrize(
-    "saved",
+    "content",
     [
         CLEAN,
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
@@ -57,36 +61,38 @@ ROWS = [["Autumn"], [], ["id", "name", "team"], [12, "Élève Un", "red"], [345.
         '"First name","Last name","ID number",Groups,Group\nÉlève,Un,0012,,red\nStudent,Two,0345,,\n',
     ],
 )
-def test_a_roster_reads_the_same_however_it_was_exported(tmp_path, saved):
-    assert read(tmp_path, saved).students == STUDENTS
+def test_a_roster_reads_the_same_however_it_was_exported(tmp_path, content):
+    assert read(tmp_path, content).students == STUDENTS
 
 
 def test_a_canvas_gradebook(tmp_path):
     text = 'Student,ID,SIS User ID,Section\n    Points Possible,,,\n"One, Student",77,0012,A\n"Student, Test",99,,A\n'
     roster = read(tmp_path, text)
     assert roster.students == (Student("One, Student", "0012", aliases=("77",), platform_ids=(("Canvas", "77"),)),)
-    assert [note.split(",")[0] for note in roster.notes] == [f"roster.csv: Line {line} is skipped" for line in (2, 4)]
+    for note, line in zip(roster.notes, (2, 4), strict=True):
+        assert note.startswith("roster.csv: ")
+        assert re.search(rf"Line {line}\b.*skipped", note)
 
 
 @pytest.mark.parametrize(
-    ("saved", "message"),
+    ("content", "message"),
     [
         ("0012,Student One\n", "no row names the columns"),
         ("", "no row names the columns"),
         ("id,name\n", "no students"),
-        (CLEAN + "0012,Somebody Else,\n", "line 4: the id 0012 is on line 2 too"),
-        ("id,name\n1.23E+11,Student One\n", "rounded the id"),
+        (CLEAN + "0012,Somebody Else,\n", r"line 4\b.*id 0012.*line 2\b"),
+        ("id,name\n1.23E+11,Student One\n", r"rounded.*1\.23E\+11"),
         ("name,id\nOne, Student,12\n", "more cells than the header"),
         (b"PK\x03\x04", "Save or export it as CSV"),
     ],
 )
-def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, saved, message):
+def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
-        read(tmp_path, saved)
+        read(tmp_path, content)
 
 
 @pytest.mark.parametrize(
-    ("saved", "ids"),
+    ("content", "ids"),
     [
         ("Identifier,Full name,Email address\nParticipant 11,Ann Lee,a@x.org\n", ["Participant 11"]),
         ("identifier,github_username,github_id,name\n0012,alee,9,\n0013,,,\n", ["0012", "0013"]),
@@ -95,35 +101,34 @@ def test_a_roster_that_cannot_be_trusted_is_refused(tmp_path, saved, message):
         ("Etunimi;Sukunimi;Numero\nAnn;Lee;001234\nBen;Roe;001235\n", ["001234", "001235"]),
     ],
 )
-def test_every_student_keeps_an_id(tmp_path, saved, ids):
-    students = read(tmp_path, saved).students
+def test_every_student_keeps_an_id(tmp_path, content, ids):
+    students = read(tmp_path, content).students
     assert [student.id for student in students] == ids
     assert students[0].name in ("Ann Lee", "")
 
 
-def test_a_guess_a_merge_and_an_unread_column_are_each_said(tmp_path):
+def test_a_guess_a_merge_and_an_unread_column_each_get_a_note(tmp_path):
     rows = [f"{1000 + number};Pupil {letter};pari {number // 2}" for number, letter in enumerate("abcdef")]
     roster = read(tmp_path, "\n".join(["Numero;Nimi;Ryhmä", *rows]))
     assert [student.name for student in roster.students][:1] == ["Pupil a"]
     assert [note.split("'")[1] for note in roster.notes] == ["Numero", "Nimi", "Ryhmä"]
-    assert read(tmp_path, CLEAN + "0345,Student Two,").notes == (
-        "roster.csv: Line 4 repeats line 3, so Student Two counts once.",
-    )
+    [note] = read(tmp_path, CLEAN + "0345,Student Two,").notes
+    assert re.search(r"^roster\.csv: Line 4 repeats line 3\b.*Student Two", note)
 
 
-def test_namesakes_with_no_id_stay_two_rows(tmp_path):
+def test_students_with_the_same_name_and_no_id_stay_two_rows(tmp_path):
     assert read(tmp_path, "name\nAnn Lee\nAnn Lee\n").students == (Student("Ann Lee"),) * 2
 
 
 def test_the_league_names_columns_and_sheets(tmp_path):
-    saved = workbook(Old=ROWS, New=[["id", "X", "Y", "Z", "Group"], [1, "Lee", "Ann", "red", "lab"]])
-    roster = read(tmp_path, saved, teams="Z", sheet="new", columns={"name": ["Y", "X"]})
+    content = workbook(Old=ROWS, New=[["id", "X", "Y", "Z", "Group"], [1, "Lee", "Ann", "red", "lab"]])
+    roster = read(tmp_path, content, teams="Z", sheet="new", columns={"name": ["Y", "X"]})
     assert roster.students == (Student("Ann Lee", "0001", "red"),)
-    assert "and not New" in read(tmp_path, saved).notes[0]
+    assert "and not New" in read(tmp_path, content).notes[0]
     assert [student.team for student in read(tmp_path, CLEAN, teams="off").students] == ["", ""]
-    with pytest.raises(InputError, match=r"no column 'Teem'\. Did you mean 'team'"):
+    with pytest.raises(InputError, match=r"no column 'Teem'.*mean 'team'"):
         read(tmp_path, CLEAN, teams="Teem")
-    with pytest.raises(InputError, match="nobody is called 'Student Too'"):
+    with pytest.raises(InputError, match=r"`matches`.*nobody.*'Student Too'"):
         read(tmp_path, CLEAN, matches={"Student Too": "x.zip"})
 
 

@@ -1,3 +1,5 @@
+"""Test that planned tables give every bot equal games, seats and opponents."""
+
 from collections import Counter
 from itertools import combinations
 from math import comb
@@ -18,15 +20,17 @@ def games_of(tables):
 
 
 def meetings(tables, bots):
-    met = Counter(pair for game in games_of(tables) for pair in combinations(sorted(game), 2))
-    return [met[pair] for pair in combinations(sorted(bots), 2)]
+    """Return the number of games that each pair of bots shares."""
+    counts = Counter(pair for game in games_of(tables) for pair in combinations(sorted(game), 2))
+    return [counts[pair] for pair in combinations(sorted(bots), 2)]
 
 
 def assert_balanced(tables, bots, seats, at_least):
+    """Assert that every bot has every seat equally often, and return the number of games per bot."""
     games = games_of(tables)
     assert all(len(set(game)) == seats for game in games)
-    sat = Counter((bot, seat) for game in games for seat, bot in enumerate(game))
-    [times] = {sat[bot, seat] for bot in bots for seat in range(seats)}
+    games_in_seat = Counter((bot, seat) for game in games for seat, bot in enumerate(game))
+    [times] = {games_in_seat[bot, seat] for bot in bots for seat in range(seats)}
     assert times * seats >= at_least
     assert all(table.games <= 32 for table in tables)
     ids = [game for table in tables for game in range(table.first_game, table.first_game + table.games)]
@@ -40,8 +44,8 @@ def assert_balanced(tables, bots, seats, at_least):
 def test_every_bot_has_equal_games_and_equal_seats(seats, extra, games):
     bots = names(seats + extra)
     tables = plan_tables(bots, [seats], games)
-    each = assert_balanced(tables, bots, seats, games)
-    assert each < 2 * games + seats * seats
+    games_per_bot = assert_balanced(tables, bots, seats, games)
+    assert games_per_bot < 2 * games + seats * seats
     if comb(len(bots) - 1, seats - 1) * seats <= games:
         assert {table.bots for table in tables} == set(combinations(bots, seats))
         assert len(set(meetings(tables, bots))) == 1
@@ -52,8 +56,8 @@ def test_every_bot_has_equal_games_and_equal_seats(seats, extra, games):
     [(13, 4, 16, 0), (50, 2, 60, 1), (50, 4, 200, 2), (30, 8, 200, 2), (200, 8, 200, 2)],
 )
 def test_pairs_meet_nearly_equally_where_the_round_robin_does_not_fit(count, seats, games, steps):
-    met = meetings(plan_tables(names(count), [seats], games), names(count))
-    assert max(met) - min(met) <= steps * seats
+    counts = meetings(plan_tables(names(count), [seats], games), names(count))
+    assert max(counts) - min(counts) <= steps * seats
 
 
 def test_neighbours_vary():
@@ -69,8 +73,8 @@ def test_any_change_of_field_or_budget_is_brought_back_to_balance(seed):
     seats = rng.randint(2, 6)
     bots = names(seats + rng.randint(1, 10))
     first = plan_tables(bots, [seats], rng.randint(1, 120))
-    gone = bots.pop()
-    played = [table for table in first if gone not in table.bots and rng.random() < 0.9]
+    removed_bot = bots.pop()
+    played = [table for table in first if removed_bot not in table.bots and rng.random() < 0.9]
     bots += [f"late{number}" for number in range(rng.randint(0, 2))]
     games, next_game = rng.randint(1, 120), sum(table.games for table in first) + 1
     added = plan_tables(bots, [seats], games, played, next_game)
@@ -79,7 +83,7 @@ def test_any_change_of_field_or_budget_is_brought_back_to_balance(seed):
     assert plan_tables(bots, [seats], games, played + added) == []
 
 
-def test_a_latecomer_to_a_round_robin_plays_only_its_own_tables():
+def test_a_late_bot_adds_only_its_own_tables_to_a_round_robin():
     played = plan_tables(names(6), [2], 40)
     added = plan_tables([*names(6), "late"], [2], 40, played, 1000)
     assert all("late" in table.bots for table in added)
@@ -88,11 +92,11 @@ def test_a_latecomer_to_a_round_robin_plays_only_its_own_tables():
 
 @pytest.mark.parametrize(("seats", "staff"), [(2, 1), (2, 3), (4, 3), (4, 5), (5, 12)])
 def test_in_a_gauntlet_every_student_has_the_same_opponents(seats, staff):
-    panel, students = [f"staff{number}" for number in range(staff)], names(4)
-    played = plan_tables(students[:3], [seats], 30, staff=panel)
-    added = plan_tables(students, [seats], 30, played[1:], 10_000, panel)
+    staff_bots, students = [f"staff{number}" for number in range(staff)], names(4)
+    played = plan_tables(students[:3], [seats], 30, staff=staff_bots)
+    added = plan_tables(students, [seats], 30, played[1:], 10_000, staff_bots)
     assert {table.bots for table in added if students[3] not in table.bots} == {played[0].bots}
-    faced = [
+    opponents = [
         Counter(
             (game.index(student), *sorted(set(game) - {student}))
             for game in games_of(played[1:] + added)
@@ -100,11 +104,11 @@ def test_in_a_gauntlet_every_student_has_the_same_opponents(seats, staff):
         )
         for student in students
     ]
-    assert faced == [faced[0]] * 4
-    assert faced[0].total() >= 30
-    assert all(set(key[1:]) <= set(panel) for key in faced[0])
+    assert opponents == [opponents[0]] * 4
+    assert opponents[0].total() >= 30
+    assert all(set(key[1:]) <= set(staff_bots) for key in opponents[0])
 
 
 def test_too_many_games_are_refused():
-    with pytest.raises(InputError, match="Lower games_per_bot"):
+    with pytest.raises(InputError, match=r"50,000,000 games.*games_per_bot"):
         plan_tables(names(100), [2], 1_000_000)

@@ -1,1 +1,1 @@
-"""A bot as plain data: its author, its program and its files."""
+"""Describe a bot as plain data: its author, its program and its files."""

@@ -1,24 +1,27 @@
-"""Says what ran: which file, how it was built, and what was left aside."""
+"""Tell a bot's author what ran: which file, how it was built, and which files were not used."""
 
 from collections.abc import Sequence
 
 from arena.common.text import listing, one_line
 from arena.league.bots.spec import Program, Recipe
 
-_LINES_OF_A_FAILURE = 8
+_MAX_FAILURE_LINES = 8
 
 
 def account_of(program: Program) -> list[str]:
-    """One sentence a line. A built-in bot needs none, and one that was not recognised has none."""
+    """Return lines that describe the program's entry point, build, packages, unused files and notes.
+
+    The list is empty for a built-in bot, and for a bot that was not recognised.
+    """
     recipe = program.recipe
     if recipe.language in ("builtin", "unknown"):
         return []
-    what = one_line(recipe.file[:500]) if recipe.file else "the program that it builds or names"
+    entry_point = one_line(recipe.file[:500]) if recipe.file else "the program that it builds or names"
     if recipe.with_kit:
-        what += ", with the starter kit's other files"
+        entry_point += ", with the starter kit's other files"
     if recipe.run and recipe.run.removeprefix("sh ").strip("'") != f"./{recipe.file}":
-        what += f", by `{one_line(recipe.run[:200])}`"
-    lines = [f"Entry point: {what}. Build: {how_built(program) or 'none'}."]
+        entry_point += f", by `{one_line(recipe.run[:200])}`"
+    lines = [f"Entry point: {entry_point}. Build: {how_built(program) or 'none'}."]
     if packages := package_names(program):
         lines.append(f"Packages: {listing(packages)}.")
     if recipe.unused:
@@ -27,19 +30,25 @@ def account_of(program: Program) -> list[str]:
 
 
 def with_account(failure: str, program: Program) -> str:
+    """Return the failure message, followed by the description of the program."""
     return "\n".join([failure, *account_of(program)])
 
 
-def why_it_fell_back(wanted: Recipe, failure: str) -> str:
+def why_it_fell_back(failed_recipe: Recipe, failure: str) -> str:
+    """Return a note that says that the recipe failed, and that arena used its fallback."""
     lines = [line for line in failure.splitlines() if line.strip()]
-    shown = lines if len(lines) <= _LINES_OF_A_FAILURE else [*lines[: _LINES_OF_A_FAILURE - 2], "...", *lines[-2:]]
-    how = f"Building with {wanted.built_with}" if wanted.project and wanted.built_with else f"Running {wanted.file}"
-    heading = f"{one_line(how)} did not work here, so arena fell back on another way, and it may play differently:"
-    return "\n".join([heading, *(f"  {line}" for line in shown)])
+    if len(lines) > _MAX_FAILURE_LINES:
+        lines = [*lines[: _MAX_FAILURE_LINES - 2], "...", *lines[-2:]]
+    if failed_recipe.project and failed_recipe.built_with:
+        step = f"Building with {failed_recipe.built_with}"
+    else:
+        step = f"Running {failed_recipe.file}"
+    heading = f"{one_line(step)} did not work here, so arena fell back on another way, and it may play differently:"
+    return "\n".join([heading, *(f"  {line}" for line in lines)])
 
 
 def how_built(program: Program) -> str:
-    """Empty if nothing is."""
+    """Return the build command or the name of the build tool, or "" if the program is not built."""
     recipe = program.recipe
     return f"`{one_line(recipe.build[:200])}`" if recipe.build else recipe.built_with
 

@@ -1,4 +1,7 @@
-"""The folder where bots' files are kept by their hash, and built."""
+"""Manage the cache folder, where bots' files are stored by their hash and where bots are built.
+
+A pack is all the files of one bot, encoded as one MessagePack value.
+"""
 
 import hashlib
 import os
@@ -15,43 +18,50 @@ from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Tree
 
 NEARLY_FULL = 32 * MB
-"""No one bot may take more than this if it then leaves less."""
+"""A bot that is larger than this must leave at least this much disk space free."""
 
-# Made together, so that none is still missing when a build has filled the disk.
-_PARTS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments", "luck")
+# These are all created at once, so that none is still missing after a build has filled the disk.
+_SUBFOLDERS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments", "luck")
 
 
-def cache_folder(part: str = "") -> Path:
-    chosen = os.environ.get("ARENA_CACHE")
-    folders = [Path(chosen)] if chosen else user.cache_folders()
+def cache_folder(subfolder: str = "") -> Path:
+    """Return the cache folder or one of its subfolders, and create it if it is missing."""
+    configured = os.environ.get("ARENA_CACHE")
+    folders = [Path(configured)] if configured else user.cache_folders()
     for folder in folders:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if chosen or user.owns(folder):
-                for each in _PARTS:
-                    (folder / each).mkdir(exist_ok=True)
-                return (folder / part).resolve()
+            if configured or user.owns(folder):
+                for name in _SUBFOLDERS:
+                    (folder / name).mkdir(exist_ok=True)
+                return (folder / subfolder).resolve()
         except OSError:
             continue
     raise HostError(f"Cannot write in {folders[0]}, where bots are built. Free some space, or set ARENA_CACHE.")
 
 
-def too_large_for(what: str, free: int) -> Unusable:
-    """Within its allowance, a bot that does not fit may be greedy, or the disk small."""
+def too_large_for(subject: str, free_bytes: int) -> Unusable:
+    """Return the error for a bot that is within its size limit, but does not fit on the disk.
+
+    The blame is "unclear", because either the bot is too large or the disk is too small.
+    """
     return Unusable(
-        f"{what} needs more room than this host has for it ({free // MB:,} MB are free). Make it smaller; or free "
-        "some space or point ARENA_CACHE at a larger disk, and run again with --update.",
+        f"{subject} needs more room than this host has for it ({free_bytes // MB:,} MB are free). Make it smaller; or "
+        "free some space or point ARENA_CACHE at a larger disk, and run again with --update.",
         "unclear",
     )
 
 
 def store_tree(tree: Tree) -> str:
-    """Keep a bot's files, and return their hash. Raises Unusable."""
+    """Store a bot's files in the cache, and return their hash.
+
+    Raise UnusableBotError if they would fill the disk.
+    """
     pack = msgspec.msgpack.encode(tree, order="sorted")
-    free = shutil.disk_usage(cache_folder()).free
-    crowds_out = len(pack) > NEARLY_FULL and NEARLY_FULL <= free < len(pack) + NEARLY_FULL
-    if crowds_out and not has_pack(hashlib.sha256(pack).hexdigest()):
-        raise too_large_for("It", free)
+    free_bytes = shutil.disk_usage(cache_folder()).free
+    would_fill_disk = len(pack) > NEARLY_FULL and NEARLY_FULL <= free_bytes < len(pack) + NEARLY_FULL
+    if would_fill_disk and not has_pack(hashlib.sha256(pack).hexdigest()):
+        raise too_large_for("It", free_bytes)
     return store_pack(pack)
 
 
@@ -60,7 +70,7 @@ def store_pack(pack: bytes) -> str:
     path = pack_path(digest)
     try:
         if has_pack(digest):
-            path.touch()  # Pruning goes by the last use.
+            path.touch()  # The cache is pruned by the time of last use.
         else:
             write_whole(path, pack)
     except OSError as error:
@@ -73,11 +83,11 @@ def pack_path(digest: str) -> Path:
 
 
 def has_pack(digest: str) -> bool:
-    return _whole_pack(digest) is not None
+    return _read_intact_pack(digest) is not None
 
 
 def load_pack(digest: str) -> bytes:
-    pack = _whole_pack(digest)
+    pack = _read_intact_pack(digest)
     if pack is None:
         raise HostError(f"A bot's files in {cache_folder()} have gone or are damaged. Run the command again.")
     return pack
@@ -92,7 +102,8 @@ def tree_in(pack: bytes) -> Tree:
     return tree
 
 
-def _whole_pack(digest: str) -> bytes | None:
+def _read_intact_pack(digest: str) -> bytes | None:
+    """Return the pack, or None if it is missing or does not match its hash."""
     try:
         pack = pack_path(digest).read_bytes()
     except OSError:

@@ -1,4 +1,4 @@
-"""Packages from an index: what a league asks for, and what that was resolved to."""
+"""Describe the third-party packages that a league allows, and the versions that were chosen for them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,12 +8,12 @@ Ecosystem = Literal["python", "node"]
 
 @dataclass(frozen=True)
 class Dependencies:
-    """What a league lets a bot have."""
+    """Dependencies say which packages a league lets a bot use."""
 
     python: tuple[str, ...] = ()
-    """The league's `packages`, as requirements."""
+    """These are the requirements that the league lists under `packages`."""
     fetch: bool = False
-    """Whether the bot's own requirements are honoured."""
+    """If this is true, the bot's own requirements are installed too."""
 
     def __bool__(self) -> bool:
         return bool(self.python or self.fetch)
@@ -21,22 +21,27 @@ class Dependencies:
 
 @dataclass(frozen=True)
 class Package:
-    """It holds no address, since an index's may hold a password."""
+    """A package is one exact file from a package index.
+
+    It holds no URL, because the URL of an index may contain a password.
+    """
 
     name: str
     version: str
     file: str
-    """The name of its wheel or tarball."""
+    """This is the file name of the wheel or tarball."""
     sha256: str
     place: str = ""
-    """For Node: its folder, such as `node_modules/a/node_modules/b`."""
+    """A Node package is installed in this folder, such as `node_modules/a/node_modules/b`."""
     platform: str = ""
-    """For Node: the platform that it was chosen for, such as `linux-x64-glibc`, unless it runs on all."""
+    """A Node package was chosen for this platform, such as `linux-x64-glibc`. It is empty if any platform will do."""
 
 
 @dataclass(frozen=True)
 class Environment:
+    """An environment is a set of packages that are installed together."""
+
     ecosystem: Ecosystem
     packages: tuple[Package, ...]
     own: bool = False
-    """Whether a bot asked for these, and not the league."""
+    """This is true if a bot asked for the packages, and false if the league did."""

@@ -1,4 +1,7 @@
-"""What a learning platform says of a submission. None of it comes from the student's own files."""
+"""Hold what a learning platform, such as Moodle, says about a submission.
+
+None of it comes from the student's own files.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,24 +10,26 @@ from datetime import datetime
 @dataclass(frozen=True)
 class Sender:
     name: str = ""
-    """Empty under anonymous grading. It may be a team's."""
+    """The name is that of a student or a team. It is empty under anonymous grading."""
     platform_id: str = ""
     email: str = ""
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """A receipt says who sent a submission and when, according to a learning platform."""
+
     platform: str
     senders: tuple[Sender, ...]
     time: datetime | None = None
-    """Without a zone, it is the time that the platform shows the teacher."""
+    """A time without a zone is the time that the platform shows to the teacher."""
     is_late: bool | None = None
-    """By the platform's own deadline, where it says."""
+    """Lateness is by the platform's own deadline. It is None if the platform does not report it."""
     assignment: str = ""
     reply_to: str = ""
-    """The path in a zip under which the platform takes feedback back, if it does."""
+    """The platform accepts feedback under this path in an uploaded zip. It is empty if there is no such path."""
     notes: tuple[str, ...] = ()
-    """What else was sent, and set aside."""
+    """The notes say what else was sent and was not used."""
     extended_to: datetime | None = None
     extension_reason: str = ""
-    """Both are of an extension that the platform granted."""
+    """This field and `extended_to` describe an extension that the platform granted."""

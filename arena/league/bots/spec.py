@@ -1,4 +1,4 @@
-"""A bot as plain data, at each stage from a league's entry to something that can be built."""
+"""Describe a bot as plain data, at each stage from an entry in a league file to a program that can be built."""
 
 import hashlib
 from collections.abc import Mapping
@@ -14,13 +14,13 @@ from arena.league.bots.packages import Dependencies, Environment
 from arena.league.bots.receipt import Receipt
 
 Blame = Literal["bot", "host", "unclear"]
-"""Why a bot cannot play. Only what is surely its own failure may count against its author."""
+"""Blame says whose fault it is that a bot cannot play. Only "bot" may count against the bot's author."""
 
 NamedBy = Literal["league", "file", "itself"]
-"""Where a bot's name comes from: the league's `name`, its file's or a built-in's own, or its bot.yaml."""
+"""A bot is named by the league's `name`, by its file (or its built-in name), or by itself in its bot.yaml."""
 
 UNKNOWN_LANGUAGE = "unknown"
-"""The language of a bot for which no recipe has been found."""
+"""A bot has this language if no recipe has been found for it."""
 
 
 class Unusable(Exception):
@@ -33,14 +33,14 @@ class Unusable(Exception):
 
 @dataclass(frozen=True)
 class Entry:
-    """One item of a league's `bots:`, or one bot named on the command line."""
+    """An entry is one item of a league's `bots:`, or one bot that is named on the command line."""
 
     path: str
-    """A file, folder, archive, glob or `builtin:NAME`."""
+    """The path is a file, a folder, an archive, a glob or `builtin:NAME`."""
     folder: Path = Path()
-    """What `path` is relative to."""
+    """A relative `path` starts at this folder."""
     where: str = ""
-    """The file and line, to start an error message with."""
+    """Error messages about the entry start with this file name and line number."""
     name: str | None = None
     build: str | None = None
     run: str | None = None
@@ -48,50 +48,50 @@ class Entry:
     env: Mapping[str, str] = field(default_factory=dict)
     staff: bool = False
     entry: str | None = None
-    """The file, folder or archive within it that is the bot."""
+    """This names the file, folder or archive inside `path` that is the bot."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a bot's files become a process, in terms that hold on any host."""
+    """A recipe says how a bot's files become a process, in terms that are valid on any host."""
 
     language: str
-    """A key of LANGUAGES, "builtin", or "custom" for an explicit `run`."""
+    """The language is a key of LANGUAGES, "builtin", or "custom" for an explicit `run`."""
     entry: str = ""
-    """The file, class or built-in callable to start."""
+    """The entry point is the file, class or built-in callable to start."""
     sources: tuple[str, ...] = ()
-    """What to give the compiler."""
+    """These files are given to the compiler."""
     build: str | None = None
     run: str | None = None
     project: str = ""
-    """The build system that it goes through, or nothing for the language's own compiler."""
+    """This names the build system. It is empty if the language's compiler is called directly."""
     calls: tuple[str, ...] = ()
-    """The programs that it needs of the host, beyond its language's tools."""
+    """The host must have these programs, in addition to the language's tools."""
     folder: str = ""
-    """Where it is built and started. `entry`, `sources`, `start` and `paths` are relative to it."""
+    """The bot is built and started in this folder. `entry`, `sources`, `start` and `paths` are relative to it."""
     start: tuple[str, ...] = ()
-    """What its runtime is given instead of `entry`. Some projects know it only once they are built."""
+    """The runtime gets these arguments instead of `entry`. For some projects they are known only after the build."""
     paths: tuple[str, ...] = ()
-    """More folders to import or load from."""
+    """The bot also imports or loads code from these folders."""
     package: str = ""
-    """The name under which its files import their own folder."""
+    """The bot's files import their own folder under this name."""
     with_kit: bool = False
-    """Whether it is a kit's strategy, to which the build adds the kit's other files."""
+    """If this is true, the bot is only a starter kit's strategy file, and the build adds the kit's other files."""
     chosen: str = ""
-    """The league's `entry`."""
+    """This is the `entry` that the league gives for the bot."""
     fallback: "Recipe | None" = None
-    """What to try if this does not work."""
+    """The fallback is tried if this recipe does not work."""
     is_settled: bool = False
-    """Whether it has been admitted. Then it has no fallback, and holds on every host and in every later run."""
+    """A recipe is settled once it is admitted. It then has no fallback, and is used on every host and in later runs."""
 
-    # The rest is for people to see.
+    # The remaining fields are only shown to people.
     file: str = ""
-    """The file that runs. Empty if none can be named."""
+    """This is the file that runs. It is empty if no single file can be named."""
     built_with: str = ""
     unused: tuple[str, ...] = ()
-    """Its source files that play no part."""
+    """These source files of the bot are not used."""
     notes: tuple[str, ...] = ()
-    """Where what runs may not be what its author meant."""
+    """The notes warn where the program that runs may not be what its author meant."""
 
     def noting(self, *notes: str) -> "Recipe":
         return replace(self, notes=(*self.notes, *notes))
@@ -99,20 +99,23 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Program:
-    """All that decides how a bot plays."""
+    """A program is everything that decides how a bot plays."""
 
     recipe: Recipe
     source: str = ""
-    """The hash of its files, under which the cache and the results keep them."""
+    """This is the hash of the bot's files, under which the cache and the store keep them."""
     args: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict, hash=False)
     dependencies: Dependencies = field(default_factory=Dependencies)
     environments: tuple[Environment, ...] | None = None
-    """What its dependencies were resolved to, its own first. None until they are."""
+    """These are the resolved packages, with the bot's own first. The value is None until they are resolved."""
 
     @cached_property
     def fingerprint(self) -> str:
-        """Tells whether a bot has changed. Stores of every format hold this hash, so it must never change."""
+        """Return a hash that shows whether a bot has changed.
+
+        Stores of every format hold this hash, so the way that it is computed must never change.
+        """
         parts: list[object] = [self.source, self.recipe.build, self.recipe.run, self.args, dict(self.env)]
         if self.recipe.chosen or self.dependencies:
             parts += [self.recipe.chosen, sorted(self.dependencies.python), self.dependencies.fetch]
@@ -121,32 +124,32 @@ class Program:
 
 @dataclass(frozen=True)
 class BotSpec:
-    """A bot as a run finds it."""
+    """A bot spec describes a bot as a run finds it: its program, its author and its origin."""
 
     name: str
-    """A label, distinct within a league. Nothing that is stored depends on it."""
+    """The name is a label that is unique within a league. Nothing that is stored depends on it."""
     program: Program
     author: Author | None = None
-    """A built-in bot has none."""
+    """A built-in bot has no author."""
     version: str = ""
-    """The id that its games belong to, once it is entered in a results folder."""
+    """The bot's games belong to this id. It is empty until the bot is entered in a results folder."""
     wanted_name: str = ""
     named_by: NamedBy = "file"
     origin: str = ""
-    """Where it was found."""
+    """The origin is the path at which the bot was found."""
     own_folders: int = 0
-    """How many of the folders above it may say whose it is, as `alice` does in `*/bot.py`."""
+    """This many folders above the bot may name its author, as `alice` does when `*/bot.py` finds `alice/bot.py`."""
     has_files: bool = False
     problem: str | None = None
-    """Why it cannot play."""
+    """The problem is the reason why the bot cannot play."""
     blame: Blame = "bot"
     by_glob: bool = False
-    """Or in a download: the league does not name it."""
+    """This is true if the league does not name the bot, because it was found by a glob or in a download."""
     commands_from_league: bool = False
     staff: bool = False
     receipt: Receipt | None = None
     worked_before: bool = False
-    """Elsewhere on this host. If it now fails, its author is not surely to blame."""
+    """This is true if the bot has worked elsewhere on this host. A failure may then not be its author's fault."""
 
     @property
     def fingerprint(self) -> str:
@@ -157,7 +160,7 @@ class BotSpec:
         return self.program.recipe.language
 
     @property
-    def fails_by_itself(self) -> bool:
+    def fails_by_own_fault(self) -> bool:
         return self.problem is not None and self.blame == "bot"
 
     def with_recipe(self, recipe: Recipe) -> "BotSpec":

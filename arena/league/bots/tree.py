@@ -1,4 +1,4 @@
-"""A bot's files in memory: their limits, their links, and what is litter."""
+"""Hold a bot's files in memory, limit their size, follow their links and recognise junk files."""
 
 import posixpath
 import re
@@ -7,10 +7,10 @@ from arena.common.limits import MB
 from arena.league.bots.spec import Unusable
 
 Tree = dict[str, bytes | str]
-"""By relative path: a file's bytes, or a link's target.
+"""A tree maps each relative path to a file's bytes, or to a link's target as a string.
 
-An absolute target leaves the bot, and arena never follows it. A relative one is an inside link: it goes straight to a
-file or a folder of the tree, through no other link.
+A link with an absolute target is an outside link, which arena never follows. A link with a relative target is an inside
+link. It leads directly to a file or a folder of the tree, through no other link.
 """
 
 MAX_BYTES = 200 * MB
@@ -18,7 +18,7 @@ MAX_FILES = 5000
 MAX_DEPTH = 32
 LONGEST_NAME = 255
 
-_MOST_STEPS = 8 * MAX_DEPTH
+_MAX_LINK_STEPS = 8 * MAX_DEPTH
 LITTER = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
@@ -29,20 +29,23 @@ _DOCUMENT = re.compile(
 
 
 def is_document(path: str) -> bool:
+    """Return whether the file is a report, a picture, a README or the like, and so is not part of a program."""
     return _DOCUMENT.fullmatch(posixpath.basename(path)) is not None
 
 
 def is_litter(name: str) -> bool:
+    """Return whether a file or folder of this name is left behind by an editor, a tool or an operating system."""
     return name.lower() in LITTER or name.startswith("._") or name.endswith(("~", ".swp"))
 
 
 class Budget:
-    """Counts one bot's files, before they are read."""
+    """A file budget counts one bot's files and bytes before they are read, and enforces the limits on them."""
 
     def __init__(self) -> None:
         self._files = self._bytes = 0
 
     def spend(self, size: int) -> None:
+        """Count one file of this size. Raise UnusableBotError if the bot is then over a limit."""
         self._files += 1
         self._bytes += size
         if self._files > MAX_FILES:
@@ -52,7 +55,7 @@ class Budget:
 
 
 def first_clash(tree: Tree) -> str | None:
-    """A path that needs a folder where the tree has a file or a link."""
+    """Return the first path that needs a folder where the tree has a file or a link, or None."""
     for path in tree:
         if any(path[: slash.start()] in tree for slash in re.finditer("/", path)):
             return path
@@ -68,86 +71,108 @@ def leaves_the_bot(content: bytes | str) -> bool:
 
 
 def resolved(tree: Tree, path: str) -> str | None:
-    """The file or folder that a path leads to through inside links. The root is "", and None is nowhere or outside."""
-    end = followed(tree, path)
-    if not end or end in tree:
-        return end
-    inside = f"{end}/"
-    return end if any(other.startswith(inside) for other in tree) else None
+    """Return the file or folder that a path leads to through inside links.
+
+    The root is "". Return None if nothing is there, or if the path leads outside the tree.
+    """
+    destination = followed(tree, path)
+    if not destination or destination in tree:
+        return destination
+    prefix = f"{destination}/"
+    return destination if any(other.startswith(prefix) for other in tree) else None
 
 
 def followed(tree: Tree, path: str) -> str | None:
-    """As `resolved`, without the search for whether anything is there."""
+    """Return the path that results from following inside links, without checking that anything is there.
+
+    Return None if the path leads outside the tree, through a file, or into a loop.
+    """
     if path.startswith("/"):
         return None
-    reached: list[str] = []
-    ahead = path.split("/")[::-1]
-    steps = len(ahead)
-    while ahead:
-        if steps > _MOST_STEPS:  # A loop, or as good as one.
+    resolved_names: list[str] = []
+    remaining_names = path.split("/")[::-1]
+    steps = len(remaining_names)
+    while remaining_names:
+        if steps > _MAX_LINK_STEPS:  # The links form a loop, or a chain that is too long.
             return None
-        name = ahead.pop()
+        name = remaining_names.pop()
         if name == "..":
-            if not reached:
+            if not resolved_names:
                 return None
-            reached.pop()
+            resolved_names.pop()
         elif name not in ("", "."):
-            content = tree.get("/".join([*reached, name]))
-            if content is not None and (leaves_the_bot(content) or (isinstance(content, bytes) and ahead)):
+            content = tree.get("/".join([*resolved_names, name]))
+            if content is not None and (leaves_the_bot(content) or (isinstance(content, bytes) and remaining_names)):
                 return None
             if isinstance(content, str):
                 steps += content.count("/") + 1
-                ahead += reversed(content.split("/"))
+                remaining_names += reversed(content.split("/"))
             else:
-                reached.append(name)
-    return "/".join(reached)
+                resolved_names.append(name)
+    return "/".join(resolved_names)
 
 
 def link_target(link: str, destination: str) -> str:
-    """What an inside link holds, given the two paths in the tree."""
+    """Return the relative target of an inside link, given the paths of the link and its destination in the tree."""
     return posixpath.relpath(f"/{destination}", f"/{posixpath.dirname(link)}")
 
 
 def with_links(tree: Tree, destinations: dict[str, str]) -> Tree:
-    """Adds inside links, but for those that lead nowhere, or in a circle to a folder that they are in."""
+    """Return the tree with an inside link added for each pair of link and destination.
+
+    A link is left out if its destination does not exist, or is a folder that contains the link.
+    """
     folders = {path[: slash.start()] for path in (*tree, *destinations) for slash in re.finditer("/", path)}
-    return tree | {
-        link: link_target(link, destination)
-        for link, destination in destinations.items()
-        if (destination in tree or destination in folders) and not link.startswith(f"{destination}/")
-    }
+    links: Tree = {}
+    for link, destination in destinations.items():
+        exists = destination in tree or destination in folders
+        if exists and not link.startswith(f"{destination}/"):
+            links[link] = link_target(link, destination)
+    return tree | links
 
 
 def subtree(tree: Tree, folder: str) -> Tree:
-    """The tree whose root is this folder. A link that would leave it gives way to a copy. Raises Unusable."""
+    """Return the tree whose root is this folder.
+
+    An inside link that would leave the folder is replaced by a copy. Raise UnusableBotError if the copies make the
+    tree too large or too deep.
+    """
     files: Tree = {}
     destinations: dict[str, str] = {}
     budget = Budget()
 
-    def copy(source: str, prefix: str, copied: dict[str, str]) -> None:
-        """`copied` has the new prefix of each folder that is being copied: a link into one of those stays a link."""
-        copied = copied | {source: prefix}
+    def copy_folder(source: str, prefix: str, new_prefixes: dict[str, str]) -> None:
+        """Copy every path that starts with `source`, and make it start with `prefix`.
+
+        `new_prefixes` has the new prefix of each folder that is being copied. A link into one of those stays a link.
+        """
+        new_prefixes = new_prefixes | {source: prefix}
         for path in [path for path in tree if path.startswith(source)]:
-            name, content = prefix + path.removeprefix(source), tree[path]
+            name = prefix + path.removeprefix(source)
             if prefix and name.count("/") >= MAX_DEPTH:
                 raise Unusable(f"Its links nest its folders more than {MAX_DEPTH} deep. Use fewer links to folders.")
-            if not is_inside_link(content):
-                keep(name, content)
-            elif (end := followed(tree, path)) is None:
+            if not is_inside_link(tree[path]):
+                add_file(name, tree[path])
+                continue
+            target = followed(tree, path)
+            if target is None:
                 budget.spend(0)
-            elif (home := next((old for old in copied if f"{end}/".startswith(old)), None)) is not None:
+                continue
+            old_prefix = next((old for old in new_prefixes if f"{target}/".startswith(old)), None)
+            if old_prefix is not None:
                 budget.spend(0)
-                destinations[name] = (copied[home] + f"{end}/".removeprefix(home)).removesuffix("/")
-            elif end in tree:
-                keep(name, tree[end])
+                new_target = new_prefixes[old_prefix] + f"{target}/".removeprefix(old_prefix)
+                destinations[name] = new_target.removesuffix("/")
+            elif target in tree:
+                add_file(name, tree[target])
             else:
                 budget.spend(0)
-                copy(f"{end}/", f"{name}/", copied)
+                copy_folder(f"{target}/", f"{name}/", new_prefixes)
 
-    def keep(name: str, content: bytes | str) -> None:
+    def add_file(name: str, content: bytes | str) -> None:
         budget.spend(len(content) if isinstance(content, bytes) else 0)
         files[name] = content
 
     if (root := followed(tree, folder)) is not None:
-        copy(posixpath.join(root, ""), "", {})
+        copy_folder(posixpath.join(root, ""), "", {})
     return with_links(files, destinations)

@@ -1,4 +1,4 @@
-"""Writes a bot's files out to a folder."""
+"""Write a bot's files from memory to a folder."""
 
 import os
 import posixpath
@@ -9,11 +9,15 @@ from arena.common.text import quote
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Budget, Tree, followed, leaves_the_bot
 
-_LONG_AGO = 10**9
+_BINARY_MTIME = 10**9
+"""Submitted binary files get this modification time, in 2001, so that they look older than their sources."""
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
-    """Into an empty folder. Raises Unusable, blaming the host, for files that only another system could hold."""
+    """Write the files into an empty folder.
+
+    Raise UnusableBotError, and blame the host, if only another operating system or disk could hold the files.
+    """
     if not HAS_LINKS:
         tree = with_copies_for_links(tree)
     for name in tree:
@@ -22,28 +26,36 @@ def write_tree(tree: Tree, folder: Path) -> None:
     try:
         _write(tree, folder)
     except OSError:
-        _explain_if_the_hosts(tree, folder)
+        _raise_if_host_limitation(tree, folder)
         raise
 
 
 def came_as_binary(path: Path) -> bool:
-    """Whether it is one that `write_tree` wrote, and that no build has made again."""
-    return path.stat().st_mtime == _LONG_AGO
+    """Return whether the file is a binary that `write_tree` wrote, and that no build has replaced."""
+    return path.stat().st_mtime == _BINARY_MTIME
 
 
 def with_copies_for_links(tree: Tree) -> Tree:
-    """A link to a folder becomes the folder as it is without such links, so a link upwards ends too."""
+    """Return the tree with each link replaced by a copy, for a system that has no links.
+
+    The copy of a folder leaves out its own links to folders, so that a link to a parent folder does not recurse
+    forever.
+    """
     files: Tree = {}
-    folders: dict[str, str] = {}
+    linked_folders: dict[str, str] = {}
     for path, content in tree.items():
         if leaves_the_bot(content):
             raise Unusable(f"Its link {quote(path)} leads out of it, and Windows makes no links. Use a copy.", "host")
-        if (end := followed(tree, path)) in tree:
-            files[path] = tree[end or ""]
-        elif end is not None:
-            folders[path] = posixpath.join(end, "")
-    copies, budget = {}, Budget()
-    for link, folder in folders.items():
+        destination = followed(tree, path)
+        if destination is None:
+            continue
+        if destination in tree:
+            files[path] = tree[destination]
+        else:
+            linked_folders[path] = posixpath.join(destination, "")
+    copies = {}
+    budget = Budget()
+    for link, folder in linked_folders.items():
         for path, content in files.items():
             if path.startswith(folder):
                 budget.spend(len(content))
@@ -64,13 +76,14 @@ def _write(tree: Tree, folder: Path) -> None:
             file.write(content)
         path.chmod(0o755)  # Zips made on Windows have no run bit.
         if b"\0" in content[:1024]:  # A binary from the author's machine may be stale: `make` must not trust it.
-            os.utime(path, (_LONG_AGO, _LONG_AGO))
+            os.utime(path, (_BINARY_MTIME, _BINARY_MTIME))
 
 
-def _explain_if_the_hosts(tree: Tree, folder: Path) -> None:
-    by_case: dict[str, str] = {}
+def _raise_if_host_limitation(tree: Tree, folder: Path) -> None:
+    """Raise UnusableBotError if two names differ only in case on a disk that ignores it, or if a path is too long."""
+    by_lower_case: dict[str, str] = {}
     for name in tree:
-        if (other := by_case.setdefault(name.lower(), name)) != name and _ignores_case(folder):
+        if (other := by_lower_case.setdefault(name.lower(), name)) != name and _ignores_case(folder):
             raise Unusable(f"This disk takes {quote(other)} and {quote(name)} for one file. Rename one.", "host")
         if len(str(folder / name)) > LONGEST_PATH:
             raise Unusable(

@@ -1,1 +1,4 @@
-"""What learning platforms call the files in a download. docs/reference/platforms.md is the reference."""
+"""Read the names that learning platforms give to the files in a download of submissions.
+
+See docs/reference/platforms.md for the reference.
+"""

@@ -1,7 +1,10 @@
-"""Blackboard: `Bot 1_alee_attempt_2026-10-01-10-00-00_main.py`, beside a receipt of the same name ending in `.txt`.
+"""Read a download of submissions from Blackboard.
 
-The word `attempt` may be translated, and so may the receipt, which is therefore read by its shape. A group's files
-bear its name in place of a username.
+A file has a name such as `Bot 1_alee_attempt_2026-10-01-10-00-00_main.py`. Its receipt has the same name up to the
+time, and ends in `.txt`. The word `attempt` may be translated. So may the receipt, which is therefore read by its
+layout and not by its words. A group's files have the group's name in place of a username.
+
+In this module, the "head" of a file name is its start: the assignment's name and the username.
 """
 
 import re
@@ -15,12 +18,12 @@ from arena.common.limits import MB
 from arena.common.times import read_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import (
-    AnItem,
-    Item,
+    DownloadItem,
+    ItemT,
     Platform,
     Submission,
-    last_with_a_bot,
-    note_on_attempts,
+    choose_attempt,
+    describe_chosen_attempt,
     plain_file_name,
 )
 
@@ -32,33 +35,42 @@ _FILE_NAMES = re.compile(r"^[ \t]+[^:\n]+: (?P<own>.+)\n[ \t]+[^:\n]+: (?P<saved
 
 
 @dataclass
-class _Attempt(Generic[AnItem]):
+class _Attempt(Generic[ItemT]):
     time: str
-    first: AnItem
+    first_item: ItemT
     receipt: str = ""
-    files: dict[str, AnItem] = field(default_factory=dict)
+    files: dict[str, ItemT] = field(default_factory=dict)
 
-    def parts(self) -> dict[str, AnItem]:
-        """Blackboard mangles odd letters in a file's name. The receipt has the author's."""
-        own = {match["saved"]: plain_file_name(match["own"]) for match in _FILE_NAMES.finditer(self.receipt)}
-        named = {own.get(item.path.name) or name: item for name, item in self.files.items()}
-        return named if len(named) == len(self.files) else self.files
+    def parts(self) -> dict[str, ItemT]:
+        """Return the files under their original names, which the receipt lists.
+
+        Blackboard changes unusual characters in file names. Its names are kept if the original names are not distinct.
+        """
+        original_names = {match["saved"]: plain_file_name(match["own"]) for match in _FILE_NAMES.finditer(self.receipt)}
+        renamed = {original_names.get(item.path.name) or name: item for name, item in self.files.items()}
+        return renamed if len(renamed) == len(self.files) else self.files
 
     def senders(self) -> tuple[Sender, ...]:
-        """Only from the first line, and others with its label: the student writes some of what follows."""
+        """Return the people on the receipt's first line, and on other lines with the same label.
+
+        The rest of the receipt is not trusted, because the student writes some of it.
+        """
         lines = self.receipt.partition("\n\n")[0].split("\n")
         label = lines[0].partition(":")[0]
-        people = (match for line in lines if line.startswith(f"{label}:") for match in _PERSON.finditer(line))
-        return tuple(Sender(match["name"].strip(" ,"), match["username"]) for match in people)
+        senders = []
+        for line in lines:
+            if line.startswith(f"{label}:"):
+                senders += [Sender(match["name"].strip(" ,"), match["username"]) for match in _PERSON.finditer(line)]
+        return tuple(senders)
 
 
-def _sender_of(item: Item) -> str | None:
+def _sender_of(item: DownloadItem) -> str | None:
     match = _ITEM.fullmatch(item.path.name)
     return None if match is None or item.is_folder else match["head"]
 
 
-def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
-    by_head: dict[str, dict[str, _Attempt[AnItem]]] = defaultdict(dict)
+def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+    by_head: dict[str, dict[str, _Attempt[ItemT]]] = defaultdict(dict)
     for item in sorted(items, key=lambda item: item.path):
         match = _ITEM.fullmatch(item.path.name)
         assert match
@@ -67,38 +79,44 @@ def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
             attempt.files[match["file"]] = item
         else:
             attempt.receipt = item.text(1 * MB).replace("\r\n", "\n").strip()
-    assignment = _assignment(by_head)
-    return [_submission(head, assignment, [*attempts.values()]) for head, attempts in by_head.items()]
+    assignment = _find_assignment_name(by_head)
+    return [_build_submission(head, assignment, [*attempts.values()]) for head, attempts in by_head.items()]
 
 
-def _assignment(by_head: dict[str, dict[str, _Attempt[AnItem]]]) -> str:
-    """Its name and the usernames can both hold an underscore."""
+def _find_assignment_name(by_head: dict[str, dict[str, _Attempt[ItemT]]]) -> str:
+    """Return the assignment's name, with which each head starts.
+
+    A head cannot simply be split, because both the name and the username may contain underscores.
+    """
     for head, attempts in by_head.items():
-        for sender in (sender for attempt in attempts.values() for sender in attempt.senders()):
-            if head.endswith(f"_{sender.platform_id}"):
-                return head.removesuffix(f"_{sender.platform_id}")
+        for attempt in attempts.values():
+            for sender in attempt.senders():
+                if head.endswith(f"_{sender.platform_id}"):
+                    return head.removesuffix(f"_{sender.platform_id}")
+    # No receipt gives a username, so use the start that all the heads share.
     by_position = zip(*(head.split("_")[:-1] for head in by_head), strict=False)
-    return "_".join(pieces[0] for pieces in takewhile(lambda pieces: len(set(pieces)) == 1, by_position))
+    shared = takewhile(lambda pieces: len(set(pieces)) == 1, by_position)
+    return "_".join(pieces[0] for pieces in shared)
 
 
-def _submission(head: str, assignment: str, attempts: list[_Attempt[AnItem]]) -> Submission[AnItem]:
+def _build_submission(head: str, assignment: str, attempts: list[_Attempt[ItemT]]) -> Submission[ItemT]:
     if not head.startswith(f"{assignment}_"):
         assignment = head.rpartition("_")[0]
-    who = head.removeprefix(f"{assignment}_")
-    chosen = last_with_a_bot([attempt.parts() for attempt in attempts])
+    username = head.removeprefix(f"{assignment}_")
+    chosen = choose_attempt([attempt.parts() for attempt in attempts])
     attempt = attempts[chosen]
-    senders = attempt.senders() or (Sender(platform_id=who),)
-    notes = note_on_attempts(chosen, len(attempts))
+    senders = attempt.senders() or (Sender(platform_id=username),)
+    notes = describe_chosen_attempt(chosen, len(attempts))
     receipt = Receipt(NAME, senders, read_time(attempt.time), assignment=assignment, notes=notes)
-    label = next((sender.name for sender in senders if sender.platform_id == who and sender.name), who)
-    parts = attempt.parts() or {"receipt.txt": attempt.first}
-    return Submission(label, next(iter(parts.values())).path, parts, who, receipt)
+    label = next((sender.name for sender in senders if sender.platform_id == username and sender.name), username)
+    parts = attempt.parts() or {"receipt.txt": attempt.first_item}
+    return Submission(label, next(iter(parts.values())).path, parts, username, receipt)
 
 
 PLATFORM = Platform(
     NAME,
     _sender_of,
-    _gather,
+    _collect_submissions,
     "Blackboard's gradebook download, as the roster, has the usernames that its files bear. A group's files need a "
     "column of groups; anonymous ones need a new download, once the names are shown.",
 )

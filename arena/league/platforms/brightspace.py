@@ -1,7 +1,9 @@
-"""Brightspace: a folder `51001-88001 - Ann Lee - Nov 3, 2026 915 AM` for each attempt, or the same before each file.
+"""Read a download of submissions from Brightspace.
 
-The numbers are the sender's and the assignment's, and no export has either. Some sites put a username or a student
-number before the name. A group's folder bears its name, and may add that of the member who sent it.
+Each attempt has a folder such as `51001-88001 - Ann Lee - Nov 3, 2026 915 AM`, or the same text before the name of each
+file. The two numbers identify the sender and the assignment, and no export contains either of them. Some sites put a
+username or a student number before the name. A group's folder has the group's name, and may add the name of the member
+who sent it.
 """
 
 import re
@@ -15,74 +17,82 @@ from arena.common.times import read_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import (
     FEEDBACK_FILE,
-    AnItem,
-    Item,
+    DownloadItem,
+    ItemT,
     Platform,
     Submission,
-    last_with_a_bot,
-    note_on_attempts,
+    choose_attempt,
+    describe_chosen_attempt,
 )
 
 NAME = "Brightspace"
 
-_BETWEEN = " - "
+_SEPARATOR = " - "
 
 
-class _Name(NamedTuple):
+class _ParsedName(NamedTuple):
     ids: str
-    who: tuple[str, ...]
+    sender_names: tuple[str, ...]
     date: str
     file: str
 
     @property
     def folder(self) -> str:
-        return _BETWEEN.join([self.ids, *self.who, self.date])
+        return _SEPARATOR.join([self.ids, *self.sender_names, self.date])
 
 
-def _read_name(item: Item) -> _Name | None:
-    ids, *pieces = item.path.name.split(_BETWEEN)
+def _parse_name(item: DownloadItem) -> _ParsedName | None:
+    ids, *pieces = item.path.name.split(_SEPARATOR)
     if not re.fullmatch(r"\d+-\d+", ids):
         return None
-    for at, piece in enumerate(pieces):
-        if at and re.search(r"(?<!\d)20\d\d(?!\d)\D.*\d", piece):
-            return _Name(ids, tuple(pieces[:at]), piece, _BETWEEN.join(pieces[at + 1 :]))
+    for position, piece in enumerate(pieces):
+        if position and re.search(r"(?<!\d)20\d\d(?!\d)\D.*\d", piece):
+            return _ParsedName(ids, tuple(pieces[:position]), piece, _SEPARATOR.join(pieces[position + 1 :]))
     return None
 
 
-def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
-    by_sender: dict[str, dict[_Name, dict[str, AnItem]]] = defaultdict(lambda: defaultdict(dict))
+def _sender_of(item: DownloadItem) -> str | None:
+    name = _parse_name(item)
+    return name.ids if name else None
+
+
+def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+    by_sender: dict[str, dict[_ParsedName, dict[str, ItemT]]] = defaultdict(lambda: defaultdict(dict))
     for item in sorted(items, key=lambda item: item.path):
-        name = _read_name(item)
+        name = _parse_name(item)
         assert name
         by_sender[name.ids][name._replace(file="")][name.file or item.path.name] = item
-    return [_submission(attempts) for attempts in by_sender.values()]
+    return [_build_submission(attempts) for attempts in by_sender.values()]
 
 
-def _submission(attempts: dict[_Name, dict[str, AnItem]]) -> Submission[AnItem]:
+def _build_submission(attempts: dict[_ParsedName, dict[str, ItemT]]) -> Submission[ItemT]:
     times = {name: read_time(name.date) for name in attempts}
     names = sorted(attempts, key=lambda name: (times[name] or datetime.min).replace(tzinfo=None))
-    chosen = last_with_a_bot([attempts[name] for name in names])
-    name, question = names[chosen], ""
+    chosen = choose_attempt([attempts[name] for name in names])
+    name = names[chosen]
+    question = ""
     if len(names) > 1 and not all(times.values()):
+        dates = listing([attempt.date for attempt in names])
         question = (
-            f"Which attempt is the last: {listing([each.date for each in names])}? Arena cannot read these dates. "
+            f"Which attempt is the last: {dates}? Arena cannot read these dates. "
             "Set Brightspace to English and download again, or extract the download and remove the earlier ones."
         )
     number = name.ids.partition("-")[0]
     receipt = Receipt(
         NAME,
-        (Sender(name.who[-1]),),
+        (Sender(name.sender_names[-1]),),
         times[name],
         reply_to=f"{name.folder}/{FEEDBACK_FILE}",
-        notes=() if question else note_on_attempts(chosen, len(names)),
+        notes=() if question else describe_chosen_attempt(chosen, len(names)),
     )
-    return Submission(name.who[0], next(iter(attempts[name].values())).path, attempts[name], number, receipt, question)
+    parts = attempts[name]
+    return Submission(name.sender_names[0], next(iter(parts.values())).path, parts, number, receipt, question)
 
 
 PLATFORM = Platform(
     NAME,
-    lambda item: name.ids if (name := _read_name(item)) else None,
-    _gather,
+    _sender_of,
+    _collect_submissions,
     "Brightspace's files bear only names, so export the grades with first and last names, and groups if there are "
     "any. Anonymous ones need a new download, once the names are shown.",
 )

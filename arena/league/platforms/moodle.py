@@ -1,7 +1,11 @@
-"""Moodle: `Ann Lee_123_assignsubmission_file/`, or the same before each file's name.
+"""Read a download of submissions from Moodle.
 
-The number is the grading worksheet's participant or, where a team has one folder, the group. The download gives no
-times. (mod/assign/classes/downloader.php, and feedback/file/importziplib.php for the way back.)
+Each submission has a folder such as `Ann Lee_123_assignsubmission_file/`, or the same text before the name of each
+file. The number is the participant in the grading worksheet or, if a team has one folder, the group. The download gives
+no times.
+
+Moodle's source defines these names in mod/assign/classes/downloader.php, and reads uploaded feedback in
+feedback/file/importziplib.php.
 """
 
 import re
@@ -10,46 +14,56 @@ from collections.abc import Sequence
 
 from arena.common.text import squash
 from arena.league.bots.receipt import Receipt, Sender
-from arena.league.platforms.platform import FEEDBACK_FILE, AnItem, Platform, Submission
+from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, Submission
 
 NAME = "Moodle"
 
 _ITEM = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
 _PARTICIPANT = re.compile(r"participant|teilnehm|partecipant|deelnemer|deltag|deltaker|osallistuja|uczestnik")
-_SURELY_NO_NAMESAKES = 4
+_MIN_ANONYMOUS_SENDERS = 4
+"""If there are at least this many senders and all have the same name, that name is a placeholder."""
 
 
-def participant_in(cell: str) -> str:
-    """The number in a worksheet's `Participant 123` or `Teilnehmer/in123`."""
+def participant_number(cell: str) -> str:
+    """Return the number in a worksheet's cell such as `Participant 123` or `Teilnehmer/in123`, or ""."""
     match = re.fullmatch(r"(\D+?)[ _]?(\d+)", cell)
     return match[2] if match and _PARTICIPANT.match(squash(match[1])) else ""
 
 
 def reply_to(name: str, number: str) -> str:
-    """Every release reads this flat form, and goes by the number."""
-    return f"{re.sub(r'[_/]', ' ', name).lstrip('.~') or 'Participant'}_{number}_assignsubmission_file_{FEEDBACK_FILE}"
+    """Return the path in a zip under which Moodle accepts feedback for this participant.
+
+    Every release of Moodle reads this form, which has no folder, and finds the participant by the number.
+    """
+    safe_name = re.sub(r"[_/]", " ", name).lstrip(".~") or "Participant"
+    return f"{safe_name}_{number}_assignsubmission_file_{FEEDBACK_FILE}"
 
 
-def _gather(items: Sequence[AnItem]) -> list[Submission[AnItem]]:
-    sent: dict[tuple[str, str], dict[str, AnItem]] = defaultdict(dict)
+def _sender_of(item: DownloadItem) -> str | None:
+    match = _ITEM.fullmatch(item.path.name)
+    return f"{match['who']} {match['id']}" if match else None
+
+
+def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+    by_sender: dict[tuple[str, str], dict[str, ItemT]] = defaultdict(dict)
     for item in sorted(items, key=lambda item: item.path):
         match = _ITEM.fullmatch(item.path.name)
         assert match
-        parts = sent[match["who"], match["id"]]
+        parts = by_sender[match["who"], match["id"]]
         if match["kind"] == "file" or not parts:
             parts[match["file"] or match["kind"]] = item
-    all_alike = len(sent) >= _SURELY_NO_NAMESAKES and len({who for who, _ in sent}) == 1
+    all_same_name = len(by_sender) >= _MIN_ANONYMOUS_SENDERS and len({name for name, _ in by_sender}) == 1
     submissions = []
-    for (who, number), parts in sent.items():
-        is_anonymous = all_alike or _PARTICIPANT.match(squash(who.rpartition("-")[2]))
-        receipt = Receipt(NAME, (Sender("" if is_anonymous else who, number),), reply_to=reply_to(who, number))
-        submissions.append(Submission(who, next(iter(parts.values())).path, parts, number, receipt))
+    for (name, number), parts in by_sender.items():
+        is_anonymous = all_same_name or _PARTICIPANT.match(squash(name.rpartition("-")[2]))
+        receipt = Receipt(NAME, (Sender("" if is_anonymous else name, number),), reply_to=reply_to(name, number))
+        submissions.append(Submission(name, next(iter(parts.values())).path, parts, number, receipt))
     return submissions
 
 
 PLATFORM = Platform(
     NAME,
-    lambda item: (match := _ITEM.fullmatch(item.path.name)) and f"{match['who']} {match['id']}",
-    _gather,
+    _sender_of,
+    _collect_submissions,
     "Moodle's grading worksheet for this assignment, as the roster, has the ids and the groups that its files bear.",
 )

@@ -1,4 +1,4 @@
-"""What every platform's module is given, and gives back."""
+"""Define the interface of a learning platform's module, and the helpers that those modules share."""
 
 import posixpath
 import re
@@ -13,72 +13,81 @@ from arena.league.bots.tree import is_document
 FEEDBACK_FILE = "feedback.html"
 
 
-class Item(Protocol):
-    """A file or folder of a download, on the disk or still in its zip."""
+class DownloadItem(Protocol):
+    """An item is a file or a folder of a download, either on the disk or still in its zip."""
 
     @property
     def path(self) -> Path: ...
     @property
     def is_folder(self) -> bool: ...
-    def text(self, most_bytes: int) -> str:
-        """Empty for a folder, and for a file that is longer or cannot be read."""
+    def text(self, max_bytes: int) -> str:
+        """Return the file's text. Return "" for a folder, and for a file that is too large or cannot be read."""
 
     def children(self) -> Sequence[Self]: ...
-    def beside(self, name: str) -> Self | None: ...
+    def beside(self, name: str) -> Self | None:
+        """Return the item of this name in the same folder, or None."""
 
 
-AnItem = TypeVar("AnItem", bound=Item)
+ItemT = TypeVar("ItemT", bound=DownloadItem)
 
 
 @dataclass
-class Submission(Generic[AnItem]):
-    """One author's files."""
+class Submission(Generic[ItemT]):
+    """A submission holds the files that one author sent through a platform."""
 
     label: str
-    """A name for the bot, free of the platform's ids."""
+    """The label is a name for the bot, without the platform's ids."""
     path: Path
-    parts: dict[str, AnItem] = field(default_factory=dict)
-    """Each file or folder, by the name that its author gave it."""
+    parts: dict[str, ItemT] = field(default_factory=dict)
+    """This holds each file or folder under the name that its author gave it."""
     platform_id: str = ""
     receipt: Receipt | None = None
     question: str = ""
-    """What a person has to settle before it can play."""
+    """If there is a question, a person has to answer it before the bot can play."""
 
 
-class Gathering(Protocol):
-    def __call__(self, items: Sequence[AnItem], /) -> list[Submission[AnItem]]: ...
+class SubmissionCollector(Protocol):
+    def __call__(self, items: Sequence[ItemT], /) -> list[Submission[ItemT]]: ...
 
 
 @dataclass(frozen=True)
 class Platform:
+    """A platform says how one learning platform, such as Moodle, names the files in its downloads."""
+
     name: str
-    sender_of: Callable[[Item], str | None]
-    """The same for all of one person's items. None for one that it did not name."""
-    gather: Gathering
-    """From the items of one folder that it named."""
+    sender_of: Callable[[DownloadItem], str | None]
+    """This function returns one key for all of a sender's items, and None for an item that the platform did not name.
+    """
+    collect_submissions: SubmissionCollector
+    """This function groups items into submissions. The items are in one folder, and the platform named all of them."""
     advice: str = ""
-    """For when its submissions match nobody."""
+    """The advice is shown when the platform's submissions match nobody on the roster."""
 
 
-def last_with_a_bot(attempts: Sequence[dict[str, AnItem]]) -> int:
-    """Of attempts in order, the one that counts. A report that was handed in later does not replace the bot."""
-    with_more = [index for index, parts in enumerate(attempts) if any(map(_is_more_than_paper, parts.items()))]
-    return max(with_more, default=len(attempts) - 1)
+def choose_attempt(attempts: Sequence[dict[str, ItemT]]) -> int:
+    """Return the index of the attempt that counts, given the attempts from oldest to newest.
+
+    That is the last one that holds more than documents, so that a report which is sent later does not replace the bot.
+    If every attempt holds only documents, it is the last one.
+    """
+    candidates = [index for index, parts in enumerate(attempts) if any(map(_may_hold_a_bot, parts.items()))]
+    return max(candidates, default=len(attempts) - 1)
 
 
-def note_on_attempts(chosen: int, attempts: int) -> tuple[str, ...]:
+def describe_chosen_attempt(chosen: int, attempts: int) -> tuple[str, ...]:
     if attempts == 1:
         return ()
-    why = "" if chosen == attempts - 1 else ", since the later ones hold no bot"
-    return (f"Attempt {chosen + 1} of {attempts} counts{why}.",)
+    reason = "" if chosen == attempts - 1 else ", since the later ones hold no bot"
+    return (f"Attempt {chosen + 1} of {attempts} counts{reason}.",)
 
 
 def plain_file_name(name: str) -> str:
-    last = posixpath.basename(name.replace("\\", "/")).strip()
-    return last if re.fullmatch(r"[^\0]{1,200}", last) and last.strip(".") else ""
+    """Return the last part of a path, or "" if that cannot be used as the name of a file."""
+    base_name = posixpath.basename(name.replace("\\", "/")).strip()
+    return base_name if re.fullmatch(r"[^\0]{1,200}", base_name) and base_name.strip(".") else ""
 
 
-def _is_more_than_paper(part: tuple[str, Item]) -> bool:
+def _may_hold_a_bot(part: tuple[str, DownloadItem]) -> bool:
     name, item = part
     if item.is_folder:
         return any(child.is_folder or not is_document(child.path.name) for child in item.children())

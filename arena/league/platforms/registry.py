@@ -1,4 +1,4 @@
-"""The table of platforms, and the sorting of a download's items among them."""
+"""List the supported learning platforms, and sort the items of a download among them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,40 +8,43 @@ from typing import Self
 
 from arena.league.bots.receipt import Receipt
 from arena.league.platforms import blackboard, brightspace, canvas, gradescope, moodle
-from arena.league.platforms.platform import AnItem, Item, Platform, Submission
+from arena.league.platforms.platform import DownloadItem, ItemT, Platform, Submission
 
-# Canvas is last, because its names are the least particular.
+# Canvas is last, because its names are the least specific.
 PLATFORMS = (moodle.PLATFORM, blackboard.PLATFORM, brightspace.PLATFORM, gradescope.PLATFORM, canvas.PLATFORM)
 
 
-def platform_of(item: Item) -> Platform | None:
-    return next((each for each in PLATFORMS if each.sender_of(item)), None)
+def platform_of(item: DownloadItem) -> Platform | None:
+    return next((platform for platform in PLATFORMS if platform.sender_of(item)), None)
 
 
-def gather(items: Iterable[AnItem]) -> tuple[list[Submission[AnItem]], list[AnItem]]:
-    """The submissions among these, and the items that no platform named."""
-    named: dict[tuple[Path, Platform], list[AnItem]] = defaultdict(list)
+def gather(items: Iterable[ItemT]) -> tuple[list[Submission[ItemT]], list[ItemT]]:
+    """Return the submissions among these items, and the items that no platform named."""
+    groups: dict[tuple[Path, Platform], list[ItemT]] = defaultdict(list)
     others = []
     for item in items:
         if platform := platform_of(item):
-            named[item.path.parent, platform].append(item)
+            groups[item.path.parent, platform].append(item)
         else:
             others.append(item)
-    return [each for (_, platform), own in named.items() for each in platform.gather(own)], others
+    submissions = []
+    for (_, platform), group in groups.items():
+        submissions += platform.collect_submissions(group)
+    return submissions, others
 
 
 def receipt_in_name(path: Path, is_folder: bool = False) -> Receipt | None:
-    """As much as a name alone tells."""
-    submissions, _ = gather([_NameAlone(path, is_folder)])
+    """Return as much of a receipt as the name of a file or folder gives, or None if no platform named it."""
+    submissions, _ = gather([_PathOnlyItem(path, is_folder)])
     return submissions[0].receipt if submissions else None
 
 
 @dataclass(frozen=True)
-class _NameAlone:
+class _PathOnlyItem:
     path: Path
     is_folder: bool
 
-    def text(self, most_bytes: int) -> str:
+    def text(self, max_bytes: int) -> str:
         return ""
 
     def children(self) -> Sequence[Self]:

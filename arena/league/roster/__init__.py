@@ -1,1 +1,1 @@
-"""A class's roster, and whose submission is whose."""
+"""Read a class's roster, and match each submission to its students."""

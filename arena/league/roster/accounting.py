@@ -1,53 +1,65 @@
-"""The one table that accounts for every row of the roster and every submission, and what in it needs a person."""
+"""Report how the submissions were matched to the roster, and which problems the teacher has to solve."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from arena.common.text import listing
 from arena.league.platforms.registry import PLATFORMS
-from arena.league.roster.claims import Entrant
+from arena.league.roster.claims import MatchableBot
 from arena.league.roster.matching import MISSING, UNCLEAR, UNMATCHED, Matching
 
-_NAMES_SHOWN = 20
+_MAX_NAMES_SHOWN = 20
 _FIX = (
     "In the league file, `roster: {file: ..., matches: {STUDENT: SUBMISSION}, ignore: [SUBMISSION]}` settles each one."
 )
 
 
-def account_for(matching: Matching, bots: Sequence[Entrant]) -> list[dict[str, str]]:
-    """The students in the roster's order, and then the submissions that count for nobody."""
+def account_for(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict[str, str]]:
+    """Return a row for each student in the roster's order, and then one for each submission that counts for nobody."""
     by_name = {bot.name: bot for bot in bots}
 
-    def about(name: str, note: str) -> dict[str, str]:
+    def submission_columns(name: str, note: str) -> dict[str, str]:
         bot = by_name.get(name)
-        notes = [note, *(bot.receipt.notes if bot and bot.receipt else ())]
+        notes = [note]
+        if bot and bot.receipt:
+            notes += bot.receipt.notes
         return {"bot": name, "file": Path(bot.origin).name if bot else "", "note": " ".join(filter(None, notes))}
 
-    rows = [
-        {"id": m.student.id, "name": m.student.name, "team": m.student.team, "status": m.status, "matched_by": m.by}
-        | about(m.bot, m.note)
-        for m in matching.matches
-    ]
-    nobody = dict.fromkeys(("id", "name", "team", "status", "matched_by"), "")
-    return rows + [nobody | {"status": stray.status} | about(stray.bot, stray.note) for stray in matching.strays]
+    rows = []
+    for match in matching.matches:
+        student = match.student
+        row = {
+            "id": student.id,
+            "name": student.name,
+            "team": student.team,
+            "status": match.status,
+            "matched_by": match.by,
+        }
+        rows.append(row | submission_columns(match.bot, match.note))
+    for unused in matching.strays:
+        row = {"id": "", "name": "", "team": "", "status": unused.status, "matched_by": ""}
+        rows.append(row | submission_columns(unused.bot, unused.note))
+    return rows
 
 
-def problems_in(matching: Matching, bots: Sequence[Entrant]) -> list[str]:
+def problems_in(matching: Matching, bots: Sequence[MatchableBot]) -> list[str]:
     missing = [match.student.label for match in matching.matches if match.status == MISSING]
-    unmatched = [stray.bot for stray in matching.strays if stray.status == UNMATCHED]
+    unmatched = [unused.bot for unused in matching.strays if unused.status == UNMATCHED]
     unclear = [match.student.full_label for match in matching.matches if match.status == UNCLEAR]
-    unclear += [f"the submission {stray.bot}" for stray in matching.strays if stray.status == UNCLEAR]
+    unclear += [f"the submission {unused.bot}" for unused in matching.strays if unused.status == UNCLEAR]
     problems = list(matching.remarks)
     if missing:
-        held = " They get no grade while a submission may yet be theirs." if matching.open_questions else ""
-        problems.append(f"On the roster, with no submission: {listing(missing, _NAMES_SHOWN)}.{held}")
+        caveat = " They get no grade while a submission may yet be theirs." if matching.open_questions else ""
+        problems.append(f"On the roster, with no submission: {listing(missing, _MAX_NAMES_SHOWN)}.{caveat}")
     if unmatched:
-        problems.append(f"Submissions that match nobody on the roster: {listing(unmatched, _NAMES_SHOWN)}.")
+        problems.append(f"Submissions that match nobody on the roster: {listing(unmatched, _MAX_NAMES_SHOWN)}.")
     if unclear:
         problems.append(
-            f"Not matched, because it is unclear whose submission is whose: {listing(unclear, _NAMES_SHOWN)}."
+            f"Not matched, because it is unclear whose submission is whose: {listing(unclear, _MAX_NAMES_SHOWN)}."
         )
     if unmatched or unclear:
-        sources = {bot.receipt.platform for bot in bots if bot.receipt and bot.name in matching.open_questions}
-        problems.append(" ".join([_FIX, *(platform.advice for platform in PLATFORMS if platform.name in sources)]))
+        platform_names = {bot.receipt.platform for bot in bots if bot.receipt and bot.name in matching.open_questions}
+        problems.append(
+            " ".join([_FIX, *(platform.advice for platform in PLATFORMS if platform.name in platform_names)])
+        )
     return problems

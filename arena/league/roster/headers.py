@@ -1,4 +1,4 @@
-"""The headers that arena knows, in English, French, German, Spanish, Italian, Portuguese and Dutch."""
+"""Recognise a roster's column titles in English, French, German, Spanish, Italian, Portuguese and Dutch."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,9 @@ from arena.common.text import squash
 from arena.league.platforms import blackboard, canvas, github, gradescope
 
 Columns = dict[str, list[int]]
-"""For each field its columns, best first."""
+"""This maps each field, such as "id", to the positions of its columns, with the best first."""
 
-# As `squash` spells them, best first.
+# The titles are spelled as `squash` returns them, and the best comes first.
 _HEADERS = {
     "id": """studentid studentnumber studentno idnumber sisuserid numeroetudiant numerodetudiant netudiant noetudiant
         numerodidentification matricule matrikelnummer id userid orgdefinedid sid matrikelnr idnummer numerodeid
@@ -32,22 +32,23 @@ _CANVAS_ONLY = {"sisuserid", "sisloginid"}
 
 def known_columns(cells: Sequence[str]) -> Columns:
     titles = [squash(cell) for cell in cells]
-    return {
-        field: columns
-        for field, spellings in _HEADERS.items()
-        if (columns := [titles.index(title) for title in spellings.split() if title in titles])
-    }
+    columns = {}
+    for field, known_titles in _HEADERS.items():
+        positions = [titles.index(title) for title in known_titles.split() if title in titles]
+        if positions:
+            columns[field] = positions
+    return columns
 
 
-def platforms_columns(cells: Sequence[str]) -> dict[str, int]:
-    """By platform, the column that surely holds the ids which its files bear."""
+def find_platform_id_columns(cells: Sequence[str]) -> dict[str, int]:
+    """Return, by platform, the column that certainly holds the ids which the platform puts in its file names."""
     titles = [squash(cell) for cell in cells]
-    meanings = {
+    platform_by_title = {
         "canvasuserid": canvas.NAME,
         "sid": gradescope.NAME,
         "username": blackboard.NAME,
         "githubusername": github.NAME,
     }
     if _CANVAS_ONLY.intersection(titles):
-        meanings["id"] = canvas.NAME
-    return {platform: titles.index(title) for title, platform in meanings.items() if title in titles}
+        platform_by_title["id"] = canvas.NAME
+    return {platform: titles.index(title) for title, platform in platform_by_title.items() if title in titles}

@@ -1,4 +1,4 @@
-"""Looks up a roster's rows by id, by whole name and by team."""
+"""Look up the rows of a roster by id, by full name and by team."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -9,36 +9,41 @@ from arena.common.text import listing, one_line, squash, suggestion, words
 from arena.league.roster.student import Student
 
 Rows = frozenset[int]
-"""Positions in the roster."""
+"""A row is the position of a student in the roster."""
 
 NOBODY: Rows = frozenset()
 FITS_SEVERAL = "it fits several students"
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Whose a submission is, by one kind of evidence."""
+class OwnerClaim:
+    """A claim says which students a submission belongs to, according to one kind of evidence."""
 
     rows: Rows = NOBODY
     by: str = ""
-    """What matched them. If nothing did, they are only those whose it might be."""
+    """This names the evidence, such as "id". If it is empty, the rows are only possible owners."""
     doubt: str = ""
+    """The doubt is the reason why the evidence gives no match."""
     is_a_teams: bool = False
 
 
 class RosterIndex:
     def __init__(self, students: Sequence[Student]) -> None:
         self.students = students
-        self._ids = self._by(ids_of)
-        self._names = self._by(lambda student: spellings(student.name))
-        self._teams = self._by(lambda student: {squash(student.team)})
-        self._addresses = self._by(lambda student: {text.casefold() for text in (student.id, *student.aliases)})
+        self._ids = self._build_lookup(student_ids)
+        self._names = self._build_lookup(lambda student: spellings(student.name))
+        self._teams = self._build_lookup(lambda student: {squash(student.team)})
+        self._exact_ids = self._build_lookup(
+            lambda student: {text.casefold() for text in (student.id, *student.aliases)}
+        )
 
     def with_id(self, text: str) -> Rows:
+        """Return the rows with this id, login or email address. Case, punctuation and leading zeros are ignored."""
         return self._ids.get(as_id(text), NOBODY)
 
     def with_exactly(self, id_or_address: str) -> Rows:
-        return self._addresses.get(id_or_address.casefold(), NOBODY)
+        """Return the rows with exactly this id, login or email address. Only case is ignored."""
+        return self._exact_ids.get(id_or_address.casefold(), NOBODY)
 
     def named(self, text: str) -> Rows:
         return self._names.get(squash(text), NOBODY)
@@ -49,32 +54,37 @@ class RosterIndex:
     def labels(self, rows: Iterable[int]) -> str:
         return listing([self.students[row].full_label for row in sorted(rows)])
 
-    def rows_called(self, who: str, key: str) -> Rows:
-        """The one student, or the whole team, that the league file means."""
-        if one := (self.with_exactly(who) or self.with_id(who)) | self.named(who):
-            if len(one) > 1:
-                raise InputError(f"In {key}, '{one_line(who)}' could be any of {self.labels(one)}. Give an id.")
-            return one
-        if team := self.in_team(who):
-            return team
-        hint = suggestion(who, [text for student in self.students for text in (student.name, student.id)])
-        raise InputError(
-            f"In {key}, nobody is called '{one_line(who)}'.{hint or ' Give an id, a whole name or a team.'}"
-        )
+    def rows_called(self, reference: str, league_key: str) -> Rows:
+        """Return the one student, or the whole team, that the league file means by `reference`.
 
-    def _by(self, keys: Callable[[Student], set[str]]) -> dict[str, Rows]:
-        found = defaultdict(set)
+        Raise InputError, and name `league_key`, if it fits nobody or several students.
+        """
+        if rows := (self.with_exactly(reference) or self.with_id(reference)) | self.named(reference):
+            if len(rows) > 1:
+                raise InputError(
+                    f"In {league_key}, '{one_line(reference)}' could be any of {self.labels(rows)}. Give an id."
+                )
+            return rows
+        if team := self.in_team(reference):
+            return team
+        hint = suggestion(reference, [text for student in self.students for text in (student.name, student.id)])
+        fix = hint or " Give an id, a whole name or a team."
+        raise InputError(f"In {league_key}, nobody is called '{one_line(reference)}'.{fix}")
+
+    def _build_lookup(self, keys: Callable[[Student], set[str]]) -> dict[str, Rows]:
+        rows_by_key = defaultdict(set)
         for row, student in enumerate(self.students):
             for key in keys(student) - {""}:
-                found[key].add(row)
-        return {key: frozenset(rows) for key, rows in found.items()}
+                rows_by_key[key].add(row)
+        return {key: frozenset(rows) for key, rows in rows_by_key.items()}
 
 
-def ids_of(student: Student) -> set[str]:
+def student_ids(student: Student) -> set[str]:
+    """Return every id by which the student may be known, normalised."""
     # A login may stand before the @ of an address. Release 1.0 stored Moodle's ids only as "Participant 12345".
-    given = [student.id, *student.aliases, *(number for _, number in student.platform_ids)]
-    short = [text.partition("@")[0].removeprefix("Participant ") for text in given]
-    return {as_id(text) for text in (*given, *short)} - {""}
+    full_ids = [student.id, *student.aliases, *(number for _, number in student.platform_ids)]
+    short_ids = [text.partition("@")[0].removeprefix("Participant ") for text in full_ids]
+    return {as_id(text) for text in (*full_ids, *short_ids)} - {""}
 
 
 def as_id(text: str) -> str:
@@ -82,6 +92,9 @@ def as_id(text: str) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """The name with any part first: Canvas runs surname and first name together."""
+    """Return the name without spaces, once with each of its words first.
+
+    Canvas, for example, joins the surname and the first name into one word.
+    """
     parts = words(name)
     return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}

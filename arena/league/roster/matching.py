@@ -1,12 +1,15 @@
-"""Ties submissions to the roster. It never guesses between two candidates: a wrong match is a wrong grade."""
+"""Match submissions to the students on a roster.
+
+Arena never guesses between two candidates, because a wrong match gives a wrong grade.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from arena.common.text import listing, squash
-from arena.league.roster.claims import BY_HAND, Entrant, called, weigh
-from arena.league.roster.index import Finding, RosterIndex
+from arena.league.roster.claims import BY_TEACHER, MatchableBot, find_claims, find_submissions
+from arena.league.roster.index import OwnerClaim, RosterIndex
 from arena.league.roster.student import Roster, Student
 
 MATCHED, MISSING, UNCLEAR, UNMATCHED, SET_ASIDE, IGNORED = (
@@ -16,7 +19,7 @@ MATCHED, MISSING, UNCLEAR, UNMATCHED, SET_ASIDE, IGNORED = (
 
 @dataclass(frozen=True)
 class Match:
-    """What became of one row of the roster."""
+    """A student match says which submission counts for one row of the roster, if any does."""
 
     student: Student
     status: str
@@ -24,14 +27,14 @@ class Match:
     by: str = ""
     note: str = ""
     own: str = ""
-    """What they sent themselves, which a teammate's may have replaced."""
+    """This is the submission that the student sent. A teammate's submission may have replaced it in `bot`."""
     is_a_teams: bool = False
-    """Whether the platform has it as a group's."""
+    """This is true if the platform or the file's name shows that a group sent the submission."""
 
 
 @dataclass(frozen=True)
-class Stray:
-    """A submission that counts for nobody."""
+class UnusedSubmission:
+    """An unused submission counts for no student."""
 
     bot: str
     status: str
@@ -41,122 +44,142 @@ class Stray:
 @dataclass(frozen=True)
 class Matching:
     matches: list[Match]
-    """In the roster's order."""
-    strays: list[Stray]
+    """The matches are in the roster's order."""
+    strays: list[UnusedSubmission]
     open_questions: list[str]
-    """The submissions that may yet be a missing student's. While there are any, nobody gets 0 for having none."""
+    """These submissions may still belong to a missing student. While there are any, nobody gets 0 for sending nothing.
+    """
     remarks: list[str]
 
 
-def match_roster(roster: Roster, bots: Sequence[Entrant]) -> Matching:
+def match_roster(roster: Roster, bots: Sequence[MatchableBot]) -> Matching:
     submissions = {bot.name: bot for bot in bots if bot.author and not bot.staff}
-    index, remarks = RosterIndex(roster.students), list(roster.notes)
-    ignored = {bot.name for reference in roster.ignored for bot in called(reference, [*submissions.values()])}
-    findings = weigh(index, [bot for name, bot in submissions.items() if name not in ignored])
-    matches = [_match(student, row, findings, submissions) for row, student in enumerate(roster.students)]
+    index = RosterIndex(roster.students)
+    remarks = list(roster.notes)
+    ignored = {bot.name for reference in roster.ignored for bot in find_submissions(reference, [*submissions.values()])}
+    claims = find_claims(index, [bot for name, bot in submissions.items() if name not in ignored])
+    matches = [_match_student(student, row, claims, submissions) for row, student in enumerate(roster.students)]
     matches = _share_within_teams(matches, submissions, remarks)
-    strays = [Stray(name, IGNORED, "The league's `ignore` lists it.") for name in submissions if name in ignored]
+    unused = [
+        UnusedSubmission(name, IGNORED, "The league's `ignore` lists it.") for name in submissions if name in ignored
+    ]
     used = {match.bot for match in matches}
-    strays += [_stray(name, own, matches, index) for name, own in findings.items() if name not in used]
-    questions = [stray.bot for stray in strays if stray.status in (UNMATCHED, UNCLEAR)]
-    for name, own in findings.items():
-        if name in used and (remark := _on_other_senders(submissions[name], own, matches)):
-            questions.append(name)
+    unused += [
+        _explain_unused(name, bot_claims, matches, index) for name, bot_claims in claims.items() if name not in used
+    ]
+    unresolved = [submission.bot for submission in unused if submission.status in (UNMATCHED, UNCLEAR)]
+    for name, bot_claims in claims.items():
+        if name in used and (remark := _remark_on_other_senders(submissions[name], bot_claims, matches)):
+            unresolved.append(name)
             remarks.append(remark)
     for student in roster.students:
-        if student.bot and not called(student.bot, [*submissions.values()]):
+        if student.bot and not find_submissions(student.bot, [*submissions.values()]):
             remarks.append(
                 f"The submission of {student.full_label} is given as '{student.bot}', but there is none such."
             )
-    return Matching(matches, strays, questions, remarks)
+    return Matching(matches, unused, unresolved, remarks)
 
 
-def _match(student: Student, row: int, findings: dict[str, list[Finding]], bots: dict[str, Entrant]) -> Match:
-    about = [(name, finding) for name, own in findings.items() for finding in own if row in finding.rows]
-    sure = {name: finding for name, finding in reversed(about) if finding.by}
-    doubtful = [name for name, finding in about if not finding.by and name not in sure]
-    # A stranger of the same name does not unsettle a match by id, but a second file that may be their own does.
-    if sure and any(finding.by != "name" for finding in sure.values()):
+def _match_student(
+    student: Student, row: int, claims: dict[str, list[OwnerClaim]], bots: dict[str, MatchableBot]
+) -> Match:
+    relevant = []
+    for name, bot_claims in claims.items():
+        relevant += [(name, claim) for claim in bot_claims if row in claim.rows]
+    certain = {name: claim for name, claim in reversed(relevant) if claim.by}
+    doubtful = [name for name, claim in relevant if not claim.by and name not in certain]
+    # A doubtful submission, such as one from a stranger with the same name, does not weaken a match by id. It does
+    # weaken a match by name alone, because it may be the student's real one.
+    if certain and any(claim.by != "name" for claim in certain.values()):
         doubtful = []
-    fitting = _likeliest(sure, bots)
-    if len(fitting) == 1 and not doubtful:
-        [name] = fitting
-        return Match(student, MATCHED, name, sure[name].by, own=name, is_a_teams=sure[name].is_a_teams)
-    if candidates := sorted({*fitting, *doubtful}):
+    preferred = _preferred_submissions(certain, bots)
+    if len(preferred) == 1 and not doubtful:
+        [name] = preferred
+        return Match(student, MATCHED, name, certain[name].by, own=name, is_a_teams=certain[name].is_a_teams)
+    if candidates := sorted({*preferred, *doubtful}):
         return Match(student, UNCLEAR, note=f"Could be {' or '.join(candidates)}.")
     return Match(student, MISSING)
 
 
-def _likeliest(sure: dict[str, Finding], bots: dict[str, Entrant]) -> list[str]:
-    """Of one student's submissions: a bot before a report, their own before their team's, and one of equal copies."""
-    names = [name for name in sure if not _is_no_bot(bots[name])] or list(sure)[:1]
-    names = [name for name in names if not sure[name].is_a_teams] or names
-    return sorted({bots[name].fingerprint: name for name in sorted(names, reverse=True)}.values())
+def _preferred_submissions(certain: dict[str, OwnerClaim], bots: dict[str, MatchableBot]) -> list[str]:
+    """Return the names of the best candidates among one student's submissions.
+
+    A bot is preferred to a report, and the student's own submission to their team's. Identical copies count once.
+    """
+    names = [name for name in certain if not _holds_no_bot(bots[name])] or list(certain)[:1]
+    names = [name for name in names if not certain[name].is_a_teams] or names
+    first_by_fingerprint = {bots[name].fingerprint: name for name in sorted(names, reverse=True)}
+    return sorted(first_by_fingerprint.values())
 
 
-def _is_no_bot(bot: Entrant) -> bool:
-    return bot.fails_by_itself and bot.language == "unknown"
+def _holds_no_bot(bot: MatchableBot) -> bool:
+    return bot.fails_by_own_fault and bot.language == "unknown"
 
 
-def _share_within_teams(matches: list[Match], bots: dict[str, Entrant], remarks: list[str]) -> list[Match]:
-    """A team's one working bot counts for all its members."""
+def _share_within_teams(matches: list[Match], bots: dict[str, MatchableBot], remarks: list[str]) -> list[Match]:
+    """Return the matches with each team's only working bot given to all its members, and add notes to `remarks`."""
     teams: dict[str, list[int]] = defaultdict(list)
     for row, match in enumerate(matches):
         if match.student.team:
             teams[squash(match.student.team)].append(row)
-    shared, lent, divided = list(matches), [], []
+    updated = list(matches)
+    teams_sharing_a_bot = []
+    teams_with_several_bots = []
     for rows in teams.values():
         members = [matches[row] for row in rows]
-        sent = sorted({member.bot for member in members} - {""}, key=lambda name: (_is_no_bot(bots[name]), name))
-        working = [name for name in sent if not bots[name].fails_by_itself]
-        choices = [*{bots[name].fingerprint: name for name in reversed(working)}.values()] or sent[:1]
-        undecided = [member.student.full_label for member in members if member.status == UNCLEAR]
-        takers = []
+        sent = sorted({member.bot for member in members} - {""}, key=lambda name: (_holds_no_bot(bots[name]), name))
+        working = [name for name in sent if not bots[name].fails_by_own_fault]
+        first_by_fingerprint = {bots[name].fingerprint: name for name in reversed(working)}
+        choices = list(first_by_fingerprint.values()) or sent[:1]
+        unclear_members = [member.student.full_label for member in members if member.status == UNCLEAR]
+        recipients = []
         for row, member in zip(rows, members, strict=True):
-            if member.status == UNCLEAR or member.bot in working or member.by == BY_HAND:
+            if member.status == UNCLEAR or member.bot in working or member.by == BY_TEACHER:
                 continue
-            if undecided and not working:
-                shared[row] = Match(
-                    member.student, UNCLEAR, note=f"Their teammate {undecided[0]} is unclear.", own=member.own
+            if unclear_members and not working:
+                updated[row] = Match(
+                    member.student, UNCLEAR, note=f"Their teammate {unclear_members[0]} is unclear.", own=member.own
                 )
             elif len(choices) == 1 and (working or not member.bot):
-                shared[row] = replace(member, status=MATCHED, bot=choices[0], by="team", is_a_teams=False)
-                takers.append(member.student.label)
-            elif len(choices) > 1 and (not member.bot or _is_no_bot(bots[member.bot])):
+                updated[row] = replace(member, status=MATCHED, bot=choices[0], by="team", is_a_teams=False)
+                recipients.append(member.student.label)
+            elif len(choices) > 1 and (not member.bot or _holds_no_bot(bots[member.bot])):
                 note = f"Their team sent several bots: {' or '.join(sorted(choices))}."
-                shared[row] = Match(member.student, UNCLEAR, note=note, own=member.own)
-        if takers:
-            lent.append(f"{members[0].student.team} ({choices[0]}, also for {listing(takers)})")
+                updated[row] = Match(member.student, UNCLEAR, note=note, own=member.own)
+        if recipients:
+            teams_sharing_a_bot.append(f"{members[0].student.team} ({choices[0]}, also for {listing(recipients)})")
         if len(choices) > 1:
-            divided.append(f"{members[0].student.team} ({listing(sorted(choices))})")
-    way_out = "If these are not teams, add `teams: off` to the league file."
-    if lent:
-        remarks.append(f"One member's submission counts for the whole team: {'; '.join(lent)}. {way_out}")
-    if divided:
+            teams_with_several_bots.append(f"{members[0].student.team} ({listing(sorted(choices))})")
+    fix = "If these are not teams, add `teams: off` to the league file."
+    if teams_sharing_a_bot:
+        remarks.append(f"One member's submission counts for the whole team: {'; '.join(teams_sharing_a_bot)}. {fix}")
+    if teams_with_several_bots:
         remarks.append(
-            f"Teams that sent several bots, whose members each keep their own: {'; '.join(divided)}. "
-            f"The roster's `matches` can give a team one. {way_out}"
+            f"Teams that sent several bots, whose members each keep their own: {'; '.join(teams_with_several_bots)}. "
+            f"The roster's `matches` can give a team one. {fix}"
         )
-    return shared
+    return updated
 
 
-def _stray(name: str, findings: list[Finding], matches: list[Match], index: RosterIndex) -> Stray:
-    owners = [matches[row] for finding in findings if finding.by for row in sorted(finding.rows)]
+def _explain_unused(name: str, claims: list[OwnerClaim], matches: list[Match], index: RosterIndex) -> UnusedSubmission:
+    owners = [matches[row] for claim in claims if claim.by for row in sorted(claim.rows)]
     if owners and all(owner.bot for owner in owners):
-        return Stray(name, SET_ASIDE, f"{owners[0].student.full_label} is graded on {owners[0].bot}.")
-    rows = {row for finding in findings for row in finding.rows}
-    doubt = next((finding.doubt for finding in findings if finding.doubt), "")
+        return UnusedSubmission(name, SET_ASIDE, f"{owners[0].student.full_label} is graded on {owners[0].bot}.")
+    rows = {row for claim in claims for row in claim.rows}
+    doubt = next((claim.doubt for claim in claims if claim.doubt), "")
     if rows:
-        return Stray(name, UNCLEAR, f"It may be by {index.labels(rows)}, but {doubt or 'so may another'}.")
-    return Stray(name, UNMATCHED, f"Not matched, since {doubt or 'no row has its id or its whole name'}.")
+        return UnusedSubmission(name, UNCLEAR, f"It may be by {index.labels(rows)}, but {doubt or 'so may another'}.")
+    return UnusedSubmission(name, UNMATCHED, f"Not matched, since {doubt or 'no row has its id or its whole name'}.")
 
 
-def _on_other_senders(bot: Entrant, findings: list[Finding], matches: list[Match]) -> str:
-    """A submission that is matched may be somebody else's as well."""
-    if bot.receipt and len(bot.receipt.senders) > 1 and (lost := sum(not finding.by for finding in findings)):
-        return f"{bot.name} has {len(bot.receipt.senders)} senders, of whom {lost} cannot be found on the roster."
+def _remark_on_other_senders(bot: MatchableBot, claims: list[OwnerClaim], matches: list[Match]) -> str:
+    """Return a remark if a matched submission may belong to other students as well, or else ""."""
+    senders = len(bot.receipt.senders) if bot.receipt else 0
+    unmatched = sum(not claim.by for claim in claims)
+    if senders > 1 and unmatched:
+        return f"{bot.name} has {senders} senders, of whom {unmatched} cannot be found on the roster."
     owners = [match for match in matches if match.bot == bot.name]
-    if len(owners) == 1 and owners[0].is_a_teams and not owners[0].student.team and owners[0].by != BY_HAND:
+    if len(owners) == 1 and owners[0].is_a_teams and not owners[0].student.team and owners[0].by != BY_TEACHER:
         return (
             f"{bot.name} seems to be a group's, and is matched only to {owners[0].student.full_label}. Give the roster "
             "a `team` column, or name its senders in `matches`."

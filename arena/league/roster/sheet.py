@@ -1,4 +1,4 @@
-"""A CSV file or a workbook as rows of text, which can be written back with a few cells changed and nothing else."""
+"""Read a CSV file or a workbook as rows of text, and write it back with only a few cells changed."""
 
 import csv
 import io
@@ -21,17 +21,21 @@ from arena.common.text import one_line
 
 MAX_BYTES = 5 * MB
 
-_MOST_UNPACKED = 100 * MB
-_MOST_ROWS, _MOST_COLUMNS = 20_000, 1000
+_MAX_UNPACKED_BYTES = 100 * MB
+_MAX_ROWS = 20_000
+_MAX_COLUMNS = 1000
 _SEPARATORS = ",;\t|"
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d+)""")
 _GARBLED_NAME = re.compile("[a-z][ŽŸŠŒ]|[A-Z][ŽŸŠŒ‡‰][a-z]|[a-z][‡‰™•][a-z]|ƒ[a-z]")
-"""What Windows-1252 makes of a Mac Roman name, such as `ZoŽ` for Zoé. That student would match no submission."""
+"""This matches a Mac Roman name that was decoded as Windows-1252, such as `ZoŽ` for Zoé.
+
+Such a student would match no submission.
+"""
 
 
 class Row(NamedTuple):
     line: int
-    """Its last, if a cell runs over several."""
+    """This is the line number. If a cell spans several lines, it is the number of the last."""
     cells: list[str]
 
     def cell(self, column: int) -> str:
@@ -39,20 +43,21 @@ class Row(NamedTuple):
 
 
 Changes = Mapping[tuple[int, int], float | str]
-"""By line and column."""
+"""Changes give the new values of cells, by line and column."""
 
 
 @dataclass(frozen=True)
 class TextSheet:
     rows: list[Row]
-    """Without the blank ones."""
+    """Blank rows are left out."""
     data: bytes
     separator: str
     title = ""
 
     def rewritten(self, changes: Changes) -> bytes:
+        """Return the file's bytes with these cells changed, and with everything else exactly as it was."""
         encoding = encoding_of(self.data)
-        records = dict(_records(self.data.decode(encoding), self.separator))
+        records = dict(_raw_records(self.data.decode(encoding), self.separator))
         decimal_mark = self._decimal_mark()
         for (line, column), value in changes.items():
             text = value if isinstance(value, str) else f"{value:.10g}".replace(".", decimal_mark)
@@ -60,9 +65,11 @@ class TextSheet:
         return "".join(records.values()).encode(encoding)
 
     def _decimal_mark(self) -> str:
-        marks = [
-            match[1] for row in self.rows for cell in row.cells if (match := re.fullmatch(r"\d+([.,])\d\d?", cell))
-        ]
+        marks = []
+        for row in self.rows:
+            for cell in row.cells:
+                if match := re.fullmatch(r"\d+([.,])\d\d?", cell):
+                    marks.append(match[1])
         if marks:
             return max(".,", key=marks.count)
         return "," if self.separator == ";" else "."
@@ -73,9 +80,9 @@ class TextSheet:
         cells = re.findall(
             rf'(\ufeff? *"(?:[^"]|"")*"[^{separator}]*|[^{separator}]*){separator}', body + self.separator
         )
-        beside = cells[min(column, len(cells) - 1)]
+        nearest_cell = cells[min(column, len(cells) - 1)]
         cells += [""] * (column + 1 - len(cells))
-        cells[column] = f'"{text}"' if beside.lstrip().startswith('"') or self.separator in text else text
+        cells[column] = f'"{text}"' if nearest_cell.lstrip().startswith('"') or self.separator in text else text
         return self.separator.join(cells) + record[len(body) :]
 
 
@@ -89,7 +96,8 @@ class Worksheet:
         from openpyxl import load_workbook
 
         with warnings.catch_warnings(action="ignore"):
-            book, file = load_workbook(io.BytesIO(self.data), rich_text=True), io.BytesIO()
+            book = load_workbook(io.BytesIO(self.data), rich_text=True)
+            file = io.BytesIO()
             for (line, column), value in changes.items():
                 book[self.title].cell(line, column + 1, value)
             book.save(file)
@@ -100,7 +108,7 @@ Sheet = TextSheet | Worksheet
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    """A workbook's sheets, or a text as each separator would read it."""
+    """Return the sheets of a workbook. For a text file, return one sheet for each possible separator."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -109,19 +117,19 @@ def read_sheets(path: Path) -> list[Sheet]:
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES // MB} MB. Is it the right file?")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        with _as_a_workbook(path):
-            return list(_worksheets(data, path))
-    return list(_readings(data, path))
+        with _translate_workbook_errors(path):
+            return list(_read_worksheets(data, path))
+    return list(_read_text_sheets(data, path))
 
 
-def _readings(data: bytes, path: Path) -> Iterator[Sheet]:
+def _read_text_sheets(data: bytes, path: Path) -> Iterator[Sheet]:
     encoding = encoding_of(data)
     text = data.decode(encoding).rstrip("\x1a")
-    is_utf16_without_a_mark = "\0" in text[:2]
-    if is_utf16_without_a_mark or (encoding == "cp1252" and _GARBLED_NAME.search(text)):
+    is_utf16_without_bom = "\0" in text[:2]
+    if is_utf16_without_bom or (encoding == "cp1252" and _GARBLED_NAME.search(text)):
         raise InputError(f'{path} is in an encoding that arena cannot read. Save it as "CSV UTF-8", or as .xlsx.')
     for separator in _SEPARATORS:
-        reader = _reader(text, separator)
+        reader = _csv_reader(text, separator)
         try:
             rows = [Row(reader.line_num, [*map(_clean, cells)]) for cells in reader]
         except csv.Error:
@@ -129,14 +137,16 @@ def _readings(data: bytes, path: Path) -> Iterator[Sheet]:
         yield TextSheet([row for row in rows if any(row.cells)], data, separator)
 
 
-def _reader(text: str, separator: str) -> Any:
+def _csv_reader(text: str, separator: str) -> Any:
     lines = io.StringIO(text.replace("\ufeff", "").replace("\0", ""), newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, str]]:
-    """Each row exactly as it is written, by its last line."""
-    lines, reader, start = io.StringIO(text, newline="").readlines(), _reader(text, separator), 0
+def _raw_records(text: str, separator: str) -> Iterator[tuple[int, str]]:
+    """Yield the number of each row's last line, and the row's text exactly as it is written."""
+    lines = io.StringIO(text, newline="").readlines()
+    reader = _csv_reader(text, separator)
+    start = 0
     for _ in reader:
         yield reader.line_num, "".join(lines[start : reader.line_num])
         start = reader.line_num
@@ -144,7 +154,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, str]]:
 
 
 @contextmanager
-def _as_a_workbook(path: Path) -> Iterator[None]:
+def _translate_workbook_errors(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -156,27 +166,30 @@ def _as_a_workbook(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _worksheets(data: bytes, path: Path) -> Iterator[Sheet]:
-    from openpyxl import load_workbook  # Slow to load.
+def _read_worksheets(data: bytes, path: Path) -> Iterator[Sheet]:
+    from openpyxl import load_workbook  # It is slow to import.
 
-    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MOST_UNPACKED:
-        raise InputError(f"{path} unpacks to more than {_MOST_UNPACKED // MB} MB. Is it the right file?")
+    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
+        raise InputError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES // MB} MB. Is it the right file?")
     for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # Some programs state them wrongly.
-        every = (Row(line, [*map(_text_of, cells[:_MOST_COLUMNS])]) for line, cells in enumerate(sheet.rows, 1))
-        rows = list(islice((row for row in islice(every, 2**20) if any(row.cells)), _MOST_ROWS + 1))
-        if len(rows) > _MOST_ROWS:
-            raise InputError(f"{path} has more than {_MOST_ROWS:,} rows. Is it the right file?")
+        sheet.reset_dimensions()  # Some programs store wrong dimensions.
+        all_rows = (Row(line, [*map(_cell_text, cells[:_MAX_COLUMNS])]) for line, cells in enumerate(sheet.rows, 1))
+        filled_rows = (row for row in islice(all_rows, 2**20) if any(row.cells))
+        rows = list(islice(filled_rows, _MAX_ROWS + 1))
+        if len(rows) > _MAX_ROWS:
+            raise InputError(f"{path} has more than {_MAX_ROWS:,} rows. Is it the right file?")
         yield Worksheet(rows, data, sheet.title)
 
 
-def _text_of(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         value = int(value)
     if isinstance(value, int) and re.fullmatch("0+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))
-    return "" if value is None else _clean(value.isoformat(" ") if isinstance(value, datetime) else str(value))
+    if value is None:
+        return ""
+    return _clean(value.isoformat(" ") if isinstance(value, datetime) else str(value))
 
 
 def _clean(cell: str) -> str:

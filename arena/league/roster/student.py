@@ -1,4 +1,4 @@
-"""A class, as values."""
+"""Hold the students of a class as plain values."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,29 +6,29 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Student:
-    """One row of a roster. Two rows may be equal, so a row is known by its position."""
+    """A student is one row of a roster. Two rows may be equal, so a row is identified by its position."""
 
     name: str
     id: str = ""
-    """Text, so that leading zeros stay."""
+    """The id is text, so that it keeps its leading zeros."""
     team: str = ""
     bot: str = ""
-    """The submission, where the teacher names it outright."""
+    """This names the student's submission, if the teacher has assigned one explicitly."""
     aliases: tuple[str, ...] = ()
-    """Logins, addresses and the platform's own ids."""
+    """The aliases are logins, email addresses and a learning platform's own ids."""
     platform_ids: tuple[tuple[str, str], ...] = ()
-    """Those ids that are surely a platform's, each after that platform's name."""
+    """Each pair holds the name of a learning platform, and an id that certainly belongs to that platform."""
     submitted: datetime | None = None
 
     @property
     def label(self) -> str:
-        """With the first name first, since it is listed between commas."""
+        """Return a name for messages. "Lee, Ann" becomes "Ann Lee", because lists of names are separated by commas."""
         last, _, first = self.name.partition(", ")
         return f"{first} {last}".strip() or self.id or next(iter(self.aliases), "") or self.team or self.bot
 
     @property
     def full_label(self) -> str:
-        """It tells namesakes apart."""
+        """Return the label with the id added, to distinguish students who have the same name."""
         return f"{self.label} ({self.id})" if self.name and self.id else self.label
 
 
@@ -36,6 +36,6 @@ class Student:
 class Roster:
     students: tuple[Student, ...]
     notes: tuple[str, ...] = ()
-    """The rows that were skipped or merged, and the columns that were guessed."""
+    """The notes say which rows were skipped or merged, and which columns were guessed."""
     ignored: tuple[str, ...] = ()
-    """The submissions that the teacher knows to be nobody's."""
+    """The teacher has said that these submissions belong to nobody."""

@@ -1,1 +1,4 @@
-"""Who plays whom, in which seats. The schedule is data, fixed before play, so workers cannot change it."""
+"""Decide who plays whom, and in which seats.
+
+The schedule is data that is fixed before play, so the workers cannot change it.
+"""

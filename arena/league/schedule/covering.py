@@ -1,4 +1,4 @@
-"""Seats tables so that each pair of bots shares at least the games that it is owed."""
+"""Choose tables so that each pair of bots plays at least the number of games that it needs together."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -10,23 +10,29 @@ from arena.league.schedule.tables import most_rotations
 
 
 def covering_tables(
-    owed: NDArray[np.float64], met: NDArray[np.float64], seats: int, seed: int
+    games_needed: NDArray[np.float64], games_played: NDArray[np.float64], seats: int, seed: int
 ) -> Iterator[tuple[list[int], int]]:
-    """Each table's bots and rotations. Both arrays are by pair, and symmetric.
+    """Yield the bots and the number of rotations of each table, by a greedy covering.
 
-    A seat that is left goes to whoever is owed most by those who sit, then to whoever has met them least, then by lot.
+    Both arrays are symmetric, and are indexed by a pair of bots. A free seat goes to the bot that needs the most games
+    with those already seated. Ties go to the bot that has met them least, and are then broken at random.
     """
-    owed, met, rng = np.maximum(owed, 0), met.copy(), np.random.RandomState(seed % 2**32)
-    while len(pairs := np.argwhere(np.triu(owed, 1) > 0)):
+    needed = np.maximum(games_needed, 0)
+    played = games_played.copy()
+    rng = np.random.RandomState(seed % 2**32)
+    while len(pairs := np.argwhere(np.triu(needed, 1) > 0)):
         for first, second in pairs[rng.permutation(len(pairs))].tolist():
-            if owed[first, second] <= 0:
+            if needed[first, second] <= 0:
                 continue
-            members, rotations = [first, second], min(most_rotations(seats), ceil(owed[first, second] / seats))
+            members = [first, second]
+            rotations = min(most_rotations(seats), ceil(needed[first, second] / seats))
             games = rotations * seats
             while len(members) < seats:
-                paid = np.minimum(owed[members], games).sum(axis=0)
-                paid[members] = -1
-                members.append(int(np.lexsort([rng.rand(len(owed)), met[members].sum(axis=0), -paid])[0]))
-            table = np.ix_(members, members)
-            owed[table], met[table] = np.maximum(owed[table] - games, 0), met[table] + games
+                covered = np.minimum(needed[members], games).sum(axis=0)
+                covered[members] = -1
+                best_first = np.lexsort([rng.rand(len(needed)), played[members].sum(axis=0), -covered])
+                members.append(int(best_first[0]))
+            cells = np.ix_(members, members)
+            needed[cells] = np.maximum(needed[cells] - games, 0)
+            played[cells] = played[cells] + games
             yield sorted(members), rotations

@@ -1,4 +1,4 @@
-"""Plans the tables that a league still needs, given those that it has played."""
+"""Plan the tables that a league still needs, given those that it has played."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,8 +16,9 @@ Rotations = Counter[Group]
 
 MAX_GAMES = 5_000_000
 
-# Longer tables start fewer processes, but make pairs meet in coarser steps. They must leave this many steps.
-_STEPS_A_PAIR = 8
+# Longer tables start fewer processes, but balance the pairs less finely. So tables are kept short enough for each
+# pair to meet at about this many of them.
+_MIN_TABLES_PER_PAIR = 8
 
 
 def plan_tables(
@@ -28,27 +29,31 @@ def plan_tables(
     first_game: int = 1,
     staff: Sequence[str] | None = None,
 ) -> list[Table]:
-    """A round robin between `bots` or, given `staff`, a gauntlet of each of them against the staff."""
+    """Return the tables to add for a round robin of `bots` or, with `staff`, for a gauntlet against the staff."""
     games = sum(len(bots) * games_per_bot // (1 if staff else seats) for seats in sizes)
     if games > MAX_GAMES:
         raise InputError(f"That makes {games:,} games, and the limit is {MAX_GAMES:,}. Lower games_per_bot.")
     groups = []
     for seats in sizes:
-        done: Rotations = Counter()
+        played_rotations: Rotations = Counter()
         for table in played:
             if len(table.bots) == seats:
-                done[tuple(sorted(table.bots))] += table.rotations
-        wanted = -(-games_per_bot // seats)
+                played_rotations[tuple(sorted(table.bots))] += table.rotations
+        min_rotations = -(-games_per_bot // seats)
         if staff:
-            needed = _gauntlet(sorted(bots), sorted(staff), seats, wanted, done)
+            needed = _plan_gauntlet(sorted(bots), sorted(staff), seats, min_rotations, played_rotations)
         else:
-            needed = _round_robin(sorted(bots), seats, wanted, done)
-        groups += [(group, part) for group, total in needed.items() for part in split_rotations(total, seats)]
+            needed = _plan_round_robin(sorted(bots), seats, min_rotations, played_rotations)
+        for group, total in needed.items():
+            groups += [(group, rotations) for rotations in split_rotations(total, seats)]
     return list(number_tables(groups, first_game))
 
 
 def even_part(played: Sequence[Table], games_per_bot: int, opponents: int) -> list[Table]:
-    """At two seats: each pair's games up to its even share. What some played beyond that, the rest need not match."""
+    """Return one two-seat table for each pair that has played, with its rotations capped at an even share.
+
+    If a plan is made from these, the other pairs need not catch up with a pair that played more than its share.
+    """
     rotations: Rotations = Counter()
     for table in played:
         rotations[tuple(sorted(table.bots))] += table.rotations
@@ -56,49 +61,64 @@ def even_part(played: Sequence[Table], games_per_bot: int, opponents: int) -> li
     return [Table(0, pair, min(number, share)) for pair, number in rotations.items()]
 
 
-def _round_robin(bots: list[str], size: int, wanted: int, done: Rotations) -> Rotations:
-    """Rotations to add, so that every bot has played the same number: `wanted`, or the next that balances."""
-    had = Counter[str]()
-    for group, rotations in done.items():
+def _plan_round_robin(bots: list[str], size: int, min_rotations: int, played_rotations: Rotations) -> Rotations:
+    """Return the rotations to add to each group, so that every bot has played the same number.
+
+    That number is `min_rotations`, or the next number at which the groups balance.
+    """
+    rotations_by_bot = Counter[str]()
+    for group, rotations in played_rotations.items():
         for bot in group:
-            had[bot] += rotations
-    target = _reachable([had[bot] for bot in bots], size, wanted)
-    if all(had[bot] == target for bot in bots):
+            rotations_by_bot[bot] += rotations
+    target = _lowest_balanced_count([rotations_by_bot[bot] for bot in bots], size, min_rotations)
+    if all(rotations_by_bot[bot] == target for bot in bots):
         return Counter()
-    groups_a_bot = comb(len(bots) - 1, size - 1)
-    repeats = -(-target // groups_a_bot)
-    if groups_a_bot <= target and max(done.values(), default=0) <= repeats:
-        return Counter(dict.fromkeys(combinations(bots, size), repeats)) - done
-    length = 1
-    if not done:
-        length = max(1, min(most_rotations(size), wanted * (size - 1) // (_STEPS_A_PAIR * (len(bots) - 1))))
-        target = _reachable([0] * len(bots), size, -(-wanted // length))
+    groups_per_bot = comb(len(bots) - 1, size - 1)
+    repeats = -(-target // groups_per_bot)
+    if groups_per_bot <= target and max(played_rotations.values(), default=0) <= repeats:
+        return Counter(dict.fromkeys(combinations(bots, size), repeats)) - played_rotations
+    rotations_per_table = 1
+    if not played_rotations:
+        rotations_per_table = max(
+            1, min(most_rotations(size), min_rotations * (size - 1) // (_MIN_TABLES_PER_PAIR * (len(bots) - 1)))
+        )
+        target = _lowest_balanced_count([0] * len(bots), size, -(-min_rotations // rotations_per_table))
     index = {bot: number for number, bot in enumerate(bots)}
-    met = np.zeros((len(bots), len(bots)), dtype=np.int64)
-    for group, rotations in done.items():
+    meetings = np.zeros((len(bots), len(bots)), dtype=np.int64)
+    for group, rotations in played_rotations.items():
         members = np.array([index[bot] for bot in group])
-        met[members[:, None], members] += rotations
-    np.fill_diagonal(met, 0)
+        meetings[members[:, None], members] += rotations
+    np.fill_diagonal(meetings, 0)
     needed: Rotations = Counter()
-    for numbers in balanced_groups([target - had[bot] for bot in bots], size, met):
-        needed[tuple(bots[number] for number in numbers)] += length
+    for numbers in balanced_groups([target - rotations_by_bot[bot] for bot in bots], size, meetings):
+        needed[tuple(bots[number] for number in numbers)] += rotations_per_table
     return needed
 
 
-def _reachable(had: list[int], size: int, wanted: int) -> int:
-    """The lowest count, from `wanted` up, to which whole groups of distinct bots can bring everyone."""
-    target, total, least = max(wanted, *had), sum(had), min(had)
-    while (seats := target * len(had) - total) % size or target - least > seats // size:
+def _lowest_balanced_count(rotations_by_bot: list[int], size: int, min_rotations: int) -> int:
+    """Return the lowest count, from `min_rotations` up, that every bot can reach in whole groups of distinct bots."""
+    target = max(min_rotations, *rotations_by_bot)
+    total, fewest = sum(rotations_by_bot), min(rotations_by_bot)
+    while True:
+        groups, spare_seats = divmod(target * len(rotations_by_bot) - total, size)
+        if spare_seats == 0 and target - fewest <= groups:
+            return target
         target += 1
-    return target
 
 
-def _gauntlet(students: list[str], staff: list[str], seats: int, wanted: int, done: Rotations) -> Rotations:
-    """Every student meets the same groups of staff, each as often."""
-    furthest: Rotations = Counter()
-    for group, rotations in done.items():
-        panel = tuple(bot for bot in group if bot in staff)
-        if len(panel) == seats - 1:
-            furthest[panel] = max(furthest[panel], rotations)
-    panels = furthest + _round_robin(staff, seats - 1, -(-wanted * (seats - 1) // len(staff)), furthest)
-    return Counter({tuple(sorted((student, *panel))): n for student in students for panel, n in panels.items()}) - done
+def _plan_gauntlet(
+    students: list[str], staff: list[str], seats: int, min_rotations: int, played_rotations: Rotations
+) -> Rotations:
+    """Return the rotations to add, so that every student meets the same groups of staff bots equally often."""
+    most_played: Rotations = Counter()
+    for group, rotations in played_rotations.items():
+        opponents = tuple(bot for bot in group if bot in staff)
+        if len(opponents) == seats - 1:
+            most_played[opponents] = max(most_played[opponents], rotations)
+    rotations_per_staff_bot = -(-min_rotations * (seats - 1) // len(staff))
+    staff_groups = most_played + _plan_round_robin(staff, seats - 1, rotations_per_staff_bot, most_played)
+    targets: Rotations = Counter()
+    for student in students:
+        for opponents, rotations in staff_groups.items():
+            targets[tuple(sorted((student, *opponents)))] = rotations
+    return targets - played_rotations

@@ -1,4 +1,4 @@
-"""A table: one set of bots playing every seat rotation, once or more."""
+"""Define tables, which are the units of a schedule, and number their games."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,15 +8,20 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 GAMES_A_TABLE = 32
-"""Enough to pay for starting the bots, and few enough to lose little to an interruption."""
+"""This many games justify the cost of starting the bots, and are few enough that an interruption loses little."""
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table is one set of bots that plays one or more rotations.
+
+    A rotation has as many games as there are seats, so that every bot plays once from every position.
+    """
+
     first_game: int
-    """Its games have consecutive ids, and this one is also the table's."""
+    """A table's games have consecutive ids. The id of the first game is also the id of the table."""
     bots: tuple[str, ...]
-    """Their versions. One may take several seats, each with a process of its own."""
+    """These are the bots' versions. A version may take several seats, with a separate process for each."""
     rotations: int
 
     @property
@@ -28,7 +33,10 @@ class Table:
         return range(self.first_game, self.first_game + self.games)
 
     def lineups(self) -> list[tuple[int, ...]]:
-        """For each game, indexes into `bots` by player. Each rotation has its own order, so that neighbours vary."""
+        """Return, for each game, the index into `bots` of each player.
+
+        Each rotation has its own order, so that a bot's neighbours vary.
+        """
         rng = Random(self.first_game)
         seats = len(self.bots)
         orders = [tuple(shuffled(range(seats), rng)) for _ in range(self.rotations)]
@@ -36,7 +44,10 @@ class Table:
 
 
 def shuffled(items: Iterable[Item], rng: Random) -> list[Item]:
-    """Unlike `Random.shuffle`, `Random.random` is promised to stay the same in every Python."""
+    """Return the items in a random order that is the same in every version of Python.
+
+    Python promises that for `Random.random`, but not for `Random.shuffle`.
+    """
     return sorted(items, key=lambda _: rng.random())
 
 
@@ -45,13 +56,16 @@ def most_rotations(seats: int) -> int:
 
 
 def split_rotations(rotations: int, seats: int) -> list[int]:
-    """As few tables as hold that many rotations, of nearly equal length."""
+    """Split the rotations among as few tables as possible, and return their nearly equal lengths."""
     tables = -(-rotations // most_rotations(seats))
     return [(rotations + index) // tables for index in range(tables)]
 
 
 def number_tables(groups: Sequence[tuple[tuple[str, ...], int]], first_game: int) -> Iterator[Table]:
-    """Mix the tables, so that a run's early standings mean something, and give their games ids."""
+    """Yield a table for each group and its number of rotations, with consecutive game ids.
+
+    The tables are shuffled, so that the standings early in a run are meaningful.
+    """
     for bots, rotations in shuffled(groups, Random(first_game)):
         yield Table(first_game, bots, rotations)
         first_game += rotations * len(bots)
