@@ -1,1 +1,1 @@
-"""Stored results: the store, the ratings that are computed from it, and `arena.load`."""
+"""Store results, compute ratings from them, and provide `arena.load`."""

@@ -1,4 +1,4 @@
-"""Stored results, for scripts."""
+"""Give scripts access to stored results."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,10 @@ Row = dict[str, Any]
 
 
 class Results:
-    """A results folder. Every call reads it afresh, so this needs no closing and can follow a run that is going."""
+    """This object reads a results folder.
+
+    Every call reads the folder again, so the object needs no closing and can follow a run that is in progress.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         store = StoreReader(Path(folder))
@@ -27,31 +30,34 @@ class Results:
         return f"Results({str(self.folder)!r})"
 
     def __fspath__(self) -> str:
-        """So that it can be given wherever a results folder is."""
+        """Return the folder's path, so that this object can be passed wherever a results folder is expected."""
         return str(self.folder)
 
     def standings(self, seats: int | None = None, *, times: bool = False, by: str | None = None) -> list[Row]:
-        """The rows of `arena standings --format json`, best first. `by` is "trueskill" or "score"."""
+        """Return the rows of `arena standings --format json`, best first. `by` is "trueskill" or "score"."""
         return Standings(StoreReader(self.folder), seats, by=by).rows(times)
 
     def head_to_head(self, seats: int | None = None) -> list[Row]:
-        """For each bot and opponent: the games that they shared, and the share that the bot finished ahead."""
+        """Return a row for each bot and opponent, with their shared games and how often the bot finished ahead."""
         return Standings(StoreReader(self.folder), seats).head_to_head()
 
     def versions(self) -> list[Row]:
-        """The rows of `arena versions --format json`."""
+        """Return the rows of `arena versions --format json`."""
         return version_rows(StoreReader(self.folder))
 
     def write_source(self, version: str, destination: str | os.PathLike[str]) -> list[str]:
-        """Write a version's files into a new folder. Returns the links that led out of the bot, which are left out."""
+        """Write a version's files into a new folder.
+
+        Links that lead outside the bot are not written. Return their paths.
+        """
         if not isinstance(version, str):
             raise InputError(f"A version is its id or a bot's name, as text, not {type(version).__name__}.")
         return write_source(StoreReader(self.folder).snapshot(), version, Path(destination))
 
     def games(self, *, events: bool = False, luck: bool = False) -> Iterator[Row]:
-        """The rows of `arena export`, in schedule order, read as they are asked for."""
+        """Yield the rows of `arena export` in schedule order. They are read only as they are needed."""
         store = StoreReader(self.folder).snapshot()
-        yield from _rows(store, store.games(), events, luck)
+        yield from _export_rows(store, store.games(), events, luck)
 
     def games_of(
         self,
@@ -65,12 +71,14 @@ class Results:
         events: bool = False,
         luck: bool = False,
     ) -> Iterator[Row]:
-        """The same rows, for those of one version's games that meet every filter given."""
+        """Return the same rows as `games`, for the games of one version that pass every given filter."""
         store = StoreReader(self.folder).snapshot()
-        return _rows(store, Selection(seats, against, lost_to, beat, won).games(store, store.bot(bot)), events, luck)
+        return _export_rows(
+            store, Selection(seats, against, lost_to, beat, won).games(store, store.bot(bot)), events, luck
+        )
 
 
-def _rows(store: StoreReader, games: Iterable[StoredGame], events: bool, luck: bool) -> Iterator[Row]:
+def _export_rows(store: StoreReader, games: Iterable[StoredGame], events: bool, luck: bool) -> Iterator[Row]:
     table = None
     for game in games:
         row = export_row(game)

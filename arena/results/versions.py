@@ -1,4 +1,4 @@
-"""The versions that a results folder holds, and their sources."""
+"""List the versions that a results folder holds, and write out their source files."""
 
 import os
 import shutil
@@ -22,10 +22,14 @@ Row = dict[str, Any]
 
 
 def version_rows(store: StoreReader) -> list[Row]:
-    """By name, and then oldest first. Their keys are public: see docs/reference/results.md."""
+    """Return a row for each version, sorted by name and then oldest first.
+
+    The keys of the rows are public. See docs/reference/results.md.
+    """
     store = store.snapshot()
     entered = {bot.version for bot in store.bots()}
-    counted, set_aside = (games_by_version(store, state) for state in (PLAYED, SET_ASIDE))
+    counted = games_by_version(store, PLAYED)
+    set_aside = games_by_version(store, SET_ASIDE)
     rows = []
     for bot in sorted(store.versions(), key=lambda bot: bot.name):
         program = bot.program
@@ -58,12 +62,15 @@ def version_rows(store: StoreReader) -> list[Row]:
 
 
 def entry_of(bot: StoredBot) -> str | None:
-    """The file that runs."""
+    """Return the name of the file that runs, or None if it is not known."""
     return (bot.program.recipe.file or None) if bot.program else None
 
 
 def write_source(store: StoreReader, reference: str, destination: Path) -> list[str]:
-    """All of it or nothing, into a new or empty folder. Returns the links that were left out."""
+    """Write all of a version's files into a new or empty folder, or write nothing.
+
+    Links that lead outside the bot are not written. Return their paths.
+    """
     bot = store.bot(reference)
     if not bot.source_kept:
         raise InputError(why_no_source(bot))
@@ -72,9 +79,9 @@ def write_source(store: StoreReader, reference: str, destination: Path) -> list[
     files: Tree = {path: content for path, content in tree.items() if not leaves_the_bot(content)}
     try:
         vet_tree(files)
-        _write_whole(files, destination)
-    except Unusable as problem:
-        raise InputError(f"The source of {bot.name} cannot be written out. {problem}") from None
+        _write_all_or_nothing(files, destination)
+    except Unusable as error:
+        raise InputError(f"The source of {bot.name} cannot be written out. {error}") from None
     return sorted(tree.keys() - files.keys())
 
 
@@ -90,9 +97,11 @@ def why_no_source(bot: StoredBot) -> str:
 
 
 def _packages(program: Program | None) -> list[Row]:
+    if program is None or program.environments is None:
+        return []
     return [
         {"name": package.name, "version": package.version, "ecosystem": environment.ecosystem, "sha256": package.sha256}
-        for environment in (program and program.environments) or ()
+        for environment in program.environments
         for package in environment.packages
     ]
 
@@ -110,7 +119,7 @@ def games_by_version(store: StoreReader, state: str) -> Counter[str]:
     return games
 
 
-def _write_whole(files: Tree, destination: Path) -> None:
+def _write_all_or_nothing(files: Tree, destination: Path) -> None:
     require_possible(destination)
     try:
         if os.path.lexists(destination) and not (destination.is_dir() and not any(destination.iterdir())):
@@ -119,7 +128,7 @@ def _write_whole(files: Tree, destination: Path) -> None:
         try:
             write_tree(files, destination)
         except BaseException:
-            shutil.rmtree(destination, ignore_errors=True)  # Half a source would pass for a whole one.
+            shutil.rmtree(destination, ignore_errors=True)  # An incomplete folder would look complete.
             raise
     except OSError as error:
         raise cannot_write(destination, error) from None

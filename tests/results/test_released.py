@@ -1,4 +1,4 @@
-"""What a release stored keeps opening, and a seed keeps giving the same games."""
+"""Test that the stores of earlier releases still open, and that a seed still gives the same games."""
 
 import json
 import shutil
@@ -22,9 +22,9 @@ def test_a_released_store_opens_whole_and_can_be_played_on(tmp_path, version):
     shutil.copy(RELEASED / f"format-{version}.sqlite", tmp_path / "results.sqlite")
     results = arena.load(tmp_path)
     assert list(results.games(events=True)) == GAMES
-    for row, then in zip(results.standings(), json.loads((RELEASED / "standings.json").read_text()), strict=True):
-        assert row.keys() >= then.keys()
-        assert all(row[key] == then[key] for key in then.keys() - ESTIMATES)
+    for row, recorded in zip(results.standings(), json.loads((RELEASED / "standings.json").read_text()), strict=True):
+        assert row.keys() >= recorded.keys()
+        assert all(row[key] == recorded[key] for key in recorded.keys() - ESTIMATES)
     assert "| round 1" in cli("logs", tmp_path, "tired").stdout
     forfeited = next(game["id"] for game in GAMES if game["faults"])
     assert "It faults (illegal_action)" in cli("replay", tmp_path, forfeited, "--into", RELEASED / "tired.py").stdout
@@ -38,7 +38,7 @@ def test_a_seed_gives_the_games_that_it_always_gave(tmp_path):
 
 @pytest.fixture
 def later_release(tmp_path):
-    """Runs a league on a copy of arena in which one text of one file was replaced."""
+    """Return a function that replaces some text in a copy of arena, resumes a league with it, and returns stderr."""
     shutil.copytree(Path(arena.__file__).parent, tmp_path / "later/arena")
     path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:heuristic")
     cli_process("run", path, "--out", tmp_path / "out")

@@ -1,4 +1,4 @@
-"""Folders of format 2, as release 2.0 made them, open whole and go on as they did under it."""
+"""Test that folders of format 2, which release 2.0 made, open completely and continue as they did then."""
 
 import json
 import shutil
@@ -18,7 +18,7 @@ from tests.support import cli
 
 @pytest.fixture
 def unpack(tmp_path):
-    """Gives a copy of the folder, and what was recorded of it."""
+    """Return a function that gives a copy of a recorded folder, and the values that were recorded for it."""
 
     def unpack(name):
         shutil.unpack_archive(record.RECORDED / f"{name}.zip", tmp_path / name)
@@ -27,31 +27,34 @@ def unpack(tmp_path):
     return unpack
 
 
-def assert_as_recorded(now, then, where="it"):
-    """A later release may add keys, and another host may round the last digit otherwise."""
-    if isinstance(then, dict):
-        assert now.keys() >= then.keys(), where
-        for key in then:
-            assert_as_recorded(now[key], then[key], f"{where}.{key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), where
-        for position, item in enumerate(then):
-            assert_as_recorded(now[position], item, f"{where}[{position}]")
-    elif isinstance(then, float):
-        assert now == pytest.approx(then, abs=3e-4), where
+def assert_as_recorded(actual, recorded, location="it"):
+    """Assert that the values are equal, except for added keys and for rounding in the last digit.
+
+    A later release may add keys, and another host may round differently.
+    """
+    if isinstance(recorded, dict):
+        assert actual.keys() >= recorded.keys(), location
+        for key in recorded:
+            assert_as_recorded(actual[key], recorded[key], f"{location}.{key}")
+    elif isinstance(recorded, list):
+        assert len(actual) == len(recorded), location
+        for position, item in enumerate(recorded):
+            assert_as_recorded(actual[position], item, f"{location}[{position}]")
+    elif isinstance(recorded, float):
+        assert actual == pytest.approx(recorded, abs=3e-4), location
     else:
-        assert now == then, where
+        assert actual == recorded, location
 
 
-def assert_whole(results, expected):
+def assert_store_as_recorded(results, expected):
     StoreReader(results).verify()
-    for part, now in record.contents(results).items():
-        assert_as_recorded(now, expected[part], part)
+    for part, actual in record.contents(results).items():
+        assert_as_recorded(actual, expected[part], part)
 
 
-def signed_in(server, name):
-    made = server.accounts("link", name)  # The recorded ones expire.
-    return Person(server, made["token"]).sign_in(made["link"])
+def sign_in_as(server, name):
+    credentials = server.accounts("link", name)  # The recorded link and token expire, so make new ones.
+    return Person(server, credentials["token"]).sign_in(credentials["link"])
 
 
 def files_in(folder):
@@ -59,11 +62,11 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("name", record.RECORDERS)
-def test_it_opens_whole_and_reading_changes_nothing(unpack, name):
+def test_a_folder_opens_completely_and_reading_changes_nothing(unpack, name):
     folder, expected = unpack(name)
     before = files_in(folder)
     store = min(folder.rglob("results.sqlite"), key=lambda path: len(path.parts))
-    assert_whole(store.parent, expected)
+    assert_store_as_recorded(store.parent, expected)
     assert files_in(folder) == before
 
 
@@ -116,7 +119,7 @@ def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, mo
 def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_pages(unpack):
     folder, expected = unpack("competition")
     with InProcessServer(folder / "league.yaml") as server:
-        ann = signed_in(server, "Ann Lee")
+        ann = sign_in_as(server, "Ann Lee")
         assert_as_recorded(record.served(server, ann), expected["served"])
         assert "2099-11-06 12:00" in ann.text("/me")
         assert "(unrated)" in ann.text("/unrated/4.html")
@@ -127,7 +130,7 @@ def test_a_competition_is_served_again_with_its_accounts_uploads_and_frozen_page
 
 def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
     folder, expected = unpack("closed")
-    assert_whole(folder / "out/final", expected["final"])
+    assert_store_as_recorded(folder / "out/final", expected["final"])
     assert [row["grade"] for row in expected["grades"]] == [10, 10, 7, 0]
     assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 
@@ -135,7 +138,7 @@ def test_a_closed_competition_keeps_its_final_and_its_grades(unpack):
 def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothing(unpack):
     folder, expected = unpack("closed")
     with InProcessServer(folder / "league.yaml") as server:
-        cy, teacher = signed_in(server, "Cy Poe"), signed_in(server, "teacher")
+        cy, teacher = sign_in_as(server, "Cy Poe"), sign_in_as(server, "teacher")
         assert "Cy Poe" in cy.text("/me/grade")
         assert "closed" in cy.send(status=403)["error"]
         teacher.close()

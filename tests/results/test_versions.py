@@ -1,4 +1,4 @@
-"""Author, version and name are three things."""
+"""Test that a bot's author, its version and its name are independent of each other."""
 
 import csv
 import json
@@ -10,25 +10,25 @@ import pytest
 import arena
 from tests.support import bot_source, cli, league, write, write_bot, write_league, write_zip
 
-SAYS_WHO = "print('I am', os.environ.get('WHO'), file=sys.stderr); reply()"
+PRINTS_WHO = "print('I am', os.environ.get('WHO'), file=sys.stderr); reply()"
 
 
 @pytest.fixture
 def play(tmp_path, monkeypatch):
-    """Runs a league, and gives its standings by name, its games, and its notes."""
+    """Return a function that runs a league, and returns its standings by name, its games and its notes."""
     monkeypatch.chdir(tmp_path)
 
     def play(*bots, update=False, **keys):
-        heard = []
+        updates = []
         config = league("builtin:random", *bots, **{"games_per_bot": 4} | keys)
-        results = arena.run(config, tmp_path / "out", update=update, workers=1, progress=heard.append)
-        notes = " ".join(progress.message for progress in heard)
+        results = arena.run(config, tmp_path / "out", update=update, workers=1, progress=updates.append)
+        notes = " ".join(progress.message for progress in updates)
         return {row["bot"]: row for row in results.standings()}, list(results.games()), notes
 
     return play
 
 
-def ids(games, *players):
+def game_ids(games, *players):
     return [game["id"] for game in games if set(players) <= set(game["bots"])]
 
 
@@ -42,11 +42,13 @@ def test_a_bot_that_takes_a_classmates_name_touches_neither_his_name_nor_his_gam
     if same_files:
         write_bot(tmp_path / f"s/{thief}/main.py")
     write(tmp_path / f"s/{thief}/bot.yaml", "name: bob")
-    with pytest.raises(arena.InputError, match=f":\n  - {thief} has changed\n`"):
+    with pytest.raises(arena.InputError) as error:
         play("s/*")
+    [change] = [line for line in str(error.value).splitlines() if line.startswith("  - ")]
+    assert thief in change and "changed" in change
     after, later, notes = play("s/*", update=True)
     assert (after["bob"]["version"], after["bob"]["author"]) == (before["bob"]["version"], "bob")
-    assert ids(later, "bob", "random") == ids(games, "bob", "random") != []
+    assert game_ids(later, "bob", "random") == game_ids(games, "bob", "random") != []
     assert after[thief]["author"] == thief
     assert after[thief]["version"] not in {row["version"] for row in before.values()}
     assert "asks for the name 'bob'" in notes
@@ -65,12 +67,12 @@ def test_a_name_belongs_to_its_file_from_the_first_run_and_for_a_latecomer(tmp_p
     write_bot(tmp_path / "s/dora/main.py")
     after, later, notes = play("s/*", "late/*", update=True)
     assert (after["dora"]["author"], after["dora-2"]["version"]) == ("dora", before["dora"]["version"])
-    assert ids(later)[: len(games)] == ids(games)
+    assert game_ids(later)[: len(games)] == game_ids(games)
     assert "dora is now called dora-2" in notes
 
 
 @pytest.mark.parametrize("entries", [lambda *_: ["*/bot.py"], lambda *folders: [f"{name}/bot.py" for name in folders]])
-def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, entries):
+def test_adding_or_removing_a_bot_of_the_same_name_changes_nothing_for_the_other(tmp_path, play, entries):
     write_bot(tmp_path / "b/bot.py")
     before, games, _ = play(*entries("b"))
     write_bot(tmp_path / "a/bot.py")
@@ -81,14 +83,14 @@ def test_a_namesake_who_comes_or_goes_changes_nothing_for_a_bot(tmp_path, play, 
     shutil.rmtree(tmp_path / "b")
     last, kept, _ = play(*entries("a"), update=True)
     assert last["a-bot"]["version"] == after["a-bot"]["version"]
-    assert set(ids(kept)) >= set(ids(later, "a-bot", "random"))
+    assert set(game_ids(kept)) >= set(game_ids(later, "a-bot", "random"))
     (tmp_path / "a").rename(tmp_path / "c")
     with pytest.raises(arena.InputError, match=r"(?s)bot is new.*a-bot is no longer"):
         play(*entries("c"))
 
 
 def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
-    write_bot(tmp_path / "here/talk.py", SAYS_WHO)
+    write_bot(tmp_path / "here/talk.py", PRINTS_WHO)
 
     def variants(folder, **names):
         return [{"name": name, "path": f"{folder}/talk.py", "env": {"WHO": who}} for name, who in names.items()]
@@ -106,7 +108,8 @@ def test_renaming_bots_or_moving_their_folder_touches_no_game(tmp_path, play):
 
 
 @pytest.mark.parametrize(
-    "entry", [lambda who: {"name": who, "path": f"{who}/src/agent.py"}, "{}/src/agent.py".format, "{}/*/*.py".format]
+    "entry",
+    [lambda author: {"name": author, "path": f"{author}/src/agent.py"}, "{}/src/agent.py".format, "{}/*/*.py".format],
 )
 def test_a_copy_of_a_classmates_earlier_file_does_not_inherit_her_version(tmp_path, play, entry):
     def run(*authors):
@@ -126,8 +129,8 @@ def test_a_copy_of_a_classmates_earlier_file_does_not_inherit_her_version(tmp_pa
 
 
 def test_a_bot_whose_file_names_its_author_may_change_folders(tmp_path, play):
-    for who in ("ann", "bob"):
-        write_bot(tmp_path / f"s/mon/{who}.py")
+    for author in ("ann", "bob"):
+        write_bot(tmp_path / f"s/mon/{author}.py")
     before = play("s/**/*.py")[:2]
     (tmp_path / "s/mon").rename(tmp_path / "s/monday")
     (tmp_path / "s/monday/ann.py").rename(tmp_path / "s/ann.py")
@@ -140,31 +143,31 @@ def test_numbered_variants_are_named_by_their_order_and_keep_their_games(tmp_pat
     before, games, _ = play(staff=[one, two])
     after, later, notes = play(staff=[two, one])
     assert (after["ta"]["version"], after["ta-2"]["version"]) == (before["ta-2"]["version"], before["ta"]["version"])
-    assert ids(later) == ids(games)
+    assert game_ids(later) == game_ids(games)
     assert "ta is now called ta-2" in notes
 
 
 @pytest.mark.parametrize("bobs_choice", ["bob", "Killer"])
 def test_a_classmates_name_is_refused_in_any_spelling_and_whatever_he_calls_his_bot(tmp_path, play, bobs_choice):
-    for who, name in (("bob", bobs_choice), ("al", "BÖB")):
-        write_bot(tmp_path / f"s/{who}/main.py")
-        write(tmp_path / f"s/{who}/bot.yaml", f"name: {name}")
+    for author, name in (("bob", bobs_choice), ("al", "BÖB")):
+        write_bot(tmp_path / f"s/{author}/main.py")
+        write(tmp_path / f"s/{author}/bot.yaml", f"name: {name}")
     rows, _, notes = play("s/*")
     assert {name: row["author"] for name, row in rows.items()} == {bobs_choice: "bob", "BÖB-2": "al", "random": None}
     assert "asks for the name 'BÖB'" in notes
 
 
 def test_two_authors_of_the_same_files_have_their_own_versions_games_and_logs(tmp_path, play):
-    for who in ("Ann Lee_11", "Ann Lee_22"):
-        write_bot(tmp_path / f"s/{who}_assignsubmission_file_/main.py", SAYS_WHO)
+    for author in ("Ann Lee_11", "Ann Lee_22"):
+        write_bot(tmp_path / f"s/{author}_assignsubmission_file_/main.py", PRINTS_WHO)
     before, games, _ = play("s/*")
     assert before["Ann Lee"]["version"] != before["Ann Lee-2"]["version"]
     shutil.rmtree(tmp_path / "s/Ann Lee_11_assignsubmission_file_")
     after, later, _ = play("s/*", update=True)
     assert after["Ann Lee-2"]["version"] == before["Ann Lee-2"]["version"]
-    assert set(ids(later)) >= set(ids(games, "Ann Lee-2", "random"))
+    assert set(game_ids(later)) >= set(game_ids(games, "Ann Lee-2", "random"))
     logged = cli("logs", "out", before["Ann Lee"]["version"]).stdout
-    assert [int(line[5:]) for line in logged.splitlines() if line.startswith("Game ")] == ids(games, "Ann Lee")
+    assert [int(line[5:]) for line in logged.splitlines() if line.startswith("Game ")] == game_ids(games, "Ann Lee")
 
 
 def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path):
@@ -174,7 +177,8 @@ def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path)
         write_zip(tmp_path / f"s/leeann_77_{number}_bot.zip", {f"wrap/{name}": text for name, text in files.items()})
         cli("run", path, "--out", tmp_path / "out", "--update")
     shutil.rmtree(tmp_path / "s")
-    out, later = (tmp_path / "out").rename(tmp_path / "archive"), {"ARENA_CACHE": str(tmp_path / "a year later")}
+    out = (tmp_path / "out").rename(tmp_path / "archive")
+    empty_cache = {"ARENA_CACHE": str(tmp_path / "a year later")}
     first, second, builtin = json.loads(cli("versions", out, "--format", "json").stdout)
     assert [(row["bot"], row["author"], row["entry"], row["status"]) for row in (first, second, builtin)] == [
         ("leeann", "leeann", "main.py", "playing"),
@@ -183,12 +187,13 @@ def test_every_version_comes_back_without_the_cache_or_the_submissions(tmp_path)
     ]
     assert (first["games"], first["games_set_aside"], second["games"]) == (2, 2, 0)
     for row, files in zip((first, second), sources, strict=True):
-        cli("versions", out, "--get", row["version"], folder := tmp_path / row["version"], env=later)
+        folder = tmp_path / row["version"]
+        cli("versions", out, "--get", row["version"], folder, env=empty_cache)
         written = {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*.*")}
         assert written == files
-    assert "It faults (crash)" in cli("replay", out, 1, "--into", first["version"], env=later).stdout
-    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", "leeann", env=later).stdout
-    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", builtin["version"], env=later).stdout
+    assert "It faults (crash)" in cli("replay", out, 1, "--into", first["version"], env=empty_cache).stdout
+    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", "leeann", env=empty_cache).stdout
+    assert "chose otherwise on 0 of" in cli("replay", out, 3, "--into", builtin["version"], env=empty_cache).stdout
     [graded] = csv.DictReader(cli("grades", out).stdout.splitlines())
     assert (graded["version"], graded["entry"]) == (first["version"], "main.py")
 

@@ -1,1 +1,4 @@
-"""From games to standings: TrueSkill, and what of the order is luck. docs/guides/ratings.md gives the methods."""
+"""Turn games into standings: TrueSkill ratings, scores, and how much of the order is due to luck.
+
+See docs/guides/ratings.md for the methods.
+"""

@@ -1,4 +1,4 @@
-"""Head-to-head scores against groups of opponents, for a league too large for a column each."""
+"""Compute head-to-head scores against groups of opponents, for a league that is too large for a column per bot."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,19 +8,21 @@ from arena.results.ratings.outcomes import Outcomes
 
 MOST_BOTS_IN_A_GRID = 64
 
-_BANDS = 10
+_MAX_BANDS = 10
 
 
 @dataclass(frozen=True)
-class Meeting:
+class BandScore:
+    """A band score is one bot's result against one band of opponents."""
+
     games: int
     score: float
-    """The share of them in which the bot finished ahead of the opponent."""
+    """The score is the share of those games in which the bot finished ahead of the opponent."""
 
 
 @dataclass(frozen=True)
 class Band:
-    """Bots of consecutive ranks."""
+    """A band is a group of bots with consecutive ranks."""
 
     first_rank: int
     names: Sequence[str]
@@ -31,21 +33,24 @@ class Band:
 
 
 def rank_bands(ranked: Sequence[str], only: Collection[str] = ()) -> list[Band]:
-    """At most ten bands of one width or, given `only`, a band for each of those bots."""
+    """Split the ranking into at most ten bands of equal width. With `only`, make one band for each of those bots."""
     if only:
         return [Band(rank, [name]) for rank, name in enumerate(ranked, 1) if name in only]
-    width = max(1, ceil(len(ranked) / _BANDS))
+    width = max(1, ceil(len(ranked) / _MAX_BANDS))
     return [Band(start + 1, ranked[start : start + width]) for start in range(0, len(ranked), width)]
 
 
-def meetings_with(bands: Sequence[Band], outcomes: Outcomes) -> dict[str, list[Meeting | None]]:
-    """By bot, then band. A game counts once for each of the band's bots that played in it."""
+def meetings_with(bands: Sequence[Band], outcomes: Outcomes) -> dict[str, list[BandScore | None]]:
+    """Return each bot's score against each band, or None where they never met.
+
+    A game counts once for each of the band's bots that played in it.
+    """
     shared, ahead = outcomes.pairings()
     index = {name: number for number, name in enumerate(outcomes.names)}
-    meetings: dict[str, list[Meeting | None]] = {name: [] for name in outcomes.names}
+    scores: dict[str, list[BandScore | None]] = {name: [] for name in outcomes.names}
     for band in bands:
         members = [index[name] for name in band.names]
         totals = zip(outcomes.names, shared[:, members].sum(axis=1), ahead[:, members].sum(axis=1), strict=True)
         for name, games, games_ahead in totals:
-            meetings[name].append(Meeting(int(games), round(float(games_ahead / games), 4)) if games else None)
-    return meetings
+            scores[name].append(BandScore(int(games), round(float(games_ahead / games), 4)) if games else None)
+    return scores

@@ -1,9 +1,12 @@
-"""Partial credit, with an interval that holds although the games stop as soon as it is narrow.
+"""Compute partial credit, with a confidence interval that stays valid although play stops as soon as it is narrow.
 
-There are two, and the narrower is given. The first is the usual one. Its width depends on the games' noise and not on
-the share, so stopping by its width leaves it true. But it ignores `from` and `to`, beyond which a share need not be
-known well. The second uses them, so its width does depend on the share, and it is made to hold at every look at once.
-The chances that they fail add up to less than 5%.
+A bot earns points for the share of games in which it finishes ahead of each benchmark, which is a staff bot. Two
+intervals are computed for those points, and the narrower one is used.
+
+The first is the usual normal interval. Its width depends on the variance of the games and not on the share, so stopping
+by its width keeps it valid. But it ignores the benchmark's `from` and `to`, beyond which a share need not be known
+well. The second interval uses them, so its width does depend on the share. It is therefore built from confidence
+sequences, which hold at every look at once. The two error probabilities add up to less than 5%.
 """
 
 from collections.abc import Sequence
@@ -15,11 +18,11 @@ from arena.league.grading import Benchmark
 from arena.results.ratings.shares import Estimate
 
 FEWEST_TABLES = 8
-"""With fewer, a bot that plays differently from one process to the next may not have shown it."""
+"""With fewer tables, a bot that plays differently from one process to the next may not have shown that yet."""
 
 _Z = NormalDist().inv_cdf(1 - 0.03 / 2)
-_CHANCE_AT_ANY_TIME = 0.01
-_MOST_GROWTH = 3
+_ANYTIME_ALPHA = 0.01
+_MAX_GROWTH_FACTOR = 3
 _DECIMALS = 2
 
 Part = tuple[Benchmark, Estimate]
@@ -27,66 +30,90 @@ Part = tuple[Benchmark, Estimate]
 
 @dataclass(frozen=True)
 class Credit:
+    """Credit is a number of points with its confidence interval."""
+
     points: float
     low: float
     high: float
 
     @property
     def reach(self) -> float:
+        """Return the length of the longer side of the interval."""
         return round(max(self.points - self.low, self.high - self.points), _DECIMALS)
 
 
-def points_for(part: Part) -> float:
-    return round(part[0].points_at(part[1].mean), _DECIMALS)
+def points_for(result: Part) -> float:
+    benchmark, estimate = result
+    return round(benchmark.points_at(estimate.mean), _DECIMALS)
 
 
 def share_interval(estimate: Estimate) -> tuple[float, float]:
-    """The grade's own interval is used where it is narrower."""
+    """Return the normal confidence interval of a share. The interval of the points may be narrower."""
     radius = _Z * estimate.error
     return min(max(estimate.mean - radius, 0.0), 1.0), min(max(estimate.mean + radius, 0.0), 1.0)
 
 
-def credit_for(parts: Sequence[Part], independent: bool = True) -> Credit:
-    """They are not `independent` where several staff bots sat at one table."""
-    exact = sum(benchmark.points_at(estimate.mean) for benchmark, estimate in parts)
-    ranges = [_range_at_any_time(part, len(parts)) for part in parts]
-    low, high = sum(low for low, _ in ranges), sum(high for _, high in ranges)
-    errors = [_error_in_points(part) for part, (least, most) in zip(parts, ranges, strict=True) if least < most]
+def credit_for(results: Sequence[Part], independent: bool = True) -> Credit:
+    """Return the total points for these benchmarks, with their confidence interval.
+
+    The results are not `independent` if several staff bots sat at one table.
+    """
+    exact_points = sum(benchmark.points_at(estimate.mean) for benchmark, estimate in results)
+    intervals = [_anytime_interval(result, len(results)) for result in results]
+    low = sum(lower for lower, _ in intervals)
+    high = sum(upper for _, upper in intervals)
+    errors = []
+    for result, (lower, upper) in zip(results, intervals, strict=True):
+        if lower < upper:
+            errors.append(_standard_error_in_points(result))
     radius = _Z * (sqrt(sum(error**2 for error in errors)) if independent else sum(errors))
-    if radius < max(exact - low, high - exact):
-        least, most = (sum(end(0.0, benchmark.points) for benchmark, _ in parts) for end in (min, max))
-        low, high = max(least, exact - radius), min(most, exact + radius)
-    points, scale = round(sum(map(points_for, parts)), _DECIMALS), 10**_DECIMALS
-    return Credit(
-        points, min(points, floor(low * scale + 1e-6) / scale), max(points, ceil(high * scale - 1e-6) / scale)
-    )
+    if radius < max(exact_points - low, high - exact_points):
+        min_points = sum(min(0.0, benchmark.points) for benchmark, _ in results)
+        max_points = sum(max(0.0, benchmark.points) for benchmark, _ in results)
+        low, high = max(min_points, exact_points - radius), min(max_points, exact_points + radius)
+    points = round(sum(map(points_for, results)), _DECIMALS)
+    scale = 10**_DECIMALS
+    rounded_low = floor(low * scale + 1e-6) / scale
+    rounded_high = ceil(high * scale - 1e-6) / scale
+    return Credit(points, min(points, rounded_low), max(points, rounded_high))
 
 
-def is_precise(parts: Sequence[Part], within: float) -> bool:
-    return all(estimate.tables >= FEWEST_TABLES for _, estimate in parts) and credit_for(parts).reach <= within
+def is_precise(results: Sequence[Part], within: float) -> bool:
+    """Return whether enough tables were played, and the total points are known to within `within` points."""
+    return all(estimate.tables >= FEWEST_TABLES for _, estimate in results) and credit_for(results).reach <= within
 
 
-def games_wanted(parts: Sequence[Part], within: float) -> list[int]:
-    """How many more to play against each staff bot before the next look. The noisiest points get the most."""
-    if credit_for(parts).reach <= within:
-        return [0] * len(parts)
-    is_open = [low < high for low, high in (_range_at_any_time(part, len(parts)) for part in parts)]
-    noise = [_error_in_points(part) * sqrt(part[1].games) * open_ for part, open_ in zip(parts, is_open, strict=True)]
-    needed = [ceil(own * sum(noise) * (_Z / (within - 10**-_DECIMALS)) ** 2) for own in noise]
-    # In steps, since a share that proves to lie beyond `from` or `to` needs no more.
-    more = [
-        max(0, min(goal, _MOST_GROWTH * part[1].games) - part[1].games)
-        for goal, part in zip(needed, parts, strict=True)
+def games_wanted(results: Sequence[Part], within: float) -> list[int]:
+    """Return how many more games to play against each staff bot before the next look.
+
+    This is Neyman allocation: the benchmarks whose points vary the most get the most games.
+    """
+    if credit_for(results).reach <= within:
+        return [0] * len(results)
+    intervals = [_anytime_interval(result, len(results)) for result in results]
+    is_uncertain = [lower < upper for lower, upper in intervals]
+    games_played = [estimate.games for _, estimate in results]
+    deviations = [
+        _standard_error_in_points(result) * sqrt(games) if uncertain else 0.0
+        for result, games, uncertain in zip(results, games_played, is_uncertain, strict=True)
     ]
-    return more if any(more) else [*map(int, is_open)]
+    targets = [ceil(deviation * sum(deviations) * (_Z / (within - 10**-_DECIMALS)) ** 2) for deviation in deviations]
+    # Games are added in steps, because a share that turns out to lie beyond `from` or `to` needs no more of them.
+    extra_games = [
+        max(0, min(target, _MAX_GROWTH_FACTOR * games) - games)
+        for target, games in zip(targets, games_played, strict=True)
+    ]
+    return extra_games if any(extra_games) else [int(uncertain) for uncertain in is_uncertain]
 
 
-def _error_in_points(part: Part) -> float:
-    return abs(part[0].slope) * part[1].error
+def _standard_error_in_points(result: Part) -> float:
+    benchmark, estimate = result
+    return abs(benchmark.slope) * estimate.error
 
 
-def _range_at_any_time(part: Part, among: int) -> tuple[float, float]:
-    benchmark, estimate = part
-    radius = estimate.radius_at_any_time(_CHANCE_AT_ANY_TIME / among)
+def _anytime_interval(result: Part, benchmark_count: int) -> tuple[float, float]:
+    """Return the confidence sequence's bounds on the points, with Bonferroni's correction for all the benchmarks."""
+    benchmark, estimate = result
+    radius = estimate.anytime_radius(_ANYTIME_ALPHA / benchmark_count)
     ends = benchmark.points_at(estimate.mean - radius), benchmark.points_at(estimate.mean + radius)
     return min(ends), max(ends)

@@ -1,8 +1,9 @@
-"""A ladder's scores, in which every opponent and every table size weighs the same, however often it was met.
+"""Compute a ladder's scores, in which all opponents and table sizes have equal weight, however often they were met.
 
-A league's strengths assume that whoever beats a bot also beats those below it. Where some pairs met far more often than
-others, any exception would tilt the scores. So here the strengths are only a first guess. Each bot's surprises are
-fitted to who sat at its tables, and read off for the whole field. At two seats that is the mean of its head-to-heads.
+A league's Bradley-Terry strengths assume that a bot which beats another also beats those below it. If some pairs met
+far more often than others, any exception to that would bias the scores. So here the strengths are only the prior mean.
+Each bot's residuals are fitted to the opponents at its tables by Bayesian linear regression, and the fit is evaluated
+for the whole field. At two seats, the result is the mean of the bot's head-to-head scores.
 """
 
 from dataclasses import dataclass
@@ -11,86 +12,98 @@ import numpy as np
 
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Block, Floats, Outcomes, outer_sums
-from arena.results.ratings.scores import Scores, critical_value, fit_field
+from arena.results.ratings.scores import Scores, critical_value, fit_bradley_terry
 from arena.results.ratings.separation import Separation
-from arena.results.ratings.uncertainty import Errors, doubt_of_a_streak, surprises_by_bot
+from arena.results.ratings.uncertainty import ScoreCovariance, prior_variance, residuals_by_bot
 
-LOOKS = 8
-"""A ladder looks at its scores after each round, and stops when it can. Claims allow for so many independent looks."""
+EFFECTIVE_LOOKS = 8
+"""A ladder checks its scores after each round, and stops when it can. Its tests allow for this many independent looks.
+"""
 
-_SPREAD_OF_A_PAIR = 0.25
-"""How far a head-to-head may lie from the first guess. It is the doubt about an opponent that was never met."""
-_SPREAD_OF_A_SIZE = 0.25
-"""And how far all of a bot's may, together, at a table size that it has not played."""
-_NOISE = 0.03
-"""The variance of a game, as far as trust in the first guess goes. It is low, so that a few games outweigh that."""
+_PAIR_PRIOR_SD = 0.25
+"""A head-to-head score has this prior standard deviation. It is the uncertainty about an opponent that was never met.
+"""
+_TABLE_SIZE_PRIOR_SD = 0.25
+"""At a table size that a bot has not played, all its scores may also shift together, with this standard deviation."""
+_GAME_VARIANCE = 0.03
+"""A game is weighed against the prior as if it had this variance. It is low, so that a few games outweigh the prior."""
 
 
 @dataclass(frozen=True)
 class _Correction:
-    """What the games at one table size add to the first guess."""
+    """A correction is what the games at one table size add to the scores that the strengths predict."""
 
     shifts: Floats
-    errors: Errors
+    covariance: ScoreCovariance
 
 
 def even_score(outcomes: Outcomes) -> Scores:
-    size, results = len(outcomes.names), results_without_luck(outcomes)
-    _, has_played, field, chances = fit_field(outcomes, results)
-    values, (by_game, by_table), tables = (field * chances).sum(axis=1), np.zeros((2, size, size)), np.zeros(size)
-    share = 1 / max(1, len(outcomes.blocks))
-    for block, own in zip(outcomes.blocks, results, strict=True):
-        correction = _correction(block, own, chances, field)
-        values += share * correction.shifts
-        by_game += share**2 * correction.errors.by_game
-        by_table += share**2 * correction.errors.by_table
-        tables += correction.errors.tables
-    values = np.where(has_played, values.clip(0, 1).round(9), np.nan)
-    errors = Errors(by_game, by_table, tables, np.zeros(size))
-    noise = errors.margins_of_gaps(critical_for_pairs(size))
-    separation = Separation(values[:, None] - values, noise, np.zeros((size, size)))
-    return Scores(values, errors.margins(critical_value(2)), separation)
+    bot_count = len(outcomes.names)
+    results = results_without_luck(outcomes)
+    fit = fit_bradley_terry(outcomes, results)
+    values = (fit.weights * fit.probabilities).sum(axis=1)
+    by_game, by_table = np.zeros((2, bot_count, bot_count))
+    tables = np.zeros(bot_count)
+    block_weight = 1 / max(1, len(outcomes.blocks))
+    for block, block_results in zip(outcomes.blocks, results, strict=True):
+        correction = _fit_correction(block, block_results, fit.probabilities, fit.weights)
+        values += block_weight * correction.shifts
+        by_game += block_weight**2 * correction.covariance.by_game
+        by_table += block_weight**2 * correction.covariance.by_table
+        tables += correction.covariance.tables
+    values = np.where(fit.has_played, values.clip(0, 1).round(9), np.nan)
+    covariance = ScoreCovariance(by_game, by_table, tables, np.zeros(bot_count))
+    gap_margins = covariance.margins_of_gaps(pairwise_critical_value(bot_count))
+    separation = Separation(values[:, None] - values, gap_margins, np.zeros((bot_count, bot_count)))
+    return Scores(values, covariance.margins(critical_value(2)), separation)
 
 
-def critical_for_pairs(bots: int) -> float:
-    return critical_value(LOOKS * max(1, bots * (bots - 1) // 2))
+def pairwise_critical_value(bot_count: int) -> float:
+    """Return the critical value for telling two bots apart, corrected for all pairs and all looks."""
+    return critical_value(EFFECTIVE_LOOKS * max(1, bot_count * (bot_count - 1) // 2))
 
 
-def _correction(block: Block, results: Floats, chances: Floats, field: Floats) -> _Correction:
-    size = len(field)
-    bots, surprises = surprises_by_bot(block, results, chances)
-    starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
-    seated, games = bots[starts], np.diff(starts, append=len(bots)).astype(float)
-    means = np.add.reduceat(surprises, starts) / games[:, None]
-    prior = _SPREAD_OF_A_PAIR**2 * np.eye(size) + _SPREAD_OF_A_SIZE**2
-    trust = _NOISE * np.linalg.inv(prior)
+def _fit_correction(block: Block, results: Floats, probabilities: Floats, field_weights: Floats) -> _Correction:
+    """Regress each bot's mean residual at a table on its opponents there, and evaluate that for the whole field."""
+    bot_count = len(field_weights)
+    bots, residuals = residuals_by_bot(block, results, probabilities)
+    table_starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
+    table_bots = bots[table_starts]
+    table_games = np.diff(table_starts, append=len(bots)).astype(float)
+    table_means = np.add.reduceat(residuals, table_starts) / table_games[:, None]
+    prior_covariance = _PAIR_PRIOR_SD**2 * np.eye(bot_count) + _TABLE_SIZE_PRIOR_SD**2
+    penalty = _GAME_VARIANCE * np.linalg.inv(prior_covariance)
 
-    weights, of_tables = np.zeros((2, *seated.shape))
-    shifts, unseen, spare_tables = np.zeros((3, size))
-    for bot in range(size):
-        tables, seats = np.nonzero(seated == bot)
-        company = np.zeros((len(tables), size))
-        company[np.arange(len(tables))[:, None], seated[tables]] = 1 / (block.seats - 1)
-        company[:, bot] = 0
-        length, own = games[tables], means[tables, seats]
-        solved = np.linalg.solve(company.T @ (length[:, None] * company) + trust, company.T)
-        weights[tables, seats] = weight = field[bot] @ solved
-        shifts[bot] = weight @ (length * own)
-        unbalanced = field[bot] - (weight * length) @ company
-        unseen[bot] = unbalanced @ prior @ unbalanced
-        # A table draws the fit towards itself, and so understates its own scatter.
-        leverage = length * np.einsum("to,ot->t", company, solved)
-        scatter = (own - company @ (solved @ (length * own))) / np.sqrt(1 - leverage)
-        of_tables[tables, seats] = weight * length * scatter
-        spare_tables[bot] = len(tables) - leverage.sum()
+    game_weights, table_errors = np.zeros((2, *table_bots.shape))
+    shifts, unobserved_variance, degrees_of_freedom = np.zeros((3, bot_count))
+    for bot in range(bot_count):
+        tables, seats = np.nonzero(table_bots == bot)
+        # The design matrix has a row for each of the bot's tables, and a column for each opponent.
+        design = np.zeros((len(tables), bot_count))
+        design[np.arange(len(tables))[:, None], table_bots[tables]] = 1 / (block.seats - 1)
+        design[:, bot] = 0
+        games = table_games[tables]
+        means = table_means[tables, seats]
+        estimator = np.linalg.solve(design.T @ (games[:, None] * design) + penalty, design.T)
+        game_weights[tables, seats] = weights = field_weights[bot] @ estimator
+        shifts[bot] = weights @ (games * means)
+        imbalance = field_weights[bot] - (weights * games) @ design
+        unobserved_variance[bot] = imbalance @ prior_covariance @ imbalance
+        # A table pulls the fit towards itself, which makes its residual too small. The HC2 correction undoes that.
+        leverage = games * np.einsum("to,ot->t", design, estimator)
+        fit_residuals = (means - design @ (estimator @ (games * means))) / np.sqrt(1 - leverage)
+        table_errors[tables, seats] = weights * games * fit_residuals
+        degrees_of_freedom[bot] = len(tables) - leverage.sum()
 
-    table_of = np.repeat(np.arange(len(starts)), games.astype(int))
-    deviations = (surprises - means[table_of]) * np.sqrt(games / np.maximum(games - 1, 1))[table_of, None]
+    table_of_game = np.repeat(np.arange(len(table_starts)), table_games.astype(int))
+    bessel_correction = np.sqrt(table_games / np.maximum(table_games - 1, 1))
+    deviations = (residuals - table_means[table_of_game]) * bessel_correction[table_of_game, None]
 
-    def by_bot(values: Floats) -> Floats:
-        return np.asarray(np.bincount(bots.ravel(), values.ravel(), size))
+    def sum_by_bot(values: Floats) -> Floats:
+        return np.asarray(np.bincount(bots.ravel(), values.ravel(), bot_count))
 
-    mean_square_weight = by_bot(weights[table_of] ** 2) / by_bot(np.ones(bots.shape)).clip(1)
-    doubt = np.diag(unseen + mean_square_weight * doubt_of_a_streak(by_bot(deviations**2)))
-    by_game, by_table = outer_sums(bots, weights[table_of] * deviations, size), outer_sums(seated, of_tables, size)
-    return _Correction(shifts, Errors(by_game + doubt, by_table + doubt, spare_tables, np.zeros(size)))
+    mean_square_weight = sum_by_bot(game_weights[table_of_game] ** 2) / sum_by_bot(np.ones(bots.shape)).clip(1)
+    extra_variance = np.diag(unobserved_variance + mean_square_weight * prior_variance(sum_by_bot(deviations**2)))
+    by_game = outer_sums(bots, game_weights[table_of_game] * deviations, bot_count) + extra_variance
+    by_table = outer_sums(table_bots, table_errors, bot_count) + extra_variance
+    return _Correction(shifts, ScoreCovariance(by_game, by_table, degrees_of_freedom, np.zeros(bot_count)))

@@ -1,4 +1,8 @@
-"""Ratings that follow a store: its tallies and saved ratings, and the games that have come since."""
+"""Keep ratings up to date with a store, without reading all its games again.
+
+A store holds saved ratings, and tallies, which are compact copies of batches of games. Only the games that are in no
+tally have to be read.
+"""
 
 import hashlib
 import time
@@ -7,27 +11,27 @@ from dataclasses import dataclass
 
 import msgspec
 
-from arena.results.ratings.history import Ratings, follow, rate_all
+from arena.results.ratings.history import Ratings, rate_all, rate_incrementally
 from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.tally import decode_tally, outcomes_in, tally_of
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 
-QUICK_TO_RATE = 2000
-"""So few games are always rated together."""
+MAX_GAMES_TO_RERATE = 2000
+"""Up to this many games are always rated together from the start, because that is quick."""
 
-_METHOD = 3
-"""Raise it with any change to the numbers, or to how tallies and ratings are encoded."""
-_MOST_OF_A_RUNS_TIME = 0.05
+_METHOD_VERSION = 3
+"""Increase this with any change to the computed numbers, or to how tallies and ratings are encoded."""
+_MAX_SHARE_OF_RUN_TIME = 0.05
 
 
-class _Header(msgspec.Struct):
+class _SavedHeader(msgspec.Struct):
     method: int
 
 
 @dataclass(frozen=True)
-class _Saved:
-    """The ratings of the games that counted in all the tallies."""
+class _SavedRatings:
+    """Saved ratings cover the games that counted in all the tallies. The names of the fields are stored."""
 
     method: int
     games_hash: str
@@ -36,60 +40,71 @@ class _Saved:
 
 
 class Ledger:
+    """A rating cache gives the outcomes and ratings of a store at one moment, and reuses what was saved."""
+
     def __init__(self, store: StoreReader) -> None:
         self._store = store = store.snapshot()
-        self._counted = store.counted_tables()
-        tallies, saved = store.derived()
+        self._counted_tables = store.counted_tables()
+        tallies, saved = store.saved_ratings()
         self._saved = None
-        if saved and msgspec.msgpack.decode(saved, type=_Header).method == _METHOD:
-            self._saved = msgspec.msgpack.decode(saved, type=_Saved)
-        self._old = [*map(decode_tally, tallies)] if self._saved else []
-        self._new = tally_of(store.games(set(self._counted).difference(*(tally.tables() for tally in self._old))))
+        if saved and msgspec.msgpack.decode(saved, type=_SavedHeader).method == _METHOD_VERSION:
+            self._saved = msgspec.msgpack.decode(saved, type=_SavedRatings)
+        self._saved_tallies = [*map(decode_tally, tallies)] if self._saved else []
+        new_tables = set(self._counted_tables)
+        for tally in self._saved_tallies:
+            new_tables -= tally.tables()
+        self._new_tally = tally_of(store.games(new_tables))
 
     def outcomes(self, names: Mapping[str, str], seats: int | None = None) -> Outcomes:
-        """`names` is by version."""
-        return outcomes_in([*self._old, self._new], names, self._counted, seats)
+        """Return the games that count, at one table size or at all of them. `names` maps each version to its name."""
+        return outcomes_in([*self._saved_tallies, self._new_tally], names, self._counted_tables, seats)
 
     def ratings(self, names: Mapping[str, str], seats: int | None = None) -> Ratings:
-        """A league that is being played goes on from its saved ratings. A finished one has them final."""
-        old, new = (outcomes_in(part, names, self._counted, seats) for part in (self._old, [self._new]))
-        if self._saved and self._saved.games_hash == _hash_of(old):
+        """Return the TrueSkill ratings of the versions in `names`.
+
+        A large league that is still being played continues from its saved ratings. A finished league has all its games
+        rated together.
+        """
+        old = outcomes_in(self._saved_tallies, names, self._counted_tables, seats)
+        new = outcomes_in([self._new_tally], names, self._counted_tables, seats)
+        if self._saved and self._saved.games_hash == _hash_game_ids(old):
             index = {version: number for number, version in enumerate(self._saved.versions)}
-            saved = self._saved.ratings.rearranged([index.get(version) for version in names])
+            saved = self._saved.ratings.reindexed([index.get(version) for version in names])
             if saved.final and not new.games:
                 return saved
-            if old.games > QUICK_TO_RATE and self._store.games_to_play():
-                return follow(saved, new)
+            if old.games > MAX_GAMES_TO_RERATE and self._store.games_to_play():
+                return rate_incrementally(saved, new)
         return rate_all(self.outcomes(names, seats))
 
     def save(self, writer: StoreWriter) -> None:
         names = {bot.version: bot.name for bot in self._store.playing()}
-        saved = _Saved(_METHOD, _hash_of(self.outcomes(names)), list(names), self.ratings(names))
-        if saved != self._saved or self._new.grids:
-            new_tally = self._new.encode() if self._new.grids else None
-            writer.save_ratings(msgspec.msgpack.encode(saved), new_tally, start_afresh=self._saved is None)
+        saved = _SavedRatings(_METHOD_VERSION, _hash_game_ids(self.outcomes(names)), list(names), self.ratings(names))
+        if saved != self._saved or self._new_tally.grids:
+            new_tally = self._new_tally.encode() if self._new_tally.grids else None
+            writer.save_ratings(msgspec.msgpack.encode(saved), new_tally, clear_tallies=self._saved is None)
 
 
 class Scorekeeper:
-    """Saves a run's ratings now and then, so that a reader has only the latest games to read and rate."""
+    """A rating saver saves a run's ratings from time to time, so that a reader has only the latest games to rate."""
 
     def __init__(self, writer: StoreWriter, games_so_far: int) -> None:
         self._writer = writer
         self._unsaved_games = games_so_far
-        self._not_before = 0.0
+        self._next_save_time = 0.0
 
     def note_games(self, games: int) -> None:
+        """Count newly stored games, and save the ratings if enough games and enough time have passed."""
         self._unsaved_games += games
-        if self._unsaved_games > QUICK_TO_RATE and time.monotonic() >= self._not_before:
+        if self._unsaved_games > MAX_GAMES_TO_RERATE and time.monotonic() >= self._next_save_time:
             self.save()
 
     def save(self) -> None:
         started = time.monotonic()
         Ledger(StoreReader(self._writer.folder)).save(self._writer)
         self._unsaved_games = 0
-        self._not_before = started + (time.monotonic() - started) / _MOST_OF_A_RUNS_TIME
+        self._next_save_time = started + (time.monotonic() - started) / _MAX_SHARE_OF_RUN_TIME
 
 
-def _hash_of(outcomes: Outcomes) -> str:
-    """Ids are never used twice, so the same ids are the same games."""
+def _hash_game_ids(outcomes: Outcomes) -> str:
+    """Return a hash that identifies these games. Their ids are enough, because an id is never used twice."""
     return hashlib.sha256(b"".join(block.ids.tobytes() for block in outcomes.blocks)).hexdigest()

@@ -1,4 +1,4 @@
-"""A league's rated games as arrays, for statistics that have to be quick."""
+"""Hold a league's rated games as arrays, for statistics that have to be fast."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Block:
-    """The rated games of one table size: a row for each game, and a column for each player."""
+    """A block holds the rated games of one table size, with a row for each game and a column for each player."""
 
     ids: Integers
     tables: Integers
@@ -24,7 +24,7 @@ class Block:
     forfeits: Flags
     luck: Floats
     measured: Flags
-    """By game. Where luck was not measured, it is 0."""
+    """This says for each game whether its luck was measured. If it was not, the luck is 0."""
 
     @property
     def seats(self) -> int:
@@ -32,13 +32,13 @@ class Block:
 
     @property
     def results(self) -> Floats:
-        """The share of its opponents that each player finished ahead of, a tie counting half."""
+        """Return the share of its opponents that each player finished ahead of. A tie counts as half."""
         margins = sum(np.sign(self.places[:, [seat]] - self.places) for seat in range(self.seats))
         return np.asarray((1 + margins / (self.seats - 1)) / 2)
 
     @cached_property
     def shares(self) -> Floats:
-        """What each player is of its bot's part in the game: 1, unless the bot has several seats."""
+        """Return each player's weight, which is 1 divided by the number of seats that its bot has in the game."""
         seats_of_its_bot = np.zeros(self.bots.shape)
         for seat in range(self.seats):
             seats_of_its_bot += self.bots == self.bots[:, [seat]]
@@ -47,12 +47,14 @@ class Block:
 
 @dataclass(frozen=True)
 class Outcomes:
+    """Outcomes hold all the rated games of a league, in one block for each table size."""
+
     names: Sequence[str]
-    """The bots, which the arrays give by index."""
+    """The arrays identify each bot by its index in this list."""
     blocks: Sequence[Block]
     faults: dict[str, Counter[str]]
     unrated: Counter[str]
-    """By bot: games that every player forfeited."""
+    """This counts, for each bot, the games that every player forfeited."""
 
     @property
     def games(self) -> int:
@@ -60,29 +62,38 @@ class Outcomes:
 
     @property
     def games_without_luck(self) -> int:
+        """Return the number of games whose luck has not been measured."""
         return sum(int((~block.measured).sum()) for block in self.blocks)
 
     def with_luck_left_in(self) -> "Outcomes":
+        """Return a copy in which all luck is 0, so that none is subtracted from the results."""
         return replace(self, blocks=[replace(block, luck=np.zeros_like(block.luck)) for block in self.blocks])
 
     def pairings(self) -> tuple[Floats, Floats]:
-        """For each row's bot and column's: the games that they shared, and those it finished ahead, a tie as half."""
-        size = len(self.names)
-        shared, ahead = np.zeros(size * size), np.zeros(size * size)
+        """Return two matrices, indexed by bot and opponent: the games that they shared, and those that the bot led.
+
+        A bot leads if it finishes ahead of the opponent. A tie counts as half.
+        """
+        bot_count = len(self.names)
+        shared, ahead = np.zeros(bot_count * bot_count), np.zeros(bot_count * bot_count)
         for block in self.blocks:
             for seat in range(block.seats):
-                cells = (block.bots[:, [seat]] * size + block.bots).ravel()
+                cells = (block.bots[:, [seat]] * bot_count + block.bots).ravel()
                 weights = (block.shares[:, [seat]] * block.shares).ravel()
                 scores = (np.sign(block.places - block.places[:, [seat]]).ravel() + 1) / 2
-                shared += np.bincount(cells, weights, size * size)
-                ahead += np.bincount(cells, weights * scores, size * size)
-        others = 1 - np.eye(size)
-        return shared.round().reshape(size, size) * others, ahead.reshape(size, size) * others
+                shared += np.bincount(cells, weights, bot_count * bot_count)
+                ahead += np.bincount(cells, weights * scores, bot_count * bot_count)
+        off_diagonal = 1 - np.eye(bot_count)
+        return shared.round().reshape(bot_count, bot_count) * off_diagonal, ahead.reshape(
+            bot_count, bot_count
+        ) * off_diagonal
 
 
-def outer_sums(bots: Integers, values: Floats, size: int) -> Floats:
-    """The sum over rows of the outer product of each row's values, placed by bot."""
-    sums = np.zeros(size * size)
+def outer_sums(bots: Integers, values: Floats, bot_count: int) -> Floats:
+    """Return the sum over all rows of the outer product of a row's values, as a matrix indexed by pairs of bots."""
+    sums = np.zeros(bot_count * bot_count)
     for seat in range(bots.shape[1]):
-        sums += np.bincount((bots[:, [seat]] * size + bots).ravel(), (values[:, [seat]] * values).ravel(), size * size)
-    return sums.reshape(size, size)
+        sums += np.bincount(
+            (bots[:, [seat]] * bot_count + bots).ravel(), (values[:, [seat]] * values).ravel(), bot_count * bot_count
+        )
+    return sums.reshape(bot_count, bot_count)

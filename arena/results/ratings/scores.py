@@ -1,4 +1,7 @@
-"""Each bot's score, which is its mean result against the whole field with luck taken out, and how sure that is."""
+"""Compute each bot's score and its margin of error.
+
+A score is the bot's expected result against the whole field, with luck taken out.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,26 +13,26 @@ import numpy as np
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Flags, Floats, Outcomes, outer_sums
 from arena.results.ratings.separation import Separation
-from arena.results.ratings.uncertainty import errors_of
+from arena.results.ratings.uncertainty import estimate_covariance
 
 ALPHA = 0.035
-"""Below the promised 5%, because the errors are themselves estimated, often from few tables."""
+"""The significance level is below the promised 5%, because the errors are estimated too, often from few tables."""
 
-_LEAST_SLOPE = 0.005
-"""Of a chance in a gap. Without it, a bot that never loses would have no error at all."""
-_ERROR_OF_A_FORECAST = 0.03
-"""How far true scores lie from those of a gauntlet against one bot, by `python -m bench.luck forecasts`."""
+_MIN_SLOPE = 0.005
+"""This bounds the slope of the logistic curve. Without it, a bot that never loses would have no error at all."""
+_FORECAST_ERROR = 0.03
+"""A gauntlet against one bot misses the true scores by about this much. See `python -m bench.luck forecasts`."""
 
 RIDGE = 1e-3
-"""It keeps the strength of a bot that never loses finite."""
+"""This ridge penalty keeps the strength of a bot that never loses finite."""
 
-_MOST_STEPS = 100
-_SETTLED = 1e-10
+_MAX_NEWTON_STEPS = 100
+_TOLERANCE = 1e-10
 
 
 @dataclass(frozen=True)
 class Scores:
-    """By bot. One without a rated game has a score of NaN."""
+    """Scores and their margins of error are indexed by bot. A bot without a rated game has a score of NaN."""
 
     values: Floats
     margins: Floats
@@ -40,85 +43,101 @@ class Scores:
         return max(0.0, score - margin), min(1.0, score + margin)
 
 
-class FittedField(NamedTuple):
-    """By pair of bots, but for `has_played`."""
+class BradleyTerryFit(NamedTuple):
+    """This is a fitted Bradley-Terry model. Each array is indexed by bot and opponent, except `has_played`."""
 
-    met: Floats
+    meetings: Floats
     has_played: Flags
     weights: Floats
-    """All the others that have played, equally."""
-    chances: Floats
-    """What the strengths expect."""
+    """These weights define the field. Every other bot that has played gets an equal weight."""
+    probabilities: Floats
+    """The model gives the bot this probability of finishing ahead of the opponent."""
 
 
 def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
-    size, results = len(outcomes.names), results_without_luck(outcomes)
-    met, has_played, field, chances = fit_field(outcomes, results)
-    values = np.where(has_played, (field * chances).sum(axis=1).round(9), np.nan)
+    bot_count = len(outcomes.names)
+    results = results_without_luck(outcomes)
+    meetings, has_played, field_weights, probabilities = fit_bradley_terry(outcomes, results)
+    values = np.where(has_played, (field_weights * probabilities).sum(axis=1).round(9), np.nan)
 
-    slopes = np.maximum(chances * (1 - chances), _LEAST_SLOPE)
-    by_total = _laplacian(field * slopes) @ np.linalg.inv(_laplacian(met * slopes) + RIDGE * np.eye(size))
-    errors = errors_of(outcomes.blocks, results, chances, by_total)
-    # Elsewhere a bot meets a fair sample of the field, and the scatter between its tables shows how they differ.
-    never_met, opponents = (field * (met == 0)).sum(axis=1), (met > 0).sum(axis=1).clip(1)
-    forecast_errors = _ERROR_OF_A_FORECAST * never_met / opponents if gauntlet else np.zeros(size)
+    # The delta method needs the derivative of each score with respect to each bot's total result.
+    slopes = np.maximum(probabilities * (1 - probabilities), _MIN_SLOPE)
+    information = _laplacian(meetings * slopes) + RIDGE * np.eye(bot_count)
+    jacobian = _laplacian(field_weights * slopes) @ np.linalg.inv(information)
+    covariance = estimate_covariance(outcomes.blocks, results, probabilities, jacobian)
 
-    # Bonferroni over all pairs: the claims hold together, so that copies of one bot are not told apart by chance.
-    for_one, for_pairs = (critical_value(claims) for claims in (1, max(1, size * (size - 1) // 2)))
-    lasting_doubt = for_one * np.hypot.outer(forecast_errors, forecast_errors)
-    separation = Separation(values[:, None] - values, errors.margins_of_gaps(for_pairs), lasting_doubt)
-    return Scores(values, np.hypot(errors.margins(for_one), for_one * forecast_errors), separation)
+    # Only a gauntlet has a forecast error. In other formats a bot meets a fair sample of the field, and the variance
+    # between its tables shows how its opponents differ.
+    forecast_errors = np.zeros(bot_count)
+    if gauntlet:
+        share_never_met = (field_weights * (meetings == 0)).sum(axis=1)
+        opponents = (meetings > 0).sum(axis=1).clip(1)
+        forecast_errors = _FORECAST_ERROR * share_never_met / opponents
 
-
-def fit_field(outcomes: Outcomes, results: Sequence[Floats]) -> FittedField:
-    size = len(outcomes.names)
-    met, totals = np.zeros((size, size)), np.zeros(size)
-    for block, own in zip(outcomes.blocks, results, strict=True):
-        met += outer_sums(block.bots, np.ones(block.bots.shape), size) / (block.seats - 1)
-        met -= np.diag(np.bincount(block.bots.ravel(), minlength=size)) / (block.seats - 1)
-        totals += np.bincount(block.bots.ravel(), own.ravel(), size)
-    strengths, has_played = _fit_strengths(met, totals), np.asarray(met.any(axis=1))
-    weights = has_played * (1 - np.eye(size)) / max(1, has_played.sum() - 1)
-    return FittedField(met, has_played, weights, _chances_of(strengths[:, None] - strengths))
+    critical = critical_value(1)
+    # Bonferroni's correction covers all the pairs, so that copies of one bot are not told apart by chance.
+    pairwise_critical = critical_value(max(1, bot_count * (bot_count - 1) // 2))
+    forecast_margin = critical * np.hypot.outer(forecast_errors, forecast_errors)
+    separation = Separation(values[:, None] - values, covariance.margins_of_gaps(pairwise_critical), forecast_margin)
+    return Scores(values, np.hypot(covariance.margins(critical), critical * forecast_errors), separation)
 
 
-def critical_value(claims: int) -> float:
-    """How many standard errors each of so many claims needs, for all to hold together."""
-    return NormalDist().inv_cdf(1 - ALPHA / 2 / claims)
+def fit_bradley_terry(outcomes: Outcomes, results: Sequence[Floats]) -> BradleyTerryFit:
+    bot_count = len(outcomes.names)
+    meetings, totals = np.zeros((bot_count, bot_count)), np.zeros(bot_count)
+    for block, block_results in zip(outcomes.blocks, results, strict=True):
+        meetings += outer_sums(block.bots, np.ones(block.bots.shape), bot_count) / (block.seats - 1)
+        meetings -= np.diag(np.bincount(block.bots.ravel(), minlength=bot_count)) / (block.seats - 1)
+        totals += np.bincount(block.bots.ravel(), block_results.ravel(), bot_count)
+    strengths = _fit_strengths(meetings, totals)
+    has_played = np.asarray(meetings.any(axis=1))
+    weights = has_played * (1 - np.eye(bot_count)) / max(1, has_played.sum() - 1)
+    return BradleyTerryFit(meetings, has_played, weights, _logistic(strengths[:, None] - strengths))
 
 
-def _chances_of(gaps: Floats) -> Floats:
+def critical_value(comparisons: int) -> float:
+    """Return the two-sided critical z value, with Bonferroni's correction for this many comparisons."""
+    return NormalDist().inv_cdf(1 - ALPHA / 2 / comparisons)
+
+
+def _logistic(gaps: Floats) -> Floats:
     return np.asarray((1 + np.tanh(gaps / 2)) / 2)
 
 
 def _laplacian(weights: Floats) -> Floats:
-    """How each row's weighted sum of gaps moves with each strength."""
+    """Return the graph Laplacian: the derivative of each row's weighted sum of gaps with respect to each strength."""
     return np.asarray(np.diag(weights.sum(axis=1)) - weights)
 
 
-def _fit_strengths(met: Floats, totals: Floats) -> Floats:
+def _fit_strengths(meetings: Floats, totals: Floats) -> Floats:
     """Fit Bradley-Terry strengths by Newton's method. The gap between two is the log-odds of finishing ahead.
 
     Under these strengths, each bot's expected results add up to its real ones. So if all bots have met equally often, a
     bot's expected result against the field is just its mean result.
 
-    `met` has, for each pair, what their pairings are worth to each. `totals` has the sum of each bot's results.
+    `meetings` counts each pair's games, with a game divided equally among a bot's opponents in it. `totals` has the sum
+    of each bot's results.
     """
 
-    def fit_of(strengths: Floats) -> float:
-        normalisers = (met * np.logaddexp.outer(strengths, strengths)).sum() / 2
+    def penalised_log_likelihood(strengths: Floats) -> float:
+        normalisers = (meetings * np.logaddexp.outer(strengths, strengths)).sum() / 2
         return float(totals @ strengths - normalisers - RIDGE * strengths @ strengths / 2)
 
     strengths = np.zeros(len(totals))
-    fit = fit_of(strengths)
-    for _ in range(_MOST_STEPS):
-        chances = _chances_of(strengths[:, None] - strengths)
-        slope = totals - (met * chances).sum(axis=1) - RIDGE * strengths
-        step = np.linalg.solve(_laplacian(met * chances * (1 - chances)) + RIDGE * np.eye(len(totals)), slope)
-        while (promise := slope @ step) > _SETTLED and (better := fit_of(strengths + step)) < fit:
+    objective = penalised_log_likelihood(strengths)
+    for _ in range(_MAX_NEWTON_STEPS):
+        probabilities = _logistic(strengths[:, None] - strengths)
+        gradient = totals - (meetings * probabilities).sum(axis=1) - RIDGE * strengths
+        information = _laplacian(meetings * probabilities * (1 - probabilities)) + RIDGE * np.eye(len(totals))
+        step = np.linalg.solve(information, gradient)
+        # Halve the step until it does not make the fit worse, or is too small to matter.
+        while (predicted_gain := gradient @ step) > _TOLERANCE:
+            new_objective = penalised_log_likelihood(strengths + step)
+            if not new_objective < objective:
+                break
             step /= 2
         strengths = strengths + step
-        if promise <= _SETTLED:
+        if predicted_gain <= _TOLERANCE:
             break
-        fit = better
+        objective = new_objective
     return strengths

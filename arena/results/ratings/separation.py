@@ -1,4 +1,4 @@
-"""Which gaps between scores are more than luck."""
+"""Decide which gaps between scores are statistically significant."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,44 +8,49 @@ import numpy as np
 
 from arena.results.ratings.outcomes import Flags, Floats, Integers
 
-_MOST_TIMES_THE_GAMES = 400
+_MAX_GAMES_FACTOR = 400
 
 
 @dataclass(frozen=True)
 class Separation:
-    """By pair of bots."""
+    """A separation holds the gaps between scores and their margins of error, indexed by pairs of bots."""
 
     gaps: Floats
-    """The row's score less the column's."""
+    """A gap is the row's score minus the column's."""
     noise: Floats
-    """The gap that luck could explain. More games shrink it."""
-    lasting_doubt: Floats
-    """And the gap that more games would not rule out, because they would be against the same few opponents."""
+    """Chance could explain a gap of this size. More games make it smaller."""
+    forecast_margin: Floats
+    """More games do not shrink this part of the margin, because they would be against the same few opponents."""
 
     @cached_property
     def clear(self) -> Flags:
-        return np.asarray(np.abs(self.gaps) > np.hypot(self.noise, self.lasting_doubt))
+        return np.asarray(np.abs(self.gaps) > np.hypot(self.noise, self.forecast_margin))
 
     def among(self, bots: Integers) -> "Separation":
         pairs = np.ix_(bots, bots)
-        return Separation(self.gaps[pairs], self.noise[pairs], self.lasting_doubt[pairs])
+        return Separation(self.gaps[pairs], self.noise[pairs], self.forecast_margin[pairs])
 
     def clearly_ahead_of(self, bot: int) -> Integers:
+        """Return the bots whose scores are significantly higher than this bot's."""
         return np.flatnonzero(self.clear[bot] & (self.gaps[bot] < 0))
 
     def rank_range(self, bot: int) -> tuple[int, int]:
+        """Return the best and the worst rank that the bot could truly have."""
         behind = int((self.clear[bot] & (self.gaps[bot] > 0)).sum())
         return 1 + len(self.clearly_ahead_of(bot)), len(self.gaps) - behind
 
-    def apart(self, upper: int, lower: int) -> bool:
+    def is_clearly_above(self, upper: int, lower: int) -> bool:
         return bool(self.clear[upper, lower] and self.gaps[upper, lower] > 0)
 
-    def more_games(self, upper: int, lower: int, games: int) -> int | None:
-        """How many more games each would tell two bots apart, if their gap stayed as it is. None if far too many."""
-        room = float(self.gaps[upper, lower] ** 2 - self.lasting_doubt[upper, lower] ** 2)
-        noise = float(self.noise[upper, lower] ** 2)
-        if not games or not room < noise < _MOST_TIMES_THE_GAMES * room:
+    def extra_games_needed(self, upper: int, lower: int, games: int) -> int | None:
+        """Estimate how many more games each of two bots needs to be told apart, if their gap stays as it is.
+
+        `games` is how many each has played. Return None if they need no more, or far too many.
+        """
+        target_squared = float(self.gaps[upper, lower] ** 2 - self.forecast_margin[upper, lower] ** 2)
+        margin_squared = float(self.noise[upper, lower] ** 2)
+        if not games or not target_squared < margin_squared < _MAX_GAMES_FACTOR * target_squared:
             return None
-        more = max(10.0, games * (noise / room - 1))
-        step = 10 ** max(1, int(log10(more)) - 1)
-        return int(ceil(more / step) * step)
+        extra_games = max(10.0, games * (margin_squared / target_squared - 1))
+        rounding_step = 10 ** max(1, int(log10(extra_games)) - 1)
+        return int(ceil(extra_games / rounding_step) * rounding_step)

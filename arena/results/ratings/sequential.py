@@ -1,7 +1,7 @@
-"""A test that may be looked at after every result, and stopped as soon as it is sure.
+"""Run a sequential test, which may be checked after every result and stopped as soon as it has a verdict.
 
-The interval is a confidence sequence (Robbins' normal mixture, with the variance estimated from the games): the
-chance that it ever excludes the true score is at most 5%, however long the test runs.
+Its interval is a confidence sequence (Robbins' normal mixture, with the variance estimated from the games). The
+probability that it ever excludes the true score is at most 5%, however long the test runs.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,32 +13,38 @@ import numpy as np
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
 ALPHA = 0.035
-"""Below the promised 5%, because the bound is exact only for a known variance."""
+"""The significance level is below the promised 5%, because the bound is exact only for a known variance."""
 DEFAULT_MARGIN = 0.02
 
-# The interval is tightest at about eight times so many games. Counted in games, that suits any level of noise.
-_MIXTURE = 32
-# Imagined extreme scores keep the variance from being underestimated at first.
-_PRIOR_SPREAD = 0.5
+# The interval is tightest at about eight times this many games. A number of games suits any variance.
+_MIXTURE_GAMES = 32
+# This acts like two extra scores of 0 and 1, so that the variance is not underestimated at first.
+_PRIOR_SUM_OF_SQUARES = 0.5
 
 
-def critical_at_any_time(games: Any, chance: float, mixture: int = _MIXTURE) -> Any:
-    """How many standard errors are ever passed with only this chance, however often one looks. It takes arrays too."""
-    return np.sqrt((1 + mixture / games) * np.log((1 + games / mixture) / chance**2))
+def anytime_critical_value(games: Any, alpha: float, mixture_games: int = _MIXTURE_GAMES) -> Any:
+    """Return the number of standard errors that is ever exceeded with a probability of at most `alpha`.
+
+    This holds however often the result is checked. `games` may be an array.
+    """
+    return np.sqrt((1 + mixture_games / games) * np.log((1 + games / mixture_games) / alpha**2))
 
 
 class Sample:
-    """The scores of independent games at one table size. Each is from 0 to 1, until its luck is taken out."""
+    """A sample sums up the scores of independent games at one table size.
+
+    A score is from 0 to 1, but may lie outside that range once its luck is taken out.
+    """
 
     def __init__(self) -> None:
         self.games = 0
-        self._sum = self._squares = 0.0
+        self._sum = self._sum_of_squares = 0.0
 
     def add(self, scores: Iterable[float]) -> None:
         for score in scores:
             self.games += 1
             self._sum += score
-            self._squares += score * score
+            self._sum_of_squares += score * score
 
     @property
     def mean(self) -> float:
@@ -46,18 +52,20 @@ class Sample:
 
     @property
     def variance_of_mean(self) -> float:
-        return (self._squares - self._sum * self.mean + _PRIOR_SPREAD) / self.games / max(1, self.games - 1)
+        return (
+            (self._sum_of_squares - self._sum * self.mean + _PRIOR_SUM_OF_SQUARES) / self.games / max(1, self.games - 1)
+        )
 
 
 class SequentialTest:
-    """Of whether the mean over some samples, which weigh the same, is a half."""
+    """This tests whether the mean score is one half. Each sample has the same weight in that mean."""
 
     def __init__(self, samples: Sequence[Sample], margin: float = DEFAULT_MARGIN) -> None:
         self._samples, self.margin = samples, margin
 
     @property
     def score(self) -> float:
-        return _bounded(self._mean()) if self._has_games() else 0.5
+        return _clamp(self._mean()) if self._has_games() else 0.5
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -65,8 +73,8 @@ class SequentialTest:
             return 0.0, 1.0
         games = sum(sample.games for sample in self._samples)
         variance = sum(sample.variance_of_mean for sample in self._samples) / len(self._samples) ** 2
-        radius = sqrt(variance) * float(critical_at_any_time(games, ALPHA))
-        return _bounded(self.score - radius), _bounded(self.score + radius)
+        radius = sqrt(variance) * float(anytime_critical_value(games, ALPHA))
+        return _clamp(self.score - radius), _clamp(self.score + radius)
 
     @property
     def verdict(self) -> Verdict:
@@ -84,5 +92,5 @@ class SequentialTest:
         return sum(sample.mean for sample in self._samples) / len(self._samples)
 
 
-def _bounded(score: float) -> float:
+def _clamp(score: float) -> float:
     return min(1.0, max(0.0, score))

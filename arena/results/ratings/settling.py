@@ -1,4 +1,7 @@
-"""Which pairs of a ladder are settled: told apart, equal within the margin, or at the cap on games."""
+"""Decide which pairs of bots on a ladder are settled, and so need no more games.
+
+A pair is settled if its bots are told apart, are equal within the margin, or have both reached the cap on games.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,43 +12,53 @@ from typing import Literal
 import numpy as np
 
 from arena.league.schedule.tables import Table
-from arena.results.ratings.even_scores import LOOKS, critical_for_pairs
+from arena.results.ratings.even_scores import EFFECTIVE_LOOKS, pairwise_critical_value
 from arena.results.ratings.outcomes import Flags, Floats
 from arena.results.ratings.scores import Scores, critical_value
 
-Settled = Literal["apart", "equal", "cap"]
+PairStatus = Literal["apart", "equal", "cap"]
 
 
 def games_between(versions: Sequence[str], sizes: Sequence[int], tables: Iterable[Table]) -> dict[int, Floats]:
-    """By table size and pair. Games that everyone forfeited are among them, so that those too come to an end."""
+    """Return how many games each pair has shared, as one matrix for each table size.
+
+    Games that everyone forfeited are counted too, so that bots which always forfeit also reach the cap.
+    """
     index = {version: number for number, version in enumerate(versions)}
-    met = {size: np.zeros((len(versions), len(versions))) for size in sizes}
+    shared_games = {size: np.zeros((len(versions), len(versions))) for size in sizes}
     for table in tables:
-        if len(table.bots) in met:
+        if len(table.bots) in shared_games:
             members = np.array([index[version] for version in table.bots])
-            met[len(members)][members[:, None], members] += table.games
-    return met
+            shared_games[len(members)][members[:, None], members] += table.games
+    return shared_games
 
 
 @dataclass(frozen=True)
 class Settlement:
+    """A settlement says which pairs of a ladder's bots are settled, and why."""
+
     scores: Scores
     met: dict[int, Floats]
-    """As `games_between` gives it."""
+    """These are the matrices that `count_shared_games` returns."""
     margin: float
     cap: int
 
     @cached_property
     def even_games(self) -> Floats:
-        """By bot: the games that it has at every table size, as far as they are spread evenly over the field."""
-        bots = len(self.scores.values)
-        themselves = np.diag(np.full(bots, np.inf))
-        by_size = [(met + themselves).min(axis=1) * (bots - 1) / (size - 1) for size, met in self.met.items()]
-        return np.min(by_size, axis=0) if by_size else np.zeros(bots)
+        """Return how many games each bot would have if it had met every opponent as rarely as its least-met one.
+
+        With several table sizes, the lowest such number counts.
+        """
+        bot_count = len(self.scores.values)
+        infinite_diagonal = np.diag(np.full(bot_count, np.inf))
+        by_size = [
+            (games + infinite_diagonal).min(axis=1) * (bot_count - 1) / (size - 1) for size, games in self.met.items()
+        ]
+        return np.min(by_size, axis=0) if by_size else np.zeros(bot_count)
 
     @cached_property
     def open(self) -> Flags:
-        """By pair."""
+        """Return whether each pair still needs games."""
         apart = self.scores.separation.clear
         return np.asarray(~(apart | self.equal | self._capped | np.eye(len(apart), dtype=bool)))
 
@@ -53,23 +66,29 @@ class Settlement:
     def open_pairs(self) -> int:
         return int(self.open.sum()) // 2
 
-    def of(self, bot: int, other: int) -> Settled | None:
+    def of(self, bot: int, other: int) -> PairStatus | None:
+        """Return why the pair is settled, or None if it is not."""
         if self.scores.separation.clear[bot, other]:
             return "apart"
         if self.equal[bot, other]:
             return "equal"
         return "cap" if self._capped[bot, other] else None
 
-    def at_most(self, more_games: int | None, bot: int, other: int) -> int:
-        """The cap settles a pair, if so many more games do not first."""
-        to_the_cap = ceil(self.cap - self.even_games[[bot, other]].min())
-        return min(more_games or to_the_cap, to_the_cap)
+    def limit_to_cap(self, more_games: int | None, bot: int, other: int) -> int:
+        """Return the smaller of `more_games`, if it is known, and the games that the pair needs to reach the cap."""
+        games_to_cap = ceil(self.cap - self.even_games[[bot, other]].min())
+        return min(more_games or games_to_cap, games_to_cap)
 
     @cached_property
     def equal(self) -> Flags:
-        """Each such claim stands by itself, unlike those that tell bots apart."""
-        gaps, noise = self.scores.separation.gaps, self.scores.separation.noise
-        return np.asarray(np.abs(gaps) + noise * critical_value(LOOKS) / critical_for_pairs(len(gaps)) <= self.margin)
+        """Return whether each pair is equal within the margin.
+
+        Unlike the test that tells bots apart, this equivalence test is not corrected for the number of pairs.
+        """
+        gaps = self.scores.separation.gaps
+        corrected_margins = self.scores.separation.noise
+        uncorrected_margins = corrected_margins * critical_value(EFFECTIVE_LOOKS) / pairwise_critical_value(len(gaps))
+        return np.asarray(np.abs(gaps) + uncorrected_margins <= self.margin)
 
     @cached_property
     def _capped(self) -> Flags:

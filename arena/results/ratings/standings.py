@@ -1,4 +1,7 @@
-"""The rows of the standings. Their keys are public: see docs/reference/results.md."""
+"""Build the rows of the standings.
+
+The keys of the rows are public. See docs/reference/results.md.
+"""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -21,7 +24,7 @@ from arena.results.store.records import MoveTimes, StoredBot
 
 Row = dict[str, Any]
 
-_BLANK: Row = {
+_BLANK_ROW: Row = {
     "rank": None, "bot": None, "rating": None, "mu": None, "sigma": None, "rank_range": None, "clear_of_next": None,
     "more_games": None, "games": 0, "wins": 0, "win_rate": None, "mean_place": None, "faults": 0,
     "faults_by_kind": None, "excluded": None,
@@ -29,9 +32,9 @@ _BLANK: Row = {
 
 
 class Standings:
-    """One reading of a store, at one table size or at all of them.
+    """Standings rank the bots of a store at one moment, at one table size or at all of them.
 
-    `aliases`, by version, stand in for the bots' names, and then also decide the order of bots that tie.
+    `aliases` maps each version to a name to show in place of its own. The aliases then also order the bots that tie.
     """
 
     def __init__(
@@ -53,13 +56,13 @@ class Standings:
         self._bots = dict(sorted(named.items()))
         self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
         self.versions = list(self._names)
-        """Of the bots in `outcomes`."""
-        self._ledger = Ledger(store)
-        self.outcomes = self._ledger.outcomes(self._names, seats)
+        """These are the versions of the bots in `outcomes`, in the same order."""
+        self._rating_cache = Ledger(store)
+        self.outcomes = self._rating_cache.outcomes(self._names, seats)
 
     @cached_property
     def history(self) -> list[Snapshot]:
-        return self._ledger.ratings(self._names, self._seats).history
+        return self._rating_cache.ratings(self._names, self._seats).history
 
     @property
     def is_ladder(self) -> bool:
@@ -67,7 +70,7 @@ class Standings:
 
     @property
     def scored_outcomes(self) -> Outcomes:
-        """Their measured luck is 0 if the league leaves luck in the scores."""
+        """Return the outcomes to compute scores from. Their luck is 0 if the league leaves luck in the scores."""
         return self.outcomes.with_luck_left_in() if self._store.settings.luck_left_in else self.outcomes
 
     @cached_property
@@ -78,70 +81,77 @@ class Standings:
 
     @cached_property
     def settlement(self) -> Settlement | None:
-        """Only a ladder that can fill a table has one, and only over all its table sizes."""
+        """Return which pairs are settled, or None.
+
+        Only a ladder that can fill a table has a settlement, and only in the standings for all its table sizes.
+        """
         settings = self._store.settings
         if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
             return None
-        met = games_between(self.versions, settings.seats, self._store.tables(PLAYED))
-        return Settlement(self.scores, met, settings.margin, settings.games_per_bot)
+        shared_games = games_between(self.versions, settings.seats, self._store.tables(PLAYED))
+        return Settlement(self.scores, shared_games, settings.margin, settings.games_per_bot)
 
     def luck_note(self) -> str | None:
-        """Why the scores are raw results, in whole or in part."""
+        """Return a note that says why some or all of the scores have luck left in, or None."""
         if reason := self._store.settings.luck_left_in:
             return f"The scores are raw, with luck left in: {reason}."
         return self.note_on_missing_luck()
 
     def note_on_missing_luck(self) -> str | None:
-        """For results that are older than the measuring of luck."""
-        if self._store.settings.luck_left_in or not (waiting := self.outcomes.games_without_luck):
+        """Return a note if some games were stored before arena measured luck, or None."""
+        if self._store.settings.luck_left_in:
             return None
-        what = "The scores are" if waiting == self.outcomes.games else f"{count(waiting, 'game')} still count"
-        return f"{what} raw, with luck left in. The next `arena run` measures it, if the game can."
+        unmeasured = self.outcomes.games_without_luck
+        if not unmeasured:
+            return None
+        subject = "The scores are" if unmeasured == self.outcomes.games else f"{count(unmeasured, 'game')} still count"
+        return f"{subject} raw, with luck left in. The next `arena run` measures it, if the game can."
 
     def disagreements(self) -> list[tuple[str, str]]:
-        """Pairs of a bot with a clearly higher score, and one that TrueSkill rates above it."""
+        """Return the pairs of names in which the first bot has a clearly higher score, but a lower TrueSkill rating."""
         if self.is_ladder and self.by == BY_SCORE:
-            return []  # TrueSkill is expected to differ there: it depends on who met whom.
-        final, names, separation = self.history[-1], self.outcomes.names, self.scores.separation
-        return [
-            (names[better], names[bot])
-            for bot in self._order
-            for better in separation.clearly_ahead_of(bot).tolist()
-            if final.rating(better) < final.rating(bot)
-        ]
+            return []  # TrueSkill is expected to differ on a ladder, because it depends on who met whom.
+        final = self.history[-1]
+        names = self.outcomes.names
+        separation = self.scores.separation
+        pairs = []
+        for bot in self._order:
+            for better in separation.clearly_ahead_of(bot).tolist():
+                if final.rating(better) < final.rating(bot):
+                    pairs.append((names[better], names[bot]))
+        return pairs
 
     def rows(self, times: bool = False) -> list[Row]:
-        """Best first, then the excluded bots. Times are apart, because they alone differ from run to run."""
+        """Return a row for each bot, with the best first and the excluded bots last.
+
+        Times are added only on request, because they are the only values that differ from run to run.
+        """
         rows = self._ranked_rows() + [_excluded_row(name, bot) for name, bot in self._bots.items() if bot.excluded]
-        measured = self._store.move_times(self._seats) if times else {}
+        move_times = self._store.move_times(self._seats) if times else {}
         for row in rows:
             bot = self._bots[row["bot"]]
             if times:
-                row.update(_times(measured.get(bot.version)))
+                row.update(_time_columns(move_times.get(bot.version)))
             row.update(version=bot.version, author=bot.author.name if bot.author else None)
-            row.update(self._score_of(row["bot"]))
+            row.update(self._score_columns(row["bot"]))
             if self.is_ladder:
-                row["settled"] = row.pop("settled", None)  # Last, in every row.
+                row["settled"] = row.pop("settled", None)  # Every row has this key, and has it last.
         return rows
 
     def head_to_head(self) -> list[Row]:
-        """A row for each bot and each opponent that it met, both best first."""
+        """Return a row for each bot and each opponent that it met. Both are in the order of the standings."""
         shared, ahead = self.outcomes.pairings()
         names = self.outcomes.names
-        return [
-            {
-                "bot": names[a],
-                "opponent": names[b],
-                "games": int(shared[a, b]),
-                "score": _ratio(ahead[a, b], shared[a, b]),
-            }
-            for a in self._order
-            for b in self._order
-            if shared[a, b]
-        ]
+        rows = []
+        for bot in self._order:
+            for opponent in self._order:
+                if games := shared[bot, opponent]:
+                    share = _ratio(ahead[bot, opponent], games)
+                    rows.append({"bot": names[bot], "opponent": names[opponent], "games": int(games), "score": share})
+        return rows
 
     def ranked_names(self) -> list[str]:
-        """Best first."""
+        """Return the names of the bots that are not excluded, with the best first."""
         return [self.outcomes.names[bot] for bot in self._order]
 
     @cached_property
@@ -154,68 +164,75 @@ class Standings:
         return sorted(by_rating, key=lambda bot: -values[bot])
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def _index_by_name(self) -> dict[str, int]:
         return {name: bot for bot, name in enumerate(self.outcomes.names)}
 
-    def _score_of(self, name: str) -> Row:
-        bot = self._numbers.get(name)
-        if bot is None or np.isnan(value := self.scores.values[bot]):
+    def _score_columns(self, name: str) -> Row:
+        bot = self._index_by_name.get(name)
+        if bot is None or np.isnan(self.scores.values[bot]):
             return {"score": None, "score_interval": None}
-        return {"score": round(float(value), 4), "score_interval": [round(end, 4) for end in self.scores.interval(bot)]}
+        interval = [round(end, 4) for end in self.scores.interval(bot)]
+        return {"score": round(float(self.scores.values[bot]), 4), "score_interval": interval}
 
     def _ranked_rows(self) -> list[Row]:
-        outcomes, final, order = self.outcomes, self.history[-1], self._order
-        rated, wins, places = _totals(outcomes)
+        outcomes = self.outcomes
+        final = self.history[-1]
+        order = self._order
+        rated, wins, places = _totals_by_bot(outcomes)
         separation = self.scores.separation
         rows = []
         for rank, bot in enumerate(order, 1):
             name = outcomes.names[bot]
             games = int(rated[bot]) + outcomes.unrated[name]
             best, worst = separation.rank_range(bot)
-            row = _BLANK | _faults(outcomes.faults.get(name, {}))
+            row = _BLANK_ROW | _fault_columns(outcomes.faults.get(name, {}))
             row.update(rank=rank, bot=name, mu=final.mu[bot], sigma=final.sigma[bot], games=games, wins=int(wins[bot]))
             row.update(rating=round(final.rating(bot), 4), rank_range=[min(best, rank), max(worst, rank)])
             row.update(win_rate=_ratio(wins[bot], games), mean_place=_ratio(places[bot], rated[bot]))
             if rank < len(order):
-                row["clear_of_next"] = separation.apart(bot, order[rank])
+                next_bot = order[rank]
+                row["clear_of_next"] = separation.is_clearly_above(bot, next_bot)
                 if self.settlement:
-                    row["settled"] = self.settlement.of(bot, order[rank])
+                    row["settled"] = self.settlement.of(bot, next_bot)
                 if not (row["clear_of_next"] or row.get("settled")):
-                    row["more_games"] = separation.more_games(bot, order[rank], int(min(rated[[bot, order[rank]]])))
+                    row["more_games"] = separation.extra_games_needed(bot, next_bot, int(min(rated[[bot, next_bot]])))
                     if self.settlement:
-                        row["more_games"] = self.settlement.at_most(row["more_games"], bot, order[rank])
+                        row["more_games"] = self.settlement.limit_to_cap(row["more_games"], bot, next_bot)
             rows.append(row)
         return rows
 
 
 def margin_of(row: Row) -> float:
-    """The longer side of a score's interval, which stops at 0 and at 1."""
+    """Return the longer side of a row's score interval. The sides can differ, because the interval stops at 0 and 1."""
     return float(max(abs(end - row["score"]) for end in row["score_interval"]))
 
 
-def _totals(outcomes: Outcomes) -> tuple[Floats, Floats, Floats]:
-    """By bot: its rated games, those that it won, and the sum of its places. Several seats count as their mean."""
-    size = len(outcomes.names)
-    games, wins, places = np.zeros((3, size))
+def _totals_by_bot(outcomes: Outcomes) -> tuple[Floats, Floats, Floats]:
+    """Return three arrays, indexed by bot: its rated games, its wins, and the sum of its places.
+
+    A bot with several seats in a game gets the mean of their places.
+    """
+    bot_count = len(outcomes.names)
+    games, wins, places = np.zeros((3, bot_count))
     for block in outcomes.blocks:
-        bots, shares = block.bots.ravel(), block.shares.ravel()
-        games += np.bincount(bots, shares, size)
-        places += np.bincount(bots, shares * block.places.ravel(), size)
-        game_and_bot = np.arange(len(block.ids))[:, None] * size + block.bots
-        wins += np.bincount(np.unique(game_and_bot[block.places == 1]) % size, minlength=size)
+        bots, weights = block.bots.ravel(), block.shares.ravel()
+        games += np.bincount(bots, weights, bot_count)
+        places += np.bincount(bots, weights * block.places.ravel(), bot_count)
+        game_and_bot = np.arange(len(block.ids))[:, None] * bot_count + block.bots
+        wins += np.bincount(np.unique(game_and_bot[block.places == 1]) % bot_count, minlength=bot_count)
     return games.round(), wins, places
 
 
 def _excluded_row(name: str, bot: StoredBot) -> Row:
     faults = {} if bot.may_be_blameless else {str(bot.excluded_kind): 1}
-    return _BLANK | _faults(faults) | {"bot": name, "excluded": f"{bot.excluded_kind}: {bot.excluded}"}
+    return _BLANK_ROW | _fault_columns(faults) | {"bot": name, "excluded": f"{bot.excluded_kind}: {bot.excluded}"}
 
 
-def _faults(kinds: Mapping[str, int]) -> Row:
+def _fault_columns(kinds: Mapping[str, int]) -> Row:
     return {"faults": sum(kinds.values()), "faults_by_kind": dict(sorted(kinds.items()))}
 
 
-def _times(times: MoveTimes | None) -> Row:
+def _time_columns(times: MoveTimes | None) -> Row:
     if times is None or not times.moves:
         return {"mean_move_ms": None, "slowest_move_ms": None, "peak_memory_mb": None}
     return {

@@ -1,4 +1,7 @@
-"""Games boiled down to what ratings need. A store keeps these, so that no game has to be read twice."""
+"""Reduce games to the numbers that ratings need.
+
+A store keeps these tallies, so that no game has to be read twice.
+"""
 
 import zlib
 from array import array
@@ -15,31 +18,37 @@ from arena.referee.luck import DECIMALS
 from arena.results.ratings.outcomes import Block, Integers, Outcomes
 from arena.results.store.records import StoredGame
 
-_KINDS: tuple[str, ...] = ("", *get_args(FaultKind))
-_STORED_AS = "<i4"
-_PARTS_OF_LUCK = 10**DECIMALS
+_FAULT_KINDS: tuple[str, ...] = ("", *get_args(FaultKind))
+_STORED_DTYPE = "<i4"
+_LUCK_SCALE = 10**DECIMALS
 _NOT_MEASURED = -(2**31)
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Some whole tables."""
+    """A tally holds the games of some complete tables, as arrays of integers."""
 
     versions: list[str]
     grids: dict[int, Integers]
-    """By table size, a row for each game: its id, its table, and by player the versions, places, faults and luck."""
+    """Each table size has a grid with a row for each game.
+
+    A row holds the game's id and its table. Then come the players' indexes into `versions`, their places, their faults
+    and their luck.
+    """
 
     def tables(self) -> set[int]:
         return {table for grid in self.grids.values() for table in np.unique(grid[:, 1]).tolist()}
 
     def encode(self) -> bytes:
-        grids = {seats: grid.astype(_STORED_AS).tobytes() for seats, grid in self.grids.items()}
+        grids = {seats: grid.astype(_STORED_DTYPE).tobytes() for seats, grid in self.grids.items()}
         return zlib.compress(msgspec.msgpack.encode((self.versions, grids)), 1)
 
 
 def decode_tally(data: bytes) -> Tally:
     versions, grids = msgspec.msgpack.decode(zlib.decompress(data), type=tuple[list[str], dict[int, bytes]])
-    return Tally(versions, {seats: _grid(np.frombuffer(flat, _STORED_AS), seats) for seats, flat in grids.items()})
+    return Tally(
+        versions, {seats: _to_grid(np.frombuffer(flat, _STORED_DTYPE), seats) for seats, flat in grids.items()}
+    )
 
 
 def tally_of(games: Iterable[StoredGame]) -> Tally:
@@ -49,41 +58,50 @@ def tally_of(games: Iterable[StoredGame]) -> Tally:
         players = [index.setdefault(version, len(index)) for version in game.versions]
         faults = [0] * len(players)
         for fault in game.faults:
-            faults[fault.player] = _KINDS.index(fault.kind)
-        luck = [round(own * _PARTS_OF_LUCK) for own in game.luck] if game.luck else [_NOT_MEASURED] * len(players)
+            faults[fault.player] = _FAULT_KINDS.index(fault.kind)
+        luck = [round(value * _LUCK_SCALE) for value in game.luck] if game.luck else [_NOT_MEASURED] * len(players)
         rows[len(players)].extend((game.id, game.table, *players, *game.places, *faults, *luck))
-    return Tally(list(index), {seats: _grid(flat, seats) for seats, flat in rows.items()})
+    return Tally(list(index), {seats: _to_grid(flat, seats) for seats, flat in rows.items()})
 
 
 def outcomes_in(
     tallies: Sequence[Tally], names: Mapping[str, str], tables: Sequence[int] | None = None, seats: int | None = None
 ) -> Outcomes:
-    """Of these tables, at one size or all. `names` is by version, holds all that played there, and gives the order."""
-    index, labels = {version: number for number, version in enumerate(names)}, list(names.values())
-    parts: dict[int, list[Integers]] = defaultdict(list)
+    """Return the outcomes of these tables, or of all tables, at one table size or at all sizes.
+
+    `names` maps each version to its name, and gives the order of the bots. It must hold every version that played
+    there.
+    """
+    index = {version: number for number, version in enumerate(names)}
+    labels = list(names.values())
+    grids_by_size: dict[int, list[Integers]] = defaultdict(list)
     for tally in tallies:
         renumbered = np.array([index.get(version, -1) for version in tally.versions], dtype=np.int64)
         for size, grid in tally.grids.items():
             if seats in (None, size):
-                parts[size].append(np.hstack([grid[:, :2], renumbered[grid[:, 2 : 2 + size]], grid[:, 2 + size :]]))
-    blocks, unrated = [], Counter[str]()
+                grids_by_size[size].append(
+                    np.hstack([grid[:, :2], renumbered[grid[:, 2 : 2 + size]], grid[:, 2 + size :]])
+                )
+    blocks = []
+    unrated = Counter[str]()
     faults: dict[str, Counter[str]] = defaultdict(Counter)
-    for size in sorted(parts):
-        grid = np.concatenate(parts[size])
+    for size in sorted(grids_by_size):
+        grid = np.concatenate(grids_by_size[size])
         if tables is not None:
             grid = grid[np.isin(grid[:, 1], tables)]
         grid = grid[np.argsort(grid[:, 0], kind="stable")]
         bots, places, kinds, luck = np.hsplit(grid[:, 2:], 4)
         for bot, kind in zip(bots[kinds > 0].tolist(), kinds[kinds > 0].tolist(), strict=True):
-            faults[labels[bot]][_KINDS[kind]] += 1
+            faults[labels[bot]][_FAULT_KINDS[kind]] += 1
         rated = ~kinds.all(axis=1)
         unrated.update(labels[bot] for players in bots[~rated].tolist() for bot in set(players))
         if rated.any():
-            ids, measured = grid[rated, :2].T, luck[rated, 0] != _NOT_MEASURED
-            luck = luck[rated] * measured[:, None] / _PARTS_OF_LUCK
-            blocks.append(Block(ids[0], ids[1], bots[rated], places[rated], kinds[rated] > 0, luck, measured))
+            game_ids, table_ids = grid[rated, :2].T
+            measured = luck[rated, 0] != _NOT_MEASURED
+            luck = luck[rated] * measured[:, None] / _LUCK_SCALE
+            blocks.append(Block(game_ids, table_ids, bots[rated], places[rated], kinds[rated] > 0, luck, measured))
     return Outcomes(labels, blocks, faults, unrated)
 
 
-def _grid(flat: object, seats: int) -> Integers:
+def _to_grid(flat: object, seats: int) -> Integers:
     return np.asarray(flat, dtype=np.int64).reshape(-1, 2 + 4 * seats)

@@ -1,7 +1,9 @@
-"""How far scores may be from the truth: the sandwich estimate.
+"""Estimate the covariance of the scores with the sandwich estimator.
 
-Games are the independent units. The errors are then widened by whatever more whole tables show: a table's games share
-opponents and processes, but a few tables alone would give too noisy an estimate.
+Games are taken as the independent units. The errors are then widened if the cluster-robust estimate over whole tables
+is larger. A table's games share opponents and processes, but a few tables alone would give too noisy an estimate.
+
+A residual is a player's result minus what the Bradley-Terry model expects.
 """
 
 from collections.abc import Sequence
@@ -12,106 +14,150 @@ import numpy as np
 
 from arena.results.ratings.outcomes import Block, Floats, Integers, outer_sums
 
-_DOUBT = 4.0
-"""The variance added to that of a bot's total, at first: a short streak then proves nothing. It fades with evidence."""
-_LEAST_FREEDOM = 4
-_FEWEST_REPEATS = 3
-_NEARLY_EQUAL = 1.1
+_PRIOR_VARIANCE = 4.0
+"""This is added to the variance of a bot's total, so that a short streak proves nothing. It fades as games are added.
+"""
+_MIN_DEGREES_OF_FREEDOM = 4
+_MIN_TABLES_PER_GROUP = 3
+_MAX_GAMES_RATIO = 1.1
 
 
 @dataclass(frozen=True)
-class Errors:
-    """The covariance of the scores, as the games show it and as the tables do."""
+class ScoreCovariance:
+    """This holds two estimates of the scores' covariance matrix: one from single games, and one from whole tables."""
 
     by_game: Floats
     by_table: Floats
     tables: Floats
-    means: Floats
-    """Both by bot: its tables, and how many means were fitted to them."""
+    """This counts each bot's tables."""
+    fitted_means: Floats
+    """This many means were fitted to each bot's tables. Each one uses up a degree of freedom."""
 
     def margins(self, critical: float) -> Floats:
-        return _margins(np.diag(self.by_game), np.diag(self.by_table), self.tables - self.means, self.means, critical)
+        """Return each score's margin of error at this critical value."""
+        return _margins(
+            np.diag(self.by_game), np.diag(self.by_table), self.tables - self.fitted_means, self.fitted_means, critical
+        )
 
     def margins_of_gaps(self, critical: float) -> Floats:
-        spare = self.tables - self.means
-        of_games, of_tables = _variances_of_gaps(self.by_game), _variances_of_gaps(self.by_table)
+        """Return the margin of error of the gap between each pair of scores, at this critical value."""
+        degrees_of_freedom = self.tables - self.fitted_means
         return _margins(
-            of_games, of_tables, np.minimum.outer(spare, spare), np.maximum.outer(self.means, self.means), critical
+            _variances_of_gaps(self.by_game),
+            _variances_of_gaps(self.by_table),
+            np.minimum.outer(degrees_of_freedom, degrees_of_freedom),
+            np.maximum.outer(self.fitted_means, self.fitted_means),
+            critical,
         )
 
 
-def errors_of(blocks: Sequence[Block], results: Sequence[Floats], chances: Floats, by_total: Floats) -> Errors:
-    """`chances` is what the strengths expect of each pair. `by_total` is how each score moves with each bot's total."""
-    size = len(chances)
-    by_game, by_table = np.zeros((2, size, size))
-    tables, means = np.zeros((2, size))
-    for block, own in zip(blocks, results, strict=True):
-        bots, surprises = surprises_by_bot(block, own, chances)
-        starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
-        means += _centre_if_all_met(bots, surprises, starts, size) * block.seats / size
-        by_game += outer_sums(bots, surprises, size)
-        by_table += outer_sums(bots[starts], np.add.reduceat(surprises, starts), size)
-        tables += np.bincount(bots[starts].ravel(), minlength=size)
-    doubt = np.diag(doubt_of_a_streak(np.diag(by_game)))
-    of_games, of_tables = (by_total @ (noise + doubt) @ by_total.T for noise in (by_game, by_table))
-    return Errors(of_games, of_tables, tables, np.maximum(means, 1))
+def estimate_covariance(
+    blocks: Sequence[Block], results: Sequence[Floats], probabilities: Floats, jacobian: Floats
+) -> ScoreCovariance:
+    """Return the sandwich estimates of the scores' covariance.
+
+    `probabilities` is what the model expects of each pair of bots. `jacobian` is the derivative of each score with
+    respect to each bot's total result.
+    """
+    bot_count = len(probabilities)
+    by_game, by_table = np.zeros((2, bot_count, bot_count))
+    tables, fitted_means = np.zeros((2, bot_count))
+    for block, block_results in zip(blocks, results, strict=True):
+        bots, residuals = residuals_by_bot(block, block_results, probabilities)
+        table_starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
+        fitted_means += _centre_if_balanced(bots, residuals, table_starts, bot_count) * block.seats / bot_count
+        by_game += outer_sums(bots, residuals, bot_count)
+        by_table += outer_sums(bots[table_starts], np.add.reduceat(residuals, table_starts), bot_count)
+        tables += np.bincount(bots[table_starts].ravel(), minlength=bot_count)
+    extra_variance = np.diag(prior_variance(np.diag(by_game)))
+    from_games = jacobian @ (by_game + extra_variance) @ jacobian.T
+    from_tables = jacobian @ (by_table + extra_variance) @ jacobian.T
+    return ScoreCovariance(from_games, from_tables, tables, np.maximum(fitted_means, 1))
 
 
-def likeness_within_tables(block: Block, chances: Floats) -> float:
-    """The correlation between a bot's surprises at one table, on the high side. It is 0 if too few tables show it."""
-    bots, surprises = surprises_by_bot(block, block.results, chances)
-    starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
-    fitted = _centre_if_all_met(bots, surprises, starts, len(chances)) or (len(np.unique(bots)) - 1) / (block.seats - 1)
-    squares = np.add.reduceat(surprises**2, starts).sum(axis=1)
-    if_all_alike = squares @ (np.diff(starts, append=len(bots)) - 1)
-    if (spare := len(starts) - fitted) < 1 or if_all_alike <= 0:
+def intraclass_correlation(block: Block, probabilities: Floats) -> float:
+    """Return a high estimate of the correlation between a bot's residuals at one table.
+
+    Return 0 if there are too few tables to estimate it.
+    """
+    bots, residuals = residuals_by_bot(block, block.results, probabilities)
+    table_starts = np.flatnonzero(np.diff(block.tables, prepend=-1))
+    fitted_means: float = _centre_if_balanced(bots, residuals, table_starts, len(probabilities))
+    if not fitted_means:
+        fitted_means = (len(np.unique(bots)) - 1) / (block.seats - 1)
+    squares = np.add.reduceat(residuals**2, table_starts).sum(axis=1)
+    excess_if_fully_correlated = squares @ (np.diff(table_starts, append=len(bots)) - 1)
+    degrees_of_freedom = len(table_starts) - fitted_means
+    if degrees_of_freedom < 1 or excess_if_fully_correlated <= 0:
         return 0.0
-    scatter = (np.add.reduceat(surprises, starts) ** 2).sum() * len(starts) / spare
-    scatter *= 1 + np.sqrt(2 / spare / (block.seats - 1))  # One standard error more.
-    return float(np.clip((scatter - squares.sum()) / if_all_alike, 0, 1))
+    between_tables = (np.add.reduceat(residuals, table_starts) ** 2).sum() * len(table_starts) / degrees_of_freedom
+    between_tables *= 1 + np.sqrt(2 / degrees_of_freedom / (block.seats - 1))  # This adds one standard error.
+    return float(np.clip((between_tables - squares.sum()) / excess_if_fully_correlated, 0, 1))
 
 
-def surprises_by_bot(block: Block, results: Floats, chances: Floats) -> tuple[Integers, Floats]:
-    """By game: its bots in order, so that a table's columns hold, and their results less what the strengths expect."""
-    expected = sum(chances[block.bots, block.bots[:, [seat]]] for seat in range(block.seats))
-    surprises = results - (expected - 0.5) / (block.seats - 1)
-    by_bot = block.bots.argsort(axis=1)
-    return np.take_along_axis(block.bots, by_bot, axis=1), np.take_along_axis(surprises, by_bot, axis=1)
+def residuals_by_bot(block: Block, results: Floats, probabilities: Floats) -> tuple[Integers, Floats]:
+    """Return the bots of each game and their residuals, with a row for each game.
+
+    Each row is sorted by bot, so that a bot keeps the same column in all the games of a table.
+    """
+    expected = sum(probabilities[block.bots, block.bots[:, [seat]]] for seat in range(block.seats))
+    residuals = results - (expected - 0.5) / (block.seats - 1)
+    order = block.bots.argsort(axis=1)
+    return np.take_along_axis(block.bots, order, axis=1), np.take_along_axis(residuals, order, axis=1)
 
 
-def doubt_of_a_streak(squares: Floats) -> Floats:
-    """By bot, from the sum of its squared surprises."""
-    return _DOUBT**2 / (_DOUBT + 2 * squares)
+def prior_variance(sum_of_squares: Floats) -> Floats:
+    """Return the variance to add to each bot's total, given the sum of its squared residuals."""
+    return _PRIOR_VARIANCE**2 / (_PRIOR_VARIANCE + 2 * sum_of_squares)
 
 
-def _centre_if_all_met(bots: Integers, surprises: Floats, starts: Integers, size: int) -> int:
-    """Takes each set of bots' own mean out of the surprises, and returns how many sets that was."""
-    if (groups := _groups_if_all_met(bots, starts, size)) is None:
+def _centre_if_balanced(bots: Integers, residuals: Floats, table_starts: Integers, bot_count: int) -> int:
+    """If the schedule is balanced, subtract each group's mean from its residuals in place.
+
+    A group is a set of bots that play together. Return the number of groups, or 0 if the schedule is not balanced.
+    """
+    if (groups := _group_ids_if_balanced(bots, table_starts, bot_count)) is None:
         return 0
-    # That one bot does well against another is then no accident of the schedule, and so no error.
-    for column in surprises.T:
+    # In a balanced schedule, a bot's advantage over one particular opponent is part of its true score, not an error.
+    for column in residuals.T:
         column -= (np.bincount(groups, column) / np.bincount(groups))[groups]
     return int(groups.max()) + 1
 
 
-def _groups_if_all_met(bots: Integers, starts: Integers, size: int) -> Integers | None:
-    """Each game's set of bots, as a number, if every possible set has played equally often and at several tables."""
-    sets, of_table, tables = np.unique(bots[starts], axis=0, return_inverse=True, return_counts=True)
-    if len(sets) != comb(size, bots.shape[1]) or tables.min() < _FEWEST_REPEATS or (sets[:, 1:] == sets[:, :-1]).any():
+def _group_ids_if_balanced(bots: Integers, table_starts: Integers, bot_count: int) -> Integers | None:
+    """Return a number for each game's group of bots, or None if the schedule is not balanced.
+
+    It is balanced if every possible group has played about equally often, and at several tables.
+    """
+    distinct_groups, group_of_table, tables = np.unique(
+        bots[table_starts], axis=0, return_inverse=True, return_counts=True
+    )
+    if len(distinct_groups) != comb(bot_count, bots.shape[1]) or tables.min() < _MIN_TABLES_PER_GROUP:
         return None
-    groups = np.repeat(of_table.ravel(), np.diff(starts, append=len(bots)))
+    if (distinct_groups[:, 1:] == distinct_groups[:, :-1]).any():  # Some bot has several seats at one table.
+        return None
+    groups = np.repeat(group_of_table.ravel(), np.diff(table_starts, append=len(bots)))
     games = np.bincount(groups)
-    return groups if games.max() <= _NEARLY_EQUAL * games.min() else None
+    return groups if games.max() <= _MAX_GAMES_RATIO * games.min() else None
 
 
-def _margins(of_games: Floats, of_tables: Floats, spare_tables: Floats, means: Floats, critical: float) -> Floats:
-    """Few tables understate their own scatter, and call for Student's t, here by its expansion around the normal."""
-    freedom, squared = np.maximum(spare_tables, _LEAST_FREEDOM), critical**2
-    student = 1 + (squared + 1) / (4 * freedom) + (5 * squared**2 + 16 * squared + 3) / (96 * freedom**2)
-    variances = of_games + student**2 * np.maximum(0, of_tables * (1 + means / freedom) - of_games)
+def _margins(
+    game_variances: Floats, table_variances: Floats, degrees_of_freedom: Floats, fitted_means: Floats, critical: float
+) -> Floats:
+    """Return margins of error from the variances by game, widened by any excess in the variances by table.
+
+    A few tables understate their own variance, and need Student's t. Its quantile is approximated here by the
+    Cornish-Fisher expansion around the normal quantile.
+    """
+    freedom = np.maximum(degrees_of_freedom, _MIN_DEGREES_OF_FREEDOM)
+    squared = critical**2
+    t_factor = 1 + (squared + 1) / (4 * freedom) + (5 * squared**2 + 16 * squared + 3) / (96 * freedom**2)
+    variances = game_variances + t_factor**2 * np.maximum(
+        0, table_variances * (1 + fitted_means / freedom) - game_variances
+    )
     return np.asarray(critical * np.sqrt(np.maximum(variances, 1e-18)))
 
 
 def _variances_of_gaps(covariance: Floats) -> Floats:
-    own = np.diag(covariance)
-    return np.asarray(own[:, None] + own - 2 * covariance, dtype=np.float64)
+    variances = np.diag(covariance)
+    return np.asarray(variances[:, None] + variances - 2 * covariance, dtype=np.float64)

@@ -1,1 +1,4 @@
-"""The results folder and its SQLite file. docs/reference/results.md describes the format."""
+"""Manage the results folder and the store, which is the SQLite file in it.
+
+See docs/reference/results.md for the format.
+"""

@@ -1,4 +1,7 @@
-"""Changes who is on a ladder, within one transaction. A run and any number of submissions may do so at once."""
+"""Change which versions are on a ladder, within one transaction.
+
+A run and any number of submissions may do this at the same time.
+"""
 
 import msgspec
 
@@ -11,11 +14,14 @@ from arena.results.store.records import Settings, StoredBot, timestamp
 
 
 class Amendment:
+    """An amendment collects changes to a ladder's versions and settings, and then writes them together."""
+
     def __init__(self, rows: CheckedRows) -> None:
-        self._rows, self._before = rows, read_contents(rows)
+        self._rows = rows
+        self._before = read_contents(rows)
         self.settings: Settings = self._before.settings
         self.versions = {bot.version: bot for bot in self._before.bots.values()}
-        """All that were ever entered, oldest first."""
+        """This holds every version that was ever entered, oldest first."""
         self._current = {bot.version for bot in self._before.current.values()}
 
     @property
@@ -31,33 +37,41 @@ class Amendment:
         self._current.add(bot.version)
 
     def withdraw(self, bot: StoredBot) -> None:
-        """It stays stored, with its source."""
+        """Take a version off the ladder. It stays in the store, with its source."""
         self.versions[bot.version] = bot
         self._current.discard(bot.version)
 
     def write(self) -> dict[str, int]:
-        """Returns each version's row. A table counts only while all its bots play, and at a size that is played."""
-        before, rows, database = self._before, self._rows, self._rows.database
+        """Write the changes, and return the id of each version's row.
+
+        A played table is set aside if one of its bots does not play any more, or if its size is not in the settings.
+        """
+        before = self._before
+        rows = self._rows
+        database = rows.database
         row_ids = dict(before.row_ids)
         for bot in self.versions.values():
-            row_id, current = row_ids.setdefault(bot.version, len(row_ids) + 1), bot.version in self._current
+            row_id = row_ids.setdefault(bot.version, len(row_ids) + 1)
+            current = bot.version in self._current
             if (bot, current) != (before.bots.get(row_id), row_id in before.current):
                 details = msgspec.json.encode(bot).decode()
                 database.execute("REPLACE INTO bots VALUES (?, ?, ?, ?)", [row_id, bot.name, current, details])
         database.execute("UPDATE league SET settings = ?", [msgspec.json.encode(self.settings).decode()])
         playing = {row_ids[bot.version] for bot in self.playing}
-        if playing != before.playing or _terms(self.settings) != _terms(before.settings):
+        if playing != before.playing or _planning_settings(self.settings) != _planning_settings(before.settings):
             database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
-            seated = {table: before.seated(row) for table, row in before.played.items()}
+            seated = {table: before.seated_row_ids(row) for table, row in before.played.items()}
             sizes = self.settings.seats
-            dropped = [table for table, bots in seated.items() if len(bots) not in sizes or not playing >= {*bots}]
+            dropped = [
+                table for table, bots in seated.items() if len(bots) not in sizes or not playing.issuperset(bots)
+            ]
             rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
-            rows.vouch_for(parts.TABLES)
-        rows.vouch_for(parts.BOTS)
-        rows.vouch_for(parts.LEAGUE)
+            rows.recompute_checksums(parts.TABLES)
+        rows.recompute_checksums(parts.BOTS)
+        rows.recompute_checksums(parts.LEAGUE)
         return row_ids
 
 
-def _terms(settings: Settings) -> object:
-    """All that a plan depends on, beyond the bots and their games."""
+def _planning_settings(settings: Settings) -> object:
+    """Return the settings that the planned tables depend on."""
     return settings.seats, settings.games_per_bot, settings.margin

@@ -1,7 +1,7 @@
-"""What a store says of its league at one moment: the settings, the bots and the tables.
+"""Read what a store says about its league at one moment: the settings, the bots and the tables.
 
-A played table's games, recording, logs and timings never change. So whatever is read later belongs to this moment if
-its table had been played by then. Only luck may come later, and never changes once it has.
+The games, recording, logs and timings of a played table never change. So they can be read later, and still belong to
+this moment if the table had been played by then. Only luck may be added later, and it never changes afterwards.
 """
 
 import zlib
@@ -16,28 +16,28 @@ from arena.referee.faults import Fault
 from arena.referee.recording import Recording
 from arena.results.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import Damage, decoded
-from arena.results.store.format1_bots import version_in
+from arena.results.store.failures import Damage, decode_json
+from arena.results.store.format1_bots import decode_format1_bot
 from arena.results.store.records import Settings, StoredBot, StoredGame
 from arena.results.store.schema import BotRow, GameRow, LeagueRow, TableRow
 
-NUMBERS = msgspec.json.Decoder(list[int])
-_LUCK = msgspec.json.Decoder(list[float])
-_WORDS = msgspec.json.Decoder(list[str])
-_FAULTS = msgspec.json.Decoder(list[Fault])
-_SETTINGS = msgspec.json.Decoder(Settings)
-_BOT = msgspec.json.Decoder(StoredBot)
+INT_LIST_DECODER = msgspec.json.Decoder(list[int])
+_LUCK_DECODER = msgspec.json.Decoder(list[float])
+_STRING_LIST_DECODER = msgspec.json.Decoder(list[str])
+_FAULTS_DECODER = msgspec.json.Decoder(list[Fault])
+_SETTINGS_DECODER = msgspec.json.Decoder(Settings)
+_BOT_DECODER = msgspec.json.Decoder(StoredBot)
 
 
 @dataclass(frozen=True)
-class Contents:
+class StoreContents:
     league: LeagueRow
     settings: Settings
     bot_rows: list[BotRow]
     bots: dict[int, StoredBot]
-    """Every version that was ever entered, by its row's id, which is how the other rows name it."""
+    """This holds every version that was ever entered. The key is its row's id, by which other rows refer to it."""
     table_rows: list[TableRow]
-    """In schedule order."""
+    """The tables are in schedule order."""
 
     @cached_property
     def current(self) -> dict[int, StoredBot]:
@@ -45,34 +45,36 @@ class Contents:
 
     @cached_property
     def playing(self) -> set[int]:
-        """The rows of the versions that are entered, and not left out."""
+        """Return the row ids of the versions that are entered and not excluded."""
         return {row_id for row_id, bot in self.current.items() if not bot.excluded}
 
     @cached_property
     def played(self) -> dict[int, TableRow]:
-        """The tables that count."""
+        """Return the tables that count, by id. They have been played, and were not set aside."""
         return {row.id: row for row in self.table_rows if row.state == PLAYED}
 
     @cached_property
     def row_ids(self) -> dict[str, int]:
-        """By version."""
+        """Return the id of each version's row."""
         return {bot.version: row_id for row_id, bot in self.bots.items()}
 
     def tables_of(self, version: str) -> list[Table]:
-        """All that it played, even if they no longer count."""
+        """Return every table that the version played, including those that were set aside."""
         row_id = self.row_ids.get(version, 0)
-        digits = str(row_id)  # Looking for them first saves decoding most rows.
-        likely = (row for row in self.table_rows if digits in row.bots and row.state != PLANNED)
-        return [self.table(row) for row in likely if row_id in self.seated(row)]
+        digits = str(row_id)  # Searching the JSON for these digits first avoids decoding most rows.
+        candidates = (row for row in self.table_rows if digits in row.bots and row.state != PLANNED)
+        return [self.table(row) for row in candidates if row_id in self.seated_row_ids(row)]
 
-    def seated(self, row: TableRow) -> list[int]:
-        return decoded(NUMBERS, row.bots, "a table's bots")
+    def seated_row_ids(self, row: TableRow) -> list[int]:
+        return decode_json(INT_LIST_DECODER, row.bots, "a table's bots")
 
     def table(self, row: TableRow) -> Table:
-        return Table(row.id, tuple(bot.version for bot in self._look_up(self.seated(row))), row.rotations)
+        return Table(
+            row.id, tuple(bot.version for bot in self._bots_by_row_id(self.seated_row_ids(row))), row.rotations
+        )
 
     def table_of(self, game_id: int) -> Table | None:
-        """If the game had been played, even if it no longer counts."""
+        """Return the table of a played game, even if it was set aside. Return None if the game has not been played."""
         position = bisect_right(self.table_rows, game_id, key=lambda row: row.id)
         if position == 0 or self.table_rows[position - 1].state == PLANNED:
             return None
@@ -81,22 +83,22 @@ class Contents:
 
     def game(self, row: GameRow, luck: str | None = None) -> StoredGame:
         game_id, table_id, players, places, faults = row
-        bots = self._look_up(decoded(NUMBERS, players, "a game's bots"))
+        bots = self._bots_by_row_id(decode_json(INT_LIST_DECODER, players, "a game's bots"))
         return StoredGame(
             game_id,
             table_id,
             [bot.version for bot in bots],
             [bot.name for bot in bots],
-            decoded(NUMBERS, places, "a game's places"),
-            [] if faults == "[]" else decoded(_FAULTS, faults, "a game's faults"),
-            None if luck is None else decoded(_LUCK, luck, "a game's luck"),
+            decode_json(INT_LIST_DECODER, places, "a game's places"),
+            [] if faults == "[]" else decode_json(_FAULTS_DECODER, faults, "a game's faults"),
+            None if luck is None else decode_json(_LUCK_DECODER, luck, "a game's luck"),
         )
 
     def protections(self) -> list[list[str]]:
         distinct = {row.protections or "" for row in self.played.values()}
-        return [decoded(_WORDS, text, "a table's protections") for text in sorted(distinct)]
+        return [decode_json(_STRING_LIST_DECODER, text, "a table's protections") for text in sorted(distinct)]
 
-    def _look_up(self, row_ids: list[int]) -> list[StoredBot]:
+    def _bots_by_row_id(self, row_ids: list[int]) -> list[StoredBot]:
         try:
             return [*map(self.bots.__getitem__, row_ids)]
         except KeyError as missing:
@@ -104,29 +106,29 @@ class Contents:
 
 
 def read_league(rows: CheckedRows) -> tuple[LeagueRow, Settings]:
-    found = rows.read(LEAGUE)
-    if len(found) != 1:
-        raise Damage(f"it holds {len(found)} leagues")
-    return found[0], decoded(_SETTINGS, found[0].settings, "its settings")
+    leagues = rows.read(LEAGUE)
+    if len(leagues) != 1:
+        raise Damage(f"it holds {len(leagues)} leagues")
+    return leagues[0], decode_json(_SETTINGS_DECODER, leagues[0].settings, "its settings")
 
 
-def decoded_bot(row: BotRow) -> StoredBot:
-    return decoded(_BOT, row.details, "a bot's details")
+def decode_bot(row: BotRow) -> StoredBot:
+    return decode_json(_BOT_DECODER, row.details, "a bot's details")
 
 
-def read_contents(rows: CheckedRows) -> Contents:
+def read_contents(rows: CheckedRows) -> StoreContents:
     league, settings = read_league(rows)
     bot_rows = rows.read(BOTS)
-    bots = {row.id: version_in(row, settings) if rows.format == 1 else decoded_bot(row) for row in bot_rows}
+    bots = {row.id: decode_format1_bot(row, settings) if rows.format == 1 else decode_bot(row) for row in bot_rows}
     set_aside = {row.table_id for row in rows.read(SET_ASIDE_TABLES)}
     tables = [row._replace(state=SET_ASIDE) if row.id in set_aside else row for row in rows.read(TABLES)]
-    return Contents(league, settings, bot_rows, bots, sorted(tables, key=lambda row: row.id))
+    return StoreContents(league, settings, bot_rows, bots, sorted(tables, key=lambda row: row.id))
 
 
 def read_recording(rows: CheckedRows, table: int) -> Recording:
-    if not (found := rows.read(RECORDINGS, table)):
+    if not (recordings := rows.read(RECORDINGS, table)):
         raise Damage(f"the recording of table {table} is missing")
     try:
-        return Recording(found[0].data)
+        return Recording(recordings[0].data)
     except zlib.error:
         raise Damage(f"the recording of table {table} cannot be unpacked") from None

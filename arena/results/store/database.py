@@ -1,4 +1,4 @@
-"""The format's marks, and opening a store safely."""
+"""Open a store's SQLite file safely, and check that its format is a known one."""
 
 import os
 import sqlite3
@@ -17,8 +17,9 @@ _WITHOUT_SHARED_MEMORY = "mode=ro&vfs=" + by_system(unix="unix-none", windows="w
 
 
 def connect(path: Path, writing: bool = False) -> sqlite3.Connection:
-    """Open an existing store of a known format. Use it within `explaining_failures`."""
-    uri = f"{_uri_of(path)}?{'mode=rw' if writing else _way_to_read(path)}"
+    """Open an existing store of a known format. Call this within `translate_store_errors`."""
+    options = "mode=rw" if writing else _read_only_options(path)
+    uri = f"{_file_uri(path)}?{options}"
     connection = sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)
     try:
         if uri.endswith(_WITHOUT_SHARED_MEMORY):
@@ -31,33 +32,37 @@ def connect(path: Path, writing: bool = False) -> sqlite3.Connection:
     return connection
 
 
-def format_of(database: sqlite3.Connection) -> int:
+def read_format_version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def check_structure(database: sqlite3.Connection, check: str) -> None:
-    """Run one of SQLite's own checks, such as `quick_check`."""
+    """Run one of SQLite's own checks, such as `quick_check`, and raise DamagedStoreError if it fails."""
     if (verdict := database.execute(f"PRAGMA {check}").fetchone()[0]) != "ok":
         raise Damage(verdict.splitlines()[-1])
 
 
-def _uri_of(path: Path) -> str:
-    """SQLite takes no host in one, so a Windows share becomes part of the path."""
+def _file_uri(path: Path) -> str:
+    """Return the file's URI. SQLite accepts no host name in a URI, so a Windows share becomes part of the path."""
     uri = path.absolute().as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
-def _way_to_read(path: Path) -> str:
-    """Such that the reader changes nothing and leaves nothing behind. A run keeps side files for as long as it goes."""
-    wal, shared_memory, journal = (_size(Path(f"{path}-{side}")) for side in ("wal", "shm", "journal"))
+def _read_only_options(path: Path) -> str:
+    """Return the URI options with which a reader changes nothing and leaves no files behind.
+
+    The choice depends on SQLite's side files, which exist for as long as a run is writing.
+    """
+    wal, shared_memory, journal = (_file_size(Path(f"{path}-{side}")) for side in ("wal", "shm", "journal"))
     writable = os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
     if not writable and shared_memory is None and journal is None:
         return _WITHOUT_SHARED_MEMORY if wal else "immutable=1"
-    # Read-write, SQLite removes the side files that it made, but would also move a killed run's WAL into the store.
+    # In read-write mode SQLite removes the side files that it made, but it would also move the WAL of a killed run
+    # into the store.
     return "mode=ro" if wal else "mode=rw"
 
 
-def _size(path: Path) -> int | None:
+def _file_size(path: Path) -> int | None:
     try:
         return path.stat().st_size
     except FileNotFoundError:
@@ -67,7 +72,7 @@ def _size(path: Path) -> int | None:
 def _check_format(database: sqlite3.Connection, path: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise Damage("it is not a store of arena's")
-    version = format_of(database)
+    version = read_format_version(database)
     if version < 1:
         raise Damage(f"no release writes format {version}")
     if version > FORMAT_VERSION:

@@ -1,4 +1,4 @@
-"""The results folder: one run at a time, and nothing thrown away."""
+"""Name the files of a results folder, lock it for one run at a time, and move old results aside."""
 
 import os
 import time
@@ -12,36 +12,43 @@ from arena.common.system.files import cannot_write, rename, require_possible
 from arena.common.system.locks import Lock
 
 RESULTS_FILE = "results.sqlite"
-REPORT, FEEDBACK, GRADES = "report", "feedback", "grades.csv"
-MATCHING, STUDENT_FEEDBACK, SIMILAR = "matching.csv", "student-feedback", "similar.html"
-SERVER, SERVER_FILE, FINAL = "server", "server.sqlite", "final"
-"""A live competition's own folder, the file in that, and the folder of the league that closes it."""
+REPORT = "report"
+FEEDBACK = "feedback"
+GRADES = "grades.csv"
+MATCHING = "matching.csv"
+STUDENT_FEEDBACK = "student-feedback"
+SIMILAR = "similar.html"
+SERVER = "server"
+"""A live competition keeps its own files in this folder."""
+SERVER_FILE = "server.sqlite"
+FINAL = "final"
+"""This folder holds the results of the final, which is the league that closes a live competition."""
 OUTDATED = "outdated.txt"
-"""In that league's folder, while it lacks something that was changed on the server. It says what."""
+"""This file is in the final's folder while the final lacks a change that was made on the server. It says which."""
 
 _LOCK_FILE = "run.lock"
 _SECONDS_BETWEEN_TRIES = 0.05
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
-_WRITTEN_FROM_RESULTS = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
-_OURS = (*_SIDE_FILES, RESULTS_FILE, *_WRITTEN_FROM_RESULTS)
+_GENERATED_NAMES = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
+_ARENA_NAMES = (*_SIDE_FILES, RESULTS_FILE, *_GENERATED_NAMES)
 
 
 class Busy(InputError):
-    """Another process has the folder's lock."""
+    """Another process holds the lock on the folder."""
 
 
 def results_folder(path: Path) -> Path:
-    """People name the folder, or the file in it."""
+    """Return the results folder, given either the folder or the store's file in it."""
     return path.parent if path.name == RESULTS_FILE else path
 
 
 def is_arenas_own(name: str) -> bool:
-    """Of what is in a results folder."""
-    return name in _OURS or name.startswith("previous-")
+    """Return whether a file or folder of this name in a results folder is one that arena writes."""
+    return name in _ARENA_NAMES or name.startswith("previous-")
 
 
 def is_served(folder: Path) -> bool:
-    """Whether it is a live competition's, running or not."""
+    """Return whether the folder belongs to a live competition, even if its server is not running."""
     return (folder / SERVER / SERVER_FILE).exists()
 
 
@@ -53,7 +60,8 @@ def store_path(folder: Path) -> Path:
 def locked(folder: Path, wait_seconds: float = 0, give_up_if: Callable[[], bool] = lambda: False) -> Iterator[Path]:
     """Lock a results folder, and make it if it is missing. A failure leaves no empty folder behind.
 
-    Raise Busy if another process still has the lock after `wait_seconds`, or as soon as `give_up_if` returns true.
+    Raise FolderBusyError if another process still has the lock after `wait_seconds`, or as soon as `give_up_if`
+    returns true.
     """
     require_possible(folder)
     new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
@@ -103,9 +111,10 @@ def _take_lock(folder: Path) -> Lock:
     return lock
 
 
-def set_aside(folder: Path, names: Iterable[str] = _OURS) -> Path:
+def set_aside(folder: Path, names: Iterable[str] = _ARENA_NAMES) -> Path:
     """Move the results into a subfolder, where every command can still open them."""
-    target = next(path for number in count(1) if not (path := folder / f"previous-{number}").exists())
+    candidates = (folder / f"previous-{number}" for number in count(1))
+    target = next(path for path in candidates if not path.exists())
     try:
         target.mkdir()
         for name in names:

@@ -1,4 +1,4 @@
-"""A bot as format 1 describes it, and the version that this stands for."""
+"""Read a bot from a store of format 1, which release 1.0 wrote, and convert it to a StoredBot."""
 
 import re
 from dataclasses import dataclass
@@ -10,33 +10,33 @@ from arena.common import seeds
 from arena.league.bots.author import author_of
 from arena.league.bots.spec import Blame
 from arena.league.platforms.registry import receipt_in_name
-from arena.results.store.failures import Damage, decoded
+from arena.results.store.failures import Damage, decode_json
 from arena.results.store.records import Settings, StoredBot
 from arena.results.store.schema import BotRow
 
-_BLAMES_THE_HOST = ("This host has no `", "Bots cannot see `")
+_HOST_FAILURE_PREFIXES = ("This host has no `", "Bots cannot see `")
 
 
 @dataclass(frozen=True)
-class _Details:
+class _Format1Bot:
     name: str
     version: str
-    """The program's fingerprint."""
+    """In format 1, this field holds the program's fingerprint."""
     language: str
     origin: str
     staff: bool
     identities: tuple[str, ...]
-    """A platform's id, if there is one, and then the file's label."""
+    """This holds a learning platform's id, if there is one, and then the label of the file."""
     excluded_kind: str | None
     excluded: str | None
     blame: Blame = "bot"
 
 
-_DETAILS = msgspec.json.Decoder(_Details)
+_BOT_DECODER = msgspec.json.Decoder(_Format1Bot)
 
 
-def version_in(row: BotRow, settings: Settings) -> StoredBot:
-    details = decoded(_DETAILS, row.details, "a bot's details")
+def decode_format1_bot(row: BotRow, settings: Settings) -> StoredBot:
+    details = decode_json(_BOT_DECODER, row.details, "a bot's details")
     if not re.fullmatch(r"0|-?[1-9][0-9]{0,99}", settings.seed):
         raise Damage("its seed is not a number")
     author = None
@@ -54,5 +54,5 @@ def version_in(row: BotRow, settings: Settings) -> StoredBot:
         staff=details.staff,
         excluded_kind=details.excluded_kind,
         excluded=details.excluded,
-        blame="unclear" if (details.excluded or "").startswith(_BLAMES_THE_HOST) else details.blame,
+        blame="unclear" if (details.excluded or "").startswith(_HOST_FAILURE_PREFIXES) else details.blame,
     )

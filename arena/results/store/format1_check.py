@@ -1,6 +1,6 @@
-"""Checks a store of format 1 against itself, since it has no checksums.
+"""Check that a store of format 1 is consistent, because that format has no checksums.
 
-Every rule here is true of all that release 1.0 writes.
+Every rule here holds for every store that release 1.0 writes.
 """
 
 import re
@@ -18,14 +18,14 @@ from arena.league.model import GAUNTLET, ROUND_ROBIN
 from arena.league.schedule.tables import most_rotations
 from arena.referee.faults import FaultKind
 from arena.referee.game import places_with_forfeits
-from arena.results.store.checksums import GAMES, IN_FORMAT_1, LOGS, RECORDINGS, TIMINGS, CheckedRows, typed
-from arena.results.store.contents import NUMBERS, Contents, read_recording
+from arena.results.store.checksums import FORMAT_1_PARTS, GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
+from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
-from arena.results.store.failures import Damage, decoded, unpacked
+from arena.results.store.failures import Damage, decode_json, decompress
 from arena.results.store.records import Settings, StoredGame
 from arena.results.store.schema import TableRow, TimingRow
 
-# These have defaults, so that a damaged key would not show when they are decoded.
+# These keys have defaults, so decoding alone would not notice that one of them is damaged.
 _LIMITS_KEYS = {"move_ms", "startup_ms", "memory_mb"}
 _GRADING_KEYS = {"base", "beat", "rank_bonus"}
 _STUDENT_KEYS = {"name", "id", "team", "bot", "aliases"}
@@ -33,18 +33,18 @@ _STUDENT_KEYS = {"name", "id", "team", "bot", "aliases"}
 _PROTECTIONS = re.compile(r"(landlock-\d+ seccomp rlimits( namespaces)?)?")
 
 _FAULT_KINDS = get_args(FaultKind)
-_ROUNDING = 1 + 1e-6
+_ROUNDING_TOLERANCE = 1 + 1e-6
 
 
-def crosscheck(rows: CheckedRows, contents: Contents) -> None:
-    for part in IN_FORMAT_1:  # One by one, because the cache may be in any state.
+def check_format1_store(rows: CheckedRows, contents: StoreContents) -> None:
+    for part in FORMAT_1_PARTS:  # They are checked one by one, because the cached ratings may be in any state.
         check_structure(rows.database, f"integrity_check({part.name})")
     _check_league(contents)
     _check_games(rows, contents)
     _check_logs(rows, contents)
 
 
-def _check_league(contents: Contents) -> None:
+def _check_league(contents: StoreContents) -> None:
     """Check that the settings, the bots and the schedule agree with each other."""
     _check_settings(contents)
     if not contents.bots and not contents.table_rows and contents.league.next_game == 1:
@@ -54,7 +54,7 @@ def _check_league(contents: Contents) -> None:
     _check_balance(contents)
 
 
-def _check_settings(contents: Contents) -> None:
+def _check_settings(contents: StoreContents) -> None:
     settings = contents.settings
     stored: dict[str, Any] = msgspec.json.decode(contents.league.settings)
     expected: list[tuple[Mapping[str, Any], set[str]]] = [(stored["limits"], _LIMITS_KEYS)]
@@ -70,7 +70,7 @@ def _check_settings(contents: Contents) -> None:
         raise Damage("its game's file has no version")
 
 
-def _check_bots(contents: Contents) -> None:
+def _check_bots(contents: StoreContents) -> None:
     for expected_id, row in enumerate(contents.bot_rows, 1):
         bot = contents.bots[row.id]
         if row.id != expected_id:
@@ -85,14 +85,14 @@ def _check_bots(contents: Contents) -> None:
         raise Damage("its grading names a bot that is not in the league")
 
 
-def _check_tables(contents: Contents) -> None:
+def _check_tables(contents: StoreContents) -> None:
     free_id = 1
     for row in contents.table_rows:
         table = contents.table(row)
         seats = len(table.bots)
         if seats == 0 or len(set(table.bots)) != seats or not 1 <= row.rotations <= most_rotations(seats):
             raise Damage(f"table {row.id} has impossible bots or rotations")
-        if not _has_sound_state(row):
+        if not _has_valid_state(row):
             raise Damage(f"table {row.id} is in an impossible state")
         if row.id < free_id:
             raise Damage(f"table {row.id} overlaps the one before it")
@@ -103,15 +103,15 @@ def _check_tables(contents: Contents) -> None:
         raise Damage("a table was played under unknown protections")
 
 
-def _has_sound_state(row: TableRow) -> bool:
-    traces_of_play = (row.finished, row.arena, row.protections)
+def _has_valid_state(row: TableRow) -> bool:
+    play_columns = (row.finished, row.arena, row.protections)
     if row.state == PLANNED:
-        return traces_of_play == (None, None, None)
-    return row.state in (PLAYED, SET_ASIDE) and None not in traces_of_play
+        return play_columns == (None, None, None)
+    return row.state in (PLAYED, SET_ASIDE) and None not in play_columns
 
 
-def _check_balance(contents: Contents) -> None:
-    """At each table size, every contestant gets as many games as the others. This is how a lost table shows."""
+def _check_balance(contents: StoreContents) -> None:
+    """Check that every contestant has as many games as the others at each table size. This detects a lost table."""
     settings, playing = contents.settings, contents.playing
     gauntlet = settings.format == GAUNTLET
     contestants = {bot_id for bot_id in playing if not (gauntlet and contents.bots[bot_id].staff)}
@@ -119,7 +119,7 @@ def _check_balance(contents: Contents) -> None:
     for row in contents.table_rows:
         if row.state == SET_ASIDE:
             continue
-        seated = contents.seated(row)
+        seated = contents.seated_row_ids(row)
         if not playing.issuperset(seated) or (gauntlet and len(contestants.intersection(seated)) != 1):
             raise Damage(f"table {row.id} seats a bot that cannot play there")
         for bot_id in seated:
@@ -127,85 +127,91 @@ def _check_balance(contents: Contents) -> None:
     if sorted(games) != sorted(settings.seats):
         raise Damage("its tables are not of the league's sizes")
     for seats, by_bot in games.items():
-        amounts = {by_bot[bot_id] for bot_id in contestants}
-        if len(amounts) != 1 or min(amounts) < settings.games_per_bot:
+        game_counts = {by_bot[bot_id] for bot_id in contestants}
+        if len(game_counts) != 1 or min(game_counts) < settings.games_per_bot:
             raise Damage(f"some bots lack games at tables of {seats}")
 
 
-class _End(msgspec.Struct):
+class _EndEvent(msgspec.Struct):
     places: list[int]
 
 
-_END = msgspec.json.Decoder(_End)
+_END_EVENT_DECODER = msgspec.json.Decoder(_EndEvent)
 
 
-_EVENTS = msgspec.json.Decoder(list[dict[str, Any]])
+_EVENTS_DECODER = msgspec.json.Decoder(list[dict[str, Any]])
 
 
-def _check_games(rows: CheckedRows, contents: Contents) -> None:
+def _check_games(rows: CheckedRows, contents: StoreContents) -> None:
     """Check that each played table agrees with its games, its recording and its timings."""
-    own_game = _own_game(contents.settings)
+    builtin_game = _load_builtin_game(contents.settings)
     timings = defaultdict(list)
     for timing in rows.read(TIMINGS):
         timings[timing.table_id].append(timing)
-    expected = {GAMES.name: 0, RECORDINGS.name: 0, TIMINGS.name: 0}
+    expected_rows = {GAMES.name: 0, RECORDINGS.name: 0, TIMINGS.name: 0}
     for table in contents.table_rows:
         if table.state == PLANNED:
             continue
-        games = _checked_games(rows, contents, table)
-        # As JSON: to decode them all would take several times as long.
+        games = _read_checked_games(rows, contents, table)
+        # The lines stay as JSON, because decoding them all would take several times as long.
         events, choices = read_recording(rows, table.id).lines()
         if not len(events) == len(choices) == len(games):
             raise Damage(f"the recording of table {table.id} is of other games")
-        for game, its_events, its_choices in zip(games, events, choices, strict=True):
-            _check_faults(game, its_events, its_choices)
-            _check_places(game, its_events if own_game else None)
+        for game, game_events, game_choices in zip(games, events, choices, strict=True):
+            _check_faults(game, game_events, game_choices)
+            _check_places(game, game_events if builtin_game else None)
         decisions = sum(line.count(b",") + 1 for line in choices if line != b"[]")
-        if decisions and own_game:
-            _check_deal(own_game, int(contents.settings.seed), games[0], events[0])
-        _check_timings(table.id, contents.seated(table), timings[table.id])
+        if decisions and builtin_game:
+            _check_deal(builtin_game, int(contents.settings.seed), games[0], events[0])
+        _check_timings(table.id, contents.seated_row_ids(table), timings[table.id])
         # The moves made for a bot that has forfeited are recorded, but not timed.
         untimed = decisions - sum(timing.moves for timing in timings[table.id])
         if decisions and (untimed < 0 or (untimed > 0 and not any(game.faults for game in games))):
             raise Damage(f"the moves at table {table.id} disagree with its recording")
-        expected[GAMES.name] += len(games)
-        expected[RECORDINGS.name] += 1
-        expected[TIMINGS.name] += len(timings[table.id])
-    for name, number in expected.items():
+        expected_rows[GAMES.name] += len(games)
+        expected_rows[RECORDINGS.name] += 1
+        expected_rows[TIMINGS.name] += len(timings[table.id])
+    for name, number in expected_rows.items():
         if rows.database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] != number:
             raise Damage(f"some of its {name} belong to no played table")
 
 
-def _check_logs(rows: CheckedRows, contents: Contents) -> None:
+def _check_logs(rows: CheckedRows, contents: StoreContents) -> None:
     cursor = rows.database.execute("SELECT logs.*, bots FROM logs LEFT JOIN games ON games.id = game_id")
     while batch := cursor.fetchmany(256):
-        for log, (*_, players) in zip(typed(LOGS, [row[:-1] for row in batch]), batch, strict=True):
-            if players is None or log.bot_id not in decoded(NUMBERS, players, "a game's bots"):
+        logs = convert_rows(LOGS, [row[:-1] for row in batch])
+        for log, row in zip(logs, batch, strict=True):
+            players = row[-1]
+            if players is None or log.bot_id not in decode_json(INT_LIST_DECODER, players, "a game's bots"):
                 raise Damage(f"a log of game {log.game_id} belongs to none of its players")
-            unpacked(log.text, f"a log of game {log.game_id}")
+            decompress(log.text, f"a log of game {log.game_id}")
 
 
-def _own_game(settings: Settings) -> Game | None:
-    """Only of arena's own games is it known that the last event gives the places, and a seed always the same deal."""
+def _load_builtin_game(settings: Settings) -> Game | None:
+    """Return the league's game if it is one of arena's own and has the same version, or else None.
+
+    Only those games are known to give the places in their last event, and to always give the same deal for a seed.
+    """
     if settings.game_file is not None or not is_own_game(settings.game):
         return None
     try:
         spec = find_game(settings.game, settings.rules)
     except (InputError, GameError) as error:
         raise Damage(f"its rules are impossible: {error}") from None
-    return spec.load() if spec.version == settings.version_of_game else None  # Another version may deal otherwise.
+    return spec.load() if spec.version == settings.version_of_game else None  # Another version may deal differently.
 
 
-def _checked_games(rows: CheckedRows, contents: Contents, row: TableRow) -> list[StoredGame]:
-    table, seated = contents.table(row), contents.seated(row)
+def _read_checked_games(rows: CheckedRows, contents: StoreContents, row: TableRow) -> list[StoredGame]:
+    table, seated = contents.table(row), contents.seated_row_ids(row)
     query = "SELECT * FROM games WHERE id BETWEEN ? AND ? ORDER BY id"
-    found = typed(GAMES, rows.database.execute(query, [row.id, row.id + table.games - 1]).fetchall())
-    if len(found) != table.games:
-        raise Damage(f"table {row.id} has {len(found)} of its {table.games} games")
-    for game, lineup in zip(found, table.lineups(), strict=True):
-        if game.table_id != row.id or decoded(NUMBERS, game.bots, "a game's bots") != [seated[n] for n in lineup]:
+    game_rows = convert_rows(GAMES, rows.database.execute(query, [row.id, row.id + table.games - 1]).fetchall())
+    if len(game_rows) != table.games:
+        raise Damage(f"table {row.id} has {len(game_rows)} of its {table.games} games")
+    for game, lineup in zip(game_rows, table.lineups(), strict=True):
+        players = [seated[seat] for seat in lineup]
+        if game.table_id != row.id or decode_json(INT_LIST_DECODER, game.bots, "a game's bots") != players:
             raise Damage(f"the players of game {game.id} do not follow from its table")
-    return [*map(contents.game, found)]
+    return [*map(contents.game, game_rows)]
 
 
 def _check_faults(game: StoredGame, events: bytes, choices: bytes) -> None:
@@ -214,18 +220,23 @@ def _check_faults(game: StoredGame, events: bytes, choices: bytes) -> None:
         if not (
             earlier_player < fault.player < len(game.bots)
             and fault.kind in _FAULT_KINDS
-            and 0 <= fault.event <= len(decoded(_EVENTS, events, "a recording"))
-            and 0 <= fault.decision <= len(decoded(NUMBERS, choices, "a recording"))
+            and 0 <= fault.event <= len(decode_json(_EVENTS_DECODER, events, "a recording"))
+            and 0 <= fault.decision <= len(decode_json(INT_LIST_DECODER, choices, "a recording"))
         ):
             raise Damage(f"game {game.id} has an impossible fault")
         earlier_player = fault.player
 
 
 def _check_places(game: StoredGame, events: bytes | None) -> None:
-    """Without events that give the places, they must at least be a ranking, with the forfeiters last."""
+    """Check a game's places against its last event.
+
+    If no event gives the places, they must at least be a ranking in which the players who forfeited come last.
+    """
     places = game.places
-    if events is not None and (start := events.rfind(b'{"type":"end"')) >= 0:
-        places = decoded(_END, events[start:-1], "a recording").places
+    if events is not None:
+        start = events.rfind(b'{"type":"end"')
+        if start >= 0:
+            places = decode_json(_END_EVENT_DECODER, events[start:-1], "a recording").places
     forfeiters = {fault.player: fault for fault in game.faults}
     if len(places) != len(game.bots) or game.places != places_with_forfeits(places, forfeiters):
         raise Damage(f"the places in game {game.id} disagree with its recording or its faults")
@@ -235,7 +246,9 @@ def _check_deal(game: Game, secret: int, stored: StoredGame, events: bytes) -> N
     seats = len(stored.bots)
     if game.min_players <= seats <= game.max_players:
         dealt = game.start(seats, seeds.game_seed(secret, stored.id)).events
-        if _EVENTS.decode(msgspec.json.encode(dealt)) == decoded(_EVENTS, events, "a recording")[: len(dealt)]:
+        expected = _EVENTS_DECODER.decode(msgspec.json.encode(dealt))
+        recorded = decode_json(_EVENTS_DECODER, events, "a recording")
+        if expected == recorded[: len(dealt)]:
             return
     raise Damage(f"its seed and rules do not give the recorded deal of game {stored.id}")
 
@@ -244,5 +257,5 @@ def _check_timings(table: int, seated: Sequence[int], timings: Sequence[TimingRo
     if sorted(timing.bot_id for timing in timings) != sorted(seated):
         raise Damage(f"the timings of table {table} are not of its bots")
     for _, _, moves, seconds, slowest, peak_memory in timings:
-        if not (0 <= slowest <= seconds <= moves * slowest * _ROUNDING < float("inf") and peak_memory >= 0):
+        if not (0 <= slowest <= seconds <= moves * slowest * _ROUNDING_TOLERANCE < float("inf") and peak_memory >= 0):
             raise Damage(f"table {table} has impossible timings")

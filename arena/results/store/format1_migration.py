@@ -1,16 +1,19 @@
-"""From format 1 to format 2. No row of a table, game, recording, log or timing is touched."""
+"""Migrate a store from format 1 to format 2.
+
+The rows of tables, games, recordings, logs and timings are not changed.
+"""
 
 import sqlite3
 
 import msgspec
 
 from arena.results.store import schema
-from arena.results.store.checksums import RESULTS, CheckedRows
+from arena.results.store.checksums import PRIMARY_PARTS, CheckedRows
 from arena.results.store.contents import read_contents
 
 
 def migrate(database: sqlite3.Connection) -> None:
-    """Call it within one transaction, on a store that has been verified."""
+    """Upgrade the store in place. Call this within one transaction, on a store that has been verified."""
     contents = read_contents(CheckedRows(database))
     database.execute("DROP TRIGGER IF EXISTS withdraw_checksums")  # Some builds after 1.0 added these to format 1.
     database.execute("DROP TABLE IF EXISTS checksums")
@@ -20,5 +23,5 @@ def migrate(database: sqlite3.Connection) -> None:
         database.execute("UPDATE bots SET details = ? WHERE id = ?", [msgspec.json.encode(bot).decode(), bot_id])
     database.execute("PRAGMA user_version = 2")
     rows = CheckedRows(database)
-    for part in RESULTS:
-        rows.vouch_for(part)
+    for part in PRIMARY_PARTS:
+        rows.recompute_checksums(part)

@@ -1,7 +1,7 @@
-"""Chooses how SQLite keeps a store's transactions whole, by the file system that it is on.
+"""Choose SQLite's journal mode for a store, by the file system that the store is on.
 
-WAL lets readers and the writer pass each other, but they agree through shared memory, which a network file system
-does not give. A rollback journal needs only file locks, and is slower.
+WAL mode lets readers and the writer work at the same time. But they coordinate through shared memory, which a network
+file system does not provide. A rollback journal needs only file locks, and is slower.
 """
 
 import sqlite3
@@ -22,7 +22,7 @@ def shared_disk_note(folder: Path) -> str | None:
 
 def start_journal(database: sqlite3.Connection, path: Path) -> None:
     if is_shared(kind_of(path)):
-        # Unlike DELETE, this keeps the journal's file, by which a reader without write access knows of the run.
+        # Unlike DELETE, this keeps the journal's file, which tells a reader without write access that a run is going.
         database.execute("PRAGMA journal_mode = TRUNCATE")
         database.execute("PRAGMA synchronous = FULL")
     else:
@@ -33,7 +33,7 @@ def start_journal(database: sqlite3.Connection, path: Path) -> None:
 
 def end_journal(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA journal_mode").fetchone()[0] == "truncate":
-        database.execute("PRAGMA journal_mode = DELETE")  # Removes the empty journal.
+        database.execute("PRAGMA journal_mode = DELETE")  # This removes the empty journal.
     else:
         # With a reader open, closing would leave the last tables in the WAL, which a copy of the file would miss.
         database.execute("PRAGMA busy_timeout = 2000")

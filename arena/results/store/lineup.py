@@ -1,10 +1,13 @@
-"""Follows who is on a ladder without reading its tables, which change all the time and take long to check."""
+"""Read which versions are on a ladder.
+
+This does not read the ladder's tables, which change all the time and take a long time to check.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.results.store.checksums import BOTS
-from arena.results.store.contents import decoded_bot
+from arena.results.store.contents import decode_bot
 from arena.results.store.folder import store_path
 from arena.results.store.records import StoredBot
 from arena.results.store.snapshots import LiveStore
@@ -12,21 +15,27 @@ from arena.results.store.snapshots import LiveStore
 
 @dataclass(frozen=True)
 class Lineup:
+    """A lineup holds a ladder's versions by id: all that are stored, and those that are currently entered."""
+
     mark: int
+    """This number changes whenever the versions do."""
     versions: dict[str, StoredBot]
     entered: dict[str, StoredBot]
 
 
 class LineupReader:
+    """A lineup reader decodes the versions again only when they have changed."""
+
     def __init__(self, folder: Path) -> None:
         self._file = LiveStore(store_path(folder).absolute())
         self._last: Lineup | None = None
 
     def read(self) -> Lineup:
         with self._file.transaction() as rows:
-            mark, lineup = rows.fingerprint(BOTS), self._last
-            if lineup is None or lineup.mark != mark:
-                bots = [(decoded_bot(row), row.current) for row in rows.read(BOTS)]
+            change_token = rows.change_token(BOTS)
+            lineup = self._last
+            if lineup is None or lineup.mark != change_token:
+                bots = [(decode_bot(row), row.current) for row in rows.read(BOTS)]
                 entered = {bot.version: bot for bot, is_current in bots if is_current}
-                self._last = lineup = Lineup(mark, {bot.version: bot for bot, _ in bots}, entered)
+                self._last = lineup = Lineup(change_token, {bot.version: bot for bot, _ in bots}, entered)
         return lineup

@@ -1,4 +1,4 @@
-"""Reads a store, also while a run is writing to it. What it returns has been checked for damage."""
+"""Read a store, even while a run is writing to it, and check what is read for damage."""
 
 import sqlite3
 from collections import defaultdict
@@ -31,21 +31,22 @@ from arena.results.store.checksums import (
     CheckedRows,
     verify_store,
 )
-from arena.results.store.contents import Contents, read_league, read_recording
+from arena.results.store.contents import StoreContents, read_league, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import Damage, decoded, explaining_failures, unpacked
+from arena.results.store.failures import Damage, decode_json, decompress, translate_store_errors
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.snapshots import LiveStore
 
-_BANKS = msgspec.json.Decoder(list[list[BankHistory]])
-_HISTORIES = msgspec.json.Decoder(list[ProcessHistory])
+_BANKS_DECODER = msgspec.json.Decoder(list[list[BankHistory]])
+_HISTORIES_DECODER = msgspec.json.Decoder(list[ProcessHistory])
 
 
 class StoreReader:
-    """It holds no connection between calls, so it needs no closing and works from any thread.
+    """A store reader answers questions about the results in a folder.
 
-    Each call sees the store as it is then. Where several answers have to agree, ask a `snapshot()`.
+    It holds no connection between calls, so it needs no closing and works from any thread. Each call sees the store as
+    it is at that moment. If several answers have to agree with each other, get them from one `snapshot()`.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -58,7 +59,7 @@ class StoreReader:
             self.format = rows.format
 
     def snapshot(self) -> Self:
-        """A reader that goes on seeing the store as it is now, whatever a run adds or sets aside."""
+        """Return a reader that keeps seeing the store as it is now, whatever a run adds or sets aside later."""
         if (file := self._file.snapshot()) is self._file:
             return self
         reader = copy(self)
@@ -66,8 +67,8 @@ class StoreReader:
         return reader
 
     def mark(self) -> object:
-        """A value that changes whenever the settings, the bots or the tables do. It is quick to get."""
-        return self._file.mark()
+        """Return a value that changes whenever the settings, the bots or the tables do. This is fast."""
+        return self._file.change_token()
 
     def verify(self) -> None:
         """Check the whole file, before anything is written into it."""
@@ -75,7 +76,7 @@ class StoreReader:
             verify_store(rows)
 
     def game_spec(self) -> GameSpec:
-        """The game that was played. A game's file is code, so it is loaded only if it is still the same."""
+        """Return the game that was played. A game's file is code, so raise InputError if it has changed since then."""
         settings = self.settings
         if settings.game_file is None:
             return find_game(settings.game, settings.rules)
@@ -86,52 +87,56 @@ class StoreReader:
         return spec
 
     def versions(self) -> list[StoredBot]:
-        """All that were ever entered, oldest first."""
+        """Return every version that was ever entered, oldest first."""
         return list(self._contents.bots.values())
 
     def bots(self) -> list[StoredBot]:
-        """The versions that are entered now, by name."""
+        """Return the versions that are currently entered, sorted by name."""
         return sorted(self._contents.current.values(), key=lambda bot: bot.name)
 
     def playing(self) -> list[StoredBot]:
-        """Those of `bots` that are not left out."""
+        """Return the versions that are currently entered and not excluded, sorted by name."""
         return [bot for bot in self.bots() if not bot.excluded]
 
     def find_bot(self, reference: str) -> StoredBot | None:
-        """By a version's id or by name. A name means the version that has it now, or else the last that had it."""
+        """Return the version with this id or name, or None.
+
+        A name means the version that has it now, or else the last version that had it.
+        """
         contents = self._contents
-        known = {bot.name: bot for bot in (*contents.bots.values(), *contents.current.values())}
-        known |= {bot.version: bot for bot in contents.bots.values()}
-        return known.get(reference) or known.get(reference.removeprefix("builtin:"))
+        by_reference = {bot.name: bot for bot in (*contents.bots.values(), *contents.current.values())}
+        by_reference |= {bot.version: bot for bot in contents.bots.values()}
+        return by_reference.get(reference) or by_reference.get(reference.removeprefix("builtin:"))
 
     def bot(self, reference: str) -> StoredBot:
+        """Return the version with this id or name. Raise InputError if there is none."""
         if bot := self.find_bot(reference):
             return bot
         hint = suggestion(reference, [bot.name for bot in self.bots()]) or " `arena versions` lists the names and ids."
         raise InputError(f"No bot is called '{one_line(reference)}' in {self.folder}.{hint}")
 
     def source(self, bot: StoredBot) -> bytes:
-        """The packed files of a version whose source was kept."""
+        """Return the packed files of a version whose source was kept."""
         assert bot.program is not None
         with self._file.snapshot().transaction() as rows:
             query = "SELECT id FROM sources WHERE hash = ?"
             for (source_id,) in rows.database.execute(query, [bot.program.source]).fetchall():
                 for row in rows.read(SOURCES, source_id):
-                    return unpacked(row.data, f"the source of {bot.name}")
+                    return decompress(row.data, f"the source of {bot.name}")
             raise Damage(f"the source of {bot.name} is missing")
 
     def tables(self, state: str) -> list[Table]:
         contents = self._contents
-        with explaining_failures(self._file.path):
+        with translate_store_errors(self._file.path):
             return [contents.table(row) for row in contents.table_rows if row.state == state]
 
     def counted_tables(self) -> list[int]:
-        """The ids of the played tables that were not set aside."""
+        """Return the ids of the played tables that were not set aside."""
         return list(self._contents.played)
 
     def tables_of(self, version: str) -> list[Table]:
-        """All that it played, even if they no longer count."""
-        with explaining_failures(self._file.path):
+        """Return every table that the version played, including those that were set aside."""
+        with translate_store_errors(self._file.path):
             return self._contents.tables_of(version)
 
     def table_of(self, game: StoredGame) -> Table:
@@ -140,45 +145,51 @@ class StoreReader:
         return table
 
     def next_game(self) -> int:
-        """The lowest id that was never given out."""
+        """Return the id for the next game. Neither it nor any higher id has ever been used."""
         return self._contents.league.next_game
 
     def games_to_play(self) -> int:
         return sum(table.games for table in self.tables(PLANNED))
 
     def games(self, tables: Collection[int] | None = None) -> Iterator[StoredGame]:
-        """The games that count or those of these played tables, in schedule order."""
+        """Yield the games of these played tables in schedule order. By default, yield all the games that count."""
         file = self._file.snapshot()
-        contents, wanted = file.contents, set(file.contents.played if tables is None else tables)
-        expected: dict[int, int] = defaultdict(int)
-        with explaining_failures(file.path):
+        contents = file.contents
+        wanted = set(contents.played if tables is None else tables)
+        games_per_section: dict[int, int] = defaultdict(int)
+        with translate_store_errors(file.path):
             for row in contents.table_rows:
                 if row.id in wanted:
                     for game_id in contents.table(row).game_ids:
-                        expected[GAMES.section_of(game_id)] += 1
-        for section, number in expected.items():
+                        games_per_section[GAMES.section_of(game_id)] += 1
+        for section, expected_count in games_per_section.items():
             with file.transaction() as rows:
-                found, luck = sorted(rows.read(GAMES, section)), _luck_in(rows, section)
-                games = [contents.game(row, luck.get(row.id)) for row in found if row.table_id in wanted]
-                if len(games) != number:
+                game_rows = sorted(rows.read(GAMES, section))
+                luck = _read_luck(rows, section)
+                games = [contents.game(row, luck.get(row.id)) for row in game_rows if row.table_id in wanted]
+                if len(games) != expected_count:
                     raise Damage("its tables and its games disagree")
             yield from games
 
     def games_numbered(self, ids: Collection[int]) -> Iterator[StoredGame]:
-        """Played games, in schedule order. It is much quicker than asking for each."""
-        store, wanted = self.snapshot(), set(ids)
+        """Return the played games with these ids, in schedule order. This is much faster than reading each one."""
+        store = self.snapshot()
+        wanted = set(ids)
         tables = {table.first_game for table in map(store._contents.table_of, wanted) if table}
         return (game for game in store.games(tables) if game.id in wanted)
 
     def ids_with_faults(self, tables: Sequence[Table]) -> list[int]:
-        """Of these tables' games. It is quick because it checks nothing: reading those games does."""
+        """Return the ids of these tables' games in which a bot had a fault.
+
+        This is fast because it verifies no checksums. They are verified when those games are read.
+        """
         query = "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND faults != '[]' ORDER BY id"
         ids = msgspec.json.encode([game for table in tables for game in table.game_ids]).decode()
         with self._file.transaction() as rows:
             return [game for (game,) in rows.database.execute(query, [ids]).fetchall()]
 
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
-        """A version's games: those that count or, if it no longer plays, all that it played."""
+        """Return a version's games that count. If it does not play any more, return all the games that it played."""
         store = self.snapshot()
         tables = store.tables(PLAYED if bot in store.playing() else SET_ASIDE)
         return store.games([table.first_game for table in tables if bot.version in table.bots])
@@ -187,18 +198,19 @@ class StoreReader:
         return self._contents.table_of(game_id) is not None
 
     def game(self, game_id: int) -> StoredGame:
-        """Any stored game, even one that an update has set aside."""
+        """Return any stored game, even one that an update has set aside."""
         file = self._file.snapshot()
         with file.transaction() as rows:
             if file.contents.table_of(game_id) is None:
                 raise InputError(f"There is no game {game_id} in {self.folder}. `arena export` lists the ids.")
-            for row in rows.read(GAMES, section := GAMES.section_of(game_id)):
+            section = GAMES.section_of(game_id)
+            for row in rows.read(GAMES, section):
                 if row.id == game_id:
-                    return file.contents.game(row, _luck_in(rows, section).get(game_id))
+                    return file.contents.game(row, _read_luck(rows, section).get(game_id))
             raise Damage(f"game {game_id} is missing")
 
     def recording(self, table: int) -> Recording:
-        """A table's events and choices. Game `id` is at index `id - table`."""
+        """Return a table's events and choices. The game with id `id` is at index `id - table`."""
         with self._file.snapshot().transaction() as rows:
             return read_recording(rows, table)
 
@@ -206,12 +218,13 @@ class StoreReader:
         return self.recording(game.table).events(game.id - game.table)
 
     def tables_without_luck(self) -> list[Table]:
-        """Of those that count."""
+        """Return the tables that count, but whose luck has not been measured."""
         store = self.snapshot()
-        tables, measured = store.tables(PLAYED), set[int]()
+        tables = store.tables(PLAYED)
+        measured = set[int]()
         with store._file.transaction() as rows:
             for section in {LUCK.section_of(table.first_game) for table in tables}:
-                measured.update(_luck_in(rows, section))
+                measured.update(_read_luck(rows, section))
         return [table for table in tables if table.first_game not in measured]
 
     def luck_weights(self) -> list[FittedWeights]:
@@ -221,39 +234,43 @@ class StoreReader:
     def bank_history(self, game: StoredGame, player: int) -> BankHistory:
         with self._file.snapshot().transaction() as rows:
             for row in rows.read(BANKS, game.table):
-                what = f"the time banks of table {game.table}"
-                return decoded(_BANKS, unpacked(row.data, what), what)[game.id - game.table][player]
+                description = f"the time banks of table {game.table}"
+                banks = decode_json(_BANKS_DECODER, decompress(row.data, description), description)
+                return banks[game.id - game.table][player]
         return []
 
     def process_history(self, place: Place) -> ProcessHistory:
-        """Of the process that the seat began its table with."""
+        """Return the history of the process with which this seat began its table."""
         with self._file.snapshot().transaction() as rows:
             for row in rows.read(PROCESSES, PROCESSES.section_of(place.table)):
                 if row.table_id == place.table:
-                    return decoded(_HISTORIES, row.seats, f"the processes of table {place.table}")[place.seat]
+                    histories = decode_json(_HISTORIES_DECODER, row.seats, f"the processes of table {place.table}")
+                    return histories[place.seat]
         return ProcessHistory()
 
     def stored_table(self, first_game: int) -> Table | None:
-        """If it has been played, even if it no longer counts."""
+        """Return a played table, even if it was set aside. Return None if it has not been played."""
         return self._contents.table_of(first_game)
 
     def logs(self, reference: str) -> Iterator[tuple[int, str]]:
-        """What a version printed, by game id."""
-        file, bot = self._file.snapshot(), self.bot(reference)
+        """Yield the id of each game in which a version printed something, with the text that it printed."""
+        file = self._file.snapshot()
+        bot = self.bot(reference)
         with file.transaction() as rows:
             logs = sorted(rows.read(LOGS, file.contents.row_ids[bot.version]))
             logs = [log for log in logs if file.contents.table_of(log.game_id)]
         for log in logs:
-            with explaining_failures(file.path):
-                text = unpacked(log.text, f"a log of game {log.game_id}").decode()
+            with translate_store_errors(file.path):
+                text = decompress(log.text, f"a log of game {log.game_id}").decode()
             yield log.game_id, text
 
     def move_times(self, seats: int | None = None) -> dict[str, MoveTimes]:
-        """By version."""
+        """Return each version's move times and peak memory, at one table size or at all of them."""
         file = self._file.snapshot()
-        contents, by_version = file.contents, defaultdict(list)
+        contents = file.contents
+        by_version = defaultdict(list)
         with file.transaction() as rows:
-            tables = {row.id for row in contents.played.values() if seats in (None, len(contents.seated(row)))}
+            tables = {row.id for row in contents.played.values() if seats in (None, len(contents.seated_row_ids(row)))}
             for timing in rows.read(TIMINGS):
                 if timing.table_id in tables:
                     by_version[contents.bots[timing.bot_id].version].append(timing)
@@ -268,12 +285,18 @@ class StoreReader:
         }
 
     def protections(self) -> list[list[str]]:
-        """Each set of protections under which games were played. An empty one is no sandbox."""
-        with explaining_failures(self._file.path):
+        """Return each distinct list of sandbox protections that games were played under.
+
+        An empty list means that there was no sandbox.
+        """
+        with translate_store_errors(self._file.path):
             return self._contents.protections()
 
-    def derived(self) -> tuple[list[bytes], bytes | None]:
-        """The tallies and the ratings. Nothing unless checksums vouch for both: they can be computed again."""
+    def saved_ratings(self) -> tuple[list[bytes], bytes | None]:
+        """Return the encoded tallies, which are compact copies of the games, and the encoded ratings.
+
+        If either is damaged, return no tallies and None, because both can be computed again.
+        """
         with self._file.transaction() as rows:
             try:
                 tallies, ratings = sorted(rows.read(TALLIES)), rows.read(RATINGS)
@@ -282,15 +305,15 @@ class StoreReader:
         return [row.data for row in tallies], ratings[0].data if ratings else None
 
     @property
-    def _contents(self) -> Contents:
+    def _contents(self) -> StoreContents:
         return self._file.snapshot().contents
 
 
-def _luck_in(rows: CheckedRows, section: int) -> dict[int, str]:
+def _read_luck(rows: CheckedRows, section: int) -> dict[int, str]:
     return {row.game_id: row.players for row in rows.read(LUCK, section)}
 
 
 def _results_hint(folder: Path) -> str:
     nearby = [*sorted(folder.glob(f"*/{RESULTS_FILE}")), store_path(Path("results", folder.stem))]
-    found = next((path.parent for path in nearby if path.is_file()), None)
-    return f" Did you mean {found}?" if found else " Name the folder that `arena run` printed, such as results/league."
+    match = next((path.parent for path in nearby if path.is_file()), None)
+    return f" Did you mean {match}?" if match else " Name the folder that `arena run` printed, such as results/league."

@@ -1,4 +1,7 @@
-"""What a store holds, as values."""
+"""Define the values that a store holds.
+
+The settings and the bots are stored as JSON, so their fields must keep their names.
+"""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -18,12 +21,13 @@ from arena.referee.faults import Fault
 from arena.referee.results import TableResult
 
 RETIRED_BY_STAFF = "The staff retired it, and no other version was chosen."
-"""Why a live competition's final leaves a bot out. Stored results are known by these words, so they must stay."""
+"""A live competition's final excludes a bot with this reason. Stores are searched for this text, so it must not change.
+"""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The league, as of its latest run."""
+    """These are the league's settings as of its latest run."""
 
     name: str
     game: str
@@ -32,7 +36,7 @@ class Settings:
     rules: dict[str, Any]
     limits: Limits
     seed: str
-    """The secret, in decimal: it is too large for most JSON readers."""
+    """The secret seed is stored as decimal text, because it is too large for most JSON readers."""
     seats: tuple[int, ...]
     games_per_bot: int
     format: str
@@ -40,20 +44,20 @@ class Settings:
     roster: tuple[Student, ...] | None
     grading: Grading | None
     sides: tuple[str, str] | None = None
-    """In a comparison: the new version and the old."""
+    """In a comparison, these are the new version and the old one."""
     rank_by: str = BY_TRUESKILL
     luck_left_in: str = ""
-    """Why scores are raw results, if they are meant to be."""
+    """This is the reason why the scores are raw results. It is empty if luck is to be taken out."""
     roster_notes: tuple[str, ...] = ()
     roster_rules: RosterRules = field(default_factory=RosterRules)
     league_file: str | None = None
     margin: float | None = None
-    """Only a ladder has one."""
+    """Only a ladder has a margin."""
     wanted_seats: tuple[int, ...] = ()
-    """As the league lists them. `seats` has those that its bots can fill."""
+    """These are the table sizes that the league lists. `seats` has only those that its bots can fill."""
     sandbox: bool = True
     dependencies: Dependencies = field(default_factory=Dependencies)
-    """Both are for checking a submission to a ladder that has no league file."""
+    """This field and `sandbox` are needed to check a submission to a ladder that has no league file."""
     anonymous: bool = False
     served: Served | None = None
 
@@ -63,13 +67,13 @@ class Settings:
 
     @property
     def version_of_game(self) -> str:
-        """A store that names none was played under an installed game's first."""
+        """Return the game's version. A store that names none was played under an installed game's first version."""
         return self.game_version or "1"
 
 
 @dataclass(frozen=True)
 class StoredBot:
-    """A version, with the name and the standing that it had when it was last entered."""
+    """A stored bot is one version, with the name and the status that it had when it was last entered."""
 
     version: str
     fingerprint: str
@@ -80,20 +84,20 @@ class StoredBot:
     staff: bool = False
     named_by: NamedBy = "file"
     program: Program | None = None
-    """Format 1 kept none, so such a version has one only once it has been seen again."""
+    """Format 1 stored no program, so a version from that format has one only after its files are found again."""
     commands_from_league: bool = False
     source_kept: bool = False
     added: str | None = None
     excluded_kind: str | None = None
     excluded: str | None = None
-    """Why it is left out of the schedule."""
+    """This is the reason why the bot is left out of the schedule."""
     blame: Blame = "bot"
     receipt: Receipt | None = None
     submitted: bool = False
-    """To a ladder. No league file lists it."""
+    """This is true if the bot was submitted to a ladder, and so is not listed in a league file."""
 
     @property
-    def fails_by_itself(self) -> bool:
+    def fails_by_own_fault(self) -> bool:
         return self.excluded is not None and self.blame == "bot"
 
     def is_graded_under(self, grading: Grading) -> bool:
@@ -101,7 +105,7 @@ class StoredBot:
 
     @property
     def may_be_blameless(self) -> bool:
-        """Whether it was left out for what may be the host's failure."""
+        """Return whether the bot was excluded for something that may be the host's failure."""
         return self.blame != "bot"
 
     @property
@@ -115,15 +119,15 @@ class StoredGame:
     table: int
     versions: list[str]
     bots: list[str]
-    """Their names. Both are by player."""
+    """These are the bots' names. Both they and `versions` are indexed by player."""
     places: list[int]
     faults: list[Fault]
     luck: list[float] | None = None
-    """By player, if it has been measured."""
+    """The luck is indexed by player. It is None if it has not been measured."""
 
     @property
     def players(self) -> list[str]:
-        """Names for telling the game: in a comparison, one bot may take several seats."""
+        """Return a distinct name for each player. In a comparison, one bot may take several seats."""
         return distinguished(self.bots)
 
     def fault_of(self, player: int) -> Fault | None:
@@ -131,8 +135,10 @@ class StoredGame:
 
 
 class FittedWeights(NamedTuple):
+    """These are the weights that a luck model fitted for one table size."""
+
     model: int
-    """The luck model's version."""
+    """This is the version of the luck model."""
     seats: int
     weights: bytes
 
@@ -142,8 +148,9 @@ class PlayedTable(NamedTuple):
     result: TableResult
 
     def games(self) -> list[StoredGame]:
-        """As a store would give them, but for the bots' names."""
-        table, games = self.table, []
+        """Return the games as a store would return them, except that the list of the bots' names is empty."""
+        table = self.table
+        games = []
         for game in self.result.games:
             versions = [table.bots[seat] for seat in game.lineup]
             games.append(StoredGame(game.id, table.first_game, versions, [], game.places, game.faults, game.luck))

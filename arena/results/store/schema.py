@@ -1,4 +1,4 @@
-"""The store's tables, and their rows exactly as they are stored."""
+"""Define the store's SQL tables, and their rows exactly as they are stored."""
 
 import sqlite3
 from typing import NamedTuple
@@ -35,7 +35,7 @@ DERIVED = {
     "tallies": "CREATE TABLE tallies (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "ratings": "CREATE TABLE ratings (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
 }
-"""What can be computed again, and so may be in any state."""
+"""These tables can be computed again, so they may be missing or damaged without harm."""
 
 
 class LeagueRow(NamedTuple):
@@ -128,7 +128,8 @@ class DerivedRow(NamedTuple):
 
 
 def check_layout(database: sqlite3.Connection, format_version: int) -> None:
-    found = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+    """Raise DamagedStoreError unless every SQL table of this format exists with its exact definition."""
+    statements = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
     for statement in FORMAT_1 if format_version == 1 else FORMAT_1 + ADDED_IN_FORMAT_2:
-        if (words := tuple(statement.split())) not in found:
+        if (words := tuple(statement.split())) not in statements:
             raise Damage(f"`{words[2]}` is missing, or its layout has changed")

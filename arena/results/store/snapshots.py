@@ -1,56 +1,65 @@
-"""Opens a store for each reading, and checks its contents once for as long as they stay the same."""
+"""Open a store for each read, and check its contents again only when they have changed."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
-from arena.results.store.checksums import BOTS, LEAGUE, SET_ASIDE_TABLES, TABLES, CheckedRows, Part
-from arena.results.store.contents import Contents, read_contents
+from arena.results.store.checksums import BOTS, LEAGUE, SET_ASIDE_TABLES, TABLES, CheckedRows, StorePart
+from arena.results.store.contents import StoreContents, read_contents
 from arena.results.store.database import connect
-from arena.results.store.failures import explaining_failures
-from arena.results.store.format1_check import crosscheck
+from arena.results.store.failures import translate_store_errors
+from arena.results.store.format1_check import check_format1_store
 
-_IN_CONTENTS: tuple[Part[Any], ...] = (LEAGUE, BOTS, TABLES, SET_ASIDE_TABLES)
+_CONTENT_PARTS: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, TABLES, SET_ASIDE_TABLES)
+
+
+class _CheckedContents(NamedTuple):
+    token: list[int]
+    contents: StoreContents
 
 
 class LiveStore:
-    """Follows a store as a run writes to it."""
+    """A live store always shows the latest state of a store, to which a run may be writing."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._checked: tuple[list[int], Contents] | None = None
+        self._checked: _CheckedContents | None = None
 
     @contextmanager
     def transaction(self) -> Iterator[CheckedRows]:
-        """Keep it short, and yield nothing from within it: on a shared disk a reader holds up the writer."""
-        with explaining_failures(self.path), closing(connect(self.path)) as database:
+        """Open the store for one read transaction.
+
+        Keep the transaction short, and do not yield from inside it, because on a shared disk a reader blocks the
+        writer.
+        """
+        with translate_store_errors(self.path), closing(connect(self.path)) as database:
             database.execute("BEGIN")
             yield CheckedRows(database)
 
-    def mark(self) -> list[int]:
-        """It changes whenever the contents do."""
+    def change_token(self) -> list[int]:
+        """Return a value that changes whenever the settings, the bots or the tables do."""
         with self.transaction() as rows:
-            return [*map(rows.fingerprint, _IN_CONTENTS)]
+            return [rows.change_token(part) for part in _CONTENT_PARTS]
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> "StoreSnapshot":
         file_id = _file_id(self.path)
         with self.transaction() as rows:
-            fingerprint = [*map(rows.fingerprint, _IN_CONTENTS)]
+            token = [rows.change_token(part) for part in _CONTENT_PARTS]
             checked = self._checked
-            if checked is None or checked[0] != fingerprint:
+            if checked is None or checked.token != token:
                 contents = read_contents(rows)
                 if rows.format == 1:
-                    crosscheck(rows, contents)
-                self._checked = checked = fingerprint, contents
-        return Snapshot(self.path, file_id, checked[1])
+                    check_format1_store(rows, contents)
+                self._checked = checked = _CheckedContents(token, contents)
+        return StoreSnapshot(self.path, file_id, checked.contents)
 
 
-class Snapshot(LiveStore):
-    """Stays at one moment, without holding a connection."""
+class StoreSnapshot(LiveStore):
+    """A snapshot keeps the store's contents as they were at one moment, without holding a connection."""
 
-    def __init__(self, path: Path, file_id: int | None, contents: Contents) -> None:
+    def __init__(self, path: Path, file_id: int | None, contents: StoreContents) -> None:
         super().__init__(path)
         self._file_id = file_id
         self.contents = contents
@@ -62,7 +71,7 @@ class Snapshot(LiveStore):
                 raise InputError(f"A new run replaced {self.path} while it was being read. Run the command again.")
             yield rows
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> "StoreSnapshot":
         return self
 
 

@@ -1,4 +1,7 @@
-"""Writes to a store. Each change is one transaction, so an interrupted run leaves whole tables or none."""
+"""Write to a store.
+
+Each change is one transaction, so an interrupted run never leaves part of a table.
+"""
 
 import sqlite3
 import zlib
@@ -19,30 +22,29 @@ from arena.results.store import checksums as parts
 from arena.results.store import schema
 from arena.results.store.amendment import Amendment
 from arena.results.store.checksums import CheckedRows, verify_store
-from arena.results.store.contents import Contents, read_contents, read_league
+from arena.results.store.contents import StoreContents, read_contents, read_league
 from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
-from arena.results.store.failures import explaining_failures
+from arena.results.store.failures import translate_store_errors
 from arena.results.store.folder import store_path
-from arena.results.store.format1_check import crosscheck
+from arena.results.store.format1_check import check_format1_store
 from arena.results.store.format1_migration import migrate
 from arena.results.store.journal import end_journal, start_journal
 from arena.results.store.records import FittedWeights, PlayedTable, Settings, StoredBot, timestamp
 
-_LARGEST_TO_COMPRESS = 16 * MB
-"""A larger source is mostly weights, which take seconds to compress and hardly shrink."""
+_MAX_BYTES_TO_COMPRESS = 16 * MB
+"""A larger source is mostly a model's weights, which take seconds to compress and hardly shrink."""
 
 
 def create_store(folder: Path, settings: Settings) -> None:
     path = store_path(folder)
     draft = path.with_suffix(".draft")
     try:
-        for leftover in (
-            draft,
-            *(Path(f"{name}-{side}") for name in (draft, path) for side in ("wal", "shm", "journal")),
-        ):
-            leftover.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+        for file in (draft, path):
+            for suffix in ("wal", "shm", "journal"):
+                Path(f"{file}-{suffix}").unlink(missing_ok=True)
         draft.touch(mode=0o600)  # It holds the secret seed.
-        with explaining_failures(path), closing(sqlite3.connect(draft, isolation_level=None)) as database:
+        with translate_store_errors(path), closing(sqlite3.connect(draft, isolation_level=None)) as database:
             database.executescript(
                 f"""PRAGMA synchronous = NORMAL; BEGIN;
                     PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"""
@@ -57,34 +59,39 @@ def create_store(folder: Path, settings: Settings) -> None:
         raise cannot_write(path, error) from None
 
 
-class _Field(NamedTuple):
-    mark: int
+class _CountingRules(NamedTuple):
+    """This caches the bots' row ids and the table sizes that count, for as long as the token stays the same."""
+
+    change_token: int
     playing: set[int]
     sizes: tuple[int, ...]
 
 
 class StoreWriter:
-    """Opening a store of an earlier format checks it, and then brings it to the present one."""
+    """A store writer keeps a store open for writing.
+
+    A store of an earlier format is checked when it is opened, and is then migrated to the current format.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, store_path(folder)
         self._row_ids: dict[str, int] = {}
-        self._field: _Field | None = None
-        with explaining_failures(self._path), ExitStack() as on_failure:
+        self._counting_rules: _CountingRules | None = None
+        with translate_store_errors(self._path), ExitStack() as on_failure:
             self._database = on_failure.enter_context(closing(connect(self._path, writing=True)))
-            as_found = CheckedRows(self._database)
-            if as_found.format == 1:
-                verify_store(as_found)
-                crosscheck(as_found, read_contents(as_found))
+            original_rows = CheckedRows(self._database)
+            if original_rows.format == 1:
+                verify_store(original_rows)
+                check_format1_store(original_rows, read_contents(original_rows))
             start_journal(self._database, self._path)
-            if as_found.format == 1:
+            if original_rows.format == 1:
                 with self._transaction() as database:
                     migrate(database)
             self._rows = CheckedRows(self._database)
             on_failure.pop_all()
 
     def close(self) -> None:
-        with explaining_failures(self._path), closing(self._database):
+        with translate_store_errors(self._path), closing(self._database):
             end_journal(self._database)
 
     def kept_sources(self) -> set[str]:
@@ -92,77 +99,90 @@ class StoreWriter:
             return {digest for (digest,) in database.execute("SELECT hash FROM sources")}
 
     def add_source(self, digest: str, pack: bytes) -> None:
-        data = zlib.compress(pack, 6 if len(pack) <= _LARGEST_TO_COMPRESS else 0)
+        data = zlib.compress(pack, 6 if len(pack) <= _MAX_BYTES_TO_COMPRESS else 0)
         with self._transaction():
             self._rows.insert(parts.SOURCES, [schema.SourceRow(self._next_id("sources"), digest, data)])
 
     def enter(
         self, settings: Settings, bots: Sequence[StoredBot], kept: Sequence[Table], planned: Sequence[Table]
     ) -> None:
-        """Make these the league's bots and tables. Played tables that are not kept stay stored, but no longer count."""
+        """Make these the league's settings, bots and tables.
+
+        Played tables that are not in `kept` are set aside: they stay in the store, but do not count.
+        """
         with self._transaction() as database:
             before = read_contents(self._rows)
-            self._field = None
+            self._counting_rules = None
             self._enter_bots(bots, before)
             dropped = before.played.keys() - {table.first_game for table in kept}
             self._rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
             database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
             database.execute("UPDATE league SET settings = ?", [_json(settings)])
-            self._rows.vouch_for(parts.BOTS)
+            self._rows.recompute_checksums(parts.BOTS)
             self._insert_planned(planned)
 
     @contextmanager
     def amending(self) -> Iterator[Amendment]:
-        """Change a ladder's versions or settings. That is on the disk when it ends: it cannot be played again."""
-        with explaining_failures(self._path):
-            (as_it_was,) = self._database.execute("PRAGMA synchronous").fetchone()
+        """Yield an amendment to change a ladder's versions or settings, and write it when the block ends.
+
+        The change is synced to the disk at once because, unlike a lost table, it cannot be played again.
+        """
+        with translate_store_errors(self._path):
+            (previous_mode,) = self._database.execute("PRAGMA synchronous").fetchone()
             self._database.execute("PRAGMA synchronous = FULL")
         with self._transaction():
-            yield (amendment := Amendment(self._rows))
-            self._row_ids, self._field = amendment.write(), None
-        self._database.execute(f"PRAGMA synchronous = {as_it_was}")
+            amendment = Amendment(self._rows)
+            yield amendment
+            self._row_ids = amendment.write()
+            self._counting_rules = None
+        self._database.execute(f"PRAGMA synchronous = {previous_mode}")
 
     def mark_of_versions(self) -> int:
-        """A number that changes whenever one is entered, changed or withdrawn, by whichever process."""
-        with explaining_failures(self._path):
-            return self._rows.fingerprint(parts.BOTS)
+        """Return a number that changes whenever any process enters, changes or withdraws a version."""
+        with translate_store_errors(self._path):
+            return self._rows.change_token(parts.BOTS)
 
     def plan(self, tables: Sequence[Table]) -> None:
-        """Make these the tables that are to be played."""
+        """Replace the tables that are still to be played."""
         with self._transaction() as database:
-            self._row_ids = dict(read_contents(self._rows).row_ids)  # Also so as not to vouch for damage.
+            # Reading also verifies the rows, so that the new checksums cannot hide damage.
+            self._row_ids = dict(read_contents(self._rows).row_ids)
             database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
             self._insert_planned(tables)
 
     def add_tables(self, played: Sequence[PlayedTable], luck_model: int = 0) -> None:
-        """All of them or none. They need not have been planned."""
+        """Store all these played tables, or none of them. They need not have been planned."""
         with self._transaction() as database:
             for table, result in played:
                 self._add_table(table, result)
                 self._insert_luck(table, [game.luck for game in result.games], luck_model)
-            after = max(table.game_ids.stop for table, _ in played)
-            if database.execute("SELECT next_game < ? FROM league", [after]).fetchone()[0]:
-                read_league(self._rows)  # So as not to vouch for damage.
-                database.execute("UPDATE league SET next_game = ?", [after])
-                self._rows.vouch_for(parts.LEAGUE)
+            next_game = max(table.game_ids.stop for table, _ in played)
+            if database.execute("SELECT next_game < ? FROM league", [next_game]).fetchone()[0]:
+                read_league(self._rows)  # This verifies the row, so that the new checksum cannot hide damage.
+                database.execute("UPDATE league SET next_game = ?", [next_game])
+                self._rows.recompute_checksums(parts.LEAGUE)
 
     def add_luck(self, table: Table, luck: Sequence[list[float]], model: int) -> None:
-        """For a table that was stored without it. The tallies then no longer hold."""
+        """Add luck to a table that was stored without it, and clear the tallies and ratings, which that makes stale."""
         with self._transaction():
             self._insert_luck(table, luck, model)
             self._clear(parts.TALLIES, parts.RATINGS)
 
     def add_luck_weights(self, fitted: Sequence[FittedWeights]) -> None:
-        """Those that it does not hold yet."""
+        """Store the weights that the store does not hold yet."""
         with self._transaction():
-            kept = {row[1:] for row in self._rows.read(parts.LUCK_WEIGHTS)}
-            for each in fitted:
-                if each not in kept:
-                    self._rows.insert(parts.LUCK_WEIGHTS, [schema.LuckWeightsRow(self._next_id("luck_weights"), *each)])
+            stored = {row[1:] for row in self._rows.read(parts.LUCK_WEIGHTS)}
+            for weights in fitted:
+                if weights not in stored:
+                    self._rows.insert(
+                        parts.LUCK_WEIGHTS, [schema.LuckWeightsRow(self._next_id("luck_weights"), *weights)]
+                    )
 
-    def save_ratings(self, ratings: bytes, new_tally: bytes | None, start_afresh: bool) -> None:
+    def save_ratings(self, ratings: bytes, new_tally: bytes | None, clear_tallies: bool) -> None:
         with self._transaction():
-            self._clear(*((parts.TALLIES, parts.RATINGS) if start_afresh else (parts.RATINGS,)))
+            if clear_tallies:
+                self._clear(parts.TALLIES)
+            self._clear(parts.RATINGS)
             self._rows.insert(parts.RATINGS, [schema.DerivedRow(1, ratings)])
             if new_tally is not None:
                 self._rows.insert(parts.TALLIES, [schema.DerivedRow(self._next_id("tallies"), new_tally)])
@@ -170,48 +190,64 @@ class StoreWriter:
     def _insert_planned(self, tables: Sequence[Table]) -> None:
         self._database.executemany(
             f"INSERT INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
-            ((table.first_game, _json(self._seated(table)), table.rotations) for table in tables),
+            ((table.first_game, _json(self._seated_row_ids(table)), table.rotations) for table in tables),
         )
-        after = max((table.game_ids.stop for table in tables), default=0)
-        self._database.execute("UPDATE league SET next_game = max(next_game, ?)", [after])
-        self._rows.vouch_for(parts.LEAGUE)
-        self._rows.vouch_for(parts.TABLES)
+        next_game = max((table.game_ids.stop for table in tables), default=0)
+        self._database.execute("UPDATE league SET next_game = max(next_game, ?)", [next_game])
+        self._rows.recompute_checksums(parts.LEAGUE)
+        self._rows.recompute_checksums(parts.TABLES)
 
-    def _clear(self, *derived: parts.Part[schema.DerivedRow]) -> None:
+    def _clear(self, *derived: parts.StorePart[schema.DerivedRow]) -> None:
         for part in derived:
             self._database.execute(f"DROP TABLE IF EXISTS {part.name}")
             self._database.execute(schema.DERIVED[part.name])
-            self._rows.vouch_for(part)
+            self._rows.recompute_checksums(part)
 
     def _insert_luck(self, table: Table, luck: Sequence[list[float] | None], model: int) -> None:
-        measured = [(game_id, own) for game_id, own in enumerate(luck, table.first_game) if own is not None]
-        self._rows.insert(parts.LUCK, [schema.LuckRow(game_id, model, _json(own)) for game_id, own in measured])
+        luck_rows = [
+            schema.LuckRow(game_id, model, _json(game_luck))
+            for game_id, game_luck in enumerate(luck, table.first_game)
+            if game_luck is not None
+        ]
+        self._rows.insert(parts.LUCK, luck_rows)
 
-    def _enter_bots(self, bots: Sequence[StoredBot], before: Contents) -> None:
+    def _enter_bots(self, bots: Sequence[StoredBot], before: StoreContents) -> None:
         self._row_ids = dict(before.row_ids)
         # Format 1 stored no date and no program. Such a version gets its program when its files are seen again.
-        seen = {bot.fingerprint: bot for bot in bots if bot.added is None and not bot.excluded}
+        found_again = {bot.fingerprint: bot for bot in bots if bot.added is None and not bot.excluded}
         self._database.execute("UPDATE bots SET current = 0")
         for row_id, earlier in before.bots.items():
-            if earlier.program is None and (again := seen.get(earlier.fingerprint)):
-                whole = replace(earlier, program=again.program, source_kept=again.source_kept)
-                self._database.execute("UPDATE bots SET details = ? WHERE id = ?", [_json(whole), row_id])
+            if earlier.program is None and (same_files := found_again.get(earlier.fingerprint)):
+                completed = replace(earlier, program=same_files.program, source_kept=same_files.source_kept)
+                self._database.execute("UPDATE bots SET details = ? WHERE id = ?", [_json(completed), row_id])
         for bot in bots:
             row_id = self._row_ids.setdefault(bot.version, len(self._row_ids) + 1)
             self._database.execute("REPLACE INTO bots VALUES (?, ?, 1, ?)", [row_id, bot.name, _json(bot)])
 
     def _add_table(self, table: Table, result: TableResult) -> None:
-        rows, table_id, seated = self._rows, table.first_game, self._seated(table)
-        traces_of_play = timestamp(), __version__, _json(result.protections)
+        rows = self._rows
+        table_id = table.first_game
+        seated = self._seated_row_ids(table)
+        table_row = schema.TableRow(
+            id=table_id,
+            bots=_json(seated),
+            rotations=table.rotations,
+            state=PLAYED,
+            finished=timestamp(),
+            arena=__version__,
+            protections=_json(result.protections),
+        )
         rows.remove(parts.TABLES, table_id)
-        rows.insert(parts.TABLES, [schema.TableRow(table_id, _json(seated), table.rotations, PLAYED, *traces_of_play)])
+        rows.insert(parts.TABLES, [table_row])
         rows.insert(parts.RECORDINGS, [schema.RecordingRow(table_id, result.recording)])
         rows.insert(parts.GAMES, [_game_row(game, table_id, seated) for game in result.games])
         rows.insert(parts.LOGS, [row for game in result.games for row in _log_rows(game, seated)])
         # A row is hashed as it will be read, and SQLite turns an integer in these columns into a float.
         timings = [
-            schema.TimingRow(table_id, bot, used.moves, float(used.seconds), float(used.slowest), used.peak_memory)
-            for bot, used in zip(seated, result.timings, strict=True)
+            schema.TimingRow(
+                table_id, bot, timing.moves, float(timing.seconds), float(timing.slowest), timing.peak_memory
+            )
+            for bot, timing in zip(seated, result.timings, strict=True)
         ]
         rows.insert(parts.TIMINGS, timings)
         if any(any(game.banks) for game in result.games):
@@ -223,13 +259,13 @@ class StoreWriter:
             rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table_id, timestamp())])
 
     def _still_counts(self, seated: Sequence[int]) -> bool:
-        """A ladder may have changed while the table was being played."""
-        if self._field is None or self._field.mark != self.mark_of_versions():
+        """Return whether a table of these bots counts. A ladder may have changed while the table was being played."""
+        if self._counting_rules is None or self._counting_rules.change_token != self.mark_of_versions():
             contents = read_contents(self._rows)
-            self._field = _Field(self.mark_of_versions(), contents.playing, contents.settings.seats)
-        return self._field.playing.issuperset(seated) and len(seated) in self._field.sizes
+            self._counting_rules = _CountingRules(self.mark_of_versions(), contents.playing, contents.settings.seats)
+        return self._counting_rules.playing.issuperset(seated) and len(seated) in self._counting_rules.sizes
 
-    def _seated(self, table: Table) -> list[int]:
+    def _seated_row_ids(self, table: Table) -> list[int]:
         return [self._row_ids[version] for version in table.bots]
 
     def _next_id(self, sql_table: str) -> int:
@@ -237,14 +273,14 @@ class StoreWriter:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with explaining_failures(self._path), self._database:
+        with translate_store_errors(self._path), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield self._database
 
 
 @contextmanager
 def amending(folder: Path) -> Iterator[Amendment]:
-    """For a caller that has nothing else to write."""
+    """Open the store, yield an amendment to its ladder, and close it. This suits a caller that writes nothing else."""
     with closing(StoreWriter(folder)) as writer, writer.amending() as ladder:
         yield ladder
 
@@ -255,13 +291,16 @@ def _game_row(game: GameResult, table_id: int, seated: Sequence[int]) -> schema.
 
 
 def _log_rows(game: GameResult, seated: Sequence[int]) -> list[schema.LogRow]:
-    """One for each version that printed. If it had several seats, each one's part gets a heading."""
+    """Return a row for each version that printed something. If it had several seats, each text gets a heading."""
     texts: dict[int, list[str]] = {}
     for player, (seat, text) in enumerate(zip(game.lineup, game.logs, strict=True)):
         if text:
             heading = f"[as player {player}]\n" if seated.count(seated[seat]) > 1 else ""
             texts.setdefault(seated[seat], []).append(heading + text)
-    return [schema.LogRow(bot, game.id, zlib.compress("\n".join(own).encode(), 1)) for bot, own in texts.items()]
+    return [
+        schema.LogRow(bot, game.id, zlib.compress("\n".join(seat_texts).encode(), 1))
+        for bot, seat_texts in texts.items()
+    ]
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,7 @@
-"""The error bars are honest: seeded simulations, which `python -m bench.calibration` runs at full size."""
+"""Test in seeded simulations that intervals hold the true value as often as promised.
+
+`python -m bench.calibration` runs the same simulations at full size.
+"""
 
 import pytest
 
@@ -20,12 +23,13 @@ def test_a_55_percent_edge_is_found(edge, verdict):
     assert comparisons(edge, 2, True, 100)[0][verdict] >= 0.9 * 100
 
 
-def test_a_large_table_needs_fewer_games_as_each_says_more():
+def test_a_large_table_needs_fewer_games():
     assert comparisons(0.55, 8, True, 100)[1] < comparisons(0.55, 2, True, 100)[1] / 3
 
 
 def test_a_short_streak_proves_nothing():
-    test = SequentialTest([sample := Sample()])
+    sample = Sample()
+    test = SequentialTest([sample])
     sample.add([1.0] * 8)
     assert test.verdict == "undecided"
     games = [(number, 1, ["a", "b"], [1, 2]) for number in range(1, 5)]
@@ -43,9 +47,9 @@ def test_a_short_streak_proves_nothing():
     ids=["copies", "form", "graded", "gauntlet"],
 )
 def test_intervals_and_rank_ranges_hold_the_truth(league):
-    found = coverage(league, trials=200)
-    assert found.intervals >= 0.94  # 95%, less the error of 200 trials.
-    assert found.leagues >= 0.93
+    measured = coverage(league, trials=200)
+    assert measured.intervals >= 0.94  # This is 95%, minus the sampling error of 200 trials.
+    assert measured.leagues >= 0.93
 
 
 def test_clear_gaps_give_single_ranks():
@@ -56,10 +60,10 @@ def test_bots_that_no_games_connect_are_not_told_apart():
     games = [(n, n, ["a", "b"] if n % 2 else ["c", "d"], [1, 2]) for n in range(1, 200)]
     separation = score(outcomes_of("abcde", games)).separation
     assert separation.rank_range(4) == (1, 5)
-    assert not any(separation.apart(upper, lower) for upper in (0, 1) for lower in (2, 3))
+    assert not any(separation.is_clearly_above(upper, lower) for upper in (0, 1) for lower in (2, 3))
 
 
-def test_real_copies_are_indistinguishable_and_greedy_is_clear_of_random(tmp_path):
+def test_real_copies_are_indistinguishable_and_greedy_clearly_beats_random(tmp_path):
     rows = run(
         tmp_path, *["builtin:greedy"] * 3, "builtin:random", rules={}, games_per_bot=150, luck="auto"
     ).standings()

@@ -1,4 +1,4 @@
-"""The head-to-head's marks, on seeded simulations."""
+"""Test in seeded simulations which head-to-head results are marked as significant."""
 
 import numpy as np
 import pytest
@@ -23,7 +23,7 @@ def test_identical_bots_are_almost_never_marked(league):
     assert marked_maps(league, 100) <= 0.04
 
 
-def test_stopping_at_the_first_mark_is_allowed_for():
+def test_the_threshold_allows_for_stopping_at_the_first_mark():
     assert marked_when_stopped(60) <= 0.04 < marked_when_stopped(60, stops_early=False)
 
 

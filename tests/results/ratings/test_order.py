@@ -1,6 +1,7 @@
-"""The two orders of the standings, in a league where they differ."""
+"""Test the order by TrueSkill and the order by score, in a league where they differ."""
 
 import json
+import re
 
 import pytest
 
@@ -33,42 +34,42 @@ class Claims(State):
     def places(self):
         return [1 + sum(other["place"] < own["place"] for other in self.events) for own in self.events]
 """
-# Each bot's place at two seats and at four. TrueSkill weighs a large table more, and a score does not.
+# These are each bot's places at two seats and at four. TrueSkill weighs a large table more, and a score does not.
 PLACES = {"duellist": (0, 2), "mingler": (3, 0), "third": (1, 3), "fourth": (2, 1)}
 
 
 @pytest.fixture(scope="module")
-def disputed(tmp_path_factory):
+def league_with_two_orders(tmp_path_factory):
     folder = tmp_path_factory.mktemp("disputed")
     bots = [
         write_bot(folder / f"{name}.py", f"reply({places}[message['view']['players'] > 2])")
         for name, places in PLACES.items()
     ]
     game = str(write(folder / "claim.py", GAME))
-    keys = league(*bots, game=game, rules={}, seats=[2, 4], games_per_bot=240, reuse=True)
-    return arena.run(keys, folder / "out"), keys
+    config = league(*bots, game=game, rules={}, seats=[2, 4], games_per_bot=240, reuse=True)
+    return arena.run(config, folder / "out"), config
 
 
 def names(rows):
     return [row["bot"] for row in rows]
 
 
-def test_trueskill_orders_by_default_and_a_clear_disagreement_is_told(disputed):
-    results, _ = disputed
+def test_trueskill_orders_by_default_and_a_clear_disagreement_is_reported(league_with_two_orders):
+    results, _ = league_with_two_orders
     rows = results.standings()
     assert names(rows).index("mingler") < names(rows).index("duellist")
     assert [row["rating"] for row in rows] == sorted((row["rating"] for row in rows), reverse=True)
-    told = "duellist scores clearly more than mingler, but is rated lower."
-    shown = cli("standings", results.folder).stdout
-    assert told in shown
-    assert [line.split()[2] for line in shown.splitlines() if line.endswith("see below")] == ["mingler"]
-    assert told in cli("standings", results.folder, "--format", "csv").stderr
+    disagreement = re.compile(r"duellist scores.*more.*mingler.*rated lower")
+    output = cli("standings", results.folder).stdout
+    assert disagreement.search(output)
+    assert [line.split()[2] for line in output.splitlines() if line.endswith("see below")] == ["mingler"]
+    assert disagreement.search(cli("standings", results.folder, "--format", "csv").stderr)
     cli("report", results.folder)
     assert 'id="disagreements"' in (results.folder / "report/index.html").read_text()
 
 
-def test_by_score_orders_by_score_and_changes_no_figure(disputed):
-    results, _ = disputed
+def test_by_score_orders_by_score_and_changes_no_figure(league_with_two_orders):
+    results, _ = league_with_two_orders
     rows = json.loads(cli("standings", results.folder, "--by", "score", "--format", "json").stdout)
     assert (rows[0]["bot"], rows[0]["rank_range"], rows[0]["score"]) == ("duellist", [1, 1], 0.6667)
     assert {row["bot"]: row["mu"] for row in rows} == {row["bot"]: row["mu"] for row in results.standings()}
@@ -76,11 +77,11 @@ def test_by_score_orders_by_score_and_changes_no_figure(disputed):
         results.standings(by="wins")
 
 
-def test_a_league_may_change_its_order_and_keep_its_games(disputed):
-    results, keys = disputed
+def test_a_league_may_change_its_order_and_keep_its_games(league_with_two_orders):
+    results, config = league_with_two_orders
     by_trueskill, by_score = results.standings(), results.standings(by="score")
     try:
-        arena.run(keys | {"rank_by": "score"}, results.folder)
+        arena.run(config | {"rank_by": "score"}, results.folder)
         assert (results.standings(), results.standings(by="trueskill")) == (by_score, by_trueskill)
     finally:
-        arena.run(keys, results.folder)
+        arena.run(config, results.folder)

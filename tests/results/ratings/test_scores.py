@@ -1,4 +1,4 @@
-"""From results and luck to scores."""
+"""Test how scores are computed from results and luck."""
 
 import numpy as np
 import pytest
@@ -12,17 +12,18 @@ from bench.calibration import outcomes_of, simulate
 
 
 def duels(pairs, strengths, games, seed=0):
-    """Each pair's games at two seats, in tables of 32, with luck."""
-    rng, played = np.random.RandomState(seed), []
+    """Return simulated two-seat games for each pair, with luck, in tables of 32 games."""
+    rng = np.random.RandomState(seed)
+    played = []
     for pair in pairs:
         places, luck = simulate(np.tile([strengths[name] for name in pair], (games, 1)), 0.95, rng)
         first = len(played)
-        for index, own in enumerate(zip(places.tolist(), luck.tolist(), strict=True)):
-            played.append((first + index, first + index // 32, list(pair), *own))
+        for index, (game_places, game_luck) in enumerate(zip(places.tolist(), luck.tolist(), strict=True)):
+            played.append((first + index, first + index // 32, list(pair), game_places, game_luck))
     return played
 
 
-def test_where_all_meet_equally_a_raw_score_is_the_mean_result_even_if_they_beat_each_other_in_a_circle():
+def test_if_all_meet_equally_a_raw_score_is_the_mean_result_even_with_a_cycle_of_wins():
     wins = {"ab": 90, "bc": 80, "ca": 60}
     games = [
         (100 * table + game, table, list(pair), [1, 2] if game < won else [2, 1])
@@ -32,7 +33,7 @@ def test_where_all_meet_equally_a_raw_score_is_the_mean_result_even_if_they_beat
     assert score(outcomes_of("abc", games)).values == pytest.approx([0.65, 0.45, 0.4], abs=1e-4)
 
 
-def test_a_circle_is_no_error_once_all_have_met_equally_but_is_while_some_have_not():
+def test_a_cycle_of_wins_widens_the_margins_only_if_pairs_have_met_unequally():
     def margin(tables):
         games = [
             (32 * table + game, table, list(pair), [1, 2]) for table, pair in enumerate(tables) for game in range(32)
@@ -107,6 +108,6 @@ def test_more_games_are_promised_only_where_they_would_help():
             ],
         )
 
-    assert score(league(510)).separation.more_games(1, 2, 1000) > 10_000
-    assert score(league(510), gauntlet=True).separation.more_games(1, 2, 1000) is None
-    assert 0 < score(league(560), gauntlet=True).separation.more_games(1, 2, 1000) < 2000
+    assert score(league(510)).separation.extra_games_needed(1, 2, 1000) > 10_000
+    assert score(league(510), gauntlet=True).separation.extra_games_needed(1, 2, 1000) is None
+    assert 0 < score(league(560), gauntlet=True).separation.extra_games_needed(1, 2, 1000) < 2000

@@ -1,13 +1,16 @@
 import pytest
 
 import arena
-from tests.results.store.stores import copy_of
+from tests.results.store.stores import copy_store
 from tests.support import RELEASED, league, write, write_bot
 
 
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
-    """A graded class with logs, faults, an excluded bot, and a resubmission that set tables aside."""
+    """Run a graded class, and return its league and the path of its store.
+
+    It has logs, faults, an excluded bot, and a resubmission that set some tables aside.
+    """
     folder = tmp_path_factory.mktemp("course")
     write(folder / "roster.csv", "id,name\n1,Ada\n2,Ben\n3,Cy\n")
     write_bot(folder / "in/ada.py", "reply(1)")
@@ -35,11 +38,11 @@ def config(course):
 
 @pytest.fixture
 def folder(course, tmp_path):
-    """The class's results, for a test to change."""
-    return copy_of(course[1], tmp_path / "out")
+    """Return a copy of the class's results, which a test may change."""
+    return copy_store(course[1], tmp_path / "out")
 
 
 @pytest.fixture
-def first_format(tmp_path):
-    """Much the same class, as release 1.0 stored it."""
-    return copy_of(RELEASED / "format-1-round_robin-finished.sqlite", tmp_path / "first")
+def format1_folder(tmp_path):
+    """Return the results of a similar class, as release 1.0 stored them."""
+    return copy_store(RELEASED / "format-1-round_robin-finished.sqlite", tmp_path / "first")

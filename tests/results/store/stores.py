@@ -1,4 +1,4 @@
-"""What the store's tests share: ways to damage a store, and all the answers that one gives."""
+"""Provide ways to damage a store, and to read every answer that it gives."""
 
 import shutil
 import sqlite3
@@ -11,7 +11,7 @@ from arena.results.store.reader import StoreReader
 REFUSED = "refused"
 
 
-def copy_of(path, folder):
+def copy_store(path, folder):
     folder.mkdir(exist_ok=True)
     shutil.copyfile(path, folder / "results.sqlite")
     return folder
@@ -27,7 +27,7 @@ def select(folder, query):
         return database.execute(query).fetchall()
 
 
-def flipped(data, position, bit=0):
+def flip_bit(data, position, bit=0):
     damaged = bytearray(data)
     damaged[position] ^= 1 << bit
     return bytes(damaged)
@@ -51,8 +51,8 @@ def _logs(folder):
     return [list(store.logs(bot.name)) for bot in store.bots() if not bot.excluded]
 
 
-def _past(folder):
-    """What a run goes on from."""
+def _resume_state(folder):
+    """Return everything that a run reads in order to resume."""
     store = StoreReader(folder)
     store.verify()
     tables = [store.tables(state) for state in (PLANNED, PLAYED, SET_ASIDE)]
@@ -67,22 +67,23 @@ QUESTIONS = {
     "grades": _grades,
     "logs": _logs,
     "sources": _sources,
-    "past": _past,
+    "resume state": _resume_state,
 }
 
 
-def answers(folder, questions=QUESTIONS):
-    """Any exception but a refusal fails the test."""
-    given = {}
+def read_answers(folder, questions=QUESTIONS):
+    """Return the answer to each question, or REFUSED if arena reports damage. Any other exception fails the test."""
+    answers = {}
     for name, ask in questions.items():
         try:
-            given[name] = ask(folder)
+            answers[name] = ask(folder)
         except arena.InputError as error:
             assert "damaged" in str(error)
             assert "copy" in str(error)
-            given[name] = REFUSED
-    return given
+            answers[name] = REFUSED
+    return answers
 
 
-def wrong(given, expected):
-    return [name for name in expected if given[name] not in (REFUSED, expected[name])]
+def wrong_answers(answers, expected):
+    """Return the questions whose answer is neither the expected one nor a refusal."""
+    return [name for name in expected if answers[name] not in (REFUSED, expected[name])]

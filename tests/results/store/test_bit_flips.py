@@ -1,38 +1,47 @@
-"""One flipped bit, anywhere in the file, gives the undamaged answer or a refusal."""
+"""Test that one flipped bit, anywhere in a store, gives either the undamaged answer or a refusal."""
 
 from random import Random
 
 import arena
-from tests.results.store.stores import QUESTIONS, REFUSED, answers, copy_of, files_in, flipped, wrong
+from tests.results.store.stores import QUESTIONS, REFUSED, copy_store, files_in, flip_bit, read_answers, wrong_answers
 from tests.support import RELEASED
 
 FLIPS = 100
-PAGE = 4096
+PAGE_BYTES = 4096
 
 
-def flips(data, seed):
-    """Half are in the pages' headers, where a bit does the most harm, and half in bytes that are in use."""
+def choose_flips(data, seed):
+    """Return the position and the bit of each flip.
+
+    Half are in the pages' headers, where a bit does the most harm. The others are in bytes that are in use.
+    """
     rng = Random(seed)
-    headers = [*range(112), *(page + offset for page in range(PAGE, len(data), PAGE) for offset in range(16))]
+    headers = [
+        *range(112),
+        *(page + offset for page in range(PAGE_BYTES, len(data), PAGE_BYTES) for offset in range(16)),
+    ]
     used = [position for position, byte in enumerate(data) if byte]
     return [(rng.choice(places), rng.randrange(8)) for _ in range(FLIPS // 2) for places in (headers, used)]
 
 
-def refusals_under_flips(folder, questions):
+def count_refusals(folder, questions):
     path = folder / "results.sqlite"
-    whole, expected, refusals = path.read_bytes(), answers(folder, questions), 0
+    original = path.read_bytes()
+    expected = read_answers(folder, questions)
+    refusals = 0
     assert REFUSED not in expected.values()
-    for position, bit in flips(whole, seed=1):
-        path.write_bytes(damaged := flipped(whole, position, bit))
-        given = answers(folder, questions)
-        assert wrong(given, expected) == [], (position, bit)
+    for position, bit in choose_flips(original, seed=1):
+        damaged = flip_bit(original, position, bit)
+        path.write_bytes(damaged)
+        answers = read_answers(folder, questions)
+        assert wrong_answers(answers, expected) == [], (position, bit)
         assert files_in(folder) == {path.name: damaged}, (position, bit)
-        refusals += REFUSED in given.values()
+        refusals += REFUSED in answers.values()
     return refusals
 
 
 def test_no_flip_changes_an_answer(folder):
-    assert FLIPS // 4 < refusals_under_flips(folder, QUESTIONS) < FLIPS
+    assert FLIPS // 4 < count_refusals(folder, QUESTIONS) < FLIPS
 
 
 def ranking(folder):
@@ -46,7 +55,10 @@ def games_without_details(folder):
 
 
 def test_no_flip_changes_the_first_releases_games_ranking_or_logs(tmp_path):
-    """Its free text, such as a fault's detail, is stored once: docs/reference/results.md lists what goes unnoticed."""
-    folder = copy_of(RELEASED / "format-1.sqlite", tmp_path)
+    """Leave out free text, such as a fault's detail, because format 1 has nothing to check it against.
+
+    docs/reference/results.md lists the damage that goes unnoticed.
+    """
+    folder = copy_store(RELEASED / "format-1.sqlite", tmp_path)
     questions = {"ranking": ranking, "games": games_without_details, "logs": QUESTIONS["logs"]}
-    assert FLIPS // 4 < refusals_under_flips(folder, questions) < FLIPS
+    assert FLIPS // 4 < count_refusals(folder, questions) < FLIPS

@@ -1,4 +1,4 @@
-"""What can be computed again is, and the rest is refused."""
+"""Test that damaged data is computed again if that is possible, and is otherwise refused."""
 
 import json
 
@@ -6,14 +6,14 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from tests.results.store.stores import REFUSED, answers, edit, files_in, flipped, wrong
+from tests.results.store.stores import REFUSED, edit, files_in, flip_bit, read_answers, wrong_answers
 from tests.support import cli, write
 
 LAST_TABLE = "(SELECT max(id) FROM tables)"
 LAST_GAME = "(SELECT max(id) FROM games)"
 
 
-def setting(path, value):
+def set_setting(path, value):
     return f"UPDATE league SET settings = json_set(settings, '$.{path}', {value})"
 
 
@@ -43,9 +43,9 @@ CONTRADICTIONS = {
     "a revived bot": "UPDATE bots SET current = 1",
     "a missing bot": "DELETE FROM bots WHERE name = 'cy'",
     "an exclusion": "UPDATE bots SET details = json_set(details, '$.excluded', 'x', '$.excluded_kind', 'build')",
-    "the seed": setting("seed", "'12345'"),
-    "the sizes": setting("seats", "json('[2]')"),
-    "a rule": setting("rules.hand_size", 6),
+    "the seed": set_setting("seed", "'12345'"),
+    "the sizes": set_setting("seats", "json('[2]')"),
+    "a rule": set_setting("rules.hand_size", 6),
     "a key of the grading": "UPDATE league SET settings = replace(settings, '\"base\"', '\"basf\"')",
     "a missing league": "DELETE FROM league",
     "a lower next game": "UPDATE league SET next_game = 2",
@@ -56,9 +56,9 @@ CONTRADICTIONS = {
     "a log of another game": "UPDATE logs SET game_id = game_id + 1000",
 }
 
-ONLY_CHECKSUMS_SHOW = {
-    "the grading": setting("grading.base", 9),
-    "the roster": setting("roster[0].id", "'7'"),
+DETECTED_ONLY_BY_CHECKSUMS = {
+    "the grading": set_setting("grading.base", 9),
+    "the roster": set_setting("roster[0].id", "'7'"),
     "a bot's details": "UPDATE bots SET details = json_set(details, '$.staff', json('true')) WHERE name = 'ben'",
     "a fault's detail": "UPDATE games SET faults = replace(faults, 'On turn', 'In turn')",
     "a higher next game": "UPDATE league SET next_game = next_game + 1",
@@ -77,23 +77,24 @@ ONLY_CHECKSUMS_SHOW = {
 
 
 def assert_noticed(folder, script):
-    expected = answers(folder)
+    expected = read_answers(folder)
     assert REFUSED not in expected.values()
     edit(folder, script)
-    before, given = files_in(folder), answers(folder)
-    assert wrong(given, expected) == []
-    assert REFUSED in given.values()
+    before = files_in(folder)
+    answers = read_answers(folder)
+    assert wrong_answers(answers, expected) == []
+    assert REFUSED in answers.values()
     assert files_in(folder) == before
 
 
-@pytest.mark.parametrize("damage", CONTRADICTIONS | ONLY_CHECKSUMS_SHOW)
+@pytest.mark.parametrize("damage", CONTRADICTIONS | DETECTED_ONLY_BY_CHECKSUMS)
 def test_an_edit_is_refused(folder, damage):
-    assert_noticed(folder, (CONTRADICTIONS | ONLY_CHECKSUMS_SHOW)[damage])
+    assert_noticed(folder, (CONTRADICTIONS | DETECTED_ONLY_BY_CHECKSUMS)[damage])
 
 
 @pytest.mark.parametrize("script", [*CONTRADICTIONS.values(), "UPDATE tables SET state = 'played'"])
-def test_a_contradiction_is_refused_without_checksums(first_format, script):
-    assert_noticed(first_format, script)
+def test_a_contradiction_is_refused_without_checksums(format1_folder, script):
+    assert_noticed(format1_folder, script)
 
 
 @pytest.mark.parametrize("table", ["ratings", "tallies"])
@@ -102,40 +103,44 @@ def test_a_contradiction_is_refused_without_checksums(first_format, script):
     ["UPDATE {} SET data = substr(data, 2)", "UPDATE {} SET data = 'text'", "DELETE FROM {}", "DROP TABLE {}"],
 )
 def test_damaged_ratings_are_computed_again(folder, config, script, table):
-    expected, (_, ratings) = answers(folder), StoreReader(folder).derived()
+    expected = read_answers(folder)
+    _, ratings = StoreReader(folder).saved_ratings()
     edit(folder, script.format(table))
-    assert answers(folder) == expected
-    assert StoreReader(folder).derived() == ([], None)
+    assert read_answers(folder) == expected
+    assert StoreReader(folder).saved_ratings() == ([], None)
     arena.run(config, folder, workers=1)
-    assert answers(folder) == expected
-    assert StoreReader(folder).derived()[1] == ratings
+    assert read_answers(folder) == expected
+    assert StoreReader(folder).saved_ratings()[1] == ratings
 
 
-def test_impossible_rules_are_damage(first_format):
-    assert_noticed(first_format, setting("rules.hand_size", 0))
+def test_impossible_rules_are_damage(format1_folder):
+    assert_noticed(format1_folder, set_setting("rules.hand_size", 0))
 
 
-def test_the_first_releases_stored_ratings_are_not_trusted(first_format):
-    expected = answers(first_format)
-    edit(first_format, "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)")
-    assert answers(first_format) == expected
+def test_the_first_releases_stored_ratings_are_not_trusted(format1_folder):
+    expected = read_answers(format1_folder)
+    edit(format1_folder, "UPDATE cache SET value = json_set(value, '$[#-1].mu[0]', 99.0)")
+    assert read_answers(format1_folder) == expected
 
 
 def test_tidying_the_file_is_not_damage(folder):
-    expected = answers(folder)
+    expected = read_answers(folder)
     edit(folder, "CREATE INDEX mine ON games (table_id); ANALYZE; VACUUM")
-    assert answers(folder) == expected
+    assert read_answers(folder) == expected
 
 
 def test_every_command_refuses_a_flipped_state_until_it_is_set_aside(folder, config, tmp_path):
-    path, league = folder / "results.sqlite", write(tmp_path / "league.yaml", json.dumps(config))
-    edit(folder, "VACUUM")  # Leaves no stale copy of a row.
-    path.write_bytes(flipped(path.read_bytes(), path.read_bytes().index(b"played")))
+    path = folder / "results.sqlite"
+    league = write(tmp_path / "league.yaml", json.dumps(config))
+    edit(folder, "VACUUM")  # This leaves no stale copy of a row in the file.
+    path.write_bytes(flip_bit(path.read_bytes(), path.read_bytes().index(b"played")))
     before = files_in(folder)
-    reading = [["standings"], ["export"], ["grades"], ["report"], ["logs", "ben"], ["replay", 1]]
-    for arguments in [*([name, folder, *rest] for name, *rest in reading), ["run", league, "--out", folder]]:
+    reading_commands = [["standings"], ["export"], ["grades"], ["report"], ["logs", "ben"], ["replay", 1]]
+    commands = [[name, folder, *rest] for name, *rest in reading_commands]
+    commands.append(["run", league, "--out", folder])
+    for arguments in commands:
         refusal = cli(*arguments, status=2)
-        assert "is damaged" in refusal.stderr
+        assert "damaged" in refusal.stderr
         assert "--fresh" in refusal.stderr
         assert refusal.stdout == ""
     assert files_in(folder) == before

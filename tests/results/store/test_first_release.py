@@ -1,4 +1,4 @@
-"""Stores that commit 067e66c made open whole, and go on exactly as they would have under it."""
+"""Test that the stores which commit 067e66c made open completely, and continue exactly as they would have then."""
 
 import json
 import os
@@ -15,7 +15,7 @@ import arena
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 from tests.released import record
-from tests.results.store.stores import REFUSED, answers, copy_of, edit, files_in, select
+from tests.results.store.stores import REFUSED, copy_store, edit, files_in, read_answers, select
 from tests.support import RELEASED, cli, cli_process, needs_linux
 
 EXPECTED = json.loads((RELEASED / "course.json").read_text())
@@ -50,15 +50,16 @@ def played_rows(folder):
 def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewritten(tmp_path, name, state, step):
     store = f"format-1-{name}-{state}"
     course = record.set_out(tmp_path / "moved", store)
-    before, versions = played_rows(course / "out"), {row["version"] for row in arena.load(course / "out").versions()}
+    before = played_rows(course / "out")
+    versions = {row["version"] for row in arena.load(course / "out").versions()}
     results = step(course, course / f"{name}.yaml")
     assert record.summary(results, EXPECTED["keys"]) == EXPECTED[f"{store} {step.__name__}"]
-    assert all(then <= now for then, now in zip(before, played_rows(course / "out"), strict=True))
+    assert all(old_rows <= new_rows for old_rows, new_rows in zip(before, played_rows(course / "out"), strict=True))
     assert versions <= {row["version"] for row in results.versions()}
     assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 2,)]
 
 
-def test_a_source_is_taken_in_when_it_is_seen_again_and_otherwise_said_not_to_be_kept(tmp_path):
+def test_a_source_is_stored_when_it_is_found_again_and_until_then_is_reported_as_not_kept(tmp_path):
     course = record.set_out(tmp_path / "course", "format-1-gauntlet-finished")
     out, league = course / "out", course / "gauntlet.yaml"
     draft, final = (row for row in arena.load(out).versions() if row["bot"] == "ada")
@@ -80,65 +81,71 @@ def test_a_source_is_taken_in_when_it_is_seen_again_and_otherwise_said_not_to_be
 
 
 @pytest.fixture(params=["closed", "killed", "killed, and copied without its index"])
-def as_left(request, first_format, tmp_path):
-    """A killed run leaves its last changes in the WAL."""
+def leftover_store(request, format1_folder, tmp_path):
+    """Return a store as a run may have left it. A killed run leaves its last changes in the WAL."""
     if request.param == "closed":
-        return first_format
-    with closing(sqlite3.connect(first_format / "results.sqlite", isolation_level=None)) as database:
+        return format1_folder
+    with closing(sqlite3.connect(format1_folder / "results.sqlite", isolation_level=None)) as database:
         database.execute("UPDATE league SET settings = json_set(settings, '$.name', 'From the WAL')")
-        left = shutil.copytree(first_format, tmp_path / "left")
+        left = shutil.copytree(format1_folder, tmp_path / "left")
     if "copied" in request.param:
         (left / "results.sqlite-shm").unlink()
     return left
 
 
-def test_reading_changes_nothing(as_left):
+def test_reading_changes_nothing(leftover_store):
     def contents():
-        return {name: data for name, data in files_in(as_left).items() if not name.endswith("-shm")}
+        return {name: data for name, data in files_in(leftover_store).items() if not name.endswith("-shm")}
 
     before = contents()
-    assert REFUSED not in answers(as_left).values()
+    assert REFUSED not in read_answers(leftover_store).values()
     assert contents() == before
 
 
 @needs_linux
 @pytest.mark.skipif(os.geteuid() != 0, reason="Only root can mount a folder read-only.")
-def test_it_opens_whole_on_a_read_only_disk(as_left):
-    before = files_in(as_left)
-    mount = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro "$0" "$0"; exec "$@"', as_left]
-    commands = [["standings", as_left], ["export", as_left], ["versions", as_left], ["logs", as_left, "ben"]]
-    shown = [cli_process(*command, prefix=mount).stdout for command in commands]
-    assert files_in(as_left) == before
-    assert shown == [cli(*command).stdout for command in commands]
-    assert ("From the WAL" in shown[0]) == ("results.sqlite-wal" in before)
+def test_a_store_opens_completely_on_a_read_only_disk(leftover_store):
+    before = files_in(leftover_store)
+    mount = ["unshare", "--mount", "sh", "-ec", 'mount --bind -o ro "$0" "$0"; exec "$@"', leftover_store]
+    commands = [
+        ["standings", leftover_store],
+        ["export", leftover_store],
+        ["versions", leftover_store],
+        ["logs", leftover_store, "ben"],
+    ]
+    outputs = [cli_process(*command, prefix=mount).stdout for command in commands]
+    assert files_in(leftover_store) == before
+    assert outputs == [cli(*command).stdout for command in commands]
+    assert ("From the WAL" in outputs[0]) == ("results.sqlite-wal" in before)
 
 
-def test_migration_changes_no_answer_and_adds_checksums(first_format):
-    expected = answers(first_format)
-    StoreWriter(first_format).close()
-    assert answers(first_format) == expected
-    assert select(first_format, "PRAGMA user_version") == [(2,)]
-    edit(first_format, "UPDATE league SET settings = replace(settings, 'Dee Poe', 'Dee Roe')")
-    assert set(answers(first_format).values()) == {REFUSED}
+def test_migration_changes_no_answer_and_adds_checksums(format1_folder):
+    expected = read_answers(format1_folder)
+    StoreWriter(format1_folder).close()
+    assert read_answers(format1_folder) == expected
+    assert select(format1_folder, "PRAGMA user_version") == [(2,)]
+    edit(format1_folder, "UPDATE league SET settings = replace(settings, 'Dee Poe', 'Dee Roe')")
+    assert set(read_answers(format1_folder).values()) == {REFUSED}
 
 
-def test_a_migration_that_is_killed_leaves_one_format_or_the_other(first_format, tmp_path):
-    expected, formats = answers(first_format), set()
+def test_a_migration_that_is_killed_leaves_one_format_or_the_other(format1_folder, tmp_path):
+    expected = read_answers(format1_folder)
+    formats = set()
     for statement in range(1, 200, 9):
-        folder = copy_of(first_format / "results.sqlite", tmp_path / str(statement))
+        folder = copy_store(format1_folder / "results.sqlite", tmp_path / str(statement))
         status = subprocess.run([sys.executable, "-c", KILLED_AT_A_STATEMENT, folder, str(statement)]).returncode
         assert status in (0, -signal.SIGKILL)
-        assert answers(folder) == expected
+        assert read_answers(folder) == expected
         formats.add((status, StoreReader(folder).format))
         StoreWriter(folder).close()
-        assert answers(folder) == expected
+        assert read_answers(folder) == expected
         if status == 0:
             break
     assert formats >= {(-signal.SIGKILL, 1), (0, 2)}
 
 
 def test_a_checksum_stays_what_it_always_was(tmp_path):
-    released = copy_of(RELEASED / "format-1.sqlite", tmp_path)
+    released = copy_store(RELEASED / "format-1.sqlite", tmp_path)
     StoreWriter(released).close()
     assert dict(select(released, "SELECT part, total FROM checksums WHERE section <= 1 AND part != 'bots'")) == {
         "games": 8692404981069515055,
@@ -150,15 +157,15 @@ def test_a_checksum_stays_what_it_always_was(tmp_path):
     }
 
 
-def test_a_damaged_store_is_not_migrated(first_format):
-    edit(first_format, "UPDATE games SET places = '[1,1]' WHERE id = 1")
-    before = files_in(first_format)
+def test_a_damaged_store_is_not_migrated(format1_folder):
+    edit(format1_folder, "UPDATE games SET places = '[1,1]' WHERE id = 1")
+    before = files_in(format1_folder)
     with pytest.raises(arena.InputError, match="damaged"):
-        StoreWriter(first_format)
-    assert files_in(first_format) == before
+        StoreWriter(format1_folder)
+    assert files_in(format1_folder) == before
 
 
-def test_a_writer_does_not_vouch_for_damage(folder):
+def test_a_writer_does_not_give_damaged_rows_new_checksums(folder):
     store = StoreReader(folder).snapshot()
     edit(folder, "UPDATE tables SET rotations = 9")
     with closing(StoreWriter(folder)) as writer, pytest.raises(arena.InputError, match="damaged"):

@@ -1,3 +1,5 @@
+"""Test waiting for the lock on a results folder."""
+
 from contextlib import ExitStack
 from itertools import count
 from types import SimpleNamespace
@@ -16,7 +18,7 @@ def holder(tmp_path):
 
 
 def use_clock(monkeypatch, sleep):
-    """Each look at the clock takes one second."""
+    """Install a fake clock that advances by one second each time that it is read."""
     monkeypatch.setattr(folder, "time", SimpleNamespace(monotonic=count().__next__, sleep=sleep))
 
 

@@ -1,4 +1,4 @@
-"""Results on a network file system. No test can mount one, so the table of mounts is made up."""
+"""Test results on a network file system. A test cannot mount one, so it uses a fake table of mounts."""
 
 import errno
 import fcntl
@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.common.system import filesystems
 from arena.common.system.filesystems import is_shared, kind_of
-from tests.results.store.stores import copy_of, files_in, select
+from tests.results.store.stores import copy_store, files_in, select
 from tests.support import RELEASED, league, needs_linux, write
 
 MOUNTS = r"""
@@ -27,10 +27,10 @@ MOUNTS = r"""
 
 @pytest.fixture
 def mount(tmp_path, monkeypatch):
-    def made_up(table):
+    def set_mount_table(table):
         monkeypatch.setattr(filesystems, "MOUNT_TABLE", write(tmp_path / "mountinfo", table))
 
-    return made_up
+    return set_mount_table
 
 
 @needs_linux
@@ -66,22 +66,24 @@ def test_only_kinds_that_another_machine_serves_are_shared():
 @needs_linux
 def test_a_run_on_nfs_says_so_first_and_never_uses_wal(mount, tmp_path):
     mount("20 1 0:4 / / rw - nfs4 server:/ rw")
-    out, notes, names = tmp_path / "out", [], set()
+    out = tmp_path / "out"
+    notes = []
+    side_files = set()
 
-    def listen(progress):
+    def on_progress(progress):
         if "nfs4" in repr(progress):
             notes.append(("--out" in repr(progress), out.exists()))
-        names.update(path.name for path in out.glob("results.sqlite-*"))
+        side_files.update(path.name for path in out.glob("results.sqlite-*"))
 
-    results = arena.run(league("builtin:random", "builtin:greedy"), out, workers=1, progress=listen)
+    results = arena.run(league("builtin:random", "builtin:greedy"), out, workers=1, progress=on_progress)
     assert notes == [(True, False)]
-    assert names == {"results.sqlite-journal"}
+    assert side_files == {"results.sqlite-journal"}
     assert len(list(results.games())) == 2
     assert list(files_in(out)) == ["results.sqlite"]
 
 
 def test_existing_results_follow_the_disk_that_they_are_on(mount, tmp_path):
-    out = copy_of(RELEASED / "format-1.sqlite", tmp_path / "out")
+    out = copy_store(RELEASED / "format-1.sqlite", tmp_path / "out")
     games = list(arena.load(out).games())
     for kind, mode in [("nfs", "delete"), ("ext4", "wal")]:
         mount(f"20 1 0:4 / / rw - {kind} source rw")
@@ -93,10 +95,10 @@ def test_existing_results_follow_the_disk_that_they_are_on(mount, tmp_path):
 def test_a_folder_without_locks_is_refused(tmp_path, monkeypatch):
     real_flock = fcntl.flock
 
-    def flock(file, how):
+    def flock(file, operation):
         if (tmp_path / "run.lock").exists() and os.path.samestat(os.fstat(file), (tmp_path / "run.lock").stat()):
             raise OSError(errno.ENOLCK, "No locks available")
-        real_flock(file, how)
+        real_flock(file, operation)
 
     monkeypatch.setattr("portalocker.portalocker.LOCKER", flock)
     with pytest.raises(arena.InputError, match=r"No locks available.*--out"):

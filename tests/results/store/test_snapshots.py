@@ -1,25 +1,25 @@
-"""A reader sees one moment of a store, whatever a run does meanwhile."""
+"""Test that a snapshot keeps seeing one moment of a store, whatever a run does in the meantime."""
 
 import pytest
 
 import arena
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
-from tests.results.store.stores import copy_of
+from tests.results.store.stores import copy_store
 from tests.support import RELEASED, TINY, start_cli, wait_until, write_league
 
 
-def seen_by(store):
+def read_everything(store):
     return Standings(store).rows(times=True), list(store.games()), list(store.logs("ben")), store.settings
 
 
-def test_a_snapshot_outlasts_games_being_added_and_set_aside(folder, config):
-    following = StoreReader(folder)
-    snapshot = following.snapshot()
-    before = seen_by(snapshot)
+def test_a_snapshot_does_not_change_when_games_are_added_and_set_aside(folder, config):
+    live_reader = StoreReader(folder)
+    snapshot = live_reader.snapshot()
+    before = read_everything(snapshot)
     arena.run(config | {"seats": 2, "games_per_bot": 12}, folder, workers=1, update=True)
-    assert seen_by(snapshot) == before
-    assert list(following.games()) != before[1]
+    assert read_everything(snapshot) == before
+    assert list(live_reader.games()) != before[1]
 
 
 def test_a_snapshot_does_not_read_the_store_that_replaced_its_own(folder, config):
@@ -29,7 +29,7 @@ def test_a_snapshot_does_not_read_the_store_that_replaced_its_own(folder, config
         list(snapshot.games())
 
 
-def test_reading_during_a_run_raises_no_alarm(tmp_path):
+def test_reading_during_a_run_reports_no_damage(tmp_path):
     league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400, rules=TINY)
     totals = set()
     with start_cli("run", league, "--out", tmp_path, "--workers", 1) as run:
@@ -45,7 +45,7 @@ def test_reading_during_a_run_raises_no_alarm(tmp_path):
 
 
 def test_a_versions_tables_leave_out_those_that_are_only_planned(tmp_path):
-    store = StoreReader(copy_of(RELEASED / "format-1-round_robin-unfinished.sqlite", tmp_path))
+    store = StoreReader(copy_store(RELEASED / "format-1-round_robin-unfinished.sqlite", tmp_path))
     assert store.games_to_play()
     for bot in store.bots():
         played = {game.table for game in store.games() if bot.name in game.bots}
