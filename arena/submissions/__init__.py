@@ -1,1 +1,1 @@
-"""Turns what was sent into a program: finds each bot, unpacks it, says whose it is, and builds it."""
+"""Turn submissions into programs: find each bot, unpack it, identify its author, and build it."""

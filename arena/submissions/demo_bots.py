@@ -1,8 +1,11 @@
-"""Arena's own sample bots, which need no sandbox. They are known by their bytes, so no other file can pass for one."""
+"""Recognise arena's own sample bots, which need no sandbox.
+
+They are identified by the hash of their files, so no other bot can pretend to be one.
+"""
 
 from arena.league.bots.spec import BotSpec
 
-SOURCES = {
+DEMO_SOURCE_HASHES = {
     "63329e7c2a210638efcbb2997e0c9cca4febb1b8bbbfc23bd18b4d396647b369",  # cautious
     "d08e9762e56dff13f7ff3736f05cc53603a346b5b2695378b36a11e724257671",  # collector.py
     "3e936047620a16b04063261ac194a93adef42ef8e39590171fdc7bbe0d187523",  # first_legal.py
@@ -16,6 +19,8 @@ SOURCES = {
 
 
 def is_a_demo_bot(bot: BotSpec) -> bool:
-    """Unchanged, and started as it comes."""
+    """Return whether this is an unchanged sample bot with no extra commands, environment variables or dependencies."""
     program = bot.program
-    return program.source in SOURCES and not (bot.commands_from_league or program.env or program.dependencies)
+    return program.source in DEMO_SOURCE_HASHES and not (
+        bot.commands_from_league or program.env or program.dependencies
+    )

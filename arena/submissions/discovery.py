@@ -1,4 +1,4 @@
-"""Turns a league's entries into bots: follows its paths and globs, and finds the author of each."""
+"""Turn a league's entries into bots: follow the paths and globs, and find the author of each bot."""
 
 import glob
 import os
@@ -20,45 +20,57 @@ from arena.league.platforms.registry import receipt_in_name
 from arena.league.roster.student import Student
 from arena.league.setup import Setup
 from arena.sdk import builtin
-from arena.submissions.builtin_versions import builtin_source
-from arena.submissions.downloads import class_in, group_submissions, inside_a_zip, may_be_a_bot, sent_with
+from arena.submissions.builtin_versions import builtin_source_hash
+from arena.submissions.downloads import (
+    find_class_submissions,
+    find_in_zip,
+    group_submissions,
+    items_from_same_sender,
+    may_be_a_bot,
+)
 from arena.submissions.items import OnDisk, Sent
 from arena.submissions.names import require_distinct_names, tidy_name, with_distinct_names
 from arena.submissions.snapshot import Reading, read_bot
 
 MAX_BOTS = 2000
 
-_DEEPEST = 100
+_MAX_GLOB_DEPTH = 100
 
 
 @dataclass(frozen=True)
-class _Found:
+class _EntryMatch:
+    """A match is a submission that an entry led to, with how it was found."""
+
     submission: Submission[Sent]
     by_wildcard: bool = False
     in_download: bool = False
 
 
 def find_bots(
-    entries: Sequence[Entry], game: Game, private: Collection[Path] = (), how: Reading | None = None
+    entries: Sequence[Entry], game: Game, private: Collection[Path] = (), options: Reading | None = None
 ) -> list[BotSpec]:
-    """A wrong path is an error. A bot that is there but unusable comes back with its `problem`."""
-    how = how or Reading()
-    hidden = {path.resolve() for path in private}
+    """Return the bots that the entries name. The `private` paths are never read as part of a bot.
+
+    Raise InputError for a wrong path. A bot that exists but is unusable is returned with its `problem` set.
+    """
+    options = options or Reading()
+    private_paths = {path.resolve() for path in private}
     bots = []
     with ExitStack() as open_zips:
-        named = [_named_items(entry, open_zips) for entry in entries]
-        seen = hidden | {_real_path(item.path) for items in named for item in items}
-        matches = [
-            [] if is_builtin(entry) else _submissions(entry, items, game, seen, how, open_zips)
-            for entry, items in zip(entries, named, strict=True)
+        items_by_entry = [_named_items(entry, open_zips) for entry in entries]
+        seen = private_paths | {_real_path(item.path) for items in items_by_entry for item in items}
+        matches_by_entry = [
+            [] if is_builtin(entry) else _find_submissions(entry, items, game, seen, options, open_zips)
+            for entry, items in zip(entries, items_by_entry, strict=True)
         ]
-        if sum(len(submissions) or 1 for submissions in matches) > MAX_BOTS:
+        if sum(len(matches) or 1 for matches in matches_by_entry) > MAX_BOTS:
             raise InputError(f"The league has more than {MAX_BOTS:,} bots. Check its globs, or split it.")
         require_distinct_names(entries)
-        for entry, submissions in zip(entries, matches, strict=True):
+        for entry, matches in zip(entries, matches_by_entry, strict=True):
             if is_builtin(entry):
                 bots.append(_builtin_bot(entry, game))
-            bots += [read_bot(_unread_bot(entry, each), entry, each.submission, seen, how) for each in submissions]
+            for match in matches:
+                bots.append(read_bot(_unread_bot(entry, match), entry, match.submission, seen, options))
     return with_distinct_names(_with_distinct_authors(bots))
 
 
@@ -80,26 +92,27 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
             f"{entry.where}A built-in bot takes no `build`, `run` or `entry`. Remove them, or give a folder."
         )
     name = entry.path.partition(":")[2].strip().lower()
-    program = Program(Recipe("builtin", target), builtin_source(game, name, target), entry.args, entry.env)
+    program = Program(Recipe("builtin", target), builtin_source_hash(game, name, target), entry.args, entry.env)
     name = tidy_name(entry.name or name)
     return BotSpec(name, program, wanted_name=name, named_by="league" if entry.name else "file", staff=entry.staff)
 
 
-def _unread_bot(entry: Entry, found: _Found) -> BotSpec:
-    """All that is known of a bot before its files are opened."""
-    submission = found.submission
-    name, origin = tidy_name(entry.name or submission.label), one_line(_origin_of(submission.path))
-    folders = 0 if found.in_download else _own_folders(entry, submission, found.by_wildcard)
+def _unread_bot(entry: Entry, match: _EntryMatch) -> BotSpec:
+    """Return a bot with everything that is known about it before its files are opened."""
+    submission = match.submission
+    name = tidy_name(entry.name or submission.label)
+    origin = one_line(_origin_of(submission.path))
+    folder_count = 0 if match.in_download else _count_author_folders(entry, submission, match.by_wildcard)
     return BotSpec(
         name=name,
         program=Program(Recipe(UNKNOWN_LANGUAGE), "", entry.args, entry.env),
-        author=_find_author(entry, submission, origin, found.by_wildcard),
-        receipt=_find_receipt(submission, folders),
+        author=_find_author(entry, submission, origin, match.by_wildcard),
+        receipt=_find_receipt(submission, folder_count),
         wanted_name=name,
         named_by="league" if entry.name else "file",
         origin=origin,
-        own_folders=folders,
-        by_glob=found.by_wildcard or found.in_download,
+        own_folders=folder_count,
+        by_glob=match.by_wildcard or match.in_download,
         commands_from_league=bool(entry.build or entry.run),
         staff=entry.staff,
     )
@@ -109,50 +122,62 @@ def is_an_empty_glob(entry: Entry, game: Game) -> bool:
     if is_builtin(entry) or named_path(entry) or not glob.has_magic(entry.path):
         return False
     try:
-        return not _matches(replace(entry, name=None), game)
+        return not _glob_matches(replace(entry, name=None), game)
     except InputError:
         return True
 
 
 def named_path(entry: Entry) -> Path | None:
-    """The one existing path that an entry names, even if it has brackets or Windows separators in it."""
-    if not is_builtin(entry):
-        for spelling in (entry.path, entry.path.replace("\\", "/")):
-            if os.path.exists(path := entry.folder / os.path.expanduser(spelling)):
-                return path
+    """Return the existing path that an entry names literally, even with brackets or Windows separators, or None."""
+    if is_builtin(entry):
+        return None
+    for spelling in (entry.path, entry.path.replace("\\", "/")):
+        path = entry.folder / os.path.expanduser(spelling)
+        if os.path.exists(path):
+            return path
     return None
 
 
 def _named_items(entry: Entry, open_zips: ExitStack) -> list[Sent]:
-    """`entry` chooses among all that a person sent."""
+    """Return the file or folder that an entry names literally, which may be inside a zip.
+
+    If the entry sets `entry`, also return the other files from the same sender, because `entry` may select any of them.
+    """
     if is_builtin(entry):
         return []
     path = named_path(entry)
-    item = OnDisk(path) if path else inside_a_zip(entry.folder / entry.path.replace("\\", "/"), open_zips)
+    item = OnDisk(path) if path else find_in_zip(entry.folder / entry.path.replace("\\", "/"), open_zips)
     if item is None:
         return []
-    return sent_with(item) if entry.entry else [item]
+    return items_from_same_sender(item) if entry.entry else [item]
 
 
-def _submissions(
-    entry: Entry, named: list[Sent], game: Game, seen: set[Path], how: Reading, open_zips: ExitStack
-) -> list[_Found]:
-    items = named or _matches(entry, game)
-    beside = len(items) - 1
-    if not named:
+def _find_submissions(
+    entry: Entry, named_items: list[Sent], game: Game, seen: set[Path], options: Reading, open_zips: ExitStack
+) -> list[_EntryMatch]:
+    """Return an entry's submissions. A glob skips the paths in `seen`, and adds its own matches to that set."""
+    items = named_items or _glob_matches(entry, game)
+    other_matches = len(items) - 1
+    if not named_items:
         items = [item for item in items if _real_path(item.path) not in seen]
         seen.update(_real_path(item.path) for item in items)
-    may_be_a_class = not (entry.staff or entry.name)
-    found, single = [], []
+    may_be_class_download = not (entry.staff or entry.name)
+    matches = []
+    single_items = []
     for item in items:
-        if may_be_a_class and (downloaded := class_in(item.path, how.roster, beside, open_zips)):
-            found += [_Found(each, in_download=True) for each in downloaded if _real_path(each.path) not in seen]
-        else:
-            single.append(item)
-    return found + [_Found(each, by_wildcard=not named) for each in group_submissions(single)]
+        downloaded = (
+            find_class_submissions(item.path, options.roster, other_matches, open_zips) if may_be_class_download else []
+        )
+        if not downloaded:
+            single_items.append(item)
+        for submission in downloaded:
+            if _real_path(submission.path) not in seen:
+                matches.append(_EntryMatch(submission, in_download=True))
+    matches += [_EntryMatch(submission, by_wildcard=not named_items) for submission in group_submissions(single_items)]
+    return matches
 
 
-def _matches(entry: Entry, game: Game) -> list[Sent]:
+def _glob_matches(entry: Entry, game: Game) -> list[Sent]:
     pattern = os.path.expanduser(entry.path.replace("\\", "/"))
     if not glob.has_magic(pattern):
         raise InputError(f"{entry.where}There is no bot at '{entry.path}'.{_path_hint(entry.folder / pattern, game)}")
@@ -166,41 +191,50 @@ def _matches(entry: Entry, game: Game) -> list[Sent]:
 
 
 def _origin_of(path: Path) -> str:
-    """With `/` on every system, so that a results folder can move between them."""
+    """Return the absolute path with `/` separators, so that a results folder can move between systems."""
     return Path(os.path.abspath(path)).as_posix()
 
 
 def _real_path(path: Path) -> Path:
     try:
         return Path(os.path.realpath(path))
-    except RecursionError:  # A chain of links, which is refused when it is read.
+    except RecursionError:  # This is a long chain of links. It is refused when it is read.
         return path
 
 
 def _path_hint(path: Path, game: Game) -> str:
     if path.name in builtin.builtin_bots(game):
         return f" For the built-in bot, write {builtin.PREFIX}{path.name}."
-    close = suggestion(path.name, glob.glob("*", root_dir=path.parent))
-    return f" Looked for {os.path.abspath(path)}.{close or ' Check the path.'}"
+    spelling_hint = suggestion(path.name, glob.glob("*", root_dir=path.parent))
+    return f" Looked for {os.path.abspath(path)}.{spelling_hint or ' Check the path.'}"
 
 
 def _find_author(entry: Entry, submission: Submission[Sent], origin: str, by_glob: bool) -> Author:
-    # In `*/src/bot.py`, it is the wildcard that finds the author.
-    folders_up = len(list(takewhile(_is_plain, reversed(_parts(entry))))) if by_glob else 0
+    # In `*/src/bot.py`, the folder that the wildcard matches identifies the author.
+    folders_up = len(list(takewhile(_has_no_wildcard, reversed(_path_parts(entry))))) if by_glob else 0
     return author_of(origin, one_line(submission.label), one_line(submission.platform_id), folders_up)
 
 
-def _find_receipt(submission: Submission[Sent], folders: int) -> Receipt | None:
-    """A path such as `*/bot.py` may lead into the folder that a platform named. That then outranks the file's name."""
-    in_folders = (receipt_in_name(folder, is_folder=True) for folder in reversed(submission.path.parents[:folders]))
-    return next(filter(None, in_folders), submission.receipt)
+def _find_receipt(submission: Submission[Sent], folder_count: int) -> Receipt | None:
+    """Return the receipt that a learning platform put into the name of the submission or of a folder above it.
+
+    A path such as `*/bot.py` may lead into a folder that a platform named. That name takes priority over the file's
+    name.
+    """
+    folder_receipts = (
+        receipt_in_name(folder, is_folder=True) for folder in reversed(submission.path.parents[:folder_count])
+    )
+    return next(filter(None, folder_receipts), submission.receipt)
 
 
-def _own_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> int:
-    """Those that a wildcard finds, or that a relative path names."""
-    parts = _parts(entry)
+def _count_author_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> int:
+    """Count the folders above a submission that may identify its author.
+
+    These are the folders from the first wildcard on, or the folders that a relative path names.
+    """
+    parts = _path_parts(entry)
     if by_glob:
-        start = entry.folder / os.path.expanduser(f"{PurePosixPath(*takewhile(_is_plain, parts))}/")
+        start = entry.folder / os.path.expanduser(f"{PurePosixPath(*takewhile(_has_no_wildcard, parts))}/")
         return len(submission.path.relative_to(start).parts[:-1])
     if parts[:1] in (("/",), ("~",)) or os.path.isabs(entry.path):
         return 0
@@ -208,53 +242,58 @@ def _own_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> i
 
 
 def _with_distinct_authors(bots: Sequence[BotSpec]) -> list[BotSpec]:
-    """`ann/hw3.py` and `bob/hw3.py` are by `ann/hw3` and `bob/hw3`: either part could be the person."""
-    folders = Counter(name for name, _ in {(bot.author.label, Path(bot.origin).parent) for bot in bots if bot.author})
+    """Add the folder's name to authors who have the same label in different folders.
+
+    The authors of `ann/hw3.py` and `bob/hw3.py` become `ann/hw3` and `bob/hw3`, since either part could be the person.
+    """
+    locations = {(bot.author.label, Path(bot.origin).parent) for bot in bots if bot.author}
+    folder_counts = Counter(label for label, _ in locations)
     distinct = []
     for bot in bots:
-        if (
-            bot.author
-            and bot.author.name == bot.author.label
-            and folders[bot.author.label] > 1
-            and not bot.author.platform_id
-        ):
-            bot = replace(bot, author=replace(bot.author, name=f"{Path(bot.origin).parent.name}/{bot.author.label}"))
+        author = bot.author
+        if author and author.name == author.label and folder_counts[author.label] > 1 and not author.platform_id:
+            bot = replace(bot, author=replace(author, name=f"{Path(bot.origin).parent.name}/{author.label}"))
         distinct.append(bot)
     return distinct
 
 
-def _parts(entry: Entry) -> tuple[str, ...]:
+def _path_parts(entry: Entry) -> tuple[str, ...]:
     return PurePosixPath(entry.path.replace("\\", "/")).parts
 
 
-def _is_plain(part: str) -> bool:
+def _has_no_wildcard(part: str) -> bool:
     return not glob.has_magic(part)
 
 
 def expand_glob(pattern: str, folder: Path) -> list[Path]:
     """Expand a pattern as `glob` does, except that `**` follows only the links directly below where it starts.
 
-    Those links are the league's own. A link inside a submission could lead in a circle, or across the host.
+    Those links belong to the league. A link inside a submission could form a loop, or lead anywhere on the host.
     """
     parts = pattern.split("/")
     if "**" not in parts:
         return [folder / match for match in glob.glob(pattern, root_dir=folder)]
-    at = parts.index("**")
-    before, after = "".join(f"{part}/" for part in parts[:at]), "/".join(parts[at + 1 :])
-    starts = expand_glob(before, folder) if before else [folder]
-    below = [each for start in starts for each in _folders_in(start, depth=0)]
-    if after:
-        return [match for each in (*starts, *below) for match in expand_glob(after, each)]
-    folders = [*starts, *below] if before else below
+    position = parts.index("**")
+    prefix = "".join(f"{part}/" for part in parts[:position])
+    suffix = "/".join(parts[position + 1 :])
+    roots = expand_glob(prefix, folder) if prefix else [folder]
+    subfolders = [subfolder for root in roots for subfolder in _list_subfolders(root, depth=0)]
+    all_folders = roots + subfolders
+    if suffix:
+        return [match for parent in all_folders for match in expand_glob(suffix, parent)]
+    folders = all_folders if prefix else subfolders
     if pattern.endswith("/"):
         return folders
-    files = [match for each in (*starts, *below) for match in expand_glob("*", each) if not os.path.isdir(match)]
+    files = [match for parent in all_folders for match in expand_glob("*", parent) if not os.path.isdir(match)]
     return folders + files
 
 
-def _folders_in(folder: Path, depth: int) -> list[Path]:
-    found = []
-    for each in expand_glob("*/", folder) if depth < _DEEPEST else ():
-        if depth == 0 or not each.is_symlink():
-            found += [each, *_folders_in(each, depth + 1)]
-    return found
+def _list_subfolders(folder: Path, depth: int) -> list[Path]:
+    if depth >= _MAX_GLOB_DEPTH:
+        return []
+    subfolders = []
+    for child in expand_glob("*/", folder):
+        if depth == 0 or not child.is_symlink():
+            subfolders.append(child)
+            subfolders += _list_subfolders(child, depth + 1)
+    return subfolders

@@ -1,4 +1,4 @@
-"""Tells a whole class's download from one bot, and sorts files into submissions."""
+"""Recognise a download of a whole class's work, and group files into submissions."""
 
 import os
 import re
@@ -18,12 +18,14 @@ from arena.league.roster.student import Student
 from arena.results.store.folder import RESULTS_FILE, is_arenas_own
 from arena.submissions.archives import unpack
 from arena.submissions.archives.members import open_zip
-from arena.submissions.items import OnDisk, Sent, Zipped
+from arena.submissions.items import OnDisk, Sent, ZipItem
 from arena.submissions.languages.registry import language_of
 
 _NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
-_MOST_WRAPPERS = 3
-_LONGEST_LISTING, _LONGEST_LISTING_AMONG_BOTS = 128 * MB, 8 * MB
+_MAX_WRAPPING_FOLDERS = 3
+_MAX_LISTING_BYTES = 128 * MB
+_MAX_LISTING_BYTES_AMONG_BOTS = 8 * MB
+"""This lower limit on a zip's list of files applies when the zip is one of several matches of a glob."""
 
 
 def may_be_a_bot(item: Sent) -> bool:
@@ -34,59 +36,76 @@ def may_be_a_bot(item: Sent) -> bool:
         return True
     if not item.is_folder:
         return not _NEVER_A_BOT.fullmatch(name)
-    inside = item.children()
-    is_results = any(each.path.name == RESULTS_FILE for each in inside)
-    return name != "results" and not (is_results and not any(map(_is_a_students_work, inside)))
+    children = item.children()
+    if name == "results":
+        return False
+    has_results = any(child.path.name == RESULTS_FILE for child in children)
+    return not has_results or any(map(_is_student_work, children))
 
 
-def _is_a_students_work(item: Sent) -> bool:
-    """Beside the results of a league that they ran in their own folder."""
+def _is_student_work(item: Sent) -> bool:
+    """Return whether an item next to a results file is a student's work.
+
+    Students may run a league in their own folder.
+    """
     name = item.path.name
     return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or unpack.is_archive(name))
 
 
 def group_submissions(items: Iterable[Sent]) -> list[Submission[Sent]]:
-    """Platforms save each of a student's files separately."""
-    found, others = gather(items)
-    found += [Submission(_label(item), item.path, {_name(item): item}) for item in others]
-    return sorted(found, key=lambda one: (one.path.parent, one.label, one.platform_id, one.path))
+    """Group items into submissions, because learning platforms save each of a student's files separately."""
+    submissions, others = gather(items)
+    submissions += [Submission(_label(item), item.path, {_name(item): item}) for item in others]
+    return sorted(
+        submissions,
+        key=lambda submission: (submission.path.parent, submission.label, submission.platform_id, submission.path),
+    )
 
 
-def sent_with(item: Sent) -> list[Sent]:
-    """It, and the other files beside it that a platform saved for the same person."""
+def items_from_same_sender(item: Sent) -> list[Sent]:
+    """Return the item and the other files next to it that a learning platform saved for the same person."""
     if (platform := platform_of(item)) is None:
         return [item]
-    beside: Sequence[Sent] = item.parent.children() if item.parent else ()
-    return [each for each in beside if platform.sender_of(each) == platform.sender_of(item)]
+    siblings: Sequence[Sent] = item.parent.children() if item.parent else ()
+    return [sibling for sibling in siblings if platform.sender_of(sibling) == platform.sender_of(item)]
 
 
-def inside_a_zip(path: Path, open_zips: ExitStack) -> Sent | None:
-    """What a path such as `download.zip/Ann Lee_11_assignsubmission_file` leads to."""
-    zipped = next((parent for parent in path.parents if os.path.isfile(parent)), None)
-    if zipped is None or (item := _opened(zipped, True, open_zips)) is None:
+def find_in_zip(path: Path, open_zips: ExitStack) -> Sent | None:
+    """Return the item at a path such as `download.zip/Ann Lee_11_assignsubmission_file`, or None."""
+    zip_path = next((parent for parent in path.parents if os.path.isfile(parent)), None)
+    if zip_path is None:
         return None
-    for name in path.relative_to(zipped).parts:
+    item = _open_as_folder(zip_path, True, open_zips)
+    if item is None:
+        return None
+    for name in path.relative_to(zip_path).parts:
         children: Sequence[Sent] = item.children()
-        if (item := next((child for child in children if child.path.name == name), None)) is None:
+        item = next((child for child in children if child.path.name == name), None)
+        if item is None:
             return None
     return item
 
 
-def class_in(path: Path, roster: Sequence[Student], beside: int, open_zips: ExitStack) -> list[Submission[Sent]]:
-    """The submissions in a zip or folder that holds a class's. Nothing if it is one bot.
+def find_class_submissions(
+    path: Path, roster: Sequence[Student], other_matches: int, open_zips: ExitStack
+) -> list[Submission[Sent]]:
+    """Return the submissions in a zip or folder that holds a whole class's work, or an empty list if it is one bot.
 
-    `beside` counts its glob's other matches. Unless it holds more than those, it is taken for one student's, who
-    could otherwise enter bots under classmates' names.
+    `other_matches` counts the other matches of the same glob. The path counts as one student's unless it holds more
+    submissions than that. Otherwise a student could enter bots under the names of classmates.
     """
-    alone = beside == 0
-    with ExitStack() as opened:
-        if platform_of(OnDisk(path)) or (folder := _opened(path, alone, opened)) is None:
+    is_only_match = other_matches == 0
+    with ExitStack() as stack:
+        if platform_of(OnDisk(path)):
             return []
-        for _ in range(_MOST_WRAPPERS):
-            items: list[Sent] = [item for item in folder.children() if _is_within(item) and may_be_a_bot(item)]
-            is_download = _are_a_platforms(items, folder.path.name, beside, bool(roster))
-            if is_download or (alone and _are_students(items, roster)):
-                open_zips.enter_context(opened.pop_all())
+        folder = _open_as_folder(path, is_only_match, stack)
+        if folder is None:
+            return []
+        for _ in range(_MAX_WRAPPING_FOLDERS):
+            items: list[Sent] = [item for item in folder.children() if not _is_link(item) and may_be_a_bot(item)]
+            is_download = _is_platform_download(items, folder.path.name, other_matches, bool(roster))
+            if is_download or (is_only_match and _are_named_after_students(items, roster)):
+                open_zips.enter_context(stack.pop_all())
                 return group_submissions(items)
             if len(items) != 1 or not items[0].is_folder:
                 break
@@ -94,44 +113,46 @@ def class_in(path: Path, roster: Sequence[Student], beside: int, open_zips: Exit
     return []
 
 
-def _is_within(item: Sent) -> bool:
-    """The folder may be a student's, whose links lead to a classmate's files."""
-    return not os.path.islink(item.path)
+def _is_link(item: Sent) -> bool:
+    """Return whether the item is a link. Links are skipped, because a student's may lead to a classmate's files."""
+    return os.path.islink(item.path)
 
 
-def _opened(path: Path, alone: bool, open_zips: ExitStack) -> Sent | None:
+def _open_as_folder(path: Path, is_only_match: bool, open_zips: ExitStack) -> Sent | None:
     if OnDisk(path).is_folder:
         return OnDisk(path)
     if path.suffix.lower() != ".zip" or not path.is_file():
         return None
-    archive = open_zip(path, _LONGEST_LISTING if alone else _LONGEST_LISTING_AMONG_BOTS, open_zips)
-    return Zipped.root_of(archive, path) if archive else None
+    archive = open_zip(path, _MAX_LISTING_BYTES if is_only_match else _MAX_LISTING_BYTES_AMONG_BOTS, open_zips)
+    return ZipItem.root_of(archive, path) if archive else None
 
 
-def _are_a_platforms(items: Sequence[Sent], folder: str, beside: int, has_roster: bool) -> bool:
-    if github.is_clone(unpack.stem(folder), [item.path.name for item in items]):
-        return len(items) > beside
-    if len(items) <= beside:
+def _is_platform_download(items: Sequence[Sent], folder_name: str, other_matches: int, has_roster: bool) -> bool:
+    if github.is_clone(unpack.stem(folder_name), [item.path.name for item in items]):
+        return len(items) > other_matches
+    if len(items) <= other_matches:
         return False
     try:
         submissions, others = gather(items)
     except InputError:
-        if beside:
+        if other_matches:
             return False
         raise
     # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
-    if len(submissions) <= max(beside, len(others)) or any(language_of(item.path.name) for item in others):
+    if len(submissions) <= max(other_matches, len(others)) or any(language_of(item.path.name) for item in others):
         return False
     if len(submissions) > 1 or has_roster:
         return True
-    # Stores hold one student's Moodle or Canvas download as a plain bot, which must not count as changed.
+    # Existing stores hold one student's Moodle or Canvas download as a plain bot. It must not count as changed.
     return not any(moodle.PLATFORM.sender_of(item) or canvas.is_a_named_upload(item) for item in items)
 
 
-def _are_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:
-    labels = [*map(_label, items)]
+def _are_named_after_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:
+    """Return whether the items are named after different students: at least two, and one for every two items."""
+    labels = [_label(item) for item in items]
     reader = LabelReader(RosterIndex(roster), labels)
-    owners = {frozenset(finding.rows) for label in labels if (finding := reader.read(label)).by}
+    findings = [reader.read(label) for label in labels]
+    owners = {frozenset(finding.rows) for finding in findings if finding.by}
     return len(owners) >= max(2, len(items) / 2)
 
 

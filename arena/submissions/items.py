@@ -1,4 +1,4 @@
-"""A submitted file or folder, on the disk or still inside a download's zip. Both give the same tree."""
+"""Read a submitted file or folder, from the disk or from inside a downloaded zip. Both give the same tree."""
 
 import os
 import zipfile
@@ -14,12 +14,14 @@ from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Budget, Tree, is_litter
 from arena.submissions.archives import unpack
 from arena.submissions.archives.decoder import Decoder
-from arena.submissions.archives.members import Member, is_zipped_link, zip_member, zip_name
+from arena.submissions.archives.members import ArchiveMember, is_zipped_link, zip_member, zip_name
 from arena.submissions.folders import MARKS_OF_GENERATED, is_folder, read_file, read_folder
 
 
 @dataclass(frozen=True)
 class OnDisk:
+    """A disk item is a submitted file or folder on the disk."""
+
     path: Path
 
     @cached_property
@@ -30,9 +32,10 @@ class OnDisk:
     def parent(self) -> "OnDisk":
         return OnDisk(self.path.parent)
 
-    def text(self, most_bytes: int) -> str:
+    def text(self, max_bytes: int) -> str:
+        """Return the file's text, or "" if it is too large, cannot be read or is not a file."""
         with suppress(OSError):
-            if self.path.is_file() and self.path.stat().st_size <= most_bytes:
+            if self.path.is_file() and self.path.stat().st_size <= max_bytes:
                 return decode_text(self.path.read_bytes())
         return ""
 
@@ -52,33 +55,39 @@ class OnDisk:
         return read_folder(self.path, budget, private)
 
 
-class Zipped:
-    """Its `path` goes through the zip as through a folder. Nothing is extracted, and each bot has its own limits."""
+class ZipItem:
+    """A zip item is a submitted file or folder inside a downloaded zip.
+
+    Its `path` treats the zip as a folder. Nothing is extracted to the disk, and each bot has its own size limits.
+    """
 
     def __init__(
         self,
         archive: zipfile.ZipFile,
         path: Path,
         members: Sequence[tuple[str, zipfile.ZipInfo]],
-        parent: "Zipped | None" = None,
+        parent: "ZipItem | None" = None,
     ) -> None:
-        self.path, self._archive, self._members, self.parent = path, archive, members, parent
+        self.path = path
+        self.parent = parent
+        self._archive = archive
+        self._members = members
         self.is_folder = parent is None or any(name or info.is_dir() for name, info in members)
 
     @classmethod
-    def root_of(cls, archive: zipfile.ZipFile, path: Path) -> "Zipped":
+    def root_of(cls, archive: zipfile.ZipFile, path: Path) -> "ZipItem":
         return cls(archive, path, [(zip_name(info).replace("\\", "/"), info) for info in archive.infolist()])
 
-    def text(self, most_bytes: int) -> str:
+    def text(self, max_bytes: int) -> str:
         with suppress(Unusable):
-            if not self.is_folder and self._members[-1][1].file_size <= most_bytes:
+            if not self.is_folder and self._members[-1][1].file_size <= max_bytes:
                 return decode_text(self.data(Budget()))
         return ""
 
-    def children(self) -> list["Zipped"]:
+    def children(self) -> list["ZipItem"]:
         return list(self._children.values())
 
-    def beside(self, name: str) -> "Zipped | None":
+    def beside(self, name: str) -> "ZipItem | None":
         return self.parent._children.get(name) if self.parent else None
 
     def data(self, budget: Budget) -> bytes:
@@ -89,34 +98,41 @@ class Zipped:
 
     def files(self, budget: Budget, private: Collection[Path]) -> Tree:
         with closing(Decoder()) as decoder:
-            return unpack.collect(self._own_files(decoder), budget)
+            return unpack.read_members(self._file_members(decoder), budget)
 
     @cached_property
-    def _children(self) -> dict[str, "Zipped"]:
+    def _children(self) -> dict[str, "ZipItem"]:
         by_name = defaultdict(list)
         for name, info in self._members:
             first, _, rest = name.removeprefix("./").lstrip("/").partition("/")
             if first.strip(".") and not is_litter(first):
                 by_name[first].append((rest, info))
-        return {name: Zipped(self._archive, self.path / name, own, self) for name, own in sorted(by_name.items())}
+        return {
+            name: ZipItem(self._archive, self.path / name, members, self) for name, members in sorted(by_name.items())
+        }
 
-    def _own_files(self, decoder: Decoder) -> Iterator[Member]:
-        places = (name.rpartition("/") for name, _ in self._members)
-        generated = tuple(f"{folder}/" for folder, _, file in places if folder and file in MARKS_OF_GENERATED)
+    def _file_members(self, decoder: Decoder) -> Iterator[ArchiveMember]:
+        split_names = (name.rpartition("/") for name, _ in self._members)
+        generated_folders = tuple(
+            f"{folder}/" for folder, _, file in split_names if folder and file in MARKS_OF_GENERATED
+        )
         for name, info in self._members:
-            if name and not name.endswith("/") and not name.startswith(generated):
+            if name and not name.endswith("/") and not name.startswith(generated_folders):
                 yield self._member(name, info, decoder)
 
-    def _member(self, name: str, info: zipfile.ZipInfo, decoder: Decoder) -> Member:
-        """The platform made this zip, so no student is to blame for its flaws."""
+    def _member(self, name: str, info: zipfile.ZipInfo, decoder: Decoder) -> ArchiveMember:
+        """Return one member of the zip.
+
+        A learning platform made this zip, so read errors are not blamed on a student.
+        """
 
         def read() -> bytes:
             try:
                 return zip_member(self._archive, info, decoder).read()
-            except Unusable as problem:
-                raise Unusable(f"Its part of the download cannot be read. {problem}", "unclear") from None
+            except Unusable as error:
+                raise Unusable(f"Its part of the download cannot be read. {error}", "unclear") from None
 
-        return Member(name, info.file_size, read, is_zipped_link(info))
+        return ArchiveMember(name, info.file_size, read, is_zipped_link(info))
 
 
-Sent = OnDisk | Zipped
+Sent = OnDisk | ZipItem

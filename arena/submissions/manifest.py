@@ -1,4 +1,4 @@
-"""A bot's own bot.yaml."""
+"""Read a bot's manifest, which is its own bot.yaml."""
 
 from dataclasses import dataclass
 

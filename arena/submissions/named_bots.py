@@ -1,4 +1,4 @@
-"""Bots that are named outright: by a path, as an entry with its settings, or by their name in a league."""
+"""Find bots that are named one by one: by a path, by an entry with settings, or by their name in a league."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -21,6 +21,7 @@ BotReference = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def find_named(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
+    """Return one bot for each entry. Raise InputError if an entry is a glob or a whole class's download."""
     bots = find_for(entries, setup)
     if len(bots) != len(entries) or any(bot.by_glob for bot in bots):
         raise InputError(
@@ -36,28 +37,35 @@ def find_paths(paths: Sequence[str | os.PathLike[str]], setup: Setup) -> list[Bo
 def find_variants(
     references: Sequence[BotReference], setup: Setup, league: League | None, listener: Listener
 ) -> list[BotSpec]:
-    """A dict is an entry, as in a league file. A path that leads nowhere may be the name of a league's bot."""
-    entries = [
-        read_entry(argument(reference, "a bot"), Path())
-        if isinstance(reference, Mapping)
-        else Entry(os.fspath(reference))
-        for reference in references
-    ]
-    of_league = [None if league is None else _from_league(entry, league, setup, listener) for entry in entries]
-    others = iter(find_named([entry for entry, bot in zip(entries, of_league, strict=True) if bot is None], setup))
-    return with_distinct_names([bot or next(others) for bot in of_league])
+    """Return one bot for each reference.
+
+    A dict is read as an entry of a league file. A path that does not exist may be the name of a bot in the league.
+    """
+    entries = [_as_entry(reference) for reference in references]
+    league_bots = [None if league is None else _find_in_league(entry, league, setup, listener) for entry in entries]
+    other_entries = [entry for entry, bot in zip(entries, league_bots, strict=True) if bot is None]
+    other_bots = iter(find_named(other_entries, setup))
+    return with_distinct_names([bot or next(other_bots) for bot in league_bots])
 
 
-def _from_league(entry: Entry, league: League, setup: Setup, listener: Listener) -> BotSpec | None:
-    stated = [own for own in league.entries if own.name == entry.path]
+def _as_entry(reference: BotReference) -> Entry:
+    if isinstance(reference, Mapping):
+        return read_entry(argument(reference, "a bot"), Path())
+    return Entry(os.fspath(reference))
+
+
+def _find_in_league(entry: Entry, league: League, setup: Setup, listener: Listener) -> BotSpec | None:
+    """Return the league's bot that the entry names, or None if the entry is a built-in bot or an existing path."""
+    same_name = [league_entry for league_entry in league.entries if league_entry.name == entry.path]
     if is_builtin(entry) or named_path(entry):
-        if stated and _is_another_bot(stated[0], entry):
+        if same_name and _is_another_bot(same_name[0], entry):
             listener(
                 note(f"'{entry.path}' is a path here, so it is not the league's bot of that name, with its settings.")
             )
         return None
-    bots = find_named(stated[:1], setup) if stated else _leagues_bots(league, setup, entry.path)
-    if not (bot := next((bot for bot in bots if stated or bot.name == entry.path), None)):
+    bots = find_named(same_name[:1], setup) if same_name else _list_league_bots(league, setup, entry.path)
+    bot = next((bot for bot in bots if same_name or bot.name == entry.path), None)
+    if not bot:
         hint = suggestion(entry.path, [bot.name for bot in bots]) or " Check the path or the name."
         raise InputError(f"There is no bot at '{one_line(entry.path)}', and the league has none of that name.{hint}")
     if entry.build or entry.run or entry.entry:
@@ -69,14 +77,16 @@ def _from_league(entry: Entry, league: League, setup: Setup, listener: Listener)
     return replace(bot, name=name, wanted_name=name, named_by="league", program=program, staff=False, by_glob=False)
 
 
-def _leagues_bots(league: League, setup: Setup, wanted: str) -> list[BotSpec]:
+def _list_league_bots(league: League, setup: Setup, name: str) -> list[BotSpec]:
     try:
         return find_for(league.entries, setup)
     except InputError as error:
-        problem = f"There is no bot at '{one_line(wanted)}', and the league's own bots cannot be listed."
+        problem = f"There is no bot at '{one_line(name)}', and the league's own bots cannot be listed."
         raise InputError(f"{problem} {error}") from None
 
 
-def _is_another_bot(leagues: Entry, ours: Entry) -> bool:
-    paths = {path and path.resolve() for path in map(named_path, (leagues, ours))}
-    return len(paths) > 1 or bool(leagues.args or leagues.env or leagues.build or leagues.run or leagues.entry)
+def _is_another_bot(league_entry: Entry, entry: Entry) -> bool:
+    """Return whether the league's entry has another path than this entry, or has settings of its own."""
+    paths = {path.resolve() if path else None for path in (named_path(league_entry), named_path(entry))}
+    has_settings = league_entry.args or league_entry.env or league_entry.build or league_entry.run or league_entry.entry
+    return len(paths) > 1 or bool(has_settings)

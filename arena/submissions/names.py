@@ -1,4 +1,4 @@
-"""Gives every bot a name of its own."""
+"""Give every bot a distinct name."""
 
 import re
 import unicodedata
@@ -14,19 +14,27 @@ from arena.league.bots.spec import BotSpec, Entry
 
 LONGEST_NAME = 80
 
-_NUMBER = re.compile(r"-\d+$")
-_LONGEST_TO_NORMALIZE = 2000
-"""Normalizing is quadratic in a run of accents."""
+_NUMBER_SUFFIX = re.compile(r"-\d+$")
+_MAX_LENGTH_TO_NORMALIZE = 2000
+"""Longer names are cut first, because normalizing a run of accents takes quadratic time."""
 
 
 def tidy_name(name: str) -> str:
-    """macOS splits accents from their letters in file names; the same name must not come in two spellings."""
-    return one_line(unicodedata.normalize("NFC", name[:_LONGEST_TO_NORMALIZE])).strip()[:LONGEST_NAME] or "bot"
+    """Return the name on one line, shortened, and in Unicode form NFC. An empty name becomes "bot".
+
+    macOS separates accents from their letters in file names, and one name must not have two spellings.
+    """
+    return one_line(unicodedata.normalize("NFC", name[:_MAX_LENGTH_TO_NORMALIZE])).strip()[:LONGEST_NAME] or "bot"
 
 
 def name_beside(wanted: str, taken: Collection[str]) -> str:
-    """With a number, if it is taken."""
-    return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)
+    """Return the wanted name, with a number added if it is taken."""
+    name = wanted
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}-{number}"
+    return name
 
 
 def require_distinct_names(entries: Iterable[Entry]) -> None:
@@ -39,72 +47,89 @@ def require_distinct_names(entries: Iterable[Entry]) -> None:
 
 
 def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None] = ()) -> list[BotSpec]:
-    """Each gets the name that it wants or, if that is another's too, its folder's name or a number with it.
+    """Give each bot the name that it wants. If several bots want one name, add the folder's name or a number.
 
-    A bot keeps the name that it had in an earlier run, so that a newcomer renames nobody.
+    A bot keeps the name that it had in an earlier run, so that a new bot does not rename the others.
     """
-    earlier = _lasting_names(bots, earlier_names)
-    held = {index: name for index, name in earlier.items() if _stems_from_its_wish(name, bots[index])}
-    of_all, of_owners = _folders_by_name(bots), _folders_by_name(bot for bot in bots if bot.named_by != "itself")
-    authors = _classmates_names(bots)
+    earlier = _keepable_names(bots, earlier_names)
+    kept = {index: name for index, name in earlier.items() if _is_based_on_wanted_name(name, bots[index])}
+    counts_for_all = _count_folders_by_name(bots)
+    counts_without_self_named = _count_folders_by_name(bot for bot in bots if bot.named_by != "itself")
+    authors = _student_names(bots)
     chosen: dict[int, str] = {}
     taken: set[str] = set()
-    for index in sorted(range(len(bots)), key=lambda index: (_precedence(bots[index]), index not in held)):
+    for index in sorted(range(len(bots)), key=lambda index: (_precedence(bots[index]), index not in kept)):
         bot = bots[index]
-        folders = of_all if bot.named_by == "itself" else of_owners
-        base = _with_its_folder(bot) if folders[bot.wanted_name] > 1 and not bot.staff else bot.wanted_name
-        choices = [bot.wanted_name] if bot.named_by == "league" else [held.get(index), base, earlier.get(index)]
-        names = filter(None, chain(choices, (f"{base}-{copy}" for copy in count(2))))
-        chosen[index] = next(name for name in names if name not in taken and not _poses_as(name, bot, authors))
+        folder_counts = counts_for_all if bot.named_by == "itself" else counts_without_self_named
+        base = _name_with_folder(bot) if folder_counts[bot.wanted_name] > 1 and not bot.staff else bot.wanted_name
+        choices = [bot.wanted_name] if bot.named_by == "league" else [kept.get(index), base, earlier.get(index)]
+        numbered = (f"{base}-{number}" for number in count(2))
+        names = filter(None, chain(choices, numbered))
+        chosen[index] = next(
+            name for name in names if name not in taken and not _impersonates_author(name, bot, authors)
+        )
         taken.add(chosen[index])
     return [replace(bot, name=chosen[index]) for index, bot in enumerate(bots)]
 
 
 def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
-    """A warning for each bot whose bot.yaml asks for a name that is another's by right."""
-    owned, authors = {bot.name for bot in bots if bot.named_by != "itself"}, _classmates_names(bots)
+    """Return a warning for each bot whose bot.yaml asks for a name that belongs to another bot or author."""
+    owned = {bot.name for bot in bots if bot.named_by != "itself"}
+    authors = _student_names(bots)
     return [
         f"The bot.yaml of {bot.origin} asks for the name '{bot.wanted_name}', which is another's. "
         f"It plays as {bot.name}."
         for bot in bots
-        if bot.named_by == "itself" and (bot.wanted_name in owned or _poses_as(bot.wanted_name, bot, authors))
+        if bot.named_by == "itself"
+        and (bot.wanted_name in owned or _impersonates_author(bot.wanted_name, bot, authors))
     ]
 
 
-def _lasting_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None]) -> dict[int, str]:
-    """Not those that the order of a league's entries decides: its `grading` may rely on that order."""
-    entries = Counter((bot.wanted_name, bot.origin) for bot in bots)
-    return {
-        index: name
-        for index, (bot, name) in enumerate(zip(bots, earlier_names, strict=False))
-        if name and (bot.by_glob or not (bot.staff or entries[bot.wanted_name, bot.origin] > 1 or _NUMBER.search(name)))
-    }
+def _keepable_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | None]) -> dict[int, str]:
+    """Return the earlier names that bots may keep, by the index of the bot.
+
+    A name that depends on the order of the league's entries is not kept, because `grading` may rely on that order.
+    """
+    entry_counts = Counter((bot.wanted_name, bot.origin) for bot in bots)
+    names = {}
+    for index, (bot, name) in enumerate(zip(bots, earlier_names, strict=False)):
+        if not name:
+            continue
+        may_depend_on_order = bot.staff or entry_counts[bot.wanted_name, bot.origin] > 1 or _NUMBER_SUFFIX.search(name)
+        if bot.by_glob or not may_depend_on_order:
+            names[index] = name
+    return names
 
 
-def _stems_from_its_wish(name: str, bot: BotSpec) -> bool:
-    return not {name, _NUMBER.sub("", name)}.isdisjoint((bot.wanted_name, _with_its_folder(bot)))
+def _is_based_on_wanted_name(name: str, bot: BotSpec) -> bool:
+    """Return whether this is the bot's wanted name, possibly with its folder's name or a number added."""
+    return not {name, _NUMBER_SUFFIX.sub("", name)}.isdisjoint((bot.wanted_name, _name_with_folder(bot)))
 
 
-def _classmates_names(bots: Sequence[BotSpec]) -> set[str]:
+def _student_names(bots: Sequence[BotSpec]) -> set[str]:
     return {squash(bot.author.name) for bot in bots if bot.author and bot.by_glob and not bot.staff} - {""}
 
 
-def _poses_as(name: str, bot: BotSpec, authors: set[str]) -> bool:
-    """Whether a name that it chose is another author's, in any spelling."""
+def _impersonates_author(name: str, bot: BotSpec, authors: set[str]) -> bool:
+    """Return whether a name from the bot's own bot.yaml is another author's name, in any spelling."""
     if bot.named_by != "itself" or bot.staff or bot.author is None:
         return False
     return squash(name) in authors and squash(name) != squash(bot.author.name)
 
 
-def _folders_by_name(bots: Iterable[BotSpec]) -> Counter[str]:
-    return Counter(name for name, _ in {(bot.wanted_name, Path(bot.origin).parent) for bot in bots if bot.origin})
+def _count_folders_by_name(bots: Iterable[BotSpec]) -> Counter[str]:
+    locations = {(bot.wanted_name, Path(bot.origin).parent) for bot in bots if bot.origin}
+    return Counter(name for name, _ in locations)
 
 
 def _precedence(bot: BotSpec) -> tuple[bool, ...]:
-    """Lowest first. By naming a file or writing a bot.yaml, nobody takes a staff bot's name or a classmate's."""
+    """Return a sort key for the order in which bots get their names.
+
+    With this order, nobody can take a staff bot's or a classmate's name by naming a file or by writing a bot.yaml.
+    """
     return bot.named_by != "league", not bot.staff, bot.named_by == "itself", bot.by_glob
 
 
-def _with_its_folder(bot: BotSpec) -> str:
+def _name_with_folder(bot: BotSpec) -> str:
     folder = Path(bot.origin).parent.name
     return tidy_name(f"{folder}-{bot.wanted_name}") if folder else bot.wanted_name

@@ -1,4 +1,4 @@
-"""Takes a snapshot of a submission's files, and works out its program."""
+"""Take a snapshot of a submission's files, and work out its program."""
 
 import hashlib
 import os
@@ -16,50 +16,58 @@ from arena.league.bots.validation import vet_recipe, vet_tree
 from arena.league.platforms.platform import Submission
 from arena.league.roster.student import Student
 from arena.submissions import wrappers
-from arena.submissions.contents import Contents, recipe_of, unpacked
+from arena.submissions.contents import BotContents, make_recipe, unpack_submission
 from arena.submissions.items import Sent
 from arena.submissions.manifest import read_manifest
 from arena.submissions.names import tidy_name
-from arena.submissions.needed_packages import concerning
+from arena.submissions.needed_packages import applicable_dependencies
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How submissions are read."""
+    """These options control how submissions are read."""
 
     dependencies: Dependencies = field(default_factory=Dependencies)
     roster: Sequence[Student] = ()
-    """It tells a zip of students' folders from one bot."""
+    """The roster is used to distinguish a zip of students' folders from a single bot."""
 
 
 def read_bot(
-    bot: BotSpec, entry: Entry, submission: Submission[Sent], private: Collection[Path], how: Reading
+    bot: BotSpec, entry: Entry, submission: Submission[Sent], private: Collection[Path], options: Reading
 ) -> BotSpec:
+    """Read the bot's files into the cache, and return the bot with its program.
+
+    An unusable bot is returned with its `problem` set. The `private` paths are left out of its files.
+    """
     try:
-        contents = _read(submission, entry, private)
+        contents = _read_contents(submission, entry, private)
         tree = contents.tree
         bot = replace(bot, program=replace(bot.program, source=cache.store_tree(tree)), has_files=True)
         manifest = read_manifest(tree)
-        if entry.name is None and manifest.name and (name := tidy_name(manifest.name)) != bot.name:
-            bot = replace(bot, name=name, wanted_name=name, named_by="itself")
-        recipe = recipe_of(contents, entry, manifest)
-        program = replace(bot.program, recipe=recipe, dependencies=concerning(recipe, tree, how.dependencies))
+        if entry.name is None and manifest.name:
+            name = tidy_name(manifest.name)
+            if name != bot.name:
+                bot = replace(bot, name=name, wanted_name=name, named_by="itself")
+        recipe = make_recipe(contents, entry, manifest)
+        program = replace(
+            bot.program, recipe=recipe, dependencies=applicable_dependencies(recipe, tree, options.dependencies)
+        )
         bot = replace(bot, program=program)
-        # Last, so that the fingerprint of a bot refused here still comes from its files and commands.
+        # Validate last, so that the fingerprint of a bot refused here still comes from its files and commands.
         vet_tree(tree)
         vet_recipe(recipe)
         return bot
     except MemoryError:
         raise HostError(f"This host ran out of memory while reading {bot.origin}. Free some, and run again.") from None
-    except Unusable as problem:
-        reason = printable(str(problem))
-        # With no files to hash, the reason stands for them, so that a fixed submission counts as changed.
-        # Stores hold this hash: a reason in new words also makes the bot count as changed.
+    except Unusable as error:
+        reason = printable(str(error))
+        # If there are no files to hash, the reason is hashed instead, so that a fixed submission counts as changed.
+        # Stores hold this hash, so rewording a reason also makes the bot count as changed.
         source = bot.program.source or hashlib.sha256(reason.encode()).hexdigest()
-        return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=problem.blame)
+        return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=error.blame)
 
 
-def _read(submission: Submission[Sent], entry: Entry, private: Collection[Path]) -> Contents:
+def _read_contents(submission: Submission[Sent], entry: Entry, private: Collection[Path]) -> BotContents:
     if submission.question:
         raise Unusable(submission.question, "unclear")
     budget = Budget()
@@ -69,7 +77,7 @@ def _read(submission: Submission[Sent], entry: Entry, private: Collection[Path])
             files |= item.files(budget, private)
         else:
             files[os.fsencode(name).decode(errors="replace")] = item.data(budget)
-    # A league's own `run` is written for the folder as the league's author sees it.
+    # The league's `run` is written for the folder as it is on the disk, so the folder is not unwrapped.
     if entry.run is not None and next(iter(submission.parts.values())).is_folder:
-        return Contents(wrappers.repair(files))
-    return unpacked(files, entry, budget)
+        return BotContents(wrappers.repair(files))
+    return unpack_submission(files, entry, budget)

@@ -1,4 +1,4 @@
-"""Archives that no tool would make, and what must hold of any bot that is found."""
+"""Build archives that no tool would make, and check the properties that every discovered bot must have."""
 
 import io
 import json
@@ -24,8 +24,8 @@ class Link(NamedTuple):
     target: str
 
 
-def raw(text):
-    """A name's bytes: those that an escape stands for, or else a surrogate's own."""
+def raw_bytes(text):
+    """Encode a name. A surrogate escape becomes the byte that it stands for, and any other surrogate is kept."""
     try:
         return text.encode(errors="surrogateescape")
     except UnicodeEncodeError:
@@ -33,8 +33,8 @@ def raw(text):
 
 
 def tar_entry(name="", data=b"", **fields):
-    """One header with its data. Any field may lie."""
-    info = tarfile.TarInfo(os.fsdecode(raw(name)))
+    """Return one tar header with its data. Any field may be given a false value."""
+    info = tarfile.TarInfo(os.fsdecode(raw_bytes(name)))
     for field, value in {"size": len(data), **fields}.items():
         setattr(info, field, value)
     return info.tobuf(tarfile.GNU_FORMAT) + data + bytes(-len(data) % tarfile.BLOCKSIZE)
@@ -42,7 +42,7 @@ def tar_entry(name="", data=b"", **fields):
 
 def pax_entry(records, kind=tarfile.XHDTYPE):
     # Seven digits hold any length, which counts its own digits, a space, an equals sign and a newline.
-    lines = [(raw(key), raw(value)) for key, value in records.items()]
+    lines = [(raw_bytes(key), raw_bytes(value)) for key, value in records.items()]
     return tar_entry(data=b"".join(b"%07d %b=%b\n" % (len(k + v) + 10, k, v) for k, v in lines), type=kind)
 
 
@@ -56,7 +56,7 @@ def pax_tar(files):
     return b"".join(entries) + bytes(1024)
 
 
-def loose_zip(files):
+def unchecked_zip(files):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive, warnings.catch_warnings(action="ignore"):
         for name, content in files.items():
@@ -64,12 +64,15 @@ def loose_zip(files):
             info.filename = name.encode(errors="replace").decode()
             if isinstance(content, Link):
                 info.external_attr = (stat.S_IFLNK | 0o777) << 16
-            archive.writestr(info, raw(content.target) if isinstance(content, Link) else content)
+            archive.writestr(info, raw_bytes(content.target) if isinstance(content, Link) else content)
     return data.getvalue()
 
 
 def seven_zip(files, method=b"\0", properties=b"", packed=None, sizes=None, count=None, damage=bytes):
-    """One solid block, stored as it is. Any part may lie, and the header's checksum is that of the damaged one."""
+    """Return a 7z with one uncompressed solid block.
+
+    Any part may be given a false value. The header's checksum is computed after `damage` has changed the header.
+    """
 
     def number(value):
         return b"\xff" + struct.pack("<Q", value)
@@ -77,9 +80,10 @@ def seven_zip(files, method=b"\0", properties=b"", packed=None, sizes=None, coun
     def record(kind, data):
         return kind + number(len(data)) + data
 
-    contents = [raw(content.target) if isinstance(content, Link) else content for content in files.values()]
+    contents = [raw_bytes(content.target) if isinstance(content, Link) else content for content in files.values()]
     modes = [stat.S_IFLNK if isinstance(content, Link) else stat.S_IFREG for content in files.values()]
-    packed, sizes = packed or b"".join(contents), sizes or [len(content) for content in contents]
+    packed = packed or b"".join(contents)
+    sizes = sizes or [len(content) for content in contents]
     coder = (
         bytes([len(method) | 0x20]) + method + record(b"", properties) if properties else bytes([len(method)]) + method
     )
@@ -102,7 +106,7 @@ def find_all(folder):
 
 
 def assert_harmless(bot, empty_folder):
-    """It can be stored. Unless it has a problem, its files can be written and its commands can be passed to exec."""
+    """Assert that the bot can be stored and, unless it has a problem, that its files and commands are usable."""
     json.dumps([asdict(bot), bot.fingerprint], ensure_ascii=False).encode()
     assert "\0" not in "".join([bot.name, bot.origin, bot.problem or "", *asdict(bot.author).values()])
     if bot.problem:

@@ -1,4 +1,4 @@
-"""7z archives and deflate64 zips, whose decoders run in a process of their own."""
+"""Test 7z archives and deflate64 zips, whose decoders run in a separate process."""
 
 import io
 import lzma
@@ -50,22 +50,21 @@ LZMA2, PPMD, DEFLATE = b"\x21", b"\3\4\1", b"\4\1\x08"
 
 def packed_7z(files, method="lzma2", **options):
     data = io.BytesIO()
-    filters = None if "password" in options else [{"id": each} for each in METHODS[method]]
+    filters = None if "password" in options else [{"id": filter_id} for filter_id in METHODS[method]]
     with py7zr.SevenZipFile(data, "w", filters=filters, **options) as archive:
         for name, content in files.items():
             archive.writestr(content, name)
     return data.getvalue()
 
 
-def deflate64_zip(files, copies=1, padding=b"", **lies):
+def deflate64_zip(files, copies=1, padding=b"", **false_fields):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():
             deflater = inflate64.Deflater()
             archive.writestr(name, deflater.deflate(content) + deflater.flush() + padding)
-            for field, value in (
-                {"compress_type": 9, "file_size": len(content), "CRC": zlib.crc32(content)} | lies
-            ).items():
+            fields = {"compress_type": 9, "file_size": len(content), "CRC": zlib.crc32(content)} | false_fields
+            for field, value in fields.items():
                 setattr(archive.filelist[-1], field, value)
         archive.filelist *= copies
     return data.getvalue()
@@ -83,7 +82,7 @@ def refusal(name, data):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_7z_gives_its_files_without_the_litter(method):
+def test_a_7z_gives_its_files_without_stray_files(method):
     files = FILES if method != "ppmd" else {"bot/.git/pack": BOT * 9, "bot/main.py": BOT}
     assert unpack("bot.7Z", packed_7z(files, method), Budget()) == {name: KEPT[name] for name in files if name in KEPT}
 
@@ -104,7 +103,7 @@ def test_a_deflate64_zip_gives_its_files():
     assert unpack("bot.zip", deflate64_zip(FILES), Budget()) == KEPT
 
 
-def test_both_play_and_a_damaged_one_stops_nobody(tmp_path):
+def test_7z_and_deflate64_bots_play_next_to_a_damaged_archive(tmp_path):
     write(tmp_path / "class/seven.7z", packed_7z(FILES))
     write(tmp_path / "class/windows.zip", deflate64_zip(FILES))
     write(tmp_path / "class/cut.7z", packed_7z(FILES)[:-9])
@@ -152,7 +151,7 @@ def test_a_crafted_7z_has_a_reason_for_its_author(case):
     assert set(children_of(os.getpid())) <= before
 
 
-def test_litter_at_the_end_of_a_block_is_never_decoded():
+def test_stray_files_at_the_end_of_a_block_are_never_decoded():
     assert unpack("bot.7z", seven_zip(MAIN | {".git/pack": b""}, sizes=[len(BOT), 2**40]), Budget()) == MAIN
 
 
@@ -163,7 +162,7 @@ def test_a_7z_gives_no_more_than_it_claims():
 
 
 @pytest.mark.parametrize(
-    ("lies", "reason"),
+    ("false_fields", "reason"),
     [
         ({"file_size": 10}, "checksum is wrong"),
         ({"file_size": 2**31}, "more than 200 MB"),
@@ -173,32 +172,34 @@ def test_a_7z_gives_no_more_than_it_claims():
         ({"copies": 500, "padding": bytes(1 << 20)}, "(?i)overlap"),
     ],
 )
-def test_a_crafted_deflate64_zip_has_a_reason_for_its_author(lies, reason):
+def test_a_crafted_deflate64_zip_has_a_reason_for_its_author(false_fields, reason):
     with pytest.raises(Unusable, match=reason):
-        unpack("bot.zip", deflate64_zip(MAIN, **lies), Budget())
+        unpack("bot.zip", deflate64_zip(MAIN, **false_fields), Budget())
 
 
 @settings(fuzz, max_examples=fuzz.max_examples // 10)
 @given(st.sampled_from(["zip", "header", *METHODS]), st.integers(0, 999), st.binary(min_size=1, max_size=1))
-def test_any_damage_is_refused_or_changes_no_content(kind, place, byte):
+def test_any_damage_is_refused_or_changes_no_content(kind, position, byte):
     def damage(original):
-        start = place % len(original)
+        start = position % len(original)
         return original[:start] + byte + original[start + 1 :]
 
     if kind == "zip":
         name, archive = "bot.zip", damage(deflate64_zip(MAIN))
+    elif kind == "header":
+        name, archive = "bot.7z", seven_zip(MAIN, damage=damage)
     else:
-        name, archive = "bot.7z", seven_zip(MAIN, damage=damage) if kind == "header" else damage(packed_7z(MAIN, kind))
+        name, archive = "bot.7z", damage(packed_7z(MAIN, kind))
     try:
         tree = unpack(name, archive, Budget())
-    except Unusable as problem:
-        assert problem.blame == "bot"
+    except Unusable as unusable:
+        assert unusable.blame == "bot"
     else:
         assert set(tree.values()) <= {BOT, b""}
 
 
 @pytest.mark.parametrize(
-    ("fate", "error", "reason"),
+    ("failure", "error", "reason"),
     [
         ("os.abort()", Unusable, "damaged"),
         ("os._exit(127)", Unusable, "damaged"),
@@ -207,11 +208,11 @@ def test_any_damage_is_refused_or_changes_no_content(kind, place, byte):
         ("os.kill(os.getpid(), 9)", HostError, "Something killed"),
     ],
 )
-def test_a_decoder_that_crashes_or_hangs_takes_nothing_with_it(tmp_path, monkeypatch, fate, error, reason):
-    code = f"import inflate64, os, time\ninflate64.Inflater = lambda: {fate}"
+def test_a_decoder_that_crashes_or_hangs_only_raises_an_error(tmp_path, monkeypatch, failure, error, reason):
+    code = f"import inflate64, os, time\ninflate64.Inflater = lambda: {failure}"
     monkeypatch.setenv("PYTHONPATH", patched(tmp_path, code)["PYTHONPATH"])
     if reason == "takes too long":
-        monkeypatch.setattr(decoder, "_SECONDS" if "sleep" in fate else "_CPU_SECONDS", 1)
+        monkeypatch.setattr(decoder, "_MAX_WALL_SECONDS" if "sleep" in failure else "_MAX_CPU_SECONDS", 1)
     with pytest.raises(error, match=reason):
         unpack("bot.zip", deflate64_zip(MAIN), Budget())
 

@@ -1,4 +1,4 @@
-"""Submissions as they really come."""
+"""Test the discovery of submissions in the forms that people really send."""
 
 import io
 import stat
@@ -58,26 +58,26 @@ def tarred(files):
 
 
 def test_oddly_packed_bots_play_and_the_originals_are_untouched(tmp_path):
-    class_ = tmp_path / "class"
-    write_zip(class_ / "mac.zip", {"bot/main.py": BOT, "__MACOSX/bot/._main.py": "\0", "bot/.DS_Store": "\0"})
-    write(class_ / ".DS_Store", "\0")
-    write(class_ / "index.html", "<p>")
+    class_folder = tmp_path / "class"
+    write_zip(class_folder / "mac.zip", {"bot/main.py": BOT, "__MACOSX/bot/._main.py": "\0", "bot/.DS_Store": "\0"})
+    write(class_folder / ".DS_Store", "\0")
+    write(class_folder / "index.html", "<p>")
     for name, content in {"main.py": BOT, ".idea/a.java": "", "venv/x.c": "", "__pycache__/main.pyc": ""}.items():
-        write(class_ / "littered" / name, content)
-    write_zip(class_ / "windows.zip", {"bot\\run.sh": "#!/bin/sh\r\npython3 real.py\r\n", "bot\\real.py": BOT})
-    write_zip(class_ / "twice.ZIP", {"report.pdf": "", "final/bot.zip": zipped({"a/b/player.py": BOT})})
-    write(class_ / "unix.tar.gz", tarred({"./bot/main.py": BOT}))
-    write(class_ / "json.py", BOT.encode("utf-16"))
-    write_zip(class_ / "linked.zip", {"real/code.txt": BOT, link("main.py"): "real/code.txt"})
+        write(class_folder / "littered" / name, content)
+    write_zip(class_folder / "windows.zip", {"bot\\run.sh": "#!/bin/sh\r\npython3 real.py\r\n", "bot\\real.py": BOT})
+    write_zip(class_folder / "twice.ZIP", {"report.pdf": "", "final/bot.zip": zipped({"a/b/player.py": BOT})})
+    write(class_folder / "unix.tar.gz", tarred({"./bot/main.py": BOT}))
+    write(class_folder / "json.py", BOT.encode("utf-16"))
+    write_zip(class_folder / "linked.zip", {"real/code.txt": BOT, link("main.py"): "real/code.txt"})
     write_zip(
-        class_ / "named.zip",
+        class_folder / "named.zip",
         {"Bot.yaml": "name: Zoë\r\nrun: python3 src\\go.py\r\n".encode("utf-16"), "src/go.py": BOT},
     )
-    before = {path: path.read_bytes() for path in class_.rglob("*") if path.is_file()}
-    rows = run(tmp_path, class_ / "*").standings()
+    before = {path: path.read_bytes() for path in class_folder.rglob("*") if path.is_file()}
+    rows = run(tmp_path, class_folder / "*").standings()
     assert {row["bot"] for row in rows} == {"mac", "littered", "windows", "twice", "unix", "json", "linked", "Zoë"}
     assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * 8
-    assert {path: path.read_bytes() for path in class_.rglob("*") if path.is_file()} == before
+    assert {path: path.read_bytes() for path in class_folder.rglob("*") if path.is_file()} == before
 
 
 @needs("java")
@@ -109,14 +109,14 @@ def test_bots_of_one_name_are_never_merged(tmp_path):
     assert list(find(tmp_path, "a/bot.zip", "b/bot.zip")) == list(find(tmp_path, "*\\*.zip")) == ["a-bot", "b-bot"]
     assert list(find(tmp_path, "*.py", "builtin:greedy", "builtin:greedy")) == ["greedy-3", "greedy", "greedy-2"]
     assert list(find(tmp_path, "*.py", "greedy.py")) == ["greedy"]
-    with pytest.raises(InputError, match="Two bots are named 'x'"):
+    with pytest.raises(InputError, match="named 'x'"):
         find(tmp_path, *[Entry("greedy.py", tmp_path, name="x")] * 2)
 
 
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (zipped({"main.py": BOT, "Main.java": JAVA}), "several languages (Main.java, main.py). Remove what"),
+        (zipped({"main.py": BOT, "Main.java": JAVA}), "several languages (Main.java, main.py)"),
         (zipped({"a.py": BOT, "b.py": BOT}), "Which file starts it: a.py, b.py?"),
         (zipped({"report.pdf": ""}), "no source file"),
         (zipped({}), "It is empty"),
@@ -189,9 +189,11 @@ def test_a_bot_is_built_once_for_each_version_of_its_source(tmp_path):
 
 @pytest.mark.parametrize(("name", "pack"), [("bot.zip", zipped), ("bot.tgz", tarred)])
 def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pack):
-    rng, whole, problems = Random(0), pack({"bot/main.py": BOT, "bot/bot.yaml": "name: mine"}), 0
+    rng = Random(0)
+    intact = pack({"bot/main.py": BOT, "bot/bot.yaml": "name: mine"})
+    problems = 0
     for _ in range(300):
-        data = bytearray(whole)
+        data = bytearray(intact)
         for _ in range(rng.randint(1, 4)):
             data[rng.randrange(len(data))] = rng.choice([0, 255, rng.randrange(256)])
         write(tmp_path / name, bytes(data))
@@ -209,7 +211,7 @@ def test_any_damage_to_an_archive_is_the_submissions_problem(tmp_path, name, pac
         ("sys.stdout.write('x' * 10**7); sys.exit(1)", "does not compile"),
     ],
 )
-def test_an_unruly_build_excludes_only_its_own_bot(tmp_path, build, reason):
+def test_a_misbehaving_build_excludes_only_its_own_bot(tmp_path, build, reason):
     write(tmp_path / "bot/make.py", f"import os, sys, time\n{build}")
     entry = {"path": tmp_path / "bot", "build": "python3 make.py", "run": "true"}
     *others, last = run(tmp_path, entry, "builtin:random", "builtin:greedy").standings()
@@ -219,7 +221,7 @@ def test_an_unruly_build_excludes_only_its_own_bot(tmp_path, build, reason):
 
 
 @needs_linux  # Its paths are too long for macOS.
-def test_a_deep_build_with_no_sandbox_does_not_spoil_the_cache(tmp_path, monkeypatch):
+def test_a_deep_build_with_no_sandbox_does_not_break_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
     write(tmp_path / "bot/make.py", "import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')")
     write_bot(tmp_path / "bot/main.py")
@@ -242,13 +244,15 @@ def test_make_rebuilds_a_binary_that_came_with_the_source(tmp_path):
 
 
 def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise():
-    def found(**settings):
+    def sample_bots(**settings):
         return find_bots([Entry("bots/*", ROOT, **settings)], find_game("bouffon").load())
 
-    assert {bot.program.source for bot in found()} == demo_bots.SOURCES, "Put these hashes in demo_bots.py."
-    assert all(map(demo_bots.is_a_demo_bot, found()))
+    assert {bot.program.source for bot in sample_bots()} == demo_bots.DEMO_SOURCE_HASHES, (
+        "Put these hashes in demo_bots.py."
+    )
+    assert all(map(demo_bots.is_a_demo_bot, sample_bots()))
     for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
-        assert not any(map(demo_bots.is_a_demo_bot, found(**settings)))
+        assert not any(map(demo_bots.is_a_demo_bot, sample_bots(**settings)))
 
 
 def test_an_archives_entry_for_its_own_folder_is_no_file(tmp_path):

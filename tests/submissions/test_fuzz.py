@@ -1,4 +1,4 @@
-"""Whatever a submission holds, it is either left out or safe to build. ARENA_FUZZ_EXAMPLES asks for a longer search."""
+"""Test that any submission is either left out or safe to build. Set ARENA_FUZZ_EXAMPLES for a longer search."""
 
 import gzip
 import json
@@ -15,11 +15,11 @@ from tests.submissions.crafted_archives import (
     Link,
     assert_harmless,
     find_all,
-    loose_zip,
     pax_entry,
     pax_tar,
-    raw,
+    raw_bytes,
     tar_entry,
+    unchecked_zip,
 )
 from tests.support import write
 
@@ -32,8 +32,8 @@ fuzz = settings(
 )
 
 
-def joined(pieces, most, separator=""):
-    return st.lists(pieces, min_size=1, max_size=most).map(separator.join)
+def joined(pieces, max_pieces, separator=""):
+    return st.lists(pieces, min_size=1, max_size=max_pieces).map(separator.join)
 
 
 ODD = ["\0", "\udcff", "\udcfe", "\ud800", "\ufffd", "é", "\n", " ", "-", "@", "'", "\\", ":", ".", ".."]
@@ -53,7 +53,7 @@ names = st.builds(str.__add__, words, st.sampled_from(SUFFIXES))
 paths = (
     names | joined(names, 3, "/") | st.builds(lambda name, depth: "/".join([name] * depth), names, st.integers(1, 33))
 )
-sources = joined(st.sampled_from(CODE) | st.sampled_from(ODD), 8).map(raw)
+sources = joined(st.sampled_from(CODE) | st.sampled_from(ODD), 8).map(raw_bytes)
 files = st.builds(
     dict.__or__,
     st.sampled_from([{}, {"main.py": b""}, {"Main.java": b"void main("}]),
@@ -76,8 +76,8 @@ tar_entries = st.one_of(
 
 
 @contextmanager
-def submissions():
-    """A folder to fill. Each bot found in it is then checked."""
+def checked_class_folder():
+    """Yield a folder to fill, and afterwards check every bot that is found in it."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary, "class")
         write(folder / "plain.py", "")
@@ -91,44 +91,44 @@ def submissions():
 @fuzz
 @given(files)
 def test_any_names_in_an_archive(files):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         write(folder / "tarred.tar", pax_tar(files))
-        write(folder / "zipped.zip", loose_zip(files))
-        write(folder / "nested.zip", loose_zip({"inner.tgz": gzip.compress(pax_tar(files), 1, mtime=0)}))
+        write(folder / "zipped.zip", unchecked_zip(files))
+        write(folder / "nested.zip", unchecked_zip({"inner.tgz": gzip.compress(pax_tar(files), 1, mtime=0)}))
 
 
 @fuzz
 @given(st.lists(tar_entries, max_size=5))
 def test_any_headers_in_a_tar(entries):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         write(folder / "bot.tar", b"".join([*entries, tar_entry("main.py")]))
 
 
 @fuzz
-@given(st.sampled_from([("bot.tar", pax_tar), ("bot.zip", loose_zip)]), files, st.data())
+@given(st.sampled_from([("bot.tar", pax_tar), ("bot.zip", unchecked_zip)]), files, st.data())
 def test_any_damage_to_an_archive(kind, files, data):
     name, pack = kind
     archive = bytearray(pack(files))
     for _ in range(data.draw(st.integers(1, 3))):
         start = data.draw(st.integers(0, len(archive) - 1))
         archive[start : start + 4] = data.draw(st.binary(min_size=4, max_size=4))
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         write(folder / name, bytes(archive))
 
 
 @fuzz
 @given(files, st.lists(names, max_size=2))
 def test_anything_in_a_folder(files, pipes):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         for name, content in [*files.items(), *((pipe, None) for pipe in pipes)]:
-            path = Path(os.path.normpath(folder / "bot" / os.fsdecode(raw(name))))
-            with suppress(OSError, ValueError):  # What no disk can hold.
+            path = Path(os.path.normpath(folder / "bot" / os.fsdecode(raw_bytes(name))))
+            with suppress(OSError, ValueError):  # Some names cannot exist on a disk.
                 if path.is_relative_to(folder):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     if content is None:
                         os.mkfifo(path)
                     elif isinstance(content, Link):
-                        path.symlink_to(os.fsdecode(raw(content.target)))
+                        path.symlink_to(os.fsdecode(raw_bytes(content.target)))
                     elif not os.path.lexists(path):
                         path.write_bytes(content)
 
@@ -136,16 +136,16 @@ def test_anything_in_a_folder(files, pipes):
 @fuzz
 @given(st.sampled_from(["", "team_1_2_", "Ann_1_assignsubmission_file_"]), st.lists(names, max_size=3), sources)
 def test_any_name_for_a_submission(platform, names, source):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         for name in names:
             with suppress(OSError, ValueError):
-                (folder / os.fsdecode(raw(platform + name))).write_bytes(source)
+                (folder / os.fsdecode(raw_bytes(platform + name))).write_bytes(source)
 
 
 @fuzz
 @given(st.dictionaries(st.builds(str.__add__, words, st.sampled_from(SUFFIXES[1:8])), sources, min_size=1, max_size=3))
 def test_any_sources(files):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         write(folder / "bot.tar", pax_tar(files))
 
 
@@ -158,6 +158,6 @@ def test_any_sources(files):
     st.sampled_from(["utf-8", "utf-16", "utf-32"]),
 )
 def test_any_manifest(text, encoding):
-    with submissions() as folder:
+    with checked_class_folder() as folder:
         write(folder / "bot/main.py", "")
         write(folder / "bot/bot.yaml", text.encode(encoding, errors="surrogatepass"))

@@ -23,8 +23,8 @@ def test_the_leagues_own_links_are_followed_but_not_a_students(tmp_path):
         (tmp_path / "class/looped" / name).symlink_to(".")
     write(tmp_path / "late/bot.py", "")
     (tmp_path / "class/late").symlink_to(tmp_path / "late")
-    found = sorted(str(path.relative_to(tmp_path)) for path in expand_glob("class/**/*.py", tmp_path))
-    assert found == ["class/late/bot.py", "class/looped/bot.py"]
+    matches = sorted(str(path.relative_to(tmp_path)) for path in expand_glob("class/**/*.py", tmp_path))
+    assert matches == ["class/late/bot.py", "class/looped/bot.py"]
 
 
 def test_a_submission_that_is_a_link_to_a_system_file_is_left_out(tmp_path):

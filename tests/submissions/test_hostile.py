@@ -1,4 +1,7 @@
-"""Submissions that could stop a league, or stall it, are left out with a reason. A host's failure blames no bot."""
+"""Test that submissions that could stop or stall a league are left out with a reason.
+
+A failure of the host is never blamed on a bot.
+"""
 
 import errno
 import gzip
@@ -14,7 +17,15 @@ import pytest
 from arena.common.errors import HostError
 from arena.league.bots import cache
 from arena.submissions.archives import unpack
-from tests.submissions.crafted_archives import Link, assert_harmless, find_all, loose_zip, pax_entry, pax_tar, tar_entry
+from tests.submissions.crafted_archives import (
+    Link,
+    assert_harmless,
+    find_all,
+    pax_entry,
+    pax_tar,
+    tar_entry,
+    unchecked_zip,
+)
 from tests.support import bot_source, needs_linux, run, write, write_bot, zipped
 
 BOT = bot_source().encode()
@@ -22,15 +33,15 @@ MAIN = tar_entry("main.py", BOT)
 LONG_FOLDER = "/".join(["d" * 250] * 10)
 
 
-def with_manifest(text):
+def tar_with_manifest(text):
     return pax_tar({"main.py": BOT, "bot.yaml": text.encode()})
 
 
-def many(suffix, count):
+def many_files(suffix, count):
     return {f"{LONG_FOLDER}/{number}{suffix}": b"" for number in range(count)}
 
 
-def sparse(holes):
+def sparse_tar(holes):
     pieces = ",".join(f"{2 * number},1" for number in range(holes))
     records = {"GNU.sparse.map": pieces, "GNU.sparse.realsize": str(2 * holes)}
     return pax_entry(records) + tar_entry("data", b"x" * holes) + MAIN
@@ -44,16 +55,16 @@ TARS = {
     "class": (lambda: pax_tar({"a.java": b"class " + b"A" * 140_000 + b"{ void main("}), "cannot start a class"),
     "braces": (lambda: pax_tar({"a.java": b"{" * 6_000_000}), "far too large"),
     "words": (lambda: pax_tar({"a.java": b"public " * 5_000_000}), "far too large"),
-    "sources": (lambda: pax_tar({"main.c": b"int main("} | many(".c", 500)), "do not fit in one command"),
-    "jars": (lambda: pax_tar({"Main.java": b""} | many(".jar", 60)), "do not fit in one command"),
-    "run": (lambda: with_manifest("run: " + "x" * 140_000), "Its `run` is longer than"),
-    "build": (lambda: with_manifest("build: " + "é" * 70_000), "Its `build` is longer than"),
-    "aliases": (lambda: with_manifest(f"run: [&a {'x' * 20_000}{', *a' * 1000}]"), "characters, aliases included"),
+    "sources": (lambda: pax_tar({"main.c": b"int main("} | many_files(".c", 500)), "do not fit in one command"),
+    "jars": (lambda: pax_tar({"Main.java": b""} | many_files(".jar", 60)), "do not fit in one command"),
+    "run": (lambda: tar_with_manifest("run: " + "x" * 140_000), "Its `run` is longer than"),
+    "build": (lambda: tar_with_manifest("build: " + "é" * 70_000), "Its `build` is longer than"),
+    "aliases": (lambda: tar_with_manifest(f"run: [&a {'x' * 20_000}{', *a' * 1000}]"), "characters, aliases included"),
     "header": (lambda: pax_entry({"comment": "x" * 5_000_000}) + MAIN, "headers are far too large"),
     "digits": (lambda: pax_entry({"comment": "1" * 20_000}) + MAIN, "headers are far too large"),
     "overlap": (lambda: tar_entry(data=b"2 " * 5000 + b"=", type=tarfile.XHDTYPE) + MAIN, "headers are far too large"),
     "globals": (lambda: pax_entry({"a": "x" * 100_000}, tarfile.XGLTYPE) + MAIN * 600, "headers are far too large"),
-    "holes": (lambda: sparse(3000), "headers are far too large"),
+    "holes": (lambda: sparse_tar(3000), "headers are far too large"),
     "vast": (lambda: pax_entry({"GNU.sparse.size": str(2**60)}) + MAIN, "more than 200 MB"),
     "credit": (
         lambda: b"".join(pax_entry({"GNU.sparse.realsize": str(size)}) + MAIN for size in (-(2**60), 2**60)),
@@ -71,16 +82,17 @@ def test_a_crafted_tar_has_a_reason_for_its_author(tmp_path, case):
 
 
 @needs_linux
-def test_the_others_play(tmp_path):
-    class_, cases = tmp_path / "class", ["nul", "deep", "renamed", "option", "run", "digits", "credit"]
+def test_the_other_bots_play_next_to_hostile_submissions(tmp_path):
+    class_folder = tmp_path / "class"
+    cases = ["nul", "deep", "renamed", "option", "run", "digits", "credit"]
     for case in cases:
-        write(class_ / f"{case}.tgz", gzip.compress(TARS[case][0]()))
-    (class_ / "loop").symlink_to("loop")
-    (class_ / "far").symlink_to("x" * 300)
-    os.mkfifo(class_ / "pipe.py")
-    write_bot(class_ / "good.py")
-    write_bot(class_ / os.fsdecode(b"caf\xe9/main.py"))
-    rows = run(tmp_path, class_ / "*").standings()
+        write(class_folder / f"{case}.tgz", gzip.compress(TARS[case][0]()))
+    (class_folder / "loop").symlink_to("loop")
+    (class_folder / "far").symlink_to("x" * 300)
+    os.mkfifo(class_folder / "pipe.py")
+    write_bot(class_folder / "good.py")
+    write_bot(class_folder / os.fsdecode(b"caf\xe9/main.py"))
+    rows = run(tmp_path, class_folder / "*").standings()
     assert {row["bot"]: (row["games"], row["faults"]) for row in rows if not row["excluded"]} == {
         "good": (2, 0),
         "caf\\udce9": (2, 0),
@@ -91,7 +103,7 @@ def test_the_others_play(tmp_path):
 
 
 def test_odd_but_harmless_things_still_play(tmp_path):
-    write(tmp_path / "class/sparse.tar", sparse(3))
+    write(tmp_path / "class/sparse.tar", sparse_tar(3))
     write(tmp_path / "class/attributes.tar", pax_entry({"SCHILY.xattr.com.apple.ResourceFork": "x" * 500_000}) + MAIN)
     write(tmp_path / "class/litter.tar", pax_tar({"bot/main.py": BOT, ".git/\0": b"", "\0.pdf": b""}))
     write(tmp_path / "class/folder/main.py", BOT)
@@ -129,7 +141,7 @@ def test_a_zip_cannot_have_the_same_bytes_inflated_for_every_file(tmp_path):
 
 
 def test_a_link_in_a_zip_cannot_be_megabytes_long(tmp_path):
-    write(tmp_path / "bot.zip", loose_zip({"main.py": BOT, "link": Link("a/../" * 300_000)}))
+    write(tmp_path / "bot.zip", unchecked_zip({"main.py": BOT, "link": Link("a/../" * 300_000)}))
     assert "too long" in find_all(tmp_path)[0].problem
 
 
@@ -174,7 +186,7 @@ def test_only_what_a_submission_can_cause_is_its_problem(tmp_path, monkeypatch, 
             find_all(tmp_path)
 
 
-def test_a_lack_of_memory_is_the_hosts(tmp_path, monkeypatch):
+def test_a_lack_of_memory_is_the_hosts_failure(tmp_path, monkeypatch):
     write(tmp_path / "bot.tgz", gzip.compress(MAIN))
     monkeypatch.setattr(zlib, "decompressobj", raising(MemoryError()))
     with pytest.raises(HostError, match="out of memory"):

@@ -1,4 +1,4 @@
-"""Links that stay inside a bot stay links, and no combination of them leads out."""
+"""Test that links inside a bot stay links, and that no combination of them leads out of it."""
 
 import os
 import tarfile
@@ -16,29 +16,32 @@ from arena.league.bots.tree_writer import write_tree
 from arena.league.bots.validation import vet_tree
 from arena.submissions.archives.unpack import unpack
 from arena.submissions.folders import read_folder
-from tests.submissions.crafted_archives import Link, files_in, loose_zip, pax_tar, seven_zip, tar_entry
+from tests.submissions.crafted_archives import Link, files_in, pax_tar, seven_zip, tar_entry, unchecked_zip
 from tests.submissions.test_fuzz import fuzz, joined
 from tests.support import bot_source, cli, run, write
 
-PACKERS = {"zip": loose_zip, "tar": pax_tar, "7z": seven_zip}
+PACKERS = {"zip": unchecked_zip, "tar": pax_tar, "7z": seven_zip}
 KINDS = ["folder", *PACKERS]
 QUICK_KINDS = ["folder", "zip", "tar"]
 
 
-def lay_out(files, folder):
+def write_folder(files, folder):
     folder.mkdir()
     for name, content in sorted(files.items(), key=lambda item: isinstance(item[1], Link)):
         path = folder / name
         if not any(map(Path.is_symlink, path.parents)):
             with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.symlink_to(content.target) if isinstance(content, Link) else path.write_bytes(content)
+                if isinstance(content, Link):
+                    path.symlink_to(content.target)
+                else:
+                    path.write_bytes(content)
     return folder
 
 
-def read(kind, files, folder):
+def pack_and_read(kind, files, folder):
     if kind == "folder":
-        return read_folder(lay_out(files, folder / "bot"), Budget(), [])
+        return read_folder(write_folder(files, folder / "bot"), Budget(), [])
     return unpack(f"bot.{kind}", PACKERS[kind](files), Budget())
 
 
@@ -51,7 +54,7 @@ def test_links_go_straight_to_their_files_and_folders(tmp_path, kind):
         "bin": Link("modules/.bin/"),
         "back": Link("bin/../tool"),
     }
-    assert read(kind, files, tmp_path) == {
+    assert pack_and_read(kind, files, tmp_path) == {
         "modules/tool/bin/run.js": b"run",
         "modules/.bin/tool": "../tool/bin/run.js",
         "chain": "modules/tool/bin/run.js",
@@ -64,26 +67,26 @@ def test_links_go_straight_to_their_files_and_folders(tmp_path, kind):
 def test_loops_and_dangling_links_are_dropped(tmp_path, kind):
     links = {"a": "b", "b": "a", "self": "self", "gone": "missing", "root": ".", "sub/up": "..", "sub/here": "."}
     files = {"sub/file": b""} | {name: Link(target) for name, target in links.items()}
-    assert read(kind, files, tmp_path) == {"sub/file": b""}
+    assert pack_and_read(kind, files, tmp_path) == {"sub/file": b""}
 
 
 @pytest.mark.parametrize("kind", PACKERS)
 def test_links_in_an_archive_cannot_combine_to_lead_out(tmp_path, kind):
     files = {"file": b"", "a/b/root": Link("../.."), "out": Link("a/b/root/../file")}
-    assert read(kind, files, tmp_path) == {"file": b""}
+    assert pack_and_read(kind, files, tmp_path) == {"file": b""}
     with pytest.raises(Unusable, match="both a file and a folder"):
-        read(kind, {"real/file": b"", "door": Link("real"), "door/planted": b""}, tmp_path)
+        pack_and_read(kind, {"real/file": b"", "door": Link("real"), "door/planted": b""}, tmp_path)
 
 
 def test_a_loop_does_not_hide_a_link_that_leads_out(tmp_path):
     private = write(tmp_path / "private", "the teacher's")
     files = {"out": Link(str(private)), "loop": Link("loop/../out")}
-    assert read("folder", files, tmp_path) == {"out": str(private)}
+    assert pack_and_read("folder", files, tmp_path) == {"out": str(private)}
 
 
 def test_an_absolute_link_into_the_folder_becomes_relative(tmp_path):
     files = {"file": b"", "sub/link": Link(str(tmp_path / "bot/file"))}
-    assert read("folder", files, tmp_path) == {"file": b"", "sub/link": "../file"}
+    assert pack_and_read("folder", files, tmp_path) == {"file": b"", "sub/link": "../file"}
 
 
 def test_what_a_link_takes_from_a_folder_that_is_left_out_is_copied(tmp_path):
@@ -98,7 +101,7 @@ def test_what_a_link_takes_from_a_folder_that_is_left_out_is_copied(tmp_path):
         "all": Link("target"),
     }
     expected = {"main.py": b"", "lib/a.py": b"a", "lib/back": "../main.py", "bot": b"built"}
-    assert read("folder", files, tmp_path) == expected
+    assert pack_and_read("folder", files, tmp_path) == expected
 
 
 def test_a_hard_link_is_a_copy():
@@ -116,8 +119,8 @@ def test_a_link_that_does_not_go_straight_is_refused(target):
 
 def test_where_a_path_leads():
     tree = {"a/b/file": b"", "short": "a/b", "a/link": "b/file", "out": "/etc", "loop": "loop"}
-    found = {"short/file": "a/b/file", "a/link": "a/b/file", "./short/": "a/b", "short/..": "a", ".": ""}
-    assert {path: resolved(tree, path) for path in found} == found
+    expected = {"short/file": "a/b/file", "a/link": "a/b/file", "./short/": "a/b", "short/..": "a", ".": ""}
+    assert {path: resolved(tree, path) for path in expected} == expected
     for path in ["out", "out/passwd", "loop", "..", "/a", "missing", "a/b/fil", "a/link/.."]:
         assert resolved(tree, path) is None, path
 
@@ -152,7 +155,7 @@ def test_a_subtree_keeps_to_the_limits():
 
 @fuzz
 @given(
-    st.sampled_from(QUICK_KINDS),  # A 7z's links take a zip's way, and each would cost a process.
+    st.sampled_from(QUICK_KINDS),  # A 7z's links use the same code as a zip's, and each 7z would cost a process.
     st.dictionaries(
         joined(st.sampled_from("abc"), 3, "/"),
         st.just(b"") | st.builds(Link, joined(st.sampled_from(["a", "b", "c", "..", "."]), 4, "/")),
@@ -163,7 +166,7 @@ def test_any_links_stay_inside(kind, files):
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
         try:
-            whole = read(kind, files, folder)
+            whole = pack_and_read(kind, files, folder)
         except Unusable:
             return
         for built, tree in ((folder / "whole", whole), (folder / "part", subtree(whole, "a"))):
@@ -176,7 +179,7 @@ def test_any_links_stay_inside(kind, files):
 def test_a_bot_plays_through_its_links_and_gets_them_back(tmp_path):
     source = bot_source(setup="assert os.path.islink('data') and open('data/book').read() == 'moves'")
     files = {"main.py": source.encode(), "deep/data/book": b"moves", "data": Link("deep/data")}
-    results = run(tmp_path, lay_out(files, tmp_path / "linked"), "builtin:random")
+    results = run(tmp_path, write_folder(files, tmp_path / "linked"), "builtin:random")
     assert [(row["games"], row["faults"]) for row in results.standings()] == [(2, 0), (2, 0)]
     assert "Left out" not in cli("versions", tmp_path / "out", "--get", "linked", tmp_path / "back").stderr
     assert os.readlink(tmp_path / "back/data") == "deep/data"

@@ -1,4 +1,4 @@
-"""`packages` and `dependencies: fetch` in whole leagues, against indexes on loopback."""
+"""Test `packages` and `dependencies: fetch` in whole leagues, against indexes on loopback."""
 
 import json
 import shutil
@@ -7,72 +7,78 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from tests.submissions.dependencies.indexes import NpmRegistry, PythonIndex
+from tests.submissions.dependencies.indexes import FakeNpmRegistry, PythonIndex
 from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
 from tests.support import cli, faults_of, league, needs, row_of, run, write, write_league
 
 PASSWORD = "open-sesame"
-SAYS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
+PRINTS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
 
 
 @pytest.fixture
 def index(monkeypatch, tmp_path):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
-    with PythonIndex(PASSWORD) as served:
-        for name, value in served.variables().items():
+    with PythonIndex(PASSWORD) as server:
+        for name, value in server.variables().items():
             monkeypatch.setenv(name, value)
         for version in ("1.0", "2.0"):
-            served.add("cards", version)
-        yield served
+            server.add("cards", version)
+        yield server
 
 
-def said(results, name):
+def log_texts(results, name):
     return {text for _, text in StoreReader(results.folder).logs(name)}
 
 
-def with_requirements(folder, requirements, main=SAYS_VERSION):
+def with_requirements(folder, requirements, main=PRINTS_VERSION):
     return write_files(folder, {"main.py": main, "requirements.txt": requirements})
 
 
 def test_each_bot_gets_its_own_packages_before_the_leagues_and_no_password(tmp_path, index):
-    curious = SAYS_VERSION.replace("import cards", "import cards, os, sys\nprint(os.environ, file=sys.stderr)")
+    prints_environment = PRINTS_VERSION.replace(
+        "import cards", "import cards, os, sys\nprint(os.environ, file=sys.stderr)"
+    )
     bots = [
         with_requirements(tmp_path / "pinned", "cards==1.0"),
-        with_requirements(tmp_path / "curious", "cards", curious),
-        write(tmp_path / "plain.py", SAYS_VERSION),
+        with_requirements(tmp_path / "curious", "cards", prints_environment),
+        write(tmp_path / "plain.py", PRINTS_VERSION),
     ]
     results = run(tmp_path, *bots, packages={"python": ["cards"]}, dependencies="fetch")
-    assert (said(results, "pinned"), said(results, "plain")) == ({"1.0"}, {"2.0"})
+    assert (log_texts(results, "pinned"), log_texts(results, "plain")) == ({"1.0"}, {"2.0"})
     assert sorted(index.downloads) == ["cards-1.0-py3-none-any.whl", "cards-2.0-py3-none-any.whl"]
     rows = {row["bot"]: [package["version"] for package in row["packages"]] for row in results.versions()}
     assert rows == {"pinned": ["1.0", "2.0"], "curious": ["2.0"], "plain": ["2.0"]}
-    assert all("PYTHONPATH" in text and PASSWORD not in text for text in said(results, "curious"))
+    assert all("PYTHONPATH" in text and PASSWORD not in text for text in log_texts(results, "curious"))
     kept = [path for part in ("out", "cache") for path in (tmp_path / part).rglob("*") if path.is_file()]
     assert [path for path in kept if PASSWORD.encode() in path.read_bytes()] == []
 
 
 def test_what_was_resolved_is_used_again_even_after_the_cache_has_gone(tmp_path, index):
     index.add("dice", "1.0")
-    dice = SAYS_VERSION.replace("cards", "dice")
-    bots = [with_requirements(tmp_path / "own", "dice", dice), write(tmp_path / "plain.py", SAYS_VERSION)]
+    dice = PRINTS_VERSION.replace("cards", "dice")
+    bots = [with_requirements(tmp_path / "own", "dice", dice), write(tmp_path / "plain.py", PRINTS_VERSION)]
     keys = {"packages": {"python": ["cards"]}, "dependencies": "fetch"}
     run(tmp_path, *bots, **keys)
     index.add("cards", "3.0")
     index.add("dice", "3.0")
     shutil.rmtree(tmp_path / "cache")
-    bots.append(write(tmp_path / "late.py", SAYS_VERSION))
+    bots.append(write(tmp_path / "late.py", PRINTS_VERSION))
     results = arena.run(league(*bots, games_per_bot=8, **keys), tmp_path / "out", update=True)
-    assert [said(results, name) for name in ("own", "plain", "late")] == [{"1.0"}, {"2.0"}, {"2.0"}]
-    index.status, asked = 503, len(index.requests)
+    assert [log_texts(results, name) for name in ("own", "plain", "late")] == [{"1.0"}, {"2.0"}, {"2.0"}]
+    index.status = 503
+    request_count = len(index.requests)
     results = arena.run(league(*bots, games_per_bot=16, **keys), tmp_path / "out")
-    assert (row_of(results, "own")["games"], len(index.requests)) == (16, asked)
+    assert (row_of(results, "own")["games"], len(index.requests)) == (16, request_count)
 
 
 def test_other_packages_make_another_version_of_the_bots_that_they_concern(tmp_path, index):
-    bots = [write(tmp_path / "bot.py", SAYS_VERSION), "builtin:random"]
+    bots = [write(tmp_path / "bot.py", PRINTS_VERSION), "builtin:random"]
     run(tmp_path, *bots, packages={"python": ["cards==1.0"]})
-    with pytest.raises(arena.InputError, match=r"played:\n  - bot has other `packages` or `dependencies`\n`--update`"):
+    with pytest.raises(arena.InputError, match="--update") as error:
         run(tmp_path, *bots, packages={"python": ["cards==2.0"]})
+    [change] = [line for line in str(error.value).splitlines() if line.startswith("  - ")]
+    assert change.startswith("  - bot ")
+    assert "`packages`" in change and "`dependencies`" in change
 
 
 def test_an_index_that_fails_stops_the_run_and_blames_nobody(tmp_path, index):
@@ -122,13 +128,13 @@ def test_a_node_bot_is_built_with_its_fetched_tools_and_no_install_script_runs(t
         "bot.js": f'{NODE_LOOP}play(require("cards") + " " + require("./depth.json"));',
         "node_modules/cards/index.js": "module.exports = 'stale';",
     }
-    with NpmRegistry(PASSWORD) as registry:
+    with FakeNpmRegistry(PASSWORD) as registry:
         registry.add("cards", "1.2.0", scripts={"postinstall": f"touch {tmp_path}/sprung"})
         registry.add("stamp", files={"cli.js": stamp}, bin={"stamp": "cli.js"})
         for name, value in registry.variables(tmp_path / "npm").items():
             monkeypatch.setenv(name, value)
         results = run(tmp_path, write_files(tmp_path / "bot", files), "builtin:random", dependencies="fetch")
-    assert said(results, "bot") == {"1.2.0 9"}
+    assert log_texts(results, "bot") == {"1.2.0 9"}
     assert not (tmp_path / "sprung").exists()
 
 
@@ -144,5 +150,5 @@ def test_a_node_bot_is_built_with_its_fetched_tools_and_no_install_script_runs(t
 )
 def test_a_wrong_key_is_explained(tmp_path, index, keys, message):
     with pytest.raises(arena.InputError) as error:
-        run(tmp_path, write(tmp_path / "bot.py", SAYS_VERSION), "builtin:random", **keys)
+        run(tmp_path, write(tmp_path / "bot.py", PRINTS_VERSION), "builtin:random", **keys)
     assert message in str(error.value)

@@ -1,4 +1,7 @@
-"""A stored version goes on only if it is built and started as it was in its games. Format 1 kept no recipes."""
+"""Test that a stored version continues only if it is built and started as it was in its games.
+
+Store format 1 kept no recipes.
+"""
 
 import json
 import shutil
@@ -29,7 +32,7 @@ def changes_in(error):
     return dict(line.removeprefix("  - ").split(" has ") for line in str(error.value).splitlines() if "  - " in line)
 
 
-def test_bots_that_release_1_read_or_built_otherwise_count_as_changed(course):
+def test_bots_that_release_1_read_or_built_differently_count_as_changed(course):
     with pytest.raises(arena.InputError, match="--update") as error:
         play(course, 6)
     changes = changes_in(error)
@@ -57,9 +60,9 @@ def test_without_a_stored_recipe_a_second_bot_among_the_files_is_a_change(tmp_pa
     write(tmp_path / "ann" / other_file, content)
     config = league(tmp_path / "ann", "builtin:random")
     [stored] = (bot for bot in StoreReader(arena.run(config, tmp_path / "out").folder).bots() if bot.author)
-    [found] = find_bots([Entry(str(tmp_path / "ann"))], find_game("bouffon").load())
+    [current] = find_bots([Entry(str(tmp_path / "ann"))], find_game("bouffon").load())
     as_in_format_1 = replace(stored, program=None)
-    [bot] = with_versions([found], [as_in_format_1], [as_in_format_1], secret=1)
+    [bot] = with_versions([current], [as_in_format_1], [as_in_format_1], secret=1)
     assert (bot.version != stored.version) == is_changed
 
 

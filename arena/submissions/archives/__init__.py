@@ -1,1 +1,1 @@
-"""Unpacks untrusted zip, tar and 7z archives into memory, within limits."""
+"""Unpack untrusted zip, tar and 7z archives into memory, within limits."""

@@ -1,4 +1,4 @@
-"""Has one archive decoded by `decoder_process.py`, and words whatever goes wrong there."""
+"""Decode an archive in a separate process, `decoder_process.py`, and turn its failures into errors."""
 
 import io
 import json
@@ -12,76 +12,82 @@ from arena.common.limits import MB
 from arena.league.bots.spec import Unusable
 from arena.submissions.archives import decoder_process
 from arena.submissions.archives.decoder_process import (
-    LONGEST_LISTING,
-    MOST_MEMORY,
-    MOST_SKIPPED,
-    NUMBER,
-    Kind,
+    MAX_LISTING_BYTES,
+    MAX_MEMORY_BYTES,
+    MAX_SKIPPED_BYTES,
+    UINT64,
+    DecoderMessage,
     receive,
     send,
 )
-from arena.submissions.archives.meters import TOO_MANY_FILES, damaged
+from arena.submissions.archives.meters import TOO_MANY_FILES, damaged_archive_error
 
-_CPU_SECONDS = 60
-_SECONDS = 180
-"""For a decoder that waits for ever, and so uses no CPU."""
-_LONGEST_REASON = 1024
-_FROM_OUTSIDE = (-9, -15, -2, -1)
-"""The statuses after SIGKILL, SIGTERM, SIGINT and SIGHUP."""
-_REFUSALS: dict[int, str] = {
-    Kind.PASSWORD: "The archive has a password. Submit it without one.",
-    Kind.UNUSUAL_METHOD: "The archive uses an unusual compression. Submit a plain zip instead.",
-    Kind.HUGE_LISTING: TOO_MANY_FILES,
-    Kind.HUGE_LITTER: (
-        f"The archive holds more than {MOST_SKIPPED // MB:,} MB of stray files, such as .git or a venv. "
+_MAX_CPU_SECONDS = 60
+_MAX_WALL_SECONDS = 180
+"""This limit ends a decoder that is blocked for ever, and so uses no CPU time."""
+_MAX_REASON_BYTES = 1024
+_KILLED_STATUSES = (-9, -15, -2, -1)
+"""These are the exit statuses after SIGKILL, SIGTERM, SIGINT and SIGHUP."""
+_REFUSAL_MESSAGES: dict[int, str] = {
+    DecoderMessage.PASSWORD: "The archive has a password. Submit it without one.",
+    DecoderMessage.UNUSUAL_METHOD: "The archive uses an unusual compression. Submit a plain zip instead.",
+    DecoderMessage.LISTING_TOO_LARGE: TOO_MANY_FILES,
+    DecoderMessage.TOO_MUCH_SKIPPED: (
+        f"The archive holds more than {MAX_SKIPPED_BYTES // MB:,} MB of stray files, such as .git or a venv. "
         "Submit only the bot's own files."
     ),
-    Kind.HUNGRY: f"Unpacking the archive takes more than {MOST_MEMORY // MB:,} MB of memory. Submit a plain zip.",
+    DecoderMessage.TOO_MUCH_MEMORY: (
+        f"Unpacking the archive takes more than {MAX_MEMORY_BYTES // MB:,} MB of memory. Submit a plain zip."
+    ),
 }
 
 
 class Decoder:
-    """Its process starts with the first request, since most zips make none."""
+    """A decoder handles one archive. It starts its process at the first request, because most zips do not need one."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
     def list_7z(self, data: bytes) -> list[tuple[str, int, bool]]:
-        """For each file or link: its name, its size, and whether it is a link."""
-        return [tuple(row) for row in json.loads(self._ask("py7zr", Kind.LIST_7Z, data, LONGEST_LISTING))]
+        """Return a tuple for each file or link: its name, its size, and whether it is a link."""
+        return [
+            tuple(row) for row in json.loads(self._request("py7zr", DecoderMessage.LIST_7Z, data, MAX_LISTING_BYTES))
+        ]
 
     def read_7z(self, index: int, size: int) -> bytes:
-        """In the order of the listing."""
-        return self._ask("py7zr", Kind.READ_7Z, NUMBER.pack(index), size)
+        """Return the member at this index of the listing. Members must be read in the order of the listing."""
+        return self._request("py7zr", DecoderMessage.READ_7Z, UINT64.pack(index), size)
 
     def inflate64(self, packed: bytes, size: int) -> bytes:
-        return self._ask("inflate64", Kind.INFLATE64, NUMBER.pack(size) + packed, size)
+        return self._request("inflate64", DecoderMessage.INFLATE64, UINT64.pack(size) + packed, size)
 
     def close(self) -> None:
         if self._process:
             with suppress(OSError), self._process:
                 self._process.kill()
 
-    def _ask(self, library: str, request: Kind, payload: bytes, most: int) -> bytes:
+    def _request(self, library: str, request: DecoderMessage, payload: bytes, max_bytes: int) -> bytes:
         process = self._process or self._start(library)
         assert process.stdin and process.stdout
-        with suppress(OSError):  # Its exit status says why.
+        with suppress(OSError):  # If the process has ended, its exit status gives the reason below.
             send(process.stdin, request, payload)
         answer = io.BytesIO()
-        while reply := receive(process.stdout, max(most, _LONGEST_REASON)):
+        while reply := receive(process.stdout, max(max_bytes, _MAX_REASON_BYTES)):
             kind, content = reply
-            if kind == Kind.DONE:
+            if kind == DecoderMessage.DONE:
                 return answer.getvalue()
-            if kind != Kind.DATA:
-                raise _refusal(kind, content.decode(errors="replace"))
+            if kind != DecoderMessage.DATA:
+                raise _error_for_refusal(kind, content.decode(errors="replace"))
             answer.write(content)
-            if answer.tell() > most:
-                raise damaged("a file is larger than it claims")
-        process.stdout.close()  # If it is still writing, that ends it.
-        raise _death(process.wait())
+            if answer.tell() > max_bytes:
+                raise damaged_archive_error("a file is larger than it claims")
+        process.stdout.close()  # Closing the pipe ends a process that is still writing.
+        raise _error_for_exit(process.wait())
 
     def _start(self, library: str) -> "subprocess.Popen[bytes]":
-        command = helper_command("arena.submissions.archives.decoder_process:main", library, _CPU_SECONDS, _SECONDS)
+        command = helper_command(
+            "arena.submissions.archives.decoder_process:main", library, _MAX_CPU_SECONDS, _MAX_WALL_SECONDS
+        )
         try:
             process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -101,15 +107,19 @@ class Decoder:
         return process
 
 
-def _refusal(kind: int, reason: str) -> Exception:
-    if kind == Kind.HOST_LACKS_MEMORY:
+def _error_for_refusal(kind: int, reason: str) -> Exception:
+    if kind == DecoderMessage.HOST_LACKS_MEMORY:
         return HostError(f"{OUT_OF_MEMORY} If arena runs under `ulimit -v`, lift that limit.")
-    return Unusable(_REFUSALS[kind]) if kind in _REFUSALS else damaged(reason or "it cannot be decoded")
+    return (
+        Unusable(_REFUSAL_MESSAGES[kind])
+        if kind in _REFUSAL_MESSAGES
+        else damaged_archive_error(reason or "it cannot be decoded")
+    )
 
 
-def _death(status: int) -> Exception:
-    if status in _FROM_OUTSIDE:
+def _error_for_exit(status: int) -> Exception:
+    if status in _KILLED_STATUSES:
         return HostError("Something killed the process that was unpacking an archive. Free some memory, and run again.")
-    if status in decoder_process.TOO_SLOW:  # A quicker host might have managed.
+    if status in decoder_process.TIMEOUT_STATUSES:  # A faster host might have finished in time.
         return Unusable("Unpacking the archive takes too long. Submit a plain zip instead.", "unclear")
-    return damaged("it cannot be decoded")
+    return damaged_archive_error("it cannot be decoded")

@@ -1,4 +1,4 @@
-"""Unpacks untrusted archives into memory."""
+"""Unpack untrusted archives into memory."""
 
 import posixpath
 import re
@@ -9,15 +9,15 @@ from arena.common.text import quote
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
 from arena.submissions.archives.decoder import Decoder
-from arena.submissions.archives.members import Member, seven_zip_members, tar_members, zip_members
+from arena.submissions.archives.members import ArchiveMember, seven_zip_members, tar_members, zip_members
 
 _SUFFIX = re.compile(r"(\.zip)+$|\.(tar|tgz|tar\.gz)$", re.IGNORECASE)
-_LONGEST_SUFFIX = len(".tar.gz\n")
-_LONGEST_LINK = 4095
+_MAX_SUFFIX_LENGTH = len(".tar.gz\n")
+_MAX_LINK_LENGTH = 4095
 
 
 def is_archive(name: str) -> bool:
-    return _SUFFIX.search(name[-_LONGEST_SUFFIX:]) is not None or _is_7z(name)
+    return _SUFFIX.search(name[-_MAX_SUFFIX_LENGTH:]) is not None or _is_7z(name)
 
 
 def _is_7z(name: str) -> bool:
@@ -36,53 +36,58 @@ def unpack(name: str, data: bytes, budget: Budget) -> Tree:
             members = seven_zip_members(data, decoder)
         else:
             members = tar_members(data)
-        return collect(members, budget)
+        return read_members(members, budget)
 
 
-def collect(members: Iterator[Member], budget: Budget) -> Tree:
+def read_members(members: Iterator[ArchiveMember], budget: Budget) -> Tree:
+    """Read an archive's members into a tree, without stray files. Raise Unusable for an unsafe path or link."""
     tree: Tree = {}
     links: dict[str, str] = {}
-    copies: dict[str, str] = {}
+    hard_links: dict[str, str] = {}
     for member in members:
-        path = _inside(member.name, f"the path {quote(member.name)}")
+        path = _safe_path(member.name, f"the path {quote(member.name)}")
         if path == "." or any(map(is_litter, path.split("/"))):
             continue
         budget.spend(member.size)
         if member.is_link:
             target = member.read().decode(errors="replace")
-            if len(target) > _LONGEST_LINK:
+            if len(target) > _MAX_LINK_LENGTH:
                 raise Unusable(f"In the archive, the link {quote(path)} is too long or too deep.")
-            original = _inside(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
+            original = _safe_path(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
             if member.is_hard_link:
-                copies[path] = original
+                hard_links[path] = original
             else:
                 links[path] = target.replace("\\", "/")
         else:
             tree[path] = member.read()
-    for path, original in copies.items():
+    for path, original in hard_links.items():
         if original in tree:
             budget.spend(len(tree[original]))
             tree[path] = tree[original]
         elif original in links:
             links[path] = links[original]
-    tree = _with_straight_links(tree, links)
+    tree = _with_direct_links(tree, links)
     if clash := first_clash(tree):
         raise Unusable(f"In the archive, part of {quote(clash)} is both a file and a folder. Make the zip again.")
     return tree
 
 
-def _with_straight_links(files: Tree, links: dict[str, str]) -> Tree:
-    """Each link goes straight to where its chain ended, or is dropped: so no two of them can combine to lead out."""
+def _with_direct_links(files: Tree, links: dict[str, str]) -> Tree:
+    """Add the links to the files. Each link points directly to the end of its chain, or is dropped.
+
+    So no two links can combine to lead out of the bot's folder.
+    """
     as_packed = files | links
     destinations = {path: end for path in links if (end := followed(as_packed, path))}
     return with_links({path: data for path, data in files.items() if path not in links}, destinations)
 
 
-def _inside(name: str, what: str) -> str:
+def _safe_path(name: str, description: str) -> str:
+    """Return the normalized path. Raise Unusable if it leaves the archive, or is too long or too deep."""
     path = posixpath.normpath(name.replace("\\", "/"))
     parts = path.split("/")
     if parts[0] in ("", "..") or re.match(r"[A-Za-z]:", path):
-        raise Unusable(f"In the archive, {what} leaves its folder. Zip the bot's own files only.")
+        raise Unusable(f"In the archive, {description} leaves its folder. Zip the bot's own files only.")
     if len(parts) > MAX_DEPTH or any(len(part.encode()) > LONGEST_NAME for part in parts):
-        raise Unusable(f"In the archive, {what} is too long or too deep.")
+        raise Unusable(f"In the archive, {description} is too long or too deep.")
     return path

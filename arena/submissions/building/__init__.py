@@ -1,1 +1,1 @@
-"""From a bot's program to the command that starts it on this host."""
+"""Build a bot's program, and produce the command that starts it on this host."""

@@ -1,4 +1,4 @@
-"""From a bot to the command that starts it, by way of a build in the cache for each version of its source."""
+"""Build a bot in the cache, once for each version of its source, and return the command that starts it."""
 
 import errno
 import hashlib
@@ -27,23 +27,23 @@ from arena.league.bots.tree_writer import write_tree
 from arena.sandbox.command import Allowance, Command, Isolation
 from arena.sandbox.scratch import size_of
 from arena.submissions.building import runtime, seal
-from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailed, compile_in_place
+from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
-from arena.submissions.dependencies.installing import installed
+from arena.submissions.dependencies.installing import ensure_installed
 from arena.submissions.languages import kits
 from arena.submissions.languages.language import BINARY
-from arena.submissions.languages.native import Native, with_its_executable
-from arena.submissions.languages.registry import LANGUAGES, PROJECTS
-from arena.submissions.languages.survey import inside, is_within
+from arena.submissions.languages.native import NativeLanguage, with_built_executable
+from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
+from arena.submissions.languages.survey import is_within, join_path
 from arena.submissions.languages.toolchains import MissingToolchain, is_known, require_interpreter
 
-_BAD_NAMES = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_BAD_NAME_ERRNOS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
+_NO_SPACE_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
 class BuildSettings:
-    """The conditions under which bots are built and run."""
+    """These are the conditions under which bots are built and run."""
 
     isolation: Isolation | None
     memory_mb: int
@@ -52,21 +52,24 @@ class BuildSettings:
 
 @dataclass(frozen=True)
 class Built:
+    """A built bot is ready to be started with `command`."""
+
     command: Command
     stamps: dict[str, seal.Stamp]
-    """Of its files, and of the tools, the packages and the SDK that it runs with."""
+    """The stamps show later changes to the bot's files, and to the tools, the packages and the SDK that it uses."""
     recipe: Recipe
-    """With what only the build could tell."""
+    """The recipe includes the details that are known only after the build."""
 
     @property
     def executable(self) -> str | None:
-        """Of a bot that is compiled to one."""
-        if not isinstance(LANGUAGES.get(self.recipe.language), Native):
+        """Return the path of the bot's executable, or None if its language does not compile to one."""
+        if not isinstance(LANGUAGES.get(self.recipe.language), NativeLanguage):
             return None
-        return os.path.normpath(os.path.join(self.command.folder, self.recipe.folder, *self.recipe.start or [BINARY]))
+        start = self.recipe.start or (BINARY,)
+        return os.path.normpath(os.path.join(self.command.folder, self.recipe.folder, *start))
 
     def is_untouched(self) -> bool:
-        if self.command.isolation is None:  # Then a bot may change its own files.
+        if self.command.isolation is None:  # Without a sandbox, a bot may change its own files.
             return os.path.isdir(self.command.folder)
         return seal.stamps(self.stamps) == self.stamps
 
@@ -74,51 +77,53 @@ class Built:
 def build(
     bot: BotSpec, settings: BuildSettings, usable: Callable[[Path], bool] = seal.is_intact, files: Tree | None = None
 ) -> Built:
-    """An earlier build is kept if `usable`. The files come from the cache unless given.
+    """Build a bot, or reuse an earlier build if `usable` accepts its folder.
 
-    Raises Unusable, or MissingToolchain.
+    The bot's files come from the cache unless `files` is given. Raise Unusable if the bot cannot be built, or
+    MissingToolchainError if the host lacks a tool.
     """
     if bot.problem:
         raise Unusable(bot.problem, bot.blame)
-    program, recipe = bot.program, bot.program.recipe
+    program = bot.program
+    recipe = program.recipe
     commands = commands_for(recipe, program.args, settings.memory_mb)
     _require_namespaces(recipe, settings.isolation)
     sdk = runtime.sdk_link()
-    sdk_stamp = seal.stamps([sdk])  # Now, so that it shows if the link is removed during the build.
+    sdk_stamp = seal.stamps([sdk])  # Stamp the link first, so that its removal during the build is noticed.
     packages = _installed_packages(program, settings)
-    shown = [str(folder) for _, folder in packages]
+    package_folders = [str(folder) for _, folder in packages]
     python_packages = [str(folder) for ecosystem, folder in packages if ecosystem == "python"]
     env = runtime.environment(sdk, commands.tools, settings.allow_read, settings.isolation is not None, python_packages)
     _require_programs(recipe, env)
-    env |= {name: os.pathsep.join([*own, env[name]]) for name, own in commands.search_paths.items()}
-    readable = runtime.readable_paths(sdk, commands.tools, [*settings.allow_read, *shown])
+    env |= {name: os.pathsep.join([*bot_folders, env[name]]) for name, bot_folders in commands.search_paths.items()}
+    readable = runtime.readable_paths(sdk, commands.tools, [*settings.allow_read, *package_folders])
     if recipe.language == "builtin":
         folder = cache_folder("empty")
     else:
-        folder = cache_folder("builds") / _build_key(program, commands, settings, shown)
-        build_env = env | commands.build_env | runtime.ignoring_projects_above(folder)
+        folder = cache_folder("builds") / _build_key(program, commands, settings, package_folders)
+        build_env = env | commands.build_env | runtime.go_isolation_env(folder)
         command = Command(
             tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, settings.isolation, readable,
             writes_folder=True,
         )  # fmt: skip
-        own_files = partial(load_tree, program.source) if files is None else files.copy
-        _fill(command, lambda: _staged(own_files(), recipe, dict(packages).get("node")), usable)
+        load_files = partial(load_tree, program.source) if files is None else files.copy
+        _build_if_needed(command, lambda: _staged_files(load_files(), recipe, dict(packages).get("node")), usable)
         _require_own_or_installed(recipe.run, env, folder)
         if recipe.project and not recipe.is_settled:
-            recipe = _after_build(recipe, folder)
+            recipe = _recipe_after_build(recipe, folder)
             commands = commands_for(recipe, program.args, settings.memory_mb)
     env |= commands.run_env | dict(program.env)
     command = Command(
         tuple(commands.run), str(folder), env, Allowance(settings.memory_mb), settings.isolation, readable
     )
     require_interpreter(command)
-    _require_its_program(recipe, folder)
-    needed = [*seal.everything_in(folder), *(tool.path for tool in commands.tools), *shown]
-    return Built(command, sdk_stamp | seal.stamps(needed), recipe)
+    _require_startable_program(recipe, folder)
+    needed_paths = [*seal.walk_paths(folder), *(tool.path for tool in commands.tools), *package_folders]
+    return Built(command, sdk_stamp | seal.stamps(needed_paths), recipe)
 
 
 def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
-    """Raise MissingToolchain, or Unusable, for what can be known to be missing before a build."""
+    """Raise MissingToolchainError or Unusable for anything that is known to be missing before a build."""
     if not bot.problem:
         tools = commands_for(bot.program.recipe, bot.program.args, 0).tools
         _require_programs(bot.program.recipe, runtime.environment(runtime.sdk_link(), tools, allow_read, sandboxed))
@@ -128,25 +133,28 @@ def _installed_packages(program: Program, settings: BuildSettings) -> list[tuple
     environments = program.environments or ()
     if settings.isolation is None and any(environment.own for environment in environments):
         raise Unusable("It has packages that it chose itself, and those are started only in the sandbox.", "host")
-    return [(environment.ecosystem, installed(environment)) for environment in environments]
+    return [(environment.ecosystem, ensure_installed(environment)) for environment in environments]
 
 
-def _after_build(recipe: Recipe, folder: Path) -> Recipe:
+def _recipe_after_build(recipe: Recipe, folder: Path) -> Recipe:
     if language := LANGUAGES.get(recipe.language):
-        return PROJECTS[recipe.project].after_build(recipe, language, folder)
-    return with_its_executable(recipe, folder)
+        return BUILD_SYSTEMS[recipe.project].after_build(recipe, language, folder)
+    return with_built_executable(recipe, folder)
 
 
-def _require_its_program(recipe: Recipe, folder: Path) -> None:
-    """A results folder may have come from another system, where its build made something else."""
+def _require_startable_program(recipe: Recipe, folder: Path) -> None:
+    """Raise Unusable if this system cannot start the executable that a stored recipe names.
+
+    A results folder may come from another system, where the build produced a different file.
+    """
     program = recipe.start[0] if recipe.is_settled and recipe.start else ""
-    is_compiled = recipe.language == "custom" or isinstance(LANGUAGES.get(recipe.language), Native)
+    is_compiled = recipe.language == "custom" or isinstance(LANGUAGES.get(recipe.language), NativeLanguage)
     if is_compiled and program.startswith("./") and not can_start(folder / recipe.folder / program):
         raise Unusable(f"It was admitted as `{program}`, which this system cannot start. Go on where it was.", "host")
 
 
 def _require_namespaces(recipe: Recipe, isolation: Isolation | None) -> None:
-    if recipe.project and PROJECTS[recipe.project].needs_namespaces and isolation and not isolation.namespaces:
+    if recipe.project and BUILD_SYSTEMS[recipe.project].needs_namespaces and isolation and not isolation.namespaces:
         raise Unusable("This host has no namespaces, which that build needs. `arena doctor` has the fix.", "host")
 
 
@@ -155,14 +163,15 @@ def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
         if not find_program(program, env["PATH"]):
             raise MissingToolchain(program)
     for command in (recipe.build, recipe.run):
-        # An unknown word at the start of `run` may yet be a file of the bot's, or one that its build makes.
-        if (word := _uninstalled_program(command, env)) and (command == recipe.build or is_known(word)):
+        # An unknown word at the start of `run` may still be one of the bot's files, or a file that its build makes.
+        word = _uninstalled_program(command, env)
+        if word and (command == recipe.build or is_known(word)):
             raise MissingToolchain(word)
 
 
 def _build_key(program: Program, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
-    # What was built outside the sandbox, or with more to read, may hold what this build could not have seen.
+    # A build outside the sandbox, or with more readable folders, may contain data that this build must not see.
     surroundings = tools, settings.isolation is None, settings.allow_read, packages
     parts = (program.source, _staging_key(program.recipe), commands.build, surroundings)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
@@ -180,100 +189,111 @@ def _uninstalled_program(command: str | None, env: Mapping[str, str]) -> str | N
     return program if program and not find_program(program, env["PATH"]) else None
 
 
-class _OutOfRoom(Exception):
+class _OutOfDiskSpace(Exception):
+    """This signals that a build attempt ran out of disk space."""
+
     pass
 
 
-def _fill(command: Command, files: Callable[[], Tree], usable: Callable[[Path], bool]) -> None:
-    """Unpack the files and run the command on them, unless its folder is `usable` as it is. Raises Unusable."""
+def _build_if_needed(command: Command, load_files: Callable[[], Tree], usable: Callable[[Path], bool]) -> None:
+    """Write the files into the command's folder and run the command there, unless the folder is already `usable`.
+
+    Raise Unusable if the build fails.
+    """
     folder = Path(command.folder)
     try:
         with locking(folder.with_suffix(".lock")):
             if not usable(folder):
-                _fill_with_room(command, files())
+                _build_with_retry(command, load_files())
     except OSError as error:
         raise HostError(f"Cannot build in {folder.parent}: {error.strerror}. Free some space and run again.") from None
 
 
-def _fill_with_room(command: Command, tree: Tree) -> None:
-    """Another bot's build may be what fills the disk, so one that runs out of room gets a second try, alone."""
-    room = Path(command.folder).with_name("room.lock")
-    with locking(room, shared=True), suppress(_OutOfRoom):
-        return _attempt(command, tree, alone=False)
-    with locking(room):
-        with suppress(_OutOfRoom):
-            return _attempt(command, tree, alone=True)
-        if (free := _free(command)) < NEARLY_FULL:
-            raise HostError(f"The disk that holds {_tightest_disk(command)} is full. Free some space.")
+def _build_with_retry(command: Command, tree: Tree) -> None:
+    """Build, and try once more alone if the disk fills up, because another bot's build may be the cause."""
+    space_lock = Path(command.folder).with_name("room.lock")
+    with locking(space_lock, shared=True), suppress(_OutOfDiskSpace):
+        return _attempt_build(command, tree, alone=False)
+    with locking(space_lock):
+        with suppress(_OutOfDiskSpace):
+            return _attempt_build(command, tree, alone=True)
+        if (free := _free_bytes(command)) < NEARLY_FULL:
+            raise HostError(f"The disk that holds {_fullest_disk(command)} is full. Free some space.")
         raise too_large_for("Its build", free)
 
 
-def _attempt(command: Command, tree: Tree, alone: bool) -> None:
+def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
     folder = Path(command.folder)
-    _discard(folder)
+    _discard_build(folder)
     if folder.exists():
         raise HostError(f"Another program is using {folder}, where a bot must be built again. Close it.")
     try:
         folder.mkdir()
         write_tree(tree, folder)
-        printed = compile_in_place(command) if command.argv else ""
-        # A script may pass over a write that failed, and a large build must leave room for the others.
-        cramped = _free(command) < NEARLY_FULL and (not alone or size_of(command.folder, NEARLY_FULL) >= NEARLY_FULL)
-        if cramped or _tells_of_no_room(printed, command):
-            raise _OutOfRoom
+        output = compile_in_place(command) if command.argv else ""
+        # A script may ignore a failed write, and a large build must leave space for the other builds.
+        low_space = _free_bytes(command) < NEARLY_FULL and (
+            not alone or size_of(command.folder, NEARLY_FULL) >= NEARLY_FULL
+        )
+        if low_space or _reports_full_disk(output, command):
+            raise _OutOfDiskSpace
         seal.seal(folder)
-    except _OutOfRoom:
-        _discard(folder)
+    except _OutOfDiskSpace:
+        _discard_build(folder)
         raise
-    except Unusable as problem:
-        was_full = _free(command) < NEARLY_FULL
-        _discard(folder)
-        if was_full or (isinstance(problem, BuildFailed) and _tells_of_no_room(problem.output, command)):
-            raise _OutOfRoom from None
+    except Unusable as unusable:
+        was_full = _free_bytes(command) < NEARLY_FULL
+        _discard_build(folder)
+        if was_full or (isinstance(unusable, BuildFailedError) and _reports_full_disk(unusable.output, command)):
+            raise _OutOfDiskSpace from None
         raise
     except OSError as error:
-        _discard(folder)
-        if error.errno in _BAD_NAMES:
+        _discard_build(folder)
+        if error.errno in _BAD_NAME_ERRNOS:
             raise Unusable(f"Its files cannot be unpacked: {error.strerror}. Use short, distinct names.") from None
-        if error.errno in _NO_ROOM:
-            raise _OutOfRoom from None
+        if error.errno in _NO_SPACE_ERRNOS:
+            raise _OutOfDiskSpace from None
         raise
 
 
-def _discard(folder: Path) -> None:
+def _discard_build(folder: Path) -> None:
     seal.unseal(folder)
     remove_tree(folder)
 
 
-def _tells_of_no_room(printed: str, command: Command) -> bool:
-    """A compiler removes what it could not finish, which frees the disk again. A quota never shows in its figures."""
-    if "quota exceeded" in printed.lower():
+def _reports_full_disk(output: str, command: Command) -> bool:
+    """Return whether the build's output says that it ran out of disk space.
+
+    The free space alone does not show this. A compiler removes its unfinished files, which frees the disk again, and a
+    quota never shows in the free space.
+    """
+    if "quota exceeded" in output.lower():
         return True
-    return "no space left" in printed.lower() and _free(command) < 2 * BUILD_ALLOWANCE.scratch_mb * MB
+    return "no space left" in output.lower() and _free_bytes(command) < 2 * BUILD_ALLOWANCE.scratch_mb * MB
 
 
-def _tightest_disk(command: Command) -> str:
+def _fullest_disk(command: Command) -> str:
     disks = [str(Path(command.folder).parent)]
     if not (command.isolation and command.isolation.namespaces):
         disks.append(tempfile.gettempdir())
     return min(disks, key=lambda disk: shutil.disk_usage(disk).free)
 
 
-def _free(command: Command) -> int:
-    return shutil.disk_usage(_tightest_disk(command)).free
+def _free_bytes(command: Command) -> int:
+    return shutil.disk_usage(_fullest_disk(command)).free
 
 
-def _staged(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tree:
+def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tree:
     """Return the files that a build starts from: the bot's own, and those that its recipe adds."""
     if recipe.with_kit:
         tree = kits.completed(tree, recipe.file, recipe.language)
     if node_packages:  # Node finds a module only by looking in the folders above a file.
-        link = inside(recipe.folder, "node_modules")
+        link = join_path(recipe.folder, "node_modules")
         tree = {path: content for path, content in tree.items() if not is_within(path, link)}
         tree[link] = str(node_packages / "node_modules")
     if language := LANGUAGES.get(recipe.language):
-        tree = language.files_to_build(recipe, language.as_built(tree), tools_of(recipe))
-    if project := PROJECTS.get(recipe.project):
+        tree = language.files_to_build(recipe, language.with_embedded_sources(tree), tools_of(recipe))
+    if project := BUILD_SYSTEMS.get(recipe.project):
         tree = project.files_to_build(tree)
     if clash := first_clash(tree):
         raise Unusable(f"Its build needs the path {quote(clash)}, and one of its files is in the way. Rename that.")
@@ -281,7 +301,7 @@ def _staged(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tree:
 
 
 def _staging_key(recipe: Recipe) -> object:
-    """All of a recipe that decides what is staged."""
+    """Return every part of a recipe that decides which files a build starts from."""
     kit = kits.kit_tree(recipe.language) if recipe.with_kit else {}
     kit_hash = hashlib.sha256(msgspec.msgpack.encode(kit)).hexdigest()
     return recipe.language, recipe.project, recipe.folder, recipe.package, recipe.entry, kit_hash

@@ -1,4 +1,4 @@
-"""Runs one build command, under the same sandbox as play."""
+"""Run one build command, in the same sandbox that bots play in."""
 
 import os
 import re
@@ -12,15 +12,15 @@ from arena.sandbox.clock import SYSTEM_CLOCK, Pace, Stopwatch, TimeUp
 from arena.sandbox.command import Allowance, CannotExecute, Command
 from arena.sandbox.output import Log, without_host_paths
 from arena.sandbox.transport import OverAllowance, Transport
-from arena.submissions.building.seal import everything_in
+from arena.submissions.building.seal import walk_paths
 from arena.submissions.languages.toolchains import require_interpreter
 
-BUILD_SECONDS = 120
+MAX_BUILD_SECONDS = 120
 BUILD_ALLOWANCE = Allowance(memory_mb=2048, scratch_mb=1024, threads=256, processes=64)
 
-_MESSAGE_LINES = 25
+_MAX_MESSAGE_LINES = 25
 _OFFLINE = "Builds have no network, so send its libraries with it:"
-# What a build may say of a library that it lacks, and the fix.
+# Each pattern matches a build's message about a missing library, and maps to the fix.
 _HINTS = {
     r"no matching package|offline mode|attempting to make an HTTP": (
         f"{_OFFLINE} run `cargo vendor`, and put what that prints in .cargo/config.toml."
@@ -34,11 +34,11 @@ _HINTS = {
 }
 
 
-class BuildFailed(Unusable):
+class BuildFailedError(Unusable):
     def __init__(self, output: str) -> None:
         lines = output.strip().splitlines()
-        shown = [line[:300] for line in lines[:_MESSAGE_LINES]]
-        if len(lines) > _MESSAGE_LINES:
+        shown = [line[:300] for line in lines[:_MAX_MESSAGE_LINES]]
+        if len(lines) > _MAX_MESSAGE_LINES:
             shown.append("...")
         heading = "The build said:" if lines else "The build was silent."
         hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, output)]
@@ -47,28 +47,31 @@ class BuildFailed(Unusable):
 
 
 def compile_in_place(command: Command) -> str:
-    """What the build printed. Raises Unusable, or MissingToolchain."""
+    """Run the build in its folder and return its output.
+
+    Raise Unusable or MissingToolchainError if it fails.
+    """
     require_interpreter(command)
     output = Log()
     try:
         with closing(host.start(command)) as process:
-            status = _wait(process, output)
+            status = _wait_for_exit(process, output)
     except CannotExecute as error:
         raise Unusable(f"Its build could not start {error.program}: {error}.") from None
     except OverAllowance as excess:
         raise Unusable(f"Its build {excess}.") from None
     except TimeUp:
-        raise Unusable(f"Its build took more than {BUILD_SECONDS} s.") from None
-    printed = without_host_paths(output.take(), process.surroundings)
+        raise Unusable(f"Its build took more than {MAX_BUILD_SECONDS} s.") from None
+    text = without_host_paths(output.take(), process.surroundings)
     if status:
-        raise BuildFailed(printed)
+        raise BuildFailedError(text)
     _make_runnable(command)
-    return printed
+    return text
 
 
-def _wait(process: Transport, output: Log) -> int:
+def _wait_for_exit(process: Transport, output: Log) -> int:
     process.end_input()
-    stopwatch = Stopwatch(SYSTEM_CLOCK, process, Pace(BUILD_SECONDS), SYSTEM_CLOCK.now(), cpu_before=0.0)
+    stopwatch = Stopwatch(SYSTEM_CLOCK, process, Pace(MAX_BUILD_SECONDS), SYSTEM_CLOCK.now(), cpu_before=0.0)
     while True:
         status = process.exit_status()
         output.write(b"".join(process.receive(stopwatch.until_next_look() if status is None else 0.0)))
@@ -80,13 +83,16 @@ def _wait(process: Transport, output: Log) -> int:
 
 
 def _make_runnable(command: Command) -> None:
-    """Without namespaces a linker's chmod is ignored, so the run bit is set here."""
-    length = 0
-    for path in everything_in(command.folder):
+    """Set the execute bit on every file, because a linker's chmod is ignored in a sandbox without namespaces.
+
+    Raise Unusable if the files of a sandboxed build are too large.
+    """
+    total_bytes = 0
+    for path in walk_paths(command.folder):
         status = os.lstat(path)
         if stat.S_ISREG(status.st_mode):
             os.chmod(path, 0o755)
-            length += status.st_size
-    # Sparse files and hard links take no room, but the seal would have to read them whole.
-    if command.isolation and length > command.allowance.scratch_mb * MB:
+            total_bytes += status.st_size
+    # Sparse files and hard links use no disk space, but sealing the build would have to read them in full.
+    if command.isolation and total_bytes > command.allowance.scratch_mb * MB:
         raise Unusable(f"Its build wrote more than {command.allowance.scratch_mb} MB of files.")

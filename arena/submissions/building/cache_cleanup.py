@@ -1,4 +1,7 @@
-"""Keeps the cache to its size. Its users share a lock, and the last to leave clears what was used longest ago."""
+"""Keep the cache within its size limit.
+
+The processes that use the cache share a lock. The last one to finish removes the least recently used items.
+"""
 
 import os
 import re
@@ -16,19 +19,19 @@ from arena.common.system.files import remove_tree
 from arena.common.system.locks import Lock
 from arena.league import units
 from arena.league.bots.cache import cache_folder
-from arena.submissions.building.seal import everything_in
+from arena.submissions.building.seal import walk_paths
 
 DEFAULT_SIZE = "5GB"
 
-_PARTS = ("sources", "builds", "downloads", "environments", "luck")
+_CACHE_SECTIONS = ("sources", "builds", "downloads", "environments", "luck")
 _HASH_OR_LEFTOVER = re.compile(r"[0-9a-f]{24,}|tmp\w+")
-_SLACK = 0.02
-"""A file's date comes from a coarser clock than ours."""
+_CLOCK_TOLERANCE_SECONDS = 0.02
+"""File times come from a less precise clock than `time.time`."""
 
 
 @dataclass(frozen=True)
-class _Item:
-    """A file or a folder, with its lock and its seal."""
+class _CacheItem:
+    """An item is a file or a folder in the cache, together with its lock file and its seal (the `.done` file)."""
 
     paths: list[Path]
     size: int
@@ -37,26 +40,33 @@ class _Item:
 
 @contextmanager
 def using_cache() -> Iterator[None]:
-    """Nothing is removed while anyone is within this, and never what the last one has just used."""
-    limit, started = _limit(), time.time() - _SLACK
-    with closing(_lock()) as lock:
+    """Protect the cache while the block runs, and prune it afterwards if no other process is using it.
+
+    Items that were used during the block are never removed by this pruning.
+    """
+    limit = _size_limit_bytes()
+    started = time.time() - _CLOCK_TOLERANCE_SECONDS
+    with closing(_open_lock()) as lock:
         lock.take(shared=True)
         yield
         _prune_if_alone(lock, limit, started)
 
 
 def keep_using_cache(until: ExitStack) -> None:
-    """For a cluster's worker, which is not told when a league ends. It prunes before its first."""
-    lock = until.enter_context(closing(_lock()))
-    _prune_if_alone(lock, _limit(), time.time())
+    """Prune the cache if no other process is using it, and then protect it until the exit stack closes.
+
+    This is for a cluster's worker, which is not told when a league ends.
+    """
+    lock = until.enter_context(closing(_open_lock()))
+    _prune_if_alone(lock, _size_limit_bytes(), time.time())
     lock.take(shared=True)
 
 
-def _limit() -> int:
+def _size_limit_bytes() -> int:
     return MB * units.megabytes(argument(os.environ.get("ARENA_CACHE_SIZE") or DEFAULT_SIZE, "ARENA_CACHE_SIZE"))
 
 
-def _lock() -> Lock:
+def _open_lock() -> Lock:
     try:
         return Lock(cache_folder() / "use.lock")
     except OSError as error:
@@ -65,46 +75,49 @@ def _lock() -> Lock:
         ) from None
 
 
-def _prune_if_alone(lock: Lock, limit: int, spared_since: float) -> None:
-    with suppress(OSError, HostError):  # Another has the lock; and no command fails over its tidying up.
+def _prune_if_alone(lock: Lock, limit: int, keep_since: float) -> None:
+    # Another process may hold the lock. A failed cleanup must never fail the command.
+    with suppress(OSError, HostError):
         lock.take(wait=False)
         items = sorted(
-            (item for part in _PARTS for item in _items_in(cache_folder(part))), key=lambda item: item.last_used
+            (item for section in _CACHE_SECTIONS for item in _items_in(cache_folder(section))),
+            key=lambda item: item.last_used,
         )
         excess = sum(item.size for item in items) - limit
         for item in items:
-            if excess <= 0 or item.last_used >= spared_since:
+            if excess <= 0 or item.last_used >= keep_since:
                 return
             _remove(item)
             excess -= item.size
 
 
-def _items_in(part: Path) -> Iterator[_Item]:
+def _items_in(folder: Path) -> Iterator[_CacheItem]:
     by_name = defaultdict(list)
-    for name in os.listdir(part):
-        by_name[name.partition(".")[0]].append(part / name)
+    for name in os.listdir(folder):
+        by_name[name.partition(".")[0]].append(folder / name)
     for name, paths in by_name.items():
         if _HASH_OR_LEFTOVER.fullmatch(name):
             last_used = max((path.lstat().st_mtime for path in paths if path.suffix != ".size"), default=0.0)
-            yield _Item(paths, sum(map(_size, paths)), last_used)
+            yield _CacheItem(paths, sum(map(_size, paths)), last_used)
 
 
 def _size(path: Path) -> int:
-    """A folder's is noted beside it, so that each is walked only once."""
+    """Return the size in bytes. A folder's size is saved in a file next to it, so that it is measured only once."""
     if path.is_symlink() or not path.is_dir():
         return path.lstat().st_size
-    note, stamp = path.with_suffix(".size"), f"{path.stat().st_mtime_ns} "
+    size_file = path.with_suffix(".size")
+    stamp = f"{path.stat().st_mtime_ns} "
     with suppress(OSError, ValueError):
-        if (noted := note.read_text()).startswith(stamp):
-            return int(noted.removeprefix(stamp))
-    size = sum(os.lstat(each).st_size for each in everything_in(path))
-    with suppress(OSError):  # A full disk is when pruning matters most.
-        note.write_text(f"{stamp}{size}")
+        if (saved := size_file.read_text()).startswith(stamp):
+            return int(saved.removeprefix(stamp))
+    size = sum(os.lstat(child).st_size for child in walk_paths(path))
+    with suppress(OSError):  # The disk may be full, and then pruning is needed most.
+        size_file.write_text(f"{stamp}{size}")
     return size
 
 
-def _remove(item: _Item) -> None:
-    """The seal goes first, so that half a folder never passes for a whole one."""
+def _remove(item: _CacheItem) -> None:
+    """Remove an item. Its seal is removed first, so that a partly deleted folder never looks complete."""
     for path in sorted(item.paths, key=lambda path: path.suffix != ".done"):
         if path.is_dir() and not path.is_symlink():
             remove_tree(path)

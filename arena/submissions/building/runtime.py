@@ -1,4 +1,4 @@
-"""All that a bot can see of the host, in one place: readable paths and environment variables."""
+"""Define everything that a bot can see of the host: its readable paths and its environment variables."""
 
 import compileall
 import glob
@@ -25,7 +25,7 @@ from arena.submissions.languages.tool import Tool
 from arena.submissions.languages.toolchains import SYSTEM_PATH, conda_runtime, search_path
 
 _REAL_PACKAGE = (PACKAGE / "__init__.py").resolve().parent  # Some installers link each file, and not the folder.
-_STARTUP = _REAL_PACKAGE / "submissions" / "building" / "startup"
+_STARTUP_FOLDER = _REAL_PACKAGE / "submissions" / "building" / "startup"
 _IMPORTED_BY_BOTS = (
     "__init__.py",
     "common/__init__.py",
@@ -34,8 +34,8 @@ _IMPORTED_BY_BOTS = (
     "games/**/*.py",
     "submissions/building/startup/*.py",
 )
-_USER = {"USER": USER, "LOGNAME": USER}
-_ALWAYS = {
+_USER_ENV = {"USER": USER, "LOGNAME": USER}
+_FIXED_ENV = {
     "LANG": "C.UTF-8",
     "PYTHONUNBUFFERED": "1",
     "PYTHONHASHSEED": "0",
@@ -46,11 +46,11 @@ _ALWAYS = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
-    **by_system({}, windows={"PYTHONUTF8": "1"}),  # What LANG does elsewhere.
+    **by_system({}, windows={"PYTHONUTF8": "1"}),  # This does what LANG does on other systems.
 }
-_UNGRANTABLE = ("9p", "drvfs")
-# Not all of /usr: containers keep projects in /usr/src.
-_SYSTEM = """
+_UNSUPPORTED_FILESYSTEMS = ("9p", "drvfs")
+# Only parts of /usr are listed, because containers keep projects in /usr/src.
+_SYSTEM_PATH_PATTERNS = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/include /usr/share
     /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include /nix/store
     /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies
@@ -60,42 +60,47 @@ _SYSTEM = """
 
 @cache
 def base_paths() -> tuple[str, ...]:
-    """The system's programs, the Python that arena runs on with its installed packages, and the SDK."""
-    paths = [path for pattern in _SYSTEM.split() for path in glob.glob(pattern)]
-    # Not the whole prefix: a virtual environment may be made in the league's own folder.
+    """Return the paths that every bot may read: system programs, arena's Python with its packages, and the SDK."""
+    paths = [path for pattern in _SYSTEM_PATH_PATTERNS.split() for path in glob.glob(pattern)]
+    # The whole prefix is not readable, because a virtual environment may be made in the league's own folder.
     for prefix in (sys.prefix, sys.base_prefix):
         paths += [os.path.join(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
         paths += conda_runtime(Path(prefix))
     paths += [sysconfig.get_path("stdlib"), *site.getsitepackages(), *_user_packages(), str(_REAL_PACKAGE)]
-    real = sorted({Path(os.path.realpath(path)) for path in paths if os.path.exists(path)})
-    return tuple(str(path) for path in real if not any(parent in real for parent in path.parents))
+    real_paths = sorted({Path(os.path.realpath(path)) for path in paths if os.path.exists(path)})
+    return tuple(str(path) for path in real_paths if not any(parent in real_paths for parent in path.parents))
 
 
 def readable_paths(sdk: str, tools: Iterable[Tool], extra: Sequence[str]) -> tuple[str, ...]:
-    ours = os.path.dirname(sdk), _package_boundary()
-    return (*base_paths(), *ours, *(path for tool in tools for path in tool.readable), *extra)
+    arena_paths = os.path.dirname(sdk), _ensure_empty_package_json()
+    tool_paths = (path for tool in tools for path in tool.readable)
+    return (*base_paths(), *arena_paths, *tool_paths, *extra)
 
 
 @cache
 def require_grantable(extra: tuple[str, ...]) -> None:
-    """Landlock knows a folder by its inode. On 9p, as under WSL2's /mnt/c, that changes from one use to the next."""
-    places = [
+    """Raise HostError if bots must read a folder on a file system where the sandbox cannot grant access.
+
+    Landlock identifies a folder by its inode. On 9p, as under /mnt/c in WSL2, the inode changes from one use to the
+    next.
+    """
+    folders = [
         (sys.prefix, "arena's Python", "Make the virtual environment in your Linux home."),
         (sys.base_prefix, "arena's Python", "Use a Python that is installed in Linux."),
         (str(_REAL_PACKAGE), "arena itself", "Clone or install it in your Linux home."),
         (str(cache_folder()), "the cache", "Point ARENA_CACHE at a folder in your Linux home."),
         *((path, "a folder in `allow_read`", "Copy it to your Linux home.") for path in extra),
     ]
-    for path, what, fix in places:
-        if (kind := kind_of(Path(path))) in _UNGRANTABLE:
+    for path, description, fix in folders:
+        if (kind := kind_of(Path(path))) in _UNSUPPORTED_FILESYSTEMS:
             raise HostError(
-                f"The sandbox cannot let bots read {what}: {path} is on a {kind} file system, such as a Windows "
+                f"The sandbox cannot let bots read {description}: {path} is on a {kind} file system, such as a Windows "
                 f"drive under WSL2. {fix}"
             )
 
 
 def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
-    """Landlock cannot hide part of a folder that it grants."""
+    """Raise InputError if bots could read a private path. Landlock cannot hide part of a folder that it grants."""
     granted = [Path(path) for path in (*base_paths(), *map(os.path.realpath, extra))]
     for path in private:
         for parent in Path(os.path.realpath(path)).parents:
@@ -106,32 +111,41 @@ def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
 
 
 def environment(
-    sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool, installed: Sequence[str] = ()
+    sdk: str, tools: Iterable[Tool], extra: Sequence[str], sandboxed: bool, package_folders: Sequence[str] = ()
 ) -> dict[str, str]:
-    """`installed` has the folders of its Python packages."""
+    """Return a bot's environment variables.
+
+    `extra` holds the league's `allow_read` folders, and `package_folders` holds the bot's installed Python packages.
+    """
     inherited = {} if sandboxed else {"TMPDIR": tempfile.gettempdir(), **os.environ}  # Bots are promised a TMPDIR.
-    of_tools = [os.path.dirname(tool.path) for tool in tools if tool.readable]
-    if not sandboxed:  # PATH keeps its order, or one tool in /usr/bin would put all of that ahead of Homebrew's.
-        of_tools = [folder for folder in of_tools if folder not in os.get_exec_path()]
-    search = [os.path.dirname(sys.executable), *of_tools]
-    search += [os.path.join(path, "bin") for path in extra] + list(extra)
-    search += SYSTEM_PATH if sandboxed else search_path()
-    packages = [os.path.dirname(sdk), *installed, *_user_packages(), inherited.get("PYTHONPATH", "")]
+    tool_folders = [os.path.dirname(tool.path) for tool in tools if tool.readable]
+    if not sandboxed:  # Keep PATH's order, or one tool in /usr/bin would put that whole folder before Homebrew's.
+        tool_folders = [folder for folder in tool_folders if folder not in os.get_exec_path()]
+    program_folders = [os.path.dirname(sys.executable), *tool_folders]
+    program_folders += [os.path.join(path, "bin") for path in extra] + list(extra)
+    program_folders += SYSTEM_PATH if sandboxed else search_path()
+    import_folders = [os.path.dirname(sdk), *package_folders, *_user_packages(), inherited.get("PYTHONPATH", "")]
     if sandboxed and (sys.version_info >= (3, 14) or extra):  # `allow_read` may hold another Python.
-        packages.append(str(_STARTUP))
-    paths = {"PATH": os.pathsep.join(dict.fromkeys(search)), "PYTHONPATH": os.pathsep.join(filter(None, packages))}
-    return _USER | inherited | paths | _ALWAYS
+        import_folders.append(str(_STARTUP_FOLDER))
+    paths = {
+        "PATH": os.pathsep.join(dict.fromkeys(program_folders)),
+        "PYTHONPATH": os.pathsep.join(filter(None, import_folders)),
+    }
+    return _USER_ENV | inherited | paths | _FIXED_ENV
 
 
 def sdk_link() -> str:
-    """A link to this package, alone in its folder: its real parent may be a checkout with rivals and results."""
+    """Return the path of a link to the arena package, in a folder that holds nothing else.
+
+    The package's real parent folder may be a checkout that contains other bots and results.
+    """
     _compile_sdk()
-    if not HAS_LINKS:  # Nor is there a sandbox to hide anything.
+    if not HAS_LINKS:  # A system without links also has no sandbox that could hide anything.
         return str(_REAL_PACKAGE)
     link = cache_folder("sdk") / hashlib.sha256(os.fsencode(_REAL_PACKAGE)).hexdigest()[:16] / "arena"
     if Path(os.path.realpath(link)) != _REAL_PACKAGE:
         link.parent.mkdir(exist_ok=True)
-        if link.is_dir() and not link.is_symlink():  # A copy of the cache that followed links.
+        if link.is_dir() and not link.is_symlink():  # The cache was copied by a tool that followed links.
             remove_tree(link)
         draft = link.with_name(uuid.uuid4().hex)
         draft.symlink_to(_REAL_PACKAGE)
@@ -139,14 +153,23 @@ def sdk_link() -> str:
     return str(link)
 
 
-def ignoring_projects_above(folder: Path) -> dict[str, str]:
-    """Go looks for these in every folder above a build, and fails on one that it cannot read."""
-    switches = {"go.work": "GOWORK", "go.mod": "GO111MODULE"}
-    return {switch: "off" for name, switch in switches.items() if any((up / name).exists() for up in folder.parents)}
+def go_isolation_env(folder: Path) -> dict[str, str]:
+    """Return the environment variables that make Go ignore project files above a build folder.
+
+    Go looks for these files in every parent folder, and fails on one that it cannot read.
+    """
+    env = {}
+    for file_name, variable in (("go.work", "GOWORK"), ("go.mod", "GO111MODULE")):
+        if any((parent / file_name).exists() for parent in folder.parents):
+            env[variable] = "off"
+    return env
 
 
-def _package_boundary() -> str:
-    """Node looks in every folder above a bot for a package.json, and fails on one that it cannot read."""
+def _ensure_empty_package_json() -> str:
+    """Put an empty package.json above all builds, and return its path.
+
+    Node looks for a package.json in every folder above a bot, and fails on one that it cannot read.
+    """
     path = cache_folder("builds") / "package.json"
     if not path.is_file() or path.read_bytes() != b"{}":
         write_whole(path, b"{}")
@@ -155,9 +178,12 @@ def _package_boundary() -> str:
 
 @cache
 def _compile_sdk() -> None:
-    """A bot cannot save bytecode, and not every installer does: without it, each start would compile the SDK anew."""
-    for part in _IMPORTED_BY_BOTS:
-        for source in _REAL_PACKAGE.glob(part):
+    """Compile the SDK to bytecode, so that it is not compiled again each time a bot starts.
+
+    A bot cannot save bytecode, and not every installer does.
+    """
+    for pattern in _IMPORTED_BY_BOTS:
+        for source in _REAL_PACKAGE.glob(pattern):
             compileall.compile_file(source, quiet=2)
 
 

@@ -1,4 +1,7 @@
-"""Notices when a finished build in the cache has been damaged."""
+"""Detect damage to a finished build in the cache.
+
+A seal is a `.done` file next to the build's folder. It records a hash of everything in the folder.
+"""
 
 import hashlib
 import json
@@ -9,26 +12,27 @@ from contextlib import suppress
 from pathlib import Path
 
 Stamp = tuple[int, int, int, int] | None
+"""A stamp is a path's inode, mode, size and modification time. It is None if the path cannot be examined."""
 
 
 def seal(folder: Path) -> None:
-    """Mark a build as finished, with a hash of each thing in it."""
-    contents = {os.path.relpath(path, folder): _digest(path) for path in everything_in(folder)}
-    _seal_of(folder).write_text(json.dumps(contents))
+    """Mark a build as finished, and record a hash of everything in it."""
+    contents = {os.path.relpath(path, folder): _digest(path) for path in walk_paths(folder)}
+    _seal_path(folder).write_text(json.dumps(contents))
 
 
 def unseal(folder: Path) -> None:
-    _seal_of(folder).unlink(missing_ok=True)
+    _seal_path(folder).unlink(missing_ok=True)
 
 
 def is_sealed(folder: Path) -> bool:
-    return _seal_of(folder).exists() and folder.is_dir()
+    return _seal_path(folder).exists() and folder.is_dir()
 
 
 def is_intact(folder: Path) -> bool:
-    """Whether all that was built is still as it was. A bot with no sandbox may have added files of its own."""
+    """Return whether every sealed file is unchanged. Extra files are allowed: a bot without a sandbox may add some."""
     try:
-        contents = json.loads(_seal_of(folder).read_bytes())
+        contents = json.loads(_seal_path(folder).read_bytes())
         return (
             isinstance(contents, dict)
             and "." in contents
@@ -38,20 +42,24 @@ def is_intact(folder: Path) -> bool:
         return False
 
 
-def everything_in(folder: str | Path) -> list[str]:
-    """With the folder itself. `os.walk` recurses in Python 3.11, and a build with no sandbox may go to any depth."""
-    found, waiting = [str(folder)], [str(folder)]
-    while waiting:
-        with suppress(OSError), os.scandir(waiting.pop()) as listing:
+def walk_paths(folder: str | Path) -> list[str]:
+    """Return the folder itself and every path below it.
+
+    This avoids `os.walk`, which is recursive in Python 3.11. A build without a sandbox may nest folders to any depth.
+    """
+    paths = [str(folder)]
+    pending = [str(folder)]
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as listing:
             for entry in listing:
-                found.append(entry.path)
+                paths.append(entry.path)
                 if entry.is_dir(follow_symlinks=False):
-                    waiting.append(entry.path)
-    return found
+                    pending.append(entry.path)
+    return paths
 
 
 def stamps(paths: Iterable[str]) -> dict[str, Stamp]:
-    """Far quicker than hashing, and enough to tell whether anything happened to these paths meanwhile."""
+    """Return a stamp for each path. This is much faster than hashing, and is enough to detect a later change."""
     return {path: _stamp(path) for path in paths}
 
 
@@ -63,7 +71,7 @@ def _stamp(path: str) -> Stamp:
     return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns
 
 
-def _seal_of(folder: Path) -> Path:
+def _seal_path(folder: Path) -> Path:
     return folder.with_suffix(".done")
 
 

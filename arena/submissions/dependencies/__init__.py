@@ -1,1 +1,1 @@
-"""Fetches packages from the host's own index, and unpacks them. Nothing of a submission or of a package runs here."""
+"""Fetch packages from the host's own index and unpack them. No code from a submission or a package runs here."""

@@ -1,4 +1,4 @@
-"""The cache of wheels and tarballs, each under its hash."""
+"""Keep downloaded wheels and tarballs in the cache, each under its hash."""
 
 import hashlib
 import os
@@ -11,11 +11,11 @@ from arena.common.errors import HostError
 from arena.common.system.files import rename
 from arena.league.bots.cache import cache_folder
 
-_found_whole: dict[Path, tuple[int, int, int]] = {}
-"""So that several GB are not hashed again for each bot."""
+_verified_stamps: dict[Path, tuple[int, int, int]] = {}
+"""These are the stamps of the files already verified, so that several GB are not hashed again for each bot."""
 
 
-class WrongHash(Exception):
+class WrongHashError(Exception):
     pass
 
 
@@ -25,22 +25,26 @@ def path_of(sha256: str) -> Path:
     return cache_folder("downloads") / sha256
 
 
-def is_kept(sha256: str) -> bool:
+def is_cached(sha256: str) -> bool:
+    """Return whether the file is in the cache and has the right hash."""
     path = path_of(sha256)
     try:
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             stamp = (status.st_ino, status.st_size, status.st_ctime_ns)
-            if _found_whole.get(path) != stamp and hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+            if _verified_stamps.get(path) != stamp and hashlib.file_digest(file, "sha256").hexdigest() != sha256:
                 return False
     except OSError:
         return False
-    _found_whole[path] = stamp
+    _verified_stamps[path] = stamp
     return True
 
 
-def keep(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
-    """Store a file whole or not at all, and return its SHA-256. `expected` is an algorithm and a hex digest."""
+def store(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
+    """Store a file atomically, and return its SHA-256.
+
+    `expected` is an algorithm and a hex digest. Raise WrongHashError if the file does not match it.
+    """
     folder = cache_folder("downloads")
     digests = {name: hashlib.new(name) for name in ("sha256", expected[0] if expected else "sha256")}
     try:
@@ -51,7 +55,7 @@ def keep(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
                     for digest in digests.values():
                         digest.update(chunk)
             if expected and digests[expected[0]].hexdigest() != expected[1]:
-                raise WrongHash
+                raise WrongHashError
             rename(draft, folder / digests["sha256"].hexdigest())
     except OSError as error:
         raise HostError(f"Cannot write in {folder}: {error.strerror}. Free some space and run again.") from None

@@ -1,4 +1,4 @@
-"""The files of an environment that has been resolved: whether this host has them, and getting them again."""
+"""Check whether this host has the files of a resolved environment, and download the missing ones again."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +8,7 @@ from arena.common.text import quote
 from arena.league.bots.packages import Environment, Package
 from arena.league.bots.spec import Unusable
 from arena.submissions.dependencies import downloads, platforms
-from arena.submissions.dependencies.quota import Meter
+from arena.submissions.dependencies.quota import QuotaMeter
 
 
 def download_path(package: Package) -> Path:
@@ -16,37 +16,38 @@ def download_path(package: Package) -> Path:
 
 
 def has_download(package: Package) -> bool:
-    """Whether it is there, and whole."""
-    return downloads.is_kept(package.sha256)
+    """Return whether the package's file is in the cache and undamaged."""
+    return downloads.is_cached(package.sha256)
 
 
 def store_download(package: Package, data: bytes) -> None:
     try:
-        downloads.keep([data], ("sha256", package.sha256))
-    except downloads.WrongHash:
+        downloads.store([data], ("sha256", package.sha256))
+    except downloads.WrongHashError:
         raise HostError(f"{quote(package.file)} was damaged on its way to this host. Run again.") from None
 
 
 def fetch_missing(environment: Environment) -> None:
-    """Download exactly the recorded files that the cache lacks. Raises HostError."""
+    """Download exactly the recorded files that the cache lacks. Raise HostError if that fails."""
     missing = [package for package in environment.packages if not has_download(package)]
     for package in set(environment.packages).difference(missing):
         with suppress(OSError):
-            download_path(package).touch()  # Pruning goes by the last use.
+            # Mark the file as used, because pruning removes the least recently used files.
+            download_path(package).touch()
     if not missing:
         return
-    # Only now, since every worker loads this module.
-    from arena.submissions.dependencies.node.registry import Registry
-    from arena.submissions.dependencies.python.index import Index
+    # These imports are late, because every worker loads this module.
+    from arena.submissions.dependencies.node.registry import NpmRegistry
+    from arena.submissions.dependencies.python.index import PythonIndex
 
-    index = Index() if environment.ecosystem == "python" else Registry()
-    meter = Meter(own=False)  # These files were within their limits when they were chosen.
+    index = PythonIndex() if environment.ecosystem == "python" else NpmRegistry()
+    meter = QuotaMeter(own=False)  # These files were within their limits when they were chosen.
     for package in missing:
         try:
-            found = index.download_again(package, meter)
-        except Unusable as problem:
-            raise HostError(f"Cannot download {quote(package.file)} again. {problem}") from None
-        if not found:
+            is_available = index.download_again(package, meter)
+        except Unusable as error:
+            raise HostError(f"Cannot download {quote(package.file)} again. {error}") from None
+        if not is_available:
             raise HostError(
                 f"This host's index no longer has {quote(package.file)} as it was recorded. No bot is to blame. "
                 "Use an index that has it, or start a new results folder."

@@ -1,4 +1,4 @@
-"""Unpacks an environment from the downloads, once, into a folder that bots may read."""
+"""Unpack an environment's downloaded packages, once, into a folder that bots may read."""
 
 import errno
 import hashlib
@@ -19,34 +19,38 @@ from arena.league.bots.spec import Unusable
 from arena.submissions.dependencies.files import has_download
 
 
-def installed(environment: Environment) -> Path:
-    """What goes on PYTHONPATH, or what holds `node_modules`. It uses no network. Raises Unusable or HostError."""
-    folder = cache_folder("environments") / _key(environment)
+def ensure_installed(environment: Environment) -> Path:
+    """Install an environment if necessary, and return the folder that goes on PYTHONPATH or holds `node_modules`.
+
+    This uses no network. Raise Unusable or HostError if it fails.
+    """
+    folder = cache_folder("environments") / _environment_key(environment)
     try:
         with locking(folder.with_suffix(".lock")):
             if not _is_intact(folder):
-                _make(environment, folder)
+                _install(environment, folder)
     except OSError as error:
         if environment.own and error.errno in (errno.ENOSPC, errno.EDQUOT):
             free = shutil.disk_usage(folder.parent).free
             if free >= NEARLY_FULL:
                 raise too_large_for("Its environment", free) from None
         raise HostError(f"Cannot write in {folder.parent}: {error.strerror}. Free some space and run again.") from None
-    except Unusable as problem:
+    except Unusable as unusable:
         if environment.own:
             raise
-        raise HostError(f"The league's `packages` cannot be installed. {problem}") from None
+        raise HostError(f"The league's `packages` cannot be installed. {unusable}") from None
     return folder
 
 
-def _key(environment: Environment) -> str:
+def _environment_key(environment: Environment) -> str:
     bytecode = sys.implementation.cache_tag if environment.ecosystem == "python" else ""
     parts = (bytecode, [(package.sha256, package.place) for package in environment.packages])
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
-def _make(environment: Environment, folder: Path) -> None:
-    from arena.submissions.dependencies.unpacking import unpack  # Only now, since every worker loads this module.
+def _install(environment: Environment, folder: Path) -> None:
+    # This import is late, because every worker loads this module.
+    from arena.submissions.dependencies.unpacking import unpack
 
     for package in environment.packages:
         if not has_download(package):
@@ -62,7 +66,7 @@ def _make(environment: Environment, folder: Path) -> None:
 
 
 def _is_intact(folder: Path) -> bool:
-    """By stamps, since hashing several GB at each use would take too long."""
+    """Return whether the folder is unchanged. This compares stamps, because hashing several GB would take too long."""
     try:
         stamps = json.loads(folder.with_suffix(".done").read_bytes())
         return (

@@ -1,4 +1,4 @@
-"""Which builds of a package run on this host."""
+"""Determine which builds of a package run on this host."""
 
 import platform
 import sys
@@ -11,18 +11,18 @@ _NODE_CPUS = {
 
 
 def wheel_rank(file: str) -> int | None:
-    """Lower is a closer fit. None if it does not run here."""
+    """Return how well a wheel fits this host, where lower is better. Return None if it does not run here."""
     from packaging.utils import parse_wheel_filename
 
     try:
         tags = parse_wheel_filename(file)[3]
     except ValueError:
         return None
-    return min((_ranks()[str(tag)] for tag in tags if str(tag) in _ranks()), default=None)
+    return min((_tag_ranks()[str(tag)] for tag in tags if str(tag) in _tag_ranks()), default=None)
 
 
 def node_traits() -> dict[str, str]:
-    """Under the keys and names that package.json uses."""
+    """Return this host's `os`, `cpu` and, on Linux, `libc`, with the names that package.json uses."""
     traits = {"os": sys.platform, "cpu": _NODE_CPUS.get(platform.machine(), platform.machine())}
     if sys.platform == "linux":
         traits["libc"] = _libc()
@@ -39,7 +39,7 @@ def _libc() -> str:
 
 
 @cache
-def _ranks() -> dict[str, int]:
+def _tag_ranks() -> dict[str, int]:
     from packaging.tags import sys_tags
 
     return {str(tag): rank for rank, tag in reversed(list(enumerate(sys_tags())))}

@@ -1,4 +1,4 @@
-"""How much an environment may take."""
+"""Limit the size of an environment's packages, and the time taken to fetch them."""
 
 import time
 from dataclasses import dataclass
@@ -18,21 +18,26 @@ class Quota:
     seconds: float
 
 
-OWN = Quota(download_bytes=500 * MB, unpacked_bytes=2000 * MB, files=100_000, packages=1000, seconds=300)
-LEAGUE = Quota(download_bytes=20_000 * MB, unpacked_bytes=50_000 * MB, files=1_000_000, packages=2000, seconds=7200)
+BOT_QUOTA = Quota(download_bytes=500 * MB, unpacked_bytes=2000 * MB, files=100_000, packages=1000, seconds=300)
+LEAGUE_QUOTA = Quota(
+    download_bytes=20_000 * MB, unpacked_bytes=50_000 * MB, files=1_000_000, packages=2000, seconds=7200
+)
 
 
-class TooLarge(Unusable):
+class QuotaExceededError(Unusable):
     pass
 
 
-class Meter:
-    """Counts what one environment takes, as it goes. Raises Unusable."""
+class QuotaMeter:
+    """A quota meter counts what one environment uses, and raises Unusable when that exceeds the quota.
+
+    `own` selects the quota for a bot's own packages instead of the league's.
+    """
 
     def __init__(self, own: bool) -> None:
-        self.quota = OWN if own else LEAGUE
+        self.quota = BOT_QUOTA if own else LEAGUE_QUOTA
         self._deadline = time.monotonic() + self.quota.seconds
-        self.downloaded = self.unpacked = self._files = 0
+        self.downloaded_bytes = self.unpacked_bytes = self._files = 0
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -44,24 +49,26 @@ class Meter:
 
     def check_count(self, packages: int) -> None:
         if packages > self.quota.packages:
-            raise TooLarge(f"It needs more than {self.quota.packages:,} packages. {_FIX}")
+            raise QuotaExceededError(f"It needs more than {self.quota.packages:,} packages. {_FIX}")
 
-    def check_download(self, size: int, what: str) -> None:
-        """Whether this much more would fit."""
-        if self.downloaded + size > self.quota.download_bytes:
+    def check_download(self, size: int, file_name: str) -> None:
+        """Raise QuotaExceededError if this many more bytes would exceed the quota."""
+        if self.downloaded_bytes + size > self.quota.download_bytes:
             limit = self.quota.download_bytes // MB
-            raise TooLarge(f"With {what}, its packages are more than {limit:,} MB to download. {_FIX}")
+            raise QuotaExceededError(f"With {file_name}, its packages are more than {limit:,} MB to download. {_FIX}")
 
-    def count_download(self, size: int, what: str) -> None:
-        self.check_download(size, what)
-        self.downloaded += size
+    def count_download(self, size: int, file_name: str) -> None:
+        self.check_download(size, file_name)
+        self.downloaded_bytes += size
 
-    def count_file(self, size: int, what: str) -> None:
+    def count_file(self, size: int, file_name: str) -> None:
         self.check_time()
-        self.unpacked += size
+        self.unpacked_bytes += size
         self._files += 1
-        if self.unpacked > self.quota.unpacked_bytes:
+        if self.unpacked_bytes > self.quota.unpacked_bytes:
             limit = self.quota.unpacked_bytes // MB
-            raise TooLarge(f"With {what}, its packages are more than {limit:,} MB when unpacked. {_FIX}")
+            raise QuotaExceededError(f"With {file_name}, its packages are more than {limit:,} MB when unpacked. {_FIX}")
         if self._files > self.quota.files:
-            raise TooLarge(f"With {what}, its packages hold more than {self.quota.files:,} files and folders. {_FIX}")
+            raise QuotaExceededError(
+                f"With {file_name}, its packages hold more than {self.quota.files:,} files and folders. {_FIX}"
+            )

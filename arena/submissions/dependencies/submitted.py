@@ -1,4 +1,4 @@
-"""Finds a submission's requirement files."""
+"""Read a submission's requirement files."""
 
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
@@ -6,19 +6,23 @@ from arena.common.text import quote
 from arena.league.bots.spec import Unusable
 from arena.league.bots.tree import Tree
 
-LARGEST_MANIFEST = MB // 4
-LARGEST_LIST = 16 * MB
-"""For a lock file, or requirements with their hashes."""
+MAX_MANIFEST_BYTES = MB // 4
+MAX_LOCK_FILE_BYTES = 16 * MB
+"""This limit is for a lock file, or for requirements with their hashes."""
 
 
-def text_of(files: Tree, path: str, largest: int = LARGEST_LIST) -> str | None:
-    """In any case of letters, as on the author's Windows or Mac."""
-    found = path if path in files else next((name for name in sorted(files) if name.lower() == path.lower()), None)
-    if found is None:
+def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_BYTES) -> str | None:
+    """Return a file's text, or None if it is missing. The name's case is ignored, as on the author's Windows or Mac."""
+    actual_path = (
+        path if path in files else next((name for name in sorted(files) if name.lower() == path.lower()), None)
+    )
+    if actual_path is None:
         return None
-    content = files[found]
+    content = files[actual_path]
     if isinstance(content, str):
-        raise Unusable(f"{quote(found)} is a link that leaves the bot's folder. Submit the file itself.")
-    if len(content) > largest:
-        raise Unusable(f"{quote(found)} is larger than {largest // 1024:,} KB. List only what the bot needs in it.")
+        raise Unusable(f"{quote(actual_path)} is a link that leaves the bot's folder. Submit the file itself.")
+    if len(content) > max_bytes:
+        raise Unusable(
+            f"{quote(actual_path)} is larger than {max_bytes // 1024:,} KB. List only what the bot needs in it."
+        )
     return decode_text(content).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,4 +1,4 @@
-"""Writes out the packages of an environment. No script of theirs runs."""
+"""Write an environment's packages into a folder. None of their scripts is run."""
 
 import json
 import os
@@ -9,25 +9,25 @@ from arena.common.text import quote
 from arena.league.bots.packages import Environment, Package
 from arena.league.bots.spec import Unusable
 from arena.submissions.dependencies import archives, bytecode
-from arena.submissions.dependencies.quota import Meter
+from arena.submissions.dependencies.quota import QuotaMeter
 
 
 def unpack(environment: Environment, folder: Path) -> None:
-    meter = Meter(environment.own)
+    meter = QuotaMeter(environment.own)
     for package in environment.packages:
         _write_files(package, folder, meter)
     if environment.ecosystem == "python":
-        bytecode.compile_all(str(folder), meter.quota.unpacked_bytes - meter.unpacked, meter.quota.seconds)
+        bytecode.compile_all(str(folder), meter.quota.unpacked_bytes - meter.unpacked_bytes, meter.quota.seconds)
     else:
         # Links come last, so that nothing is ever written through one.
         for package in environment.packages:
             _link_commands(package, folder, meter)
     for parent, _, _ in os.walk(folder):
-        os.chmod(parent, 0o755)  # Whatever the umask, since a bot may run as another user.
+        os.chmod(parent, 0o755)  # Ignore the umask, because a bot may run as another user.
 
 
-def _write_files(package: Package, folder: Path, meter: Meter) -> None:
-    with archives.reading(package.file):
+def _write_files(package: Package, folder: Path, meter: QuotaMeter) -> None:
+    with archives.reporting_damage(package.file):
         for member in archives.members(package, meter):
             path = folder / member.path
             try:
@@ -43,18 +43,18 @@ def _write_files(package: Package, folder: Path, meter: Meter) -> None:
             path.chmod(0o755 if member.executable else 0o644)
 
 
-def _link_commands(package: Package, folder: Path, meter: Meter) -> None:
-    home = folder / package.place
-    links = folder / package.place.rpartition("node_modules/")[0] / "node_modules/.bin"
-    for name, target in _commands(home, package).items():
-        link = links / name.rpartition("/")[2]
-        script = os.path.normpath(os.path.join(home, target))
-        is_own_file = script.startswith(f"{home}/") and os.path.isfile(script)
-        if is_own_file and _is_plain_name(link.name) and link.parent == links and not os.path.lexists(link):
+def _link_commands(package: Package, folder: Path, meter: QuotaMeter) -> None:
+    package_folder = folder / package.place
+    bin_folder = folder / package.place.rpartition("node_modules/")[0] / "node_modules/.bin"
+    for name, target in _bin_commands(package_folder, package).items():
+        link = bin_folder / name.rpartition("/")[2]
+        script = os.path.normpath(os.path.join(package_folder, target))
+        is_own_file = script.startswith(f"{package_folder}/") and os.path.isfile(script)
+        if is_own_file and _is_plain_name(link.name) and link.parent == bin_folder and not os.path.lexists(link):
             meter.count_file(0, quote(package.file))
-            if not links.is_file():
-                links.mkdir(exist_ok=True)
-                link.symlink_to(os.path.relpath(script, links))
+            if not bin_folder.is_file():
+                bin_folder.mkdir(exist_ok=True)
+                link.symlink_to(os.path.relpath(script, bin_folder))
                 _make_runnable(Path(script))
 
 
@@ -64,16 +64,17 @@ def _is_plain_name(name: str) -> bool:
 
 def _make_runnable(script: Path) -> None:
     script.chmod(0o755)
-    if script.stat().st_size <= archives.LARGEST_READ:
+    if script.stat().st_size <= archives.MAX_READ_BYTES:
         first, newline, rest = script.read_bytes().partition(b"\n")
-        if first.startswith(b"#!") and first.endswith(b"\r"):  # Published from Windows. npm mends this too.
+        # The script was published from Windows. npm also fixes this line end.
+        if first.startswith(b"#!") and first.endswith(b"\r"):
             script.write_bytes(first[:-1] + newline + rest)
 
 
-def _commands(home: Path, package: Package) -> dict[str, str]:
+def _bin_commands(package_folder: Path, package: Package) -> dict[str, str]:
     try:
-        with (home / "package.json").open("rb") as file:
-            manifest = json.loads(file.read(archives.LARGEST_READ))
+        with (package_folder / "package.json").open("rb") as file:
+            manifest = json.loads(file.read(archives.MAX_READ_BYTES))
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError, RecursionError):
         return {}
     match manifest:
@@ -81,7 +82,11 @@ def _commands(home: Path, package: Package) -> dict[str, str]:
             return {package.name: target}
         case {"bin": dict(commands)}:
             return {name: target for name, target in commands.items() if isinstance(target, str)}
-        case {"directories": {"bin": str(scripts)}} if os.path.isdir(home / scripts):
-            inside = os.path.normpath(home / scripts).startswith(str(home))
-            return {name: f"{scripts}/{name}" for name in sorted(os.listdir(home / scripts))} if inside else {}
+        case {"directories": {"bin": str(scripts)}} if os.path.isdir(package_folder / scripts):
+            is_inside = os.path.normpath(package_folder / scripts).startswith(str(package_folder))
+            return (
+                {name: f"{scripts}/{name}" for name in sorted(os.listdir(package_folder / scripts))}
+                if is_inside
+                else {}
+            )
     return {}

@@ -1,4 +1,4 @@
-"""Words refusals the same way for Python and Node, with no address in them: one may hold a password."""
+"""Build the errors that Python and Node packages share. They never contain a URL, which may hold a password."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from arena.common.text import redact
 from arena.league.bots.spec import Unusable
 
-ONLY_THE_INDEX = "Packages come only from this host's index. Give a name and a version, or copy the code into the bot."
+ONLY_HOST_INDEX_HINT = (
+    "Packages come only from this host's index. Give a name and a version, or copy the code into the bot."
+)
 
 
-def url_or_path(where: str, text: str) -> Unusable:
-    return Unusable(f"{where}: {redact(text)} comes from a URL, a path or another index. {ONLY_THE_INDEX}")
+def external_source_error(where: str, text: str) -> Unusable:
+    return Unusable(f"{where}: {redact(text)} comes from a URL, a path or another index. {ONLY_HOST_INDEX_HINT}")
 
 
-def doubtful_index(where: str, name: str, tool: str) -> Unusable:
+def empty_index_error(where: str, name: str, tool: str) -> Unusable:
     return Unusable(
         f"{where}: this host's index has no {redact(name)}, and no other package could be found there either. "
         f"Check the name, and the index's address in {tool}'s configuration.",
@@ -22,8 +24,11 @@ def doubtful_index(where: str, name: str, tool: str) -> Unusable:
     )
 
 
-def place_of(file: str, text: str, *patterns: str) -> str:
-    """The file, and the line where the last pattern matches after the others, since TOML and JSON parsers give none."""
+def find_location(file: str, text: str, *patterns: str) -> str:
+    """Return the file and the line where the last pattern matches, searching for each pattern after the one before.
+
+    This is needed because TOML and JSON parsers give no line numbers.
+    """
     position = 0
     for pattern in patterns:
         match = re.compile(pattern, re.IGNORECASE | re.MULTILINE).search(text, position)
@@ -35,9 +40,9 @@ def place_of(file: str, text: str, *patterns: str) -> str:
 
 
 @contextmanager
-def asked_at(where: str) -> Iterator[None]:
-    """Start a refusal with the line that led to it."""
+def prefix_errors(where: str) -> Iterator[None]:
+    """Prefix any Unusable from the block with the file and line that asked for the package."""
     try:
         yield
-    except Unusable as problem:
-        raise type(problem)(f"{where}: {problem}", problem.blame) from None
+    except Unusable as error:
+        raise type(error)(f"{where}: {error}", error.blame) from None

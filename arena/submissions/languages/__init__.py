@@ -1,4 +1,4 @@
-"""Recognises each language, and knows its toolchain. `arena --help` loads this file, so it imports nothing."""
+"""Recognise each language and find its toolchain. `arena --help` loads this file, so it must import nothing."""
 
 LANGUAGE_KEYS = (
     "python",
@@ -10,4 +10,4 @@ LANGUAGE_KEYS = (
     "go",
     "csharp",
 )
-"""In the order shown to people. Each names a module here that defines `LANGUAGE`."""
+"""Users see the languages in this order. Each key names a module in this package that defines `LANGUAGE`."""

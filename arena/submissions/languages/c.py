@@ -1,4 +1,4 @@
-"""C."""
+"""Detect and build bots that are written in C."""
 
 import posixpath
 import re
@@ -9,10 +9,10 @@ from typing import ClassVar
 from arena.common.system import by_system
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
-from arena.submissions.languages.language import BINARY, Tools, as_path, homes_of, uses_by_name
-from arena.submissions.languages.make import OWN_BUILDS
-from arena.submissions.languages.native import Native
-from arena.submissions.languages.survey import Code, Survey, Uses, grouped, nearest, stem_of, suffix_of
+from arena.submissions.languages.language import BINARY, Tools, as_path_argument, find_definitions, uses_by_name
+from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
+from arena.submissions.languages.native import NativeLanguage
+from arena.submissions.languages.survey import Code, Survey, Uses, group_by, nearest_file, stem_of, suffix_of
 from arena.submissions.languages.tool import ToolSpec
 
 GCC_FOR_WINDOWS = (
@@ -22,7 +22,7 @@ GCC_FOR_WINDOWS = (
 CC = ToolSpec(
     "cc",
     install="Install a C compiler: `apt install gcc` or `xcode-select --install`.",
-    on_windows=GCC_FOR_WINDOWS,
+    install_on_windows=GCC_FOR_WINDOWS,
     other_names=("gcc", "clang"),
     comes_with=("gcc",),
     folders=(
@@ -42,11 +42,11 @@ CC = ToolSpec(
 )
 
 # A bot gets the same stack as on Linux, and needs none of the compiler's DLLs.
-_LINKING = by_system(("-lm", "-pthread"), windows=("-pthread", "-static", f"-Wl,--stack,{64 << 20}"))
-_GETLINE = "arena-getline.h"
-_OWN_GETLINE = re.compile(rb"\bgetline\s*\(\s*char\b|define\s+getline\b")
+_LINKER_OPTIONS = by_system(("-lm", "-pthread"), windows=("-pthread", "-static", f"-Wl,--stack,{64 << 20}"))
+_GETLINE_HEADER = "arena-getline.h"
+_GETLINE_DEFINITION = re.compile(rb"\bgetline\s*\(\s*char\b|define\s+getline\b")
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
-# One that other files can call: its definition starts in the first column, and not with `static`.
+# This matches a function that other files can call: it starts in the first column, and is not `static`.
 _FUNCTION = re.compile(
     rb"^(?!static\b)(?:[\w:<>,*&]{1,100}+[ \t*&]++){0,6}(?:\w{1,100}+::){0,4}"
     rb"(\w{1,100}+)\s*+\([^;{}]{0,500}\)[^;{}()]{0,50}+\{",
@@ -54,61 +54,71 @@ _FUNCTION = re.compile(
 )
 
 
-class C(Native):
+class C(NativeLanguage):
     title = "C"
     suffixes: ClassVar[tuple[str, ...]] = (".c",)
     header_suffixes = (".h", ".hpp", ".hh", ".hxx")
-    starts = re.compile(rb"\bmain\s*\(")
-    projects = OWN_BUILDS
+    main_pattern = re.compile(rb"\bmain\s*\(")
+    build_systems = GENERIC_BUILD_SYSTEMS
     built_with = "`cc -O2 -g`"
     tools = (CC,)
     options: ClassVar[tuple[str, ...]] = ("-O2", "-g")
-    additions: ClassVar[tuple[str, ...]] = by_system((), windows=(_GETLINE,))
-    """Headers that go before each source."""
+    forced_includes: ClassVar[tuple[str, ...]] = by_system((), windows=(_GETLINE_HEADER,))
+    """These headers are included before each source file."""
 
-    def uses(self, code: Code, survey: Survey) -> Uses:
-        """What a file includes, and the libraries whose functions it names. A header uses the one of its name."""
-        by_name = grouped(code, posixpath.basename)
+    def find_uses(self, code: Code, survey: Survey) -> Uses:
+        """Return for each file the files that it includes, and the libraries whose functions it names.
+
+        A header also uses the source file with the same stem.
+        """
+        by_name = group_by(code, posixpath.basename)
         sources = {path: data for path, data in code.items() if suffix_of(path) in self.suffixes}
-        linked = {path: data for path, data in sources.items() if not self.starts.search(data)}
-        libraries = grouped(linked, stem_of)
-        uses = uses_by_name(code, homes_of(linked, _FUNCTION))
+        library_code = {path: data for path, data in sources.items() if not self.main_pattern.search(data)}
+        libraries_by_stem = group_by(library_code, stem_of)
+        uses = uses_by_name(code, find_definitions(library_code, _FUNCTION))
         for path, data in code.items():
             included = {name.rpartition(b"/")[2].decode(errors="replace") for name in set(_INCLUDE.findall(data))}
-            uses[path] |= {nearest(by_name[name], path) for name in included & by_name.keys()}
-            if suffix_of(path) in self.header_suffixes and stem_of(path) in libraries:
-                uses[path].add(nearest(libraries[stem_of(path)], path))
+            uses[path] |= {nearest_file(by_name[name], path) for name in included & by_name.keys()}
+            if suffix_of(path) in self.header_suffixes and stem_of(path) in libraries_by_stem:
+                uses[path].add(nearest_file(libraries_by_stem[stem_of(path)], path))
         return uses
 
-    def recipe(self, bare: Recipe, own: Code, survey: Survey) -> Recipe:
-        sources = translation_units(bare.file, own)
-        headers = (path for path in survey.used_by(*sources) if suffix_of(path) in self.header_suffixes)
-        # Each folder called `include` that holds one of its headers.
-        folders = {"".join(f"/{path}".rpartition("/include/")[:2]).strip("/") for path in headers} - {"", "include"}
-        return replace(bare, sources=sources, paths=tuple(sorted(folders))[:20])
+    def make_recipe(self, base: Recipe, code: Code, survey: Survey) -> Recipe:
+        sources = translation_units(base.file, code)
+        headers = (path for path in survey.files_used_by(*sources) if suffix_of(path) in self.header_suffixes)
+        folders = {_include_folder(path) for path in headers} - {"", "include"}
+        return replace(base, sources=sources, paths=tuple(sorted(folders))[:20])
 
     def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
-        return survey.used_by(*recipe.sources)
+        return survey.files_used_by(*recipe.sources)
 
     def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
-        if not self.additions:
+        if not self.forced_includes:
             return tree
-        has_its_own = any(isinstance(data, bytes) and _OWN_GETLINE.search(data) for data in tree.values())
-        return tree | {_GETLINE: b"" if has_its_own else Path(__file__).with_name(_GETLINE).read_bytes()}
+        defines_getline = any(isinstance(data, bytes) and _GETLINE_DEFINITION.search(data) for data in tree.values())
+        return tree | {
+            _GETLINE_HEADER: b"" if defines_getline else Path(__file__).with_name(_GETLINE_HEADER).read_bytes()
+        }
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         [compiler] = tools.values()
-        folders = [f"-I{folder}" for folder in (".", "include", *map(as_path, recipe.paths))]
-        sources = map(as_path, recipe.sources)
-        additions = [word for name in self.additions for word in ("-include", name)]
-        return [compiler.path, *self.options, *additions, *folders, "-o", BINARY, *sources, *_LINKING]
+        folders = [f"-I{folder}" for folder in (".", "include", *map(as_path_argument, recipe.paths))]
+        sources = map(as_path_argument, recipe.sources)
+        additions = [word for name in self.forced_includes for word in ("-include", name)]
+        return [compiler.path, *self.options, *additions, *folders, "-o", BINARY, *sources, *_LINKER_OPTIONS]
 
 
 LANGUAGE = C()
 
 
+def _include_folder(header: str) -> str:
+    """Return the nearest folder called `include` above a header, or "" if there is none."""
+    parent, separator, _ = f"/{header}".rpartition("/include/")
+    return (parent + separator).strip("/")
+
+
 def translation_units(file: str, code: Code) -> tuple[str, ...]:
-    """The entry file, and the others that neither have a `main` of their own nor are included whole."""
+    """Return the files to compile: the entry point, and every other file that has no `main` and is never included."""
     never_included = {posixpath.basename(path) for path in code}
     for data in code.values():
         for include in re.finditer(rb'#[ \t]*include[ \t]*"([^"\n]{1,255})"', data):

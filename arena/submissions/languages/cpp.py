@@ -1,4 +1,4 @@
-"""C++, which is recognised and built as C is."""
+"""Detect and build bots that are written in C++, in the same way as for C."""
 
 from arena.submissions.languages.c import GCC_FOR_WINDOWS, C
 from arena.submissions.languages.tool import ToolSpec
@@ -6,7 +6,7 @@ from arena.submissions.languages.tool import ToolSpec
 CXX = ToolSpec(
     "c++",
     install="Install a C++ compiler: `apt install g++` or `xcode-select --install`.",
-    on_windows=GCC_FOR_WINDOWS,
+    install_on_windows=GCC_FOR_WINDOWS,
     other_names=("g++", "clang++"),
     comes_with=("g++",),
 )
@@ -18,7 +18,7 @@ class Cpp(C):
     tools = (CXX,)
     built_with = "`c++ -O2 -g -std=gnu++20`"
     options = ("-O2", "-g", "-std=gnu++20")
-    additions = ()
+    forced_includes = ()
 
 
 LANGUAGE = Cpp()

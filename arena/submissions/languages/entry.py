@@ -1,4 +1,8 @@
-"""Chooses the file that starts a bot: by what its files do, then by their names. Where two are plausible, it asks."""
+"""Choose a bot's entry point, which is the file that starts it.
+
+Files are judged first by what they do, and then by their names. If two are plausible, the submission is refused with a
+question.
+"""
 
 import posixpath
 from collections.abc import Callable, Collection, Sequence
@@ -11,200 +15,242 @@ from arena.submissions.languages import names
 from arena.submissions.languages.kits import is_from_a_kit
 from arena.submissions.languages.notebooks import is_notebook
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.survey import Role, Survey, grouped, stem_of
+from arena.submissions.languages.survey import FileRole, Survey, group_by, stem_of
 
-_MOST_WEIGHED = 50
+_MAX_CANDIDATES = 50
 
 
-class Ambiguous(Unusable):
-    """Only a person can tell which bot is meant, so it counts against nobody."""
+class AmbiguousBotError(Unusable):
+    """Only a person can decide which bot is meant, so this error is not counted against the author."""
 
     def __init__(self, question: str, entry: str = "") -> None:
-        """`entry` is an example of an answer, if naming a file is one."""
-        naming = f", or name what is in a bot.yaml or the league file, as in `entry: {entry}`" if entry else ""
-        super().__init__(f"{question} Remove what is not meant{naming}.", "unclear")
+        """Build the message. `entry` is a file to suggest as the answer, if naming a file can answer the question."""
+        entry_hint = f", or name what is in a bot.yaml or the league file, as in `entry: {entry}`" if entry else ""
+        super().__init__(f"{question} Remove what is not meant{entry_hint}.", "unclear")
 
 
-def choose_entry(survey: Survey) -> str:
-    """Raises Ambiguous."""
-    candidates = _most_like_a_bot(survey)
-    if len(candidates) > _MOST_WEIGHED:
-        candidates = sorted(candidates, key=_usualness)[:_MOST_WEIGHED]
-    candidates = _prefer(candidates, lambda path: not is_unchanged_kit(path, survey))
-    candidates = _least(candidates, names.signs_of_being_aside)
-    if len(declared := _named_by_its_build(candidates, survey)) == 1:
+def choose_entry_point(survey: Survey) -> str:
+    """Return the file that starts the bot. Raise AmbiguousBotError if several are plausible."""
+    candidates = _initial_candidates(survey)
+    if len(candidates) > _MAX_CANDIDATES:
+        candidates = sorted(candidates, key=_name_sort_key)[:_MAX_CANDIDATES]
+    candidates = _prefer(candidates, lambda path: not uses_only_kit_files(path, survey))
+    candidates = _keep_lowest(candidates, names.count_secondary_words)
+    declared = _declared_by_build_files(candidates, survey)
+    if len(declared) == 1:
         file = declared[0]
     else:
         candidates = _prefer(candidates, lambda path: not _is_started_by_another(path, candidates, survey))
         candidates = _prefer(candidates, lambda path: not is_notebook(path))
-        file = _by_name(_distinct(candidates, survey), survey)
+        file = _choose_by_name(_drop_duplicates(candidates, survey), survey)
     _require_no_later_version(file, survey, is_declared=declared == [file])
     return file
 
 
-def doubts_about(file: str, survey: Survey) -> list[str]:
-    """What was passed over that its author may have meant."""
-    used, rivals = survey.used_by(file), rivals_of(file, survey)[:_MOST_WEIGHED]
-    others = [
+def entry_point_warnings(file: str, survey: Survey) -> list[str]:
+    """Return warnings about the files that this entry point does not use, but that the author may have meant."""
+    used = survey.files_used_by(file)
+    other_bots = other_entry_points(file, survey)[:_MAX_CANDIDATES]
+    unused = [
         path
         for path in survey.roles
         if path not in used and not names.is_discarded(path, file) and survey.code[path].strip()
     ]
-    bots = [path for path in others if path in rivals and not is_unchanged_kit(path, survey)]
-    programs = [path for path in others if survey.roles[path] == Role.PROGRAM and names.entry_rank(path) is not None]
-    usual = [path for path in programs if _usualness(path) < _usualness(file)]
-    later = [
-        f"It uses {own}, and not {path}."
-        for path in others[:_MOST_WEIGHED]
-        for own in sorted(used)[:_MOST_WEIGHED]
-        if path not in (*rivals, *usual) and (_is_a_translation(path, own) or _may_replace(path, own, is_a_bot=False))
+    bots = [path for path in unused if path in other_bots and not uses_only_kit_files(path, survey)]
+    programs = [
+        path for path in unused if survey.roles[path] == FileRole.PROGRAM and names.entry_rank(path) is not None
     ]
+    better_named = [path for path in programs if _name_sort_key(path) < _name_sort_key(file)]
+    version_warnings = []
+    for path in unused[:_MAX_CANDIDATES]:
+        if path in other_bots or path in better_named:
+            continue
+        for used_file in sorted(used)[:_MAX_CANDIDATES]:
+            if _differs_only_in_suffix(path, used_file) or _may_replace(path, used_file, is_a_bot=False):
+                version_warnings.append(f"It uses {used_file}, and not {path}.")
     fix = f"To run another than {file}, set `entry` in a bot.yaml."
-    doubts = [f"{listing(bots, 3)} could also start a bot. {fix}"] if bots else []
-    doubts += [f"{listing(usual, 3)} does not seem to speak the protocol. {fix}"] if usual else []
-    return [*doubts, *later[:3]]
+    warnings = []
+    if bots:
+        warnings.append(f"{listing(bots, 3)} could also start a bot. {fix}")
+    if better_named:
+        warnings.append(f"{listing(better_named, 3)} does not seem to speak the protocol. {fix}")
+    return warnings + version_warnings[:3]
 
 
-def is_unchanged_kit(file: str, survey: Survey) -> bool:
-    return all(is_from_a_kit(path, survey.code[path]) for path in survey.used_by(file))
+def uses_only_kit_files(file: str, survey: Survey) -> bool:
+    """Return whether this file, and every file that it uses, is an unchanged file of a starter kit."""
+    return all(is_from_a_kit(path, survey.code[path]) for path in survey.files_used_by(file))
 
 
 def defines_choose(file: str, survey: Survey) -> bool:
-    """As a kit's strategy does."""
+    """Return whether a source file seems to define `choose`, as the strategy file of a starter kit does."""
     return language_of(file) is not None and b"choose" in survey.code[file].lower()
 
 
-def rivals_of(file: str, survey: Survey) -> list[str]:
-    """The other files that start a bot."""
-    used = survey.used_by(file)
-    used |= {end for path in used if (end := followed(survey.tree, path))}
-    return [path for path, role in survey.roles.items() if role == Role.BOT and path not in used]
+def other_entry_points(file: str, survey: Survey) -> list[str]:
+    """Return the files that also start a bot, and that this file does not use."""
+    used = survey.files_used_by(file)
+    used |= {target for path in used if (target := followed(survey.tree, path))}
+    return [path for path, role in survey.roles.items() if role == FileRole.BOT and path not in used]
 
 
-def _most_like_a_bot(survey: Survey) -> list[str]:
-    """A file with a usual name that starts something which cannot be followed is taken at its word."""
+def _initial_candidates(survey: Survey) -> list[str]:
+    """Return the files with the highest role.
+
+    A file with a usual name such as `main.py` is also a candidate if it starts code that cannot be analysed.
+    """
     roles = survey.roles
-    usual = [path for path in roles if names.entry_rank(path) is not None]
-    if first := min(usual, key=lambda path: (names.signs_of_being_aside(path), _usualness(path)), default=None):
-        # Even if that one is broken, `old/main.py` does not play in its place.
-        hidden = {path for path in usual if path.count("/") >= first.count("/") and names.is_aside_from(path, first)}
+    well_named = [path for path in roles if names.entry_rank(path) is not None]
+    best_named = min(
+        well_named, key=lambda path: (names.count_secondary_words(path), _name_sort_key(path)), default=None
+    )
+    if best_named:
+        # Even if `main.py` is broken, `old/main.py` must not play in its place.
+        hidden = {
+            path
+            for path in well_named
+            if path.count("/") >= best_named.count("/") and names.is_secondary_to(path, best_named)
+        }
         roles = {path: role for path, role in roles.items() if path not in hidden}
-    best = max(roles.values())
-    candidates = [path for path, role in roles.items() if role == best]
-    if first and roles[first] == Role.PERHAPS_BOT and best == Role.BOT:
-        is_as_usual = any(path in usual and path.count("/") <= first.count("/") for path in candidates)
-        candidates += [] if is_as_usual else [first]
+    best_role = max(roles.values())
+    candidates = [path for path, role in roles.items() if role == best_role]
+    if best_named and roles[best_named] == FileRole.PERHAPS_BOT and best_role == FileRole.BOT:
+        has_equal_name = any(path in well_named and path.count("/") <= best_named.count("/") for path in candidates)
+        if not has_equal_name:
+            candidates.append(best_named)
     return candidates
 
 
-def _named_by_its_build(candidates: Sequence[str], survey: Survey) -> list[str]:
-    for key, own in grouped(candidates, lambda path: language_of(path) or "").items():
-        for project in LANGUAGES[key].projects if key else ():
-            named = list(project.named_programs(own, survey))
-            # A Makefile may name a helper of a bot in another language.
-            if named and len(own) == len(candidates):
-                return named
+def _declared_by_build_files(candidates: Sequence[str], survey: Survey) -> list[str]:
+    """Return the candidates that a build file, such as a Makefile or a package.json, names as the program."""
+    for key, paths in group_by(candidates, lambda path: language_of(path) or "").items():
+        if not key:
+            continue
+        for build_system in LANGUAGES[key].build_systems:
+            declared = list(build_system.declared_entry_points(paths, survey))
+            # All candidates must be in one language, because a Makefile may name a helper of a bot in another.
+            if declared and len(paths) == len(candidates):
+                return declared
     return []
 
 
 def _is_started_by_another(file: str, candidates: Sequence[str], survey: Survey) -> bool:
     language = LANGUAGES.get(language_of(file) or "")
-    if language is None or not language.interpreted or survey.roles[file] < Role.PERHAPS_BOT:
+    if language is None or not language.interpreted or survey.roles[file] < FileRole.PERHAPS_BOT:
         return False
     if stem_of(file) == "main" or (names.entry_rank(file) is not None and not language.follows_calls):
         return False
-    others = set(candidates) - survey.used_by(file)
-    return any(file in survey.used_by(other) for other in others)
+    others = set(candidates) - survey.files_used_by(file)
+    return any(file in survey.files_used_by(other) for other in others)
 
 
-def _distinct(candidates: Sequence[str], survey: Survey) -> list[str]:
-    """Of copies of one program that are the same to the letter, the first. Data files count too."""
+def _drop_duplicates(candidates: Sequence[str], survey: Survey) -> list[str]:
+    """Keep only the best-named of candidates that are exact copies of one program. Data files are compared too."""
     programs: dict[object, str] = {}
-    for path in sorted(candidates, key=lambda path: (_usualness(path), len(path))):
-        programs.setdefault((posixpath.basename(names.original_of(path)), _contents(path, survey)), path)
+    for path in sorted(candidates, key=lambda path: (_name_sort_key(path), len(path))):
+        programs.setdefault((posixpath.basename(names.without_copy_mark(path)), _program_contents(path, survey)), path)
     return list(programs.values())
 
 
-def _contents(file: str, survey: Survey) -> object:
+def _program_contents(file: str, survey: Survey) -> object:
+    """Return a value to compare programs by: the code that the file uses, and the data files below its folder."""
     folder = posixpath.join(posixpath.dirname(file), "")
     data = (content for path, content in survey.tree.items() if path.startswith(folder) and path not in survey.code)
-    return frozenset(survey.code[path] for path in survey.used_by(file)), frozenset(data)
+    return frozenset(survey.code[path] for path in survey.files_used_by(file)), frozenset(data)
 
 
-def _by_name(candidates: Sequence[str], survey: Survey) -> str:
+def _choose_by_name(candidates: Sequence[str], survey: Survey) -> str:
+    """Choose among candidates by their names. Raise AmbiguousBotError if the names do not decide."""
     if len(candidates) == 1:
         return candidates[0]
-    usual = _prefer(candidates, lambda path: names.entry_rank(path) is not None)
-    shallowest = _least(usual, lambda path: path.count("/"))
-    shallowest = _prefer(shallowest, lambda path: language_of(path) is not None)  # Before a script with a `#!` line.
-    best = _least(shallowest, _usualness)
+    well_named = _prefer(candidates, lambda path: names.entry_rank(path) is not None)
+    shallowest = _keep_lowest(well_named, lambda path: path.count("/"))
+    # Prefer a supported language to a script with a `#!` line.
+    shallowest = _prefer(shallowest, lambda path: language_of(path) is not None)
+    best = _keep_lowest(shallowest, _name_sort_key)
     if len({language_of(path) for path in shallowest}) > 1:
-        raise Ambiguous(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])
-    # The name of the kit's own file is not its author's word.
-    has_a_peer = sum(path.count("/") <= best[0].count("/") for path in candidates) > 1
-    if len(best) > 1 or (has_a_peer and is_from_a_kit(best[0], survey.code[best[0]])):
-        raise Ambiguous(f"Which file starts it: {listing(sorted(candidates), 5)}?", max(candidates))
+        raise AmbiguousBotError(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])
+    # The author did not choose the name of an unchanged starter kit file, so that name decides nothing.
+    has_competitor = sum(path.count("/") <= best[0].count("/") for path in candidates) > 1
+    if len(best) > 1 or (has_competitor and is_from_a_kit(best[0], survey.code[best[0]])):
+        raise AmbiguousBotError(f"Which file starts it: {listing(sorted(candidates), 5)}?", max(candidates))
     return best[0]
 
 
 def _require_no_later_version(file: str, survey: Survey, is_declared: bool) -> None:
-    """Whether or not that version works: old code must not be graded in its place."""
-    used = survey.used_by(file)
-    contents = {survey.code[path] for path in used}
-    is_kit, originals = is_unchanged_kit(file, survey), {names.original_of(path): path for path in sorted(used)}
-    rivals = set(rivals_of(file, survey))
+    """Raise AmbiguousBotError if an unused file may be a later version of the entry point or of a file that it uses.
+
+    This holds even if the later version does not work, because old code must not be graded in its place.
+    `is_declared` says that a build file names the entry point.
+    """
+    used = survey.files_used_by(file)
+    used_code = {survey.code[path] for path in used}
+    is_kit = uses_only_kit_files(file, survey)
+    used_by_original_name = {names.without_copy_mark(path): path for path in sorted(used)}
+    other_bots = set(other_entry_points(file, survey))
     for other, data in survey.code.items():
-        if other in used or names.is_aside_from(other, file) or is_from_a_kit(other, data) or not data.strip():
+        if other in used or names.is_secondary_to(other, file) or is_from_a_kit(other, data) or not data.strip():
             continue
-        if data in contents and (other not in rivals or len(rivals) > _MOST_WEIGHED or _is_twin(other, file, survey)):
+        is_bot = other in other_bots
+        if data in used_code and (
+            not is_bot or len(other_bots) > _MAX_CANDIDATES or _is_same_program(other, file, survey)
+        ):
             continue
-        original = originals.get(names.original_of(other), "")
-        is_a_copy = names.is_a_copy_of(other, original)
-        if is_a_copy and original != file:
-            raise Ambiguous(
-                f"It would use {original}, but {other} differs from that. Which is meant?", _as_an_answer(other)
+        original = used_by_original_name.get(names.without_copy_mark(other), "")
+        is_copy = names.is_copy_of(other, original)
+        if is_copy and original != file:
+            raise AmbiguousBotError(
+                f"It would use {original}, but {other} differs from that. Which is meant?", _suggested_entry(other)
             )
-        if is_a_copy or (not is_declared and _may_replace(other, file, other in rivals)):
-            raise Ambiguous(f"Which file starts it: {listing(sorted([file, other]))}?", other)
-        strategies = (path for path in sorted(used) if names.is_a_strategy(path) and defines_choose(other, survey))
-        if own := next((path for path in strategies if _may_replace(other, path, is_a_bot=False)), None):
-            raise Ambiguous(f"It would use {own}, and not {other}. Which is meant?", other)
-        if is_kit and (language_of(other) or other in rivals):
+        if is_copy or (not is_declared and _may_replace(other, file, is_bot)):
+            raise AmbiguousBotError(f"Which file starts it: {listing(sorted([file, other]))}?", other)
+        for path in sorted(used):
+            are_strategies = names.has_strategy_name(path) and defines_choose(other, survey)
+            if are_strategies and _may_replace(other, path, is_a_bot=False):
+                raise AmbiguousBotError(f"It would use {path}, and not {other}. Which is meant?", other)
+        if is_kit and (language_of(other) or is_bot):
             question = f"It would run the starter kit unchanged, which does not use {other}. Is that meant?"
-            raise Ambiguous(question, other if defines_choose(other, survey) else file)
+            raise AmbiguousBotError(question, other if defines_choose(other, survey) else file)
 
 
-def _as_an_answer(path: str) -> str:
-    """Of the files that start nothing, `entry` can name only a strategy."""
-    return path if names.is_a_strategy(path) else ""
+def _suggested_entry(path: str) -> str:
+    """Return the path if it is a strategy file, or else "". `entry` cannot name any other file that starts nothing."""
+    return path if names.has_strategy_name(path) else ""
 
 
 def _may_replace(other: str, file: str, is_a_bot: bool) -> bool:
-    is_namesake = posixpath.basename(other) == posixpath.basename(file)
-    if is_a_bot and not is_namesake and names.is_named_after(other, file):
+    """Return whether the names suggest that `other` is a later version of `file`.
+
+    `is_a_bot` says that `other` starts a bot.
+    """
+    has_same_name = posixpath.basename(other) == posixpath.basename(file)
+    if is_a_bot and not has_same_name and names.is_named_after(other, file):
         return not names.is_first_version(other, file)
-    is_beside = posixpath.dirname(other) == posixpath.dirname(file)
-    is_alike = is_a_bot or is_namesake or (is_beside and names.is_named_after(other, file))
-    return is_alike and not is_notebook(other) and names.may_be_later_than(other, file)
+    is_in_same_folder = posixpath.dirname(other) == posixpath.dirname(file)
+    is_related = is_a_bot or has_same_name or (is_in_same_folder and names.is_named_after(other, file))
+    return is_related and not is_notebook(other) and names.may_be_later_than(other, file)
 
 
-def _is_a_translation(path: str, other: str) -> bool:
+def _differs_only_in_suffix(path: str, other: str) -> bool:
     return posixpath.splitext(path)[0] == posixpath.splitext(other)[0]
 
 
-def _is_twin(other: str, file: str, survey: Survey) -> bool:
-    return _contents(other, survey) == _contents(file, survey)
+def _is_same_program(other: str, file: str, survey: Survey) -> bool:
+    return _program_contents(other, survey) == _program_contents(file, survey)
 
 
-def _usualness(path: str) -> tuple[bool, int, int]:
+def _name_sort_key(path: str) -> tuple[bool, int, int]:
+    """Return a sort key that puts the most usual entry point first: by having a usual name, by depth, then by name."""
     rank = names.entry_rank(path)
     return rank is None, path.count("/"), rank or 0
 
 
 def _prefer(paths: Collection[str], is_better: Callable[[str], bool]) -> list[str]:
+    """Return the paths that pass the test, or all the paths if none does."""
     return [path for path in paths if is_better(path)] or list(paths)
 
 
-def _least(paths: Collection[str], key: Callable[[str], Any]) -> list[str]:
-    least = key(min(paths, key=key))
-    return [path for path in paths if key(path) == least]
+def _keep_lowest(paths: Collection[str], key: Callable[[str], Any]) -> list[str]:
+    """Return all the paths that have the lowest key."""
+    lowest = key(min(paths, key=key))
+    return [path for path in paths if key(path) == lowest]

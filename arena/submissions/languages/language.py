@@ -1,4 +1,4 @@
-"""What each language declares, and each build system."""
+"""Define the base classes for languages and for build systems, and the helpers that they share."""
 
 import re
 from abc import ABC, abstractmethod
@@ -11,40 +11,43 @@ from typing import ClassVar
 from arena.league.bots.packages import Ecosystem
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
-from arena.submissions.languages.survey import Code, Role, Survey, Uses, leading_to, nearest
+from arena.submissions.languages.survey import Code, FileRole, Survey, Uses, nearest_file, nodes_leading_to
 from arena.submissions.languages.tool import Tool, ToolSpec
 
 BINARY = "./arena-bot.bin"
 BUILD_FOLDER = "arena-build"
-"""Not `build`, which may have come from the author's machine."""
-READY = re.compile(rb"\bready\b", re.IGNORECASE)
-"""Every bot has to say it."""
+"""This is not `build`, because a folder of that name may have come from the author's machine."""
+READY_PATTERN = re.compile(rb"\bready\b", re.IGNORECASE)
+"""Every bot must send "ready", so this word is a sign that code speaks the protocol."""
 
 Tools = Mapping[str, Tool]
-"""A language's `tools` as this host has them, by name."""
+"""This maps the name of each of a language's tools to the tool as it was found on this host."""
 
-# Possessive, or the regex would keep a place to go back to for each character of a string.
+# The quantifiers are possessive, or the regex would keep a backtracking point for each character of a string.
 _STRING_OR_COMMENT = re.compile(
     rb"""("(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`[^`\n]*+`?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL
 )
 
 
-class Project(ABC):
-    """A build system that an author may have used. Its language starts what it makes."""
+class BuildSystem(ABC):
+    """A build system is a tool that an author may have used, such as Make or Cargo.
+
+    The bot's language starts the program that it builds. A recipe's `project` field holds its `key`.
+    """
 
     key: ClassVar[str]
     calls: ClassVar[tuple[str, ...]] = ()
-    """What its build needs of the host, beyond the language's tools."""
+    """The build needs these programs on the host, in addition to the language's tools."""
     build_env: ClassVar[Mapping[str, str]] = {}
     needs_namespaces: ClassVar[bool] = False
 
-    def named_programs(self, candidates: Collection[str], survey: Survey) -> Collection[str]:
-        """Those of these files that its settings name as the one to start."""
+    def declared_entry_points(self, candidates: Collection[str], survey: Survey) -> Collection[str]:
+        """Return the candidates that the build files name as the program to start."""
         return ()
 
     @abstractmethod
-    def recipe(self, plain: Recipe, survey: Survey) -> Recipe | None:
-        """Given the language's own recipe. None if the bot is no such project."""
+    def make_recipe(self, default: Recipe, survey: Survey) -> Recipe | None:
+        """Return a recipe that is based on the language's default one, or None if the bot does not use this system."""
 
     def files_to_build(self, tree: Tree) -> Tree:
         return tree
@@ -53,66 +56,84 @@ class Project(ABC):
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]: ...
 
     def after_build(self, recipe: Recipe, language: "Language", folder: Path) -> Recipe:
-        """With its `start`, now that the folder shows what was made. Raises Unusable."""
+        """Return the recipe with its `start` set from the files that the build produced, or raise Unusable."""
         return recipe
 
 
 class Language(ABC):
+    """A language says how to detect, build and start the bots that are written in it."""
+
     title: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]]
     header_suffixes: ClassVar[tuple[str, ...]] = ()
-    not_its_own: ClassVar[re.Pattern[str] | None] = None
-    """Found in the path of a file that is another's, or generated."""
-    starts: ClassVar[re.Pattern[bytes]]
-    """Found in a file that can start a program."""
+    excluded_paths: ClassVar[re.Pattern[str] | None] = None
+    """This matches the path of a file that is generated or belongs to a third party."""
+    main_pattern: ClassVar[re.Pattern[bytes]]
+    """This matches the code of a file that can start a program."""
     interpreted: ClassVar[bool] = False
     follows_calls: ClassVar[bool] = False
-    """Whether `roles` can tell a file that starts another's bot from one that only borrows from it."""
-    projects: ClassVar[tuple[Project, ...]] = ()
-    """In the order that they are tried. The language's own build comes last."""
+    """This is true if `find_roles` can distinguish starting another file's bot from only using its functions."""
+    build_systems: ClassVar[tuple[BuildSystem, ...]] = ()
+    """The build systems are tried in this order. The language's default build is tried last."""
     built_with: ClassVar[str] = ""
     packages_from: ClassVar[Ecosystem | None] = None
     tools: ClassVar[tuple[ToolSpec, ...]] = ()
-    """What it needs beyond the Python that arena runs on. Its own compiler or runtime comes first."""
+    """The language needs these tools in addition to arena's Python. Its compiler or runtime is listed first."""
     build_env: ClassVar[Mapping[str, str]] = {}
-    """For its own builds and for every other, which may call its tools."""
+    """These variables are set for this language's builds, and for any other build that may call its tools."""
 
     @property
     def tool_names(self) -> list[str]:
         return [tool.name for tool in self.tools]
 
-    # Detection.
+    # These methods detect a bot.
 
-    def as_built(self, tree: Tree) -> Tree:
-        """With the source files that lie hidden in others."""
+    def with_embedded_sources(self, tree: Tree) -> Tree:
+        """Return the tree with the source files added that are embedded in other files, such as notebooks."""
         return tree
 
-    def own_files(self, paths: list[str], tree: Tree) -> list[str]:
-        return [path for path in paths if not (self.not_its_own and self.not_its_own.search(path))]
+    def filter_own_files(self, paths: list[str], tree: Tree) -> list[str]:
+        """Return the paths of the files that the author wrote."""
+        return [path for path in paths if not (self.excluded_paths and self.excluded_paths.search(path))]
 
-    def readable(self, code: Code) -> Code:
-        """The files as `uses` and `roles` get them."""
+    def prepare_code(self, code: Code) -> Code:
+        """Return the code as `find_uses` and `find_roles` receive it. By default, this removes the comments."""
         return {path: _STRING_OR_COMMENT.sub(lambda match: match[1] or b" ", data) for path, data in code.items()}
 
     @abstractmethod
-    def uses(self, code: Code, survey: Survey) -> Uses: ...
+    def find_uses(self, code: Code, survey: Survey) -> Uses:
+        """Return for each file the files that it imports, includes or names."""
 
-    def roles(self, code: Code, uses: Uses, survey: Survey) -> dict[str, Role]:
-        programs = {path for path, data in code.items() if self.starts.search(data)}
-        say_ready = {path for path, data in code.items() if READY.search(data)}
-        speak = leading_to(say_ready, uses)
-        # A linker needs no import to find that library.
-        silent = Role.PERHAPS_BOT if say_ready - programs and not self.interpreted else Role.PROGRAM
-        return {path: Role.LIBRARY if path not in programs else Role.BOT if path in speak else silent for path in code}
+    def find_roles(self, code: Code, uses: Uses, survey: Survey) -> dict[str, FileRole]:
+        """Return for each file whether it is a library, starts a program, or starts a bot."""
+        programs = {path for path, data in code.items() if self.main_pattern.search(data)}
+        with_ready = {path for path, data in code.items() if READY_PATTERN.search(data)}
+        protocol_users = nodes_leading_to(with_ready, uses)
+        # A linker can find a library that speaks the protocol without any import, so any program may use it.
+        may_link_protocol = bool(with_ready - programs) and not self.interpreted
+        roles = {}
+        for path in code:
+            if path not in programs:
+                roles[path] = FileRole.LIBRARY
+            elif path in protocol_users:
+                roles[path] = FileRole.BOT
+            elif may_link_protocol:
+                roles[path] = FileRole.PERHAPS_BOT
+            else:
+                roles[path] = FileRole.PROGRAM
+        return roles
 
-    def recipe(self, bare: Recipe, own: Code, survey: Survey) -> Recipe:
-        """`bare` names the file that starts it. `own` is its code in this language, without its other versions."""
-        return bare
+    def make_recipe(self, base: Recipe, code: Code, survey: Survey) -> Recipe:
+        """Return the language's default recipe, which uses no build system.
+
+        `base` names the entry point. `code` is the bot's code in this language, without other versions of the bot.
+        """
+        return base
 
     def files_used(self, recipe: Recipe, survey: Survey) -> set[str]:
-        return survey.used_by(recipe.file)
+        return survey.files_used_by(recipe.file)
 
-    # Building.
+    # These methods build a bot.
 
     def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
         return tree
@@ -120,59 +141,66 @@ class Language(ABC):
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         return []
 
-    def after_own_build(self, recipe: Recipe, folder: Path) -> Recipe:
-        """Find what to start among what the author's build made. Raises Unusable."""
+    def after_custom_build(self, recipe: Recipe, folder: Path) -> Recipe:
+        """Return the recipe with the program to start, found in the output of the author's build.
+
+        Raise Unusable if there is no such program.
+        """
         return recipe
 
-    # Starting.
+    # These methods start a bot.
 
     @abstractmethod
     def run_command(self, recipe: Recipe, tools: Tools, memory_mb: int) -> list[str]: ...
 
     def search_paths(self, recipe: Recipe) -> dict[str, list[str]]:
-        """By variable: the bot's own folders that go before the host's."""
+        """Return for each environment variable the bot's own folders, which come before the host's."""
         return {}
 
     def runtime_env(self, tools: Tools) -> dict[str, str]:
-        """What its runtime needs in the sandbox, to build and to play."""
+        """Return the environment variables that the runtime needs in the sandbox, both to build and to play."""
         return {}
 
     def memory_env(self, memory_mb: int) -> dict[str, str]:
-        """What keeps its own bots within their memory, if no option does."""
+        """Return the environment variables that limit a bot's memory, if no command-line option does that."""
         return {}
 
     def explicit_run_env(self, memory_mb: int) -> dict[str, str]:
-        """For every bot with explicit commands, which may start this language's runtime by any route."""
+        """Return environment variables for every bot with custom commands, which may start this runtime in any way."""
         return {}
 
 
-def uses_by_name(code: Code, homes: Mapping[str, list[str]]) -> dict[str, set[str]]:
-    """For a language in which a file uses another by naming what that defines. `homes` has who defines each name."""
+def uses_by_name(code: Code, definitions: Mapping[str, list[str]]) -> dict[str, set[str]]:
+    """Return for each file the files that define the names in it, for a language that needs no imports.
+
+    `definitions` maps each name to the files that define it.
+    """
     uses = {}
     for path, data in code.items():
-        names = homes.keys() & re.findall(r"\w+", data.decode(errors="replace"))
-        uses[path] = {nearest(homes[name], path) for name in names if path not in homes[name][:20]}
+        names = definitions.keys() & re.findall(r"\w+", data.decode(errors="replace"))
+        uses[path] = {nearest_file(definitions[name], path) for name in names if path not in definitions[name][:20]}
     return uses
 
 
-def homes_of(code: Code, definition: re.Pattern[bytes]) -> dict[str, list[str]]:
-    """By each name that the pattern's group finds: the files in which it does."""
-    homes = defaultdict(list)
+def find_definitions(code: Code, pattern: re.Pattern[bytes]) -> dict[str, list[str]]:
+    """Map each name that the pattern's group captures to the files in which it is captured."""
+    definitions = defaultdict(list)
     for path, data in code.items():
-        for name in set(definition.findall(data)):
-            homes[name.decode(errors="replace")].append(path)
-    return dict(homes)
+        for name in set(pattern.findall(data)):
+            definitions[name.decode(errors="replace")].append(path)
+    return dict(definitions)
 
 
-def as_project(plain: Recipe, project: Project, folder: str, built_with: str) -> Recipe:
-    return replace(plain, project=project.key, calls=project.calls, folder=folder, sources=(), built_with=built_with)
+def with_build_system(default: Recipe, system: BuildSystem, folder: str, built_with: str) -> Recipe:
+    """Return a copy of the default recipe that is built by this build system in this folder."""
+    return replace(default, project=system.key, calls=system.calls, folder=folder, sources=(), built_with=built_with)
 
 
 def heap_mb(memory_mb: int) -> int:
-    """What a garbage-collected heap may take, so that its runtime still fits."""
+    """Return the largest garbage-collected heap, in MB, that leaves enough memory for the runtime itself."""
     return max(memory_mb // 4, min(memory_mb - 64, memory_mb * 4 // 5))
 
 
-def as_path(name: str) -> str:
-    """So that no file name reads as an option."""
+def as_path_argument(name: str) -> str:
+    """Prefix a file name with `./` if a program could mistake it for an option."""
     return f"./{name}" if name.startswith(("-", "@")) else name

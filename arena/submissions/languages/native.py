@@ -1,4 +1,4 @@
-"""What the languages that compile to an executable share: finding the one that an author's build made."""
+"""Support the languages that compile to an executable, and find the executable that an author's build produced."""
 
 import os
 import posixpath
@@ -12,51 +12,61 @@ from arena.common.text import listing, printable
 from arena.league.bots.spec import Recipe, Unusable
 from arena.league.bots.tree_writer import came_as_binary
 from arena.submissions.languages.language import BINARY, Language, Tools
-from arena.submissions.languages.names import signs_of_being_aside
+from arena.submissions.languages.names import count_secondary_words
 from arena.submissions.languages.survey import suffix_of
 
 _BY_PRODUCT = re.compile(r"(^|/)CMakeFiles/|(^|/)(debug|release)/(deps|build)/|\.so(\.\d+)*$")
 _MAIN = re.compile(rb"\bmain\s*\(")
 
 
-class Native(Language):
-    def after_own_build(self, recipe: Recipe, folder: Path) -> Recipe:
-        return with_its_executable(recipe, folder)
+class NativeLanguage(Language):
+    def after_custom_build(self, recipe: Recipe, folder: Path) -> Recipe:
+        return with_built_executable(recipe, folder)
 
     def run_command(self, recipe: Recipe, tools: Tools, memory_mb: int) -> list[str]:
         return list(recipe.start) or [BINARY]
 
 
-def files_in(folder: Path) -> list[str]:
-    """Without links, which an author's build may have pointed anywhere, and without names that cannot be stored."""
+def list_files(folder: Path) -> list[str]:
+    """Return the relative paths of the files below a folder.
+
+    Links are left out, because an author's build may have pointed them anywhere. So are names that cannot be stored.
+    """
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     files = (path.relative_to(folder).as_posix() for path in paths if path.is_file() and not path.is_symlink())
     return sorted(path for path in files if path == printable(path))
 
 
-def with_its_executable(recipe: Recipe, folder: Path) -> Recipe:
-    made = [path for path in files_in(folder) if not _BY_PRODUCT.search(path) and _is_new_executable(folder / path)]
-    if not made:
+def with_built_executable(recipe: Recipe, folder: Path) -> Recipe:
+    """Return the recipe with the executable that the build produced.
+
+    Raise Unusable if that is missing or unclear.
+    """
+    executables = [
+        path for path in list_files(folder) if not _BY_PRODUCT.search(path) and _is_new_executable(folder / path)
+    ]
+    if not executables:
         raise Unusable("Its build made no executable.")
-    candidates = [path for path in made if _was_made_from(folder / path, recipe.file)] or made
-    least = min(map(signs_of_being_aside, candidates))
-    candidates = [path for path in candidates if signs_of_being_aside(path) == least]
+    candidates = [path for path in executables if _was_made_from(folder / path, recipe.file)] or executables
+    lowest_count = min(map(count_secondary_words, candidates))
+    candidates = [path for path in candidates if count_secondary_words(path) == lowest_count]
     if any((folder / path).read_bytes() != (folder / candidates[0]).read_bytes() for path in candidates[1:]):
         raise Unusable(
             f"Its build made several programs ({listing(candidates)}). Which is the bot? Add a bot.yaml with `build` "
             f"and, for example, `run: ./{candidates[0]}`.",
             "unclear",
         )
-    program = candidates[0].removesuffix(by_system("", windows=".exe"))  # So that the recipe holds on Linux too.
+    # Drop `.exe`, so that the recipe also works on Linux.
+    program = candidates[0].removesuffix(by_system("", windows=".exe"))
     recipe = replace(recipe, start=("./" + posixpath.relpath(f"/{program}", f"/{recipe.folder}"),))
-    return _naming_its_source(recipe, folder, folder / candidates[0]) if recipe.file else recipe
+    return _correct_entry_point(recipe, folder, folder / candidates[0]) if recipe.file else recipe
 
 
-def _naming_its_source(recipe: Recipe, folder: Path, executable: Path) -> Recipe:
-    """The build has the last word on which file starts the bot."""
+def _correct_entry_point(recipe: Recipe, folder: Path, executable: Path) -> Recipe:
+    """Correct the recipe's entry point if the executable was built from another file."""
     if _was_made_from(executable, recipe.file):
         return recipe
-    present = set(files_in(folder))
+    present = set(list_files(folder))
     for other in recipe.unused[:20]:
         is_program = other in present and _MAIN.search((folder / other).read_bytes())
         if is_program and suffix_of(other) == suffix_of(recipe.file) and _was_made_from(executable, other):
@@ -69,6 +79,7 @@ def _is_new_executable(path: Path) -> bool:
 
 
 def _was_made_from(executable: Path, source: str) -> bool:
-    """Unless it is stripped, an executable names its source files."""
-    name, data = posixpath.basename(source).encode(), executable.read_bytes()
+    """Return whether the executable contains the source file's name. A stripped executable contains no such names."""
+    name = posixpath.basename(source).encode()
+    data = executable.read_bytes()
     return bool(name) and any(before + name + b"\0" in data for before in (b"\0", b"/", b"\\"))

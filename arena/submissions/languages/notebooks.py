@@ -1,4 +1,4 @@
-"""Jupyter notebooks, as the Python that they hold."""
+"""Extract the Python code from Jupyter notebooks."""
 
 import posixpath
 import re
@@ -7,14 +7,14 @@ import msgspec
 
 from arena.common.decoding import decode_text
 from arena.league.bots.tree import MAX_FILES, Tree, first_clash
-from arena.submissions.languages.survey import inside
+from arena.submissions.languages.survey import join_path
 
 SUFFIX = ".ipynb"
 
-_WRITES_A_FILE = re.compile(
+_WRITEFILE_MAGIC = re.compile(
     r"\s*%%(?:writefile|file) +(?P<append>-a +)?(?P<name>\w[\w.-]{0,99}(?:/\w[\w.-]{0,99}){0,5}) *\n"
 )
-_PYTHON_CELL = re.compile(r"\s*%%(?:time|timeit|capture|prun)\b.*")
+_PYTHON_CELL_MAGIC = re.compile(r"\s*%%(?:time|timeit|capture|prun)\b.*")
 _MAGIC_LINE = re.compile(r"^([ \t]*+)(?:%[A-Za-z]|![^=]).*", re.MULTILINE)
 
 
@@ -36,16 +36,20 @@ def script_name(notebook: str) -> str:
 
 
 def script_of(notebook: bytes) -> bytes:
-    """Its code cells in order, without the magics and shell commands, which only Jupyter knows."""
+    """Return a notebook's code cells as one script, without the magics and shell commands that only Jupyter knows."""
     if (cells := _code_cells(notebook)) is None:
         return b"raise SystemExit('This notebook is damaged. Save it again, or export it as a Python file.')"
-    python = (_PYTHON_CELL.sub("", cell, count=1) if _PYTHON_CELL.match(cell) else cell for cell in cells)
-    scripts = (_MAGIC_LINE.sub(r"\1pass", cell) for cell in python if not cell.lstrip().startswith("%%"))
+    scripts = []
+    for cell in cells:
+        if _PYTHON_CELL_MAGIC.match(cell):
+            cell = _PYTHON_CELL_MAGIC.sub("", cell, count=1)
+        if not cell.lstrip().startswith("%%"):
+            scripts.append(_MAGIC_LINE.sub(r"\1pass", cell))
     return "\n\n".join(scripts).encode()
 
 
 def with_their_files(tree: Tree) -> Tree:
-    """With what the notebooks' `%%writefile` cells write. A file that was sent as well is left as it is."""
+    """Add the files that the notebooks' `%%writefile` cells write. A file that was also submitted is kept as it is."""
     files: Tree = {}
     for path, data in sorted(tree.items()):
         if is_notebook(path) and isinstance(data, bytes) and len(files) < MAX_FILES:
@@ -56,8 +60,9 @@ def with_their_files(tree: Tree) -> Tree:
 def files_written_by(path: str, notebook: bytes) -> dict[str, bytes]:
     written: dict[str, list[str]] = {}
     for cell in _code_cells(notebook) or ():
-        if (magic := _WRITES_A_FILE.match(cell)) and len(written) < MAX_FILES:
-            parts = written.setdefault(inside(posixpath.dirname(path), magic["name"]), [])
+        magic = _WRITEFILE_MAGIC.match(cell)
+        if magic and len(written) < MAX_FILES:
+            parts = written.setdefault(join_path(posixpath.dirname(path), magic["name"]), [])
             if not magic["append"]:
                 parts.clear()
             parts.append(cell[magic.end() :] + "\n")
@@ -65,6 +70,7 @@ def files_written_by(path: str, notebook: bytes) -> dict[str, bytes]:
 
 
 def _code_cells(notebook: bytes) -> list[str] | None:
+    """Return the source of each code cell, or None if the notebook is damaged."""
     try:
         cells = msgspec.json.decode(decode_text(notebook), type=_Notebook).cells
     except (ValueError, msgspec.DecodeError, RecursionError):

@@ -1,4 +1,4 @@
-"""Follows a Python bot's imports to its own files."""
+"""Resolve a Python bot's imports to its own files. A root is a folder that Python searches for modules."""
 
 import posixpath
 import re
@@ -7,129 +7,162 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import NamedTuple
 
-from arena.submissions.languages.survey import Code, folders_above, grouped, inside, nearest, relative_to, stem_of
+from arena.submissions.languages.survey import (
+    Code,
+    group_by,
+    join_path,
+    nearest_file,
+    parent_folders,
+    relative_to,
+    stem_of,
+)
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from[ \t]++(?P<dots>\.{0,40}+)(?P<module>[\w.]{0,300}+)[ \t]*+)?import[ \t]*+"
     r"(?P<names>\([^()]{0,2000}+\)|[^;#\n]{0,2000}+)",
     re.MULTILINE,
 )
-_MOST_STATEMENTS, _MOST_IN_A_FILE = 10_000, 300
-_UNNAMED = "arena_bot"
-_BY_NAME = re.compile(rb"import_module|__import__|runpy|spec_from_file|\bexec\(|subprocess")
-_ABOVE = ".."
-"""The root that holds the bot's own folder, which unpacking has left without a name."""
+_MAX_STATEMENTS = 10_000
+_MAX_STATEMENTS_PER_FILE = 300
+_DEFAULT_PACKAGE_NAME = "arena_bot"
+_DYNAMIC_IMPORT = re.compile(rb"import_module|__import__|runpy|spec_from_file|\bexec\(|subprocess")
+_PARENT_ROOT = ".."
+"""This root is the parent of the bot's own folder. Unpacking has removed the name of the bot's folder."""
 
 
 @dataclass
-class Imported:
+class ImportedFiles:
+    """These are the bot's files that one file imports."""
+
     files: set[str] = field(default_factory=set)
     roots: set[str] = field(default_factory=set)
-    """The folders that Python has to search for them."""
+    """Python must search these folders to find the files."""
     is_relative: bool = False
 
 
-class _Statement(NamedTuple):
+class _ImportStatement(NamedTuple):
     dots: int
     module: str
     names: tuple[str, ...]
 
 
-class Imports:
+class ImportResolver:
+    """An import resolver holds the import statements of a bot's files."""
+
     def __init__(self, code: Code) -> None:
         self.code = code
-        self._statements: dict[str, set[_Statement]] = {}
-        room = _MOST_STATEMENTS
+        self._statements: dict[str, set[_ImportStatement]] = {}
+        statements_left = _MAX_STATEMENTS
         for path in sorted(code, key=lambda path: path.count("/")):
-            found = list(islice(_statements(code[path].decode(errors="replace")), min(room, _MOST_IN_A_FILE)))
-            self._statements[path], room = set(found), room - len(found)
-        self._by_stem = grouped(code, stem_of)
+            statements = list(
+                islice(
+                    _parse_imports(code[path].decode(errors="replace")), min(statements_left, _MAX_STATEMENTS_PER_FILE)
+                )
+            )
+            self._statements[path] = set(statements)
+            statements_left -= len(statements)
+        self._by_stem = group_by(code, stem_of)
         self._own_names = {stem_of(part) for path in code for part in path.split("/")}
 
-    def of(self, file: str) -> Imported:
-        found = Imported()
+    def imports_of(self, file: str) -> ImportedFiles:
+        imported = ImportedFiles()
         for statement in self._statements[file]:
             if statement.dots:
-                found.is_relative = True
-                found.files |= self._below(inside(file, "/".join([".."] * statement.dots)), statement)
+                imported.is_relative = True
+                imported.files |= self._files_below(join_path(file, "/".join([".."] * statement.dots)), statement)
             else:
-                roots, files = self._find(file, statement)
-                found.files |= files
-                found.roots.update(roots)
-        if _BY_NAME.search(self.code[file]):
+                roots, files = self._resolve_absolute(file, statement)
+                imported.files |= files
+                imported.roots.update(roots)
+        if _DYNAMIC_IMPORT.search(self.code[file]):
             strings = b" ".join(re.findall(rb"""["']([\w./]{1,200})["']""", self.code[file])).decode()
             for word in self._by_stem.keys() & re.findall(r"\w+", strings):
-                found.files.add(nearest(self._by_stem[word], file))
-        return found
+                imported.files.add(nearest_file(self._by_stem[word], file))
+        return imported
 
     def module_of(self, file: str) -> tuple[str, str]:
-        """The root to search, and the file's dotted name there."""
-        climb = max((statement.dots for statement in self._statements[file]), default=0)
-        folders = folders_above(file)[climb:]
-        root = next((each for each in folders if not each or inside(each, "__init__.py") not in self.code), _ABOVE)
-        path = f"{self.package}/{file}" if root == _ABOVE else relative_to(root, file)
+        """Return the root to search, and the file's dotted module name below that root."""
+        levels_up = max((statement.dots for statement in self._statements[file]), default=0)
+        folders = parent_folders(file)[levels_up:]
+        root = next(
+            (folder for folder in folders if not folder or join_path(folder, "__init__.py") not in self.code),
+            _PARENT_ROOT,
+        )
+        path = f"{self.package}/{file}" if root == _PARENT_ROOT else relative_to(root, file)
         return root, posixpath.splitext(path)[0].removesuffix("/__init__").replace("/", ".")
 
     @cached_property
     def package(self) -> str:
-        """What the files at the top call the package that they make up."""
+        """Return the name under which the bot's files import the bot's top folder as a package."""
         if {"__init__.py", "__main__.py"}.isdisjoint(self.code):
-            return _UNNAMED
+            return _DEFAULT_PACKAGE_NAME
         modules = {stem_of(path.partition("/")[0]) for path in self.code}
         exported = set(re.findall(r"\w+", self.code.get("__init__.py", b"").decode(errors="replace")))
-        own, foreign = Counter[str](), set()
+        votes = Counter[str]()
+        foreign = set()
         for dots, module, names in chain.from_iterable(self._statements.values()):
             top, *rest = module.split(".")
-            if dots or top in modules or _is_the_hosts(top):
+            if dots or top in modules or _is_host_module(top):
                 continue
             if rest and rest[0] not in modules:
                 foreign.add(top)
-            elif rest or (names and (modules | (exported if top not in exported else set())).issuperset(names)):
-                own[top] += 1
-        return max(sorted(own.keys() - foreign), key=own.__getitem__, default=_UNNAMED)
+            elif rest:
+                votes[top] += 1
+            elif names:
+                importable = modules if top in exported else modules | exported
+                if importable.issuperset(names):
+                    votes[top] += 1
+        return max(sorted(votes.keys() - foreign), key=lambda name: votes[name], default=_DEFAULT_PACKAGE_NAME)
 
-    def _find(self, file: str, statement: _Statement) -> tuple[list[str], set[str]]:
-        """The root, if one has to be searched, and the files."""
+    def _resolve_absolute(self, file: str, statement: _ImportStatement) -> tuple[list[str], set[str]]:
+        """Return the roots that must be searched, of which there is at most one, and the imported files."""
         top, _, rest = statement.module.partition(".")
         if top not in self._own_names:
-            is_itself = top == self.package
-            return ([_ABOVE], self._below("", statement._replace(module=rest))) if is_itself else ([], set())
-        folders = folders_above(file)
-        if _is_the_hosts(top):  # No folder is added that would hide it.
-            return [], self._below(folders[0], statement)
-        near = [*folders[:3], *folders[3:][-2:]]
-        for root in [*near, *(inside(folder, "src") for folder in near)]:
-            if (files := self._below(root, statement)) and files != {file}:
+            if top == self.package:
+                return [_PARENT_ROOT], self._files_below("", statement._replace(module=rest))
+            return [], set()
+        folders = parent_folders(file)
+        if _is_host_module(top):  # No root is added, because it would hide the host's module.
+            return [], self._files_below(folders[0], statement)
+        likely_roots = folders[:3] + folders[3:][-2:]  # These are the three nearest folders and the two outermost.
+        src_roots = [join_path(folder, "src") for folder in likely_roots]
+        for root in likely_roots + src_roots:
+            files = self._files_below(root, statement)
+            if files and files != {file}:
                 return [root], files
-        # It may put a folder of its own on sys.path.
-        return [], {nearest(self._by_stem[top], file)} if top in self._by_stem else set()
+        if top in self._by_stem:  # The bot may add one of its own folders to sys.path.
+            return [], {nearest_file(self._by_stem[top], file)}
+        return [], set()
 
-    def _below(self, root: str, statement: _Statement) -> set[str]:
+    def _files_below(self, root: str, statement: _ImportStatement) -> set[str]:
         path = "" if root in ("", ".") else f"{root}/"
         files = [] if statement.module else [f"{path}__init__.py"]
-        for part in takewhile(self._own_names.__contains__, statement.module.split(".") if statement.module else ()):
-            files.append(self._module(path + part))
+        parts = statement.module.split(".") if statement.module else []
+        for part in parts:
+            if part not in self._own_names:
+                break
+            files.append(self._module_file(path + part))
             path += f"{part}/"
-        files += [self._module(path + name) for name in self._own_names.intersection(statement.names)]
+        files += [self._module_file(path + name) for name in self._own_names.intersection(statement.names)]
         return {file for file in files if file in self.code}
 
-    def _module(self, path: str) -> str:
-        """A package hides a module of its name."""
+    def _module_file(self, path: str) -> str:
+        """Return the file of the module at this path. A package takes priority over a module with the same name."""
         return f"{path}/__init__.py" if f"{path}/__init__.py" in self.code else f"{path}.py"
 
 
-def _is_the_hosts(module: str) -> bool:
+def _is_host_module(module: str) -> bool:
     return module in sys.stdlib_module_names or module == "arena"
 
 
-def _statements(text: str) -> Iterator[_Statement]:
+def _parse_imports(text: str) -> Iterator[_ImportStatement]:
     for match in _IMPORT.finditer(text):
         items = re.sub(r"#.*", "", match["names"]).strip("() \t\r\\").split(",")[:50]
         names = tuple(words[0] for words in map(str.split, items) if words and re.fullmatch(r"\w[\w.]*", words[0]))
         if match["dots"] is None:
-            yield from (_Statement(0, name, ()) for name in names)
+            yield from (_ImportStatement(0, name, ()) for name in names)
         else:
-            yield _Statement(len(match["dots"]), match["module"], names)
+            yield _ImportStatement(len(match["dots"]), match["module"], names)

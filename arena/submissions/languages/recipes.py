@@ -1,4 +1,4 @@
-"""The ways to build and start a bot whose entry point is known, and what each leaves unused."""
+"""List the ways to build and start a bot whose entry point is known, and the files that each way leaves unused."""
 
 import posixpath
 import re
@@ -9,11 +9,11 @@ from arena.common.text import listing
 from arena.league.bots.spec import Recipe, Unusable
 from arena.league.bots.tree import Tree, followed
 from arena.submissions.languages import names
-from arena.submissions.languages.entry import rivals_of
-from arena.submissions.languages.make import OWN_BUILDS
-from arena.submissions.languages.native import Native
+from arena.submissions.languages.entry import other_entry_points
+from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
+from arena.submissions.languages.native import NativeLanguage
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.scanner import survey_of
+from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.scripts import script_recipe
 from arena.submissions.languages.survey import Code, Survey, is_within, suffix_of
 
@@ -21,93 +21,108 @@ _BUILD_FILES = (
     "Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh", "compile.sh", "Cargo.toml", "meson.build",
     "SConstruct", "build.xml",
 )  # fmt: skip
-_SET_BUILD = "If the bot needs that, set `build` in a bot.yaml."
-_NOT_RUN = f"is not run. {_SET_BUILD}"
-_COMPILES = re.compile(r"\.(java|c|cpp|cc|cxx|rs|go|cs)\b|\b(make|cmake|cargo|go (run|build)|dotnet (run|build))\b")
-_MOST_UNUSED = 200
+_SET_BUILD_HINT = "If the bot needs that, set `build` in a bot.yaml."
+_NOT_RUN_NOTE = f"is not run. {_SET_BUILD_HINT}"
+_COMPILE_COMMAND = re.compile(
+    r"\.(java|c|cpp|cc|cxx|rs|go|cs)\b|\b(make|cmake|cargo|go (run|build)|dotnet (run|build))\b"
+)
+_MAX_UNUSED_FILES = 200
 
 
 def recipes_for(file: str, survey: Survey) -> list[Recipe]:
-    """Its own builds first, and then the language's."""
-    if (key := language_of(file)) is None:
-        others = (
-            path for path in survey.roles if path != file and posixpath.basename(path).encode() not in survey.code[file]
-        )
-        return [replace(script_recipe(file, survey.code[file]), unused=tuple(others)[:_MOST_UNUSED])]
+    """Return the recipes to try for an entry point: the author's build systems first, then the language's default."""
+    key = language_of(file)
+    if key is None:
+        script = survey.code[file]
+        unused = [path for path in survey.roles if path != file and posixpath.basename(path).encode() not in script]
+        return [replace(script_recipe(file, script), unused=tuple(unused[:_MAX_UNUSED_FILES]))]
     language = LANGUAGES[key]
-    bare = Recipe(key, file, file=file, built_with=language.built_with)
-    plain = language.recipe(bare, _its_version(file, survey), survey)
-    plain = replace(plain, unused=unused_beside(language.files_used(plain, survey), survey))
-    # A script's Makefile is for its tests and tools, unless there is something to compile.
-    has_compiled_part = any(isinstance(LANGUAGES.get(language_of(path) or ""), Native) for path in survey.code)
-    own = [
-        recipe
-        for project in language.projects
-        if (recipe := project.recipe(plain, survey))
-        and not (language.interpreted and project in OWN_BUILDS and (recipe.folder or not has_compiled_part))
-    ]
-    return [*own, plain] if own else [_noting_build_files(plain, survey.tree)]
+    base = Recipe(key, file, file=file, built_with=language.built_with)
+    default = language.make_recipe(base, _code_of_chosen_version(file, survey), survey)
+    default = replace(default, unused=find_unused_files(language.files_used(default, survey), survey))
+    has_compiled_part = any(isinstance(LANGUAGES.get(language_of(path) or ""), NativeLanguage) for path in survey.code)
+    recipes = []
+    for build_system in language.build_systems:
+        recipe = build_system.make_recipe(default, survey)
+        if not recipe:
+            continue
+        # A script's Makefile is for its tests and tools, unless it is at the top and there is something to compile.
+        if language.interpreted and build_system in GENERIC_BUILD_SYSTEMS and (recipe.folder or not has_compiled_part):
+            continue
+        recipes.append(recipe)
+    return [*recipes, default] if recipes else [_with_ignored_build_note(default, survey.tree)]
 
 
-def built_by(command: str, recipe: Recipe) -> Recipe:
-    """With a `build` that a person wrote in place of the one detected. Raises Unusable."""
+def with_build_command(command: str, recipe: Recipe) -> Recipe:
+    """Return the recipe with a custom `build` command instead of the detected build.
+
+    Raise Unusable if the bot then also needs a `run` command.
+    """
     while recipe.project and recipe.fallback:
         recipe = recipe.fallback
     if recipe.project or (recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted):
         raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
-    notes = tuple(note for note in recipe.notes if _NOT_RUN not in note)
-    fallback = recipe.fallback
-    is_script = fallback is not None and not fallback.project and fallback.language in ("python", "javascript")
-    return replace(
-        recipe, build=command, notes=notes, fallback=built_by(command, fallback) if fallback and is_script else None
-    )
+    notes = tuple(note for note in recipe.notes if _NOT_RUN_NOTE not in note)
+    fallback = None
+    if recipe.fallback and not recipe.fallback.project and recipe.fallback.language in ("python", "javascript"):
+        fallback = with_build_command(command, recipe.fallback)
+    return replace(recipe, build=command, notes=notes, fallback=fallback)
 
 
-def with_what_it_leaves(recipe: Recipe, tree: Tree) -> Recipe:
-    """For a bot with its own `run`: the scripts that it does not import, and what nothing compiles."""
-    survey, unused = survey_of(tree), []
+def with_unused_files(recipe: Recipe, tree: Tree) -> Recipe:
+    """Record the unused files of a bot that has a custom `run` command.
+
+    These are the scripts that its entry point does not import, and the source files that nothing compiles.
+    """
+    survey = scan_files(tree)
+    unused = []
     language = LANGUAGES.get(language_of(recipe.file) or "")
     if language and language.interpreted and recipe.file in survey.roles:
         unused = [
-            path for path in unused_beside(survey.used_by(recipe.file), survey) if suffix_of(path) in language.suffixes
+            path
+            for path in find_unused_files(survey.files_used_by(recipe.file), survey)
+            if suffix_of(path) in language.suffixes
         ]
     if recipe.build is not None:
         return replace(recipe, unused=tuple(unused))
-    commands = f"{recipe.run}\n{survey.text(recipe.file)}"
+    commands = f"{recipe.run}\n{survey.read_text(recipe.file)}"
     compiled = [path for path in survey.roles if (key := language_of(path)) and not LANGUAGES[key].interpreted]
-    if compiled and not _COMPILES.search(commands):
+    if compiled and not _COMPILE_COMMAND.search(commands):
         unused += compiled
         recipe = recipe.noting(
-            f"Nothing compiles {listing(compiled, 3)}, so a program that came with it may be older. {_SET_BUILD}"
+            f"Nothing compiles {listing(compiled, 3)}, so a program that came with it may be older. {_SET_BUILD_HINT}"
         )
-    return replace(recipe, unused=tuple(sorted(unused))[:_MOST_UNUSED])
+    return replace(recipe, unused=tuple(sorted(unused))[:_MAX_UNUSED_FILES])
 
 
-def unused_beside(used: Collection[str], survey: Survey) -> tuple[str, ...]:
+def find_unused_files(used: Collection[str], survey: Survey) -> tuple[str, ...]:
+    """Return the source files that are not among `used`, without links and empty files."""
     tree = survey.tree
-    real = {followed(tree, path) for path in used}
+    used_targets = {followed(tree, path) for path in used}
     files = (path for path in sorted(survey.roles) if isinstance(tree.get(path), bytes) and survey.code[path].strip())
-    return tuple(path for path in files if path not in real)[:_MOST_UNUSED]
+    return tuple(path for path in files if path not in used_targets)[:_MAX_UNUSED_FILES]
 
 
-def _its_version(file: str, survey: Survey) -> Code:
-    """Its language's code, without the other versions that came with it."""
-    used, key = survey.used_by(file), language_of(file)
-    theirs = {folder for folder in map(posixpath.dirname, rivals_of(file, survey)[:50]) if not is_within(file, folder)}
-    originals = {names.original_of(path): path for path in sorted(used)}
+def _code_of_chosen_version(file: str, survey: Survey) -> Code:
+    """Return the code in the entry point's language, without the other versions of the bot that were sent with it."""
+    used = survey.files_used_by(file)
+    key = language_of(file)
+    other_bots = other_entry_points(file, survey)[:50]
+    other_bot_folders = {folder for folder in map(posixpath.dirname, other_bots) if not is_within(file, folder)}
+    originals = {names.without_copy_mark(path): path for path in sorted(used)}
 
     def is_another_version(path: str) -> bool:
-        is_a_copy = names.is_a_copy_of(path, originals.get(names.original_of(path), ""))
-        is_aside = (names.is_aside_from(path, file) or names.is_a_strategy(path)) and any(
-            names.is_named_after(path, own) for own in sorted(used)[:50]
+        is_copy = names.is_copy_of(path, originals.get(names.without_copy_mark(path), ""))
+        is_variant = (names.is_secondary_to(path, file) or names.has_strategy_name(path)) and any(
+            names.is_named_after(path, used_file) for used_file in sorted(used)[:50]
         )
-        return is_a_copy or is_aside or any(is_within(path, folder) for folder in theirs)
+        return is_copy or is_variant or any(is_within(path, folder) for folder in other_bot_folders)
 
-    own = (path for path in survey.code if language_of(path) == key)
-    return {path: survey.code[path] for path in own if path in used or not is_another_version(path)}
+    paths = (path for path in survey.code if language_of(path) == key)
+    return {path: survey.code[path] for path in paths if path in used or not is_another_version(path)}
 
 
-def _noting_build_files(recipe: Recipe, tree: Tree) -> Recipe:
+def _with_ignored_build_note(recipe: Recipe, tree: Tree) -> Recipe:
     if ignored := [name for name in _BUILD_FILES if name in tree]:
-        return recipe.noting(f"Its {listing(ignored)} {_NOT_RUN}")
+        return recipe.noting(f"Its {listing(ignored)} {_NOT_RUN_NOTE}")
     return recipe

@@ -1,4 +1,4 @@
-"""Reads a bot's files, to find out what each does."""
+"""Scan a bot's files to find the role of each one, and which other files it uses."""
 
 import re
 
@@ -8,81 +8,94 @@ from arena.submissions.languages.language import Language
 from arena.submissions.languages.names import entry_rank
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.scripts import is_script, script_role
-from arena.submissions.languages.survey import Code, Role, Survey, suffix_of
+from arena.submissions.languages.survey import Code, FileRole, Survey, suffix_of
 
-_NOT_THE_BOT = re.compile(r"(^|/)(node_modules|tests?|target|site-packages|CMakeFiles|cmake-build[^/]*)/")
-_MOST_FOLLOWED = 4 * MB
-"""Of one language's code. Beyond it only the ends of a few files are searched, which bounds what a bot can cost."""
-_MOST_TOO_LARGE = 10
-_ENDS = MB // 4
-_MOST_LINKS = 20
+_IGNORED_FOLDER = re.compile(r"(^|/)(node_modules|tests?|target|site-packages|CMakeFiles|cmake-build[^/]*)/")
+_MAX_ANALYSED_BYTES = 4 * MB
+"""Only this much of one language's code is analysed, which limits what a bot can cost.
+
+Beyond it, only the start and the end of a few files are searched.
+"""
+_MAX_OVERSIZED_FILES = 10
+_SEARCHED_END_BYTES = MB // 4
+_MAX_FOLDER_LINKS = 20
 
 
-def survey_of(tree: Tree) -> Survey:
+def scan_files(tree: Tree) -> Survey:
     for language in LANGUAGES.values():
-        tree = language.as_built(tree)
+        tree = language.with_embedded_sources(tree)
     survey = Survey(tree)
-    real = {path: data for path, data in sorted(tree.items()) if isinstance(data, bytes) and _is_own(path)}
-    linked = {path: data for path, data in through_links(tree).items() if _is_own(path)}
+    files = {path: data for path, data in sorted(tree.items()) if isinstance(data, bytes) and _is_bot_path(path)}
+    linked = {path: data for path, data in files_through_links(tree).items() if _is_bot_path(path)}
     for language in LANGUAGES.values():
         # A compiler must not be given one file twice.
-        once = {path: data for path, data in linked.items() if language.interpreted or not _is_code(tree, path, real)}
-        _add(survey, language, real | once)
-    for path, data in real.items():
+        usable_links = {
+            path: data
+            for path, data in linked.items()
+            if language.interpreted or not _links_to_source_file(tree, path, files)
+        }
+        _scan_language(survey, language, files | usable_links)
+    for path, data in files.items():
         if language_of(path) is None and is_script(path, data):
-            survey.code[path], survey.roles[path] = data, script_role(data)
+            survey.code[path] = data
+            survey.roles[path] = script_role(data)
     return survey
 
 
-def through_links(tree: Tree) -> dict[str, bytes]:
-    """The further paths that its inside links give its files. One that leaves the bot shows an empty file."""
+def files_through_links(tree: Tree) -> dict[str, bytes]:
+    """Return the files at the additional paths that links give them. A link out of the bot appears as an empty file."""
     files = {}
-    links = [path for path, content in sorted(tree.items()) if isinstance(content, str) and _is_own(path)]
+    links = [path for path, content in sorted(tree.items()) if isinstance(content, str) and _is_bot_path(path)]
     folders_followed = 0
     for link in links:
-        end = followed(tree, link) if is_inside_link(tree[link]) else None
-        if end is None or end in tree:
-            data = tree.get(end or "")
+        target = followed(tree, link) if is_inside_link(tree[link]) else None
+        if target is None or target in tree:
+            data = tree.get(target or "")
             files[link] = data if isinstance(data, bytes) else b""
-        elif (folders_followed := folders_followed + 1) <= _MOST_LINKS and len(files) < MAX_FILES:
-            below = ((path, data) for path, data in tree.items() if path.startswith(f"{end}/"))
-            files |= {link + path.removeprefix(end): data for path, data in below if isinstance(data, bytes)}
+            continue
+        folders_followed += 1
+        if folders_followed <= _MAX_FOLDER_LINKS and len(files) < MAX_FILES:
+            below = ((path, data) for path, data in tree.items() if path.startswith(f"{target}/"))
+            files |= {link + path.removeprefix(target): data for path, data in below if isinstance(data, bytes)}
     return files
 
 
-def _is_own(path: str) -> bool:
-    return not _NOT_THE_BOT.search(path)
+def _is_bot_path(path: str) -> bool:
+    return not _IGNORED_FOLDER.search(path)
 
 
-def _is_code(tree: Tree, link: str, real: Code) -> bool:
-    end = followed(tree, link)
-    return end is not None and end in real and language_of(end) is not None
+def _links_to_source_file(tree: Tree, link: str, files: Code) -> bool:
+    target = followed(tree, link)
+    return target is not None and target in files and language_of(target) is not None
 
 
-def _add(survey: Survey, language: Language, files: Code) -> None:
-    sources = language.own_files([path for path in files if suffix_of(path) in language.suffixes], survey.tree)
+def _scan_language(survey: Survey, language: Language, files: Code) -> None:
+    sources = language.filter_own_files([path for path in files if suffix_of(path) in language.suffixes], survey.tree)
     if not sources:
         return
     headers = [path for path in files if suffix_of(path) in language.header_suffixes]
     survey.code.update({path: files[path] for path in (*sources, *headers)})
-    code = _within_bounds(language, {path: files[path] for path in (*sources, *headers)})
-    survey.readable.update(code)
-    uses = language.uses(code, survey)
-    roles = language.roles(code, uses, survey)
+    code = _code_within_limit(language, {path: files[path] for path in (*sources, *headers)})
+    survey.analysed_code.update(code)
+    uses = language.find_uses(code, survey)
+    roles = language.find_roles(code, uses, survey)
     survey.roles.update({path: roles[path] for path in sources})
     for path, used in uses.items():
         survey.uses.setdefault(path, set()).update(used)
     too_large = [path for path in sources if files[path] and not code[path]]
-    for path in sorted(too_large, key=lambda path: (entry_rank(path) is None, path.count("/")))[:_MOST_TOO_LARGE]:
-        if language.starts.search(files[path][:_ENDS] + b"\n" + files[path][-_ENDS:]):
-            survey.roles[path] = Role.BOT
-            survey.uses[path] = {other for other in code if not roles[other]}  # For all that is known.
+    for path in sorted(too_large, key=lambda path: (entry_rank(path) is None, path.count("/")))[:_MAX_OVERSIZED_FILES]:
+        if language.main_pattern.search(files[path][:_SEARCHED_END_BYTES] + b"\n" + files[path][-_SEARCHED_END_BYTES:]):
+            survey.roles[path] = FileRole.BOT
+            # The file was not analysed, so assume that it uses every library.
+            survey.uses[path] = {other for other in code if roles[other] == FileRole.LIBRARY}
 
 
-def _within_bounds(language: Language, files: Code) -> dict[str, bytes]:
-    """The smallest files as they are read, and the rest empty."""
-    room, small = _MOST_FOLLOWED, {}
+def _code_within_limit(language: Language, files: Code) -> dict[str, bytes]:
+    """Return the smallest files prepared for analysis, up to the size limit. Only the files beyond it are empty."""
+    bytes_left = _MAX_ANALYSED_BYTES
+    small = {}
     for path in sorted(files, key=lambda path: len(files[path])):
-        if (room := room - len(files[path])) >= 0:
+        bytes_left -= len(files[path])
+        if bytes_left >= 0:
             small[path] = files[path]
-    return dict.fromkeys(files, b"") | {path: data or b" " for path, data in language.readable(small).items()}
+    return dict.fromkeys(files, b"") | {path: data or b" " for path, data in language.prepare_code(small).items()}

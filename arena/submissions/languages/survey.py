@@ -1,4 +1,4 @@
-"""What a bot's source files do: which of them start a program, and which use which."""
+"""Describe a bot's source files: which of them start a program, and which files use which."""
 
 import posixpath
 from collections import defaultdict
@@ -14,89 +14,111 @@ from arena.league.bots.tree import Tree, resolved
 Node = TypeVar("Node", bound=Hashable)
 
 Code = Mapping[str, bytes]
-"""Source files by their paths."""
+"""This maps the path of each source file to its contents."""
 Uses = Mapping[str, Collection[str]]
-"""By file: those that it imports, includes or names."""
+"""This maps each file to the files that it imports, includes or names."""
 
-_LARGEST_BUILD_FILE = 1 * MB
+_MAX_BUILD_FILE_BYTES = 1 * MB
 
 
-class Role(IntEnum):
+class FileRole(IntEnum):
+    """A file's role says how likely it is to be the entry point. A higher value is more likely."""
+
     LIBRARY = 0
+    """The file starts nothing."""
     PROGRAM = 1
-    """It starts something, but shows no sign of the protocol."""
+    """The file starts a program, but shows no sign of the protocol."""
     PERHAPS_BOT = 2
-    """It starts something that cannot be followed."""
+    """The file starts a program that may speak the protocol, but the analysis cannot confirm that."""
     BOT = 3
-    """It starts a program that speaks the protocol."""
+    """The file starts a program that speaks the protocol."""
 
 
 @dataclass(frozen=True)
 class Survey:
+    """A survey is the result of scanning a bot's files."""
+
     tree: Tree
     code: dict[str, bytes] = field(default_factory=dict)
-    """The bot's own, without its tests and the packages that it carries. Headers are in it, but have no role."""
-    readable: dict[str, bytes] = field(default_factory=dict)
-    """The same without comments, and a notebook as its script. What is too large to follow is empty."""
-    roles: dict[str, Role] = field(default_factory=dict)
+    """This is the bot's own code, without its tests and bundled packages. Headers are included, but have no role."""
+    analysed_code: dict[str, bytes] = field(default_factory=dict)
+    """This is the code as it is analysed: a notebook is a script, and languages other than Python have no comments.
+
+    A file that is too large to analyse is empty.
+    """
+    roles: dict[str, FileRole] = field(default_factory=dict)
     uses: dict[str, set[str]] = field(default_factory=dict)
 
     _closures: dict[tuple[str, ...], set[str]] = field(default_factory=dict)
 
-    def used_by(self, *files: str) -> set[str]:
-        """With the files themselves."""
+    def files_used_by(self, *files: str) -> set[str]:
+        """Return these files and every file that they use, directly or indirectly."""
         if files not in self._closures:
-            self._closures[files] = reachable(files, self.uses)
+            self._closures[files] = reachable_from(files, self.uses)
         return set(self._closures[files])
 
-    def text(self, path: str) -> str:
-        """Of a build file, or nothing."""
+    def read_text(self, path: str) -> str:
+        """Return the text of a build file, or "" if there is no such file."""
         data = self.tree.get(resolved(self.tree, path) or "")
-        return decode_text(data[:_LARGEST_BUILD_FILE]) if isinstance(data, bytes) else ""
+        return decode_text(data[:_MAX_BUILD_FILE_BYTES]) if isinstance(data, bytes) else ""
 
-    def folders_with(self, names: Collection[str], above: str) -> list[str]:
-        """Those above a file that hold one of these names, the nearest first."""
-        return [folder for folder in folders_above(above) if any(inside(folder, name) in self.tree for name in names)]
-
-
-def reachable(starts: Iterable[Node], edges: Mapping[Node, Collection[Node]]) -> set[Node]:
-    found = set(starts)
-    waiting = list(found)
-    while waiting:
-        new = set(edges.get(waiting.pop(), ())) - found
-        found |= new
-        waiting += new
-    return found
+    def folders_with(self, names: Collection[str], file: str) -> list[str]:
+        """Return the folders above a file that hold a file with one of these names, the nearest first."""
+        return [
+            folder for folder in parent_folders(file) if any(join_path(folder, name) in self.tree for name in names)
+        ]
 
 
-def leading_to(ends: Iterable[Node], edges: Mapping[Node, Collection[Node]]) -> set[Node]:
-    """With the ends themselves."""
+def reachable_from(starts: Iterable[Node], edges: Mapping[Node, Collection[Node]]) -> set[Node]:
+    """Return the start nodes and every node that can be reached from them."""
+    visited = set(starts)
+    pending = list(visited)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - visited
+        visited |= new
+        pending += new
+    return visited
+
+
+def nodes_leading_to(ends: Iterable[Node], edges: Mapping[Node, Collection[Node]]) -> set[Node]:
+    """Return the end nodes and every node from which one of them can be reached."""
     backwards = defaultdict(list)
     for node, targets in edges.items():
         for target in targets:
             backwards[target].append(node)
-    return reachable(ends, backwards)
+    return reachable_from(ends, backwards)
 
 
-def grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+def group_by(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for path in paths:
         groups[key(path)].append(path)
     return dict(groups)
 
 
-def nearest(namesakes: Collection[str], file: str) -> str:
-    """Of files that one name could mean, as `v1/cards.h` and `v2/cards.h`. Only the first few are weighed."""
-    return max(list(namesakes)[:20], key=lambda path: (len(posixpath.commonprefix([path, file])), -len(path)))
+def nearest_file(candidates: Collection[str], file: str) -> str:
+    """Return the candidate whose path is closest to `file`, for example `v1/cards.h` or `v2/cards.h`.
+
+    Only the first 20 candidates are compared.
+    """
+    return max(list(candidates)[:20], key=lambda path: (common_prefix_length(path, file), -len(path)))
 
 
-def folders_above(path: str) -> list[str]:
-    """The nearest first, and last the root, which is ""."""
+def common_prefix_length(first: str, second: str) -> int:
+    """Count the characters that two strings share at their start."""
+    for index, character in enumerate(first[: len(second)]):
+        if character != second[index]:
+            return index
+    return min(len(first), len(second))
+
+
+def parent_folders(path: str) -> list[str]:
+    """Return the folders above a path, the nearest first. The last one is the root, which is ""."""
     parts = path.split("/")
     return ["/".join(parts[:length]) for length in reversed(range(len(parts)))]
 
 
-def inside(folder: str, path: str) -> str:
+def join_path(folder: str, path: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path))
 
 

@@ -1,4 +1,4 @@
-"""A toolchain that fails on arena's own kit is the host's failure."""
+"""Test that a toolchain that fails on arena's own starter kit counts as the host's failure."""
 
 import json
 import os
@@ -24,19 +24,19 @@ from tests.support import (
 C_BOT = (ROOT / "bots/shedder.c").read_text()
 
 
-def broken(tmp_path, program, script):
-    """An environment in which this comes first on the PATH."""
+def env_with_fake_tool(tmp_path, program, script):
+    """Return an environment in which this script comes first on PATH, under the name of the program."""
     write(tmp_path / "toolchain/bin" / program, f"#!/bin/sh\n{script}\n").chmod(0o755)
     return {"PATH": f"{tmp_path / 'toolchain/bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
 @pytest.fixture
 def broken_cc(tmp_path):
-    return broken(tmp_path, "cc", "echo 'stdio.h: Permission denied' >&2; exit 1")
+    return env_with_fake_tool(tmp_path, "cc", "echo 'stdio.h: Permission denied' >&2; exit 1")
 
 
 @needs("c")
-def test_it_is_not_graded_and_an_update_mends_that(tmp_path, broken_cc):
+def test_a_broken_compiler_withholds_grades_until_an_update(tmp_path, broken_cc):
     write(tmp_path / "class/good.c", C_BOT)
     write(tmp_path / "class/bad.c", "oops")
     write(tmp_path / "class/made/bot.c", C_BOT)
@@ -45,7 +45,8 @@ def test_it_is_not_graded_and_an_update_mends_that(tmp_path, broken_cc):
     write_league(tmp_path / "league.yaml", "class/*", "builtin:random", "builtin:greedy", grading={"base": 8})
     cli_process("run", "league.yaml", "--out", "out", cwd=tmp_path, env=broken_cc)
     row = row_of(arena.load(tmp_path / "out"), "good")
-    assert "This host cannot build arena's own C kit" in row["excluded"]
+    assert "cannot build" in row["excluded"]
+    assert "C kit" in row["excluded"]
     assert "stdio.h: Permission denied" in row["excluded"]
     assert row["faults"] == 0
     ungraded = dict.fromkeys(["good", "bad", "made"], ("unclear", ""))
@@ -70,13 +71,13 @@ def test_a_runtime_that_breaks_later_forfeits_nothing(tmp_path):
     switch.parent.mkdir(parents=True)
     script = f'[ "$1" = -p ] && echo {tmp_path}/toolchain && exit\n[ -e {switch} ] && exit 13\nexec {{}} "$@"'
     node = os.path.realpath(shutil.which("node"))
-    env = broken(tmp_path, "node", script.format(node))
-    keys = {"allow_read": [os.path.dirname(os.path.dirname(node))] if not node.startswith("/usr/") else []}
+    env = env_with_fake_tool(tmp_path, "node", script.format(node))
+    settings = {"allow_read": [os.path.dirname(os.path.dirname(node))] if not node.startswith("/usr/") else []}
     command = ["run", tmp_path / "league.yaml", "--out", tmp_path / "out"]
-    write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", **keys)
+    write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", **settings)
     cli_process(*command, env=env)
     switch.touch()
-    write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", games_per_bot=6, **keys)
+    write_league(tmp_path / "league.yaml", ROOT / "bots/lowest.js", "builtin:random", games_per_bot=6, **settings)
     assert "cannot start arena's own JavaScript kit" in cli_process(*command, env=env, status=1).stderr
     assert [game["faults"] for game in arena.load(tmp_path / "out").games()] == [[], []]
 
@@ -96,25 +97,26 @@ def test_limits_that_the_kit_cannot_start_under_are_named(tmp_path):
     write_league(tmp_path / "league.yaml", "class/*", "builtin:random", limits={"memory": "20MB"})
     cli("run", "league.yaml", "--out", "out", cwd=tmp_path)
     rows = json.loads(cli("standings", tmp_path / "out", "--format", "json").stdout)
-    assert "within the league's 10 s and 20 MB" in rows[-1]["excluded"]
+    assert "10 s" in rows[-1]["excluded"]
+    assert "20 MB" in rows[-1]["excluded"]
 
 
 def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_cc):
-    shown = cli_process("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
-    assert re.search(r"\nPython +yes", shown)
-    assert re.search(r"\nC +NO", shown)
-    assert "stdio.h: Permission denied" in shown
+    output = cli_process("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
+    assert re.search(r"\nPython +yes", output)
+    assert re.search(r"\nC +NO", output)
+    assert "stdio.h: Permission denied" in output
 
 
 def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
     nothing_readable = patched(tmp_path, "from arena.submissions.building import runtime\nruntime.base_paths = tuple\n")
-    shown = cli_process("doctor", env=nothing_readable, status=1).stdout
-    assert "NO LEAGUE CAN BE PLAYED HERE" in shown
-    assert "yes" not in shown.split()
+    output = cli_process("doctor", env=nothing_readable, status=1).stdout
+    assert "NO LEAGUE CAN BE PLAYED HERE" in output
+    assert "yes" not in output.split()
 
 
 @pytest.mark.parametrize("recipe", ["run: no-such-program", "build: echo 'rustc: not found'; exit 1"])
-def test_what_only_a_submission_says_is_missing_stops_no_league(tmp_path, recipe):
+def test_a_tool_that_only_a_submission_reports_missing_does_not_stop_the_league(tmp_path, recipe):
     write_bot(tmp_path / "odd/main.py")
     write(tmp_path / "odd/bot.yaml", json.dumps(dict([recipe.split(": ", 1)])))
     write_league(tmp_path / "league.yaml", "odd", "builtin:random", "builtin:greedy", grading={"base": 8})

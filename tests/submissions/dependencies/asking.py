@@ -1,4 +1,4 @@
-"""Short ways for a test to ask for an environment."""
+"""Provide short helpers that resolve a bot's packages in a test."""
 
 import json
 
@@ -13,13 +13,13 @@ def tree(files):
     return {path: content if isinstance(content, bytes) else content.encode() for path, content in files.items()}
 
 
-def python(files, league=None, resolver=None):
-    """Of a bot with these files, or with this text as its requirements.txt."""
+def resolve_python(files, league=None, resolver=None):
+    """Resolve the packages of a bot with these files, or with this text as its requirements.txt."""
     files = files if isinstance(files, dict) else {"requirements.txt": files}
     return (resolver or Resolver()).own_environment("python", tree(files), league)
 
 
-def node(dependencies, lock=None, files=None, **manifest):
+def resolve_node(dependencies, lock=None, files=None, **manifest):
     documents = {"package.json": {"dependencies": dependencies, **manifest}}
     if lock:
         documents["package-lock.json"] = lock if "lockfileVersion" in lock else {"packages": lock}
@@ -28,20 +28,24 @@ def node(dependencies, lock=None, files=None, **manifest):
 
 
 def versions(environment):
-    """By name, or for Node by its place without `node_modules/`."""
-    return {each.place.replace("node_modules/", "") or each.name: each.version for each in environment.packages}
+    """Return each package's version by its name, or for Node by its path without `node_modules/`."""
+    return {
+        package.place.replace("node_modules/", "") or package.name: package.version for package in environment.packages
+    }
 
 
-def refusal(ask, *arguments, blame="bot", **options):
+def refusal(resolve, *arguments, blame="bot", **options):
+    """Assert that the call refuses the bot with this blame and does not leak the password. Return the message."""
     with pytest.raises(Unusable) as caught:
-        ask(*arguments, **options)
+        resolve(*arguments, **options)
     assert caught.value.blame == blame, caught.value
     assert "s3cret" not in str(caught.value)
     return str(caught.value)
 
 
-def host_failure(ask, *arguments, **options):
+def host_failure(resolve, *arguments, **options):
+    """Assert that the call raises HostError and does not leak the password. Return the message."""
     with pytest.raises(HostError) as caught:
-        ask(*arguments, **options)
+        resolve(*arguments, **options)
     assert "s3cret" not in str(caught.value)
     return str(caught.value)

@@ -6,9 +6,9 @@ import pytest
 from arena.submissions.dependencies import quota
 from arena.submissions.dependencies.node import settings as npm_settings
 from arena.submissions.dependencies.python import settings as pip_settings
-from tests.submissions.dependencies.indexes import NpmRegistry, PythonIndex, Server
+from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePackageServer, PythonIndex
 
-_answers = {}
+_cached_options = {}
 
 
 @pytest.fixture(autouse=True)
@@ -17,25 +17,25 @@ def own_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def tools_asked_once(monkeypatch):
-    """pip and npm take half a second to start, so each is asked once for each configuration."""
+def cache_tool_options(monkeypatch):
+    """Run pip and npm only once for each configuration, because each takes half a second to start."""
 
-    def remembering(ask, prefix):
-        def answer():
+    def cached(read_options, prefix):
+        def read_once():
             key = (prefix, *sorted(item for item in os.environ.items() if item[0].startswith(prefix)))
-            if key not in _answers:
-                _answers[key] = ask()
-            return _answers[key]
+            if key not in _cached_options:
+                _cached_options[key] = read_options()
+            return _cached_options[key]
 
-        return answer
+        return read_once
 
-    monkeypatch.setattr(pip_settings, "_ask_pip", remembering(pip_settings._ask_pip, "PIP_"))
-    monkeypatch.setattr(npm_settings, "_ask_npm", remembering(npm_settings._ask_npm, "npm_config_"))
+    monkeypatch.setattr(pip_settings, "_read_pip_options", cached(pip_settings._read_pip_options, "PIP_"))
+    monkeypatch.setattr(npm_settings, "_list_npm_config", cached(npm_settings._list_npm_config, "npm_config_"))
 
 
 @pytest.fixture(scope="package")
 def servers(tmp_path_factory):
-    with PythonIndex() as index, NpmRegistry() as registry:
+    with PythonIndex() as index, FakeNpmRegistry() as registry:
         yield index, registry, tmp_path_factory.mktemp("npm")
 
 
@@ -67,12 +67,12 @@ def registry(servers, configure):
 
 
 @pytest.fixture
-def stranger():
-    """A server that the host is not configured with."""
-    with Server() as server:
+def other_server():
+    """Yield a server that the host is not configured with."""
+    with FakePackageServer() as server:
         yield server
 
 
 @pytest.fixture
-def limit(monkeypatch):
-    return lambda **limits: monkeypatch.setattr(quota, "OWN", replace(quota.OWN, **limits))
+def set_quota(monkeypatch):
+    return lambda **limits: monkeypatch.setattr(quota, "BOT_QUOTA", replace(quota.BOT_QUOTA, **limits))

@@ -1,4 +1,4 @@
-"""A Python index and an npm registry on loopback, and tiny packages to put in them."""
+"""Serve a Python index and an npm registry on loopback, and build tiny packages to put in them."""
 
 import base64
 import hashlib
@@ -18,10 +18,11 @@ USER = "teacher"
 
 
 def wheel(name, version="1.0", requires=(), files=None, tag="py3-none-any", requires_python=None):
-    """Its file's name and its bytes. Unless `files` says otherwise, it is one module that holds `VERSION`."""
+    """Return a wheel's file name and its bytes. By default, the wheel holds one module that defines `VERSION`."""
     module = re.sub(r"[-.]", "_", name)
     metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
-    metadata += [f"Requires-Python: {requires_python}"] if requires_python else []
+    if requires_python:
+        metadata.append(f"Requires-Python: {requires_python}")
     metadata += [f"Requires-Dist: {requirement}" for requirement in requires]
     info = f"{module}-{version}.dist-info"
     contents = ({f"{module}.py": f"VERSION = {version!r}\n"} if files is None else files) | {
@@ -37,7 +38,7 @@ def wheel(name, version="1.0", requires=(), files=None, tag="py3-none-any", requ
 
 
 def tarball(name, version="1.0.0", files=None, links=None, **manifest):
-    """Unless `files` says otherwise, it is one module that exports its version."""
+    """Return the bytes of an npm tarball. By default, it holds one module that exports its version."""
     contents = {"index.js": f"module.exports = {json.dumps(version)};\n"} if files is None else dict(files)
     contents["package.json"] = json.dumps({"name": name, "version": version, **manifest})
     data = io.BytesIO()
@@ -58,8 +59,8 @@ def integrity(data):
     return "sha512-" + base64.b64encode(hashlib.sha512(data).digest()).decode()
 
 
-class Server:
-    """Serves from when it is made until `stop`, or the end of a `with`."""
+class FakePackageServer:
+    """A fake server runs from its creation until `stop` is called or its `with` block ends."""
 
     def __init__(self, password=None, tls=None):
         self.password = password
@@ -74,9 +75,9 @@ class Server:
 
     def clear(self):
         self.pages = {}
-        """By path: bytes; or a function, which is given the request's handler and answers by itself."""
+        """This maps a path to bytes, or to a function that takes the request's handler and answers by itself."""
         self.requests = []
-        """The path of each."""
+        """This lists the path of each request."""
         self.authorizations = []
         self.status = None
         """If set, every answer is this error."""
@@ -107,8 +108,13 @@ class _Handler(BaseHTTPRequestHandler):
         if authorization := self.headers["Authorization"]:
             server.authorizations.append(authorization)
         page = server.pages.get(path)
-        status = server.status or (401 if not server.accepts(authorization) else 404 if page is None else 200)
-        with suppress(OSError):  # A client may hang up on what is too large.
+        if server.status:
+            status = server.status
+        elif not server.accepts(authorization):
+            status = 401
+        else:
+            status = 404 if page is None else 200
+        with suppress(OSError):  # A client may disconnect if the answer is too large.
             if status == 200 and callable(page):
                 return page(self)
             body = page if status == 200 else b""
@@ -122,15 +128,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class PythonIndex(Server):
+class PythonIndex(FakePackageServer):
     def clear(self):
         super().clear()
-        self.add("pip")  # As every mirror has. An index with nothing in it looks like a mistyped address.
+        self.add("pip")  # Every mirror has pip. An empty index looks like a mistyped address.
 
     def add(self, name, version="1.0", requires=(), yanked=False, metadata=False, **details):
         """Publish a wheel, and return its SHA-256. With `metadata`, its METADATA is served alone too."""
         file, data = wheel(name, version, requires, **details)
-        attributes = " data-yanked" * yanked
+        attributes = " data-yanked" if yanked else ""
         if metadata:
             attributes += ' data-core-metadata="true"'
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -149,12 +155,12 @@ class PythonIndex(Server):
 
     @property
     def address(self):
-        """With the password."""
+        """Return the index's URL, including the password."""
         credentials = f"{USER}:{quote(self.password, safe='')}@" if self.password else ""
         return self.url.replace("://", f"://{credentials}") + "/simple"
 
     def variables(self):
-        """Under these, pip knows of this index and of nothing else."""
+        """Return environment variables that make pip use only this index."""
         emptied = ("PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX", "PIP_PROXY", "PIP_CONSTRAINT")
         return dict.fromkeys(emptied, "") | {
             "PIP_CONFIG_FILE": os.devnull,
@@ -165,7 +171,7 @@ class PythonIndex(Server):
         }
 
 
-class NpmRegistry(Server):
+class FakeNpmRegistry(FakePackageServer):
     def clear(self):
         super().clear()
         self.pages["/-/ping"] = b"{}"
@@ -182,7 +188,7 @@ class NpmRegistry(Server):
         return integrity(data)
 
     def variables(self, folder):
-        """Under these, npm knows of this registry and of nothing else. Its token goes into a file in `folder`."""
+        """Return environment variables that make npm use only this registry. Write its token to a file in `folder`."""
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "npmrc").write_text(f"//{self.host}/:_authToken={self.password}\n" if self.password else "")
         return {

@@ -1,11 +1,11 @@
-"""What is read from a Python bot's files, and what is refused."""
+"""Test which requirements are read from a Python bot's files, and which are refused."""
 
 import pytest
 
 from arena.league.requirements import problem_with
-from arena.submissions.dependencies.python.project import _specifier
+from arena.submissions.dependencies.python.project import _poetry_specifier
 from arena.submissions.dependencies.resolving import Resolver
-from tests.submissions.dependencies.asking import python, refusal, versions
+from tests.submissions.dependencies.asking import refusal, resolve_python, versions
 
 PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'
 
@@ -31,19 +31,19 @@ def test_a_plain_requirement_is_acceptable(text):
         ("a" * 300, "too long"),
     ],
 )
-def test_anything_else_is_not(text, cause):
+def test_any_other_requirement_is_refused_with_its_cause(text, cause):
     assert cause in problem_with(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_requirements_are_read_as_people_save_them(encoding):
     text = "# Café\r\n\r\nAlpha \\\r\n  ==1.0  # old\r\nbeta\r\npywin32; sys_platform == 'win32'\r\n"
-    assert versions(python({"Requirements.txt": text.encode(encoding)})) == {"alpha": "1.0", "beta": "2.0"}
+    assert versions(resolve_python({"Requirements.txt": text.encode(encoding)})) == {"alpha": "1.0", "beta": "2.0"}
 
 
 def test_a_bot_that_needs_nothing_asks_nothing(index):
-    assert python({"bot.py": ""}) is None
-    assert python({"requirements.txt": "# None\n", "pyproject.toml": "[tool.ruff]"}) is None
+    assert resolve_python({"bot.py": ""}) is None
+    assert resolve_python({"requirements.txt": "# None\n", "pyproject.toml": "[tool.ruff]"}) is None
     assert not index.requests
 
 
@@ -53,12 +53,13 @@ def test_files_include_each_other_and_constraints_install_nothing():
         "more/base.txt": "alpha\n-r ../requirements.txt",
         "pins.txt": "alpha<2\nbeta<2",
     }
-    assert versions(python(files)) == {"alpha": "1.0"}
+    assert versions(resolve_python(files)) == {"alpha": "1.0"}
 
 
 def test_no_file_outside_the_bot_is_read(tmp_path):
-    (outside := tmp_path / "outside.txt").write_text("alpha")
-    assert "not one of the bot's files" in refusal(python, f"-r {outside}")
+    outside = tmp_path / "outside.txt"
+    outside.write_text("alpha")
+    assert "not one of the bot's files" in refusal(resolve_python, f"-r {outside}")
     assert "link" in refusal(Resolver().own_environment, "python", {"requirements.txt": str(outside)}, None)
 
 
@@ -70,10 +71,10 @@ def test_no_file_outside_the_bot_is_read(tmp_path):
         "alpha @ URL/alpha.zip", "alpha.tar.gz", "alpha --config-settings=a=b", "C:\\wheels\\alpha.whl",
     ],
 )  # fmt: skip
-def test_options_urls_and_paths_are_refused_before_any_request(line, index, stranger):
-    message = refusal(python, "beta\n" + line.replace("URL", f"http://me:s3cret@{stranger.host}"))
+def test_options_urls_and_paths_are_refused_before_any_request(line, index, other_server):
+    message = refusal(resolve_python, "beta\n" + line.replace("URL", f"http://me:s3cret@{other_server.host}"))
     assert message.startswith("requirements.txt, line 2: ")
-    assert not stranger.requests + index.requests
+    assert not other_server.requests + index.requests
 
 
 @pytest.mark.parametrize(
@@ -88,37 +89,37 @@ def test_options_urls_and_paths_are_refused_before_any_request(line, index, stra
         "# Editable Git install with no remote (bouffon_arena==1.0.0)\n# More.\n-e /home/me/arena",
     ],
 )
-def test_arena_itself_is_never_fetched(lines, stranger):
-    assert versions(python(lines.replace("URL", stranger.url) + "\nalpha")) == {"alpha": "2.0"}
-    assert "line" in refusal(python, lines.replace("URL", stranger.url) + "\n-e ./other")
+def test_arena_itself_is_never_fetched(lines, other_server):
+    assert versions(resolve_python(lines.replace("URL", other_server.url) + "\nalpha")) == {"alpha": "2.0"}
+    assert "line" in refusal(resolve_python, lines.replace("URL", other_server.url) + "\n-e ./other")
 
 
 def test_hashes_choose_the_file(index):
     digest = index.add("gamma", "1.0")
     index.add("gamma", "2.0")
     text = f"gamma \\\n  --hash=sha256:{'0' * 64} \\\n  --hash=sha256:{digest}\n  # via me"
-    assert versions(python(text)) == {"gamma": "1.0"}
-    assert "--hash" in refusal(python, f"gamma==2.0 --hash=sha256:{digest}", blame="unclear")
+    assert versions(resolve_python(text)) == {"gamma": "1.0"}
+    assert "--hash" in refusal(resolve_python, f"gamma==2.0 --hash=sha256:{digest}", blame="unclear")
 
 
 def test_pyproject_is_used_unless_requirements_asks_for_something():
-    assert versions(python({"pyproject.toml": PROJECT})) == {"alpha": "2.0"}
-    assert versions(python({"pyproject.toml": PROJECT, "requirements.txt": "beta"})) == {"beta": "2.0"}
+    assert versions(resolve_python({"pyproject.toml": PROJECT})) == {"alpha": "2.0"}
+    assert versions(resolve_python({"pyproject.toml": PROJECT, "requirements.txt": "beta"})) == {"beta": "2.0"}
 
 
 @pytest.mark.parametrize("line", [".[all]", "-e .[all]", "--editable ./[ALL]"])
 def test_a_dot_is_the_bot_itself(line):
     extras = '[project.optional-dependencies]\nall = ["mine[fast]"]\nfast = ["beta<2"]\nunused = ["nothing"]'
     files = {"pyproject.toml": PROJECT + extras, "requirements.txt": line}
-    assert versions(python(files)) == {"alpha": "2.0", "beta": "1.0"}
+    assert versions(resolve_python(files)) == {"alpha": "2.0", "beta": "1.0"}
 
 
 def test_dynamic_dependencies_are_read_from_a_file_but_never_computed():
     dynamic = '[project]\ndynamic = ["dependencies"]\n'
     from_file = dynamic + '[tool.setuptools.dynamic]\ndependencies = {file = ["needs.in"]}'
-    assert versions(python({"pyproject.toml": from_file, "needs.in": "beta"})) == {"beta": "2.0"}
-    assert "no code is run" in refusal(python, {"pyproject.toml": dynamic, "setup.py": ""})
-    assert "no code is run" in refusal(python, {"requirements.txt": ".", "setup.py": ""})
+    assert versions(resolve_python({"pyproject.toml": from_file, "needs.in": "beta"})) == {"beta": "2.0"}
+    assert "no code is run" in refusal(resolve_python, {"pyproject.toml": dynamic, "setup.py": ""})
+    assert "no code is run" in refusal(resolve_python, {"requirements.txt": ".", "setup.py": ""})
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_dynamic_dependencies_are_read_from_a_file_but_never_computed():
     ids=range(5),
 )
 def test_a_malformed_pyproject_is_the_author_s_fault(text):
-    assert "pyproject.toml" in refusal(python, {"pyproject.toml": text})
+    assert "pyproject.toml" in refusal(resolve_python, {"pyproject.toml": text})
 
 
 def test_poetry_s_table_is_read():
@@ -137,12 +138,12 @@ def test_poetry_s_table_is_read():
         beta = [{version = "1.0", python = "<3"}, {version = ">= 1.5 < 3", python = "^2.7 || ^3.6"}]
         unused = {version = "*", optional = true}
         windows = {version = "*", platform = "win32"}"""
-    assert versions(python({"pyproject.toml": text})) == {"alpha": "1.0", "beta": "2.0"}
+    assert versions(resolve_python({"pyproject.toml": text})) == {"alpha": "1.0", "beta": "2.0"}
 
 
 def test_poetry_s_ranges():
     ranges = {"^0.2.3": ">=0.2.3,<0.3", "^0.0": ">=0.0,<0.1", "~1.2.3": ">=1.2.3,<1.3", "~1": ">=1,<2", "1.*": "==1.*"}
-    assert {text: _specifier(text) for text in ranges} == ranges
+    assert {text: _poetry_specifier(text) for text in ranges} == ranges
 
 
 @pytest.mark.parametrize(
@@ -158,13 +159,13 @@ def test_poetry_s_ranges():
         ("poetry.lock", '[[package]]\nname = "alpha"\nversion = "1.0"\n[package.source]\ntype = "url"\nurl = "URL"', 2),
     ],
 )
-def test_another_source_never_becomes_the_index_s_namesake(file, text, line, index, stranger):
-    message = refusal(python, {"pyproject.toml": PROJECT, file: text.replace("URL", stranger.url)})
+def test_a_package_from_another_source_is_never_taken_from_the_index(file, text, line, index, other_server):
+    message = refusal(resolve_python, {"pyproject.toml": PROJECT, file: text.replace("URL", other_server.url)})
     assert message.startswith(f"{file}, line {line}: ")
-    assert not stranger.requests + index.requests
+    assert not other_server.requests + index.requests
 
 
-def test_a_lock_file_gives_versions_and_no_addresses(index, stranger):
+def test_a_lock_file_gives_versions_and_no_addresses(index, other_server):
     index.add("alpha", "1.5", ["beta"])
     lock = f"""
 [[package]]
@@ -173,8 +174,8 @@ source = {{virtual = "."}}
 [[package]]
 name = "alpha"
 version = "1.5"
-source = {{registry = "{stranger.url}"}}
-wheels = [{{url = "{stranger.url}/alpha-1.5-py3-none-any.whl"}}]
+source = {{registry = "{other_server.url}"}}
+wheels = [{{url = "{other_server.url}/alpha-1.5-py3-none-any.whl"}}]
 [[package]]
 name = "beta"
 version = "1.0"
@@ -187,7 +188,7 @@ resolution-markers = ["python_full_version < '3'"]
 name = "only-for-tests"
 version = "1.0"
 """
-    assert versions(python({"pyproject.toml": PROJECT, "uv.lock": lock})) == {"alpha": "1.5", "beta": "1.0"}
-    assert not stranger.requests
+    assert versions(resolve_python({"pyproject.toml": PROJECT, "uv.lock": lock})) == {"alpha": "1.5", "beta": "1.0"}
+    assert not other_server.requests
     too_new = {"pyproject.toml": PROJECT, "uv.lock": lock.replace('"1.5"', '"9"')}
-    assert refusal(python, too_new, blame="unclear").startswith("uv.lock, line 6: ")
+    assert refusal(resolve_python, too_new, blame="unclear").startswith("uv.lock, line 6: ")

@@ -1,4 +1,4 @@
-"""The host's pip configuration, and the failures that are the host's."""
+"""Test how the host's pip configuration is used, and which failures are blamed on the host."""
 
 import shutil
 import ssl
@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from arena.submissions.dependencies.resolving import Resolver
-from tests.submissions.dependencies.asking import host_failure, python, refusal, versions
+from tests.submissions.dependencies.asking import host_failure, refusal, resolve_python, versions
 from tests.submissions.dependencies.indexes import USER, PythonIndex, wheel
 from tests.support import write
 
@@ -16,48 +16,50 @@ from tests.support import write
 @pytest.mark.parametrize("status", [401, 403, 429, 500, 503])
 def test_a_failing_index_is_the_host_s_failure(status, index):
     index.status = status
-    assert f"HTTP {status}" in host_failure(python, "a")
+    assert f"HTTP {status}" in host_failure(resolve_python, "a")
     assert index.host in host_failure(Resolver().league_environment, ["a"])
 
 
 def test_a_failure_is_not_remembered_once_it_is_reported(index):
     index.add("a")
-    resolver, index.status = Resolver(), 503
-    host_failure(python, "a", resolver=resolver)
+    resolver = Resolver()
+    index.status = 503
+    host_failure(resolve_python, "a", resolver=resolver)
     index.status = None
-    assert python("a", resolver=resolver)
+    assert resolve_python("a", resolver=resolver)
 
 
-def test_a_dead_spare_index_matters_only_for_what_the_others_lack(index, configure):
+def test_an_unreachable_extra_index_matters_only_for_what_the_others_lack(index, configure):
     index.add("a")
     with PythonIndex("s3cret") as spare:
         configure({"PIP_EXTRA_INDEX_URL": spare.address})
         spare.add("b")
-        assert versions(python("a\nb")) == {"a": "1.0", "b": "1.0"}
-    assert python("a")
-    assert f"{spare.host} cannot be reached" in host_failure(python, "b")
-    assert spare.host in host_failure(python, "a==2")
+        assert versions(resolve_python("a\nb")) == {"a": "1.0", "b": "1.0"}
+    assert resolve_python("a")
+    assert f"{spare.host} cannot be reached" in host_failure(resolve_python, "b")
+    assert spare.host in host_failure(resolve_python, "a==2")
 
 
 def test_a_silent_index_is_the_host_s_failure(index, configure):
     configure({"PIP_DEFAULT_TIMEOUT": "", "PIP_TIMEOUT": 0.1})
-    over = threading.Event()
-    index.pages["/simple/a/"] = lambda handler: over.wait()
+    finished = threading.Event()
+    index.pages["/simple/a/"] = lambda handler: finished.wait()
     try:
-        assert "does not answer" in host_failure(python, "a")
+        assert "does not answer" in host_failure(resolve_python, "a")
     finally:
-        over.set()
+        finished.set()
 
 
-def test_a_passing_failure_is_tried_again(index, configure):
+def test_a_temporary_failure_is_retried(index, configure):
     def fail_once(handler):
         index.pages["/simple/a/"] = page
         handler.send_error(503)
 
     configure({"PIP_RETRIES": 1})
     index.add("a")
-    page, index.pages["/simple/a/"] = index.pages["/simple/a/"], fail_once
-    assert python("a")
+    page = index.pages["/simple/a/"]
+    index.pages["/simple/a/"] = fail_once
+    assert resolve_python("a")
 
 
 def test_a_file_that_is_not_as_listed_is_the_host_s_failure(index):
@@ -69,36 +71,36 @@ def test_a_file_that_is_not_as_listed_is_the_host_s_failure(index):
     index.add("a")
     for page, cause in ((b"other", "wrong hash"), (None, "does not serve"), (cut_short, "broke off")):
         index.pages["/files/a-1.0-py3-none-any.whl"] = page
-        assert cause in host_failure(python, "a")
+        assert cause in host_failure(resolve_python, "a")
 
 
-def test_an_index_with_nothing_in_it_proves_nothing(index):
+def test_a_package_missing_from_an_empty_index_is_not_blamed_on_the_bot(index):
     index.pages = {"/simple/a/": b"<p>Log in to the network.</p>"}
-    assert "address in pip's configuration" in refusal(python, "a", blame="unclear")
+    assert "address in pip's configuration" in refusal(resolve_python, "a", blame="unclear")
     index.add("curated")
     index.pages["/simple/"] = b'<a href="curated/">curated</a>'
-    assert "is not in this host's index" in refusal(python, "a")
+    assert "is not in this host's index" in refusal(resolve_python, "a")
 
 
-def test_the_password_goes_only_to_the_index(index, stranger):
+def test_the_password_goes_only_to_the_index(index, other_server):
     def redirect(handler):
         handler.send_response(302)
-        handler.send_header("Location", f"{stranger.url}/{b[0]}")
+        handler.send_header("Location", f"{other_server.url}/{b[0]}")
         handler.end_headers()
 
     a, b = wheel("a"), wheel("b")
-    stranger.pages = {f"/{file}": data for file, data in (a, b)}
-    index.add_file("a", *a, address=f"{stranger.url}/{a[0]}")
+    other_server.pages = {f"/{file}": data for file, data in (a, b)}
+    index.add_file("a", *a, address=f"{other_server.url}/{a[0]}")
     index.add_file("b", *b)
     index.pages[f"/files/{b[0]}"] = redirect
-    assert "s3cret" not in repr(python("a\nb"))
-    assert len(stranger.requests) == 2 and not stranger.authorizations
+    assert "s3cret" not in repr(resolve_python("a\nb"))
+    assert len(other_server.requests) == 2 and not other_server.authorizations
 
 
 def test_a_page_cannot_point_at_the_host_s_disk(index, tmp_path):
     file, data = wheel("a")
     index.add_file("a", file, data, address=write(tmp_path / file, data).as_uri())
-    assert "is not in this host's index" in refusal(python, "a")
+    assert "is not in this host's index" in refusal(resolve_python, "a")
 
 
 def test_pip_conf_and_netrc_are_obeyed(index, configure, tmp_path, monkeypatch):
@@ -107,27 +109,27 @@ def test_pip_conf_and_netrc_are_obeyed(index, configure, tmp_path, monkeypatch):
     settings = f"index-url = {index.url}/simple\nextra-index-url = {index.url}/simple\nfind-links = {tmp_path}"
     monkeypatch.delenv("PIP_INDEX_URL")
     configure({"PIP_CONFIG_FILE": write(tmp_path / "pip.conf", f"[global]\nquiet = 3\n[install]\n{settings}")})
-    assert "HTTP 401" in host_failure(python, "a")
+    assert "HTTP 401" in host_failure(resolve_python, "a")
     configure({"NETRC": write(tmp_path / "netrc", f"machine 127.0.0.1 login {USER} password {index.password}")})
-    assert python("a")
+    assert resolve_python("a")
 
 
 def test_a_folder_of_wheels_serves_with_no_index(index, configure, tmp_path):
     file, data = wheel("a", "1.0+cpu")
     folder = write(tmp_path / "my-wheels" / file, data).parent
     configure({"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": folder})
-    assert versions(python("a==1.0")) == {"a": "1.0+cpu"}
-    assert "is not in" in refusal(python, "b")
+    assert versions(resolve_python("a==1.0")) == {"a": "1.0+cpu"}
+    assert "is not in" in refusal(resolve_python, "b")
     shutil.rmtree(folder)
-    assert "does not exist" in host_failure(python, "a")
+    assert "does not exist" in host_failure(resolve_python, "a")
     assert not index.requests
 
 
-def test_the_proxy_is_used(index, stranger, configure):
-    configure({"PIP_PROXY": stranger.url})
-    stranger.status = 502
-    assert "HTTP 502" in host_failure(python, "a")
-    assert stranger.requests == [f"{index.url}/simple/a/"]
+def test_the_proxy_is_used(index, other_server, configure):
+    configure({"PIP_PROXY": other_server.url})
+    other_server.status = 502
+    assert "HTTP 502" in host_failure(resolve_python, "a")
+    assert other_server.requests == [f"{index.url}/simple/a/"]
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="a certificate needs openssl, which is not installed")
@@ -139,8 +141,8 @@ def test_certificates_are_checked_as_configured(configure, tmp_path):
     tls.load_cert_chain(certificate, key)
     with PythonIndex(tls=tls) as index:
         configure(index.variables())
-        assert "TLS" in host_failure(python, "pip")
+        assert "TLS" in host_failure(resolve_python, "pip")
         configure({"PIP_TRUSTED_HOST": index.host})
-        assert python("pip")
+        assert resolve_python("pip")
         configure({"PIP_TRUSTED_HOST": "", "PIP_CERT": certificate})
-        assert python("pip")
+        assert resolve_python("pip")

@@ -1,4 +1,7 @@
-"""Small projects, in the shapes that people give their bots in other contests. Built as meant, each says 9."""
+"""Define small projects with the layouts that people use for bots in other contests.
+
+Each prints 9 to stderr if it was built as its author intended.
+"""
 
 import hashlib
 import json
@@ -23,7 +26,7 @@ from tests.submissions.languages.programs import (
 
 class Layout(NamedTuple):
     needs: str
-    """Programs, with spaces between them."""
+    """These are the required programs, separated by spaces."""
     entry: str
     files: dict
     unused: tuple = ()
@@ -57,7 +60,7 @@ JAVA_WITH_A_RESOURCE = {
     "src/main/resources/depth.txt": "9",
     "src/test/java/org/example/AgentTest.java": "import org.junit.Test;",
 }
-# A compiler that, like TypeScript's own, is found by a link and finds its library from where it really lies.
+# Like TypeScript's compiler, this one is started through a link, and finds its library from its real path.
 LINKED_COMPILER = {
     "package.json": package(scripts={"build": "strip", "start": "node dist/bot.js 9"}),
     "src/bot.ts": f"{NODE_LOOP}const depth: string = process.argv[2];\nplay(depth);\n",

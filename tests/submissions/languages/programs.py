@@ -1,4 +1,4 @@
-"""The smallest bots. Each says an expression's value on stderr as it starts, which tells a test what was built."""
+"""Define minimal bots. Each prints a value to stderr when it starts, which shows a test what was built."""
 
 import json
 
@@ -107,7 +107,7 @@ def notebook(*cells):
 
 
 def write_files(folder, files):
-    """A tuple stands for a link to its one item."""
+    """Write files into a folder. A tuple with one item stands for a link to that item."""
     for name, content in files.items():
         if isinstance(content, tuple):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

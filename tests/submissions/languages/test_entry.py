@@ -1,4 +1,4 @@
-"""Which file starts a bot, when a submission holds several that might."""
+"""Test which file is chosen as the entry point when a submission has several candidates."""
 
 import pytest
 
@@ -32,7 +32,7 @@ SDK_BOT = f"from arena.sdk import run\n{STRATEGY}run(choose)\n"
 GUARD = 'if __name__ == "__main__":\n    '
 
 
-def read(folder, files, **settings):
+def read_submission(folder, files, **settings):
     write_files(folder / "sent", files)
     [bot] = find_bots([Entry("sent", folder, **settings)], find_game("bouffon").load())
     return bot
@@ -42,8 +42,8 @@ def strategy_of(language):
     return next(name for name in kit_tree(language) if is_strategy(name, language))
 
 
-def edited(language, name=None, mark=b"\n"):
-    """The kit with its strategy changed, or with a changed one beside it."""
+def edited_kit(language, name=None, mark=b"\n"):
+    """Return the starter kit with its strategy changed, or with a changed copy under `name` next to it."""
     kit = kit_tree(language)
     comment = b"# mine" if language == "python" else b"// mine"
     return kit | {name or strategy_of(language): kit[strategy_of(language)] + comment + mark}
@@ -53,10 +53,10 @@ def java_bot(name):
     return f"public class {name} {{{JAVA_LOOP} public static void main(String[] a) {{ play(1); }} }}"
 
 
-EVIDENT = {
+CLEAR_CASES = {
     "a guard beats a name": ("player.py", {"player.py": NEW, "bot.py": "class Bot: pass"}),
     "a trainer is no bot": ("agent.py", {"agent.py": NEW, "main.py": f"import agent\n{GUARD}print(agent.json)"}),
-    "nor one that borrows a class": ("bot.py", {
+    "a file that borrows a class is no bot": ("bot.py", {
         "bot.py": f"{PYTHON_LOOP}class Bot:\n    def loop(self): play(1)\n{GUARD}Bot().loop()",
         "evaluate.py": f"from bot import Bot\ndef main(): Bot()\n{GUARD}main()",
     }),
@@ -66,7 +66,7 @@ EVIDENT = {
     "a main that cannot be followed": ("main.py", {"main.py": "import runpy\nrunpy.run_path('x.py')", "x.py": NEW}),
     "a main that only imports": ("main.py", {"main.py": "import loop", "loop.py": f"{PYTHON_LOOP}play(1)"}),
     "main before another bot": ("main.py", {"main.py": NEW, "greedy.py": OLD}),
-    "the shallower": ("agent.py", {"agent.py": NEW, "rivals/greedy.py": OLD}),
+    "the shallower file": ("agent.py", {"agent.py": NEW, "rivals/greedy.py": OLD}),
     "an old folder": ("new/main.py", {"new/main.py": NEW, "old/main.py": OLD}),
     "an old file": ("bot.py", {"bot.py": NEW, "bot_old.py": OLD, "test_bot.py": "import bot\nbot.play(1)"}),
     "a broken bot is not replaced": ("main.py", {"main.py": "def choose(): pass", "backup/main.py": OLD}),
@@ -87,9 +87,9 @@ EVIDENT = {
     }),
     "a known language before a script": ("agent.py", {"agent.py": NEW, "agent.pl": PERL}),
     "a first version": ("bot.py", {"bot.py": NEW, "bot_v1.py": OLD}),
-    "a side bot beside a kit in c": ("main.c", edited("c") | {"sparring.py": SDK_BOT}),
+    "a side bot beside a kit in c": ("main.c", edited_kit("c") | {"sparring.py": SDK_BOT}),
     "a strategy under another name": ("my_strategy.py", {"my_strategy.py": STRATEGY}),
-    "a prototype below an edited kit": ("main.c", edited("c") | {"proto/main.py": OLD}),
+    "a prototype below an edited kit": ("main.c", edited_kit("c") | {"proto/main.py": OLD}),
     "a backup": ("bot.py", {"bot.py": NEW, "backup.zip": zipped({"bot.py": OLD})}),
     "a script before its notebook": ("agent.py", {"agent.py": NEW, "agent.ipynb": notebook(OLD)}),
     "a main in a comment": ("play.c", {"play.c": c_bot(), "main.c": "/* int main() */"}),
@@ -102,11 +102,11 @@ EVIDENT = {
     "a library in javascript": ("agent.js", {
         "agent.js": 'require("./index").play(1);', "index.js": f"{NODE_LOOP}module.exports = {{ play }};",
     }),
-    "a bot.yaml's word": ("bot (1).py", {"bot.py": OLD, "bot (1).py": NEW, "bot.yaml": "entry: bot (1).py"}),
+    "a bot.yaml's entry": ("bot (1).py", {"bot.py": OLD, "bot (1).py": NEW, "bot.yaml": "entry: bot (1).py"}),
     "a bot.yaml's folder": ("b.py", {"v1/a.py": OLD, "v2/b.py": NEW, "bot.yaml": "entry: .\\v2\\"}),
 }  # fmt: skip
 
-UNCLEAR = {
+AMBIGUOUS_CASES = {
     "a script beside its source": ({"main.js": NODE_LOOP, "main.ts": f"let n: number;{NODE_LOOP}"}, "main.js, main.ts"),
     "a second download": ({"bot.py": OLD, "bot (1).py": NEW}, "bot (1).py, bot.py"),
     "a second download that is broken": ({"bot.py": OLD, "bot (1).py": STRATEGY}, "bot (1).py, bot.py"),
@@ -136,23 +136,23 @@ UNCLEAR = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", EVIDENT)
-def test_the_evident_file_runs(tmp_path, name):
-    file, files = EVIDENT[name]
-    bot = read(tmp_path, files)
+@pytest.mark.parametrize("name", CLEAR_CASES)
+def test_the_obvious_entry_point_is_chosen(tmp_path, name):
+    file, files = CLEAR_CASES[name]
+    bot = read_submission(tmp_path, files)
     assert (bot.problem, bot.program.recipe.file) == (None, file)
 
 
-@pytest.mark.parametrize("name", UNCLEAR)
-def test_it_asks_and_blames_nobody(tmp_path, name):
-    files, named = UNCLEAR[name]
-    bot = read(tmp_path, files)
-    assert named in (bot.problem or "")
+@pytest.mark.parametrize("name", AMBIGUOUS_CASES)
+def test_an_ambiguous_submission_is_refused_with_unclear_blame(tmp_path, name):
+    files, expected_text = AMBIGUOUS_CASES[name]
+    bot = read_submission(tmp_path, files)
+    assert expected_text in (bot.problem or "")
     assert bot.blame == "unclear"
 
 
-def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
-    bot = read(tmp_path, {"main.py": NEW, "greedy.py": OLD, "cards.py": "DECK = 1", "Makefile": "lint:"})
+def test_a_choice_by_name_is_shown_with_the_files_that_were_skipped(tmp_path):
+    bot = read_submission(tmp_path, {"main.py": NEW, "greedy.py": OLD, "cards.py": "DECK = 1", "Makefile": "lint:"})
     assert account_of(bot.program) == [
         "Entry point: main.py. Build: none.",
         "Not used: cards.py, greedy.py.",
@@ -165,7 +165,7 @@ def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
     ("files", "note"),
     [
         ({"bot.py": "import net\n" + NEW, "net.py": "a", "net_final.py": "b"}, "It uses net.py, and not net_final.py."),
-        (edited("javascript") | {"strategy.ts": "let a;"}, "It uses strategy.js, and not strategy.ts."),
+        (edited_kit("javascript") | {"strategy.ts": "let a;"}, "It uses strategy.js, and not strategy.ts."),
         ({"agent.py": OLD, "random_forest.py": NEW}, "random_forest.py could also start a bot."),
         ({"main.py": OLD, "a.ipynb": notebook(f"%%writefile main.py\n{NEW}")}, "It uses main.py as it was sent"),
         ({"run.sh": "java Main", "Main.java": java_bot("Main"), "Main.class": "x"}, "Nothing compiles Main.java"),
@@ -178,22 +178,22 @@ def test_a_choice_by_name_is_shown_with_what_was_passed_over(tmp_path):
     ],
 )
 def test_what_may_have_been_meant_instead_is_noted(tmp_path, files, note):
-    [told] = read(tmp_path, files).program.recipe.notes
-    assert told.startswith(note)
+    [actual_note] = read_submission(tmp_path, files).program.recipe.notes
+    assert actual_note.startswith(note)
 
 
 @pytest.mark.parametrize(("entry", "file"), [("a.py", "a.py"), ("sent/b.py", "b.py"), ("c.zip", "c.py")])
-def test_a_league_answers_with_entry_which_makes_another_version(tmp_path, entry, file):
+def test_the_leagues_entry_selects_the_bot_and_makes_another_version(tmp_path, entry, file):
     files = {"a.py": OLD, "b.py": NEW, "c.zip": zipped({"c.py": SDK_BOT})}
-    asked, answered = read(tmp_path, files), read(tmp_path, files, entry=entry)
-    assert (answered.problem, answered.program.recipe.file) == (None, file)
-    assert asked.problem
-    assert asked.fingerprint != answered.fingerprint
+    without_entry, with_entry = read_submission(tmp_path, files), read_submission(tmp_path, files, entry=entry)
+    assert (with_entry.problem, with_entry.program.recipe.file) == (None, file)
+    assert without_entry.problem
+    assert without_entry.fingerprint != with_entry.fingerprint
 
 
 @pytest.mark.parametrize("language", LANGUAGE_KEYS)
 def test_a_kit_with_its_strategy_edited_just_plays(tmp_path, language):
-    bot = read(tmp_path, edited(language))
+    bot = read_submission(tmp_path, edited_kit(language))
     assert (bot.problem, bot.program.recipe.unused, bot.program.recipe.notes) == (None, (), ())
 
 
@@ -201,13 +201,13 @@ def test_a_kit_with_its_strategy_edited_just_plays(tmp_path, language):
 @pytest.mark.parametrize("language", LANGUAGE_KEYS)
 def test_a_second_strategy_is_asked_about_and_can_be_the_answer(tmp_path, language, mark):
     second = strategy_of(language).replace(".", mark)
-    files = edited(language) | {second: edited(language, second, b"2\n")[second]}
-    assert f"`entry: {second}`" in read(tmp_path, files).problem
-    recipe = read(tmp_path, files, entry=second).program.recipe
+    files = edited_kit(language) | {second: edited_kit(language, second, b"2\n")[second]}
+    assert f"`entry: {second}`" in read_submission(tmp_path, files).problem
+    recipe = read_submission(tmp_path, files, entry=second).program.recipe
     assert (recipe.file, recipe.with_kit, recipe.unused) == (second, True, (strategy_of(language),))
 
 
-def test_an_answer_keeps_a_persons_loose_files_together(tmp_path):
+def test_an_entry_setting_keeps_a_persons_loose_files_together(tmp_path):
     write_files(tmp_path, {"ada_105_5029_bot.py": OLD, "ada_105_5030_bot_v2.py": NEW})
     entries = [Entry("*", tmp_path), Entry("ada_105_5029_bot.py", tmp_path, entry="bot_v2.py")]
     [bot] = find_bots(entries, find_game("bouffon").load())
@@ -215,11 +215,14 @@ def test_an_answer_keeps_a_persons_loose_files_together(tmp_path):
 
 
 def test_a_wrong_entry_gets_the_right_one_suggested(tmp_path):
-    assert "Did you mean 'agent.py'?" in read(tmp_path, {"agent.py": NEW, "bot.yaml": "entry: agnet.py"}).problem
+    assert (
+        "Did you mean 'agent.py'?"
+        in read_submission(tmp_path, {"agent.py": NEW, "bot.yaml": "entry: agnet.py"}).problem
+    )
 
 
 def test_the_kit_is_never_played_in_place_of_an_archive_that_cannot_be_opened(tmp_path):
-    assert "seems to be in mine.rar" in read(tmp_path, KIT | {"mine.rar": "Rar!"}).problem
+    assert "seems to be in mine.rar" in read_submission(tmp_path, KIT | {"mine.rar": "Rar!"}).problem
 
 
 @pytest.mark.parametrize("language", LANGUAGE_KEYS)
@@ -238,12 +241,12 @@ def test_the_cpp_kit_with_its_search_turned_on_is_still_the_kit():
 
 
 def test_a_first_line_that_names_no_interpreter_makes_no_script(tmp_path):
-    assert read(tmp_path, {"notes": "#!\nready", "bot.py": NEW}).program.recipe.file == "bot.py"
+    assert read_submission(tmp_path, {"notes": "#!\nready", "bot.py": NEW}).program.recipe.file == "bot.py"
 
 
 def test_a_javascript_file_that_reads_its_input_is_chosen_over_a_helper(tmp_path):
     files = {"agent.js": "process.stdin.on('data', () => {});", "cards.js": "exports.joker = 0;"}
-    assert read(tmp_path, files).program.recipe.file == "agent.js"
+    assert read_submission(tmp_path, files).program.recipe.file == "agent.js"
 
 
 def test_java_whose_main_is_part_of_a_broken_declaration_has_no_class_around_it():
@@ -251,7 +254,7 @@ def test_java_whose_main_is_part_of_a_broken_declaration_has_no_class_around_it(
 
 
 def test_an_archive_deep_inside_a_bot_is_only_a_data_file(tmp_path):
-    bot = read(tmp_path, {"bot.py": NEW, "data/books/openings.zip": zipped({"bot.py": OLD})})
+    bot = read_submission(tmp_path, {"bot.py": NEW, "data/books/openings.zip": zipped({"bot.py": OLD})})
     assert (bot.problem, bot.program.recipe.file, bot.program.recipe.notes) == (None, "bot.py", ())
 
 

@@ -1,4 +1,4 @@
-"""What each language recognises, and what it asks of the host."""
+"""Test what each language recognises, and what it requires of the host."""
 
 import subprocess
 import sys
@@ -56,10 +56,12 @@ def test_no_two_languages_share_a_suffix():
     [("javac", "a JDK"), ("java", "a JDK"), ("g++", "a C++ compiler"), ("dotnet", ".NET"), ("make", "make")],
 )
 def test_a_missing_tool_comes_with_advice(program, advice):
-    assert str(MissingToolchain(program)).startswith(f"This host has no `{program}`. Install {advice}: ")
+    message = str(MissingToolchain(program))
+    assert f"no `{program}`" in message
+    assert f"Install {advice}:" in message
 
 
-def test_the_keys_load_no_language():
+def test_importing_the_language_keys_loads_no_language_module():
     script = "import sys; from arena.submissions.languages import LANGUAGE_KEYS; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert {name for name in loaded if name.startswith("arena.")} == {

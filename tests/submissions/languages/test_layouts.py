@@ -1,4 +1,4 @@
-"""Real projects are built as their authors build them, in the sandbox and with no bot.yaml."""
+"""Test that realistic projects are built as their authors build them, in the sandbox and with no bot.yaml."""
 
 import pytest
 
@@ -10,7 +10,7 @@ from tests.support import faults_of, run
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(name, marks=pytest.mark.needs_programs(*each.needs.split())) for name, each in LAYOUTS.items()],
+    [pytest.param(name, marks=pytest.mark.needs_programs(*layout.needs.split())) for name, layout in LAYOUTS.items()],
 )
 def test_a_project_plays_as_its_author_built_it(tmp_path, name):
     layout = LAYOUTS[name]

@@ -1,4 +1,4 @@
-"""However projects are mixed and their settings mangled, a bot gets a recipe that can be stored, or a reason."""
+"""Test that mixed projects with corrupt settings always give either a storable recipe or a refusal."""
 
 import json
 import os
@@ -8,14 +8,14 @@ import msgspec
 
 from arena.league.bots.spec import Entry, Recipe, Unusable
 from arena.league.bots.tree import Budget, first_clash
-from arena.submissions.contents import recipe_of, unpacked
+from arena.submissions.contents import make_recipe, unpack_submission
 from arena.submissions.languages import LANGUAGE_KEYS
 from arena.submissions.languages.kits import kit_tree
 from arena.submissions.manifest import Manifest
 from tests.submissions.languages.layouts import LAYOUTS
 from tests.support import zipped
 
-ODD = [None, 3, [], {}, [{}], "", ".", "../..", "\ud800", "\0", "node '", "node", "node -x", {"a": None}]
+ODD_VALUES = [None, 3, [], {}, [{}], "", ".", "../..", "\ud800", "\0", "node '", "node", "node -x", {"a": None}]
 SETTINGS = {
     "package.json": lambda odd: json.dumps(
         {"scripts": odd() or {"start": odd(), "build": odd()}, "main": odd(), "bin": odd(), "name": odd()}
@@ -28,7 +28,7 @@ SETTINGS = {
 PROJECTS = [*(layout.files for layout in LAYOUTS.values()), *map(kit_tree, LANGUAGE_KEYS)]
 
 
-def mangled(rng):
+def mangled_files(rng):
     files = {}
     for project in rng.sample(PROJECTS, rng.randint(1, 3)):
         folder = rng.choice(["", "", "v2/", "old/", "a/b/"])
@@ -38,7 +38,7 @@ def mangled(rng):
                 name = name.replace(".", " (1).", 1) if rng.random() < 0.03 else name
                 files[folder + name] = data[: rng.randrange(len(data) + 1)] if rng.random() < 0.1 else data
     for name in rng.sample(sorted(SETTINGS), rng.randint(0, 2)):
-        files[name] = SETTINGS[name](lambda: rng.choice(ODD)).encode()
+        files[name] = SETTINGS[name](lambda: rng.choice(ODD_VALUES)).encode()
     if files and rng.random() < 0.2:
         files[rng.choice(["main.py", "link.c", "lib"])] = rng.choice(["/outside", *files])
     if rng.random() < 0.2:
@@ -46,15 +46,17 @@ def mangled(rng):
     return files
 
 
-def test_nothing_but_a_recipe_or_a_reason():
-    examples, outcomes = 3 * int(os.environ.get("ARENA_FUZZ_EXAMPLES", 100)), []
+def test_any_submission_gives_a_recipe_or_a_refusal():
+    examples = 3 * int(os.environ.get("ARENA_FUZZ_EXAMPLES", 100))
+    outcomes = []
     for seed in range(examples):
-        if first_clash(files := mangled(Random(seed))):
+        files = mangled_files(Random(seed))
+        if first_clash(files):
             continue
         try:
-            recipe = recipe_of(unpacked(files, Entry("sent"), Budget()), Entry("sent"), Manifest())
-        except Unusable as problem:
-            outcomes.append(problem.blame)
+            recipe = make_recipe(unpack_submission(files, Entry("sent"), Budget()), Entry("sent"), Manifest())
+        except Unusable as error:
+            outcomes.append(error.blame)
         else:
             assert msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe) == recipe, seed
             assert recipe.file not in recipe.unused, seed

@@ -1,1 +1,1 @@
-"""Node packages: tarballs from the registry that the host's npm is configured with."""
+"""Fetch Node packages as tarballs, from the registry that the host's npm is configured with."""

@@ -1,4 +1,4 @@
-"""One line of a package.json's dependencies: a name in the registry with a range or a tag, and nothing else."""
+"""Parse the dependencies in a package.json. Each must be a name in the registry with a version range or a tag."""
 
 import re
 from dataclasses import dataclass
@@ -9,23 +9,24 @@ import nodesemver
 
 from arena.common.text import redact
 from arena.league.bots.spec import Unusable
-from arena.submissions.dependencies.wording import ONLY_THE_INDEX
+from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT
 
-NAME = r"(?:@[A-Za-z0-9~_-][\w.~-]{0,213}/[\w~-][\w.~-]{0,213}|[A-Za-z0-9][\w.~-]{0,213})"
+PACKAGE_NAME_PATTERN = r"(?:@[A-Za-z0-9~_-][\w.~-]{0,213}/[\w~-][\w.~-]{0,213}|[A-Za-z0-9][\w.~-]{0,213})"
 
 _RANGE_OR_TAG = re.compile(r"(?!\.)[\w.+*^~<>=|\s-]{0,256}", re.ASCII)
-_ARCHIVES = (".tgz", ".tar.gz", ".tar")
+_ARCHIVE_SUFFIXES = (".tgz", ".tar.gz", ".tar")
 
 
 @dataclass(frozen=True)
-class Need:
+class NodeRequirement:
     folder: str
-    """What it is imported as."""
+    """The package is imported under this name."""
     name: str
-    """In the registry. It differs for an alias."""
+    """This is the name in the registry. For an alias, it differs from `folder`."""
     wanted: str
+    """This is a version range or a tag."""
     where: str
-    """The line that asks for it, directly or not."""
+    """This is the file and line that ask for the package, directly or indirectly."""
     needed_by: str = ""
     optional: bool = False
     peer: bool = False
@@ -34,43 +35,56 @@ class Need:
         return redact(f"{self.name}@{self.wanted}") + (f", which {self.needed_by} needs," if self.needed_by else "")
 
 
-def is_name(name: str) -> bool:
-    return bool(re.fullmatch(NAME, name, re.ASCII)) and name.rpartition("/")[2] != "node_modules"
+def is_package_name(name: str) -> bool:
+    return bool(re.fullmatch(PACKAGE_NAME_PATTERN, name, re.ASCII)) and name.rpartition("/")[2] != "node_modules"
 
 
-def need_of(folder: str, spec: object, kind: str, where: str, needed_by: str = "") -> Need:
-    """Raises Unusable."""
-    start = f"{where}: {needed_by} needs " if needed_by else f"{where}: it needs "
-    if not is_name(folder) or not isinstance(spec, str):
-        raise Unusable(f"{start}{redact(folder)}, which is not a package's name with a version. Correct it.")
-    name, wanted = folder, spec.strip()
-    if alias := re.fullmatch(rf"npm:({NAME})(?:@(.*))?", wanted, re.ASCII):
-        name, wanted = alias[1], alias[2] or ""
-    if not _RANGE_OR_TAG.fullmatch(wanted) or wanted.lower().endswith(_ARCHIVES):
-        raise Unusable(f"{start}{redact(folder)} from {redact(spec)}, which is a URL or a path. {ONLY_THE_INDEX}")
-    return Need(
+def parse_requirement(folder: str, spec: object, kind: str, where: str, needed_by: str = "") -> NodeRequirement:
+    """Parse one dependency from the table called `kind`.
+
+    Raise Unusable if it is not a package in the registry.
+    """
+    prefix = f"{where}: {needed_by} needs " if needed_by else f"{where}: it needs "
+    if not is_package_name(folder) or not isinstance(spec, str):
+        raise Unusable(f"{prefix}{redact(folder)}, which is not a package's name with a version. Correct it.")
+    name = folder
+    wanted = spec.strip()
+    if alias := re.fullmatch(rf"npm:({PACKAGE_NAME_PATTERN})(?:@(.*))?", wanted, re.ASCII):
+        name = alias[1]
+        wanted = alias[2] or ""
+    if not _RANGE_OR_TAG.fullmatch(wanted) or wanted.lower().endswith(_ARCHIVE_SUFFIXES):
+        raise Unusable(
+            f"{prefix}{redact(folder)} from {redact(spec)}, which is a URL or a path. {ONLY_HOST_INDEX_HINT}"
+        )
+    return NodeRequirement(
         folder, name, wanted or "*", where, needed_by, kind == "optionalDependencies", kind == "peerDependencies"
     )
 
 
-def listed_in(manifest: dict[str, Any], *more_kinds: str) -> dict[str, tuple[object, str]]:
-    """By folder: the spec, and the table that it is in. As for npm, a later table overrides an earlier one."""
-    listed = {}
+def listed_dependencies(manifest: dict[str, Any], *more_kinds: str) -> dict[str, tuple[object, str]]:
+    """Map each dependency's import name to its version spec and the name of the table that lists it.
+
+    As in npm, a later table overrides an earlier one. Optional peer dependencies are left out.
+    """
+    dependencies = {}
     for kind in ("peerDependencies", "dependencies", "optionalDependencies", *more_kinds):
-        for folder, spec in table(manifest, kind).items():
-            if kind != "peerDependencies" or not table(table(manifest, "peerDependenciesMeta"), folder).get("optional"):
-                listed[folder] = (spec, kind)
-    return dict(sorted(listed.items(), key=lambda item: item[0]))
+        for folder, spec in get_object(manifest, kind).items():
+            if kind != "peerDependencies" or not get_object(get_object(manifest, "peerDependenciesMeta"), folder).get(
+                "optional"
+            ):
+                dependencies[folder] = (spec, kind)
+    return dict(sorted(dependencies.items(), key=lambda item: item[0]))
 
 
-def table(document: dict[str, Any], key: str) -> dict[str, Any]:
+def get_object(document: dict[str, Any], key: str) -> dict[str, Any]:
+    """Return the JSON object under a key, or an empty one if the value is missing or has another type."""
     value = document.get(key)
     return value if isinstance(value, dict) else {}
 
 
 @lru_cache(maxsize=4096)
-def range_of(wanted: str) -> Any:
-    """None for a tag, such as `latest`."""
+def parse_range(wanted: str) -> Any:
+    """Parse a version range. Return None for a tag such as `latest`."""
     try:
         parsed = nodesemver.make_range(wanted, loose=True)
     except (ValueError, TypeError):
@@ -78,11 +92,11 @@ def range_of(wanted: str) -> Any:
     return parsed if re.match(r"[\s<>=^~v]*(\d|[xX*](?![A-Za-z]))", wanted) else None
 
 
-def version_of(text: str) -> Any:
-    """None if it is not one."""
+def parse_version(text: str) -> Any:
+    """Parse a version. Return None if the text is not a version."""
     return nodesemver.parse(text, loose=True) if len(text) <= 256 else None
 
 
 def satisfies(version: str, wanted: str) -> bool:
-    parsed, allowed = version_of(version), range_of(wanted)
+    parsed, allowed = parse_version(version), parse_range(wanted)
     return bool(parsed and allowed and allowed.test(parsed))

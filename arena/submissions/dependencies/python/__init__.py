@@ -1,1 +1,1 @@
-"""Python packages: wheels from the indexes that the host's pip is configured with."""
+"""Fetch Python packages as wheels, from the indexes that the host's pip is configured with."""

@@ -1,4 +1,4 @@
-"""All the places where the host's pip would look, as one index."""
+"""Combine all the sources that the host's pip would search into one package index."""
 
 import os
 from contextlib import suppress
@@ -11,48 +11,50 @@ from packaging.version import Version
 from arena.common.errors import HostError
 from arena.league.bots.packages import Package
 from arena.submissions.dependencies.downloading import Downloader
-from arena.submissions.dependencies.network import Client, NotFound, Unreachable, local_path
-from arena.submissions.dependencies.python.pages import Link, links_at
-from arena.submissions.dependencies.python.settings import Settings, host_settings
-from arena.submissions.dependencies.quota import Meter
+from arena.submissions.dependencies.network import IndexClient, IndexUnreachableError, NotInIndexError, local_path
+from arena.submissions.dependencies.python.pages import FileLink, links_at
+from arena.submissions.dependencies.python.settings import PipSettings, host_settings
+from arena.submissions.dependencies.quota import QuotaMeter
 
-_ON_EVERY_MIRROR = "pip"
-_START_OF_A_LIST = 1 << 14
+_PROBE_PACKAGE = "pip"
+_PROJECT_LIST_SAMPLE_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
-class Listing:
-    versions: dict[Version, list[Link]]
+class PackageListing:
+    """A package listing holds the files of every version of one package."""
+
+    versions: dict[Version, list[FileLink]]
     failure: HostError | None
-    """If one of the places failed, the list may lack what is needed."""
+    """This is the error of a source that failed, if any. The listing may then be incomplete."""
 
 
-class Index:
+class PythonIndex:
     def __init__(self) -> None:
-        self._pages: dict[str, list[Link]] = {}
-        self._listings: dict[str, Listing] = {}
+        self._pages: dict[str, list[FileLink]] = {}
+        self._listings: dict[str, PackageListing] = {}
         self._metadata: dict[str, bytes | None] = {}
         self._unreachable: dict[str, HostError] = {}
         self._working: set[str] = set()
 
     @cached_property
-    def _settings(self) -> Settings:
+    def _settings(self) -> PipSettings:
         settings = host_settings()
         if not settings.indexes and not settings.link_pages:
             raise HostError("This host's pip has `no-index` and no `find-links`, so it has no packages. Give it some.")
         return settings
 
     @cached_property
-    def _client(self) -> Client:
-        return Client(self._settings.connection)
+    def _client(self) -> IndexClient:
+        return IndexClient(self._settings.connection)
 
     @cached_property
     def downloader(self) -> Downloader:
         return Downloader(self._client)
 
-    def listing(self, name: str, meter: Meter) -> Listing:
+    def listing(self, name: str, meter: QuotaMeter) -> PackageListing:
         if name not in self._listings:
-            versions: dict[Version, list[Link]] = {}
+            versions: dict[Version, list[FileLink]] = {}
             failure = None
             for source in (*self._settings.link_pages, *self._settings.indexes):
                 try:
@@ -60,28 +62,38 @@ class Index:
                         versions.setdefault(version, []).append(link)
                 except HostError as error:
                     failure = failure or error
-            self._listings[name] = Listing(versions, failure)
+            self._listings[name] = PackageListing(versions, failure)
         return self._listings[name]
 
     def forget_failures(self) -> None:
-        """They are remembered so that a dead spare index is waited for once, until one of them decides something."""
+        """Forget which sources failed, so that they are tried again.
+
+        Failures are remembered so that an unreachable extra index costs only one wait. Call this once a failure has
+        decided a result.
+        """
         self._unreachable.clear()
         self._listings = {name: listing for name, listing in self._listings.items() if not listing.failure}
 
-    def is_believable(self, meter: Meter) -> bool:
-        """Whether "not found" means anything. A mistyped address, or a network's login page, has no package at all."""
+    def is_working(self, meter: QuotaMeter) -> bool:
+        """Return whether every index has packages, so that its "not found" can be trusted.
+
+        A mistyped URL, or a network's login page, has no packages at all.
+        """
         return all(self._has_packages(index, meter) for index in self._settings.indexes)
 
-    def metadata(self, link: Link, meter: Meter) -> bytes | None:
-        """A wheel's METADATA, if the index serves it alone."""
+    def metadata(self, link: FileLink, meter: QuotaMeter) -> bytes | None:
+        """Return a wheel's METADATA file if the index serves it separately, or else None."""
         if link.has_metadata and link.file.url not in self._metadata:
             try:
                 self._metadata[link.file.url] = self._client.read(f"{link.file.url}.metadata", meter)[1]
-            except (NotFound, HostError):  # Mirrors copy the promise without the file. The wheel will tell.
+            except (
+                NotInIndexError,
+                HostError,
+            ):  # Some mirrors announce the file but lack it. The wheel is then read instead.
                 self._metadata[link.file.url] = None
         return self._metadata.get(link.file.url)
 
-    def download_again(self, package: Package, meter: Meter) -> bool:
+    def download_again(self, package: Package, meter: QuotaMeter) -> bool:
         listing = self.listing(package.name, meter)
         failure = listing.failure
         for link in listing.versions.get(Version(package.version), []):
@@ -95,7 +107,7 @@ class Index:
             raise failure
         return False
 
-    def _files_in(self, source: str, name: str, meter: Meter) -> list[tuple[Version, Link]]:
+    def _files_in(self, source: str, name: str, meter: QuotaMeter) -> list[tuple[Version, FileLink]]:
         if source in self._unreachable:
             raise self._unreachable[source]
         is_index = source in self._settings.indexes
@@ -103,30 +115,30 @@ class Index:
         try:
             if url not in self._pages:
                 self._pages[url] = links_at(url, self._client, meter)
-        except Unreachable as error:
+        except IndexUnreachableError as error:
             self._unreachable[source] = error
             raise
-        except NotFound:
+        except NotInIndexError:
             folder = local_path(source)
             if not is_index or (folder is not None and not os.path.isdir(folder)):
                 raise self._client.failure(source, "does not exist") from None
             return []
-        files = [(version, link) for link in self._pages[url] if (version := _version(link.file.name, name))]
+        files = [(version, link) for link in self._pages[url] if (version := _release_version(link.file.name, name))]
         if files:
             self._working.add(source)
         return files
 
-    def _has_packages(self, index: str, meter: Meter) -> bool:
-        if index in self._working or local_path(index) is not None or self._files_in(index, _ON_EVERY_MIRROR, meter):
+    def _has_packages(self, index: str, meter: QuotaMeter) -> bool:
+        if index in self._working or local_path(index) is not None or self._files_in(index, _PROBE_PACKAGE, meter):
             return True
-        with suppress(NotFound):
-            projects = links_at(index.rstrip("/") + "/", self._client, meter, _START_OF_A_LIST)
+        with suppress(NotInIndexError):
+            projects = links_at(index.rstrip("/") + "/", self._client, meter, _PROJECT_LIST_SAMPLE_BYTES)
             return any(self._files_in(index, canonicalize_name(link.file.name), meter) for link in projects[:5])
         return False
 
 
-def _version(file: str, project: str) -> Version | None:
-    """None unless the file is a release of this project."""
+def _release_version(file: str, project: str) -> Version | None:
+    """Return the version in a file's name, or None if the file is not a release of this project."""
     try:
         if file.endswith(".whl"):
             name, version, _, _ = parse_wheel_filename(file)

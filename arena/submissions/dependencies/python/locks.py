@@ -1,4 +1,4 @@
-"""Takes versions from uv.lock or poetry.lock, and never an address."""
+"""Read pinned versions from uv.lock or poetry.lock. The URLs in a lock file are never used."""
 
 from typing import Any
 
@@ -7,49 +7,49 @@ from packaging.utils import canonicalize_name
 
 from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.python.toml_file import TomlFile
-from arena.submissions.dependencies.python.wishes import Wishes
-from arena.submissions.dependencies.submitted import text_of
+from arena.submissions.dependencies.python.wishes import Requirements
+from arena.submissions.dependencies.submitted import read_submitted_text
 
 LOCK_FILES = ("uv.lock", "poetry.lock")
 
 
-def read_pins(files: Tree, wishes: Wishes) -> None:
+def read_pins(files: Tree, requirements: Requirements) -> None:
     for name in LOCK_FILES:
-        if (text := text_of(files, name)) is not None:
-            return _read(TomlFile(name, text), _lines_of_names(text), wishes)
+        if (text := read_submitted_text(files, name)) is not None:
+            return _read_lock_file(TomlFile(name, text), _line_numbers_by_name(text), requirements)
 
 
-def holds_here(marker: object) -> bool:
-    """One that cannot be evaluated is taken to hold."""
+def is_marker_true(marker: object) -> bool:
+    """Return whether an environment marker is true on this host. One that cannot be evaluated counts as true."""
     try:
         return not isinstance(marker, str) or Marker(marker).evaluate()
     except (ValueError, KeyError, RecursionError):
         return True
 
 
-def _lines_of_names(text: str) -> dict[str, int]:
+def _line_numbers_by_name(text: str) -> dict[str, int]:
     lines = enumerate(text.split("\n"), 1)
     return {line.split('"')[1]: number for number, line in lines if line.startswith('name = "')}
 
 
-def _read(file: TomlFile, lines: dict[str, int], wishes: Wishes) -> None:
+def _read_lock_file(file: TomlFile, lines: dict[str, int], requirements: Requirements) -> None:
     entries: dict[str, list[dict[str, Any]]] = {}
     for entry in file.items(dict, "package"):
         entries.setdefault(file.checked(entry.get("name"), str, "name"), []).append(entry)
-    for name, forks in entries.items():
+    for name, variants in entries.items():
         where = f"{file.name}, line {lines[name]}" if name in lines else file.name
-        ours = forks if len(forks) == 1 else list(filter(_is_for_this_host, forks))
-        if not all(_is_from_an_index(file.checked(entry.get("source", {}), dict, "source")) for entry in ours):
-            wishes.elsewhere.setdefault(canonicalize_name(name), where)
-        elif len(ours) == 1 and "version" in ours[0]:
-            wishes.ask(f"{name}=={ours[0]['version']}", where, constraint=True)
+        host_entries = variants if len(variants) == 1 else list(filter(_is_for_this_host, variants))
+        if not all(_is_from_an_index(file.checked(entry.get("source", {}), dict, "source")) for entry in host_entries):
+            requirements.external_sources.setdefault(canonicalize_name(name), where)
+        elif len(host_entries) == 1 and "version" in host_entries[0]:
+            requirements.add(f"{name}=={host_entries[0]['version']}", where, constraint=True)
 
 
 def _is_for_this_host(entry: dict[str, Any]) -> bool:
     markers = entry.get("resolution-markers") or entry.get("markers")
     if isinstance(markers, dict):
         markers = markers.get("main")
-    return any(map(holds_here, markers if isinstance(markers, list) else [markers]))
+    return any(map(is_marker_true, markers if isinstance(markers, list) else [markers]))
 
 
 def _is_from_an_index(source: dict[str, Any]) -> bool:

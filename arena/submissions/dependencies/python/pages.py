@@ -1,4 +1,4 @@
-"""Reads the pages of a simple index (PEP 503), and folders that stand in for them."""
+"""Read the pages of a simple package index (PEP 503), and the local folders that are used instead of one."""
 
 import os
 import re
@@ -9,35 +9,35 @@ from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from arena.submissions.dependencies.downloading import RemoteFile
-from arena.submissions.dependencies.network import Client, NotFound, local_path
-from arena.submissions.dependencies.quota import Meter
+from arena.submissions.dependencies.network import IndexClient, NotInIndexError, local_path
+from arena.submissions.dependencies.quota import QuotaMeter
 
-_HTML = "application/vnd.pypi.simple.v1+html, text/html;q=0.9"
+_ACCEPT_HEADER = "application/vnd.pypi.simple.v1+html, text/html;q=0.9"
 _DIGEST = re.compile(r"sha256=[0-9a-f]{64}|(md5|sha1|sha224|sha384|sha512)=[0-9a-f]+")
 
 
 @dataclass(frozen=True)
-class Link:
+class FileLink:
     file: RemoteFile
     requires_python: str = ""
     yanked: bool = False
     has_metadata: bool = False
-    """Whether its METADATA can be had without the wheel (PEP 658)."""
+    """This is true if the index serves the METADATA file separately from the wheel (PEP 658)."""
 
 
-def links_at(url: str, client: Client, meter: Meter, enough: int | None = None) -> list[Link]:
-    """Raises NotFound or HostError."""
+def links_at(url: str, client: IndexClient, meter: QuotaMeter, enough_bytes: int | None = None) -> list[FileLink]:
+    """Return the links on a page or the files in a folder. Raise NotInIndexError or HostError if that fails."""
     path = local_path(url)
     if path is not None and os.path.isdir(path):
-        return _in_folder(Path(path), client, meter)
-    address, page = client.read(url, meter, _HTML, enough)
-    parser = _Parser(address)
-    with suppress(AssertionError):  # How html.parser gives up on what is not HTML.
+        return _links_in_folder(Path(path), client, meter)
+    address, page = client.read(url, meter, _ACCEPT_HEADER, enough_bytes)
+    parser = _LinkParser(address)
+    with suppress(AssertionError):  # html.parser raises this for some input that is not HTML.
         parser.feed(page.decode(errors="replace"))
     return parser.links
 
 
-def _in_folder(folder: Path, client: Client, meter: Meter) -> list[Link]:
+def _links_in_folder(folder: Path, client: IndexClient, meter: QuotaMeter) -> list[FileLink]:
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
@@ -45,20 +45,20 @@ def _in_folder(folder: Path, client: Client, meter: Meter) -> list[Link]:
     links = []
     for path in paths:
         if path.suffix in (".html", ".htm") and path.is_file():
-            with suppress(NotFound):
+            with suppress(NotInIndexError):
                 links += links_at(path.as_uri(), client, meter)
         else:
-            links.append(Link(RemoteFile(path.name, path.as_uri(), None)))
+            links.append(FileLink(RemoteFile(path.name, path.as_uri(), None)))
     return links
 
 
-class _Parser(HTMLParser):
+class _LinkParser(HTMLParser):
     def __init__(self, address: str) -> None:
         super().__init__()
         self._base = address
         # A page on the network must not make the host read its own disk.
         self._schemes = ("http", "https", "file") if address.startswith("file:") else ("http", "https")
-        self.links: list[Link] = []
+        self.links: list[FileLink] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
@@ -77,4 +77,4 @@ class _Parser(HTMLParser):
             file = RemoteFile(name, url, (algorithm, digest) if _DIGEST.fullmatch(fragment.lower()) else None)
             metadata = attributes.get("data-core-metadata") or attributes.get("data-dist-info-metadata") or "false"
             requires_python = attributes.get("data-requires-python") or ""
-            self.links.append(Link(file, requires_python, "data-yanked" in attributes, metadata != "false"))
+            self.links.append(FileLink(file, requires_python, "data-yanked" in attributes, metadata != "false"))

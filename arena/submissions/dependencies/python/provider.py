@@ -1,4 +1,7 @@
-"""Answers resolvelib's questions. Each wheel's metadata is vetted before anything that it names is looked up."""
+"""Supply resolvelib with candidates and their dependencies.
+
+Each wheel's metadata is validated before any package that it names is looked up.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,130 +17,163 @@ from arena.common.text import redact
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import Unusable
 from arena.league.requirements import THIS_PROJECT, applies, is_url_or_path, name_in
-from arena.submissions.dependencies.python.index import Index, Listing
-from arena.submissions.dependencies.python.releases import Metadata, Release, suits_this_python, usable_releases
-from arena.submissions.dependencies.python.wishes import Need, Wishes
-from arena.submissions.dependencies.quota import Meter, TooLarge
-from arena.submissions.dependencies.wording import asked_at, url_or_path
+from arena.submissions.dependencies.python.index import PackageListing, PythonIndex
+from arena.submissions.dependencies.python.releases import (
+    PythonRelease,
+    WheelMetadata,
+    suits_this_python,
+    usable_releases,
+)
+from arena.submissions.dependencies.python.wishes import PythonRequirement, Requirements
+from arena.submissions.dependencies.quota import QuotaExceededError, QuotaMeter
+from arena.submissions.dependencies.wording import external_source_error, prefix_errors
 
-Key = tuple[str, frozenset[str]]
-"""As for pip, `a[extra]` is a package of its own, which needs the same version of `a`."""
+PackageKey = tuple[str, frozenset[str]]
+"""A key is a name and a set of extras.
+
+As in pip, `a[extra]` is a separate package that needs the same version of `a`.
+"""
 
 ANOTHER_PYTHON = "another version of Python"
 READABLE_METADATA = "requirements that can be read"
-"""A release needs one of these, which nothing provides, when another release must be tried."""
+"""These two are fake package names. A release is made to require one, so that the resolver tries another release."""
 
 
 @dataclass(frozen=True)
-class Candidate:
-    release: Release
+class WheelCandidate:
+    release: PythonRelease
     extras: frozenset[str]
 
 
-class Provider(AbstractProvider[Need, Candidate, Key]):
-    def __init__(self, wishes: Wishes, league: Sequence[Package], index: Index, meter: Meter) -> None:
-        self._wishes = wishes
-        self._league = {package.name: Release(package.name, Version(package.version), package) for package in league}
+class WheelProvider(AbstractProvider[PythonRequirement, WheelCandidate, PackageKey]):
+    def __init__(
+        self, requirements: Requirements, league_packages: Sequence[Package], index: PythonIndex, meter: QuotaMeter
+    ) -> None:
+        self._requirements = requirements
+        self._league_releases = {
+            package.name: PythonRelease(package.name, Version(package.version), package) for package in league_packages
+        }
         self._index = index
         self._meter = meter
-        self._metadata: dict[Release, Metadata] = {}
+        self._metadata: dict[PythonRelease, WheelMetadata] = {}
         self._downloaded: list[str] = []
-        self.asked_at: dict[str, str] = {}
-        """By name: the first line that led to it."""
+        self.locations: dict[str, str] = {}
+        """This maps each package's name to the first file and line that led to it."""
         self.index_failure: HostError | None = None
 
-    def identify(self, requirement_or_candidate: Need | Candidate) -> Key:
+    def identify(self, requirement_or_candidate: PythonRequirement | WheelCandidate) -> PackageKey:
         item = requirement_or_candidate
-        return item.name if isinstance(item, Need) else item.release.name, item.extras
+        name = item.name if isinstance(item, PythonRequirement) else item.release.name
+        return name, item.extras
 
     def get_preference(
-        self, identifier: Key, resolutions: Any, candidates: Any, information: Any, backtrack_causes: Any
+        self, identifier: PackageKey, resolutions: Any, candidates: Any, information: Any, backtrack_causes: Any
     ) -> Any:
         name, extras = identifier
-        operators = {each.operator for need, _ in information[identifier] for each in need.specifier}
+        operators = {clause.operator for requirement, _ in information[identifier] for clause in requirement.specifier}
         is_in_conflict = any(
-            name in (need.name, parent.release.name if parent else "") for need, parent in backtrack_causes
+            name in (requirement.name, parent.release.name if parent else "")
+            for requirement, parent in backtrack_causes
         )
-        # The league's come before the free ones, so that those are chosen to suit what is there.
-        return not operators & {"==", "==="}, not is_in_conflict, name not in self._league, name, sorted(extras)
+        # The league's packages are resolved before the others, so that the others are chosen to fit them.
+        return (
+            not operators & {"==", "==="},
+            not is_in_conflict,
+            name not in self._league_releases,
+            name,
+            sorted(extras),
+        )
 
     def find_matches(
         self,
-        identifier: Key,
-        requirements: Mapping[Key, Iterator[Need]],
-        incompatibilities: Mapping[Key, Iterator[Candidate]],
-    ) -> Callable[[], Iterator[Candidate]]:
+        identifier: PackageKey,
+        requirements: Mapping[PackageKey, Iterator[PythonRequirement]],
+        incompatibilities: Mapping[PackageKey, Iterator[WheelCandidate]],
+    ) -> Callable[[], Iterator[WheelCandidate]]:
         self._meter.check_time()
         name, extras = identifier
-        needs = [*requirements[identifier], *(requirements.get((name, frozenset()), ()) if extras else ())]
+        applicable = list(requirements[identifier])
+        if extras:
+            applicable += requirements.get((name, frozenset()), ())
         excluded = set(incompatibilities[identifier])
-        if needs:
-            self.asked_at.setdefault(name, needs[0].where)
-        if name in self._wishes.elsewhere:
-            raise url_or_path(self._wishes.elsewhere[name], name)
+        if applicable:
+            self.locations.setdefault(name, applicable[0].where)
+        if name in self._requirements.external_sources:
+            raise external_source_error(self._requirements.external_sources[name], name)
 
-        def matches() -> Iterator[Candidate]:
-            candidates = (Candidate(release, extras) for release in self.releases(name, needs + self.constraints(name)))
+        def matches() -> Iterator[WheelCandidate]:
+            candidates = (
+                WheelCandidate(release, extras) for release in self.releases(name, applicable + self.constraints(name))
+            )
             return (candidate for candidate in candidates if candidate not in excluded)
 
         return matches
 
-    def is_satisfied_by(self, requirement: Need, candidate: Candidate) -> bool:
+    def is_satisfied_by(self, requirement: PythonRequirement, candidate: WheelCandidate) -> bool:
         return requirement.specifier.contains(candidate.release.version, prereleases=True)
 
-    def get_dependencies(self, candidate: Candidate) -> Iterable[Need]:
+    def get_dependencies(self, candidate: WheelCandidate) -> Iterable[PythonRequirement]:
         release = candidate.release
-        where = self.asked_at[release.name]
-        with asked_at(where):
+        where = self.locations[release.name]
+        with prefix_errors(where):
             metadata = self._metadata_of(release)
-        itself = Need(release.name, SpecifierSet(f"==={release.version}"), frozenset(), where, needed_by=str(release))
+        same_version = PythonRequirement(
+            release.name, SpecifierSet(f"==={release.version}"), frozenset(), where, needed_by=str(release)
+        )
         if not suits_this_python(metadata.requires_python):
-            return [replace(itself, name=ANOTHER_PYTHON)]
+            return [replace(same_version, name=ANOTHER_PYTHON)]
         try:
-            needs = list(_needs_of(candidate, metadata, where))
+            dependencies = list(_dependencies_of(candidate, metadata, where))
         except (ValueError, KeyError, RecursionError):
-            return [replace(itself, name=READABLE_METADATA)]
-        return [itself, *needs] if candidate.extras else needs
+            return [replace(same_version, name=READABLE_METADATA)]
+        return [same_version, *dependencies] if candidate.extras else dependencies
 
-    def constraints(self, name: str) -> list[Need]:
-        return [need for need in self._wishes.constraints if need.name == name]
+    def constraints(self, name: str) -> list[PythonRequirement]:
+        return [requirement for requirement in self._requirements.constraints if requirement.name == name]
 
     def hashes(self, name: str) -> frozenset[str]:
-        needs = [need for need in (*self._wishes.needs, *self._wishes.constraints) if need.name == name]
-        return frozenset(digest for need in needs for digest in need.hashes)
+        requirements = [
+            requirement
+            for requirement in (*self._requirements.required, *self._requirements.constraints)
+            if requirement.name == name
+        ]
+        return frozenset(digest for requirement in requirements for digest in requirement.hashes)
 
-    def listing(self, name: str) -> Listing:
+    def listing(self, name: str) -> PackageListing:
         listing = self._index.listing(name, self._meter)
         self.index_failure = self.index_failure or listing.failure
         return listing
 
-    def releases(self, name: str, needs: list[Need]) -> Iterator[Release]:
-        """The league's first. The index is not asked unless that one will not do."""
+    def releases(self, name: str, requirements: list[PythonRequirement]) -> Iterator[PythonRelease]:
+        """Yield the releases that meet the requirements, the league's first.
+
+        The index is asked only if more are needed.
+        """
         if name in (ANOTHER_PYTHON, READABLE_METADATA):
             return
-        specifier = SpecifierSet(",".join(str(need.specifier) for need in needs))
-        shared = self._league.get(name)
-        if shared and specifier.contains(shared.version, prereleases=True):
-            yield shared
+        specifier = SpecifierSet(",".join(str(requirement.specifier) for requirement in requirements))
+        league_release = self._league_releases.get(name)
+        if league_release and specifier.contains(league_release.version, prereleases=True):
+            yield league_release
         for release in usable_releases(name, self.listing(name), specifier, self.hashes(name)):
-            if release != shared:
+            if release != league_release:
                 yield release
 
-    def _metadata_of(self, release: Release) -> Metadata:
+    def _metadata_of(self, release: PythonRelease) -> WheelMetadata:
         if release not in self._metadata:
             self._metadata[release] = self._read_metadata(release)
         return self._metadata[release]
 
-    def _read_metadata(self, release: Release) -> Metadata:
+    def _read_metadata(self, release: PythonRelease) -> WheelMetadata:
         source = release.source
         if isinstance(source, Package):
-            return Metadata.of_wheel(source.file, source.sha256)
-        if metadata := Metadata.parse(self._index.metadata(source, self._meter) or b""):
+            return WheelMetadata.of_wheel(source.file, source.sha256)
+        if metadata := WheelMetadata.parse(self._index.metadata(source, self._meter) or b""):
             return metadata
         self._downloaded.append(release.name)
         try:
-            return Metadata.of_wheel(source.file.name, self._index.downloader.download(source.file, self._meter))
-        except TooLarge:
+            return WheelMetadata.of_wheel(source.file.name, self._index.downloader.download(source.file, self._meter))
+        except QuotaExceededError:
             if len(set(self._downloaded)) == len(self._downloaded):
                 raise
             raise Unusable(
@@ -145,7 +181,7 @@ class Provider(AbstractProvider[Need, Candidate, Key]):
             ) from None
 
 
-def _needs_of(candidate: Candidate, metadata: Metadata, where: str) -> Iterator[Need]:
+def _dependencies_of(candidate: WheelCandidate, metadata: WheelMetadata, where: str) -> Iterator[PythonRequirement]:
     for text in metadata.requirements:
         if name_in(text) == THIS_PROJECT:
             continue
@@ -162,4 +198,4 @@ def _needs_of(candidate: Candidate, metadata: Metadata, where: str) -> Iterator[
                 f"{where}: {candidate.release} needs {redact(text)}, which is a URL or a path, and packages come only "
                 "from this host's index. Use another version of it, or another package."
             )
-        yield Need.of(requirement, where, by=str(candidate.release))
+        yield PythonRequirement.of(requirement, where, needed_by=str(candidate.release))

@@ -1,4 +1,4 @@
-"""A submitted TOML file, in which any value may have the wrong type."""
+"""Read a submitted TOML file, in which any value may have the wrong type."""
 
 import re
 import tomllib
@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from arena.common.text import one_line
 from arena.league.bots.spec import Unusable
-from arena.submissions.dependencies.wording import place_of
+from arena.submissions.dependencies.wording import find_location
 
 T = TypeVar("T")
 
-_KINDS: dict[type, str] = {dict: "a table", list: "a list", str: "a string"}
+_TYPE_NAMES: dict[type, str] = {dict: "a table", list: "a list", str: "a string"}
 
 
 class TomlFile:
@@ -33,10 +33,13 @@ class TomlFile:
         return [self.checked(item, kind, keys[-1]) for item in items]
 
     def checked(self, value: object, kind: type[T], key: str) -> T:
+        """Return the value. Raise Unusable if it does not have this type."""
         if not isinstance(value, kind):
-            raise Unusable(f"{self.where(key)}: `{one_line(key)}` has a value that is not {_KINDS[kind]}. Correct it.")
+            raise Unusable(
+                f"{self.where(key)}: `{one_line(key)}` has a value that is not {_TYPE_NAMES[kind]}. Correct it."
+            )
         return value
 
     def where(self, *texts: str) -> str:
-        """The line of the last text, looking on from each to the next."""
-        return place_of(self.name, self._text, *(rf"(?<![\w-]){re.escape(text)}(?![\w-])" for text in texts))
+        """Return the file and line of the last text. Each text is searched for from the position of the one before."""
+        return find_location(self.name, self._text, *(rf"(?<![\w-]){re.escape(text)}(?![\w-])" for text in texts))

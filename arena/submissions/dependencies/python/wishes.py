@@ -1,4 +1,4 @@
-"""What a league or a bot asks of the index, whichever file it came from."""
+"""Hold the Python requirements of a league or a bot, whichever file they came from."""
 
 from dataclasses import dataclass, field
 
@@ -9,45 +9,52 @@ from packaging.utils import canonicalize_name
 from arena.league.bots.spec import Unusable
 from arena.league.requirements import THIS_PROJECT, applies, name_in, problem_with
 
-MOST_REQUIREMENTS = 10_000
+MAX_REQUIREMENTS = 10_000
 
 
 @dataclass(frozen=True)
-class Need:
+class PythonRequirement:
     name: str
     specifier: SpecifierSet
     extras: frozenset[str]
     where: str = field(compare=False)
-    """The line that asks for it, directly or not."""
+    """This is the file and line that ask for the package, directly or indirectly."""
     hashes: frozenset[str] = frozenset()
-    """The SHA-256 of each file that will do, if it is particular."""
+    """If this is not empty, the wheel must have one of these SHA-256 hashes."""
     needed_by: str = ""
-    """The package in between."""
+    """For an indirect requirement, this is the package that requires it."""
 
     @classmethod
-    def of(cls, requirement: Requirement, where: str, hashes: frozenset[str] = frozenset(), by: str = "") -> "Need":
+    def of(
+        cls, requirement: Requirement, where: str, hashes: frozenset[str] = frozenset(), needed_by: str = ""
+    ) -> "PythonRequirement":
         extras = frozenset(map(canonicalize_name, requirement.extras))
-        return cls(canonicalize_name(requirement.name), requirement.specifier, extras, where, hashes, by)
+        return cls(canonicalize_name(requirement.name), requirement.specifier, extras, where, hashes, needed_by)
 
     def __str__(self) -> str:
         return f"{self.name}{self.specifier}"
 
 
 @dataclass
-class Wishes:
-    needs: list[Need] = field(default_factory=list)
-    constraints: list[Need] = field(default_factory=list)
-    """They narrow a package's versions, if something needs it."""
-    elsewhere: dict[str, str] = field(default_factory=dict)
-    """By name: the line that takes a package from a URL or a path. The index's namesake is not what is meant."""
+class Requirements:
+    required: list[PythonRequirement] = field(default_factory=list)
+    constraints: list[PythonRequirement] = field(default_factory=list)
+    """A constraint limits a package's versions, but only if something requires the package."""
+    external_sources: dict[str, str] = field(default_factory=dict)
+    """This maps a package's name to the line that takes it from a URL, a path or another index.
 
-    def ask(self, text: str, where: str, hashes: frozenset[str] = frozenset(), constraint: bool = False) -> None:
+    The package with the same name in the host's index must not be used instead.
+    """
+
+    def add(self, text: str, where: str, hashes: frozenset[str] = frozenset(), constraint: bool = False) -> None:
+        """Parse a requirement, and add it if it applies to this host. Raise Unusable if it is invalid."""
         if name_in(text) == THIS_PROJECT:
             return
         if problem := problem_with(text):
             raise Unusable(f"{where}: {problem}")
-        if len(self.needs) + len(self.constraints) >= MOST_REQUIREMENTS:
-            raise Unusable(f"{where}: there are more than {MOST_REQUIREMENTS:,} requirements. Ask for fewer.")
+        if len(self.required) + len(self.constraints) >= MAX_REQUIREMENTS:
+            raise Unusable(f"{where}: there are more than {MAX_REQUIREMENTS:,} requirements. Ask for fewer.")
         requirement = Requirement(text.strip())
         if applies(requirement):
-            (self.constraints if constraint else self.needs).append(Need.of(requirement, where, hashes))
+            target = self.constraints if constraint else self.required
+            target.append(PythonRequirement.of(requirement, where, hashes))
