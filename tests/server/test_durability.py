@@ -246,7 +246,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
         first = ann.submit()
         server.wait_for_rest(first)
         # There is enough space to store this upload, but not to check it.
-        fill(but=1 << 20)
+        fill(free_bytes=1 << 20)
         small_zip = zipped({"main.py": WORKS, "table.bin": bytes(4 << 20)})
         waiting = cy.send(small_zip, "bot.zip")["version"]
         teacher.wait_for("/staff", "Work is waiting")
