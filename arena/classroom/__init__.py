@@ -1,1 +1,4 @@
-"""Grades, feedback, the handout and the search for copies. docs/tutorials/teachers.md is the guide."""
+"""Provide a teacher's tools: grades, feedback, the handout and the search for copies.
+
+The guide is docs/tutorials/teachers.md.
+"""

@@ -1,4 +1,4 @@
-"""Each student's grade: their bot's marks, then lateness, then the teacher's word."""
+"""Work out each student's grade: take their bot's marks, subtract any late penalty, and apply any override."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,22 +15,37 @@ from arena.league.roster.matching import MISSING, UNCLEAR, Match, Matching
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 
-GRADED, EXCLUDED, OVERRIDDEN = "graded", "excluded", "overridden"
-IMPRECISE, IDENTICAL, FORFEITS, LATE, TIME_UNKNOWN, NEVER_MET, EDITED = (
-    "imprecise", "identical", "forfeits", "late", "time unknown", "never met", "edited"
-)  # fmt: skip
-UNCHANGED_KIT, BUILT_IN = "unchanged kit", "built-in"
+# A grade has one of these statuses, or MISSING or UNCLEAR from the roster's matching.
+GRADED = "graded"
+EXCLUDED = "excluded"
+OVERRIDDEN = "overridden"
 
-_MANY_FORFEITS = 0.1
+# These flags tell the teacher which grades to look at.
+IMPRECISE = "imprecise"
+IDENTICAL = "identical"
+FORFEITS = "forfeits"
+LATE = "late"
+TIME_UNKNOWN = "time unknown"
+NEVER_MET = "never met"
+EDITED = "edited"
+UNCHANGED_KIT = "unchanged kit"
+BUILT_IN = "built-in"
+
+_MAX_FORFEIT_SHARE = 0.1
+"""A grade is flagged if its bot forfeited more than this share of its games."""
 
 Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class Grade:
+    """A grade is the result of one student, with the evidence for it."""
+
     match: Match
+    """The match ties the student's row of the roster to a submission."""
     status: str
     value: float | None = None
+    """The value is None if the grade is withheld. `low` and `high` are the ends of its 95% interval."""
     low: float | None = None
     high: float | None = None
     bot: StoredBot | None = None
@@ -39,103 +54,128 @@ class Grade:
     penalty: float = 0.0
     override: Override | None = None
     notes: tuple[str, ...] = ()
-    """For staff: they may name classmates."""
+    """The notes are for staff only, because they may name classmates."""
     flags: tuple[str, ...] = ()
-    by_hand: str | None = None
-    """What the teacher typed over it in the grades' file."""
+    manual_edit: str | None = None
+    """This is the text that the teacher typed over the grade in the grades file."""
 
-    def noting(self, note: str, flag: str = "") -> "Grade":
-        return replace(
-            self, notes=(*self.notes, note) if note else self.notes, flags=(*self.flags, flag) if flag else self.flags
-        )
+    def with_note(self, note: str, flag: str = "") -> "Grade":
+        """Return a copy with the note and the flag added. An empty note or flag is not added."""
+        notes = (*self.notes, note) if note else self.notes
+        flags = (*self.flags, flag) if flag else self.flags
+        return replace(self, notes=notes, flags=flags)
 
-    def withheld(self, why: str) -> "Grade":
-        return replace(self, status=UNCLEAR, value=None, low=None, high=None).noting(why)
+    def withheld(self, reason: str = "") -> "Grade":
+        """Return a copy that has no value, because a person has to settle something first."""
+        return replace(self, status=UNCLEAR, value=None, low=None, high=None).with_note(reason)
 
 
-class Assessor:
-    def __init__(self, store: StoreReader, grading: Grading, matching: Matching, marker: Marker) -> None:
-        self._grading, self._matching, self._marker = grading, matching, marker
-        self._bots, self._borrowing = {bot.name: bot for bot in store.bots()}, BorrowingFinder(store)
+class GradeCalculator:
+    def __init__(self, store: StoreReader, grading: Grading, matching: Matching, mark_calculator: Marker) -> None:
+        self._grading = grading
+        self._matching = matching
+        self._mark_calculator = mark_calculator
+        self._bots = {bot.name: bot for bot in store.bots()}
+        self._borrowing_finder = BorrowingFinder(store)
         index = RosterIndex([match.student for match in matching.matches])
-        self._extensions = _by_row(grading.extensions, index, "`extensions`")
-        self._overrides = _by_row(grading.overrides, index, "`overrides`")
+        self._extensions = _entries_by_row(grading.extensions, index, "`extensions`")
+        self._overrides = _entries_by_row(grading.overrides, index, "`overrides`")
 
     def grades(self) -> list[Grade]:
-        return [
-            _with_override(self._with_lateness(self._from_play(match)), self._overrides.get(row))
-            for row, match in enumerate(self._matching.matches)
-        ]
+        """Return a grade for each student, in the order of the roster."""
+        grades = []
+        for row, match in enumerate(self._matching.matches):
+            grade = self._grade_from_games(match)
+            grade = self._with_lateness(grade)
+            grades.append(_with_override(grade, self._overrides.get(row)))
+        return grades
 
-    def _from_play(self, match: Match) -> Grade:
+    def _grade_from_games(self, match: Match) -> Grade:
+        """Return the grade that the student's bot earned, before lateness and overrides."""
         if match.status == UNCLEAR:
-            return Grade(match, UNCLEAR).noting(match.note)
+            return Grade(match, UNCLEAR).with_note(match.note)
         if match.status == MISSING:
-            grade = Grade(match, MISSING, 0, 0, 0).noting("No submission was matched.")
-            others = self._matching.open_questions
-            return grade.withheld(f"It may yet be {listing(others, 3)}.") if others else grade
+            grade = Grade(match, MISSING, 0, 0, 0).with_note("No submission was matched.")
+            # Nobody gets 0 for a missing submission while another submission may still turn out to be theirs.
+            candidates = self._matching.open_questions
+            return grade.withheld(f"It may yet be {listing(candidates, 3)}.") if candidates else grade
         bot = self._bots[match.bot]
         grade = Grade(match, EXCLUDED, 0, 0, 0, bot, notes=bot.receipt.notes if bot.receipt else ())
         if match.by == "team":
-            grade = grade.noting(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
+            grade = grade.with_note(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
         if bot.excluded:
             reason = " ".join(bot.excluded.split())[:300]
             if not bot.was_retired_by_staff:
                 reason = f"{bot.excluded_kind}: {reason}"
             grade = replace(grade, notes=(reason, *grade.notes))
-            return grade.withheld("") if bot.may_be_blameless else grade
-        marks = self._marker.marks(bot.name)
+            return grade.withheld() if bot.may_be_blameless else grade
+        marks = self._mark_calculator.marks(bot.name)
         grade = replace(grade, status=GRADED, value=marks.points, low=marks.low, high=marks.high, marks=marks)
-        borrowing = self._borrowing.find(bot)
+        borrowing = self._borrowing_finder.find(bot)
         if borrowing.is_unchanged_kit:
-            grade = grade.noting("It is the starter kit, unchanged.", UNCHANGED_KIT)
+            grade = grade.with_note("It is the starter kit, unchanged.", UNCHANGED_KIT)
         elif borrowing.uses_a_builtin:
-            grade = grade.noting("Its code calls on a built-in bot.", BUILT_IN)
+            grade = grade.with_note("Its code calls on a built-in bot.", BUILT_IN)
         return self._with_cautions(grade, marks)
 
     def _with_cautions(self, grade: Grade, marks: Marks) -> Grade:
+        """Return the grade with a note and a flag for each reason to doubt the marks.
+
+        The grade is withheld if the bot never met a staff bot that gives partial credit.
+        """
         if marks.never_finished:
-            grade = grade.noting("It forfeited every game, so it earns no points, not even the base.", FORFEITS)
-        elif marks.forfeits > _MANY_FORFEITS * marks.games:
-            grade = grade.noting(f"It forfeited {marks.forfeits:,} of {count(marks.games, 'game')}.", FORFEITS)
-        if marks.twins:
-            grade = grade.noting(f"Its games are pooled with those of the identical {listing(marks.twins)}.", IDENTICAL)
-        if unmet := [rival for rival in self._grading.beat if rival not in marks.results]:
-            grade = grade.noting(f"Never met {', '.join(unmet)}.", NEVER_MET)
-            if any(self._grading.beat[rival].start is not None for rival in unmet):
-                return grade.withheld("")
+            grade = grade.with_note("It forfeited every game, so it earns no points, not even the base.", FORFEITS)
+        elif marks.forfeits > _MAX_FORFEIT_SHARE * marks.games:
+            grade = grade.with_note(f"It forfeited {marks.forfeits:,} of {count(marks.games, 'game')}.", FORFEITS)
+        if marks.identical_bots:
+            grade = grade.with_note(
+                f"Its games are pooled with those of the identical {listing(marks.identical_bots)}.", IDENTICAL
+            )
+        never_met = [staff_bot for staff_bot in self._grading.beat if staff_bot not in marks.results]
+        if never_met:
+            grade = grade.with_note(f"Never met {', '.join(never_met)}.", NEVER_MET)
+            if any(self._grading.beat[staff_bot].start is not None for staff_bot in never_met):
+                return grade.withheld()
         if marks.is_imprecise:
-            return grade.noting(f"It is not yet sure to within {self._grading.within:g}.", IMPRECISE)
+            return grade.with_note(f"It is not yet sure to within {self._grading.within:g}.", IMPRECISE)
         return grade
 
     def _with_lateness(self, grade: Grade) -> Grade:
+        """Return the grade with its late penalty subtracted, or withheld if the penalty cannot be known.
+
+        All the students who share a bot get the same time of submission, and the latest of their extensions.
+        """
         if self._grading.deadline is None or grade.bot is None:
             return grade
-        matches, receipt = self._matching.matches, grade.bot.receipt
-        sharing = [row for row, match in enumerate(matches) if match.bot == grade.bot.name]
-        stated = [override.submitted for row in sharing if (override := self._overrides.get(row))]
-        listed = [matches[row].student.submitted for row in sharing if matches[row].own == grade.bot.name]
-        time = next(filter(None, [*stated, receipt.time if receipt else None, *listed]), None)
-        extensions = [self._extensions[row] for row in sharing if row in self._extensions]
+        matches = self._matching.matches
+        receipt = grade.bot.receipt
+        sharing_rows = [row for row, match in enumerate(matches) if match.bot == grade.bot.name]
+        # The time of submission comes from an override, or else from the platform's receipt, or else from the roster.
+        override_times = [self._overrides[row].submitted for row in sharing_rows if row in self._overrides]
+        receipt_time = receipt.time if receipt else None
+        roster_times = [matches[row].student.submitted for row in sharing_rows if matches[row].own == grade.bot.name]
+        time = next(filter(None, [*override_times, receipt_time, *roster_times]), None)
+        extensions = [self._extensions[row] for row in sharing_rows if row in self._extensions]
         if receipt and receipt.extended_to:
             extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
         lateness = lateness_of(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
-        grade = replace(grade, lateness=lateness).noting(lateness.sentence(), _flag_for(lateness))
+        grade = replace(grade, lateness=lateness).with_note(lateness.describe(), _lateness_flag(lateness))
         if not grade.value:
             return grade
         if lateness.days is None:
-            return grade.withheld("")
-        value, low, high = (end - lateness.penalty(end) for end in _ends(grade))
+            return grade.withheld()
+        value, low, high = (points - lateness.penalty(points) for points in _value_and_interval(grade))
         return replace(grade, value=value, low=low, high=high, penalty=lateness.penalty(grade.value))
 
 
-def _flag_for(lateness: Lateness) -> str:
+def _lateness_flag(lateness: Lateness) -> str:
     if lateness.is_unknown:
         return TIME_UNKNOWN
     return "" if lateness.days == 0 else LATE
 
 
 def _with_override(grade: Grade, override: Override | None) -> Grade:
+    """Return the grade with the teacher's override applied. An override either sets the grade or adds to it."""
     if override is None:
         return grade
     grade = replace(grade, override=override)
@@ -143,26 +183,35 @@ def _with_override(grade: Grade, override: Override | None) -> Grade:
         before = "no grade" if grade.value is None else f"{round(grade.value, 4):g}"
         grade = replace(grade, flags=tuple(flag for flag in grade.flags if flag not in (IMPRECISE, TIME_UNKNOWN)))
         grade = replace(grade, status=OVERRIDDEN, value=override.grade, low=override.grade, high=override.grade)
-        return grade.noting(f"Without the override, it would have {before}.")
+        return grade.with_note(f"Without the override, it would have {before}.")
     if grade.value is None:
         return grade
-    value, low, high = (end + override.add for end in _ends(grade))
+    value, low, high = (points + override.add for points in _value_and_interval(grade))
     return replace(grade, value=value, low=low, high=high)
 
 
-def _ends(grade: Grade) -> Sequence[float]:
-    return [end for end in (grade.value, grade.low, grade.high) if end is not None]
+def _value_and_interval(grade: Grade) -> Sequence[float]:
+    """Return the value, low and high of a grade that is not withheld."""
+    return [points for points in (grade.value, grade.low, grade.high) if points is not None]
 
 
-def _by_row(entries: Mapping[str, Value], index: RosterIndex, key: str) -> dict[int, Value]:
-    """A student's own outranks their team's."""
-    found: dict[int, tuple[bool, str]] = {}
-    for who in entries:
-        is_a_teams = not (index.with_exactly(who) or index.with_id(who) or index.named(who))
-        for row in index.rows_called(who, key):
-            was_a_teams, other = found.get(row, (None, ""))
-            if was_a_teams == is_a_teams:
-                raise InputError(f"In {key}, '{one_line(other)}' and '{one_line(who)}' are the same. Keep one of them.")
-            if was_a_teams is not False:
-                found[row] = is_a_teams, who
-    return {row: entries[who] for row, (_, who) in found.items()}
+def _entries_by_row(entries: Mapping[str, Value], index: RosterIndex, key: str) -> dict[int, Value]:
+    """Return the entries by roster row. They come keyed by a student's id or name, or by a team's name.
+
+    A student's own entry wins over their team's. Raise InputError if two entries name the same student or team. `key`
+    names the setting in that error.
+    """
+    chosen: dict[int, tuple[str, bool]] = {}
+    for name in entries:
+        is_team = not (index.with_exactly(name) or index.with_id(name) or index.named(name))
+        for row in index.rows_called(name, key):
+            if row in chosen:
+                other_name, other_is_team = chosen[row]
+                if other_is_team == is_team:
+                    raise InputError(
+                        f"In {key}, '{one_line(other_name)}' and '{one_line(name)}' are the same. Keep one of them."
+                    )
+                if is_team:
+                    continue
+            chosen[row] = name, is_team
+    return {row: entries[name] for row, (name, _) in chosen.items()}

@@ -1,6 +1,6 @@
-"""Tells whether a submission is an unchanged starter kit, or uses a built-in bot.
+"""Detect whether a submission is an unchanged starter kit, or uses a built-in bot.
 
-Both `arena grades` and `arena similar` ask here. `arena similar` also looks for copies that have been disguised.
+Both `arena grades` and `arena similar` use this module. `arena similar` also looks for disguised copies.
 """
 
 import re
@@ -16,7 +16,7 @@ from arena.submissions.languages import notebooks
 from arena.submissions.languages.kits import is_from_a_kit
 from arena.submissions.languages.registry import language_of
 
-# Strings are matched too, so that a `#` or a quote inside one starts nothing.
+# Strings are matched too, so that a `#` or a quote inside a string does not start a comment or another string.
 _COMMENT_OR_STRING = re.compile(
     rb"""
       (?P<comment> \#.* )
@@ -30,39 +30,50 @@ _COMMENT_OR_STRING = re.compile(
 
 @dataclass(frozen=True)
 class Borrowing:
+    """A borrowing says what a submission takes from arena's own starter kits and built-in bots."""
+
     is_unchanged_kit: bool = False
     uses_a_builtin: bool = False
     builtin_modules: frozenset[str] = frozenset()
-    """The modules of the game's own bots that the code names."""
+    """The submission's code names these modules of the game's built-in bots."""
 
 
 class BorrowingFinder:
     def __init__(self, store: StoreReader) -> None:
         self._store = store
-        self._patterns = {module: re.compile(_pattern_for(module)) for module in _builtin_modules(store)}
-        places = {builtin.__name__, *map(_package_of_bots, self._patterns)}
-        by_name = builtin.PREFIX.encode() + rb"[a-z]+['\"]"
-        self._any_builtin = re.compile(b"|".join([by_name, *map(_pattern_for, places)]))
+        self._module_patterns = {module: re.compile(_module_pattern(module)) for module in _builtin_modules(store)}
+        builtin_packages = {builtin.__name__, *map(_package_of_bots, self._module_patterns)}
+        quoted_name_pattern = builtin.PREFIX.encode() + rb"[a-z]+['\"]"
+        self._any_builtin_pattern = re.compile(
+            b"|".join([quoted_name_pattern, *map(_module_pattern, builtin_packages)])
+        )
 
     def find(self, bot: StoredBot) -> Borrowing:
-        """Read the bot's command and its code, without comments, docstrings and the files that it does not use."""
+        """Search the bot's command and code for a starter kit or a built-in bot.
+
+        Comments, docstrings and the files that the bot does not use are ignored.
+        """
         if not bot.source_kept or bot.program is None:
             return Borrowing()
         recipe = bot.program.recipe
         files = _used_files(tree_in(self._store.source(bot)), recipe.unused)
-        code = {path: data for path, data in files.items() if language_of(path)}
-        if code and not bot.commands_from_league and all(is_from_a_kit(path, data) for path, data in code.items()):
+        code_files = {path: data for path, data in files.items() if language_of(path)}
+        if (
+            code_files
+            and not bot.commands_from_league
+            and all(is_from_a_kit(path, data) for path, data in code_files.items())
+        ):
             return Borrowing(is_unchanged_kit=True)
         texts = [(recipe.run or "").encode()]
         for path, data in files.items():
-            if path in code or data.startswith(b"#!"):
+            if path in code_files or data.startswith(b"#!"):
                 script = notebooks.script_of(data) if notebooks.is_notebook(path) else data
-                if self._any_builtin.search(script):  # Removing comments is slow, and few files need it.
+                if self._any_builtin_pattern.search(script):  # Removing comments is slow, and few files need it.
                     texts.append(_without_comments(script))
         return Borrowing(
-            uses_a_builtin=any(map(self._any_builtin.search, texts)),
+            uses_a_builtin=any(map(self._any_builtin_pattern.search, texts)),
             builtin_modules=frozenset(
-                module for module, pattern in self._patterns.items() if any(map(pattern.search, texts))
+                module for module, pattern in self._module_patterns.items() if any(map(pattern.search, texts))
             ),
         )
 
@@ -70,18 +81,21 @@ class BorrowingFinder:
 def _builtin_modules(store: StoreReader) -> set[str]:
     try:
         targets = store.game_spec().load().bots.values()
-    except (GameError, InputError):  # The game's file has gone, or no longer works.
+    except (GameError, InputError):  # The game's file is missing or broken.
         return set()
     return {target.partition(":")[0] for target in targets}
 
 
 def _package_of_bots(module: str) -> str:
-    """Return the `bots` package that a built-in is in, or its own module if it shares that with the game's rules."""
+    """Return the package of a built-in bot's module if it is called `bots`, and otherwise the module itself.
+
+    Any other package may also hold the game's rules, which a bot is free to import.
+    """
     package = module.rpartition(".")[0]
     return package if package.rpartition(".")[2] == "bots" else module
 
 
-def _pattern_for(module: str) -> bytes:
+def _module_pattern(module: str) -> bytes:
     """Return a pattern for the module's full name, and for an import of it from its package."""
     package, _, name = module.rpartition(".")
     if not package:  # A single word could be any variable.
@@ -97,7 +111,7 @@ def _used_files(tree: Tree, unused: tuple[str, ...]) -> dict[str, bytes]:
 
 
 def _without_comments(code: bytes) -> bytes:
-    def kept(match: re.Match[bytes]) -> bytes:
+    def replacement(match: re.Match[bytes]) -> bytes:
         return match[0] if match["comment"] is None and match["docstring"] is None else b""
 
-    return _COMMENT_OR_STRING.sub(kept, code)
+    return _COMMENT_OR_STRING.sub(replacement, code)

@@ -1,4 +1,4 @@
-"""Writes a file that a teacher may have edited, and keeps what was there."""
+"""Write a file that a teacher may have edited, and keep a backup of its old content."""
 
 import os
 import shutil
@@ -8,15 +8,19 @@ from pathlib import Path
 from arena.common.system.files import cannot_write
 
 
-def write_keeping(path: Path, data: bytes, kept_in: Path | None = None) -> Path | None:
-    """Returns where the file's earlier content now is, if it differed."""
+def write_with_backup(path: Path, data: bytes, backup_folder: Path | None = None) -> Path | None:
+    """Write the file. If it had other content, copy that to a backup first and return the backup's path.
+
+    The backup goes beside the file, unless `backup_folder` is given. An empty file gets no backup.
+    """
     try:
-        kept = None
+        backup = None
         if path.is_file() and path.stat().st_size and path.read_bytes() != data:
-            names = ((kept_in or path.parent) / f"{path.stem}.previous-{number}{path.suffix}" for number in count(1))
-            kept = next(name for name in names if not os.path.lexists(name))
-            shutil.copy2(path, kept)
+            folder = backup_folder or path.parent
+            candidates = (folder / f"{path.stem}.previous-{number}{path.suffix}" for number in count(1))
+            backup = next(candidate for candidate in candidates if not os.path.lexists(candidate))
+            shutil.copy2(path, backup)
         path.write_bytes(data)
-        return kept
+        return backup
     except OSError as error:
         raise cannot_write(path, error) from None

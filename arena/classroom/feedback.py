@@ -1,4 +1,7 @@
-"""A feedback page for each student, which holds nothing about a classmate, and the zip that a platform takes back."""
+"""Write a feedback page for each student, and a zip of the pages to upload to the learning platform.
+
+A student's page must hold nothing about a classmate.
+"""
 
 import io
 import zipfile
@@ -27,67 +30,112 @@ from arena.results.store.folder import STUDENT_FEEDBACK
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 
-OWN_NAME, ANOTHERS_NAME = "Your bot", "Another bot"
+# A replay on a student's page shows these names in place of the names of students' bots.
+OWN_BOT_NAME = "Your bot"
+OTHER_BOT_NAME = "Another bot"
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_FAULTS_A_KIND = 2
-_LONGEST_DETAIL = 4000
+_MAX_EXAMPLES_PER_FAULT_KIND = 2
+_MAX_DETAIL_CHARS = 4000
 
 
 @dataclass(frozen=True)
 class FeedbackPack:
+    """A feedback pack says where the students' pages and their zip were written."""
+
     folder: Path
     archive: Path
     problems: list[str]
     pages: list[Path]
-    """In the order of the grades."""
+    """The pages are in the same order as the grades."""
 
 
 def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> FeedbackPack:
-    pages = _Pages(store, grading, grades)
+    renderer = _PageRenderer(store, grading, grades)
     students = [grade.match.student for grade in grades]
-    names = [f"{stem}.html" for stem in file_stems([f"{student.name} {student.id}" for student in students], "student")]
+    stems = file_stems([f"{student.name} {student.id}" for student in students], "student")
+    file_names = [f"{stem}.html" for stem in stems]
     folder = store.folder / STUDENT_FEEDBACK
     with replacing_folder(folder, "grades", private=True) as draft:
-        for name, grade in zip(names, grades, strict=True):
-            (draft / name).write_bytes(pages.page(grade, grade.match.student.label))
-    routes, problems = _addresses(grades, names, {bot.name: bot for bot in store.bots()})
-    archive, packed = folder.with_suffix(".zip"), io.BytesIO()
+        for file_name, grade in zip(file_names, grades, strict=True):
+            (draft / file_name).write_bytes(renderer.render_page(grade, grade.match.student.label))
+    entries, problems = _plan_zip(grades, file_names, {bot.name: bot for bot in store.bots()})
+    archive = folder.with_suffix(".zip")
+    buffer = io.BytesIO()
     try:
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as file:
-            for address, (position, team) in routes.items():
-                page = pages.page(grades[position], team) if team else (folder / names[position]).read_bytes()
-                file.writestr(address, page)
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as zip_file:
+            for path_in_zip, entry in entries.items():
+                if entry.team:
+                    page = renderer.render_page(grades[entry.position], entry.team)
+                else:
+                    page = (folder / file_names[entry.position]).read_bytes()
+                zip_file.writestr(path_in_zip, page)
         archive.touch(mode=0o600)
-        archive.write_bytes(packed.getvalue())
+        archive.write_bytes(buffer.getvalue())
     except OSError as error:
         raise cannot_write(archive, error) from None
-    return FeedbackPack(folder, archive, problems, [folder / name for name in names])
+    return FeedbackPack(folder, archive, problems, [folder / file_name for file_name in file_names])
 
 
-class _Pages:
+class _ReplayPriority(NamedTuple):
+    """A priority says how useful a lost game is to watch. The fields are compared in order, and higher is better."""
+
+    all_opponents_are_staff: bool
+    has_no_faults: bool
+    lost_to_benchmark: bool
+    """This is true if the grading gives points for beating a staff bot that won here."""
+    luck: float
+    """A game that was lost with good cards shows the most about the bot's play."""
+
+
+class _StaffResult(NamedTuple):
+    """A staff result is one row of the page's table "Against each staff bot"."""
+
+    name: str
+    games: int
+    ahead: int
+    share: float
+    low: float
+    high: float
+
+
+class _PageRenderer:
+    """The renderer reads all the games once, and can then render the page of any student."""
+
     def __init__(self, store: StoreReader, grading: Grading, grades: Sequence[Grade]) -> None:
-        self._store, self._grading = store, grading
-        self._staff = {bot.version: bot.name for bot in store.playing() if not bot.is_graded_under(grading)}
-        own = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
-        self._records = Records(own, self._staff, not store.settings.luck_left_in)
+        self._store = store
+        self._grading = grading
+        self._staff_names = {bot.version: bot.name for bot in store.playing() if not bot.is_graded_under(grading)}
+        # Each version maps to itself, so a page never counts the games of a classmate's identical bot.
+        student_versions = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
+        self._records = Records(student_versions, self._staff_names, not store.settings.luck_left_in)
+        # The faults are keyed by version and then by kind. Each is a game's id and the fault's detail.
         self._faults: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
-        self._lost: dict[str, tuple[tuple[object, ...], StoredGame]] = {}
+        self._lost_games: dict[str, StoredGame] = {}
+        best_priorities: dict[str, _ReplayPriority] = {}
         for game in store.games():
             self._records.add([game])
             for fault in game.faults:
-                self._faults[game.versions[fault.player]][fault.kind].append((game.id, fault.detail[:_LONGEST_DETAIL]))
+                version = game.versions[fault.player]
+                self._faults[version][fault.kind].append((game.id, fault.detail[:_MAX_DETAIL_CHARS]))
             for player, version in enumerate(game.versions):
-                if version in own and (merit := self._worth_watching(game, player)):
-                    best_so_far, _ = self._lost.get(version, ((), None))
-                    if merit > best_so_far:
-                        self._lost[version] = merit, game
-        self._games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
-        self._replays = Replays(self._games.heading)
+                if version not in student_versions:
+                    continue
+                priority = self._replay_priority(game, player)
+                if priority and (version not in best_priorities or priority > best_priorities[version]):
+                    best_priorities[version] = priority
+                    self._lost_games[version] = game
+        self._publisher = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
+        self._replays = Replays(self._publisher.heading)
 
-    def page(self, grade: Grade, title: str) -> bytes:
-        bot, value = grade.bot, final_value(grade)
+    def render_page(self, grade: Grade, title: str) -> bytes:
+        bot = grade.bot
         faults = self._faults.get(bot.version, {}) if bot else {}
+        program_notes: list[str] = []
+        if bot:
+            program_notes += what_ran(bot)
+            if bot.receipt:
+                program_notes += bot.receipt.notes
         return render(
             "feedback.html",
             _TEMPLATES,
@@ -95,77 +143,92 @@ class _Pages:
             league=self._store.settings.name,
             grading=self._grading,
             grade=grade,
-            value=value,
-            is_undecided=grade.match.status == UNCLEAR or (bot is None and grade.status == UNCLEAR),
-            has_luck=bool(self._store.settings.luck_left_in),
-            what_ran=[*what_ran(bot), *(bot.receipt.notes if bot.receipt else ())] if bot else [],
-            against=self._against_staff(bot) if bot else [],
-            faults=[(kind, len(found), found[:_FAULTS_A_KIND]) for kind, found in sorted(faults.items())],
-            lost=self._replay(bot) if bot else None,
+            value=final_value(grade),
+            match_is_unclear=grade.match.status == UNCLEAR or (bot is None and grade.status == UNCLEAR),
+            luck_left_in=bool(self._store.settings.luck_left_in),
+            program_notes=program_notes,
+            staff_results=self._staff_results(bot) if bot else [],
+            faults_by_kind=sorted(faults.items()),
+            max_examples=_MAX_EXAMPLES_PER_FAULT_KIND,
+            lost_game=self._lost_game_replay(bot) if bot else None,
         )
 
-    def _worth_watching(self, game: StoredGame, player: int) -> tuple[object, ...]:
-        """Nothing unless a staff bot beat it. Best is one that was played out, among staff, with good cards."""
+    def _replay_priority(self, game: StoredGame, player: int) -> _ReplayPriority | None:
+        """Return how useful the game is for this player to watch, or None if no staff bot finished ahead of it."""
         winners = [
-            self._staff[version]
+            self._staff_names[version]
             for version, place in zip(game.versions, game.places, strict=True)
-            if version in self._staff and place < game.places[player]
+            if version in self._staff_names and place < game.places[player]
         ]
         if not winners:
-            return ()
-        among_staff = sum(version not in self._staff for version in game.versions) == 1
-        counts = any(name in self._grading.beat for name in winners)
-        return among_staff, not game.faults, counts, game.luck[player] if game.luck else 0.0
-
-    def _against_staff(self, bot: StoredBot) -> list[tuple[str, int, int, float, float, float]]:
-        rows = []
-        for version, name in self._staff.items():
-            if (record := self._records.of(bot.version, version)).games:
-                estimate = record.without_luck()
-                rows.append(
-                    (name, record.games, record.ahead, min(max(estimate.mean, 0), 1), *share_interval(estimate))
-                )
-        return rows
-
-    def _replay(self, bot: StoredBot) -> dict[str, object] | None:
-        if bot.version not in self._lost:
             return None
-        game = self._lost[bot.version][1]
-        names = [OWN_NAME if each == bot.version else self._staff.get(each, ANOTHERS_NAME) for each in game.versions]
-        public = replace(self._games.game(game.id), bots=names)
-        _, winner = min(pair for pair in zip(game.places, names, strict=True) if pair[1] in self._staff.values())
-        return {"id": game.id, "winner": winner, "page": self._replays.page(public).decode()}
+        return _ReplayPriority(
+            all_opponents_are_staff=sum(version not in self._staff_names for version in game.versions) == 1,
+            has_no_faults=not game.faults,
+            lost_to_benchmark=any(name in self._grading.beat for name in winners),
+            luck=game.luck[player] if game.luck else 0.0,
+        )
+
+    def _staff_results(self, bot: StoredBot) -> list[_StaffResult]:
+        results = []
+        for version, name in self._staff_names.items():
+            record = self._records.of(bot.version, version)
+            if record.games:
+                estimate = record.without_luck()
+                share = min(max(estimate.mean, 0), 1)
+                low, high = share_interval(estimate)
+                results.append(_StaffResult(name, record.games, record.ahead, share, low, high))
+        return results
+
+    def _lost_game_replay(self, bot: StoredBot) -> dict[str, object] | None:
+        """Return the id, the best staff bot and the replay page of a game that the bot lost to staff, if any."""
+        if bot.version not in self._lost_games:
+            return None
+        game = self._lost_games[bot.version]
+        names = [
+            OWN_BOT_NAME if version == bot.version else self._staff_names.get(version, OTHER_BOT_NAME)
+            for version in game.versions
+        ]
+        public_game = replace(self._publisher.game(game.id), bots=names)
+        staff_places = [
+            (place, name) for place, name in zip(game.places, names, strict=True) if name in self._staff_names.values()
+        ]
+        _, winner = min(staff_places)
+        return {"id": game.id, "winner": winner, "page": self._replays.page(public_game).decode()}
 
 
-class Route(NamedTuple):
+class _ZipEntry(NamedTuple):
+    """A zip entry says whose page goes into one file of the zip."""
+
     position: int
-    """Among the grades."""
+    """This is the student's index in the list of grades."""
     team: str = ""
-    """If the platform shows it to a whole group, which the page is then addressed to."""
+    """If the platform shows the file to a whole group, the page has this title in place of the student's name."""
 
 
-def _addresses(
+def _plan_zip(
     grades: Sequence[Grade], file_names: Sequence[str], bots: Mapping[str, StoredBot]
-) -> tuple[dict[str, Route], list[str]]:
+) -> tuple[dict[str, _ZipEntry], list[str]]:
     """Return whose page goes to each path of the zip, and a message about the students who are left out of it.
 
-    If no platform takes a zip back, the files keep their names.
+    If no submission came from a platform that accepts a zip of feedback, the pages keep their file names.
     """
     platforms = {bot.receipt.platform for bot in bots.values() if bot.receipt and bot.receipt.reply_to}
     if not platforms:
-        return {name: Route(position) for position, name in enumerate(file_names)}, []
-    # Where Moodle's teams have one folder each, it reads every number as a group's.
-    by_participant = moodle.NAME in platforms and not any(grade.match.is_a_teams for grade in grades)
-    readers = defaultdict(list)
+        return {file_name: _ZipEntry(position) for position, file_name in enumerate(file_names)}, []
+    # If Moodle's download had one folder for each team, Moodle reads every number in the zip as a group's number.
+    use_participant_ids = moodle.NAME in platforms and not any(grade.match.is_a_teams for grade in grades)
+    positions_by_path = defaultdict(list)
     for position, grade in enumerate(grades):
-        readers[_address(grade, bots, by_participant)].append(position)
-    routes, left_out = {}, readers.pop("", [])
-    for address, positions in readers.items():
-        first = grades[positions[0]]
-        if len(positions) == 1 and not first.match.is_a_teams:
-            routes[address] = Route(positions[0])
-        elif len({_personal_part(grades[position]) for position in positions}) == 1:
-            routes[address] = Route(positions[0], first.match.student.team or "Your team")
+        positions_by_path[_path_in_zip(grade, bots, use_participant_ids)].append(position)
+    left_out = positions_by_path.pop("", [])
+    entries = {}
+    for path, positions in positions_by_path.items():
+        first_grade = grades[positions[0]]
+        if len(positions) == 1 and not first_grade.match.is_a_teams:
+            entries[path] = _ZipEntry(positions[0])
+        elif len({_personal_details(grades[position]) for position in positions}) == 1:
+            entries[path] = _ZipEntry(positions[0], first_grade.match.student.team or "Your team")
         else:
             left_out += positions
     names = [grades[position].match.student.label for position in sorted(left_out) if grades[position].bot]
@@ -173,16 +236,20 @@ def _addresses(
         "The zip cannot take feedback to those who sent nothing themselves, or whose grade differs from their group's. "
         f"Hand them theirs from the folder: {listing(names, 20)}."
     )
-    return routes, [problem] if names else []
+    return entries, [problem] if names else []
 
 
-def _address(grade: Grade, bots: Mapping[str, StoredBot], by_participant: bool) -> str:
+def _path_in_zip(grade: Grade, bots: Mapping[str, StoredBot], use_participant_ids: bool) -> str:
+    """Return the path at which the platform expects this student's feedback, or "" if there is no such path."""
     match = grade.match
-    if participant := by_participant and dict(match.student.platform_ids).get(moodle.NAME):
-        return moodle.reply_to(match.student.name, participant)
+    if use_participant_ids:
+        participant_id = dict(match.student.platform_ids).get(moodle.NAME)
+        if participant_id:
+            return moodle.reply_to(match.student.name, participant_id)
     receipt = bots[match.own].receipt if match.own else None
     return receipt.reply_to if receipt else ""
 
 
-def _personal_part(grade: Grade) -> object:
+def _personal_details(grade: Grade) -> object:
+    """Return the parts of a grade that must be equal for the members of a group to share one page."""
     return final_value(grade), grade.override, grade.match.bot

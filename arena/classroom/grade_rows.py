@@ -1,4 +1,7 @@
-"""The rows of grades.csv, and what a person should look at. The columns are public: see docs/reference/grading.md."""
+"""Build the rows of grades.csv, and list the problems that a person should look at.
+
+The columns are public: see docs/reference/grading.md.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,10 +27,11 @@ from arena.results.versions import entry_of
 
 Row = dict[str, Any]
 
-EVIDENCE = ("points", "ahead", "games", "share", "low", "high", "needed")
+BENCHMARK_COLUMNS = ("points", "ahead", "games", "share", "low", "high", "needed")
+"""Each staff bot in `beat` has these columns, after its name and an underscore."""
 
-_NAMES_SHOWN = 20
-_ON_FLAGS = {
+_MAX_NAMES_SHOWN = 20
+_FLAG_MESSAGES = {
     IMPRECISE: "Not yet as precise as `within` asks: {}. Run the league again, or raise `max_games`.",
     NEVER_MET: "Never met a bot in `beat`: {}. Run the league again, with more games or as a gauntlet.",
     UNCHANGED_KIT: "Sent the starter kit unchanged, and graded on it: {}.",
@@ -40,93 +44,123 @@ _ON_FLAGS = {
 }
 
 
-def row_of(grade: Grade, grading: Grading) -> Row:
-    student, marks, bot, lateness = grade.match.student, grade.marks, grade.bot, grade.lateness
-    row: Row = {"id": student.id, "name": student.name, "team": student.team, "bot": grade.match.bot}
-    row |= {
+def make_grade_row(grade: Grade, grading: Grading) -> Row:
+    """Return one student's row. The order in which the keys are first added is the order of the columns."""
+    student = grade.match.student
+    bot = grade.bot
+    row: Row = {
+        "id": student.id,
+        "name": student.name,
+        "team": student.team,
+        "bot": grade.match.bot,
         "grade": final_value(grade),
         "status": grade.status,
         "within_luck": None,
         "note": " ".join(grade.notes) or None,
     }
-    evidence = [f"{name}_{part}" for name in grading.beat for part in EVIDENCE]
-    row |= dict.fromkeys(["base", *evidence, "rank_bonus", "rank", "rank_best", "rank_worst", "faults"])
-    if marks:
-        row |= _evidence(marks, grade)
-    received = bot.receipt.time if bot and bot.receipt else None
-    time = lateness.time if lateness else received
+    benchmark_columns = [f"{name}_{column}" for name in grading.beat for column in BENCHMARK_COLUMNS]
+    row |= dict.fromkeys(["base", *benchmark_columns, "rank_bonus", "rank", "rank_best", "rank_worst", "faults"])
+    if grade.marks:
+        row |= _marks_columns(grade.marks, grade)
+    receipt_time = bot.receipt.time if bot and bot.receipt else None
+    time = grade.lateness.time if grade.lateness else receipt_time
     row |= {
-        "entry": bot and entry_of(bot),
-        "version": bot and bot.version,
+        "entry": entry_of(bot) if bot else None,
+        "version": bot.version if bot else None,
         "grade_low": grade.low,
         "grade_high": grade.high,
         "flags": "; ".join(grade.flags) or None,
         "matched_by": grade.match.by or None,
-        "submitted": time and show_time(time),
+        "submitted": show_time(time) if time else None,
         "late_penalty": grade.penalty or None,
-        "override": grade.override and grade.override.reason,
+        "override": grade.override.reason if grade.override else None,
         "computed": grade.value,
     }
-    return {key: _tidy(value) for key, value in row.items()}
+    return {key: _round_cell(value) for key, value in row.items()}
 
 
 def final_value(grade: Grade) -> float | str | None:
-    """Text only if the teacher typed some."""
-    if grade.by_hand is None:
+    """Return the grade to hand out: the teacher's edit if there is one, and otherwise the computed value.
+
+    The result is text only if the teacher typed something other than a number. It is None if there is no grade.
+    """
+    if grade.manual_edit is None:
         return None if grade.value is None else round(grade.value, 4)
-    number = parse_decimal(grade.by_hand)
-    return (grade.by_hand or None) if number is None else number
+    number = parse_decimal(grade.manual_edit)
+    if number is not None:
+        return number
+    return grade.manual_edit or None
 
 
-def problems_with(grades: Sequence[Grade], rows: Sequence[Row], grading: Grading, is_served: bool) -> list[str]:
+def find_grade_problems(grades: Sequence[Grade], rows: Sequence[Row], grading: Grading, is_served: bool) -> list[str]:
+    """Return a message for each group of grades that a person should look at.
+
+    `is_served` is true for the final of a live competition, which is graded again on its server.
+    """
     problems = []
-    withheld = [grade.bot for grade in grades if grade.bot and grade.value is None]
-    if blameless := [bot.name for bot in withheld if bot.may_be_blameless and not bot.was_retired_by_staff]:
-        again = "and grade again on the server" if is_served else "run the league with --update, and grade again"
+    withheld_bots = [grade.bot for grade in grades if grade.bot and grade.value is None]
+    blameless = [bot.name for bot in withheld_bots if bot.may_be_blameless and not bot.was_retired_by_staff]
+    if blameless:
+        next_step = "and grade again on the server" if is_served else "run the league with --update, and grade again"
         problems.append(
             "No grade, because this host or an open question may be why they could not play: "
-            f"{', '.join(dict.fromkeys(blameless))}. Mend what each note says, {again}: "
+            f"{', '.join(dict.fromkeys(blameless))}. Mend what each note says, {next_step}: "
             "the others' ranks may change too."
         )
-    for flag, text in _ON_FLAGS.items():
-        if flagged := [grade.match.student.label for grade in grades if flag in grade.flags]:
-            problems.append(text.format(listing(flagged, _NAMES_SHOWN)))
-    if close := sum(row["within_luck"] not in (None, "", IMPRECISE) for row in rows):
+    for flag, message in _FLAG_MESSAGES.items():
+        flagged = [grade.match.student.label for grade in grades if flag in grade.flags]
+        if flagged:
+            problems.append(message.format(listing(flagged, _MAX_NAMES_SHOWN)))
+    within_luck_count = sum(row["within_luck"] not in (None, "", IMPRECISE) for row in rows)
+    if within_luck_count:
         problems.append(
-            f"Within luck of a threshold: {close} of {len(rows)}. Raise games_per_bot to settle more, or give partial "
-            "credit with `from`, `to` and `within`."
+            f"Within luck of a threshold: {within_luck_count} of {len(rows)}. Raise games_per_bot to settle more, or "
+            "give partial credit with `from`, `to` and `within`."
         )
-    if off_the_scale := [grade.match.student.label for grade in grades if _is_off_the_scale(grade, grading.top)]:
+    out_of_range = [grade.match.student.label for grade in grades if _is_out_of_range(grade, grading.top)]
+    if out_of_range:
         problems.append(
             f"An override or an edit takes their grades outside 0 to {grading.top:g}, which a gradebook may refuse: "
-            f"{listing(off_the_scale, _NAMES_SHOWN)}."
+            f"{listing(out_of_range, _MAX_NAMES_SHOWN)}."
         )
-    if ungraded := [grade.match.student.label for grade in grades if final_value(grade) is None]:
-        problems.append(f"No grade yet, for the reason in each one's note: {listing(ungraded, _NAMES_SHOWN)}.")
+    ungraded = [grade.match.student.label for grade in grades if final_value(grade) is None]
+    if ungraded:
+        problems.append(f"No grade yet, for the reason in each one's note: {listing(ungraded, _MAX_NAMES_SHOWN)}.")
     return problems
 
 
-def _is_off_the_scale(grade: Grade, top: float) -> bool:
-    value, is_the_teachers = final_value(grade), bool(grade.override or grade.by_hand)
-    return is_the_teachers and isinstance(value, int | float) and not 0 <= value <= round(top, 4)
+def _is_out_of_range(grade: Grade, max_grade: float) -> bool:
+    """Return whether an override or an edit has put the grade outside the range from 0 to `max_grade`."""
+    value = final_value(grade)
+    changed_by_teacher = bool(grade.override or grade.manual_edit)
+    return changed_by_teacher and isinstance(value, int | float) and not 0 <= value <= round(max_grade, 4)
 
 
-def _evidence(marks: Marks, grade: Grade) -> Row:
+def _marks_columns(marks: Marks, grade: Grade) -> Row:
     rank = marks.rank
     row: Row = {"base": marks.base, "rank_bonus": marks.rank_bonus, "faults": marks.forfeits}
     row |= {"rank": rank.rank, "rank_best": rank.best, "rank_worst": rank.worst}
-    for name, each in marks.results.items():
-        values = each.points, each.ahead, each.games, each.share, each.low, each.high, each.benchmark.share
-        row |= {f"{name}_{part}": value for part, value in zip(EVIDENCE, values, strict=True)}
-    close = [name for name, result in marks.results.items() if result.is_close and not marks.never_finished]
-    if marks.rank_is_close:
-        close.append("rank")
+    for name, result in marks.results.items():
+        row |= {
+            f"{name}_points": result.points,
+            f"{name}_ahead": result.ahead,
+            f"{name}_games": result.games,
+            f"{name}_share": result.share,
+            f"{name}_low": result.low,
+            f"{name}_high": result.high,
+            f"{name}_needed": result.benchmark.share,
+        }
+    within_luck = [name for name, result in marks.results.items() if result.is_within_luck and not marks.never_finished]
+    if marks.rank_is_within_luck:
+        within_luck.append("rank")
     if IMPRECISE in grade.flags:
-        close.append(IMPRECISE)
-    return row | {"within_luck": "; ".join(close)}
+        within_luck.append(IMPRECISE)
+    return row | {"within_luck": "; ".join(within_luck)}
 
 
-def _tidy(value: object) -> object:
+def _round_cell(value: object) -> object:
+    """Round a float to four decimals, and turn it into an int if it is whole. Leave other values unchanged."""
     if not isinstance(value, float):
         return value
-    return int(rounded) if (rounded := round(value, 4)).is_integer() else rounded
+    rounded = round(value, 4)
+    return int(rounded) if rounded.is_integer() else rounded

@@ -1,6 +1,7 @@
-"""The teacher's own export, with only the grade cells changed."""
+"""Fill the grades into the gradebook that a teacher exported from their platform. No other cell changes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,216 +17,286 @@ from arena.league.roster.index import NOBODY, RosterIndex, Rows, as_id
 from arena.league.roster.reader import Listing
 from arena.league.roster.student import Student
 
-NEW_COLUMN = "Grade"
+NEW_COLUMN_TITLE = "Grade"
 
-_NAMES_SHOWN = 20
+_MAX_NAMES_SHOWN = 20
 
-EXEMPT = ("ex", "exempt", "excused", "n/a")
+EXEMPT_MARKERS = ("ex", "exempt", "excused", "n/a")
+"""A cell with one of these texts means that the student is exempt. It is never overwritten."""
 
-# An assignment in Canvas, Blackboard and Brightspace. Blackboard's totals are "up to" their points.
-_ASSIGNMENTS = (
+# These match the title of an assignment's column in Canvas, Blackboard, Brightspace and Moodle.
+_ASSIGNMENT_TITLES = (
     re.compile(r"(?P<name>.+) \(\d+\)"),
-    re.compile(r"(?P<name>.+?) ?(\[[^\]:]*: ?(?P<most>[\d.,]+)[^\]]*\])? ?\|\d+"),
-    re.compile(r"(?P<name>.+?)( Points Grade)? <\w+ MaxPoints: ?(?P<most>[\d.,]+).*>|(?P<plain>.+) Points Grade"),
+    re.compile(r"(?P<name>.+?) ?(\[[^\]:]*: ?(?P<max>[\d.,]+)[^\]]*\])? ?\|\d+"),
+    re.compile(r"(?P<name>.+?)( Points Grade)? <\w+ MaxPoints: ?(?P<max>[\d.,]+).*>|(?P<plain>.+) Points Grade"),
     re.compile(r"(?:Assignment|Devoir|Aufgabe|Tarea) ?: (?P<name>.+) \((Real|Brut|Punkte)\)"),
 )
-_A_TOTAL = re.compile(r".*\[[^\]:]*: ?[^\d\s].*\] ?\|\d+|(Weighted )?Total \[.*")
-_GRADE = (
+# This matches the title of a Blackboard total, which looks like an assignment's but says "up to" before its points.
+_TOTAL_TITLE = re.compile(r".*\[[^\]:]*: ?[^\d\s].*\] ?\|\d+|(Weighted )?Total \[.*")
+_GRADE_TITLES = (
     "grade note bewertung calificacion valutazione nota cijfer mark score points totalscore pointsawarded punkte voto"
 )
-_MOST = re.compile(r"max|bestwertung|pointsavailable|outof|notemax|calificacionmax|valutazionemass|notamax")
-_NO_GRADE = re.compile(r"feedback|comment|komment|coment|remar|notes|section|group|status|statut|date|time|id$")
-_SAYS_BOT = {"bot", "bots", "arena", "tournament", "tournoi", "turnier"}
-_LAST_IN_BRIGHTSPACE = "endoflineindicator"
+_MAXIMUM_TITLE = re.compile(r"max|bestwertung|pointsavailable|outof|notemax|calificacionmax|valutazionemass|notamax")
+_NON_GRADE_TITLE = re.compile(r"feedback|comment|komment|coment|remar|notes|section|group|status|statut|date|time|id$")
+_BOT_ASSIGNMENT_WORDS = {"bot", "bots", "arena", "tournament", "tournoi", "turnier"}
+_BRIGHTSPACE_LAST_TITLE = "endoflineindicator"
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledExport:
     data: bytes
     summary: str
+    """The summary says how many grades went into which column."""
     problems: list[str]
 
 
-def fill(
-    table: Listing, path: Path, grades: Sequence[Grade], top: float, column_name: str | None, hints: Sequence[str]
-) -> Filled:
-    header, found = table.layout.header, _find_grade_column(table, path, column_name, hints)
-    column = len(header.cells) if found is None else found
+def fill_export(
+    table: Listing, path: Path, grades: Sequence[Grade], max_grade: float, column_name: str | None, hints: Sequence[str]
+) -> FilledExport:
+    """Return the export with the grades filled in. `table` was read from `path`, and nothing is written.
+
+    The grades go in the column `column_name`. Without one, the column is found by its title, with the help of `hints`:
+    the names of the league and of its assignment. If the export has no column for grades, one is added.
+    """
+    header = table.layout.header
+    existing_column = _find_grade_column(table, path, column_name, hints)
+    column = len(header.cells) if existing_column is None else existing_column
     changes: dict[tuple[int, int], float | str] = {}
-    owners = _owners([student for _, student in table.students], [grade.match.student for grade in grades])
-    if not any(owner is not None for owner in owners):
-        raise InputError(f"No student in {path} is on the league's roster. Is it this class's export?")
-    strangers, kept, exempt, replaced = [], [], [], []
-    for (row, student), owner in zip(table.students, owners, strict=True):
-        before, value = row.cell(column), None if owner is None else final_value(grades[owner])
-        if owner is None:
-            strangers.append(student.full_label)
-        elif before.lower() in EXEMPT:
-            exempt.append(f"{student.label} ({before})")
-        elif not isinstance(value, int | float):
-            kept.append(f"{student.label} (still {before})" if before else student.label)
-        else:
-            if parse_decimal(before) != value:
-                changes[row.line, column] = value
-            if parse_decimal(before) not in (None, value):
-                replaced.append(f"{student.label} (from {before} to {value:g})")
-    absent = [grade.match.student.full_label for position, grade in enumerate(grades) if position not in owners]
-    problems = [
-        f"{title}: {listing(names, _NAMES_SHOWN)}."
-        for title, names in (
-            (f"In {path.name} but not surely on the roster, so their cells are as they were", strangers),
-            (f"On the roster but not surely in {path.name}, so their grades are not in it", absent),
-            ("The gradebook exempts them, so their cells are as they were", exempt),
-            ("They have no grade, so their cells are as they were", kept),
-            ("Grades that the gradebook had, and that are replaced", replaced),
-        )
-        if names
-    ]
-    filled = len(table.students) - len(strangers) - len(kept) - len(exempt)
-    if found is None:
-        changes = {(row.line, column): "" for row in table.layout.body} | changes | {(header.line, column): NEW_COLUMN}
-        problems.append(f"{path.name} has no column for grades, so one called '{NEW_COLUMN}' is added.")
-    elif (most := _points_possible(table, found)) is not None and abs(most - top) > 1e-6:
-        problems.append(
-            f"The column is out of {most:g}, but the league's grading gives up to {top:g}, and nothing is rescaled. "
-            "Make them agree before you import it."
-        )
-    summary = f"{count(filled, 'grade')} in the column '{NEW_COLUMN if found is None else header.cells[found]}'"
-    return Filled(
-        table.layout.sheet.rewritten(changes), summary, [*(f"{path.name}: {note}" for note in table.notes), *problems]
+    roster_rows = _match_to_roster(
+        [student for _, student in table.students], [grade.match.student for grade in grades]
     )
+    if all(roster_row is None for roster_row in roster_rows):
+        raise InputError(f"No student in {path} is on the league's roster. Is it this class's export?")
+    not_on_roster, ungraded, exempt, replaced = [], [], [], []
+    for (row, student), roster_row in zip(table.students, roster_rows, strict=True):
+        if roster_row is None:
+            not_on_roster.append(student.full_label)
+            continue
+        old_text = row.cell(column)
+        value = final_value(grades[roster_row])
+        if old_text.lower() in EXEMPT_MARKERS:
+            exempt.append(f"{student.label} ({old_text})")
+        elif not isinstance(value, int | float):
+            ungraded.append(f"{student.label} (still {old_text})" if old_text else student.label)
+        else:
+            old_value = parse_decimal(old_text)
+            if old_value != value:
+                changes[row.line, column] = value
+                if old_value is not None:
+                    replaced.append(f"{student.label} (from {old_text} to {value:g})")
+    not_in_export = [
+        grade.match.student.full_label for position, grade in enumerate(grades) if position not in roster_rows
+    ]
+    groups = (
+        (f"In {path.name} but not surely on the roster, so their cells are as they were", not_on_roster),
+        (f"On the roster but not surely in {path.name}, so their grades are not in it", not_in_export),
+        ("The gradebook exempts them, so their cells are as they were", exempt),
+        ("They have no grade, so their cells are as they were", ungraded),
+        ("Grades that the gradebook had, and that are replaced", replaced),
+    )
+    problems = [f"{title}: {listing(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+    if existing_column is None:
+        column_title = NEW_COLUMN_TITLE
+        empty_cells = {(row.line, column): "" for row in table.layout.body}
+        changes = empty_cells | changes | {(header.line, column): NEW_COLUMN_TITLE}
+        problems.append(f"{path.name} has no column for grades, so one called '{NEW_COLUMN_TITLE}' is added.")
+    else:
+        column_title = header.cells[existing_column]
+        column_max = _points_possible(table, existing_column)
+        if column_max is not None and abs(column_max - max_grade) > 1e-6:
+            problems.append(
+                f"The column is out of {column_max:g}, but the league's grading gives up to {max_grade:g}, and nothing "
+                "is rescaled. Make them agree before you import it."
+            )
+    filled_count = len(table.students) - len(not_on_roster) - len(ungraded) - len(exempt)
+    summary = f"{count(filled_count, 'grade')} in the column '{column_title}'"
+    notes = [f"{path.name}: {note}" for note in table.notes]
+    return FilledExport(table.layout.sheet.rewritten(changes), summary, notes + problems)
 
 
-def _owners(listed: Sequence[Student], roster: Sequence[Student]) -> list[int | None]:
-    """For each of the gradebook's students, their row of the roster: by an id or a whole name, and no conflict."""
-    if list(listed) == list(roster):
+def _match_to_roster(exported: Sequence[Student], roster: Sequence[Student]) -> list[int | None]:
+    """Return the roster row of each student in the export, or None for a student who has no certain match.
+
+    Students are matched by an id or by their whole name.
+    """
+    if list(exported) == list(roster):
         return list(range(len(roster)))
     index = RosterIndex(roster)
-    by_id = [NOBODY.union(*(index.with_id(text) for text in _ids(student))) for student in listed]
-    by_name = [index.named(student.name) for student in listed]
-    share_ids = any(ids & names for ids, names in zip(by_id, by_name, strict=True))
-    found = [
-        _owner(student, ids, names, roster, share_ids)
-        for student, ids, names in zip(listed, by_id, by_name, strict=True)
-    ]
-    # One student may be listed twice, but two students cannot be one.
-    claimants = {owner: {listed[at] for at, other in enumerate(found) if other == owner} for owner in set(found)}
-    repeats = {owner for owner in claimants if found.count(owner) > 1 and not all(map(_ids, claimants[owner]))}
-    return [owner if len(claimants[owner]) == 1 and owner not in repeats else None for owner in found]
+    rows_by_id = [NOBODY.union(*(index.with_id(text) for text in _student_ids(student))) for student in exported]
+    rows_by_name = [index.named(student.name) for student in exported]
+    # If some student matches by both id and name, then the export and the roster use the same kind of id.
+    same_id_scheme = any(by_id & by_name for by_id, by_name in zip(rows_by_id, rows_by_name, strict=True))
+    matched_rows = []
+    students_by_row = defaultdict(list)
+    for student, by_id, by_name in zip(exported, rows_by_id, rows_by_name, strict=True):
+        row = _find_roster_row(student, by_id, by_name, roster, same_id_scheme)
+        matched_rows.append(row)
+        students_by_row[row].append(student)
+    return [row if _is_one_student(students_by_row[row]) else None for row in matched_rows]
 
 
-def _owner(student: Student, by_id: Rows, by_name: Rows, roster: Sequence[Student], share_ids: bool) -> int | None:
+def _is_one_student(students: Sequence[Student]) -> bool:
+    """Return whether these lines of the export, which match the same roster row, are certainly one person.
+
+    A student may be listed twice. But two equal lines without an id may be two people with the same name.
+    """
+    if len(students) == 1:
+        return True
+    return len(set(students)) == 1 and bool(_student_ids(students[0]))
+
+
+def _find_roster_row(
+    student: Student, by_id: Rows, by_name: Rows, roster: Sequence[Student], same_id_scheme: bool
+) -> int | None:
+    """Return the student's one roster row, given the rows that match their id and their name, or else None."""
     if by_id and by_name:
         rows = by_id & by_name
     elif by_id:
-        is_sure = share_ids or not student.name or not any(roster[row].name for row in by_id)
-        rows = by_id if is_sure or any(len(as_id(text)) >= 4 for text in _ids(student)) else NOBODY
+        # Only the id matches. A short id may match by chance, so it counts only if the files use the same kind of id,
+        # or if there are no names to compare.
+        cannot_compare_names = not student.name or not any(roster[row].name for row in by_id)
+        has_long_id = any(len(as_id(text)) >= 4 for text in _student_ids(student))
+        rows = by_id if same_id_scheme or cannot_compare_names or has_long_id else NOBODY
+    elif same_id_scheme and _student_ids(student):
+        # Only the name matches, so a row that has another id is another person.
+        rows = frozenset(row for row in by_name if not _student_ids(roster[row]))
     else:
-        rows = frozenset(row for row in by_name if not (share_ids and _ids(student) and _ids(roster[row])))
+        rows = by_name
     if len(rows) > 1:
         rows = frozenset(row for row in rows if as_id(student.id) and as_id(roster[row].id) == as_id(student.id))
     return min(rows) if len(rows) == 1 else None
 
 
-def _ids(student: Student) -> list[str]:
+def _student_ids(student: Student) -> list[str]:
     return [text for text in (student.id, *student.aliases) if text]
 
 
-def _find_grade_column(table: Listing, path: Path, named: str | None, hints: Sequence[str]) -> int | None:
+def _find_grade_column(table: Listing, path: Path, column_name: str | None, hints: Sequence[str]) -> int | None:
     """Return the column that the grades go in, or None if the export has no grade column.
 
-    `hints` are the names of the league and of its assignment.
+    `hints` are the names of the league and of its assignment. Raise InputError if the choice is not clear.
     """
     titles = table.layout.header.cells
-    candidates = _candidates(table)
-    if named is not None:
-        return _named(named, titles, table, path)
+    candidates = _candidate_columns(table)
+    if column_name is not None:
+        return _find_named_column(column_name, titles, table, path)
     if not candidates:
-        if _LAST_IN_BRIGHTSPACE in map(squash, titles):
+        if _BRIGHTSPACE_LAST_TITLE in map(squash, titles):
             raise InputError(f"{path} has no column of points. Make the grade item in Brightspace, and export it.")
         return None
-    empty = [column for column in candidates if not any(_number(row.cell(column)) for row, _ in table.students)]
-    by_name = [column for column in candidates if squash(_name(titles[column])) in map(squash, hints)]
-    telling = _SAYS_BOT | {word for hint in hints for word in words(hint) if len(word) > len("game")}
-    by_word = [column for column in candidates if telling.intersection(words(_name(titles[column])))]
-    # The only assignment of an export may still be another, and already graded.
-    is_full = sum(_number(row.cell(candidates[0])) for row, _ in table.students) > len(table.students) / 2
-    if len(candidates) == 1 and (by_word or not is_full or not _assignment(titles[candidates[0]])):
-        return candidates[0]
-    for found in (by_name, by_word if set(by_word) <= set(empty) else []):
-        if len(found) == 1:
-            return found[0]
-    example = _name(titles[(by_word or empty or candidates)[0]])
+    ungraded = [column for column in candidates if _count_numbers(table, column) == 0]
+    by_name = [column for column in candidates if squash(_assignment_name(titles[column])) in map(squash, hints)]
+    keywords = _BOT_ASSIGNMENT_WORDS | {word for hint in hints for word in words(hint) if len(word) > len("game")}
+    by_keyword = [column for column in candidates if keywords.intersection(words(_assignment_name(titles[column])))]
+    if len(candidates) == 1:
+        [column] = candidates
+        # The only assignment in an export may still be a different one, which has already been graded.
+        is_mostly_graded = _count_numbers(table, column) > len(table.students) / 2
+        if by_keyword or not is_mostly_graded or not _match_assignment_title(titles[column]):
+            return column
+    if len(by_name) == 1:
+        return by_name[0]
+    if len(by_keyword) == 1 and by_keyword[0] in ungraded:
+        return by_keyword[0]
+    suggested_columns = by_keyword or ungraded or candidates
+    example = _assignment_name(titles[suggested_columns[0]])
     raise InputError(
         f"Which column of {path} is for these grades: {listing([titles[column] for column in candidates], 30)}? "
         f"Name it, as in --column '{example}'."
     )
 
 
+def _count_numbers(table: Listing, column: int) -> int:
+    return sum(_is_number(row.cell(column)) for row, _ in table.students)
+
+
 def _points_possible(table: Listing, column: int) -> float | None:
+    """Return the column's maximum grade, from its title, the row of maximums or the next column. It may be unknown."""
     titles = table.layout.header.cells
-    if (match := _assignment(titles[column])) and (most := match.groupdict().get("most")):
-        return parse_decimal(most)
+    match = _match_assignment_title(titles[column])
+    max_in_title = match.groupdict().get("max") if match else None
+    if max_in_title:
+        return parse_decimal(max_in_title)
     if table.scale:
         return parse_decimal(table.scale.cell(column))
-    if _is_a_maximum(table, column + 1):
-        return parse_decimal(table.students[0][0].cell(column + 1))
+    if _is_maximum_column(table, column + 1):
+        first_row, _ = table.students[0]
+        return parse_decimal(first_row.cell(column + 1))
     return None
 
 
-def _candidates(table: Listing) -> list[int]:
+def _candidate_columns(table: Listing) -> list[int]:
+    """Return the columns that may be for grades. Four tests are tried, and the first that finds any decides."""
     titles = table.layout.header.cells
-    taken = {column for columns in table.layout.columns.values() for column in columns}
-    free = [column for column, title in enumerate(titles) if title and column not in taken]
-    assignments = [column for column in free if _assignment(titles[column]) and not _A_TOTAL.fullmatch(titles[column])]
-    free = [column for column in free if all(_is_a_grade(row.cell(column)) for row, _ in table.students)]
-    titled = [column for column in free if squash(titles[column]) in _GRADE.split()]
-    # In Moodle's worksheet, in any language, the grade stands before its maximum.
-    before_a_maximum = [column for column in free if _is_a_maximum(table, column + 1)]
-    # A column of numbers under an unknown title may be anything, and is never written over unasked.
-    empty = [
+    roster_columns = {column for columns in table.layout.columns.values() for column in columns}
+    other_columns = [column for column, title in enumerate(titles) if title and column not in roster_columns]
+    assignments = [
         column
-        for column in free
-        if not any(row.cell(column) for row, _ in table.students)
-        if not known_columns([titles[column]]) and not _NO_GRADE.search(squash(titles[column]))
+        for column in other_columns
+        if _match_assignment_title(titles[column]) and not _TOTAL_TITLE.fullmatch(titles[column])
     ]
-    return assignments or titled or before_a_maximum or empty
+    numeric = [
+        column for column in other_columns if all(_could_be_grade(row.cell(column)) for row, _ in table.students)
+    ]
+    with_grade_title = [column for column in numeric if squash(titles[column]) in _GRADE_TITLES.split()]
+    # In Moodle's grading worksheet, in any language, the grade is in the column before its maximum.
+    before_maximum = [column for column in numeric if _is_maximum_column(table, column + 1)]
+    # Numbers under an unknown title could be anything, so such a column is a candidate only if it is empty.
+    empty = []
+    for column in numeric:
+        if any(row.cell(column) for row, _ in table.students):
+            continue
+        if not known_columns([titles[column]]) and not _NON_GRADE_TITLE.search(squash(titles[column])):
+            empty.append(column)
+    return assignments or with_grade_title or before_maximum or empty
 
 
-def _named(named: str, titles: Sequence[str], table: Listing, path: Path) -> int:
-    exact = [column for column, title in enumerate(titles) if squash(title) == squash(named)]
-    found = exact or [column for column, title in enumerate(titles) if squash(_name(title)) == squash(named)]
-    if len(found) != 1 or not squash(named):
-        problem = "several columns" if found else "no column"
-        known = listing([title for title in titles if title], 30)
-        hint = "" if found else suggestion(named, [*map(_name, titles)])
-        raise InputError(f"{path} has {problem} called '{one_line(named)}'.{hint} Its columns are: {known}.")
-    if any(found[0] in columns for columns in table.layout.columns.values()):
-        raise InputError(f"The column '{titles[found[0]]}' of {path} says who each student is. Name another.")
-    return found[0]
+def _find_named_column(name: str, titles: Sequence[str], table: Listing, path: Path) -> int:
+    """Return the one column with this title or assignment name. Raise InputError if it identifies the students."""
+    exact = [column for column, title in enumerate(titles) if squash(title) == squash(name)]
+    matches = exact or [
+        column for column, title in enumerate(titles) if squash(_assignment_name(title)) == squash(name)
+    ]
+    if len(matches) != 1 or not squash(name):
+        problem = "several columns" if matches else "no column"
+        all_titles = listing([title for title in titles if title], 30)
+        hint = "" if matches else suggestion(name, [*map(_assignment_name, titles)])
+        raise InputError(f"{path} has {problem} called '{one_line(name)}'.{hint} Its columns are: {all_titles}.")
+    if any(matches[0] in columns for columns in table.layout.columns.values()):
+        raise InputError(f"The column '{titles[matches[0]]}' of {path} says who each student is. Name another.")
+    return matches[0]
 
 
-def _is_a_maximum(table: Listing, column: int) -> bool:
-    """The same number in every row, under a title that says so or in Moodle's worksheet."""
+def _is_maximum_column(table: Listing, column: int) -> bool:
+    """Return whether the column holds the maximum grade.
+
+    It must have the same number in every row. Either its title says that it is a maximum, or it is in Moodle's grading
+    worksheet and has two decimals.
+    """
     values = {row.cell(column) for row, _ in table.students}
-    is_a_worksheet = any(moodle.NAME in dict(student.platform_ids) for _, student in table.students)
-    says_so = _MOST.match(squash(table.layout.header.cell(column)))
+    is_moodle_worksheet = any(moodle.NAME in dict(student.platform_ids) for _, student in table.students)
+    has_maximum_title = _MAXIMUM_TITLE.match(squash(table.layout.header.cell(column)))
     has_decimals = all(re.fullmatch(r"\d+[.,]\d\d", value) for value in values)
-    return len(values) == 1 and _number(min(values)) and bool(says_so or (is_a_worksheet and has_decimals))
+    return (
+        len(values) == 1
+        and _is_number(min(values))
+        and bool(has_maximum_title or (is_moodle_worksheet and has_decimals))
+    )
 
 
-def _assignment(title: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(title[:300]) for pattern in _ASSIGNMENTS)), None)
+def _match_assignment_title(title: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(title[:300]) for pattern in _ASSIGNMENT_TITLES)), None)
 
 
-def _name(title: str) -> str:
-    match = _assignment(title)
+def _assignment_name(title: str) -> str:
+    """Return the name of the assignment in a column's title, or the whole title if it is not an assignment's."""
+    match = _match_assignment_title(title)
     return (match["name"] or match["plain"]) if match else title
 
 
-def _number(cell: str) -> bool:
+def _is_number(cell: str) -> bool:
     return parse_decimal(cell) is not None
 
 
-def _is_a_grade(cell: str) -> bool:
-    return cell.lower() in ("", "-", *EXEMPT) or _number(cell)
+def _could_be_grade(cell: str) -> bool:
+    return cell.lower() in ("", "-", *EXEMPT_MARKERS) or _is_number(cell)

@@ -1,10 +1,13 @@
-"""Sets out a class's folder. The handout is made from the league field by field, so that no secret can get into it."""
+"""Create the folder of a class, with its league file and the handout for students.
+
+The handout copies the league field by field, so that no secret can get into it.
+"""
 
 from pathlib import Path
 
 import yaml
 
-from arena.classroom.editable_files import write_keeping
+from arena.classroom.editable_files import write_with_backup
 from arena.common.system.files import cannot_write
 from arena.common.times import show_time
 from arena.league.loader import load_league
@@ -13,43 +16,52 @@ from arena.report.site.rendering import render
 from arena.submissions.discovery import is_builtin
 from arena.workbench.scaffold import write_class_league
 
-HANDOUT, SUBMISSIONS, ROSTER = "handout", "submissions", "roster.csv"
+HANDOUT = "handout"
+SUBMISSIONS = "submissions"
+ROSTER = "roster.csv"
 PRACTICE = "practice.yaml"
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def write_classroom(folder: Path) -> list[str]:
-    """A league file that is there is kept, and the handout follows it. Returns what to say."""
-    path, said = folder / LEAGUE_FILE, []
+    """Write the files of a class into the folder, and return the lines to print.
+
+    An existing league file is kept, and the handout is made from it.
+    """
+    league_file = folder / LEAGUE_FILE
+    messages = []
     try:
-        if not path.exists():
-            said += [f"Wrote {file}" for file in write_class_league(folder)]
+        if not league_file.exists():
+            messages += [f"Wrote {file}" for file in write_class_league(folder)]
             (folder / SUBMISSIONS).mkdir(exist_ok=True)
             if not (folder / ROSTER).exists():
                 (folder / ROSTER).write_text("id,name,team\n")
-        league = load_league(path)
+        league = load_league(league_file)
         (folder / HANDOUT).mkdir(exist_ok=True)
     except OSError as error:
         raise cannot_write(folder, error) from None
-    for name, data in (("README.md", _handout(league)), (PRACTICE, practice_league(league))):
+    for name, data in (("README.md", _render_handout(league)), (PRACTICE, practice_league(league))):
         file = folder / HANDOUT / name
-        # Outside the handout, which goes to students whole.
-        if kept := write_keeping(file, data, kept_in=folder):
-            said.append(f"Kept the {name} that was there as {kept}")
-        said.append(f"Wrote {file}")
-    return said
+        # The backup goes outside the handout's folder, because students get everything in that folder.
+        if backup := write_with_backup(file, data, backup_folder=folder):
+            messages.append(f"Kept the {name} that was there as {backup}")
+        messages.append(f"Wrote {file}")
+    return messages
 
 
-def _opponents(league: League) -> list[str]:
+def _builtin_opponents(league: League) -> list[str]:
+    """Return the built-in bots that the league lists without a name, arguments or environment of their own."""
     return [entry.path for entry in league.entries if is_builtin(entry) and not (entry.name or entry.args or entry.env)]
 
 
-def _handout(league: League) -> bytes:
-    setup, grading = league.setup, league.grading
+def _render_handout(league: League) -> bytes:
+    setup = league.setup
+    grading = league.grading
     deadline = grading.deadline if grading else None
-    opponents = _opponents(league)
-    graded = [each for each in opponents if grading and each.partition(":")[2] in grading.beat]
+    opponents = _builtin_opponents(league)
+    graded_opponents = [opponent for opponent in opponents if grading and opponent.partition(":")[2] in grading.beat]
+    example_opponents = graded_opponents or opponents or ["builtin:random"]
     return (
         render(
             "handout.md",
@@ -59,8 +71,8 @@ def _handout(league: League) -> bytes:
             limits=setup.limits,
             dependencies=setup.dependencies,
             practice=PRACTICE,
-            opponent=(graded or opponents or ["builtin:random"])[0],
-            top=grading.top if grading else None,
+            opponent=example_opponents[0],
+            max_grade=grading.top if grading else None,
             base=grading.base if grading else 0,
             beat=grading.beat if grading else {},
             rank_bonus=grading.rank_bonus if grading else (),
@@ -73,8 +85,10 @@ def _handout(league: League) -> bytes:
 
 
 def practice_league(league: League) -> bytes:
-    setup, limits = league.setup, league.setup.limits
-    keys = {
+    """Return a league file with the class's rules and limits, in which students can try their bots."""
+    setup = league.setup
+    limits = setup.limits
+    settings = {
         "name": f"{league.name}: practice",
         "game": Path(setup.game.name).name,
         "rules": dict(setup.game.rules),
@@ -87,10 +101,10 @@ def practice_league(league: League) -> bytes:
         },
         "packages": {"python": list(setup.dependencies.python)} if setup.dependencies.python else None,
         "dependencies": "fetch" if setup.dependencies.fetch else None,
-        "bots": ["my_bot", *(_opponents(league) or ["builtin:random"])],
+        "bots": ["my_bot", *(_builtin_opponents(league) or ["builtin:random"])],
     }
     text = yaml.safe_dump(
-        {key: value for key, value in keys.items() if value},
+        {key: value for key, value in settings.items() if value},
         sort_keys=False,
         allow_unicode=True,
         default_flow_style=None,

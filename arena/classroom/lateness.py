@@ -1,4 +1,4 @@
-"""How late a submission was, and what that costs."""
+"""Work out how late a submission was, and what that costs."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,23 +14,29 @@ _DAY = timedelta(days=1)
 class Lateness:
     deadline: Deadline
     due: datetime
+    """This is the deadline or its extension, as a local time in the deadline's zone."""
     time: datetime | None
-    """Both by the clock of the deadline's zone."""
+    """This is the time of submission, as a local time in the deadline's zone. It is None if it is not known."""
     days: int | None
-    """Each that was begun. None if it is late by an unknown time, on which its grade depends."""
+    """This counts the days late, and a day that has started counts in full.
+
+    It is None if the submission is late by an unknown time and the penalty depends on that time.
+    """
     extension: Extension | None = None
     is_unknown: bool = False
-    """Nothing says when it came, so it counts as in time."""
+    """This is true if nothing says when the submission came, or whether it was late. It then counts as on time."""
 
     def penalty(self, grade: float) -> float:
+        """Return the points to subtract from this grade. They never exceed the grade."""
         if not self.days:
             return 0.0
         deadline = self.deadline
         amount = deadline.once.of(grade) + self.days * deadline.per_day.of(grade)
-        most = deadline.at_most.of(grade) if deadline.at_most else grade
-        return round(max(0.0, min(amount, most, grade)), 2)
+        max_penalty = deadline.at_most.of(grade) if deadline.at_most else grade
+        return round(max(0.0, min(amount, max_penalty, grade)), 2)
 
-    def sentence(self) -> str:
+    def describe(self) -> str:
+        """Return a sentence about the lateness or the extension, or "" if there is nothing to say."""
         due = f"{'its extension to' if self.extension else 'the deadline of'} {show_time(self.due)}"
         if self.days is None:
             return "The platform marks it late, but gives no time. Give it as `submitted` in `overrides`."
@@ -44,20 +50,31 @@ class Lateness:
 def lateness_of(
     deadline: Deadline, extensions: list[Extension], time: datetime | None, marked_late: bool | None
 ) -> Lateness:
-    """`extensions` are those of all who share the submission."""
-    extension = max(extensions, key=lambda each: _on_the_clock(each.until, deadline), default=None)
-    due = _on_the_clock(extension.until if extension else deadline.time, deadline)
+    """Return the lateness of a submission that came at `time`.
+
+    `extensions` are those of all the students who share the submission, and the latest one applies. `marked_late` is
+    the platform's own mark, which is used only if `time` is None.
+    """
+    extension = max(extensions, key=lambda candidate: _to_local_time(candidate.until, deadline), default=None)
+    due = _to_local_time(extension.until if extension else deadline.time, deadline)
     if time is not None:
-        time = _on_the_clock(time, deadline)
-        overdue = time - (due if due.second else due.replace(second=59))  # 23:59 lasts a minute.
+        time = _to_local_time(time, deadline)
+        # A deadline without seconds lasts for its whole minute, so 23:59 ends at 23:59:59.
+        last_second = due if due.second else due.replace(second=59)
+        overdue = time - last_second
         days = ceil(overdue / _DAY) if overdue.total_seconds() > deadline.grace_seconds else 0
         return Lateness(deadline, due, time, days, extension)
     if not marked_late:
         return Lateness(deadline, due, None, 0, extension, is_unknown=marked_late is None)
-    time_matters = deadline.per_day.amount or (deadline.once.amount and (extension or deadline.grace_seconds))
-    return Lateness(deadline, due, None, None if time_matters else 1, extension)
+    penalty_depends_on_time = deadline.per_day.amount or (
+        deadline.once.amount and (extension or deadline.grace_seconds)
+    )
+    return Lateness(deadline, due, time=None, days=None if penalty_depends_on_time else 1, extension=extension)
 
 
-def _on_the_clock(time: datetime, deadline: Deadline) -> datetime:
-    """So that a day is a day, also when the clocks change."""
+def _to_local_time(time: datetime, deadline: Deadline) -> datetime:
+    """Return the time in the deadline's zone, with the zone removed. A time without a zone is already local.
+
+    Local times are compared, so that a calendar day counts as one day even when the clocks change.
+    """
     return time.astimezone(zone_called(deadline.zone)).replace(tzinfo=None) if time.tzinfo else time

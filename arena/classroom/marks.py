@@ -1,4 +1,7 @@
-"""What a bot's games earn it, before anything that concerns the person who sent it."""
+"""Compute the marks that a bot earns in its games, before lateness and overrides turn them into a grade.
+
+Marks are the sum of the base points, the points for beating the staff bots in `beat`, and the bonus for the bot's rank.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,26 +21,27 @@ from arena.submissions.twins import programs_of
 
 
 @dataclass(frozen=True)
-class Result:
-    """Against one staff bot."""
+class BenchmarkResult:
+    """A benchmark result is how a bot did against one staff bot, and the points that it earned for that."""
 
     benchmark: Benchmark
     points: float
     ahead: int
     games: int
     share: float
+    """This is the share of games in which the bot finished ahead. `low` and `high` are the ends of its interval."""
     low: float
     high: float
 
     @property
-    def is_close(self) -> bool:
-        """Whether luck may have decided all or nothing."""
+    def is_within_luck(self) -> bool:
+        """Return whether the benchmark gives all or nothing, and luck may have decided which."""
         return self.benchmark.start is None and self.low <= self.benchmark.share <= self.high
 
 
 @dataclass(frozen=True)
 class Rank:
-    """Among the students' bots."""
+    """A rank is a bot's place among the students' bots, with the best and the worst that luck could explain."""
 
     rank: int
     best: int
@@ -46,34 +50,47 @@ class Rank:
 
 @dataclass(frozen=True)
 class Marks:
+    """The marks are a bot's points, with their 95% interval from `low` to `high` and the evidence for them.
+
+    Identical bots have their games counted together, so that they get the same points.
+    """
+
     points: float
     low: float
     high: float
     base: float
-    results: dict[str, Result]
-    """By staff bot, for those that it met."""
+    results: dict[str, BenchmarkResult]
+    """The results are keyed by the staff bot's name. A staff bot that this bot never met has no result."""
     rank: Rank
     rank_bonus: float
-    rank_is_close: bool
+    rank_is_within_luck: bool
+    """This is true if another rank that luck could explain has a different bonus."""
     games: int
     forfeits: int
-    """Both of its own. The rest also counts its twins' games."""
-    twins: tuple[str, ...]
+    """`games` and `forfeits` count only this bot's own games, without those of identical bots."""
+    identical_bots: tuple[str, ...]
+    """These are the names of the other students' bots that are the same program."""
     is_imprecise: bool = False
     never_finished: bool = False
+    """This is true if the program forfeited all its games. It then gets no points, not even the base."""
 
 
 class Marker:
+    """A mark calculator reads all the games once, and can then give the marks of any student's bot."""
+
     def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot]) -> None:
-        self._grading, self._two_seats = grading, store.settings.seats == (2,)
+        self._grading = grading
+        self._two_seats = store.settings.seats == (2,)
         self._bots = {bot.name: bot for bot in students if not bot.excluded}
+        # This maps each version to a key for its program. Identical bots have the same key.
         self._programs = programs_of(store, self._bots.values())
-        self._twins: dict[str, list[str]] = defaultdict(list)
+        self._names_by_program: dict[str, list[str]] = defaultdict(list)
         for bot in self._bots.values():
-            self._twins[self._programs[bot.version]].append(bot.name)
-        self._rivals = {name: store.bot(name).version for name in grading.beat}
-        self._records = Records(self._programs, self._rivals.values(), not store.settings.luck_left_in)
-        self.games, self.forfeits = Counter[str](), Counter[str]()
+            self._names_by_program[self._programs[bot.version]].append(bot.name)
+        self._staff_versions = {name: store.bot(name).version for name in grading.beat}
+        self._records = Records(self._programs, self._staff_versions.values(), not store.settings.luck_left_in)
+        self.games = Counter[str]()
+        self.forfeits = Counter[str]()
         for game in store.games():
             self._records.add([game])
             self.games.update(game.bots)
@@ -82,86 +99,105 @@ class Marker:
         self._ranks = self._rank_programs()
 
     def marks(self, name: str) -> Marks:
-        grading, program = self._grading, self._programs[self._bots[name].version]
-        records = {rival: self._records.of(program, version) for rival, version in self._rivals.items()}
-        met = {rival: record for rival, record in records.items() if record.games}
-        partial = {
-            rival: (grading.beat[rival], record.without_luck())
-            for rival, record in met.items()
-            if grading.beat[rival].start is not None
-        }
-        results = {
-            rival: _partial(partial[rival], record)
-            if rival in partial
-            else _all_or_nothing(grading.beat[rival], record)
-            for rival, record in met.items()
-        }
-        rank, credit = self._ranks[program], credit_for([*partial.values()], independent=self._two_seats)
-        bonuses = [*map(self._bonus, range(rank.best, rank.worst + 1))]
-        # What else each of the other parts might have been.
-        others = [bonuses, *([0.0, grading.beat[rival].points] for rival in records.keys() - met.keys())]
-        others += [
-            [0.0, result.benchmark.points] if result.is_close else [result.points]
-            for rival, result in results.items()
-            if rival not in partial
-        ]
-        twins = self._twins[program]
+        """Return the marks of the student's bot with this name."""
+        grading = self._grading
+        program = self._programs[self._bots[name].version]
+        records = {staff_bot: self._records.of(program, version) for staff_bot, version in self._staff_versions.items()}
+        results: dict[str, BenchmarkResult] = {}
+        partial_parts: list[Part] = []
+        for staff_bot, record in records.items():
+            if not record.games:
+                continue
+            benchmark = grading.beat[staff_bot]
+            if benchmark.start is None:
+                results[staff_bot] = _all_or_nothing_result(benchmark, record)
+            else:
+                part = benchmark, record.without_luck()
+                partial_parts.append(part)
+                results[staff_bot] = _partial_credit_result(part, record)
+        rank = self._ranks[program]
+        partial_credit = credit_for(partial_parts, independent=self._two_seats)
+
+        # Partial credit has its own interval. For each other part, list the points that it might have given.
+        possible_bonuses = [self._rank_bonus(possible_rank) for possible_rank in range(rank.best, rank.worst + 1)]
+        possible_points = [possible_bonuses]
+        for staff_bot in records.keys() - results.keys():  # The bot never met these staff bots.
+            possible_points.append([0.0, grading.beat[staff_bot].points])
+        for result in results.values():
+            if result.benchmark.start is None:
+                possible_points.append([0.0, result.benchmark.points] if result.is_within_luck else [result.points])
+
+        same_program = self._names_by_program[program]
         marks = Marks(
-            points=grading.base + sum(result.points for result in results.values()) + self._bonus(rank.rank),
-            low=grading.base + credit.low + sum(map(min, others)),
-            high=grading.base + credit.high + sum(map(max, others)),
+            points=grading.base + sum(result.points for result in results.values()) + self._rank_bonus(rank.rank),
+            low=grading.base + partial_credit.low + sum(map(min, possible_points)),
+            high=grading.base + partial_credit.high + sum(map(max, possible_points)),
             base=grading.base,
             results=results,
             rank=rank,
-            rank_bonus=self._bonus(rank.rank),
-            rank_is_close=len(set(bonuses)) > 1,
+            rank_bonus=self._rank_bonus(rank.rank),
+            rank_is_within_luck=len(set(possible_bonuses)) > 1,
             games=self.games[name],
             forfeits=self.forfeits[name],
-            twins=tuple(twin for twin in twins if twin != name),
-            is_imprecise=grading.within is not None and not is_precise([*partial.values()], grading.within),
+            identical_bots=tuple(other for other in same_program if other != name),
+            is_imprecise=grading.within is not None and not is_precise(partial_parts, grading.within),
         )
-        games = sum(self.games[twin] for twin in twins)
-        if games and games == sum(self.forfeits[twin] for twin in twins):
+        total_games = sum(self.games[bot_name] for bot_name in same_program)
+        total_forfeits = sum(self.forfeits[bot_name] for bot_name in same_program)
+        if total_games and total_forfeits == total_games:
             return _without_points(marks)
         return marks
 
     def _rank_programs(self) -> dict[str, Rank]:
-        """Twins share the place that their mean earns."""
+        """Return the rank of each program. Identical bots share the rank that their mean score or rating earns."""
         standings = self.standings
         rows = {row["bot"]: row for row in standings.rows() if row["bot"] in self._bots}
         order = {name: position for position, name in enumerate(rows)}
-        index = np.array([standings.outcomes.names.index(name) for name in rows], dtype=int)
-        among_students = standings.scores.separation.among(index)
-        key = "score" if standings.by == BY_SCORE else "rating"
+        indexes = np.array([standings.outcomes.names.index(name) for name in rows], dtype=int)
+        among_students = standings.scores.separation.among(indexes)
+        column = "score" if standings.by == BY_SCORE else "rating"
 
-        def place(program: str) -> tuple[float, int]:
-            names = self._twins[program]
-            return -fmean(rows[name][key] or 0 for name in names), min(order[name] for name in names)
+        def sort_key(program: str) -> tuple[float, int]:
+            names = self._names_by_program[program]
+            return -fmean(rows[name][column] or 0 for name in names), min(order[name] for name in names)
 
-        ranks, rank = {}, 1
-        for program in sorted(self._twins, key=place):
-            ends = [end for name in self._twins[program] for end in among_students.rank_range(order[name])]
-            ranks[program] = Rank(rank, min(rank, *ends), max(rank, *ends))
-            rank += len(self._twins[program])
+        ranks = {}
+        rank = 1
+        for program in sorted(self._names_by_program, key=sort_key):
+            range_ends = [
+                end for name in self._names_by_program[program] for end in among_students.rank_range(order[name])
+            ]
+            ranks[program] = Rank(rank, min(rank, *range_ends), max(rank, *range_ends))
+            rank += len(self._names_by_program[program])
         return ranks
 
-    def _bonus(self, rank: int) -> float:
+    def _rank_bonus(self, rank: int) -> float:
         return sum(points for first, last, points in self._grading.rank_bonus if first <= rank <= last)
 
 
-def _all_or_nothing(benchmark: Benchmark, record: Record) -> Result:
+def _all_or_nothing_result(benchmark: Benchmark, record: Record) -> BenchmarkResult:
     share = record.ahead / record.games
-    return Result(benchmark, benchmark.points_at(share), record.ahead, record.games, share, *record.raw_interval())
+    return BenchmarkResult(
+        benchmark, benchmark.points_at(share), record.ahead, record.games, share, *record.raw_interval()
+    )
 
 
-def _partial(part: Part, record: Record) -> Result:
+def _partial_credit_result(part: Part, record: Record) -> BenchmarkResult:
     benchmark, estimate = part
     share = min(max(estimate.mean, 0.0), 1.0)
-    return Result(benchmark, points_for(part), record.ahead, record.games, share, *share_interval(estimate))
+    return BenchmarkResult(benchmark, points_for(part), record.ahead, record.games, share, *share_interval(estimate))
 
 
 def _without_points(marks: Marks) -> Marks:
-    results = {rival: replace(result, points=0.0) for rival, result in marks.results.items()}
+    results = {staff_bot: replace(result, points=0.0) for staff_bot, result in marks.results.items()}
     return replace(
-        marks, points=0, low=0, high=0, base=0, results=results, rank_bonus=0, rank_is_close=False, never_finished=True
+        marks,
+        points=0,
+        low=0,
+        high=0,
+        base=0,
+        results=results,
+        rank_bonus=0,
+        rank_is_within_luck=False,
+        never_finished=True,
     )

@@ -1,4 +1,4 @@
-"""`arena grades` and `arena similar` give the same answer on kits and built-ins."""
+"""Test that `arena grades` and `arena similar` agree about unchanged kits and about bots that use a built-in."""
 
 import json
 import re
@@ -6,56 +6,62 @@ import re
 import pytest
 
 import arena
-from arena.classroom.borrowing import _pattern_for
+from arena.classroom.borrowing import _module_pattern
 from arena.submissions.languages.kits import kit_tree
 from tests.support import league, made_once, write
 
-IMPORT = "from arena.games.bouffon.bots import greedy\n"
-PLAYS = "from arena.sdk import run\nrun(lambda view, legal: legal[0])\n"
-BORROWERS = {
-    "plain": {"main.py": IMPORT + PLAYS},
-    "brackets": {"main.py": "from arena.games.bouffon.bots import (\n    search,\n    greedy,\n)\n" + PLAYS},
-    "dotted": {"main.py": "import arena.games.bouffon.bots.greedy as mine\n" + PLAYS},
-    "helper": {"main.py": "import helper\n" + PLAYS, "helper.py": IMPORT},
-    "after-a-hash": {"main.py": 'mark = "#"; ' + IMPORT + PLAYS},
-    "after-a-text": {"main.py": 'TEXT = """\nhello\n"""\n' + IMPORT + PLAYS + '"""The end."""\n'},
-    "notebook": {"main.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": IMPORT + PLAYS}]})},
+BUILTIN_IMPORT = "from arena.games.bouffon.bots import greedy\n"
+BOT_CODE = "from arena.sdk import run\nrun(lambda view, legal: legal[0])\n"
+USING_BUILTIN = {
+    "plain": {"main.py": BUILTIN_IMPORT + BOT_CODE},
+    "brackets": {"main.py": "from arena.games.bouffon.bots import (\n    search,\n    greedy,\n)\n" + BOT_CODE},
+    "dotted": {"main.py": "import arena.games.bouffon.bots.greedy as mine\n" + BOT_CODE},
+    "helper": {"main.py": "import helper\n" + BOT_CODE, "helper.py": BUILTIN_IMPORT},
+    "after-a-hash": {"main.py": 'mark = "#"; ' + BUILTIN_IMPORT + BOT_CODE},
+    "after-a-text": {"main.py": 'TEXT = """\nhello\n"""\n' + BUILTIN_IMPORT + BOT_CODE + '"""The end."""\n'},
+    "notebook": {"main.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": BUILTIN_IMPORT + BOT_CODE}]})},
 }
-OTHERS = {
-    "comment": {"main.py": f"# {IMPORT}{PLAYS}"},
-    "docstring": {"main.py": f'"""It beats "builtin:greedy", without\n{IMPORT}"""\n{PLAYS}'},
-    "sparring": {"main.py": PLAYS, "spar.py": IMPORT},
-    "notebook-comment": {"main.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": f"# {IMPORT}{PLAYS}"}]})},
+NOT_USING_BUILTIN = {
+    "comment": {"main.py": f"# {BUILTIN_IMPORT}{BOT_CODE}"},
+    "docstring": {"main.py": f'"""It beats "builtin:greedy", without\n{BUILTIN_IMPORT}"""\n{BOT_CODE}'},
+    "sparring": {"main.py": BOT_CODE, "spar.py": BUILTIN_IMPORT},
+    "notebook-comment": {
+        "main.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": f"# {BUILTIN_IMPORT}{BOT_CODE}"}]})
+    },
 }
 
 
 @pytest.fixture(scope="module")
-def answers(tmp_path_factory):
+def findings(tmp_path_factory):
+    """Return the flags of `arena grades` by bot, and the pairs that `arena similar` finds to have the same code."""
+
     def make(folder):
-        for name, files in (BORROWERS | OTHERS | {"kit": kit_tree("python")}).items():
+        for name, files in (USING_BUILTIN | NOT_USING_BUILTIN | {"kit": kit_tree("python")}).items():
             for path, content in files.items():
                 write(folder / "in" / name / path, content)
         arena.run(league(folder / "in/*", seats=4, games_per_bot=1, grading={"base": 1}), folder / "out")
-        in_grades = {row["bot"]: row["flags"] or "" for row in arena.grade(folder / "out").rows}
-        in_similar = [flag.bots for flag in arena.similar(folder / "out").flags if flag.code == 1]
-        write(folder / "answers.json", json.dumps([in_grades, in_similar]))
+        grade_flags = {row["bot"]: row["flags"] or "" for row in arena.grade(folder / "out").rows}
+        similar_pairs = [flag.bots for flag in arena.similar(folder / "out").flags if flag.code == 1]
+        write(folder / "answers.json", json.dumps([grade_flags, similar_pairs]))
 
     return json.loads((made_once(tmp_path_factory, "borrowing", make) / "answers.json").read_text())
 
 
-@pytest.mark.parametrize("name", BORROWERS | OTHERS)
-def test_only_code_that_runs_counts_as_using_a_builtin(answers, name):
-    in_grades, in_similar = answers
-    assert ("built-in" in in_grades[name]) == (name in BORROWERS)
-    assert ([name, "builtin:greedy"] in in_similar) == (name in BORROWERS)
+@pytest.mark.parametrize("name", USING_BUILTIN | NOT_USING_BUILTIN)
+def test_only_code_that_runs_counts_as_using_a_builtin(findings, name):
+    grade_flags, similar_pairs = findings
+    assert ("built-in" in grade_flags[name]) == (name in USING_BUILTIN)
+    assert ([name, "builtin:greedy"] in similar_pairs) == (name in USING_BUILTIN)
 
 
-def test_both_recognise_the_unchanged_kit(answers):
-    in_grades, in_similar = answers
-    assert [name for name, flags in in_grades.items() if "unchanged kit" in flags] == ["kit"]
-    assert ["kit", "kit:python"] in in_similar
+def test_both_recognise_the_unchanged_kit(findings):
+    grade_flags, similar_pairs = findings
+    assert [name for name, flags in grade_flags.items() if "unchanged kit" in flags] == ["kit"]
+    assert ["kit", "kit:python"] in similar_pairs
 
 
-@pytest.mark.parametrize(("code", "found"), [("import nim", True), ("from nim import best", True), ("nim = 3", False)])
-def test_a_module_of_one_word_counts_only_in_an_import(code, found):
-    assert bool(re.search(_pattern_for("nim"), code.encode())) == found
+@pytest.mark.parametrize(
+    ("code", "should_match"), [("import nim", True), ("from nim import best", True), ("nim = 3", False)]
+)
+def test_a_module_of_one_word_counts_only_in_an_import(code, should_match):
+    assert bool(re.search(_module_pattern("nim"), code.encode())) == should_match

@@ -1,4 +1,4 @@
-"""A class that release 1.0 ran and graded."""
+"""Test grading on a class that release 1.0 ran and graded."""
 
 import csv
 import io
@@ -10,8 +10,9 @@ import arena
 from tests.released.record_class import GRADES, STORE, play, set_out
 from tests.support import cli
 
-# Ranks count the attempt that Dee Moe replaced, as they did. Their ranges are worked out better now.
-ESTIMATES = {"rank_best", "rank_worst", "within_luck", "note"}
+# These columns may differ from release 1.0, which estimated the ranges of ranks in another way. The ranks themselves
+# must not differ, so they still count the attempt that Dee Moe replaced.
+ESTIMATED_COLUMNS = {"rank_best", "rank_worst", "within_luck", "note"}
 
 
 @pytest.fixture
@@ -22,21 +23,21 @@ def course(tmp_path):
     return tmp_path
 
 
-def test_it_is_graded_as_it_was_in_the_same_columns(course):
-    then = list(csv.DictReader(io.StringIO(GRADES.read_text("utf-8-sig"))))
+def test_the_class_gets_the_same_grades_in_the_same_columns(course):
+    old_rows = list(csv.DictReader(io.StringIO(GRADES.read_text("utf-8-sig"))))
     shutil.copy(GRADES, course / "out/grades.csv")
-    done = cli("grades", course / "out")
-    now = list(csv.DictReader(io.StringIO(done.stdout)))
-    assert list(now[0])[: len(then[0])] == list(then[0])
-    for before, after in zip(then, now, strict=True):
-        assert {key: after[key] for key in before.keys() - ESTIMATES} == {
-            key: before[key] for key in before.keys() - ESTIMATES
+    completed = cli("grades", course / "out")
+    new_rows = list(csv.DictReader(io.StringIO(completed.stdout)))
+    assert list(new_rows[0])[: len(old_rows[0])] == list(old_rows[0])
+    for before, after in zip(old_rows, new_rows, strict=True):
+        assert {key: after[key] for key in before.keys() - ESTIMATED_COLUMNS} == {
+            key: before[key] for key in before.keys() - ESTIMATED_COLUMNS
         }
-    assert "changed" not in done.stderr
-    assert "edited" not in done.stderr
+    assert "changed" not in completed.stderr
+    assert "edited" not in completed.stderr
 
 
-def test_a_download_that_is_sorted_otherwise_now_needs_an_update_which_keeps_the_games_that_still_count(course):
+def test_a_download_that_release_one_split_differently_needs_an_update_which_keeps_the_valid_games(course):
     replaced_attempt = "51001-88001 - Dee Moe - Nov 3, 2026 915 AM"
     before = list(arena.load(course / "out").games())
     with pytest.raises(arena.InputError, match=f"{replaced_attempt} is no longer in the league"):

@@ -1,3 +1,5 @@
+"""Test `arena grades` on a small class with a strong, an even, a crashing, a broken and a missing bot."""
+
 import csv
 import io
 
@@ -8,14 +10,15 @@ from tests.support import cli, write, write_bot, write_league
 
 ROSTER = "id;name\n001;Student Strong\n002;Student Even\n003;Student Crash\n004;Student Broken\n005;=Absent\n"
 GRADING = {"base": 8, "beat": {"random": {"points": 5, "share": "50%"}}, "rank_bonus": [2]}
-BUILTIN = "from arena.sdk import builtin, run\nrun(builtin.load({!r}))\n"
+BUILTIN_WRAPPER = "from arena.sdk import builtin, run\nrun(builtin.load({!r}))\n"
 
 
 @pytest.fixture(scope="module")
 def classroom(tmp_path_factory):
+    """Run the class's league. Return its folder and the output of `arena run`."""
     folder = tmp_path_factory.mktemp("class")
-    write(folder / "in/Student Strong.py", BUILTIN.format("arena.games.bouffon.bots.heuristic:choose"))
-    write(folder / "in/Student Even.py", BUILTIN.format("arena.sdk.builtin:choose_at_random"))
+    write(folder / "in/Student Strong.py", BUILTIN_WRAPPER.format("arena.games.bouffon.bots.heuristic:choose"))
+    write(folder / "in/Student Even.py", BUILTIN_WRAPPER.format("arena.sdk.builtin:choose_at_random"))
     write_bot(folder / "in/Student Crash.py", "1 / 0")
     write(folder / "in/Student Broken.py", "oops(")
     write_bot(folder / "in/stray.py")
@@ -26,24 +29,26 @@ def classroom(tmp_path_factory):
     return folder, cli("run", "league.yaml", "--out", "out", cwd=folder)
 
 
-def grades(folder, *flags):
-    done = cli("grades", "out", *flags, cwd=folder)
-    assert (folder / "out/grades.csv").read_text(encoding="utf-8-sig") == done.stdout
-    return {row["id"]: row for row in csv.DictReader(io.StringIO(done.stdout))}
+def grade_rows(folder, *flags):
+    """Run `arena grades`, and return its rows by student id."""
+    completed = cli("grades", "out", *flags, cwd=folder)
+    assert (folder / "out/grades.csv").read_text(encoding="utf-8-sig") == completed.stdout
+    return {row["id"]: row for row in csv.DictReader(io.StringIO(completed.stdout))}
 
 
 def test_the_run_reports_who_is_missing_and_what_is_unmatched(classroom):
-    assert "with no submission: =Absent" in classroom[1].stderr
-    assert "match nobody on the roster: stray" in classroom[1].stderr
+    assert "no submission: =Absent" in classroom[1].stderr
+    assert "nobody on the roster: stray" in classroom[1].stderr
 
 
 def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
     folder, _ = classroom
-    rows = grades(folder)
+    rows = grade_rows(folder)
     assert list(rows) == ["001", "002", "003", "004", "005"]
     assert [row["status"] for row in rows.values()] == ["graded", "graded", "graded", "excluded", "unclear"]
     assert [rows[key]["grade"] for key in ("001", "003", "004", "005")] == ["15", "0", "0", ""]
-    assert rows["003"]["note"] == "It forfeited every game, so it earns no points, not even the base."
+    assert "forfeited every game" in rows["003"]["note"]
+    assert rows["003"]["base"] == "0"
     assert [row["flags"] for row in rows.values()] == ["built-in", "built-in", "forfeits", "", ""]
     assert "SyntaxError" in rows["004"]["note"]
     assert rows["005"]["name"] == "'=Absent"
@@ -56,7 +61,7 @@ def test_everyone_on_the_roster_gets_a_grade_with_its_evidence(classroom):
 
 def test_one_table_accounts_for_every_student_and_every_submission(classroom):
     folder, _ = classroom
-    grades(folder)
+    grade_rows(folder)
     with (folder / "out/matching.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["id"], row["status"], row["matched_by"], row["file"]) for row in csv.DictReader(file)]
     assert rows[3:] == [
@@ -70,7 +75,7 @@ def test_one_table_accounts_for_every_student_and_every_submission(classroom):
 
 
 def test_the_grading_can_change_without_playing_again(classroom):
-    assert grades(classroom[0], "--league", "stricter.yaml")["001"]["grade"] == "0"
+    assert grade_rows(classroom[0], "--league", "stricter.yaml")["001"]["grade"] == "0"
 
 
 def test_grading_a_bot_that_is_not_there_is_refused_before_play(tmp_path):
@@ -79,10 +84,10 @@ def test_grading_a_bot_that_is_not_there_is_refused_before_play(tmp_path):
 
 
 def test_check_gives_one_table_for_the_class(classroom):
-    done = cli("check", "--league", "league.yaml", status=2, cwd=classroom[0])
-    results = {line.split("  ")[0]: line for line in done.stdout.splitlines() if " python " in line}
+    completed = cli("check", "--league", "league.yaml", status=2, cwd=classroom[0])
+    results = {line.split("  ")[0]: line for line in completed.stdout.splitlines() if " python " in line}
     assert " ok " in results["Student Strong"]
     assert " crash" in results["Student Crash"]
     assert " startup" in results["Student Broken"]
-    assert "4 of 6 bots passed" in done.stdout
-    assert "=Absent" in done.stderr
+    assert "4 of 6 bots passed" in completed.stdout
+    assert "=Absent" in completed.stderr

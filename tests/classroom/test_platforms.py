@@ -1,7 +1,8 @@
-"""From each platform's download to a gradebook that it can import."""
+"""Test the whole path from each platform's download to a gradebook that the platform can import."""
 
 import csv
 import io
+import re
 import zipfile
 from datetime import datetime
 
@@ -20,7 +21,7 @@ from tests.support.platform_exports import ABSENT, BROKEN, PAPER, PLATFORMS, mak
 BOT = bot_source()
 GRADING = {"base": 20, "deadline": "2026-11-03 23:59 Europe/Paris", "late": {"once": 2}}
 GRADE_COLUMNS = {"moodle": 5, "canvas": 7, "blackboard": 7, "brightspace": 5, "gradescope": 4, "github": 5}
-TAKEN_BACK_AS = {
+FEEDBACK_PATHS_IN_ZIP = {
     "moodle": "Nuno de la Rive_4112_assignsubmission_file_feedback.html",
     "canvas": "østbyzoé_LATE_108_5082_feedback.html",
     "blackboard": "nuno-de-la-rive-00700012.html",
@@ -36,7 +37,7 @@ def expected_grade(pupil, platform):
     return 18 if pupil.late and platform != "github" else 20
 
 
-def cells_of(data):
+def read_cells(data):
     text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig")
     return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t" if "\t" in text else ","))
 
@@ -50,20 +51,20 @@ def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
     keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "reuse": True}
     write_league(tmp_path / "league.yaml", "download.zip", name="Bouffon bot", grading=GRADING, **keys)
     cli("run", "league.yaml", cwd=tmp_path)
-    done = cli("grades", "results/league", "--gradebook", "export.csv", "--out", "import.csv", cwd=tmp_path)
+    completed = cli("grades", "results/league", "--gradebook", "export.csv", "--out", "import.csv", cwd=tmp_path)
 
-    wanted = [expected_grade(pupil, platform) for pupil in pupils]
-    rows = list(csv.DictReader(io.StringIO(done.stdout)))
-    assert [int(row["grade"]) for row in rows] == wanted
+    expected_grades = [expected_grade(pupil, platform) for pupil in pupils]
+    rows = list(csv.DictReader(io.StringIO(completed.stdout)))
+    assert [int(row["grade"]) for row in rows] == expected_grades
     assert [row["id"] for row in rows] == [
-        f"Teilnehmer/in{4100 + p.number}" if platform == "moodle" else p.id for p in pupils
+        f"Teilnehmer/in{4100 + pupil.number}" if platform == "moodle" else pupil.id for pupil in pupils
     ]
     assert not any(row["faults"] not in ("", "0") for row in rows)
 
     filled, column = (tmp_path / "import.csv").read_bytes(), GRADE_COLUMNS[platform]
-    before, after = cells_of(export), cells_of(filled)
-    first = 3 if platform == "canvas" else 1
-    assert [int(row[column]) for row in after[first : first + 40]] == wanted
+    before, after = read_cells(export), read_cells(filled)
+    first_student_row = 3 if platform == "canvas" else 1
+    assert [int(row[column]) for row in after[first_student_row : first_student_row + 40]] == expected_grades
     assert [row[:column] + row[column + 1 :] for row in after] == [row[:column] + row[column + 1 :] for row in before]
     assert filled[:60] == export[:60] or platform == "github"
 
@@ -71,17 +72,19 @@ def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
     assert len(pages) == 40
     for pupil in pupils:
         others = [other for other in pupils if other is not pupil]
-        own = [page for page in pages.values() if pupil.marker in page]
-        assert len(own) == (pupil.sends == BROKEN)
-        assert all(not any(other.last in page and other.name in page for other in others) for page in own)
-    assert TAKEN_BACK_AS[platform] in zipfile.ZipFile(tmp_path / "results/league/student-feedback.zip").namelist()
+        own_pages = [page for page in pages.values() if pupil.marker in page]
+        assert len(own_pages) == (pupil.sends == BROKEN)
+        assert all(not any(other.last in page and other.name in page for other in others) for page in own_pages)
+    assert (
+        FEEDBACK_PATHS_IN_ZIP[platform] in zipfile.ZipFile(tmp_path / "results/league/student-feedback.zip").namelist()
+    )
 
 
-def found(folder, path="*", **settings):
+def bots_in(folder, path="*", **settings):
     return {bot.name: bot for bot in find_bots([Entry(path, folder, **settings)], find_game("bouffon").load())}
 
 
-def files_of(bot):
+def source_files(bot):
     return cache.load_tree(bot.program.source)
 
 
@@ -96,8 +99,10 @@ def test_a_download_gives_the_same_bots_zipped_or_extracted_and_named_or_matched
     files, _ = PLATFORMS[platform](make_class())
     write_zip(tmp_path / "zipped/download.zip", files)
     extract(tmp_path / "extracted", files)
-    ways = [found(tmp_path, path) for path in ("zipped/download.zip", "zipped/*", "extracted", "extracted/*")]
-    first, *others = ({name: (bot.fingerprint, bot.author, bot.receipt) for name, bot in way.items()} for way in ways)
+    bots_by_path = [bots_in(tmp_path, path) for path in ("zipped/download.zip", "zipped/*", "extracted", "extracted/*")]
+    first, *others = (
+        {name: (bot.fingerprint, bot.author, bot.receipt) for name, bot in bots.items()} for bots in bots_by_path
+    )
     assert len(first) == (37 if platform in ("gradescope", "github") else 38)
     assert others == [first] * 3
 
@@ -120,20 +125,21 @@ def test_a_download_gives_the_same_bots_zipped_or_extracted_and_named_or_matched
     ],
 )
 def test_canvas_files_get_the_names_that_their_author_gave(tmp_path, sent, names):
-    extract(tmp_path, {f"roe_102_{5000 + at}_{name}": data for at, (name, data) in enumerate(sent.items())})
-    [bot] = found(tmp_path).values()
-    assert sorted(files_of(bot)) == names
+    extract(tmp_path, {f"roe_102_{5000 + index}_{name}": data for index, (name, data) in enumerate(sent.items())})
+    [bot] = bots_in(tmp_path).values()
+    assert sorted(source_files(bot)) == names
 
 
-def test_an_upload_that_is_set_aside_is_named(tmp_path):
-    [bot] = found(extract(tmp_path, {"roe_102_5001_bot.py": "old", "roe_102_5002_bot-1.py": BOT})).values()
-    assert files_of(bot) == {"bot.py": BOT.encode()}
-    assert bot.receipt.notes == ("bot.py was set aside for a later upload of bot.py.",)
+def test_an_upload_that_a_later_one_replaces_gets_a_note(tmp_path):
+    [bot] = bots_in(extract(tmp_path, {"roe_102_5001_bot.py": "old", "roe_102_5002_bot-1.py": BOT})).values()
+    assert source_files(bot) == {"bot.py": BOT.encode()}
+    [note] = bot.receipt.notes
+    assert re.search(r"bot\.py .*later upload.* bot\.py", note)
 
 
-def test_canvas_anonymous_and_typed_submissions_are_one_each(tmp_path):
+def test_canvas_anonymous_and_text_submissions_each_give_one_bot(tmp_path):
     files = ["anon_aB3dE_51_main.py", "anon_aB3dE_52_util.py", "LATE_anon_12345_53_main.py", "roe_102_text.html"]
-    bots = found(extract(tmp_path, dict.fromkeys(files, "")))
+    bots = bots_in(extract(tmp_path, dict.fromkeys(files, "")))
     assert {name: bot.receipt.is_late for name, bot in bots.items()} == {
         "anon_aB3dE": False,
         "anon_12345": True,
@@ -143,52 +149,55 @@ def test_canvas_anonymous_and_typed_submissions_are_one_each(tmp_path):
 
 def test_a_report_that_is_sent_later_does_not_replace_the_bot(tmp_path):
     folder = "51001-88001 - Ilka Varga - Nov 3, 2026"
-    [bot] = found(extract(tmp_path, {f"{folder} 1205 AM/bot.py": BOT, f"{folder} 1205 PM/report.pdf": ""})).values()
-    assert list(files_of(bot)) == ["bot.py"]
-    assert bot.receipt.notes == ("Attempt 1 of 2 counts, since the later ones hold no bot.",)
+    [bot] = bots_in(extract(tmp_path, {f"{folder} 1205 AM/bot.py": BOT, f"{folder} 1205 PM/report.pdf": ""})).values()
+    assert list(source_files(bot)) == ["bot.py"]
+    [note] = bot.receipt.notes
+    assert re.search(r"1 of 2\b.* no bot", note)
 
 
-def test_attempts_whose_dates_cannot_be_read_are_asked_about(tmp_path):
+def test_attempts_whose_dates_cannot_be_read_are_unclear(tmp_path):
     files = {f"51001-88001 - Ilka Varga - {day} 2026 0915/bot.py": BOT for day in ("3 marraskuuta", "9 lokakuuta")}
-    [bot] = found(extract(tmp_path, files)).values()
-    assert (bot.blame, bot.problem.startswith("Which attempt is the last")) == ("unclear", True)
+    [bot] = bots_in(extract(tmp_path, files)).values()
+    assert bot.blame == "unclear"
+    assert re.search(r"attempt.* last", bot.problem)
 
 
 def test_a_blackboard_comment_cannot_name_a_sender(tmp_path):
     stem = "Bot 1_alee_tentative_2026-10-01-10-00-00"
     receipt = "Nom : Ann Lee (alee)\nDevoir : Bot 1\n\nCommentaires :\nNom : Ben Roe (broe)\n"
-    [bot] = found(extract(tmp_path, {f"{stem}.txt": receipt, f"{stem}_main.py": BOT})).values()
+    [bot] = bots_in(extract(tmp_path, {f"{stem}.txt": receipt, f"{stem}_main.py": BOT})).values()
     assert [(sender.name, sender.platform_id) for sender in bot.receipt.senders] == [("Ann Lee", "alee")]
 
 
 def test_a_submission_that_gradescope_lists_but_did_not_export_is_not_lost(tmp_path):
     files, _ = PLATFORMS["gradescope"](make_class()[:2])
     write_zip(tmp_path / "d.zip", {name: data for name, data in files.items() if "31000001/" not in name})
-    assert [bot.blame if bot.problem else None for bot in found(tmp_path).values()] == ["unclear", None]
+    assert [bot.blame if bot.problem else None for bot in bots_in(tmp_path).values()] == ["unclear", None]
 
 
-def test_one_students_flood_or_escape_costs_only_their_own_bot(tmp_path):
+def test_too_many_files_or_an_escaping_path_affects_only_that_students_bot(tmp_path):
     files = {f"Ann_1_assignsubmission_file/{number}.txt": "" for number in range(5001)}
     files |= {"Ben_2_assignsubmission_file/../../bot.py": BOT, "Cy_3_assignsubmission_file/bot.py": BOT}
     files |= {f"Cy_3_assignsubmission_file/env/{name}": "" for name in ("pyvenv.cfg", "lib/site.py")}
-    bots = found(write_zip(tmp_path / "d.zip", files).parent)
-    assert ("5,000 files" in bots["Ann"].problem, "leaves its folder" in bots["Ben"].problem) == (True, True)
-    assert list(files_of(bots["Cy"])) == ["bot.py"]
+    bots = bots_in(write_zip(tmp_path / "d.zip", files).parent)
+    assert "5,000 files" in bots["Ann"].problem
+    assert "leaves its folder" in bots["Ben"].problem
+    assert list(source_files(bots["Cy"])) == ["bot.py"]
 
 
 def test_a_bots_own_numbered_files_do_not_make_it_a_class(tmp_path):
     extract(tmp_path / "ann", {"main.py": BOT, "net_64_32_w.npy": "", "net_32_8_w.npy": "", "net_8_1_w.npy": ""})
-    assert list(found(tmp_path)) == list(found(tmp_path, "ann")) == ["ann"]
+    assert list(bots_in(tmp_path)) == list(bots_in(tmp_path, "ann")) == ["ann"]
 
 
 def test_a_students_zip_cannot_pose_as_a_download_or_stop_the_league(tmp_path):
     extract(tmp_path, {"ann.py": BOT, "ben.py": BOT})
-    write_zip(tmp_path / "cy.zip", {f"{who}_assignsubmission_file/bot.py": BOT for who in ("Dee_1", "Eve_2")})
+    write_zip(tmp_path / "cy.zip", {f"{student}_assignsubmission_file/bot.py": BOT for student in ("Dee_1", "Eve_2")})
     files = {f"submission_{number}/bot.py": BOT for number in range(9)}
     write_zip(tmp_path / "flo.zip", files | {"submission_metadata.yml": "[" * 100_000})
-    assert list(found(tmp_path)) == ["ann", "ben", "cy", "flo"]
-    with pytest.raises(arena.InputError, match="which says whose each submission is"):
-        found(tmp_path, "flo.zip")
+    assert list(bots_in(tmp_path)) == ["ann", "ben", "cy", "flo"]
+    with pytest.raises(arena.InputError, match=r"Cannot read .*submission_metadata\.yml"):
+        bots_in(tmp_path, "flo.zip")
 
 
 def test_gradescopes_metadata_is_read_in_any_style(tmp_path):
@@ -196,22 +205,26 @@ def test_gradescopes_metadata_is_read_in_any_style(tmp_path):
       submission_1: {':history': [{':created_at': &at 2026-11-03 21:33:00 Z, ':submitters': [{':name': Old}]}],
         ':submitters': [{':name': Ann Lee, ':sid': 0012, ':email': null}], ':created_at': *at, ':results': {a: [1]}}
     """
-    [bot] = found(extract(tmp_path, {"submission_1/bot.py": BOT, "submission_metadata.yml": metadata})).values()
+    [bot] = bots_in(extract(tmp_path, {"submission_1/bot.py": BOT, "submission_metadata.yml": metadata})).values()
     assert bot.receipt.senders == (Sender("Ann Lee", "0012"),)
     assert bot.receipt.time == datetime.fromisoformat("2026-11-03 21:33Z")
 
 
 def test_a_student_who_ran_a_league_in_their_own_folder_stays_in_the_class(tmp_path):
     extract(tmp_path, {"ann/bot.py": BOT, "ann/results.sqlite": "", "out/results.sqlite": "", "out/report/a.js": ""})
-    assert list(found(tmp_path)) == ["ann"]
+    assert list(bots_in(tmp_path)) == ["ann"]
 
 
-def test_a_question_is_answered_by_a_path_into_the_zip(tmp_path):
-    own = "Ann Lee_1_assignsubmission_file"
-    files = {f"{own}/v1/bot.py": BOT, f"{own}/v2/bot.py": BOT + "#", "Ben_2_assignsubmission_file/bot.py": BOT}
+def test_an_unclear_submission_is_settled_by_a_path_into_the_zip(tmp_path):
+    ann_folder = "Ann Lee_1_assignsubmission_file"
+    files = {
+        f"{ann_folder}/v1/bot.py": BOT,
+        f"{ann_folder}/v2/bot.py": BOT + "#",
+        "Ben_2_assignsubmission_file/bot.py": BOT,
+    }
     write_zip(tmp_path / "d.zip", files)
-    assert found(tmp_path)["Ann Lee"].blame == "unclear"
-    entries = [Entry("d.zip", tmp_path), Entry(f"d.zip/{own}", tmp_path, entry="v2")]
+    assert bots_in(tmp_path)["Ann Lee"].blame == "unclear"
+    entries = [Entry("d.zip", tmp_path), Entry(f"d.zip/{ann_folder}", tmp_path, entry="v2")]
     bots = find_bots(entries, find_game("bouffon").load())
     assert [(bot.name, bot.problem) for bot in bots] == [("Ben", None), ("Ann Lee", None)]
 
@@ -220,18 +233,20 @@ def test_a_new_download_keeps_the_games_of_those_who_sent_nothing_new(tmp_path):
     pupils = make_class()[:3]
     keys = {"format": "gauntlet", "staff": ["builtin:random"]}
     first, _ = PLATFORMS["gradescope"](pupils)
-    again = {name.replace("31000000", "31000099"): data for name, data in first.items()}
+    second_download = {name.replace("31000000", "31000099"): data for name, data in first.items()}
     metadata = "assignment_77_export/submission_metadata.yml"
-    again |= {
+    second_download |= {
         metadata: first[metadata].replace("31000000", "31000099"),
         "assignment_77_export/submission_31000099/bot.py": BOT,
     }
     arena.run(league(write_zip(tmp_path / "a.zip", first), **keys), tmp_path / "out")
-    results = arena.run(league(write_zip(tmp_path / "a (1).zip", again), **keys), tmp_path / "out", update=True)
+    results = arena.run(
+        league(write_zip(tmp_path / "a (1).zip", second_download), **keys), tmp_path / "out", update=True
+    )
     assert [row["bot"] for row in results.versions() if row["status"] == "retired"] == [pupils[0].name]
 
 
-def test_a_zip_of_students_own_folders_is_told_by_the_roster(tmp_path):
+def test_a_zip_of_students_folders_is_recognised_by_the_roster(tmp_path):
     write_zip(tmp_path / "all.zip", {"ann lee/bot.py": BOT, "ben_roe.py": BOT + "#"})
     roster = write(tmp_path / "roster.csv", "name\nAnn Lee\nBen Roe")
     results = arena.run(league(tmp_path / "all.zip", roster=str(roster), grading={"base": 1}), tmp_path / "out")

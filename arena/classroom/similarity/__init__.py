@@ -1,1 +1,1 @@
-"""Finds bots that may be copies, in their code and in their play. It reads a store, and never writes to one."""
+"""Find bots that may be copies, by their code and by their play. This package never writes to the store."""

@@ -1,4 +1,8 @@
-"""Flags students' bots whose own code is alike: what is left once the references' and the class's is taken out."""
+"""Flag pairs of students' bots whose own code is similar.
+
+Code is compared by its n-grams, which are hashes of a fixed number of tokens in a row. A bot's own code is what remains
+without the code of the references, such as the starter kits, and without the code that much of the class has.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,110 +11,133 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.classroom.similarity.fingerprints import Code, Hashes, Mask
-from arena.classroom.similarity.matches import matches_between
+from arena.classroom.similarity.fingerprints import CodeHashes, Hashes, Mask
+from arena.classroom.similarity.matches import find_matching_passages
 from arena.classroom.similarity.result import Flag
-from arena.classroom.similarity.subjects import Subject
+from arena.classroom.similarity.subjects import ComparedBot
 
-LARGEST_RING = 6
-NEARLY_ALL = 0.9
-LONGEST_BOILERPLATE = 100
-"""In tokens. Every bot needs a loop that speaks the protocol, and there are few ways to write one."""
+MAX_RING_SIZE = 6
+"""A ring is a group of students who copied from each other. Rings of up to this size are found in any class."""
+NEARLY_ALL_SHARE = 0.9
+MAX_BOILERPLATE_TOKENS = 100
+"""A shorter match may be boilerplate: every bot needs a loop for the protocol, and most such loops look alike."""
 
-# Short programs are alike by chance, so the fewer tokens match, the more of the bot they have to be.
-_TOKENS_AND_SHARE = ((25, 0.9), (50, 0.6), (100, 0.4), (250, 0.0))
-_FEWEST_FINGERPRINTS = 2
-
-
-def most_who_may_share(students: int) -> int:
-    """Code that more bots have is taken for the teacher's, or for a library."""
-    return max(LARGEST_RING, students // 10)
+# A match is suspicious if it reaches one of these pairs: a number of tokens, and a share of either bot's own code.
+# Short programs are similar by chance, so a shorter match needs a larger share.
+_TOKEN_AND_SHARE_THRESHOLDS = ((25, 0.9), (50, 0.6), (100, 0.4), (250, 0.0))
+_MIN_SHARED_FINGERPRINTS = 2
 
 
-def union_of(codes: Iterable[Code]) -> Hashes:
-    return np.unique(np.concatenate([np.zeros(0, np.uint64), *(code.distinct for code in codes)]))
+def max_sharing_bots(class_size: int) -> int:
+    """Return how many bots may share some code as copies. Code in more bots counts as starter code or a library."""
+    return max(MAX_RING_SIZE, class_size // 10)
 
 
-def common_runs(students: Iterable[Code]) -> Hashes:
-    runs = [code.distinct for code in students]
-    hashes, holders = np.unique(np.concatenate([np.zeros(0, np.uint64), *runs]), return_counts=True)
-    return hashes[holders > most_who_may_share(len(runs))]
+def all_ngrams(codes: Iterable[CodeHashes]) -> Hashes:
+    return np.unique(np.concatenate([np.zeros(0, np.uint64), *(code.distinct_ngrams for code in codes)]))
+
+
+def find_common_ngrams(student_codes: Iterable[CodeHashes]) -> Hashes:
+    """Return the n-grams that too many students' bots have for them to be a sign of copying."""
+    ngrams_by_bot = [code.distinct_ngrams for code in student_codes]
+    ngrams, bot_counts = np.unique(np.concatenate([np.zeros(0, np.uint64), *ngrams_by_bot]), return_counts=True)
+    return ngrams[bot_counts > max_sharing_bots(len(ngrams_by_bot))]
 
 
 @dataclass(frozen=True)
 class OwnCode:
-    code: Code
-    runs: Hashes
-    tokens: Mask
+    """A bot's own code is the part that remains when some n-grams, such as those of the kits, are excluded."""
+
+    code: CodeHashes
+    ngrams: Hashes
+    token_mask: Mask
+    """The mask is true for each token that is in one of the bot's own n-grams and in no excluded one."""
 
     @classmethod
-    def of(cls, code: Code, given: Hashes) -> "OwnCode":
-        runs = np.setdiff1d(code.distinct, given)
-        return cls(code, runs, code.covered_by(runs) & ~code.covered_by(given))
+    def of(cls, code: CodeHashes, excluded_ngrams: Hashes) -> "OwnCode":
+        ngrams = np.setdiff1d(code.distinct_ngrams, excluded_ngrams)
+        return cls(code, ngrams, code.covered_by(ngrams) & ~code.covered_by(excluded_ngrams))
 
     @property
     def size(self) -> int:
-        return int(self.tokens.sum())
+        return int(self.token_mask.sum())
 
-    def tokens_in(self, shared: Hashes) -> int:
-        return int((self.code.covered_by(shared) & self.tokens).sum())
+    def count_tokens_in(self, shared_ngrams: Hashes) -> int:
+        return int((self.code.covered_by(shared_ngrams) & self.token_mask).sum())
 
 
 @dataclass(frozen=True)
 class Overlap:
-    runs: Hashes
+    """An overlap is the own code that two bots share."""
+
+    ngrams: Hashes
     tokens: int
     shares: tuple[float, float]
-    """Of each side's own code."""
+    """For each of the two bots, this is the share of its own code that the other has too."""
 
     @classmethod
-    def between(cls, one: OwnCode, other: OwnCode) -> "Overlap":
-        runs = np.intersect1d(one.runs, other.runs, assume_unique=True)
-        if not len(runs):
-            return cls(runs, 0, (0.0, 0.0))
-        ours, theirs = one.tokens_in(runs), other.tokens_in(runs)
-        return cls(runs, min(ours, theirs), (ours / max(1, one.size), theirs / max(1, other.size)))
+    def between(cls, first: OwnCode, second: OwnCode) -> "Overlap":
+        ngrams = np.intersect1d(first.ngrams, second.ngrams, assume_unique=True)
+        if not len(ngrams):
+            return cls(ngrams, 0, (0.0, 0.0))
+        first_tokens = first.count_tokens_in(ngrams)
+        second_tokens = second.count_tokens_in(ngrams)
+        shares = first_tokens / max(1, first.size), second_tokens / max(1, second.size)
+        return cls(ngrams, min(first_tokens, second_tokens), shares)
 
     @property
     def is_suspicious(self) -> bool:
-        return any(self.tokens >= tokens and max(self.shares) >= share for tokens, share in _TOKENS_AND_SHARE)
+        return any(
+            self.tokens >= min_tokens and max(self.shares) >= min_share
+            for min_tokens, min_share in _TOKEN_AND_SHARE_THRESHOLDS
+        )
 
     @property
     def may_be_boilerplate(self) -> bool:
-        return self.tokens < LONGEST_BOILERPLATE and min(self.shares) < NEARLY_ALL
+        return self.tokens < MAX_BOILERPLATE_TOKENS and min(self.shares) < NEARLY_ALL_SHARE
 
-    def wording(self, one: str, other: str) -> str:
+    def describe(self, first: str, second: str) -> str:
         return (
-            f"Alike in code: {self.tokens:,} tokens match, which is {self.shares[0]:.0%} of {one}'s own code and "
-            f"{self.shares[1]:.0%} of {other}'s."
+            f"Alike in code: {self.tokens:,} tokens match, which is {self.shares[0]:.0%} of {first}'s own code and "
+            f"{self.shares[1]:.0%} of {second}'s."
         )
 
 
-def alike_in_code(
-    students: Mapping[Subject, Code], given: Hashes, play_differs: Callable[[Subject, Subject], bool]
+def flag_similar_code(
+    students: Mapping[ComparedBot, CodeHashes],
+    excluded_ngrams: Hashes,
+    play_differs: Callable[[ComparedBot, ComparedBot], bool],
 ) -> Iterator[Flag]:
-    own = {student: OwnCode.of(code, given) for student, code in students.items()}
-    for one, other in _candidates(own):
-        overlap = Overlap.between(own[one], own[other])
-        if overlap.is_suspicious and not (overlap.may_be_boilerplate and play_differs(one, other)):
-            matches = matches_between(students[one], students[other], overlap.runs)
-            why = overlap.wording(one.name, other.name)
-            yield Flag((one.name, other.name), why, code=max(overlap.shares), matches=matches)
+    """Flag each pair with a suspicious overlap, unless it may be boilerplate and the two bots play differently."""
+    own_codes = {student: OwnCode.of(code, excluded_ngrams) for student, code in students.items()}
+    for first, second in _candidate_pairs(own_codes):
+        overlap = Overlap.between(own_codes[first], own_codes[second])
+        if overlap.is_suspicious and not (overlap.may_be_boilerplate and play_differs(first, second)):
+            matches = find_matching_passages(students[first], students[second], overlap.ngrams)
+            reason = overlap.describe(first.name, second.name)
+            yield Flag((first.name, second.name), reason, code=max(overlap.shares), matches=matches)
 
 
-def has_only_common_code(code: Code, published: Hashes, common: Hashes) -> bool:
-    """So is a bot of a ring that is too large to tell from starter code."""
-    own = OwnCode.of(code, published)
-    fewest_tokens, _ = _TOKENS_AND_SHARE[0]
-    return own.tokens_in(common) >= max(fewest_tokens, NEARLY_ALL * own.size)
+def has_only_common_code(code: CodeHashes, reference_ngrams: Hashes, common_ngrams: Hashes) -> bool:
+    """Return whether nearly all of a bot's code, apart from that of the references, is common in the class.
+
+    That is true of a bot that has only the teacher's starter code. It is also true of the bots in a very large ring.
+    """
+    own_code = OwnCode.of(code, reference_ngrams)
+    min_tokens, _ = _TOKEN_AND_SHARE_THRESHOLDS[0]
+    return own_code.count_tokens_in(common_ngrams) >= max(min_tokens, NEARLY_ALL_SHARE * own_code.size)
 
 
-def _candidates(own: Mapping[Subject, OwnCode]) -> list[tuple[Subject, Subject]]:
-    holders = defaultdict(list)
-    for student, code in own.items():
-        for fingerprint in np.intersect1d(code.code.winnowed(), code.runs, assume_unique=True).tolist():
-            holders[fingerprint].append(student)
-    shared = Counter[tuple[Subject, Subject]]()
-    for group, fingerprints in Counter(map(tuple, holders.values())).items():
-        shared.update(dict.fromkeys(combinations(group, 2), fingerprints))
-    return [pair for pair, fingerprints in shared.items() if fingerprints >= _FEWEST_FINGERPRINTS]
+def _candidate_pairs(own_codes: Mapping[ComparedBot, OwnCode]) -> list[tuple[ComparedBot, ComparedBot]]:
+    """Return the pairs that share enough fingerprints to be worth a full comparison.
+
+    The fingerprints are a sample of a bot's n-grams, so this is much faster than comparing every pair.
+    """
+    bots_by_fingerprint = defaultdict(list)
+    for student, own_code in own_codes.items():
+        for fingerprint in np.intersect1d(own_code.code.winnowed(), own_code.ngrams, assume_unique=True).tolist():
+            bots_by_fingerprint[fingerprint].append(student)
+    shared_counts = Counter[tuple[ComparedBot, ComparedBot]]()
+    for group, count in Counter(map(tuple, bots_by_fingerprint.values())).items():
+        shared_counts.update(dict.fromkeys(combinations(group, 2), count))
+    return [pair for pair, count in shared_counts.items() if count >= _MIN_SHARED_FINGERPRINTS]

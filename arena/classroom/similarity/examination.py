@@ -1,4 +1,4 @@
-"""Has the bots answer the same positions, in the sandbox and within a budget of time."""
+"""Ask all the bots for their choices in the same positions, in the sandbox and within a time budget."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from arena.classroom.similarity.play_likeness import FEWEST_POSITIONS, Play
+from arena.classroom.similarity.play_likeness import MIN_POSITIONS, PlayComparison
 from arena.classroom.similarity.position_job import NO_ANSWER, SHARE_ASKED_AGAIN, Answers, AskBot
-from arena.classroom.similarity.positions import POSITIONS, make_script
-from arena.classroom.similarity.subjects import Subject
+from arena.classroom.similarity.positions import POSITION_COUNT, make_script
+from arena.classroom.similarity.subjects import ComparedBot
 from arena.common.errors import HostError
 from arena.common.progress import Listener, Progress
 from arena.common.text import listing
@@ -26,67 +26,83 @@ from arena.tournament.workers.jobs import Conditions, ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all, run_one
 
-_SECONDS_FOR_ALL = 30.0
-"""Of each worker's, for the bots' thinking."""
-_MOST_SECONDS = 15.0
-_LEAST_SECONDS = 3.0
-"""For a bot that is expected to need less. A busy host must not cut it short."""
-_SECONDS_FOR_A_REFERENCE = 4.0
+_SECONDS_PER_WORKER = 30.0
+"""Each worker adds this much to the thinking time that is divided among the bots."""
+_MAX_SECONDS_PER_BOT = 15.0
+_MIN_SECONDS_PER_BOT = 3.0
+"""Even a bot that is expected to need less gets this much time, so that a busy host does not cut it short."""
+_SECONDS_PER_REFERENCE = 4.0
+"""A kit, an example or a built-in bot gets this much time."""
 
-_TOO_SLOW = "too slow to answer enough positions in the time; more --workers give each bot longer"
+_TOO_SLOW_REASON = "too slow to answer enough positions in the time; more --workers give each bot longer"
 
 
 @dataclass
 class Examination:
-    play: Play | None = None
+    """A play result holds the comparison of the bots' choices, and cautions about the bots that it leaves out."""
+
+    play: PlayComparison | None = None
+    """The comparison is None if no bot answered enough positions."""
     cautions: list[str] = field(default_factory=list)
 
 
 def examine(
-    store: StoreReader, game: GameSpec, subjects: Sequence[Subject], pool: LocalPool, listener: Listener
+    store: StoreReader, game: GameSpec, bots: Sequence[ComparedBot], pool: LocalPool, listener: Listener
 ) -> Examination:
-    """Raises HostError or InputError if no bot can be run."""
-    settings, examination, left_out = store.settings, Examination(), defaultdict[str, list[Subject]](list)
+    """Ask each bot that can run, and compare the answers. Raise HostError or InputError if no bot can be run."""
+    settings = store.settings
+    result = Examination()
+    left_out_by_reason = defaultdict[str, list[ComparedBot]](list)
     sandbox = _has_sandbox(store, pool)
     if not sandbox:
-        examination.cautions.append("This host has no sandbox, and the league ran with it off. So did the bots now.")
+        result.cautions.append("This host has no sandbox, and the league ran with it off. So did the bots now.")
     conditions = Conditions(game, settings.limits, int(settings.seed), sandbox, settings.allow_read)
     script = make_script(game.load(), settings.seats, conditions.secret)
-    encoded, positions = msgspec.json.encode(script), [position for each in script for position in each.positions]
+    encoded_script = msgspec.json.encode(script)
+    positions = [position for scripted_game in script for position in scripted_game.positions]
 
-    paces = {version: times.seconds / max(1, times.moves) for version, times in store.move_times().items()}
-    seconds, jobs = _seconds_each(list(paces.values()), pool.size), {}
-    for subject in filter(_can_run, subjects):
-        if obstacle := _obstacle(subject, paces, seconds, sandbox):
-            left_out[obstacle].append(subject)
+    seconds_per_move = {version: times.seconds / max(1, times.moves) for version, times in store.move_times().items()}
+    seconds_per_bot = _seconds_per_bot(list(seconds_per_move.values()), pool.size)
+    jobs = {}
+    for bot in filter(_can_run, bots):
+        if reason := _reason_to_skip(bot, seconds_per_move, seconds_per_bot, sandbox):
+            left_out_by_reason[reason].append(bot)
             continue
         try:
-            bot = _runnable(subject, store, conditions, listener)
+            spec = _make_bot_spec(bot, store, conditions, listener)
         except HostError as error:
-            left_out[f"its packages or files cannot be had: {error}"].append(subject)
+            left_out_by_reason[f"its packages or files cannot be had: {error}"].append(bot)
         else:
-            allowed = max(seconds, _LEAST_SECONDS) if subject.stored else _SECONDS_FOR_A_REFERENCE
-            jobs[subject] = AskBot(bot, conditions, encoded, allowed)
+            seconds = max(seconds_per_bot, _MIN_SECONDS_PER_BOT) if bot.stored else _SECONDS_PER_REFERENCE
+            jobs[bot] = AskBot(spec, conditions, encoded_script, seconds)
 
-    answers = dict(_answers(jobs, pool, listener))
-    for subject in jobs:
-        if sum(choice != NO_ANSWER for choice in answers[subject].first) < FEWEST_POSITIONS:
-            fault = answers.pop(subject).fault
-            left_out[f"it failed ({fault}); `arena check` shows why" if fault else _TOO_SLOW].append(subject)
+    answers = dict(_run_jobs(jobs, pool, listener))
+    for bot in jobs:
+        if sum(choice != NO_ANSWER for choice in answers[bot].first_choices) < MIN_POSITIONS:
+            fault = answers.pop(bot).fault
+            reason = f"it failed ({fault}); `arena check` shows why" if fault else _TOO_SLOW_REASON
+            left_out_by_reason[reason].append(bot)
     if answers:
-        examination.play = play = Play(positions, {subject: answers[subject] for subject in jobs if subject in answers})
-        left_out["it leaves too many choices to chance"] += play.too_random()
-        left_out["it follows a rule so plain that anyone might write it"] += play.too_plain()
-    for reason, group in left_out.items():
-        # The examples that are for another game fail, as they should.
-        if names := [subject.name for subject in group if subject.stored or subject.module]:
-            examination.cautions.append(f"Not compared in play ({reason}): {listing(names, len(names))}.")
-    return examination
+        # The answers are put in the order of the jobs, because they arrive in any order.
+        play = PlayComparison(positions, {bot: answers[bot] for bot in jobs if bot in answers})
+        result.play = play
+        left_out_by_reason["it leaves too many choices to chance"] += play.too_random_bots()
+        left_out_by_reason["it follows a rule so plain that anyone might write it"] += play.too_simple_bots()
+    for reason, group in left_out_by_reason.items():
+        # Kits and examples are not reported, because those that are for another game are expected to fail.
+        names = [bot.name for bot in group if bot.stored or bot.module]
+        if names:
+            result.cautions.append(f"Not compared in play ({reason}): {listing(names, len(names))}.")
+    return result
 
 
 def _has_sandbox(store: StoreReader, pool: LocalPool) -> bool:
-    """It is used wherever there is one, even if the league was run without."""
-    support, protections = run_one(pool, ProbeHost()), store.protections()
+    """Return whether this host has a sandbox. If it has, the bots use it even if the league ran without one.
+
+    Without a sandbox, raise HostError unless the league is known to have run without any protection too.
+    """
+    support = run_one(pool, ProbeHost())
+    protections = store.protections()
     if support.isolation:
         refuse_exposed([store.folder], store.settings.allow_read)
     elif not protections or any(protections):
@@ -94,44 +110,52 @@ def _has_sandbox(store: StoreReader, pool: LocalPool) -> bool:
     return support.isolation is not None
 
 
-def _seconds_each(paces: list[float], workers: int) -> float:
-    """What quick bots do not need goes to the slow ones. A pace is the league's mean for a move."""
-    seconds = _SECONDS_FOR_ALL * workers
-    for number, pace in enumerate(sorted(paces)):
-        need, share = pace * POSITIONS * (1 + SHARE_ASKED_AGAIN), seconds / (len(paces) - number)
-        if need > share:
-            return min(share, _MOST_SECONDS)
-        seconds -= need
-    return _MOST_SECONDS
+def _seconds_per_bot(seconds_per_move: list[float], workers: int) -> float:
+    """Return the time limit for each bot, given each bot's mean time for a move in the league.
+
+    The time that the fast bots do not need is divided among the slow ones.
+    """
+    seconds_left = _SECONDS_PER_WORKER * workers
+    for number, move_seconds in enumerate(sorted(seconds_per_move)):
+        needed = move_seconds * POSITION_COUNT * (1 + SHARE_ASKED_AGAIN)
+        equal_share = seconds_left / (len(seconds_per_move) - number)
+        if needed > equal_share:
+            return min(equal_share, _MAX_SECONDS_PER_BOT)
+        seconds_left -= needed
+    return _MAX_SECONDS_PER_BOT
 
 
-def _can_run(subject: Subject) -> bool:
-    return subject.stored.source_kept if subject.stored else bool(subject.tree or subject.module)
+def _can_run(bot: ComparedBot) -> bool:
+    return bot.stored.source_kept if bot.stored else bool(bot.tree or bot.module)
 
 
-def _obstacle(subject: Subject, paces: Mapping[str, float], seconds: float, sandbox: bool) -> str | None:
-    if (stored := subject.stored) is None:
+def _reason_to_skip(
+    bot: ComparedBot, seconds_per_move: Mapping[str, float], seconds: float, sandbox: bool
+) -> str | None:
+    if (stored := bot.stored) is None:
         return None
     if stored.excluded:
         return "it was left out of the league"
-    if not sandbox and stored.version not in paces:
+    if not sandbox and stored.version not in seconds_per_move:
         return "it has played no game yet, and there is no sandbox"
-    if paces.get(stored.version, 0) * FEWEST_POSITIONS > seconds * (1 - SHARE_ASKED_AGAIN):
-        return _TOO_SLOW
+    if seconds_per_move.get(stored.version, 0) * MIN_POSITIONS > seconds * (1 - SHARE_ASKED_AGAIN):
+        return _TOO_SLOW_REASON
     return None
 
 
-def _runnable(subject: Subject, store: StoreReader, conditions: Conditions, listener: Listener) -> BotSpec:
-    if subject.tree:
-        return BotSpec(subject.name, Program(detect(subject.tree), cache.store_tree(subject.tree)))
-    if (stored := subject.stored) is None:
-        return find_bots([Entry(subject.name)], conditions.game.load())[0]
+def _make_bot_spec(bot: ComparedBot, store: StoreReader, conditions: Conditions, listener: Listener) -> BotSpec:
+    if bot.tree:
+        return BotSpec(bot.name, Program(detect(bot.tree), cache.store_tree(bot.tree)))
+    if (stored := bot.stored) is None:
+        return find_bots([Entry(bot.name)], conditions.game.load())[0]
     return provided([revived(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
 
 
-def _answers(jobs: Mapping[Subject, AskBot], pool: LocalPool, listener: Listener) -> Iterator[tuple[Subject, Answers]]:
-    subjects = list(jobs)
+def _run_jobs(
+    jobs: Mapping[ComparedBot, AskBot], pool: LocalPool, listener: Listener
+) -> Iterator[tuple[ComparedBot, Answers]]:
+    bots = list(jobs)
     listener(Progress("asking", 0, len(jobs)))
     for done, (number, answers) in enumerate(run_all(pool, jobs.values()), 1):
-        yield subjects[number], answers
+        yield bots[number], answers
         listener(Progress("asking", done, len(jobs)))

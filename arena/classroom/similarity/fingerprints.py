@@ -1,4 +1,4 @@
-"""The job that turns a bot's source into hashes of its runs of tokens."""
+"""Turn a bot's source into n-grams, which are hashes of a fixed number of tokens in a row."""
 
 import zlib
 from collections.abc import Sequence
@@ -11,97 +11,113 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from arena.classroom.similarity.sources import SourceFile
-from arena.classroom.similarity.tokens import lexemes_of, tokens_in
+from arena.classroom.similarity.tokens import normalise_tokens, read_lexemes
 from arena.common.system.cpu_limit import TooSlow, cpu_limit
 from arena.league.bots.spec import BotSpec
 
 Hashes = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
 
-RUN = 12
-"""The fewest tokens in a row that count as a match."""
-NO_RUN = 0
+NGRAM_TOKENS = 12
+"""An n-gram has this many tokens, so a shorter match is not found."""
+NO_NGRAM = 0
 
-_WINDOW = 4
-_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power + 1, 2**64) for power in range(RUN)], np.uint64)
-_CPU_SECONDS_A_FILE = 2.0
-_CPU_SECONDS_A_BOT = 4.0
+_WINNOW_WINDOW = 4
+_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power + 1, 2**64) for power in range(NGRAM_TOKENS)], np.uint64)
+_MAX_CPU_SECONDS_PER_FILE = 2.0
+_MAX_CPU_SECONDS_PER_BOT = 4.0
 
 
 @dataclass(frozen=True)
-class Code:
-    """The arrays have an item for each token, file after file."""
+class CodeHashes:
+    """The code hashes describe one bot's source. Each array has an item for each token, file after file."""
 
-    runs: Hashes
-    """The hash of the run that starts there. NO_RUN near a file's end, and for a repeat: a table counts once."""
+    ngrams: Hashes
+    """This is the hash of the n-gram that starts at each token.
+
+    It is NO_NGRAM near the end of a file. It is also NO_NGRAM for an n-gram that came before, so that repeated code,
+    such as a table of numbers, counts once.
+    """
     file_numbers: NDArray[np.int32]
     lines: NDArray[np.int32]
     files: Sequence[SourceFile]
     too_slow: list[str]
-    """The files that the lexer was stopped on."""
+    """These files were skipped, because the lexer ran out of time."""
 
     @cached_property
-    def distinct(self) -> Hashes:
-        return self.runs[np.flatnonzero(self.runs != NO_RUN)]
+    def distinct_ngrams(self) -> Hashes:
+        return self.ngrams[np.flatnonzero(self.ngrams != NO_NGRAM)]
 
     def winnowed(self) -> Hashes:
-        """The least hash of each window. Two programs that share a few runs in a row share one of these."""
-        if len(self.distinct) < _WINDOW:
-            return self.distinct
-        return np.unique(sliding_window_view(self.distinct, _WINDOW).min(axis=1))
+        """Return the fingerprints: the smallest hash of each window of n-grams. This method is known as winnowing.
+
+        Two programs that share a whole window of n-grams also share a fingerprint.
+        """
+        if len(self.distinct_ngrams) < _WINNOW_WINDOW:
+            return self.distinct_ngrams
+        return np.unique(sliding_window_view(self.distinct_ngrams, _WINNOW_WINDOW).min(axis=1))
 
     def covered_by(self, hashes: Hashes) -> Mask:
-        """The tokens that lie in one of these runs."""
-        starts = np.isin(self.runs, hashes)
-        return np.convolve(starts, np.ones(RUN, bool))[: len(starts)] if len(starts) else starts
+        """Return a mask of the tokens that are part of one of these n-grams."""
+        starts = np.isin(self.ngrams, hashes)
+        return np.convolve(starts, np.ones(NGRAM_TOKENS, bool))[: len(starts)] if len(starts) else starts
 
 
 @dataclass(frozen=True)
-class ReadCode:
-    """It needs a worker, whose main thread can be interrupted."""
+class HashCode:
+    """This job hashes one bot's source files.
+
+    It must run on a worker, because the time limit on the lexer can only interrupt a main thread.
+    """
 
     files: Sequence[SourceFile]
     bots: Sequence[BotSpec] = ()
 
-    def run(self) -> Code:
-        runs, numbers, lines = [np.zeros(0, np.uint64)], [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
-        too_slow, deadline = [], process_time() + _CPU_SECONDS_A_BOT
+    def run(self) -> CodeHashes:
+        ngrams = [np.zeros(0, np.uint64)]
+        file_numbers = [np.zeros(0, np.int32)]
+        lines = [np.zeros(0, np.int32)]
+        too_slow = []
+        deadline = process_time() + _MAX_CPU_SECONDS_PER_BOT
         for number, file in enumerate(self.files):
-            if process_time() > deadline or (read := _read(file)) is None:
+            hashes = None if process_time() > deadline else _hash_file(file)
+            if hashes is None:
                 too_slow.append(file.path)
                 continue
-            runs.append(read.runs)
-            lines.append(read.lines)
-            numbers.append(np.full(len(read.lines), number, np.int32))
-        distinct = _without_repeats(np.concatenate(runs))
-        return Code(distinct, np.concatenate(numbers), np.concatenate(lines), self.files, too_slow)
+            ngrams.append(hashes.ngrams)
+            lines.append(hashes.lines)
+            file_numbers.append(np.full(len(hashes.lines), number, np.int32))
+        first_occurrences = _without_repeats(np.concatenate(ngrams))
+        return CodeHashes(first_occurrences, np.concatenate(file_numbers), np.concatenate(lines), self.files, too_slow)
 
 
 @dataclass(frozen=True)
-class _ReadFile:
-    runs: Hashes
+class _FileHashes:
+    ngrams: Hashes
     lines: NDArray[np.int32]
 
 
 @lru_cache(maxsize=64)  # Much of a class may send the same library.
-def _read(file: SourceFile) -> _ReadFile | None:
+def _hash_file(file: SourceFile) -> _FileHashes | None:
+    """Return the n-gram and the line number at each token of a file, or None if the lexer cannot finish it."""
     try:
-        with cpu_limit(_CPU_SECONDS_A_FILE):
-            lexemes = lexemes_of(file)
+        with cpu_limit(_MAX_CPU_SECONDS_PER_FILE):
+            lexemes = read_lexemes(file)
     except (TooSlow, RecursionError):
         return None
-    tokens = list(tokens_in(lexemes))
-    ids = np.array([zlib.crc32(token.encode(errors="replace")) for _, token in tokens], np.uint64)
-    runs = np.full(len(ids), NO_RUN, np.uint64)
-    if len(ids) >= RUN:
-        runs[: len(ids) - RUN + 1] = sliding_window_view(ids, RUN) @ _MULTIPLIERS
+    tokens = list(normalise_tokens(lexemes))
+    token_hashes = np.array([zlib.crc32(token.encode(errors="replace")) for _, token in tokens], np.uint64)
+    ngrams = np.full(len(token_hashes), NO_NGRAM, np.uint64)
+    if len(token_hashes) >= NGRAM_TOKENS:
+        ngrams[: len(token_hashes) - NGRAM_TOKENS + 1] = sliding_window_view(token_hashes, NGRAM_TOKENS) @ _MULTIPLIERS
     line_starts = np.cumsum([0, *(len(line) + 1 for line in file.text.split("\n"))])
     lines = np.searchsorted(line_starts, [offset for offset, _ in tokens], side="right").astype(np.int32)
-    return _ReadFile(runs, lines)
+    return _FileHashes(ngrams, lines)
 
 
-def _without_repeats(runs: Hashes) -> Hashes:
-    hashes, first = np.unique(runs, return_index=True)
-    kept = np.full_like(runs, NO_RUN)
-    kept[first] = hashes
+def _without_repeats(ngrams: Hashes) -> Hashes:
+    """Return the n-grams with every occurrence after the first replaced by NO_NGRAM."""
+    hashes, first_indexes = np.unique(ngrams, return_index=True)
+    kept = np.full_like(ngrams, NO_NGRAM)
+    kept[first_indexes] = hashes
     return kept

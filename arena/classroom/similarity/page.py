@@ -1,29 +1,29 @@
-"""The flags as one web page, which only its owner can read."""
+"""Write the flagged pairs as one web page, in a file that only its owner can read."""
 
 from itertools import zip_longest
 from pathlib import Path
 
-from arena.classroom.similarity.result import NO_PROOF, Match, Similarity
+from arena.classroom.similarity.result import NO_PROOF, ExcerptPair, Similarity
 from arena.common.atomic import write_whole
 from arena.common.system.files import cannot_write
 from arena.report.site.rendering import render
 from arena.results.store.folder import SIMILAR
 
 Line = tuple[str, str]
-"""Its number and its text."""
+"""A line is its number and its text. The number is "" for a line that is not from the source."""
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_MOST_PAIRS_WITH_LINES = 300
+_MAX_PAIRS_WITH_LINES = 300
 
 
-def write_page(found: Similarity, folder: Path) -> Path:
+def write_page(similarity: Similarity, folder: Path) -> Path:
     html = render(
         "similar.html",
         _TEMPLATES,
-        found=found,
-        no_proof=NO_PROOF,
+        similarity=similarity,
+        not_proof_notice=NO_PROOF,
         side_by_side=side_by_side,
-        most=_MOST_PAIRS_WITH_LINES,
+        max_pairs_with_lines=_MAX_PAIRS_WITH_LINES,
     )
     path = folder / SIMILAR
     try:
@@ -33,8 +33,11 @@ def write_page(found: Similarity, folder: Path) -> Path:
     return path
 
 
-def side_by_side(match: Match) -> list[tuple[Line, Line]]:
-    """Blank lines are left out, which keeps two layouts of the same code nearly level."""
+def side_by_side(match: ExcerptPair) -> list[tuple[Line, Line]]:
+    """Return the lines of two excerpts in pairs, for two columns.
+
+    Blank lines are left out, so that two layouts of the same code stay nearly aligned.
+    """
     sides = []
     for excerpt in match:
         lines = [(str(number), line) for number, line in enumerate(excerpt.lines, excerpt.first_line) if line]

@@ -1,7 +1,11 @@
-"""Flags bots that make the same unusual choices.
+"""Flag bots that make the same unusual choices.
 
-A choice is unusual if neither most other bots make it, nor the bot or plain rule that comes closest to the pair in
-that kind of decision. So the more bots play nearly alike, the less their agreement counts.
+A choice that two bots share is unusual if two things hold. First, at most half of the other bots make it. Second, it is
+not made by the other bot or simple rule that plays most like the pair in that kind of decision. So the more bots play
+nearly alike, the less their agreement counts.
+
+A reference is a starter kit, an example, a built-in bot or a staff bot. A ring is a group of students who copied from
+each other.
 """
 
 from collections import Counter
@@ -11,196 +15,243 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.classroom.similarity.code_likeness import LARGEST_RING
+from arena.classroom.similarity.code_likeness import MAX_RING_SIZE
 from arena.classroom.similarity.position_job import NO_ANSWER, Answers
 from arena.classroom.similarity.positions import Position
 from arena.classroom.similarity.result import Flag
-from arena.classroom.similarity.subjects import PLAYING_KIT, Subject
+from arena.classroom.similarity.subjects import PLAYING_KIT_NAME, ComparedBot
 from arena.common.types import Json
 
-FEWEST_POSITIONS = 60
+MIN_POSITIONS = 60
+"""Two bots are compared only if both answered at least this many positions."""
 
-_FEWEST_UNUSUAL = 16
-_LEAST_LIKENESS = 0.85
-_LEAST_LIKENESS_TO_A_REFERENCE = 0.95
-_MOST_DISAGREEMENT = 0.1
-_MOST_CHANCE = 0.4
-_WIDTH_OF_A_RING = 0.01
+_MIN_UNUSUAL_CHOICES = 16
+_MIN_LIKENESS = 0.85
+_MIN_LIKENESS_TO_REFERENCE = 0.95
+_MAX_DISAGREEMENT = 0.1
+"""Two bots play differently if they disagree in more than this share of the positions."""
+_MAX_RANDOM_SHARE = 0.4
+"""A bot is not compared with classmates if more than this share of its choices change with the seed."""
+_RING_TOLERANCE = 0.01
+"""A third bot is in a pair's ring if it disagrees with the first bot by at most this much more than the second does."""
 
 Choices = NDArray[np.int32]
+"""A choice is the index of a legal action, or NO_ANSWER."""
 
-_STEPS = 3
-_MOST_TRAITS = 8
+_MAX_CRITERIA_PER_RULE = 3
+_MAX_FEATURES = 8
 
 
 @dataclass(frozen=True)
 class _Agreement:
+    """An agreement counts the positions that two bots both answered, those that differ, and the unusual shared ones."""
+
     positions: int
     different: int
     unusual: int
 
     @property
     def likeness(self) -> float:
-        return self.unusual / (self.unusual + self.different) if self.unusual >= _FEWEST_UNUSUAL else 0.0
+        return self.unusual / (self.unusual + self.different) if self.unusual >= _MIN_UNUSUAL_CHOICES else 0.0
 
-    def flag(self, one: Subject, other: Subject) -> Flag:
-        why = (
+    def make_flag(self, first: ComparedBot, second: ComparedBot) -> Flag:
+        reason = (
             f"Alike in play: the same choice in {self.positions - self.different:,} of {self.positions:,} positions, "
             f"{self.unusual:,} of them unusual."
         )
-        return Flag((one.name, other.name), why, play=self.likeness, reference=other.role != "student")
+        return Flag((first.name, second.name), reason, play=self.likeness, reference=second.role != "student")
 
 
-class Play:
-    """Its arrays have a row for each bot that answered enough, and a column for each position."""
+class PlayComparison:
+    """A play comparison holds every bot's choices in the same positions.
 
-    def __init__(self, positions: Sequence[Position], answers: Mapping[Subject, Answers]) -> None:
-        self._subjects = list(answers)
-        self._is_student = np.array([subject.role == "student" for subject in answers])
-        self._first = np.array([_padded(each.first, len(positions)) for each in answers.values()])
-        again = np.array([_padded(each.again, len(positions)) for each in answers.values()])
-        asked_twice = (self._first != NO_ANSWER) & (again != NO_ANSWER)
-        self._by_chance = asked_twice & (self._first != again)
-        self._chance = self._by_chance.sum(axis=1) / np.maximum(1, asked_twice.sum(axis=1))
-        unproven = self._by_chance.any(axis=1, keepdims=True) & ~asked_twice
-        self._steady = np.where(self._by_chance | unproven, NO_ANSWER, self._first)
+    Its arrays have a row for each bot that answered enough positions, and a column for each position.
+    """
+
+    def __init__(self, positions: Sequence[Position], answers: Mapping[ComparedBot, Answers]) -> None:
+        self._bots = list(answers)
+        self._is_student = np.array([bot.role == "student" for bot in answers])
+        self._choices = np.array([_pad_choices(answer.first_choices, len(positions)) for answer in answers.values()])
+        second_choices = np.array([_pad_choices(answer.second_choices, len(positions)) for answer in answers.values()])
+        asked_twice = (self._choices != NO_ANSWER) & (second_choices != NO_ANSWER)
+        self._is_random = asked_twice & (self._choices != second_choices)
+        self._random_share = self._is_random.sum(axis=1) / np.maximum(1, asked_twice.sum(axis=1))
+        # If a bot ever chooses at random, then any choice that it made only once may have been random too.
+        may_be_random = self._is_random.any(axis=1, keepdims=True) & ~asked_twice
+        self._stable_choices = np.where(self._is_random | may_be_random, NO_ANSWER, self._choices)
         kinds = np.array([position.kind for position in positions])
-        self._kinds = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
-        self._plainly = self._closest_plain_rules(positions)
+        self._columns_by_kind = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
+        self._rule_choices = self._closest_rule_choices(positions)
 
-    def too_random(self) -> list[Subject]:
-        return [self._subjects[row] for row in np.flatnonzero(self._is_student & (self._chance > _MOST_CHANCE))]
+    def too_random_bots(self) -> list[ComparedBot]:
+        """Return the students' bots that make too many random choices to be compared with each other."""
+        return [self._bots[row] for row in np.flatnonzero(self._is_student & (self._random_share > _MAX_RANDOM_SHARE))]
 
-    def too_plain(self) -> list[Subject]:
-        departures = ((self._steady != self._plainly) & (self._steady != NO_ANSWER)).sum(axis=1)
-        return [self._subjects[row] for row in self._telling_rows() if departures[row] < _FEWEST_UNUSUAL]
+    def too_simple_bots(self) -> list[ComparedBot]:
+        """Return the students' bots that follow a simple rule too closely to make enough unusual choices."""
+        departures = ((self._stable_choices != self._rule_choices) & (self._stable_choices != NO_ANSWER)).sum(axis=1)
+        return [self._bots[row] for row in self._comparable_rows() if departures[row] < _MIN_UNUSUAL_CHOICES]
 
-    def as_the_kit(self) -> set[Subject]:
-        kits = [row for row, subject in enumerate(self._subjects) if subject.name == PLAYING_KIT]
-        return {self._subjects[row] for kit in kits for row in np.flatnonzero(_disagreement(self._first, kit) == 0)}
+    def bots_playing_like_kit(self) -> set[ComparedBot]:
+        """Return the bots that made the starter kit's choice in every position that both answered."""
+        bots: set[ComparedBot] = set()
+        for kit_row, bot in enumerate(self._bots):
+            if bot.name == PLAYING_KIT_NAME:
+                bots.update(self._bots[row] for row in np.flatnonzero(_disagreement(self._choices, kit_row) == 0))
+        return bots
 
-    def differs(self, one: Subject, other: Subject) -> bool:
-        """False if that is not known."""
-        if one not in self._subjects or other not in self._subjects:
+    def differs(self, first: ComparedBot, second: ComparedBot) -> bool:
+        """Return whether the two bots are known to play differently. That is not known if one did not answer."""
+        if first not in self._bots or second not in self._bots:
             return False
-        ours, theirs = (self._steady[self._subjects.index(subject)] for subject in (one, other))
-        both = (ours != NO_ANSWER) & (theirs != NO_ANSWER)
-        return bool((both & (ours != theirs)).sum() > _MOST_DISAGREEMENT * both.sum())
+        first_choices = self._stable_choices[self._bots.index(first)]
+        second_choices = self._stable_choices[self._bots.index(second)]
+        both_answered = (first_choices != NO_ANSWER) & (second_choices != NO_ANSWER)
+        different = (both_answered & (first_choices != second_choices)).sum()
+        return bool(different > _MAX_DISAGREEMENT * both_answered.sum())
 
-    def flags_between_students(self, alike_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
-        """A copy of either bot is no witness that their choices are usual."""
-        names, rows = [subject.name for subject in self._subjects], self._telling_rows()
-        for one in rows:
-            distance = _disagreement(self._steady, one)
-            for other in rows[(rows > one) & (distance[rows] <= _MOST_DISAGREEMENT)]:
-                copies = {names[one], names[other], *alike_in_code[names[one]], *alike_in_code[names[other]]}
-                ring = np.isin(names, list(copies)) | self._ring(distance, other)
-                # Of choices made by chance, up to half as many come out the same twice in both bots as differ in one.
-                luck = int(self._by_chance[[one, other]].sum(axis=1).min()) // 2
-                agreement = self._agreement(self._steady, one, other, ~ring, luck)
-                if agreement.likeness >= _LEAST_LIKENESS:
-                    yield agreement.flag(self._subjects[one], self._subjects[other])
+    def flags_between_students(self, similar_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
+        """Flag the pairs of students' bots that share many unusual choices.
 
-    def flags_against_references(self, alike_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
-        """Classmates are no witnesses here, since any number may have taken the same. Nor does chance matter: a copy
-        that is told the same seeds makes the same choices."""
+        `similar_in_code` maps a bot's name to the bots with similar code. A copy of either bot of a pair is no
+        evidence that their choices are usual, so it does not count among the other bots.
+        """
+        names = [bot.name for bot in self._bots]
+        rows = self._comparable_rows()
+        for first in rows:
+            distance = _disagreement(self._stable_choices, first)
+            for second in rows[(rows > first) & (distance[rows] <= _MAX_DISAGREEMENT)]:
+                copies = {names[first], names[second], *similar_in_code[names[first]], *similar_in_code[names[second]]}
+                in_ring = np.isin(names, list(copies)) | self._find_ring(distance, second)
+                # A random choice can look stable and shared, by coming out the same both times in both bots. There are
+                # at most half as many of those as there are choices that changed in one bot.
+                coincidences = int(self._is_random[[first, second]].sum(axis=1).min()) // 2
+                agreement = self._measure_agreement(self._stable_choices, first, second, ~in_ring, coincidences)
+                if agreement.likeness >= _MIN_LIKENESS:
+                    yield agreement.make_flag(self._bots[first], self._bots[second])
+
+    def flags_against_references(self, similar_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
+        """Flag each student's bot that shares many unusual choices with the reference that it plays most like.
+
+        Classmates do not count among the other bots here, because any number of them may have copied the same
+        reference. Random choices do count, because a copy that gets the same seeds makes the same choices.
+        """
         references = np.flatnonzero(~self._is_student).tolist()
-        for one in np.flatnonzero(self._is_student).tolist():
-            distance = _disagreement(self._first, one)
-            # Under some rules two references play the same. Then the code tells which one was taken.
-            taken = alike_in_code[self._subjects[one].name]
-            for other in sorted(references, key=lambda row: (distance[row], self._subjects[row].name not in taken))[:1]:
-                witnesses = ~self._is_student & (_disagreement(self._first, other) > 0)
-                agreement = self._agreement(self._first, one, other, witnesses)
-                if agreement.likeness >= _LEAST_LIKENESS_TO_A_REFERENCE:
-                    yield agreement.flag(self._subjects[one], self._subjects[other])
+        if not references:
+            return
+        for student in np.flatnonzero(self._is_student).tolist():
+            distance = _disagreement(self._choices, student)
+            # Under some rules, two references play the same. The code then shows which one was copied.
+            copied_names = similar_in_code[self._bots[student].name]
+            closest = min(references, key=lambda row: (distance[row], self._bots[row].name not in copied_names))
+            other_references = ~self._is_student & (_disagreement(self._choices, closest) > 0)
+            agreement = self._measure_agreement(self._choices, student, closest, other_references)
+            if agreement.likeness >= _MIN_LIKENESS_TO_REFERENCE:
+                yield agreement.make_flag(self._bots[student], self._bots[closest])
 
-    def _ring(self, distance: NDArray[np.float64], other: int) -> NDArray[np.bool_]:
-        """The students who play about as much like the one bot as the other does, unless that is many."""
-        for width in (_WIDTH_OF_A_RING, 0):
-            ring: NDArray[np.bool_] = self._is_student & (distance <= distance[other] + width)
-            if ring.sum() <= LARGEST_RING:
+    def _find_ring(self, distance: NDArray[np.float64], second: int) -> NDArray[np.bool_]:
+        """Return a mask of the students' bots that play about as much like a pair's first bot as its second does.
+
+        `distance` is each bot's disagreement with the first bot. The mask is empty if there are too many for a ring.
+        """
+        for tolerance in (_RING_TOLERANCE, 0):
+            ring: NDArray[np.bool_] = self._is_student & (distance <= distance[second] + tolerance)
+            if ring.sum() <= MAX_RING_SIZE:
                 return ring
         return np.zeros_like(ring)
 
-    def _agreement(
-        self, choices: Choices, one: int, other: int, witnesses: NDArray[np.bool_], luck: int = 0
+    def _measure_agreement(
+        self, choices: Choices, first: int, second: int, other_bots: NDArray[np.bool_], coincidences: int = 0
     ) -> _Agreement:
-        both = (choices[one] != NO_ANSWER) & (choices[other] != NO_ANSWER)
-        same = both & (choices[one] == choices[other])
-        others = self._first[witnesses]
-        is_rare = 2 * (others == choices[one]).sum(axis=0) <= (others != NO_ANSWER).sum(axis=0)
-        departures = same & (np.vstack([others, self._plainly[[one, other]]]) != choices[one])
+        """Count how two rows of `choices` agree. The bots in the mask `other_bots` show which choices are usual."""
+        both_answered = (choices[first] != NO_ANSWER) & (choices[second] != NO_ANSWER)
+        same = both_answered & (choices[first] == choices[second])
+        other_choices = self._choices[other_bots]
+        is_rare = 2 * (other_choices == choices[first]).sum(axis=0) <= (other_choices != NO_ANSWER).sum(axis=0)
+        # Each other bot and simple rule has a row, which marks the pair's shared choices that it does not make.
+        unexplained = same & (np.vstack([other_choices, self._rule_choices[[first, second]]]) != choices[first])
         unusual = 0
-        for columns in self._kinds:
-            closest = departures[:, columns].sum(axis=1).argmin()
-            unusual += int((departures[closest] & is_rare)[columns].sum())
-        return _Agreement(int(both.sum()), int((both & ~same).sum()), unusual - luck)
+        for columns in self._columns_by_kind:
+            closest = unexplained[:, columns].sum(axis=1).argmin()
+            unusual += int((unexplained[closest] & is_rare)[columns].sum())
+        return _Agreement(int(both_answered.sum()), int((both_answered & ~same).sum()), unusual - coincidences)
 
-    def _telling_rows(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self._is_student & (self._chance <= _MOST_CHANCE))
+    def _comparable_rows(self) -> NDArray[np.intp]:
+        """Return the rows of the students' bots that are not too random."""
+        return np.flatnonzero(self._is_student & (self._random_share <= _MAX_RANDOM_SHARE))
 
-    def _closest_plain_rules(self, positions: Sequence[Position]) -> Choices:
-        plainly = np.empty_like(self._steady)
-        for columns in self._kinds:
-            rules = _plain_choices([positions[column] for column in columns.tolist()])
-            for row, choices in enumerate(self._steady[:, columns]):
-                plainly[row, columns] = rules[(rules == choices).sum(axis=1).argmax()]
-        return plainly
+    def _closest_rule_choices(self, positions: Sequence[Position]) -> Choices:
+        """Return, for each bot, the choices of the simple rule that is most like it in each kind of decision."""
+        rule_choices = np.empty_like(self._stable_choices)
+        for columns in self._columns_by_kind:
+            rules = _simple_rule_choices([positions[column] for column in columns.tolist()])
+            for row, choices in enumerate(self._stable_choices[:, columns]):
+                rule_choices[row, columns] = rules[(rules == choices).sum(axis=1).argmax()]
+        return rule_choices
 
 
 def _disagreement(choices: Choices, row: int) -> NDArray[np.float64]:
-    """With each bot, as a share of the positions that both answered. It is 1 where those are too few."""
-    both = (choices != NO_ANSWER) & (choices[row] != NO_ANSWER)
-    different, positions = (both & (choices != choices[row])).sum(axis=1), both.sum(axis=1)
-    return np.where(positions >= FEWEST_POSITIONS, different / np.maximum(1, positions), 1.0)
+    """Return how often each bot disagrees with the bot in `row`, as a share of the positions that both answered.
+
+    The share is 1 for a bot with which it has too few positions in common.
+    """
+    both_answered = (choices != NO_ANSWER) & (choices[row] != NO_ANSWER)
+    different = (both_answered & (choices != choices[row])).sum(axis=1)
+    positions = both_answered.sum(axis=1)
+    return np.where(positions >= MIN_POSITIONS, different / np.maximum(1, positions), 1.0)
 
 
-def _padded(choices: list[int], length: int) -> Choices:
+def _pad_choices(choices: list[int], length: int) -> Choices:
     return np.array(choices + [NO_ANSWER] * (length - len(choices)), np.int32)
 
 
-def _plain_choices(positions: Sequence[Position]) -> Choices:
+def _simple_rule_choices(positions: Sequence[Position]) -> Choices:
     """Return what simple rules would choose: a row for each distinct rule, and a column for each position.
 
     The rules are made from the fields of any game's actions. One is "the most cards, then the lowest value, then the
-    first". Anyone would think of such a rule, so bots that agree by following one prove nothing.
+    first". Anyone could think of such a rule, so bots that agree by following one prove nothing.
     """
+    # The legal actions of all the positions are put in one flat list. `starts` says where each position begins.
     sizes = [len(position.legal) for position in positions]
     starts = np.cumsum([0, *sizes[:-1]])
-    numbers = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
-    traits = _traits([action for position in positions for action in position.legal])
+    action_indexes = np.concatenate([np.arange(size, dtype=np.int32) for size in sizes])
+    criteria = _ranking_criteria([action for position in positions for action in position.legal])
 
-    def narrowed(shortlist: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
-        yield shortlist
-        for trait in traits:
-            scores = np.where(shortlist, trait, -np.inf)
-            yield scores == np.repeat(np.maximum.reduceat(scores, starts), sizes)
+    def narrow_all(shortlists: list[NDArray[np.bool_]]) -> Iterator[NDArray[np.bool_]]:
+        """Yield each mask of actions unchanged, and also reduced to each position's best actions by each criterion."""
+        for shortlist in shortlists:
+            yield shortlist
+            for criterion in criteria:
+                scores = np.where(shortlist, criterion, -np.inf)
+                yield scores == np.repeat(np.maximum.reduceat(scores, starts), sizes)
 
-    shortlists = [np.ones(len(numbers), bool)]
-    for _ in range(_STEPS - 1):
-        shortlists = list({short.tobytes(): short for longer in shortlists for short in narrowed(longer)}.values())
+    shortlists = [np.ones(len(action_indexes), bool)]
+    for _ in range(_MAX_CRITERIA_PER_RULE - 1):
+        distinct_shortlists = {shortlist.tobytes(): shortlist for shortlist in narrow_all(shortlists)}
+        shortlists = list(distinct_shortlists.values())
+    # After its last criterion, a rule takes either the first or the last of the actions that remain.
     rules: dict[bytes, Choices] = {}
-    for shortlist in (short for longer in shortlists for short in narrowed(longer)):
-        first = np.minimum.reduceat(np.where(shortlist, numbers, max(sizes)), starts)
-        last = np.maximum.reduceat(np.where(shortlist, numbers, 0), starts)
+    for shortlist in narrow_all(shortlists):
+        first = np.minimum.reduceat(np.where(shortlist, action_indexes, max(sizes)), starts)
+        last = np.maximum.reduceat(np.where(shortlist, action_indexes, 0), starts)
         rules |= {first.tobytes(): first, last.tobytes(): last}
     return np.array(list(rules.values()), np.int32)
 
 
-def _traits(actions: Sequence[Json]) -> list[NDArray[np.float64]]:
-    """Each by action, and each both ways up."""
-    measured = [dict(_measures(action)) for action in actions]
-    names = Counter(name for measures in measured for name in measures).most_common(_MOST_TRAITS)
-    traits = [np.array([measures.get(name, 0) for measures in measured], float) for name, _ in names]
-    return [*traits, *(-trait for trait in traits)]
+def _ranking_criteria(actions: Sequence[Json]) -> list[NDArray[np.float64]]:
+    """Return arrays with a score for each action: each of the most common features, and also its negative."""
+    features_by_action = [dict(_action_features(action)) for action in actions]
+    most_common = Counter(name for features in features_by_action for name in features).most_common(_MAX_FEATURES)
+    criteria = [np.array([features.get(name, 0) for features in features_by_action], float) for name, _ in most_common]
+    return [*criteria, *(-criterion for criterion in criteria)]
 
 
-def _measures(action: Json) -> Iterator[tuple[str, float]]:
+def _action_features(action: Json) -> Iterator[tuple[str, float]]:
+    """Yield the name and the value of each number that can be read from an action's fields."""
     for key, value in action.items():
         if isinstance(value, list):
             yield f"length of {key}", len(value)
-            yield f"zeros in {key}", value.count(0)  # Games tend to write a wild card or an empty place so.
+            yield f"zeros in {key}", value.count(0)  # Games often use 0 for a wild card or an empty place.
         elif isinstance(value, int | float):
             yield key, value
         else:

@@ -1,4 +1,4 @@
-"""The job that asks one bot the positions, and asks again to see which of its choices were chance."""
+"""Ask one bot for its choice in each position, and then ask again with other seeds to find its random choices."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -18,28 +18,33 @@ from arena.tournament.workers.jobs import Conditions, command_for
 
 NO_ANSWER = -1
 SHARE_ASKED_AGAIN = 0.25
-"""Unless one of those choices changes: then all are."""
+"""This share of the positions is asked a second time. If one of those choices changes, all are asked again."""
 
-_MOST_FAULTS = 8
+_MAX_FAULTS = 8
 
 
 @dataclass(frozen=True)
 class Answers:
-    first: list[int] = field(default_factory=list)
-    """By position, as far as it got. Every bot was told the same seeds."""
-    again: list[int] = field(default_factory=list)
-    """With seeds of its own."""
+    """The answers are one bot's choices, by position. The lists end where the asking stopped."""
+
+    first_choices: list[int] = field(default_factory=list)
+    """Every bot gets the same seeds for these choices."""
+    second_choices: list[int] = field(default_factory=list)
+    """Each bot gets its own seeds for these choices."""
     fault: str = ""
-    """The kind of its last."""
+    """This is the kind of the bot's last fault, or "" if it had none."""
 
 
 @dataclass(frozen=True)
 class AskBot:
+    """This job builds one bot and collects its answers, on a worker."""
+
     bot: BotSpec
     conditions: Conditions
     script: bytes
+    """The script is a list of ScriptedGame, encoded as JSON."""
     seconds: float
-    """For its answers. A turn that has begun still gets the league's time for a move."""
+    """The bot has this long for all its answers. A turn that has started still gets the league's time for a move."""
 
     @property
     def bots(self) -> Sequence[BotSpec]:
@@ -49,37 +54,45 @@ class AskBot:
         admission = Admit(self.bot, self.conditions, greet=False).run()
         if admission.refusal:
             return Answers(fault=admission.refusal.kind)
-        command, game = command_for(admission.bot, self.conditions), self.conditions.game.load()
+        command = command_for(admission.bot, self.conditions)
+        game = self.conditions.game.load()
         with closing(ProcessSeat.running(command, game, self.conditions.limits)) as seat:
             try:
                 seat.greet()
             except BotFault as fault:
                 return Answers(fault=fault.kind)
-            return self._ask_twice(_Interview(seat, _decoded(self.script)))
+            return self._ask_twice(_ScriptRunner(seat, _decode_script(self.script)))
 
-    def _ask_twice(self, interview: "_Interview") -> Answers:
-        secret, seconds_again = self.conditions.secret, self.seconds * SHARE_ASKED_AGAIN
+    def _ask_twice(self, runner: "_ScriptRunner") -> Answers:
+        secret = self.conditions.secret
+        second_pass_seconds = self.seconds * SHARE_ASKED_AGAIN
         deadline = time.monotonic() + self.seconds
-        first = list(interview.choices(secret, deadline - seconds_again))
-        own_secret = int.from_bytes(f"{secret}:{self.bot.name}".encode(errors="replace"))
-        again, has_changed = list[int](), False
-        for then, now in zip(first, interview.choices(own_secret, deadline), strict=False):
-            again.append(now)
-            has_changed = has_changed or (now != then and NO_ANSWER not in (now, then))
-            if not has_changed and len(again) >= SHARE_ASKED_AGAIN * len(first):
+        first_choices = list(runner.choices(secret, deadline - second_pass_seconds))
+        bot_secret = int.from_bytes(f"{secret}:{self.bot.name}".encode(errors="replace"))
+        second_choices: list[int] = []
+        has_changed = False
+        for first, second in zip(first_choices, runner.choices(bot_secret, deadline), strict=False):
+            second_choices.append(second)
+            if first != second and NO_ANSWER not in (first, second):
+                has_changed = True
+            if not has_changed and len(second_choices) >= SHARE_ASKED_AGAIN * len(first_choices):
                 break
-        return Answers(first, again, interview.faults[-1] if interview.faults else "")
+        return Answers(first_choices, second_choices, runner.faults[-1] if runner.faults else "")
 
 
-class _Interview:
+class _ScriptRunner:
     def __init__(self, seat: ProcessSeat, script: list[ScriptedGame]) -> None:
-        self._seat, self._script = seat, script
+        self._seat = seat
+        self._script = script
         self.faults: list[str] = []
 
     def choices(self, secret: int, deadline: float) -> Iterator[int]:
-        """As in a league, a fault ends its game, and a new process takes the next."""
+        """Yield the bot's choice in each position, until the deadline or until it has faulted too often.
+
+        As in a league, a fault ends its game and a new process plays the next. The rest of that game gets NO_ANSWER.
+        """
         for game in self._script:
-            if len(self.faults) >= _MOST_FAULTS or time.monotonic() > deadline:
+            if len(self.faults) >= _MAX_FAULTS or time.monotonic() > deadline:
                 return
             answered = 0
             try:
@@ -98,5 +111,5 @@ class _Interview:
 
 
 @lru_cache(maxsize=1)
-def _decoded(script: bytes) -> list[ScriptedGame]:
+def _decode_script(script: bytes) -> list[ScriptedGame]:
     return msgspec.json.decode(script, type=list[ScriptedGame])

@@ -1,6 +1,6 @@
-"""The positions that every bot is asked: one player's turns in games that are played at random.
+"""Generate the positions in which every bot is asked to choose. They are one player's turns in random games.
 
-Random play reaches what sensible play avoids, where authors had no obvious answer in mind.
+Random play reaches positions that sensible play avoids, where authors had no obvious answer in mind.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,10 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.game import Seat, play_game
 
-POSITIONS = 600
-_MOST_GAMES = 400
-_RICH_CHOICE = 7
-"""A turn with so many legal actions is always asked. The fewer it has, the less it tells, and the less often it is."""
+POSITION_COUNT = 600
+_MAX_GAMES = 400
+_ACTIONS_TO_ALWAYS_ASK = 7
+"""A turn with this many legal actions is always asked. A turn with fewer shows less, so it is asked less often."""
 
 
 class Position(msgspec.Struct):
@@ -29,7 +29,10 @@ class Position(msgspec.Struct):
 
 
 class ScriptedGame(msgspec.Struct):
-    """All that one player hears. A bot that remembers is told whole games, whatever it answers."""
+    """A scripted game holds everything that one player is sent in a game.
+
+    A bot is sent whole games, whatever it answers, so that a bot that remembers earlier turns still works.
+    """
 
     id: int
     you: int
@@ -40,17 +43,20 @@ class ScriptedGame(msgspec.Struct):
 
 
 def make_script(game: Game, seats: Sequence[int], secret: int) -> list[ScriptedGame]:
-    script, room = [], POSITIONS
-    # No league's game has a negative id, so these deals tell a bot nothing of real ones.
-    for game_id, players in zip(range(-1, -_MOST_GAMES, -1), cycle(seats)):
+    """Play random games at the table sizes in `seats`, until they have given enough positions."""
+    script = []
+    positions_left = POSITION_COUNT
+    # No league's game has a negative id, so these deals tell a bot nothing about real ones.
+    for game_id, players in zip(range(-1, -_MAX_GAMES, -1), cycle(seats)):
         random = Random(seeds.stand_in_seed(secret, game_id, 0))
         scripted = ScriptedGame(game_id, random.randrange(players), players)
         table: list[Seat] = [_RandomPlayer(random) for _ in range(players)]
-        table[scripted.you] = _NoteTaker(random, game, scripted)
+        table[scripted.you] = _RecordingPlayer(random, game, scripted)
         play_game(game, table, secret, game_id)
-        del scripted.positions[room:]
+        del scripted.positions[positions_left:]
         script.append(scripted)
-        if not (room := room - len(scripted.positions)):
+        positions_left -= len(scripted.positions)
+        if not positions_left:
             break
     return script
 
@@ -69,22 +75,29 @@ class _RandomPlayer:
         pass
 
 
-class _NoteTaker(_RandomPlayer):
-    def __init__(self, random: Random, game: Game, notes: ScriptedGame) -> None:
+class _RecordingPlayer(_RandomPlayer):
+    """This player chooses at random, and records some of its turns as positions."""
+
+    def __init__(self, random: Random, game: Game, scripted: ScriptedGame) -> None:
         super().__init__(random)
-        self._game, self._notes = game, notes
-        self._unheard: list[Json] = []
+        self._game = game
+        self._scripted = scripted
+        self._unsent_events: list[Json] = []
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        """A turn that is not asked looks to the bot like one that had a single legal action."""
-        self._unheard += events
-        if self._random.random() < (len(legal) - 1) / (_RICH_CHOICE - 1):
+        """Choose at random, and perhaps record the turn.
+
+        To a bot, a turn that is not recorded looks like one that had a single legal action.
+        """
+        self._unsent_events += events
+        if self._random.random() < (len(legal) - 1) / (_ACTIONS_TO_ALWAYS_ASK - 1):
             with blaming_game(self._game.name):
                 kind = self._game.decision_kind(view, legal)
-                as_sent = msgspec.json.decode(msgspec.json.encode([view, self._unheard, legal, kind]))
-            self._notes.positions.append(Position(*as_sent))
-            self._unheard = []
+                json_copies = msgspec.json.decode(msgspec.json.encode([view, self._unsent_events, legal, kind]))
+            self._scripted.positions.append(Position(*json_copies))
+            self._unsent_events = []
         return super().turn(view, events, legal)
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        self._notes.places, self._notes.last_events = places, self._unheard + events
+        self._scripted.places = places
+        self._scripted.last_events = self._unsent_events + events

@@ -1,81 +1,104 @@
-"""Flags a student's bot whose code is a reference's: a kit, an example, a built-in or a staff bot."""
+"""Flag a student's bot whose code comes from a reference: a kit, an example, a built-in bot or a staff bot.
+
+Code is compared by its n-grams, which are hashes of a fixed number of tokens in a row.
+"""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from arena.classroom.similarity.code_likeness import LONGEST_BOILERPLATE, NEARLY_ALL, Overlap, OwnCode, union_of
-from arena.classroom.similarity.fingerprints import Code, Hashes
-from arena.classroom.similarity.matches import matches_between
+from arena.classroom.similarity.code_likeness import (
+    MAX_BOILERPLATE_TOKENS,
+    NEARLY_ALL_SHARE,
+    Overlap,
+    OwnCode,
+    all_ngrams,
+)
+from arena.classroom.similarity.fingerprints import CodeHashes, Hashes
+from arena.classroom.similarity.matches import find_matching_passages
 from arena.classroom.similarity.result import Flag
-from arena.classroom.similarity.sources import is_a_kits_strategy
-from arena.classroom.similarity.subjects import Subject
+from arena.classroom.similarity.sources import is_kit_strategy_file
+from arena.classroom.similarity.subjects import ComparedBot
 
-_A_TRACE = 0.3
-_FEWEST_RUNS_OF_A_WHOLE = 3
-_NO_CODE_OF_ITS_OWN = "It is the starter kit, with no code of its own."
+_MIN_KIT_SHARE_WITH_SAME_PLAY = 0.3
+"""A bot that plays like the kit is flagged if it also has this share of the kit's strategy file."""
+_MIN_NGRAMS_FOR_WHOLE_COPY = 3
+_ONLY_KIT_REASON = "It is the starter kit, with no code of its own."
 
 
-class References:
-    def __init__(self, codes: Mapping[Subject, Code], common: Hashes) -> None:
-        self._kits = {subject: code for subject, code in codes.items() if subject.role == "kit"}
-        self._strategies = {kit: _strategy_of(code) for kit, code in self._kits.items()}
-        self._of_kits = union_of(self._kits.values())
-        self._given = np.union1d(self._of_kits, common)
-        self._others = {
-            subject: (OwnCode.of(code, self._of_kits), OwnCode.of(code, self._given))
-            for subject, code in codes.items()
-            if subject.role != "kit"
-        }
+class ReferenceMatcher:
+    def __init__(self, codes: Mapping[ComparedBot, CodeHashes], common_ngrams: Hashes) -> None:
+        """`codes` has the code of the references, and `common_ngrams` are those that much of the class has."""
+        self._kits = {bot: code for bot, code in codes.items() if bot.role == "kit"}
+        self._strategy_ngrams = {kit: _strategy_ngrams(code) for kit, code in self._kits.items()}
+        self._kit_ngrams = all_ngrams(self._kits.values())
+        self._kit_or_common_ngrams = np.union1d(self._kit_ngrams, common_ngrams)
+        others = {bot: code for bot, code in codes.items() if bot.role != "kit"}
+        self._without_kit = {bot: OwnCode.of(code, self._kit_ngrams) for bot, code in others.items()}
+        self._without_common = {bot: OwnCode.of(code, self._kit_or_common_ngrams) for bot, code in others.items()}
 
-    def flags_for(self, student: Subject, code: Code, plays_as_the_kit: bool) -> Iterator[Flag]:
-        imported = [other for other in self._others if other.module in student.borrowing.builtin_modules]
+    def flags_for(self, student: ComparedBot, code: CodeHashes, plays_like_kit: bool) -> Iterator[Flag]:
+        """Yield a flag for each built-in bot that the student imports, and at most one for copied code."""
+        imported = [bot for bot in self._without_kit if bot.module in student.borrowing.builtin_modules]
         for builtin in imported:
-            why = f"It imports the built-in bot's module, {builtin.module}."
-            yield Flag((student.name, builtin.name), why, code=1.0, reference=True)
-        if flag := self._kit_flag(student, code, plays_as_the_kit) or self._closest_flag(student, code):
+            reason = f"It imports the built-in bot's module, {builtin.module}."
+            yield Flag((student.name, builtin.name), reason, code=1.0, reference=True)
+        if flag := self._kit_flag(student, code, plays_like_kit) or self._closest_reference_flag(student, code):
             yield flag
 
-    def _kit_flag(self, student: Subject, code: Code, plays_as_the_kit: bool) -> Flag | None:
-        is_read_whole = not (code.too_slow or student.sources.too_large)
-        if student.borrowing.is_unchanged_kit:  # It may be an earlier release's, which differs from today's.
-            why, least_share = _NO_CODE_OF_ITS_OWN, 0.0
-        elif is_read_whole and np.isin(code.distinct, self._of_kits).all():
-            why, least_share = _NO_CODE_OF_ITS_OWN, NEARLY_ALL
-        elif plays_as_the_kit:
-            why, least_share = "It has code of its own, but made the starter kit's choice in every position.", _A_TRACE
+    def _kit_flag(self, student: ComparedBot, code: CodeHashes, plays_like_kit: bool) -> Flag | None:
+        """Return a flag if the bot is a starter kit with no code of its own, or with code that changes no choice."""
+        all_files_were_read = not (code.too_slow or student.sources.too_large)
+        if student.borrowing.is_unchanged_kit:
+            reason = _ONLY_KIT_REASON
+            min_share = 0.0  # The kit may be from an earlier release, and differ from the current one.
+        elif all_files_were_read and np.isin(code.distinct_ngrams, self._kit_ngrams).all():
+            reason = _ONLY_KIT_REASON
+            min_share = NEARLY_ALL_SHARE
+        elif plays_like_kit:
+            reason = "It has code of its own, but made the starter kit's choice in every position."
+            min_share = _MIN_KIT_SHARE_WITH_SAME_PLAY
         else:
             return None
-        shares = {kit: float(np.isin(runs, code.distinct).mean()) for kit, runs in self._strategies.items()}
+        shares = {
+            kit: float(np.isin(ngrams, code.distinct_ngrams).mean()) for kit, ngrams in self._strategy_ngrams.items()
+        }
         kit = max(shares, key=shares.__getitem__)
-        if shares[kit] < least_share:
+        if shares[kit] < min_share:
             return None
-        matches = matches_between(code, self._kits[kit], np.intersect1d(self._strategies[kit], code.distinct))
-        return Flag((student.name, kit.name), why, code=shares[kit], reference=True, matches=matches)
+        shared_ngrams = np.intersect1d(self._strategy_ngrams[kit], code.distinct_ngrams)
+        matches = find_matching_passages(code, self._kits[kit], shared_ngrams)
+        return Flag((student.name, kit.name), reason, code=shares[kit], reference=True, matches=matches)
 
-    def _closest_flag(self, student: Subject, code: Code) -> Flag | None:
-        """What much of the class has taken counts only against a bot that has nothing else."""
-        beyond_kits, beyond_class = OwnCode.of(code, self._of_kits), OwnCode.of(code, self._given)
-        found = []
-        for other, (whole, uncommon) in self._others.items():
-            overlap = Overlap.between(beyond_kits, whole)
-            share = len(overlap.runs) / max(1, len(beyond_kits.runs), len(whole.runs))
-            if len(overlap.runs) >= _FEWEST_RUNS_OF_A_WHOLE and share >= NEARLY_ALL:
-                why = f"Alike in code: it is {other.name}, with next to nothing added or taken away."
-                matches = matches_between(code, whole.code, overlap.runs)
-                return Flag((student.name, other.name), why, code=share, reference=True, matches=matches)
-            if overlap.tokens >= LONGEST_BOILERPLATE:
-                part = Overlap.between(beyond_class, uncommon)
-                if part.tokens >= LONGEST_BOILERPLATE and part.is_suspicious:
-                    found.append((other, overlap))
-        if not found:
+    def _closest_reference_flag(self, student: ComparedBot, code: CodeHashes) -> Flag | None:
+        """Return a flag against the reference, other than a kit, that the bot has copied most from.
+
+        Code that much of the class has counts only against a bot that has almost nothing else.
+        """
+        student_without_kit = OwnCode.of(code, self._kit_ngrams)
+        student_without_common = OwnCode.of(code, self._kit_or_common_ngrams)
+        partly_copied: dict[ComparedBot, Overlap] = {}
+        for reference, reference_code in self._without_kit.items():
+            overlap = Overlap.between(student_without_kit, reference_code)
+            share = len(overlap.ngrams) / max(1, len(student_without_kit.ngrams), len(reference_code.ngrams))
+            if len(overlap.ngrams) >= _MIN_NGRAMS_FOR_WHOLE_COPY and share >= NEARLY_ALL_SHARE:
+                reason = f"Alike in code: it is {reference.name}, with next to nothing added or taken away."
+                matches = find_matching_passages(code, reference_code.code, overlap.ngrams)
+                return Flag((student.name, reference.name), reason, code=share, reference=True, matches=matches)
+            if overlap.tokens >= MAX_BOILERPLATE_TOKENS:
+                uncommon_overlap = Overlap.between(student_without_common, self._without_common[reference])
+                if uncommon_overlap.tokens >= MAX_BOILERPLATE_TOKENS and uncommon_overlap.is_suspicious:
+                    partly_copied[reference] = overlap
+        if not partly_copied:
             return None
-        other, overlap = max(found, key=lambda each: sum(each[1].shares))
-        matches = matches_between(code, self._others[other][0].code, overlap.runs)
-        why = overlap.wording(student.name, other.name)
-        return Flag((student.name, other.name), why, code=max(overlap.shares), reference=True, matches=matches)
+        closest = max(partly_copied, key=lambda reference: sum(partly_copied[reference].shares))
+        overlap = partly_copied[closest]
+        matches = find_matching_passages(code, self._without_kit[closest].code, overlap.ngrams)
+        reason = overlap.describe(student.name, closest.name)
+        return Flag((student.name, closest.name), reason, code=max(overlap.shares), reference=True, matches=matches)
 
 
-def _strategy_of(kit: Code) -> Hashes:
-    number = next(number for number, file in enumerate(kit.files) if is_a_kits_strategy(file.path))
-    return np.intersect1d(kit.runs[kit.file_numbers == number], kit.distinct)
+def _strategy_ngrams(kit: CodeHashes) -> Hashes:
+    """Return the n-grams of a kit's strategy file, which is the file that students are meant to edit."""
+    number = next(number for number, file in enumerate(kit.files) if is_kit_strategy_file(file.path))
+    return np.intersect1d(kit.ngrams[kit.file_numbers == number], kit.distinct_ngrams)

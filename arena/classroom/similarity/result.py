@@ -1,4 +1,4 @@
-"""What `similar` finds, as values."""
+"""Define the result of `similar`, the search for copied bots."""
 
 from dataclasses import dataclass
 
@@ -7,29 +7,35 @@ NO_PROOF = "A flag is a reason to look, not proof: it cannot tell who copied, or
 
 @dataclass(frozen=True)
 class Excerpt:
+    """An excerpt is one bot's side of a passage that two bots share."""
+
     file: str
     first_line: int
     last_line: int
     lines: tuple[str, ...]
-    """As their author wrote them, so not safe to print. A long passage has only its start."""
+    """The lines come from the bot's author, so they are not safe to print. A long passage has only its first lines."""
 
 
-Match = tuple[Excerpt, Excerpt]
+ExcerptPair = tuple[Excerpt, Excerpt]
 
 
 @dataclass(frozen=True)
 class Flag:
-    """A pair for a person to look at."""
+    """A flag is a pair of bots that a person should look at."""
 
     bots: tuple[str, str]
     why: str
+    """This gives the evidence in sentences."""
     code: float | None = None
-    """The share of one bot's own code that the other has too, if that is a reason for the flag."""
+    """This is the share of one bot's own code that the other has too. It is None if code is no reason for the flag."""
     play: float | None = None
-    """The unusual choices that they share, over those plus the ones that they differ on, if that is a reason."""
+    """This is `unusual / (unusual + different)`, which count the shared unusual choices and the differing choices.
+
+    It is None if play is no reason for the flag.
+    """
     reference: bool = False
-    """Whether the second is a kit, an example, a built-in or a staff bot."""
-    matches: tuple[Match, ...] = ()
+    """This is true if the second bot is a kit, an example, a built-in bot or a staff bot."""
+    matches: tuple[ExcerptPair, ...] = ()
 
     @property
     def score(self) -> float:
@@ -40,8 +46,8 @@ class Flag:
 class Similarity:
     league: str
     bots: list[str]
-    """The students' bots."""
+    """These are the names of the students' bots."""
     flags: list[Flag]
-    """Most alike first."""
+    """The most similar pair comes first."""
     cautions: list[str]
-    """What was not compared, and why."""
+    """The cautions say what was not compared, and why."""

@@ -1,4 +1,4 @@
-"""Chooses which of a bot's files to read, within a budget."""
+"""Choose which of a bot's files to compare, within a limit on their total size."""
 
 import posixpath
 from dataclasses import dataclass, field
@@ -11,17 +11,17 @@ from arena.submissions.languages import notebooks
 from arena.submissions.languages.kits import is_from_a_kit, is_strategy
 from arena.submissions.languages.registry import LANGUAGES
 
-MOST_BYTES = 250_000
-"""Of one bot's source. Pygments reads about that much in a second."""
+MAX_SOURCE_BYTES = 250_000
+"""At most this much of one bot's source is read. Pygments needs about a second for it."""
 
-_LARGEST_NOTEBOOK = 20 * MB
+_MAX_NOTEBOOK_BYTES = 20 * MB
 _LIBRARY_FOLDERS = {"node_modules", "vendor", "third_party", "site-packages", "target", "dist"}
 _SUFFIXES_BY_LEXER = {
     "python": ".py .pyx .ipynb",
     "javascript": ".js .mjs .cjs",
     "typescript": ".ts .mts .cts",
     "java": ".java",
-    "cpp": ".c .h .cpp .cc .cxx .hpp .hh .hxx",  # C too, so that a renamed file still matches.
+    "cpp": ".c .h .cpp .cc .cxx .hpp .hh .hxx",  # C uses the same lexer, so that a renamed file still matches.
     "rust": ".rs",
     "go": ".go",
     "csharp": ".cs",
@@ -45,40 +45,52 @@ class SourceFile:
 
 @dataclass
 class Sources:
+    """The sources are the files of one bot that are compared, and the paths of those that did not fit the limit."""
+
     files: list[SourceFile] = field(default_factory=list)
     too_large: list[str] = field(default_factory=list)
 
 
-def sources_in(tree: Tree, recipe: Recipe | None = None) -> Sources:
-    """Given a submission's recipe, what it runs comes first, and the plumbing of any released kit is left out."""
-    files = {path: data for path, data in notebooks.with_their_files(tree).items() if isinstance(data, bytes)}
-    entry, unused = (recipe.file, set(recipe.unused)) if recipe else ("", set())
+def select_sources(tree: Tree, recipe: Recipe | None = None) -> Sources:
+    """Return the source files of a tree that fit the size limit, with the most important first.
 
-    def importance(path: str) -> tuple[bool, bool, bool, int, str]:
+    A submission comes with its `recipe`. Its entry point then comes first, and the unchanged files of any released kit
+    are left out, except for the kit's strategy file.
+    """
+    files = {path: data for path, data in notebooks.with_their_files(tree).items() if isinstance(data, bytes)}
+    entry = recipe.file if recipe else ""
+    unused = set(recipe.unused) if recipe else set()
+
+    def reading_order(path: str) -> tuple[bool, bool, bool, int, str]:
         in_a_library = not _LIBRARY_FOLDERS.isdisjoint(path.split("/"))
         return path != entry, in_a_library, path in unused, len(files[path]), path
 
-    sources, room = Sources(), MOST_BYTES
-    for path in sorted(files, key=importance):
+    sources = Sources()
+    bytes_left = MAX_SOURCE_BYTES
+    for path in sorted(files, key=reading_order):
         data = files[path]
         lexer = _lexer_for(path, data)
-        if lexer is None or (recipe and is_from_a_kit(path, data) and not is_a_kits_strategy(path)):
+        if lexer is None or (recipe and is_from_a_kit(path, data) and not is_kit_strategy_file(path)):
             continue
-        if notebooks.is_notebook(path) and len(data) <= _LARGEST_NOTEBOOK:
+        if notebooks.is_notebook(path) and len(data) <= _MAX_NOTEBOOK_BYTES:
             data = notebooks.script_of(data)
-        if len(data) > room:
+        if len(data) > bytes_left:
             sources.too_large.append(path)
         else:
-            room -= len(data)
+            bytes_left -= len(data)
             text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
             sources.files.append(SourceFile(path, lexer, text + "\n"))
     return sources
 
 
-def is_a_kits_strategy(path: str) -> bool:
+def is_kit_strategy_file(path: str) -> bool:
+    """Return whether the file has the name of a kit's strategy file, which students are meant to edit."""
     return any(is_strategy(posixpath.basename(path), language) for language in LANGUAGES)
 
 
 def _lexer_for(path: str, data: bytes) -> str | None:
-    """Python's does well enough for a script in any language that has `#` comments."""
+    """Return the name of the Pygments lexer for a file, or None if the file is not source.
+
+    A script in an unknown language gets Python's lexer, which works well enough for any language with `#` comments.
+    """
     return _LEXERS.get(posixpath.splitext(path)[1].lower()) or ("python" if data.startswith(b"#!") else None)

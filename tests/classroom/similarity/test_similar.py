@@ -1,4 +1,4 @@
-"""One small class, with every sort of copy and of innocent likeness in it."""
+"""Test `arena similar` on one small class, which has every kind of copy and of innocent similarity."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.classroom.similarity.subjects import published_folder
+from arena.classroom.similarity.subjects import find_published_folder
 from arena.submissions.languages.kits import kit_tree
 from bench.similar import disguises
 from bench.similar.classes import written_bots
@@ -17,8 +17,8 @@ from tests.support import ROOT, cli, league, needs, write
 
 pytestmark = needs("javascript")
 
-WRITTEN = {bot.name: bot for bot in written_bots("tuning")}
-[TUTORIAL, *_] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)
+BOTS = {bot.name: bot for bot in written_bots("tuning")}
+TUTORIAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)[0]
 HOSTILE = "<script>alert(1)</script>\x1b[2J"
 
 
@@ -26,7 +26,7 @@ def disguised(disguise, text):
     return disguise("strategy.py", text, Random(0))
 
 
-def submit(folder, strategy=None, language="python"):
+def write_submission(folder, strategy=None, language="python"):
     for name, data in kit_tree(language).items():
         write(folder / name, strategy if strategy and name.startswith("strategy") else data)
 
@@ -34,23 +34,27 @@ def submit(folder, strategy=None, language="python"):
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    ada, ray = WRITTEN["ada"].text, WRITTEN["ray"].text
+    ada, ray = BOTS["ada"].text, BOTS["ray"].text
     for name in ("ada", "lou", "max", "dov", "joy", "kim"):
-        submit(folder / "in" / name, WRITTEN[name].text)
+        write_submission(folder / "in" / name, BOTS[name].text)
     for name in ("ada-translated", "eli", "fay-translated"):
-        submit(folder / "in" / name, WRITTEN[name].text, "javascript")
-    write(folder / "in/fay.py", WRITTEN["fay"].text)
-    submit(folder / "in/ada-broken", ada.replace("score += 100", f"score += 100  # {HOSTILE}") + "\ndef (")
+        write_submission(folder / "in" / name, BOTS[name].text, "javascript")
+    write(folder / "in/fay.py", BOTS["fay"].text)
+    write_submission(folder / "in/ada-broken", ada.replace("score += 100", f"score += 100  # {HOSTILE}") + "\ndef (")
     cells = [{"cell_type": "code", "source": disguised(disguises.reordered, ray)}]
     write(folder / "in/notebook.ipynb", json.dumps({"cells": cells}))
-    submit(folder / "teacher", ray)
-    submit(folder / "in/idle")
-    submit(folder / "in/idle-too")
-    submit(folder / "in/idle-padded", disguised(disguises.padded, kit_tree("python")["strategy.py"].decode()))
-    submit(folder / "in/pupil", TUTORIAL)
-    submit(folder / "in/pupil-too", disguised(disguises.renamed, TUTORIAL))
-    submit(folder / "in/importer", "from arena.games.bouffon.bots import (\n  greedy as g,\n)\nchoose = g.choose\n")
-    submit(folder / "in/crasher", "# from arena.games.bouffon.bots import search\nchoose = lambda view, legal: 1 / 0\n")
+    write_submission(folder / "teacher", ray)
+    write_submission(folder / "in/idle")
+    write_submission(folder / "in/idle-too")
+    write_submission(folder / "in/idle-padded", disguised(disguises.padded, kit_tree("python")["strategy.py"].decode()))
+    write_submission(folder / "in/pupil", TUTORIAL)
+    write_submission(folder / "in/pupil-too", disguised(disguises.renamed, TUTORIAL))
+    write_submission(
+        folder / "in/importer", "from arena.games.bouffon.bots import (\n  greedy as g,\n)\nchoose = g.choose\n"
+    )
+    write_submission(
+        folder / "in/crasher", "# from arena.games.bouffon.bots import search\nchoose = lambda view, legal: 1 / 0\n"
+    )
     config = league(folder / "in/*", staff=[str(folder / "teacher")], seats=4, games_per_bot=1)
     arena.run(config, folder / "out")
     shutil.rmtree(folder / "in")
@@ -58,21 +62,26 @@ def results(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def done(results, tmp_path_factory):
-    """With an empty cache, so that all that runs comes from the store."""
+def similar_run(results, tmp_path_factory):
+    """Run `arena similar` with an empty cache, so that every bot has to come from the store."""
     before = (results / "results.sqlite").read_bytes()
-    done = cli("similar", results, "--format", "json", env={"ARENA_CACHE": str(tmp_path_factory.mktemp("empty"))})
+    empty_cache = str(tmp_path_factory.mktemp("empty"))
+    completed = cli("similar", results, "--format", "json", env={"ARENA_CACHE": empty_cache})
     assert (results / "results.sqlite").read_bytes() == before
-    return done
+    return completed
 
 
 @pytest.fixture(scope="module")
-def flags(done):
-    return {tuple(row["bots"]): row for row in json.loads(done.stdout)}
+def flags(similar_run):
+    return {tuple(row["bots"]): row for row in json.loads(similar_run.stdout)}
 
 
 def test_it_flags_the_copies_and_nothing_else(flags):
-    """Of the others, lou and max play exactly alike, so do dov and eli, and joy and kim use chance in the same way."""
+    """Three innocent pairs must not be flagged.
+
+    The bots lou and max play exactly alike, and so do dov and eli. The bots joy and kim use random numbers in the same
+    way.
+    """
     assert set(flags) == {
         ("ada", "ada-broken"),
         ("ada", "ada-translated"),
@@ -91,19 +100,21 @@ def test_the_most_alike_come_first_and_each_says_why(flags):
     scores = [max(row["code"] or 0, row["play"] or 0) for row in flags.values()]
     assert scores == sorted(scores, reverse=True)
     translation, copy = flags["fay", "fay-translated"], flags["ada", "ada-broken"]
-    assert (translation["code"], translation["play"], translation["why"][:13]) == (None, 1, "Alike in play")
-    assert (copy["play"], copy["reference"], copy["why"][:13]) == (None, False, "Alike in code")
+    assert (translation["code"], translation["play"]) == (None, 1)
+    assert re.findall(r"in (code|play)\b", translation["why"]) == ["play"]
+    assert (copy["play"], copy["reference"]) == (None, False)
+    assert re.findall(r"in (code|play)\b", copy["why"]) == ["code"]
     assert {side["file"] for match in copy["matches"] for side in match} == {"strategy.py"}
     assert "imports the built-in" in flags["importer", "builtin:greedy"]["why"]
 
 
-def test_it_says_whose_play_it_could_not_judge(done):
+def test_it_says_whose_play_it_could_not_judge(similar_run):
     for reason, name in [("left out", "ada-broken"), ("crash", "crasher"), ("chance", "joy"), ("plain", "dov")]:
-        assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", done.stderr)
-    assert "not proof" in done.stderr
+        assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", similar_run.stderr)
+    assert "not proof" in similar_run.stderr
 
 
-def test_the_page_is_private_and_shows_code_as_text(results, done):
+def test_the_page_is_private_and_shows_code_as_text(results, similar_run):
     page = results / "similar.html"
     assert stat.S_IMODE(page.stat().st_mode) == 0o600
     assert "&lt;script&gt;alert(1)&lt;/script&gt;\\x1b[2J" in page.read_text()
@@ -119,4 +130,4 @@ def test_a_clone_has_the_examples_that_a_wheel_is_given():
         "docs/tutorials/tutorial.md",
         "examples",
     ]
-    assert all((published_folder() / path).exists() for path in included)
+    assert all((find_published_folder() / path).exists() for path in included)
