@@ -34,7 +34,7 @@ class BotError(ArenaError):
 
 
 class RuleError(InputError):
-    """A game refuses one of its rules. `keys` leads to the value, so that a league file can give its line."""
+    """A game refuses one of its rules. `keys` is the path to the value, so that its line in a file can be found."""
 
     def __init__(self, message: str, *keys: str | int) -> None:
         super().__init__(message)

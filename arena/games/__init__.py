@@ -1,4 +1,4 @@
-"""Games, and the interface that a new one implements. See docs/guides/games.md."""
+"""Provide the games, and the interface that a new game implements. See docs/guides/games.md."""
 
 from arena.common.errors import RuleError
 from arena.games.interface import Coach, Game, LuckModel, PositionSource, State

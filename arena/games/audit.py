@@ -1,4 +1,4 @@
-"""Plays one game at random, and checks each promise of the game interface on the way."""
+"""Play games at random, and check each requirement of the game interface along the way."""
 
 import json
 import math
@@ -10,37 +10,40 @@ from arena.common import seeds
 from arena.games.interface import Game, State
 
 MAX_DECISIONS = 100_000
-# Copies can be dear, so all the legal actions are tried at only one decision in this many.
-CLOSE_LOOK_EVERY = 10
-_SHARED_COPY = "playing on a copy changed the original. copy() must copy all that apply() changes"
+# Copying a state can be slow, so all the legal actions and all the views are checked at only one decision in this many.
+FULL_CHECK_INTERVAL = 10
+_SHARED_COPY_MESSAGE = "playing on a copy changed the original. copy() must copy all that apply() changes"
 _INT32 = range(-(2**31), 2**31)
-_HOSTILE_VALUES: tuple[Any, ...] = (None, "text", -1, 0.5, [None, 1, "a"], {"a": []})
+_MALFORMED_VALUES: tuple[Any, ...] = (None, "text", -1, 0.5, [None, 1, "a"], {"a": []})
 
 
-class Breach(Exception):
-    """A game broke a promise of the interface."""
+class ConformanceError(Exception):
+    """A game does not meet a requirement of the game interface."""
 
 
 def require(condition: object, cause: str) -> None:
     if not condition:
-        raise Breach(cause)
+        raise ConformanceError(cause)
 
 
-def spell(value: Any) -> str:
+def to_json(value: Any) -> str:
     return json.dumps(value, sort_keys=True)
 
 
-def spell_object(value: Any, what: str) -> str:
-    """The JSON of something that goes to the bots, which must be an object that any language can read."""
-    require(isinstance(value, dict), f"{what} is of type {type(value).__name__}. It must be a dict")
-    _check_json(value, what)
-    return spell(value)
+def checked_json(value: Any, description: str) -> str:
+    """Return the JSON of a value that is sent to bots, after checking that it is an object any language can read."""
+    require(isinstance(value, dict), f"{description} is of type {type(value).__name__}. It must be a dict")
+    _check_json(value, description)
+    return to_json(value)
 
 
-def random_play(game: Game, players: int, seed: int, stubborn: int | None = None) -> Iterator[tuple[State, Any]]:
-    """Yield the state and the action about to be played, and at last the finished state and None.
+def random_play(
+    game: Game, players: int, seed: int, first_action_player: int | None = None
+) -> Iterator[tuple[State, Any]]:
+    """Yield the state and a random action before each move, and finally the finished state and None.
 
-    The `stubborn` player always takes the first action.
+    The caller must apply each action. `first_action_player` always takes the first legal action instead of a random
+    one.
     """
     state = game.start(players, seeds.game_seed(seed, 1))
     rng = Random(seed)
@@ -54,102 +57,116 @@ def random_play(game: Game, players: int, seed: int, stubborn: int | None = None
         )
         legal = state.legal()
         require(legal, f"legal() is empty for player {state.player}. Offer a pass, or skip the player")
-        yield state, legal[0 if state.player == stubborn else int(rng.random() * len(legal))]
-    raise Breach(f"it has not ended after {MAX_DECISIONS:,} decisions. Cap its length")
+        index = 0 if state.player == first_action_player else int(rng.random() * len(legal))
+        yield state, legal[index]
+    raise ConformanceError(f"it has not ended after {MAX_DECISIONS:,} decisions. Cap its length")
 
 
 class Audit:
-    """Checks games at one table size."""
+    """An audit checks random games at one table size, and counts what it has checked."""
 
     def __init__(self, game: Game, players: int) -> None:
         self._game = game
         self._players = range(players)
         self._names = [f"Player {player}" for player in self._players]
-        self._tried: set[str] = set()
+        self._tried_actions: set[str] = set()
         self.decisions = 0
         self.actions_tried = 0
 
     def check(self, seed: int) -> State:
         """Check one game, and return its final state."""
-        told: list[str] = []
+        event_texts: list[str] = []
         for state, action in random_play(self._game, len(self._players), seed):
-            self._check_new_events(state, told)
+            self._check_new_events(state, event_texts)
             if action is not None:
                 self._check_decision(state, action)
                 state.apply(action)
         require(
-            [*map(spell, state.events)] == told,
+            [to_json(event) for event in state.events] == event_texts,
             "an event changed after it was appended. Copy the lists and dicts that you put in one",
         )
         self._check_places(state.places())
         self._check_narration(state)
         return state
 
-    def _check_new_events(self, state: State, told: list[str]) -> None:
-        start = len(told)
-        fresh = state.events[start:]
-        for event in fresh:
-            told.append(spell_object(event, "an event"))
-            require(isinstance(event.get("type"), str), f'the event {told[-1]} has no "type". Give it one, as text')
+    def _check_new_events(self, state: State, event_texts: list[str]) -> None:
+        """Check the events that are not in `event_texts` yet, and add their JSON to it."""
+        start = len(event_texts)
+        new_events = state.events[start:]
+        for event in new_events:
+            event_texts.append(checked_json(event, "an event"))
+            has_type = isinstance(event.get("type"), str)
+            require(has_type, f'the event {event_texts[-1]} has no "type". Give it one, as text')
         for player in self._players:
-            seen = [shown for event in fresh if (shown := self._game.seen_by(event, player)) is not None]
-            require(self._game.events_for(state, player, start) == seen, "events_for() and seen_by() disagree")
-            for shown in seen:
-                if not any(shown is event for event in fresh):
-                    spell_object(shown, "an event from seen_by()")
+            visible_events = []
+            for event in new_events:
+                visible = self._game.seen_by(event, player)
+                if visible is not None:
+                    visible_events.append(visible)
+            require(
+                self._game.events_for(state, player, start) == visible_events, "events_for() and seen_by() disagree"
+            )
+            for visible in visible_events:
+                if not any(visible is event for event in new_events):
+                    checked_json(visible, "an event from seen_by()")
 
     def _check_decision(self, state: State, chosen: Any) -> None:
         assert state.player is not None
-        close_look = self.decisions % CLOSE_LOOK_EVERY == 0
+        check_everything = self.decisions % FULL_CHECK_INTERVAL == 0
         self.decisions += 1
         legal = list(state.legal())
-        spellings = [spell_object(action, "an action") for action in legal]
-        require(len(set(spellings)) == len(legal), "legal() lists an action twice. List each once")
+        action_texts = [checked_json(action, "an action") for action in legal]
+        require(len(set(action_texts)) == len(legal), "legal() lists an action twice. List each once")
         require(chosen in legal, "legal() gave two answers at one decision. It must not change the state")
-        for player in self._players if close_look else [state.player]:
+        viewers = self._players if check_everything else [state.player]
+        for player in viewers:
             self._check_view(state, player)
-        untried = [action for action, spelled in zip(legal, spellings, strict=True) if spelled not in self._tried]
-        self._tried.update(spellings)
+        untried = [action for action, text in zip(legal, action_texts, strict=True) if text not in self._tried_actions]
+        self._tried_actions.update(action_texts)
         for action in untried:
-            self._check_wording(action)
-        if close_look or untried:
-            self._try_on_copies(state, legal if close_look else untried)
+            self._check_action(action)
+        if check_everything or untried:
+            self._try_on_copies(state, legal if check_everything else untried)
 
     def _check_view(self, state: State, player: int) -> None:
         view = state.view(player)
-        spelled = spell_object(view, "the view")
+        view_json = checked_json(view, "the view")
         if player == state.player:
             require(isinstance(self._game.show_view(view, self._names), str), "show_view() must return text")
-        _empty(view)
+        _clear_recursively(view)
         require(
-            spell(state.view(player)) == spelled,
+            to_json(state.view(player)) == view_json,
             "changing a view changed the game. Copy the lists and dicts that you put in a view",
         )
 
-    def _check_wording(self, action: Any) -> None:
-        game, spelled = self._game, spell(action)
+    def _check_action(self, action: Any) -> None:
+        game = self._game
+        action_json = to_json(action)
         require(isinstance(game.show_action(action, self._names), str), "show_action() must return text")
-        require(spell(game.normalise(json.loads(spelled))) == spelled, f"normalise() alters the legal action {spelled}")
+        require(
+            to_json(game.normalise(json.loads(action_json))) == action_json,
+            f"normalise() alters the legal action {action_json}",
+        )
         game.normalise({})
-        for value in _HOSTILE_VALUES:
+        for value in _MALFORMED_VALUES:
             for key in action:
-                game.normalise({**json.loads(spelled), key: value})
+                game.normalise({**json.loads(action_json), key: value})
 
     def _try_on_copies(self, state: State, actions: list[Any]) -> None:
         before = self._snapshot(state)
         require(self._snapshot(state.copy()) == before, "copy() gives a state that differs from the original")
         for action in actions:
-            twin = state.copy()
+            clone = state.copy()
             try:
-                twin.apply(action)
+                clone.apply(action)
             except Exception as error:
-                require(self._snapshot(state) == before, _SHARED_COPY)
-                raise Breach(f"the legal action {spell(action)} does not apply") from error
+                require(self._snapshot(state) == before, _SHARED_COPY_MESSAGE)
+                raise ConformanceError(f"the legal action {to_json(action)} does not apply") from error
         self.actions_tried += len(actions)
-        require(self._snapshot(state) == before, _SHARED_COPY)
+        require(self._snapshot(state) == before, _SHARED_COPY_MESSAGE)
 
     def _snapshot(self, state: State) -> str:
-        return spell([state.player, len(state.events), [state.view(player) for player in self._players]])
+        return to_json([state.player, len(state.events), [state.view(player) for player in self._players]])
 
     def _check_places(self, places: Any) -> None:
         count = len(self._players)
@@ -162,7 +179,8 @@ class Audit:
         )
 
     def _check_narration(self, state: State) -> None:
-        for events in state.events, *(self._game.events_for(state, player, 0) for player in self._players):
+        events_by_player = [self._game.events_for(state, player, 0) for player in self._players]
+        for events in [state.events, *events_by_player]:
             texts = self._game.narrate(events, self._names)
             require(
                 len(texts) == len(events) and all(isinstance(text, str) for text in texts),
@@ -170,29 +188,30 @@ class Audit:
             )
 
 
-def _check_json(value: Any, what: str, key: str | None = None) -> None:
+def _check_json(value: Any, description: str, key: str | None = None) -> None:
     if type(value) is int:
-        flaw = None if value in _INT32 else "and integers must fit 32 signed bits"
+        problem = None if value in _INT32 else "and integers must fit 32 signed bits"
     elif isinstance(value, dict):
-        flaw = None if all(type(name) is str for name in value) else "but JSON keys are text"
+        problem = None if all(type(name) is str for name in value) else "but JSON keys are text"
         for name, item in value.items():
-            _check_json(item, what, name)
+            _check_json(item, description, name)
     elif isinstance(value, list | tuple):
-        flaw = None
+        problem = None
         for item in value:
-            _check_json(item, what, key)
+            _check_json(item, description, key)
     else:
-        plain = value is None or type(value) in (str, bool) or (type(value) is float and math.isfinite(value))
-        flaw = None if plain else "which is not JSON. Use lists, dicts, text and finite numbers"
-    if flaw:
-        where = what if key is None else f"{what}, at {key!r},"
-        raise Breach(f"{where} holds {value!r}, {flaw}")
+        is_scalar = value is None or type(value) in (str, bool) or (type(value) is float and math.isfinite(value))
+        problem = None if is_scalar else "which is not JSON. Use lists, dicts, text and finite numbers"
+    if problem:
+        where = description if key is None else f"{description}, at {key!r},"
+        raise ConformanceError(f"{where} holds {value!r}, {problem}")
 
 
-def _empty(value: Any) -> None:
-    """Do the worst that a bot in the same process could do to its view."""
+def _clear_recursively(value: Any) -> None:
+    """Empty every list and dict in a view, which is the worst that a bot in the same process could do to it."""
     if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            _empty(item)
+        items = value.values() if isinstance(value, dict) else value
+        for item in items:
+            _clear_recursively(item)
         if not isinstance(value, tuple):
             value.clear()

@@ -1,4 +1,7 @@
-"""How the SDK turns a game's JSON into Python objects. A game without types of its own gets these."""
+"""Turn a game's JSON into the Python objects that the SDK gives to a bot.
+
+A game that has no types of its own uses the generic ones in this module.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Record:
-    """A JSON object whose keys are attributes. It takes over the dict that it is given."""
+class JsonRecord:
+    """A record is a JSON object whose keys are also attributes. It uses the given dict itself, and not a copy."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.__dict__ = fields
@@ -28,22 +31,24 @@ class Record:
         return f"{type(self).__name__}({fields})"
 
 
-class Turn(Record):
-    """A view, with what else a bot needs in order to decide."""
+class Turn(JsonRecord):
+    """A turn is a view, together with everything else that a bot needs in order to decide."""
 
     __slots__ = ("bank_ms", "events", "rng", "rules", "time_ms")
 
     rules: Any
     events: list[dict[str, Any]]
-    """What this player saw happen since their last turn. Read them, but never change one."""
+    """The player saw these events since their last turn. Read them, but never change one."""
     rng: Random
-    """Seeded for each game, so that a bot that draws on it plays the same way in a repeat."""
+    """This generator is seeded for each game, so a bot that uses it plays the same way when the game is repeated."""
     time_ms: int
     bank_ms: int
-    """What is left in this game for moves that take longer than `time_ms`."""
+    """This much extra time is left in this game, for moves that take longer than `time_ms`."""
 
 
 class Dialect:
+    """A dialect converts the rules, views and actions of one game from JSON. This base class suits any game."""
+
     def rules(self, fields: dict[str, Any]) -> Any:
         return fields
 
@@ -55,12 +60,13 @@ class Dialect:
 
 
 def dialect_for(game: str) -> Dialect:
-    """One of arena's own games declares a dialect as `DIALECT`, in `view.py` in the folder that has its name.
+    """Return the dialect of the game with this name, or the generic dialect if it declares none.
 
-    A bot is told only that name, and to load the game or to scan the installed packages would slow its start.
+    A game that ships with arena declares its dialect as `DIALECT`, in `view.py` in the folder that has the game's name.
+    A bot is told only that name, and loading the game or scanning the installed packages would slow its start.
     """
-    games = os.path.dirname(__file__)
-    if game in os.listdir(games) and os.path.isfile(os.path.join(games, game, "view.py")):
-        declared: Dialect = __import__(f"arena.games.{game}.view", fromlist=["DIALECT"]).DIALECT
-        return declared
+    games_folder = os.path.dirname(__file__)
+    if game in os.listdir(games_folder) and os.path.isfile(os.path.join(games_folder, game, "view.py")):
+        dialect: Dialect = __import__(f"arena.games.{game}.view", fromlist=["DIALECT"]).DIALECT
+        return dialect
     return Dialect()

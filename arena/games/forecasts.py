@@ -1,4 +1,4 @@
-"""Asks a luck model what it expected over a game, and checks the answer."""
+"""Ask a luck model which results it expected during a game, and check its answer."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,23 +12,26 @@ _CAUSES = ("deal", "draw", "play")
 
 class Forecast(NamedTuple):
     move: int
-    """How many events have happened."""
+    """This many events had happened at the time of the forecast."""
     cause: str
-    """Of the change since the one before."""
+    """The cause is what changed since the previous forecast: "deal", "draw" or "play"."""
     results: list[int]
-    """What each player can expect, in %."""
+    """These are the results that the players can expect, in percent."""
 
 
 def forecasts_of(model: LuckModel, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Forecast]:
-    given = list(model.forecasts(events, seats, weights))
-    if any(earlier > later for earlier, later in pairwise([0, *(move for move, _, _ in given), len(events)])):
+    """Return the model's forecasts for a game, or raise ValueError if they are not valid."""
+    forecasts = list(model.forecasts(events, seats, weights))
+    moves = [move for move, _, _ in forecasts]
+    if any(earlier > later for earlier, later in pairwise([0, *moves, len(events)])):
         raise ValueError("its luck model's forecasts must be in order, and within the events")
-    for _, cause, results in given:
+    for _, cause, results in forecasts:
         if cause not in _CAUSES:
             raise ValueError(f"a forecast's cause is {cause!r}, and must be one of {', '.join(_CAUSES)}")
         if len(results) != seats or not all(map(isfinite, results)):
             raise ValueError("a forecast must give a number for each player")
-    return [
-        Forecast(int(move), cause, [min(100, max(0, round(100 * float(own)))) for own in results])
-        for move, cause, results in given
-    ]
+    return [Forecast(int(move), cause, list(map(_to_percent, results))) for move, cause, results in forecasts]
+
+
+def _to_percent(result: float) -> int:
+    return min(100, max(0, round(100 * float(result))))

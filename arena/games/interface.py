@@ -1,4 +1,4 @@
-"""All that the engine knows about a game."""
+"""Define the game interface, which is all that the engine knows about a game."""
 
 from __future__ import annotations
 
@@ -16,19 +16,19 @@ if TYPE_CHECKING:
 
 
 class State(ABC):
-    """One game in progress. It does no I/O, and all its luck comes from the seed that it started with."""
+    """A state is one game in progress. It does no I/O, and all its randomness comes from its starting seed."""
 
     __slots__ = ()
 
     player: int | None
-    """Who decides next, or None once the game is over."""
+    """This player decides next. It is None once the game is over."""
 
     events: list[Json]
-    """All that has happened, with nothing hidden. Each has a "type", and never changes once it is appended."""
+    """The events are all that has happened, with nothing hidden. Each has a "type", and never changes once added."""
 
     @abstractmethod
     def legal(self) -> Sequence[Json]:
-        """The distinct actions open to `player`, in a fixed order."""
+        """Return the distinct actions that `player` may take, in a fixed order."""
 
     @abstractmethod
     def apply(self, action: Any) -> None:
@@ -36,200 +36,241 @@ class State(ABC):
 
     @abstractmethod
     def view(self, player: int) -> Json:
-        """What this player can see now, sharing nothing mutable with the state."""
+        """Return what this player can see now. The view must share nothing mutable with the state."""
 
     @abstractmethod
     def places(self) -> list[int]:
-        """Each player's place, from 1, once the game is over."""
+        """Return each player's place, counted from 1. It is called only when the game is over."""
 
     def copy(self) -> Self:
-        """A state that plays on as this one would, without affecting it."""
+        """Return a state that plays on exactly as this one would, without affecting this one."""
         from copy import deepcopy
 
         return deepcopy(self)
 
 
 class Coach(ABC):
-    """Tells what a choice cost, for `arena explain`. See docs/reference/game-interface.md."""
+    """A coach estimates what a choice cost a player, for `arena explain`. See docs/reference/game-interface.md."""
 
     adviser: str
-    """The built-in bot whose choices a player's are held against."""
+    """A player's choices are compared with those of the built-in bot with this name."""
 
     @abstractmethod
     def costs(
         self, choices: Sequence[tuple[Any, Json, Json]], samples: int, seed: int, hidden: bool
     ) -> Sequence[float]:
-        """For each state, action played and other action: how much more the deciding player expects after the other.
+        """Return, for each choice, how much more the deciding player could expect after the other action.
 
-        Each may be the mean of so many random `samples`. Unless `hidden`, it must not use what that player cannot see.
+        A choice is a state, the action that was played and another action. A cost may be the mean of `samples` random
+        samples. Unless `hidden` is set, it must not use what the deciding player cannot see.
         """
 
     def position_kind(self, view: Json) -> str:
-        """A name for the sort of position that a player is in."""
+        """Return a name for the kind of position that a player is in."""
         return "any position"
 
     def difference_kind(self, view: Json, played: Json, other: Json) -> str:
-        """How the action played differs from the other, as words that follow "it"."""
+        """Describe how the action that was played differs from the other, in words that can follow "it"."""
         return "chooses otherwise"
 
 
 class LuckModel(ABC):
-    """Measures how much of each result came from chance, to subtract it. See docs/reference/game-interface.md."""
+    """A luck model measures how much of each result came from chance, so that this can be subtracted.
+
+    See docs/reference/game-interface.md.
+    """
 
     version: ClassVar[int] = 1
-    """Raise it when the same events get another luck, or when older weights no longer fit."""
+    """Raise the version when the same events get a different luck, or when older weights stop being valid."""
 
     obstacle: str = ""
-    """Why it does not suit these rules, as a clause, if it does not. Then no luck is measured."""
+    """If the model does not suit these rules, this is a clause that says why. Then no luck is measured."""
 
     def fitting_steps(self, seats: int) -> int:
-        """How many steps `fit` takes for this table size. With 0 it is not called, and the weights are empty."""
+        """Return how many steps `fit` takes for this table size. With 0, `fit` is skipped and the weights are empty."""
         return 0
 
     def fit(self, seats: int, on_step: Callable[[], object]) -> bytes:
-        """Weights for these rules, from a fixed seed. They are kept with the results."""
+        """Compute the weights for these rules, from a fixed seed. They are stored with the results."""
         return b""
 
     @abstractmethod
     def measure(
         self, games: Sequence[Sequence[Json]], seats: int, weights: bytes, seed: int
     ) -> Sequence[Sequence[float]]:
-        """By game and player, from each game's events, which may stop anywhere. `seed` is for sampling.
+        """Return the luck of each player in each game, from the games' events, which may stop at any point.
 
-        Its mean must be exactly 0 however the players play, or every score is wrong.
+        `seed` is for any sampling. The mean luck must be exactly 0 however the players play, or every score is wrong.
         """
 
     def forecasts(
         self, events: Sequence[Json], seats: int, weights: bytes
     ) -> Sequence[tuple[int, str, Sequence[float]]]:
-        """For a replay to draw, in order: how many events have happened, what changed things since the forecast
-        before ("deal", "draw" or "play"), and each player's expected result. The events may stop anywhere.
+        """Return the forecasts that a replay draws, in order. The events may stop at any point.
+
+        Each forecast is a tuple of how many events have happened, what caused the change since the previous forecast
+        ("deal", "draw" or "play"), and each player's expected result.
         """
         return []
 
     def coach(self, seats: int, weights: bytes) -> Coach | None:
-        """Without one, `arena explain` says where choices differ, but not what that costs."""
+        """Return a coach, if the game has one. Without it, `arena explain` shows where choices differ, but no costs."""
         return None
 
 
 class PositionSource(ABC):
-    """Positions with nothing hidden, to try a simulator on. See docs/reference/game-interface.md."""
+    """A position source generates positions with nothing hidden, to test a simulator on.
+
+    See docs/reference/game-interface.md.
+    """
 
     situations: Sequence[str] = ()
-    """Names for what the steps should reach under these rules. Any that none reaches is reported."""
+    """The steps should reach each of these situations under these rules. Any that no step reaches is reported."""
 
     unordered: Sequence[str] = ()
-    """The lists of a position whose order means nothing, such as "trick.cards". "hands[]" is each item of `hands`."""
+    """These name the lists in a position whose order does not matter, such as "trick.cards".
+
+    "hands[]" means each item of `hands`.
+    """
 
     other_rules: Sequence[Json] = ()
-    """Changes to these rules that between them try every ruling's other values."""
+    """Each item changes some of these rules. Together, the items try the other values of every rule."""
 
     @abstractmethod
     def steps(self, count: int, seed: int) -> Iterable[Json]:
-        """Simplest first. Each has "position", "action", "chance", "legal", "next" and "situations"."""
+        """Return `count` steps of the game, with the simplest first.
+
+        Each step has the keys "position", "action", "chance", "legal", "next" and "situations".
+        """
 
 
 class Game(ABC):
-    """A game with its rules settled."""
+    """An instance is a game under one fixed set of rules."""
 
     name: ClassVar[str]
     title: ClassVar[str] = ""
     version: ClassVar[int] = 1
-    """Raise it when the same rules, seed and actions give another game. Results of two versions are never mixed."""
+    """Raise the version when the same rules, seed and actions give a different game.
+
+    Results of two versions are never mixed.
+    """
 
     defaults: ClassVar[Mapping[str, Any]] = {}
-    """Every key that a league's `rules:` may hold, with its default."""
+    """The defaults have every key that a league's `rules:` may hold, with its default value."""
 
     bots: ClassVar[Mapping[str, str]] = {}
-    """Built-in bots beyond `random`, weakest first: name -> "module:callable", written with the SDK."""
+    """This maps the name of each built-in bot other than `random` to its "module:callable".
+
+    The bots are listed weakest first, and are written with the SDK.
+    """
 
     bot_versions: ClassVar[Mapping[str, int]] = {}
-    """By name. Raise a bot's when it plays differently."""
+    """This gives the version of each built-in bot, by name. Raise a bot's version when it plays differently."""
 
     decisions: ClassVar[Sequence[str]] = ()
-    """The answers of `decision_kind`. `arena check` plays until a bot has met each."""
+    """These are the names that `decision_kind` can return. `arena check` plays until a bot has met each of them."""
 
     viewer: ClassVar[str | None] = None
-    """The folder of a graphical replay viewer. Without one, reports list the events as text."""
+    """This is the folder of a graphical replay viewer. Without one, reports list the events as text."""
 
-    # These two are not public: only arena's own games need them.
+    # The next two attributes are not public. Only the games that ship with arena need them.
 
     quick_rules: ClassVar[Mapping[str, Any]] = {}
-    """Rules under which a game is short."""
+    """Under these rules, a game is short."""
 
     released_bot_hashes: ClassVar[Mapping[str, str]] = {}
-    """By "module:callable": the hash that stores hold for version 1 of a bot, from when its text stood for it."""
+    """This maps a bot's "module:callable" to the hash that stores hold for version 1 of that bot.
+
+    Early releases identified a built-in bot by the hash of its source.
+    """
 
     min_players = 2
     max_players = 8
 
     def __init__(self, rules: Mapping[str, Any]) -> None:
-        """Settle the rules, or raise RuleError. `self.rules` goes to the bots, and must be accepted back here."""
+        """Fill in the default rules, or raise RuleError for an unknown key.
+
+        `self.rules` is sent to the bots, and this constructor must accept it back.
+        """
         for key in rules:
             if key not in self.defaults:
-                known = ", ".join(self.defaults) or "none"
-                raise RuleError(f"{self.name} has no rule '{key}'. Its rules are: {known}.", key)
+                valid_keys = ", ".join(self.defaults) or "none"
+                raise RuleError(f"{self.name} has no rule '{key}'. Its rules are: {valid_keys}.", key)
         self.rules: Json = {**self.defaults, **rules}
 
     @abstractmethod
     def start(self, players: int, seed: bytes) -> State:
-        """A new game. The seed is secret: no view or event may hold it."""
+        """Return the state of a new game. The seed is secret, so no view or event may hold it."""
 
     def luck_model(self) -> LuckModel | None:
-        """Without one, scores are raw results. Bots load the game too, so import what is slow only in here."""
+        """Return the game's luck model, if it has one. Without one, scores are raw results.
+
+        Bots load the game too, so put slow imports inside this method.
+        """
         return None
 
     def position_source(self) -> PositionSource | None:
-        """Without one, `arena check-model` does not work for this game. Import what is slow only in here."""
+        """Return the game's position source, if it has one. Without one, `arena check-model` does not work.
+
+        Put slow imports inside this method.
+        """
         return None
 
     def seen_by(self, event: Json, player: int) -> Json | None:
-        """An event as one player sees it, or None if they see nothing of it."""
+        """Return an event as one player sees it, or None if they see nothing of it."""
         return event
 
     def events_for(self, state: Any, player: int, start: int) -> list[Json]:
-        """`state.events[start:]` as one player sees them. Override it only for speed."""
+        """Return `state.events[start:]` as one player sees them. Override this only for speed."""
         return [seen for event in state.events[start:] if (seen := self.seen_by(event, player)) is not None]
 
     def views_to_send(self, state: Any) -> Callable[[int], Any]:
-        """Not public. A quicker `state.view`, whose result need only encode the same until the state changes."""
+        """Return a function that is like `state.view`, but may be faster. This method is not public.
+
+        The function's result only has to encode to the same JSON as the view, and only until the state changes.
+        """
         view: Callable[[int], Any] = state.view
         return view
 
     def normalise(self, action: Json) -> Json:
-        """Spell a bot's action as `legal()` does. It is untrusted, and may hold any JSON."""
+        """Return a bot's action in the form that `legal()` uses. The action is untrusted, and may hold any JSON."""
         return action
 
     def decision_kind(self, view: Json, legal: Sequence[Json]) -> str:
-        """A name for the sort of choice that a player faces."""
+        """Return a name for the kind of decision that a player faces."""
         return " or ".join(sorted({str(action.get("type", "act")) for action in legal}))
 
     def statistics(self, events: Sequence[Json], players: int) -> Sequence[Mapping[str, tuple[float, float]]]:
-        """By player and name, from a whole game: an amount, and the occasions that it is to be divided by."""
+        """Return each player's statistics for one whole game, by name.
+
+        A statistic is a pair: an amount, and the number of occasions that the amount is to be divided by.
+        """
         return []
 
     def how_to_play(self) -> Sequence[tuple[str, str]]:
-        """The game under these rules, for someone who has never seen it: a few headings, each with a plain text."""
+        """Explain the game under these rules to a newcomer, as a few pairs of a heading and a plain text."""
         return []
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
-        """One text for each event, whole or as a player saw it. An empty text is left out."""
+        """Return one text for each event. An empty text is not shown.
+
+        The events may be complete, or as one player saw them.
+        """
         return [describe_plainly(event, names) for event in events]
 
     def show_view(self, view: Json, names: Sequence[str]) -> str:
-        """A view, for a person who has to decide."""
+        """Return a view as text, for a person who has to decide."""
         return "\n".join(f"{key}: {value}" for key, value in view.items())
 
     def show_action(self, action: Json, names: Sequence[str]) -> str:
-        """An action, for a person's menu."""
+        """Return an action as text, for a person's menu."""
         return describe_plainly(action, names)
 
 
 def describe_plainly(event: Json, names: Sequence[str]) -> str:
-    """An event or action of any game, as one line."""
+    """Describe an event or an action of any game in one line."""
     player = event.get("player")
-    who = f"{names[player]}: " if type(player) is int and 0 <= player < len(names) else ""
-    fields = ", ".join(
-        f"{key} {value}" for key, value in event.items() if key != "type" and (key != "player" or not who)
-    )
-    return f"{who}{event.get('type', '')} {fields}".strip()
+    prefix = f"{names[player]}: " if type(player) is int and 0 <= player < len(names) else ""
+    omitted_keys = ("type", "player") if prefix else ("type",)
+    fields = ", ".join(f"{key} {value}" for key, value in event.items() if key not in omitted_keys)
+    return f"{prefix}{event.get('type', '')} {fields}".strip()

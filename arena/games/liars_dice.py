@@ -1,6 +1,7 @@
-"""Liar's Dice: bid on all the dice at the table while seeing only your own. See docs/reference/liars-dice.md.
+"""Implement Liar's Dice, in which players bid on all the dice at the table while they see only their own.
 
-This file is also the model for a new game: a copy of it beside a league plays as `game: my_game.py`.
+See docs/reference/liars-dice.md. This file is also the example for a new game: a copy of it beside a league file plays
+as `game: my_game.py`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -38,7 +39,8 @@ class LiarsDice(Game):
         return {**event, "dice": [dice if owner == player else None for owner, dice in enumerate(event["dice"])]}
 
     def how_to_play(self) -> list[tuple[str, str]]:
-        dice, faces = self.rules["dice"], self.rules["faces"]
+        dice = self.rules["dice"]
+        faces = self.rules["faces"]
         wild = " Ones count as any face, and cannot be bid." if self.rules["wild_ones"] else ""
         return [
             ("The goal", f"Be the last to have dice. Each player starts with {dice}, of {faces} faces."),
@@ -48,17 +50,17 @@ class LiarsDice(Game):
         ]
 
     def narrate(self, events: Sequence[Json], names: Sequence[str]) -> list[str]:
-        return [_describe(event, names) for event in events]
+        return [_describe_event(event, names) for event in events]
 
     def show_view(self, view: Json, names: Sequence[str]) -> str:
         counts = ", ".join(f"{name} {count}" for name, count in zip(names, view["dice_counts"], strict=True))
         bid = view["bid"]
-        standing = f"{names[bid['player']]} bid {_bid(bid)}." if bid else "You open the bidding."
+        bid_line = f"{names[bid['player']]} bid {_format_bid(bid)}." if bid else "You open the bidding."
         wild = " Ones are wild." if self.rules["wild_ones"] else ""
-        return f"Dice left: {counts}.{wild}\n{standing}\nYour dice: {_faces(view['dice'])}"
+        return f"Dice left: {counts}.{wild}\n{bid_line}\nYour dice: {_format_dice(view['dice'])}"
 
     def show_action(self, action: Json, names: Sequence[str]) -> str:
-        return f"bid {_bid(action)}" if action["type"] == "bid" else "challenge"
+        return f"bid {_format_bid(action)}" if action["type"] == "bid" else "challenge"
 
 
 class Cups(State):
@@ -76,7 +78,8 @@ class Cups(State):
 
     def legal(self) -> list[Json]:
         to_beat = (self.bid["count"], self.bid["face"]) if self.bid else (0, 0)
-        faces = range(WILD + 1 if self.rules["wild_ones"] else 1, self.rules["faces"] + 1)
+        lowest_face = WILD + 1 if self.rules["wild_ones"] else 1
+        faces = range(lowest_face, self.rules["faces"] + 1)
         bids: list[Json] = [
             {"type": "bid", "count": count, "face": face}
             for count in range(1, sum(self.dice_counts) + 1)
@@ -93,7 +96,7 @@ class Cups(State):
             self.bid = {"player": player, "count": action["count"], "face": action["face"]}
             self.player = self._first_with_dice(player + 1)
         else:
-            self._settle(challenger=player)
+            self._resolve_challenge(challenger=player)
 
     def view(self, player: int) -> Json:
         return {
@@ -106,28 +109,36 @@ class Cups(State):
 
     def places(self) -> list[int]:
         players = len(self.dice_counts)
-        return [players - self.knocked_out.index(p) if p in self.knocked_out else 1 for p in range(players)]
+        places = [1] * players
+        for index, player in enumerate(self.knocked_out):
+            places[player] = players - index
+        return places
 
     def copy(self) -> "Cups":
-        twin = copy(self)  # The dice and the bid are only ever replaced, so they can be shared.
-        twin.dice_counts, twin.knocked_out, twin.events = self.dice_counts[:], self.knocked_out[:], self.events[:]
-        return twin
+        clone = copy(self)  # The dice and the bid are only ever replaced, so they can be shared.
+        clone.dice_counts = self.dice_counts[:]
+        clone.knocked_out = self.knocked_out[:]
+        clone.events = self.events[:]
+        return clone
 
     def _roll(self, opener: int) -> None:
         self.round += 1
-        rng = Random(b"%b:%d" % (self.seed, self.round))  # A new one each round: dice shown foretell no later roll.
+        # Each round has its own generator, so the dice that are shown reveal nothing about a later roll.
+        rng = Random(b"%b:%d" % (self.seed, self.round))
         self.dice = [sorted(rng.randint(1, self.rules["faces"]) for _ in range(count)) for count in self.dice_counts]
         self.bid = None
         self.player = opener
         self.events.append({"type": "roll", "round": self.round, "dice": self.dice})
 
-    def _settle(self, challenger: int) -> None:
+    def _resolve_challenge(self, challenger: int) -> None:
         bid = self.bid
         assert bid is not None
         matching = {bid["face"], WILD} if self.rules["wild_ones"] else {bid["face"]}
-        found = sum(die in matching for dice in self.dice for die in dice)
-        loser = challenger if found >= bid["count"] else bid["player"]
-        self.events.append({"type": "reveal", "dice": self.dice, "face": bid["face"], "found": found, "loser": loser})
+        actual_count = sum(die in matching for dice in self.dice for die in dice)
+        loser = challenger if actual_count >= bid["count"] else bid["player"]
+        self.events.append(
+            {"type": "reveal", "dice": self.dice, "face": bid["face"], "found": actual_count, "loser": loser}
+        )
         self.dice_counts[loser] -= 1
         if not self.dice_counts[loser]:
             self.knocked_out.append(loser)
@@ -139,33 +150,34 @@ class Cups(State):
             self.events.append({"type": "end", "places": self.places()})
 
     def _first_with_dice(self, start: int) -> int:
+        """Return the first player who still has dice, counting round the table from `start`."""
         players = len(self.dice_counts)
-        return next(p % players for p in range(start, start + players) if self.dice_counts[p % players])
+        return next(seat % players for seat in range(start, start + players) if self.dice_counts[seat % players])
 
 
-def _describe(event: Json, names: Sequence[str]) -> str:
+def _describe_event(event: Json, names: Sequence[str]) -> str:
     match event["type"]:
         case "roll":
-            return f"\nRound {event['round']}: {_cups(event['dice'], names)}"
+            return f"\nRound {event['round']}: {_format_cups(event['dice'], names)}"
         case "bid":
-            return f"  {names[event['player']]} bids {_bid(event)}"
+            return f"  {names[event['player']]} bids {_format_bid(event)}"
         case "challenge":
             return f"  {names[event['player']]} challenges"
         case "reveal":
-            shown = f"{_cups(event['dice'], names)}. That makes {event['found']} x {event['face']}"
+            shown = f"{_format_cups(event['dice'], names)}. That makes {event['found']} x {event['face']}"
             return f"  The cups are lifted: {shown}, and {names[event['loser']]} loses a die"
         case "out":
             return f"  {names[event['player']]} is out"
     return f"\n{names[event['places'].index(1)]} wins"
 
 
-def _cups(cups: Sequence[list[int] | None], names: Sequence[str]) -> str:
-    return "; ".join(f"{name} {_faces(dice)}" for name, dice in zip(names, cups, strict=True) if dice)
+def _format_cups(cups: Sequence[list[int] | None], names: Sequence[str]) -> str:
+    return "; ".join(f"{name} {_format_dice(dice)}" for name, dice in zip(names, cups, strict=True) if dice)
 
 
-def _faces(dice: Sequence[int]) -> str:
+def _format_dice(dice: Sequence[int]) -> str:
     return " ".join(map(str, dice))
 
 
-def _bid(bid: Json) -> str:
+def _format_bid(bid: Json) -> str:
     return f"{bid['count']} x {bid['face']}"

@@ -1,4 +1,4 @@
-"""Finds a game by its name or its file."""
+"""Find a game by its name or by its file."""
 
 import hashlib
 import pkgutil
@@ -11,58 +11,63 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.common.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, located
+from arena.common.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, describe_exception
 from arena.games.interface import Game
 
 DEFAULT_GAME = "bouffon"
 _DEFAULT_GAME_CLASS = "arena.games.bouffon.game:Bouffon"
-ENTRY_POINTS = "arena.games"
+ENTRY_POINT_GROUP = "arena.games"
 
 
 @dataclass(frozen=True)
 class GameSpec:
-    """A game and its rules as plain data, from which any process or host can make the game."""
+    """A game spec is a game and its rules as plain data, from which any process or host can load the game."""
 
     name: str = DEFAULT_GAME
-    """An installed game's name, or the path of a game's file."""
+    """The name is that of an installed game, or the path of a game's file."""
     rules: Mapping[str, Any] = field(default_factory=dict)
     source: bytes | None = None
-    """The file's text, which travels with the spec so that an edit cannot change a run under way."""
+    """The spec carries the text of a game's file, so that an edit cannot change a run that is under way."""
 
     @property
     def version(self) -> str:
-        """What an installed game declares, or the hash of a game's file."""
-        return str(_installed(self.name).version) if self.source is None else hashlib.sha256(self.source).hexdigest()
+        """Return the version that an installed game declares, or the hash of a game's file."""
+        return (
+            str(_load_installed(self.name).version) if self.source is None else hashlib.sha256(self.source).hexdigest()
+        )
 
     def load(self) -> Game:
-        game_class = _installed(self.name) if self.source is None else _from_source(self.name, self.source)
+        game_class = _load_installed(self.name) if self.source is None else _load_from_source(self.name, self.source)
         with blaming_game(game_class.name):
             return game_class(self.rules)
 
 
 def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = Path()) -> GameSpec:
-    """The game that `name` stands for, with every rule filled in."""
+    """Return the spec of the game with this name or file, with every rule filled in."""
     source = None
     if name.endswith(".py"):
         path = (folder / name).absolute()
         try:
-            name, source = str(path), path.read_bytes()
+            source = path.read_bytes()
         except OSError as error:
             raise InputError(f"Cannot read the game's file {path}: {error.strerror}. Check the path.") from None
-    return GameSpec(name, GameSpec(name, rules or {}, source).load().rules, source)
+        name = str(path)
+    game = GameSpec(name, rules or {}, source).load()
+    return GameSpec(name, game.rules, source)
 
 
 def is_own_game(name: str) -> bool:
-    """Whether this installed game ships with arena. It runs no plug-in's code."""
+    """Return whether this installed game ships with arena. No plug-in's code is run to find out."""
     if name == DEFAULT_GAME:
         return True
     from importlib.metadata import entry_points
 
-    games = entry_points(group=ENTRY_POINTS)
+    games = entry_points(group=ENTRY_POINT_GROUP)
     return name in games.names and games[name].module.startswith("arena.games.")
 
 
 def check_seats(game: Game, seats: int) -> None:
+    """Raise InputError unless the game can be played by this many players."""
     if not game.min_players <= seats <= game.max_players:
         raise InputError(
             f"With these rules a table of {game.name} seats {game.min_players} to {game.max_players} players, "
@@ -72,7 +77,10 @@ def check_seats(game: Game, seats: int) -> None:
 
 @contextmanager
 def blaming_game(name: str) -> Iterator[None]:
-    """Put this around a game's own code and nothing else: whatever that raises is the game's failure."""
+    """Turn an exception in the block into a GameError. Put this around a game's own code, and nothing else.
+
+    An ArenaError passes through unchanged, and running out of memory is the host's failure.
+    """
     try:
         yield
     except ArenaError:
@@ -85,38 +93,38 @@ def blaming_game(name: str) -> Iterator[None]:
 
 def game_failure(name: str, error: Exception) -> GameError:
     return GameError(
-        f"The game '{name}' failed with {located(error)}. No bot is to blame. "
+        f"The game '{name}' failed with {describe_exception(error)}. No bot is to blame. "
         "`arena check-game` helps its author to find the cause."
     )
 
 
 @cache
-def _installed(name: str) -> type[Game]:
-    if name == DEFAULT_GAME:  # Spares most runs a scan of every installed package.
+def _load_installed(name: str) -> type[Game]:
+    if name == DEFAULT_GAME:  # This saves most runs from scanning every installed package.
         default: type[Game] = pkgutil.resolve_name(_DEFAULT_GAME_CLASS)
         return default
     from importlib.metadata import entry_points
 
-    games = entry_points(group=ENTRY_POINTS)
+    games = entry_points(group=ENTRY_POINT_GROUP)
     if name not in games.names:
-        known = ", ".join(sorted(games.names | {DEFAULT_GAME}))
-        raise InputError(f"There is no game '{name}'. Name an installed game ({known}) or a Python file (my_game.py).")
+        names = ", ".join(sorted(games.names | {DEFAULT_GAME}))
+        raise InputError(f"There is no game '{name}'. Name an installed game ({names}) or a Python file (my_game.py).")
     with blaming_game(name):
-        return _only_game([games[name].load()], f"The entry point '{name}'")
+        return _single_game_class([games[name].load()], f"The entry point '{name}'")
 
 
 @cache
-def _from_source(path: str, source: bytes) -> type[Game]:
+def _load_from_source(path: str, source: bytes) -> type[Game]:
     module = types.ModuleType(f"arena_game_{hashlib.sha256(source).hexdigest()[:12]}")
     module.__file__ = path
-    sys.modules[module.__name__] = module  # Dataclasses look their module up.
+    sys.modules[module.__name__] = module  # A dataclass in the file needs to find its module here.
     with blaming_game(Path(path).name):
         exec(compile(source, path, "exec"), vars(module))
-    own = [value for value in vars(module).values() if getattr(value, "__module__", None) == module.__name__]
-    return _only_game(own, Path(path).name)
+    defined_here = [value for value in vars(module).values() if getattr(value, "__module__", None) == module.__name__]
+    return _single_game_class(defined_here, Path(path).name)
 
 
-def _only_game(candidates: list[Any], origin: str) -> type[Game]:
+def _single_game_class(candidates: list[Any], origin: str) -> type[Game]:
     games = [value for value in candidates if isinstance(value, type) and issubclass(value, Game)]
     if len(games) != 1 or not isinstance(getattr(games[0], "name", None), str):
         raise InputError(f"{origin} must define exactly one subclass of arena.games.Game, with a `name`.")

@@ -1,4 +1,4 @@
-"""Tables set up by hand, and games played at random, for the tests of Le Bouffon du Roi."""
+"""Set up tables by hand, and play games at random, for the tests of Le Bouffon du Roi."""
 
 import json
 from random import Random
@@ -14,7 +14,7 @@ PASS = {"type": "pass"}
 DRAW = {"type": "draw"}
 LONG_DECK = {"values": 14, "copies": 4, "jokers": 4}
 
-# Between them, these use every value of every ruling.
+# Together, these sets of rules use every value of every ruling.
 RULINGS = {
     "default": {},
     "long_deck": {"deck": LONG_DECK, "hand_size": 7, "orphan_lead": "last_position"},
@@ -34,7 +34,7 @@ def swap(player):
 
 
 def table(*hands, pile=(1, 1, 1), order=None, tokens=None, **rules):
-    """A round about to begin. The pile gives its cards in order, until a trick is shuffled into it."""
+    """Return a round that is about to begin. The pile gives its cards in order, until a trick is shuffled into it."""
     state = BouffonState(Rules(rules), len(hands), b"scenario")
     state.round = 1
     state.hands = [tuple(sorted(hand)) for hand in hands]
@@ -46,31 +46,33 @@ def table(*hands, pile=(1, 1, 1), order=None, tokens=None, **rules):
 
 
 def after(state, *actions):
+    """Apply the actions to the state, and return that same state."""
     for action in actions:
         state.apply(action)
     return state
 
 
 def moved(tokens, squares, macarons=None, star=40, **rules):
-    """The table once the players have gone out in the order of `macarons`, and their tokens have moved."""
+    """Return the table after the players have gone out in the order of `macarons`, and their tokens have moved."""
     macarons = macarons or list(range(len(tokens)))
     hands = [[macarons.index(player) + 1] for player in range(len(tokens))]
     state = table(*hands, order=macarons[:], tokens=tokens, board={"star": star, "squares": squares}, **rules)
     return after(state, *(play(value) for value in range(1, len(tokens))))
 
 
-def told(state, kind):
+def events_of_type(state, kind):
     return [event for event in state.events if event["type"] == kind]
 
 
 def typed_view(state):
+    """Return the deciding player's view as a Python bot receives it."""
     view = BouffonDialect().view(json.loads(json.dumps(state.view(state.player))))
     view.rules, view.rng = state.rules, Random(0)
     return view
 
 
 def random_game(rules, players, seed):
-    """Yield one state at each decision of a game played at random, and once more when it is over."""
+    """Yield the same state at each decision of a random game, and once more when the game is over."""
     state = Bouffon(rules).start(players, b"%d" % seed)
     rng = Random(seed)
     while state.player is not None:

@@ -1,8 +1,8 @@
-"""The board half of a round: moves, squares and the end of the game."""
+"""Test the board half of a round: moves, squares and the end of the game."""
 
 import pytest
 
-from tests.games.tables import PASS, after, moved, swap, table, told
+from tests.games.tables import PASS, after, events_of_type, moved, swap, table
 
 
 @pytest.mark.parametrize("players", range(2, 9))
@@ -12,7 +12,7 @@ def test_macaron_k_of_n_moves_n_minus_k_plus_1(players):
 
 def test_tokens_move_in_macaron_order():
     state = moved([0, 0, 0], {}, macarons=[2, 0, 1])
-    assert [(move["player"], move["to"]) for move in told(state, "move")] == [(2, 3), (0, 2), (1, 1)]
+    assert [(move["player"], move["to"]) for move in events_of_type(state, "move")] == [(2, 3), (0, 2), (1, 1)]
 
 
 @pytest.mark.parametrize(("effect", "end"), [("forward", 17), ("back", 8), ({"green": 30}, 30), ({"purple": 3}, 3)])
@@ -35,7 +35,7 @@ def test_only_the_first_token_of_a_round_triggers_a_square():
 def test_a_square_works_again_next_round():
     state = moved([0, 0], {2: "back"}, hand_size=1)
     state.apply(state.legal()[0])
-    assert [event["square"] for event in told(state, "square")] == [2, 2]
+    assert [event["square"] for event in events_of_type(state, "square")] == [2, 2]
 
 
 def test_effects_neither_chain_nor_use_a_square_up():
@@ -101,7 +101,7 @@ def test_at_max_rounds_places_go_by_square():
     assert moved([0, 9, 4], {}, max_rounds=1).places() == [3, 1, 2]
 
 
-def test_places_wait_for_the_end_and_actions_stop_there():
+def test_places_are_refused_before_the_end_and_actions_after_it():
     with pytest.raises(ValueError, match="not over"):
         table([1], [2]).places()
     with pytest.raises(ValueError, match="is over"):

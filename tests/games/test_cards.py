@@ -1,4 +1,4 @@
-"""The card half of a round: one scenario for each rule and each ruling."""
+"""Test the card half of a round, with one scenario for each rule and each ruling."""
 
 import copy
 import pickle
@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from arena.games.bouffon.game import Bouffon
-from tests.games.tables import DRAW, LONG_DECK, PASS, J, after, play, table, told
+from tests.games.tables import DRAW, LONG_DECK, PASS, J, after, events_of_type, play, table
 
 
 def legal(state):
@@ -30,7 +30,7 @@ def test_hand_size_sets_the_deal():
 def test_each_round_and_each_seed_has_its_own_deal():
     state = Bouffon({}).start(4, b"one")
     state.deal()
-    first, second = (deal["hands"] for deal in told(state, "deal"))
+    first, second = (deal["hands"] for deal in events_of_type(state, "deal"))
     assert first != second
     assert Bouffon({}).start(4, b"one").events[0]["hands"] == first
     assert Bouffon({}).start(4, b"two").events[0]["hands"] != first
@@ -92,7 +92,7 @@ def test_a_bad_draw_leaves_only_a_pass():
     assert legal(after(table([5, 1], [2], pile=[3, 9]), play(5), DRAW)) == [PASS]
 
 
-def test_a_draw_does_not_excuse_the_next_player():
+def test_the_next_player_must_still_beat_after_another_has_drawn():
     assert legal(after(table([5, 1], [2], [7]), play(5), DRAW, PASS)) == [play(7)]
 
 
@@ -103,15 +103,15 @@ def test_turns_go_clockwise_by_position():
 
 def test_a_trick_is_one_lap_and_its_winner_leads():
     state = after(table([2, 9], [3, 1], [1, 1]), play(2), play(3), PASS)
-    assert told(state, "trick_won") == [{"type": "trick_won", "player": 1}]
+    assert events_of_type(state, "trick_won") == [{"type": "trick_won", "player": 1}]
     assert state.view(1)["trick"] == {"number": 2, "leader": 1, "cards": [], "to_act": [2, 0]}
 
 
 def test_until_all_pass_lets_a_player_who_passed_back_in():
     state = table([2, 9, 1], [10, 1], [3, 1], trick="until_all_pass", must_beat=False)
     after(state, play(2), PASS, play(3), play(9), play(10), PASS)
-    assert not told(state, "trick_won")
-    assert told(after(state, PASS), "trick_won") == [{"type": "trick_won", "player": 1}]
+    assert not events_of_type(state, "trick_won")
+    assert events_of_type(after(state, PASS), "trick_won") == [{"type": "trick_won", "player": 1}]
 
 
 def test_until_all_pass_ends_even_when_the_top_play_has_no_owner_left():
@@ -142,20 +142,20 @@ def test_a_player_who_is_out_gets_no_more_turns():
 
 def test_macarons_follow_the_order_of_going_out_and_set_the_next_positions():
     state = after(table([2, 1], [3], [4, 1]), play(2), play(3), play(4), play(1))
-    assert [(event["player"], event["macaron"]) for event in told(state, "out")] == [(1, 1), (2, 2)]
+    assert [(event["player"], event["macaron"]) for event in events_of_type(state, "out")] == [(1, 1), (2, 2)]
     assert (state.round, state.order, state.player) == (2, [1, 2, 0], 1)
 
 
 def test_the_round_ends_in_mid_trick():
     state = after(table([2], [9]), play(2))
-    assert told(state, "round_end") == [{"type": "round_end", "finished": [0, 1]}]
-    assert not told(state, "trick_won")
+    assert events_of_type(state, "round_end") == [{"type": "round_end", "finished": [0, 1]}]
+    assert not events_of_type(state, "trick_won")
 
 
 def test_at_max_tricks_players_finish_by_fewest_cards_then_position():
     state = table([1, 1], [9, 1, 1, 1], [1, 1], [10], order=[1, 2, 3, 0], max_tricks=1)
     after(state, play(9), PASS, play(10), PASS)
-    assert told(state, "round_end")[0]["finished"] == [3, 2, 0, 1]
+    assert events_of_type(state, "round_end")[0]["finished"] == [3, 2, 0, 1]
 
 
 @pytest.mark.parametrize("action", [PASS, DRAW, play(7), play(2, 3), None])

@@ -1,4 +1,4 @@
-"""The luck model of Le Bouffon du Roi: it has no bias, and it gains what the manual says."""
+"""Test that the luck model of Le Bouffon du Roi has no bias, and cuts the variance as much as the manual says."""
 
 import hashlib
 from collections import Counter
@@ -11,9 +11,10 @@ import pytest
 from arena.games.bouffon.board import Moves
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.measuring import Gauge
+from arena.games.bouffon.luck.measuring import LuckMeter
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
 from arena.games.bouffon.luck.network import decode_networks
+from arena.games.bouffon.luck.situations import Scene
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from bench.luck import mean_luck, play, variance_cut
@@ -26,16 +27,16 @@ OTHER_CARD_RULES = [
 ]
 
 
-def at_random(game, seats, seed):
-    """The state before each action, with that action."""
+def random_steps(game, seats, seed):
+    """Play a random game, and yield the state before each action together with that action."""
     state, rng = game.start(seats, b"%d" % seed), Random(seed)
     while state.player is not None:
         yield state, (action := rng.choice(state.legal()))
         state.apply(action)
 
 
-def events_of(game, seats, seed):
-    *_, (state, _) = at_random(game, seats, seed)
+def random_game_events(game, seats, seed):
+    *_, (state, _) = random_steps(game, seats, seed)
     return state.events
 
 
@@ -44,13 +45,15 @@ def luck_of(game, events, seats, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("seats", "rules"), [*((seats, {}) for seats in (2, 3, 4, 8)), *((5, r) for r in OTHER_CARD_RULES)]
+    ("seats", "rules"), [*((seats, {}) for seats in (2, 3, 4, 8)), *((5, rules) for rules in OTHER_CARD_RULES)]
 )
 def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(seats, rules):
-    game, rng, spreads = Bouffon(rules), Random(seats), []
+    game = Bouffon(rules)
+    rng = Random(seats)
+    spreads = []
     draws = [
         (state.events[:], state.player, Counter(state.pile.shuffled or state.pile.bottom[:1]))
-        for state, action in at_random(game, seats, 3)
+        for state, action in random_steps(game, seats, 3)
         if action.type == "draw"
     ]
     for events, player, pile in rng.sample(draws, min(3, len(draws))):
@@ -66,9 +69,12 @@ def test_over_all_the_cards_in_the_real_pile_a_draw_is_worth_exactly_nothing(sea
 @pytest.mark.parametrize("seats", [2, 4, 7])
 def test_a_deal_is_worth_nothing_on_average(seats):
     game = Bouffon({})
-    model, last_deal = game.luck_model(), {"round": 20, "tokens": [38 - player for player in range(seats)]}
+    model = game.luck_model()
+    last_deal = {"round": 20, "tokens": [38 - player for player in range(seats)]}
     deals = [[game.start(seats, b"%d" % seed).events[0] | last_deal] for seed in range(1000)]
-    luck = np.vstack([model.measure(deals[at : at + 20], seats, b"", at) for at in range(0, len(deals), 20)])
+    luck = np.vstack(
+        [model.measure(deals[start : start + 20], seats, b"", start) for start in range(0, len(deals), 20)]
+    )
     assert luck.std(axis=0).min() > 0.03
     assert (np.abs(luck.mean(axis=0)) < 3.5 * luck.std(axis=0) / len(deals) ** 0.5).all()
 
@@ -76,21 +82,21 @@ def test_a_deal_is_worth_nothing_on_average(seats):
 @pytest.mark.parametrize(("seats", "rules"), [(2, {}), (4, {}), (8, {}), *((5, rules) for rules in OTHER_CARD_RULES)])
 def test_nothing_that_happens_later_changes_the_luck_so_far(seats, rules):
     game, parsed = Bouffon(rules), Rules(rules)
-    events, other_game = events_of(game, seats, 1), events_of(game, seats, 2)
-    networks, race = (decode_networks(path.read_bytes()) for path in (CARD_WEIGHTS, RACE_WEIGHTS))
+    events, other_game = random_game_events(game, seats, 1), random_game_events(game, seats, 2)
+    networks, board_networks = (decode_networks(path.read_bytes()) for path in (CARD_WEIGHTS, RACE_WEIGHTS))
 
     def by_round(*games):
-        gauge = Gauge(parsed, Track(parsed), networks, race[seats])
-        return sum(gauge.luck_by_round(read_history(games, seats, parsed), np.random.RandomState(0)))
+        meter = LuckMeter(parsed, Track(parsed), networks, board_networks[seats])
+        return sum(meter.luck_by_round(read_history(games, seats, parsed), np.random.RandomState(0)))
 
     whole = by_round(events, other_game)
     chances = [index for index, event in enumerate(events) if event["type"] in ("deal", "draw")]
-    last_of_each_round = [at for at, after in pairwise(chances) if events[after]["type"] == "deal"]
+    last_of_each_round = [earlier for earlier, later in pairwise(chances) if events[later]["type"] == "deal"]
     for rounds, index in enumerate(last_of_each_round, 1):
         assert by_round(events[: index + 1]) == pytest.approx(whole[:rounds], abs=1e-9)
 
 
-def test_the_quick_moves_are_the_real_ones_on_any_board():
+def test_the_array_moves_equal_the_real_moves_on_any_board():
     rng = Random(0)
     for _ in range(60):
         star, seats = rng.randint(1, 25), rng.randint(2, 8)
@@ -112,7 +118,7 @@ def test_the_quick_moves_are_the_real_ones_on_any_board():
 
 
 @pytest.mark.parametrize(
-    ("pair", "seats", "games", "rules", "least"),
+    ("pair", "seats", "games", "rules", "min_cut"),
     [
         (("planner", "watcher"), 2, 128, {}, 3),
         (("heuristic", "greedy"), 4, 128, {}, 1.8),
@@ -122,8 +128,8 @@ def test_the_quick_moves_are_the_real_ones_on_any_board():
         (("quitter", "greedy"), 4, 64, {}, 0.97),
     ],
 )
-def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, least):
-    assert variance_cut(play(*pair, seats, games, rules)) >= least
+def test_taking_luck_out_cuts_the_variance(pair, seats, games, rules, min_cut):
+    assert variance_cut(play(*pair, seats, games, rules)) >= min_cut
 
 
 def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
@@ -133,7 +139,7 @@ def test_a_bot_that_sees_its_luck_and_stops_when_it_is_low_gains_nothing():
     assert abs(mean) < 1.5 * margin
 
 
-def test_fitting_repeats_itself_and_the_usual_board_needs_none():
+def test_fitting_is_repeatable_and_the_default_board_needs_none():
     assert [Bouffon({"must_beat": False}).luck_model().fitting_steps(seats) for seats in (2, 8)] == [0, 0]
     model, steps = Bouffon({"board": {"star": 3}}).luck_model(), []
     assert model.fit(5, lambda: steps.append(1)) == model.fit(5, lambda: None)
@@ -153,7 +159,7 @@ def test_fitting_repeats_itself_and_the_usual_board_needs_none():
 def test_odd_rules_get_a_finite_luck_that_adds_up_to_nothing(rules):
     game = Bouffon(rules)
     model, seats = game.luck_model(), min(game.max_players, 6)
-    games = [[], *(events_of(game, seats, seed) for seed in range(4))]
+    games = [[], *(random_game_events(game, seats, seed) for seed in range(4))]
     luck = np.array(model.measure(games, seats, model.fit(seats, lambda: None), 0))
     assert np.abs(luck).max() < 2
     assert luck.sum(axis=1) == pytest.approx([0] * 5, abs=1e-9)
@@ -167,16 +173,16 @@ def test_games_that_were_forfeited_before_the_first_deal_have_no_luck():
 def test_the_same_version_gives_the_same_luck_on_every_host():
     """With new weights or a new method, raise `BouffonLuck.version`, and record the digest for it here."""
     game = Bouffon({})
-    luck = [luck_of(game, events_of(game, seats, 0), seats).round(4).tolist() for seats in range(2, 9)]
+    luck = [luck_of(game, random_game_events(game, seats, 0), seats).round(4).tolist() for seats in range(2, 9)]
     assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {1: "e0becebfae13c826"}
 
 
 def test_the_training_script_learns_from_its_games(tmp_path, monkeypatch):
-    monkeypatch.setattr(cards, "GAMES_A_BATCH", 150)
+    monkeypatch.setattr(cards, "GAMES_PER_BATCH", 150)
     cards.write_examples(tmp_path, 2, 0)
     assert cards.has_examples(tmp_path, 2, 0)
     network, rules = cards.train(tmp_path, 2, (32,), 200), Rules()
     history = read_history((cards.sparring.play(rules, 2, seed) for seed in range(20)), 2, rules)
-    deals = cards.Scene(history, Track(rules)).deals()
+    deals = Scene(history, Track(rules)).deals()
     winners = deals.players[np.arange(len(deals.players)), network.outputs(deals.inputs(deals.hands)).argmax(axis=1)]
     assert (winners == history.rounds.macarons.argmin(axis=1)).mean() > 0.75

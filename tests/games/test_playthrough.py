@@ -1,6 +1,6 @@
-"""A recorded game, so that any change to the rules, the deals or the narration shows as a diff.
+"""Compare a game with its recording, so that any change to the rules, the deals or the narration shows as a diff.
 
-After a change that is meant, rewrite the record with `python -m tests.games.test_playthrough`.
+After an intended change, rewrite the recording with `python -m tests.games.test_playthrough`.
 """
 
 from pathlib import Path
@@ -15,7 +15,7 @@ RULES = {"board": {"star": 12, "squares": SQUARES}}
 
 
 def playthrough():
-    *_, state = random_game(RULES, len(NAMES), seed=223)  # A short game in which all six effects occur.
+    *_, state = random_game(RULES, len(NAMES), seed=223)  # This game is short, and has all six effects.
     return "\n".join(Bouffon(RULES).narrate(state.events, NAMES)).lstrip() + "\n"
 
 
@@ -23,7 +23,7 @@ def test_the_recorded_game_plays_as_it_did():
     assert playthrough() == RECORD.read_text()
 
 
-def test_a_game_told_from_one_side_keeps_the_other_hands_hidden():
+def test_a_game_narrated_for_one_player_keeps_the_other_hands_hidden():
     game = Bouffon(RULES)
     *_, state = random_game(RULES, 3, 0)
     lines = "\n".join(game.narrate(game.events_for(state, 0, 0), NAMES)).splitlines()

@@ -1,4 +1,4 @@
-"""Another game, with no change to the core."""
+"""Test that another game works with no change to the engine."""
 
 import json
 
@@ -40,7 +40,8 @@ def test_every_command_works_for_a_game_in_a_file(dice):
 def test_an_exception_in_a_game_names_it_and_blames_no_bot(dice):
     write(dice / "dice.py", DICE + "\nLiarsDice.events_for = lambda *arguments: 1 / 0\n")
     failure = cli("run", "league.yaml", "--out", "out", cwd=dice, status=1).stderr
-    assert "The game 'liars_dice' failed with ZeroDivisionError" in failure
+    assert "game 'liars_dice'" in failure
+    assert "ZeroDivisionError" in failure
     assert "dice.py, line" in failure
     assert list(arena.load(dice / "out").games()) == []
 
@@ -48,6 +49,6 @@ def test_an_exception_in_a_game_names_it_and_blames_no_bot(dice):
 @pytest.mark.parametrize(
     ("source", "status", "message"), [("x = 1", 2, "exactly one subclass"), ("oops(", 1, "SyntaxError")]
 )
-def test_a_file_that_is_no_game(dice, source, status, message):
+def test_a_file_that_does_not_define_a_game_is_refused(dice, source, status, message):
     write(dice / "dice.py", source)
     assert message in cli("run", "league.yaml", cwd=dice, status=status).stderr

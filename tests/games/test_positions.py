@@ -1,4 +1,4 @@
-"""The generated positions, and how a reply is compared with them."""
+"""Test the generated positions, and how a simulator's reply is compared with them."""
 
 import pytest
 
@@ -12,9 +12,9 @@ PLAY, PASS = {"type": "play", "cards": [0, 7], "value": 7}, {"type": "pass"}
 
 def test_every_situation_of_the_default_rules_comes_up_often():
     source = Bouffon({}).position_source()
-    met = [name for step in source.steps(2000, 0) for name in step["situations"]]
-    assert set(met) == set(source.situations)
-    assert min(map(met.count, source.situations)) >= 20
+    reached = [name for step in source.steps(2000, 0) for name in step["situations"]]
+    assert set(reached) == set(source.situations)
+    assert min(map(reached.count, source.situations)) >= 20
 
 
 def test_only_the_seed_changes_the_positions_and_simple_ones_come_first():
@@ -32,29 +32,31 @@ def test_only_the_seed_changes_the_positions_and_simple_ones_come_first():
         {"hand_size": 30},
     ],
 )
-def test_positions_are_whole_under_extreme_rules(rules):
-    settled, steps = Rules(rules), list(Bouffon(rules).position_source().steps(100, 0))
+def test_positions_are_consistent_under_extreme_rules(rules):
+    parsed_rules, steps = Rules(rules), list(Bouffon(rules).position_source().steps(100, 0))
     assert len(steps) == 100
     for step in steps:
-        at = step["position"]
-        in_play = at["trick"]["cards"] if at["trick"] else []
-        assert sorted(sum(at["hands"], at["pile"] + at["bottom"] + in_play)) == list(settled.deck)
+        position = step["position"]
+        in_play = position["trick"]["cards"] if position["trick"] else []
+        assert sorted(sum(position["hands"], position["pile"] + position["bottom"] + in_play)) == list(
+            parsed_rules.deck
+        )
         assert step["action"] in step["legal"]
-        assert max(at["tokens"]) <= settled.star or at["moves"]["crossed"]
-        assert [len(hand) for hand in step["chance"]["deal"]] == [settled.hand_size] * len(at["order"])
+        assert max(position["tokens"]) <= parsed_rules.star or position["moves"]["crossed"]
+        assert [len(hand) for hand in step["chance"]["deal"]] == [parsed_rules.hand_size] * len(position["order"])
 
 
 @pytest.mark.parametrize(
-    ("got", "missing", "extra"),
+    ("actual_reply", "missing", "extra"),
     [([PLAY], [PASS], []), ([PLAY, PASS, PASS], [], [PASS]), ([PASS, {"type": "play"}], [PLAY], [{"type": "play"}])],
 )
-def test_a_missing_repeated_or_partial_action_is_a_difference(got, missing, extra):
-    [difference] = differences_in_legal([PLAY, PASS], got, Bouffon({}).normalise)
+def test_a_missing_repeated_or_partial_action_is_a_difference(actual_reply, missing, extra):
+    [difference] = differences_in_legal([PLAY, PASS], actual_reply, Bouffon({}).normalise)
     assert (difference["missing"], difference["extra"]) == (missing, extra)
 
 
 @pytest.mark.parametrize(
-    ("expected", "got", "field"),
+    ("expected", "actual_reply", "field"),
     [
         ({"drawn": False}, {"drawn": 0}, "drawn"),
         ({"player": 1}, {"player": True}, "player"),
@@ -67,5 +69,5 @@ def test_a_missing_repeated_or_partial_action_is_a_difference(got, missing, extr
         ({"trick": {"to_act": []}}, {"trick": {"to_act": [0]}}, "trick.to_act"),
     ],
 )
-def test_leniency_hides_no_real_difference(expected, got, field):
-    assert [difference["field"] for difference in differences_in_position(expected, got, UNORDERED)] == [field]
+def test_leniency_hides_no_real_difference(expected, actual_reply, field):
+    assert [difference["field"] for difference in differences_in_position(expected, actual_reply, UNORDERED)] == [field]

@@ -1,4 +1,4 @@
-"""What holds at every decision of seeded random games, at every table size and under every ruling."""
+"""Test what must be true at every decision of seeded random games, at every table size and under every ruling."""
 
 from itertools import combinations, islice, zip_longest
 from random import Random
@@ -9,7 +9,7 @@ from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.redeal import imagine, restore
 from tests.games.tables import DRAW, PASS, RULINGS, J, random_game, swap, typed_view
 
-# Enough to reach a second round at any table, and few enough to check each one closely.
+# This many decisions reach a second round at any table, and are few enough to check each one closely.
 DECISIONS = 250
 
 
@@ -28,8 +28,8 @@ def decisions(rules, players):
     return (state for state in islice(random_game(rules, players, players), DECISIONS) if state.player is not None)
 
 
-def everything(state):
-    """Every field of a state but its history, as plain values."""
+def snapshot(state):
+    """Return every field of a state except its history, as text that can be compared."""
     pile = state.pile
     fields = {name: getattr(state, name) for name in state.__slots__ if name[0] != "_" and name != "events"}
     fields["pile"] = pile.shuffled, pile.bottom, pile._key, pile._used
@@ -41,13 +41,14 @@ def everything(state):
 
 
 def brute_force_legal(state):
-    """The legal actions straight from the rules' wording, sharing no code with the game."""
+    """Return the legal actions straight from the wording of the rules, without any of the game's code."""
     view, rules = state.view(state.player), state.rules
     if view["phase"] == "board":
         others = [player for player, token in enumerate(view["tokens"]) if token <= rules.star]
         return [swap(player) for player in others if player != state.player]
     top, plays = view["top"], []
-    for size in [top["size"]] if top else [1, 2, 3, 4]:
+    sizes = [top["size"]] if top else [1, 2, 3, 4]
+    for size in sizes:
         for cards in set(combinations(view["hand"], size)):
             for value in range(top["value"] + 1 if top else 1, rules.values + 1):
                 if set(cards) <= {J, value} and (J not in cards or value <= rules.joker_max):
@@ -55,7 +56,11 @@ def brute_force_legal(state):
     plays.sort(key=lambda play: (play["value"], len(play["cards"]), play["cards"].count(J)))
     may_pass = top and (not plays or view["drawn"] or not rules.must_beat)
     may_draw = top and not plays and not view["drawn"] and view["pile"]
-    return plays + [PASS] * bool(may_pass) + [DRAW] * bool(may_draw)
+    if may_pass:
+        plays.append(PASS)
+    if may_draw:
+        plays.append(DRAW)
+    return plays
 
 
 def test_cards_are_conserved_and_the_game_ends_with_a_place_each(rules, players):
@@ -76,12 +81,12 @@ def test_legal_matches_a_brute_force_enumeration_in_order(decisions):
 
 def test_every_legal_action_applies_to_a_copy_and_leaves_the_original_alone(decisions):
     for state in decisions:
-        before, told = everything(state), len(state.events)
+        before, event_count = snapshot(state), len(state.events)
         for action in state.legal():
-            twin = state.copy()
-            twin.apply(action)
-            assert twin.events[told].items() >= {**action, "player": state.player}.items()
-        assert (everything(state), len(state.events)) == (before, told)
+            clone = state.copy()
+            clone.apply(action)
+            assert clone.events[event_count].items() >= {**action, "player": state.player}.items()
+        assert (snapshot(state), len(state.events)) == (before, event_count)
 
 
 def test_redealing_the_hidden_cards_changes_neither_view_nor_legal(decisions):
@@ -97,16 +102,17 @@ def test_redealing_the_hidden_cards_changes_neither_view_nor_legal(decisions):
 def test_a_view_and_the_hidden_cards_give_back_the_state(decisions):
     for number, state in enumerate(decisions):
         restored = restore(typed_view(state), state.hands, state.pile.copy(), state._seed)
-        assert everything(restored) == everything(state)
+        assert snapshot(restored) == snapshot(state)
         if state.moves or number % 25 == 0:
-            assert sequel(restored, number) == sequel(state.copy(), number)
+            assert play_on(restored, number) == play_on(state.copy(), number)
 
 
-def sequel(state, seed):
-    rng, told = Random(seed), len(state.events)
-    while state.player is not None and len(state.events) < told + 100:
+def play_on(state, seed):
+    """Play on at random for about 100 events, and return those events."""
+    rng, event_count = Random(seed), len(state.events)
+    while state.player is not None and len(state.events) < event_count + 100:
         state.apply(rng.choice(state.legal()))
-    return state.events[told:]
+    return state.events[event_count:]
 
 
 def test_the_rulings_tried_here_reach_every_kind_of_decision():
@@ -126,13 +132,14 @@ def test_the_rulings_tried_here_reach_every_kind_of_decision():
 
 
 def test_events_for_equals_filtering_with_seen_by(rules, players):
-    game, told = Bouffon(rules), [0] * players
+    game, next_event = Bouffon(rules), [0] * players
     for state in islice(random_game(rules, players, seed=1), DECISIONS):
-        for player in range(players) if state.player is None else [state.player]:
-            expected = [game.seen_by(event, player) for event in state.events[told[player] :]]
-            assert game.events_for(state, player, told[player]) == expected
-            assert game.events_for(state.copy(), player, told[player]) == expected
-            told[player] = len(state.events)
+        viewers = range(players) if state.player is None else [state.player]
+        for player in viewers:
+            expected = [game.seen_by(event, player) for event in state.events[next_event[player] :]]
+            assert game.events_for(state, player, next_event[player]) == expected
+            assert game.events_for(state.copy(), player, next_event[player]) == expected
+            next_event[player] = len(state.events)
 
 
 def test_a_player_sees_every_event_but_not_the_cards_that_others_get(rules):

@@ -1,4 +1,4 @@
-"""Finding games, and what is known of arena's own."""
+"""Test how games are found, and what the engine assumes about the games that ship with arena."""
 
 import subprocess
 import sys
@@ -27,13 +27,13 @@ def test_the_default_game_has_its_name_and_rules_that_shorten_it():
 
 
 @pytest.mark.parametrize("name", ["bouffon", "liars_dice"])
-def test_an_own_game_ends_with_an_event_that_gives_the_places(name):
+def test_a_built_in_game_ends_with_an_event_that_gives_the_places(name):
     assert is_own_game(name)
     [row] = arena.play(["builtin:random"] * 3, seed=1, game=name, events=True)
     assert (row["events"][-1]["type"], row["events"][-1]["places"]) == ("end", row["places"])
 
 
-def test_a_plug_in_is_not_an_own_game_and_is_not_loaded_to_tell(tmp_path, monkeypatch):
+def test_a_plug_in_is_recognised_as_not_built_in_without_loading_it(tmp_path, monkeypatch):
     write(tmp_path / "chess-1.dist-info/METADATA", "Name: chess\nVersion: 1\n")
     write(tmp_path / "chess-1.dist-info/entry_points.txt", "[arena.games]\nchess = no_such_module:Chess\n")
     monkeypatch.syspath_prepend(tmp_path)

@@ -1,4 +1,4 @@
-"""What a league may write under `rules:`."""
+"""Test what a league may write under `rules:`."""
 
 import json
 import re
@@ -17,11 +17,11 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     ("rules", "keys", "advice"),
     [
-        ({"hands": 5}, ("hands",), "Its keys are: deck, hand_size"),
-        ({"deck": 60}, ("deck",), "mapping with the keys values, copies, jokers"),
+        ({"hands": 5}, ("hands",), "deck, hand_size"),
+        ({"deck": 60}, ("deck",), "values, copies, jokers"),
         ({"deck": {"suits": 4}}, ("deck", "suits"), "no key 'suits'"),
         ({"deck": {"values": 0}}, ("deck", "values"), "from 1 to 100"),
-        ({"deck": {"values": 1, "jokers": 0}}, ("deck",), "cannot deal two hands of 5"),
+        ({"deck": {"values": 1, "jokers": 0}}, ("deck",), "two hands of 5"),
         ({"hand_size": 31}, ("hand_size",), "Lower hand_size"),
         ({"hand_size": True}, ("hand_size",), "whole number"),
         ({"joker_max": 2.5}, ("joker_max",), "whole number"),

@@ -1,7 +1,7 @@
-"""Golden games: a game or a built-in bot that plays differently needs a new version.
+"""Check recorded digests of games, because a game or a built-in bot that plays differently needs a new version.
 
-Raise its `version`, or its entry in `bot_versions`, and record it with `python -m tests.games.test_versions`. That
-only ever adds to the record, because stored leagues hold the games of each version.
+Raise its `version`, or its entry in `bot_versions`, and record it with `python -m tests.games.test_versions`. That only
+ever adds to the record, because stored leagues hold the games of each version.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.games.audit import random_play, spell
+from arena.games.audit import random_play, to_json
 from arena.games.registry import find_game
 from arena.sdk.builtin import builtin_bots
 from arena.submissions.builtin_versions import declared_version
@@ -36,7 +36,7 @@ def label(name, bot):
     return f"{name} {game.version}" + (f", {bot} {declared_version(game, bot)}" if bot else "")
 
 
-def all_that_is_sent(name):
+def everything_sent_to_bots(name):
     for rules in RULES[name]:
         game = find_game(name, rules).load()
         yield game.rules
@@ -57,18 +57,19 @@ def games_of(name, bot):
             yield from arena.play(table, games=1 if bot == "search" else 8, seed=1, game=name, rules=rules, events=True)
 
 
-def behaviour(name, bot):
+def behaviour_digest(name, bot):
     digest = hashlib.sha256()
-    for part in games_of(name, bot) if bot else all_that_is_sent(name):
-        digest.update(spell(part).encode())
+    parts = games_of(name, bot) if bot else everything_sent_to_bots(name)
+    for part in parts:
+        digest.update(to_json(part).encode())
     return digest.hexdigest()
 
 
 @pytest.mark.parametrize(("name", "bot"), SUBJECTS)
-def test_it_plays_as_its_version_always_did(name, bot):
-    assert behaviour(name, bot) == json.loads(RECORD.read_text()).get(label(name, bot)), __doc__
+def test_a_game_or_bot_plays_as_recorded_for_its_version(name, bot):
+    assert behaviour_digest(name, bot) == json.loads(RECORD.read_text()).get(label(name, bot)), __doc__
 
 
 if __name__ == "__main__":
-    now = {label(*subject): behaviour(*subject) for subject in SUBJECTS}
-    RECORD.write_text(json.dumps(now | json.loads(RECORD.read_text()), indent=2, sort_keys=True) + "\n")
+    current = {label(*subject): behaviour_digest(*subject) for subject in SUBJECTS}
+    RECORD.write_text(json.dumps(current | json.loads(RECORD.read_text()), indent=2, sort_keys=True) + "\n")

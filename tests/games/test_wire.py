@@ -1,4 +1,4 @@
-"""The quick view that bots are sent."""
+"""Test the quickly built view that is sent to bots."""
 
 from random import Random
 
@@ -12,7 +12,7 @@ SWAPS = {"star": 12, "squares": dict.fromkeys(range(1, 12), "swap")}
 
 @pytest.mark.parametrize("rules", [{}, {"returned_cards": "bottom", "trick": "until_all_pass", "board": SWAPS}])
 @pytest.mark.parametrize("players", [2, 5, 8])
-def test_it_is_the_view_byte_for_byte(rules, players):
+def test_the_quick_view_encodes_to_the_same_bytes_as_the_view(rules, players):
     game, rng = Bouffon(rules), Random(players)
     state = game.start(players, b"wire")
     quick_view = game.views_to_send(state)

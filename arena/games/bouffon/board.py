@@ -1,4 +1,8 @@
-"""The board half of a round: macaron moves, bouffonnerie squares and final places."""
+"""Play the board half of a round: the tokens' moves, the special squares and the final places.
+
+A macaron is a numbered piece that records the order in which a player ran out of cards. It decides how far the player's
+token moves.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,11 @@ STEPS = {"back": -4, "forward": 5}
 
 
 class Moves:
-    """One round's moves, which pause whenever a player has to choose a swap."""
+    """This is the state of one round's moves, which pause whenever a player has to choose a swap.
+
+    `to_move` lists the players who have yet to move, `triggered` the squares that have acted in this round, `crossed`
+    the players who have passed the star, and `next_order` the order of play in the next round.
+    """
 
     __slots__ = ("crossed", "next_order", "to_move", "triggered")
 
@@ -39,7 +47,7 @@ class Moves:
         return [other for other in range(len(self.next_order)) if other != player and other not in self.crossed]
 
     def advance(self, tokens: list[int], rules: Rules, events: Events) -> int | None:
-        """Move tokens until someone has to swap, and return that player, or None when all have moved."""
+        """Move tokens until a player has to choose a swap, and return that player. Return None when all have moved."""
         while self.to_move:
             steps = len(self.to_move)  # Macaron k of n moves n-k+1 squares.
             player = self.to_move.pop(0)
@@ -55,6 +63,7 @@ class Moves:
         return None
 
     def _trigger(self, player: int, tokens: list[int], rules: Rules) -> dict[str, Any]:
+        """Apply the effect of the square that the player stands on, and return the event."""
         number = tokens[player]
         square = rules.squares[number]
         self.triggered.append(number)
@@ -69,6 +78,8 @@ class Moves:
 
     def places(self, tokens: list[int], macarons: list[int]) -> list[int]:
         # The sort is stable, so equal squares stay in macaron order.
-        others = sorted((player for player in macarons if player not in self.crossed), key=lambda p: -tokens[p])
+        others = sorted(
+            (player for player in macarons if player not in self.crossed), key=lambda player: -tokens[player]
+        )
         ranking = self.crossed + others
         return [ranking.index(player) + 1 for player in range(len(tokens))]

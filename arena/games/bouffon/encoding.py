@@ -1,4 +1,4 @@
-"""Views and actions as fixed-size arrays, for learning. docs/reference/encoding.md gives the layout.
+"""Encode views and actions as fixed-size arrays, for learning. docs/reference/encoding.md gives the layout.
 
 The training environment and a bot in a league both call these functions, so a policy sees the same numbers in both.
 Players are listed clockwise from the observer and padded to eight, so one policy can sit anywhere at any table.
@@ -14,27 +14,28 @@ from arena.games.bouffon.rules import MAX_PLAY, MAX_PLAYERS, PLAIN_EFFECTS, SHOR
 from arena.games.bouffon.view import View
 
 _EFFECTS = PLAIN_EFFECTS + SHORTCUTS
-_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
-_FIRST_PLAY = 1 + MAX_PLAYERS  # After the pass, the draw and a swap with each of seven others.
-_PER_SEAT = 8
-_FLAGS = 3
+_PLAY_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
+_FIRST_PLAY = 1 + MAX_PLAYERS  # The pass, the draw and a swap with each of seven others come first.
+_FEATURES_PER_SEAT = 8
+_TABLE_FEATURES = 3
 
 
 def observation_size(rules: Rules) -> int:
     cards = 2 * (rules.values + 1) + MAX_PLAY + rules.values
-    return cards + _FLAGS + MAX_PLAYERS * (_PER_SEAT + len(_EFFECTS))
+    return cards + _TABLE_FEATURES + MAX_PLAYERS * (_FEATURES_PER_SEAT + len(_EFFECTS))
 
 
 def action_count(rules: Rules) -> int:
-    return _FIRST_PLAY + rules.values * len(_SHAPES)
+    return _FIRST_PLAY + rules.values * len(_PLAY_SHAPES)
 
 
 def observation(view: View) -> NDArray[np.float32]:
-    """The view as numbers from 0 to 1."""
-    rules, top = view.rules, view.top
+    """Return the view as an array of numbers from 0 to 1."""
+    rules = view.rules
+    top = view.top
     numbers = [
-        *_shares(view.hand, rules),
-        *_shares(view.trick.cards if view.trick else [], rules),
+        *_card_shares(view.hand, rules),
+        *_card_shares(view.trick.cards if view.trick else [], rules),
         *_one_hot(top.size - 1 if top else None, MAX_PLAY),
         *_one_hot(top.value - 1 if top else None, rules.values),
         view.drawn,
@@ -42,8 +43,8 @@ def observation(view: View) -> NDArray[np.float32]:
         view.pile / len(rules.deck),
     ]
     for player in _clockwise(view):
-        numbers += _seat(view, player)
-    numbers += [0] * (_PER_SEAT * (MAX_PLAYERS - len(view.order)))
+        numbers += _seat_features(view, player)
+    numbers += [0] * (_FEATURES_PER_SEAT * (MAX_PLAYERS - len(view.order)))
     for steps in range(1, MAX_PLAYERS + 1):
         square = rules.squares.get(view.tokens[view.you] + steps)
         numbers += _one_hot(_EFFECTS.index(square.effect) if square else None, len(_EFFECTS))
@@ -51,36 +52,39 @@ def observation(view: View) -> NDArray[np.float32]:
 
 
 def action_mask(view: View, legal: Sequence[Action]) -> NDArray[np.int8]:
-    """1 at the number of each legal action, and 0 elsewhere."""
+    """Return an array that has 1 at the number of each legal action, and 0 elsewhere."""
     mask = np.zeros(action_count(view.rules), dtype=np.int8)
     for action in legal:
-        mask[_number(view, action)] = 1
+        mask[_action_number(view, action)] = 1
     return mask
 
 
 def action_at(view: View, number: int | np.integer) -> Action:
-    """The action that has this number in the mask."""
+    """Return the action that has this number in the mask."""
     number = number.__index__()
     if not 0 <= number < action_count(view.rules) or len(view.order) < number < _FIRST_PLAY:
         raise ValueError(f"No action has the number {number} at this table. Choose one where the mask is 1.")
     if number >= _FIRST_PLAY:
-        value, shape = divmod(number - _FIRST_PLAY, len(_SHAPES))
-        return play_action(value + 1, *_SHAPES[shape])
+        value, shape = divmod(number - _FIRST_PLAY, len(_PLAY_SHAPES))
+        return play_action(value + 1, *_PLAY_SHAPES[shape])
     return (PASS, DRAW)[number] if number < 2 else SWAPS[_clockwise(view)[number - 1]]
 
 
-def _number(view: View, action: Action) -> int:
+def _action_number(view: View, action: Action) -> int:
     if action.size:
-        return _FIRST_PLAY + (action.value - 1) * len(_SHAPES) + _SHAPES.index((action.size, action.jokers))
-    return 1 + _clockwise(view).index(action.target) if action.type == "swap" else int(action is DRAW)
+        return _FIRST_PLAY + (action.value - 1) * len(_PLAY_SHAPES) + _PLAY_SHAPES.index((action.size, action.jokers))
+    if action.type == "swap":
+        return 1 + _clockwise(view).index(action.target)
+    return 1 if action is DRAW else 0
 
 
 def _clockwise(view: View) -> list[int]:
+    """Return the players in clockwise order, starting with the observer."""
     position = view.order.index(view.you)
     return view.order[position:] + view.order[:position]
 
 
-def _seat(view: View, player: int) -> list[float]:
+def _seat_features(view: View, player: int) -> list[float]:
     players = len(view.order)
     return [
         1,
@@ -94,8 +98,8 @@ def _seat(view: View, player: int) -> list[float]:
     ]
 
 
-def _shares(cards: Sequence[int], rules: Rules) -> list[float]:
-    """For the joker and then each value, the share of the deck's copies that are among these cards."""
+def _card_shares(cards: Sequence[int], rules: Rules) -> list[float]:
+    """Return, for the joker and then for each value, the share of the deck's copies that are among these cards."""
     counts = [0] * (rules.values + 1)
     for card in cards:
         counts[card] += 1

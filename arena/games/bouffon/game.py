@@ -1,4 +1,4 @@
-"""Le Bouffon du Roi behind the engine's game interface."""
+"""Implement the engine's game interface for Le Bouffon du Roi."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -75,7 +75,9 @@ class Bouffon(Game):
             return "swap"
         if view["top"] is None:
             return "lead"
-        return "after a draw" if view["drawn"] else "beat" if legal[0]["type"] == "play" else "pass or draw"
+        if view["drawn"]:
+            return "after a draw"
+        return "beat" if legal[0]["type"] == "play" else "pass or draw"
 
     def statistics(self, events: Sequence[Json], players: int) -> list[dict[str, tuple[float, float]]]:
         from arena.games.bouffon.statistics import statistics

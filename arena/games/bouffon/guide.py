@@ -1,25 +1,28 @@
-"""How to play, in a few words, under one league's rules. The viewer finds its pictures' places by these headings."""
+"""Explain in a few words how to play under one league's rules.
+
+The viewer places its pictures by these headings, so a changed heading must also change in viewer/viewer.d/7-guide.js.
+"""
 
 from arena.common.text import count
 from arena.games.bouffon.rules import MAX_PLAY, Rules
 
-_LONGEST_REAL_ROUND = 60
-"""In tricks. A higher cap is a safeguard that nobody will see at work."""
+_MAX_REALISTIC_TRICKS = 60
+"""Real rounds do not have more tricks than this. A higher cap is only a safeguard, so the guide leaves it out."""
 
 
 def how_to_play(rules: Rules) -> list[tuple[str, str]]:
     sections = {
-        "The goal": _goal(rules),
-        "A round": _round(rules),
-        "A trick": _trick(rules),
-        "Jokers": _jokers(rules),
-        "Macarons": _macarons(rules),
-        "Special squares": _squares(rules),
+        "The goal": _explain_goal(rules),
+        "A round": _explain_round(rules),
+        "A trick": _explain_trick(rules),
+        "Jokers": _explain_jokers(rules),
+        "Macarons": _explain_macarons(rules),
+        "Special squares": _explain_squares(rules),
     }
     return [(heading, "\n".join(sentences)) for heading, sentences in sections.items() if sentences]
 
 
-def _goal(rules: Rules) -> list[str]:
+def _explain_goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
         "The order of crossing counts, however far a token goes. The others are placed by square, then by macaron.",
@@ -27,7 +30,7 @@ def _goal(rules: Rules) -> list[str]:
     ]
 
 
-def _round(rules: Rules) -> list[str]:
+def _explain_round(rules: Rules) -> list[str]:
     values = f"the values 1 to {rules.values}" if rules.values > 1 else "only the value 1"
     jokers = count(rules.jokers, "joker") if rules.jokers else "no joker"
     returned = "back into" if rules.returned_cards == "shuffled" else "under"
@@ -38,38 +41,38 @@ def _round(rules: Rules) -> list[str]:
     ]
 
 
-def _trick(rules: Rules) -> list[str]:
-    most = min(MAX_PLAY, rules.copies + rules.jokers)
-    opening = f"1 to {most} cards of one value" if most > 1 else "one card"
+def _explain_trick(rules: Rules) -> list[str]:
+    max_cards = min(MAX_PLAY, rules.copies + rules.jokers)
+    opening = f"1 to {max_cards} cards of one value" if max_cards > 1 else "one card"
     turns = "The others get one turn each" if rules.trick == "one_lap" else "Turns go round until all have passed"
-    duty = "you must" if rules.must_beat else "you do so or pass"
-    orphan = "first" if rules.orphan_lead == "first_position" else "last"
+    obligation = "you must" if rules.must_beat else "you do so or pass"
+    next_leader = "first" if rules.orphan_lead == "first_position" else "last"
     return [
         f"One player opens with {opening}. To beat that takes as many cards, of a higher value.",
-        f"{turns}. If you can beat the top play, {duty}. If not, pass, or draw a card, after which you may play.",
-        f"The winner opens next or, if it is out, the {orphan} in the order who has cards.",
+        f"{turns}. If you can beat the top play, {obligation}. If not, pass, or draw a card, after which you may play.",
+        f"The winner opens next or, if it is out, the {next_leader} in the order who has cards.",
     ]
 
 
-def _jokers(rules: Rules) -> list[str]:
+def _explain_jokers(rules: Rules) -> list[str]:
     if not rules.jokers:
         return []
     limit = "" if rules.joker_top == rules.values else f" up to {rules.joker_top}"
     return [f"A joker stands for any value{limit}, alone or beside other cards."]
 
 
-def _macarons(rules: Rules) -> list[str]:
+def _explain_macarons(rules: Rules) -> list[str]:
     sentences = [
         "Players take macarons 1, 2, 3… as they run out of cards, and then their tokens move in that order.",
         "The last macaron moves 1 square, the one before it 2, and so on.",
         "They also give the next round's order: the first opens, and the last is the Bouffon, who wears the hat.",
     ]
-    if rules.max_tricks <= _LONGEST_REAL_ROUND:
+    if rules.max_tricks <= _MAX_REALISTIC_TRICKS:
         sentences.append(f"A round stops after {count(rules.max_tricks, 'trick')}, and then the fewest cards go first.")
     return sentences
 
 
-def _squares(rules: Rules) -> list[str]:
+def _explain_squares(rules: Rules) -> list[str]:
     if not rules.squares:
         return []
     return [

@@ -1,4 +1,4 @@
-"""The game in words and text drawings, for people."""
+"""Describe the game to people, in words and text drawings."""
 
 from collections.abc import Sequence
 
@@ -15,25 +15,28 @@ _EFFECTS = {
     "green": "goes to the green square {to}",
     "purple": "goes to the purple square {to}",
 }
-_WIDEST_TRACK = 60
+_MAX_DRAWN_SQUARES = 60
 
 
 def narrate(events: Sequence[Json], names: Sequence[str], rules: Rules) -> list[str]:
     hands: list[list[int] | None] = [None] * len(names)
     texts = []
     for event in events:
-        text = _describe(event, names, rules)
+        text = _describe_event(event, names, rules)
         if event["type"] == "deal":
             hands = [None if hand is None else list(hand) for hand in event["hands"]]
-        elif event["type"] in ("play", "draw") and (hand := hands[event["player"]]) is not None:
-            hand[:] = _hand_after(hand, event)
-            text = f"{text:<44} holds {_cards(hand)}" if hand else text
+        elif event["type"] in ("play", "draw"):
+            hand = hands[event["player"]]
+            if hand is not None:
+                hand[:] = _hand_after(hand, event)
+            if hand:
+                text = f"{text:<44} holds {_format_cards(hand)}"
         texts.append(text)
     return texts
 
 
 def show_view(view: Json, names: Sequence[str], rules: Rules) -> str:
-    lines = [_board(view["tokens"], names, rules), ""]
+    lines = [_draw_board(view["tokens"], names, rules), ""]
     if view["phase"] == "cards":
         counts = ", ".join(f"{names[player]} {view['hand_sizes'][player]}" for player in view["order"])
         lines.append(f"Cards held: {counts}. Pile: {view['pile']}.")
@@ -41,7 +44,7 @@ def show_view(view: Json, names: Sequence[str], rules: Rules) -> str:
             lines.append(f"To beat: {top['size']} x {top['value']}, played by {names[top['player']]}.")
         else:
             lines.append("You lead: play 1 to 4 cards of one value.")
-        lines.append(f"Your hand: {_cards(view['hand'])}")
+        lines.append(f"Your hand: {_format_cards(view['hand'])}")
     else:
         lines.append("You landed on a swap square: choose whose square to take.")
     return "\n".join(lines)
@@ -49,72 +52,75 @@ def show_view(view: Json, names: Sequence[str], rules: Rules) -> str:
 
 def show_action(action: Json, names: Sequence[str]) -> str:
     if action["type"] == "play":
-        return f"play {_play(action)}"
+        return f"play {_format_play(action)}"
     return f"swap with {names[action['with']]}" if action["type"] == "swap" else str(action["type"])
 
 
 def _hand_after(hand: list[int], event: Json) -> list[int]:
     if event["type"] == "draw":
         return sorted([*hand, event["card"]])
-    left = hand[:]
+    remaining = hand[:]
     for card in event["cards"]:
-        left.remove(card)
-    return left
+        remaining.remove(card)
+    return remaining
 
 
-def _describe(event: Json, names: Sequence[str], rules: Rules) -> str:
-    who = names[event["player"]] if "player" in event else ""
+def _describe_event(event: Json, names: Sequence[str], rules: Rules) -> str:
+    name = names[event["player"]] if "player" in event else ""
     match event["type"]:
         case "deal":
-            return _deal(event, names, rules)
+            return _describe_deal(event, names, rules)
         case "play":
-            return f"  {who} plays {_play(event)}"
+            return f"  {name} plays {_format_play(event)}"
         case "pass":
-            return f"  {who} passes"
+            return f"  {name} passes"
         case "draw":
-            return f"  {who} draws {'a card' if event['card'] is None else _cards([event['card']])}"
+            return f"  {name} draws {'a card' if event['card'] is None else _format_cards([event['card']])}"
         case "trick_won":
-            return f"  -- {who} wins the trick"
+            return f"  -- {name} wins the trick"
         case "out":
-            return f"  ** {who} is out, with macaron {event['macaron']}"
+            return f"  ** {name} is out, with macaron {event['macaron']}"
         case "round_end":
             return f"Macarons: {', '.join(names[player] for player in event['finished'])} (the Bouffon)"
         case "move":
-            return f"  {who} moves from {event['from']} to {event['to']}"
+            return f"  {name} moves from {event['from']} to {event['to']}"
         case "square":
-            return f"  {who} triggers square {event['square']} and {_EFFECTS[event['effect']].format(**event)}"
+            return f"  {name} triggers square {event['square']} and {_EFFECTS[event['effect']].format(**event)}"
         case "swap":
-            return f"  {who} swaps with {names[event['with']]}"
+            return f"  {name} swaps with {names[event['with']]}"
         case "end":
-            return f"\nThe game is over\n{_board(event['tokens'], names, rules)}"
+            return f"\nThe game is over\n{_draw_board(event['tokens'], names, rules)}"
     return ""
 
 
-def _deal(event: Json, names: Sequence[str], rules: Rules) -> str:
+def _describe_deal(event: Json, names: Sequence[str], rules: Rules) -> str:
     width = max(map(len, names))
-    lines = [f"\nRound {event['round']}", _board(event["tokens"], names, rules)]
+    lines = [f"\nRound {event['round']}", _draw_board(event["tokens"], names, rules)]
     for position, player in enumerate(event["order"], 1):
         hand = event["hands"][player]
         seat = "Bouffon" if position == len(names) else f"position {position}"
-        lines.append(f"  {names[player]:<{width}}  {seat:<10}  {'(hidden)' if hand is None else _cards(hand)}")
+        lines.append(f"  {names[player]:<{width}}  {seat:<10}  {'(hidden)' if hand is None else _format_cards(hand)}")
     return "\n".join(lines)
 
 
-def _board(tokens: Sequence[int], names: Sequence[str], rules: Rules) -> str:
+def _draw_board(tokens: Sequence[int], names: Sequence[str], rules: Rules) -> str:
     width = max(5, *map(len, names))
-    if rules.star > _WIDEST_TRACK:
-        return "\n".join(f"  {name:<{width}}  {at} of {rules.star}" for name, at in zip(names, tokens, strict=True))
-    marks = "".join(_MARKS[rules.squares[n].effect] if n in rules.squares else "." for n in range(rules.star))
+    if rules.star > _MAX_DRAWN_SQUARES:
+        return "\n".join(
+            f"  {name:<{width}}  {token} of {rules.star}" for name, token in zip(names, tokens, strict=True)
+        )
+    squares = [rules.squares.get(number) for number in range(rules.star)]
+    marks = "".join(_MARKS[square.effect] if square else "." for square in squares)
     lines = [f"  {'board':<{width}}  {marks}*"]
-    lines += [f"  {name:<{width}}  {'-' * at}o {at}" for name, at in zip(names, tokens, strict=True)]
+    lines += [f"  {name:<{width}}  {'-' * token}o {token}" for name, token in zip(names, tokens, strict=True)]
     if not any(tokens):
         lines.append(f"  ({_LEGEND})")
     return "\n".join(lines)
 
 
-def _play(play: Json) -> str:
-    return _cards(play["cards"]) + (f" as {play['value']}" if JOKER in play["cards"] else "")
+def _format_play(play: Json) -> str:
+    return _format_cards(play["cards"]) + (f" as {play['value']}" if JOKER in play["cards"] else "")
 
 
-def _cards(cards: Sequence[int]) -> str:
+def _format_cards(cards: Sequence[int]) -> str:
     return " ".join("J" if card == JOKER else str(card) for card in cards)

@@ -1,4 +1,4 @@
-"""The pile: the game's only source of luck."""
+"""Model the pile of cards, which is the game's only source of luck."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ _BLOCK = Struct(f"<{_BLOCK_SIZE}I")
 
 
 class Pile:
-    """The face-down cards of one round.
+    """A pile holds the face-down cards of one round.
 
-    Taking a random card at each draw equals shuffling after every trick, and costs far less. The random numbers are
-    a keyed hash of the round and a counter, so cards seen say nothing of cards to come, and a copy is cheap.
+    Taking a random card at each draw is the same as shuffling after every trick, and costs far less. The random numbers
+    are a keyed hash of the round and a counter. So the cards seen reveal nothing about the cards to come, and a copy is
+    cheap.
     """
 
     __slots__ = ("_block", "_key", "_used", "bottom", "shuffled")
@@ -25,7 +26,7 @@ class Pile:
     def __init__(self, seed: bytes, round_number: int, shuffled: Iterable[int], bottom: Iterable[int] = ()) -> None:
         self.shuffled = list(shuffled)
         self.bottom = list(bottom)
-        """Cards put under the pile, which come out in order once the shuffled ones are gone."""
+        """These cards were put under the pile. They come out in order once the shuffled cards are gone."""
         self._key = b"%b:%d" % (seed, round_number)
         self._block: tuple[int, ...] = ()
         self._used = 0
@@ -44,7 +45,10 @@ class Pile:
         return shuffled.pop(self._block[offset] % len(shuffled))
 
     def copy(self) -> Pile:
-        twin = Pile.__new__(Pile)
-        twin.shuffled, twin.bottom = self.shuffled[:], self.bottom[:]
-        twin._key, twin._block, twin._used = self._key, self._block, self._used
-        return twin
+        clone = Pile.__new__(Pile)
+        clone.shuffled = self.shuffled[:]
+        clone.bottom = self.bottom[:]
+        clone._key = self._key
+        clone._block = self._block
+        clone._used = self._used
+        return clone

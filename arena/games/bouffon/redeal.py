@@ -1,4 +1,4 @@
-"""The forward model: a full state from one player's view."""
+"""Build a full game state from one player's view, so that a bot can simulate the game."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def unseen_cards(view: View) -> list[int]:
-    """The cards in the other hands and in the pile, sorted."""
+    """Return the cards that are in the other hands and in the pile, sorted."""
     cards = list(view.rules.deck)
     for card in view.hand + (view.trick.cards if view.trick else []):
         cards.remove(card)
@@ -24,29 +24,38 @@ def unseen_cards(view: View) -> list[int]:
 
 
 def imagine(view: View, rng: Random | None = None) -> BouffonState:
-    """A state that looks the same to this player, with the cards that they cannot see dealt at random."""
+    """Return a state that looks the same to this player, with the cards that they cannot see dealt at random."""
     rng = rng or view.rng
     cards = unseen_cards(view)
-    hands = [
-        view.hand if player == view.you else [cards.pop(int(rng.random() * len(cards))) for _ in range(size)]
-        for player, size in enumerate(view.hand_sizes)
-    ]
+    hands = []
+    for player, size in enumerate(view.hand_sizes):
+        if player == view.you:
+            hands.append(view.hand)
+        else:
+            hands.append([cards.pop(int(rng.random() * len(cards))) for _ in range(size)])
     seed = rng.randbytes(16)
     return restore(view, hands, Pile(seed, view.round, cards), seed)
 
 
 def restore(view: View, hands: Sequence[Sequence[int]], pile: Pile, seed: bytes) -> BouffonState:
-    """The state behind the deciding player's view, given all that the view hides."""
+    """Return the state that gave the deciding player this view, given everything that the view hides."""
     state = BouffonState(view.rules, len(hands), seed)
     state.hands = [tuple(sorted(hand)) for hand in hands]
     state.pile = pile
-    state.player, state.round, state.drawn = view.you, view.round, view.drawn
-    state.order, state.tokens, state.finished = view.order[:], view.tokens[:], view.finished[:]
+    state.player = view.you
+    state.round = view.round
+    state.drawn = view.drawn
+    state.order = view.order[:]
+    state.tokens = view.tokens[:]
+    state.finished = view.finished[:]
     if trick := view.trick:
-        state.trick_number, state.leader, state.to_act = trick.number, trick.leader, trick.to_act[:]
+        state.trick_number = trick.number
+        state.leader = trick.leader
+        state.to_act = trick.to_act[:]
         state.trick_cards = list(getattr(trick, "sequence", trick.cards))
     if top := view.top:
-        state.top, state.top_player = play_action(top.value, top.size, 0), top.player
+        state.top = play_action(top.value, top.size, 0)
+        state.top_player = top.player
     if moves := view.moves:
         state.moves = Moves(moves.to_move, moves.triggered, moves.crossed, moves.next_order)
     return state

@@ -1,4 +1,4 @@
-"""The rulings that a league may change: their defaults, their checks and their shape on the wire."""
+"""Define the rules that a league may change, with their defaults, their checks and their JSON form."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ DEFAULTS: dict[str, Any] = {
 
 
 class Square:
-    """A bouffonnerie square. `to` is where a green or purple one leads, and None for the others."""
+    """This is a special square. `to` is where a green or purple square leads, and is None for the others."""
 
     __slots__ = ("effect", "to")
 
@@ -54,40 +54,43 @@ class Square:
 
 
 class Rules:
-    """Checked rules, from a league's `rules:` or from the `hello` message."""
+    """These are checked rules, from a league's `rules:` or from the `hello` message. A bad value raises RuleError."""
 
     def __init__(self, given: Mapping[str, Any] | None = None) -> None:
-        rules = _filled(given or {}, DEFAULTS)
-        deck = _filled(rules["deck"], DEFAULTS["deck"], "deck")
-        self.values = _whole(deck["values"], 1, 100, "deck", "values")
-        self.copies = _whole(deck["copies"], 1, 100, "deck", "copies")
-        self.jokers = _whole(deck["jokers"], 0, 100, "deck", "jokers")
+        rules = _with_defaults(given or {}, DEFAULTS)
+        deck = _with_defaults(rules["deck"], DEFAULTS["deck"], "deck")
+        self.values = _parse_integer(deck["values"], 1, 100, "deck", "values")
+        self.copies = _parse_integer(deck["copies"], 1, 100, "deck", "copies")
+        self.jokers = _parse_integer(deck["jokers"], 0, 100, "deck", "jokers")
         self.deck = (JOKER,) * self.jokers + tuple(sorted([*range(1, self.values + 1)] * self.copies))
-        self.hand_size = _whole(rules["hand_size"], 1, 1000, "hand_size")
+        self.hand_size = _parse_integer(rules["hand_size"], 1, 1000, "hand_size")
         if self.hand_size * 2 > len(self.deck):
             raise RuleError(
                 f"A deck of {len(self.deck)} cards cannot deal two hands of {self.hand_size}. "
                 "Lower hand_size or enlarge the deck.",
                 "hand_size" if "hand_size" in (given or {}) else "deck",
             )
-        self.joker_max = _whole(rules["joker_max"], 1, 1000, "joker_max")
+        self.joker_max = _parse_integer(rules["joker_max"], 1, 1000, "joker_max")
         self.joker_top = min(self.joker_max, self.values)
-        """The highest value that a joker can stand for."""
+        """This is the highest value that a joker can stand for."""
         if not isinstance(rules["must_beat"], bool):
             raise RuleError(f"must_beat is {rules['must_beat']!r}. Write true or false.", "must_beat")
         self.must_beat: bool = rules["must_beat"]
-        self.trick = _choice(rules, "trick", "one_lap", "until_all_pass")
-        self.returned_cards = _choice(rules, "returned_cards", "shuffled", "bottom")
-        self.orphan_lead = _choice(rules, "orphan_lead", "first_position", "last_position")
-        self.star, self.squares = _board(rules["board"])
-        self.max_tricks = _whole(rules["max_tricks"], 1, 10_000, "max_tricks")
-        self.max_rounds = _whole(rules["max_rounds"], 1, 10_000, "max_rounds")
+        self.trick = _parse_choice(rules, "trick", "one_lap", "until_all_pass")
+        self.returned_cards = _parse_choice(rules, "returned_cards", "shuffled", "bottom")
+        self.orphan_lead = _parse_choice(rules, "orphan_lead", "first_position", "last_position")
+        self.star, self.squares = _parse_board(rules["board"])
+        self.max_tricks = _parse_integer(rules["max_tricks"], 1, 10_000, "max_tricks")
+        self.max_rounds = _parse_integer(rules["max_rounds"], 1, 10_000, "max_rounds")
 
     def to_wire(self) -> dict[str, Any]:
-        squares = [
-            {"square": number, "effect": square.effect} | ({} if square.to is None else {"to": square.to})
-            for number, square in sorted(self.squares.items())
-        ]
+        """Return the rules as the JSON that bots are sent."""
+        squares = []
+        for number, square in sorted(self.squares.items()):
+            entry: dict[str, Any] = {"square": number, "effect": square.effect}
+            if square.to is not None:
+                entry["to"] = square.to
+            squares.append(entry)
         nested = {
             "deck": {"values": self.values, "copies": self.copies, "jokers": self.jokers},
             "board": {"star": self.star, "squares": squares},
@@ -95,40 +98,42 @@ class Rules:
         return {key: nested[key] if key in nested else getattr(self, key) for key in DEFAULTS}
 
 
-def _filled(given: Any, defaults: Mapping[str, Any], *keys: str) -> dict[str, Any]:
-    where = ".".join(keys) or "rules"
+def _with_defaults(given: Any, defaults: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    """Check a mapping's keys, and fill in its defaults. `keys` is the path to the mapping, for errors."""
+    key_path = ".".join(keys) or "rules"
     if not isinstance(given, dict):
-        raise RuleError(f"{where} is {given!r}. Write a mapping with the keys {', '.join(defaults)}.", *keys)
+        raise RuleError(f"{key_path} is {given!r}. Write a mapping with the keys {', '.join(defaults)}.", *keys)
     for key in given:
         if key not in defaults:
-            raise RuleError(f"{where} has no key '{key}'. Its keys are: {', '.join(defaults)}.", *keys, key)
+            raise RuleError(f"{key_path} has no key '{key}'. Its keys are: {', '.join(defaults)}.", *keys, key)
     return {**defaults, **given}
 
 
-def _whole(value: Any, low: int, high: int, *keys: str | int) -> int:
+def _parse_integer(value: Any, low: int, high: int, *keys: str | int) -> int:
     if isinstance(value, str) and value.isdecimal() and len(value) < 9:  # Some editors quote every value.
         value = int(value)
     if type(value) is not int or not low <= value <= high:
-        where = ".".join(map(str, keys))
-        raise RuleError(f"{where} is {value!r}. Write a whole number from {low} to {high}.", *keys)
+        key_path = ".".join(map(str, keys))
+        raise RuleError(f"{key_path} is {value!r}. Write a whole number from {low} to {high}.", *keys)
     return value
 
 
-def _choice(rules: Mapping[str, Any], key: str, *choices: str) -> str:
+def _parse_choice(rules: Mapping[str, Any], key: str, *choices: str) -> str:
     choice = str(rules[key]).lower()
     if choice not in choices:
         raise RuleError(f"{key} is {rules[key]!r}. Write {' or '.join(choices)}.", key)
     return choice
 
 
-def _board(given: Any) -> tuple[int, dict[int, Square]]:
-    board = _filled(given, DEFAULTS["board"], "board")
-    star = _whole(board["star"], 1, 10_000, "board", "star")
+def _parse_board(given: Any) -> tuple[int, dict[int, Square]]:
+    """Return the number of the star's square, and the special squares by number."""
+    board = _with_defaults(given, DEFAULTS["board"], "board")
+    star = _parse_integer(board["star"], 1, 10_000, "board", "star")
     listed = {} if board["squares"] is None else board["squares"]
     if "squares" not in given:  # A shorter track keeps the default squares that fit on it.
-        listed = {number: effect for number, effect in listed.items() if max(number, _target(effect)) <= star}
+        listed = {number: effect for number, effect in listed.items() if max(number, _shortcut_target(effect)) <= star}
     if isinstance(listed, list):
-        listed = _from_wire(listed)
+        listed = _squares_from_wire(listed)
     if not isinstance(listed, dict):
         raise RuleError("board.squares must map squares to effects, such as `5: forward`.", "board", "squares")
     squares = {}
@@ -139,15 +144,17 @@ def _board(given: Any) -> tuple[int, dict[int, Square]]:
             raise RuleError(f"The board has no square {key!r}. Write a number from 1 to the star, {star}.", *keys)
         if number in squares:
             raise RuleError(f"Square {number} is listed twice. Give it one effect.", *keys)
-        squares[number] = _square(effect, star, *keys)
+        squares[number] = _parse_square(effect, star, *keys)
     return star, squares
 
 
-def _target(effect: Any) -> int:
+def _shortcut_target(effect: Any) -> int:
+    """Return the square that a green or purple effect leads to, or 0 for any other effect."""
     return max(effect.values()) if isinstance(effect, dict) else 0
 
 
-def _from_wire(entries: list[Any]) -> dict[Any, Any]:
+def _squares_from_wire(entries: list[Any]) -> dict[Any, Any]:
+    """Convert the list of squares that bots are sent into the mapping that a league file has."""
     squares = {}
     for index, entry in enumerate(entries):
         if not isinstance(entry, dict) or type(entry.get("square")) is not int or entry["square"] in squares:
@@ -158,13 +165,13 @@ def _from_wire(entries: list[Any]) -> dict[Any, Any]:
     return squares
 
 
-def _square(effect: Any, star: int, *keys: str | int) -> Square:
+def _parse_square(effect: Any, star: int, *keys: str | int) -> Square:
     if isinstance(effect, str) and effect.lower() in PLAIN_EFFECTS:
         return Square(effect.lower())
     if isinstance(effect, dict) and len(effect) == 1:
         [(colour, to)] = effect.items()
         if colour in SHORTCUTS:
-            return Square(colour, _whole(to, 0, star, *keys, colour))
+            return Square(colour, _parse_integer(to, 0, star, *keys, colour))
     raise RuleError(
         f"Square {keys[-1]} is {effect!r}. Write {', '.join(PLAIN_EFFECTS)}, {{green: SQUARE}} or {{purple: SQUARE}}.",
         *keys,

@@ -1,10 +1,10 @@
-"""A game in progress: deals, tricks and macarons. docs/reference/rules.md gives the rules in words."""
+"""Play a game of Le Bouffon du Roi: its deals, tricks and macarons. docs/reference/rules.md gives the rules."""
 
 from __future__ import annotations
 
 from bisect import bisect
 
-from arena.games.bouffon.actions import DRAW, PASS, SWAPS, Action, answers, leads
+from arena.games.bouffon.actions import DRAW, PASS, SWAPS, Action, beating_plays, leading_plays
 from arena.games.bouffon.board import Moves
 from arena.games.bouffon.pile import Pile
 from arena.games.bouffon.rules import JOKER, Rules
@@ -20,16 +20,19 @@ _PASS_OR_DRAW = (PASS, DRAW)
 
 
 class BouffonState(State):
-    """The whole table, hidden cards included. Lists are by player unless they list players."""
+    """The state is the whole table, including the hidden cards.
+
+    A list has one item for each player, unless it is a list of players or of cards.
+    """
 
     __slots__ = (
-        "_offered", "_public_events", "_seed", "_witnessed", "drawn", "events", "finished", "hands", "leader", "moves",
-        "order", "pile", "player", "round", "rules", "to_act", "tokens", "top", "top_player", "trick_cards",
-        "trick_number",
+        "_cached_legal", "_private_indexes", "_public_events", "_seed", "drawn", "events", "finished", "hands",
+        "leader", "moves", "order", "pile", "player", "round", "rules", "to_act", "tokens", "top", "top_player",
+        "trick_cards", "trick_number",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, players: int, seed: bytes) -> None:
-        """A table before its first deal."""
+        """Set up a table before its first deal."""
         self.rules = rules
         self._seed = seed
         self.round = 0
@@ -38,7 +41,7 @@ class BouffonState(State):
         self.hands: list[tuple[int, ...]] = [()] * players
         self.pile = Pile(seed, 0, rules.deck)
         self.finished: list[int] = []
-        """The players who have their macaron, in its order."""
+        """These players have run out of cards, in the order of their macarons."""
         self.player: int | None = None
         self.trick_number = 0
         self.leader = 0
@@ -48,43 +51,48 @@ class BouffonState(State):
         self.top_player = 0
         self.drawn = False
         self.moves: Moves | None = None
-        """None while cards are being played."""
-        self._offered: tuple[Action, ...] = ()
-        """What `legal` last gave for this decision, so that `apply` need not work it out again."""
+        """The board's moves are None while cards are being played."""
+        self._cached_legal: tuple[Action, ...] = ()
+        """This caches what `legal` returned for this decision, so that `apply` need not compute it again."""
         self.events = []
-        # Kept beside `events` so that a player's share is a slice with a few patches, not a filter over every event.
+        # With these two lists, a player's events are a slice of the public events with a few replacements, which is
+        # faster than filtering every event. The second has, for each player, the indexes of the events to replace.
         self._public_events: list[dict[str, Any]] = []
-        self._witnessed: list[list[int]] = [[] for _ in range(players)]
+        self._private_indexes: list[list[int]] = [[] for _ in range(players)]
 
     def legal(self) -> tuple[Action, ...]:
-        player, top, rules = self.player, self.top, self.rules
+        player = self.player
+        top = self.top
+        rules = self.rules
         legal: tuple[Action, ...]
         if player is None:
             legal = ()
         elif self.moves is not None:
             legal = tuple(SWAPS[other] for other in self.moves.swap_partners(player))
         elif top is None:
-            legal = leads(self.hands[player], rules.joker_top)
+            legal = leading_plays(self.hands[player], rules.joker_top)
         else:
             hand = self.hands[player]
-            legal = answers(hand[bisect(hand, top.value) :], hand.count(JOKER), top.size, top.value, rules.joker_top)
+            legal = beating_plays(
+                hand[bisect(hand, top.value) :], hand.count(JOKER), top.size, top.value, rules.joker_top
+            )
             if not legal:
                 legal = _ONLY_PASS if self.drawn or not (self.pile.shuffled or self.pile.bottom) else _PASS_OR_DRAW
             elif self.drawn or not rules.must_beat:
                 legal = (*legal, PASS)
-        self._offered = legal
+        self._cached_legal = legal
         return legal
 
     def apply(self, action: Action) -> None:
         player = self.player
         if player is None:
             raise ValueError("The game is over: no action is legal.")
-        legal = self._offered or self.legal()
+        legal = self._cached_legal or self.legal()
         try:
             action = legal[legal.index(action)]
         except ValueError:
             raise ValueError(f"{action!r} is not legal for player {player}. Pass one of state.legal().") from None
-        self._offered = ()
+        self._cached_legal = ()
         if action is DRAW:
             self._draw(player)
             return
@@ -107,7 +115,8 @@ class BouffonState(State):
             self._end_trick()
 
     def view(self, player: int) -> dict[str, Any]:
-        top, moves = self.top, self.moves
+        top = self.top
+        moves = self.moves
         trick: dict[str, Any] | None = None
         if moves is None:
             trick = {
@@ -136,7 +145,7 @@ class BouffonState(State):
 
     def events_for(self, player: int, start: int) -> list[dict[str, Any]]:
         seen = self._public_events[start:]
-        for index in reversed(self._witnessed[player]):
+        for index in reversed(self._private_indexes[player]):
             if index < start:
                 break
             seen[index - start] = seen_by(self.events[index], player)
@@ -148,38 +157,55 @@ class BouffonState(State):
         return self.moves.places(self.tokens, self.finished)
 
     def copy(self) -> BouffonState:
-        twin = BouffonState.__new__(BouffonState)
-        twin.rules, twin._seed, twin.round, twin.player = self.rules, self._seed, self.round, self.player
-        twin.order, twin.tokens, twin.finished = self.order[:], self.tokens[:], self.finished[:]
-        twin.hands, twin.pile, twin.drawn = self.hands[:], self.pile.copy(), self.drawn
-        twin.trick_number, twin.leader, twin.trick_cards = self.trick_number, self.leader, self.trick_cards[:]
-        twin.to_act, twin.top, twin.top_player = self.to_act[:], self.top, self.top_player
-        twin.moves, twin._offered = self.moves and self.moves.copy(), ()
-        twin.events, twin._public_events = self.events[:], self._public_events[:]
-        twin._witnessed = [indexes[:] for indexes in self._witnessed]
-        return twin
+        clone = BouffonState.__new__(BouffonState)
+        clone.rules = self.rules
+        clone._seed = self._seed
+        clone.round = self.round
+        clone.player = self.player
+        clone.order = self.order[:]
+        clone.tokens = self.tokens[:]
+        clone.finished = self.finished[:]
+        clone.hands = self.hands[:]
+        clone.pile = self.pile.copy()
+        clone.drawn = self.drawn
+        clone.trick_number = self.trick_number
+        clone.leader = self.leader
+        clone.trick_cards = self.trick_cards[:]
+        clone.to_act = self.to_act[:]
+        clone.top = self.top
+        clone.top_player = self.top_player
+        clone.moves = None if self.moves is None else self.moves.copy()
+        clone._cached_legal = ()
+        clone.events = self.events[:]
+        clone._public_events = self._public_events[:]
+        clone._private_indexes = [indexes[:] for indexes in self._private_indexes]
+        return clone
 
     def deal(self) -> None:
         self.round += 1
         self.pile = Pile(self._seed, self.round, self.rules.deck)
-        draw, cards = self.pile.draw, range(self.rules.hand_size)
+        draw = self.pile.draw
+        cards = range(self.rules.hand_size)
         hands = [sorted([draw() for _ in cards]) for _ in self.order]
         self.hands = [*map(tuple, hands)]
-        self.finished, self.moves = [], None
-        for indexes in self._witnessed:
+        self.finished = []
+        self.moves = None
+        for indexes in self._private_indexes:
             indexes.append(len(self.events))
-        self._tell(
+        self._record_event(
             {"type": "deal", "round": self.round, "order": self.order[:], "tokens": self.tokens[:], "hands": hands}
         )
         self._start_trick(self.order[0])
 
-    def _tell(self, event: dict[str, Any]) -> None:
-        """Record an event in which nothing is hidden, or of which everyone is a witness."""
+    def _record_event(self, event: dict[str, Any]) -> None:
+        """Record an event that hides nothing, or whose index is in every player's `_private_indexes`."""
         self.events.append(event)
         self._public_events.append(event)
 
     def _holders_after(self, player: int) -> list[int]:
-        order, hands = self.order, self.hands
+        """Return the other players who still hold cards, clockwise from this player."""
+        order = self.order
+        hands = self.hands
         position = order.index(player)
         clockwise = order[position + 1 :] + order[:position]
         return [other for other in clockwise if hands[other]] if self.finished else clockwise
@@ -190,11 +216,12 @@ class BouffonState(State):
         self.to_act = self._holders_after(leader)
 
     def _draw(self, player: int) -> None:
-        card, hand = self.pile.draw(), self.hands[player]
-        at = bisect(hand, card)
-        self.hands[player] = (*hand[:at], card, *hand[at:])
+        card = self.pile.draw()
+        hand = self.hands[player]
+        index = bisect(hand, card)
+        self.hands[player] = (*hand[:index], card, *hand[index:])
         self.drawn = True
-        self._witnessed[player].append(len(self.events))
+        self._private_indexes[player].append(len(self.events))
         self.events.append({"type": "draw", "player": player, "card": card})
         self._public_events.append({"type": "draw", "player": player, "card": None})
 
@@ -204,28 +231,32 @@ class BouffonState(State):
             hand.remove(card)
         self.hands[player] = tuple(hand)
         self.trick_cards += action.cards
-        self.top, self.top_player = action, player
+        self.top = action
+        self.top_player = player
         if self.rules.trick == "until_all_pass":
             self.to_act = self._holders_after(player)
         if not hand:
             self.finished.append(player)
-            self._tell({"type": "out", "player": player, "macaron": len(self.finished)})
+            self._record_event({"type": "out", "player": player, "macaron": len(self.finished)})
             if len(self.finished) == len(self.order) - 1:
-                self._gather_trick()
+                self._return_trick_to_pile()
                 self._end_round()
 
-    def _gather_trick(self) -> None:
+    def _return_trick_to_pile(self) -> None:
         pile = self.pile
         if self.rules.returned_cards == "bottom":
             pile.bottom += self.trick_cards
         else:
-            pile.shuffled += sorted(self.trick_cards)  # Sorted, so that the view holds all that matters of a trick.
-        self.trick_cards, self.top, self.top_player = [], None, 0
+            # The cards are sorted as in a view, so that the order in which they were played cannot affect later draws.
+            pile.shuffled += sorted(self.trick_cards)
+        self.trick_cards = []
+        self.top = None
+        self.top_player = 0
 
     def _end_trick(self) -> None:
         winner = self.top_player
-        self._tell({"type": "trick_won", "player": winner})
-        self._gather_trick()
+        self._record_event({"type": "trick_won", "player": winner})
+        self._return_trick_to_pile()
         if self.trick_number >= self.rules.max_tricks:
             self._end_round()
         elif self.hands[winner]:
@@ -237,8 +268,10 @@ class BouffonState(State):
     def _end_round(self) -> None:
         holders = [player for player in self.order if self.hands[player]]
         self.finished += sorted(holders, key=lambda player: len(self.hands[player]))
-        self._tell({"type": "round_end", "finished": self.finished[:]})
-        self.trick_number, self.leader, self.to_act = 0, 0, []
+        self._record_event({"type": "round_end", "finished": self.finished[:]})
+        self.trick_number = 0
+        self.leader = 0
+        self.to_act = []
         self.moves = Moves(to_move=self.finished, triggered=[], crossed=[], next_order=self.finished)
         self._move_tokens()
 
@@ -250,7 +283,7 @@ class BouffonState(State):
         if self.player is not None:
             return
         if moves.crossed or self.round >= self.rules.max_rounds:
-            self._tell({"type": "end", "tokens": self.tokens[:], "places": self.places()})
+            self._record_event({"type": "end", "tokens": self.tokens[:], "places": self.places()})
         else:
             self.order = moves.next_order
             self.deal()

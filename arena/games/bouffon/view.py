@@ -1,32 +1,34 @@
-"""The typed view that a Python bot receives. docs/reference/protocol.md says what each field means."""
+"""Define the typed view that a Python bot receives. docs/reference/protocol.md says what each field means."""
 
 from __future__ import annotations
 
 from arena.games.bouffon.actions import action_from_wire
 from arena.games.bouffon.rules import Rules
-from arena.games.dialect import Dialect, Record, Turn
+from arena.games.dialect import Dialect, JsonRecord, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-class Top(Record):
+class Top(JsonRecord):
+    """The top is the play that has to be beaten in the current trick."""
+
     player: int
     size: int
     value: int
 
 
-class Trick(Record):
+class Trick(JsonRecord):
     number: int
     leader: int
     cards: list[int]
     to_act: list[int]
     sequence: list[int]
-    """The cards in the order played. Present only under `returned_cards: bottom`."""
+    """The sequence has the cards in the order played. It is present only under `returned_cards: bottom`."""
 
 
-class BoardMoves(Record):
+class BoardMoves(JsonRecord):
     to_move: list[int]
     triggered: list[int]
     crossed: list[int]
@@ -34,7 +36,10 @@ class BoardMoves(Record):
 
 
 class View(Turn):
-    """What a player of Le Bouffon du Roi can see. Lists of numbers are by player; 0 is the joker."""
+    """A view is what a player of Le Bouffon du Roi can see.
+
+    `hand_sizes` and `tokens` have one item for each player. The card 0 is the joker.
+    """
 
     rules: Rules
     you: int
@@ -71,4 +76,4 @@ class BouffonDialect(Dialect):
 
 
 DIALECT = BouffonDialect()
-"""The SDK finds it by this name: see `dialect_for`."""
+"""The SDK finds the dialect by this name: see `dialect_for`."""

@@ -1,4 +1,4 @@
-"""What an event hides from a player: the other hands at a deal, and the cards that others draw."""
+"""Hide what a player may not see in an event: the other hands at a deal, and the cards that others draw."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""`BouffonState.view` for a bot that gets it as JSON: the same bytes in half the time, with no dict and no copy."""
+"""Build a view quickly, for a bot that receives it as JSON.
+
+It encodes to the same bytes as `BouffonState.view`, in half the time, because it makes no dict and copies nothing.
+"""
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -36,9 +39,13 @@ class _View(Struct, gc=False):
 
 
 def view_to_send(state: BouffonState, player: int) -> object:
+    """Return a player's view. It shares lists with the state, so encode it before the state changes."""
     if state.moves is not None:
         return state.view(player)
-    top, pile, hands, cards = state.top, state.pile, state.hands, state.trick_cards
+    top = state.top
+    pile = state.pile
+    hands = state.hands
+    cards = state.trick_cards
     sequence = cards if state.rules.returned_cards == "bottom" else UNSET
     return _View(
         player,

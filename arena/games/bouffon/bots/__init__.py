@@ -1,1 +1,1 @@
-"""The built-in bots for this game. They use only what `arena.sdk` exports, from the modules that define it."""
+"""Provide this game's built-in bots. They use only what `arena.sdk` exports, from the modules that define it."""

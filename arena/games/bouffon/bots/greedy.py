@@ -1,4 +1,4 @@
-"""Races to shed its cards: whole sets, lowest first, jokers last. It never looks at the squares ahead."""
+"""Get rid of cards as fast as possible: whole sets, lowest first, jokers last. Ignore the squares ahead."""
 
 from arena.games.bouffon.actions import Action
 from arena.games.bouffon.rules import JOKER
@@ -13,11 +13,11 @@ def choose(view: View, legal: list[Action]) -> Action:
         return legal[-1]  # A draw comes after the pass.
     hand = view.hand
     # With two sets left, leading the higher one keeps the lead for the other.
-    closing = view.top is None and len(set(hand) - {JOKER}) <= 2
+    near_the_end = view.top is None and len(set(hand) - {JOKER}) <= 2
 
-    def appeal(play: Action) -> tuple[bool, bool, int, int]:
+    def priority(play: Action) -> tuple[bool, bool, int, int]:
         whole_set = play.size - play.jokers == hand.count(play.value)
-        high = closing or play.jokers == play.size
-        return play.size == len(hand), whole_set, -play.jokers, play.value if high else -play.value
+        prefer_high = near_the_end or play.jokers == play.size
+        return play.size == len(hand), whole_set, -play.jokers, play.value if prefer_high else -play.value
 
-    return max(plays, key=appeal)
+    return max(plays, key=priority)

@@ -1,4 +1,4 @@
-"""Saves its jokers and plays the board: it stalls when a later macaron would take it further."""
+"""Save jokers and watch the board: race to go out, but stall when a later macaron would take the token further."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,7 @@ from arena.games.bouffon.view import View
 
 STEPS = {"forward": 5, "back": -4}
 # Racing makes each macaron this much less likely than the one before it; stalling does the reverse.
-FADE = 0.4
+DECAY = 0.4
 
 
 def choose(view: View, legal: list[Action]) -> Action:
@@ -17,26 +17,34 @@ def choose(view: View, legal: list[Action]) -> Action:
         return max(legal, key=lambda swap: view.tokens[swap.target])
     if not should_race(view.rules, view.tokens, view.you, len(view.finished)):
         return stall_order(view.hand, legal)[0]
-    threat = min((view.hand_sizes[rival] for rival in view.trick.to_act), default=0)
+    threat = min((view.hand_sizes[opponent] for opponent in view.trick.to_act), default=0)
     return race_order(view.hand, legal, threat, view.rules.values)[0]
 
 
 def should_race(rules: Rules, tokens: Sequence[int], player: int, macarons_taken: int) -> bool:
-    """Whether the early macarons that are left lead to better squares than the late ones."""
-    ends = [_destination(rules, tokens, player, steps) for steps in range(len(tokens) - macarons_taken, 0, -1)]
-    return add_up((ends[wait] - ends[-1 - wait]) * FADE**wait for wait in range(len(ends))) >= 0
+    """Return whether the early macarons that are left lead to better squares than the late ones."""
+    destinations = [_destination(rules, tokens, player, steps) for steps in range(len(tokens) - macarons_taken, 0, -1)]
+    return (
+        sum_in_order(
+            (destinations[delay] - destinations[-1 - delay]) * DECAY**delay for delay in range(len(destinations))
+        )
+        >= 0
+    )
 
 
-def add_up(numbers: Iterable[float]) -> float:
-    """`sum` rounds differently since Python 3.12, and a last bit can decide a close choice."""
+def sum_in_order(numbers: Iterable[float]) -> float:
+    """Add the numbers from left to right.
+
+    `sum` rounds differently since Python 3.12, and the last bit can decide a close choice.
+    """
     total = 0.0
     for number in numbers:
         total += number
     return total
 
 
-def after_effect(rules: Rules, landing: int) -> int:
-    """Where a token that lands on this square ends up, leaving swaps aside."""
+def square_after_effect(rules: Rules, landing: int) -> int:
+    """Return where a token that lands on this square ends up, if swaps are ignored."""
     square = rules.squares.get(landing)
     if square is None:
         return landing
@@ -46,5 +54,5 @@ def after_effect(rules: Rules, landing: int) -> int:
 def _destination(rules: Rules, tokens: Sequence[int], player: int, steps: int) -> int:
     landing = tokens[player] + steps
     if landing in rules.squares and rules.squares[landing].effect == "swap":
-        return max(token for rival, token in enumerate(tokens) if rival != player)
-    return after_effect(rules, landing)
+        return max(token for opponent, token in enumerate(tokens) if opponent != player)
+    return square_after_effect(rules, landing)

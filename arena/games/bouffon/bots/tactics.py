@@ -1,11 +1,12 @@
-"""Card play towards either goal: racing to go out, or stalling so that a later macaron reaches a better square."""
+"""Rank card plays for either goal: racing to go out, or stalling so that a later macaron reaches a better square."""
 
 from collections.abc import Sequence
 
 from arena.games.bouffon.actions import Action
 from arena.games.bouffon.rules import JOKER
 
-# Rounded from weights learnt in play against the greedy bot. Only their ratios matter.
+# These weights were learnt in play against the greedy bot, and then rounded. Only their ratios matter. A play's height
+# is its value as a share of the highest value.
 SET_LEFT = -5
 JOKER_SPENT = -6
 CARD_SHED = 2
@@ -15,15 +16,19 @@ HEIGHT = -4
 HEIGHT_WHEN_CLOSING = 14
 HEIGHT_OF_JOKERS = 7
 
-# A stalling player stops drawing here, so that two of them cannot drag a round out.
+# A stalling player stops drawing at this many cards, so that two such players cannot make a round endless.
 FULL_HAND = 7
 
 
 def race_order(hand: Sequence[int], legal: Sequence[Action], threat: int, highest: int) -> list[Action]:
-    """The actions, best first. `threat` is the smallest hand still to act in this trick, or 0 if there is none."""
+    """Return the actions, with the best for going out first.
+
+    `threat` is the size of the smallest hand that has yet to act in this trick, or 0 if there is none. `highest` is the
+    highest value in the deck.
+    """
     sets = len(set(hand) - {JOKER})
 
-    def appeal(action: Action) -> tuple[int, float]:
+    def priority(action: Action) -> tuple[int, float]:
         if action.type != "play":
             return 0, action.type == "draw"
         height = action.value / highest
@@ -41,15 +46,15 @@ def race_order(hand: Sequence[int], legal: Sequence[Action], threat: int, highes
             score += BLOCKING * (1 if action.size > 1 else height)
         return 1, score
 
-    return sorted(legal, key=appeal, reverse=True)
+    return sorted(legal, key=priority, reverse=True)
 
 
 def stall_order(hand: Sequence[int], legal: Sequence[Action]) -> list[Action]:
-    """The actions, slowest first: keep cards, and give the lead away."""
+    """Return the actions, with the slowest first: those that keep cards and give the lead away."""
 
-    def haste(action: Action) -> tuple[int, int, int]:
+    def speed(action: Action) -> tuple[int, int, int]:
         if action.type == "draw":
             return (-1 if len(hand) < FULL_HAND else 0), 1, 0
         return action.size, -action.jokers, action.value
 
-    return sorted(legal, key=haste)
+    return sorted(legal, key=speed)

@@ -1,1 +1,1 @@
-"""Measures the luck of deals and draws. docs/guides/luck.md gives the method."""
+"""Measure the luck of deals and draws. docs/guides/luck.md gives the method."""

@@ -1,4 +1,4 @@
-"""Names for NumPy's types, and two encodings that the networks' inputs share."""
+"""Name NumPy's array types, and provide the array helpers that the luck model's networks share."""
 
 from typing import Any
 
@@ -9,22 +9,25 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Inputs = NDArray[np.int8]
-"""Numbers from -4 to 4, in steps of 1 / UNIT."""
+"""A network's inputs are numbers from -4 to 4, stored as whole multiples of 1 / INPUT_SCALE."""
 
-UNIT = 32
+INPUT_SCALE = 32
 
 
 def as_inputs(*columns: NDArray[Any]) -> Inputs:
-    """Arrays that differ only in their last axis, side by side."""
-    scaled = np.concatenate(columns, axis=-1, dtype=np.float32) * np.float32(UNIT)
+    """Join arrays along their last axis, and scale and round them to a network's inputs."""
+    scaled = np.concatenate(columns, axis=-1, dtype=np.float32) * np.float32(INPUT_SCALE)
     return np.asarray(np.rint(scaled).clip(-127, 127), dtype=np.int8)
 
 
 def at_least(numbers: NDArray[Any], lowest: int, highest: int) -> Flags:
-    """A new last axis, with a flag for each threshold. Unlike one flag for each number, it keeps their order."""
+    """Add a last axis that says whether each number reaches each threshold from `lowest` to `highest`.
+
+    Unlike a one-hot encoding, this keeps the order of the numbers.
+    """
     return np.asarray(numbers[..., None] >= np.arange(lowest, highest + 1))
 
 
 def by_row(values: NDArray[Any], columns: Integers) -> NDArray[Any]:
-    """`values[row, columns[row, place]]`, for each row and place."""
+    """Return `values[row, columns[row, index]]` for each row and index."""
     return values[np.arange(len(values))[:, None], columns]

@@ -1,7 +1,8 @@
-"""The ways in which a round can end, which a card network gives odds for.
+"""Number the outcomes of a round, for which a card network predicts probabilities.
 
-With few holders, they are the orders in which those may go out. With more there are too many, so it gives each slot's
-odds for each macaron instead.
+A holder is a player who still holds cards, and a slot is a holder's position, clockwise from the player whose turn it
+is. With few holders, the outcomes are the orders in which they may go out. With more holders there are too many orders,
+so an outcome is then one slot getting one macaron.
 """
 
 from functools import cache
@@ -11,27 +12,30 @@ import numpy as np
 
 from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
 
-MOST_FOR_WHOLE_ORDERS = 4
+MAX_HOLDERS_FOR_ORDERS = 4
 
 
 def odds_from(outputs: Floats, holders: int) -> Floats:
-    """Along the last axis."""
-    alternatives = outputs.shape[-1] if holders <= MOST_FOR_WHOLE_ORDERS else holders
+    """Turn a card network's outputs into the probabilities of the outcomes, with a softmax along the last axis."""
+    alternatives = outputs.shape[-1] if holders <= MAX_HOLDERS_FOR_ORDERS else holders
     weights = np.exp(outputs.clip(-40, 40)).reshape(-1, alternatives)
     return np.asarray(weights / np.einsum("ra->r", weights)[:, None]).reshape(outputs.shape)
 
 
 def came_true(macarons: Integers) -> Flags:
-    """By row and end, from each slot's macaron among those that were left."""
+    """Return, by row and outcome, whether that outcome happened.
+
+    `macarons` has each slot's macaron, counted among the macarons that were left.
+    """
     rows, holders = macarons.shape
-    if holders <= MOST_FOR_WHOLE_ORDERS:
-        return np.asarray(number_of(macarons.argsort(axis=1))[:, None] == np.arange(len(all_orders(holders))))
+    if holders <= MAX_HOLDERS_FOR_ORDERS:
+        return np.asarray(order_indexes(macarons.argsort(axis=1))[:, None] == np.arange(len(all_orders(holders))))
     return np.asarray(macarons[..., None] == np.arange(holders)).reshape(rows, -1)
 
 
 def first_slot_macarons(holders: int) -> Integers:
-    """By end: what it adds to the first slot's macaron."""
-    if holders <= MOST_FOR_WHOLE_ORDERS:
+    """Return, for each outcome, the weight of its probability in the first slot's expected macaron."""
+    if holders <= MAX_HOLDERS_FOR_ORDERS:
         return np.asarray(all_orders(holders).argmin(axis=1))
     return np.pad(np.arange(holders), (0, holders**2 - holders))
 
@@ -41,8 +45,8 @@ def all_orders(holders: int) -> Integers:
     return np.array([*permutations(range(holders))])
 
 
-def number_of(orders: Integers) -> Integers:
-    """Each order's row in `all_orders`."""
+def order_indexes(orders: Integers) -> Integers:
+    """Return the row of each order in `all_orders`."""
     holders = orders.shape[-1]
     digits = holders ** np.arange(holders)[::-1]
     return np.asarray(np.searchsorted(all_orders(holders) @ digits, orders @ digits))

@@ -1,4 +1,7 @@
-"""Each player's expected result over one game. The networks know only deals and draws, so it is given around those."""
+"""Forecast each player's result during one game.
+
+The networks know only deals and draws, so there is a forecast just before and just after each of those.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,40 +11,46 @@ import numpy as np
 from arena.games.bouffon.luck.arrays import Floats, Integers
 from arena.games.bouffon.luck.ends import odds_from
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.measuring import Gauge
+from arena.games.bouffon.luck.measuring import LuckMeter
 from arena.games.bouffon.luck.situations import Scene, Situations
-from arena.games.bouffon.luck.stakes import Stakes
+from arena.games.bouffon.luck.stakes import OutcomeValues
 
-Step = tuple[int, str, list[float]]
+ForecastStep = tuple[int, str, list[float]]
+"""A step has the number of events so far, the cause of the change, and each player's expected result."""
 
-_CHOICES = ("play", "pass", "draw")
+_CHOICE_EVENTS = ("play", "pass", "draw")
 
 
-def forecast_game(gauge: Gauge, events: Sequence[dict[str, Any]], seats: int) -> list[Step]:
-    """The step at a deal or a draw is its luck. Every other step is put down to play."""
-    history = read_history([events], seats, gauge.rules)
+def forecast_game(meter: LuckMeter, events: Sequence[dict[str, Any]], seats: int) -> list[ForecastStep]:
+    """Return the forecasts in order. The change at a deal or a draw is its luck, and every other is due to play."""
+    history = read_history([events], seats, meter.rules)
     if not len(history.rounds.game):
         return []
-    scene = Scene(history, gauge.track)
-    stakes = Stakes(scene, gauge.track, gauge.race)
+    builder = Scene(history, meter.track)
+    outcome_values = OutcomeValues(builder, meter.track, meter.board_network)
 
-    def around(cause: str, at: Integers, situations: Situations, hands: Integers, shift: Floats) -> Iterator[Step]:
+    def forecasts_around(
+        cause: str, indexes: Integers, situations: Situations, hands: Integers, shift: Floats
+    ) -> Iterator[ForecastStep]:
+        """Yield the forecasts before and after each deal or draw, which changed the probabilities by `shift`."""
         holders = hands.shape[1]
-        odds = odds_from(gauge.cards[holders].outputs(situations.inputs(hands)), holders)
-        before, after = stakes.expected(situations, np.stack([odds - shift, odds])).tolist()
-        for event, without_the_cards, with_them in zip(at.tolist(), before, after, strict=True):
-            yield event, "play", without_the_cards
-            yield event + 1, cause, with_them
+        probabilities = odds_from(meter.card_networks[holders].outputs(situations.inputs(hands)), holders)
+        before, after = outcome_values.expected(situations, np.stack([probabilities - shift, probabilities])).tolist()
+        for event, results_before, results_after in zip(indexes.tolist(), before, after, strict=True):
+            yield event, "play", results_before
+            yield event + 1, cause, results_after
 
     kinds = np.array([event["type"] for event in events])
-    deals = scene.deals()
-    shift = gauge.shift_by_deal(deals, np.random.RandomState(0))
-    forecasts = [*around("deal", np.flatnonzero(kinds == "deal"), deals, deals.hands, shift)]
-    events_of_draws = np.flatnonzero(np.isin(kinds, _CHOICES))[history.draws.choice]
-    for which, draws in scene.draws():
-        cards = history.draws.card[which]
-        shift = gauge.shift_by_draw(draws, history.draws.pile[which], cards)
-        forecasts += around("draw", events_of_draws[which], draws, draws.hands_after_drawing(cards), shift)
+    deals = builder.deals()
+    shift = meter.shift_by_deal(deals, np.random.RandomState(0))
+    forecasts = list(forecasts_around("deal", np.flatnonzero(kinds == "deal"), deals, deals.hands, shift))
+    draw_event_indexes = np.flatnonzero(np.isin(kinds, _CHOICE_EVENTS))[history.draws.choice]
+    for draw_indexes, draws in builder.draws():
+        cards = history.draws.card[draw_indexes]
+        shift = meter.shift_by_draw(draws, history.draws.pile[draw_indexes], cards)
+        forecasts += forecasts_around(
+            "draw", draw_event_indexes[draw_indexes], draws, draws.hands_after_drawing(cards), shift
+        )
     if events[-1]["type"] == "end":
         forecasts.append((len(events), "play", [(seats - place) / (seats - 1) for place in events[-1]["places"]]))
     return sorted(forecasts, key=lambda forecast: forecast[0])

@@ -1,4 +1,8 @@
-"""How each player has played so far in this game. A hand is worth more to one who plays it well."""
+"""Summarise how each player has played so far in a game, because a hand is worth more to one who plays it well.
+
+A habit is a number from -1 to 1. The first two habits are haste, which is how much the player hurries to go out. The
+others are styles of play, such as leading the lowest set.
+"""
 
 from dataclasses import dataclass
 
@@ -9,54 +13,68 @@ from arena.games.bouffon.luck.hands import Hands
 from arena.games.bouffon.luck.history import DREW, PASSED, Choices, History
 
 HASTES = slice(0, 2)
-"""Among the habits: haste when the board rewards racing, and when it rewards stalling."""
+"""These two habits are haste when the board rewards racing, and haste when it rewards stalling."""
 
-_DOUBT = 1.5
-"""A habit counts as if so many choices had shown nothing."""
+_PRIOR_CHOICES = 1.5
+"""Each habit starts as if this many neutral choices had been seen, so that a few choices do not make it extreme."""
 
 
 @dataclass(frozen=True)
 class Habits:
     before_round: Floats
-    """By round, player and habit, from -1 to 1."""
+    """These are the habits at the start of each round, by round, player and habit."""
     running_haste: Integers
-    """By choice and player: hasty choices less slow ones, before that choice."""
+    """This is the number of hasty choices minus slow ones before each choice, by choice and player."""
 
 
-def read_habits(history: History, urges: Floats) -> Habits:
-    rounds, choices = history.rounds, history.choices
-    seats, hands = rounds.tokens.shape[1], Hands(choices.hand)
+def read_habits(history: History, racing_gains: Floats) -> Habits:
+    """Compute the players' habits from their choices. `racing_gains` comes from `Track.racing_gains`."""
+    rounds = history.rounds
+    choices = history.choices
+    seats = rounds.tokens.shape[1]
+    hands = Hands(choices.hand)
     going_out = choices.size == hands.size[hands.rows]
     out_before = np.concatenate([[0], going_out.cumsum()])
-    taken = out_before[:-1] - out_before[rounds.first_choice[choices.round]]
-    racing = urges[choices.round, taken, choices.player] >= 0
-    haste, manners = _signs(choices, hands, going_out)
-    slots, first_round = choices.round * seats + choices.player, np.searchsorted(rounds.game, rounds.game)
+    macarons_taken = out_before[:-1] - out_before[rounds.first_choice[choices.round]]
+    racing = racing_gains[choices.round, macarons_taken, choices.player] >= 0
+    haste, styles = _choice_signs(choices, hands, going_out)
+    cells = choices.round * seats + choices.player
+    first_round = np.searchsorted(rounds.game, rounds.game)
 
-    def earlier_in_game(values: Integers) -> Floats:
-        by_round = np.bincount(slots, values, rounds.tokens.size).reshape(-1, seats)
+    def sum_earlier_rounds(values: Integers) -> Floats:
+        """Return, by round and player, the sum of the choices' values over the earlier rounds of the same game."""
+        by_round = np.bincount(cells, values, rounds.tokens.size).reshape(-1, seats)
         before = by_round.cumsum(axis=0) - by_round
         return np.asarray(before - before[first_round])
 
-    signs = [haste * racing, haste * ~racing, *(manner * racing for manner in manners)]
-    habits = [earlier_in_game(sign) / (earlier_in_game(np.abs(sign)) + _DOUBT) for sign in signs]
+    signs = [haste * racing, haste * ~racing, *(style * racing for style in styles)]
+    habits = [sum_earlier_rounds(sign) / (sum_earlier_rounds(np.abs(sign)) + _PRIOR_CHOICES) for sign in signs]
     by_player = np.zeros((len(haste) + 1, seats), np.int64)
     by_player[np.arange(1, len(by_player)), choices.player] = haste
     return Habits(np.stack(habits, axis=-1), by_player.cumsum(axis=0))
 
 
-def _signs(choices: Choices, hands: Hands, going_out: Flags) -> tuple[Integers, list[Integers]]:
-    """What each choice shows of haste, and of each manner of play: 1, -1, or 0 if it shows nothing."""
-    rows, value, size = hands.rows, choices.value, choices.size
-    sets, has_jokers, is_lowest = hands.sets[rows], hands.jokers[rows] > 0, value == hands.lowest[rows]
-    plain, held, largest_set = size - choices.jokers, hands.counts[rows, value.clip(1)], hands.plain.max(axis=1)[rows]
+def _choice_signs(choices: Choices, hands: Hands, going_out: Flags) -> tuple[Integers, list[Integers]]:
+    """Return what each choice shows about haste, and about each style of play: 1, -1, or 0 if it shows nothing."""
+    rows = hands.rows
+    value = choices.value
+    size = choices.size
+    sets = hands.sets[rows]
+    has_jokers = hands.jokers[rows] > 0
+    is_lowest = value == hands.lowest[rows]
+    plain = size - choices.jokers
+    held = hands.counts[rows, value.clip(1)]
+    largest_set = hands.plain.max(axis=1)[rows]
     leads = (choices.top_size == 0) & ~going_out
     answers = (choices.top_size > 0) & (size > 0) & ~going_out
     after_draw = choices.after_draw > 0
 
-    wastes = leads & ((plain < held) | ((plain == 0) & (value < hands.highest[rows])) | (sets <= 1) & (size == 1))
+    splits_set = plain < held
+    plays_jokers_low = (plain == 0) & (value < hands.highest[rows])
+    delays_last_set = (sets <= 1) & (size == 1)
+    wastes = leads & (splits_set | plays_jokers_low | delays_last_set)
     holds_back = (value == PASSED) & (hands.best[rows, choices.top_size] > choices.top_value)
-    hurries = leads & ((plain > 1) | has_jokers) | after_draw & (size > 0)
+    hurries = (leads & ((plain > 1) | has_jokers)) | (after_draw & (size > 0))
     haste = np.where(wastes | holds_back, -1, hurries)
     return haste, [
         _sign(leads & (sets > 2), is_lowest),
@@ -71,5 +89,6 @@ def _signs(choices: Choices, hands: Hands, going_out: Flags) -> tuple[Integers, 
     ]
 
 
-def _sign(telling: Flags, shown: Flags) -> Integers:
-    return np.asarray(telling * (2 * shown - 1))
+def _sign(is_relevant: Flags, shows_style: Flags) -> Integers:
+    """Return 1 where a relevant choice shows the style, -1 where it does not, and 0 for the other choices."""
+    return np.asarray(is_relevant * (2 * shows_style - 1))

@@ -1,17 +1,20 @@
-"""Sets of cards as single numbers, which add up as the cards do, and what matters about a hand."""
+"""Pack sets of cards into single integers, and compute the features of a hand.
+
+A packed set has a few bits for the count of each card, so adding two packed sets joins their cards.
+"""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import UNIT, Flags, Inputs, Integers, as_inputs, at_least
+from arena.games.bouffon.luck.arrays import INPUT_SCALE, Flags, Inputs, Integers, as_inputs, at_least
 from arena.games.bouffon.rules import JOKER, MAX_PLAY
 
 VALUES = 10
-_BITS = 5
-MOST_COPIES = 2**_BITS - 1
+_BITS_PER_CARD = 5
+MAX_COPIES = 2**_BITS_PER_CARD - 1
 
-PACKED_CARDS = [1 << _BITS * card for card in range(VALUES + 1)]
+PACKED_CARDS = [1 << _BITS_PER_CARD * card for card in range(VALUES + 1)]
 
 
 def pack(cards: Iterable[int]) -> int:
@@ -21,31 +24,39 @@ def pack(cards: Iterable[int]) -> int:
     return packed
 
 
-def counts_in(packed: Integers) -> Integers:
-    """A new last axis, by card."""
-    return np.asarray((packed[..., None] >> _BITS * np.arange(VALUES + 1)) & MOST_COPIES)
+def unpack_counts(packed: Integers) -> Integers:
+    """Unpack sets of cards into a new last axis, which has the count of each card."""
+    return np.asarray((packed[..., None] >> _BITS_PER_CARD * np.arange(VALUES + 1)) & MAX_COPIES)
 
 
 class Hands:
-    """Many hands, of which most repeat. The arrays have a row for each distinct one, and `rows` says which."""
+    """This holds the features of many packed hands, most of which are repeats.
+
+    The arrays have one row for each distinct hand, and `rows` gives the row of each hand that was passed in.
+    """
 
     def __init__(self, packed: Integers) -> None:
         distinct, rows = np.unique(packed, return_inverse=True)
         self.rows = rows.reshape(packed.shape)
-        self.counts = counts_in(distinct)
-        self.jokers, self.plain = self.counts[:, JOKER], self.counts[:, 1:]
-        self.size, self.sets = self.counts.sum(axis=1), (self.plain > 0).sum(axis=1)
-        self.lowest, self.highest = 1 + (self.plain > 0).argmax(axis=1), _highest(self.plain > 0)
+        self.counts = unpack_counts(distinct)
+        self.jokers = self.counts[:, JOKER]
+        self.plain = self.counts[:, 1:]
+        """These are the counts of the cards that are not jokers."""
+        self.size = self.counts.sum(axis=1)
+        self.sets = (self.plain > 0).sum(axis=1)
+        self.lowest = 1 + (self.plain > 0).argmax(axis=1)
+        self.highest = _highest_value(self.plain > 0)
         sizes = np.arange(MAX_PLAY + 1)[:, None]
-        self.best = _highest((self.plain + self.jokers[:, None])[:, None] >= sizes)
-        """By size of play: the highest value that the hand can give it, or 0."""
-        self.best_without_jokers = _highest(self.plain[:, None] >= sizes)
+        self.best = _highest_value((self.plain + self.jokers[:, None])[:, None] >= sizes)
+        """For each size of play, this is the highest value that the hand can play at that size, or 0."""
+        self.best_without_jokers = _highest_value(self.plain[:, None] >= sizes)
 
     def inputs(self, top_size: Integers, top_value: Integers) -> Inputs:
-        """For each of the packed hands, against the play that it has to beat. A size of 0 is a lead."""
-        rows, each = self.rows, np.arange(len(self.counts))
+        """Return the network inputs of each hand, against the play that it has to beat. A size of 0 means a lead."""
+        rows = self.rows
+        all_rows = np.arange(len(self.counts))
         one_play = (self.sets <= 1) & (self.size <= MAX_PLAY)
-        alone = as_inputs(
+        hand_features = as_inputs(
             self.plain / 2,
             self.plain >= 1,
             self.plain >= 2,
@@ -55,14 +66,14 @@ class Hands:
             at_least(self.jokers, 1, 3),
             at_least(self.size, 2, 8),
             at_least(self.sets, 1, 6),
-            at_least(self.counts[each, self.lowest], 2, 3),
-            np.stack([self.counts[each, self.highest] > 1, one_play, self.best[:, 3] / VALUES], axis=1),
+            at_least(self.counts[all_rows, self.lowest], 2, 3),
+            np.stack([self.counts[all_rows, self.highest] > 1, one_play, self.best[:, 3] / VALUES], axis=1),
         )
         beats = (self.best[rows, top_size] > top_value) & (top_size > 0)
         without_jokers = beats & (self.best_without_jokers[rows, top_size] > top_value)
         against_top = np.stack([beats, without_jokers, beats & (self.size[rows] == top_size)], axis=-1)
-        return np.concatenate([alone[rows], against_top * np.int8(UNIT)], axis=-1)
+        return np.concatenate([hand_features[rows], against_top * np.int8(INPUT_SCALE)], axis=-1)
 
 
-def _highest(held: Flags) -> Integers:
+def _highest_value(held: Flags) -> Integers:
     return np.asarray((held * np.arange(1, VALUES + 1, dtype=np.int8)).max(axis=-1), dtype=np.int64)

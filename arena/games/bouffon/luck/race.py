@@ -1,72 +1,95 @@
-"""What a standing on the board is worth. It is the part of the model that is fitted to each board.
+"""Estimate each player's result from the state of the board. This board network is fitted to each board.
 
-It learns from races in which no card is played: each round's macarons are drawn by lot, weighted as in real games.
+It learns from races in which no card is played. Each round's macarons are drawn at random, with about the same odds as
+in real games. A player's haste, from -1 to 1, is how much they hurry to go out.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import UNIT, Floats, Inputs, Integers, as_inputs
+from arena.games.bouffon.luck.arrays import INPUT_SCALE, Floats, Inputs, Integers, as_inputs
 from arena.games.bouffon.luck.network import Learner, Network
-from arena.games.bouffon.luck.track import Standing, Track, best_of_others
+from arena.games.bouffon.luck.track import BoardStates, Track, best_of_others
 
-_SQUARES_TOLD_APART = 64
-"""Those nearest the star. Further back, little but the gaps matters."""
-_PLAYERS_A_STEP = 512
-_RATE = 8e-3
-_ROUNDS_THAT_MATTER = 40
+_MAX_DISTINCT_SQUARES = 64
+"""This many squares before the star each have their own input. Further back, mostly the gaps matter."""
+_PLAYERS_PER_STEP = 512
+_LEARNING_RATE = 8e-3
+_MAX_ROUNDS_TO_GO = 40
 
-# What these add to the log-odds of going out before another player, in games between those of tools/train_luck.
-_FOR_LEADING = 0.25
-_FOR_HASTE = 0.9
+# Leading the first trick and haste add this much to the log-odds of going out before another player. The values were
+# measured in games between the players of tools/train_luck.
+_LEADING_LOG_ODDS = 0.25
+_HASTE_LOG_ODDS = 0.9
 
 
-def results_expected(network: Network, track: Track, standing: Standing, hastes: Floats) -> Floats:
-    """By row and player. `hastes` is by row and player too, when racing and when stalling."""
-    ahead = _chances_of_being_ahead(network.outputs(_inputs(track, standing, hastes)), standing)
+def expected_results(network: Network, track: Track, boards: BoardStates, hastes: Floats) -> Floats:
+    """Return the expected results, from 0 to 1, by row and player.
+
+    `hastes` has two values for each row and player: their haste when the board rewards racing, and when it rewards
+    stalling.
+    """
+    ahead = _chances_of_being_ahead(network.outputs(_board_inputs(track, boards, hastes)), boards)
     return np.asarray((np.einsum("rij->ri", ahead) - 0.5) / (ahead.shape[1] - 1))
 
 
 def fit_race(track: Track, seats: int, steps: int, on_step: Callable[[], object]) -> Network:
-    """Many races go on side by side. At each step, every standing's worth is moved towards that of the next."""
-    rng, races = np.random.RandomState(seats), _PLAYERS_A_STEP // seats
-    standing, hastes = _starts(track, races, seats, rng), _hastes(races, seats, rng)
-    inputs = _inputs(track, standing, hastes)
-    widths = (96, 48) if seats == 2 else (32, 16)  # At a larger table the cards are what is hard to foresee.
-    learner = Learner([inputs.shape[1], *widths, 1], steps, _RATE, 0.01, rng)
+    """Train a board network for this track and table size.
+
+    Many races run side by side. At each step, the value of every board is moved towards that of the board a round
+    later.
+    """
+    rng = np.random.RandomState(seats)
+    races = _PLAYERS_PER_STEP // seats
+    boards = _random_starts(track, races, seats, rng)
+    hastes = _random_hastes(races, seats, rng)
+    inputs = _board_inputs(track, boards, hastes)
+    widths = (96, 48) if seats == 2 else (32, 16)  # At a larger table, the cards are the hard part to predict.
+    trainer = Learner([inputs.shape[1], *widths, 1], steps, _LEARNING_RATE, 0.01, rng)
     for _ in range(steps):
-        racing = track.urges(standing.tokens)[:, 0] >= 0
-        pace = _FOR_HASTE * np.where(racing, hastes[..., 0], hastes[..., 1]) + _FOR_LEADING * (standing.positions == 0)
+        racing = track.racing_gains(boards.tokens)[:, 0] >= 0
+        pace = _HASTE_LOG_ODDS * np.where(racing, hastes[..., 0], hastes[..., 1]) + _LEADING_LOG_ODDS * (
+            boards.positions == 0
+        )
         finished = np.argsort(-rng.gumbel(pace), axis=1)
-        after = track.after_round(standing.tokens, standing.rounds + 1, finished)
-        inputs_after = _inputs(track, after, hastes)
-        target = _chances_of_being_ahead(learner.outputs(inputs_after), after)
-        errors = _chances_of_being_ahead(learner.outputs(inputs), standing) - target
-        learner.learn(np.einsum("rij->ri", errors).reshape(-1, 1))
-        standing, inputs = after, inputs_after
-        if len(over := np.flatnonzero(after.over)):
-            fresh, hastes[over] = _starts(track, len(over), seats, rng), _hastes(len(over), seats, rng)
-            for name, values in vars(fresh).items():
-                getattr(standing, name)[over] = values
-            inputs.reshape(races, seats, -1)[over] = _inputs(track, fresh, hastes[over]).reshape(len(over), seats, -1)
+        after = track.after_round(boards.tokens, boards.rounds + 1, finished)
+        inputs_after = _board_inputs(track, after, hastes)
+        target = _chances_of_being_ahead(trainer.outputs(inputs_after), after)
+        errors = _chances_of_being_ahead(trainer.outputs(inputs), boards) - target
+        trainer.learn(np.einsum("rij->ri", errors).reshape(-1, 1))
+        boards = after
+        inputs = inputs_after
+        over = np.flatnonzero(after.over)
+        if len(over):
+            restarted = _random_starts(track, len(over), seats, rng)
+            hastes[over] = _random_hastes(len(over), seats, rng)
+            for name, values in vars(restarted).items():
+                getattr(boards, name)[over] = values
+            inputs.reshape(races, seats, -1)[over] = _board_inputs(track, restarted, hastes[over]).reshape(
+                len(over), seats, -1
+            )
         on_step()
-    return learner.network()
+    return trainer.network()
 
 
-def _starts(track: Track, races: int, seats: int, rng: np.random.RandomState) -> Standing:
-    """Half of them start on the way, so that the races are soon out of step, and the end is met from the first."""
+def _random_starts(track: Track, races: int, seats: int, rng: np.random.RandomState) -> BoardStates:
+    """Return the boards of new races.
+
+    Half of the races start part of the way along. They are then soon out of step with each other, and training sees the
+    end of a race from its first steps.
+    """
     pace = (seats + 1) / 2
     length = min(track.max_rounds, int(track.star / pace) + 1)
-    to_go = rng.randint(1, min(length, _ROUNDS_THAT_MATTER) + 1, races)
+    to_go = rng.randint(1, min(length, _MAX_ROUNDS_TO_GO) + 1, races)
     rounds = np.where(rng.rand(races) < 0.5, 0, length - to_go)
     scatter = rng.normal(0, pace * np.sqrt(rounds[:, None] / 4), (races, seats))
     tokens = np.rint(rounds[:, None] * pace + scatter).clip(0, track.star).astype(np.int64)
     positions = rng.rand(races, seats).argsort(axis=1)
-    return Standing(tokens, positions, rounds, np.zeros(races, bool), np.zeros_like(tokens))
+    return BoardStates(tokens, positions, rounds, np.zeros(races, bool), np.zeros_like(tokens))
 
 
-def _hastes(races: int, seats: int, rng: np.random.RandomState) -> Floats:
+def _random_hastes(races: int, seats: int, rng: np.random.RandomState) -> Floats:
     racing = 0.95 - 1.2 * rng.rand(races, seats) ** 3
     stalling = np.where(
         rng.rand(races, seats) < 0.5, rng.uniform(-0.9, racing), racing + rng.normal(0, 0.15, racing.shape)
@@ -74,16 +97,18 @@ def _hastes(races: int, seats: int, rng: np.random.RandomState) -> Floats:
     return np.stack([racing, stalling], axis=-1)
 
 
-def _inputs(track: Track, standing: Standing, hastes: Floats) -> Inputs:
-    """A row for each player of each standing."""
-    tokens, positions = np.minimum(standing.tokens, track.star), standing.positions
-    seats, squares = tokens.shape[1], min(track.star + 1, _SQUARES_TOLD_APART)
-    rival = best_of_others(tokens)
-    left = track.star - np.maximum(tokens, rival)
-    rounds_left = np.minimum(1 + left * 2 / (seats + 1), track.max_rounds - standing.rounds[:, None]).clip(1)
+def _board_inputs(track: Track, boards: BoardStates, hastes: Floats) -> Inputs:
+    """Return the network's inputs, with a row for each player of each board."""
+    tokens = np.minimum(boards.tokens, track.star)
+    positions = boards.positions
+    seats = tokens.shape[1]
+    squares = min(track.star + 1, _MAX_DISTINCT_SQUARES)
+    best_opponent = best_of_others(tokens)
+    squares_left = track.star - np.maximum(tokens, best_opponent)
+    rounds_left = np.minimum(1 + squares_left * 2 / (seats + 1), track.max_rounds - boards.rounds[:, None]).clip(1)
     spread = seats * np.sqrt(rounds_left) / 2
-    figures = [
-        (tokens - rival) / spread / 2,
+    features = [
+        (tokens - best_opponent) / spread / 2,
         (tokens - _mean_of_others(tokens)) / spread / 2,
         1 / rounds_left,
         2 * hastes[..., 0] / np.sqrt(rounds_left),
@@ -92,18 +117,21 @@ def _inputs(track: Track, standing: Standing, hastes: Floats) -> Inputs:
         *np.moveaxis(hastes, -1, 0),
         *np.moveaxis(_mean_of_others(hastes), -1, 0),
     ]
-    marks = np.eye(squares, dtype=np.int8) * np.int8(UNIT)
-    own, rivals = (marks[np.minimum(track.star - at, squares - 1)] for at in (tokens, rival))
-    return np.concatenate([as_inputs(np.stack(figures, axis=-1)), own, rivals], axis=-1).reshape(tokens.size, -1)
+    one_hot = np.eye(squares, dtype=np.int8) * np.int8(INPUT_SCALE)
+    own_square = one_hot[np.minimum(track.star - tokens, squares - 1)]
+    opponent_square = one_hot[np.minimum(track.star - best_opponent, squares - 1)]
+    inputs = np.concatenate([as_inputs(np.stack(features, axis=-1)), own_square, opponent_square], axis=-1)
+    return inputs.reshape(tokens.size, -1)
 
 
 def _mean_of_others(values: Floats | Integers) -> Floats:
     return np.asarray((values.sum(axis=1, keepdims=True) - values) / (values.shape[1] - 1))
 
 
-def _chances_of_being_ahead(outputs: Floats, standing: Standing) -> Floats:
-    """By row, player and other player."""
-    strengths, precedence = outputs.reshape(standing.tokens.shape), standing.precedence[standing.over]
+def _chances_of_being_ahead(outputs: Floats, boards: BoardStates) -> Floats:
+    """Return the probability that one player finishes ahead of another, by row, player and other player."""
+    strengths = outputs.reshape(boards.tokens.shape)
+    precedence = boards.precedence[boards.over]
     chances: Floats = (1 + np.tanh((strengths[:, :, None] - strengths[:, None]) / 2)) / 2
-    chances[standing.over] = (1 + np.sign(precedence[:, :, None] - precedence[:, None])) / 2
+    chances[boards.over] = (1 + np.sign(precedence[:, :, None] - precedence[:, None])) / 2
     return chances

@@ -1,4 +1,7 @@
-"""Deals and draws as the card networks see them. There is a network for each number of players who still hold cards."""
+"""Turn deals and draws into inputs for the card networks.
+
+There is one card network for each number of holders, which are the players who still hold cards.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +18,10 @@ from arena.games.bouffon.rules import MAX_PLAY
 
 @dataclass(frozen=True)
 class Situations:
-    """A row for each. A column is a slot: the players who hold cards, clockwise from the one whose turn it is."""
+    """These arrays describe deals or draws that have the same number of holders, with one row for each.
+
+    A column is a slot. The slots are the holders, clockwise from the player whose turn it is.
+    """
 
     rounds: Integers
     players: Integers
@@ -23,7 +29,7 @@ class Situations:
     top_size: Integers
     top_value: Integers
     context: Inputs
-    """All but the hands."""
+    """The context is all of the network's inputs except the hands."""
 
     def hands_after_drawing(self, cards: Integers) -> Integers:
         hands = self.hands.copy()
@@ -31,45 +37,52 @@ class Situations:
         return hands
 
     def hand_inputs(self, hands: Integers) -> Inputs:
-        """For some hands in each situation."""
+        """Return the inputs for these hands, which have one row for each situation."""
         return Hands(hands).inputs(self.top_size[:, None], self.top_value[:, None])
 
     def inputs(self, hands: Integers) -> Inputs:
-        """With these hands: those of all the slots, or of the last ones."""
+        """Return the inputs for these hands, and then the context. The hands are for all slots, or the last ones."""
         return np.hstack([self.hand_inputs(hands).reshape(len(hands), -1), self.context])
 
 
 class Scene:
-    """Nothing in a situation comes from later events. If it did, luck would no longer average 0."""
+    """A situation builder turns the deals and draws of a history into `Situations`.
+
+    Nothing in a situation may come from later events. If it did, luck would not average 0.
+    """
 
     def __init__(self, history: History, track: Track) -> None:
         self.history = history
-        self._urges = track.urges(history.rounds.tokens)
-        self.habits = read_habits(history, self._urges)
+        self._racing_gains = track.racing_gains(history.rounds.tokens)
+        self.habits = read_habits(history, self._racing_gains)
 
     def deals(self) -> Situations:
         rounds = self.history.rounds
-        rows, nothing = np.arange(len(rounds.game)), np.zeros_like(rounds.game)
+        rows = np.arange(len(rounds.game))
+        no_top = np.zeros_like(rounds.game)
         nobody = np.zeros(rounds.order.shape, bool)
-        context = self._context(rows, rounds.first_choice, rounds.order, ~nobody, nobody, nothing, nothing)
-        return Situations(rows, rounds.order, by_row(rounds.hands, rounds.order), nothing, nothing, context)
+        context = self._context(rows, rounds.first_choice, rounds.order, ~nobody, nobody, no_top, no_top)
+        return Situations(rows, rounds.order, by_row(rounds.hands, rounds.order), no_top, no_top, context)
 
     def draws(self) -> Iterator[tuple[Integers, Situations]]:
-        """For each number of holders: which draws, and their situations before the card comes."""
+        """Yield, for each number of holders, the indexes of its draws and their situations before the card comes."""
         holders = (self.history.draws.hands > 0).sum(axis=1)
         for count in np.unique(holders).tolist():
-            which = np.flatnonzero(holders == count)
-            yield which, self._before_draws(which, count)
+            draw_indexes = np.flatnonzero(holders == count)
+            yield draw_indexes, self._before_draws(draw_indexes, count)
 
-    def _before_draws(self, which: Integers, holders: int) -> Situations:
-        draws, choices = self.history.draws, self.history.choices
-        choice, hands = draws.choice[which], draws.hands[which]
-        rounds, seats = choices.round[choice], hands.shape[1]
+    def _before_draws(self, draw_indexes: Integers, holders: int) -> Situations:
+        draws = self.history.draws
+        choices = self.history.choices
+        choice = draws.choice[draw_indexes]
+        hands = draws.hands[draw_indexes]
+        rounds = choices.round[choice]
+        seats = hands.shape[1]
         positions = self.history.rounds.order.argsort(axis=1)[rounds]
         clockwise = (positions - by_row(positions, choices.player[choice, None])) % seats
         players = np.where(hands > 0, clockwise, seats).argsort(axis=1)[:, :holders]
-        to_act = by_row(clockwise, players) < by_row(clockwise, draws.closer[which, None])
-        on_top = players == draws.top_player[which, None]
+        to_act = by_row(clockwise, players) < by_row(clockwise, draws.closer[draw_indexes, None])
+        on_top = players == draws.top_player[draw_indexes, None]
         top_size, top_value = choices.top_size[choice], choices.top_value[choice]
         context = self._context(rounds, choice, players, to_act, on_top, top_size, top_value)
         return Situations(rounds, players, by_row(hands, players), top_size, top_value, context)
@@ -84,22 +97,24 @@ class Scene:
         top_size: Integers,
         top_value: Integers,
     ) -> Inputs:
-        all_rounds, running = self.history.rounds, self.habits.running_haste
-        seats, holders = all_rounds.order.shape[1], players.shape[1]
+        all_rounds = self.history.rounds
+        running_haste = self.habits.running_haste
+        seats = all_rounds.order.shape[1]
+        holders = players.shape[1]
         habits = self.habits.before_round[rounds[:, None], players]
-        urge = by_row(self._urges[rounds, seats - holders], players)
-        next_urge = by_row(self._urges[rounds, min(seats - holders + 1, seats - 2)], players)
-        haste_now = by_row(running[choice] - running[all_rounds.first_choice[rounds]], players)
+        gain = by_row(self._racing_gains[rounds, seats - holders], players)
+        next_gain = by_row(self._racing_gains[rounds, min(seats - holders + 1, seats - 2)], players)
+        haste_this_round = by_row(running_haste[choice] - running_haste[all_rounds.first_choice[rounds]], players)
         positions = by_row(all_rounds.order.argsort(axis=1)[rounds], players)
         by_slot = [
             to_act,
             on_top,
-            positions == positions.min(axis=1, keepdims=True),  # They lead when a trick's winner has gone out.
-            urge < 0,
-            next_urge < 0,
-            urge.clip(-6, 6) / 4,
-            np.where(urge < 0, habits[..., 1], habits[..., 0]),
-            haste_now.clip(-2, 2) / 2,
+            positions == positions.min(axis=1, keepdims=True),  # This player leads if a trick's winner is out.
+            gain < 0,
+            next_gain < 0,
+            gain.clip(-6, 6) / 4,
+            np.where(gain < 0, habits[..., 1], habits[..., 0]),
+            haste_this_round.clip(-2, 2) / 2,
         ]
         return as_inputs(
             np.stack(by_slot, axis=-1).reshape(len(rounds), -1),

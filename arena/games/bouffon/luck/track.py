@@ -1,71 +1,87 @@
-"""The board's moves for many rounds at once. It is tested equal to `board.Moves`, where all swap with the leader."""
+"""Play the board's moves for many rounds at once, with arrays.
+
+A swap is always made with the furthest token that may be taken. With that choice, a test checks that the result equals
+that of `board.Moves`.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.bots.heuristic import after_effect
+from arena.games.bouffon.bots.heuristic import square_after_effect
 from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
 from arena.games.bouffon.rules import MAX_PLAYERS, Rules
 
 # A player who races for a macaron is this much less likely to get each later one.
-_FADE = 0.4
+_DECAY = 0.4
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Between two rounds: a row for each game, and a column for each player."""
+class BoardStates:
+    """These arrays describe boards between two rounds, with a row for each game and a column for each player."""
 
     tokens: Integers
     positions: Integers
-    """From 0, in the next round."""
+    """These are the players' positions in the next round, counted from 0."""
     rounds: Integers
-    """How many have been played."""
+    """This many rounds have been played."""
     over: Flags
     precedence: Integers
-    """Were the game to end here, the higher would finish ahead."""
+    """If the game ended here, a player with a higher precedence would finish ahead."""
 
 
 class Track:
+    """A track is the board of one set of rules, as arrays that are indexed by square."""
+
     def __init__(self, rules: Rules) -> None:
-        self.star, self.max_rounds = rules.star, rules.max_rounds
+        self.star = rules.star
+        self.max_rounds = rules.max_rounds
         length = rules.star + MAX_PLAYERS + 1
         self._leads_to = np.arange(length)
-        self._swaps, self._demotes = np.zeros((2, length), bool)
+        self._is_swap = np.zeros(length, bool)
+        self._is_bouffon = np.zeros(length, bool)
         for number, square in rules.squares.items():
-            self._leads_to[number] = after_effect(rules, number)
-            self._swaps[number], self._demotes[number] = square.effect == "swap", square.effect == "bouffon"
+            self._leads_to[number] = square_after_effect(rules, number)
+            self._is_swap[number] = square.effect == "swap"
+            self._is_bouffon[number] = square.effect == "bouffon"
 
-    def after_round(self, tokens: Integers, rounds: Integers, finished: Integers) -> Standing:
-        """`finished` lists the players in macaron order, and `rounds` counts this one too."""
-        rows, seats = np.arange(len(tokens)), tokens.shape[1]
-        tokens, order, landings = tokens.copy(), finished.copy(), np.zeros_like(tokens)
+    def after_round(self, tokens: Integers, rounds: Integers, finished: Integers) -> BoardStates:
+        """Return the boards after one round's moves.
+
+        `finished` lists the players in macaron order, and `rounds` includes this round.
+        """
+        rows = np.arange(len(tokens))
+        seats = tokens.shape[1]
+        tokens = tokens.copy()
+        order = finished.copy()
+        landings = np.zeros_like(tokens)
         for macaron in range(seats):
             player = finished[:, macaron]
             landing = landings[:, macaron] = tokens[rows, player] + seats - macaron
             first_there = (landings[:, :macaron] != landing[:, None]).all(axis=1)
             tokens[rows, player] = np.where(first_there, self._leads_to[landing], landing)
-            if len(swapping := np.flatnonzero(first_there & self._swaps[landing])):
+            swapping = np.flatnonzero(first_there & self._is_swap[landing])
+            if len(swapping):
                 self._swap(tokens, swapping, player[swapping])
-            if len(demoted := np.flatnonzero(first_there & self._demotes[landing])):
+            demoted = np.flatnonzero(first_there & self._is_bouffon[landing])
+            if len(demoted):
                 position = (order[demoted] == player[demoted, None]).argmax(axis=1)
                 order[demoted, position], order[demoted, -1] = order[demoted, -1], player[demoted]
         crossed = tokens > self.star
         precedence = np.minimum(tokens, self.star + 1) * seats - finished.argsort(axis=1)
-        return Standing(
-            tokens, order.argsort(axis=1), rounds, crossed.any(axis=1) | (rounds >= self.max_rounds), precedence
-        )
+        over = crossed.any(axis=1) | (rounds >= self.max_rounds)
+        return BoardStates(tokens, order.argsort(axis=1), rounds, over, precedence)
 
-    def urges(self, tokens: Integers) -> Floats:
-        """By row, macarons taken and player: the squares that racing gains over stalling. It may be negative."""
+    def racing_gains(self, tokens: Integers) -> Floats:
+        """Return how many squares racing gains over stalling, by row, macarons taken and player. It may be negative."""
         seats = tokens.shape[1]
         landings = tokens[..., None] + np.arange(1, seats + 1)
-        ends = np.where(self._swaps[landings], best_of_others(tokens)[..., None], self._leads_to[landings])
+        destinations = np.where(self._is_swap[landings], best_of_others(tokens)[..., None], self._leads_to[landings])
         weights = np.zeros((seats, seats - 1))
         for taken in range(seats - 1):
-            fading = _FADE ** np.arange(seats - taken)
-            weights[: seats - taken, taken] = fading[::-1] - fading
-        return np.asarray((ends @ weights).round(6).transpose(0, 2, 1))
+            likelihoods = _DECAY ** np.arange(seats - taken)
+            weights[: seats - taken, taken] = likelihoods[::-1] - likelihoods
+        return np.asarray((destinations @ weights).round(6).transpose(0, 2, 1))
 
     def _swap(self, tokens: Integers, rows: Integers, players: Integers) -> None:
         open_squares = np.where(tokens[rows] > self.star, -1, tokens[rows])
@@ -75,5 +91,6 @@ class Track:
 
 
 def best_of_others(tokens: Integers) -> Integers:
+    """Return, for each player, the furthest square among the other players' tokens."""
     ranked = np.sort(tokens, axis=1)
     return np.where(tokens == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])

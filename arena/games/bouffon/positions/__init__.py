@@ -1,1 +1,1 @@
-"""The positions on which `arena check-model` tries an author's simulator."""
+"""Generate the positions on which `arena check-model` tests an author's simulator."""

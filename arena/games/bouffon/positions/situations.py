@@ -1,4 +1,4 @@
-"""Names the rules that one step brings into play."""
+"""Name the situations that one step of the game involves. Each situation exercises one of the rules."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,10 +11,10 @@ from arena.games.bouffon.state import BouffonState
 Events = Sequence[dict[str, Any]]
 
 
-def situations_under(rules: Rules, max_players: int) -> list[str]:
-    """Without those that these rules plainly forbid."""
+def possible_situations(rules: Rules, max_players: int) -> list[str]:
+    """Return the names of all situations, except those that these rules clearly make impossible."""
     effects = {square.effect for square in rules.squares.values()}
-    ends = [_end_of(number, rules) for number in rules.squares]
+    destinations = [_destination(number, rules) for number in rules.squares]
     possible = {
         **{f"a table of {players}": True for players in range(2, max_players + 1)},
         "a lead": True,
@@ -47,9 +47,11 @@ def situations_under(rules: Rules, max_players: int) -> list[str]:
         "a square used up before a swap": "swap" in effects,
         "a swap after a token has crossed": "swap" in effects and max_players > 2,
         "a swap with nobody to choose": "swap" in effects,
-        "an effect that does not chain": any(end in rules.squares for end in ends),
-        "going back to the start": any(end is not None and end < 0 for end in ends),
-        "crossing by an effect": any(end is not None and end > rules.star for end in ends),
+        "an effect that does not chain": any(destination in rules.squares for destination in destinations),
+        "going back to the start": any(destination is not None and destination < 0 for destination in destinations),
+        "crossing by an effect": any(
+            destination is not None and destination > rules.star for destination in destinations
+        ),
         "stopping on the star": True,
         "crossing the star": True,
         "several tokens crossing": True,
@@ -60,34 +62,40 @@ def situations_under(rules: Rules, max_players: int) -> list[str]:
     return [name for name, is_possible in possible.items() if is_possible]
 
 
-def situations_in(before: BouffonState, legal: Sequence[Action], action: Action, after: BouffonState) -> list[str]:
+def situations_in_step(before: BouffonState, legal: Sequence[Action], action: Action, after: BouffonState) -> list[str]:
+    """Return the names of the situations in the step from `before` to `after`."""
     events = after.events[len(before.events) :]
-    found = [f"a table of {len(before.order)}"]
+    names = [f"a table of {len(before.order)}"]
     if before.moves is None:
-        found += _in_the_choice(before, legal, action)
-        found += _in_the_trick(before, after, {event["type"] for event in events})
+        names += _choice_situations(before, legal, action)
+        names += _trick_situations(before, after, {event["type"] for event in events})
     else:
-        found.append("a swap")
+        names.append("a swap")
         if action.target in before.moves.to_move:
-            found.append("a swap before the other's move")
+            names.append("a swap before the other's move")
         if before.moves.crossed:
-            found.append("a swap after a token has crossed")
+            names.append("a swap after a token has crossed")
     if after.moves is not None or after.round > before.round:
-        found += _on_the_board(before, after, events)
-        found += _at_the_end_of_a_round(after)
-    return list(dict.fromkeys(found))
+        names += _board_situations(before, after, events)
+        names += _round_end_situations(after)
+    return list(dict.fromkeys(names))
 
 
-def _in_the_choice(state: BouffonState, legal: Sequence[Action], action: Action) -> Iterator[str]:
+def _choice_situations(state: BouffonState, legal: Sequence[Action], action: Action) -> Iterator[str]:
     assert state.player is not None
-    hand, rules = state.hands[state.player], state.rules
-    plays = [each for each in legal if each.size]
+    hand = state.hands[state.player]
+    rules = state.rules
+    plays = [candidate for candidate in legal if candidate.size]
     if action is DRAW:
         yield "a draw" if state.pile.shuffled else "a draw from the bottom"
+    elif action is PASS and not plays:
+        yield "a pass"
     elif action is PASS:
-        yield "a pass" if not plays else "declining after a draw" if state.drawn else "declining to beat"
+        yield "declining after a draw" if state.drawn else "declining to beat"
+    elif state.top is None:
+        yield "a lead"
     else:
-        yield "a lead" if state.top is None else "a play after a draw" if state.drawn else "beating a play"
+        yield "a play after a draw" if state.drawn else "beating a play"
     if action.jokers:
         yield "jokers alone" if action.jokers == action.size else "jokers with cards"
     if not plays and not state.drawn and not state.pile:
@@ -103,16 +111,18 @@ def _in_the_choice(state: BouffonState, legal: Sequence[Action], action: Action)
 
 
 def _could_grow(play: Action, hand: Sequence[int], rules: Rules) -> bool:
-    return hand.count(play.value) + (hand.count(JOKER) if play.value <= rules.joker_top else 0) > play.size
+    """Return whether the hand has more cards that could join this play."""
+    usable_jokers = hand.count(JOKER) if play.value <= rules.joker_top else 0
+    return hand.count(play.value) + usable_jokers > play.size
 
 
-def _in_the_trick(before: BouffonState, after: BouffonState, happened: set[str]) -> Iterator[str]:
-    if "out" in happened:
-        yield "going out" if happened & {"trick_won", "round_end"} else "going out in mid-trick"
-    if "trick_won" not in happened:
-        if "round_end" in happened and before.to_act:
+def _trick_situations(before: BouffonState, after: BouffonState, event_types: set[str]) -> Iterator[str]:
+    if "out" in event_types:
+        yield "going out" if event_types & {"trick_won", "round_end"} else "going out in mid-trick"
+    if "trick_won" not in event_types:
+        if "round_end" in event_types and before.to_act:
             yield "a round that ends in mid-trick"
-    elif "round_end" in happened:
+    elif "round_end" in event_types:
         yield "the trick cap"
     else:
         yield "the end of a trick" if after.leader == after.events[-1]["player"] else "the orphan lead"
@@ -120,7 +130,7 @@ def _in_the_trick(before: BouffonState, after: BouffonState, happened: set[str])
             yield "the trick before the cap"
 
 
-def _on_the_board(before: BouffonState, after: BouffonState, events: Events) -> Iterator[str]:
+def _board_situations(before: BouffonState, after: BouffonState, events: Events) -> Iterator[str]:
     rules = before.rules
     used_earlier = before.moves.triggered if before.moves else []
     used = {*used_earlier}
@@ -135,30 +145,36 @@ def _on_the_board(before: BouffonState, after: BouffonState, events: Events) -> 
         yield f"a {event['effect']} square"
         if event["effect"] == "swap" and after.player is None:
             yield "a swap with nobody to choose"
-        if (end := _end_of(event["square"], rules)) is None:
+        destination = _destination(event["square"], rules)
+        if destination is None:
             continue
-        if end in rules.squares:
+        if destination in rules.squares:
             yield "an effect that does not chain"
-        if end < 0:
+        if destination < 0:
             yield "going back to the start"
-        if end > rules.star:
+        if destination > rules.star:
             yield "crossing by an effect"
 
 
-def _at_the_end_of_a_round(after: BouffonState) -> Iterator[str]:
+def _round_end_situations(after: BouffonState) -> Iterator[str]:
     if after.moves is None:
         yield "a new deal"
         if after.round == after.rules.max_rounds:
             yield "the round before the cap"
     elif after.player is None:
         crossed = after.moves.crossed
-        yield "the round cap" if not crossed else "several tokens crossing" if crossed[1:] else "crossing the star"
+        if not crossed:
+            yield "the round cap"
+        elif len(crossed) > 1:
+            yield "several tokens crossing"
+        else:
+            yield "crossing the star"
         behind = [token for player, token in enumerate(after.tokens) if player not in crossed]
         if len(set(behind)) < len(behind):
             yield "a tie in places"
 
 
-def _end_of(number: int, rules: Rules) -> int | None:
-    """Where a square sends a token, were the track endless. None if it sends it nowhere."""
+def _destination(number: int, rules: Rules) -> int | None:
+    """Return where a square sends a token, even if that is off the track, or None if it does not move the token."""
     square = rules.squares[number]
     return number + STEPS[square.effect] if square.effect in STEPS else square.to

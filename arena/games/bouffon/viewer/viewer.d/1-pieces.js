@@ -1,4 +1,4 @@
-// The pieces that the table, the legend and the guide are all drawn with. Names only ever become text nodes.
+// Draw the pieces that the table, the legend and the guide share. Players' names only ever become text nodes.
 "use strict";
 
 const JOKER = 0;
@@ -42,13 +42,13 @@ function icon(path, label) {
 }
 
 const playerMark = (player) => html("span", `player-mark player-${player}`, letter(player));
-const bouffonsHat = () => html("span", "hat", icon(ICONS.hat, "The Bouffon's hat"));
+const hatPiece = () => html("span", "hat", icon(ICONS.hat, "The Bouffon's hat"));
 const macaronPiece = (number) => html("span", `macaron m${number}`, html("b", "", number));
 
-/** A card that the watcher cannot see is null. */
+/** Return the element for a card. `card` is null if the watcher cannot see it. */
 function cardFace(card, rules, standsFor) {
-  const face = html("span", card === null ? "card hidden" : card === JOKER ? "card joker" : "card");
-  if (card === null) return face;
+  if (card === null) return html("span", "card hidden");
+  const face = html("span", card === JOKER ? "card joker" : "card");
   face.dataset.card = card;
   face.append(card === JOKER ? icon(ICONS.mask, "Joker") : card);
   if (card === JOKER && standsFor) face.append(html("small", "", standsFor));
@@ -65,11 +65,17 @@ function tokenPiece(player) {
   );
 }
 
-/** A square of the board, around the origin. `arrival` is the colour of a path that ends on it. */
+function plainTileKind({ arrival, isStar, isFinish }) {
+  if (isFinish) return "finish";
+  if (isStar) return "star";
+  return arrival ? `arrival ${arrival}` : "plain";
+}
+
+/** Return a square of the board, centred on the origin. `arrival` is the colour of a path that ends on it. */
 function tilePiece({ label = "", effect, to, arrival, isStar, isFinish }) {
   const emblem = (path, scale, x, y) =>
     svg("path", { d: path, transform: `translate(${x} ${y}) scale(${scale}) translate(-12 -12)` });
-  const kind = effect ?? (isFinish ? "finish" : isStar ? "star" : arrival ? `arrival ${arrival}` : "plain");
+  const kind = effect ?? plainTileKind({ arrival, isStar, isFinish });
   const tile = svg("g", { class: `square ${kind}` }, svg("rect", { x: -44, y: -42, width: 88, height: 84, rx: 13 }));
   const middle = label === "" ? 0 : 10;
   tile.append(svg("text", { class: "number", x: -37, y: -20 }, label));

@@ -1,11 +1,11 @@
-// Works out the table after some events. Lists are by player, unless they list players.
+// Compute the state of the table after some events. A list has one item for each player, unless it lists players.
 "use strict";
 
 function tableAfter(events, rules) {
   const table = { crossed: [] };
   for (const event of events) {
     if (table.winner !== null && event.type !== "deal") clearTrick(table);
-    HAPPENINGS[event.type]?.(table, event, rules);
+    EVENT_HANDLERS[event.type]?.(table, event, rules);
   }
   return table;
 }
@@ -14,17 +14,17 @@ function clearTrick(table) {
   Object.assign(table, { plays: [], remarks: [], top: null, winner: null, onTable: 0 });
 }
 
-function travel(table, player, arrow, to, rules) {
+function moveToken(table, player, arrow, to, rules) {
   table.remarks[player] = `${table.remarks[player] ?? table.tokens[player]} ${arrow} ${to}`;
   table.tokens[player] = to;
   if (to > rules.board.star) table.crossed.push(player);
 }
 
-const HAPPENINGS = {
+const EVENT_HANDLERS = {
   deal(table, { round, order, tokens, hands }, rules) {
     clearTrick(table);
     Object.assign(table, { round, order, tokens: [...tokens], hat: order.at(-1), trick: 0, finished: [] });
-    Object.assign(table, { moving: false, dealtOn: tokens, usedBy: new Map(), notable: [] });
+    Object.assign(table, { moving: false, tokensAtDeal: tokens, usedBy: new Map(), squareEvents: [] });
     table.hands = hands.map((hand) => (hand ? [...hand] : Array(rules.hand_size).fill(null)));
   },
   play(table, { player, cards, value }) {
@@ -50,27 +50,31 @@ const HAPPENINGS = {
     Object.assign(table, { finished, hat: finished.at(-1), moving: true });
   },
   move(table, { player, to }, rules) {
-    travel(table, player, "→", to, rules);
+    moveToken(table, player, "→", to, rules);
     if (!table.usedBy.has(to)) return;
-    table.notable.push({ player, square: to });
+    table.squareEvents.push({ player, square: to });
     table.remarks[player] += " (used)";
   },
   square(table, { player, square, effect, to, next_order: nextOrder }, rules) {
     table.usedBy.set(square, player);
-    table.notable.push({ player, square, effect });
-    if (to !== square) travel(table, player, "→", to, rules);
-    if (nextOrder) [table.hatBefore, table.hat] = [table.hat, nextOrder.at(-1)];
+    table.squareEvents.push({ player, square, effect });
+    if (to !== square) moveToken(table, player, "→", to, rules);
+    if (nextOrder) {
+      table.hatBefore = table.hat;
+      table.hat = nextOrder.at(-1);
+    }
   },
   swap(table, { player, with: other }, rules) {
-    table.notable.at(-1).partner = other;
-    const [own, others] = [table.tokens[player], table.tokens[other]];
-    travel(table, player, "⇄", others, rules);
-    travel(table, other, "⇄", own, rules);
+    table.squareEvents.at(-1).partner = other;
+    const playerSquare = table.tokens[player];
+    const otherSquare = table.tokens[other];
+    moveToken(table, player, "⇄", otherSquare, rules);
+    moveToken(table, other, "⇄", playerSquare, rules);
   },
 };
 
-/** The race as it stands, without those who have forfeited. Tokens on one square share a rank, until they cross. */
-function raceOf(table, racers) {
+/** Rank `racers`, the players who have not forfeited. Tokens on one square share a rank, until they cross. */
+function rankRacers(table, racers) {
   const progress = (player) =>
     table.crossed.includes(player) ? 1e6 - table.crossed.indexOf(player) : table.tokens[player];
   const rankOf = (player) => 1 + racers.filter((other) => progress(other) > progress(player)).length;

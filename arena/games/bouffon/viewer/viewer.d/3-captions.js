@@ -1,7 +1,9 @@
-// Says what happened, and why. A caption is a headline and its reason, each a list of texts and players' names.
+// Write the captions that say what happened, and why.
+// A caption has a headline and a reason. Each of those is a list of texts and of elements for players' names.
 "use strict";
 
-const say = (texts, ...values) => texts.flatMap((text, at) => [text, values[at] ?? ""]).flat();
+/** Turn a template literal into a flat list, so that its values can be elements as well as texts. */
+const phrase = (texts, ...values) => texts.flatMap((text, index) => [text, values[index] ?? ""]).flat();
 
 function cardInWords(card) {
   if (card === null) return "a card";
@@ -23,7 +25,7 @@ function createNarrator({ shortNames, places, faults, rules }) {
   const seats = places.length;
   const isSpecial = (number) => squares.some(({ square }) => square === number);
   const phone = matchMedia("(max-width: 760px), (max-height: 480px)");
-  const who = (player) =>
+  const nameTag = (player) =>
     html(
       "span",
       "called",
@@ -32,160 +34,168 @@ function createNarrator({ shortNames, places, faults, rules }) {
       html("bdi", "", shortNames[player].at(phone.matches ? -1 : 0)),
     );
   const topInWords = ({ plays, top }) => cardsInWords(plays[top].cards.length, plays[top].value);
-  const stepsOf = (macaron) => `Macaron ${macaron} of ${seats} moves ${counted(seats - macaron + 1, "square")}.`;
+  const describeSteps = (macaron) => `Macaron ${macaron} of ${seats} moves ${counted(seats - macaron + 1, "square")}.`;
 
-  function whatBeats({ cards, value }) {
+  function describeWhatBeats({ cards, value }) {
     if (value >= rules.deck.values) return "Nothing can beat that.";
-    return `To beat it takes ${cardsInWords(cards.length, value + 1)}${value + 1 < rules.deck.values ? " or higher" : ""}.`;
+    const orHigher = value + 1 < rules.deck.values ? " or higher" : "";
+    return `To beat it takes ${cardsInWords(cards.length, value + 1)}${orHigher}.`;
   }
 
-  function whyItPasses({ player }, table) {
-    const hadAChoice = !rules.must_beat || table.remarks[player] === "draws, passes";
-    return `It cannot beat ${topInWords(table)}${hadAChoice ? ", or chooses not to" : ""}.`;
+  function explainPass({ player }, table) {
+    const hadChoice = !rules.must_beat || table.remarks[player] === "draws, passes";
+    return `It cannot beat ${topInWords(table)}${hadChoice ? ", or chooses not to" : ""}.`;
   }
 
-  function whoOpensNext({ player }, { hands, order, trick }) {
+  function describeNextLeader({ player }, { hands, order, trick }) {
     if (trick >= rules.max_tricks) return "";
     if (hands[player].length) return "It opens the next one.";
     const holders = order.filter((other) => hands[other].length);
-    return say`It has no cards left, so ${who(holders.at(rules.orphan_lead === "first_position" ? 0 : -1))} opens the next one.`;
+    const leader = holders.at(rules.orphan_lead === "first_position" ? 0 : -1);
+    return phrase`It has no cards left, so ${nameTag(leader)} opens the next one.`;
   }
 
-  function whyTheRoundEnds({ hands }) {
+  function explainRoundEnd({ hands }) {
     if (hands.filter((hand) => hand.length).length < 2)
       return "It alone has cards left. Now the tokens move, in macaron order.";
     return `A round stops after ${counted(rules.max_tricks, "trick")}, and then the fewest cards go first.`;
   }
 
-  function aboutTheStar(player, { tokens, crossed }) {
+  function describeStar(player, { tokens, crossed }) {
     if (tokens[player] === star) return " Landing on the star is not enough.";
     if (!crossed.includes(player)) return "";
     return crossed[0] === player
       ? " It is the first past the star."
-      : say` It is past the star, but ${who(crossed[0])} crossed first.`;
+      : phrase` It is past the star, but ${nameTag(crossed[0])} crossed first.`;
   }
 
-  function aboutTheMove({ player, from, to }, table) {
-    const steps = stepsOf(table.finished.indexOf(player) + 1);
+  function explainMove({ player, from, to }, table) {
+    const steps = describeSteps(table.finished.indexOf(player) + 1);
     const used = table.usedBy.has(to)
-      ? say` Square ${to} does nothing: ${who(table.usedBy.get(to))} used it up this round.`
+      ? phrase` Square ${to} does nothing: ${nameTag(table.usedBy.get(to))} used it up this round.`
       : "";
-    const swapped = from === table.dealtOn[player] ? "" : ` It was swapped to ${from} before its move.`;
-    return say`${steps}${swapped}${used}${aboutTheStar(player, table)}`;
+    const swapped = from === table.tokensAtDeal[player] ? "" : ` It was swapped to ${from} before its move.`;
+    return phrase`${steps}${swapped}${used}${describeStar(player, table)}`;
   }
 
-  function aboutTheArrival(player, table) {
+  function explainArrival(player, table) {
     const square = table.tokens[player];
-    const idle = isSpecial(square) ? ` Square ${square} does nothing: only a macaron's move sets a square off.` : "";
-    return say`${idle}${aboutTheStar(player, table)}`;
+    const noEffect = isSpecial(square)
+      ? ` Square ${square} does nothing: only a macaron's move sets a square off.`
+      : "";
+    return phrase`${noEffect}${describeStar(player, table)}`;
   }
 
-  function aboutTheSquare({ player, square, effect, to }, table) {
+  function squareCaption({ player, square, effect, to }, table) {
     if (effect === "swap") {
       const isAlone = table.crossed.length === seats - 1;
-      const duty = isAlone
+      const explanation = isAlone
         ? "All the others have crossed, so there is nobody to swap with."
         : "It must change places with a token of its choice.";
-      return [say`${who(player)} lands on a swap square`, duty];
+      return [phrase`${nameTag(player)} lands on a swap square`, explanation];
     }
     if (effect === "bouffon") {
       const change =
         table.hatBefore === player
           ? "It was last already, so nothing changes."
-          : say`It changes positions with ${who(table.hatBefore)}. No token moves.`;
-      return [say`${who(player)} will be the Bouffon, last in the next round`, change];
+          : phrase`It changes positions with ${nameTag(table.hatBefore)}. No token moves.`;
+      return [phrase`${nameTag(player)} will be the Bouffon, last in the next round`, change];
     }
-    const [deed, rule] = {
+    const [verb, rule] = {
       forward: ["leaps forward", "sends a token 5 forward"],
       back: ["falls back", square < 4 ? "sends a token 4 back, as far as the start" : "sends a token 4 back"],
       green: ["takes the green path", `leads to ${to}`],
       purple: ["takes the purple path", `leads to ${to}`],
     }[effect];
     return [
-      say`${who(player)} ${deed} to ${to}`,
-      say`Square ${square} ${rule}.${to === square ? "" : aboutTheArrival(player, table)}`,
+      phrase`${nameTag(player)} ${verb} to ${to}`,
+      phrase`Square ${square} ${rule}.${to === square ? "" : explainArrival(player, table)}`,
     ];
   }
 
-  /** `onTheBoard` has the places before the referee has put those who forfeited last. */
-  function whyItWon(winner, onTheBoard, { tokens, crossed, round }) {
-    const first = onTheBoard.indexOf(1);
-    const onTheSameSquare = [...tokens.keys()].filter(
-      (player) => tokens[player] === tokens[winner] && onTheBoard[player] >= onTheBoard[winner],
+  /** Say why the winner won. `boardPlaces` are the places before the referee moved those who forfeited to the end. */
+  function explainWin(winner, boardPlaces, { tokens, crossed, round }) {
+    const first = boardPlaces.indexOf(1);
+    const tiedPlayers = [...tokens.keys()].filter(
+      (player) => tokens[player] === tokens[winner] && boardPlaces[player] >= boardPlaces[winner],
     );
-    const byItsSquare =
-      onTheSameSquare.length > 1 ? "is level at the front, with the better last macaron" : "is the furthest";
+    const squareReason =
+      tiedPlayers.length > 1 ? "is level at the front, with the better last macaron" : "is the furthest";
     if (first !== winner) {
-      const why = crossed.includes(winner) ? "crossed first" : byItsSquare;
-      return say`${who(first)} came first on the board, but had forfeited. Of those who did not, the winner ${why}.`;
+      const reason = crossed.includes(winner) ? "crossed first" : squareReason;
+      const name = nameTag(first);
+      return phrase`${name} came first on the board, but had forfeited. Of those who did not, the winner ${reason}.`;
     }
-    if (!crossed.length) return `Nobody crossed the star in ${counted(round, "round")}. It ${byItsSquare}.`;
+    if (!crossed.length) return `Nobody crossed the star in ${counted(round, "round")}. It ${squareReason}.`;
     if (crossed.length === 1) return `It is the only one past the star, after ${counted(round, "round")}.`;
-    const rival = crossed.slice(1).sort((a, b) => tokens[b] - tokens[a])[0];
-    const stands = tokens[rival] > tokens[winner] ? "stands further on" : "crossed too";
-    return say`It was first past the star. ${who(rival)} ${stands}, but had a later macaron, and so moved later.`;
+    const furthestOther = crossed.slice(1).sort((a, b) => tokens[b] - tokens[a])[0];
+    const stands = tokens[furthestOther] > tokens[winner] ? "stands further on" : "crossed too";
+    const name = nameTag(furthestOther);
+    return phrase`It was first past the star. ${name} ${stands}, but had a later macaron, and so moved later.`;
   }
 
-  function theEnd(event, table) {
+  function endCaption(event, table) {
     if (faults.length === seats) return ["Every player forfeited", "Nobody wins, and the game is not rated."];
     const winner = places.indexOf(1);
-    return [say`${who(winner)} wins the game`, whyItWon(winner, event.places, table)];
+    return [phrase`${nameTag(winner)} wins the game`, explainWin(winner, event.places, table)];
   }
 
   const CAPTIONS = {
     deal: ({ round, order }) => [
-      say`Round ${round}: everyone gets ${counted(rules.hand_size, "card")}`,
-      say`${who(order[0])} opens, and ${who(order.at(-1))} is the Bouffon.`,
+      phrase`Round ${round}: everyone gets ${counted(rules.hand_size, "card")}`,
+      phrase`${nameTag(order[0])} opens, and ${nameTag(order.at(-1))} is the Bouffon.`,
     ],
-    play: (event, table) => [
-      say`${who(event.player)} ${table.onTable === event.cards.length ? "opens with" : "plays"} ${playInWords(event)}`,
-      whatBeats(event),
-    ],
-    pass: (event, table) => [say`${who(event.player)} passes`, whyItPasses(event, table)],
+    play(event, table) {
+      const verb = table.onTable === event.cards.length ? "opens with" : "plays";
+      return [phrase`${nameTag(event.player)} ${verb} ${playInWords(event)}`, describeWhatBeats(event)];
+    },
+    pass: (event, table) => [phrase`${nameTag(event.player)} passes`, explainPass(event, table)],
     draw: ({ player, card }, table) => [
-      say`${who(player)} draws ${cardInWords(card)}`,
+      phrase`${nameTag(player)} draws ${cardInWords(card)}`,
       `It could not beat ${topInWords(table)}.`,
     ],
-    trick_won: (event, table) => [say`${who(event.player)} takes the trick`, whoOpensNext(event, table)],
-    out: ({ player, macaron }) => [say`${who(player)} is out of cards, and takes macaron ${macaron}`, stepsOf(macaron)],
-    round_end: (_, table) => [say`${who(table.hat)} gets the last macaron, and the hat`, whyTheRoundEnds(table)],
-    move: (event, table) => [
-      say`${who(event.player)} moves from ${event.from} to ${event.to}`,
-      aboutTheMove(event, table),
+    trick_won: (event, table) => [phrase`${nameTag(event.player)} takes the trick`, describeNextLeader(event, table)],
+    out: ({ player, macaron }) => [
+      phrase`${nameTag(player)} is out of cards, and takes macaron ${macaron}`,
+      describeSteps(macaron),
     ],
-    square: aboutTheSquare,
+    round_end: (_, table) => [phrase`${nameTag(table.hat)} gets the last macaron, and the hat`, explainRoundEnd(table)],
+    move: (event, table) => [
+      phrase`${nameTag(event.player)} moves from ${event.from} to ${event.to}`,
+      explainMove(event, table),
+    ],
+    square: squareCaption,
     swap: ({ player, with: other }, table) => [
-      say`${who(player)} swaps squares with ${who(other)}`,
+      phrase`${nameTag(player)} swaps squares with ${nameTag(other)}`,
       table.tokens[player] === table.tokens[other]
         ? "They were on the same square, so nothing changes."
-        : say`It goes from ${table.tokens[other]} to ${table.tokens[player]}.${aboutTheArrival(player, table)}`,
+        : phrase`It goes from ${table.tokens[other]} to ${table.tokens[player]}.${explainArrival(player, table)}`,
     ],
-    end: theEnd,
+    end: endCaption,
   };
 
-  /** Only the letters, since a round of eight can set off many squares. */
-  function theRound(table) {
-    const events = table.notable.flatMap(({ player, square, effect, partner }) => {
-      const deeds = {
+  /** Sum up a round. Its events name players only by letter, because eight players can trigger many squares. */
+  function roundCaption(table) {
+    const events = table.squareEvents.flatMap(({ player, square, effect, partner }) => {
+      const verbs = {
         forward: "leaps forward",
         back: "falls back",
-        swap: partner === undefined ? "has nobody to swap with" : say`swaps with\u00a0${playerMark(partner)}`,
+        swap: partner === undefined ? "has nobody to swap with" : phrase`swaps with\u00a0${playerMark(partner)}`,
         bouffon: "will go last",
         green: "takes the green path",
         purple: "takes the purple path",
       };
-      return say`${playerMark(player)}\u00a0${deeds[effect] ?? `finds square ${square} used up`}. `;
+      return phrase`${playerMark(player)}\u00a0${verbs[effect] ?? `finds square ${square} used up`}. `;
     });
     return [
-      say`Round ${table.round}: ${who(table.finished[0])} takes the first macaron`,
-      events.length ? events : stepsOf(1),
+      phrase`Round ${table.round}: ${nameTag(table.finished[0])} takes the first macaron`,
+      events.length ? events : describeSteps(1),
     ];
   }
 
   function caption(event, table, wholeRound) {
-    const [headline, reason] = (wholeRound && event.type !== "end"
-      ? theRound(table)
-      : CAPTIONS[event.type]?.(event, table)) ?? ["", ""];
+    const parts = wholeRound && event.type !== "end" ? roundCaption(table) : CAPTIONS[event.type]?.(event, table);
+    const [headline, reason] = parts ?? ["", ""];
     return html(
       "span",
       "telling",
@@ -197,14 +207,14 @@ function createNarrator({ shortNames, places, faults, rules }) {
 
   function raceInWords({ tokens, crossed }, { racers, leaders, lead, isLevel }, over) {
     if (!racers.length) return ["Every player has forfeited"];
-    if (over) return say`${who(places.indexOf(1))} has won`;
+    if (over) return phrase`${nameTag(places.indexOf(1))} has won`;
     const [leader] = leaders;
-    if (crossed.includes(leader)) return say`${who(leader)} is past the star`;
+    if (crossed.includes(leader)) return phrase`${nameTag(leader)} is past the star`;
     const toGo = html("span", "to-go", `${star + 1 - tokens[leader]} to go`);
-    if (isLevel) return say`The race is level ${toGo}`;
+    if (isLevel) return phrase`The race is level ${toGo}`;
     if (leaders.length > 1)
-      return say`${leaders.flatMap((player) => [playerMark(player), " "])}are level in front ${toGo}`;
-    return say`${who(leader)} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
+      return phrase`${leaders.flatMap((player) => [playerMark(player), " "])}are level in front ${toGo}`;
+    return phrase`${nameTag(leader)} is ahead${lead ? ` by ${lead}` : ""} ${toGo}`;
   }
 
   return { caption, raceInWords };

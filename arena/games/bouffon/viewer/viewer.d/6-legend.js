@@ -1,4 +1,5 @@
-// Every sign that these rules can put on the table. The replay has the short words, and the guide the long ones too.
+// Draw the legend, which explains every sign that these rules can put on the table.
+// A sign is a picture, a short label and a sentence. The replay shows the labels, and the guide also the sentences.
 "use strict";
 
 const MEANINGS = {
@@ -16,14 +17,13 @@ function tileSample(kind, isUsed = false) {
   return svg("svg", { class: "sample", viewBox: "-48 -46 96 92" }, tile);
 }
 
-/** Each is a picture, a few words and a sentence. */
-function signsOfTheBoard(rules) {
-  const stride = squaresToACell(rules);
+function boardSigns(rules) {
+  const stride = squaresPerCell(rules);
   const squares = stride === 1 ? rules.board.squares : [];
   const signs = [[tileSample({ isStar: true }), "the star", "The first token to go beyond it wins."]];
   if (stride > 1) signs.push([tileSample({}), `${stride} squares`, "The track is too long to draw square by square."]);
   for (const [effect, meaning] of Object.entries(MEANINGS)) {
-    const square = rules.board.squares.find((each) => each.effect === effect);
+    const square = rules.board.squares.find((candidate) => candidate.effect === effect);
     if (square) signs.push([tileSample(square), ...meaning]);
   }
   const path = squares.find(({ to }) => to < rules.board.star && !squares.some(({ square }) => square === to));
@@ -38,16 +38,16 @@ function signsOfTheBoard(rules) {
   return signs;
 }
 
-function signsOfThePlayers(rules) {
+function playerSigns(rules) {
   const joker = [cardFace(JOKER, rules), "joker", "Once played, it shows the value that it stands for."];
   return [
     ...(rules.deck.jokers ? [joker] : []),
     [macaronPiece(1), "macaron", "Its number is the order in which the player ran out of cards."],
-    [bouffonsHat(), "the Bouffon", "The player who is last in the order."],
+    [hatPiece(), "the Bouffon", "The player who is last in the order."],
   ];
 }
 
-function signsThatNeedNoReminder(rules) {
+function guideOnlySigns(rules) {
   return [
     [tileSample({ isFinish: true }), "the finish", "It stands for every square beyond the star."],
     [playerMark(0), "a token", "Each player has a letter and a colour, for the whole game."],
@@ -62,11 +62,11 @@ function signsThatNeedNoReminder(rules) {
   ];
 }
 
-function legendOf(signs, isWhole) {
+function createLegend(signs, withSentences) {
   const items = signs.map(([picture, words, sentence]) => {
     const sign = html("span", "symbol", picture);
     sign.setAttribute("aria-hidden", "true");
-    return html("li", "", sign, isWhole ? html("span", "", html("b", "", words), " ", sentence) : words);
+    return html("li", "", sign, withSentences ? html("span", "", html("b", "", words), " ", sentence) : words);
   });
-  return html("ul", isWhole ? "legend whole" : "legend", ...items);
+  return html("ul", withSentences ? "legend whole" : "legend", ...items);
 }

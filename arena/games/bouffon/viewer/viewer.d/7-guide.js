@@ -1,4 +1,4 @@
-// The pictures of "How to play", by the headings of its text. Each is possible under the league's own rules.
+// Add a picture to each heading of "How to play". Each picture shows something that the league's own rules allow.
 "use strict";
 
 function illustrateGuide(guide, { rules }) {
@@ -7,9 +7,10 @@ function illustrateGuide(guide, { rules }) {
   const labelled = (label, ...pieces) => html("span", "labelled", html("span", "fan", ...pieces), label);
   const arrow = () => html("span", "arrow", "→");
 
-  function theStar() {
+  function drawStar() {
     const standingOn = (kind, player) => {
-      const [sample, token] = [tileSample(kind), tokenPiece(player)];
+      const sample = tileSample(kind);
+      const token = tokenPiece(player);
       token.setAttribute("transform", "translate(24 22) scale(.72)");
       sample.append(token);
       return sample;
@@ -18,7 +19,7 @@ function illustrateGuide(guide, { rules }) {
     return [labelled("not yet", star), arrow(), labelled("wins", standingOn({ isFinish: true, label: "Finish" }, 0))];
   }
 
-  function aHand() {
+  function drawHand() {
     const deck = [...Array(values * copies).keys()].map((index) => 1 + Math.floor(index / copies));
     const size = Math.min(rules.hand_size, deck.length, 6);
     const hand = [...Array(size).keys()].map((index) => deck[Math.floor(((index + 0.5) * deck.length) / size)]);
@@ -29,14 +30,14 @@ function illustrateGuide(guide, { rules }) {
     ];
   }
 
-  function aTrick() {
+  function drawTrick() {
     const size = Math.min(2, copies, rules.hand_size);
     const [low, high] = [Math.ceil(values * 0.3), Math.ceil(values * 0.7)];
     const opening = labelled("opens", cards(Array(size).fill(low)));
     return high > low ? [opening, arrow(), labelled("beats it", cards(Array(size).fill(high)))] : [opening];
   }
 
-  function aJoker() {
+  function drawJoker() {
     const value = Math.min(7, rules.joker_max, values);
     const played = rules.hand_size > 1 ? [value, JOKER] : [JOKER];
     return [
@@ -46,13 +47,13 @@ function illustrateGuide(guide, { rules }) {
     ];
   }
 
-  function theMacarons() {
+  function drawMacarons() {
     const seats = Math.min(4, Math.floor((values * copies + jokers) / rules.hand_size));
     const steps = [...Array(seats).keys()].map((index) => labelled(`moves ${seats - index}`, macaronPiece(index + 1)));
     return [...steps, html("span", "aside", `With ${seats} players`)];
   }
 
-  function aUsedSquare() {
+  function drawUsedSquare() {
     const [square] = rules.board.squares;
     return [
       labelled("for the first token", tileSample(square)),
@@ -62,20 +63,20 @@ function illustrateGuide(guide, { rules }) {
   }
 
   const pictures = {
-    "The goal": theStar,
-    "A round": aHand,
-    "A trick": aTrick,
-    Jokers: aJoker,
-    Macarons: theMacarons,
-    "Special squares": aUsedSquare,
+    "The goal": drawStar,
+    "A round": drawHand,
+    "A trick": drawTrick,
+    Jokers: drawJoker,
+    Macarons: drawMacarons,
+    "Special squares": drawUsedSquare,
   };
   for (const heading of guide.querySelectorAll("h2")) {
     if (!(heading.textContent in pictures)) continue;
     const picture = html("div", "picture", ...pictures[heading.textContent]());
-    picture.setAttribute("aria-hidden", "true"); // It adds nothing to the text.
+    picture.setAttribute("aria-hidden", "true"); // The picture adds nothing to the text.
     heading.before(picture);
   }
-  const signs = [...signsOfTheBoard(rules), ...signsOfThePlayers(rules), ...signsThatNeedNoReminder(rules)];
+  const signs = [...boardSigns(rules), ...playerSigns(rules), ...guideOnlySigns(rules)];
   const board = html("div", "picture", createBoard(rules, [], innerWidth > innerHeight ? 4.5 : 1.5).element);
-  guide.append(html("section", "full-width", html("h2", "", "Legend"), board, legendOf(signs, true)));
+  guide.append(html("section", "full-width", html("h2", "", "Legend"), board, createLegend(signs, true)));
 }
