@@ -1,1 +1,1 @@
-"""Plays games between seats, and judges what bots do. It knows nothing of any one game."""
+"""Play games between seats, and judge what bots do. This package knows nothing about any particular game."""

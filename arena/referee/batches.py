@@ -1,4 +1,7 @@
-"""Plays several games of a table at once, so that a bot answers many turns each time that it is woken."""
+"""Play several games of a table at once, so that a bot answers many turns each time that it is woken.
+
+Games that are under way at the same time are said to be "in flight".
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -6,130 +9,147 @@ from typing import NamedTuple
 
 from arena.common.types import Json
 from arena.games.interface import Game
-from arena.referee.faults import BotFault, Doubt, FaultInDoubt
-from arena.referee.game import Match, PlayedGame
-from arena.referee.process import BotProcess, Question
+from arena.referee.faults import BotFault, DoubtfulFault, FaultInDoubt
+from arena.referee.game import GameInProgress, PlayedGame
+from arena.referee.process import BotProcess, PendingTurn
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.results import Lineup
 from arena.referee.timing import BankHistory, Timing
 from arena.sandbox.output import Log
 
 
-class SeatedGame(NamedTuple):
+class GameWithLogs(NamedTuple):
+    """This is a finished game, with the log and the bank history of each player."""
+
     played: PlayedGame
     logs: list[Log]
     banks: list[BankHistory]
-    """Both by player."""
 
 
 def play_in_flight(
     game: Game, seats: Sequence[ProcessSeat], secret: int, lineups: Mapping[int, Lineup], at_once: int
-) -> list[SeatedGame]:
-    """Every seat has a process that said `parallel`. Any fault raises FaultInDoubt."""
-    desks = [_Desk(number, seat) for number, seat in enumerate(seats)]
-    finished: dict[int, SeatedGame] = {}
-    flights: Iterator[_Flight] = (
-        _Flight(game, [desks[bot] for bot in lineup], secret, game_id, finished) for game_id, lineup in lineups.items()
+) -> list[GameWithLogs]:
+    """Play a table's games, up to `at_once` at a time. Raise FaultInDoubt at any fault.
+
+    Every seat must have a process that said `parallel` in its reply to hello.
+    """
+    queues = [_TurnQueue(seat_number, seat) for seat_number, seat in enumerate(seats)]
+    finished: dict[int, GameWithLogs] = {}
+    new_games: Iterator[_InFlightGame] = (
+        _InFlightGame(game, [queues[bot] for bot in lineup], secret, game_id, finished)
+        for game_id, lineup in lineups.items()
     )
     started = 0
     while len(finished) < len(lineups):
-        for flight in islice(flights, at_once - started + len(finished)):
+        under_way = started - len(finished)
+        for new_game in islice(new_games, at_once - under_way):
             started += 1
-            flight.go_on()
-        max(desks, key=_Desk.load).answer()
-    for bot, log in zip(lineups[max(lineups)], finished[max(lineups)].logs, strict=True):
+            new_game.advance()
+        max(queues, key=_TurnQueue.length).play_turns()
+    last_id = max(lineups)
+    for bot, log in zip(lineups[last_id], finished[last_id].logs, strict=True):
         seats[bot].log_to(log)
     return [finished[game_id] for game_id in lineups]
 
 
-class _Desk:
-    """The games that are waiting for one process."""
+class _TurnQueue:
+    """A turn queue holds the turns that are waiting for one process, and the games that they belong to."""
 
-    def __init__(self, number: int, seat: ProcessSeat) -> None:
+    def __init__(self, seat_number: int, seat: ProcessSeat) -> None:
         assert seat.process is not None
         self.process: BotProcess = seat.process
         self.timing: Timing = seat.timing
-        self.questions: list[Question] = []
-        self.flights: list[_Flight] = []
-        self._number = number
+        self.turns: list[PendingTurn] = []
+        self.games: list[_InFlightGame] = []
+        self._seat_number = seat_number
         self._start_up_log: Log | None = seat.log
-        self._unsorted = Log()
-        seat.log_to(self._unsorted)
+        self._batch_log = Log()
+        """What the bot prints during a batch goes here, because it cannot be traced to one game."""
+        seat.log_to(self._batch_log)
 
     def new_log(self) -> Log:
-        log, self._start_up_log = self._start_up_log or Log(), None
+        """Return the log for a new game. The first game's log also holds what the bot printed at start-up."""
+        log = self._start_up_log or Log()
+        self._start_up_log = None
         return log
 
-    def load(self) -> int:
-        return len(self.questions)
+    def length(self) -> int:
+        return len(self.turns)
 
-    def answer(self) -> None:
-        questions, flights, self.questions, self.flights = self.questions, self.flights, [], []
-        if not questions:
+    def play_turns(self) -> None:
+        """Ask the process for every waiting turn, and advance each of those games to its next decision."""
+        turns, games = self.turns, self.games
+        self.turns, self.games = [], []
+        if not turns:
             return
         try:
-            if self.process.prints:
+            if self.process.prints_in_flight:
                 choices = [
-                    flight.lane_at(self).turn(*each[1:]) for flight, each in zip(flights, questions, strict=True)
+                    game.seat_for(self).turn(view, events, legal)
+                    for game, (_, view, events, legal) in zip(games, turns, strict=True)
                 ]
             else:
-                choices = self._ask_together(questions, flights)
+                choices = self._ask_batch(turns, games)
         except BotFault as fault:
-            raise FaultInDoubt(Doubt(self._number, flights[0].id, fault.kind, fault.detail)) from None
-        for flight, choice in zip(flights, choices, strict=True):
-            flight.choose(choice)
-            flight.go_on()
+            raise FaultInDoubt(DoubtfulFault(self._seat_number, games[0].id, fault.kind, fault.detail)) from None
+        for game, choice in zip(games, choices, strict=True):
+            game.choose(choice)
+            game.advance()
 
-    def _ask_together(self, questions: Sequence[Question], flights: Sequence["_Flight"]) -> list[int]:
-        self.process.channel.output.log = self._unsorted
-        choices = self.process.ask_together(questions)
-        if not self._unsorted.is_empty:
-            self.process.prints = True
-            games = ", ".join(str(flight.id) for flight in flights)
-            heading = f"[printed while it answered games {games} at once]\n" if len(flights) > 1 else ""
-            flights[0].lane_at(self).log.write(f"{heading}{self._unsorted.take()}\n".encode())
+    def _ask_batch(self, turns: Sequence[PendingTurn], games: Sequence["_InFlightGame"]) -> list[int]:
+        """Send the turns in one message. If the bot prints anything, its later turns are sent one at a time."""
+        self.process.channel.output.log = self._batch_log
+        choices = self.process.ask_together(turns)
+        if not self._batch_log.is_empty:
+            self.process.prints_in_flight = True
+            game_ids = ", ".join(str(game.id) for game in games)
+            heading = f"[printed while it answered games {game_ids} at once]\n" if len(games) > 1 else ""
+            games[0].seat_for(self).log.write(f"{heading}{self._batch_log.take()}\n".encode())
         return choices
 
 
-class _Lane:
-    """A seat in one of the games that its process has under way."""
+class _InFlightSeat:
+    """This is a process's seat in one of the games that it has under way."""
 
-    def __init__(self, desk: _Desk) -> None:
-        self.desk, self.log = desk, desk.new_log()
+    def __init__(self, queue: _TurnQueue) -> None:
+        self.queue = queue
+        self.log = queue.new_log()
 
     def game_start(self, you: int, players: int, seed: int) -> None:
-        self.part = self.desk.process.start_game(you, players, seed, self.desk.timing)
+        self.timer = self.queue.process.start_game(you, players, seed, self.queue.timing)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        """Asked by itself, so that each line that it prints lands in this game's log."""
-        self.desk.process.channel.output.log = self.log
-        return self.desk.process.ask(self.part, view, events, legal)
+        """Ask for this turn alone, so that everything that the bot prints goes to this game's log."""
+        self.queue.process.channel.output.log = self.log
+        return self.queue.process.ask(self.timer, view, events, legal)
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        self.desk.process.end_game(self.part, places, events)
+        self.queue.process.end_game(self.timer, places, events)
 
 
-class _Flight:
-    """A game under way. When it is over, it adds itself to `finished`."""
+class _InFlightGame:
+    """This is one of the games that are under way. When it is over, it adds itself to `finished`."""
 
     def __init__(
-        self, game: Game, desks: Sequence[_Desk], secret: int, game_id: int, finished: dict[int, SeatedGame]
+        self, game: Game, queues: Sequence[_TurnQueue], secret: int, game_id: int, finished: dict[int, GameWithLogs]
     ) -> None:
-        self.id, self._finished = game_id, finished
-        self._lanes = [_Lane(desk) for desk in desks]
-        self._match = Match(game, self._lanes, secret, game_id)
-        self._decisions = self._match.decisions(only_to_send=True)
-        self.choose = self._match.choices.append
+        self.id = game_id
+        self._finished = finished
+        self._seats = [_InFlightSeat(queue) for queue in queues]
+        self._game = GameInProgress(game, self._seats, secret, game_id)
+        self._decisions = self._game.decisions(only_to_send=True)
+        self.choose = self._game.choices.append
 
-    def go_on(self) -> None:
-        """To its next decision, which it puts on that player's desk."""
+    def advance(self) -> None:
+        """Play on to the next decision and add it to that player's queue, or finish the game if there is none."""
         for player, view, events, legal in self._decisions:
-            lane = self._lanes[player]
-            lane.desk.questions.append((lane.part, view, events, legal))
-            lane.desk.flights.append(self)
+            seat = self._seats[player]
+            seat.queue.turns.append((seat.timer, view, events, legal))
+            seat.queue.games.append(self)
             return
-        logs, banks = [lane.log for lane in self._lanes], [lane.part.bank_history for lane in self._lanes]
-        self._finished[self.id] = SeatedGame(self._match.finish(), logs, banks)
+        logs = [seat.log for seat in self._seats]
+        banks = [seat.timer.bank_history for seat in self._seats]
+        self._finished[self.id] = GameWithLogs(self._game.finish(), logs, banks)
 
-    def lane_at(self, desk: _Desk) -> _Lane:
-        return next(lane for lane in self._lanes if lane.desk is desk)
+    def seat_for(self, queue: _TurnQueue) -> _InFlightSeat:
+        return next(seat for seat in self._seats if seat.queue is queue)

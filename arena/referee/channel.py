@@ -1,44 +1,54 @@
-"""Timed exchanges with one bot process, which runs only while it is being asked."""
+"""Exchange timed messages with one bot process, which runs only while it is being asked."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
 
-from arena.referee.output import Flooded, Output
+from arena.referee.output import BotOutput, OutputLimitExceeded
 from arena.sandbox.clock import Clock, Pace, Stopwatch
 from arena.sandbox.output import Log
 from arena.sandbox.transport import Transport
 
 
-class Exited(Exception):
+class ProcessExited(Exception):
+    """This signals that the bot's process has ended."""
+
     def __init__(self, status: int) -> None:
         super().__init__(status)
         self.status = status
 
 
 class Channel:
-    """An exchange is `ask`, then `lines` unless `ask` returned the whole reply, then `settle`.
+    """A channel sends messages to one bot process, reads its replies and times them.
 
-    `lines`, `settle` and `tell` raise TimeUp, Exited, Flooded or OverAllowance.
+    An exchange has three steps. Call `ask`, then `lines` unless `ask` returned the whole reply, and then
+    `end_exchange`. `lines`, `end_exchange` and `notify` raise TimeUp, ProcessExited, OutputLimitExceeded or
+    OverAllowance.
     """
 
     def __init__(self, transport: Transport, clock: Clock, log: Log, pausing: bool) -> None:
         self.transport = transport
-        self.output = Output(log)
-        self._clock, self._now = clock, clock.now
+        self.output = BotOutput(log)
+        self._clock = clock
+        self._now = clock.now
         self._pausing = pausing
         self._stopwatch: Stopwatch | None = None
-        # The seconds that it has run in quick turns since the last look, and since its CPU time was last read.
-        self._unwatched, self._unread = 0.0, inf
-        self._cpu_read = 0.0
+        # These count the seconds that the bot has run in quick turns since it was last inspected, and since its CPU
+        # time was last read. Infinity forces a new reading.
+        self._since_inspection, self._since_cpu_read = 0.0, inf
+        self._last_cpu_seconds = 0.0
 
     def ask(self, message: bytes, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
-        """Resume the bot with a message. Returns what it printed at once, if nothing else needs attention."""
+        """Resume the bot, send it a message, and return what it prints on stdout straight away.
+
+        Return nothing if `wait` is False, if part of the message is still unsent, or if earlier output is still
+        pending.
+        """
         transport = self.transport
         self._pace = pace
         self.start_clock(bank)
         transport.send(message)
-        if transport.unsent or self.output.waiting or not wait:
+        if transport.unsent or self.output.has_pending or not wait:
             return b""
         stdout, stderr = transport.receive(pace.quick)
         if stderr:
@@ -46,86 +56,94 @@ class Channel:
         return stdout
 
     def start_clock(self, bank: float) -> None:
-        """`ask` does so. Call it for each further turn that went out in the same message."""
-        self._bank, self._stopwatch = bank, None
-        if self._unread > self._pace.slack:
-            self._cpu_read, self._unread = self.transport.cpu_seconds(), 0.0
+        """Start timing a turn. `ask` does this for the first turn of a message; call it for each further turn."""
+        self._bank = bank
+        self._stopwatch = None
+        if self._since_cpu_read > self._pace.slack:
+            self._last_cpu_seconds = self.transport.cpu_seconds()
+            self._since_cpu_read = 0.0
         self._started = self._now()
 
     def was_quick(self) -> bool:
         return self._now() - self._started <= self._pace.quick
 
     def lines(self, first: bytes, later_input: int = 0) -> Iterator[bytes]:
-        """Stdout's lines that may be replies, starting with what `ask` returned. It ends only by raising.
+        """Yield the lines of stdout that may be replies, starting with `first`, which is what `ask` returned.
 
-        `later_input` is how many bytes of the message belong to the turns after this one.
+        The generator ends only by raising. `later_input` is how many bytes of the message belong to later turns.
         """
-        transport, output, stopwatch = self.transport, self.output, self._running_stopwatch()
+        transport = self.transport
+        output = self.output
+        stopwatch = self._running_stopwatch()
         output.start_turn()
         output.add_stdout(first)
         status = None
         while True:
-            # A reply counts only once the whole question has been taken, or a deaf bot could play on for ever.
+            # A reply counts only once the whole turn has been sent. Otherwise a bot could play on without ever reading.
             while len(transport.unsent) <= later_input and (line := output.next_line()) is not None:
                 yield line
             if status is not None:
-                raise Exited(status)
+                raise ProcessExited(status)
             if not stopwatch.until_next_look():
                 stopwatch.look()
-            # Asked before the last read, so that a bot that answers and then exits is heard.
+            # The status is checked before the last read, so that the reply of a bot that then exits is not lost.
             status = transport.exit_status()
             self._receive(stopwatch.until_next_look() if status is None else 0.0)
 
-    def settle(self, more_to_come: bool = False) -> float:
-        """Stop the bot, which has replied, and return the seconds that the exchange cost it."""
+    def end_exchange(self, more_to_come: bool = False) -> float:
+        """Pause the bot, which has replied, and return the seconds that the exchange cost it.
+
+        With `more_to_come`, the bot keeps running, because it has more turns of the same message to answer.
+        """
         if self._pausing and not more_to_come:
             self.transport.pause()
         seconds = self._now() - self._started
         if seconds > self._pace.quick:
             stopwatch = self._running_stopwatch()
-            self._unwatched, self._unread = 0.0, inf
+            self._since_inspection, self._since_cpu_read = 0.0, inf
             return stopwatch.stop()
-        self._unwatched += seconds
-        self._unread += seconds
-        if self._unwatched > self._pace.tick:  # A paused bot's usage cannot grow.
-            self._unwatched, self._unread = 0.0, inf
+        self._since_inspection += seconds
+        self._since_cpu_read += seconds
+        if self._since_inspection > self._pace.tick:  # A paused bot's usage cannot grow.
+            self._since_inspection, self._since_cpu_read = 0.0, inf
             self.transport.inspect()
         return seconds
 
-    def tell(self, message: bytes, pace: Pace) -> None:
-        """Send what needs no reply, and let the bot run until it waits for more, or has had that long."""
-        transport, output = self.transport, self.output
+    def notify(self, message: bytes, pace: Pace) -> None:
+        """Send a message that needs no reply, and let the bot run until it waits for input or reaches the limit."""
+        transport = self.transport
+        output = self.output
         self.ask(message, pace, wait=False)
         output.start_turn()
-        while (passed := self._now() - self._started) < pace.limit:
-            transport.give_way(min(passed, pace.quick))  # Ever longer, because most bots are done at once.
+        while (elapsed := self._now() - self._started) < pace.limit:
+            transport.give_way(min(elapsed, pace.quick))  # The waits start short, because most bots are done at once.
             self._receive(0.0)
             usage = transport.inspect()
             if not (usage.awake or usage.has_output or transport.unsent):
                 break
         transport.pause()
-        self._unwatched, self._unread = 0.0, inf
+        self._since_inspection, self._since_cpu_read = 0.0, inf
         self._receive(0.0)
-        output.log_the_rest()
+        output.log_remaining()
         if (status := transport.exit_status()) is not None:
-            raise Exited(status)
+            raise ProcessExited(status)
 
     def finish(self, message: bytes, pace: Pace) -> None:
         """Send the last message, end the input, and collect what the bot prints as it exits."""
         self.ask(message, pace, wait=False)
         self.transport.end_input()
         for line in self.lines(b""):
-            self.output.note(line)
+            self.output.log_non_reply(line)
 
-    def collect(self) -> None:
-        """Take in what it printed before it was paused."""
-        with suppress(Flooded):
+    def read_pending(self) -> None:
+        """Read what the bot printed before it was paused."""
+        with suppress(OutputLimitExceeded):
             self._receive(0.0)
 
     def close(self) -> None:
         try:
-            self.collect()
-            self.output.log_the_rest()
+            self.read_pending()
+            self.output.log_remaining()
         finally:
             self.transport.close()
 
@@ -137,8 +155,10 @@ class Channel:
             self.output.add_stdout(stdout)
 
     def _running_stopwatch(self) -> Stopwatch:
-        """Made only when needed, because most turns are quick."""
+        """Return this turn's stopwatch. It is created only when it is needed, because most turns are quick."""
         if self._stopwatch is None:
-            cpu_before = self._cpu_read + self._unread  # At most, since it has one core.
+            cpu_before = (
+                self._last_cpu_seconds + self._since_cpu_read
+            )  # This is an upper bound, because the bot has one core.
             self._stopwatch = Stopwatch(self._clock, self.transport, self._pace, self._started, cpu_before, self._bank)
         return self._stopwatch

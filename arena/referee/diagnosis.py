@@ -1,4 +1,4 @@
-"""Words a failed exchange as a fault that its author can act on."""
+"""Turn a failed exchange with a bot into a fault, with a message that the bot's author can act on."""
 
 import re
 import signal
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from arena.common.limits import Limits, show_duration
 from arena.common.text import printable
-from arena.referee.channel import Exited
+from arena.referee.channel import ProcessExited
 from arena.referee.faults import BotFault, FaultKind
-from arena.referee.output import OUTPUT_LIMIT, Flooded
-from arena.referee.replies import why_no_reply
+from arena.referee.output import MAX_STDOUT_BYTES, OutputLimitExceeded
+from arena.referee.replies import explain_non_reply
 from arena.sandbox.clock import TimeUp
 from arena.sandbox.output import without_host_paths
 from arena.sandbox.transport import LESS_MEMORY, OverAllowance, Surroundings, fatal_signal
 
-_STDERR_LINES = 12
+_MAX_STDERR_LINES = 12
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError|out of memory|bad_alloc|allocation of \d+ bytes failed|allocation failed|Cannot allocate memory"
 )
@@ -22,16 +22,16 @@ _SANITIZER_FAILED = re.compile(
     r"ReserveShadowMemoryRange|Sanitizer (failed to allocate|has encountered a fatal error|can not mmap)"
     r"|Sanitizer: (unexpected memory mapping|failed to (intercept|allocate))|Shadow memory range"
 )
-_NO_SANITIZERS = (
+_SANITIZER_ADVICE = (
     "AddressSanitizer and its kin cannot run in the sandbox. Build without -fsanitize to play, or debug with "
     "--no-sandbox."
 )
-FLUSH = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
-_NO_BANK = (
+FLUSH_ADVICE = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
+_BANK_ADVICE = (
     "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
     "or give the league a time bank, such as `bank: 500ms` under `limits`."
 )
-# By their numbers and names on Linux, so that a crash reads the same on every system.
+# The numbers and names are those of Linux, so that a crash reads the same on every system.
 _SIGNALS = {
     11: (
         "Segmentation fault",
@@ -41,8 +41,8 @@ _SIGNALS = {
     8: ("Floating point exception", "a division by zero"),
     25: ("File size limit exceeded", "a file larger than the scratch folder allows"),
 }
-_NO_DLL = 0xC0000135
-# What the end of stderr may say, and what that probably means.
+_STATUS_DLL_NOT_FOUND = 0xC0000135
+# Each key is a pattern for the end of stderr, and its value is the advice for the likely cause.
 _SANDBOX_HINTS = {
     r"socket|getaddrinfo|urlopen|Network is|name resolution": "Bots have no network.",
     r"SemLock|sem_open": "On this host multiprocessing has no locks. Use threads: a bot has one core anyway.",
@@ -65,64 +65,74 @@ _HINTS = {
 }
 
 
-Cause = TimeUp | Exited | Flooded | OverAllowance
+FailureCause = TimeUp | ProcessExited | OutputLimitExceeded | OverAllowance
 
 
 @dataclass(frozen=True)
-class Breakdown:
-    """All that is known of an exchange that failed."""
+class ExchangeFailure:
+    """This holds all that is known about an exchange with a bot that failed."""
 
-    cause: Cause
+    cause: FailureCause
     turn: int
-    """0 for the greeting."""
+    """The turn is 0 for the hello message."""
     limits: Limits
     surroundings: Surroundings
     unread_input: bool = False
     last_line: bytes = b""
     unfinished_line: bytes = b""
     stderr: bytes = b""
-    """The end of it."""
+    """Only the end of stderr is kept."""
 
 
-def diagnose(breakdown: Breakdown, when: str = "") -> BotFault:
-    """`when` opens the detail, for an exchange that is neither a turn nor the greeting."""
-    cause, turn = breakdown.cause, breakdown.turn
-    when = when or (f"On turn {turn}" if turn else "At start-up")
-    stderr = _end_of_stderr(breakdown)
+def diagnose(failure: ExchangeFailure, when: str = "") -> BotFault:
+    """Return the fault for a failed exchange.
+
+    `when` gives the first words of the detail, for an exchange that is neither a turn nor the hello message.
+    """
+    cause = failure.cause
+    if not when:
+        when = f"On turn {failure.turn}" if failure.turn else "At start-up"
+    stderr = _end_of_stderr(failure)
     kind: FaultKind
     if isinstance(cause, OverAllowance):
-        kind = "memory" if cause.memory else "crash" if turn else "startup"
+        kind = "memory" if cause.memory else _crash_kind(failure)
         return BotFault(kind, f"{when} it {cause}, and was killed. {cause.advice}")
-    if isinstance(cause, Flooded):
+    if isinstance(cause, OutputLimitExceeded):
         return BotFault(
             "output_limit",
-            f"{when} it printed more than {OUTPUT_LIMIT >> 20} MB on stdout. "
+            f"{when} it printed more than {MAX_STDOUT_BYTES >> 20} MB on stdout. "
             "Look for an endless loop, and send debug output to stderr.",
         )
-    if isinstance(cause, Exited):
-        kind, text = _exit(breakdown, cause.status, stderr)
+    if isinstance(cause, ProcessExited):
+        kind, text = _describe_exit(failure, cause.status, stderr)
     else:
-        kind, text = "timeout" if turn else "startup", _silence(breakdown)
-    return BotFault(kind, with_stderr(f"{when} {text}", breakdown))
+        kind = "timeout" if failure.turn else "startup"
+        text = _describe_timeout(failure)
+    return BotFault(kind, append_stderr(f"{when} {text}", failure))
 
 
-def with_stderr(detail: str, breakdown: Breakdown) -> str:
-    stderr = _end_of_stderr(breakdown)
+def append_stderr(detail: str, failure: ExchangeFailure) -> str:
+    stderr = _end_of_stderr(failure)
     return f"{detail}\nThe end of its stderr:\n{stderr}" if stderr else detail
 
 
-def _exit(breakdown: Breakdown, status: int, stderr: str) -> tuple[FaultKind, str]:
-    if breakdown.surroundings.confined and _SANITIZER_FAILED.search(printable(breakdown.stderr)):
-        return "crash" if breakdown.turn else "startup", f"its sanitizer failed. {_NO_SANITIZERS}"
-    if status and _OUT_OF_MEMORY.search(printable(breakdown.stderr + breakdown.last_line[:1000])):
-        return "memory", f"it ran out of its {breakdown.limits.memory_mb} MB of memory. {LESS_MEMORY}"
-    number = fatal_signal(status)
-    if number in _SIGNALS:
-        name, cause = _SIGNALS[number]
-        text = f"it was killed by signal {number} ({name}): look for {cause}."
+def _crash_kind(failure: ExchangeFailure) -> FaultKind:
+    return "crash" if failure.turn else "startup"
+
+
+def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[FaultKind, str]:
+    """Return the kind and the description of the fault of a bot that exited."""
+    if failure.surroundings.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
+        return _crash_kind(failure), f"its sanitizer failed. {_SANITIZER_ADVICE}"
+    if status and _OUT_OF_MEMORY.search(printable(failure.stderr + failure.last_line[:1000])):
+        return "memory", f"it ran out of its {failure.limits.memory_mb} MB of memory. {LESS_MEMORY}"
+    signal_number = fatal_signal(status)
+    if signal_number in _SIGNALS:
+        name, cause = _SIGNALS[signal_number]
+        text = f"it was killed by signal {signal_number} ({name}): look for {cause}."
     elif status < 0:
-        text = f"it was killed by signal {number} ({signal.strsignal(number)})."
-    elif status == _NO_DLL:
+        text = f"it was killed by signal {signal_number} ({signal.strsignal(signal_number)})."
+    elif status == _STATUS_DLL_NOT_FOUND:
         text = "it could not load a DLL. Put that beside the program, or link with -static."
     elif status:
         text = f"it exited with status {status}."
@@ -131,34 +141,35 @@ def _exit(breakdown: Breakdown, status: int, stderr: str) -> tuple[FaultKind, st
             "it exited without answering. A bot keeps reading lines until its input ends; "
             "with the Python SDK, end the file with run(choose)."
         )
-    known = _HINTS | (_SANDBOX_HINTS if breakdown.surroundings.confined else {})
-    hints = [hint for pattern, hint in known.items() if re.search(pattern, stderr)]
-    return "crash" if breakdown.turn else "startup", " ".join([text, *hints[:1], *_last_words(breakdown)])
+    hints_by_pattern = _HINTS | (_SANDBOX_HINTS if failure.surroundings.confined else {})
+    hints = [hint for pattern, hint in hints_by_pattern.items() if re.search(pattern, stderr)]
+    return _crash_kind(failure), " ".join([text, *hints[:1], *_explain_last_line(failure)])
 
 
-def _silence(breakdown: Breakdown) -> str:
-    limits = breakdown.limits
-    if breakdown.unread_input:
+def _describe_timeout(failure: ExchangeFailure) -> str:
+    limits = failure.limits
+    if failure.unread_input:
         return "it had stopped reading its input. Read every line from stdin, and never close it."
-    last_words = _last_words(breakdown)
-    if not breakdown.turn:
-        advice = last_words or [f'Answer the hello line with {{"ready":true}}. {FLUSH}']
+    explanation = _explain_last_line(failure)
+    if not failure.turn:
+        advice = explanation or [f'Answer the hello line with {{"ready":true}}. {FLUSH_ADVICE}']
         return " ".join([f"it gave no reply within {show_duration(limits.startup_ms)}.", *advice])
-    waited = f"it gave no reply within {show_duration(limits.move_ms)}"
-    advice = last_words or [f"Think for less than time_ms, and answer every turn. {FLUSH}"]
-    if limits.bank_ms:  # Not how much was left, which varies between runs.
-        return " ".join([f"{waited} and what was left of its {show_duration(limits.bank_ms)} bank.", *advice])
-    return " ".join([f"{waited}.", *advice, _NO_BANK])
+    no_reply = f"it gave no reply within {show_duration(limits.move_ms)}"
+    advice = explanation or [f"Think for less than time_ms, and answer every turn. {FLUSH_ADVICE}"]
+    if limits.bank_ms:  # The message does not say how much was left, because that varies between runs.
+        return " ".join([f"{no_reply} and what was left of its {show_duration(limits.bank_ms)} bank.", *advice])
+    return " ".join([f"{no_reply}.", *advice, _BANK_ADVICE])
 
 
-def _last_words(breakdown: Breakdown) -> list[str]:
-    example = f'{{"id":{breakdown.turn},"action":0}}' if breakdown.turn else '{"ready":true}'
-    if breakdown.unfinished_line.strip():
-        return [why_no_reply(breakdown.unfinished_line, False, example)]
-    return [why_no_reply(breakdown.last_line, True, example)] if breakdown.last_line else []
+def _explain_last_line(failure: ExchangeFailure) -> list[str]:
+    """Return a sentence that says why the bot's last line was not a reply, or none if it printed nothing."""
+    example = f'{{"id":{failure.turn},"action":0}}' if failure.turn else '{"ready":true}'
+    if failure.unfinished_line.strip():
+        return [explain_non_reply(failure.unfinished_line, False, example)]
+    return [explain_non_reply(failure.last_line, True, example)] if failure.last_line else []
 
 
-def _end_of_stderr(breakdown: Breakdown) -> str:
-    text = without_host_paths(printable(breakdown.stderr), breakdown.surroundings)
+def _end_of_stderr(failure: ExchangeFailure) -> str:
+    text = without_host_paths(printable(failure.stderr), failure.surroundings)
     lines = [line[:300] for line in text.splitlines() if line.strip() and not line.startswith("Picked up JAVA_TOOL")]
-    return "\n".join(lines[-_STDERR_LINES:])
+    return "\n".join(lines[-_MAX_STDERR_LINES:])

@@ -1,4 +1,4 @@
-"""The closed set of things that a bot can do wrong."""
+"""Define the faults, which are the fixed set of things that a bot can do wrong."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,7 +11,10 @@ FaultKind = Literal[
 
 
 class BotFault(Exception):
-    """Raised by a seat. Scripts read `kind`; authors read `detail`, which holds nothing that varies between runs."""
+    """A seat raises this when its bot does something wrong.
+
+    Scripts read `kind`. Authors read `detail`, which holds nothing that varies between runs.
+    """
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
@@ -21,28 +24,28 @@ class BotFault(Exception):
 
 @dataclass(frozen=True)
 class Fault:
-    """A forfeit in one game."""
+    """A fault records one player's forfeit of one game."""
 
     player: int
     kind: str
     detail: str
     event: int
-    """How many events the game had seen when it happened."""
+    """This is the number of events that the game had when the fault happened."""
     decision: int
-    """How many choices had been made."""
+    """This is the number of choices that had been made when the fault happened."""
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """A fault that may come only from how a process was shared, between tables or between games in flight."""
+class DoubtfulFault:
+    """This fault may come only from sharing a process between tables, or between games that were played at once."""
 
     seat: int
     game: int
-    """In flight, the first of those that it was being asked about."""
+    """If several games were under way, this is the first of those that the process was being asked about."""
     kind: str
     detail: str
     games_before: int | None = None
-    """What the process had played at earlier tables, or None for a fault in flight."""
+    """The process had played this many games at earlier tables. It is None if several games were under way."""
 
     @property
     def circumstances(self) -> str:
@@ -52,8 +55,8 @@ class Doubt:
 
 
 class FaultInDoubt(Exception):
-    """Ends a table, which is then played again by new processes, one game at a time."""
+    """This signal ends a table, which is then played again by new processes, one game at a time."""
 
-    def __init__(self, doubt: Doubt) -> None:
+    def __init__(self, doubt: DoubtfulFault) -> None:
         super().__init__(doubt)
         self.doubt = doubt

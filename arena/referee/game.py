@@ -1,4 +1,4 @@
-"""Plays one game."""
+"""Play one game between seats, and handle the forfeits."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from arena.referee.faults import BotFault, Fault
 
 
 class Seat(Protocol):
-    """Whatever decides for one player: a process, a Python callable, a person or a recording."""
+    """A seat decides for one player. It may be a process, a Python callable, a person or a recording."""
 
     def game_start(self, you: int, players: int, seed: int) -> None:
         """Get ready for a game, or raise BotFault."""
@@ -22,21 +22,21 @@ class Seat(Protocol):
         """Return an index into `legal`, or raise BotFault."""
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        """Hear the result."""
+        """Receive the result, and the events since this player's last turn."""
 
 
 @dataclass(frozen=True)
 class PlayedGame:
     places: list[int]
-    """Forfeits included."""
+    """The places take forfeits into account."""
     faults: list[Fault]
     events: list[Json]
     choices: list[int]
-    """The index chosen at each decision that had more than one legal action."""
+    """The list has the index that was chosen at each decision with more than one legal action."""
 
 
 Decision = tuple[int, Json, list[Json], Sequence[Json]]
-"""Who decides, with their view, the events that they have not heard, and the legal actions."""
+"""A decision has the player who decides, their view, the events that are new to them, and the legal actions."""
 
 
 def play_game(
@@ -47,45 +47,60 @@ def play_game(
     watch: Callable[[State], None] | None = None,
     only_to_send: bool = False,
 ) -> PlayedGame:
-    """`watch` is handed the state before the first move. `only_to_send` is as in `Match.decisions`."""
-    match = Match(game, seats, secret, game_id, watch)
-    playing, choose = match.seats, match.choices.append
-    for player, view, events, legal in match.decisions(only_to_send):
+    """Play one game to its end. A bot that faults forfeits, and random moves are played for it.
+
+    `watch` is called once, with the state before the first move. `only_to_send` is explained in
+    `GameInProgress.decisions`.
+    """
+    in_progress = GameInProgress(game, seats, secret, game_id, watch)
+    current_seats = in_progress.seats  # A forfeit replaces a seat in this list.
+    choose = in_progress.choices.append
+    for player, view, events, legal in in_progress.decisions(only_to_send):
         try:
-            choose(playing[player].turn(view, events, legal))
+            choose(current_seats[player].turn(view, events, legal))
         except BotFault as fault:
-            match.forfeit(player, fault, len(match.state.events))
-            choose(playing[player].turn(view, events, legal))
-    return match.finish()
+            in_progress.forfeit(player, fault, len(in_progress.state.events))
+            choose(current_seats[player].turn(view, events, legal))
+    return in_progress.finish()
 
 
-class Match:
-    """One game, as a generator of decisions. Whoever draws on it may have others under way.
+class GameInProgress:
+    """A game in progress is a generator of decisions, so its caller can have several games under way.
 
-    No seat runs within a call into the game's code, so what that raises is the game's failure alone.
+    No seat runs inside a call to the game's code. An exception from such a call is therefore the game's failure alone.
     """
 
     def __init__(
         self, game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
     ) -> None:
-        self.id, self.seats = game_id, list(seats)
+        self.id = game_id
+        self.seats = list(seats)
         self.choices: list[int] = []
-        self._game, self._secret = game, secret
-        self._told = [0] * len(seats)
+        self._game = game
+        self._secret = secret
+        self._next_event = [0] * len(seats)
+        """For each player, this is the index of the first event that they have not been sent."""
         self._faults: dict[int, Fault] = {}
         with blaming_game(game.name):
             self.state = game.start(len(seats), seeds.game_seed(secret, game_id))
         if watch:
             watch(self.state)
-        for number, seat in enumerate(seats):
+        for player, seat in enumerate(seats):
             try:
-                seat.game_start(number, len(seats), seeds.bot_seed(secret, game_id, number))
+                seat.game_start(player, len(seats), seeds.bot_seed(secret, game_id, player))
             except BotFault as fault:
-                self.forfeit(number, fault, 0)
+                self.forfeit(player, fault, 0)
 
     def decisions(self, only_to_send: bool) -> Iterator[Decision]:
-        """Append the answer to `choices` before asking for the next. A view that is only to send may be no dict."""
-        state, told, choices, events_for = self.state, self._told, self.choices, self._game.events_for
+        """Yield each decision that has more than one legal action, and play the forced moves in between.
+
+        Append the answer to `choices` before asking for the next decision. With `only_to_send`, a view is only fit to
+        be encoded as JSON, and may not be a dict.
+        """
+        state = self.state
+        next_event = self._next_event
+        choices = self.choices
+        events_for = self._game.events_for
         with blaming_game(self._game.name):
             view_of = self._game.views_to_send(state) if only_to_send else state.view
             while (player := state.player) is not None:
@@ -95,40 +110,44 @@ class Match:
                     continue
                 if not legal:
                     raise ValueError(f"player {player} has to decide, but has no legal action")
-                if not 0 <= player < len(told):
+                if not 0 <= player < len(next_event):
                     raise ValueError(f"player {player} has to decide, but is not at the table")
-                yield player, view_of(player), events_for(state, player, told[player]), legal
-                told[player] = len(state.events)
+                yield player, view_of(player), events_for(state, player, next_event[player]), legal
+                next_event[player] = len(state.events)
                 state.apply(legal[choices[-1]])
 
     def forfeit(self, player: int, fault: BotFault, event: int) -> None:
+        """Record the player's fault, and replace their seat with one that plays at random."""
         self._faults[player] = Fault(player, fault.kind, fault.detail, event, len(self.choices))
         self.seats[player] = _StandIn(seeds.stand_in_seed(self._secret, self.id, player))
 
     def finish(self) -> PlayedGame:
-        """Once there are no more decisions."""
+        """Send the result to every seat, and return it. Call this when there are no more decisions."""
         with blaming_game(self._game.name):
             places = places_with_forfeits(self.state.places(), self._faults)
-            if len(places) != len(self._told):
-                raise ValueError(f"it gives {len(places)} places for {len(self._told)} players")
-            last_events = [self._game.events_for(self.state, *unheard) for unheard in enumerate(self._told)]
+            if len(places) != len(self._next_event):
+                raise ValueError(f"it gives {len(places)} places for {len(self._next_event)} players")
+            last_events = [
+                self._game.events_for(self.state, player, start) for player, start in enumerate(self._next_event)
+            ]
         for seat, events in zip(self.seats, last_events, strict=True):
             seat.game_end(places[:], events)
-        faults = [self._faults[number] for number in sorted(self._faults)]
+        faults = [self._faults[player] for player in sorted(self._faults)]
         return PlayedGame(places, faults, self.state.events, self.choices)
 
 
 def places_with_forfeits(places: Sequence[int], forfeiters: Mapping[int, Fault]) -> list[int]:
-    """Forfeiters tie for last, and the others close ranks."""
+    """Return the places after the forfeiters are moved to a tie for last. The others keep their order."""
     finishers = [place for player, place in enumerate(places) if player not in forfeiters]
-    return [
-        1 + (len(finishers) if player in forfeiters else sum(other < place for other in finishers))
-        for player, place in enumerate(places)
-    ]
+    new_places = []
+    for player, place in enumerate(places):
+        players_ahead = len(finishers) if player in forfeiters else sum(other < place for other in finishers)
+        new_places.append(1 + players_ahead)
+    return new_places
 
 
 class _StandIn:
-    """Plays on at random for a bot that has forfeited, so that the others finish a real game."""
+    """A stand-in plays at random for a bot that has forfeited, so that the others finish a real game."""
 
     def __init__(self, seed: bytes) -> None:
         self._random = Random(seed).random

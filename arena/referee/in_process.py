@@ -1,4 +1,4 @@
-"""Games between trusted Python callables, with no subprocess, sandbox or time limit."""
+"""Play games between trusted Python callables, with no subprocess, sandbox or time limit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,19 +13,20 @@ from arena.games.interface import Game
 from arena.games.registry import DEFAULT_GAME, check_seats, find_game
 from arena.referee.faults import BotFault
 from arena.referee.game import play_game
-from arena.referee.replies import index_of
+from arena.referee.replies import action_index
 from arena.sdk import builtin
-from arena.sdk.bot import Session, is_instance
-from arena.sdk.copying import copy_of
+from arena.sdk.bot import Session, is_bot_instance
+from arena.sdk.copying import copy_bot
 
 
 class CallableSeat:
-    """Seats a function `choose(view, legal)`, a Bot class, a Bot or `builtin:NAME`."""
+    """This seat is played by a function `choose(view, legal)`, a Bot class, a Bot or `builtin:NAME`."""
 
     def __init__(self, bot: Any, game: Game, limits: Limits) -> None:
-        """The bot is told the limits, but not held to them."""
+        """Prepare the bot. It is told the limits, but they are not enforced."""
         self.name = name_of(bot)
-        self._game, self._limits = game, limits
+        self._game = game
+        self._limits = limits
         if isinstance(bot, str) and bot.startswith(builtin.PREFIX):
             bot = builtin.load(builtin.builtin_target(game, bot))
         if not (callable(bot) or hasattr(bot, "choose")):
@@ -35,23 +36,23 @@ class CallableSeat:
         try:
             self._session = Session(bot, game.name, game.rules)
         except Exception as error:
-            raise self._failure(error) from error
+            raise self._bot_error(error) from error
 
     def game_start(self, you: int, players: int, seed: int) -> None:
         try:
             self._session.game_start(you, players, seed)
         except Exception as error:
-            raise self._failure(error) from error
+            raise self._bot_error(error) from error
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         try:
             choice = self._session.turn(view, events, list(legal), self._limits.move_ms, self._limits.bank_ms)
         except Exception as error:
-            raise self._failure(error) from error
+            raise self._bot_error(error) from error
         if type(choice) is int and 0 <= choice < len(legal):
             return choice
         try:
-            return index_of(choice, legal, self._game)
+            return action_index(choice, legal, self._game)
         except BotFault as fault:
             raise BotError(f"{self.name} returned {choice!r}: {fault.detail}") from None
 
@@ -59,16 +60,18 @@ class CallableSeat:
         try:
             self._session.bot.game_end(places, events)
         except Exception as error:
-            raise self._failure(error) from error
+            raise self._bot_error(error) from error
 
-    def _failure(self, error: Exception) -> BotError:
+    def _bot_error(self, error: Exception) -> BotError:
         return BotError(f"{self.name} raised {type(error).__name__}: {error}")
 
 
 def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
+    """Return the bots, with a copy in place of each repeated instance, so that no two seats share their state."""
     seated: list[Any] = []
     for bot in bots:
-        seated.append(copy_of(bot) if is_instance(bot) and any(bot is other for other in seated) else bot)
+        is_repeated = is_bot_instance(bot) and any(bot is other for other in seated)
+        seated.append(copy_bot(bot) if is_repeated else bot)
     return seated
 
 
@@ -92,15 +95,15 @@ def play(
 
     Game `id` gets the deals and bot seeds that it has in a league with the same seed.
     """
-    loaded = find_game(game, rules).load()
-    check_seats(loaded, len(bots))
-    seats = [CallableSeat(bot, loaded, Limits()) for bot in one_for_each_seat(bots)]
+    loaded_game = find_game(game, rules).load()
+    check_seats(loaded_game, len(bots))
+    seats = [CallableSeat(bot, loaded_game, Limits()) for bot in one_for_each_seat(bots)]
     secret = seeds.new_secret() if seed is None else seed
 
-    def row(game_id: int) -> Json:
-        played = play_game(loaded, seats, secret, game_id)
+    def play_one(game_id: int) -> Json:
+        played = play_game(loaded_game, seats, secret, game_id)
         fields = {"id": game_id, "bots": [seat.name for seat in seats], "places": played.places, "faults": []}
         # The game shares its event objects between games, so the caller gets copies.
         return {**fields, "events": msgspec.to_builtins(played.events)} if events else fields
 
-    return map(row, range(first_id, first_id + games))
+    return map(play_one, range(first_id, first_id + games))

@@ -1,4 +1,4 @@
-"""A seat taken by a bot process."""
+"""Seat a bot process at a table, and restart it after a fault."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,7 +10,7 @@ from arena.common.types import Json
 from arena.games.interface import Game
 from arena.referee.faults import BotFault
 from arena.referee.process import BotProcess, Promises
-from arena.referee.timing import Part, Timing
+from arena.referee.timing import GameTimer, Timing
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecute, Command
@@ -18,41 +18,51 @@ from arena.sandbox.output import Log, without_host_paths
 from arena.sandbox.transport import Surroundings, Transport
 
 FAULTS_TO_ABANDON = 3
+"""After this many faults in a row, a bot forfeits the rest of its table's games without being started."""
 
 
 class ProcessSeat:
-    """One bot at one table. Unless it is given a process, one starts with the first game, and again after a fault."""
+    """A process seat is one bot at one table.
+
+    Unless the seat adopts a process, it starts one for the first game. It starts a new process after each fault.
+    """
 
     def __init__(self, start: Callable[[], Transport], clock: Clock, game: Game, limits: Limits) -> None:
-        """`start` gives the transport to a new process, or raises CannotExecute."""
+        """Create a seat with no process. `start` returns the transport to a new process, or raises CannotExecute."""
         self.timing = Timing()
         self.process: BotProcess | None = None
         self.promises = Promises()
-        """Those of its latest process."""
-        self.part = Part(limits, self.timing)
-        """In the latest game."""
+        """These are the promises of the seat's latest process."""
+        self.part = GameTimer(limits, self.timing)
+        """This is the timer of the latest game."""
         self.log = Log()
-        self._start, self._clock, self._game, self._limits = start, clock, game, limits
+        self._start = start
+        self._clock = clock
+        self._game = game
+        self._limits = limits
         self._surroundings = Surroundings()
         self._faults_in_a_row = 0
-        self._failure_to_start: BotFault | None = None
+        self._startup_fault: BotFault | None = None
 
     @classmethod
     def running(cls, command: Command, game: Game, limits: Limits) -> Self:
-        """A seat for a process on this host."""
+        """Return a seat that runs this command on this host."""
         return cls(partial(host.start, command), SYSTEM_CLOCK, game, limits)
 
     def adopt(self, process: BotProcess) -> None:
-        """Go on with one that has been greeted."""
-        self.process, self.promises = process, process.promises
-        self.log, self._surroundings = process.channel.output.log, process.channel.transport.surroundings
+        """Continue with a process that has already answered hello."""
+        self.process = process
+        self.promises = process.promises
+        self.log = process.channel.output.log
+        self._surroundings = process.channel.transport.surroundings
 
     def greet(self) -> None:
+        """Start a new process and wait for its reply to hello. Raise BotFault if that fails."""
         try:
             transport = self._start()
         except CannotExecute as error:
             advice = "Check `run`, and that a script starts with #!."
-            raise self._forfeit(
+            raise self._record_fault(
                 BotFault("startup", f"Cannot start {quote(error.program)}: {error}. {advice}")
             ) from None
         self.process = process = BotProcess(transport, self._clock, self._game, self._limits, self.log)
@@ -60,22 +70,22 @@ class ProcessSeat:
         try:
             self.timing.slowest_start = max(self.timing.slowest_start, process.greet())
         except BotFault as fault:
-            raise self._forfeit(fault) from None
+            raise self._record_fault(fault) from None
         self.promises = process.promises
 
-    def get_ready(self) -> None:
-        """Start a process ahead of the next game. If that fails, it is that game which is forfeited."""
+    def start_early(self) -> None:
+        """Start a process before the next game, if there is none. If that fails, the bot forfeits that game."""
         if self.process is None:
             try:
                 self.greet()
             except BotFault as fault:
-                self._failure_to_start = fault
+                self._startup_fault = fault
 
     def game_start(self, you: int, players: int, seed: int) -> None:
-        self.part = Part(self._limits, self.timing)
-        if failure := self._failure_to_start:
-            self._failure_to_start = None
-            raise failure
+        self.part = GameTimer(self._limits, self.timing)
+        if fault := self._startup_fault:
+            self._startup_fault = None
+            raise fault
         if self._faults_in_a_row >= FAULTS_TO_ABANDON:
             raise BotFault(
                 "abandoned", "It faulted in three games in a row at this table. Fix the first of those faults."
@@ -91,7 +101,7 @@ class ProcessSeat:
         try:
             return process.ask(self.part, view, events, legal)
         except BotFault as fault:
-            raise self._forfeit(fault) from None
+            raise self._record_fault(fault) from None
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
         assert self.process is not None
@@ -99,35 +109,37 @@ class ProcessSeat:
         self.process.end_game(self.part, places, events)
 
     def log_to(self, log: Log) -> Log:
-        """From now on."""
+        """Send what the bot prints from now on to this log, and return the log."""
         if self.process:
-            self.process.channel.collect()
+            self.process.channel.read_pending()
             self.process.channel.output.log = log
         self.log = log
         return log
 
     def take_log(self) -> str:
-        """What the bot has printed since the last call."""
-        return self.text_of(self.log_to(self.log))
+        """Return what the bot has printed since the last call."""
+        return self.take_text(self.log_to(self.log))
 
-    def text_of(self, log: Log) -> str:
-        """It leaves the log empty."""
+    def take_text(self, log: Log) -> str:
+        """Return the text of a log without this host's paths, and clear the log."""
         text = log.take()
-        return text and without_host_paths(text, self._surroundings)
+        return without_host_paths(text, self._surroundings) if text else ""
 
     def finish(self, keep: bool = False) -> None:
-        """After the table's last game. If it is to be kept and is fit to go on, its process is left, paused."""
-        if not (process := self.process):
+        """End the process after the table's last game. With `keep`, leave it paused instead if it can play on."""
+        process = self.process
+        if not process:
             return
         if not keep:
             process.finish()
-        elif process.rest():
+        elif process.pause_after_table():
             return
         self.close()
 
     def hand_over(self) -> BotProcess | None:
-        """Its process, if it has one, which is then the caller's to close."""
-        process, self.process = self.process, None
+        """Remove the process from this seat and return it, if there is one. The caller must then close it."""
+        process = self.process
+        self.process = None
         if process:
             self.timing.peak_memory = max(self.timing.peak_memory, process.channel.transport.peak_memory)
         return process
@@ -136,7 +148,7 @@ class ProcessSeat:
         if process := self.hand_over():
             process.close()
 
-    def _forfeit(self, fault: BotFault) -> BotFault:
+    def _record_fault(self, fault: BotFault) -> BotFault:
         self._faults_in_a_row += 1
         self.close()
         return fault

@@ -1,6 +1,7 @@
-"""A table's games as stored: zlib over two JSON lines a game, its events and its choices.
+"""Encode and decode a table's games as they are stored.
 
-Events, not seeds, are the record, so that a replay outlives any change to the game's code.
+A recording is compressed with zlib, and has two JSON lines for each game: its events and its choices. It holds events
+and not seeds, so that a replay still works after any change to the game's code.
 """
 
 import zlib
@@ -9,12 +10,12 @@ from typing import Any
 
 import msgspec
 
-_LEVEL = 3
+_COMPRESSION_LEVEL = 3
 
 
 class Recorder:
     def __init__(self) -> None:
-        self._compressor = zlib.compressobj(_LEVEL)
+        self._compressor = zlib.compressobj(_COMPRESSION_LEVEL)
         self._parts: list[bytes] = []
 
     def add(self, events: Sequence[dict[str, Any]], choices: Sequence[int]) -> None:
@@ -30,12 +31,12 @@ class Recording:
         self._lines = zlib.decompress(data).split(b"\n")[:-1]
 
     def lines(self) -> tuple[list[bytes], list[bytes]]:
-        """Each game's events and each game's choices, as JSON."""
+        """Return two lists of JSON lines: the events of each game, and the choices of each game."""
         return self._lines[::2], self._lines[1::2]
 
     def first(self, games: int) -> bytes:
-        """The recording of only so many games."""
-        return zlib.compress(b"".join(line + b"\n" for line in self._lines[: 2 * games]), _LEVEL)
+        """Return a compressed recording of only the first `games` games."""
+        return zlib.compress(b"".join(line + b"\n" for line in self._lines[: 2 * games]), _COMPRESSION_LEVEL)
 
     def events(self, index: int) -> list[dict[str, Any]]:
         return msgspec.json.decode(self._lines[2 * index], type=list[dict[str, Any]])

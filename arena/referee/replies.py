@@ -1,4 +1,4 @@
-"""Reads what a bot wrote on stdout: replies, debug prints and mistakes."""
+"""Parse what a bot wrote on stdout, and tell replies from debug prints and mistakes."""
 
 import json
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_LEGAL_SHOWN = 6
-_NO_JSON = (ValueError, RecursionError, msgspec.DecodeError)
+_MAX_LEGAL_SHOWN = 6
+_DECODING_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 
 
 class _PlainReply(msgspec.Struct, gc=False):
@@ -22,38 +22,44 @@ class _PlainReply(msgspec.Struct, gc=False):
     action: int
 
 
-_PLAIN = msgspec.json.Decoder(_PlainReply)
+_PLAIN_DECODER = msgspec.json.Decoder(_PlainReply)
 
 
-def plain_choice(printed: bytes, turn: int) -> int:
-    """Nearly always a bot prints one line, with the turn's id and an index. For all else this gives -1."""
+def parse_plain_choice(printed: bytes, turn: int) -> int:
+    """Return the chosen index if the output is one line with this turn's id and an index, and otherwise -1.
+
+    This is the fast path, which nearly every reply takes. The caller must check that the index is in range.
+    """
     if printed.find(b"\n") + 1 != len(printed) or not printed.isascii():
         return -1
     try:
-        reply = _PLAIN.decode(printed)
-    except _NO_JSON:
+        reply = _PLAIN_DECODER.decode(printed)
+    except _DECODING_ERRORS:
         return -1
     return reply.action if reply.id == turn else -1
 
 
-def plain_choices(printed: bytes, first_turn: int, numbers_legal: Sequence[int]) -> list[int]:
-    """The same for several turns, with each index checked. For all else this gives none."""
+def parse_plain_choices(printed: bytes, first_turn: int, legal_counts: Sequence[int]) -> list[int]:
+    """Return the chosen indexes if the output is one plain, valid reply for each turn, and otherwise an empty list.
+
+    This is the fast path for a batch of turns. `legal_counts` has the number of legal actions in each turn.
+    """
     *lines, rest = printed.split(b"\n")
-    if rest or len(lines) != len(numbers_legal) or not printed.isascii():
+    if rest or len(lines) != len(legal_counts) or not printed.isascii():
         return []
     choices: list[int] = []
     try:
-        for reply, number_legal in zip(map(_PLAIN.decode, lines), numbers_legal, strict=True):
-            if reply.id != first_turn + len(choices) or not 0 <= reply.action < number_legal:
+        for reply, legal_count in zip(map(_PLAIN_DECODER.decode, lines), legal_counts, strict=True):
+            if reply.id != first_turn + len(choices) or not 0 <= reply.action < legal_count:
                 return []
             choices.append(reply.action)
-    except _NO_JSON:
+    except _DECODING_ERRORS:
         return []
     return choices
 
 
 def parse_reply(line: bytes) -> Json | None:
-    """The JSON object on this line if it has `ready` or `action`, and None for a debug print."""
+    """Return the JSON object on this line if it has `ready` or `action`. Return None for a debug print."""
     value = parse_object(line)
     return value if value is not None and ("action" in value or "ready" in value) else None
 
@@ -61,13 +67,16 @@ def parse_reply(line: bytes) -> Json | None:
 def parse_object(line: bytes) -> Json | None:
     try:
         value = msgspec.json.decode(line.removeprefix(_BYTE_ORDER_MARK))
-    except _NO_JSON:
+    except _DECODING_ERRORS:
         return None
     return value if isinstance(value, dict) else None
 
 
 def answers_turn(reply: Json, turn: int, last_sent: int) -> bool:
-    """Whether a reply is for this turn and not an earlier one. An `id` that was never sent is a fault."""
+    """Return whether a reply is for this turn, and not for an earlier one.
+
+    Raise BotFault if its `id` is missing, was never sent, or belongs to a later turn.
+    """
     if "action" not in reply:
         return False
     if "id" not in reply:
@@ -79,8 +88,8 @@ def answers_turn(reply: Json, turn: int, last_sent: int) -> bool:
     return reply["id"] == turn
 
 
-def index_of(action: Any, legal: Sequence[Json], game: Game) -> int:
-    """The place in `legal` of a reply's `action`."""
+def action_index(action: Any, legal: Sequence[Json], game: Game) -> int:
+    """Return the index in `legal` of a reply's `action`, which is an index or an object, or raise BotFault."""
     last = len(legal) - 1
     if type(action) is int:
         if not 0 <= action <= last:
@@ -93,24 +102,25 @@ def index_of(action: Any, legal: Sequence[Json], game: Game) -> int:
         )
     with blaming_game(game.name):
         action = game.normalise(action)
-    wanted = _spelling(action)  # Compared as JSON, because Python holds True, 1 and 1.0 equal.
+    wanted = _canonical_json(action)  # Compare as JSON, because True, 1 and 1.0 are equal in Python.
     for index, candidate in enumerate(legal):
-        if _spelling(candidate) == wanted:
+        if _canonical_json(candidate) == wanted:
             return index
-    shown = ", ".join(json.dumps(candidate, separators=(",", ":")) for candidate in legal[:_LEGAL_SHOWN])
-    more = f" and {len(legal) - _LEGAL_SHOWN} more" if len(legal) > _LEGAL_SHOWN else ""
+    shown = ", ".join(json.dumps(candidate, separators=(",", ":")) for candidate in legal[:_MAX_LEGAL_SHOWN])
+    more = f" and {len(legal) - _MAX_LEGAL_SHOWN} more" if len(legal) > _MAX_LEGAL_SHOWN else ""
     raise BotFault("illegal_action", f'that action is not in "legal", which holds {shown}{more}.')
 
 
-def why_no_reply(line: bytes, finished: bool, example: str) -> str:
+def explain_non_reply(line: bytes, has_newline: bool, example: str) -> str:
     """Tell an author why the last line that their bot printed did not count."""
     text = line.removeprefix(_BYTE_ORDER_MARK).strip()
     reply = parse_reply(text)
-    if reply is not None and not finished:
+    json_start = text.find(b"{")
+    if reply is not None and not has_newline:
         reason = "it does not end with a newline"
     elif reply is not None:
         reason = "it answers an earlier turn" if "action" in reply and "action" in example else "it is the wrong answer"
-    elif (start := text.find(b"{")) > 0 and parse_reply(text[start:]) is not None:
+    elif json_start > 0 and parse_reply(text[json_start:]) is not None:
         reason = "other text stands before the JSON. End each debug print with a newline, or send it to stderr"
     elif text.startswith(b"{'"):
         reason = "it is a Python dict, not JSON, which needs double quotes. Print json.dumps(reply)"
@@ -121,7 +131,7 @@ def why_no_reply(line: bytes, finished: bool, example: str) -> str:
     return f"The last line it printed, {quote(text)}, was no reply: {reason}. A reply looks like {example}."
 
 
-def _spelling(action: Json) -> bytes | None:
+def _canonical_json(action: Json) -> bytes | None:
     try:
         return msgspec.json.encode(action, order="sorted")
     except (TypeError, RecursionError):
@@ -131,6 +141,6 @@ def _spelling(action: Json) -> bytes | None:
 def _is_json(text: bytes) -> bool:
     try:
         msgspec.json.decode(text)
-    except _NO_JSON:
+    except _DECODING_ERRORS:
         return False
     return True

@@ -1,19 +1,21 @@
-"""What comes of a table."""
+"""Define the results of a game and of a table."""
 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arena.referee.faults import Doubt, Fault
+from arena.referee.faults import DoubtfulFault, Fault
 from arena.referee.process import Place
 from arena.referee.recording import Recording
 from arena.referee.timing import BankHistory, Timing
 
 Lineup = tuple[int, ...]
-"""For each player, which of the table's bots plays it."""
+"""A lineup gives, for each player, the index of the table's bot that plays it."""
 
 
 @dataclass(frozen=True)
 class GameResult:
+    """This is the result of one game. The places, logs, banks and luck each have one item for each player."""
+
     id: int
     lineup: Lineup
     places: list[int]
@@ -21,13 +23,13 @@ class GameResult:
     logs: list[str]
     banks: list[BankHistory]
     luck: list[float] | None = None
-    """All three by player."""
 
 
 class ProcessHistory(NamedTuple):
-    """What it takes to tell again all that a seat's process was sent."""
+    """A process history holds what is needed to send again every message that a seat's process received."""
 
     came_from: Place | None = None
+    """A reused process had this seat at its previous table."""
     games_before: int = 0
     parallel: bool = False
     in_flight: bool = False
@@ -35,22 +37,29 @@ class ProcessHistory(NamedTuple):
 
 @dataclass(frozen=True)
 class TableResult:
+    """This is the result of one table. The timings and histories each have one item for each of the table's bots."""
+
     games: list[GameResult]
     recording: bytes
-    """Empty if the games were played in-process."""
+    """The recording is empty if the games were played in-process."""
     timings: list[Timing]
     protections: list[str]
     histories: list[ProcessHistory] = field(default_factory=list)
-    """Like the timings, by the table's bots."""
-    doubt: Doubt | None = None
-    """The fault that ended a first attempt at it."""
+    doubt: DoubtfulFault | None = None
+    """If the table was played twice, this is the fault that ended the first attempt."""
 
     @property
     def doubt_was_confirmed(self) -> bool:
-        faults = ((game.lineup[fault.player], fault.kind) for game in self.games for fault in game.faults)
-        return self.doubt is not None and (self.doubt.seat, self.doubt.kind) in faults
+        """Return whether the same bot had the same kind of fault when the table was played again."""
+        if self.doubt is None:
+            return False
+        for game in self.games:
+            for fault in game.faults:
+                if game.lineup[fault.player] == self.doubt.seat and fault.kind == self.doubt.kind:
+                    return True
+        return False
 
     def first(self, games: int) -> "TableResult":
-        """Without its later games. The timings stay those of the whole table."""
-        recording = self.recording and Recording(self.recording).first(games)
+        """Return the result of only the first `games` games. The timings stay those of the whole table."""
+        recording = Recording(self.recording).first(games) if self.recording else b""
         return replace(self, games=self.games[:games], recording=recording)

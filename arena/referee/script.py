@@ -1,4 +1,4 @@
-"""Seats that play a stored game again."""
+"""Play a stored game again from its recorded choices."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from arena.referee.game import PlayedGame
 
 
 class Script:
-    """Makes the recorded choices, for every player."""
+    """A replay seat makes the recorded choices. The same instance takes every seat of the game."""
 
     def __init__(self, choices: Sequence[int], game_id: int) -> None:
         self._choices: Iterator[int] = iter(choices)
@@ -23,7 +23,7 @@ class Script:
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         choice = next(self._choices, len(legal))
         if choice >= len(legal):
-            raise self._mismatch()
+            raise self._mismatch_error()
         self.made += 1
         return choice
 
@@ -31,10 +31,11 @@ class Script:
         pass
 
     def require_same(self, played: PlayedGame, recorded: list[Json]) -> None:
+        """Raise InputError unless the replayed game has the same events as the recorded one."""
         if msgspec.to_builtins(played.events) != recorded:
-            raise self._mismatch()
+            raise self._mismatch_error()
 
-    def _mismatch(self) -> InputError:
+    def _mismatch_error(self) -> InputError:
         return InputError(
             f"The game's code has changed since game {self._game_id} was played, so its messages cannot be made again. "
             "Use the version that played it; without --into or --stdin, the replay still works."

@@ -1,4 +1,4 @@
-"""What a bot has used: at a table, and in one game."""
+"""Record the time and the memory that a bot has used, at a table and in one game."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -8,12 +8,15 @@ from msgspec import UNSET, UnsetType
 from arena.common.limits import Limits
 
 BankHistory = list[tuple[int, int]]
-"""For each turn of a game that drew on the bank: how many turns the bot had answered with it, and what was left."""
+"""A bank history has a pair for each turn of a game that spent time from the bank.
+
+The pair is the number of that turn among the bot's turns in the game, from 1, and the milliseconds that were left.
+"""
 
 
 @dataclass
 class Timing:
-    """What one seat used at one table."""
+    """A timing is what one seat used at one table. Times are in seconds, and memory is in bytes."""
 
     moves: int = 0
     seconds: float = 0.0
@@ -21,24 +24,25 @@ class Timing:
     slowest_start: float = 0.0
     peak_memory: int = 0
     bank_used: float = 0.0
-    """The most in any one game."""
+    """This is the most that the bot spent from its bank in any one game."""
 
 
-class Part:
-    """A process's part in one game."""
+class GameTimer:
+    """A game timer charges a process for its turns in one game, and keeps its time bank for that game."""
 
-    def __init__(self, limits: Limits, timing: Timing, number: int | UnsetType = UNSET) -> None:
-        self.number = number
-        """What its messages call the game, if it said `parallel`."""
+    def __init__(self, limits: Limits, timing: Timing, game_number: int | UnsetType = UNSET) -> None:
+        self.game_number = game_number
+        """Messages identify the game by this number, if the bot said `parallel`."""
         self.bank_ms = limits.bank_ms
-        """What is left."""
+        """This much is left in the bank."""
         self.bank_history: BankHistory = []
-        self._limits, self._timing = limits, timing
+        self._limits = limits
+        self._timing = timing
         self._move_seconds = limits.move_ms / 1000
         self._turns = 0
 
     def charge(self, seconds: float) -> None:
-        """For a turn that was answered in time."""
+        """Record a turn that was answered in time, and take any time over the move limit from the bank."""
         timing = self._timing
         self._turns += 1
         timing.moves += 1
@@ -46,6 +50,7 @@ class Part:
         if seconds > timing.slowest:
             timing.slowest = seconds
         if seconds > self._move_seconds and self.bank_ms:
-            self.bank_ms = max(0, self.bank_ms - ceil(round(1000 * (seconds - self._move_seconds), 3)))
+            overtime_ms = ceil(round(1000 * (seconds - self._move_seconds), 3))
+            self.bank_ms = max(0, self.bank_ms - overtime_ms)
             timing.bank_used = max(timing.bank_used, (self._limits.bank_ms - self.bank_ms) / 1000)
             self.bank_history.append((self._turns, self.bank_ms))

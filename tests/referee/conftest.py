@@ -4,6 +4,6 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def seeded_looks():
-    """The stopwatch looks at a bot at random moments."""
+def seeded_stopwatch():
+    """Seed the `random` module, because the stopwatch inspects a bot at random moments."""
     random.seed(0)

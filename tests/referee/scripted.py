@@ -1,4 +1,4 @@
-"""A bot that is only a script, on a clock that only the script moves."""
+"""Simulate a bot with a script of steps, on a fake clock that only the script advances."""
 
 import json
 from collections import deque
@@ -27,7 +27,7 @@ class FakeClock:
 
 
 def hears(kind, **fields):
-    """The next line that the bot is sent has this type, and at least these fields."""
+    """Expect that the next line sent to the bot has this type, and at least these fields."""
     return "hears", {"type": kind, **fields}
 
 
@@ -44,7 +44,7 @@ def exits(status):
 
 
 def raises(error):
-    """The transport fails."""
+    """Make the transport raise this error."""
     return "raises", error
 
 
@@ -57,17 +57,17 @@ def sleeps(ms):
 
 
 def waits(ms):
-    """For a busy host to give it the CPU."""
+    """Wait for a busy host to give the bot the CPU."""
     return "waits", ms / 1000
 
 
 def unnoticed(*steps):
-    """All these happen before the referee next gets the CPU."""
+    """Run all these steps before the referee next gets the CPU."""
     return "unnoticed", steps
 
 
 def resumption():
-    """The referee, which was suspended, goes on."""
+    """Resume the referee, which was suspended."""
     return "resumption", None
 
 
@@ -84,7 +84,7 @@ OPENING = (*GREETING, hears("game_start"))
 
 
 class ScriptedBot:
-    """A transport. It fails the test on any line that its script does not expect."""
+    """A scripted bot is a fake transport. It fails the test on any line that its script does not expect."""
 
     surroundings = Surroundings("/builds/bot", "/scratch", confined=True)
     peak_memory = 0
@@ -118,12 +118,12 @@ class ScriptedBot:
         return output
 
     def _step(self, end):
-        """Whether the step was finished by then."""
+        """Run the script's next step until the time `end`, and return whether the script can go straight on."""
         kind, value = self.script.popleft()
         match kind:
             case "hears":
-                heard = self.inbox.popleft()
-                assert {key: heard.get(key) for key in value} == value
+                message = self.inbox.popleft()
+                assert {key: message.get(key) for key in value} == value
             case "says":
                 self.stdout += value
             case "logs":
@@ -143,11 +143,11 @@ class ScriptedBot:
                     self._step(inf)
                 return False
             case _:
-                passed = min(value, max(0.0, end - self.clock.time) + 1e-9)
-                self.clock.time += passed
-                self.cpu += passed if kind == "computes" else 0.0
-                if passed < value:
-                    self.script.appendleft((kind, value - passed))
+                elapsed = min(value, max(0.0, end - self.clock.time) + 1e-9)
+                self.clock.time += elapsed
+                self.cpu += elapsed if kind == "computes" else 0.0
+                if elapsed < value:
+                    self.script.appendleft((kind, value - elapsed))
                     return False
         return True
 
@@ -169,7 +169,7 @@ class ScriptedBot:
 
 
 class Dialogue:
-    """A seat, and a script for each process that it may start."""
+    """A dialogue is a seat, with a script for each process that the seat may start."""
 
     def __init__(self, *scripts, **limits):
         self.clock = FakeClock()

@@ -1,4 +1,4 @@
-"""What a turn is charged, on a fake clock, under a limit of 50 ms."""
+"""Test how much time a turn is charged, on a fake clock, under a limit of 50 ms."""
 
 from random import Random
 
@@ -25,7 +25,7 @@ NOISE = says(b"{" + b"\n" * 65535)
 
 
 def charged_ms(*steps, **limits):
-    """For a turn in which the bot does this, or its fault's kind."""
+    """Return the milliseconds charged for a turn in which the bot takes these steps, or the kind of its fault."""
     dialogue = Dialogue([*OPENING, hears("turn"), *steps], **limits).start_game()
     try:
         dialogue.turn()
@@ -79,11 +79,11 @@ def test_a_late_reply_is_never_played(steps):
         [unnoticed(computes(45), answers(1), sleeps(60_000), resumption())],
     ],
 )
-def test_a_referee_that_is_held_up_causes_no_timeout(steps):
+def test_a_delayed_referee_causes_no_timeout(steps):
     assert charged_ms(*steps) <= 50
 
 
-def test_whatever_it_prints_and_however_busy_the_host_its_cpu_decides():
+def test_cpu_time_decides_a_timeout_whatever_the_bot_prints_and_however_busy_the_host():
     rng = Random(0)
     for _ in range(200):
         slices = [rng.uniform(0, 15) for _ in range(rng.randint(1, 12))]
@@ -92,7 +92,10 @@ def test_whatever_it_prints_and_however_busy_the_host_its_cpu_decides():
             steps += [rng.choice([waits(rng.uniform(0, 200)), NOISE, logs(b".")])]
             steps += [rng.choice([computes(ms), unnoticed(computes(ms))])]
         charged = charged_ms(*steps, answers(1))
-        assert charged == "timeout" if sum(slices) > 50 else sum(slices) - 0.01 <= charged <= max(sum(slices), 5) + 0.01
+        if sum(slices) > 50:
+            assert charged == "timeout"
+        else:
+            assert sum(slices) - 0.01 <= charged <= max(sum(slices), 5) + 0.01
 
 
 def test_cpu_that_a_suspended_referee_did_not_see_blames_nobody():
@@ -129,12 +132,14 @@ def test_the_bank_pays_what_passes_the_limit_and_is_full_again_for_each_game():
     assert [dialogue.turn() for _ in range(5)] == [0] * 5
     dialogue.end_game()
     assert dialogue.start_game().turn() == 0
-    with pytest.raises(BotFault, match="50 ms and what was left of its 500 ms bank"):
+    with pytest.raises(BotFault, match=r"\b50 ms.*\b500 ms bank") as raised:
         dialogue.turn()
+    assert raised.value.kind == "timeout"
     assert (dialogue.seat.timing.slowest, dialogue.seat.timing.bank_used) == pytest.approx((0.54, 0.5))
 
 
 def test_the_bank_does_not_lengthen_start_up():
     dialogue = Dialogue([hears("hello"), computes(101), says({"ready": True})], startup_ms=100, bank_ms=500)
-    with pytest.raises(BotFault, match="At start-up"):
+    with pytest.raises(BotFault, match="100 ms") as raised:
         dialogue.start_game()
+    assert raised.value.kind == "startup"

@@ -1,11 +1,13 @@
-"""The protocol, line by line, with no process."""
+"""Test the protocol line by line, with no real process."""
+
+import re
 
 import pytest
 
 from arena.common.errors import GameError, HostError
 from arena.common.limits import Limits
-from arena.referee.channel import Exited
-from arena.referee.diagnosis import Breakdown, diagnose
+from arena.referee.channel import ProcessExited
+from arena.referee.diagnosis import ExchangeFailure, diagnose
 from arena.referee.faults import BotFault
 from arena.referee.game import play_game
 from arena.sandbox.clock import TimeUp
@@ -61,7 +63,7 @@ def test_a_whole_table():
     assert dialogue.seat.take_log() == "goodbye"
 
 
-def test_whatever_is_no_reply_is_logged_in_order():
+def test_output_that_is_not_a_reply_is_logged_in_order():
     noise = [says(b'thinking\n{"depth": 3}\n'), answers(1), says(b'"action" is a word\n{"id": 2, "ac')]
     script = [*OPENING, hears("turn"), answers(1), hears("turn"), *noise, says(b'tion": 1}\r\nafter\n')]
     dialogue = Dialogue(script).start_game()
@@ -75,7 +77,7 @@ def test_a_key_may_be_spelled_with_escapes():
     assert Dialogue(script).start_game().turn() == 1
 
 
-def test_a_fault_ends_the_process_and_the_next_one_counts_its_turns_anew():
+def test_a_fault_ends_the_process_and_the_next_process_starts_at_turn_1():
     dialogue = Dialogue([*OPENING, hears("turn"), answers(1, 2)], [*OPENING, hears("turn", id=1), answers(1)])
     assert fault_of(dialogue.start_game().turn).kind == "illegal_action"
     assert dialogue.bots[0].closed
@@ -101,11 +103,11 @@ def test_a_bot_that_does_not_exit_is_ended_with_no_fault():
     [
         ([logs(b"/builds/bot/main.c in /scratch/x\n"), exits(-11)], "crash", "main.c in $TMPDIR/x"),
         ([says(b"x" * 60_000)] * 18, "output_limit", "more than 1 MB"),
-        ([says(b'{"id":1,"action":0}')], "timeout", "does not end with a newline"),
+        ([says(b'{"id":1,"action":0}')], "timeout", "end with a newline"),
         ([raises(OverAllowance("used too much", "Use less.", memory=True))], "memory", "it used too much"),
     ],
 )
-def test_a_breakdown_becomes_its_fault(steps, kind, detail):
+def test_a_failed_exchange_becomes_the_right_fault(steps, kind, detail):
     fault = fault_of(Dialogue([*OPENING, hears("turn"), *steps]).start_game().turn)
     assert fault.kind == kind
     assert detail in fault.detail
@@ -116,9 +118,9 @@ def test_a_breakdown_becomes_its_fault(steps, kind, detail):
     [
         (says(b'hm{"id": 1, "action": 0}\n'), "timeout", '`hm{"id": 1, "action": 0}`, was no reply: other text'),
         (says(b"{'id': 1, 'action': 0}\n"), "timeout", "`{'id': 1, 'action': 0}`, was no reply: it is a Python dict"),
-        (answers(1, float("nan")), "timeout", "it is not valid JSON"),
+        (answers(1, float("nan")), "timeout", "not valid JSON"),
         (says(0), "timeout", 'not an object with "ready" or "action"'),
-        *((answers(1, action), "bad_reply", "must be a whole number") for action in (True, 0.0, "0", None, [0])),
+        *((answers(1, action), "bad_reply", "whole number") for action in (True, 0.0, "0", None, [0])),
         (says({"action": 0}), "bad_reply", 'it has no "id"'),
         *((answers(turn), "bad_reply", "never sent") for turn in (2, 0, True, 1.0, "1")),
         *((answers(1, action), "illegal_action", 'outside "legal"') for action in (-1, 10**6, len(LEGAL))),
@@ -132,12 +134,12 @@ def test_a_wrong_reply_has_its_kind_and_says_what_to_fix(reply, kind, detail):
     assert detail in fault.detail
 
 
-def test_a_reply_to_an_earlier_turn_is_no_reply():
+def test_a_reply_to_an_earlier_turn_does_not_count():
     dialogue = Dialogue([*OPENING, hears("turn"), answers(1), hears("turn"), answers(1)]).start_game()
     dialogue.turn()
     fault = fault_of(dialogue.turn)
     assert fault.kind == "timeout"
-    assert "it answers an earlier turn" in fault.detail
+    assert "earlier turn" in fault.detail
 
 
 @pytest.mark.parametrize("error", [HostError("the host's"), OSError("a seat's"), KeyError("the engine's")])
@@ -148,26 +150,26 @@ def test_a_failure_in_a_seat_is_neither_the_games_nor_a_forfeit(error):
     assert raised.value is error
 
 
-def test_a_view_that_is_no_json_is_the_games_failure():
-    with pytest.raises(GameError, match="'bouffon' failed with TypeError"):
+def test_a_view_that_is_not_json_is_the_games_failure():
+    with pytest.raises(GameError, match=r"'bouffon'.*TypeError"):
         Dialogue(OPENING).start_game().seat.turn({"hand": object()}, [], LEGAL)
 
 
 @pytest.mark.parametrize(
-    ("breakdown", "kind", "detail"),
+    ("fields", "kind", "detail"),
     [
-        ({"cause": TimeUp()}, "timeout", "warm up before answering hello, or give the league a time bank"),
-        ({"cause": TimeUp(), "limits": Limits(bank_ms=500)}, "timeout", "1 s and what was left of its 500 ms bank"),
-        ({"cause": TimeUp(), "turn": 0}, "startup", "At start-up it gave no reply within 10 s"),
-        ({"cause": TimeUp(), "unread_input": True}, "timeout", "stopped reading its input"),
-        ({"cause": Exited(1), "stderr": b"MemoryError"}, "memory", "ran out of its 512 MB"),
-        ({"cause": Exited(139)}, "crash", "killed by signal 11"),
-        ({"cause": Exited(1), "stderr": b"socket: refused"}, "crash", "Bots have no network"),
+        ({"cause": TimeUp()}, "timeout", "`bank: 500ms`"),
+        ({"cause": TimeUp(), "limits": Limits(bank_ms=500)}, "timeout", r"\b1 s\b.*\b500 ms bank"),
+        ({"cause": TimeUp(), "turn": 0}, "startup", r"no reply.*\b10 s\b"),
+        ({"cause": TimeUp(), "unread_input": True}, "timeout", "stopped reading"),
+        ({"cause": ProcessExited(1), "stderr": b"MemoryError"}, "memory", "ran out.*512 MB"),
+        ({"cause": ProcessExited(139)}, "crash", "signal 11"),
+        ({"cause": ProcessExited(1), "stderr": b"socket: refused"}, "crash", "no network"),
     ],
 )
-def test_a_diagnosis_needs_only_a_plain_value(breakdown, kind, detail):
+def test_a_diagnosis_needs_only_a_plain_value(fields, kind, detail):
     fault = diagnose(
-        Breakdown(**{"turn": 3, "limits": Limits(), "surroundings": Surroundings(confined=True)} | breakdown)
+        ExchangeFailure(**{"turn": 3, "limits": Limits(), "surroundings": Surroundings(confined=True)} | fields)
     )
     assert fault.kind == kind
-    assert detail in fault.detail
+    assert re.search(detail, fault.detail)

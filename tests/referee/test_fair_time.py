@@ -1,4 +1,4 @@
-"""With real processes: a busy or suspended host causes no timeout, and nothing buys a bot more time."""
+"""Test with real processes that a busy or suspended host causes no timeout, and that no trick gains a bot time."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from textwrap import dedent
 import pytest
 
 import arena
-from arena.referee.output import Output
+from arena.referee.output import BotOutput
 from arena.sandbox.output import Log
 from tests.support import (
     cli,
@@ -32,7 +32,7 @@ ONE_ROUND = {"max_rounds": 1, "hand_size": 3}
 
 @contextmanager
 def on_one_core():
-    """The processes that start meanwhile share one core. Only Linux can do that."""
+    """Make the processes that start inside the block share one core. Only Linux can do that."""
     if sys.platform != "linux":
         yield
         return
@@ -44,14 +44,14 @@ def on_one_core():
         os.sched_setaffinity(0, cores)
 
 
-def computing(seconds):
+def compute_then_reply(seconds):
     return f"end = time.process_time() + {seconds}\nwhile time.process_time() < end: pass\nreply()"
 
 
 @pytest.mark.real_workers
 def test_far_more_workers_than_cores_cause_no_timeout(tmp_path):
     """Six tables share one core, so each turn takes about three times its limit by the wall clock."""
-    bot = write_bot(tmp_path / "half.py", computing(0.04))
+    bot = write_bot(tmp_path / "half.py", compute_then_reply(0.04))
     config = league(*[bot] * 4, rules=ONE_ROUND, limits={"move": "80ms"}, games_per_bot=6)
     with on_one_core():
         results = arena.run(config, tmp_path / "out", workers=6)
@@ -86,7 +86,7 @@ def test_a_suspension_causes_no_timeout_whatever_the_bot_does_after_its_reply(tm
     assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
 
 
-THINK = """
+THINKING_HELPERS = """
     import signal
     def think(seconds):
         end = time.process_time() + seconds
@@ -113,7 +113,7 @@ THINK = """
                 os._exit(0)
             os.read(done, 1)
 """
-LONG_THINKERS = {
+TIME_TRICKS = {
     "behind queued lines": 'for _ in range(2): os.write(1, b"{" + b"\\n" * 65535)\nthink(0.4)',
     "behind stderr": "for _ in range(400): os.write(2, b'.' * 5000); think(0.001)",
     "behind stale replies": "for _ in range(400): print('{\"ready\": true}'); think(0.001)",
@@ -125,23 +125,23 @@ LONG_THINKERS = {
 }
 
 
-@pytest.mark.parametrize("trick", LONG_THINKERS)
-def test_no_trick_buys_more_time(tmp_path, trick):
+@pytest.mark.parametrize("trick", TIME_TRICKS)
+def test_no_trick_gains_more_time(tmp_path, trick):
     if sys.platform != "linux" and "children" in trick:
         pytest.skip("only Linux tells the time of a child that lives for a moment")
-    bot = write_bot(tmp_path / "bot.py", f"{LONG_THINKERS[trick]}\nreply()", THINK)
+    bot = write_bot(tmp_path / "bot.py", f"{TIME_TRICKS[trick]}\nreply()", THINKING_HELPERS)
     faults = faults_of(run(tmp_path, bot, "builtin:random", limits={"move": "50ms"}), "bot")
     assert [(fault["kind"], fault["detail"][:10]) for fault in faults] == [("timeout", "On turn 1 ")] * 2
 
 
 def test_lines_that_cannot_be_replies_are_not_parsed_one_by_one():
-    output = Output(Log())
+    output = BotOutput(Log())
     output.add_stdout(b"{\n" * 490_000 + b'{"id":1,"action":0}\n')
     assert output.next_line() == b'{"id":1,"action":0}'
 
 
 def test_the_recorded_time_is_at_least_what_the_bot_computed(tmp_path):
-    bot = write_bot(tmp_path / "bot.py", f"{LONG_THINKERS['behind queued lines']}\nreply()", THINK)
+    bot = write_bot(tmp_path / "bot.py", f"{TIME_TRICKS['behind queued lines']}\nreply()", THINKING_HELPERS)
     results = run(tmp_path, bot, "builtin:random", rules=ONE_ROUND, limits={"move": "30s"})
     assert next(row for row in results.standings(times=True) if row["bot"] == "bot")["mean_move_ms"] >= 400
 
@@ -170,7 +170,7 @@ def test_the_sdk_sees_the_bank_run_down_and_check_shows_it(tmp_path):
 
 @pytest.mark.real_workers
 @needs("java")
-def test_a_bank_carries_a_jvm_through_warm_up_and_collection(tmp_path):
+def test_a_bank_prevents_timeouts_in_a_jvms_warm_up_and_garbage_collection(tmp_path):
     cli("new", tmp_path / "kit", "--lang", "java")
     strategy = tmp_path / "kit/Strategy.java"
     heavy = """

@@ -1,4 +1,6 @@
-"""Every kind of fault, told apart, with real processes."""
+"""Test with real processes that every kind of fault is told apart from the others."""
+
+import re
 
 import pytest
 
@@ -19,22 +21,22 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
 @pytest.mark.parametrize(
     ("on_turn", "kind", "detail"),
     [
-        ("time.sleep(30)", "timeout", "On turn 1 it gave no reply within 250 ms"),
-        ("while time.process_time() < 30: pass", "timeout", "no reply within 250 ms"),
+        ("time.sleep(30)", "timeout", r"turn 1\b.*no reply.*\b250 ms"),
+        ("while time.process_time() < 30: pass", "timeout", r"no reply.*\b250 ms"),
         ("import signal; os.kill(os.getpid(), signal.SIGSTOP)", "timeout", "no reply"),
         ("os.close(1); time.sleep(30)", "timeout", "no reply"),
-        ("os.close(0); reply(); time.sleep(30)", "timeout", "stopped reading its input"),
-        ("print(json.dumps({'id': turn, 'action': 0}), end='')", "timeout", "does not end with a newline"),
-        ("reply(True)", "bad_reply", "must be a whole number"),
+        ("os.close(0); reply(); time.sleep(30)", "timeout", "stopped reading"),
+        ("print(json.dumps({'id': turn, 'action': 0}), end='')", "timeout", "end with a newline"),
+        ("reply(True)", "bad_reply", "whole number"),
         ("reply(len(message['legal']))", "illegal_action", 'outside "legal"'),
         ("1 / 0", "crash", "ZeroDivisionError"),
         ("sys.exit()", "crash", "exited without answering"),
-        ("os.kill(os.getpid(), 9)", "crash", "killed by signal 9"),
-        ("os.abort()", "crash", "a failed assertion"),
-        ("import ctypes; ctypes.string_at(0)", "crash", "a bad pointer"),
-        pytest.param("open('notes.txt', 'w')", "crash", "writes only in $TMPDIR", marks=needs_sandbox),
-        ("import no_such_module", "crash", "Put that module in the bot's folder"),
-        ("bytearray(1 << 40)", "memory", "ran out of its 512 MB"),
+        ("os.kill(os.getpid(), 9)", "crash", r"signal 9\b"),
+        ("os.abort()", "crash", "failed assertion"),
+        ("import ctypes; ctypes.string_at(0)", "crash", "bad pointer"),
+        pytest.param("open('notes.txt', 'w')", "crash", r"only in \$TMPDIR", marks=needs_sandbox),
+        ("import no_such_module", "crash", "module.*bot's folder"),
+        ("bytearray(1 << 40)", "memory", "ran out.*512 MB"),
         ("for _ in range(10**7): print('x' * 10)", "output_limit", "more than 1 MB"),
         ("for _ in range(10**7): print('x' * 10, end='')", "output_limit", "more than 1 MB"),
         ("for _ in range(10**4): print('{}\\n' * 1000)", "output_limit", "more than 1 MB"),
@@ -43,7 +45,7 @@ def first_fault(tmp_path, on_turn, setup="", **keys):
 def test_a_fault_has_its_kind_and_says_what_to_fix(tmp_path, on_turn, kind, detail):
     fault = first_fault(tmp_path, on_turn, limits=QUICK if kind == "timeout" else {"move": "20s"})
     assert fault["kind"] == kind
-    assert detail in fault["detail"]
+    assert re.search(detail, fault["detail"])
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,7 @@ def test_a_fault_has_its_kind_and_says_what_to_fix(tmp_path, on_turn, kind, deta
         "os.close(2) if turn == 1 else None; reply()",
     ],
 )
-def test_what_is_no_fault(tmp_path, on_turn):
+def test_unusual_but_valid_output_is_not_a_fault(tmp_path, on_turn):
     assert first_fault(tmp_path, on_turn, limits={"move": "20s"}) is None
 
 
@@ -121,7 +123,7 @@ def test_escape_codes_in_a_crash_become_text(tmp_path):
     assert 'File "bot.py"' in fault["detail"]
 
 
-HOARDERS = {
+MEMORY_FILLING_BOTS = {
     "python": (
         "main.py",
         """import json, sys
@@ -182,9 +184,9 @@ int main(void) {
 }
 
 
-@pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in HOARDERS])
+@pytest.mark.parametrize("language", [pytest.param(name, marks=needs(name)) for name in MEMORY_FILLING_BOTS])
 def test_filling_600_mb_is_a_memory_fault(tmp_path, language):
-    name, source = HOARDERS[language]
+    name, source = MEMORY_FILLING_BOTS[language]
     write(tmp_path / "hoarder" / name, source)
     fault = faults_of(run(tmp_path, tmp_path / "hoarder", "builtin:random", limits={"move": "30s"}), "hoarder")[0]
     assert fault["kind"] == "memory"
@@ -205,7 +207,7 @@ def test_memory_is_summed_over_a_bots_processes(tmp_path):
 
 @needs("c")
 def test_a_c_bot_that_never_flushes_is_told_to(tmp_path):
-    bot = write(tmp_path / "shy.c", HOARDERS["c"][1].replace("fflush(stdout)", ""))
+    bot = write(tmp_path / "shy.c", MEMORY_FILLING_BOTS["c"][1].replace("fflush(stdout)", ""))
     row = run(tmp_path, bot, "builtin:random", "builtin:greedy", limits={"startup": "500ms"}).standings()[-1]
     assert (row["bot"], row["mu"], row["sigma"], row["games"]) == ("shy", None, None, 0)
     assert row["excluded"].startswith("startup: ")

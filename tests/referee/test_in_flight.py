@@ -1,4 +1,4 @@
-"""Several turns in one message, line by line, on a fake clock."""
+"""Test several turns in one message, line by line, on a fake clock."""
 
 import pytest
 
@@ -14,14 +14,15 @@ TURNS = [hears("turn", id=number, game=number) for number in (1, 2, 3)]
 
 
 def ask_three(*script, **limits):
+    """Ask for three turns in one message. Return the choices, the timer of each game, and the seat."""
     dialogue = Dialogue([*OPENING, *TURNS, *script], **limits)
     dialogue.seat.greet()
     process = dialogue.seat.process
-    parts = [process.start_game(0, 2, 7, dialogue.seat.timing) for _ in range(3)]
-    choices = process.ask_together([(part, VIEW, [], LEGAL) for part in parts])
+    timers = [process.start_game(0, 2, 7, dialogue.seat.timing) for _ in range(3)]
+    choices = process.ask_together([(timer, VIEW, [], LEGAL) for timer in timers])
     assert dialogue.is_complete()
     assert dialogue.bots[0].paused
-    return choices, parts, dialogue.seat
+    return choices, timers, dialogue.seat
 
 
 @pytest.mark.parametrize("spends", [computes, sleeps])
@@ -32,9 +33,10 @@ def test_a_turns_clock_starts_at_the_reply_before_it(spends):
 
 
 @pytest.mark.parametrize("spends", [computes, sleeps])
-def test_quick_turns_lend_nothing_to_a_slow_one(spends):
-    with pytest.raises(BotFault, match="On turn 2 it gave no reply within 50 ms"):
+def test_quick_turns_give_no_extra_time_to_a_slow_one(spends):
+    with pytest.raises(BotFault, match=r"turn 2\b.*\b50 ms") as raised:
         ask_three(answers(1), spends(70), answers(2), answers(3))
+    assert raised.value.kind == "timeout"
 
 
 def test_a_busy_host_costs_nothing():
@@ -42,8 +44,8 @@ def test_a_busy_host_costs_nothing():
 
 
 def test_each_game_has_its_own_bank():
-    _, parts, _ = ask_three(answers(1), computes(80), answers(2), computes(140), answers(3), bank_ms=100)
-    assert [part.bank_ms for part in parts] == [100, pytest.approx(70, abs=1), pytest.approx(10, abs=1)]
+    _, timers, _ = ask_three(answers(1), computes(80), answers(2), computes(140), answers(3), bank_ms=100)
+    assert [timer.bank_ms for timer in timers] == [100, pytest.approx(70, abs=1), pytest.approx(10, abs=1)]
 
 
 def test_replies_may_come_at_once_between_prints_and_as_objects():
@@ -53,15 +55,16 @@ def test_replies_may_come_at_once_between_prints_and_as_objects():
 
 
 @pytest.mark.parametrize(
-    ("replies", "words"),
+    ("replies", "kind", "pattern"),
     [
-        ([answers(2), answers(1), answers(3)], "Answer the turns in the order that they came"),
-        ([answers(1), answers(2, 2), answers(3)], "On turn 2 .* outside"),
-        ([answers(1), answers(2, -1), answers(3)], "On turn 2 .* outside"),
-        ([answers(1), answers(2), answers(4)], "never sent"),
-        ([answers(1), answers(1), answers(2)], "On turn 3 it gave no reply"),
+        ([answers(2), answers(1), answers(3)], "bad_reply", "later turn.*order"),
+        ([answers(1), answers(2, 2), answers(3)], "illegal_action", "turn 2 .* outside"),
+        ([answers(1), answers(2, -1), answers(3)], "illegal_action", "turn 2 .* outside"),
+        ([answers(1), answers(2), answers(4)], "bad_reply", "never sent"),
+        ([answers(1), answers(1), answers(2)], "timeout", "turn 3 "),
     ],
 )
-def test_a_wrong_reply_among_them_is_a_fault(replies, words):
-    with pytest.raises(BotFault, match=words):
+def test_a_wrong_reply_in_a_batch_is_a_fault(replies, kind, pattern):
+    with pytest.raises(BotFault, match=pattern) as raised:
         ask_three(unnoticed(*replies))
+    assert raised.value.kind == kind

@@ -1,4 +1,4 @@
-"""What a bot is sent."""
+"""Test the messages that a bot is sent."""
 
 import base64
 import json
@@ -25,7 +25,8 @@ print(base64.b64encode(zlib.compress(json.dumps(kept).encode())).decode(), file=
 
 
 @pytest.fixture(scope="module")
-def heard(tmp_path_factory):
+def transcript(tmp_path_factory):
+    """Return the messages that a bot received at one table, and the games of that table."""
     folder = tmp_path_factory.mktemp("protocol")
     results = run(folder, write(folder / "listener.py", LISTENER), "builtin:greedy", "builtin:random", seats=3)
     [(_, log)] = StoreReader(results.folder).logs("listener")
@@ -34,14 +35,15 @@ def heard(tmp_path_factory):
 
 def numbers_in(value):
     if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+        items = value.values() if isinstance(value, dict) else value
+        for item in items:
             yield from numbers_in(item)
     elif isinstance(value, int):
         yield value
 
 
-def test_hello_gives_the_protocol_rules_and_limits(heard):
-    hello = heard[0][0]
+def test_hello_gives_the_protocol_rules_and_limits(transcript):
+    hello = transcript[0][0]
     assert hello | {"rules": None} == {
         "type": "hello",
         "protocol": 1,
@@ -52,20 +54,20 @@ def test_hello_gives_the_protocol_rules_and_limits(heard):
     assert hello["rules"]["deck"] == {"values": 10, "copies": 5, "jokers": 10}
 
 
-def test_one_process_plays_the_table_and_counts_its_own_turns(heard):
-    messages, games = heard
+def test_one_process_plays_the_table_and_counts_its_own_turns(transcript):
+    messages, games = transcript
     starts = [message for message in messages if message["type"] == "game_start"]
     assert [start["you"] for start in starts] == [game["bots"].index("listener") for game in games]
     assert len({start["seed"] for start in starts}) == 3
-    assert [m["places"] for m in messages if m["type"] == "game_end"] == [game["places"] for game in games]
+    assert [end["places"] for end in messages if end["type"] == "game_end"] == [game["places"] for game in games]
     turns = [message for message in messages if message["type"] == "turn"]
     assert [turn["id"] for turn in turns] == list(range(1, len(turns) + 1))
     assert all(turn.keys() == {"type", "id", "view", "events", "legal", "time_ms", "bank_ms"} for turn in turns)
     assert all(len(turn["legal"]) > 1 for turn in turns)
 
 
-def test_a_bot_hears_every_event_once_and_no_secret(heard):
-    messages, games = heard
+def test_a_bot_receives_every_event_once_and_no_secret(transcript):
+    messages, games = transcript
     expected = []
     for game in games:
         you = game["bots"].index("listener")

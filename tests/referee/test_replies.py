@@ -1,4 +1,4 @@
-"""The reply reader takes any bytes."""
+"""Test that the reply parser handles any bytes."""
 
 import json
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arena.games.registry import find_game
 from arena.referee.faults import BotFault
-from arena.referee.replies import answers_turn, index_of, parse_reply, why_no_reply
+from arena.referee.replies import action_index, answers_turn, explain_non_reply, parse_reply
 
 GAME = find_game("bouffon").load()
 LEGAL = [{"type": "play", "cards": [0, 1], "value": 1}, {"type": "pass"}]
@@ -36,16 +36,16 @@ def test_any_line_is_a_legal_move_a_debug_print_or_a_named_fault(line):
     reply = parse_reply(line)
     try:
         if reply is not None and answers_turn(reply, 7, last_sent=7):
-            index = index_of(reply["action"], LEGAL, GAME)
+            index = action_index(reply["action"], LEGAL, GAME)
             assert type(reply["id"]) is int
             assert json.dumps(reply["action"]) == str(index) or reply["action"]["type"] == LEGAL[index]["type"]
     except BotFault as fault:
         assert fault.kind in ("bad_reply", "illegal_action")
-    assert "\x1b" not in why_no_reply(line, True, "{}")
+    assert "\x1b" not in explain_non_reply(line, True, "{}")
 
 
 def test_an_object_matches_as_json_does_not_as_python_does():
-    assert index_of({"value": 1, "cards": [1, 0], "type": "play"}, LEGAL, GAME) == 0
+    assert action_index({"value": 1, "cards": [1, 0], "type": "play"}, LEGAL, GAME) == 0
     for wrong in ({"value": True}, {"value": 1.0}, {"cards": [False, 1]}, {"extra": 1}):
         with pytest.raises(BotFault, match="illegal_action"):
-            index_of(LEGAL[0] | wrong, LEGAL, GAME)
+            action_index(LEGAL[0] | wrong, LEGAL, GAME)
