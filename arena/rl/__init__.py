@@ -1,4 +1,4 @@
-"""Le Bouffon du Roi as a PettingZoo environment. See docs/guides/training.md."""
+"""Offer Le Bouffon du Roi as a PettingZoo environment. See docs/guides/training.md."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,7 @@ __all__ = ["env"]
 
 
 def env(players: int = 4, rules: Mapping[str, Any] | None = None, render_mode: str | None = None) -> Any:
-    """A PettingZoo AEC environment. `rules` takes the keys of a league's `rules:`."""
+    """Return a PettingZoo AEC environment. `rules` takes the same keys as `rules:` in a league file."""
     try:
         from pettingzoo.utils.wrappers import OrderEnforcingWrapper
     except ModuleNotFoundError as error:

@@ -1,4 +1,4 @@
-"""The AEC environment, which asks for exactly the decisions that the referee would ask a bot for."""
+"""Implement PettingZoo's AEC environment, which asks for exactly the decisions that the referee asks a bot for."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -32,14 +32,17 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
         self._game = Bouffon(rules or {})
         check_seats(self._game, players)
         self._rules = Rules(self._game.rules)
-        self._secret, self._game_id = seeds.new_secret(), 0
+        self._secret = seeds.new_secret()
+        self._game_id = 0
         self.render_mode = render_mode
         self.possible_agents = [f"player_{player}" for player in range(players)]
-        size, actions = encoding.observation_size(self._rules), encoding.action_count(self._rules)
-        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        observation_size = encoding.observation_size(self._rules)
+        action_count = encoding.action_count(self._rules)
+        self.action_spaces = {agent: spaces.Discrete(action_count) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, 1, (size,), np.float32), action_mask=spaces.Box(0, 1, (actions,), np.int8)
+                observation=spaces.Box(0, 1, (observation_size,), np.float32),
+                action_mask=spaces.Box(0, 1, (action_count,), np.int8),
             )
             for agent in self.possible_agents
         }
@@ -52,10 +55,11 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         if seed is not None:
-            self._secret, self._game_id = seed, 0
+            self._secret = seed
+            self._game_id = 0
         self._game_id += 1
         self._state = self._game.start(len(self.possible_agents), seeds.game_seed(self._secret, self._game_id))
-        self._rendered = 0
+        self._events_rendered = 0
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -87,19 +91,19 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
         self._advance()
 
     def render(self) -> str | None:
-        """The whole game so far with nothing hidden, returned under "ansi". "human" prints what is new."""
+        """Narrate the game with nothing hidden. "ansi" returns all of it, and "human" prints the part that is new."""
         if self.render_mode is None:
             raise InputError("There is nothing to render. Pass render_mode='ansi' or 'human' to arena.rl.env.")
         texts = self._game.narrate(self._state.events, self.possible_agents)
         if self.render_mode == "ansi":
             return "\n".join(texts)
-        for text in texts[self._rendered :]:
+        for text in texts[self._events_rendered :]:
             print(text)
-        self._rendered = len(texts)
+        self._events_rendered = len(texts)
         return None
 
     def close(self) -> None:
-        """There is nothing to release. PettingZoo asks for this wherever there is a `render`."""
+        """Do nothing. PettingZoo requires this method in every environment that has `render`."""
 
     def _view(self, player: int) -> View:
         view = BouffonDialect().view(self._state.view(player))
@@ -107,6 +111,7 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
         return view
 
     def _advance(self) -> None:
+        """Play any forced moves. Then select the next agent, or give out the rewards if the game is over."""
         state = self._state
         while len(legal := state.legal()) == 1:
             state.apply(legal[0])

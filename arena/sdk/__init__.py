@@ -1,6 +1,6 @@
 """Write a bot in Python. See docs/reference/sdk.md.
 
-Every table imports this up to eight times, so it loads a few standard modules and nothing of the engine.
+Every table imports this up to eight times, so it loads only a few standard modules, and none of the engine.
 """
 
 from __future__ import annotations
@@ -32,8 +32,8 @@ __all__ = [
     "unseen_cards",
 ]
 
-# These belong to Le Bouffon du Roi. Only bots that use them pay for loading them.
-_ON_DEMAND = {
+# These belong to Le Bouffon du Roi. They are imported on first use, so other bots start sooner.
+_LAZY_IMPORTS = {
     "JOKER": ("arena.games.bouffon.rules", "JOKER"),
     "Action": ("arena.games.bouffon.actions", "Action"),
     "Rules": ("arena.games.bouffon.rules", "Rules"),
@@ -48,9 +48,9 @@ _ON_DEMAND = {
 
 
 def __getattr__(name: str) -> object:
-    if name not in _ON_DEMAND:
+    if name not in _LAZY_IMPORTS:
         raise AttributeError(f"module 'arena.sdk' has no attribute '{name}'")
-    module, attribute = _ON_DEMAND[name]
+    module, attribute = _LAZY_IMPORTS[name]
     value = getattr(__import__(module, fromlist=[attribute]), attribute)
     globals()[name] = value  # A bot may read `sdk.JOKER` in its inner loop.
     return value

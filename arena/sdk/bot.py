@@ -1,4 +1,7 @@
-"""A bot, and the session that feeds it. Pipes and in-process play share this, so both give the same games."""
+"""Define the base class of Python bots, and the session that passes turns to one.
+
+Play over pipes and in-process play both use the session, so they give the same games.
+"""
 
 from __future__ import annotations
 
@@ -16,26 +19,29 @@ if TYPE_CHECKING:
 
 
 class Bot:
-    """A bot that remembers. One that does not can be a plain function `choose(view, legal)`."""
+    """A bot that keeps state between turns subclasses this.
+
+    A bot without state can be a plain function `choose(view, legal)`.
+    """
 
     def game_start(self, you: int, players: int) -> None:
-        """A game begins. One instance plays one game after another."""
+        """Prepare for a new game. The same instance plays one game after another."""
 
     def choose(self, view: Any, legal: list[Any]) -> Any:
         """Return one of `legal`, or its index."""
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, view, legal).")
 
     def game_end(self, places: list[int], events: list[dict[str, Any]]) -> None:
-        """The game is over. `events` are those since the last turn."""
+        """Receive the result of a game. `events` are those since the bot's last turn."""
 
 
-def is_instance(strategy: Any) -> bool:
-    """And not a function, a class or a module."""
+def is_bot_instance(strategy: Any) -> bool:
+    """Return whether the strategy is an object with a `choose` method, and not a function, a class or a module."""
     return hasattr(strategy, "choose") and not isinstance(strategy, type | ModuleType)
 
 
 class Session:
-    """One bot, in one game after another."""
+    """A session passes the turns of one game after another to one bot."""
 
     def __init__(self, strategy: Strategy, game: str, rules: dict[str, Any]) -> None:
         instance: Any = strategy() if isinstance(strategy, type) else strategy
@@ -52,16 +58,22 @@ class Session:
     def turn(
         self, fields: dict[str, Any], events: list[dict[str, Any]], legal: list[Any], time_ms: int, bank_ms: int = 0
     ) -> Any:
-        """The index of the bot's choice. Whatever else it returned is handed on, for the referee to judge."""
+        """Ask the bot, and return the index of its choice.
+
+        If the bot returns neither an index nor a legal action, return that value for the referee to judge.
+        """
         view = self.dialect.view(fields)
-        view.rules, view.events, view.rng = self._rules, events, self._rng
-        view.time_ms, view.bank_ms = time_ms, bank_ms
-        choice = self._choose(view, legal[:])  # A copy, which the bot may sort or filter.
+        view.rules = self._rules
+        view.events = events
+        view.rng = self._rng
+        view.time_ms = time_ms
+        view.bank_ms = bank_ms
+        choice = self._choose(view, legal[:])  # The bot gets a copy, which it may sort or filter.
         if isinstance(choice, dict):
             try:
                 return legal.index(choice)
             except ValueError:
                 return choice
-        if type(choice) is not bool and hasattr(choice, "__index__"):  # NumPy's integers, too.
+        if type(choice) is not bool and hasattr(choice, "__index__"):  # This accepts NumPy's integers too.
             return choice.__index__()
         return choice

@@ -1,4 +1,4 @@
-"""The bots behind `builtin:NAME`."""
+"""Find and run the built-in bots, which a league names as `builtin:NAME`."""
 
 from __future__ import annotations
 
@@ -17,31 +17,37 @@ PARALLEL = 32
 
 
 def choose_at_random(view: Turn, legal: list[Any]) -> int:
-    """`builtin:random`, which plays any game."""
+    """Choose a legal action at random. This is `builtin:random`, which plays any game."""
     return int(view.rng.random() * len(legal))
 
 
 def builtin_bots(game: Game) -> dict[str, str]:
-    """Each built-in bot's name and its "module:callable"."""
+    """Return the "module:callable" of each of the game's built-in bots, by name."""
     return {"random": f"{__name__}:{choose_at_random.__name__}", **game.bots}
 
 
 def builtin_target(game: Game, reference: str) -> str:
-    """The "module:callable" behind `builtin:NAME`."""
+    """Return the "module:callable" that `builtin:NAME` refers to, or raise InputError."""
     from arena.common.errors import InputError
 
     bots = builtin_bots(game)
     name = reference[len(PREFIX) :].strip().lower()
     if name not in bots:
-        choices = ", ".join(PREFIX + known for known in bots)
+        choices = ", ".join(PREFIX + bot_name for bot_name in bots)
         raise InputError(f"There is no built-in bot '{name}' for {game.name}. Choose from: {choices}.")
     return bots[name]
 
 
 def main(target: str) -> None:
-    """Arena's own remember nothing, and draw only on `view.rng`. A plug-in's may do otherwise."""
-    ours = is_arenas_own(target)
-    serve(load(target), reusable=ours, parallel=PARALLEL if ours else 0, may_use_random_module=not ours)
+    """Run the built-in bot at "module:callable" over stdin and stdout.
+
+    The bots that ship with arena keep no state and use only `view.rng`, so they are reusable and play games in
+    parallel. A plug-in's bots may behave differently, so nothing is promised for them.
+    """
+    is_shipped = is_arenas_own(target)
+    serve(
+        load(target), reusable=is_shipped, parallel=PARALLEL if is_shipped else 0, may_use_random_module=not is_shipped
+    )
 
 
 def is_arenas_own(target: str) -> bool:
@@ -49,5 +55,6 @@ def is_arenas_own(target: str) -> bool:
 
 
 def load(target: str) -> Any:
+    """Import and return the object that "module:callable" names."""
     module, _, attribute = target.partition(":")
     return getattr(__import__(module, fromlist=[attribute]), attribute)

@@ -1,4 +1,4 @@
-"""The protocol loop of a Python bot."""
+"""Run the protocol loop of a Python bot over stdin and stdout."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> None:
     """Play until the input ends. `strategy` is a function `choose(view, legal)`, a Bot class or a Bot.
 
-    `reusable` promises that earlier games do not change its play, and `parallel` also that so many may be under way.
+    `reusable` promises that earlier games do not change how the bot plays. `parallel` makes the same promise, and also
+    says how many games the bot can have under way at once.
     """
     if sys.stdin.isatty():
         sys.exit(f"This is a bot: a referee talks to it. Try `arena check {sys.argv[0]}`.")
@@ -29,29 +30,34 @@ def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> Non
 
 
 def serve(strategy: Strategy, reusable: bool, parallel: int, may_use_random_module: bool) -> None:
+    """Answer the referee's messages until the input ends."""
     promises = {"reusable": reusable, "parallel": parallel}
     ready = {"ready": True} | {name: value for name, value in promises.items() if value}
-    replies = _take_over_stdout()
-    for message in _messages(long_lived=reusable):
+    reply_descriptor = _take_over_stdout()
+    for message in _read_messages(long_lived=reusable):
         kind = message["type"]
         if kind == "hello":
             sessions = Sessions(strategy, message["game"], message["rules"], parallel > 1, may_use_random_module)
-            os.write(replies, json.dumps(ready, separators=(",", ":")).encode() + b"\n")
+            os.write(reply_descriptor, json.dumps(ready, separators=(",", ":")).encode() + b"\n")
         elif kind == "turn":
-            session = sessions.of(message.get("game"))
+            session = sessions.switch_to(message.get("game"))
             legal = session.dialect.actions(message["legal"])
             time_ms, bank_ms = message["time_ms"], message.get("bank_ms", 0)
             choice = session.turn(message["view"], message["events"], legal, time_ms, bank_ms)
             action = str(choice) if type(choice) is int else json.dumps(choice, default=repr)
-            os.write(replies, f'{{"id":{message["id"]},"action":{action}}}\n'.encode())
+            os.write(reply_descriptor, f'{{"id":{message["id"]},"action":{action}}}\n'.encode())
         elif kind == "game_start":
             sessions.start(message.get("game"), message["you"], message["players"], message["seed"])
         elif kind == "game_end":
             sessions.end(message.get("game"), message["places"], message["events"])
 
 
-def _messages(long_lived: bool) -> Iterator[Any]:
-    """Decoding is most of a turn's cost. msgspec more than halves it, but takes fifty games to pay for its import."""
+def _read_messages(long_lived: bool) -> Iterator[Any]:
+    """Return an iterator over the decoded messages on stdin.
+
+    Decoding is most of the cost of a turn. msgspec more than halves that cost, but it takes about fifty games to make
+    up for the time of its import. So only a long-lived process uses it.
+    """
     if long_lived:
         try:
             from msgspec.json import decode
@@ -66,7 +72,7 @@ def _messages(long_lived: bool) -> Iterator[Any]:
 def _take_over_stdout() -> int:
     """Send whatever the bot prints to its log, even from C code, and keep the real stdout for replies."""
     sys.stdout.flush()
-    replies = os.dup(1)
+    reply_descriptor = os.dup(1)
     os.dup2(2, 1)
-    os.write(replies, b"\n")  # Ends any line that the bot left unfinished before this.
-    return replies
+    os.write(reply_descriptor, b"\n")  # This ends any line that the bot has left unfinished.
+    return reply_descriptor

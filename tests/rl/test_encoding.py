@@ -1,4 +1,4 @@
-"""The layout that docs/reference/encoding.md gives. Trained weights depend on every position in it."""
+"""Test the layout that docs/reference/encoding.md gives. Trained weights depend on every position in it."""
 
 import numpy as np
 import pytest
@@ -39,7 +39,7 @@ def test_the_numbers_of_the_other_actions():
 
 @pytest.mark.parametrize("number", [-1, 3, 8, 149])
 def test_a_number_without_an_action_is_refused(number):
-    with pytest.raises(ValueError, match="where the mask is 1"):
+    with pytest.raises(ValueError, match=rf"number {number}\b.*mask"):
         action_at(typed_view(table([1], [2])), number)
 
 

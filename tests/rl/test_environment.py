@@ -19,17 +19,17 @@ dict_observations = pytest.mark.filterwarnings(
 
 
 def run_episode(env, policy):
-    """Every live observation, and each agent's final reward and info."""
-    seen, endings = [], {}
+    """Play an episode. Return every observation before the end, and each agent's final reward and info."""
+    observations, endings = [], {}
     for agent in env.agent_iter():
         arrays, reward, over, _, info = env.last()
         if over:
             endings[agent] = reward, info
         else:
             assert reward == 0
-            seen.append(arrays)
+            observations.append(arrays)
         env.step(None if over else policy(arrays["action_mask"]))
-    return seen, endings
+    return observations, endings
 
 
 def last_allowed(mask):
@@ -60,9 +60,11 @@ def test_a_policy_sees_and_does_the_same_in_the_environment_and_as_a_bot():
     env = arena.rl.env(3)
     for row, seed in zip(arena.play([choose] * 3, games=2, seed=5), [5, None], strict=True):
         env.reset(seed=seed)
-        seen, endings = run_episode(env, last_allowed)
-        np.testing.assert_equal(seen, as_bot)
-        assert [endings[agent] for agent in env.possible_agents] == [(2 - p, {"place": p}) for p in row["places"]]
+        observations, endings = run_episode(env, last_allowed)
+        np.testing.assert_equal(observations, as_bot)
+        assert [endings[agent] for agent in env.possible_agents] == [
+            (2 - place, {"place": place}) for place in row["places"]
+        ]
         as_bot.clear()
 
 
@@ -82,12 +84,12 @@ def test_a_game_with_no_choice_in_it_is_over_at_once():
 def test_a_masked_or_malformed_action_is_refused(action):
     env = arena.rl.env(2)
     env.reset(seed=1)
-    with pytest.raises(arena.InputError, match=r"player_0 cannot play .* allows \[\d+"):
+    with pytest.raises(arena.InputError, match=r"player_0 .*action_mask.*\[\d+"):
         env.step(action)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "complaint"),
+    ("arguments", "expected_words"),
     [
         ({"players": 9}, "2 to 8 players"),
         ({"players": "4"}, "whole number"),
@@ -95,8 +97,8 @@ def test_a_masked_or_malformed_action_is_refused(action):
         ({"render_mode": "rgb_array"}, "'ansi', 'human' or None"),
     ],
 )
-def test_bad_arguments_are_explained(arguments, complaint):
-    with pytest.raises(arena.InputError, match=complaint):
+def test_bad_arguments_are_explained(arguments, expected_words):
+    with pytest.raises(arena.InputError, match=expected_words):
         arena.rl.env(**arguments)
 
 
@@ -118,7 +120,9 @@ import arena.rl
 arena.rl.env()
 """
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()[-1]
-    assert error.startswith("ImportError: arena.rl needs pettingzoo") and "bouffon-arena[rl]" in error
+    assert error.startswith("ImportError: ")
+    assert "pettingzoo" in error
+    assert "bouffon-arena[rl]" in error
 
 
 def test_the_code_on_the_training_page_runs(tmp_path, capsys):

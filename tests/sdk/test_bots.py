@@ -1,4 +1,4 @@
-"""The built-in ladder and the example bots."""
+"""Test the built-in bots and the example bots."""
 
 import re
 import runpy
@@ -15,10 +15,11 @@ EXAMPLES = ["cautious/main.py", "collector.py", "high_roller.py", "planner.py", 
 
 
 def share_of_pairings(new, old, seats, games, rules=None):
-    """How often `new` finishes above `old`, when they take alternate seats both ways round."""
+    """Return how often `new` finishes above `old`, when they take alternate seats in both orders."""
     won = []
     for first in 0, 1:
-        bots = [f"builtin:{name}" for name in [new, old, new][first : first + 2]] * (seats // 2)
+        pair = [new, old] if first == 0 else [old, new]
+        bots = [f"builtin:{name}" for name in pair] * (seats // 2)
         for row in arena.play(bots, games=games // 2, seed=first, rules=rules):
             won += [ours < theirs for ours in row["places"][first::2] for theirs in row["places"][1 - first :: 2]]
     return sum(won) / len(won)
@@ -41,7 +42,7 @@ def load_example(name):
         ("heuristic", "greedy", 4, 200, 0.52),
     ],
 )
-def test_each_rung_beats_the_one_below(new, old, seats, games, at_least):
+def test_each_built_in_bot_beats_the_next_weaker_one(new, old, seats, games, at_least):
     assert share_of_pairings(new, old, seats, games) >= at_least
 
 
@@ -63,7 +64,7 @@ def test_a_stalling_heuristic_draws():
     assert choice(heuristic, after(table([9, 1], [2], tokens=[0, 16]), play(9))) == DRAW
 
 
-def test_search_sees_that_losing_the_round_sends_its_rival_back():
+def test_search_sees_that_losing_the_round_sends_its_opponent_back():
     state = table([4, 4], [9], tokens=[29, 30])
     assert choice(heuristic, state) == play(4, 4)
     assert choice(search, state) == play(4)
@@ -86,7 +87,7 @@ def test_search_keeps_to_its_budget(players, hand_size, searches, monkeypatch):
     playouts = []
     monkeypatch.setattr(search, "_play_out", lambda *plan: playouts.append(plan) or 0)
     choice(search, table(*[range(1, hand_size + 1)] * players))
-    assert bool(playouts) == searches and len(playouts) <= search.MOST_PLAYOUTS
+    assert bool(playouts) == searches and len(playouts) <= search.MAX_PLAYOUTS
 
 
 def test_the_example_bots_all_play_differently():

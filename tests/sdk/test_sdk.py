@@ -1,4 +1,4 @@
-"""The SDK as an author meets it: over real pipes, in process, and as docs/reference/sdk.md prints it."""
+"""Test the SDK as an author uses it: over real pipes, in process, and as docs/reference/sdk.md shows it."""
 
 import json
 import re
@@ -12,7 +12,7 @@ import pytest
 import arena
 import arena.sdk
 from arena.games.bouffon.game import Bouffon
-from arena.games.dialect import Dialect, Record, dialect_for
+from arena.games.dialect import Dialect, JsonRecord, dialect_for
 from tests.games.tables import J, after, play, table, typed_view
 
 PAGE = (Path(__file__).parents[2] / "docs/reference/sdk.md").read_text()
@@ -24,14 +24,14 @@ END = {"type": "game_end", "places": [2, 1], "events": []}
 
 
 def converse(source, *messages):
-    """The bot's replies, and its log."""
+    """Run a bot with this source, send it the messages, and return its replies and its log."""
     lines = "".join(json.dumps(message) + "\n" for message in messages)
     command = [sys.executable, "-u", "-c", f"from arena.sdk import Bot, run\n{source}"]
     bot = subprocess.run(command, input=lines, capture_output=True, text=True, check=True)
     return [json.loads(line) for line in bot.stdout.splitlines() if line.startswith("{")], bot.stderr
 
 
-def test_a_class_bot_hears_every_message_and_ignores_unknown_ones():
+def test_a_class_bot_receives_every_message_and_ignores_unknown_ones():
     source = """
 class Chatty(Bot):
     def game_start(self, you, players): print("start", you, players)
@@ -46,7 +46,7 @@ run(Chatty)
     assert log.splitlines() == ["start 1 2", "[0, 2, 7] 5 40 900 play 1", "end [2, 1]"]
 
 
-def test_no_print_can_spoil_a_reply():
+def test_no_print_can_corrupt_a_reply():
     source = """
 import os
 print("loading", end="")
@@ -74,9 +74,9 @@ def test_random_numbers_follow_the_games_seed():
     assert first == again and not set(first) & set(other)
 
 
-def test_a_bot_loads_nothing_heavy():
+def test_a_bot_imports_no_slow_module():
     script = "import sys; before = set(sys.modules); import arena.sdk; print(*set(sys.modules) - before)"
-    # Without `site`, whose own imports would hide ours.
+    # -S skips `site`, whose own imports would hide those of the SDK.
     run = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, cwd=Path(arena.__file__).parents[1])
     loaded = set(run.stdout.decode().split())
     assert "arena.sdk" in loaded
@@ -133,12 +133,12 @@ def test_a_bot_without_choose_is_told_so():
     class Silent(arena.sdk.Bot):
         pass
 
-    with pytest.raises(arena.BotError, match="Silent needs a method choose"):
+    with pytest.raises(arena.BotError, match=r"Silent.*method choose"):
         list(arena.play([Silent, Silent], seed=1))
 
 
 def test_a_view_can_be_read_like_a_dict():
-    record = Record({"hand": [1]})
+    record = JsonRecord({"hand": [1]})
     assert (record["hand"], "hand" in record, "pile" in record) == ([1], True, False)
 
 
