@@ -1,1 +1,1 @@
-"""A bot author's tools, which need no league file."""
+"""Provide the tools of a bot author, which work without a league file."""

@@ -1,4 +1,4 @@
-"""Checks one bot, or all of a league's."""
+"""Check one bot, or all the bots of a league, for `arena check`."""
 
 import os
 from collections.abc import Sequence
@@ -25,47 +25,50 @@ from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all
 from arena.workbench.check_job import CheckBot, Observations
 
-SECRET = 1
-"""Fixed, so that a failure shows again at the next check."""
+CHECK_SEED = 1
+"""Every check uses this seed for its games, so that a failure appears again at the next check."""
 
-_USUAL_SIZES = (2, 4, 8)
-_NEAR_A_LIMIT = 0.8
+_DEFAULT_TABLE_SIZES = (2, 4, 8)
+_NEAR_LIMIT_SHARE = 0.8
+"""A bot is near a limit when it uses more than this share of it."""
 
 
 @dataclass(frozen=True)
 class CheckResult:
+    """A check result says whether one bot passed, which of its files ran, and what time and memory it used."""
+
     bot: str
     language: str
     passed: bool
     fault: str | None
-    """Its kind."""
+    """This is the kind of the bot's fault, or None if the bot passed."""
     detail: str
-    """The cause and the likely fix."""
+    """The detail gives the cause of the fault and its likely fix."""
     failed_at: str
     turn: dict[str, Any] | None
-    """The view and the legal actions of the turn that it failed."""
+    """The turn holds the view and the legal actions of the turn that the bot failed."""
     output: str
-    """What it printed in that game."""
+    """The output is what the bot printed in the game that it failed."""
     limits: dict[str, int]
     near_limits: list[str]
-    """Of "time" and "memory": those that a slower machine may push it over."""
+    """This lists the limits, "time" and "memory", that the bot may exceed on a slower machine."""
     by_seats: list[dict[str, Any]]
-    """What it used at each table size."""
+    """Each row gives the time and the memory that the bot used at one table size."""
     decisions: dict[str, int]
-    """How often it met each kind, the commonest first."""
+    """This counts how often the bot met each kind of decision, with the most common kind first."""
     entry: str | None = None
-    """The file that runs."""
+    """The entry point is the file that runs."""
     built_with: str | None = None
     unused: list[str] = field(default_factory=list)
-    """Its source files that play no part."""
+    """These source files of the bot are not used."""
     notes: list[str] = field(default_factory=list)
-    """Where what runs may not be what its author meant."""
+    """The notes say where the program that runs may differ from what its author meant."""
     account: list[str] = field(default_factory=list)
-    """Those four and its packages, as sentences."""
+    """The account describes `entry`, `built_with`, `unused`, `notes` and the bot's packages in sentences."""
     executable: str | None = None
-    """Where a bot in C, C++, Rust or Go was built, for a debugger."""
+    """This is the path of the compiled program, for use in a debugger. Only C, C++, Rust and Go bots have one."""
     warnings: list[str] = field(default_factory=list)
-    """Where it does not keep what its reply to hello promises. It passes all the same."""
+    """The warnings say where the bot breaks a promise from its reply to hello. They do not fail the check."""
 
 
 @using_cache()
@@ -81,8 +84,8 @@ def check_bot(
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
     setup = borrow_setup(league, game)[0].relaxed(sandbox)
-    [seen] = observe(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)
-    return check_result(seen, setup)
+    [observations] = observe(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)
+    return check_result(observations, setup)
 
 
 @using_cache()
@@ -90,25 +93,29 @@ def check_league(
     league: LeagueSource, *, workers: int | None = None, sandbox: bool = True, progress: Listener | None = None
 ) -> list[CheckResult]:
     """Check every bot of a league, as `arena check --league` does."""
-    listener, loaded = progress or ignore, load_league(league)
-    setup = loaded.setup.relaxed(sandbox)
-    entrants = gather_entrants(replace(loaded, setup=setup))
+    listener = progress or ignore
+    loaded_league = load_league(league)
+    setup = loaded_league.setup.relaxed(sandbox)
+    entrants = gather_entrants(replace(loaded_league, setup=setup))
     check_benchmarks(entrants)
     if not entrants.bots:
         raise InputError("This ladder's file lists no bots. `arena submit` checks each version that it is given.")
-    observed = observe(entrants.bots, setup, workers, entrants.all_arenas_own, listener)
+    all_observations = observe(entrants.bots, setup, workers, entrants.all_arenas_own, listener)
     problems = problems_in(match_roster(entrants.roster, entrants.bots), entrants.bots) if entrants.roster else []
     for problem in [*refused_wishes(entrants.bots), *problems]:
         listener(note(problem))
-    return [check_result(seen, setup) for seen in observed]
+    return [check_result(observations, setup) for observations in all_observations]
 
 
 def _sizes_to_check(setup: Setup) -> list[int]:
-    """The smallest, a middling and the largest of the league's table sizes, or of the game's."""
+    """Return the smallest, a middle and the largest of the league's table sizes.
+
+    Without a league, return the default sizes, limited to those that the game allows.
+    """
     if setup.seats:
         return sorted({setup.seats[0], setup.seats[len(setup.seats) // 2], setup.seats[-1]})
     game = setup.game.load()
-    return sorted({max(game.min_players, min(size, game.max_players)) for size in _USUAL_SIZES})
+    return sorted({max(game.min_players, min(size, game.max_players)) for size in _DEFAULT_TABLE_SIZES})
 
 
 def observe(
@@ -119,47 +126,57 @@ def observe(
     listener: Listener,
     earlier: Sequence[Program] = (),
 ) -> list[Observations]:
-    """`earlier` has the programs whose league packages these should share."""
-    results, sizes = {}, _sizes_to_check(setup)
+    """Run the check of each bot on local workers, and return the observations in the order of `bots`.
+
+    Only `trusted` bots may run on a host that has no sandbox. The bots get the same versions of the league's packages
+    as the `earlier` programs did.
+    """
+    results = {}
+    sizes = _sizes_to_check(setup)
     with LocalPool(workers) as pool:
-        conditions = prepare_conditions(pool, setup, SECRET, listener, trusted=trusted)
+        conditions = prepare_conditions(pool, setup, CHECK_SEED, listener, trusted=trusted)
         bots = provided(bots, conditions.sandbox, listener, earlier)
         listener(Progress("checking", 0, len(bots)))
         jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)
-        for position, seen in run_all(pool, jobs):
-            require_toolchain(seen.bot, seen.failure)
-            results[position] = seen
+        for position, observations in run_all(pool, jobs):
+            require_toolchain(observations.bot, observations.failure)
+            results[position] = observations
             listener(Progress("checking", len(results), len(bots)))
     return [results[position] for position in sorted(results)]
 
 
-def check_result(seen: Observations, setup: Setup) -> CheckResult:
-    failure, program = seen.failure, seen.bot.program
+def check_result(observations: Observations, setup: Setup) -> CheckResult:
+    """Turn what a check observed into its public result."""
+    failure = observations.failure
+    program = observations.bot.program
     return CheckResult(
-        bot=seen.bot.name,
+        bot=observations.bot.name,
         language=program.recipe.language,
         passed=failure is None,
         fault=failure.kind if failure else None,
         detail=failure.detail if failure else "",
-        failed_at=seen.failed_at,
-        turn=seen.question,
-        output=seen.output,
+        failed_at=observations.failed_at,
+        turn=observations.failed_turn,
+        output=observations.output,
         limits=asdict(setup.limits),
-        near_limits=[] if failure else _near_limits(list(seen.timings.values()), setup.limits),
-        by_seats=[_usage(seats, seen.games[seats], timing) for seats, timing in seen.timings.items()],
-        decisions=dict(seen.decisions.most_common())
-        | {kind: seen.decisions[kind] for kind in setup.game.load().decisions},
+        near_limits=[] if failure else _find_near_limits(list(observations.timings.values()), setup.limits),
+        by_seats=[
+            _usage_row(seats, observations.games[seats], timing) for seats, timing in observations.timings.items()
+        ],
+        # The kinds of decision that never came up are listed last, with a count of 0.
+        decisions=dict(observations.decisions.most_common())
+        | {kind: observations.decisions[kind] for kind in setup.game.load().decisions},
         entry=program.recipe.file or None,
         built_with=how_built(program) or None,
         unused=list(program.recipe.unused),
         notes=list(program.recipe.notes),
         account=account_of(program),
-        executable=seen.executable,
-        warnings=seen.warnings,
+        executable=observations.executable,
+        warnings=observations.warnings,
     )
 
 
-def _usage(seats: int, games: int, timing: Timing) -> dict[str, Any]:
+def _usage_row(seats: int, games: int, timing: Timing) -> dict[str, Any]:
     return {
         "seats": seats,
         "games": games,
@@ -172,11 +189,12 @@ def _usage(seats: int, games: int, timing: Timing) -> dict[str, Any]:
     }
 
 
-def _near_limits(timings: Sequence[Timing], limits: Limits) -> list[str]:
+def _find_near_limits(timings: Sequence[Timing], limits: Limits) -> list[str]:
+    """Return the names of the limits that the bot nearly reached. The time limit includes the time bank."""
     bank_used = max(timing.bank_used for timing in timings)
     time_used = limits.move_ms / 1000 + bank_used if bank_used else max(timing.slowest for timing in timings)
     shares = {
         "time": 1000 * time_used / (limits.move_ms + limits.bank_ms),
         "memory": max(timing.peak_memory / MB / limits.memory_mb for timing in timings),
     }
-    return [name for name, share in shares.items() if share > _NEAR_A_LIMIT]
+    return [name for name, share in shares.items() if share > _NEAR_LIMIT_SHARE]

@@ -1,4 +1,4 @@
-"""Tries a bot at several table sizes, until it has met every kind of decision or has failed."""
+"""Try a bot at several table sizes, until it has met every kind of decision or has failed."""
 
 import time
 from collections import Counter
@@ -17,38 +17,45 @@ from arena.referee.timing import Timing
 from arena.sandbox.command import Command
 from arena.tournament.workers.admission_job import Admit
 from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
-from arena.workbench.promise_check import AnsweredTurn, HeardGame, broken_promises
+from arena.workbench.promise_check import AnsweredTurn, GameRecord, find_broken_promises
 
-# Each lap plays a game at every size. A quick bot gets every seat; a slow one stops once it has met everything.
+# Each lap plays one game at every table size. A fast bot plays enough laps to get every seat. A slow bot stops
+# earlier, once it has met every kind of decision.
 _ENOUGH_LAPS = 8
 _ENOUGH_SECONDS = 3.0
-# A kind may never come up: a bot that always passes never has to decide after a draw.
-_MOST_LAPS = 16
-_MOST_SECONDS = 30.0
+# A kind of decision may never come up. For example, a bot that always passes never has to decide after a draw.
+_MAX_LAPS = 16
+_MAX_SECONDS = 30.0
 
 
 @dataclass
 class Observations:
+    """The observations are everything that the check of one bot found."""
+
     bot: BotSpec
     failure: Refusal | None = None
     executable: str | None = None
     failed_at: str = ""
-    question: Json | None = None
-    """The view and the legal actions of the turn that it failed."""
+    failed_turn: Json | None = None
+    """This holds the view and the legal actions of the turn that the bot failed."""
     output: str = ""
     games: Counter[int] = field(default_factory=Counter)
+    """The games are counted by table size."""
     timings: dict[int, Timing] = field(default_factory=dict)
-    """Both by table size."""
+    """The timings are keyed by table size."""
     decisions: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class CheckBot:
+    """This job builds one bot and plays it against random players, on a worker."""
+
     bot: BotSpec
     sizes: Sequence[int]
     conditions: Conditions
     all_reusable: bool
+    """This is true if the league reuses every bot's process, whatever the bot itself promises."""
 
     @property
     def bots(self) -> Sequence[BotSpec]:
@@ -56,79 +63,92 @@ class CheckBot:
 
     def run(self) -> Observations:
         admission = Admit(self.bot, self.conditions).run()
-        seen = Observations(admission.bot, admission.refusal)
-        if not (seen.failure and (seen.failure.kind == "build" or seen.failure.blame == "host")):
-            seen.executable = executable_of(seen.bot, self.conditions)
-        if seen.failure:
-            return seen
-        game, command = self.conditions.game.load(), command_for(seen.bot, self.conditions)
-        seats = {size: _WatchedSeat.running(command, game, self.conditions.limits) for size in self.sizes}
-        heard: list[HeardGame] = []
+        observations = Observations(admission.bot, admission.refusal)
+        failure = observations.failure
+        may_lack_executable = failure and (failure.kind == "build" or failure.blame == "host")
+        if not may_lack_executable:
+            observations.executable = executable_of(observations.bot, self.conditions)
+        if failure:
+            return observations
+        game = self.conditions.game.load()
+        command = command_for(observations.bot, self.conditions)
+        seats = {size: _RecordingSeat.running(command, game, self.conditions.limits) for size in self.sizes}
+        records: list[GameRecord] = []
         with ExitStack() as processes:
             for size, seat in seats.items():
                 processes.callback(seat.close)
-                seen.timings[size], seat.decisions, seat.heard = seat.timing, seen.decisions, heard
-            self._play(game, seats, seen)
-            first = seats[self.sizes[0]]
-            seen.warnings += first.promises.ignored
-            if not seen.failure and (first.promises.reusable or self.all_reusable):
-                seen.warnings += self._test_promises(first, heard, command)
+                observations.timings[size] = seat.timing
+                seat.decisions = observations.decisions
+                seat.game_records = records
+            self._play_laps(game, seats, observations)
+            first_seat = seats[self.sizes[0]]
+            observations.warnings += first_seat.promises.ignored
+            if not observations.failure and (first_seat.promises.reusable or self.all_reusable):
+                observations.warnings += self._test_promises(first_seat, records, command)
             for seat in seats.values():
                 seat.finish()
-        return seen
+        return observations
 
-    def _test_promises(self, seat: ProcessSeat, heard: list[HeardGame], command: Command) -> list[str]:
-        """With seats of its own, so that the figures stay those of the games."""
-        game, limits = self.conditions.game.load(), self.conditions.limits
+    def _test_promises(self, seat: ProcessSeat, records: list[GameRecord], command: Command) -> list[str]:
+        """Repeat the recorded games in the process of `seat`, and return a warning if the bot breaks a promise.
+
+        The test uses separate seats, so that it does not change the timings of the real games.
+        """
+        game = self.conditions.game.load()
+        limits = self.conditions.limits
         seat.finish(keep=True)
         if (process := seat.hand_over()) is None:
-            return []  # It ends by itself, so it is never reused.
+            return []  # The process exits by itself, so it is never reused.
         with (
-            closing(ProcessSeat.running(command, game, limits)) as used,
-            closing(ProcessSeat.running(command, game, limits)) as new,
+            closing(ProcessSeat.running(command, game, limits)) as reused_seat,
+            closing(ProcessSeat.running(command, game, limits)) as new_seat,
         ):
-            used.adopt(process)
-            return broken_promises(used, new, heard)
+            reused_seat.adopt(process)
+            return find_broken_promises(reused_seat, new_seat, records)
 
-    def _play(self, game: Game, seats: "dict[int, _WatchedSeat]", seen: Observations) -> None:
-        started, limits = time.monotonic(), self.conditions.limits
-        for lap in range(_MOST_LAPS):
+    def _play_laps(self, game: Game, seats: "dict[int, _RecordingSeat]", observations: Observations) -> None:
+        started = time.monotonic()
+        limits = self.conditions.limits
+        for lap in range(_MAX_LAPS):
             for size, seat in seats.items():
                 table: list[Seat] = [CallableSeat("builtin:random", game, limits) for _ in range(size - 1)]
                 table.insert(lap % size, seat)
-                seen.games[size] += 1
-                played = play_game(game, table, self.conditions.secret, seen.games.total())
+                observations.games[size] += 1
+                played = play_game(game, table, self.conditions.secret, observations.games.total())
                 output = seat.take_log()
                 if played.faults:
                     fault = played.faults[0]
-                    seen.failure, seen.output = Refusal(fault.kind, fault.detail), output
-                    seen.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
-                    seen.question = seat.question
+                    observations.failure = Refusal(fault.kind, fault.detail)
+                    observations.output = output
+                    observations.failed_at = f"game {lap + 1} at a table of {size}, as player {fault.player}"
+                    observations.failed_turn = seat.last_turn
                     return
             elapsed = time.monotonic() - started
-            # Two laps at least, because many bots fail only when a second game starts.
-            enough = lap + 1 >= _ENOUGH_LAPS or (lap > 0 and elapsed > _ENOUGH_SECONDS)
-            if enough and (seen.decisions.keys() >= set(game.decisions) or elapsed > _MOST_SECONDS):
+            # Every bot plays at least two laps, because many bots fail only when a second game starts.
+            played_enough = lap + 1 >= _ENOUGH_LAPS or (lap > 0 and elapsed > _ENOUGH_SECONDS)
+            if played_enough and (observations.decisions.keys() >= set(game.decisions) or elapsed > _MAX_SECONDS):
                 return
 
 
-class _WatchedSeat(ProcessSeat):
+class _RecordingSeat(ProcessSeat):
+    """This seat counts the bot's decisions, and records its games so that they can be repeated."""
+
     decisions: Counter[str]
-    heard: list[HeardGame]
-    question: Json | None = None
+    game_records: list[GameRecord]
+    last_turn: Json | None = None
 
     def game_start(self, you: int, players: int, seed: int) -> None:
-        self.heard.append(HeardGame(you, players, seed))
+        self.game_records.append(GameRecord(you, players, seed))
         super().game_start(you, players, seed)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         with blaming_game(self._game.name):
             self.decisions[self._game.decision_kind(view, legal)] += 1
-            self.question = {"view": view, "legal": [dict(action) for action in legal]}
+            self.last_turn = {"view": view, "legal": [dict(action) for action in legal]}
         choice = super().turn(view, events, legal)
-        self.heard[-1].turns.append(AnsweredTurn(view, events, legal, choice))
+        self.game_records[-1].turns.append(AnsweredTurn(view, events, legal, choice))
         return choice
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        self.heard[-1].ending = places, events
+        self.game_records[-1].ending = places, events
         super().game_end(places, events)

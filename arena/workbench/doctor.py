@@ -1,4 +1,4 @@
-"""Finds out what works on this host by doing it, as a league would."""
+"""Test what works on this host, by running bots as a league would. This is the work of `arena doctor`."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -26,44 +26,50 @@ from arena.tournament.workers.pool import run_all, run_one
 
 @dataclass(frozen=True)
 class KitReport:
+    """A kit report says whether the starter kit of one language works on this host."""
+
     language: str
     installed: bool = True
     failure: str = ""
-    """Empty if the kit was built and played a game without a fault."""
+    """The failure is empty if the kit was built and played a game without a fault."""
 
 
 @dataclass(frozen=True)
 class HostReport:
     support: Support
     failure: str
-    """Why a small league of built-in bots could not be played, or nothing."""
+    """The failure says why a small league of built-in bots could not be played. It is empty if the league worked."""
     kits: list[KitReport]
-    """Empty after such a failure."""
+    """The list of kits is empty if the small league failed."""
 
 
 @dataclass(frozen=True)
 class PlayKit:
+    """This job builds the starter kit of one language, and plays one game between two copies of it."""
+
     language: str
     conditions: Conditions
     bots: Sequence[BotSpec] = ()
 
     def run(self) -> KitReport:
-        conditions, game = self.conditions, self.conditions.game.load()
+        conditions = self.conditions
+        game = conditions.game.load()
         try:
             with built_kit(self.language, conditions.build_settings()) as command, ExitStack() as processes:
                 seats = [ProcessSeat.running(command, game, conditions.limits) for _ in range(2)]
                 for seat in seats:
                     processes.callback(seat.close)
                 faults = play_game(game, seats, secret=0, game_id=1).faults
-        except MissingToolchain as missing:
-            return KitReport(self.language, installed=False, failure=str(missing))
-        except (Unusable, HostError) as failure:
-            return KitReport(self.language, failure=str(failure))
+        except MissingToolchain as error:
+            return KitReport(self.language, installed=False, failure=str(error))
+        except (Unusable, HostError) as error:
+            return KitReport(self.language, failure=str(error))
         return KitReport(self.language, failure=faults[0].detail if faults else "")
 
 
 @using_cache()
 def examine_host(listener: Listener) -> HostReport:
+    """Probe the sandbox, play a small league, and then try the starter kit of every language."""
     with LocalPool() as pool:
         support = run_one(pool, ProbeHost())
         if failure := _play_small_league():
@@ -82,6 +88,7 @@ def _quick_game() -> GameSpec:
 
 
 def _play_small_league() -> str:
+    """Play a league of two built-in bots. Return the first error or fault as text, or "" if there was none."""
     game = _quick_game()
     bots = [PREFIX + name for name in builtin_bots(game.load())][:2]
     league = {"bots": bots, "games_per_bot": 2, "rules": game.rules}

@@ -1,4 +1,4 @@
-"""Checks an author's own simulator against the real rules."""
+"""Check an author's own simulator against the real rules, for `arena check-model`."""
 
 import os
 from dataclasses import dataclass
@@ -15,40 +15,45 @@ from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.packages import provided
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
-from arena.workbench.check import SECRET
-from arena.workbench.model_job import CheckModel, Failure, Findings, source_of
+from arena.workbench.check import CHECK_SEED
+from arena.workbench.model_job import CheckModel, SimulatorFailure, SimulatorFindings, require_position_source
 
-_MOST_POSITIONS = 1_000_000
+_MAX_POSITIONS = 1_000_000
 
 
 @dataclass(frozen=True)
 class ModelCheck:
+    """A model check says whether a simulator agrees with the rules, and where it first differs."""
+
     program: str
     passed: bool
     positions: int
-    """How many it got right."""
+    """This is the number of positions that the simulator got right."""
     rules: list[dict[str, Any]]
-    """Each set that was tried, as changes to the default rules or the league's. A failure was under the last."""
+    """This lists each set of rules that was tried, as changes to the default rules or to the league's rules.
+
+    If there was a failure, it happened under the last set.
+    """
     covered: dict[str, int]
-    """By situation: how many of those positions had it."""
+    """For each situation, this counts the correctly simulated positions that had it."""
     unreached: list[str]
-    """The situations that were sought, and that none of them had."""
+    """The check looked for these situations, but no correctly simulated position had them."""
     fault: str | None
-    """The kind of a bot's fault, or "difference", or "no_model" for a program that does not know the message."""
+    """The fault is "difference", "no_model" (the program does not know `simulate`), or the kind of a bot's fault."""
     detail: str
-    """The cause and the likely fix."""
+    """The detail gives the cause of the failure and its likely fix."""
     step: dict[str, Any] | None
-    """The "position", "action", "chance" and "situations" that it failed at."""
+    """This holds the "position", "action", "chance" and "situations" of the step that failed."""
     differences: list[dict[str, Any]]
-    """There: each "field", "expected" and "got". A list in any order also has what is "missing" and "extra"."""
+    """Each difference at that step has "field", "expected" and "got". An unordered list adds "missing" and "extra"."""
     reproduce: list[str]
-    """The lines of input that ask it the same again."""
+    """These lines of input ask the simulator for the failed step again."""
     output: str
-    """What it printed for that position, besides its reply."""
+    """The output is what the simulator printed for the failed step, apart from its reply."""
     account: list[str]
-    """Which file ran and how it was built, as sentences."""
+    """The account says in sentences which file ran and how it was built."""
     executable: str | None
-    """Where a program in C, C++, Rust or Go was built."""
+    """This is the path of the compiled program. Only C, C++, Rust and Go programs have one."""
 
 
 @using_cache()
@@ -63,39 +68,40 @@ def check_model(
     sandbox: bool = True,
     progress: Listener | None = None,
 ) -> ModelCheck:
-    """Try a simulator on so many positions under each set of rules, as `arena check-model` does."""
+    """Test a simulator on `positions` positions under each set of rules, as `arena check-model` does."""
     if not isinstance(program, str | os.PathLike):
         raise InputError(f"A program to check is the path of a file, a folder or a zip, not {program!r}.")
-    positions = argument(positions, "positions").integer(1, _MOST_POSITIONS)
+    positions = argument(positions, "positions").integer(1, _MAX_POSITIONS)
     seed = 0 if seed is None else argument(seed, "seed").integer(-(2**256), 2**256)
-    setup, listener = borrow_setup(league, game)[0].relaxed(sandbox), progress or ignore
-    source_of(setup.game.load())  # Before anything is built for a game that has none.
+    setup = borrow_setup(league, game)[0].relaxed(sandbox)
+    listener = progress or ignore
+    require_position_source(setup.game.load())  # A game without positions is refused before anything is built.
     bots = find_paths([program], setup)
     with LocalPool(1) as pool:
-        conditions = prepare_conditions(pool, setup, SECRET, listener, trusted=True)
+        conditions = prepare_conditions(pool, setup, CHECK_SEED, listener, trusted=True)
         [bot] = provided(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, 1))
-        found = run_one(pool, CheckModel(bot, conditions, positions, seed, all_rules))
-    require_toolchain(found.bot, found.refusal)
+        findings = run_one(pool, CheckModel(bot, conditions, positions, seed, all_rules))
+    require_toolchain(findings.bot, findings.refusal)
     listener(Progress("checking", 1, 1))
-    return _result(found)
+    return _make_result(findings)
 
 
-def _result(found: Findings) -> ModelCheck:
-    failure = Failure(found.refusal.kind, found.refusal.detail) if found.refusal else found.failure
+def _make_result(findings: SimulatorFindings) -> ModelCheck:
+    failure = SimulatorFailure(findings.refusal.kind, findings.refusal.detail) if findings.refusal else findings.failure
     return ModelCheck(
-        program=found.bot.name,
+        program=findings.bot.name,
         passed=failure is None,
-        positions=found.agreed,
-        rules=found.rules,
-        covered={name: times for name, times in found.covered.items() if times},
-        unreached=[name for name, times in found.covered.items() if not times],
+        positions=findings.correct_positions,
+        rules=findings.rules,
+        covered={name: count for name, count in findings.covered.items() if count},
+        unreached=[name for name, count in findings.covered.items() if not count],
         fault=failure.kind if failure else None,
         detail=failure.detail if failure else "",
         step=failure.step if failure else None,
         differences=failure.differences if failure else [],
         reproduce=failure.reproduce if failure else [],
         output=failure.output if failure else "",
-        account=account_of(found.bot.program),
-        executable=found.executable,
+        account=account_of(findings.bot.program),
+        executable=findings.executable,
     )

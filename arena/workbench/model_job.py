@@ -1,8 +1,8 @@
-"""The job that puts a game's positions to a simulator, until its first difference or failure."""
+"""Send a game's positions to an author's simulator, until its first wrong answer or fault."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -23,30 +23,37 @@ from arena.sandbox.command import Command
 from arena.tournament.workers.admission_job import Admit
 from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
 
-_NO_MODEL = (
+_NO_MODEL_MESSAGE = (
     "It does not seem to know the `simulate` message. An ordinary bot does not, and of the starter kits only the C++ "
     "one does. docs/reference/simulate.md says how to answer it."
 )
-_IF_A_BOT = "That was its first `simulate` message. If it has yet to learn that one, see docs/reference/simulate.md."
-_NOT_ALONE = (
+_FIRST_MESSAGE_HINT = (
+    "That was its first `simulate` message. If it has yet to learn that one, see docs/reference/simulate.md."
+)
+_NOT_REPRODUCIBLE_HINT = (
     "A new process does not do the same when it is given only this position. Look for something that it keeps from "
     "one message to the next, leaves uninitialised, or takes from its own random numbers."
 )
 
-_DEEPEST = 30
+_MAX_NESTING_DEPTH = 30
 
 
-class Step(msgspec.Struct):
+class SimulationStep(msgspec.Struct):
+    """A step is one question for a simulator (`position`, `action`, `chance`) and its answer (`legal`, `next`)."""
+
     position: Json
     action: Json
     chance: Any
     legal: list[Json]
     next: Json
     situations: list[str] = []
+    """The situations name the special cases of the rules that occur in this step."""
 
 
 @dataclass
-class Failure:
+class SimulatorFailure:
+    """A failure is a simulator's wrong answer or fault. `ModelCheck` in model_check.py describes its fields."""
+
     kind: str
     detail: str
     differences: list[Json] = field(default_factory=list)
@@ -56,18 +63,22 @@ class Failure:
 
 
 @dataclass
-class Findings:
+class SimulatorFindings:
+    """The findings are everything that the check of one simulator found."""
+
     bot: BotSpec
     refusal: Refusal | None = None
-    failure: Failure | None = None
+    """A refusal says why the program could not be built or started."""
+    failure: SimulatorFailure | None = None
     executable: str | None = None
-    agreed: int = 0
+    correct_positions: int = 0
     rules: list[Json] = field(default_factory=list)
     covered: Counter[str] = field(default_factory=Counter)
-    """With 0 for a situation that was sought and not reached."""
+    """This counts the correct positions by situation. A situation that was wanted and never reached has 0."""
 
 
-def source_of(game: Game) -> PositionSource:
+def require_position_source(game: Game) -> PositionSource:
+    """Return the game's source of test positions, or raise InputError if it has none."""
     with blaming_game(game.name):
         source = game.position_source()
     if source is None:
@@ -80,6 +91,8 @@ def source_of(game: Game) -> PositionSource:
 
 @dataclass(frozen=True)
 class CheckModel:
+    """This job builds a simulator and checks it under one or more sets of rules, on a worker."""
+
     bot: BotSpec
     conditions: Conditions
     positions: int
@@ -90,92 +103,114 @@ class CheckModel:
     def bots(self) -> Sequence[BotSpec]:
         return [self.bot]
 
-    def run(self) -> Findings:
+    def run(self) -> SimulatorFindings:
         admission = Admit(self.bot, self.conditions).run()
-        found = Findings(admission.bot, admission.refusal)
-        if found.refusal:
-            return found
-        found.executable = executable_of(found.bot, self.conditions)
-        command, spec = command_for(found.bot, self.conditions), self.conditions.game
-        for changes in [{}, *(source_of(spec.load()).other_rules if self.all_rules else ())]:
+        findings = SimulatorFindings(admission.bot, admission.refusal)
+        if findings.refusal:
+            return findings
+        findings.executable = executable_of(findings.bot, self.conditions)
+        command = command_for(findings.bot, self.conditions)
+        spec = self.conditions.game
+        rule_changes: list[Mapping[str, Any]] = [{}]
+        if self.all_rules:
+            rule_changes += require_position_source(spec.load()).other_rules
+        for changes in rule_changes:
             game = replace(spec, rules={**spec.rules, **changes}).load()
-            found.rules.append(msgspec.to_builtins(changes, str_keys=True))
-            found.failure = _Examination(command, game, self.conditions.limits).run(self.positions, self.seed, found)
-            if found.failure:
+            findings.rules.append(msgspec.to_builtins(changes, str_keys=True))
+            check = _RuleSetCheck(command, game, self.conditions.limits)
+            findings.failure = check.run(self.positions, self.seed, findings)
+            if findings.failure:
                 break
-        return found
+        return findings
 
 
-class _Examination:
-    """Under one set of rules."""
+class _RuleSetCheck:
+    """This class checks a simulator under one set of rules."""
 
     def __init__(self, command: Command, game: Game, limits: Limits) -> None:
-        self._command, self._game, self._limits = command, game, limits
-        self._source = source_of(game)
+        self._command = command
+        self._game = game
+        self._limits = limits
+        self._source = require_position_source(game)
 
-    def run(self, positions: int, seed: int, found: Findings) -> Failure | None:
-        found.covered.update(dict.fromkeys(self._source.situations, 0))
+    def run(self, positions: int, seed: int, findings: SimulatorFindings) -> SimulatorFailure | None:
+        """Count each correct position in `findings`, and return the first failure."""
+        findings.covered.update(dict.fromkeys(self._source.situations, 0))
         with closing(self._new_seat()) as seat:
             for number, step in enumerate(self._steps(positions, seed), 1):
-                if not found.agreed and (failure := self._first_try(step)):
+                if not findings.correct_positions and (failure := self._check_first_step(step)):
                     return failure
-                if failure := self._try(seat, step, number):
-                    return self._confirmed(failure, step, number)
-                found.agreed += 1
-                found.covered.update(step.situations)
+                if failure := self._check_step(seat, step, number):
+                    return self._note_if_not_reproducible(failure, step, number)
+                findings.correct_positions += 1
+                findings.covered.update(step.situations)
         return None
 
-    def _steps(self, positions: int, seed: int) -> Iterator[Step]:
+    def _steps(self, positions: int, seed: int) -> Iterator[SimulationStep]:
         step = None
         with blaming_game(self._game.name):
             for fields in self._source.steps(positions, seed):
-                yield (step := msgspec.json.decode(msgspec.json.encode(fields), type=Step))
+                step = msgspec.json.decode(msgspec.json.encode(fields), type=SimulationStep)
+                yield step
         if step is None:
             raise GameError(f"The game '{self._game.name}' gave no positions, so nothing was checked.")
 
-    def _first_try(self, step: Step) -> Failure | None:
-        """Tells at once whether it knows the message at all."""
-        failure = self._try_alone(step, 1)
+    def _check_first_step(self, step: SimulationStep) -> SimulatorFailure | None:
+        """Check the first step in its own process, which shows at once whether the program knows `simulate`."""
+        failure = self._check_in_new_process(step, 1)
         if failure and failure.kind == "no_model":
-            return Failure(failure.kind, f"{_NO_MODEL}\n{failure.detail}", reproduce=failure.reproduce)
+            return SimulatorFailure(failure.kind, f"{_NO_MODEL_MESSAGE}\n{failure.detail}", reproduce=failure.reproduce)
         if failure and failure.kind == "crash":
-            failure.detail += f"\n{_IF_A_BOT}"
+            failure.detail += f"\n{_FIRST_MESSAGE_HINT}"
         return failure
 
-    def _confirmed(self, failure: Failure, step: Step, number: int) -> Failure:
-        """Nobody should be left to wonder why the lines that reproduce it do not."""
+    def _note_if_not_reproducible(
+        self, failure: SimulatorFailure, step: SimulationStep, number: int
+    ) -> SimulatorFailure:
+        """Return the failure, with a hint added if a new process does not fail in the same way.
+
+        Without the hint, the author would not understand why the lines in `reproduce` do not reproduce it.
+        """
         if failure.kind in ("difference", "crash"):
-            again = self._try_alone(step, number)
-            if again is None or again.differences != failure.differences:
-                failure.detail += f"\n{_NOT_ALONE}"
+            second_failure = self._check_in_new_process(step, number)
+            if second_failure is None or second_failure.differences != failure.differences:
+                failure.detail += f"\n{_NOT_REPRODUCIBLE_HINT}"
         return failure
 
-    def _try_alone(self, step: Step, number: int) -> Failure | None:
+    def _check_in_new_process(self, step: SimulationStep, number: int) -> SimulatorFailure | None:
         with closing(self._new_seat()) as seat:
-            return self._try(seat, step, number, last=True)
+            return self._check_step(seat, step, number, last=True)
 
-    def _try(self, seat: ProcessSeat, step: Step, number: int, last: bool = False) -> Failure | None:
-        asked = {"position": step.position, "action": step.action, "chance": step.chance}
-        line = _line({"type": "simulate", "id": number, **asked})
+    def _check_step(
+        self, seat: ProcessSeat, step: SimulationStep, number: int, last: bool = False
+    ) -> SimulatorFailure | None:
+        """Send one step, and return a failure unless the reply is correct.
+
+        With `last`, the program's input is closed after the message, so a program that ignores the message exits.
+        """
+        question = {"position": step.position, "action": step.action, "chance": step.chance}
+        line = _encode_line({"type": "simulate", "id": number, **question})
         try:
             if seat.process is None:
                 seat.greet()
             assert seat.process is not None
             reply = simulate(seat.process, self._limits, line, number, last)
         except BotFault as fault:
-            failure = Failure("no_model" if last and isinstance(fault, Unheeded) else fault.kind, fault.detail)
+            kind = "no_model" if last and isinstance(fault, Unheeded) else fault.kind
+            failure = SimulatorFailure(kind, fault.detail)
         else:
-            if not (differences := self._differences(step, reply)):
-                seat.take_log()  # So that a failure shows only what was printed for its own position.
+            differences = self._compare_reply(step, reply)
+            if not differences:
+                seat.take_log()  # Clear the log, so that a failure shows only what was printed for its own position.
                 return None
             fields = ", ".join(difference["field"] for difference in differences)
-            failure = Failure("difference", f"It differs from the rules in: {fields}.", differences)
-        failure.step = asked | {"situations": step.situations}
-        failure.reproduce = [_line(hello(self._game, self._limits)), line]
+            failure = SimulatorFailure("difference", f"It differs from the rules in: {fields}.", differences)
+        failure.step = question | {"situations": step.situations}
+        failure.reproduce = [_encode_line(hello(self._game, self._limits)), line]
         failure.output = seat.take_log()
         return failure
 
-    def _differences(self, step: Step, reply: Json) -> list[Json]:
+    def _compare_reply(self, step: SimulationStep, reply: Json) -> list[Json]:
         return [
             *differences_in_legal(step.legal, reply["legal"], self._normalise),
             *differences_in_position(step.next, reply["position"], self._source.unordered),
@@ -189,59 +224,72 @@ class _Examination:
         return ProcessSeat.running(self._command, self._game, self._limits)
 
 
-def _line(message: Json) -> str:
+def _encode_line(message: Json) -> str:
     return msgspec.json.encode(message).decode()
 
 
 def differences_in_legal(
     expected: Sequence[Json], got: Sequence[Json], normalise: Callable[[Json], Json]
 ) -> list[Json]:
-    """At most one difference. An action that is listed twice is one too many, since it would skew a search."""
-    expected = _plain(expected)
-    wanted = Counter(map(_spelling, expected))
-    shapes = sorted({tuple(sorted(action)) for action in expected}, key=lambda keys: (-len(keys), keys))
+    """Return a list with one difference if the legal actions differ, and an empty list otherwise.
+
+    The order of the actions does not matter, and extra keys in an action are ignored. The second copy of an action
+    counts as an extra action, because it would bias a search.
+    """
+    expected = _simplify_json(expected)
+    unmatched = Counter(map(_canonical_text, expected))
+    key_sets = sorted({tuple(sorted(action)) for action in expected}, key=lambda keys: (-len(keys), keys))
     extra = []
-    for given in got:
-        action = normalise(_plain(given))
-        readings = (_spelling({key: action.get(key) for key in keys}) for keys in shapes)
-        match = next((reading for reading in readings if reading in wanted), None)
-        if match is not None and wanted[match]:
-            wanted[match] -= 1
+    for given_action in got:
+        action = normalise(_simplify_json(given_action))
+        # Reduce the action to each set of keys that an expected action has, the largest set first.
+        candidates = (_canonical_text({key: action.get(key) for key in keys}) for keys in key_sets)
+        match = next((candidate for candidate in candidates if candidate in unmatched), None)
+        if match is not None and unmatched[match]:
+            unmatched[match] -= 1
         else:
-            extra.append(_plain(given))
-    missing = [action for action in expected if wanted[_spelling(action)]]
+            extra.append(_simplify_json(given_action))
+    missing = [action for action in expected if unmatched[_canonical_text(action)]]
     if not missing and not extra:
         return []
-    return [{"field": "legal", "expected": list(expected), "got": _plain(got), "missing": missing, "extra": extra}]
+    return [
+        {"field": "legal", "expected": list(expected), "got": _simplify_json(got), "missing": missing, "extra": extra}
+    ]
 
 
 def differences_in_position(expected: Json, got: Json, unordered: Collection[str]) -> list[Json]:
     """Return one difference for each field that differs, in the order of `expected`.
 
-    Extra keys make no difference, and nor does the order of an `unordered` list.
+    Extra keys are ignored. The order of a list is ignored if `unordered` names its field.
     """
-    return list(_differences(_plain(expected), _plain(got), "", "", unordered))
+    return list(_field_differences(_simplify_json(expected), _simplify_json(got), "", "", unordered))
 
 
-def _differences(expected: Any, got: Any, field: str, pattern: str, unordered: Collection[str]) -> Iterator[Json]:
-    """`pattern` is the field without its indexes. A key that is left out counts as null, and null as an empty list."""
+def _field_differences(expected: Any, got: Any, field: str, pattern: str, unordered: Collection[str]) -> Iterator[Json]:
+    """Yield the differences in one field, and in the fields inside it.
+
+    `pattern` is the field's path without its indexes, such as "hands[]". A missing key counts as null, and null counts
+    as an empty list.
+    """
     if isinstance(expected, dict) and isinstance(got, dict):
         dot = "." if field else ""
         for key, value in expected.items():
-            yield from _differences(value, got.get(key), field + dot + key, pattern + dot + key, unordered)
+            yield from _field_differences(value, got.get(key), field + dot + key, pattern + dot + key, unordered)
     elif isinstance(expected, list) and isinstance(got, list) and pattern in unordered:
-        if sorted(map(_spelling, expected)) != sorted(map(_spelling, got)):
-            yield _in_any_order(field, expected, got)
+        if sorted(map(_canonical_text, expected)) != sorted(map(_canonical_text, got)):
+            yield _unordered_difference(field, expected, got)
     elif _is_nested(expected) and isinstance(got, list) and len(got) == len(expected):
         for index, value in enumerate(expected):
-            yield from _differences(value, got[index], f"{field}[{index}]", f"{pattern}[]", unordered)
-    elif _spelling(expected) != _spelling(got) and not (expected == [] and got is None):
+            yield from _field_differences(value, got[index], f"{field}[{index}]", f"{pattern}[]", unordered)
+    elif _canonical_text(expected) != _canonical_text(got) and not (expected == [] and got is None):
         yield {"field": field, "expected": expected, "got": got}
 
 
-def _in_any_order(field: str, expected: list[Any], got: list[Any]) -> Json:
-    wanted, given = Counter(map(_spelling, expected)), Counter(map(_spelling, got))
-    missing, extra = ([*map(json.loads, surplus.elements())] for surplus in (wanted - given, given - wanted))
+def _unordered_difference(field: str, expected: list[Any], got: list[Any]) -> Json:
+    expected_counts = Counter(map(_canonical_text, expected))
+    got_counts = Counter(map(_canonical_text, got))
+    missing = [json.loads(text) for text in (expected_counts - got_counts).elements()]
+    extra = [json.loads(text) for text in (got_counts - expected_counts).elements()]
     return {"field": field, "expected": expected, "got": got, "missing": missing, "extra": extra}
 
 
@@ -249,19 +297,22 @@ def _is_nested(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, list | dict) for item in value)
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
-    """With 7.0 as 7, since some languages have no other number, and without nesting that would overflow the stack."""
+def _simplify_json(value: Any, depth: int = 0) -> Any:
+    """Return the value with whole floats as ints, and with very deep nesting replaced by "...".
+
+    Some languages have only floats, so 7.0 must equal 7. Very deep nesting would overflow the stack.
+    """
     if type(value) is float and value.is_integer():
         return int(value)
-    if isinstance(value, list | dict) and depth > _DEEPEST:
+    if isinstance(value, list | dict) and depth > _MAX_NESTING_DEPTH:
         return "..."
     if isinstance(value, list):
-        return [item if type(item) is int else _plain(item, depth + 1) for item in value]
+        return [item if type(item) is int else _simplify_json(item, depth + 1) for item in value]
     if isinstance(value, dict):
-        return {key: _plain(item, depth + 1) for key, item in value.items()}
+        return {key: _simplify_json(item, depth + 1) for key, item in value.items()}
     return value
 
 
-def _spelling(value: Any) -> str:
-    """Values are compared as JSON, because Python holds True and 1 equal."""
+def _canonical_text(value: Any) -> str:
+    """Return the JSON text by which a value is compared. Python's `==` would treat True and 1 as equal."""
     return str(value) if type(value) is int else json.dumps(value, sort_keys=True)

@@ -1,4 +1,4 @@
-"""Tells a game in words."""
+"""Describe a game in lines of text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,24 +16,30 @@ def narrate_game(
     player: int | None = None,
     remarks: Iterable[tuple[int, str]] = (),
 ) -> list[str]:
-    """From all sides, or as `player` saw it. Each remark goes before the event with its index.
+    """Return the text of the events, as `player` saw them or with nothing hidden.
 
-    Without the game, which may be a plug-in that is no longer there, the events are listed plainly.
+    A remark is an event's index and a text to put before that event. `game` is None if the game cannot be loaded, for
+    example because its plug-in is gone. The events are then listed in a generic form.
     """
     if game is None:
         texts: Mapping[int, str] = dict(enumerate(describe_plainly(event, names) for event in events))
     else:
         with blaming_game(game.name):
             views = (event if player is None else game.seen_by(event, player) for event in events)
-            seen = {index: event for index, event in enumerate(views) if event is not None}
-            texts = dict(zip(seen, game.narrate(list(seen.values()), names), strict=True))
-    before = defaultdict(list)
+            visible_events = {index: event for index, event in enumerate(views) if event is not None}
+            texts = dict(zip(visible_events, game.narrate(list(visible_events.values()), names), strict=True))
+    remarks_before = defaultdict(list)
     for index, remark in remarks:
-        before[index].append(remark)
-    return [text for index in range(len(events) + 1) for text in (*before[index], texts.get(index, "")) if text]
+        remarks_before[index].append(remark)
+    lines = []
+    for index in range(len(events) + 1):  # A remark may also come after the last event.
+        lines += remarks_before[index]
+        lines.append(texts.get(index, ""))
+    return [line for line in lines if line]
 
 
 def forfeit_remarks(faults: Iterable[Fault], names: Sequence[str]) -> list[tuple[int, str]]:
+    """Return a remark about each forfeit, in the form that `narrate_game` takes."""
     return [
         (fault.event, f"!! {names[fault.player]} forfeits ({fault.kind}); the referee plays on for it at random")
         for fault in faults

@@ -1,4 +1,4 @@
-"""Writes starter kits and first leagues."""
+"""Write a starter kit or a first league into a folder."""
 
 import shutil
 from pathlib import Path
@@ -12,19 +12,21 @@ FIRST_BOT = "my_bot"
 
 
 def write_kit(folder: Path, language: str) -> list[Path]:
-    return _copy({file: folder / name for name, file in kit_files(language).items()})
+    return _copy_new_files({file: folder / name for name, file in kit_files(language).items()})
 
 
 def write_league(folder: Path) -> list[Path]:
-    bot = {file: folder / "bots" / FIRST_BOT / name for name, file in kit_files("python").items()}
-    return _copy({KITS / LEAGUE_FILE: folder / LEAGUE_FILE} | bot)
+    """Write a league file and one Python bot for it, and return the paths of the new files."""
+    bot_files = {file: folder / "bots" / FIRST_BOT / name for name, file in kit_files("python").items()}
+    return _copy_new_files({KITS / LEAGUE_FILE: folder / LEAGUE_FILE} | bot_files)
 
 
 def write_class_league(folder: Path) -> list[Path]:
-    return _copy({KITS / "classroom.yaml": folder / LEAGUE_FILE})
+    return _copy_new_files({KITS / "classroom.yaml": folder / LEAGUE_FILE})
 
 
-def _copy(targets: dict[Path, Path]) -> list[Path]:
+def _copy_new_files(targets: dict[Path, Path]) -> list[Path]:
+    """Copy each source file to its target, and return the targets. If any target exists, write nothing."""
     try:
         for target in targets.values():
             require_possible(target)

@@ -1,4 +1,4 @@
-"""One game between named bots, told in words."""
+"""Play one game between the given bots and describe it, for `arena match`."""
 
 from collections.abc import Sequence
 from textwrap import indent
@@ -19,6 +19,7 @@ from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_res
 
 @using_cache()
 def play_match(paths: Sequence[str], setup: Setup, seed: int | None, listener: Listener) -> list[str]:
+    """Play one game with the bots in the given order, and return the lines to print."""
     game = setup.game.load()
     check_seats(game, len(paths))
     bots = find_paths(paths, setup)
@@ -26,8 +27,11 @@ def play_match(paths: Sequence[str], setup: Setup, seed: int | None, listener: L
     with LocalPool(1) as pool:
         bots, conditions = admit_all(pool, bots, setup, secret, listener)
         table = run_one(pool, PlayTable(bots, 1, [tuple(range(len(bots)))], conditions))
-    [result], names = table.games, [bot.name for bot in bots]
+    [result] = table.games
+    names = [bot.name for bot in bots]
     events = Recording(table.recording).events(0)
     lines = narrate_game(game, events, names, remarks=forfeit_remarks(result.faults, names))
-    lines += [f"\n{name} printed:\n{indent(log, '  | ')}" for name, log in zip(names, result.logs, strict=True) if log]
+    for name, log in zip(names, result.logs, strict=True):
+        if log:
+            lines.append(f"\n{name} printed:\n{indent(log, '  | ')}")
     return [*lines, *narrate_result(result.places, result.faults, names), "", f"--seed {secret} plays this game again."]

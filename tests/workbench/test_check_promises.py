@@ -1,4 +1,6 @@
-"""`arena check` tests what a bot promises."""
+"""Test that `arena check` warns about a bot that breaks its promise of `reusable` or `parallel`."""
+
+import re
 
 import pytest
 
@@ -8,27 +10,29 @@ from tests.support.probe_bot import REUSABLE, write_probe
 
 LEAGUE = {"bots": ["builtin:random"], "rules": SHORT, "seats": [2, 4]}
 PARALLEL = {"parallel": 8}
-BY_SEED = 'reply(seed % len(message["legal"]))'
-LEARNS = 'reply(games % len(message["legal"]))'
-ONE_TABLE_SIZE = 'size = size or len(message["view"]["order"]); assert size == len(message["view"]["order"]); reply()'
-ONE_GAME = 'reply([*seeds.values()][-1] % len(message["legal"]))'
+CHOOSES_BY_SEED = 'reply(seed % len(message["legal"]))'
+CHOOSES_BY_GAME_COUNT = 'reply(games % len(message["legal"]))'
+CRASHES_AT_SECOND_TABLE_SIZE = (
+    'size = size or len(message["view"]["order"]); assert size == len(message["view"]["order"]); reply()'
+)
+CHOOSES_BY_LATEST_SEED = 'reply([*seeds.values()][-1] % len(message["legal"]))'
 
 
 @pytest.mark.parametrize(
     ("promises", "on_turn", "warning"),
     [
-        (REUSABLE, BY_SEED, None),
-        (PARALLEL, BY_SEED, None),
-        ({}, LEARNS, None),
-        (REUSABLE, ONE_GAME, None),
-        (REUSABLE, LEARNS, "differently the second time, after other games: it chose otherwise"),
-        (REUSABLE, ONE_TABLE_SIZE, "after other games: it faulted (crash"),
+        (REUSABLE, CHOOSES_BY_SEED, None),
+        (PARALLEL, CHOOSES_BY_SEED, None),
+        ({}, CHOOSES_BY_GAME_COUNT, None),
+        (REUSABLE, CHOOSES_BY_LATEST_SEED, None),
+        (REUSABLE, CHOOSES_BY_GAME_COUNT, "after other games: it chose"),
+        (REUSABLE, CRASHES_AT_SECOND_TABLE_SIZE, "after other games: it faulted (crash"),
         (REUSABLE, 'reply(os.urandom(1)[0] % len(message["legal"]))', "even in a new process"),
-        (PARALLEL, LEARNS, "It says `reusable`, but"),
-        (PARALLEL, ONE_GAME, "It says `parallel`, but"),
-        ({"reusable": "yes"}, BY_SEED, '"reusable" as `yes`, which is ignored'),
-        ({"parallel": True}, BY_SEED, "Write a whole number"),
-        ({"parallel": -1}, BY_SEED, "Write a whole number"),
+        (PARALLEL, CHOOSES_BY_GAME_COUNT, "says `reusable`"),
+        (PARALLEL, CHOOSES_BY_LATEST_SEED, "says `parallel`"),
+        ({"reusable": "yes"}, CHOOSES_BY_SEED, '"reusable" as `yes`, which is ignored'),
+        ({"parallel": True}, CHOOSES_BY_SEED, "Write a whole number"),
+        ({"parallel": -1}, CHOOSES_BY_SEED, "Write a whole number"),
     ],
 )
 def test_a_broken_promise_is_a_warning(tmp_path, promises, on_turn, warning):
@@ -38,11 +42,14 @@ def test_a_broken_promise_is_a_warning(tmp_path, promises, on_turn, warning):
     assert all(warning in text for text in result.warnings)
 
 
-def test_a_league_that_reuses_everyone_has_everyone_tested(tmp_path):
-    bots = [write_probe(tmp_path / "learner.py", {}, LEARNS), write_probe(tmp_path / "steady.py", {}, BY_SEED)]
-    shown = cli("check", "--league", write_league(tmp_path / "league.yaml", *bots, reuse=True)).stdout
-    assert shown.count("Warning: The league says `reuse: true`, but it plays a game differently") == 1
-    assert "2 of 2 bots passed" in shown
+def test_every_bot_is_tested_if_the_league_reuses_all_processes(tmp_path):
+    bots = [
+        write_probe(tmp_path / "learner.py", {}, CHOOSES_BY_GAME_COUNT),
+        write_probe(tmp_path / "steady.py", {}, CHOOSES_BY_SEED),
+    ]
+    output = cli("check", "--league", write_league(tmp_path / "league.yaml", *bots, reuse=True)).stdout
+    assert len(re.findall(r"Warning: .*`reuse: true`.* differently", output)) == 1
+    assert "2 of 2 bots passed" in output
     assert "Warning:" in cli("check", bots[0], "--league", tmp_path / "league.yaml").stdout
 
 

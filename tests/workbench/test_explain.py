@@ -1,4 +1,4 @@
-"""`arena explain`, on real games of bots with one planted weakness each."""
+"""Test `arena explain` on real games of bots that each have one planted weakness."""
 
 import json
 
@@ -11,92 +11,110 @@ from tests.support import SEED, TRUSTING, cli, league, made_once, write_bot
 
 
 @pytest.fixture(scope="module")
-def blind(tmp_path_factory):
+def board_blind_results(tmp_path_factory):
+    """Return the results of a bot that ignores the board, against the heuristic."""
+
     def play(folder):
         played("board", 2, 200, folder, seed=1, reuse=True, **TRUSTING)
 
     return arena.load(made_once(tmp_path_factory, "blind", play))
 
 
-def clear_costs(rows):
+def clearly_costly_kinds(rows):
     return [row["kind"] for row in rows if row["clear"] and row["cost"] > 0]
 
 
 def test_it_finds_the_worst_swap(tmp_path):
-    found = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
-    assert clear_costs(found.by_decision) == ["swap"]
-    assert clear_costs(found.by_difference) == ["swaps for a worse square"]
-    swaps = next(row for row in found.statistics if row["name"] == "squares gained by a swap")
+    explanation = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
+    assert clearly_costly_kinds(explanation.by_decision) == ["swap"]
+    assert clearly_costly_kinds(explanation.by_difference) == ["swaps for a worse square"]
+    swaps = next(row for row in explanation.statistics if row["name"] == "squares gained by a swap")
     assert swaps["clear"]
     assert swaps["value"] < 0 < swaps["field"]
-    assert {example["played"]["type"] for example in found.examples} == {"swap"}
+    assert {example["played"]["type"] for example in explanation.examples} == {"swap"}
 
 
 def test_it_finds_wasted_jokers(tmp_path):
-    found = arena.explain(played("jokers", 2, 200, tmp_path, seed=1, **TRUSTING), "flawed")
-    assert clear_costs(found.by_difference) == ["spends more jokers"]
-    assert "spends more jokers" in found.findings[1]
+    explanation = arena.explain(played("jokers", 2, 200, tmp_path, seed=1, **TRUSTING), "flawed")
+    assert clearly_costly_kinds(explanation.by_difference) == ["spends more jokers"]
+    assert "spends more jokers" in explanation.findings[1]
 
 
-def test_it_finds_no_eye_for_the_board_and_prices_it_as_the_games_do(blind):
-    found = arena.explain(blind, "flawed")
-    assert clear_costs(found.by_position) == ["a later macaron leads further"]
-    low, high = found.total["cost_interval"]
-    assert low < 0.5 - found.results["play_interval"][0]
-    assert high > 0.5 - found.results["play_interval"][1]
-    for rows in (found.by_decision, found.by_position, found.by_difference):
-        assert sum(row["cost"] for row in rows) == pytest.approx(found.total["cost"], abs=1e-3)
-    assert found.results["result"] == pytest.approx(found.results["play"] + found.results["luck"], abs=2e-4)
-    for example in found.examples:
-        [game] = (game for game in blind.games(events=True) if game["id"] == example["game"])
+def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_results(board_blind_results):
+    explanation = arena.explain(board_blind_results, "flawed")
+    assert clearly_costly_kinds(explanation.by_position) == ["a later macaron leads further"]
+    low, high = explanation.total["cost_interval"]
+    assert low < 0.5 - explanation.results["play_interval"][0]
+    assert high > 0.5 - explanation.results["play_interval"][1]
+    for rows in (explanation.by_decision, explanation.by_position, explanation.by_difference):
+        assert sum(row["cost"] for row in rows) == pytest.approx(explanation.total["cost"], abs=1e-3)
+    assert explanation.results["result"] == pytest.approx(
+        explanation.results["play"] + explanation.results["luck"], abs=2e-4
+    )
+    for example in explanation.examples:
+        [game] = (game for game in board_blind_results.games(events=True) if game["id"] == example["game"])
         assert game["bots"][example["player"]] == "flawed"
         assert game["events"][example["move"]].items() >= {"player": example["player"], **example["played"]}.items()
-    assert arena.explain(blind, "flawed", max_games=30, workers=1) == arena.explain(blind, "flawed", max_games=30)
+    assert arena.explain(board_blind_results, "flawed", max_games=30, workers=1) == arena.explain(
+        board_blind_results, "flawed", max_games=30
+    )
 
 
-def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(blind):
-    assert arena.explain(blind, "heuristic", max_games=20).total["differed"] == 0
-    found = arena.explain(blind, "heuristic", versus="flawed", max_games=60)
-    assert found.total["cost"] < 0
-    assert "do not add up" in found.findings[0]
-    assert [row["kind"] for row in found.by_position if row["differed"]] == ["a later macaron leads further"]
+def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(board_blind_results):
+    assert arena.explain(board_blind_results, "heuristic", max_games=20).total["differed"] == 0
+    explanation = arena.explain(board_blind_results, "heuristic", versus="flawed", max_games=60)
+    assert explanation.total["cost"] < 0
+    assert "do not add up" in explanation.findings[0]
+    assert [row["kind"] for row in explanation.by_position if row["differed"]] == ["a later macaron leads further"]
 
 
-def test_a_bot_that_fails_as_the_other_side_is_reported(blind, tmp_path):
-    found = arena.explain(blind, "flawed", versus=write_bot(tmp_path / "bot.py", "1 / 0"), max_games=5)
-    assert found.total is None
-    assert "ZeroDivisionError" in found.cautions[0]
+def test_a_fault_of_the_versus_bot_is_reported(board_blind_results, tmp_path):
+    explanation = arena.explain(
+        board_blind_results, "flawed", versus=write_bot(tmp_path / "bot.py", "1 / 0"), max_games=5
+    )
+    assert explanation.total is None
+    assert "ZeroDivisionError" in explanation.cautions[0]
 
 
-def test_the_terminal_and_the_json(blind):
-    text = cli("explain", blind.folder, "flawed", "--max-games", 60).stdout
-    assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(blind.folder))
+def test_the_command_prints_text_and_json_and_refuses_bad_options(board_blind_results):
+    text = cli("explain", board_blind_results.folder, "flawed", "--max-games", 60).stdout
+    assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(board_blind_results.folder))
     assert "a later macaron leads further" in text
     command = next(line for line in text.splitlines() if line.startswith("To open one")).partition("arena ")[2]
     assert f"#move={command.split()[-1]}" in cli(*command.split()).stdout
     assert (
-        json.loads(cli("explain", blind.folder, "flawed", "--max-games", 4, "--format", "json").stdout)["reviewed"] == 4
+        json.loads(cli("explain", board_blind_results.folder, "flawed", "--max-games", 4, "--format", "json").stdout)[
+            "reviewed"
+        ]
+        == 4
     )
-    assert "Did you mean 'flawed'" in cli("explain", blind.folder, "flawd", status=2).stderr
-    assert "no tables of 3" in cli("explain", blind.folder, "flawed", "--seats", 3, status=2).stderr
-    assert "how they ended" in cli("explain", blind.folder, "flawed", "--lost", "--versus", "x", status=2).stderr
+    assert "Did you mean 'flawed'" in cli("explain", board_blind_results.folder, "flawd", status=2).stderr
+    assert "no tables of 3" in cli("explain", board_blind_results.folder, "flawed", "--seats", 3, status=2).stderr
+    assert (
+        "how they ended"
+        in cli("explain", board_blind_results.folder, "flawed", "--lost", "--versus", "x", status=2).stderr
+    )
 
 
-def test_games_by_filter(tmp_path):
+def test_games_can_be_listed_by_opponent_and_result(tmp_path):
     bots = ("builtin:greedy", "builtin:random", "builtin:heuristic")
     results = arena.run(league(*bots, seats=[2, 3], games_per_bot=60), tmp_path)
     places = {game["id"]: dict(zip(game["bots"], game["places"], strict=True)) for game in results.games()}
-    own = {game: place for game, place in places.items() if "greedy" in place}
+    greedy_places = {game: place for game, place in places.items() if "greedy" in place}
 
     def ids(**filters):
         return [game["id"] for game in results.games_of("greedy", **filters)]
 
-    lost = [game for game, place in own.items() if len(place) == 2 and place.get("random", 9) < place["greedy"]]
+    lost = [
+        game for game, place in greedy_places.items() if len(place) == 2 and place.get("random", 9) < place["greedy"]
+    ]
     assert ids(lost_to="random", seats=2) == lost != []
-    assert ids(beat="random") == [game for game, place in own.items() if place.get("random", 0) > place["greedy"]]
-    assert ids(against="random") == [game for game, place in own.items() if "random" in place]
-    assert ids(won=True) == [game for game, place in own.items() if place["greedy"] == 1]
-    assert sorted(ids(won=True) + ids(won=False)) == list(own)
+    assert ids(beat="random") == [
+        game for game, place in greedy_places.items() if place.get("random", 0) > place["greedy"]
+    ]
+    assert ids(against="random") == [game for game, place in greedy_places.items() if "random" in place]
+    assert ids(won=True) == [game for game, place in greedy_places.items() if place["greedy"] == 1]
+    assert sorted(ids(won=True) + ids(won=False)) == list(greedy_places)
     listed = cli("explain", tmp_path, "greedy", "--lost-to", "random", "--seats", 2, "--format", "json").stdout
     assert [game["id"] for game in json.loads(listed)] == lost
     assert "random, greedy" in cli("explain", tmp_path, "greedy", "--lost-to", "random", "--seats", 2).stdout
@@ -104,20 +122,20 @@ def test_games_by_filter(tmp_path):
 
 def test_a_game_without_a_model_still_shows_where_versions_differ(tmp_path):
     first, last = write_bot(tmp_path / "first.py"), write_bot(tmp_path / "last.py", "reply(len(message['legal']) - 1)")
-    keys = {"game": "liars_dice", "bots": [str(first), str(last)], "games_per_bot": 10, "seed": SEED}
-    results = arena.run(keys, tmp_path / "out")
+    config = {"game": "liars_dice", "bots": [str(first), str(last)], "games_per_bot": 10, "seed": SEED}
+    results = arena.run(config, tmp_path / "out")
     assert "not priced" in cli("explain", results.folder, "first").stdout
-    found = arena.explain(results, "first", versus="last")
-    assert found.total["differed"] == found.total["asked"] > 0
-    assert found.total["cost"] is None
+    explanation = arena.explain(results, "first", versus="last")
+    assert explanation.total["differed"] == explanation.total["asked"] > 0
+    assert explanation.total["cost"] is None
     assert "instead of" in cli("explain", results.folder, "first", "--versus", "last").stdout
 
 
-def test_the_stand_in_for_a_forfeit_is_not_held_against_the_bot(tmp_path):
+def test_the_referees_choices_after_a_forfeit_do_not_count_against_the_bot(tmp_path):
     quitter = write_bot(tmp_path / "quitter.py", "reply() if game % 2 else 1 / 0")
     results = arena.run(league(quitter, "builtin:greedy", games_per_bot=8, rules={}, luck="auto"), tmp_path / "out")
-    found = arena.explain(results, "quitter", versus=write_bot(tmp_path / "same.py"))
-    assert (found.forfeits, found.total["differed"]) == (4, 0)
+    explanation = arena.explain(results, "quitter", versus=write_bot(tmp_path / "same.py"))
+    assert (explanation.forfeits, explanation.total["differed"]) == (4, 0)
 
 
 def test_statistics_count_what_happened():
@@ -133,23 +151,28 @@ def test_statistics_count_what_happened():
         {"type": "square", "player": 0, "square": 8, "effect": "swap", "to": 8},
         {"type": "swap", "player": 0, "with": 1},
     ]
-    first, second = ([amount / of if of else None for amount, of in own.values()] for own in statistics(events, 2))
+    first, second = (
+        [amount / occasions if occasions else None for amount, occasions in player_statistics.values()]
+        for player_statistics in statistics(events, 2)
+    )
     assert first == [0, 100, 1, 0, 0, None, None, 0, 0, 2]
     assert second == [100, 0, 2, 100, 1, 100, 100, 1, 0, None]
 
 
-def test_the_bots_page_explains_it_and_opens_an_example(blind, page):
-    found = arena.explain(blind, "flawed", max_games=40)
-    page.goto(arena.write_report(blind, review=40).index.as_uri())
+def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, page):
+    explanation = arena.explain(board_blind_results, "flawed", max_games=40)
+    page.goto(arena.write_report(board_blind_results, review=40).index.as_uri())
     page.locator("#leaderboard").get_by_role("link", name="flawed").click()
-    assert page.locator("#choices .findings li").all_inner_texts() == found.findings
+    assert page.locator("#choices .findings li").all_inner_texts() == explanation.findings
     in_bold = page.locator("#choices .clear th").all_inner_texts()
     assert in_bold == [
-        row["kind"] for row in found.by_difference + found.by_decision + found.by_position if row["clear"]
+        row["kind"]
+        for row in explanation.by_difference + explanation.by_decision + explanation.by_position
+        if row["clear"]
     ]
     assert "first macaron" in page.locator("#statistics").inner_text()
     page.locator("#choices .games a").first.click()
-    assert page.url.endswith(f"games/{found.examples[0]['game']}.html#move={found.examples[0]['move']}")
+    assert page.url.endswith(f"games/{explanation.examples[0]['game']}.html#move={explanation.examples[0]['move']}")
 
 
 def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):

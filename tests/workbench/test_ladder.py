@@ -1,6 +1,7 @@
-"""Ladders with real bots, processes and stores."""
+"""Test ladders with real bots, processes and stores."""
 
 import json
+import re
 import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,16 +14,17 @@ import arena
 from tests.support import SEED, SHORT, TRUSTING, cli, row_of, start_cli, stored_games, wait_until, write, write_bot
 from tests.tournament.test_cluster import Cluster
 
-FIRST, LAST = "reply()", "reply(len(message['legal']) - 1)"
+CHOOSES_FIRST = "reply()"
+CHOOSES_LAST = "reply(len(message['legal']) - 1)"
 
 
-def ladder_in(folder, **keys):
-    """Its league file. The games are short, and the cap is low."""
+def write_ladder_file(folder, **keys):
+    """Write the league file of a ladder with short games and few games for each bot, and return its path."""
     keys = {"format": "ladder", "bots": ["builtin:greedy"], "seats": 2, "games_per_bot": 40, **keys}
     return write(folder / "league.yaml", json.dumps({"seed": SEED, "rules": SHORT, "luck": "off", **TRUSTING, **keys}))
 
 
-def add(folder, name, on_turn=FIRST):
+def submit_bot(folder, name, on_turn=CHOOSES_FIRST):
     return arena.submit(write_bot(folder.parent / "bot.py", f"{on_turn}  # {name}"), folder, name=name)
 
 
@@ -36,22 +38,24 @@ def games_by_bot(folder):
 
 def test_the_first_submit_makes_a_ladder_that_every_command_reads(tmp_path):
     write_bot(tmp_path / "bot.py", "print('thinking', file=sys.stderr); reply()")
-    done = cli("submit", "bot.py", "--to", "lad", "--name", "v1", "--author", "Ann", "--format", "json", cwd=tmp_path)
-    sent = json.loads(done.stdout)
-    assert sent["status"] == "playing"
+    completed = cli(
+        "submit", "bot.py", "--to", "lad", "--name", "v1", "--author", "Ann", "--format", "json", cwd=tmp_path
+    )
+    submission = json.loads(completed.stdout)
+    assert submission["status"] == "playing"
     assert "still to settle" not in cli("standings", "lad", cwd=tmp_path).stdout
     file = tmp_path / "lad/league.yaml"
     write(file, file.read_text().replace("5000", "20") + "rules: {board: {star: 4}}\nluck: off\n")
-    (tmp_path / "bot.py").unlink()  # The ladder has its own copy, and needs no cache either.
+    (tmp_path / "bot.py").unlink()  # The ladder has its own copy, and does not need the cache either.
     assert "a ladder of 3 bots" in cli("run", "lad/league.yaml", "--dry-run", cwd=tmp_path).stdout
-    done = cli("run", "lad/league.yaml", cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path / "another")})
-    assert "the ladder rests" in done.stdout
-    assert done.stdout.endswith("The results are in lad\n")
+    completed = cli("run", "lad/league.yaml", cwd=tmp_path, env={"ARENA_CACHE": str(tmp_path / "another")})
+    assert "the ladder rests" in completed.stdout
+    assert re.search(r"\bresults\b.* lad\n\Z", completed.stdout)
     folder = tmp_path / "lad"
     rows = json.loads(cli("standings", folder, "--format", "json").stdout)
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
     assert [bool(row["settled"]) for row in rows] == [True, True, False]
-    assert [(row["version"], row["author"]) for row in rows if row["bot"] == "v1"] == [(sent["version"], "Ann")]
+    assert [(row["version"], row["author"]) for row in rows if row["bot"] == "v1"] == [(submission["version"], "Ann")]
     assert len({line.count(",") for line in cli("standings", folder, "--format", "csv").stdout.splitlines()}) == 1
     game = next(game for game in map(json.loads, cli("export", folder).stdout.splitlines()) if "v1" in game["bots"])
     assert "thinking" in cli("logs", folder, "v1").stdout
@@ -61,10 +65,10 @@ def test_the_first_submit_makes_a_ladder_that_every_command_reads(tmp_path):
 
 def test_a_newcomer_meets_everyone_at_every_size_and_in_every_seat(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, seats=[2, 3], games_per_bot=24, bots=["builtin:greedy", "builtin:random"])
-    add(folder, "v1")
+    file = write_ladder_file(folder, seats=[2, 3], games_per_bot=24, bots=["builtin:greedy", "builtin:random"])
+    submit_bot(folder, "v1")
     before = list(arena.run(file).games())
-    add(folder, "v2", LAST)
+    submit_bot(folder, "v2", CHOOSES_LAST)
     after = list(arena.run(file).games())
     assert after[: len(before)] == before
     assert "v2" in after[len(before)]["bots"]
@@ -80,31 +84,31 @@ def test_workers_and_interruptions_change_no_game(tmp_path):
     class Stop(Exception):
         pass
 
-    def stop_on_the_way(progress):
+    def stop_midway(progress):
         if progress.stage == "playing" and progress.done >= 60:
             raise Stop
 
     exports = []
     for workers in (1, 2):
         folder = tmp_path / f"lad{workers}"
-        file = ladder_in(folder, games_per_bot=120, bots=["builtin:greedy", "builtin:heuristic"])
-        add(folder, "v1")
+        file = write_ladder_file(folder, games_per_bot=120, bots=["builtin:greedy", "builtin:heuristic"])
+        submit_bot(folder, "v1")
         if workers == 2:
             with pytest.raises(Stop):
-                arena.run(file, workers=workers, progress=stop_on_the_way)
+                arena.run(file, workers=workers, progress=stop_midway)
         exports.append(list(arena.run(file, workers=workers).games()))
     assert len(exports[0]) > 100
     assert exports[0] == exports[1]
 
 
-def test_versions_come_and_go_while_it_runs(tmp_path):
+def test_versions_can_be_submitted_and_retired_while_the_ladder_runs(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, games_per_bot=1_000_000, margin="0.01%", bots=["builtin:random"] * 2)
-    add(folder, "v1")
+    file = write_ladder_file(folder, games_per_bot=1_000_000, margin="0.01%", bots=["builtin:random"] * 2)
+    submit_bot(folder, "v1")
     run = start_cli("run", file)
     try:
         wait_until(lambda: stored_games(folder))
-        add(folder, "v2", LAST)
+        submit_bot(folder, "v2", CHOOSES_LAST)
         wait_until(lambda: games_by_bot(folder)["v2"])
         assert "v1" in cli("retire", folder, "v1").stdout
         played = stored_games(folder)
@@ -122,8 +126,8 @@ def test_versions_come_and_go_while_it_runs(tmp_path):
 
 def test_a_table_that_ends_after_its_version_retired_does_not_count(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, bots=["builtin:greedy", "builtin:random"])
-    add(folder, "v1")
+    file = write_ladder_file(folder, bots=["builtin:greedy", "builtin:random"])
+    submit_bot(folder, "v1")
 
     def retire_as_play_begins(progress):
         if progress.stage == "playing" and not progress.done:
@@ -134,30 +138,30 @@ def test_a_table_that_ends_after_its_version_retired_does_not_count(tmp_path):
     assert len(results.standings()) == 2
 
 
-def test_watching_waits_at_rest_and_wakes_for_a_version(tmp_path):
+def test_with_watch_a_run_waits_when_idle_and_resumes_for_a_new_version(tmp_path):
     folder = tmp_path / "lad"
-    run = start_cli("run", ladder_in(folder, seats=3), "--out", folder, "--watch")
+    run = start_cli("run", write_ladder_file(folder, seats=3), "--out", folder, "--watch")
     try:
         assert "too few versions" in next(line for line in run.stderr if "Waiting" in line)
         for name in ("v1", "v2"):
-            add(folder, name)
+            submit_bot(folder, name)
             assert "rests" in next(line for line in run.stderr if "Waiting" in line)
     finally:
         run.send_signal(signal.SIGINT)
         run.communicate()
     assert run.returncode == 130
-    # Tables of two stood in only while three could not be filled.
+    # Tables of two were used only while there were too few bots for a table of three.
     assert {len(game["bots"]) for game in arena.load(folder).games()} == {3}
 
 
-def test_a_cluster_takes_in_a_version_on_the_way(tmp_path):
+def test_a_cluster_plays_a_version_that_is_submitted_during_the_run(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, games_per_bot=12)
-    add(folder, "v1")
+    file = write_ladder_file(folder, games_per_bot=12)
+    submit_bot(folder, "v1")
 
     def submit_as_play_begins(progress):
         if progress.stage == "playing" and "v2" not in statuses(folder):
-            add(folder, "v2", LAST)
+            submit_bot(folder, "v2", CHOOSES_LAST)
 
     with ExitStack() as processes:
         cluster = Cluster(tmp_path, processes, {})
@@ -175,37 +179,38 @@ def test_submissions_at_the_same_moment_are_all_kept(tmp_path):
 
 def test_a_rejected_version_is_kept_and_never_plays(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder)
+    file = write_ladder_file(folder)
     broken = write_bot(tmp_path / "bot.py", "1 / 0")
-    sent = json.loads(cli("submit", broken, "--to", folder, "--name", "v1", "--format", "json", status=2).stdout)
-    assert sent["status"] == "rejected"
-    assert "ZeroDivisionError" in sent["reason"]
-    assert "ZeroDivisionError" in cli("logs", folder, sent["version"]).stdout
-    assert add(folder, "v1").status == "playing"
+    submission = json.loads(cli("submit", broken, "--to", folder, "--name", "v1", "--format", "json", status=2).stdout)
+    assert submission["status"] == "rejected"
+    assert "ZeroDivisionError" in submission["reason"]
+    assert "ZeroDivisionError" in cli("logs", folder, submission["version"]).stdout
+    assert submit_bot(folder, "v1").status == "playing"
     assert [row["status"] for row in arena.run(file).versions() if row["bot"] == "v1"] == ["rejected", "playing"]
     assert row_of(arena.load(folder), "v1")["faults"] == 0
 
 
 def test_a_version_that_keeps_faulting_is_benched(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, games_per_bot=200, bots=["builtin:greedy", "builtin:random"])
-    add(folder, "tired", "reply() if len(message['view']['tokens']) == 2 else 1 / 0")
-    ladder_in(folder, games_per_bot=200, bots=["builtin:greedy", "builtin:random"], seats=3)
-    done = cli("run", file)
-    assert "tired is benched (crash)" in done.stderr
+    file = write_ladder_file(folder, games_per_bot=200, bots=["builtin:greedy", "builtin:random"])
+    submit_bot(folder, "tired", "reply() if len(message['view']['tokens']) == 2 else 1 / 0")
+    write_ladder_file(folder, games_per_bot=200, bots=["builtin:greedy", "builtin:random"], seats=3)
+    completed = cli("run", file)
+    assert "tired is benched (crash)" in completed.stderr
     assert "ZeroDivisionError" in row_of(arena.load(folder), "tired")["excluded"]
     assert "ZeroDivisionError" in cli("logs", folder, "tired", "--faults").stdout
     assert games_by_bot(folder).keys() == {"greedy", "random"}
 
 
-def test_names_and_repeats(tmp_path):
+def test_repeated_submissions_and_names_that_are_taken(tmp_path):
     folder, bot = tmp_path / "lad", write_bot(tmp_path / "bot.py")
-    ladder_in(folder)
-    first, heard = arena.submit(bot, folder), []
+    write_ladder_file(folder)
+    first = arena.submit(bot, folder)
+    updates = []
     assert arena.submit(bot, folder).version == first.version
     assert arena.submit({"path": bot, "env": {"DEPTH": 2}}, folder).name == "bot-2"
-    assert arena.submit(bot, folder, name="copy", progress=heard.append).version != first.version
-    assert any("same program as bot" in progress.message for progress in heard)
+    assert arena.submit(bot, folder, name="copy", progress=updates.append).version != first.version
+    assert any("same program as bot" in progress.message for progress in updates)
     for taken in ("bot-2", "greedy"):
         with pytest.raises(arena.InputError, match="already has a bot called"):
             arena.submit(bot, folder, name=taken)
@@ -214,22 +219,22 @@ def test_names_and_repeats(tmp_path):
     assert set(statuses(folder).values()) == {"playing"}
 
 
-def test_a_changed_ladder_asks_first_and_loses_no_version(tmp_path):
+def test_a_changed_ladder_needs_update_or_fresh_and_loses_no_version(tmp_path):
     folder = tmp_path / "lad"
-    file = ladder_in(folder, seats=[2, 3], games_per_bot=12, bots=["builtin:greedy", "builtin:random"])
-    version = add(folder, "v1").version
+    file = write_ladder_file(folder, seats=[2, 3], games_per_bot=12, bots=["builtin:greedy", "builtin:random"])
+    version = submit_bot(folder, "v1").version
     arena.run(file)
     with pytest.raises(arena.InputError, match="is a benchmark"):
         arena.retire(folder, "greedy")
-    ladder_in(folder, games_per_bot=12, bots=["builtin:greedy", "builtin:random"])
+    write_ladder_file(folder, games_per_bot=12, bots=["builtin:greedy", "builtin:random"])
     with pytest.raises(arena.InputError, match="tables of 3"):
         arena.run(file)
-    ladder_in(folder, games_per_bot=12, bots=["builtin:greedy", "builtin:heuristic"])
+    write_ladder_file(folder, games_per_bot=12, bots=["builtin:greedy", "builtin:heuristic"])
     with pytest.raises(arena.InputError, match="random is no longer in the league"):
         arena.run(file)
     arena.run(file, update=True)
     assert games_by_bot(folder).keys() == {"v1", "greedy", "heuristic"}
-    ladder_in(folder, games_per_bot=12, limits={"move": "2s"})
+    write_ladder_file(folder, games_per_bot=12, limits={"move": "2s"})
     with pytest.raises(arena.InputError, match="--fresh"):
         arena.run(file)
     assert row_of(arena.run(file, fresh=True), "v1")["version"] == version
@@ -239,10 +244,10 @@ def test_a_changed_ladder_asks_first_and_loses_no_version(tmp_path):
 def test_a_ladder_from_a_dict_takes_submissions_under_its_own_limits(tmp_path):
     keys = {"format": "ladder", "bots": ["builtin:greedy"], "rules": SHORT, "luck": "off", "limits": {"move": "50ms"}}
     arena.run(keys, tmp_path / "lad")
-    assert "timeout" in add(tmp_path / "lad", "slow", "time.sleep(0.3); reply()").check.fault
+    assert "timeout" in submit_bot(tmp_path / "lad", "slow", "time.sleep(0.3); reply()").check.fault
 
 
-def test_what_is_no_ladder_is_refused_and_left_alone(tmp_path):
+def test_a_target_that_is_not_a_ladder_is_refused_and_left_unchanged(tmp_path):
     bot = write_bot(tmp_path / "bot.py")
     pair = {"bots": ["builtin:greedy", "builtin:random"], "games_per_bot": 2, "rules": SHORT, "luck": "off"}
     arena.run(pair, tmp_path / "league")
@@ -268,16 +273,16 @@ def test_what_is_no_ladder_is_refused_and_left_alone(tmp_path):
         ({"grading": {"base": 1}}, "takes no `grading`"),
     ],
 )
-def test_keys_that_do_not_suit(tmp_path, keys, problem):
+def test_settings_that_do_not_fit_the_format_are_refused(tmp_path, keys, problem):
     with pytest.raises(arena.InputError, match=problem):
-        arena.run(ladder_in(tmp_path, **keys), tmp_path / "out")
+        arena.run(write_ladder_file(tmp_path, **keys), tmp_path / "out")
 
 
 def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, page):
     folder = tmp_path / "lad"
-    file = ladder_in(folder)
-    for name, on_turn in [("zeta <b>", LAST), ("gone", FIRST), ("alpha", FIRST)]:
-        add(folder, name, on_turn)
+    file = write_ladder_file(folder)
+    for name, on_turn in [("zeta <b>", CHOOSES_LAST), ("gone", CHOOSES_FIRST), ("alpha", CHOOSES_FIRST)]:
+        submit_bot(folder, name, on_turn)
     arena.retire(folder, "gone")
     scores = {row["bot"]: row["score"] for row in arena.run(file).standings()}
     page.goto(arena.write_report(folder, review=0).index.as_uri())

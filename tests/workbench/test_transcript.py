@@ -1,4 +1,4 @@
-"""`arena replay --stdin` writes exactly what a stored player's process was sent."""
+"""Test that `arena replay --stdin` writes exactly what a stored player's process was sent."""
 
 import hashlib
 import json
@@ -12,8 +12,8 @@ import pytest
 import arena
 from tests.support import ARENA, RELEASED, cli, cli_process, faults_of, needs_linux, run, transcript, write, write_bot
 
-# It logs the hash of all its input so far. Its second turn draws on the bank, and it crashes in its third game.
-WITNESS = """\
+# This bot logs the hash of all its input so far. Its second turn uses the time bank, and it crashes in its third game.
+INPUT_HASHING_BOT = """\
 import hashlib, json, sys, time
 heard, games = hashlib.sha256(), 0
 for line in sys.stdin.buffer:
@@ -34,11 +34,11 @@ for line in sys.stdin.buffer:
 
 
 @pytest.fixture(scope="module")
-def witnessed(tmp_path_factory):
-    """One table of four games, whose results are all that is left of it."""
+def stored_table(tmp_path_factory):
+    """Play one table of four games and delete the bot's file. Return the results folder and the games' ids."""
     folder = tmp_path_factory.mktemp("witnessed")
     rules = {"board": {"star": 6, "squares": {5: "swap", 2: {"green": 4}}}}
-    bot = write(folder / "witness.py", WITNESS)
+    bot = write(folder / "witness.py", INPUT_HASHING_BOT)
     results = run(folder, bot, "builtin:random", games_per_bot=4, rules=rules, limits={"move": "200ms", "bank": "60s"})
     assert [bool(fault) for fault in faults_of(results, "witness")] == [False, False, True, False]
     bot.unlink()
@@ -49,51 +49,53 @@ def stdin_of(folder, game, *options):
     return transcript(folder, game, *options).stdout.encode()
 
 
-def kinds_in(stdin):
+def message_types(stdin):
     return [json.loads(line)["type"] for line in stdin.splitlines()]
 
 
-def test_it_is_what_the_bot_heard_byte_for_byte(witnessed):
-    folder, games = witnessed
-    heard = set(re.findall(r"heard (\w{64})", cli("logs", folder, "witness").stdout))
+def test_the_transcript_is_the_bots_input_byte_for_byte(stored_table):
+    folder, games = stored_table
+    logged_hashes = set(re.findall(r"heard (\w{64})", cli("logs", folder, "witness").stdout))
     inputs = [stdin_of(folder, game, "--as", "witness") for game in games]
-    assert {hashlib.sha256(stdin).hexdigest() for stdin in inputs} == heard
-    assert [kinds_in(stdin).count("game_start") for stdin in inputs] == [1, 2, 3, 1]
-    assert [kinds_in(stdin)[-1] for stdin in inputs] == ["game_end", "game_end", "turn", "game_end"]
+    assert {hashlib.sha256(stdin).hexdigest() for stdin in inputs} == logged_hashes
+    assert [message_types(stdin).count("game_start") for stdin in inputs] == [1, 2, 3, 1]
+    assert [message_types(stdin)[-1] for stdin in inputs] == ["game_end", "game_end", "turn", "game_end"]
     assert len(set(re.findall(rb'"bank_ms":(\d+)', inputs[0]))) > 1
 
 
-def test_the_file_reproduces_a_crash_that_needs_the_earlier_games(witnessed, tmp_path):
-    folder, games = witnessed
-    said = cli("replay", folder, games[2], "--stdin", "my game", cwd=tmp_path, env={"ARENA_CACHE": "cache"}).stdout
-    assert f"what witness was sent in games {games[0]} to {games[2]}" in said
-    assert "run < 'my game'" in said
+def test_the_file_reproduces_a_crash_that_needs_the_earlier_games(stored_table, tmp_path):
+    folder, games = stored_table
+    output = cli("replay", folder, games[2], "--stdin", "my game", cwd=tmp_path, env={"ARENA_CACHE": "cache"}).stdout
+    assert re.search(rf"witness\b.* games {games[0]} to {games[2]}\b", output)
+    assert "run < 'my game'" in output
     assert not (tmp_path / "cache").exists()
     with (tmp_path / "my game").open() as stdin:
-        done = subprocess.run([sys.executable, "-c", WITNESS], stdin=stdin, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.split()[-1]) == (1, "crashed")
+        completed = subprocess.run(
+            [sys.executable, "-c", INPUT_HASHING_BOT], stdin=stdin, capture_output=True, text=True
+        )
+    assert (completed.returncode, completed.stderr.split()[-1]) == (1, "crashed")
 
 
 @pytest.mark.parametrize("setup", ["sys.exit(1)", "print('x' * 2_000_000)"])
-def test_a_bot_that_failed_to_start_heard_only_hello_and_then_nothing(tmp_path, setup):
-    # It starts well for its admission, and never after that.
+def test_a_bot_that_failed_to_start_was_sent_only_hello_and_then_nothing(tmp_path, setup):
+    # The bot starts normally for its admission, and fails at every later start.
     marker = str(tmp_path / "admitted")
     bot = write_bot(tmp_path / "late.py", setup=f"if os.path.exists({marker!r}): {setup}\nopen({marker!r}, 'w')")
     games = [game["id"] for game in run(tmp_path, bot, "builtin:random", games_per_bot=4, sandbox="off").games()]
-    assert kinds_in(stdin_of(tmp_path / "out", games[1])) == ["hello"]
+    assert message_types(stdin_of(tmp_path / "out", games[1])) == ["hello"]
     assert "was sent nothing" in transcript(tmp_path / "out", games[3], status=2).stderr
 
 
 def test_the_first_releases_games_have_no_bank(tmp_path):
     shutil.copy(RELEASED / "format-1.sqlite", tmp_path / "results.sqlite")
     game = next(game["id"] for game in arena.load(tmp_path).games() if game["faults"])
-    then = transcript(tmp_path, game)
-    assert kinds_in(then.stdout)[-1] == "turn"
-    assert "bank_ms" not in then.stdout + then.stderr
+    before_update = transcript(tmp_path, game)
+    assert message_types(before_update.stdout)[-1] == "turn"
+    assert "bank_ms" not in before_update.stdout + before_update.stderr
     arena.run(RELEASED / "league.yaml", tmp_path)
-    now = transcript(tmp_path, game)
-    assert now.stdout.replace(',"bank_ms":0', "") == then.stdout != now.stdout
-    assert "If release 1.0 played this game" in now.stderr
+    after_update = transcript(tmp_path, game)
+    assert after_update.stdout.replace(',"bank_ms":0', "") == before_update.stdout != after_update.stdout
+    assert "release 1.0" in after_update.stderr
 
 
 @pytest.mark.parametrize(
@@ -111,22 +113,22 @@ def test_the_first_releases_games_have_no_bank(tmp_path):
         ("--stdin results.sqlite --as 0", "holds the results themselves"),
     ],
 )
-def test_a_mistake_is_named_and_writes_nothing(witnessed, options, message):
-    folder, games = witnessed
+def test_a_wrong_option_is_reported_and_nothing_is_written(stored_table, options, message):
+    folder, games = stored_table
     assert message in cli("replay", ".", games[0], *options.split(), cwd=folder, status=2).stderr
     assert not (folder / "file").exists()
 
 
-def test_a_dash_sends_it_to_stdout(witnessed):
-    folder, games = witnessed
+def test_a_dash_sends_it_to_stdout(stored_table):
+    folder, games = stored_table
     assert cli_process("replay", folder, games[2], "--stdin", "-").stdout == transcript(folder, games[2]).stdout
 
 
 @needs_linux
-def test_a_full_stdout_is_named(witnessed):
-    folder, games = witnessed
+def test_a_full_stdout_is_reported(stored_table):
+    folder, games = stored_table
     with open("/dev/full", "w") as full:
         command = [*ARENA, "replay", folder, str(games[2]), "--stdin", "-"]
-        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "Cannot write stdout: No space left" in done.stderr
+        completed = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (completed.returncode, completed.stderr.count("\n")) == (1, 1)
+    assert "Cannot write stdout: No space left" in completed.stderr

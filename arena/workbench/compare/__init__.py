@@ -1,1 +1,1 @@
-"""`compare`: two versions on the engine, with a matchmaker that stops when it can tell."""
+"""Compare two bots, with a matchmaker that stops as soon as it can tell which one is better."""

@@ -1,4 +1,4 @@
-"""Plays two bots against each other until the evidence suffices."""
+"""Play two bots against each other until there is enough evidence for a verdict."""
 
 import os
 import shutil
@@ -37,13 +37,14 @@ from arena.tournament.matchmakers.duel import Duel, Terms
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.compare.programs import compare_programs
-from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise
+from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise_duel
 
 DEFAULT_MAX_GAMES = 20_000
 
 _NEW, _OLD = "new", "old"
 
-KEPT_COMPARISONS = 10
+MAX_KEPT_COMPARISONS = 10
+"""The cache keeps the results of at most this many comparisons that were run without `out`."""
 
 
 @using_cache()
@@ -67,41 +68,46 @@ def compare(
 ) -> Comparison:
     """Find out whether `new` is better than `old`.
 
-    Each is a path, "builtin:NAME", an entry as in a league file, a name in `league`, or a callable to play in-process.
+    Each bot is a path, "builtin:NAME", an entry as in a league file, a name in `league`, or a callable. A callable
+    plays in this process.
     """
     listener = progress or ignore
-    setup, lender = borrow_setup(league, game)
-    setup = with_move(setup.relaxed(sandbox).hiding(None if out is None else Path(out)), move)
+    setup, loaded_league = borrow_setup(league, game)
+    setup = with_move_limit(setup.relaxed(sandbox).hiding(None if out is None else Path(out)), move)
     if raw:
         setup = replace(setup, luck_off="--raw was given")
-    terms = _terms(setup, seats, margin, max_games)
+    terms = _make_terms(setup, seats, margin, max_games)
     if fresh and out is None:
         raise InputError("--fresh sets the results in a folder aside. Name it with --out.")
     with LocalPool(workers) as pool:
         if not all(isinstance(bot, str | os.PathLike | Mapping) for bot in (new, old)):
             if out is not None:
                 raise InputError("A callable has no source to keep, so it takes no `out`. Give both bots as paths.")
-            return _compare_callables(new, old, setup, terms, seeds.new_typable() if seed is None else seed, listener)
-        bots = find_variants([new, old], setup, lender, listener)
-        with _scratch_results() if out is None else locked(Path(out)) as folder:
+            secret = seeds.new_typable() if seed is None else seed
+            return _compare_callables(new, old, setup, terms, secret, listener)
+        bots = find_variants([new, old], setup, loaded_league, listener)
+        with _temporary_results_folder() if out is None else locked(Path(out)) as folder:
             return compare_programs(pool, bots, setup, terms, seed, folder, fresh, listener)
 
 
-def with_move(setup: Setup, move: str | None) -> Setup:
+def with_move_limit(setup: Setup, move: str | None) -> Setup:
+    """Return the setup with the time limit that `--move` gives, such as "50ms". None keeps the current limit."""
     if move is None:
         return setup
     return replace(setup, limits=replace(setup.limits, move_ms=units.milliseconds(argument(move, "--move"))))
 
 
-def table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[int, ...]:
+def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[int, ...]:
+    """Return the table sizes that `--seats` gives. Raise InputError if the game does not allow one of them."""
     game = setup.game.load()
     if isinstance(seats, int):
         check_seats(game, seats)
     return units.table_sizes(argument(seats, "--seats"), game.min_players, game.max_players)
 
 
-def _terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> Terms:
-    sizes = table_sizes(setup, seats)
+def _make_terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> Terms:
+    """Check the options that say when the comparison stops, and return them with the table sizes."""
+    sizes = parse_table_sizes(setup, seats)
     if max_games < sum(sizes):
         raise InputError(f"Balanced seats take at least {sum(sizes)} games. Raise the most games from {max_games}.")
     if not 0 < margin < 0.5:
@@ -110,7 +116,9 @@ def _terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_ga
 
 
 @dataclass(frozen=True)
-class _PlayHere:
+class _PlayInProcess:
+    """This job plays one table of callables in the current process."""
+
     table: Table
     seats: Sequence[CallableSeat]
     game: Game
@@ -129,53 +137,59 @@ class _PlayHere:
 
 
 def _compare_callables(new: Any, old: Any, setup: Setup, terms: Terms, secret: int, listener: Listener) -> Comparison:
-    """Play a comparison in this process. Nothing is stored, because a callable cannot forfeit or be found again."""
-    game, most_seats = setup.game.load(), (max(terms.sizes) + 1) // 2
-    players = one_for_each_seat([new, old] * most_seats)
-    by_side = {_NEW: players[::2], _OLD: players[1::2]}
+    """Play a comparison in this process.
+
+    Nothing is stored, because a callable cannot forfeit and cannot be loaded again later.
+    """
+    game = setup.game.load()
+    max_seats_per_side = (max(terms.sizes) + 1) // 2
+    players = one_for_each_seat([new, old] * max_seats_per_side)
+    players_by_side = {_NEW: players[::2], _OLD: players[1::2]}
     luck = prepare_luck(setup, terms.sizes, (), listener)
 
-    def job_for(table: Table) -> _PlayHere:
-        unseated = {side: iter(own) for side, own in by_side.items()}
+    def make_job(table: Table) -> _PlayInProcess:
+        unseated = {side: iter(side_players) for side, side_players in players_by_side.items()}
         seats = [CallableSeat(next(unseated[side]), game, setup.limits) for side in table.bots]
-        return _PlayHere(table, seats, game, secret, luck.weights(len(seats)))
+        return _PlayInProcess(table, seats, game, secret, luck.weights(len(seats)))
 
     duel = Duel(_NEW, _OLD, terms, luck.left_in)
     try:
-        play_tables(duel, InlinePool(), job_for, lambda played: None, listener, Deadline())
+        play_tables(duel, InlinePool(), make_job, lambda played: None, listener, Deadline())
     except KeyboardInterrupt:
-        raise ComparisonInterrupted(summarise(duel, name_of(new), name_of(old), secret)) from None
-    return summarise(duel, name_of(new), name_of(old), secret)
+        raise ComparisonInterrupted(summarise_duel(duel, name_of(new), name_of(old), secret)) from None
+    return summarise_duel(duel, name_of(new), name_of(old), secret)
 
 
 @contextmanager
-def _scratch_results() -> Iterator[Path]:
+def _temporary_results_folder() -> Iterator[Path]:
     """Yield a results folder in the cache. It is kept afterwards only if a game was forfeited."""
-    home = cache_folder("comparisons")
-    _clear_oldest(home)
+    comparisons_folder = cache_folder("comparisons")
+    _remove_oldest_comparisons(comparisons_folder)
     try:
-        folder = Path(tempfile.mkdtemp(prefix="compare-", dir=home))
+        folder = Path(tempfile.mkdtemp(prefix="compare-", dir=comparisons_folder))
     except OSError as error:
-        raise HostError(f"Cannot write in {home}: {error.strerror}. Free some space, or set ARENA_CACHE.") from None
+        raise HostError(
+            f"Cannot write in {comparisons_folder}: {error.strerror}. Free some space, or set ARENA_CACHE."
+        ) from None
     try:
         with locked(folder):
             yield folder
     finally:
-        if not _has_a_forfeit(folder):
+        if not _has_forfeit(folder):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _has_a_forfeit(folder: Path) -> bool:
-    with suppress(ArenaError):  # It may have ended before it had a store.
+def _has_forfeit(folder: Path) -> bool:
+    with suppress(ArenaError):  # The comparison may have ended before its store was created.
         return any(game.faults for game in StoreReader(folder).games())
     return False
 
 
-def _clear_oldest(home: Path) -> None:
-    with suppress(FileNotFoundError):  # Another comparison is clearing them too.
-        newest_first = sorted(home.iterdir(), key=lambda folder: folder.stat().st_mtime, reverse=True)
-        for folder in newest_first[KEPT_COMPARISONS - 1 :]:
+def _remove_oldest_comparisons(comparisons_folder: Path) -> None:
+    with suppress(FileNotFoundError):  # Another comparison may be removing them at the same time.
+        newest_first = sorted(comparisons_folder.iterdir(), key=lambda folder: folder.stat().st_mtime, reverse=True)
+        for folder in newest_first[MAX_KEPT_COMPARISONS - 1 :]:
             with suppress(ArenaError):
-                with locked(folder):  # One that is locked is still being played.
+                with locked(folder):  # This raises if the comparison is still being played.
                     pass
                 shutil.rmtree(folder, ignore_errors=True)

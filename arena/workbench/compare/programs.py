@@ -1,4 +1,4 @@
-"""A comparison of two programs: a league of two versions, with a results folder like any other."""
+"""Compare two programs by playing a league of two versions, which has an ordinary results folder."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,14 +24,17 @@ from arena.tournament.reuse_policy import reuse_for
 from arena.tournament.storage import ensure_store, play_into, settings_for, stored_bot, writing_to
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool
-from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise
+from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise_duel
 
 _TITLE = "Comparison"
-"""Without the bots' names, because even an anonymous report shows it."""
+"""The title leaves out the bots' names, because even an anonymous report shows it."""
 
 
-class Prepared(NamedTuple):
-    """From a caller that has admitted the bots itself. One that then does not start forfeits its games."""
+class PreparedRun(NamedTuple):
+    """A prepared run comes from a caller that has already built and admitted the bots.
+
+    The bots are not admitted again, so a bot that then fails to start forfeits its games.
+    """
 
     conditions: Conditions
     luck: Luck
@@ -40,81 +43,94 @@ class Prepared(NamedTuple):
 
 def compare_programs(
     pool: Pool,
-    found: Sequence[BotSpec],
+    found_bots: Sequence[BotSpec],
     setup: Setup,
     terms: Terms,
     seed: int | None,
     folder: Path,
     fresh: bool,
     listener: Listener,
-    prepared: Prepared | None = None,
+    prepared: PreparedRun | None = None,
 ) -> Comparison:
-    past = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
-    bots, _ = past.recognise(found)
+    """Play a comparison into `folder`, or continue the one that is stored there.
+
+    `found_bots` holds the new bot and then the old one. On Ctrl-C, raise ComparisonInterrupted with the result so far.
+    """
+    previous_run = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
+    bots, _ = previous_run.recognise(found_bots)
     new, old = bots
-    settings = settings_for(_TITLE, COMPARISON, setup, past.secret if seed is None else seed, terms.sizes)
+    settings = settings_for(_TITLE, COMPARISON, setup, previous_run.secret if seed is None else seed, terms.sizes)
     settings = replace(settings, sides=(new.version, old.version))
-    past.require_same_settings(folder, settings)
-    _require_same_comparison(folder, past, settings, bots)
-    luck = prepared.luck if prepared else prepare_luck(setup, terms.sizes, past.luck_weights, listener)
-    settings, earlier = replace(settings, luck_left_in=luck.left_in), []
-    if past.played:
+    previous_run.require_same_settings(folder, settings)
+    _require_same_comparison(folder, previous_run, settings, bots)
+    luck = prepared.luck if prepared else prepare_luck(setup, terms.sizes, previous_run.luck_weights, listener)
+    settings = replace(settings, luck_left_in=luck.left_in)
+    earlier_games = []
+    if previous_run.played:
         with writing_to(folder, []) as writer:
             bring_luck_up_to_date(writer, luck, setup.game, pool, listener)
-        earlier = list(StoreReader(folder).games())
-    duel = Duel(new.version, old.version, terms, luck.left_in, earlier)
-    if earlier:
+        earlier_games = list(StoreReader(folder).games())
+    duel = Duel(new.version, old.version, terms, luck.left_in, earlier_games)
+    if earlier_games:
         listener(note(f"{count(duel.evidence.games, 'game')} kept."))
-    forfeits = _Forfeits(duel, bots, folder, setup, listener)
+    announcer = _ForfeitAnnouncer(duel, bots, folder, setup, listener)
     try:
         if prepared:
-            conditions, deadline = replace(prepared.conditions, secret=past.secret), prepared.deadline
+            conditions = replace(prepared.conditions, secret=previous_run.secret)
+            deadline = prepared.deadline
         else:
             reuse = reuse_for(setup, ranked=False)
-            admitted, conditions = admit_all(pool, [] if duel.finished else bots, setup, past.secret, listener, reuse)
-            bots, deadline = admitted or bots, Deadline()
+            bots_to_admit = [] if duel.finished else bots
+            admitted, conditions = admit_all(pool, bots_to_admit, setup, previous_run.secret, listener, reuse)
+            bots = admitted or bots
+            deadline = Deadline()
         ensure_store(folder, settings, fresh, listener)
         with writing_to(folder, bots) as writer:
-            writer.enter(settings, [stored_bot(bot, past.versions.get(bot.version)) for bot in bots], past.played, [])
-            forfeits.announce()
-            by_version = {bot.version: bot for bot in bots}
-            play_into(writer, duel, pool, by_version, conditions, luck, forfeits.pass_on, deadline)
+            stored_bots = [stored_bot(bot, previous_run.versions.get(bot.version)) for bot in bots]
+            writer.enter(settings, stored_bots, previous_run.played, [])
+            announcer.announce()
+            bots_by_version = {bot.version: bot for bot in bots}
+            play_into(writer, duel, pool, bots_by_version, conditions, luck, announcer.on_progress, deadline)
     except KeyboardInterrupt:
-        raise ComparisonInterrupted(summarise(duel, new.name, old.name, past.secret)) from None
-    return summarise(duel, new.name, old.name, past.secret)
+        raise ComparisonInterrupted(summarise_duel(duel, new.name, old.name, previous_run.secret)) from None
+    return summarise_duel(duel, new.name, old.name, previous_run.secret)
 
 
-def _require_same_comparison(folder: Path, past: Past, settings: Settings, bots: Sequence[BotSpec]) -> None:
-    if (before := past.settings) is None or before.sides is None:
+def _require_same_comparison(folder: Path, previous_run: Past, settings: Settings, bots: Sequence[BotSpec]) -> None:
+    """Raise InputError if the folder holds a comparison of other versions, or at other table sizes."""
+    old_settings = previous_run.settings
+    if old_settings is None or old_settings.sides is None:
         return
-    changes = [
-        f"{side} is {bot.name}, which is not the version of {past.versions[version].name} that played there"
-        for side, bot, version in zip(("NEW", "OLD"), bots, before.sides, strict=True)
-        if bot.version != version
-    ]
-    if before.seats != settings.seats:
-        changes.append(f"its tables were of {', '.join(map(str, before.seats))} seats")
+    changes = []
+    for side, bot, old_version in zip(("NEW", "OLD"), bots, old_settings.sides, strict=True):
+        if bot.version != old_version:
+            old_name = previous_run.versions[old_version].name
+            changes.append(f"{side} is {bot.name}, which is not the version of {old_name} that played there")
+    if old_settings.seats != settings.seats:
+        changes.append(f"its tables were of {', '.join(map(str, old_settings.seats))} seats")
     if changes:
         raise InputError(f"{folder} holds another comparison:\n{listed(changes)}\n{START_AGAIN}")
 
 
-class _Forfeits:
-    """Tells of each bot's first forfeit, once the game is stored."""
+class _ForfeitAnnouncer:
+    """The announcer reports each bot's first forfeit once its game is stored, with a command that reproduces it."""
 
     def __init__(self, duel: Duel, bots: Sequence[BotSpec], folder: Path, setup: Setup, listener: Listener) -> None:
-        self._duel, self._folder, self._listener = duel, folder, listener
+        self._duel = duel
+        self._folder = folder
+        self._listener = listener
         self._unannounced = {bot.version: bot.name for bot in bots}
-        self._options = "" if setup.sandbox else " --no-sandbox"
+        self._replay_options = "" if setup.sandbox else " --no-sandbox"
 
-    def pass_on(self, progress: Progress) -> None:
+    def on_progress(self, progress: Progress) -> None:
         self.announce()
         self._listener(progress)
 
     def announce(self) -> None:
         for version, (game_id, fault) in self._duel.evidence.first_forfeits.items():
             if name := self._unannounced.pop(version, None):
-                words = ["arena", "replay", str(self._folder), str(game_id), "--as", name, "--into", version]
-                replay = as_typed(*words) + self._options
+                arguments = ["arena", "replay", str(self._folder), str(game_id), "--as", name, "--into", version]
+                command = as_typed(*arguments) + self._replay_options
                 self._listener(
-                    note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {replay}")
+                    note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {command}")
                 )

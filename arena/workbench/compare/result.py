@@ -1,4 +1,4 @@
-"""What a comparison found."""
+"""Define the result of a comparison between two bots."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,31 +12,36 @@ class Comparison:
     new: str
     old: str
     verdict: Verdict
-    """Whether `new` is "better", "worse", "equal" to within `margin`, or still "undecided"."""
+    """The verdict says whether `new` is "better", "worse", "equal" to within `margin`, or still "undecided"."""
     games: int
     score: float
-    """The share of pairings in which `new` finished ahead of `old`, a tie counting half, with luck taken out."""
+    """The score is the share of pairings in which `new` finished ahead of `old`, with luck taken out.
+
+    A tie counts as a half.
+    """
     interval: tuple[float, float]
-    """A 95% interval for the score, which allows for stopping early."""
+    """This is a 95% interval for the score. It allows for the fact that the comparison stops early."""
     margin: float
     seats: int | list[int]
-    """A list only if there were several table sizes, which then weigh the same."""
+    """This is the table size. It is a list only if there were several sizes, which then have equal weight."""
     seed: int
     faults: dict[str, int]
-    """The forfeits of "new" and of "old". They count as losses."""
+    """This counts the forfeits of "new" and of "old". A forfeit counts as a loss."""
     by_seats: list[dict[str, Any]] = field(default_factory=list)
-    """For each table size: its `seats`, `games`, `score` and `interval`."""
+    """Each row has the `seats`, `games`, `score` and `interval` of one table size."""
     luck_left_in: str | None = None
-    """Why the score is raw, if it is."""
+    """This says why luck was not taken out of the score. It is None if luck was taken out."""
 
 
 class ComparisonInterrupted(KeyboardInterrupt):
+    """Ctrl-C during a comparison raises this exception. `so_far` is the result of the games that were played."""
+
     def __init__(self, so_far: Comparison) -> None:
         super().__init__()
         self.so_far = so_far
 
 
-def summarise(duel: Duel, new_name: str, old_name: str, seed: int) -> Comparison:
+def summarise_duel(duel: Duel, new_name: str, old_name: str, seed: int) -> Comparison:
     evidence = duel.evidence
     sizes = list(evidence.by_seats)
     return Comparison(
@@ -49,14 +54,14 @@ def summarise(duel: Duel, new_name: str, old_name: str, seed: int) -> Comparison
         seed=seed,
         faults={"new": evidence.forfeits[duel.new], "old": evidence.forfeits[duel.old]},
         by_seats=[
-            {"seats": seats, "games": seats * evidence.rotations, **_figures(SequentialTest([sample]))}
+            {"seats": seats, "games": seats * evidence.rotations, **_score_fields(SequentialTest([sample]))}
             for seats, sample in evidence.by_seats.items()
         ],
         luck_left_in=duel.luck_left_in or None,
-        **_figures(evidence.overall),
+        **_score_fields(evidence.overall),
     )
 
 
-def _figures(test: SequentialTest) -> dict[str, Any]:
+def _score_fields(test: SequentialTest) -> dict[str, Any]:
     low, high = test.interval
     return {"score": round(test.score, 4), "interval": (round(low, 4), round(high, 4))}

@@ -1,1 +1,1 @@
-"""`explain`: what a bot's stored games say of how it plays."""
+"""Explain how a bot plays, from its stored games, for `arena explain`."""

@@ -1,4 +1,4 @@
-"""Answers "why do I lose?" from a bot's stored games."""
+"""Answer the question "why do I lose?" from a bot's stored games."""
 
 import os
 from collections.abc import Sequence
@@ -38,35 +38,41 @@ def explain(
     sandbox: bool = True,
     progress: Listener | None = None,
 ) -> Explanation:
-    """Where a stored version gives up most, as `arena explain` shows it.
+    """Find the choices that cost a stored version the most, as `arena explain` does.
 
-    Its choices are held against those of the game's adviser or of `versus`: a stored version, a path or a built-in.
+    Its choices are compared with those of `versus`, which is a stored version, a path or a built-in bot. The default is
+    the game's adviser: the built-in bot that the game's coach names for this purpose.
     """
     if not isinstance(bot, str):
         raise InputError(f"A bot to explain is its name or its version's id, as text, not {bot!r}.")
     if not isinstance(max_games, int) or max_games < 2:
         raise InputError(f"The most games to review is {max_games!r}. Give a whole number, 2 or more.")
-    listener, store = progress or ignore, StoreReader(Path(folder)).snapshot()
+    listener = progress or ignore
+    store = StoreReader(Path(folder)).snapshot()
     stored = store.bot(bot)
     games = list(Selection(seats, against).games(store, stored))
-    setup, secret = stored_setup(store).relaxed(sandbox), int(store.settings.seed)
+    setup = stored_setup(store).relaxed(sandbox)
+    secret = int(store.settings.seed)
     with LocalPool(workers) as pool:
-        other, conditions = None, conditions_for(setup, secret, sandbox=False)  # Only a built-in plays, in-process.
+        # Without `versus`, only a built-in bot plays, inside the worker's process. It needs no sandbox.
+        conditions = conditions_for(setup, secret, sandbox=False)
+        versus_bot = None
         if versus is not None:
-            [other], conditions = admit_all(
-                pool, [_other_bot(store, os.fspath(versus), setup)], setup, secret, listener
-            )
-        explainer = Explainer(store, setup, conditions, pool, listener, other)
+            versus_bot = _find_versus_bot(store, os.fspath(versus), setup)
+            [versus_bot], conditions = admit_all(pool, [versus_bot], setup, secret, listener)
+        explainer = Explainer(store, setup, conditions, pool, listener, versus_bot)
         [explanation] = explainer.completed([(from_results(store, stored, games), sample_of(games, max_games))])
     return explanation
 
 
 def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
+    """Return the part of an explanation that needs no review of the bot's choices: its forfeits, luck and play."""
     tally = tally_of(games)
     outcomes = outcomes_in([tally], {version: version for version in (bot.version, *tally.versions)})
     cautions = []
     if reason := store.settings.luck_left_in:
-        outcomes, cautions = outcomes.with_luck_left_in(), [f"Luck is left in: {reason}."]
+        outcomes = outcomes.with_luck_left_in()
+        cautions = [f"Luck is left in: {reason}."]
     elif outcomes.games_without_luck:
         cautions = ["The luck of some games is left in. The next `arena run` measures it, if the game can."]
     forfeits = sum(any(game.versions[fault.player] == bot.version for fault in game.faults) for game in games)
@@ -74,8 +80,11 @@ def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]
     return Explanation(bot.name, bot.version, len(games), forfeits, results, cautions=cautions)
 
 
-def _other_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpec:
-    """A stored name comes before a path, since the ladder's `my_bot` is often not what the folder holds today."""
+def _find_versus_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpec:
+    """Return the bot that `--versus` names.
+
+    A stored name wins over a path, because the ladder's `my_bot` often differs from what that folder holds today.
+    """
     entry = Entry(reference)
     if is_builtin(entry) or (store.find_bot(reference) is None and named_path(entry)):
         return find_named([entry], setup)[0]

@@ -1,4 +1,4 @@
-"""Means and ratios over games, with their intervals."""
+"""Estimate means and ratios over games, with their confidence intervals."""
 
 from collections.abc import Sequence
 from math import sqrt
@@ -9,30 +9,40 @@ import numpy as np
 from arena.results.ratings.outcomes import Floats
 from arena.results.ratings.scores import critical_value
 
-_FEWEST_CASES = 10
-"""With fewer games that show a thing at all, its scatter is not known well enough to call it clear."""
+_MIN_CASES = 10
+"""A mean is significant only with at least this many cases. With fewer, its variance is too uncertain."""
 
 
 class Mean(NamedTuple):
-    value: float
-    error: float
-    cases: int
+    """A mean is an estimate of some value per game, with its uncertainty."""
 
-    def margin(self, claims: int = 1) -> float:
-        """Student's t, by the first term of its expansion."""
-        critical = critical_value(claims)
-        return self.error * critical * (1 + (critical**2 + 1) / (4 * max(1, self.cases - 1)))
+    value: float
+    standard_error: float
+    cases: int
+    """This is the number of games in which the measured thing occurred at all."""
+
+    def margin(self, tests: int = 1) -> float:
+        """Return half the width of the 95% interval, corrected for making this many tests at once.
+
+        It approximates Student's t by the first term of its series expansion.
+        """
+        critical = critical_value(tests)
+        return self.standard_error * critical * (1 + (critical**2 + 1) / (4 * max(1, self.cases - 1)))
 
     def interval(self) -> list[float]:
         return [round(self.value - self.margin(), 4), round(self.value + self.margin(), 4)]
 
-    def is_clear(self, claims: int) -> bool:
-        """Whether it is told apart from 0, among so many claims."""
-        return self.cases >= _FEWEST_CASES and abs(self.value) > max(self.margin(claims), 1e-9)
+    def is_significant(self, tests: int) -> bool:
+        """Return whether the mean clearly differs from 0, when it is one of this many tests."""
+        return self.cases >= _MIN_CASES and abs(self.value) > max(self.margin(tests), 1e-9)
 
 
-def mean_of(values: Floats, tables: Sequence[int]) -> Mean:
-    """Of two or more games. The error is the larger of what the games and what their tables show."""
+def estimate_mean(values: Floats, tables: Sequence[int]) -> Mean:
+    """Return the mean of one value for each game. There must be at least two games.
+
+    `tables` gives each game's table. Games at one table may be correlated, so the standard error is computed both from
+    the games and from the tables, and the larger one is used.
+    """
     mean = float(values.mean())
     variance = float(values.var(ddof=1)) / len(values)
     by_table = np.bincount(np.unique(tables, return_inverse=True)[1], values - mean)
@@ -42,6 +52,9 @@ def mean_of(values: Floats, tables: Sequence[int]) -> Mean:
 
 
 def ratio_by_game(amounts: Floats, occasions: Floats) -> Floats:
-    """Values whose mean is the ratio of the two sums, and whose scatter is that ratio's."""
+    """Return a value for each game, such that their mean is `sum(amounts) / sum(occasions)`.
+
+    The standard error of that mean is also the standard error of the ratio.
+    """
     ratio = amounts.sum() / occasions.sum()
     return np.asarray(ratio + (amounts - ratio * occasions) / occasions.mean())

@@ -1,4 +1,4 @@
-"""Reviews a sample of each of some bots' games, on a pool."""
+"""Review samples of the stored games of one or more bots, on a pool of workers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,18 +19,24 @@ from arena.tournament.luck import NO_MODEL, prepare_luck
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool, run_all
 from arena.workbench.explain.result import Explanation
-from arena.workbench.explain.review_job import RecordedGame, Review, ReviewGames, coach_for
-from arena.workbench.explain.summary import Summary
+from arena.workbench.explain.review_job import GameReview, RecordedGame, ReviewGames, load_coach
+from arena.workbench.explain.summary import ReviewSummary
 
-_GAMES_A_JOB = 25
+_GAMES_PER_JOB = 25
 
 
-def sample_of(games: Sequence[Item], most: int) -> list[Item]:
-    """The same at every reading, and blind to how they ended."""
-    return shuffled(games, Random(0))[:most]
+def sample_of(games: Sequence[Item], max_games: int) -> list[Item]:
+    """Return a random sample of the games. It is the same every time, and does not depend on their results."""
+    return shuffled(games, Random(0))[:max_games]
 
 
 class Explainer:
+    """An explainer compares the choices in stored games with those of another bot.
+
+    The other bot is `versus`, or else the adviser that the game's coach names. The coach is the part of a game that
+    estimates what a choice costs. Some games have none.
+    """
+
     def __init__(
         self,
         store: StoreReader,
@@ -40,75 +46,91 @@ class Explainer:
         listener: Listener,
         versus: BotSpec | None = None,
     ) -> None:
-        self._store, self._setup, self._conditions, self._pool = store, setup, conditions, pool
-        self._listener, self._versus = listener, versus
+        self._store = store
+        self._setup = setup
+        self._conditions = conditions
+        self._pool = pool
+        self._listener = listener
+        self._versus = versus
 
     def completed(self, samples: Sequence[tuple[Explanation, Sequence[StoredGame]]]) -> list[Explanation]:
-        """Each explanation, with what a review of those games adds to it."""
+        """Review the games that come with each explanation, and return the explanations with the findings added."""
         game = self._setup.game.load()
-        sizes = sorted({len(each.versions) for _, games in samples for each in games})
+        sizes = sorted({len(stored.versions) for _, games in samples for stored in games})
         if not sizes:
             return [explanation for explanation, _ in samples]
         luck = prepare_luck(self._setup, sizes, self._store.luck_weights(), self._listener)
-        coach = coach_for(game, sizes[0], luck.weights(sizes[0]))
+        coach = load_coach(game, sizes[0], luck.weights(sizes[0]))
         adviser = PREFIX + coach.adviser if coach else None
         versus = self._versus.name if self._versus else adviser
-        reviews = self._reviews(samples, {size: luck.weights(size) for size in sizes})
-        completed = []
+        reviews_by_version = self._run_reviews(samples, {size: luck.weights(size) for size in sizes})
+        explanations = []
         for explanation, games in samples:
-            own = sorted(reviews[explanation.version], key=lambda review: review.game)
-            cautions = [*explanation.cautions, *_on_faults(own, versus)]
+            reviews = sorted(reviews_by_version[explanation.version], key=lambda review: review.game)
+            cautions = [*explanation.cautions, *_fault_cautions(reviews, versus)]
             if coach is None:
-                cautions.append(f"Choices are not priced: {_why_no_coach(luck.left_in)}.")
-            explanation, own = replace(explanation, cautions=cautions), [each for each in own if not each.fault]
-            if len(own) > 1:
-                summary = Summary(
-                    own, {each.id: each for each in games}, game, is_priced=coach is not None, adds_up=not self._versus
+                cautions.append(f"Choices are not priced: {_no_coach_reason(luck.left_in)}.")
+            explanation = replace(explanation, cautions=cautions)
+            usable_reviews = [review for review in reviews if not review.fault]
+            if len(usable_reviews) > 1:
+                games_by_id = {stored.id: stored for stored in games}
+                summary = ReviewSummary(
+                    usable_reviews, games_by_id, game, has_costs=coach is not None, costs_add_up=not self._versus
                 )
-                explanation = summary.added_to(replace(explanation, versus=versus))
-            completed.append(explanation)
-        return completed
+                explanation = summary.add_to(replace(explanation, versus=versus))
+            explanations.append(explanation)
+        return explanations
 
-    def _reviews(
-        self, samples: Sequence[tuple[Explanation, Sequence[StoredGame]]], weights: Mapping[int, bytes | None]
-    ) -> dict[str, list[Review]]:
-        batches = [(explanation.version, batch) for explanation, games in samples for batch in _batches(games)]
+    def _run_reviews(
+        self, samples: Sequence[tuple[Explanation, Sequence[StoredGame]]], luck_weights: Mapping[int, bytes | None]
+    ) -> dict[str, list[GameReview]]:
+        """Return the reviews of all the games, by version. `luck_weights` is keyed by table size."""
+        batches = [(explanation.version, batch) for explanation, games in samples for batch in _make_batches(games)]
         bots = [self._versus] if self._versus else []
-        jobs = (
-            ReviewGames(list(self._recorded(version, batch)), self._conditions, weights[len(batch[0].versions)], bots)
-            for version, batch in batches
-        )
-        reviews: dict[str, list[Review]] = defaultdict(list)
-        done, total = 0, sum(len(batch) for _, batch in batches)
+
+        def make_job(version: str, batch: Sequence[StoredGame]) -> ReviewGames:
+            recorded_games = list(self._load_recorded_games(version, batch))
+            table_size = len(batch[0].versions)
+            return ReviewGames(recorded_games, self._conditions, luck_weights[table_size], bots)
+
+        jobs = (make_job(version, batch) for version, batch in batches)
+        reviews: dict[str, list[GameReview]] = defaultdict(list)
+        done = 0
+        total = sum(len(batch) for _, batch in batches)
         self._listener(Progress("reviewing", done, total))
-        for position, found in run_all(self._pool, jobs):
-            reviews[batches[position][0]] += found
-            done += len(found)
+        for position, batch_reviews in run_all(self._pool, jobs):
+            version, _ = batches[position]
+            reviews[version] += batch_reviews
+            done += len(batch_reviews)
             self._listener(Progress("reviewing", done, total))
         return reviews
 
-    def _recorded(self, version: str, games: Sequence[StoredGame]) -> Iterator[RecordedGame]:
-        for table, own in groupby(games, key=lambda game: game.table):
+    def _load_recorded_games(self, version: str, games: Sequence[StoredGame]) -> Iterator[RecordedGame]:
+        for table, table_games in groupby(games, key=lambda game: game.table):
             events, choices = self._store.recording(table).lines()
-            for game in own:
-                forfeit, index = min((fault.decision for fault in game.faults), default=None), game.id - table
-                seat = seat_of(version, game)
-                yield RecordedGame(game.id, seat, len(game.versions), events[index], choices[index], forfeit)
+            for game in table_games:
+                first_forfeit = min((fault.decision for fault in game.faults), default=None)
+                index = game.id - table  # A table has the id of its first game.
+                player = seat_of(version, game)
+                yield RecordedGame(game.id, player, len(game.versions), events[index], choices[index], first_forfeit)
 
 
-def _batches(games: Sequence[StoredGame]) -> Iterator[list[StoredGame]]:
-    in_order = sorted(games, key=lambda game: (len(game.versions), game.id))
-    for _, of_a_size in groupby(in_order, key=lambda game: len(game.versions)):
-        own = list(of_a_size)
-        yield from (own[start : start + _GAMES_A_JOB] for start in range(0, len(own), _GAMES_A_JOB))
+def _make_batches(games: Sequence[StoredGame]) -> Iterator[list[StoredGame]]:
+    """Split the games into batches for one job each. All the games of a batch have the same table size."""
+    sorted_games = sorted(games, key=lambda game: (len(game.versions), game.id))
+    for _, group in groupby(sorted_games, key=lambda game: len(game.versions)):
+        same_size = list(group)
+        for start in range(0, len(same_size), _GAMES_PER_JOB):
+            yield same_size[start : start + _GAMES_PER_JOB]
 
 
-def _on_faults(reviews: Sequence[Review], versus: str | None) -> list[str]:
-    if not (faulty := [review for review in reviews if review.fault]):
+def _fault_cautions(reviews: Sequence[GameReview], versus: str | None) -> list[str]:
+    failed = [review for review in reviews if review.fault]
+    if not failed:
         return []
-    first = f"In game {faulty[0].game} it faulted {faulty[0].fault}"
-    return [f"{versus} failed in {count(len(faulty), 'game')}, which are left out. {first}"]
+    example = f"In game {failed[0].game} it faulted {failed[0].fault}"
+    return [f"{versus} failed in {count(len(failed), 'game')}, which are left out. {example}"]
 
 
-def _why_no_coach(luck_left_in: str) -> str:
+def _no_coach_reason(luck_left_in: str) -> str:
     return "this game has no model of what a position is worth" if luck_left_in in ("", NO_MODEL) else luck_left_in

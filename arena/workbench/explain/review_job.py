@@ -1,4 +1,7 @@
-"""The job that plays stored games again, asks another bot at each of one player's turns, and prices what differs."""
+"""Replay stored games, ask another bot at each of one player's turns, and estimate what the differences cost.
+
+The estimates come from the game's coach, which plays on after both choices and compares the expected results.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,157 +26,186 @@ from arena.sdk.builtin import PREFIX
 from arena.tournament.workers.jobs import Conditions, command_for
 
 Statistics = dict[str, tuple[float, float]]
+"""One player's statistics map a name to an amount and the number of occasions that it is divided by."""
 
-_SAMPLES_FOR_THE_MEAN = 2
-_SAMPLES_FOR_AN_EXAMPLE = 96
-"""Divided by the players: a larger table takes much longer to play out."""
-_GAMES_A_CANDIDATE = 4
-"""For an example."""
+_SAMPLES_PER_DIFFERENCE = 2
+"""Every difference gets this many samples, which is enough for a mean over many differences."""
+_SAMPLES_PER_EXAMPLE = 96
+"""This number is divided by the number of players, because a larger table takes much longer to play out."""
+_GAMES_PER_EXAMPLE_CANDIDATE = 4
+"""For every so many games, one of the most costly differences becomes a candidate for an example."""
 
 
 class RecordedGame(NamedTuple):
+    """A recorded game holds what a worker needs to replay one game, and says which player to review."""
+
     id: int
     player: int
     players: int
     events: bytes
     choices: bytes
-    """Both as they are stored."""
+    """The events and the choices are encoded as JSON, as they are in the store."""
     first_forfeit: int | None
-    """The decision from which a stand-in played."""
+    """From this decision on, the referee played for a bot that had forfeited. It is None if nobody forfeited."""
 
 
 @dataclass
-class Difference:
+class ChoiceDifference:
+    """A choice difference is a turn at which the other bot would have chosen another action."""
+
     event: int
-    """How many had happened."""
-    decision: str
-    position: str
-    difference: str
+    """This is the number of events that came before the turn."""
+    decision_kind: str
+    position_kind: str
+    difference_kind: str
     view: Json
     played: Json
     other: Json
     cost: float = 0.0
-    """Against the cards that the others really held: right on average, and mostly noise by itself."""
+    """The cost uses the cards that the opponents really held. It is right on average, but one value is mostly noise."""
     fair_cost: float | None = None
-    """Over many deals of the cards that it could not see. Only candidates for examples have one."""
+    """The fair cost is a mean over many deals of the hidden cards. Only a candidate for an example has one."""
+
+
+_CostQuery = tuple[State, Json, Json]
+"""The coach estimates a cost from the state, the action that was played, and the other bot's action."""
 
 
 @dataclass
-class Review:
+class GameReview:
+    """A game review compares one player's choices in one game with those of the other bot."""
+
     game: int
     player: int
     statistics: list[Statistics] = field(default_factory=list)
-    """By player."""
-    asked: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By kind of decision and of position."""
-    differences: list[Difference] = field(default_factory=list)
+    """The statistics are listed by player. The list is empty if the game had a forfeit."""
+    turn_counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """This counts the compared turns, by kind of decision and kind of position."""
+    differences: list[ChoiceDifference] = field(default_factory=list)
     fault: str = ""
-    """The other bot's."""
+    """This describes the other bot's fault, if it had one in this game."""
 
 
 @dataclass(frozen=True)
 class ReviewGames:
+    """This job reviews a batch of games on a worker."""
+
     games: Sequence[RecordedGame]
-    """All at one table size."""
+    """All the games have the same table size."""
     conditions: Conditions
     luck_weights: bytes | None
     bots: Sequence[BotSpec] = ()
-    """The other bot, if it is not the coach's adviser."""
+    """This holds the other bot. It is empty if the other bot is the coach's adviser, which runs in-process."""
 
-    def run(self) -> list[Review]:
-        game, limits = self.conditions.game.load(), self.conditions.limits
-        coach = coach_for(game, self.games[0].players, self.luck_weights)
-        with ExitStack() as process:
-            other: Seat | None = CallableSeat(PREFIX + coach.adviser, game, limits) if coach else None
+    def run(self) -> list[GameReview]:
+        game = self.conditions.game.load()
+        limits = self.conditions.limits
+        coach = load_coach(game, self.games[0].players, self.luck_weights)
+        with ExitStack() as processes:
+            other_seat: Seat | None = CallableSeat(PREFIX + coach.adviser, game, limits) if coach else None
             for bot in self.bots:
                 seat = ProcessSeat.running(command_for(bot, self.conditions), game, limits)
-                other = process.enter_context(closing(seat))
-            reviewers = [self._review(recorded, game, coach, other) for recorded in self.games]
+                other_seat = processes.enter_context(closing(seat))
+            reviewers = [self._review_game(recorded, game, coach, other_seat) for recorded in self.games]
         if coach:
             with blaming_game(game.name):
-                self._price(coach, [each for reviewer in reviewers for each in reviewer.to_price])
+                self._estimate_costs(coach, [pair for reviewer in reviewers for pair in reviewer.cost_queries])
         return [reviewer.review for reviewer in reviewers]
 
-    def _review(self, recorded: RecordedGame, game: Game, coach: Coach | None, other: Seat | None) -> "_Reviewer":
+    def _review_game(
+        self, recorded: RecordedGame, game: Game, coach: Coach | None, other_seat: Seat | None
+    ) -> "_ReviewingSeat":
         events = msgspec.json.decode(recorded.events)
         script = Script(msgspec.json.decode(recorded.choices), recorded.id)
-        reviewer = _Reviewer(recorded, game, coach, script, other)
+        reviewer = _ReviewingSeat(recorded, game, coach, script, other_seat)
         if recorded.first_forfeit is None:
             with blaming_game(game.name):
-                reviewer.review.statistics = [dict(own) for own in game.statistics(events, recorded.players)]
-        if other:
+                reviewer.review.statistics = [dict(values) for values in game.statistics(events, recorded.players)]
+        if other_seat:
             seats: list[Seat] = [script] * recorded.players
             seats[recorded.player] = reviewer
-            script.require_same(play_game(game, seats, self.conditions.secret, recorded.id, reviewer.watch), events)
+            played = play_game(game, seats, self.conditions.secret, recorded.id, reviewer.watch)
+            script.require_same(played, events)
         return reviewer
 
-    def _price(self, coach: Coach, priced: list[tuple[Difference, tuple[State, Json, Json]]]) -> None:
+    def _estimate_costs(self, coach: Coach, queries: list[tuple[ChoiceDifference, _CostQuery]]) -> None:
+        """Set the `cost` of every difference, and the `fair_cost` of the most costly ones."""
         seed = seeds.luck_seed(self.conditions.secret, self.games[0].id)
-        costs = coach.costs([choice for _, choice in priced], _SAMPLES_FOR_THE_MEAN, seed, hidden=True)
-        for (difference, _), cost in zip(priced, costs, strict=True):
+        costs = coach.costs([query for _, query in queries], _SAMPLES_PER_DIFFERENCE, seed, hidden=True)
+        for (difference, _), cost in zip(queries, costs, strict=True):
             difference.cost = cost
-        candidates = sorted(priced, key=lambda each: -each[0].cost)[: ceil(len(self.games) / _GAMES_A_CANDIDATE)]
-        samples = _SAMPLES_FOR_AN_EXAMPLE // self.games[0].players
-        costs = coach.costs([choice for _, choice in candidates], samples, seed + 1, hidden=False)
+        candidate_count = ceil(len(self.games) / _GAMES_PER_EXAMPLE_CANDIDATE)
+        candidates = sorted(queries, key=lambda pair: -pair[0].cost)[:candidate_count]
+        samples = _SAMPLES_PER_EXAMPLE // self.games[0].players
+        costs = coach.costs([query for _, query in candidates], samples, seed + 1, hidden=False)
         for (difference, _), cost in zip(candidates, costs, strict=True):
             difference.fair_cost = cost
 
 
-def coach_for(game: Game, seats: int, luck_weights: bytes | None) -> Coach | None:
+def load_coach(game: Game, seats: int, luck_weights: bytes | None) -> Coach | None:
+    """Return the game's coach for this table size. Return None without a luck model, its weights or its coach."""
     with blaming_game(game.name):
         model = game.luck_model()
         return None if model is None or luck_weights is None else model.coach(seats, luck_weights)
 
 
-class _Reviewer:
-    """Plays what the stored player played, and asks the other bot too."""
+class _ReviewingSeat:
+    """This seat plays the stored player's choices, and records where the other bot would choose differently."""
 
     def __init__(
-        self, recorded: RecordedGame, game: Game, coach: Coach | None, script: Script, other: Seat | None
+        self, recorded: RecordedGame, game: Game, coach: Coach | None, script: Script, other_seat: Seat | None
     ) -> None:
-        self.review = Review(recorded.id, recorded.player)
-        self.to_price: list[tuple[Difference, tuple[State, Json, Json]]] = []
-        self._game, self._coach, self._script, self._other = game, coach, script, other
+        self.review = GameReview(recorded.id, recorded.player)
+        self.cost_queries: list[tuple[ChoiceDifference, _CostQuery]] = []
+        self._game = game
+        self._coach = coach
+        self._script = script
+        self._other_seat = other_seat
         self._first_forfeit = recorded.first_forfeit
 
     def watch(self, state: State) -> None:
         self._state = state
 
     def game_start(self, you: int, players: int, seed: int) -> None:
-        assert self._other is not None
+        assert self._other_seat is not None
         try:
-            self._other.game_start(you, players, seed)
+            self._other_seat.game_start(you, players, seed)
         except BotFault as fault:
-            self._give_up(fault)
+            self._record_fault(fault)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        is_own_choice = self._first_forfeit is None or self._script.made < self._first_forfeit
-        played = self._script.turn(view, events, legal)
-        if self._other is None or not is_own_choice:
-            return played
+        is_before_forfeit = self._first_forfeit is None or self._script.made < self._first_forfeit
+        played_choice = self._script.turn(view, events, legal)
+        if self._other_seat is None or not is_before_forfeit:
+            return played_choice
         try:
-            other = self._other.turn(view, events, legal)
+            other_choice = self._other_seat.turn(view, events, legal)
         except BotFault as fault:
-            self._give_up(fault)
-            return played
+            self._record_fault(fault)
+            return played_choice
         with blaming_game(self._game.name):
-            self._note(self._state.view(self.review.player), legal, legal[played], legal[other])
-        return played
+            self._record_turn(self._state.view(self.review.player), legal, legal[played_choice], legal[other_choice])
+        return played_choice
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        if self._other:
-            self._other.game_end(places, events)
+        if self._other_seat:
+            self._other_seat.game_end(places, events)
 
-    def _note(self, view: Json, legal: Sequence[Json], played: Json, other: Json) -> None:
+    def _record_turn(self, view: Json, legal: Sequence[Json], played: Json, other: Json) -> None:
         coach, state = self._coach, self._state
-        kinds = self._game.decision_kind(view, legal), coach.position_kind(view) if coach else ""
-        self.review.asked[kinds] += 1
+        decision_kind = self._game.decision_kind(view, legal)
+        position_kind = coach.position_kind(view) if coach else ""
+        self.review.turn_counts[decision_kind, position_kind] += 1
         if played != other:
-            how = coach.difference_kind(view, played, other) if coach else ""
-            difference = Difference(len(state.events), *kinds, how, view, dict(played), dict(other))
+            difference_kind = coach.difference_kind(view, played, other) if coach else ""
+            difference = ChoiceDifference(
+                len(state.events), decision_kind, position_kind, difference_kind, view, dict(played), dict(other)
+            )
             self.review.differences.append(difference)
             if coach:
-                self.to_price.append((difference, (state.copy(), played, other)))
+                self.cost_queries.append((difference, (state.copy(), played, other)))
 
-    def _give_up(self, fault: BotFault) -> None:
-        self._other, self.review.fault = None, f"({fault.kind}). {fault.detail}"
+    def _record_fault(self, fault: BotFault) -> None:
+        """Record the other bot's fault, and ask it nothing more in this game."""
+        self._other_seat = None
+        self.review.fault = f"({fault.kind}). {fault.detail}"

@@ -1,4 +1,4 @@
-"""Adds reviews up into rows, and says in words what is beyond doubt."""
+"""Add up the reviews of a bot's games into rows, and put the significant rows into words."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,14 +9,15 @@ import numpy as np
 from arena.common.text import count
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
+from arena.results.ratings.outcomes import Floats
 from arena.results.store.records import StoredGame
-from arena.workbench.explain.estimates import mean_of, ratio_by_game
+from arena.workbench.explain.estimates import estimate_mean, ratio_by_game
 from arena.workbench.explain.result import Explanation, Row
-from arena.workbench.explain.review_job import Difference, Review
+from arena.workbench.explain.review_job import ChoiceDifference, GameReview
 
-EXAMPLES = 5
+_MAX_EXAMPLES = 5
 
-_WORDING = {
+_COSTLIEST_TEMPLATES = {
     "by_difference": "Its costliest habit: it {kind}",
     "by_decision": "Its costliest kind of decision: {kind}",
     "by_position": "Its costliest kind of position: {kind}",
@@ -24,131 +25,183 @@ _WORDING = {
 
 
 @dataclass(frozen=True)
-class Summary:
-    """Of two or more reviews."""
+class ReviewSummary:
+    """A review summary combines the reviews of two or more games of one bot."""
 
-    reviews: Sequence[Review]
+    reviews: Sequence[GameReview]
     games: Mapping[int, StoredGame]
     game: Game
-    is_priced: bool
-    adds_up: bool
-    """Whether the other bot is the one that plays on in the coach's model. Only then is the total their gap."""
+    has_costs: bool
+    """This is false if the game has no coach to estimate what a choice costs."""
+    costs_add_up: bool
+    """This is true if the other bot is the one that the coach plays on with after each choice.
 
-    def added_to(self, explanation: Explanation) -> Explanation:
-        explanation = replace(explanation, reviewed=len(self.reviews), statistics=self._statistics())
+    Only then is the total cost equal to the gap between the two bots.
+    """
+
+    def add_to(self, explanation: Explanation) -> Explanation:
+        """Return the explanation with the statistics, the rows, the examples and the findings filled in."""
+        explanation = replace(explanation, reviewed=len(self.reviews), statistics=self._statistics_rows())
         if explanation.versus is None:
             return explanation
-        asked = sum((review.asked for review in self.reviews), Counter[tuple[str, str]]())
-        decisions, positions = Counter[str](), Counter[str]()
-        for (decision, position), times in asked.items():
-            decisions[decision] += times
-            positions[position] += times
-        habits = {each.difference: None for review in self.reviews for each in review.differences}
-        claims = 1 + len(decisions) + len(positions) + len(habits)
+        turn_counts = sum((review.turn_counts for review in self.reviews), Counter[tuple[str, str]]())
+        decision_counts = Counter[str]()
+        position_counts = Counter[str]()
+        for (decision_kind, position_kind), turns in turn_counts.items():
+            decision_counts[decision_kind] += turns
+            position_counts[position_kind] += turns
+        # A kind of difference has no count of turns, because only the turns that differed have one.
+        difference_kinds = {
+            difference.difference_kind: None for review in self.reviews for difference in review.differences
+        }
+        # Each row is one statistical test, and so is the total.
+        tests = 1 + len(decision_counts) + len(position_counts) + len(difference_kinds)
         explanation = replace(
             explanation,
-            total=self._row(None, "all", asked.total(), claims),
-            by_decision=self._rows("decision", decisions, claims),
-            by_position=self._rows("position", positions, claims) if self.is_priced else [],
-            by_difference=self._rows("difference", habits, claims) if self.is_priced else [],
+            total=self._cost_row(None, "all", turn_counts.total(), tests),
+            by_decision=self._cost_rows("decision_kind", decision_counts, tests),
+            by_position=self._cost_rows("position_kind", position_counts, tests) if self.has_costs else [],
+            by_difference=self._cost_rows("difference_kind", difference_kinds, tests) if self.has_costs else [],
         )
-        return replace(explanation, examples=self._examples(explanation), findings=_findings(explanation, self.adds_up))
+        examples = self._choose_examples(explanation)
+        return replace(explanation, examples=examples, findings=_describe_findings(explanation, self.costs_add_up))
 
-    def _rows(self, split: str, asked: Mapping[str, int | None], claims: int) -> list[Row]:
-        rows = [self._row(split, kind, times, claims) for kind, times in sorted(asked.items())]
-        return sorted(rows, key=lambda row: -(row["cost"] if self.is_priced else row["differed"]))
+    def _cost_rows(self, attribute: str, turns_by_kind: Mapping[str, int | None], tests: int) -> list[Row]:
+        """Return a row for each kind, sorted by falling cost, or by falling count if there are no costs."""
+        rows = [self._cost_row(attribute, kind, turns, tests) for kind, turns in sorted(turns_by_kind.items())]
+        sort_key = "cost" if self.has_costs else "differed"
+        return sorted(rows, key=lambda row: -row[sort_key])
 
-    def _row(self, split: str | None, kind: str, asked: int | None, claims: int) -> Row:
-        by_game = [
-            [each.cost for each in review.differences if split is None or getattr(each, split) == kind]
-            for review in self.reviews
+    def _cost_row(self, attribute: str | None, kind: str, turns: int | None, tests: int) -> Row:
+        """Return the row for the differences whose `attribute` equals `kind`, or for all if `attribute` is None."""
+
+        def is_included(difference: ChoiceDifference) -> bool:
+            return attribute is None or getattr(difference, attribute) == kind
+
+        costs_by_game = [
+            [difference.cost for difference in review.differences if is_included(difference)] for review in self.reviews
         ]
-        row: Row = {"kind": kind, "asked": asked, "differed": sum(map(len, by_game))}
-        if not self.is_priced:
+        row: Row = {"kind": kind, "asked": turns, "differed": sum(map(len, costs_by_game))}
+        if not self.has_costs:
             return row | {"cost": None, "cost_interval": None, "clear": False}
-        cost = mean_of(np.array([*map(sum, by_game)], float), self._tables(self.reviews))
-        return row | {"cost": round(cost.value, 4), "cost_interval": cost.interval(), "clear": cost.is_clear(claims)}
+        totals = np.array([sum(costs) for costs in costs_by_game], float)
+        cost = estimate_mean(totals, self._table_ids(self.reviews))
+        return row | {
+            "cost": round(cost.value, 4),
+            "cost_interval": cost.interval(),
+            "clear": cost.is_significant(tests),
+        }
 
-    def _examples(self, explanation: Explanation) -> list[Row]:
-        """One to a game. Those of a habit that clearly costs come first."""
-        costly = {row["kind"] for row in explanation.by_difference if row["clear"] and row["cost"] > 0}
-        found = [(review, each) for review in self.reviews for each in review.differences]
-        if self.is_priced:
-            found = [(review, each) for review, each in found if (each.fair_cost or 0) > 0]
-            found.sort(key=lambda pair: (pair[1].difference not in costly, -(pair[1].fair_cost or 0)))
-        first_of_game: dict[int, tuple[Review, Difference]] = {}
-        for review, each in found:
-            first_of_game.setdefault(review.game, (review, each))
-        return [self._example(*pair) for pair in list(first_of_game.values())[:EXAMPLES]]
+    def _choose_examples(self, explanation: Explanation) -> list[Row]:
+        """Return a few examples, at most one from each game. Those of a clearly costly kind come first."""
+        costly_kinds = {row["kind"] for row in explanation.by_difference if row["clear"] and row["cost"] > 0}
+        candidates = [(review, difference) for review in self.reviews for difference in review.differences]
+        if self.has_costs:
+            candidates = [(review, difference) for review, difference in candidates if (difference.fair_cost or 0) > 0]
+            candidates.sort(key=lambda pair: (pair[1].difference_kind not in costly_kinds, -(pair[1].fair_cost or 0)))
+        first_of_game: dict[int, tuple[GameReview, ChoiceDifference]] = {}
+        for review, difference in candidates:
+            first_of_game.setdefault(review.game, (review, difference))
+        chosen = list(first_of_game.values())[:_MAX_EXAMPLES]
+        return [self._example_row(review, difference) for review, difference in chosen]
 
-    def _example(self, review: Review, difference: Difference) -> Row:
+    def _example_row(self, review: GameReview, difference: ChoiceDifference) -> Row:
         names = self.games[review.game].players
         with blaming_game(self.game.name):
-            played, other = (self.game.show_action(action, names) for action in (difference.played, difference.other))
+            played_text = self.game.show_action(difference.played, names)
+            other_text = self.game.show_action(difference.other, names)
         return {
             "game": review.game,
             "player": review.player,
             "move": difference.event,
-            "decision": difference.decision,
-            "position": difference.position or None,
-            "difference": difference.difference or None,
+            "decision": difference.decision_kind,
+            "position": difference.position_kind or None,
+            "difference": difference.difference_kind or None,
             "view": difference.view,
             "played": difference.played,
             "other": difference.other,
-            "in_words": [played, other],
+            "in_words": [played_text, other_text],
             "cost": None if difference.fair_cost is None else round(difference.fair_cost, 4),
         }
 
-    def _statistics(self) -> list[Row]:
-        """Beside its opponents' in the same games, which had the same table sizes."""
+    def _statistics_rows(self) -> list[Row]:
+        """Return a row for each of the game's statistics, with the bot's value and its opponents' value.
+
+        The opponents' value comes from the same games, so it has the same mix of table sizes.
+        """
         reviews = [review for review in self.reviews if review.statistics]
         names = list(reviews[0].statistics[0]) if len(reviews) > 1 else []
-        rows = []
-        for name in names:
-            own, others = np.zeros((2, len(reviews), 2))
-            for number, review in enumerate(reviews):
-                versions = self.games[review.game].versions
-                figures = np.array([each.get(name, (0, 0)) for each in review.statistics], float)
-                is_own = np.array(versions) == versions[review.player]
-                own[number], others[number] = figures[is_own].mean(axis=0), figures[~is_own].mean(axis=0)
-            sides = [ratio_by_game(*side.T) if side[:, 1].any() else None for side in (own, others)]
-            value, field = (None if side is None else round(float(side.mean()), 4) for side in sides)
-            row: Row = {"name": name, "value": value, "field": field, "gap_interval": None, "clear": False}
-            if sides[0] is not None and sides[1] is not None:
-                cases = min(int(np.count_nonzero(side[:, 1])) for side in (own, others))
-                gap = mean_of(sides[0] - sides[1], self._tables(reviews))._replace(cases=cases)
-                row.update(gap_interval=gap.interval(), clear=gap.is_clear(len(names)))
-            rows.append(row)
-        return rows
+        return [self._statistics_row(name, reviews, len(names)) for name in names]
 
-    def _tables(self, reviews: Sequence[Review]) -> list[int]:
+    def _statistics_row(self, name: str, reviews: Sequence[GameReview], tests: int) -> Row:
+        # Both arrays have a row for each game, which holds an amount and a number of occasions.
+        bot_counts = np.zeros((len(reviews), 2))
+        opponent_counts = np.zeros((len(reviews), 2))
+        for number, review in enumerate(reviews):
+            versions = self.games[review.game].versions
+            counts = np.array([statistics.get(name, (0, 0)) for statistics in review.statistics], float)
+            is_bot = np.array(versions) == versions[review.player]
+            bot_counts[number] = counts[is_bot].mean(axis=0)
+            opponent_counts[number] = counts[~is_bot].mean(axis=0)
+        bot_ratios = _ratios_or_none(bot_counts)
+        opponent_ratios = _ratios_or_none(opponent_counts)
+        row: Row = {
+            "name": name,
+            "value": _rounded_mean(bot_ratios),
+            "field": _rounded_mean(opponent_ratios),
+            "gap_interval": None,
+            "clear": False,
+        }
+        if bot_ratios is not None and opponent_ratios is not None:
+            cases = min(int(np.count_nonzero(bot_counts[:, 1])), int(np.count_nonzero(opponent_counts[:, 1])))
+            gap = estimate_mean(bot_ratios - opponent_ratios, self._table_ids(reviews))._replace(cases=cases)
+            row.update(gap_interval=gap.interval(), clear=gap.is_significant(tests))
+        return row
+
+    def _table_ids(self, reviews: Sequence[GameReview]) -> list[int]:
         return [self.games[review.game].table for review in reviews]
 
 
-def _findings(explanation: Explanation, adds_up: bool) -> list[str]:
-    total, other = explanation.total, explanation.versus
+def _ratios_or_none(counts: Floats) -> Floats | None:
+    """Return the ratio of amount to occasions for each game, or None if there was no occasion in any game."""
+    amounts, occasions = counts.T
+    return ratio_by_game(amounts, occasions) if occasions.any() else None
+
+
+def _rounded_mean(values: Floats | None) -> float | None:
+    return None if values is None else round(float(values.mean()), 4)
+
+
+def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str]:
+    """Return sentences about the total, the most costly row of each list, and the bot's best kind of difference."""
+    total, versus = explanation.total, explanation.versus
     assert total is not None
     if not total["differed"]:
-        return [f"It chose as {other} does, in all {count(total['asked'], 'decision')}."]
-    share = f"It chose otherwise than {other} in {total['differed'] / total['asked']:.0%} of its decisions"
+        return [f"It chose as {versus} does, in all {count(total['asked'], 'decision')}."]
+    opening = f"It chose otherwise than {versus} in {total['differed'] / total['asked']:.0%} of its decisions"
     if total["cost"] is None:
-        return [f"{share}."]
-    if not adds_up:
-        findings = [f"{share}. Each is priced by itself, so they do not add up to the gap between the two."]
+        return [f"{opening}."]
+    if not costs_add_up:
+        findings = [f"{opening}. Each is priced by itself, so they do not add up to the gap between the two."]
     elif total["clear"]:
-        findings = [f"{share}, which {'costs' if total['cost'] > 0 else 'gains'} it {_points(total)}."]
+        findings = [f"{opening}, which {'costs' if total['cost'] > 0 else 'gains'} it {_format_points(total)}."]
     else:
-        findings = [f"{share}. These games cannot tell whether that costs or gains in all."]
-    for split, wording in _WORDING.items():
-        if costly := [row for row in getattr(explanation, split) if row["clear"] and row["cost"] > 0]:
-            findings.append(f"{wording.format(kind=costly[0]['kind'])}, at {_points(costly[0])}.")
+        findings = [f"{opening}. These games cannot tell whether that costs or gains in all."]
+    for attribute, template in _COSTLIEST_TEMPLATES.items():
+        costly_rows = [row for row in getattr(explanation, attribute) if row["clear"] and row["cost"] > 0]
+        if costly_rows:
+            worst = costly_rows[0]
+            findings.append(f"{template.format(kind=worst['kind'])}, at {_format_points(worst)}.")
     if len(findings) == 1:
         findings.append("No kind of choice clearly costs it anything.")
-    if gains := [row for row in explanation.by_difference if row["clear"] and row["cost"] < 0]:
-        findings.append(f"Its best habit: it {gains[-1]['kind']}, which gains {_points(gains[-1])}.")
+    gaining_rows = [row for row in explanation.by_difference if row["clear"] and row["cost"] < 0]
+    if gaining_rows:
+        best = gaining_rows[-1]
+        findings.append(f"Its best habit: it {best['kind']}, which gains {_format_points(best)}.")
     return findings
 
 
-def _points(row: Row) -> str:
+def _format_points(row: Row) -> str:
+    """Format a row's cost and its interval in percentage points, without a sign."""
     low, high = sorted(abs(end) for end in row["cost_interval"])
     return f"{100 * abs(row['cost']):.1f} points ({100 * low:.1f} to {100 * high:.1f})"

@@ -1,1 +1,1 @@
-"""`submit` and `retire`, which change who is on a ladder. `tournament/ladder_run.py` plays it."""
+"""Submit versions to a ladder, and retire them. The ladder itself is played by `tournament/ladder_run.py`."""

@@ -1,4 +1,4 @@
-"""`arena.submit` and `arena.retire`, which change the versions on a ladder whether or not a run is going."""
+"""Submit versions to a ladder, and retire them. Both work whether or not the ladder is running."""
 
 import os
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from arena.submissions.named_bots import BotReference, find_variants
 from arena.submissions.names import LONGEST_NAME, name_beside, tidy_name
 from arena.tournament.storage import stored_bot, writing_to
 from arena.workbench.check import check_result, observe
-from arena.workbench.ladder.folder import Home, find_home, is_a_server, open_ladder
+from arena.workbench.ladder.folder import LadderFolder, find_home, is_a_server, open_ladder
 from arena.workbench.ladder.result import Submission
 
 
@@ -34,48 +34,57 @@ def submit(
     author: str | None = None,
     progress: Listener | None = None,
 ) -> Submission:
-    """Put a bot on the ladder in a folder or at a URL, as `arena submit` does. A failed check is no error."""
+    """Put a bot on the ladder in a folder or at a URL, as `arena submit` does.
+
+    A bot that fails its check raises no error. The result then has the status "rejected".
+    """
     if not isinstance(bot, str | os.PathLike | Mapping):
         raise InputError(f"A bot to submit is a path, or an entry as in a league file, not {bot!r}.")
+    listener = progress or ignore
     if is_a_server(to):
-        from arena.workbench.ladder.upload import upload  # Slow to load.
+        from arena.workbench.ladder.upload import upload  # This module is slow to load.
 
-        return upload(bot, os.fspath(to), _tidied(name, "--name"), author, progress or ignore)
-    listener, home = progress or ignore, find_home(to)
-    [found] = find_variants([bot], home.setup, None, listener)
-    _require_apart(found, home.folder)
-    name = _tidied(name, "--name") or (found.name if found.named_by == "league" else None)
-    if author := _tidied(author, "--author"):
-        found = replace(found, author=Author(author, found.author.label if found.author else author))
+        return upload(bot, os.fspath(to), _clean_name_option(name, "--name"), author, listener)
+    target = find_home(to)
+    [spec] = find_variants([bot], target.setup, None, listener)
+    _require_separate_folder(spec, target.folder)
+    name = _clean_name_option(name, "--name")
+    if not name:
+        name = spec.name if spec.named_by == "league" else None
+    if author := _clean_name_option(author, "--author"):
+        spec = replace(spec, author=Author(author, spec.author.label if spec.author else author))
 
-    store = StoreReader(home.folder).snapshot() if store_path(home.folder).exists() else None
-    entered, reserved = store.bots() if store else [], _names_of_benchmarks(home)
-    if same := _already_there(found, name, entered):
-        listener(note(f"Nothing has changed since {same.name} was submitted."))
-        return Submission(same.version, "playing", same.name, None, None)
-    _free_name(found, name, entered, reserved)  # Before the check, which may take a while.
-    earlier = [old.program for old in store.versions() if old.program] if store else []
-    [seen] = observe([found], home.setup, 1, trusted=True, listener=listener, earlier=earlier)
+    store = StoreReader(target.folder).snapshot() if store_path(target.folder).exists() else None
+    entered = store.bots() if store else []
+    reserved_names = _benchmark_names(target)
+    if unchanged := _find_unchanged_submission(spec, name, entered):
+        listener(note(f"Nothing has changed since {unchanged.name} was submitted."))
+        return Submission(unchanged.version, "playing", unchanged.name, None, None)
+    # A name that is taken is refused before the check, which may be slow.
+    _choose_name(spec, name, entered, reserved_names)
+    earlier_programs = [stored.program for stored in store.versions() if stored.program] if store else []
+    [observations] = observe([spec], target.setup, 1, trusted=True, listener=listener, earlier=earlier_programs)
+    checked_bot, failure = observations.bot, observations.failure
 
-    for file in home.ensure():
+    for file in target.create_if_missing():
         listener(note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))
-    with writing_to(home.folder, [seen.bot]) as writer, writer.amending() as ladder:
-        twin = next((old for old in ladder.playing if old.fingerprint == seen.bot.fingerprint), None)
-        label = _free_name(found, name, ladder.entered, reserved)
-        version = seeds.version_id(int(ladder.settings.seed), len(ladder.versions) + 1, f"sent:{found.fingerprint}")
-        stored = stored_bot(replace(seen.bot, name=label, version=version, named_by="league"), None, seen.failure)
+    with writing_to(target.folder, [checked_bot]) as writer, writer.amending() as ladder:
+        duplicate = next((other for other in ladder.playing if other.fingerprint == checked_bot.fingerprint), None)
+        final_name = _choose_name(spec, name, ladder.entered, reserved_names)
+        version = seeds.version_id(int(ladder.settings.seed), len(ladder.versions) + 1, f"sent:{spec.fingerprint}")
+        stored = stored_bot(replace(checked_bot, name=final_name, version=version, named_by="league"), None, failure)
         stored = replace(stored, submitted=True)
-        if seen.failure:
+        if failure:
             ladder.withdraw(stored)
         else:
             ladder.enter(stored)
-    if twin and not seen.failure:
-        listener(note(f"{label} is the same program as {twin.name}. Did you save your changes?"))
-    check = replace(check_result(seen, home.setup), bot=label)
-    return Submission(version, "rejected" if seen.failure else "playing", label, stored.excluded, check)
+    if duplicate and not failure:
+        listener(note(f"{final_name} is the same program as {duplicate.name}. Did you save your changes?"))
+    check = replace(check_result(observations, target.setup), bot=final_name)
+    return Submission(version, "rejected" if failure else "playing", final_name, stored.excluded, check)
 
 
-def _tidied(text: str | None, option: str) -> str | None:
+def _clean_name_option(text: str | None, option: str) -> str | None:
     if text is None:
         return None
     if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_NAME:
@@ -83,50 +92,57 @@ def _tidied(text: str | None, option: str) -> str | None:
     return tidy_name(text)
 
 
-def _require_apart(bot: BotSpec, folder: Path) -> None:
+def _require_separate_folder(bot: BotSpec, folder: Path) -> None:
     if bot.origin and folder.resolve() == Path(bot.origin).resolve():
         raise InputError(f"{folder} is the bot itself. Give --to another folder, such as `ladder`.")
 
 
-def _names_of_benchmarks(home: Home) -> set[str]:
-    """Those that no run has entered yet are among them. What is wrong with one is for the run to say."""
+def _benchmark_names(target: LadderFolder) -> set[str]:
+    """Return the names of the bots in the ladder's league file, including those that no run has entered yet.
+
+    An error in those entries is ignored here, because the next run reports it.
+    """
     with suppress(InputError):
-        return {bot.name for bot in find_for(home.league.entries, home.setup)} if home.league else set()
+        return {bot.name for bot in find_for(target.league.entries, target.setup)} if target.league else set()
     return set()
 
 
-def _already_there(bot: BotSpec, name: str | None, entered: list[StoredBot]) -> StoredBot | None:
-    for old in entered:
-        is_same = (old.fingerprint, old.author and old.author.name) == (bot.fingerprint, bot.author and bot.author.name)
-        if is_same and old.submitted and not old.excluded and name in (None, old.name):
-            return old
+def _find_unchanged_submission(bot: BotSpec, name: str | None, entered: list[StoredBot]) -> StoredBot | None:
+    """Return the playing submission with the same program and author, and with this name if one is given."""
+    author_name = bot.author.name if bot.author else None
+    for stored in entered:
+        stored_author_name = stored.author.name if stored.author else None
+        is_same = stored.fingerprint == bot.fingerprint and stored_author_name == author_name
+        if is_same and stored.submitted and not stored.excluded and name in (None, stored.name):
+            return stored
     return None
 
 
-def _free_name(bot: BotSpec, wanted: str | None, entered: list[StoredBot], reserved: set[str]) -> str:
-    taken = reserved | {old.name for old in entered}
-    if wanted is None:
+def _choose_name(bot: BotSpec, requested_name: str | None, entered: list[StoredBot], reserved: set[str]) -> str:
+    """Return the requested name, or an unused one if none was requested. Raise InputError if the name is taken."""
+    taken = reserved | {stored.name for stored in entered}
+    if requested_name is None:
         return name_beside(bot.name, taken)
-    if wanted in taken:
-        is_a_version = any(old.submitted and old.name == wanted for old in entered)
-        or_retire = ", or retire that one first with `arena retire`" if is_a_version else ""
-        raise InputError(f"The ladder already has a bot called '{wanted}'. Choose another name{or_retire}.")
-    return wanted
+    if requested_name in taken:
+        is_submission = any(stored.submitted and stored.name == requested_name for stored in entered)
+        retire_hint = ", or retire that one first with `arena retire`" if is_submission else ""
+        raise InputError(f"The ladder already has a bot called '{requested_name}'. Choose another name{retire_hint}.")
+    return requested_name
 
 
 def retire(folder: str | os.PathLike[str], *versions: str) -> list[str]:
-    """All of these, by name or id, or none, as `arena retire` does. Returns their ids.
+    """Take versions off a ladder, by name or id, as `arena retire` does. Return their ids.
 
-    Their sources and games stay stored, and no longer count.
+    If one of them cannot be retired, none is. Their sources and games stay in the store, but the games stop counting.
     """
     store = open_ladder(Path(folder))
     if not all(isinstance(version, str) for version in versions):
         raise InputError("A version is its id or its name, as text. Give each as an argument of its own.")
-    leaving = {bot.version: bot for bot in map(store.bot, versions)}
-    for bot in leaving.values():
+    retiring = {bot.version: bot for bot in map(store.bot, versions)}
+    for bot in retiring.values():
         if not bot.submitted:
             raise InputError(f"{bot.name} is a benchmark. Take it out of the league file, and run with --update.")
     with amending(store.folder) as ladder:
-        for version in leaving:
+        for version in retiring:
             ladder.withdraw(ladder.versions[version])
-    return list(leaving)
+    return list(retiring)

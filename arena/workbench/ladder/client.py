@@ -1,4 +1,4 @@
-"""Talks to a live competition's server, with the token that `arena login` saved for it."""
+"""Send requests to the server of a live competition, with the token that `arena login` saved for it."""
 
 import json
 import os
@@ -17,28 +17,33 @@ from arena.common.errors import HostError, InputError
 from arena.common.text import one_line, quote
 from arena.common.urls import origin_in
 
-_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 20, 120
-_SIGN_IN = re.compile(r"/sign-in/(\w+)/?")
+_CONNECT_TIMEOUT_SECONDS = 20
+_READ_TIMEOUT_SECONDS = 120
+_SIGN_IN_PATH = re.compile(r"/sign-in/(\w+)/?")
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerClient:
     origin: str
     token: str | None = None
 
-    def ask(self, method: str, path: str, **request: Any) -> dict[str, Any]:
-        """A refusal is an InputError, in the server's words. A HostError may pass."""
+    def request(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        """Send a request, and return the JSON object in the response.
 
-        def with_token(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
-            """As `auth`, so that no .netrc takes its place."""
+        Raise InputError with the server's message if it refuses the request. Raise HostError for a failure that may be
+        temporary.
+        """
+
+        def add_token(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
+            """Add the token. This function is passed as `auth`, so that a .netrc file cannot replace the token."""
             if self.token:
                 prepared.headers["Authorization"] = f"Bearer {self.token}"
             return prepared
 
-        timeout = _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER
+        timeout = _CONNECT_TIMEOUT_SECONDS, _READ_TIMEOUT_SECONDS
         try:
             response = requests.request(
-                method, self.origin + path, auth=with_token, timeout=timeout, allow_redirects=False, **request
+                method, self.origin + path, auth=add_token, timeout=timeout, allow_redirects=False, **options
             )
         except requests.exceptions.SSLError:
             raise HostError(
@@ -46,42 +51,43 @@ class Server:
             ) from None
         except (requests.RequestException, ValueError):
             raise HostError(f"{self.origin} does not answer. Check the address and your connection.") from None
-        return self._answer_in(response)
+        return self._parse_response(response)
 
-    def _answer_in(self, response: requests.Response) -> dict[str, Any]:
+    def _parse_response(self, response: requests.Response) -> dict[str, Any]:
         if response.is_redirect:
             raise InputError(f"{self.origin} has moved to {quote(response.headers['Location'])}. Use that address.")
-        failure = HostError if response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR else InputError
+        error_class = HostError if response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR else InputError
         try:
-            answer = response.json()
+            body = response.json()
         except ValueError:
-            answer = None
-        if not isinstance(answer, dict):
-            raise failure(
+            body = None
+        if not isinstance(body, dict):
+            raise error_class(
                 f"{self.origin} gave status {response.status_code}, and not as arena's server does. Check the address."
             )
         if not response.ok:
-            raise failure(one_line(str(answer.get("error", f"{self.origin} gave status {response.status_code}."))))
-        return answer
+            raise error_class(one_line(str(body.get("error", f"{self.origin} gave status {response.status_code}."))))
+        return body
 
 
-def origin_of(url: str) -> str:
-    """Any page of a server names it."""
+def parse_server_origin(url: str) -> str:
+    """Return the scheme, host and port of a server, from the URL of any of its pages."""
     if origin := origin_in(url.strip()):
         return origin.lower()
     raise InputError(f"{quote(url)} is no server's address. Write one such as https://arena.example.org.")
 
 
-def signed_in_at(url: str) -> Server:
-    origin = origin_of(url)
+def signed_in_client(url: str) -> ServerClient:
+    """Return a client with the token from ARENA_TOKEN, or else the saved one. Raise InputError if there is neither."""
+    origin = parse_server_origin(url)
     if token := os.environ.get("ARENA_TOKEN", "").strip():
         if not re.fullmatch(r"\w+", token, re.ASCII):
             raise InputError(
                 "ARENA_TOKEN holds no token. Make one on your page; or, for a link, run `arena login LINK`."
             )
-        return Server(origin, token)
-    if token := _saved_tokens().get(origin, ""):
-        return Server(origin, token)
+        return ServerClient(origin, token)
+    if token := _load_tokens().get(origin, ""):
+        return ServerClient(origin, token)
     raise InputError(
         f"You are not signed in to {origin}. Make a sign-in link on your page there, and run `arena login LINK`; or "
         "put a token in ARENA_TOKEN."
@@ -89,33 +95,36 @@ def signed_in_at(url: str) -> Server:
 
 
 def log_in(link: str) -> tuple[str, str]:
-    """Returns the server, and whom it takes you for."""
-    origin = origin_of(link)
-    if not (found := _SIGN_IN.fullmatch(urlsplit(link.strip()).path)):
+    """Exchange a sign-in link for a token, and save it. Return the server's origin and the name of the account."""
+    origin = parse_server_origin(link)
+    match = _SIGN_IN_PATH.fullmatch(urlsplit(link.strip()).path)
+    if not match:
         raise InputError(f"That is no sign-in link. One looks like {origin}/sign-in/..., and your page makes them.")
-    _save_tokens(tokens := _saved_tokens())  # A link works once, so the file is tried first.
-    answer = Server(origin).ask("POST", "/api/sign-in", json={"link": found[1]})
-    _save_tokens(tokens | {origin: str(answer.get("token", ""))})
-    return origin, str(answer.get("name", ""))
+    tokens = _load_tokens()
+    _save_tokens(tokens)  # A link works only once, so first make sure that the file can be written.
+    body = ServerClient(origin).request("POST", "/api/sign-in", json={"link": match[1]})
+    _save_tokens(tokens | {origin: str(body.get("token", ""))})
+    return origin, str(body.get("name", ""))
 
 
 def _tokens_file() -> Path:
     return user_config_path("arena", appauthor=False) / "tokens.json"
 
 
-def _saved_tokens() -> dict[str, str]:
+def _load_tokens() -> dict[str, str]:
+    """Return the saved tokens, by the origin of their server."""
     path = _tokens_file()
     try:
-        found = json.loads(path.read_bytes()) if path.exists() else {}
+        tokens = json.loads(path.read_bytes()) if path.exists() else {}
     except (OSError, ValueError):
-        found = None
-    if not (isinstance(found, dict) and all(isinstance(token, str) for token in found.values())):
+        tokens = None
+    if not (isinstance(tokens, dict) and all(isinstance(token, str) for token in tokens.values())):
         raise InputError(f"Cannot read your tokens in {path}. Delete it, and sign in again with `arena login LINK`.")
-    return found
+    return tokens
 
 
 def _save_tokens(tokens: dict[str, str]) -> None:
-    """Only its owner can read the file."""
+    """Write the tokens to a file that only its owner can read."""
     path = _tokens_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Finds the ladder in a folder, or makes one."""
+"""Find the ladder in a folder, or create one there."""
 
 import os
 from dataclasses import dataclass, replace
@@ -19,24 +19,27 @@ from arena.tournament.api import default_folder
 from arena.tournament.entrants import Entrants
 from arena.tournament.stored_versions import stored_setup
 
-_FIRST_LEAGUE = KITS / "ladder.yaml"
-_SECONDS_TO_WAIT = 30
+_DEFAULT_LEAGUE_FILE = KITS / "ladder.yaml"
+_LOCK_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Home:
+class LadderFolder:
+    """A ladder folder is where submitted versions are stored. The ladder in it may not exist yet."""
+
     folder: Path
     setup: Setup
     league: League | None
-    """None if it was run from a dict, or its file has gone."""
+    """The league is None if the ladder was run from a dict, or if its league file is gone."""
 
-    def ensure(self) -> list[Path]:
-        """Make the ladder if there is none yet. Returns the files that this wrote for people to edit."""
+    def create_if_missing(self) -> list[Path]:
+        """Create the ladder if it does not exist yet. Return the new files that people may want to edit."""
         has_store = store_path(self.folder).exists
         if not has_store():
             try:
-                # A run or another submission may be making it, and a run then keeps the lock.
-                with locked(self.folder, _SECONDS_TO_WAIT, give_up_if=has_store):
+                # A run or another submission may be creating the store. A run keeps the lock afterwards, so the wait
+                # ends as soon as the store exists.
+                with locked(self.folder, _LOCK_TIMEOUT_SECONDS, give_up_if=has_store):
                     return [] if has_store() else self._create()
             except Busy:
                 if not has_store():
@@ -49,7 +52,7 @@ class Home:
         written = [] if file.exists() else [file]
         if written:
             try:
-                file.write_bytes(_FIRST_LEAGUE.read_bytes())
+                file.write_bytes(_DEFAULT_LEAGUE_FILE.read_bytes())
             except OSError as error:
                 raise cannot_write(file, error) from None
         league = load_league(file)
@@ -59,6 +62,7 @@ class Home:
 
 
 def open_ladder(folder: Path) -> StoreReader:
+    """Return a snapshot of the store in the folder. Raise InputError if it does not hold a ladder."""
     store = StoreReader(folder).snapshot()
     if (kind := store.settings.format) != LADDER:
         raise InputError(
@@ -73,6 +77,7 @@ def is_a_server(target: str | os.PathLike[str]) -> bool:
 
 
 def _refuse_if_served(folder: Path) -> None:
+    """Raise InputError if the folder belongs to the server of a live competition."""
     if is_served(folder):
         raise InputError(
             f"{folder} is a live competition's, where every version is a team's. Submit to its address, and list "
@@ -80,32 +85,38 @@ def _refuse_if_served(folder: Path) -> None:
         )
 
 
-def find_home(target: str | os.PathLike[str]) -> Home:
-    """It writes nothing."""
+def find_home(target: str | os.PathLike[str]) -> LadderFolder:
+    """Return the ladder folder that `target` names, with its setup and league. This writes nothing."""
     folder = results_folder(Path(target))
     _refuse_if_served(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name the ladder's folder: the one that holds its results, or a new one.")
     if store_path(folder).exists():
-        return _of_results(open_ladder(folder))
+        return _ladder_folder_of_store(open_ladder(folder))
     file = folder / LEAGUE_FILE
     if not file.exists():
-        league = load_league(_FIRST_LEAGUE)
-        return Home(folder, league.setup, league)
+        league = load_league(_DEFAULT_LEAGUE_FILE)
+        return LadderFolder(folder, league.setup, league)
     league = load_league(file)
     if league.format != LADDER:
         raise InputError(f"{file} is no ladder. Write `format: ladder` in it, or name a new folder.")
-    elsewhere = default_folder(league)
-    if store_path(elsewhere).exists() and StoreReader(elsewhere).settings.league_file == os.path.abspath(file):
-        raise InputError(f"The results of {file} are in {elsewhere}. Use --to {as_typed(elsewhere)}.")
-    return Home(folder, league.setup.hiding(folder), league)
+    default_results = default_folder(league)
+    if store_path(default_results).exists() and StoreReader(default_results).settings.league_file == os.path.abspath(
+        file
+    ):
+        raise InputError(f"The results of {file} are in {default_results}. Use --to {as_typed(default_results)}.")
+    return LadderFolder(folder, league.setup.hiding(folder), league)
 
 
-def _of_results(store: StoreReader) -> Home:
-    """By its league file, so that an edit counts before the next run. A ladder's folder may have been moved."""
+def _ladder_folder_of_store(store: StoreReader) -> LadderFolder:
+    """Describe an existing ladder, with the setup from its league file if that file still exists.
+
+    The file comes before the stored settings, so that an edit takes effect before the next run. The file in the
+    ladder's folder is tried first, because the folder may have been moved.
+    """
     settings = store.settings
     for file in (store.folder / LEAGUE_FILE, Path(settings.league_file or "")):
         if file.is_file() and (league := load_league(file)).format == LADDER:
-            return Home(store.folder, league.setup.hiding(store.folder), league)
+            return LadderFolder(store.folder, league.setup.hiding(store.folder), league)
     setup = replace(stored_setup(store), sandbox=settings.sandbox, dependencies=settings.dependencies)
-    return Home(store.folder, setup.hiding(store.folder), None)
+    return LadderFolder(store.folder, setup.hiding(store.folder), None)

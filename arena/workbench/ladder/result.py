@@ -1,4 +1,4 @@
-"""What became of a bot that was submitted."""
+"""Define the result of submitting a bot to a ladder."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,9 @@ from arena.workbench.check import CheckResult
 class Submission:
     version: str
     status: str
-    """It is "playing" or "rejected"; or "retired", if a teammate's upload has already taken its place."""
+    """The status is "playing" or "rejected". It is "retired" if a teammate's upload has already replaced this one."""
     name: str
     reason: str | None
-    """Why it was rejected."""
+    """The reason says why the version was rejected."""
     check: CheckResult | None
-    """None if the ladder already had this version."""
+    """The check is None if the ladder already had this version."""

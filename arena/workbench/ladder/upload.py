@@ -1,4 +1,4 @@
-"""Sends a bot to a live competition, and waits for its verdict."""
+"""Upload a bot to a live competition, and wait for the server's verdict."""
 
 import io
 import os
@@ -19,11 +19,12 @@ from arena.league.bots.tree import Budget, leaves_the_bot
 from arena.submissions.folders import read_file, read_folder
 from arena.submissions.named_bots import BotReference
 from arena.workbench.check import CheckResult
-from arena.workbench.ladder.client import Server, signed_in_at
+from arena.workbench.ladder.client import ServerClient, signed_in_client
 from arena.workbench.ladder.result import Submission
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.3, 3.0
-_SECONDS_WITHOUT_AN_ANSWER = 60
+_FIRST_POLL_SECONDS = 0.3
+_MAX_POLL_SECONDS = 3.0
+_MAX_OUTAGE_SECONDS = 60
 
 
 def upload(bot: BotReference, url: str, name: str | None, author: str | None, listener: Listener) -> Submission:
@@ -31,19 +32,19 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
         raise InputError(
             "A server takes a bot's files alone, as those of whoever signed in. Leave out --author, --env and --args."
         )
-    server = signed_in_at(url)
-    file_name, data = _packed(Path(bot).expanduser(), listener)
-    most = server.ask("GET", "/api/status").get("upload_size")
-    if isinstance(most, int) and len(data) > most:
+    server = signed_in_client(url)
+    file_name, data = _pack_bot(Path(bot).expanduser(), listener)
+    max_bytes = server.request("GET", "/api/status").get("upload_size")
+    if isinstance(max_bytes, int) and len(data) > max_bytes:
         raise InputError(
-            f"{bot} comes to {show_size(len(data))}, and an upload may be at most {show_size(most)}. Move out all but "
-            "the bot's own files."
+            f"{bot} comes to {show_size(len(data))}, and an upload may be at most {show_size(max_bytes)}. Move out all "
+            "but the bot's own files."
         )
-    taken = server.ask("POST", "/api/versions", files={"file": (file_name, data)}, data={"name": name or ""})
-    version = one_line(str(taken.get("version")))
+    response = server.request("POST", "/api/versions", files={"file": (file_name, data)}, data={"name": name or ""})
+    version = one_line(str(response.get("version")))
     listener(note(f"The server has it, as version {version}. You need not wait for its check."))
     listener(Progress("checking", 0, 1))
-    verdict = _verdict_on(server, version)
+    verdict = _wait_for_verdict(server, version)
     listener(Progress("checking", 1, 1))
     if verdict.get("late"):
         listener(
@@ -56,41 +57,45 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
         raise HostError(f"This arena cannot read the server's verdict. It is at {server.origin}/me.") from None
 
 
-def _verdict_on(server: Server, version: str) -> dict[str, Any]:
-    """It sits out a restart of the server."""
-    pause, last_heard = _FIRST_PAUSE, time.monotonic()
+def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
+    """Poll the server until it has checked the version. A short outage, such as a restart, is not an error."""
+    delay = _FIRST_POLL_SECONDS
+    last_response_time = time.monotonic()
     while True:
-        time.sleep(pause)
-        pause = min(1.2 * pause, _LONGEST_PAUSE)
+        time.sleep(delay)
+        delay = min(1.2 * delay, _MAX_POLL_SECONDS)
         try:
-            answer, last_heard = server.ask("GET", f"/api/versions/{version}"), time.monotonic()
+            response = server.request("GET", f"/api/versions/{version}")
         except HostError as error:
-            if time.monotonic() - last_heard > _SECONDS_WITHOUT_AN_ANSWER:
+            if time.monotonic() - last_response_time > _MAX_OUTAGE_SECONDS:
                 raise HostError(f"{error} The upload is kept, and its verdict will be at {server.origin}/me.") from None
         else:
-            if answer.get("status") != "checking":
-                return answer
+            last_response_time = time.monotonic()
+            if response.get("status") != "checking":
+                return response
 
 
-def _packed(path: Path, listener: Listener) -> tuple[str, bytes]:
+def _pack_bot(path: Path, listener: Listener) -> tuple[str, bytes]:
+    """Return the file name and the bytes to upload. A folder is zipped, and a file is sent as it is."""
     if not path.exists():
         raise InputError(f"There is no bot at '{one_line(str(path))}'. Name your bot's file, folder or zip.")
     try:
         if not path.is_dir():
             return one_line(path.name), read_file(path, Budget())
         tree = read_folder(path, Budget(), ())
-    except Unusable as problem:
-        raise InputError(f"{path} cannot be sent. {problem}") from None
+    except Unusable as error:
+        raise InputError(f"{path} cannot be sent. {error}") from None
     if not tree:
         raise InputError(f"{path} is empty. Name your bot's file, folder or zip.")
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in tree.items():
             member = zipfile.ZipInfo(name)
             if leaves_the_bot(content):
                 listener(note(f"Left out {name}: it is a link that leads out of the bot."))
                 continue
-            if isinstance(content, str):
-                member.create_system, member.external_attr = 3, (stat.S_IFLNK | 0o777) << 16  # Unix, which has links.
+            if isinstance(content, str):  # A string is the target of a symbolic link.
+                member.create_system = 3  # This value means Unix, whose file modes can mark a link.
+                member.external_attr = (stat.S_IFLNK | 0o777) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    return f"{one_line(path.resolve().name) or 'bot'}.zip", packed.getvalue()
+    return f"{one_line(path.resolve().name) or 'bot'}.zip", buffer.getvalue()

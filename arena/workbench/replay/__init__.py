@@ -1,1 +1,1 @@
-"""`arena replay`: tells a stored game, or sends it to a bot again."""
+"""Describe a stored game, or send it to a bot again, for `arena replay`."""

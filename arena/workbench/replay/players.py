@@ -1,4 +1,4 @@
-"""Which player of a stored game someone means."""
+"""Work out which player of a stored game the user means."""
 
 from collections.abc import Sequence
 
@@ -7,23 +7,25 @@ from arena.common.text import one_line
 from arena.results.store.records import StoredGame
 
 
-def player_called(game: StoredGame, viewer: str) -> int:
-    """By its bot's name or version, or by its number."""
+def find_player(game: StoredGame, viewer: str) -> int:
+    """Return the number of the player that `viewer` names: by its bot's name or version, or by its number."""
     numbers = [str(number) for number in range(len(game.bots))]
     for labels in (game.bots, game.players, game.versions, numbers):
         if viewer in labels:
-            return likeliest(game, [player for player, label in enumerate(labels) if label == viewer])
-    raise InputError(f"'{one_line(viewer)}' is not in game {game.id}. Its players are: {list_players(game)}.")
+            return most_likely_player(game, [player for player, label in enumerate(labels) if label == viewer])
+    raise InputError(f"'{one_line(viewer)}' is not in game {game.id}. Its players are: {format_players(game)}.")
 
 
-def likeliest(game: StoredGame, seats_of_one_bot: Sequence[int]) -> int:
-    return next((fault.player for fault in game.faults if fault.player in seats_of_one_bot), seats_of_one_bot[0])
+def most_likely_player(game: StoredGame, candidates: Sequence[int]) -> int:
+    """Choose among the players of one bot: return the first that forfeited, or else the first candidate."""
+    return next((fault.player for fault in game.faults if fault.player in candidates), candidates[0])
 
 
 def refuse_abandoned(game: StoredGame, player: int) -> None:
+    """Raise InputError if the player was sent nothing in this game, because its bot had abandoned the table."""
     if (fault := game.fault_of(player)) and fault.kind == "abandoned":
         raise InputError(f"{game.bots[player]} had abandoned that table, and was sent nothing. Try an earlier game.")
 
 
-def list_players(game: StoredGame) -> str:
+def format_players(game: StoredGame) -> str:
     return ", ".join(f"{number} {name}" for number, name in enumerate(game.players))

@@ -1,4 +1,4 @@
-"""Which games a stored player's process had played, up to one game."""
+"""Find the games that a stored player's process had played, up to a given game."""
 
 from typing import NamedTuple
 
@@ -6,59 +6,78 @@ from arena.referee.process import Place
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 
-_IN_FLIGHT = "Its process had several games under way at once. Here they come one after another."
-_INCOMPLETE = "Its process had also played at a table that was not stored, whose games are missing here."
+_PARALLEL_GAMES_CAUTION = "Its process had several games under way at once. Here they come one after another."
+_MISSING_GAMES_CAUTION = "Its process had also played at a table that was not stored, whose games are missing here."
 
 
 class Seating(NamedTuple):
+    """A seating is a stored game and the number of one player in it."""
+
     game: StoredGame
     player: int
 
 
-class Life(NamedTuple):
+class ProcessGames(NamedTuple):
+    """These are the games that one bot process played, in order."""
+
     at_earlier_tables: list[Seating]
     at_this_table: list[Seating]
-    """It ends with the game in question."""
-    said_parallel: bool
+    """This list ends with the game that was asked for."""
+    promised_parallel: bool
+    """This is true if the process promised `parallel` in its reply to hello."""
     cautions: list[str]
-    """Where these games are not just what it was sent."""
+    """The cautions say how these games differ from what the process was really sent."""
 
     @property
     def games(self) -> list[Seating]:
         return self.at_earlier_tables + self.at_this_table
 
 
-def life_up_to(store: StoreReader, stored: StoredGame, player: int) -> Life:
-    """A process lives until a fault, and for one table unless it is reused."""
-    place = Place(stored.table, store.table_of(stored).lineups()[stored.id - stored.table][player])
-    before, from_the_start = _since_its_last_fault(store, place, stop=stored.id)
-    history = own_history = store.process_history(place)
-    earlier: list[Seating] = []
-    in_flight, cautions = history.in_flight, []
-    expected = history.games_before if from_the_start else 0
-    while from_the_start and len(earlier) < expected and (came_from := history.came_from):
-        if (table := store.stored_table(came_from.table)) is None:
+def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> ProcessGames:
+    """Return the games that the player's process had played, up to and including `stored`.
+
+    A process ends at its first fault. It also ends with its table, unless it is reused.
+    """
+    lineup = store.table_of(stored).lineups()[stored.id - stored.table]
+    place = Place(stored.table, lineup[player])
+    at_this_table, reaches_table_start = _games_since_last_fault(store, place, stop=stored.id)
+    history = store.process_history(place)
+    promised_parallel = history.parallel
+    played_in_parallel = history.in_flight
+    expected_earlier_games = history.games_before if reaches_table_start else 0
+    at_earlier_tables: list[Seating] = []
+    # Follow a reused process backwards, from each table to the one that it came from.
+    while reaches_table_start and len(at_earlier_tables) < expected_earlier_games:
+        previous_place = history.came_from
+        if not previous_place:
             break
-        games, from_the_start = _since_its_last_fault(store, came_from, stop=table.game_ids.stop)
-        history = store.process_history(came_from)
-        earlier, in_flight = games + earlier, in_flight or history.in_flight
-    if len(earlier) != expected:
-        cautions.append(_INCOMPLETE)
-    if in_flight:
-        cautions.append(_IN_FLIGHT)
-    return Life(earlier, [*before, Seating(stored, player)], own_history.parallel, cautions)
+        table = store.stored_table(previous_place.table)
+        if table is None:
+            break
+        games, reaches_table_start = _games_since_last_fault(store, previous_place, stop=table.game_ids.stop)
+        history = store.process_history(previous_place)
+        at_earlier_tables = games + at_earlier_tables
+        played_in_parallel = played_in_parallel or history.in_flight
+    cautions = []
+    if len(at_earlier_tables) != expected_earlier_games:
+        cautions.append(_MISSING_GAMES_CAUTION)
+    if played_in_parallel:
+        cautions.append(_PARALLEL_GAMES_CAUTION)
+    return ProcessGames(at_earlier_tables, [*at_this_table, Seating(stored, player)], promised_parallel, cautions)
 
 
-def _since_its_last_fault(store: StoreReader, place: Place, stop: int) -> tuple[list[Seating], bool]:
-    """A seat's games before this id, and whether those go back to the start of the table."""
+def _games_since_last_fault(store: StoreReader, place: Place, stop: int) -> tuple[list[Seating], bool]:
+    """Return a seat's games between its last fault and the id `stop`, and whether they reach the table's start."""
     table = store.stored_table(place.table)
     assert table is not None
     games: list[Seating] = []
-    from_the_start = True
+    reaches_table_start = True
     for game, lineup in zip(store.games([place.table]), table.lineups(), strict=True):
         if game.id >= stop:
             break
-        games.append(Seating(game, player := lineup.index(place.seat)))
+        player = lineup.index(place.seat)
+        games.append(Seating(game, player))
         if game.fault_of(player):
-            games, from_the_start = [], False
-    return games, from_the_start
+            games = []
+            reaches_table_start = False
+    return games, reaches_table_start

@@ -1,4 +1,4 @@
-"""Tells a stored game, as it was or as a bot would play it now."""
+"""Describe a stored game, either as it was played or with the choices that a bot would make in it now."""
 
 import os
 import shlex
@@ -25,15 +25,16 @@ from arena.tournament.stored_versions import revived, stored_setup
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
-from arena.workbench.replay.players import likeliest, list_players, player_called, refuse_abandoned
-from arena.workbench.replay.process_history import life_up_to
-from arena.workbench.replay.rerun import Rerun, rerun
+from arena.workbench.replay.players import find_player, format_players, most_likely_player, refuse_abandoned
+from arena.workbench.replay.process_history import find_process_games
+from arena.workbench.replay.rerun import RerunResult, rerun_games
 
-_GIVE_A_PATH = "Give --into the bot's path instead."
+_USE_PATH_HINT = "Give --into the bot's path instead."
 
 
 def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -> list[str]:
-    player = None if viewer is None else player_called(stored, viewer)
+    """Return the lines that describe a stored game, as the player `viewer` saw it or with nothing hidden."""
+    player = None if viewer is None else find_player(stored, viewer)
     try:
         game = store.game_spec().load()
     except InputError:
@@ -41,8 +42,8 @@ def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -
             raise
         game = None
     names = stored.players
-    story = narrate_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
-    return [_heading(stored, player), *story, *narrate_result(stored.places, stored.faults, names)]
+    narration = narrate_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
+    return [_heading(stored, player), *narration, *narrate_result(stored.places, stored.faults, names)]
 
 
 @using_cache()
@@ -55,108 +56,132 @@ def narrate_rerun(
     time_limit: bool,
     listener: Listener,
 ) -> list[str]:
+    """Send one player's stored messages to the bot that `reference` names, and return the lines to print.
+
+    The lines describe the stored game, and mark each turn where the bot chooses differently or faults. `viewer` names
+    the player. If it is None, the player is guessed from the bot.
+    """
     store = store.snapshot()
-    setup = stored_setup(store)
-    setup, game = setup.relaxed(sandbox, time_limit), setup.game.load()
+    setup = stored_setup(store).relaxed(sandbox, time_limit)
+    game = setup.game.load()
     bot, player, cautions = _find_substitute(store, stored, reference, viewer, setup)
     refuse_abandoned(stored, player)
     [bot], conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
     new_seat = partial(ProcessSeat.running, command_for(bot, conditions), game, setup.limits)
-    life = life_up_to(store, stored, player)
-    outcome = rerun(store, life.at_this_table, game, new_seat())
-    is_the_same = bot.fingerprint == store.bot(stored.versions[player]).fingerprint
-    if life.at_earlier_tables and _earlier_tables_may_matter(outcome, is_the_same, stored, player):
-        earlier = count(len(life.at_earlier_tables), "game")
-        listener(note(f"Its process had played {earlier} at earlier tables, which {bot.name} is now fed first."))
-        outcome, cautions = rerun(store, life.games, game, new_seat()), cautions + life.cautions
-    shown = store.game(outcome.game_id)
-    names, remarks = shown.players, []
-    for change in outcome.differences:
+    history = find_process_games(store, stored, player)
+    result = rerun_games(store, history.at_this_table, game, new_seat())
+    is_same_version = bot.fingerprint == store.bot(stored.versions[player]).fingerprint
+    if history.at_earlier_tables and _earlier_tables_may_matter(result, is_same_version, stored, player):
+        earlier_games = count(len(history.at_earlier_tables), "game")
+        listener(note(f"Its process had played {earlier_games} at earlier tables, which {bot.name} is now fed first."))
+        result = rerun_games(store, history.games, game, new_seat())
+        cautions = cautions + history.cautions
+    shown_game = store.game(result.game_id)
+    names = shown_game.players
+    remarks = []
+    for change in result.changed_choices:
         with blaming_game(game.name):
-            now, then = game.show_action(change.now, names), game.show_action(change.then, names)
-        remarks.append((change.event, f">> {bot.name} now chooses: {now} (it was: {then})"))
-    if outcome.fault:
-        remarks.append((outcome.fault_event, f">> {bot.name} faults here ({outcome.fault.kind})"))
-    events = store.events(shown)[: outcome.fault_event if outcome.fault else None]
-    story = narrate_game(game, events, names, outcome.player, remarks + forfeit_remarks(shown.faults, names))
-    return [_heading(shown, outcome.player), *story, "", *_summary(outcome, bot.name, stored, player), *cautions]
+            new_text = game.show_action(change.new_action, names)
+            stored_text = game.show_action(change.stored_action, names)
+        remarks.append((change.event, f">> {bot.name} now chooses: {new_text} (it was: {stored_text})"))
+    events = store.events(shown_game)
+    if result.fault:
+        remarks.append((result.fault_event, f">> {bot.name} faults here ({result.fault.kind})"))
+        events = events[: result.fault_event]
+    narration = narrate_game(game, events, names, result.player, remarks + forfeit_remarks(shown_game.faults, names))
+    summary = _summarise_rerun(result, bot.name, stored, player)
+    return [_heading(shown_game, result.player), *narration, "", *summary, *cautions]
 
 
-def _earlier_tables_may_matter(outcome: Rerun, is_the_same: bool, stored: StoredGame, player: int) -> bool:
-    """They can take long to feed, and a bot that keeps its promise has no need of them."""
-    if then := stored.fault_of(player):
-        kind = outcome.fault.kind if outcome.fault else None
-        return (outcome.game_id, outcome.fault_event, kind) != (stored.id, then.event, then.kind)
-    return is_the_same and bool(outcome.differences or outcome.fault)
+def _earlier_tables_may_matter(result: RerunResult, is_same_version: bool, stored: StoredGame, player: int) -> bool:
+    """Return whether the rerun failed to reproduce what was stored, which the earlier tables may explain.
+
+    The earlier tables are not always sent, because they can take a long time. A bot that keeps its promise to be
+    reusable does not depend on them.
+    """
+    if stored_fault := stored.fault_of(player):
+        kind = result.fault.kind if result.fault else None
+        return (result.game_id, result.fault_event, kind) != (stored.id, stored_fault.event, stored_fault.kind)
+    return is_same_version and bool(result.changed_choices or result.fault)
 
 
-def _summary(outcome: Rerun, name: str, asked_for: StoredGame, player: int) -> list[str]:
-    lines = [f"{name} printed:", indent(outcome.output, "  | "), ""] if outcome.output else []
-    if outcome.game_id != asked_for.id:
-        lines.append(f"It failed in game {outcome.game_id}, which the same process played before game {asked_for.id}.")
-    marked = ", marked >> above" if outcome.differences else ""
-    lines.append(f"{name} chose otherwise on {len(outcome.differences)} of {count(outcome.turns, 'turn')}{marked}.")
-    if outcome.fault:
-        lines.append(f"It faults ({outcome.fault.kind}). {outcome.fault.detail}")
-    elif then := asked_for.fault_of(player):
-        lines.append(f"The stored fault ({then.kind}) did not happen again.")
+def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, player: int) -> list[str]:
+    lines = [f"{name} printed:", indent(result.output, "  | "), ""] if result.output else []
+    if result.game_id != requested.id:
+        lines.append(f"It failed in game {result.game_id}, which the same process played before game {requested.id}.")
+    marked = ", marked >> above" if result.changed_choices else ""
+    lines.append(f"{name} chose otherwise on {len(result.changed_choices)} of {count(result.turns, 'turn')}{marked}.")
+    if result.fault:
+        lines.append(f"It faults ({result.fault.kind}). {result.fault.detail}")
+    elif stored_fault := requested.fault_of(player):
+        lines.append(f"The stored fault ({stored_fault.kind}) did not happen again.")
     return lines
 
 
 def _heading(stored: StoredGame, player: int | None) -> str:
-    sides = "from all sides" if player is None else f"as {stored.players[player]} saw it"
-    return f"Game {stored.id}, {sides}: {list_players(stored)}"
+    viewpoint = "from all sides" if player is None else f"as {stored.players[player]} saw it"
+    return f"Game {stored.id}, {viewpoint}: {format_players(stored)}"
 
 
 class Substitute(NamedTuple):
+    """A substitute is the bot that is sent a stored player's messages, with the number of that player."""
+
     bot: BotSpec
     player: int
     cautions: list[str]
-    """Where it is not run as the stored player was."""
+    """The cautions say where the bot is not run in the same way as the stored player was."""
 
 
 def _find_substitute(
     store: StoreReader, game: StoredGame, reference: str, viewer: str | None, setup: Setup
 ) -> Substitute:
     """Return the bot that `--into` names: a stored version, or a path that is run as the stored player was."""
-    entry, players = Entry(reference), [store.bot(version) for version in game.versions]
+    entry = Entry(reference)
+    players = [store.bot(version) for version in game.versions]
     stored = None
     if not (is_builtin(entry) or named_path(entry)):
         stored = next((bot for bot in players if bot.name == reference), None) or store.find_bot(reference)
         if stored is None and (hint := suggestion(reference, game.bots)):
             raise InputError(f"There is no bot at '{one_line(reference)}', and no stored one of that name.{hint}")
-    bot = revived(store, stored, setup, _GIVE_A_PATH) if stored else find_named([entry], setup)[0]
-    player = _likely_player(game, players, bot) if viewer is None else player_called(game, viewer)
+    bot = revived(store, stored, setup, _USE_PATH_HINT) if stored else find_named([entry], setup)[0]
+    player = _guess_player(game, players, bot) if viewer is None else find_player(game, viewer)
     if stored:
         return Substitute(bot, player, [])
-    bot, cautions = _run_as(players[player], bot, entry, setup)
+    bot, cautions = _with_player_settings(players[player], bot, entry, setup)
     return Substitute(bot, player, cautions)
 
 
-def _likely_player(game: StoredGame, players: Sequence[StoredBot], bot: BotSpec) -> int:
+def _guess_player(game: StoredGame, players: Sequence[StoredBot], bot: BotSpec) -> int:
+    """Return the player that `bot` most likely replaces. Raise InputError if no clue points to a single version."""
     same_version = [number for number, player in enumerate(players) if player.version == bot.version]
     same_files = [number for number, player in enumerate(players) if bot.origin and player.origin == bot.origin]
     same_name = [number for number, player in enumerate(players) if player.name == bot.name]
-    forfeiters = [fault.player for fault in game.faults]
-    variants_that_forfeited = [number for number in same_files if number in forfeiters]
-    for candidates in (same_version, variants_that_forfeited, same_name, same_files, forfeiters):
+    forfeited = [fault.player for fault in game.faults]
+    variants_that_forfeited = [number for number in same_files if number in forfeited]
+    for candidates in (same_version, variants_that_forfeited, same_name, same_files, forfeited):
         if len({game.versions[number] for number in candidates}) == 1:
-            return likeliest(game, candidates)
-    raise InputError(f"Whose messages should {bot.name} get? Add --as with one of: {list_players(game)}.")
+            return most_likely_player(game, candidates)
+    raise InputError(f"Whose messages should {bot.name} get? Add --as with one of: {format_players(game)}.")
 
 
-def _run_as(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tuple[BotSpec, list[str]]:
-    """Any bot can take the player's variables, but only the same program knows its arguments and commands."""
+def _with_player_settings(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tuple[BotSpec, list[str]]:
+    """Return the bot with the stored player's settings, and cautions about the settings that it did not get.
+
+    Any bot can take the player's environment variables. Only the same program understands its arguments and its build
+    and run commands.
+    """
     if (stored := player.program) is None:
         if bot.fingerprint == player.fingerprint:
             return bot, []
         return bot, [f"These results do not say which `args` and `env` {player.name} had, so {bot.name} got none."]
-    if _is_the_same_program(player, stored, bot):
+    if _is_same_program(player, stored, bot):
         if player.commands_from_league:
             entry = replace(entry, build=stored.recipe.build, run=stored.recipe.run)
         entry = replace(entry, args=stored.args, env=stored.env, entry=stored.recipe.chosen or None)
         [bot] = find_named([entry], replace(setup, dependencies=stored.dependencies))
-        return (replace(bot, program=stored) if bot.fingerprint == stored.fingerprint and not bot.problem else bot), []
+        if bot.fingerprint == stored.fingerprint and not bot.problem:
+            bot = replace(bot, program=stored)
+        return bot, []
     bot = replace(bot, program=replace(bot.program, env=stored.env, dependencies=stored.dependencies))
     if not stored.args:
         return bot, []
@@ -165,7 +190,7 @@ def _run_as(player: StoredBot, bot: BotSpec, entry: Entry, setup: Setup) -> tupl
     ]
 
 
-def _is_the_same_program(player: StoredBot, stored: Program, bot: BotSpec) -> bool:
-    """Mended or not."""
+def _is_same_program(player: StoredBot, stored: Program, bot: BotSpec) -> bool:
+    """Return whether `bot` has the stored player's source, or has its file name and so may be an edited copy."""
     same_file_name = bool(bot.origin) and os.path.basename(bot.origin) == os.path.basename(player.origin)
     return same_file_name or bot.program.source == stored.source

@@ -1,4 +1,4 @@
-"""Feeds a stored game's exact messages to a bot, and notes where it now chooses otherwise."""
+"""Send the exact messages of a stored game to a bot, and record where it chooses differently."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -18,63 +18,71 @@ from arena.workbench.replay.process_history import Seating
 
 
 @dataclass(frozen=True)
-class Difference:
+class ChangedChoice:
     event: int
-    then: Json
-    now: Json
+    """This is the number of events that came before the choice."""
+    stored_action: Json
+    new_action: Json
 
 
 @dataclass
-class Rerun:
+class RerunResult:
+    """A rerun result says what a bot did when it was sent one stored game."""
+
     turns: int = 0
-    differences: list[Difference] = field(default_factory=list)
+    changed_choices: list[ChangedChoice] = field(default_factory=list)
     fault: BotFault | None = None
     fault_event: int = 0
     output: str = ""
     game_id: int = 0
+    """This is the game that the result describes. It is an earlier one than was asked for if the bot faulted there."""
     player: int = 0
-    """The game that this is about, and the bot's part in it: an earlier game, if it failed on the way."""
+    """This is the bot's player number in that game."""
 
 
-def rerun(store: StoreReader, games: Sequence[Seating], game: Game, seat: ProcessSeat) -> Rerun:
-    """Of the last of these games, which one process is fed in turn, or of the one in which it faults."""
-    recording_of = lru_cache(maxsize=1)(store.recording)
+def rerun_games(store: StoreReader, games: Sequence[Seating], game: Game, seat: ProcessSeat) -> RerunResult:
+    """Send the games to one process in order. Return the result of the last game, or of the first with a fault."""
+    load_recording = lru_cache(maxsize=1)(store.recording)
     with closing(seat):
         for stored, player in games:
-            outcome = _rerun_one(store, stored, recording_of(stored.table), player, game, seat)
+            result = _rerun_game(store, stored, load_recording(stored.table), player, game, seat)
             if stored is games[-1].game:
                 seat.finish()
-            outcome.output = seat.take_log()
-            if outcome.fault:
+            result.output = seat.take_log()
+            if result.fault:
                 break
-    return outcome
+    return result
 
 
-def _rerun_one(
+def _rerun_game(
     store: StoreReader, stored: StoredGame, recording: Recording, player: int, game: Game, seat: ProcessSeat
-) -> Rerun:
+) -> RerunResult:
     index = stored.id - stored.table
     script = Script(recording.choices(index), stored.id)
     seats: list[Seat] = [script] * len(stored.bots)
     banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
-    seats[player] = shadow = _Shadow(seat, script, stored, player, banks)
+    shadow = _ShadowSeat(seat, script, stored, player, banks)
+    seats[player] = shadow
     played = play_game(game, seats, int(store.settings.seed), stored.id, watch=shadow.watch)
     script.require_same(played, recording.events(index))
-    return shadow.outcome
+    return shadow.result
 
 
-class _Shadow:
-    """Asks the bot what the stored player was asked, but plays what the stored player played."""
+class _ShadowSeat:
+    """This seat asks the bot at each of the stored player's turns, but plays the stored player's choice."""
 
     def __init__(
         self, seat: ProcessSeat, script: Script, stored: StoredGame, player: int, banks: dict[int, int]
     ) -> None:
-        """`banks` says what was left of the time bank after so many turns, wherever that changed."""
-        self.outcome = Rerun(game_id=stored.id, player=player)
-        self._banks, self._bank_ms = banks, 0
-        self._seat, self._script, self._places = seat, script, stored.places
+        """`banks` maps a number of turns to the milliseconds then left in the time bank. It lists only the changes."""
+        self.result = RerunResult(game_id=stored.id, player=player)
+        self._banks = banks
+        self._bank_ms = 0
+        self._seat = seat
+        self._script = script
+        self._places = stored.places
         self._forfeited_at = next((fault.decision for fault in stored.faults if fault.player == player), None)
-        self._listening = True
+        self._bot_is_active = True
 
     def watch(self, state: State) -> None:
         self._state = state
@@ -83,26 +91,29 @@ class _Shadow:
         try:
             self._seat.game_start(you, players, seed)
         except BotFault as fault:
-            self.outcome.fault, self._listening = fault, False
+            self.result.fault = fault
+            self._bot_is_active = False
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        # The stored player heard nothing after the turn that it forfeited.
+        # The stored player was sent nothing after the turn that it forfeited.
         forfeited = self._forfeited_at is not None and self._script.made >= self._forfeited_at
-        then = self._script.turn(view, events, legal)
-        if self._listening:
-            self._seat.part.bank_ms = self._bank_ms = self._banks.get(self.outcome.turns, self._bank_ms)
-            self.outcome.turns += 1
+        stored_choice = self._script.turn(view, events, legal)
+        if self._bot_is_active:
+            self._bank_ms = self._banks.get(self.result.turns, self._bank_ms)
+            self._seat.part.bank_ms = self._bank_ms
+            self.result.turns += 1
             event = len(self._state.events)
             try:
-                now = self._seat.turn(view, events, legal)
+                new_choice = self._seat.turn(view, events, legal)
             except BotFault as fault:
-                self.outcome.fault, self.outcome.fault_event = fault, event
+                self.result.fault = fault
+                self.result.fault_event = event
             else:
-                if now != then and not forfeited:
-                    self.outcome.differences.append(Difference(event, legal[then], legal[now]))
-            self._listening = not (forfeited or self.outcome.fault)
-        return then
+                if new_choice != stored_choice and not forfeited:
+                    self.result.changed_choices.append(ChangedChoice(event, legal[stored_choice], legal[new_choice]))
+            self._bot_is_active = not (forfeited or self.result.fault)
+        return stored_choice
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
-        if self._listening:
+        if self._bot_is_active:
             self._seat.game_end(self._places, events)

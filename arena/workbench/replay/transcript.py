@@ -1,4 +1,4 @@
-"""What a stored player's process was sent on its stdin, byte for byte."""
+"""Rebuild what a stored player's process was sent on its stdin, byte for byte."""
 
 import re
 from contextlib import closing
@@ -16,38 +16,47 @@ from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.sandbox.transport import Footprint, Surroundings, Usage
-from arena.workbench.replay.players import list_players, player_called, refuse_abandoned
-from arena.workbench.replay.process_history import life_up_to
-from arena.workbench.replay.rerun import rerun
+from arena.workbench.replay.players import find_player, format_players, refuse_abandoned
+from arena.workbench.replay.process_history import find_process_games
+from arena.workbench.replay.rerun import rerun_games
 
-_EMPTY_BANK = re.compile(rb',"bank_ms":0(?=\}\}?\n)')
-"""The last field of a turn, and of hello's limits. The first release's messages differ only in lacking it."""
+_EMPTY_BANK_FIELD = re.compile(rb',"bank_ms":0(?=\}\}?\n)')
+"""This matches the last field of a turn, and of the limits in hello.
+
+The messages of release 1.0 lack this field, and are otherwise the same.
+"""
 
 
 class Transcript(NamedTuple):
     stdin: bytes
     player: int
     games: list[int]
-    """All that the process had played."""
+    """These are the ids of all the games that the process had played."""
     cautions: list[str]
-    """Why the bytes may not be exact."""
+    """The cautions say why the bytes may not be exact."""
 
 
 def transcribe(store: StoreReader, stored: StoredGame, viewer: str | None) -> Transcript:
-    player = _only_forfeiter(stored) if viewer is None else player_called(stored, viewer)
+    """Return all the input of a player's process, up to the end of the stored game.
+
+    `viewer` names the player. If it is None, the game must have exactly one forfeit, and that player is used.
+    """
+    player = _only_forfeiting_player(stored) if viewer is None else find_player(stored, viewer)
     refuse_abandoned(stored, player)
     store = store.snapshot()
-    life = life_up_to(store, stored, player)
-    game, recorder = store.game_spec().load(), _Recorder(life.said_parallel)
+    history = find_process_games(store, stored, player)
+    game = store.game_spec().load()
+    recorder = _RecordingTransport(history.promised_parallel)
     with closing(ProcessSeat(lambda: recorder, _StoppedClock(), game, store.settings.limits)) as seat:
-        if (fault := stored.fault_of(player)) and _came_before_ready(fault):
+        if (fault := stored.fault_of(player)) and _is_startup_fault(fault):
             seat.greet()
         else:
-            rerun(store, life.games, game, seat)
+            rerun_games(store, history.games, game, seat)
     stdin = b"".join(recorder.messages)
     if store.format == 1:
-        stdin = _EMPTY_BANK.sub(b"", stdin)
-    return Transcript(stdin, player, [each.id for each, _ in life.games], _cautions(store, stored) + life.cautions)
+        stdin = _EMPTY_BANK_FIELD.sub(b"", stdin)
+    game_ids = [seating.game.id for seating in history.games]
+    return Transcript(stdin, player, game_ids, _old_release_cautions(store, stored) + history.cautions)
 
 
 def write_transcript(transcript: Transcript, store: StoreReader, path: Path) -> None:
@@ -59,25 +68,34 @@ def write_transcript(transcript: Transcript, store: StoreReader, path: Path) -> 
         raise cannot_write(path, error) from None
 
 
-def _only_forfeiter(stored: StoredGame) -> int:
+def _only_forfeiting_player(stored: StoredGame) -> int:
     if len(stored.faults) != 1:
-        raise InputError(f"Whose input should be written? Add --as with one of: {list_players(stored)}.")
+        raise InputError(f"Whose input should be written? Add --as with one of: {format_players(stored)}.")
     return stored.faults[0].player
 
 
-def _came_before_ready(fault: Fault) -> bool:
-    """Too much memory or output has the same kind at any time, and only its wording tells when."""
+def _is_startup_fault(fault: Fault) -> bool:
+    """Return whether the fault came before the bot replied to hello.
+
+    A fault for too much memory or output has the same kind at any time, so only its detail says when it happened.
+    """
     return fault.kind == "startup" or fault.detail.startswith("At start-up")
 
 
-def _cautions(store: StoreReader, stored: StoredGame) -> list[str]:
-    """A store that went on under a later release holds games of both. Only a later one's versions have a date."""
+def _old_release_cautions(store: StoreReader, stored: StoredGame) -> list[str]:
+    """Return a caution if it is unknown whether release 1.0 played this game.
+
+    A store from release 1.0 that a later release continued holds games of both. Only the versions that a later release
+    added have a date.
+    """
     if store.format == 1 or any(store.bot(version).added for version in stored.versions):
         return []
     return ['If release 1.0 played this game, it sent these messages without their "bank_ms" fields.']
 
 
 class _StoppedClock:
+    """This clock never advances, so no time limit is ever reached."""
+
     resumed = -inf
 
     def now(self) -> float:
@@ -87,29 +105,33 @@ class _StoppedClock:
         return 0.0
 
 
-class _Recorder:
-    """A transport to no process. It keeps what it is sent, and answers at once: the stored game goes on regardless."""
+class _RecordingTransport:
+    """This transport has no process behind it, and records the messages that it is sent.
+
+    It answers every turn at once with action 0. The answer does not matter, because a rerun plays the stored choices.
+    """
 
     surroundings = Surroundings()
     unsent = b""
     peak_memory = 0
 
-    def __init__(self, says_parallel: bool) -> None:
+    def __init__(self, promises_parallel: bool) -> None:
         self.messages: list[bytes] = []
-        self._ready = {"ready": True, "parallel": int(says_parallel)}
+        self._hello_reply = {"ready": True, "parallel": int(promises_parallel)}
         self._reply = b""
         self._exit_status: int | None = None
 
     def send(self, message: bytes) -> None:
         turn = len(self.messages)
         self.messages.append(message)
-        self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._ready) + b"\n"
+        self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._hello_reply) + b"\n"
 
     def give_way(self, seconds: float) -> None:
         pass
 
     def end_input(self) -> None:
-        self._reply, self._exit_status = b"", 0
+        self._reply = b""
+        self._exit_status = 0
 
     def receive(self, seconds: float) -> tuple[bytes, bytes]:
         reply, self._reply = self._reply, b""

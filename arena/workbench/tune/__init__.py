@@ -1,1 +1,1 @@
-"""Searches for better values of a bot's parameters, and tests them against those that it started with."""
+"""Search for better values of a bot's parameters, and test them against the starting values."""

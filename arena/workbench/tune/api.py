@@ -1,4 +1,4 @@
-"""The public function, which reads its arguments."""
+"""Check the arguments of `arena.tune`, and start the tuning."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -15,13 +15,13 @@ from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import BotReference, find_variants
 from arena.tournament.pools import open_pool
 from arena.tournament.workers.jobs import with_env
-from arena.workbench.compare.api import table_sizes, with_move
-from arena.workbench.tune.budget import read_budget
-from arena.workbench.tune.folder import DEFAULT_HOME, default_folder, require_apart
-from arena.workbench.tune.matchmaker import CANDIDATE
-from arena.workbench.tune.parameters import read_parameters
+from arena.workbench.compare.api import parse_table_sizes, with_move_limit
+from arena.workbench.tune.budget import parse_budget
+from arena.workbench.tune.folder import DEFAULT_TUNINGS_FOLDER, default_folder, require_separate_folder
+from arena.workbench.tune.matchmaker import CANDIDATE_VERSION
+from arena.workbench.tune.parameters import parse_parameters
 from arena.workbench.tune.result import Tuning
-from arena.workbench.tune.subject import Subject
+from arena.workbench.tune.subject import TuningSpec
 from arena.workbench.tune.tuner import Tuner
 
 
@@ -45,32 +45,35 @@ def tune(
     fresh: bool = False,
     progress: Listener | None = None,
 ) -> Tuning:
-    """Search for better values of a bot's environment variables, and test them against the starting ones.
+    """Search for better values of a bot's environment variables, and test them against the starting values.
 
-    `params` gives each name its (start, low, high), which are all ints for a whole number.
+    `params` maps each variable's name to (start, low, high). If all three are ints, only whole numbers are tried.
     """
-    listener, parameters = progress or ignore, read_parameters(params)
-    setup, lender = borrow_setup(league, game)
-    setup = with_move(setup.relaxed(sandbox).hiding(DEFAULT_HOME).hiding(None if out is None else Path(out)), move)
-    sizes = table_sizes(setup, seats)
-    budget = read_budget(max_games, duration, sizes)
+    listener = progress or ignore
+    parameters = parse_parameters(params)
+    setup, loaded_league = borrow_setup(league, game)
+    setup = setup.relaxed(sandbox).hiding(DEFAULT_TUNINGS_FOLDER).hiding(None if out is None else Path(out))
+    setup = with_move_limit(setup, move)
+    sizes = parse_table_sizes(setup, seats)
+    budget = parse_budget(max_games, duration, sizes)
     seed = None if seed is None else argument(seed, "--seed").integer(-(2**256), 2**256)
-    tuned, *opponents = find_variants(_references(bot, against), setup, lender, listener)
+    tuned, *opponents = find_variants(_check_bot_references(bot, against), setup, loaded_league, listener)
     fixed_env = {name: value for name, value in tuned.program.env.items() if name not in params}
-    subject = Subject(
-        replace(with_env(tuned, fixed_env), version=CANDIDATE),
+    spec = TuningSpec(
+        replace(with_env(tuned, fixed_env), version=CANDIDATE_VERSION),
         parameters,
         [replace(opponent, version=f"opponent-{number}") for number, opponent in enumerate(opponents)],
         sizes,
         setup,
     )
-    folder = default_folder(subject, seed) if out is None else Path(out)
-    require_apart(folder, subject)
+    folder = default_folder(spec, seed) if out is None else Path(out)
+    require_separate_folder(folder, spec)
     with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
-        return Tuner(subject, budget, seed, folder, fresh, listener).run(pool)
+        return Tuner(spec, budget, seed, folder, fresh, listener).run(pool)
 
 
-def _references(bot: BotReference, against: BotReference | Sequence[BotReference]) -> list[BotReference]:
+def _check_bot_references(bot: BotReference, against: BotReference | Sequence[BotReference]) -> list[BotReference]:
+    """Return the tuned bot and then its opponents. Raise InputError without an opponent, or for a callable."""
     opponents = list(against) if isinstance(against, Sequence) and not isinstance(against, str) else [against]
     if not opponents:
         raise InputError("There is nobody to tune against. Name an opponent, such as builtin:greedy.")

@@ -1,4 +1,4 @@
-"""Shares the games and the time between the search and the final test."""
+"""Divide a tuning's games and time between the search and the final test."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,46 +13,52 @@ from arena.workbench.tune import pacing
 
 DEFAULT_GAMES = 12_000
 
-_SHARE_OF_TEST = 0.25
+_TEST_SHARE = 0.25
+"""This share of the games and of the time is reserved for the final test."""
 
 
 @dataclass(frozen=True)
-class Budget:
+class TuningBudget:
     max_games: int | None
-    """For the whole tuning, over all its runs."""
+    """This limit covers the whole tuning, over all its runs. None means that only the time is limited."""
     deadline: Deadline
-    """For this run."""
-    least_test: int
+    """The deadline applies to the current run only."""
+    min_test_games: int
 
-    def games_for_search(self, in_tests: int) -> int | None:
+    def games_for_search(self, games_in_tests: int) -> int | None:
+        """Return the most games that the search may play over all runs, given the games that tests have used."""
         if self.max_games is None:
             return None
-        reserved = min(DEFAULT_MAX_GAMES, max(self.least_test, int(self.max_games * _SHARE_OF_TEST)))
-        return max(0, self.max_games - reserved - in_tests)
+        reserved = min(DEFAULT_MAX_GAMES, max(self.min_test_games, int(self.max_games * _TEST_SHARE)))
+        return max(0, self.max_games - reserved - games_in_tests)
 
-    def games_for_test(self, elsewhere: int) -> int:
+    def games_for_test(self, games_used: int) -> int:
+        """Return the most games that a test may play, given the games that the search and other tests have used."""
         if self.max_games is None:
             return DEFAULT_MAX_GAMES
-        return max(0, min(DEFAULT_MAX_GAMES, self.max_games - elsewhere))
+        return max(0, min(DEFAULT_MAX_GAMES, self.max_games - games_used))
 
     def deadline_for_search(self) -> Deadline:
-        """For one that starts now."""
+        """Return the deadline for a search that starts now, which leaves time for the final test."""
         if self.deadline.at is None:
             return self.deadline
-        return Deadline.after((self.deadline.at - monotonic()) * (1 - _SHARE_OF_TEST))
+        return Deadline.after((self.deadline.at - monotonic()) * (1 - _TEST_SHARE))
 
-    def is_raised_from(self, max_games: int | None) -> bool:
+    def allows_more_games_than(self, max_games: int | None) -> bool:
+        """Return whether this budget is larger than an earlier limit of `max_games`, where None is no limit."""
         return max_games is not None and (self.max_games is None or self.max_games > max_games)
 
 
-def read_budget(max_games: int | None, duration: str | float | timedelta | None, sizes: tuple[int, ...]) -> Budget:
+def parse_budget(
+    max_games: int | None, duration: str | float | timedelta | None, sizes: tuple[int, ...]
+) -> TuningBudget:
     deadline = Deadline.after(seconds_in(duration))
     if max_games is None:
-        return Budget(DEFAULT_GAMES if duration is None else None, deadline, sum(sizes))
-    least = 2 * max(sum(sizes), sizes[0] * pacing.rotations_of(0, sizes[0]))
-    if not isinstance(max_games, Integral) or max_games < least:
+        return TuningBudget(DEFAULT_GAMES if duration is None else None, deadline, sum(sizes))
+    min_games = 2 * max(sum(sizes), sizes[0] * pacing.rotations_of(0, sizes[0]))
+    if not isinstance(max_games, Integral) or max_games < min_games:
         raise InputError(
-            f"--max-games is {max_games!r}. Give a whole number from {least} up: a search takes thousands, and the "
+            f"--max-games is {max_games!r}. Give a whole number from {min_games} up: a search takes thousands, and the "
             f"default is {DEFAULT_GAMES:,}."
         )
-    return Budget(int(max_games), deadline, sum(sizes))
+    return TuningBudget(int(max_games), deadline, sum(sizes))

@@ -1,21 +1,25 @@
-"""What its author should know of a tuning, beside the verdict."""
+"""Write the cautions that a bot's author should read beside a tuning's verdict.
+
+Each function returns an empty text if it has nothing to say.
+"""
 
 from collections.abc import Sequence
 
 from arena.common.text import listing
 from arena.league.bots.cache import load_tree
 from arena.workbench.tune.journal import Trial
-from arena.workbench.tune.parameters import Values, as_text
-from arena.workbench.tune.subject import Subject
-from arena.workbench.tune.trial_values import OPENING
+from arena.workbench.tune.parameters import Values, format_number
+from arena.workbench.tune.subject import TuningSpec
+from arena.workbench.tune.trial_values import OPENING_TRIALS
 
-_NEAR_AN_END = 0.05
+_RANGE_END_SHARE = 0.05
+"""A value is near the end of its range if it is within this share of the range from either end."""
 
 
-def on_kinds(subject: Subject) -> str:
-    """Which parameters are whole, since 1:0:2 may well have been meant for any number in between."""
-    whole = [parameter for parameter in subject.parameters if parameter.is_whole]
-    real = [parameter.name for parameter in subject.parameters if not parameter.is_whole]
+def describe_number_kinds(spec: TuningSpec) -> str:
+    """Say which parameters are whole numbers, because an author who writes 1:0:2 may expect fractions too."""
+    whole = [parameter for parameter in spec.parameters if parameter.is_whole]
+    real = [parameter.name for parameter in spec.parameters if not parameter.is_whole]
     lines = []
     if whole:
         first = whole[0]
@@ -28,40 +32,46 @@ def on_kinds(subject: Subject) -> str:
     return "\n".join(lines)
 
 
-def on_missing_names(subject: Subject) -> str:
-    """A name may be put together as the bot runs, so this proves nothing."""
-    program = subject.bot.program
+def describe_missing_names(spec: TuningSpec) -> str:
+    """Say which parameters the bot's files and command never mention.
+
+    This is only a caution, because a bot may build a variable's name while it runs.
+    """
+    program = spec.bot.program
     texts = [" ".join([program.recipe.run or "", *program.args]).encode()]
-    if subject.bot.has_files:
+    if spec.bot.has_files:
         texts += [content for content in load_tree(program.source).values() if isinstance(content, bytes)]
-    if missing := [name for name in subject.start if not any(name.encode() in text for text in texts)]:
+    missing = [name for name in spec.start if not any(name.encode() in text for text in texts)]
+    if missing:
         return (
-            f"The files of {subject.bot.name} never mention {listing(missing)}. Check the spelling: the bot has to "
+            f"The files of {spec.bot.name} never mention {listing(missing)}. Check the spelling: the bot has to "
             "read each parameter from the environment variable of that name."
         )
     return ""
 
 
-def on_same_play(subject: Subject, trials: Sequence[Trial]) -> str:
-    opening = trials[:OPENING]
-    if len(opening) < OPENING or len({trial.play for trial in opening}) > 1 or opening[0].forfeits:
+def describe_ignored_parameters(spec: TuningSpec, trials: Sequence[Trial]) -> str:
+    """Say that the bot seems to ignore its parameters, if it made the same moves in all the opening trials."""
+    opening = trials[:OPENING_TRIALS]
+    if len(opening) < OPENING_TRIALS or len({trial.play for trial in opening}) > 1 or opening[0].forfeits:
         return ""
     return (
-        f"{subject.bot.name} seems to ignore its parameters: in the same {opening[0].games} games it made the same "
+        f"{spec.bot.name} seems to ignore its parameters: in the same {opening[0].games} games it made the same "
         "moves with the starting values as at the ends of the ranges. Check that it reads them from the environment."
     )
 
 
-def on_ends(subject: Subject, best: Values) -> str:
-    at_an_end = [
-        f"{parameter.name}={as_text(best[parameter.name])}"
-        for parameter in subject.parameters
-        if not parameter.is_whole and abs(parameter.position_of(best[parameter.name]) - 0.5) > 0.5 - _NEAR_AN_END
-    ]
-    return f"Near the end of its range: {listing(at_an_end)}. A wider range may gain more." if at_an_end else ""
+def describe_values_near_ends(spec: TuningSpec, best: Values) -> str:
+    """Say which real parameters ended near an end of their range."""
+    near_ends = []
+    for parameter in spec.parameters:
+        value = best[parameter.name]
+        if not parameter.is_whole and abs(parameter.position_of(value) - 0.5) > 0.5 - _RANGE_END_SHARE:
+            near_ends.append(f"{parameter.name}={format_number(value)}")
+    return f"Near the end of its range: {listing(near_ends)}. A wider range may gain more." if near_ends else ""
 
 
-def on_earlier_tests(tests: int) -> str:
+def describe_repeated_tests(tests: int) -> str:
     if tests < 2:
         return ""
     return (

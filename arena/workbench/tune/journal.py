@@ -1,6 +1,7 @@
-"""What a tuning has done so far: a file that only grows, with a checksum and a JSON record on each line.
+"""Record what a tuning has done so far, in a file that is only appended to.
 
-Each checksum covers the lines before it too, so whatever is read is a beginning of what was written.
+Each line has a checksum and a JSON record. A checksum also covers the lines before it, so what is read is always a
+prefix of what was written. The tags and the field names of the records are part of the file format.
 """
 
 import zlib
@@ -21,70 +22,76 @@ JOURNAL_FILE = "tuning.journal"
 _FORMAT = 1
 
 
-class Header(msgspec.Struct, frozen=True, tag="tuning"):
+class JournalHeader(msgspec.Struct, frozen=True, tag="tuning"):
     seed: str
     subject: dict[str, str]
+    """This is the result of `TuningSpec.description`: all that must stay the same for the tuning to continue."""
     format: int = _FORMAT
 
 
 class Trial(msgspec.Struct, frozen=True, tag="trial"):
-    """One set of values at one table."""
+    """A trial is one table that was played with one set of values."""
 
     values: Values
     games: int
     score: float
-    """With luck taken out."""
+    """The score is the bot's mean result, with luck taken out."""
     on_luck: list[float]
-    """What it says of how much luck to subtract from later trials."""
+    """These sums are the trial's evidence about how much luck to subtract from the scores of later trials."""
     forfeits: int
     play: int
-    """A checksum of every move."""
+    """This is a checksum of every move in the trial's games."""
 
 
-class TestBegun(msgspec.Struct, frozen=True, tag="test"):
+class TestStarted(msgspec.Struct, frozen=True, tag="test"):
+    """This record says that a final test of these values has started."""
+
     values: Values
     max_games: int | None
-    """The whole tuning's budget at the time."""
+    """This was the budget of the whole tuning when the test started."""
 
 
 class TestEnded(msgspec.Struct, frozen=True, tag="tested"):
     pass
 
 
-Record = Header | Trial | TestBegun | TestEnded
+JournalRecord = JournalHeader | Trial | TestStarted | TestEnded
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        """An empty one, until it is read."""
+        """Create an empty journal. Call `read` to load the file."""
         self.path = folder / JOURNAL_FILE
-        self.records: list[Record] = []
-        self._checksum = self._sound_bytes = 0
+        self.records: list[JournalRecord] = []
+        self._checksum = 0
+        self._valid_bytes = 0
 
     @property
-    def header(self) -> Header | None:
-        return next((record for record in self.records if isinstance(record, Header)), None)
+    def header(self) -> JournalHeader | None:
+        return next((record for record in self.records if isinstance(record, JournalHeader)), None)
 
     @property
     def trials(self) -> list[Trial]:
         return [record for record in self.records if isinstance(record, Trial)]
 
     @property
-    def tests(self) -> list[TestBegun]:
-        return [record for record in self.records if isinstance(record, TestBegun)]
+    def tests(self) -> list[TestStarted]:
+        return [record for record in self.records if isinstance(record, TestStarted)]
 
     @property
-    def latest_test(self) -> TestBegun | None:
-        """Unless the search has gone on since."""
+    def latest_test(self) -> TestStarted | None:
+        """Return the last test that was started, or None if the search has continued since then."""
         last = next((record for record in reversed(self.records) if not isinstance(record, TestEnded)), None)
-        return last if isinstance(last, TestBegun) else None
+        return last if isinstance(last, TestStarted) else None
 
     @property
-    def unfinished_test(self) -> TestBegun | None:
-        return last if self.records and isinstance(last := self.records[-1], TestBegun) else None
+    def unfinished_test(self) -> TestStarted | None:
+        """Return the last test if it was started and has not ended."""
+        last = self.records[-1] if self.records else None
+        return last if isinstance(last, TestStarted) else None
 
     def read(self, listener: Listener) -> None:
-        """As far as it is sound. The next record that is added replaces the rest."""
+        """Load the records up to the first damaged line. The next call of `add` overwrites the rest of the file."""
         try:
             lines = self.path.read_bytes().splitlines(keepends=True)
         except FileNotFoundError:
@@ -92,48 +99,57 @@ class Journal:
         except OSError as error:
             raise InputError(f"Cannot read {self.path}: {error.strerror}. Mend that, or use another --out.") from None
         for line in lines:
-            text = line[9:-1]
-            if line != _line(text, checksum := zlib.crc32(text, self._checksum)):
+            text = line[9:-1]  # Leave out the eight digits of the checksum, the space and the newline.
+            checksum = zlib.crc32(text, self._checksum)
+            if line != _format_line(text, checksum):
                 break
-            self.records.append(self._decoded(text))
-            self._checksum, self._sound_bytes = checksum, self._sound_bytes + len(line)
+            self.records.append(self._decode_record(text))
+            self._checksum = checksum
+            self._valid_bytes += len(line)
         if self.header is None:
             raise InputError(f"{self.path} is damaged in its first line, so it cannot be used.\n{START_AGAIN}")
-        if lost := len(lines) - len(self.records):
+        if lost_lines := len(lines) - len(self.records):
             damage = f"{self.path} is cut short or damaged at line {len(self.records) + 1:,}"
-            listener(note(f"{damage}. The tuning goes on from before it, without the last {count(lost, 'line')}."))
+            lost = count(lost_lines, "line")
+            listener(note(f"{damage}. The tuning goes on from before it, without the last {lost}."))
 
-    def add(self, records: Iterable[Record]) -> None:
-        records, checksum, data = list(records), self._checksum, b""
+    def add(self, records: Iterable[JournalRecord]) -> None:
+        records = list(records)
+        checksum = self._checksum
+        data = b""
         for text in map(msgspec.json.encode, records):
-            data += _line(text, checksum := zlib.crc32(text, checksum))
+            checksum = zlib.crc32(text, checksum)
+            data += _format_line(text, checksum)
         try:
-            if self._sound_bytes:
+            if self._valid_bytes:
                 self._append(data)
-            else:  # Nothing can be read without the first line.
+            else:  # The first line is written atomically, because nothing can be read without it.
                 write_whole(self.path, data, private=False, flush=True)
         except OSError as error:
             raise cannot_write(self.path, error) from None
         self.records += records
-        self._checksum, self._sound_bytes = checksum, self._sound_bytes + len(data)
+        self._checksum = checksum
+        self._valid_bytes += len(data)
 
     def _append(self, data: bytes) -> None:
-        """It does not wait for the disk: what a power cut loses is played again."""
+        """Write after the last valid line. This does not wait for the disk, because lost trials are played again."""
         with self.path.open("r+b") as file:
-            file.truncate(self._sound_bytes)
-            file.seek(self._sound_bytes)
+            file.truncate(self._valid_bytes)
+            file.seek(self._valid_bytes)
             file.write(data)
 
-    def _decoded(self, text: bytes) -> Record:
-        foreign = InputError(f"{self.path} is from a later release of arena. Use that release.\n{START_AGAIN}")
+    def _decode_record(self, text: bytes) -> JournalRecord:
+        later_release_error = InputError(
+            f"{self.path} is from a later release of arena. Use that release.\n{START_AGAIN}"
+        )
         try:
-            record: Record = msgspec.json.decode(text, type=Record)
+            record: JournalRecord = msgspec.json.decode(text, type=JournalRecord)
         except msgspec.DecodeError:
-            raise foreign from None
-        if isinstance(record, Header) and record.format != _FORMAT:
-            raise foreign
+            raise later_release_error from None
+        if isinstance(record, JournalHeader) and record.format != _FORMAT:
+            raise later_release_error
         return record
 
 
-def _line(text: bytes, checksum: int) -> bytes:
+def _format_line(text: bytes, checksum: int) -> bytes:
     return b"%08x %b\n" % (checksum, text)

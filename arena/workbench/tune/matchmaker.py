@@ -1,4 +1,4 @@
-"""The matchmaker of a tuning: each table tries one set of values against one opponent."""
+"""Choose the tables of a tuning. Each table is one trial, which plays one set of values against one opponent."""
 
 import zlib
 from collections.abc import Sequence
@@ -15,13 +15,16 @@ from arena.tournament.matchmakers.duel import luck_of, score_of
 from arena.workbench.tune import pacing
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import Values, show_values
-from arena.workbench.tune.subject import Subject
-from arena.workbench.tune.trial_values import OPENING, Course
+from arena.workbench.tune.subject import TuningSpec
+from arena.workbench.tune.trial_values import OPENING_TRIALS, ValuePlanner
 
-CANDIDATE = "candidate"
-"""The version of every set of values, so that a worker ends the waiting process of one when it seats the next."""
+CANDIDATE_VERSION = "candidate"
+"""The tuned bot has this version with every set of values.
 
-_TRIALS_SHOWN = 32
+A worker therefore ends the idle process of one set of values when it seats the next.
+"""
+
+_TRIALS_IN_SHOWN_SCORE = 32
 
 
 @dataclass(frozen=True)
@@ -30,79 +33,101 @@ class TrialTable(Table):
     values: Values = field(hash=False)
 
 
-class Search:
-    def __init__(self, subject: Subject, seed: int, earlier: Sequence[Trial], max_games: int | None) -> None:
-        """It ends before the table that would pass `max_games`, so that a larger budget plays the same tables first."""
-        opponents = sorted(subject.opponents, key=lambda opponent: opponent.fingerprint)
-        self._groups = list(product(subject.sizes, [opponent.version for opponent in opponents]))
+class SearchMatchmaker:
+    """This matchmaker hands out the trials of the search, and counts their results in the order of their numbers.
+
+    The trials take turns among groups. A group is one table size with one opponent.
+    """
+
+    def __init__(self, spec: TuningSpec, seed: int, earlier_trials: Sequence[Trial], max_games: int | None) -> None:
+        """The search ends before the table that would exceed `max_games`.
+
+        That table is not shortened, so a search with a larger budget starts with the same tables.
+        """
+        opponents = sorted(spec.opponents, key=lambda opponent: opponent.fingerprint)
+        self._groups = list(product(spec.sizes, [opponent.version for opponent in opponents]))
         self._max_games = max_games
-        self._ids_a_table = max(GAMES_A_TABLE, *subject.sizes)
-        self._on_luck = np.zeros((len(self._groups), EVIDENCE_WIDTH))
-        self.course = Course(subject.parameters, len(self._groups), seed, [])
+        self._game_ids_per_table = max(GAMES_A_TABLE, *spec.sizes)
+        self._luck_evidence = np.zeros((len(self._groups), EVIDENCE_WIDTH))
+        self.planner = ValuePlanner(spec.parameters, len(self._groups), seed, [])
         self.trials: list[Trial] = []
         self.games = 0
-        for trial in earlier:
-            self._count(trial)
-        self._trials_begun, self._games_begun = len(self.trials), self.games
+        for trial in earlier_trials:
+            self._add_trial(trial)
+        self._trials_started = len(self.trials)
+        self._games_started = self.games
         self._waiting: dict[int, PlayedTable] = {}
 
     @property
     def finished(self) -> bool:
-        return not self._has_room_for(len(self.trials), self.games)
+        return not self._fits_budget(len(self.trials), self.games)
 
     def next_table(self) -> Table | None:
-        number = self._trials_begun
-        if not self._has_room_for(number, self._games_begun) or (values := self.course.values_for(number)) is None:
+        number = self._trials_started
+        if not self._fits_budget(number, self._games_started):
             return None
-        seats, opponent = self._groups[self.course.group_of(number)]
-        bots = (CANDIDATE,) * (seats // 2) + (opponent,) * (seats - seats // 2)
-        first_game = 1 if number < OPENING else 1 + number * self._ids_a_table
+        values = self.planner.values_for(number)
+        if values is None:
+            return None
+        seats, opponent = self._groups[self.planner.group_of(number)]
+        bots = (CANDIDATE_VERSION,) * (seats // 2) + (opponent,) * (seats - seats // 2)
+        # The opening trials share their game ids, and so they get the same deals.
+        first_game = 1 if number < OPENING_TRIALS else 1 + number * self._game_ids_per_table
         table = TrialTable(first_game, bots, pacing.rotations_of(number, seats), number, values)
-        self._trials_begun, self._games_begun = number + 1, self._games_begun + table.games
+        self._trials_started += 1
+        self._games_started += table.games
         return table
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
-        self._waiting[as_trial(played.table).number] = played
+        """Take a played table, and return the tables that count now. A table waits for all those before it."""
+        self._waiting[as_trial_table(played.table).number] = played
         counted = []
-        while next_in_turn := self._waiting.pop(len(self.trials), None):
-            self._count(self._trial_of(next_in_turn))
-            counted.append(next_in_turn)
+        while next_in_order := self._waiting.pop(len(self.trials), None):
+            self._add_trial(self._make_trial(next_in_order))
+            counted.append(next_in_order)
         return counted
 
     def progress(self) -> Progress:
-        latest, message = self.trials[-_TRIALS_SHOWN:], ""
+        latest = self.trials[-_TRIALS_IN_SHOWN_SCORE:]
+        message = ""
         if latest:
             score = sum(trial.score * trial.games for trial in latest) / sum(trial.games for trial in latest)
-            message = f"latest score {min(1, max(0, score)):.1%}\n{show_values(self.course.current())}"
+            message = f"latest score {min(1, max(0, score)):.1%}\n{show_values(self.planner.current())}"
         return Progress("tuning", self.games, self._max_games or 0, message)
 
-    def _has_room_for(self, number: int, games_before: int) -> bool:
-        seats, _ = self._groups[self.course.group_of(number)]
+    def _fits_budget(self, number: int, games_before: int) -> bool:
+        """Return whether the budget allows the trial with this number, after `games_before` games."""
+        seats, _ = self._groups[self.planner.group_of(number)]
         return self._max_games is None or games_before + seats * pacing.rotations_of(number, seats) <= self._max_games
 
-    def _trial_of(self, played: PlayedTable) -> Trial:
-        table, games = as_trial(played.table), played.games()
-        scores, luck = np.array([(score_of(CANDIDATE, game), luck_of(CANDIDATE, game)) for game in games]).T
-        forfeited = np.array([any(game.versions[each.player] == CANDIDATE for each in game.faults) for game in games])
-        multiple = best_multiple(self._on_luck[self.course.group_of(table.number)])
-        # A forfeit at any of its seats loses the whole game, so that values cannot gain by crashing when behind.
-        score = np.where(forfeited, 0, scores) - multiple * luck
+    def _make_trial(self, played: PlayedTable) -> Trial:
+        table = as_trial_table(played.table)
+        games = played.games()
+        scores, luck = np.array(
+            [(score_of(CANDIDATE_VERSION, game), luck_of(CANDIDATE_VERSION, game)) for game in games]
+        ).T
+        forfeited = np.array(
+            [any(game.versions[fault.player] == CANDIDATE_VERSION for fault in game.faults) for game in games]
+        )
+        luck_multiple = best_multiple(self._luck_evidence[self.planner.group_of(table.number)])
+        # A forfeit at any of the bot's seats loses the whole game, so that values cannot gain by crashing when behind.
+        adjusted_scores = np.where(forfeited, 0, scores) - luck_multiple * luck
         return Trial(
             values=table.values,
             games=len(games),
-            score=round(float(score.mean()), 6),
+            score=round(float(adjusted_scores.mean()), 6),
             on_luck=evidence_of(scores, luck, [not game.faults for game in games]).sum(0).round(6).tolist(),
             forfeits=int(forfeited.sum()),
             play=zlib.crc32(zlib.decompress(played.result.recording)),
         )
 
-    def _count(self, trial: Trial) -> None:
-        self._on_luck[self.course.group_of(len(self.trials))] += trial.on_luck
-        self.course.add(trial)
+    def _add_trial(self, trial: Trial) -> None:
+        self._luck_evidence[self.planner.group_of(len(self.trials))] += trial.on_luck
+        self.planner.add(trial)
         self.trials.append(trial)
         self.games += trial.games
 
 
-def as_trial(table: Table) -> TrialTable:
+def as_trial_table(table: Table) -> TrialTable:
     assert isinstance(table, TrialTable)
     return table

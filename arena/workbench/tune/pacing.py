@@ -1,22 +1,31 @@
-"""How long each trial is, and which results it may depend on. None of it depends on the workers or on the budget."""
+"""Decide how long each trial of a tuning is, and which earlier results its values may depend on.
+
+Nothing here depends on the number of workers or on the budget.
+"""
 
 from arena.league.schedule.tables import GAMES_A_TABLE
 
-_FIRST_GAMES = 8
-_LEAST_UNDER_WAY = 8
-_LEAST_BETWEEN_REFITS = 4
+_FIRST_TRIAL_GAMES = 8
+_MIN_PARALLEL_TRIALS = 8
+_MIN_TRIALS_BETWEEN_REFITS = 4
 
 
 def rotations_of(trial: int, seats: int) -> int:
-    """Short at first, so that a small budget still tries many values."""
-    return max(1, min(GAMES_A_TABLE, _FIRST_GAMES + trial // 8) // seats)
+    """Return how many seat rotations a trial plays. Early trials are short, so a small budget tries many values."""
+    return max(1, min(GAMES_A_TABLE, _FIRST_TRIAL_GAMES + trial // 8) // seats)
 
 
 def next_refit(trials: int) -> int:
-    """After a refit on so many trials. They grow rarer, so that their cost stays small beside the games."""
-    return trials + max(_LEAST_BETWEEN_REFITS, trials // 16)
+    """Return the number of trials at which the next refit is due, after a refit on `trials` trials.
+
+    Refits become rarer, so that their cost stays small compared with the games.
+    """
+    return trials + max(_MIN_TRIALS_BETWEEN_REFITS, trials // 16)
 
 
 def known_before(trial: int) -> int:
-    """How many results a trial's values may rest on. The trials between those and it can be played at once."""
-    return max(0, trial + 1 - max(_LEAST_UNDER_WAY, trial // 8))
+    """Return how many of the first trials this trial's values may depend on.
+
+    The trials between those and this one can be played at the same time.
+    """
+    return max(0, trial + 1 - max(_MIN_PARALLEL_TRIALS, trial // 8))

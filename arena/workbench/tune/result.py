@@ -1,4 +1,4 @@
-"""What a tuning found."""
+"""Define the result of a tuning."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,22 +9,24 @@ from arena.workbench.compare.result import Comparison
 
 @dataclass(frozen=True)
 class Tuning:
+    """A tuning holds the values that the search found, and the verdict of their test against the starting values."""
+
     best: dict[str, int | float]
-    """Where the search ended. Only the verdict says whether that is a gain."""
+    """The search ended on these values. Only the verdict says whether they are an improvement."""
     verdict: Verdict
-    """Whether `best` is "better" than `start` head to head, "worse", "equal", or still "undecided"."""
+    """The verdict says whether `best` is "better" than `start` head to head, "worse", "equal" or "undecided"."""
     start: dict[str, int | float]
     env: dict[str, str]
-    """`best`, as the bot is given it."""
+    """These environment variables give `best` to the bot."""
     bot: str
     against: list[str]
     games: int
-    """In all the runs of this tuning, with their tests."""
+    """This counts the games of all the runs of this tuning, including their tests."""
     search_games: int
     forfeits: int
-    """The games of the search that the bot lost by a fault."""
+    """This counts the games of the search that the bot lost by a fault."""
     test: Comparison | None
-    """What the verdict rests on. None if it was not begun, or if `best` is `start`."""
+    """The verdict comes from this comparison. It is None if no test was started, or if `best` equals `start`."""
     cautions: list[str]
     seed: int
     folder: Path
@@ -32,6 +34,8 @@ class Tuning:
 
 
 class TuningInterrupted(KeyboardInterrupt):
+    """Ctrl-C during a tuning raises this exception. `so_far` is the result of the games that were played."""
+
     def __init__(self, so_far: Tuning) -> None:
         super().__init__()
         self.so_far = so_far

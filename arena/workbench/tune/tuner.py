@@ -1,4 +1,4 @@
-"""One run of a tuning: admits the bots, searches while the budget lasts, and tests what it found."""
+"""Run a tuning: admit the bots, search while the budget lasts, and test the values that were found."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,119 +20,139 @@ from arena.tournament.matchmakers.duel import Terms
 from arena.tournament.reuse_policy import Doubts, reuse_for
 from arena.tournament.workers.jobs import Conditions, PlayTable, PlayTrial, with_env
 from arena.tournament.workers.pool import OutOfTime, Pool
-from arena.workbench.compare.programs import Prepared, compare_programs
+from arena.workbench.compare.programs import PreparedRun, compare_programs
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted
 from arena.workbench.tune import cautions
-from arena.workbench.tune.budget import Budget
-from arena.workbench.tune.cautions import on_same_play
-from arena.workbench.tune.folder import begin_journal, folder_for_test, games_in, read_journal, tests_in
-from arena.workbench.tune.journal import Journal, TestBegun, TestEnded
-from arena.workbench.tune.matchmaker import CANDIDATE, Search, as_trial
+from arena.workbench.tune.budget import TuningBudget
+from arena.workbench.tune.folder import (
+    begin_journal,
+    count_stored_games,
+    find_test_folders,
+    folder_for_test,
+    read_journal,
+)
+from arena.workbench.tune.journal import Journal, TestEnded, TestStarted
+from arena.workbench.tune.matchmaker import CANDIDATE_VERSION, SearchMatchmaker, as_trial_table
 from arena.workbench.tune.parameters import Values, show_values
 from arena.workbench.tune.result import Tuning, TuningInterrupted
-from arena.workbench.tune.subject import Subject, digest_of
-from arena.workbench.tune.trial_values import OPENING
+from arena.workbench.tune.subject import TuningSpec, json_digest
+from arena.workbench.tune.trial_values import OPENING_TRIALS
 
-_BEFORE_ANY_GAME = "The time was up before the bots were built and the game was ready. Run again, for longer."
+_OUT_OF_TIME_MESSAGE = "The time was up before the bots were built and the game was ready. Run again, for longer."
 
 
 class Tuner:
+    """A tuner carries out one run of a tuning. It continues from the journal that earlier runs left in the folder."""
+
     def __init__(
-        self, subject: Subject, budget: Budget, seed: int | None, folder: Path, fresh: bool, listener: Listener
+        self, spec: TuningSpec, budget: TuningBudget, seed: int | None, folder: Path, fresh: bool, listener: Listener
     ) -> None:
-        self._subject, self._budget, self._folder = subject, budget, folder
-        self._fresh, self._listener = fresh, listener
-        self._journal, self._seed = read_journal(folder, subject, seed, fresh, listener)
-        self._missing_names = ""
+        self._spec = spec
+        self._budget = budget
+        self._folder = folder
+        self._fresh = fresh
+        self._listener = listener
+        self._journal, self._seed = read_journal(folder, spec, seed, fresh, listener)
+        self._missing_names_caution = ""
 
     def run(self, pool: Pool) -> Tuning:
+        """Search, test and return the result. On Ctrl-C, raise TuningInterrupted with the result so far."""
         try:
             prepared = self._prepare(pool)
             unfinished = self._journal.unfinished_test
-            if unfinished is None or self._budget.is_raised_from(unfinished.max_games):
+            # An interrupted test is resumed without more searching, unless the budget has grown since it started.
+            if unfinished is None or self._budget.allows_more_games_than(unfinished.max_games):
                 self._search(pool, prepared)
-            return self._result(self._test(pool, prepared))
+            return self._make_result(self._test(pool, prepared))
         except OutOfTime:
-            self._listener(note(_BEFORE_ANY_GAME))
-            return self._result(None)
+            self._listener(note(_OUT_OF_TIME_MESSAGE))
+            return self._make_result(None)
         except KeyboardInterrupt as interrupt:
             test = interrupt.so_far if isinstance(interrupt, ComparisonInterrupted) else None
-            raise TuningInterrupted(self._result(test, interrupted=True)) from None
+            raise TuningInterrupted(self._make_result(test, interrupted=True)) from None
 
-    def _prepare(self, pool: Pool) -> Prepared:
-        """Raises OutOfTime."""
-        subject, listener, deadline = self._subject, self._listener, self._budget.deadline
-        listener(note(cautions.on_kinds(subject)))
-        bots = [with_env(subject.bot, subject.env_for(subject.start)), *subject.opponents]
-        reuse = reuse_for(subject.setup, ranked=False)
-        (bot, *opponents), conditions = admit_all(
-            pool, bots, subject.setup, self._seed, listener, reuse, deadline.with_grace
-        )
-        luck = prepare_luck(subject.setup, subject.sizes, (), listener, deadline.with_grace)
-        begin_journal(self._journal, subject, self._seed, self._fresh, listener)
-        self._subject = replace(subject, bot=with_env(bot, subject.bot.program.env), opponents=opponents)
+    def _prepare(self, pool: Pool) -> PreparedRun:
+        """Admit the bots, prepare the luck model and begin the journal. Raise OutOfTime if that takes too long."""
+        spec = self._spec
+        listener = self._listener
+        deadline = self._budget.deadline
+        listener(note(cautions.describe_number_kinds(spec)))
+        bots = [with_env(spec.bot, spec.env_for(spec.start)), *spec.opponents]
+        reuse = reuse_for(spec.setup, ranked=False)
+        admitted, conditions = admit_all(pool, bots, spec.setup, self._seed, listener, reuse, deadline.with_grace)
+        bot, *opponents = admitted
+        luck = prepare_luck(spec.setup, spec.sizes, (), listener, deadline.with_grace)
+        begin_journal(self._journal, spec, self._seed, self._fresh, listener)
+        self._spec = replace(spec, bot=with_env(bot, spec.bot.program.env), opponents=opponents)
         if games := self._games_in_search() + self._games_in_tests():
             listener(note(f"Going on from {count(games, 'game')} in {self._folder}."))
         else:
             listener(note(f"The tuning is kept in {self._folder}."))
-        self._missing_names = cautions.on_missing_names(subject)
-        if self._missing_names:
-            listener(note(self._missing_names))
-        return Prepared(conditions, luck, deadline)
+        self._missing_names_caution = cautions.describe_missing_names(spec)
+        if self._missing_names_caution:
+            listener(note(self._missing_names_caution))
+        return PreparedRun(conditions, luck, deadline)
 
-    def _search(self, pool: Pool, prepared: Prepared) -> None:
-        max_games, deadline = self._budget.games_for_search(self._games_in_tests()), self._budget.deadline_for_search()
-        search = Search(self._subject, self._seed, self._journal.trials, max_games)
+    def _search(self, pool: Pool, prepared: PreparedRun) -> None:
+        max_games = self._budget.games_for_search(self._games_in_tests())
+        deadline = self._budget.deadline_for_search()
+        search = SearchMatchmaker(self._spec, self._seed, self._journal.trials, max_games)
         conditions, luck, _ = prepared
-        _play_search(search, self._subject, self._journal, pool, conditions, luck, self._listener, deadline)
+        _play_search(search, self._spec, self._journal, pool, conditions, luck, self._listener, deadline)
 
-    def _test(self, pool: Pool, prepared: Prepared) -> Comparison | None:
-        best, journal = self._best(), self._journal
+    def _test(self, pool: Pool, prepared: PreparedRun) -> Comparison | None:
+        """Play the final test. Return None if the values are the starting ones, or too few games are left."""
+        best = self._best_values()
+        journal = self._journal
         folder = folder_for_test(self._folder, best)
-        max_games = self._budget.games_for_test(self._games_in_search() + self._games_in_tests(but=folder))
-        if best == self._subject.start or (max_games < self._budget.least_test and not folder.exists()):
+        max_games = self._budget.games_for_test(self._games_in_search() + self._games_in_tests(excluded_folder=folder))
+        if best == self._spec.start or (max_games < self._budget.min_test_games and not folder.exists()):
             return None
-        if journal.unfinished_test != (begun := TestBegun(best, self._budget.max_games)):
-            journal.add([begun])
-        test = _play_final_test(self._subject, best, self._seed, max_games, folder, pool, prepared, self._listener)
+        start_record = TestStarted(best, self._budget.max_games)
+        if journal.unfinished_test != start_record:
+            journal.add([start_record])
+        test = _play_final_test(self._spec, best, self._seed, max_games, folder, pool, prepared, self._listener)
         journal.add([TestEnded()])
         return test
 
-    def _best(self) -> Values:
-        """From the journal alone, so that Ctrl-C never finds half a trial."""
+    def _best_values(self) -> Values:
+        """Return the best values according to the journal alone, so that Ctrl-C never leaves half a trial in them."""
         if test := self._journal.latest_test:
-            return {name: test.values[name] for name in self._subject.start}
-        return Search(self._subject, self._seed, self._journal.trials, None).course.best()
+            return {name: test.values[name] for name in self._spec.start}
+        return SearchMatchmaker(self._spec, self._seed, self._journal.trials, None).planner.best()
 
     def _games_in_search(self) -> int:
         return sum(trial.games for trial in self._journal.trials)
 
-    def _games_in_tests(self, but: Path | None = None) -> int:
-        return games_in({folder_for_test(self._folder, test.values) for test in self._journal.tests} - {but})
+    def _games_in_tests(self, excluded_folder: Path | None = None) -> int:
+        folders = {folder_for_test(self._folder, test.values) for test in self._journal.tests}
+        return count_stored_games(folders - {excluded_folder})
 
-    def _result(self, test: Comparison | None, interrupted: bool = False) -> Tuning:
-        subject, trials, best = self._subject, self._journal.trials, self._best()
-        stayed_at_start = best == subject.start and len(trials) > OPENING and not interrupted
-        untested: Verdict = "equal" if stayed_at_start else "undecided"
-        verdict = test.verdict if test else untested
+    def _make_result(self, test: Comparison | None, interrupted: bool = False) -> Tuning:
+        spec = self._spec
+        trials = self._journal.trials
+        best = self._best_values()
+        stayed_at_start = best == spec.start and len(trials) > OPENING_TRIALS and not interrupted
+        untested_verdict: Verdict = "equal" if stayed_at_start else "undecided"
+        verdict = test.verdict if test else untested_verdict
         if verdict == "better":
-            remarks = [self._missing_names, cautions.on_ends(subject, best)]
+            caution_texts = [self._missing_names_caution, cautions.describe_values_near_ends(spec, best)]
         else:
-            remarks = [self._missing_names, cautions.on_same_play(subject, trials)]
+            caution_texts = [self._missing_names_caution, cautions.describe_ignored_parameters(spec, trials)]
         if test:
-            remarks.append(cautions.on_earlier_tests(len(tests_in(self._folder))))
+            caution_texts.append(cautions.describe_repeated_tests(len(find_test_folders(self._folder))))
         return Tuning(
             best=best,
             verdict=verdict,
-            start=subject.start,
-            env={name: text for name, text in subject.env_for(best).items() if name in best},
-            bot=subject.bot.name,
-            against=[opponent.name for opponent in subject.opponents],
+            start=spec.start,
+            env={name: text for name, text in spec.env_for(best).items() if name in best},
+            bot=spec.bot.name,
+            against=[opponent.name for opponent in spec.opponents],
             games=self._games_in_search() + self._games_in_tests(),
             search_games=self._games_in_search(),
             forfeits=sum(trial.forfeits for trial in trials),
             test=test,
-            cautions=list(filter(None, remarks)),
+            cautions=list(filter(None, caution_texts)),
             seed=self._seed,
             folder=self._folder,
             test_folder=folder_for_test(self._folder, best) if test and test.games else None,
@@ -140,8 +160,8 @@ class Tuner:
 
 
 def _play_search(
-    search: Search,
-    subject: Subject,
+    search: SearchMatchmaker,
+    spec: TuningSpec,
     journal: Journal,
     pool: Pool,
     conditions: Conditions,
@@ -149,70 +169,76 @@ def _play_search(
     listener: Listener,
     deadline: Deadline,
 ) -> None:
-    """Play a search into its journal, and report what goes wrong on the way."""
-    bots = {bot.version: bot for bot in (subject.bot, *subject.opponents)}
-    doubts = Doubts(conditions, bots, listener)
+    """Play the trials of a search and add them to the journal. Report forfeits and ignored parameters on the way."""
+    bots = {bot.version: bot for bot in (spec.bot, *spec.opponents)}
+    retry_policy = Doubts(conditions, bots, listener)
     announced: set[tuple[str, str]] = set()
 
-    def job_for(table: Table) -> PlayTrial:
+    def make_job(table: Table) -> PlayTrial:
         seated = [bots[version] for version in table.bots]
-        job = PlayTable(seated, table.first_game, table.lineups(), doubts.conditions, luck.weights(len(seated)))
-        return PlayTrial(job, CANDIDATE, subject.env_for(as_trial(table).values))
+        job = PlayTable(seated, table.first_game, table.lineups(), retry_policy.conditions, luck.weights(len(seated)))
+        return PlayTrial(job, CANDIDATE_VERSION, spec.env_for(as_trial_table(table).values))
 
-    def store(tables: Sequence[PlayedTable]) -> None:
+    def store_tables(tables: Sequence[PlayedTable]) -> None:
         journal.add(search.trials[-len(tables) :])
         for played in tables:
-            if not played.result.doubt_was_confirmed:  # Values that crash say nothing against games in flight.
-                doubts.hear(played)
+            # A fault that repeats in a new process comes from the values, and not from playing several games at once.
+            if not played.result.doubt_was_confirmed:
+                retry_policy.hear(played)
             announce_forfeits(played)
-            if as_trial(played.table).number == OPENING - 1 and (caution := on_same_play(subject, search.trials)):
-                listener(note(caution))
+            if as_trial_table(played.table).number == OPENING_TRIALS - 1:
+                caution = cautions.describe_ignored_parameters(spec, search.trials)
+                if caution:
+                    listener(note(caution))
 
     def announce_forfeits(played: PlayedTable) -> None:
         for game in played.games():
             for fault in game.faults:
                 version = game.versions[fault.player]
-                if (version, fault.kind) in announced or fault.kind == "abandoned":  # That only follows other faults.
+                # A table is abandoned only after other faults, which are announced themselves.
+                if (version, fault.kind) in announced or fault.kind == "abandoned":
                     continue
                 announced.add((version, fault.kind))
-                values = f" with {show_values(as_trial(played.table).values)}" if version == CANDIDATE else ""
-                what = f"{bots[version].name} forfeited a game ({fault.kind}){values}"
-                listener(note(f"{what}. Such games count as its losses, and the search goes on. {fault.detail}"))
+                with_values = (
+                    f" with {show_values(as_trial_table(played.table).values)}" if version == CANDIDATE_VERSION else ""
+                )
+                forfeit = f"{bots[version].name} forfeited a game ({fault.kind}){with_values}"
+                listener(note(f"{forfeit}. Such games count as its losses, and the search goes on. {fault.detail}"))
 
-    def show(progress: Progress) -> None:
+    def report_progress(progress: Progress) -> None:
         if deadline.at is not None and progress.message:
             minutes, seconds = divmod(round(max(0, deadline.at - monotonic())), 60)
             progress = replace(progress, message=f"{minutes}:{seconds:02} left, {progress.message}")
         listener(progress)
 
-    play_tables(search, pool, job_for, store, show, deadline)
+    play_tables(search, pool, make_job, store_tables, report_progress, deadline)
 
 
 def _play_final_test(
-    subject: Subject,
+    spec: TuningSpec,
     best: Values,
     seed: int,
     max_games: int,
     folder: Path,
     pool: Pool,
-    prepared: Prepared,
+    prepared: PreparedRun,
     listener: Listener,
 ) -> Comparison:
     """Play the tuned values against the starting ones, as `arena compare` does.
 
-    The deals follow from the values, so other values get new deals, and the same values never get a second try.
+    The seed depends on the values. Other values therefore get new deals, and the same values never get a second try.
     """
 
-    def show(progress: Progress) -> None:
+    def report_progress(progress: Progress) -> None:
         listener(replace(progress, stage="testing") if progress.stage == "playing" else progress)
 
-    bots = [_variant(subject, "tuned", best), _variant(subject, "start", subject.start)]
-    terms = Terms(subject.sizes, DEFAULT_MARGIN, max_games)
-    own_seed = int(digest_of("test", str(seed), best)[:12], 16)
+    bots = [_bot_with_values(spec, "tuned", best), _bot_with_values(spec, "start", spec.start)]
+    terms = Terms(spec.sizes, DEFAULT_MARGIN, max_games)
+    test_seed = int(json_digest("test", str(seed), best)[:12], 16)
     with locked(folder):
-        return compare_programs(pool, bots, subject.setup, terms, own_seed, folder, False, show, prepared)
+        return compare_programs(pool, bots, spec.setup, terms, test_seed, folder, False, report_progress, prepared)
 
 
-def _variant(subject: Subject, name: str, values: Values) -> BotSpec:
-    bot = with_env(subject.bot, subject.env_for(values))
+def _bot_with_values(spec: TuningSpec, name: str, values: Values) -> BotSpec:
+    bot = with_env(spec.bot, spec.env_for(values))
     return replace(bot, name=name, wanted_name=name, named_by="league", version="")

@@ -1,4 +1,4 @@
-"""`arena check-model` and `arena.check_model`, on real processes."""
+"""Test `arena check-model` and `arena.check_model` with real processes."""
 
 import dataclasses
 import json
@@ -15,7 +15,7 @@ from arena.workbench.model_job import differences_in_legal, differences_in_posit
 from tests.support import ROOT, cli, league, write, write_bot
 from tests.workbench.check_model.simulators import write_simulator
 
-LOOSE = """
+LOOSE_REPLY = """
 print("thinking about", json.dumps(reply["legal"]))
 print(json.dumps({"type": "simulate", "id": reply["id"]}))
 reply["legal"] = [{"cards": None, "value": 0, "with": -1, **action} for action in reply["legal"]]
@@ -29,7 +29,7 @@ from arena.games import Game, PositionSource
 class Sums(PositionSource):
     situations = ("small", "never")
     def steps(self, count, seed):
-        for total in range(min(count, MOST)):
+        for total in range(min(count, MAX_POSITIONS)):
             yield {"position": {"total": total}, "action": {"add": 1}, "chance": None, "legal": [{"add": 1}],
                    "next": {"total": total + 1}, "situations": ["small"]}
 
@@ -38,7 +38,7 @@ class Counting(Game):
     def start(self, players, seed): ...
     def position_source(self): return Sums()
 """
-COUNTER = """
+COUNTING_SIMULATOR = """
 import json, sys
 for message in map(json.loads, sys.stdin):
     if message["type"] == "hello":
@@ -50,7 +50,7 @@ for message in map(json.loads, sys.stdin):
 
 
 def test_a_correct_simulator_passes_under_all_rules_however_loosely_it_replies(tmp_path):
-    result = arena.check_model(write_simulator(tmp_path, answer=LOOSE), positions=100, all_rules=True)
+    result = arena.check_model(write_simulator(tmp_path, answer=LOOSE_REPLY), positions=100, all_rules=True)
     assert (result.passed, result.fault, result.detail, result.unreached) == (True, None, "", [])
     assert result.positions == 100 * len(result.rules)
     assert {key for changes in result.rules for key in changes} == set(Bouffon.defaults)
@@ -60,19 +60,19 @@ def test_a_correct_simulator_passes_under_all_rules_however_loosely_it_replies(t
 
 def test_a_difference_is_shown_with_lines_that_reproduce_it(tmp_path):
     program = write_simulator(tmp_path, "passes the orphan lead clockwise")
-    shown = cli("check-model", program, "--positions", 100, status=2).stdout
+    output = cli("check-model", program, "--positions", 100, status=2).stdout
     result = json.loads(cli("check-model", program, "--positions", 100, "--format", "json", status=2).stdout)
 
     first = result["differences"][0]
-    assert f"player:\n  expected  {first['expected']}\n  got       {first['got']}\n" in shown
-    assert "the orphan lead" in shown
-    assert shown.splitlines()[-2:] == result["reproduce"]
+    assert f"player:\n  expected  {first['expected']}\n  got       {first['got']}\n" in output
+    assert "the orphan lead" in output
+    assert output.splitlines()[-2:] == result["reproduce"]
     lines = "\n".join(result["reproduce"])
-    again = subprocess.run([sys.executable, program], input=lines, capture_output=True, text=True).stdout
-    assert json.loads(again.splitlines()[-1])["position"]["player"] == first["got"] != first["expected"]
+    rerun_output = subprocess.run([sys.executable, program], input=lines, capture_output=True, text=True).stdout
+    assert json.loads(rerun_output.splitlines()[-1])["position"]["player"] == first["got"] != first["expected"]
 
 
-def test_a_fault_under_another_ruling_names_the_ruling(tmp_path):
+def test_a_fault_under_other_rules_names_those_rules(tmp_path):
     result = arena.check_model(write_simulator(tmp_path, "plays one lap"), positions=60, all_rules=True)
     assert (result.fault, result.rules[-1]) == ("difference", {"trick": "until_all_pass"})
     assert json.loads(result.reproduce[0])["rules"]["trick"] == "until_all_pass"
@@ -117,18 +117,18 @@ def test_a_simulator_that_hangs_runs_out_of_time(tmp_path):
     assert "no reply within 2 s" in result.detail
 
 
-def test_an_ordinary_bot_is_told_what_it_lacks_without_a_wait(tmp_path):
+def test_an_ordinary_bot_fails_as_no_model_without_a_timeout(tmp_path):
     result = arena.check_model(write_bot(tmp_path / "bot.py"), positions=5)
     assert result.fault == "no_model"
     assert "docs/reference/simulate.md" in result.detail
-    assert "it exited without a reply" in result.detail
+    assert "exited without a reply" in result.detail
 
 
 def test_a_build_failure_is_explained(tmp_path):
     write(tmp_path / "bot/bot.yaml", "build: echo no such luck >&2; false\nrun: ./bot")
-    shown = cli("check-model", tmp_path / "bot", status=2).stdout
-    assert "FAILED: build" in shown
-    assert "no such luck" in shown
+    output = cli("check-model", tmp_path / "bot", status=2).stdout
+    assert "FAILED: build" in output
+    assert "no such luck" in output
 
 
 @pytest.mark.parametrize(
@@ -145,25 +145,31 @@ def test_bad_input_is_refused(arguments, words):
         arena.check_model(**{"program": "builtin:random", **arguments})
 
 
-def test_another_game_needs_only_the_hook_and_what_it_never_reaches_is_reported(tmp_path):
-    game, program = write(tmp_path / "game.py", f"MOST = 9{COUNTING_GAME}"), write(tmp_path / "mine.py", COUNTER)
-    shown = cli("check-model", program, "--game", game).stdout
-    assert "agrees with the rules in 9 positions" in shown
-    assert "Never reached, so not checked: never." in shown
+def test_another_game_needs_only_a_position_source_and_unreached_situations_are_reported(tmp_path):
+    game, program = (
+        write(tmp_path / "game.py", f"MAX_POSITIONS = 9{COUNTING_GAME}"),
+        write(tmp_path / "mine.py", COUNTING_SIMULATOR),
+    )
+    output = cli("check-model", program, "--game", game).stdout
+    assert re.search(r"\bagrees\b.* 9 positions", output)
+    assert re.search(r"not checked: never\b(?!,)", output)
 
 
-def test_a_game_that_gives_no_positions_passes_nobody(tmp_path):
-    game, program = write(tmp_path / "game.py", f"MOST = 0{COUNTING_GAME}"), write(tmp_path / "mine.py", COUNTER)
+def test_a_game_that_gives_no_positions_is_an_error(tmp_path):
+    game, program = (
+        write(tmp_path / "game.py", f"MAX_POSITIONS = 0{COUNTING_GAME}"),
+        write(tmp_path / "mine.py", COUNTING_SIMULATOR),
+    )
     with pytest.raises(arena.GameError, match="gave no positions"):
         arena.check_model(program, game=str(game))
 
 
-def test_the_manuals_exchange_is_a_correct_one(tmp_path):
+def test_the_example_in_the_manual_is_correct(tmp_path):
     page = (ROOT / "docs/reference/simulate.md").read_text()
-    [asked], [replied] = re.findall(r"(?m)^> (\{.*)", page), re.findall(r"(?m)^< (\{.*)", page)
+    [request], [reply] = re.findall(r"(?m)^> (\{.*)", page), re.findall(r"(?m)^< (\{.*)", page)
     game = Bouffon({"deck": {"values": 4, "copies": 2, "jokers": 1}, "hand_size": 2})
-    lines = json.dumps({"type": "hello", "rules": game.rules}) + f"\n{asked}\n"
-    done = subprocess.run([sys.executable, write_simulator(tmp_path)], input=lines, capture_output=True, text=True)
-    printed, real = json.loads(replied), json.loads(done.stdout.splitlines()[-1])
-    assert differences_in_legal(printed["legal"], real["legal"], game.normalise) == []
-    assert differences_in_position(printed["position"], real["position"], UNORDERED) == []
+    lines = json.dumps({"type": "hello", "rules": game.rules}) + f"\n{request}\n"
+    completed = subprocess.run([sys.executable, write_simulator(tmp_path)], input=lines, capture_output=True, text=True)
+    documented, actual = json.loads(reply), json.loads(completed.stdout.splitlines()[-1])
+    assert differences_in_legal(documented["legal"], actual["legal"], game.normalise) == []
+    assert differences_in_position(documented["position"], actual["position"], UNORDERED) == []

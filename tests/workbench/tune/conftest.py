@@ -1,9 +1,9 @@
 import pytest
 
-from tests.workbench.tune.dial import Dial
+from tests.workbench.tune.dial import DialTuning
 
 
 @pytest.fixture
 def dial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Dial(tmp_path)
+    return DialTuning(tmp_path)

@@ -1,4 +1,4 @@
-"""A game that costs next to nothing, and a bot for it whose best values are known."""
+"""Provide a very fast game called "dial", and a bot for it whose best values are known."""
 
 import arena
 from tests.support import write
@@ -31,7 +31,7 @@ class Dial(Game):
         return Round(players, seed)
 """
 
-# The higher its pick, the more often it wins.
+# The higher this bot's pick is, the more often it wins. PICK is replaced by shell code that sets `pick`.
 BOT = """\
 read hello; echo '{"ready":true,"parallel":32}'
 while read -r line; do
@@ -50,11 +50,15 @@ def write_bot(folder, pick=BEST_AT_7):
     return write(folder / "play.sh", BOT.replace("PICK", pick)).parent
 
 
-class Dial:
+class DialTuning:
+    """A dial tuning writes the game, a bot and an opponent into a folder, and tunes the bot."""
+
     def __init__(self, folder):
-        self.folder, self.out = folder, folder / "out"
+        self.folder = folder
+        self.out = folder / "out"
         self.game = write(folder / "dial.py", GAME)
-        self.bot, self.opponent = write_bot(folder / "bot"), write_bot(folder / "steady", "pick=8")
+        self.bot = write_bot(folder / "bot")
+        self.opponent = write_bot(folder / "steady", "pick=8")
 
     def tune(self, params=None, against=None, **options):
         defaults = {"game": str(self.game), "max_games": 200, "seed": 1, "out": self.out}

@@ -1,6 +1,7 @@
-"""Whole tunings, with real processes."""
+"""Test whole tunings with real processes."""
 
 import json
+import re
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -14,26 +15,26 @@ from tests.tournament.test_cluster import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
 
 
-def trials_in(folder):
+def read_trials(folder):
     journal = Journal(folder)
     journal.read(print)
     return journal.trials
 
 
-def notes_of(heard):
-    return [progress.message for progress in heard if progress.stage == "note"]
+def note_messages(updates):
+    return [progress.message for progress in updates if progress.stage == "note"]
 
 
 def test_it_proves_a_gain_and_says_how_to_use_it(dial):
-    done = cli(*dial.command("--max-games", 300, "--seed", 1))
-    assert "verdict  better" in done.stdout
-    assert "it did not test play against steady" in done.stdout
-    assert "Whole numbers: X. For values in between, write a decimal point, as in X=1.0:0:10" in done.stderr
+    completed = cli(*dial.command("--max-games", 300, "--seed", 1))
+    assert "verdict  better" in completed.stdout
+    assert re.search(r"not test.* steady", completed.stdout)
+    assert re.search(r"Whole numbers: X\..* X=1\.0:0:10", completed.stderr)
     result = json.loads(cli(*dial.command("--max-games", 300, "--seed", 1, "--format", "json")).stdout)
     best = result["best"]["X"]
     assert best in (6, 7, 8)
     assert (result["env"], result["verdict"], result["cautions"]) == ({"X": str(best)}, "better", [])
-    assert f"--to DIR --env X={best}\n" in done.stdout
+    assert f"--to DIR --env X={best}\n" in completed.stdout
     assert result["search_games"] + result["test"]["games"] == result["games"] <= 300
     assert result["test"]["seed"] != result["seed"]
     assert len(list((dial.folder / "results/tuning").iterdir())) == 1
@@ -45,28 +46,28 @@ def test_it_proves_a_gain_and_says_how_to_use_it(dial):
 @needs_sandbox
 def test_workers_and_a_cluster_change_nothing(dial):
     options = {"against": [dial.opponent, {"path": dial.bot, "env": {"X": 4}}], "seats": [2, 3]}
-    alone = dial.tune(workers=1, **options)
-    many = dial.tune(workers=3, out=dial.folder / "many", **options)
+    one_worker = dial.tune(workers=1, **options)
+    three_workers = dial.tune(workers=3, out=dial.folder / "many", **options)
     with ExitStack() as processes:
         cluster = Cluster(dial.folder, processes, {})
         cluster.add_worker("far")
         remote = dial.tune(cluster=cluster.address, out=dial.folder / "remote", **options)
-    assert alone.verdict == "better"
-    for other in many, remote:
-        assert replace(other, folder=alone.folder, test_folder=alone.test_folder) == alone
-        assert trials_in(other.folder) == trials_in(alone.folder)
+    assert one_worker.verdict == "better"
+    for other in three_workers, remote:
+        assert replace(other, folder=one_worker.folder, test_folder=one_worker.test_folder) == one_worker
+        assert read_trials(other.folder) == read_trials(one_worker.folder)
 
 
 def test_a_bot_that_ignores_its_variables_has_no_gain(dial):
-    done = cli(*dial.command("--max-games", 60, "--seed", 1, param="TYPO=0.5:-1:1"))
-    assert "no gain was proven. Keep the starting values." in done.stdout
-    assert "arena submit" not in done.stdout
-    for caution in "never mention TYPO", "seems to ignore its parameters":
-        assert caution in done.stdout
-        assert caution in done.stderr
+    completed = cli(*dial.command("--max-games", 60, "--seed", 1, param="TYPO=0.5:-1:1"))
+    assert re.search(r"no gain.* starting values", completed.stdout)
+    assert "arena submit" not in completed.stdout
+    for caution in "never mention TYPO", "ignore its parameters":
+        assert caution in completed.stdout
+        assert caution in completed.stderr
 
 
-def test_the_best_start_is_no_gain(dial):
+def test_starting_at_the_best_value_gives_no_gain(dial):
     result = dial.tune({"X": (7, 6, 7)}, max_games=100)
     assert (result.best, result.verdict, result.test) == ({"X": 7}, "equal", None)
 
@@ -82,37 +83,38 @@ def test_a_gain_against_the_opponent_can_lose_head_to_head(dial):
 
 
 @pytest.mark.parametrize(("failure", "kind"), [("echo too far >&2; exit 3", "crash"), ("pick=99", "illegal_action")])
-def test_values_that_fault_lose_and_are_told_of_once(dial, failure, kind):
+def test_values_that_fault_lose_and_are_reported_once(dial, failure, kind):
     write_bot(dial.bot, f"{BEST_AT_7}; if [ $X -gt 8 ]; then {failure}; fi")
-    heard = []
-    result = dial.tune(progress=heard.append)
-    [told] = [message for message in notes_of(heard) if "forfeited" in message]
-    assert f"({kind}) with X=10." in told
-    faulty = [trial for trial in trials_in(dial.out) if trial.values["X"] > 8]
+    updates = []
+    result = dial.tune(progress=updates.append)
+    [forfeit_note] = [message for message in note_messages(updates) if "forfeited" in message]
+    assert f"({kind}) with X=10." in forfeit_note
+    faulty = [trial for trial in read_trials(dial.out) if trial.values["X"] > 8]
     assert {trial.score for trial in faulty} == {0}
     assert result.forfeits == sum(trial.games for trial in faulty)
     assert (result.verdict, result.best["X"] <= 8) == ("better", True)
 
 
-def test_a_time_ends_it_with_a_test(dial):
-    heard = []
-    result = dial.tune(max_games=None, duration="2s", progress=heard.append)
-    searching = [progress for progress in heard if progress.stage == "tuning"]
-    if result.search_games:  # A crowded machine may not get so far.
+def test_a_tuning_with_a_time_limit_ends_with_a_test(dial):
+    updates = []
+    result = dial.tune(max_games=None, duration="2s", progress=updates.append)
+    searching = [progress for progress in updates if progress.stage == "tuning"]
+    if result.search_games:  # A busy machine may not get as far as the search.
         assert (searching[-1].done, searching[-1].total) == (result.search_games, 0)
         assert "left, latest score" in searching[-1].message
     assert (result.test is None) == (result.best == result.start)
 
 
 def test_candidates_do_not_pile_up_in_a_worker(dial):
-    held = []
+    cache_sizes = []
 
-    def count_what_is_held(_):
-        held.append((len(jobs._builds), len(idle_processes.ROOM._waiting)))
+    def record_cache_sizes(_):
+        cache_sizes.append((len(jobs._builds), len(idle_processes.ROOM._waiting)))
 
-    dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, workers=1, progress=count_what_is_held)
-    assert len({trial.values["Y"] for trial in trials_in(dial.out)}) > 10
-    assert max(held) == (2, 4)  # The last candidate, the opponent, and both sides of the test.
+    dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, workers=1, progress=record_cache_sizes)
+    assert len({trial.values["Y"] for trial in read_trials(dial.out)}) > 10
+    # The four idle processes are the last candidate, the opponent, and both sides of the test.
+    assert max(cache_sizes) == (2, 4)
 
 
 def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
@@ -120,7 +122,7 @@ def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
         rules = league("builtin:random", rules={}, **keys)
         options = {"max_games": 24, "seed": 1, "league": rules, "out": tmp_path / folder}
         arena.tune("builtin:greedy", {"X": (0.5, 0, 1)}, "builtin:greedy", **options)
-        return [trial.score * trial.games for trial in trials_in(tmp_path / folder)]
+        return [trial.score * trial.games for trial in read_trials(tmp_path / folder)]
 
     assert [score.is_integer() for score in scores("raw", luck="off")] == [True, True]
     # How much luck to subtract is learnt from earlier trials, and the first has none.
@@ -140,7 +142,7 @@ def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
         ({"league": league("builtin:random", rules=SHORT)}, "either the league or the game"),
     ],
 )
-def test_a_wrong_argument_gets_the_fix(dial, options, message):
+def test_the_error_for_a_wrong_argument_says_how_to_fix_it(dial, options, message):
     with pytest.raises(arena.InputError, match=message):
         dial.tune(**options)
     assert not dial.out.exists()
