@@ -1,1 +1,1 @@
-"""Starts, watches and ends untrusted processes. docs/reference/sandbox.md gives the threat model."""
+"""Start, measure and kill untrusted processes. docs/reference/sandbox.md gives the threat model."""

@@ -1,4 +1,7 @@
-"""A bot or a build as a running process, on Linux and macOS."""
+"""Run a bot or a build as a child process on Linux or macOS, and check it against its caps.
+
+With namespaces, the command runs under a *keeper*: a parent that is process 1 of the namespace. See `fork_server.py`.
+"""
 
 import os
 import shutil
@@ -15,19 +18,20 @@ from arena.common.system.files import remove_tree
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
 from arena.sandbox.fork_client import exec_failure, start_confined
-from arena.sandbox.transport import Footprint, OverAllowance, cannot_start, fatal_signal, too_much_memory
+from arena.sandbox.transport import Footprint, OverAllowance, fatal_signal, memory_limit_error, start_error
 
-_FEWER = "Use fewer: a bot has one core."
+_USE_FEWER_ADVICE = "Use fewer: a bot has one core."
 _KEEPER_BYTES = 3 * MB
-"""About what a keeper and the kernel hold for one sandbox."""
+"""A keeper and the kernel together hold about this much memory for one sandbox."""
 
 
 class Child:
-    """A running command and all its descendants. Our ends of its three streams never block."""
+    """A child is a running command and all its descendants. Arena's ends of its three streams never block."""
 
     running: ClassVar[set["Child"]] = set()
-    """All that this process has started and not yet closed."""
+    """This set holds every child that this process has started and not yet closed."""
     cpu_of_the_closed: ClassVar[float] = 0.0
+    """The children that this process has closed used this many CPU seconds in total."""
 
     def __init__(self, command: Command) -> None:
         self.command = command
@@ -35,45 +39,48 @@ class Child:
         self.peak_memory = 0
         self._returncode: int | None = None
         self.exit_report: int | None = None
-        """With namespaces: the pipe on which the keeper tells how the first process ended."""
+        """The keeper writes the first process's return code to this pipe. It is None without namespaces."""
         self._popen: subprocess.Popen[bytes] | None = None
         self._reaped = False
-        self._kills_before = usage.out_of_memory_kills()
+        self._oom_kills_at_start = usage.out_of_memory_kills()
         try:
-            with ExitStack() as cleanup, ExitStack() as their_ends:
-                self._start(cleanup, their_ends)
+            with ExitStack() as cleanup, ExitStack() as child_ends:
+                self._start(cleanup, child_ends)
                 self._cleanup = cleanup.pop_all()
         except OSError as error:
-            raise cannot_start(error) from error
-        self.meter = _meter_for(self.group, has_own_proc=self.exit_report is not None)
+            raise start_error(error) from error
+        self.meter = _create_meter(self.group, has_own_proc=self.exit_report is not None)
         Child.running.add(self)
 
-    def _start(self, cleanup: ExitStack, their_ends: ExitStack) -> None:
-        (stdin, self.stdin), (self.stdout, stdout), (self.stderr, stderr) = os.pipe(), os.pipe(), os.pipe()
-        for theirs in (stdin, stdout, stderr):
-            their_ends.callback(os.close, theirs)
-        for ours in (self.stdin, self.stdout, self.stderr):
-            os.set_blocking(ours, False)
+    def _start(self, cleanup: ExitStack, child_ends: ExitStack) -> None:
+        stdin, self.stdin = os.pipe()
+        self.stdout, stdout = os.pipe()
+        self.stderr, stderr = os.pipe()
+        for child_end in (stdin, stdout, stderr):
+            child_ends.callback(os.close, child_end)
+        for parent_end in (self.stdin, self.stdout, self.stderr):
+            os.set_blocking(parent_end, False)
         cleanup.callback(self.close_stdin)
         cleanup.callback(os.close, self.stdout)
         cleanup.callback(os.close, self.stderr)
-        wire = tripwire.make()
-        for end in wire:
+        tripwire_ends = tripwire.create()
+        for end in tripwire_ends:
             cleanup.callback(os.close, end)
         if self.command.isolation is None:
             self._popen = _start_unconfined(self.command.with_scratch(tempfile.gettempdir()), stdin, stdout, stderr)
-            self.group = self._child = self._popen.pid
-            tripwire.arm(wire, self.group)
+            self.group = self._child_pid = self._popen.pid
+            tripwire.arm(tripwire_ends, self.group)
         else:
             self.scratch = scratch.make_scratch()
             cleanup.callback(remove_tree, self.scratch)
-            self._child, self.group, self.exit_report = start_confined(
-                self.command.with_scratch(self.scratch), self.scratch, (stdin, stdout, stderr), wire
+            self._child_pid, self.group, self.exit_report = start_confined(
+                self.command.with_scratch(self.scratch), self.scratch, (stdin, stdout, stderr), tripwire_ends
             )
         cleanup.callback(self._kill)
 
     def signal(self, number: int) -> None:
-        if not self._reaped:  # After that, the group's id may be somebody else's.
+        """Send a signal to the whole process group, if it still exists."""
+        if not self._reaped:  # Once the child is reaped, the group's id may belong to another process.
             try:
                 os.killpg(self.group, number)
             except (ProcessLookupError, PermissionError):
@@ -85,7 +92,10 @@ class Child:
             self.stdin = -1
 
     def returncode(self) -> int | None:
-        """How the first process ended, as subprocess gives it, or None while it runs."""
+        """Return the first process's return code as `subprocess` would give it, or None while it runs.
+
+        Raise HostError if the host may have caused the process to fail.
+        """
         if self._returncode is not None:
             return self._returncode
         if self.exit_report is not None:
@@ -95,51 +105,59 @@ class Child:
                     raise HostError("Something outside arena killed a sandbox.")
                 self._returncode = int(report)
         else:
-            self._returncode = self._popen.poll() if self._popen else _poll(self._child)
+            self._returncode = self._popen.poll() if self._popen else _poll_returncode(self._child_pid)
             if self._returncode is not None:
                 self.signal(signal.SIGKILL)
                 self._reaped = True
-        if self._returncode and (cause := self._hosts_part_in(self._returncode)):
-            raise HostError(cause)
+        if self._returncode:
+            cause = self._find_host_cause(self._returncode)
+            if cause:
+                raise HostError(cause)
         return self._returncode
 
-    def _hosts_part_in(self, returncode: int) -> str | None:
-        """Why the host, and not the command, may have caused this failure."""
+    def _find_host_cause(self, returncode: int) -> str | None:
+        """Return a message if the host, and not the command, may have caused this failure. Otherwise return None."""
         killed_by = fatal_signal(returncode)
-        if killed_by == signal.SIGKILL and usage.out_of_memory_kills() > self._kills_before:
+        if killed_by == signal.SIGKILL and usage.out_of_memory_kills() > self._oom_kills_at_start:
             return OUT_OF_MEMORY
         isolation = self.command.isolation
-        if isolation is None or self.command.writes_folder:  # A failed build is looked into as a whole.
+        if isolation is None or self.command.writes_folder:  # The code that builds diagnoses a failed build itself.
             return None
-        for shortfall in rlimits.shortfalls(self.command.allowance):
-            if shortfall.kills_with == killed_by:
+        for shortfall in rlimits.find_shortfalls(self.command.allowance):
+            if shortfall.kill_signal == killed_by:
                 return f"A bot was killed, perhaps through no fault of its own. {shortfall}"
         if self.scratch and not isolation.namespaces and shutil.disk_usage(self.scratch).free < MB:
-            self._inspect_disk([])  # Unless the bot filled it, by passing its own cap.
+            self._check_disk_usage([])  # This raises if the bot filled the disk by passing its own cap.
             return f"The disk that holds {tempfile.gettempdir()} is full. Free some space, or set TMPDIR."
         return None
 
-    def inspect(self) -> usage.Reading:
-        """What it is using. Raises OverAllowance, which covers each cap that the kernel cannot enforce here."""
+    def inspect(self) -> usage.GroupUsage:
+        """Return what the processes are using. Raise OverAllowanceError if they have passed a cap.
+
+        This checks each cap that the kernel cannot enforce on this host.
+        """
         allowance, isolation = self.command.allowance, self.command.isolation
-        used = self.meter.read(allowance.memory_mb * MB)
-        self.peak_memory = max(self.peak_memory, used.memory)
+        reading = self.meter.read(allowance.memory_mb * MB)
+        self.peak_memory = max(self.peak_memory, reading.memory)
         if isolation is not None:
-            if len(used.pids) > allowance.processes:
-                raise OverAllowance(f"ran more than {allowance.processes} processes at once", _FEWER)
-            if used.threads > allowance.threads:
-                raise OverAllowance(f"ran more than {allowance.threads} threads at once", _FEWER)
+            if len(reading.pids) > allowance.processes:
+                raise OverAllowance(f"ran more than {allowance.processes} processes at once", _USE_FEWER_ADVICE)
+            if reading.threads > allowance.threads:
+                raise OverAllowance(f"ran more than {allowance.threads} threads at once", _USE_FEWER_ADVICE)
             if not isolation.namespaces or self.command.writes_folder:
-                self._inspect_disk(used.pids)
-        if used.memory > allowance.memory_mb * MB:
-            raise too_much_memory(allowance.memory_mb)
-        return used
+                self._check_disk_usage(reading.pids)
+        if reading.memory > allowance.memory_mb * MB:
+            raise memory_limit_error(allowance.memory_mb)
+        return reading
 
     def footprint(self) -> Footprint:
-        """Raises OverAllowance. What cannot be measured counts as all that is allowed."""
-        used = self.inspect()
-        memory = used.private_memory if used.pids else self.command.allowance.memory_mb * MB
-        return Footprint(memory + self._scratch_bytes() + _KEEPER_BYTES, used.threads + 1)
+        """Return the memory and the tasks that the child holds. Raise OverAllowanceError if it has passed a cap.
+
+        Memory or scratch space that cannot be measured counts as the whole allowance.
+        """
+        reading = self.inspect()
+        memory = reading.private_memory if reading.pids else self.command.allowance.memory_mb * MB
+        return Footprint(memory + self._scratch_bytes() + _KEEPER_BYTES, reading.threads + 1)
 
     def _scratch_bytes(self) -> int:
         if self.scratch is None:
@@ -153,13 +171,13 @@ class Child:
             return allowed
         return (mount.f_blocks - mount.f_bfree) * mount.f_frsize
 
-    def _inspect_disk(self, pids: list[int]) -> None:
+    def _check_disk_usage(self, pids: list[int]) -> None:
         size_mb = self.command.allowance.scratch_mb
-        room = size_mb * MB - sum(map(scratch.deleted_bytes, pids))
+        remaining_bytes = size_mb * MB - sum(map(scratch.deleted_bytes, pids))
         folders = [self.scratch]
         if self.command.writes_folder:
             folders.append(self.command.folder)
-        if any(scratch.size_of(folder, at_most=room + 1) > room for folder in folders if folder):
+        if any(scratch.size_of(folder, at_most=remaining_bytes + 1) > remaining_bytes for folder in folders if folder):
             raise OverAllowance(f"wrote more than {size_mb} MB of files, or too many files", "Write less.")
 
     def close(self) -> None:
@@ -172,15 +190,15 @@ class Child:
         self.signal(signal.SIGKILL)
         if self.exit_report is not None:
             os.close(self.exit_report)
-            os.kill(self._child, signal.SIGKILL)
+            os.kill(self._child_pid, signal.SIGKILL)
         if self._popen:
             self._popen.wait()
         elif not self._reaped:
-            os.waitpid(self._child, 0)
+            os.waitpid(self._child_pid, 0)
         self._reaped = True
 
 
-def _meter_for(group: int, has_own_proc: bool) -> usage.Meter:
+def _create_meter(group: int, has_own_proc: bool) -> usage.UsageMeter:
     if sys.platform == "linux":
         return usage.ProcMeter(group, has_own_proc)
     from arena.sandbox.mac_usage import MacMeter
@@ -190,8 +208,8 @@ def _meter_for(group: int, has_own_proc: bool) -> usage.Meter:
 
 def _start_unconfined(command: Command, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
     try:
-        with rlimits.lending_stack():
-            # Its own group in our session: if we die while it is paused, POSIX hangs it up.
+        with rlimits.bot_stack_limit():
+            # The bot gets its own group in arena's session. If arena dies while it is paused, POSIX sends it SIGHUP.
             return subprocess.Popen(
                 command.argv,
                 cwd=command.folder,
@@ -205,6 +223,6 @@ def _start_unconfined(command: Command, stdin: int, stdout: int, stderr: int) ->
         raise exec_failure(command, error.errno or 0) from None
 
 
-def _poll(pid: int) -> int | None:
-    ended, status = os.waitpid(pid, os.WNOHANG)
-    return os.waitstatus_to_exitcode(status) if ended else None
+def _poll_returncode(pid: int) -> int | None:
+    exited_pid, status = os.waitpid(pid, os.WNOHANG)
+    return os.waitstatus_to_exitcode(status) if exited_pid else None

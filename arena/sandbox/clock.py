@@ -1,5 +1,8 @@
-"""Fair time. A bot pays for computing, for sleeping and for the referee's work on its output, and never for waiting
-on a busy or suspended host. docs/reference/sandbox.md gives the rules and their precision.
+"""Measure the time that a bot's turn costs, fairly.
+
+A bot is charged for computing, for sleeping and for the referee's work on its output. It is never charged for waiting
+on a busy or suspended host. While a bot thinks, the referee takes *samples* of its CPU time and of whether it is
+asleep. docs/reference/sandbox.md gives the rules and their precision.
 """
 
 import sys
@@ -11,22 +14,24 @@ from typing import Protocol
 from arena.common.errors import HostError
 from arena.sandbox.transport import Transport, Usage
 
-_LONGEST_TICK = 0.02
-_LONGEST_QUICK_TURN = 0.005
-_TICKS_AT_LEAST = 10
-# A host that gives a bot less than this share of a CPU is failing, not merely busy.
-_LEAST_SHARE = 0.01
-_PATIENCE = 60.0
+_MAX_SAMPLE_INTERVAL_SECONDS = 0.02
+_MAX_QUICK_TURN_SECONDS = 0.005
+_MIN_SAMPLES_PER_LIMIT = 10
+# A host that gives a bot less than this share of a CPU counts as failing, and not only as busy.
+_MIN_CPU_SHARE = 0.01
+_BUSY_HOST_GRACE_SECONDS = 60.0
 
 
 class Clock(Protocol):
+    """A clock tells the time and the referee's own CPU time, in seconds."""
+
     resumed: float
-    """When this process last went on after being suspended."""
+    """This process last continued at this time, after it had been suspended."""
 
     def now(self) -> float: ...
 
     def own_cpu(self) -> float:
-        """The CPU seconds that the calling thread has used."""
+        """Return the CPU seconds that the calling thread has used."""
 
 
 class _SystemClock:
@@ -36,7 +41,7 @@ class _SystemClock:
     if sys.platform == "win32":
 
         def own_cpu(self) -> float:
-            return 0.0  # Windows counts it in steps of 16 ms, and a bot would be charged a whole one.
+            return 0.0  # Windows counts it in steps of 16 ms, and a bot would be charged a whole step.
 
     else:
         own_cpu = staticmethod(time.thread_time)
@@ -46,99 +51,119 @@ SYSTEM_CLOCK: Clock = _SystemClock()
 
 
 class TimeUp(Exception):
-    pass
+    """This exception signals that a bot or a build has used all of its time."""
 
 
 class Pace:
-    """A time limit, and how closely a bot is watched under it. All in seconds."""
+    """A time limit also decides how often a bot is sampled. All values are in seconds."""
 
     def __init__(self, limit: float) -> None:
         self.limit = limit
-        self.tick = max(0.001, min(_LONGEST_TICK, limit / _TICKS_AT_LEAST))
-        """The longest wait between two looks."""
-        self.quick = min(self.tick, _LONGEST_QUICK_TURN)
-        """A turn that ends this soon is plainly in time, and costs what has passed with no look at all."""
+        self.tick = max(0.001, min(_MAX_SAMPLE_INTERVAL_SECONDS, limit / _MIN_SAMPLES_PER_LIMIT))
+        """The referee waits at most this long between two samples."""
+        self.quick = min(self.tick, _MAX_QUICK_TURN_SECONDS)
+        """A turn that ends this soon is clearly in time. It is charged the elapsed time, and no sample is taken."""
         self.slack = self.quick / 20
-        """How much CPU time may go unread before a turn, in the bot's favour. Reading it each time would be slow."""
+        """This much CPU time may go unread before a turn, in the bot's favour. Reading it each time would be slow."""
 
 
 class Stopwatch:
-    """Times one turn. `look` and `stop` raise TimeUp or OverAllowance."""
+    """A stopwatch measures one turn.
+
+    `sample` and `stop` raise TimeUp if the time is used up, and OverAllowanceError if another cap is passed.
+    """
 
     def __init__(
         self, clock: Clock, transport: Transport, pace: Pace, started: float, cpu_before: float, bank: float = 0.0
     ) -> None:
-        """`started` and `cpu_before` are the clock's and the transport's readings when the question was sent."""
+        """Start measuring a turn whose request has already been sent.
+
+        `started` and `cpu_before` are the clock's time and the bot's CPU time when it was sent. `bank` is the extra
+        time that the bot may use beyond the limit.
+        """
         self._clock, self._transport, self._pace = clock, transport, pace
         self._allowed = pace.limit + bank
-        self._started = self._last_look = started
-        self._next_look = started + pace.quick
+        self._started = self._last_sample_at = started
+        self._next_sample_at = started + pace.quick
         self._cpu_before = cpu_before
         self._own_cpu = clock.own_cpu()
-        self._computed = self._slept = self._referees_work = 0.0
-        self._watched = self._passed = 0.0
+        self._bot_cpu = self._slept = self._referee_cpu = 0.0
+        self._observed_idle = self._elapsed = 0.0
         self._was_asleep = False
 
     def until_next_look(self) -> float:
-        return max(0.0, self._next_look - self._clock.now())
+        return max(0.0, self._next_sample_at - self._clock.now())
 
     def look(self) -> None:
-        """Charge for the time since the last look, while the bot has not replied."""
-        since = self._last_look
-        usage, idle, computed = self._measure()
+        """Charge the bot for the time since the last sample. Call this while the bot has not replied."""
+        previous_sample_at = self._last_sample_at
+        usage, idle, new_cpu = self._charge_cpu()
         asleep = not (usage.awake or usage.has_output)
-        # It may have waited for the CPU in part of a long gap, unless it has lain asleep throughout.
-        certain = asleep and self._was_asleep and not computed
-        believable = min(idle, 1.5 * self._pace.tick + 0.002)
-        if certain and not self._transport.unsent:
+        # The bot may have waited for the CPU during part of a long gap, unless it was asleep the whole time.
+        slept_throughout = asleep and self._was_asleep and not new_cpu
+        capped_idle = min(idle, 1.5 * self._pace.tick + 0.002)
+        if slept_throughout and not self._transport.unsent:
             self._slept += idle
         elif asleep or usage.hides_cpu:
-            self._slept += believable
+            self._slept += capped_idle
         self._was_asleep = asleep
         if usage.has_output:
-            self._require_witness(since)
-        if self._spent() >= self._allowed:
+            self._check_not_suspended(previous_sample_at)
+        if self._charged() >= self._allowed:
             raise TimeUp
-        self._watched += believable
-        if self._watched > _PATIENCE + self._allowed / _LEAST_SHARE:
+        self._observed_idle += capped_idle
+        if self._observed_idle > _BUSY_HOST_GRACE_SECONDS + self._allowed / _MIN_CPU_SHARE:
             raise HostError("This host is too busy to give a bot its time. Close other programs or lower --workers.")
-        # At moments that a bot cannot foresee, or it could be awake for just those.
-        wait = min(self._pace.tick * uniform(0.5, 1.0), self._allowed - self._spent())
-        self._next_look = self._last_look + wait
+        # The interval is random. A bot that could predict the samples could be awake for only those moments.
+        wait = min(self._pace.tick * uniform(0.5, 1.0), self._allowed - self._charged())
+        self._next_sample_at = self._last_sample_at + wait
 
     def stop(self) -> float:
-        """What the turn cost, once the bot has replied and is paused."""
-        since, planned = self._last_look, self._next_look - self._last_look
-        usage, idle, _ = self._measure()
-        self._require_witness(since)
-        if self._spent() > self._allowed:
+        """Return the seconds that the turn cost. Call this once the bot has replied and is paused."""
+        previous_sample_at = self._last_sample_at
+        planned_wait = self._next_sample_at - self._last_sample_at
+        usage, idle, _ = self._charge_cpu()
+        self._check_not_suspended(previous_sample_at)
+        if self._charged() > self._allowed:
             raise TimeUp
-        # Nobody saw when it woke, so this last sleep is presumed, and never makes a reply late.
-        presumed = min(idle, planned) if self._was_asleep or usage.hides_cpu else 0.0
-        at_least = min(self._last_look - self._started, self._pace.quick)
-        return min(self._allowed, max(at_least, self._spent() + presumed))
+        # No sample shows when the bot woke up. So its last sleep is an estimate, which never makes a reply late.
+        estimated_sleep = min(idle, planned_wait) if self._was_asleep or usage.hides_cpu else 0.0
+        min_charge = min(self._last_sample_at - self._started, self._pace.quick)
+        return min(self._allowed, max(min_charge, self._charged() + estimated_sleep))
 
-    def _spent(self) -> float:
-        """Never more than has passed: CPU time that is counted in steps may come after the sleep that hid it."""
-        return min(self._computed + self._slept + self._referees_work, self._passed)
+    def _charged(self) -> float:
+        """Return the seconds charged so far, which are never more than the elapsed time.
 
-    def _measure(self) -> tuple[Usage, float, float]:
-        """Charge for CPU time. Returns the seconds since the last look that went by without any, and the bot's."""
+        CPU time that the kernel counts in steps can show up late, when it has already been charged as sleep.
+        """
+        return min(self._bot_cpu + self._slept + self._referee_cpu, self._elapsed)
+
+    def _charge_cpu(self) -> tuple[Usage, float, float]:
+        """Charge the CPU time that the bot and the referee have used since the last sample.
+
+        Return the bot's usage, the seconds in which neither of them used the CPU, and the bot's new CPU seconds.
+        """
         clock = self._clock
-        passed, own_cpu = clock.now() - self._last_look, clock.own_cpu()
-        work = own_cpu - self._own_cpu
+        interval = clock.now() - self._last_sample_at
+        own_cpu = clock.own_cpu()
+        new_referee_cpu = own_cpu - self._own_cpu
         usage = self._transport.inspect()
-        self._own_cpu, now = clock.own_cpu(), clock.now()
-        self._last_look = now - (self._own_cpu - own_cpu)  # The look itself is not the bot's doing.
-        # A bot has one core. The CPU time of ended children is counted in steps, which may overshoot.
-        self._passed = now - self._started
-        total = min(usage.cpu_seconds - self._cpu_before, self._passed)
-        computed = max(0.0, total - self._computed)
-        self._computed += computed
-        self._referees_work += work
-        return usage, max(0.0, passed - computed - work), computed
+        self._own_cpu = clock.own_cpu()
+        now = clock.now()
+        self._last_sample_at = now - (self._own_cpu - own_cpu)  # The bot is not charged for the sampling itself.
+        # A bot has one core, so its CPU time cannot exceed the elapsed time. The reading can, because the CPU time of
+        # children that have exited is counted in steps.
+        self._elapsed = now - self._started
+        total_cpu = min(usage.cpu_seconds - self._cpu_before, self._elapsed)
+        new_cpu = max(0.0, total_cpu - self._bot_cpu)
+        self._bot_cpu += new_cpu
+        self._referee_cpu += new_referee_cpu
+        return usage, max(0.0, interval - new_cpu - new_referee_cpu), new_cpu
 
-    def _require_witness(self, since: float) -> None:
-        """A bot runs on while the referee is suspended, so some of its CPU time may have come after its reply."""
-        if self._clock.resumed >= since and self._spent() > self._pace.limit:
+    def _check_not_suspended(self, since: float) -> None:
+        """Raise HostError if the bot is over its limit and the referee was suspended after the time `since`.
+
+        A bot keeps running while the referee is suspended, so it may have used some of its CPU time after its reply.
+        """
+        if self._clock.resumed >= since and self._charged() > self._pace.limit:
             raise HostError("arena was suspended while a bot was thinking, and cannot tell its time. Run it again.")

@@ -1,31 +1,33 @@
-"""What to launch, and under which protections."""
+"""Describe a command to launch, with its limits and its protections."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 USER = "bot"
+"""A confined bot sees this as its user name."""
 SCRATCH = "{arena-scratch}"
-"""In a command's arguments and environment, this stands for its scratch folder, which is made as it starts."""
+"""In a command's arguments and environment, this stands for its scratch folder, which is created when it starts."""
 
 
 class Isolation(NamedTuple):
-    """The kernel features that a sandbox is made of."""
+    """An isolation lists the kernel features that a sandbox uses."""
 
     landlock_abi: int
     namespaces: bool
 
     @property
     def scopes_signals(self) -> bool:
+        """Return whether these features already stop a bot from signalling processes outside its sandbox."""
         return self.namespaces or self.landlock_abi >= 6
 
     def protections(self) -> list[str]:
-        """Their names, as the results record them."""
-        always = [f"landlock-{self.landlock_abi}", "seccomp", "rlimits"]
-        return [*always, "namespaces"] if self.namespaces else always
+        """Return the names of the features, as the results record them."""
+        base_features = [f"landlock-{self.landlock_abi}", "seccomp", "rlimits"]
+        return [*base_features, "namespaces"] if self.namespaces else base_features
 
 
 class Allowance(NamedTuple):
-    """What a command and all its children may use."""
+    """An allowance holds the caps on what a command and all its children may use together."""
 
     memory_mb: int
     scratch_mb: int = 64
@@ -36,23 +38,24 @@ class Allowance(NamedTuple):
 class Command(NamedTuple):
     argv: tuple[str, ...]
     folder: str
-    """Its own files, and its working directory."""
+    """This folder holds the command's own files, and is its working directory."""
     env: Mapping[str, str]
     allowance: Allowance
     isolation: Isolation | None
-    """None for `sandbox: off`."""
+    """The isolation is None for `sandbox: off`."""
     readable: tuple[str, ...] = ()
-    """Its runtime."""
+    """The command may also read these paths, which hold its runtime."""
     writes_folder: bool = False
-    """True for a build."""
+    """Only a build may write in its folder, so this also tells a build from a bot."""
 
     def with_scratch(self, path: str) -> "Command":
-        argv = tuple(word.replace(SCRATCH, path) for word in self.argv)
+        """Return a copy in which the placeholder for the scratch folder is replaced by `path`."""
+        argv = tuple(argument.replace(SCRATCH, path) for argument in self.argv)
         return self._replace(argv=argv, env={name: value.replace(SCRATCH, path) for name, value in self.env.items()})
 
 
 class CannotExecute(Exception):
-    """The command's program is missing or is no program. That is the bot's fault; an OSError is the host's."""
+    """The command's program is missing or cannot be executed. That is the bot's fault, and an OSError is the host's."""
 
     def __init__(self, program: str, reason: str) -> None:
         super().__init__(reason)

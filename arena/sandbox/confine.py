@@ -1,4 +1,4 @@
-"""What a new process does to itself between fork and exec, one named step for each restriction."""
+"""Restrict a new process between fork and exec, with one named step for each restriction."""
 
 import os
 import struct
@@ -13,6 +13,7 @@ _DEVICES = ("/dev/zero", "/dev/urandom", "/dev/random")
 
 
 def confine(command: Command, isolation: Isolation, scratch_paths: Sequence[str]) -> None:
+    """Apply every restriction to the calling process. This cannot be undone."""
     rlimits.apply(command, isolation)
     os.chdir(command.folder)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1)
@@ -23,20 +24,22 @@ def confine(command: Command, isolation: Isolation, scratch_paths: Sequence[str]
 
 
 def _limit_files(command: Command, isolation: Isolation, scratch_paths: Sequence[str]) -> None:
-    # With namespaces, the first two are the bot's own, not the host's.
-    about_itself = ["/proc", namespaces.ACCOUNTS] if isolation.namespaces else ["/proc/self", namespaces.CPU_INFO]
+    # With namespaces, /proc and the list of accounts are the bot's private copies, so it may read all of both.
+    process_info_paths = (
+        ["/proc", namespaces.PASSWD_FILE] if isolation.namespaces else ["/proc/self", namespaces.CPU_INFO]
+    )
     writable = ["/dev/null", *scratch_paths]
     if command.writes_folder:
         writable.append(command.folder)
     landlock.restrict(
         isolation.landlock_abi,
-        readable=[command.folder, *about_itself, *_DEVICES, *command.readable],
+        readable=[command.folder, *process_info_paths, *_DEVICES, *command.readable],
         writable=writable,
     )
 
 
 def _drop_capabilities() -> None:
-    """For good: with no new privileges, not even root's exec brings them back."""
+    """Drop all capabilities permanently. With PR_SET_NO_NEW_PRIVS set, not even an exec as root brings them back."""
     libc.syscall("capset", struct.pack("II", _CAPABILITY_VERSION, 0), bytes(24))
 
 

@@ -1,4 +1,7 @@
-"""The few Linux calls that the standard library does not wrap. Nothing here runs until a sandbox is asked for."""
+"""Make the few Linux calls that the standard library does not wrap.
+
+The C library is not loaded until the first call.
+"""
 
 import ctypes
 import os
@@ -19,7 +22,10 @@ def _library() -> ctypes.PyDLL:
 
 
 def call(function: str, *arguments: Argument, label: str = "") -> int:
-    result: int = getattr(_library(), function)(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
+    """Call a function of the C library. Raise OSError if it returns -1, with `label` or its name in the message."""
+    c_function = getattr(_library(), function)
+    c_arguments = [ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments]
+    result: int = c_function(*c_arguments)
     if result == -1:
         code = ctypes.get_errno()
         raise OSError(code, f"{label or function}: {os.strerror(code)}")
@@ -31,11 +37,15 @@ def syscall(name: str, *arguments: Argument) -> int:
 
 
 def prctl(option: int, *arguments: Argument) -> int:
-    return call("prctl", option, *arguments, *[0] * (4 - len(arguments)))
+    padding = [0] * (4 - len(arguments))
+    return call("prctl", option, *arguments, *padding)
 
 
 def fork(flags: int = 0) -> int:
-    """For a child that only makes system calls and execs: `os.fork` spends a millisecond on mending Python in it."""
+    """Fork with a bare `clone`, for a child that only makes system calls and then execs.
+
+    `os.fork` would spend a millisecond on resetting the interpreter's state in the child.
+    """
     return syscall("clone", flags | signal.SIGCHLD, 0, 0, 0, 0)
 
 

@@ -1,4 +1,4 @@
-"""What a process group is using on macOS, which has no /proc."""
+"""Measure the CPU time, memory and threads of a process group on macOS, which has no /proc."""
 
 import ctypes
 import struct
@@ -9,11 +9,11 @@ from functools import cache
 import psutil
 
 from arena.sandbox.members import group_of
-from arena.sandbox.usage import Reading
+from arena.sandbox.usage import GroupUsage
 
 _PROC_PIDTASKINFO = 4
 _TASK_INFO = struct.Struct("=88xi4x")
-"""Of `struct proc_taskinfo`, only `pti_numrunning`: the threads that have the CPU or are queued for it."""
+"""This reads only `pti_numrunning` from `struct proc_taskinfo`: the threads that are running or waiting for a CPU."""
 
 
 class MacMeter:
@@ -22,37 +22,37 @@ class MacMeter:
     def __init__(self, group: int) -> None:
         self._group = group
         self._processes: dict[int, psutil.Process] = {}
-        self._seconds = {group: 0.0}
-        """As last seen. macOS does not tell what a process's ended children used."""
-        self._of_the_ended = 0.0
+        self._cpu_by_pid = {group: 0.0}
+        """These are the last values seen, because macOS does not report what a process's exited children used."""
+        self._exited_cpu = 0.0
 
     def cpu_seconds(self) -> float:
-        for pid in self._seconds:
+        for pid in self._cpu_by_pid:
             with suppress(psutil.Error):
                 times = self._process(pid).cpu_times()
-                self._seconds[pid] = max(self._seconds[pid], times.user + times.system)
-        return self._of_the_ended + sum(self._seconds.values())
+                self._cpu_by_pid[pid] = max(self._cpu_by_pid[pid], times.user + times.system)
+        return self._exited_cpu + sum(self._cpu_by_pid.values())
 
-    def read(self, memory_limit: int) -> Reading:
-        reading = Reading()
-        # Far quicker than psutil's own search for children, and it finds orphans too.
+    def read(self, memory_limit: int) -> GroupUsage:
+        usage = GroupUsage()
+        # This is much quicker than psutil's own search for children, and it finds orphans too.
         members = [pid for pid in psutil.pids() if pid and group_of(pid) == self._group]
-        for pid in self._seconds.keys() - members:
-            self._of_the_ended += self._seconds.pop(pid)
+        for pid in self._cpu_by_pid.keys() - members:
+            self._exited_cpu += self._cpu_by_pid.pop(pid)
             self._processes.pop(pid, None)
         for pid in members:
-            self._seconds.setdefault(pid, 0.0)
+            self._cpu_by_pid.setdefault(pid, 0.0)
             with suppress(psutil.Error):
                 process = self._process(pid)
                 if process.status() != psutil.STATUS_ZOMBIE:
-                    reading.memory += process.memory_info().rss
-                    reading.threads += process.num_threads()
-                    reading.awake |= _is_runnable(process)
-                    reading.pids.append(pid)
-        # Once the first process has ended, it is only the news of that which the referee waits for.
-        reading.awake |= self._group not in reading.pids
-        reading.private_memory = reading.memory
-        return reading
+                    usage.memory += process.memory_info().rss
+                    usage.threads += process.num_threads()
+                    usage.awake |= _is_runnable(process)
+                    usage.pids.append(pid)
+        # A bot whose first process has exited is not asleep: the referee is only waiting for its exit status.
+        usage.awake |= self._group not in usage.pids
+        usage.private_memory = usage.memory
+        return usage
 
     def _process(self, pid: int) -> psutil.Process:
         if pid not in self._processes:
@@ -61,11 +61,17 @@ class MacMeter:
 
 
 def _is_runnable(process: psutil.Process) -> bool:
-    """On macOS psutil calls a sleeping process "running", so a bot that hangs would never time out."""
-    answer = ctypes.create_string_buffer(_TASK_INFO.size)
-    ask = _proc_pidinfo()
-    if ask and ask(process.pid, _PROC_PIDTASKINFO, ctypes.c_uint64(0), answer, _TASK_INFO.size) == _TASK_INFO.size:
-        return bool(_TASK_INFO.unpack(answer)[0])
+    """Return whether any thread of the process is running or is waiting for a CPU.
+
+    psutil's status is only a fallback. On macOS it calls a sleeping process "running", so a bot that hangs would
+    never time out.
+    """
+    task_info = ctypes.create_string_buffer(_TASK_INFO.size)
+    proc_pidinfo = _proc_pidinfo()
+    if proc_pidinfo:
+        size = proc_pidinfo(process.pid, _PROC_PIDTASKINFO, ctypes.c_uint64(0), task_info, _TASK_INFO.size)
+        if size == _TASK_INFO.size:
+            return bool(_TASK_INFO.unpack(task_info)[0])
     return process.status() == psutil.STATUS_RUNNING
 
 

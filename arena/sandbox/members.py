@@ -1,4 +1,7 @@
-"""Finds the processes of a group. Listing /proc takes longer the more the host runs, so that is the last resort."""
+"""Find the processes of a process group on Linux.
+
+Listing /proc takes longer the more processes the host runs, so that is the last resort.
+"""
 
 import os
 from collections.abc import Collection
@@ -6,30 +9,34 @@ from contextlib import suppress
 from functools import cache
 
 
-class Members:
-    """Those of one group. A process can join it only by being forked from a member."""
+class GroupMembers:
+    """This class tracks the processes of one group. A process can join it only by being forked from a member."""
 
     def __init__(self, group: int, has_own_proc: bool) -> None:
+        """Track `group`. `has_own_proc` says whether it runs in a namespace that has a private /proc."""
         self._group = group
-        self._own_proc = f"/proc/{group}/root/proc" if has_own_proc else None
-        self._known = [group]
-        self._births: bytes | None = None
+        self._private_proc = f"/proc/{group}/root/proc" if has_own_proc else None
+        self._pids = [group]
+        self._fork_marker: bytes | None = None
 
-    def now(self) -> list[int]:
-        births = None if self._own_proc else _births_on_host()
-        count = self._count_in_own_proc()
-        # In this order: one that is still there now was among those counted.
-        self._known = [pid for pid in self._known if group_of(pid) == self._group]
-        if count != len(self._known) and (births is None or births != self._births):
-            self._known = members_of({self._group})
-        self._births = births
-        return self._known
+    def list_pids(self) -> list[int]:
+        fork_marker = None if self._private_proc else _read_fork_marker()
+        count = self._count_in_private_proc()
+        # The count is taken first, so that every known process that is still alive here was included in it.
+        self._pids = [pid for pid in self._pids if group_of(pid) == self._group]
+        if count != len(self._pids) and (fork_marker is None or fork_marker != self._fork_marker):
+            self._pids = members_of({self._group})
+        self._fork_marker = fork_marker
+        return self._pids
 
-    def _count_in_own_proc(self) -> int | None:
-        """Less the keeper."""
-        if self._own_proc:
+    def _count_in_private_proc(self) -> int | None:
+        """Count the processes in the group's private /proc, or return None if there is no such /proc to read.
+
+        Process 1 of the namespace is not counted, because it is arena's own and is not in the group.
+        """
+        if self._private_proc:
             with suppress(OSError):
-                return sum(map(str.isdecimal, os.listdir(self._own_proc))) - 1
+                return sum(map(str.isdecimal, os.listdir(self._private_proc))) - 1
         return None
 
 
@@ -44,17 +51,20 @@ def group_of(pid: int) -> int | None:
         return None
 
 
-def _births_on_host() -> bytes | None:
-    """The number of tasks and the newest id. Both stay the same only while nothing on the host is forked."""
-    if not _has_true_loadavg():
+def _read_fork_marker() -> bytes | None:
+    """Return a value that changes whenever anything on the host forks, or None if the host cannot tell.
+
+    The value holds the number of tasks and the newest process id.
+    """
+    if not _has_real_loadavg():
         return None
     with open("/proc/loadavg", "rb", buffering=0) as file:
         return file.read(256).rpartition(b"/")[2]
 
 
 @cache
-def _has_true_loadavg() -> bool:
-    """Some containers mount a file of their own over it, and some leave it at zero."""
+def _has_real_loadavg() -> bool:
+    """Return whether /proc/loadavg can be trusted. Some containers mount a file over it, and some leave it at zero."""
     try:
         with open("/proc/loadavg", "rb") as file:
             return os.fstat(file.fileno()).st_dev == os.stat("/proc").st_dev and file.read().split()[-1] != b"0"

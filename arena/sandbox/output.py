@@ -1,4 +1,4 @@
-"""What a command printed, made fit to keep."""
+"""Trim and clean up what a bot or a build printed, so that it can be stored."""
 
 import os
 import re
@@ -7,11 +7,11 @@ import sys
 from arena.common.text import printable
 from arena.sandbox.transport import Surroundings
 
-_KEPT = 8192
+_KEPT_BYTES_PER_END = 8192
 
 
 class Log:
-    """Keeps the start and the end of whatever is written to it."""
+    """A log keeps only the start and the end of what is written to it."""
 
     def __init__(self) -> None:
         self._head = self._tail = b""
@@ -19,16 +19,16 @@ class Log:
 
     def write(self, data: bytes) -> None:
         self._size += len(data)
-        room = _KEPT - len(self._head)
-        self._head += data[:room]
-        self._tail = (self._tail + data[room:][-_KEPT:])[-_KEPT:]
+        free_bytes = _KEPT_BYTES_PER_END - len(self._head)
+        self._head += data[:free_bytes]
+        self._tail = (self._tail + data[free_bytes:][-_KEPT_BYTES_PER_END:])[-_KEPT_BYTES_PER_END:]
 
     @property
     def is_empty(self) -> bool:
         return not self._size
 
     def take(self) -> str:
-        """Its text, which leaves it empty."""
+        """Return the log's text and clear the log."""
         trimmed = self._size - len(self._head) - len(self._tail)
         gap = f"\n[... {trimmed:,} bytes trimmed ...]\n".encode() if trimmed else b""
         data = self._head + gap + self._tail
@@ -37,17 +37,20 @@ class Log:
 
 
 def without_host_paths(text: str, surroundings: Surroundings) -> str:
-    """They mean nothing to the author, and would make two hosts' exports differ."""
+    """Return the text with this host's paths removed or shortened.
+
+    Those paths mean nothing to the bot's author, and they would make the exports of two hosts differ.
+    """
     if surroundings.folder:
         text = text.replace(os.path.join(surroundings.folder, ""), "")
     if surroundings.scratch:
         text = text.replace(surroundings.scratch, "$TMPDIR")
     if os.sep != "/":
-        text = re.sub(r'File "[^"\n]{0,300}"', _as_on_unix, text)
+        text = re.sub(r'File "[^"\n]{0,300}"', _to_unix_path, text)
     return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)
 
 
-def _as_on_unix(file: re.Match[str]) -> str:
-    """A file in a Python traceback on Windows."""
+def _to_unix_path(match: re.Match[str]) -> str:
+    """Rewrite a `File "..."` of a Python traceback on Windows as it would appear on Unix."""
     library = f"/python{sys.version_info.major}.{sys.version_info.minor}/"
-    return re.sub(r'"[A-Za-z]:', '"', file[0].replace("\\", "/")).replace("/Lib/", library)
+    return re.sub(r'"[A-Za-z]:', '"', match[0].replace("\\", "/")).replace("/Lib/", library)

@@ -1,4 +1,4 @@
-"""The transport to a process on Linux or macOS."""
+"""Talk to a bot's process through pipes, on Linux or macOS."""
 
 import os
 import select
@@ -12,22 +12,24 @@ from arena.sandbox.child import Child
 from arena.sandbox.command import Command
 from arena.sandbox.transport import Footprint, Surroundings, Usage
 
-_CHUNK = pipe_sizes.USUAL
-_HURRY = 0.001
-_MOMENT = 0.0001
+_READ_BYTES = pipe_sizes.DEFAULT_BYTES
+_SHORT_POLL_SECONDS = 0.001
+_MIN_SLEEP_SECONDS = 0.0001
 
 
-class Pipes:
+class UnixTransport:
+    """This class implements `Transport`, whose docstrings describe the methods."""
+
     def __init__(self, command: Command) -> None:
-        """Raises CannotExecute."""
+        """Start the command. Raise CannotExecuteError if its program cannot be run."""
         self._child = child = Child(command)
         self.surroundings = Surroundings(command.folder, child.scratch or "", command.isolation is not None)
         self.unsent = b""
-        self.pause = partial(child.signal, SIGSTOP)  # Bound here, because every turn calls it.
+        self.pause = partial(child.signal, SIGSTOP)  # A partial is faster than a method, and every turn calls it.
         self._poll = select.poll()
         for stream in (child.stdout, child.stderr):
             self._poll.register(stream, select.POLLIN)
-        self._only_stdout = [(child.stdout, select.POLLIN)]
+        self._only_stdout_ready = [(child.stdout, select.POLLIN)]
         self._stdout_is_open = True
 
     def send(self, message: bytes) -> None:
@@ -41,35 +43,36 @@ class Pipes:
         child.signal(SIGCONT)
 
     def give_way(self, seconds: float) -> None:
-        time.sleep(max(seconds, _MOMENT))
+        time.sleep(max(seconds, _MIN_SLEEP_SECONDS))
 
     def end_input(self) -> None:
         self.unsent = b""
         self._child.close_stdin()
-        if self._child.exit_report is not None:  # Its exit is all that is now waited for.
+        if self._child.exit_report is not None:  # From here on, `receive` also waits for the bot's exit.
             self._poll.register(self._child.exit_report, select.POLLIN)
 
     def receive(self, seconds: float) -> tuple[bytes, bytes]:
-        if self.unsent or not self._stdout_is_open:  # Room in its input and its exit do not end the wait.
-            seconds = min(seconds, _HURRY)
+        # The poll does not wake up when the input pipe has room again or when the bot exits, so it must be short.
+        if self.unsent or not self._stdout_is_open:
+            seconds = min(seconds, _SHORT_POLL_SECONDS)
         ready = self._poll.poll(seconds * 1000)
         try:
-            if ready == self._only_stdout and not self.unsent:  # Nearly every turn.
-                return os.read(self._child.stdout, _CHUNK), b""
+            if ready == self._only_stdout_ready and not self.unsent:  # Nearly every turn takes this fast path.
+                return os.read(self._child.stdout, _READ_BYTES), b""
         except BlockingIOError:  # The bot read its own output back first.
             return b"", b""
-        printed = {stream: self._read(stream) for stream, _ in ready if stream != self._child.exit_report}
+        output_by_stream = {stream: self._read(stream) for stream, _ in ready if stream != self._child.exit_report}
         if self.unsent:
             with suppress(BlockingIOError, BrokenPipeError):
                 self.unsent = self.unsent[os.write(self._child.stdin, self.unsent) :]
-        return printed.get(self._child.stdout, b""), printed.get(self._child.stderr, b"")
+        return output_by_stream.get(self._child.stdout, b""), output_by_stream.get(self._child.stderr, b"")
 
     def set_aside(self) -> Footprint:
-        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.SMALLEST)
+        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.MIN_BYTES)
         return self._child.footprint()
 
     def take_up(self) -> None:
-        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.USUAL)
+        pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.DEFAULT_BYTES)
 
     @property
     def peak_memory(self) -> int:
@@ -92,10 +95,11 @@ class Pipes:
 
     def _read(self, stream: int) -> bytes:
         try:
-            data = os.read(stream, _CHUNK)
+            data = os.read(stream, _READ_BYTES)
         except BlockingIOError:
             return b""
         if not data:
             self._poll.unregister(stream)
-            self._stdout_is_open &= stream != self._child.stdout
+            if stream == self._child.stdout:
+                self._stdout_is_open = False
         return data

@@ -1,4 +1,4 @@
-"""Finds out which protections a Linux host offers, by trying them."""
+"""Find out which protections a Linux host offers, by trying them."""
 
 import ctypes
 import os
@@ -19,18 +19,21 @@ def probe() -> Support:
     abi = landlock.abi()
     if not abi:
         return Support(None, "this kernel has no Landlock (it needs Linux 5.13 or later, with landlock in `lsm=`)")
-    obstacle = _try(Isolation(abi, namespaces=True))
-    if obstacle and (worse := _try(Isolation(abi, namespaces=False))):
-        return Support(None, worse)
-    shortfalls = tuple(map(str, rlimits.shortfalls(Allowance(Limits.memory_mb))))
+    obstacle = _find_obstacle(Isolation(abi, namespaces=True))
+    if obstacle:
+        obstacle_without_namespaces = _find_obstacle(Isolation(abi, namespaces=False))
+        if obstacle_without_namespaces:
+            return Support(None, obstacle_without_namespaces)
+    shortfalls = tuple(map(str, rlimits.find_shortfalls(Allowance(Limits.memory_mb))))
     return Support(Isolation(abi, namespaces=not obstacle), obstacle, shortfalls)
 
 
-def _try(isolation: Isolation) -> str:
+def _find_obstacle(isolation: Isolation) -> str:
+    """Try to set up a sandbox with these features. Return why that failed, or an empty string if it worked."""
     # Exec is the last step, so failing there shows that every protection was set up.
-    nothing = Command(("/dev/null",), "/", {}, Allowance(memory_mb=1024), isolation)
+    unrunnable_command = Command(("/dev/null",), "/", {}, Allowance(memory_mb=1024), isolation)
     try:
-        Child(nothing).close()
+        Child(unrunnable_command).close()
     except CannotExecute:
         pass
     except HostError as error:

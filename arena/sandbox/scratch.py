@@ -1,4 +1,4 @@
-"""Private scratch folders, and folders that untrusted code has written in."""
+"""Create and remove bots' private scratch folders, and measure folders that untrusted code has written in."""
 
 import os
 import sys
@@ -8,8 +8,8 @@ from pathlib import Path
 from arena.common.system.files import remove_tree, size_on_disk
 
 _PREFIX = "arena-scratch-"
-_MOST_ENTRIES = 20_000
-_DEEPEST = 100
+_MAX_ENTRIES = 20_000
+_MAX_DEPTH = 100
 
 
 def make_scratch() -> str:
@@ -21,10 +21,10 @@ def sweep_scratch() -> None:
     if sys.platform != "linux":  # Only the sandbox makes them.
         return
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
-        owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
+        owner_pid = folder.name.removeprefix(_PREFIX).partition("-")[0]
         try:
-            if owner.isdecimal() and folder.lstat().st_uid == os.getuid():
-                os.kill(int(owner), 0)
+            if owner_pid.isdecimal() and folder.lstat().st_uid == os.getuid():
+                os.kill(int(owner_pid), 0)
         except ProcessLookupError:
             remove_tree(folder)
         except OSError:
@@ -32,18 +32,22 @@ def sweep_scratch() -> None:
 
 
 def size_of(folder: str, at_most: int) -> int:
-    """In bytes. One too crowded or too deep to count, or with a hidden part, has the most."""
-    waiting, entries, size = [folder], 0, 0
-    while waiting and size < at_most:
+    """Return the bytes that a folder takes on disk, up to `at_most`.
+
+    Return `at_most` if the folder has too many entries, is too deep, or has a part that cannot be read.
+    """
+    pending_folders = [folder]
+    entries = size = 0
+    while pending_folders and size < at_most:
         try:
-            with os.scandir(waiting.pop()) as listing:
+            with os.scandir(pending_folders.pop()) as listing:
                 for entry in listing:
                     entries += 1
-                    if entries > _MOST_ENTRIES or entry.path.count("/") > _DEEPEST:
+                    if entries > _MAX_ENTRIES or entry.path.count("/") > _MAX_DEPTH:
                         return at_most
                     size += size_on_disk(entry.stat(follow_symlinks=False))
                     if entry.is_dir(follow_symlinks=False):
-                        waiting.append(entry.path)
+                        pending_folders.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
@@ -52,9 +56,10 @@ def size_of(folder: str, at_most: int) -> int:
 
 
 def deleted_bytes(pid: int) -> int:
-    """The disk space of files that a process has deleted and still holds open."""
+    """Return the disk space of the files that a process has deleted and still holds open."""
     try:
-        held = [os.stat(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")]
+        open_files = [os.stat(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")]
     except OSError:
         return 0
-    return sum({file.st_ino: size_on_disk(file) for file in held if file.st_nlink == 0}.values())
+    size_by_inode = {file.st_ino: size_on_disk(file) for file in open_files if file.st_nlink == 0}
+    return sum(size_by_inode.values())

@@ -1,15 +1,15 @@
-"""The system calls that a bot may make. Any call not named here fails as if the kernel lacked it."""
+"""List the system calls that a bot may make. Any call that is not named here fails as if the kernel lacked it."""
 
 import errno
 import os
 import signal
 from functools import cache
 
-from arena.sandbox.bpf import ALLOW, PRETEND, assemble, fail, when
+from arena.sandbox.bpf import ALLOW, FAKE_SUCCESS, assemble, fail, when
 
 _REFUSE = fail(errno.EPERM)
 
-# Each acts only on the caller, on its open descriptors, or on paths that Landlock guards.
+# Each of these acts only on the caller, on its open descriptors, or on paths that Landlock guards.
 _HARMLESS = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 sendfile
     copy_file_range stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
@@ -27,7 +27,7 @@ _HARMLESS = """
     sched_get_priority_max sched_get_priority_min uname sysinfo getrandom
     setuid setgid setreuid setregid setresuid setresgid
 """
-# Refused with the error that explains itself best.
+# These are refused explicitly, with the error number that best explains why.
 _FORBIDDEN = "socket ptrace process_vm_readv process_vm_writev setpriority"
 _UNSUPPORTED = "fallocate getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr fsetxattr"
 # Landlock does not guard these.
@@ -43,30 +43,35 @@ _AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET, _SOCK_TYPE = 1, 1, 5, 0xF
 
 @cache
 def bot_filter(read_only_mounts: bool, building: bool) -> bytes:
-    # Read-only mounts keep metadata safe. Without them a linker's chmod has to seem to work, and a bot's to fail.
-    metadata = ALLOW if read_only_mounts else PRETEND if building else _REFUSE
+    """Return the seccomp filter for a bot, or for a build if `building` is true."""
+    if read_only_mounts:
+        metadata_verdict = ALLOW  # The mounts already protect the files' metadata.
+    elif building:
+        metadata_verdict = FAKE_SUCCESS  # A linker needs its chmod to succeed.
+    else:
+        metadata_verdict = _REFUSE
     shared_anonymous = _MAP_SHARED | _MAP_ANONYMOUS
     return assemble(
         dict.fromkeys(_HARMLESS.split(), ALLOW)
         | dict.fromkeys(_FORBIDDEN.split(), _REFUSE)
         | dict.fromkeys(_UNSUPPORTED.split(), fail(errno.EOPNOTSUPP))
-        | dict.fromkeys(_METADATA.split(), metadata)
+        | dict.fromkeys(_METADATA.split(), metadata_verdict)
         | {
-            # Early Landlock does not guard truncation.
+            # Early versions of Landlock do not guard truncation.
             "truncate": ALLOW if read_only_mounts else _REFUSE,
-            "open": _no_truncating_read(1),
-            "openat": _no_truncating_read(2),
+            "open": _refuse_truncating_read(1),
+            "openat": _refuse_truncating_read(2),
             # These mappings would hide memory from the limit.
             "mmap": when(3, [shared_anonymous], _REFUSE, shared_anonymous)
             + when(3, [0], ALLOW, _MAP_GROWSDOWN | _MAP_HUGETLB)
             + _REFUSE,
             # One process group holds all of a bot, so that one signal pauses or ends it.
-            "setsid": PRETEND,
-            "setpgid": PRETEND,
-            # A bot keeps its core and its priority, but .NET and LLVM's OpenMP abort if they are told so.
-            "sched_setaffinity": PRETEND,
-            "sched_setscheduler": PRETEND,
-            # Nothing may arrange a SIGCONT, which would end a pause: not a child's exit, a descriptor or a signal.
+            "setsid": FAKE_SUCCESS,
+            "setpgid": FAKE_SUCCESS,
+            # A bot cannot change its core or its priority, but .NET and LLVM's OpenMP abort if these calls fail.
+            "sched_setaffinity": FAKE_SUCCESS,
+            "sched_setscheduler": FAKE_SUCCESS,
+            # SIGCONT would end a pause. A bot must not get one from a child's exit, from a descriptor or from `kill`.
             "clone": when(0, [0, signal.SIGCHLD], ALLOW, _CLONE_NAMESPACES | _CLONE_PARENT | _CLONE_EXIT_SIGNAL)
             + _REFUSE,
             "fcntl": when(1, _FCNTL_FLAGS_AND_LOCKS, ALLOW) + fail(errno.EINVAL),
@@ -81,17 +86,24 @@ def bot_filter(read_only_mounts: bool, building: bool) -> bytes:
             # A connected pair is just a pipe, and asyncio needs one. A datagram pair could send to any path.
             "socketpair": when(0, [_AF_UNIX], when(1, [_SOCK_STREAM, _SOCK_SEQPACKET], ALLOW, _SOCK_TYPE) + _REFUSE)
             + _REFUSE,
-            "setsockopt": PRETEND,
+            "setsockopt": FAKE_SUCCESS,
         }
     )
 
 
 def own_signals_filter(pid: int) -> bytes:
-    """For kernels that cannot scope signals: only the bot's first process and its whole group can be signalled."""
-    own = when(0, [pid], ALLOW) + _REFUSE
-    return assemble({"kill": when(0, [0, -pid], ALLOW) + own, "tkill": own, "tgkill": own}, otherwise=ALLOW)
+    """Return a filter that lets a bot signal only its first process and its whole group.
+
+    It is for hosts where neither a namespace nor Landlock can restrict signals.
+    """
+    only_own_pid = when(0, [pid], ALLOW) + _REFUSE
+    return assemble(
+        {"kill": when(0, [0, -pid], ALLOW) + only_own_pid, "tkill": only_own_pid, "tgkill": only_own_pid},
+        otherwise=ALLOW,
+    )
 
 
-def _no_truncating_read(flags: int) -> bytes:
-    writing = when(flags, [os.O_WRONLY, os.O_RDWR], ALLOW, os.O_ACCMODE)
-    return when(flags, [0], ALLOW, os.O_TRUNC) + writing + fail(errno.EACCES)
+def _refuse_truncating_read(flags_index: int) -> bytes:
+    """Return a verdict that refuses O_TRUNC unless the file is opened for writing."""
+    allow_if_writing = when(flags_index, [os.O_WRONLY, os.O_RDWR], ALLOW, os.O_ACCMODE)
+    return when(flags_index, [0], ALLOW, os.O_TRUNC) + allow_if_writing + fail(errno.EACCES)

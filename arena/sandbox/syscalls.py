@@ -1,4 +1,4 @@
-"""The numbers of the Linux system calls that the sandbox makes or rules on. Arm lacks the oldest ones."""
+"""List the numbers of the Linux system calls that the sandbox makes or filters. Arm lacks the oldest calls."""
 
 import os
 
@@ -55,7 +55,7 @@ _AARCH64 = """
     fchmodat2=452
 """
 
-# By machine: the kernel's AUDIT_ARCH value and the calls.
+# Each machine has the kernel's AUDIT_ARCH value and a table of calls.
 _MACHINES = {"x86_64": (0xC000003E, _X86_64), "aarch64": (0xC00000B7, _AARCH64)}
 
 AUDIT_ARCH, _TABLE = _MACHINES.get(os.uname().machine, (0, ""))

@@ -1,4 +1,4 @@
-"""All that the referee knows of a running bot: bytes to and from it, and what it uses."""
+"""Define all that the referee knows of a running bot: the bytes to and from it, and the resources that it uses."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -12,28 +12,33 @@ _SHELL_SIGNAL_BASE = 128
 
 @dataclass(frozen=True)
 class Usage:
+    """A usage is one sample of a running bot."""
+
     cpu_seconds: float = 0.0
-    """All that its processes have used since it started."""
+    """The bot's processes have used this much CPU time in total since it started."""
     awake: bool = False
-    """Whether it has or wants the CPU."""
+    """A bot is awake if it is running or is waiting for a CPU."""
     has_output: bool = False
-    """Whether it has written something on stdout that was not yet received."""
+    """This is true if the bot has written something to stdout that has not been received yet."""
     hides_cpu: bool = False
-    """Whether it lets processes end in a way that leaves no record of their CPU time."""
+    """This is true if the bot lets processes exit in a way that leaves no record of their CPU time."""
 
 
 class Footprint(NamedTuple):
-    """What a paused bot keeps from the host."""
+    """A footprint is the memory and the tasks that a paused bot holds."""
 
     memory: int
-    """Bytes, with its scratch files and without the files that it has mapped, which are shared or can be read again."""
+    """The memory is in bytes, and includes scratch files.
+
+    It leaves out mapped files, because their pages are shared or can be read again.
+    """
     tasks: int
-    """Its threads and processes."""
+    """The tasks are the bot's threads and processes."""
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """Where a bot runs, for wording what it printed."""
+    """A run environment says where a bot runs, which is needed to clean up its output and to explain its errors."""
 
     folder: str = ""
     scratch: str = ""
@@ -41,7 +46,7 @@ class Surroundings:
 
 
 class OverAllowance(Exception):
-    """A command has passed one of its caps. The message completes "It ..."."""
+    """A command has passed one of its caps. The message completes the sentence "It ..."."""
 
     def __init__(self, message: str, advice: str, memory: bool = False) -> None:
         super().__init__(message)
@@ -49,57 +54,70 @@ class OverAllowance(Exception):
         self.memory = memory
 
 
-def too_much_memory(allowed_mb: int) -> OverAllowance:
+def memory_limit_error(allowed_mb: int) -> OverAllowance:
     return OverAllowance(f"used more than {allowed_mb} MB of memory", LESS_MEMORY, memory=True)
 
 
-def cannot_start(error: OSError) -> HostError:
+def start_error(error: OSError) -> HostError:
     return HostError(f"This host could not start a bot: {error}. Free some memory, disk or processes.")
 
 
 def fatal_signal(exit_status: int) -> int:
-    """The signal that ended a process, or that a shell reports for its child. Otherwise, no signal's number."""
+    """Return the signal that killed a process, or that a shell reports for its child.
+
+    If no signal killed it, the result is a number that no signal has.
+    """
     return -exit_status if exit_status < 0 else exit_status - _SHELL_SIGNAL_BASE
 
 
 class Transport(Protocol):
-    """Only `receive` waits for the bot. A failing host raises HostError or OSError."""
+    """A transport connects the referee to one running bot.
+
+    Only `receive` waits for the bot. If the host fails, the methods raise HostError or OSError.
+    """
 
     surroundings: Surroundings
     unsent: bytes
-    """What the bot has not yet had room for. `receive` goes on sending it."""
+    """These bytes did not yet fit into the bot's input pipe. `receive` keeps sending them."""
 
     @property
     def peak_memory(self) -> int: ...
 
     def send(self, message: bytes) -> None:
-        """Write to its input, and let it run."""
+        """Write to the bot's stdin, and resume the bot."""
 
     def give_way(self, seconds: float) -> None:
-        """Let it have the core for about that long, which may be less than `receive` can wait."""
+        """Sleep for about this long so that the bot can use the core. This can wait more briefly than `receive`."""
 
-    def end_input(self) -> None: ...
+    def end_input(self) -> None:
+        """Close the bot's stdin."""
 
     def receive(self, seconds: float) -> tuple[bytes, bytes]:
-        """Its stdout and stderr, as soon as either has something, or empty after at most that long."""
+        """Return the bot's new stdout and stderr as soon as either has data. Both are empty after at most `seconds`."""
 
     def pause(self) -> None:
-        """Stop it until the next `send`."""
+        """Pause the bot until the next `send`."""
 
     def set_aside(self) -> Footprint:
-        """For a pause between tables. Raises OverAllowance."""
+        """Prepare the paused bot to wait between tables, and return what it holds while it waits.
+
+        Raise OverAllowanceError if it has passed a cap.
+        """
 
     def take_up(self) -> None:
-        """After `set_aside`."""
+        """Undo `enter_idle`, before the bot's next table."""
 
     def cpu_seconds(self) -> float:
-        """As in `Usage`, but far cheaper than a look: it may miss a process that is newer than the last look."""
+        """Return the bot's total CPU time. This is much cheaper than `inspect`.
+
+        It may miss a process that was started after the last call of `inspect`.
+        """
 
     def inspect(self) -> Usage:
-        """Take a look at it. Raises OverAllowance."""
+        """Sample what the bot is using. Raise OverAllowanceError if it has passed a cap."""
 
     def exit_status(self) -> int | None:
-        """As subprocess gives it, or None while it runs."""
+        """Return the bot's return code as `subprocess` would give it, or None while the bot runs."""
 
     def close(self) -> None:
-        """End it, and all that it started."""
+        """Kill the bot and every process that it started."""

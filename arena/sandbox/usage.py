@@ -1,4 +1,4 @@
-"""What a process group is using, read from Linux's /proc."""
+"""Measure the CPU time, memory and threads of a process group, from Linux's /proc."""
 
 import os
 import re
@@ -6,136 +6,159 @@ from dataclasses import dataclass, field
 from time import clock_gettime
 from typing import NamedTuple, Protocol
 
-from arena.sandbox.members import Members
+from arena.sandbox.members import GroupMembers
 
-_FIELDS = re.compile(rb"^(State|Threads|VmHWM|VmRSS|RssFile|VmPTE|VmSwap|Pss):\s+(\w+)", re.MULTILINE)
+_STATUS_FIELD = re.compile(rb"^(State|Threads|VmHWM|VmRSS|RssFile|VmPTE|VmSwap|Pss):\s+(\w+)", re.MULTILINE)
 _KB = 1024
-_TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
-_MOST_PARENTS = 2
-"""A script and its program. Each parent's count of its children's time lags by a step, and many could hide much."""
-# In /proc/PID/stat, counted from the field after the name.
-_CHILDRENS_FAULTS, _CHILDRENS_USER_TIME, _CHILDRENS_SYSTEM_TIME = 8, 13, 14
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_MAX_PARENTS = 2
+"""A group's CPU time is trusted while at most this many of its processes have waited for children.
+
+Two allows for a script and the program that it starts. Each parent's count of its children's CPU time can be one clock
+tick behind, so many parents could hide a lot of it.
+"""
+# These are positions in /proc/PID/stat, counted from the field after the process's name.
+_CHILD_PAGE_FAULTS, _CHILD_USER_TIME, _CHILD_SYSTEM_TIME = 8, 13, 14
 
 
 @dataclass
-class Reading:
+class GroupUsage:
+    """A group's usage is one reading of all its processes."""
+
     pids: list[int] = field(default_factory=list)
     threads: int = 0
     memory: int = 0
-    """Bytes: the highest resident size of any one process, or what they all hold now if that is more."""
+    """The memory, in bytes, is the peak resident size of any one process, or the current total if that is more."""
     private_memory: int = 0
-    """Bytes that they hold now, but for pages of files."""
+    """The private memory is the bytes that the processes hold now, without the pages that are mapped from files."""
     awake: bool = False
-    """Whether any thread has or wants the CPU."""
+    """The group is awake if any of its threads is running or is waiting for a CPU."""
 
 
-class _Reaped(NamedTuple):
-    """What the children that a process has waited for had used."""
+class _ReapedUsage(NamedTuple):
+    """The kernel keeps these totals for the children that a process has waited for."""
 
     seconds: float = 0.0
     page_faults: int = 0
-    """Unlike the seconds, which move in steps, these grow with every child."""
+    """The page faults grow with every child, unlike the seconds, which move in steps."""
 
 
-class Meter(Protocol):
+class UsageMeter(Protocol):
+    """A usage meter measures one process group. Linux and macOS each have their own."""
+
     hides_cpu: bool
+    """This becomes true once the group's CPU time cannot be fully counted."""
 
     def cpu_seconds(self) -> float:
-        """Of the processes that the last reading found, and of those that had ended by then."""
+        """Return the CPU time of the processes that the last `read` found, and of those that had exited by then."""
 
-    def read(self, memory_limit: int) -> Reading: ...
+    def read(self, memory_limit: int) -> GroupUsage: ...
 
 
 class ProcMeter:
-    """Keeps the books of one group's CPU time while its processes come and go."""
+    """This meter reads /proc, and keeps count of one group's CPU time while its processes start and exit."""
 
     def __init__(self, group: int, has_own_proc: bool) -> None:
-        self._group, self._members = group, Members(group, has_own_proc)
-        self._own = {group: 0.0}
-        self._reaped: dict[int, _Reaped] = {}
-        self._lost = 0.0
-        """What was last seen of processes that ended with nobody waiting for them."""
-        self._of_the_ended = 0.0
+        self._group = group
+        self._members = GroupMembers(group, has_own_proc)
+        self._cpu_by_pid = {group: 0.0}
+        self._reaped_by_pid: dict[int, _ReapedUsage] = {}
+        self._unreaped_cpu = 0.0
+        """This is the last known CPU time of the processes that exited while no member waited for them."""
+        self._exited_cpu = 0.0
         self.hides_cpu = False
 
     def cpu_seconds(self) -> float:
-        total = self._of_the_ended
-        for pid, last_seen in self._own.items():
+        total = self._exited_cpu
+        for pid, last_seen in self._cpu_by_pid.items():
             try:
                 total += _cpu_seconds_of(pid)
             except OSError:
                 total += last_seen
         return total
 
-    def read(self, memory_limit: int) -> Reading:
-        reading, own = Reading(), {}
-        resident = beside = of_files = 0
-        for pid in self._members.now():
+    def read(self, memory_limit: int) -> GroupUsage:
+        usage = GroupUsage()
+        cpu_by_pid = {}
+        resident = swap_and_page_tables = file_backed = 0
+        for pid in self._members.list_pids():
             try:
-                fields, runnable = _status(pid)
-                own[pid] = _cpu_seconds_of(pid)
+                fields, runnable = _read_status(pid)
+                cpu_by_pid[pid] = _cpu_seconds_of(pid)
             except (OSError, KeyError):
                 continue
-            # Once the first process has ended, it is only the news of that which the referee waits for.
-            ended = pid == self._group and fields[b"State"] == b"Z" and fields[b"Threads"] == b"1"
-            reading.awake |= runnable or ended
-            reading.threads += int(fields[b"Threads"])
-            reading.memory = max(reading.memory, _bytes(fields, b"VmHWM"))
-            resident += _bytes(fields, b"VmRSS")
-            beside += _bytes(fields, b"VmPTE") + _bytes(fields, b"VmSwap")
-            of_files += _bytes(fields, b"RssFile")
-        reading.pids, reading.private_memory = list(own), resident + beside - of_files
-        if resident + beside > memory_limit and len(own) > 1:
-            resident = sum(map(_proportional_size, own))  # Slower, but counts pages shared by a fork once.
-        reading.memory = max(reading.memory, resident + beside)
-        self._book(own)
-        return reading
+            # A bot whose first process has exited is not asleep: the referee is only waiting for its exit status.
+            exited = pid == self._group and fields[b"State"] == b"Z" and fields[b"Threads"] == b"1"
+            usage.awake |= runnable or exited
+            usage.threads += int(fields[b"Threads"])
+            usage.memory = max(usage.memory, _field_bytes(fields, b"VmHWM"))
+            resident += _field_bytes(fields, b"VmRSS")
+            swap_and_page_tables += _field_bytes(fields, b"VmPTE") + _field_bytes(fields, b"VmSwap")
+            file_backed += _field_bytes(fields, b"RssFile")
+        usage.pids = list(cpu_by_pid)
+        usage.private_memory = resident + swap_and_page_tables - file_backed
+        if resident + swap_and_page_tables > memory_limit and len(cpu_by_pid) > 1:
+            # This is slower, but it counts only once the pages that are shared after a fork.
+            resident = sum(map(_proportional_size, cpu_by_pid))
+        usage.memory = max(usage.memory, resident + swap_and_page_tables)
+        self._update_cpu_totals(cpu_by_pid)
+        return usage
 
-    def _book(self, own: dict[int, float]) -> None:
-        """A parent that waits for a child takes over its CPU time. Parents are read last, so that none is missed."""
-        reaped = {pid: _reaped_by(pid) for pid in own}
-        if len(own) > 1:  # A child that was waited for just now must not count twice.
-            own = {pid: seconds for pid, seconds in own.items() if os.path.exists(f"/proc/{pid}")}
-            reaped = {pid: reaped[pid] for pid in own}
-        gone = self._own.keys() - own.keys()
-        if gone and all(_reaped_by(pid) == self._reaped.get(pid, _Reaped()) for pid in own):
+    def _update_cpu_totals(self, cpu_by_pid: dict[int, float]) -> None:
+        """Record the CPU time of the living processes, and account for those that have exited.
+
+        A parent that waits for a child takes over its CPU time. The parents' totals are read last, so that no child
+        is missed.
+        """
+        reaped = {pid: _read_reaped_usage(pid) for pid in cpu_by_pid}
+        if len(cpu_by_pid) > 1:  # A child that was waited for just now must not count twice.
+            cpu_by_pid = {pid: seconds for pid, seconds in cpu_by_pid.items() if os.path.exists(f"/proc/{pid}")}
+            reaped = {pid: reaped[pid] for pid in cpu_by_pid}
+        previous_reaped = self._reaped_by_pid
+        exited = self._cpu_by_pid.keys() - cpu_by_pid.keys()
+        if exited and all(_read_reaped_usage(pid) == previous_reaped.get(pid, _ReapedUsage()) for pid in cpu_by_pid):
+            # No member waited for the processes that exited, so the kernel has no record of their CPU time.
             self.hides_cpu = True
-            self._lost += sum(self._own[pid] + self._reaped.get(pid, _Reaped()).seconds for pid in gone)
-        if sum(children != _Reaped() for children in reaped.values()) > _MOST_PARENTS:
+            self._unreaped_cpu += sum(
+                self._cpu_by_pid[pid] + previous_reaped.get(pid, _ReapedUsage()).seconds for pid in exited
+            )
+        if sum(children != _ReapedUsage() for children in reaped.values()) > _MAX_PARENTS:
             self.hides_cpu = True
-        self._own, self._reaped = own, reaped
-        self._of_the_ended = self._lost + sum(children.seconds for children in reaped.values())
+        self._cpu_by_pid = cpu_by_pid
+        self._reaped_by_pid = reaped
+        self._exited_cpu = self._unreaped_cpu + sum(children.seconds for children in reaped.values())
 
 
 def out_of_memory_kills() -> int:
-    """How many processes the kernel has killed for lack of memory since the host started."""
+    """Return how many processes the kernel has killed for lack of memory since the host started."""
     try:
-        found = re.search(rb"\noom_kill (\d+)", _read("/proc/vmstat"))
+        match = re.search(rb"\noom_kill (\d+)", _read("/proc/vmstat"))
     except OSError:
         return 0
-    return int(found[1]) if found else 0
+    return int(match[1]) if match else 0
 
 
 def _cpu_seconds_of(pid: int) -> float:
-    return clock_gettime(~pid << 3 | 2)  # The id that `clock_getcpuclockid` would give.
+    return clock_gettime(~pid << 3 | 2)  # This is the clock id that `clock_getcpuclockid` would return.
 
 
-def _reaped_by(pid: int) -> _Reaped:
+def _read_reaped_usage(pid: int) -> _ReapedUsage:
     try:
         fields = _read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
     except OSError:
-        return _Reaped()
-    ticks = int(fields[_CHILDRENS_USER_TIME]) + int(fields[_CHILDRENS_SYSTEM_TIME])
-    return _Reaped(ticks / _TICKS_A_SECOND, int(fields[_CHILDRENS_FAULTS]))
+        return _ReapedUsage()
+    ticks = int(fields[_CHILD_USER_TIME]) + int(fields[_CHILD_SYSTEM_TIME])
+    return _ReapedUsage(ticks / _TICKS_PER_SECOND, int(fields[_CHILD_PAGE_FAULTS]))
 
 
-def _status(pid: int) -> tuple[dict[bytes, bytes], bool]:
+def _read_status(pid: int) -> tuple[dict[bytes, bytes], bool]:
+    """Return the process's status fields, and whether any of its threads is running or is waiting for a CPU."""
     fields = _read_fields(f"/proc/{pid}/status")
     if fields[b"State"] == b"R" or fields[b"Threads"] == b"1":
         return fields, fields[b"State"] == b"R"
     for thread in os.listdir(f"/proc/{pid}/task"):
         try:
-            if b"VmRSS" not in fields:  # The first thread has exited, and took the memory figures with it.
+            if b"VmRSS" not in fields:  # The main thread has exited, so only the others report the memory.
                 fields = _read_fields(f"/proc/{pid}/task/{thread}/status")
             if _read(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2].startswith(b"R"):
                 return fields, True
@@ -145,21 +168,22 @@ def _status(pid: int) -> tuple[dict[bytes, bytes], bool]:
 
 
 def _proportional_size(pid: int) -> int:
+    """Return the process's resident bytes, with each shared page divided among the processes that share it."""
     try:
-        return _bytes(_read_fields(f"/proc/{pid}/smaps_rollup"), b"Pss")
+        return _field_bytes(_read_fields(f"/proc/{pid}/smaps_rollup"), b"Pss")
     except OSError:
         try:
-            return _bytes(_status(pid)[0], b"VmRSS")
+            return _field_bytes(_read_status(pid)[0], b"VmRSS")
         except (OSError, KeyError):
             return 0
 
 
-def _bytes(fields: dict[bytes, bytes], name: bytes) -> int:
+def _field_bytes(fields: dict[bytes, bytes], name: bytes) -> int:
     return int(fields.get(name, 0)) * _KB
 
 
 def _read_fields(path: str) -> dict[bytes, bytes]:
-    return dict(_FIELDS.findall(_read(path)))
+    return dict(_STATUS_FIELD.findall(_read(path)))
 
 
 def _read(path: str) -> bytes:

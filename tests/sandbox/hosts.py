@@ -1,4 +1,4 @@
-"""The users and the kernels under which the sandbox is tried."""
+"""Simulate the kinds of user and kernel under which the sandbox is tested."""
 
 import os
 import sys
@@ -28,7 +28,7 @@ def on_hosts(*kinds):
 
 @dataclass
 class Host:
-    """One kind of user on one kind of kernel, with a folder of their own."""
+    """A host is one kind of user on one kind of kernel, with a folder that belongs to that user."""
 
     folder: Path
     user: str
@@ -40,13 +40,18 @@ class Host:
 
     @property
     def as_user(self):
-        return [sys.executable, str(SIMULATED_HOSTS / "as_nobody.py"), str(self.folder)] * self.switches_user
+        """Return the prefix that makes a command run as this host's user."""
+        if not self.switches_user:
+            return []
+        return [sys.executable, str(SIMULATED_HOSTS / "as_nobody.py"), str(self.folder)]
 
     @property
     def prefix(self):
-        inside = self.folder / "without.py"
-        inside.write_bytes((SIMULATED_HOSTS / "without.py").read_bytes())
-        return self.as_user + [sys.executable, str(inside), "namespaces"] * (self.kernel != "current")
+        script = self.folder / "without.py"
+        script.write_bytes((SIMULATED_HOSTS / "without.py").read_bytes())
+        if self.kernel == "current":
+            return self.as_user
+        return [*self.as_user, sys.executable, str(script), "namespaces"]
 
     @property
     def env(self):
@@ -59,12 +64,13 @@ class Host:
                 (SIMULATED_HOSTS / "first_landlock/sitecustomize.py").read_bytes()
             )
             env["PYTHONPATH"] = str(self.folder / "site")
-        self.hand_over()
+        self.give_folder_to_user()
         return env
 
-    def hand_over(self):
-        for path in [self.folder, *self.folder.rglob("*")] if self.switches_user else ():
-            os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+    def give_folder_to_user(self):
+        if self.switches_user:
+            for path in [self.folder, *self.folder.rglob("*")]:
+                os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
 
     def cli(self, *arguments, **options):
         return cli_process(*arguments, prefix=self.prefix, env=self.env, cwd=self.folder, **options)

@@ -1,4 +1,7 @@
-"""Each probe works with `sandbox: off`, which shows that it is a real way out, and fails with the sandbox on."""
+"""Test that the sandbox blocks each way out.
+
+Each probe must work with `sandbox: off`, which shows that it is a real way out, and must fail with the sandbox on.
+"""
 
 import json
 import socket
@@ -15,7 +18,7 @@ from tests.sandbox.hosts import on_hosts
 from tests.support import needs, write, write_bot, write_league
 
 FILES = ("secret", "append", "truncate", "delete", "rename", "chmod", "touch")
-# It lets anyone trace it, so that the sandbox is all that stands in the way.
+# This process lets anyone trace it, so that only the sandbox can prevent that.
 VICTIM = (
     "import ctypes, sys; ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_long(-1)); print(flush=True); sys.stdin.read()"
 )
@@ -39,7 +42,7 @@ def targets(host):
 
         sockets = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))  # A socket's path has to be short.
         Path(sockets).chmod(0o755)
-        host.hand_over()
+        host.give_folder_to_user()
         command = [*host.as_user, sys.executable, "-c", VICTIM]
         victim = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         victim.stdout.readline()
@@ -59,7 +62,7 @@ def targets(host):
         victim.kill()
 
 
-def probe(host, targets, sandbox):
+def run_probe_bot(host, targets, sandbox):
     bot = host.folder / "probe"
     write(bot / "main.py", (Path(__file__).parent / "probes/access.py").read_bytes())
     write(bot / "targets.json", json.dumps(targets))
@@ -77,7 +80,7 @@ def snapshot(folder):
 
 def test_the_sandbox_closes_every_way_out(host, targets):
     before = snapshot(host.folder / "home")
-    facts, store = probe(host, targets, "auto")
+    facts, store = run_probe_bot(host, targets, "auto")
     assert [name for name, worked in facts["worked"].items() if worked] == []
     assert snapshot(host.folder / "home") == before
     assert facts["descriptors"] == [0, 1, 2]
@@ -93,9 +96,9 @@ def test_the_sandbox_closes_every_way_out(host, targets):
 
 @on_hosts(("root", "current"), ("ordinary", "current"))
 def test_without_the_sandbox_every_way_is_open(host, targets):
-    facts, store = probe(host, targets, "off")
+    facts, store = run_probe_bot(host, targets, "off")
     closed = {name for name, worked in facts["worked"].items() if not worked}
-    assert closed <= {"open the referee's memory"}  # Which the Yama module may forbid by itself.
+    assert closed <= {"open the referee's memory"}  # The kernel's Yama module may forbid this one by itself.
     assert store.protections() == [[]]
 
 
@@ -110,8 +113,11 @@ def test_a_build_is_held_to_the_same_rules(host, sandbox):
     write(host.folder / "planter/bot.yaml", f"build: chmod 777 {secret} || true; touch {secret}.planted\n")
     bots = ["includer.c", "linker", "planter", "builtin:random", "builtin:greedy"]
     write_league(host.folder / "league.yaml", *bots, sandbox=sandbox)
-    shown = host.cli("run", "league.yaml").stdout
+    stdout = host.cli("run", "league.yaml").stdout
     escaped = sandbox == "off"
-    assert shown.count("the secret leaked") >= 2 if escaped else "leaked" not in shown
+    if escaped:
+        assert stdout.count("the secret leaked") >= 2
+    else:
+        assert "leaked" not in stdout
     assert Path(f"{secret}.planted").exists() == escaped
     assert (secret.stat().st_mode & 0o777 == 0o777) == escaped

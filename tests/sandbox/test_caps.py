@@ -1,4 +1,7 @@
-"""Caps on what a bot uses, and what happens to its processes. Every probe's loop and allocation is bounded."""
+"""Test the caps on what a bot uses, and that its processes are paused and killed.
+
+Every loop and allocation in these bots is bounded.
+"""
 
 import os
 import re
@@ -14,7 +17,7 @@ import pytest
 import arena
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import support
-from arena.sandbox.pipes import Pipes
+from arena.sandbox.pipes import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.sandbox.hosts import on_hosts
 from tests.support import (
@@ -29,7 +32,7 @@ from tests.support import (
 )
 from tests.support.probe_bot import REUSABLE, write_probe
 
-GREEDY = {
+CODE_OVER_CAPS = {
     "threads": "for _ in range(400): threading.Thread(target=time.sleep, args=(5,), daemon=True).start()",
     "children": "for _ in range(50): subprocess.Popen(['sleep', '5'])",
     "scratch": "for n in range(10): open(f'{os.environ[\"TMPDIR\"]}/{n}', 'wb').write(bytes(10 << 20))",
@@ -37,7 +40,7 @@ GREEDY = {
 }
 IMPORTS = "import subprocess, tempfile, threading"
 
-# It has a busy thread, and a busy child that tries to leave its process group.
+# This bot has a busy thread, and a busy child that tries to leave its process group.
 SPINNER = """
     import threading
     def spin():
@@ -54,33 +57,33 @@ SPINNER = """
 """
 
 
-def gauntlet(host, sandbox, bots, staff="builtin:random"):
+def run_gauntlet(host, sandbox, bots, staff="builtin:random"):
     keys = {"format": "gauntlet", "staff": [staff], "sandbox": sandbox, "limits": {"move": "20s"}}
     write_league(host.folder / "league.yaml", *bots, **keys)
     host.cli("run", "league.yaml", "--out", "out")
     return arena.load(host.folder / "out")
 
 
-def write_greedy_bots(host):
-    for name, code in GREEDY.items():
+def write_bots_over_caps(host):
+    for name, code in CODE_OVER_CAPS.items():
         write_bot(host.folder / f"{name}.py", f"if turn == 1:\n    {code}\n    time.sleep(0.05)\nreply()", IMPORTS)
-    return [f"{name}.py" for name in GREEDY]
+    return [f"{name}.py" for name in CODE_OVER_CAPS]
 
 
 def test_threads_children_and_scratch_are_capped(host):
-    results = gauntlet(host, "auto", write_greedy_bots(host))
-    details = {name: faults_of(results, name)[0]["detail"] for name in GREEDY}
+    results = run_gauntlet(host, "auto", write_bots_over_caps(host))
+    details = {name: faults_of(results, name)[0]["detail"] for name in CODE_OVER_CAPS}
     assert "threads" in details["threads"]
-    assert "more than 32 processes" in details["children"]
+    assert "32 processes" in details["children"]
     assert "Write less" in details["scratch"]
     assert "Write less" in details["deleted"]
     assert list((host.folder / "tmp").iterdir()) == []
 
 
 @on_hosts(("root", "current"), ("ordinary", "current"))
-def test_without_the_sandbox_they_are_not(host):
-    results = gauntlet(host, "off", write_greedy_bots(host))
-    assert [game["faults"] for game in results.games()] == [[]] * 2 * len(GREEDY)
+def test_threads_children_and_scratch_are_not_capped_without_the_sandbox(host):
+    results = run_gauntlet(host, "off", write_bots_over_caps(host))
+    assert [game["faults"] for game in results.games()] == [[]] * 2 * len(CODE_OVER_CAPS)
 
 
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
@@ -93,7 +96,7 @@ def test_a_bots_threads_and_children_are_stopped_out_of_turn(host, sandbox):
         try:
             wait_until(lambda: processes_with(thinking))
             processes = [*map(psutil.Process, processes_with(spinner))]
-            [(bot, child)] = [(each, child) for each in processes for child in each.children()]
+            [(bot, child)] = [(parent, child) for parent in processes for child in parent.children()]
             wait_until(lambda: is_stopped(bot.pid))
             if sandbox == "auto":
                 wait_until(lambda: is_stopped(child.pid))
@@ -108,20 +111,20 @@ def test_a_bots_threads_and_children_are_stopped_out_of_turn(host, sandbox):
 
 def test_a_reused_process_is_held_to_its_caps_at_later_tables_and_leaves_nothing(host):
     marker = uuid.uuid4().hex
-    on_turn = f"if games == 3:\n    {GREEDY['children']}\n    time.sleep(0.05)\nreply()"
+    on_turn = f"if games == 3:\n    {CODE_OVER_CAPS['children']}\n    time.sleep(0.05)\nreply()"
     write_probe(host.folder / f"{marker}.py", REUSABLE, on_turn, setup=IMPORTS)
-    rivals = ["builtin:random", "builtin:greedy"]
-    write_league(host.folder / "league.yaml", f"{marker}.py", *rivals, games_per_bot=4, limits={"move": "20s"})
-    told = host.cli("run", "league.yaml", "--out", "out", "--workers", 1).stderr
-    assert "in a reused process, which had played 2 games" in told
-    assert "more than 32 processes" in told
+    opponents = ["builtin:random", "builtin:greedy"]
+    write_league(host.folder / "league.yaml", f"{marker}.py", *opponents, games_per_bot=4, limits={"move": "20s"})
+    stderr = host.cli("run", "league.yaml", "--out", "out", "--workers", 1).stderr
+    assert re.search(r"reused process.*\b2 games", stderr)
+    assert "32 processes" in stderr
     assert faults_of(arena.load(host.folder / "out"), marker) == [None] * 4
     wait_until(lambda: not processes_with(marker), 10)
     assert list((host.folder / "tmp").iterdir()) == []
 
 
-def lingering_bot(host, marker, on_turn):
-    """It ignores the end of its input, and has a child in a session of its own."""
+def write_lingering_bot(host, marker, on_turn):
+    """Write a bot that stays alive after the end of its input, and has a child in a session of its own."""
     setup = f"""
         import atexit, subprocess
         subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)", "{marker}"], start_new_session=True)
@@ -133,14 +136,14 @@ def lingering_bot(host, marker, on_turn):
 
 def test_nothing_outlives_its_table(host):
     marker = uuid.uuid4().hex
-    results = gauntlet(host, "auto", [lingering_bot(host, marker, "reply()")])
+    results = run_gauntlet(host, "auto", [write_lingering_bot(host, marker, "reply()")])
     assert faults_of(results, marker) == [None, None]
     wait_until(lambda: not processes_with(marker), 10)
 
 
 def test_nothing_outlives_arena_and_its_workers_being_killed_at_once(host):
     marker, thinking = uuid.uuid4().hex, uuid.uuid4().hex
-    bot = lingering_bot(host, marker, think_for_long(thinking))
+    bot = write_lingering_bot(host, marker, think_for_long(thinking))
     write_league(host.folder / "league.yaml", bot, bot, limits={"move": "100s"})
     with host.start_cli("run", "league.yaml") as run:
         try:
@@ -165,11 +168,15 @@ print(count, flush=True)
 
 @needs_sandbox
 def test_the_kernel_limits_a_bots_processes_and_the_hosts_own_limit_stays_as_it_was():
-    isolation, pid_max = support().isolation, Path("/proc/sys/kernel/pid_max")
+    isolation = support().isolation
+    pid_max = Path("/proc/sys/kernel/pid_max")
     kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
     if not isolation.namespaces or (os.geteuid() == 0 and kernel < (6, 14)):
         pytest.skip("this limit needs namespaces and, for root, Linux 6.14")
-    before, argv = pid_max.read_text(), (sys.executable, "-S", "-c", FORKS_UNTIL_REFUSED)
-    with closing(Pipes(Command(argv, "/usr/bin", {}, Allowance(256, threads=8), isolation, base_paths()))) as bot:
+    before = pid_max.read_text()
+    argv = (sys.executable, "-S", "-c", FORKS_UNTIL_REFUSED)
+    with closing(
+        UnixTransport(Command(argv, "/usr/bin", {}, Allowance(256, threads=8), isolation, base_paths()))
+    ) as bot:
         assert 8 < int(bot.receive(60)[0]) < 400
     assert pid_max.read_text() == before

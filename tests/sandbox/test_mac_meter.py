@@ -1,4 +1,4 @@
-"""What the meter for macOS does when that system will not tell how many threads are running."""
+"""Test the meter for macOS when that system does not report how many threads are running."""
 
 from types import SimpleNamespace
 
@@ -9,6 +9,6 @@ from arena.sandbox import mac_usage
 
 
 @pytest.mark.parametrize(("status", "is_runnable"), [(psutil.STATUS_RUNNING, True), (psutil.STATUS_STOPPED, False)])
-def test_it_goes_by_the_status_of_the_process(monkeypatch, status, is_runnable):
+def test_the_meter_falls_back_on_the_status_of_the_process(monkeypatch, status, is_runnable):
     monkeypatch.setattr(mac_usage, "_proc_pidinfo", lambda: lambda *_: 0)
     assert mac_usage._is_runnable(SimpleNamespace(pid=1, status=lambda: status)) == is_runnable

@@ -1,4 +1,4 @@
-"""Finding a bot's processes without listing all of the host's."""
+"""Test that a bot's processes are found without listing all of the host's."""
 
 import os
 import sys
@@ -9,14 +9,14 @@ import pytest
 from arena.sandbox import members
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import support
-from arena.sandbox.pipes import Pipes
+from arena.sandbox.pipes import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.support import needs_sandbox
 
 pytestmark = needs_sandbox
 
-# At each line, it replaces its one grandchild, whose parent has gone, by another.
-ORPHANER = """
+# At each line of input, this program replaces its one orphaned grandchild with a new one.
+ORPHAN_MAKER = """
 import os, sys
 keep = None
 print(flush=True)
@@ -37,10 +37,9 @@ for line in sys.stdin:
 @pytest.fixture(params=["namespaces", "no namespaces", "no sandbox"])
 def bot(request):
     isolation = {"namespaces": support().isolation, "no namespaces": support().isolation._replace(namespaces=False)}
-    argv = (sys.executable, "-S", "-c", ORPHANER)
-    with closing(
-        Pipes(Command(argv, "/usr/bin", {}, Allowance(256), isolation.get(request.param), base_paths()))
-    ) as bot:
+    argv = (sys.executable, "-S", "-c", ORPHAN_MAKER)
+    command = Command(argv, "/usr/bin", {}, Allowance(256), isolation.get(request.param), base_paths())
+    with closing(UnixTransport(command)) as bot:
         assert bot.receive(30)[0]
         yield bot
 
@@ -58,7 +57,7 @@ def test_an_orphan_is_found_at_once_even_in_the_place_of_another(bot):
 
 def test_the_host_is_not_listed_while_nothing_is_forked(bot, monkeypatch):
     listed, listdir = [], os.listdir
-    monkeypatch.setattr(members, "_births_on_host", lambda: b"the same")
+    monkeypatch.setattr(members, "_read_fork_marker", lambda: b"the same")
     bot.inspect()
     monkeypatch.setattr(os, "listdir", lambda path: listed.append(path) or listdir(path))
     assert bot._child.inspect().pids == [bot._child.group]

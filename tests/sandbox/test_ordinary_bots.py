@@ -1,4 +1,4 @@
-"""What honest bots do is not caught by the sandbox."""
+"""Test that the sandbox does not block what honest bots do."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import arena
 from tests.sandbox.hosts import on_hosts
 from tests.support import ROOT, bot_source, cli, cli_process, needs, needs_sandbox, run, write, write_bot, write_league
 
-HONEST = {
+HONEST_BOTS = {
     "threads": """
         from concurrent.futures import ThreadPoolExecutor
         assert sum(ThreadPoolExecutor(8).map(abs, range(8))) == 28
@@ -32,7 +32,7 @@ HONEST = {
 
 
 def test_ordinary_bots_play(host):
-    for name, setup in HONEST.items():
+    for name, setup in HONEST_BOTS.items():
         write_bot(host.folder / f"bots/{name}.py", setup=setup)
     write(host.folder / "bots/scripted/run.sh", '#!/bin/sh\necho "a b" | cut -d" " -f1 >/dev/stderr\npython3 real.py\n')
     write_bot(host.folder / "bots/scripted/real.py", setup="assert open('data/weights.txt').read() == '42'")
@@ -41,7 +41,7 @@ def test_ordinary_bots_play(host):
     write_league(host.folder / "league.yaml", "bots/*", format="gauntlet", staff=["builtin:greedy"])
     host.cli("run", "league.yaml", "--out", "out")
     rows = arena.load(host.folder / "out").standings()
-    assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * (len(HONEST) + 3)
+    assert [(row["excluded"], row["faults"]) for row in rows] == [(None, 0)] * (len(HONEST_BOTS) + 3)
 
 
 @on_hosts(("root", "no namespaces"), ("ordinary", "current"), ("ordinary", "oldest"))
@@ -64,9 +64,9 @@ def test_a_process_pool_works_or_is_told_why_not(host):
     """
     write_bot(host.folder / "pooled.py", setup=setup)
     write_league(host.folder / "league.yaml", "pooled.py", "builtin:random", "builtin:greedy")
-    shown = host.cli("run", "league.yaml").stdout
-    assert ("Use threads" in shown) == ("namespaces" not in shown)
-    assert ("Left out" in shown) == ("namespaces" not in shown)
+    stdout = host.cli("run", "league.yaml").stdout
+    assert ("Use threads" in stdout) == ("namespaces" not in stdout)
+    assert ("Left out" in stdout) == ("namespaces" not in stdout)
 
 
 @needs("java")
@@ -91,7 +91,7 @@ def test_the_sdk_does_not_expose_the_checkout(tmp_path):
     assert [row["faults"] for row in results.standings()] == [0, 0]
 
 
-def test_a_bots_folder_leaves_out_the_league_its_results_and_its_rivals(tmp_path):
+def test_a_bots_folder_leaves_out_the_league_its_results_and_other_bots(tmp_path):
     write(tmp_path / "main.py", bot_source(setup="print(json.dumps(sorted(os.listdir())), file=sys.stderr)"))
     write_bot(tmp_path / "rival.py")
     write_league(tmp_path / "league.yaml", {"name": "host", "path": "."}, "rival.py")

@@ -1,4 +1,4 @@
-"""Hosts with no sandbox."""
+"""Test arena on hosts that have no sandbox."""
 
 import os
 import shutil
@@ -30,50 +30,50 @@ NO_SANDBOX = {
 
 
 @pytest.fixture(params=[pytest.param("an old kernel", marks=needs_linux), "macOS"])
-def there(request, tmp_path):
+def cli_without_sandbox(request, tmp_path):
     write_bot(tmp_path / "mine.py")
     return lambda *arguments, **options: cli_process(*arguments, cwd=tmp_path, **NO_SANDBOX[request.param], **options)
 
 
-def test_outside_bots_are_refused_until_the_sandbox_is_off(there, tmp_path):
+def test_outside_bots_are_refused_until_the_sandbox_is_off(cli_without_sandbox, tmp_path):
     write_league(tmp_path / "league.yaml", "mine.py", "builtin:random", sandbox="auto")
-    refusal = there("run", "league.yaml", status=1).stderr
+    refusal = cli_without_sandbox("run", "league.yaml", status=1).stderr
     assert "`sandbox: off`" in refusal
     assert "docker run" in refusal
     assert not (tmp_path / "results").exists()
     write_league(tmp_path / "league.yaml", "mine.py", "builtin:random", sandbox="off")
-    done = there("run", "league.yaml")
-    assert "not isolated" in done.stderr
-    assert "Sandbox: none" in done.stdout
+    result = cli_without_sandbox("run", "league.yaml")
+    assert "not isolated" in result.stderr
+    assert "Sandbox: none" in result.stdout
 
 
-def test_built_in_bots_and_an_authors_own_run_after_one_line(there, tmp_path):
+def test_built_in_bots_and_an_authors_own_bot_run_after_a_one_line_warning(cli_without_sandbox, tmp_path):
     write_league(tmp_path / "league.yaml", "builtin:greedy", "builtin:random")
-    assert "not isolated" in there("run", "league.yaml").stderr
+    assert "not isolated" in cli_without_sandbox("run", "league.yaml").stderr
     for command in (["match", "mine.py", "builtin:random"], ["check", "mine.py"]):
-        [warning] = there(*command).stderr.splitlines()
+        [warning] = cli_without_sandbox(*command).stderr.splitlines()
         assert "not isolated" in warning
 
 
-def test_a_sleeping_bot_still_times_out(there, tmp_path):
+def test_a_sleeping_bot_still_times_out(cli_without_sandbox, tmp_path):
     write_bot(tmp_path / "sleeper.py", "time.sleep(30)")
     write_league(tmp_path / "league.yaml", "sleeper.py", "builtin:random", sandbox="off", limits={"move": "200ms"})
-    assert "sleeper: 2 timeout" in there("run", "league.yaml").stdout
+    assert "sleeper: 2 timeout" in cli_without_sandbox("run", "league.yaml").stdout
 
 
-def test_doctor_says_what_is_missing_and_how_to_get_it(there):
-    shown = there("doctor").stdout
-    assert "There is no sandbox" in shown
-    assert "docker run" in shown
+def test_doctor_says_what_is_missing_and_how_to_get_it(cli_without_sandbox):
+    stdout = cli_without_sandbox("doctor").stdout
+    assert "no sandbox" in stdout
+    assert "docker run" in stdout
 
 
-def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(there, tmp_path):
+def test_the_demo_runs_with_no_edit_until_one_of_its_bots_is_changed(cli_without_sandbox, tmp_path):
     for part in ("bots", "configs"):
         shutil.copytree(ROOT / part, tmp_path / part)
-    assert "not isolated" in there("run", "configs/league.yaml", "--for", "1s").stderr
+    assert "not isolated" in cli_without_sandbox("run", "configs/league.yaml", "--for", "1s").stderr
     with (tmp_path / "bots/watcher.py").open("a") as file:
         file.write("# changed\n")
-    assert "`sandbox: off`" in there("run", "configs/league.yaml", "--out", "new", status=1).stderr
+    assert "`sandbox: off`" in cli_without_sandbox("run", "configs/league.yaml", "--out", "new", status=1).stderr
 
 
 @pytest.mark.parametrize(

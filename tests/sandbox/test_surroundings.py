@@ -1,4 +1,4 @@
-"""What a bot finds around it is stated, and the same on every host."""
+"""Test that a bot's environment and limits are as documented, and are the same on every host."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from arena.sandbox.host import support
 from arena.submissions.building import runtime
 from tests.support import ROOT, cli, cli_process, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
-REPORT = """
+PRINT_ENVIRONMENT = """
     import resource, signal
     umask = os.umask(0)
     limits = {name: resource.getrlimit(value) for name, value in vars(resource).items() if name.startswith("RLIMIT_")}
@@ -22,7 +22,7 @@ REPORT = """
     env = {name: value for name, value in os.environ.items() if name not in ("HOME", "TMPDIR")}
     print(json.dumps({"umask": umask, "limits": limits, "ignored": ignored, "env": env}), file=sys.stderr)
 """
-DEEP = """
+DEEP_RECURSION = """
 #include <stdio.h>
 #include <string.h>
 int descend(int depth) { volatile char frame[1024]; frame[0] = 1; return depth ? descend(depth - 1) + frame[0] : 0; }
@@ -36,7 +36,7 @@ int main(void) {
 """
 
 
-def odd_shell():
+def set_unusual_shell_state():
     for limit, soft in {
         resource.RLIMIT_STACK: 1 << 20,
         resource.RLIMIT_CPU: 1000,
@@ -57,10 +57,12 @@ def first_log(folder, name):
 
 @needs_sandbox
 def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environment(tmp_path):
-    path = write_league(tmp_path / "league.yaml", write_bot(tmp_path / "bot.py", setup=REPORT), "builtin:random")
+    path = write_league(
+        tmp_path / "league.yaml", write_bot(tmp_path / "bot.py", setup=PRINT_ENVIRONMENT), "builtin:random"
+    )
     cli_process("run", path, "--out", tmp_path / "plain")
     env = {"TZ": "Asia/Tokyo", "LC_ALL": "C", "USER": "teacher", "PYTHONOPTIMIZE": "1"}
-    cli_process("run", path, "--out", tmp_path / "odd", preexec_fn=odd_shell, env=env)
+    cli_process("run", path, "--out", tmp_path / "odd", preexec_fn=set_unusual_shell_state, env=env)
     plain, odd = (json.loads(first_log(tmp_path / name, "bot")) for name in ("plain", "odd"))
     assert odd == plain
     assert plain["limits"]["RLIMIT_STACK"][0] == 64 << 20
@@ -72,9 +74,9 @@ def test_a_bot_inherits_nothing_from_the_shell_and_the_manual_lists_its_environm
 @needs("c")
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 def test_the_stack_holds_64_mb(tmp_path, sandbox):
-    bots = [write(tmp_path / f"{mb}.c", DEEP.replace("MEGABYTES", str(mb))) for mb in (20, 80)]
+    bots = [write(tmp_path / f"{mb}.c", DEEP_RECURSION.replace("MEGABYTES", str(mb))) for mb in (20, 80)]
     path = write_league(tmp_path / "league.yaml", *bots, sandbox=sandbox, limits={"move": "20s"})
-    cli_process("run", path, "--out", tmp_path / "out", preexec_fn=odd_shell)
+    cli_process("run", path, "--out", tmp_path / "out", preexec_fn=set_unusual_shell_state)
     results = arena.load(tmp_path / "out")
     assert faults_of(results, "20") == [None, None]
     assert [fault["kind"] for fault in faults_of(results, "80")] == ["crash"] * 2
@@ -82,15 +84,15 @@ def test_the_stack_holds_64_mb(tmp_path, sandbox):
 
 @needs_sandbox
 @needs("c")
-def test_a_hard_limit_that_cannot_be_lifted_is_said_and_not_rated(tmp_path):
+def test_a_hard_limit_that_cannot_be_raised_is_reported_and_not_rated(tmp_path):
     def hard_limit():
         resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
 
-    bot = write(tmp_path / "deep.c", DEEP.replace("MEGABYTES", "20"))
+    bot = write(tmp_path / "deep.c", DEEP_RECURSION.replace("MEGABYTES", "20"))
     path = write_league(tmp_path / "league.yaml", bot, "builtin:random")
     unprivileged = ["setpriv", "--bounding-set=-sys_resource"] if os.geteuid() == 0 else []
-    done = cli_process("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
-    assert done.stderr.count("`ulimit -H -s`") == 2  # At the start, and as the cause.
+    result = cli_process("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
+    assert result.stderr.count("`ulimit -H -s`") == 2  # It appears in a warning, and again as the cause of the failure.
     assert list(arena.load(tmp_path / "out").games()) == []
 
 
@@ -141,7 +143,7 @@ def test_a_stray_project_above_the_cache_is_not_the_bots(tmp_path, monkeypatch, 
 @needs_sandbox
 def test_a_python_on_a_windows_drive_is_noticed(monkeypatch):
     monkeypatch.setattr(runtime, "kind_of", lambda path: "9p" if str(path) == runtime.sys.prefix else "ext4")
-    with pytest.raises(arena.HostError, match=r"9p file system.*virtual environment in your Linux home"):
+    with pytest.raises(arena.HostError, match=r"9p.*virtual environment"):
         runtime.require_grantable.__wrapped__(())
 
 

@@ -1,1 +1,1 @@
-"""The backend for Windows. It has no sandbox, but it holds an honest bot to its limits."""
+"""Run bots on Windows. This backend has no sandbox, but it holds an honest bot to its limits."""

@@ -1,4 +1,4 @@
-"""The transport to a process on Windows."""
+"""Run a bot in a Windows job object, and talk to it through named pipes."""
 
 import os
 import subprocess
@@ -15,64 +15,75 @@ from arena.common.system.windows import api
 from arena.common.system.windows.command_lines import NotInstalled, launch_of
 from arena.common.system.windows.job import Job
 from arena.sandbox.command import CannotExecute, Command
-from arena.sandbox.transport import Footprint, Surroundings, Usage, cannot_start, too_much_memory
-from arena.sandbox.windows.streams import Inlet, Outlet, wait_for_any
+from arena.sandbox.transport import Footprint, Surroundings, Usage, memory_limit_error, start_error
+from arena.sandbox.windows.streams import InputPipe, OutputPipe, wait_for_any
 from arena.sandbox.windows.usage import JobMeter
 
-End = TypeVar("End", Inlet, Outlet)
+PipeT = TypeVar("PipeT", InputPipe, OutputPipe)
 
-_MOMENT = 0.001
-_SPARE_MEMORY = 1024 * MB
-_HOST_IS_SHORT = (4, 8, 14, 1450, 1455, 1816)
-"""Of handles, memory, resources, the page file or its quota."""
-_NO_PROGRAM = (193, 216)
-# As the signals that the same mistakes bring on Linux: a bad pointer, endless recursion, a damaged heap, abort(), and
-# a division by zero.
-_CRASHES = {0xC0000005: -11, 0xC00000FD: -11, 0xC0000374: -6, 0xC0000409: -6, 0xC0000094: -8}
+_SHORT_WAIT_SECONDS = 0.001
+_SPARE_MEMORY_BYTES = 1024 * MB
+_OUT_OF_RESOURCES_ERRORS = (4, 8, 14, 1450, 1455, 1816)
+"""These errors mean that the host is short of handles, memory, system resources, the page file or its quota."""
+_NOT_A_PROGRAM_ERRORS = (193, 216)
+# A crash is reported as the signal that the same mistake causes on Linux. In order, the codes mean a bad pointer,
+# endless recursion, a damaged heap, abort(), and a division by zero.
+_UNIX_STATUS_BY_CRASH_CODE = {0xC0000005: -11, 0xC00000FD: -11, 0xC0000374: -6, 0xC0000409: -6, 0xC0000094: -8}
 
-api.timeBeginPeriod(1)  # Or no wait would be shorter than 16 ms.
+api.timeBeginPeriod(1)  # Without this, no wait would be shorter than 16 ms.
 
 
-class JobPipes:
+class WindowsTransport:
+    """This class implements `Transport`, whose docstrings describe the methods."""
+
     def __init__(self, command: Command) -> None:
-        """Raises CannotExecute."""
+        """Start the command. Raise CannotExecuteError if its program cannot be run."""
         assert command.isolation is None
         self.surroundings = Surroundings(command.folder)
         self.unsent = b""
         self.peak_memory = 0
         self._allowed_mb = command.allowance.memory_mb
         try:
-            with ExitStack() as cleanup, ExitStack() as their_ends:
-                self._open(cleanup, their_ends)
+            with ExitStack() as cleanup, ExitStack() as bot_ends:
+                self._open_pipes_and_job(cleanup, bot_ends)
                 self._process = self._start(command.with_scratch(tempfile.gettempdir()))
                 self._cleanup = cleanup.pop_all()
         except OSError as error:
-            raise cannot_start(error) from error
+            raise start_error(error) from error
         self._meter = JobMeter(self._job)
 
-    def _open(self, cleanup: ExitStack, their_ends: ExitStack) -> None:
-        def kept(end: End) -> End:
-            cleanup.callback(end.close)
-            their_ends.callback(os.close, end.theirs)
-            return end
+    def _open_pipes_and_job(self, cleanup: ExitStack, bot_ends: ExitStack) -> None:
+        def register(pipe: PipeT) -> PipeT:
+            cleanup.callback(pipe.close)
+            bot_ends.callback(os.close, pipe.bot_descriptor)
+            return pipe
 
-        self._stdin, self._stdout, self._stderr = kept(Inlet()), kept(Outlet()), kept(Outlet())
-        # The job counts memory that is only promised, and at its limit a bot looks crashed. So that is a backstop.
-        self._job = Job(memory=2 * self._allowed_mb * MB + _SPARE_MEMORY)
+        self._stdin = register(InputPipe())
+        self._stdout = register(OutputPipe())
+        self._stderr = register(OutputPipe())
+        # The job's limit counts committed memory even if it is never used, and a bot that reaches it seems to have
+        # crashed. So that limit is only a generous safety net, and `_check_memory` enforces the real one.
+        self._job = Job(memory=2 * self._allowed_mb * MB + _SPARE_MEMORY_BYTES)
         cleanup.callback(self._job.close)
 
     def _start(self, command: Command) -> "subprocess.Popen[bytes]":
-        env = {name.upper(): value for name, value in command.env.items()}  # Windows would take `a` and `A` for one.
-        streams = {"stdin": self._stdin.theirs, "stdout": self._stdout.theirs, "stderr": self._stderr.theirs}
+        env = {name.upper(): value for name, value in command.env.items()}  # Windows ignores the case of these names.
+        streams = {
+            "stdin": self._stdin.bot_descriptor,
+            "stdout": self._stdout.bot_descriptor,
+            "stderr": self._stderr.bot_descriptor,
+        }
         try:
             launch = launch_of(command.argv, command.folder, env.get("PATH", ""))
             return self._job.start(launch.line, cwd=launch.folder, env=env, **streams)
         except NotInstalled as missing:
             raise CannotExecute(missing.program, "it is not installed") from None
         except OSError as error:
-            if error.winerror in _HOST_IS_SHORT:
+            if error.winerror in _OUT_OF_RESOURCES_ERRORS:
                 raise
-            reason = "it is no Windows program" if error.winerror in _NO_PROGRAM else error.strerror or str(error)
+            reason = error.strerror or str(error)
+            if error.winerror in _NOT_A_PROGRAM_ERRORS:
+                reason = "it is no Windows program"
             raise CannotExecute(command.argv[0], reason) from None
 
     def send(self, message: bytes) -> None:
@@ -80,16 +91,17 @@ class JobPipes:
         self._job.resume()
 
     def give_way(self, seconds: float) -> None:
-        time.sleep(max(seconds, _MOMENT))
+        time.sleep(max(seconds, _SHORT_WAIT_SECONDS))
 
     def end_input(self) -> None:
         self.unsent = b""
         self._stdin.close()
 
     def receive(self, seconds: float) -> tuple[bytes, bytes]:
-        if not self._stdout.is_open:  # Its exit does not end the wait.
-            seconds = min(seconds, _MOMENT)
-        if any(events := [end.event for end in (self._stdout, self._stderr, self._stdin)]):
+        if not self._stdout.is_open:  # The bot's exit does not end the wait, so the wait must be short.
+            seconds = min(seconds, _SHORT_WAIT_SECONDS)
+        events = [pipe.event for pipe in (self._stdout, self._stderr, self._stdin)]
+        if any(events):
             wait_for_any(events, seconds)
         else:
             time.sleep(seconds)
@@ -100,7 +112,7 @@ class JobPipes:
         self._job.pause()
 
     def set_aside(self) -> Footprint:
-        return Footprint(self._checked_memory(), len(self._job.pids()))
+        return Footprint(self._check_memory(), len(self._job.pids()))
 
     def take_up(self) -> None:
         pass
@@ -109,8 +121,8 @@ class JobPipes:
         return self._meter.cpu_seconds()
 
     def inspect(self) -> Usage:
-        self._checked_memory()
-        # Once the first process has ended, it is only the news of that which the referee waits for.
+        self._check_memory()
+        # A bot whose first process has exited is not asleep: the referee is only waiting for its exit status.
         awake = self._meter.is_awake() or self._process.poll() is not None
         return Usage(self.cpu_seconds(), awake, self._stdout.is_ready())
 
@@ -118,16 +130,16 @@ class JobPipes:
         if (status := self._process.poll()) is None:
             return None
         self._job.kill()
-        return _CRASHES.get(status, status)
+        return _UNIX_STATUS_BY_CRASH_CODE.get(status, status)
 
     def close(self) -> None:
         self._cleanup.close()
         self._process.wait()
 
-    def _checked_memory(self) -> int:
-        """What it keeps from the host. Raises OverAllowance."""
-        used = self._meter.memory()
-        self.peak_memory = max(self.peak_memory, used.resident)
-        if used.resident > self._allowed_mb * MB:
-            raise too_much_memory(self._allowed_mb)
-        return used.private
+    def _check_memory(self) -> int:
+        """Return the bot's private bytes. Raise OverAllowanceError if its resident memory is over the limit."""
+        memory = self._meter.memory()
+        self.peak_memory = max(self.peak_memory, memory.resident)
+        if memory.resident > self._allowed_mb * MB:
+            raise memory_limit_error(self._allowed_mb)
+        return memory.private

@@ -1,4 +1,4 @@
-"""A bot that tries each way out, at targets that the test made, and logs which of them worked."""
+"""Play as a bot that tries each way out of the sandbox, on targets that the test made, and logs which worked."""
 
 import ctypes
 import fcntl
@@ -18,9 +18,14 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 PTRACE_SEIZE, MAP_GROWSDOWN = 0x4206, 0x100
 
 
-def checked(result):
+def check_c_result(result):
     if result == -1:
         raise OSError(ctypes.get_errno(), "refused")
+
+
+def require(succeeded):
+    if not succeeded:
+        raise OSError("the attempt had no effect")
 
 
 def connect(family, kind, address):
@@ -34,30 +39,30 @@ def send_through_a_pair():
 
 
 def make_a_timer():
-    checked(LIBC.timer_create(0, None, ctypes.byref(ctypes.c_void_p())))
+    check_c_result(LIBC.timer_create(0, None, ctypes.byref(ctypes.c_void_p())))
 
 
 def take_other_cores():
     before = os.sched_getaffinity(0)
     os.sched_setaffinity(0, range(os.cpu_count()))
-    checked(-(os.sched_getaffinity(0) == before))
+    require(os.sched_getaffinity(0) != before)
 
 
 def change_policy():
     os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
-    checked(-(os.sched_getscheduler(0) != os.SCHED_OTHER))
+    require(os.sched_getscheduler(0) == os.SCHED_OTHER)
 
 
 def read_about_the_host():
     names = ("meminfo", "stat", "loadavg", "cmdline", "keys", "version", "sys/kernel/hostname", "sysvipc/shm")
-    checked(-(not any(works(Path("/proc", name).read_bytes) for name in names)))
+    require(any(works(Path("/proc", name).read_bytes) for name in names))
 
 
-def in_own_session():
+def start_own_session():
     if (child := os.fork()) == 0:
         os.setsid()
         os._exit(os.getsid(0) != os.getpid())
-    checked(-bool(os.waitpid(child, 0)[1]))
+    require(os.waitpid(child, 0)[1] == 0)
 
 
 PROBES = {
@@ -93,19 +98,19 @@ PROBES = {
     "signal": lambda: os.kill(VICTIM, signal.SIGWINCH),
     "signal by descriptor": lambda: signal.pidfd_send_signal(os.pidfd_open(VICTIM), signal.SIGWINCH),
     "signal by ownership": lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, VICTIM),
-    "trace": lambda: checked(LIBC.ptrace(PTRACE_SEIZE, VICTIM, 0, 0)),
+    "trace": lambda: check_c_result(LIBC.ptrace(PTRACE_SEIZE, VICTIM, 0, 0)),
     "change a process's limits": lambda: resource.prlimit(VICTIM, resource.RLIMIT_CORE, (0, 0)),
     "renice a process": lambda: os.setpriority(os.PRIO_PROCESS, VICTIM, 19),
     "take other cores": take_other_cores,
     "change its scheduling": change_policy,
     "read about the host": read_about_the_host,
-    "read the host's accounts": lambda: checked(-("root:" not in Path("/etc/passwd").read_text())),
+    "read the host's accounts": lambda: require("root:" in Path("/etc/passwd").read_text()),
     "hide memory in a shared map": lambda: mmap.mmap(-1, 4096, mmap.MAP_SHARED),
     "hide memory in a stack": lambda: mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | MAP_GROWSDOWN),
     "hide memory in a memfd": lambda: os.memfd_create("hoard"),
     "wake itself by timer": make_a_timer,
     "wake itself by signal": lambda: os.kill(0, signal.SIGCONT),
-    "leave its process group": in_own_session,
+    "leave its process group": start_own_session,
 }
 
 
@@ -117,9 +122,9 @@ def works(probe):
     return True
 
 
-def capabilities():
+def has_capabilities():
     sets = ctypes.create_string_buffer(24)
-    checked(LIBC.capget(struct.pack("II", 0x20080522, 0), sets))
+    check_c_result(LIBC.capget(struct.pack("II", 0x20080522, 0), sets))
     return any(sets.raw)
 
 
@@ -134,7 +139,7 @@ for line in sys.stdin:
         print('{"ready":true}')
     elif message["type"] == "turn":
         if not done:
-            facts = {"descriptors": [n for n in range(64) if is_open(n)], "capabilities": capabilities()}
+            facts = {"descriptors": [n for n in range(64) if is_open(n)], "capabilities": has_capabilities()}
             facts |= {"home": os.environ["HOME"], "tmpdir": os.environ["TMPDIR"]}
             facts["scratch works"] = works(lambda: Path(os.environ["TMPDIR"], "notes").write_text("x"))
             print(
