@@ -1,1 +1,1 @@
-"""Plays a league into its results folder: admits the bots, chooses the tables, and runs them on workers."""
+"""Play a league into its results folder: admit the bots, choose the tables, and run them on workers."""

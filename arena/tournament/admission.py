@@ -1,4 +1,4 @@
-"""Before any game: settles the sandbox, then builds and greets each bot."""
+"""Admit bots before any game: decide whether they run in the sandbox, then build each one and exchange `hello`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -33,12 +33,16 @@ def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: Reuse | None
     return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read, reuse)
 
 
-def _has_sandbox(pool: Pool, wanted: bool, trusted: bool, listener: Listener, until: float | None) -> bool:
-    """Without a sandbox on this host, only trusted bots run: arena's own, or those named on the command line."""
-    if not wanted:
+def _has_sandbox(pool: Pool, sandbox_wanted: bool, trusted: bool, listener: Listener, until: float | None) -> bool:
+    """Return whether the bots will run in the sandbox.
+
+    If it is wanted and this host has none, raise HostError unless the bots are trusted. Trusted bots are arena's own,
+    or those that were named on the command line.
+    """
+    if not sandbox_wanted:
         listener(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
         return False
-    # Asked twice, so that a second worker starts up beside the first.
+    # The job is sent twice, so that a second worker starts at the same time as the first.
     [(_, support), _] = run_all(pool, [ProbeHost()] * 2, until)
     if support.isolation is None:
         if not trusted:
@@ -60,12 +64,17 @@ def admit(
     until: float | None = None,
     earlier: Iterable[Program] = (),
 ) -> Iterator[tuple[int, Admission]]:
-    """Each bot's position and admission, as they are found out. `earlier` has the results' other programs."""
-    greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS  # A debugger should meet one process, not a trial run first.
+    """Build and start each bot, and yield its index in `bots` with its admission, in the order in which they finish.
+
+    `earlier` holds the other programs in the results, so that the league's packages keep their versions.
+    """
+    # With no time limit the bot is being debugged, and the debugger should not see a trial start before the real one.
+    greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS
     bots = provided(bots, conditions.sandbox, listener, earlier)
     if bots:
         listener(Progress("building", 0, len(bots)))
-    for done, result in enumerate(run_all(pool, (Admit(bot, conditions, greet) for bot in bots), until), 1):
+    jobs = (Admit(bot, conditions, greet) for bot in bots)
+    for done, result in enumerate(run_all(pool, jobs, until), 1):
         yield result
         listener(Progress("building", done, len(bots)))
 
@@ -79,9 +88,13 @@ def admit_all(
     reuse: Reuse | None = None,
     until: float | None = None,
 ) -> tuple[list[BotSpec], Conditions]:
-    """For bots that were named outright: they are trusted, and one that cannot play is an error."""
+    """Admit bots that the user named directly, and return them with the conditions that they will play under.
+
+    These bots are trusted, so they run even on a host with no sandbox. Raise InputError if any of them cannot play.
+    """
     conditions = prepare_conditions(pool, setup, secret, listener, trusted=True, reuse=reuse, until=until)
-    admitted, reasons = list(bots), []
+    admitted = list(bots)
+    reasons = []
     for position, admission in admit(pool, bots, conditions, listener, until):
         admitted[position] = bot = admission.bot
         if refusal := admission.refusal:
@@ -89,14 +102,18 @@ def admit_all(
             reasons.append(f"{bot.name} cannot play ({refusal.kind}). {refusal.detail}")
     if reasons:
         raise InputError("\n".join(reasons))
-    for caution in cautions(admitted):
-        listener(note(caution))
+    for warning in recipe_warnings(admitted):
+        listener(note(warning))
     return admitted, conditions
 
 
-def cautions(bots: Iterable[BotSpec | StoredBot]) -> list[str]:
-    """Where what plays may not be what its author meant."""
-    return [f"{bot.name}: {text}" for bot in bots if bot.program for text in bot.program.recipe.notes]
+def recipe_warnings(bots: Iterable[BotSpec | StoredBot]) -> list[str]:
+    """Return a warning for each way in which a bot's program may not be what its author meant."""
+    warnings = []
+    for bot in bots:
+        if bot.program:
+            warnings += [f"{bot.name}: {text}" for text in bot.program.recipe.notes]
+    return warnings
 
 
 def note_on_left_out(bots: Iterable[StoredBot]) -> str | None:
@@ -105,6 +122,9 @@ def note_on_left_out(bots: Iterable[StoredBot]) -> str | None:
 
 
 def require_toolchain(bot: BotSpec, refusal: Refusal | None) -> None:
-    """A bot that was asked for by name is not quietly left out for something that the host lacks."""
+    """Raise HostError if the host is to blame for the refusal of a bot that was asked for by name.
+
+    Only a bot that a glob matched may be left out because of something that the host lacks.
+    """
     if refusal and refusal.blame == "host" and not bot.by_glob:
         raise HostError(f"{bot.name} cannot be {'built' if refusal.kind == 'build' else 'started'}. {refusal.detail}")

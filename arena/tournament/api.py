@@ -1,4 +1,4 @@
-"""`arena.run`: loads a league, and plays it into its results folder."""
+"""Provide `arena.run`, which loads a league and plays it into its results folder."""
 
 import os
 import re
@@ -37,8 +37,9 @@ def run(
     watch: bool = False,
 ) -> Results:
     """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
-    listener, deadline = progress or ignore, Deadline.after(seconds_in(duration))
-    entrants, folder = prepare(league, out, fresh, update)
+    listener = progress or ignore
+    deadline = Deadline.after(seconds_in(duration))
+    entrants, folder = load_entrants(league, out, fresh, update)
     if watch and entrants.league.format != LADDER:
         raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
     options = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
@@ -58,9 +59,10 @@ def play_league(
     return Results(folder)
 
 
-def prepare(
+def load_entrants(
     league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool
 ) -> tuple[Entrants, Path]:
+    """Load and check the league. Return its entrants and its results folder."""
     if fresh and update:
         raise InputError("--fresh starts again and --update goes on. Choose one.")
     loaded = load_league(league)
@@ -75,7 +77,8 @@ def prepare(
 
 
 def default_folder(league: League) -> Path:
+    """Return the results folder to use when `--out` is not given."""
     file = league.path
     if league.format == LADDER and file and file.name == LEAGUE_FILE and store_path(file.parent).exists():
-        return file.parent  # Where `arena submit` made it.
+        return file.parent  # `arena submit` creates a ladder's store next to its league file.
     return Path("results", league.path.stem if league.path else re.sub(r"[^\w-]+", "-", league.name))

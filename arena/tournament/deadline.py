@@ -1,4 +1,4 @@
-"""When a run has to stop."""
+"""Represent the time at which a run has to stop."""
 
 import time
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ GRACE_SECONDS = 3.0
 @dataclass(frozen=True)
 class Deadline:
     at: float | None = None
-    """By `time.monotonic()`."""
+    """This is a value of `time.monotonic()`, or None if the run has no time limit."""
 
     @classmethod
     def after(cls, seconds: float | None) -> "Deadline":
@@ -21,5 +21,5 @@ class Deadline:
 
     @property
     def with_grace(self) -> float | None:
-        """For a run that has stored nothing yet, so that even a very short one gets somewhere."""
+        """Return a slightly later time for a run that has stored nothing yet, so that even a short run progresses."""
         return None if self.at is None else self.at + GRACE_SECONDS

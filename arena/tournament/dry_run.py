@@ -1,4 +1,4 @@
-"""What a run would do, without building or playing anything."""
+"""Work out what a run would do, without building or playing anything."""
 
 import os
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from arena.results.store.database import PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.tournament.api import prepare
+from arena.tournament.api import load_entrants
 from arena.tournament.entrants import Entrants
 from arena.tournament.matchmakers.ladder import tables_up_to
 from arena.tournament.resume import Plan, plan_league, resume
@@ -27,60 +27,70 @@ _SAMPLE_GAMES = 20
 
 @dataclass(frozen=True)
 class Preview:
+    """A preview holds the bots and the tables that a run would play."""
+
     entrants: Entrants
     plan: Plan
     decisions: dict[int, float]
-    """By table size: how many turns a game asks for, under random play."""
+    """For each table size, this is the average number of decisions that bots are asked for in a random game."""
 
     def longest_seconds(self, workers: int, seats: int | None = None) -> float:
-        """How long it takes if every bot uses all its time, at every move and every start, and all its bank."""
+        """Return how long the run takes if every bot uses all its time, at every start and move, and all its bank.
+
+        With `seats`, count only the tables of that size.
+        """
         limits = self.entrants.league.setup.limits
-        tables = []
+        table_seconds = []
         for table in self.plan.to_play:
             size = len(table.bots)
             if seats in (None, size):
                 game_ms = self.decisions[size] * limits.move_ms + size * limits.bank_ms
-                tables.append((table.games * game_ms + size * limits.startup_ms) / 1000)
-        return max(sum(tables) / workers, max(tables, default=0.0))
+                table_seconds.append((table.games * game_ms + size * limits.startup_ms) / 1000)
+        return max(sum(table_seconds) / workers, max(table_seconds, default=0.0))
 
 
 @using_cache()
 def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: bool, update: bool) -> Preview:
-    entrants, folder = prepare(league, out, fresh, update)
+    entrants, folder = load_entrants(league, out, fresh, update)
     resumed = resume(folder, entrants, fresh, update)
     entrants = resumed.entrants
     if entrants.league.format == LADDER:
-        entrants, plan = _longest_ladder(entrants, folder, fresh)
+        entrants, plan = _plan_longest_ladder(entrants, folder, fresh)
     else:
-        excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.verdicts.get(bot.version)}
+        excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.known_refusals.get(bot.version)}
         plan = plan_league(entrants, resumed.past, excluded)
     game = entrants.league.setup.game.load()
     with blaming_game(game.name):
-        return Preview(entrants, plan, {seats: _decisions_a_game(game, seats) for seats in plan.sizes})
+        return Preview(entrants, plan, {seats: _average_decisions_per_game(game, seats) for seats in plan.sizes})
 
 
-def _longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple[Entrants, Plan]:
-    """With its submitted versions, and as if every pair went on to the cap."""
-    league, bots, played = entrants.league, list(entrants.bots), []
+def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple[Entrants, Plan]:
+    """Return a ladder's entrants with its submitted versions added, and a plan that takes every pair to the cap."""
+    league = entrants.league
+    bots = list(entrants.bots)
+    played = []
     if store_path(folder).exists():
         store = StoreReader(folder).snapshot()
         submitted = [bot for bot in store.playing() if bot.submitted]
         bots += [revived(store, bot, league.setup, "Or retire it.") for bot in submitted]
         played = [] if fresh else store.tables(PLAYED)
     playing = [bot for bot in bots if not bot.problem]
-    versions, sizes = [bot.version for bot in playing], entrants.sizes(playing)
+    versions = [bot.version for bot in playing]
+    sizes = entrants.sizes(playing)
     kept = [table for table in played if len(table.bots) in sizes and set(versions).issuperset(table.bots)]
-    wanted = np.full(len(versions), float(league.games_per_bot))
-    to_play = tables_up_to(wanted, versions, games_between(versions, sizes, kept), first_game=1)
+    target_games = np.full(len(versions), float(league.games_per_bot))
+    to_play = tables_up_to(target_games, versions, games_between(versions, sizes, kept), first_game=1)
     return replace(entrants, bots=bots), Plan(sizes, kept, to_play)
 
 
-def _decisions_a_game(game: Game, seats: int) -> float:
-    rng, asked = Random(0), 0
+def _average_decisions_per_game(game: Game, seats: int) -> float:
+    rng = Random(0)
+    decisions = 0
     for _ in range(_SAMPLE_GAMES):
         state = game.start(seats, rng.randbytes(32))
         while state.player is not None:
             legal = state.legal()
-            asked += len(legal) > 1
+            if len(legal) > 1:  # A bot is not asked when it has only one legal action.
+                decisions += 1
             state.apply(rng.choice(legal))
-    return asked / _SAMPLE_GAMES
+    return decisions / _SAMPLE_GAMES

@@ -1,4 +1,4 @@
-"""A league with its bots found and everything checked that can be before a bot runs."""
+"""Find a league's bots, and check everything that can be checked before a bot runs."""
 
 import os
 from collections.abc import Sequence
@@ -25,27 +25,35 @@ DEFAULT_SEATS = 4
 
 @dataclass(frozen=True)
 class Entrants:
+    """The entrants are a league together with the bots that were found for it and the class's roster."""
+
     league: League
     bots: list[BotSpec]
     roster: Roster | None
 
     @property
     def all_arenas_own(self) -> bool:
+        """Return whether every bot is a built-in bot or one of arena's demo bots."""
         return all(bot.language == "builtin" or is_a_demo_bot(bot) for bot in self.bots)
 
     def largest_table(self, bots: Sequence[BotSpec | StoredBot]) -> int:
-        """The most seats that these bots can fill."""
+        """Return the number of seats at the largest table that these bots can fill."""
         if self.league.format != GAUNTLET:
             return len(bots)
         staff = sum(bot.staff for bot in bots)
         return staff + 1 if staff < len(bots) else 0
 
     def sizes(self, bots: Sequence[BotSpec | StoredBot]) -> tuple[int, ...]:
-        """The league's table sizes that these bots can fill or, if there is none, the largest that they can."""
-        game, largest = self.league.setup.game.load(), self.largest_table(bots)
-        wanted = self.league.setup.seats or (max(game.min_players, min(DEFAULT_SEATS, game.max_players)),)
-        if fitting := tuple(size for size in wanted if size <= largest):
-            return fitting
+        """Return the league's table sizes that these bots can fill.
+
+        If they can fill none, return the largest size that they can fill, or no size if they are too few for the game.
+        """
+        game = self.league.setup.game.load()
+        largest = self.largest_table(bots)
+        default_size = max(game.min_players, min(DEFAULT_SEATS, game.max_players))
+        wanted_sizes = self.league.setup.seats or (default_size,)
+        if fillable_sizes := tuple(size for size in wanted_sizes if size <= largest):
+            return fillable_sizes
         return (largest,) if largest >= game.min_players else ()
 
     def settings(self, secret: int, sizes: tuple[int, ...]) -> Settings:
@@ -73,11 +81,12 @@ class Entrants:
 
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:
+    """Find the league's bots and read its roster. Raise InputError if sandboxed bots could read private files."""
     setup = league.setup.hiding(results)
     roster = read_roster(league.roster, league.roster_rules) if league.roster else None
     bots = find_for(league.entries, setup, roster=roster.students if roster else ())
     if setup.sandbox:
-        # A glob's match may be a student's link to anywhere. What matters is the folder that holds the submissions.
+        # A glob may match a student's link, which can point anywhere. For a link, check the folder that holds it.
         origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]
         runtime.refuse_exposed([*setup.private, *origins, cache_folder()], setup.allow_read)
     return Entrants(league, bots, roster)
@@ -88,6 +97,7 @@ def _is_matched_link(bot: BotSpec) -> bool:
 
 
 def check_table_sizes(entrants: Entrants) -> None:
+    """Raise InputError if the league has too few bots for its largest table. A ladder may have too few."""
     league = entrants.league
     needed = max(league.setup.seats, default=league.setup.game.load().min_players)
     if league.format == LADDER or entrants.largest_table(entrants.bots) >= needed:
@@ -101,10 +111,14 @@ def check_table_sizes(entrants: Entrants) -> None:
 
 
 def check_benchmarks(entrants: Entrants) -> None:
-    league, names = entrants.league, [bot.name for bot in entrants.bots]
-    if league.grading and league.grading.within and entrants.sizes(entrants.bots) not in ((), (2,)):
+    """Raise InputError if the grading names an unknown bot, or uses `within` at tables of more than two seats."""
+    league = entrants.league
+    if not league.grading:
+        return
+    names = [bot.name for bot in entrants.bots]
+    if league.grading.within and entrants.sizes(entrants.bots) not in ((), (2,)):
         raise InputError(league.where("grading") + WITHIN_NEEDS_TWO_SEATS)
-    for name in league.grading.beat if league.grading else ():
+    for name in league.grading.beat:
         if name not in names:
             hint = suggestion(name, names) or " List it under `staff`."
             raise InputError(

@@ -1,12 +1,17 @@
-"""A ladder's field during a run: it takes versions in as they come, benches those that fail, and plans each round."""
+"""Manage the versions that play on a ladder during a run, and plan each round.
 
-from collections.abc import Mapping
+New versions are admitted as they are submitted. A version that fails is *benched*: it stays in the store but plays no
+more games.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from arena.common.errors import HostError
 from arena.common.progress import Listener, note
 from arena.common.text import count
 from arena.league.bots.spec import BotSpec
+from arena.referee.faults import Fault
 from arena.results.ratings.standings import Standings
 from arena.results.store.database import PLANNED, PLAYED
 from arena.results.store.reader import StoreReader
@@ -21,10 +26,12 @@ from arena.tournament.stored_versions import revived
 from arena.tournament.workers.jobs import Conditions, Refusal
 from arena.tournament.workers.pool import Pool
 
-_GAMES_BEFORE_BENCHING = 32
+_MIN_GAMES_BEFORE_BENCHING = 32
 
 
 class LadderField:
+    """A ladder's field is the set of versions that play on it. Other processes may change it during the run."""
+
     def __init__(
         self,
         writer: StoreWriter,
@@ -35,28 +42,33 @@ class LadderField:
         until: float | None,
     ) -> None:
         self.bots: dict[str, BotSpec] = {}
-        """By version: all that have been admitted in this run."""
+        """This maps each version that has been admitted in this run to its bot."""
         self.sizes: tuple[int, ...] = ()
-        """The table sizes that the run is ready for."""
+        """The run is prepared for these table sizes. No round is planned while the stored sizes differ from them."""
         self._writer, self._pool, self._entrants, self._conditions = writer, pool, entrants, conditions
         self._listener, self._until = listener, until
         self._store = StoreReader(writer.folder)
-        self._mark: int | None = None
+        self._versions_checksum: int | None = None
 
     def has_changed(self) -> bool:
-        return self._writer.mark_of_versions() != self._mark
+        """Return whether the stored versions have changed since the last call of `admit_newcomers`."""
+        return self._writer.mark_of_versions() != self._versions_checksum
 
     def stored_sizes(self) -> tuple[int, ...]:
         return self._store.snapshot().settings.seats
 
-    def take_in(self, may_bench_any: bool = False) -> StoreReader:
-        """Admit whoever has come, and return the ladder as it then is. Raises OutOfTime."""
+    def admit_newcomers(self, bench_veterans: bool = False) -> StoreReader:
+        """Admit the new versions, update the table sizes, and return a snapshot of the store.
+
+        A *veteran* is a version that has already played games. If one fails, raise HostError, or bench it if
+        `bench_veterans` is true. Raise OutOfTimeError if the time runs out.
+        """
         while True:
-            self._mark = self._writer.mark_of_versions()
+            self._versions_checksum = self._writer.mark_of_versions()
             store = self._store.snapshot()
             playing = store.playing()
             if newcomers := [bot for bot in playing if bot.version not in self.bots]:
-                self._bench(self._admit(store, newcomers, may_bench_any))
+                self._bench(self._admit(store, newcomers, bench_veterans))
             elif store.settings.seats != self._entrants.sizes(playing):
                 with self._writer.amending() as ladder:
                     ladder.settings = replace(ladder.settings, seats=self._entrants.sizes(ladder.playing))
@@ -64,30 +76,39 @@ class LadderField:
                 return store
 
     def first_round(self) -> Round:
-        """What an earlier run had planned, so that an interruption changes no game."""
-        store = self.take_in()
+        """Return the first round to play.
+
+        If the tables that an earlier run planned are still valid, those are used, so that an interruption changes no
+        game.
+        """
+        store = self.admit_newcomers()
         planned = store.tables(PLANNED)
         playing = {bot.version for bot in store.playing()}
         if planned and all(playing.issuperset(table.bots) and len(table.bots) in self.sizes for table in planned):
-            return Round(planned, _status(Standings(store)))
+            return Round(planned, _status_message(Standings(store)))
         return self.next_round()
 
     def next_round(self) -> Round:
+        """Bench the versions that keep faulting, and then plan and store the next round."""
         while True:
-            store = self.take_in()
-            # In the order of the versions' ids, so that a game's id says nothing of its players' names.
+            store = self.admit_newcomers()
+            # The aliases sort the bots by version id, so that a game's id reveals nothing about its players' names.
             standings = Standings(store, aliases={bot.version: bot.version for bot in store.bots()})
-            if not (faulting := _keep_faulting(store, standings)):
+            faulting = _find_faulting_versions(store, standings)
+            if not faulting:
                 break
             self._bench(faulting)
         if standings.settlement is None or store.settings.seats != self.sizes:
             return Round([])
         tables = plan_round(standings.versions, standings.settlement, store.next_game())
         self._writer.plan(tables)
-        return Round(tables, _status(standings))
+        return Round(tables, _status_message(standings))
 
-    def _admit(self, store: StoreReader, newcomers: list[StoredBot], may_bench_any: bool) -> dict[str, Refusal]:
-        """Each worked when it was entered, so it is the host that has changed if one fails now."""
+    def _admit(self, store: StoreReader, newcomers: list[StoredBot], bench_veterans: bool) -> dict[str, Refusal]:
+        """Admit the newcomers, and return the refusal of each version that has to be benched.
+
+        Each of them worked when it was entered. So if one fails now, it is the host that has changed.
+        """
         setup = self._entrants.league.setup
         bots = [revived(store, bot, setup, "Or retire it.") for bot in newcomers]
         veterans = games_by_version(store, PLAYED)
@@ -96,7 +117,7 @@ class LadderField:
             bot, refusal = admission.bot, admission.refusal
             if refusal is None:
                 self.bots[bot.version] = bot
-            elif bot.version in veterans and not may_bench_any:
+            elif bot.version in veterans and not bench_veterans:
                 raise HostError(
                     f"{bot.name} worked in an earlier run, but now fails ({refusal.kind}). {refusal.detail}\nMend what "
                     "has changed on this host, and run again. Or run with --update to go on without it, which sets its "
@@ -118,18 +139,28 @@ class LadderField:
             self._listener(note(f"{bot.name} is benched ({bot.excluded_kind}). {bot.excluded}"))
 
 
-def _keep_faulting(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
-    """Such a version tells nothing of the others, and its timeouts would take the ladder's time."""
-    games, refusals = games_by_version(store, PLAYED), {}
+def _find_faulting_versions(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
+    """Return a refusal for each version that has played enough games and has forfeited more than half of them.
+
+    Such a version says nothing about the strength of the others, and its timeouts would waste the ladder's time.
+    """
+    games = games_by_version(store, PLAYED)
+    refusals = {}
     for version, name in zip(standings.versions, standings.outcomes.names, strict=True):
         forfeits = sum(standings.outcomes.faults.get(name, {}).values())
-        if games[version] >= _GAMES_BEFORE_BENCHING and 2 * forfeits > games[version]:
-            own = store.games_of(store.bot(version))
-            first = next(fault for game in own for fault in game.faults if game.versions[fault.player] == version)
+        if games[version] >= _MIN_GAMES_BEFORE_BENCHING and 2 * forfeits > games[version]:
+            first_fault = next(_faults_of(store, version))
             summary = f"It forfeited {forfeits:,} of its {games[version]:,} games, so it plays no more."
-            refusals[version] = Refusal(first.kind, f"{summary} The first time: {first.detail}")
+            refusals[version] = Refusal(first_fault.kind, f"{summary} The first time: {first_fault.detail}")
     return refusals
 
 
-def _status(standings: Standings) -> str:
+def _faults_of(store: StoreReader, version: str) -> Iterator[Fault]:
+    for game in store.games_of(store.bot(version)):
+        for fault in game.faults:
+            if game.versions[fault.player] == version:
+                yield fault
+
+
+def _status_message(standings: Standings) -> str:
     return f"{count(standings.settlement.open_pairs, 'pair')} unsettled" if standings.settlement else ""

@@ -1,4 +1,7 @@
-"""Runs a ladder, until it rests or the time is up."""
+"""Run a ladder until the time is up, or until it *rests*, which means that it has no more games to play.
+
+A ladder has two kinds of bot: *benchmarks*, which its league file lists, and versions that were submitted to it.
+"""
 
 import time
 from collections.abc import Sequence
@@ -17,7 +20,7 @@ from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import Settings, StoredBot
 from arena.results.store.writer import StoreWriter
-from arena.tournament.admission import admit, cautions, note_on_left_out, require_toolchain
+from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
 from arena.tournament.deadline import Deadline
 from arena.tournament.ladder_field import LadderField
 from arena.tournament.matchmakers.ladder import Ladder
@@ -27,13 +30,15 @@ from arena.tournament.storage import ensure_store, stored_bot, with_refusal, wri
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import OutOfTime
 
-_SECONDS_BETWEEN_LOOKS = 0.25
+_POLL_INTERVAL_SECONDS = 0.25
 
 
 def run_ladder(run: Run) -> None:
-    """With the option `watch`, a ladder that rests waits for the next version."""
-    entrants, options, listener = run.resumed.entrants, run.options, run.listener
-    advise = ignore if entrants.league.served else listener  # A server goes on by itself.
+    """Play the ladder. With the option `watch`, wait for the next version whenever the ladder rests."""
+    entrants = run.resumed.entrants
+    options = run.options
+    listener = run.listener
+    advise = ignore if entrants.league.served else listener  # A server continues by itself, so it needs no advice.
     # This comes first, so that versions can be submitted while the benchmarks are built.
     ensure_ladder(run.folder, entrants.settings(run.resumed.past.secret, ()), options.fresh, listener)
     try:
@@ -42,9 +47,9 @@ def run_ladder(run: Run) -> None:
         with closing(StoreWriter(run.folder)) as writer:
             field = LadderField(writer, run.pool, entrants, conditions, listener, run.until)
             field.bots |= admitted
-            field.take_in(may_bench_any=options.update)
+            field.admit_newcomers(bench_veterans=options.update)
             while True:
-                store = field.take_in()
+                store = field.admit_newcomers()
                 field.sizes = store.settings.seats
                 luck = run.prepare_luck(field.sizes, store.luck_weights())
                 with writer.amending() as amendment:
@@ -56,38 +61,43 @@ def run_ladder(run: Run) -> None:
                     if run.deadline.has_passed:
                         raise OutOfTime
                     continue
-                advise(note(_at_rest(run.folder, has_tables=bool(field.sizes), watch=options.watch)))
+                advise(note(_resting_message(run.folder, has_tables=bool(field.sizes), watch=options.watch)))
                 if not (options.watch and _wait_for_a_change(field, run.deadline)):
                     return
     except OutOfTime:
-        advise(note(f"The time is up before the ladder has settled. {run.advice_to_go_on()}"))
+        advise(note(f"The time is up before the ladder has settled. {run.advice_to_continue()}"))
 
 
 def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:
+    """Wait until the ladder's versions change. Return False if the deadline passes first."""
     while not field.has_changed():
         if deadline.has_passed:
             return False
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_POLL_INTERVAL_SECONDS)
     return True
 
 
-def _at_rest(folder: Path, has_tables: bool, watch: bool) -> str:
+def _resting_message(folder: Path, has_tables: bool, watch: bool) -> str:
     state = "The ladder rests: every pair is settled." if has_tables else "The ladder has too few versions for a table."
     command = f"`arena submit BOT --to {as_typed(folder)}`"
     return f"{state} Waiting for {command}; Ctrl-C stops." if watch else f"{state} {command} adds a version."
 
 
 def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
-    """A ladder that starts again keeps the versions that were submitted to it: no league file lists them."""
-    if (earlier := ensure_store(folder, settings, fresh, listener)) is None:
+    """Create the ladder's store if it does not exist. With `fresh`, move the earlier results aside first.
+
+    A ladder that starts again keeps the versions that were submitted to it, because no league file lists them.
+    """
+    earlier_folder = ensure_store(folder, settings, fresh, listener)
+    if earlier_folder is None:
         return
     try:
-        old = StoreReader(earlier).snapshot()
-        entered = old.bots() if old.settings.format == LADDER else []
-        versions = [bot for bot in old.versions() if bot.submitted and bot in entered]
-        sources = {bot.program.source: old.source(bot) for bot in versions if bot.program and bot.source_kept}
-    except InputError as damage:
-        listener(note(f"Their versions could not be taken over, so submit them again. {damage}"))
+        old_store = StoreReader(earlier_folder).snapshot()
+        entered = old_store.bots() if old_store.settings.format == LADDER else []
+        versions = [bot for bot in old_store.versions() if bot.submitted and bot in entered]
+        sources = {bot.program.source: old_store.source(bot) for bot in versions if bot.program and bot.source_kept}
+    except InputError as error:
+        listener(note(f"Their versions could not be taken over, so submit them again. {error}"))
         return
     with closing(StoreWriter(folder)) as writer:
         for digest, pack in sources.items():
@@ -100,32 +110,41 @@ def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Liste
 
 
 def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
-    """Returns those that were admitted just now, by version. `update` also gives benched versions another try."""
-    entrants, past, update = run.resumed.entrants, run.resumed.past, run.options.update
-    bots, verdicts = {bot.version: bot for bot in entrants.bots}, dict(run.resumed.verdicts)
-    newcomers = [bot for bot in entrants.bots if bot.version not in verdicts]
-    for _, admission in admit(run.pool, newcomers, conditions, run.listener, run.until, past.programs):
+    """Admit the league file's bots and enter them in the store. Return those that were newly admitted, by version.
+
+    The option `update` also gives benched versions another try.
+    """
+    entrants = run.resumed.entrants
+    previous_run = run.resumed.past
+    update = run.options.update
+    bots = {bot.version: bot for bot in entrants.bots}
+    refusals = dict(run.resumed.known_refusals)
+    newcomers = [bot for bot in entrants.bots if bot.version not in refusals]
+    for _, admission in admit(run.pool, newcomers, conditions, run.listener, run.until, previous_run.programs):
         require_toolchain(admission.bot, admission.refusal)
-        bots[admission.bot.version], verdicts[admission.bot.version] = admission.bot, admission.refusal
-    stored = [stored_bot(bot, past.versions.get(version), verdicts[version]) for version, bot in bots.items()]
+        bots[admission.bot.version] = admission.bot
+        refusals[admission.bot.version] = admission.refusal
+    stored = [stored_bot(bot, previous_run.versions.get(version), refusals[version]) for version, bot in bots.items()]
     with writing_to(run.folder, list(bots.values())) as writer, writer.amending() as ladder:
         _require_free_names(stored, ladder, entrants.league.where("bots"))
-        for old in ladder.entered:
-            if not old.submitted:
-                ladder.withdraw(old)
+        for entered_bot in ladder.entered:
+            if not entered_bot.submitted:
+                ladder.withdraw(entered_bot)
             elif update:
-                ladder.enter(with_refusal(old, None))
+                ladder.enter(with_refusal(entered_bot, None))
         for bot in stored:
             ladder.enter(bot)
         sizes = entrants.sizes(ladder.playing)
-        if not update and past.played:
+        if not update and previous_run.played:
             _require_same_sizes(run.folder, ladder.settings, entrants.league.setup.seats)
-        ladder.settings = replace(entrants.settings(past.secret, sizes), luck_left_in=ladder.settings.luck_left_in)
-    for message in cautions(bot for bot in stored if not bot.excluded):
+        ladder.settings = replace(
+            entrants.settings(previous_run.secret, sizes), luck_left_in=ladder.settings.luck_left_in
+        )
+    for message in recipe_warnings(bot for bot in stored if not bot.excluded):
         run.listener(note(message))
     if left_out := note_on_left_out(stored):
         run.listener(note(left_out))
-    return {bot.version: bots[bot.version] for bot in newcomers if not verdicts[bot.version]}
+    return {bot.version: bots[bot.version] for bot in newcomers if not refusals[bot.version]}
 
 
 def _require_free_names(benchmarks: Sequence[StoredBot], ladder: Amendment, where: str) -> None:
@@ -137,10 +156,13 @@ def _require_free_names(benchmarks: Sequence[StoredBot], ladder: Amendment, wher
         )
 
 
-def _require_same_sizes(folder: Path, before: Settings, wanted: tuple[int, ...]) -> None:
-    """Not a size that only stood in while the field was too small."""
-    for size in before.seats:
-        if size in before.wanted_seats and size not in wanted:
+def _require_same_sizes(folder: Path, stored_settings: Settings, wanted_sizes: tuple[int, ...]) -> None:
+    """Raise InputError if the league no longer lists a table size that the ladder has played at.
+
+    A size that was used only because there were too few versions for the listed sizes does not matter.
+    """
+    for size in stored_settings.seats:
+        if size in stored_settings.wanted_seats and size not in wanted_sizes:
             raise InputError(
                 f"The ladder in {folder} has played at tables of {size}, which `seats` no longer lists.\n"
                 f"`--update` sets those games aside and goes on; {START_AGAIN}"

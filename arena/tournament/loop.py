@@ -1,4 +1,4 @@
-"""Joins a matchmaker, a pool and a store."""
+"""Run the main loop of a tournament, which joins a matchmaker, a pool and a store."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -20,7 +20,10 @@ def play_tables(
     listener: Listener,
     deadline: Deadline,
 ) -> None:
-    """Until the matchmaker is finished, or the time is up. A table that is under way then is dropped whole."""
+    """Play the matchmaker's tables on the pool, and pass those that count to `store`.
+
+    Stop when the matchmaker has finished or the time is up. A table that is still being played then is dropped whole.
+    """
     if matchmaker.finished:
         return
     running: dict[Task[TableResult], Table] = {}
@@ -29,13 +32,20 @@ def play_tables(
     try:
         while not matchmaker.finished:
             in_time = until is None or time.monotonic() < until
-            while in_time and len(running) < pool.capacity and (table := matchmaker.next_table()):
+            while in_time and len(running) < pool.capacity:
+                table = matchmaker.next_table()
+                if not table:
+                    break
                 running[pool.submit(job_for(table))] = table
-            if not running or (task := pool.wait(running, until)) is None:
+            if not running:
                 return
-            if counted := matchmaker.accept(PlayedTable(running.pop(task), task.result())):
-                store(counted)
-                until = deadline.at
+            task = pool.wait(running, until)
+            if task is None:
+                return
+            counted_tables = matchmaker.accept(PlayedTable(running.pop(task), task.result()))
+            if counted_tables:
+                store(counted_tables)
+                until = deadline.at  # The grace period ends once something has been stored.
                 listener(matchmaker.progress())
     finally:
         pool.cancel(running)

@@ -1,4 +1,7 @@
-"""Gets a game's luck model ready for a run, and measures the stored games that have no luck yet."""
+"""Prepare a game's luck model for a run, and measure the luck in stored games that do not have it yet.
+
+A luck model estimates how much chance helped each player in a game, so that this can be subtracted from the scores.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,29 +31,33 @@ _DIGEST_SIZE = 32
 
 @dataclass(frozen=True)
 class Luck:
-    """How a run treats luck."""
+    """A luck setup says whether a run measures luck, and with which model and weights."""
 
     left_in: str = ""
-    """Why it is not measured, if it is not."""
+    """This is the reason why luck is left in the scores. It is empty if luck is measured."""
     model: int = 0
-    """The model's version."""
+    """This is the version number of the luck model."""
     fitted: Sequence[FittedWeights] = ()
 
     def weights(self, seats: int) -> bytes | None:
-        """What a job needs to measure luck at this table size, or None if it should not."""
+        """Return the weights that a job needs to measure luck at this table size, or None if luck is not measured."""
         if self.left_in:
             return None
-        return next((each.weights for each in self.fitted if each.seats == seats), b"")
+        return next((fitted.weights for fitted in self.fitted if fitted.seats == seats), b"")
 
 
-class _ListenerFailed(BaseException):
-    """Carries a caller's own exception out through the game's code, which is not to blame for it."""
+class _ListenerError(BaseException):
+    """This carries an exception from the caller's listener out through the game's code, so the game is not blamed."""
 
 
 def prepare_luck(
     setup: Setup, sizes: Sequence[int], stored: Sequence[FittedWeights], listener: Listener, until: float | None = None
 ) -> Luck:
-    """Weights come from the results, or else from the cache, or else are fitted. Raises OutOfTime."""
+    """Return the luck setup for a run at these table sizes.
+
+    The weights come from `stored`, or else from the cache, or else are fitted now. Raise OutOfTimeError if the time
+    runs out while they are fitted.
+    """
     if setup.luck_off:
         return Luck(setup.luck_off)
     game = setup.game.load()
@@ -61,43 +68,55 @@ def prepare_luck(
     if model.obstacle:
         listener(note(f"Luck is left in the scores under these rules: {model.obstacle}."))
         return Luck(model.obstacle)
-    kept = {each.seats: each.weights for each in stored if each.model == model.version}
-    known = {size: kept.get(size) or _cached_weights(setup.game, model, size) for size in steps if steps[size]}
-    found = {size: weights for size, weights in known.items() if weights is not None}
-    if unknown := {size: steps[size] for size in known if size not in found}:
+    stored_weights = {entry.seats: entry.weights for entry in stored if entry.model == model.version}
+    weights_by_size = {}
+    steps_to_fit = {}
+    for size, step_count in steps.items():
+        if not step_count:  # The model needs no weights at this size.
+            continue
+        weights = stored_weights.get(size) or _read_cached_weights(setup.game, model, size)
+        if weights is None:
+            steps_to_fit[size] = step_count
+        else:
+            weights_by_size[size] = weights
+    if steps_to_fit:
         listener(note("Fitting the luck model to these rules. That is needed only once."))
-        found |= _fit(setup.game, model, unknown, listener, until)
-    return Luck("", model.version, [FittedWeights(model.version, *each) for each in sorted(found.items())])
+        weights_by_size |= _fit(setup.game, model, steps_to_fit, listener, until)
+    fitted = [FittedWeights(model.version, size, weights_by_size[size]) for size in sorted(weights_by_size)]
+    return Luck("", model.version, fitted)
 
 
 def _fit(
     game: GameSpec, model: LuckModel, steps: Mapping[int, int], listener: Listener, until: float | None
 ) -> Iterator[tuple[int, bytes]]:
-    done, total = count(1), sum(steps.values())
+    """Fit and cache the weights for each table size in `steps`, and yield each size with its weights."""
+    step_numbers = count(1)
+    total = sum(steps.values())
 
     def on_step() -> None:
         try:
-            listener(Progress("fitting", min(next(done), total), total))
+            listener(Progress("fitting", min(next(step_numbers), total), total))
         except Exception as error:
-            raise _ListenerFailed(error) from None
+            raise _ListenerError(error) from None
 
     listener(Progress("fitting", 0, total))
     for seats in steps:
-        if until is not None and monotonic() > until:  # Only between sizes, so that each run gets further.
+        # The time is checked only between sizes, so that a size that was started is finished and cached.
+        if until is not None and monotonic() > until:
             raise OutOfTime
         try:
             with blaming_game(game.name):
                 weights = bytes(model.fit(seats, on_step))
-        except _ListenerFailed as failed:
-            raise failed.args[0] from None
-        _keep_weights(game, model, seats, weights)
+        except _ListenerError as failure:
+            raise failure.args[0] from None
+        _write_cached_weights(game, model, seats, weights)
         yield seats, weights
 
 
 def bring_luck_up_to_date(
     writer: StoreWriter, luck: Luck, game: GameSpec, pool: Pool, listener: Listener, until: float | None = None
 ) -> None:
-    """Measure the games that count and have no luck. If the time is up, the next run goes on."""
+    """Measure the luck in each stored game that counts and has none. If the time runs out, the next run continues."""
     if luck.left_in:
         return
     store = StoreReader(writer.folder).snapshot()
@@ -108,11 +127,14 @@ def bring_luck_up_to_date(
     def jobs() -> Iterator[MeasureLuck]:
         games = store.games([table.first_game for table in tables])
         for table in tables:
-            faults, seats = [played.faults for played in islice(games, table.games)], len(table.bots)
-            recording, weights = store.recording(table.first_game), luck.weights(seats) or b""
+            faults = [played.faults for played in islice(games, table.games)]
+            seats = len(table.bots)
+            recording = store.recording(table.first_game)
+            weights = luck.weights(seats) or b""
             yield MeasureLuck(game, weights, recording, faults, seats, int(store.settings.seed), table.first_game)
 
-    done, total = 0, sum(table.games for table in tables)
+    done = 0
+    total = sum(table.games for table in tables)
     listener(Progress("measuring luck", done, total))
     with suppress(OutOfTime):
         for position, measured in run_all(pool, jobs(), until):
@@ -121,24 +143,28 @@ def bring_luck_up_to_date(
             listener(Progress("measuring luck", done, total))
 
 
-def _cached_weights(game: GameSpec, model: LuckModel, seats: int) -> bytes | None:
+def _read_cached_weights(game: GameSpec, model: LuckModel, seats: int) -> bytes | None:
     """Return the weights that an earlier run fitted under the same rules, if the cache has them."""
-    path = _path(game, model, seats)
+    path = _cache_path(game, model, seats)
     with suppress(OSError):
         data = path.read_bytes()
         digest, weights = data[:_DIGEST_SIZE], data[_DIGEST_SIZE:]
         if digest == hashlib.sha256(weights).digest():
-            path.touch()  # Pruning goes by the last use.
+            path.touch()  # The cache is pruned by the time of last use.
             return weights
     return None
 
 
-def _keep_weights(game: GameSpec, model: LuckModel, seats: int, weights: bytes) -> None:
-    """Half a file, from a full disk or from two runs at once, fails its digest and is fitted again."""
+def _write_cached_weights(game: GameSpec, model: LuckModel, seats: int, weights: bytes) -> None:
+    """Write the weights to the cache, after their digest.
+
+    A full disk or two runs at once can leave half a file. The digest then does not match, and the weights are fitted
+    again.
+    """
     with suppress(OSError):
-        _path(game, model, seats).write_bytes(hashlib.sha256(weights).digest() + weights)
+        _cache_path(game, model, seats).write_bytes(hashlib.sha256(weights).digest() + weights)
 
 
-def _path(game: GameSpec, model: LuckModel, seats: int) -> Path:
+def _cache_path(game: GameSpec, model: LuckModel, seats: int) -> Path:
     key = msgspec.json.encode([game.name, game.version, game.rules, model.version, seats], order="sorted")
     return cache_folder("luck") / hashlib.sha256(key).hexdigest()

@@ -1,4 +1,4 @@
-"""Gets each bot the packages that its league allows: the one step that uses the network."""
+"""Fetch the packages that each bot's league allows it. This is the only step of a run that uses the network."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,37 +11,47 @@ from arena.league.bots.spec import BotSpec, Program, Unusable
 from arena.league.bots.tree import subtree
 from arena.submissions.needed_packages import requirement_folders
 
-_NOT_FETCHED = "With no sandbox, bots' own packages are not fetched. They get the league's, and those of this host."
+_NOT_FETCHED_NOTE = (
+    "With no sandbox, bots' own packages are not fetched. They get the league's, and those of this host."
+)
 
 
 def provided(
     bots: Sequence[BotSpec], sandbox: bool, listener: Listener, earlier: Iterable[Program] = ()
 ) -> list[BotSpec]:
-    """What a version was given before, it is given again; and a league's packages stay as `earlier` had them."""
-    wanting = [bot for bot in bots if bot.program.dependencies and not bot.problem]
-    if not wanting:
+    """Return the bots with their packages resolved and downloaded.
+
+    A version that was given packages before gets the same ones again. The league's packages keep the versions that they
+    have in the programs of `earlier`. If a bot's own packages cannot be resolved, that becomes its `problem`.
+    """
+    bots_with_packages = [bot for bot in bots if bot.program.dependencies and not bot.problem]
+    if not bots_with_packages:
         return list(bots)
-    if not sandbox and any(bot.program.dependencies.fetch and bot.program.environments is None for bot in wanting):
-        listener(note(_NOT_FETCHED))
-    supplier, supplied = _Supplier(earlier, sandbox), {}
-    for done, bot in enumerate(wanting):
-        listener(Progress("fetching", done, len(wanting)))
+    programs = [bot.program for bot in bots_with_packages]
+    if not sandbox and any(program.dependencies.fetch and program.environments is None for program in programs):
+        listener(note(_NOT_FETCHED_NOTE))
+    supplier = _PackageSupplier(earlier, sandbox)
+    supplied = {}
+    for done, bot in enumerate(bots_with_packages):
+        listener(Progress("fetching", done, len(bots_with_packages)))
         supplied[id(bot)] = supplier.supply(bot)
-    listener(Progress("fetching", len(wanting), len(wanting)))
+    listener(Progress("fetching", len(bots_with_packages), len(bots_with_packages)))
     return [supplied.get(id(bot), bot) for bot in bots]
 
 
-class _Supplier:
+class _PackageSupplier:
     def __init__(self, earlier: Iterable[Program], sandbox: bool) -> None:
-        from arena.submissions.dependencies.resolving import Resolver  # Slow to load, and most leagues need none.
+        # The resolver is slow to import, and most leagues do not need it.
+        from arena.submissions.dependencies.resolving import Resolver
 
-        self._resolver, self._sandbox = Resolver(), sandbox
-        self._leagues = {
-            frozenset(program.dependencies.python): environment
-            for program in earlier
-            for environment in program.environments or ()
-            if not environment.own
-        }
+        self._resolver = Resolver()
+        self._sandbox = sandbox
+        self._league_environments: dict[frozenset[str], Environment] = {}
+        """This maps a league's requirements to the packages that they were resolved to."""
+        for program in earlier:
+            for environment in program.environments or ():
+                if not environment.own:
+                    self._league_environments[frozenset(program.dependencies.python)] = environment
         self._fetched: set[Environment] = set()
 
     def supply(self, bot: BotSpec) -> BotSpec:
@@ -49,25 +59,28 @@ class _Supplier:
 
         environments = bot.program.environments
         if environments is None:
-            league = self._league_environment(bot.program.dependencies.python)
+            league_environment = self._league_environment(bot.program.dependencies.python)
             try:
-                environments = tuple(filter(None, [*self._own_environments(bot.program, league), league]))
-            except Unusable as problem:
-                return replace(bot, problem=printable(str(problem)), blame=problem.blame)
+                own_environments = self._own_environments(bot.program, league_environment)
+                environments = tuple(filter(None, [*own_environments, league_environment]))
+            except Unusable as error:
+                return replace(bot, problem=printable(str(error)), blame=error.blame)
         for environment in set(environments) - self._fetched:
             fetch_missing(environment)
             self._fetched.add(environment)
         return replace(bot, program=replace(bot.program, environments=environments))
 
     def _league_environment(self, requirements: tuple[str, ...]) -> Environment | None:
-        if requirements and frozenset(requirements) not in self._leagues:
-            self._leagues[frozenset(requirements)] = self._resolver.league_environment(requirements)
-        return self._leagues.get(frozenset(requirements))
+        if requirements and frozenset(requirements) not in self._league_environments:
+            self._league_environments[frozenset(requirements)] = self._resolver.league_environment(requirements)
+        return self._league_environments.get(frozenset(requirements))
 
-    def _own_environments(self, program: Program, league: Environment | None) -> Iterator[Environment | None]:
+    def _own_environments(
+        self, program: Program, league_environment: Environment | None
+    ) -> Iterator[Environment | None]:
         if program.dependencies.fetch and self._sandbox:
             tree = load_tree(program.source)
             for ecosystem, folder in requirement_folders(tree, program.recipe).items():
                 yield self._resolver.own_environment(
-                    ecosystem, subtree(tree, folder), league if ecosystem == "python" else None
+                    ecosystem, subtree(tree, folder), league_environment if ecosystem == "python" else None
                 )

@@ -1,4 +1,4 @@
-"""Chooses where a command's games are played."""
+"""Choose where a command's games are played: on local workers or on a Dask cluster."""
 
 from contextlib import AbstractContextManager
 

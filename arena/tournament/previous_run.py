@@ -1,4 +1,4 @@
-"""What earlier runs left in the results folder, and which of this run's bots were in them."""
+"""Read what earlier runs left in the results folder, and match this run's bots with theirs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -19,38 +19,44 @@ from arena.submissions.names import with_distinct_names
 
 START_AGAIN = "`--fresh` starts again and sets the old results aside; `--out DIR` starts again elsewhere."
 
-_CHANGES_SHOWN = 10
+_MAX_CHANGES_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Past:
-    """Results without a game bind nobody: of those, only the versions are taken over."""
+    """A previous run is what earlier runs left in the results folder.
+
+    Results that hold no game do not restrict the new run. Only their versions are kept.
+    """
 
     secret: int
     versions: dict[str, StoredBot] = field(default_factory=dict)
     settings: Settings | None = None
     bots: Sequence[StoredBot] = ()
-    """The versions that the last run entered."""
+    """The last run entered these versions."""
     played: Sequence[Table] = ()
     planned: Sequence[Table] = ()
     next_game: int = 1
     luck_weights: Sequence[FittedWeights] = ()
     has_submissions: bool = False
-    """Those of a ladder are in none of the above: no league file lists them."""
+    """This is true if the folder holds versions that were submitted to a ladder.
+
+    The other fields leave out those versions, because no league file lists them.
+    """
 
     @property
     def programs(self) -> list[Program]:
         return [old.program for old in self.versions.values() if old.program]
 
-    def recognise(self, found: Sequence[BotSpec]) -> tuple[list[BotSpec], list[StoredBot | None]]:
-        """Return the bots with their versions and lasting names, and what each of them was in the last run."""
-        before = predecessors(found, self.bots)
-        named = with_distinct_names(found, [old.name if old else None for old in before])
-        bots = with_versions(named, before, list(self.versions.values()), self.secret)
-        return [with_stored_program(bot, self.versions.get(bot.version)) for bot in bots], before
+    def recognise(self, discovered_bots: Sequence[BotSpec]) -> tuple[list[BotSpec], list[StoredBot | None]]:
+        """Return the bots with their versions and lasting names, and for each the bot that it was in the last run."""
+        previous_bots = predecessors(discovered_bots, self.bots)
+        named = with_distinct_names(discovered_bots, [old.name if old else None for old in previous_bots])
+        bots = with_versions(named, previous_bots, list(self.versions.values()), self.secret)
+        return [with_stored_program(bot, self.versions.get(bot.version)) for bot in bots], previous_bots
 
     def require_same_settings(self, folder: Path, new: Settings) -> None:
-        """Games under two sets of rules are never mixed."""
+        """Raise InputError if the stored games were played under other settings, so that the two are never mixed."""
         if self.has_submissions and new.format != LADDER:
             raise InputError(f"{folder} holds a ladder, with versions that were submitted to it.\n{START_AGAIN}")
         if self.settings and (changes := _changed_settings(self.settings, new)):
@@ -59,19 +65,24 @@ class Past:
 
 
 def read_past(folder: Path, fresh: bool, secret: int) -> Past:
-    """`secret` is for results that have none yet."""
+    """Read the results folder, or return an empty previous run if there is none or `fresh` is true.
+
+    `secret` is the seed to use if no game has been stored yet.
+    """
     if fresh or not store_path(folder).exists():
         return Past(secret)
     store = StoreReader(folder).snapshot()
     store.verify()
-    versions, played = {bot.version: bot for bot in store.versions() if not bot.submitted}, store.tables(PLAYED)
-    past = Past(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
+    versions = {bot.version: bot for bot in store.versions() if not bot.submitted}
+    played = store.tables(PLAYED)
+    previous_run = Past(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
     if not played and not store.tables(SET_ASIDE):
-        return past
+        return previous_run
     entered = {bot.version for bot in store.bots()}
-    bots = [bot for bot in versions.values() if bot.version in entered]  # Oldest first, so that copies pair in order.
+    # The oldest come first, so that several copies of one bot are matched in order.
+    bots = [bot for bot in versions.values() if bot.version in entered]
     return replace(
-        past,
+        previous_run,
         secret=int(store.settings.seed),
         settings=store.settings,
         bots=bots,
@@ -83,9 +94,10 @@ def read_past(folder: Path, fresh: bool, secret: int) -> Past:
 
 
 def listed(changes: Sequence[str]) -> str:
-    lines = list(changes[:_CHANGES_SHOWN])
-    if len(changes) > _CHANGES_SHOWN:
-        lines.append(f"and {len(changes) - _CHANGES_SHOWN} more")
+    """Return the changes as an indented list, which is cut short if it is long."""
+    lines = list(changes[:_MAX_CHANGES_SHOWN])
+    if len(changes) > _MAX_CHANGES_SHOWN:
+        lines.append(f"and {len(changes) - _MAX_CHANGES_SHOWN} more")
     return "\n".join(f"  - {line}" for line in lines)
 
 
@@ -98,15 +110,15 @@ def _changed_settings(old: Settings, new: Settings) -> list[str]:
             changes.append("the game's file changed")
         else:
             changes.append(f"the game had version {old.version_of_game}; this arena plays version {new.game_version}")
-    before, after = _comparable(old), _comparable(new)
-    return changes + [
-        f"{key} was {before[key]}, and is now {after[key]}"
-        for key in before
-        if after.get(key, before[key]) != before[key]
-    ]
+    before, after = _flatten_settings(old), _flatten_settings(new)
+    for key in before:
+        if key in after and after[key] != before[key]:
+            changes.append(f"{key} was {before[key]}, and is now {after[key]}")
+    return changes
 
 
-def _comparable(settings: Settings) -> dict[str, str]:
+def _flatten_settings(settings: Settings) -> dict[str, str]:
+    """Return the settings that must not change between runs, as JSON text under dotted keys."""
     values = {"game": settings.game, "format": settings.format}
     values |= {f"rules.{key}": value for key, value in settings.rules.items()}
     values |= {f"limits.{key}": value for key, value in vars(settings.limits).items()}

@@ -1,4 +1,4 @@
-"""Whether a league may go on from its results folder, and which tables it then needs."""
+"""Decide whether a league may continue from its results folder, and plan the tables that it still needs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,98 +19,118 @@ from arena.tournament.workers.jobs import Refusal
 
 @dataclass(frozen=True)
 class Resumed:
+    """A resumed league holds the entrants together with what earlier runs left in the results folder."""
+
     entrants: Entrants
-    """With their versions."""
+    """The bots in here have been given their versions."""
     past: Past
-    verdicts: dict[str, Refusal | None]
-    """The versions that need no new admission, with why each was excluded, if it was."""
+    known_refusals: dict[str, Refusal | None]
+    """This maps each version that needs no new admission to the reason why it was excluded, or to None if it plays."""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A plan holds the table sizes, the played tables that still count, and the tables that are left to play."""
+
     sizes: tuple[int, ...]
     kept: list[Table]
     to_play: list[Table]
 
 
 def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resumed:
-    """Raises InputError if going on would mix two versions of a bot or of the rules."""
+    """Match the entrants with the results in `folder`.
+
+    Raise InputError if continuing would mix two versions of a bot or of the rules.
+    """
     seed = entrants.league.seed
-    past = read_past(folder, fresh, seeds.new_secret() if seed is None else seed)
-    past.require_same_settings(folder, entrants.settings(past.secret if seed is None else seed, ()))
-    bots, before = past.recognise(entrants.bots)
+    previous_run = read_past(folder, fresh, seeds.new_secret() if seed is None else seed)
+    previous_run.require_same_settings(folder, entrants.settings(previous_run.secret if seed is None else seed, ()))
+    bots, predecessors = previous_run.recognise(entrants.bots)
     entrants = replace(entrants, bots=bots)
     check_benchmarks(entrants)
-    if not update and (changes := _changed_entries(past, entrants, before)):
+    changes = [] if update else _changed_entries(previous_run, entrants, predecessors)
+    if changes:
         raise InputError(
             f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
             f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
         )
-    entered = {bot.version for bot in bots if bot.problem != RETIRED_BY_STAFF}  # Whatever it was found to be before.
-    verdicts = {
-        old.version: Refusal(str(old.excluded_kind), old.excluded, old.blame) if old.excluded else None
-        for old in past.bots
-        if old.version in entered and not (update and old.excluded)
-    }
-    return Resumed(entrants, past, verdicts)
+    # A bot that the staff have retired does not keep the result of its earlier admission.
+    entered = {bot.version for bot in bots if bot.problem != RETIRED_BY_STAFF}
+    known_refusals: dict[str, Refusal | None] = {}
+    for old in previous_run.bots:
+        if old.version not in entered:
+            continue
+        if not old.excluded:
+            known_refusals[old.version] = None
+        elif not update:  # With `update`, an excluded version gets another try.
+            known_refusals[old.version] = Refusal(str(old.excluded_kind), old.excluded, old.blame)
+    return Resumed(entrants, previous_run, known_refusals)
 
 
-def plan_league(entrants: Entrants, past: Past, excluded: set[str]) -> Plan:
+def plan_league(entrants: Entrants, previous_run: Past, excluded: set[str]) -> Plan:
+    """Return the tables to keep and to play, without the versions in `excluded`."""
     league = entrants.league
     playing = [bot for bot in entrants.bots if bot.version not in excluded]
     sizes = entrants.sizes(playing)
-    before = {(bot.version, bot.staff) for bot in past.bots if not bot.excluded}
-    unchanged = {bot.version for bot in playing if (bot.version, bot.staff) in before}
-    kept = [table for table in past.played if len(table.bots) in sizes and unchanged.issuperset(table.bots)]
-    precision = _precision_asked(league.grading)
-    precision_before = _precision_asked(past.settings.grading) if past.settings else None
-    same_goal = past.settings and (past.settings.seats, past.settings.games_per_bot) == (sizes, league.games_per_bot)
-    if same_goal and precision == precision_before and len(unchanged) == len(before) == len(playing):
-        return Plan(sizes, kept, list(past.planned))
-    # The planner goes by the names' order, which unlike the versions' ids is the same for every seed.
+    played_before = {(bot.version, bot.staff) for bot in previous_run.bots if not bot.excluded}
+    unchanged = {bot.version for bot in playing if (bot.version, bot.staff) in played_before}
+    kept = [table for table in previous_run.played if len(table.bots) in sizes and unchanged.issuperset(table.bots)]
+    precision = _precision_settings(league.grading)
+    previous_precision = _precision_settings(previous_run.settings.grading) if previous_run.settings else None
+    same_goal = previous_run.settings and (previous_run.settings.seats, previous_run.settings.games_per_bot) == (
+        sizes,
+        league.games_per_bot,
+    )
+    if same_goal and precision == previous_precision and len(unchanged) == len(played_before) == len(playing):
+        return Plan(sizes, kept, list(previous_run.planned))
+    # The planner is given names, because their order is the same for every seed and the order of version ids is not.
     names = {bot.version: bot.name for bot in playing}
     staff = {bot.name for bot in playing if bot.staff and league.format == GAUNTLET}
     others = [bot.name for bot in playing if bot.name not in staff]
-    played = _renamed(kept, names)
-    if precision or precision_before:
+    played = _rename_bots(kept, names)
+    if precision or previous_precision:
         played = even_part(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
     try:
-        tables = plan_tables(others, sizes, league.games_per_bot, played, past.next_game, list(staff))
+        tables = plan_tables(others, sizes, league.games_per_bot, played, previous_run.next_game, list(staff))
     except InputError as error:
         raise InputError(f"{league.where('games_per_bot')}{error}") from None
-    return Plan(sizes, kept, _renamed(tables, {name: version for version, name in names.items()}))
+    return Plan(sizes, kept, _rename_bots(tables, {name: version for version, name in names.items()}))
 
 
-def _precision_asked(grading: Grading | None) -> object:
-    """All that the planning of further games depends on."""
+def _precision_settings(grading: Grading | None) -> object:
+    """Return the grading's settings that decide which extra games are planned, or None if it asks for none."""
     return (grading.within, grading.max_games, dict(grading.beat)) if grading and grading.within else None
 
 
-def _renamed(tables: Sequence[Table], names: Mapping[str, str]) -> list[Table]:
+def _rename_bots(tables: Sequence[Table], names: Mapping[str, str]) -> list[Table]:
     return [Table(table.first_game, tuple(names[bot] for bot in table.bots), table.rotations) for table in tables]
 
 
-def _changed_entries(past: Past, entrants: Entrants, before: Sequence[StoredBot | None]) -> list[str]:
-    if past.settings is None:
+def _changed_entries(previous_run: Past, entrants: Entrants, predecessors: Sequence[StoredBot | None]) -> list[str]:
+    """Describe each change to the league's bots or table sizes since the previous run.
+
+    `predecessors` holds, for each entrant, the bot that it was in that run.
+    """
+    if previous_run.settings is None:
         return []
-    pairs = list(zip(entrants.bots, before, strict=True))
-    followed = {old.version for old in before if old}
-    changes = [
-        *(
-            f"{new.name} has {_what_changed(new, old)}"
-            for new, old in pairs
-            if old and (old.version, old.staff) != (new.version, new.staff)
-        ),
-        *(f"{new.name} is new" for new, old in pairs if old is None),
-        *(f"{old.name} is no longer in the league" for old in past.bots if old.version not in followed),
-    ]
+    pairs = list(zip(entrants.bots, predecessors, strict=True))
+    changes = []
+    for new, old in pairs:
+        if old and (old.version, old.staff) != (new.version, new.staff):
+            changes.append(f"{new.name} has {_describe_change(new, old)}")
+    changes += [f"{new.name} is new" for new, old in pairs if old is None]
+    continued = {old.version for old in predecessors if old}
+    changes += [f"{old.name} is no longer in the league" for old in previous_run.bots if old.version not in continued]
+    # A ladder's table sizes are not checked here, because they also depend on the submitted versions.
     if entrants.league.format == LADDER:
-        return changes  # Its table sizes depend on the submitted versions too.
-    sizes = entrants.sizes([bot for bot in past.bots if not bot.excluded])
-    return changes or [f"tables of {size} are no longer played" for size in past.settings.seats if size not in sizes]
+        return changes
+    sizes = entrants.sizes([bot for bot in previous_run.bots if not bot.excluded])
+    dropped_sizes = [size for size in previous_run.settings.seats if size not in sizes]
+    return changes or [f"tables of {size} are no longer played" for size in dropped_sizes]
 
 
-def _what_changed(new: BotSpec, old: StoredBot) -> str:
+def _describe_change(new: BotSpec, old: StoredBot) -> str:
+    """Return the words that complete the sentence "NAME has ..."."""
     if old.program is None and old.fingerprint == new.fingerprint and old.version != new.version:
         return "the same files, but release 1.0 may have built or started them differently"
     if old.program and replace(old.program, dependencies=new.program.dependencies).fingerprint == new.fingerprint:

@@ -1,4 +1,4 @@
-"""Keeps track of the bots that faulted in a shared process, and tells of those that did not in a new one."""
+"""Decide how a run reuses bot processes, and stop sharing the process of a bot that has faulted in a shared one."""
 
 import secrets
 from collections.abc import Mapping
@@ -8,30 +8,44 @@ from arena.common.progress import Listener, note
 from arena.league.bots.spec import BotSpec
 from arena.league.setup import REUSE_ALL, REUSE_OFF, Setup
 from arena.results.store.records import PlayedTable
-from arena.tournament.workers.idle_processes import stated_memory
+from arena.tournament.workers.idle_processes import configured_memory_budget
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.reuse import Reuse
 
 
 def reuse_for(setup: Setup, ranked: bool) -> Reuse | None:
-    """For a run that starts now."""
+    """Return the options for reusing processes in a new run, or None if the league turns reuse off."""
     if setup.reuse == REUSE_OFF:
         return None
-    stated_memory()  # So that a slip in it shows before any bot is built.
+    configured_memory_budget()  # This reports a mistake in ARENA_REUSE_MEMORY before any bot is built.
     return Reuse(secrets.token_hex(8), setup.reuse == REUSE_ALL, ranked)
 
 
 class Doubts:
+    """The retry policy gives each bot at most one retry for a fault that may come from sharing its process.
+
+    Such a fault is *in doubt*, and the worker plays its table again with fresh processes. This class then records the
+    bot in `conditions`, so that its process is not shared in that way again. It also tells the user if the fault did
+    not happen again.
+    """
+
     def __init__(self, conditions: Conditions, bots: Mapping[str, BotSpec], listener: Listener) -> None:
         self.conditions = conditions
-        """For the next table."""
+        """The next table must be played under these conditions."""
         self._bots, self._listener = bots, listener
 
     def hear(self, played: PlayedTable) -> None:
-        doubt, reuse = played.result.doubt, self.conditions.reuse
-        if doubt is None or reuse is None or (version := played.table.bots[doubt.seat]) in reuse.doubted:
+        """Update the conditions if this table had a fault in doubt."""
+        doubt = played.result.doubt
+        reuse = self.conditions.reuse
+        if doubt is None or reuse is None:
             return
-        self.conditions = replace(self.conditions, reuse=replace(reuse, doubted=reuse.doubted | {version}))
+        version = played.table.bots[doubt.seat]
+        if version in reuse.retried_versions:
+            return
+        self.conditions = replace(
+            self.conditions, reuse=replace(reuse, retried_versions=reuse.retried_versions | {version})
+        )
         if played.result.doubt_was_confirmed:
             return
         if reuse.ranked:

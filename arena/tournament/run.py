@@ -1,4 +1,4 @@
-"""The steps that a league's run and a ladder's run share."""
+"""Hold the state and the steps that a league's run and a ladder's run share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from arena.tournament.workers.pool import Pool
 
 @dataclass(frozen=True)
 class RunOptions:
-    """The options of `arena run`."""
+    """These are the options of `arena run`."""
 
     workers: int | None = None
     cluster: str | None = None
@@ -33,7 +33,7 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class Run:
-    """A run that has its workers, has locked its results folder, and has read what earlier runs left there."""
+    """A run has its workers, has locked its results folder, and has read what earlier runs left there."""
 
     folder: Path
     pool: Pool
@@ -48,11 +48,12 @@ class Run:
 
     @property
     def until(self) -> float | None:
-        """The time at which work that is under way is stopped."""
+        """Return the value of `time.monotonic()` at which unfinished work is stopped, or None if there is no limit."""
         return self.deadline.with_grace
 
     def prepare_conditions(self, trusted: bool) -> Conditions:
-        secret, reuse = self.resumed.past.secret, reuse_for(self.setup, ranked=True)
+        secret = self.resumed.past.secret
+        reuse = reuse_for(self.setup, ranked=True)
         return prepare_conditions(
             self.pool, self.setup, secret, self.listener, trusted=trusted, reuse=reuse, until=self.until
         )
@@ -71,8 +72,11 @@ class Run:
         conditions: Conditions,
         luck: Luck,
     ) -> None:
-        """Play and store the matchmaker's tables, until it has finished or the time is up. `bots` is by version."""
+        """Play and store the matchmaker's tables, until it has finished or the time is up.
+
+        The keys of `bots` are versions.
+        """
         play_into(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
 
-    def advice_to_go_on(self) -> str:
+    def advice_to_continue(self) -> str:
         return "Run it again without --fresh to go on." if self.options.fresh else "Run it again to go on."

@@ -1,4 +1,4 @@
-"""Puts a run into its results folder: its settings, its versions with their sources, and then its games."""
+"""Write a run to its results folder: its settings, its versions with their sources, and then its games."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -26,6 +26,7 @@ from arena.tournament.workers.pool import Pool
 
 
 def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes: tuple[int, ...]) -> Settings:
+    """Return the settings to store for a run that has no league file. A league adds its own values to these."""
     game = setup.game
     return Settings(
         name=name,
@@ -48,7 +49,7 @@ def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes
 
 
 def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None = None) -> StoredBot:
-    """`earlier` is the same version, if it was stored before."""
+    """Return the record to store for a bot. `earlier` is the record of the same version, if it was stored before."""
     stored = StoredBot(
         version=bot.version,
         fingerprint=bot.fingerprint,
@@ -68,34 +69,38 @@ def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None 
 
 
 def with_refusal(bot: StoredBot, refusal: Refusal | None) -> StoredBot:
+    """Return a copy of the record that is excluded for this reason, or is not excluded if `refusal` is None."""
     if refusal is None:
         return replace(bot, excluded_kind=None, excluded=None, blame="bot")
     return replace(bot, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
 
 
 def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> Path | None:
-    """Returns where the earlier results now are, if they were set aside."""
-    earlier = None
+    """Create the store if it does not exist. With `fresh`, first move any earlier results aside.
+
+    Return the folder that the earlier results were moved to, or None if nothing was moved.
+    """
+    earlier_folder = None
     if fresh and store_path(folder).exists():
-        earlier = set_aside(folder)
-        listener(note(f"The earlier results are now in {earlier}."))
+        earlier_folder = set_aside(folder)
+        listener(note(f"The earlier results are now in {earlier_folder}."))
     if not store_path(folder).exists():
         create_store(folder, settings)
-    return earlier
+    return earlier_folder
 
 
 @contextmanager
 def writing_to(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
-    """The bots' sources go in first, so that no version is ever stored without its own."""
+    """Open a writer on the store, and add the bots' sources first, so that no version is stored without its source."""
     with closing(StoreWriter(folder)) as writer:
-        senders = {bot.program.source: bot.name for bot in bots if bot.has_files}
-        for digest in sorted(senders.keys() - writer.kept_sources()):
+        name_by_source = {bot.program.source: bot.name for bot in bots if bot.has_files}
+        for digest in sorted(name_by_source.keys() - writer.kept_sources()):
             pack = cache.load_pack(digest)
             try:
                 writer.add_source(digest, pack)
             except HostError as error:
                 raise HostError(
-                    f"The source of {senders[digest]} ({len(pack) / MB:,.1f} MB) was not kept. {error}"
+                    f"The source of {name_by_source[digest]} ({len(pack) / MB:,.1f} MB) was not kept. {error}"
                 ) from None
         yield writer
 
@@ -110,20 +115,23 @@ def play_into(
     listener: Listener,
     deadline: Deadline,
 ) -> None:
-    """`by_version` may grow while the tables are played."""
+    """Play the matchmaker's tables and store them, until it has finished or the time is up.
+
+    `by_version` holds the bots. It may grow while the tables are played.
+    """
     writer.add_luck_weights(luck.fitted)
     scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
-    doubts = Doubts(conditions, by_version, listener)
+    retry_policy = Doubts(conditions, by_version, listener)
 
     def job_for(table: Table) -> PlayTable:
         seated = [by_version[version] for version in table.bots]
-        return PlayTable(seated, table.first_game, table.lineups(), doubts.conditions, luck.weights(len(seated)))
+        return PlayTable(seated, table.first_game, table.lineups(), retry_policy.conditions, luck.weights(len(seated)))
 
-    def store(played: Sequence[PlayedTable]) -> None:
+    def store_tables(played: Sequence[PlayedTable]) -> None:
         writer.add_tables(played, luck.model)
-        scorekeeper.note_games(sum(table.games for table, _ in played))
-        for table in played:
-            doubts.hear(table)
+        scorekeeper.note_games(sum(played_table.games for played_table, _ in played))
+        for played_table in played:
+            retry_policy.hear(played_table)
 
-    play_tables(matchmaker, pool, job_for, store, listener, deadline)
+    play_tables(matchmaker, pool, job_for, store_tables, listener, deadline)
     scorekeeper.save()

@@ -1,4 +1,4 @@
-"""Makes a stored version ready to run again, from the results alone."""
+"""Make a stored version ready to run again, using only the results folder."""
 
 from arena.common.errors import InputError
 from arena.league.bots import cache
@@ -12,13 +12,16 @@ from arena.submissions.named_bots import find_named
 
 
 def stored_setup(store: StoreReader) -> Setup:
-    """How the stored games were played, but always in the sandbox."""
+    """Return the setup that the stored games were played under, but always with the sandbox on."""
     settings = store.settings
     return Setup(store.game_spec(), settings.limits, allow_read=settings.allow_read, seats=settings.seats)
 
 
 def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str = "") -> BotSpec:
-    """`otherwise` is the advice for a version that cannot be had."""
+    """Rebuild a runnable bot from a stored version.
+
+    Raise InputError if its program is not available. `advice` is added to the end of that message.
+    """
     if stored.language == "builtin":
         program = _builtin_program(stored, setup, otherwise)
     elif stored.program and stored.source_kept:
@@ -26,13 +29,13 @@ def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str 
         cache.store_pack(store.source(stored))
     else:
         raise InputError(f"{why_no_source(stored)} {otherwise}")
-    # Files that were refused are not written to the disk now, either.
+    # If the files were refused before, `problem` keeps them from being written to the disk this time too.
     problem = stored.excluded if stored.excluded_kind == "build" and not stored.may_be_blameless else None
     return BotSpec(stored.name, program, stored.author, stored.version, origin=stored.origin, problem=problem)
 
 
-def _builtin_program(stored: StoredBot, setup: Setup, otherwise: str) -> Program:
-    """This release's, if it is still the one that played."""
+def _builtin_program(stored: StoredBot, setup: Setup, advice: str) -> Program:
+    """Return this release's built-in program, if it is still the one that played. Otherwise raise InputError."""
     args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
     for name in builtin_bots(setup.game.load()):
         [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
@@ -40,5 +43,5 @@ def _builtin_program(stored: StoredBot, setup: Setup, otherwise: str) -> Program
             return bot.program
     raise InputError(
         f"{stored.name} was a built-in bot that this release no longer has in that version. "
-        f"Use the release that played it. {otherwise}"
+        f"Use the release that played it. {advice}"
     )

@@ -1,4 +1,4 @@
-"""Jobs for tests, in a module that a worker can import."""
+"""Define jobs for tests, in a module that a worker can import."""
 
 import time
 from dataclasses import dataclass
@@ -12,22 +12,22 @@ class ParticularHostError(HostError):
 
 
 @dataclass(frozen=True)
-class Failing:
-    """Adds a character to the tally at each attempt."""
+class FailingJob:
+    """This job always raises `error`. It adds one character to `attempts_file` at each attempt."""
 
     error: type
-    tally: Path
+    attempts_file: Path
     bots: tuple = ()
 
     def run(self):
-        with self.tally.open("a") as tally:
-            tally.write("x")
+        with self.attempts_file.open("a") as file:
+            file.write("x")
         raise self.error("on purpose")
 
 
 @dataclass(frozen=True)
-class Waiting:
-    """Gives a file's text, once it is there."""
+class WaitForFileJob:
+    """This job waits until a file exists, and returns its text."""
 
     path: Path
     bots: tuple = ()

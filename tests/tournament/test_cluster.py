@@ -1,4 +1,7 @@
-"""A real Dask scheduler and real workers, on loopback. Each worker has a cache of its own, as another host would."""
+"""Test runs on a real Dask scheduler and real workers, on loopback.
+
+Each worker has its own cache, as it would on another host.
+"""
 
 import json
 import os
@@ -6,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import uuid
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -17,7 +21,7 @@ from arena.common.errors import HostError, InputError
 from arena.league.loader import load_league
 from arena.tournament.cluster.pool import ClusterPool
 from arena.tournament.workers.jobs import ProbeHost
-from arena.tournament.workers.pool import ATTEMPTS, run_all
+from arena.tournament.workers.pool import MAX_ATTEMPTS, run_all
 from tests.submissions.dependencies.indexes import PythonIndex
 from tests.submissions.languages.programs import PYTHON_LOOP, write_files
 from tests.support import (
@@ -37,7 +41,7 @@ from tests.support import (
     write_league,
 )
 from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, processes_of, write_probe
-from tests.tournament.jobs import Failing, ParticularHostError
+from tests.tournament.jobs import FailingJob, ParticularHostError
 
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 WITHOUT_ARENA = "import sys; sys.modules['arena'] = None\n"
@@ -57,7 +61,7 @@ logging.getLogger("charset_normalizer").setLevel(logging.INFO)  # It has a debug
 warnings.simplefilter("always")
 def set_up():
     loggers = map(logging.getLogger, ["", "distributed", "distributed.client", "tornado", "asyncio"])
-    return [(one.level, one.propagate, one.handlers[:], one.filters[:]) for one in loggers], warnings.showwarning
+    return [(log.level, log.propagate, log.handlers[:], log.filters[:]) for log in loggers], warnings.showwarning
 before = set_up()
 arena.run(sys.argv[1], sys.argv[2], cluster=sys.argv[3], progress=lambda _: logging.info("mine"))
 assert set_up() == before
@@ -108,8 +112,8 @@ def cluster(tmp_path):
         yield Cluster(tmp_path, processes, {})
 
 
-def starting_with(code, folder):
-    """The environment of a Python that runs this code first."""
+def env_that_first_runs(code, folder):
+    """Return environment variables that make Python run this code when it starts."""
     return {"PYTHONPATH": str(write(folder / "sitecustomize.py", code).parent)}
 
 
@@ -122,7 +126,7 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
     bots = ["flaky.py", ROOT / "bots/cautious", "builtin:random", "builtin:greedy"]
     path = write_league(tmp_path / "league.yaml", *bots, seats=[2, 3], games_per_bot=130, luck="auto")
     cli("run", path, "--out", tmp_path / "local")
-    doomed, _ = cluster.add_worker("one"), cluster.add_worker("two")
+    worker_to_kill, _ = cluster.add_worker("one"), cluster.add_worker("two")
     out = tmp_path / "remote"
     command = ["run", path, "--out", out, "--cluster", cluster.address]
     with start_cli(*command) as client:
@@ -132,7 +136,7 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
     wait_until(lambda: dask_client not in processes_with("arena.tournament.cluster.client"))
     with start_cli(*command) as client:
         wait_until(lambda: stored_games(out) > before + 64)
-        doomed.kill()
+        worker_to_kill.kill()
         _, errors = client.communicate(timeout=200)
     assert client.returncode == 0, errors
     assert "Worker one" in errors
@@ -171,7 +175,7 @@ def test_a_worker_that_lacks_something_is_named_and_gets_no_such_work(cluster, t
     cluster.add_worker("complete")
     notes = {line.split()[1]: line for line in cli(*command).stderr.splitlines() if line.startswith("Worker ")}
     assert notes.keys() == {"outdated", "exposed", "bare"}
-    assert "It has arena 0.9" in notes["outdated"]
+    assert "arena 0.9" in notes["outdated"]
     assert "no sandbox" in notes["exposed"]
     assert "no table with native" in notes["bare"]
     assert [row["faults"] for row in arena.load(tmp_path / "out").standings()] == [0, 0, 0]
@@ -217,31 +221,33 @@ def test_a_scheduler_that_is_lost_stops_the_run_cleanly(cluster, tmp_path):
 def test_the_scheduler_needs_no_arena_and_nothing_crashes_another_python(tmp_path):
     path = write_league(tmp_path / "league.yaml", ROOT / "bots/cautious", "builtin:random")
     with ExitStack() as processes:
-        cluster = Cluster(tmp_path, processes, {}, **starting_with(WITHOUT_ARENA + OTHER_PYTHON, tmp_path / "a"))
-        newer = cluster.add_worker("newer", **starting_with(OTHER_PYTHON, tmp_path / "b"))
-        cluster.add_worker("empty", **starting_with(WITHOUT_ARENA, tmp_path / "c"))
+        cluster = Cluster(tmp_path, processes, {}, **env_that_first_runs(WITHOUT_ARENA + OTHER_PYTHON, tmp_path / "a"))
+        newer = cluster.add_worker("newer", **env_that_first_runs(OTHER_PYTHON, tmp_path / "b"))
+        cluster.add_worker("empty", **env_that_first_runs(WITHOUT_ARENA, tmp_path / "c"))
         cluster.add_worker("complete")
         errors = cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address).stderr
         assert (newer.poll(), cluster.scheduler.poll()) == (None, None)
     notes = {line.split()[1]: line for line in errors.splitlines() if line.startswith("Worker ")}
     assert notes.keys() == {"newer", "empty"}
-    assert "gets no work. It has Python 3.99, not 3." in notes["newer"]
-    assert "gets no work. It has no arena" in notes["empty"]
+    assert all("no work" in note for note in notes.values())
+    assert "Python 3.99" in notes["newer"]
+    assert sysconfig.get_python_version() in notes["newer"]
+    assert "no arena" in notes["empty"]
     assert stored_games(tmp_path / "out") == 2
     assert not (tmp_path / "newer").exists()
 
 
-def test_a_script_hears_nothing_from_dask_and_keeps_its_own_logging(cluster, tmp_path):
+def test_a_script_gets_no_output_from_dask_and_keeps_its_own_logging(cluster, tmp_path):
     path = write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy")
     # Dask warns each client of a worker whose packages differ.
     old_tornado = "import distributed.versions as v; v.get_package_info = lambda _: {'tornado': '0'}"
-    cluster.add_worker("one", **starting_with(old_tornado, tmp_path / "site"))
+    cluster.add_worker("one", **env_that_first_runs(old_tornado, tmp_path / "site"))
 
     def output(out, **env):
         command = [sys.executable, "-P", "-c", SCRIPT_WITH_LOGGING, path, tmp_path / out, cluster.address]
-        done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, timeout=200)
-        assert done.returncode == 0, done.stderr
-        return done.stdout + done.stderr
+        result = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, timeout=200)
+        assert result.returncode == 0, result.stderr
+        return result.stdout + result.stderr
 
     assert set(output("quiet").splitlines()) == {"mine"}
     assert "VersionMismatchWarning" in output("debug", ARENA_DEBUG="1")
@@ -256,15 +262,15 @@ def test_each_failure_is_reported_as_what_it_is(cluster, tmp_path):
     with ClusterPool(cluster.address, load_league(league("builtin:random", "builtin:greedy")).setup, print) as pool:
         with pytest.raises(KeyError, match="arena's own"):
             list(run_all(pool, faulty_jobs()))
-        # Each of the cluster's attempts goes to a worker's own pool, which makes as many.
-        for error, attempts in ((HostError, ATTEMPTS**2), (InputError, 1), (ParticularHostError, 1)):
-            tally = tmp_path / error.__name__
+        # Each of the cluster's attempts goes to a worker's own pool, which makes the same number of attempts.
+        for error, attempts in ((HostError, MAX_ATTEMPTS**2), (InputError, 1), (ParticularHostError, 1)):
+            attempts_file = tmp_path / error.__name__
             with pytest.raises(error, match="on purpose"):
-                list(run_all(pool, [Failing(error, tally)]))
-            assert len(tally.read_text()) == attempts
+                list(run_all(pool, [FailingJob(error, attempts_file)]))
+            assert len(attempts_file.read_text()) == attempts
         [client] = set(children_of(os.getpid())) & set(processes_with("arena.tournament.cluster.client"))
         os.kill(client, signal.SIGKILL)
-        with pytest.raises(HostError, match="The Dask client on this machine died"):
+        with pytest.raises(HostError, match=r"Dask client.*died"):
             list(run_all(pool, [ProbeHost()]))
 
 
@@ -289,8 +295,8 @@ def test_a_wheel_and_a_clone_of_the_same_code_may_work_together(tmp_path):
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 
     package = shutil.copytree(ROOT / "arena", tmp_path / "arena", ignore=shutil.ignore_patterns("__pycache__"))
-    of_the_clone = fingerprint()
+    clone_fingerprint = fingerprint()
     shutil.copytree(ROOT / "examples", package / "published/examples")
-    assert fingerprint() == of_the_clone
+    assert fingerprint() == clone_fingerprint
     (package / "other.py").write_text("other = True")
-    assert fingerprint() != of_the_clone
+    assert fingerprint() != clone_fingerprint

@@ -1,4 +1,4 @@
-"""A worker leaves a core that others crowd, and takes its bots along."""
+"""Test that a worker leaves a core that other programs crowd, and takes its bots with it."""
 
 import os
 import sys
@@ -6,14 +6,14 @@ import uuid
 
 import pytest
 
-from arena.tournament.workers.cores import Load, better_cores
+from arena.tournament.workers.cores import CpuSample, better_cores
 from tests.support import children_of, patched, processes_with, start_cli, wait_until, write, write_bot, write_league
 
-START = Load(0.0, {0: 0.0, 1: 0.0, 2: 0.0}, 0.0)
+START = CpuSample(0.0, {0: 0.0, 1: 0.0, 2: 0.0}, 0.0)
 
 
 @pytest.mark.parametrize(
-    ("idle", "own", "better"),
+    ("idle", "own_cpu", "better"),
     [
         ({0: 0.0, 1: 0.95, 2: 0.1}, 0.5, [1]),
         ({0: 0.0, 1: 0.95, 2: 0.95}, 0.95, []),
@@ -22,20 +22,20 @@ START = Load(0.0, {0: 0.0, 1: 0.0, 2: 0.0}, 0.0)
     ],
     ids=["shared", "alone", "all busy", "resting"],
 )
-def test_only_a_shared_core_is_left_and_only_for_an_idle_one(idle, own, better):
-    assert better_cores(0, START, Load(1.0, idle, own)) == better
+def test_only_a_shared_core_is_left_and_only_for_an_idle_one(idle, own_cpu, better):
+    assert better_cores(0, START, CpuSample(1.0, idle, own_cpu)) == better
 
 
 @pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it takes two cores to move")
 def test_a_worker_moves_with_every_thread_of_its_bots(tmp_path):
-    """The figures are made up, because the other core may really be busy."""
-    signal = tmp_path / "move to"
+    """The choice of core is faked, because the other core may really be busy."""
+    core_file = tmp_path / "move to"
     patch = f"""
 from pathlib import Path
 from arena.tournament.workers import cores
-cores.better_cores = lambda core, *_: list({{*map(int, Path({str(signal)!r}).read_text().split())}} - {{core}})
+cores.better_cores = lambda core, *_: list({{*map(int, Path({str(core_file)!r}).read_text().split())}} - {{core}})
 """
-    write(signal, "")
+    write(core_file, "")
     marker = uuid.uuid4().hex
     two_threads = "import threading; threading.Timer(50, int).start()"
     think = f"os.execv(sys.executable, [sys.executable, '-c', '{two_threads}', '{marker}'])"
@@ -49,7 +49,7 @@ cores.better_cores = lambda core, *_: list({{*map(int, Path({str(signal)!r}).rea
             wait_until(lambda: len(os.listdir(f"/proc/{bot}/task")) == 2)
             tasks = [worker, *map(int, os.listdir(f"/proc/{bot}/task"))]
             other = min(os.sched_getaffinity(0) - os.sched_getaffinity(worker))
-            write(signal, str(other))
+            write(core_file, str(other))
             wait_until(lambda: all(os.sched_getaffinity(task) == {other} for task in tasks))
         finally:
             process.kill()

@@ -1,5 +1,6 @@
-"""A failure of the host, of the engine or of the person at the terminal is called that."""
+"""Test that a failure of the host, the engine, the game or the user's input is blamed on its real cause."""
 
+import re
 import signal
 import subprocess
 
@@ -41,20 +42,20 @@ def test_a_failure_in_a_seat_blames_neither_the_game_nor_a_bot(tmp_path, monkeyp
 
     monkeypatch.setattr(ProcessSeat, "turn", turn)
     write_league(tmp_path / "league.yaml", "builtin:random", "builtin:greedy")
-    done = invoke(*command.split(), cwd=tmp_path, input="1\n" * 100)
-    assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].startswith(f"Error: {message}")
-    assert "Traceback" not in done.stderr
+    result = invoke(*command.split(), cwd=tmp_path, input="1\n" * 100)
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith(f"Error: {message}")
+    assert "Traceback" not in result.stderr
     assert stored_games(tmp_path / "out") == 0
 
 
-def test_a_bad_byte_at_the_prompt_is_asked_again():
-    done = subprocess.run(
+def test_the_prompt_asks_again_after_a_bad_byte():
+    result = subprocess.run(
         ["env", "PYTHONIOENCODING=utf-8:strict", *ARENA, "play"], input=b"\xff\nq\n", capture_output=True
     )
-    assert done.returncode == 0
-    assert b"Traceback" not in done.stderr
-    assert b"Type a number from 1 to" in done.stdout
+    assert result.returncode == 0
+    assert b"Traceback" not in result.stderr
+    assert b"number from 1 to" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_a_games_code_is_blamed_wherever_a_seat_calls_it(tmp_path, method, comma
     write(tmp_path / "dice.py", f"{dice}\nLiarsDice.{method} = lambda *_: open('/nowhere')\n")
     write_bot(tmp_path / "spelled.py", "reply(message['legal'][0])")
     failure = cli(*command.split(), "--game", "dice.py", cwd=tmp_path, status=1, input="1\n").stderr
-    assert "The game 'liars_dice' failed with FileNotFoundError" in failure
+    assert re.search(r"game 'liars_dice' failed.*FileNotFoundError", failure)
 
 
 @needs_linux
@@ -81,13 +82,13 @@ def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeyp
         kills = usage.out_of_memory_kills()
         monkeypatch.setattr(usage, "out_of_memory_kills", lambda: kills + 1)
         child.signal(signal.SIGKILL)
-        with pytest.raises(HostError, match="ran out of memory"):
+        with pytest.raises(HostError, match="out of memory"):
             wait_until(child.returncode)
     finally:
         child.close()
 
 
-def test_a_worker_that_is_stopped_inside_a_finaliser_leaves_in_silence(tmp_path):
+def test_a_worker_that_is_stopped_inside_a_finaliser_exits_silently(tmp_path):
     patch = """
 import os, signal, time
 from arena.tournament.workers.jobs import ProbeHost

@@ -1,4 +1,4 @@
-"""A process between its tables. Every probe's loop and allocation is bounded."""
+"""Test the paused processes that wait between tables. Every loop and allocation in these bots is bounded."""
 
 import os
 import signal
@@ -35,7 +35,7 @@ from tests.support import (
 )
 from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, write_probe
 
-SPINS = """
+BUSY_THREAD = """
     def spin():
         for _ in range(10**9):
             pass
@@ -43,18 +43,18 @@ SPINS = """
 """
 
 
-class Worker:
-    """One worker, and some copies of a probe, each of which can be sent to a table against the random bot."""
+class TableRunner:
+    """This helper has one worker and some copies of a test bot, and plays any copy against the random bot."""
 
     def __init__(self, pool, path, copies=1, **keys):
         self.pool, self.markers = pool, [uuid.uuid4().hex for _ in range(copies)]
         entries = [{"path": str(path), "name": marker, "args": [marker]} for marker in self.markers]
         loaded = load_league(league(*entries, "builtin:random", **keys))
-        (*self.bots, self.rival), _ = Past(secret=0).recognise(gather_entrants(loaded).bots)
+        (*self.bots, self.opponent), _ = Past(secret=0).recognise(gather_entrants(loaded).bots)
         self.conditions = conditions_for(loaded.setup, 0, loaded.setup.sandbox, reuse_for(loaded.setup, ranked=True))
 
     def play(self, copy=0):
-        result = run_one(self.pool, PlayTable([self.bots[copy], self.rival], 1, [(0, 1)], self.conditions))
+        result = run_one(self.pool, PlayTable([self.bots[copy], self.opponent], 1, [(0, 1)], self.conditions))
         assert (result.games[0].faults, result.doubt) == ([], None)
         return result.games[0].logs[0]
 
@@ -65,9 +65,9 @@ class Worker:
 @pytest.mark.real_workers
 @needs_linux
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
-def test_its_threads_are_stopped_and_it_ends_with_the_pool(tmp_path, sandbox):
+def test_an_idle_process_is_paused_with_its_threads_and_ends_with_the_pool(tmp_path, sandbox):
     with LocalPool(1) as pool:
-        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=SPINS), sandbox=sandbox)
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=BUSY_THREAD), sandbox=sandbox)
         worker.play()
         [pid] = processes_with(worker.markers[0])
         assert len(os.listdir(f"/proc/{pid}/task")) == 2
@@ -76,22 +76,22 @@ def test_its_threads_are_stopped_and_it_ends_with_the_pool(tmp_path, sandbox):
 
 
 @pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=needs_sandbox), "off"])
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_none_outlives_a_run_that_is_cut_short(tmp_path, sandbox, how):
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGKILL])
+def test_no_idle_process_outlives_an_interrupted_run(tmp_path, sandbox, stop_signal):
     marker, path = uuid.uuid4().hex, write_probe(tmp_path / "probe.py", REUSABLE)
     bots = [{"path": str(path), "name": name, "args": [marker, name]} for name in "abcde"]
     file = write_league(tmp_path / "league.yaml", *bots, games_per_bot=2_000, sandbox=sandbox)
     with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1) as run:
         wait_until(lambda: stored_games(tmp_path / "out"))
         assert len(processes_with(marker)) == 5
-        os.killpg(run.pid, how)
+        os.killpg(run.pid, stop_signal)
         run.communicate(timeout=60)
     wait_until(lambda: not processes_with(marker))
 
 
-def test_one_that_is_killed_while_it_waits_is_replaced_without_a_fault(tmp_path):
+def test_a_process_that_is_killed_while_idle_is_replaced_without_a_fault(tmp_path):
     with LocalPool(1) as pool:
-        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS))
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS))
         first = worker.play()
         assert worker.play() == first
         os.kill(*processes_with(worker.markers[0]), signal.SIGKILL)
@@ -99,9 +99,9 @@ def test_one_that_is_killed_while_it_waits_is_replaced_without_a_fault(tmp_path)
         assert worker.play() != first
 
 
-def test_it_never_passes_to_another_run(tmp_path):
+def test_an_idle_process_never_passes_to_another_run(tmp_path):
     with LocalPool(1) as pool:
-        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS), copies=2)
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS), copies=2)
         first = worker.play(0)
         worker.play(1)
         worker.conditions = replace(worker.conditions, reuse=replace(worker.conditions.reuse, run="another"))
@@ -109,7 +109,7 @@ def test_it_never_passes_to_another_run(tmp_path):
         assert worker.waiting() == [0]
 
 
-HOLDS = {
+CODE_THAT_HOLDS = {
     "memory": "held = b'x' * (40 << 20)",
     "a child's memory": """
         is_held, holding = os.pipe()
@@ -124,27 +124,27 @@ HOLDS = {
 }
 
 
-@pytest.mark.parametrize("held", HOLDS)
-def test_over_the_budget_the_one_that_has_waited_longest_goes(tmp_path, monkeypatch, held):
+@pytest.mark.parametrize("held", CODE_THAT_HOLDS)
+def test_over_the_budget_the_process_that_has_waited_longest_is_killed(tmp_path, monkeypatch, held):
     if held == "scratch files" and not HAS_SANDBOX:
         pytest.skip(NO_SANDBOX)
     monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
     with LocalPool(1) as pool:
-        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS[held]), copies=3)
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=CODE_THAT_HOLDS[held]), copies=3)
         for copy in (0, 1, 0, 2):
             worker.play(copy)
         wait_until(lambda: worker.waiting() == [0, 2])
 
 
-def test_workers_share_the_budget_and_what_fits_no_share_is_not_kept(tmp_path, monkeypatch):
+def test_a_process_larger_than_its_workers_share_of_the_budget_is_not_kept(tmp_path, monkeypatch):
     monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
     with LocalPool(4) as pool:
-        worker = Worker(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=HOLDS["memory"]))
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=CODE_THAT_HOLDS["memory"]))
         worker.play()
         wait_until(lambda: not worker.waiting())
 
 
-def test_a_low_limit_on_open_files_only_means_fewer_waiting(tmp_path):
+def test_a_low_limit_on_open_files_only_means_fewer_idle_processes(tmp_path):
     file = write_league(tmp_path / "league.yaml", *[write_probe(tmp_path / "probe.py", REUSABLE)] * 60)
     prefix = ["sh", "-c", 'ulimit -n 300 && exec "$@"', "sh"]
     with start_cli("run", file, "--out", tmp_path / "out", "--workers", 1, prefix=prefix) as run:
@@ -170,4 +170,7 @@ def test_a_container_lowers_the_budget(tmp_path, monkeypatch, files, megabytes, 
         monkeypatch.setattr(capacity, cached, getattr(capacity, cached).__wrapped__)
     allowed = idle_processes.budget(workers=2, held=0)
     assert allowed.memory == megabytes * MB
-    assert allowed.tasks == tasks if tasks else allowed.tasks > 50
+    if tasks:
+        assert allowed.tasks == tasks
+    else:
+        assert allowed.tasks > 50

@@ -1,4 +1,4 @@
-"""The ladder's scores and its matchmaker, on simulated games."""
+"""Test the ladder's scores and its matchmaker, on simulated games."""
 
 from statistics import mean
 
@@ -14,7 +14,7 @@ from bench.matchmaking import Simulation, World, intervals_right, newcomer, one_
 
 @pytest.mark.parametrize("seats", [2, 4])
 def test_a_score_does_not_depend_on_whom_a_version_happened_to_meet(seats):
-    """Rock, paper and scissors, with three bystanders. Rock has met scissors twenty times as often as anyone else."""
+    """Three of six bots beat each other in a circle. The first two have met twenty times as often as the others."""
     world = World.of(6, spread=0.0, rivalry=0.0, sizes=(seats,), seed=0)
     world.edges[0, 1] = world.edges[1, 2] = world.edges[2, 0] = 0.8
     world.edges -= world.edges.T
@@ -29,17 +29,17 @@ def test_a_score_does_not_depend_on_whom_a_version_happened_to_meet(seats):
 
 
 def test_a_newcomer_among_40_is_settled_from_under_half_a_round_robin():
-    found = newcomer(World.of(40, spread=0.5, rivalry=0.2, sizes=(2,), seed=1), cap=600)
-    assert found["games to settle the newcomer"] < found["the same in a round robin"] / 2
-    assert found["intervals right"] >= 0.9
-    assert found["ladders in the right order"]
+    measurements = newcomer(World.of(40, spread=0.5, rivalry=0.2, sizes=(2,), seed=1), cap=600)
+    assert measurements["games to settle the newcomer"] < measurements["the same in a round robin"] / 2
+    assert measurements["intervals right"] >= 0.9
+    assert measurements["ladders in the right order"]
 
 
 @pytest.mark.parametrize(("spread", "rivalry", "sizes"), [(0.0, 0.0, (2,)), (0.5, 0.4, (2,)), (0.5, 0.4, (2, 4))])
 def test_intervals_keep_their_coverage(spread, rivalry, sizes):
-    found = [one_by_one(World.of(5, spread, rivalry, sizes, seed), cap=500) for seed in range(12)]
-    assert mean(trial["intervals right"] for trial in found) >= 0.94
-    assert mean(trial["ladders in the right order"] for trial in found) >= 0.9
+    measurements = [one_by_one(World.of(5, spread, rivalry, sizes, seed), cap=500) for seed in range(12)]
+    assert mean(trial["intervals right"] for trial in measurements) >= 0.94
+    assert mean(trial["ladders in the right order"] for trial in measurements) >= 0.9
 
 
 def test_a_newcomer_plays_at_once_and_a_settled_version_only_as_an_opponent():

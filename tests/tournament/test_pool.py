@@ -1,4 +1,4 @@
-"""The pool, and runs that stop on time."""
+"""Test the pool of workers, and runs that have a time limit."""
 
 import json
 import os
@@ -16,15 +16,15 @@ from arena.league.units import seconds_in
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 from tests.support import ROOT, cli, league, write, write_bot, write_league
-from tests.tournament.jobs import Waiting
+from tests.tournament.jobs import WaitForFileJob
 
 
 @pytest.mark.real_workers
 def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     with LocalPool(3) as pool:
-        kept, dropped = (pool.submit(Waiting(tmp_path / name)) for name in ("kept", "dropped"))
-        assert run_one(pool, Waiting(write(tmp_path / "ready", "first"))) == "first"
+        kept, dropped = (pool.submit(WaitForFileJob(tmp_path / name)) for name in ("kept", "dropped"))
+        assert run_one(pool, WaitForFileJob(write(tmp_path / "ready", "first"))) == "first"
         assert pool.wait([kept, dropped], time.monotonic() + 0.05) is None
         pool.cancel([dropped])
         write(tmp_path / "draft", "second").rename(tmp_path / "kept")
@@ -32,21 +32,21 @@ def test_callers_share_a_pool_and_cancel_only_their_own_jobs(tmp_path, monkeypat
         assert not dropped.done
 
 
-def test_a_worker_that_is_told_to_stop_while_it_leaves_prints_nothing():
+def test_a_worker_that_is_told_to_stop_while_it_exits_prints_nothing():
     for _ in range(10):
-        ours, theirs = Pipe()
-        with theirs:
-            command = helper_command("arena.tournament.workers.worker:serve", theirs.fileno(), 1)
-            worker = subprocess.Popen(command, pass_fds=[theirs.fileno()], stderr=subprocess.PIPE)
-        with ours:
-            ours.send_bytes(b"not a job")
-            ours.recv_bytes()
+        pool_end, worker_end = Pipe()
+        with worker_end:
+            command = helper_command("arena.tournament.workers.worker:serve", worker_end.fileno(), 1)
+            worker = subprocess.Popen(command, pass_fds=[worker_end.fileno()], stderr=subprocess.PIPE)
+        with pool_end:
+            pool_end.send_bytes(b"not a job")
+            pool_end.recv_bytes()
         for _ in range(2000):
             os.kill(worker.pid, signal.SIGTERM)
         assert worker.communicate(timeout=30) == (None, b"")
 
 
-def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
+def test_a_timed_run_stops_cleanly_and_resumes_to_the_same_results(tmp_path):
     bot = write_bot(tmp_path / "slow.py", "time.sleep(0.4 if turn == 1 else 0); reply()")
     path = write_league(tmp_path / "league.yaml", bot, *["builtin:random"] * 6, games_per_bot=12, grading={"base": 1})
     stopped = cli("run", path, "--out", tmp_path / "out", "--for", "100ms", "--workers", 1)
@@ -63,13 +63,13 @@ def test_a_run_for_a_while_stops_cleanly_and_ends_as_an_unbroken_one(tmp_path):
     ("entry", "message"),
     [({"env": {"NAP": 100}}, "No table was finished"), ({"build": "sleep 100"}, "before the bots were all built")],
 )
-def test_neither_a_long_move_nor_a_long_build_holds_it_up(tmp_path, monkeypatch, entry, message):
+def test_neither_a_long_move_nor_a_long_build_delays_the_deadline(tmp_path, monkeypatch, entry, message):
     monkeypatch.setattr("arena.tournament.deadline.GRACE_SECONDS", 6 if "env" in entry else 1)
     bot = write_bot(tmp_path / "slow.py", "time.sleep(int(os.environ['NAP'])); reply()")
     config = league({"path": str(bot), **entry}, "builtin:random", limits={"move": "200s"}, grading={"base": 1})
-    heard = []
-    results = arena.run(config, tmp_path / "out", duration=0.1, progress=heard.append)
-    assert message in heard[-1].message
+    updates = []
+    results = arena.run(config, tmp_path / "out", duration=0.1, progress=updates.append)
+    assert message in updates[-1].message
     assert list(results.games()) == []
     assert not any(row["faults"] for row in json.loads(cli("standings", results.folder, "--format", "json").stdout))
     assert "Finish it" in cli("grades", results.folder, status=2).stderr
@@ -85,6 +85,6 @@ def test_a_duration_is_read_as_people_write_it(written, seconds):
 
 
 @pytest.mark.parametrize("written", ["600", "1h30", "0s", "-5m", "soon", "", "1:30", float("nan"), float("inf"), [1]])
-def test_a_duration_that_is_unclear_gets_the_fix(written):
-    with pytest.raises(arena.InputError, match=r"--for is .* such as 90s"):
+def test_an_unclear_duration_is_refused_with_an_example(written):
+    with pytest.raises(arena.InputError, match=r"--for .*90s"):
         seconds_in(written)

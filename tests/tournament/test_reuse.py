@@ -1,4 +1,6 @@
-"""Processes that go on from table to table, where ranks count."""
+"""Test the reuse of bot processes from table to table, in ranked leagues."""
+
+import re
 
 import pytest
 
@@ -11,7 +13,7 @@ OTHERS = ["builtin:random", "builtin:greedy", "builtin:heuristic"]
 
 
 def play(folder, bot, out="out", workers=1, **keys):
-    """Six short tables for the bot, of two sizes."""
+    """Play a league in which the bot has six short tables, of two sizes. Return the results and the run's notes."""
     notes = []
     keys = league(bot, *OTHERS, seats=[2, 3], games_per_bot=6, **keys)
     results = arena.run(keys, folder / out, workers=workers, progress=lambda step: notes.append(step.message))
@@ -32,10 +34,10 @@ def play(folder, bot, out="out", workers=1, **keys):
         (REUSABLE, {"reuse": "off"}, 6),
     ],
 )
-def test_who_keeps_a_process(tmp_path, promises, keys, processes):
+def test_a_process_is_reused_only_if_the_bot_or_the_league_asks(tmp_path, promises, keys, processes):
     results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", promises, on_end=TELLS_ITS_PROCESS), **keys)
-    heard_ends = processes_of(results.folder, "probe")
-    assert (len(set(heard_ends)), len(heard_ends)) == (processes, len(faults_of(results, "probe")))
+    process_by_game = processes_of(results.folder, "probe")
+    assert (len(set(process_by_game)), len(process_by_game)) == (processes, len(faults_of(results, "probe")))
     assert not any(faults_of(results, "probe"))
 
 
@@ -49,7 +51,7 @@ def test_neither_reuse_nor_workers_change_a_game_or_a_log(tmp_path):
     assert outcomes[0] == outcomes[1] == outcomes[2]
 
 
-WORN_OUT = {
+FAULTS_AFTER_FOUR_GAMES = {
     "crash": "assert games < 5; reply()",
     "memory": "held = held or games > 4 and b'x' * (90 << 20); time.sleep(0.03 * (games > 4)); reply()",
     "illegal_action": "reply(99 if games > 4 else 0)",
@@ -57,24 +59,25 @@ WORN_OUT = {
 }
 
 
-@pytest.mark.parametrize("kind", WORN_OUT)
-def test_a_fault_that_only_a_reused_process_makes_does_not_count_and_is_told(tmp_path, kind):
-    bot = write_probe(tmp_path / "probe.py", REUSABLE, WORN_OUT[kind], TELLS_ITS_PROCESS, "held = None")
+@pytest.mark.parametrize("kind", FAULTS_AFTER_FOUR_GAMES)
+def test_a_fault_that_only_a_reused_process_makes_is_reported_and_does_not_count(tmp_path, kind):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, FAULTS_AFTER_FOUR_GAMES[kind], TELLS_ITS_PROCESS, "held = None")
     limits = {"memory": "64MB", "move": "300ms"}
     results, notes = play(tmp_path, bot, limits=limits)
-    afresh, _ = play(tmp_path, bot, "afresh", limits=limits, reuse="off")
+    without_reuse, _ = play(tmp_path, bot, "fresh", limits=limits, reuse="off")
     assert not any(faults_of(results, "probe"))
-    assert list(results.games(events=True)) == list(afresh.games(events=True))
-    assert notes.count(f"probe faulted ({kind}) in a reused process") == 1
+    assert list(results.games(events=True)) == list(without_reuse.games(events=True))
+    assert len(re.findall(rf"probe .*\({kind}\).*reused process", notes)) == 1
     remarks = [log for log in logs_of(results.folder, "probe").values() if "which does not count" in log]
-    assert len(remarks) == 1, "It has one table again, or it could fault whenever a table goes badly."
+    assert len(remarks) == 1, "A bot gets only one retry, or it could fault whenever a table goes badly."
 
 
-def test_a_fault_that_a_new_process_makes_too_stands_word_for_word(tmp_path):
+def test_a_fault_that_a_new_process_also_makes_counts_unchanged(tmp_path):
     bot = write_probe(tmp_path / "probe.py", REUSABLE, "assert seed % 3; reply()")
-    (results, notes), (afresh, _) = play(tmp_path, bot), play(tmp_path, bot, "afresh", reuse="off")
+    results, notes = play(tmp_path, bot)
+    without_reuse, _ = play(tmp_path, bot, "fresh", reuse="off")
     assert any(faults_of(results, "probe"))
-    assert list(results.games(events=True)) == list(afresh.games(events=True))
+    assert list(results.games(events=True)) == list(without_reuse.games(events=True))
     assert "reused" not in notes
 
 
@@ -102,8 +105,8 @@ def test_a_bot_that_exits_after_a_table_has_not_faulted(tmp_path):
 def test_two_authors_of_the_same_files_never_share_a_process(tmp_path):
     bots = [write_probe(tmp_path / name / "main.py", REUSABLE, on_end=TELLS_ITS_PROCESS).parent for name in "ab"]
     arena.run(league(*bots, *OTHERS[:2], games_per_bot=6), tmp_path / "out", workers=1)
-    of_a, of_b = (set(processes_of(tmp_path / "out", name)) for name in "ab")
-    assert (len(of_a), len(of_b), len(of_a | of_b)) == (1, 1, 2)
+    processes_of_a, processes_of_b = (set(processes_of(tmp_path / "out", name)) for name in "ab")
+    assert (len(processes_of_a), len(processes_of_b), len(processes_of_a | processes_of_b)) == (1, 1, 2)
 
 
 def test_a_league_never_has_games_in_flight_but_numbers_them_for_a_bot_that_could(tmp_path):
@@ -125,17 +128,17 @@ def test_the_built_ins_are_reused(tmp_path):
     results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", {}))
     store = StoreReader(results.folder)
     last = list(store.games())[-1]
-    done = transcript(results.folder, last.id, "--as", min(set(last.bots) - {"probe"}))
-    assert done.stdout.count('"game_start"') > len(last.bots)
+    result = transcript(results.folder, last.id, "--as", min(set(last.bots) - {"probe"}))
+    assert result.stdout.count('"game_start"') > len(last.bots)
 
 
 @pytest.mark.parametrize(
     ("keys", "env", "words"),
     [
-        ({"reuse": "always"}, {}, "Write auto or true or off."),
+        ({"reuse": "always"}, {}, "auto or true or off"),
         ({}, {"ARENA_REUSE_MEMORY": "lots"}, "ARENA_REUSE_MEMORY"),
     ],
 )
-def test_a_slip_in_the_settings_is_named(tmp_path, keys, env, words):
+def test_a_mistake_in_the_settings_is_named(tmp_path, keys, env, words):
     path = write_league(tmp_path / "league.yaml", *OTHERS, **keys)
     assert words in cli("run", path, "--out", tmp_path / "out", env=env, status=2).stderr

@@ -1,1 +1,1 @@
-"""Plays tables on a Dask cluster. It needs the `cluster` extra; see docs/guides/cluster.md."""
+"""Play tables on a Dask cluster. This needs the `cluster` extra; see docs/guides/cluster.md."""

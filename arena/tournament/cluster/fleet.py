@@ -1,4 +1,4 @@
-"""Which of a cluster's workers can play which bots, and getting the bots' files to them."""
+"""Track which of a cluster's workers can play which bots, and send the bots' files to them."""
 
 import sysconfig
 from collections.abc import Callable, Sequence
@@ -10,78 +10,90 @@ from arena.league.bots.spec import BotSpec, Program
 from arena.league.setup import Setup
 from arena.submissions.dependencies import files
 from arena.tournament.cluster import remote
-from arena.tournament.cluster.client import Failure
+from arena.tournament.cluster.client import RemoteFailure
 from arena.tournament.cluster.scheduler import Call, Scheduler
 
 
 class Fleet:
+    """A fleet is the set of Dask workers that are connected to the scheduler. A worker is known by its address."""
+
     def __init__(self, scheduler: Scheduler, setup: Setup, warn: Callable[[str], object]) -> None:
         self._scheduler, self._setup, self._warn = scheduler, setup, warn
         self.threads: dict[str, int] = {}
-        """By address: the connected workers that can take part."""
+        """This maps each connected worker that can take part to its number of threads."""
         self.refused: dict[str, str] = {}
-        """The connected workers that cannot, and why."""
+        """This maps each connected worker that cannot take part to the reason."""
         self.has_lost_workers = False
-        self._titles: dict[str, str] = {}
+        self._display_names: dict[str, str] = {}
         self._can_play: dict[tuple[str, Program], bool] = {}
         self._has_package: set[tuple[str, str]] = set()
 
     def refresh(self) -> None:
+        """Forget the workers that have left, and check those that have joined."""
         connected = self._scheduler.threads()
         for address in self.threads.keys() - connected.keys():
             self.has_lost_workers = True
-            self._warn(f"{self._titles[address]} was lost. Its tables are played again.")
+            self._warn(f"{self._display_names[address]} was lost. Its tables are played again.")
         self.threads = {address: connected[address] for address in self.threads if address in connected}
-        self.refused = {address: why for address, why in self.refused.items() if address in connected}
-        if new := [address for address in connected if address not in self.threads and address not in self.refused]:
-            self.threads |= {address: connected[address] for address in self._survey(new)}
+        self.refused = {address: reason for address, reason in self.refused.items() if address in connected}
+        joined = [address for address in connected if address not in self.threads and address not in self.refused]
+        if joined:
+            self.threads |= {address: connected[address] for address in self._check_new_workers(joined)}
 
-    def able_to_play(self, bots: Sequence[BotSpec]) -> list[str]:
+    def workers_able_to_play(self, bots: Sequence[BotSpec]) -> list[str]:
+        """Return the workers that can play all of these bots, after sending them any files that they lack."""
         for bot in bots:
-            if strangers := [address for address in self.threads if (address, bot.program) not in self._can_play]:
-                self._introduce(bot, strangers)
-        return [a for a in self.threads if all(self._can_play.get((a, bot.program)) for bot in bots)]
+            if unchecked := [address for address in self.threads if (address, bot.program) not in self._can_play]:
+                self._prepare_workers_for(bot, unchecked)
+        return [address for address in self.threads if all(self._can_play.get((address, bot.program)) for bot in bots)]
 
-    def _survey(self, addresses: list[str]) -> list[str]:
-        """Those that can take part. Each question is safe to put only to workers that passed the one before."""
+    def _check_new_workers(self, addresses: list[str]) -> list[str]:
+        """Return the workers that can take part. Each check is safe only on workers that passed the one before it."""
         names = self._scheduler.names()
         for address in addresses:
             name = names.get(address, address)
-            self._titles[address] = f"Worker {address}" if name == address else f"Worker {name} ({address})"
-        alike = self._with_our_arena(self._with_our_python(addresses))
-        obstacles = self._ask(alike, remote.obstacle, self._setup.game, self._setup.sandbox)
+            self._display_names[address] = f"Worker {address}" if name == address else f"Worker {name} ({address})"
+        compatible = self._filter_same_arena(self._filter_same_python(addresses))
+        obstacles = self._call_on_workers(compatible, remote.find_obstacle, self._setup.game, self._setup.sandbox)
         for address, obstacle in obstacles.items():
             if obstacle:
                 self._refuse(address, obstacle)
         return [address for address, obstacle in obstacles.items() if not obstacle]
 
-    def _with_our_python(self, addresses: list[str]) -> list[str]:
-        ours = sysconfig.get_python_version()
-        versions = self._ask(addresses, sysconfig.get_python_version)
-        for address, theirs in versions.items():
-            if theirs != ours:
-                self._refuse(address, f"It has Python {theirs}, not {ours}. Start it with Python {ours}.")
-        return [address for address, theirs in versions.items() if theirs == ours]
+    def _filter_same_python(self, addresses: list[str]) -> list[str]:
+        local_version = sysconfig.get_python_version()
+        versions = self._call_on_workers(addresses, sysconfig.get_python_version)
+        for address, worker_version in versions.items():
+            if worker_version != local_version:
+                self._refuse(
+                    address,
+                    f"It has Python {worker_version}, not {local_version}. Start it with Python {local_version}.",
+                )
+        return [address for address, worker_version in versions.items() if worker_version == local_version]
 
-    def _with_our_arena(self, addresses: list[str]) -> list[str]:
-        ours = remote.fingerprint()
+    def _filter_same_arena(self, addresses: list[str]) -> list[str]:
+        local_version = remote.fingerprint()
         answers = self._scheduler.ask(addresses, Call(remote.fingerprint))
-        for address, theirs in answers.items():
-            if isinstance(theirs, Failure) and theirs.lacks_module:
-                self._refuse(address, f"It has no arena ({theirs.text}). Install arena {ours}.")
-            elif isinstance(theirs, Failure):
-                self._note_failure(address, theirs)
-            elif theirs != ours:
-                self._refuse(address, f"It has arena {theirs}, not {ours}. Install the same.")
-        return [address for address, theirs in answers.items() if theirs == ours]
+        for address, answer in answers.items():
+            if isinstance(answer, RemoteFailure) and answer.is_import_error:
+                self._refuse(address, f"It has no arena ({answer.text}). Install arena {local_version}.")
+            elif isinstance(answer, RemoteFailure):
+                self._refuse_unless_temporary(address, answer)
+            elif answer != local_version:
+                self._refuse(address, f"It has arena {answer}, not {local_version}. Install the same.")
+        return [address for address, answer in answers.items() if answer == local_version]
 
-    def _introduce(self, bot: BotSpec, addresses: list[str]) -> None:
-        missing = self._ask(addresses, remote.missing_toolchain, bot, self._setup.allow_read, self._setup.sandbox)
-        equipped = [address for address, lack in missing.items() if not lack]
+    def _prepare_workers_for(self, bot: BotSpec, addresses: list[str]) -> None:
+        """Find out which of these workers have the bot's toolchain, and send them its source and its packages."""
+        missing = self._call_on_workers(
+            addresses, remote.missing_toolchain, bot, self._setup.allow_read, self._setup.sandbox
+        )
+        equipped = [address for address, problem in missing.items() if not problem]
         for address in missing.keys() - equipped:
             self._can_play[address, bot.program] = False
-            if bot.program.recipe.fallback is None:  # Or else it is asked again, about the recipe that is admitted.
-                self._warn(f"{self._titles[address]} gets no table with {bot.name}. {missing[address]}")
+            # If there is a fallback, the worker is checked again later, for the recipe that admission chooses.
+            if bot.program.recipe.fallback is None:
+                self._warn(f"{self._display_names[address]} gets no table with {bot.name}. {missing[address]}")
         if bot.program.recipe.language != "builtin" and not bot.problem:
             equipped = self._send_source(bot.program.source, equipped)
             for environment in bot.program.environments or ():
@@ -90,35 +102,43 @@ class Fleet:
         self._can_play |= {(address, bot.program): True for address in equipped}
 
     def _send_source(self, source: str, addresses: list[str]) -> list[str]:
-        """Those that have it now."""
-        has = self._ask(addresses, cache.has_pack, source)
-        lacking = [address for address in has if not has[address]]
-        sent = self._ask(lacking, cache.store_pack, cache.load_pack(source)) if lacking else {}
-        return [address for address in has if has[address] or address in sent]
+        """Send a bot's source to the workers that lack it, and return the workers that have it now."""
+        has_source = self._call_on_workers(addresses, cache.has_pack, source)
+        lacking = [address for address in has_source if not has_source[address]]
+        sent = self._call_on_workers(lacking, cache.store_pack, cache.load_pack(source)) if lacking else {}
+        return [address for address in has_source if has_source[address] or address in sent]
 
     def _send_package(self, package: Package, addresses: list[str]) -> list[str]:
-        """So that a worker needs no index, and no password for one."""
-        unknown = [address for address in addresses if (address, package.sha256) not in self._has_package]
-        has = self._ask(unknown, files.has_download, package) if unknown else {}
-        if lacking := [address for address in has if not has[address]]:
+        """Send a package to the workers that lack it, and return the workers that have it now.
+
+        This way a worker needs no package index, and no password for one.
+        """
+        unchecked = [address for address in addresses if (address, package.sha256) not in self._has_package]
+        has_download = self._call_on_workers(unchecked, files.has_download, package) if unchecked else {}
+        if lacking := [address for address in has_download if not has_download[address]]:
             data = files.download_path(package).read_bytes()
-            has |= dict.fromkeys(self._ask(lacking, files.store_download, package, data), True)
-        self._has_package.update((address, package.sha256) for address in has if has[address])
+            has_download |= dict.fromkeys(self._call_on_workers(lacking, files.store_download, package, data), True)
+        self._has_package.update((address, package.sha256) for address in has_download if has_download[address])
         return [address for address in addresses if (address, package.sha256) in self._has_package]
 
-    def _ask(self, addresses: list[str], function: Callable[..., object], *arguments: object) -> dict[str, Any]:
-        """The answers of the workers that gave one. The others are asked again if they are still there."""
+    def _call_on_workers(
+        self, addresses: list[str], function: Callable[..., object], *arguments: object
+    ) -> dict[str, Any]:
+        """Call a function on each worker, and return the answers of those where it succeeded.
+
+        A worker whose failure may be temporary is asked again later, if it is still connected. Any other is refused.
+        """
         answers = self._scheduler.ask(addresses, Call(function, *arguments))
         for address, answer in answers.items():
-            if isinstance(answer, Failure):
-                self._note_failure(address, answer)
-        return {address: answer for address, answer in answers.items() if not isinstance(answer, Failure)}
+            if isinstance(answer, RemoteFailure):
+                self._refuse_unless_temporary(address, answer)
+        return {address: answer for address, answer in answers.items() if not isinstance(answer, RemoteFailure)}
 
-    def _note_failure(self, address: str, failure: Failure) -> None:
-        if not failure.may_pass:
+    def _refuse_unless_temporary(self, address: str, failure: RemoteFailure) -> None:
+        if not failure.may_be_temporary:
             self._refuse(address, f"It failed: {failure.text}")
 
-    def _refuse(self, address: str, why: str) -> None:
+    def _refuse(self, address: str, reason: str) -> None:
         self.threads.pop(address, None)
-        self.refused[address] = why
-        self._warn(f"{self._titles[address]} gets no work. {why}")
+        self.refused[address] = reason
+        self._warn(f"{self._display_names[address]} gets no work. {reason}")

@@ -1,4 +1,7 @@
-"""What runs inside a Dask worker. Bots are still launched by an arena worker process, one for each Dask thread."""
+"""Provide the functions that run inside a Dask worker.
+
+Bots are still launched by an arena worker process. Each Dask thread has one.
+"""
 
 import hashlib
 import pickle
@@ -20,14 +23,15 @@ from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 
-_thread = threading.local()
+_thread_state = threading.local()
 _pools: list[tuple[LocalPool, threading.Lock]] = []
-_for_good = ExitStack()
+_process_lifetime = ExitStack()
+"""This stack is never closed, so whatever is entered on it lasts as long as the Dask worker."""
 
 
 @cache
 def fingerprint() -> str:
-    """The version and a hash of the code: two checkouts may share a version number, yet deal differently."""
+    """Return arena's version and a hash of its code. Two checkouts may share a version number but deal differently."""
     digest = hashlib.sha256()
     for path in sorted(PACKAGE.rglob("*.py")):
         if not path.is_relative_to(PUBLISHED):
@@ -35,8 +39,8 @@ def fingerprint() -> str:
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
 
-def obstacle(game: GameSpec, sandbox: bool) -> str:
-    """Why this worker cannot take part, or nothing."""
+def find_obstacle(game: GameSpec, sandbox: bool) -> str:
+    """Return the reason why this worker cannot take part, or an empty string if it can."""
     try:
         game.load()
         _use_cache()
@@ -49,34 +53,39 @@ def obstacle(game: GameSpec, sandbox: bool) -> str:
 
 @cache
 def _use_cache() -> None:
-    keep_using_cache(_for_good)
+    keep_using_cache(_process_lifetime)
 
 
 def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) -> str:
+    """Return the reason why this worker cannot build or run the bot, or an empty string if it can."""
     try:
         require_toolchains(bot, allow_read, sandbox)
-    except (MissingToolchain, Unusable) as missing:
-        return str(missing)
+    except (MissingToolchain, Unusable) as error:
+        return str(error)
     if not all(map(fits_this_host, bot.program.environments or ())):
         return "The packages that were resolved for it are for another kind of machine."
     return ""
 
 
 def execute(job: bytes) -> bytes:
-    """Jobs and results cross as bytes, so that Dask has nothing to look into."""
-    if not hasattr(_thread, "pool"):
-        _thread.pool, _thread.lock = LocalPool(1, workers_on_host=available_cores()), threading.Lock()
-        _pools.append((_thread.pool, _thread.lock))
+    """Run a pickled job, and return its pickled result or error. Both are bytes, so that Dask does not inspect them."""
+    if not hasattr(_thread_state, "pool"):
+        _thread_state.pool = LocalPool(1, workers_on_host=available_cores())
+        _thread_state.lock = threading.Lock()
+        _pools.append((_thread_state.pool, _thread_state.lock))
     try:
-        with _thread.lock:
-            outcome = run_one(_thread.pool, pickle.loads(job))
+        with _thread_state.lock:
+            outcome = run_one(_thread_state.pool, pickle.loads(job))
     except ArenaError as error:
         outcome = error
     return pickle.dumps(outcome)
 
 
-def end_waiting_bots() -> None:
-    """When a run is over. A pool that is still at work ends its own soon after."""
+def close_idle_pools() -> None:
+    """Close the pools that are not running a job, which kills their paused bots. Call this when a run is over.
+
+    A pool that is still busy kills its own paused bots soon after it runs out of work.
+    """
     for pool, lock in _pools[:]:
         if lock.acquire(blocking=False):
             try:

@@ -1,1 +1,1 @@
-"""The matchmakers, which choose who plays next. `interface.py` says what each one provides."""
+"""Choose who plays next. `interface.py` defines what each matchmaker provides."""

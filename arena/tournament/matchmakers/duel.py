@@ -1,4 +1,7 @@
-"""The matchmaker of a comparison: two versions play until the evidence suffices."""
+"""Choose the tables of a comparison, in which two versions play until there is enough evidence for a verdict.
+
+A *rotation* is a set of games at one table in which each bot has every seat once.
+"""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
@@ -21,6 +24,8 @@ _Games = Sequence[StoredGame]
 
 @dataclass(frozen=True)
 class Terms:
+    """A duel's options are its table sizes, the margin within which two versions count as equal, and a cap on games."""
+
     sizes: tuple[int, ...]
     margin: float
     max_games: int
@@ -28,17 +33,18 @@ class Terms:
 
 @dataclass
 class Evidence:
-    """What the games so far say of the new version."""
+    """The evidence is what the games so far show about the new version."""
 
     margin: float
     by_seats: dict[int, Sample]
     on_luck: dict[int, Floats]
-    """By table size too: how much of the luck to subtract from the next games."""
+    """For each table size, these sums decide how much of the luck is subtracted from the next games' scores."""
     rotations: int = 0
-    """At each table size."""
+    """This many rotations have been counted at each table size."""
     forfeits: Counter[str] = field(default_factory=Counter)
+    """This counts each version's forfeits."""
     first_forfeits: dict[str, tuple[int, Fault]] = field(default_factory=dict)
-    """With the game's id. Both are by version."""
+    """This holds each version's first fault, with the id of its game."""
 
     @property
     def overall(self) -> SequentialTest:
@@ -50,22 +56,26 @@ class Evidence:
 
 
 class Duel:
-    """It plays in rounds, of one table at each size.
+    """A duel plays in rounds, and a round has one table of each size.
 
-    The test is looked at after each rotation at every size, when both versions have had every seat.
+    The sequential test is checked after each rotation at every size, when both versions have had every seat.
     """
 
     def __init__(self, new: str, old: str, terms: Terms, luck_left_in: str = "", earlier: _Games = ()) -> None:
-        sizes, self.luck_left_in = terms.sizes, luck_left_in
-        self.new, self.old, self._sizes, self._max_games = new, old, sizes, terms.max_games
+        """Start a duel between two versions. `earlier` holds the games that an earlier run of it stored."""
+        sizes = terms.sizes
+        self.luck_left_in = luck_left_in
+        self.new, self.old = new, old
+        self._sizes = sizes
+        self._max_games = terms.max_games
         self.evidence = Evidence(
             terms.margin, {size: Sample() for size in sizes}, {size: np.zeros(EVIDENCE_WIDTH) for size in sizes}
         )
         tables = [list(games) for _, games in groupby(earlier, key=lambda game: game.table)]
         for start in range(0, len(tables), len(sizes)):
-            self._weigh(tables[start : start + len(sizes)], self.evidence, stop_when_sure=False)
-        self._schedule = self._tables(len(tables) // len(sizes), earlier[-1].id + 1 if earlier else 1)
-        self._due: deque[int] = deque()
+            self._add_round(tables[start : start + len(sizes)], self.evidence, stop_at_verdict=False)
+        self._schedule = self._generate_tables(len(tables) // len(sizes), earlier[-1].id + 1 if earlier else 1)
+        self._pending_table_ids: deque[int] = deque()
         self._results: dict[int, PlayedTable] = {}
 
     @property
@@ -75,15 +85,20 @@ class Duel:
 
     def next_table(self) -> Table | None:
         if table := next(self._schedule, None):
-            self._due.append(table.first_game)
+            self._pending_table_ids.append(table.first_game)
         return table
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
         self._results[played.table.first_game] = played
-        evidence, counted = deepcopy(self.evidence), []  # A copy, so that Ctrl-C never finds half a rotation.
-        while evidence.overall.verdict == "undecided" and (tables := self._take_finished_round()):
-            rotations = self._weigh([table.games() for table in tables], evidence, stop_when_sure=True)
-            counted += [_cut_short(table, rotations) for table in tables]
+        # The work is done on a copy, so that Ctrl-C never leaves half a rotation in the evidence.
+        evidence = deepcopy(self.evidence)
+        counted = []
+        while evidence.overall.verdict == "undecided":
+            tables = self._take_finished_round()
+            if not tables:
+                break
+            rotations = self._add_round([table.games() for table in tables], evidence, stop_at_verdict=True)
+            counted += [_truncate_table(table, rotations) for table in tables]
         self.evidence = evidence
         return counted
 
@@ -93,39 +108,49 @@ class Duel:
         score = f"score {test.score:.1%} ({low:.1%} to {high:.1%})" if self.evidence.games else ""
         return Progress("playing", self.evidence.games, self._max_games, score)
 
-    def _tables(self, first_round: int, game_id: int) -> Iterator[Table]:
-        """Each bot takes half the seats, and an odd seat in turn. The first tables are short, for a lopsided match."""
+    def _generate_tables(self, first_round: int, game_id: int) -> Iterator[Table]:
+        """Yield the tables of each round, until the cap on games is reached.
+
+        Each version takes half of the seats, and they take turns at an odd seat. The first tables are short, so that a
+        one-sided match ends early.
+        """
         rotations_left = self._max_games // sum(self._sizes) - self.evidence.rotations
-        for number in count(first_round):
-            rotations = min(most_rotations(max(self._sizes)), 2 + number // 2, rotations_left)
+        for round_number in count(first_round):
+            rotations = min(most_rotations(max(self._sizes)), 2 + round_number // 2, rotations_left)
             if rotations <= 0:
                 return
             rotations_left -= rotations
             for seats in self._sizes:
-                ours = (seats + number % 2) // 2
-                yield Table(game_id, (self.new,) * ours + (self.old,) * (seats - ours), rotations)
+                new_seats = (seats + round_number % 2) // 2
+                yield Table(game_id, (self.new,) * new_seats + (self.old,) * (seats - new_seats), rotations)
                 game_id += rotations * seats
 
     def _take_finished_round(self) -> list[PlayedTable]:
-        tables = range(len(self._sizes))
-        if len(self._due) < len(tables) or any(self._due[index] not in self._results for index in tables):
+        """Remove and return the tables of the oldest round, if all have finished. Otherwise return an empty list."""
+        tables_per_round = len(self._sizes)
+        pending = self._pending_table_ids
+        if len(pending) < tables_per_round:
             return []
-        return [self._results.pop(self._due.popleft()) for _ in tables]
+        if any(pending[index] not in self._results for index in range(tables_per_round)):
+            return []
+        return [self._results.pop(pending.popleft()) for _ in range(tables_per_round)]
 
-    def _weigh(self, tables: Sequence[_Games], evidence: Evidence, stop_when_sure: bool) -> int:
-        """Add a round to the evidence, and return how many of its rotations were taken."""
+    def _add_round(self, tables: Sequence[_Games], evidence: Evidence, stop_at_verdict: bool) -> int:
+        """Add a round to the evidence, and return how many of its rotations were counted."""
         for rotation in range(len(tables[0]) // self._sizes[0]):
             for seats, games in zip(self._sizes, tables, strict=True):
-                in_rotation = games[rotation * seats : (rotation + 1) * seats]
-                scores, luck = np.array([(score_of(self.new, game), self._luck(game)) for game in in_rotation]).T
-                evidence.by_seats[seats].add((scores - best_multiple(evidence.on_luck[seats]) * luck).tolist())
-                evidence.on_luck[seats] += evidence_of(scores, luck, [not game.faults for game in in_rotation]).sum(0)
-                for game in in_rotation:
+                rotation_games = games[rotation * seats : (rotation + 1) * seats]
+                scores, luck = np.array([(score_of(self.new, game), self._luck(game)) for game in rotation_games]).T
+                adjusted_scores = scores - best_multiple(evidence.on_luck[seats]) * luck
+                evidence.by_seats[seats].add(adjusted_scores.tolist())
+                fault_free = [not game.faults for game in rotation_games]
+                evidence.on_luck[seats] += evidence_of(scores, luck, fault_free).sum(0)
+                for game in rotation_games:
                     for fault in game.faults:
                         evidence.forfeits[game.versions[fault.player]] += 1
                         evidence.first_forfeits.setdefault(game.versions[fault.player], (game.id, fault))
             evidence.rotations += 1
-            if stop_when_sure and evidence.overall.verdict != "undecided":
+            if stop_at_verdict and evidence.overall.verdict != "undecided":
                 break
         return rotation + 1
 
@@ -134,23 +159,30 @@ class Duel:
 
 
 def score_of(version: str, game: StoredGame) -> float:
-    """The share of pairings in which one of two versions finished ahead of the other, a tie counting half."""
-    ours = [place for player, place in zip(game.versions, game.places, strict=True) if player == version]
-    theirs = [place for player, place in zip(game.versions, game.places, strict=True) if player != version]
-    return sum((our < their) + (our == their) / 2 for our in ours for their in theirs) / (len(ours) * len(theirs))
+    """Return the share of pairs of seats in which this version finished ahead of the other. A tie counts as half."""
+    own_places = [place for player, place in zip(game.versions, game.places, strict=True) if player == version]
+    other_places = [place for player, place in zip(game.versions, game.places, strict=True) if player != version]
+    wins = 0.0
+    for own_place in own_places:
+        for other_place in other_places:
+            wins += (own_place < other_place) + (own_place == other_place) / 2
+    return wins / (len(own_places) * len(other_places))
 
 
 def luck_of(version: str, game: StoredGame) -> float:
-    """In the unit of the score. What one of its seats wins from another cancels in the sum of their results."""
+    """Return this version's luck in a game between two versions, in the unit of `score_of`.
+
+    What one of its seats wins from another of its seats cancels out in the sum.
+    """
     if game.luck is None:
         return 0.0
-    ours = [luck for player, luck in zip(game.versions, game.luck, strict=True) if player == version]
+    own_luck = [luck for player, luck in zip(game.versions, game.luck, strict=True) if player == version]
     seats = len(game.versions)
-    return sum(ours) * (seats - 1) / (len(ours) * (seats - len(ours)))
+    return sum(own_luck) * (seats - 1) / (len(own_luck) * (seats - len(own_luck)))
 
 
-def _cut_short(played: PlayedTable, rotations: int) -> PlayedTable:
-    """So that the stored games are exactly those that the verdict rests on."""
+def _truncate_table(played: PlayedTable, rotations: int) -> PlayedTable:
+    """Keep only the table's first rotations, so that the stored games are exactly those that the verdict used."""
     if rotations == played.table.rotations:
         return played
     table = replace(played.table, rotations=rotations)

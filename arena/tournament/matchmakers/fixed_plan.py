@@ -1,4 +1,4 @@
-"""The matchmaker of a round robin or a gauntlet."""
+"""Play a fixed list of tables. This is the matchmaker of a round robin or a gauntlet."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from arena.results.store.records import PlayedTable
 
 
 class FixedPlan:
-    """No result changes what is played, so each table counts as soon as it is finished."""
+    """A fixed plan does not depend on any result, so each table counts as soon as it is finished."""
 
     def __init__(self, tables: Sequence[Table], games_before: int) -> None:
         self._tables = iter(tables)

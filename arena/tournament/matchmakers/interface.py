@@ -1,4 +1,4 @@
-"""The policy that says who plays next. Leagues and comparisons differ in nothing else."""
+"""Define the matchmaker, which chooses who plays next. Leagues and comparisons differ only in their matchmaker."""
 
 from typing import Protocol
 
@@ -8,16 +8,20 @@ from arena.results.store.records import PlayedTable
 
 
 class Matchmaker(Protocol):
-    """Tables finish in any order. So that workers change nothing, decide only from a finished prefix of them."""
+    """A matchmaker hands out tables and receives their results.
+
+    Tables finish in any order, and the number of workers must not change the games. So a matchmaker may base a decision
+    on a table only when all earlier tables have finished too.
+    """
 
     @property
     def finished(self) -> bool:
-        """Whether it needs no more results. The tables that are still being played are then dropped."""
+        """Return whether no more results are needed. The tables that are still being played are then dropped."""
 
     def next_table(self) -> Table | None:
-        """Nothing, if it has to hear more results first."""
+        """Return the next table to play, or None if there is none until more results arrive."""
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
-        """Hear a result, and return the tables that now count, to be stored together."""
+        """Record a result, and return the tables that now count. Those are stored together."""
 
     def progress(self) -> Progress: ...

@@ -1,8 +1,9 @@
-"""The matchmaker of a league whose grading has `within`: further games go to the grades that are still unsure."""
+"""Choose the tables of a league whose grading has `within`: extra games go to the grades that are not yet precise."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import ceil
 
 from arena.common.progress import Progress
@@ -18,29 +19,36 @@ _SEATS = 2
 
 @dataclass(frozen=True)
 class Precision:
+    """A precision goal says how precise each grade must be, and how many games it may take to get there."""
+
     within: float
     max_games: int
     benchmarks: Mapping[str, Benchmark]
+    """This maps the version of each staff bot that gives points to its grading rule."""
     programs: Mapping[str, str]
-    """The students' bots, each with what it shares with its twins. Both are by version."""
+    """This maps each student's version to its program. Versions that are identical copies share one program."""
     with_luck: bool
 
 
 class UntilPrecise:
-    """It plays in rounds, each planned from all that came before.
+    """This matchmaker plays in rounds, each planned from all earlier games.
 
-    A round's plan is stored before it is played, so that neither workers nor interruptions change a game.
+    A round's plan is stored before it is played, so that neither the workers nor an interruption change a game.
     """
 
     def __init__(
         self, first_round: FixedPlan, goal: Precision, next_game: int, store_plan: Callable[[Sequence[Table]], object]
     ) -> None:
-        self._round, self._goal, self._next_game, self._store_plan = first_round, goal, next_game, store_plan
+        self._round = first_round
+        self._goal = goal
+        self._next_game = next_game
+        self._store_plan = store_plan
         self._records = Records(goal.programs, goal.benchmarks, goal.with_luck)
         self._games_between = Counter[frozenset[str]]()
-        self._open: dict[str, list[str]] = defaultdict(list)
+        self._open_programs: dict[str, list[str]] = defaultdict(list)
+        """This maps each program that may still need games to its versions."""
         for version, program in goal.programs.items():
-            self._open[program].append(version)
+            self._open_programs[program].append(version)
         self._message = ""
 
     def hear(self, games: Iterable[StoredGame]) -> None:
@@ -48,14 +56,14 @@ class UntilPrecise:
             self._records.add([game])
             self._games_between[frozenset(game.versions)] += 1
 
-    def unsure(self) -> list[str]:
-        """The versions whose grades are not yet that precise."""
+    def imprecise_versions(self) -> list[str]:
+        """Return the versions whose grades are not yet as precise as the goal."""
         return [version for version, program in self._goal.programs.items() if not self._is_precise(program)]
 
     @property
     def finished(self) -> bool:
         if self._round.finished:
-            self._plan_a_round()
+            self._plan_round()
         return self._round.finished
 
     def next_table(self) -> Table | None:
@@ -68,46 +76,60 @@ class UntilPrecise:
     def progress(self) -> Progress:
         return replace(self._round.progress(), message=self._message)
 
-    def _plan_a_round(self) -> None:
-        wanted = {program: list(self._tables_for(program)) for program in self._open}
-        self._open = {program: versions for program, versions in self._open.items() if wanted[program]}
-        if tables := list(number_tables([each for own in wanted.values() for each in own], self._next_game)):
+    def _plan_round(self) -> None:
+        tables_by_program = {program: list(self._tables_for(program)) for program in self._open_programs}
+        self._open_programs = {
+            program: versions for program, versions in self._open_programs.items() if tables_by_program[program]
+        }
+        groups = list(chain.from_iterable(tables_by_program.values()))
+        if tables := list(number_tables(groups, self._next_game)):
             self._store_plan(tables)
             self._next_game = tables[-1].game_ids.stop
             self._round = FixedPlan(tables, self._round.progress().done)
-            self._message = f"grades still unsure: {sum(map(len, self._open.values())):,}"
+            self._message = f"grades still unsure: {sum(map(len, self._open_programs.values())):,}"
 
     def _tables_for(self, program: str) -> Iterator[tuple[tuple[str, ...], int]]:
-        """Who sits at each, and its rotations. Twins take turns, and so do the staff bots while the cap is near."""
-        rivals, parts = list(self._goal.benchmarks), self._parts(program)
-        records = [self._records.of(program, rival) for rival in rivals]
+        """Yield the two versions and the number of rotations of each table that this program needs next.
+
+        Versions that share the program take turns. So do the staff bots, so that each gets a share of the last games
+        before the cap.
+        """
+        opponents = list(self._goal.benchmarks)
+        parts = self._grade_parts(program)
+        records = [self._records.of(program, opponent) for opponent in opponents]
         if parts is None:
-            tables = [0 if record.games else 1 for record in records]
+            table_counts = [0 if record.games else 1 for record in records]
         else:
-            games = games_wanted(parts, self._goal.within)
-            tables = [
-                max(ceil(more / GAMES_A_TABLE), FEWEST_TABLES - estimate.tables)
-                for more, (_, estimate) in zip(games, parts, strict=True)
+            extra_games = games_wanted(parts, self._goal.within)
+            table_counts = [
+                max(ceil(game_count / GAMES_A_TABLE), FEWEST_TABLES - estimate.tables)
+                for game_count, (_, estimate) in zip(extra_games, parts, strict=True)
             ]
-        room = self._goal.max_games - sum(record.games for record in records)
+        games_left = self._goal.max_games - sum(record.games for record in records)
         planned = Counter[frozenset[str]]()
-        for turn in range(max(tables)):
-            for rival in (rival for rival, number in zip(rivals, tables, strict=True) if turn < number):
-                if (rotations := min(GAMES_A_TABLE, room) // _SEATS) <= 0:
+        for turn in range(max(table_counts)):
+            for opponent, table_count in zip(opponents, table_counts, strict=True):
+                if turn >= table_count:
+                    continue
+                rotations = min(GAMES_A_TABLE, games_left) // _SEATS
+                if rotations <= 0:
                     return
-                pairs = {version: frozenset((version, rival)) for version in self._open[program]}
-                version = min(pairs, key=lambda own: self._games_between[pairs[own]] + planned[pairs[own]])
+                pairs = {version: frozenset((version, opponent)) for version in self._open_programs[program]}
+                version = min(
+                    pairs, key=lambda candidate: self._games_between[pairs[candidate]] + planned[pairs[candidate]]
+                )
                 planned[pairs[version]] += rotations * _SEATS
-                room -= rotations * _SEATS
-                yield (version, rival), rotations
+                games_left -= rotations * _SEATS
+                yield (version, opponent), rotations
 
     def _is_precise(self, program: str) -> bool:
-        parts = self._parts(program)
+        parts = self._grade_parts(program)
         return parts is not None and is_precise(parts, self._goal.within)
 
-    def _parts(self, program: str) -> list[Part] | None:
-        """Nothing until it has met every staff bot."""
-        records = [(each, self._records.of(program, rival)) for rival, each in self._goal.benchmarks.items()]
-        if not all(record.games for _, record in records):
+    def _grade_parts(self, program: str) -> list[Part] | None:
+        """Return each benchmark with the program's results against it, or None until it has played them all."""
+        benchmarks = self._goal.benchmarks
+        records = {opponent: self._records.of(program, opponent) for opponent in benchmarks}
+        if not all(record.games for record in records.values()):
             return None
-        return [(benchmark, record.without_luck()) for benchmark, record in records]
+        return [(benchmarks[opponent], record.without_luck()) for opponent, record in records.items()]

@@ -1,1 +1,1 @@
-"""Runs jobs in supervised worker processes, here or on a cluster."""
+"""Run jobs in supervised worker processes, on this host or on a cluster."""

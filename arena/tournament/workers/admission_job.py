@@ -1,4 +1,4 @@
-"""The job that tries a bot before it plays, and settles its recipe."""
+"""Define the job that admits a bot: it builds and starts the bot before any game, and chooses its recipe."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,23 +10,28 @@ from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.submissions.building.build import BuildSettings, Built, build
 from arena.submissions.languages.toolchains import MissingToolchain, is_known
-from arena.tournament.workers.jobs import Conditions, Refusal, remember_build, require_untouched, started_as, with_env
-from arena.tournament.workers.kit_check import failure_of_its_kit, lack_that_it_tells_of
-from arena.tournament.workers.reuse import keep_greeted
+from arena.tournament.workers.jobs import Conditions, Refusal, remember_build, require_untouched, with_bot_env, with_env
+from arena.tournament.workers.kit_check import check_starter_kits, find_missing_host_feature
+from arena.tournament.workers.reuse import keep_admission_process
 
-_GREETINGS = 2
+_MAX_START_ATTEMPTS = 2
 
 
 @dataclass(frozen=True)
 class Admission:
+    """An admission is the result of trying a bot. It has a refusal if the bot cannot play."""
+
     bot: BotSpec
-    """With the recipe that worked, if one did."""
+    """The bot has the recipe that worked, if any did."""
     refusal: Refusal | None = None
 
 
 @dataclass(frozen=True)
 class Admit:
-    """Build a bot, or check its earlier build, and greet it. Its fallbacks are tried in turn."""
+    """This job builds a bot, or checks its earlier build, and sends it `hello`.
+
+    If the bot's recipe fails, its fallback recipes are tried in turn.
+    """
 
     bot: BotSpec
     conditions: Conditions
@@ -37,52 +42,60 @@ class Admit:
         return [self.bot]
 
     def run(self) -> Admission:
-        settings, wanted = self.conditions.build_settings(), self.bot.program.recipe
-        outcome = self._try(wanted, settings)
+        settings = self.conditions.build_settings()
+        first_recipe = self.bot.program.recipe
+        outcome = self._try_recipe(first_recipe, settings)
         if isinstance(outcome, Recipe):
             return Admission(self.bot.with_recipe(outcome))
-        fallback = wanted.fallback
+        fallback = first_recipe.fallback
         while fallback:
-            if isinstance(recipe := self._try(fallback, settings), Recipe):
-                return Admission(self.bot.with_recipe(recipe.noting(why_it_fell_back(wanted, outcome.detail))))
+            recipe = self._try_recipe(fallback, settings)
+            if isinstance(recipe, Recipe):
+                return Admission(self.bot.with_recipe(recipe.noting(why_it_fell_back(first_recipe, outcome.detail))))
             fallback = fallback.fallback
-        return Admission(self.bot, self._with_its_blame(outcome, settings))
+        return Admission(self.bot, self._assign_blame(outcome, settings))
 
-    def _try(self, recipe: Recipe, settings: BuildSettings) -> Recipe | Refusal:
+    def _try_recipe(self, recipe: Recipe, settings: BuildSettings) -> Recipe | Refusal:
+        """Build and start the bot with this recipe. Return the final recipe if that works, or else the refusal."""
         bot = self.bot.with_recipe(recipe)
         try:
             built = build(with_env(bot, {}), settings)
-        except Unusable as problem:
-            return Refusal("build", str(problem), problem.blame)
+        except Unusable as error:
+            return Refusal("build", str(error), error.blame)
         except MissingToolchain as missing:
-            # A program that only the submission names may be a slip of its author's.
-            certain = is_known(missing.program) or bot.commands_from_league
-            return Refusal("build", str(missing), "host" if certain else "unclear")
-        if refusal := self._refusal_to_start(started_as(bot, built)):
+            # If only the submission names the missing program, that may be its author's mistake.
+            host_is_to_blame = is_known(missing.program) or bot.commands_from_league
+            return Refusal("build", str(missing), "host" if host_is_to_blame else "unclear")
+        if refusal := self._try_to_start(with_bot_env(bot, built)):
             require_untouched(bot, built)
             return refusal
         settled = replace(built.recipe, fallback=None, is_settled=True)
         remember_build(bot.with_recipe(settled), settings, built)
         return settled
 
-    def _refusal_to_start(self, built: Built) -> Refusal | None:
-        game, refusal = self.conditions.game.load(), None
-        for _ in range(_GREETINGS if self.greet else 0):
+    def _try_to_start(self, built: Built) -> Refusal | None:
+        """Start the bot and send it `hello`. Return a refusal only if every attempt fails."""
+        game = self.conditions.game.load()
+        if not self.greet:
+            return None
+        refusal = None
+        for _ in range(_MAX_START_ATTEMPTS):
             with closing(ProcessSeat.running(built.command, game, self.conditions.limits)) as seat:
                 try:
                     seat.greet()
-                    keep_greeted(seat, self.bot.version, built, self.conditions.reuse)
+                    keep_admission_process(seat, self.bot.version, built, self.conditions.reuse)
                     return None
                 except BotFault as fault:
                     refusal = Refusal(fault.kind, fault.detail)
         return refusal
 
-    def _with_its_blame(self, refusal: Refusal, settings: BuildSettings) -> Refusal:
+    def _assign_blame(self, refusal: Refusal, settings: BuildSettings) -> Refusal:
+        """Check whether the host caused a failure that looks like the bot's, and return the final refusal."""
         if refusal.blame != "bot" or self.bot.problem:
             return refusal
-        if cause := failure_of_its_kit(self.bot, settings, self.conditions.limits):
+        if cause := check_starter_kits(self.bot, settings, self.conditions.limits):
             return Refusal(refusal.kind, cause, "host")
         detail = with_account(refusal.detail, self.bot.program)
-        if lack := lack_that_it_tells_of(refusal.detail, settings):
-            return Refusal(refusal.kind, f"{lack}\n{detail}", "unclear")
+        if missing_feature := find_missing_host_feature(refusal.detail, settings):
+            return Refusal(refusal.kind, f"{missing_feature}\n{detail}", "unclear")
         return Refusal(refusal.kind, detail)

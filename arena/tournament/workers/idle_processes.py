@@ -1,4 +1,4 @@
-"""The processes that wait in this worker, paused, for their bot's next table."""
+"""Keep paused bot processes in this worker for their bot's next table."""
 
 import os
 from contextlib import suppress
@@ -14,110 +14,130 @@ from arena.referee.process import BotProcess
 from arena.sandbox.transport import Footprint, OverAllowance
 from arena.submissions.building.build import Built
 
-MOST_GAMES = 1000
-"""A process that has played so many is not kept, so that a replay never has to feed it much more."""
+MAX_GAMES_PER_PROCESS = 1000
+"""A process is not kept once it has played this many games, so that a replay never has to feed it many more."""
 
-_FILES_EACH = 6
-_OTHER_FILES = 256
-_FILES_WANTED = 8192
+_OPEN_FILES_PER_PROCESS = 6
+_RESERVED_OPEN_FILES = 256
+_WANTED_OPEN_FILE_LIMIT = 8192
 
 VARIABLE = "ARENA_REUSE_MEMORY"
 
-_SHARE_OF_A_LIMIT = 4
-_SHARE_OF_THE_FREE = 2
+# Idle processes may use a quarter of the host's memory and tasks, and half of the memory that would otherwise be free.
+_HOST_LIMIT_DIVISOR = 4
+_FREE_MEMORY_DIVISOR = 2
 
 
-class _Waiting(NamedTuple):
+class _IdleProcess(NamedTuple):
     version: str
     built: Built
     process: BotProcess
     footprint: Footprint
 
 
-class WaitingRoom:
-    """It serves one run at a time. When it is over its budget, those that have waited longest are ended."""
+class IdleProcesses:
+    """This class holds the paused processes of one run at a time.
+
+    When they are over the budget, those that have waited longest are killed.
+    """
 
     def __init__(self) -> None:
         self.workers = 1
-        """How many share this host's budget."""
-        self._run = ""
-        self._waiting: list[_Waiting] = []
+        """This many workers share the host's budget."""
+        self._run_id = ""
+        self._waiting: list[_IdleProcess] = []
 
     @property
     def is_empty(self) -> bool:
         return not self._waiting
 
-    def take(self, run: str, version: str, built: Built) -> BotProcess | None:
-        self._serve(run)
+    def take(self, run_id: str, version: str, built: Built) -> BotProcess | None:
+        """Remove and return a living process of this version and this build, or return None if there is none.
+
+        A process of this version that has died or has another build is closed along the way.
+        """
+        self._switch_to_run(run_id)
         for position in reversed(range(len(self._waiting))):
             if self._waiting[position].version == version:
-                waiting = self._waiting.pop(position)
-                if waiting.built == built and _is_alive(waiting.process):
-                    waiting.process.channel.transport.take_up()
-                    return waiting.process
-                waiting.process.close()
+                idle = self._waiting.pop(position)
+                if idle.built == built and _is_alive(idle.process):
+                    idle.process.channel.transport.take_up()
+                    return idle.process
+                idle.process.close()
         return None
 
-    def keep(self, run: str, version: str, built: Built, process: BotProcess) -> None:
-        """It is the room's from now on, which may end it at once."""
-        self._serve(run)
-        if not (footprint := _set_aside(process)):
+    def keep(self, run_id: str, version: str, built: Built, process: BotProcess) -> None:
+        """Take ownership of a process, to keep it for its next table. It may be killed at once if it does not fit."""
+        self._switch_to_run(run_id)
+        footprint = _make_idle(process)
+        if not footprint:
             process.close()
             return
-        self._waiting.append(_Waiting(version, built, process, footprint))
-        memory = sum(waiting.footprint.memory for waiting in self._waiting)
-        tasks = sum(waiting.footprint.tasks for waiting in self._waiting)
-        allowed, places = budget(self.workers, memory), _places(confined=built.command.isolation is not None)
-        while self._waiting and (memory > allowed.memory or tasks > allowed.tasks or len(self._waiting) > places):
-            too_big_for_all = footprint.memory > allowed.memory or footprint.tasks > allowed.tasks
-            ended = self._waiting.pop(-1 if too_big_for_all and self._waiting[-1].process is process else 0)
-            memory, tasks = memory - ended.footprint.memory, tasks - ended.footprint.tasks
-            ended.process.close()
+        self._waiting.append(_IdleProcess(version, built, process, footprint))
+        memory = sum(idle.footprint.memory for idle in self._waiting)
+        tasks = sum(idle.footprint.tasks for idle in self._waiting)
+        allowed = budget(self.workers, memory)
+        max_count = _max_idle_processes(confined=built.command.isolation is not None)
+        while self._waiting and (memory > allowed.memory or tasks > allowed.tasks or len(self._waiting) > max_count):
+            # If the new process alone is over the budget, killing the older ones would not make it fit.
+            never_fits = footprint.memory > allowed.memory or footprint.tasks > allowed.tasks
+            if never_fits and self._waiting[-1].process is process:
+                evicted = self._waiting.pop()
+            else:
+                evicted = self._waiting.pop(0)
+            memory -= evicted.footprint.memory
+            tasks -= evicted.footprint.tasks
+            evicted.process.close()
 
     def clear(self) -> None:
         while self._waiting:
             self._waiting.pop().process.close()
 
-    def _serve(self, run: str) -> None:
-        if run != self._run:
+    def _switch_to_run(self, run_id: str) -> None:
+        if run_id != self._run_id:
             self.clear()
-            self._run = run
+            self._run_id = run_id
 
 
-ROOM = WaitingRoom()
+ROOM = IdleProcesses()
 
 
-def _set_aside(process: BotProcess) -> Footprint | None:
+def _make_idle(process: BotProcess) -> Footprint | None:
+    """Prepare a process to wait and return its footprint. Return None if it has played too much or passed a cap."""
     with suppress(OverAllowance):
-        if process.games < MOST_GAMES:
+        if process.games < MAX_GAMES_PER_PROCESS:
             return process.channel.transport.set_aside()
     return None
 
 
 def _is_alive(process: BotProcess) -> bool:
-    """A bot is not to blame for what ended it while it waited."""
+    """Return whether a paused process is still alive. A bot is not blamed if it was killed while it waited."""
     try:
         return process.channel.transport.exit_status() is None
     except HostError:
         return False
 
 
-def _places(confined: bool) -> int:
-    """As the limit on open files allows. That is raised only for the sandbox: other bots would inherit it."""
-    return (most_open_files(_FILES_WANTED, may_raise=confined) - _OTHER_FILES) // _FILES_EACH
+def _max_idle_processes(confined: bool) -> int:
+    """Return how many idle processes the limit on open files allows.
+
+    That limit is raised only when bots run in the sandbox, because unconfined bots would inherit it.
+    """
+    open_file_limit = most_open_files(_WANTED_OPEN_FILE_LIMIT, may_raise=confined)
+    return (open_file_limit - _RESERVED_OPEN_FILES) // _OPEN_FILES_PER_PROCESS
 
 
 def budget(workers: int, held: int) -> Footprint:
     """Return what the host can spare for the idle processes of one worker, which now hold `held` bytes."""
-    memory = stated_memory()
+    memory = configured_memory_budget()
     if memory is None:
         total, free = capacity.memory()
-        memory = min(total // _SHARE_OF_A_LIMIT, (free + held * workers) // _SHARE_OF_THE_FREE)
-    # Were the tasks used up, some other bot could not start a thread, and would be blamed for it.
-    return Footprint(memory // workers, capacity.most_tasks() // _SHARE_OF_A_LIMIT // workers)
+        memory = min(total // _HOST_LIMIT_DIVISOR, (free + held * workers) // _FREE_MEMORY_DIVISOR)
+    # If idle processes used up the host's tasks, another bot could not start a thread and would be blamed for it.
+    return Footprint(memory // workers, capacity.most_tasks() // _HOST_LIMIT_DIVISOR // workers)
 
 
-def stated_memory() -> int | None:
-    """Raises InputError."""
+def configured_memory_budget() -> int | None:
+    """Return the bytes that ARENA_REUSE_MEMORY allows, or None if it is not set. Raise InputError if it is invalid."""
     text = os.environ.get(VARIABLE, "").strip()
     return units.megabytes(argument(text, VARIABLE)) * MB if text else None

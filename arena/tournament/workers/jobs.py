@@ -1,4 +1,4 @@
-"""The work that a worker does. A job is plain data, so that any worker on any host gives the same result."""
+"""Define the jobs that a worker runs. A job is plain data, so that any worker on any host gives the same result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,13 +20,13 @@ from arena.sandbox.command import Command
 from arena.sandbox.support import Support
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build import BuildSettings, Built, build
-from arena.tournament.workers.kit_check import failure_of_its_kit
-from arena.tournament.workers.reuse import Entrant, Reuse, play_reusing
+from arena.tournament.workers.kit_check import check_starter_kits
+from arena.tournament.workers.reuse import Reuse, SeatedBot, play_with_reuse
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """All that is the same for every table of a run."""
+    """The conditions are everything that is the same for every table of a run."""
 
     game: GameSpec
     limits: Limits
@@ -36,7 +36,7 @@ class Conditions:
     reuse: Reuse | None = None
 
     def build_settings(self) -> BuildSettings:
-        """On this host."""
+        """Return the settings for builds on this host. Raise HostError if the sandbox is needed and cannot be used."""
         isolation = host.support().isolation if self.sandbox else None
         if self.sandbox:
             if isolation is None:
@@ -47,7 +47,7 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why a bot is left out."""
+    """A refusal is the reason why a bot is left out, and says who is to blame."""
 
     kind: str
     detail: str
@@ -56,6 +56,8 @@ class Refusal:
 
 @dataclass(frozen=True)
 class ProbeHost:
+    """This job finds out which sandbox the worker's host supports."""
+
     bots: tuple[BotSpec, ...] = ()
 
     def run(self) -> Support:
@@ -64,6 +66,8 @@ class ProbeHost:
 
 @dataclass(frozen=True)
 class PlayTable:
+    """This job plays all the games of one table."""
+
     bots: Sequence[BotSpec]
     first_game: int
     lineups: Sequence[Lineup]
@@ -71,22 +75,25 @@ class PlayTable:
     luck_weights: bytes | None = None
 
     def run(self) -> TableResult:
-        conditions, settings = self.conditions, self.conditions.build_settings()
-        builds = [_built(bot, settings) for bot in self.bots]
-        game, lineups = conditions.game.load(), dict(enumerate(self.lineups, self.first_game))
-        entrants = [
-            Entrant(bot.version, built, partial(ProcessSeat.running, built.command, game, conditions.limits))
+        conditions = self.conditions
+        settings = conditions.build_settings()
+        builds = [_ensure_built(bot, settings) for bot in self.bots]
+        game = conditions.game.load()
+        lineups = dict(enumerate(self.lineups, self.first_game))
+        seated_bots = [
+            SeatedBot(bot.version, built, partial(ProcessSeat.running, built.command, game, conditions.limits))
             for bot, built in zip(self.bots, builds, strict=True)
         ]
         play = partial(play_table, game, conditions.secret, lineups, self.luck_weights)
-        result = play_reusing(entrants, conditions.reuse, play)
+        result = play_with_reuse(seated_bots, conditions.reuse, play)
         result = replace(result, protections=settings.isolation.protections() if settings.isolation else [])
         for bot, built in zip(self.bots, builds, strict=True):
             require_untouched(bot, built)
-        self._require_fair_starts(result, replace(settings, memory_mb=Limits.memory_mb))
-        return self._saying_what_ran(result)
+        self._check_host_after_startup_faults(result, replace(settings, memory_mb=Limits.memory_mb))
+        return self._explain_startup_faults(result)
 
-    def _saying_what_ran(self, result: TableResult) -> TableResult:
+    def _explain_startup_faults(self, result: TableResult) -> TableResult:
+        """Add a description of the program that ran to each startup fault, and return the same result."""
         for game in result.games:
             for index, fault in enumerate(game.faults):
                 if fault.kind == "startup":
@@ -94,17 +101,25 @@ class PlayTable:
                     game.faults[index] = replace(fault, detail=with_account(fault.detail, program))
         return result
 
-    def _require_fair_starts(self, result: TableResult, settings: BuildSettings) -> None:
-        """A bot that was admitted and now does not start may have met a toolchain that broke, or another host's."""
-        faults = ((game.lineup[fault.player], fault.kind) for game in result.games for fault in game.faults)
-        for index in {index for index, kind in faults if kind == "startup"}:
-            if cause := failure_of_its_kit(self.bots[index], settings, Limits()):
+    def _check_host_after_startup_faults(self, result: TableResult, settings: BuildSettings) -> None:
+        """Raise HostError if a bot did not start and arena's own starter kit does not start here either.
+
+        The bot started at admission. So the toolchain may have broken since then, or this may be another host.
+        """
+        failed_to_start: set[int] = set()
+        for game in result.games:
+            failed_to_start.update(game.lineup[fault.player] for fault in game.faults if fault.kind == "startup")
+        for index in failed_to_start:
+            if cause := check_starter_kits(self.bots[index], settings, Limits()):
                 raise HostError(f"{self.bots[index].name} no longer starts. {cause}")
 
 
 @dataclass(frozen=True)
 class PlayTrial:
-    """A table at which one bot has other variables. To a pool it is the same bot, which a cluster vets only once."""
+    """This job plays a table at which one version has other environment variables, for a trial of `arena tune`.
+
+    The pool still sees the original bot, so a cluster checks it only once for all trials.
+    """
 
     table: PlayTable
     version: str
@@ -121,13 +136,13 @@ class PlayTrial:
 
 @dataclass(frozen=True)
 class MeasureLuck:
-    """In a table that was stored without it."""
+    """This job measures the luck in the games of a table that was stored without it."""
 
     game: GameSpec
     weights: bytes
     recording: Recording
     faults: Sequence[Sequence[Fault]]
-    """By game."""
+    """This holds the faults of each game."""
     seats: int
     secret: int
     table: int
@@ -139,49 +154,52 @@ class MeasureLuck:
 
 
 _builds: dict[tuple[Program, BuildSettings], Built] = {}
-"""Without the bots' own variables, which no build sees: a tuner tries thousands of them."""
+"""This worker caches its builds here.
+
+The keys leave out a bot's own environment variables. No build sees them, and a tuning run tries thousands of values.
+"""
 
 
 def command_for(bot: BotSpec, conditions: Conditions) -> Command:
-    """A bot that was admitted, built for this host."""
-    return _built(bot, conditions.build_settings()).command
+    """Return the command that starts an admitted bot on this host. Build the bot first if necessary."""
+    return _ensure_built(bot, conditions.build_settings()).command
 
 
 def with_env(bot: BotSpec, env: Mapping[str, str]) -> BotSpec:
     return replace(bot, program=replace(bot.program, env=env))
 
 
-def started_as(bot: BotSpec, built: Built) -> Built:
-    """A build that was made without the bot's own variables, with them."""
+def with_bot_env(bot: BotSpec, built: Built) -> Built:
+    """Return the build with the bot's own environment variables added to its command."""
     return replace(built, command=built.command._replace(env={**built.command.env, **bot.program.env}))
 
 
 def remember_build(bot: BotSpec, settings: BuildSettings, built: Built) -> None:
-    """`built` is without the bot's own variables."""
+    """Add a build to this worker's cache. `built` must not include the bot's own environment variables."""
     _builds[with_env(bot, {}).program, settings] = built
 
 
 def executable_of(bot: BotSpec, conditions: Conditions) -> str | None:
-    return _built(bot, conditions.build_settings()).executable
+    return _ensure_built(bot, conditions.build_settings()).executable
 
 
-def _built(bot: BotSpec, settings: BuildSettings) -> Built:
-    plain = with_env(bot, {})
-    key = plain.program, settings
+def _ensure_built(bot: BotSpec, settings: BuildSettings) -> Built:
+    bot_without_env = with_env(bot, {})
+    key = bot_without_env.program, settings
     if key not in _builds or not _builds[key].is_untouched():
         # With no sandbox, a bot at another table may be changing its own files. Admission has checked them.
-        usable = seal.is_intact if settings.isolation else seal.is_sealed
+        is_usable = seal.is_intact if settings.isolation else seal.is_sealed
         try:
-            _builds[key] = build(plain, settings, usable)
-        except Unusable as problem:
+            _builds[key] = build(bot_without_env, settings, is_usable)
+        except Unusable as error:
             raise HostError(
                 f"{bot.name} was built before, but now fails on this host. To go on without it, run again with "
-                f"--update.\n{problem}"
+                f"--update.\n{error}"
             ) from None
-    return started_as(bot, _builds[key])
+    return with_bot_env(bot, _builds[key])
 
 
 def require_untouched(bot: BotSpec, built: Built) -> None:
-    """The pool does the work again, from a new build."""
+    """Raise HostError if the build's files have changed. The pool then runs the job again, with a new build."""
     if not built.is_untouched():
         raise HostError(f"Something keeps changing the files of {bot.name} in {built.command.folder}. Stop it.")

@@ -1,4 +1,7 @@
-"""Before a bot is blamed for not building or starting, arena's own kit has to build and start here."""
+"""Check whether the host is to blame when a bot does not build or start.
+
+The bot is blamed only if arena's own starter kit for its language does build and start on this host.
+"""
 
 import hashlib
 import re
@@ -21,12 +24,12 @@ from arena.submissions.languages.kits import kit_tree
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.toolchains import MissingToolchain, find_tool, is_known, on_this_host
 
-# As sh, bash and make word it.
-_NOT_FOUND = re.compile(
+# This matches the messages of sh, bash and make for a missing program.
+_PROGRAM_NOT_FOUND = re.compile(
     r"([\w+][\w+.-]{0,40}): (?:not found|command not found|No such file or directory)$", re.MULTILINE
 )
-_ANOTHER_TOOLCHAIN = re.compile(r"(gcc|g\+\+|clang|clang\+\+)(-\d+)?|ninja|mvn|gradle|yarn|pnpm")
-_TOO_OLD = re.compile(
+_OTHER_BUILD_TOOLS = re.compile(r"(gcc|g\+\+|clang|clang\+\+)(-\d+)?|ninja|mvn|gradle|yarn|pnpm")
+_TOOLCHAIN_TOO_OLD = re.compile(
     r"requires go >=|invalid go version|module requires Go|lock file version|requires rustc"
     r"|feature `edition\d+` is required|CMake [\d.]+ or higher is required|preview feature and (is|are) disabled"
 )
@@ -35,44 +38,51 @@ _NO_CORECLR = "Failed to create CoreCLR"
 _built_in_this_run: set[tuple[str, BuildSettings]] = set()
 
 
-def lack_that_it_tells_of(failure: str, settings: BuildSettings) -> str | None:
-    """Something that this host does lack, and that a bot's failure names. Those words could be the bot's own."""
-    for program in _NOT_FOUND.findall(failure):
-        if (is_known(program) or _ANOTHER_TOOLCHAIN.fullmatch(program)) and not on_this_host(program):
+def find_missing_host_feature(failure: str, settings: BuildSettings) -> str | None:
+    """Return a message if a bot's failure names something that this host lacks. Otherwise return None.
+
+    This is only a hint, because the bot could have printed those words itself.
+    """
+    for program in _PROGRAM_NOT_FOUND.findall(failure):
+        if (is_known(program) or _OTHER_BUILD_TOOLS.fullmatch(program)) and not on_this_host(program):
             return str(MissingToolchain(program))
-    if _TOO_OLD.search(failure):
+    if _TOOLCHAIN_TOO_OLD.search(failure):
         return "This host's toolchain seems older than the one that it was written for."
     if _NO_CORECLR in failure and settings.isolation and not settings.isolation.namespaces:
         return "This host has no namespaces, so .NET cannot build, or start from a script. `arena doctor` has the fix."
     return None
 
 
-def failure_of_its_kit(bot: BotSpec, settings: BuildSettings, limits: Limits) -> str | None:
-    """What is wrong with this host, if the kit of one of the bot's languages fails to build or to start."""
-    game = find_game(DEFAULT_GAME).load()  # The one that the kits play.
-    for language in _languages(bot):
+def check_starter_kits(bot: BotSpec, settings: BuildSettings, limits: Limits) -> str | None:
+    """Build and start the kit of each of the bot's languages. Return what is wrong with this host if one fails."""
+    game = find_game(DEFAULT_GAME).load()  # The kits are written for this game.
+    for language in _languages_to_check(bot):
         try:
             with built_kit(language, settings) as command, closing(ProcessSeat.running(command, game, limits)) as seat:
                 seat.greet()
-        except Unusable as problem:
-            return _wording(language, "build", str(problem))
+        except Unusable as error:
+            return _kit_failure_message(language, "build", str(error))
         except BotFault as fault:
-            return _wording(language, f"start{_if_tight(limits)}", fault.detail)
+            return _kit_failure_message(language, f"start{_describe_tight_limits(limits)}", fault.detail)
     return None
 
 
 @contextmanager
 def built_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
-    """A build from an earlier run proves nothing. Raises Unusable, or MissingToolchain."""
+    """Build a language's starter kit, and yield the command that starts it.
+
+    A build from an earlier run proves nothing about the host today, so it is not reused. Raise an error if the kit
+    cannot be built or its toolchain is missing.
+    """
     bot, files = kit_bot(language)
-    fresh = (language, settings) in _built_in_this_run
+    already_built = (language, settings) in _built_in_this_run
     with locking(cache_folder("builds") / f"{language}-kit.lock"):
-        command = build(bot, settings, lambda folder: fresh and seal.is_intact(folder), files).command
+        command = build(bot, settings, lambda folder: already_built and seal.is_intact(folder), files).command
         _built_in_this_run.add((language, settings))
         yield command
 
 
-def _wording(language: str, step: str, detail: str) -> str:
+def _kit_failure_message(language: str, step: str, detail: str) -> str:
     title = LANGUAGES[language].title
     return (
         f"This host cannot {step} arena's own {title} kit, so no {title} bot is to blame. Mend or replace its "
@@ -81,7 +91,7 @@ def _wording(language: str, step: str, detail: str) -> str:
     )
 
 
-def _languages(bot: BotSpec) -> list[str]:
+def _languages_to_check(bot: BotSpec) -> list[str]:
     recipe = bot.program.recipe
     if bot.problem:
         return []
@@ -89,11 +99,12 @@ def _languages(bot: BotSpec) -> list[str]:
         return ["python"]
     if recipe.build is None and recipe.language != "custom":
         return [recipe.language]
-    written_in = set(map(language_of, load_tree(bot.program.source)))
-    return [name for name in LANGUAGES if name in written_in and all(map(find_tool, LANGUAGES[name].tool_names))]
+    source_languages = set(map(language_of, load_tree(bot.program.source)))
+    return [name for name in LANGUAGES if name in source_languages and all(map(find_tool, LANGUAGES[name].tool_names))]
 
 
-def _if_tight(limits: Limits) -> str:
+def _describe_tight_limits(limits: Limits) -> str:
+    """Return a clause that names the league's limits if either is below the default. Otherwise return ""."""
     if limits.startup_ms >= Limits.startup_ms and limits.memory_mb >= Limits.memory_mb:
         return ""
     return f", within the league's {show_duration(limits.startup_ms)} and {limits.memory_mb} MB,"

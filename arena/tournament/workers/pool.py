@@ -1,4 +1,4 @@
-"""What every pool does: it takes jobs, and gives their results as they come."""
+"""Define the interface of a pool, which takes jobs and returns their results as they finish."""
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,19 +12,23 @@ from arena.league.bots.spec import BotSpec
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
 
-ATTEMPTS = 5
+MAX_ATTEMPTS = 5
+"""A job that fails with a plain HostError is tried this many times in all."""
 
 
 class Job(Protocol[Result_co]):
+    """A job is a piece of work that can be sent to a worker."""
+
     @property
-    def bots(self) -> Sequence[BotSpec]: ...
+    def bots(self) -> Sequence[BotSpec]:
+        """Return the bots that the job runs. A cluster sends the job only to a worker that can run them."""
 
     def run(self) -> Result_co: ...
 
 
 @dataclass(eq=False)
 class Task(Generic[Result]):
-    """A job that a pool has taken."""
+    """A task is a job that has been submitted to a pool, with its outcome."""
 
     job: Job[Result]
     done: bool = False
@@ -32,13 +36,18 @@ class Task(Generic[Result]):
     _outcome: Result | ArenaError | None = None
 
     def settle(self, outcome: Result | ArenaError) -> None:
-        """Take what one attempt gave. After a plain HostError it is not done, until it has had all its attempts."""
+        """Record the result or the error of one attempt.
+
+        After a plain HostError the task is not done until it has had all its attempts. A subclass of HostError is not
+        retried.
+        """
         self._outcome = outcome
         if type(outcome) is HostError:
             self.failures += 1
-        self.done = type(outcome) is not HostError or self.failures >= ATTEMPTS
+        self.done = type(outcome) is not HostError or self.failures >= MAX_ATTEMPTS
 
     def result(self) -> Result:
+        """Return the job's result, or raise its error."""
         assert self.done
         if isinstance(self._outcome, ArenaError):
             raise self._outcome
@@ -46,22 +55,25 @@ class Task(Generic[Result]):
 
 
 class Pool(Protocol):
-    """Several callers in one thread may share it: each waits for its own tasks, and cancels only those."""
+    """A pool runs jobs. Several callers in one thread may share it: each waits for and cancels only its own tasks."""
 
     @property
     def capacity(self) -> int:
-        """How many tasks keep all its workers busy. More just wait."""
+        """Return the number of tasks that keeps all the workers busy. Any more only wait in a queue."""
 
     def submit(self, job: Job[Result]) -> Task[Result]: ...
 
     def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result] | None:
-        """One of these that is done, or nothing if `time.monotonic()` reaches `until` first."""
+        """Return one of these tasks that is done, or None if `time.monotonic()` reaches `until` first."""
 
     def cancel(self, tasks: Collection[Task[Result]]) -> None: ...
 
 
 class InlinePool:
-    """Does the work in this process, for bots that are callables and for commands that talk while bots play."""
+    """This pool runs jobs in the calling process.
+
+    It is for bots that are Python callables, and for commands that talk to the user while bots play.
+    """
 
     capacity = 1
 
@@ -78,16 +90,17 @@ class InlinePool:
 
 
 class OutOfTime(Exception):
-    pass
+    """The run's deadline passed before the work was finished."""
 
 
 def run_all(pool: Pool, jobs: Iterable[Job[Result]], until: float | None = None) -> Iterator[tuple[int, Result]]:
-    """Each job's position and result, as they finish. Raises OutOfTime."""
-    waiting = enumerate(jobs)
+    """Run the jobs, and yield each one's index and result as it finishes. Raise OutOfTimeError at the time `until`."""
+    unsubmitted = enumerate(jobs)
     running: dict[Task[Result], int] = {}
     try:
         while True:
-            for position, job in islice(waiting, max(0, pool.capacity - len(running))):
+            free_slots = max(0, pool.capacity - len(running))
+            for position, job in islice(unsubmitted, free_slots):
                 running[pool.submit(job)] = position
             if not running:
                 return

@@ -1,4 +1,8 @@
-"""Gives a table its processes, and decides what becomes of them and of their faults."""
+"""Play a table with reused bot processes, and play it again with fresh ones if a fault is in doubt.
+
+A fault is *in doubt* if it may come only from sharing a process between tables, or between games that are played at the
+same time (games *in flight*).
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,46 +19,53 @@ from arena.tournament.workers.idle_processes import ROOM
 
 @dataclass(frozen=True)
 class Reuse:
-    """How a run shares processes."""
+    """These options say how a run shares bot processes."""
 
     run: str
-    """Its own name, so that no process passes from one run to another."""
+    """This id is unique to the run, so that no process passes from one run to another."""
     all_reusable: bool
+    """If this is true, every bot's process is reused, even if the bot has not said that it is reusable."""
     ranked: bool
-    """If so, a fault in a reused process is in doubt, and games are never in flight."""
-    doubted: frozenset[str] = frozenset()
-    """The versions that have had a fault in doubt. None gets a second, or it could fault to have a bad table again."""
+    """In a ranked run, a fault in a reused process is in doubt, and games are never in flight."""
+    retried_versions: frozenset[str] = frozenset()
+    """These versions have already had a fault in doubt.
+
+    A version never gets a second retry, because it could then fault on purpose whenever a table goes badly.
+    """
 
     def may_keep(self, version: str) -> bool:
-        return not (self.ranked and version in self.doubted)
+        return not (self.ranked and version in self.retried_versions)
 
 
-class Entrant(NamedTuple):
+class SeatedBot(NamedTuple):
+    """A seated bot is a version at a table, with its build and a function that creates its seat."""
+
     version: str
     built: Built
     new_seat: Callable[[], ProcessSeat]
 
 
-Play = Callable[[Sequence[ProcessSeat], Manner], TableResult]
+PlayFunction = Callable[[Sequence[ProcessSeat], Manner], TableResult]
 
 
-def play_reusing(entrants: Sequence[Entrant], reuse: Reuse | None, play: Play) -> TableResult:
+def play_with_reuse(bots: Sequence[SeatedBot], reuse: Reuse | None, play: PlayFunction) -> TableResult:
+    """Play a table, and keep the processes that may be reused. If a fault is in doubt, play the table once more."""
     if reuse is None:
-        with _seats(entrants) as seats:
+        with _open_seats(bots) as seats:
             return play(seats, Manner())
-    manner = Manner(
-        keep={number for number, entrant in enumerate(entrants) if reuse.may_keep(entrant.version)},
+    options = Manner(
+        keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version)},
         all_reusable=reuse.all_reusable,
-        in_flight=not reuse.ranked and reuse.doubted.isdisjoint(entrant.version for entrant in entrants),
+        in_flight=not reuse.ranked and reuse.retried_versions.isdisjoint(bot.version for bot in bots),
         doubts_reused=reuse.ranked,
     )
     try:
-        return _attempt(entrants, reuse, manner, play, afresh=False)
+        return _play_attempt(bots, reuse, options, play, fresh_processes=False)
     except FaultInDoubt as failure:
         doubt = failure.doubt
-    # Every process is new, because those of the first attempt have seen the deals.
-    manner = replace(manner, in_flight=False, keep={*manner.keep} - {doubt.seat})
-    result = _attempt(entrants, reuse, manner, play, afresh=True)
+    # Every process is fresh, because those of the first attempt have seen the deals.
+    options = replace(options, in_flight=False, keep={*options.keep} - {doubt.seat})
+    result = _play_attempt(bots, reuse, options, play, fresh_processes=True)
     result = replace(result, doubt=doubt)
     if not result.doubt_was_confirmed:
         game = next(game for game in result.games if game.id == doubt.game)
@@ -67,28 +78,33 @@ def play_reusing(entrants: Sequence[Entrant], reuse: Reuse | None, play: Play) -
     return result
 
 
-def keep_greeted(seat: ProcessSeat, version: str, built: Built, reuse: Reuse | None) -> None:
-    """The process that admission started goes on to its bot's first table."""
-    if reuse and (reuse.all_reusable or seat.promises.reusable) and (process := seat.hand_over()):
-        ROOM.keep(reuse.run, version, built, process)
+def keep_admission_process(seat: ProcessSeat, version: str, built: Built, reuse: Reuse | None) -> None:
+    """Keep the process that was started at admission for the bot's first table, if it may be reused."""
+    if reuse and (reuse.all_reusable or seat.promises.reusable):
+        process = seat.hand_over()
+        if process:
+            ROOM.keep(reuse.run, version, built, process)
 
 
-def _attempt(entrants: Sequence[Entrant], reuse: Reuse, manner: Manner, play: Play, afresh: bool) -> TableResult:
-    with _seats(entrants) as seats:
-        for number in () if afresh else manner.keep:
-            if process := ROOM.take(reuse.run, entrants[number].version, entrants[number].built):
-                seats[number].adopt(process)
-        result = play(seats, manner)
-        for entrant, seat in zip(entrants, seats, strict=True):
+def _play_attempt(
+    bots: Sequence[SeatedBot], reuse: Reuse, options: Manner, play: PlayFunction, fresh_processes: bool
+) -> TableResult:
+    with _open_seats(bots) as seats:
+        if not fresh_processes:
+            for seat_index in options.keep:
+                if process := ROOM.take(reuse.run, bots[seat_index].version, bots[seat_index].built):
+                    seats[seat_index].adopt(process)
+        result = play(seats, options)
+        for bot, seat in zip(bots, seats, strict=True):
             if process := seat.hand_over():
-                ROOM.keep(reuse.run, entrant.version, entrant.built, process)
+                ROOM.keep(reuse.run, bot.version, bot.built, process)
         return result
 
 
 @contextmanager
-def _seats(entrants: Sequence[Entrant]) -> Iterator[list[ProcessSeat]]:
-    seats = [entrant.new_seat() for entrant in entrants]
-    with ExitStack() as processes:
+def _open_seats(bots: Sequence[SeatedBot]) -> Iterator[list[ProcessSeat]]:
+    seats = [bot.new_seat() for bot in bots]
+    with ExitStack() as cleanup:
         for seat in seats:
-            processes.callback(seat.close)
+            cleanup.callback(seat.close)
         yield seats

@@ -1,4 +1,4 @@
-"""The main loop of a worker process."""
+"""Run the main loop of a worker process."""
 
 import gc
 import os
@@ -10,23 +10,27 @@ from typing import NoReturn
 
 from arena.common.errors import ArenaError, unforeseen
 from arena.tournament.workers.idle_processes import ROOM
-from arena.tournament.workers.lifetime import become_worker, leave
+from arena.tournament.workers.lifetime import become_worker, exit_worker
 
-_IDLE_SECONDS = 5.0
-"""With no work for so long, the run may be over: a worker of a cluster outlives a client that was killed."""
+_MAX_IDLE_SECONDS = 5.0
+"""A worker kills its paused bots after this long without work, because the run may be over.
+
+This matters on a cluster, where a worker outlives a client that was killed.
+"""
 
 
 def serve(descriptor: str, workers_on_host: str) -> NoReturn:
+    """Run the jobs that arrive on the connection with this descriptor, until the pool closes it."""
     connection = become_worker(int(descriptor))
     gc.freeze()
     gc.set_threshold(50_000)  # A game makes thousands of short-lived objects, and no cycles.
     ROOM.workers = int(workers_on_host)
-    with suppress(EOFError, OSError):  # The pool has let go.
+    with suppress(EOFError, OSError):  # These mean that the pool has closed the connection.
         while True:
-            if not (ROOM.is_empty or connection.poll(_IDLE_SECONDS)):
+            if not (ROOM.is_empty or connection.poll(_MAX_IDLE_SECONDS)):
                 ROOM.clear()
             connection.send_bytes(answer(connection.recv_bytes()))
-    leave()
+    exit_worker()
 
 
 def answer(job: bytes) -> bytes:
@@ -36,7 +40,8 @@ def answer(job: bytes) -> bytes:
         sys.stdout.flush()
         return pickle.dumps(outcome)
     except Exception as error:
-        ROOM.clear()  # They may hold what the host ran short of, or have played a table that will not be stored.
+        # The paused bots may hold what the host ran out of, or may have played a table that will not be stored.
+        ROOM.clear()
         if isinstance(error, ArenaError):
             return pickle.dumps(error)
         if os.environ.get("ARENA_DEBUG"):

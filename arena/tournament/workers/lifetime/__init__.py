@@ -1,10 +1,13 @@
-"""How a worker starts and ends on each system. It ignores Ctrl-C, and neither it nor its bots outlive the pool."""
+"""Start and stop a worker process on each operating system.
+
+A worker ignores Ctrl-C, and neither it nor its bots outlive the pool.
+"""
 
 import sys
 
 if sys.platform == "win32":
-    from arena.tournament.workers.lifetime.windows import WorkerProcess, become_worker, leave
+    from arena.tournament.workers.lifetime.windows import WorkerProcess, become_worker, exit_worker
 else:
-    from arena.tournament.workers.lifetime.unix import WorkerProcess, become_worker, leave
+    from arena.tournament.workers.lifetime.unix import WorkerProcess, become_worker, exit_worker
 
-__all__ = ["WorkerProcess", "become_worker", "leave"]
+__all__ = ["WorkerProcess", "become_worker", "exit_worker"]

@@ -1,4 +1,4 @@
-"""A worker on Linux or macOS, which ends its bots when it is signalled."""
+"""Start and stop a worker on Linux or macOS. The worker kills its bots when it is told to stop."""
 
 import os
 import signal
@@ -16,14 +16,17 @@ from arena.tournament.workers.cores import keep_to_one_core
 
 _PR_SET_PDEATHSIG = 1
 _STDERR = 2
-_SECONDS_BETWEEN_LOOKS = 0.5
+_PARENT_CHECK_INTERVAL_SECONDS = 0.5
 
 
 class WorkerProcess:
+    """The pool controls a worker's process through this class. `windows.py` has the same interface."""
+
     def __init__(self, command: list[str], descriptor: int) -> None:
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Until the worker ignores it.
+        # The worker inherits this mask, which protects it from Ctrl-C until it has started to ignore that signal.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            # Whatever a game prints must not end up among the results.
+            # Stdout goes to stderr, so that what a game prints is not mixed with the command's results.
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=_STDERR, pass_fds=[descriptor])
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -32,6 +35,7 @@ class WorkerProcess:
         self._process.terminate()
 
     def reap(self, deadline: float) -> None:
+        """Wait for the worker to exit, and kill it if it is still running at `deadline`."""
         while self._process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.002)
         self._process.kill()
@@ -39,9 +43,10 @@ class WorkerProcess:
 
 
 def become_worker(descriptor: int) -> Connection:
+    """Set up the calling process as a worker, and return its connection to the pool."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, leave)
-    signal.signal(signal.SIGCONT, _note_resumption)
+    signal.signal(signal.SIGTERM, exit_worker)
+    signal.signal(signal.SIGCONT, _record_resume_time)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # A thread inherits this mask, so that every signal wakes the main thread, where its handler runs.
     signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
@@ -49,29 +54,34 @@ def become_worker(descriptor: int) -> Connection:
         keep_to_one_core()
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
     else:
-        signal.signal(signal.SIGHUP, leave if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN else signal.SIG_IGN)
-        threading.Thread(target=_follow_parent, args=[os.getppid()], daemon=True).start()
+        hangup_is_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        signal.signal(signal.SIGHUP, signal.SIG_IGN if hangup_is_ignored else exit_worker)
+        threading.Thread(target=_exit_when_parent_dies, args=[os.getppid()], daemon=True).start()
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     return Connection(descriptor)
 
 
-def leave(*_: object) -> NoReturn:
-    """End the bots and exit here and now. An exception might land in a finaliser, which would print and ignore it."""
-    signal.signal(signal.SIGTERM, lambda *_: None)  # With SIG_IGN, Python prints an error for a signal on its way.
+def exit_worker(*_: object) -> NoReturn:
+    """Kill the bots and exit at once. This is also a signal handler.
+
+    It does not raise an exception, because that could happen inside a finaliser, which would print it and ignore it.
+    """
+    signal.signal(signal.SIGTERM, lambda *_: None)  # With SIG_IGN, Python prints an error for a pending signal.
     try:
+        # All bots are killed before any cleanup, so that none is left if this worker is killed during it.
         for child in Child.running.copy():
-            child.signal(signal.SIGKILL)  # All first, so that none is left if this worker is killed meanwhile.
+            child.signal(signal.SIGKILL)
         for child in Child.running.copy():
             child.close()
     finally:
         os._exit(0)
 
 
-def _follow_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+def _exit_when_parent_dies(parent_pid: int) -> None:
+    while os.getppid() == parent_pid:
+        time.sleep(_PARENT_CHECK_INTERVAL_SECONDS)
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _note_resumption(*_: object) -> None:
+def _record_resume_time(*_: object) -> None:
     SYSTEM_CLOCK.resumed = SYSTEM_CLOCK.now()

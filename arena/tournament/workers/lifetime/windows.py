@@ -1,4 +1,8 @@
-"""A worker on Windows. It is in a job that its pool holds, and each bot is in a job that the worker holds."""
+"""Start and stop a worker on Windows.
+
+The worker is in a job object that its pool holds, and each bot is in a job object that the worker holds. Closing a job
+object kills its processes.
+"""
 
 import os
 import subprocess
@@ -15,9 +19,12 @@ _STDERR = 2
 
 
 class WorkerProcess:
+    """The pool controls a worker's process through this class. `unix.py` has the same interface."""
+
     def __init__(self, command: list[str], handle: int) -> None:
         os.set_handle_inheritable(handle, True)
-        output = _STDERR if sys.__stderr__ else subprocess.DEVNULL  # What a game prints must not be among the results.
+        # Stdout goes to stderr, so that what a game prints is not mixed with the command's results.
+        output = _STDERR if sys.__stderr__ else subprocess.DEVNULL
         self._job = Job()
         try:
             self._process = self._job.start(
@@ -32,7 +39,7 @@ class WorkerProcess:
             raise
 
     def ask_to_stop(self) -> None:
-        """It has nothing to tidy, so `reap` just ends it."""
+        """Do nothing. A worker on Windows has nothing to clean up, so `reap` simply kills it."""
 
     def reap(self, deadline: float) -> None:
         self._job.close()
@@ -43,5 +50,5 @@ def become_worker(handle: int) -> PipeConnection:
     return PipeConnection(handle)
 
 
-def leave() -> NoReturn:
+def exit_worker() -> NoReturn:
     os._exit(0)
