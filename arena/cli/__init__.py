@@ -1,4 +1,7 @@
-"""The command line: a thin layer over the API. Commands import the engine when they run, so that help is instant."""
+"""Define the `arena` command line, which is a thin layer over the Python API.
+
+Commands import the engine only when they run, so that `--help` is fast.
+"""
 
 import atexit
 import gc
@@ -14,7 +17,7 @@ from arena.cli.commands import accounts, author, classroom, explain, host, ladde
 from arena.common.errors import ArenaError, unforeseen
 from arena.common.text import printable
 
-_INTERRUPTED = 130
+_INTERRUPTED_EXIT_STATUS = 130
 _SECTIONS = {
     "Leagues": league.COMMANDS,
     "Writing a bot": author.COMMANDS + replay.COMMANDS,
@@ -30,7 +33,9 @@ _SECTIONS = {
 }
 
 
-class _Sectioned(click.Group):
+class _ArenaGroup(click.Group):
+    """This group lists its commands in sections, and turns errors and Ctrl-C into a message and an exit status."""
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():
             with formatter.section(title):
@@ -40,22 +45,22 @@ class _Sectioned(click.Group):
         try:
             return super().main(*arguments, **options)
         except ArenaError as error:
-            _fail(f"Error: {error}", error.exit_status)
+            _exit_with_message(f"Error: {error}", error.exit_status)
         except Exception as error:
             if os.environ.get("ARENA_DEBUG"):
                 raise
-            _fail(f"Error: {unforeseen(error)}", 1)
+            _exit_with_message(f"Error: {unforeseen(error)}", 1)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # Click would turn it into status 1.
-            again = " Run the same command again to go on." if ctx.invoked_subcommand == "run" else ""
-            _fail(f"\nInterrupted.{again}", _INTERRUPTED)
+            resume_hint = " Run the same command again to go on." if ctx.invoked_subcommand == "run" else ""
+            _exit_with_message(f"\nInterrupted.{resume_hint}", _INTERRUPTED_EXIT_STATUS)
 
 
 @click.group(
-    cls=_Sectioned,
+    cls=_ArenaGroup,
     commands=[command for commands in _SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -81,12 +86,12 @@ def main() -> None:
                 stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads would waste CPU.
     gc.set_threshold(50_000)  # Loading the engine makes many objects and no garbage.
-    atexit.register(gc.freeze)  # Nor need they be searched for any at exit.
+    atexit.register(gc.freeze)  # This skips the search of those objects for garbage at exit.
     cli(prog_name="arena")
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _exit_with_message(message: str, status: int) -> NoReturn:
     click.echo(printable(message), err=True)
     sys.exit(status)

@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""Define the arguments and options that several commands share."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,14 +12,16 @@ from arena.common.text import quote
 
 PATH = click.Path(path_type=Path)
 
-results = click.argument("folder", metavar="DIR", type=PATH)
+results_folder = click.argument("folder", metavar="DIR", type=PATH)
 workers = click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core]")
 seed = click.option("--seed", type=int, metavar="N", help="Play the same deals again.")
 league = click.option("--league", type=PATH, metavar="FILE", help="Use this league's game, rules, limits and sandbox.")
 game = click.option("--game", metavar="NAME", help="Another game: an installed one, or a Python file.")
-text_or_json = click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", show_default=True)
+text_or_json = click.option(
+    "--format", "output_format", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
 table_json_or_csv = click.option(
-    "--format", "style", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+    "--format", "output_format", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
 )
 seats = click.option(
     "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
@@ -30,8 +32,12 @@ no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots uncon
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
 
 
-def with_settings(bot: str, variables: Sequence[str], arguments: Sequence[str], prefix: str) -> str | dict[str, Any]:
-    """A bot as a league's entry. `prefix` is how the options `env` and `args` start."""
+def make_bot_entry(bot: str, variables: Sequence[str], arguments: Sequence[str], prefix: str) -> str | dict[str, Any]:
+    """Return a bot with its environment variables and arguments, in the form of a league file's entry.
+
+    `prefix` is the start of the two options' names in error messages, such as "--new-" for `--new-env` and
+    `--new-args`.
+    """
     if not variables and not arguments:
         return bot
     env = {}

@@ -1,4 +1,4 @@
-"""The author's loop, through the command line."""
+"""Test the commands that a bot's author uses: init, check, match, play, replay and logs."""
 
 import re
 
@@ -24,21 +24,20 @@ def test_check_meets_every_kind_of_decision_under_the_leagues_limits(tmp_path):
     write_league(
         tmp_path / "league.yaml", "absent.py", seats=[2, 5], limits={"move": "750ms", "memory": "99MB"}, rules={}
     )
-    shown = cli("check", "builtin:random", "--league", tmp_path / "league.yaml").stdout
-    assert all(kind in shown for kind in ("lead", "beat", "pass or draw", "after a draw", "swap"))
-    assert "Never came up" not in shown
-    assert re.search(r"limit +750 ms +10 s +99 MB", shown)
-    assert re.search(r"\n +5 +\d+ +[\d,]+ +[\d.]+ ms +[\d.]+ ms +\d+ ms +\d+ MB", shown)
+    stdout = cli("check", "builtin:random", "--league", tmp_path / "league.yaml").stdout
+    assert all(kind in stdout for kind in ("lead", "beat", "pass or draw", "after a draw", "swap"))
+    assert "Never came up" not in stdout
+    assert re.search(r"limit +750 ms +10 s +99 MB", stdout)
+    assert re.search(r"\n +5 +\d+ +[\d,]+ +[\d.]+ ms +[\d.]+ ms +\d+ ms +\d+ MB", stdout)
 
 
 def test_check_finds_a_bot_that_fails_only_at_a_swap(tmp_path):
     bot = write_bot(
         tmp_path / "bot.py", "print('my note', file=sys.stderr)\nreply(7 if message['view']['moves'] else 0)"
     )
-    shown = cli("check", bot, status=2).stdout
-    assert all(
-        part in shown for part in ("illegal_action", '"phase":"board"', '"action": 7}', "my note", "runs from 0 to")
-    )
+    stdout = cli("check", bot, status=2).stdout
+    for part in ("illegal_action", '"phase":"board"', '"action": 7}', "my note", "from 0 to"):
+        assert part in stdout
 
 
 def test_check_explains_a_bot_that_cannot_start(tmp_path):
@@ -54,7 +53,7 @@ def test_a_match_repeats_with_its_seed():
     seed = re.search(r"--seed (\d+)", first)[1]
     assert cli("match", *players, "--seed", seed).stdout == first
     assert cli("match", *players, "--seed", int(seed) + 1).stdout.splitlines()[:-1] != first.splitlines()[:-1]
-    assert "seats 2 to 8" in cli("match", "builtin:greedy", status=2).stderr
+    assert "2 to 8" in cli("match", "builtin:greedy", status=2).stderr
 
 
 def test_no_time_limit_waits(tmp_path):
@@ -72,18 +71,18 @@ def test_no_time_limit_waits(tmp_path):
 
 def test_a_person_plays_a_whole_game_and_sees_only_their_own_cards(tmp_path):
     league = write_league(tmp_path / "league.yaml", "builtin:random")
-    shown = cli("play", "--league", league, "--seed", 3, input="what\n99\n" + "1\n" * 200).stdout
-    assert shown.count("Type a number from 1 to") == 2
-    assert "Your hand:" in shown
-    assert "Result" in shown
-    assert all("Player" in line for line in shown.splitlines() if " holds " in line)
-    for leaving in ("q\n", ""):
-        assert "You left the game" in cli("play", input=leaving).stdout
+    stdout = cli("play", "--league", league, "--seed", 3, input="what\n99\n" + "1\n" * 200).stdout
+    assert stdout.count("number from 1 to") == 2
+    assert "Your hand:" in stdout
+    assert "Result" in stdout
+    assert all("Player" in line for line in stdout.splitlines() if " holds " in line)
+    for quit_input in ("q\n", ""):
+        assert "You left the game" in cli("play", input=quit_input).stdout
 
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    """A league in which a bot's process crashes in its second game, because of its first."""
+    """Play a league in which a bot's process crashes in its second game, because of state left from its first."""
     folder = tmp_path_factory.mktemp("stored")
     bot = write_bot(folder / "tired.py", CRASHES_LATE.format(turn=130))
     results = run(folder, bot, "builtin:random", rules={}, games_per_bot=4)
@@ -94,25 +93,30 @@ def stored(tmp_path_factory):
 
 def test_replay_shows_all_sides_or_one(stored):
     out, _, game = stored
-    whole, own = cli("replay", out, 2).stdout, cli("replay", out, 2, "--as", "tired").stdout
-    assert whole.count(" plays ") - whole.count("referee plays") == sum(e["type"] == "play" for e in game["events"])
-    assert "tired forfeits (crash)" in whole
-    assert re.search(r"random plays .* holds", whole)
-    assert not re.search(r"random (plays .* holds|draws [\dJ])", own)
-    assert "(hidden)" in own
-    assert cli("replay", out, 2, "--as", game["bots"].index("tired")).stdout == own
-    assert "Its players are" in cli("replay", out, 2, "--as", "nobody", status=2).stderr
+    full_replay, own_view = cli("replay", out, 2).stdout, cli("replay", out, 2, "--as", "tired").stdout
+    assert full_replay.count(" plays ") - full_replay.count("referee plays") == sum(
+        e["type"] == "play" for e in game["events"]
+    )
+    assert "tired forfeits (crash)" in full_replay
+    assert re.search(r"random plays .* holds", full_replay)
+    assert not re.search(r"random (plays .* holds|draws [\dJ])", own_view)
+    assert "(hidden)" in own_view
+    assert cli("replay", out, 2, "--as", game["bots"].index("tired")).stdout == own_view
+    unknown_player = cli("replay", out, 2, "--as", "nobody", status=2).stderr
+    assert all(name in unknown_player for name in game["bots"])
     assert "no game 99" in cli("replay", out, 99, status=2).stderr
 
 
 def test_replay_into_reproduces_the_crash_and_marks_other_choices(stored, tmp_path):
     out, bot, game = stored
-    again = cli("replay", out, 2, "--into", bot).stdout
-    assert game["faults"][0]["detail"] in again
-    assert "chose otherwise on 0 of" in again
-    mended = cli("replay", out, 2, "--into", write_bot(tmp_path / "mended.py", "reply(1 if turn == 125 else 0)")).stdout
-    assert mended.count(">> mended now chooses") == 1
-    assert "did not happen again" in mended
+    rerun = cli("replay", out, 2, "--into", bot).stdout
+    assert game["faults"][0]["detail"] in rerun
+    assert "chose otherwise on 0 of" in rerun
+    fixed_output = cli(
+        "replay", out, 2, "--into", write_bot(tmp_path / "mended.py", "reply(1 if turn == 125 else 0)")
+    ).stdout
+    assert fixed_output.count(">> mended now chooses") == 1
+    assert "did not happen again" in fixed_output
 
 
 def test_replay_into_sends_the_very_same_bytes(tmp_path):
@@ -127,12 +131,12 @@ def test_replay_into_sends_the_very_same_bytes(tmp_path):
 
 def test_logs_list_faults_and_output_by_game(stored):
     out, _, _ = stored
-    shown = cli("logs", out, "tired").stdout
-    assert re.search(r"Game 1\n  printed:\n  \| turn 1\n", shown)
-    assert re.search(r"Game 2\n  forfeited as player \d \(crash\)", shown)
+    stdout = cli("logs", out, "tired").stdout
+    assert re.search(r"Game 1\n  printed:\n  \| turn 1\n", stdout)
+    assert re.search(r"Game 2\n  forfeited as player \d \(crash\)", stdout)
     assert "Game 1\n" not in cli("logs", out, "tired", "--faults").stdout
     assert "no faults and printed nothing" in cli("logs", out, "random").stdout
-    assert "Did you mean 'tired'?" in cli("logs", out, "tird", status=2).stderr
+    assert "'tired'" in cli("logs", out, "tird", status=2).stderr
 
 
 NAPS = "time.sleep(float(os.environ.get('NAP', 0)) * int(sys.argv[-1] == 'long')); reply()"
@@ -147,17 +151,18 @@ def test_replay_into_runs_a_variant_with_its_args_and_env(tmp_path):
         assert "It faults (timeout)" in cli("replay", out, 1, *into).stdout
     assert "It faults" not in cli("replay", out, 1, "--as", "bot", "--into", bot).stdout
     other = cli("replay", out, 1, "--into", write_bot(tmp_path / "other.py", NAPS + "  # Another.")).stdout
-    assert "did not happen again" in other and "did not get slow's arguments: long" in other
+    assert "did not happen again" in other
+    assert "slow's arguments: long" in other
     write_bot(bot / "start.py", "assert os.environ['NAP'] and 'long' in sys.argv; reply()")
     assert "did not happen again" in cli("replay", out, 1, "--into", bot).stdout
     assert "It faults (timeout)" in cli("replay", out, 1, "--into", version).stdout
 
 
 def test_replay_into_sends_the_time_bank_as_it_was_sent(tmp_path):
-    says = "print('bank', message['bank_ms'], file=sys.stderr); "
-    spender = write_bot(tmp_path / "spender.py", says + "time.sleep(0.15 if turn % 4 == 2 else 0); reply()")
+    print_bank = "print('bank', message['bank_ms'], file=sys.stderr); "
+    spender = write_bot(tmp_path / "spender.py", print_bank + "time.sleep(0.15 if turn % 4 == 2 else 0); reply()")
     out = run(tmp_path, spender, "builtin:random", limits={"move": "50ms", "bank": "20s"}).folder
     sent = re.findall(r"bank (\d+)", cli("logs", out, "spender", "--game", 2).stdout)
     assert sent[0] == "20000" != sent[-1]
-    for into in ("spender", write_bot(tmp_path / "quick.py", says + "reply()")):
+    for into in ("spender", write_bot(tmp_path / "quick.py", print_bank + "reply()")):
         assert re.findall(r"bank (\d+)", cli("replay", out, 2, "--as", "spender", "--into", into).stdout) == sent

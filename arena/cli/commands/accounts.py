@@ -1,4 +1,4 @@
-"""accounts."""
+"""Define the command `accounts` and its subcommands, which manage the accounts of a live competition."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from arena.server.accounts import Account
     from arena.server.competition import Competition
 
-_who = click.argument("name")
+_name_argument = click.argument("name")
 
 
 @click.group()
-@options.results
+@options.results_folder
 @click.pass_context
 def accounts(context: click.Context, folder: Path) -> None:
     """Make a live competition's accounts, and their sign-in links.
@@ -34,11 +34,11 @@ def accounts(context: click.Context, folder: Path) -> None:
 
 
 @accounts.command()
-@_who
+@_name_argument
 @click.option("--staff", is_flag=True, help="They see everything, and run the competition.")
 @options.text_or_json
 @click.pass_obj
-def add(folder: Path, name: str, staff: bool, style: str) -> None:
+def add(folder: Path, name: str, staff: bool, output_format: str) -> None:
     """Make one account."""
     from arena.cli.terminal import warn
     from arena.server.accounts import add_staff
@@ -46,18 +46,18 @@ def add(folder: Path, name: str, staff: bool, style: str) -> None:
     from arena.server.enrolment import Enrolment, enrol_one
 
     competition = open_competition(folder, may_be_new=True)
-    done = Enrolment([add_staff(competition.database, name)]) if staff else enrol_one(competition, name)
+    enrolment = Enrolment([add_staff(competition.database, name)]) if staff else enrol_one(competition, name)
     if competition.league_file is None:
-        done.notes.append(f"No server has run in {folder} yet, so the link has the default address.")
-    for note in done.notes:
+        enrolment.notes.append(f"No server has run in {folder} yet, so the link has the default address.")
+    for note in enrolment.notes:
         warn(note)
-    _hand_out(competition, done.added[0], style)
+    _show_new_link(competition, enrolment.added[0], output_format)
 
 
 @accounts.command()
 @options.table_json_or_csv
 @click.pass_obj
-def roster(folder: Path, style: str) -> None:
+def roster(folder: Path, output_format: str) -> None:
     """Make the roster's accounts, and links for all yet to sign in."""
     from arena.cli.terminal import warn
     from arena.common.text import count
@@ -66,70 +66,73 @@ def roster(folder: Path, style: str) -> None:
     from arena.server.invitations import invite, yet_to_sign_in
 
     competition = open_competition(folder)
-    done = enrol_roster(competition)
-    _show(invite(competition, yet_to_sign_in(competition.database)), style)
-    for note in (f"Made {count(len(done.added), 'account')}.", *done.notes):
+    enrolment = enrol_roster(competition)
+    _show_rows(invite(competition, yet_to_sign_in(competition.database)), output_format)
+    for note in (f"Made {count(len(enrolment.added), 'account')}.", *enrolment.notes):
         warn(note)
 
 
 @accounts.command()
-@_who
+@_name_argument
 @options.text_or_json
 @click.pass_obj
-def link(folder: Path, name: str, style: str) -> None:
+def link(folder: Path, name: str, output_format: str) -> None:
     """Give an account another link."""
-    _hand_out(*_find(folder, name), style)
+    _show_new_link(*_find_account(folder, name), output_format)
 
 
 @accounts.command()
-@_who
+@_name_argument
 @options.text_or_json
 @click.pass_obj
-def reset(folder: Path, name: str, style: str) -> None:
+def reset(folder: Path, name: str, output_format: str) -> None:
     """Sign an account out everywhere, and give it a new link."""
     from arena.server.tokens import revoke_all
 
-    competition, account = _find(folder, name)
+    competition, account = _find_account(folder, name)
     revoke_all(competition.database, account)
-    _hand_out(competition, account, style)
+    _show_new_link(competition, account, output_format)
 
 
 @accounts.command()
-@_who
+@_name_argument
 @click.argument("row", metavar="ID")
 @click.pass_obj
 def tie(folder: Path, name: str, row: str) -> None:
     """Say which row of the roster an account now is."""
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.server.enrolment import tie_to_row
 
-    competition, account = _find(folder, name)
-    say(f"The account of {account.full_label} is now that of {tie_to_row(competition, account, row).full_label}.")
+    competition, account = _find_account(folder, name)
+    print_lines(
+        f"The account of {account.full_label} is now that of {tie_to_row(competition, account, row).full_label}."
+    )
 
 
 @accounts.command()
-@_who
+@_name_argument
 @click.pass_obj
 def remove(folder: Path, name: str) -> None:
     """Remove an account that has sent nothing."""
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.server.accounts import remove_account
 
-    competition, account = _find(folder, name)
+    competition, account = _find_account(folder, name)
     remove_account(competition.database, account)
-    say(f"The account of {account.full_label} is removed.")
+    print_lines(f"The account of {account.full_label} is removed.")
 
 
 @accounts.command("list")
 @options.table_json_or_csv
 @click.pass_obj
-def list_all(folder: Path, style: str) -> None:
+def list_all(folder: Path, output_format: str) -> None:
     """Show the accounts."""
     from arena.server.accounts import accounts_in, teams_in
     from arena.server.competition import open_competition
 
     database = open_competition(folder).database
-    everyone, teams = accounts_in(database), teams_in(database)
+    all_accounts = accounts_in(database)
+    teams = teams_in(database)
     rows = [
         {
             "name": account.label,
@@ -139,12 +142,12 @@ def list_all(folder: Path, style: str) -> None:
             "staff": account.is_staff,
             "signed_in": account.signed_in is not None,
         }
-        for account in everyone
+        for account in all_accounts
     ]
-    _show(rows, style)
+    _show_rows(rows, output_format)
 
 
-def _find(folder: Path, name: str) -> tuple["Competition", "Account"]:
+def _find_account(folder: Path, name: str) -> tuple["Competition", "Account"]:
     from arena.server.accounts import account_called
     from arena.server.competition import open_competition
 
@@ -152,34 +155,40 @@ def _find(folder: Path, name: str) -> tuple["Competition", "Account"]:
     return competition, account_called(competition.database, name)
 
 
-def _hand_out(competition: "Competition", account: "Account", style: str) -> None:
-    """Only a script gets a token, so that none lies about in a teacher's terminal."""
-    from arena.cli.terminal import print_json, say
+def _show_new_link(competition: "Competition", account: "Account", output_format: str) -> None:
+    """Create a sign-in link for the account, and print it.
+
+    An API token is issued only with `--format json`, which is for scripts, so that none is left in a teacher's
+    terminal.
+    """
+    from arena.cli.terminal import print_json, print_lines
     from arena.server import tokens
 
     new_link = tokens.new_link(competition, account)
-    if style == "json":
+    if output_format == "json":
         token = tokens.issue(competition.database, account, tokens.TOKEN)
         print_json({"name": account.label, "link": new_link, "token": token})
     else:
-        say(f"The link for {account.full_label}, which works once:", f"  {new_link}")
+        print_lines(f"The link for {account.full_label}, which works once:", f"  {new_link}")
 
 
-def _show(rows: Sequence[Mapping[str, object]], style: str) -> None:
-    from arena.cli.terminal import print_json, say, show_table
+def _show_rows(rows: Sequence[Mapping[str, object]], output_format: str) -> None:
+    from arena.cli.terminal import print_json, print_lines, show_table
     from arena.common.text import write_csv
 
-    if style == "json":
+    if output_format == "json":
         print_json(rows)
-    elif style == "csv":
+    elif output_format == "csv":
         write_csv(rows, sys.stdout)
-    elif rows and "link" in rows[0]:  # A table would fold the links.
-        say(*(f"{row['link']}  {row['name']}  {row['id']}".rstrip() for row in rows))
+    elif rows and "link" in rows[0]:  # A table would break the links over several lines.
+        print_lines(*(f"{row['link']}  {row['name']}  {row['id']}".rstrip() for row in rows))
     elif rows:
-        show_table(list(rows[0]), ([*map(_cell, row.values())] for row in rows), left=list(rows[0]))
+        headers = list(rows[0])
+        cells = [list(map(_format_cell, row.values())) for row in rows]
+        show_table(headers, cells, text_columns=headers)
 
 
-def _cell(value: object) -> object:
+def _format_cell(value: object) -> object:
     if isinstance(value, bool):
         return "yes" if value else ""
     return value

@@ -1,4 +1,4 @@
-"""new, check, match and play."""
+"""Define the commands for a bot's author: `new`, `check`, `match` and `play`."""
 
 import sys
 from pathlib import Path
@@ -23,13 +23,13 @@ def new(folder: Path, lang: str) -> None:
     Example:
       arena new my_bot --lang rust
     """
-    from arena.cli.terminal import say, shell_word
+    from arena.cli.terminal import print_lines, shell_quote
     from arena.workbench.scaffold import write_kit
 
     written = write_kit(folder, lang)
     strategy = next(path for path in written if path.stem.lower() == "strategy")
-    say(*(f"Wrote {path}" for path in written), "", f"Your strategy goes in {strategy}. Next:")
-    say(f"  arena check {shell_word(folder)}", f"  arena compare {shell_word(folder)} builtin:random")
+    print_lines(*(f"Wrote {path}" for path in written), "", f"Your strategy goes in {strategy}. Next:")
+    print_lines(f"  arena check {shell_quote(folder)}", f"  arena compare {shell_quote(folder)} builtin:random")
 
 
 @click.command()
@@ -50,7 +50,7 @@ def check(bot: str | None, league: Path | None, game: str | None, no_sandbox: bo
       arena check --league class.yaml
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.views.check import show_check, show_class
+    from arena.cli.views.check import show_check, show_league_check
 
     if bot is not None:
         with ProgressDisplay(quiet=True) as display:
@@ -59,7 +59,7 @@ def check(bot: str | None, league: Path | None, game: str | None, no_sandbox: bo
     elif league is not None and game is None:
         with ProgressDisplay() as display:
             results = arena.check_league(league, workers=workers, sandbox=not no_sandbox, progress=display)
-        show_class(results)
+        show_league_check(results)
     else:
         raise InputError("Name a bot to check, or check all of a league's with --league FILE, which names its game.")
     if not all(result.passed for result in results):
@@ -88,14 +88,14 @@ def match(
       arena match my_bot builtin:greedy builtin:random --seed 7
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.league.loader import borrow_setup
     from arena.workbench.single_game import play_match
 
     setup = borrow_setup(league, game)[0].relaxed(not no_sandbox, not no_time_limit)
     with ProgressDisplay(quiet=True) as display:
         lines = play_match(bots, setup, seed, display)
-    say(*lines)
+    print_lines(*lines)
 
 
 @click.command()

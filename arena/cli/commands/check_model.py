@@ -1,4 +1,4 @@
-"""check-model."""
+"""Define the command `check-model`."""
 
 import sys
 from dataclasses import asdict
@@ -20,7 +20,7 @@ from arena.common.errors import InputError
 @options.league
 @options.game
 @options.no_sandbox
-def check_model(program: str, style: str, no_sandbox: bool, **settings: Any) -> None:
+def check_model(program: str, output_format: str, no_sandbox: bool, **settings: Any) -> None:
     """Check your own simulator of the game against the real rules.
 
     PROGRAM is built and run as a bot is, in any language, and answers the `simulate` message of
@@ -38,7 +38,7 @@ def check_model(program: str, style: str, no_sandbox: bool, **settings: Any) -> 
 
     with ProgressDisplay(quiet=True) as display:
         result = arena.check_model(program, sandbox=not no_sandbox, progress=display, **settings)
-    if style == "json":
+    if output_format == "json":
         print_json(asdict(result))
     else:
         show_model_check(result)

@@ -1,4 +1,4 @@
-"""grades and report."""
+"""Define the commands `grades` and `report`."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from arena.cli import options
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.option(
     "--league", type=options.PATH, metavar="FILE", help="Take the grading and roster from this file as it is now."
 )
@@ -34,7 +34,7 @@ def grades(folder: Path, league: Path | None, gradebook: Path | None, column: st
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.option("--anonymous", is_flag=True, help="Show aliases instead of the students' bots' names.")
 @click.option("--review", type=int, metavar="N", help="Explain each bot's choices from so many games; 0 for none.")
 def report(folder: Path, anonymous: bool, review: int | None) -> None:
@@ -47,11 +47,13 @@ def report(folder: Path, anonymous: bool, review: int | None) -> None:
       arena report results/classroom --anonymous
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
 
     with ProgressDisplay(quiet=True) as display:
         written = arena.write_report(folder, anonymous=anonymous, review=review, progress=display)
-    say(f"The report, safe to publish: {written.index}", f"Private feedback, a file for each bot: {written.feedback}")
+    print_lines(
+        f"The report, safe to publish: {written.index}", f"Private feedback, a file for each bot: {written.feedback}"
+    )
 
 
 COMMANDS = [grades, report]

@@ -1,4 +1,4 @@
-"""compare."""
+"""Define the command `compare`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,7 +39,7 @@ def compare(
     old_args: Sequence[str],
     seats: Sequence[str],
     out: Path | None,
-    style: str,
+    output_format: str,
     no_sandbox: bool,
     **settings: Any,
 ) -> None:
@@ -57,15 +57,15 @@ def compare(
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.views.compare import show_comparison
 
-    new = options.with_settings(new_bot, new_env, new_args, "--new-")
-    old = options.with_settings(old_bot, old_env, old_args, "--old-")
+    new = options.make_bot_entry(new_bot, new_env, new_args, "--new-")
+    old = options.make_bot_entry(old_bot, old_env, old_args, "--old-")
     try:
         with ProgressDisplay() as display:
             result = arena.compare(
                 new, old, seats=",".join(seats) or 2, out=out, sandbox=not no_sandbox, progress=display, **settings
             )
     except arena.ComparisonInterrupted as interrupt:
-        if interrupt.so_far.games or style == "json":
-            show_comparison(interrupt.so_far, style, out, interrupted=True)
+        if interrupt.so_far.games or output_format == "json":
+            show_comparison(interrupt.so_far, output_format, out, interrupted=True)
         raise
-    show_comparison(result, style, out, interrupted=False)
+    show_comparison(result, output_format, out, interrupted=False)

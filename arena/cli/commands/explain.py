@@ -1,4 +1,4 @@
-"""explain."""
+"""Define the command `explain`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +11,7 @@ from arena.common.errors import InputError
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.argument("bot")
 @click.option("--versus", metavar="BOT", help="Hold its choices against another version's, a path's or a built-in's.")
 @click.option("--seats", type=int, metavar="N", help="Only its games at tables of this size.")
@@ -37,7 +37,7 @@ def explain(
     won: bool,
     lost: bool,
     max_games: int | None,
-    style: str,
+    output_format: str,
     workers: int | None,
     no_sandbox: bool,
 ) -> None:
@@ -64,8 +64,9 @@ def explain(
                 "--versus takes only --seats and --against: games chosen by how they ended make any choice look wrong "
                 "or right. Leave out the other filters."
             )
-        selection = Selection(seats, against=against, lost_to=lost_to, beat=beat, won=won if won or lost else None)
-        show_games(folder, bot, selection, max_games, style)
+        won_filter = won if won or lost else None  # None selects both wins and losses.
+        selection = Selection(seats, against=against, lost_to=lost_to, beat=beat, won=won_filter)
+        show_games(folder, bot, selection, max_games, output_format)
         return
     from arena.workbench.explain.api import DEFAULT_GAMES
 
@@ -81,7 +82,7 @@ def explain(
             sandbox=not no_sandbox,
             progress=display,
         )
-    if style == "json":
+    if output_format == "json":
         print_json(asdict(explanation))
     else:
         show_explanation(explanation, folder)

@@ -1,4 +1,4 @@
-"""doctor and check-game."""
+"""Define the commands `doctor` and `check-game`."""
 
 import sys
 
@@ -35,9 +35,9 @@ def check_game(game: str) -> None:
       arena check-game my_game.py
       arena check-game liars_dice
     """
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
 
-    say(*(f"ok  {finding}" for finding in arena.check_game(game)))
+    print_lines(*(f"ok  {finding}" for finding in arena.check_game(game)))
 
 
 COMMANDS = [doctor, check_game]

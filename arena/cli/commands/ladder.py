@@ -1,4 +1,4 @@
-"""submit and retire."""
+"""Define the commands for a ladder: `submit` and `retire`."""
 
 import sys
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ def submit(
     author: str | None,
     variables: Sequence[str],
     arguments: Sequence[str],
-    style: str,
+    output_format: str,
 ) -> None:
     """Check a bot, and add it to a ladder as a new version.
 
@@ -39,46 +39,58 @@ def submit(
       arena submit my_bot --to https://arena.example.org
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import print_json, say
+    from arena.cli.terminal import print_json, print_lines
     from arena.cli.views.check import show_check
     from arena.workbench.ladder.folder import is_a_server
 
-    entry = options.with_settings(bot, variables, arguments, "--")
+    entry = options.make_bot_entry(bot, variables, arguments, "--")
     with ProgressDisplay(quiet=True) as display:
-        sent = arena.submit(entry, folder, name=name, author=author, progress=display)
-    if style == "json":
-        print_json({"version": sent.version, "status": sent.status, "name": sent.name, "reason": sent.reason})
+        submission = arena.submit(entry, folder, name=name, author=author, progress=display)
+    if output_format == "json":
+        print_json(
+            {
+                "version": submission.version,
+                "status": submission.status,
+                "name": submission.name,
+                "reason": submission.reason,
+            }
+        )
     elif is_a_server(folder):
-        _show_upload(sent)
-    elif sent.check and not sent.check.passed:
-        show_check(sent.check)
-        say("", f"It was rejected, and the ladder plays on without it. Its source is kept as {sent.version}.")
+        _show_upload(submission)
+    elif submission.check and not submission.check.passed:
+        show_check(submission.check)
+        print_lines(
+            "", f"It was rejected, and the ladder plays on without it. Its source is kept as {submission.version}."
+        )
     else:
-        if sent.check:
-            say(*sent.check.account, *(f"Warning: {text}" for text in sent.check.warnings))
-        say(f"{sent.name} is on the ladder, as version {sent.version}.", *_how_to_run(Path(folder)))
-    if sent.status == "rejected":
+        if submission.check:
+            print_lines(*submission.check.account, *(f"Warning: {text}" for text in submission.check.warnings))
+        print_lines(f"{submission.name} is on the ladder, as version {submission.version}.", *_run_hint(Path(folder)))
+    if submission.status == "rejected":
         sys.exit(InputError.exit_status)
 
 
-def _show_upload(sent: "arena.Submission") -> None:
-    from arena.cli.terminal import say
+def _show_upload(submission: "arena.Submission") -> None:
+    """Print what a server did with an uploaded bot."""
+    from arena.cli.terminal import print_lines
     from arena.cli.views.check import show_check
 
-    if sent.check:
-        show_check(sent.check)
-    if sent.status == "playing":
-        say("", f"Version {sent.version} now plays for {sent.name}.")
-    elif sent.status == "retired":
-        say("", f"Version {sent.version} passed, but another has taken its place. Your page shows which.")
-    elif sent.check and sent.check.passed and sent.reason:  # The ladder has benched it already.
-        say("", sent.reason)
+    if submission.check:
+        show_check(submission.check)
+    if submission.status == "playing":
+        print_lines("", f"Version {submission.version} now plays for {submission.name}.")
+    elif submission.status == "retired":
+        print_lines("", f"Version {submission.version} passed, but another has taken its place. Your page shows which.")
+    elif submission.check and submission.check.passed and submission.reason:
+        # It passed its check, but the ladder has already taken it out of play.
+        print_lines("", submission.reason)
     else:
-        say("", "It was rejected, and changes nothing on the ladder.")
+        print_lines("", "It was rejected, and changes nothing on the ladder.")
 
 
-def _how_to_run(folder: Path) -> list[str]:
-    from arena.cli.terminal import shell_word
+def _run_hint(folder: Path) -> list[str]:
+    """Return a line with the command that plays this ladder, or no line if its league file is not known."""
+    from arena.cli.terminal import shell_quote
     from arena.tournament.api import default_folder
     from arena.workbench.ladder.folder import find_home
 
@@ -86,12 +98,12 @@ def _how_to_run(folder: Path) -> list[str]:
     if home.league is None or home.league.path is None:
         return []
     is_default = default_folder(home.league).resolve() == home.folder.resolve()
-    out = "" if is_default else f" --out {shell_word(home.folder)}"
-    return [f"Unless a run is going, play it with: arena run {shell_word(home.league.path)}{out}"]
+    out = "" if is_default else f" --out {shell_quote(home.folder)}"
+    return [f"Unless a run is going, play it with: arena run {shell_quote(home.league.path)}{out}"]
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.argument("versions", metavar="VERSION...", nargs=-1, required=True)
 def retire(folder: Path, versions: Sequence[str]) -> None:
     """Take versions off a ladder, by name or id.
@@ -102,11 +114,11 @@ def retire(folder: Path, versions: Sequence[str]) -> None:
     Example:
       arena retire ladder v1 v2
     """
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
 
     retired = arena.retire(folder, *versions)
     names = {row["version"]: row["bot"] for row in arena.load(folder).versions()}
-    say(*(f"{names[version]} ({version}) is retired." for version in retired))
+    print_lines(*(f"{names[version]} ({version}) is retired." for version in retired))
 
 
 COMMANDS = [submit, retire]

@@ -1,4 +1,4 @@
-"""init, run, standings, versions and export."""
+"""Define the commands for a league: `init`, `run`, `standings`, `versions` and `export`."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,8 @@ import click
 import arena
 from arena.cli import options
 
-_GAMES_SLOW_TO_RATE = 20_000
+_MIN_GAMES_FOR_SLOW_WARNING = 20_000
+"""Results in the format of release 1.0 get a warning that they are slow to read, if they have this many games."""
 
 
 @click.command()
@@ -23,29 +24,29 @@ def init(folder: Path, classroom: bool) -> None:
       arena init class && arena run class/league.yaml
       arena init class --classroom
     """
-    from arena.cli.terminal import say, shell_word
+    from arena.cli.terminal import print_lines, shell_quote
     from arena.league.model import LEAGUE_FILE
     from arena.workbench.scaffold import FIRST_BOT, write_league
 
     if classroom:
         _init_classroom(folder)
         return
-    say(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_word(folder)}")
-    say(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
+    print_lines(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_quote(folder)}")
+    print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
 
 
 def _init_classroom(folder: Path) -> None:
     from arena.classroom.handout import HANDOUT, ROSTER, SUBMISSIONS, write_classroom
-    from arena.cli.terminal import say, shell_word
+    from arena.cli.terminal import print_lines, shell_quote
     from arena.league.model import LEAGUE_FILE
 
-    say(
+    print_lines(
         *write_classroom(folder),
         "",
         f"Give students the folder {folder / HANDOUT}. After editing {LEAGUE_FILE}, run this again to renew it.",
         f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS},",
         f"and save its gradebook's export as {folder / ROSTER}. Then:",
-        f"  cd {shell_word(folder)}",
+        f"  cd {shell_quote(folder)}",
         f"  arena run {LEAGUE_FILE}",
         f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER} --out import.csv",
         "",
@@ -76,7 +77,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
       arena run league.yaml --for 10m
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.cli.views.standings import show_standings
     from arena.common.system.files import shortest
     from arena.results.ratings.standings import Standings
@@ -95,12 +96,12 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     store = StoreReader(folder).snapshot()
     if store.counted_tables():
         show_standings(store, Standings(store))
-        say("")
-    say(f"The results are in {folder}")
+        print_lines("")
+    print_lines(f"The results are in {folder}")
 
 
 @click.command()
-@options.results
+@options.results_folder
 @options.table_json_or_csv
 @click.option("--seats", type=int, metavar="N", help="Only the games at tables of this size.")
 @click.option(
@@ -108,7 +109,9 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
 )
 @click.option("--times", is_flag=True, help="Add move times and peak memory.")
 @click.option("--head-to-head", is_flag=True, help="Show how each bot did against each other instead.")
-def standings(folder: Path, style: str, seats: int | None, by: str | None, times: bool, head_to_head: bool) -> None:
+def standings(
+    folder: Path, output_format: str, seats: int | None, by: str | None, times: bool, head_to_head: bool
+) -> None:
     """Show the ranking, and how much of it is luck.
 
     \b
@@ -125,35 +128,37 @@ def standings(folder: Path, style: str, seats: int | None, by: str | None, times
     from arena.results.store.reader import StoreReader
 
     store = StoreReader(folder).snapshot()
-    if store.format == 1 and store.next_game() > _GAMES_SLOW_TO_RATE:
+    if store.format == 1 and store.next_game() > _MIN_GAMES_FOR_SLOW_WARNING:
         terminal.warn("Release 1.0 wrote these results, which makes them slow to read. One `arena run` speeds them up.")
     ranking = Standings(store, seats, by=by)
     if ranking.is_ladder:
-        if style != "table" and ranking.settlement and ranking.settlement.open_pairs:
-            terminal.warn(standings_view.state_of_ladder(ranking.settlement))
-    elif left := store.games_to_play():
-        terminal.warn(f"The league is not finished: it has {count(left, 'game')} to play.")
+        if output_format != "table" and ranking.settlement and ranking.settlement.open_pairs:
+            terminal.warn(standings_view.describe_ladder_state(ranking.settlement))
+    elif games_left := store.games_to_play():
+        terminal.warn(f"The league is not finished: it has {count(games_left, 'game')} to play.")
     elif not store.bots():
         terminal.warn("The league is not finished: it was stopped before its bots were entered.")
-    if style == "table":
+    if output_format == "table":
         if head_to_head:
             standings_view.show_head_to_head(store, ranking)
         else:
             standings_view.show_standings(store, ranking, seats, times)
-            terminal.say("", "More: --by score, --seats N, --times, --head-to-head.")
+            terminal.print_lines("", "More: --by score, --seats N, --times, --head-to-head.")
         return
     rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
     if not head_to_head:
-        for caution in filter(None, [ranking.note_on_missing_luck(), *standings_view.doubts_about_order(ranking)]):
-            terminal.warn(caution)
-    if style == "json":
+        for warning in filter(None, [ranking.note_on_missing_luck(), *standings_view.order_warnings(ranking)]):
+            terminal.warn(warning)
+    if output_format == "json":
         terminal.print_json(rows)
+    elif head_to_head:
+        write_csv(rows, sys.stdout)
     else:
-        write_csv(rows if head_to_head else [*map(standings_view.flattened, rows)], sys.stdout)
+        write_csv([standings_view.flatten_row(row) for row in rows], sys.stdout)
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.option("--events", is_flag=True, help="Add each game's events, with nothing hidden.")
 @click.option("--luck", is_flag=True, help="Add each player's luck: what the deals and draws added to its result.")
 def export(folder: Path, events: bool, luck: bool) -> None:
@@ -176,15 +181,15 @@ def export(folder: Path, events: bool, luck: bool) -> None:
             unmeasured += 1
     sys.stdout.buffer.flush()
     if unmeasured:
-        why = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"
-        warn(f"The luck of {count(unmeasured, 'game')} is null: {why}.")
+        reason = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"
+        warn(f"The luck of {count(unmeasured, 'game')} is null: {reason}.")
 
 
 @click.command()
-@options.results
-@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@options.results_folder
+@click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @click.option("--get", type=(str, options.PATH), metavar="ID DEST", help="Write that version's source into DEST.")
-def versions(folder: Path, style: str, get: tuple[str, Path] | None) -> None:
+def versions(folder: Path, output_format: str, get: tuple[str, Path] | None) -> None:
     """List every version of every bot, or get one's source back.
 
     \b
@@ -197,10 +202,11 @@ def versions(folder: Path, style: str, get: tuple[str, Path] | None) -> None:
 
     results = arena.load(folder)
     if get:
-        for link in results.write_source(*get):
+        version, destination = get
+        for link in results.write_source(version, destination):
             terminal.warn(f"Left out {link}: it is a link that led out of the bot.")
-        terminal.say(f"Wrote {get[1]}")
-    elif style == "json":
+        terminal.print_lines(f"Wrote {destination}")
+    elif output_format == "json":
         terminal.print_json(results.versions())
     else:
         show_versions(results.versions(), folder)

@@ -1,4 +1,4 @@
-"""replay and logs."""
+"""Define the commands `replay` and `logs`."""
 
 import sys
 from pathlib import Path
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.argument("game_id", metavar="GAME", type=int)
 @click.argument("page", metavar="[FILE]", type=options.PATH, required=False)
 @click.option("--as", "--player", "viewer", metavar="PLAYER", help="As one player saw it: a bot's name or a number.")
@@ -52,7 +52,7 @@ def replay(
       arena replay results/league 12 --html
     """
     from arena.cli.progress_display import ProgressDisplay
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.results.store.reader import StoreReader
     from arena.workbench.replay.replay import narrate_rerun, narrate_stored
 
@@ -68,48 +68,54 @@ def replay(
         from arena.report.api import write_replay
 
         written = write_replay(store, game_id, page or store.folder / f"game-{game_id}.html")
-        say(f"Wrote {written}", *([] if move is None else [f"Open {written.absolute().as_uri()}#move={move}"]))
+        print_lines(f"Wrote {written}")
+        if move is not None:
+            print_lines(f"Open {written.absolute().as_uri()}#move={move}")
     elif stdin_file is not None:
         _write_stdin(store, game, viewer, stdin_file)
     elif into:
         with ProgressDisplay(quiet=True) as display:
             lines = narrate_rerun(store, game, viewer, into, not no_sandbox, not no_time_limit, display)
-        say(*lines)
+        print_lines(*lines)
     else:
-        say(*narrate_stored(store, game, viewer))
+        print_lines(*narrate_stored(store, game, viewer))
 
 
 def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
-    from arena.cli.terminal import say, shell_word, warn
+    """Write the exact input that a player's process received to `file`, or to stdout if that is "-"."""
+    from arena.cli.terminal import print_lines, shell_quote, warn
     from arena.common.system.files import cannot_write
     from arena.workbench.replay.transcript import transcribe, write_transcript
 
     transcript = transcribe(store, game, viewer)
-    first = transcript.games[0]
-    games = f"game {game.id}" if first == game.id else f"games {first} to {game.id}"
-    if transcript.games != list(range(first, game.id + 1)):
+    first_game = transcript.games[0]
+    games = f"game {game.id}" if first_game == game.id else f"games {first_game} to {game.id}"
+    if transcript.games != list(range(first_game, game.id + 1)):
         games = f"the {len(transcript.games):,} games that its process had played, up to game {game.id}"
-    what = f"what {game.players[transcript.player]} was sent in {games}"
+    description = f"what {game.players[transcript.player]} was sent in {games}"
     if file == "-":
         try:
-            # Not through sys.stdout, which would try again as Python exits.
+            # This bypasses sys.stdout, which would retry a failed write when Python exits.
             with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
                 stdout.write(transcript.stdin)
         except BrokenPipeError:
             return  # A bot that crashes stops reading.
         except OSError as error:
             raise cannot_write(Path("stdout"), error) from None
-        warn(f"That is {what}. Pipe it into the bot, or name a file for a debugger.")
+        warn(f"That is {description}. Pipe it into the bot, or name a file for a debugger.")
     else:
         write_transcript(transcript, store, Path(file))
-        source = f"< {shell_word(file)}"
-        say(f"Wrote {file}: {what}.", f"Feed it to the bot: `./bot {source}`, or `run {source}` in `gdb ./bot`.")
+        redirection = f"< {shell_quote(file)}"
+        print_lines(
+            f"Wrote {file}: {description}.",
+            f"Feed it to the bot: `./bot {redirection}`, or `run {redirection}` in `gdb ./bot`.",
+        )
     for caution in transcript.cautions:
         warn(caution)
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.argument("bot")
 @click.option("--game", "game_id", type=int, metavar="ID", help="Only this game.")
 @click.option("--faults", is_flag=True, help="Only the games that it forfeited.")
@@ -122,7 +128,7 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     Example:
       arena logs results/league my_bot --faults
     """
-    from arena.cli.terminal import say, shell_word
+    from arena.cli.terminal import print_lines, shell_quote
     from arena.common.text import count
     from arena.report.logbook import forfeits_by_version, logbook, why_left_out
     from arena.results.store.reader import StoreReader
@@ -132,8 +138,9 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     if game_id is None:
         games = store.games_of(stored)
     else:
-        games = iter([game := store.game(game_id)])
-        if bot in game.bots:  # Then it may have been an earlier version.
+        game = store.game(game_id)
+        games = iter([game])
+        if bot in game.bots:  # An earlier version may have played this game under that name.
             stored = store.bot(game.versions[game.bots.index(bot)])
         if stored.version not in game.versions:
             raise InputError(
@@ -141,19 +148,20 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
             )
     forfeits = forfeits_by_version(games)[stored.version]
     if stored.excluded:
-        say(why_left_out(stored), "")
-    shown = 0
+        print_lines(why_left_out(stored), "")
+    entries_shown = 0
     for entry in logbook(store, stored, forfeits):
         if game_id in (None, entry.game_id) and (entry.forfeited or not faults):
-            say(entry.text, "")
-            shown += 1
+            print_lines(entry.text, "")
+            entries_shown += 1
     where = "" if game_id is None else f" in game {game_id}"
     if forfeits:
-        target = f"--as {shell_word(stored.name)} --into {stored.version if stored.program else 'BOT'}"
-        command = f"arena replay {shell_word(folder)} {forfeits[0][0]} {target}"
-        say(f"{count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
+        target = f"--as {shell_quote(stored.name)} --into {stored.version if stored.program else 'BOT'}"
+        command = f"arena replay {shell_quote(folder)} {forfeits[0][0]} {target}"
+        print_lines(f"{count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
     elif not stored.excluded:
-        say(f"{stored.name} had no faults{'' if shown or faults else ' and printed nothing'}{where}.")
+        output_clause = "" if entries_shown or faults else " and printed nothing"
+        print_lines(f"{stored.name} had no faults{output_clause}{where}.")
 
 
 COMMANDS = [replay, logs]

@@ -1,4 +1,4 @@
-"""serve, backup and login."""
+"""Define the commands for a live competition: `serve`, `backup` and `login`."""
 
 import os
 import sys
@@ -55,19 +55,28 @@ def serve(
     from arena.server.web.serve import serve
     from arena.tournament.run import RunOptions
 
-    serve(league, out, Place(host, port, url), RunOptions(workers, cluster, fresh=fresh), _show_notes, _announce)
+    serve(
+        league,
+        out,
+        Place(host, port, url),
+        RunOptions(workers, cluster, fresh=fresh),
+        _show_notes,
+        _show_startup_message,
+    )
 
 
-def _announce(started: "Started") -> None:
-    from arena.cli.terminal import say, shell_word
+def _show_startup_message(started: "Started") -> None:
+    from arena.cli.terminal import print_lines, shell_quote
 
     folder = os.path.relpath(started.folder) if started.folder.is_relative_to(Path.cwd()) else started.folder
-    behind = "" if started.address == started.listening else f", through a proxy to {started.listening}"
-    say(f"The competition is at {started.address}{behind}", f"It is kept in {folder}. Ctrl-C stops it.", "")
+    proxy_clause = "" if started.address == started.listening else f", through a proxy to {started.listening}"
+    print_lines(
+        f"The competition is at {started.address}{proxy_clause}", f"It is kept in {folder}. Ctrl-C stops it.", ""
+    )
     if started.link:
-        say("Sign in as the teacher, with this link. It works once:", f"  {started.link}")
+        print_lines("Sign in as the teacher, with this link. It works once:", f"  {started.link}")
     else:
-        say(f"For another sign-in link: arena accounts {shell_word(folder)} link NAME")
+        print_lines(f"For another sign-in link: arena accounts {shell_quote(folder)} link NAME")
     sys.stdout.flush()
 
 
@@ -75,12 +84,12 @@ def _show_notes(progress: "Progress") -> None:
     from arena.cli.terminal import warn
 
     if progress.stage == "note":
-        with suppress(OSError):  # The log's disk is full, or its reader has gone. The server goes on.
+        with suppress(OSError):  # The server must keep running if its log's disk is full or its reader has gone.
             warn(progress.message)
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.argument("destination", metavar="DEST", type=options.PATH)
 def backup(folder: Path, destination: Path) -> None:
     """Copy a results folder safely, even while it is being served.
@@ -91,11 +100,11 @@ def backup(folder: Path, destination: Path) -> None:
     Example:
       arena backup results/league /backups/week-3
     """
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.server.backup import back_up
 
     back_up(folder, destination, _show_notes)
-    say(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
+    print_lines(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
 
 
 @click.command()
@@ -109,8 +118,8 @@ def login(link: str) -> None:
     Example:
       arena login https://arena.example.org/sign-in/3f9a...
     """
-    from arena.cli.terminal import say
+    from arena.cli.terminal import print_lines
     from arena.workbench.ladder.client import log_in
 
     server, name = log_in(link)
-    say(f"You are signed in as {name}. Send a bot with: arena submit BOT --to {server}")
+    print_lines(f"You are signed in as {name}. Send a bot with: arena submit BOT --to {server}")

@@ -1,4 +1,4 @@
-"""similar."""
+"""Define the command `similar`."""
 
 from pathlib import Path
 
@@ -9,11 +9,11 @@ from arena.cli import options
 
 
 @click.command()
-@options.results
+@options.results_folder
 @click.option("--show", nargs=2, metavar="BOT OTHER", help="Print a flagged pair's matching lines side by side.")
-@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @click.option("--workers", type=int, metavar="N", help="Bots examined at once.  [default: one a core]")
-def similar(folder: Path, show: tuple[str, str] | None, style: str, workers: int | None) -> None:
+def similar(folder: Path, show: tuple[str, str] | None, output_format: str, workers: int | None) -> None:
     """Flag bots that may be copies, for staff to look at.
 
     It compares their code and their play, with each other and with the kits, the examples and the built-in bots.
@@ -32,18 +32,18 @@ def similar(folder: Path, show: tuple[str, str] | None, style: str, workers: int
     from arena.results.store.folder import results_folder
 
     with ProgressDisplay() as display:
-        found = arena.similar(folder, workers=workers, progress=display)
-    flags = [similar_view.flag_between(found, show)] if show else found.flags
-    if style == "json":
-        terminal.print_json([similar_view.row_of(flag) for flag in flags])
+        similarity = arena.similar(folder, workers=workers, progress=display)
+    flags = [similar_view.find_flag(similarity, show)] if show else similarity.flags
+    if output_format == "json":
+        terminal.print_json([similar_view.flag_to_json(flag) for flag in flags])
     elif show:
         similar_view.show_lines(flags[0])
     else:
-        similar_view.show_flags(found)
-    for caution in [*found.cautions, NO_PROOF]:
+        similar_view.show_flags(similarity)
+    for caution in [*similarity.cautions, NO_PROOF]:
         terminal.warn(caution)
     try:
-        terminal.warn(f"For staff only, with the matching lines: {write_page(found, results_folder(folder))}")
+        terminal.warn(f"For staff only, with the matching lines: {write_page(similarity, results_folder(folder))}")
     except arena.InputError:
         terminal.warn(f"Cannot write the page in {folder}. --show BOT OTHER prints a pair's matching lines.")
 

@@ -1,4 +1,4 @@
-"""tune."""
+"""Define the command `tune`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,7 +40,7 @@ def tune(
     params: Sequence[str],
     against: Sequence[str],
     seats: Sequence[str],
-    style: str,
+    output_format: str,
     no_sandbox: bool,
     **settings: Any,
 ) -> None:
@@ -66,10 +66,10 @@ def tune(
                 bot, ranges, against, seats=",".join(seats) or 2, sandbox=not no_sandbox, progress=display, **settings
             )
     except arena.TuningInterrupted as interrupt:
-        if interrupt.so_far.games or style == "json":
-            show_tuning(interrupt.so_far, style, bot, interrupted=True, fresh=settings["fresh"])
+        if interrupt.so_far.games or output_format == "json":
+            show_tuning(interrupt.so_far, output_format, bot, interrupted=True, fresh=settings["fresh"])
         raise
-    show_tuning(result, style, bot, interrupted=False, fresh=settings["fresh"])
+    show_tuning(result, output_format, bot, interrupted=False, fresh=settings["fresh"])
 
 
 COMMANDS = [tune]

@@ -1,1 +1,4 @@
-"""What each command prints. A view imports the engine, so a command imports its view only when it runs."""
+"""Print the results of each command.
+
+A view imports the engine, so a command imports its view only when it runs.
+"""

@@ -1,4 +1,4 @@
-"""What `arena check` prints."""
+"""Print the results of `arena check`."""
 
 import json
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from textwrap import indent
 from typing import Any
 
 from arena import CheckResult
-from arena.cli.terminal import say, shell_word, show_table
+from arena.cli.terminal import print_lines, shell_quote, show_table
 from arena.common.limits import show_duration
 from arena.common.text import count
 
-_OUTPUT_LINES = 20
+_MAX_OUTPUT_LINES = 20
 
 
 def show_check(result: CheckResult) -> None:
@@ -20,101 +20,111 @@ def show_check(result: CheckResult) -> None:
         return
     limits = result.limits
     games = sum(usage["games"] for usage in result.by_seats)
-    say(f"{title} passed {count(games, 'game')} against random players.", *result.account, "")
-    allowed = {
+    print_lines(f"{title} passed {count(games, 'game')} against random players.", *result.account, "")
+    limits_row = {
         "seats": "limit",
         "slowest": show_duration(limits["move_ms"]),
         "bank used": show_duration(limits["bank_ms"]),
         "start-up": show_duration(limits["startup_ms"]),
         "peak memory": f"{limits['memory_mb']} MB",
     }
-    rows = [usage | {"moves": f"{usage['moves']:,}"} | _figures([usage]) for usage in result.by_seats]
+    rows = [usage | {"moves": f"{usage['moves']:,}"} | _format_peaks([usage]) for usage in result.by_seats]
     headers = ["seats", "games", "moves", "mean move", "slowest", *_bank_column(result), "start-up", "peak memory"]
-    show_table(headers, ([row.get(header) for header in headers] for row in [*rows, allowed]))
+    show_table(headers, ([row.get(header) for header in headers] for row in [*rows, limits_row]))
     if limits["bank_ms"]:
-        say("", "bank used: the most in any one game.")
-    say("", "Decisions met: " + ", ".join(f"{kind} {times:,}" for kind, times in result.decisions.items() if times))
-    if unmet := [kind for kind, times in result.decisions.items() if not times]:
-        say(f"Never came up, given the rules and its own choices: {', '.join(unmet)}")
+        print_lines("", "bank used: the most in any one game.")
+    print_lines(
+        "", "Decisions met: " + ", ".join(f"{kind} {times:,}" for kind, times in result.decisions.items() if times)
+    )
+    if unreached := [kind for kind, times in result.decisions.items() if not times]:
+        print_lines(f"Never came up, given the rules and its own choices: {', '.join(unreached)}")
     if result.near_limits:
-        say(f"Careful: it is {_nearness(result)}. A slower machine may push it over.")
+        print_lines(f"Careful: it is {_describe_near_limits(result)}. A slower machine may push it over.")
     for warning in result.warnings:
-        say("", f"Warning: {warning}")
+        print_lines("", f"Warning: {warning}")
     _show_executable(result)
 
 
-def show_class(results: Sequence[CheckResult]) -> None:
-    rows, others = [], [*_bank_column(results[0]), "peak memory"]
+def show_league_check(results: Sequence[CheckResult]) -> None:
+    rows = []
+    last_headers = [*_bank_column(results[0]), "peak memory"]
     for result in results:
-        figures = _figures(result.by_seats) if result.passed else {}
-        verdict = _verdict(result)
-        rows.append([result.bot, result.language, result.entry, verdict, *map(figures.get, ["slowest", *others])])
-    words = ("bot", "language", "runs", "result")
-    show_table([*words, "slowest move", *others], rows, left=words)
+        peaks = _format_peaks(result.by_seats) if result.passed else {}
+        peak_cells = [peaks.get(header) for header in ["slowest", *last_headers]]
+        rows.append([result.bot, result.language, result.entry, _verdict(result), *peak_cells])
+    text_headers = ("bot", "language", "runs", "result")
+    show_table([*text_headers, "slowest move", *last_headers], rows, text_columns=text_headers)
     for result in results:
         if result.passed and (result.built_with or result.unused or result.notes or result.warnings):
             warnings = [f"Warning: {warning}" for warning in result.warnings]
-            say("", result.bot, indent("\n".join([*result.account, *warnings]), "  "))
+            print_lines("", result.bot, indent("\n".join([*result.account, *warnings]), "  "))
     failures = [result for result in results if not result.passed]
     for result in failures:
-        say("", f"{result.bot} ({result.fault})", indent("\n".join(_with_account(result)), "  "))
-    say("", f"{len(results) - len(failures)} of {count(len(results), 'bot')} passed.")
+        print_lines("", f"{result.bot} ({result.fault})", indent("\n".join(_failure_lines(result)), "  "))
+    print_lines("", f"{len(results) - len(failures)} of {count(len(results), 'bot')} passed.")
 
 
 def _verdict(result: CheckResult) -> str:
     if result.fault:
         return result.fault
     if result.near_limits:
-        return _nearness(result)
+        return _describe_near_limits(result)
     return "see its warning" if result.warnings else "ok"
 
 
 def _show_failure(title: str, result: CheckResult) -> None:
     where = f" in {result.failed_at}" if result.failed_at else ""
-    say(f"{title} FAILED{where}: {result.fault}")
+    print_lines(f"{title} FAILED{where}: {result.fault}")
     if result.turn:
-        say("", "The turn:")
-        say(*(f"  {key:<6}{json.dumps(value, separators=(',', ':'))}" for key, value in result.turn.items()))
+        print_lines("", "The turn:")
+        print_lines(*(f"  {key:<6}{json.dumps(value, separators=(',', ':'))}" for key, value in result.turn.items()))
     show_output("What it printed before:", result.output, result.detail)
-    say("", *_with_account(result))
+    print_lines("", *_failure_lines(result))
     _show_executable(result)
 
 
 def show_output(title: str, output: str, detail: str) -> None:
-    """The end of what a bot printed, less the lines that its fault's detail quotes."""
-    lines, in_detail = output.splitlines(), detail.splitlines()
-    while lines and lines[-1] in in_detail:
+    """Print the end of a bot's output, without the last lines if the fault's `detail` already quotes them."""
+    lines = output.splitlines()
+    detail_lines = detail.splitlines()
+    while lines and lines[-1] in detail_lines:
         lines.pop()
     if lines:
-        say("", title, *(f"  | {line[:300]}" for line in lines[-_OUTPUT_LINES:]))
+        print_lines("", title, *(f"  | {line[:300]}" for line in lines[-_MAX_OUTPUT_LINES:]))
 
 
 def _show_executable(result: CheckResult) -> None:
     if result.executable:
-        say("", f"To debug it: gdb {shell_word(result.executable)}")
+        print_lines("", f"To debug it: gdb {shell_quote(result.executable)}")
 
 
-def _with_account(result: CheckResult) -> list[str]:
-    """A failure to build or to start has it already."""
+def _failure_lines(result: CheckResult) -> list[str]:
+    """Return the failure's detail, and then the description of the program that ran.
+
+    The detail of a failure to build or to start already holds that description, so its lines are not repeated.
+    """
     return [result.detail, *(line for line in result.account if line not in result.detail)]
 
 
 def _bank_column(result: CheckResult) -> list[str]:
+    """Return the header of the time bank's column in a list, which is empty if the limits have no bank."""
     return ["bank used"] if result.limits["bank_ms"] else []
 
 
-def _figures(usages: Sequence[dict[str, Any]]) -> dict[str, str]:
-    def most(key: str) -> float:
+def _format_peaks(usages: Sequence[dict[str, Any]]) -> dict[str, str]:
+    """Return the highest value of each measurement over these table sizes, as text, by column header."""
+
+    def highest(key: str) -> float:
         return float(max(usage[key] or 0 for usage in usages))
 
     return {
-        "mean move": f"{most('mean_move_ms'):,.2f} ms",
-        "slowest": f"{most('slowest_move_ms'):,.1f} ms",
-        "bank used": f"{most('bank_used_ms'):,.0f} ms",
-        "start-up": f"{most('startup_ms'):,.0f} ms",
-        "peak memory": f"{most('peak_memory_mb'):.0f} MB" if most("peak_memory_mb") else "unknown",
+        "mean move": f"{highest('mean_move_ms'):,.2f} ms",
+        "slowest": f"{highest('slowest_move_ms'):,.1f} ms",
+        "bank used": f"{highest('bank_used_ms'):,.0f} ms",
+        "start-up": f"{highest('startup_ms'):,.0f} ms",
+        "peak memory": f"{highest('peak_memory_mb'):.0f} MB" if highest("peak_memory_mb") else "unknown",
     }
 
 
-def _nearness(result: CheckResult) -> str:
+def _describe_near_limits(result: CheckResult) -> str:
     return f"near the {' and '.join(result.near_limits)} limit"

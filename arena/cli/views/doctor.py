@@ -1,4 +1,4 @@
-"""What `arena doctor` prints."""
+"""Print the results of `arena doctor`."""
 
 import platform
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import indent
 
 import arena
-from arena.cli.terminal import say, show_table
+from arena.cli.terminal import print_lines, show_table
 from arena.common.system.capacity import available_cores
 from arena.common.system.user import is_root
 from arena.common.text import count
@@ -27,38 +27,39 @@ Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get t
 def show_host(report: HostReport) -> None:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     user = ", as root" if is_root() else ""
-    say(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}{user}")
-    say(f"Bots are built in {cache_folder()}", "")
+    print_lines(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}{user}")
+    print_lines(f"Bots are built in {cache_folder()}", "")
     support = report.support
     if report.failure:
-        say("NO LEAGUE CAN BE PLAYED HERE. One between two built-in bots failed:", indent(report.failure, "  "))
+        print_lines("NO LEAGUE CAN BE PLAYED HERE. One between two built-in bots failed:", indent(report.failure, "  "))
         return
     headers = ("protection", "here", "how")
-    show_table(headers, _protections(support), left=headers)
+    show_table(headers, _protection_rows(support), text_columns=headers)
     if support.isolation is None:
-        say("", f"There is no sandbox: {support.obstacle}.")
-        say("A league with outside bots runs only if it says `sandbox: off`.", support.way_to_a_sandbox)
+        print_lines("", f"There is no sandbox: {support.obstacle}.")
+        print_lines("A league with outside bots runs only if it says `sandbox: off`.", support.way_to_a_sandbox)
     elif not support.isolation.namespaces:
-        say("", f"There are no namespaces: {support.obstacle}.", _NAMESPACES_FIX)
-    for caution in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
-        say("", caution)
+        print_lines("", f"There are no namespaces: {support.obstacle}.", _NAMESPACES_FIX)
+    for warning in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
+        print_lines("", warning)
     where = "in the sandbox" if support.isolation else "with no sandbox"
-    say("", f"A yes below means that the language's kit was just built and played a game, {where}.", "")
+    print_lines("", f"A yes below means that the language's kit was just built and played a game, {where}.", "")
     headers = ("language", "here", "toolchain")
-    show_table(headers, map(_toolchain, report.kits), left=headers)
+    show_table(headers, map(_toolchain_row, report.kits), text_columns=headers)
     for kit in report.kits:
         if kit.installed and kit.failure:
-            say("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
+            print_lines("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
 
 
-def _protections(support: Support) -> list[tuple[str, str, str]]:
+def _protection_rows(support: Support) -> list[tuple[str, str, str]]:
     isolation = support.isolation
     memory = ("memory", "yes", "resident size, polled")
     timing = ("no CPU out of turn", "yes", "paused between turns")
     if isolation is None:
         missing = [(name, "NO", "needs the sandbox") for name in ("files", "network", "other processes")]
         return [*missing, memory, timing]
-    namespaces, landlock = isolation.namespaces, f"Landlock ABI {isolation.landlock_abi}"
+    namespaces = isolation.namespaces
+    landlock = f"Landlock ABI {isolation.landlock_abi}"
     return [
         ("files", "yes", f"{landlock}, read-only mounts" if namespaces else landlock),
         ("network", "yes", "seccomp"),
@@ -71,7 +72,7 @@ def _protections(support: Support) -> list[tuple[str, str, str]]:
     ]
 
 
-def _toolchain(kit: KitReport) -> tuple[str, str, str]:
+def _toolchain_row(kit: KitReport) -> tuple[str, str, str]:
     title = LANGUAGES[kit.language].title
     if not kit.installed:
         return title, "NO", kit.failure

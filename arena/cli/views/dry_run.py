@@ -1,11 +1,11 @@
-"""What `arena run --dry-run` prints."""
+"""Print the plan for `arena run --dry-run`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from textwrap import indent
 
-from arena.cli.terminal import say, show_span, show_table
+from arena.cli.terminal import format_time_span, print_lines, show_table
 from arena.common.limits import show_duration
 from arena.common.text import count
 from arena.league.bots.account import account_of, how_built
@@ -17,43 +17,46 @@ from arena.tournament.dry_run import Preview
 
 
 def show_plan(preview: Preview, workers: int) -> None:
-    league, plan, bots = preview.entrants.league, preview.plan, preview.entrants.bots
-    say(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
+    league = preview.entrants.league
+    bots = preview.entrants.bots
+    plan = preview.plan
+    print_lines(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
     headers = ["bot", "language", "runs", "from"]
-    show_table(headers, map(_bot_row, bots), left=headers)
+    show_table(headers, map(_bot_row, bots), text_columns=headers)
     for bot in bots:
         recipe = bot.program.recipe
         if bot.problem:
-            say("", f"{bot.name} is left out", indent(bot.problem, "  "))
+            print_lines("", f"{bot.name} is left out", indent(bot.problem, "  "))
         elif how_built(bot.program) or recipe.run or recipe.unused or recipe.notes or recipe.with_kit:
-            say("", bot.name, indent("\n".join(account_of(bot.program)), "  "))
+            print_lines("", bot.name, indent("\n".join(account_of(bot.program)), "  "))
     if roster := preview.entrants.roster:
         matching = match_roster(roster, bots)
-        say("")
+        print_lines("")
         _show_matching(account_for(matching, bots))
-        say(*problems_in(matching, bots))
-    say("")
+        print_lines(*problems_in(matching, bots))
+    print_lines("")
     headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
-    games, kept = (sum(table.games for table in tables) for tables in (plan.to_play, plan.kept))
-    earlier = f", and {kept:,} kept" if kept else ""
+    games = sum(table.games for table in plan.to_play)
+    kept = sum(table.games for table in plan.kept)
+    kept_clause = f", and {kept:,} kept" if kept else ""
     time_allowed = f"{show_duration(league.setup.limits.move_ms)} a move"
     if league.setup.limits.bank_ms:
         time_allowed += f" and a bank of {show_duration(league.setup.limits.bank_ms)}"
-    say(
+    print_lines(
         "",
-        f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{earlier}.",
+        f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{kept_clause}.",
         f"If every bot used all its time ({time_allowed}), that would take about "
-        f"{show_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
+        f"{format_time_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
     )
     if league.format == LADDER:
-        say("That is if every pair goes on to the cap. A ladder rests as soon as its order is sure.")
+        print_lines("That is if every pair goes on to the cap. A ladder rests as soon as its order is sure.")
     if league.grading and league.grading.within:
-        say(
+        print_lines(
             f"Further games then go to each grade until it is within {league.grading.within:g}, "
             f"or its bot has played {league.grading.max_games:,}."
         )
-    say("Nothing was built or played.")
+    print_lines("Nothing was built or played.")
 
 
 def _bot_row(bot: BotSpec) -> list[str]:
@@ -63,25 +66,31 @@ def _bot_row(bot: BotSpec) -> list[str]:
 
 def _size_row(preview: Preview, seats: int, workers: int) -> list[object]:
     to_play = [table for table in preview.plan.to_play if len(table.bots) == seats]
-    gauntlet = preview.entrants.league.format == GAUNTLET
-    staff = {bot.version for bot in preview.entrants.bots if bot.staff and gauntlet}
-    each, pairs = Counter[str](), Counter[tuple[str, ...]]()
+    is_gauntlet = preview.entrants.league.format == GAUNTLET
+    staff = {bot.version for bot in preview.entrants.bots if bot.staff and is_gauntlet}
+    games_by_bot = Counter[str]()
+    games_by_pair = Counter[tuple[str, ...]]()
     for table in to_play + [table for table in preview.plan.kept if len(table.bots) == seats]:
-        each.update(dict.fromkeys(set(table.bots) - staff, table.games))
-        pairs.update({pair: table.games for pair in combinations(sorted(table.bots), 2) if not staff.issuperset(pair)})
-    never_meet = not gauntlet and len(pairs) < len(each) * (len(each) - 1) // 2
+        games_by_bot.update(dict.fromkeys(set(table.bots) - staff, table.games))
+        games_by_pair.update(
+            {pair: table.games for pair in combinations(sorted(table.bots), 2) if not staff.issuperset(pair)}
+        )
+    pair_counts = list(games_by_pair.values())
+    possible_pairs = len(games_by_bot) * (len(games_by_bot) - 1) // 2
+    if not is_gauntlet and len(games_by_pair) < possible_pairs:
+        pair_counts.append(0)  # Some bots never play each other.
     return [
         seats,
         f"{len(to_play):,}",
         f"{sum(table.games for table in to_play):,}",
-        _spread(list(each.values())),
-        _spread([*pairs.values(), 0] if never_meet else [*pairs.values()]),
+        _format_range(list(games_by_bot.values())),
+        _format_range(pair_counts),
         f"{preview.decisions[seats]:.0f}",
-        show_span(preview.longest_seconds(workers, seats)),
+        format_time_span(preview.longest_seconds(workers, seats)),
     ]
 
 
-def _spread(numbers: list[int]) -> str:
+def _format_range(numbers: list[int]) -> str:
     low, high = min(numbers, default=0), max(numbers, default=0)
     return f"{low:,}" if low == high else f"{low:,}-{high:,}"
 
@@ -89,4 +98,4 @@ def _spread(numbers: list[int]) -> str:
 def _show_matching(rows: Sequence[Mapping[str, str]]) -> None:
     headers = ["id", "name", "status", "by", "bot", "note"]
     cells = ([row["id"], row["name"], row["status"], row["matched_by"], row["bot"], row["note"]] for row in rows)
-    show_table(headers, cells, left=headers)
+    show_table(headers, cells, text_columns=headers)

@@ -1,38 +1,44 @@
-"""What `arena versions` prints."""
+"""Print the table of `arena versions`."""
 
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.cli.terminal import say, shell_word, show_table
+from arena.cli.terminal import print_lines, shell_quote, show_table
 
 Row = dict[str, Any]
 
 
 def show_versions(rows: Sequence[Row], folder: Path) -> None:
     headers = ["version", "bot", "author", "runs", "status", "games"]
-    cells = ([row["version"], row["bot"], row["author"], _runs(row), row["status"], _games(row)] for row in rows)
-    show_table(headers, cells, left=headers[1:-1])
-    say("")
+    cells = (
+        [row["version"], row["bot"], row["author"], _describe_program(row), row["status"], _format_games(row)]
+        for row in rows
+    )
+    show_table(headers, cells, text_columns=headers[1:-1])
+    print_lines("")
     if any(row["games_set_aside"] for row in rows):
-        say("Games in brackets were set aside, and no longer count.")
-    if any(_is_unknown(row) for row in rows):
-        say("not kept: release 1.0 kept no source. `arena run` takes it in when it finds the same files again.")
-    say(f"To get a source back: arena versions {shell_word(folder)} --get VERSION DEST")
+        print_lines("Games in brackets were set aside, and no longer count.")
+    if any(_program_is_unknown(row) for row in rows):
+        print_lines("not kept: release 1.0 kept no source. `arena run` takes it in when it finds the same files again.")
+    print_lines(f"To get a source back: arena versions {shell_quote(folder)} --get VERSION DEST")
 
 
-def _runs(row: Row) -> str:
-    if _is_unknown(row):
+def _describe_program(row: Row) -> str:
+    if _program_is_unknown(row):
         return "not kept"
-    program = "built-in" if row["language"] == "builtin" else row["entry"] or row["run"] or "nothing"
+    program = row["entry"] or row["run"] or "nothing"
+    if row["language"] == "builtin":
+        program = "built-in"
     variables = [f"{name}={shlex.quote(value)}" for name, value in (row["env"] or {}).items()]
     return " ".join([*variables, program, *map(shlex.quote, row["args"] or ())])
 
 
-def _is_unknown(row: Row) -> bool:
+def _program_is_unknown(row: Row) -> bool:
+    """Return whether this version was stored by release 1.0, which did not keep programs."""
     return row["args"] is None and row["language"] != "builtin"
 
 
-def _games(row: Row) -> str:
+def _format_games(row: Row) -> str:
     return f"{row['games']:,} ({row['games_set_aside']:,})" if row["games_set_aside"] else f"{row['games']:,}"
