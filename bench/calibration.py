@@ -13,13 +13,13 @@ import numpy as np
 
 from arena.league.schedule.planner import plan_tables
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.scores import score
+from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.sequential import Sample, SequentialTest
-from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.records import StoredGame
 from arena.workbench.compare.api import DEFAULT_MAX_GAMES
 
-MEASURED = {2: 0.95, 4: 0.55, 8: 0.25}
+MEASURED_LUCK_SHARE = {2: 0.95, 4: 0.55, 8: 0.25}
 """At each table size, this share of the random part is measured as luck. It gives about the gain of real games."""
 
 _NORMAL = NormalDist()
@@ -48,7 +48,7 @@ def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[
 
     def rotations():
         while True:
-            places, luck = simulate(levels, 0 if raw else MEASURED[seats], rng)
+            places, luck = simulate(levels, 0 if raw else MEASURED_LUCK_SHARE[seats], rng)
             scores = (places[:, :half, None] < places[:, None, half:]).mean(axis=(1, 2))
             yield from (scores - luck[:, :half].sum(axis=1) * (seats - 1) / half**2).reshape(-1, seats).tolist()
 
@@ -64,14 +64,14 @@ def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[
 
 def outcomes_of(names: Sequence[str], games) -> Outcomes:
     """Build outcomes from tuples of a game's id, its table, its bots, their places and, optionally, their luck."""
-    tally = tally_of(
+    tally = tally_games(
         StoredGame(game, table, bots, bots, places, [], *luck) for game, table, bots, places, *luck in games
     )
-    return outcomes_in([tally], {name: name for name in names})
+    return build_outcomes([tally], {name: name for name in names})
 
 
 @dataclass(frozen=True)
-class Simulated:
+class SimulatedLeague:
     strengths: Sequence[float]
     seats: int
     games_per_bot: int
@@ -92,7 +92,7 @@ class Coverage:
     """This is the mean width of a rank range."""
 
 
-def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
+def coverage(league: SimulatedLeague, trials: int, raw: bool = False) -> Coverage:
     rng, strengths = np.random.RandomState(0), np.array(league.strengths)
     names = [f"bot{number:03}" for number in range(len(strengths))]
     staff, others = names[: league.staff], names[league.staff :]
@@ -105,12 +105,12 @@ def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
     intervals_right = leagues_right = width = 0
     for _ in range(trials):
         levels = strengths[bots] + rng.normal(0, league.form, (len(tables), len(names)))[at_table[:, None], bots]
-        places, luck = simulate(levels, 0 if raw else MEASURED[league.seats], rng)
+        places, luck = simulate(levels, 0 if raw else MEASURED_LUCK_SHARE[league.seats], rng)
         played = zip(seated, places.tolist(), luck.tolist(), strict=True)
         games = []
         for game_id, ((table, players), game_places, game_luck) in enumerate(played):
             games.append((game_id, table, players, game_places, game_luck))
-        scores = score(outcomes_of(names, games), gauntlet=bool(staff))
+        scores = compute_scores(outcomes_of(names, games), gauntlet=bool(staff))
         intervals = [scores.interval(bot) for bot in range(len(names))]
         ranges = [scores.separation.rank_range(bot) for bot in range(len(names))]
         intervals_right += sum(low <= true <= high for (low, high), true in zip(intervals, true_scores, strict=True))
@@ -123,15 +123,17 @@ def coverage(league: Simulated, trials: int, raw: bool = False) -> Coverage:
 
 GRADED = [0.1 * step for step in range(8)]
 LEAGUES = {
-    "2 identical bots": Simulated([0.0] * 2, 2, 200),
-    "2 bots, one far better": Simulated([0.0, 2.5], 2, 24),
-    "5 identical bots": Simulated([0.0] * 5, 4, 200),
-    "30 identical bots": Simulated([0.0] * 30, 8, 100),
-    "8 identical bots, whose form varies by table": Simulated([0.0] * 8, 4, 1000, form=0.3),
-    "8 graded bots": Simulated(GRADED, 4, 1000),
-    "8 graded bots, whose form varies by table": Simulated(GRADED, 2, 1000, form=0.3),
-    "a gauntlet of 2 staff and 20 identical bots": Simulated([-0.8, 0.3, *[0.0] * 20], 2, 128, staff=2),
-    "a gauntlet of 2 staff and 20 graded bots": Simulated([-0.8, 0.3, *np.linspace(-2, 1.5, 20)], 2, 512, staff=2),
+    "2 identical bots": SimulatedLeague([0.0] * 2, 2, 200),
+    "2 bots, one far better": SimulatedLeague([0.0, 2.5], 2, 24),
+    "5 identical bots": SimulatedLeague([0.0] * 5, 4, 200),
+    "30 identical bots": SimulatedLeague([0.0] * 30, 8, 100),
+    "8 identical bots, whose form varies by table": SimulatedLeague([0.0] * 8, 4, 1000, form=0.3),
+    "8 graded bots": SimulatedLeague(GRADED, 4, 1000),
+    "8 graded bots, whose form varies by table": SimulatedLeague(GRADED, 2, 1000, form=0.3),
+    "a gauntlet of 2 staff and 20 identical bots": SimulatedLeague([-0.8, 0.3, *[0.0] * 20], 2, 128, staff=2),
+    "a gauntlet of 2 staff and 20 graded bots": SimulatedLeague(
+        [-0.8, 0.3, *np.linspace(-2, 1.5, 20)], 2, 512, staff=2
+    ),
 }
 
 

@@ -29,7 +29,7 @@ from urllib3 import encode_multipart_formdata
 from arena.league.schedule.tables import Table
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.results.ratings.ledger import Ledger
+from arena.results.ratings.ledger import RatingCache
 from arena.results.store.database import PLAYED, SET_ASIDE
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
@@ -38,12 +38,12 @@ from arena.results.store.writer import StoreWriter
 from arena.server import tokens
 from arena.server.competition import Competition
 from arena.server.deadlines import set_deadline
-from arena.server.editions import shown_edition
+from arena.server.editions import visible_edition
 from arena.server.enrolment import enrol_roster
 from arena.server.jobs import waiting_jobs
-from arena.server.uploads import uploads_in
+from arena.server.uploads import list_uploads
 from arena.submissions.languages.kits import kit_tree
-from bench.measuring import ARENA, report, spread
+from bench.measuring import ARENA, format_samples, print_figure
 
 STUDENTS = 200
 FIRST_STUDENTS = 40
@@ -130,13 +130,13 @@ def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
 def _measure_new_bot(served: Competition, students: list[Student], repeats: int) -> None:
     for student in students[:FIRST_STUDENTS]:
         student.upload()
-    _wait_for(lambda: not waiting_jobs(served.database) and shown_edition(served).games > 2000)
+    _wait_for(lambda: not waiting_jobs(served.database) and visible_edition(served).games > 2000)
     verdicts, ranks = zip(*map(_seconds_to_verdict_and_rank, students[:repeats]), strict=True)
-    report("a kit bot among 40: upload to verdict, s", spread(verdicts, 1))
-    report("a kit bot among 40: upload to a first rank, s", spread(ranks, 1))
+    print_figure("a kit bot among 40: upload to verdict, s", format_samples(verdicts, 1))
+    print_figure("a kit bot among 40: upload to a first rank, s", format_samples(ranks, 1))
     store = StoreReader(served.folder).snapshot()
     games = sum(table.games for state in (PLAYED, SET_ASIDE) for table in store.tables(state))
-    report("the ladder's store, bytes a game", f"{store_path(served.folder).stat().st_size / games:,.0f}")
+    print_figure("the ladder's store, bytes a game", f"{store_path(served.folder).stat().st_size / games:,.0f}")
 
 
 def _measure_deadline_uploads(served: Competition, students: list[Student]) -> None:
@@ -155,14 +155,14 @@ def _measure_deadline_uploads(served: Competition, students: list[Student]) -> N
 
     with ThreadPoolExecutor(len(students)) as threads:
         answers = list(threads.map(send, students, moments))
-    arrivals = {upload.version: upload.arrived for upload in uploads_in(served.database)}
+    arrivals = {upload.version: upload.arrived for upload in list_uploads(served.database)}
     delays = [arrivals[version] - sent for version, sent, _ in answers if version in arrivals]
-    report("200 uploads in the last minute: kept", f"{len(delays)}")
-    report("  from sending to the time recorded, ms", spread([1000 * delay for delay in delays]))
-    report("  from sending to the answer, ms", spread([1000 * answer[2] for answer in answers]))
+    print_figure("200 uploads in the last minute: kept", f"{len(delays)}")
+    print_figure("  from sending to the time recorded, ms", format_samples([1000 * delay for delay in delays]))
+    print_figure("  from sending to the answer, ms", format_samples([1000 * answer[2] for answer in answers]))
     _wait_for(lambda: not waiting_jobs(served.database))
-    states = Counter(upload.state for upload in uploads_in(served.database))
-    report("  all checked, s after the deadline", f"{time.time() - due:.0f}, with {states['rejected']} rejected")
+    states = Counter(upload.state for upload in list_uploads(served.database))
+    print_figure("  all checked, s after the deadline", f"{time.time() - due:.0f}, with {states['rejected']} rejected")
     set_deadline(served, "", "")
 
 
@@ -172,7 +172,7 @@ def _fill_store(folder: Path) -> None:
     real = [table for table in [*store.tables(PLAYED), *store.tables(SET_ASIDE)] if table.games == 2][:200]
     games = store.games([table.first_game for table in real])
     [protections] = store.protections()
-    samples = [([next(games), next(games)], store.recording(table.first_game).first(2)) for table in real]
+    samples = [([next(games), next(games)], store.recording(table.first_game).first_games(2)) for table in real]
     pairs = cycle(combinations([bot.version for bot in store.bots()], 2))
     missing = (STORED_GAMES - sum(table.games for table in store.tables(PLAYED))) // 2
     rng = Random(0)
@@ -187,9 +187,9 @@ def _fill_store(folder: Path) -> None:
         ]
         played.append(PlayedTable(table, TableResult(results, recording, timings, protections)))
     with closing(StoreWriter(folder)) as writer:
-        writer.plan([])
+        writer.set_planned_tables([])
         writer.add_tables(played, luck_model=_luck_model_of(store))
-        Ledger(StoreReader(folder)).save(writer)
+        RatingCache(StoreReader(folder)).save(writer)
 
 
 def _luck_model_of(store: StoreReader) -> int:
@@ -197,8 +197,8 @@ def _luck_model_of(store: StoreReader) -> int:
 
 
 def _measure_polling(served: Competition, students: list[Student]) -> None:
-    _wait_for(lambda: shown_edition(served).games > STORED_GAMES + 100)
-    before, edition = StoreReader(served.folder).snapshot(), shown_edition(served)
+    _wait_for(lambda: visible_edition(served).games > STORED_GAMES + 100)
+    before, edition = StoreReader(served.folder).snapshot(), visible_edition(served)
     tables, bot_pages = sorted(edition.tables), list(edition.bot_pages.values())
     seconds = defaultdict(list)
     errors = []
@@ -225,16 +225,16 @@ def _measure_polling(served: Competition, students: list[Student]) -> None:
     with ThreadPoolExecutor(len(students)) as threads:
         list(threads.map(poll, range(len(students))))
     all_durations = [duration for durations in seconds.values() for duration in durations]
-    report(
+    print_figure(
         f"200 students polling: {len(all_durations):,} pages, errors", f"{len(errors)} {sorted({*map(str, errors)})}"
     )
     for kind, durations in (("all", all_durations), *sorted(seconds.items())):
         median_ms, p95_ms = (1000 * quantiles(durations, n=20)[index] for index in (9, 18))
-        report(f"  {kind}: half and 95% within, ms", f"{median_ms:,.0f}, {p95_ms:,.0f}")
+        print_figure(f"  {kind}: half and 95% within, ms", f"{median_ms:,.0f}, {p95_ms:,.0f}")
     after = StoreReader(served.folder).snapshot()
     new = list(after.games({*after.counted_tables()} - {*before.counted_tables()}))
     timeouts = sum(fault.kind == "timeout" for game in new for fault in game.faults)
-    report("  meanwhile: games, timeouts", f"{len(new):,}, {timeouts}")
-    report("  meanwhile: new editions of the public pages", f"{shown_edition(served).number - edition.number}")
+    print_figure("  meanwhile: games, timeouts", f"{len(new):,}, {timeouts}")
+    print_figure("  meanwhile: new editions of the public pages", f"{visible_edition(served).number - edition.number}")
     verdict, rank = _seconds_to_verdict_and_rank(students[0])
-    report("then a kit bot among 200: verdict and first rank, s", f"{verdict:.1f}, {rank:.0f}")
+    print_figure("then a kit bot among 200: verdict and first rank, s", f"{verdict:.1f}, {rank:.0f}")

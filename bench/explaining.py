@@ -15,7 +15,7 @@ FLAWED = Path(__file__).parent / "bots/flawed.py"
 CASES = [("swap", 4), ("jokers", 2), ("jokers", 4), ("board", 2), ("board", 4), ("none", 2)]
 
 
-def played(flaw: str, seats: int, games: int, folder: Path, seed: int, **keys) -> arena.Results:
+def play_league(flaw: str, seats: int, games: int, folder: Path, seed: int, **keys) -> arena.Results:
     flawed = {"name": "flawed", "path": str(FLAWED), "env": {"FLAW": flaw}}
     league = {"bots": [flawed, *["builtin:heuristic"] * (seats - 1)], "seats": seats, "games_per_bot": games}
     return arena.run({**league, "seed": 2**80 + seed, **keys}, folder)
@@ -25,7 +25,7 @@ def main() -> None:
     games = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     for flaw, seats in CASES:
         with tempfile.TemporaryDirectory() as folder:
-            results = played(flaw, seats, games, Path(folder), seed=1)
+            results = play_league(flaw, seats, games, Path(folder), seed=1)
             started = time.monotonic()
             explanation = arena.explain(results, "flawed")
             seconds = time.monotonic() - started

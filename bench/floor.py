@@ -37,7 +37,7 @@ def typical_turn(seats: int) -> bytes:
     return sorted(messages, key=len)[len(messages) // 2]
 
 
-def round_trips_a_second(command: Sequence[str], message: bytes) -> float:
+def round_trips_per_second(command: Sequence[str], message: bytes) -> float:
     os.sched_setaffinity(0, CORES[-1:])
     env = os.environ | {"PYTHONUNBUFFERED": "1"}  # Arena sets this for every bot.
     try:

@@ -13,13 +13,13 @@ import numpy as np
 import arena
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark
 from arena.league.schedule.tables import Table
-from arena.results.ratings.credit import credit_for
-from arena.results.ratings.shares import Records
+from arena.results.ratings.credit import estimate_credit
+from arena.results.ratings.shares import HeadToHeadRecords
 from arena.results.store.records import StoredGame
 from arena.submissions.languages.kits import kit_files
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
-from arena.tournament.matchmakers.until_precise import Precision, UntilPrecise
-from bench.measuring import ARENA, CORES, report, run_parts, timed
+from arena.tournament.matchmakers.until_precise import PrecisionGoal, UntilPrecise
+from bench.measuring import ARENA, CORES, print_figure, run_parts, time_command
 
 ROOT = Path(__file__).parent.parent
 DEFAULT_BENCHMARK = Benchmark(12, 0.65, 0.30)
@@ -65,19 +65,22 @@ def grade_once(student: Student, rng) -> tuple[bool, float, int]:
     Return whether the interval contains the true grade, the length of its longer side, and the number of games.
     """
     benchmarks = {str(number): benchmark for number, benchmark in enumerate(student.benchmarks)}
-    goal = Precision(student.within, student.max_games, benchmarks, {"student": "program"}, with_luck=True)
+    goal = PrecisionGoal(student.within, student.max_games, benchmarks, {"student": "program"}, with_luck=True)
     matchmaker = UntilPrecise(FixedPlan([], 0), goal, 1, lambda tables: None)
-    records = Records(goal.programs, benchmarks)
+    records = HeadToHeadRecords(goal.programs, benchmarks)
     while not matchmaker.finished:
         table = matchmaker.next_table()
         played = _play(table, student.shares[int(table.bots[1])], student, rng)
         matchmaker.accept(played)
         records.add(played.stored)
-    credit = credit_for(
-        [(benchmark, records.of("program", staff_bot).without_luck()) for staff_bot, benchmark in benchmarks.items()]
+    credit = estimate_credit(
+        [
+            (benchmark, records.record_for("program", staff_bot).estimate_without_luck())
+            for staff_bot, benchmark in benchmarks.items()
+        ]
     )
     truth = sum(benchmark.points_at(share) for benchmark, share in zip(student.benchmarks, student.shares, strict=True))
-    return credit.low - 1e-9 <= truth <= credit.high + 1e-9, credit.reach, matchmaker.progress().done
+    return credit.low - 1e-9 <= truth <= credit.high + 1e-9, credit.margin, matchmaker.progress().done
 
 
 def coverage(_: Path, trials: int = 1000) -> None:
@@ -95,7 +98,7 @@ def coverage(_: Path, trials: int = 1000) -> None:
     for name, student in students.items():
         rng = np.random.default_rng(0)
         contains_truth, _, games = zip(*(grade_once(student, rng) for _ in range(trials)), strict=True)
-        report(name, f"{np.mean(contains_truth):.1%} right, in a median of {median(games):,.0f} games")
+        print_figure(name, f"{np.mean(contains_truth):.1%} right, in a median of {median(games):,.0f} games")
 
 
 def real_class(folder: Path, bots: int = 4) -> None:
@@ -107,11 +110,13 @@ def real_class(folder: Path, bots: int = 4) -> None:
         submission.mkdir(parents=True)
         for name, file in kit_files("python").items():
             (submission / name).write_text(f"{file.read_text()}\n# Not a twin: {number}\n")
-    seconds = timed([ARENA, "run", "classroom.yaml", "--out", "out"], cwd=folder).seconds
+    seconds = time_command([ARENA, "run", "classroom.yaml", "--out", "out"], cwd=folder).seconds
     for row in arena.grade(folder / "out").rows:
-        report(row["id"], f"{row['grade']} ({row['grade_low']} to {row['grade_high']}), {row['greedy_games']:,} games")
-    report(f"{bots} kit bots on {len(CORES)} cores", f"{seconds:.0f} s")
-    report("so 40 on 8 cores", f"{seconds * len(CORES) / bots * 40 / 8 / 60:.1f} min")
+        print_figure(
+            row["id"], f"{row['grade']} ({row['grade_low']} to {row['grade_high']}), {row['greedy_games']:,} games"
+        )
+    print_figure(f"{bots} kit bots on {len(CORES)} cores", f"{seconds:.0f} s")
+    print_figure("so 40 on 8 cores", f"{seconds * len(CORES) / bots * 40 / 8 / 60:.1f} min")
 
 
 PARTS = {part.__name__: part for part in (coverage, real_class)}

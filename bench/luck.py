@@ -15,18 +15,18 @@ import numpy as np
 from arena.common.limits import Limits
 from arena.games.bouffon.bots import heuristic
 from arena.games.registry import find_game
-from arena.league.schedule.tables import Table, most_rotations
+from arena.league.schedule.tables import Table, max_rotations
 from arena.referee.faults import BotFault
 from arena.referee.game import play_game
 from arena.referee.in_process import CallableSeat
 from arena.referee.luck import measure_luck
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.scores import score
+from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.sequential import Sample, SequentialTest
-from arena.results.ratings.tally import outcomes_in, tally_of
+from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.records import StoredGame
-from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, report, run_parts, spread, timed
+from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, format_samples, print_figure, run_parts, time_command
 
 _SECRET = 2026
 _NEAR_COPY = """
@@ -105,7 +105,7 @@ def play(first: str, second: str, seats: int, games: int, rules: dict | None = N
                 player.watch(state)
 
     while len(played) < games:
-        table = Table(len(played) + 1, sides, most_rotations(seats))
+        table = Table(len(played) + 1, sides, max_rotations(seats))
         lineups = list(enumerate(table.lineups(), table.first_game))
         results = [play_game(game, [players[seat] for seat in lineup], _SECRET, id_, watch) for id_, lineup in lineups]
         luck = measure_luck(
@@ -120,7 +120,9 @@ def play(first: str, second: str, seats: int, games: int, rules: dict | None = N
 
 
 def outcomes_of(games: list[StoredGame]) -> Outcomes:
-    return outcomes_in([tally_of(games)], {version: version for game in games for version in sorted(game.versions)})
+    return build_outcomes(
+        [tally_games(games)], {version: version for game in games for version in sorted(game.versions)}
+    )
 
 
 def variance_cut(games: list[StoredGame]) -> float:
@@ -145,7 +147,9 @@ def _report_pairing(pair: tuple[str, str], seats: int, games: int, rules: dict |
     played = play(*pair, seats, games, rules)
     changed_rules = f"; {json.dumps(rules)}" if rules else ""
     title = f"{', '.join(pair)}; {seats} seats{changed_rules} "
-    report(title, "variance cut {:.2f}; mean luck {:+.4f} ± {:.4f}".format(variance_cut(played), *mean_luck(played)))
+    print_figure(
+        title, "variance cut {:.2f}; mean luck {:+.4f} ± {:.4f}".format(variance_cut(played), *mean_luck(played))
+    )
 
 
 def gains(folder: Path) -> None:
@@ -193,7 +197,9 @@ def equal_bots(folder: Path) -> None:
             while sample.games < 20_000 and test.verdict == "undecided":
                 sample.add(rng.choice(rotations))
             verdicts[test.verdict] += 1
-        report(f"copies called different, {seats} seats", f"{(verdicts['better'] + verdicts['worse']) / 2000:.1%}")
+        print_figure(
+            f"copies called different, {seats} seats", f"{(verdicts['better'] + verdicts['worse']) / 2000:.1%}"
+        )
 
 
 def forecasts(folder: Path) -> None:
@@ -209,11 +215,15 @@ def forecasts(folder: Path) -> None:
             )
 
     def scores_in(selected_games: list[StoredGame]):
-        return score(outcomes_in([tally_of(selected_games)], dict(zip(names, names, strict=True)))).values
+        return compute_scores(
+            build_outcomes([tally_games(selected_games)], dict(zip(names, names, strict=True)))
+        ).values
 
     for staff in [{"greedy"}, {"heuristic"}, {"random", "greedy"}, {"random", "greedy", "heuristic"}]:
         errors = scores_in([game for game in games if len(staff & set(game.versions)) == 1]) - scores_in(games)
-        report(f"a gauntlet against {', '.join(sorted(staff))}", f"root mean square {np.mean(errors**2) ** 0.5:.3f}")
+        print_figure(
+            f"a gauntlet against {', '.join(sorted(staff))}", f"root mean square {np.mean(errors**2) ** 0.5:.3f}"
+        )
 
 
 def time_to_a_verdict(folder: Path) -> None:
@@ -223,10 +233,10 @@ def time_to_a_verdict(folder: Path) -> None:
     totals = {}
     for flags in ([], ["--raw"]):
         command = [ARENA, "compare", "builtin:heuristic", bot, *flags, "--workers", 1, "--seed"]
-        seconds = [timed([*command, seed]).cpu_seconds for seed in range(12)]
+        seconds = [time_command([*command, seed]).cpu_seconds for seed in range(12)]
         totals[bool(flags)] = sum(seconds)
-        report(f"processor seconds to a verdict {' '.join(flags)}", spread(seconds, 1))
-    report("in all, as a share of --raw's", f"{totals[False] / totals[True]:.2f}")
+        print_figure(f"processor seconds to a verdict {' '.join(flags)}", format_samples(seconds, 1))
+    print_figure("in all, as a share of --raw's", f"{totals[False] / totals[True]:.2f}")
 
 
 def cost(folder: Path) -> None:
@@ -238,9 +248,9 @@ def cost(folder: Path) -> None:
                 league = {"bots": [str(PYTHON_BOT)] * bots, "seats": seats, "games_per_bot": games * seats // bots}
                 (folder / "league.yaml").write_text(json.dumps(league | {"luck": luck, "seed": _SECRET}))
                 command = [ARENA, "run", folder / "league.yaml", "--out", folder / "out", "--fresh"]
-                seconds.append(timed(command, CORES[-1:]).seconds)
+                seconds.append(time_command(command, CORES[-1:]).seconds)
             ratios.append(seconds[0] / seconds[1])
-        report(f"time added: {bots} instant Python bots, {seats} seats", f"{median(ratios) - 1:.0%}")
+        print_figure(f"time added: {bots} instant Python bots, {seats} seats", f"{median(ratios) - 1:.0%}")
 
 
 PARTS = {

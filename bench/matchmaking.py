@@ -12,12 +12,12 @@ from statistics import mean
 import numpy as np
 
 from arena.league.schedule.tables import Table
-from arena.results.ratings.even_scores import even_score
+from arena.results.ratings.even_scores import compute_even_scores
 from arena.results.ratings.outcomes import Block, Outcomes
-from arena.results.ratings.scores import score
-from arena.results.ratings.settling import Settlement, games_between
+from arena.results.ratings.scores import compute_scores
+from arena.results.ratings.settling import Settlement, count_shared_games
 from arena.tournament.matchmakers.ladder import plan_round, tables_up_to
-from bench.calibration import MEASURED, expected_results, simulate
+from bench.calibration import MEASURED_LUCK_SHARE, expected_results, simulate
 
 _TABLES_FOR_THE_TRUTH = 20_000
 
@@ -71,21 +71,21 @@ class Simulation:
 
     def settlement(self, versions: int) -> Settlement:
         outcomes = self.outcomes(versions)
-        met = games_between(outcomes.names, self.world.sizes, self.tables)
-        return Settlement(even_score(outcomes), met, self.margin, self.cap)
+        met = count_shared_games(outcomes.names, self.world.sizes, self.tables)
+        return Settlement(compute_even_scores(outcomes), met, self.margin, self.cap)
 
     def play(self, versions: int, until_settled: int | None = None) -> Settlement:
         """Play with the first `versions` versions until all are settled, or until version `until_settled` is."""
         while True:
             settlement = self.settlement(versions)
-            open_pairs = settlement.open if until_settled is None else settlement.open[until_settled]
+            open_pairs = settlement.unsettled if until_settled is None else settlement.unsettled[until_settled]
             if not open_pairs.any():
                 return settlement
             names = list(map(str, range(versions)))
             if self.round_robin:
                 # Small steps let the round robin stop as early as it can, like the ladder.
                 wanted = np.minimum(self.cap, 1.25 * settlement.even_games + 32)
-                self.add(tables_up_to(wanted, names, settlement.met, self.games + 1))
+                self.add(tables_up_to(wanted, names, settlement.shared_games, self.games + 1))
             else:
                 self.add(plan_round(names, settlement, self.games + 1))
 
@@ -97,7 +97,7 @@ class Simulation:
                 lengths = [table.games for table in tables_of_size]
                 bots = np.repeat([[*map(int, table.bots)] for table in tables_of_size], lengths, axis=0)
                 ids = np.concatenate([table.game_ids for table in tables_of_size])
-                places, luck = simulate(self.world.levels(bots), MEASURED[seats], self.world.rng)
+                places, luck = simulate(self.world.levels(bots), MEASURED_LUCK_SHARE[seats], self.world.rng)
                 table_ids = np.repeat([table.first_game for table in tables_of_size], lengths)
                 forfeits = np.zeros(bots.shape, bool)
                 measured = np.ones(len(bots), bool)
@@ -111,7 +111,7 @@ def intervals_right(scores, truth) -> float:
 def order_is_right(settlement: Settlement, truth) -> bool:
     """Return whether every pair that the ladder separates is in its true order."""
     separation = settlement.scores.separation
-    return bool(((truth[:, None] - truth)[separation.gaps > separation.noise] > 1e-9).all())
+    return bool(((truth[:, None] - truth)[separation.gaps > separation.sampling_margin] > 1e-9).all())
 
 
 def newcomer(world: World, **options) -> dict[str, float]:
@@ -133,7 +133,7 @@ def newcomer(world: World, **options) -> dict[str, float]:
         "all in a round robin": fresh.games,
         "intervals right": intervals_right(settlement.scores, truth),
         "the newcomer's right": abs(settlement.scores.values[-1] - truth[-1]) <= settlement.scores.margins[-1],
-        "a league's formula on the same games": intervals_right(score(ladder.outcomes(versions)), truth),
+        "a league's formula on the same games": intervals_right(compute_scores(ladder.outcomes(versions)), truth),
         "ladders in the right order": order_is_right(settlement, truth),
     }
 
@@ -147,7 +147,7 @@ def one_by_one(world: World, **options) -> dict[str, float]:
     return {
         "games to settle all": ladder.games,
         "intervals right": intervals_right(settlement.scores, truth),
-        "a league's formula on the same games": intervals_right(score(ladder.outcomes(versions)), truth),
+        "a league's formula on the same games": intervals_right(compute_scores(ladder.outcomes(versions)), truth),
         "ladders in the right order": order_is_right(settlement, truth),
     }
 

@@ -20,7 +20,7 @@ CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else
 
 
 @dataclass(frozen=True)
-class Timed:
+class CommandCost:
     seconds: float
     cpu_seconds: float
     peak_mb: float
@@ -28,13 +28,13 @@ class Timed:
 
 
 @dataclass(frozen=True)
-class Run:
-    timed: Timed
+class LeagueMeasurement:
+    timed: CommandCost
     games: int
     decisions: int
 
 
-def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | None = None) -> Timed:
+def time_command(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | None = None) -> CommandCost:
     started = time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -49,34 +49,34 @@ def timed(command: Sequence[object], cores: Sequence[int] = CORES, cwd: Path | N
         if process.returncode:
             errors.seek(0)
             sys.exit(f"{command} failed:\n{errors.read().decode()}")
-    return Timed(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return CommandCost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def run_league(
     out: Path, bot: object, bots: int, seats: int, games: int, cores: Sequence[int], *flags: object, reuse: str = "auto"
-) -> Run:
+) -> LeagueMeasurement:
     """Time a whole `arena run`, with the sandbox on and every replay stored. Luck is off: bench/luck.py measures it."""
     league = out.with_suffix(".yaml")
     keys = {"bots": [bot] * bots, "seats": seats, "games_per_bot": games * seats // bots, "luck": "off"}
     league.write_text(json.dumps(keys | {"reuse": reuse}, default=str))
-    return played(out, timed([ARENA, "run", league, "--out", out, "--fresh", *flags], cores))
+    return checked_run(out, time_command([ARENA, "run", league, "--out", out, "--fresh", *flags], cores))
 
 
-def played(out: Path, measured: Timed) -> Run:
+def checked_run(out: Path, measured: CommandCost) -> LeagueMeasurement:
     """Count the games and decisions of a timed run, and stop the benchmark if the run is not a fair sample."""
     store = StoreReader(out)
     faults = [len(game.faults) for game in store.games()]
     if any(faults) or not all(store.protections()):
         sys.exit("The benchmark needs a sandbox, and bots that do not fault.")
-    return Run(measured, len(faults), sum(times.moves for times in store.move_times().values()))
+    return LeagueMeasurement(measured, len(faults), sum(times.moves for times in store.move_times().values()))
 
 
-def spread(samples: Sequence[float], digits: int = 0) -> str:
+def format_samples(samples: Sequence[float], digits: int = 0) -> str:
     """Return the median as text, followed by the lowest and the highest sample."""
     return f"{median(samples):,.{digits}f} ({min(samples):,.{digits}f} to {max(samples):,.{digits}f})"
 
 
-def report(measure: str, figure: str) -> None:
+def print_figure(measure: str, figure: str) -> None:
     print(f"{measure:<58}{figure}", flush=True)
 
 

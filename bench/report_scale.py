@@ -23,7 +23,7 @@ from arena.league.schedule.planner import plan_tables
 from arena.referee.recording import Recorder
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.results.ratings.ledger import Ledger
+from arena.results.ratings.ledger import RatingCache
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, create_store
@@ -36,7 +36,7 @@ def play_sample(folder: Path, **keys: object) -> StoreReader:
     return StoreReader(arena.run(league, folder, workers=1).folder).snapshot()
 
 
-def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None:
+def write_large_store(folder: Path, sample: StoreReader, bots: int, games: int) -> None:
     names = [f"student-bot-{number:03}" for number in range(bots)]
     games_per_bot = round(games / bots / sum(1 / size for size in SIZES))
     tables = plan_tables(names, SIZES, games_per_bot)
@@ -49,7 +49,7 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
     folder.mkdir(parents=True)
     create_store(folder, settings)
     with closing(StoreWriter(folder)) as writer:
-        writer.enter(settings, entrants, [], tables)
+        writer.set_league(settings, entrants, [], tables)
         for table in tables:
             size = len(table.bots)
             first = rng.randrange(len(played[size]))
@@ -67,7 +67,7 @@ def synthesise(folder: Path, sample: StoreReader, bots: int, games: int) -> None
             ]
             timing = Timing(moves=1000, seconds=1.0, slowest=0.01, peak_memory=10 << 20)
             writer.add_tables([PlayedTable(table, TableResult(results, recordings[key], [timing] * size, protections))])
-        Ledger(StoreReader(folder)).save(writer)
+        RatingCache(StoreReader(folder)).save(writer)
 
 
 def _processor_seconds() -> float:
@@ -97,7 +97,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         sample = play_sample(Path(scratch, "sample"))
         folder = options.keep or Path(scratch, "large")
-        synthesise(folder, sample, options.bots, options.games)
+        write_large_store(folder, sample, options.bots, options.games)
         print(f"{options.bots} bots, {sum(1 for _ in StoreReader(folder).games()):,} games at tables of {SIZES}")
         print(measure(folder))
         print(measure(folder, "--anonymous"))

@@ -12,10 +12,21 @@ from pathlib import Path
 from statistics import median
 
 from arena.common.limits import MB
-from arena.tournament.workers.idle_processes import VARIABLE, budget
+from arena.tournament.workers.idle_processes import MEMORY_BUDGET_VARIABLE, idle_budget
 from arena.workbench.scaffold import write_kit
 from bench import floor
-from bench.measuring import ARENA, C_BOT, CORES, ROOT, Run, played, report, run_league, spread, timed
+from bench.measuring import (
+    ARENA,
+    C_BOT,
+    CORES,
+    ROOT,
+    LeagueMeasurement,
+    checked_run,
+    format_samples,
+    print_figure,
+    run_league,
+    time_command,
+)
 
 FIRST_RELEASE = "067e66c"
 
@@ -37,14 +48,19 @@ def class_of_kits(folder: Path, repeats: int) -> None:
             [run_league(folder / "out", kit, bots, _SEATS, games, CORES[-1:]) for bots in (_SEATS, _CLASS_SIZE)]
             for _ in range(repeats)
         ]
-        report(f"{_SEATS} {title}, one core: games/s", spread([_games_per_second(few) for few, _ in pairs], 1))
-        report(f"{_CLASS_SIZE} {title}, one core: games/s", spread([_games_per_second(many) for _, many in pairs], 1))
-        report(
+        print_figure(
+            f"{_SEATS} {title}, one core: games/s", format_samples([_games_per_second(few) for few, _ in pairs], 1)
+        )
+        print_figure(
+            f"{_CLASS_SIZE} {title}, one core: games/s",
+            format_samples([_games_per_second(many) for _, many in pairs], 1),
+        )
+        print_figure(
             f"{_CLASS_SIZE} {title}: time a game against {_SEATS}",
-            spread([_games_per_second(a) / _games_per_second(b) for a, b in pairs], 2),
+            format_samples([_games_per_second(a) / _games_per_second(b) for a, b in pairs], 2),
         )
         without_reuse = run_league(folder / "out", kit, _CLASS_SIZE, _SEATS, games // 10, CORES[-1:], reuse="off")
-        report(
+        print_figure(
             f"{_CLASS_SIZE} {title}, `reuse: off`, one short run: games/s", f"{_games_per_second(without_reuse):.1f}"
         )
 
@@ -57,7 +73,7 @@ def in_flight(folder: Path, repeats: int) -> None:
     floors = []
     run_league(folder / "out", C_BOT, _SEATS, _SEATS, _SEATS, CORES)  # The build must not be timed.
     for _ in range(repeats):
-        floors.append(floor.round_trips_a_second([str(folder / "instant")], message))
+        floors.append(floor.round_trips_per_second([str(folder / "instant")], message))
         rates["in flight"].append(_decisions_per_second(_comparison(folder / "out")))
         for mode, bot in one_at_a_time.items():
             rates[mode].append(
@@ -67,13 +83,15 @@ def in_flight(folder: Path, repeats: int) -> None:
             rates[FIRST_RELEASE].append(
                 _decisions_per_second(_run_league_with_checkout(released, folder / "first", _GAMES_ONE_AT_A_TIME))
             )
-    report("C bots, 4 seats, one core: floor", spread(floors))
+    print_figure("C bots, 4 seats, one core: floor", format_samples(floors))
     for mode, samples in rates.items():
         if samples:
-            report(f"C bots, {mode}: decisions/s", spread(samples))
-            report(f"C bots, {mode}: share of the floor", spread(_ratios(samples, floors), 2))
+            print_figure(f"C bots, {mode}: decisions/s", format_samples(samples))
+            print_figure(f"C bots, {mode}: share of the floor", format_samples(_ratios(samples, floors), 2))
         if released and mode != FIRST_RELEASE:
-            report(f"C bots, {mode}: times {FIRST_RELEASE}", spread(_ratios(samples, rates[FIRST_RELEASE]), 2))
+            print_figure(
+                f"C bots, {mode}: times {FIRST_RELEASE}", format_samples(_ratios(samples, rates[FIRST_RELEASE]), 2)
+            )
 
 
 def waiting_memory(folder: Path, repeats: int) -> None:
@@ -87,11 +105,13 @@ def waiting_memory(folder: Path, repeats: int) -> None:
     }
     league.write_text(json.dumps(keys))
     for setting in ("", f"{_SMALL_BUDGET_MB}MB"):
-        allowed = _SMALL_BUDGET_MB if setting else budget(workers=1, held=0).memory // MB
+        allowed = _SMALL_BUDGET_MB if setting else idle_budget(workers=1, held_bytes=0).memory // MB
         command = ["taskset", "-c", str(CORES[-1]), ARENA, "run", league, "--out", folder / "crowd", "--fresh"]
         quiet = subprocess.DEVNULL
         samples = []
-        with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | {VARIABLE: setting}) as run:
+        with subprocess.Popen(
+            command, stdout=quiet, stderr=quiet, env=os.environ | {MEMORY_BUDGET_VARIABLE: setting}
+        ) as run:
             while run.poll() is None:
                 time.sleep(1)
                 samples.append(_private_bytes_of_bots(run.pid) / MB)
@@ -99,7 +119,7 @@ def waiting_memory(folder: Path, repeats: int) -> None:
             sys.exit(f"{command} failed.")
         quarters = [median(samples[len(samples) * part // 4 : len(samples) * (part + 1) // 4]) for part in range(4)]
         figures = f"at most {max(samples):,.0f}; by quarter of the run {', '.join(f'{mb:,.0f}' for mb in quarters)}"
-        report(f"{_LARGE_CLASS_SIZE} reusable Python bots, a budget of {allowed:,} MB: MB", figures)
+        print_figure(f"{_LARGE_CLASS_SIZE} reusable Python bots, a budget of {allowed:,} MB: MB", figures)
 
 
 def _kit(folder: Path, language: str = "") -> Path:
@@ -113,18 +133,18 @@ def _numpy_kit(folder: Path) -> Path:
     return folder
 
 
-def _comparison(out: Path) -> Run:
+def _comparison(out: Path) -> LeagueMeasurement:
     """Compare two equal bots with a tiny margin, so that the comparison plays all its games."""
     sides = [C_BOT, C_BOT, "--new-args", 32, "--old-args", 33]
     options = ["--seats", _SEATS, "--raw", "--margin", 0.0001, "--max-games", _GAMES_IN_FLIGHT, "--seed", 5]
-    return played(out, timed([ARENA, "compare", *sides, *options, "--out", out, "--fresh"], CORES[-1:]))
+    return checked_run(out, time_command([ARENA, "compare", *sides, *options, "--out", out, "--fresh"], CORES[-1:]))
 
 
 def _prepare_first_release(folder: Path) -> Path | None:
     """Unpack release 1.0 from this clone's history, and run it once to compile its code and build the bot."""
     archive = subprocess.run(["git", "archive", FIRST_RELEASE, "arena"], cwd=ROOT, capture_output=True, check=False)
     if archive.returncode:
-        report(FIRST_RELEASE, "not measured: this checkout lacks that commit")
+        print_figure(FIRST_RELEASE, "not measured: this checkout lacks that commit")
         return None
     folder.mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
@@ -132,12 +152,12 @@ def _prepare_first_release(folder: Path) -> Path | None:
     return folder
 
 
-def _run_league_with_checkout(checkout: Path, out: Path, games: int) -> Run:
+def _run_league_with_checkout(checkout: Path, out: Path, games: int) -> LeagueMeasurement:
     league = out.with_suffix(".yaml")
     league.write_text(json.dumps({"bots": [str(C_BOT)] * _SEATS, "seats": _SEATS, "games_per_bot": games}))
     shutil.rmtree(out, ignore_errors=True)
     arena = ["env", f"PYTHONPATH={checkout}", sys.executable, "-P", "-m", "arena"]
-    return played(out, timed([*arena, "run", league, "--out", out], CORES[-1:]))
+    return checked_run(out, time_command([*arena, "run", league, "--out", out], CORES[-1:]))
 
 
 def _private_bytes_of_bots(run_pid: int) -> int:
@@ -158,11 +178,11 @@ def _children(pid: int) -> list[int]:
     return []
 
 
-def _games_per_second(run: Run) -> float:
+def _games_per_second(run: LeagueMeasurement) -> float:
     return run.games / run.timed.seconds
 
 
-def _decisions_per_second(run: Run) -> float:
+def _decisions_per_second(run: LeagueMeasurement) -> float:
     return run.decisions / run.timed.seconds
 
 

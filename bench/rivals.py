@@ -7,16 +7,16 @@ import time
 from pathlib import Path
 from random import choice
 
-from bench.measuring import CORES, PYTHON_BOT, ROOT, timed
+from bench.measuring import CORES, PYTHON_BOT, ROOT, time_command
 
-PSYLEAGUE_MOST_SEATS = 4
+PSYLEAGUE_MAX_SEATS = 4
 
 _PSYLEAGUE = Path(sys.executable).with_name("psyleague")
 
 
-def psyleague_games_a_second(folder: Path, seats: int, games: int) -> float:
+def psyleague_games_per_second(folder: Path, seats: int, games: int) -> float:
     folder.mkdir()
-    timed([_PSYLEAGUE, "config"], cwd=folder)
+    time_command([_PSYLEAGUE, "config"], cwd=folder)
     config = (folder / "psyleague.cfg").read_text()
     settings = {
         "n_workers": 8,  # This only sizes psyleague's queue, which would otherwise slow it. The run has one worker.
@@ -28,12 +28,14 @@ def psyleague_games_a_second(folder: Path, seats: int, games: int) -> float:
         config = re.sub(rf"(?m)^{key} = .*", f"{key} = {json.dumps(value)}", config)
     (folder / "psyleague.cfg").write_text(config)
     for number in range(seats):
-        timed([_PSYLEAGUE, "bot", "add", f"bot{number}", "--src", PYTHON_BOT], cwd=folder)
-    seconds = timed([_PSYLEAGUE, "run", "--games", games, "--workers", 1, "--silent"], CORES[-1:], folder).seconds
+        time_command([_PSYLEAGUE, "bot", "add", f"bot{number}", "--src", PYTHON_BOT], cwd=folder)
+    seconds = time_command(
+        [_PSYLEAGUE, "run", "--games", games, "--workers", 1, "--silent"], CORES[-1:], folder
+    ).seconds
     return len((folder / "psyleague.games").read_text().splitlines()) / seconds
 
 
-def rlcard_uno_actions_a_second(games: int) -> float:
+def rlcard_uno_actions_per_second(games: int) -> float:
     """Measure RLCard's bare game of Uno at four players, without the observations that its environment would add."""
     from rlcard.games.uno.game import UnoGame
 

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from arena.league.loader import load_league
 from arena.league.schedule.planner import plan_tables
-from arena.results.ratings.ledger import Scorekeeper
+from arena.results.ratings.ledger import RatingSaver
 from arena.results.store.folder import store_path
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, create_store
 from arena.tournament.admission import conditions_for
 from arena.tournament.entrants import gather_entrants
-from arena.tournament.previous_run import Past
-from arena.tournament.storage import stored_bot
+from arena.tournament.previous_run import PreviousRun
+from arena.tournament.storage import to_stored_bot
 from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
-from bench.measuring import ARENA, C_BOT, CORES, report, run_league, spread, timed
+from bench.measuring import ARENA, C_BOT, CORES, format_samples, print_figure, run_league, time_command
 
 _FLOODER = """import sys
 print('{"ready":true}')
@@ -39,9 +39,9 @@ def big_league(folder: Path, repeats: int) -> None:
     for games, run in runs.items():
         size = store_path(folder / f"games{games}").stat().st_size
         figures = f"{1000 * run.timed.seconds / run.games:.2f} ms and {size / run.games:,.0f} bytes a game"
-        report(f"200 bots, {run.games:,} games", f"{figures}; largest process {run.timed.peak_mb:.0f} MB")
-    standings = [timed([ARENA, "standings", folder / "games100000"]).seconds for _ in range(repeats)]
-    report("standings on those 100,000 games: s", spread(standings, 2))
+        print_figure(f"200 bots, {run.games:,} games", f"{figures}; largest process {run.timed.peak_mb:.0f} MB")
+    standings = [time_command([ARENA, "standings", folder / "games100000"]).seconds for _ in range(repeats)]
+    print_figure("standings on those 100,000 games: s", format_samples(standings, 2))
 
 
 def scheduling(folder: Path, repeats: int) -> None:
@@ -50,7 +50,7 @@ def scheduling(folder: Path, repeats: int) -> None:
         started = time.perf_counter()
         plan_tables([str(number) for number in range(200)], [8], 200)
         seconds.append(time.perf_counter() - started)
-    report("scheduling 200 bots at 8 seats: s", spread(seconds, 2))
+    print_figure("scheduling 200 bots at 8 seats: s", format_samples(seconds, 2))
 
 
 def flood(folder: Path, repeats: int) -> None:
@@ -63,15 +63,15 @@ def flood(folder: Path, repeats: int) -> None:
             "limits": {"move": "60s"},
         }
         (folder / "flood.yaml").write_text(json.dumps(league))
-        peaks = [timed([ARENA, "run", "flood.yaml", "--fresh"], cwd=folder).peak_mb for _ in range(repeats)]
-        report(f"largest process under {megabytes} MB of output a turn: MB", spread(peaks, 1))
+        peaks = [time_command([ARENA, "run", "flood.yaml", "--fresh"], cwd=folder).peak_mb for _ in range(repeats)]
+        print_figure(f"largest process under {megabytes} MB of output a turn: MB", format_samples(peaks, 1))
 
 
 def client(folder: Path, repeats: int) -> None:
     """Time how fast results are unpickled, stored and rated. One real table's result stands in for every table."""
     league = load_league({"bots": ["builtin:greedy"] * 4})
     entrants = gather_entrants(league)
-    bots, _ = Past(secret=0).recognise(entrants.bots)
+    bots, _ = PreviousRun(secret=0).match_bots(entrants.bots)
     tables = plan_tables([bot.version for bot in bots], [4], 32_000)
     with LocalPool(1) as pool:
         result = run_one(pool, PlayTable(bots, 1, tables[0].lineups(), conditions_for(league.setup, 0, sandbox=True)))
@@ -83,16 +83,16 @@ def client(folder: Path, repeats: int) -> None:
         out.mkdir()
         create_store(out, settings)
         with closing(StoreWriter(out)) as store:
-            store.enter(settings, [stored_bot(bot, None) for bot in bots], [], tables)
-            started, scorekeeper = time.perf_counter(), Scorekeeper(store, 0)
+            store.set_league(settings, [to_stored_bot(bot, None) for bot in bots], [], tables)
+            started, scorekeeper = time.perf_counter(), RatingSaver(store, 0)
             for table in tables:
                 received = pickle.loads(sent)
                 games = [replace(game, id=game.id + table.first_game - 1) for game in received.games]
                 store.add_tables([PlayedTable(table, replace(received, games=games))])
-                scorekeeper.note_games(table.games)
+                scorekeeper.count_games(table.games)
             scorekeeper.save()
             rates.append(sum(table.games for table in tables) / (time.perf_counter() - started))
-    report("a client storing and rating, 4 seats: games/s", spread(rates))
+    print_figure("a client storing and rating, 4 seats: games/s", format_samples(rates))
 
 
 def cluster(folder: Path, repeats: int) -> None:
@@ -109,4 +109,4 @@ def cluster(folder: Path, repeats: int) -> None:
                 for games in (32, 6400)
             )
             rates.append((many.games - few.games) / (many.timed.cpu_seconds - few.timed.cpu_seconds))
-    report("a client on Dask, 4 seats: games a second of its CPU", spread(rates))
+    print_figure("a client on Dask, 4 seats: games a second of its CPU", format_samples(rates))

@@ -10,7 +10,17 @@ from random import Random
 import arena
 from arena.games.bouffon.game import Bouffon
 from bench import floor, rivals
-from bench.measuring import ARENA, C_BOT, CORES, PYTHON_BOT, ROOT, report, run_league, spread, timed
+from bench.measuring import (
+    ARENA,
+    C_BOT,
+    CORES,
+    PYTHON_BOT,
+    ROOT,
+    format_samples,
+    print_figure,
+    run_league,
+    time_command,
+)
 
 _GAMES = {2: 768, 4: 768, 8: 256}
 
@@ -23,22 +33,26 @@ def referee(folder: Path, repeats: int) -> None:
             message = floor.typical_turn(seats)
             floors, decisions, rates = [], [], []
             for _ in range(repeats):
-                floors.append(floor.round_trips_a_second(command, message))
+                floors.append(floor.round_trips_per_second(command, message))
                 run = run_league(folder / "out", bot, seats, seats, games * (2 if language == "C" else 1), CORES[-1:])
                 decisions.append(run.decisions / run.timed.seconds)
                 rates.append(run.games / run.timed.seconds)
             title = f"{language} bots, {seats} seats, one core"
-            report(f"{title}: games/s", spread(rates))
-            report(f"{title}: decisions/s", spread(decisions))
-            report(f"{title}: floor, {len(message)}-byte turn", spread(floors))
-            report(f"{title}: share of the floor", spread([d / f for d, f in zip(decisions, floors, strict=True)], 2))
-            if language == "Python" and seats <= rivals.PSYLEAGUE_MOST_SEATS:
+            print_figure(f"{title}: games/s", format_samples(rates))
+            print_figure(f"{title}: decisions/s", format_samples(decisions))
+            print_figure(f"{title}: floor, {len(message)}-byte turn", format_samples(floors))
+            print_figure(
+                f"{title}: share of the floor",
+                format_samples([d / f for d, f in zip(decisions, floors, strict=True)], 2),
+            )
+            if language == "Python" and seats <= rivals.PSYLEAGUE_MAX_SEATS:
                 psyleague_rates = [
-                    rivals.psyleague_games_a_second(folder / f"psy{seats}-{n}", seats, 30) for n in range(repeats)
+                    rivals.psyleague_games_per_second(folder / f"psy{seats}-{n}", seats, 30) for n in range(repeats)
                 ]
-                report(f"{title}: psyleague games/s", spread(psyleague_rates, 1))
-                report(
-                    f"{title}: times psyleague", spread([a / b for a, b in zip(rates, psyleague_rates, strict=True)], 1)
+                print_figure(f"{title}: psyleague games/s", format_samples(psyleague_rates, 1))
+                print_figure(
+                    f"{title}: times psyleague",
+                    format_samples([a / b for a, b in zip(rates, psyleague_rates, strict=True)], 1),
                 )
 
 
@@ -47,18 +61,21 @@ def workers(folder: Path, repeats: int) -> None:
     for _ in range(repeats):
         one, two = (run_league(folder / "out", C_BOT, 4, 4, 3840, CORES[-2:], "--workers", n) for n in (1, 2))
         ratios.append(one.timed.seconds / two.timed.seconds)
-    report("two workers against one, C bots, 4 seats", spread(ratios, 2))
+    print_figure("two workers against one, C bots, 4 seats", format_samples(ratios, 2))
 
 
 def in_process(folder: Path, repeats: int) -> None:
-    report(
-        "random play on the rules, 4 seats: actions/s", spread([_rules_actions_per_second() for _ in range(repeats)])
+    print_figure(
+        "random play on the rules, 4 seats: actions/s",
+        format_samples([_rules_actions_per_second() for _ in range(repeats)]),
     )
-    report(
-        "random play by arena.play, 4 seats: actions/s", spread([_play_actions_per_second() for _ in range(repeats)])
+    print_figure(
+        "random play by arena.play, 4 seats: actions/s",
+        format_samples([_play_actions_per_second() for _ in range(repeats)]),
     )
-    report(
-        "RLCard's Uno, 4 players: actions/s", spread([rivals.rlcard_uno_actions_a_second(500) for _ in range(repeats)])
+    print_figure(
+        "RLCard's Uno, 4 players: actions/s",
+        format_samples([rivals.rlcard_uno_actions_per_second(500) for _ in range(repeats)]),
     )
 
 
@@ -86,7 +103,9 @@ def _play_actions_per_second() -> float:
 
 
 def start_up(folder: Path, repeats: int) -> None:
-    report("arena --help: ms", spread([1000 * timed([ARENA, "--help"]).seconds for _ in range(5 * repeats)]))
+    print_figure(
+        "arena --help: ms", format_samples([1000 * time_command([ARENA, "--help"]).seconds for _ in range(5 * repeats)])
+    )
     bots = {
         "C bot, no sandbox": (C_BOT, False),
         "C bot": (C_BOT, True),
@@ -96,4 +115,4 @@ def start_up(folder: Path, repeats: int) -> None:
     for name, (bot, sandbox) in bots.items():
         launches = [sys.executable, "-m", "bench.launches", str(bot), "on" if sandbox else "off", str(20 * repeats)]
         times = subprocess.run(launches, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
-        report(f"launch to ready, {name}: ms", spread([*map(float, times)], 1))
+        print_figure(f"launch to ready, {name}: ms", format_samples([*map(float, times)], 1))

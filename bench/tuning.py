@@ -21,7 +21,7 @@ import numpy as np
 
 from arena.workbench.tune import pacing
 from arena.workbench.tune.optimiser import Observation, Optimiser
-from bench.measuring import ARENA, CORES, ROOT, report, spread
+from bench.measuring import ARENA, CORES, ROOT, format_samples, print_figure
 
 BOT, OPPONENT = ROOT / "examples/weighted.cpp", "builtin:greedy"
 POOR_START = {"CARDS": "-1.0:-5:5", "JOKERS": "2.0:-5:5", "HEIGHT": "2.0:-5:5", "WHOLE_SET": "-1.0:-5:5"}
@@ -80,16 +80,16 @@ def landscapes(rng):
 def quadratic_fit(landscape, games, rng):
     """Run arena's optimiser as a real search does: a trial does not know the results of the trials just before it."""
     optimiser = Optimiser(landscape.start, np.zeros(len(landscape.start)))
-    region = optimiser.first
+    region = optimiser.initial_region
     fitted_on = 0
     observations = []
     point_rng = Random(int(rng.integers(2**32)))
     while True:
-        length = 2 * pacing.rotations_of(len(observations), 2)
+        length = 2 * pacing.rotations_for_trial(len(observations), 2)
         if length > games:
             break
         games -= length
-        while pacing.next_refit(fitted_on) <= pacing.known_before(len(observations)):
+        while pacing.next_refit(fitted_on) <= pacing.trials_required_before(len(observations)):
             fitted_on = pacing.next_refit(fitted_on)
             region = optimiser.refit(region, observations[:fitted_on])
         point = optimiser.draw(region, point_rng)
@@ -111,7 +111,7 @@ def spsa(landscape, games, rng, paced=False, last_probe=0.15, last_rate=0.02, le
         probe = last_probe * (steps / step) ** 0.101
         gain = last_rate * last_probe**2 * (1.1 * steps / (0.1 * steps + step)) ** 0.602
         signs = rng.choice([-1, 1], len(landscape.start))
-        centre = points[pacing.known_before(2 * step - 2) // 2 if paced else -1]
+        centre = points[pacing.trials_required_before(2 * step - 2) // 2 if paced else -1]
         up, down = (landscape.play((centre + side * probe * signs).clip(0, 1), length, rng) for side in (1, -1))
         points.append((points[-1] + gain / probe * length * (up - down) * signs).clip(0, 1))
     return points[-1]
@@ -145,10 +145,12 @@ def compare_optimisers(seeds):
         methods["CMA-ES"] = cma_es
     for games in 2_000, 15_000:
         columns = [shortfalls(method, games, seeds) for method in methods.values()]
-        report(f"Points short of the best score, after {games:,} games", "".join(f"{name:>10}" for name in methods))
+        print_figure(
+            f"Points short of the best score, after {games:,} games", "".join(f"{name:>10}" for name in methods)
+        )
         for name in columns[0]:
-            report(f"  {name}", "".join(f"{column[name]:10.1f}" for column in columns))
-        report("  mean", "".join(f"{np.mean([*column.values()]):10.1f}" for column in columns))
+            print_figure(f"  {name}", "".join(f"{column[name]:10.1f}" for column in columns))
+        print_figure("  mean", "".join(f"{np.mean([*column.values()]):10.1f}" for column in columns))
 
 
 def run_arena(*arguments, cache):
@@ -178,9 +180,9 @@ def tune_for_real(seeds, budget):
             before = before or score_against_opponent(result["start"], cache)
             after = score_against_opponent(result["best"], cache)
         head_to_head = f"{result['test']['score']:.1%} against the start" if result["test"] else "no test"
-        report(f"Seed {seed}: {result['verdict']}, {seconds[-1]:.0f} s, {result['games']:,} games", head_to_head)
-        report(f"  {json.dumps(result['best'])}", f" against {OPPONENT}: from {before:.1%} to {after:.1%}")
-    report(f"Proven better in {verdicts.count('better')} of {seeds} runs; seconds", spread(seconds))
+        print_figure(f"Seed {seed}: {result['verdict']}, {seconds[-1]:.0f} s, {result['games']:,} games", head_to_head)
+        print_figure(f"  {json.dumps(result['best'])}", f" against {OPPONENT}: from {before:.1%} to {after:.1%}")
+    print_figure(f"Proven better in {verdicts.count('better')} of {seeds} runs; seconds", format_samples(seconds))
 
 
 def score_against_opponent(values, cache):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from arena.classroom.borrowing import BorrowingFinder
-from arena.classroom.lateness import Lateness, lateness_of
-from arena.classroom.marks import Marker, Marks
+from arena.classroom.lateness import Lateness, compute_lateness
+from arena.classroom.marks import MarkCalculator, Marks
 from arena.common.errors import InputError
-from arena.common.text import count, listing, one_line
+from arena.common.text import format_count, format_list, one_line
 from arena.league.grading import Extension, Grading, Override
 from arena.league.roster.index import RosterIndex
-from arena.league.roster.matching import MISSING, UNCLEAR, Match, Matching
+from arena.league.roster.matching import MISSING, UNCLEAR, Matching, StudentMatch
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 
@@ -41,7 +41,7 @@ Value = TypeVar("Value")
 class Grade:
     """A grade is the result of one student, with the evidence for it."""
 
-    match: Match
+    match: StudentMatch
     """The match ties the student's row of the roster to a submission."""
     status: str
     value: float | None = None
@@ -71,7 +71,9 @@ class Grade:
 
 
 class GradeCalculator:
-    def __init__(self, store: StoreReader, grading: Grading, matching: Matching, mark_calculator: Marker) -> None:
+    def __init__(
+        self, store: StoreReader, grading: Grading, matching: Matching, mark_calculator: MarkCalculator
+    ) -> None:
         self._grading = grading
         self._matching = matching
         self._mark_calculator = mark_calculator
@@ -90,18 +92,18 @@ class GradeCalculator:
             grades.append(_with_override(grade, self._overrides.get(row)))
         return grades
 
-    def _grade_from_games(self, match: Match) -> Grade:
+    def _grade_from_games(self, match: StudentMatch) -> Grade:
         """Return the grade that the student's bot earned, before lateness and overrides."""
         if match.status == UNCLEAR:
             return Grade(match, UNCLEAR).with_note(match.note)
         if match.status == MISSING:
             grade = Grade(match, MISSING, 0, 0, 0).with_note("No submission was matched.")
             # Nobody gets 0 for a missing submission while another submission may still turn out to be theirs.
-            candidates = self._matching.open_questions
-            return grade.withheld(f"It may yet be {listing(candidates, 3)}.") if candidates else grade
+            candidates = self._matching.unresolved_submissions
+            return grade.withheld(f"It may yet be {format_list(candidates, 3)}.") if candidates else grade
         bot = self._bots[match.bot]
         grade = Grade(match, EXCLUDED, 0, 0, 0, bot, notes=bot.receipt.notes if bot.receipt else ())
-        if match.by == "team":
+        if match.matched_by == "team":
             grade = grade.with_note(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
         if bot.excluded:
             reason = " ".join(bot.excluded.split())[:300]
@@ -126,10 +128,12 @@ class GradeCalculator:
         if marks.never_finished:
             grade = grade.with_note("It forfeited every game, so it earns no points, not even the base.", FORFEITS)
         elif marks.forfeits > _MAX_FORFEIT_SHARE * marks.games:
-            grade = grade.with_note(f"It forfeited {marks.forfeits:,} of {count(marks.games, 'game')}.", FORFEITS)
+            grade = grade.with_note(
+                f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}.", FORFEITS
+            )
         if marks.identical_bots:
             grade = grade.with_note(
-                f"Its games are pooled with those of the identical {listing(marks.identical_bots)}.", IDENTICAL
+                f"Its games are pooled with those of the identical {format_list(marks.identical_bots)}.", IDENTICAL
             )
         never_met = [staff_bot for staff_bot in self._grading.beat if staff_bot not in marks.results]
         if never_met:
@@ -153,12 +157,14 @@ class GradeCalculator:
         # The time of submission comes from an override, or else from the platform's receipt, or else from the roster.
         override_times = [self._overrides[row].submitted for row in sharing_rows if row in self._overrides]
         receipt_time = receipt.time if receipt else None
-        roster_times = [matches[row].student.submitted for row in sharing_rows if matches[row].own == grade.bot.name]
+        roster_times = [
+            matches[row].student.submitted for row in sharing_rows if matches[row].own_submission == grade.bot.name
+        ]
         time = next(filter(None, [*override_times, receipt_time, *roster_times]), None)
         extensions = [self._extensions[row] for row in sharing_rows if row in self._extensions]
         if receipt and receipt.extended_to:
             extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
-        lateness = lateness_of(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
+        lateness = compute_lateness(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
         grade = replace(grade, lateness=lateness).with_note(lateness.describe(), _lateness_flag(lateness))
         if not grade.value:
             return grade
@@ -203,8 +209,8 @@ def _entries_by_row(entries: Mapping[str, Value], index: RosterIndex, key: str) 
     """
     chosen: dict[int, tuple[str, bool]] = {}
     for name in entries:
-        is_team = not (index.with_exactly(name) or index.with_id(name) or index.named(name))
-        for row in index.rows_called(name, key):
+        is_team = not (index.find_by_exact_id(name) or index.find_by_id(name) or index.find_by_name(name))
+        for row in index.resolve_reference(name, key):
             if row in chosen:
                 other_name, other_is_team = chosen[row]
                 if other_is_team == is_team:

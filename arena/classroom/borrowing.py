@@ -7,13 +7,13 @@ import re
 from dataclasses import dataclass
 
 from arena.common.errors import GameError, InputError
-from arena.league.bots.cache import tree_in
+from arena.league.bots.cache import decode_tree
 from arena.league.bots.tree import Tree
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk import builtin
 from arena.submissions.languages import notebooks
-from arena.submissions.languages.kits import is_from_a_kit
+from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.registry import language_of
 
 # Strings are matched too, so that a `#` or a quote inside a string does not start a comment or another string.
@@ -56,18 +56,18 @@ class BorrowingFinder:
         if not bot.source_kept or bot.program is None:
             return Borrowing()
         recipe = bot.program.recipe
-        files = _used_files(tree_in(self._store.source(bot)), recipe.unused)
+        files = _used_files(decode_tree(self._store.source(bot)), recipe.unused)
         code_files = {path: data for path, data in files.items() if language_of(path)}
         if (
             code_files
             and not bot.commands_from_league
-            and all(is_from_a_kit(path, data) for path, data in code_files.items())
+            and all(is_unchanged_kit_file(path, data) for path, data in code_files.items())
         ):
             return Borrowing(is_unchanged_kit=True)
         texts = [(recipe.run or "").encode()]
         for path, data in files.items():
             if path in code_files or data.startswith(b"#!"):
-                script = notebooks.script_of(data) if notebooks.is_notebook(path) else data
+                script = notebooks.to_script(data) if notebooks.is_notebook(path) else data
                 if self._any_builtin_pattern.search(script):  # Removing comments is slow, and few files need it.
                     texts.append(_without_comments(script))
         return Borrowing(
@@ -106,7 +106,7 @@ def _module_pattern(module: str) -> bytes:
 
 
 def _used_files(tree: Tree, unused: tuple[str, ...]) -> dict[str, bytes]:
-    files = notebooks.with_their_files(tree)
+    files = notebooks.with_written_files(tree)
     return {path: data for path, data in files.items() if isinstance(data, bytes) and path not in unused}
 
 

@@ -5,7 +5,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from arena.common.system.files import cannot_write
+from arena.common.system.files import write_error
 
 
 def write_with_backup(path: Path, data: bytes, backup_folder: Path | None = None) -> Path | None:
@@ -23,4 +23,4 @@ def write_with_backup(path: Path, data: bytes, backup_folder: Path | None = None
         path.write_bytes(data)
         return backup
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None

@@ -14,19 +14,19 @@ from typing import NamedTuple
 from arena.classroom.assessment import Grade
 from arena.classroom.grade_rows import final_value
 from arena.common.atomic import replacing_folder
-from arena.common.system.files import cannot_write
-from arena.common.text import listing
+from arena.common.system.files import write_error
+from arena.common.text import format_list
 from arena.league.grading import Grading
 from arena.league.platforms import moodle
 from arena.league.roster.matching import UNCLEAR
 from arena.report.aliases import Aliases
-from arena.report.feedback import file_stems, what_ran
+from arena.report.feedback import describe_what_ran, file_stems
 from arena.report.games import GamePublisher
 from arena.report.site.rendering import render
-from arena.report.site.replay import Replays
+from arena.report.site.replay import ReplayRenderer
 from arena.results.ratings.credit import share_interval
-from arena.results.ratings.shares import Records
-from arena.results.store.folder import STUDENT_FEEDBACK
+from arena.results.ratings.shares import HeadToHeadRecords
+from arena.results.store.folder import STUDENT_FEEDBACK_FOLDER
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 
@@ -55,7 +55,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
     students = [grade.match.student for grade in grades]
     stems = file_stems([f"{student.name} {student.id}" for student in students], "student")
     file_names = [f"{stem}.html" for stem in stems]
-    folder = store.folder / STUDENT_FEEDBACK
+    folder = store.folder / STUDENT_FEEDBACK_FOLDER
     with replacing_folder(folder, "grades", private=True) as draft:
         for file_name, grade in zip(file_names, grades, strict=True):
             (draft / file_name).write_bytes(renderer.render_page(grade, grade.match.student.label))
@@ -73,7 +73,7 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
         archive.touch(mode=0o600)
         archive.write_bytes(buffer.getvalue())
     except OSError as error:
-        raise cannot_write(archive, error) from None
+        raise write_error(archive, error) from None
     return FeedbackPack(folder, archive, problems, [folder / file_name for file_name in file_names])
 
 
@@ -108,7 +108,7 @@ class _PageRenderer:
         self._staff_names = {bot.version: bot.name for bot in store.playing() if not bot.is_graded_under(grading)}
         # Each version maps to itself, so a page never counts the games of a classmate's identical bot.
         student_versions = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
-        self._records = Records(student_versions, self._staff_names, not store.settings.luck_left_in)
+        self._records = HeadToHeadRecords(student_versions, self._staff_names, not store.settings.luck_left_in)
         # The faults are keyed by version and then by kind. Each is a game's id and the fault's detail.
         self._faults: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
         self._lost_games: dict[str, StoredGame] = {}
@@ -126,14 +126,14 @@ class _PageRenderer:
                     best_priorities[version] = priority
                     self._lost_games[version] = game
         self._publisher = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
-        self._replays = Replays(self._publisher.heading)
+        self._replays = ReplayRenderer(self._publisher.heading)
 
     def render_page(self, grade: Grade, title: str) -> bytes:
         bot = grade.bot
         faults = self._faults.get(bot.version, {}) if bot else {}
         program_notes: list[str] = []
         if bot:
-            program_notes += what_ran(bot)
+            program_notes += describe_what_ran(bot)
             if bot.receipt:
                 program_notes += bot.receipt.notes
         return render(
@@ -172,9 +172,9 @@ class _PageRenderer:
     def _staff_results(self, bot: StoredBot) -> list[_StaffResult]:
         results = []
         for version, name in self._staff_names.items():
-            record = self._records.of(bot.version, version)
+            record = self._records.record_for(bot.version, version)
             if record.games:
-                estimate = record.without_luck()
+                estimate = record.estimate_without_luck()
                 share = min(max(estimate.mean, 0), 1)
                 low, high = share_interval(estimate)
                 results.append(_StaffResult(name, record.games, record.ahead, share, low, high))
@@ -217,7 +217,7 @@ def _plan_zip(
     if not platforms:
         return {file_name: _ZipEntry(position) for position, file_name in enumerate(file_names)}, []
     # If Moodle's download had one folder for each team, Moodle reads every number in the zip as a group's number.
-    use_participant_ids = moodle.NAME in platforms and not any(grade.match.is_a_teams for grade in grades)
+    use_participant_ids = moodle.NAME in platforms and not any(grade.match.is_team_submission for grade in grades)
     positions_by_path = defaultdict(list)
     for position, grade in enumerate(grades):
         positions_by_path[_path_in_zip(grade, bots, use_participant_ids)].append(position)
@@ -225,7 +225,7 @@ def _plan_zip(
     entries = {}
     for path, positions in positions_by_path.items():
         first_grade = grades[positions[0]]
-        if len(positions) == 1 and not first_grade.match.is_a_teams:
+        if len(positions) == 1 and not first_grade.match.is_team_submission:
             entries[path] = _ZipEntry(positions[0])
         elif len({_personal_details(grades[position]) for position in positions}) == 1:
             entries[path] = _ZipEntry(positions[0], first_grade.match.student.team or "Your team")
@@ -234,7 +234,7 @@ def _plan_zip(
     names = [grades[position].match.student.label for position in sorted(left_out) if grades[position].bot]
     problem = (
         "The zip cannot take feedback to those who sent nothing themselves, or whose grade differs from their group's. "
-        f"Hand them theirs from the folder: {listing(names, 20)}."
+        f"Hand them theirs from the folder: {format_list(names, 20)}."
     )
     return entries, [problem] if names else []
 
@@ -245,8 +245,8 @@ def _path_in_zip(grade: Grade, bots: Mapping[str, StoredBot], use_participant_id
     if use_participant_ids:
         participant_id = dict(match.student.platform_ids).get(moodle.NAME)
         if participant_id:
-            return moodle.reply_to(match.student.name, participant_id)
-    receipt = bots[match.own].receipt if match.own else None
+            return moodle.feedback_path(match.student.name, participant_id)
+    receipt = bots[match.own_submission].receipt if match.own_submission else None
     return receipt.reply_to if receipt else ""
 
 

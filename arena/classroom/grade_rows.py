@@ -20,10 +20,10 @@ from arena.classroom.assessment import (
 )
 from arena.classroom.marks import Marks
 from arena.common.document.nodes import parse_decimal
-from arena.common.text import listing
-from arena.common.times import show_time
+from arena.common.text import format_list
+from arena.common.times import format_time
 from arena.league.grading import Grading
-from arena.results.versions import entry_of
+from arena.results.versions import entry_file
 
 Row = dict[str, Any]
 
@@ -65,13 +65,13 @@ def make_grade_row(grade: Grade, grading: Grading) -> Row:
     receipt_time = bot.receipt.time if bot and bot.receipt else None
     time = grade.lateness.time if grade.lateness else receipt_time
     row |= {
-        "entry": entry_of(bot) if bot else None,
+        "entry": entry_file(bot) if bot else None,
         "version": bot.version if bot else None,
         "grade_low": grade.low,
         "grade_high": grade.high,
         "flags": "; ".join(grade.flags) or None,
-        "matched_by": grade.match.by or None,
-        "submitted": show_time(time) if time else None,
+        "matched_by": grade.match.matched_by or None,
+        "submitted": format_time(time) if time else None,
         "late_penalty": grade.penalty or None,
         "override": grade.override.reason if grade.override else None,
         "computed": grade.value,
@@ -110,22 +110,22 @@ def find_grade_problems(grades: Sequence[Grade], rows: Sequence[Row], grading: G
     for flag, message in _FLAG_MESSAGES.items():
         flagged = [grade.match.student.label for grade in grades if flag in grade.flags]
         if flagged:
-            problems.append(message.format(listing(flagged, _MAX_NAMES_SHOWN)))
+            problems.append(message.format(format_list(flagged, _MAX_NAMES_SHOWN)))
     within_luck_count = sum(row["within_luck"] not in (None, "", IMPRECISE) for row in rows)
     if within_luck_count:
         problems.append(
             f"Within luck of a threshold: {within_luck_count} of {len(rows)}. Raise games_per_bot to settle more, or "
             "give partial credit with `from`, `to` and `within`."
         )
-    out_of_range = [grade.match.student.label for grade in grades if _is_out_of_range(grade, grading.top)]
+    out_of_range = [grade.match.student.label for grade in grades if _is_out_of_range(grade, grading.max_points)]
     if out_of_range:
         problems.append(
-            f"An override or an edit takes their grades outside 0 to {grading.top:g}, which a gradebook may refuse: "
-            f"{listing(out_of_range, _MAX_NAMES_SHOWN)}."
+            f"An override or an edit takes their grades outside 0 to {grading.max_points:g}, "
+            f"which a gradebook may refuse: {format_list(out_of_range, _MAX_NAMES_SHOWN)}."
         )
     ungraded = [grade.match.student.label for grade in grades if final_value(grade) is None]
     if ungraded:
-        problems.append(f"No grade yet, for the reason in each one's note: {listing(ungraded, _MAX_NAMES_SHOWN)}.")
+        problems.append(f"No grade yet, for the reason in each one's note: {format_list(ungraded, _MAX_NAMES_SHOWN)}.")
     return problems
 
 

@@ -10,11 +10,11 @@ from arena.classroom.assessment import Grade
 from arena.classroom.grade_rows import final_value
 from arena.common.document.nodes import parse_decimal
 from arena.common.errors import InputError
-from arena.common.text import count, listing, one_line, squash, suggestion, words
+from arena.common.text import did_you_mean, format_count, format_list, letters_and_digits, normalised_words, one_line
 from arena.league.platforms import moodle
-from arena.league.roster.headers import known_columns
-from arena.league.roster.index import NOBODY, RosterIndex, Rows, as_id
-from arena.league.roster.reader import Listing
+from arena.league.roster.headers import find_known_columns
+from arena.league.roster.index import NO_ROWS, RosterIndex, RowSet, normalise_id
+from arena.league.roster.reader import RosterTable
 from arena.league.roster.student import Student
 
 NEW_COLUMN_TITLE = "Grade"
@@ -51,7 +51,12 @@ class FilledExport:
 
 
 def fill_export(
-    table: Listing, path: Path, grades: Sequence[Grade], max_grade: float, column_name: str | None, hints: Sequence[str]
+    table: RosterTable,
+    path: Path,
+    grades: Sequence[Grade],
+    max_grade: float,
+    column_name: str | None,
+    hints: Sequence[str],
 ) -> FilledExport:
     """Return the export with the grades filled in. `table` was read from `path`, and nothing is written.
 
@@ -94,7 +99,7 @@ def fill_export(
         ("They have no grade, so their cells are as they were", ungraded),
         ("Grades that the gradebook had, and that are replaced", replaced),
     )
-    problems = [f"{title}: {listing(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+    problems = [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
     if existing_column is None:
         column_title = NEW_COLUMN_TITLE
         empty_cells = {(row.line, column): "" for row in table.layout.body}
@@ -109,9 +114,9 @@ def fill_export(
                 "is rescaled. Make them agree before you import it."
             )
     filled_count = len(table.students) - len(not_on_roster) - len(ungraded) - len(exempt)
-    summary = f"{count(filled_count, 'grade')} in the column '{column_title}'"
+    summary = f"{format_count(filled_count, 'grade')} in the column '{column_title}'"
     notes = [f"{path.name}: {note}" for note in table.notes]
-    return FilledExport(table.layout.sheet.rewritten(changes), summary, notes + problems)
+    return FilledExport(table.layout.sheet.encode_with_changes(changes), summary, notes + problems)
 
 
 def _match_to_roster(exported: Sequence[Student], roster: Sequence[Student]) -> list[int | None]:
@@ -122,8 +127,8 @@ def _match_to_roster(exported: Sequence[Student], roster: Sequence[Student]) -> 
     if list(exported) == list(roster):
         return list(range(len(roster)))
     index = RosterIndex(roster)
-    rows_by_id = [NOBODY.union(*(index.with_id(text) for text in _student_ids(student))) for student in exported]
-    rows_by_name = [index.named(student.name) for student in exported]
+    rows_by_id = [NO_ROWS.union(*(index.find_by_id(text) for text in _student_ids(student))) for student in exported]
+    rows_by_name = [index.find_by_name(student.name) for student in exported]
     # If some student matches by both id and name, then the export and the roster use the same kind of id.
     same_id_scheme = any(by_id & by_name for by_id, by_name in zip(rows_by_id, rows_by_name, strict=True))
     matched_rows = []
@@ -146,7 +151,7 @@ def _is_one_student(students: Sequence[Student]) -> bool:
 
 
 def _find_roster_row(
-    student: Student, by_id: Rows, by_name: Rows, roster: Sequence[Student], same_id_scheme: bool
+    student: Student, by_id: RowSet, by_name: RowSet, roster: Sequence[Student], same_id_scheme: bool
 ) -> int | None:
     """Return the student's one roster row, given the rows that match their id and their name, or else None."""
     if by_id and by_name:
@@ -155,15 +160,17 @@ def _find_roster_row(
         # Only the id matches. A short id may match by chance, so it counts only if the files use the same kind of id,
         # or if there are no names to compare.
         cannot_compare_names = not student.name or not any(roster[row].name for row in by_id)
-        has_long_id = any(len(as_id(text)) >= 4 for text in _student_ids(student))
-        rows = by_id if same_id_scheme or cannot_compare_names or has_long_id else NOBODY
+        has_long_id = any(len(normalise_id(text)) >= 4 for text in _student_ids(student))
+        rows = by_id if same_id_scheme or cannot_compare_names or has_long_id else NO_ROWS
     elif same_id_scheme and _student_ids(student):
         # Only the name matches, so a row that has another id is another person.
         rows = frozenset(row for row in by_name if not _student_ids(roster[row]))
     else:
         rows = by_name
     if len(rows) > 1:
-        rows = frozenset(row for row in rows if as_id(student.id) and as_id(roster[row].id) == as_id(student.id))
+        rows = frozenset(
+            row for row in rows if normalise_id(student.id) and normalise_id(roster[row].id) == normalise_id(student.id)
+        )
     return min(rows) if len(rows) == 1 else None
 
 
@@ -171,7 +178,7 @@ def _student_ids(student: Student) -> list[str]:
     return [text for text in (student.id, *student.aliases) if text]
 
 
-def _find_grade_column(table: Listing, path: Path, column_name: str | None, hints: Sequence[str]) -> int | None:
+def _find_grade_column(table: RosterTable, path: Path, column_name: str | None, hints: Sequence[str]) -> int | None:
     """Return the column that the grades go in, or None if the export has no grade column.
 
     `hints` are the names of the league and of its assignment. Raise InputError if the choice is not clear.
@@ -181,13 +188,21 @@ def _find_grade_column(table: Listing, path: Path, column_name: str | None, hint
     if column_name is not None:
         return _find_named_column(column_name, titles, table, path)
     if not candidates:
-        if _BRIGHTSPACE_LAST_TITLE in map(squash, titles):
+        if _BRIGHTSPACE_LAST_TITLE in map(letters_and_digits, titles):
             raise InputError(f"{path} has no column of points. Make the grade item in Brightspace, and export it.")
         return None
     ungraded = [column for column in candidates if _count_numbers(table, column) == 0]
-    by_name = [column for column in candidates if squash(_assignment_name(titles[column])) in map(squash, hints)]
-    keywords = _BOT_ASSIGNMENT_WORDS | {word for hint in hints for word in words(hint) if len(word) > len("game")}
-    by_keyword = [column for column in candidates if keywords.intersection(words(_assignment_name(titles[column])))]
+    by_name = [
+        column
+        for column in candidates
+        if letters_and_digits(_assignment_name(titles[column])) in map(letters_and_digits, hints)
+    ]
+    keywords = _BOT_ASSIGNMENT_WORDS | {
+        word for hint in hints for word in normalised_words(hint) if len(word) > len("game")
+    }
+    by_keyword = [
+        column for column in candidates if keywords.intersection(normalised_words(_assignment_name(titles[column])))
+    ]
     if len(candidates) == 1:
         [column] = candidates
         # The only assignment in an export may still be a different one, which has already been graded.
@@ -201,31 +216,31 @@ def _find_grade_column(table: Listing, path: Path, column_name: str | None, hint
     suggested_columns = by_keyword or ungraded or candidates
     example = _assignment_name(titles[suggested_columns[0]])
     raise InputError(
-        f"Which column of {path} is for these grades: {listing([titles[column] for column in candidates], 30)}? "
+        f"Which column of {path} is for these grades: {format_list([titles[column] for column in candidates], 30)}? "
         f"Name it, as in --column '{example}'."
     )
 
 
-def _count_numbers(table: Listing, column: int) -> int:
+def _count_numbers(table: RosterTable, column: int) -> int:
     return sum(_is_number(row.cell(column)) for row, _ in table.students)
 
 
-def _points_possible(table: Listing, column: int) -> float | None:
+def _points_possible(table: RosterTable, column: int) -> float | None:
     """Return the column's maximum grade, from its title, the row of maximums or the next column. It may be unknown."""
     titles = table.layout.header.cells
     match = _match_assignment_title(titles[column])
     max_in_title = match.groupdict().get("max") if match else None
     if max_in_title:
         return parse_decimal(max_in_title)
-    if table.scale:
-        return parse_decimal(table.scale.cell(column))
+    if table.max_points_row:
+        return parse_decimal(table.max_points_row.cell(column))
     if _is_maximum_column(table, column + 1):
         first_row, _ = table.students[0]
         return parse_decimal(first_row.cell(column + 1))
     return None
 
 
-def _candidate_columns(table: Listing) -> list[int]:
+def _candidate_columns(table: RosterTable) -> list[int]:
     """Return the columns that may be for grades. Four tests are tried, and the first that finds any decides."""
     titles = table.layout.header.cells
     roster_columns = {column for columns in table.layout.columns.values() for column in columns}
@@ -238,7 +253,7 @@ def _candidate_columns(table: Listing) -> list[int]:
     numeric = [
         column for column in other_columns if all(_could_be_grade(row.cell(column)) for row, _ in table.students)
     ]
-    with_grade_title = [column for column in numeric if squash(titles[column]) in _GRADE_TITLES.split()]
+    with_grade_title = [column for column in numeric if letters_and_digits(titles[column]) in _GRADE_TITLES.split()]
     # In Moodle's grading worksheet, in any language, the grade is in the column before its maximum.
     before_maximum = [column for column in numeric if _is_maximum_column(table, column + 1)]
     # Numbers under an unknown title could be anything, so such a column is a candidate only if it is empty.
@@ -246,28 +261,30 @@ def _candidate_columns(table: Listing) -> list[int]:
     for column in numeric:
         if any(row.cell(column) for row, _ in table.students):
             continue
-        if not known_columns([titles[column]]) and not _NON_GRADE_TITLE.search(squash(titles[column])):
+        if not find_known_columns([titles[column]]) and not _NON_GRADE_TITLE.search(letters_and_digits(titles[column])):
             empty.append(column)
     return assignments or with_grade_title or before_maximum or empty
 
 
-def _find_named_column(name: str, titles: Sequence[str], table: Listing, path: Path) -> int:
+def _find_named_column(name: str, titles: Sequence[str], table: RosterTable, path: Path) -> int:
     """Return the one column with this title or assignment name. Raise InputError if it identifies the students."""
-    exact = [column for column, title in enumerate(titles) if squash(title) == squash(name)]
+    exact = [column for column, title in enumerate(titles) if letters_and_digits(title) == letters_and_digits(name)]
     matches = exact or [
-        column for column, title in enumerate(titles) if squash(_assignment_name(title)) == squash(name)
+        column
+        for column, title in enumerate(titles)
+        if letters_and_digits(_assignment_name(title)) == letters_and_digits(name)
     ]
-    if len(matches) != 1 or not squash(name):
+    if len(matches) != 1 or not letters_and_digits(name):
         problem = "several columns" if matches else "no column"
-        all_titles = listing([title for title in titles if title], 30)
-        hint = "" if matches else suggestion(name, [*map(_assignment_name, titles)])
+        all_titles = format_list([title for title in titles if title], 30)
+        hint = "" if matches else did_you_mean(name, [*map(_assignment_name, titles)])
         raise InputError(f"{path} has {problem} called '{one_line(name)}'.{hint} Its columns are: {all_titles}.")
     if any(matches[0] in columns for columns in table.layout.columns.values()):
         raise InputError(f"The column '{titles[matches[0]]}' of {path} says who each student is. Name another.")
     return matches[0]
 
 
-def _is_maximum_column(table: Listing, column: int) -> bool:
+def _is_maximum_column(table: RosterTable, column: int) -> bool:
     """Return whether the column holds the maximum grade.
 
     It must have the same number in every row. Either its title says that it is a maximum, or it is in Moodle's grading
@@ -275,7 +292,7 @@ def _is_maximum_column(table: Listing, column: int) -> bool:
     """
     values = {row.cell(column) for row, _ in table.students}
     is_moodle_worksheet = any(moodle.NAME in dict(student.platform_ids) for _, student in table.students)
-    has_maximum_title = _MAXIMUM_TITLE.match(squash(table.layout.header.cell(column)))
+    has_maximum_title = _MAXIMUM_TITLE.match(letters_and_digits(table.layout.header.cell(column)))
     has_decimals = all(re.fullmatch(r"\d+[.,]\d\d", value) for value in values)
     return (
         len(values) == 1

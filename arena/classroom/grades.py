@@ -10,22 +10,22 @@ from arena.classroom.editable_files import write_with_backup
 from arena.classroom.feedback import FeedbackPack, write_feedback
 from arena.classroom.grade_rows import Row, find_grade_problems, make_grade_row
 from arena.classroom.gradebook_export import FilledExport, fill_export
-from arena.classroom.marks import Marker
+from arena.classroom.marks import MarkCalculator
 from arena.classroom.previous_grades import read_previous_grades
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write
-from arena.common.text import count, csv_bytes
-from arena.common.times import show_time
+from arena.common.system.files import write_error
+from arena.common.text import csv_bytes, format_count
+from arena.common.times import format_time
 from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import COMPARISON, LADDER, League
-from arena.league.roster.accounting import account_for, problems_in
-from arena.league.roster.matching import MATCHED, Match, Matching, match_roster
-from arena.league.roster.reader import filled_roster, read_listing, read_roster, roster_in
+from arena.league.roster.accounting import describe_matching_problems, matching_rows
+from arena.league.roster.matching import MATCHED, Matching, StudentMatch, match_roster
+from arena.league.roster.reader import build_roster, read_optional_roster, read_roster, read_roster_table
 from arena.league.roster.student import Roster, Student
-from arena.results.store.folder import FINAL, GRADES, OUTDATED, is_served
+from arena.results.store.folder import FINAL_FOLDER, GRADES_FILE, OUTDATED_FILE, is_competition_folder
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import Settings, StoredBot
+from arena.results.store.records import LeagueSettings, StoredBot
 
 PathLike = str | os.PathLike[str]
 
@@ -90,7 +90,7 @@ def write_matching(book: Gradebook, path: Path) -> None:
     try:
         path.write_bytes(csv_bytes(book.matching))
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None
 
 
 def grade(
@@ -109,9 +109,9 @@ def grade(
     store = StoreReader(Path(folder)).snapshot()
     settings = store.settings
     problems = []
-    if is_served(store.folder):
-        raise InputError(f"This is a live competition's ladder. Close it, and grade {store.folder / FINAL}.")
-    outdated_marker = store.folder / OUTDATED
+    if is_competition_folder(store.folder):
+        raise InputError(f"This is a live competition's ladder. Close it, and grade {store.folder / FINAL_FOLDER}.")
+    outdated_marker = store.folder / OUTDATED_FILE
     if outdated_marker.is_file():
         reason = outdated_marker.read_text().strip()
         raise InputError(f"{reason} Close the competition or grade again there, under Final.")
@@ -121,7 +121,7 @@ def grade(
         raise InputError("--column names a column of the gradebook. Give that too, with --gradebook.")
     if league is None:
         grading = settings.grading
-        roster = settings.whole_roster
+        roster = settings.full_roster
         roster_rules = settings.roster_rules
         problems += _changed_league_problems(settings)
     else:
@@ -130,33 +130,33 @@ def grade(
         roster_rules = current_league.roster_rules
         problems += _deadline_mismatch_problems(current_league.grading, grading)
     grading = _require_gradable(store, grading)
-    export = read_listing(Path(gradebook), roster_rules, strictly=False) if gradebook else None
+    export = read_roster_table(Path(gradebook), roster_rules, strict=False) if gradebook else None
     if roster is None and export and gradebook:
-        roster = roster_in(export, Path(gradebook), roster_rules)
+        roster = build_roster(export, Path(gradebook), roster_rules)
 
     student_bots = [bot for bot in store.bots() if bot.is_graded_under(grading)]
     matching = _match_students(roster, student_bots)
-    mark_calculator = Marker(store, grading, student_bots)
+    mark_calculator = MarkCalculator(store, grading, student_bots)
     grades = GradeCalculator(store, grading, matching, mark_calculator).grades()
-    paths = [store.folder / GRADES, Path(edited)] if edited else [store.folder / GRADES]
+    paths = [store.folder / GRADES_FILE, Path(edited)] if edited else [store.folder / GRADES_FILE]
     previous_files = [read_previous_grades(path, grades) for path in dict.fromkeys(paths)]
     for previous in previous_files:
         grades = previous.apply_edits(grades)
         problems += previous.problems()
     last_file = previous_files[-1]
     rows = last_file.add_teacher_columns([make_grade_row(student_grade, grading) for student_grade in grades])
-    problems += problems_in(matching, student_bots) + _game_problems(mark_calculator, grading)
+    problems += describe_matching_problems(matching, student_bots) + _game_problems(mark_calculator, grading)
     problems += find_grade_problems(grades, rows, grading, is_served=settings.served is not None)
     filled_export = None
     if export and gradebook:
         assignments = {bot.receipt.assignment for bot in student_bots if bot.receipt} - {""}
         hints = [settings.name, settings.game, *assignments]
-        filled_export = fill_export(export, Path(gradebook), grades, grading.top, column, hints)
+        filled_export = fill_export(export, Path(gradebook), grades, grading.max_points, column, hints)
         problems += filled_export.problems
     return Gradebook(
         rows,
         problems=list(dict.fromkeys(problems)),
-        matching=account_for(matching, student_bots),
+        matching=matching_rows(matching, student_bots),
         changes=last_file.changes(grades),
         _inputs=_GradebookInputs(store, grading, grades, filled_export),
     )
@@ -174,7 +174,7 @@ def _require_gradable(store: StoreReader, grading: Grading | None) -> Grading:
     games_left = store.games_to_play()
     if games_left and grading.within is None:
         raise InputError(
-            f"The league still has {count(games_left, 'game')} to play. Finish it with `arena run`, then grade."
+            f"The league still has {format_count(games_left, 'game')} to play. Finish it with `arena run`, then grade."
         )
     if not bots:
         raise InputError("The league was stopped before its bots were entered. Finish it with `arena run`, then grade.")
@@ -190,10 +190,15 @@ def _match_students(roster: Roster | None, student_bots: Sequence[StoredBot]) ->
     """Match the bots to the roster. Without a roster, each bot counts as one student with the bot's name."""
     if roster is not None:
         return match_roster(roster, student_bots)
-    return Matching([Match(Student(bot.name), MATCHED, bot.name, own=bot.name) for bot in student_bots], [], [], [])
+    return Matching(
+        [StudentMatch(Student(bot.name), MATCHED, bot.name, own_submission=bot.name) for bot in student_bots],
+        [],
+        [],
+        [],
+    )
 
 
-def _grading_and_roster(league: League, settings: Settings) -> tuple[Grading | None, Roster | None]:
+def _grading_and_roster(league: League, settings: LeagueSettings) -> tuple[Grading | None, Roster | None]:
     """Return the grading and the roster that this league file gives to the stored results.
 
     A live competition keeps the deadline that was set on its server. If the league file has no roster, the server's
@@ -202,7 +207,7 @@ def _grading_and_roster(league: League, settings: Settings) -> tuple[Grading | N
     if settings.served is None:
         roster = read_roster(league.roster, league.roster_rules) if league.roster else None
         return league.grading, roster
-    return settings.served.applied_to(league.grading), filled_roster(league) or settings.whole_roster
+    return settings.served.apply_to(league.grading), read_optional_roster(league) or settings.full_roster
 
 
 def _deadline_mismatch_problems(file_grading: Grading | None, used_grading: Grading | None) -> list[str]:
@@ -211,10 +216,10 @@ def _deadline_mismatch_problems(file_grading: Grading | None, used_grading: Grad
     used_deadline = used_grading.deadline if used_grading else None
     if not file_deadline or not used_deadline or file_deadline == used_deadline:
         return []
-    return [f"The deadline is {show_time(used_deadline.time)}, as set on the server, and not the league file's."]
+    return [f"The deadline is {format_time(used_deadline.time)}, as set on the server, and not the league file's."]
 
 
-def _changed_league_problems(settings: Settings) -> list[str]:
+def _changed_league_problems(settings: LeagueSettings) -> list[str]:
     """Return a message if the league file's grading or roster has changed since the run, or cannot be read.
 
     Otherwise an override that was added after the run would be ignored without a word.
@@ -224,7 +229,7 @@ def _changed_league_problems(settings: Settings) -> list[str]:
     try:
         if _grading_and_roster(load_league(settings.league_file), settings) == (
             settings.grading,
-            settings.whole_roster,
+            settings.full_roster,
         ):
             return []
     except InputError:
@@ -235,7 +240,7 @@ def _changed_league_problems(settings: Settings) -> list[str]:
     ]
 
 
-def _game_problems(mark_calculator: Marker, grading: Grading) -> list[str]:
+def _game_problems(mark_calculator: MarkCalculator, grading: Grading) -> list[str]:
     """Return messages about staff bots that often forfeited, and about luck that was left in partial credit."""
     problems = []
     for staff_bot in grading.beat:
@@ -243,8 +248,8 @@ def _game_problems(mark_calculator: Marker, grading: Grading) -> list[str]:
         games = mark_calculator.games[staff_bot]
         if forfeits > _MAX_STAFF_FORFEIT_SHARE * games:
             problems.append(
-                f"The staff bot {staff_bot} forfeited {forfeits:,} of {count(games, 'game')}, which gives points away. "
-                "`arena logs` says why."
+                f"The staff bot {staff_bot} forfeited {forfeits:,} of {format_count(games, 'game')}, "
+                "which gives points away. `arena logs` says why."
             )
     gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
     if gives_partial_credit and (note := mark_calculator.standings.luck_note()):

@@ -8,18 +8,18 @@ from pathlib import Path
 import yaml
 
 from arena.classroom.editable_files import write_with_backup
-from arena.common.system.files import cannot_write
-from arena.common.times import show_time
+from arena.common.system.files import write_error
+from arena.common.times import format_time
 from arena.league.loader import load_league
 from arena.league.model import LEAGUE_FILE, League
 from arena.report.site.rendering import render
 from arena.submissions.discovery import is_builtin
 from arena.workbench.scaffold import write_class_league
 
-HANDOUT = "handout"
-SUBMISSIONS = "submissions"
-ROSTER = "roster.csv"
-PRACTICE = "practice.yaml"
+HANDOUT_FOLDER = "handout"
+SUBMISSIONS_FOLDER = "submissions"
+ROSTER_FILE = "roster.csv"
+PRACTICE_FILE = "practice.yaml"
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -34,15 +34,15 @@ def write_classroom(folder: Path) -> list[str]:
     try:
         if not league_file.exists():
             messages += [f"Wrote {file}" for file in write_class_league(folder)]
-            (folder / SUBMISSIONS).mkdir(exist_ok=True)
-            if not (folder / ROSTER).exists():
-                (folder / ROSTER).write_text("id,name,team\n")
+            (folder / SUBMISSIONS_FOLDER).mkdir(exist_ok=True)
+            if not (folder / ROSTER_FILE).exists():
+                (folder / ROSTER_FILE).write_text("id,name,team\n")
         league = load_league(league_file)
-        (folder / HANDOUT).mkdir(exist_ok=True)
+        (folder / HANDOUT_FOLDER).mkdir(exist_ok=True)
     except OSError as error:
-        raise cannot_write(folder, error) from None
-    for name, data in (("README.md", _render_handout(league)), (PRACTICE, practice_league(league))):
-        file = folder / HANDOUT / name
+        raise write_error(folder, error) from None
+    for name, data in (("README.md", _render_handout(league)), (PRACTICE_FILE, practice_league(league))):
+        file = folder / HANDOUT_FOLDER / name
         # The backup goes outside the handout's folder, because students get everything in that folder.
         if backup := write_with_backup(file, data, backup_folder=folder):
             messages.append(f"Kept the {name} that was there as {backup}")
@@ -70,15 +70,15 @@ def _render_handout(league: League) -> bytes:
             game=setup.game.load().title,
             limits=setup.limits,
             dependencies=setup.dependencies,
-            practice=PRACTICE,
+            practice=PRACTICE_FILE,
             opponent=example_opponents[0],
-            max_grade=grading.top if grading else None,
+            max_grade=grading.max_points if grading else None,
             base=grading.base if grading else 0,
             beat=grading.beat if grading else {},
             rank_bonus=grading.rank_bonus if grading else (),
             within=grading.within if grading else None,
             deadline=deadline,
-            due=f"{show_time(deadline.time.replace(tzinfo=None))} ({deadline.zone})" if deadline else "",
+            due=f"{format_time(deadline.time.replace(tzinfo=None))} ({deadline.zone})" if deadline else "",
         )
         + b"\n"
     )

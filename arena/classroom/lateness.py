@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import ceil
 
-from arena.common.times import show_time, zone_called
+from arena.common.times import format_time, parse_time_zone
 from arena.league.grading import Deadline, Extension
 
 _DAY = timedelta(days=1)
@@ -31,23 +31,23 @@ class Lateness:
         if not self.days:
             return 0.0
         deadline = self.deadline
-        amount = deadline.once.of(grade) + self.days * deadline.per_day.of(grade)
-        max_penalty = deadline.at_most.of(grade) if deadline.at_most else grade
+        amount = deadline.once.deduction_from(grade) + self.days * deadline.per_day.deduction_from(grade)
+        max_penalty = deadline.at_most.deduction_from(grade) if deadline.at_most else grade
         return round(max(0.0, min(amount, max_penalty, grade)), 2)
 
     def describe(self) -> str:
         """Return a sentence about the lateness or the extension, or "" if there is nothing to say."""
-        due = f"{'its extension to' if self.extension else 'the deadline of'} {show_time(self.due)}"
+        due = f"{'its extension to' if self.extension else 'the deadline of'} {format_time(self.due)}"
         if self.days is None:
             return "The platform marks it late, but gives no time. Give it as `submitted` in `overrides`."
         if self.time is None:
             return "The platform marks it late." if self.days else ""
         if self.days:
-            return f"Sent on {show_time(self.time)}, which is in day {self.days:,} after {due}."
-        return f"Sent on {show_time(self.time)}, in time for {due}." if self.extension else ""
+            return f"Sent on {format_time(self.time)}, which is in day {self.days:,} after {due}."
+        return f"Sent on {format_time(self.time)}, in time for {due}." if self.extension else ""
 
 
-def lateness_of(
+def compute_lateness(
     deadline: Deadline, extensions: list[Extension], time: datetime | None, marked_late: bool | None
 ) -> Lateness:
     """Return the lateness of a submission that came at `time`.
@@ -77,4 +77,4 @@ def _to_local_time(time: datetime, deadline: Deadline) -> datetime:
 
     Local times are compared, so that a calendar day counts as one day even when the clocks change.
     """
-    return time.astimezone(zone_called(deadline.zone)).replace(tzinfo=None) if time.tzinfo else time
+    return time.astimezone(parse_time_zone(deadline.zone)).replace(tzinfo=None) if time.tzinfo else time

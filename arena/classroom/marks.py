@@ -12,12 +12,18 @@ import numpy as np
 
 from arena.league.grading import Benchmark, Grading
 from arena.league.model import BY_SCORE
-from arena.results.ratings.credit import Part, credit_for, is_precise, points_for, share_interval
-from arena.results.ratings.shares import Record, Records
+from arena.results.ratings.credit import (
+    BenchmarkEstimate,
+    benchmark_points,
+    estimate_credit,
+    is_precise,
+    share_interval,
+)
+from arena.results.ratings.shares import HeadToHeadRecord, HeadToHeadRecords
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
-from arena.submissions.twins import programs_of
+from arena.submissions.twins import program_keys
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class Marks:
     """This is true if the program forfeited all its games. It then gets no points, not even the base."""
 
 
-class Marker:
+class MarkCalculator:
     """A mark calculator reads all the games once, and can then give the marks of any student's bot."""
 
     def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot]) -> None:
@@ -83,12 +89,14 @@ class Marker:
         self._two_seats = store.settings.seats == (2,)
         self._bots = {bot.name: bot for bot in students if not bot.excluded}
         # This maps each version to a key for its program. Identical bots have the same key.
-        self._programs = programs_of(store, self._bots.values())
+        self._programs = program_keys(store, self._bots.values())
         self._names_by_program: dict[str, list[str]] = defaultdict(list)
         for bot in self._bots.values():
             self._names_by_program[self._programs[bot.version]].append(bot.name)
         self._staff_versions = {name: store.bot(name).version for name in grading.beat}
-        self._records = Records(self._programs, self._staff_versions.values(), not store.settings.luck_left_in)
+        self._records = HeadToHeadRecords(
+            self._programs, self._staff_versions.values(), not store.settings.luck_left_in
+        )
         self.games = Counter[str]()
         self.forfeits = Counter[str]()
         for game in store.games():
@@ -102,9 +110,11 @@ class Marker:
         """Return the marks of the student's bot with this name."""
         grading = self._grading
         program = self._programs[self._bots[name].version]
-        records = {staff_bot: self._records.of(program, version) for staff_bot, version in self._staff_versions.items()}
+        records = {
+            staff_bot: self._records.record_for(program, version) for staff_bot, version in self._staff_versions.items()
+        }
         results: dict[str, BenchmarkResult] = {}
-        partial_parts: list[Part] = []
+        partial_parts: list[BenchmarkEstimate] = []
         for staff_bot, record in records.items():
             if not record.games:
                 continue
@@ -112,11 +122,11 @@ class Marker:
             if benchmark.start is None:
                 results[staff_bot] = _all_or_nothing_result(benchmark, record)
             else:
-                part = benchmark, record.without_luck()
+                part = benchmark, record.estimate_without_luck()
                 partial_parts.append(part)
                 results[staff_bot] = _partial_credit_result(part, record)
         rank = self._ranks[program]
-        partial_credit = credit_for(partial_parts, independent=self._two_seats)
+        partial_credit = estimate_credit(partial_parts, independent=self._two_seats)
 
         # Partial credit has its own interval. For each other part, list the points that it might have given.
         possible_bonuses = [self._rank_bonus(possible_rank) for possible_rank in range(rank.best, rank.worst + 1)]
@@ -154,7 +164,7 @@ class Marker:
         rows = {row["bot"]: row for row in standings.rows() if row["bot"] in self._bots}
         order = {name: position for position, name in enumerate(rows)}
         indexes = np.array([standings.outcomes.names.index(name) for name in rows], dtype=int)
-        among_students = standings.scores.separation.among(indexes)
+        among_students = standings.scores.separation.restrict_to(indexes)
         column = "score" if standings.by == BY_SCORE else "rating"
 
         def sort_key(program: str) -> tuple[float, int]:
@@ -175,17 +185,19 @@ class Marker:
         return sum(points for first, last, points in self._grading.rank_bonus if first <= rank <= last)
 
 
-def _all_or_nothing_result(benchmark: Benchmark, record: Record) -> BenchmarkResult:
+def _all_or_nothing_result(benchmark: Benchmark, record: HeadToHeadRecord) -> BenchmarkResult:
     share = record.ahead / record.games
     return BenchmarkResult(
-        benchmark, benchmark.points_at(share), record.ahead, record.games, share, *record.raw_interval()
+        benchmark, benchmark.points_at(share), record.ahead, record.games, share, *record.wilson_interval()
     )
 
 
-def _partial_credit_result(part: Part, record: Record) -> BenchmarkResult:
+def _partial_credit_result(part: BenchmarkEstimate, record: HeadToHeadRecord) -> BenchmarkResult:
     benchmark, estimate = part
     share = min(max(estimate.mean, 0.0), 1.0)
-    return BenchmarkResult(benchmark, points_for(part), record.ahead, record.games, share, *share_interval(estimate))
+    return BenchmarkResult(
+        benchmark, benchmark_points(part), record.ahead, record.games, share, *share_interval(estimate)
+    )
 
 
 def _without_points(marks: Marks) -> Marks:

@@ -13,8 +13,8 @@ from arena.classroom.assessment import EDITED, Grade
 from arena.classroom.grade_rows import BENCHMARK_COLUMNS, Row, final_value
 from arena.common.document.nodes import parse_decimal
 from arena.common.errors import InputError
-from arena.common.text import listing, squash
-from arena.league.roster.index import as_id
+from arena.common.text import format_list, letters_and_digits
+from arena.league.roster.index import normalise_id
 from arena.league.roster.sheet import read_sheets
 
 Cells = dict[str, str]
@@ -76,7 +76,7 @@ class PreviousGrades:
         ]
         if not lost_edits:
             return []
-        return [f"Edited by hand in {self.path}, but no longer in the class: {listing(lost_edits, 20)}."]
+        return [f"Edited by hand in {self.path}, but no longer in the class: {format_list(lost_edits, 20)}."]
 
 
 def read_previous_grades(path: Path, grades: Sequence[Grade]) -> PreviousGrades:
@@ -107,11 +107,11 @@ def read_previous_grades(path: Path, grades: Sequence[Grade]) -> PreviousGrades:
 
 
 def _id_key(cells: Cells) -> str:
-    return as_id(cells.get("id", ""))
+    return normalise_id(cells.get("id", ""))
 
 
 def _name_key(cells: Cells) -> str:
-    return squash(cells.get("name", ""))
+    return letters_and_digits(cells.get("name", ""))
 
 
 def _bot_key(cells: Cells) -> str:
@@ -135,7 +135,7 @@ def _are_different_students(current: Cells, previous: Cells) -> bool:
     """
     if _id_key(current) and _id_key(previous) and "E+" not in previous["id"].upper():
         return _id_key(current) != _id_key(previous)
-    is_named_after_bot = any(_name_key(cells) == squash(_bot_key(cells)) for cells in (current, previous))
+    is_named_after_bot = any(_name_key(cells) == letters_and_digits(_bot_key(cells)) for cells in (current, previous))
     return _name_key(current) != _name_key(previous) and not is_named_after_bot
 
 
@@ -190,7 +190,7 @@ def _with_edit(grade: Grade, cells: Cells | None) -> Grade:
     if cells is None or edit is None or _format_grade(edit) == _format_grade(grade.value):
         return grade
     # An override is newer than the edit if the row does not have its reason yet.
-    if grade.override and squash(grade.override.reason) != squash(cells.get("override", "")):
+    if grade.override and letters_and_digits(grade.override.reason) != letters_and_digits(cells.get("override", "")):
         return grade.with_note(f"The override replaces {_format_grade(edit)}, which was typed in by hand.")
     if grade.manual_edit is not None:  # An edit in another file has already added the note and the flag.
         return replace(grade, manual_edit=edit)

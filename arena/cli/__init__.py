@@ -14,7 +14,7 @@ import click
 
 import arena
 from arena.cli.commands import accounts, author, classroom, explain, host, ladder, league, replay, server, similar, tune
-from arena.common.errors import ArenaError, unforeseen
+from arena.common.errors import ArenaError, wrap_unexpected_error
 from arena.common.text import printable
 
 _INTERRUPTED_EXIT_STATUS = 130
@@ -49,7 +49,7 @@ class _ArenaGroup(click.Group):
         except Exception as error:
             if os.environ.get("ARENA_DEBUG"):
                 raise
-            _exit_with_message(f"Error: {unforeseen(error)}", 1)
+            _exit_with_message(f"Error: {wrap_unexpected_error(error)}", 1)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

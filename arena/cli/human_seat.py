@@ -16,7 +16,7 @@ from arena.referee.game import play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.named_bots import find_paths
+from arena.submissions.named_bots import find_bots_at_paths
 from arena.tournament.admission import admit_all
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
@@ -38,15 +38,15 @@ def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) ->
         opponent_count = max(game.min_players - 1, min(_DEFAULT_OPPONENT_COUNT, game.max_players - 1))
         references = [PREFIX + name for name in islice(cycle(builtin_bots(game)), opponent_count)]
     check_seats(game, len(references) + 1)
-    bots = find_paths(references, setup)
-    secret = seeds.new_typable() if seed is None else seed
+    bots = find_bots_at_paths(references, setup)
+    secret = seeds.new_short_seed() if seed is None else seed
     with ProgressDisplay(quiet=True) as display:
         bots, conditions = admit_all(InlinePool(), bots, setup, secret, display)
     names = ["Player", *(bot.name for bot in bots)]
     print_lines(f"{game.title or game.name}: you are Player, against {', '.join(names[1:])}.")
     print_lines("Type the number of your choice, or q to leave. When there is no choice, the move is made for you.")
     with ExitStack() as cleanup:
-        seats = [ProcessSeat.running(command_for(bot, conditions), game, setup.limits) for bot in bots]
+        seats = [ProcessSeat.for_command(command_for(bot, conditions), game, setup.limits) for bot in bots]
         for seat in seats:
             cleanup.enter_context(closing(seat))
         try:

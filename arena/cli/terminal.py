@@ -11,7 +11,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from arena.common.system.programs import as_typed
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import printable
 
 _UNLIMITED_WIDTH = 10_000
@@ -76,7 +76,7 @@ def print_json(value: object) -> None:
 
 def shell_quote(text: str | os.PathLike[str]) -> str:
     """Return a path or a name as it would have to be typed in this system's shell."""
-    return as_typed(text)
+    return quote_for_shell(text)
 
 
 def format_time_span(seconds: float) -> str:

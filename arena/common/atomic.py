@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write, remove_tree, rename
+from arena.common.system.files import remove_tree, rename, write_error
 from arena.common.system.locks import Lock, locking_folder
 
-MARK = ".arena"
+MARKER_FILE = ".arena"
 """A file with this name shows that arena wrote the folder, and may replace it."""
 
 _NEW = "new"
@@ -24,7 +24,7 @@ _LOCK_FILE = ".arena-lock"
 
 
 @contextmanager
-def draft_in(folder: Path, private: bool = True) -> Iterator[Path]:
+def draft_file(folder: Path, private: bool = True) -> Iterator[Path]:
     """Yield a new empty file in the folder, and remove it afterwards unless it has been renamed."""
     draft = folder / f"tmp{secrets.token_hex(4)}.draft"
     draft.touch(0o600 if private else 0o666, exist_ok=False)
@@ -34,12 +34,12 @@ def draft_in(folder: Path, private: bool = True) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, data: bytes, private: bool = True, flush: bool = False) -> None:
+def write_atomically(path: Path, data: bytes, private: bool = True, flush: bool = False) -> None:
     """Replace the file, or the link, at this path in one step.
 
     With `flush`, the data is on the disk before the file appears.
     """
-    with draft_in(path.parent, private) as draft:
+    with draft_file(path.parent, private) as draft:
         with draft.open("wb") as file:
             file.write(data)
             if flush:
@@ -79,7 +79,7 @@ def replacing_folder(folder: Path, command: str, private: bool = False) -> Itera
         with _scratch_folder(folder) as scratch:
             draft = scratch / _NEW
             draft.mkdir(mode=0o700 if private else 0o777)
-            (draft / MARK).write_text(f"`arena {command}` replaces this whole folder.\n")
+            (draft / MARKER_FILE).write_text(f"`arena {command}` replaces this whole folder.\n")
             yield draft
             with _locking_parent(folder):
                 _require_written_by_arena(folder, command)
@@ -87,7 +87,7 @@ def replacing_folder(folder: Path, command: str, private: bool = False) -> Itera
                     rename(folder, scratch / _OLD)
                 rename(draft, folder)
     except OSError as error:
-        raise cannot_write(folder, error) from None
+        raise write_error(folder, error) from None
 
 
 def _require_written_by_arena(folder: Path, command: str) -> None:
@@ -96,7 +96,7 @@ def _require_written_by_arena(folder: Path, command: str) -> None:
 
 
 def _holds_other_files(folder: Path) -> bool:
-    return folder.exists() and not (folder / MARK).exists() and any(folder.iterdir())
+    return folder.exists() and not (folder / MARKER_FILE).exists() and any(folder.iterdir())
 
 
 @contextmanager
@@ -120,7 +120,7 @@ def _scratch_folder(folder: Path) -> Iterator[Path]:
             stack.callback(_remove_scratch, scratch, folder)
             lock = stack.enter_context(closing(Lock(scratch / _LOCK_FILE)))
             with _ignoring_unsupported_locks():
-                lock.take()
+                lock.acquire()
         yield scratch
 
 
@@ -162,7 +162,7 @@ def _is_scratch(path: Path) -> bool:
 def _is_in_use(scratch: Path) -> bool:
     try:
         with closing(Lock(scratch / _LOCK_FILE, must_exist=True)) as lock, _ignoring_unsupported_locks():
-            lock.take(wait=False)
+            lock.acquire(wait=False)
     except BlockingIOError:
         return True
     except FileNotFoundError:

@@ -16,7 +16,7 @@ def decode_text(data: bytes) -> str:
     return str(_first_matching_encoding(data))
 
 
-def encoding_of(data: bytes) -> str:
+def detect_encoding(data: bytes) -> str:
     return _first_matching_encoding(data).encoding
 
 

@@ -1,6 +1,6 @@
 """Define the exceptions that reach a caller. Each message names the cause and the fix."""
 
-OUT_OF_MEMORY = "This host ran out of memory. Close other programs or lower --workers."
+OUT_OF_MEMORY_MESSAGE = "This host ran out of memory. Close other programs or lower --workers."
 
 
 class ArenaError(Exception):
@@ -53,19 +53,19 @@ def describe_exception(error: BaseException, *, name_function: bool = False) -> 
     return f"{type(error).__name__}: {error} ({location})"
 
 
-def explained(error: Exception) -> ArenaError:
+def as_arena_error(error: Exception) -> ArenaError:
     """Return the error itself if it is an ArenaError, and otherwise wrap it in one."""
-    return error if isinstance(error, ArenaError) else unforeseen(error)
+    return error if isinstance(error, ArenaError) else wrap_unexpected_error(error)
 
 
-def unforeseen(error: Exception) -> ArenaError:
+def wrap_unexpected_error(error: Exception) -> ArenaError:
     """Turn an exception that nothing else caught into a HostError or an EngineError.
 
     Call this at the top level of a process. The failure of a bot or a game never gets that far, so the cause is the
     host or arena itself.
     """
     if isinstance(error, MemoryError):
-        return HostError(OUT_OF_MEMORY)
+        return HostError(OUT_OF_MEMORY_MESSAGE)
     if isinstance(error, OSError):
         return HostError(f"This host failed: {error}. Check its disk space and permissions, and run again.")
     return EngineError(

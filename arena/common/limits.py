@@ -19,9 +19,9 @@ class Limits:
 NO_TIME_LIMIT_MS = 2**31 - 1
 
 
-def show_duration(milliseconds: float) -> str:
+def format_duration(milliseconds: float) -> str:
     return f"{milliseconds / 1000:g} s" if milliseconds >= 1000 else f"{milliseconds:g} ms"
 
 
-def show_size(size: int) -> str:
+def format_size(size: int) -> str:
     return f"{round(size / MB, 1):,g} MB" if size >= MB else f"{round(size / 1024, 1):g} KB"

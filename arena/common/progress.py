@@ -18,13 +18,13 @@ class Progress:
     message: str = ""
 
 
-Listener = Callable[[Progress], object]
+ProgressListener = Callable[[Progress], object]
 
 
-def ignore(progress: Progress) -> None:
+def ignore_progress(progress: Progress) -> None:
     """Do nothing. This is the listener when the caller gave none."""
 
 
-def note(message: str) -> Progress:
+def progress_note(message: str) -> Progress:
     """Return a progress report that has only a message."""
     return Progress("note", message=message)

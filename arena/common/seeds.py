@@ -3,14 +3,14 @@
 import hmac
 import secrets
 
-GUESSABLE_BELOW = 2**64
+MIN_UNGUESSABLE_SEED = 2**64
 
 
 def new_secret() -> int:
     return secrets.randbits(128)
 
 
-def new_typable() -> int:
+def new_short_seed() -> int:
     """Return a seed for an author's own games, which is short enough to type again."""
     return secrets.randbelow(10**9)
 

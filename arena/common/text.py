@@ -30,7 +30,7 @@ def quote(text: str | bytes, width: int = 200) -> str:
     return f"`{one_line(text[:width])}{'...' if len(text) > width else ''}`"
 
 
-def spreadsheet_text(value: object) -> object:
+def safe_csv_cell(value: object) -> object:
     """Return the value as a CSV cell that cannot run as a spreadsheet's formula or control a terminal."""
     if not isinstance(value, str):
         return value
@@ -41,8 +41,8 @@ def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
     """Write the rows with safe cells, under a header that has the keys of the first row."""
     writer = csv.writer(file, lineterminator="\n")
     if rows:
-        writer.writerow(map(spreadsheet_text, rows[0]))
-    writer.writerows(map(spreadsheet_text, row.values()) for row in rows)
+        writer.writerow(map(safe_csv_cell, rows[0]))
+    writer.writerows(map(safe_csv_cell, row.values()) for row in rows)
 
 
 def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
@@ -51,18 +51,18 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Without the byte-order mark, Excel garbles accents.
 
 
-def words(text: str) -> list[str]:
+def normalised_words(text: str) -> list[str]:
     """Split text into lower-case words, without accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(letter for letter in letters if not unicodedata.combining(letter)))
 
 
-def squash(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     """Return only the letters and digits of the text, in lower case and without accents."""
-    return "".join(words(text))
+    return "".join(normalised_words(text))
 
 
-def distinguished(names: Sequence[str]) -> list[str]:
+def number_duplicates(names: Sequence[str]) -> list[str]:
     """Return the names, with a number added to each repeated one: "Ann", "Ann (2)"."""
     occurrences = [names[: index + 1].count(name) for index, name in enumerate(names)]
     return [
@@ -71,24 +71,24 @@ def distinguished(names: Sequence[str]) -> list[str]:
     ]
 
 
-def count(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     """Return a number and its noun, such as "1 game" or "1,200 games"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Return " Did you mean ...?" if one of the choices is close to the word, and otherwise an empty string."""
     matches = get_close_matches(word.lower(), list(choices), n=1)
     return f" Did you mean '{matches[0]}'?" if matches else ""
 
 
-def listing(items: Sequence[str], most: int = 8) -> str:
+def format_list(items: Sequence[str], max_items: int = 8) -> str:
     """Join the first few items with commas, and say how many more there are."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(one_line(item[:200]) for item in items[:most]) + more
+    more = f" and {len(items) - max_items:,} more" if len(items) > max_items else ""
+    return ", ".join(one_line(item[:200]) for item in items[:max_items]) + more
 
 
-def redact(text: str) -> str:
+def quote_redacted(text: str) -> str:
     """Quote a requirement for a message. Any URL is left out, because it may hold a password."""
     parts = re.sub(r"://\S*", "://...", text).split()
     return quote(" ".join("..." if ":" in part.rpartition("@")[0] else part for part in parts), 120)

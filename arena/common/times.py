@@ -37,7 +37,7 @@ _CLOCK = re.compile(
 )
 
 
-def read_time(text: str, end_of_day: bool = False) -> datetime | None:
+def parse_time(text: str, end_of_day: bool = False) -> datetime | None:
     """Return the date and time in the text, or None if they cannot be read.
 
     The result has a time zone only if the text gives an offset or says UTC. A date without a time is accepted only with
@@ -59,7 +59,7 @@ def read_time(text: str, end_of_day: bool = False) -> datetime | None:
         return None
 
 
-def zone_called(name: str) -> tzinfo | None:
+def parse_time_zone(name: str) -> tzinfo | None:
     """Return the time zone with a name such as `Europe/Paris`, `UTC` or `+01:00`, or None if there is none.
 
     Names such as `EST` and `CET` are refused, because they do not say whether summer time applies.
@@ -71,7 +71,7 @@ def zone_called(name: str) -> tzinfo | None:
     return None
 
 
-def show_time(time: datetime) -> str:
+def format_time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M %Z}".strip()
 
 

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 
-def origin_in(url: str) -> str | None:
+def parse_origin(url: str) -> str | None:
     """Return the scheme, host and port of a URL, or None unless it is http or https with a host and no user name."""
     try:
         parts = urlsplit(url)

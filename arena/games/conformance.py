@@ -13,9 +13,9 @@ from typing import Any
 
 from arena.common.errors import GameError, HostError, InputError, describe_exception
 from arena.common.installation import helper_command
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.games.audit import Audit, ConformanceError, checked_json, random_play, require, to_json
-from arena.games.forecasts import forecasts_of
+from arena.games.forecasts import checked_forecasts
 from arena.games.interface import Game, LuckModel, State
 from arena.games.registry import GameSpec, find_game
 
@@ -68,9 +68,10 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
     tried = sum(audit.actions_tried for audit in audits)
     return [
         "Its rules are JSON, and it accepts them back unchanged.",
-        f"{count(games * len(sizes), 'random game')} at {sizes[0]} to {sizes[-1]} players ended with valid places.",
-        f"Each of {count(decisions, 'decision')} listed one or more distinct legal actions.",
-        f"{count(tried, 'legal action')} applied to copies, which left the original as it was.",
+        f"{format_count(games * len(sizes), 'random game')} at {sizes[0]} to {sizes[-1]} players ended with valid "
+        "places.",
+        f"Each of {format_count(decisions, 'decision')} listed one or more distinct legal actions.",
+        f"{format_count(tried, 'legal action')} applied to copies, which left the original as it was.",
         "Views, actions and events are JSON with 32-bit integers. No event changed, and no view shares the state.",
         "The same seed gives the same game, in other processes with other hash seeds too.",
         "It narrates every game, whole and from each side, and shows views and actions.",
@@ -185,7 +186,7 @@ def _audit_luck(game: Game, model: LuckModel, players: int) -> None:
     ]
     require(measure(unfinished, 0) == measure(unfinished, 0), "its luck model gave two answers for the same seed")
     for events in (played[0], *unfinished):
-        forecasts_of(model, events, players, weights)
+        checked_forecasts(model, events, players, weights)
     luck = []
     for start in range(0, LUCK_GAMES, _GAMES_PER_CALL):
         luck += measure(played[start : start + _GAMES_PER_CALL], seed=start)

@@ -19,7 +19,7 @@ class Forecast(NamedTuple):
     """These are the results that the players can expect, in percent."""
 
 
-def forecasts_of(model: LuckModel, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Forecast]:
+def checked_forecasts(model: LuckModel, events: Sequence[dict[str, Any]], seats: int, weights: bytes) -> list[Forecast]:
     """Return the model's forecasts for a game, or raise ValueError if they are not valid."""
     forecasts = list(model.forecasts(events, seats, weights))
     moves = [move for move, _, _ in forecasts]

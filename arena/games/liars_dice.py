@@ -30,8 +30,8 @@ class LiarsDice(Game):
         if not isinstance(self.rules["wild_ones"], bool):
             raise RuleError(f"wild_ones is {self.rules['wild_ones']!r}. Write true or false.", "wild_ones")
 
-    def start(self, players: int, seed: bytes) -> "Cups":
-        return Cups(self.rules, players, seed)
+    def start(self, players: int, seed: bytes) -> "LiarsDiceState":
+        return LiarsDiceState(self.rules, players, seed)
 
     def seen_by(self, event: Json, player: int) -> Json:
         if event["type"] != "roll":
@@ -63,7 +63,7 @@ class LiarsDice(Game):
         return f"bid {_format_bid(action)}" if action["type"] == "bid" else "challenge"
 
 
-class Cups(State):
+class LiarsDiceState(State):
     dice: list[list[int]]
     bid: Json | None
 
@@ -114,7 +114,7 @@ class Cups(State):
             places[player] = players - index
         return places
 
-    def copy(self) -> "Cups":
+    def copy(self) -> "LiarsDiceState":
         clone = copy(self)  # The dice and the bid are only ever replaced, so they can be shared.
         clone.dice_counts = self.dice_counts[:]
         clone.knocked_out = self.knocked_out[:]

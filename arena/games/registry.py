@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from arena.common.errors import OUT_OF_MEMORY, ArenaError, GameError, HostError, InputError, describe_exception
+from arena.common.errors import OUT_OF_MEMORY_MESSAGE, ArenaError, GameError, HostError, InputError, describe_exception
 from arena.games.interface import Game
 
 DEFAULT_GAME = "bouffon"
@@ -56,7 +56,7 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = 
     return GameSpec(name, game.rules, source)
 
 
-def is_own_game(name: str) -> bool:
+def is_builtin_game(name: str) -> bool:
     """Return whether this installed game ships with arena. No plug-in's code is run to find out."""
     if name == DEFAULT_GAME:
         return True
@@ -86,7 +86,7 @@ def blaming_game(name: str) -> Iterator[None]:
     except ArenaError:
         raise
     except MemoryError:
-        raise HostError(OUT_OF_MEMORY) from None
+        raise HostError(OUT_OF_MEMORY_MESSAGE) from None
     except Exception as error:
         raise game_failure(name, error) from error
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from arena.common.document.nodes import Node
 from arena.common.text import one_line
-from arena.common.times import read_time, zone_called
+from arena.common.times import parse_time, parse_time_zone
 from arena.league import units
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark, Deadline, Extension, Grading, Override, Penalty
 from arena.league.model import RosterRules
@@ -98,7 +98,7 @@ def _read_benchmark(node: Node, default_share: float) -> Benchmark:
         return Benchmark(units.read_points(node), default_share)
     fields = node.mapping("points", "share", "from", "to")
     if "points" not in fields:
-        raise node.wrong("Give it points, such as {points: 12, from: 30%, to: 65%}.")
+        raise node.value_error("Give it points, such as {points: 12, from: 30%, to: 65%}.")
     points = units.read_points(fields["points"])
     if not fields.keys() & {"from", "to"}:
         return Benchmark(points, units.read_share(fields["share"]) if "share" in fields else default_share)
@@ -106,7 +106,7 @@ def _read_benchmark(node: Node, default_share: float) -> Benchmark:
         raise node.error("Give both `from` and `to`, for partial credit, or else `share`, for all or nothing.")
     start, share = units.read_share(fields["from"], allow_zero=True), units.read_share(fields["to"])
     if start >= share:
-        raise fields["to"].wrong("It must be above `from`. For all or nothing, write `share` instead of both.")
+        raise fields["to"].value_error("It must be above `from`. For all or nothing, write `share` instead of both.")
     return Benchmark(points, share, start)
 
 
@@ -128,7 +128,9 @@ def _read_rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
 def _check_precision(grading: Grading, node: Node) -> None:
     """Raise InputError if more games could not make the grades as precise as `within` asks."""
     if (grading.within or 0) < _MIN_WITHIN_POINTS:
-        raise node.wrong(f"Write how many points a grade may be off by, from {_MIN_WITHIN_POINTS} up, such as 0.5.")
+        raise node.value_error(
+            f"Write how many points a grade may be off by, from {_MIN_WITHIN_POINTS} up, such as 0.5."
+        )
     all_or_nothing = [name for name, benchmark in grading.beat.items() if benchmark.start is None]
     if all_or_nothing or not grading.beat:
         name = all_or_nothing[0] if all_or_nothing else "greedy"
@@ -143,15 +145,15 @@ def _check_precision(grading: Grading, node: Node) -> None:
 def _read_deadline(node: Node, late: Node | None) -> Deadline:
     fix = "Write the date, the time and the zone that your platform shows, such as 2026-11-03 23:59 Europe/Paris."
     time_text, _, zone = node.text(fix).rpartition(" ")
-    time = read_time(time_text, end_of_day=True) if zone_called(zone) else read_time(node.text())
-    if time is None or (not zone_called(zone) and time.tzinfo is None):
-        raise node.wrong(fix)
-    if not zone_called(zone):
+    time = parse_time(time_text, end_of_day=True) if parse_time_zone(zone) else parse_time(node.text())
+    if time is None or (not parse_time_zone(zone) and time.tzinfo is None):
+        raise node.value_error(fix)
+    if not parse_time_zone(zone):
         zone = f"{time:%z}"
     if late is None:
         return Deadline(time, zone)
     if not isinstance(late.value, dict):
-        raise late.wrong("Write, for example, {per_day: 10%, at_most: 50%} or {once: 2}.")
+        raise late.value_error("Write, for example, {per_day: 10%, at_most: 50%} or {once: 2}.")
     fields = late.mapping("once", "per_day", "at_most", "grace")
     return Deadline(
         time,
@@ -168,7 +170,7 @@ def _read_penalty(node: Node) -> Penalty:
     if node.text(fix).endswith("%"):
         return Penalty(units.read_share(node, allow_zero=True), is_a_share=True)
     if (points := units.read_points(node)) < 0:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return Penalty(points)
 
 
@@ -182,7 +184,7 @@ def _read_extension(node: Node) -> Extension:
 def _read_override(node: Node) -> Override:
     example = "such as {grade: 15, reason: marked by hand}"
     if not isinstance(node.value, dict):
-        raise node.wrong(f"Give the reason too, {example}.")
+        raise node.value_error(f"Give the reason too, {example}.")
     fields = node.mapping("grade", "add", "submitted", "reason")
     if "reason" not in fields:
         raise node.error(f"An override needs its `reason`, which the student will see, {example}.")
@@ -199,8 +201,8 @@ def _read_override(node: Node) -> Override:
 def _read_datetime(node: Node) -> datetime:
     fix = "Write a date, or a date and a time, such as 2026-11-06 18:00. It is in the deadline's zone."
     time_text, _, last_word = node.text(fix).rpartition(" ")
-    zone = zone_called(last_word)
-    time = read_time(time_text if zone else node.text(), end_of_day=True)
+    zone = parse_time_zone(last_word)
+    time = parse_time(time_text if zone else node.text(), end_of_day=True)
     if time is None or (not zone and re.search(r"[A-Za-z]{3}", last_word)):
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return time.replace(tzinfo=zone).astimezone(UTC) if zone else time

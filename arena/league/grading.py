@@ -40,7 +40,7 @@ class Penalty:
     is_a_share: bool = False
     """If this is true, the amount is a share of the grade. Otherwise it is in points."""
 
-    def of(self, grade: float) -> float:
+    def deduction_from(self, grade: float) -> float:
         """Return the points that this penalty takes off the grade."""
         return self.amount * grade if self.is_a_share else self.amount
 
@@ -89,7 +89,7 @@ class Grading:
     """Overrides and extensions are keyed by student or team, as the league file names them."""
 
     @property
-    def top(self) -> float:
+    def max_points(self) -> float:
         """Return the highest grade that a bot can earn by playing."""
         parts = [benchmark.points for benchmark in self.beat.values()]
         parts.append(max((points for _, _, points in self.rank_bonus), default=0.0))
@@ -97,19 +97,19 @@ class Grading:
 
 
 @dataclass(frozen=True)
-class Served:
+class ServerOverrides:
     """Server overrides are the settings that a live competition adds to its league file."""
 
     deadline: Deadline | None = None
     """The staff set this deadline on the server. Its time replaces the file's, but the file's penalties still apply."""
 
-    def deadline_under(self, grading: Grading | None) -> Deadline | None:
+    def effective_deadline(self, grading: Grading | None) -> Deadline | None:
         file_deadline = grading.deadline if grading else None
         if file_deadline and self.deadline:
             return replace(file_deadline, time=self.deadline.time, zone=self.deadline.zone)
         return file_deadline or self.deadline
 
-    def applied_to(self, grading: Grading | None) -> Grading | None:
+    def apply_to(self, grading: Grading | None) -> Grading | None:
         if grading is None:
             return None
-        return replace(grading, deadline=self.deadline_under(grading))
+        return replace(grading, deadline=self.effective_deadline(grading))

@@ -62,7 +62,7 @@ def load_league(source: LeagueSource) -> League:
     return _read_league(parser.parse_document(data, str(path)), path)
 
 
-def borrow_setup(league: LeagueSource | None, game: str | None = None) -> tuple[Setup, League | None]:
+def load_setup(league: LeagueSource | None, game: str | None = None) -> tuple[Setup, League | None]:
     """Return a setup and the league that it comes from, for a command whose league file is optional.
 
     Without a league, return the default setup of the game, and None.
@@ -81,13 +81,15 @@ def _read_league(root: Node, path: Path | None) -> League:
     is_ladder = "format" in fields and fields["format"].choice(_FORMAT_CHOICES) == LADDER
     bot_nodes = fields["bots"].items() if "bots" in fields else []
     if not (bot_nodes or is_ladder or "staff" in fields):
-        raise root.at(("bots",)).error("No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`.")
+        raise root.find_deepest(("bots",)).error(
+            "No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`."
+        )
     game = _read_game(fields, folder)
     loaded_game = game.load()
     entries = [read_entry(node, folder) for node in bot_nodes]
     staff = [read_entry(node, folder) for node in fields["staff"].items()] if "staff" in fields else []
     readers: dict[str, Any] = {
-        "seats": lambda node: units.table_sizes(node, loaded_game.min_players, loaded_game.max_players),
+        "seats": lambda node: units.read_table_sizes(node, loaded_game.min_players, loaded_game.max_players),
         "games_per_bot": lambda node: node.integer(1, MAX_GAMES_PER_BOT),
         "seed": lambda node: node.integer(-(2**256), 2**256),
         "limits": _read_limits,
@@ -126,7 +128,7 @@ def _read_league(root: Node, path: Path | None) -> League:
         roster_rules=roster_rules,
         server=_read_server_rules(fields["serve"]) if "serve" in fields else ServerRules(),
         path=path,
-        places={key: node.where for key, node in fields.items()},
+        places={key: node.location for key, node in fields.items()},
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
     )
     if league.format == GAUNTLET and not staff:
@@ -142,7 +144,7 @@ def _read_league(root: Node, path: Path | None) -> League:
 
 def _read_margin(node: Node) -> float:
     if (margin := units.read_share(node)) >= 0.5:
-        raise node.wrong("Write a share below 50%, such as 2%.")
+        raise node.value_error("Write a share below 50%, such as 2%.")
     return margin
 
 
@@ -157,9 +159,9 @@ def _read_server_rules(node: Node) -> ServerRules:
     fields = node.mapping(*readers)
     rules = ServerRules(**{key: readers[key](value) for key, value in fields.items()})
     if rules.upload_size > MAX_BYTES:
-        raise fields["upload_size"].wrong(f"No bot may hold more than {MAX_BYTES // MB} MB. Write that or less.")
+        raise fields["upload_size"].value_error(f"No bot may hold more than {MAX_BYTES // MB} MB. Write that or less.")
     if rules.upload_size > rules.uploads_in_all:
-        raise fields["uploads_in_all"].wrong("It is less than `upload_size`. Raise it, or lower that.")
+        raise fields["uploads_in_all"].value_error("It is less than `upload_size`. Raise it, or lower that.")
     return rules
 
 
@@ -180,28 +182,28 @@ def _read_dependencies(fields: dict[str, Node]) -> Dependencies:
     if "packages" not in fields:
         return Dependencies(fetch=fetch)
     if not isinstance(fields["packages"].value, dict):
-        raise fields["packages"].wrong("Say which language they are for, such as `packages: {python: [numpy]}`.")
+        raise fields["packages"].value_error("Say which language they are for, such as `packages: {python: [numpy]}`.")
     lists = fields["packages"].mapping("python")
     return Dependencies(tuple(map(_read_requirement, lists["python"].items())) if lists else (), fetch)
 
 
 def _read_requirement(node: Node) -> str:
-    from arena.league.requirements import problem_with  # It is slow to import, and few leagues need it.
+    from arena.league.requirements import find_requirement_problem  # It is slow to import, and few leagues need it.
 
     requirement = node.text("Name a package, such as numpy or numpy>=2.").strip()
-    if problem := problem_with(requirement):
+    if problem := find_requirement_problem(requirement):
         raise node.error(problem)
     return requirement
 
 
 def _read_game(fields: dict[str, Node], folder: Path) -> GameSpec:
     name = fields["game"].text("Name a game or a Python file.").replace("\\", "/") if "game" in fields else DEFAULT_GAME
-    rules = {key: node.plain() for key, node in fields["rules"].mapping().items()} if "rules" in fields else {}
+    rules = {key: node.to_python() for key, node in fields["rules"].mapping().items()} if "rules" in fields else {}
     try:
         return find_game(name if name.endswith(".py") else name.lower(), rules, folder)
     except RuleError as error:
         nearest_node = fields.get("rules") or fields.get("game") or fields["bots"]
-        raise nearest_node.at(error.keys).error(str(error)) from None
+        raise nearest_node.find_deepest(error.keys).error(str(error)) from None
     except InputError as error:
         raise fields["game"].error(str(error)) from None
 
@@ -209,33 +211,33 @@ def _read_game(fields: dict[str, Node], folder: Path) -> GameSpec:
 def _read_limits(node: Node) -> Limits:
     fields = node.mapping("move", "bank", "startup", "memory")
     return Limits(
-        move_ms=units.milliseconds(fields["move"]) if "move" in fields else Limits.move_ms,
-        startup_ms=units.milliseconds(fields["startup"]) if "startup" in fields else Limits.startup_ms,
-        memory_mb=units.megabytes(fields["memory"]) if "memory" in fields else Limits.memory_mb,
-        bank_ms=units.milliseconds(fields["bank"], minimum=0) if "bank" in fields else Limits.bank_ms,
+        move_ms=units.read_milliseconds(fields["move"]) if "move" in fields else Limits.move_ms,
+        startup_ms=units.read_milliseconds(fields["startup"]) if "startup" in fields else Limits.startup_ms,
+        memory_mb=units.read_megabytes(fields["memory"]) if "memory" in fields else Limits.memory_mb,
+        bank_ms=units.read_milliseconds(fields["bank"], minimum=0) if "bank" in fields else Limits.bank_ms,
     )
 
 
 def _read_existing_path(node: Node, folder: Path) -> Path:
     path = folder / os.path.expanduser(node.text("Write a path.").replace("\\", "/"))
     if not os.path.exists(path):
-        raise node.wrong(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
+        raise node.value_error(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
     return path
 
 
 def read_entry(node: Node, folder: Path) -> Entry:
     """Read one item of `bots` or `staff`. Its path is relative to `folder`."""
     if not isinstance(node.value, dict):
-        return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.where)
+        return Entry(node.text("Write a path, a glob, builtin:NAME or {name: ..., path: ...}."), folder, node.location)
     if list(node.value) == ["builtin"]:  # `builtin: greedy`, with a space, is a mapping to YAML.
-        return Entry(f"builtin:{node.value['builtin'].text()}", folder, node.where)
+        return Entry(f"builtin:{node.value['builtin'].text()}", folder, node.location)
     fields = node.mapping("name", "path", "entry", "build", "run", "args", "env")
     if "path" not in fields:
         raise node.error("This bot has no `path`. Add its file or folder; a bot can read nothing else.")
     return Entry(
         path=fields["path"].text("Write a path."),
         folder=folder,
-        where=node.where,
+        where=node.location,
         name=fields["name"].text() if "name" in fields else None,
         entry=fields["entry"].text("Name one of the bot's files.") if "entry" in fields else None,
         build=fields["build"].command() if "build" in fields else None,
@@ -251,7 +253,7 @@ def _read_arguments(node: Node) -> tuple[str, ...]:
     try:
         return tuple(shlex.split(_read_word(node)))
     except ValueError:
-        raise node.wrong("Close the quote, or write a list such as [--depth, 3].") from None
+        raise node.value_error("Close the quote, or write a list such as [--depth, 3].") from None
 
 
 def _read_environment(node: Node) -> dict[str, str]:
@@ -264,5 +266,5 @@ def _read_environment(node: Node) -> dict[str, str]:
 def _read_word(node: Node) -> str:
     word = "" if node.value == "" else node.text("Write a word or a number.")
     if re.search("[\ud800-\udfff]", word):  # Python turns a command line's undecodable bytes into surrogates.
-        raise node.wrong("Write it in UTF-8.")
+        raise node.value_error("Write it in UTF-8.")
     return word

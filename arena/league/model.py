@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.common.limits import MB
 from arena.league.bots.spec import Entry
-from arena.league.grading import Grading, Served
+from arena.league.grading import Grading, ServerOverrides
 from arena.league.setup import Setup
 
 ROUND_ROBIN, GAUNTLET, LADDER = "round_robin", "gauntlet", "ladder"
@@ -59,12 +59,12 @@ class League:
     grading: Grading | None = None
     anonymous: bool = False
     server: ServerRules = field(default_factory=ServerRules)
-    served: Served | None = None
+    served: ServerOverrides | None = None
     """Only the ladder and the final of a live competition have server overrides."""
     path: Path | None = None
     places: Mapping[str, str] = field(default_factory=dict)
     """This maps each key to its file and line, for errors that show only after the bots have been found."""
 
-    def where(self, key: str) -> str:
+    def location_of(self, key: str) -> str:
         """Return the file and line of a key, or those of `bots` if the key is absent."""
         return self.places.get(key) or self.places.get("bots", "")

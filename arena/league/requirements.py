@@ -5,7 +5,7 @@ import re
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from arena.common.text import redact
+from arena.common.text import quote_redacted
 
 THIS_PROJECT = "bouffon-arena"
 """The host always provides this package."""
@@ -27,20 +27,22 @@ _ARCHIVE_SUFFIXES = (
 _EXAMPLE = "Give a name and perhaps a version, such as `numpy>=2`."
 
 
-def problem_with(requirement: str) -> str | None:
+def find_requirement_problem(requirement: str) -> str | None:
     """Return a message that says why the requirement is not allowed, or None if it is allowed."""
     text = requirement.strip()
     if text.startswith("-"):
         option = re.match(r"--[\w-]*|-.?", text)
-        return f"{redact(option[0] if option else text)} is an option of pip, and not a package. {_EXAMPLE}"
+        return f"{quote_redacted(option[0] if option else text)} is an option of pip, and not a package. {_EXAMPLE}"
     if is_url_or_path(text):
-        return f"{redact(text)} is a URL or a path, and packages come only from this host's index. {_EXAMPLE}"
-    if len(name_in(text)) > MAX_NAME_LENGTH:  # The index would answer with an error, and would be blamed for it.
-        return f"{redact(text)} is too long a name. {_EXAMPLE}"
+        return f"{quote_redacted(text)} is a URL or a path, and packages come only from this host's index. {_EXAMPLE}"
+    if (
+        len(requirement_name(text)) > MAX_NAME_LENGTH
+    ):  # The index would answer with an error, and would be blamed for it.
+        return f"{quote_redacted(text)} is too long a name. {_EXAMPLE}"
     try:
-        applies(Requirement(text))
+        marker_applies(Requirement(text))
     except (ValueError, KeyError, RecursionError):
-        return f"{redact(text)} is not a requirement. {_EXAMPLE}"
+        return f"{quote_redacted(text)} is not a requirement. {_EXAMPLE}"
     return None
 
 
@@ -52,12 +54,12 @@ def is_url_or_path(text: str) -> bool:
     return bool(requirement.url) or requirement.name.lower().endswith(_ARCHIVE_SUFFIXES)
 
 
-def name_in(text: str) -> str:
+def requirement_name(text: str) -> str:
     """Return the canonical name that a requirement starts with, or "". The rest of the text need not be valid."""
     match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(@;<>=!~])", text)
     return canonicalize_name(match[1]) if match else ""
 
 
-def applies(requirement: Requirement, extra: str = "") -> bool:
+def marker_applies(requirement: Requirement, extra: str = "") -> bool:
     """Return whether the requirement's environment marker, if it has one, is true on this host."""
     return requirement.marker is None or requirement.marker.evaluate({"extra": extra})

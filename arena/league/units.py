@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from arena.common.document.nodes import Node, argument, parse_decimal, parse_integer
+from arena.common.document.nodes import Node, argument_node, parse_decimal, parse_integer
 from arena.common.limits import MB
 
 _MS_PER_SHORT_UNIT = (
@@ -30,11 +30,11 @@ MAX_TIME_LIMIT_MS = 24 * 3_600_000
 MEMORY_MB_RANGE = range(16, 256 * 1024 + 1)
 
 
-def milliseconds(node: Node, minimum: int = 1) -> int:
+def read_milliseconds(node: Node, minimum: int = 1) -> int:
     fix = f"Write a time with its unit, from {minimum}ms to 1440min, such as 500ms or 1.5s."
     value = 0 if node.text(fix) == "0" else round(_read_quantity(node, _MS_PER_SHORT_UNIT, fix))
     if not minimum <= value <= MAX_TIME_LIMIT_MS:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value
 
 
@@ -43,28 +43,28 @@ def read_seconds(node: Node) -> float:
     fix = "Write a time with its unit, such as 90s, 10m or 1h30m."
     parts = re.split(r"(?<=[a-z]) *(?=\d)", node.text(fix).lower())
     if not all(map(_QUANTITY.fullmatch, parts)):
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     seconds = sum(_read_quantity(replace(node, value=part), _MS_PER_UNIT, fix) for part in parts) / 1000
     if seconds <= 0:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return seconds
 
 
-def seconds_in(duration: str | float | timedelta | None) -> float | None:
+def parse_duration(duration: str | float | timedelta | None) -> float | None:
     """Return the seconds in the `--for` option, or in the `duration` argument of a public function."""
     if duration is None:
         return None
     if isinstance(duration, timedelta):
         duration = duration.total_seconds()
     text = f"{duration:f}s" if isinstance(duration, int | float) else duration
-    return read_seconds(argument(text, "--for"))
+    return read_seconds(argument_node(text, "--for"))
 
 
-def megabytes(node: Node) -> int:
+def read_megabytes(node: Node) -> int:
     fix = "Write a size with its unit, from 16MB to 256GB, such as 512MB."
     value = round(_read_quantity(node, _MB_PER_UNIT, fix))
     if value not in MEMORY_MB_RANGE:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value
 
 
@@ -72,7 +72,7 @@ def read_bytes(node: Node) -> int:
     fix = "Write a size with its unit, from 1KB to 1000GB, such as 10MB."
     value = round(_read_quantity(node, _MB_PER_UNIT, fix) * MB)
     if not 1024 <= value <= 1000 * 1024 * MB:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value
 
 
@@ -82,13 +82,13 @@ def read_share(node: Node, allow_zero: bool = False) -> float:
     text = node.text(fix)
     value = parse_decimal(text.removesuffix("%").strip())
     if value is None:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     if text.endswith("%"):
         value /= 100
     if not 0 <= value <= 1:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     if value == 0 and not allow_zero:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value
 
 
@@ -96,7 +96,7 @@ def read_points(node: Node) -> float:
     fix = "Write a number of points, such as 4 or 2.5."
     value = parse_decimal(node.text(fix))
     if value is None or abs(value) > 1e6:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value
 
 
@@ -108,7 +108,7 @@ def parse_range(text: str) -> range | None:
     return None if number is None else range(number, number + 1)
 
 
-def table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
+def read_table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
     fix = (
         f"With these rules a table seats {smallest} to {largest}. Write a number (4), a list ([2, 4]) or a range (2-8)."
     )
@@ -117,10 +117,10 @@ def table_sizes(node: Node, smallest: int, largest: int) -> tuple[int, ...]:
         for part in item.text(fix).split(","):
             numbers = parse_range(part.strip())
             if numbers is None or numbers[0] < smallest or numbers[-1] > largest:
-                raise item.wrong(fix)
+                raise item.value_error(fix)
             sizes.update(numbers)
     if not sizes:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return tuple(sorted(sizes))
 
 
@@ -128,14 +128,14 @@ def _read_quantity(node: Node, units: dict[str, float], fix: str) -> float:
     """Read a number with its unit, and return it multiplied by that unit's value in `units`."""
     match = _QUANTITY.fullmatch(node.text(fix).lower())
     if not match or match[2] not in units:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     digits, unit = match[1].strip(), units[match[2]]
     # Nobody writes thousandths of a millisecond or of a megabyte, but 1,500s could be either.
     if _THOUSANDS_OR_DECIMAL.fullmatch(digits):
         if unit <= 1:
             digits = digits.replace(".", ",")
         elif "," in digits:
-            raise node.wrong(
+            raise node.value_error(
                 f"That could be {digits.replace(',', '.')} or {digits.replace(',', '')}. Write one of them."
             )
         else:
@@ -143,5 +143,5 @@ def _read_quantity(node: Node, units: dict[str, float], fix: str) -> float:
     number = parse_integer(digits)
     value = parse_decimal(digits) if number is None else number
     if value is None:
-        raise node.wrong(fix)
+        raise node.value_error(fix)
     return value * unit

@@ -99,7 +99,7 @@ class _TurnQueue:
     def _ask_batch(self, turns: Sequence[PendingTurn], games: Sequence["_InFlightGame"]) -> list[int]:
         """Send the turns in one message. If the bot prints anything, its later turns are sent one at a time."""
         self.process.channel.output.log = self._batch_log
-        choices = self.process.ask_together(turns)
+        choices = self.process.ask_batch(turns)
         if not self._batch_log.is_empty:
             self.process.prints_in_flight = True
             game_ids = ", ".join(str(game.id) for game in games)

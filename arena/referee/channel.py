@@ -5,7 +5,7 @@ from contextlib import suppress
 from math import inf
 
 from arena.referee.output import BotOutput, OutputLimitExceeded
-from arena.sandbox.clock import Clock, Pace, Stopwatch
+from arena.sandbox.clock import Clock, Stopwatch, TimeLimit
 from arena.sandbox.output import Log
 from arena.sandbox.transport import Transport
 
@@ -23,7 +23,7 @@ class Channel:
 
     An exchange has three steps. Call `ask`, then `lines` unless `ask` returned the whole reply, and then
     `end_exchange`. `lines`, `end_exchange` and `notify` raise TimeUp, ProcessExited, OutputLimitExceeded or
-    OverAllowance.
+    OverAllowanceError.
     """
 
     def __init__(self, transport: Transport, clock: Clock, log: Log, pausing: bool) -> None:
@@ -38,7 +38,7 @@ class Channel:
         self._since_inspection, self._since_cpu_read = 0.0, inf
         self._last_cpu_seconds = 0.0
 
-    def ask(self, message: bytes, pace: Pace, bank: float = 0.0, wait: bool = True) -> bytes:
+    def ask(self, message: bytes, pace: TimeLimit, bank: float = 0.0, wait: bool = True) -> bytes:
         """Resume the bot, send it a message, and return what it prints on stdout straight away.
 
         Return nothing if `wait` is False, if part of the message is still unsent, or if earlier output is still
@@ -50,7 +50,7 @@ class Channel:
         transport.send(message)
         if transport.unsent or self.output.has_pending or not wait:
             return b""
-        stdout, stderr = transport.receive(pace.quick)
+        stdout, stderr = transport.receive(pace.quick_turn)
         if stderr:
             self.output.add_stderr(stderr)
         return stdout
@@ -59,13 +59,13 @@ class Channel:
         """Start timing a turn. `ask` does this for the first turn of a message; call it for each further turn."""
         self._bank = bank
         self._stopwatch = None
-        if self._since_cpu_read > self._pace.slack:
+        if self._since_cpu_read > self._pace.cpu_slack:
             self._last_cpu_seconds = self.transport.cpu_seconds()
             self._since_cpu_read = 0.0
         self._started = self._now()
 
     def was_quick(self) -> bool:
-        return self._now() - self._started <= self._pace.quick
+        return self._now() - self._started <= self._pace.quick_turn
 
     def lines(self, first: bytes, later_input: int = 0) -> Iterator[bytes]:
         """Yield the lines of stdout that may be replies, starting with `first`, which is what `ask` returned.
@@ -84,11 +84,11 @@ class Channel:
                 yield line
             if status is not None:
                 raise ProcessExited(status)
-            if not stopwatch.until_next_look():
-                stopwatch.look()
+            if not stopwatch.seconds_until_next_sample():
+                stopwatch.sample()
             # The status is checked before the last read, so that the reply of a bot that then exits is not lost.
             status = transport.exit_status()
-            self._receive(stopwatch.until_next_look() if status is None else 0.0)
+            self._receive(stopwatch.seconds_until_next_sample() if status is None else 0.0)
 
     def end_exchange(self, more_to_come: bool = False) -> float:
         """Pause the bot, which has replied, and return the seconds that the exchange cost it.
@@ -98,25 +98,27 @@ class Channel:
         if self._pausing and not more_to_come:
             self.transport.pause()
         seconds = self._now() - self._started
-        if seconds > self._pace.quick:
+        if seconds > self._pace.quick_turn:
             stopwatch = self._running_stopwatch()
             self._since_inspection, self._since_cpu_read = 0.0, inf
             return stopwatch.stop()
         self._since_inspection += seconds
         self._since_cpu_read += seconds
-        if self._since_inspection > self._pace.tick:  # A paused bot's usage cannot grow.
+        if self._since_inspection > self._pace.sample_interval:  # A paused bot's usage cannot grow.
             self._since_inspection, self._since_cpu_read = 0.0, inf
             self.transport.inspect()
         return seconds
 
-    def notify(self, message: bytes, pace: Pace) -> None:
+    def notify(self, message: bytes, pace: TimeLimit) -> None:
         """Send a message that needs no reply, and let the bot run until it waits for input or reaches the limit."""
         transport = self.transport
         output = self.output
         self.ask(message, pace, wait=False)
         output.start_turn()
         while (elapsed := self._now() - self._started) < pace.limit:
-            transport.give_way(min(elapsed, pace.quick))  # The waits start short, because most bots are done at once.
+            transport.yield_cpu(
+                min(elapsed, pace.quick_turn)
+            )  # The waits start short, because most bots are done at once.
             self._receive(0.0)
             usage = transport.inspect()
             if not (usage.awake or usage.has_output or transport.unsent):
@@ -128,7 +130,7 @@ class Channel:
         if (status := transport.exit_status()) is not None:
             raise ProcessExited(status)
 
-    def finish(self, message: bytes, pace: Pace) -> None:
+    def finish(self, message: bytes, pace: TimeLimit) -> None:
         """Send the last message, end the input, and collect what the bot prints as it exits."""
         self.ask(message, pace, wait=False)
         self.transport.end_input()

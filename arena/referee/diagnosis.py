@@ -4,7 +4,7 @@ import re
 import signal
 from dataclasses import dataclass
 
-from arena.common.limits import Limits, show_duration
+from arena.common.limits import Limits, format_duration
 from arena.common.text import printable
 from arena.referee.channel import ProcessExited
 from arena.referee.faults import BotFault, FaultKind
@@ -12,7 +12,7 @@ from arena.referee.output import MAX_STDOUT_BYTES, OutputLimitExceeded
 from arena.referee.replies import explain_non_reply
 from arena.sandbox.clock import TimeUp
 from arena.sandbox.output import without_host_paths
-from arena.sandbox.transport import LESS_MEMORY, OverAllowance, Surroundings, fatal_signal
+from arena.sandbox.transport import LESS_MEMORY_ADVICE, OverAllowanceError, RunEnvironment, fatal_signal
 
 _MAX_STDERR_LINES = 12
 _OUT_OF_MEMORY = re.compile(
@@ -65,7 +65,7 @@ _HINTS = {
 }
 
 
-FailureCause = TimeUp | ProcessExited | OutputLimitExceeded | OverAllowance
+FailureCause = TimeUp | ProcessExited | OutputLimitExceeded | OverAllowanceError
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class ExchangeFailure:
     turn: int
     """The turn is 0 for the hello message."""
     limits: Limits
-    surroundings: Surroundings
+    surroundings: RunEnvironment
     unread_input: bool = False
     last_line: bytes = b""
     unfinished_line: bytes = b""
@@ -94,7 +94,7 @@ def diagnose(failure: ExchangeFailure, when: str = "") -> BotFault:
         when = f"On turn {failure.turn}" if failure.turn else "At start-up"
     stderr = _end_of_stderr(failure)
     kind: FaultKind
-    if isinstance(cause, OverAllowance):
+    if isinstance(cause, OverAllowanceError):
         kind = "memory" if cause.memory else _crash_kind(failure)
         return BotFault(kind, f"{when} it {cause}, and was killed. {cause.advice}")
     if isinstance(cause, OutputLimitExceeded):
@@ -125,7 +125,7 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
     if failure.surroundings.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
         return _crash_kind(failure), f"its sanitizer failed. {_SANITIZER_ADVICE}"
     if status and _OUT_OF_MEMORY.search(printable(failure.stderr + failure.last_line[:1000])):
-        return "memory", f"it ran out of its {failure.limits.memory_mb} MB of memory. {LESS_MEMORY}"
+        return "memory", f"it ran out of its {failure.limits.memory_mb} MB of memory. {LESS_MEMORY_ADVICE}"
     signal_number = fatal_signal(status)
     if signal_number in _SIGNALS:
         name, cause = _SIGNALS[signal_number]
@@ -153,11 +153,11 @@ def _describe_timeout(failure: ExchangeFailure) -> str:
     explanation = _explain_last_line(failure)
     if not failure.turn:
         advice = explanation or [f'Answer the hello line with {{"ready":true}}. {FLUSH_ADVICE}']
-        return " ".join([f"it gave no reply within {show_duration(limits.startup_ms)}.", *advice])
-    no_reply = f"it gave no reply within {show_duration(limits.move_ms)}"
+        return " ".join([f"it gave no reply within {format_duration(limits.startup_ms)}.", *advice])
+    no_reply = f"it gave no reply within {format_duration(limits.move_ms)}"
     advice = explanation or [f"Think for less than time_ms, and answer every turn. {FLUSH_ADVICE}"]
     if limits.bank_ms:  # The message does not say how much was left, because that varies between runs.
-        return " ".join([f"{no_reply} and what was left of its {show_duration(limits.bank_ms)} bank.", *advice])
+        return " ".join([f"{no_reply} and what was left of its {format_duration(limits.bank_ms)} bank.", *advice])
     return " ".join([f"{no_reply}.", *advice, _BANK_ADVICE])
 
 

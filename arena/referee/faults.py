@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from arena.common.text import count
+from arena.common.text import format_count
 
 FaultKind = Literal[
     "build", "startup", "timeout", "crash", "memory", "bad_reply", "illegal_action", "output_limit", "abandoned"
@@ -51,7 +51,7 @@ class DoubtfulFault:
     def circumstances(self) -> str:
         if self.games_before is None:
             return "with several games under way"
-        return f"in a reused process, which had played {count(self.games_before, 'game')} at earlier tables"
+        return f"in a reused process, which had played {format_count(self.games_before, 'game')} at earlier tables"
 
 
 class FaultInDoubt(Exception):

@@ -24,7 +24,7 @@ class CallableSeat:
 
     def __init__(self, bot: Any, game: Game, limits: Limits) -> None:
         """Prepare the bot. It is told the limits, but they are not enforced."""
-        self.name = name_of(bot)
+        self.name = callable_name(bot)
         self._game = game
         self._limits = limits
         if isinstance(bot, str) and bot.startswith(builtin.PREFIX):
@@ -66,7 +66,7 @@ class CallableSeat:
         return BotError(f"{self.name} raised {type(error).__name__}: {error}")
 
 
-def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
+def copy_repeated_instances(bots: Sequence[Any]) -> list[Any]:
     """Return the bots, with a copy in place of each repeated instance, so that no two seats share their state."""
     seated: list[Any] = []
     for bot in bots:
@@ -75,7 +75,7 @@ def one_for_each_seat(bots: Sequence[Any]) -> list[Any]:
     return seated
 
 
-def name_of(bot: Any) -> str:
+def callable_name(bot: Any) -> str:
     if isinstance(bot, str):
         return bot.removeprefix(builtin.PREFIX)
     return str(getattr(bot, "__name__", type(bot).__name__))
@@ -97,7 +97,7 @@ def play(
     """
     loaded_game = find_game(game, rules).load()
     check_seats(loaded_game, len(bots))
-    seats = [CallableSeat(bot, loaded_game, Limits()) for bot in one_for_each_seat(bots)]
+    seats = [CallableSeat(bot, loaded_game, Limits()) for bot in copy_repeated_instances(bots)]
     secret = seeds.new_secret() if seed is None else seed
 
     def play_one(game_id: int) -> Json:

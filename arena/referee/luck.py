@@ -8,7 +8,7 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.referee.faults import Fault
 
-DECIMALS = 4
+LUCK_DECIMALS = 4
 
 _MAX_LUCK = 1000.0
 
@@ -16,7 +16,7 @@ FinishedGame = tuple[Sequence[dict[str, Any]], Sequence[Fault]]
 """A finished game is a pair of its events and its forfeits."""
 
 
-def before_any_forfeit(events: Sequence[dict[str, Any]], faults: Sequence[Fault]) -> Sequence[dict[str, Any]]:
+def events_before_forfeit(events: Sequence[dict[str, Any]], faults: Sequence[Fault]) -> Sequence[dict[str, Any]]:
     """Return the events before the first forfeit.
 
     A luck model is shown only these, because it does not know that a forfeit decides a result.
@@ -29,13 +29,13 @@ def measure_luck(
     game: Game, weights: bytes, games: Sequence[FinishedGame], seats: int, secret: int, table: int
 ) -> list[list[float]]:
     """Return the luck of each player in each game. Raise GameError if the model's answer is not valid."""
-    events_by_game = [before_any_forfeit(events, faults) for events, faults in games]
+    events_by_game = [events_before_forfeit(events, faults) for events, faults in games]
     with blaming_game(game.name):
         model = game.luck_model()
         assert model is not None
         measured = model.measure(events_by_game, seats, weights, seeds.luck_seed(secret, table))
         # Adding 0.0 turns -0.0 into 0.0.
-        luck = [[round(float(value), DECIMALS) + 0.0 for value in row] for row in measured]
+        luck = [[round(float(value), LUCK_DECIMALS) + 0.0 for value in row] for row in measured]
         if [len(row) for row in luck] != [seats] * len(games):
             raise ValueError("its luck model must give a number for each player of each game")
         for row in luck:

@@ -18,9 +18,9 @@ from arena.referee.faults import BotFault
 from arena.referee.output import OutputLimitExceeded
 from arena.referee.replies import action_index, answers_turn, parse_plain_choice, parse_plain_choices, parse_reply
 from arena.referee.timing import GameTimer, Timing
-from arena.sandbox.clock import Clock, Pace, TimeUp
+from arena.sandbox.clock import Clock, TimeLimit, TimeUp
 from arena.sandbox.output import Log
-from arena.sandbox.transport import OverAllowance, Transport
+from arena.sandbox.transport import OverAllowanceError, Transport
 
 PendingTurn = tuple[GameTimer, Json, list[Json], Sequence[Json]]
 """A pending turn has the timer of its game, the view, the events and the legal actions."""
@@ -29,7 +29,7 @@ PROTOCOL_VERSION = 1
 _SECONDS_AFTER_TABLE = 0.3
 """After its table's last game, a bot gets this long to read its last messages."""
 
-EXCHANGE_ERRORS = (TimeUp, ProcessExited, OutputLimitExceeded, OverAllowance)
+EXCHANGE_ERRORS = (TimeUp, ProcessExited, OutputLimitExceeded, OverAllowanceError)
 _ENCODING_ERRORS = (TypeError, ValueError, OverflowError, RecursionError)
 """Encoding a message raises these. Only the game's part of a message can cause them."""
 
@@ -47,7 +47,7 @@ class _Turn(msgspec.Struct, tag="turn", gc=False):
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-class Place(NamedTuple):
+class TableSeat(NamedTuple):
     """This names one seat at one table."""
 
     table: int
@@ -66,14 +66,14 @@ class BotProcess:
         # A bot without a time limit runs under a debugger, and a pause at every turn would disturb the debugger.
         self.channel = Channel(transport, clock, log, pausing=limits.move_ms != NO_TIME_LIMIT_MS)
         self.promises = Promises()
-        self.games = 0
+        self.games_started = 0
         """The process has started this many games."""
-        self.last_place: Place | None = None
+        self.last_seat: TableSeat | None = None
         self.prints_in_flight = False
         """This is True once the bot has written to its log while it answered a batch of turns."""
         self._game = game
         self._limits = limits
-        self._pace = Pace(limits.move_ms / 1000)
+        self._pace = TimeLimit(limits.move_ms / 1000)
         self._turns_sent = 0
         self._notices = b""
         """Messages that need no answer wait here for the next turn, because the bot is paused until then anyway."""
@@ -81,9 +81,9 @@ class BotProcess:
     def greet(self) -> float:
         """Send the hello message, wait until the bot is ready, and return the seconds that it took."""
         channel = self.channel
-        self._notices = self._encode_message([hello(self._game, self._limits)])
+        self._notices = self._encode_message([hello_message(self._game, self._limits)])
         try:
-            printed = channel.ask(self._encode_message(), Pace(self._limits.startup_ms / 1000))
+            printed = channel.ask(self._encode_message(), TimeLimit(self._limits.startup_ms / 1000))
             for line in channel.lines(printed):
                 reply = parse_reply(line) or {}
                 if reply.get("ready") is True:
@@ -95,8 +95,8 @@ class BotProcess:
             raise self._diagnose(cause, turn=0) from None
 
     def start_game(self, you: int, players: int, seed: int, timing: Timing) -> GameTimer:
-        self.games += 1
-        timer = GameTimer(self._limits, timing, self.games if self.promises.parallel else msgspec.UNSET)
+        self.games_started += 1
+        timer = GameTimer(self._limits, timing, self.games_started if self.promises.parallel else msgspec.UNSET)
         self._queue_notice("game_start", **_game_field(timer), you=you, players=players, seed=seed)
         return timer
 
@@ -120,7 +120,7 @@ class BotProcess:
             raise self._diagnose(cause, turn) from None
         return choice
 
-    def ask_together(self, pending_turns: Sequence[PendingTurn]) -> list[int]:
+    def ask_batch(self, pending_turns: Sequence[PendingTurn]) -> list[int]:
         """Send turns of different games in one message, and return the index that the bot chooses for each.
 
         The clock of each turn starts at the reply to the turn before it.
@@ -163,7 +163,7 @@ class BotProcess:
         Nothing that the bot does at this point is a fault.
         """
         try:
-            self.channel.notify(self._encode_message(), Pace(_SECONDS_AFTER_TABLE))
+            self.channel.notify(self._encode_message(), TimeLimit(_SECONDS_AFTER_TABLE))
         except EXCHANGE_ERRORS:
             return False
         return True
@@ -172,7 +172,7 @@ class BotProcess:
         """Send the last messages, and give the bot a moment to exit. Nothing that it does at this point is a fault."""
         with suppress(*EXCHANGE_ERRORS):
             self.channel.transport.inspect()
-            self.channel.finish(self._encode_message(), Pace(_SECONDS_AFTER_TABLE))
+            self.channel.finish(self._encode_message(), TimeLimit(_SECONDS_AFTER_TABLE))
 
     def close(self) -> None:
         self.channel.close()
@@ -204,7 +204,7 @@ class BotProcess:
             cause,
             turn,
             self._limits,
-            channel.transport.surroundings,
+            channel.transport.environment,
             unread_input=bool(channel.transport.unsent),
             last_line=output.last_line,
             unfinished_line=unfinished,
@@ -224,7 +224,7 @@ class BotProcess:
             raise game_failure(self._game.name, error) from error
 
 
-def hello(game: Game, limits: Limits) -> Json:
+def hello_message(game: Game, limits: Limits) -> Json:
     return {
         "type": "hello",
         "protocol": PROTOCOL_VERSION,

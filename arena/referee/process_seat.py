@@ -13,9 +13,9 @@ from arena.referee.process import BotProcess, Promises
 from arena.referee.timing import GameTimer, Timing
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
-from arena.sandbox.command import CannotExecute, Command
+from arena.sandbox.command import CannotExecuteError, Command
 from arena.sandbox.output import Log, without_host_paths
-from arena.sandbox.transport import Surroundings, Transport
+from arena.sandbox.transport import RunEnvironment, Transport
 
 FAULTS_TO_ABANDON = 3
 """After this many faults in a row, a bot forfeits the rest of its table's games without being started."""
@@ -28,24 +28,24 @@ class ProcessSeat:
     """
 
     def __init__(self, start: Callable[[], Transport], clock: Clock, game: Game, limits: Limits) -> None:
-        """Create a seat with no process. `start` returns the transport to a new process, or raises CannotExecute."""
+        """Create a seat with no process. `start` returns a new process's transport, or raises CannotExecuteError."""
         self.timing = Timing()
         self.process: BotProcess | None = None
         self.promises = Promises()
         """These are the promises of the seat's latest process."""
-        self.part = GameTimer(limits, self.timing)
+        self.timer = GameTimer(limits, self.timing)
         """This is the timer of the latest game."""
         self.log = Log()
         self._start = start
         self._clock = clock
         self._game = game
         self._limits = limits
-        self._surroundings = Surroundings()
+        self._surroundings = RunEnvironment()
         self._faults_in_a_row = 0
         self._startup_fault: BotFault | None = None
 
     @classmethod
-    def running(cls, command: Command, game: Game, limits: Limits) -> Self:
+    def for_command(cls, command: Command, game: Game, limits: Limits) -> Self:
         """Return a seat that runs this command on this host."""
         return cls(partial(host.start, command), SYSTEM_CLOCK, game, limits)
 
@@ -54,19 +54,19 @@ class ProcessSeat:
         self.process = process
         self.promises = process.promises
         self.log = process.channel.output.log
-        self._surroundings = process.channel.transport.surroundings
+        self._surroundings = process.channel.transport.environment
 
     def greet(self) -> None:
         """Start a new process and wait for its reply to hello. Raise BotFault if that fails."""
         try:
             transport = self._start()
-        except CannotExecute as error:
+        except CannotExecuteError as error:
             advice = "Check `run`, and that a script starts with #!."
             raise self._record_fault(
                 BotFault("startup", f"Cannot start {quote(error.program)}: {error}. {advice}")
             ) from None
         self.process = process = BotProcess(transport, self._clock, self._game, self._limits, self.log)
-        self._surroundings = transport.surroundings
+        self._surroundings = transport.environment
         try:
             self.timing.slowest_start = max(self.timing.slowest_start, process.greet())
         except BotFault as fault:
@@ -82,7 +82,7 @@ class ProcessSeat:
                 self._startup_fault = fault
 
     def game_start(self, you: int, players: int, seed: int) -> None:
-        self.part = GameTimer(self._limits, self.timing)
+        self.timer = GameTimer(self._limits, self.timing)
         if fault := self._startup_fault:
             self._startup_fault = None
             raise fault
@@ -93,20 +93,20 @@ class ProcessSeat:
         if self.process is None:
             self.greet()
         assert self.process is not None
-        self.part = self.process.start_game(you, players, seed, self.timing)
+        self.timer = self.process.start_game(you, players, seed, self.timing)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         process = self.process
         assert process is not None
         try:
-            return process.ask(self.part, view, events, legal)
+            return process.ask(self.timer, view, events, legal)
         except BotFault as fault:
             raise self._record_fault(fault) from None
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
         assert self.process is not None
         self._faults_in_a_row = 0
-        self.process.end_game(self.part, places, events)
+        self.process.end_game(self.timer, places, events)
 
     def log_to(self, log: Log) -> Log:
         """Send what the bot prints from now on to this log, and return the log."""
@@ -136,7 +136,7 @@ class ProcessSeat:
             return
         self.close()
 
-    def hand_over(self) -> BotProcess | None:
+    def release_process(self) -> BotProcess | None:
         """Remove the process from this seat and return it, if there is one. The caller must then close it."""
         process = self.process
         self.process = None
@@ -145,7 +145,7 @@ class ProcessSeat:
         return process
 
     def close(self) -> None:
-        if process := self.hand_over():
+        if process := self.release_process():
             process.close()
 
     def _record_fault(self, fault: BotFault) -> BotFault:

@@ -30,11 +30,11 @@ class Recording:
     def __init__(self, data: bytes) -> None:
         self._lines = zlib.decompress(data).split(b"\n")[:-1]
 
-    def lines(self) -> tuple[list[bytes], list[bytes]]:
+    def json_lines(self) -> tuple[list[bytes], list[bytes]]:
         """Return two lists of JSON lines: the events of each game, and the choices of each game."""
         return self._lines[::2], self._lines[1::2]
 
-    def first(self, games: int) -> bytes:
+    def first_games(self, games: int) -> bytes:
         """Return a compressed recording of only the first `games` games."""
         return zlib.compress(b"".join(line + b"\n" for line in self._lines[: 2 * games]), _COMPRESSION_LEVEL)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from arena.referee.faults import DoubtfulFault, Fault
-from arena.referee.process import Place
+from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
 from arena.referee.timing import BankHistory, Timing
 
@@ -28,7 +28,7 @@ class GameResult:
 class ProcessHistory(NamedTuple):
     """A process history holds what is needed to send again every message that a seat's process received."""
 
-    came_from: Place | None = None
+    previous_seat: TableSeat | None = None
     """A reused process had this seat at its previous table."""
     games_before: int = 0
     parallel: bool = False
@@ -59,7 +59,7 @@ class TableResult:
                     return True
         return False
 
-    def first(self, games: int) -> "TableResult":
+    def first_games(self, games: int) -> "TableResult":
         """Return the result of only the first `games` games. The timings stay those of the whole table."""
-        recording = Recording(self.recording).first(games) if self.recording else b""
+        recording = Recording(self.recording).first_games(games) if self.recording else b""
         return replace(self, games=self.games[:games], recording=recording)

@@ -9,13 +9,13 @@ from arena.common.types import Json
 from arena.referee.game import PlayedGame
 
 
-class Script:
+class ReplaySeat:
     """A replay seat makes the recorded choices. The same instance takes every seat of the game."""
 
     def __init__(self, choices: Sequence[int], game_id: int) -> None:
         self._choices: Iterator[int] = iter(choices)
         self._game_id = game_id
-        self.made = 0
+        self.choices_made = 0
 
     def game_start(self, you: int, players: int, seed: int) -> None:
         pass
@@ -24,13 +24,13 @@ class Script:
         choice = next(self._choices, len(legal))
         if choice >= len(legal):
             raise self._mismatch_error()
-        self.made += 1
+        self.choices_made += 1
         return choice
 
     def game_end(self, places: list[int], events: list[Json]) -> None:
         pass
 
-    def require_same(self, played: PlayedGame, recorded: list[Json]) -> None:
+    def require_same_events(self, played: PlayedGame, recorded: list[Json]) -> None:
         """Raise InputError unless the replayed game has the same events as the recorded one."""
         if msgspec.to_builtins(played.events) != recorded:
             raise self._mismatch_error()

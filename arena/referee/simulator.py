@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from arena.common.limits import Limits, show_duration
+from arena.common.limits import Limits, format_duration
 from arena.common.text import quote
 from arena.common.types import Json
 from arena.referee.channel import ProcessExited
@@ -11,13 +11,13 @@ from arena.referee.diagnosis import FLUSH_ADVICE, ExchangeFailure, append_stderr
 from arena.referee.faults import BotFault, FaultKind
 from arena.referee.process import EXCHANGE_ERRORS, BotProcess
 from arena.referee.replies import parse_object
-from arena.sandbox.clock import Pace, TimeUp
+from arena.sandbox.clock import TimeLimit, TimeUp
 
 _MAY_BE_REPLY = re.compile(rb'"id"|"legal"|\\u00')
 _DETAIL_PREFIX = "Asked to simulate,"
 
 
-class Unheeded(BotFault):
+class IgnoredMessageFault(BotFault):
     """The program ignored the message or answered it as a turn, so it probably does not know `simulate`."""
 
 
@@ -31,7 +31,7 @@ def simulate(process: BotProcess, limits: Limits, line: str, number: int, last: 
     channel.output.may_be_reply = _MAY_BE_REPLY
     allowed_ms = max(limits.startup_ms, limits.move_ms + limits.bank_ms)  # Speed is not being checked.
     try:
-        printed = channel.ask(f"{line}\n".encode(), Pace(allowed_ms / 1000), wait=not last)
+        printed = channel.ask(f"{line}\n".encode(), TimeLimit(allowed_ms / 1000), wait=not last)
         if last and not channel.transport.unsent:  # Ending the input sooner would cut a long message short.
             channel.transport.end_input()
         for candidate in channel.lines(printed):
@@ -56,7 +56,7 @@ def _check_reply(reply: Json, line: bytes, message_id: int) -> Json:
     """Return the reply if it has the right id and shape, and otherwise raise BotFault."""
     replied = f"{_DETAIL_PREFIX} it replied {quote(line.strip())}"
     if "action" in reply and "legal" not in reply and "position" not in reply:
-        raise Unheeded("bad_reply", f"{replied}, as if to a turn.")
+        raise IgnoredMessageFault("bad_reply", f"{replied}, as if to a turn.")
     legal = reply.get("legal")
     if isinstance(reply.get("id"), bool) or reply.get("id") != message_id:
         problem = f'its "id" is not the message\'s, {message_id}'
@@ -78,7 +78,7 @@ def _diagnose_no_reply(failure: ExchangeFailure, allowed_ms: int, input_ended: b
     kind: FaultKind
     if timed_out:
         kind = "timeout"
-        problem = f"it gave no reply within {show_duration(allowed_ms)}."
+        problem = f"it gave no reply within {format_duration(allowed_ms)}."
         advice = f"Look for an endless loop. {FLUSH_ADVICE}"
     else:
         kind = "crash"
@@ -89,7 +89,7 @@ def _diagnose_no_reply(failure: ExchangeFailure, allowed_ms: int, input_ended: b
             "bad_reply", append_stderr(f"{_DETAIL_PREFIX} {problem} {mistake} {_example_reply(failure.turn)}", failure)
         )
     if input_ended:
-        return Unheeded(kind, append_stderr(f"{_DETAIL_PREFIX} {problem}", failure))
+        return IgnoredMessageFault(kind, append_stderr(f"{_DETAIL_PREFIX} {problem}", failure))
     return BotFault(kind, append_stderr(f"{_DETAIL_PREFIX} {problem} {advice}", failure))
 
 

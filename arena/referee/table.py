@@ -10,7 +10,7 @@ from arena.referee.batches import GameWithLogs, play_in_flight
 from arena.referee.faults import DoubtfulFault, FaultInDoubt
 from arena.referee.game import play_game
 from arena.referee.luck import measure_luck
-from arena.referee.process import Place
+from arena.referee.process import TableSeat
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recorder
 from arena.referee.results import GameResult, Lineup, ProcessHistory, TableResult
@@ -18,19 +18,19 @@ from arena.sandbox.output import Log
 
 
 @dataclass(frozen=True)
-class Manner:
+class TableOptions:
     """These options say how a table treats its processes.
 
     By default, a process lives for one table and plays one game at a time.
     """
 
-    keep: Collection[int] = ()
+    seats_to_keep: Collection[int] = ()
     """The processes of these seats may go on to another table, if they are reusable."""
     all_reusable: bool = False
     """If this is set, every process counts as reusable, even if its bot did not promise that."""
     in_flight: bool = False
     """If this is set, and every bot says `parallel`, several games are played at once."""
-    doubts_reused: bool = False
+    doubt_reused_processes: bool = False
     """If this is set, a fault in a process that came from an earlier table raises FaultInDoubt."""
 
 
@@ -40,7 +40,7 @@ def play_table(
     lineups: Mapping[int, Lineup],
     luck_weights: bytes | None,
     seats: Sequence[ProcessSeat],
-    options: Manner,
+    options: TableOptions,
 ) -> TableResult:
     """Play a game for each lineup. The keys of `lineups` are game ids. The caller must close the seats.
 
@@ -48,22 +48,22 @@ def play_table(
     """
     reused = [seat.process for seat in seats]
     earlier_histories = [
-        ProcessHistory(process.last_place, process.games) if process else ProcessHistory() for process in reused
+        ProcessHistory(process.last_seat, process.games_started) if process else ProcessHistory() for process in reused
     ]
     at_once = _games_at_once(seats) if options.in_flight else 1
     if at_once > 1:
         finished = play_in_flight(game, seats, secret, lineups, at_once)
     else:
         doubted = {}
-        if options.doubts_reused:
-            doubted = {number: process.games for number, process in enumerate(reused) if process}
+        if options.doubt_reused_processes:
+            doubted = {number: process.games_started for number, process in enumerate(reused) if process}
         finished = _play_one_at_a_time(game, seats, secret, lineups, doubted)
 
     for number, seat in enumerate(seats):
         is_reusable = options.all_reusable or seat.promises.reusable
-        seat.finish(keep=number in options.keep and is_reusable)
+        seat.finish(keep=number in options.seats_to_keep and is_reusable)
         if seat.process:
-            seat.process.last_place = Place(min(lineups), number)
+            seat.process.last_seat = TableSeat(min(lineups), number)
 
     recorder = Recorder()
     games = []
@@ -72,7 +72,7 @@ def play_table(
             recorder.add(played.events, played.choices)
         texts = [seats[bot].take_text(log) for bot, log in zip(lineup, logs, strict=True)]
         games.append(GameResult(game_id, lineup, played.places, played.faults, texts, banks))
-    games = with_luck(games, [played.events for played, _, _ in finished], game, luck_weights, secret)
+    games = add_luck(games, [played.events for played, _, _ in finished], game, luck_weights, secret)
     histories = [
         history._replace(parallel=seat.promises.parallel > 0, in_flight=at_once > 1)
         for history, seat in zip(earlier_histories, seats, strict=True)
@@ -104,11 +104,11 @@ def _play_one_at_a_time(
             bot = lineup[fault.player]
             if bot in doubted:
                 raise FaultInDoubt(DoubtfulFault(bot, game_id, fault.kind, fault.detail, games_before=doubted[bot]))
-        games.append(GameWithLogs(played, logs, [seat.part.bank_history for seat in seated]))
+        games.append(GameWithLogs(played, logs, [seat.timer.bank_history for seat in seated]))
     return games
 
 
-def with_luck(
+def add_luck(
     games: list[GameResult], events: Sequence[Sequence[Json]], game: Game, weights: bytes | None, secret: int
 ) -> list[GameResult]:
     """Return a table's games with their luck. If `weights` is None, no luck is measured; empty weights are valid."""

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
 
-from arena.common.seeds import GUESSABLE_BELOW
-from arena.common.text import squash, words
+from arena.common.seeds import MIN_UNGUESSABLE_SEED
+from arena.common.text import letters_and_digits, normalised_words
 from arena.league.model import LADDER
-from arena.results.store.records import Settings, StoredBot
+from arena.results.store.records import LeagueSettings, StoredBot
 
 _ADJECTIVES = """
     Agile Amber Azure Bold Brave Bright Brisk Calm Clever Copper Coral Crafty Crimson Dapper Daring Eager Fearless
@@ -38,7 +38,7 @@ class Aliases:
 
     def __init__(
         self,
-        settings: Settings,
+        settings: LeagueSettings,
         bots: Sequence[StoredBot],
         anonymous: bool,
         earlier_aliases: Mapping[str, str] | None = None,
@@ -60,7 +60,7 @@ class Aliases:
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
         self._public_names = {bot.name: bot.name for bot in bots if bot not in hidden}
         # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
-        guessable = abs(int(settings.seed)) < GUESSABLE_BELOW
+        guessable = abs(int(settings.seed)) < MIN_UNGUESSABLE_SEED
         identities = {bot.name: bot.name + (bot.fingerprint if guessable else "") for bot in hidden}
         for name in sorted(identities, key=lambda name: self._digest(identities[name])):
             self._public_names[name] = self._earlier_aliases.get(name) or self._invent(identities[name])
@@ -106,7 +106,7 @@ def unused_alias(taken: Iterable[str], random_bytes: Callable[[int], bytes]) -> 
     return next(alias for alias in map(candidate, count()) if alias.casefold() not in in_use)
 
 
-def _known_ids(settings: Settings, bots: Sequence[StoredBot]) -> set[str]:
+def _known_ids(settings: LeagueSettings, bots: Sequence[StoredBot]) -> set[str]:
     listed = [text for student in settings.roster or () for text in (student.id, *student.aliases)]
     listed += [bot.author.platform_id for bot in bots if bot.author]
     return {text.partition("@")[0].removeprefix("Participant ").casefold() for text in listed} - {""}
@@ -121,10 +121,10 @@ class _IdMatcher:
     def __init__(self, ids: set[str]) -> None:
         self._logins = {text for text in ids if not any(map(str.isdigit, text))}
         # Numbers match with any punctuation, and with or without their leading zeros.
-        self._numbers = {squash(text).lstrip("0") for text in ids - self._logins}
+        self._numbers = {letters_and_digits(text).lstrip("0") for text in ids - self._logins}
 
     def occur_in(self, name: str) -> bool:
-        parts = words(name)
+        parts = normalised_words(name)
         numbers = {part.lstrip("0") for part in (*parts, *re.findall(r"\d+", name))}
         return _contains_id(self._logins, name.casefold(), parts) or _contains_id(
             self._numbers, "".join(parts), numbers

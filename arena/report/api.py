@@ -6,15 +6,15 @@ from pathlib import Path
 
 from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore
-from arena.common.system.files import cannot_write
+from arena.common.progress import ProgressListener, ignore_progress
+from arena.common.system.files import write_error
 from arena.report.aliases import Aliases
 from arena.report.feedback import write_feedback
 from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
-from arena.report.site.replay import Replays
-from arena.results.store.folder import REPORT
+from arena.report.site.replay import ReplayRenderer
+from arena.results.store.folder import REPORT_FOLDER
 from arena.results.store.reader import StoreReader
 
 
@@ -33,7 +33,7 @@ def write_report(
     *,
     anonymous: bool = False,
     review: int | None = None,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> Report:
     """Write the web site and the private feedback into a results folder, as `arena report` does.
 
@@ -42,23 +42,23 @@ def write_report(
     if review is not None and not (isinstance(review, int) and review >= 0):
         raise InputError(f"The games to review are {review!r}. Give a whole number, or 0 for none.")
     store = StoreReader(Path(folder)).snapshot()
-    with replacing_folder(store.folder / REPORT, "report") as draft:
+    with replacing_folder(store.folder / REPORT_FOLDER, "report") as draft:
         aliases = Aliases(store.settings, store.bots(), anonymous)
-        league, game_ids = publish_league(store, aliases, review, progress or ignore)
+        league, game_ids = publish_league(store, aliases, review, progress or ignore_progress)
         write_site(league, map(GamePublisher(store, aliases).game, game_ids), draft)
-    return Report(store.folder / REPORT / "index.html", write_feedback(store, anonymous))
+    return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous))
 
 
 def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
     """Write one game's replay as a single file that is safe to publish, and return its path."""
     store = store.snapshot()
     games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
-    page = Replays(games.heading).page(games.game(game_id))
+    page = ReplayRenderer(games.heading).page(games.game(game_id))
     try:
         if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(page)
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None
     return path

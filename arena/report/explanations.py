@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore, note
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.report.aliases import Aliases
 from arena.report.site.public import Highlight, PublicExplanation
 from arena.results.ratings.standings import Standings
@@ -15,8 +15,8 @@ from arena.results.store.records import StoredBot, StoredGame
 from arena.tournament.admission import conditions_for
 from arena.tournament.stored_versions import stored_setup
 from arena.tournament.workers.local import LocalPool
-from arena.workbench.explain.api import from_results
-from arena.workbench.explain.explainer import Explainer, sample_of
+from arena.workbench.explain.api import explain_results
+from arena.workbench.explain.explainer import Explainer, sample_games
 from arena.workbench.explain.luck_and_play import LuckAndPlay
 from arena.workbench.explain.result import Explanation
 
@@ -34,7 +34,7 @@ _RESULT_KEYS = ("result", "play", "play_interval", "luck", "share_of_luck")
 
 
 def publish_explanations(
-    store: StoreReader, standings: Standings, aliases: Aliases, games_per_bot: int | None, listener: Listener
+    store: StoreReader, standings: Standings, aliases: Aliases, games_per_bot: int | None, listener: ProgressListener
 ) -> tuple[dict[str, PublicExplanation], dict[str, list[int]]]:
     """Return each bot's explanation, and the ids of its example games. Both are keyed by public name.
 
@@ -43,7 +43,7 @@ def publish_explanations(
     outcomes = standings.scored_outcomes
     luck_and_play = LuckAndPlay(outcomes)
     explanations = [
-        Explanation(name, version, games=0, results=luck_and_play.of(name))
+        Explanation(name, version, games=0, results=luck_and_play.split_result(name))
         for name, version in zip(outcomes.names, standings.versions, strict=True)
     ]
     sizes = store.settings.seats
@@ -56,7 +56,7 @@ def publish_explanations(
                 store, explanations, _sample_game_ids(standings, games_per_bot, sizes), aliases, listener
             )
         except InputError as error:  # The game is a plug-in that was removed or has changed.
-            listener(note(f"The bots' pages do not review their choices. {error}"))
+            listener(progress_note(f"The bots' pages do not review their choices. {error}"))
     examples = {explanation.bot: _example_game_ids(explanation) for explanation in explanations}
     return {explanation.bot: _public_explanation(explanation, aliases, sizes) for explanation in explanations}, examples
 
@@ -68,8 +68,8 @@ def publish_explanation(store: StoreReader, bot: StoredBot, aliases: Aliases) ->
     """
     games = [_with_public_names(aliases, game) for game in store.games_of(bot)]
     with LocalPool(1) as pool:
-        sample = from_results(store, bot, games), sample_of(games, _MAX_GAMES_PER_BOT)
-        [explanation] = _explainer(store, pool, ignore).completed([sample])
+        sample = explain_results(store, bot, games), sample_games(games, _MAX_GAMES_PER_BOT)
+        [explanation] = _explainer(store, pool, ignore_progress).add_reviews([sample])
     return _public_explanation(explanation, aliases, store.settings.seats), _example_game_ids(explanation)
 
 
@@ -81,7 +81,7 @@ def _with_public_names(aliases: Aliases, game: StoredGame) -> StoredGame:
     return replace(game, bots=[*map(aliases.name, game.bots)])
 
 
-def _explainer(store: StoreReader, pool: LocalPool, listener: Listener) -> Explainer:
+def _explainer(store: StoreReader, pool: LocalPool, listener: ProgressListener) -> Explainer:
     setup = stored_setup(store)
     # No sandbox is needed, because only a built-in bot plays, inside the worker's process.
     conditions = conditions_for(setup, int(store.settings.seed), sandbox=False)
@@ -101,7 +101,7 @@ def _sample_game_ids(standings: Standings, max_games: int, sizes: tuple[int, ...
     samples = {}
     for bot, version in enumerate(standings.versions):
         ids = [game for block in blocks for game in block.ids[np.any(block.bots == bot, axis=1)].tolist()]
-        samples[version] = sample_of(sorted(ids), max_games)
+        samples[version] = sample_games(sorted(ids), max_games)
     return samples
 
 
@@ -110,17 +110,17 @@ def _add_reviews(
     explanations: list[Explanation],
     samples: Mapping[str, list[int]],
     aliases: Aliases,
-    listener: Listener,
+    listener: ProgressListener,
 ) -> list[Explanation]:
     game_ids = {game for sample in samples.values() for game in sample}
-    games = {game.id: _with_public_names(aliases, game) for game in store.games_numbered(game_ids)}
+    games = {game.id: _with_public_names(aliases, game) for game in store.games_by_id(game_ids)}
     with LocalPool() as pool:
         explainer = _explainer(store, pool, listener)
         requests = []
         for explanation in explanations:
             sample_games = [games[game_id] for game_id in samples[explanation.version]]
             requests.append((explanation, sample_games))
-        return explainer.completed(requests)
+        return explainer.add_reviews(requests)
 
 
 def _public_explanation(explanation: Explanation, aliases: Aliases, sizes: tuple[int, ...]) -> PublicExplanation:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from arena.common.atomic import replacing_folder
-from arena.common.system.files import is_a_device
-from arena.common.text import count, printable, spreadsheet_text, words
-from arena.league.bots.account import account_of
+from arena.common.system.files import is_windows_device_name
+from arena.common.text import format_count, normalised_words, printable, safe_csv_cell
+from arena.league.bots.account import describe_program
 from arena.report.aliases import Aliases
-from arena.report.logbook import Forfeits, forfeits_by_version, logbook, why_left_out
+from arena.report.logbook import Forfeits, describe_exclusion, forfeits_by_version, logbook
 from arena.results.ratings.standings import Row, Standings
-from arena.results.store.folder import FEEDBACK
+from arena.results.store.folder import FEEDBACK_FOLDER
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 
@@ -31,7 +31,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
     ranked = len(store.playing())
     forfeits = forfeits_by_version(store.games())
     files = _file_names(bots)
-    with replacing_folder(store.folder / FEEDBACK, "report", private=True) as draft:
+    with replacing_folder(store.folder / FEEDBACK_FOLDER, "report", private=True) as draft:
         for bot in bots:
             heading = [f"{bot.name}, in {store.settings.name}"]
             if (alias := aliases.name(bot.name)) != bot.name:
@@ -39,7 +39,7 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
             standing = "" if bot.excluded else "\n".join(_standing_lines(rows.get(bot.name), ranked))
             paragraphs = [
                 "\n".join(heading),
-                "\n".join(what_ran(bot)),
+                "\n".join(describe_what_ran(bot)),
                 standing,
                 *_log_paragraphs(store, bot, forfeits.get(bot.version, [])),
             ]
@@ -49,9 +49,9 @@ def write_feedback(store: StoreReader, anonymous: bool) -> Path:
         if alias_rows or anonymous:
             with (draft / ALIASES_FILE).open("w", encoding="utf-8-sig", newline="") as file:
                 csv.writer(file).writerows(
-                    map(spreadsheet_text, row) for row in [("alias", "bot", "feedback"), *alias_rows]
+                    map(safe_csv_cell, row) for row in [("alias", "bot", "feedback"), *alias_rows]
                 )
-    return store.folder / FEEDBACK
+    return store.folder / FEEDBACK_FOLDER
 
 
 def file_stems(names: Sequence[str], default: str) -> list[str]:
@@ -61,9 +61,9 @@ def file_stems(names: Sequence[str], default: str) -> list[str]:
     """
     stems: dict[str, None] = {}
     for name in names:
-        stem = base = "-".join(words(name))[:_MAX_STEM_LENGTH] or default
+        stem = base = "-".join(normalised_words(name))[:_MAX_STEM_LENGTH] or default
         copies = 1
-        while stem in stems or is_a_device(stem):
+        while stem in stems or is_windows_device_name(stem):
             copies += 1
             stem = f"{base}-{copies}"
         stems[stem] = None
@@ -76,11 +76,11 @@ def _file_names(bots: Sequence[StoredBot]) -> dict[str, str]:
     return {name: f"{stem}.txt" for name, stem in zip(names, file_stems(names, "bot"), strict=True)}
 
 
-def what_ran(bot: StoredBot) -> list[str]:
+def describe_what_ran(bot: StoredBot) -> list[str]:
     """Return lines that say how a bot is built and started, except those already in the reason for leaving it out."""
     if not bot.program:
         return []
-    return [line for line in account_of(bot.program) if line not in (bot.excluded or "")]
+    return [line for line in describe_program(bot.program) if line not in (bot.excluded or "")]
 
 
 def _standing_lines(row: Row | None, ranked: int) -> Iterator[str]:
@@ -93,7 +93,7 @@ def _standing_lines(row: Row | None, ranked: int) -> Iterator[str]:
     if row["score"] is not None:
         low, high = row["score_interval"]
         yield f"Its score: it finishes ahead of {row['score']:.1%} of the field, or from {low:.1%} to {high:.1%}."
-    yield f"It won {row['wins']:,} of {count(row['games'], 'game')} ({row['win_rate']:.0%})."
+    yield f"It won {row['wins']:,} of {format_count(row['games'], 'game')} ({row['win_rate']:.0%})."
     if row["mean_move_ms"] is not None:
         yield f"A move took {row['mean_move_ms']:,.2f} ms on average, and {row['slowest_move_ms']:,.2f} ms at most."
     kinds = ", ".join(f"{number:,} {kind}" for kind, number in row["faults_by_kind"].items())
@@ -106,7 +106,7 @@ def _log_paragraphs(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> I
     Faults have their own size limit, so that they still fit when a bot prints a lot.
     """
     if bot.excluded:
-        yield from _section("What went wrong", [why_left_out(bot)])
+        yield from _section("What went wrong", [describe_exclusion(bot)])
         return
     if forfeits:
         with_a_fault = (entry.text for entry in logbook(store, bot, forfeits) if entry.forfeited)

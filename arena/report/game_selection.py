@@ -148,7 +148,7 @@ def lost_games(outcomes: Outcomes) -> dict[str, list[LostGame]]:
     """
     losses: dict[str, list[LostGame]] = {name: [] for name in outcomes.names}
     for block in outcomes.blocks:
-        shared, ahead = replace(outcomes, blocks=[block]).pairings()
+        shared, ahead = replace(outcomes, blocks=[block]).pairwise_totals()
         # One win and one loss are added to each record, so that 1 win in 20 games is worse than 0 wins in 1.
         win_rates = (ahead + 1) / (shared + 2)
         max_games = ceil(_LOSSES_PER_BOT / len(outcomes.blocks))

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from arena.common.errors import InputError
-from arena.common.progress import ignore
-from arena.games.forecasts import Forecast, forecasts_of
+from arena.common.progress import ignore_progress
+from arena.games.forecasts import Forecast, checked_forecasts
 from arena.games.registry import blaming_game
-from arena.referee.luck import before_any_forfeit
+from arena.referee.luck import events_before_forfeit
 from arena.report.aliases import Aliases
 from arena.report.site.public import Heading, PublicForfeit, PublicGame
 from arena.results.store.reader import StoreReader
@@ -57,10 +57,10 @@ class GamePublisher:
         with blaming_game(game.name):
             model = game.luck_model()
             assert model is not None
-            return forecasts_of(model, before_any_forfeit(events, stored.faults), seats, weights)
+            return checked_forecasts(model, events_before_forfeit(events, stored.faults), seats, weights)
 
     def _weights_for(self, seats: int) -> bytes | None:
         if seats not in self._weights:
-            luck = prepare_luck(stored_setup(self._store), [seats], self._store.luck_weights(), ignore)
+            luck = prepare_luck(stored_setup(self._store), [seats], self._store.luck_weights(), ignore_progress)
             self._weights[seats] = luck.weights(seats)
         return self._weights[seats]

@@ -8,11 +8,11 @@ from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET, LADDER
 from arena.report.site.chart import settling_chart
 from arena.report.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
 from arena.report.site.progress import progress_chart
-from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, Band, meetings_with, rank_bands
+from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band, rank_bands, scores_against_bands
 from arena.results.ratings.head_to_head import HeadToHeadTest
 from arena.results.ratings.outcomes import Block, Outcomes
-from arena.results.ratings.standings import Row, Standings, margin_of
-from arena.results.store.records import Settings
+from arena.results.ratings.standings import Row, Standings, margin_of_error
+from arena.results.store.records import LeagueSettings
 
 _PUBLIC_LEADERBOARD_KEYS = (
     "rank", "bot", "rating", "rank_range", "games", "win_rate", "mean_place", "faults", "faults_by_kind",
@@ -33,7 +33,7 @@ def publish_standings(standings: Standings) -> list[Row]:
 
 
 def publish_leaderboard(
-    standings: Standings, settings: Settings, seats: int | None, submitted: Sequence[str]
+    standings: Standings, settings: LeagueSettings, seats: int | None, submitted: Sequence[str]
 ) -> Leaderboard:
     """Return the leaderboard for one table size, or for all sizes if `seats` is None.
 
@@ -43,7 +43,7 @@ def publish_leaderboard(
     rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
     heat_maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
     test = HeadToHeadTest(standings.outcomes, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
-    banded = len(rows) > MOST_BOTS_IN_A_GRID and settings.format != GAUNTLET
+    banded = len(rows) > MAX_BOTS_IN_GRID and settings.format != GAUNTLET
     bands = rank_bands(standings.ranked_names()) if banded else []
     return Leaderboard(
         seats=seats,
@@ -81,7 +81,9 @@ def _seat_result(block: Block, bot: int, seat: int) -> SeatResult | None:
 
 
 def _public_row(row: Row) -> Row:
-    return {key: row[key] for key in _PUBLIC_LEADERBOARD_KEYS} | {"margin": row["score_interval"] and margin_of(row)}
+    return {key: row[key] for key in _PUBLIC_LEADERBOARD_KEYS} | {
+        "margin": row["score_interval"] and margin_of_error(row)
+    }
 
 
 def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
@@ -91,7 +93,7 @@ def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
     """
     separation = standings.scores.separation
     settlement = standings.settlement
-    gaps, clear = separation.gaps, separation.clear
+    gaps, clear = separation.gaps, separation.significant
     cases = {
         Verdict.NONE: np.isnan(gaps) | np.eye(len(gaps), dtype=bool),
         Verdict.AHEAD: clear & (gaps < 0),
@@ -104,7 +106,7 @@ def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
 
 
 def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) -> dict[str, dict[str, Cell]]:
-    clear = test.clear_pairs().tolist()
+    clear = test.significant_pairs().tolist()
     index_of = {name: bot for bot, name in enumerate(standings.outcomes.names)}
     meetings: dict[str, dict[str, Cell]] = {name: {} for name in names}
     for pair in standings.head_to_head():
@@ -114,9 +116,9 @@ def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) 
 
 
 def _against_bands(bands: Sequence[Band], test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
-    meetings = meetings_with(bands, test.outcomes)
+    meetings = scores_against_bands(bands, test.outcomes)
     cells = {}
-    for name, clear_by_band in zip(test.outcomes.names, test.clear_bands(bands).tolist(), strict=True):
+    for name, clear_by_band in zip(test.outcomes.names, test.significant_bands(bands).tolist(), strict=True):
         cells[name] = [
             Cell(meeting.games, meeting.score, is_clear) if meeting else None
             for meeting, is_clear in zip(meetings[name], clear_by_band, strict=True)

@@ -29,7 +29,7 @@ def forfeits_by_version(games: Iterable[StoredGame]) -> dict[str, Forfeits]:
     return forfeits
 
 
-def why_left_out(bot: StoredBot) -> str:
+def describe_exclusion(bot: StoredBot) -> str:
     return f"{bot.name} was left out of the league ({bot.excluded_kind}). {bot.excluded}"
 
 

@@ -6,7 +6,7 @@ This is the only boundary between a store and the public pages. Every public val
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
-from arena.common.progress import Listener
+from arena.common.progress import ProgressListener
 from arena.report.aliases import Aliases
 from arena.report.explanations import publish_explanations
 from arena.report.game_selection import Highlights, LostGame, SelectedGame, lost_games
@@ -19,7 +19,7 @@ from arena.results.store.records import StoredBot
 
 
 def publish_league(
-    store: StoreReader, aliases: Aliases, games_per_bot: int | None, listener: Listener
+    store: StoreReader, aliases: Aliases, games_per_bot: int | None, listener: ProgressListener
 ) -> tuple[PublicLeague, list[int]]:
     """Return the public form of a league, and the ids of the games that it links to, most important first.
 

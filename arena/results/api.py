@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.common.errors import InputError
 from arena.results.ratings.standings import Standings
-from arena.results.selection import Selection
+from arena.results.selection import GameFilter
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.results.versions import version_rows, write_source
@@ -74,7 +74,7 @@ class Results:
         """Return the same rows as `games`, for the games of one version that pass every given filter."""
         store = StoreReader(self.folder).snapshot()
         return _export_rows(
-            store, Selection(seats, against, lost_to, beat, won).games(store, store.bot(bot)), events, luck
+            store, GameFilter(seats, against, lost_to, beat, won).games(store, store.bot(bot)), events, luck
         )
 
 

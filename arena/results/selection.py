@@ -9,7 +9,7 @@ from arena.results.store.records import StoredBot, StoredGame
 
 
 @dataclass(frozen=True)
-class Selection:
+class GameFilter:
     """A game passes this filter if it meets every condition that is not None. Opponents are names or versions."""
 
     seats: int | None = None

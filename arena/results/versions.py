@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write, require_possible
-from arena.league.bots.account import how_built
-from arena.league.bots.cache import tree_in
-from arena.league.bots.spec import Program, Recipe, Unusable
-from arena.league.bots.tree import Tree, leaves_the_bot
+from arena.common.system.files import require_valid_path, write_error
+from arena.league.bots.account import describe_build
+from arena.league.bots.cache import decode_tree
+from arena.league.bots.spec import Program, Recipe, UnusableBotError
+from arena.league.bots.tree import Tree, is_outside_link
 from arena.league.bots.tree_writer import write_tree
-from arena.league.bots.validation import vet_tree
+from arena.league.bots.validation import validate_tree
 from arena.results.store.database import PLAYED, SET_ASIDE
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
@@ -39,7 +39,7 @@ def version_rows(store: StoreReader) -> list[Row]:
                 "version": bot.version,
                 "bot": bot.name,
                 "author": bot.author.name if bot.author else None,
-                "entry": entry_of(bot),
+                "entry": entry_file(bot),
                 "language": bot.language,
                 "status": _status(bot, entered, has_played=set_aside[bot.version] > 0),
                 "games": counted[bot.version],
@@ -52,7 +52,7 @@ def version_rows(store: StoreReader) -> list[Row]:
                 "run": recipe.run,
                 "args": list(program.args) if program else None,
                 "env": dict(program.env) if program else None,
-                "built_with": (how_built(program) or None) if program else None,
+                "built_with": (describe_build(program) or None) if program else None,
                 "unused": list(recipe.unused),
                 "notes": list(recipe.notes),
                 "packages": _packages(program),
@@ -61,7 +61,7 @@ def version_rows(store: StoreReader) -> list[Row]:
     return rows
 
 
-def entry_of(bot: StoredBot) -> str | None:
+def entry_file(bot: StoredBot) -> str | None:
     """Return the name of the file that runs, or None if it is not known."""
     return (bot.program.recipe.file or None) if bot.program else None
 
@@ -73,19 +73,19 @@ def write_source(store: StoreReader, reference: str, destination: Path) -> list[
     """
     bot = store.bot(reference)
     if not bot.source_kept:
-        raise InputError(why_no_source(bot))
-    tree = tree_in(store.source(bot))
+        raise InputError(explain_missing_source(bot))
+    tree = decode_tree(store.source(bot))
     # A link that leads out of the bot would hand this host's files to whoever is sent the folder.
-    files: Tree = {path: content for path, content in tree.items() if not leaves_the_bot(content)}
+    files: Tree = {path: content for path, content in tree.items() if not is_outside_link(content)}
     try:
-        vet_tree(files)
+        validate_tree(files)
         _write_all_or_nothing(files, destination)
-    except Unusable as error:
+    except UnusableBotError as error:
         raise InputError(f"The source of {bot.name} cannot be written out. {error}") from None
     return sorted(tree.keys() - files.keys())
 
 
-def why_no_source(bot: StoredBot) -> str:
+def explain_missing_source(bot: StoredBot) -> str:
     if bot.language == "builtin":
         return f"{bot.name} is a built-in bot. Its source is part of arena."
     if bot.program is None:
@@ -120,7 +120,7 @@ def games_by_version(store: StoreReader, state: str) -> Counter[str]:
 
 
 def _write_all_or_nothing(files: Tree, destination: Path) -> None:
-    require_possible(destination)
+    require_valid_path(destination)
     try:
         if os.path.lexists(destination) and not (destination.is_dir() and not any(destination.iterdir())):
             raise InputError(f"{destination} is in the way, so nothing was written. Choose a new or empty folder.")
@@ -131,4 +131,4 @@ def _write_all_or_nothing(files: Tree, destination: Path) -> None:
             shutil.rmtree(destination, ignore_errors=True)  # An incomplete folder would look complete.
             raise
     except OSError as error:
-        raise cannot_write(destination, error) from None
+        raise write_error(destination, error) from None

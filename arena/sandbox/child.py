@@ -12,25 +12,25 @@ import tempfile
 from contextlib import ExitStack, suppress
 from typing import ClassVar
 
-from arena.common.errors import OUT_OF_MEMORY, HostError
+from arena.common.errors import OUT_OF_MEMORY_MESSAGE, HostError
 from arena.common.limits import MB
 from arena.common.system.files import remove_tree
 from arena.sandbox import rlimits, scratch, tripwire, usage
 from arena.sandbox.command import Command
 from arena.sandbox.fork_client import exec_failure, start_confined
-from arena.sandbox.transport import Footprint, OverAllowance, fatal_signal, memory_limit_error, start_error
+from arena.sandbox.transport import Footprint, OverAllowanceError, fatal_signal, memory_limit_error, start_error
 
 _USE_FEWER_ADVICE = "Use fewer: a bot has one core."
 _KEEPER_BYTES = 3 * MB
 """A keeper and the kernel together hold about this much memory for one sandbox."""
 
 
-class Child:
+class ChildProcess:
     """A child is a running command and all its descendants. Arena's ends of its three streams never block."""
 
-    running: ClassVar[set["Child"]] = set()
+    running: ClassVar[set["ChildProcess"]] = set()
     """This set holds every child that this process has started and not yet closed."""
-    cpu_of_the_closed: ClassVar[float] = 0.0
+    closed_cpu_seconds: ClassVar[float] = 0.0
     """The children that this process has closed used this many CPU seconds in total."""
 
     def __init__(self, command: Command) -> None:
@@ -50,7 +50,7 @@ class Child:
         except OSError as error:
             raise start_error(error) from error
         self.meter = _create_meter(self.group, has_own_proc=self.exit_report is not None)
-        Child.running.add(self)
+        ChildProcess.running.add(self)
 
     def _start(self, cleanup: ExitStack, child_ends: ExitStack) -> None:
         stdin, self.stdin = os.pipe()
@@ -119,7 +119,7 @@ class Child:
         """Return a message if the host, and not the command, may have caused this failure. Otherwise return None."""
         killed_by = fatal_signal(returncode)
         if killed_by == signal.SIGKILL and usage.out_of_memory_kills() > self._oom_kills_at_start:
-            return OUT_OF_MEMORY
+            return OUT_OF_MEMORY_MESSAGE
         isolation = self.command.isolation
         if isolation is None or self.command.writes_folder:  # The code that builds diagnoses a failed build itself.
             return None
@@ -141,9 +141,9 @@ class Child:
         self.peak_memory = max(self.peak_memory, reading.memory)
         if isolation is not None:
             if len(reading.pids) > allowance.processes:
-                raise OverAllowance(f"ran more than {allowance.processes} processes at once", _USE_FEWER_ADVICE)
+                raise OverAllowanceError(f"ran more than {allowance.processes} processes at once", _USE_FEWER_ADVICE)
             if reading.threads > allowance.threads:
-                raise OverAllowance(f"ran more than {allowance.threads} threads at once", _USE_FEWER_ADVICE)
+                raise OverAllowanceError(f"ran more than {allowance.threads} threads at once", _USE_FEWER_ADVICE)
             if not isolation.namespaces or self.command.writes_folder:
                 self._check_disk_usage(reading.pids)
         if reading.memory > allowance.memory_mb * MB:
@@ -164,7 +164,7 @@ class Child:
             return 0
         allowed = self.command.allowance.scratch_mb * MB
         if self.exit_report is None:
-            return scratch.size_of(self.scratch, at_most=allowed)
+            return scratch.folder_size(self.scratch, at_most=allowed)
         try:
             mount = os.statvfs(f"/proc/{self.group}/root{self.scratch}")
         except OSError:
@@ -177,14 +177,16 @@ class Child:
         folders = [self.scratch]
         if self.command.writes_folder:
             folders.append(self.command.folder)
-        if any(scratch.size_of(folder, at_most=remaining_bytes + 1) > remaining_bytes for folder in folders if folder):
-            raise OverAllowance(f"wrote more than {size_mb} MB of files, or too many files", "Write less.")
+        if any(
+            scratch.folder_size(folder, at_most=remaining_bytes + 1) > remaining_bytes for folder in folders if folder
+        ):
+            raise OverAllowanceError(f"wrote more than {size_mb} MB of files, or too many files", "Write less.")
 
     def close(self) -> None:
         """Kill everything that it started, and remove its scratch folder."""
-        Child.cpu_of_the_closed += self.meter.cpu_seconds()
+        ChildProcess.closed_cpu_seconds += self.meter.cpu_seconds()
         self._cleanup.close()
-        Child.running.discard(self)
+        ChildProcess.running.discard(self)
 
     def _kill(self) -> None:
         self.signal(signal.SIGKILL)

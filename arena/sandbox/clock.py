@@ -25,7 +25,7 @@ _BUSY_HOST_GRACE_SECONDS = 60.0
 class Clock(Protocol):
     """A clock tells the time and the referee's own CPU time, in seconds."""
 
-    resumed: float
+    resumed_at: float
     """This process last continued at this time, after it had been suspended."""
 
     def now(self) -> float: ...
@@ -35,7 +35,7 @@ class Clock(Protocol):
 
 
 class _SystemClock:
-    resumed = -inf
+    resumed_at = -inf
     now = staticmethod(time.perf_counter)
 
     if sys.platform == "win32":
@@ -54,16 +54,16 @@ class TimeUp(Exception):
     """This exception signals that a bot or a build has used all of its time."""
 
 
-class Pace:
+class TimeLimit:
     """A time limit also decides how often a bot is sampled. All values are in seconds."""
 
     def __init__(self, limit: float) -> None:
         self.limit = limit
-        self.tick = max(0.001, min(_MAX_SAMPLE_INTERVAL_SECONDS, limit / _MIN_SAMPLES_PER_LIMIT))
+        self.sample_interval = max(0.001, min(_MAX_SAMPLE_INTERVAL_SECONDS, limit / _MIN_SAMPLES_PER_LIMIT))
         """The referee waits at most this long between two samples."""
-        self.quick = min(self.tick, _MAX_QUICK_TURN_SECONDS)
+        self.quick_turn = min(self.sample_interval, _MAX_QUICK_TURN_SECONDS)
         """A turn that ends this soon is clearly in time. It is charged the elapsed time, and no sample is taken."""
-        self.slack = self.quick / 20
+        self.cpu_slack = self.quick_turn / 20
         """This much CPU time may go unread before a turn, in the bot's favour. Reading it each time would be slow."""
 
 
@@ -74,34 +74,40 @@ class Stopwatch:
     """
 
     def __init__(
-        self, clock: Clock, transport: Transport, pace: Pace, started: float, cpu_before: float, bank: float = 0.0
+        self,
+        clock: Clock,
+        transport: Transport,
+        time_limit: TimeLimit,
+        started: float,
+        cpu_before: float,
+        bank: float = 0.0,
     ) -> None:
         """Start measuring a turn whose request has already been sent.
 
         `started` and `cpu_before` are the clock's time and the bot's CPU time when it was sent. `bank` is the extra
         time that the bot may use beyond the limit.
         """
-        self._clock, self._transport, self._pace = clock, transport, pace
-        self._allowed = pace.limit + bank
+        self._clock, self._transport, self._time_limit = clock, transport, time_limit
+        self._allowed = time_limit.limit + bank
         self._started = self._last_sample_at = started
-        self._next_sample_at = started + pace.quick
+        self._next_sample_at = started + time_limit.quick_turn
         self._cpu_before = cpu_before
         self._own_cpu = clock.own_cpu()
         self._bot_cpu = self._slept = self._referee_cpu = 0.0
         self._observed_idle = self._elapsed = 0.0
         self._was_asleep = False
 
-    def until_next_look(self) -> float:
+    def seconds_until_next_sample(self) -> float:
         return max(0.0, self._next_sample_at - self._clock.now())
 
-    def look(self) -> None:
+    def sample(self) -> None:
         """Charge the bot for the time since the last sample. Call this while the bot has not replied."""
         previous_sample_at = self._last_sample_at
         usage, idle, new_cpu = self._charge_cpu()
         asleep = not (usage.awake or usage.has_output)
         # The bot may have waited for the CPU during part of a long gap, unless it was asleep the whole time.
         slept_throughout = asleep and self._was_asleep and not new_cpu
-        capped_idle = min(idle, 1.5 * self._pace.tick + 0.002)
+        capped_idle = min(idle, 1.5 * self._time_limit.sample_interval + 0.002)
         if slept_throughout and not self._transport.unsent:
             self._slept += idle
         elif asleep or usage.hides_cpu:
@@ -115,7 +121,7 @@ class Stopwatch:
         if self._observed_idle > _BUSY_HOST_GRACE_SECONDS + self._allowed / _MIN_CPU_SHARE:
             raise HostError("This host is too busy to give a bot its time. Close other programs or lower --workers.")
         # The interval is random. A bot that could predict the samples could be awake for only those moments.
-        wait = min(self._pace.tick * uniform(0.5, 1.0), self._allowed - self._charged())
+        wait = min(self._time_limit.sample_interval * uniform(0.5, 1.0), self._allowed - self._charged())
         self._next_sample_at = self._last_sample_at + wait
 
     def stop(self) -> float:
@@ -128,7 +134,7 @@ class Stopwatch:
             raise TimeUp
         # No sample shows when the bot woke up. So its last sleep is an estimate, which never makes a reply late.
         estimated_sleep = min(idle, planned_wait) if self._was_asleep or usage.hides_cpu else 0.0
-        min_charge = min(self._last_sample_at - self._started, self._pace.quick)
+        min_charge = min(self._last_sample_at - self._started, self._time_limit.quick_turn)
         return min(self._allowed, max(min_charge, self._charged() + estimated_sleep))
 
     def _charged(self) -> float:
@@ -165,5 +171,5 @@ class Stopwatch:
 
         A bot keeps running while the referee is suspended, so it may have used some of its CPU time after its reply.
         """
-        if self._clock.resumed >= since and self._charged() > self._pace.limit:
+        if self._clock.resumed_at >= since and self._charged() > self._time_limit.limit:
             raise HostError("arena was suspended while a bot was thinking, and cannot tell its time. Run it again.")

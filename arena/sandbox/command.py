@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-USER = "bot"
+BOT_USER_NAME = "bot"
 """A confined bot sees this as its user name."""
-SCRATCH = "{arena-scratch}"
+SCRATCH_PLACEHOLDER = "{arena-scratch}"
 """In a command's arguments and environment, this stands for its scratch folder, which is created when it starts."""
 
 
@@ -50,11 +50,13 @@ class Command(NamedTuple):
 
     def with_scratch(self, path: str) -> "Command":
         """Return a copy in which the placeholder for the scratch folder is replaced by `path`."""
-        argv = tuple(argument.replace(SCRATCH, path) for argument in self.argv)
-        return self._replace(argv=argv, env={name: value.replace(SCRATCH, path) for name, value in self.env.items()})
+        argv = tuple(argument.replace(SCRATCH_PLACEHOLDER, path) for argument in self.argv)
+        return self._replace(
+            argv=argv, env={name: value.replace(SCRATCH_PLACEHOLDER, path) for name, value in self.env.items()}
+        )
 
 
-class CannotExecute(Exception):
+class CannotExecuteError(Exception):
     """The command's program is missing or cannot be executed. That is the bot's fault, and an OSError is the host's."""
 
     def __init__(self, program: str, reason: str) -> None:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from arena.common.installation import helper_command
 from arena.sandbox import fork_server, pipe_sizes
-from arena.sandbox.command import CannotExecute, Command
+from arena.sandbox.command import CannotExecuteError, Command
 
 _OUT_OF_RESOURCES_ERRORS = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 
@@ -64,7 +64,7 @@ def exec_failure(command: Command, error_number: int) -> Exception:
     """Return the exception for a failed exec: OSError if the host is to blame, and CannotExecuteError if the bot is."""
     if error_number in _OUT_OF_RESOURCES_ERRORS:
         return OSError(error_number, os.strerror(error_number))
-    return CannotExecute(command.argv[0], os.strerror(error_number))
+    return CannotExecuteError(command.argv[0], os.strerror(error_number))
 
 
 def server_pid() -> int | None:

@@ -90,7 +90,7 @@ def _fork(fields: dict[str, Any], scratch: str, descriptors: list[int]) -> int:
     os.set_inheritable(start_report, False)
     request = _StartRequest(command, isolation, scratch, streams, tripwire_ends, start_report)
     try:
-        child = namespaces.fork_into_new(_CLONE_PARENT) if isolation.namespaces else libc.fork(_CLONE_PARENT)
+        child = namespaces.fork_into_new_namespaces(_CLONE_PARENT) if isolation.namespaces else libc.fork(_CLONE_PARENT)
     except OSError as error:
         _report_failure(request, str(error.strerror).encode())
         return 0
@@ -106,7 +106,7 @@ def _report_failure(request: _StartRequest, message: bytes) -> None:
 def _run_child(request: _StartRequest, exit_report: int) -> NoReturn:
     try:
         if request.isolation.namespaces:
-            namespaces.cap_roots_processes(rlimits.kernel_task_limit(request.command))
+            namespaces.limit_root_processes(rlimits.kernel_task_limit(request.command))
             if bot_pid := libc.fork():
                 _run_keeper(bot_pid, exit_report)
         _exec_bot(request)

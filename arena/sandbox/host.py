@@ -5,7 +5,7 @@ import sys
 from functools import cache
 
 from arena.sandbox.command import Command
-from arena.sandbox.support import WSL_ADVICE, Support
+from arena.sandbox.support import WSL_ADVICE, SandboxSupport
 from arena.sandbox.transport import Transport
 
 if sys.platform == "win32":
@@ -20,7 +20,7 @@ def start(command: Command) -> Transport:
 
 
 @cache
-def support() -> Support:
+def sandbox_support() -> SandboxSupport:
     """Find out which sandbox this host supports.
 
     This starts processes, so call it in the process that launches bots.
@@ -30,6 +30,6 @@ def support() -> Support:
 
         return probe()
     if sys.platform == "win32":
-        return Support(None, "the sandbox needs Linux, and this is Windows", way_to_a_sandbox=WSL_ADVICE)
+        return SandboxSupport(None, "the sandbox needs Linux, and this is Windows", setup_advice=WSL_ADVICE)
     system = "macOS" if sys.platform == "darwin" else platform.system()
-    return Support(None, f"the sandbox needs Linux, and this is {system}")
+    return SandboxSupport(None, f"the sandbox needs Linux, and this is {system}")

@@ -9,7 +9,7 @@ import struct
 from contextlib import suppress
 
 from arena.sandbox import libc
-from arena.sandbox.command import USER, Command
+from arena.sandbox.command import BOT_USER_NAME, Command
 
 _NEW_MOUNTS, _NEW_IPC, _NEW_USERS, _NEW_PIDS = 0x20000, 0x8000000, 0x10000000, 0x20000000
 _MS_RDONLY, _MS_NOSUID, _MS_NODEV, _MS_BIND, _MS_PRIVATE = 1, 2, 4, 0x1000, 0x40000
@@ -25,7 +25,7 @@ CPU_INFO = "/proc/cpuinfo"
 PASSWD_FILE = "/etc/passwd"
 
 
-def fork_into_new(flags: int) -> int:
+def fork_into_new_namespaces(flags: int) -> int:
     """Fork a child that is process 1 of new namespaces."""
     uid, gid = os.geteuid(), os.getegid()
     flags |= _NEW_MOUNTS | _NEW_IPC | _NEW_PIDS | (_NEW_USERS if uid else 0)
@@ -40,7 +40,7 @@ def fork_into_new(flags: int) -> int:
     return pid
 
 
-def cap_roots_processes(limit: int) -> None:
+def limit_root_processes(limit: int) -> None:
     """Limit the process ids of a new namespace, because root ignores RLIMIT_NPROC. It needs Linux 6.14."""
     # The kernel changes pid_max for the writer's own namespace, so only the first process of a new one may write it.
     if os.geteuid() != 0 or os.getpid() != 1 or _KERNEL_VERSION < (6, 14):
@@ -111,7 +111,9 @@ def _mount_private_passwd(scratch: str) -> None:
     if os.path.isfile(PASSWD_FILE):
         private_file = os.path.join(scratch, "account")
         with open(private_file, "wb") as file:
-            file.write(b"%b:x:%d:%d::%b:/bin/sh\n" % (USER.encode(), os.getuid(), os.getgid(), os.fsencode(scratch)))
+            file.write(
+                b"%b:x:%d:%d::%b:/bin/sh\n" % (BOT_USER_NAME.encode(), os.getuid(), os.getgid(), os.fsencode(scratch))
+            )
         _mount(private_file, PASSWD_FILE, None, _MS_BIND)
         _set_attributes(PASSWD_FILE, _MS_RDONLY)
         os.unlink(private_file)

@@ -5,7 +5,7 @@ import re
 import sys
 
 from arena.common.text import printable
-from arena.sandbox.transport import Surroundings
+from arena.sandbox.transport import RunEnvironment
 
 _KEPT_BYTES_PER_END = 8192
 
@@ -36,15 +36,15 @@ class Log:
         return printable(data).strip("\n") if data else ""
 
 
-def without_host_paths(text: str, surroundings: Surroundings) -> str:
+def without_host_paths(text: str, environment: RunEnvironment) -> str:
     """Return the text with this host's paths removed or shortened.
 
     Those paths mean nothing to the bot's author, and they would make the exports of two hosts differ.
     """
-    if surroundings.folder:
-        text = text.replace(os.path.join(surroundings.folder, ""), "")
-    if surroundings.scratch:
-        text = text.replace(surroundings.scratch, "$TMPDIR")
+    if environment.folder:
+        text = text.replace(os.path.join(environment.folder, ""), "")
+    if environment.scratch:
+        text = text.replace(environment.scratch, "$TMPDIR")
     if os.sep != "/":
         text = re.sub(r'File "[^"\n]{0,300}"', _to_unix_path, text)
     return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)

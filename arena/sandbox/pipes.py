@@ -8,9 +8,9 @@ from functools import partial
 from signal import SIGCONT, SIGSTOP
 
 from arena.sandbox import pipe_sizes
-from arena.sandbox.child import Child
+from arena.sandbox.child import ChildProcess
 from arena.sandbox.command import Command
-from arena.sandbox.transport import Footprint, Surroundings, Usage
+from arena.sandbox.transport import Footprint, RunEnvironment, Usage
 
 _READ_BYTES = pipe_sizes.DEFAULT_BYTES
 _SHORT_POLL_SECONDS = 0.001
@@ -22,8 +22,8 @@ class UnixTransport:
 
     def __init__(self, command: Command) -> None:
         """Start the command. Raise CannotExecuteError if its program cannot be run."""
-        self._child = child = Child(command)
-        self.surroundings = Surroundings(command.folder, child.scratch or "", command.isolation is not None)
+        self._child = child = ChildProcess(command)
+        self.environment = RunEnvironment(command.folder, child.scratch or "", command.isolation is not None)
         self.unsent = b""
         self.pause = partial(child.signal, SIGSTOP)  # A partial is faster than a method, and every turn calls it.
         self._poll = select.poll()
@@ -42,7 +42,7 @@ class UnixTransport:
             self.unsent = message
         child.signal(SIGCONT)
 
-    def give_way(self, seconds: float) -> None:
+    def yield_cpu(self, seconds: float) -> None:
         time.sleep(max(seconds, _MIN_SLEEP_SECONDS))
 
     def end_input(self) -> None:
@@ -67,11 +67,11 @@ class UnixTransport:
                 self.unsent = self.unsent[os.write(self._child.stdin, self.unsent) :]
         return output_by_stream.get(self._child.stdout, b""), output_by_stream.get(self._child.stderr, b"")
 
-    def set_aside(self) -> Footprint:
+    def enter_idle(self) -> Footprint:
         pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.MIN_BYTES)
         return self._child.footprint()
 
-    def take_up(self) -> None:
+    def leave_idle(self) -> None:
         pipe_sizes.resize((self._child.stdin, self._child.stdout, self._child.stderr), pipe_sizes.DEFAULT_BYTES)
 
     @property

@@ -6,26 +6,30 @@ import os
 from arena.common.errors import HostError
 from arena.common.limits import Limits
 from arena.sandbox import landlock, rlimits, syscalls
-from arena.sandbox.child import Child
-from arena.sandbox.command import Allowance, CannotExecute, Command, Isolation
-from arena.sandbox.support import Support
+from arena.sandbox.child import ChildProcess
+from arena.sandbox.command import Allowance, CannotExecuteError, Command, Isolation
+from arena.sandbox.support import SandboxSupport
 
 
-def probe() -> Support:
+def probe() -> SandboxSupport:
     if not os.path.exists("/proc/self/status"):
         raise HostError("This host has no /proc, where arena reads what a bot uses. Mount it.")
     if not syscalls.NUMBERS or ctypes.sizeof(ctypes.c_void_p) != 8:
-        return Support(None, f"the sandbox needs 64-bit Python on x86_64 or aarch64, and this is {os.uname().machine}")
+        return SandboxSupport(
+            None, f"the sandbox needs 64-bit Python on x86_64 or aarch64, and this is {os.uname().machine}"
+        )
     abi = landlock.abi()
     if not abi:
-        return Support(None, "this kernel has no Landlock (it needs Linux 5.13 or later, with landlock in `lsm=`)")
+        return SandboxSupport(
+            None, "this kernel has no Landlock (it needs Linux 5.13 or later, with landlock in `lsm=`)"
+        )
     obstacle = _find_obstacle(Isolation(abi, namespaces=True))
     if obstacle:
         obstacle_without_namespaces = _find_obstacle(Isolation(abi, namespaces=False))
         if obstacle_without_namespaces:
-            return Support(None, obstacle_without_namespaces)
+            return SandboxSupport(None, obstacle_without_namespaces)
     shortfalls = tuple(map(str, rlimits.find_shortfalls(Allowance(Limits.memory_mb))))
-    return Support(Isolation(abi, namespaces=not obstacle), obstacle, shortfalls)
+    return SandboxSupport(Isolation(abi, namespaces=not obstacle), obstacle, shortfalls)
 
 
 def _find_obstacle(isolation: Isolation) -> str:
@@ -33,8 +37,8 @@ def _find_obstacle(isolation: Isolation) -> str:
     # Exec is the last step, so failing there shows that every protection was set up.
     unrunnable_command = Command(("/dev/null",), "/", {}, Allowance(memory_mb=1024), isolation)
     try:
-        Child(unrunnable_command).close()
-    except CannotExecute:
+        ChildProcess(unrunnable_command).close()
+    except CannotExecuteError:
         pass
     except HostError as error:
         return str(error.__cause__)

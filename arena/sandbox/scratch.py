@@ -16,7 +16,7 @@ def make_scratch() -> str:
     return os.path.realpath(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-"))
 
 
-def sweep_scratch() -> None:
+def remove_abandoned_scratch() -> None:
     """Remove this user's scratch folders that a killed process left behind."""
     if sys.platform != "linux":  # Only the sandbox makes them.
         return
@@ -31,7 +31,7 @@ def sweep_scratch() -> None:
             continue
 
 
-def size_of(folder: str, at_most: int) -> int:
+def folder_size(folder: str, at_most: int) -> int:
     """Return the bytes that a folder takes on disk, up to `at_most`.
 
     Return `at_most` if the folder has too many entries, is too deep, or has a part that cannot be read.

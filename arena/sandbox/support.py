@@ -15,12 +15,12 @@ Ubuntu, and install arena in your home folder there. docs/guides/laptops.md has 
 
 
 @dataclass(frozen=True)
-class Support:
+class SandboxSupport:
     isolation: Isolation | None
     """The sandbox can use these kernel features here. It is None if this host has no sandbox."""
     obstacle: str = ""
     """The obstacle is the reason why there is no sandbox, or why the sandbox has no namespaces."""
     shortfalls: tuple[str, ...] = ()
     """Each message names a documented limit that a bot does not get on this host, and says how to fix that."""
-    way_to_a_sandbox: str = CONTAINER_ADVICE
+    setup_advice: str = CONTAINER_ADVICE
     """This advice tells the user how to get a sandbox if the host has none."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from arena.common.errors import HostError
 
-LESS_MEMORY = "Keep less data, or free it between turns."
+LESS_MEMORY_ADVICE = "Keep less data, or free it between turns."
 
 _SHELL_SIGNAL_BASE = 128
 
@@ -37,7 +37,7 @@ class Footprint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class RunEnvironment:
     """A run environment says where a bot runs, which is needed to clean up its output and to explain its errors."""
 
     folder: str = ""
@@ -45,7 +45,7 @@ class Surroundings:
     confined: bool = False
 
 
-class OverAllowance(Exception):
+class OverAllowanceError(Exception):
     """A command has passed one of its caps. The message completes the sentence "It ..."."""
 
     def __init__(self, message: str, advice: str, memory: bool = False) -> None:
@@ -54,8 +54,8 @@ class OverAllowance(Exception):
         self.memory = memory
 
 
-def memory_limit_error(allowed_mb: int) -> OverAllowance:
-    return OverAllowance(f"used more than {allowed_mb} MB of memory", LESS_MEMORY, memory=True)
+def memory_limit_error(allowed_mb: int) -> OverAllowanceError:
+    return OverAllowanceError(f"used more than {allowed_mb} MB of memory", LESS_MEMORY_ADVICE, memory=True)
 
 
 def start_error(error: OSError) -> HostError:
@@ -76,7 +76,7 @@ class Transport(Protocol):
     Only `receive` waits for the bot. If the host fails, the methods raise HostError or OSError.
     """
 
-    surroundings: Surroundings
+    environment: RunEnvironment
     unsent: bytes
     """These bytes did not yet fit into the bot's input pipe. `receive` keeps sending them."""
 
@@ -86,7 +86,7 @@ class Transport(Protocol):
     def send(self, message: bytes) -> None:
         """Write to the bot's stdin, and resume the bot."""
 
-    def give_way(self, seconds: float) -> None:
+    def yield_cpu(self, seconds: float) -> None:
         """Sleep for about this long so that the bot can use the core. This can wait more briefly than `receive`."""
 
     def end_input(self) -> None:
@@ -98,13 +98,13 @@ class Transport(Protocol):
     def pause(self) -> None:
         """Pause the bot until the next `send`."""
 
-    def set_aside(self) -> Footprint:
+    def enter_idle(self) -> Footprint:
         """Prepare the paused bot to wait between tables, and return what it holds while it waits.
 
         Raise OverAllowanceError if it has passed a cap.
         """
 
-    def take_up(self) -> None:
+    def leave_idle(self) -> None:
         """Undo `enter_idle`, before the bot's next table."""
 
     def cpu_seconds(self) -> float:

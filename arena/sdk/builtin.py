@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 PREFIX = "builtin:"
 
-PARALLEL = 32
+PARALLEL_GAMES = 32
 
 
 def choose_at_random(view: Turn, legal: list[Any]) -> int:
@@ -44,13 +44,16 @@ def main(target: str) -> None:
     The bots that ship with arena keep no state and use only `view.rng`, so they are reusable and play games in
     parallel. A plug-in's bots may behave differently, so nothing is promised for them.
     """
-    is_shipped = is_arenas_own(target)
+    is_shipped = ships_with_arena(target)
     serve(
-        load(target), reusable=is_shipped, parallel=PARALLEL if is_shipped else 0, may_use_random_module=not is_shipped
+        load(target),
+        reusable=is_shipped,
+        parallel=PARALLEL_GAMES if is_shipped else 0,
+        may_use_random_module=not is_shipped,
     )
 
 
-def is_arenas_own(target: str) -> bool:
+def ships_with_arena(target: str) -> bool:
     return target.startswith("arena.")
 
 

@@ -10,12 +10,12 @@ from datetime import datetime
 from http import HTTPStatus
 from itertools import chain, count
 
-from arena.common.text import listing, one_line, squash, suggestion
+from arena.common.text import did_you_mean, format_list, letters_and_digits, one_line
 from arena.league.roster.student import Student
 from arena.report.aliases import unused_alias
 from arena.server.database import Database
 from arena.server.refusals import RequestRefusedError
-from arena.submissions.names import LONGEST_NAME, tidy_name
+from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Team:
     extension_reason: str
 
 
-def accounts_in(database: Database) -> list[Account]:
+def list_accounts(database: Database) -> list[Account]:
     return [Account(*row) for row in database.rows("SELECT * FROM accounts ORDER BY id")]
 
 
@@ -69,26 +69,28 @@ def get_account(database: Database, account_id: int) -> Account:
     raise RequestRefusedError("There is no such account.", HTTPStatus.NOT_FOUND)
 
 
-def account_called(database: Database, name_or_id: str) -> Account:
+def find_account(database: Database, name_or_id: str) -> Account:
     """Return the one account with this student id or name, and refuse if there is none or more than one."""
-    accounts = accounts_in(database)
+    accounts = list_accounts(database)
     matches = [account for account in accounts if name_or_id and account.student_id.casefold() == name_or_id.casefold()]
     if not matches:
-        name = tidy_name(name_or_id)
+        name = normalize_name(name_or_id)
         matches = [account for account in accounts if name in (account.name, account.label, account.full_label)]
-    if not matches and (squashed := squash(name_or_id)):
-        matches = [account for account in accounts if squashed in map(squash, (account.name, account.label))]
+    if not matches and (squashed := letters_and_digits(name_or_id)):
+        matches = [
+            account for account in accounts if squashed in map(letters_and_digits, (account.name, account.label))
+        ]
     if len(matches) > 1:
-        candidates = listing([account.full_label for account in matches])
+        candidates = format_list([account.full_label for account in matches])
         raise RequestRefusedError(f"'{one_line(name_or_id)}' could be any of {candidates}. Give an id.")
     if not matches:
         labels = [account.label for account in accounts]
-        hint = suggestion(name_or_id, labels) or " `arena accounts DIR list` shows the accounts."
+        hint = did_you_mean(name_or_id, labels) or " `arena accounts DIR list` shows the accounts."
         raise RequestRefusedError(f"Nobody is called '{one_line(name_or_id)}'.{hint}")
     return matches[0]
 
 
-def teams_in(database: Database) -> dict[int, Team]:
+def teams_by_id(database: Database) -> dict[int, Team]:
     return {team.id: team for team in _teams_from_rows(database.rows("SELECT * FROM teams ORDER BY id"))}
 
 
@@ -137,7 +139,7 @@ def find_or_create_team(database: Database, student: Student) -> int:
     """Return the id of the student's team on the roster, and create the team if it does not exist."""
     if existing := find_roster_team(database, student):
         return existing.id
-    others = teams_in(database).values()
+    others = teams_by_id(database).values()
     alias = unused_alias(
         [name for team in others for name in (team.alias, team.name)], lambda _: secrets.token_bytes(8)
     )
@@ -147,9 +149,9 @@ def find_or_create_team(database: Database, student: Student) -> int:
 
 def find_roster_team(database: Database, student: Student) -> Team | None:
     """Return the stored team that the roster puts this student in, or None if there is no such team."""
-    if not (wanted := squash(student.team)):
+    if not (wanted := letters_and_digits(student.team)):
         return None
-    return next((team for team in teams_in(database).values() if squash(team.on_roster) == wanted), None)
+    return next((team for team in teams_by_id(database).values() if letters_and_digits(team.on_roster) == wanted), None)
 
 
 def unused_team_name(student: Student, others: Iterable[Team]) -> str:
@@ -157,10 +159,10 @@ def unused_team_name(student: Student, others: Iterable[Team]) -> str:
 
     Students with the same name get a number, because their ids must not be published.
     """
-    wanted = tidy_name(student.team or student.label)
-    taken = {squash(team.name) or team.name for team in others}
-    names = chain([wanted], (f"{wanted[: LONGEST_NAME - 8]} ({number})" for number in count(2)))
-    return next(name for name in names if (squash(name) or name) not in taken)
+    wanted = normalize_name(student.team or student.label)
+    taken = {letters_and_digits(team.name) or team.name for team in others}
+    names = chain([wanted], (f"{wanted[: MAX_BOT_NAME_LENGTH - 8]} ({number})" for number in count(2)))
+    return next(name for name in names if (letters_and_digits(name) or name) not in taken)
 
 
 def drop_unused_teams(database: Database) -> None:
@@ -171,14 +173,14 @@ def drop_unused_teams(database: Database) -> None:
 
 def validate_name(name: str) -> str:
     """Return the name in its tidy form, and refuse one that is too long or has no letter or digit."""
-    if not squash(name[: 2 * LONGEST_NAME]) or len(name) > LONGEST_NAME:
-        raise RequestRefusedError(f"A name needs a letter or a digit, and at most {LONGEST_NAME} characters.")
-    return tidy_name(name)
+    if not letters_and_digits(name[: 2 * MAX_BOT_NAME_LENGTH]) or len(name) > MAX_BOT_NAME_LENGTH:
+        raise RequestRefusedError(f"A name needs a letter or a digit, and at most {MAX_BOT_NAME_LENGTH} characters.")
+    return normalize_name(name)
 
 
 def require_no_account_named(database: Database, name: str) -> None:
-    for account in accounts_in(database):
-        if squash(name) in map(squash, (account.name, account.label, account.student_id)):
+    for account in list_accounts(database):
+        if letters_and_digits(name) in map(letters_and_digits, (account.name, account.label, account.student_id)):
             raise account_exists_error(account)
 
 

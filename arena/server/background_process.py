@@ -15,8 +15,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TextIO
 
-from arena.common.errors import explained
-from arena.common.progress import Listener, Progress
+from arena.common.errors import as_arena_error
+from arena.common.progress import Progress, ProgressListener
 from arena.server.competition import Competition
 from arena.server.final import run_final
 from arena.server.job_worker import run_job_worker
@@ -44,11 +44,11 @@ def main(folder: str, role: str, options_json: str) -> None:
     except Exception as error:
         if os.environ.get("ARENA_DEBUG"):
             sys.excepthook(*sys.exc_info())
-        listener(Progress(FAILED, message=str(explained(error))))
+        listener(Progress(FAILED, message=str(as_arena_error(error))))
         sys.exit(1)
 
 
-def _run_role(competition: Competition, role: str, options: RunOptions, listener: Listener) -> None:
+def _run_role(competition: Competition, role: str, options: RunOptions, listener: ProgressListener) -> None:
     if role in (LADDER, PUBLISHER):
         os.nice(_NICE_INCREMENT)
     if role != PUBLISHER:

@@ -7,14 +7,14 @@ import sqlite3
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from arena.common.atomic import MARK, creating_folder
+from arena.common.atomic import MARKER_FILE, creating_folder
 from arena.common.errors import HostError, InputError
-from arena.common.progress import Listener, note
-from arena.common.system.files import cannot_write, flush_to_disk
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.system.files import flush_to_disk, write_error
 from arena.league.loader import load_league
 from arena.results.store.database import check_structure
-from arena.results.store.failures import Damage
-from arena.results.store.folder import FINAL, RESULTS_FILE, SERVER, SERVER_FILE, store_path
+from arena.results.store.failures import DamagedStoreError
+from arena.results.store.folder import FINAL_FOLDER, RESULTS_FILE, SERVER_FILE, SERVER_FOLDER, store_path
 from arena.results.store.reader import StoreReader
 from arena.server import editions
 from arena.server.competition import Competition
@@ -23,11 +23,11 @@ LEAGUE_COPY = "league-files"
 
 # The order matters. In the copy, a version may be on the ladder while its upload is not yet marked as checked, but an
 # upload must never be marked as checked while the ladder lacks its version.
-_DATABASES = (Path(SERVER, SERVER_FILE), Path(RESULTS_FILE), Path(FINAL, RESULTS_FILE))
+_DATABASES = (Path(SERVER_FOLDER, SERVER_FILE), Path(RESULTS_FILE), Path(FINAL_FOLDER, RESULTS_FILE))
 _temporary_files = shutil.ignore_patterns("*.sqlite-*", "*.lock", "*.draft", ".*-*")
 
 
-def back_up(results: Path, destination: Path, listener: Listener) -> None:
+def back_up(results: Path, destination: Path, listener: ProgressListener) -> None:
     """Copy a results folder to `destination`.
 
     The copy is a results folder itself. It appears only when it is complete and has been checked.
@@ -41,7 +41,7 @@ def back_up(results: Path, destination: Path, listener: Listener) -> None:
         with creating_folder(destination, f".backup-{secrets.token_hex(4)}", private=True) as draft:
             _copy_databases(folder, draft)
             _copy_files(folder, draft, listener)
-            for copy in (draft, draft / FINAL):
+            for copy in (draft, draft / FINAL_FOLDER):
                 if store_path(copy).exists():
                     StoreReader(copy).verify()
             flush_to_disk(draft)
@@ -50,7 +50,7 @@ def back_up(results: Path, destination: Path, listener: Listener) -> None:
     except sqlite3.Error as error:
         raise HostError(f"Cannot back up {results}: {error}. Check the free space. Nothing was written.") from None
     except OSError as error:
-        raise cannot_write(destination, error) from None
+        raise write_error(destination, error) from None
 
 
 def _copy_databases(folder: Path, draft: Path) -> None:
@@ -72,20 +72,20 @@ def _copy_databases(folder: Path, draft: Path) -> None:
                 source.backup(copy)
                 try:
                     check_structure(copy, "quick_check")
-                except Damage as damage:
+                except DamagedStoreError as damage:
                     raise InputError(f"{folder / name} is damaged ({damage}). Keep your last backup.") from None
 
 
-def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:
+def _copy_files(folder: Path, draft: Path, listener: ProgressListener) -> None:
     def names_to_skip(parent: str, names: list[str]) -> set[str]:
         relative_parent = Path(parent).relative_to(folder)
-        copied_separately = (*_DATABASES, Path(SERVER, editions.EDITIONS_FOLDER))
-        temporary = _temporary_files(parent, names) - {MARK}
+        copied_separately = (*_DATABASES, Path(SERVER_FOLDER, editions.EDITIONS_FOLDER))
+        temporary = _temporary_files(parent, names) - {MARKER_FILE}
         return temporary | {name for name in names if relative_parent / name in copied_separately}
 
     shutil.copytree(folder, draft, symlinks=True, ignore=names_to_skip, dirs_exist_ok=True)
     draft.chmod(0o700)
-    if not (draft / SERVER / SERVER_FILE).exists():
+    if not (draft / SERVER_FOLDER / SERVER_FILE).exists():
         return
     original, copy = Competition(folder), Competition(draft)
     with closing(copy.database):
@@ -99,11 +99,11 @@ def _copy_files(folder: Path, draft: Path, listener: Listener) -> None:
             shutil.copyfile(file, draft / LEAGUE_COPY / file.name)
 
 
-def _league_files(league_file: Path, listener: Listener) -> list[Path]:
+def _league_files(league_file: Path, listener: ProgressListener) -> list[Path]:
     """Return the league file and its roster. The roster is left out if the league file cannot be read."""
     try:
         roster = load_league(league_file).roster
     except InputError as error:
-        listener(note(f"The roster is left out, because the league cannot be read. {error}"))
+        listener(progress_note(f"The roster is left out, because the league cannot be read. {error}"))
         return [league_file] if league_file.is_file() else []
     return [league_file, roster] if roster else [league_file]

@@ -9,9 +9,16 @@ from arena.common.errors import HostError, InputError
 from arena.common.limits import MB
 from arena.league.loader import load_league
 from arena.league.model import League
-from arena.league.roster.reader import filled_roster
+from arena.league.roster.reader import read_optional_roster
 from arena.league.roster.student import Roster
-from arena.results.store.folder import FINAL, OUTDATED, SERVER, SERVER_FILE, results_folder, store_path
+from arena.results.store.folder import (
+    FINAL_FOLDER,
+    OUTDATED_FILE,
+    SERVER_FILE,
+    SERVER_FOLDER,
+    results_folder,
+    store_path,
+)
 from arena.results.store.lineup import LineupReader
 from arena.results.store.reader import StoreReader
 from arena.server.database import Database
@@ -38,8 +45,8 @@ class Competition:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
-        self.server_folder = self.folder / SERVER
-        self.final_folder = self.folder / FINAL
+        self.server_folder = self.folder / SERVER_FOLDER
+        self.final_folder = self.folder / FINAL_FOLDER
         self.database = Database(self.server_folder / SERVER_FILE)
         self.lineup = LineupReader(self.folder)
         self._league_file: Path | None = None
@@ -90,7 +97,7 @@ class Competition:
         Call this inside the transaction that makes the change.
         """
         if self.final_folder.is_dir():
-            (self.final_folder / OUTDATED).write_text(f"{change} on the server since this final was played.\n")
+            (self.final_folder / OUTDATED_FILE).write_text(f"{change} on the server since this final was played.\n")
 
     def require_disk_space_for_games(self) -> None:
         """Raise HostError if the disk is nearly full. The remaining space is kept for uploads."""
@@ -120,7 +127,7 @@ class Competition:
 
 def read_config(league_file: Path) -> CompetitionConfig:
     league = load_league(league_file)
-    return CompetitionConfig(league, filled_roster(league))
+    return CompetitionConfig(league, read_optional_roster(league))
 
 
 def open_competition(path: Path, may_be_new: bool = False) -> Competition:
@@ -130,7 +137,8 @@ def open_competition(path: Path, may_be_new: bool = False) -> Competition:
     if competition.database.path.is_file():
         return competition
     nearby = next(
-        (server_file.parents[1] for server_file in sorted(folder.glob(f"results/*/{SERVER}/{SERVER_FILE}"))), None
+        (server_file.parents[1] for server_file in sorted(folder.glob(f"results/*/{SERVER_FOLDER}/{SERVER_FILE}"))),
+        None,
     )
     holds_a_league = store_path(folder).exists() and StoreReader(folder).settings.margin is None
     if nearby or holds_a_league or not may_be_new:

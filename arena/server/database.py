@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import HostError, InputError
-from arena.common.system.files import cannot_write
+from arena.common.system.files import write_error
 from arena.common.text import one_line
 from arena.results.store.journal import start_journal
 
@@ -73,7 +73,7 @@ class Database:
         except FileExistsError:
             pass
         except OSError as error:
-            raise cannot_write(self.path, error) from None
+            raise write_error(self.path, error) from None
 
     def close(self) -> None:
         """Close this thread's connection."""

@@ -11,14 +11,14 @@ from http import HTTPStatus
 
 import msgspec
 
-from arena.classroom.lateness import Lateness, lateness_of
+from arena.classroom.lateness import Lateness, compute_lateness
 from arena.common.errors import InputError
 from arena.common.text import one_line, quote
-from arena.common.times import read_time, show_time, zone_called
-from arena.league.grading import Deadline, Extension, Served
+from arena.common.times import format_time, parse_time, parse_time_zone
+from arena.league.grading import Deadline, Extension, ServerOverrides
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.student import Student
-from arena.server.accounts import Account, Team, accounts_in
+from arena.server.accounts import Account, Team, list_accounts
 from arena.server.competition import OPEN, Competition
 from arena.server.membership import class_roster, rows_by_account
 from arena.server.refusals import RequestRefusedError
@@ -26,13 +26,13 @@ from arena.server.refusals import RequestRefusedError
 _MAX_REASON_LENGTH = 200
 
 
-def settings_from_server(competition: Competition) -> Served:
+def settings_from_server(competition: Competition) -> ServerOverrides:
     """Return the grading settings that the staff made on the server's pages, and not in the league file."""
-    return Served(msgspec.convert(competition.database.fact("deadline"), Deadline | None))
+    return ServerOverrides(msgspec.convert(competition.database.fact("deadline"), Deadline | None))
 
 
 def current_deadline(competition: Competition) -> Deadline | None:
-    return settings_from_server(competition).deadline_under(competition.league.grading)
+    return settings_from_server(competition).effective_deadline(competition.league.grading)
 
 
 def set_deadline(competition: Competition, when: str, zone: str) -> None:
@@ -40,7 +40,7 @@ def set_deadline(competition: Competition, when: str, zone: str) -> None:
     deadline = None
     if when.strip():
         zone = zone.strip()
-        if not zone_called(zone):
+        if not parse_time_zone(zone):
             raise RequestRefusedError(
                 f"{quote(zone, 60)} is no time zone. Write one such as Europe/Paris, UTC or +01:00."
             )
@@ -80,20 +80,20 @@ class Calendar:
             return None
         extensions = [Extension(team.extended_to, team.extension_reason)] if team.extended_to else []
         extensions += self._league_extensions.get(team.id, [])
-        return lateness_of(self.deadline, extensions, to_datetime(time), None)
+        return compute_lateness(self.deadline, extensions, to_datetime(time), None)
 
     def is_too_late(self, lateness: Lateness | None) -> bool:
         return bool(lateness and lateness.days) and not self.accepts_late_work
 
     def format_time(self, time: float) -> str:
-        zone = zone_called(self.deadline.zone) if self.deadline else None
+        zone = parse_time_zone(self.deadline.zone) if self.deadline else None
         return f"{to_datetime(time).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
 
     def format_due_time(self, lateness: Lateness) -> str:
-        return f"{show_time(lateness.due)} ({lateness.deadline.zone})"
+        return f"{format_time(lateness.due)} ({lateness.deadline.zone})"
 
     def format_deadline(self) -> str | None:
-        return self.format_due_time(lateness_of(self.deadline, [], None, None)) if self.deadline else None
+        return self.format_due_time(compute_lateness(self.deadline, [], None, None)) if self.deadline else None
 
 
 def require_open(competition: Competition) -> None:
@@ -130,7 +130,7 @@ def _extensions_in_league_file(competition: Competition) -> dict[int, list[Exten
     """Return the extensions that the league file gives, by team id."""
     if not (grading := competition.league.grading) or not grading.extensions:
         return {}
-    accounts = tuple(accounts_in(competition.database))
+    accounts = tuple(list_accounts(competition.database))
     return _match_extensions_to_teams(tuple(grading.extensions.items()), class_roster(competition).students, accounts)
 
 
@@ -143,15 +143,15 @@ def _match_extensions_to_teams(
     by_team = defaultdict(list)
     for name_or_id, extension in extensions:
         with suppress(InputError):  # The staff's page reports a name that cannot be matched, and grading refuses it.
-            named_rows = index.rows_called(name_or_id, "")
-            with_teammates = named_rows.union(*(index.in_team(students[row].team) for row in named_rows))
+            named_rows = index.resolve_reference(name_or_id, "")
+            with_teammates = named_rows.union(*(index.find_by_team(students[row].team) for row in named_rows))
             for team in {account.team for account in accounts if account_rows.get(account.id) in with_teammates}:
                 by_team[team or 0].append(extension)
     return by_team
 
 
 def _parse_local_time(text: str) -> datetime:
-    time = read_time(text.replace("T", " ", 1) if text[:4].isdigit() else text, end_of_day=True)
+    time = parse_time(text.replace("T", " ", 1) if text[:4].isdigit() else text, end_of_day=True)
     if time is None or time.tzinfo:
         raise RequestRefusedError(
             f"{quote(text, 60)} is no date and time. Write one such as 2026-11-03 23:59, without its zone."

@@ -52,7 +52,7 @@ def newest_edition(competition: Competition) -> Edition:
     return _read_edition(folder_of(competition, max(edition_numbers(competition), default=0)))
 
 
-def shown_edition(competition: Competition) -> Edition:
+def visible_edition(competition: Competition) -> Edition:
     """Return the edition that visitors see: the frozen one if there is one, and otherwise the newest."""
     frozen = frozen_number(competition)
     return newest_edition(competition) if frozen is None else _read_edition(folder_of(competition, frozen))

@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 
 from arena.classroom.grades import Gradebook, grade, write_matching
-from arena.classroom.marks import Marker
+from arena.classroom.marks import MarkCalculator
 from arena.classroom.similarity.api import similar
 from arena.classroom.similarity.page import write_page
 from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
-from arena.common.progress import Listener, Progress
+from arena.common.progress import Progress, ProgressListener
 from arena.league.bots.author import Author
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.bots.spec import BotSpec
@@ -25,12 +25,12 @@ from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
-from arena.results.ratings.standings import margin_of
-from arena.results.store.folder import GRADES, MATCHING, OUTDATED
+from arena.results.ratings.standings import margin_of_error
+from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, OUTDATED_FILE
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import RETIRED_BY_STAFF, StoredGame
 from arena.server import final_results, jobs
-from arena.server.accounts import accounts_in, get_account
+from arena.server.accounts import get_account, list_accounts
 from arena.server.competition import CLOSED, CLOSING, OPEN, Competition
 from arena.server.deadlines import settings_from_server, to_datetime
 from arena.server.final_results import FinalOutcome, FinalPlace
@@ -42,12 +42,12 @@ from arena.server.refusals import RequestRefusedError
 from arena.server.upload_check import read_upload
 from arena.server.uploads import PASSED, Upload
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.names import name_beside
+from arena.submissions.names import unique_name
 from arena.tournament.api import play_league
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.entrants import Entrants
 from arena.tournament.run import RunOptions
-from arena.tournament.stored_versions import revived
+from arena.tournament.stored_versions import restore_bot
 
 _POLL_INTERVAL_SECONDS = 0.25
 
@@ -75,7 +75,7 @@ def reopen(competition: Competition) -> None:
 
 
 @using_cache()
-def run_final(competition: Competition, options: RunOptions, listener: Listener) -> None:
+def run_final(competition: Competition, options: RunOptions, listener: ProgressListener) -> None:
     """Play the final, write its results, and set the stage to closed.
 
     This may be interrupted at any point. The next call continues from the games that are stored.
@@ -88,16 +88,16 @@ def run_final(competition: Competition, options: RunOptions, listener: Listener)
     inputs_digest = final_results.digest_of_grading_inputs(competition)
     folder = competition.final_folder
     entrants = _final_entrants(competition)
-    play_league(entrants, folder, replace(options, update=True), listener, Deadline())
+    play_league(entrants, folder, replace(options, update=True), listener, RunDeadline())
     with competition.database.transaction():
         if competition.stage != CLOSING or final_results.digest_of_grading_inputs(competition) != inputs_digest:
             return  # The supervisor starts the final again if the competition is still closing.
-        (folder / OUTDATED).unlink(missing_ok=True)
+        (folder / OUTDATED_FILE).unlink(missing_ok=True)
     store = StoreReader(folder).snapshot()
     entries = list_team_entries(competition)
     aliases = public_names(competition, store.settings, store.bots())
     with replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft:
-        roster_rows = rows_by_account(accounts_in(competition.database), store.settings.roster or ())
+        roster_rows = rows_by_account(list_accounts(competition.database), store.settings.roster or ())
         account_by_row = {row: account_id for account_id, row in roster_rows.items()}
         gradebook = _write_grades(folder, account_by_row, draft) if entrants.league.grading else None
         similarity = similar(folder, workers=options.workers, progress=listener)
@@ -128,8 +128,8 @@ def run_final(competition: Competition, options: RunOptions, listener: Listener)
 def _write_grades(folder: Path, account_by_row: dict[int, int], draft: Path) -> Gradebook:
     """Write the files that `arena grades` writes, and copy each student's feedback page under their account's id."""
     gradebook = grade(folder)
-    gradebook.write(folder / GRADES)
-    write_matching(gradebook, folder / MATCHING)
+    gradebook.write(folder / GRADES_FILE)
+    write_matching(gradebook, folder / MATCHING_FILE)
     pages = gradebook.write_feedback().pages
     (draft / final_results.FEEDBACK_FOLDER).mkdir()
     for row, account in account_by_row.items():
@@ -138,7 +138,7 @@ def _write_grades(folder: Path, account_by_row: dict[int, int], draft: Path) -> 
 
 
 def _write_site(
-    store: StoreReader, aliases: Aliases, top_table: StoredGame | None, folder: Path, listener: Listener
+    store: StoreReader, aliases: Aliases, top_table: StoredGame | None, folder: Path, listener: ProgressListener
 ) -> None:
     league, game_ids = publish_league(store, aliases, 0, listener)
     if top_table:
@@ -155,12 +155,12 @@ def _final_entrants(competition: Competition) -> Entrants:
         league = replace(league, rank_by=BY_SCORE)  # The class has seen a ranking by score on the ladder.
     if league.format == LADDER:
         league = replace(league, format=ROUND_ROBIN, margin=None, games_per_bot=League.games_per_bot)
-    league = replace(league, served=server_settings, grading=server_settings.applied_to(league.grading))
+    league = replace(league, served=server_settings, grading=server_settings.apply_to(league.grading))
     listed = listed_bots(league, competition.folder)
     ladder = StoreReader(competition.folder).snapshot()
     bots = list(listed.bots)
     roster = class_roster(competition)
-    roster_rows = rows_by_account(accounts_in(competition.database), roster.students)
+    roster_rows = rows_by_account(list_accounts(competition.database), roster.students)
     for entry in list_team_entries(competition):
         if upload := entry.final_upload:
             bot = _finalist(competition, entry, upload, ladder, league.setup)
@@ -171,7 +171,7 @@ def _final_entrants(competition: Competition) -> Entrants:
                 Sender(person.name, person.student_id if person.id in roster_rows else "") for person in people
             )
             bot = _with_receipt(bot, entry, upload, senders)
-            name = name_beside(bot.name, {other.name for other in bots})
+            name = unique_name(bot.name, {other.name for other in bots})
             bots.append(replace(bot, name=name, wanted_name=name))
     return Entrants(listed.league, bots, roster)
 
@@ -182,7 +182,7 @@ def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder
         bot = replace(bot, problem=RETIRED_BY_STAFF, blame="unclear")
     elif upload.state == PASSED and (stored := ladder.find_bot(upload.version)):
         # The final uses the program as it was built for the ladder, with the same packages.
-        program = revived(ladder, stored, setup).program
+        program = restore_bot(ladder, stored, setup).program
         bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
     return bot
 
@@ -216,7 +216,7 @@ def _places_and_top_table(store: StoreReader, aliases: Aliases) -> tuple[list[Fi
     students = [bot for bot in store.playing() if bot.is_graded_under(grading)]
     if store.settings.grading is None:  # Without grading, the bots that the league file lists are no student's work.
         students = [bot for bot in students if bot.receipt]
-    marker = Marker(store, grading, students)
+    marker = MarkCalculator(store, grading, students)
     rows = {row["bot"]: row for row in marker.standings.rows()}
     places = []
     student_ranks = {}
@@ -226,7 +226,7 @@ def _places_and_top_table(store: StoreReader, aliases: Aliases) -> tuple[list[Fi
         if marker.standings.by != BY_SCORE:
             figure = f"rating {row['rating']:.1f}"
         else:
-            figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{100 * margin_of(row):.1f}"
+            figure = "no score" if row["score"] is None else f"{row['score']:.1%} ±{100 * margin_of_error(row):.1f}"
         places.append(FinalPlace(rank.rank, rank.best, rank.worst, aliases.name(bot.name), figure))
         student_ranks[bot.version] = rank.rank
     overall_ranks = {row["version"]: row["rank"] for row in rows.values()}

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from arena.common.errors import HostError
-from arena.results.store.folder import GRADES
-from arena.server.accounts import teams_in
+from arena.results.store.folder import GRADES_FILE
+from arena.server.accounts import teams_by_id
 from arena.server.competition import CLOSED, Competition
 from arena.server.deadlines import settings_from_server
 from arena.server.membership import class_roster
@@ -123,13 +123,15 @@ def feedback_page(competition: Competition, account: int) -> Path:
 
 def digest_of_grades(competition: Competition) -> str:
     """Return a hash of the grades file, which shows whether the file has been edited or written again."""
-    path = competition.final_folder / GRADES
+    path = competition.final_folder / GRADES_FILE
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
 def digest_of_grading_inputs(competition: Competition) -> str:
     """Return a hash of all that the grades and the final's pages depend on, apart from the games."""
-    extensions = [(team.id, team.extended_to) for team in teams_in(competition.database).values() if team.extended_to]
+    extensions = [
+        (team.id, team.extended_to) for team in teams_by_id(competition.database).values() if team.extended_to
+    ]
     league = competition.league
     inputs = league.grading, league.anonymous, class_roster(competition), settings_from_server(competition), extensions
     return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()

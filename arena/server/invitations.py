@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from arena.server.accounts import Account, accounts_in, teams_in
+from arena.server.accounts import Account, list_accounts, teams_by_id
 from arena.server.competition import Competition
 from arena.server.database import Database
 from arena.server.membership import rows_by_account
 from arena.server.tokens import new_link
 
 
-def yet_to_sign_in(database: Database) -> list[Account]:
-    return [account for account in accounts_in(database) if not (account.is_staff or account.signed_in)]
+def students_never_signed_in(database: Database) -> list[Account]:
+    return [account for account in list_accounts(database) if not (account.is_staff or account.signed_in)]
 
 
 def invite(competition: Competition, people: Sequence[Account]) -> list[dict[str, str]]:
@@ -18,7 +18,7 @@ def invite(competition: Competition, people: Sequence[Account]) -> list[dict[str
     roster = competition.roster
     students = roster.students if roster else ()
     roster_rows = rows_by_account(people, students)
-    teams = teams_in(competition.database)
+    teams = teams_by_id(competition.database)
     rows = []
     with competition.database.transaction():
         for account in people:

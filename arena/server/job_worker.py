@@ -5,9 +5,9 @@ import tempfile
 import time
 from typing import NoReturn
 
-from arena.common.errors import explained
-from arena.common.progress import Listener, note
-from arena.league.bots.cache import NEARLY_FULL, cache_folder
+from arena.common.errors import as_arena_error
+from arena.common.progress import ProgressListener, progress_note
+from arena.league.bots.cache import MIN_FREE_BYTES, cache_folder
 from arena.league.setup import Setup
 from arena.server import jobs
 from arena.server.competition import Competition
@@ -24,15 +24,15 @@ _POLL_INTERVAL_SECONDS = 0.1
 _RETRY_DELAY_SECONDS = 3.0
 
 
-def run_job_worker(competition: Competition, worker_number: int, listener: Listener) -> NoReturn:
-    setup = competition.league.setup.hiding(competition.folder)
+def run_job_worker(competition: Competition, worker_number: int, listener: ProgressListener) -> NoReturn:
+    setup = competition.league.setup.with_private_file(competition.folder)
     jobs.release_jobs_of_worker(competition.database, worker_number)
     while True:
         do_waiting_jobs(competition, worker_number, setup, listener)
         time.sleep(_POLL_INTERVAL_SECONDS)
 
 
-def do_waiting_jobs(competition: Competition, worker_number: int, setup: Setup, listener: Listener) -> None:
+def do_waiting_jobs(competition: Competition, worker_number: int, setup: Setup, listener: ProgressListener) -> None:
     # The first job worker takes only jobs that change the ladder, so that games and reviews never delay all the checks.
     while job := jobs.claim(competition.database, worker_number, changes_only=worker_number == 1):
         if job.attempts > _MAX_ATTEMPTS:
@@ -46,7 +46,7 @@ def _attempt_job(competition: Competition, job: QueuedJob, setup: Setup) -> None
         with using_cache():
             result = _run_job(competition, job, setup)
     except Exception as error:  # After any error the job is tried again, and the staff see the failure.
-        failure = str(explained(error))
+        failure = str(as_arena_error(error))
         jobs.retry_later(competition.database, job, failure, _RETRY_DELAY_SECONDS, _failure_counts(competition, job))
     else:
         jobs.finish(competition.database, job, result)
@@ -79,14 +79,14 @@ def _failure_counts(competition: Competition, job: QueuedJob) -> bool:
     if job.kind not in jobs.LADDER_CHANGES:
         return True
     folders = (competition.folder, cache_folder(), tempfile.gettempdir())
-    return all(shutil.disk_usage(folder).free > NEARLY_FULL for folder in folders)
+    return all(shutil.disk_usage(folder).free > MIN_FREE_BYTES for folder in folders)
 
 
-def _give_up(competition: Competition, job: QueuedJob, setup: Setup, listener: Listener) -> None:
+def _give_up(competition: Competition, job: QueuedJob, setup: Setup, listener: ProgressListener) -> None:
     failure = job.failure or "It ended the process that worked on it."
     upload = get_upload(competition.database, job.version)
     with competition.database.transaction():
         if job.kind in (jobs.CHECK, jobs.CHOOSE) and upload.state != PASSED:
             reject_unchecked(competition, upload, setup)
         jobs.finish(competition.database, job, failure=failure)
-    listener(note(f"Gave up on the {job.kind} of {job.version}. {failure}"))
+    listener(progress_note(f"Gave up on the {job.kind} of {job.version}. {failure}"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from math import ceil
 
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.server.database import Database
 from arena.server.refusals import RequestRefusedError
 
@@ -60,7 +60,8 @@ def require_within_rate(database: Database, kind: str, team: int, max_per_hour: 
     wait = oldest + _SECONDS_PER_HOUR - time.time()
     if wait > 0:
         raise RequestRefusedError(
-            f"The limit is {count(max_per_hour, noun)} an hour. Try again in {count(ceil(wait / 60), 'minute')}.",
+            f"The limit is {format_count(max_per_hour, noun)} an hour. "
+            f"Try again in {format_count(ceil(wait / 60), 'minute')}.",
             HTTPStatus.TOO_MANY_REQUESTS,
             retry_after=wait,
         )

@@ -4,16 +4,16 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from arena.common.progress import Listener, Progress
+from arena.common.progress import Progress, ProgressListener
 from arena.common.system.capacity import available_cores
-from arena.league.grading import Served
+from arena.league.grading import ServerOverrides
 from arena.league.model import BY_SCORE, LADDER, League, RosterRules
 from arena.server.competition import Competition
 from arena.server.version_choice import rename_clashing_versions
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.discovery import is_an_empty_glob
+from arena.submissions.discovery import is_empty_glob
 from arena.tournament.api import play_league
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.entrants import Entrants, gather_entrants
 from arena.tournament.run import RunOptions
 
@@ -28,7 +28,7 @@ def listed_bots(league: League, results: Path) -> Entrants:
     A pattern such as `submissions/*` may match nothing. That is normal on a server, where students upload their bots.
     """
     game = league.setup.game.load()
-    entries = tuple(entry for entry in league.entries if entry.staff or not is_an_empty_glob(entry, game))
+    entries = tuple(entry for entry in league.entries if entry.staff or not is_empty_glob(entry, game))
     return gather_entrants(replace(league, entries=entries, seed=None, roster=None), results)
 
 
@@ -36,12 +36,14 @@ def as_ladder(listed: Entrants) -> Entrants:
     league = listed.league
     if league.format != LADDER:
         league = replace(league, margin=league.server.margin, games_per_bot=league.server.games_per_bot)
-    league = replace(league, format=LADDER, rank_by=BY_SCORE, grading=None, roster_rules=RosterRules(), served=Served())
+    league = replace(
+        league, format=LADDER, rank_by=BY_SCORE, grading=None, roster_rules=RosterRules(), served=ServerOverrides()
+    )
     return replace(listed, league=league)
 
 
 @using_cache()
-def play_ladder(competition: Competition, options: RunOptions, listener: Listener) -> None:
+def play_ladder(competition: Competition, options: RunOptions, listener: ProgressListener) -> None:
     """Play the ladder for up to a day.
 
     The run uses `update`, so a version that no longer works is benched and does not stop the others.
@@ -61,4 +63,4 @@ def play_ladder(competition: Competition, options: RunOptions, listener: Listene
     if options.workers is None and options.cluster is None:
         options = replace(options, workers=max(1, available_cores() - 1))  # One core is left for pages and checks.
     options = replace(options, update=True)
-    play_league(entrants, competition.folder, options, report_and_check_disk, Deadline.after(_SECONDS_PER_RUN))
+    play_league(entrants, competition.folder, options, report_and_check_disk, RunDeadline.after(_SECONDS_PER_RUN))

@@ -6,7 +6,7 @@ An account is matched by its id and its name, or by its whole name if it has no 
 from collections import Counter
 from collections.abc import Sequence
 
-from arena.common.text import words
+from arena.common.text import normalised_words
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.student import Roster, Student
 from arena.server import accounts
@@ -18,10 +18,10 @@ def class_roster(competition: Competition) -> Roster:
     """Return the league's roster. If there is none, make one from the students' accounts."""
     if roster := competition.config.roster:
         return roster
-    teams = accounts.teams_in(competition.database)
+    teams = accounts.teams_by_id(competition.database)
     students = [
         Student(account.name, account.student_id, teams[account.team].on_roster)
-        for account in accounts.accounts_in(competition.database)
+        for account in accounts.list_accounts(competition.database)
         if account.team
     ]
     return Roster(tuple(students))
@@ -41,12 +41,12 @@ def rows_by_account(all_accounts: Sequence[Account], students: Sequence[Student]
 
 def _matching_rows(account: Account, index: RosterIndex) -> list[int]:
     students = index.students
-    rows_with_name = index.named(account.name)
+    rows_with_name = index.find_by_name(account.name)
     if not account.student_id:
         return list(rows_with_name)
-    rows_with_id = [row for row in index.with_exactly(account.student_id) if students[row].id == account.student_id]
+    rows_with_id = [row for row in index.find_by_exact_id(account.student_id) if students[row].id == account.student_id]
     if not rows_with_id:
-        rows_with_id = list(index.with_id(account.student_id))
+        rows_with_id = list(index.find_by_id(account.student_id))
     if not account.name:
         return rows_with_id
     if rows_with_name:
@@ -59,5 +59,5 @@ def _is_corrected_name(old_name: str, new_name: str) -> bool:
 
     Any other name may belong to another student, who now has the id.
     """
-    old_words, new_words = set(words(old_name)), set(words(new_name))
+    old_words, new_words = set(normalised_words(old_name)), set(normalised_words(new_name))
     return old_words <= new_words or new_words <= old_words

@@ -5,15 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from arena.common.errors import InputError
-from arena.common.text import listing, squash
+from arena.common.text import format_list, letters_and_digits
 from arena.league.roster.index import RosterIndex
 from arena.results.store.lineup import Lineup
 from arena.results.store.reader import StoreReader
-from arena.server.accounts import Account, Team, accounts_in, teams_in
+from arena.server.accounts import Account, Team, list_accounts, teams_by_id
 from arena.server.competition import Competition
 from arena.server.deadlines import Calendar
 from arena.server.membership import class_roster, rows_by_account
-from arena.server.uploads import PASSED, REJECTED, Upload, uploads_in
+from arena.server.uploads import PASSED, REJECTED, Upload, list_uploads
 
 _MAX_NAMES_SHOWN = 20
 
@@ -60,13 +60,13 @@ def list_team_entries(competition: Competition) -> list[TeamEntry]:
     """Return every team's entry, sorted by the team's name."""
     database = competition.database
     members = defaultdict(list)
-    for account in accounts_in(database):
+    for account in list_accounts(database):
         members[account.team].append(account)
     uploads = defaultdict(list)
-    for upload in uploads_in(database):
+    for upload in list_uploads(database):
         uploads[upload.team].append(upload)
     lineup = competition.lineup.read()
-    teams = sorted(teams_in(database).values(), key=lambda team: squash(team.name))
+    teams = sorted(teams_by_id(database).values(), key=lambda team: letters_and_digits(team.name))
     return [TeamEntry(team, members[team.id], uploads[team.id], lineup) for team in teams]
 
 
@@ -82,7 +82,9 @@ def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[s
     moved = []
     for entry in entries:
         for member in entry.members:
-            if member.id in rows and squash(roster.students[rows[member.id]].team) != squash(entry.team.on_roster):
+            if member.id in rows and letters_and_digits(roster.students[rows[member.id]].team) != letters_and_digits(
+                entry.team.on_roster
+            ):
                 moved.append(member.label)
     without_members = [entry.team.name for entry in entries if entry.chosen and not entry.members]
     maybe_unfair = [entry.team.name for entry in entries if entry.unfairly_rejected]
@@ -108,7 +110,7 @@ def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[s
     for key, people in people_by_key.items():
         for name_or_id in people:
             try:
-                index.rows_called(name_or_id, key)
+                index.resolve_reference(name_or_id, key)
             except InputError as error:
                 warnings.append(str(error))
     return warnings
@@ -146,4 +148,4 @@ def retirement_warnings(entries: list[TeamEntry]) -> list[str]:
 
 def _format_groups(*groups: tuple[str, list[str]]) -> list[str]:
     """Return a sentence for each title and its names. A group without names is left out."""
-    return [f"{title}: {listing(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+    return [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]

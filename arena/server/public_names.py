@@ -8,16 +8,16 @@ from dataclasses import replace
 
 from arena.league.roster.student import Student
 from arena.report.aliases import Aliases
-from arena.results.store.records import Settings, StoredBot
-from arena.server.accounts import accounts_in, teams_in
+from arena.results.store.records import LeagueSettings, StoredBot
+from arena.server.accounts import list_accounts, teams_by_id
 from arena.server.competition import Competition
 
 
-def public_names(competition: Competition, settings: Settings, bots: Iterable[StoredBot]) -> Aliases:
+def public_names(competition: Competition, settings: LeagueSettings, bots: Iterable[StoredBot]) -> Aliases:
     """Return the public names of these bots. If two bots have the same name, the later one is used."""
     database = competition.database
     config = competition.config
-    teams = teams_in(database)
+    teams = teams_by_id(database)
     team_by_version = dict(database.rows("SELECT version, team FROM uploads"))
     by_name = {bot.name: bot for bot in bots}
     team_aliases: Mapping[str, str] = {
@@ -25,7 +25,7 @@ def public_names(competition: Competition, settings: Settings, bots: Iterable[St
         for name, bot in by_name.items()
         if bot.version in team_by_version
     }
-    students = [Student(account.name, account.student_id) for account in accounts_in(database)]
+    students = [Student(account.name, account.student_id) for account in list_accounts(database)]
     if config.roster:
         students += config.roster.students
     real_names = [student.label for student in students if student.name] + [student.team for student in students]
@@ -37,6 +37,6 @@ def public_names(competition: Competition, settings: Settings, bots: Iterable[St
     )
 
 
-def ladder_public_names(competition: Competition, settings: Settings) -> Aliases:
+def ladder_public_names(competition: Competition, settings: LeagueSettings) -> Aliases:
     lineup = competition.lineup.read()
     return public_names(competition, settings, [*lineup.versions.values(), *lineup.entered.values()])

@@ -14,8 +14,8 @@ from typing import NoReturn
 import msgspec
 
 from arena.common.atomic import creating_folder
-from arena.common.progress import ignore
-from arena.common.system.files import cannot_write
+from arena.common.progress import ignore_progress
+from arena.common.system.files import write_error
 from arena.report.aliases import Aliases
 from arena.report.public_data import publish_league
 from arena.report.site.pages import GameCard, write_pages
@@ -38,7 +38,7 @@ def keep_publishing(competition: Competition) -> NoReturn:
     store = StoreReader(competition.folder)
     published_state = None
     while True:
-        state = (store.mark(), competition.config)
+        state = (store.change_token(), competition.config)
         if state == published_state:
             time.sleep(_POLL_INTERVAL_SECONDS)
             continue
@@ -51,7 +51,7 @@ def keep_publishing(competition: Competition) -> NoReturn:
 def publish_edition(competition: Competition, store: StoreReader) -> None:
     anonymous = competition.league.anonymous
     aliases = ladder_public_names(competition, store.settings)
-    league, game_ids = publish_league(store, aliases, 0, ignore)
+    league, game_ids = publish_league(store, aliases, 0, ignore_progress)
     # The progress chart follows one author's versions, so a competition does not show it.
     boards = [replace(board, progress=None) for board in (league.overall, *league.by_size)]
     league = replace(league, overall=boards[0], by_size=boards[1:])
@@ -71,11 +71,11 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
     try:
         with creating_folder(folder, "draft") as draft:
             (draft / editions.PAGES_FOLDER).mkdir()
-            cards = game_cards(store.games_numbered(game_ids), aliases)
+            cards = game_cards(store.games_by_id(game_ids), aliases)
             write_pages(league, cards, edition.bot_pages, draft / editions.PAGES_FOLDER, served=True)
             (draft / editions.DATA_FILE).write_bytes(msgspec.json.encode(edition))
     except OSError as error:
-        raise cannot_write(folder, error) from None
+        raise write_error(folder, error) from None
     for old in set(editions.edition_numbers(competition)[:-_EDITIONS_KEPT]) - {editions.frozen_number(competition)}:
         shutil.rmtree(editions.folder_of(competition, old), ignore_errors=True)
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.common.errors import HostError, InputError
-from arena.common.progress import Listener, ignore, note
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.league.model import League
-from arena.results.store.folder import Busy, is_served, locked, set_aside, store_path
+from arena.results.store.folder import FolderBusyError, is_competition_folder, lock_folder, set_aside, store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 from arena.server import editions, jobs
-from arena.server.accounts import accounts_in, add_staff
+from arena.server.accounts import add_staff, list_accounts
 from arena.server.competition import Competition, read_config
 from arena.server.final import reopen
 from arena.server.ladder import as_ladder, listed_bots
@@ -38,7 +38,7 @@ _LOCK_TIMEOUT_SECONDS = 10
 
 @contextmanager
 def open_for_serving(
-    league_file: Path, out: Path | None, options: RunOptions, listener: Listener
+    league_file: Path, out: Path | None, options: RunOptions, listener: ProgressListener
 ) -> Iterator[Competition]:
     """Check the league and the host, prepare the competition's folder, and yield the competition.
 
@@ -49,7 +49,7 @@ def open_for_serving(
     with open_pool(options.workers, options.cluster, league.setup, listener):
         pass
     if league.seed is not None:
-        listener(note("The league's `seed` is not used: a live competition draws its own secrets."))
+        listener(progress_note("The league's `seed` is not used: a live competition draws its own secrets."))
     competition = Competition(default_folder(league) if out is None else out)
     _refuse_another_leagues_folder(competition.folder, options.fresh)
     with using_cache():
@@ -58,10 +58,12 @@ def open_for_serving(
     entrants = as_ladder(listed)
     with _server_lock(competition):
         # The ladder of a server that was killed may take a moment to end.
-        with locked(competition.folder, _LOCK_TIMEOUT_SECONDS):
+        with lock_folder(competition.folder, _LOCK_TIMEOUT_SECONDS):
             resumed = resume(competition.folder, entrants, options.fresh, update=True)
             competition.database.create()
-            ensure_ladder(competition.folder, entrants.settings(resumed.past.secret, ()), options.fresh, listener)
+            ensure_ladder(
+                competition.folder, entrants.settings(resumed.previous_run.secret, ()), options.fresh, listener
+            )
         competition.database.set_fact("league file", os.path.abspath(league_file))
         jobs.release_all_jobs(competition.database)
         if options.fresh:
@@ -75,7 +77,7 @@ def open_for_serving(
 
 def _refuse_another_leagues_folder(folder: Path, fresh: bool) -> None:
     if store_path(folder).exists() and not (
-        fresh or is_served(folder) or StoreReader(folder).settings.format == "ladder"
+        fresh or is_competition_folder(folder) or StoreReader(folder).settings.format == "ladder"
     ):
         raise InputError(
             f"{folder} holds the results of `arena run`, and a live competition needs a folder of its own. "
@@ -89,7 +91,7 @@ def first_link(competition: Competition) -> str | None:
     The account is created if there is no staff account yet.
     """
     with competition.database.transaction():
-        staff = [account for account in accounts_in(competition.database) if account.is_staff]
+        staff = [account for account in list_accounts(competition.database) if account.is_staff]
         if any(account.signed_in for account in staff):
             return None
         return new_link(competition, staff[0] if staff else add_staff(competition.database, FIRST_STAFF_NAME))
@@ -98,8 +100,8 @@ def first_link(competition: Competition) -> str | None:
 def refuse_sandbox_off(league: League) -> None:
     if not league.setup.sandbox:
         raise InputError(
-            f"{league.where('sandbox')}A server runs whatever it is sent, so it takes no uploads without the sandbox. "
-            "Remove `sandbox: off`."
+            f"{league.location_of('sandbox')}A server runs whatever it is sent, "
+            "so it takes no uploads without the sandbox. Remove `sandbox: off`."
         )
 
 
@@ -110,7 +112,7 @@ def _require_sandbox(league: League) -> None:
     if support.isolation is None:
         raise HostError(
             f"A server takes no uploads without the sandbox, and bots cannot be isolated here: {support.obstacle}.\n"
-            f"{support.way_to_a_sandbox}"
+            f"{support.setup_advice}"
         )
 
 
@@ -118,8 +120,8 @@ def _require_sandbox(league: League) -> None:
 def _server_lock(competition: Competition) -> Iterator[None]:
     with ExitStack() as stack:
         try:
-            stack.enter_context(locked(competition.server_folder))
-        except Busy:
+            stack.enter_context(lock_folder(competition.server_folder))
+        except FolderBusyError:
             raise InputError(
                 f"Another server is using {competition.folder}. Stop it, or choose another folder with --out."
             ) from None
@@ -138,13 +140,13 @@ def _record_luck_setting(writer: StoreWriter, league: League) -> None:
 
     Every replay says whether it is, and the first replay is made before the ladder has found that out.
     """
-    left_in = prepare_luck(league.setup, (), (), ignore).left_in
+    left_in = prepare_luck(league.setup, (), (), ignore_progress).left_in
     if StoreReader(writer.folder).settings.luck_left_in != left_in:
-        with writer.amending() as ladder:
+        with writer.amend_ladder() as ladder:
             ladder.settings = replace(ladder.settings, luck_left_in=left_in)
 
 
-def _publish_at_startup(competition: Competition, listener: Listener) -> None:
+def _publish_at_startup(competition: Competition, listener: ProgressListener) -> None:
     """Publish the pages before the server answers any request.
 
     The first request then finds pages, and they follow the league's current `anonymous` setting.
@@ -154,4 +156,4 @@ def _publish_at_startup(competition: Competition, listener: Listener) -> None:
     except HostError as error:
         if not editions.edition_numbers(competition):
             raise
-        listener(note(str(error)))
+        listener(progress_note(str(error)))

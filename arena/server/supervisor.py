@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 
 from arena.common.errors import ArenaError
 from arena.common.installation import helper_command
-from arena.common.progress import Listener, Progress, note
+from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.common.system.capacity import available_cores
 from arena.server.competition import CLOSING, OPEN, Competition
 from arena.tournament.run import RunOptions
@@ -44,7 +44,7 @@ class SupervisedProcess:
     _retry_delay: float = 1.0
     _reader: threading.Thread | None = field(default=None, repr=False)
 
-    def keep_running(self, command: list[str], listener: Listener) -> None:
+    def keep_running(self, command: list[str], listener: ProgressListener) -> None:
         now = time.monotonic()
         if self.process is None:
             if now >= self._not_before:
@@ -81,7 +81,7 @@ class SupervisedProcess:
         self._not_before = 0.0
         self._retry_delay = 1.0
 
-    def _start(self, command: list[str], listener: Listener) -> None:
+    def _start(self, command: list[str], listener: ProgressListener) -> None:
         try:
             # The process gets its own group, so that Ctrl-C reaches only the server, which then stops it.
             self.process = subprocess.Popen(
@@ -95,15 +95,15 @@ class SupervisedProcess:
         self._reader = threading.Thread(target=self._read_reports, args=(self.process, listener), daemon=True)
         self._reader.start()
 
-    def _fail(self, cause: str, listener: Listener) -> None:
+    def _fail(self, cause: str, listener: ProgressListener) -> None:
         if cause != self.failure:
-            listener(note(f"The {self.name} has stopped, and will try again. {cause}"))
+            listener(progress_note(f"The {self.name} has stopped, and will try again. {cause}"))
         self.failure = cause
         self.progress = None
         self._not_before = time.monotonic() + self._retry_delay
         self._retry_delay = min(2 * self._retry_delay, _MAX_RETRY_DELAY_SECONDS)
 
-    def _read_reports(self, process: subprocess.Popen[str], listener: Listener) -> None:
+    def _read_reports(self, process: subprocess.Popen[str], listener: ProgressListener) -> None:
         assert process.stdout is not None
         with process.stdout as reports:
             for line in filter(lambda line: line.endswith("\n"), reports):
@@ -122,7 +122,7 @@ class SupervisedProcess:
 
 
 class Supervisor:
-    def __init__(self, competition: Competition, options: RunOptions, listener: Listener) -> None:
+    def __init__(self, competition: Competition, options: RunOptions, listener: ProgressListener) -> None:
         self._competition = competition
         self._options = options
         self._listener = listener
@@ -150,7 +150,7 @@ class Supervisor:
             try:
                 stage = self._competition.stage
             except ArenaError as error:
-                self._listener(note(str(error)))
+                self._listener(progress_note(str(error)))
                 self._stopping.wait(_MAX_RETRY_DELAY_SECONDS)
             for name, process in self.processes.items():
                 if name not in _ONLY_IN_STAGE or _ONLY_IN_STAGE[name] == stage:

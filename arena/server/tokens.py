@@ -31,7 +31,7 @@ def new_link(competition: Competition, account: Account) -> str:
     return f"{competition.address}/sign-in/{issue(competition.database, account, LINK)}"
 
 
-def holder_of(database: Database, secret: str, kind: str) -> Account | None:
+def account_for_secret(database: Database, secret: str, kind: str) -> Account | None:
     """Return the account that a secret belongs to, or None if the secret is unknown or has expired."""
     query = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ? AND kind = ? AND expires > ?"
     return next((Account(*row) for row in database.rows(query, _hash_secret(secret), kind, time.time())), None)
@@ -43,7 +43,7 @@ def exchange(database: Database, link: str, kind: str) -> tuple[Account, str] | 
     Return the account and the new secret, or None if the link is not valid.
     """
     with database.transaction():
-        if (account := holder_of(database, link, LINK)) is None:
+        if (account := account_for_secret(database, link, LINK)) is None:
             return None
         revoke(database, link)
         database.execute("UPDATE accounts SET signed_in = ? WHERE id = ?", time.time(), account.id)

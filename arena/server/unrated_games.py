@@ -13,7 +13,7 @@ import msgspec
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.progress import ignore
+from arena.common.progress import ignore_progress
 from arena.league.setup import Setup
 from arena.referee.faults import Fault
 from arena.referee.recording import Recording
@@ -25,7 +25,7 @@ from arena.server.jobs import QueuedJob
 from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import PASSED, Upload
 from arena.tournament.admission import admit_all
-from arena.tournament.stored_versions import revived
+from arena.tournament.stored_versions import restore_bot
 from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
@@ -74,11 +74,11 @@ def play_unrated(competition: Competition, job: QueuedJob, setup: Setup) -> byte
     store = StoreReader(competition.folder).snapshot()
     if not store.settings.seats:
         raise InputError("The ladder has too few bots for a table.")
-    pair = [revived(store, store.bot(version), setup) for version in (job.version, job.opponent)]
+    pair = [restore_bot(store, store.bot(version), setup) for version in (job.version, job.opponent)]
     seats = min(store.settings.seats)
     own_seat = randbelow(seats)
     with LocalPool(1) as pool:
-        (own_bot, opponent), conditions = admit_all(pool, pair, setup, seeds.new_secret(), ignore)
+        (own_bot, opponent), conditions = admit_all(pool, pair, setup, seeds.new_secret(), ignore_progress)
         bots = [own_bot if seat == own_seat else opponent for seat in range(seats)]
         table = run_one(pool, PlayTable(bots, 1, [tuple(range(seats))], conditions))
     [game] = table.games

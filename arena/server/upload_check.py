@@ -4,22 +4,22 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.common.progress import ignore
+from arena.common.progress import ignore_progress
 from arena.league.bots import cache
 from arena.league.bots.author import Author
 from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec, Entry, Program, Recipe
-from arena.league.platforms.platform import Submission
+from arena.league.platforms.platform import PlatformSubmission
 from arena.league.setup import Setup
 from arena.server.accounts import Team, get_team
 from arena.server.competition import Competition
 from arena.server.uploads import Upload, mark_as_passed, read_uploaded_file, record_check
 from arena.server.version_choice import put_in_play
-from arena.submissions.items import OnDisk, Sent
-from arena.submissions.snapshot import Reading, read_bot
-from arena.tournament.storage import stored_bot, writing_to
+from arena.submissions.items import DiskItem, SubmittedItem
+from arena.submissions.snapshot import ReadOptions, read_bot
+from arena.tournament.storage import open_writer, to_stored_bot
 from arena.tournament.workers.jobs import Refusal
-from arena.workbench.check import check_result, observe
-from arena.workbench.check_job import Observations
+from arena.workbench.check import make_check_result, run_checks
+from arena.workbench.check_job import CheckObservations
 
 _GAVE_UP_MESSAGE = (
     "The server could not check this upload, which may be no fault of yours. Send it again, or tell the staff."
@@ -37,12 +37,14 @@ def check_upload(competition: Competition, upload: Upload, setup: Setup) -> None
         return
     bot = read_upload(competition, upload, setup)
     earlier_programs = [old.program for old in competition.lineup.read().versions.values() if old.program]
-    [observations] = observe([bot], setup, 1, trusted=False, listener=ignore, earlier=earlier_programs)
+    [observations] = run_checks(
+        [bot], setup, 1, trusted=False, listener=ignore_progress, earlier_programs=earlier_programs
+    )
     unpacked_size = 0 if observations.failure else cache.pack_path(bot.program.source).stat().st_size
     _record_observations(competition, upload, observations, setup, unpacked_size)
     if not observations.failure:
-        with writing_to(competition.folder, [observations.bot]) as writer, writer.amending() as ladder:
-            put_in_play(competition, ladder, upload, replace(stored_bot(observations.bot, None), submitted=True))
+        with open_writer(competition.folder, [observations.bot]) as writer, writer.amend_ladder() as ladder:
+            put_in_play(competition, ladder, upload, replace(to_stored_bot(observations.bot, None), submitted=True))
         mark_as_passed(competition.database, upload)
 
 
@@ -50,7 +52,7 @@ def reject_unchecked(competition: Competition, upload: Upload, setup: Setup) -> 
     """Reject an upload that the server could not check, without blaming the bot."""
     bot = _placeholder_bot(upload, get_team(competition.database, upload.team))
     _record_observations(
-        competition, upload, Observations(bot, Refusal("build", _GAVE_UP_MESSAGE, "unclear")), setup, 0
+        competition, upload, CheckObservations(bot, Refusal("build", _GAVE_UP_MESSAGE, "unclear")), setup, 0
     )
 
 
@@ -63,9 +65,9 @@ def read_upload(competition: Competition, upload: Upload, setup: Setup) -> BotSp
     with TemporaryDirectory(prefix="arena-upload-") as folder:
         path = Path(folder, upload.file_name)
         path.write_bytes(read_uploaded_file(competition.database, upload))
-        submission = Submission[Sent](placeholder.name, path, {upload.file_name: OnDisk(path)})
+        submission = PlatformSubmission[SubmittedItem](placeholder.name, path, {upload.file_name: DiskItem(path)})
         return read_bot(
-            placeholder, Entry(str(path), name=placeholder.name), submission, (), Reading(setup.dependencies)
+            placeholder, Entry(str(path), name=placeholder.name), submission, (), ReadOptions(setup.dependencies)
         )
 
 
@@ -84,9 +86,9 @@ def _placeholder_bot(upload: Upload, team: Team) -> BotSpec:
 
 
 def _record_observations(
-    competition: Competition, upload: Upload, observations: Observations, setup: Setup, unpacked_size: int
+    competition: Competition, upload: Upload, observations: CheckObservations, setup: Setup, unpacked_size: int
 ) -> None:
-    check = replace(check_result(observations, setup), executable=None)
+    check = replace(make_check_result(observations, setup), executable=None)
     record_check(
         competition.database, upload, check, observations.failure.blame if observations.failure else None, unpacked_size
     )

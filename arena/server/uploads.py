@@ -12,7 +12,7 @@ from pathlib import PurePath
 import msgspec
 
 from arena.common.errors import InputError
-from arena.common.limits import show_size
+from arena.common.limits import format_size
 from arena.common.text import one_line
 from arena.league.bots.spec import Blame
 from arena.league.platforms.platform import plain_file_name
@@ -23,7 +23,7 @@ from arena.server.competition import Competition
 from arena.server.database import Database
 from arena.server.deadlines import require_in_time
 from arena.server.refusals import RequestRefusedError
-from arena.submissions.names import tidy_name
+from arena.submissions.names import normalize_name
 from arena.workbench.check import CheckResult
 
 CHECKING, PASSED, PLAYING, REJECTED, RETIRED = "checking", "passed", "playing", "rejected", "retired"
@@ -92,11 +92,11 @@ def accept_upload(
         stored_bytes = database.value("SELECT total(size) FROM uploads WHERE team = ?", sender.team)
         if stored_bytes + len(data) > rules.uploads_in_all:
             raise RequestRefusedError(
-                f"Your uploads would pass the {show_size(rules.uploads_in_all)} that a team may keep. Send a smaller "
+                f"Your uploads would pass the {format_size(rules.uploads_in_all)} that a team may keep. Send a smaller "
                 "one, or ask your teacher to raise `uploads_in_all`.",
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
             )
-        label = tidy_name(label) if label.strip() else ""
+        label = normalize_name(label) if label.strip() else ""
         values = version, sender.team, sender.id, _safe_file_name(file_name), label, arrived, len(data), CHECKING
         database.execute(
             "INSERT INTO uploads (version, team, account, file_name, label, arrived, size, state) "
@@ -110,12 +110,13 @@ def accept_upload(
 
 def upload_too_large_error(max_bytes: int) -> RequestRefusedError:
     return RequestRefusedError(
-        f"An upload may be at most {show_size(max_bytes)}. Send only the bot's own files, without builds or libraries.",
+        f"An upload may be at most {format_size(max_bytes)}. "
+        "Send only the bot's own files, without builds or libraries.",
         HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     )
 
 
-def uploads_in(database: Database, team: int | None = None) -> list[Upload]:
+def list_uploads(database: Database, team: int | None = None) -> list[Upload]:
     """Return the uploads of one team or of all teams, oldest first."""
     if team is None:
         return [Upload(*row) for row in database.rows("SELECT * FROM uploads ORDER BY number")]

@@ -9,14 +9,14 @@ from http import HTTPStatus
 
 from arena.results.store.amendment import Amendment
 from arena.results.store.records import StoredBot
-from arena.results.store.writer import amending
+from arena.results.store.writer import amend_ladder
 from arena.server import jobs
 from arena.server.accounts import Account, get_team
 from arena.server.competition import Competition
 from arena.server.deadlines import require_in_time, require_open
 from arena.server.refusals import RequestRefusedError
-from arena.server.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, uploads_in
-from arena.submissions.names import name_beside
+from arena.server.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, list_uploads
+from arena.submissions.names import unique_name
 from arena.tournament.storage import with_refusal
 
 
@@ -56,37 +56,37 @@ def request_retirement(competition: Competition, upload: Upload) -> None:
 
 def put_in_play(competition: Competition, ladder: Amendment, upload: Upload, bot: StoredBot) -> None:
     """Enter a version on the ladder under the team's name, and withdraw the team's other version."""
-    team_versions = {team_upload.version for team_upload in uploads_in(competition.database, upload.team)}
+    team_versions = {team_upload.version for team_upload in list_uploads(competition.database, upload.team)}
     for entered_bot in ladder.entered:
         if entered_bot.version in team_versions:
             ladder.withdraw(entered_bot)
     team_name = get_team(competition.database, upload.team).name
     ladder.enter(
         replace(
-            with_refusal(bot, None), name=name_beside(team_name, {entered_bot.name for entered_bot in ladder.entered})
+            with_refusal(bot, None), name=unique_name(team_name, {entered_bot.name for entered_bot in ladder.entered})
         )
     )
 
 
 def choose_stored(competition: Competition, upload: Upload) -> None:
     """Make a version that the ladder's store already holds the one that plays for its team."""
-    with amending(competition.folder) as ladder:
+    with amend_ladder(competition.folder) as ladder:
         if upload.version not in (bot.version for bot in ladder.playing):
             put_in_play(competition, ladder, upload, ladder.versions[upload.version])
 
 
 def retire_stored(competition: Competition, upload: Upload) -> None:
-    with amending(competition.folder) as ladder:
+    with amend_ladder(competition.folder) as ladder:
         if upload.version in ladder.versions:
             ladder.withdraw(ladder.versions[upload.version])
 
 
 def keep_newest_version(competition: Competition, team: int) -> None:
     """Keep only the team's newest version on the ladder. This is needed after two teams were merged."""
-    with amending(competition.folder) as ladder:
+    with amend_ladder(competition.folder) as ladder:
         entered = {bot.version for bot in ladder.entered}
         if entered_uploads := [
-            upload for upload in uploads_in(competition.database, team) if upload.version in entered
+            upload for upload in list_uploads(competition.database, team) if upload.version in entered
         ]:
             put_in_play(competition, ladder, entered_uploads[-1], ladder.versions[entered_uploads[-1].version])
 
@@ -98,8 +98,8 @@ def rename_clashing_versions(competition: Competition, listed_names: set[str]) -
     """
     if not any(bot.submitted and bot.name in listed_names for bot in competition.lineup.read().entered.values()):
         return
-    with amending(competition.folder) as ladder:
+    with amend_ladder(competition.folder) as ladder:
         for bot in ladder.entered:
             if bot.submitted and bot.name in listed_names:
                 taken = listed_names | {other.name for other in ladder.entered}
-                ladder.enter(replace(bot, name=name_beside(bot.name, taken)))
+                ladder.enter(replace(bot, name=unique_name(bot.name, taken)))

@@ -4,15 +4,15 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from arena.common.text import listing, one_line
-from arena.league.bots.spec import Entry, Recipe, Unusable
-from arena.league.bots.tree import Budget, Tree, resolved, subtree
+from arena.common.text import format_list, one_line
+from arena.league.bots.spec import Entry, Recipe, UnusableBotError
+from arena.league.bots.tree import FileBudget, Tree, resolve_existing_path, subtree
 from arena.submissions import wrappers
 from arena.submissions.archives import unpack
 from arena.submissions.languages import names
-from arena.submissions.languages.detection import RAR_REFUSAL, detect
+from arena.submissions.languages.detection import RAR_REFUSAL, detect_recipe
 from arena.submissions.languages.entry import AmbiguousBotError
-from arena.submissions.languages.kits import is_from_a_kit
+from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.recipes import with_build_command, with_unused_files
 from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.survey import FileRole, Survey, suffix_of
@@ -33,8 +33,8 @@ class BotContents:
     notes: tuple[str, ...] = ()
 
 
-def unpack_submission(files: Tree, entry: Entry, budget: Budget) -> BotContents:
-    """Unpack a submission and select the bot's files. Raise Unusable if that fails."""
+def unpack_submission(files: Tree, entry: Entry, budget: FileBudget) -> BotContents:
+    """Unpack a submission and select the bot's files. Raise UnusableBotError if that fails."""
     try:
         tree = wrappers.unwrap(files, budget)
     except wrappers.SeveralArchivesError as error:
@@ -44,7 +44,7 @@ def unpack_submission(files: Tree, entry: Entry, budget: Budget) -> BotContents:
     tree = wrappers.repair(tree)
     try:
         manifest = read_manifest(tree)
-    except Unusable:  # A bad bot.yaml is refused later, after the bot's files are stored.
+    except UnusableBotError:  # A bad bot.yaml is refused later, after the bot's files are stored.
         return BotContents(tree)
     if entry_path := entry.entry or manifest.entry:
         return _contents_at(entry_path, tree)
@@ -65,7 +65,7 @@ def make_recipe(contents: BotContents, entry: Entry, manifest: Manifest) -> Reci
         file = contents.entry or file_started_by(run, tree)
         recipe = with_unused_files(Recipe("custom", build=build, run=run, file=file), tree)
     else:
-        recipe = detect(tree, contents.entry)
+        recipe = detect_recipe(tree, contents.entry)
         if build:
             recipe = with_build_command(build, recipe)
     return _annotate_with_fallbacks(recipe, entry.entry or "", contents.notes)
@@ -86,7 +86,7 @@ def file_started_by(command: str, tree: Tree) -> str:
 def _annotate_with_fallbacks(recipe: Recipe, league_entry: str, notes: tuple[str, ...]) -> Recipe:
     """Record the league's `entry` and the notes in a recipe and in all its fallbacks."""
     fallback = _annotate_with_fallbacks(recipe.fallback, league_entry, notes) if recipe.fallback else None
-    return replace(recipe.noting(*notes), chosen=league_entry, fallback=fallback)
+    return replace(recipe.with_notes(*notes), chosen=league_entry, fallback=fallback)
 
 
 def _contents_at(entry_path: str, tree: Tree) -> BotContents:
@@ -96,14 +96,14 @@ def _contents_at(entry_path: str, tree: Tree) -> BotContents:
     """
     parts = posixpath.normpath(entry_path.replace("\\", "/")).split("/")[-10:]
     paths = ["/".join(parts[start:]) for start in range(len(parts))]
-    path = next((path for path in paths if resolved(tree, path)), paths[0])
-    target = resolved(tree, path)
+    path = next((path for path in paths if resolve_existing_path(tree, path)), paths[0])
+    target = resolve_existing_path(tree, path)
     if not target or (target in tree and not unpack.is_archive(target)):
         return BotContents(tree, path)
     if target in tree:
         inner = wrappers.unpack_as_bot(target, tree)
     else:
-        inner = wrappers.repair(wrappers.unwrap(subtree(tree, target), Budget()))
+        inner = wrappers.repair(wrappers.unwrap(subtree(tree, target), FileBudget()))
     return BotContents(
         inner, read_manifest(inner).entry, (f"Only what is in {one_line(path)} is used, as `entry` says.",)
     )
@@ -112,7 +112,7 @@ def _contents_at(entry_path: str, tree: Tree) -> BotContents:
 def _choose_files_or_archive(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
     """Choose between loose source files and an archive beside them, which may hold the real bot.
 
-    Return the bot's files, and what to tell its author. Raise Unusable if the choice is unclear.
+    Return the bot's files, and what to tell its author. Raise UnusableBotError if the choice is unclear.
     """
     archives = [path for path, data in sorted(tree.items()) if isinstance(data, bytes) and _may_hold_a_bot(path)]
     if not archives:
@@ -127,23 +127,25 @@ def _choose_files_or_archive(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
     for path in archives[:_MAX_ARCHIVES_OPENED]:
         try:
             if suffix_of(path) == ".rar":
-                raise Unusable(RAR_REFUSAL)
+                raise UnusableBotError(RAR_REFUSAL)
             files = wrappers.unpack_as_bot(path, tree)
-        except Unusable as error:
+        except UnusableBotError as error:
             if not authored_files:
-                raise Unusable(f"Its bot seems to be in {one_line(path)}. {error}", error.blame) from None
+                raise UnusableBotError(f"Its bot seems to be in {one_line(path)}. {error}", error.blame) from None
             unopened.append(path)
         else:
             if _holds_another_bot(scan_files(files), loose):
                 bots[path] = files
     if not bots:
-        notes = (f"{listing(unopened)} was not opened.",) if unopened else ()
+        notes = (f"{format_list(unopened)} was not opened.",) if unopened else ()
         return tree, notes
     if authored_files or len(bots) > 1:
-        alternative = f", or the files beside it ({listing(authored_files, 3)})" if authored_files else ""
-        raise AmbiguousBotError(f"Which is the bot: {listing(list(bots))}{alternative}? They differ.", max(bots))
+        alternative = f", or the files beside it ({format_list(authored_files, 3)})" if authored_files else ""
+        raise AmbiguousBotError(f"Which is the bot: {format_list(list(bots))}{alternative}? They differ.", max(bots))
     [(path, files)] = bots.items()
-    return files, (f"It was taken from {one_line(path)}. Not used, from beside that: {listing(list(loose.roles))}.",)
+    return files, (
+        f"It was taken from {one_line(path)}. Not used, from beside that: {format_list(list(loose.roles))}.",
+    )
 
 
 def _may_hold_a_bot(path: str) -> bool:
@@ -158,7 +160,9 @@ def _authored_files(loose: Survey) -> list[str]:
         path for path in loose.roles if names.entry_rank(path) is not None or names.has_strategy_name(path)
     ]
     return sorted(
-        path for path in loose.files_used_by(*bots, *named_like_bots) if not is_from_a_kit(path, loose.code[path])
+        path
+        for path in loose.files_used_by(*bots, *named_like_bots)
+        if not is_unchanged_kit_file(path, loose.code[path])
     )
 
 
@@ -171,5 +175,5 @@ def _holds_another_bot(packed: Survey, loose: Survey) -> bool:
     loose_sources = set(loose.code.values())
     is_a_bot = FileRole.BOT in packed.roles.values() or any(map(names.has_strategy_name, packed.roles))
     return is_a_bot and any(
-        data not in loose_sources and not is_from_a_kit(path, data) for path, data in packed.code.items()
+        data not in loose_sources and not is_unchanged_kit_file(path, data) for path, data in packed.code.items()
     )

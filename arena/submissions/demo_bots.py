@@ -18,7 +18,7 @@ DEMO_SOURCE_HASHES = {
 }
 
 
-def is_a_demo_bot(bot: BotSpec) -> bool:
+def is_demo_bot(bot: BotSpec) -> bool:
     """Return whether this is an unchanged sample bot with no extra commands, environment variables or dependencies."""
     program = bot.program
     return program.source in DEMO_SOURCE_HASHES and not (

@@ -10,13 +10,13 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from arena.common.errors import InputError
-from arena.common.text import one_line, suggestion
+from arena.common.text import did_you_mean, one_line
 from arena.games.interface import Game
-from arena.league.bots.author import Author, author_of
+from arena.league.bots.author import Author, infer_author
 from arena.league.bots.receipt import Receipt
 from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec, Entry, Program, Recipe
-from arena.league.platforms.platform import Submission
-from arena.league.platforms.registry import receipt_in_name
+from arena.league.platforms.platform import PlatformSubmission
+from arena.league.platforms.registry import receipt_from_file_name
 from arena.league.roster.student import Student
 from arena.league.setup import Setup
 from arena.sdk import builtin
@@ -28,9 +28,9 @@ from arena.submissions.downloads import (
     items_from_same_sender,
     may_be_a_bot,
 )
-from arena.submissions.items import OnDisk, Sent
-from arena.submissions.names import require_distinct_names, tidy_name, with_distinct_names
-from arena.submissions.snapshot import Reading, read_bot
+from arena.submissions.items import DiskItem, SubmittedItem
+from arena.submissions.names import normalize_name, require_distinct_names, with_distinct_names
+from arena.submissions.snapshot import ReadOptions, read_bot
 
 MAX_BOTS = 2000
 
@@ -41,19 +41,19 @@ _MAX_GLOB_DEPTH = 100
 class _EntryMatch:
     """A match is a submission that an entry led to, with how it was found."""
 
-    submission: Submission[Sent]
+    submission: PlatformSubmission[SubmittedItem]
     by_wildcard: bool = False
     in_download: bool = False
 
 
 def find_bots(
-    entries: Sequence[Entry], game: Game, private: Collection[Path] = (), options: Reading | None = None
+    entries: Sequence[Entry], game: Game, private: Collection[Path] = (), options: ReadOptions | None = None
 ) -> list[BotSpec]:
     """Return the bots that the entries name. The `private` paths are never read as part of a bot.
 
     Raise InputError for a wrong path. A bot that exists but is unusable is returned with its `problem` set.
     """
-    options = options or Reading()
+    options = options or ReadOptions()
     private_paths = {path.resolve() for path in private}
     bots = []
     with ExitStack() as open_zips:
@@ -74,8 +74,8 @@ def find_bots(
     return with_distinct_names(_with_distinct_authors(bots))
 
 
-def find_for(entries: Sequence[Entry], setup: Setup, roster: Sequence[Student] = ()) -> list[BotSpec]:
-    return find_bots(entries, setup.game.load(), setup.private, Reading(setup.dependencies, roster))
+def find_bots_for_setup(entries: Sequence[Entry], setup: Setup, roster: Sequence[Student] = ()) -> list[BotSpec]:
+    return find_bots(entries, setup.game.load(), setup.private, ReadOptions(setup.dependencies, roster))
 
 
 def is_builtin(entry: Entry) -> bool:
@@ -93,14 +93,14 @@ def _builtin_bot(entry: Entry, game: Game) -> BotSpec:
         )
     name = entry.path.partition(":")[2].strip().lower()
     program = Program(Recipe("builtin", target), builtin_source_hash(game, name, target), entry.args, entry.env)
-    name = tidy_name(entry.name or name)
+    name = normalize_name(entry.name or name)
     return BotSpec(name, program, wanted_name=name, named_by="league" if entry.name else "file", staff=entry.staff)
 
 
 def _unread_bot(entry: Entry, match: _EntryMatch) -> BotSpec:
     """Return a bot with everything that is known about it before its files are opened."""
     submission = match.submission
-    name = tidy_name(entry.name or submission.label)
+    name = normalize_name(entry.name or submission.label)
     origin = one_line(_origin_of(submission.path))
     folder_count = 0 if match.in_download else _count_author_folders(entry, submission, match.by_wildcard)
     return BotSpec(
@@ -118,8 +118,8 @@ def _unread_bot(entry: Entry, match: _EntryMatch) -> BotSpec:
     )
 
 
-def is_an_empty_glob(entry: Entry, game: Game) -> bool:
-    if is_builtin(entry) or named_path(entry) or not glob.has_magic(entry.path):
+def is_empty_glob(entry: Entry, game: Game) -> bool:
+    if is_builtin(entry) or literal_path(entry) or not glob.has_magic(entry.path):
         return False
     try:
         return not _glob_matches(replace(entry, name=None), game)
@@ -127,7 +127,7 @@ def is_an_empty_glob(entry: Entry, game: Game) -> bool:
         return True
 
 
-def named_path(entry: Entry) -> Path | None:
+def literal_path(entry: Entry) -> Path | None:
     """Return the existing path that an entry names literally, even with brackets or Windows separators, or None."""
     if is_builtin(entry):
         return None
@@ -138,22 +138,27 @@ def named_path(entry: Entry) -> Path | None:
     return None
 
 
-def _named_items(entry: Entry, open_zips: ExitStack) -> list[Sent]:
+def _named_items(entry: Entry, open_zips: ExitStack) -> list[SubmittedItem]:
     """Return the file or folder that an entry names literally, which may be inside a zip.
 
     If the entry sets `entry`, also return the other files from the same sender, because `entry` may select any of them.
     """
     if is_builtin(entry):
         return []
-    path = named_path(entry)
-    item = OnDisk(path) if path else find_in_zip(entry.folder / entry.path.replace("\\", "/"), open_zips)
+    path = literal_path(entry)
+    item = DiskItem(path) if path else find_in_zip(entry.folder / entry.path.replace("\\", "/"), open_zips)
     if item is None:
         return []
     return items_from_same_sender(item) if entry.entry else [item]
 
 
 def _find_submissions(
-    entry: Entry, named_items: list[Sent], game: Game, seen: set[Path], options: Reading, open_zips: ExitStack
+    entry: Entry,
+    named_items: list[SubmittedItem],
+    game: Game,
+    seen: set[Path],
+    options: ReadOptions,
+    open_zips: ExitStack,
 ) -> list[_EntryMatch]:
     """Return an entry's submissions. A glob skips the paths in `seen`, and adds its own matches to that set."""
     items = named_items or _glob_matches(entry, game)
@@ -177,12 +182,12 @@ def _find_submissions(
     return matches
 
 
-def _glob_matches(entry: Entry, game: Game) -> list[Sent]:
+def _glob_matches(entry: Entry, game: Game) -> list[SubmittedItem]:
     pattern = os.path.expanduser(entry.path.replace("\\", "/"))
     if not glob.has_magic(pattern):
         raise InputError(f"{entry.where}There is no bot at '{entry.path}'.{_path_hint(entry.folder / pattern, game)}")
-    items = map(OnDisk, expand_glob(pattern, entry.folder))
-    matches: list[Sent] = [item for item in items if may_be_a_bot(item)]
+    items = map(DiskItem, expand_glob(pattern, entry.folder))
+    matches: list[SubmittedItem] = [item for item in items if may_be_a_bot(item)]
     if not matches:
         raise InputError(f"{entry.where}'{entry.path}' matches nothing in {entry.folder.resolve()}. Check the path.")
     if entry.name is not None:
@@ -205,29 +210,29 @@ def _real_path(path: Path) -> Path:
 def _path_hint(path: Path, game: Game) -> str:
     if path.name in builtin.builtin_bots(game):
         return f" For the built-in bot, write {builtin.PREFIX}{path.name}."
-    spelling_hint = suggestion(path.name, glob.glob("*", root_dir=path.parent))
+    spelling_hint = did_you_mean(path.name, glob.glob("*", root_dir=path.parent))
     return f" Looked for {os.path.abspath(path)}.{spelling_hint or ' Check the path.'}"
 
 
-def _find_author(entry: Entry, submission: Submission[Sent], origin: str, by_glob: bool) -> Author:
+def _find_author(entry: Entry, submission: PlatformSubmission[SubmittedItem], origin: str, by_glob: bool) -> Author:
     # In `*/src/bot.py`, the folder that the wildcard matches identifies the author.
     folders_up = len(list(takewhile(_has_no_wildcard, reversed(_path_parts(entry))))) if by_glob else 0
-    return author_of(origin, one_line(submission.label), one_line(submission.platform_id), folders_up)
+    return infer_author(origin, one_line(submission.label), one_line(submission.platform_id), folders_up)
 
 
-def _find_receipt(submission: Submission[Sent], folder_count: int) -> Receipt | None:
+def _find_receipt(submission: PlatformSubmission[SubmittedItem], folder_count: int) -> Receipt | None:
     """Return the receipt that a learning platform put into the name of the submission or of a folder above it.
 
     A path such as `*/bot.py` may lead into a folder that a platform named. That name takes priority over the file's
     name.
     """
     folder_receipts = (
-        receipt_in_name(folder, is_folder=True) for folder in reversed(submission.path.parents[:folder_count])
+        receipt_from_file_name(folder, is_folder=True) for folder in reversed(submission.path.parents[:folder_count])
     )
     return next(filter(None, folder_receipts), submission.receipt)
 
 
-def _count_author_folders(entry: Entry, submission: Submission[Sent], by_glob: bool) -> int:
+def _count_author_folders(entry: Entry, submission: PlatformSubmission[SubmittedItem], by_glob: bool) -> int:
     """Count the folders above a submission that may identify its author.
 
     These are the folders from the first wildcard on, or the folders that a relative path names.

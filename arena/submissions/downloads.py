@@ -8,17 +8,17 @@ from pathlib import Path
 
 from arena.common.errors import InputError
 from arena.common.limits import MB
-from arena.league.bots.tree import is_litter
+from arena.league.bots.tree import is_junk
 from arena.league.platforms import canvas, github, moodle
-from arena.league.platforms.platform import Submission
-from arena.league.platforms.registry import gather, platform_of
+from arena.league.platforms.platform import PlatformSubmission
+from arena.league.platforms.registry import collect_submissions, detect_platform
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.labels import LabelReader
 from arena.league.roster.student import Student
-from arena.results.store.folder import RESULTS_FILE, is_arenas_own
+from arena.results.store.folder import RESULTS_FILE, is_written_by_arena
 from arena.submissions.archives import unpack
 from arena.submissions.archives.members import open_zip
-from arena.submissions.items import OnDisk, Sent, ZipItem
+from arena.submissions.items import DiskItem, SubmittedItem, ZipItem
 from arena.submissions.languages.registry import language_of
 
 _NEVER_A_BOT = re.compile(r"readme.*|index\.html?|__init__\.py|.*\.(csv|ya?ml)", re.IGNORECASE)
@@ -28,11 +28,11 @@ _MAX_LISTING_BYTES_AMONG_BOTS = 8 * MB
 """This lower limit on a zip's list of files applies when the zip is one of several matches of a glob."""
 
 
-def may_be_a_bot(item: Sent) -> bool:
+def may_be_a_bot(item: SubmittedItem) -> bool:
     name = item.path.name
-    if is_litter(name):
+    if is_junk(name):
         return False
-    if platform_of(item):
+    if detect_platform(item):
         return True
     if not item.is_folder:
         return not _NEVER_A_BOT.fullmatch(name)
@@ -43,34 +43,34 @@ def may_be_a_bot(item: Sent) -> bool:
     return not has_results or any(map(_is_student_work, children))
 
 
-def _is_student_work(item: Sent) -> bool:
+def _is_student_work(item: SubmittedItem) -> bool:
     """Return whether an item next to a results file is a student's work.
 
     Students may run a league in their own folder.
     """
     name = item.path.name
-    return not is_arenas_own(name) and (item.is_folder or bool(language_of(name)) or unpack.is_archive(name))
+    return not is_written_by_arena(name) and (item.is_folder or bool(language_of(name)) or unpack.is_archive(name))
 
 
-def group_submissions(items: Iterable[Sent]) -> list[Submission[Sent]]:
+def group_submissions(items: Iterable[SubmittedItem]) -> list[PlatformSubmission[SubmittedItem]]:
     """Group items into submissions, because learning platforms save each of a student's files separately."""
-    submissions, others = gather(items)
-    submissions += [Submission(_label(item), item.path, {_name(item): item}) for item in others]
+    submissions, others = collect_submissions(items)
+    submissions += [PlatformSubmission(_label(item), item.path, {_name(item): item}) for item in others]
     return sorted(
         submissions,
         key=lambda submission: (submission.path.parent, submission.label, submission.platform_id, submission.path),
     )
 
 
-def items_from_same_sender(item: Sent) -> list[Sent]:
+def items_from_same_sender(item: SubmittedItem) -> list[SubmittedItem]:
     """Return the item and the other files next to it that a learning platform saved for the same person."""
-    if (platform := platform_of(item)) is None:
+    if (platform := detect_platform(item)) is None:
         return [item]
-    siblings: Sequence[Sent] = item.parent.children() if item.parent else ()
+    siblings: Sequence[SubmittedItem] = item.parent.children() if item.parent else ()
     return [sibling for sibling in siblings if platform.sender_of(sibling) == platform.sender_of(item)]
 
 
-def find_in_zip(path: Path, open_zips: ExitStack) -> Sent | None:
+def find_in_zip(path: Path, open_zips: ExitStack) -> SubmittedItem | None:
     """Return the item at a path such as `download.zip/Ann Lee_11_assignsubmission_file`, or None."""
     zip_path = next((parent for parent in path.parents if os.path.isfile(parent)), None)
     if zip_path is None:
@@ -79,7 +79,7 @@ def find_in_zip(path: Path, open_zips: ExitStack) -> Sent | None:
     if item is None:
         return None
     for name in path.relative_to(zip_path).parts:
-        children: Sequence[Sent] = item.children()
+        children: Sequence[SubmittedItem] = item.children()
         item = next((child for child in children if child.path.name == name), None)
         if item is None:
             return None
@@ -88,7 +88,7 @@ def find_in_zip(path: Path, open_zips: ExitStack) -> Sent | None:
 
 def find_class_submissions(
     path: Path, roster: Sequence[Student], other_matches: int, open_zips: ExitStack
-) -> list[Submission[Sent]]:
+) -> list[PlatformSubmission[SubmittedItem]]:
     """Return the submissions in a zip or folder that holds a whole class's work, or an empty list if it is one bot.
 
     `other_matches` counts the other matches of the same glob. The path counts as one student's unless it holds more
@@ -96,13 +96,15 @@ def find_class_submissions(
     """
     is_only_match = other_matches == 0
     with ExitStack() as stack:
-        if platform_of(OnDisk(path)):
+        if detect_platform(DiskItem(path)):
             return []
         folder = _open_as_folder(path, is_only_match, stack)
         if folder is None:
             return []
         for _ in range(_MAX_WRAPPING_FOLDERS):
-            items: list[Sent] = [item for item in folder.children() if not _is_link(item) and may_be_a_bot(item)]
+            items: list[SubmittedItem] = [
+                item for item in folder.children() if not _is_link(item) and may_be_a_bot(item)
+            ]
             is_download = _is_platform_download(items, folder.path.name, other_matches, bool(roster))
             if is_download or (is_only_match and _are_named_after_students(items, roster)):
                 open_zips.enter_context(stack.pop_all())
@@ -113,27 +115,29 @@ def find_class_submissions(
     return []
 
 
-def _is_link(item: Sent) -> bool:
+def _is_link(item: SubmittedItem) -> bool:
     """Return whether the item is a link. Links are skipped, because a student's may lead to a classmate's files."""
     return os.path.islink(item.path)
 
 
-def _open_as_folder(path: Path, is_only_match: bool, open_zips: ExitStack) -> Sent | None:
-    if OnDisk(path).is_folder:
-        return OnDisk(path)
+def _open_as_folder(path: Path, is_only_match: bool, open_zips: ExitStack) -> SubmittedItem | None:
+    if DiskItem(path).is_folder:
+        return DiskItem(path)
     if path.suffix.lower() != ".zip" or not path.is_file():
         return None
     archive = open_zip(path, _MAX_LISTING_BYTES if is_only_match else _MAX_LISTING_BYTES_AMONG_BOTS, open_zips)
     return ZipItem.root_of(archive, path) if archive else None
 
 
-def _is_platform_download(items: Sequence[Sent], folder_name: str, other_matches: int, has_roster: bool) -> bool:
-    if github.is_clone(unpack.stem(folder_name), [item.path.name for item in items]):
+def _is_platform_download(
+    items: Sequence[SubmittedItem], folder_name: str, other_matches: int, has_roster: bool
+) -> bool:
+    if github.is_classroom_clone(unpack.stem(folder_name), [item.path.name for item in items]):
         return len(items) > other_matches
     if len(items) <= other_matches:
         return False
     try:
-        submissions, others = gather(items)
+        submissions, others = collect_submissions(items)
     except InputError:
         if other_matches:
             return False
@@ -144,21 +148,21 @@ def _is_platform_download(items: Sequence[Sent], folder_name: str, other_matches
     if len(submissions) > 1 or has_roster:
         return True
     # Existing stores hold one student's Moodle or Canvas download as a plain bot. It must not count as changed.
-    return not any(moodle.PLATFORM.sender_of(item) or canvas.is_a_named_upload(item) for item in items)
+    return not any(moodle.PLATFORM.sender_of(item) or canvas.is_named_upload(item) for item in items)
 
 
-def _are_named_after_students(items: Sequence[Sent], roster: Sequence[Student]) -> bool:
+def _are_named_after_students(items: Sequence[SubmittedItem], roster: Sequence[Student]) -> bool:
     """Return whether the items are named after different students: at least two, and one for every two items."""
     labels = [_label(item) for item in items]
     reader = LabelReader(RosterIndex(roster), labels)
     findings = [reader.read(label) for label in labels]
-    owners = {frozenset(finding.rows) for finding in findings if finding.by}
+    owners = {frozenset(finding.rows) for finding in findings if finding.matched_by}
     return len(owners) >= max(2, len(items) / 2)
 
 
-def _name(item: Sent) -> str:
+def _name(item: SubmittedItem) -> str:
     return item.path.name if item.path.name not in ("", "..") else item.path.resolve().name
 
 
-def _label(item: Sent) -> str:
+def _label(item: SubmittedItem) -> str:
     return _name(item) if item.is_folder else unpack.stem(_name(item))

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from arena.common.errors import HostError
 from arena.common.text import one_line
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import MAX_DEPTH, MAX_FILES, Budget, Tree, is_litter, with_links
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import MAX_DEPTH, MAX_FILES, FileBudget, Tree, is_junk, with_links
 from arena.results.store.folder import RESULTS_FILE
 
-MARKS_OF_GENERATED = (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
+GENERATED_FOLDER_MARKERS = (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
 """A folder inside a bot is left out if it holds one of these files."""
 
 # A submission's own names, links and permissions can cause these errors. Any other error is the host's.
@@ -42,18 +42,18 @@ def is_folder(path: Path) -> bool:
         return False
 
 
-def read_file(path: Path, budget: Budget) -> bytes:
+def read_file(path: Path, budget: FileBudget) -> bytes:
     try:
-        budget.spend(path.stat().st_size)
+        budget.count_file(path.stat().st_size)
         if not path.is_file():
-            raise Unusable(f"{path.name} is not an ordinary file.")
+            raise UnusableBotError(f"{path.name} is not an ordinary file.")
         return path.read_bytes()
     except OSError as error:
         _raise_if_host_failed(error, path)
-        raise Unusable(f"Cannot read {path.name}: {error.strerror}.") from None
+        raise UnusableBotError(f"Cannot read {path.name}: {error.strerror}.") from None
 
 
-def read_folder(folder: Path, budget: Budget, private: Collection[Path]) -> Tree:
+def read_folder(folder: Path, budget: FileBudget, private: Collection[Path]) -> Tree:
     """Read a bot's folder into a tree, without the `private` paths.
 
     The folder may also hold the league file, the results or another bot.
@@ -66,7 +66,7 @@ def read_folder(folder: Path, budget: Budget, private: Collection[Path]) -> Tree
     except OSError as error:
         path = Path(error.filename or folder)
         _raise_if_host_failed(error, path)
-        raise Unusable(f"Cannot read {path.name}: {error.strerror}.") from None
+        raise UnusableBotError(f"Cannot read {path.name}: {error.strerror}.") from None
     return with_links(walker.tree, destinations)
 
 
@@ -87,7 +87,7 @@ class _PendingLink(NamedTuple):
 class _FolderWalker:
     """A folder walker reads the files below one folder into `tree`."""
 
-    def __init__(self, root: Path, budget: Budget, private: Collection[Path]) -> None:
+    def __init__(self, root: Path, budget: FileBudget, private: Collection[Path]) -> None:
         self.tree: Tree = {}
         self._budget = budget
         self._root = os.path.join(root, "")
@@ -98,17 +98,17 @@ class _FolderWalker:
 
     def walk(self, folder: Path, prefix: str, ancestors: tuple[Path, ...]) -> None:
         if len(ancestors) > MAX_DEPTH:
-            raise Unusable(f"Its folders are nested more than {MAX_DEPTH} deep.")
+            raise UnusableBotError(f"Its folders are nested more than {MAX_DEPTH} deep.")
         for path in sorted(folder.iterdir(), key=lambda path: path.name):
             self._count_steps()
-            if is_litter(path.name):
+            if is_junk(path.name):
                 continue
             target = self._real_path(path)
             if target in ancestors or os.path.join(target, "").startswith(self._private):
                 continue
             name = prefix + os.fsencode(path.name).decode(errors="replace")
             if not str(target).startswith(self._root):
-                self._budget.spend(0)
+                self._budget.count_file(0)
                 self.tree[name] = "/" + os.fsencode(target.as_posix().lstrip("/")).decode(errors="replace")
             elif target == path:
                 self._add_to_tree(name, target, ancestors)
@@ -125,7 +125,7 @@ class _FolderWalker:
         while self._links:
             name, target, ancestors = self._links.popleft()
             if target in names:
-                self._budget.spend(0)
+                self._budget.count_file(0)
                 destinations[name] = names[target]
             else:
                 self._add_to_tree(name, target, ancestors)
@@ -137,7 +137,7 @@ class _FolderWalker:
             self.tree[name] = read_file(path, self._budget)
         elif path.is_dir() and not _is_generated(path):
             self._names[path] = name
-            self._budget.spend(0)
+            self._budget.count_file(0)
             self.walk(path, name + "/", (*ancestors, path))
 
     def _real_path(self, path: Path) -> Path:
@@ -154,7 +154,7 @@ class _FolderWalker:
                 open_links.popitem()
             candidate = os.path.normpath(os.path.join(resolved, remaining.pop()))
             if len(candidate) > _MAX_LINK_TARGET_LENGTH:
-                raise Unusable(f"The link {path.name} leads to a path that is too long. Remove it.")
+                raise UnusableBotError(f"The link {path.name} leads to a path that is too long. Remove it.")
             # Stop at a loop. The remaining names are not checked, and one of them may lead out of the folder.
             if candidate in open_links:
                 return Path(candidate)
@@ -177,7 +177,7 @@ class _FolderWalker:
         """
         self._steps += steps
         if self._steps > _MAX_STEPS:
-            raise Unusable("It holds far too many links or stray files. Submit only the bot's own files.")
+            raise UnusableBotError("It holds far too many links or stray files. Submit only the bot's own files.")
 
 
 def _link_target(path: str) -> str | None:
@@ -192,4 +192,4 @@ def _link_target(path: str) -> str | None:
 
 
 def _is_generated(folder: Path) -> bool:
-    return any((folder / marker).exists() for marker in MARKS_OF_GENERATED)
+    return any((folder / marker).exists() for marker in GENERATED_FOLDER_MARKERS)

@@ -10,16 +10,16 @@ from functools import cached_property
 from pathlib import Path
 
 from arena.common.decoding import decode_text
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget, Tree, is_litter
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget, Tree, is_junk
 from arena.submissions.archives import unpack
 from arena.submissions.archives.decoder import Decoder
 from arena.submissions.archives.members import ArchiveMember, is_zipped_link, zip_member, zip_name
-from arena.submissions.folders import MARKS_OF_GENERATED, is_folder, read_file, read_folder
+from arena.submissions.folders import GENERATED_FOLDER_MARKERS, is_folder, read_file, read_folder
 
 
 @dataclass(frozen=True)
-class OnDisk:
+class DiskItem:
     """A disk item is a submitted file or folder on the disk."""
 
     path: Path
@@ -29,8 +29,8 @@ class OnDisk:
         return is_folder(self.path)
 
     @property
-    def parent(self) -> "OnDisk":
-        return OnDisk(self.path.parent)
+    def parent(self) -> "DiskItem":
+        return DiskItem(self.path.parent)
 
     def text(self, max_bytes: int) -> str:
         """Return the file's text, or "" if it is too large, cannot be read or is not a file."""
@@ -39,19 +39,19 @@ class OnDisk:
                 return decode_text(self.path.read_bytes())
         return ""
 
-    def children(self) -> list["OnDisk"]:
+    def children(self) -> list["DiskItem"]:
         try:
-            return [OnDisk(path) for path in sorted(self.path.iterdir()) if not is_litter(path.name)]
+            return [DiskItem(path) for path in sorted(self.path.iterdir()) if not is_junk(path.name)]
         except OSError:
             return []
 
-    def beside(self, name: str) -> "OnDisk | None":
-        return OnDisk(self.path.with_name(name)) if os.path.lexists(self.path.with_name(name)) else None
+    def sibling(self, name: str) -> "DiskItem | None":
+        return DiskItem(self.path.with_name(name)) if os.path.lexists(self.path.with_name(name)) else None
 
-    def data(self, budget: Budget) -> bytes:
+    def data(self, budget: FileBudget) -> bytes:
         return read_file(self.path, budget)
 
-    def files(self, budget: Budget, private: Collection[Path]) -> Tree:
+    def files(self, budget: FileBudget, private: Collection[Path]) -> Tree:
         return read_folder(self.path, budget, private)
 
 
@@ -79,24 +79,24 @@ class ZipItem:
         return cls(archive, path, [(zip_name(info).replace("\\", "/"), info) for info in archive.infolist()])
 
     def text(self, max_bytes: int) -> str:
-        with suppress(Unusable):
+        with suppress(UnusableBotError):
             if not self.is_folder and self._members[-1][1].file_size <= max_bytes:
-                return decode_text(self.data(Budget()))
+                return decode_text(self.data(FileBudget()))
         return ""
 
     def children(self) -> list["ZipItem"]:
         return list(self._children.values())
 
-    def beside(self, name: str) -> "ZipItem | None":
+    def sibling(self, name: str) -> "ZipItem | None":
         return self.parent._children.get(name) if self.parent else None
 
-    def data(self, budget: Budget) -> bytes:
+    def data(self, budget: FileBudget) -> bytes:
         with closing(Decoder()) as decoder:
             member = self._member("", self._members[-1][1], decoder)
-            budget.spend(member.size)
+            budget.count_file(member.size)
             return member.read()
 
-    def files(self, budget: Budget, private: Collection[Path]) -> Tree:
+    def files(self, budget: FileBudget, private: Collection[Path]) -> Tree:
         with closing(Decoder()) as decoder:
             return unpack.read_members(self._file_members(decoder), budget)
 
@@ -105,7 +105,7 @@ class ZipItem:
         by_name = defaultdict(list)
         for name, info in self._members:
             first, _, rest = name.removeprefix("./").lstrip("/").partition("/")
-            if first.strip(".") and not is_litter(first):
+            if first.strip(".") and not is_junk(first):
                 by_name[first].append((rest, info))
         return {
             name: ZipItem(self._archive, self.path / name, members, self) for name, members in sorted(by_name.items())
@@ -114,7 +114,7 @@ class ZipItem:
     def _file_members(self, decoder: Decoder) -> Iterator[ArchiveMember]:
         split_names = (name.rpartition("/") for name, _ in self._members)
         generated_folders = tuple(
-            f"{folder}/" for folder, _, file in split_names if folder and file in MARKS_OF_GENERATED
+            f"{folder}/" for folder, _, file in split_names if folder and file in GENERATED_FOLDER_MARKERS
         )
         for name, info in self._members:
             if name and not name.endswith("/") and not name.startswith(generated_folders):
@@ -129,10 +129,10 @@ class ZipItem:
         def read() -> bytes:
             try:
                 return zip_member(self._archive, info, decoder).read()
-            except Unusable as error:
-                raise Unusable(f"Its part of the download cannot be read. {error}", "unclear") from None
+            except UnusableBotError as error:
+                raise UnusableBotError(f"Its part of the download cannot be read. {error}", "unclear") from None
 
         return ArchiveMember(name, info.file_size, read, is_zipped_link(info))
 
 
-Sent = OnDisk | ZipItem
+SubmittedItem = DiskItem | ZipItem

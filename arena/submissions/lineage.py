@@ -12,7 +12,7 @@ from functools import partial
 from itertools import product
 
 from arena.common import seeds
-from arena.league.bots.cache import load_pack, tree_in
+from arena.league.bots.cache import decode_tree, load_pack
 from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
 from arena.submissions.languages.entry import entry_point_warnings, other_entry_points
@@ -32,7 +32,7 @@ class _MatchRule:
     applies_to: Callable[[BotSpec], bool]
 
 
-def predecessors(bots: Sequence[BotSpec], previous_bots: Sequence[StoredBot]) -> list[StoredBot | None]:
+def find_predecessors(bots: Sequence[BotSpec], previous_bots: Sequence[StoredBot]) -> list[StoredBot | None]:
     """Return for each bot the stored bot that it was in the last run, changed or not. A new bot gets None."""
     by_league_name = _MatchRule(lambda bot: bot.name, lambda bot: bot.named_by == "league" or bot.author is None)
     return _match_bots(
@@ -40,7 +40,7 @@ def predecessors(bots: Sequence[BotSpec], previous_bots: Sequence[StoredBot]) ->
     )
 
 
-def with_versions(
+def assign_versions(
     bots: Sequence[BotSpec], previous: Sequence[StoredBot | None], stored: Sequence[StoredBot], secret: int
 ) -> list[BotSpec]:
     """Give each bot a version id. `previous` holds what each bot was in the last run.
@@ -100,7 +100,7 @@ def _has_only_one_recipe(bot: BotSpec) -> bool:
         return True
     if recipe.project:
         return False
-    survey = scan_files(tree_in(load_pack(bot.program.source)))
+    survey = scan_files(decode_tree(load_pack(bot.program.source)))
     return not (other_entry_points(recipe.file, survey) or entry_point_warnings(recipe.file, survey))
 
 

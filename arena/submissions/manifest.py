@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arena.common.document.parser import parse_document
 from arena.common.errors import InputError
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 
 # Notepad adds the .txt.
@@ -31,5 +31,5 @@ def read_manifest(tree: Tree) -> Manifest:
                     entry=fields["entry"].text("Name one of the bot's files.") if "entry" in fields else None,
                 )
             except InputError as error:
-                raise Unusable(str(error)) from None
+                raise UnusableBotError(str(error)) from None
     return Manifest()

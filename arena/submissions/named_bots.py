@@ -6,23 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
-from arena.common.progress import Listener, note
-from arena.common.text import one_line, suggestion
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.text import did_you_mean, one_line
 from arena.league.bots.spec import BotSpec, Entry
 from arena.league.loader import read_entry
 from arena.league.model import League
 from arena.league.setup import Setup
-from arena.submissions.discovery import find_for, is_builtin, named_path
+from arena.submissions.discovery import find_bots_for_setup, is_builtin, literal_path
 from arena.submissions.names import with_distinct_names
 
 BotReference = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def find_named(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
+def find_named_bots(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
     """Return one bot for each entry. Raise InputError if an entry is a glob or a whole class's download."""
-    bots = find_for(entries, setup)
+    bots = find_bots_for_setup(entries, setup)
     if len(bots) != len(entries) or any(bot.by_glob for bot in bots):
         raise InputError(
             "Name each bot by its own path. A glob, or a whole class's download, belongs in a league file."
@@ -30,12 +30,12 @@ def find_named(entries: Sequence[Entry], setup: Setup) -> list[BotSpec]:
     return bots
 
 
-def find_paths(paths: Sequence[str | os.PathLike[str]], setup: Setup) -> list[BotSpec]:
-    return find_named([Entry(os.fspath(path)) for path in paths], setup)
+def find_bots_at_paths(paths: Sequence[str | os.PathLike[str]], setup: Setup) -> list[BotSpec]:
+    return find_named_bots([Entry(os.fspath(path)) for path in paths], setup)
 
 
 def find_variants(
-    references: Sequence[BotReference], setup: Setup, league: League | None, listener: Listener
+    references: Sequence[BotReference], setup: Setup, league: League | None, listener: ProgressListener
 ) -> list[BotSpec]:
     """Return one bot for each reference.
 
@@ -44,29 +44,31 @@ def find_variants(
     entries = [_as_entry(reference) for reference in references]
     league_bots = [None if league is None else _find_in_league(entry, league, setup, listener) for entry in entries]
     other_entries = [entry for entry, bot in zip(entries, league_bots, strict=True) if bot is None]
-    other_bots = iter(find_named(other_entries, setup))
+    other_bots = iter(find_named_bots(other_entries, setup))
     return with_distinct_names([bot or next(other_bots) for bot in league_bots])
 
 
 def _as_entry(reference: BotReference) -> Entry:
     if isinstance(reference, Mapping):
-        return read_entry(argument(reference, "a bot"), Path())
+        return read_entry(argument_node(reference, "a bot"), Path())
     return Entry(os.fspath(reference))
 
 
-def _find_in_league(entry: Entry, league: League, setup: Setup, listener: Listener) -> BotSpec | None:
+def _find_in_league(entry: Entry, league: League, setup: Setup, listener: ProgressListener) -> BotSpec | None:
     """Return the league's bot that the entry names, or None if the entry is a built-in bot or an existing path."""
     same_name = [league_entry for league_entry in league.entries if league_entry.name == entry.path]
-    if is_builtin(entry) or named_path(entry):
+    if is_builtin(entry) or literal_path(entry):
         if same_name and _is_another_bot(same_name[0], entry):
             listener(
-                note(f"'{entry.path}' is a path here, so it is not the league's bot of that name, with its settings.")
+                progress_note(
+                    f"'{entry.path}' is a path here, so it is not the league's bot of that name, with its settings."
+                )
             )
         return None
-    bots = find_named(same_name[:1], setup) if same_name else _list_league_bots(league, setup, entry.path)
+    bots = find_named_bots(same_name[:1], setup) if same_name else _list_league_bots(league, setup, entry.path)
     bot = next((bot for bot in bots if same_name or bot.name == entry.path), None)
     if not bot:
-        hint = suggestion(entry.path, [bot.name for bot in bots]) or " Check the path or the name."
+        hint = did_you_mean(entry.path, [bot.name for bot in bots]) or " Check the path or the name."
         raise InputError(f"There is no bot at '{one_line(entry.path)}', and the league has none of that name.{hint}")
     if entry.build or entry.run or entry.entry:
         raise InputError(
@@ -79,7 +81,7 @@ def _find_in_league(entry: Entry, league: League, setup: Setup, listener: Listen
 
 def _list_league_bots(league: League, setup: Setup, name: str) -> list[BotSpec]:
     try:
-        return find_for(league.entries, setup)
+        return find_bots_for_setup(league.entries, setup)
     except InputError as error:
         problem = f"There is no bot at '{one_line(name)}', and the league's own bots cannot be listed."
         raise InputError(f"{problem} {error}") from None
@@ -87,6 +89,6 @@ def _list_league_bots(league: League, setup: Setup, name: str) -> list[BotSpec]:
 
 def _is_another_bot(league_entry: Entry, entry: Entry) -> bool:
     """Return whether the league's entry has another path than this entry, or has settings of its own."""
-    paths = {path.resolve() if path else None for path in (named_path(league_entry), named_path(entry))}
+    paths = {path.resolve() if path else None for path in (literal_path(league_entry), literal_path(entry))}
     has_settings = league_entry.args or league_entry.env or league_entry.build or league_entry.run or league_entry.entry
     return len(paths) > 1 or bool(has_settings)

@@ -9,25 +9,27 @@ from itertools import chain, count
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.text import one_line, squash
+from arena.common.text import letters_and_digits, one_line
 from arena.league.bots.spec import BotSpec, Entry
 
-LONGEST_NAME = 80
+MAX_BOT_NAME_LENGTH = 80
 
 _NUMBER_SUFFIX = re.compile(r"-\d+$")
 _MAX_LENGTH_TO_NORMALIZE = 2000
 """Longer names are cut first, because normalizing a run of accents takes quadratic time."""
 
 
-def tidy_name(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Return the name on one line, shortened, and in Unicode form NFC. An empty name becomes "bot".
 
     macOS separates accents from their letters in file names, and one name must not have two spellings.
     """
-    return one_line(unicodedata.normalize("NFC", name[:_MAX_LENGTH_TO_NORMALIZE])).strip()[:LONGEST_NAME] or "bot"
+    return (
+        one_line(unicodedata.normalize("NFC", name[:_MAX_LENGTH_TO_NORMALIZE])).strip()[:MAX_BOT_NAME_LENGTH] or "bot"
+    )
 
 
-def name_beside(wanted: str, taken: Collection[str]) -> str:
+def unique_name(wanted: str, taken: Collection[str]) -> str:
     """Return the wanted name, with a number added if it is taken."""
     name = wanted
     number = 1
@@ -41,7 +43,7 @@ def require_distinct_names(entries: Iterable[Entry]) -> None:
     taken = set()
     for entry in entries:
         if entry.name is not None:
-            if (name := tidy_name(entry.name)) in taken:
+            if (name := normalize_name(entry.name)) in taken:
                 raise InputError(f"{entry.where}Two bots are named '{name}'. Give each its own name.")
             taken.add(name)
 
@@ -72,7 +74,7 @@ def with_distinct_names(bots: Sequence[BotSpec], earlier_names: Sequence[str | N
     return [replace(bot, name=chosen[index]) for index, bot in enumerate(bots)]
 
 
-def refused_wishes(bots: Sequence[BotSpec]) -> list[str]:
+def refused_name_warnings(bots: Sequence[BotSpec]) -> list[str]:
     """Return a warning for each bot whose bot.yaml asks for a name that belongs to another bot or author."""
     owned = {bot.name for bot in bots if bot.named_by != "itself"}
     authors = _student_names(bots)
@@ -107,14 +109,14 @@ def _is_based_on_wanted_name(name: str, bot: BotSpec) -> bool:
 
 
 def _student_names(bots: Sequence[BotSpec]) -> set[str]:
-    return {squash(bot.author.name) for bot in bots if bot.author and bot.by_glob and not bot.staff} - {""}
+    return {letters_and_digits(bot.author.name) for bot in bots if bot.author and bot.by_glob and not bot.staff} - {""}
 
 
 def _impersonates_author(name: str, bot: BotSpec, authors: set[str]) -> bool:
     """Return whether a name from the bot's own bot.yaml is another author's name, in any spelling."""
     if bot.named_by != "itself" or bot.staff or bot.author is None:
         return False
-    return squash(name) in authors and squash(name) != squash(bot.author.name)
+    return letters_and_digits(name) in authors and letters_and_digits(name) != letters_and_digits(bot.author.name)
 
 
 def _count_folders_by_name(bots: Iterable[BotSpec]) -> Counter[str]:
@@ -132,4 +134,4 @@ def _precedence(bot: BotSpec) -> tuple[bool, ...]:
 
 def _name_with_folder(bot: BotSpec) -> str:
     folder = Path(bot.origin).parent.name
-    return tidy_name(f"{folder}-{bot.wanted_name}") if folder else bot.wanted_name
+    return normalize_name(f"{folder}-{bot.wanted_name}") if folder else bot.wanted_name

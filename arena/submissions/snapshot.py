@@ -10,21 +10,21 @@ from arena.common.errors import HostError
 from arena.common.text import printable
 from arena.league.bots import cache
 from arena.league.bots.packages import Dependencies
-from arena.league.bots.spec import BotSpec, Entry, Unusable
-from arena.league.bots.tree import Budget, Tree
-from arena.league.bots.validation import vet_recipe, vet_tree
-from arena.league.platforms.platform import Submission
+from arena.league.bots.spec import BotSpec, Entry, UnusableBotError
+from arena.league.bots.tree import FileBudget, Tree
+from arena.league.bots.validation import validate_recipe, validate_tree
+from arena.league.platforms.platform import PlatformSubmission
 from arena.league.roster.student import Student
 from arena.submissions import wrappers
 from arena.submissions.contents import BotContents, make_recipe, unpack_submission
-from arena.submissions.items import Sent
+from arena.submissions.items import SubmittedItem
 from arena.submissions.manifest import read_manifest
-from arena.submissions.names import tidy_name
+from arena.submissions.names import normalize_name
 from arena.submissions.needed_packages import applicable_dependencies
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """These options control how submissions are read."""
 
     dependencies: Dependencies = field(default_factory=Dependencies)
@@ -33,7 +33,11 @@ class Reading:
 
 
 def read_bot(
-    bot: BotSpec, entry: Entry, submission: Submission[Sent], private: Collection[Path], options: Reading
+    bot: BotSpec,
+    entry: Entry,
+    submission: PlatformSubmission[SubmittedItem],
+    private: Collection[Path],
+    options: ReadOptions,
 ) -> BotSpec:
     """Read the bot's files into the cache, and return the bot with its program.
 
@@ -45,7 +49,7 @@ def read_bot(
         bot = replace(bot, program=replace(bot.program, source=cache.store_tree(tree)), has_files=True)
         manifest = read_manifest(tree)
         if entry.name is None and manifest.name:
-            name = tidy_name(manifest.name)
+            name = normalize_name(manifest.name)
             if name != bot.name:
                 bot = replace(bot, name=name, wanted_name=name, named_by="itself")
         recipe = make_recipe(contents, entry, manifest)
@@ -54,12 +58,12 @@ def read_bot(
         )
         bot = replace(bot, program=program)
         # Validate last, so that the fingerprint of a bot refused here still comes from its files and commands.
-        vet_tree(tree)
-        vet_recipe(recipe)
+        validate_tree(tree)
+        validate_recipe(recipe)
         return bot
     except MemoryError:
         raise HostError(f"This host ran out of memory while reading {bot.origin}. Free some, and run again.") from None
-    except Unusable as error:
+    except UnusableBotError as error:
         reason = printable(str(error))
         # If there are no files to hash, the reason is hashed instead, so that a fixed submission counts as changed.
         # Stores hold this hash, so rewording a reason also makes the bot count as changed.
@@ -67,10 +71,12 @@ def read_bot(
         return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=error.blame)
 
 
-def _read_contents(submission: Submission[Sent], entry: Entry, private: Collection[Path]) -> BotContents:
+def _read_contents(
+    submission: PlatformSubmission[SubmittedItem], entry: Entry, private: Collection[Path]
+) -> BotContents:
     if submission.question:
-        raise Unusable(submission.question, "unclear")
-    budget = Budget()
+        raise UnusableBotError(submission.question, "unclear")
+    budget = FileBudget()
     files: Tree = {}
     for name, item in submission.parts.items():
         if item.is_folder:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from arena.league.bots.cache import tree_in
+from arena.league.bots.cache import decode_tree
 from arena.league.bots.tree import Tree, is_document
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
@@ -16,10 +16,10 @@ from arena.submissions.manifest import MANIFEST_NAMES
 _READS_OWN_FILE_NAME = re.compile(rb"__file__|__FILE__|__filename|argv\[0\]|\$0\b|import\.meta|os\.Args\[0\]")
 
 
-def programs_of(store: StoreReader, bots: Iterable[StoredBot]) -> dict[str, str]:
+def program_keys(store: StoreReader, bots: Iterable[StoredBot]) -> dict[str, str]:
     """Return a key for each version id. Two versions have the same key only if they are the same program."""
     return {
-        bot.version: _program_key(bot, tree_in(store.source(bot))) if bot.source_kept else bot.fingerprint
+        bot.version: _program_key(bot, decode_tree(store.source(bot))) if bot.source_kept else bot.fingerprint
         for bot in bots
     }
 

@@ -6,8 +6,8 @@ import re
 import sys
 
 from arena.common.decoding import decode_text
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget, Tree, followed, is_document, is_inside_link, subtree
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget, Tree, follow_links, is_document, is_inside_link, subtree
 from arena.submissions.archives import unpack
 from arena.submissions.languages.java import name_for_javac, require_java_within_limits
 from arena.submissions.languages.registry import language_of
@@ -17,13 +17,13 @@ _MAX_ARCHIVE_DEPTH = 3
 _DECLARED_ENCODING = re.compile(rb"#.*coding[:=]")
 
 
-class SeveralArchivesError(Unusable):
+class SeveralArchivesError(UnusableBotError):
     def __init__(self, tree: Tree, names: list[str]) -> None:
         super().__init__(f"It holds several archives ({', '.join(sorted(names)[:5])}). Submit one bot.", "unclear")
         self.tree = tree
 
 
-def unwrap(tree: Tree, budget: Budget) -> Tree:
+def unwrap(tree: Tree, budget: FileBudget) -> Tree:
     """Remove wrapping folders and unpack wrapping archives, until the root of the tree is the bot's own folder."""
     depth = 0
     while True:
@@ -37,7 +37,7 @@ def unwrap(tree: Tree, budget: Budget) -> Tree:
                 raise SeveralArchivesError(tree, archives)
             depth += 1
             if depth > _MAX_ARCHIVE_DEPTH:
-                raise Unusable(
+                raise UnusableBotError(
                     f"Its archives are nested more than {_MAX_ARCHIVE_DEPTH} deep. Zip the bot's folder once."
                 )
             data = tree[archives[0]]
@@ -49,7 +49,7 @@ def unwrap(tree: Tree, budget: Budget) -> Tree:
 
 def unpack_as_bot(archive: str, tree: Tree) -> Tree:
     """Unpack one of the tree's archives, and return its files as a separate bot."""
-    return repair(unwrap({archive: tree[archive]}, Budget()))
+    return repair(unwrap({archive: tree[archive]}, FileBudget()))
 
 
 def repair(tree: Tree) -> Tree:
@@ -63,7 +63,7 @@ def repair(tree: Tree) -> Tree:
         # Cargo verifies the checksum of each vendored file, so those must not change.
         if isinstance(data, bytes) and not _is_checksummed(path, tree):
             repaired[path] = _as_unix_text(path, data, language_of(path) is not None)
-    link_targets = {followed(tree, path) for path, content in tree.items() if is_inside_link(content)}
+    link_targets = {follow_links(tree, path) for path, content in tree.items() if is_inside_link(content)}
     for path, data in list(repaired.items()):
         name = _repaired_name(path, data, is_only_file=len(repaired) == 1) if isinstance(data, bytes) else path
         if name not in repaired and path not in link_targets:

@@ -4,43 +4,45 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from arena.common.errors import HostError, InputError
 from arena.common.limits import NO_TIME_LIMIT_MS
-from arena.common.progress import Listener, Progress, note
+from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.league.bots.spec import BotSpec, Program
 from arena.league.setup import Setup
 from arena.results.store.records import StoredBot
-from arena.tournament.packages import provided
+from arena.tournament.packages import provide_packages
 from arena.tournament.workers.admission_job import Admission, Admit
 from arena.tournament.workers.jobs import Conditions, ProbeHost, Refusal
 from arena.tournament.workers.pool import Pool, run_all
-from arena.tournament.workers.reuse import Reuse
+from arena.tournament.workers.reuse import ReuseOptions
 
 
 def prepare_conditions(
     pool: Pool,
     setup: Setup,
     secret: int,
-    listener: Listener,
+    listener: ProgressListener,
     *,
     trusted: bool,
-    reuse: Reuse | None = None,
+    reuse: ReuseOptions | None = None,
     until: float | None = None,
 ) -> Conditions:
     """Find out whether the workers have a sandbox, and return the conditions that the bots will play under."""
     return conditions_for(setup, secret, _has_sandbox(pool, setup.sandbox, trusted, listener, until), reuse)
 
 
-def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: Reuse | None = None) -> Conditions:
+def conditions_for(setup: Setup, secret: int, sandbox: bool, reuse: ReuseOptions | None = None) -> Conditions:
     return Conditions(setup.game, setup.limits, secret, sandbox, setup.allow_read, reuse)
 
 
-def _has_sandbox(pool: Pool, sandbox_wanted: bool, trusted: bool, listener: Listener, until: float | None) -> bool:
+def _has_sandbox(
+    pool: Pool, sandbox_wanted: bool, trusted: bool, listener: ProgressListener, until: float | None
+) -> bool:
     """Return whether the bots will run in the sandbox.
 
     If it is wanted and this host has none, raise HostError unless the bots are trusted. Trusted bots are arena's own,
     or those that were named on the command line.
     """
     if not sandbox_wanted:
-        listener(note("The sandbox is off: bots are not isolated, and can do whatever you can."))
+        listener(progress_note("The sandbox is off: bots are not isolated, and can do whatever you can."))
         return False
     # The job is sent twice, so that a second worker starts at the same time as the first.
     [(_, support), _] = run_all(pool, [ProbeHost()] * 2, until)
@@ -48,11 +50,11 @@ def _has_sandbox(pool: Pool, sandbox_wanted: bool, trusted: bool, listener: List
         if not trusted:
             raise HostError(
                 f"Bots cannot be isolated here: {support.obstacle}.\n"
-                f"If you trust every bot, add `sandbox: off` to the league file.\n{support.way_to_a_sandbox}"
+                f"If you trust every bot, add `sandbox: off` to the league file.\n{support.setup_advice}"
             )
-        listener(note(f"Bots are not isolated on this host: {support.obstacle}."))
+        listener(progress_note(f"Bots are not isolated on this host: {support.obstacle}."))
     for shortfall in support.shortfalls:
-        listener(note(shortfall))
+        listener(progress_note(shortfall))
     return support.isolation is not None
 
 
@@ -60,7 +62,7 @@ def admit(
     pool: Pool,
     bots: Sequence[BotSpec],
     conditions: Conditions,
-    listener: Listener,
+    listener: ProgressListener,
     until: float | None = None,
     earlier: Iterable[Program] = (),
 ) -> Iterator[tuple[int, Admission]]:
@@ -70,7 +72,7 @@ def admit(
     """
     # With no time limit the bot is being debugged, and the debugger should not see a trial start before the real one.
     greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS
-    bots = provided(bots, conditions.sandbox, listener, earlier)
+    bots = provide_packages(bots, conditions.sandbox, listener, earlier)
     if bots:
         listener(Progress("building", 0, len(bots)))
     jobs = (Admit(bot, conditions, greet) for bot in bots)
@@ -84,8 +86,8 @@ def admit_all(
     bots: Sequence[BotSpec],
     setup: Setup,
     secret: int,
-    listener: Listener,
-    reuse: Reuse | None = None,
+    listener: ProgressListener,
+    reuse: ReuseOptions | None = None,
     until: float | None = None,
 ) -> tuple[list[BotSpec], Conditions]:
     """Admit bots that the user named directly, and return them with the conditions that they will play under.
@@ -103,7 +105,7 @@ def admit_all(
     if reasons:
         raise InputError("\n".join(reasons))
     for warning in recipe_warnings(admitted):
-        listener(note(warning))
+        listener(progress_note(warning))
     return admitted, conditions
 
 

@@ -6,15 +6,15 @@ from datetime import timedelta
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore, note
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import LADDER, LEAGUE_FILE, League
-from arena.league.units import seconds_in
+from arena.league.units import parse_duration
 from arena.results.api import Results
-from arena.results.store.folder import is_served, locked, store_path
+from arena.results.store.folder import is_competition_folder, lock_folder, store_path
 from arena.results.store.journal import shared_disk_note
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.tournament.ladder_run import run_ladder
 from arena.tournament.league_run import run_league
@@ -32,13 +32,13 @@ def run(
     fresh: bool = False,
     update: bool = False,
     cluster: str | None = None,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
     duration: str | float | timedelta | None = None,
     watch: bool = False,
 ) -> Results:
     """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
-    listener = progress or ignore
-    deadline = Deadline.after(seconds_in(duration))
+    listener = progress or ignore_progress
+    deadline = RunDeadline.after(parse_duration(duration))
     entrants, folder = load_entrants(league, out, fresh, update)
     if watch and entrants.league.format != LADDER:
         raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
@@ -47,12 +47,12 @@ def run(
 
 
 def play_league(
-    entrants: Entrants, folder: Path, options: RunOptions, listener: Listener, deadline: Deadline
+    entrants: Entrants, folder: Path, options: RunOptions, listener: ProgressListener, deadline: RunDeadline
 ) -> Results:
     """Play a league of any format. The caller must be inside `using_cache`."""
     for warning in filter(None, [*entrants.warnings(), shared_disk_note(folder)]):
-        listener(note(warning))
-    with open_pool(options.workers, options.cluster, entrants.league.setup, listener) as pool, locked(folder):
+        listener(progress_note(warning))
+    with open_pool(options.workers, options.cluster, entrants.league.setup, listener) as pool, lock_folder(folder):
         resumed = resume(folder, entrants, options.fresh, options.update)
         play = run_ladder if entrants.league.format == LADDER else run_league
         play(Run(folder, pool, resumed, options, listener, deadline))
@@ -67,7 +67,7 @@ def load_entrants(
         raise InputError("--fresh starts again and --update goes on. Choose one.")
     loaded = load_league(league)
     folder = default_folder(loaded) if out is None else Path(out)
-    if is_served(folder):
+    if is_competition_folder(folder):
         raise InputError(
             f"{folder} is a live competition's. `arena serve` goes on with it; for a run, choose another --out."
         )

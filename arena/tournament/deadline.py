@@ -7,12 +7,12 @@ GRACE_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
-class Deadline:
+class RunDeadline:
     at: float | None = None
     """This is a value of `time.monotonic()`, or None if the run has no time limit."""
 
     @classmethod
-    def after(cls, seconds: float | None) -> "Deadline":
+    def after(cls, seconds: float | None) -> "RunDeadline":
         return cls(None if seconds is None else time.monotonic() + seconds)
 
     @property

@@ -11,7 +11,7 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
 from arena.league.model import LADDER
-from arena.results.ratings.settling import games_between
+from arena.results.ratings.settling import count_shared_games
 from arena.results.store.database import PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
@@ -20,7 +20,7 @@ from arena.tournament.api import load_entrants
 from arena.tournament.entrants import Entrants
 from arena.tournament.matchmakers.ladder import tables_up_to
 from arena.tournament.resume import Plan, plan_league, resume
-from arena.tournament.stored_versions import revived
+from arena.tournament.stored_versions import restore_bot
 
 _SAMPLE_GAMES = 20
 
@@ -58,7 +58,7 @@ def preview(league: LeagueSource, out: str | os.PathLike[str] | None, fresh: boo
         entrants, plan = _plan_longest_ladder(entrants, folder, fresh)
     else:
         excluded = {bot.version for bot in entrants.bots if bot.problem or resumed.known_refusals.get(bot.version)}
-        plan = plan_league(entrants, resumed.past, excluded)
+        plan = plan_league(entrants, resumed.previous_run, excluded)
     game = entrants.league.setup.game.load()
     with blaming_game(game.name):
         return Preview(entrants, plan, {seats: _average_decisions_per_game(game, seats) for seats in plan.sizes})
@@ -72,14 +72,14 @@ def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple
     if store_path(folder).exists():
         store = StoreReader(folder).snapshot()
         submitted = [bot for bot in store.playing() if bot.submitted]
-        bots += [revived(store, bot, league.setup, "Or retire it.") for bot in submitted]
+        bots += [restore_bot(store, bot, league.setup, "Or retire it.") for bot in submitted]
         played = [] if fresh else store.tables(PLAYED)
     playing = [bot for bot in bots if not bot.problem]
     versions = [bot.version for bot in playing]
     sizes = entrants.sizes(playing)
     kept = [table for table in played if len(table.bots) in sizes and set(versions).issuperset(table.bots)]
     target_games = np.full(len(versions), float(league.games_per_bot))
-    to_play = tables_up_to(target_games, versions, games_between(versions, sizes, kept), first_game=1)
+    to_play = tables_up_to(target_games, versions, count_shared_games(versions, sizes, kept), first_game=1)
     return replace(entrants, bots=bots), Plan(sizes, kept, to_play)
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.text import count, suggestion
+from arena.common.text import did_you_mean, format_count
 from arena.league.bots.cache import cache_folder
 from arena.league.bots.spec import BotSpec
 from arena.league.loader import WITHIN_NEEDS_TWO_SEATS
 from arena.league.model import GAUNTLET, LADDER, League
 from arena.league.roster.reader import read_roster
 from arena.league.roster.student import Roster
-from arena.results.store.records import Settings, StoredBot
+from arena.results.store.records import LeagueSettings, StoredBot
 from arena.submissions.building import runtime
-from arena.submissions.demo_bots import is_a_demo_bot
-from arena.submissions.discovery import find_for
+from arena.submissions.demo_bots import is_demo_bot
+from arena.submissions.discovery import find_bots_for_setup
 from arena.tournament.storage import settings_for
 
 DEFAULT_SEATS = 4
@@ -32,9 +32,9 @@ class Entrants:
     roster: Roster | None
 
     @property
-    def all_arenas_own(self) -> bool:
+    def only_bundled_bots(self) -> bool:
         """Return whether every bot is a built-in bot or one of arena's demo bots."""
-        return all(bot.language == "builtin" or is_a_demo_bot(bot) for bot in self.bots)
+        return all(bot.language == "builtin" or is_demo_bot(bot) for bot in self.bots)
 
     def largest_table(self, bots: Sequence[BotSpec | StoredBot]) -> int:
         """Return the number of seats at the largest table that these bots can fill."""
@@ -56,7 +56,7 @@ class Entrants:
             return fillable_sizes
         return (largest,) if largest >= game.min_players else ()
 
-    def settings(self, secret: int, sizes: tuple[int, ...]) -> Settings:
+    def settings(self, secret: int, sizes: tuple[int, ...]) -> LeagueSettings:
         league = self.league
         settings = settings_for(league.name, league.format, league.setup, secret, sizes)
         return replace(
@@ -75,20 +75,20 @@ class Entrants:
 
     def warnings(self) -> list[str]:
         seed = self.league.seed
-        if seed is None or abs(seed) >= seeds.GUESSABLE_BELOW:
+        if seed is None or abs(seed) >= seeds.MIN_UNGUESSABLE_SEED:
             return []
         return ["A bot could guess this small seed from its cards. Remove `seed` for a league that counts."]
 
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:
     """Find the league's bots and read its roster. Raise InputError if sandboxed bots could read private files."""
-    setup = league.setup.hiding(results)
+    setup = league.setup.with_private_file(results)
     roster = read_roster(league.roster, league.roster_rules) if league.roster else None
-    bots = find_for(league.entries, setup, roster=roster.students if roster else ())
+    bots = find_bots_for_setup(league.entries, setup, roster=roster.students if roster else ())
     if setup.sandbox:
         # A glob may match a student's link, which can point anywhere. For a link, check the folder that holds it.
         origins = [Path(bot.origin).parent if _is_matched_link(bot) else Path(bot.origin) for bot in bots if bot.origin]
-        runtime.refuse_exposed([*setup.private, *origins, cache_folder()], setup.allow_read)
+        runtime.require_hidden_from_bots([*setup.private, *origins, cache_folder()], setup.allow_read)
     return Entrants(league, bots, roster)
 
 
@@ -103,11 +103,13 @@ def check_table_sizes(entrants: Entrants) -> None:
     if league.format == LADDER or entrants.largest_table(entrants.bots) >= needed:
         return
     if league.format == GAUNTLET:
-        problem = f"A gauntlet table of {needed} needs a student's bot and {count(needed - 1, 'staff bot')}"
+        problem = f"A gauntlet table of {needed} needs a student's bot and {format_count(needed - 1, 'staff bot')}"
     else:
         problem = f"A table of {needed} needs {needed} bots, and the league has {len(entrants.bots)}"
     fix = "Lower `seats`, or add bots" if needed > 2 else "Add a bot"
-    raise InputError(f"{league.where('seats')}{problem}. {fix} such as builtin:random, which may be listed many times.")
+    raise InputError(
+        f"{league.location_of('seats')}{problem}. {fix} such as builtin:random, which may be listed many times."
+    )
 
 
 def check_benchmarks(entrants: Entrants) -> None:
@@ -117,10 +119,11 @@ def check_benchmarks(entrants: Entrants) -> None:
         return
     names = [bot.name for bot in entrants.bots]
     if league.grading.within and entrants.sizes(entrants.bots) not in ((), (2,)):
-        raise InputError(league.where("grading") + WITHIN_NEEDS_TWO_SEATS)
+        raise InputError(league.location_of("grading") + WITHIN_NEEDS_TWO_SEATS)
     for name in league.grading.beat:
         if name not in names:
-            hint = suggestion(name, names) or " List it under `staff`."
+            hint = did_you_mean(name, names) or " List it under `staff`."
             raise InputError(
-                f"{league.where('grading')}Points are given for beating '{name}', but no bot is called that.{hint}"
+                f"{league.location_of('grading')}Points are given for beating '{name}', "
+                f"but no bot is called that.{hint}"
             )

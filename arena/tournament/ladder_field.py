@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from arena.common.errors import HostError
-from arena.common.progress import Listener, note
-from arena.common.text import count
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.referee.faults import Fault
 from arena.results.ratings.standings import Standings
@@ -22,7 +22,7 @@ from arena.tournament.admission import admit
 from arena.tournament.entrants import Entrants
 from arena.tournament.matchmakers.ladder import Round, plan_round
 from arena.tournament.storage import with_refusal
-from arena.tournament.stored_versions import revived
+from arena.tournament.stored_versions import restore_bot
 from arena.tournament.workers.jobs import Conditions, Refusal
 from arena.tournament.workers.pool import Pool
 
@@ -38,7 +38,7 @@ class LadderField:
         pool: Pool,
         entrants: Entrants,
         conditions: Conditions,
-        listener: Listener,
+        listener: ProgressListener,
         until: float | None,
     ) -> None:
         self.bots: dict[str, BotSpec] = {}
@@ -52,7 +52,7 @@ class LadderField:
 
     def has_changed(self) -> bool:
         """Return whether the stored versions have changed since the last call of `admit_newcomers`."""
-        return self._writer.mark_of_versions() != self._versions_checksum
+        return self._writer.versions_change_token() != self._versions_checksum
 
     def stored_sizes(self) -> tuple[int, ...]:
         return self._store.snapshot().settings.seats
@@ -64,13 +64,13 @@ class LadderField:
         `bench_veterans` is true. Raise OutOfTimeError if the time runs out.
         """
         while True:
-            self._versions_checksum = self._writer.mark_of_versions()
+            self._versions_checksum = self._writer.versions_change_token()
             store = self._store.snapshot()
             playing = store.playing()
             if newcomers := [bot for bot in playing if bot.version not in self.bots]:
                 self._bench(self._admit(store, newcomers, bench_veterans))
             elif store.settings.seats != self._entrants.sizes(playing):
-                with self._writer.amending() as ladder:
+                with self._writer.amend_ladder() as ladder:
                     ladder.settings = replace(ladder.settings, seats=self._entrants.sizes(ladder.playing))
             else:
                 return store
@@ -101,7 +101,7 @@ class LadderField:
         if standings.settlement is None or store.settings.seats != self.sizes:
             return Round([])
         tables = plan_round(standings.versions, standings.settlement, store.next_game())
-        self._writer.plan(tables)
+        self._writer.set_planned_tables(tables)
         return Round(tables, _status_message(standings))
 
     def _admit(self, store: StoreReader, newcomers: list[StoredBot], bench_veterans: bool) -> dict[str, Refusal]:
@@ -110,7 +110,7 @@ class LadderField:
         Each of them worked when it was entered. So if one fails now, it is the host that has changed.
         """
         setup = self._entrants.league.setup
-        bots = [revived(store, bot, setup, "Or retire it.") for bot in newcomers]
+        bots = [restore_bot(store, bot, setup, "Or retire it.") for bot in newcomers]
         veterans = games_by_version(store, PLAYED)
         refusals = {}
         for _, admission in admit(self._pool, bots, self._conditions, self._listener, self._until):
@@ -131,12 +131,12 @@ class LadderField:
     def _bench(self, refusals: Mapping[str, Refusal]) -> None:
         if not refusals:
             return
-        with self._writer.amending() as ladder:
+        with self._writer.amend_ladder() as ladder:
             benched = [with_refusal(bot, refusals[bot.version]) for bot in ladder.playing if bot.version in refusals]
             for bot in benched:
                 ladder.enter(bot)
         for bot in benched:
-            self._listener(note(f"{bot.name} is benched ({bot.excluded_kind}). {bot.excluded}"))
+            self._listener(progress_note(f"{bot.name} is benched ({bot.excluded_kind}). {bot.excluded}"))
 
 
 def _find_faulting_versions(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
@@ -163,4 +163,4 @@ def _faults_of(store: StoreReader, version: str) -> Iterator[Fault]:
 
 
 def _status_message(standings: Standings) -> str:
-    return f"{count(standings.settlement.open_pairs, 'pair')} unsettled" if standings.settlement else ""
+    return f"{format_count(standings.settlement.open_pairs, 'pair')} unsettled" if standings.settlement else ""

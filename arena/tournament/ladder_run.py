@@ -10,25 +10,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore, note
-from arena.common.system.programs import as_typed
-from arena.common.text import count
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
+from arena.common.system.programs import quote_for_shell
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.model import LADDER
 from arena.results.store.amendment import Amendment
 from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import Settings, StoredBot
+from arena.results.store.records import LeagueSettings, StoredBot
 from arena.results.store.writer import StoreWriter
 from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.ladder_field import LadderField
 from arena.tournament.matchmakers.ladder import Ladder
-from arena.tournament.previous_run import START_AGAIN
+from arena.tournament.previous_run import START_AGAIN_ADVICE
 from arena.tournament.run import Run
-from arena.tournament.storage import ensure_store, stored_bot, with_refusal, writing_to
+from arena.tournament.storage import ensure_store, open_writer, to_stored_bot, with_refusal
 from arena.tournament.workers.jobs import Conditions
-from arena.tournament.workers.pool import OutOfTime
+from arena.tournament.workers.pool import OutOfTimeError
 
 _POLL_INTERVAL_SECONDS = 0.25
 
@@ -38,9 +38,11 @@ def run_ladder(run: Run) -> None:
     entrants = run.resumed.entrants
     options = run.options
     listener = run.listener
-    advise = ignore if entrants.league.served else listener  # A server continues by itself, so it needs no advice.
+    advise = (
+        ignore_progress if entrants.league.served else listener
+    )  # A server continues by itself, so it needs no advice.
     # This comes first, so that versions can be submitted while the benchmarks are built.
-    ensure_ladder(run.folder, entrants.settings(run.resumed.past.secret, ()), options.fresh, listener)
+    ensure_ladder(run.folder, entrants.settings(run.resumed.previous_run.secret, ()), options.fresh, listener)
     try:
         conditions = run.prepare_conditions(trusted=False)
         admitted = _enter_benchmarks(run, conditions)
@@ -52,23 +54,23 @@ def run_ladder(run: Run) -> None:
                 store = field.admit_newcomers()
                 field.sizes = store.settings.seats
                 luck = run.prepare_luck(field.sizes, store.luck_weights())
-                with writer.amending() as amendment:
+                with writer.amend_ladder() as amendment:
                     amendment.settings = replace(amendment.settings, luck_left_in=luck.left_in)
                 run.measure_missing_luck(writer, luck)
                 ladder = Ladder(field, field.first_round(), sum(table.games for table in store.tables(PLAYED)))
                 run.play(writer, ladder, field.bots, conditions, luck)
                 if not ladder.finished or field.stored_sizes() != field.sizes:
                     if run.deadline.has_passed:
-                        raise OutOfTime
+                        raise OutOfTimeError
                     continue
-                advise(note(_resting_message(run.folder, has_tables=bool(field.sizes), watch=options.watch)))
+                advise(progress_note(_resting_message(run.folder, has_tables=bool(field.sizes), watch=options.watch)))
                 if not (options.watch and _wait_for_a_change(field, run.deadline)):
                     return
-    except OutOfTime:
-        advise(note(f"The time is up before the ladder has settled. {run.advice_to_continue()}"))
+    except OutOfTimeError:
+        advise(progress_note(f"The time is up before the ladder has settled. {run.advice_to_continue()}"))
 
 
-def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:
+def _wait_for_a_change(field: LadderField, deadline: RunDeadline) -> bool:
     """Wait until the ladder's versions change. Return False if the deadline passes first."""
     while not field.has_changed():
         if deadline.has_passed:
@@ -79,11 +81,11 @@ def _wait_for_a_change(field: LadderField, deadline: Deadline) -> bool:
 
 def _resting_message(folder: Path, has_tables: bool, watch: bool) -> str:
     state = "The ladder rests: every pair is settled." if has_tables else "The ladder has too few versions for a table."
-    command = f"`arena submit BOT --to {as_typed(folder)}`"
+    command = f"`arena submit BOT --to {quote_for_shell(folder)}`"
     return f"{state} Waiting for {command}; Ctrl-C stops." if watch else f"{state} {command} adds a version."
 
 
-def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> None:
+def ensure_ladder(folder: Path, settings: LeagueSettings, fresh: bool, listener: ProgressListener) -> None:
     """Create the ladder's store if it does not exist. With `fresh`, move the earlier results aside first.
 
     A ladder that starts again keeps the versions that were submitted to it, because no league file lists them.
@@ -97,16 +99,16 @@ def ensure_ladder(folder: Path, settings: Settings, fresh: bool, listener: Liste
         versions = [bot for bot in old_store.versions() if bot.submitted and bot in entered]
         sources = {bot.program.source: old_store.source(bot) for bot in versions if bot.program and bot.source_kept}
     except InputError as error:
-        listener(note(f"Their versions could not be taken over, so submit them again. {error}"))
+        listener(progress_note(f"Their versions could not be taken over, so submit them again. {error}"))
         return
     with closing(StoreWriter(folder)) as writer:
         for digest, pack in sources.items():
             writer.add_source(digest, pack)
-        with writer.amending() as ladder:
+        with writer.amend_ladder() as ladder:
             for bot in versions:
                 ladder.enter(with_refusal(bot, None))
     if versions:
-        listener(note(f"The ladder starts again with its {count(len(versions), 'submitted version')}."))
+        listener(progress_note(f"The ladder starts again with its {format_count(len(versions), 'submitted version')}."))
 
 
 def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
@@ -115,7 +117,7 @@ def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
     The option `update` also gives benched versions another try.
     """
     entrants = run.resumed.entrants
-    previous_run = run.resumed.past
+    previous_run = run.resumed.previous_run
     update = run.options.update
     bots = {bot.version: bot for bot in entrants.bots}
     refusals = dict(run.resumed.known_refusals)
@@ -124,9 +126,11 @@ def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
         require_toolchain(admission.bot, admission.refusal)
         bots[admission.bot.version] = admission.bot
         refusals[admission.bot.version] = admission.refusal
-    stored = [stored_bot(bot, previous_run.versions.get(version), refusals[version]) for version, bot in bots.items()]
-    with writing_to(run.folder, list(bots.values())) as writer, writer.amending() as ladder:
-        _require_free_names(stored, ladder, entrants.league.where("bots"))
+    stored = [
+        to_stored_bot(bot, previous_run.versions.get(version), refusals[version]) for version, bot in bots.items()
+    ]
+    with open_writer(run.folder, list(bots.values())) as writer, writer.amend_ladder() as ladder:
+        _require_free_names(stored, ladder, entrants.league.location_of("bots"))
         for entered_bot in ladder.entered:
             if not entered_bot.submitted:
                 ladder.withdraw(entered_bot)
@@ -141,9 +145,9 @@ def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
             entrants.settings(previous_run.secret, sizes), luck_left_in=ladder.settings.luck_left_in
         )
     for message in recipe_warnings(bot for bot in stored if not bot.excluded):
-        run.listener(note(message))
+        run.listener(progress_note(message))
     if left_out := note_on_left_out(stored):
-        run.listener(note(left_out))
+        run.listener(progress_note(left_out))
     return {bot.version: bots[bot.version] for bot in newcomers if not refusals[bot.version]}
 
 
@@ -156,7 +160,7 @@ def _require_free_names(benchmarks: Sequence[StoredBot], ladder: Amendment, wher
         )
 
 
-def _require_same_sizes(folder: Path, stored_settings: Settings, wanted_sizes: tuple[int, ...]) -> None:
+def _require_same_sizes(folder: Path, stored_settings: LeagueSettings, wanted_sizes: tuple[int, ...]) -> None:
     """Raise InputError if the league no longer lists a table size that the ladder has played at.
 
     A size that was used only because there were too few versions for the listed sizes does not matter.
@@ -165,5 +169,5 @@ def _require_same_sizes(folder: Path, stored_settings: Settings, wanted_sizes: t
         if size in stored_settings.wanted_seats and size not in wanted_sizes:
             raise InputError(
                 f"The ladder in {folder} has played at tables of {size}, which `seats` no longer lists.\n"
-                f"`--update` sets those games aside and goes on; {START_AGAIN}"
+                f"`--update` sets those games aside and goes on; {START_AGAIN_ADVICE}"
             )

@@ -4,25 +4,25 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from arena.common.errors import ArenaError, HostError, InputError
-from arena.common.progress import Listener, note
-from arena.common.text import count
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
-from arena.league.roster.accounting import problems_in
+from arena.league.roster.accounting import describe_matching_problems
 from arena.league.roster.matching import match_roster
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
-from arena.submissions.names import refused_wishes
-from arena.submissions.twins import programs_of
+from arena.submissions.names import refused_name_warnings
+from arena.submissions.twins import program_keys
 from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 from arena.tournament.matchmakers.interface import Matchmaker
-from arena.tournament.matchmakers.until_precise import Precision, UntilPrecise
-from arena.tournament.resume import Plan, Resumed, plan_league
+from arena.tournament.matchmakers.until_precise import PrecisionGoal, UntilPrecise
+from arena.tournament.resume import Plan, ResumedLeague, plan_league
 from arena.tournament.run import Run
-from arena.tournament.storage import ensure_store, stored_bot, writing_to
+from arena.tournament.storage import ensure_store, open_writer, to_stored_bot
 from arena.tournament.workers.jobs import Conditions, Refusal
-from arena.tournament.workers.pool import OutOfTime
+from arena.tournament.workers.pool import OutOfTimeError
 
 _TIME_UP_BEFORE_ANY_GAME = (
     "The time was up before the bots were all built and greeted and the game was ready, so nothing was played, and no "
@@ -34,22 +34,22 @@ _WORKED_BEFORE = "The same files worked in an earlier run, but no longer do."
 
 def run_league(run: Run) -> None:
     entrants = run.resumed.entrants
-    previous_run = run.resumed.past
+    previous_run = run.resumed.previous_run
     listener = run.listener
     try:
-        conditions = run.prepare_conditions(trusted=entrants.all_arenas_own)
+        conditions = run.prepare_conditions(trusted=entrants.only_bundled_bots)
         field = _admit_field(run, conditions)
         luck = run.prepare_luck(field.plan.sizes, previous_run.luck_weights)
-    except OutOfTime:
+    except OutOfTimeError:
         ensure_store(run.folder, entrants.settings(previous_run.secret, ()), run.options.fresh, listener)
-        listener(note(_TIME_UP_BEFORE_ANY_GAME))
+        listener(progress_note(_TIME_UP_BEFORE_ANY_GAME))
         return
     bots, plan = field.stored, field.plan
     _announce(run.resumed, plan, bots, listener)
     settings = replace(entrants.settings(previous_run.secret, plan.sizes), luck_left_in=luck.left_in)
     ensure_store(run.folder, settings, run.options.fresh, listener)
-    with writing_to(run.folder, field.bots) as writer:
-        writer.enter(settings, bots, plan.kept, plan.to_play)
+    with open_writer(run.folder, field.bots) as writer:
+        writer.set_league(settings, bots, plan.kept, plan.to_play)
         run.measure_missing_luck(writer, luck)
         matchmaker = _matchmaker_for(plan, writer)
         run.play(writer, matchmaker, {bot.version: bot for bot in field.bots}, conditions, luck)
@@ -57,17 +57,17 @@ def run_league(run: Run) -> None:
     if not plan.sizes:
         raise _too_few_bots_error(bots)
     if time_is_up:
-        listener(note(_time_up_message(plan, matchmaker, run.advice_to_continue())))
+        listener(progress_note(_time_up_message(plan, matchmaker, run.advice_to_continue())))
     if isinstance(matchmaker, UntilPrecise):
         precision_note = _note_on_precision(matchmaker, time_is_up)
         if precision_note:
-            listener(note(precision_note))
+            listener(progress_note(precision_note))
 
 
-def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Listener) -> None:
+def _announce(resumed: ResumedLeague, plan: Plan, bots: list[StoredBot], listener: ProgressListener) -> None:
     """Send the notes that come before play: on names, on bots that are left out, on the roster and on the plan."""
-    entrants, previous_run = resumed.entrants, resumed.past
-    notes = [*refused_wishes(entrants.bots), *recipe_warnings(bot for bot in bots if not bot.excluded)]
+    entrants, previous_run = resumed.entrants, resumed.previous_run
+    notes = [*refused_name_warnings(entrants.bots), *recipe_warnings(bot for bot in bots if not bot.excluded)]
     previous_names = {old.version: old.name for old in previous_run.bots}
     for bot in bots:
         if previous_names.get(bot.version, bot.name) != bot.name:
@@ -75,23 +75,25 @@ def _announce(resumed: Resumed, plan: Plan, bots: list[StoredBot], listener: Lis
     if left_out := note_on_left_out(bots):
         notes.append(left_out)
     if entrants.roster is not None:
-        notes += problems_in(match_roster(entrants.roster, bots), bots)
+        notes += describe_matching_problems(match_roster(entrants.roster, bots), bots)
     if plan.sizes and entrants.league.setup.seats not in ((), plan.sizes):
         notes.append(f"Too few bots are left for every table size. Playing at {', '.join(map(str, plan.sizes))} seats.")
     kept = sum(table.games for table in plan.kept)
     played = sum(table.games for table in previous_run.played)
     if played:
         dropped = f", {played - kept:,} set aside" if played > kept else ""
-        notes.append(f"{count(kept, 'game')} kept{dropped}, {sum(table.games for table in plan.to_play):,} to play.")
+        notes.append(
+            f"{format_count(kept, 'game')} kept{dropped}, {sum(table.games for table in plan.to_play):,} to play."
+        )
     for message in notes:
-        listener(note(message))
+        listener(progress_note(message))
 
 
 def _time_up_message(plan: Plan, matchmaker: Matchmaker, advice: str) -> str:
     progress = matchmaker.progress()
     if progress.done == sum(table.games for table in plan.kept):
         advice += " No table was finished in that time, so allow more."
-    return f"The time is up, with {count(progress.total - progress.done, 'game')} still to play. {advice}"
+    return f"The time is up, with {format_count(progress.total - progress.done, 'game')} still to play. {advice}"
 
 
 def _too_few_bots_error(bots: list[StoredBot]) -> ArenaError:
@@ -113,7 +115,7 @@ class _AdmittedField:
 def _admit_field(run: Run, conditions: Conditions) -> _AdmittedField:
     """Admit the new bots, and then each earlier bot that still has games to play, because the host may have changed."""
     entrants = run.resumed.entrants
-    previous_run = run.resumed.past
+    previous_run = run.resumed.previous_run
     refusals = dict(run.resumed.known_refusals)
     bots = {bot.version: bot for bot in entrants.bots}
 
@@ -142,7 +144,7 @@ def _admit_field(run: Run, conditions: Conditions) -> _AdmittedField:
             raise HostError(_stopped_working_message(failures))
         refusals |= {bot.version: _as_stopped_working(refusal) for bot, refusal in failures}
     stored = [
-        stored_bot(bot, previous_run.versions.get(version), refusals.get(version)) for version, bot in bots.items()
+        to_stored_bot(bot, previous_run.versions.get(version), refusals.get(version)) for version, bot in bots.items()
     ]
     return _AdmittedField(list(bots.values()), stored, plan)
 
@@ -177,15 +179,15 @@ def _matchmaker_for(plan: Plan, writer: StoreWriter) -> FixedPlan | UntilPrecise
     playing = {bot.name: bot for bot in store.playing()}
     if not (grading and grading.within and plan.sizes == (2,) and playing.keys() >= grading.beat.keys()):
         return fixed_plan
-    goal = Precision(
+    goal = PrecisionGoal(
         within=grading.within,
         max_games=grading.max_games,
         benchmarks={playing[name].version: benchmark for name, benchmark in grading.beat.items()},
-        programs=programs_of(store, [bot for bot in playing.values() if bot.is_graded_under(grading)]),
+        programs=program_keys(store, [bot for bot in playing.values() if bot.is_graded_under(grading)]),
         with_luck=not store.settings.luck_left_in,
     )
-    matchmaker = UntilPrecise(fixed_plan, goal, store.next_game(), writer.plan)
-    matchmaker.hear(store.games())
+    matchmaker = UntilPrecise(fixed_plan, goal, store.next_game(), writer.set_planned_tables)
+    matchmaker.record_games(store.games())
     return matchmaker
 
 
@@ -195,4 +197,5 @@ def _note_on_precision(matchmaker: UntilPrecise, time_is_up: bool) -> str | None
     if not imprecise:
         return None
     advice = "" if time_is_up else " They have played their `max_games`: raise that to go on."
-    return f"Not yet as precise as `within` asks: {count(len(imprecise), 'grade')}, which `arena grades` flags.{advice}"
+    grades = format_count(len(imprecise), "grade")
+    return f"Not yet as precise as `within` asks: {grades}, which `arena grades` flags.{advice}"

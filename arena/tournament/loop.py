@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 
-from arena.common.progress import Listener
+from arena.common.progress import ProgressListener
 from arena.league.schedule.tables import Table
 from arena.referee.results import TableResult
 from arena.results.store.records import PlayedTable
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.workers.pool import Job, Pool, Task
 
@@ -17,8 +17,8 @@ def play_tables(
     pool: Pool,
     job_for: Callable[[Table], Job[TableResult]],
     store: Callable[[Sequence[PlayedTable]], object],
-    listener: Listener,
-    deadline: Deadline,
+    listener: ProgressListener,
+    deadline: RunDeadline,
 ) -> None:
     """Play the matchmaker's tables on the pool, and pass those that count to `store`.
 

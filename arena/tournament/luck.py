@@ -13,7 +13,7 @@ from time import monotonic
 
 import msgspec
 
-from arena.common.progress import Listener, Progress, note
+from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.games.interface import LuckModel
 from arena.games.registry import GameSpec, blaming_game
 from arena.league.bots.cache import cache_folder
@@ -22,15 +22,15 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
 from arena.tournament.workers.jobs import MeasureLuck
-from arena.tournament.workers.pool import OutOfTime, Pool, run_all
+from arena.tournament.workers.pool import OutOfTimeError, Pool, run_all
 
-NO_MODEL = "this game does not measure it"
+NO_MODEL_REASON = "this game does not measure it"
 
 _DIGEST_SIZE = 32
 
 
 @dataclass(frozen=True)
-class Luck:
+class LuckSetup:
     """A luck setup says whether a run measures luck, and with which model and weights."""
 
     left_in: str = ""
@@ -51,23 +51,27 @@ class _ListenerError(BaseException):
 
 
 def prepare_luck(
-    setup: Setup, sizes: Sequence[int], stored: Sequence[FittedWeights], listener: Listener, until: float | None = None
-) -> Luck:
+    setup: Setup,
+    sizes: Sequence[int],
+    stored: Sequence[FittedWeights],
+    listener: ProgressListener,
+    until: float | None = None,
+) -> LuckSetup:
     """Return the luck setup for a run at these table sizes.
 
     The weights come from `stored`, or else from the cache, or else are fitted now. Raise OutOfTimeError if the time
     runs out while they are fitted.
     """
     if setup.luck_off:
-        return Luck(setup.luck_off)
+        return LuckSetup(setup.luck_off)
     game = setup.game.load()
     with blaming_game(game.name):
         if (model := game.luck_model()) is None:
-            return Luck(NO_MODEL)
+            return LuckSetup(NO_MODEL_REASON)
         steps = {} if model.obstacle else {seats: model.fitting_steps(seats) for seats in sizes}
     if model.obstacle:
-        listener(note(f"Luck is left in the scores under these rules: {model.obstacle}."))
-        return Luck(model.obstacle)
+        listener(progress_note(f"Luck is left in the scores under these rules: {model.obstacle}."))
+        return LuckSetup(model.obstacle)
     stored_weights = {entry.seats: entry.weights for entry in stored if entry.model == model.version}
     weights_by_size = {}
     steps_to_fit = {}
@@ -80,14 +84,14 @@ def prepare_luck(
         else:
             weights_by_size[size] = weights
     if steps_to_fit:
-        listener(note("Fitting the luck model to these rules. That is needed only once."))
+        listener(progress_note("Fitting the luck model to these rules. That is needed only once."))
         weights_by_size |= _fit(setup.game, model, steps_to_fit, listener, until)
     fitted = [FittedWeights(model.version, size, weights_by_size[size]) for size in sorted(weights_by_size)]
-    return Luck("", model.version, fitted)
+    return LuckSetup("", model.version, fitted)
 
 
 def _fit(
-    game: GameSpec, model: LuckModel, steps: Mapping[int, int], listener: Listener, until: float | None
+    game: GameSpec, model: LuckModel, steps: Mapping[int, int], listener: ProgressListener, until: float | None
 ) -> Iterator[tuple[int, bytes]]:
     """Fit and cache the weights for each table size in `steps`, and yield each size with its weights."""
     step_numbers = count(1)
@@ -103,7 +107,7 @@ def _fit(
     for seats in steps:
         # The time is checked only between sizes, so that a size that was started is finished and cached.
         if until is not None and monotonic() > until:
-            raise OutOfTime
+            raise OutOfTimeError
         try:
             with blaming_game(game.name):
                 weights = bytes(model.fit(seats, on_step))
@@ -113,8 +117,13 @@ def _fit(
         yield seats, weights
 
 
-def bring_luck_up_to_date(
-    writer: StoreWriter, luck: Luck, game: GameSpec, pool: Pool, listener: Listener, until: float | None = None
+def measure_stored_luck(
+    writer: StoreWriter,
+    luck: LuckSetup,
+    game: GameSpec,
+    pool: Pool,
+    listener: ProgressListener,
+    until: float | None = None,
 ) -> None:
     """Measure the luck in each stored game that counts and has none. If the time runs out, the next run continues."""
     if luck.left_in:
@@ -136,7 +145,7 @@ def bring_luck_up_to_date(
     done = 0
     total = sum(table.games for table in tables)
     listener(Progress("measuring luck", done, total))
-    with suppress(OutOfTime):
+    with suppress(OutOfTimeError):
         for position, measured in run_all(pool, jobs(), until):
             writer.add_luck(tables[position], measured, luck.model)
             done += len(measured)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from arena.common.progress import Listener, Progress, note
+from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.common.text import printable
 from arena.league.bots.cache import load_tree
 from arena.league.bots.packages import Environment
-from arena.league.bots.spec import BotSpec, Program, Unusable
+from arena.league.bots.spec import BotSpec, Program, UnusableBotError
 from arena.league.bots.tree import subtree
 from arena.submissions.needed_packages import requirement_folders
 
@@ -16,8 +16,8 @@ _NOT_FETCHED_NOTE = (
 )
 
 
-def provided(
-    bots: Sequence[BotSpec], sandbox: bool, listener: Listener, earlier: Iterable[Program] = ()
+def provide_packages(
+    bots: Sequence[BotSpec], sandbox: bool, listener: ProgressListener, earlier: Iterable[Program] = ()
 ) -> list[BotSpec]:
     """Return the bots with their packages resolved and downloaded.
 
@@ -29,7 +29,7 @@ def provided(
         return list(bots)
     programs = [bot.program for bot in bots_with_packages]
     if not sandbox and any(program.dependencies.fetch and program.environments is None for program in programs):
-        listener(note(_NOT_FETCHED_NOTE))
+        listener(progress_note(_NOT_FETCHED_NOTE))
     supplier = _PackageSupplier(earlier, sandbox)
     supplied = {}
     for done, bot in enumerate(bots_with_packages):
@@ -42,9 +42,9 @@ def provided(
 class _PackageSupplier:
     def __init__(self, earlier: Iterable[Program], sandbox: bool) -> None:
         # The resolver is slow to import, and most leagues do not need it.
-        from arena.submissions.dependencies.resolving import Resolver
+        from arena.submissions.dependencies.resolving import PackageResolver
 
-        self._resolver = Resolver()
+        self._resolver = PackageResolver()
         self._sandbox = sandbox
         self._league_environments: dict[frozenset[str], Environment] = {}
         """This maps a league's requirements to the packages that they were resolved to."""
@@ -63,7 +63,7 @@ class _PackageSupplier:
             try:
                 own_environments = self._own_environments(bot.program, league_environment)
                 environments = tuple(filter(None, [*own_environments, league_environment]))
-            except Unusable as error:
+            except UnusableBotError as error:
                 return replace(bot, problem=printable(str(error)), blame=error.blame)
         for environment in set(environments) - self._fetched:
             fetch_missing(environment)

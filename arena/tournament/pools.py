@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from arena.common.errors import HostError, InputError
-from arena.common.progress import Listener, note
+from arena.common.progress import ProgressListener, progress_note
 from arena.common.system import HAS_UNIX_SOCKETS
 from arena.league.setup import Setup
 from arena.tournament.workers.local import LocalPool
@@ -11,7 +11,7 @@ from arena.tournament.workers.pool import Pool
 
 
 def open_pool(
-    workers: int | None, cluster: str | None, setup: Setup, listener: Listener
+    workers: int | None, cluster: str | None, setup: Setup, listener: ProgressListener
 ) -> AbstractContextManager[Pool]:
     if cluster is None:
         return LocalPool(workers)
@@ -21,4 +21,4 @@ def open_pool(
         raise HostError("A cluster's client needs Linux or macOS. Leave out --cluster, or run this under WSL2.")
     from arena.tournament.cluster.pool import ClusterPool
 
-    return ClusterPool(cluster, setup, lambda message: listener(note(message)))
+    return ClusterPool(cluster, setup, lambda message: listener(progress_note(message)))

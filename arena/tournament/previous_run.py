@@ -13,17 +13,17 @@ from arena.league.schedule.tables import Table
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import FittedWeights, Settings, StoredBot
-from arena.submissions.lineage import predecessors, with_stored_program, with_versions
+from arena.results.store.records import FittedWeights, LeagueSettings, StoredBot
+from arena.submissions.lineage import assign_versions, find_predecessors, with_stored_program
 from arena.submissions.names import with_distinct_names
 
-START_AGAIN = "`--fresh` starts again and sets the old results aside; `--out DIR` starts again elsewhere."
+START_AGAIN_ADVICE = "`--fresh` starts again and sets the old results aside; `--out DIR` starts again elsewhere."
 
 _MAX_CHANGES_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Past:
+class PreviousRun:
     """A previous run is what earlier runs left in the results folder.
 
     Results that hold no game do not restrict the new run. Only their versions are kept.
@@ -31,7 +31,7 @@ class Past:
 
     secret: int
     versions: dict[str, StoredBot] = field(default_factory=dict)
-    settings: Settings | None = None
+    settings: LeagueSettings | None = None
     bots: Sequence[StoredBot] = ()
     """The last run entered these versions."""
     played: Sequence[Table] = ()
@@ -48,34 +48,34 @@ class Past:
     def programs(self) -> list[Program]:
         return [old.program for old in self.versions.values() if old.program]
 
-    def recognise(self, discovered_bots: Sequence[BotSpec]) -> tuple[list[BotSpec], list[StoredBot | None]]:
+    def match_bots(self, discovered_bots: Sequence[BotSpec]) -> tuple[list[BotSpec], list[StoredBot | None]]:
         """Return the bots with their versions and lasting names, and for each the bot that it was in the last run."""
-        previous_bots = predecessors(discovered_bots, self.bots)
+        previous_bots = find_predecessors(discovered_bots, self.bots)
         named = with_distinct_names(discovered_bots, [old.name if old else None for old in previous_bots])
-        bots = with_versions(named, previous_bots, list(self.versions.values()), self.secret)
+        bots = assign_versions(named, previous_bots, list(self.versions.values()), self.secret)
         return [with_stored_program(bot, self.versions.get(bot.version)) for bot in bots], previous_bots
 
-    def require_same_settings(self, folder: Path, new: Settings) -> None:
+    def require_same_settings(self, folder: Path, new: LeagueSettings) -> None:
         """Raise InputError if the stored games were played under other settings, so that the two are never mixed."""
         if self.has_submissions and new.format != LADDER:
-            raise InputError(f"{folder} holds a ladder, with versions that were submitted to it.\n{START_AGAIN}")
+            raise InputError(f"{folder} holds a ladder, with versions that were submitted to it.\n{START_AGAIN_ADVICE}")
         if self.settings and (changes := _changed_settings(self.settings, new)):
             problem = f"{folder} holds games that were played under other settings"
-            raise InputError(f"{problem}:\n{listed(changes)}\n{START_AGAIN}")
+            raise InputError(f"{problem}:\n{format_changes(changes)}\n{START_AGAIN_ADVICE}")
 
 
-def read_past(folder: Path, fresh: bool, secret: int) -> Past:
+def read_previous_run(folder: Path, fresh: bool, secret: int) -> PreviousRun:
     """Read the results folder, or return an empty previous run if there is none or `fresh` is true.
 
     `secret` is the seed to use if no game has been stored yet.
     """
     if fresh or not store_path(folder).exists():
-        return Past(secret)
+        return PreviousRun(secret)
     store = StoreReader(folder).snapshot()
     store.verify()
     versions = {bot.version: bot for bot in store.versions() if not bot.submitted}
     played = store.tables(PLAYED)
-    previous_run = Past(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
+    previous_run = PreviousRun(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
     if not played and not store.tables(SET_ASIDE):
         return previous_run
     entered = {bot.version for bot in store.bots()}
@@ -93,7 +93,7 @@ def read_past(folder: Path, fresh: bool, secret: int) -> Past:
     )
 
 
-def listed(changes: Sequence[str]) -> str:
+def format_changes(changes: Sequence[str]) -> str:
     """Return the changes as an indented list, which is cut short if it is long."""
     lines = list(changes[:_MAX_CHANGES_SHOWN])
     if len(changes) > _MAX_CHANGES_SHOWN:
@@ -101,15 +101,17 @@ def listed(changes: Sequence[str]) -> str:
     return "\n".join(f"  - {line}" for line in lines)
 
 
-def _changed_settings(old: Settings, new: Settings) -> list[str]:
+def _changed_settings(old: LeagueSettings, new: LeagueSettings) -> list[str]:
     changes = []
     if new.seed != old.seed:
         changes.append("the seed changed")
-    if new.version_of_game != old.version_of_game:
+    if new.effective_game_version != old.effective_game_version:
         if old.game_file or new.game_file:
             changes.append("the game's file changed")
         else:
-            changes.append(f"the game had version {old.version_of_game}; this arena plays version {new.game_version}")
+            changes.append(
+                f"the game had version {old.effective_game_version}; this arena plays version {new.game_version}"
+            )
     before, after = _flatten_settings(old), _flatten_settings(new)
     for key in before:
         if key in after and after[key] != before[key]:
@@ -117,7 +119,7 @@ def _changed_settings(old: Settings, new: Settings) -> list[str]:
     return changes
 
 
-def _flatten_settings(settings: Settings) -> dict[str, str]:
+def _flatten_settings(settings: LeagueSettings) -> dict[str, str]:
     """Return the settings that must not change between runs, as JSON text under dotted keys."""
     values = {"game": settings.game, "format": settings.format}
     values |= {f"rules.{key}": value for key, value in settings.rules.items()}

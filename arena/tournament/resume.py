@@ -9,21 +9,21 @@ from arena.common.errors import InputError
 from arena.league.bots.spec import BotSpec
 from arena.league.grading import Grading
 from arena.league.model import GAUNTLET, LADDER
-from arena.league.schedule.planner import even_part, plan_tables
+from arena.league.schedule.planner import cap_at_even_share, plan_tables
 from arena.league.schedule.tables import Table
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
 from arena.tournament.entrants import Entrants, check_benchmarks
-from arena.tournament.previous_run import START_AGAIN, Past, listed, read_past
+from arena.tournament.previous_run import START_AGAIN_ADVICE, PreviousRun, format_changes, read_previous_run
 from arena.tournament.workers.jobs import Refusal
 
 
 @dataclass(frozen=True)
-class Resumed:
+class ResumedLeague:
     """A resumed league holds the entrants together with what earlier runs left in the results folder."""
 
     entrants: Entrants
     """The bots in here have been given their versions."""
-    past: Past
+    previous_run: PreviousRun
     known_refusals: dict[str, Refusal | None]
     """This maps each version that needs no new admission to the reason why it was excluded, or to None if it plays."""
 
@@ -37,22 +37,22 @@ class Plan:
     to_play: list[Table]
 
 
-def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resumed:
+def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> ResumedLeague:
     """Match the entrants with the results in `folder`.
 
     Raise InputError if continuing would mix two versions of a bot or of the rules.
     """
     seed = entrants.league.seed
-    previous_run = read_past(folder, fresh, seeds.new_secret() if seed is None else seed)
+    previous_run = read_previous_run(folder, fresh, seeds.new_secret() if seed is None else seed)
     previous_run.require_same_settings(folder, entrants.settings(previous_run.secret if seed is None else seed, ()))
-    bots, predecessors = previous_run.recognise(entrants.bots)
+    bots, predecessors = previous_run.match_bots(entrants.bots)
     entrants = replace(entrants, bots=bots)
     check_benchmarks(entrants)
     changes = [] if update else _changed_entries(previous_run, entrants, predecessors)
     if changes:
         raise InputError(
-            f"The league has changed since the games in {folder} were played:\n{listed(changes)}\n"
-            f"`--update` keeps the games that still count and plays the rest; {START_AGAIN}"
+            f"The league has changed since the games in {folder} were played:\n{format_changes(changes)}\n"
+            f"`--update` keeps the games that still count and plays the rest; {START_AGAIN_ADVICE}"
         )
     # A bot that the staff have retired does not keep the result of its earlier admission.
     entered = {bot.version for bot in bots if bot.problem != RETIRED_BY_STAFF}
@@ -64,10 +64,10 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
             known_refusals[old.version] = None
         elif not update:  # With `update`, an excluded version gets another try.
             known_refusals[old.version] = Refusal(str(old.excluded_kind), old.excluded, old.blame)
-    return Resumed(entrants, previous_run, known_refusals)
+    return ResumedLeague(entrants, previous_run, known_refusals)
 
 
-def plan_league(entrants: Entrants, previous_run: Past, excluded: set[str]) -> Plan:
+def plan_league(entrants: Entrants, previous_run: PreviousRun, excluded: set[str]) -> Plan:
     """Return the tables to keep and to play, without the versions in `excluded`."""
     league = entrants.league
     playing = [bot for bot in entrants.bots if bot.version not in excluded]
@@ -89,11 +89,11 @@ def plan_league(entrants: Entrants, previous_run: Past, excluded: set[str]) -> P
     others = [bot.name for bot in playing if bot.name not in staff]
     played = _rename_bots(kept, names)
     if precision or previous_precision:
-        played = even_part(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
+        played = cap_at_even_share(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
     try:
         tables = plan_tables(others, sizes, league.games_per_bot, played, previous_run.next_game, list(staff))
     except InputError as error:
-        raise InputError(f"{league.where('games_per_bot')}{error}") from None
+        raise InputError(f"{league.location_of('games_per_bot')}{error}") from None
     return Plan(sizes, kept, _rename_bots(tables, {name: version for version, name in names.items()}))
 
 
@@ -106,7 +106,9 @@ def _rename_bots(tables: Sequence[Table], names: Mapping[str, str]) -> list[Tabl
     return [Table(table.first_game, tuple(names[bot] for bot in table.bots), table.rotations) for table in tables]
 
 
-def _changed_entries(previous_run: Past, entrants: Entrants, predecessors: Sequence[StoredBot | None]) -> list[str]:
+def _changed_entries(
+    previous_run: PreviousRun, entrants: Entrants, predecessors: Sequence[StoredBot | None]
+) -> list[str]:
     """Describe each change to the league's bots or table sizes since the previous run.
 
     `predecessors` holds, for each entrant, the bot that it was in that run.

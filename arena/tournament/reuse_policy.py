@@ -4,24 +4,24 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 
-from arena.common.progress import Listener, note
+from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots.spec import BotSpec
 from arena.league.setup import REUSE_ALL, REUSE_OFF, Setup
 from arena.results.store.records import PlayedTable
 from arena.tournament.workers.idle_processes import configured_memory_budget
 from arena.tournament.workers.jobs import Conditions
-from arena.tournament.workers.reuse import Reuse
+from arena.tournament.workers.reuse import ReuseOptions
 
 
-def reuse_for(setup: Setup, ranked: bool) -> Reuse | None:
+def make_reuse_options(setup: Setup, ranked: bool) -> ReuseOptions | None:
     """Return the options for reusing processes in a new run, or None if the league turns reuse off."""
     if setup.reuse == REUSE_OFF:
         return None
     configured_memory_budget()  # This reports a mistake in ARENA_REUSE_MEMORY before any bot is built.
-    return Reuse(secrets.token_hex(8), setup.reuse == REUSE_ALL, ranked)
+    return ReuseOptions(secrets.token_hex(8), setup.reuse == REUSE_ALL, ranked)
 
 
-class Doubts:
+class RetryPolicy:
     """The retry policy gives each bot at most one retry for a fault that may come from sharing its process.
 
     Such a fault is *in doubt*, and the worker plays its table again with fresh processes. This class then records the
@@ -29,12 +29,12 @@ class Doubts:
     not happen again.
     """
 
-    def __init__(self, conditions: Conditions, bots: Mapping[str, BotSpec], listener: Listener) -> None:
+    def __init__(self, conditions: Conditions, bots: Mapping[str, BotSpec], listener: ProgressListener) -> None:
         self.conditions = conditions
         """The next table must be played under these conditions."""
         self._bots, self._listener = bots, listener
 
-    def hear(self, played: PlayedTable) -> None:
+    def record_table(self, played: PlayedTable) -> None:
         """Update the conditions if this table had a fault in doubt."""
         doubt = played.result.doubt
         reuse = self.conditions.reuse
@@ -53,4 +53,4 @@ class Doubts:
         else:
             outcome = "but not one game at a time. That does not count, and from now on it plays one game at a time"
         name = self._bots[version].name
-        self._listener(note(f"{name} faulted ({doubt.kind}) {doubt.circumstances}, {outcome}. {doubt.detail}"))
+        self._listener(progress_note(f"{name} faulted ({doubt.kind}) {doubt.circumstances}, {outcome}. {doubt.detail}"))

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.common.progress import Listener
+from arena.common.progress import ProgressListener
 from arena.league.bots.spec import BotSpec
 from arena.league.setup import Setup
 from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
 from arena.tournament.admission import prepare_conditions
-from arena.tournament.deadline import Deadline
-from arena.tournament.luck import Luck, bring_luck_up_to_date, prepare_luck
+from arena.tournament.deadline import RunDeadline
+from arena.tournament.luck import LuckSetup, measure_stored_luck, prepare_luck
 from arena.tournament.matchmakers.interface import Matchmaker
-from arena.tournament.resume import Resumed
-from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.storage import play_into
+from arena.tournament.resume import ResumedLeague
+from arena.tournament.reuse_policy import make_reuse_options
+from arena.tournament.storage import play_and_store
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool
 
@@ -37,10 +37,10 @@ class Run:
 
     folder: Path
     pool: Pool
-    resumed: Resumed
+    resumed: ResumedLeague
     options: RunOptions
-    listener: Listener
-    deadline: Deadline
+    listener: ProgressListener
+    deadline: RunDeadline
 
     @property
     def setup(self) -> Setup:
@@ -52,17 +52,17 @@ class Run:
         return self.deadline.with_grace
 
     def prepare_conditions(self, trusted: bool) -> Conditions:
-        secret = self.resumed.past.secret
-        reuse = reuse_for(self.setup, ranked=True)
+        secret = self.resumed.previous_run.secret
+        reuse = make_reuse_options(self.setup, ranked=True)
         return prepare_conditions(
             self.pool, self.setup, secret, self.listener, trusted=trusted, reuse=reuse, until=self.until
         )
 
-    def prepare_luck(self, sizes: Sequence[int], stored: Sequence[FittedWeights]) -> Luck:
+    def prepare_luck(self, sizes: Sequence[int], stored: Sequence[FittedWeights]) -> LuckSetup:
         return prepare_luck(self.setup, sizes, stored, self.listener, self.until)
 
-    def measure_missing_luck(self, writer: StoreWriter, luck: Luck) -> None:
-        bring_luck_up_to_date(writer, luck, self.setup.game, self.pool, self.listener, self.until)
+    def measure_missing_luck(self, writer: StoreWriter, luck: LuckSetup) -> None:
+        measure_stored_luck(writer, luck, self.setup.game, self.pool, self.listener, self.until)
 
     def play(
         self,
@@ -70,13 +70,13 @@ class Run:
         matchmaker: Matchmaker,
         bots: Mapping[str, BotSpec],
         conditions: Conditions,
-        luck: Luck,
+        luck: LuckSetup,
     ) -> None:
         """Play and store the matchmaker's tables, until it has finished or the time is up.
 
         The keys of `bots` are versions.
         """
-        play_into(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
+        play_and_store(writer, matchmaker, self.pool, bots, conditions, luck, self.listener, self.deadline)
 
     def advice_to_continue(self) -> str:
         return "Run it again without --fresh to go on." if self.options.fresh else "Run it again to go on."

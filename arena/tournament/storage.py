@@ -7,28 +7,28 @@ from pathlib import Path
 
 from arena.common.errors import HostError
 from arena.common.limits import MB
-from arena.common.progress import Listener, note
+from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
-from arena.results.ratings.ledger import Scorekeeper
+from arena.results.ratings.ledger import RatingSaver
 from arena.results.store.folder import set_aside, store_path
-from arena.results.store.records import PlayedTable, Settings, StoredBot, timestamp
+from arena.results.store.records import LeagueSettings, PlayedTable, StoredBot, timestamp
 from arena.results.store.writer import StoreWriter, create_store
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.loop import play_tables
-from arena.tournament.luck import Luck
+from arena.tournament.luck import LuckSetup
 from arena.tournament.matchmakers.interface import Matchmaker
-from arena.tournament.reuse_policy import Doubts
+from arena.tournament.reuse_policy import RetryPolicy
 from arena.tournament.workers.jobs import Conditions, PlayTable, Refusal
 from arena.tournament.workers.pool import Pool
 
 
-def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes: tuple[int, ...]) -> Settings:
+def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes: tuple[int, ...]) -> LeagueSettings:
     """Return the settings to store for a run that has no league file. A league adds its own values to these."""
     game = setup.game
-    return Settings(
+    return LeagueSettings(
         name=name,
         game=game.name if game.source is None else game.load().name,
         game_file=None if game.source is None else game.name,
@@ -48,7 +48,7 @@ def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes
     )
 
 
-def stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None = None) -> StoredBot:
+def to_stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | None = None) -> StoredBot:
     """Return the record to store for a bot. `earlier` is the record of the same version, if it was stored before."""
     stored = StoredBot(
         version=bot.version,
@@ -75,7 +75,7 @@ def with_refusal(bot: StoredBot, refusal: Refusal | None) -> StoredBot:
     return replace(bot, excluded_kind=refusal.kind, excluded=refusal.detail, blame=refusal.blame)
 
 
-def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listener) -> Path | None:
+def ensure_store(folder: Path, settings: LeagueSettings, fresh: bool, listener: ProgressListener) -> Path | None:
     """Create the store if it does not exist. With `fresh`, first move any earlier results aside.
 
     Return the folder that the earlier results were moved to, or None if nothing was moved.
@@ -83,18 +83,18 @@ def ensure_store(folder: Path, settings: Settings, fresh: bool, listener: Listen
     earlier_folder = None
     if fresh and store_path(folder).exists():
         earlier_folder = set_aside(folder)
-        listener(note(f"The earlier results are now in {earlier_folder}."))
+        listener(progress_note(f"The earlier results are now in {earlier_folder}."))
     if not store_path(folder).exists():
         create_store(folder, settings)
     return earlier_folder
 
 
 @contextmanager
-def writing_to(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
+def open_writer(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
     """Open a writer on the store, and add the bots' sources first, so that no version is stored without its source."""
     with closing(StoreWriter(folder)) as writer:
         name_by_source = {bot.program.source: bot.name for bot in bots if bot.has_files}
-        for digest in sorted(name_by_source.keys() - writer.kept_sources()):
+        for digest in sorted(name_by_source.keys() - writer.stored_source_hashes()):
             pack = cache.load_pack(digest)
             try:
                 writer.add_source(digest, pack)
@@ -105,33 +105,33 @@ def writing_to(folder: Path, bots: Sequence[BotSpec]) -> Iterator[StoreWriter]:
         yield writer
 
 
-def play_into(
+def play_and_store(
     writer: StoreWriter,
     matchmaker: Matchmaker,
     pool: Pool,
-    by_version: Mapping[str, BotSpec],
+    bots_by_version: Mapping[str, BotSpec],
     conditions: Conditions,
-    luck: Luck,
-    listener: Listener,
-    deadline: Deadline,
+    luck: LuckSetup,
+    listener: ProgressListener,
+    deadline: RunDeadline,
 ) -> None:
     """Play the matchmaker's tables and store them, until it has finished or the time is up.
 
     `by_version` holds the bots. It may grow while the tables are played.
     """
     writer.add_luck_weights(luck.fitted)
-    scorekeeper = Scorekeeper(writer, matchmaker.progress().done)
-    retry_policy = Doubts(conditions, by_version, listener)
+    scorekeeper = RatingSaver(writer, matchmaker.progress().done)
+    retry_policy = RetryPolicy(conditions, bots_by_version, listener)
 
     def job_for(table: Table) -> PlayTable:
-        seated = [by_version[version] for version in table.bots]
+        seated = [bots_by_version[version] for version in table.bots]
         return PlayTable(seated, table.first_game, table.lineups(), retry_policy.conditions, luck.weights(len(seated)))
 
     def store_tables(played: Sequence[PlayedTable]) -> None:
         writer.add_tables(played, luck.model)
-        scorekeeper.note_games(sum(played_table.games for played_table, _ in played))
+        scorekeeper.count_games(sum(played_table.games for played_table, _ in played))
         for played_table in played:
-            retry_policy.hear(played_table)
+            retry_policy.record_table(played_table)
 
     play_tables(matchmaker, pool, job_for, store_tables, listener, deadline)
     scorekeeper.save()

@@ -6,9 +6,9 @@ from arena.league.bots.spec import BotSpec, Entry, Program
 from arena.league.setup import Setup
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
-from arena.results.versions import why_no_source
+from arena.results.versions import explain_missing_source
 from arena.sdk.builtin import PREFIX, builtin_bots
-from arena.submissions.named_bots import find_named
+from arena.submissions.named_bots import find_named_bots
 
 
 def stored_setup(store: StoreReader) -> Setup:
@@ -17,18 +17,18 @@ def stored_setup(store: StoreReader) -> Setup:
     return Setup(store.game_spec(), settings.limits, allow_read=settings.allow_read, seats=settings.seats)
 
 
-def revived(store: StoreReader, stored: StoredBot, setup: Setup, otherwise: str = "") -> BotSpec:
+def restore_bot(store: StoreReader, stored: StoredBot, setup: Setup, advice: str = "") -> BotSpec:
     """Rebuild a runnable bot from a stored version.
 
     Raise InputError if its program is not available. `advice` is added to the end of that message.
     """
     if stored.language == "builtin":
-        program = _builtin_program(stored, setup, otherwise)
+        program = _builtin_program(stored, setup, advice)
     elif stored.program and stored.source_kept:
         program = stored.program
         cache.store_pack(store.source(stored))
     else:
-        raise InputError(f"{why_no_source(stored)} {otherwise}")
+        raise InputError(f"{explain_missing_source(stored)} {advice}")
     # If the files were refused before, `problem` keeps them from being written to the disk this time too.
     problem = stored.excluded if stored.excluded_kind == "build" and not stored.may_be_blameless else None
     return BotSpec(stored.name, program, stored.author, stored.version, origin=stored.origin, problem=problem)
@@ -38,7 +38,7 @@ def _builtin_program(stored: StoredBot, setup: Setup, advice: str) -> Program:
     """Return this release's built-in program, if it is still the one that played. Otherwise raise InputError."""
     args, env = (stored.program.args, stored.program.env) if stored.program else ((), {})
     for name in builtin_bots(setup.game.load()):
-        [bot] = find_named([Entry(PREFIX + name, args=args, env=env)], setup)
+        [bot] = find_named_bots([Entry(PREFIX + name, args=args, env=env)], setup)
         if bot.fingerprint == stored.fingerprint:
             return bot.program
     raise InputError(

@@ -7,23 +7,23 @@ from typing import Any
 
 from arena.common.errors import InputError
 from arena.common.limits import MB, Limits
-from arena.common.progress import Listener, Progress, ignore, note
-from arena.league.bots.account import account_of, how_built
+from arena.common.progress import Progress, ProgressListener, ignore_progress, progress_note
+from arena.league.bots.account import describe_build, describe_program
 from arena.league.bots.spec import BotSpec, Program
-from arena.league.loader import LeagueSource, borrow_setup, load_league
-from arena.league.roster.accounting import problems_in
+from arena.league.loader import LeagueSource, load_league, load_setup
+from arena.league.roster.accounting import describe_matching_problems
 from arena.league.roster.matching import match_roster
 from arena.league.setup import REUSE_ALL, Setup
 from arena.referee.timing import Timing
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.named_bots import find_paths
-from arena.submissions.names import refused_wishes
+from arena.submissions.named_bots import find_bots_at_paths
+from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.entrants import check_benchmarks, gather_entrants
-from arena.tournament.packages import provided
+from arena.tournament.packages import provide_packages
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all
-from arena.workbench.check_job import CheckBot, Observations
+from arena.workbench.check_job import CheckBot, CheckObservations
 
 CHECK_SEED = 1
 """Every check uses this seed for its games, so that a failure appears again at the next check."""
@@ -78,33 +78,39 @@ def check_bot(
     league: LeagueSource | None = None,
     game: str | None = None,
     sandbox: bool = True,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> CheckResult:
     """Build a bot and try it at every kind of decision, as `arena check BOT` does."""
     if not isinstance(bot, str | os.PathLike):
         raise InputError(f"A bot to check is a path or 'builtin:NAME', not {bot!r}.")
-    setup = borrow_setup(league, game)[0].relaxed(sandbox)
-    [observations] = observe(find_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore)
-    return check_result(observations, setup)
+    setup = load_setup(league, game)[0].with_restrictions(sandbox)
+    [observations] = run_checks(
+        find_bots_at_paths([bot], setup), setup, workers=1, trusted=True, listener=progress or ignore_progress
+    )
+    return make_check_result(observations, setup)
 
 
 @using_cache()
 def check_league(
-    league: LeagueSource, *, workers: int | None = None, sandbox: bool = True, progress: Listener | None = None
+    league: LeagueSource, *, workers: int | None = None, sandbox: bool = True, progress: ProgressListener | None = None
 ) -> list[CheckResult]:
     """Check every bot of a league, as `arena check --league` does."""
-    listener = progress or ignore
+    listener = progress or ignore_progress
     loaded_league = load_league(league)
-    setup = loaded_league.setup.relaxed(sandbox)
+    setup = loaded_league.setup.with_restrictions(sandbox)
     entrants = gather_entrants(replace(loaded_league, setup=setup))
     check_benchmarks(entrants)
     if not entrants.bots:
         raise InputError("This ladder's file lists no bots. `arena submit` checks each version that it is given.")
-    all_observations = observe(entrants.bots, setup, workers, entrants.all_arenas_own, listener)
-    problems = problems_in(match_roster(entrants.roster, entrants.bots), entrants.bots) if entrants.roster else []
-    for problem in [*refused_wishes(entrants.bots), *problems]:
-        listener(note(problem))
-    return [check_result(observations, setup) for observations in all_observations]
+    all_observations = run_checks(entrants.bots, setup, workers, entrants.only_bundled_bots, listener)
+    problems = (
+        describe_matching_problems(match_roster(entrants.roster, entrants.bots), entrants.bots)
+        if entrants.roster
+        else []
+    )
+    for problem in [*refused_name_warnings(entrants.bots), *problems]:
+        listener(progress_note(problem))
+    return [make_check_result(observations, setup) for observations in all_observations]
 
 
 def _sizes_to_check(setup: Setup) -> list[int]:
@@ -118,14 +124,14 @@ def _sizes_to_check(setup: Setup) -> list[int]:
     return sorted({max(game.min_players, min(size, game.max_players)) for size in _DEFAULT_TABLE_SIZES})
 
 
-def observe(
+def run_checks(
     bots: Sequence[BotSpec],
     setup: Setup,
     workers: int | None,
     trusted: bool,
-    listener: Listener,
-    earlier: Sequence[Program] = (),
-) -> list[Observations]:
+    listener: ProgressListener,
+    earlier_programs: Sequence[Program] = (),
+) -> list[CheckObservations]:
     """Run the check of each bot on local workers, and return the observations in the order of `bots`.
 
     Only `trusted` bots may run on a host that has no sandbox. The bots get the same versions of the league's packages
@@ -135,7 +141,7 @@ def observe(
     sizes = _sizes_to_check(setup)
     with LocalPool(workers) as pool:
         conditions = prepare_conditions(pool, setup, CHECK_SEED, listener, trusted=trusted)
-        bots = provided(bots, conditions.sandbox, listener, earlier)
+        bots = provide_packages(bots, conditions.sandbox, listener, earlier_programs)
         listener(Progress("checking", 0, len(bots)))
         jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)
         for position, observations in run_all(pool, jobs):
@@ -145,7 +151,7 @@ def observe(
     return [results[position] for position in sorted(results)]
 
 
-def check_result(observations: Observations, setup: Setup) -> CheckResult:
+def make_check_result(observations: CheckObservations, setup: Setup) -> CheckResult:
     """Turn what a check observed into its public result."""
     failure = observations.failure
     program = observations.bot.program
@@ -167,10 +173,10 @@ def check_result(observations: Observations, setup: Setup) -> CheckResult:
         decisions=dict(observations.decisions.most_common())
         | {kind: observations.decisions[kind] for kind in setup.game.load().decisions},
         entry=program.recipe.file or None,
-        built_with=how_built(program) or None,
+        built_with=describe_build(program) or None,
         unused=list(program.recipe.unused),
         notes=list(program.recipe.notes),
-        account=account_of(program),
+        account=describe_program(program),
         executable=observations.executable,
         warnings=observations.warnings,
     )

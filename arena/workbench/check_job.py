@@ -29,7 +29,7 @@ _MAX_SECONDS = 30.0
 
 
 @dataclass
-class Observations:
+class CheckObservations:
     """The observations are everything that the check of one bot found."""
 
     bot: BotSpec
@@ -61,9 +61,9 @@ class CheckBot:
     def bots(self) -> Sequence[BotSpec]:
         return [self.bot]
 
-    def run(self) -> Observations:
+    def run(self) -> CheckObservations:
         admission = Admit(self.bot, self.conditions).run()
-        observations = Observations(admission.bot, admission.refusal)
+        observations = CheckObservations(admission.bot, admission.refusal)
         failure = observations.failure
         may_lack_executable = failure and (failure.kind == "build" or failure.blame == "host")
         if not may_lack_executable:
@@ -72,7 +72,7 @@ class CheckBot:
             return observations
         game = self.conditions.game.load()
         command = command_for(observations.bot, self.conditions)
-        seats = {size: _RecordingSeat.running(command, game, self.conditions.limits) for size in self.sizes}
+        seats = {size: _RecordingSeat.for_command(command, game, self.conditions.limits) for size in self.sizes}
         records: list[GameRecord] = []
         with ExitStack() as processes:
             for size, seat in seats.items():
@@ -97,16 +97,16 @@ class CheckBot:
         game = self.conditions.game.load()
         limits = self.conditions.limits
         seat.finish(keep=True)
-        if (process := seat.hand_over()) is None:
+        if (process := seat.release_process()) is None:
             return []  # The process exits by itself, so it is never reused.
         with (
-            closing(ProcessSeat.running(command, game, limits)) as reused_seat,
-            closing(ProcessSeat.running(command, game, limits)) as new_seat,
+            closing(ProcessSeat.for_command(command, game, limits)) as reused_seat,
+            closing(ProcessSeat.for_command(command, game, limits)) as new_seat,
         ):
             reused_seat.adopt(process)
             return find_broken_promises(reused_seat, new_seat, records)
 
-    def _play_laps(self, game: Game, seats: "dict[int, _RecordingSeat]", observations: Observations) -> None:
+    def _play_laps(self, game: Game, seats: "dict[int, _RecordingSeat]", observations: CheckObservations) -> None:
         started = time.monotonic()
         limits = self.conditions.limits
         for lap in range(_MAX_LAPS):

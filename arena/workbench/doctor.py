@@ -7,19 +7,19 @@ from tempfile import TemporaryDirectory
 
 from arena.common.errors import ArenaError, HostError
 from arena.common.limits import Limits
-from arena.common.progress import Listener, Progress
+from arena.common.progress import Progress, ProgressListener
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
-from arena.league.bots.spec import BotSpec, Unusable
+from arena.league.bots.spec import BotSpec, UnusableBotError
 from arena.referee.game import play_game
 from arena.referee.process_seat import ProcessSeat
-from arena.sandbox.support import Support
+from arena.sandbox.support import SandboxSupport
 from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.languages.registry import LANGUAGES
-from arena.submissions.languages.toolchains import MissingToolchain
+from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.api import run
 from arena.tournament.workers.jobs import Conditions, ProbeHost
-from arena.tournament.workers.kit_check import built_kit
+from arena.tournament.workers.kit_check import build_kit
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all, run_one
 
@@ -36,7 +36,7 @@ class KitReport:
 
 @dataclass(frozen=True)
 class HostReport:
-    support: Support
+    support: SandboxSupport
     failure: str
     """The failure says why a small league of built-in bots could not be played. It is empty if the league worked."""
     kits: list[KitReport]
@@ -55,20 +55,20 @@ class PlayKit:
         conditions = self.conditions
         game = conditions.game.load()
         try:
-            with built_kit(self.language, conditions.build_settings()) as command, ExitStack() as processes:
-                seats = [ProcessSeat.running(command, game, conditions.limits) for _ in range(2)]
+            with build_kit(self.language, conditions.build_settings()) as command, ExitStack() as processes:
+                seats = [ProcessSeat.for_command(command, game, conditions.limits) for _ in range(2)]
                 for seat in seats:
                     processes.callback(seat.close)
                 faults = play_game(game, seats, secret=0, game_id=1).faults
-        except MissingToolchain as error:
+        except MissingToolchainError as error:
             return KitReport(self.language, installed=False, failure=str(error))
-        except (Unusable, HostError) as error:
+        except (UnusableBotError, HostError) as error:
             return KitReport(self.language, failure=str(error))
         return KitReport(self.language, failure=faults[0].detail if faults else "")
 
 
 @using_cache()
-def examine_host(listener: Listener) -> HostReport:
+def examine_host(listener: ProgressListener) -> HostReport:
     """Probe the sandbox, play a small league, and then try the starter kit of every language."""
     with LocalPool() as pool:
         support = run_one(pool, ProbeHost())

@@ -4,15 +4,15 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
-from arena.common.progress import Listener, Progress, ignore
-from arena.league.bots.account import account_of
-from arena.league.loader import LeagueSource, borrow_setup
+from arena.common.progress import Progress, ProgressListener, ignore_progress
+from arena.league.bots.account import describe_program
+from arena.league.loader import LeagueSource, load_setup
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.named_bots import find_paths
+from arena.submissions.named_bots import find_bots_at_paths
 from arena.tournament.admission import prepare_conditions, require_toolchain
-from arena.tournament.packages import provided
+from arena.tournament.packages import provide_packages
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 from arena.workbench.check import CHECK_SEED
@@ -66,20 +66,20 @@ def check_model(
     league: LeagueSource | None = None,
     game: str | None = None,
     sandbox: bool = True,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> ModelCheck:
     """Test a simulator on `positions` positions under each set of rules, as `arena check-model` does."""
     if not isinstance(program, str | os.PathLike):
         raise InputError(f"A program to check is the path of a file, a folder or a zip, not {program!r}.")
-    positions = argument(positions, "positions").integer(1, _MAX_POSITIONS)
-    seed = 0 if seed is None else argument(seed, "seed").integer(-(2**256), 2**256)
-    setup = borrow_setup(league, game)[0].relaxed(sandbox)
-    listener = progress or ignore
+    positions = argument_node(positions, "positions").integer(1, _MAX_POSITIONS)
+    seed = 0 if seed is None else argument_node(seed, "seed").integer(-(2**256), 2**256)
+    setup = load_setup(league, game)[0].with_restrictions(sandbox)
+    listener = progress or ignore_progress
     require_position_source(setup.game.load())  # A game without positions is refused before anything is built.
-    bots = find_paths([program], setup)
+    bots = find_bots_at_paths([program], setup)
     with LocalPool(1) as pool:
         conditions = prepare_conditions(pool, setup, CHECK_SEED, listener, trusted=True)
-        [bot] = provided(bots, conditions.sandbox, listener)
+        [bot] = provide_packages(bots, conditions.sandbox, listener)
         listener(Progress("checking", 0, 1))
         findings = run_one(pool, CheckModel(bot, conditions, positions, seed, all_rules))
     require_toolchain(findings.bot, findings.refusal)
@@ -102,6 +102,6 @@ def _make_result(findings: SimulatorFindings) -> ModelCheck:
         differences=failure.differences if failure else [],
         reproduce=failure.reproduce if failure else [],
         output=failure.output if failure else "",
-        account=account_of(findings.bot.program),
+        account=describe_program(findings.bot.program),
         executable=findings.executable,
     )

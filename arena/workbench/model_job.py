@@ -16,9 +16,9 @@ from arena.games.interface import Game, PositionSource
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec
 from arena.referee.faults import BotFault
-from arena.referee.process import hello
+from arena.referee.process import hello_message
 from arena.referee.process_seat import ProcessSeat
-from arena.referee.simulator import Unheeded, simulate
+from arena.referee.simulator import IgnoredMessageFault, simulate
 from arena.sandbox.command import Command
 from arena.tournament.workers.admission_job import Admit
 from arena.tournament.workers.jobs import Conditions, Refusal, command_for, executable_of
@@ -196,7 +196,7 @@ class _RuleSetCheck:
             assert seat.process is not None
             reply = simulate(seat.process, self._limits, line, number, last)
         except BotFault as fault:
-            kind = "no_model" if last and isinstance(fault, Unheeded) else fault.kind
+            kind = "no_model" if last and isinstance(fault, IgnoredMessageFault) else fault.kind
             failure = SimulatorFailure(kind, fault.detail)
         else:
             differences = self._compare_reply(step, reply)
@@ -206,7 +206,7 @@ class _RuleSetCheck:
             fields = ", ".join(difference["field"] for difference in differences)
             failure = SimulatorFailure("difference", f"It differs from the rules in: {fields}.", differences)
         failure.step = question | {"situations": step.situations}
-        failure.reproduce = [_encode_line(hello(self._game, self._limits)), line]
+        failure.reproduce = [_encode_line(hello_message(self._game, self._limits)), line]
         failure.output = seat.take_log()
         return failure
 
@@ -221,7 +221,7 @@ class _RuleSetCheck:
             return self._game.normalise(action)
 
     def _new_seat(self) -> ProcessSeat:
-        return ProcessSeat.running(self._command, self._game, self._limits)
+        return ProcessSeat.for_command(self._command, self._game, self._limits)
 
 
 def _encode_line(message: Json) -> str:

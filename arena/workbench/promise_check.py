@@ -110,7 +110,7 @@ def _repeat_games_in_parallel(seat: ProcessSeat, games: Sequence[GameRecord]) ->
     try:
         for number, turns in enumerate(zip_longest(*(game.turns for game in games)), 1):
             active = [(game, part, turn) for game, part, turn in zip(games, parts, turns, strict=True) if turn]
-            choices = process.ask_together([(part, turn.view, turn.events, turn.legal) for _, part, turn in active])
+            choices = process.ask_batch([(part, turn.view, turn.events, turn.legal) for _, part, turn in active])
             for (game, part, turn), choice in zip(active, choices, strict=True):
                 if choice != turn.choice:
                     return _choice_deviation(game, number)

@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write, require_possible
+from arena.common.system.files import require_valid_path, write_error
 from arena.league.model import LEAGUE_FILE
-from arena.submissions.languages.kits import KITS, kit_files
+from arena.submissions.languages.kits import KITS_FOLDER, kit_files
 
-FIRST_BOT = "my_bot"
+FIRST_BOT_NAME = "my_bot"
 
 
 def write_kit(folder: Path, language: str) -> list[Path]:
@@ -17,24 +17,24 @@ def write_kit(folder: Path, language: str) -> list[Path]:
 
 def write_league(folder: Path) -> list[Path]:
     """Write a league file and one Python bot for it, and return the paths of the new files."""
-    bot_files = {file: folder / "bots" / FIRST_BOT / name for name, file in kit_files("python").items()}
-    return _copy_new_files({KITS / LEAGUE_FILE: folder / LEAGUE_FILE} | bot_files)
+    bot_files = {file: folder / "bots" / FIRST_BOT_NAME / name for name, file in kit_files("python").items()}
+    return _copy_new_files({KITS_FOLDER / LEAGUE_FILE: folder / LEAGUE_FILE} | bot_files)
 
 
 def write_class_league(folder: Path) -> list[Path]:
-    return _copy_new_files({KITS / "classroom.yaml": folder / LEAGUE_FILE})
+    return _copy_new_files({KITS_FOLDER / "classroom.yaml": folder / LEAGUE_FILE})
 
 
 def _copy_new_files(targets: dict[Path, Path]) -> list[Path]:
     """Copy each source file to its target, and return the targets. If any target exists, write nothing."""
     try:
         for target in targets.values():
-            require_possible(target)
+            require_valid_path(target)
             if target.exists() or target.is_symlink():
                 raise InputError(f"{target} already exists, so nothing was written. Choose a new folder.")
         for source, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
     except OSError as error:
-        raise cannot_write(target, error) from None
+        raise write_error(target, error) from None
     return list(targets.values())

@@ -13,14 +13,14 @@ from itertools import combinations
 from pathlib import Path
 
 import arena
-from bench.measuring import ARENA, CORES, report, timed
-from bench.similar.classes import Member, labelled_class, large_class, write_class
+from bench.measuring import ARENA, CORES, print_figure, time_command
+from bench.similar.classes import ClassBot, labelled_class, large_class, write_class
 
 PARTS = ("tuning", "held_out", "time")
 LARGE_CLASS_SIZE = 200
 
 
-def play_league(class_bots: list[Member], folder: Path, seed: int) -> Path:
+def play_league(class_bots: list[ClassBot], folder: Path, seed: int) -> Path:
     write_class(class_bots, folder / "class")
     league = {"bots": [f"{folder}/class/*"], "seats": 4, "games_per_bot": 4, "seed": seed, "luck": "off"}
     results = arena.run(league, folder / "results")
@@ -42,15 +42,15 @@ def accuracy(part: str, folder: Path, seed: int) -> None:
         flagged = [flag for flag in copies.values() if flag]
         in_code, in_play = sum(bool(flag.code) for flag in flagged), sum(bool(flag.play) for flag in flagged)
         missed = "".join(f"; missed {name}" for name, flag in copies.items() if not flag)
-        report(f"  {kind}", f"{len(flagged)} of {total} ({in_code} in code, {in_play} in play){missed}")
+        print_figure(f"  {kind}", f"{len(flagged)} of {total} ({in_code} in code, {in_play} in play){missed}")
 
     def source_of(name: str) -> str:
         return class_bots[name].source if name in class_bots else name
 
     wrong = [flag for flag in flags if source_of(flag.bots[0]) != source_of(flag.bots[1])]
     unrelated = sum(one.source != other.source for one, other in combinations(class_bots.values(), 2))
-    report("  wrongly flagged", f"{sum(not flag.reference for flag in wrong)} of {unrelated:,} unrelated pairs")
-    report(
+    print_figure("  wrongly flagged", f"{sum(not flag.reference for flag in wrong)} of {unrelated:,} unrelated pairs")
+    print_figure(
         "  wrongly flagged against a reference", f"{sum(flag.reference for flag in wrong)} of {len(class_bots)} bots"
     )
     for flag in wrong:
@@ -62,8 +62,8 @@ def duration(folder: Path, seed: int) -> None:
     print()
     for cache, label in ((folder / "cache", "builds in the cache"), (folder / "empty", "an empty cache")):
         os.environ["ARENA_CACHE"] = str(cache)
-        measured = timed([ARENA, "similar", results, "--format", "json"])
-        report(f"{LARGE_CLASS_SIZE} bots, {label}", f"{measured.seconds:.0f} s, {measured.peak_mb:.0f} MB")
+        measured = time_command([ARENA, "similar", results, "--format", "json"])
+        print_figure(f"{LARGE_CLASS_SIZE} bots, {label}", f"{measured.seconds:.0f} s, {measured.peak_mb:.0f} MB")
 
 
 def main() -> None:

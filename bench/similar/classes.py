@@ -18,7 +18,7 @@ _MIN_CHARACTERS_TO_COPY = 600
 
 
 @dataclass(frozen=True)
-class Member:
+class ClassBot:
     name: str
     file: str
     text: str
@@ -27,16 +27,16 @@ class Member:
     kind: str = "independent"
 
 
-def written_bots(part: str) -> list[Member]:
+def written_bots(part: str) -> list[ClassBot]:
     _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{part}.txt").read_text())
     class_bots = []
     for name, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         source, _, kind = name.partition("-")
-        class_bots.append(Member(name, file, text, source, kind or "independent"))
+        class_bots.append(ClassBot(name, file, text, source, kind or "independent"))
     return class_bots
 
 
-def labelled_class(part: str) -> list[Member]:
+def labelled_class(part: str) -> list[ClassBot]:
     class_bots, random = written_bots(part), Random(part)
     for_python = cycle([*disguises.FOR_PYTHON, *disguises.FOR_ANY_LANGUAGE])
     originals = [bot for bot in class_bots if bot.kind == "independent" and len(bot.text) >= _MIN_CHARACTERS_TO_COPY]
@@ -48,11 +48,11 @@ def labelled_class(part: str) -> list[Member]:
         for disguise in chosen_disguises:
             kind, text = disguise.__name__, disguise(bot.file, bot.text, random)
             file = "strategy.py" if disguise is disguises.partial else bot.file
-            class_bots.append(Member(f"{bot.name}-{kind}", file, text, bot.name, kind))
+            class_bots.append(ClassBot(f"{bot.name}-{kind}", file, text, bot.name, kind))
     return class_bots + _copies_of_references(random)
 
 
-def large_class(size: int) -> list[Member]:
+def large_class(size: int) -> list[ClassBot]:
     """Repeat the bots of both parts with other weights, up to `size` bots. One bot in forty takes 50 ms for a move."""
     random, class_bots = Random(size), []
     bots = [bot for part in ("tuning", "held_out") for bot in written_bots(part)]
@@ -62,18 +62,18 @@ def large_class(size: int) -> list[Member]:
         else:
             slowly = "def choose(view, legal):\n    time.sleep(0.05)\n    return quickly(view, legal)\n"
             file, text = "strategy.py", f"import time\n{bots[0].text.replace('def choose', 'def quickly')}\n{slowly}"
-        class_bots.append(Member(f"bot{number:03}", file, text, bot.source))
+        class_bots.append(ClassBot(f"bot{number:03}", file, text, bot.source))
     return class_bots
 
 
-def write_class(class_bots: list[Member], folder: Path) -> None:
+def write_class(class_bots: list[ClassBot], folder: Path) -> None:
     for bot in class_bots:
         language = next((key for key in LANGUAGES if is_strategy(bot.file, key)), None)
         files = (kit_tree(language) if language else {}) | {bot.file: bot.text.encode()}
         write_tree(files, folder / bot.name)
 
 
-def _copies_of_references(random: Random) -> list[Member]:
+def _copies_of_references(random: Random) -> list[ClassBot]:
     def read(path: str) -> str:
         return (ROOT / path).read_text()
 
@@ -89,6 +89,6 @@ def _copies_of_references(random: Random) -> list[Member]:
         ("builtin:search", "strategy.py", "from arena.games.bouffon.bots.search import choose\n", disguises.verbatim),
     ]
     return [
-        Member(f"borrower{number}", file, disguise(file, text, random), source, "from a reference")
+        ClassBot(f"borrower{number}", file, disguise(file, text, random), source, "from a reference")
         for number, (source, file, text, disguise) in enumerate(copies)
     ]

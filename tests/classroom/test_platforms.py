@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 import arena
-from arena.common.times import read_time
+from arena.common.times import parse_time
 from arena.games.registry import find_game
 from arena.league.bots import cache
 from arena.league.bots.receipt import Sender
@@ -275,4 +275,4 @@ def test_a_zip_of_students_folders_is_recognised_by_the_roster(tmp_path):
     ],
 )
 def test_times_are_read_as_platforms_print_them(text, time):
-    assert read_time(text) == (time and datetime.fromisoformat(time))
+    assert parse_time(text) == (time and datetime.fromisoformat(time))

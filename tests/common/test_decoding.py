@@ -1,6 +1,6 @@
 import pytest
 
-from arena.common.decoding import decode_text, encoding_of
+from arena.common.decoding import decode_text, detect_encoding
 
 # The library's own guess garbles the last three in some encoding.
 TEXTS = ["", "a", "Zoé Lefèvre\r\n", "#\n", "name: Björn Weiß\n", 'id;name\r\n"#637611";"ÖZTÜRK";-;-\r\n']
@@ -11,7 +11,7 @@ def test_text_is_read_as_it_was_saved_and_can_be_written_back(encoding):
     for text in TEXTS:
         data = text.encode(encoding)
         assert decode_text(data) == text
-        assert data.decode(encoding_of(data)).encode(encoding_of(data)) == data
+        assert data.decode(detect_encoding(data)).encode(detect_encoding(data)) == data
 
 
 @pytest.mark.parametrize("text", ["ŞÜKRÜ ÖZTÜRK;-;-", "李明", "─│┌┐" * 50, "\x1b[0m♠", "# coding: cp1252\né"])

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.common.urls import origin_in
+from arena.common.urls import parse_origin
 
 
 @pytest.mark.parametrize(
@@ -17,4 +17,4 @@ from arena.common.urls import origin_in
     ],
 )
 def test_only_a_plain_web_address_has_an_origin(url, origin):
-    assert origin_in(url) == origin
+    assert parse_origin(url) == origin

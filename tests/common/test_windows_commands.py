@@ -7,8 +7,14 @@ import pytest
 
 from arena.common.system.files import windows_name_problem
 from arena.common.system.programs import existing_folders
-from arena.common.system.windows.command_lines import NotInstalled, find_program, launch_of, quote_word, split_words
-from arena.league.bots.spec import Unusable
+from arena.common.system.windows.command_lines import (
+    NotInstalledError,
+    find_program,
+    quote_word,
+    split_words,
+    translate_command,
+)
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree_writer import with_copies_for_links
 from tests.support import write
 
@@ -21,7 +27,7 @@ def launch(tmp_path, monkeypatch):
         write(tmp_path / name, "")
 
     def launch(*argv):
-        line, folder = launch_of(argv, str(tmp_path / "bot"), str(tmp_path / "tools"))
+        line, folder = translate_command(argv, str(tmp_path / "bot"), str(tmp_path / "tools"))
         return line.replace(f"{tmp_path}/", "").replace(sys.executable, "PYTHON"), os.path.relpath(folder, tmp_path)
 
     return launch
@@ -49,7 +55,7 @@ def test_a_unix_command_becomes_a_windows_one(launch, argv, line, folder):
     "script", ["a | b", "a > f", "a $X", 'a "$X"', "X=1 a", "a || b", "a &", "a # b", "a 'b", "(a)"]
 )
 def test_a_script_that_needs_a_shell_fails_without_sh_and_uses_sh_once_it_is_installed(launch, tmp_path, script):
-    with pytest.raises(NotInstalled, match="sh"):
+    with pytest.raises(NotInstalledError, match="sh"):
         launch("/bin/sh", "-c", script)
     write(tmp_path / "tools/sh.exe", "")
     assert launch("/bin/sh", "-c", script)[0].startswith("tools/sh.exe -c ")
@@ -59,7 +65,7 @@ def test_a_script_is_started_by_its_interpreter(launch, tmp_path):
     write(tmp_path / "bot/one", "#!/usr/bin/env -S python3 -u\r\n")
     write(tmp_path / "bot/two", "#!/usr/bin/perl\n")
     assert launch("./one", "x")[0] == "PYTHON -u ./one x"
-    with pytest.raises(NotInstalled, match="perl"):
+    with pytest.raises(NotInstalledError, match="perl"):
         launch("./two")
 
 
@@ -94,6 +100,6 @@ def test_links_become_copies_even_one_that_leads_upwards():
     tree = {"a/file": b"1", "same": "a/file", "short": "a", "home/pkg": ".."}
     copies = ["a/file", "same", "short/file", "home/pkg/a/file", "home/pkg/same"]
     assert with_copies_for_links(tree) == dict.fromkeys(copies, b"1")
-    with pytest.raises(Unusable, match="leads out of it") as refusal:
+    with pytest.raises(UnusableBotError, match="leads out of it") as refusal:
         with_copies_for_links({"data": "/big/data"})
     assert refusal.value.blame == "host"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arena.games.bouffon.game import Bouffon
-from arena.games.forecasts import Forecast, forecasts_of
+from arena.games.forecasts import Forecast, checked_forecasts
 from arena.games.interface import LuckModel
 from arena.report.site.replay import turning_points
 from tests.games.test_luck_model import OTHER_CARD_RULES, random_game_events
@@ -31,9 +31,9 @@ def test_the_steps_at_deals_and_draws_add_up_to_the_games_luck_and_the_last_is_i
 def test_a_forecast_knows_nothing_of_later_events(seats):
     game = Bouffon({})
     model, events = game.luck_model(), random_game_events(game, seats, 2)
-    whole = forecasts_of(model, events, seats, b"")
+    whole = checked_forecasts(model, events, seats, b"")
     for stop in (0, 1, 40, len(events) // 2, len(events) - 1):
-        so_far = forecasts_of(model, events[:stop], seats, b"")
+        so_far = checked_forecasts(model, events[:stop], seats, b"")
         assert so_far == whole[: len(so_far)]
         assert all(later.move >= stop for later in whole[len(so_far) :])
 
@@ -42,7 +42,7 @@ def test_a_forecast_knows_nothing_of_later_events(seats):
 def test_forecasts_match_the_real_results_on_average(seats):
     game, pairs = Bouffon({}), []
     for seed in range(40):
-        *forecasts, end = forecasts_of(game.luck_model(), random_game_events(game, seats, seed), seats, b"")
+        *forecasts, end = checked_forecasts(game.luck_model(), random_game_events(game, seats, seed), seats, b"")
         pairs += [pair for forecast in forecasts for pair in zip(forecast.results, end.results, strict=True)]
     expected, real = np.array(pairs).T
     for selected in (expected < 30, expected > 70):
@@ -78,4 +78,4 @@ def test_a_wrong_forecast_of_another_game_is_refused(forecasts_returned, message
             return forecasts_returned
 
     with pytest.raises(ValueError, match=message):
-        forecasts_of(WrongModel(), [{}] * 3, 2, b"")
+        checked_forecasts(WrongModel(), [{}] * 3, 2, b"")

@@ -14,7 +14,7 @@ from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import LuckMeter
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
 from arena.games.bouffon.luck.network import decode_networks
-from arena.games.bouffon.luck.situations import Scene
+from arena.games.bouffon.luck.situations import SituationBuilder
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from bench.luck import mean_luck, play, variance_cut
@@ -183,6 +183,6 @@ def test_the_training_script_learns_from_its_games(tmp_path, monkeypatch):
     assert cards.has_examples(tmp_path, 2, 0)
     network, rules = cards.train(tmp_path, 2, (32,), 200), Rules()
     history = read_history((cards.sparring.play(rules, 2, seed) for seed in range(20)), 2, rules)
-    deals = Scene(history, Track(rules)).deals()
+    deals = SituationBuilder(history, Track(rules)).deals()
     winners = deals.players[np.arange(len(deals.players)), network.outputs(deals.inputs(deals.hands)).argmax(axis=1)]
     assert (winners == history.rounds.macarons.argmin(axis=1)).mean() > 0.75

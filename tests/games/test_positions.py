@@ -3,7 +3,7 @@
 import pytest
 
 from arena.games.bouffon.game import Bouffon
-from arena.games.bouffon.positions.source import UNORDERED
+from arena.games.bouffon.positions.source import UNORDERED_FIELDS
 from arena.games.bouffon.rules import Rules
 from arena.workbench.model_job import differences_in_legal, differences_in_position
 
@@ -70,4 +70,6 @@ def test_a_missing_repeated_or_partial_action_is_a_difference(actual_reply, miss
     ],
 )
 def test_leniency_hides_no_real_difference(expected, actual_reply, field):
-    assert [difference["field"] for difference in differences_in_position(expected, actual_reply, UNORDERED)] == [field]
+    assert [
+        difference["field"] for difference in differences_in_position(expected, actual_reply, UNORDERED_FIELDS)
+    ] == [field]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import arena
-from arena.games.registry import DEFAULT_GAME, find_game, is_own_game
+from arena.games.registry import DEFAULT_GAME, find_game, is_builtin_game
 from tests.support import write
 
 
@@ -28,7 +28,7 @@ def test_the_default_game_has_its_name_and_rules_that_shorten_it():
 
 @pytest.mark.parametrize("name", ["bouffon", "liars_dice"])
 def test_a_built_in_game_ends_with_an_event_that_gives_the_places(name):
-    assert is_own_game(name)
+    assert is_builtin_game(name)
     [row] = arena.play(["builtin:random"] * 3, seed=1, game=name, events=True)
     assert (row["events"][-1]["type"], row["events"][-1]["places"]) == ("end", row["places"])
 
@@ -37,7 +37,7 @@ def test_a_plug_in_is_recognised_as_not_built_in_without_loading_it(tmp_path, mo
     write(tmp_path / "chess-1.dist-info/METADATA", "Name: chess\nVersion: 1\n")
     write(tmp_path / "chess-1.dist-info/entry_points.txt", "[arena.games]\nchess = no_such_module:Chess\n")
     monkeypatch.syspath_prepend(tmp_path)
-    assert not is_own_game("chess")
-    assert not is_own_game("not_installed")
+    assert not is_builtin_game("chess")
+    assert not is_builtin_game("not_installed")
     with pytest.raises(arena.GameError, match="no_such_module"):
         find_game("chess")

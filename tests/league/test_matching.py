@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from arena.league.bots.author import author_of
+from arena.league.bots.author import infer_author
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.model import RosterRules
-from arena.league.platforms.registry import receipt_in_name
-from arena.league.roster.accounting import account_for, problems_in
+from arena.league.platforms.registry import receipt_from_file_name
+from arena.league.roster.accounting import describe_matching_problems, matching_rows
 from arena.league.roster.matching import match_roster
 from arena.league.roster.reader import read_roster
 from arena.league.roster.student import Roster, Student
@@ -22,8 +22,8 @@ from tests.support.platform_exports import table
 
 def submission(label, name=None, receipt=None, folder="class"):
     origin = f"/{folder}/{label}.zip"
-    receipt = receipt or receipt_in_name(Path(origin))
-    author, named_by = author_of(origin, label), "itself" if name else "file"
+    receipt = receipt or receipt_from_file_name(Path(origin))
+    author, named_by = infer_author(origin, label), "itself" if name else "file"
     return StoredBot("v", name or label, name or label, author, "python", origin, named_by=named_by, receipt=receipt)
 
 
@@ -81,7 +81,7 @@ def matched_bots(students, bots):
 def test_a_student_is_matched(student, bot):
     matching = match([Student("Student Nine", "9999"), student], [bot, submission("stray")])
     assert [student_match.bot for student_match in matching.matches] == ["", bot.name]
-    assert [unused.bot for unused in matching.strays] == matching.open_questions == ["stray"]
+    assert [unused.bot for unused in matching.unused_submissions] == matching.unresolved_submissions == ["stray"]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_student_is_matched(student, bot):
 def test_part_of_a_name_or_a_conflicting_id_is_no_match(student, bot):
     matching = match([Student("Student Nine", "9999"), student], [bot])
     assert [student_match.bot for student_match in matching.matches] == ["", ""]
-    assert matching.open_questions == [bot.name]
+    assert matching.unresolved_submissions == [bot.name]
 
 
 def test_a_login_is_not_found_within_a_longer_one():
@@ -144,7 +144,7 @@ def test_a_team_shares_one_bot_and_the_teacher_is_told():
     roster = [Student(name, team="Tuesday lab") for name in ("Ann Lee", "Ben Roe", "Cy Poe")]
     bots = [report_only("Ann Lee"), submission("Ben Roe")]
     assert matched_bots(roster, bots) == ["Ben Roe"] * 3
-    [problem] = problems_in(match(roster, bots), bots)
+    [problem] = describe_matching_problems(match(roster, bots), bots)
     assert re.search(r"Tuesday lab.*Ben Roe.*also.*Ann Lee.*Cy Poe", problem)
     assert "`teams: off`" in problem
     assert matched_bots(roster, [submission("Ann Lee"), submission("Ben Roe")]) == ["Ann Lee", "Ben Roe", "unclear"]
@@ -153,7 +153,7 @@ def test_a_team_shares_one_bot_and_the_teacher_is_told():
 def test_a_groups_submission_stays_unresolved_if_the_roster_lists_no_teams():
     roster = [platform_student("Canvas", "Ann Lee", "101"), platform_student("Canvas", "Ben Roe", "102")]
     matching = match(roster, [platform_submission("Canvas", "redowls", "101")])
-    assert ([student_match.status for student_match in matching.matches], matching.open_questions) == (
+    assert ([student_match.status for student_match in matching.matches], matching.unresolved_submissions) == (
         ["matched", "missing"],
         ["redowls 101"],
     )
@@ -161,7 +161,10 @@ def test_a_groups_submission_stays_unresolved_if_the_roster_lists_no_teams():
 
 def test_an_ignored_submission_is_listed_but_is_not_unresolved():
     matching = match([Student("Ann Lee")], [submission("Mary Poe")], ignored=("mary poe",))
-    assert ([unused.status for unused in matching.strays], matching.open_questions) == (["ignored"], [])
+    assert ([unused.status for unused in matching.unused_submissions], matching.unresolved_submissions) == (
+        ["ignored"],
+        [],
+    )
 
 
 def test_a_bot_cannot_claim_a_classmate_by_its_name():
@@ -231,7 +234,7 @@ def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_ma
         ]
         matching = match_roster(roster, bots)
 
-        matching_table = account_for(matching, bots)
+        matching_table = matching_rows(matching, bots)
         assert [(row["name"], row["id"]) for row in matching_table[: len(cells)]] == [
             (row["name"], row["id"]) for row in cells
         ]
@@ -243,9 +246,9 @@ def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_ma
 
         has_a_lookalike = False
         for row, student_match in enumerate(matching.matches):
-            if student_match.by == "team":
+            if student_match.matched_by == "team":
                 assert any(
-                    other.own == student_match.bot and other.student.team == student_match.student.team
+                    other.own_submission == student_match.bot and other.student.team == student_match.student.team
                     for other in matching.matches
                 )
             elif student_match.bot:
@@ -257,7 +260,7 @@ def test_nobody_is_lost_given_anothers_bot_or_given_zero_for_one_that_was_not_ma
             continue
         for row in senders:
             if row < len(cells):
-                assert matching.matches[row].status != "missing" or matching.open_questions, seed
+                assert matching.matches[row].status != "missing" or matching.unresolved_submissions, seed
                 matched += matching.matches[row].bot == str(row)
                 senders_checked += 1
     assert matched / senders_checked > (0.4 if way == "Brightspace" else 0.8)

@@ -7,7 +7,7 @@ from math import inf
 from arena.common.limits import Limits
 from arena.games.bouffon.game import Bouffon
 from arena.referee.process_seat import ProcessSeat
-from arena.sandbox.transport import Surroundings, Usage
+from arena.sandbox.transport import RunEnvironment, Usage
 
 GAME = Bouffon({})
 LEGAL = [{"type": "pass"}, {"type": "draw"}]
@@ -17,7 +17,7 @@ VIEW = {"you": 0}
 class FakeClock:
     def __init__(self):
         self.time = self.cpu = 0.0
-        self.resumed = -inf
+        self.resumed_at = -inf
 
     def now(self):
         return self.time
@@ -86,7 +86,7 @@ OPENING = (*GREETING, hears("game_start"))
 class ScriptedBot:
     """A scripted bot is a fake transport. It fails the test on any line that its script does not expect."""
 
-    surroundings = Surroundings("/builds/bot", "/scratch", confined=True)
+    environment = RunEnvironment("/builds/bot", "/scratch", confined=True)
     peak_memory = 0
     unsent = b""
 
@@ -133,7 +133,7 @@ class ScriptedBot:
             case "raises":
                 raise value
             case "resumption":
-                self.clock.resumed = self.clock.time
+                self.clock.resumed_at = self.clock.time
             case "costs":
                 self.clock.time += value
                 self.clock.cpu += value

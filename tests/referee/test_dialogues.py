@@ -11,7 +11,7 @@ from arena.referee.diagnosis import ExchangeFailure, diagnose
 from arena.referee.faults import BotFault
 from arena.referee.game import play_game
 from arena.sandbox.clock import TimeUp
-from arena.sandbox.transport import OverAllowance, Surroundings
+from arena.sandbox.transport import OverAllowanceError, RunEnvironment
 from tests.referee.scripted import (
     GAME,
     GREETING,
@@ -104,7 +104,7 @@ def test_a_bot_that_does_not_exit_is_ended_with_no_fault():
         ([logs(b"/builds/bot/main.c in /scratch/x\n"), exits(-11)], "crash", "main.c in $TMPDIR/x"),
         ([says(b"x" * 60_000)] * 18, "output_limit", "more than 1 MB"),
         ([says(b'{"id":1,"action":0}')], "timeout", "end with a newline"),
-        ([raises(OverAllowance("used too much", "Use less.", memory=True))], "memory", "it used too much"),
+        ([raises(OverAllowanceError("used too much", "Use less.", memory=True))], "memory", "it used too much"),
     ],
 )
 def test_a_failed_exchange_becomes_the_right_fault(steps, kind, detail):
@@ -169,7 +169,7 @@ def test_a_view_that_is_not_json_is_the_games_failure():
 )
 def test_a_diagnosis_needs_only_a_plain_value(fields, kind, detail):
     fault = diagnose(
-        ExchangeFailure(**{"turn": 3, "limits": Limits(), "surroundings": Surroundings(confined=True)} | fields)
+        ExchangeFailure(**{"turn": 3, "limits": Limits(), "surroundings": RunEnvironment(confined=True)} | fields)
     )
     assert fault.kind == kind
     assert re.search(detail, fault.detail)

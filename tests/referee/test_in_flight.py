@@ -19,7 +19,7 @@ def ask_three(*script, **limits):
     dialogue.seat.greet()
     process = dialogue.seat.process
     timers = [process.start_game(0, 2, 7, dialogue.seat.timing) for _ in range(3)]
-    choices = process.ask_together([(timer, VIEW, [], LEGAL) for timer in timers])
+    choices = process.ask_batch([(timer, VIEW, [], LEGAL) for timer in timers])
     assert dialogue.is_complete()
     assert dialogue.bots[0].paused
     return choices, timers, dialogue.seat

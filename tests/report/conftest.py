@@ -6,7 +6,7 @@ import pytest
 import arena
 from arena.results.store.reader import StoreReader
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, PRIVATE_SOURCE
-from tests.support import SEED, TRUSTING, made_once, write, write_bot
+from tests.support import SANDBOX_KEYS, SEED, made_once, write, write_bot
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +37,7 @@ def play_and_report(folder):
         "staff": [{"name": "reference", "path": "builtin:greedy"}],
         "bots": ["builtin:random", str(folder / "in/*")],
     }
-    arena.write_report(arena.run(league | TRUSTING, folder / "out", workers=1))
+    arena.write_report(arena.run(league | SANDBOX_KEYS, folder / "out", workers=1))
 
 
 @pytest.fixture

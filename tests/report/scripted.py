@@ -36,7 +36,7 @@ def scripted(folder, names, performance, sizes=(2,), games=64, staff=(), **setti
     out.mkdir()
     create_store(out, settings)
     with closing(StoreWriter(out)) as writer:
-        writer.enter(settings, entrants, [], tables)
+        writer.set_league(settings, entrants, [], tables)
         writer.add_tables([_played(table, performance, rng, events[len(table.bots)], protections) for table in tables])
     arena.write_report(out, review=0)
     return StoreReader(out)

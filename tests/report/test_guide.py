@@ -6,7 +6,7 @@ from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.rules import DEFAULTS
 from arena.games.liars_dice import LiarsDice
 from arena.report.site.public import Heading
-from arena.report.site.replay import GUIDE_PAGE, Replays
+from arena.report.site.replay import GUIDE_PAGE, ReplayRenderer
 from tests.report.leagues import overflows
 from tests.support import write
 
@@ -28,7 +28,7 @@ RULE_CHANGES = [
 @pytest.fixture
 def read(page, tmp_path):
     def read(game):
-        replays = Replays(Heading("League", "The game", game))
+        replays = ReplayRenderer(Heading("League", "The game", game))
         for name, text in replays.assets.items():
             write(tmp_path / "assets" / name, text)
         page.goto(write(tmp_path / GUIDE_PAGE, replays.guide_page().decode()).as_uri())

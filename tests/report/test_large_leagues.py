@@ -8,9 +8,9 @@ import arena
 from arena.report.site import pages
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
-from bench.report_scale import play_sample, synthesise
+from bench.report_scale import play_sample, write_large_store
 from tests.report.leagues import overflows
-from tests.support import SEED, SHORT, cli
+from tests.support import SEED, SHORT_RULES, cli
 
 BOTS = 70
 
@@ -18,7 +18,9 @@ BOTS = 70
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
-    synthesise(folder / "out", play_sample(folder / "sample", rules=SHORT, seed=SEED, luck="off"), BOTS, 1000)
+    write_large_store(
+        folder / "out", play_sample(folder / "sample", rules=SHORT_RULES, seed=SEED, luck="off"), BOTS, 1000
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pages, "MAX_TOTAL_REPLAY_BYTES", 0)
         arena.write_report(folder / "out")

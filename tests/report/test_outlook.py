@@ -2,14 +2,14 @@
 
 import pytest
 
-from arena.games.forecasts import forecasts_of
+from arena.games.forecasts import checked_forecasts
 from arena.report.site.replay import turning_points
 from tests.report.leagues import current_move, play, watch
 
 
 def forecasts_for(store, game):
     [weights] = [stored.weights for stored in store.luck_weights() if stored.seats == len(game.bots)]
-    return forecasts_of(store.game_spec().load().luck_model(), store.events(game), len(game.bots), weights)
+    return checked_forecasts(store.game_spec().load().luck_model(), store.events(game), len(game.bots), weights)
 
 
 def turns_of(store, game):

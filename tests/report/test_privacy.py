@@ -10,7 +10,7 @@ import pytest
 
 import arena
 from arena.common.errors import HostError, InputError
-from arena.common.progress import ignore
+from arena.common.progress import ignore_progress
 from arena.league.bots.author import Author
 from arena.league.roster.reader import Student
 from arena.report.aliases import Aliases
@@ -132,7 +132,7 @@ def test_a_full_disk_is_explained_and_leaves_the_earlier_report_whole(copy, monk
 
 def test_the_value_that_the_site_is_drawn_from_holds_nothing_private(classroom):
     aliases = Aliases(classroom.settings, classroom.bots(), anonymous=True)
-    league, game_ids = publish_league(classroom.snapshot(), aliases, games_per_bot=None, listener=ignore)
+    league, game_ids = publish_league(classroom.snapshot(), aliases, games_per_bot=None, listener=ignore_progress)
     games = map(GamePublisher(classroom, aliases).game, game_ids)
     pickled = pickle.dumps((league, list(games)))
     students = [bot for bot in classroom.bots() if bot.author]

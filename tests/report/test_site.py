@@ -110,7 +110,7 @@ def test_an_unfinished_league_says_so(page, copy, tables_played):
     versions = [bot.version for bot in copy.bots() if not bot.excluded]
     planned = plan_tables(versions, [2], 8, kept, copy.next_game())
     with closing(StoreWriter(copy.folder)) as writer:
-        writer.enter(copy.settings, copy.bots(), kept, planned)
+        writer.set_league(copy.settings, copy.bots(), kept, planned)
     page.goto(arena.write_report(copy.folder, review=0).index.as_uri())
     assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
     assert len(column(page, 1)) == 2 * tables_played

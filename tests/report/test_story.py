@@ -9,7 +9,7 @@ import pytest
 from arena.games.bouffon.game import Bouffon
 from arena.referee.game import places_with_forfeits
 from arena.report.site.public import Heading, PublicForfeit, PublicGame
-from arena.report.site.replay import Replays
+from arena.report.site.replay import ReplayRenderer
 from tests.report.leagues import current_move
 
 NAMES = ["ann", "ben", "cy", "dee", "eve", "flo", "gus", "hal"]
@@ -48,7 +48,7 @@ def first_game_ending_with(condition, rules, seats):
 @pytest.fixture
 def show(page, tmp_path):
     def show(rules, game, address=""):
-        (tmp_path / "game.html").write_bytes(Replays(Heading("League", "Game", Bouffon(rules))).page(game))
+        (tmp_path / "game.html").write_bytes(ReplayRenderer(Heading("League", "Game", Bouffon(rules))).page(game))
         page.goto("about:blank")
         page.goto((tmp_path / "game.html").as_uri() + address)
         return lambda *moves: page.evaluate(READ_FRAMES, moves)

@@ -111,8 +111,8 @@ def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, mo
     folder, expected = unpack("competition")
     database = open_competition(folder / "out").database
     monkeypatch.setattr(time, "time", lambda: expected["at"])
-    assert tokens.holder_of(database, expected["token"], tokens.TOKEN).name == "Ann Lee"
-    assert tokens.holder_of(database, expected["link"], tokens.LINK).name == "Cy Poe"
+    assert tokens.account_for_secret(database, expected["token"], tokens.TOKEN).name == "Ann Lee"
+    assert tokens.account_for_secret(database, expected["link"], tokens.LINK).name == "Cy Poe"
     database.close()
 
 

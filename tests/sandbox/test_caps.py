@@ -16,7 +16,7 @@ import pytest
 
 import arena
 from arena.sandbox.command import Allowance, Command
-from arena.sandbox.host import support
+from arena.sandbox.host import sandbox_support
 from arena.sandbox.pipes import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.sandbox.hosts import on_hosts
@@ -168,7 +168,7 @@ print(count, flush=True)
 
 @needs_sandbox
 def test_the_kernel_limits_a_bots_processes_and_the_hosts_own_limit_stays_as_it_was():
-    isolation = support().isolation
+    isolation = sandbox_support().isolation
     pid_max = Path("/proc/sys/kernel/pid_max")
     kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
     if not isolation.namespaces or (os.geteuid() == 0 and kernel < (6, 14)):

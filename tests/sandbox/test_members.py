@@ -8,7 +8,7 @@ import pytest
 
 from arena.sandbox import members
 from arena.sandbox.command import Allowance, Command
-from arena.sandbox.host import support
+from arena.sandbox.host import sandbox_support
 from arena.sandbox.pipes import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.support import needs_sandbox
@@ -36,7 +36,10 @@ for line in sys.stdin:
 
 @pytest.fixture(params=["namespaces", "no namespaces", "no sandbox"])
 def bot(request):
-    isolation = {"namespaces": support().isolation, "no namespaces": support().isolation._replace(namespaces=False)}
+    isolation = {
+        "namespaces": sandbox_support().isolation,
+        "no namespaces": sandbox_support().isolation._replace(namespaces=False),
+    }
     argv = (sys.executable, "-S", "-c", ORPHAN_MAKER)
     command = Command(argv, "/usr/bin", {}, Allowance(256), isolation.get(request.param), base_paths())
     with closing(UnixTransport(command)) as bot:

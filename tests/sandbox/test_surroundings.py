@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from arena.sandbox.host import support
+from arena.sandbox.host import sandbox_support
 from arena.submissions.building import runtime
 from tests.support import ROOT, cli, cli_process, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
@@ -106,7 +106,7 @@ def test_what_libraries_ask_about_the_host_is_answered(tmp_path):
         core = os.sched_getaffinity(0)
         os.sched_setaffinity(0, range(os.cpu_count()))
         assert len(os.sched_getaffinity(0)) == len(core) == 1
-        if {support().isolation.namespaces}:
+        if {sandbox_support().isolation.namespaces}:
             assert pwd.getpwuid(os.getuid()).pw_dir == os.environ["HOME"]
             assert multiprocessing.get_start_method(allow_none=True) is None
             with multiprocessing.Pool(1) as pool:
@@ -142,9 +142,9 @@ def test_a_stray_project_above_the_cache_is_not_the_bots(tmp_path, monkeypatch, 
 
 @needs_sandbox
 def test_a_python_on_a_windows_drive_is_noticed(monkeypatch):
-    monkeypatch.setattr(runtime, "kind_of", lambda path: "9p" if str(path) == runtime.sys.prefix else "ext4")
+    monkeypatch.setattr(runtime, "filesystem_type", lambda path: "9p" if str(path) == runtime.sys.prefix else "ext4")
     with pytest.raises(arena.HostError, match=r"9p.*virtual environment"):
-        runtime.require_grantable.__wrapped__(())
+        runtime.require_supported_filesystems.__wrapped__(())
 
 
 def test_a_bot_with_no_sandbox_has_a_tmpdir_too(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from waitress import wasyncore
 
-from arena.classroom.similarity.examination import Examination
+from arena.classroom.similarity.examination import PlayResult
 from arena.results.store.reader import StoreReader
 from arena.server.competition import CLOSING, OPEN
 from arena.server.final import run_final
@@ -25,7 +25,7 @@ from arena.server.publisher import publish_edition
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import Place, create_waitress_server, listening_socket
+from arena.server.web.listener import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 from tests.server.support import Person, poll
 from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
@@ -121,7 +121,7 @@ class InProcessServer(Server):
         self._cleanup = ExitStack()
 
     def start(self, fresh=False):
-        listen_address = Place("127.0.0.1", self.port, self._public_url)
+        listen_address = ListenAddress("127.0.0.1", self.port, self._public_url)
         options = RunOptions(workers=1, fresh=fresh)
         socket = self._cleanup.enter_context(listening_socket(listen_address))
         self.port = socket.getsockname()[1]
@@ -129,7 +129,7 @@ class InProcessServer(Server):
             open_for_serving(self.league, self.folder, options, self._log_note)
         )
         self._cleanup.callback(self.competition.database.close)
-        self.competition.database.set_fact("address", listen_address.address(self.port))
+        self.competition.database.set_fact("address", listen_address.public_url(self.port))
         self._log.append(first_link(self.competition) or "")
         self._played = self._published = None
         self.app = create_app(self.competition, Supervisor(self.competition, options, self._log_note), self._log_note)
@@ -171,15 +171,21 @@ class InProcessServer(Server):
         competition, options = self.competition, RunOptions(workers=1)
         with self._working:
             if "job worker" not in self._paused_roles:
-                do_waiting_jobs(competition, 2, competition.league.setup.hiding(competition.folder), self._log_note)
+                do_waiting_jobs(
+                    competition, 2, competition.league.setup.with_private_file(competition.folder), self._log_note
+                )
                 if competition.stage == CLOSING:
                     with looking_for_copies_in_code_only():
                         run_final(competition, options, self._log_note)
             store = StoreReader(competition.folder)
-            if competition.stage == OPEN and "ladder" not in self._paused_roles and store.mark() != self._played:
+            if (
+                competition.stage == OPEN
+                and "ladder" not in self._paused_roles
+                and store.change_token() != self._played
+            ):
                 play_ladder(competition, options, self._log_note)
-                self._played = store.mark()
-            if (state := (store.mark(), competition.config)) != self._published:
+                self._played = store.change_token()
+            if (state := (store.change_token(), competition.config)) != self._published:
                 publish_edition(competition, store.snapshot())
                 self._published = state
 
@@ -201,7 +207,7 @@ class InProcessServer(Server):
 def looking_for_copies_in_code_only():
     """Skip the comparison of the bots' play, which would take most of a final's time and has its own tests."""
     with (
-        patch("arena.classroom.similarity.api.examine", return_value=Examination()),
+        patch("arena.classroom.similarity.api.compare_play", return_value=PlayResult()),
         patch("arena.classroom.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
     ):
         yield

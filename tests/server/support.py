@@ -7,7 +7,7 @@ import re
 import requests
 
 from tests.support import (
-    SHORT,
+    SHORT_RULES,
     bot_source,
     wait_until,
     write,
@@ -35,7 +35,7 @@ def class_league(folder, roster=ROSTER, **keys):
         "staff": ["builtin:random", "builtin:greedy"],
         "bots": ["submissions/*"],
         "roster": "roster.csv",
-        "rules": SHORT,
+        "rules": SHORT_RULES,
         "seats": 2,
         "games_per_bot": 8,
         "luck": "off",

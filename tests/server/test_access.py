@@ -15,7 +15,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 
 import arena
-from arena.common.progress import ignore
+from arena.common.progress import ignore_progress
 from arena.results.store.reader import StoreReader
 from arena.server.competition import Competition
 from arena.server.jobs import get_job
@@ -177,7 +177,7 @@ def path_for(route, world):
 def app(world):
     competition = Competition(world.server.folder)
     with closing(competition.database):
-        yield create_app(competition, None, ignore)
+        yield create_app(competition, None, ignore_progress)
 
 
 def test_every_route_has_an_expectation(app):

@@ -10,10 +10,10 @@ from arena.league.loader import load_league
 from arena.server import accounts
 from arena.server.competition import open_competition
 from arena.server.deadlines import Calendar, set_deadline, set_extension
-from arena.server.enrolment import enrol_one, enrol_roster, tie_to_row
+from arena.server.enrolment import enrol_roster, enrol_student, link_to_roster_row
 from arena.server.invitations import invite
 from arena.server.refusals import RequestRefusedError
-from arena.server.uploads import accept_upload, uploads_in
+from arena.server.uploads import accept_upload, list_uploads
 from tests.server.support import ROSTER, class_league
 from tests.support import write
 
@@ -27,24 +27,24 @@ def competition_of(folder, roster=ROSTER, **keys):
 
 
 def teams_of(competition):
-    teams = accounts.teams_in(competition.database)
-    return {account.full_label: teams[account.team].name for account in accounts.accounts_in(competition.database)}
+    teams = accounts.teams_by_id(competition.database)
+    return {account.full_label: teams[account.team].name for account in accounts.list_accounts(competition.database)}
 
 
 def send(competition, name_or_id, when=None):
     arrived = datetime.fromisoformat(when).timestamp() if when else time.time()
     return accept_upload(
-        competition, accounts.account_called(competition.database, name_or_id), "bot.py", b"pass", arrived
+        competition, accounts.find_account(competition.database, name_or_id), "bot.py", b"pass", arrived
     )
 
 
 def team_of(competition, name_or_id):
-    return accounts.get_team(competition.database, accounts.account_called(competition.database, name_or_id).team)
+    return accounts.get_team(competition.database, accounts.find_account(competition.database, name_or_id).team)
 
 
 def test_accounts_come_from_the_roster_once_with_their_teams_and_addresses(tmp_path):
     competition = competition_of(tmp_path)
-    [ben] = enrol_one(competition, "roe ben").added
+    [ben] = enrol_student(competition, "roe ben").added
     assert (ben.name, ben.student_id) == ("Ben Roe", "770002")
     assert [account.name for account in enrol_roster(competition).added] == ["Ann Lee", "Cy Poe", "Di Moe"]
     assert enrol_roster(competition).added == []
@@ -52,18 +52,18 @@ def test_accounts_come_from_the_roster_once_with_their_teams_and_addresses(tmp_p
     [row] = invite(competition, [ben])
     assert (row["email"], row["team"]) == ("ben@example.org", "Red")
     with pytest.raises(RequestRefusedError, match="Ben Roe") as refusal:
-        enrol_one(competition, "770002")
+        enrol_student(competition, "770002")
     assert refusal.value.status == 409
 
 
 def test_students_with_the_same_name_are_told_apart_only_by_id(tmp_path):
     competition = competition_of(tmp_path, "id,name\n11,Ann Lee\n12,Ann Lee\n")
     with pytest.raises(RequestRefusedError, match=r"Ann Lee \(11\), Ann Lee \(12\)"):
-        enrol_one(competition, "Ann Lee")
+        enrol_student(competition, "Ann Lee")
     enrol_roster(competition)
     assert teams_of(competition) == {"Ann Lee (11)": "Ann Lee", "Ann Lee (12)": "Ann Lee (2)"}
     with pytest.raises(RequestRefusedError, match=r"Ann Lee \(11\), Ann Lee \(12\)"):
-        accounts.account_called(competition.database, "Ann Lee")
+        accounts.find_account(competition.database, "Ann Lee")
 
     without_ids = competition_of(tmp_path / "other", "name,team\nAnn Lee,Red\nAnn Lee,Blue\nCy Poe,Blue\n")
     enrolment = enrol_roster(without_ids)
@@ -73,7 +73,7 @@ def test_students_with_the_same_name_are_told_apart_only_by_id(tmp_path):
 
 def test_teams_that_differ_only_in_symbols_are_refused(tmp_path):
     competition = competition_of(tmp_path, "id,name,team\n1,Ann Lee,C++\n2,Ben Roe,C#\n")
-    for enrol in (enrol_roster, lambda competition: enrol_one(competition, "Ann Lee")):
+    for enrol in (enrol_roster, lambda competition: enrol_student(competition, "Ann Lee")):
         with pytest.raises(RequestRefusedError, match=r"C\+\+.*C#.*symbols"):
             enrol(competition)
     write(tmp_path / "roster.csv", "id,name,team\n1,Ann Lee,Team A\n2,Ben Roe,team-a\n")
@@ -83,7 +83,7 @@ def test_teams_that_differ_only_in_symbols_are_refused(tmp_path):
 
 def test_ids_that_differ_only_in_their_zeros_are_two_students(tmp_path):
     competition = competition_of(tmp_path, "id,name\n012,Ann Lee\n12,Ben Roe\n")
-    enrol_one(competition, "012")
+    enrol_student(competition, "012")
     enrol_roster(competition)
     assert enrol_roster(competition).added == []
     assert list(teams_of(competition)) == ["Ann Lee (012)", "Ben Roe (12)"]
@@ -105,21 +105,21 @@ def test_another_surname_is_another_student_until_the_teacher_says_otherwise(tmp
     write(tmp_path / "roster.csv", "id,name\n1,Ann Moe\n2,Cy Poe\n")
     assert "No account was made for Ann Moe (1)" in enrol_roster(competition).notes[0]
     with pytest.raises(RequestRefusedError, match=r"Cy Poe.*another account"):
-        tie_to_row(competition, ann, cy.student_id)
-    tie_to_row(competition, ann, "1")
+        link_to_roster_row(competition, ann, cy.student_id)
+    link_to_roster_row(competition, ann, "1")
     assert enrol_roster(competition).notes == []
     assert teams_of(competition) == {"Ann Moe (1)": "Ann Moe", "Cy Poe (2)": "Cy Poe"}
 
 
 def test_an_account_made_before_the_roster_becomes_its_row(tmp_path):
     competition = competition_of(tmp_path, "id,name,team\n")
-    assert enrol_one(competition, "Ann Lee").notes == []
+    assert enrol_student(competition, "Ann Lee").notes == []
     upload = send(competition, "Ann Lee")
     write(tmp_path / "roster.csv", ROSTER)
     enrol_roster(competition)
     assert team_of(competition, "770001") == team_of(competition, "Ben Roe")
     assert team_of(competition, "770001").id == upload.team
-    assert "not on the roster" in enrol_one(competition, "Ed Zoe").notes[0]
+    assert "not on the roster" in enrol_student(competition, "Ed Zoe").notes[0]
 
 
 def test_a_renamed_team_keeps_its_uploads_and_one_who_leaves_does_not_take_them(tmp_path):
@@ -135,9 +135,9 @@ def test_a_renamed_team_keeps_its_uploads_and_one_who_leaves_does_not_take_them(
     [note] = enrol_roster(competition).notes
     assert "Ann Lee" in note and "Blue" in note and "uploads of Rouge" in note
     assert team_of(competition, "Ann Lee").name == "Blue"
-    assert uploads_in(competition.database, team_of(competition, "Ann Lee").id) == []
+    assert list_uploads(competition.database, team_of(competition, "Ann Lee").id) == []
     with pytest.raises(RequestRefusedError, match="has uploads"):
-        accounts.remove_account(competition.database, accounts.account_called(competition.database, "Ben Roe"))
+        accounts.remove_account(competition.database, accounts.find_account(competition.database, "Ben Roe"))
 
 
 def test_the_deadline_lasts_its_whole_minute_in_its_own_zone(tmp_path):
@@ -146,7 +146,7 @@ def test_the_deadline_lasts_its_whole_minute_in_its_own_zone(tmp_path):
     send(competition, "Cy Poe", "2030-07-01 21:59:59.999+00:00")
     with pytest.raises(RequestRefusedError, match=r"deadline.* 2030-07-01 23:59 \(Europe/Paris\)"):
         send(competition, "Cy Poe", "2030-07-01 22:00:00+00:00")
-    assert len(uploads_in(competition.database)) == 1
+    assert len(list_uploads(competition.database)) == 1
 
 
 def test_an_extension_holds_for_a_team_from_the_file_or_from_the_page(tmp_path):

@@ -18,8 +18,8 @@ import psutil
 import pytest
 
 from arena.cli.commands import server as serve_commands
-from arena.common.progress import ignore, note
-from arena.sandbox.host import support
+from arena.common.progress import ignore_progress, progress_note
+from arena.sandbox.host import sandbox_support
 from arena.server import editions, jobs, publisher
 from arena.server.database import Database
 from arena.server.ladder import play_ladder
@@ -132,7 +132,7 @@ def test_a_settled_ladder_plays_and_publishes_nothing_more(tmp_path, monkeypatch
     with InProcessServer(class_league(tmp_path)) as server:
         server.wait_for_rest(server.person("Ann Lee").submit())
         games = stored_games(server.folder)
-        play_ladder(server.competition, RunOptions(workers=1), ignore)
+        play_ladder(server.competition, RunOptions(workers=1), ignore_progress)
         monkeypatch.setattr(publisher, "time", SimpleNamespace(sleep=sleep, process_time=time.process_time))
         with pytest.raises(KeyboardInterrupt):
             publisher.keep_publishing(server.competition)
@@ -224,7 +224,7 @@ def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
 
 
 def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
-    if not (HAS_SANDBOX and shutil.which("unshare") and support().isolation.namespaces):
+    if not (HAS_SANDBOX and shutil.which("unshare") and sandbox_support().isolation.namespaces):
         pytest.skip("making a small disk takes `unshare` and a mount namespace")
     (disk := tmp_path / "disk").mkdir()
     # As on a small host, the results, the cache and temporary files share it.
@@ -283,7 +283,7 @@ def test_a_log_that_cannot_be_written_stops_nothing(monkeypatch):
     with open("/dev/full", "wb", buffering=0) as full:
         log = Mock(wraps=io.TextIOWrapper(full, write_through=True))
         monkeypatch.setattr(sys, "stderr", log)
-        serve_commands._show_notes(note("The ladder has stopped."))
+        serve_commands._show_notes(progress_note("The ladder has stopped."))
     log.write.assert_called_once()
 
 

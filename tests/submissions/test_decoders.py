@@ -17,13 +17,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.common.errors import HostError
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget
 from arena.submissions.archives import decoder
 from arena.submissions.archives.unpack import is_archive, stem, unpack
 from tests.submissions.crafted_archives import Link, seven_zip
 from tests.submissions.test_fuzz import fuzz
-from tests.support import bot_source, children_of, patched, run, write
+from tests.support import bot_source, children_of, env_with_startup_code, run, write
 
 BOT = bot_source().encode()
 NOISE = random.Random(1).randbytes(40_000)
@@ -76,15 +76,17 @@ def deflated_zeros(megabytes):
 
 
 def refusal(name, data):
-    with pytest.raises(Unusable) as caught:
-        unpack(name, data, Budget())
+    with pytest.raises(UnusableBotError) as caught:
+        unpack(name, data, FileBudget())
     return str(caught.value)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_7z_gives_its_files_without_stray_files(method):
     files = FILES if method != "ppmd" else {"bot/.git/pack": BOT * 9, "bot/main.py": BOT}
-    assert unpack("bot.7Z", packed_7z(files, method), Budget()) == {name: KEPT[name] for name in files if name in KEPT}
+    assert unpack("bot.7Z", packed_7z(files, method), FileBudget()) == {
+        name: KEPT[name] for name in files if name in KEPT
+    }
 
 
 def test_a_7z_may_have_folders_links_and_several_blocks(tmp_path):
@@ -95,12 +97,12 @@ def test_a_7z_may_have_folders_links_and_several_blocks(tmp_path):
         archive.writeall(tmp_path / "bot", "bot")
     with py7zr.SevenZipFile(tmp_path / "bot.7z", "a") as archive:
         archive.writestr(BOT, "bot/main.py")
-    tree = unpack("bot.7z", (tmp_path / "bot.7z").read_bytes(), Budget())
+    tree = unpack("bot.7z", (tmp_path / "bot.7z").read_bytes(), FileBudget())
     assert tree == {"bot/deep/data": b"data", "bot/empty": b"", "bot/link": "deep/data", "bot/main.py": BOT}
 
 
 def test_a_deflate64_zip_gives_its_files():
-    assert unpack("bot.zip", deflate64_zip(FILES), Budget()) == KEPT
+    assert unpack("bot.zip", deflate64_zip(FILES), FileBudget()) == KEPT
 
 
 def test_7z_and_deflate64_bots_play_next_to_a_damaged_archive(tmp_path):
@@ -146,19 +148,19 @@ def test_a_crafted_7z_has_a_reason_for_its_author(case):
         pytest.skip("only Linux holds a decoder to its memory limit")
     make, reason = HOSTILE_7Z[case]
     before = set(children_of(os.getpid()))
-    with pytest.raises(Unusable, match=reason):
-        unpack("bot.7z", make(), Budget())
+    with pytest.raises(UnusableBotError, match=reason):
+        unpack("bot.7z", make(), FileBudget())
     assert set(children_of(os.getpid())) <= before
 
 
 def test_stray_files_at_the_end_of_a_block_are_never_decoded():
-    assert unpack("bot.7z", seven_zip(MAIN | {".git/pack": b""}, sizes=[len(BOT), 2**40]), Budget()) == MAIN
+    assert unpack("bot.7z", seven_zip(MAIN | {".git/pack": b""}, sizes=[len(BOT), 2**40]), FileBudget()) == MAIN
 
 
 def test_a_7z_gives_no_more_than_it_claims():
     packed = lzma.compress(bytes(9 << 20), lzma.FORMAT_RAW, filters=[{"id": lzma.FILTER_LZMA2, "preset": 0}])
     archive = seven_zip({"zeros": bytes(5)}, method=LZMA2, properties=b"\x10", packed=packed)
-    assert unpack("bot.7z", archive, Budget()) == {"zeros": bytes(5)}
+    assert unpack("bot.7z", archive, FileBudget()) == {"zeros": bytes(5)}
 
 
 @pytest.mark.parametrize(
@@ -173,8 +175,8 @@ def test_a_7z_gives_no_more_than_it_claims():
     ],
 )
 def test_a_crafted_deflate64_zip_has_a_reason_for_its_author(false_fields, reason):
-    with pytest.raises(Unusable, match=reason):
-        unpack("bot.zip", deflate64_zip(MAIN, **false_fields), Budget())
+    with pytest.raises(UnusableBotError, match=reason):
+        unpack("bot.zip", deflate64_zip(MAIN, **false_fields), FileBudget())
 
 
 @settings(fuzz, max_examples=fuzz.max_examples // 10)
@@ -191,8 +193,8 @@ def test_any_damage_is_refused_or_changes_no_content(kind, position, byte):
     else:
         name, archive = "bot.7z", damage(packed_7z(MAIN, kind))
     try:
-        tree = unpack(name, archive, Budget())
-    except Unusable as unusable:
+        tree = unpack(name, archive, FileBudget())
+    except UnusableBotError as unusable:
         assert unusable.blame == "bot"
     else:
         assert set(tree.values()) <= {BOT, b""}
@@ -201,26 +203,28 @@ def test_any_damage_is_refused_or_changes_no_content(kind, position, byte):
 @pytest.mark.parametrize(
     ("failure", "error", "reason"),
     [
-        ("os.abort()", Unusable, "damaged"),
-        ("os._exit(127)", Unusable, "damaged"),
-        ("time.sleep(100)", Unusable, "takes too long"),
-        ("all(iter(lambda: 1, 0))", Unusable, "takes too long"),
+        ("os.abort()", UnusableBotError, "damaged"),
+        ("os._exit(127)", UnusableBotError, "damaged"),
+        ("time.sleep(100)", UnusableBotError, "takes too long"),
+        ("all(iter(lambda: 1, 0))", UnusableBotError, "takes too long"),
         ("os.kill(os.getpid(), 9)", HostError, "Something killed"),
     ],
 )
 def test_a_decoder_that_crashes_or_hangs_only_raises_an_error(tmp_path, monkeypatch, failure, error, reason):
     code = f"import inflate64, os, time\ninflate64.Inflater = lambda: {failure}"
-    monkeypatch.setenv("PYTHONPATH", patched(tmp_path, code)["PYTHONPATH"])
+    monkeypatch.setenv("PYTHONPATH", env_with_startup_code(tmp_path, code)["PYTHONPATH"])
     if reason == "takes too long":
         monkeypatch.setattr(decoder, "_MAX_WALL_SECONDS" if "sleep" in failure else "_MAX_CPU_SECONDS", 1)
     with pytest.raises(error, match=reason):
-        unpack("bot.zip", deflate64_zip(MAIN), Budget())
+        unpack("bot.zip", deflate64_zip(MAIN), FileBudget())
 
 
 def test_a_missing_library_is_the_hosts_failure(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", patched(tmp_path, "import sys\nsys.modules['py7zr'] = None")["PYTHONPATH"])
+    monkeypatch.setenv(
+        "PYTHONPATH", env_with_startup_code(tmp_path, "import sys\nsys.modules['py7zr'] = None")["PYTHONPATH"]
+    )
     with pytest.raises(HostError, match="could not load py7zr"):
-        unpack("bot.7z", seven_zip(MAIN), Budget())
+        unpack("bot.7z", seven_zip(MAIN), FileBudget())
 
 
 def test_arena_itself_loads_no_decoder():

@@ -250,9 +250,9 @@ def test_every_sample_bot_is_known_as_ours_unless_the_league_starts_it_otherwise
     assert {bot.program.source for bot in sample_bots()} == demo_bots.DEMO_SOURCE_HASHES, (
         "Put these hashes in demo_bots.py."
     )
-    assert all(map(demo_bots.is_a_demo_bot, sample_bots()))
+    assert all(map(demo_bots.is_demo_bot, sample_bots()))
     for settings in ({"env": {"PYTHONSTARTUP": "x"}}, {"run": "python3 other.py"}):
-        assert not any(map(demo_bots.is_a_demo_bot, sample_bots(**settings)))
+        assert not any(map(demo_bots.is_demo_bot, sample_bots(**settings)))
 
 
 def test_an_archives_entry_for_its_own_folder_is_no_file(tmp_path):

@@ -195,6 +195,6 @@ def test_a_lack_of_memory_is_the_hosts_failure(tmp_path, monkeypatch):
 
 def test_a_mistake_of_arenas_own_is_not_a_damaged_archive(tmp_path, monkeypatch):
     write(tmp_path / "bot.tar", MAIN)
-    monkeypatch.setattr(unpack, "is_litter", raising(KeyError("arena's own")))
+    monkeypatch.setattr(unpack, "is_junk", raising(KeyError("arena's own")))
     with pytest.raises(KeyError, match="arena's own"):
         find_all(tmp_path)

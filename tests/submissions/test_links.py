@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget, is_inside_link, resolved, subtree
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget, is_inside_link, resolve_existing_path, subtree
 from arena.league.bots.tree_writer import write_tree
-from arena.league.bots.validation import vet_tree
+from arena.league.bots.validation import validate_tree
 from arena.submissions.archives.unpack import unpack
 from arena.submissions.folders import read_folder
 from tests.submissions.crafted_archives import Link, files_in, pax_tar, seven_zip, tar_entry, unchecked_zip
@@ -41,8 +41,8 @@ def write_folder(files, folder):
 
 def pack_and_read(kind, files, folder):
     if kind == "folder":
-        return read_folder(write_folder(files, folder / "bot"), Budget(), [])
-    return unpack(f"bot.{kind}", PACKERS[kind](files), Budget())
+        return read_folder(write_folder(files, folder / "bot"), FileBudget(), [])
+    return unpack(f"bot.{kind}", PACKERS[kind](files), FileBudget())
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -74,7 +74,7 @@ def test_loops_and_dangling_links_are_dropped(tmp_path, kind):
 def test_links_in_an_archive_cannot_combine_to_lead_out(tmp_path, kind):
     files = {"file": b"", "a/b/root": Link("../.."), "out": Link("a/b/root/../file")}
     assert pack_and_read(kind, files, tmp_path) == {"file": b""}
-    with pytest.raises(Unusable, match="both a file and a folder"):
+    with pytest.raises(UnusableBotError, match="both a file and a folder"):
         pack_and_read(kind, {"real/file": b"", "door": Link("real"), "door/planted": b""}, tmp_path)
 
 
@@ -107,22 +107,22 @@ def test_what_a_link_takes_from_a_folder_that_is_left_out_is_copied(tmp_path):
 def test_a_hard_link_is_a_copy():
     hard = tar_entry("sub/hard", type=tarfile.LNKTYPE, linkname="file")
     soft = tar_entry("soft", type=tarfile.SYMTYPE, linkname="sub/hard")
-    tree = unpack("bot.tar", tar_entry("file", b"x") + soft + hard, Budget())
+    tree = unpack("bot.tar", tar_entry("file", b"x") + soft + hard, FileBudget())
     assert tree == {"file": b"x", "sub/hard": b"x", "soft": "sub/hard"}
 
 
 @pytest.mark.parametrize("target", ["..", "../file", "out", "out/x", "link", "other", "./file", "", "a\0"])
 def test_a_link_that_does_not_go_straight_is_refused(target):
-    with pytest.raises(Unusable, match="The link `link` does not lead straight"):
-        vet_tree({"file": b"", "out": "/etc", "other": "file", "link": target})
+    with pytest.raises(UnusableBotError, match="The link `link` does not lead straight"):
+        validate_tree({"file": b"", "out": "/etc", "other": "file", "link": target})
 
 
 def test_where_a_path_leads():
     tree = {"a/b/file": b"", "short": "a/b", "a/link": "b/file", "out": "/etc", "loop": "loop"}
     expected = {"short/file": "a/b/file", "a/link": "a/b/file", "./short/": "a/b", "short/..": "a", ".": ""}
-    assert {path: resolved(tree, path) for path in expected} == expected
+    assert {path: resolve_existing_path(tree, path) for path in expected} == expected
     for path in ["out", "out/passwd", "loop", "..", "/a", "missing", "a/b/fil", "a/link/.."]:
-        assert resolved(tree, path) is None, path
+        assert resolve_existing_path(tree, path) is None, path
 
 
 def test_a_subtree_copies_only_what_its_links_would_lose():
@@ -145,11 +145,11 @@ def test_a_subtree_copies_only_what_its_links_would_lose():
 
 
 def test_a_subtree_keeps_to_the_limits():
-    with pytest.raises(Unusable, match="more than 200 MB"):
+    with pytest.raises(UnusableBotError, match="more than 200 MB"):
         subtree({"big": bytes(1 << 20)} | {f"bot/{number}": "../big" for number in range(300)}, "bot")
-    with pytest.raises(Unusable, match="more than 5,000 files"):
+    with pytest.raises(UnusableBotError, match="more than 5,000 files"):
         subtree({f"{level}/{name}": f"../{level + 1}" for level in range(25) for name in "ab"}, "0")
-    with pytest.raises(Unusable, match="more than 32 deep"):
+    with pytest.raises(UnusableBotError, match="more than 32 deep"):
         subtree({f"{level}/next": f"../{level + 1}" for level in range(2000)}, "0")
 
 
@@ -167,10 +167,10 @@ def test_any_links_stay_inside(kind, files):
         folder = Path(temporary).resolve()
         try:
             whole = pack_and_read(kind, files, folder)
-        except Unusable:
+        except UnusableBotError:
             return
         for built, tree in ((folder / "whole", whole), (folder / "part", subtree(whole, "a"))):
-            vet_tree(tree)
+            validate_tree(tree)
             write_tree(tree, built)
             assert files_in(built) == tree
             assert all((built / path).resolve().is_relative_to(built) for path in tree if is_inside_link(tree[path]))

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from tests.submissions.dependencies.indexes import FakeNpmRegistry, PythonIndex
+from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePythonIndex
 from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
 from tests.support import cli, faults_of, league, needs, row_of, run, write, write_league
 
@@ -18,7 +18,7 @@ PRINTS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
 @pytest.fixture
 def index(monkeypatch, tmp_path):
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
-    with PythonIndex(PASSWORD) as server:
+    with FakePythonIndex(PASSWORD) as server:
         for name, value in server.variables().items():
             monkeypatch.setenv(name, value)
         for version in ("1.0", "2.0"):

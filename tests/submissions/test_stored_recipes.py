@@ -11,11 +11,11 @@ import pytest
 
 import arena
 from arena.games.registry import find_game
-from arena.league.bots.spec import Entry, Unusable
+from arena.league.bots.spec import Entry, UnusableBotError
 from arena.results.store.reader import StoreReader
 from arena.submissions import contents
 from arena.submissions.discovery import find_bots
-from arena.submissions.lineage import with_versions
+from arena.submissions.lineage import assign_versions
 from tests.released.record_projects import HERE, STORE, outcomes, play, set_out
 from tests.support import bot_source, league, needs, row_of, write
 
@@ -62,18 +62,18 @@ def test_without_a_stored_recipe_a_second_bot_among_the_files_is_a_change(tmp_pa
     [stored] = (bot for bot in StoreReader(arena.run(config, tmp_path / "out").folder).bots() if bot.author)
     [current] = find_bots([Entry(str(tmp_path / "ann"))], find_game("bouffon").load())
     as_in_format_1 = replace(stored, program=None)
-    [bot] = with_versions([current], [as_in_format_1], [as_in_format_1], secret=1)
+    [bot] = assign_versions([current], [as_in_format_1], [as_in_format_1], secret=1)
     assert (bot.version != stored.version) == is_changed
 
 
 def test_a_version_goes_on_when_no_recipe_would_be_found_for_its_files_today(tmp_path, monkeypatch):
     def refuse(tree, entry):
-        raise Unusable("Which file starts it?", "unclear")
+        raise UnusableBotError("Which file starts it?", "unclear")
 
     write(tmp_path / "ann/main.py", bot_source())
     write(tmp_path / "ann/bot.yaml", "build: 'true'\n")
     arena.run(league(tmp_path / "ann", "builtin:random", games_per_bot=2), tmp_path / "out")
-    monkeypatch.setattr(contents, "detect", refuse)
+    monkeypatch.setattr(contents, "detect_recipe", refuse)
     longer = league(tmp_path / "ann", "builtin:random", games_per_bot=4)
     assert row_of(arena.run(longer, tmp_path / "out"), "ann")["games"] == 4
     write(tmp_path / "ann/main.py", bot_source("reply(-1)"))

@@ -22,7 +22,7 @@ from click.testing import CliRunner
 import arena
 from arena.cli import cli as commands
 from arena.common.system.locks import locking
-from arena.sandbox.host import support
+from arena.sandbox.host import sandbox_support
 from arena.submissions.languages.registry import LANGUAGES
 
 ROOT = Path(__file__).parents[2]
@@ -30,14 +30,14 @@ RELEASED = ROOT / "tests/released"
 SIMULATED_HOSTS = ROOT / "tests/other_hosts/simulated"
 ARENA = [sys.executable, "-P", "-m", "arena"]
 SEED = 2**100 + 7
-SHORT = {"board": {"star": 4}}
+SHORT_RULES = {"board": {"star": 4}}
 """Under these rules, a game takes two or three rounds."""
-TINY = {"max_rounds": 1, "hand_size": 2}
+TINY_RULES = {"max_rounds": 1, "hand_size": 2}
 """Under these rules, a game takes only a few turns. They suit a test that needs many games."""
 
-HAS_SANDBOX = support().isolation is not None
-NO_SANDBOX = f"this needs the sandbox: {support().obstacle}"
-TRUSTING = {} if HAS_SANDBOX else {"sandbox": "off"}
+HAS_SANDBOX = sandbox_support().isolation is not None
+NO_SANDBOX = f"this needs the sandbox: {sandbox_support().obstacle}"
+SANDBOX_KEYS = {} if HAS_SANDBOX else {"sandbox": "off"}
 """A league needs these keys to play on this host: none if it has a sandbox."""
 needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason=NO_SANDBOX)
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="this needs Linux")
@@ -92,8 +92,8 @@ def write_zip(path, files):
 def league(*bots, **keys):
     """Return a league of a few short games, with no time spent on luck, as `arena.run` takes it."""
     entries = [str(bot) if isinstance(bot, Path) else bot for bot in bots]
-    small = {"seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT, "luck": "off"}
-    return {"bots": entries, **small, **TRUSTING, **keys}
+    small = {"seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT_RULES, "luck": "off"}
+    return {"bots": entries, **small, **SANDBOX_KEYS, **keys}
 
 
 def write_league(path, *bots, **keys):
@@ -165,7 +165,7 @@ def check_outcome(done, status):
     return done
 
 
-def patched(folder, code):
+def env_with_startup_code(folder, code):
     """Return the environment variables that make arena and its workers run this code when they start."""
     return {"PYTHONPATH": str(write(folder / "site/sitecustomize.py", code).parent)}
 

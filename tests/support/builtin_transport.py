@@ -2,7 +2,7 @@
 
 import msgspec
 
-from arena.sandbox.transport import Footprint, Surroundings, Usage
+from arena.sandbox.transport import Footprint, RunEnvironment, Usage
 from arena.sdk import builtin
 from arena.sdk.bot import Session
 
@@ -10,7 +10,7 @@ from arena.sdk.bot import Session
 class BuiltinTransport:
     """This transport answers exactly as a built-in bot's process does, but reports no time and no memory."""
 
-    surroundings = Surroundings()
+    environment = RunEnvironment()
     unsent = b""
     peak_memory = 0
 
@@ -27,7 +27,7 @@ class BuiltinTransport:
         match message["type"]:
             case "hello":
                 self._hello = message
-                return {"ready": True, "reusable": True, "parallel": builtin.PARALLEL}
+                return {"ready": True, "reusable": True, "parallel": builtin.PARALLEL_GAMES}
             case "game_start":
                 session = Session(self._strategy, self._hello["game"], self._hello["rules"])
                 session.game_start(message["you"], message["players"], message["seed"])
@@ -54,10 +54,10 @@ class BuiltinTransport:
     def cpu_seconds(self):
         return 0.0
 
-    def set_aside(self):
+    def enter_idle(self):
         return Footprint(memory=0, tasks=0)
 
     def _do_nothing(self, *_):
         pass
 
-    give_way = pause = take_up = close = _do_nothing
+    yield_cpu = pause = leave_idle = close = _do_nothing

@@ -22,7 +22,7 @@ def main(command):
     from arena.sandbox import namespaces
 
     try:
-        first_process = namespaces.fork_into_new(0)
+        first_process = namespaces.fork_into_new_namespaces(0)
     except OSError as error:
         print(f"The tests run as root with no cap on processes: {error}.", file=sys.stderr, flush=True)
         os.execvp(command[0], command)
@@ -38,7 +38,7 @@ def enter_namespace():
     libc.prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     libc.call("mount", None, b"/", None, PRIVATE_AND_RECURSIVE, None)
     libc.call("mount", b"proc", b"/proc", b"proc", 0, None)
-    namespaces.cap_roots_processes(MAX_PROCESSES_AND_THREADS)
+    namespaces.limit_root_processes(MAX_PROCESSES_AND_THREADS)
 
 
 def run_with_own_tmpdir(command):

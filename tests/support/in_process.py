@@ -11,12 +11,12 @@ from random import Random
 import pytest
 
 from arena.sandbox import host
-from arena.sdk.builtin import is_arenas_own
+from arena.sdk.builtin import ships_with_arena
 from arena.tournament.workers import jobs, kit_check
-from arena.tournament.workers.idle_processes import ROOM
+from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import Task, seconds_until
-from arena.tournament.workers.worker import answer
+from arena.tournament.workers.worker import run_pickled_job
 from tests.support.builtin_transport import BuiltinTransport
 
 finishing_order = Random()
@@ -29,24 +29,24 @@ def submit(pool, job):
 
 def wait(pool, tasks, until=None):
     task = finishing_order.choice([*tasks][: pool.size])
-    ROOM.workers = pool.size
+    IDLE_PROCESSES.workers = pool.size
     while not task.done:
         if seconds_until(until) == 0:
             return None
-        task.settle(pickle.loads(answer(pickle.dumps(task.job))))
+        task.record_attempt(pickle.loads(run_pickled_job(pickle.dumps(task.job))))
     return task
 
 
 def close(pool):
     """End the idle bots and forget the builds, as a worker does when it exits."""
-    ROOM.clear()
+    IDLE_PROCESSES.clear()
     jobs._builds.clear()
     kit_check._built_in_this_run.clear()
 
 
 def start(command, start_process=host.start):
     match command.argv:
-        case [*_, "-c", program, target] if "builtin.main" in program and is_arenas_own(target):
+        case [*_, "-c", program, target] if "builtin.main" in program and ships_with_arena(target):
             return BuiltinTransport(target)
     return start_process(command)
 

@@ -37,7 +37,7 @@ for line in lines():
 {on_end}
 """
 REUSABLE = {"reusable": True}
-TELLS_ITS_PROCESS = 'log("process", me)'
+LOG_PROCESS_ID = 'log("process", me)'
 
 
 def write_probe(path, promises, on_turn="reply()", on_end="pass", setup=""):

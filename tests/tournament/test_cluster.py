@@ -22,7 +22,7 @@ from arena.league.loader import load_league
 from arena.tournament.cluster.pool import ClusterPool
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.pool import MAX_ATTEMPTS, run_all
-from tests.submissions.dependencies.indexes import PythonIndex
+from tests.submissions.dependencies.indexes import FakePythonIndex
 from tests.submissions.languages.programs import PYTHON_LOOP, write_files
 from tests.support import (
     ROOT,
@@ -40,7 +40,7 @@ from tests.support import (
     write_bot,
     write_league,
 )
-from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, processes_of, write_probe
+from tests.support.probe_bot import LOG_PROCESS_ID, REUSABLE, processes_of, write_probe
 from tests.tournament.jobs import FailingJob, ParticularHostError
 
 LOOPBACK_ONLY = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
@@ -147,7 +147,7 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
 
 def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path):
     marker = uuid.uuid4().hex
-    bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=TELLS_ITS_PROCESS), "builtin:random"]
+    bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=LOG_PROCESS_ID), "builtin:random"]
     cluster.add_worker("one")
     short, long = (write_league(tmp_path / f"{games}.yaml", *bots, games_per_bot=games) for games in (96, 9_600))
     cli("run", short, "--out", tmp_path / "short", "--cluster", cluster.address)
@@ -281,7 +281,7 @@ def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_cl
     broken_build = {"Makefile": "all:\n\tfalse", "fast.c": "int fast;"}
     write_files(tmp_path / "bot", files | broken_build)
     path = write_league(tmp_path / "league.yaml", "bot", "builtin:random", dependencies="fetch")
-    with PythonIndex() as index:
+    with FakePythonIndex() as index:
         index.add("cards", "4.2")
         cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address, env=index.variables())
     assert len(index.downloads) == len(list((tmp_path / "one/environments").glob("*.done"))) == 1

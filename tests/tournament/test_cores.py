@@ -7,7 +7,16 @@ import uuid
 import pytest
 
 from arena.tournament.workers.cores import CpuSample, better_cores
-from tests.support import children_of, patched, processes_with, start_cli, wait_until, write, write_bot, write_league
+from tests.support import (
+    children_of,
+    env_with_startup_code,
+    processes_with,
+    start_cli,
+    wait_until,
+    write,
+    write_bot,
+    write_league,
+)
 
 START = CpuSample(0.0, {0: 0.0, 1: 0.0, 2: 0.0}, 0.0)
 
@@ -42,7 +51,7 @@ cores.better_cores = lambda core, *_: list({{*map(int, Path({str(core_file)!r}).
     path = write_league(
         tmp_path / "league.yaml", write_bot(tmp_path / "bot.py", think), "builtin:random", limits={"move": "60s"}
     )
-    env = os.environ | patched(tmp_path, patch)
+    env = os.environ | env_with_startup_code(tmp_path, patch)
     with start_cli("run", path, "--out", tmp_path / "out", "--workers", 1, env=env) as process:
         try:
             [bot], [worker] = wait_until(lambda: processes_with(marker)), children_of(process.pid)

@@ -9,16 +9,16 @@ import pytest
 from arena.common.errors import HostError
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox import usage
-from arena.sandbox.child import Child
+from arena.sandbox.child import ChildProcess
 from arena.sandbox.command import Allowance, Command
 from tests.support import (
     ARENA,
     ROOT,
     cli,
     cli_process,
+    env_with_startup_code,
     invoke,
     needs_linux,
-    patched,
     stored_games,
     wait_until,
     write,
@@ -77,7 +77,7 @@ def test_a_games_code_is_blamed_wherever_a_seat_calls_it(tmp_path, method, comma
 
 @needs_linux
 def test_a_bot_that_the_kernel_killed_for_the_hosts_memory_did_not_crash(monkeypatch):
-    child = Child(Command(("sleep", "30"), "/", {"PATH": "/bin:/usr/bin"}, Allowance(64), None))
+    child = ChildProcess(Command(("sleep", "30"), "/", {"PATH": "/bin:/usr/bin"}, Allowance(64), None))
     try:
         kills = usage.out_of_memory_kills()
         monkeypatch.setattr(usage, "out_of_memory_kills", lambda: kills + 1)
@@ -104,5 +104,5 @@ def run(job):
     return probe(job)
 ProbeHost.run = run
 """
-    assert cli_process("check", "builtin:random", cwd=tmp_path, env=patched(tmp_path, patch)).stderr == ""
+    assert cli_process("check", "builtin:random", cwd=tmp_path, env=env_with_startup_code(tmp_path, patch)).stderr == ""
     assert (tmp_path / "stopped").exists()

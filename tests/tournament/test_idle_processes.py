@@ -12,10 +12,10 @@ from arena.common.system import capacity
 from arena.league.loader import load_league
 from arena.tournament.admission import conditions_for
 from arena.tournament.entrants import gather_entrants
-from arena.tournament.previous_run import Past
-from arena.tournament.reuse_policy import reuse_for
+from arena.tournament.previous_run import PreviousRun
+from arena.tournament.reuse_policy import make_reuse_options
 from arena.tournament.workers import idle_processes
-from arena.tournament.workers.idle_processes import ROOM
+from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
@@ -33,7 +33,7 @@ from tests.support import (
     write,
     write_league,
 )
-from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, write_probe
+from tests.support.probe_bot import LOG_PROCESS_ID, REUSABLE, write_probe
 
 BUSY_THREAD = """
     def spin():
@@ -50,8 +50,10 @@ class TableRunner:
         self.pool, self.markers = pool, [uuid.uuid4().hex for _ in range(copies)]
         entries = [{"path": str(path), "name": marker, "args": [marker]} for marker in self.markers]
         loaded = load_league(league(*entries, "builtin:random", **keys))
-        (*self.bots, self.opponent), _ = Past(secret=0).recognise(gather_entrants(loaded).bots)
-        self.conditions = conditions_for(loaded.setup, 0, loaded.setup.sandbox, reuse_for(loaded.setup, ranked=True))
+        (*self.bots, self.opponent), _ = PreviousRun(secret=0).match_bots(gather_entrants(loaded).bots)
+        self.conditions = conditions_for(
+            loaded.setup, 0, loaded.setup.sandbox, make_reuse_options(loaded.setup, ranked=True)
+        )
 
     def play(self, copy=0):
         result = run_one(self.pool, PlayTable([self.bots[copy], self.opponent], 1, [(0, 1)], self.conditions))
@@ -91,20 +93,20 @@ def test_no_idle_process_outlives_an_interrupted_run(tmp_path, sandbox, stop_sig
 
 def test_a_process_that_is_killed_while_idle_is_replaced_without_a_fault(tmp_path):
     with LocalPool(1) as pool:
-        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS))
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=LOG_PROCESS_ID))
         first = worker.play()
         assert worker.play() == first
         os.kill(*processes_with(worker.markers[0]), signal.SIGKILL)
-        wait_until(lambda: any(idle.process.channel.transport.exit_status() for idle in ROOM._waiting))
+        wait_until(lambda: any(idle.process.channel.transport.exit_status() for idle in IDLE_PROCESSES._waiting))
         assert worker.play() != first
 
 
 def test_an_idle_process_never_passes_to_another_run(tmp_path):
     with LocalPool(1) as pool:
-        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=TELLS_ITS_PROCESS), copies=2)
+        worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, on_end=LOG_PROCESS_ID), copies=2)
         first = worker.play(0)
         worker.play(1)
-        worker.conditions = replace(worker.conditions, reuse=replace(worker.conditions.reuse, run="another"))
+        worker.conditions = replace(worker.conditions, reuse=replace(worker.conditions.reuse, run_id="another"))
         assert worker.play(0) != first
         assert worker.waiting() == [0]
 
@@ -128,7 +130,7 @@ CODE_THAT_HOLDS = {
 def test_over_the_budget_the_process_that_has_waited_longest_is_killed(tmp_path, monkeypatch, held):
     if held == "scratch files" and not HAS_SANDBOX:
         pytest.skip(NO_SANDBOX)
-    monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
+    monkeypatch.setenv(idle_processes.MEMORY_BUDGET_VARIABLE, "140MB")
     with LocalPool(1) as pool:
         worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=CODE_THAT_HOLDS[held]), copies=3)
         for copy in (0, 1, 0, 2):
@@ -137,7 +139,7 @@ def test_over_the_budget_the_process_that_has_waited_longest_is_killed(tmp_path,
 
 
 def test_a_process_larger_than_its_workers_share_of_the_budget_is_not_kept(tmp_path, monkeypatch):
-    monkeypatch.setenv(idle_processes.VARIABLE, "140MB")
+    monkeypatch.setenv(idle_processes.MEMORY_BUDGET_VARIABLE, "140MB")
     with LocalPool(4) as pool:
         worker = TableRunner(pool, write_probe(tmp_path / "probe.py", REUSABLE, setup=CODE_THAT_HOLDS["memory"]))
         worker.play()
@@ -166,9 +168,9 @@ def test_a_container_lowers_the_budget(tmp_path, monkeypatch, files, megabytes, 
     for name, value in files.items():
         write(tmp_path / name, f"{value}\n")
     monkeypatch.setattr(capacity, "_control_groups", lambda: [tmp_path / "own", tmp_path])
-    for cached in ("_memory_limits", "most_tasks"):
+    for cached in ("_memory_limits", "max_tasks"):
         monkeypatch.setattr(capacity, cached, getattr(capacity, cached).__wrapped__)
-    allowed = idle_processes.budget(workers=2, held=0)
+    allowed = idle_processes.idle_budget(workers=2, held_bytes=0)
     assert allowed.memory == megabytes * MB
     if tasks:
         assert allowed.tasks == tasks

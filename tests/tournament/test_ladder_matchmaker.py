@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from arena.league.schedule.tables import number_tables
-from arena.results.ratings.even_scores import even_score
-from arena.results.ratings.scores import score
+from arena.results.ratings.even_scores import compute_even_scores
+from arena.results.ratings.scores import compute_scores
 from arena.tournament.matchmakers.ladder import plan_round
 from bench.matchmaking import Simulation, World, intervals_right, newcomer, one_by_one
 
@@ -23,9 +23,9 @@ def test_a_score_does_not_depend_on_whom_a_version_happened_to_meet(seats):
     groups = [(bots, 8) for bots in sets for _ in range(600 if {"0", "1"} <= set(bots) else 30)]
     simulation.add(list(number_tables(groups, 1)))
     outcomes, truth = simulation.outcomes(6), world.true_scores(6)
-    assert np.abs(even_score(outcomes).values - truth).max() < 0.02
-    assert intervals_right(even_score(outcomes), truth) == 1
-    assert np.abs(score(outcomes).values - truth).max() > 0.04
+    assert np.abs(compute_even_scores(outcomes).values - truth).max() < 0.02
+    assert intervals_right(compute_even_scores(outcomes), truth) == 1
+    assert np.abs(compute_scores(outcomes).values - truth).max() > 0.04
 
 
 def test_a_newcomer_among_40_is_settled_from_under_half_a_round_robin():
@@ -50,13 +50,13 @@ def test_a_newcomer_plays_at_once_and_a_settled_version_only_as_an_opponent():
     first_round = plan_round(names, simulation.settlement(6), simulation.games + 1)
     assert {table.bots for table in first_round} == {(name, "5") for name in names[:5]}
     settlement = simulation.play(6)
-    met = settlement.met[2]
-    assert settlement.of(2, 3) == "cap"
-    assert settlement.of(0, 1) == "apart"
+    met = settlement.shared_games[2]
+    assert settlement.status_of(2, 3) == "cap"
+    assert settlement.status_of(0, 1) == "apart"
     assert met[2, 5] >= 3000 / 5 > 3 * met[0, 5]
 
 
 def test_copies_are_settled_as_equal_before_the_cap():
     settlement = Simulation(World.of(2, 0.0, 0.0, (2,), seed=0), margin=0.1).play(2)
-    assert settlement.of(0, 1) == "equal"
+    assert settlement.status_of(0, 1) == "equal"
     assert settlement.even_games.max() < 1000

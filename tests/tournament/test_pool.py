@@ -12,7 +12,7 @@ import pytest
 
 import arena
 from arena.common.installation import helper_command
-from arena.league.units import seconds_in
+from arena.league.units import parse_duration
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
 from tests.support import ROOT, cli, league, write, write_bot, write_league
@@ -81,10 +81,10 @@ def test_neither_a_long_move_nor_a_long_build_delays_the_deadline(tmp_path, monk
     [("10m", 600), ("1,5 H", 5400), ("1h 30min", 5400), ("2 days", 172800), (1.5, 1.5), (timedelta(hours=1), 3600)],
 )
 def test_a_duration_is_read_as_people_write_it(written, seconds):
-    assert seconds_in(written) == seconds
+    assert parse_duration(written) == seconds
 
 
 @pytest.mark.parametrize("written", ["600", "1h30", "0s", "-5m", "soon", "", "1:30", float("nan"), float("inf"), [1]])
 def test_an_unclear_duration_is_refused_with_an_example(written):
     with pytest.raises(arena.InputError, match=r"--for .*90s"):
-        seconds_in(written)
+        parse_duration(written)

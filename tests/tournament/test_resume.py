@@ -19,8 +19,8 @@ from tests.support import (
     children_of,
     cli,
     cli_process,
+    env_with_startup_code,
     league,
-    patched,
     processes_with,
     start_cli,
     stored_games,
@@ -70,7 +70,7 @@ def run(table):
     return play(table)
 PlayTable.run = run
 """
-    return os.environ | patched(tmp_path, patch)
+    return os.environ | env_with_startup_code(tmp_path, patch)
 
 
 @pytest.mark.parametrize("stop_signal", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.results.store.reader import StoreReader
 from tests.support import cli, faults_of, league, transcript, write_league
-from tests.support.probe_bot import REUSABLE, TELLS_ITS_PROCESS, logs_of, processes_of, tables_of, write_probe
+from tests.support.probe_bot import LOG_PROCESS_ID, REUSABLE, logs_of, processes_of, tables_of, write_probe
 
 OTHERS = ["builtin:random", "builtin:greedy", "builtin:heuristic"]
 
@@ -35,7 +35,7 @@ def play(folder, bot, out="out", workers=1, **keys):
     ],
 )
 def test_a_process_is_reused_only_if_the_bot_or_the_league_asks(tmp_path, promises, keys, processes):
-    results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", promises, on_end=TELLS_ITS_PROCESS), **keys)
+    results, _ = play(tmp_path, write_probe(tmp_path / "probe.py", promises, on_end=LOG_PROCESS_ID), **keys)
     process_by_game = processes_of(results.folder, "probe")
     assert (len(set(process_by_game)), len(process_by_game)) == (processes, len(faults_of(results, "probe")))
     assert not any(faults_of(results, "probe"))
@@ -61,7 +61,7 @@ FAULTS_AFTER_FOUR_GAMES = {
 
 @pytest.mark.parametrize("kind", FAULTS_AFTER_FOUR_GAMES)
 def test_a_fault_that_only_a_reused_process_makes_is_reported_and_does_not_count(tmp_path, kind):
-    bot = write_probe(tmp_path / "probe.py", REUSABLE, FAULTS_AFTER_FOUR_GAMES[kind], TELLS_ITS_PROCESS, "held = None")
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, FAULTS_AFTER_FOUR_GAMES[kind], LOG_PROCESS_ID, "held = None")
     limits = {"memory": "64MB", "move": "300ms"}
     results, notes = play(tmp_path, bot, limits=limits)
     without_reuse, _ = play(tmp_path, bot, "fresh", limits=limits, reuse="off")
@@ -103,7 +103,7 @@ def test_a_bot_that_exits_after_a_table_has_not_faulted(tmp_path):
 
 
 def test_two_authors_of_the_same_files_never_share_a_process(tmp_path):
-    bots = [write_probe(tmp_path / name / "main.py", REUSABLE, on_end=TELLS_ITS_PROCESS).parent for name in "ab"]
+    bots = [write_probe(tmp_path / name / "main.py", REUSABLE, on_end=LOG_PROCESS_ID).parent for name in "ab"]
     arena.run(league(*bots, *OTHERS[:2], games_per_bot=6), tmp_path / "out", workers=1)
     processes_of_a, processes_of_b = (set(processes_of(tmp_path / "out", name)) for name in "ab")
     assert (len(processes_of_a), len(processes_of_b), len(processes_of_a | processes_of_b)) == (1, 1, 2)

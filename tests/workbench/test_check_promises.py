@@ -5,10 +5,10 @@ import re
 import pytest
 
 import arena
-from tests.support import SHORT, cli, write_league
+from tests.support import SHORT_RULES, cli, write_league
 from tests.support.probe_bot import REUSABLE, write_probe
 
-LEAGUE = {"bots": ["builtin:random"], "rules": SHORT, "seats": [2, 4]}
+LEAGUE = {"bots": ["builtin:random"], "rules": SHORT_RULES, "seats": [2, 4]}
 PARALLEL = {"parallel": 8}
 CHOOSES_BY_SEED = 'reply(seed % len(message["legal"]))'
 CHOOSES_BY_GAME_COUNT = 'reply(games % len(message["legal"]))'

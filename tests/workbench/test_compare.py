@@ -15,7 +15,7 @@ import arena
 from arena.sdk import Bot
 from arena.sdk.builtin import choose_at_random
 from arena.workbench.compare import api
-from tests.support import SHORT, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
+from tests.support import SHORT_RULES, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
 
 PAIR = ("builtin:greedy", "builtin:random")
 CHOOSES_BY_ENV_AND_ARGS = "reply(int(os.environ.get('PICK', 0)) + len(sys.argv[1:]) * 50)"
@@ -208,6 +208,6 @@ def test_each_seat_gets_its_own_instance_and_the_leagues_time():
     for other in (SeatRecordingBot(), bot):
         assert arena.compare(bot, other, seats=[4, 5], max_games=36, league=league(*PAIR, limits=limits)).games == 36
     assert len(bot.seats) == 72
-    assert len(list(arena.play([SeatRecordingBot(threading.Lock())] * 3, games=2, rules=SHORT))) == 2
+    assert len(list(arena.play([SeatRecordingBot(threading.Lock())] * 3, games=2, rules=SHORT_RULES))) == 2
     with pytest.raises(arena.InputError, match="no source to keep"):
         arena.compare(bot, bot, out="anywhere")

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from tests.support import SHORT, cli, transcript, write
+from tests.support import SHORT_RULES, cli, transcript, write
 from tests.support.probe_bot import REUSABLE, logs_of, write_probe
 
 CHOOSES_BY_SEED = 'reply(seed % len(message["legal"]))'
@@ -40,7 +40,7 @@ def compare(out, new, old="builtin:random", games=40, limits=None, **options):
     The margin is tiny, so all the games are played unless one side is far ahead.
     """
     notes = []
-    setup = {"bots": ["builtin:random"], "rules": SHORT, "limits": limits or {"move": "5s"}}
+    setup = {"bots": ["builtin:random"], "rules": SHORT_RULES, "limits": limits or {"move": "5s"}}
     settings = {"seed": 3, "workers": 1, "margin": 0.001, "raw": True, **options}
     arena.compare(new, old, max_games=games, league=setup, out=out, progress=notes.append, **settings)
     return list(arena.load(out).games(events=True)), "\n".join(note.message for note in notes if note.stage == "note")

@@ -6,8 +6,8 @@ import pytest
 
 import arena
 from arena.games.bouffon.statistics import statistics
-from bench.explaining import FLAWED, played
-from tests.support import SEED, TRUSTING, cli, league, made_once, write_bot
+from bench.explaining import FLAWED, play_league
+from tests.support import SANDBOX_KEYS, SEED, cli, league, made_once, write_bot
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,7 @@ def board_blind_results(tmp_path_factory):
     """Return the results of a bot that ignores the board, against the heuristic."""
 
     def play(folder):
-        played("board", 2, 200, folder, seed=1, reuse=True, **TRUSTING)
+        play_league("board", 2, 200, folder, seed=1, reuse=True, **SANDBOX_KEYS)
 
     return arena.load(made_once(tmp_path_factory, "blind", play))
 
@@ -25,7 +25,7 @@ def clearly_costly_kinds(rows):
 
 
 def test_it_finds_the_worst_swap(tmp_path):
-    explanation = arena.explain(played("swap", 4, 100, tmp_path, seed=1, **TRUSTING), "flawed")
+    explanation = arena.explain(play_league("swap", 4, 100, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_decision) == ["swap"]
     assert clearly_costly_kinds(explanation.by_difference) == ["swaps for a worse square"]
     swaps = next(row for row in explanation.statistics if row["name"] == "squares gained by a swap")
@@ -35,7 +35,7 @@ def test_it_finds_the_worst_swap(tmp_path):
 
 
 def test_it_finds_wasted_jokers(tmp_path):
-    explanation = arena.explain(played("jokers", 2, 200, tmp_path, seed=1, **TRUSTING), "flawed")
+    explanation = arena.explain(play_league("jokers", 2, 200, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
     assert clearly_costly_kinds(explanation.by_difference) == ["spends more jokers"]
     assert "spends more jokers" in explanation.findings[1]
 

@@ -11,7 +11,18 @@ from itertools import combinations
 import pytest
 
 import arena
-from tests.support import SEED, SHORT, TRUSTING, cli, row_of, start_cli, stored_games, wait_until, write, write_bot
+from tests.support import (
+    SANDBOX_KEYS,
+    SEED,
+    SHORT_RULES,
+    cli,
+    row_of,
+    start_cli,
+    stored_games,
+    wait_until,
+    write,
+    write_bot,
+)
 from tests.tournament.test_cluster import Cluster
 
 CHOOSES_FIRST = "reply()"
@@ -21,7 +32,9 @@ CHOOSES_LAST = "reply(len(message['legal']) - 1)"
 def write_ladder_file(folder, **keys):
     """Write the league file of a ladder with short games and few games for each bot, and return its path."""
     keys = {"format": "ladder", "bots": ["builtin:greedy"], "seats": 2, "games_per_bot": 40, **keys}
-    return write(folder / "league.yaml", json.dumps({"seed": SEED, "rules": SHORT, "luck": "off", **TRUSTING, **keys}))
+    return write(
+        folder / "league.yaml", json.dumps({"seed": SEED, "rules": SHORT_RULES, "luck": "off", **SANDBOX_KEYS, **keys})
+    )
 
 
 def submit_bot(folder, name, on_turn=CHOOSES_FIRST):
@@ -242,14 +255,20 @@ def test_a_changed_ladder_needs_update_or_fresh_and_loses_no_version(tmp_path):
 
 
 def test_a_ladder_from_a_dict_takes_submissions_under_its_own_limits(tmp_path):
-    keys = {"format": "ladder", "bots": ["builtin:greedy"], "rules": SHORT, "luck": "off", "limits": {"move": "50ms"}}
+    keys = {
+        "format": "ladder",
+        "bots": ["builtin:greedy"],
+        "rules": SHORT_RULES,
+        "luck": "off",
+        "limits": {"move": "50ms"},
+    }
     arena.run(keys, tmp_path / "lad")
     assert "timeout" in submit_bot(tmp_path / "lad", "slow", "time.sleep(0.3); reply()").check.fault
 
 
 def test_a_target_that_is_not_a_ladder_is_refused_and_left_unchanged(tmp_path):
     bot = write_bot(tmp_path / "bot.py")
-    pair = {"bots": ["builtin:greedy", "builtin:random"], "games_per_bot": 2, "rules": SHORT, "luck": "off"}
+    pair = {"bots": ["builtin:greedy", "builtin:random"], "games_per_bot": 2, "rules": SHORT_RULES, "luck": "off"}
     arena.run(pair, tmp_path / "league")
     write(tmp_path / "club/league.yaml", json.dumps(pair))
     for target, problem in [("league", "whose bots are fixed"), ("club", "is no ladder"), ("bot.py", "is a file")]:

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
 from arena.games.bouffon.luck.network import Network, encode_networks
-from arena.games.bouffon.luck.race import fit_race
+from arena.games.bouffon.luck.race import fit_board_network
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck.cards import has_examples, train, write_examples
@@ -33,7 +33,7 @@ RACE_STEPS = {2: 50_000, 3: 15_000, 4: 15_000, 5: 6_000, 6: 6_000, 7: 6_000, 8: 
 
 
 def train_race_network(seats: int) -> Network:
-    return fit_race(Track(Rules()), seats, RACE_STEPS[seats], lambda: None)
+    return fit_board_network(Track(Rules()), seats, RACE_STEPS[seats], lambda: None)
 
 
 def main() -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import by_row
-from arena.games.bouffon.luck.ends import came_true, odds_from
+from arena.games.bouffon.luck.arrays import take_by_row
+from arena.games.bouffon.luck.ends import actual_outcomes, outcome_probabilities
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.network import Learner, Network
-from arena.games.bouffon.luck.situations import Scene
+from arena.games.bouffon.luck.network import Network, NetworkTrainer
+from arena.games.bouffon.luck.situations import SituationBuilder
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck import sparring
@@ -34,14 +34,14 @@ def write_examples(folder: Path, seats: int, batch: int) -> None:
     history = read_history(
         (sparring.play(rules, seats, first_seed + game) for game in range(GAMES_PER_BATCH)), seats, rules
     )
-    scene = Scene(history, Track(rules))
+    scene = SituationBuilder(history, Track(rules))
     deals = scene.deals()
     groups = [(deals, deals.hands)]
     for indices, draws in scene.draws():
         groups.append((draws, draws.hands_after_drawing(history.draws.card[indices])))
     for number, (situations, hands) in enumerate(groups):
         holders = hands.shape[1]
-        macarons = by_row(history.rounds.macarons[situations.rounds], situations.players) - (seats - holders)
+        macarons = take_by_row(history.rounds.macarons[situations.rounds], situations.players) - (seats - holders)
         examples = np.hstack([situations.inputs(hands), macarons.astype(np.int8)])
         np.save(folder / f"{holders}-{seats}-{batch}-{number}.npy", examples)
 
@@ -49,13 +49,13 @@ def write_examples(folder: Path, seats: int, batch: int) -> None:
 def train(folder: Path, holders: int, widths: tuple[int, ...], steps: int) -> Network:
     examples = np.concatenate([np.load(path) for path in sorted(folder.glob(f"{holders}-*.npy"))])
     rng = np.random.RandomState(holders)
-    output_count = came_true(examples[:1, -holders:]).shape[1]
-    learner = Learner([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
+    output_count = actual_outcomes(examples[:1, -holders:]).shape[1]
+    learner = NetworkTrainer([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
     order = np.empty(0, int)
     for _ in range(steps):
         if len(order) < _EXAMPLES_PER_STEP:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:_EXAMPLES_PER_STEP]], order[_EXAMPLES_PER_STEP:]
-        odds = odds_from(learner.outputs(batch[:, :-holders]), holders)
-        learner.learn(odds - came_true(batch[:, -holders:]))
+        odds = outcome_probabilities(learner.outputs(batch[:, :-holders]), holders)
+        learner.learn(odds - actual_outcomes(batch[:, -holders:]))
     return learner.network()

@@ -21,7 +21,7 @@ from arena.classroom.similarity.code_likeness import (
     has_only_common_code,
     max_sharing_bots,
 )
-from arena.classroom.similarity.examination import examine
+from arena.classroom.similarity.examination import compare_play
 from arena.classroom.similarity.fingerprints import CodeHashes, HashCode
 from arena.classroom.similarity.play_likeness import PlayComparison
 from arena.classroom.similarity.reference_likeness import ReferenceMatcher
@@ -29,8 +29,8 @@ from arena.classroom.similarity.result import Flag, Similarity
 from arena.classroom.similarity.sources import MAX_SOURCE_BYTES
 from arena.classroom.similarity.subjects import ComparedBot
 from arena.common.errors import GameError, HostError, InputError
-from arena.common.progress import Listener, Progress, ignore
-from arena.common.text import listing
+from arena.common.progress import Progress, ProgressListener, ignore_progress
+from arena.common.text import format_list
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.workers.local import LocalPool
@@ -39,14 +39,14 @@ from arena.tournament.workers.pool import Pool, run_all
 
 @using_cache()
 def similar(
-    folder: str | os.PathLike[str], *, workers: int | None = None, progress: Listener | None = None
+    folder: str | os.PathLike[str], *, workers: int | None = None, progress: ProgressListener | None = None
 ) -> Similarity:
     """Find the pairs of bots that may be copies, as `arena similar` does.
 
     This changes no grade, and writes nothing into the folder.
     """
     store = StoreReader(Path(folder)).snapshot()
-    listener = progress or ignore
+    listener = progress or ignore_progress
     cautions: list[str] = []
     bots = [*subjects.load_league_bots(store), *subjects.load_kits()]
     students = [bot for bot in bots if bot.role == "student"]
@@ -60,7 +60,7 @@ def similar(
             game = store.game_spec()
             bots += subjects.load_builtin_bots(game.load())
             if any(student.stored and student.stored.source_kept for student in students):
-                play_result = examine(store, game, bots, pool, listener)
+                play_result = compare_play(store, game, bots, pool, listener)
                 play = play_result.play
                 cautions += play_result.cautions
         except (GameError, HostError, InputError) as error:
@@ -71,7 +71,9 @@ def similar(
     return Similarity(store.settings.name, [student.name for student in students], _merge_flags(flags), cautions)
 
 
-def _hash_all_code(bots: Sequence[ComparedBot], pool: Pool, listener: Listener) -> dict[ComparedBot, CodeHashes]:
+def _hash_all_code(
+    bots: Sequence[ComparedBot], pool: Pool, listener: ProgressListener
+) -> dict[ComparedBot, CodeHashes]:
     codes: dict[int, CodeHashes] = {}
     listener(Progress("reading", 0, len(bots)))
     for number, code in run_all(pool, (HashCode(bot.sources.files) for bot in bots)):
@@ -177,9 +179,9 @@ def _uncompared_code_cautions(codes: Mapping[ComparedBot, CodeHashes]) -> Iterat
         elif not (code.files or bot.sources.too_large):
             no_source.append(bot.name)
         if bot.sources.too_large:
-            too_large.append(f"{bot.name} ({listing(bot.sources.too_large, 2)})")
+            too_large.append(f"{bot.name} ({format_list(bot.sources.too_large, 2)})")
         if code.too_slow:
-            too_slow.append(f"{bot.name} ({listing(code.too_slow, 2)})")
+            too_slow.append(f"{bot.name} ({format_list(code.too_slow, 2)})")
     if never_kept:
         yield (
             f"Compared only for identical files, since release 1.0 kept no source: {_list_all(never_kept)}. "
@@ -206,4 +208,4 @@ def _common_code_caution(bots: Sequence[ComparedBot], class_size: int) -> Iterat
 
 
 def _list_all(names: Sequence[str]) -> str:
-    return listing(names, len(names))
+    return format_list(names, len(names))

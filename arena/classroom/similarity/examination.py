@@ -11,17 +11,17 @@ from arena.classroom.similarity.position_job import NO_ANSWER, SHARE_ASKED_AGAIN
 from arena.classroom.similarity.positions import POSITION_COUNT, make_script
 from arena.classroom.similarity.subjects import ComparedBot
 from arena.common.errors import HostError
-from arena.common.progress import Listener, Progress
-from arena.common.text import listing
+from arena.common.progress import Progress, ProgressListener
+from arena.common.text import format_list
 from arena.games.registry import GameSpec
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec, Entry, Program
 from arena.results.store.reader import StoreReader
-from arena.submissions.building.runtime import refuse_exposed
+from arena.submissions.building.runtime import require_hidden_from_bots
 from arena.submissions.discovery import find_bots
-from arena.submissions.languages.detection import detect
-from arena.tournament.packages import provided
-from arena.tournament.stored_versions import revived, stored_setup
+from arena.submissions.languages.detection import detect_recipe
+from arena.tournament.packages import provide_packages
+from arena.tournament.stored_versions import restore_bot, stored_setup
 from arena.tournament.workers.jobs import Conditions, ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all, run_one
@@ -38,7 +38,7 @@ _TOO_SLOW_REASON = "too slow to answer enough positions in the time; more --work
 
 
 @dataclass
-class Examination:
+class PlayResult:
     """A play result holds the comparison of the bots' choices, and cautions about the bots that it leaves out."""
 
     play: PlayComparison | None = None
@@ -46,12 +46,12 @@ class Examination:
     cautions: list[str] = field(default_factory=list)
 
 
-def examine(
-    store: StoreReader, game: GameSpec, bots: Sequence[ComparedBot], pool: LocalPool, listener: Listener
-) -> Examination:
+def compare_play(
+    store: StoreReader, game: GameSpec, bots: Sequence[ComparedBot], pool: LocalPool, listener: ProgressListener
+) -> PlayResult:
     """Ask each bot that can run, and compare the answers. Raise HostError or InputError if no bot can be run."""
     settings = store.settings
-    result = Examination()
+    result = PlayResult()
     left_out_by_reason = defaultdict[str, list[ComparedBot]](list)
     sandbox = _has_sandbox(store, pool)
     if not sandbox:
@@ -92,7 +92,7 @@ def examine(
         # Kits and examples are not reported, because those that are for another game are expected to fail.
         names = [bot.name for bot in group if bot.stored or bot.module]
         if names:
-            result.cautions.append(f"Not compared in play ({reason}): {listing(names, len(names))}.")
+            result.cautions.append(f"Not compared in play ({reason}): {format_list(names, len(names))}.")
     return result
 
 
@@ -104,7 +104,7 @@ def _has_sandbox(store: StoreReader, pool: LocalPool) -> bool:
     support = run_one(pool, ProbeHost())
     protections = store.protections()
     if support.isolation:
-        refuse_exposed([store.folder], store.settings.allow_read)
+        require_hidden_from_bots([store.folder], store.settings.allow_read)
     elif not protections or any(protections):
         raise HostError(f"Bots cannot be isolated here: {support.obstacle}. Use a host where `arena doctor` passes.")
     return support.isolation is not None
@@ -143,16 +143,16 @@ def _reason_to_skip(
     return None
 
 
-def _make_bot_spec(bot: ComparedBot, store: StoreReader, conditions: Conditions, listener: Listener) -> BotSpec:
+def _make_bot_spec(bot: ComparedBot, store: StoreReader, conditions: Conditions, listener: ProgressListener) -> BotSpec:
     if bot.tree:
-        return BotSpec(bot.name, Program(detect(bot.tree), cache.store_tree(bot.tree)))
+        return BotSpec(bot.name, Program(detect_recipe(bot.tree), cache.store_tree(bot.tree)))
     if (stored := bot.stored) is None:
         return find_bots([Entry(bot.name)], conditions.game.load())[0]
-    return provided([revived(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
+    return provide_packages([restore_bot(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
 
 
 def _run_jobs(
-    jobs: Mapping[ComparedBot, AskBot], pool: LocalPool, listener: Listener
+    jobs: Mapping[ComparedBot, AskBot], pool: LocalPool, listener: ProgressListener
 ) -> Iterator[tuple[ComparedBot, Answers]]:
     bots = list(jobs)
     listener(Progress("asking", 0, len(jobs)))

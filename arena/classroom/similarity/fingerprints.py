@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from arena.classroom.similarity.sources import SourceFile
 from arena.classroom.similarity.tokens import normalise_tokens, read_lexemes
-from arena.common.system.cpu_limit import TooSlow, cpu_limit
+from arena.common.system.cpu_limit import CpuLimitExceeded, cpu_limit
 from arena.league.bots.spec import BotSpec
 
 Hashes = NDArray[np.uint64]
@@ -103,7 +103,7 @@ def _hash_file(file: SourceFile) -> _FileHashes | None:
     try:
         with cpu_limit(_MAX_CPU_SECONDS_PER_FILE):
             lexemes = read_lexemes(file)
-    except (TooSlow, RecursionError):
+    except (CpuLimitExceeded, RecursionError):
         return None
     tokens = list(normalise_tokens(lexemes))
     token_hashes = np.array([zlib.crc32(token.encode(errors="replace")) for _, token in tokens], np.uint64)

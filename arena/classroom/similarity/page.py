@@ -3,11 +3,11 @@
 from itertools import zip_longest
 from pathlib import Path
 
-from arena.classroom.similarity.result import NO_PROOF, ExcerptPair, Similarity
-from arena.common.atomic import write_whole
-from arena.common.system.files import cannot_write
+from arena.classroom.similarity.result import NOT_PROOF_NOTICE, ExcerptPair, Similarity
+from arena.common.atomic import write_atomically
+from arena.common.system.files import write_error
 from arena.report.site.rendering import render
-from arena.results.store.folder import SIMILAR
+from arena.results.store.folder import SIMILARITY_FILE
 
 Line = tuple[str, str]
 """A line is its number and its text. The number is "" for a line that is not from the source."""
@@ -21,15 +21,15 @@ def write_page(similarity: Similarity, folder: Path) -> Path:
         "similar.html",
         _TEMPLATES,
         similarity=similarity,
-        not_proof_notice=NO_PROOF,
+        not_proof_notice=NOT_PROOF_NOTICE,
         side_by_side=side_by_side,
         max_pairs_with_lines=_MAX_PAIRS_WITH_LINES,
     )
-    path = folder / SIMILAR
+    path = folder / SIMILARITY_FILE
     try:
-        write_whole(path, html)
+        write_atomically(path, html)
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None
     return path
 
 

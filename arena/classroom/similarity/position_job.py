@@ -56,7 +56,7 @@ class AskBot:
             return Answers(fault=admission.refusal.kind)
         command = command_for(admission.bot, self.conditions)
         game = self.conditions.game.load()
-        with closing(ProcessSeat.running(command, game, self.conditions.limits)) as seat:
+        with closing(ProcessSeat.for_command(command, game, self.conditions.limits)) as seat:
             try:
                 seat.greet()
             except BotFault as fault:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-NO_PROOF = "A flag is a reason to look, not proof: it cannot tell who copied, or whether anyone did."
+NOT_PROOF_NOTICE = "A flag is a reason to look, not proof: it cannot tell who copied, or whether anyone did."
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from arena.common.limits import MB
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
 from arena.submissions.languages import notebooks
-from arena.submissions.languages.kits import is_from_a_kit, is_strategy
+from arena.submissions.languages.kits import is_strategy, is_unchanged_kit_file
 from arena.submissions.languages.registry import LANGUAGES
 
 MAX_SOURCE_BYTES = 250_000
@@ -57,7 +57,7 @@ def select_sources(tree: Tree, recipe: Recipe | None = None) -> Sources:
     A submission comes with its `recipe`. Its entry point then comes first, and the unchanged files of any released kit
     are left out, except for the kit's strategy file.
     """
-    files = {path: data for path, data in notebooks.with_their_files(tree).items() if isinstance(data, bytes)}
+    files = {path: data for path, data in notebooks.with_written_files(tree).items() if isinstance(data, bytes)}
     entry = recipe.file if recipe else ""
     unused = set(recipe.unused) if recipe else set()
 
@@ -70,10 +70,10 @@ def select_sources(tree: Tree, recipe: Recipe | None = None) -> Sources:
     for path in sorted(files, key=reading_order):
         data = files[path]
         lexer = _lexer_for(path, data)
-        if lexer is None or (recipe and is_from_a_kit(path, data) and not is_kit_strategy_file(path)):
+        if lexer is None or (recipe and is_unchanged_kit_file(path, data) and not is_kit_strategy_file(path)):
             continue
         if notebooks.is_notebook(path) and len(data) <= _MAX_NOTEBOOK_BYTES:
-            data = notebooks.script_of(data)
+            data = notebooks.to_script(data)
         if len(data) > bytes_left:
             sources.too_large.append(path)
         else:

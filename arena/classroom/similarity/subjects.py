@@ -10,10 +10,10 @@ from typing import Literal
 
 from arena.classroom.borrowing import Borrowing, BorrowingFinder
 from arena.classroom.similarity.sources import Sources, select_sources
-from arena.common.installation import PACKAGE, PUBLISHED
+from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.games.interface import Game
-from arena.league.bots.cache import tree_in
-from arena.league.bots.tree import Tree, is_litter
+from arena.league.bots.cache import decode_tree
+from arena.league.bots.tree import Tree, is_junk
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk.builtin import PREFIX
@@ -52,7 +52,7 @@ def load_league_bots(store: StoreReader) -> Iterator[ComparedBot]:
         if bot.language != "builtin":
             sources = Sources()
             if bot.program and bot.source_kept:
-                sources = select_sources(tree_in(store.source(bot)), bot.program.recipe)
+                sources = select_sources(decode_tree(store.source(bot)), bot.program.recipe)
             yield ComparedBot(bot.name, "staff" if bot.staff else "student", sources, bot, borrowing=finder.find(bot))
 
 
@@ -72,7 +72,9 @@ def load_builtin_bots(game: Game) -> Iterator[ComparedBot]:
 
 def find_published_folder() -> Path | None:
     """Return the folder with the tutorial and the examples, in an installed arena or in a clone, or else None."""
-    return next((folder for folder in (PUBLISHED, PACKAGE.parent) if (folder / _TUTORIAL).is_file()), None)
+    return next(
+        (folder for folder in (PUBLISHED_FOLDER, PACKAGE_FOLDER.parent) if (folder / _TUTORIAL).is_file()), None
+    )
 
 
 def load_examples(published: Path) -> Iterator[ComparedBot]:
@@ -83,7 +85,7 @@ def load_examples(published: Path) -> Iterator[ComparedBot]:
         name = "tutorial" if number == 1 else f"tutorial-{number}"
         yield ComparedBot(name, "example", select_sources(solution), tree=kit_tree("python") | solution)
     for path in sorted((published / "bots").iterdir()):
-        if not is_litter(path.name):
+        if not is_junk(path.name):
             files = [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]
             tree: Tree = {file.name: file.read_bytes() for file in files}
             yield ComparedBot(f"example:{path.stem}", "example", select_sources(tree), tree=tree)

@@ -43,10 +43,10 @@ def add(folder: Path, name: str, staff: bool, output_format: str) -> None:
     from arena.cli.terminal import warn
     from arena.server.accounts import add_staff
     from arena.server.competition import open_competition
-    from arena.server.enrolment import Enrolment, enrol_one
+    from arena.server.enrolment import Enrolment, enrol_student
 
     competition = open_competition(folder, may_be_new=True)
-    enrolment = Enrolment([add_staff(competition.database, name)]) if staff else enrol_one(competition, name)
+    enrolment = Enrolment([add_staff(competition.database, name)]) if staff else enrol_student(competition, name)
     if competition.league_file is None:
         enrolment.notes.append(f"No server has run in {folder} yet, so the link has the default address.")
     for note in enrolment.notes:
@@ -60,15 +60,15 @@ def add(folder: Path, name: str, staff: bool, output_format: str) -> None:
 def roster(folder: Path, output_format: str) -> None:
     """Make the roster's accounts, and links for all yet to sign in."""
     from arena.cli.terminal import warn
-    from arena.common.text import count
+    from arena.common.text import format_count
     from arena.server.competition import open_competition
     from arena.server.enrolment import enrol_roster
-    from arena.server.invitations import invite, yet_to_sign_in
+    from arena.server.invitations import invite, students_never_signed_in
 
     competition = open_competition(folder)
     enrolment = enrol_roster(competition)
-    _show_rows(invite(competition, yet_to_sign_in(competition.database)), output_format)
-    for note in (f"Made {count(len(enrolment.added), 'account')}.", *enrolment.notes):
+    _show_rows(invite(competition, students_never_signed_in(competition.database)), output_format)
+    for note in (f"Made {format_count(len(enrolment.added), 'account')}.", *enrolment.notes):
         warn(note)
 
 
@@ -101,11 +101,12 @@ def reset(folder: Path, name: str, output_format: str) -> None:
 def tie(folder: Path, name: str, row: str) -> None:
     """Say which row of the roster an account now is."""
     from arena.cli.terminal import print_lines
-    from arena.server.enrolment import tie_to_row
+    from arena.server.enrolment import link_to_roster_row
 
     competition, account = _find_account(folder, name)
     print_lines(
-        f"The account of {account.full_label} is now that of {tie_to_row(competition, account, row).full_label}."
+        f"The account of {account.full_label} is now that of "
+        f"{link_to_roster_row(competition, account, row).full_label}."
     )
 
 
@@ -127,12 +128,12 @@ def remove(folder: Path, name: str) -> None:
 @click.pass_obj
 def list_all(folder: Path, output_format: str) -> None:
     """Show the accounts."""
-    from arena.server.accounts import accounts_in, teams_in
+    from arena.server.accounts import list_accounts, teams_by_id
     from arena.server.competition import open_competition
 
     database = open_competition(folder).database
-    all_accounts = accounts_in(database)
-    teams = teams_in(database)
+    all_accounts = list_accounts(database)
+    teams = teams_by_id(database)
     rows = [
         {
             "name": account.label,
@@ -148,11 +149,11 @@ def list_all(folder: Path, output_format: str) -> None:
 
 
 def _find_account(folder: Path, name: str) -> tuple["Competition", "Account"]:
-    from arena.server.accounts import account_called
+    from arena.server.accounts import find_account
     from arena.server.competition import open_competition
 
     competition = open_competition(folder)
-    return competition, account_called(competition.database, name)
+    return competition, find_account(competition.database, name)
 
 
 def _show_new_link(competition: "Competition", account: "Account", output_format: str) -> None:

@@ -89,10 +89,10 @@ def match(
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_lines
-    from arena.league.loader import borrow_setup
+    from arena.league.loader import load_setup
     from arena.workbench.single_game import play_match
 
-    setup = borrow_setup(league, game)[0].relaxed(not no_sandbox, not no_time_limit)
+    setup = load_setup(league, game)[0].with_restrictions(not no_sandbox, not no_time_limit)
     with ProgressDisplay(quiet=True) as display:
         lines = play_match(bots, setup, seed, display)
     print_lines(*lines)
@@ -113,9 +113,9 @@ def play(bots: tuple[str, ...], seed: int | None, league: Path | None, game: str
       arena play my_bot builtin:search
     """
     from arena.cli.human_seat import play_in_person
-    from arena.league.loader import borrow_setup
+    from arena.league.loader import load_setup
 
-    play_in_person(bots, borrow_setup(league, game)[0].relaxed(not no_sandbox), seed)
+    play_in_person(bots, load_setup(league, game)[0].with_restrictions(not no_sandbox), seed)
 
 
 COMMANDS = [new, check, match, compare, play, check_model]

@@ -54,7 +54,7 @@ def explain(
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_json
     from arena.cli.views.explain import show_explanation, show_games
-    from arena.results.selection import Selection
+    from arena.results.selection import GameFilter
 
     if won and lost:
         raise InputError("No game is both --won and --lost. Choose one.")
@@ -65,7 +65,7 @@ def explain(
                 "or right. Leave out the other filters."
             )
         won_filter = won if won or lost else None  # None selects both wins and losses.
-        selection = Selection(seats, against=against, lost_to=lost_to, beat=beat, won=won_filter)
+        selection = GameFilter(seats, against=against, lost_to=lost_to, beat=beat, won=won_filter)
         show_games(folder, bot, selection, max_games, output_format)
         return
     from arena.workbench.explain.api import DEFAULT_GAMES

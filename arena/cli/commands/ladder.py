@@ -41,7 +41,7 @@ def submit(
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_json, print_lines
     from arena.cli.views.check import show_check
-    from arena.workbench.ladder.folder import is_a_server
+    from arena.workbench.ladder.folder import is_server_url
 
     entry = options.make_bot_entry(bot, variables, arguments, "--")
     with ProgressDisplay(quiet=True) as display:
@@ -55,7 +55,7 @@ def submit(
                 "reason": submission.reason,
             }
         )
-    elif is_a_server(folder):
+    elif is_server_url(folder):
         _show_upload(submission)
     elif submission.check and not submission.check.passed:
         show_check(submission.check)
@@ -92,9 +92,9 @@ def _run_hint(folder: Path) -> list[str]:
     """Return a line with the command that plays this ladder, or no line if its league file is not known."""
     from arena.cli.terminal import shell_quote
     from arena.tournament.api import default_folder
-    from arena.workbench.ladder.folder import find_home
+    from arena.workbench.ladder.folder import find_ladder_folder
 
-    home = find_home(folder)
+    home = find_ladder_folder(folder)
     if home.league is None or home.league.path is None:
         return []
     is_default = default_folder(home.league).resolve() == home.folder.resolve()

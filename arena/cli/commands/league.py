@@ -26,31 +26,31 @@ def init(folder: Path, classroom: bool) -> None:
     """
     from arena.cli.terminal import print_lines, shell_quote
     from arena.league.model import LEAGUE_FILE
-    from arena.workbench.scaffold import FIRST_BOT, write_league
+    from arena.workbench.scaffold import FIRST_BOT_NAME, write_league
 
     if classroom:
         _init_classroom(folder)
         return
     print_lines(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_quote(folder)}")
-    print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT} builtin:greedy")
+    print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT_NAME} builtin:greedy")
 
 
 def _init_classroom(folder: Path) -> None:
-    from arena.classroom.handout import HANDOUT, ROSTER, SUBMISSIONS, write_classroom
+    from arena.classroom.handout import HANDOUT_FOLDER, ROSTER_FILE, SUBMISSIONS_FOLDER, write_classroom
     from arena.cli.terminal import print_lines, shell_quote
     from arena.league.model import LEAGUE_FILE
 
     print_lines(
         *write_classroom(folder),
         "",
-        f"Give students the folder {folder / HANDOUT}. After editing {LEAGUE_FILE}, run this again to renew it.",
-        f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS},",
-        f"and save its gradebook's export as {folder / ROSTER}. Then:",
+        f"Give students the folder {folder / HANDOUT_FOLDER}. After editing {LEAGUE_FILE}, run this again to renew it.",
+        f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS_FOLDER},",
+        f"and save its gradebook's export as {folder / ROSTER_FILE}. Then:",
         f"  cd {shell_quote(folder)}",
         f"  arena run {LEAGUE_FILE}",
-        f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER} --out import.csv",
+        f"  arena grades results/league --league {LEAGUE_FILE} --gradebook {ROSTER_FILE} --out import.csv",
         "",
-        f"Or let them upload to a live competition: fill in {ROSTER}, and run `arena serve {LEAGUE_FILE}`.",
+        f"Or let them upload to a live competition: fill in {ROSTER_FILE}, and run `arena serve {LEAGUE_FILE}`.",
     )
 
 
@@ -79,7 +79,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_lines
     from arena.cli.views.standings import show_standings
-    from arena.common.system.files import shortest
+    from arena.common.system.files import relative_if_possible
     from arena.results.ratings.standings import Standings
     from arena.results.store.reader import StoreReader
 
@@ -92,7 +92,7 @@ def run(league: Path, out: Path | None, dry_run: bool, **settings: Any) -> None:
         return
     with ProgressDisplay() as display:
         results = arena.run(league, out, progress=display, **settings)
-    folder = out or shortest(results.folder)
+    folder = out or relative_if_possible(results.folder)
     store = StoreReader(folder).snapshot()
     if store.counted_tables():
         show_standings(store, Standings(store))
@@ -123,7 +123,7 @@ def standings(
     """
     from arena.cli import terminal
     from arena.cli.views import standings as standings_view
-    from arena.common.text import count, write_csv
+    from arena.common.text import format_count, write_csv
     from arena.results.ratings.standings import Standings
     from arena.results.store.reader import StoreReader
 
@@ -135,7 +135,7 @@ def standings(
         if output_format != "table" and ranking.settlement and ranking.settlement.open_pairs:
             terminal.warn(standings_view.describe_ladder_state(ranking.settlement))
     elif games_left := store.games_to_play():
-        terminal.warn(f"The league is not finished: it has {count(games_left, 'game')} to play.")
+        terminal.warn(f"The league is not finished: it has {format_count(games_left, 'game')} to play.")
     elif not store.bots():
         terminal.warn("The league is not finished: it was stopped before its bots were entered.")
     if output_format == "table":
@@ -171,7 +171,7 @@ def export(folder: Path, events: bool, luck: bool) -> None:
     import msgspec
 
     from arena.cli.terminal import warn
-    from arena.common.text import count
+    from arena.common.text import format_count
     from arena.results.store.reader import StoreReader
 
     unmeasured = 0
@@ -182,7 +182,7 @@ def export(folder: Path, events: bool, luck: bool) -> None:
     sys.stdout.buffer.flush()
     if unmeasured:
         reason = StoreReader(folder).settings.luck_left_in or "it is not measured until the next `arena run`"
-        warn(f"The luck of {count(unmeasured, 'game')} is null: {reason}.")
+        warn(f"The luck of {format_count(unmeasured, 'game')} is null: {reason}.")
 
 
 @click.command()

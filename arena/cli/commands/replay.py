@@ -84,7 +84,7 @@ def replay(
 def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, file: str) -> None:
     """Write the exact input that a player's process received to `file`, or to stdout if that is "-"."""
     from arena.cli.terminal import print_lines, shell_quote, warn
-    from arena.common.system.files import cannot_write
+    from arena.common.system.files import write_error
     from arena.workbench.replay.transcript import transcribe, write_transcript
 
     transcript = transcribe(store, game, viewer)
@@ -92,7 +92,7 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
     games = f"game {game.id}" if first_game == game.id else f"games {first_game} to {game.id}"
     if transcript.games != list(range(first_game, game.id + 1)):
         games = f"the {len(transcript.games):,} games that its process had played, up to game {game.id}"
-    description = f"what {game.players[transcript.player]} was sent in {games}"
+    description = f"what {game.player_names[transcript.player]} was sent in {games}"
     if file == "-":
         try:
             # This bypasses sys.stdout, which would retry a failed write when Python exits.
@@ -101,7 +101,7 @@ def _write_stdin(store: "StoreReader", game: "StoredGame", viewer: str | None, f
         except BrokenPipeError:
             return  # A bot that crashes stops reading.
         except OSError as error:
-            raise cannot_write(Path("stdout"), error) from None
+            raise write_error(Path("stdout"), error) from None
         warn(f"That is {description}. Pipe it into the bot, or name a file for a debugger.")
     else:
         write_transcript(transcript, store, Path(file))
@@ -129,8 +129,8 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
       arena logs results/league my_bot --faults
     """
     from arena.cli.terminal import print_lines, shell_quote
-    from arena.common.text import count
-    from arena.report.logbook import forfeits_by_version, logbook, why_left_out
+    from arena.common.text import format_count
+    from arena.report.logbook import describe_exclusion, forfeits_by_version, logbook
     from arena.results.store.reader import StoreReader
 
     store = StoreReader(folder).snapshot()
@@ -148,7 +148,7 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
             )
     forfeits = forfeits_by_version(games)[stored.version]
     if stored.excluded:
-        print_lines(why_left_out(stored), "")
+        print_lines(describe_exclusion(stored), "")
     entries_shown = 0
     for entry in logbook(store, stored, forfeits):
         if game_id in (None, entry.game_id) and (entry.forfeited or not faults):
@@ -158,7 +158,7 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     if forfeits:
         target = f"--as {shell_quote(stored.name)} --into {stored.version if stored.program else 'BOT'}"
         command = f"arena replay {shell_quote(folder)} {forfeits[0][0]} {target}"
-        print_lines(f"{count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
+        print_lines(f"{format_count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
     elif not stored.excluded:
         output_clause = "" if entries_shown or faults else " and printed nothing"
         print_lines(f"{stored.name} had no faults{output_clause}{where}.")

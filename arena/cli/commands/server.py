@@ -14,7 +14,7 @@ from arena.common.errors import HostError
 
 if TYPE_CHECKING:
     from arena.common.progress import Progress
-    from arena.server.web.serve import Started
+    from arena.server.web.serve import StartupDetails
 
 
 @click.command()
@@ -51,25 +51,25 @@ def serve(
     """
     if not all(map(find_spec, ("flask", "flask_wtf", "waitress"))):
         raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
-    from arena.server.web.listener import Place
+    from arena.server.web.listener import ListenAddress
     from arena.server.web.serve import serve
     from arena.tournament.run import RunOptions
 
     serve(
         league,
         out,
-        Place(host, port, url),
+        ListenAddress(host, port, url),
         RunOptions(workers, cluster, fresh=fresh),
         _show_notes,
         _show_startup_message,
     )
 
 
-def _show_startup_message(started: "Started") -> None:
+def _show_startup_message(started: "StartupDetails") -> None:
     from arena.cli.terminal import print_lines, shell_quote
 
     folder = os.path.relpath(started.folder) if started.folder.is_relative_to(Path.cwd()) else started.folder
-    proxy_clause = "" if started.address == started.listening else f", through a proxy to {started.listening}"
+    proxy_clause = "" if started.address == started.direct_url else f", through a proxy to {started.direct_url}"
     print_lines(
         f"The competition is at {started.address}{proxy_clause}", f"It is kept in {folder}. Ctrl-C stops it.", ""
     )

@@ -25,7 +25,7 @@ def similar(folder: Path, show: tuple[str, str] | None, output_format: str, work
       arena similar results/classroom --show ada ben
     """
     from arena.classroom.similarity.page import write_page
-    from arena.classroom.similarity.result import NO_PROOF
+    from arena.classroom.similarity.result import NOT_PROOF_NOTICE
     from arena.cli import terminal
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.views import similar as similar_view
@@ -40,7 +40,7 @@ def similar(folder: Path, show: tuple[str, str] | None, output_format: str, work
         similar_view.show_lines(flags[0])
     else:
         similar_view.show_flags(similarity)
-    for caution in [*similarity.cautions, NO_PROOF]:
+    for caution in [*similarity.cautions, NOT_PROOF_NOTICE]:
         terminal.warn(caution)
     try:
         terminal.warn(f"For staff only, with the matching lines: {write_page(similarity, results_folder(folder))}")

@@ -57,9 +57,9 @@ def tune(
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.views.tune import show_tuning
-    from arena.workbench.tune.parameters import ranges_by_name
+    from arena.workbench.tune.parameters import split_param_options
 
-    ranges = ranges_by_name(params)
+    ranges = split_param_options(params)
     try:
         with ProgressDisplay() as display:
             result = arena.tune(

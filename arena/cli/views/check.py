@@ -7,8 +7,8 @@ from typing import Any
 
 from arena import CheckResult
 from arena.cli.terminal import print_lines, shell_quote, show_table
-from arena.common.limits import show_duration
-from arena.common.text import count
+from arena.common.limits import format_duration
+from arena.common.text import format_count
 
 _MAX_OUTPUT_LINES = 20
 
@@ -20,12 +20,12 @@ def show_check(result: CheckResult) -> None:
         return
     limits = result.limits
     games = sum(usage["games"] for usage in result.by_seats)
-    print_lines(f"{title} passed {count(games, 'game')} against random players.", *result.account, "")
+    print_lines(f"{title} passed {format_count(games, 'game')} against random players.", *result.account, "")
     limits_row = {
         "seats": "limit",
-        "slowest": show_duration(limits["move_ms"]),
-        "bank used": show_duration(limits["bank_ms"]),
-        "start-up": show_duration(limits["startup_ms"]),
+        "slowest": format_duration(limits["move_ms"]),
+        "bank used": format_duration(limits["bank_ms"]),
+        "start-up": format_duration(limits["startup_ms"]),
         "peak memory": f"{limits['memory_mb']} MB",
     }
     rows = [usage | {"moves": f"{usage['moves']:,}"} | _format_peaks([usage]) for usage in result.by_seats]
@@ -61,7 +61,7 @@ def show_league_check(results: Sequence[CheckResult]) -> None:
     failures = [result for result in results if not result.passed]
     for result in failures:
         print_lines("", f"{result.bot} ({result.fault})", indent("\n".join(_failure_lines(result)), "  "))
-    print_lines("", f"{len(results) - len(failures)} of {count(len(results), 'bot')} passed.")
+    print_lines("", f"{len(results) - len(failures)} of {format_count(len(results), 'bot')} passed.")
 
 
 def _verdict(result: CheckResult) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from arena import ModelCheck
 from arena.cli.terminal import print_lines, shell_quote
 from arena.cli.views.check import show_output
-from arena.common.text import count
+from arena.common.text import format_count
 
 _MAX_VALUE_LENGTH = 600
 
@@ -22,7 +22,7 @@ def show_model_check(result: ModelCheck) -> None:
 def _show_pass(result: ModelCheck) -> None:
     rules_clause = f", under {len(result.rules)} sets of rules" if len(result.rules) > 1 else ""
     print_lines(
-        f"{result.program} agrees with the rules in {count(result.positions, 'position')}{rules_clause}.",
+        f"{result.program} agrees with the rules in {format_count(result.positions, 'position')}{rules_clause}.",
         *result.account,
     )
     if result.covered:
@@ -39,7 +39,7 @@ def _show_pass(result: ModelCheck) -> None:
 
 
 def _show_failure(result: ModelCheck) -> None:
-    positions_clause = f" after {count(result.positions, 'correct position')}" if result.positions else ""
+    positions_clause = f" after {format_count(result.positions, 'correct position')}" if result.positions else ""
     print_lines(f"{result.program} FAILED{positions_clause}: {result.fault}")
     if step := result.step:
         print_lines("", "The position:", *_format_fields(step["position"]))

@@ -9,10 +9,10 @@ import arena
 from arena.cli.terminal import print_lines, show_table
 from arena.common.system.capacity import available_cores
 from arena.common.system.user import is_root
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.league.bots.cache import cache_folder
 from arena.results.store.journal import shared_disk_note
-from arena.sandbox.support import Support
+from arena.sandbox.support import SandboxSupport
 from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.toolchains import version_of
 from arena.workbench.doctor import HostReport, KitReport
@@ -27,7 +27,7 @@ Python's multiprocessing has no locks, and .NET cannot build a .csproj. To get t
 def show_host(report: HostReport) -> None:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     user = ", as root" if is_root() else ""
-    print_lines(f"arena {arena.__version__} on {system}, {count(available_cores(), 'core')}{user}")
+    print_lines(f"arena {arena.__version__} on {system}, {format_count(available_cores(), 'core')}{user}")
     print_lines(f"Bots are built in {cache_folder()}", "")
     support = report.support
     if report.failure:
@@ -37,7 +37,7 @@ def show_host(report: HostReport) -> None:
     show_table(headers, _protection_rows(support), text_columns=headers)
     if support.isolation is None:
         print_lines("", f"There is no sandbox: {support.obstacle}.")
-        print_lines("A league with outside bots runs only if it says `sandbox: off`.", support.way_to_a_sandbox)
+        print_lines("A league with outside bots runs only if it says `sandbox: off`.", support.setup_advice)
     elif not support.isolation.namespaces:
         print_lines("", f"There are no namespaces: {support.obstacle}.", _NAMESPACES_FIX)
     for warning in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
@@ -51,7 +51,7 @@ def show_host(report: HostReport) -> None:
             print_lines("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
 
 
-def _protection_rows(support: Support) -> list[tuple[str, str, str]]:
+def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
     isolation = support.isolation
     memory = ("memory", "yes", "resident size, polled")
     timing = ("no CPU out of turn", "yes", "paused between turns")

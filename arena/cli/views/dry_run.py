@@ -6,12 +6,12 @@ from itertools import combinations
 from textwrap import indent
 
 from arena.cli.terminal import format_time_span, print_lines, show_table
-from arena.common.limits import show_duration
-from arena.common.text import count
-from arena.league.bots.account import account_of, how_built
+from arena.common.limits import format_duration
+from arena.common.text import format_count
+from arena.league.bots.account import describe_build, describe_program
 from arena.league.bots.spec import BotSpec
 from arena.league.model import GAUNTLET, LADDER
-from arena.league.roster.accounting import account_for, problems_in
+from arena.league.roster.accounting import describe_matching_problems, matching_rows
 from arena.league.roster.matching import match_roster
 from arena.tournament.dry_run import Preview
 
@@ -20,34 +20,34 @@ def show_plan(preview: Preview, workers: int) -> None:
     league = preview.entrants.league
     bots = preview.entrants.bots
     plan = preview.plan
-    print_lines(f"{league.name}: a {league.format.replace('_', ' ')} of {count(len(bots), 'bot')}", "")
+    print_lines(f"{league.name}: a {league.format.replace('_', ' ')} of {format_count(len(bots), 'bot')}", "")
     headers = ["bot", "language", "runs", "from"]
     show_table(headers, map(_bot_row, bots), text_columns=headers)
     for bot in bots:
         recipe = bot.program.recipe
         if bot.problem:
             print_lines("", f"{bot.name} is left out", indent(bot.problem, "  "))
-        elif how_built(bot.program) or recipe.run or recipe.unused or recipe.notes or recipe.with_kit:
-            print_lines("", bot.name, indent("\n".join(account_of(bot.program)), "  "))
+        elif describe_build(bot.program) or recipe.run or recipe.unused or recipe.notes or recipe.with_kit:
+            print_lines("", bot.name, indent("\n".join(describe_program(bot.program)), "  "))
     if roster := preview.entrants.roster:
         matching = match_roster(roster, bots)
         print_lines("")
-        _show_matching(account_for(matching, bots))
-        print_lines(*problems_in(matching, bots))
+        _show_matching(matching_rows(matching, bots))
+        print_lines(*describe_matching_problems(matching, bots))
     print_lines("")
     headers = ["seats", "tables", "games", "games a bot", "games a pair", "turns a game", "at most"]
     show_table(headers, (_size_row(preview, seats, workers) for seats in plan.sizes))
     games = sum(table.games for table in plan.to_play)
     kept = sum(table.games for table in plan.kept)
     kept_clause = f", and {kept:,} kept" if kept else ""
-    time_allowed = f"{show_duration(league.setup.limits.move_ms)} a move"
+    time_allowed = f"{format_duration(league.setup.limits.move_ms)} a move"
     if league.setup.limits.bank_ms:
-        time_allowed += f" and a bank of {show_duration(league.setup.limits.bank_ms)}"
+        time_allowed += f" and a bank of {format_duration(league.setup.limits.bank_ms)}"
     print_lines(
         "",
-        f"{count(games, 'game')} to play at {count(len(plan.to_play), 'table')}{kept_clause}.",
+        f"{format_count(games, 'game')} to play at {format_count(len(plan.to_play), 'table')}{kept_clause}.",
         f"If every bot used all its time ({time_allowed}), that would take about "
-        f"{format_time_span(preview.longest_seconds(workers))} on {count(workers, 'worker')}.",
+        f"{format_time_span(preview.longest_seconds(workers))} on {format_count(workers, 'worker')}.",
     )
     if league.format == LADDER:
         print_lines("That is if every pair goes on to the cap. A ladder rests as soon as its order is sure.")

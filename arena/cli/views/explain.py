@@ -8,9 +8,9 @@ from typing import Any
 from arena import Explanation
 from arena.cli.terminal import print_json, print_lines, shell_quote, show_table
 from arena.common.errors import InputError
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.results.api import export_row
-from arena.results.selection import Selection, seat_of
+from arena.results.selection import GameFilter, seat_of
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 
@@ -22,14 +22,14 @@ _DEFAULT_GAMES_SHOWN = 20
 
 
 def show_explanation(explanation: Explanation, folder: Path) -> None:
-    print_lines(f"{explanation.bot}, in {count(explanation.games, 'game')}")
+    print_lines(f"{explanation.bot}, in {format_count(explanation.games, 'game')}")
     if explanation.results is None:
         print_lines("", "That is too few to say anything. `arena run` plays more.")
     else:
         _print_wrapped("", _describe_results(explanation.results))
     if explanation.forfeits:
         logs = f"arena logs {shell_quote(folder)} {shell_quote(explanation.bot)} --faults"
-        print_lines("", f"It forfeited {count(explanation.forfeits, 'game')}. Mend that first: {logs}")
+        print_lines("", f"It forfeited {format_count(explanation.forfeits, 'game')}. Mend that first: {logs}")
     if explanation.total:
         _show_choices(explanation, explanation.total)
     if explanation.examples:
@@ -130,7 +130,7 @@ def _print_wrapped(*paragraphs: str) -> None:
         print_lines(*lines)
 
 
-def show_games(folder: Path, reference: str, selection: Selection, max_games: int | None, output_format: str) -> None:
+def show_games(folder: Path, reference: str, selection: GameFilter, max_games: int | None, output_format: str) -> None:
     """List the selected games of a bot. The text format starts with those in which it did worst for its luck."""
     if max_games is not None and max_games < 1:
         raise InputError(f"--max-games is {max_games}. Give 1 or more.")
@@ -150,7 +150,9 @@ def show_games(folder: Path, reference: str, selection: Selection, max_games: in
         if len(listed_games) < len(games)
         else " First come those in which"
     )
-    print_lines(f"{bot.name} has {count(len(games), 'such game')}.{order_clause} it made least of its cards.", "")
+    print_lines(
+        f"{bot.name} has {format_count(len(games), 'such game')}.{order_clause} it made least of its cards.", ""
+    )
     headers = ["game", "place", "luck", "in order of finish"]
     show_table(
         headers, (_game_row(game, seat_of(bot.version, game)) for game in listed_games), text_columns=headers[-1:]

@@ -8,7 +8,7 @@ from arena.classroom.grades import Gradebook, write_matching
 from arena.cli.terminal import print_lines, show_table, warn
 from arena.common.errors import InputError
 from arena.common.text import write_csv
-from arena.results.store.folder import GRADES, MATCHING, results_folder
+from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, results_folder
 
 
 def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Path | None) -> list[str]:
@@ -19,11 +19,13 @@ def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Pat
     folder = results_folder(folder)
     if out and not gradebook:
         return [_describe_written_file(out, book.write(out)), "Without --out, it also writes each student's feedback."]
-    if out and out.resolve() == (folder / GRADES).resolve():
+    if out and out.resolve() == (folder / GRADES_FILE).resolve():
         raise InputError(f"{out} is for the grades with their evidence. Give the gradebook another --out.")
-    lines = [_describe_written_file(folder / GRADES, book.write(folder / GRADES), "with the evidence")]
-    write_matching(book, folder / MATCHING)
-    lines.append(_describe_written_file(folder / MATCHING, None, "which accounts for every student and submission"))
+    lines = [_describe_written_file(folder / GRADES_FILE, book.write(folder / GRADES_FILE), "with the evidence")]
+    write_matching(book, folder / MATCHING_FILE)
+    lines.append(
+        _describe_written_file(folder / MATCHING_FILE, None, "which accounts for every student and submission")
+    )
     feedback = book.write_feedback()
     lines = [
         *feedback.problems,

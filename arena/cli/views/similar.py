@@ -12,7 +12,7 @@ from arena.classroom.similarity.page import Line, side_by_side
 from arena.classroom.similarity.result import Flag, Similarity
 from arena.cli.terminal import print_lines, show_table
 from arena.common.errors import InputError
-from arena.common.text import count, listing, one_line
+from arena.common.text import format_count, format_list, one_line
 
 _NUMBER_WIDTH = 4
 _DIVIDER = " | "
@@ -40,7 +40,9 @@ def find_flag(similarity: Similarity, names: Sequence[str]) -> Flag:
         if set(flag.bots) == set(names):
             return flag
     related_pairs = [" and ".join(flag.bots) for flag in similarity.flags if set(flag.bots) & set(names)]
-    hint = f"These are: {listing(related_pairs)}." if related_pairs else "Leave --show out to list the pairs that are."
+    hint = (
+        f"These are: {format_list(related_pairs)}." if related_pairs else "Leave --show out to list the pairs that are."
+    )
     raise InputError(f"'{one_line(names[0])}' and '{one_line(names[1])}' are not a flagged pair. {hint}")
 
 
@@ -49,7 +51,9 @@ def show_flags(similarity: Similarity) -> None:
         rows = ([*flag.bots, _format_percent(flag.code), _format_percent(flag.play)] for flag in similarity.flags)
         show_table(["bot", "is like", "in code", "in play"], rows, text_columns=("bot", "is like"))
         print_lines("")
-    print_lines(f"{count(len(similarity.flags), 'pair')} flagged among {count(len(similarity.bots), 'bot')}.")
+    print_lines(
+        f"{format_count(len(similarity.flags), 'pair')} flagged among {format_count(len(similarity.bots), 'bot')}."
+    )
 
 
 def show_lines(flag: Flag) -> None:

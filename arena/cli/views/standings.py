@@ -6,11 +6,11 @@ from textwrap import indent, wrap
 from typing import Any
 
 from arena.cli.terminal import print_lines, shell_quote, show_table
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
-from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, meetings_with, rank_bands
+from arena.results.ratings.bands import MAX_BOTS_IN_GRID, rank_bands, scores_against_bands
 from arena.results.ratings.settling import Settlement
-from arena.results.ratings.standings import Standings, margin_of
+from arena.results.ratings.standings import Standings, margin_of_error
 from arena.results.store.reader import StoreReader
 
 Row = dict[str, Any]
@@ -27,7 +27,9 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
     ranked = [row for row in rows if not row["excluded"]]
     sizes = [seats] if seats else store.settings.seats
     print_lines(
-        f"{store.settings.name}: {count(len(ranked), 'bot')} at tables of {', '.join(map(str, sizes)) or 'no size'}", ""
+        f"{store.settings.name}: {format_count(len(ranked), 'bot')} at tables of "
+        f"{', '.join(map(str, sizes)) or 'no size'}",
+        "",
     )
     disagreements = set(standings.disagreements())
     outscored_by_next = {
@@ -79,7 +81,7 @@ def describe_ladder_state(settlement: Settlement) -> str:
     pairs = settlement.open_pairs
     if not pairs:
         return "Every pair is settled, so the ladder rests."
-    return f"The ladder has {count(pairs, 'pair')} still to settle. `arena run` plays on."
+    return f"The ladder has {format_count(pairs, 'pair')} still to settle. `arena run` plays on."
 
 
 def order_warnings(standings: Standings) -> list[str]:
@@ -90,7 +92,9 @@ def order_warnings(standings: Standings) -> list[str]:
     lines = ["TrueSkill and the scores disagree by more than luck. Trust the scores:"]
     lines += [f"  {better} scores clearly more than {other}, but is rated lower." for better, other in pairs]
     if len(pairs) > _MAX_DISAGREEMENTS_SHOWN:
-        lines[1 + _MAX_DISAGREEMENTS_SHOWN :] = [f"  And {count(len(pairs) - _MAX_DISAGREEMENTS_SHOWN, 'more pair')}."]
+        lines[1 + _MAX_DISAGREEMENTS_SHOWN :] = [
+            f"  And {format_count(len(pairs) - _MAX_DISAGREEMENTS_SHOWN, 'more pair')}."
+        ]
     if standings.by != BY_SCORE:
         lines.append("`--by score`, or `rank_by: score` in the league file, orders by them.")
     return lines
@@ -98,7 +102,7 @@ def order_warnings(standings: Standings) -> list[str]:
 
 def show_head_to_head(store: StoreReader, standings: Standings) -> None:
     ranked = standings.ranked_names()
-    if len(ranked) > MOST_BOTS_IN_A_GRID:
+    if len(ranked) > MAX_BOTS_IN_GRID:
         _show_against_bands(store, standings, ranked)
         return
     pairs = standings.head_to_head()
@@ -115,7 +119,7 @@ def _show_against_bands(store: StoreReader, standings: Standings, ranked: Sequen
     """Print each bot's results against bands of neighbouring ranks, for a league with too many bots for a full grid."""
     staff = [bot.name for bot in store.bots() if bot.staff and store.settings.format == GAUNTLET]
     bands = rank_bands(ranked, only=staff)
-    meetings = meetings_with(bands, standings.outcomes)
+    meetings = scores_against_bands(bands, standings.outcomes)
     print_lines("How often each row's bot finished ahead of those of each column's ranks, in %.")
     _show_grid(
         [f"{band.first_rank}-\n{band.last_rank}" if len(band.names) > 1 else str(band.first_rank) for band in bands],
@@ -152,7 +156,7 @@ def _standings_cells(row: Row, outscored_by_next: bool) -> list[object]:
         row["rank"],
         best if best == worst else f"{best}-{worst}",
         row["bot"],
-        None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of(row):4.1f}",
+        None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of_error(row):4.1f}",
         *(f"{row[key]:.2f}" for key in ("rating", "mu", "sigma")),
         f"{row['games']:,}",
         None if row["win_rate"] is None else f"{row['win_rate']:.0%}",

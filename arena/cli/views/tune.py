@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from arena import Tuning
 from arena.cli.terminal import print_json, print_lines, shell_quote
-from arena.workbench.tune.parameters import show_values
+from arena.workbench.tune.parameters import format_values
 
 _KEEP_ADVICE = "Keep the starting values."
 
@@ -20,8 +20,8 @@ def show_tuning(result: Tuning, output_format: str, bot: str, interrupted: bool,
     test = result.test
     print_lines(
         f"verdict  {result.verdict}: {_explain_verdict(result, interrupted)}",
-        f"tuned    {show_values(result.best)}",
-        f"start    {show_values(result.start)}",
+        f"tuned    {format_values(result.best)}",
+        f"start    {format_values(result.start)}",
     )
     if test and test.games:
         low, high = test.interval

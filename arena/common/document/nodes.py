@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.common.errors import InputError
-from arena.common.text import one_line, quote, suggestion
+from arena.common.text import did_you_mean, one_line, quote
 
 MAX_DEPTH = 20
 
@@ -28,16 +28,16 @@ class Node:
     quoted: bool = False
 
     @property
-    def where(self) -> str:
+    def location(self) -> str:
         """Return the start of a message about this node, such as "league.yaml, line 3: "."""
         if not self.source:
             return ""
         return f"{self.source}, line {self.line}: " if self.line else f"{self.source}: "
 
     def error(self, message: str) -> InputError:
-        return InputError(self.where + message)
+        return InputError(self.location + message)
 
-    def wrong(self, fix: str) -> InputError:
+    def value_error(self, fix: str) -> InputError:
         """Return an error that shows this node's key and value, and then says how to fix the value."""
         kinds: dict[type, str] = {list: "a list", dict: "a mapping"}
         actual = quote(self.value, 60) if isinstance(self.value, str) else kinds.get(type(self.value), "empty")
@@ -49,10 +49,10 @@ class Node:
             return {}
         if not isinstance(self.value, dict):
             keys_hint = f" Its keys are: {', '.join(keys)}." if keys else ""
-            raise self.wrong(f"Write `key: value` lines, with a space after each colon.{keys_hint}")
+            raise self.value_error(f"Write `key: value` lines, with a space after each colon.{keys_hint}")
         for key, node in self.value.items():
             if keys and key not in keys:
-                hint = " Put a space after the colon." if ":" in key else suggestion(key, keys)
+                hint = " Put a space after the colon." if ":" in key else did_you_mean(key, keys)
                 raise node.error(f"Unknown key '{one_line(key)}'.{hint} The keys here are: {', '.join(keys)}.")
         return {key: node for key, node in self.value.items() if node.value is not None}
 
@@ -62,7 +62,7 @@ class Node:
 
     def text(self, fix: str = "Write some text.") -> str:
         if not isinstance(self.value, str) or not self.value.strip() or "\0" in self.value:
-            raise self.wrong(fix)
+            raise self.value_error(fix)
         return self.value.strip()
 
     def command(self) -> str:
@@ -77,7 +77,7 @@ class Node:
         fix = f"Write a whole number from {low:,} to {high:,}." if high < 2**63 else "Write a whole number."
         number = parse_integer(self.text(fix))
         if number is None or not low <= number <= high:
-            raise self.wrong(fix)
+            raise self.value_error(fix)
         return number
 
     def choice(self, meanings: Mapping[str, str]) -> str:
@@ -85,18 +85,18 @@ class Node:
         fix = f"Write {' or '.join(dict.fromkeys(meanings.values()))}."
         word = self.text(fix).lower().replace("-", "_").replace(" ", "_")
         if word not in meanings:
-            raise self.wrong(fix)
+            raise self.value_error(fix)
         return meanings[word]
 
-    def plain(self) -> Any:
+    def to_python(self) -> Any:
         """Convert the node to ordinary Python values, and guess the type of each scalar that has no quotes.
 
         This is for a game's rules, because only the game knows which type each rule should have.
         """
         if isinstance(self.value, dict):
-            return {key: node.plain() for key, node in self.value.items() if node.value is not None}
+            return {key: node.to_python() for key, node in self.value.items() if node.value is not None}
         if isinstance(self.value, list):
-            return [node.plain() for node in self.value]
+            return [node.to_python() for node in self.value]
         if self.value is None or self.quoted:
             return self.value
         for parsed in (_BOOLEANS.get(self.value.lower()), parse_integer(self.value), parse_decimal(self.value)):
@@ -104,7 +104,7 @@ class Node:
                 return parsed
         return self.value
 
-    def at(self, keys: tuple[str | int, ...]) -> "Node":
+    def find_deepest(self, keys: tuple[str | int, ...]) -> "Node":
         """Follow the path of `keys`, and return the deepest node that exists on it."""
         node = self
         for key in keys:
@@ -123,7 +123,7 @@ def parse_decimal(text: str) -> float | None:
     return float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else None
 
 
-def argument(value: Any, name: str) -> Node:
+def argument_node(value: Any, name: str) -> Node:
     """Wrap a command's option or a function's argument in a node, to read it like the same key of a league file."""
     return from_python(value, "", name)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from arena.common.system import by_system
 
-MOST_WORKERS = by_system(unix=1024, windows=60)
+MAX_WORKERS = by_system(unix=1024, windows=60)
 """The limit is lower on Windows, which can wait for at most 64 objects at once."""
 
 _DEFAULT_MAX_TASKS = 32_768
@@ -42,7 +42,7 @@ _CGROUP_V1_FILES = _MemoryFiles("memory.limit_in_bytes", "memory.usage_in_bytes"
 def available_cores() -> int:
     """Return how many cores this process may run on, or fewer under a container's CPU quota."""
     if sys.platform != "linux":
-        return min(os.cpu_count() or 1, MOST_WORKERS)
+        return min(os.cpu_count() or 1, MAX_WORKERS)
     cores = len(os.sched_getaffinity(0))
     with suppress(OSError, ValueError):
         quota, period = (_CGROUPS / "cpu.max").read_text().split()
@@ -50,7 +50,7 @@ def available_cores() -> int:
     return cores
 
 
-def memory() -> tuple[int, int]:
+def total_and_free_memory() -> tuple[int, int]:
     """Return the total and the free memory, in bytes. A container's limit can make both less than the host's."""
     if sys.platform != "linux":
         import psutil
@@ -70,23 +70,23 @@ def memory() -> tuple[int, int]:
 
 if sys.platform == "win32":
 
-    def most_tasks() -> int:
+    def max_tasks() -> int:
         return _DEFAULT_MAX_TASKS
 
-    def most_open_files(wanted: int, may_raise: bool) -> int:
+    def max_open_files(wanted: int, may_raise: bool) -> int:
         return wanted
 
 else:
     import resource
 
     @cache
-    def most_tasks() -> int:
+    def max_tasks() -> int:
         """Return the lowest limit on the number of processes and threads that applies to this process."""
         files = [Path("/proc/sys/kernel/pid_max"), *(group / "pids.max" for group in _control_groups())]
         limits = [resource.getrlimit(resource.RLIMIT_NPROC)[0], *map(_read_number, files)]
         return min((limit for limit in limits if limit and limit > 0), default=_DEFAULT_MAX_TASKS)
 
-    def most_open_files(wanted: int, may_raise: bool) -> int:
+    def max_open_files(wanted: int, may_raise: bool) -> int:
         """Return the limit on open files. With `may_raise`, first raise it as close to `wanted` as possible."""
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if soft == resource.RLIM_INFINITY:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class TooSlow(BaseException):
+class CpuLimitExceeded(BaseException):
     """This signals that the CPU time is used up. It is not an Exception, because the limited code might catch that."""
 
 
@@ -21,7 +21,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         return
 
     def stop(*_: object) -> None:
-        raise TooSlow
+        raise CpuLimitExceeded
 
     signal.signal(signal.SIGVTALRM, stop)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)

@@ -14,9 +14,9 @@ from pathlib import Path
 from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.system import by_system
 
-HAS_LINKS = by_system(unix=True, windows=False)
+HAS_SYMLINKS = by_system(unix=True, windows=False)
 """Windows lets only an administrator or a developer make a symbolic link."""
-LONGEST_PATH = by_system(unix=1023 if sys.platform == "darwin" else 4095, windows=259)
+MAX_PATH_LENGTH = by_system(unix=1023 if sys.platform == "darwin" else 4095, windows=259)
 """Windows accepts longer paths only after a setting is changed."""
 
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)
@@ -27,14 +27,14 @@ _ADVICE_IF_DENIED = by_system(
 _RENAME_RETRY_SECONDS = by_system(unix=0.0, windows=3.0)
 
 
-def is_a_device(name: str) -> bool:
+def is_windows_device_name(name: str) -> bool:
     """Return whether Windows reserves this file name for a device. A suffix makes no difference."""
     return _DEVICE_NAME.fullmatch(name) is not None
 
 
 def windows_name_problem(name: str) -> str | None:
     """Return the reason why Windows refuses this file name, or None if it accepts the name."""
-    if is_a_device(name):
+    if is_windows_device_name(name):
         return f"Windows keeps the name {name.partition('.')[0]} for a device"
     if forbidden := _FORBIDDEN_CHARACTER.search(name):
         return f"Windows allows no {forbidden[0]!r} in a name"
@@ -43,7 +43,7 @@ def windows_name_problem(name: str) -> str | None:
     return None
 
 
-def objection_to(path: str | os.PathLike[str]) -> str | None:
+def path_problem(path: str | os.PathLike[str]) -> str | None:
     """Return the reason why this system refuses the path, or None if it accepts the path.
 
     A string must be a relative path, with `/` between its names.
@@ -62,7 +62,7 @@ def objection_to(path: str | os.PathLike[str]) -> str | None:
     return None
 
 
-def shortest(path: Path) -> Path:
+def relative_if_possible(path: Path) -> Path:
     """Return the path relative to the current folder, or unchanged if it is on another drive."""
     try:
         return Path(os.path.relpath(path))
@@ -126,16 +126,16 @@ def flush_to_disk(folder: Path) -> None:
         os.sync()
 
 
-def require_possible(path: Path) -> None:
+def require_valid_path(path: Path) -> None:
     """Raise InputError if this system refuses the path.
 
     Call this before creating the path, because Windows would treat some names as other names, or as a device.
     """
-    if problem := objection_to(path):
+    if problem := path_problem(path):
         raise InputError(f"Cannot write {path}: {problem}. Choose another name.")
 
 
-def cannot_write(path: Path, error: OSError) -> ArenaError:
+def write_error(path: Path, error: OSError) -> ArenaError:
     """Return the error for a failed write: a HostError if the disk is full or failing, and otherwise an InputError."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG):
         return HostError(f"Cannot write {path}: {error.strerror}. Free some space and run the command again.")

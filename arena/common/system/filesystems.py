@@ -25,7 +25,7 @@ class _Mount:
     kind: str
 
 
-def kind_of(path: Path) -> str:
+def filesystem_type(path: Path) -> str:
     """Return the type of the file system that holds a path, or would hold it, such as "nfs4" or "ext4".
 
     Return an empty string if the type is unknown.
@@ -52,7 +52,7 @@ def kind_of(path: Path) -> str:
     return deepest.kind if deepest else ""
 
 
-def is_shared(kind: str) -> bool:
+def is_network_filesystem(kind: str) -> bool:
     """Return whether another machine serves this type of file system.
 
     Most FUSE file systems count, because they are like sshfs and rclone.

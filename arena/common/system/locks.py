@@ -29,7 +29,7 @@ class Lock:
         self._file = path.open("r+b" if must_exist else "w+b")
         self._is_held = False
 
-    def take(self, shared: bool = False, wait: bool = True) -> None:
+    def acquire(self, shared: bool = False, wait: bool = True) -> None:
         """Acquire the lock, after releasing any that this object holds.
 
         Without `wait`, raise BlockingIOError if the lock is in use.
@@ -38,7 +38,7 @@ class Lock:
         _lock(self._file, shared, wait)
         self._is_held = True
 
-    def is_still_there(self) -> bool:
+    def file_still_exists(self) -> bool:
         """Return False if the last holder removed the file after it was opened here."""
         try:
             return os.path.samestat(os.fstat(self._file.fileno()), self.path.stat())
@@ -71,7 +71,7 @@ class Lock:
 @contextmanager
 def locking(path: Path, shared: bool = False) -> Iterator[None]:
     with closing(Lock(path)) as lock:
-        lock.take(shared)
+        lock.acquire(shared)
         yield
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.common.system.windows import command_lines
 
-SYSTEMS_OWN = ("/usr/bin/", "/usr/lib") if sys.platform == "linux" else ()
+SYSTEM_TOOL_PREFIXES = ("/usr/bin/", "/usr/lib") if sys.platform == "linux" else ()
 """A tool whose path starts with one of these is really installed.
 
 macOS has no such paths, because it keeps stubs there for tools that are not installed.
@@ -45,7 +45,7 @@ def _version_numbers(path: str) -> list[int]:
 
 
 if sys.platform == "win32":
-    READY_MADE: tuple[str, ...] = command_lines.SUFFIXES
+    PROGRAM_SUFFIXES: tuple[str, ...] = command_lines.SUFFIXES
     """A file with one of these suffixes can be a bot without any source or bot.yaml."""
     find_program = command_lines.find_program
     split_words = command_lines.split_words
@@ -53,21 +53,21 @@ if sys.platform == "win32":
 
     def missing_interpreter(argv: Sequence[str], folder: str, path: str) -> str | None:
         try:
-            command_lines.launch_of(argv, folder, path)
-        except command_lines.NotInstalled as error:
+            command_lines.translate_command(argv, folder, path)
+        except command_lines.NotInstalledError as error:
             return error.program
         except OSError:  # Starting the command will report this error.
             pass
         return None
 
-    def is_executable(file: Path) -> bool:
+    def is_compiled_program(file: Path) -> bool:
         return file.suffix.lower() == ".exe"
 
     def can_start(file: Path) -> bool:
         return command_lines.find_program(str(file), "") is not None
 
 else:
-    READY_MADE: tuple[str, ...] = ()
+    PROGRAM_SUFFIXES: tuple[str, ...] = ()
     split_words = shlex.split
     _quote_word = shlex.quote
 
@@ -78,14 +78,14 @@ else:
         """Return the name of a missing shell or interpreter that the command needs. Only Windows checks this."""
         return None
 
-    def is_executable(file: Path) -> bool:
+    def is_compiled_program(file: Path) -> bool:
         with file.open("rb") as opened:
             return _UNIX_EXECUTABLE.match(opened.read(18)) is not None
 
     def can_start(file: Path) -> bool:
-        return file.is_file() and (file.suffix.lower() not in command_lines.SUFFIXES or is_executable(file))
+        return file.is_file() and (file.suffix.lower() not in command_lines.SUFFIXES or is_compiled_program(file))
 
 
-def as_typed(*words: str | os.PathLike[str]) -> str:
+def quote_for_shell(*words: str | os.PathLike[str]) -> str:
     """Quote and join paths or names, as a user would have to type them at this system's prompt."""
     return " ".join(_quote_word(os.fspath(word)) for word in words)

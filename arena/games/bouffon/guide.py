@@ -3,7 +3,7 @@
 The viewer places its pictures by these headings, so a changed heading must also change in viewer/viewer.d/7-guide.js.
 """
 
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.games.bouffon.rules import MAX_PLAY, Rules
 
 _MAX_REALISTIC_TRICKS = 60
@@ -26,16 +26,17 @@ def _explain_goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
         "The order of crossing counts, however far a token goes. The others are placed by square, then by macaron.",
-        f"If nobody has crossed after {count(rules.max_rounds, 'round')}, the furthest wins.",
+        f"If nobody has crossed after {format_count(rules.max_rounds, 'round')}, the furthest wins.",
     ]
 
 
 def _explain_round(rules: Rules) -> list[str]:
     values = f"the values 1 to {rules.values}" if rules.values > 1 else "only the value 1"
-    jokers = count(rules.jokers, "joker") if rules.jokers else "no joker"
+    jokers = format_count(rules.jokers, "joker") if rules.jokers else "no joker"
     returned = "back into" if rules.returned_cards == "shuffled" else "under"
     return [
-        f"Everyone is dealt {count(rules.hand_size, 'card')}. The sooner you are rid of yours, the further you move.",
+        f"Everyone is dealt {format_count(rules.hand_size, 'card')}. "
+        "The sooner you are rid of yours, the further you move.",
         f"The deck has {values}, {rules.copies} of each, and {jokers}.",
         f"What is not dealt is the pile. Played cards go {returned} it.",
     ]
@@ -68,7 +69,9 @@ def _explain_macarons(rules: Rules) -> list[str]:
         "They also give the next round's order: the first opens, and the last is the Bouffon, who wears the hat.",
     ]
     if rules.max_tricks <= _MAX_REALISTIC_TRICKS:
-        sentences.append(f"A round stops after {count(rules.max_tricks, 'trick')}, and then the fewest cards go first.")
+        sentences.append(
+            f"A round stops after {format_count(rules.max_tricks, 'trick')}, and then the fewest cards go first."
+        )
     return sentences
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from arena.common.text import listing, one_line
+from arena.common.text import format_list, one_line
 from arena.league.bots.spec import Program, Recipe
 
 _MAX_FAILURE_LINES = 8
 
 
-def account_of(program: Program) -> list[str]:
+def describe_program(program: Program) -> list[str]:
     """Return lines that describe the program's entry point, build, packages, unused files and notes.
 
     The list is empty for a built-in bot, and for a bot that was not recognised.
@@ -21,20 +21,20 @@ def account_of(program: Program) -> list[str]:
         entry_point += ", with the starter kit's other files"
     if recipe.run and recipe.run.removeprefix("sh ").strip("'") != f"./{recipe.file}":
         entry_point += f", by `{one_line(recipe.run[:200])}`"
-    lines = [f"Entry point: {entry_point}. Build: {how_built(program) or 'none'}."]
+    lines = [f"Entry point: {entry_point}. Build: {describe_build(program) or 'none'}."]
     if packages := package_names(program):
-        lines.append(f"Packages: {listing(packages)}.")
+        lines.append(f"Packages: {format_list(packages)}.")
     if recipe.unused:
-        lines.append(f"Not used: {listing(recipe.unused, 20)}.")
+        lines.append(f"Not used: {format_list(recipe.unused, 20)}.")
     return [*lines, *recipe.notes]
 
 
-def with_account(failure: str, program: Program) -> str:
+def with_program_description(failure: str, program: Program) -> str:
     """Return the failure message, followed by the description of the program."""
-    return "\n".join([failure, *account_of(program)])
+    return "\n".join([failure, *describe_program(program)])
 
 
-def why_it_fell_back(failed_recipe: Recipe, failure: str) -> str:
+def describe_fallback(failed_recipe: Recipe, failure: str) -> str:
     """Return a note that says that the recipe failed, and that arena used its fallback."""
     lines = [line for line in failure.splitlines() if line.strip()]
     if len(lines) > _MAX_FAILURE_LINES:
@@ -47,7 +47,7 @@ def why_it_fell_back(failed_recipe: Recipe, failure: str) -> str:
     return "\n".join([heading, *(f"  {line}" for line in lines)])
 
 
-def how_built(program: Program) -> str:
+def describe_build(program: Program) -> str:
     """Return the build command or the name of the build tool, or "" if the program is not built."""
     recipe = program.recipe
     return f"`{one_line(recipe.build[:200])}`" if recipe.build else recipe.built_with

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import msgspec
 
-from arena.common.atomic import write_whole
+from arena.common.atomic import write_atomically
 from arena.common.errors import HostError
 from arena.common.limits import MB
 from arena.common.system import user
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 
-NEARLY_FULL = 32 * MB
+MIN_FREE_BYTES = 32 * MB
 """A bot that is larger than this must leave at least this much disk space free."""
 
 # These are all created at once, so that none is still missing after a build has filled the disk.
@@ -40,12 +40,12 @@ def cache_folder(subfolder: str = "") -> Path:
     raise HostError(f"Cannot write in {folders[0]}, where bots are built. Free some space, or set ARENA_CACHE.")
 
 
-def too_large_for(subject: str, free_bytes: int) -> Unusable:
+def disk_space_error(subject: str, free_bytes: int) -> UnusableBotError:
     """Return the error for a bot that is within its size limit, but does not fit on the disk.
 
     The blame is "unclear", because either the bot is too large or the disk is too small.
     """
-    return Unusable(
+    return UnusableBotError(
         f"{subject} needs more room than this host has for it ({free_bytes // MB:,} MB are free). Make it smaller; or "
         "free some space or point ARENA_CACHE at a larger disk, and run again with --update.",
         "unclear",
@@ -59,9 +59,9 @@ def store_tree(tree: Tree) -> str:
     """
     pack = msgspec.msgpack.encode(tree, order="sorted")
     free_bytes = shutil.disk_usage(cache_folder()).free
-    would_fill_disk = len(pack) > NEARLY_FULL and NEARLY_FULL <= free_bytes < len(pack) + NEARLY_FULL
+    would_fill_disk = len(pack) > MIN_FREE_BYTES and MIN_FREE_BYTES <= free_bytes < len(pack) + MIN_FREE_BYTES
     if would_fill_disk and not has_pack(hashlib.sha256(pack).hexdigest()):
-        raise too_large_for("It", free_bytes)
+        raise disk_space_error("It", free_bytes)
     return store_pack(pack)
 
 
@@ -72,7 +72,7 @@ def store_pack(pack: bytes) -> str:
         if has_pack(digest):
             path.touch()  # The cache is pruned by the time of last use.
         else:
-            write_whole(path, pack)
+            write_atomically(path, pack)
     except OSError as error:
         raise HostError(f"Cannot write in {path.parent}: {error.strerror}. Free some space and run again.") from None
     return digest
@@ -94,10 +94,10 @@ def load_pack(digest: str) -> bytes:
 
 
 def load_tree(digest: str) -> Tree:
-    return tree_in(load_pack(digest))
+    return decode_tree(load_pack(digest))
 
 
-def tree_in(pack: bytes) -> Tree:
+def decode_tree(pack: bytes) -> Tree:
     tree: Tree = msgspec.msgpack.decode(pack)
     return tree
 

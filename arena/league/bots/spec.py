@@ -23,7 +23,7 @@ UNKNOWN_LANGUAGE = "unknown"
 """A bot has this language if no recipe has been found for it."""
 
 
-class Unusable(Exception):
+class UnusableBotError(Exception):
     """A submission cannot be unpacked, recognised or built. The message is for its author."""
 
     def __init__(self, message: str, blame: Blame = "bot") -> None:
@@ -93,7 +93,7 @@ class Recipe:
     notes: tuple[str, ...] = ()
     """The notes warn where the program that runs may not be what its author meant."""
 
-    def noting(self, *notes: str) -> "Recipe":
+    def with_notes(self, *notes: str) -> "Recipe":
         return replace(self, notes=(*self.notes, *notes))
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 
 Tree = dict[str, bytes | str]
 """A tree maps each relative path to a file's bytes, or to a link's target as a string.
@@ -16,10 +16,10 @@ link. It leads directly to a file or a folder of the tree, through no other link
 MAX_BYTES = 200 * MB
 MAX_FILES = 5000
 MAX_DEPTH = 32
-LONGEST_NAME = 255
+MAX_NAME_BYTES = 255
 
 _MAX_LINK_STEPS = 8 * MAX_DEPTH
-LITTER = {
+JUNK_NAMES = {
     "__macosx", "__pycache__", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".hg", ".svn", ".idea", ".vscode",
     ".vs", "venv", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints", ".gradle",
 }  # fmt: skip
@@ -33,28 +33,30 @@ def is_document(path: str) -> bool:
     return _DOCUMENT.fullmatch(posixpath.basename(path)) is not None
 
 
-def is_litter(name: str) -> bool:
+def is_junk(name: str) -> bool:
     """Return whether a file or folder of this name is left behind by an editor, a tool or an operating system."""
-    return name.lower() in LITTER or name.startswith("._") or name.endswith(("~", ".swp"))
+    return name.lower() in JUNK_NAMES or name.startswith("._") or name.endswith(("~", ".swp"))
 
 
-class Budget:
+class FileBudget:
     """A file budget counts one bot's files and bytes before they are read, and enforces the limits on them."""
 
     def __init__(self) -> None:
         self._files = self._bytes = 0
 
-    def spend(self, size: int) -> None:
+    def count_file(self, size: int) -> None:
         """Count one file of this size. Raise UnusableBotError if the bot is then over a limit."""
         self._files += 1
         self._bytes += size
         if self._files > MAX_FILES:
-            raise Unusable(f"It holds more than {MAX_FILES:,} files. Submit only the bot's own files.")
+            raise UnusableBotError(f"It holds more than {MAX_FILES:,} files. Submit only the bot's own files.")
         if self._bytes > MAX_BYTES:
-            raise Unusable(f"It holds more than {MAX_BYTES // MB} MB of files. Submit only the bot's own files.")
+            raise UnusableBotError(
+                f"It holds more than {MAX_BYTES // MB} MB of files. Submit only the bot's own files."
+            )
 
 
-def first_clash(tree: Tree) -> str | None:
+def find_path_conflict(tree: Tree) -> str | None:
     """Return the first path that needs a folder where the tree has a file or a link, or None."""
     for path in tree:
         if any(path[: slash.start()] in tree for slash in re.finditer("/", path)):
@@ -66,23 +68,23 @@ def is_inside_link(content: bytes | str) -> bool:
     return isinstance(content, str) and not content.startswith("/")
 
 
-def leaves_the_bot(content: bytes | str) -> bool:
+def is_outside_link(content: bytes | str) -> bool:
     return isinstance(content, str) and content.startswith("/")
 
 
-def resolved(tree: Tree, path: str) -> str | None:
+def resolve_existing_path(tree: Tree, path: str) -> str | None:
     """Return the file or folder that a path leads to through inside links.
 
     The root is "". Return None if nothing is there, or if the path leads outside the tree.
     """
-    destination = followed(tree, path)
+    destination = follow_links(tree, path)
     if not destination or destination in tree:
         return destination
     prefix = f"{destination}/"
     return destination if any(other.startswith(prefix) for other in tree) else None
 
 
-def followed(tree: Tree, path: str) -> str | None:
+def follow_links(tree: Tree, path: str) -> str | None:
     """Return the path that results from following inside links, without checking that anything is there.
 
     Return None if the path leads outside the tree, through a file, or into a loop.
@@ -102,7 +104,7 @@ def followed(tree: Tree, path: str) -> str | None:
             resolved_names.pop()
         elif name not in ("", "."):
             content = tree.get("/".join([*resolved_names, name]))
-            if content is not None and (leaves_the_bot(content) or (isinstance(content, bytes) and remaining_names)):
+            if content is not None and (is_outside_link(content) or (isinstance(content, bytes) and remaining_names)):
                 return None
             if isinstance(content, str):
                 steps += content.count("/") + 1
@@ -139,7 +141,7 @@ def subtree(tree: Tree, folder: str) -> Tree:
     """
     files: Tree = {}
     destinations: dict[str, str] = {}
-    budget = Budget()
+    budget = FileBudget()
 
     def copy_folder(source: str, prefix: str, new_prefixes: dict[str, str]) -> None:
         """Copy every path that starts with `source`, and make it start with `prefix`.
@@ -150,29 +152,31 @@ def subtree(tree: Tree, folder: str) -> Tree:
         for path in [path for path in tree if path.startswith(source)]:
             name = prefix + path.removeprefix(source)
             if prefix and name.count("/") >= MAX_DEPTH:
-                raise Unusable(f"Its links nest its folders more than {MAX_DEPTH} deep. Use fewer links to folders.")
+                raise UnusableBotError(
+                    f"Its links nest its folders more than {MAX_DEPTH} deep. Use fewer links to folders."
+                )
             if not is_inside_link(tree[path]):
                 add_file(name, tree[path])
                 continue
-            target = followed(tree, path)
+            target = follow_links(tree, path)
             if target is None:
-                budget.spend(0)
+                budget.count_file(0)
                 continue
             old_prefix = next((old for old in new_prefixes if f"{target}/".startswith(old)), None)
             if old_prefix is not None:
-                budget.spend(0)
+                budget.count_file(0)
                 new_target = new_prefixes[old_prefix] + f"{target}/".removeprefix(old_prefix)
                 destinations[name] = new_target.removesuffix("/")
             elif target in tree:
                 add_file(name, tree[target])
             else:
-                budget.spend(0)
+                budget.count_file(0)
                 copy_folder(f"{target}/", f"{name}/", new_prefixes)
 
     def add_file(name: str, content: bytes | str) -> None:
-        budget.spend(len(content) if isinstance(content, bytes) else 0)
+        budget.count_file(len(content) if isinstance(content, bytes) else 0)
         files[name] = content
 
-    if (root := followed(tree, folder)) is not None:
+    if (root := follow_links(tree, folder)) is not None:
         copy_folder(posixpath.join(root, ""), "", {})
     return with_links(files, destinations)

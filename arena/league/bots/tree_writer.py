@@ -4,10 +4,10 @@ import os
 import posixpath
 from pathlib import Path
 
-from arena.common.system.files import HAS_LINKS, LONGEST_PATH, objection_to
+from arena.common.system.files import HAS_SYMLINKS, MAX_PATH_LENGTH, path_problem
 from arena.common.text import quote
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget, Tree, followed, leaves_the_bot
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget, Tree, follow_links, is_outside_link
 
 _BINARY_MTIME = 10**9
 """Submitted binary files get this modification time, in 2001, so that they look older than their sources."""
@@ -18,11 +18,11 @@ def write_tree(tree: Tree, folder: Path) -> None:
 
     Raise UnusableBotError, and blame the host, if only another operating system or disk could hold the files.
     """
-    if not HAS_LINKS:
+    if not HAS_SYMLINKS:
         tree = with_copies_for_links(tree)
     for name in tree:
-        if objection := objection_to(name):
-            raise Unusable(f"Its file {quote(name)} cannot be written here: {objection}. Rename it.", "host")
+        if objection := path_problem(name):
+            raise UnusableBotError(f"Its file {quote(name)} cannot be written here: {objection}. Rename it.", "host")
     try:
         _write(tree, folder)
     except OSError:
@@ -30,7 +30,7 @@ def write_tree(tree: Tree, folder: Path) -> None:
         raise
 
 
-def came_as_binary(path: Path) -> bool:
+def is_submitted_binary(path: Path) -> bool:
     """Return whether the file is a binary that `write_tree` wrote, and that no build has replaced."""
     return path.stat().st_mtime == _BINARY_MTIME
 
@@ -44,9 +44,11 @@ def with_copies_for_links(tree: Tree) -> Tree:
     files: Tree = {}
     linked_folders: dict[str, str] = {}
     for path, content in tree.items():
-        if leaves_the_bot(content):
-            raise Unusable(f"Its link {quote(path)} leads out of it, and Windows makes no links. Use a copy.", "host")
-        destination = followed(tree, path)
+        if is_outside_link(content):
+            raise UnusableBotError(
+                f"Its link {quote(path)} leads out of it, and Windows makes no links. Use a copy.", "host"
+            )
+        destination = follow_links(tree, path)
         if destination is None:
             continue
         if destination in tree:
@@ -54,11 +56,11 @@ def with_copies_for_links(tree: Tree) -> Tree:
         else:
             linked_folders[path] = posixpath.join(destination, "")
     copies = {}
-    budget = Budget()
+    budget = FileBudget()
     for link, folder in linked_folders.items():
         for path, content in files.items():
             if path.startswith(folder):
-                budget.spend(len(content))
+                budget.count_file(len(content))
                 copies[f"{link}/{path.removeprefix(folder)}"] = content
     return files | copies
 
@@ -84,9 +86,11 @@ def _raise_if_host_limitation(tree: Tree, folder: Path) -> None:
     by_lower_case: dict[str, str] = {}
     for name in tree:
         if (other := by_lower_case.setdefault(name.lower(), name)) != name and _ignores_case(folder):
-            raise Unusable(f"This disk takes {quote(other)} and {quote(name)} for one file. Rename one.", "host")
-        if len(str(folder / name)) > LONGEST_PATH:
-            raise Unusable(
+            raise UnusableBotError(
+                f"This disk takes {quote(other)} and {quote(name)} for one file. Rename one.", "host"
+            )
+        if len(str(folder / name)) > MAX_PATH_LENGTH:
+            raise UnusableBotError(
                 f"The path of its file {quote(name)} is too long for this system. Use shorter names, or point "
                 "ARENA_CACHE at a folder with a short path.",
                 "host",

@@ -15,13 +15,13 @@ from itertools import takewhile
 from typing import Generic
 
 from arena.common.limits import MB
-from arena.common.times import read_time
+from arena.common.times import parse_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import (
     DownloadItem,
     ItemT,
     Platform,
-    Submission,
+    PlatformSubmission,
     choose_attempt,
     describe_chosen_attempt,
     plain_file_name,
@@ -69,7 +69,7 @@ def _sender_of(item: DownloadItem) -> str | None:
     return None if match is None or item.is_folder else match["head"]
 
 
-def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[ItemT]]:
     by_head: dict[str, dict[str, _Attempt[ItemT]]] = defaultdict(dict)
     for item in sorted(items, key=lambda item: item.path):
         match = _ITEM.fullmatch(item.path.name)
@@ -99,7 +99,7 @@ def _find_assignment_name(by_head: dict[str, dict[str, _Attempt[ItemT]]]) -> str
     return "_".join(pieces[0] for pieces in shared)
 
 
-def _build_submission(head: str, assignment: str, attempts: list[_Attempt[ItemT]]) -> Submission[ItemT]:
+def _build_submission(head: str, assignment: str, attempts: list[_Attempt[ItemT]]) -> PlatformSubmission[ItemT]:
     if not head.startswith(f"{assignment}_"):
         assignment = head.rpartition("_")[0]
     username = head.removeprefix(f"{assignment}_")
@@ -107,10 +107,10 @@ def _build_submission(head: str, assignment: str, attempts: list[_Attempt[ItemT]
     attempt = attempts[chosen]
     senders = attempt.senders() or (Sender(platform_id=username),)
     notes = describe_chosen_attempt(chosen, len(attempts))
-    receipt = Receipt(NAME, senders, read_time(attempt.time), assignment=assignment, notes=notes)
+    receipt = Receipt(NAME, senders, parse_time(attempt.time), assignment=assignment, notes=notes)
     label = next((sender.name for sender in senders if sender.platform_id == username and sender.name), username)
     parts = attempt.parts() or {"receipt.txt": attempt.first_item}
-    return Submission(label, next(iter(parts.values())).path, parts, username, receipt)
+    return PlatformSubmission(label, next(iter(parts.values())).path, parts, username, receipt)
 
 
 PLATFORM = Platform(

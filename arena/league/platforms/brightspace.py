@@ -12,15 +12,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from arena.common.text import listing
-from arena.common.times import read_time
+from arena.common.text import format_list
+from arena.common.times import parse_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import (
     FEEDBACK_FILE,
     DownloadItem,
     ItemT,
     Platform,
-    Submission,
+    PlatformSubmission,
     choose_attempt,
     describe_chosen_attempt,
 )
@@ -56,7 +56,7 @@ def _sender_of(item: DownloadItem) -> str | None:
     return name.ids if name else None
 
 
-def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[ItemT]]:
     by_sender: dict[str, dict[_ParsedName, dict[str, ItemT]]] = defaultdict(lambda: defaultdict(dict))
     for item in sorted(items, key=lambda item: item.path):
         name = _parse_name(item)
@@ -65,14 +65,14 @@ def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
     return [_build_submission(attempts) for attempts in by_sender.values()]
 
 
-def _build_submission(attempts: dict[_ParsedName, dict[str, ItemT]]) -> Submission[ItemT]:
-    times = {name: read_time(name.date) for name in attempts}
+def _build_submission(attempts: dict[_ParsedName, dict[str, ItemT]]) -> PlatformSubmission[ItemT]:
+    times = {name: parse_time(name.date) for name in attempts}
     names = sorted(attempts, key=lambda name: (times[name] or datetime.min).replace(tzinfo=None))
     chosen = choose_attempt([attempts[name] for name in names])
     name = names[chosen]
     question = ""
     if len(names) > 1 and not all(times.values()):
-        dates = listing([attempt.date for attempt in names])
+        dates = format_list([attempt.date for attempt in names])
         question = (
             f"Which attempt is the last: {dates}? Arena cannot read these dates. "
             "Set Brightspace to English and download again, or extract the download and remove the earlier ones."
@@ -86,7 +86,7 @@ def _build_submission(attempts: dict[_ParsedName, dict[str, ItemT]]) -> Submissi
         notes=() if question else describe_chosen_attempt(chosen, len(names)),
     )
     parts = attempts[name]
-    return Submission(name.sender_names[0], next(iter(parts.values())).path, parts, number, receipt, question)
+    return PlatformSubmission(name.sender_names[0], next(iter(parts.values())).path, parts, number, receipt, question)
 
 
 PLATFORM = Platform(

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from arena.common.limits import MB
 from arena.league.bots.receipt import Receipt, Sender
-from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, Submission
+from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, PlatformSubmission
 
 NAME = "Canvas"
 
@@ -28,7 +28,7 @@ _DATA_FILE = re.compile(r".*\.(txt|csv|tsv|json|dat|bin|npy|npz|pkl|pickle|pt|pt
 _PROJECT_FILES = ("requirements.txt", "cmakelists.txt", "package.json", "package-lock.json", "tsconfig.json")
 
 
-def is_a_named_upload(item: DownloadItem) -> bool:
+def is_named_upload(item: DownloadItem) -> bool:
     """Return whether the item is named like a file that a student uploaded, and the grading is not anonymous."""
     return not item.is_folder and _UPLOAD.fullmatch(item.path.name) is not None
 
@@ -45,7 +45,7 @@ def _sender_of(item: DownloadItem) -> str | None:
     return f"{match['who']} {match['id']}" if match else None
 
 
-def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[ItemT]]:
     by_sender: dict[tuple[str, str], list[tuple[re.Match[str], ItemT]]] = defaultdict(list)
     for item in items:
         match = _match_name(item)
@@ -54,7 +54,7 @@ def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
     return [_build_submission(files) for files in by_sender.values()]
 
 
-def _build_submission(files: list[tuple[re.Match[str], ItemT]]) -> Submission[ItemT]:
+def _build_submission(files: list[tuple[re.Match[str], ItemT]]) -> PlatformSubmission[ItemT]:
     files = [(match, item) for match, item in files if match["upload"]] or files
     files.sort(key=lambda file: (int(file[0]["upload"] or 0), file[1].path))
     downloaded_names = [match["file"] for match, _ in files]
@@ -72,7 +72,9 @@ def _build_submission(files: list[tuple[re.Match[str], ItemT]]) -> Submission[It
             if parts[name] is not item
         ),
     )
-    return Submission(latest_upload["who"], next(iter(parts.values())).path, parts, latest_upload["id"], receipt)
+    return PlatformSubmission(
+        latest_upload["who"], next(iter(parts.values())).path, parts, latest_upload["id"], receipt
+    )
 
 
 def _original_names(downloaded_names: Sequence[str], items: Sequence[DownloadItem]) -> list[str]:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable
 NAME = "GitHub Classroom"
 
 
-def is_clone(folder: str, repositories: Collection[str]) -> bool:
+def is_classroom_clone(folder: str, repositories: Collection[str]) -> bool:
     """Return whether the folder and the repositories in it are named as `gh classroom clone` names them."""
     if not folder.endswith("-submissions") or not repositories:
         return False

@@ -13,9 +13,9 @@ import yaml
 
 from arena.common.errors import InputError
 from arena.common.limits import MB
-from arena.common.times import read_time
+from arena.common.times import parse_time
 from arena.league.bots.receipt import Receipt, Sender
-from arena.league.platforms.platform import DownloadItem, ItemT, Platform, Submission
+from arena.league.platforms.platform import DownloadItem, ItemT, Platform, PlatformSubmission
 
 NAME = "Gradescope"
 METADATA = "submission_metadata.yml"
@@ -28,16 +28,16 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def _sender_of(item: DownloadItem) -> str | None:
-    return item.path.name if _FOLDER.fullmatch(item.path.name) and item.beside(METADATA) else None
+    return item.path.name if _FOLDER.fullmatch(item.path.name) and item.sibling(METADATA) else None
 
 
-def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
-    file = items[0].beside(METADATA)
+def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[ItemT]]:
+    file = items[0].sibling(METADATA)
     assert file
     metadata = _read_metadata(file)
     submissions = [_build_submission(item.path.name, item, metadata.get(item.path.name)) for item in items]
     for name, fields in metadata.items():
-        if _FOLDER.fullmatch(name) and not file.beside(name):
+        if _FOLDER.fullmatch(name) and not file.sibling(name):
             missing = _build_submission(name, file, fields)
             missing.path, missing.parts = file.path.with_name(name), {}
             missing.question = f"Gradescope lists {name}, but its folder is not in the download. Export it again."
@@ -93,7 +93,7 @@ def _build_document(events: Iterator[Any]) -> Any:
     return None
 
 
-def _build_submission(name: str, item: ItemT, fields: Any) -> Submission[ItemT]:
+def _build_submission(name: str, item: ItemT, fields: Any) -> PlatformSubmission[ItemT]:
     people = fields.get(":submitters") if isinstance(fields, dict) else None
     senders = []
     if isinstance(people, list):
@@ -102,11 +102,11 @@ def _build_submission(name: str, item: ItemT, fields: Any) -> Submission[ItemT]:
             if sender != Sender():
                 senders.append(sender)
     senders.sort(key=lambda sender: sender.name)
-    receipt = Receipt(NAME, tuple(senders), read_time(_text_field(fields, ":created_at")))
+    receipt = Receipt(NAME, tuple(senders), parse_time(_text_field(fields, ":created_at")))
     label = ", ".join(sender.name for sender in senders if sender.name) or name
     # Each attempt gets a new number, so only the sender's id stays the same between downloads.
     stable_id = (senders[0].platform_id or senders[0].email) if senders else ""
-    return Submission(label, item.path, {name: item}, stable_id, receipt)
+    return PlatformSubmission(label, item.path, {name: item}, stable_id, receipt)
 
 
 def _text_field(fields: Any, key: str) -> str:

@@ -12,9 +12,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from arena.common.text import squash
+from arena.common.text import letters_and_digits
 from arena.league.bots.receipt import Receipt, Sender
-from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, Submission
+from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, PlatformSubmission
 
 NAME = "Moodle"
 
@@ -27,10 +27,10 @@ _MIN_ANONYMOUS_SENDERS = 4
 def participant_number(cell: str) -> str:
     """Return the number in a worksheet's cell such as `Participant 123` or `Teilnehmer/in123`, or ""."""
     match = re.fullmatch(r"(\D+?)[ _]?(\d+)", cell)
-    return match[2] if match and _PARTICIPANT.match(squash(match[1])) else ""
+    return match[2] if match and _PARTICIPANT.match(letters_and_digits(match[1])) else ""
 
 
-def reply_to(name: str, number: str) -> str:
+def feedback_path(name: str, number: str) -> str:
     """Return the path in a zip under which Moodle accepts feedback for this participant.
 
     Every release of Moodle reads this form, which has no folder, and finds the participant by the number.
@@ -44,7 +44,7 @@ def _sender_of(item: DownloadItem) -> str | None:
     return f"{match['who']} {match['id']}" if match else None
 
 
-def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
+def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[ItemT]]:
     by_sender: dict[tuple[str, str], dict[str, ItemT]] = defaultdict(dict)
     for item in sorted(items, key=lambda item: item.path):
         match = _ITEM.fullmatch(item.path.name)
@@ -55,9 +55,9 @@ def _collect_submissions(items: Sequence[ItemT]) -> list[Submission[ItemT]]:
     all_same_name = len(by_sender) >= _MIN_ANONYMOUS_SENDERS and len({name for name, _ in by_sender}) == 1
     submissions = []
     for (name, number), parts in by_sender.items():
-        is_anonymous = all_same_name or _PARTICIPANT.match(squash(name.rpartition("-")[2]))
-        receipt = Receipt(NAME, (Sender("" if is_anonymous else name, number),), reply_to=reply_to(name, number))
-        submissions.append(Submission(name, next(iter(parts.values())).path, parts, number, receipt))
+        is_anonymous = all_same_name or _PARTICIPANT.match(letters_and_digits(name.rpartition("-")[2]))
+        receipt = Receipt(NAME, (Sender("" if is_anonymous else name, number),), reply_to=feedback_path(name, number))
+        submissions.append(PlatformSubmission(name, next(iter(parts.values())).path, parts, number, receipt))
     return submissions
 
 

@@ -24,7 +24,7 @@ class DownloadItem(Protocol):
         """Return the file's text. Return "" for a folder, and for a file that is too large or cannot be read."""
 
     def children(self) -> Sequence[Self]: ...
-    def beside(self, name: str) -> Self | None:
+    def sibling(self, name: str) -> Self | None:
         """Return the item of this name in the same folder, or None."""
 
 
@@ -32,7 +32,7 @@ ItemT = TypeVar("ItemT", bound=DownloadItem)
 
 
 @dataclass
-class Submission(Generic[ItemT]):
+class PlatformSubmission(Generic[ItemT]):
     """A submission holds the files that one author sent through a platform."""
 
     label: str
@@ -47,7 +47,7 @@ class Submission(Generic[ItemT]):
 
 
 class SubmissionCollector(Protocol):
-    def __call__(self, items: Sequence[ItemT], /) -> list[Submission[ItemT]]: ...
+    def __call__(self, items: Sequence[ItemT], /) -> list[PlatformSubmission[ItemT]]: ...
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,22 @@ from typing import Self
 
 from arena.league.bots.receipt import Receipt
 from arena.league.platforms import blackboard, brightspace, canvas, gradescope, moodle
-from arena.league.platforms.platform import DownloadItem, ItemT, Platform, Submission
+from arena.league.platforms.platform import DownloadItem, ItemT, Platform, PlatformSubmission
 
 # Canvas is last, because its names are the least specific.
 PLATFORMS = (moodle.PLATFORM, blackboard.PLATFORM, brightspace.PLATFORM, gradescope.PLATFORM, canvas.PLATFORM)
 
 
-def platform_of(item: DownloadItem) -> Platform | None:
+def detect_platform(item: DownloadItem) -> Platform | None:
     return next((platform for platform in PLATFORMS if platform.sender_of(item)), None)
 
 
-def gather(items: Iterable[ItemT]) -> tuple[list[Submission[ItemT]], list[ItemT]]:
+def collect_submissions(items: Iterable[ItemT]) -> tuple[list[PlatformSubmission[ItemT]], list[ItemT]]:
     """Return the submissions among these items, and the items that no platform named."""
     groups: dict[tuple[Path, Platform], list[ItemT]] = defaultdict(list)
     others = []
     for item in items:
-        if platform := platform_of(item):
+        if platform := detect_platform(item):
             groups[item.path.parent, platform].append(item)
         else:
             others.append(item)
@@ -33,9 +33,9 @@ def gather(items: Iterable[ItemT]) -> tuple[list[Submission[ItemT]], list[ItemT]
     return submissions, others
 
 
-def receipt_in_name(path: Path, is_folder: bool = False) -> Receipt | None:
+def receipt_from_file_name(path: Path, is_folder: bool = False) -> Receipt | None:
     """Return as much of a receipt as the name of a file or folder gives, or None if no platform named it."""
-    submissions, _ = gather([_PathOnlyItem(path, is_folder)])
+    submissions, _ = collect_submissions([_PathOnlyItem(path, is_folder)])
     return submissions[0].receipt if submissions else None
 
 
@@ -50,5 +50,5 @@ class _PathOnlyItem:
     def children(self) -> Sequence[Self]:
         return ()
 
-    def beside(self, name: str) -> Self | None:
+    def sibling(self, name: str) -> Self | None:
         return None

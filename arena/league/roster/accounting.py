@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.common.text import listing
+from arena.common.text import format_list
 from arena.league.platforms.registry import PLATFORMS
 from arena.league.roster.claims import MatchableBot
 from arena.league.roster.matching import MISSING, UNCLEAR, UNMATCHED, Matching
@@ -14,7 +14,7 @@ _FIX = (
 )
 
 
-def account_for(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict[str, str]]:
+def matching_rows(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict[str, str]]:
     """Return a row for each student in the roster's order, and then one for each submission that counts for nobody."""
     by_name = {bot.name: bot for bot in bots}
 
@@ -33,32 +33,34 @@ def account_for(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict[s
             "name": student.name,
             "team": student.team,
             "status": match.status,
-            "matched_by": match.by,
+            "matched_by": match.matched_by,
         }
         rows.append(row | submission_columns(match.bot, match.note))
-    for unused in matching.strays:
+    for unused in matching.unused_submissions:
         row = {"id": "", "name": "", "team": "", "status": unused.status, "matched_by": ""}
         rows.append(row | submission_columns(unused.bot, unused.note))
     return rows
 
 
-def problems_in(matching: Matching, bots: Sequence[MatchableBot]) -> list[str]:
+def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot]) -> list[str]:
     missing = [match.student.label for match in matching.matches if match.status == MISSING]
-    unmatched = [unused.bot for unused in matching.strays if unused.status == UNMATCHED]
+    unmatched = [unused.bot for unused in matching.unused_submissions if unused.status == UNMATCHED]
     unclear = [match.student.full_label for match in matching.matches if match.status == UNCLEAR]
-    unclear += [f"the submission {unused.bot}" for unused in matching.strays if unused.status == UNCLEAR]
+    unclear += [f"the submission {unused.bot}" for unused in matching.unused_submissions if unused.status == UNCLEAR]
     problems = list(matching.remarks)
     if missing:
-        caveat = " They get no grade while a submission may yet be theirs." if matching.open_questions else ""
-        problems.append(f"On the roster, with no submission: {listing(missing, _MAX_NAMES_SHOWN)}.{caveat}")
+        caveat = " They get no grade while a submission may yet be theirs." if matching.unresolved_submissions else ""
+        problems.append(f"On the roster, with no submission: {format_list(missing, _MAX_NAMES_SHOWN)}.{caveat}")
     if unmatched:
-        problems.append(f"Submissions that match nobody on the roster: {listing(unmatched, _MAX_NAMES_SHOWN)}.")
+        problems.append(f"Submissions that match nobody on the roster: {format_list(unmatched, _MAX_NAMES_SHOWN)}.")
     if unclear:
         problems.append(
-            f"Not matched, because it is unclear whose submission is whose: {listing(unclear, _MAX_NAMES_SHOWN)}."
+            f"Not matched, because it is unclear whose submission is whose: {format_list(unclear, _MAX_NAMES_SHOWN)}."
         )
     if unmatched or unclear:
-        platform_names = {bot.receipt.platform for bot in bots if bot.receipt and bot.name in matching.open_questions}
+        platform_names = {
+            bot.receipt.platform for bot in bots if bot.receipt and bot.name in matching.unresolved_submissions
+        }
         problems.append(
             " ".join([_FIX, *(platform.advice for platform in PLATFORMS if platform.name in platform_names)])
         )

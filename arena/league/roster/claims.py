@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from arena.common.text import squash, words
-from arena.league.bots.author import Author, author_of
+from arena.common.text import letters_and_digits, normalised_words
+from arena.league.bots.author import Author, infer_author
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.bots.spec import NamedBy
 from arena.league.platforms import canvas, moodle
-from arena.league.roster.index import FITS_SEVERAL, NOBODY, OwnerClaim, RosterIndex, Rows, as_id, student_ids
+from arena.league.roster.index import FITS_SEVERAL, NO_ROWS, OwnerClaim, RosterIndex, RowSet, normalise_id, student_ids
 from arena.league.roster.labels import LabelReader
 
 BY_TEACHER = "the teacher"
@@ -42,7 +42,7 @@ class _SenderReader:
         """This maps a row to the student's id on this platform, if the roster has a column for those ids."""
         for row, student in enumerate(index.students):
             if platform_id := dict(student.platform_ids).get(platform):
-                self._platform_ids[row] = as_id(platform_id)
+                self._platform_ids[row] = normalise_id(platform_id)
         agreements, disagreements = self._compare_ids_with_names(receipts)
         enough_agree = agreements > 0 and agreements * _MAX_DISAGREEMENTS_PER_AGREEMENT >= disagreements
         self._uses_roster_ids = bool(self._platform_ids) or enough_agree
@@ -51,11 +51,11 @@ class _SenderReader:
     def read(self, sender: Sender) -> OwnerClaim:
         by_id = self._find_by_id(sender.platform_id)
         by_name = self._find_by_name(sender.name)
-        by_email = self._index.with_exactly(sender.email)
+        by_email = self._index.find_by_exact_id(sender.email)
         if not by_name and (sender.name or not by_id):
-            team = self._index.in_team(sender.name or sender.platform_id)
+            team = self._index.find_by_team(sender.name or sender.platform_id)
             if team:  # Moodle's number is then the group's, so it is not checked.
-                return OwnerClaim(team, "team's name", is_a_teams=True)
+                return OwnerClaim(team, "team's name", is_team_submission=True)
         if by_id and by_email and not by_id & by_email:
             return OwnerClaim(by_id | by_email, doubt="its id is one student's, and its address another's")
         if both := by_id & by_name:
@@ -82,51 +82,51 @@ class _SenderReader:
                 if not sender.platform_id:
                     continue
                 by_name = self._find_by_name(sender.name)
-                if by_name & self._index.with_id(sender.platform_id):
+                if by_name & self._index.find_by_id(sender.platform_id):
                     agreements += 1
                 elif by_name:
                     disagreements += 1
         return agreements, disagreements
 
-    def _find_by_id(self, platform_id: str) -> Rows:
+    def _find_by_id(self, platform_id: str) -> RowSet:
         if self._platform_ids:
-            wanted = as_id(platform_id)
+            wanted = normalise_id(platform_id)
             return frozenset(row for row, listed_id in self._platform_ids.items() if listed_id and listed_id == wanted)
-        return NOBODY if self._uses_other_ids else self._index.with_id(platform_id)
+        return NO_ROWS if self._uses_other_ids else self._index.find_by_id(platform_id)
 
-    def _find_by_name(self, name: str) -> Rows:
+    def _find_by_name(self, name: str) -> RowSet:
         index = self._index
-        if rows := index.named(name):
+        if rows := index.find_by_name(name):
             return rows
         # Brightspace may put a username or a number before the name.
         first, _, rest = name.partition(" ")
-        by_id = index.with_id(first)
-        if rows := index.named(rest) & by_id:
+        by_id = index.find_by_id(first)
+        if rows := index.find_by_name(rest) & by_id:
             return rows
-        if by_id and any(map(str.isdigit, first)) and not index.in_team(name):
-            return by_id | index.named(rest)
+        if by_id and any(map(str.isdigit, first)) and not index.find_by_team(name):
+            return by_id | index.find_by_name(rest)
         # An older Moodle puts the team and a hyphen before the name.
         splits = ((name[:position], name[position + 1 :]) for position, letter in enumerate(name) if letter == "-")
-        return NOBODY.union(*(index.in_team(team) & index.named(person) for team, person in splits))
+        return NO_ROWS.union(*(index.find_by_team(team) & index.find_by_name(person) for team, person in splits))
 
-    def _claim_by_id_alone(self, rows: Rows, name: str) -> OwnerClaim:
+    def _claim_by_id_alone(self, rows: RowSet, name: str) -> OwnerClaim:
         """Return the claim of a sender whose id is on the roster, but whose name is not.
 
         The name is then spelled differently, or is that of a team which the roster does not list.
         """
         claim = self._claim_if_unique(rows, "id")
-        roster_names = [words(self._index.students[row].name) for row in rows]
+        roster_names = [normalised_words(self._index.students[row].name) for row in rows]
         if not name or not all(roster_names):
             return claim
-        sender_name = "".join(words(name))
+        sender_name = "".join(normalised_words(name))
         for roster_name in roster_names:
             if any(len(word) > 2 and word in sender_name for word in roster_name):
                 return claim
         if self._platform == moodle.NAME:
             return OwnerClaim(rows, doubt="its name is not theirs, so its number may be a group's")
-        return OwnerClaim(claim.rows, claim.by, claim.doubt, is_a_teams=self._platform == canvas.NAME)
+        return OwnerClaim(claim.rows, claim.matched_by, claim.doubt, is_team_submission=self._platform == canvas.NAME)
 
-    def _is_reliable_id(self, platform_id: str, min_digits: int, rows: Rows = NOBODY) -> bool:
+    def _is_reliable_id(self, platform_id: str, min_digits: int, rows: RowSet = NO_ROWS) -> bool:
         """Return whether a match of this id is unlikely to be an accident.
 
         A short number may equal a student's id by chance. It is still trusted if the roster is known to hold this
@@ -143,7 +143,7 @@ class _SenderReader:
         return self._uses_roster_ids and bool(student_ids(self._index.students[row]))
 
     @staticmethod
-    def _claim_if_unique(rows: Rows, matched_by: str) -> OwnerClaim:
+    def _claim_if_unique(rows: RowSet, matched_by: str) -> OwnerClaim:
         return OwnerClaim(rows, matched_by) if len(rows) == 1 else OwnerClaim(rows, doubt=FITS_SEVERAL)
 
 
@@ -193,7 +193,11 @@ def find_submissions(reference: str, submissions: Sequence[MatchableBot]) -> lis
     A name from a bot.yaml is tried last, because a student may choose a classmate's name.
     """
     by_file = [bot for bot in submissions if reference == Path(bot.origin).name or _has_assigned_name(reference, bot)]
-    by_label = [bot for bot in submissions if squash(reference) in map(squash, _labels(bot)) and squash(reference)]
+    by_label = [
+        bot
+        for bot in submissions
+        if letters_and_digits(reference) in map(letters_and_digits, _labels(bot)) and letters_and_digits(reference)
+    ]
     return by_file or by_label or [bot for bot in submissions if bot.name == reference]
 
 
@@ -205,9 +209,9 @@ def _claims_from_senders(
     if any(sender.name == label or not sender.name for sender in receipt.senders) or len(receipt.senders) > 1:
         return claims
     # The submission has the name of a group, as well as the name of the member who sent it.
-    if team := index.in_team(label):
-        return [*claims, OwnerClaim(team, "team's name", is_a_teams=True)]
-    return [replace(claim, is_a_teams=True) for claim in claims]
+    if team := index.find_by_team(label):
+        return [*claims, OwnerClaim(team, "team's name", is_team_submission=True)]
+    return [replace(claim, is_team_submission=True) for claim in claims]
 
 
 def _claim_from_labels(bot: MatchableBot, reader: LabelReader) -> OwnerClaim:
@@ -216,11 +220,11 @@ def _claim_from_labels(bot: MatchableBot, reader: LabelReader) -> OwnerClaim:
     claims = [claim for claim in all_claims if claim.rows]
     if not claims:
         return max(all_claims, key=lambda claim: claim.doubt)
-    rows = NOBODY.union(*(claim.rows for claim in claims))
+    rows = NO_ROWS.union(*(claim.rows for claim in claims))
     if all(claim.rows == rows for claim in claims):
         return claims[0]
     narrowest = min(claims, key=lambda claim: len(claim.rows))
-    if narrowest.by and all(narrowest.rows <= claim.rows for claim in claims):
+    if narrowest.matched_by and all(narrowest.rows <= claim.rows for claim in claims):
         return narrowest
     return OwnerClaim(rows, doubt="its folder is one student's, and its file another's")
 
@@ -257,27 +261,29 @@ def _remaining_claim(
     """
     rows = claim.rows - assigned_rows
     if claim.rows and not rows:
-        return OwnerClaim(doubt=f"the teacher names another for {index.labels(claim.rows)}")
+        return OwnerClaim(doubt=f"the teacher names another for {index.format_students(claim.rows)}")
     if not teacher_claims:
         is_only_one_left = claim.doubt == FITS_SEVERAL and len(rows) == 1
         return OwnerClaim(rows, "name") if is_only_one_left else replace(claim, rows=rows)
-    owners = NOBODY.union(*(teacher_claim.rows for teacher_claim in teacher_claims))
-    if not claim.by:
+    owners = NO_ROWS.union(*(teacher_claim.rows for teacher_claim in teacher_claims))
+    if not claim.matched_by:
         return OwnerClaim()
-    teams = {squash(index.students[row].team) for row in owners | rows}
-    if claim.is_a_teams or (len(teams) == 1 and "" not in teams) or claim.by.startswith("id"):
+    teams = {letters_and_digits(index.students[row].team) for row in owners | rows}
+    if claim.is_team_submission or (len(teams) == 1 and "" not in teams) or claim.matched_by.startswith("id"):
         return replace(claim, rows=rows)
-    return OwnerClaim(rows, doubt=f"the teacher gives it to {index.labels(owners)}")
+    return OwnerClaim(rows, doubt=f"the teacher gives it to {index.format_students(owners)}")
 
 
 def _may_belong_to(row: int, claims: list[OwnerClaim]) -> bool:
-    owners = NOBODY.union(*(claim.rows for claim in claims if claim.by))
+    owners = NO_ROWS.union(*(claim.rows for claim in claims if claim.matched_by))
     return not owners or row in owners
 
 
 def _matches_only_by_chosen_name(reference: str, bot: MatchableBot) -> bool:
     """Return whether the reference fits only the name in the bot's own bot.yaml, and not its file or folder."""
-    matches_file = reference == Path(bot.origin).name or squash(reference) in map(squash, _labels(bot))
+    matches_file = reference == Path(bot.origin).name or letters_and_digits(reference) in map(
+        letters_and_digits, _labels(bot)
+    )
     return bot.named_by == "itself" and not matches_file
 
 
@@ -289,7 +295,7 @@ def _has_assigned_name(reference: str, bot: MatchableBot) -> bool:
 def _labels(bot: MatchableBot) -> list[str]:
     """Return the distinct names, from the bot's file and folder, that may say who sent it."""
     author = _author(bot)
-    return list(dict.fromkeys([author_of(bot.origin, author.label).name, author.name.partition("/")[0]]))
+    return list(dict.fromkeys([infer_author(bot.origin, author.label).name, author.name.partition("/")[0]]))
 
 
 def _has_senders(bot: MatchableBot) -> bool:

@@ -8,10 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.text import listing, one_line, squash, suggestion
+from arena.common.text import did_you_mean, format_list, letters_and_digits, one_line
 from arena.league.model import RosterRules
 from arena.league.platforms.moodle import participant_number
-from arena.league.roster.headers import Columns, known_columns
+from arena.league.roster.headers import Columns, find_known_columns
 from arena.league.roster.sheet import Row, Sheet, read_sheets
 
 _MAX_ROWS_SEARCHED_FOR_HEADER = 30
@@ -46,10 +46,14 @@ def find_layout(path: Path, rules: RosterRules, strict: bool = True) -> Layout:
     If `strict` is true, raise InputError if the file lacks the sheet or a column that the league names.
     """
     sheets = read_sheets(path)
-    if rules.sheet and (named_sheets := [sheet for sheet in sheets if squash(sheet.title) == squash(rules.sheet)]):
+    if rules.sheet and (
+        named_sheets := [
+            sheet for sheet in sheets if letters_and_digits(sheet.title) == letters_and_digits(rules.sheet)
+        ]
+    ):
         sheets = named_sheets
     elif rules.sheet and strict:
-        titles = listing([sheet.title for sheet in sheets if sheet.title]) or "none, since it is no workbook"
+        titles = format_list([sheet.title for sheet in sheets if sheet.title]) or "none, since it is no workbook"
         raise InputError(f"{path} has no sheet '{one_line(rules.sheet)}'. Its sheets are: {titles}.")
     layouts = [layout for sheet in sheets if (layout := _find_sheet_layout(sheet, rules.columns))]
     best = max(layouts, key=_layout_quality, default=None)
@@ -63,7 +67,7 @@ def find_layout(path: Path, rules: RosterRules, strict: bool = True) -> Layout:
     notes = [*best.notes]
     if others := [layout.sheet.title for layout in layouts if layout.sheet.title != best.sheet.title]:
         notes.append(
-            f"Only the sheet '{best.sheet.title}' is read, and not {listing(others)}. `sheet` chooses another."
+            f"Only the sheet '{best.sheet.title}' is read, and not {format_list(others)}. `sheet` chooses another."
         )
     if not rules.teams:
         return Layout(best.sheet, best.header, _without(best.columns, "team"), tuple(notes))
@@ -114,15 +118,17 @@ def _find_columns_by_title(cells: Sequence[str], league_titles: Mapping[str, tup
 
     The titles that the league file gives take priority over those that arena knows.
     """
-    titles = [squash(cell) for cell in cells]
+    titles = [letters_and_digits(cell) for cell in cells]
     chosen: Columns = {}
     for field, wanted_titles in league_titles.items():
-        positions = [titles.index(squash(title)) for title in wanted_titles if squash(title) in titles]
+        positions = [
+            titles.index(letters_and_digits(title)) for title in wanted_titles if letters_and_digits(title) in titles
+        ]
         if positions:
             chosen[field] = positions
     taken = {column for positions in chosen.values() for column in positions}
     recognised: Columns = {}
-    for field, positions in known_columns(cells).items():
+    for field, positions in find_known_columns(cells).items():
         recognised[field] = [column for column in positions if column not in taken]
     if chosen.keys() & {"name", "first", "last"}:
         recognised = _without(recognised, "name", "first", "last")
@@ -146,9 +152,11 @@ def _layout_quality(layout: Layout) -> tuple[bool, int, int]:
 def _require_named_columns(path: Path, titles: Sequence[str], league_titles: Mapping[str, tuple[str, ...]]) -> None:
     for wanted_titles in league_titles.values():
         for wanted in wanted_titles:
-            if squash(wanted) not in map(squash, titles):
-                available = f" Its columns are: {listing([title for title in titles if title], 30)}." if titles else ""
-                raise InputError(f"{path} has no column '{one_line(wanted)}'.{suggestion(wanted, titles)}{available}")
+            if letters_and_digits(wanted) not in map(letters_and_digits, titles):
+                available = (
+                    f" Its columns are: {format_list([title for title in titles if title], 30)}." if titles else ""
+                )
+                raise InputError(f"{path} has no column '{one_line(wanted)}'.{did_you_mean(wanted, titles)}{available}")
 
 
 def _notes_on_unread_team_columns(layout: Layout) -> list[str]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from arena.common.text import squash
+from arena.common.text import letters_and_digits
 from arena.league.platforms import blackboard, canvas, github, gradescope
 
 Columns = dict[str, list[int]]
 """This maps each field, such as "id", to the positions of its columns, with the best first."""
 
-# The titles are spelled as `squash` returns them, and the best comes first.
+# The titles are spelled as `letters_and_digits` returns them, and the best comes first.
 _HEADERS = {
     "id": """studentid studentnumber studentno idnumber sisuserid numeroetudiant numerodetudiant netudiant noetudiant
         numerodidentification matricule matrikelnummer id userid orgdefinedid sid matrikelnr idnummer numerodeid
@@ -30,8 +30,8 @@ _HEADERS = {
 _CANVAS_ONLY = {"sisuserid", "sisloginid"}
 
 
-def known_columns(cells: Sequence[str]) -> Columns:
-    titles = [squash(cell) for cell in cells]
+def find_known_columns(cells: Sequence[str]) -> Columns:
+    titles = [letters_and_digits(cell) for cell in cells]
     columns = {}
     for field, known_titles in _HEADERS.items():
         positions = [titles.index(title) for title in known_titles.split() if title in titles]
@@ -42,7 +42,7 @@ def known_columns(cells: Sequence[str]) -> Columns:
 
 def find_platform_id_columns(cells: Sequence[str]) -> dict[str, int]:
     """Return, by platform, the column that certainly holds the ids which the platform puts in its file names."""
-    titles = [squash(cell) for cell in cells]
+    titles = [letters_and_digits(cell) for cell in cells]
     platform_by_title = {
         "canvasuserid": canvas.NAME,
         "sid": gradescope.NAME,

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from arena.common.errors import InputError
-from arena.common.text import listing, one_line, squash, suggestion, words
+from arena.common.text import did_you_mean, format_list, letters_and_digits, normalised_words, one_line
 from arena.league.roster.student import Student
 
-Rows = frozenset[int]
+RowSet = frozenset[int]
 """A row is the position of a student in the roster."""
 
-NOBODY: Rows = frozenset()
+NO_ROWS: RowSet = frozenset()
 FITS_SEVERAL = "it fits several students"
 
 
@@ -19,59 +19,60 @@ FITS_SEVERAL = "it fits several students"
 class OwnerClaim:
     """A claim says which students a submission belongs to, according to one kind of evidence."""
 
-    rows: Rows = NOBODY
-    by: str = ""
+    rows: RowSet = NO_ROWS
+    matched_by: str = ""
     """This names the evidence, such as "id". If it is empty, the rows are only possible owners."""
     doubt: str = ""
     """The doubt is the reason why the evidence gives no match."""
-    is_a_teams: bool = False
+    is_team_submission: bool = False
 
 
 class RosterIndex:
     def __init__(self, students: Sequence[Student]) -> None:
         self.students = students
         self._ids = self._build_lookup(student_ids)
-        self._names = self._build_lookup(lambda student: spellings(student.name))
-        self._teams = self._build_lookup(lambda student: {squash(student.team)})
+        self._names = self._build_lookup(lambda student: name_rotations(student.name))
+        self._teams = self._build_lookup(lambda student: {letters_and_digits(student.team)})
         self._exact_ids = self._build_lookup(
             lambda student: {text.casefold() for text in (student.id, *student.aliases)}
         )
 
-    def with_id(self, text: str) -> Rows:
+    def find_by_id(self, text: str) -> RowSet:
         """Return the rows with this id, login or email address. Case, punctuation and leading zeros are ignored."""
-        return self._ids.get(as_id(text), NOBODY)
+        return self._ids.get(normalise_id(text), NO_ROWS)
 
-    def with_exactly(self, id_or_address: str) -> Rows:
+    def find_by_exact_id(self, id_or_address: str) -> RowSet:
         """Return the rows with exactly this id, login or email address. Only case is ignored."""
-        return self._exact_ids.get(id_or_address.casefold(), NOBODY)
+        return self._exact_ids.get(id_or_address.casefold(), NO_ROWS)
 
-    def named(self, text: str) -> Rows:
-        return self._names.get(squash(text), NOBODY)
+    def find_by_name(self, text: str) -> RowSet:
+        return self._names.get(letters_and_digits(text), NO_ROWS)
 
-    def in_team(self, text: str) -> Rows:
-        return self._teams.get(squash(text), NOBODY)
+    def find_by_team(self, text: str) -> RowSet:
+        return self._teams.get(letters_and_digits(text), NO_ROWS)
 
-    def labels(self, rows: Iterable[int]) -> str:
-        return listing([self.students[row].full_label for row in sorted(rows)])
+    def format_students(self, rows: Iterable[int]) -> str:
+        return format_list([self.students[row].full_label for row in sorted(rows)])
 
-    def rows_called(self, reference: str, league_key: str) -> Rows:
+    def resolve_reference(self, reference: str, league_key: str) -> RowSet:
         """Return the one student, or the whole team, that the league file means by `reference`.
 
         Raise InputError, and name `league_key`, if it fits nobody or several students.
         """
-        if rows := (self.with_exactly(reference) or self.with_id(reference)) | self.named(reference):
+        if rows := (self.find_by_exact_id(reference) or self.find_by_id(reference)) | self.find_by_name(reference):
             if len(rows) > 1:
                 raise InputError(
-                    f"In {league_key}, '{one_line(reference)}' could be any of {self.labels(rows)}. Give an id."
+                    f"In {league_key}, '{one_line(reference)}' could be any of {self.format_students(rows)}. "
+                    "Give an id."
                 )
             return rows
-        if team := self.in_team(reference):
+        if team := self.find_by_team(reference):
             return team
-        hint = suggestion(reference, [text for student in self.students for text in (student.name, student.id)])
+        hint = did_you_mean(reference, [text for student in self.students for text in (student.name, student.id)])
         fix = hint or " Give an id, a whole name or a team."
         raise InputError(f"In {league_key}, nobody is called '{one_line(reference)}'.{fix}")
 
-    def _build_lookup(self, keys: Callable[[Student], set[str]]) -> dict[str, Rows]:
+    def _build_lookup(self, keys: Callable[[Student], set[str]]) -> dict[str, RowSet]:
         rows_by_key = defaultdict(set)
         for row, student in enumerate(self.students):
             for key in keys(student) - {""}:
@@ -84,17 +85,17 @@ def student_ids(student: Student) -> set[str]:
     # A login may stand before the @ of an address. Release 1.0 stored Moodle's ids only as "Participant 12345".
     full_ids = [student.id, *student.aliases, *(number for _, number in student.platform_ids)]
     short_ids = [text.partition("@")[0].removeprefix("Participant ") for text in full_ids]
-    return {as_id(text) for text in (*full_ids, *short_ids)} - {""}
+    return {normalise_id(text) for text in (*full_ids, *short_ids)} - {""}
 
 
-def as_id(text: str) -> str:
-    return squash(text).lstrip("0")  # A spreadsheet may have dropped the zeros on one side.
+def normalise_id(text: str) -> str:
+    return letters_and_digits(text).lstrip("0")  # A spreadsheet may have dropped the zeros on one side.
 
 
-def spellings(name: str) -> set[str]:
+def name_rotations(name: str) -> set[str]:
     """Return the name without spaces, once with each of its words first.
 
     Canvas, for example, joins the surname and the first name into one word.
     """
-    parts = words(name)
+    parts = normalised_words(name)
     return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}

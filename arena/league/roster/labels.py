@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.common.text import squash, words
+from arena.common.text import letters_and_digits, normalised_words
 from arena.league.platforms import github
-from arena.league.roster.index import FITS_SEVERAL, NOBODY, OwnerClaim, RosterIndex, Rows, as_id, student_ids
+from arena.league.roster.index import FITS_SEVERAL, NO_ROWS, OwnerClaim, RosterIndex, RowSet, normalise_id, student_ids
 
 _FILLER_TEXT = """
     abgabe agent ai and arena assignment aufgabe best bot bots bouffon code copie copy corrige devoir du entrega et ex
@@ -33,7 +33,7 @@ class _Mention(NamedTuple):
     """A mention is a run of words in a label that spells a student's id or name."""
 
     positions: range
-    rows: Rows
+    rows: RowSet
     kind: str
     """The kind is "id" or "name"."""
     is_number: bool
@@ -46,15 +46,17 @@ class LabelReader:
         A word that is in at least half of the labels, and in no student's name, is taken for the assignment's name.
         """
         self._index = index
-        uses = Counter(word for label in labels for word in set(words(label)))
+        uses = Counter(word for label in labels for word in set(normalised_words(label)))
         min_uses = max(_MIN_USES_OF_COMMON_WORD, len(labels) / 2)
-        in_names = {word for student in index.students for word in words(student.name)}
+        in_names = {word for student in index.students for word in normalised_words(student.name)}
         self._filler_words = (_FILLER_WORDS | {word for word, times in uses.items() if times >= min_uses}) - in_names
-        self._logins: dict[str, Rows] = {}
+        self._logins: dict[str, RowSet] = {}
         for row, student in enumerate(index.students):
             if login := dict(student.platform_ids).get(github.NAME, "").casefold():
-                self._logins[login] = self._logins.get(login, NOBODY) | {row}
-        self._teams = {"-".join(words(student.team)): student.team for student in index.students if student.team}
+                self._logins[login] = self._logins.get(login, NO_ROWS) | {row}
+        self._teams = {
+            "-".join(normalised_words(student.team)): student.team for student in index.students if student.team
+        }
         repositories = [label.casefold() for label in labels] if self._logins else []
         self._prefix = github.assignment_prefix(repositories, {*self._logins, *self._teams})
 
@@ -63,28 +65,28 @@ class LabelReader:
             claim = self._read_repository_owner(label.casefold().removeprefix(self._prefix))
             if claim.rows or self._prefix:
                 return claim
-        by_id, by_name = self._index.with_id(label), self._index.named(label)
+        by_id, by_name = self._index.find_by_id(label), self._index.find_by_name(label)
         if by_id or by_name:
             return self._claim_if_unique((by_id & by_name) or (by_id | by_name), "id" if by_id else "name")
-        parts = words(label)[:_MAX_WORDS]
-        if team := self._index.in_team(label) or self._find_team(parts):
-            return OwnerClaim(team, "team's name", is_a_teams=True)
+        parts = normalised_words(label)[:_MAX_WORDS]
+        if team := self._index.find_by_team(label) or self._find_team(parts):
+            return OwnerClaim(team, "team's name", is_team_submission=True)
         # Where a name has spaces, an underscore or a bracket ends it.
         fields = re.split(r"_| - |[()\[\]]", label) if " " in label else []
-        return self._read_mentions(parts, {squash(field) for field in fields})
+        return self._read_mentions(parts, {letters_and_digits(field) for field in fields})
 
     def _read_repository_owner(self, owner: str) -> OwnerClaim:
-        students = self._logins.get(owner, NOBODY)
-        team = self._index.in_team(self._teams.get(owner, ""))
+        students = self._logins.get(owner, NO_ROWS)
+        team = self._index.find_by_team(self._teams.get(owner, ""))
         if students and team and not students <= team:
             return OwnerClaim(students | team, doubt="that is both a login and a team")
         if team:
-            return OwnerClaim(team, "team's name", is_a_teams=True)
+            return OwnerClaim(team, "team's name", is_team_submission=True)
         return (
             self._claim_if_unique(students, "login") if students else OwnerClaim(doubt="no row has that GitHub login")
         )
 
-    def _find_team(self, parts: list[str]) -> Rows:
+    def _find_team(self, parts: list[str]) -> RowSet:
         """Return the members of the team that a label such as `team_red_final` names.
 
         A number alone is not enough, because `bot 2` need not belong to team 2.
@@ -94,9 +96,9 @@ class LabelReader:
             team_name = joined.removeprefix(prefix) if joined.startswith(prefix) else ""
             if not prefix and team_name.isdigit():
                 continue
-            if team := self._index.in_team(team_name):
+            if team := self._index.find_by_team(team_name):
                 return team
-        return NOBODY
+        return NO_ROWS
 
     def _read_mentions(self, parts: list[str], fields: set[str]) -> OwnerClaim:
         """Return the claim of a label that has other words around an id or a name.
@@ -114,15 +116,15 @@ class LabelReader:
         numbers = [mention for mention in mentions if mention.is_number]
         if not fills_a_field and not all(map(self._is_filler, other_words)):
             if not numbers:
-                candidates = self._index.labels(NOBODY.union(*(mention.rows for mention in mentions)))
+                candidates = self._index.format_students(NO_ROWS.union(*(mention.rows for mention in mentions)))
                 return OwnerClaim(doubt=f"its name holds more than that of {candidates}")
-            owners = NOBODY.union(*(mention.rows for mention in numbers))
-            others = NOBODY.union(*(mention.rows for mention in mentions if not mention.rows & owners))
+            owners = NO_ROWS.union(*(mention.rows for mention in numbers))
+            others = NO_ROWS.union(*(mention.rows for mention in mentions if not mention.rows & owners))
             if others:
                 return OwnerClaim(owners | others, doubt="it holds one student's id, and another's name")
-        by_id = NOBODY.union(*(mention.rows for mention in mentions if mention.kind == "id"))
+        by_id = NO_ROWS.union(*(mention.rows for mention in mentions if mention.kind == "id"))
         # An id decides between students who have the same name.
-        rows = NOBODY.union(*((mention.rows & by_id) or mention.rows for mention in mentions))
+        rows = NO_ROWS.union(*((mention.rows & by_id) or mention.rows for mention in mentions))
         if not numbers:
             for word in other_words:
                 if self._is_another_id(word, rows):
@@ -139,10 +141,10 @@ class LabelReader:
                 is_number = len(text) >= _MIN_NUMBER_LENGTH and not text.isalpha() and not _YEAR.fullmatch(text)
                 may_be_id = is_number or (len(text) >= _MIN_LOGIN_LENGTH and not self._is_filler(text))
                 is_several_numbers = len(positions) > 1 and text.isdigit()
-                by_id = self._index.with_id(text) if may_be_id and not is_several_numbers else NOBODY
+                by_id = self._index.find_by_id(text) if may_be_id and not is_several_numbers else NO_ROWS
                 if by_id:
                     mentions.append(_Mention(positions, by_id, "id", is_number))
-                if by_name := self._index.named(text):
+                if by_name := self._index.find_by_name(text):
                     mentions.append(_Mention(positions, by_name, "name", False))
         spans = [set(mention.positions) for mention in mentions]
         return [mention for mention in mentions if not any(set(mention.positions) < span for span in spans)]
@@ -155,9 +157,9 @@ class LabelReader:
             or (word.rstrip("0123456789") in self._filler_words)
         )
 
-    def _is_another_id(self, word: str, rows: Rows) -> bool:
+    def _is_another_id(self, word: str, rows: RowSet) -> bool:
         """Return whether the word has the same pattern of letters and digits as an id of one of these students."""
-        shape = re.sub(r"\d", "0", as_id(word))
+        shape = re.sub(r"\d", "0", normalise_id(word))
         id_shapes = {re.sub(r"\d", "0", text) for row in rows for text in student_ids(self._index.students[row])}
         return (
             shape in id_shapes
@@ -166,9 +168,9 @@ class LabelReader:
             and not _YEAR.fullmatch(word)
         )
 
-    def _claim_if_unique(self, rows: Rows, matched_by: str) -> OwnerClaim:
+    def _claim_if_unique(self, rows: RowSet, matched_by: str) -> OwnerClaim:
         """Return a match if the rows are one student or members of one team, and otherwise a doubtful claim."""
-        teams = {squash(self._index.students[row].team) for row in rows}
+        teams = {letters_and_digits(self._index.students[row].team) for row in rows}
         if len(rows) == 1 or (len(teams) == 1 and "" not in teams):
             return OwnerClaim(rows, matched_by)
         return OwnerClaim(rows, doubt=FITS_SEVERAL)

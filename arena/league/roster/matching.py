@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from arena.common.text import listing, squash
+from arena.common.text import format_list, letters_and_digits
 from arena.league.roster.claims import BY_TEACHER, MatchableBot, find_claims, find_submissions
 from arena.league.roster.index import OwnerClaim, RosterIndex
 from arena.league.roster.student import Roster, Student
@@ -18,17 +18,17 @@ MATCHED, MISSING, UNCLEAR, UNMATCHED, SET_ASIDE, IGNORED = (
 
 
 @dataclass(frozen=True)
-class Match:
+class StudentMatch:
     """A student match says which submission counts for one row of the roster, if any does."""
 
     student: Student
     status: str
     bot: str = ""
-    by: str = ""
+    matched_by: str = ""
     note: str = ""
-    own: str = ""
+    own_submission: str = ""
     """This is the submission that the student sent. A teammate's submission may have replaced it in `bot`."""
-    is_a_teams: bool = False
+    is_team_submission: bool = False
     """This is true if the platform or the file's name shows that a group sent the submission."""
 
 
@@ -43,10 +43,10 @@ class UnusedSubmission:
 
 @dataclass(frozen=True)
 class Matching:
-    matches: list[Match]
+    matches: list[StudentMatch]
     """The matches are in the roster's order."""
-    strays: list[UnusedSubmission]
-    open_questions: list[str]
+    unused_submissions: list[UnusedSubmission]
+    unresolved_submissions: list[str]
     """These submissions may still belong to a missing student. While there are any, nobody gets 0 for sending nothing.
     """
     remarks: list[str]
@@ -82,23 +82,30 @@ def match_roster(roster: Roster, bots: Sequence[MatchableBot]) -> Matching:
 
 def _match_student(
     student: Student, row: int, claims: dict[str, list[OwnerClaim]], bots: dict[str, MatchableBot]
-) -> Match:
+) -> StudentMatch:
     relevant = []
     for name, bot_claims in claims.items():
         relevant += [(name, claim) for claim in bot_claims if row in claim.rows]
-    certain = {name: claim for name, claim in reversed(relevant) if claim.by}
-    doubtful = [name for name, claim in relevant if not claim.by and name not in certain]
+    certain = {name: claim for name, claim in reversed(relevant) if claim.matched_by}
+    doubtful = [name for name, claim in relevant if not claim.matched_by and name not in certain]
     # A doubtful submission, such as one from a stranger with the same name, does not weaken a match by id. It does
     # weaken a match by name alone, because it may be the student's real one.
-    if certain and any(claim.by != "name" for claim in certain.values()):
+    if certain and any(claim.matched_by != "name" for claim in certain.values()):
         doubtful = []
     preferred = _preferred_submissions(certain, bots)
     if len(preferred) == 1 and not doubtful:
         [name] = preferred
-        return Match(student, MATCHED, name, certain[name].by, own=name, is_a_teams=certain[name].is_a_teams)
+        return StudentMatch(
+            student,
+            MATCHED,
+            name,
+            certain[name].matched_by,
+            own_submission=name,
+            is_team_submission=certain[name].is_team_submission,
+        )
     if candidates := sorted({*preferred, *doubtful}):
-        return Match(student, UNCLEAR, note=f"Could be {' or '.join(candidates)}.")
-    return Match(student, MISSING)
+        return StudentMatch(student, UNCLEAR, note=f"Could be {' or '.join(candidates)}.")
+    return StudentMatch(student, MISSING)
 
 
 def _preferred_submissions(certain: dict[str, OwnerClaim], bots: dict[str, MatchableBot]) -> list[str]:
@@ -107,7 +114,7 @@ def _preferred_submissions(certain: dict[str, OwnerClaim], bots: dict[str, Match
     A bot is preferred to a report, and the student's own submission to their team's. Identical copies count once.
     """
     names = [name for name in certain if not _holds_no_bot(bots[name])] or list(certain)[:1]
-    names = [name for name in names if not certain[name].is_a_teams] or names
+    names = [name for name in names if not certain[name].is_team_submission] or names
     first_by_fingerprint = {bots[name].fingerprint: name for name in sorted(names, reverse=True)}
     return sorted(first_by_fingerprint.values())
 
@@ -116,12 +123,14 @@ def _holds_no_bot(bot: MatchableBot) -> bool:
     return bot.fails_by_own_fault and bot.language == "unknown"
 
 
-def _share_within_teams(matches: list[Match], bots: dict[str, MatchableBot], remarks: list[str]) -> list[Match]:
+def _share_within_teams(
+    matches: list[StudentMatch], bots: dict[str, MatchableBot], remarks: list[str]
+) -> list[StudentMatch]:
     """Return the matches with each team's only working bot given to all its members, and add notes to `remarks`."""
     teams: dict[str, list[int]] = defaultdict(list)
     for row, match in enumerate(matches):
         if match.student.team:
-            teams[squash(match.student.team)].append(row)
+            teams[letters_and_digits(match.student.team)].append(row)
     updated = list(matches)
     teams_sharing_a_bot = []
     teams_with_several_bots = []
@@ -134,22 +143,27 @@ def _share_within_teams(matches: list[Match], bots: dict[str, MatchableBot], rem
         unclear_members = [member.student.full_label for member in members if member.status == UNCLEAR]
         recipients = []
         for row, member in zip(rows, members, strict=True):
-            if member.status == UNCLEAR or member.bot in working or member.by == BY_TEACHER:
+            if member.status == UNCLEAR or member.bot in working or member.matched_by == BY_TEACHER:
                 continue
             if unclear_members and not working:
-                updated[row] = Match(
-                    member.student, UNCLEAR, note=f"Their teammate {unclear_members[0]} is unclear.", own=member.own
+                updated[row] = StudentMatch(
+                    member.student,
+                    UNCLEAR,
+                    note=f"Their teammate {unclear_members[0]} is unclear.",
+                    own_submission=member.own_submission,
                 )
             elif len(choices) == 1 and (working or not member.bot):
-                updated[row] = replace(member, status=MATCHED, bot=choices[0], by="team", is_a_teams=False)
+                updated[row] = replace(
+                    member, status=MATCHED, bot=choices[0], matched_by="team", is_team_submission=False
+                )
                 recipients.append(member.student.label)
             elif len(choices) > 1 and (not member.bot or _holds_no_bot(bots[member.bot])):
                 note = f"Their team sent several bots: {' or '.join(sorted(choices))}."
-                updated[row] = Match(member.student, UNCLEAR, note=note, own=member.own)
+                updated[row] = StudentMatch(member.student, UNCLEAR, note=note, own_submission=member.own_submission)
         if recipients:
-            teams_sharing_a_bot.append(f"{members[0].student.team} ({choices[0]}, also for {listing(recipients)})")
+            teams_sharing_a_bot.append(f"{members[0].student.team} ({choices[0]}, also for {format_list(recipients)})")
         if len(choices) > 1:
-            teams_with_several_bots.append(f"{members[0].student.team} ({listing(sorted(choices))})")
+            teams_with_several_bots.append(f"{members[0].student.team} ({format_list(sorted(choices))})")
     fix = "If these are not teams, add `teams: off` to the league file."
     if teams_sharing_a_bot:
         remarks.append(f"One member's submission counts for the whole team: {'; '.join(teams_sharing_a_bot)}. {fix}")
@@ -161,25 +175,34 @@ def _share_within_teams(matches: list[Match], bots: dict[str, MatchableBot], rem
     return updated
 
 
-def _explain_unused(name: str, claims: list[OwnerClaim], matches: list[Match], index: RosterIndex) -> UnusedSubmission:
-    owners = [matches[row] for claim in claims if claim.by for row in sorted(claim.rows)]
+def _explain_unused(
+    name: str, claims: list[OwnerClaim], matches: list[StudentMatch], index: RosterIndex
+) -> UnusedSubmission:
+    owners = [matches[row] for claim in claims if claim.matched_by for row in sorted(claim.rows)]
     if owners and all(owner.bot for owner in owners):
         return UnusedSubmission(name, SET_ASIDE, f"{owners[0].student.full_label} is graded on {owners[0].bot}.")
     rows = {row for claim in claims for row in claim.rows}
     doubt = next((claim.doubt for claim in claims if claim.doubt), "")
     if rows:
-        return UnusedSubmission(name, UNCLEAR, f"It may be by {index.labels(rows)}, but {doubt or 'so may another'}.")
+        return UnusedSubmission(
+            name, UNCLEAR, f"It may be by {index.format_students(rows)}, but {doubt or 'so may another'}."
+        )
     return UnusedSubmission(name, UNMATCHED, f"Not matched, since {doubt or 'no row has its id or its whole name'}.")
 
 
-def _remark_on_other_senders(bot: MatchableBot, claims: list[OwnerClaim], matches: list[Match]) -> str:
+def _remark_on_other_senders(bot: MatchableBot, claims: list[OwnerClaim], matches: list[StudentMatch]) -> str:
     """Return a remark if a matched submission may belong to other students as well, or else ""."""
     senders = len(bot.receipt.senders) if bot.receipt else 0
-    unmatched = sum(not claim.by for claim in claims)
+    unmatched = sum(not claim.matched_by for claim in claims)
     if senders > 1 and unmatched:
         return f"{bot.name} has {senders} senders, of whom {unmatched} cannot be found on the roster."
     owners = [match for match in matches if match.bot == bot.name]
-    if len(owners) == 1 and owners[0].is_a_teams and not owners[0].student.team and owners[0].by != BY_TEACHER:
+    if (
+        len(owners) == 1
+        and owners[0].is_team_submission
+        and not owners[0].student.team
+        and owners[0].matched_by != BY_TEACHER
+    ):
         return (
             f"{bot.name} seems to be a group's, and is matched only to {owners[0].student.full_label}. Give the roster "
             "a `team` column, or name its senders in `matches`."

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.text import quote, squash
-from arena.common.times import read_time
+from arena.common.text import letters_and_digits, quote
+from arena.common.times import parse_time
 from arena.league.model import League, RosterRules
 from arena.league.platforms import moodle
 from arena.league.roster.columns import Layout, find_layout
@@ -35,21 +35,21 @@ class NoStudentsError(InputError):
 
 
 @dataclass(frozen=True)
-class Listing:
+class RosterTable:
     """A roster table holds the rows of a sheet, separated into students and other rows."""
 
     layout: Layout
     students: list[tuple[Row, Student]]
-    scale: Row | None
+    max_points_row: Row | None
     """This row gives the maximum points of each column, in a gradebook that has such a row."""
     notes: tuple[str, ...]
 
 
 def read_roster(path: Path, rules: RosterRules) -> Roster:
-    return roster_in(read_listing(path, rules), path, rules)
+    return build_roster(read_roster_table(path, rules), path, rules)
 
 
-def filled_roster(league: League) -> Roster | None:
+def read_optional_roster(league: League) -> Roster | None:
     """Return the league's roster, or None if it has no roster or an empty one. A live competition needs no roster."""
     try:
         return read_roster(league.roster, league.roster_rules) if league.roster else None
@@ -57,7 +57,7 @@ def filled_roster(league: League) -> Roster | None:
         return None
 
 
-def roster_in(table: Listing, path: Path, rules: RosterRules) -> Roster:
+def build_roster(table: RosterTable, path: Path, rules: RosterRules) -> Roster:
     """Return the table's students, with repeated rows merged and the league's `matches` applied."""
     first_rows: dict[object, tuple[Row, Student]] = {}
     notes = list(table.notes)
@@ -79,13 +79,13 @@ def roster_in(table: Listing, path: Path, rules: RosterRules) -> Roster:
     students = [student for _, student in first_rows.values()]
     index = RosterIndex(students)
     for reference, submission in rules.matches.items():
-        for position in index.rows_called(reference, "`matches`"):
+        for position in index.resolve_reference(reference, "`matches`"):
             students[position] = replace(students[position], bot=submission)
     return Roster(tuple(students), tuple(f"{path.name}: {note}" for note in notes), rules.ignore)
 
 
-def read_listing(path: Path, rules: RosterRules, strictly: bool = True) -> Listing:
-    layout = find_layout(path, rules, strictly)
+def read_roster_table(path: Path, rules: RosterRules, strict: bool = True) -> RosterTable:
+    layout = find_layout(path, rules, strict)
     reader = _RowReader(layout)
     width = len(layout.header.cells)
     students: list[tuple[Row, Student]] = []
@@ -94,7 +94,7 @@ def read_listing(path: Path, rules: RosterRules, strictly: bool = True) -> Listi
     for row in layout.body:
         student = reader.student(row)
         has_id = bool(student.id or student.aliases)
-        if not students and not has_id and _MAX_POINTS_LABEL.fullmatch(squash(student.name)):
+        if not students and not has_id and _MAX_POINTS_LABEL.fullmatch(letters_and_digits(student.name)):
             max_points_row = row
             reason = "it gives the points possible"
         else:
@@ -114,7 +114,7 @@ def read_listing(path: Path, rules: RosterRules, strictly: bool = True) -> Listi
         raise NoStudentsError(
             f"{path} lists no students below its header. Add a row for each, or use your platform's export."
         )
-    return Listing(layout, students, max_points_row, tuple(notes))
+    return RosterTable(layout, students, max_points_row, tuple(notes))
 
 
 def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
@@ -124,11 +124,11 @@ def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
         return "it repeats the header"
     if len(filled) == 1 and len(layout.header.cells) > 1 and re.match(r"#(\s|$)|#.*\s", row.cells[0]):
         return "it is a comment"
-    if not squash(student.name + student.id + student.team + student.bot + "".join(student.aliases)):
+    if not letters_and_digits(student.name + student.id + student.team + student.bot + "".join(student.aliases)):
         return "it names nobody"
-    if squash(student.name) in _TEST_STUDENTS:
+    if letters_and_digits(student.name) in _TEST_STUDENTS:
         return "it is the platform's test student"
-    only_text = squash(student.name + student.id + "".join(student.aliases))
+    only_text = letters_and_digits(student.name + student.id + "".join(student.aliases))
     return "it is no student" if only_text in _SUMMARY_LABELS or _MAX_POINTS_LABEL.fullmatch(only_text) else ""
 
 
@@ -155,17 +155,17 @@ class _RowReader:
         return Student(
             name=self._name(row),
             id=next(iter(ids), ""),
-            team="" if squash(team) in _NO_TEAM else team,
+            team="" if letters_and_digits(team) in _NO_TEAM else team,
             bot=self._value(row, "bot"),
             aliases=(*ids[1:], *logins),
             platform_ids=(*participants[:1], *other_ids),
-            submitted=read_time(self._value(row, "submitted")),
+            submitted=parse_time(self._value(row, "submitted")),
         )
 
     def _name(self, row: Row) -> str:
         first, last, whole = (self._value(row, field) for field in ("first", "last", "name"))
         if not first:  # `Name` beside a surname may be the first name.
-            return f"{whole} {last}".strip() if squash(last) not in squash(whole) else whole
+            return f"{whole} {last}".strip() if letters_and_digits(last) not in letters_and_digits(whole) else whole
         last = last or whole  # In a German or French roster, `Name` beside a first name is the surname.
         return last if last.startswith(f"{first} ") else f"{first} {last}".strip()
 
@@ -174,7 +174,11 @@ class _RowReader:
 
     def _values(self, row: Row, field: str) -> Iterator[str]:
         cells = (row.cell(column) for column in self._columns.get(field, ()))
-        return (cell for cell in cells if cell.lower() not in _EMPTY_VALUES and (field == "name" or squash(cell)))
+        return (
+            cell
+            for cell in cells
+            if cell.lower() not in _EMPTY_VALUES and (field == "name" or letters_and_digits(cell))
+        )
 
 
 def _are_distinct(rows: list[Row], column: int) -> bool:

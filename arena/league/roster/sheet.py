@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.common.decoding import encoding_of
+from arena.common.decoding import detect_encoding
 from arena.common.errors import InputError
 from arena.common.limits import MB
 from arena.common.text import one_line
@@ -54,9 +54,9 @@ class TextSheet:
     separator: str
     title = ""
 
-    def rewritten(self, changes: Changes) -> bytes:
+    def encode_with_changes(self, changes: Changes) -> bytes:
         """Return the file's bytes with these cells changed, and with everything else exactly as it was."""
-        encoding = encoding_of(self.data)
+        encoding = detect_encoding(self.data)
         records = dict(_raw_records(self.data.decode(encoding), self.separator))
         decimal_mark = self._decimal_mark()
         for (line, column), value in changes.items():
@@ -92,7 +92,7 @@ class Worksheet:
     data: bytes
     title: str
 
-    def rewritten(self, changes: Changes) -> bytes:
+    def encode_with_changes(self, changes: Changes) -> bytes:
         from openpyxl import load_workbook
 
         with warnings.catch_warnings(action="ignore"):
@@ -123,7 +123,7 @@ def read_sheets(path: Path) -> list[Sheet]:
 
 
 def _read_text_sheets(data: bytes, path: Path) -> Iterator[Sheet]:
-    encoding = encoding_of(data)
+    encoding = detect_encoding(data)
     text = data.decode(encoding).rstrip("\x1a")
     is_utf16_without_bom = "\0" in text[:2]
     if is_utf16_without_bom or (encoding == "cp1252" and _GARBLED_NAME.search(text)):

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.league.schedule.tables import most_rotations
+from arena.league.schedule.tables import max_rotations
 
 
 def covering_tables(
@@ -25,7 +25,7 @@ def covering_tables(
             if needed[first, second] <= 0:
                 continue
             members = [first, second]
-            rotations = min(most_rotations(seats), ceil(needed[first, second] / seats))
+            rotations = min(max_rotations(seats), ceil(needed[first, second] / seats))
             games = rotations * seats
             while len(members) < seats:
                 covered = np.minimum(needed[members], games).sum(axis=0)

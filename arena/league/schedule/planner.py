@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.common.errors import InputError
 from arena.league.schedule.design import balanced_groups
-from arena.league.schedule.tables import Table, most_rotations, number_tables, split_rotations
+from arena.league.schedule.tables import Table, max_rotations, number_tables, split_rotations
 
 Group = tuple[str, ...]
 Rotations = Counter[Group]
@@ -49,7 +49,7 @@ def plan_tables(
     return list(number_tables(groups, first_game))
 
 
-def even_part(played: Sequence[Table], games_per_bot: int, opponents: int) -> list[Table]:
+def cap_at_even_share(played: Sequence[Table], games_per_bot: int, opponents: int) -> list[Table]:
     """Return one two-seat table for each pair that has played, with its rotations capped at an even share.
 
     If a plan is made from these, the other pairs need not catch up with a pair that played more than its share.
@@ -80,7 +80,7 @@ def _plan_round_robin(bots: list[str], size: int, min_rotations: int, played_rot
     rotations_per_table = 1
     if not played_rotations:
         rotations_per_table = max(
-            1, min(most_rotations(size), min_rotations * (size - 1) // (_MIN_TABLES_PER_PAIR * (len(bots) - 1)))
+            1, min(max_rotations(size), min_rotations * (size - 1) // (_MIN_TABLES_PER_PAIR * (len(bots) - 1)))
         )
         target = _lowest_balanced_count([0] * len(bots), size, -(-min_rotations // rotations_per_table))
     index = {bot: number for number, bot in enumerate(bots)}

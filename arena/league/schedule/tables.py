@@ -7,7 +7,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-GAMES_A_TABLE = 32
+MAX_GAMES_PER_TABLE = 32
 """This many games justify the cost of starting the bots, and are few enough that an interruption loses little."""
 
 
@@ -51,13 +51,13 @@ def shuffled(items: Iterable[Item], rng: Random) -> list[Item]:
     return sorted(items, key=lambda _: rng.random())
 
 
-def most_rotations(seats: int) -> int:
-    return max(1, GAMES_A_TABLE // seats)
+def max_rotations(seats: int) -> int:
+    return max(1, MAX_GAMES_PER_TABLE // seats)
 
 
 def split_rotations(rotations: int, seats: int) -> list[int]:
     """Split the rotations among as few tables as possible, and return their nearly equal lengths."""
-    tables = -(-rotations // most_rotations(seats))
+    tables = -(-rotations // max_rotations(seats))
     return [(rotations + index) // tables for index in range(tables)]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
-from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID
-from arena.results.ratings.history import Snapshot
+from arena.results.ratings.bands import MAX_BOTS_IN_GRID
+from arena.results.ratings.history import RatingSnapshot
 
 _LABEL_GAP = 7.0
 _MAX_TICKS = 5
@@ -32,7 +32,7 @@ class Chart:
         A large league gets an even sample, from the best bot to the worst.
         """
         others = [name for name in self.lines if name not in labelled]
-        if len(self.lines) <= MOST_BOTS_IN_A_GRID:
+        if len(self.lines) <= MAX_BOTS_IN_GRID:
             return others
         others.sort(key=lambda name: self.lines[name].end)
         steps = _MAX_BACKGROUND_LINES - 1
@@ -56,7 +56,7 @@ def spread_labels(wanted: Sequence[float]) -> list[float]:
     return positions
 
 
-def settling_chart(history: Sequence[Snapshot], names: Sequence[str], shown: Sequence[str]) -> Chart | None:
+def settling_chart(history: Sequence[RatingSnapshot], names: Sequence[str], shown: Sequence[str]) -> Chart | None:
     """Return the chart of the ratings over time, or None if there is nothing to draw.
 
     `names` are all the bots of the history, and `shown` are those that get a line.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.report.site.chart import Chart
 from arena.report.site.progress import ProgressChart
-from arena.results.ratings.bands import MOST_BOTS_IN_A_GRID, Band
+from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band
 
 _MAX_OPPONENTS_IN_A_LARGE_LEAGUE = 24
 _MAX_PEERS_IN_A_LARGE_LEAGUE = 6
@@ -100,7 +100,7 @@ class Leaderboard:
 
     @property
     def is_large(self) -> bool:
-        return len(self.rows) > MOST_BOTS_IN_A_GRID
+        return len(self.rows) > MAX_BOTS_IN_GRID
 
     @property
     def has_clear_cell(self) -> bool:

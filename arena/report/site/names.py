@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from arena.common.text import distinguished
+from arena.common.text import number_duplicates
 
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _CONTEXT_LENGTH = 2
@@ -66,7 +66,7 @@ def _split_at_break_points(name: str) -> list[str]:
 
 def _make_distinct(texts: Sequence[str]) -> list[str]:
     appearances = Counter(map(_visible_text, {"", *texts}))
-    return distinguished(
+    return number_duplicates(
         [_spell_out_invisible(text) if appearances[_visible_text(text)] > 1 else text for text in texts]
     )
 

@@ -9,7 +9,7 @@ from arena.league.model import GAUNTLET
 from arena.report.site.names import labels
 from arena.report.site.public import PublicGame, PublicLeague
 from arena.report.site.rendering import STATIC, render
-from arena.report.site.replay import GUIDE_PAGE, Replays
+from arena.report.site.replay import GUIDE_PAGE, ReplayRenderer
 from arena.submissions.languages.registry import LANGUAGES
 
 MAX_TOTAL_REPLAY_BYTES = 25_000_000
@@ -43,7 +43,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, 
     """
     for name in ("assets", "games"):
         (folder / name).mkdir()
-    replays = Replays(league.heading)
+    replays = ReplayRenderer(league.heading)
     for name, text in site_assets(replays).items():
         (folder / "assets" / name).write_text(text, encoding="utf-8")
     (folder / GUIDE_PAGE).write_bytes(replays.guide_page())
@@ -52,7 +52,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, 
     write_pages(league, cards, bot_pages, folder, served)
 
 
-def site_assets(replays: Replays) -> dict[str, str]:
+def site_assets(replays: ReplayRenderer) -> dict[str, str]:
     """Return the text of the site's style sheets and scripts, by file name."""
     return replays.assets | {name: (STATIC / name).read_text(encoding="utf-8") for name in _SITE_FILES}
 
@@ -104,7 +104,7 @@ def write_pages(
 
 
 def _write_replays(
-    replays: Replays,
+    replays: ReplayRenderer,
     games: Iterable[PublicGame],
     always_kept: Collection[str],
     bot_pages: Mapping[str, str],

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arena.common.limits import show_duration
-from arena.common.text import count, printable
+from arena.common.limits import format_duration
+from arena.common.text import format_count, printable
 
 STATIC = Path(__file__).with_name("static")
 
@@ -45,7 +45,11 @@ def _environment(folder: Path) -> Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        counted=count, ordinal=ordinal, figure=_format_number, milliseconds=_format_milliseconds, duration=show_duration
+        counted=format_count,
+        ordinal=ordinal,
+        figure=_format_number,
+        milliseconds=_format_milliseconds,
+        duration=format_duration,
     )
     environment.globals["zip"] = zip
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

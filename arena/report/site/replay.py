@@ -13,7 +13,7 @@ from statistics import mode
 import msgspec
 
 from arena.common.errors import GameError
-from arena.common.text import distinguished
+from arena.common.text import number_duplicates
 from arena.common.types import Json
 from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
@@ -54,7 +54,7 @@ _MIN_GAP_SHARE = 0.025
 """
 
 
-class Replays:
+class ReplayRenderer:
     """A replay renderer makes the replay pages and the guide for one league's game."""
 
     def __init__(self, heading: Heading) -> None:
@@ -75,7 +75,7 @@ class Replays:
         if bot_pages is None:
             inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets.items()}
         forms = _name_forms(frozenset([*game.bots, *(bot_pages or ())]))
-        names_by_form = [distinguished([form[bot] for bot in game.bots]) for form in forms]
+        names_by_form = [number_duplicates([form[bot] for bot in game.bots]) for form in forms]
         names = names_by_form[0]
         short_names = names_by_form[1:]
         replay = {

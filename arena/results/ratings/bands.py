@@ -6,7 +6,7 @@ from math import ceil
 
 from arena.results.ratings.outcomes import Outcomes
 
-MOST_BOTS_IN_A_GRID = 64
+MAX_BOTS_IN_GRID = 64
 
 _MAX_BANDS = 10
 
@@ -40,12 +40,12 @@ def rank_bands(ranked: Sequence[str], only: Collection[str] = ()) -> list[Band]:
     return [Band(start + 1, ranked[start : start + width]) for start in range(0, len(ranked), width)]
 
 
-def meetings_with(bands: Sequence[Band], outcomes: Outcomes) -> dict[str, list[BandScore | None]]:
+def scores_against_bands(bands: Sequence[Band], outcomes: Outcomes) -> dict[str, list[BandScore | None]]:
     """Return each bot's score against each band, or None where they never met.
 
     A game counts once for each of the band's bots that played in it.
     """
-    shared, ahead = outcomes.pairings()
+    shared, ahead = outcomes.pairwise_totals()
     index = {name: number for number, name in enumerate(outcomes.names)}
     scores: dict[str, list[BandScore | None]] = {name: [] for name in outcomes.names}
     for band in bands:

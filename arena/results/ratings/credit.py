@@ -17,7 +17,7 @@ from statistics import NormalDist
 from arena.league.grading import Benchmark
 from arena.results.ratings.shares import Estimate
 
-FEWEST_TABLES = 8
+MIN_TABLES = 8
 """With fewer tables, a bot that plays differently from one process to the next may not have shown that yet."""
 
 _Z = NormalDist().inv_cdf(1 - 0.03 / 2)
@@ -25,7 +25,7 @@ _ANYTIME_ALPHA = 0.01
 _MAX_GROWTH_FACTOR = 3
 _DECIMALS = 2
 
-Part = tuple[Benchmark, Estimate]
+BenchmarkEstimate = tuple[Benchmark, Estimate]
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Credit:
     high: float
 
     @property
-    def reach(self) -> float:
+    def margin(self) -> float:
         """Return the length of the longer side of the interval."""
         return round(max(self.points - self.low, self.high - self.points), _DECIMALS)
 
 
-def points_for(result: Part) -> float:
+def benchmark_points(result: BenchmarkEstimate) -> float:
     benchmark, estimate = result
     return round(benchmark.points_at(estimate.mean), _DECIMALS)
 
@@ -53,7 +53,7 @@ def share_interval(estimate: Estimate) -> tuple[float, float]:
     return min(max(estimate.mean - radius, 0.0), 1.0), min(max(estimate.mean + radius, 0.0), 1.0)
 
 
-def credit_for(results: Sequence[Part], independent: bool = True) -> Credit:
+def estimate_credit(results: Sequence[BenchmarkEstimate], independent: bool = True) -> Credit:
     """Return the total points for these benchmarks, with their confidence interval.
 
     The results are not `independent` if several staff bots sat at one table.
@@ -71,24 +71,24 @@ def credit_for(results: Sequence[Part], independent: bool = True) -> Credit:
         min_points = sum(min(0.0, benchmark.points) for benchmark, _ in results)
         max_points = sum(max(0.0, benchmark.points) for benchmark, _ in results)
         low, high = max(min_points, exact_points - radius), min(max_points, exact_points + radius)
-    points = round(sum(map(points_for, results)), _DECIMALS)
+    points = round(sum(map(benchmark_points, results)), _DECIMALS)
     scale = 10**_DECIMALS
     rounded_low = floor(low * scale + 1e-6) / scale
     rounded_high = ceil(high * scale - 1e-6) / scale
     return Credit(points, min(points, rounded_low), max(points, rounded_high))
 
 
-def is_precise(results: Sequence[Part], within: float) -> bool:
+def is_precise(results: Sequence[BenchmarkEstimate], within: float) -> bool:
     """Return whether enough tables were played, and the total points are known to within `within` points."""
-    return all(estimate.tables >= FEWEST_TABLES for _, estimate in results) and credit_for(results).reach <= within
+    return all(estimate.tables >= MIN_TABLES for _, estimate in results) and estimate_credit(results).margin <= within
 
 
-def games_wanted(results: Sequence[Part], within: float) -> list[int]:
+def extra_games_needed(results: Sequence[BenchmarkEstimate], within: float) -> list[int]:
     """Return how many more games to play against each staff bot before the next look.
 
     This is Neyman allocation: the benchmarks whose points vary the most get the most games.
     """
-    if credit_for(results).reach <= within:
+    if estimate_credit(results).margin <= within:
         return [0] * len(results)
     intervals = [_anytime_interval(result, len(results)) for result in results]
     is_uncertain = [lower < upper for lower, upper in intervals]
@@ -106,12 +106,12 @@ def games_wanted(results: Sequence[Part], within: float) -> list[int]:
     return extra_games if any(extra_games) else [int(uncertain) for uncertain in is_uncertain]
 
 
-def _standard_error_in_points(result: Part) -> float:
+def _standard_error_in_points(result: BenchmarkEstimate) -> float:
     benchmark, estimate = result
     return abs(benchmark.slope) * estimate.error
 
 
-def _anytime_interval(result: Part, benchmark_count: int) -> tuple[float, float]:
+def _anytime_interval(result: BenchmarkEstimate, benchmark_count: int) -> tuple[float, float]:
     """Return the confidence sequence's bounds on the points, with Bonferroni's correction for all the benchmarks."""
     benchmark, estimate = result
     radius = estimate.anytime_radius(_ANYTIME_ALPHA / benchmark_count)

@@ -37,7 +37,7 @@ class _Correction:
     covariance: ScoreCovariance
 
 
-def even_score(outcomes: Outcomes) -> Scores:
+def compute_even_scores(outcomes: Outcomes) -> Scores:
     bot_count = len(outcomes.names)
     results = results_without_luck(outcomes)
     fit = fit_bradley_terry(outcomes, results)

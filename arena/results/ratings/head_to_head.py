@@ -45,12 +45,12 @@ class HeadToHeadTest:
     stops_early: bool = False
     """If the results decided when to stop playing, a confidence sequence replaces the fixed critical value."""
 
-    def clear_pairs(self) -> Flags:
+    def significant_pairs(self) -> Flags:
         """Return whether each result is significant, indexed by bot and opponent."""
         cells = self._compute_cells(np.arange(len(self.outcomes.names)))
         return np.asarray(np.abs(cells.lead) > self._critical_leads(cells, np.count_nonzero(cells.games) // 2))
 
-    def clear_bands(self, bands: Sequence[Band]) -> Flags:
+    def significant_bands(self, bands: Sequence[Band]) -> Flags:
         """Return whether each result is significant, indexed by bot and band.
 
         The bands must be tenths of the ranking, and must cover every bot.
@@ -97,7 +97,7 @@ def _cell_sums(block: Block, columns: Integers, shape: tuple[int, int], correlat
     size = shape[0] * shape[1]
     game, seat, other_seat = np.nonzero(block.bots[:, :, None] != block.bots[:, None, :])
     cell = block.bots[game, seat] * shape[1] + columns[block.bots[game, other_seat]]
-    weights = block.shares[game, seat] * block.shares[game, other_seat]
+    weights = block.seat_weights[game, seat] * block.seat_weights[game, other_seat]
     leads = weights * np.sign(block.places[game, other_seat] - block.places[game, seat]) / 2
 
     # A game is one observation, however many of the column's bots it holds.

@@ -17,7 +17,7 @@ _FIBONACCI_HASH_MULTIPLIER = 2654435761
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class RatingSnapshot:
     """A snapshot holds every bot's rating after some number of games."""
 
     games: int
@@ -33,7 +33,7 @@ class Snapshot:
 @dataclass(frozen=True)
 class Ratings:
     skills: list[Skill]
-    history: list[Snapshot]
+    history: list[RatingSnapshot]
     """The last snapshot holds the current ratings."""
     final: bool
     """This is true if all the games were rated together, so that it does not matter when each was played."""
@@ -46,7 +46,7 @@ class Ratings:
             return [default if bot is None else values[bot] for bot in old_indexes]
 
         history = [
-            Snapshot(snapshot.games, pick(snapshot.mu, initial.mu[0]), pick(snapshot.sigma, initial.sigma[0]))
+            RatingSnapshot(snapshot.games, pick(snapshot.mu, initial.mu[0]), pick(snapshot.sigma, initial.sigma[0]))
             for snapshot in self.history
         ]
         return Ratings([PRIOR if bot is None else self.skills[bot] for bot in old_indexes], history, self.final)
@@ -75,7 +75,7 @@ def rate_incrementally(ratings: Ratings, new_outcomes: Outcomes) -> Ratings:
     return Ratings(skills, history, final=False)
 
 
-def _rate_in_place(skills: list[Skill], history: list[Snapshot], outcomes: Outcomes, snapshots: int) -> None:
+def _rate_in_place(skills: list[Skill], history: list[RatingSnapshot], outcomes: Outcomes, snapshots: int) -> None:
     blocks = outcomes.blocks
     if not blocks:
         return
@@ -102,5 +102,7 @@ def _combine_seat_updates(combined: Skill, before: Skill, after: Skill) -> Skill
     return variance * (combined[0] / combined[1] + after[0] / after[1] - before[0] / before[1]), variance
 
 
-def _take_snapshot(games: int, skills: Sequence[Skill]) -> Snapshot:
-    return Snapshot(games, [round(mean, 4) for mean, _ in skills], [round(sqrt(variance), 4) for _, variance in skills])
+def _take_snapshot(games: int, skills: Sequence[Skill]) -> RatingSnapshot:
+    return RatingSnapshot(
+        games, [round(mean, 4) for mean, _ in skills], [round(sqrt(variance), 4) for _, variance in skills]
+    )

@@ -13,7 +13,7 @@ import msgspec
 
 from arena.results.ratings.history import Ratings, rate_all, rate_incrementally
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.tally import decode_tally, outcomes_in, tally_of
+from arena.results.ratings.tally import build_outcomes, decode_tally, tally_games
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 
@@ -39,7 +39,7 @@ class _SavedRatings:
     ratings: Ratings
 
 
-class Ledger:
+class RatingCache:
     """A rating cache gives the outcomes and ratings of a store at one moment, and reuses what was saved."""
 
     def __init__(self, store: StoreReader) -> None:
@@ -53,11 +53,11 @@ class Ledger:
         new_tables = set(self._counted_tables)
         for tally in self._saved_tallies:
             new_tables -= tally.tables()
-        self._new_tally = tally_of(store.games(new_tables))
+        self._new_tally = tally_games(store.games(new_tables))
 
     def outcomes(self, names: Mapping[str, str], seats: int | None = None) -> Outcomes:
         """Return the games that count, at one table size or at all of them. `names` maps each version to its name."""
-        return outcomes_in([*self._saved_tallies, self._new_tally], names, self._counted_tables, seats)
+        return build_outcomes([*self._saved_tallies, self._new_tally], names, self._counted_tables, seats)
 
     def ratings(self, names: Mapping[str, str], seats: int | None = None) -> Ratings:
         """Return the TrueSkill ratings of the versions in `names`.
@@ -65,8 +65,8 @@ class Ledger:
         A large league that is still being played continues from its saved ratings. A finished league has all its games
         rated together.
         """
-        old = outcomes_in(self._saved_tallies, names, self._counted_tables, seats)
-        new = outcomes_in([self._new_tally], names, self._counted_tables, seats)
+        old = build_outcomes(self._saved_tallies, names, self._counted_tables, seats)
+        new = build_outcomes([self._new_tally], names, self._counted_tables, seats)
         if self._saved and self._saved.games_hash == _hash_game_ids(old):
             index = {version: number for number, version in enumerate(self._saved.versions)}
             saved = self._saved.ratings.reindexed([index.get(version) for version in names])
@@ -84,7 +84,7 @@ class Ledger:
             writer.save_ratings(msgspec.msgpack.encode(saved), new_tally, clear_tallies=self._saved is None)
 
 
-class Scorekeeper:
+class RatingSaver:
     """A rating saver saves a run's ratings from time to time, so that a reader has only the latest games to rate."""
 
     def __init__(self, writer: StoreWriter, games_so_far: int) -> None:
@@ -92,7 +92,7 @@ class Scorekeeper:
         self._unsaved_games = games_so_far
         self._next_save_time = 0.0
 
-    def note_games(self, games: int) -> None:
+    def count_games(self, games: int) -> None:
         """Count newly stored games, and save the ratings if enough games and enough time have passed."""
         self._unsaved_games += games
         if self._unsaved_games > MAX_GAMES_TO_RERATE and time.monotonic() >= self._next_save_time:
@@ -100,7 +100,7 @@ class Scorekeeper:
 
     def save(self) -> None:
         started = time.monotonic()
-        Ledger(StoreReader(self._writer.folder)).save(self._writer)
+        RatingCache(StoreReader(self._writer.folder)).save(self._writer)
         self._unsaved_games = 0
         self._next_save_time = started + (time.monotonic() - started) / _MAX_SHARE_OF_RUN_TIME
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from arena.results.ratings.outcomes import Block, Floats, Outcomes
 
-EVIDENCE_WIDTH = 6
+REGRESSION_SUM_COUNT = 6
 
 _PRIOR_WEIGHT = 0.5
 """The games count as much as the prior when their variances of luck add up to this, which takes a few games."""
 _MAX_COEFFICIENT = 2.0
 
 
-def evidence_of(results: Any, luck: Any, without_forfeit: Any) -> Floats:
+def regression_sums(results: Any, luck: Any, without_forfeit: Any) -> Floats:
     """Return the sufficient statistics for regressing results on luck, in a new last axis.
 
     They can be added up over games, and then given to `fit_luck_coefficient`.
@@ -26,7 +26,7 @@ def evidence_of(results: Any, luck: Any, without_forfeit: Any) -> Floats:
     return np.stack([np.ones_like(luck), without_forfeit, luck, results, luck * luck, luck * results], axis=-1)
 
 
-def best_multiple(sums: Floats) -> Floats:
+def fit_luck_coefficient(sums: Floats) -> Floats:
     """Return the multiple of luck to subtract, fitted by least squares and shrunk towards a prior.
 
     The prior is 1, minus the share of games with a forfeit.
@@ -47,14 +47,14 @@ def results_without_luck(outcomes: Outcomes) -> list[Floats]:
 
 
 def _luck_to_subtract(block: Block, bot_count: int) -> Floats:
-    sums = evidence_of(block.results, block.luck, ~block.forfeits) * block.measured[:, None, None]
+    sums = regression_sums(block.results, block.luck, ~block.forfeits) * block.luck_measured[:, None, None]
     by_bot = np.stack(
         [np.bincount(block.bots.ravel(), column.ravel(), bot_count) for column in np.moveaxis(sums, -1, 0)], 1
     )
     in_other_games: Any = by_bot[block.bots]
     for seat in range(block.seats):
         in_other_games -= sums[:, [seat]] * (block.bots == block.bots[:, [seat]])[..., None]
-    coefficients = best_multiple(in_other_games)
+    coefficients = fit_luck_coefficient(in_other_games)
     # Luck is moved between each pair of players at the lower of their coefficients, so that results still add up.
     between_pairs = (
         np.minimum(coefficients, coefficients[:, [seat]]) * (block.luck - block.luck[:, [seat]])

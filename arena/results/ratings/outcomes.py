@@ -23,7 +23,7 @@ class Block:
     places: Integers
     forfeits: Flags
     luck: Floats
-    measured: Flags
+    luck_measured: Flags
     """This says for each game whether its luck was measured. If it was not, the luck is 0."""
 
     @property
@@ -37,7 +37,7 @@ class Block:
         return np.asarray((1 + margins / (self.seats - 1)) / 2)
 
     @cached_property
-    def shares(self) -> Floats:
+    def seat_weights(self) -> Floats:
         """Return each player's weight, which is 1 divided by the number of seats that its bot has in the game."""
         seats_of_its_bot = np.zeros(self.bots.shape)
         for seat in range(self.seats):
@@ -63,13 +63,13 @@ class Outcomes:
     @property
     def games_without_luck(self) -> int:
         """Return the number of games whose luck has not been measured."""
-        return sum(int((~block.measured).sum()) for block in self.blocks)
+        return sum(int((~block.luck_measured).sum()) for block in self.blocks)
 
     def with_luck_left_in(self) -> "Outcomes":
         """Return a copy in which all luck is 0, so that none is subtracted from the results."""
         return replace(self, blocks=[replace(block, luck=np.zeros_like(block.luck)) for block in self.blocks])
 
-    def pairings(self) -> tuple[Floats, Floats]:
+    def pairwise_totals(self) -> tuple[Floats, Floats]:
         """Return two matrices, indexed by bot and opponent: the games that they shared, and those that the bot led.
 
         A bot leads if it finishes ahead of the opponent. A tie counts as half.
@@ -79,7 +79,7 @@ class Outcomes:
         for block in self.blocks:
             for seat in range(block.seats):
                 cells = (block.bots[:, [seat]] * bot_count + block.bots).ravel()
-                weights = (block.shares[:, [seat]] * block.shares).ravel()
+                weights = (block.seat_weights[:, [seat]] * block.seat_weights).ravel()
                 scores = (np.sign(block.places - block.places[:, [seat]]).ravel() + 1) / 2
                 shared += np.bincount(cells, weights, bot_count * bot_count)
                 ahead += np.bincount(cells, weights * scores, bot_count * bot_count)

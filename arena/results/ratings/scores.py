@@ -54,7 +54,7 @@ class BradleyTerryFit(NamedTuple):
     """The model gives the bot this probability of finishing ahead of the opponent."""
 
 
-def score(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
+def compute_scores(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     bot_count = len(outcomes.names)
     results = results_without_luck(outcomes)
     meetings, has_played, field_weights, probabilities = fit_bradley_terry(outcomes, results)

@@ -19,7 +19,7 @@ from arena.results.ratings.scores import Scores, critical_value
 PairStatus = Literal["apart", "equal", "cap"]
 
 
-def games_between(versions: Sequence[str], sizes: Sequence[int], tables: Iterable[Table]) -> dict[int, Floats]:
+def count_shared_games(versions: Sequence[str], sizes: Sequence[int], tables: Iterable[Table]) -> dict[int, Floats]:
     """Return how many games each pair has shared, as one matrix for each table size.
 
     Games that everyone forfeited are counted too, so that bots which always forfeit also reach the cap.
@@ -38,7 +38,7 @@ class Settlement:
     """A settlement says which pairs of a ladder's bots are settled, and why."""
 
     scores: Scores
-    met: dict[int, Floats]
+    shared_games: dict[int, Floats]
     """These are the matrices that `count_shared_games` returns."""
     margin: float
     cap: int
@@ -52,23 +52,24 @@ class Settlement:
         bot_count = len(self.scores.values)
         infinite_diagonal = np.diag(np.full(bot_count, np.inf))
         by_size = [
-            (games + infinite_diagonal).min(axis=1) * (bot_count - 1) / (size - 1) for size, games in self.met.items()
+            (games + infinite_diagonal).min(axis=1) * (bot_count - 1) / (size - 1)
+            for size, games in self.shared_games.items()
         ]
         return np.min(by_size, axis=0) if by_size else np.zeros(bot_count)
 
     @cached_property
-    def open(self) -> Flags:
+    def unsettled(self) -> Flags:
         """Return whether each pair still needs games."""
-        apart = self.scores.separation.clear
+        apart = self.scores.separation.significant
         return np.asarray(~(apart | self.equal | self._capped | np.eye(len(apart), dtype=bool)))
 
     @property
     def open_pairs(self) -> int:
-        return int(self.open.sum()) // 2
+        return int(self.unsettled.sum()) // 2
 
-    def of(self, bot: int, other: int) -> PairStatus | None:
+    def status_of(self, bot: int, other: int) -> PairStatus | None:
         """Return why the pair is settled, or None if it is not."""
-        if self.scores.separation.clear[bot, other]:
+        if self.scores.separation.significant[bot, other]:
             return "apart"
         if self.equal[bot, other]:
             return "equal"
@@ -86,7 +87,7 @@ class Settlement:
         Unlike the test that tells bots apart, this equivalence test is not corrected for the number of pairs.
         """
         gaps = self.scores.separation.gaps
-        corrected_margins = self.scores.separation.noise
+        corrected_margins = self.scores.separation.sampling_margin
         uncorrected_margins = corrected_margins * critical_value(EFFECTIVE_LOOKS) / pairwise_critical_value(len(gaps))
         return np.asarray(np.abs(gaps) + uncorrected_margins <= self.margin)
 

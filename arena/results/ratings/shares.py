@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.results.ratings.luck import best_multiple, evidence_of
+from arena.results.ratings.luck import fit_luck_coefficient, regression_sums
 from arena.results.ratings.sequential import anytime_critical_value
 from arena.results.store.records import StoredGame
 
@@ -51,7 +51,7 @@ class Estimate:
 
 
 @dataclass
-class Record:
+class HeadToHeadRecord:
     """A record holds one program's games against one staff bot."""
 
     meetings: list[HeadToHeadGame] = field(default_factory=list)
@@ -65,7 +65,7 @@ class Record:
         """Return the number of games in which the program finished ahead."""
         return sum(meeting.result == 1 for meeting in self.meetings)
 
-    def raw_interval(self) -> tuple[float, float]:
+    def wilson_interval(self) -> tuple[float, float]:
         """Return Wilson's 95% interval for the share of games finished ahead, with luck left in.
 
         The effective number of games is reduced if the tables differ more than chance explains.
@@ -86,14 +86,14 @@ class Record:
         radius = _Z * sqrt(share * (1 - share) / games + _Z**2 / (4 * games**2)) / (1 + _Z**2 / games)
         return max(0.0, centre - radius), min(1.0, centre + radius)
 
-    def without_luck(self) -> Estimate:
+    def estimate_without_luck(self) -> Estimate:
         """Estimate the share with luck taken out.
 
         The multiple of luck that is subtracted from a game is fitted only on the games before it, which avoids bias.
         """
         _, tables, results, luck, forfeited = np.array(sorted(self.meetings), dtype=float).T
-        sums = evidence_of(results, luck, 1 - forfeited)
-        values = results - best_multiple(sums.cumsum(0) - sums) * luck
+        sums = regression_sums(results, luck, 1 - forfeited)
+        values = results - fit_luck_coefficient(sums.cumsum(0) - sums) * luck
         games = len(values)
         mean = float(values.mean())
         variance = (float(((values - mean) ** 2).sum()) + _PRIOR_SUM_OF_SQUARES) / games / max(1, games - 1)
@@ -107,7 +107,7 @@ class Record:
         return Estimate(mean, sqrt(variance), games, len(by_table))
 
 
-class Records:
+class HeadToHeadRecords:
     """This holds a record for each pair of a program and a staff bot.
 
     `programs` maps each version to the program under which its games are pooled.
@@ -117,7 +117,7 @@ class Records:
         self._programs = programs
         self._staff_versions = set(staff_versions)
         self._with_luck = with_luck
-        self._records: dict[tuple[str, str], Record] = defaultdict(Record)
+        self._records: dict[tuple[str, str], HeadToHeadRecord] = defaultdict(HeadToHeadRecord)
 
     def add(self, games: Iterable[StoredGame]) -> None:
         for game in games:
@@ -139,5 +139,5 @@ class Records:
                     meeting = HeadToHeadGame(game.id, game.table, result, relative_luck, player in forfeited)
                     self._records[self._programs[version], staff_version].meetings.append(meeting)
 
-    def of(self, program: str, staff_version: str) -> Record:
+    def record_for(self, program: str, staff_version: str) -> HeadToHeadRecord:
         return self._records[program, staff_version]

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from arena.common.errors import InputError
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER
-from arena.results.ratings.even_scores import even_score
-from arena.results.ratings.history import Snapshot
-from arena.results.ratings.ledger import Ledger
+from arena.results.ratings.even_scores import compute_even_scores
+from arena.results.ratings.history import RatingSnapshot
+from arena.results.ratings.ledger import RatingCache
 from arena.results.ratings.outcomes import Floats, Outcomes
-from arena.results.ratings.scores import Scores, score
-from arena.results.ratings.settling import Settlement, games_between
+from arena.results.ratings.scores import Scores, compute_scores
+from arena.results.ratings.settling import Settlement, count_shared_games
 from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import MoveTimes, StoredBot
@@ -57,11 +57,11 @@ class Standings:
         self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
         self.versions = list(self._names)
         """These are the versions of the bots in `outcomes`, in the same order."""
-        self._rating_cache = Ledger(store)
+        self._rating_cache = RatingCache(store)
         self.outcomes = self._rating_cache.outcomes(self._names, seats)
 
     @cached_property
-    def history(self) -> list[Snapshot]:
+    def history(self) -> list[RatingSnapshot]:
         return self._rating_cache.ratings(self._names, self._seats).history
 
     @property
@@ -76,8 +76,8 @@ class Standings:
     @cached_property
     def scores(self) -> Scores:
         if self.is_ladder:
-            return even_score(self.scored_outcomes)
-        return score(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET)
+            return compute_even_scores(self.scored_outcomes)
+        return compute_scores(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET)
 
     @cached_property
     def settlement(self) -> Settlement | None:
@@ -88,7 +88,7 @@ class Standings:
         settings = self._store.settings
         if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
             return None
-        shared_games = games_between(self.versions, settings.seats, self._store.tables(PLAYED))
+        shared_games = count_shared_games(self.versions, settings.seats, self._store.tables(PLAYED))
         return Settlement(self.scores, shared_games, settings.margin, settings.games_per_bot)
 
     def luck_note(self) -> str | None:
@@ -104,7 +104,9 @@ class Standings:
         unmeasured = self.outcomes.games_without_luck
         if not unmeasured:
             return None
-        subject = "The scores are" if unmeasured == self.outcomes.games else f"{count(unmeasured, 'game')} still count"
+        subject = (
+            "The scores are" if unmeasured == self.outcomes.games else f"{format_count(unmeasured, 'game')} still count"
+        )
         return f"{subject} raw, with luck left in. The next `arena run` measures it, if the game can."
 
     def disagreements(self) -> list[tuple[str, str]]:
@@ -140,7 +142,7 @@ class Standings:
 
     def head_to_head(self) -> list[Row]:
         """Return a row for each bot and each opponent that it met. Both are in the order of the standings."""
-        shared, ahead = self.outcomes.pairings()
+        shared, ahead = self.outcomes.pairwise_totals()
         names = self.outcomes.names
         rows = []
         for bot in self._order:
@@ -193,7 +195,7 @@ class Standings:
                 next_bot = order[rank]
                 row["clear_of_next"] = separation.is_clearly_above(bot, next_bot)
                 if self.settlement:
-                    row["settled"] = self.settlement.of(bot, next_bot)
+                    row["settled"] = self.settlement.status_of(bot, next_bot)
                 if not (row["clear_of_next"] or row.get("settled")):
                     row["more_games"] = separation.extra_games_needed(bot, next_bot, int(min(rated[[bot, next_bot]])))
                     if self.settlement:
@@ -202,7 +204,7 @@ class Standings:
         return rows
 
 
-def margin_of(row: Row) -> float:
+def margin_of_error(row: Row) -> float:
     """Return the longer side of a row's score interval. The sides can differ, because the interval stops at 0 and 1."""
     return float(max(abs(end - row["score"]) for end in row["score_interval"]))
 
@@ -215,7 +217,7 @@ def _totals_by_bot(outcomes: Outcomes) -> tuple[Floats, Floats, Floats]:
     bot_count = len(outcomes.names)
     games, wins, places = np.zeros((3, bot_count))
     for block in outcomes.blocks:
-        bots, weights = block.bots.ravel(), block.shares.ravel()
+        bots, weights = block.bots.ravel(), block.seat_weights.ravel()
         games += np.bincount(bots, weights, bot_count)
         places += np.bincount(bots, weights * block.places.ravel(), bot_count)
         game_and_bot = np.arange(len(block.ids))[:, None] * bot_count + block.bots

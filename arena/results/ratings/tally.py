@@ -14,13 +14,13 @@ import msgspec
 import numpy as np
 
 from arena.referee.faults import FaultKind
-from arena.referee.luck import DECIMALS
+from arena.referee.luck import LUCK_DECIMALS
 from arena.results.ratings.outcomes import Block, Integers, Outcomes
 from arena.results.store.records import StoredGame
 
 _FAULT_KINDS: tuple[str, ...] = ("", *get_args(FaultKind))
 _STORED_DTYPE = "<i4"
-_LUCK_SCALE = 10**DECIMALS
+_LUCK_SCALE = 10**LUCK_DECIMALS
 _NOT_MEASURED = -(2**31)
 
 
@@ -51,7 +51,7 @@ def decode_tally(data: bytes) -> Tally:
     )
 
 
-def tally_of(games: Iterable[StoredGame]) -> Tally:
+def tally_games(games: Iterable[StoredGame]) -> Tally:
     index: dict[str, int] = {}
     rows: dict[int, array[int]] = defaultdict(lambda: array("q"))
     for game in games:
@@ -64,7 +64,7 @@ def tally_of(games: Iterable[StoredGame]) -> Tally:
     return Tally(list(index), {seats: _to_grid(flat, seats) for seats, flat in rows.items()})
 
 
-def outcomes_in(
+def build_outcomes(
     tallies: Sequence[Tally], names: Mapping[str, str], tables: Sequence[int] | None = None, seats: int | None = None
 ) -> Outcomes:
     """Return the outcomes of these tables, or of all tables, at one table size or at all sizes.

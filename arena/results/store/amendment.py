@@ -10,7 +10,7 @@ from arena.results.store import schema
 from arena.results.store.checksums import CheckedRows
 from arena.results.store.contents import read_contents
 from arena.results.store.database import PLANNED
-from arena.results.store.records import Settings, StoredBot, timestamp
+from arena.results.store.records import LeagueSettings, StoredBot, timestamp
 
 
 class Amendment:
@@ -19,7 +19,7 @@ class Amendment:
     def __init__(self, rows: CheckedRows) -> None:
         self._rows = rows
         self._before = read_contents(rows)
-        self.settings: Settings = self._before.settings
+        self.settings: LeagueSettings = self._before.settings
         self.versions = {bot.version: bot for bot in self._before.bots.values()}
         """This holds every version that was ever entered, oldest first."""
         self._current = {bot.version for bot in self._before.current.values()}
@@ -72,6 +72,6 @@ class Amendment:
         return row_ids
 
 
-def _planning_settings(settings: Settings) -> object:
+def _planning_settings(settings: LeagueSettings) -> object:
     """Return the settings that the planned tables depend on."""
     return settings.seats, settings.games_per_bot, settings.margin

@@ -16,7 +16,7 @@ import msgspec
 
 from arena.results.store import schema
 from arena.results.store.database import check_structure, read_format_version
-from arena.results.store.failures import Damage
+from arena.results.store.failures import DamagedStoreError
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -172,7 +172,7 @@ def convert_rows(part: StorePart[Row], rows: Sequence[object]) -> list[Row]:
     try:
         converted: list[Row] = msgspec.convert(rows, part.list_type, builtin_types=[bytes])
     except msgspec.ValidationError:
-        raise Damage(f"its {part.name} hold a value of the wrong type") from None
+        raise DamagedStoreError(f"its {part.name} hold a value of the wrong type") from None
     return converted
 
 
@@ -197,8 +197,8 @@ def _checksums_by_section(part: StorePart[Row], rows: Iterable[Row]) -> dict[int
     return {section: total % _MODULUS for section, total in totals.items()}
 
 
-def _mismatch_error(part: StorePart[Row]) -> Damage:
-    return Damage(f"the checksum of its {part.name} does not match")
+def _mismatch_error(part: StorePart[Row]) -> DamagedStoreError:
+    return DamagedStoreError(f"the checksum of its {part.name} does not match")
 
 
 def verify_store(rows: CheckedRows) -> None:

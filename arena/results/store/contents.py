@@ -16,23 +16,23 @@ from arena.referee.faults import Fault
 from arena.referee.recording import Recording
 from arena.results.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import Damage, decode_json
+from arena.results.store.failures import DamagedStoreError, decode_json
 from arena.results.store.format1_bots import decode_format1_bot
-from arena.results.store.records import Settings, StoredBot, StoredGame
+from arena.results.store.records import LeagueSettings, StoredBot, StoredGame
 from arena.results.store.schema import BotRow, GameRow, LeagueRow, TableRow
 
 INT_LIST_DECODER = msgspec.json.Decoder(list[int])
 _LUCK_DECODER = msgspec.json.Decoder(list[float])
 _STRING_LIST_DECODER = msgspec.json.Decoder(list[str])
 _FAULTS_DECODER = msgspec.json.Decoder(list[Fault])
-_SETTINGS_DECODER = msgspec.json.Decoder(Settings)
+_SETTINGS_DECODER = msgspec.json.Decoder(LeagueSettings)
 _BOT_DECODER = msgspec.json.Decoder(StoredBot)
 
 
 @dataclass(frozen=True)
 class StoreContents:
     league: LeagueRow
-    settings: Settings
+    settings: LeagueSettings
     bot_rows: list[BotRow]
     bots: dict[int, StoredBot]
     """This holds every version that was ever entered. The key is its row's id, by which other rows refer to it."""
@@ -102,13 +102,13 @@ class StoreContents:
         try:
             return [*map(self.bots.__getitem__, row_ids)]
         except KeyError as missing:
-            raise Damage(f"bot {missing} is missing") from None
+            raise DamagedStoreError(f"bot {missing} is missing") from None
 
 
-def read_league(rows: CheckedRows) -> tuple[LeagueRow, Settings]:
+def read_league(rows: CheckedRows) -> tuple[LeagueRow, LeagueSettings]:
     leagues = rows.read(LEAGUE)
     if len(leagues) != 1:
-        raise Damage(f"it holds {len(leagues)} leagues")
+        raise DamagedStoreError(f"it holds {len(leagues)} leagues")
     return leagues[0], decode_json(_SETTINGS_DECODER, leagues[0].settings, "its settings")
 
 
@@ -127,8 +127,8 @@ def read_contents(rows: CheckedRows) -> StoreContents:
 
 def read_recording(rows: CheckedRows, table: int) -> Recording:
     if not (recordings := rows.read(RECORDINGS, table)):
-        raise Damage(f"the recording of table {table} is missing")
+        raise DamagedStoreError(f"the recording of table {table} is missing")
     try:
         return Recording(recordings[0].data)
     except zlib.error:
-        raise Damage(f"the recording of table {table} cannot be unpacked") from None
+        raise DamagedStoreError(f"the recording of table {table} cannot be unpacked") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.common.errors import InputError
 from arena.common.system import by_system
-from arena.results.store.failures import Damage
+from arena.results.store.failures import DamagedStoreError
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BdRa")
@@ -39,7 +39,7 @@ def read_format_version(database: sqlite3.Connection) -> int:
 def check_structure(database: sqlite3.Connection, check: str) -> None:
     """Run one of SQLite's own checks, such as `quick_check`, and raise DamagedStoreError if it fails."""
     if (verdict := database.execute(f"PRAGMA {check}").fetchone()[0]) != "ok":
-        raise Damage(verdict.splitlines()[-1])
+        raise DamagedStoreError(verdict.splitlines()[-1])
 
 
 def _file_uri(path: Path) -> str:
@@ -71,10 +71,10 @@ def _file_size(path: Path) -> int | None:
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise Damage("it is not a store of arena's")
+        raise DamagedStoreError("it is not a store of arena's")
     version = read_format_version(database)
     if version < 1:
-        raise Damage(f"no release writes format {version}")
+        raise DamagedStoreError(f"no release writes format {version}")
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path} was written by a newer arena (format {version}; this one reads up to {FORMAT_VERSION}). "

@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from arena.common.errors import HostError, InputError
-from arena.common.system.filesystems import is_shared, kind_of
+from arena.common.system.filesystems import filesystem_type, is_network_filesystem
 from arena.common.text import one_line
 
 Value = TypeVar("Value")
@@ -22,7 +22,7 @@ _HOST_FAILURES = (
 )  # fmt: skip
 
 
-class Damage(Exception):
+class DamagedStoreError(Exception):
     """The store is damaged, as the message describes. `translate_store_errors` adds the file's name and the fix."""
 
 
@@ -31,7 +31,7 @@ def translate_store_errors(path: Path) -> Iterator[None]:
     """Turn damage to the store into an InputError, and a failure of the host into a HostError."""
     try:
         yield
-    except Damage as damage:
+    except DamagedStoreError as damage:
         raise _damage_error(path, str(damage)) from None
     except UnicodeDecodeError:  # SQLite's message quotes the damaged bytes, so Python cannot decode it.
         raise _damage_error(path, "the layout of its tables cannot be read") from None
@@ -40,7 +40,7 @@ def translate_store_errors(path: Path) -> Iterator[None]:
             # The message is cut, because Python quotes text that it cannot decode, which may hold the secret seed.
             raise _damage_error(path, str(error).partition(" with text ")[0]) from None
         advice = "Check the disk's free space and the folder's permissions, then run the same command again."
-        if is_shared(kind := kind_of(path)):
+        if is_network_filesystem(kind := filesystem_type(path)):
             advice += f" The folder is on {kind}: if this goes on, copy it to a local disk and use the copy."
         raise HostError(f"Cannot use {path}: {error}. {advice} The games stored so far are safe.") from None
 
@@ -49,14 +49,14 @@ def decode_json(decoder: msgspec.json.Decoder[Value], text: str | bytes, descrip
     try:
         return decoder.decode(text)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Damage(f"{description} cannot be read: {error}") from None
+        raise DamagedStoreError(f"{description} cannot be read: {error}") from None
 
 
 def decompress(data: bytes, description: str) -> bytes:
     try:
         return zlib.decompress(data)
     except zlib.error:
-        raise Damage(f"{description} cannot be unpacked") from None
+        raise DamagedStoreError(f"{description} cannot be unpacked") from None
 
 
 def _is_host_failure(path: Path, error: sqlite3.Error) -> bool:

@@ -8,32 +8,40 @@ from itertools import count
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write, rename, require_possible
+from arena.common.system.files import rename, require_valid_path, write_error
 from arena.common.system.locks import Lock
 
 RESULTS_FILE = "results.sqlite"
-REPORT = "report"
-FEEDBACK = "feedback"
-GRADES = "grades.csv"
-MATCHING = "matching.csv"
-STUDENT_FEEDBACK = "student-feedback"
-SIMILAR = "similar.html"
-SERVER = "server"
+REPORT_FOLDER = "report"
+FEEDBACK_FOLDER = "feedback"
+GRADES_FILE = "grades.csv"
+MATCHING_FILE = "matching.csv"
+STUDENT_FEEDBACK_FOLDER = "student-feedback"
+SIMILARITY_FILE = "similar.html"
+SERVER_FOLDER = "server"
 """A live competition keeps its own files in this folder."""
 SERVER_FILE = "server.sqlite"
-FINAL = "final"
+FINAL_FOLDER = "final"
 """This folder holds the results of the final, which is the league that closes a live competition."""
-OUTDATED = "outdated.txt"
+OUTDATED_FILE = "outdated.txt"
 """This file is in the final's folder while the final lacks a change that was made on the server. It says which."""
 
 _LOCK_FILE = "run.lock"
 _SECONDS_BETWEEN_TRIES = 0.05
 _SIDE_FILES = (f"{RESULTS_FILE}-wal", f"{RESULTS_FILE}-shm", f"{RESULTS_FILE}-journal")
-_GENERATED_NAMES = (REPORT, FEEDBACK, GRADES, MATCHING, STUDENT_FEEDBACK, f"{STUDENT_FEEDBACK}.zip", SIMILAR)
+_GENERATED_NAMES = (
+    REPORT_FOLDER,
+    FEEDBACK_FOLDER,
+    GRADES_FILE,
+    MATCHING_FILE,
+    STUDENT_FEEDBACK_FOLDER,
+    f"{STUDENT_FEEDBACK_FOLDER}.zip",
+    SIMILARITY_FILE,
+)
 _ARENA_NAMES = (*_SIDE_FILES, RESULTS_FILE, *_GENERATED_NAMES)
 
 
-class Busy(InputError):
+class FolderBusyError(InputError):
     """Another process holds the lock on the folder."""
 
 
@@ -42,14 +50,14 @@ def results_folder(path: Path) -> Path:
     return path.parent if path.name == RESULTS_FILE else path
 
 
-def is_arenas_own(name: str) -> bool:
+def is_written_by_arena(name: str) -> bool:
     """Return whether a file or folder of this name in a results folder is one that arena writes."""
     return name in _ARENA_NAMES or name.startswith("previous-")
 
 
-def is_served(folder: Path) -> bool:
+def is_competition_folder(folder: Path) -> bool:
     """Return whether the folder belongs to a live competition, even if its server is not running."""
-    return (folder / SERVER / SERVER_FILE).exists()
+    return (folder / SERVER_FOLDER / SERVER_FILE).exists()
 
 
 def store_path(folder: Path) -> Path:
@@ -57,13 +65,15 @@ def store_path(folder: Path) -> Path:
 
 
 @contextmanager
-def locked(folder: Path, wait_seconds: float = 0, give_up_if: Callable[[], bool] = lambda: False) -> Iterator[Path]:
+def lock_folder(
+    folder: Path, wait_seconds: float = 0, give_up_if: Callable[[], bool] = lambda: False
+) -> Iterator[Path]:
     """Lock a results folder, and make it if it is missing. A failure leaves no empty folder behind.
 
     Raise FolderBusyError if another process still has the lock after `wait_seconds`, or as soon as `give_up_if`
     returns true.
     """
-    require_possible(folder)
+    require_valid_path(folder)
     new_folders = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
     with closing(_wait_for_lock(folder, wait_seconds, give_up_if)) as lock:
         try:
@@ -82,7 +92,7 @@ def _wait_for_lock(folder: Path, seconds: float, give_up_if: Callable[[], bool])
     while True:
         try:
             return _take_lock(folder)
-        except Busy:
+        except FolderBusyError:
             if time.monotonic() >= deadline or give_up_if():
                 raise
         time.sleep(_SECONDS_BETWEEN_TRIES)
@@ -93,10 +103,10 @@ def _take_lock(folder: Path) -> Lock:
         folder.mkdir(parents=True, exist_ok=True)
         lock = Lock(folder / _LOCK_FILE)
     except OSError as error:
-        raise cannot_write(folder, error) from None
+        raise write_error(folder, error) from None
     try:
-        lock.take(wait=False)
-        taken = lock.is_still_there()  # A failing run may just have removed it.
+        lock.acquire(wait=False)
+        taken = lock.file_still_exists()  # A failing run may just have removed it.
     except BlockingIOError:
         taken = False
     except OSError as error:
@@ -107,7 +117,7 @@ def _take_lock(folder: Path) -> Lock:
         ) from None
     if not taken:
         lock.close()
-        raise Busy(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
+        raise FolderBusyError(f"Another run is using {folder}. Wait for it, or choose another folder with --out.")
     return lock
 
 
@@ -121,5 +131,5 @@ def set_aside(folder: Path, names: Iterable[str] = _ARENA_NAMES) -> Path:
             if (folder / name).exists():
                 rename(folder / name, target / name)
     except OSError as error:
-        raise cannot_write(target, error) from None
+        raise write_error(target, error) from None
     return target

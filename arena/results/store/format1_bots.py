@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from arena.common import seeds
-from arena.league.bots.author import author_of
+from arena.league.bots.author import infer_author
 from arena.league.bots.spec import Blame
-from arena.league.platforms.registry import receipt_in_name
-from arena.results.store.failures import Damage, decode_json
-from arena.results.store.records import Settings, StoredBot
+from arena.league.platforms.registry import receipt_from_file_name
+from arena.results.store.failures import DamagedStoreError, decode_json
+from arena.results.store.records import LeagueSettings, StoredBot
 from arena.results.store.schema import BotRow
 
 _HOST_FAILURE_PREFIXES = ("This host has no `", "Bots cannot see `")
@@ -35,20 +35,20 @@ class _Format1Bot:
 _BOT_DECODER = msgspec.json.Decoder(_Format1Bot)
 
 
-def decode_format1_bot(row: BotRow, settings: Settings) -> StoredBot:
+def decode_format1_bot(row: BotRow, settings: LeagueSettings) -> StoredBot:
     details = decode_json(_BOT_DECODER, row.details, "a bot's details")
     if not re.fullmatch(r"0|-?[1-9][0-9]{0,99}", settings.seed):
-        raise Damage("its seed is not a number")
+        raise DamagedStoreError("its seed is not a number")
     author = None
     if details.identities:
         *ids, label = details.identities
-        author = author_of(details.origin, label, "".join(ids))
+        author = infer_author(details.origin, label, "".join(ids))
     return StoredBot(
         version=seeds.version_id(int(settings.seed), row.id, details.version),
         fingerprint=details.version,
         name=details.name,
         author=author,
-        receipt=receipt_in_name(Path(details.origin)) if author and author.platform_id else None,
+        receipt=receipt_from_file_name(Path(details.origin)) if author and author.platform_id else None,
         language=details.language,
         origin=details.origin,
         staff=details.staff,

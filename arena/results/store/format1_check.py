@@ -13,16 +13,16 @@ import msgspec
 from arena.common import seeds
 from arena.common.errors import GameError, InputError
 from arena.games.interface import Game
-from arena.games.registry import find_game, is_own_game
+from arena.games.registry import find_game, is_builtin_game
 from arena.league.model import GAUNTLET, ROUND_ROBIN
-from arena.league.schedule.tables import most_rotations
+from arena.league.schedule.tables import max_rotations
 from arena.referee.faults import FaultKind
 from arena.referee.game import places_with_forfeits
 from arena.results.store.checksums import FORMAT_1_PARTS, GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
 from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
-from arena.results.store.failures import Damage, decode_json, decompress
-from arena.results.store.records import Settings, StoredGame
+from arena.results.store.failures import DamagedStoreError, decode_json, decompress
+from arena.results.store.records import LeagueSettings, StoredGame
 from arena.results.store.schema import TableRow, TimingRow
 
 # These keys have defaults, so decoding alone would not notice that one of them is damaged.
@@ -63,26 +63,26 @@ def _check_settings(contents: StoreContents) -> None:
         expected.append((stored["grading"], _GRADING_KEYS))
     for values, keys in expected:
         if missing := keys - values.keys():
-            raise Damage(f"its settings lack `{min(missing)}`")
+            raise DamagedStoreError(f"its settings lack `{min(missing)}`")
     if settings.format not in (ROUND_ROBIN, GAUNTLET):
-        raise Damage("its league has no known format")
+        raise DamagedStoreError("its league has no known format")
     if settings.game_file is not None and settings.game_version is None:
-        raise Damage("its game's file has no version")
+        raise DamagedStoreError("its game's file has no version")
 
 
 def _check_bots(contents: StoreContents) -> None:
     for expected_id, row in enumerate(contents.bot_rows, 1):
         bot = contents.bots[row.id]
         if row.id != expected_id:
-            raise Damage(f"bot {expected_id} is missing")
+            raise DamagedStoreError(f"bot {expected_id} is missing")
         if row.name != bot.name or row.current not in (0, 1) or (bot.excluded is None) != (bot.excluded_kind is None):
-            raise Damage(f"bot {row.id} disagrees with its details")
+            raise DamagedStoreError(f"bot {row.id} disagrees with its details")
     latest = {row.name: row.id for row in contents.bot_rows}
     if not contents.current or any(latest[bot.name] != bot_id for bot_id, bot in contents.current.items()):
-        raise Damage("the wrong versions of its bots are marked as current")
+        raise DamagedStoreError("the wrong versions of its bots are marked as current")
     names = {bot.name for bot in contents.current.values()}
     if contents.settings.grading and not names.issuperset(contents.settings.grading.beat):
-        raise Damage("its grading names a bot that is not in the league")
+        raise DamagedStoreError("its grading names a bot that is not in the league")
 
 
 def _check_tables(contents: StoreContents) -> None:
@@ -90,17 +90,17 @@ def _check_tables(contents: StoreContents) -> None:
     for row in contents.table_rows:
         table = contents.table(row)
         seats = len(table.bots)
-        if seats == 0 or len(set(table.bots)) != seats or not 1 <= row.rotations <= most_rotations(seats):
-            raise Damage(f"table {row.id} has impossible bots or rotations")
+        if seats == 0 or len(set(table.bots)) != seats or not 1 <= row.rotations <= max_rotations(seats):
+            raise DamagedStoreError(f"table {row.id} has impossible bots or rotations")
         if not _has_valid_state(row):
-            raise Damage(f"table {row.id} is in an impossible state")
+            raise DamagedStoreError(f"table {row.id} is in an impossible state")
         if row.id < free_id:
-            raise Damage(f"table {row.id} overlaps the one before it")
+            raise DamagedStoreError(f"table {row.id} overlaps the one before it")
         free_id = row.id + table.games
     if not free_id <= contents.league.next_game < 2**32:
-        raise Damage("its next game's id does not follow its tables")
+        raise DamagedStoreError("its next game's id does not follow its tables")
     if not all(_PROTECTIONS.fullmatch(" ".join(names)) for names in contents.protections()):
-        raise Damage("a table was played under unknown protections")
+        raise DamagedStoreError("a table was played under unknown protections")
 
 
 def _has_valid_state(row: TableRow) -> bool:
@@ -121,15 +121,15 @@ def _check_balance(contents: StoreContents) -> None:
             continue
         seated = contents.seated_row_ids(row)
         if not playing.issuperset(seated) or (gauntlet and len(contestants.intersection(seated)) != 1):
-            raise Damage(f"table {row.id} seats a bot that cannot play there")
+            raise DamagedStoreError(f"table {row.id} seats a bot that cannot play there")
         for bot_id in seated:
             games[len(seated)][bot_id] += row.rotations * len(seated)
     if sorted(games) != sorted(settings.seats):
-        raise Damage("its tables are not of the league's sizes")
+        raise DamagedStoreError("its tables are not of the league's sizes")
     for seats, by_bot in games.items():
         game_counts = {by_bot[bot_id] for bot_id in contestants}
         if len(game_counts) != 1 or min(game_counts) < settings.games_per_bot:
-            raise Damage(f"some bots lack games at tables of {seats}")
+            raise DamagedStoreError(f"some bots lack games at tables of {seats}")
 
 
 class _EndEvent(msgspec.Struct):
@@ -154,9 +154,9 @@ def _check_games(rows: CheckedRows, contents: StoreContents) -> None:
             continue
         games = _read_checked_games(rows, contents, table)
         # The lines stay as JSON, because decoding them all would take several times as long.
-        events, choices = read_recording(rows, table.id).lines()
+        events, choices = read_recording(rows, table.id).json_lines()
         if not len(events) == len(choices) == len(games):
-            raise Damage(f"the recording of table {table.id} is of other games")
+            raise DamagedStoreError(f"the recording of table {table.id} is of other games")
         for game, game_events, game_choices in zip(games, events, choices, strict=True):
             _check_faults(game, game_events, game_choices)
             _check_places(game, game_events if builtin_game else None)
@@ -167,13 +167,13 @@ def _check_games(rows: CheckedRows, contents: StoreContents) -> None:
         # The moves made for a bot that has forfeited are recorded, but not timed.
         untimed = decisions - sum(timing.moves for timing in timings[table.id])
         if decisions and (untimed < 0 or (untimed > 0 and not any(game.faults for game in games))):
-            raise Damage(f"the moves at table {table.id} disagree with its recording")
+            raise DamagedStoreError(f"the moves at table {table.id} disagree with its recording")
         expected_rows[GAMES.name] += len(games)
         expected_rows[RECORDINGS.name] += 1
         expected_rows[TIMINGS.name] += len(timings[table.id])
     for name, number in expected_rows.items():
         if rows.database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] != number:
-            raise Damage(f"some of its {name} belong to no played table")
+            raise DamagedStoreError(f"some of its {name} belong to no played table")
 
 
 def _check_logs(rows: CheckedRows, contents: StoreContents) -> None:
@@ -183,22 +183,24 @@ def _check_logs(rows: CheckedRows, contents: StoreContents) -> None:
         for log, row in zip(logs, batch, strict=True):
             players = row[-1]
             if players is None or log.bot_id not in decode_json(INT_LIST_DECODER, players, "a game's bots"):
-                raise Damage(f"a log of game {log.game_id} belongs to none of its players")
+                raise DamagedStoreError(f"a log of game {log.game_id} belongs to none of its players")
             decompress(log.text, f"a log of game {log.game_id}")
 
 
-def _load_builtin_game(settings: Settings) -> Game | None:
+def _load_builtin_game(settings: LeagueSettings) -> Game | None:
     """Return the league's game if it is one of arena's own and has the same version, or else None.
 
     Only those games are known to give the places in their last event, and to always give the same deal for a seed.
     """
-    if settings.game_file is not None or not is_own_game(settings.game):
+    if settings.game_file is not None or not is_builtin_game(settings.game):
         return None
     try:
         spec = find_game(settings.game, settings.rules)
     except (InputError, GameError) as error:
-        raise Damage(f"its rules are impossible: {error}") from None
-    return spec.load() if spec.version == settings.version_of_game else None  # Another version may deal differently.
+        raise DamagedStoreError(f"its rules are impossible: {error}") from None
+    return (
+        spec.load() if spec.version == settings.effective_game_version else None
+    )  # Another version may deal differently.
 
 
 def _read_checked_games(rows: CheckedRows, contents: StoreContents, row: TableRow) -> list[StoredGame]:
@@ -206,11 +208,11 @@ def _read_checked_games(rows: CheckedRows, contents: StoreContents, row: TableRo
     query = "SELECT * FROM games WHERE id BETWEEN ? AND ? ORDER BY id"
     game_rows = convert_rows(GAMES, rows.database.execute(query, [row.id, row.id + table.games - 1]).fetchall())
     if len(game_rows) != table.games:
-        raise Damage(f"table {row.id} has {len(game_rows)} of its {table.games} games")
+        raise DamagedStoreError(f"table {row.id} has {len(game_rows)} of its {table.games} games")
     for game, lineup in zip(game_rows, table.lineups(), strict=True):
         players = [seated[seat] for seat in lineup]
         if game.table_id != row.id or decode_json(INT_LIST_DECODER, game.bots, "a game's bots") != players:
-            raise Damage(f"the players of game {game.id} do not follow from its table")
+            raise DamagedStoreError(f"the players of game {game.id} do not follow from its table")
     return [*map(contents.game, game_rows)]
 
 
@@ -223,7 +225,7 @@ def _check_faults(game: StoredGame, events: bytes, choices: bytes) -> None:
             and 0 <= fault.event <= len(decode_json(_EVENTS_DECODER, events, "a recording"))
             and 0 <= fault.decision <= len(decode_json(INT_LIST_DECODER, choices, "a recording"))
         ):
-            raise Damage(f"game {game.id} has an impossible fault")
+            raise DamagedStoreError(f"game {game.id} has an impossible fault")
         earlier_player = fault.player
 
 
@@ -239,7 +241,7 @@ def _check_places(game: StoredGame, events: bytes | None) -> None:
             places = decode_json(_END_EVENT_DECODER, events[start:-1], "a recording").places
     forfeiters = {fault.player: fault for fault in game.faults}
     if len(places) != len(game.bots) or game.places != places_with_forfeits(places, forfeiters):
-        raise Damage(f"the places in game {game.id} disagree with its recording or its faults")
+        raise DamagedStoreError(f"the places in game {game.id} disagree with its recording or its faults")
 
 
 def _check_deal(game: Game, secret: int, stored: StoredGame, events: bytes) -> None:
@@ -250,12 +252,12 @@ def _check_deal(game: Game, secret: int, stored: StoredGame, events: bytes) -> N
         recorded = decode_json(_EVENTS_DECODER, events, "a recording")
         if expected == recorded[: len(dealt)]:
             return
-    raise Damage(f"its seed and rules do not give the recorded deal of game {stored.id}")
+    raise DamagedStoreError(f"its seed and rules do not give the recorded deal of game {stored.id}")
 
 
 def _check_timings(table: int, seated: Sequence[int], timings: Sequence[TimingRow]) -> None:
     if sorted(timing.bot_id for timing in timings) != sorted(seated):
-        raise Damage(f"the timings of table {table} are not of its bots")
+        raise DamagedStoreError(f"the timings of table {table} are not of its bots")
     for _, _, moves, seconds, slowest, peak_memory in timings:
         if not (0 <= slowest <= seconds <= moves * slowest * _ROUNDING_TOLERANCE < float("inf") and peak_memory >= 0):
-            raise Damage(f"table {table} has impossible timings")
+            raise DamagedStoreError(f"table {table} has impossible timings")

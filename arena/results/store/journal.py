@@ -7,11 +7,11 @@ file system does not provide. A rollback journal needs only file locks, and is s
 import sqlite3
 from pathlib import Path
 
-from arena.common.system.filesystems import is_shared, kind_of
+from arena.common.system.filesystems import filesystem_type, is_network_filesystem
 
 
 def shared_disk_note(folder: Path) -> str | None:
-    if not is_shared(kind := kind_of(folder)):
+    if not is_network_filesystem(kind := filesystem_type(folder)):
         return None
     return (
         f"{folder} is on a network or shared file system ({kind}), where SQLite's WAL mode is not safe. The results "
@@ -21,7 +21,7 @@ def shared_disk_note(folder: Path) -> str | None:
 
 
 def start_journal(database: sqlite3.Connection, path: Path) -> None:
-    if is_shared(kind_of(path)):
+    if is_network_filesystem(filesystem_type(path)):
         # Unlike DELETE, this keeps the journal's file, which tells a reader without write access that a run is going.
         database.execute("PRAGMA journal_mode = TRUNCATE")
         database.execute("PRAGMA synchronous = FULL")

@@ -17,7 +17,7 @@ from arena.results.store.snapshots import LiveStore
 class Lineup:
     """A lineup holds a ladder's versions by id: all that are stored, and those that are currently entered."""
 
-    mark: int
+    change_token: int
     """This number changes whenever the versions do."""
     versions: dict[str, StoredBot]
     entered: dict[str, StoredBot]
@@ -34,7 +34,7 @@ class LineupReader:
         with self._file.transaction() as rows:
             change_token = rows.change_token(BOTS)
             lineup = self._last
-            if lineup is None or lineup.mark != change_token:
+            if lineup is None or lineup.change_token != change_token:
                 bots = [(decode_bot(row), row.current) for row in rows.read(BOTS)]
                 entered = {bot.version: bot for bot, is_current in bots if is_current}
                 self._last = lineup = Lineup(change_token, {bot.version: bot for bot, _ in bots}, entered)

@@ -10,10 +10,10 @@ from typing import Any, Self
 import msgspec
 
 from arena.common.errors import InputError
-from arena.common.text import one_line, suggestion
+from arena.common.text import did_you_mean, one_line
 from arena.games.registry import GameSpec, find_game
 from arena.league.schedule.tables import Table
-from arena.referee.process import Place
+from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
 from arena.referee.results import ProcessHistory
 from arena.referee.timing import BankHistory
@@ -33,7 +33,7 @@ from arena.results.store.checksums import (
 )
 from arena.results.store.contents import StoreContents, read_league, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import Damage, decode_json, decompress, translate_store_errors
+from arena.results.store.failures import DamagedStoreError, decode_json, decompress, translate_store_errors
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.snapshots import LiveStore
@@ -66,7 +66,7 @@ class StoreReader:
         reader._file, reader.settings = file, file.contents.settings
         return reader
 
-    def mark(self) -> object:
+    def change_token(self) -> object:
         """Return a value that changes whenever the settings, the bots or the tables do. This is fast."""
         return self._file.change_token()
 
@@ -112,7 +112,9 @@ class StoreReader:
         """Return the version with this id or name. Raise InputError if there is none."""
         if bot := self.find_bot(reference):
             return bot
-        hint = suggestion(reference, [bot.name for bot in self.bots()]) or " `arena versions` lists the names and ids."
+        hint = (
+            did_you_mean(reference, [bot.name for bot in self.bots()]) or " `arena versions` lists the names and ids."
+        )
         raise InputError(f"No bot is called '{one_line(reference)}' in {self.folder}.{hint}")
 
     def source(self, bot: StoredBot) -> bytes:
@@ -123,7 +125,7 @@ class StoreReader:
             for (source_id,) in rows.database.execute(query, [bot.program.source]).fetchall():
                 for row in rows.read(SOURCES, source_id):
                     return decompress(row.data, f"the source of {bot.name}")
-            raise Damage(f"the source of {bot.name} is missing")
+            raise DamagedStoreError(f"the source of {bot.name} is missing")
 
     def tables(self, state: str) -> list[Table]:
         contents = self._contents
@@ -168,17 +170,17 @@ class StoreReader:
                 luck = _read_luck(rows, section)
                 games = [contents.game(row, luck.get(row.id)) for row in game_rows if row.table_id in wanted]
                 if len(games) != expected_count:
-                    raise Damage("its tables and its games disagree")
+                    raise DamagedStoreError("its tables and its games disagree")
             yield from games
 
-    def games_numbered(self, ids: Collection[int]) -> Iterator[StoredGame]:
+    def games_by_id(self, ids: Collection[int]) -> Iterator[StoredGame]:
         """Return the played games with these ids, in schedule order. This is much faster than reading each one."""
         store = self.snapshot()
         wanted = set(ids)
         tables = {table.first_game for table in map(store._contents.table_of, wanted) if table}
         return (game for game in store.games(tables) if game.id in wanted)
 
-    def ids_with_faults(self, tables: Sequence[Table]) -> list[int]:
+    def game_ids_with_faults(self, tables: Sequence[Table]) -> list[int]:
         """Return the ids of these tables' games in which a bot had a fault.
 
         This is fast because it verifies no checksums. They are verified when those games are read.
@@ -207,7 +209,7 @@ class StoreReader:
             for row in rows.read(GAMES, section):
                 if row.id == game_id:
                     return file.contents.game(row, _read_luck(rows, section).get(game_id))
-            raise Damage(f"game {game_id} is missing")
+            raise DamagedStoreError(f"game {game_id} is missing")
 
     def recording(self, table: int) -> Recording:
         """Return a table's events and choices. The game with id `id` is at index `id - table`."""
@@ -239,7 +241,7 @@ class StoreReader:
                 return banks[game.id - game.table][player]
         return []
 
-    def process_history(self, place: Place) -> ProcessHistory:
+    def process_history(self, place: TableSeat) -> ProcessHistory:
         """Return the history of the process with which this seat began its table."""
         with self._file.snapshot().transaction() as rows:
             for row in rows.read(PROCESSES, PROCESSES.section_of(place.table)):
@@ -300,7 +302,7 @@ class StoreReader:
         with self._file.transaction() as rows:
             try:
                 tallies, ratings = sorted(rows.read(TALLIES)), rows.read(RATINGS)
-            except (Damage, sqlite3.DatabaseError):
+            except (DamagedStoreError, sqlite3.DatabaseError):
                 return [], None
         return [row.data for row in tallies], ratings[0].data if ratings else None
 

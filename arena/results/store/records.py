@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.common.limits import Limits
-from arena.common.text import distinguished
+from arena.common.text import number_duplicates
 from arena.league.bots.author import Author
 from arena.league.bots.packages import Dependencies
 from arena.league.bots.receipt import Receipt
 from arena.league.bots.spec import Blame, NamedBy, Program
-from arena.league.grading import Grading, Served
+from arena.league.grading import Grading, ServerOverrides
 from arena.league.model import BY_TRUESKILL, RosterRules
 from arena.league.roster.student import Roster, Student
 from arena.league.schedule.tables import Table
@@ -26,7 +26,7 @@ RETIRED_BY_STAFF = "The staff retired it, and no other version was chosen."
 
 
 @dataclass(frozen=True)
-class Settings:
+class LeagueSettings:
     """These are the league's settings as of its latest run."""
 
     name: str
@@ -59,14 +59,14 @@ class Settings:
     dependencies: Dependencies = field(default_factory=Dependencies)
     """This field and `sandbox` are needed to check a submission to a ladder that has no league file."""
     anonymous: bool = False
-    served: Served | None = None
+    served: ServerOverrides | None = None
 
     @property
-    def whole_roster(self) -> Roster | None:
+    def full_roster(self) -> Roster | None:
         return None if self.roster is None else Roster(self.roster, self.roster_notes, self.roster_rules.ignore)
 
     @property
-    def version_of_game(self) -> str:
+    def effective_game_version(self) -> str:
         """Return the game's version. A store that names none was played under an installed game's first version."""
         return self.game_version or "1"
 
@@ -126,9 +126,9 @@ class StoredGame:
     """The luck is indexed by player. It is None if it has not been measured."""
 
     @property
-    def players(self) -> list[str]:
+    def player_names(self) -> list[str]:
         """Return a distinct name for each player. In a comparison, one bot may take several seats."""
-        return distinguished(self.bots)
+        return number_duplicates(self.bots)
 
     def fault_of(self, player: int) -> Fault | None:
         return next((fault for fault in self.faults if fault.player == player), None)

@@ -3,7 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
-from arena.results.store.failures import Damage
+from arena.results.store.failures import DamagedStoreError
 
 FORMAT_1 = (
     "CREATE TABLE league (settings TEXT NOT NULL, next_game INTEGER NOT NULL)",
@@ -132,4 +132,4 @@ def check_layout(database: sqlite3.Connection, format_version: int) -> None:
     statements = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
     for statement in FORMAT_1 if format_version == 1 else FORMAT_1 + ADDED_IN_FORMAT_2:
         if (words := tuple(statement.split())) not in statements:
-            raise Damage(f"`{words[2]}` is missing, or its layout has changed")
+            raise DamagedStoreError(f"`{words[2]}` is missing, or its layout has changed")

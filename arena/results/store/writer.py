@@ -15,7 +15,7 @@ import msgspec
 
 from arena import __version__
 from arena.common.limits import MB
-from arena.common.system.files import cannot_write, rename
+from arena.common.system.files import rename, write_error
 from arena.league.schedule.tables import Table
 from arena.referee.results import GameResult, ProcessHistory, TableResult
 from arena.results.store import checksums as parts
@@ -29,13 +29,13 @@ from arena.results.store.folder import store_path
 from arena.results.store.format1_check import check_format1_store
 from arena.results.store.format1_migration import migrate
 from arena.results.store.journal import end_journal, start_journal
-from arena.results.store.records import FittedWeights, PlayedTable, Settings, StoredBot, timestamp
+from arena.results.store.records import FittedWeights, LeagueSettings, PlayedTable, StoredBot, timestamp
 
 _MAX_BYTES_TO_COMPRESS = 16 * MB
 """A larger source is mostly a model's weights, which take seconds to compress and hardly shrink."""
 
 
-def create_store(folder: Path, settings: Settings) -> None:
+def create_store(folder: Path, settings: LeagueSettings) -> None:
     path = store_path(folder)
     draft = path.with_suffix(".draft")
     try:
@@ -56,7 +56,7 @@ def create_store(folder: Path, settings: Settings) -> None:
             start_journal(database, path)
         rename(draft, path)
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None
 
 
 class _CountingRules(NamedTuple):
@@ -94,7 +94,7 @@ class StoreWriter:
         with translate_store_errors(self._path), closing(self._database):
             end_journal(self._database)
 
-    def kept_sources(self) -> set[str]:
+    def stored_source_hashes(self) -> set[str]:
         with self._transaction() as database:
             return {digest for (digest,) in database.execute("SELECT hash FROM sources")}
 
@@ -103,8 +103,8 @@ class StoreWriter:
         with self._transaction():
             self._rows.insert(parts.SOURCES, [schema.SourceRow(self._next_id("sources"), digest, data)])
 
-    def enter(
-        self, settings: Settings, bots: Sequence[StoredBot], kept: Sequence[Table], planned: Sequence[Table]
+    def set_league(
+        self, settings: LeagueSettings, bots: Sequence[StoredBot], kept: Sequence[Table], planned: Sequence[Table]
     ) -> None:
         """Make these the league's settings, bots and tables.
 
@@ -122,7 +122,7 @@ class StoreWriter:
             self._insert_planned(planned)
 
     @contextmanager
-    def amending(self) -> Iterator[Amendment]:
+    def amend_ladder(self) -> Iterator[Amendment]:
         """Yield an amendment to change a ladder's versions or settings, and write it when the block ends.
 
         The change is synced to the disk at once because, unlike a lost table, it cannot be played again.
@@ -137,12 +137,12 @@ class StoreWriter:
             self._counting_rules = None
         self._database.execute(f"PRAGMA synchronous = {previous_mode}")
 
-    def mark_of_versions(self) -> int:
+    def versions_change_token(self) -> int:
         """Return a number that changes whenever any process enters, changes or withdraws a version."""
         with translate_store_errors(self._path):
             return self._rows.change_token(parts.BOTS)
 
-    def plan(self, tables: Sequence[Table]) -> None:
+    def set_planned_tables(self, tables: Sequence[Table]) -> None:
         """Replace the tables that are still to be played."""
         with self._transaction() as database:
             # Reading also verifies the rows, so that the new checksums cannot hide damage.
@@ -260,9 +260,11 @@ class StoreWriter:
 
     def _still_counts(self, seated: Sequence[int]) -> bool:
         """Return whether a table of these bots counts. A ladder may have changed while the table was being played."""
-        if self._counting_rules is None or self._counting_rules.change_token != self.mark_of_versions():
+        if self._counting_rules is None or self._counting_rules.change_token != self.versions_change_token():
             contents = read_contents(self._rows)
-            self._counting_rules = _CountingRules(self.mark_of_versions(), contents.playing, contents.settings.seats)
+            self._counting_rules = _CountingRules(
+                self.versions_change_token(), contents.playing, contents.settings.seats
+            )
         return self._counting_rules.playing.issuperset(seated) and len(seated) in self._counting_rules.sizes
 
     def _seated_row_ids(self, table: Table) -> list[int]:
@@ -279,9 +281,9 @@ class StoreWriter:
 
 
 @contextmanager
-def amending(folder: Path) -> Iterator[Amendment]:
+def amend_ladder(folder: Path) -> Iterator[Amendment]:
     """Open the store, yield an amendment to its ladder, and close it. This suits a caller that writes nothing else."""
-    with closing(StoreWriter(folder)) as writer, writer.amending() as ladder:
+    with closing(StoreWriter(folder)) as writer, writer.amend_ladder() as ladder:
         yield ladder
 
 

@@ -12,10 +12,10 @@ assert sys.platform == "win32"
 
 from arena.common.limits import MB
 from arena.common.system.windows import api
-from arena.common.system.windows.command_lines import NotInstalled, launch_of
-from arena.common.system.windows.job import Job
-from arena.sandbox.command import CannotExecute, Command
-from arena.sandbox.transport import Footprint, Surroundings, Usage, memory_limit_error, start_error
+from arena.common.system.windows.command_lines import NotInstalledError, translate_command
+from arena.common.system.windows.job import JobObject
+from arena.sandbox.command import CannotExecuteError, Command
+from arena.sandbox.transport import Footprint, RunEnvironment, Usage, memory_limit_error, start_error
 from arena.sandbox.windows.streams import InputPipe, OutputPipe, wait_for_any
 from arena.sandbox.windows.usage import JobMeter
 
@@ -39,7 +39,7 @@ class WindowsTransport:
     def __init__(self, command: Command) -> None:
         """Start the command. Raise CannotExecuteError if its program cannot be run."""
         assert command.isolation is None
-        self.surroundings = Surroundings(command.folder)
+        self.environment = RunEnvironment(command.folder)
         self.unsent = b""
         self.peak_memory = 0
         self._allowed_mb = command.allowance.memory_mb
@@ -63,7 +63,7 @@ class WindowsTransport:
         self._stderr = register(OutputPipe())
         # The job's limit counts committed memory even if it is never used, and a bot that reaches it seems to have
         # crashed. So that limit is only a generous safety net, and `_check_memory` enforces the real one.
-        self._job = Job(memory=2 * self._allowed_mb * MB + _SPARE_MEMORY_BYTES)
+        self._job = JobObject(memory=2 * self._allowed_mb * MB + _SPARE_MEMORY_BYTES)
         cleanup.callback(self._job.close)
 
     def _start(self, command: Command) -> "subprocess.Popen[bytes]":
@@ -74,23 +74,23 @@ class WindowsTransport:
             "stderr": self._stderr.bot_descriptor,
         }
         try:
-            launch = launch_of(command.argv, command.folder, env.get("PATH", ""))
+            launch = translate_command(command.argv, command.folder, env.get("PATH", ""))
             return self._job.start(launch.line, cwd=launch.folder, env=env, **streams)
-        except NotInstalled as missing:
-            raise CannotExecute(missing.program, "it is not installed") from None
+        except NotInstalledError as missing:
+            raise CannotExecuteError(missing.program, "it is not installed") from None
         except OSError as error:
             if error.winerror in _OUT_OF_RESOURCES_ERRORS:
                 raise
             reason = error.strerror or str(error)
             if error.winerror in _NOT_A_PROGRAM_ERRORS:
                 reason = "it is no Windows program"
-            raise CannotExecute(command.argv[0], reason) from None
+            raise CannotExecuteError(command.argv[0], reason) from None
 
     def send(self, message: bytes) -> None:
         self.unsent = self._stdin.write(self.unsent + message)
         self._job.resume()
 
-    def give_way(self, seconds: float) -> None:
+    def yield_cpu(self, seconds: float) -> None:
         time.sleep(max(seconds, _SHORT_WAIT_SECONDS))
 
     def end_input(self) -> None:
@@ -111,10 +111,10 @@ class WindowsTransport:
     def pause(self) -> None:
         self._job.pause()
 
-    def set_aside(self) -> Footprint:
+    def enter_idle(self) -> Footprint:
         return Footprint(self._check_memory(), len(self._job.pids()))
 
-    def take_up(self) -> None:
+    def leave_idle(self) -> None:
         pass
 
     def cpu_seconds(self) -> float:

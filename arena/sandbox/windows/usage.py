@@ -12,7 +12,7 @@ import psutil
 assert sys.platform == "win32"
 
 from arena.common.system.windows import api
-from arena.common.system.windows.job import Job
+from arena.common.system.windows.job import JobObject
 
 _SYSTEM_PROCESS_INFORMATION = 5
 _STATUS_INFO_LENGTH_MISMATCH = 0xC0000004 - (1 << 32)
@@ -42,7 +42,7 @@ class _Thread(NamedTuple):
 class JobMeter:
     _listing = ctypes.create_string_buffer(1 << 20)
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: JobObject) -> None:
         self._job = job
         self._processes: dict[int, psutil.Process] = {}
         self._cpu_by_thread: dict[int, float] = {}

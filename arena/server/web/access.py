@@ -112,7 +112,7 @@ def client_address() -> str:
 
 def _account_from_cookie() -> Account | None:
     secret = request.cookies.get(session_cookie_name())
-    return tokens.holder_of(current_competition().database, secret, tokens.SESSION) if secret else None
+    return tokens.account_for_secret(current_competition().database, secret, tokens.SESSION) if secret else None
 
 
 def _bearer_token() -> str | None:
@@ -125,7 +125,7 @@ def _bearer_token() -> str | None:
 
 
 def _account_from_token(secret: str) -> Account:
-    if account := tokens.holder_of(current_competition().database, secret, tokens.TOKEN):
+    if account := tokens.account_for_secret(current_competition().database, secret, tokens.TOKEN):
         return account
     current_site().sign_in_limiter.require_attempt_left(client_address())
     current_site().sign_in_limiter.record_failure(client_address())

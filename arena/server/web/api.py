@@ -10,7 +10,7 @@ from arena.server import editions, final_results, tokens
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar, to_datetime
 from arena.server.refusals import RequestRefusedError
-from arena.server.uploads import REJECTED, Upload, read_check_result, read_uploaded_file, uploads_in
+from arena.server.uploads import REJECTED, Upload, list_uploads, read_check_result, read_uploaded_file
 from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to, viewer
 from arena.server.web.context import current_competition
 from arena.server.web.pages.sign_in import use_link
@@ -48,7 +48,7 @@ def upload() -> tuple[Response, int, dict[str, str]]:
 @routes.get("/versions")
 @open_to(MEMBERS)
 def versions() -> Response:
-    return jsonify(_version_rows(uploads_in(current_competition().database, viewer().team)))
+    return jsonify(_version_rows(list_uploads(current_competition().database, viewer().team)))
 
 
 @routes.get("/versions/<version>")
@@ -85,7 +85,7 @@ def logs(version: str) -> Response:
 @routes.get("/standings")
 @open_to(ANYONE)
 def standings() -> Response:
-    return jsonify(editions.shown_edition(current_competition()).standings)
+    return jsonify(editions.visible_edition(current_competition()).standings)
 
 
 @routes.get("/status")
@@ -94,7 +94,7 @@ def status() -> Response:
     competition = current_competition()
     return jsonify(
         stage=competition.stage,
-        edition=editions.shown_edition(competition).number,
+        edition=editions.visible_edition(competition).number,
         frozen=editions.frozen_number(competition) is not None,
         revealed=final_results.is_public(competition),
         upload_size=competition.league.server.upload_size,

@@ -11,8 +11,8 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
 
-from arena.common.errors import EngineError, explained
-from arena.common.progress import Listener, note
+from arena.common.errors import EngineError, as_arena_error
+from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots.tree import MAX_FILES
 from arena.server.competition import Competition
 from arena.server.refusals import RequestRefusedError
@@ -39,7 +39,7 @@ class _ShortIntegerConverter(IntegerConverter):
     regex = "[0-9]{1,18}"
 
 
-def create_app(competition: Competition, supervisor: Supervisor, listener: Listener) -> Flask:
+def create_app(competition: Competition, supervisor: Supervisor, listener: ProgressListener) -> Flask:
     app = Flask(__name__, static_folder=None)
     key = competition.database.fact("key")
     app.config.update(
@@ -107,9 +107,9 @@ def _as_refusal(error: Exception) -> RequestRefusedError:
         )
     if os.environ.get("ARENA_DEBUG"):
         traceback.print_exception(error)
-    cause = explained(error)
+    cause = as_arena_error(error)
     # The log names the route's pattern and not the path, because the path may hold a sign-in link.
-    current_site().listener(note(f"{request.method} {request.url_rule} failed. {cause}"))
+    current_site().listener(progress_note(f"{request.method} {request.url_rule} failed. {cause}"))
     status = HTTPStatus.INTERNAL_SERVER_ERROR if isinstance(cause, EngineError) else HTTPStatus.SERVICE_UNAVAILABLE
     if g.get("viewer") and g.viewer.is_staff:
         return RequestRefusedError(str(cause), status)

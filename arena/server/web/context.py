@@ -6,8 +6,8 @@ from pathlib import Path
 from flask import Response, current_app, g, get_flashed_messages
 from flask_wtf.csrf import generate_csrf
 
-from arena.common.limits import show_size
-from arena.common.progress import Listener
+from arena.common.limits import format_size
+from arena.common.progress import ProgressListener
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
 from arena.server.supervisor import Supervisor
@@ -25,7 +25,7 @@ class SiteState:
     supervisor: Supervisor
     archive: GameArchive
     sign_in_limiter: SignInLimiter
-    listener: Listener
+    listener: ProgressListener
 
 
 def current_site() -> SiteState:
@@ -51,6 +51,6 @@ def render_page(template: str, status: int = 200, /, **values: object) -> Respon
         "viewer": g.get("viewer"),
         "csrf_token": generate_csrf,
         "messages": get_flashed_messages,
-        "show_size": show_size,
+        "format_size": format_size,
     }
     return Response(render(template, _TEMPLATES, **frame_values | values), status, mimetype="text/html")

@@ -12,7 +12,7 @@ from typing import Any
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.site.pages import site_assets
-from arena.report.site.replay import Replays
+from arena.report.site.replay import ReplayRenderer
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.server.competition import Competition
@@ -32,7 +32,7 @@ class GameArchive:
         self._refresh_lock = threading.Lock()
         self._names: tuple[object, Aliases] | None = None
         self.heading = GamePublisher(self._store, self.names()).heading
-        self._replays = Replays(self.heading)
+        self._replays = ReplayRenderer(self.heading)
         self.assets = site_assets(self._replays)
         self.guide_page = self._replays.guide_page()
 
@@ -53,7 +53,7 @@ class GameArchive:
 
     def names(self) -> Aliases:
         """Return the bots' public names. They are cached until the ladder's bots or the league change."""
-        state = (self._competition.lineup.read().mark, self._competition.config)
+        state = (self._competition.lineup.read().change_token, self._competition.config)
         cached = self._names
         if cached is None or cached[0] != state:
             cached = (state, ladder_public_names(self._competition, self._store.settings))

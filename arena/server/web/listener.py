@@ -25,7 +25,7 @@ from waitress.utilities import Error
 from arena.common.errors import HostError, InputError
 from arena.common.limits import MB
 from arena.common.text import quote
-from arena.common.urls import origin_in
+from arena.common.urls import parse_origin
 from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import upload_too_large_error
 
@@ -45,7 +45,7 @@ _IDLE_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Place:
+class ListenAddress:
     """A listen address says where the server listens, and where people reach it."""
 
     host: str
@@ -54,13 +54,13 @@ class Place:
     """If a proxy on this machine is in front of the server, this is the proxy's public URL."""
 
     def __post_init__(self) -> None:
-        if self.url is not None and origin_in(self.url) != self.url.rstrip("/"):
+        if self.url is not None and parse_origin(self.url) != self.url.rstrip("/"):
             raise InputError(
                 f"--url is {quote(self.url)}. Write the address that students type, without a path, such as "
                 "https://arena.example.org."
             )
 
-    def address(self, port: int) -> str:
+    def public_url(self, port: int) -> str:
         """Return the URL at which people reach the server."""
         return self.url.rstrip("/") if self.url else self.direct_url(port)
 
@@ -75,7 +75,7 @@ class Place:
         return ["Over plain http, sign-ins can be overheard on the network. Prefer a proxy with HTTPS."]
 
 
-def listening_socket(address: Place) -> socket.socket:
+def listening_socket(address: ListenAddress) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         return socket.create_server((address.host, address.port), family=family, backlog=1024)
@@ -87,7 +87,7 @@ def listening_socket(address: Place) -> socket.socket:
 
 
 def create_waitress_server(
-    server_socket: socket.socket, app: Flask, address: Place, upload_size: Callable[[], int]
+    server_socket: socket.socket, app: Flask, address: ListenAddress, upload_size: Callable[[], int]
 ) -> Any:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # It would log each request that has to wait.
     proxy: dict[str, Any] = {}

@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.common.errors import HostError
-from arena.common.progress import Listener, note
+from arena.common.progress import ProgressListener, progress_note
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import Place, create_waitress_server, listening_socket
+from arena.server.web.listener import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 
 
 @dataclass(frozen=True)
-class Started:
+class StartupDetails:
     """These are the details that the server announces when it has started."""
 
     folder: Path
     address: str
     """People reach the server at this URL."""
-    listening: str
+    direct_url: str
     """The server itself listens at this URL, which differs from `address` behind a proxy."""
     link: str | None
     """This is a sign-in link for the first staff account. It is None once any of the staff has signed in."""
@@ -32,10 +32,10 @@ class Started:
 def serve(
     league: Path,
     out: Path | None,
-    listen_address: Place,
+    listen_address: ListenAddress,
     options: RunOptions,
-    listener: Listener,
-    announce: Callable[[Started], object],
+    listener: ProgressListener,
+    announce: Callable[[StartupDetails], object],
 ) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.setswitchinterval(0.0005)  # By default, a quick page would wait 5 ms for a slow one at each of its queries.
@@ -43,17 +43,19 @@ def serve(
         port = socket.getsockname()[1]
         link = None
         try:
-            competition.database.set_fact("address", listen_address.address(port))
+            competition.database.set_fact("address", listen_address.public_url(port))
             link = first_link(competition)
         except HostError as error:  # The server starts even on a full disk, so that its pages can still be read.
-            listener(note(str(error)))
+            listener(progress_note(str(error)))
         for warning in listen_address.warnings():
-            listener(note(warning))
+            listener(progress_note(warning))
         with Supervisor(competition, RunOptions(options.workers, options.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
             server = create_waitress_server(socket, app, listen_address, lambda: competition.league.server.upload_size)
             with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is the normal way to stop the server.
                 announce(
-                    Started(competition.folder, listen_address.address(port), listen_address.direct_url(port), link)
+                    StartupDetails(
+                        competition.folder, listen_address.public_url(port), listen_address.direct_url(port), link
+                    )
                 )
                 server.run()

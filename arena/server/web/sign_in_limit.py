@@ -6,7 +6,7 @@ from collections import deque
 from http import HTTPStatus
 from math import ceil
 
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.server.refusals import RequestRefusedError
 
 MAX_FAILURES = 10
@@ -30,7 +30,7 @@ class SignInLimiter:
         if len(failure_times) >= MAX_FAILURES:
             wait = failure_times[-MAX_FAILURES] + WINDOW_SECONDS - now
             raise RequestRefusedError(
-                f"Too many sign-ins have failed from your address. Try again in {count(ceil(wait), 'second')}.",
+                f"Too many sign-ins have failed from your address. Try again in {format_count(ceil(wait), 'second')}.",
                 HTTPStatus.TOO_MANY_REQUESTS,
                 retry_after=wait,
             )

@@ -35,8 +35,8 @@ def log_page(upload: Upload, after: int, faults_only: bool) -> LogPage:
     store, bot = _store_and_bot(upload)
     if bot is None:
         return LogPage([], None)
-    faulty = [game for game in store.ids_with_faults(store.tables_of(bot.version)) if game > after]
-    forfeits = forfeits_by_version(store.games_numbered(faulty)).get(bot.version, [])
+    faulty = [game for game in store.game_ids_with_faults(store.tables_of(bot.version)) if game > after]
+    forfeits = forfeits_by_version(store.games_by_id(faulty)).get(bot.version, [])
     entries: list[LogEntry] = []
     characters_left = _CHARACTERS_PER_PAGE
     for entry in logbook(store, bot, forfeits):
@@ -58,7 +58,7 @@ def game_page(upload: Upload, against: str, before: int | None) -> GamePage:
     tables = [table for table in tables if not against or against in map(public_names.get, table.bots)]
     ids = [game for table in tables for game in table.game_ids]
     older = [game for game in ids if before is None or game < before]
-    games = list(store.games_numbered(older[-_GAMES_PER_PAGE:]))
+    games = list(store.games_by_id(older[-_GAMES_PER_PAGE:]))
     more_before = games[0].id if len(older) > _GAMES_PER_PAGE else None
     return GamePage(games[::-1], len(ids), sorted(set(public_names.values()), key=str.casefold), more_before)
 

@@ -6,10 +6,10 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from arena.common.errors import OUT_OF_MEMORY, HostError
+from arena.common.errors import OUT_OF_MEMORY_MESSAGE, HostError
 from arena.common.installation import helper_command
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.archives import decoder_process
 from arena.submissions.archives.decoder_process import (
     MAX_LISTING_BYTES,
@@ -109,9 +109,9 @@ class Decoder:
 
 def _error_for_refusal(kind: int, reason: str) -> Exception:
     if kind == DecoderMessage.HOST_LACKS_MEMORY:
-        return HostError(f"{OUT_OF_MEMORY} If arena runs under `ulimit -v`, lift that limit.")
+        return HostError(f"{OUT_OF_MEMORY_MESSAGE} If arena runs under `ulimit -v`, lift that limit.")
     return (
-        Unusable(_REFUSAL_MESSAGES[kind])
+        UnusableBotError(_REFUSAL_MESSAGES[kind])
         if kind in _REFUSAL_MESSAGES
         else damaged_archive_error(reason or "it cannot be decoded")
     )
@@ -121,5 +121,5 @@ def _error_for_exit(status: int) -> Exception:
     if status in _KILLED_STATUSES:
         return HostError("Something killed the process that was unpacking an archive. Free some memory, and run again.")
     if status in decoder_process.TIMEOUT_STATUSES:  # A faster host might have finished in time.
-        return Unusable("Unpacking the archive takes too long. Submit a plain zip instead.", "unclear")
+        return UnusableBotError("Unpacking the archive takes too long. Submit a plain zip instead.", "unclear")
     return damaged_archive_error("it cannot be decoded")

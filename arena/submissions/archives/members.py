@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import MAX_BYTES, Budget
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import MAX_BYTES, FileBudget
 from arena.submissions.archives.decoder import Decoder
 from arena.submissions.archives.decoder_process import MAX_MEMBERS
 from arena.submissions.archives.meters import (
@@ -47,7 +47,7 @@ def _errors_as_damaged_archive() -> Iterator[None]:
     """
     try:
         yield
-    except (Unusable, MemoryError):
+    except (UnusableBotError, MemoryError):
         raise
     except Exception as error:  # On a crafted archive, zipfile and tarfile raise errors of nearly every kind.
         raise damaged_archive_error(error) from None
@@ -63,7 +63,7 @@ def zip_members(data: bytes, decoder: Decoder) -> Iterator[ArchiveMember]:
     if end >= 0:
         listing_bytes = int.from_bytes(data[end + 12 : end + 16], "little")
         if _MAX_LISTING_BYTES <= listing_bytes < 2**32 - 1:  # The largest value only marks a zip64 archive.
-            raise Unusable(TOO_MANY_FILES)
+            raise UnusableBotError(TOO_MANY_FILES)
     file = MeteredZip(data)
     with _errors_as_damaged_archive():
         archive = zipfile.ZipFile(file)
@@ -76,13 +76,13 @@ def zip_members(data: bytes, decoder: Decoder) -> Iterator[ArchiveMember]:
 
 def zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, decoder: Decoder) -> ArchiveMember:
     if info.flag_bits & 1:
-        raise Unusable("The zip has a password. Submit it without one.")
+        raise UnusableBotError("The zip has a password. Submit it without one.")
     read = partial(_read_zip_member, archive, info)
     if info.compress_type == _DEFLATE64:
         read = partial(_read_deflate64, archive, info, decoder)
     elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python unpacks the other methods without a limit, whatever size the archive declares.
-        raise Unusable("The zip uses an unusual compression. Make it again with the usual one, deflate.")
+        raise UnusableBotError("The zip uses an unusual compression. Make it again with the usual one, deflate.")
     return ArchiveMember(zip_name(info), info.file_size, read, is_zipped_link(info))
 
 
@@ -95,7 +95,7 @@ def open_zip(path: Path, max_listing_bytes: int, stack: ExitStack) -> zipfile.Zi
 
     Return None if it is damaged, or if its list of files is larger than `max_listing_bytes`.
     """
-    with suppress(Unusable, OSError):
+    with suppress(UnusableBotError, OSError):
         file = stack.enter_context(MeteredZipFile(path, max_listing_bytes))
         with _errors_as_damaged_archive():
             archive = zipfile.ZipFile(file)
@@ -137,7 +137,7 @@ def tar_members(data: bytes) -> Iterator[ArchiveMember]:
         archive = tarfile.TarFile(fileobj=file)
     for number, info in enumerate(_tar_headers(archive, file)):
         if number > MAX_MEMBERS:
-            raise Unusable(TOO_MANY_FILES)
+            raise UnusableBotError(TOO_MANY_FILES)
         name = info.name.encode(errors="replace").decode()
         if info.issym() or info.islnk():
             to_root = "../" * posixpath.normpath(name).count("/") if info.islnk() else ""
@@ -172,5 +172,5 @@ def _decompress_tar(data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         with _errors_as_damaged_archive():
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES + 1)
-    Budget().spend(len(data))
+    FileBudget().count_file(len(data))
     return data

@@ -9,7 +9,7 @@ import tarfile
 from pathlib import Path
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import MAX_BYTES
 
 TOO_MANY_FILES = "The archive lists far too many files. Submit only the bot's own files."
@@ -21,8 +21,8 @@ _LONG_NUMBER = re.compile(rb"\d{32,}")
 _PAX_RECORD = re.compile(rb"(\d{1,4300}) [^=]+=")
 
 
-def damaged_archive_error(reason: object) -> Unusable:
-    return Unusable(f"The archive is damaged or of another kind ({reason}). Make a plain zip again.")
+def damaged_archive_error(reason: object) -> UnusableBotError:
+    return UnusableBotError(f"The archive is damaged or of another kind ({reason}). Make a plain zip again.")
 
 
 class MeteredZip(io.BytesIO):
@@ -37,9 +37,9 @@ class MeteredZip(io.BytesIO):
         chunk = super().read(size)
         self._bytes_read += len(chunk)
         if self.is_listing and len(chunk) > _MAX_ZIP_LISTING_BYTES:
-            raise Unusable(TOO_MANY_FILES)
+            raise UnusableBotError(TOO_MANY_FILES)
         if self._bytes_read > 2 * MAX_BYTES:
-            raise Unusable("The zip's files overlap each other. Make a plain zip again.")
+            raise UnusableBotError("The zip's files overlap each other. Make a plain zip again.")
         return chunk
 
 
@@ -52,7 +52,7 @@ class MeteredZipFile(io.FileIO):
 
     def read(self, size: int | None = -1, /) -> bytes:
         if self.max_read_bytes is not None and (size or 0) > self.max_read_bytes:
-            raise Unusable(TOO_MANY_FILES)
+            raise UnusableBotError(TOO_MANY_FILES)
         return super().read(size)
 
 
@@ -96,4 +96,4 @@ class MeteredTar(io.BytesIO):
         self._work += work
         self._work_on_this_header += work
         if self._work > _MAX_WORK_PER_TAR or self._work_on_this_header > _MAX_WORK_PER_HEADER:
-            raise Unusable("The archive's headers are far too large. Make a plain zip of the bot's own files.")
+            raise UnusableBotError("The archive's headers are far too large. Make a plain zip of the bot's own files.")

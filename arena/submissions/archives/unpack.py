@@ -6,8 +6,17 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from arena.common.text import quote
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import LONGEST_NAME, MAX_DEPTH, Budget, Tree, first_clash, followed, is_litter, with_links
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import (
+    MAX_DEPTH,
+    MAX_NAME_BYTES,
+    FileBudget,
+    Tree,
+    find_path_conflict,
+    follow_links,
+    is_junk,
+    with_links,
+)
 from arena.submissions.archives.decoder import Decoder
 from arena.submissions.archives.members import ArchiveMember, seven_zip_members, tar_members, zip_members
 
@@ -28,7 +37,7 @@ def stem(name: str) -> str:
     return _SUFFIX.sub("", name) if is_archive(name) and not _is_7z(name) else posixpath.splitext(name)[0]
 
 
-def unpack(name: str, data: bytes, budget: Budget) -> Tree:
+def unpack(name: str, data: bytes, budget: FileBudget) -> Tree:
     with closing(Decoder()) as decoder:
         if name.lower().endswith(".zip"):
             members = zip_members(data, decoder)
@@ -39,20 +48,20 @@ def unpack(name: str, data: bytes, budget: Budget) -> Tree:
         return read_members(members, budget)
 
 
-def read_members(members: Iterator[ArchiveMember], budget: Budget) -> Tree:
-    """Read an archive's members into a tree, without stray files. Raise Unusable for an unsafe path or link."""
+def read_members(members: Iterator[ArchiveMember], budget: FileBudget) -> Tree:
+    """Read an archive's members into a tree, without stray files. Raise UnusableBotError for an unsafe path or link."""
     tree: Tree = {}
     links: dict[str, str] = {}
     hard_links: dict[str, str] = {}
     for member in members:
         path = _safe_path(member.name, f"the path {quote(member.name)}")
-        if path == "." or any(map(is_litter, path.split("/"))):
+        if path == "." or any(map(is_junk, path.split("/"))):
             continue
-        budget.spend(member.size)
+        budget.count_file(member.size)
         if member.is_link:
             target = member.read().decode(errors="replace")
             if len(target) > _MAX_LINK_LENGTH:
-                raise Unusable(f"In the archive, the link {quote(path)} is too long or too deep.")
+                raise UnusableBotError(f"In the archive, the link {quote(path)} is too long or too deep.")
             original = _safe_path(posixpath.join(posixpath.dirname(path), target), f"the link {quote(path)}")
             if member.is_hard_link:
                 hard_links[path] = original
@@ -62,13 +71,15 @@ def read_members(members: Iterator[ArchiveMember], budget: Budget) -> Tree:
             tree[path] = member.read()
     for path, original in hard_links.items():
         if original in tree:
-            budget.spend(len(tree[original]))
+            budget.count_file(len(tree[original]))
             tree[path] = tree[original]
         elif original in links:
             links[path] = links[original]
     tree = _with_direct_links(tree, links)
-    if clash := first_clash(tree):
-        raise Unusable(f"In the archive, part of {quote(clash)} is both a file and a folder. Make the zip again.")
+    if clash := find_path_conflict(tree):
+        raise UnusableBotError(
+            f"In the archive, part of {quote(clash)} is both a file and a folder. Make the zip again."
+        )
     return tree
 
 
@@ -78,16 +89,16 @@ def _with_direct_links(files: Tree, links: dict[str, str]) -> Tree:
     So no two links can combine to lead out of the bot's folder.
     """
     as_packed = files | links
-    destinations = {path: end for path in links if (end := followed(as_packed, path))}
+    destinations = {path: end for path in links if (end := follow_links(as_packed, path))}
     return with_links({path: data for path, data in files.items() if path not in links}, destinations)
 
 
 def _safe_path(name: str, description: str) -> str:
-    """Return the normalized path. Raise Unusable if it leaves the archive, or is too long or too deep."""
+    """Return the normalized path. Raise UnusableBotError if it leaves the archive, or is too long or too deep."""
     path = posixpath.normpath(name.replace("\\", "/"))
     parts = path.split("/")
     if parts[0] in ("", "..") or re.match(r"[A-Za-z]:", path):
-        raise Unusable(f"In the archive, {description} leaves its folder. Zip the bot's own files only.")
-    if len(parts) > MAX_DEPTH or any(len(part.encode()) > LONGEST_NAME for part in parts):
-        raise Unusable(f"In the archive, {description} is too long or too deep.")
+        raise UnusableBotError(f"In the archive, {description} leaves its folder. Zip the bot's own files only.")
+    if len(parts) > MAX_DEPTH or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
+        raise UnusableBotError(f"In the archive, {description} is too long or too deep.")
     return path

@@ -19,13 +19,13 @@ from arena.common.system.files import remove_tree
 from arena.common.system.locks import locking
 from arena.common.system.programs import can_start, find_program
 from arena.common.text import quote
-from arena.league.bots.cache import NEARLY_FULL, cache_folder, load_tree, too_large_for
+from arena.league.bots.cache import MIN_FREE_BYTES, cache_folder, disk_space_error, load_tree
 from arena.league.bots.packages import Ecosystem
-from arena.league.bots.spec import BotSpec, Program, Recipe, Unusable
-from arena.league.bots.tree import Tree, first_clash
+from arena.league.bots.spec import BotSpec, Program, Recipe, UnusableBotError
+from arena.league.bots.tree import Tree, find_path_conflict
 from arena.league.bots.tree_writer import write_tree
 from arena.sandbox.command import Allowance, Command, Isolation
-from arena.sandbox.scratch import size_of
+from arena.sandbox.scratch import folder_size
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
@@ -35,7 +35,7 @@ from arena.submissions.languages.language import BINARY
 from arena.submissions.languages.native import NativeLanguage, with_built_executable
 from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
 from arena.submissions.languages.survey import is_within, join_path
-from arena.submissions.languages.toolchains import MissingToolchain, is_known, require_interpreter
+from arena.submissions.languages.toolchains import MissingToolchainError, is_known_tool, require_interpreter
 
 _BAD_NAME_ERRNOS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 _NO_SPACE_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
@@ -51,7 +51,7 @@ class BuildSettings:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltBot:
     """A built bot is ready to be started with `command`."""
 
     command: Command
@@ -76,14 +76,14 @@ class Built:
 
 def build(
     bot: BotSpec, settings: BuildSettings, usable: Callable[[Path], bool] = seal.is_intact, files: Tree | None = None
-) -> Built:
+) -> BuiltBot:
     """Build a bot, or reuse an earlier build if `usable` accepts its folder.
 
-    The bot's files come from the cache unless `files` is given. Raise Unusable if the bot cannot be built, or
+    The bot's files come from the cache unless `files` is given. Raise UnusableBotError if the bot cannot be built, or
     MissingToolchainError if the host lacks a tool.
     """
     if bot.problem:
-        raise Unusable(bot.problem, bot.blame)
+        raise UnusableBotError(bot.problem, bot.blame)
     program = bot.program
     recipe = program.recipe
     commands = commands_for(recipe, program.args, settings.memory_mb)
@@ -119,11 +119,11 @@ def build(
     require_interpreter(command)
     _require_startable_program(recipe, folder)
     needed_paths = [*seal.walk_paths(folder), *(tool.path for tool in commands.tools), *package_folders]
-    return Built(command, sdk_stamp | seal.stamps(needed_paths), recipe)
+    return BuiltBot(command, sdk_stamp | seal.stamps(needed_paths), recipe)
 
 
 def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: bool) -> None:
-    """Raise MissingToolchainError or Unusable for anything that is known to be missing before a build."""
+    """Raise MissingToolchainError or UnusableBotError for anything that is known to be missing before a build."""
     if not bot.problem:
         tools = commands_for(bot.program.recipe, bot.program.args, 0).tools
         _require_programs(bot.program.recipe, runtime.environment(runtime.sdk_link(), tools, allow_read, sandboxed))
@@ -132,7 +132,9 @@ def require_toolchains(bot: BotSpec, allow_read: tuple[str, ...], sandboxed: boo
 def _installed_packages(program: Program, settings: BuildSettings) -> list[tuple[Ecosystem, Path]]:
     environments = program.environments or ()
     if settings.isolation is None and any(environment.own for environment in environments):
-        raise Unusable("It has packages that it chose itself, and those are started only in the sandbox.", "host")
+        raise UnusableBotError(
+            "It has packages that it chose itself, and those are started only in the sandbox.", "host"
+        )
     return [(environment.ecosystem, ensure_installed(environment)) for environment in environments]
 
 
@@ -143,30 +145,34 @@ def _recipe_after_build(recipe: Recipe, folder: Path) -> Recipe:
 
 
 def _require_startable_program(recipe: Recipe, folder: Path) -> None:
-    """Raise Unusable if this system cannot start the executable that a stored recipe names.
+    """Raise UnusableBotError if this system cannot start the executable that a stored recipe names.
 
     A results folder may come from another system, where the build produced a different file.
     """
     program = recipe.start[0] if recipe.is_settled and recipe.start else ""
     is_compiled = recipe.language == "custom" or isinstance(LANGUAGES.get(recipe.language), NativeLanguage)
     if is_compiled and program.startswith("./") and not can_start(folder / recipe.folder / program):
-        raise Unusable(f"It was admitted as `{program}`, which this system cannot start. Go on where it was.", "host")
+        raise UnusableBotError(
+            f"It was admitted as `{program}`, which this system cannot start. Go on where it was.", "host"
+        )
 
 
 def _require_namespaces(recipe: Recipe, isolation: Isolation | None) -> None:
     if recipe.project and BUILD_SYSTEMS[recipe.project].needs_namespaces and isolation and not isolation.namespaces:
-        raise Unusable("This host has no namespaces, which that build needs. `arena doctor` has the fix.", "host")
+        raise UnusableBotError(
+            "This host has no namespaces, which that build needs. `arena doctor` has the fix.", "host"
+        )
 
 
 def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
     for program in recipe.calls:
         if not find_program(program, env["PATH"]):
-            raise MissingToolchain(program)
+            raise MissingToolchainError(program)
     for command in (recipe.build, recipe.run):
         # An unknown word at the start of `run` may still be one of the bot's files, or a file that its build makes.
         word = _uninstalled_program(command, env)
-        if word and (command == recipe.build or is_known(word)):
-            raise MissingToolchain(word)
+        if word and (command == recipe.build or is_known_tool(word)):
+            raise MissingToolchainError(word)
 
 
 def _build_key(program: Program, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
@@ -180,8 +186,8 @@ def _build_key(program: Program, commands: Commands, settings: BuildSettings, pa
 def _require_own_or_installed(command: str | None, env: Mapping[str, str], folder: Path) -> None:
     if program := _uninstalled_program(command, env):
         if os.path.lexists(folder / program):
-            raise Unusable(f"Its command starts with `{program}`, one of its own files. Write `./{program}`.")
-        raise MissingToolchain(program)
+            raise UnusableBotError(f"Its command starts with `{program}`, one of its own files. Write `./{program}`.")
+        raise MissingToolchainError(program)
 
 
 def _uninstalled_program(command: str | None, env: Mapping[str, str]) -> str | None:
@@ -198,7 +204,7 @@ class _OutOfDiskSpace(Exception):
 def _build_if_needed(command: Command, load_files: Callable[[], Tree], usable: Callable[[Path], bool]) -> None:
     """Write the files into the command's folder and run the command there, unless the folder is already `usable`.
 
-    Raise Unusable if the build fails.
+    Raise UnusableBotError if the build fails.
     """
     folder = Path(command.folder)
     try:
@@ -217,9 +223,9 @@ def _build_with_retry(command: Command, tree: Tree) -> None:
     with locking(space_lock):
         with suppress(_OutOfDiskSpace):
             return _attempt_build(command, tree, alone=True)
-        if (free := _free_bytes(command)) < NEARLY_FULL:
+        if (free := _free_bytes(command)) < MIN_FREE_BYTES:
             raise HostError(f"The disk that holds {_fullest_disk(command)} is full. Free some space.")
-        raise too_large_for("Its build", free)
+        raise disk_space_error("Its build", free)
 
 
 def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
@@ -232,8 +238,8 @@ def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
         write_tree(tree, folder)
         output = compile_in_place(command) if command.argv else ""
         # A script may ignore a failed write, and a large build must leave space for the other builds.
-        low_space = _free_bytes(command) < NEARLY_FULL and (
-            not alone or size_of(command.folder, NEARLY_FULL) >= NEARLY_FULL
+        low_space = _free_bytes(command) < MIN_FREE_BYTES and (
+            not alone or folder_size(command.folder, MIN_FREE_BYTES) >= MIN_FREE_BYTES
         )
         if low_space or _reports_full_disk(output, command):
             raise _OutOfDiskSpace
@@ -241,8 +247,8 @@ def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
     except _OutOfDiskSpace:
         _discard_build(folder)
         raise
-    except Unusable as unusable:
-        was_full = _free_bytes(command) < NEARLY_FULL
+    except UnusableBotError as unusable:
+        was_full = _free_bytes(command) < MIN_FREE_BYTES
         _discard_build(folder)
         if was_full or (isinstance(unusable, BuildFailedError) and _reports_full_disk(unusable.output, command)):
             raise _OutOfDiskSpace from None
@@ -250,7 +256,9 @@ def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
     except OSError as error:
         _discard_build(folder)
         if error.errno in _BAD_NAME_ERRNOS:
-            raise Unusable(f"Its files cannot be unpacked: {error.strerror}. Use short, distinct names.") from None
+            raise UnusableBotError(
+                f"Its files cannot be unpacked: {error.strerror}. Use short, distinct names."
+            ) from None
         if error.errno in _NO_SPACE_ERRNOS:
             raise _OutOfDiskSpace from None
         raise
@@ -286,7 +294,7 @@ def _free_bytes(command: Command) -> int:
 def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tree:
     """Return the files that a build starts from: the bot's own, and those that its recipe adds."""
     if recipe.with_kit:
-        tree = kits.completed(tree, recipe.file, recipe.language)
+        tree = kits.complete_with_kit(tree, recipe.file, recipe.language)
     if node_packages:  # Node finds a module only by looking in the folders above a file.
         link = join_path(recipe.folder, "node_modules")
         tree = {path: content for path, content in tree.items() if not is_within(path, link)}
@@ -295,8 +303,10 @@ def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tre
         tree = language.files_to_build(recipe, language.with_embedded_sources(tree), tools_of(recipe))
     if project := BUILD_SYSTEMS.get(recipe.project):
         tree = project.files_to_build(tree)
-    if clash := first_clash(tree):
-        raise Unusable(f"Its build needs the path {quote(clash)}, and one of its files is in the way. Rename that.")
+    if clash := find_path_conflict(tree):
+        raise UnusableBotError(
+            f"Its build needs the path {quote(clash)}, and one of its files is in the way. Rename that."
+        )
     return tree
 
 

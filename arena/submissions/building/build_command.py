@@ -6,12 +6,12 @@ import stat
 from contextlib import closing
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.sandbox import host
-from arena.sandbox.clock import SYSTEM_CLOCK, Pace, Stopwatch, TimeUp
-from arena.sandbox.command import Allowance, CannotExecute, Command
+from arena.sandbox.clock import SYSTEM_CLOCK, Stopwatch, TimeLimit, TimeUp
+from arena.sandbox.command import Allowance, CannotExecuteError, Command
 from arena.sandbox.output import Log, without_host_paths
-from arena.sandbox.transport import OverAllowance, Transport
+from arena.sandbox.transport import OverAllowanceError, Transport
 from arena.submissions.building.seal import walk_paths
 from arena.submissions.languages.toolchains import require_interpreter
 
@@ -34,7 +34,7 @@ _HINTS = {
 }
 
 
-class BuildFailedError(Unusable):
+class BuildFailedError(UnusableBotError):
     def __init__(self, output: str) -> None:
         lines = output.strip().splitlines()
         shown = [line[:300] for line in lines[:_MAX_MESSAGE_LINES]]
@@ -49,20 +49,20 @@ class BuildFailedError(Unusable):
 def compile_in_place(command: Command) -> str:
     """Run the build in its folder and return its output.
 
-    Raise Unusable or MissingToolchainError if it fails.
+    Raise UnusableBotError or MissingToolchainError if it fails.
     """
     require_interpreter(command)
     output = Log()
     try:
         with closing(host.start(command)) as process:
             status = _wait_for_exit(process, output)
-    except CannotExecute as error:
-        raise Unusable(f"Its build could not start {error.program}: {error}.") from None
-    except OverAllowance as excess:
-        raise Unusable(f"Its build {excess}.") from None
+    except CannotExecuteError as error:
+        raise UnusableBotError(f"Its build could not start {error.program}: {error}.") from None
+    except OverAllowanceError as excess:
+        raise UnusableBotError(f"Its build {excess}.") from None
     except TimeUp:
-        raise Unusable(f"Its build took more than {MAX_BUILD_SECONDS} s.") from None
-    text = without_host_paths(output.take(), process.surroundings)
+        raise UnusableBotError(f"Its build took more than {MAX_BUILD_SECONDS} s.") from None
+    text = without_host_paths(output.take(), process.environment)
     if status:
         raise BuildFailedError(text)
     _make_runnable(command)
@@ -71,21 +71,21 @@ def compile_in_place(command: Command) -> str:
 
 def _wait_for_exit(process: Transport, output: Log) -> int:
     process.end_input()
-    stopwatch = Stopwatch(SYSTEM_CLOCK, process, Pace(MAX_BUILD_SECONDS), SYSTEM_CLOCK.now(), cpu_before=0.0)
+    stopwatch = Stopwatch(SYSTEM_CLOCK, process, TimeLimit(MAX_BUILD_SECONDS), SYSTEM_CLOCK.now(), cpu_before=0.0)
     while True:
         status = process.exit_status()
-        output.write(b"".join(process.receive(stopwatch.until_next_look() if status is None else 0.0)))
+        output.write(b"".join(process.receive(stopwatch.seconds_until_next_sample() if status is None else 0.0)))
         if status is not None:
             process.inspect()
             return status
-        if not stopwatch.until_next_look():
-            stopwatch.look()
+        if not stopwatch.seconds_until_next_sample():
+            stopwatch.sample()
 
 
 def _make_runnable(command: Command) -> None:
     """Set the execute bit on every file, because a linker's chmod is ignored in a sandbox without namespaces.
 
-    Raise Unusable if the files of a sandboxed build are too large.
+    Raise UnusableBotError if the files of a sandboxed build are too large.
     """
     total_bytes = 0
     for path in walk_paths(command.folder):
@@ -95,4 +95,4 @@ def _make_runnable(command: Command) -> None:
             total_bytes += status.st_size
     # Sparse files and hard links use no disk space, but sealing the build would have to read them in full.
     if command.isolation and total_bytes > command.allowance.scratch_mb * MB:
-        raise Unusable(f"Its build wrote more than {command.allowance.scratch_mb} MB of files.")
+        raise UnusableBotError(f"Its build wrote more than {command.allowance.scratch_mb} MB of files.")

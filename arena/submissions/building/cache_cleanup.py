@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import HostError
 from arena.common.limits import MB
 from arena.common.system.files import remove_tree
@@ -47,7 +47,7 @@ def using_cache() -> Iterator[None]:
     limit = _size_limit_bytes()
     started = time.time() - _CLOCK_TOLERANCE_SECONDS
     with closing(_open_lock()) as lock:
-        lock.take(shared=True)
+        lock.acquire(shared=True)
         yield
         _prune_if_alone(lock, limit, started)
 
@@ -59,11 +59,13 @@ def keep_using_cache(until: ExitStack) -> None:
     """
     lock = until.enter_context(closing(_open_lock()))
     _prune_if_alone(lock, _size_limit_bytes(), time.time())
-    lock.take(shared=True)
+    lock.acquire(shared=True)
 
 
 def _size_limit_bytes() -> int:
-    return MB * units.megabytes(argument(os.environ.get("ARENA_CACHE_SIZE") or DEFAULT_SIZE, "ARENA_CACHE_SIZE"))
+    return MB * units.read_megabytes(
+        argument_node(os.environ.get("ARENA_CACHE_SIZE") or DEFAULT_SIZE, "ARENA_CACHE_SIZE")
+    )
 
 
 def _open_lock() -> Lock:
@@ -78,7 +80,7 @@ def _open_lock() -> Lock:
 def _prune_if_alone(lock: Lock, limit: int, keep_since: float) -> None:
     # Another process may hold the lock. A failed cleanup must never fail the command.
     with suppress(OSError, HostError):
-        lock.take(wait=False)
+        lock.acquire(wait=False)
         items = sorted(
             (item for section in _CACHE_SECTIONS for item in _items_in(cache_folder(section))),
             key=lambda item: item.last_used,

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from arena.common.system.programs import READY_MADE, split_words
+from arena.common.system.programs import PROGRAM_SUFFIXES, split_words
 from arena.league.bots.spec import Recipe
-from arena.sdk.builtin import is_arenas_own
+from arena.sdk.builtin import ships_with_arena
 from arena.submissions.languages.csharp import SKIP_NUGET_MIGRATION
 from arena.submissions.languages.language import Tools
 from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
 from arena.submissions.languages.tool import Tool
-from arena.submissions.languages.toolchains import ALL_TOOLS, BUILD_TOOLS, find_tool, require_tool
+from arena.submissions.languages.toolchains import BUILD_TOOLS, LANGUAGE_TOOLS, find_tool, require_tool
 
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=")
 _SHELL_WORDS = {"cd", "exec", "export", "set", "if", "for", "while", "source", ".", ":", "ulimit", "exit", "true"}
@@ -31,10 +31,10 @@ class Commands:
 
 
 def commands_for(recipe: Recipe, args: Sequence[str], memory_mb: int) -> Commands:
-    """Return the commands for a recipe. Raise MissingToolchainError or Unusable if the host lacks a tool."""
+    """Return the commands for a recipe. Raise MissingToolchainError or UnusableBotError if the host lacks a tool."""
     if recipe.language == "builtin":
         # Arena's own bots need no installed packages, and start faster with -S.
-        site_options = ["-S"] if is_arenas_own(recipe.entry) else []
+        site_options = ["-S"] if ships_with_arena(recipe.entry) else []
         return Commands([sys.executable, *site_options, "-P", "-c", _BUILTIN_MAIN, recipe.entry, *args])
     tools = tools_of(recipe)
     if language := LANGUAGES.get(recipe.language):
@@ -72,7 +72,7 @@ def first_program(command: str) -> str | None:
     """Return the command's first word if it clearly names a program to look up on PATH, or else None."""
     word = next(iter(command.split()), "")
     is_plain = re.fullmatch(r"[\w+.-]+", word) and word not in _SHELL_WORDS
-    return word if is_plain and not word.lower().endswith(READY_MADE) else None
+    return word if is_plain and not word.lower().endswith(PROGRAM_SUFFIXES) else None
 
 
 def _installed_tools(names: Sequence[str]) -> Tools:
@@ -81,7 +81,7 @@ def _installed_tools(names: Sequence[str]) -> Tools:
 
 def _with_all_runtimes(commands: Commands, memory_mb: int) -> Commands:
     """Add every installed runtime and its environment, because a custom command may start any of them."""
-    tools = _installed_tools(ALL_TOOLS)
+    tools = _installed_tools(LANGUAGE_TOOLS)
     env: dict[str, str] = {}
     for language in LANGUAGES.values():
         env |= language.runtime_env(tools) | language.explicit_run_env(memory_mb)
@@ -90,7 +90,7 @@ def _with_all_runtimes(commands: Commands, memory_mb: int) -> Commands:
 
 def _with_custom_build(commands: Commands, build: Sequence[str], base_env: Mapping[str, str]) -> Commands:
     """Set the build command and add every installed toolchain, because an author's build may call any of them."""
-    tools = _installed_tools([*ALL_TOOLS, *BUILD_TOOLS])
+    tools = _installed_tools([*LANGUAGE_TOOLS, *BUILD_TOOLS])
     env = dict(base_env)
     for language in LANGUAGES.values():
         env |= {**language.build_env, **language.runtime_env(tools)}

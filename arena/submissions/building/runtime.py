@@ -13,18 +13,18 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from arena.common.atomic import write_whole
+from arena.common.atomic import write_atomically
 from arena.common.errors import HostError, InputError
-from arena.common.installation import PACKAGE
+from arena.common.installation import PACKAGE_FOLDER
 from arena.common.system import by_system
-from arena.common.system.files import HAS_LINKS, remove_tree
-from arena.common.system.filesystems import kind_of
+from arena.common.system.files import HAS_SYMLINKS, remove_tree
+from arena.common.system.filesystems import filesystem_type
 from arena.league.bots.cache import cache_folder
-from arena.sandbox.command import USER
+from arena.sandbox.command import BOT_USER_NAME
 from arena.submissions.languages.tool import Tool
 from arena.submissions.languages.toolchains import SYSTEM_PATH, conda_runtime, search_path
 
-_REAL_PACKAGE = (PACKAGE / "__init__.py").resolve().parent  # Some installers link each file, and not the folder.
+_REAL_PACKAGE = (PACKAGE_FOLDER / "__init__.py").resolve().parent  # Some installers link each file, and not the folder.
 _STARTUP_FOLDER = _REAL_PACKAGE / "submissions" / "building" / "startup"
 _IMPORTED_BY_BOTS = (
     "__init__.py",
@@ -34,7 +34,7 @@ _IMPORTED_BY_BOTS = (
     "games/**/*.py",
     "submissions/building/startup/*.py",
 )
-_USER_ENV = {"USER": USER, "LOGNAME": USER}
+_USER_ENV = {"USER": BOT_USER_NAME, "LOGNAME": BOT_USER_NAME}
 _FIXED_ENV = {
     "LANG": "C.UTF-8",
     "PYTHONUNBUFFERED": "1",
@@ -78,7 +78,7 @@ def readable_paths(sdk: str, tools: Iterable[Tool], extra: Sequence[str]) -> tup
 
 
 @cache
-def require_grantable(extra: tuple[str, ...]) -> None:
+def require_supported_filesystems(extra: tuple[str, ...]) -> None:
     """Raise HostError if bots must read a folder on a file system where the sandbox cannot grant access.
 
     Landlock identifies a folder by its inode. On 9p, as under /mnt/c in WSL2, the inode changes from one use to the
@@ -92,14 +92,14 @@ def require_grantable(extra: tuple[str, ...]) -> None:
         *((path, "a folder in `allow_read`", "Copy it to your Linux home.") for path in extra),
     ]
     for path, description, fix in folders:
-        if (kind := kind_of(Path(path))) in _UNSUPPORTED_FILESYSTEMS:
+        if (kind := filesystem_type(Path(path))) in _UNSUPPORTED_FILESYSTEMS:
             raise HostError(
                 f"The sandbox cannot let bots read {description}: {path} is on a {kind} file system, such as a Windows "
                 f"drive under WSL2. {fix}"
             )
 
 
-def refuse_exposed(private: Iterable[Path], extra: Sequence[str]) -> None:
+def require_hidden_from_bots(private: Iterable[Path], extra: Sequence[str]) -> None:
     """Raise InputError if bots could read a private path. Landlock cannot hide part of a folder that it grants."""
     granted = [Path(path) for path in (*base_paths(), *map(os.path.realpath, extra))]
     for path in private:
@@ -140,7 +140,7 @@ def sdk_link() -> str:
     The package's real parent folder may be a checkout that contains other bots and results.
     """
     _compile_sdk()
-    if not HAS_LINKS:  # A system without links also has no sandbox that could hide anything.
+    if not HAS_SYMLINKS:  # A system without links also has no sandbox that could hide anything.
         return str(_REAL_PACKAGE)
     link = cache_folder("sdk") / hashlib.sha256(os.fsencode(_REAL_PACKAGE)).hexdigest()[:16] / "arena"
     if Path(os.path.realpath(link)) != _REAL_PACKAGE:
@@ -172,7 +172,7 @@ def _ensure_empty_package_json() -> str:
     """
     path = cache_folder("builds") / "package.json"
     if not path.is_file() or path.read_bytes() != b"{}":
-        write_whole(path, b"{}")
+        write_atomically(path, b"{}")
     return str(path)
 
 

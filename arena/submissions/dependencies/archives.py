@@ -12,11 +12,11 @@ from functools import partial
 from typing import IO
 
 from arena.common.limits import MB
-from arena.common.system.files import objection_to
+from arena.common.system.files import path_problem
 from arena.common.text import quote
 from arena.league.bots.packages import Package
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import LONGEST_NAME
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import MAX_NAME_BYTES
 from arena.submissions.dependencies.downloads import path_of
 from arena.submissions.dependencies.quota import QuotaMeter
 
@@ -41,14 +41,14 @@ class PackageMember:
 
 @contextmanager
 def reporting_damage(file: str) -> Iterator[None]:
-    """Turn the errors that a damaged archive causes in the block into Unusable."""
+    """Turn the errors that a damaged archive causes in the block into UnusableBotError."""
     try:
         yield
     except (*_DAMAGE_ERRORS, OSError) as error:
         # zipfile seeks to wherever a damaged file tells it to. Any other OSError is the disk's.
         if not isinstance(error, _DAMAGE_ERRORS) and getattr(error, "errno", None) != errno.EINVAL:
             raise
-        raise Unusable(
+        raise UnusableBotError(
             f"{quote(file)} is damaged. The package may be broken, or the index's copy of it. Try another version.",
             "unclear",
         ) from None
@@ -70,7 +70,7 @@ def members(package: Package, meter: QuotaMeter) -> Iterator[PackageMember]:
 
 
 def validate_package(package: Package, meter: QuotaMeter) -> None:
-    """Raise Unusable if the package could not be unpacked."""
+    """Raise UnusableBotError if the package could not be unpacked."""
     with reporting_damage(package.file):
         for _ in members(package, meter):
             pass
@@ -128,14 +128,20 @@ class _BoundedGzip(gzip.GzipFile):
 def _safe_path_parts(path: str, package: Package) -> list[str]:
     """Split a path into its parts.
 
-    Raise Unusable if it leaves its folder, is too long, or is invalid on this system.
+    Raise UnusableBotError if it leaves its folder, is too long, or is invalid on this system.
     """
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if path.startswith("/") or ".." in parts:
-        raise Unusable(f"{quote(package.file)} holds {quote(path)}, which leaves its folder. Use another package.")
-    if objection := objection_to(path):
-        raise Unusable(f"{quote(package.file)} holds {quote(path)}, and {objection}. Use another package.", "host")
+        raise UnusableBotError(
+            f"{quote(package.file)} holds {quote(path)}, which leaves its folder. Use another package."
+        )
+    if objection := path_problem(path):
+        raise UnusableBotError(
+            f"{quote(package.file)} holds {quote(path)}, and {objection}. Use another package.", "host"
+        )
     sizes = [len(part.encode(errors="replace")) for part in parts]
-    if len(parts) > MAX_PATH_DEPTH or sum(sizes) > MAX_PATH_BYTES or max(sizes, default=0) > LONGEST_NAME:
-        raise Unusable(f"{quote(package.file)} holds {quote(path)}, which is too long a path. Use another package.")
+    if len(parts) > MAX_PATH_DEPTH or sum(sizes) > MAX_PATH_BYTES or max(sizes, default=0) > MAX_NAME_BYTES:
+        raise UnusableBotError(
+            f"{quote(package.file)} holds {quote(path)}, which is too long a path. Use another package."
+        )
     return parts

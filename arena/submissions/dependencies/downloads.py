@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.common.atomic import draft_in
+from arena.common.atomic import draft_file
 from arena.common.errors import HostError
 from arena.common.system.files import rename
 from arena.league.bots.cache import cache_folder
@@ -48,7 +48,7 @@ def store(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:
     folder = cache_folder("downloads")
     digests = {name: hashlib.new(name) for name in ("sha256", expected[0] if expected else "sha256")}
     try:
-        with draft_in(folder) as draft:
+        with draft_file(folder) as draft:
             with draft.open("wb") as file:
                 for chunk in chunks:
                     file.write(chunk)

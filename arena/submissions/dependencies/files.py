@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.common.errors import HostError
 from arena.common.text import quote
 from arena.league.bots.packages import Environment, Package
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies import downloads, platforms
 from arena.submissions.dependencies.quota import QuotaMeter
 
@@ -45,7 +45,7 @@ def fetch_missing(environment: Environment) -> None:
     for package in missing:
         try:
             is_available = index.download_again(package, meter)
-        except Unusable as error:
+        except UnusableBotError as error:
             raise HostError(f"Cannot download {quote(package.file)} again. {error}") from None
         if not is_available:
             raise HostError(

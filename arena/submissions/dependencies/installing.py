@@ -13,16 +13,16 @@ from arena.common.errors import HostError
 from arena.common.system.files import remove_tree
 from arena.common.system.locks import locking
 from arena.common.text import quote
-from arena.league.bots.cache import NEARLY_FULL, cache_folder, too_large_for
+from arena.league.bots.cache import MIN_FREE_BYTES, cache_folder, disk_space_error
 from arena.league.bots.packages import Environment
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies.files import has_download
 
 
 def ensure_installed(environment: Environment) -> Path:
     """Install an environment if necessary, and return the folder that goes on PYTHONPATH or holds `node_modules`.
 
-    This uses no network. Raise Unusable or HostError if it fails.
+    This uses no network. Raise UnusableBotError or HostError if it fails.
     """
     folder = cache_folder("environments") / _environment_key(environment)
     try:
@@ -32,10 +32,10 @@ def ensure_installed(environment: Environment) -> Path:
     except OSError as error:
         if environment.own and error.errno in (errno.ENOSPC, errno.EDQUOT):
             free = shutil.disk_usage(folder.parent).free
-            if free >= NEARLY_FULL:
-                raise too_large_for("Its environment", free) from None
+            if free >= MIN_FREE_BYTES:
+                raise disk_space_error("Its environment", free) from None
         raise HostError(f"Cannot write in {folder.parent}: {error.strerror}. Free some space and run again.") from None
-    except Unusable as unusable:
+    except UnusableBotError as unusable:
         if environment.own:
             raise
         raise HostError(f"The league's `packages` cannot be installed. {unusable}") from None

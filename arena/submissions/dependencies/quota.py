@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 
 _FIX = "Ask only for the packages that the bot uses, or for smaller ones."
 
@@ -24,12 +24,12 @@ LEAGUE_QUOTA = Quota(
 )
 
 
-class QuotaExceededError(Unusable):
+class QuotaExceededError(UnusableBotError):
     pass
 
 
 class QuotaMeter:
-    """A quota meter counts what one environment uses, and raises Unusable when that exceeds the quota.
+    """A quota meter counts what one environment uses, and raises UnusableBotError when that exceeds the quota.
 
     `own` selects the quota for a bot's own packages instead of the league's.
     """
@@ -41,7 +41,7 @@ class QuotaMeter:
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
-            raise Unusable(
+            raise UnusableBotError(
                 f"Its packages were not fetched within {self.quota.seconds:g} s. They may be too many, or the index "
                 "slow. Ask for fewer and pin their versions, or run again with --update.",
                 "unclear",

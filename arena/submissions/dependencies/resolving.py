@@ -5,7 +5,7 @@ from functools import cached_property
 
 from arena.common.errors import HostError, InputError
 from arena.league.bots.packages import Ecosystem, Environment, Package
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.files import fetch_missing
 from arena.submissions.dependencies.node import project as node_project
@@ -18,7 +18,7 @@ from arena.submissions.dependencies.python.wishes import Requirements
 from arena.submissions.dependencies.quota import QuotaMeter
 
 
-class Resolver:
+class PackageResolver:
     """A resolver remembers the index's answers, so each run makes its own. It is not thread-safe."""
 
     def league_environment(self, lines: Sequence[str]) -> Environment:
@@ -28,14 +28,14 @@ class Resolver:
             for line in lines:
                 requirements.add(line, "The league's `packages`")
             return Environment("python", self._python_packages(requirements, None, own=False))
-        except Unusable as error:
+        except UnusableBotError as error:
             error_type = InputError if error.blame == "bot" else HostError
             raise error_type(str(error)) from None
 
     def own_environment(self, ecosystem: Ecosystem, files: Tree, league: Environment | None) -> Environment | None:
         """Resolve what a bot needs in addition to the league's packages. Return None if it needs nothing.
 
-        Raise Unusable or HostError if that fails.
+        Raise UnusableBotError or HostError if that fails.
         """
         if ecosystem == "python":
             packages = self._python_packages(python_project.read(files), league, own=True)

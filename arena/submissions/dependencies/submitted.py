@@ -3,7 +3,7 @@
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
 from arena.common.text import quote
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 
 MAX_MANIFEST_BYTES = MB // 4
@@ -20,9 +20,9 @@ def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_B
         return None
     content = files[actual_path]
     if isinstance(content, str):
-        raise Unusable(f"{quote(actual_path)} is a link that leaves the bot's folder. Submit the file itself.")
+        raise UnusableBotError(f"{quote(actual_path)} is a link that leaves the bot's folder. Submit the file itself.")
     if len(content) > max_bytes:
-        raise Unusable(
+        raise UnusableBotError(
             f"{quote(actual_path)} is larger than {max_bytes // 1024:,} KB. List only what the bot needs in it."
         )
     return decode_text(content).replace("\r\n", "\n").replace("\r", "\n")

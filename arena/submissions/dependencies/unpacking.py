@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.common.text import quote
 from arena.league.bots.packages import Environment, Package
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies import archives, bytecode
 from arena.submissions.dependencies.quota import QuotaMeter
 
@@ -36,7 +36,7 @@ def _write_files(package: Package, folder: Path, meter: QuotaMeter) -> None:
                     if source := member.open():
                         shutil.copyfileobj(source, file)
             except (FileExistsError, NotADirectoryError, IsADirectoryError):
-                raise Unusable(
+                raise UnusableBotError(
                     f"{quote(package.file)} holds {quote(member.path)}, which clashes with another file or folder. "
                     "Leave that package out."
                 ) from None

@@ -4,21 +4,23 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arena.common.text import redact
-from arena.league.bots.spec import Unusable
+from arena.common.text import quote_redacted
+from arena.league.bots.spec import UnusableBotError
 
 ONLY_HOST_INDEX_HINT = (
     "Packages come only from this host's index. Give a name and a version, or copy the code into the bot."
 )
 
 
-def external_source_error(where: str, text: str) -> Unusable:
-    return Unusable(f"{where}: {redact(text)} comes from a URL, a path or another index. {ONLY_HOST_INDEX_HINT}")
+def external_source_error(where: str, text: str) -> UnusableBotError:
+    return UnusableBotError(
+        f"{where}: {quote_redacted(text)} comes from a URL, a path or another index. {ONLY_HOST_INDEX_HINT}"
+    )
 
 
-def empty_index_error(where: str, name: str, tool: str) -> Unusable:
-    return Unusable(
-        f"{where}: this host's index has no {redact(name)}, and no other package could be found there either. "
+def empty_index_error(where: str, name: str, tool: str) -> UnusableBotError:
+    return UnusableBotError(
+        f"{where}: this host's index has no {quote_redacted(name)}, and no other package could be found there either. "
         f"Check the name, and the index's address in {tool}'s configuration.",
         "unclear",
     )
@@ -41,8 +43,8 @@ def find_location(file: str, text: str, *patterns: str) -> str:
 
 @contextmanager
 def prefix_errors(where: str) -> Iterator[None]:
-    """Prefix any Unusable from the block with the file and line that asked for the package."""
+    """Prefix any UnusableBotError from the block with the file and line that asked for the package."""
     try:
         yield
-    except Unusable as error:
+    except UnusableBotError as error:
         raise type(error)(f"{where}: {error}", error.blame) from None

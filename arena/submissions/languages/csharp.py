@@ -9,9 +9,9 @@ from pathlib import Path
 
 from arena.common.limits import MB
 from arena.common.system import by_system
-from arena.league.bots.spec import Recipe, Unusable
+from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.sandbox.command import SCRATCH
+from arena.sandbox.command import SCRATCH_PLACEHOLDER
 from arena.submissions.languages.language import (
     BUILD_FOLDER,
     BuildSystem,
@@ -47,7 +47,8 @@ DOTNET = ToolSpec(
 # In a new home folder, NuGet cleans up after its old versions. It takes a lock in /tmp, which the sandbox refuses.
 _NUGET_MIGRATIONS_FOLDER = '"$HOME/.local/share/NuGet/Migrations"'
 SKIP_NUGET_MIGRATION = by_system(
-    f'if [ "$HOME" = "{SCRATCH}" ]; then mkdir -p {_NUGET_MIGRATIONS_FOLDER}; : >{_NUGET_MIGRATIONS_FOLDER}/1; fi; ',
+    f'if [ "$HOME" = "{SCRATCH_PLACEHOLDER}" ]; then mkdir -p {_NUGET_MIGRATIONS_FOLDER}; '
+    f": >{_NUGET_MIGRATIONS_FOLDER}/1; fi; ",
     windows="",
 )
 
@@ -107,7 +108,7 @@ class DotnetProject(BuildSystem):
             if posixpath.dirname(path) == output and path.endswith(_RUNTIME_CONFIG_SUFFIX)
         ]
         if not config_files:
-            raise Unusable("Its build made no program. Put <OutputType>Exe</OutputType> in the .csproj.")
+            raise UnusableBotError("Its build made no program. Put <OutputType>Exe</OutputType> in the .csproj.")
         # The project may refer to another project that is also a program, so prefer the one with its own name.
         program = min(
             config_files, key=lambda path: posixpath.basename(path) != stem_of(recipe.entry) + _RUNTIME_CONFIG_SUFFIX
@@ -194,5 +195,7 @@ def _reference_folder(tools: Tools) -> Path:
 def _newest_sdk_path(tools: Tools, pattern: str) -> Path:
     matches = list(Path(tools["dotnet"].sibling("")).glob(pattern))
     if not matches:
-        raise Unusable(f"This host's `dotnet` can run programs, but has no SDK to build them. {DOTNET.advice}", "host")
+        raise UnusableBotError(
+            f"This host's `dotnet` can run programs, but has no SDK to build them. {DOTNET.advice}", "host"
+        )
     return max(matches, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])

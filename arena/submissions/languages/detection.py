@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arena.common.system.programs import READY_MADE
-from arena.common.text import listing, one_line, suggestion
-from arena.league.bots.spec import Recipe, Unusable
+from arena.common.system.programs import PROGRAM_SUFFIXES
+from arena.common.text import did_you_mean, format_list, one_line
+from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.submissions.languages import kits, names
 from arena.submissions.languages.entry import (
@@ -25,8 +25,8 @@ from arena.submissions.languages.survey import FileRole, Survey, stem_of, suffix
 RAR_REFUSAL = "It is a .rar archive, which arena cannot open. Submit a .zip."
 
 
-def detect(tree: Tree, entry: str | None = None) -> Recipe:
-    """Return the recipe for a bot's files, with its fallbacks. Raise Unusable if none can be found.
+def detect_recipe(tree: Tree, entry: str | None = None) -> Recipe:
+    """Return the recipe for a bot's files, with its fallbacks. Raise UnusableBotError if none can be found.
 
     `entry` is the entry point, if the league or the author has named one.
     """
@@ -45,21 +45,23 @@ def detect(tree: Tree, entry: str | None = None) -> Recipe:
     if not survey.roles:
         return _chain_fallbacks(_recipes_without_source(survey))
     file = choose_entry_point(survey)
-    recipes = [recipe.noting(*entry_point_warnings(file, survey)) for recipe in recipes_for(file, survey)]
+    recipes = [recipe.with_notes(*entry_point_warnings(file, survey)) for recipe in recipes_for(file, survey)]
     return _chain_fallbacks([*recipes, *_recipes_in_other_language(recipes[0].file, survey)])
 
 
 def _register_entry_point(entry: str, survey: Survey) -> None:
     """Add a named entry point to the survey if the scan skipped it, for example because it is among the tests.
 
-    Raise Unusable if it is not a source file.
+    Raise UnusableBotError if it is not a source file.
     """
     if entry in survey.roles:
         return
     data = survey.tree.get(entry)
     if not (isinstance(data, bytes) and language_of(entry)):
-        hint = suggestion(entry, survey.roles) or f" Its source files are: {listing(list(survey.roles)) or 'none'}."
-        raise Unusable(f"Its `entry` is {one_line(entry)}, which is none of its source files.{hint}")
+        hint = (
+            did_you_mean(entry, survey.roles) or f" Its source files are: {format_list(list(survey.roles)) or 'none'}."
+        )
+        raise UnusableBotError(f"Its `entry` is {one_line(entry)}, which is none of its source files.{hint}")
     survey.code[entry] = data
     survey.roles[entry] = FileRole.BOT
 
@@ -93,7 +95,7 @@ def _find_lone_strategy(survey: Survey) -> str | None:
     if not strategies or any(names.entry_rank(path) == 0 for path in survey.roles):
         return None
     if len({survey.code[path] for path in strategies}) > 1:
-        raise AmbiguousBotError(f"Which strategy is meant: {listing(strategies)}?", max(strategies))
+        raise AmbiguousBotError(f"Which strategy is meant: {format_list(strategies)}?", max(strategies))
     return min(strategies, key=len)
 
 
@@ -102,30 +104,31 @@ def _recipe_with_kit(strategy: str, survey: Survey) -> Recipe:
     key = language_of(strategy)
     assert key is not None
     main = choose_entry_point(scan_files(kits.kit_tree(key)))
-    recipe = recipes_for(main, scan_files(kits.completed(survey.tree, strategy, key)))[-1]
+    recipe = recipes_for(main, scan_files(kits.complete_with_kit(survey.tree, strategy, key)))[-1]
     replaced = [path for path in survey.roles if path != strategy and "/" not in path and kits.is_strategy(path, key)]
     unused = {*recipe.unused, *replaced}.intersection(survey.roles) - {strategy}
     return replace(recipe, file=strategy, with_kit=True, unused=tuple(sorted(unused)))
 
 
 def _recipes_without_source(survey: Survey) -> list[Recipe]:
-    """Return the recipes for a bot with no source files in a supported language, or raise Unusable.
+    """Return the recipes for a bot with no source files in a supported language, or raise UnusableBotError.
 
     Its own build may still produce an executable, and on Windows the submission may itself be one.
     """
     recipes = [recipe for system in GENERIC_BUILD_SYSTEMS if (recipe := system.make_recipe(Recipe("custom"), survey))]
     if recipes:
         return recipes
-    programs = [path for path in survey.tree if "/" not in path and suffix_of(path) in READY_MADE]
+    programs = [path for path in survey.tree if "/" not in path and suffix_of(path) in PROGRAM_SUFFIXES]
     programs = [path for path in programs if stem_of(path).lower() == "run"] or programs
     if len(programs) == 1:
         return [Recipe("custom", start=(f"./{programs[0]}",), file=programs[0])]
     if not survey.tree:
-        raise Unusable("It is empty. Submit the bot's source files.")
+        raise UnusableBotError("It is empty. Submit the bot's source files.")
     if any(suffix_of(path) == ".rar" for path in survey.tree):
-        raise Unusable(RAR_REFUSAL)
+        raise UnusableBotError(RAR_REFUSAL)
     titles = ", ".join(language.title for language in LANGUAGES.values())
-    raise Unusable(
-        f"It holds no source file in {titles}, and no script with a `#!` line, only {listing(sorted(survey.tree), 5)}. "
+    raise UnusableBotError(
+        f"It holds no source file in {titles}, and no script with a `#!` line, "
+        f"only {format_list(sorted(survey.tree), 5)}. "
         f"Submit the source. Or add a bot.yaml that says how to start it, such as `run: python3 main.py`."
     )

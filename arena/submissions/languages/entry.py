@@ -8,11 +8,11 @@ import posixpath
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from arena.common.text import listing
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import followed
+from arena.common.text import format_list
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import follow_links
 from arena.submissions.languages import names
-from arena.submissions.languages.kits import is_from_a_kit
+from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.notebooks import is_notebook
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.survey import FileRole, Survey, group_by, stem_of
@@ -20,7 +20,7 @@ from arena.submissions.languages.survey import FileRole, Survey, group_by, stem_
 _MAX_CANDIDATES = 50
 
 
-class AmbiguousBotError(Unusable):
+class AmbiguousBotError(UnusableBotError):
     """Only a person can decide which bot is meant, so this error is not counted against the author."""
 
     def __init__(self, question: str, entry: str = "") -> None:
@@ -71,15 +71,15 @@ def entry_point_warnings(file: str, survey: Survey) -> list[str]:
     fix = f"To run another than {file}, set `entry` in a bot.yaml."
     warnings = []
     if bots:
-        warnings.append(f"{listing(bots, 3)} could also start a bot. {fix}")
+        warnings.append(f"{format_list(bots, 3)} could also start a bot. {fix}")
     if better_named:
-        warnings.append(f"{listing(better_named, 3)} does not seem to speak the protocol. {fix}")
+        warnings.append(f"{format_list(better_named, 3)} does not seem to speak the protocol. {fix}")
     return warnings + version_warnings[:3]
 
 
 def uses_only_kit_files(file: str, survey: Survey) -> bool:
     """Return whether this file, and every file that it uses, is an unchanged file of a starter kit."""
-    return all(is_from_a_kit(path, survey.code[path]) for path in survey.files_used_by(file))
+    return all(is_unchanged_kit_file(path, survey.code[path]) for path in survey.files_used_by(file))
 
 
 def defines_choose(file: str, survey: Survey) -> bool:
@@ -90,7 +90,7 @@ def defines_choose(file: str, survey: Survey) -> bool:
 def other_entry_points(file: str, survey: Survey) -> list[str]:
     """Return the files that also start a bot, and that this file does not use."""
     used = survey.files_used_by(file)
-    used |= {target for path in used if (target := followed(survey.tree, path))}
+    used |= {target for path in used if (target := follow_links(survey.tree, path))}
     return [path for path, role in survey.roles.items() if role == FileRole.BOT and path not in used]
 
 
@@ -169,11 +169,11 @@ def _choose_by_name(candidates: Sequence[str], survey: Survey) -> str:
     shallowest = _prefer(shallowest, lambda path: language_of(path) is not None)
     best = _keep_lowest(shallowest, _name_sort_key)
     if len({language_of(path) for path in shallowest}) > 1:
-        raise AmbiguousBotError(f"It holds bots in several languages ({listing(sorted(shallowest), 5)}).", best[0])
+        raise AmbiguousBotError(f"It holds bots in several languages ({format_list(sorted(shallowest), 5)}).", best[0])
     # The author did not choose the name of an unchanged starter kit file, so that name decides nothing.
     has_competitor = sum(path.count("/") <= best[0].count("/") for path in candidates) > 1
-    if len(best) > 1 or (has_competitor and is_from_a_kit(best[0], survey.code[best[0]])):
-        raise AmbiguousBotError(f"Which file starts it: {listing(sorted(candidates), 5)}?", max(candidates))
+    if len(best) > 1 or (has_competitor and is_unchanged_kit_file(best[0], survey.code[best[0]])):
+        raise AmbiguousBotError(f"Which file starts it: {format_list(sorted(candidates), 5)}?", max(candidates))
     return best[0]
 
 
@@ -189,7 +189,12 @@ def _require_no_later_version(file: str, survey: Survey, is_declared: bool) -> N
     used_by_original_name = {names.without_copy_mark(path): path for path in sorted(used)}
     other_bots = set(other_entry_points(file, survey))
     for other, data in survey.code.items():
-        if other in used or names.is_secondary_to(other, file) or is_from_a_kit(other, data) or not data.strip():
+        if (
+            other in used
+            or names.is_secondary_to(other, file)
+            or is_unchanged_kit_file(other, data)
+            or not data.strip()
+        ):
             continue
         is_bot = other in other_bots
         if data in used_code and (
@@ -203,7 +208,7 @@ def _require_no_later_version(file: str, survey: Survey, is_declared: bool) -> N
                 f"It would use {original}, but {other} differs from that. Which is meant?", _suggested_entry(other)
             )
         if is_copy or (not is_declared and _may_replace(other, file, is_bot)):
-            raise AmbiguousBotError(f"Which file starts it: {listing(sorted([file, other]))}?", other)
+            raise AmbiguousBotError(f"Which file starts it: {format_list(sorted([file, other]))}?", other)
         for path in sorted(used):
             are_strategies = names.has_strategy_name(path) and defines_choose(other, survey)
             if are_strategies and _may_replace(other, path, is_a_bot=False):

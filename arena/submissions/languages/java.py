@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.common.limits import MB
-from arena.league.bots.spec import Recipe, Unusable
+from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.league.bots.tree_writer import came_as_binary
-from arena.sandbox.command import SCRATCH
+from arena.league.bots.tree_writer import is_submitted_binary
+from arena.sandbox.command import SCRATCH_PLACEHOLDER
 from arena.submissions.languages.language import (
     Language,
     Tools,
@@ -47,7 +47,7 @@ JAVAC = ToolSpec(
 _CLASSES_FOLDER = "arena-classes"
 _JAVAC_OPTIONS = ("-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1", "-J-Xmx1g", "-encoding", "UTF-8", "-proc:none")
 # Java does not read these two folders from the environment.
-_FOLDER_OPTIONS = (f"-Djava.io.tmpdir={SCRATCH}", f"-Duser.home={SCRATCH}")
+_FOLDER_OPTIONS = (f"-Djava.io.tmpdir={SCRATCH_PLACEHOLDER}", f"-Duser.home={SCRATCH_PLACEHOLDER}")
 # The quantifier is possessive, or the regex would keep a backtracking point for each character of a string.
 _COMMENT_OR_STRING = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?', re.DOTALL)
 _TYPE = rb"(?:class|interface|enum|record)\s+([\w$\x80-\xff]+)"
@@ -87,9 +87,11 @@ class Java(Language):
     def after_custom_build(self, recipe: Recipe, folder: Path) -> Recipe:
         name = recipe.entry.replace(".", "/") + ".class"
         files = list_files(folder)
-        class_files = [path for path in files if f"/{path}".endswith(f"/{name}") and not came_as_binary(folder / path)]
+        class_files = [
+            path for path in files if f"/{path}".endswith(f"/{name}") and not is_submitted_binary(folder / path)
+        ]
         if not class_files:
-            raise Unusable(f"Its build made no {name}.")
+            raise UnusableBotError(f"Its build made no {name}.")
         paths = [class_files[0].removesuffix(name), *(path for path in files if path.endswith(".jar"))]
         return replace(recipe, start=(recipe.entry,), paths=tuple(relative_to(recipe.folder, path) for path in paths))
 
@@ -108,7 +110,7 @@ LANGUAGE = Java()
 
 
 def require_java_within_limits(tree: Tree) -> None:
-    """Raise Unusable if the Java source is too large to search for classes.
+    """Raise UnusableBotError if the Java source is too large to search for classes.
 
     The search takes a step for each word, brace, string and comment, and a small zip can hold 200 MB.
     """
@@ -119,7 +121,9 @@ def require_java_within_limits(tree: Tree) -> None:
     ]
     delimiters = sum(source.count(delimiter) for source in sources for delimiter in b'{}"/')
     if delimiters > _MAX_DELIMITERS or sum(map(len, sources)) > _MAX_SOURCE_BYTES:
-        raise Unusable("Its Java source is far too large. Keep data in files of its own, and libraries in a .jar.")
+        raise UnusableBotError(
+            "Its Java source is far too large. Keep data in files of its own, and libraries in a .jar."
+        )
 
 
 def class_with_main(file: str, source: bytes) -> str:
@@ -173,7 +177,9 @@ def _recipe_for_layout(recipe: Recipe, layout: str, folder: str, files: list[str
         recipe, folder=folder, sources=sources, paths=_resource_folders(folder, survey.tree), built_with=built_with
     )
     if any(_UNSUPPORTED_BUILD_FEATURE.search(survey.read_text(join_path(folder, name))) for name in _LAYOUTS[layout]):
-        return recipe.noting(f"{layout} itself does not run, so its filters, processors and options are not applied.")
+        return recipe.with_notes(
+            f"{layout} itself does not run, so its filters, processors and options are not applied."
+        )
     return recipe
 
 

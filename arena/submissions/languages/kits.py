@@ -7,14 +7,14 @@ import re
 from functools import cache
 from pathlib import Path
 
-from arena.common.installation import PACKAGE
+from arena.common.installation import PACKAGE_FOLDER
 from arena.common.limits import MB
 from arena.league.bots.tree import Tree
 from arena.submissions.languages.names import without_copy_mark
 from arena.submissions.languages.registry import LANGUAGES
 
-KITS = PACKAGE / "kits"
-DIGESTS_FILE = KITS / "digests.txt"
+KITS_FOLDER = PACKAGE_FOLDER / "kits"
+DIGESTS_FILE = KITS_FOLDER / "digests.txt"
 """This file lists the digests of the source files of every kit that was ever released."""
 
 _REUSABLE_FLAG = re.compile(rb', ?\\?"?reusable\\?"?[:=] ?[Tt]rue')
@@ -28,7 +28,7 @@ A strategy gets the folder only if it includes a file from it, so that it cannot
 
 def kit_files(language: str) -> dict[str, Path]:
     """Return a kit's files, keyed by their paths within the kit."""
-    kit = KITS / language
+    kit = KITS_FOLDER / language
     files = sorted(path for path in kit.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     return {path.relative_to(kit).as_posix(): path for path in files}
 
@@ -42,7 +42,7 @@ def is_strategy(path: str, language: str) -> bool:
     return without_copy_mark(path).lower() == f"strategy{LANGUAGES[language].suffixes[0]}"
 
 
-def completed(tree: Tree, strategy: str, language: str) -> Tree:
+def complete_with_kit(tree: Tree, strategy: str, language: str) -> Tree:
     """Return the starter kit with the bot's files added, replacing the kit's files of the same name.
 
     The kit's `reusable` flag is removed, because the author may never have seen it.
@@ -62,7 +62,7 @@ def _includes_missing_file(tree: Tree, names: list[str]) -> bool:
     return any(include.search(data) for include in includes for data in tree.values() if isinstance(data, bytes))
 
 
-def is_from_a_kit(path: str, data: bytes) -> bool:
+def is_unchanged_kit_file(path: str, data: bytes) -> bool:
     return len(data) < 1 * MB and digest_of(path, data) in _released_digests()
 
 

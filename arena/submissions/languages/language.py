@@ -56,7 +56,7 @@ class BuildSystem(ABC):
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]: ...
 
     def after_build(self, recipe: Recipe, language: "Language", folder: Path) -> Recipe:
-        """Return the recipe with its `start` set from the files that the build produced, or raise Unusable."""
+        """Return the recipe with its `start` set from the files that the build produced, or raise UnusableBotError."""
         return recipe
 
 
@@ -144,7 +144,7 @@ class Language(ABC):
     def after_custom_build(self, recipe: Recipe, folder: Path) -> Recipe:
         """Return the recipe with the program to start, found in the output of the author's build.
 
-        Raise Unusable if there is no such program.
+        Raise UnusableBotError if there is no such program.
         """
         return recipe
 

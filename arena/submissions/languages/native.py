@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.common.system import by_system
-from arena.common.system.programs import is_executable
-from arena.common.text import listing, printable
-from arena.league.bots.spec import Recipe, Unusable
-from arena.league.bots.tree_writer import came_as_binary
+from arena.common.system.programs import is_compiled_program
+from arena.common.text import format_list, printable
+from arena.league.bots.spec import Recipe, UnusableBotError
+from arena.league.bots.tree_writer import is_submitted_binary
 from arena.submissions.languages.language import BINARY, Language, Tools
 from arena.submissions.languages.names import count_secondary_words
 from arena.submissions.languages.survey import suffix_of
@@ -40,20 +40,20 @@ def list_files(folder: Path) -> list[str]:
 def with_built_executable(recipe: Recipe, folder: Path) -> Recipe:
     """Return the recipe with the executable that the build produced.
 
-    Raise Unusable if that is missing or unclear.
+    Raise UnusableBotError if that is missing or unclear.
     """
     executables = [
         path for path in list_files(folder) if not _BY_PRODUCT.search(path) and _is_new_executable(folder / path)
     ]
     if not executables:
-        raise Unusable("Its build made no executable.")
+        raise UnusableBotError("Its build made no executable.")
     candidates = [path for path in executables if _was_made_from(folder / path, recipe.file)] or executables
     lowest_count = min(map(count_secondary_words, candidates))
     candidates = [path for path in candidates if count_secondary_words(path) == lowest_count]
     if any((folder / path).read_bytes() != (folder / candidates[0]).read_bytes() for path in candidates[1:]):
-        raise Unusable(
-            f"Its build made several programs ({listing(candidates)}). Which is the bot? Add a bot.yaml with `build` "
-            f"and, for example, `run: ./{candidates[0]}`.",
+        raise UnusableBotError(
+            f"Its build made several programs ({format_list(candidates)}). Which is the bot? "
+            f"Add a bot.yaml with `build` and, for example, `run: ./{candidates[0]}`.",
             "unclear",
         )
     # Drop `.exe`, so that the recipe also works on Linux.
@@ -75,7 +75,7 @@ def _correct_entry_point(recipe: Recipe, folder: Path, executable: Path) -> Reci
 
 
 def _is_new_executable(path: Path) -> bool:
-    return is_executable(path) and not came_as_binary(path)
+    return is_compiled_program(path) and not is_submitted_binary(path)
 
 
 def _was_made_from(executable: Path, source: str) -> bool:

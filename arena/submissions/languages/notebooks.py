@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from arena.common.decoding import decode_text
-from arena.league.bots.tree import MAX_FILES, Tree, first_clash
+from arena.league.bots.tree import MAX_FILES, Tree, find_path_conflict
 from arena.submissions.languages.survey import join_path
 
 SUFFIX = ".ipynb"
@@ -35,7 +35,7 @@ def script_name(notebook: str) -> str:
     return f"{notebook}.py"
 
 
-def script_of(notebook: bytes) -> bytes:
+def to_script(notebook: bytes) -> bytes:
     """Return a notebook's code cells as one script, without the magics and shell commands that only Jupyter knows."""
     if (cells := _code_cells(notebook)) is None:
         return b"raise SystemExit('This notebook is damaged. Save it again, or export it as a Python file.')"
@@ -48,13 +48,13 @@ def script_of(notebook: bytes) -> bytes:
     return "\n\n".join(scripts).encode()
 
 
-def with_their_files(tree: Tree) -> Tree:
+def with_written_files(tree: Tree) -> Tree:
     """Add the files that the notebooks' `%%writefile` cells write. A file that was also submitted is kept as it is."""
     files: Tree = {}
     for path, data in sorted(tree.items()):
         if is_notebook(path) and isinstance(data, bytes) and len(files) < MAX_FILES:
             files |= files_written_by(path, data)
-    return tree if not files or first_clash(files | tree) else files | tree
+    return tree if not files or find_path_conflict(files | tree) else files | tree
 
 
 def files_written_by(path: str, notebook: bytes) -> dict[str, bytes]:

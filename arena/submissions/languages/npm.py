@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.common.text import printable
-from arena.league.bots.spec import Recipe, Unusable
+from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree, link_target
 from arena.submissions.languages.language import (
     BUILD_FOLDER,
@@ -87,11 +87,15 @@ class _NodeBuildSystem(BuildSystem):
         elif same_stem or len(built) == 1:
             script = max(same_stem or built, key=lambda path: _common_ending_length(path, recipe.file))
             if wanted in scripts and wanted != recipe.file:
-                recipe = recipe.noting(f"Its build does not make {wanted}, which `start` names. {script} runs instead.")
+                recipe = recipe.with_notes(
+                    f"Its build does not make {wanted}, which `start` names. {script} runs instead."
+                )
         elif not recipe.calls and self.key == Npm.key and wanted in scripts:  # The project has no build script.
             script = wanted
         else:
-            raise Unusable(f"Its build made no {stem_of(wanted)}.js. Say what to run in the `start` of {_MANIFEST}.")
+            raise UnusableBotError(
+                f"Its build made no {stem_of(wanted)}.js. Say what to run in the `start` of {_MANIFEST}."
+            )
         return replace(
             recipe, start=(*start.options, as_path_argument(relative_to(recipe.folder, script)), *start.arguments)
         )
@@ -196,7 +200,7 @@ def _with_start_script(recipe: Recipe, package: dict[str, Any], survey: Survey) 
         start = start._replace(file=_main_files(package)[0] or "index.js")
     file = join_path(recipe.folder, start.file)
     if any(file + suffix in survey.code.keys() - {recipe.file} for suffix in ("", *_JAVASCRIPT_SUFFIXES)):
-        return recipe.noting(f"The `start` script of its {_MANIFEST} is not used, because {file} starts no bot.")
+        return recipe.with_notes(f"The `start` script of its {_MANIFEST} is not used, because {file} starts no bot.")
     return replace(recipe, start=(*start.options, start.file, *start.arguments))
 
 

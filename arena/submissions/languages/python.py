@@ -6,9 +6,9 @@ import sys
 import tomllib
 from dataclasses import replace
 
-from arena.common.text import listing
+from arena.common.text import format_list
 from arena.league.bots.spec import Recipe
-from arena.league.bots.tree import Tree, followed
+from arena.league.bots.tree import Tree, follow_links
 from arena.submissions.languages import notebooks
 from arena.submissions.languages.language import READY_PATTERN, Language, Tools, as_path_argument
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
@@ -31,10 +31,10 @@ class Python(Language):
     packages_from = "python"
 
     def with_embedded_sources(self, tree: Tree) -> Tree:
-        return notebooks.with_their_files(tree)
+        return notebooks.with_written_files(tree)
 
     def prepare_code(self, code: Code) -> Code:
-        return {path: notebooks.script_of(data) if notebooks.is_notebook(path) else data for path, data in code.items()}
+        return {path: notebooks.to_script(data) if notebooks.is_notebook(path) else data for path, data in code.items()}
 
     def find_uses(self, code: Code, survey: Survey) -> Uses:
         imports = ImportResolver(code)
@@ -58,8 +58,8 @@ class Python(Language):
         if notebooks.is_notebook(file):
             base = replace(base, entry=notebooks.script_name(file), built_with="its code cells, joined into a script")
         elif source_notebooks := _generating_notebooks(survey.files_used_by(file), survey):
-            base = replace(base, built_with=f"the `%%writefile` cells of {listing(source_notebooks)}")
-        base = base.noting(*_notebook_mismatch_warnings(survey.files_used_by(file), survey)[:3])
+            base = replace(base, built_with=f"the `%%writefile` cells of {format_list(source_notebooks)}")
+        base = base.with_notes(*_notebook_mismatch_warnings(survey.files_used_by(file), survey)[:3])
         imports = ImportResolver(
             {path: survey.analysed_code.get(path, b"") for path in sorted(survey.files_used_by(file))}
         )
@@ -67,7 +67,9 @@ class Python(Language):
         function = _script_functions(survey).get(file) if b"__main__" not in code[file] else None
         if not (function or imports.imports_of(file).is_relative):
             # Python searches beside the file that a link leads to.
-            return _with_import_roots(base, roots - {posixpath.dirname(followed(survey.tree, file) or file)}, imports)
+            return _with_import_roots(
+                base, roots - {posixpath.dirname(follow_links(survey.tree, file) or file)}, imports
+            )
         root, module = imports.module_of(file)
         start = ("-c", f"import {module} as bot; raise SystemExit(bot.{function}())") if function else ("-m", module)
         return _with_import_roots(replace(base, start=start), roots | {root}, imports)
@@ -78,7 +80,7 @@ class Python(Language):
 
     def files_to_build(self, recipe: Recipe, tree: Tree, tools: Tools) -> Tree:
         if notebooks.is_notebook(recipe.file) and isinstance(notebook := tree.get(recipe.file), bytes):
-            tree = tree | {recipe.entry: notebooks.script_of(notebook)}
+            tree = tree | {recipe.entry: notebooks.to_script(notebook)}
         if recipe.package:
             tree = tree | {f"{_PACKAGE_PARENT}/{recipe.package}": ".."}
         return tree

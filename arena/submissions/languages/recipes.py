@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from arena.common.text import listing
-from arena.league.bots.spec import Recipe, Unusable
-from arena.league.bots.tree import Tree, followed
+from arena.common.text import format_list
+from arena.league.bots.spec import Recipe, UnusableBotError
+from arena.league.bots.tree import Tree, follow_links
 from arena.submissions.languages import names
 from arena.submissions.languages.entry import other_entry_points
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
@@ -56,12 +56,12 @@ def recipes_for(file: str, survey: Survey) -> list[Recipe]:
 def with_build_command(command: str, recipe: Recipe) -> Recipe:
     """Return the recipe with a custom `build` command instead of the detected build.
 
-    Raise Unusable if the bot then also needs a `run` command.
+    Raise UnusableBotError if the bot then also needs a `run` command.
     """
     while recipe.project and recipe.fallback:
         recipe = recipe.fallback
     if recipe.project or (recipe.language != "custom" and not LANGUAGES[recipe.language].interpreted):
-        raise Unusable("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
+        raise UnusableBotError("It has a `build` but no `run`. Add the command that starts it, such as `run: ./bot`.")
     notes = tuple(note for note in recipe.notes if _NOT_RUN_NOTE not in note)
     fallback = None
     if recipe.fallback and not recipe.fallback.project and recipe.fallback.language in ("python", "javascript"):
@@ -89,8 +89,9 @@ def with_unused_files(recipe: Recipe, tree: Tree) -> Recipe:
     compiled = [path for path in survey.roles if (key := language_of(path)) and not LANGUAGES[key].interpreted]
     if compiled and not _COMPILE_COMMAND.search(commands):
         unused += compiled
-        recipe = recipe.noting(
-            f"Nothing compiles {listing(compiled, 3)}, so a program that came with it may be older. {_SET_BUILD_HINT}"
+        recipe = recipe.with_notes(
+            f"Nothing compiles {format_list(compiled, 3)}, so a program that came with it may be older. "
+            f"{_SET_BUILD_HINT}"
         )
     return replace(recipe, unused=tuple(sorted(unused))[:_MAX_UNUSED_FILES])
 
@@ -98,7 +99,7 @@ def with_unused_files(recipe: Recipe, tree: Tree) -> Recipe:
 def find_unused_files(used: Collection[str], survey: Survey) -> tuple[str, ...]:
     """Return the source files that are not among `used`, without links and empty files."""
     tree = survey.tree
-    used_targets = {followed(tree, path) for path in used}
+    used_targets = {follow_links(tree, path) for path in used}
     files = (path for path in sorted(survey.roles) if isinstance(tree.get(path), bytes) and survey.code[path].strip())
     return tuple(path for path in files if path not in used_targets)[:_MAX_UNUSED_FILES]
 
@@ -124,5 +125,5 @@ def _code_of_chosen_version(file: str, survey: Survey) -> Code:
 
 def _with_ignored_build_note(recipe: Recipe, tree: Tree) -> Recipe:
     if ignored := [name for name in _BUILD_FILES if name in tree]:
-        return recipe.noting(f"Its {listing(ignored)} {_NOT_RUN_NOTE}")
+        return recipe.with_notes(f"Its {format_list(ignored)} {_NOT_RUN_NOTE}")
     return recipe

@@ -3,7 +3,7 @@
 import re
 
 from arena.common.limits import MB
-from arena.league.bots.tree import MAX_FILES, Tree, followed, is_inside_link
+from arena.league.bots.tree import MAX_FILES, Tree, follow_links, is_inside_link
 from arena.submissions.languages.language import Language
 from arena.submissions.languages.names import entry_rank
 from arena.submissions.languages.registry import LANGUAGES, language_of
@@ -48,7 +48,7 @@ def files_through_links(tree: Tree) -> dict[str, bytes]:
     links = [path for path, content in sorted(tree.items()) if isinstance(content, str) and _is_bot_path(path)]
     folders_followed = 0
     for link in links:
-        target = followed(tree, link) if is_inside_link(tree[link]) else None
+        target = follow_links(tree, link) if is_inside_link(tree[link]) else None
         if target is None or target in tree:
             data = tree.get(target or "")
             files[link] = data if isinstance(data, bytes) else b""
@@ -65,7 +65,7 @@ def _is_bot_path(path: str) -> bool:
 
 
 def _links_to_source_file(tree: Tree, link: str, files: Code) -> bool:
-    target = followed(tree, link)
+    target = follow_links(tree, link)
     return target is not None and target in files and language_of(target) is not None
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
-from arena.league.bots.tree import Tree, resolved
+from arena.league.bots.tree import Tree, resolve_existing_path
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -59,7 +59,7 @@ class Survey:
 
     def read_text(self, path: str) -> str:
         """Return the text of a build file, or "" if there is no such file."""
-        data = self.tree.get(resolved(self.tree, path) or "")
+        data = self.tree.get(resolve_existing_path(self.tree, path) or "")
         return decode_text(data[:_MAX_BUILD_FILE_BYTES]) if isinstance(data, bytes) else ""
 
     def folders_with(self, names: Collection[str], file: str) -> list[str]:

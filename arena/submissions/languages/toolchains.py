@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.common.errors import HostError
-from arena.common.system.programs import SYSTEMS_OWN, existing_folders, find_program, missing_interpreter
+from arena.common.system.programs import SYSTEM_TOOL_PREFIXES, existing_folders, find_program, missing_interpreter
 from arena.sandbox.command import Command
 from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.tool import Tool, ToolSpec
@@ -55,26 +55,26 @@ _INSTALL_ADVICE = {
     name: spec.advice for spec in _SPECS.values() if spec.advice for name in (spec.name, *spec.comes_with)
 }
 
-ALL_TOOLS = tuple(sorted(_LANGUAGE_TOOL_SPECS))
+LANGUAGE_TOOLS = tuple(sorted(_LANGUAGE_TOOL_SPECS))
 """A custom `build` or `run` command may call these tools."""
 BUILD_TOOLS = tuple(spec.name for spec in _BUILD_TOOL_SPECS)
 """A build may also call these tools."""
 
 
-class MissingToolchain(HostError):
+class MissingToolchainError(HostError):
     def __init__(self, program: str) -> None:
         super().__init__(program)
         self.program = program
 
     def __str__(self) -> str:
-        path = None if is_known(self.program) else on_this_host(self.program)
+        path = None if is_known_tool(self.program) else find_on_host(self.program)
         if path:
             return f"Bots cannot see `{self.program}`. Add {Path(path).parent.parent} to the league's `allow_read`."
         advice = _INSTALL_ADVICE.get(self.program, "Install it, or correct the command.")
         return f"This host has no `{self.program}`. {advice}"
 
 
-def is_known(program: str) -> bool:
+def is_known_tool(program: str) -> bool:
     """Return whether arena has advice on how to install this program."""
     return program in _INSTALL_ADVICE
 
@@ -84,19 +84,19 @@ def search_path() -> list[str]:
     return [*os.get_exec_path(), *_install_folders()]
 
 
-def on_this_host(program: str) -> str | None:
+def find_on_host(program: str) -> str | None:
     return find_program(program, os.pathsep.join(search_path()))
 
 
 def require_interpreter(command: Command) -> None:
     if program := missing_interpreter(command.argv, command.folder, command.env["PATH"]):
-        raise MissingToolchain(program)
+        raise MissingToolchainError(program)
 
 
 def require_tool(program: str) -> Tool:
     if tool := find_tool(program):
         return tool
-    raise MissingToolchain(program)
+    raise MissingToolchainError(program)
 
 
 @cache
@@ -114,7 +114,7 @@ def find_tool(program: str) -> Tool | None:
 
 def _tool_at(path: str, spec: ToolSpec) -> Tool | None:
     real_path = Path(path).resolve()
-    if str(real_path).startswith(SYSTEMS_OWN) and real_path.name not in _SHIMS:
+    if str(real_path).startswith(SYSTEM_TOOL_PREFIXES) and real_path.name not in _SHIMS:
         return Tool(path)
     home = real_path.parent.parent
     if query := spec.home_query:

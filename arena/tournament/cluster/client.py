@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, NoReturn
 
-from arena.common.errors import OUT_OF_MEMORY, ArenaError, HostError, InputError
+from arena.common.errors import OUT_OF_MEMORY_MESSAGE, ArenaError, HostError, InputError
 
 _CONNECT_TIMEOUT_SECONDS = 10
 _RESULT_TIMEOUT_SECONDS = 30
@@ -113,7 +113,7 @@ class DaskClient:
         try:
             yield
         except MemoryError:
-            raise HostError(OUT_OF_MEMORY) from None
+            raise HostError(OUT_OF_MEMORY_MESSAGE) from None
         except Exception as error:  # Dask has no single exception type for a lost scheduler.
             raise HostError(f"Lost the Dask scheduler at {self._address} ({error}). Run again to go on.") from None
 

@@ -130,7 +130,7 @@ class ClusterPool:
 
     def _collect(self, key: str, answer: bytes | RemoteFailure) -> None:
         task = self._sent.pop(key).task
-        task.settle(self._to_host_error(answer) if isinstance(answer, RemoteFailure) else pickle.loads(answer))
+        task.record_attempt(self._to_host_error(answer) if isinstance(answer, RemoteFailure) else pickle.loads(answer))
         if not task.done:
             self._queue.appendleft(task)
 

@@ -11,14 +11,14 @@ from functools import cache
 
 from arena import __version__
 from arena.common.errors import ArenaError
-from arena.common.installation import PACKAGE, PUBLISHED
+from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.common.system.capacity import available_cores
 from arena.games.registry import GameSpec
-from arena.league.bots.spec import BotSpec, Unusable
+from arena.league.bots.spec import BotSpec, UnusableBotError
 from arena.submissions.building.build import require_toolchains
 from arena.submissions.building.cache_cleanup import keep_using_cache
 from arena.submissions.dependencies.files import fits_this_host
-from arena.submissions.languages.toolchains import MissingToolchain
+from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
@@ -33,8 +33,8 @@ _process_lifetime = ExitStack()
 def fingerprint() -> str:
     """Return arena's version and a hash of its code. Two checkouts may share a version number but deal differently."""
     digest = hashlib.sha256()
-    for path in sorted(PACKAGE.rglob("*.py")):
-        if not path.is_relative_to(PUBLISHED):
+    for path in sorted(PACKAGE_FOLDER.rglob("*.py")):
+        if not path.is_relative_to(PUBLISHED_FOLDER):
             digest.update(path.read_bytes())
     return f"{__version__} ({digest.hexdigest()[:8]})"
 
@@ -60,7 +60,7 @@ def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) 
     """Return the reason why this worker cannot build or run the bot, or an empty string if it can."""
     try:
         require_toolchains(bot, allow_read, sandbox)
-    except (MissingToolchain, Unusable) as error:
+    except (MissingToolchainError, UnusableBotError) as error:
         return str(error)
     if not all(map(fits_this_host, bot.program.environments or ())):
         return "The packages that were resolved for it are for another kind of machine."

@@ -12,9 +12,9 @@ from itertools import count, groupby
 import numpy as np
 
 from arena.common.progress import Progress
-from arena.league.schedule.tables import Table, most_rotations
+from arena.league.schedule.tables import Table, max_rotations
 from arena.referee.faults import Fault
-from arena.results.ratings.luck import EVIDENCE_WIDTH, best_multiple, evidence_of
+from arena.results.ratings.luck import REGRESSION_SUM_COUNT, fit_luck_coefficient, regression_sums
 from arena.results.ratings.outcomes import Floats
 from arena.results.ratings.sequential import Sample, SequentialTest
 from arena.results.store.records import PlayedTable, StoredGame
@@ -23,7 +23,7 @@ _Games = Sequence[StoredGame]
 
 
 @dataclass(frozen=True)
-class Terms:
+class DuelOptions:
     """A duel's options are its table sizes, the margin within which two versions count as equal, and a cap on games."""
 
     sizes: tuple[int, ...]
@@ -37,7 +37,7 @@ class Evidence:
 
     margin: float
     by_seats: dict[int, Sample]
-    on_luck: dict[int, Floats]
+    luck_evidence: dict[int, Floats]
     """For each table size, these sums decide how much of the luck is subtracted from the next games' scores."""
     rotations: int = 0
     """This many rotations have been counted at each table size."""
@@ -61,15 +61,15 @@ class Duel:
     The sequential test is checked after each rotation at every size, when both versions have had every seat.
     """
 
-    def __init__(self, new: str, old: str, terms: Terms, luck_left_in: str = "", earlier: _Games = ()) -> None:
+    def __init__(self, new: str, old: str, options: DuelOptions, luck_left_in: str = "", earlier: _Games = ()) -> None:
         """Start a duel between two versions. `earlier` holds the games that an earlier run of it stored."""
-        sizes = terms.sizes
+        sizes = options.sizes
         self.luck_left_in = luck_left_in
         self.new, self.old = new, old
         self._sizes = sizes
-        self._max_games = terms.max_games
+        self._max_games = options.max_games
         self.evidence = Evidence(
-            terms.margin, {size: Sample() for size in sizes}, {size: np.zeros(EVIDENCE_WIDTH) for size in sizes}
+            options.margin, {size: Sample() for size in sizes}, {size: np.zeros(REGRESSION_SUM_COUNT) for size in sizes}
         )
         tables = [list(games) for _, games in groupby(earlier, key=lambda game: game.table)]
         for start in range(0, len(tables), len(sizes)):
@@ -116,7 +116,7 @@ class Duel:
         """
         rotations_left = self._max_games // sum(self._sizes) - self.evidence.rotations
         for round_number in count(first_round):
-            rotations = min(most_rotations(max(self._sizes)), 2 + round_number // 2, rotations_left)
+            rotations = min(max_rotations(max(self._sizes)), 2 + round_number // 2, rotations_left)
             if rotations <= 0:
                 return
             rotations_left -= rotations
@@ -141,10 +141,10 @@ class Duel:
             for seats, games in zip(self._sizes, tables, strict=True):
                 rotation_games = games[rotation * seats : (rotation + 1) * seats]
                 scores, luck = np.array([(score_of(self.new, game), self._luck(game)) for game in rotation_games]).T
-                adjusted_scores = scores - best_multiple(evidence.on_luck[seats]) * luck
+                adjusted_scores = scores - fit_luck_coefficient(evidence.luck_evidence[seats]) * luck
                 evidence.by_seats[seats].add(adjusted_scores.tolist())
                 fault_free = [not game.faults for game in rotation_games]
-                evidence.on_luck[seats] += evidence_of(scores, luck, fault_free).sum(0)
+                evidence.luck_evidence[seats] += regression_sums(scores, luck, fault_free).sum(0)
                 for game in rotation_games:
                     for fault in game.faults:
                         evidence.forfeits[game.versions[fault.player]] += 1
@@ -186,4 +186,4 @@ def _truncate_table(played: PlayedTable, rotations: int) -> PlayedTable:
     if rotations == played.table.rotations:
         return played
     table = replace(played.table, rotations=rotations)
-    return PlayedTable(table, played.result.first(table.games))
+    return PlayedTable(table, played.result.first_games(table.games))

@@ -89,7 +89,7 @@ def plan_round(versions: Sequence[str], settlement: Settlement, first_game: int)
     even_games = settlement.even_games
     grown = np.maximum(_GAMES_GROWTH_FACTOR * even_games, even_games + _MIN_NEW_GAMES_PER_ROUND)
     target_games = np.where(_needs_more_games(settlement), np.minimum(settlement.cap, grown), 0)
-    return tables_up_to(target_games, versions, settlement.met, first_game)
+    return tables_up_to(target_games, versions, settlement.shared_games, first_game)
 
 
 def tables_up_to(
@@ -97,7 +97,7 @@ def tables_up_to(
 ) -> list[Table]:
     """Return the tables that bring each version up to its target number of even games.
 
-    `played` holds the games of each pair at each table size, as `games_between` returns them.
+    `played` holds the games of each pair at each table size, as `count_shared_games` returns them.
     """
     groups = []
     for seats, played_by_pair in played.items():
@@ -116,4 +116,4 @@ def _needs_more_games(settlement: Settlement) -> Flags:
     below_cap = settlement.even_games < settlement.cap
     has_no_score = np.isnan(settlement.scores.values)
     helps = (margins[:, None] > _WAITING_INTERVAL_RATIO * margins) | ~below_cap | has_no_score[:, None] | has_no_score
-    return np.asarray(below_cap & (settlement.open & helps).any(axis=1))
+    return np.asarray(below_cap & (settlement.unsettled & helps).any(axis=1))

@@ -8,9 +8,9 @@ from math import ceil
 
 from arena.common.progress import Progress
 from arena.league.grading import Benchmark
-from arena.league.schedule.tables import GAMES_A_TABLE, Table, number_tables
-from arena.results.ratings.credit import FEWEST_TABLES, Part, games_wanted, is_precise
-from arena.results.ratings.shares import Records
+from arena.league.schedule.tables import MAX_GAMES_PER_TABLE, Table, number_tables
+from arena.results.ratings.credit import MIN_TABLES, BenchmarkEstimate, extra_games_needed, is_precise
+from arena.results.ratings.shares import HeadToHeadRecords
 from arena.results.store.records import PlayedTable, StoredGame
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 
@@ -18,7 +18,7 @@ _SEATS = 2
 
 
 @dataclass(frozen=True)
-class Precision:
+class PrecisionGoal:
     """A precision goal says how precise each grade must be, and how many games it may take to get there."""
 
     within: float
@@ -37,13 +37,17 @@ class UntilPrecise:
     """
 
     def __init__(
-        self, first_round: FixedPlan, goal: Precision, next_game: int, store_plan: Callable[[Sequence[Table]], object]
+        self,
+        first_round: FixedPlan,
+        goal: PrecisionGoal,
+        next_game: int,
+        store_plan: Callable[[Sequence[Table]], object],
     ) -> None:
         self._round = first_round
         self._goal = goal
         self._next_game = next_game
         self._store_plan = store_plan
-        self._records = Records(goal.programs, goal.benchmarks, goal.with_luck)
+        self._records = HeadToHeadRecords(goal.programs, goal.benchmarks, goal.with_luck)
         self._games_between = Counter[frozenset[str]]()
         self._open_programs: dict[str, list[str]] = defaultdict(list)
         """This maps each program that may still need games to its versions."""
@@ -51,7 +55,7 @@ class UntilPrecise:
             self._open_programs[program].append(version)
         self._message = ""
 
-    def hear(self, games: Iterable[StoredGame]) -> None:
+    def record_games(self, games: Iterable[StoredGame]) -> None:
         for game in games:
             self._records.add([game])
             self._games_between[frozenset(game.versions)] += 1
@@ -70,7 +74,7 @@ class UntilPrecise:
         return self._round.next_table()
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
-        self.hear(played.games())
+        self.record_games(played.games())
         return self._round.accept(played)
 
     def progress(self) -> Progress:
@@ -96,13 +100,13 @@ class UntilPrecise:
         """
         opponents = list(self._goal.benchmarks)
         parts = self._grade_parts(program)
-        records = [self._records.of(program, opponent) for opponent in opponents]
+        records = [self._records.record_for(program, opponent) for opponent in opponents]
         if parts is None:
             table_counts = [0 if record.games else 1 for record in records]
         else:
-            extra_games = games_wanted(parts, self._goal.within)
+            extra_games = extra_games_needed(parts, self._goal.within)
             table_counts = [
-                max(ceil(game_count / GAMES_A_TABLE), FEWEST_TABLES - estimate.tables)
+                max(ceil(game_count / MAX_GAMES_PER_TABLE), MIN_TABLES - estimate.tables)
                 for game_count, (_, estimate) in zip(extra_games, parts, strict=True)
             ]
         games_left = self._goal.max_games - sum(record.games for record in records)
@@ -111,7 +115,7 @@ class UntilPrecise:
             for opponent, table_count in zip(opponents, table_counts, strict=True):
                 if turn >= table_count:
                     continue
-                rotations = min(GAMES_A_TABLE, games_left) // _SEATS
+                rotations = min(MAX_GAMES_PER_TABLE, games_left) // _SEATS
                 if rotations <= 0:
                     return
                 pairs = {version: frozenset((version, opponent)) for version in self._open_programs[program]}
@@ -126,10 +130,10 @@ class UntilPrecise:
         parts = self._grade_parts(program)
         return parts is not None and is_precise(parts, self._goal.within)
 
-    def _grade_parts(self, program: str) -> list[Part] | None:
+    def _grade_parts(self, program: str) -> list[BenchmarkEstimate] | None:
         """Return each benchmark with the program's results against it, or None until it has played them all."""
         benchmarks = self._goal.benchmarks
-        records = {opponent: self._records.of(program, opponent) for opponent in benchmarks}
+        records = {opponent: self._records.record_for(program, opponent) for opponent in benchmarks}
         if not all(record.games for record in records.values()):
             return None
-        return [(benchmarks[opponent], record.without_luck()) for opponent, record in records.items()]
+        return [(benchmarks[opponent], record.estimate_without_luck()) for opponent, record in records.items()]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from arena.league.bots.account import why_it_fell_back, with_account
-from arena.league.bots.spec import BotSpec, Recipe, Unusable
+from arena.league.bots.account import describe_fallback, with_program_description
+from arena.league.bots.spec import BotSpec, Recipe, UnusableBotError
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
-from arena.submissions.building.build import BuildSettings, Built, build
-from arena.submissions.languages.toolchains import MissingToolchain, is_known
+from arena.submissions.building.build import BuildSettings, BuiltBot, build
+from arena.submissions.languages.toolchains import MissingToolchainError, is_known_tool
 from arena.tournament.workers.jobs import Conditions, Refusal, remember_build, require_untouched, with_bot_env, with_env
 from arena.tournament.workers.kit_check import check_starter_kits, find_missing_host_feature
 from arena.tournament.workers.reuse import keep_admission_process
@@ -51,7 +51,9 @@ class Admit:
         while fallback:
             recipe = self._try_recipe(fallback, settings)
             if isinstance(recipe, Recipe):
-                return Admission(self.bot.with_recipe(recipe.noting(why_it_fell_back(first_recipe, outcome.detail))))
+                return Admission(
+                    self.bot.with_recipe(recipe.with_notes(describe_fallback(first_recipe, outcome.detail)))
+                )
             fallback = fallback.fallback
         return Admission(self.bot, self._assign_blame(outcome, settings))
 
@@ -60,11 +62,11 @@ class Admit:
         bot = self.bot.with_recipe(recipe)
         try:
             built = build(with_env(bot, {}), settings)
-        except Unusable as error:
+        except UnusableBotError as error:
             return Refusal("build", str(error), error.blame)
-        except MissingToolchain as missing:
+        except MissingToolchainError as missing:
             # If only the submission names the missing program, that may be its author's mistake.
-            host_is_to_blame = is_known(missing.program) or bot.commands_from_league
+            host_is_to_blame = is_known_tool(missing.program) or bot.commands_from_league
             return Refusal("build", str(missing), "host" if host_is_to_blame else "unclear")
         if refusal := self._try_to_start(with_bot_env(bot, built)):
             require_untouched(bot, built)
@@ -73,14 +75,14 @@ class Admit:
         remember_build(bot.with_recipe(settled), settings, built)
         return settled
 
-    def _try_to_start(self, built: Built) -> Refusal | None:
+    def _try_to_start(self, built: BuiltBot) -> Refusal | None:
         """Start the bot and send it `hello`. Return a refusal only if every attempt fails."""
         game = self.conditions.game.load()
         if not self.greet:
             return None
         refusal = None
         for _ in range(_MAX_START_ATTEMPTS):
-            with closing(ProcessSeat.running(built.command, game, self.conditions.limits)) as seat:
+            with closing(ProcessSeat.for_command(built.command, game, self.conditions.limits)) as seat:
                 try:
                     seat.greet()
                     keep_admission_process(seat, self.bot.version, built, self.conditions.reuse)
@@ -95,7 +97,7 @@ class Admit:
             return refusal
         if cause := check_starter_kits(self.bot, settings, self.conditions.limits):
             return Refusal(refusal.kind, cause, "host")
-        detail = with_account(refusal.detail, self.bot.program)
+        detail = with_program_description(refusal.detail, self.bot.program)
         if missing_feature := find_missing_host_feature(refusal.detail, settings):
             return Refusal(refusal.kind, f"{missing_feature}\n{detail}", "unclear")
         return Refusal(refusal.kind, detail)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.sandbox import fork_client
-from arena.sandbox.child import Child
+from arena.sandbox.child import ChildProcess
 from arena.sandbox.members import members_of
 
 _MAX_WORKERS_PER_CORE = 1024
@@ -23,7 +23,7 @@ _IDLE_SHARE = 0.7
 """A core is worth moving to if it is idle for more than this share of the time."""
 
 
-def keep_to_one_core() -> None:
+def pin_to_one_core() -> None:
     """Pin this worker and its bots to one core.
 
     Only one of them runs at a time, and waking a process on the same core is much quicker.
@@ -96,7 +96,7 @@ class _CorePinner:
                 break
         _pin(filter(None, [os.getpid(), fork_client.server_pid()]), self._core)
         for _ in range(2):  # The second pass pins any thread that a bot started during the first.
-            _pin(members_of({child.group for child in Child.running.copy()}), self._core)
+            _pin(members_of({child.group for child in ChildProcess.running.copy()}), self._core)
 
     def _take_sample(self) -> CpuSample:
         idle = {}
@@ -104,7 +104,9 @@ class _CorePinner:
             if name.startswith("cpu") and name[3:].isdecimal() and int(name[3:]) in self._allowed_cores:
                 idle_ticks, iowait_ticks = int(ticks[3]), int(ticks[4])
                 idle[int(name[3:])] = (idle_ticks + iowait_ticks) / os.sysconf("SC_CLK_TCK")
-        bot_cpu = Child.cpu_of_the_closed + sum(child.meter.cpu_seconds() for child in Child.running.copy())
+        bot_cpu = ChildProcess.closed_cpu_seconds + sum(
+            child.meter.cpu_seconds() for child in ChildProcess.running.copy()
+        )
         return CpuSample(time.monotonic(), idle, time.process_time() + bot_cpu)
 
 

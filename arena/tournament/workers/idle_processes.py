@@ -4,15 +4,15 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import HostError
 from arena.common.limits import MB
 from arena.common.system import capacity
-from arena.common.system.capacity import most_open_files
+from arena.common.system.capacity import max_open_files
 from arena.league import units
 from arena.referee.process import BotProcess
-from arena.sandbox.transport import Footprint, OverAllowance
-from arena.submissions.building.build import Built
+from arena.sandbox.transport import Footprint, OverAllowanceError
+from arena.submissions.building.build import BuiltBot
 
 MAX_GAMES_PER_PROCESS = 1000
 """A process is not kept once it has played this many games, so that a replay never has to feed it many more."""
@@ -21,7 +21,7 @@ _OPEN_FILES_PER_PROCESS = 6
 _RESERVED_OPEN_FILES = 256
 _WANTED_OPEN_FILE_LIMIT = 8192
 
-VARIABLE = "ARENA_REUSE_MEMORY"
+MEMORY_BUDGET_VARIABLE = "ARENA_REUSE_MEMORY"
 
 # Idle processes may use a quarter of the host's memory and tasks, and half of the memory that would otherwise be free.
 _HOST_LIMIT_DIVISOR = 4
@@ -30,7 +30,7 @@ _FREE_MEMORY_DIVISOR = 2
 
 class _IdleProcess(NamedTuple):
     version: str
-    built: Built
+    built: BuiltBot
     process: BotProcess
     footprint: Footprint
 
@@ -51,7 +51,7 @@ class IdleProcesses:
     def is_empty(self) -> bool:
         return not self._waiting
 
-    def take(self, run_id: str, version: str, built: Built) -> BotProcess | None:
+    def take(self, run_id: str, version: str, built: BuiltBot) -> BotProcess | None:
         """Remove and return a living process of this version and this build, or return None if there is none.
 
         A process of this version that has died or has another build is closed along the way.
@@ -61,12 +61,12 @@ class IdleProcesses:
             if self._waiting[position].version == version:
                 idle = self._waiting.pop(position)
                 if idle.built == built and _is_alive(idle.process):
-                    idle.process.channel.transport.take_up()
+                    idle.process.channel.transport.leave_idle()
                     return idle.process
                 idle.process.close()
         return None
 
-    def keep(self, run_id: str, version: str, built: Built, process: BotProcess) -> None:
+    def keep(self, run_id: str, version: str, built: BuiltBot, process: BotProcess) -> None:
         """Take ownership of a process, to keep it for its next table. It may be killed at once if it does not fit."""
         self._switch_to_run(run_id)
         footprint = _make_idle(process)
@@ -76,7 +76,7 @@ class IdleProcesses:
         self._waiting.append(_IdleProcess(version, built, process, footprint))
         memory = sum(idle.footprint.memory for idle in self._waiting)
         tasks = sum(idle.footprint.tasks for idle in self._waiting)
-        allowed = budget(self.workers, memory)
+        allowed = idle_budget(self.workers, memory)
         max_count = _max_idle_processes(confined=built.command.isolation is not None)
         while self._waiting and (memory > allowed.memory or tasks > allowed.tasks or len(self._waiting) > max_count):
             # If the new process alone is over the budget, killing the older ones would not make it fit.
@@ -99,14 +99,14 @@ class IdleProcesses:
             self._run_id = run_id
 
 
-ROOM = IdleProcesses()
+IDLE_PROCESSES = IdleProcesses()
 
 
 def _make_idle(process: BotProcess) -> Footprint | None:
     """Prepare a process to wait and return its footprint. Return None if it has played too much or passed a cap."""
-    with suppress(OverAllowance):
-        if process.games < MAX_GAMES_PER_PROCESS:
-            return process.channel.transport.set_aside()
+    with suppress(OverAllowanceError):
+        if process.games_started < MAX_GAMES_PER_PROCESS:
+            return process.channel.transport.enter_idle()
     return None
 
 
@@ -123,21 +123,21 @@ def _max_idle_processes(confined: bool) -> int:
 
     That limit is raised only when bots run in the sandbox, because unconfined bots would inherit it.
     """
-    open_file_limit = most_open_files(_WANTED_OPEN_FILE_LIMIT, may_raise=confined)
+    open_file_limit = max_open_files(_WANTED_OPEN_FILE_LIMIT, may_raise=confined)
     return (open_file_limit - _RESERVED_OPEN_FILES) // _OPEN_FILES_PER_PROCESS
 
 
-def budget(workers: int, held: int) -> Footprint:
+def idle_budget(workers: int, held_bytes: int) -> Footprint:
     """Return what the host can spare for the idle processes of one worker, which now hold `held` bytes."""
     memory = configured_memory_budget()
     if memory is None:
-        total, free = capacity.memory()
-        memory = min(total // _HOST_LIMIT_DIVISOR, (free + held * workers) // _FREE_MEMORY_DIVISOR)
+        total, free = capacity.total_and_free_memory()
+        memory = min(total // _HOST_LIMIT_DIVISOR, (free + held_bytes * workers) // _FREE_MEMORY_DIVISOR)
     # If idle processes used up the host's tasks, another bot could not start a thread and would be blamed for it.
-    return Footprint(memory // workers, capacity.most_tasks() // _HOST_LIMIT_DIVISOR // workers)
+    return Footprint(memory // workers, capacity.max_tasks() // _HOST_LIMIT_DIVISOR // workers)
 
 
 def configured_memory_budget() -> int | None:
     """Return the bytes that ARENA_REUSE_MEMORY allows, or None if it is not set. Raise InputError if it is invalid."""
-    text = os.environ.get(VARIABLE, "").strip()
-    return units.megabytes(argument(text, VARIABLE)) * MB if text else None
+    text = os.environ.get(MEMORY_BUDGET_VARIABLE, "").strip()
+    return units.read_megabytes(argument_node(text, MEMORY_BUDGET_VARIABLE)) * MB if text else None

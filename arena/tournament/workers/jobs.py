@@ -7,8 +7,8 @@ from functools import partial
 from arena.common.errors import HostError
 from arena.common.limits import Limits
 from arena.games.registry import GameSpec
-from arena.league.bots.account import with_account
-from arena.league.bots.spec import Blame, BotSpec, Program, Unusable
+from arena.league.bots.account import with_program_description
+from arena.league.bots.spec import Blame, BotSpec, Program, UnusableBotError
 from arena.referee.faults import Fault
 from arena.referee.luck import measure_luck
 from arena.referee.process_seat import ProcessSeat
@@ -17,11 +17,11 @@ from arena.referee.results import Lineup, TableResult
 from arena.referee.table import play_table
 from arena.sandbox import host
 from arena.sandbox.command import Command
-from arena.sandbox.support import Support
+from arena.sandbox.support import SandboxSupport
 from arena.submissions.building import runtime, seal
-from arena.submissions.building.build import BuildSettings, Built, build
+from arena.submissions.building.build import BuildSettings, BuiltBot, build
 from arena.tournament.workers.kit_check import check_starter_kits
-from arena.tournament.workers.reuse import Reuse, SeatedBot, play_with_reuse
+from arena.tournament.workers.reuse import ReuseOptions, SeatedBot, play_with_reuse
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ class Conditions:
     secret: int
     sandbox: bool
     allow_read: tuple[str, ...] = ()
-    reuse: Reuse | None = None
+    reuse: ReuseOptions | None = None
 
     def build_settings(self) -> BuildSettings:
         """Return the settings for builds on this host. Raise HostError if the sandbox is needed and cannot be used."""
-        isolation = host.support().isolation if self.sandbox else None
+        isolation = host.sandbox_support().isolation if self.sandbox else None
         if self.sandbox:
             if isolation is None:
-                raise HostError(f"This host has no sandbox: {host.support().obstacle}.")
-            runtime.require_grantable(self.allow_read)
+                raise HostError(f"This host has no sandbox: {host.sandbox_support().obstacle}.")
+            runtime.require_supported_filesystems(self.allow_read)
         return BuildSettings(isolation, self.limits.memory_mb, self.allow_read)
 
 
@@ -60,8 +60,8 @@ class ProbeHost:
 
     bots: tuple[BotSpec, ...] = ()
 
-    def run(self) -> Support:
-        return host.support()
+    def run(self) -> SandboxSupport:
+        return host.sandbox_support()
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class PlayTable:
         game = conditions.game.load()
         lineups = dict(enumerate(self.lineups, self.first_game))
         seated_bots = [
-            SeatedBot(bot.version, built, partial(ProcessSeat.running, built.command, game, conditions.limits))
+            SeatedBot(bot.version, built, partial(ProcessSeat.for_command, built.command, game, conditions.limits))
             for bot, built in zip(self.bots, builds, strict=True)
         ]
         play = partial(play_table, game, conditions.secret, lineups, self.luck_weights)
@@ -98,7 +98,7 @@ class PlayTable:
             for index, fault in enumerate(game.faults):
                 if fault.kind == "startup":
                     program = self.bots[game.lineup[fault.player]].program
-                    game.faults[index] = replace(fault, detail=with_account(fault.detail, program))
+                    game.faults[index] = replace(fault, detail=with_program_description(fault.detail, program))
         return result
 
     def _check_host_after_startup_faults(self, result: TableResult, settings: BuildSettings) -> None:
@@ -153,7 +153,7 @@ class MeasureLuck:
         return measure_luck(self.game.load(), self.weights, games, self.seats, self.secret, self.table)
 
 
-_builds: dict[tuple[Program, BuildSettings], Built] = {}
+_builds: dict[tuple[Program, BuildSettings], BuiltBot] = {}
 """This worker caches its builds here.
 
 The keys leave out a bot's own environment variables. No build sees them, and a tuning run tries thousands of values.
@@ -169,12 +169,12 @@ def with_env(bot: BotSpec, env: Mapping[str, str]) -> BotSpec:
     return replace(bot, program=replace(bot.program, env=env))
 
 
-def with_bot_env(bot: BotSpec, built: Built) -> Built:
+def with_bot_env(bot: BotSpec, built: BuiltBot) -> BuiltBot:
     """Return the build with the bot's own environment variables added to its command."""
     return replace(built, command=built.command._replace(env={**built.command.env, **bot.program.env}))
 
 
-def remember_build(bot: BotSpec, settings: BuildSettings, built: Built) -> None:
+def remember_build(bot: BotSpec, settings: BuildSettings, built: BuiltBot) -> None:
     """Add a build to this worker's cache. `built` must not include the bot's own environment variables."""
     _builds[with_env(bot, {}).program, settings] = built
 
@@ -183,7 +183,7 @@ def executable_of(bot: BotSpec, conditions: Conditions) -> str | None:
     return _ensure_built(bot, conditions.build_settings()).executable
 
 
-def _ensure_built(bot: BotSpec, settings: BuildSettings) -> Built:
+def _ensure_built(bot: BotSpec, settings: BuildSettings) -> BuiltBot:
     bot_without_env = with_env(bot, {})
     key = bot_without_env.program, settings
     if key not in _builds or not _builds[key].is_untouched():
@@ -191,7 +191,7 @@ def _ensure_built(bot: BotSpec, settings: BuildSettings) -> Built:
         is_usable = seal.is_intact if settings.isolation else seal.is_sealed
         try:
             _builds[key] = build(bot_without_env, settings, is_usable)
-        except Unusable as error:
+        except UnusableBotError as error:
             raise HostError(
                 f"{bot.name} was built before, but now fails on this host. To go on without it, run again with "
                 f"--update.\n{error}"
@@ -199,7 +199,7 @@ def _ensure_built(bot: BotSpec, settings: BuildSettings) -> Built:
     return with_bot_env(bot, _builds[key])
 
 
-def require_untouched(bot: BotSpec, built: Built) -> None:
+def require_untouched(bot: BotSpec, built: BuiltBot) -> None:
     """Raise HostError if the build's files have changed. The pool then runs the job again, with a new build."""
     if not built.is_untouched():
         raise HostError(f"Something keeps changing the files of {bot.name} in {built.command.folder}. Stop it.")

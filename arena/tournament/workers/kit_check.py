@@ -8,21 +8,21 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from arena.common.limits import Limits, show_duration
+from arena.common.limits import Limits, format_duration
 from arena.common.system.locks import locking
 from arena.games.registry import DEFAULT_GAME, find_game
 from arena.league.bots.cache import cache_folder, load_tree
-from arena.league.bots.spec import BotSpec, Program, Unusable
+from arena.league.bots.spec import BotSpec, Program, UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.command import Command
 from arena.submissions.building import seal
 from arena.submissions.building.build import BuildSettings, build
-from arena.submissions.languages.detection import detect
+from arena.submissions.languages.detection import detect_recipe
 from arena.submissions.languages.kits import kit_tree
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.toolchains import MissingToolchain, find_tool, is_known, on_this_host
+from arena.submissions.languages.toolchains import MissingToolchainError, find_on_host, find_tool, is_known_tool
 
 # This matches the messages of sh, bash and make for a missing program.
 _PROGRAM_NOT_FOUND = re.compile(
@@ -44,8 +44,8 @@ def find_missing_host_feature(failure: str, settings: BuildSettings) -> str | No
     This is only a hint, because the bot could have printed those words itself.
     """
     for program in _PROGRAM_NOT_FOUND.findall(failure):
-        if (is_known(program) or _OTHER_BUILD_TOOLS.fullmatch(program)) and not on_this_host(program):
-            return str(MissingToolchain(program))
+        if (is_known_tool(program) or _OTHER_BUILD_TOOLS.fullmatch(program)) and not find_on_host(program):
+            return str(MissingToolchainError(program))
     if _TOOLCHAIN_TOO_OLD.search(failure):
         return "This host's toolchain seems older than the one that it was written for."
     if _NO_CORECLR in failure and settings.isolation and not settings.isolation.namespaces:
@@ -58,9 +58,12 @@ def check_starter_kits(bot: BotSpec, settings: BuildSettings, limits: Limits) ->
     game = find_game(DEFAULT_GAME).load()  # The kits are written for this game.
     for language in _languages_to_check(bot):
         try:
-            with built_kit(language, settings) as command, closing(ProcessSeat.running(command, game, limits)) as seat:
+            with (
+                build_kit(language, settings) as command,
+                closing(ProcessSeat.for_command(command, game, limits)) as seat,
+            ):
                 seat.greet()
-        except Unusable as error:
+        except UnusableBotError as error:
             return _kit_failure_message(language, "build", str(error))
         except BotFault as fault:
             return _kit_failure_message(language, f"start{_describe_tight_limits(limits)}", fault.detail)
@@ -68,7 +71,7 @@ def check_starter_kits(bot: BotSpec, settings: BuildSettings, limits: Limits) ->
 
 
 @contextmanager
-def built_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
+def build_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
     """Build a language's starter kit, and yield the command that starts it.
 
     A build from an earlier run proves nothing about the host today, so it is not reused. Raise an error if the kit
@@ -107,11 +110,11 @@ def _describe_tight_limits(limits: Limits) -> str:
     """Return a clause that names the league's limits if either is below the default. Otherwise return ""."""
     if limits.startup_ms >= Limits.startup_ms and limits.memory_mb >= Limits.memory_mb:
         return ""
-    return f", within the league's {show_duration(limits.startup_ms)} and {limits.memory_mb} MB,"
+    return f", within the league's {format_duration(limits.startup_ms)} and {limits.memory_mb} MB,"
 
 
 def kit_bot(language: str) -> tuple[BotSpec, Tree]:
     """Return a starter kit as a bot. Its source has its own name, so it never shares a build with a student's kit."""
     tree = kit_tree(language)
     source = hashlib.sha256(f"kit:{language}".encode()).hexdigest()
-    return BotSpec(f"{language} kit", Program(detect(tree), source)), tree
+    return BotSpec(f"{language} kit", Program(detect_recipe(tree), source)), tree

@@ -15,8 +15,8 @@ from multiprocess.connection import wait
 
 from arena.common.errors import HostError, InputError
 from arena.common.installation import helper_command
-from arena.common.system.capacity import MOST_WORKERS, available_cores
-from arena.sandbox.scratch import sweep_scratch
+from arena.common.system.capacity import MAX_WORKERS, available_cores
+from arena.sandbox.scratch import remove_abandoned_scratch
 from arena.tournament.workers.lifetime import WorkerProcess
 from arena.tournament.workers.pool import MAX_ATTEMPTS, Job, Result, Task, seconds_until
 
@@ -56,8 +56,8 @@ class LocalPool:
 
         `workers_on_host` also counts the workers of other pools, which share the host's budget for paused bots.
         """
-        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MOST_WORKERS):
-            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MOST_WORKERS}.")
+        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
+            raise InputError(f"workers is {workers!r}. Give a whole number from 1 to {MAX_WORKERS}.")
         self.size = workers or available_cores()
         self._workers_on_host = workers_on_host or self.size
         # One extra task waits in the queue, so that a worker can continue while the caller stores its result.
@@ -74,7 +74,7 @@ class LocalPool:
     def close(self) -> None:
         """Stop the workers, and with them every bot. A later job starts new workers."""
         self._stop_workers(self._workers[:])
-        sweep_scratch()
+        remove_abandoned_scratch()
 
     def submit(self, job: Job[Result]) -> Task[Result]:
         task = Task(job)
@@ -118,7 +118,7 @@ class LocalPool:
                 f"Workers died {MAX_ATTEMPTS} times on the same work. Check the host's free memory, then run again."
             )
         worker.task = None
-        task.settle(outcome)
+        task.record_attempt(outcome)
         if not task.done:
             self._queue.appendleft(task)
 

@@ -35,7 +35,7 @@ class Task(Generic[Result]):
     failures: int = 0
     _outcome: Result | ArenaError | None = None
 
-    def settle(self, outcome: Result | ArenaError) -> None:
+    def record_attempt(self, outcome: Result | ArenaError) -> None:
         """Record the result or the error of one attempt.
 
         After a plain HostError the task is not done until it has had all its attempts. A subclass of HostError is not
@@ -82,14 +82,14 @@ class InlinePool:
 
     def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result]:
         task = next(iter(tasks))
-        task.settle(task.job.run())
+        task.record_attempt(task.job.run())
         return task
 
     def cancel(self, tasks: Collection[Task[Result]]) -> None:
         pass
 
 
-class OutOfTime(Exception):
+class OutOfTimeError(Exception):
     """The run's deadline passed before the work was finished."""
 
 
@@ -105,7 +105,7 @@ def run_all(pool: Pool, jobs: Iterable[Job[Result]], until: float | None = None)
             if not running:
                 return
             if (task := pool.wait(running, until)) is None:
-                raise OutOfTime
+                raise OutOfTimeError
             yield running.pop(task), task.result()
     finally:
         pool.cancel(running)

@@ -12,16 +12,16 @@ from typing import NamedTuple
 from arena.referee.faults import FaultInDoubt
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.results import TableResult
-from arena.referee.table import Manner
-from arena.submissions.building.build import Built
-from arena.tournament.workers.idle_processes import ROOM
+from arena.referee.table import TableOptions
+from arena.submissions.building.build import BuiltBot
+from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 
 
 @dataclass(frozen=True)
-class Reuse:
+class ReuseOptions:
     """These options say how a run shares bot processes."""
 
-    run: str
+    run_id: str
     """This id is unique to the run, so that no process passes from one run to another."""
     all_reusable: bool
     """If this is true, every bot's process is reused, even if the bot has not said that it is reusable."""
@@ -41,30 +41,30 @@ class SeatedBot(NamedTuple):
     """A seated bot is a version at a table, with its build and a function that creates its seat."""
 
     version: str
-    built: Built
+    built: BuiltBot
     new_seat: Callable[[], ProcessSeat]
 
 
-PlayFunction = Callable[[Sequence[ProcessSeat], Manner], TableResult]
+PlayFunction = Callable[[Sequence[ProcessSeat], TableOptions], TableResult]
 
 
-def play_with_reuse(bots: Sequence[SeatedBot], reuse: Reuse | None, play: PlayFunction) -> TableResult:
+def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play: PlayFunction) -> TableResult:
     """Play a table, and keep the processes that may be reused. If a fault is in doubt, play the table once more."""
     if reuse is None:
         with _open_seats(bots) as seats:
-            return play(seats, Manner())
-    options = Manner(
-        keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version)},
+            return play(seats, TableOptions())
+    options = TableOptions(
+        seats_to_keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version)},
         all_reusable=reuse.all_reusable,
         in_flight=not reuse.ranked and reuse.retried_versions.isdisjoint(bot.version for bot in bots),
-        doubts_reused=reuse.ranked,
+        doubt_reused_processes=reuse.ranked,
     )
     try:
         return _play_attempt(bots, reuse, options, play, fresh_processes=False)
     except FaultInDoubt as failure:
         doubt = failure.doubt
     # Every process is fresh, because those of the first attempt have seen the deals.
-    options = replace(options, in_flight=False, keep={*options.keep} - {doubt.seat})
+    options = replace(options, in_flight=False, seats_to_keep={*options.seats_to_keep} - {doubt.seat})
     result = _play_attempt(bots, reuse, options, play, fresh_processes=True)
     result = replace(result, doubt=doubt)
     if not result.doubt_was_confirmed:
@@ -78,26 +78,26 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: Reuse | None, play: PlayFu
     return result
 
 
-def keep_admission_process(seat: ProcessSeat, version: str, built: Built, reuse: Reuse | None) -> None:
+def keep_admission_process(seat: ProcessSeat, version: str, built: BuiltBot, reuse: ReuseOptions | None) -> None:
     """Keep the process that was started at admission for the bot's first table, if it may be reused."""
     if reuse and (reuse.all_reusable or seat.promises.reusable):
-        process = seat.hand_over()
+        process = seat.release_process()
         if process:
-            ROOM.keep(reuse.run, version, built, process)
+            IDLE_PROCESSES.keep(reuse.run_id, version, built, process)
 
 
 def _play_attempt(
-    bots: Sequence[SeatedBot], reuse: Reuse, options: Manner, play: PlayFunction, fresh_processes: bool
+    bots: Sequence[SeatedBot], reuse: ReuseOptions, options: TableOptions, play: PlayFunction, fresh_processes: bool
 ) -> TableResult:
     with _open_seats(bots) as seats:
         if not fresh_processes:
-            for seat_index in options.keep:
-                if process := ROOM.take(reuse.run, bots[seat_index].version, bots[seat_index].built):
+            for seat_index in options.seats_to_keep:
+                if process := IDLE_PROCESSES.take(reuse.run_id, bots[seat_index].version, bots[seat_index].built):
                     seats[seat_index].adopt(process)
         result = play(seats, options)
         for bot, seat in zip(bots, seats, strict=True):
-            if process := seat.hand_over():
-                ROOM.keep(reuse.run, bot.version, bot.built, process)
+            if process := seat.release_process():
+                IDLE_PROCESSES.keep(reuse.run_id, bot.version, bot.built, process)
         return result
 
 

@@ -8,8 +8,8 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from arena.common.errors import ArenaError, unforeseen
-from arena.tournament.workers.idle_processes import ROOM
+from arena.common.errors import ArenaError, wrap_unexpected_error
+from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 from arena.tournament.workers.lifetime import become_worker, exit_worker
 
 _MAX_IDLE_SECONDS = 5.0
@@ -24,16 +24,16 @@ def serve(descriptor: str, workers_on_host: str) -> NoReturn:
     connection = become_worker(int(descriptor))
     gc.freeze()
     gc.set_threshold(50_000)  # A game makes thousands of short-lived objects, and no cycles.
-    ROOM.workers = int(workers_on_host)
+    IDLE_PROCESSES.workers = int(workers_on_host)
     with suppress(EOFError, OSError):  # These mean that the pool has closed the connection.
         while True:
-            if not (ROOM.is_empty or connection.poll(_MAX_IDLE_SECONDS)):
-                ROOM.clear()
-            connection.send_bytes(answer(connection.recv_bytes()))
+            if not (IDLE_PROCESSES.is_empty or connection.poll(_MAX_IDLE_SECONDS)):
+                IDLE_PROCESSES.clear()
+            connection.send_bytes(run_pickled_job(connection.recv_bytes()))
     exit_worker()
 
 
-def answer(job: bytes) -> bytes:
+def run_pickled_job(job: bytes) -> bytes:
     """Run a pickled job, and return its pickled result or error."""
     try:
         outcome = pickle.loads(job).run()
@@ -41,9 +41,9 @@ def answer(job: bytes) -> bytes:
         return pickle.dumps(outcome)
     except Exception as error:
         # The paused bots may hold what the host ran out of, or may have played a table that will not be stored.
-        ROOM.clear()
+        IDLE_PROCESSES.clear()
         if isinstance(error, ArenaError):
             return pickle.dumps(error)
         if os.environ.get("ARENA_DEBUG"):
             traceback.print_exc()
-        return pickle.dumps(unforeseen(error))
+        return pickle.dumps(wrap_unexpected_error(error))

@@ -10,30 +10,30 @@ from pathlib import Path
 from typing import Any
 
 from arena.common import seeds
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import ArenaError, HostError, InputError
-from arena.common.progress import Listener, ignore
+from arena.common.progress import ProgressListener, ignore_progress
 from arena.games.interface import Game
 from arena.games.registry import check_seats
 from arena.league import units
 from arena.league.bots.cache import cache_folder
 from arena.league.bots.spec import BotSpec
-from arena.league.loader import LeagueSource, borrow_setup
+from arena.league.loader import LeagueSource, load_setup
 from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
 from arena.referee.game import play_game
-from arena.referee.in_process import CallableSeat, name_of, one_for_each_seat
+from arena.referee.in_process import CallableSeat, callable_name, copy_repeated_instances
 from arena.referee.results import GameResult, TableResult
-from arena.referee.table import with_luck
+from arena.referee.table import add_luck
 from arena.results.ratings.sequential import DEFAULT_MARGIN
-from arena.results.store.folder import locked
+from arena.results.store.folder import lock_folder
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_variants
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.loop import play_tables
 from arena.tournament.luck import prepare_luck
-from arena.tournament.matchmakers.duel import Duel, Terms
+from arena.tournament.matchmakers.duel import Duel, DuelOptions
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.compare.programs import compare_programs
@@ -60,7 +60,7 @@ def compare(
     league: LeagueSource | None = None,
     game: str | None = None,
     sandbox: bool = True,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
     out: str | os.PathLike[str] | None = None,
     fresh: bool = False,
     move: str | None = None,
@@ -71,9 +71,11 @@ def compare(
     Each bot is a path, "builtin:NAME", an entry as in a league file, a name in `league`, or a callable. A callable
     plays in this process.
     """
-    listener = progress or ignore
-    setup, loaded_league = borrow_setup(league, game)
-    setup = with_move_limit(setup.relaxed(sandbox).hiding(None if out is None else Path(out)), move)
+    listener = progress or ignore_progress
+    setup, loaded_league = load_setup(league, game)
+    setup = with_move_limit(
+        setup.with_restrictions(sandbox).with_private_file(None if out is None else Path(out)), move
+    )
     if raw:
         setup = replace(setup, luck_off="--raw was given")
     terms = _make_terms(setup, seats, margin, max_games)
@@ -83,10 +85,10 @@ def compare(
         if not all(isinstance(bot, str | os.PathLike | Mapping) for bot in (new, old)):
             if out is not None:
                 raise InputError("A callable has no source to keep, so it takes no `out`. Give both bots as paths.")
-            secret = seeds.new_typable() if seed is None else seed
+            secret = seeds.new_short_seed() if seed is None else seed
             return _compare_callables(new, old, setup, terms, secret, listener)
         bots = find_variants([new, old], setup, loaded_league, listener)
-        with _temporary_results_folder() if out is None else locked(Path(out)) as folder:
+        with _temporary_results_folder() if out is None else lock_folder(Path(out)) as folder:
             return compare_programs(pool, bots, setup, terms, seed, folder, fresh, listener)
 
 
@@ -94,7 +96,7 @@ def with_move_limit(setup: Setup, move: str | None) -> Setup:
     """Return the setup with the time limit that `--move` gives, such as "50ms". None keeps the current limit."""
     if move is None:
         return setup
-    return replace(setup, limits=replace(setup.limits, move_ms=units.milliseconds(argument(move, "--move"))))
+    return replace(setup, limits=replace(setup.limits, move_ms=units.read_milliseconds(argument_node(move, "--move"))))
 
 
 def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[int, ...]:
@@ -102,17 +104,17 @@ def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[i
     game = setup.game.load()
     if isinstance(seats, int):
         check_seats(game, seats)
-    return units.table_sizes(argument(seats, "--seats"), game.min_players, game.max_players)
+    return units.read_table_sizes(argument_node(seats, "--seats"), game.min_players, game.max_players)
 
 
-def _make_terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> Terms:
+def _make_terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> DuelOptions:
     """Check the options that say when the comparison stops, and return them with the table sizes."""
     sizes = parse_table_sizes(setup, seats)
     if max_games < sum(sizes):
         raise InputError(f"Balanced seats take at least {sum(sizes)} games. Raise the most games from {max_games}.")
     if not 0 < margin < 0.5:
         raise InputError(f"The margin is {margin}. Give a share between 0 and 0.5, such as {DEFAULT_MARGIN}.")
-    return Terms(sizes, margin, max_games)
+    return DuelOptions(sizes, margin, max_games)
 
 
 @dataclass(frozen=True)
@@ -132,18 +134,20 @@ class _PlayInProcess:
             played = play_game(self.game, [self.seats[seat] for seat in lineup], self.secret, game_id)
             games.append(GameResult(game_id, lineup, played.places, faults=[], logs=[], banks=[]))
             events.append(played.events)
-        games = with_luck(games, events, self.game, self.luck_weights, self.secret)
+        games = add_luck(games, events, self.game, self.luck_weights, self.secret)
         return TableResult(games, recording=b"", timings=[], protections=[])
 
 
-def _compare_callables(new: Any, old: Any, setup: Setup, terms: Terms, secret: int, listener: Listener) -> Comparison:
+def _compare_callables(
+    new: Any, old: Any, setup: Setup, terms: DuelOptions, secret: int, listener: ProgressListener
+) -> Comparison:
     """Play a comparison in this process.
 
     Nothing is stored, because a callable cannot forfeit and cannot be loaded again later.
     """
     game = setup.game.load()
     max_seats_per_side = (max(terms.sizes) + 1) // 2
-    players = one_for_each_seat([new, old] * max_seats_per_side)
+    players = copy_repeated_instances([new, old] * max_seats_per_side)
     players_by_side = {_NEW: players[::2], _OLD: players[1::2]}
     luck = prepare_luck(setup, terms.sizes, (), listener)
 
@@ -154,10 +158,10 @@ def _compare_callables(new: Any, old: Any, setup: Setup, terms: Terms, secret: i
 
     duel = Duel(_NEW, _OLD, terms, luck.left_in)
     try:
-        play_tables(duel, InlinePool(), make_job, lambda played: None, listener, Deadline())
+        play_tables(duel, InlinePool(), make_job, lambda played: None, listener, RunDeadline())
     except KeyboardInterrupt:
-        raise ComparisonInterrupted(summarise_duel(duel, name_of(new), name_of(old), secret)) from None
-    return summarise_duel(duel, name_of(new), name_of(old), secret)
+        raise ComparisonInterrupted(summarise_duel(duel, callable_name(new), callable_name(old), secret)) from None
+    return summarise_duel(duel, callable_name(new), callable_name(old), secret)
 
 
 @contextmanager
@@ -172,7 +176,7 @@ def _temporary_results_folder() -> Iterator[Path]:
             f"Cannot write in {comparisons_folder}: {error.strerror}. Free some space, or set ARENA_CACHE."
         ) from None
     try:
-        with locked(folder):
+        with lock_folder(folder):
             yield folder
     finally:
         if not _has_forfeit(folder):
@@ -190,6 +194,6 @@ def _remove_oldest_comparisons(comparisons_folder: Path) -> None:
         newest_first = sorted(comparisons_folder.iterdir(), key=lambda folder: folder.stat().st_mtime, reverse=True)
         for folder in newest_first[MAX_KEPT_COMPARISONS - 1 :]:
             with suppress(ArenaError):
-                with locked(folder):  # This raises if the comparison is still being played.
+                with lock_folder(folder):  # This raises if the comparison is still being played.
                     pass
                 shutil.rmtree(folder, ignore_errors=True)

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.progress import Listener, Progress, note
-from arena.common.system.programs import as_typed
-from arena.common.text import count
+from arena.common.progress import Progress, ProgressListener, progress_note
+from arena.common.system.programs import quote_for_shell
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.model import COMPARISON
 from arena.league.setup import Setup
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import Settings
+from arena.results.store.records import LeagueSettings
 from arena.tournament.admission import admit_all
-from arena.tournament.deadline import Deadline
-from arena.tournament.luck import Luck, bring_luck_up_to_date, prepare_luck
-from arena.tournament.matchmakers.duel import Duel, Terms
-from arena.tournament.previous_run import START_AGAIN, Past, listed, read_past
-from arena.tournament.reuse_policy import reuse_for
-from arena.tournament.storage import ensure_store, play_into, settings_for, stored_bot, writing_to
+from arena.tournament.deadline import RunDeadline
+from arena.tournament.luck import LuckSetup, measure_stored_luck, prepare_luck
+from arena.tournament.matchmakers.duel import Duel, DuelOptions
+from arena.tournament.previous_run import START_AGAIN_ADVICE, PreviousRun, format_changes, read_previous_run
+from arena.tournament.reuse_policy import make_reuse_options
+from arena.tournament.storage import ensure_store, open_writer, play_and_store, settings_for, to_stored_bot
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise_duel
@@ -37,27 +37,27 @@ class PreparedRun(NamedTuple):
     """
 
     conditions: Conditions
-    luck: Luck
-    deadline: Deadline
+    luck: LuckSetup
+    deadline: RunDeadline
 
 
 def compare_programs(
     pool: Pool,
     found_bots: Sequence[BotSpec],
     setup: Setup,
-    terms: Terms,
+    terms: DuelOptions,
     seed: int | None,
     folder: Path,
     fresh: bool,
-    listener: Listener,
+    listener: ProgressListener,
     prepared: PreparedRun | None = None,
 ) -> Comparison:
     """Play a comparison into `folder`, or continue the one that is stored there.
 
     `found_bots` holds the new bot and then the old one. On Ctrl-C, raise ComparisonInterrupted with the result so far.
     """
-    previous_run = read_past(folder, fresh, seeds.new_typable() if seed is None else seed)
-    bots, _ = previous_run.recognise(found_bots)
+    previous_run = read_previous_run(folder, fresh, seeds.new_short_seed() if seed is None else seed)
+    bots, _ = previous_run.match_bots(found_bots)
     new, old = bots
     settings = settings_for(_TITLE, COMPARISON, setup, previous_run.secret if seed is None else seed, terms.sizes)
     settings = replace(settings, sides=(new.version, old.version))
@@ -67,36 +67,38 @@ def compare_programs(
     settings = replace(settings, luck_left_in=luck.left_in)
     earlier_games = []
     if previous_run.played:
-        with writing_to(folder, []) as writer:
-            bring_luck_up_to_date(writer, luck, setup.game, pool, listener)
+        with open_writer(folder, []) as writer:
+            measure_stored_luck(writer, luck, setup.game, pool, listener)
         earlier_games = list(StoreReader(folder).games())
     duel = Duel(new.version, old.version, terms, luck.left_in, earlier_games)
     if earlier_games:
-        listener(note(f"{count(duel.evidence.games, 'game')} kept."))
+        listener(progress_note(f"{format_count(duel.evidence.games, 'game')} kept."))
     announcer = _ForfeitAnnouncer(duel, bots, folder, setup, listener)
     try:
         if prepared:
             conditions = replace(prepared.conditions, secret=previous_run.secret)
             deadline = prepared.deadline
         else:
-            reuse = reuse_for(setup, ranked=False)
+            reuse = make_reuse_options(setup, ranked=False)
             bots_to_admit = [] if duel.finished else bots
             admitted, conditions = admit_all(pool, bots_to_admit, setup, previous_run.secret, listener, reuse)
             bots = admitted or bots
-            deadline = Deadline()
+            deadline = RunDeadline()
         ensure_store(folder, settings, fresh, listener)
-        with writing_to(folder, bots) as writer:
-            stored_bots = [stored_bot(bot, previous_run.versions.get(bot.version)) for bot in bots]
-            writer.enter(settings, stored_bots, previous_run.played, [])
+        with open_writer(folder, bots) as writer:
+            stored_bots = [to_stored_bot(bot, previous_run.versions.get(bot.version)) for bot in bots]
+            writer.set_league(settings, stored_bots, previous_run.played, [])
             announcer.announce()
             bots_by_version = {bot.version: bot for bot in bots}
-            play_into(writer, duel, pool, bots_by_version, conditions, luck, announcer.on_progress, deadline)
+            play_and_store(writer, duel, pool, bots_by_version, conditions, luck, announcer.on_progress, deadline)
     except KeyboardInterrupt:
         raise ComparisonInterrupted(summarise_duel(duel, new.name, old.name, previous_run.secret)) from None
     return summarise_duel(duel, new.name, old.name, previous_run.secret)
 
 
-def _require_same_comparison(folder: Path, previous_run: Past, settings: Settings, bots: Sequence[BotSpec]) -> None:
+def _require_same_comparison(
+    folder: Path, previous_run: PreviousRun, settings: LeagueSettings, bots: Sequence[BotSpec]
+) -> None:
     """Raise InputError if the folder holds a comparison of other versions, or at other table sizes."""
     old_settings = previous_run.settings
     if old_settings is None or old_settings.sides is None:
@@ -109,13 +111,15 @@ def _require_same_comparison(folder: Path, previous_run: Past, settings: Setting
     if old_settings.seats != settings.seats:
         changes.append(f"its tables were of {', '.join(map(str, old_settings.seats))} seats")
     if changes:
-        raise InputError(f"{folder} holds another comparison:\n{listed(changes)}\n{START_AGAIN}")
+        raise InputError(f"{folder} holds another comparison:\n{format_changes(changes)}\n{START_AGAIN_ADVICE}")
 
 
 class _ForfeitAnnouncer:
     """The announcer reports each bot's first forfeit once its game is stored, with a command that reproduces it."""
 
-    def __init__(self, duel: Duel, bots: Sequence[BotSpec], folder: Path, setup: Setup, listener: Listener) -> None:
+    def __init__(
+        self, duel: Duel, bots: Sequence[BotSpec], folder: Path, setup: Setup, listener: ProgressListener
+    ) -> None:
         self._duel = duel
         self._folder = folder
         self._listener = listener
@@ -130,7 +134,7 @@ class _ForfeitAnnouncer:
         for version, (game_id, fault) in self._duel.evidence.first_forfeits.items():
             if name := self._unannounced.pop(version, None):
                 arguments = ["arena", "replay", str(self._folder), str(game_id), "--as", name, "--into", version]
-                command = as_typed(*arguments) + self._replay_options
+                command = quote_for_shell(*arguments) + self._replay_options
                 self._listener(
-                    note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {command}")
+                    progress_note(f"{name} forfeited a game ({fault.kind}). {fault.detail}\nTo reproduce it: {command}")
                 )

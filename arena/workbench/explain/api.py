@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore
+from arena.common.progress import ProgressListener, ignore_progress
 from arena.league.bots.spec import BotSpec, Entry
 from arena.league.setup import Setup
-from arena.results.ratings.tally import outcomes_in, tally_of
-from arena.results.selection import Selection
+from arena.results.ratings.tally import build_outcomes, tally_games
+from arena.results.selection import GameFilter
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.discovery import is_builtin, named_path
-from arena.submissions.named_bots import find_named
+from arena.submissions.discovery import is_builtin, literal_path
+from arena.submissions.named_bots import find_named_bots
 from arena.tournament.admission import admit_all, conditions_for
-from arena.tournament.stored_versions import revived, stored_setup
+from arena.tournament.stored_versions import restore_bot, stored_setup
 from arena.tournament.workers.local import LocalPool
-from arena.workbench.explain.explainer import Explainer, sample_of
+from arena.workbench.explain.explainer import Explainer, sample_games
 from arena.workbench.explain.luck_and_play import LuckAndPlay
 from arena.workbench.explain.result import Explanation
 
@@ -36,7 +36,7 @@ def explain(
     max_games: int = DEFAULT_GAMES,
     workers: int | None = None,
     sandbox: bool = True,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> Explanation:
     """Find the choices that cost a stored version the most, as `arena explain` does.
 
@@ -47,11 +47,11 @@ def explain(
         raise InputError(f"A bot to explain is its name or its version's id, as text, not {bot!r}.")
     if not isinstance(max_games, int) or max_games < 2:
         raise InputError(f"The most games to review is {max_games!r}. Give a whole number, 2 or more.")
-    listener = progress or ignore
+    listener = progress or ignore_progress
     store = StoreReader(Path(folder)).snapshot()
     stored = store.bot(bot)
-    games = list(Selection(seats, against).games(store, stored))
-    setup = stored_setup(store).relaxed(sandbox)
+    games = list(GameFilter(seats, against).games(store, stored))
+    setup = stored_setup(store).with_restrictions(sandbox)
     secret = int(store.settings.seed)
     with LocalPool(workers) as pool:
         # Without `versus`, only a built-in bot plays, inside the worker's process. It needs no sandbox.
@@ -61,14 +61,14 @@ def explain(
             versus_bot = _find_versus_bot(store, os.fspath(versus), setup)
             [versus_bot], conditions = admit_all(pool, [versus_bot], setup, secret, listener)
         explainer = Explainer(store, setup, conditions, pool, listener, versus_bot)
-        [explanation] = explainer.completed([(from_results(store, stored, games), sample_of(games, max_games))])
+        [explanation] = explainer.add_reviews([(explain_results(store, stored, games), sample_games(games, max_games))])
     return explanation
 
 
-def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
+def explain_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
     """Return the part of an explanation that needs no review of the bot's choices: its forfeits, luck and play."""
-    tally = tally_of(games)
-    outcomes = outcomes_in([tally], {version: version for version in (bot.version, *tally.versions)})
+    tally = tally_games(games)
+    outcomes = build_outcomes([tally], {version: version for version in (bot.version, *tally.versions)})
     cautions = []
     if reason := store.settings.luck_left_in:
         outcomes = outcomes.with_luck_left_in()
@@ -76,7 +76,7 @@ def from_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]
     elif outcomes.games_without_luck:
         cautions = ["The luck of some games is left in. The next `arena run` measures it, if the game can."]
     forfeits = sum(any(game.versions[fault.player] == bot.version for fault in game.faults) for game in games)
-    results = LuckAndPlay(outcomes).of(bot.version)
+    results = LuckAndPlay(outcomes).split_result(bot.version)
     return Explanation(bot.name, bot.version, len(games), forfeits, results, cautions=cautions)
 
 
@@ -86,6 +86,6 @@ def _find_versus_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpe
     A stored name wins over a path, because the ladder's `my_bot` often differs from what that folder holds today.
     """
     entry = Entry(reference)
-    if is_builtin(entry) or (store.find_bot(reference) is None and named_path(entry)):
-        return find_named([entry], setup)[0]
-    return revived(store, store.bot(reference), setup, "Give --versus the bot's path instead.")
+    if is_builtin(entry) or (store.find_bot(reference) is None and literal_path(entry)):
+        return find_named_bots([entry], setup)[0]
+    return restore_bot(store, store.bot(reference), setup, "Give --versus the bot's path instead.")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from random import Random
 
-from arena.common.progress import Listener, Progress
-from arena.common.text import count
+from arena.common.progress import Progress, ProgressListener
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Item, shuffled
 from arena.league.setup import Setup
@@ -15,7 +15,7 @@ from arena.results.selection import seat_of
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.sdk.builtin import PREFIX
-from arena.tournament.luck import NO_MODEL, prepare_luck
+from arena.tournament.luck import NO_MODEL_REASON, prepare_luck
 from arena.tournament.workers.jobs import Conditions
 from arena.tournament.workers.pool import Pool, run_all
 from arena.workbench.explain.result import Explanation
@@ -25,7 +25,7 @@ from arena.workbench.explain.summary import ReviewSummary
 _GAMES_PER_JOB = 25
 
 
-def sample_of(games: Sequence[Item], max_games: int) -> list[Item]:
+def sample_games(games: Sequence[Item], max_games: int) -> list[Item]:
     """Return a random sample of the games. It is the same every time, and does not depend on their results."""
     return shuffled(games, Random(0))[:max_games]
 
@@ -43,7 +43,7 @@ class Explainer:
         setup: Setup,
         conditions: Conditions,
         pool: Pool,
-        listener: Listener,
+        listener: ProgressListener,
         versus: BotSpec | None = None,
     ) -> None:
         self._store = store
@@ -53,7 +53,7 @@ class Explainer:
         self._listener = listener
         self._versus = versus
 
-    def completed(self, samples: Sequence[tuple[Explanation, Sequence[StoredGame]]]) -> list[Explanation]:
+    def add_reviews(self, samples: Sequence[tuple[Explanation, Sequence[StoredGame]]]) -> list[Explanation]:
         """Review the games that come with each explanation, and return the explanations with the findings added."""
         game = self._setup.game.load()
         sizes = sorted({len(stored.versions) for _, games in samples for stored in games})
@@ -107,7 +107,7 @@ class Explainer:
 
     def _load_recorded_games(self, version: str, games: Sequence[StoredGame]) -> Iterator[RecordedGame]:
         for table, table_games in groupby(games, key=lambda game: game.table):
-            events, choices = self._store.recording(table).lines()
+            events, choices = self._store.recording(table).json_lines()
             for game in table_games:
                 first_forfeit = min((fault.decision for fault in game.faults), default=None)
                 index = game.id - table  # A table has the id of its first game.
@@ -129,8 +129,10 @@ def _fault_cautions(reviews: Sequence[GameReview], versus: str | None) -> list[s
     if not failed:
         return []
     example = f"In game {failed[0].game} it faulted {failed[0].fault}"
-    return [f"{versus} failed in {count(len(failed), 'game')}, which are left out. {example}"]
+    return [f"{versus} failed in {format_count(len(failed), 'game')}, which are left out. {example}"]
 
 
 def _no_coach_reason(luck_left_in: str) -> str:
-    return "this game has no model of what a position is worth" if luck_left_in in ("", NO_MODEL) else luck_left_in
+    return (
+        "this game has no model of what a position is worth" if luck_left_in in ("", NO_MODEL_REASON) else luck_left_in
+    )

@@ -14,7 +14,7 @@ class LuckAndPlay:
         self._raw = [block.results for block in outcomes.blocks]
         self._without_luck = results_without_luck(outcomes)
 
-    def of(self, name: str) -> Row | None:
+    def split_result(self, name: str) -> Row | None:
         """Return a bot's mean result, split into play and luck. Return None if it has fewer than two games.
 
         If the bot had several seats in a game, its result in that game is the mean over those seats.
@@ -23,7 +23,7 @@ class LuckAndPlay:
         parts = []
         for block, raw, without_luck in zip(self._outcomes.blocks, self._raw, self._without_luck, strict=True):
             games = np.flatnonzero((block.bots == bot).any(axis=1))
-            seat_weights = (block.bots[games] == bot) * block.shares[games]
+            seat_weights = (block.bots[games] == bot) * block.seat_weights[games]
             raw_means = (seat_weights * raw[games]).sum(axis=1)
             play_means = (seat_weights * without_luck[games]).sum(axis=1)
             # Each part has these four rows, and a column for each game.

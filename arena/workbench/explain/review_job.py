@@ -21,7 +21,7 @@ from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.in_process import CallableSeat
 from arena.referee.process_seat import ProcessSeat
-from arena.referee.script import Script
+from arena.referee.script import ReplaySeat
 from arena.sdk.builtin import PREFIX
 from arena.tournament.workers.jobs import Conditions, command_for
 
@@ -104,7 +104,7 @@ class ReviewGames:
         with ExitStack() as processes:
             other_seat: Seat | None = CallableSeat(PREFIX + coach.adviser, game, limits) if coach else None
             for bot in self.bots:
-                seat = ProcessSeat.running(command_for(bot, self.conditions), game, limits)
+                seat = ProcessSeat.for_command(command_for(bot, self.conditions), game, limits)
                 other_seat = processes.enter_context(closing(seat))
             reviewers = [self._review_game(recorded, game, coach, other_seat) for recorded in self.games]
         if coach:
@@ -116,7 +116,7 @@ class ReviewGames:
         self, recorded: RecordedGame, game: Game, coach: Coach | None, other_seat: Seat | None
     ) -> "_ReviewingSeat":
         events = msgspec.json.decode(recorded.events)
-        script = Script(msgspec.json.decode(recorded.choices), recorded.id)
+        script = ReplaySeat(msgspec.json.decode(recorded.choices), recorded.id)
         reviewer = _ReviewingSeat(recorded, game, coach, script, other_seat)
         if recorded.first_forfeit is None:
             with blaming_game(game.name):
@@ -125,7 +125,7 @@ class ReviewGames:
             seats: list[Seat] = [script] * recorded.players
             seats[recorded.player] = reviewer
             played = play_game(game, seats, self.conditions.secret, recorded.id, reviewer.watch)
-            script.require_same(played, events)
+            script.require_same_events(played, events)
         return reviewer
 
     def _estimate_costs(self, coach: Coach, queries: list[tuple[ChoiceDifference, _CostQuery]]) -> None:
@@ -153,7 +153,7 @@ class _ReviewingSeat:
     """This seat plays the stored player's choices, and records where the other bot would choose differently."""
 
     def __init__(
-        self, recorded: RecordedGame, game: Game, coach: Coach | None, script: Script, other_seat: Seat | None
+        self, recorded: RecordedGame, game: Game, coach: Coach | None, script: ReplaySeat, other_seat: Seat | None
     ) -> None:
         self.review = GameReview(recorded.id, recorded.player)
         self.cost_queries: list[tuple[ChoiceDifference, _CostQuery]] = []
@@ -174,7 +174,7 @@ class _ReviewingSeat:
             self._record_fault(fault)
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
-        is_before_forfeit = self._first_forfeit is None or self._script.made < self._first_forfeit
+        is_before_forfeit = self._first_forfeit is None or self._script.choices_made < self._first_forfeit
         played_choice = self._script.turn(view, events, legal)
         if self._other_seat is None or not is_before_forfeit:
             return played_choice

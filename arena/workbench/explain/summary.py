@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena.common.text import count
+from arena.common.text import format_count
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.results.ratings.outcomes import Floats
@@ -106,7 +106,7 @@ class ReviewSummary:
         return [self._example_row(review, difference) for review, difference in chosen]
 
     def _example_row(self, review: GameReview, difference: ChoiceDifference) -> Row:
-        names = self.games[review.game].players
+        names = self.games[review.game].player_names
         with blaming_game(self.game.name):
             played_text = self.game.show_action(difference.played, names)
             other_text = self.game.show_action(difference.other, names)
@@ -177,7 +177,7 @@ def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str
     total, versus = explanation.total, explanation.versus
     assert total is not None
     if not total["differed"]:
-        return [f"It chose as {versus} does, in all {count(total['asked'], 'decision')}."]
+        return [f"It chose as {versus} does, in all {format_count(total['asked'], 'decision')}."]
     opening = f"It chose otherwise than {versus} in {total['differed'] / total['asked']:.0%} of its decisions"
     if total["cost"] is None:
         return [f"{opening}."]

@@ -8,20 +8,20 @@ from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore, note
+from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.league.bots.author import Author
 from arena.league.bots.spec import BotSpec
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
-from arena.results.store.writer import amending
+from arena.results.store.writer import amend_ladder
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.discovery import find_for
+from arena.submissions.discovery import find_bots_for_setup
 from arena.submissions.named_bots import BotReference, find_variants
-from arena.submissions.names import LONGEST_NAME, name_beside, tidy_name
-from arena.tournament.storage import stored_bot, writing_to
-from arena.workbench.check import check_result, observe
-from arena.workbench.ladder.folder import LadderFolder, find_home, is_a_server, open_ladder
+from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name, unique_name
+from arena.tournament.storage import open_writer, to_stored_bot
+from arena.workbench.check import make_check_result, run_checks
+from arena.workbench.ladder.folder import LadderFolder, find_ladder_folder, is_server_url, open_ladder
 from arena.workbench.ladder.result import Submission
 
 
@@ -32,7 +32,7 @@ def submit(
     *,
     name: str | None = None,
     author: str | None = None,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> Submission:
     """Put a bot on the ladder in a folder or at a URL, as `arena submit` does.
 
@@ -40,12 +40,12 @@ def submit(
     """
     if not isinstance(bot, str | os.PathLike | Mapping):
         raise InputError(f"A bot to submit is a path, or an entry as in a league file, not {bot!r}.")
-    listener = progress or ignore
-    if is_a_server(to):
+    listener = progress or ignore_progress
+    if is_server_url(to):
         from arena.workbench.ladder.upload import upload  # This module is slow to load.
 
         return upload(bot, os.fspath(to), _clean_name_option(name, "--name"), author, listener)
-    target = find_home(to)
+    target = find_ladder_folder(to)
     [spec] = find_variants([bot], target.setup, None, listener)
     _require_separate_folder(spec, target.folder)
     name = _clean_name_option(name, "--name")
@@ -58,38 +58,40 @@ def submit(
     entered = store.bots() if store else []
     reserved_names = _benchmark_names(target)
     if unchanged := _find_unchanged_submission(spec, name, entered):
-        listener(note(f"Nothing has changed since {unchanged.name} was submitted."))
+        listener(progress_note(f"Nothing has changed since {unchanged.name} was submitted."))
         return Submission(unchanged.version, "playing", unchanged.name, None, None)
     # A name that is taken is refused before the check, which may be slow.
     _choose_name(spec, name, entered, reserved_names)
     earlier_programs = [stored.program for stored in store.versions() if stored.program] if store else []
-    [observations] = observe([spec], target.setup, 1, trusted=True, listener=listener, earlier=earlier_programs)
+    [observations] = run_checks(
+        [spec], target.setup, 1, trusted=True, listener=listener, earlier_programs=earlier_programs
+    )
     checked_bot, failure = observations.bot, observations.failure
 
     for file in target.create_if_missing():
-        listener(note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))
-    with writing_to(target.folder, [checked_bot]) as writer, writer.amending() as ladder:
+        listener(progress_note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))
+    with open_writer(target.folder, [checked_bot]) as writer, writer.amend_ladder() as ladder:
         duplicate = next((other for other in ladder.playing if other.fingerprint == checked_bot.fingerprint), None)
         final_name = _choose_name(spec, name, ladder.entered, reserved_names)
         version = seeds.version_id(int(ladder.settings.seed), len(ladder.versions) + 1, f"sent:{spec.fingerprint}")
-        stored = stored_bot(replace(checked_bot, name=final_name, version=version, named_by="league"), None, failure)
+        stored = to_stored_bot(replace(checked_bot, name=final_name, version=version, named_by="league"), None, failure)
         stored = replace(stored, submitted=True)
         if failure:
             ladder.withdraw(stored)
         else:
             ladder.enter(stored)
     if duplicate and not failure:
-        listener(note(f"{final_name} is the same program as {duplicate.name}. Did you save your changes?"))
-    check = replace(check_result(observations, target.setup), bot=final_name)
+        listener(progress_note(f"{final_name} is the same program as {duplicate.name}. Did you save your changes?"))
+    check = replace(make_check_result(observations, target.setup), bot=final_name)
     return Submission(version, "rejected" if failure else "playing", final_name, stored.excluded, check)
 
 
 def _clean_name_option(text: str | None, option: str) -> str | None:
     if text is None:
         return None
-    if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_NAME:
-        raise InputError(f"{option} is {text!r}. Give a name of 1 to {LONGEST_NAME} characters.")
-    return tidy_name(text)
+    if not isinstance(text, str) or not text.strip() or len(text) > MAX_BOT_NAME_LENGTH:
+        raise InputError(f"{option} is {text!r}. Give a name of 1 to {MAX_BOT_NAME_LENGTH} characters.")
+    return normalize_name(text)
 
 
 def _require_separate_folder(bot: BotSpec, folder: Path) -> None:
@@ -103,7 +105,9 @@ def _benchmark_names(target: LadderFolder) -> set[str]:
     An error in those entries is ignored here, because the next run reports it.
     """
     with suppress(InputError):
-        return {bot.name for bot in find_for(target.league.entries, target.setup)} if target.league else set()
+        return (
+            {bot.name for bot in find_bots_for_setup(target.league.entries, target.setup)} if target.league else set()
+        )
     return set()
 
 
@@ -122,7 +126,7 @@ def _choose_name(bot: BotSpec, requested_name: str | None, entered: list[StoredB
     """Return the requested name, or an unused one if none was requested. Raise InputError if the name is taken."""
     taken = reserved | {stored.name for stored in entered}
     if requested_name is None:
-        return name_beside(bot.name, taken)
+        return unique_name(bot.name, taken)
     if requested_name in taken:
         is_submission = any(stored.submitted and stored.name == requested_name for stored in entered)
         retire_hint = ", or retire that one first with `arena retire`" if is_submission else ""
@@ -142,7 +146,7 @@ def retire(folder: str | os.PathLike[str], *versions: str) -> list[str]:
     for bot in retiring.values():
         if not bot.submitted:
             raise InputError(f"{bot.name} is a benchmark. Take it out of the league file, and run with --update.")
-    with amending(store.folder) as ladder:
+    with amend_ladder(store.folder) as ladder:
         for version in retiring:
             ladder.withdraw(ladder.versions[version])
     return list(retiring)

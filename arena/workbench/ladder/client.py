@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import requests
 from platformdirs import user_config_path
 
-from arena.common.atomic import write_whole
+from arena.common.atomic import write_atomically
 from arena.common.errors import HostError, InputError
 from arena.common.text import one_line, quote
-from arena.common.urls import origin_in
+from arena.common.urls import parse_origin
 
 _CONNECT_TIMEOUT_SECONDS = 20
 _READ_TIMEOUT_SECONDS = 120
@@ -72,7 +72,7 @@ class ServerClient:
 
 def parse_server_origin(url: str) -> str:
     """Return the scheme, host and port of a server, from the URL of any of its pages."""
-    if origin := origin_in(url.strip()):
+    if origin := parse_origin(url.strip()):
         return origin.lower()
     raise InputError(f"{quote(url)} is no server's address. Write one such as https://arena.example.org.")
 
@@ -128,6 +128,6 @@ def _save_tokens(tokens: dict[str, str]) -> None:
     path = _tokens_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, json.dumps(tokens, indent=1).encode())
+        write_atomically(path, json.dumps(tokens, indent=1).encode())
     except OSError as error:
         raise HostError(f"Cannot write {path}: {error.strerror}. Put a token from your page in ARENA_TOKEN.") from None

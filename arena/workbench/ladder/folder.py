@@ -6,20 +6,20 @@ from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write
-from arena.common.system.programs import as_typed
+from arena.common.system.files import write_error
+from arena.common.system.programs import quote_for_shell
 from arena.league.loader import load_league
 from arena.league.model import LADDER, LEAGUE_FILE, League
 from arena.league.setup import Setup
-from arena.results.store.folder import Busy, is_served, locked, results_folder, store_path
+from arena.results.store.folder import FolderBusyError, is_competition_folder, lock_folder, results_folder, store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import create_store
-from arena.submissions.languages.kits import KITS
+from arena.submissions.languages.kits import KITS_FOLDER
 from arena.tournament.api import default_folder
 from arena.tournament.entrants import Entrants
 from arena.tournament.stored_versions import stored_setup
 
-_DEFAULT_LEAGUE_FILE = KITS / "ladder.yaml"
+_DEFAULT_LEAGUE_FILE = KITS_FOLDER / "ladder.yaml"
 _LOCK_TIMEOUT_SECONDS = 30
 
 
@@ -39,9 +39,9 @@ class LadderFolder:
             try:
                 # A run or another submission may be creating the store. A run keeps the lock afterwards, so the wait
                 # ends as soon as the store exists.
-                with locked(self.folder, _LOCK_TIMEOUT_SECONDS, give_up_if=has_store):
+                with lock_folder(self.folder, _LOCK_TIMEOUT_SECONDS, give_up_if=has_store):
                     return [] if has_store() else self._create()
-            except Busy:
+            except FolderBusyError:
                 if not has_store():
                     raise
         open_ladder(self.folder)
@@ -54,7 +54,7 @@ class LadderFolder:
             try:
                 file.write_bytes(_DEFAULT_LEAGUE_FILE.read_bytes())
             except OSError as error:
-                raise cannot_write(file, error) from None
+                raise write_error(file, error) from None
         league = load_league(file)
         secret = seeds.new_secret() if league.seed is None else league.seed
         create_store(self.folder, Entrants(league, [], None).settings(secret, ()))
@@ -72,20 +72,20 @@ def open_ladder(folder: Path) -> StoreReader:
     return store
 
 
-def is_a_server(target: str | os.PathLike[str]) -> bool:
+def is_server_url(target: str | os.PathLike[str]) -> bool:
     return "://" in os.fspath(target)
 
 
 def _refuse_if_served(folder: Path) -> None:
     """Raise InputError if the folder belongs to the server of a live competition."""
-    if is_served(folder):
+    if is_competition_folder(folder):
         raise InputError(
             f"{folder} is a live competition's, where every version is a team's. Submit to its address, and list "
             "benchmarks in its league file."
         )
 
 
-def find_home(target: str | os.PathLike[str]) -> LadderFolder:
+def find_ladder_folder(target: str | os.PathLike[str]) -> LadderFolder:
     """Return the ladder folder that `target` names, with its setup and league. This writes nothing."""
     folder = results_folder(Path(target))
     _refuse_if_served(folder)
@@ -104,8 +104,10 @@ def find_home(target: str | os.PathLike[str]) -> LadderFolder:
     if store_path(default_results).exists() and StoreReader(default_results).settings.league_file == os.path.abspath(
         file
     ):
-        raise InputError(f"The results of {file} are in {default_results}. Use --to {as_typed(default_results)}.")
-    return LadderFolder(folder, league.setup.hiding(folder), league)
+        raise InputError(
+            f"The results of {file} are in {default_results}. Use --to {quote_for_shell(default_results)}."
+        )
+    return LadderFolder(folder, league.setup.with_private_file(folder), league)
 
 
 def _ladder_folder_of_store(store: StoreReader) -> LadderFolder:
@@ -117,6 +119,6 @@ def _ladder_folder_of_store(store: StoreReader) -> LadderFolder:
     settings = store.settings
     for file in (store.folder / LEAGUE_FILE, Path(settings.league_file or "")):
         if file.is_file() and (league := load_league(file)).format == LADDER:
-            return LadderFolder(store.folder, league.setup.hiding(store.folder), league)
+            return LadderFolder(store.folder, league.setup.with_private_file(store.folder), league)
     setup = replace(stored_setup(store), sandbox=settings.sandbox, dependencies=settings.dependencies)
-    return LadderFolder(store.folder, setup.hiding(store.folder), None)
+    return LadderFolder(store.folder, setup.with_private_file(store.folder), None)

@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 
 from arena.common.errors import HostError, InputError
-from arena.common.limits import show_size
-from arena.common.progress import Listener, Progress, note
+from arena.common.limits import format_size
+from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.common.text import one_line
-from arena.league.bots.spec import Unusable
-from arena.league.bots.tree import Budget, leaves_the_bot
+from arena.league.bots.spec import UnusableBotError
+from arena.league.bots.tree import FileBudget, is_outside_link
 from arena.submissions.folders import read_file, read_folder
 from arena.submissions.named_bots import BotReference
 from arena.workbench.check import CheckResult
@@ -27,7 +27,7 @@ _MAX_POLL_SECONDS = 3.0
 _MAX_OUTAGE_SECONDS = 60
 
 
-def upload(bot: BotReference, url: str, name: str | None, author: str | None, listener: Listener) -> Submission:
+def upload(bot: BotReference, url: str, name: str | None, author: str | None, listener: ProgressListener) -> Submission:
     if author is not None or not isinstance(bot, str | os.PathLike):
         raise InputError(
             "A server takes a bot's files alone, as those of whoever signed in. Leave out --author, --env and --args."
@@ -37,18 +37,20 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
     max_bytes = server.request("GET", "/api/status").get("upload_size")
     if isinstance(max_bytes, int) and len(data) > max_bytes:
         raise InputError(
-            f"{bot} comes to {show_size(len(data))}, and an upload may be at most {show_size(max_bytes)}. Move out all "
-            "but the bot's own files."
+            f"{bot} comes to {format_size(len(data))}, and an upload may be at most {format_size(max_bytes)}. "
+            "Move out all but the bot's own files."
         )
     response = server.request("POST", "/api/versions", files={"file": (file_name, data)}, data={"name": name or ""})
     version = one_line(str(response.get("version")))
-    listener(note(f"The server has it, as version {version}. You need not wait for its check."))
+    listener(progress_note(f"The server has it, as version {version}. You need not wait for its check."))
     listener(Progress("checking", 0, 1))
     verdict = _wait_for_verdict(server, version)
     listener(Progress("checking", 1, 1))
     if verdict.get("late"):
         listener(
-            note("It came after the deadline, which costs a penalty. On your page you can choose an earlier version.")
+            progress_note(
+                "It came after the deadline, which costs a penalty. On your page you can choose an earlier version."
+            )
         )
     try:
         check = msgspec.convert(verdict["check"], CheckResult | None)
@@ -75,15 +77,15 @@ def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
                 return response
 
 
-def _pack_bot(path: Path, listener: Listener) -> tuple[str, bytes]:
+def _pack_bot(path: Path, listener: ProgressListener) -> tuple[str, bytes]:
     """Return the file name and the bytes to upload. A folder is zipped, and a file is sent as it is."""
     if not path.exists():
         raise InputError(f"There is no bot at '{one_line(str(path))}'. Name your bot's file, folder or zip.")
     try:
         if not path.is_dir():
-            return one_line(path.name), read_file(path, Budget())
-        tree = read_folder(path, Budget(), ())
-    except Unusable as error:
+            return one_line(path.name), read_file(path, FileBudget())
+        tree = read_folder(path, FileBudget(), ())
+    except UnusableBotError as error:
         raise InputError(f"{path} cannot be sent. {error}") from None
     if not tree:
         raise InputError(f"{path} is empty. Name your bot's file, folder or zip.")
@@ -91,8 +93,8 @@ def _pack_bot(path: Path, listener: Listener) -> tuple[str, bytes]:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in tree.items():
             member = zipfile.ZipInfo(name)
-            if leaves_the_bot(content):
-                listener(note(f"Left out {name}: it is a link that leads out of the bot."))
+            if is_outside_link(content):
+                listener(progress_note(f"Left out {name}: it is a link that leads out of the bot."))
                 continue
             if isinstance(content, str):  # A string is the target of a symbolic link.
                 member.create_system = 3  # This value means Unix, whose file modes can mark a link.

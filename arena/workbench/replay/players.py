@@ -10,7 +10,7 @@ from arena.results.store.records import StoredGame
 def find_player(game: StoredGame, viewer: str) -> int:
     """Return the number of the player that `viewer` names: by its bot's name or version, or by its number."""
     numbers = [str(number) for number in range(len(game.bots))]
-    for labels in (game.bots, game.players, game.versions, numbers):
+    for labels in (game.bots, game.player_names, game.versions, numbers):
         if viewer in labels:
             return most_likely_player(game, [player for player, label in enumerate(labels) if label == viewer])
     raise InputError(f"'{one_line(viewer)}' is not in game {game.id}. Its players are: {format_players(game)}.")
@@ -28,4 +28,4 @@ def refuse_abandoned(game: StoredGame, player: int) -> None:
 
 
 def format_players(game: StoredGame) -> str:
-    return ", ".join(f"{number} {name}" for number, name in enumerate(game.players))
+    return ", ".join(f"{number} {name}" for number, name in enumerate(game.player_names))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arena.referee.process import Place
+from arena.referee.process import TableSeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 
@@ -39,7 +39,7 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
     A process ends at its first fault. It also ends with its table, unless it is reused.
     """
     lineup = store.table_of(stored).lineups()[stored.id - stored.table]
-    place = Place(stored.table, lineup[player])
+    place = TableSeat(stored.table, lineup[player])
     at_this_table, reaches_table_start = _games_since_last_fault(store, place, stop=stored.id)
     history = store.process_history(place)
     promised_parallel = history.parallel
@@ -48,7 +48,7 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
     at_earlier_tables: list[Seating] = []
     # Follow a reused process backwards, from each table to the one that it came from.
     while reaches_table_start and len(at_earlier_tables) < expected_earlier_games:
-        previous_place = history.came_from
+        previous_place = history.previous_seat
         if not previous_place:
             break
         table = store.stored_table(previous_place.table)
@@ -66,7 +66,7 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
     return ProcessGames(at_earlier_tables, [*at_this_table, Seating(stored, player)], promised_parallel, cautions)
 
 
-def _games_since_last_fault(store: StoreReader, place: Place, stop: int) -> tuple[list[Seating], bool]:
+def _games_since_last_fault(store: StoreReader, place: TableSeat, stop: int) -> tuple[list[Seating], bool]:
     """Return a seat's games between its last fault and the id `stop`, and whether they reach the table's start."""
     table = store.stored_table(place.table)
     assert table is not None

@@ -9,8 +9,8 @@ from textwrap import indent
 from typing import NamedTuple
 
 from arena.common.errors import InputError
-from arena.common.progress import Listener, note
-from arena.common.text import count, one_line, suggestion
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.text import did_you_mean, format_count, one_line
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec, Entry, Program
 from arena.league.setup import Setup
@@ -18,10 +18,10 @@ from arena.referee.process_seat import ProcessSeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.discovery import is_builtin, named_path
-from arena.submissions.named_bots import find_named
+from arena.submissions.discovery import is_builtin, literal_path
+from arena.submissions.named_bots import find_named_bots
 from arena.tournament.admission import admit_all
-from arena.tournament.stored_versions import revived, stored_setup
+from arena.tournament.stored_versions import restore_bot, stored_setup
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
 from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
@@ -41,7 +41,7 @@ def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -
         if player is not None:
             raise
         game = None
-    names = stored.players
+    names = stored.player_names
     narration = narrate_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
     return [_heading(stored, player), *narration, *narrate_result(stored.places, stored.faults, names)]
 
@@ -54,7 +54,7 @@ def narrate_rerun(
     reference: str,
     sandbox: bool,
     time_limit: bool,
-    listener: Listener,
+    listener: ProgressListener,
 ) -> list[str]:
     """Send one player's stored messages to the bot that `reference` names, and return the lines to print.
 
@@ -62,22 +62,26 @@ def narrate_rerun(
     the player. If it is None, the player is guessed from the bot.
     """
     store = store.snapshot()
-    setup = stored_setup(store).relaxed(sandbox, time_limit)
+    setup = stored_setup(store).with_restrictions(sandbox, time_limit)
     game = setup.game.load()
     bot, player, cautions = _find_substitute(store, stored, reference, viewer, setup)
     refuse_abandoned(stored, player)
     [bot], conditions = admit_all(InlinePool(), [bot], setup, 0, listener)
-    new_seat = partial(ProcessSeat.running, command_for(bot, conditions), game, setup.limits)
+    new_seat = partial(ProcessSeat.for_command, command_for(bot, conditions), game, setup.limits)
     history = find_process_games(store, stored, player)
     result = rerun_games(store, history.at_this_table, game, new_seat())
     is_same_version = bot.fingerprint == store.bot(stored.versions[player]).fingerprint
     if history.at_earlier_tables and _earlier_tables_may_matter(result, is_same_version, stored, player):
-        earlier_games = count(len(history.at_earlier_tables), "game")
-        listener(note(f"Its process had played {earlier_games} at earlier tables, which {bot.name} is now fed first."))
+        earlier_games = format_count(len(history.at_earlier_tables), "game")
+        listener(
+            progress_note(
+                f"Its process had played {earlier_games} at earlier tables, which {bot.name} is now fed first."
+            )
+        )
         result = rerun_games(store, history.games, game, new_seat())
         cautions = cautions + history.cautions
     shown_game = store.game(result.game_id)
-    names = shown_game.players
+    names = shown_game.player_names
     remarks = []
     for change in result.changed_choices:
         with blaming_game(game.name):
@@ -110,7 +114,9 @@ def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, play
     if result.game_id != requested.id:
         lines.append(f"It failed in game {result.game_id}, which the same process played before game {requested.id}.")
     marked = ", marked >> above" if result.changed_choices else ""
-    lines.append(f"{name} chose otherwise on {len(result.changed_choices)} of {count(result.turns, 'turn')}{marked}.")
+    lines.append(
+        f"{name} chose otherwise on {len(result.changed_choices)} of {format_count(result.turns, 'turn')}{marked}."
+    )
     if result.fault:
         lines.append(f"It faults ({result.fault.kind}). {result.fault.detail}")
     elif stored_fault := requested.fault_of(player):
@@ -119,7 +125,7 @@ def _summarise_rerun(result: RerunResult, name: str, requested: StoredGame, play
 
 
 def _heading(stored: StoredGame, player: int | None) -> str:
-    viewpoint = "from all sides" if player is None else f"as {stored.players[player]} saw it"
+    viewpoint = "from all sides" if player is None else f"as {stored.player_names[player]} saw it"
     return f"Game {stored.id}, {viewpoint}: {format_players(stored)}"
 
 
@@ -139,11 +145,11 @@ def _find_substitute(
     entry = Entry(reference)
     players = [store.bot(version) for version in game.versions]
     stored = None
-    if not (is_builtin(entry) or named_path(entry)):
+    if not (is_builtin(entry) or literal_path(entry)):
         stored = next((bot for bot in players if bot.name == reference), None) or store.find_bot(reference)
-        if stored is None and (hint := suggestion(reference, game.bots)):
+        if stored is None and (hint := did_you_mean(reference, game.bots)):
             raise InputError(f"There is no bot at '{one_line(reference)}', and no stored one of that name.{hint}")
-    bot = revived(store, stored, setup, _USE_PATH_HINT) if stored else find_named([entry], setup)[0]
+    bot = restore_bot(store, stored, setup, _USE_PATH_HINT) if stored else find_named_bots([entry], setup)[0]
     player = _guess_player(game, players, bot) if viewer is None else find_player(game, viewer)
     if stored:
         return Substitute(bot, player, [])
@@ -178,7 +184,7 @@ def _with_player_settings(player: StoredBot, bot: BotSpec, entry: Entry, setup: 
         if player.commands_from_league:
             entry = replace(entry, build=stored.recipe.build, run=stored.recipe.run)
         entry = replace(entry, args=stored.args, env=stored.env, entry=stored.recipe.chosen or None)
-        [bot] = find_named([entry], replace(setup, dependencies=stored.dependencies))
+        [bot] = find_named_bots([entry], replace(setup, dependencies=stored.dependencies))
         if bot.fingerprint == stored.fingerprint and not bot.problem:
             bot = replace(bot, program=stored)
         return bot, []

@@ -11,7 +11,7 @@ from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
-from arena.referee.script import Script
+from arena.referee.script import ReplaySeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.workbench.replay.process_history import Seating
@@ -58,13 +58,13 @@ def _rerun_game(
     store: StoreReader, stored: StoredGame, recording: Recording, player: int, game: Game, seat: ProcessSeat
 ) -> RerunResult:
     index = stored.id - stored.table
-    script = Script(recording.choices(index), stored.id)
+    script = ReplaySeat(recording.choices(index), stored.id)
     seats: list[Seat] = [script] * len(stored.bots)
     banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
     shadow = _ShadowSeat(seat, script, stored, player, banks)
     seats[player] = shadow
     played = play_game(game, seats, int(store.settings.seed), stored.id, watch=shadow.watch)
-    script.require_same(played, recording.events(index))
+    script.require_same_events(played, recording.events(index))
     return shadow.result
 
 
@@ -72,7 +72,7 @@ class _ShadowSeat:
     """This seat asks the bot at each of the stored player's turns, but plays the stored player's choice."""
 
     def __init__(
-        self, seat: ProcessSeat, script: Script, stored: StoredGame, player: int, banks: dict[int, int]
+        self, seat: ProcessSeat, script: ReplaySeat, stored: StoredGame, player: int, banks: dict[int, int]
     ) -> None:
         """`banks` maps a number of turns to the milliseconds then left in the time bank. It lists only the changes."""
         self.result = RerunResult(game_id=stored.id, player=player)
@@ -96,11 +96,11 @@ class _ShadowSeat:
 
     def turn(self, view: Json, events: list[Json], legal: Sequence[Json]) -> int:
         # The stored player was sent nothing after the turn that it forfeited.
-        forfeited = self._forfeited_at is not None and self._script.made >= self._forfeited_at
+        forfeited = self._forfeited_at is not None and self._script.choices_made >= self._forfeited_at
         stored_choice = self._script.turn(view, events, legal)
         if self._bot_is_active:
             self._bank_ms = self._banks.get(self.result.turns, self._bank_ms)
-            self._seat.part.bank_ms = self._bank_ms
+            self._seat.timer.bank_ms = self._bank_ms
             self.result.turns += 1
             event = len(self._state.events)
             try:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import msgspec
 
 from arena.common.errors import InputError
-from arena.common.system.files import cannot_write
+from arena.common.system.files import write_error
 from arena.referee.faults import Fault
 from arena.referee.process_seat import ProcessSeat
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
-from arena.sandbox.transport import Footprint, Surroundings, Usage
+from arena.sandbox.transport import Footprint, RunEnvironment, Usage
 from arena.workbench.replay.players import find_player, format_players, refuse_abandoned
 from arena.workbench.replay.process_history import find_process_games
 from arena.workbench.replay.rerun import rerun_games
@@ -65,7 +65,7 @@ def write_transcript(transcript: Transcript, store: StoreReader, path: Path) -> 
             raise InputError(f"{path} holds the results themselves. Choose another file.")
         path.write_bytes(transcript.stdin)
     except OSError as error:
-        raise cannot_write(path, error) from None
+        raise write_error(path, error) from None
 
 
 def _only_forfeiting_player(stored: StoredGame) -> int:
@@ -96,7 +96,7 @@ def _old_release_cautions(store: StoreReader, stored: StoredGame) -> list[str]:
 class _StoppedClock:
     """This clock never advances, so no time limit is ever reached."""
 
-    resumed = -inf
+    resumed_at = -inf
 
     def now(self) -> float:
         return 0.0
@@ -111,7 +111,7 @@ class _RecordingTransport:
     It answers every turn at once with action 0. The answer does not matter, because a rerun plays the stored choices.
     """
 
-    surroundings = Surroundings()
+    environment = RunEnvironment()
     unsent = b""
     peak_memory = 0
 
@@ -126,7 +126,7 @@ class _RecordingTransport:
         self.messages.append(message)
         self._reply = msgspec.json.encode({"id": turn, "action": 0} if turn else self._hello_reply) + b"\n"
 
-    def give_way(self, seconds: float) -> None:
+    def yield_cpu(self, seconds: float) -> None:
         pass
 
     def end_input(self) -> None:
@@ -140,10 +140,10 @@ class _RecordingTransport:
     def pause(self) -> None:
         pass
 
-    def set_aside(self) -> Footprint:
+    def enter_idle(self) -> Footprint:
         return Footprint(0, 0)
 
-    def take_up(self) -> None:
+    def leave_idle(self) -> None:
         pass
 
     def cpu_seconds(self) -> float:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from arena.common.document.nodes import argument
+from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
-from arena.common.progress import Listener, ignore
-from arena.league.loader import LeagueSource, borrow_setup
-from arena.results.store.folder import locked
+from arena.common.progress import ProgressListener, ignore_progress
+from arena.league.loader import LeagueSource, load_setup
+from arena.results.store.folder import lock_folder
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import BotReference, find_variants
 from arena.tournament.pools import open_pool
@@ -43,20 +43,24 @@ def tune(
     sandbox: bool = True,
     out: str | os.PathLike[str] | None = None,
     fresh: bool = False,
-    progress: Listener | None = None,
+    progress: ProgressListener | None = None,
 ) -> Tuning:
     """Search for better values of a bot's environment variables, and test them against the starting values.
 
     `params` maps each variable's name to (start, low, high). If all three are ints, only whole numbers are tried.
     """
-    listener = progress or ignore
+    listener = progress or ignore_progress
     parameters = parse_parameters(params)
-    setup, loaded_league = borrow_setup(league, game)
-    setup = setup.relaxed(sandbox).hiding(DEFAULT_TUNINGS_FOLDER).hiding(None if out is None else Path(out))
+    setup, loaded_league = load_setup(league, game)
+    setup = (
+        setup.with_restrictions(sandbox)
+        .with_private_file(DEFAULT_TUNINGS_FOLDER)
+        .with_private_file(None if out is None else Path(out))
+    )
     setup = with_move_limit(setup, move)
     sizes = parse_table_sizes(setup, seats)
     budget = parse_budget(max_games, duration, sizes)
-    seed = None if seed is None else argument(seed, "--seed").integer(-(2**256), 2**256)
+    seed = None if seed is None else argument_node(seed, "--seed").integer(-(2**256), 2**256)
     tuned, *opponents = find_variants(_check_bot_references(bot, against), setup, loaded_league, listener)
     fixed_env = {name: value for name, value in tuned.program.env.items() if name not in params}
     spec = TuningSpec(
@@ -68,7 +72,7 @@ def tune(
     )
     folder = default_folder(spec, seed) if out is None else Path(out)
     require_separate_folder(folder, spec)
-    with open_pool(workers, cluster, setup, listener) as pool, locked(folder):
+    with open_pool(workers, cluster, setup, listener) as pool, lock_folder(folder):
         return Tuner(spec, budget, seed, folder, fresh, listener).run(pool)
 
 

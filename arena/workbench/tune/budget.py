@@ -6,8 +6,8 @@ from numbers import Integral
 from time import monotonic
 
 from arena.common.errors import InputError
-from arena.league.units import seconds_in
-from arena.tournament.deadline import Deadline
+from arena.league.units import parse_duration
+from arena.tournament.deadline import RunDeadline
 from arena.workbench.compare.api import DEFAULT_MAX_GAMES
 from arena.workbench.tune import pacing
 
@@ -21,7 +21,7 @@ _TEST_SHARE = 0.25
 class TuningBudget:
     max_games: int | None
     """This limit covers the whole tuning, over all its runs. None means that only the time is limited."""
-    deadline: Deadline
+    deadline: RunDeadline
     """The deadline applies to the current run only."""
     min_test_games: int
 
@@ -38,11 +38,11 @@ class TuningBudget:
             return DEFAULT_MAX_GAMES
         return max(0, min(DEFAULT_MAX_GAMES, self.max_games - games_used))
 
-    def deadline_for_search(self) -> Deadline:
+    def deadline_for_search(self) -> RunDeadline:
         """Return the deadline for a search that starts now, which leaves time for the final test."""
         if self.deadline.at is None:
             return self.deadline
-        return Deadline.after((self.deadline.at - monotonic()) * (1 - _TEST_SHARE))
+        return RunDeadline.after((self.deadline.at - monotonic()) * (1 - _TEST_SHARE))
 
     def allows_more_games_than(self, max_games: int | None) -> bool:
         """Return whether this budget is larger than an earlier limit of `max_games`, where None is no limit."""
@@ -52,10 +52,10 @@ class TuningBudget:
 def parse_budget(
     max_games: int | None, duration: str | float | timedelta | None, sizes: tuple[int, ...]
 ) -> TuningBudget:
-    deadline = Deadline.after(seconds_in(duration))
+    deadline = RunDeadline.after(parse_duration(duration))
     if max_games is None:
         return TuningBudget(DEFAULT_GAMES if duration is None else None, deadline, sum(sizes))
-    min_games = 2 * max(sum(sizes), sizes[0] * pacing.rotations_of(0, sizes[0]))
+    min_games = 2 * max(sum(sizes), sizes[0] * pacing.rotations_for_trial(0, sizes[0]))
     if not isinstance(max_games, Integral) or max_games < min_games:
         raise InputError(
             f"--max-games is {max_games!r}. Give a whole number from {min_games} up: a search takes thousands, and the "

@@ -5,7 +5,7 @@ Each function returns an empty text if it has nothing to say.
 
 from collections.abc import Sequence
 
-from arena.common.text import listing
+from arena.common.text import format_list
 from arena.league.bots.cache import load_tree
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import Values, format_number
@@ -44,7 +44,7 @@ def describe_missing_names(spec: TuningSpec) -> str:
     missing = [name for name in spec.start if not any(name.encode() in text for text in texts)]
     if missing:
         return (
-            f"The files of {spec.bot.name} never mention {listing(missing)}. Check the spelling: the bot has to "
+            f"The files of {spec.bot.name} never mention {format_list(missing)}. Check the spelling: the bot has to "
             "read each parameter from the environment variable of that name."
         )
     return ""
@@ -68,7 +68,7 @@ def describe_values_near_ends(spec: TuningSpec, best: Values) -> str:
         value = best[parameter.name]
         if not parameter.is_whole and abs(parameter.position_of(value) - 0.5) > 0.5 - _RANGE_END_SHARE:
             near_ends.append(f"{parameter.name}={format_number(value)}")
-    return f"Near the end of its range: {listing(near_ends)}. A wider range may gain more." if near_ends else ""
+    return f"Near the end of its range: {format_list(near_ends)}. A wider range may gain more." if near_ends else ""
 
 
 def describe_repeated_tests(tests: int) -> str:

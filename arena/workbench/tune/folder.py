@@ -9,11 +9,11 @@ from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.progress import Listener, note
+from arena.common.progress import ProgressListener, progress_note
 from arena.results.store.database import PLAYED
 from arena.results.store.folder import set_aside, store_path
 from arena.results.store.reader import StoreReader
-from arena.tournament.previous_run import START_AGAIN, listed
+from arena.tournament.previous_run import START_AGAIN_ADVICE, format_changes
 from arena.workbench.tune.journal import JOURNAL_FILE, Journal, JournalHeader
 from arena.workbench.tune.parameters import Values
 from arena.workbench.tune.subject import TuningSpec, json_digest
@@ -42,7 +42,7 @@ def require_separate_folder(folder: Path, spec: TuningSpec) -> None:
 
 
 def read_journal(
-    folder: Path, spec: TuningSpec, seed: int | None, fresh: bool, listener: Listener
+    folder: Path, spec: TuningSpec, seed: int | None, fresh: bool, listener: ProgressListener
 ) -> tuple[Journal, int]:
     """Return the folder's journal and the tuning's seed, without writing anything.
 
@@ -53,23 +53,23 @@ def read_journal(
         journal.read(listener)
     header = journal.header
     if header is None or not journal.trials:  # A journal without games can be replaced, whatever its settings are.
-        return Journal(folder), seeds.new_typable() if seed is None else seed
+        return Journal(folder), seeds.new_short_seed() if seed is None else seed
     changes = spec.changes_since(header.subject)
     if seed is not None and str(seed) != header.seed:
         changes.append(f"the seed was {header.seed}, and is now {seed}")
     if changes:
-        raise InputError(f"{folder} holds another tuning:\n{listed(changes)}\n{START_AGAIN}")
+        raise InputError(f"{folder} holds another tuning:\n{format_changes(changes)}\n{START_AGAIN_ADVICE}")
     return journal, int(header.seed)
 
 
-def begin_journal(journal: Journal, spec: TuningSpec, seed: int, fresh: bool, listener: Listener) -> None:
+def begin_journal(journal: Journal, spec: TuningSpec, seed: int, fresh: bool, listener: ProgressListener) -> None:
     """Write the journal's header, unless it has one. An earlier tuning in the folder is first moved aside."""
     if journal.header:
         return
     folder = journal.path.parent
     if find_test_folders(folder) or (fresh and journal.path.exists()):
         backup_folder = set_aside(folder, [JOURNAL_FILE, *(test.name for test in find_test_folders(folder))])
-        listener(note(f"The earlier tuning is now in {backup_folder}."))
+        listener(progress_note(f"The earlier tuning is now in {backup_folder}."))
     journal.add([JournalHeader(str(seed), spec.description())])
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import msgspec
 
-from arena.common.atomic import write_whole
+from arena.common.atomic import write_atomically
 from arena.common.errors import InputError
-from arena.common.progress import Listener, note
-from arena.common.system.files import cannot_write
-from arena.common.text import count
-from arena.tournament.previous_run import START_AGAIN
+from arena.common.progress import ProgressListener, progress_note
+from arena.common.system.files import write_error
+from arena.common.text import format_count
+from arena.tournament.previous_run import START_AGAIN_ADVICE
 from arena.workbench.tune.parameters import Values
 
 JOURNAL_FILE = "tuning.journal"
@@ -90,7 +90,7 @@ class Journal:
         last = self.records[-1] if self.records else None
         return last if isinstance(last, TestStarted) else None
 
-    def read(self, listener: Listener) -> None:
+    def read(self, listener: ProgressListener) -> None:
         """Load the records up to the first damaged line. The next call of `add` overwrites the rest of the file."""
         try:
             lines = self.path.read_bytes().splitlines(keepends=True)
@@ -107,11 +107,11 @@ class Journal:
             self._checksum = checksum
             self._valid_bytes += len(line)
         if self.header is None:
-            raise InputError(f"{self.path} is damaged in its first line, so it cannot be used.\n{START_AGAIN}")
+            raise InputError(f"{self.path} is damaged in its first line, so it cannot be used.\n{START_AGAIN_ADVICE}")
         if lost_lines := len(lines) - len(self.records):
             damage = f"{self.path} is cut short or damaged at line {len(self.records) + 1:,}"
-            lost = count(lost_lines, "line")
-            listener(note(f"{damage}. The tuning goes on from before it, without the last {lost}."))
+            lost = format_count(lost_lines, "line")
+            listener(progress_note(f"{damage}. The tuning goes on from before it, without the last {lost}."))
 
     def add(self, records: Iterable[JournalRecord]) -> None:
         records = list(records)
@@ -124,9 +124,9 @@ class Journal:
             if self._valid_bytes:
                 self._append(data)
             else:  # The first line is written atomically, because nothing can be read without it.
-                write_whole(self.path, data, private=False, flush=True)
+                write_atomically(self.path, data, private=False, flush=True)
         except OSError as error:
-            raise cannot_write(self.path, error) from None
+            raise write_error(self.path, error) from None
         self.records += records
         self._checksum = checksum
         self._valid_bytes += len(data)
@@ -140,7 +140,7 @@ class Journal:
 
     def _decode_record(self, text: bytes) -> JournalRecord:
         later_release_error = InputError(
-            f"{self.path} is from a later release of arena. Use that release.\n{START_AGAIN}"
+            f"{self.path} is from a later release of arena. Use that release.\n{START_AGAIN_ADVICE}"
         )
         try:
             record: JournalRecord = msgspec.json.decode(text, type=JournalRecord)

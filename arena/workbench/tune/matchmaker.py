@@ -8,13 +8,13 @@ from itertools import product
 import numpy as np
 
 from arena.common.progress import Progress
-from arena.league.schedule.tables import GAMES_A_TABLE, Table
-from arena.results.ratings.luck import EVIDENCE_WIDTH, best_multiple, evidence_of
+from arena.league.schedule.tables import MAX_GAMES_PER_TABLE, Table
+from arena.results.ratings.luck import REGRESSION_SUM_COUNT, fit_luck_coefficient, regression_sums
 from arena.results.store.records import PlayedTable
 from arena.tournament.matchmakers.duel import luck_of, score_of
 from arena.workbench.tune import pacing
 from arena.workbench.tune.journal import Trial
-from arena.workbench.tune.parameters import Values, show_values
+from arena.workbench.tune.parameters import Values, format_values
 from arena.workbench.tune.subject import TuningSpec
 from arena.workbench.tune.trial_values import OPENING_TRIALS, ValuePlanner
 
@@ -47,8 +47,8 @@ class SearchMatchmaker:
         opponents = sorted(spec.opponents, key=lambda opponent: opponent.fingerprint)
         self._groups = list(product(spec.sizes, [opponent.version for opponent in opponents]))
         self._max_games = max_games
-        self._game_ids_per_table = max(GAMES_A_TABLE, *spec.sizes)
-        self._luck_evidence = np.zeros((len(self._groups), EVIDENCE_WIDTH))
+        self._game_ids_per_table = max(MAX_GAMES_PER_TABLE, *spec.sizes)
+        self._luck_evidence = np.zeros((len(self._groups), REGRESSION_SUM_COUNT))
         self.planner = ValuePlanner(spec.parameters, len(self._groups), seed, [])
         self.trials: list[Trial] = []
         self.games = 0
@@ -73,7 +73,7 @@ class SearchMatchmaker:
         bots = (CANDIDATE_VERSION,) * (seats // 2) + (opponent,) * (seats - seats // 2)
         # The opening trials share their game ids, and so they get the same deals.
         first_game = 1 if number < OPENING_TRIALS else 1 + number * self._game_ids_per_table
-        table = TrialTable(first_game, bots, pacing.rotations_of(number, seats), number, values)
+        table = TrialTable(first_game, bots, pacing.rotations_for_trial(number, seats), number, values)
         self._trials_started += 1
         self._games_started += table.games
         return table
@@ -92,13 +92,16 @@ class SearchMatchmaker:
         message = ""
         if latest:
             score = sum(trial.score * trial.games for trial in latest) / sum(trial.games for trial in latest)
-            message = f"latest score {min(1, max(0, score)):.1%}\n{show_values(self.planner.current())}"
+            message = f"latest score {min(1, max(0, score)):.1%}\n{format_values(self.planner.current())}"
         return Progress("tuning", self.games, self._max_games or 0, message)
 
     def _fits_budget(self, number: int, games_before: int) -> bool:
         """Return whether the budget allows the trial with this number, after `games_before` games."""
         seats, _ = self._groups[self.planner.group_of(number)]
-        return self._max_games is None or games_before + seats * pacing.rotations_of(number, seats) <= self._max_games
+        return (
+            self._max_games is None
+            or games_before + seats * pacing.rotations_for_trial(number, seats) <= self._max_games
+        )
 
     def _make_trial(self, played: PlayedTable) -> Trial:
         table = as_trial_table(played.table)
@@ -109,14 +112,14 @@ class SearchMatchmaker:
         forfeited = np.array(
             [any(game.versions[fault.player] == CANDIDATE_VERSION for fault in game.faults) for game in games]
         )
-        luck_multiple = best_multiple(self._luck_evidence[self.planner.group_of(table.number)])
+        luck_multiple = fit_luck_coefficient(self._luck_evidence[self.planner.group_of(table.number)])
         # A forfeit at any of the bot's seats loses the whole game, so that values cannot gain by crashing when behind.
         adjusted_scores = np.where(forfeited, 0, scores) - luck_multiple * luck
         return Trial(
             values=table.values,
             games=len(games),
             score=round(float(adjusted_scores.mean()), 6),
-            on_luck=evidence_of(scores, luck, [not game.faults for game in games]).sum(0).round(6).tolist(),
+            on_luck=regression_sums(scores, luck, [not game.faults for game in games]).sum(0).round(6).tolist(),
             forfeits=int(forfeited.sum()),
             play=zlib.crc32(zlib.decompress(played.result.recording)),
         )

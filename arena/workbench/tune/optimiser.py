@@ -70,7 +70,7 @@ class Optimiser:
 
         It keeps the neighbours of a whole number in the search.
         """
-        self.first = Region(np.array(start), np.eye(len(start)) / _INITIAL_SPREAD**2)
+        self.initial_region = Region(np.array(start), np.eye(len(start)) / _INITIAL_SPREAD**2)
         self._min_variance = np.diag(np.square(min_spread))
 
     def draw(self, region: Region, rng: Random) -> list[float]:
@@ -88,10 +88,10 @@ class Optimiser:
         offsets = (np.array([observation.point for observation in observations]) - region.centre) @ whiten.T
         fit = _fit_quadratic(offsets, observations)
         temperature = _TEMPERATURE_IN_STANDARD_ERRORS * fit.standard_error
-        target_precision = self.first.precision + whiten.T @ fit.curvature @ whiten / temperature
+        target_precision = self.initial_region.precision + whiten.T @ fit.curvature @ whiten / temperature
         precision = (1 - _REFIT_STEP) * region.precision + _REFIT_STEP * target_precision
-        towards_start = (self.first.centre - region.centre).clip(-_MAX_PULL_DISTANCE, _MAX_PULL_DISTANCE)
-        pull = whiten.T @ fit.slope / temperature + self.first.precision @ towards_start
+        towards_start = (self.initial_region.centre - region.centre).clip(-_MAX_PULL_DISTANCE, _MAX_PULL_DISTANCE)
+        pull = whiten.T @ fit.slope / temperature + self.initial_region.precision @ towards_start
         move = _best_move(_REFIT_STEP * pull, precision, region.centre)
         length = float(np.linalg.norm(whiten @ move))
         return Region(region.centre + move / max(1.0, length / _MAX_MOVE), precision)

@@ -3,16 +3,16 @@
 Nothing here depends on the number of workers or on the budget.
 """
 
-from arena.league.schedule.tables import GAMES_A_TABLE
+from arena.league.schedule.tables import MAX_GAMES_PER_TABLE
 
 _FIRST_TRIAL_GAMES = 8
 _MIN_PARALLEL_TRIALS = 8
 _MIN_TRIALS_BETWEEN_REFITS = 4
 
 
-def rotations_of(trial: int, seats: int) -> int:
+def rotations_for_trial(trial: int, seats: int) -> int:
     """Return how many seat rotations a trial plays. Early trials are short, so a small budget tries many values."""
-    return max(1, min(GAMES_A_TABLE, _FIRST_TRIAL_GAMES + trial // 8) // seats)
+    return max(1, min(MAX_GAMES_PER_TABLE, _FIRST_TRIAL_GAMES + trial // 8) // seats)
 
 
 def next_refit(trials: int) -> int:
@@ -23,7 +23,7 @@ def next_refit(trials: int) -> int:
     return trials + max(_MIN_TRIALS_BETWEEN_REFITS, trials // 16)
 
 
-def known_before(trial: int) -> int:
+def trials_required_before(trial: int) -> int:
     """Return how many of the first trials this trial's values may depend on.
 
     The trials between those and this one can be played at the same time.

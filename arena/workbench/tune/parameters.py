@@ -90,11 +90,11 @@ def as_env(values: Mapping[str, Number]) -> dict[str, str]:
     return {name: format_number(value) for name, value in values.items()}
 
 
-def show_values(values: Mapping[str, Number]) -> str:
+def format_values(values: Mapping[str, Number]) -> str:
     return " ".join(f"{name}={text}" for name, text in as_env(values).items())
 
 
-def ranges_by_name(options: Iterable[str]) -> dict[str, str]:
+def split_param_options(options: Iterable[str]) -> dict[str, str]:
     """Split each NAME=START:LOW:HIGH option of a command line, and return the text of the ranges by name."""
     ranges: dict[str, str] = {}
     for option in options:

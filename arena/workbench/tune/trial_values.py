@@ -35,7 +35,7 @@ class ValuePlanner:
         self._observations: list[Observation] = []
         # Each region was fitted on the number of trials that has the same index in `_refit_points`.
         self._refit_points = [0]
-        self._regions = [self._optimiser.first]
+        self._regions = [self._optimiser.initial_region]
         for trial in trials:
             self.add(trial)
 
@@ -51,7 +51,7 @@ class ValuePlanner:
         """Return the values for the trial with this number, or None if a trial that they depend on is missing."""
         if number < OPENING_TRIALS:
             return self._values_at(self._opening_points()[number])
-        required_trials = pacing.known_before(number)
+        required_trials = pacing.trials_required_before(number)
         if required_trials > len(self._observations):
             return None
         region = self._region_after(required_trials)
@@ -75,7 +75,7 @@ class ValuePlanner:
         """Return the start, all lowest, all highest, and a mixed corner. A single axis has its middle instead."""
         dimensions = len(self._axes)
         mixed: Sequence[float] = [index % 2 for index in range(dimensions)] if dimensions > 1 else [0.5]
-        return [self._optimiser.first.centre.tolist(), [0] * dimensions, [1] * dimensions, mixed]
+        return [self._optimiser.initial_region.centre.tolist(), [0] * dimensions, [1] * dimensions, mixed]
 
     def _region_after(self, trials: int) -> Region:
         """Return the last region that was fitted on at most this many trials. Do any refits that are due."""

@@ -5,21 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
-from arena.common.progress import Listener, Progress, note
-from arena.common.text import count
+from arena.common.progress import Progress, ProgressListener, progress_note
+from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
 from arena.results.ratings.sequential import DEFAULT_MARGIN, Verdict
-from arena.results.store.folder import locked
+from arena.results.store.folder import lock_folder
 from arena.results.store.records import PlayedTable
 from arena.tournament.admission import admit_all
-from arena.tournament.deadline import Deadline
+from arena.tournament.deadline import RunDeadline
 from arena.tournament.loop import play_tables
-from arena.tournament.luck import Luck, prepare_luck
-from arena.tournament.matchmakers.duel import Terms
-from arena.tournament.reuse_policy import Doubts, reuse_for
+from arena.tournament.luck import LuckSetup, prepare_luck
+from arena.tournament.matchmakers.duel import DuelOptions
+from arena.tournament.reuse_policy import RetryPolicy, make_reuse_options
 from arena.tournament.workers.jobs import Conditions, PlayTable, PlayTrial, with_env
-from arena.tournament.workers.pool import OutOfTime, Pool
+from arena.tournament.workers.pool import OutOfTimeError, Pool
 from arena.workbench.compare.programs import PreparedRun, compare_programs
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted
 from arena.workbench.tune import cautions
@@ -33,7 +33,7 @@ from arena.workbench.tune.folder import (
 )
 from arena.workbench.tune.journal import Journal, TestEnded, TestStarted
 from arena.workbench.tune.matchmaker import CANDIDATE_VERSION, SearchMatchmaker, as_trial_table
-from arena.workbench.tune.parameters import Values, show_values
+from arena.workbench.tune.parameters import Values, format_values
 from arena.workbench.tune.result import Tuning, TuningInterrupted
 from arena.workbench.tune.subject import TuningSpec, json_digest
 from arena.workbench.tune.trial_values import OPENING_TRIALS
@@ -45,7 +45,13 @@ class Tuner:
     """A tuner carries out one run of a tuning. It continues from the journal that earlier runs left in the folder."""
 
     def __init__(
-        self, spec: TuningSpec, budget: TuningBudget, seed: int | None, folder: Path, fresh: bool, listener: Listener
+        self,
+        spec: TuningSpec,
+        budget: TuningBudget,
+        seed: int | None,
+        folder: Path,
+        fresh: bool,
+        listener: ProgressListener,
     ) -> None:
         self._spec = spec
         self._budget = budget
@@ -64,33 +70,33 @@ class Tuner:
             if unfinished is None or self._budget.allows_more_games_than(unfinished.max_games):
                 self._search(pool, prepared)
             return self._make_result(self._test(pool, prepared))
-        except OutOfTime:
-            self._listener(note(_OUT_OF_TIME_MESSAGE))
+        except OutOfTimeError:
+            self._listener(progress_note(_OUT_OF_TIME_MESSAGE))
             return self._make_result(None)
         except KeyboardInterrupt as interrupt:
             test = interrupt.so_far if isinstance(interrupt, ComparisonInterrupted) else None
             raise TuningInterrupted(self._make_result(test, interrupted=True)) from None
 
     def _prepare(self, pool: Pool) -> PreparedRun:
-        """Admit the bots, prepare the luck model and begin the journal. Raise OutOfTime if that takes too long."""
+        """Admit the bots, prepare the luck model and begin the journal. Raise OutOfTimeError if that takes too long."""
         spec = self._spec
         listener = self._listener
         deadline = self._budget.deadline
-        listener(note(cautions.describe_number_kinds(spec)))
+        listener(progress_note(cautions.describe_number_kinds(spec)))
         bots = [with_env(spec.bot, spec.env_for(spec.start)), *spec.opponents]
-        reuse = reuse_for(spec.setup, ranked=False)
+        reuse = make_reuse_options(spec.setup, ranked=False)
         admitted, conditions = admit_all(pool, bots, spec.setup, self._seed, listener, reuse, deadline.with_grace)
         bot, *opponents = admitted
         luck = prepare_luck(spec.setup, spec.sizes, (), listener, deadline.with_grace)
         begin_journal(self._journal, spec, self._seed, self._fresh, listener)
         self._spec = replace(spec, bot=with_env(bot, spec.bot.program.env), opponents=opponents)
         if games := self._games_in_search() + self._games_in_tests():
-            listener(note(f"Going on from {count(games, 'game')} in {self._folder}."))
+            listener(progress_note(f"Going on from {format_count(games, 'game')} in {self._folder}."))
         else:
-            listener(note(f"The tuning is kept in {self._folder}."))
+            listener(progress_note(f"The tuning is kept in {self._folder}."))
         self._missing_names_caution = cautions.describe_missing_names(spec)
         if self._missing_names_caution:
-            listener(note(self._missing_names_caution))
+            listener(progress_note(self._missing_names_caution))
         return PreparedRun(conditions, luck, deadline)
 
     def _search(self, pool: Pool, prepared: PreparedRun) -> None:
@@ -165,13 +171,13 @@ def _play_search(
     journal: Journal,
     pool: Pool,
     conditions: Conditions,
-    luck: Luck,
-    listener: Listener,
-    deadline: Deadline,
+    luck: LuckSetup,
+    listener: ProgressListener,
+    deadline: RunDeadline,
 ) -> None:
     """Play the trials of a search and add them to the journal. Report forfeits and ignored parameters on the way."""
     bots = {bot.version: bot for bot in (spec.bot, *spec.opponents)}
-    retry_policy = Doubts(conditions, bots, listener)
+    retry_policy = RetryPolicy(conditions, bots, listener)
     announced: set[tuple[str, str]] = set()
 
     def make_job(table: Table) -> PlayTrial:
@@ -184,12 +190,12 @@ def _play_search(
         for played in tables:
             # A fault that repeats in a new process comes from the values, and not from playing several games at once.
             if not played.result.doubt_was_confirmed:
-                retry_policy.hear(played)
+                retry_policy.record_table(played)
             announce_forfeits(played)
             if as_trial_table(played.table).number == OPENING_TRIALS - 1:
                 caution = cautions.describe_ignored_parameters(spec, search.trials)
                 if caution:
-                    listener(note(caution))
+                    listener(progress_note(caution))
 
     def announce_forfeits(played: PlayedTable) -> None:
         for game in played.games():
@@ -200,10 +206,14 @@ def _play_search(
                     continue
                 announced.add((version, fault.kind))
                 with_values = (
-                    f" with {show_values(as_trial_table(played.table).values)}" if version == CANDIDATE_VERSION else ""
+                    f" with {format_values(as_trial_table(played.table).values)}"
+                    if version == CANDIDATE_VERSION
+                    else ""
                 )
                 forfeit = f"{bots[version].name} forfeited a game ({fault.kind}){with_values}"
-                listener(note(f"{forfeit}. Such games count as its losses, and the search goes on. {fault.detail}"))
+                listener(
+                    progress_note(f"{forfeit}. Such games count as its losses, and the search goes on. {fault.detail}")
+                )
 
     def report_progress(progress: Progress) -> None:
         if deadline.at is not None and progress.message:
@@ -222,7 +232,7 @@ def _play_final_test(
     folder: Path,
     pool: Pool,
     prepared: PreparedRun,
-    listener: Listener,
+    listener: ProgressListener,
 ) -> Comparison:
     """Play the tuned values against the starting ones, as `arena compare` does.
 
@@ -233,9 +243,9 @@ def _play_final_test(
         listener(replace(progress, stage="testing") if progress.stage == "playing" else progress)
 
     bots = [_bot_with_values(spec, "tuned", best), _bot_with_values(spec, "start", spec.start)]
-    terms = Terms(spec.sizes, DEFAULT_MARGIN, max_games)
+    terms = DuelOptions(spec.sizes, DEFAULT_MARGIN, max_games)
     test_seed = int(json_digest("test", str(seed), best)[:12], 16)
-    with locked(folder):
+    with lock_folder(folder):
         return compare_programs(pool, bots, spec.setup, terms, test_seed, folder, False, report_progress, prepared)
 
 

@@ -13,7 +13,7 @@ from arena.classroom.similarity.subjects import ComparedBot
 from arena.submissions.languages.kits import is_strategy, kit_tree
 from arena.submissions.languages.registry import LANGUAGES
 from bench.similar import disguises
-from bench.similar.classes import Member, write_class, written_bots
+from bench.similar.classes import ClassBot, write_class, written_bots
 from tests.support import ROOT, cli, league, write
 
 BOT_SOURCES = {bot.name: bot.text for bot in written_bots("tuning")}
@@ -114,7 +114,7 @@ def test_the_terminal_shows_a_table_and_a_pairs_lines(results_with_copy, tmp_pat
 
 
 def test_the_benchmark_puts_a_strategy_in_its_whole_kit(tmp_path):
-    write_class([Member("ann", "strategy.cpp", "// Mine.", "ann")], tmp_path)
+    write_class([ClassBot("ann", "strategy.cpp", "// Mine.", "ann")], tmp_path)
     bot = tmp_path / "ann"
     written = {path.relative_to(bot).as_posix(): path.read_bytes() for path in bot.rglob("*") if path.is_file()}
     assert written == kit_tree("cpp") | {"strategy.cpp": b"// Mine."}

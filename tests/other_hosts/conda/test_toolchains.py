@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.results.store.reader import StoreReader
 from arena.submissions.languages.registry import LANGUAGES
-from arena.submissions.languages.toolchains import ALL_TOOLS, find_tool
+from arena.submissions.languages.toolchains import LANGUAGE_TOOLS, find_tool
 from tests.submissions.languages.programs import JAVA_LOOP
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
 
@@ -38,7 +38,7 @@ C_SHARP = {
 
 def test_this_python_and_every_toolchain_are_condas():
     assert Path(sys.prefix, "conda-meta").is_dir()
-    assert [name for name in ALL_TOOLS if not os.path.realpath(find_tool(name).path).startswith(sys.prefix)] == []
+    assert [name for name in LANGUAGE_TOOLS if not os.path.realpath(find_tool(name).path).startswith(sys.prefix)] == []
 
 
 @pytest.mark.timeout(300)

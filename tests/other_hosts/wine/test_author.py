@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import arena
-from tests.support import ROOT, SHORT, cli, write, write_bot, write_league, write_zip
+from tests.support import ROOT, SHORT_RULES, cli, write, write_bot, write_league, write_zip
 
 RANDOM = "builtin:random"
 
@@ -74,7 +74,7 @@ def test_a_ladder_takes_versions(windows):
 def test_the_api_works_from_a_virtual_environment_with_no_main_guard(windows):
     script = f"""\
 import arena, json
-league = {{"bots": ["mine.py", "{RANDOM}"], "games_per_bot": 4, "seats": 2, "sandbox": "off", "rules": {SHORT}}}
+league = {{"bots": ["mine.py", "{RANDOM}"], "games_per_bot": 4, "seats": 2, "sandbox": "off", "rules": {SHORT_RULES}}}
 results = arena.run(league, "out")
 arena.write_report("out")
 print(json.dumps([len(list(results.games())), sum(len(game["faults"]) for game in results.games())]))

@@ -195,11 +195,11 @@ SHARING_A_LOCK = """\
 from pathlib import Path
 from arena.common.system.locks import Lock
 first, second = Lock(Path("lock")), Lock(Path("lock"))
-first.take(shared=True, wait=False)
-second.take(shared=True, wait=False)
+first.acquire(shared=True, wait=False)
+second.acquire(shared=True, wait=False)
 for lock in (first, second):
     try:
-        lock.take(wait=False)
+        lock.acquire(wait=False)
         print("taken")
     except BlockingIOError:
         print("in use")

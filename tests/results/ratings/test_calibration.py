@@ -5,9 +5,9 @@
 
 import pytest
 
-from arena.results.ratings.scores import score
+from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.sequential import Sample, SequentialTest
-from bench.calibration import GRADED, Simulated, comparisons, coverage, outcomes_of
+from bench.calibration import GRADED, SimulatedLeague, comparisons, coverage, outcomes_of
 from tests.support import run
 
 
@@ -33,16 +33,16 @@ def test_a_short_streak_proves_nothing():
     sample.add([1.0] * 8)
     assert test.verdict == "undecided"
     games = [(number, 1, ["a", "b"], [1, 2]) for number in range(1, 5)]
-    assert score(outcomes_of(["a", "b"], games)).separation.rank_range(0) == (1, 2)
+    assert compute_scores(outcomes_of(["a", "b"], games)).separation.rank_range(0) == (1, 2)
 
 
 @pytest.mark.parametrize(
     "league",
     [
-        Simulated([0.0] * 5, 4, 60),
-        Simulated([0.0] * 6, 2, 300, form=0.4),
-        Simulated(GRADED, 4, 140),
-        Simulated([-0.8, 0.3, -2, -1, 0, 0, 1.5], 2, 64, staff=2),
+        SimulatedLeague([0.0] * 5, 4, 60),
+        SimulatedLeague([0.0] * 6, 2, 300, form=0.4),
+        SimulatedLeague(GRADED, 4, 140),
+        SimulatedLeague([-0.8, 0.3, -2, -1, 0, 0, 1.5], 2, 64, staff=2),
     ],
     ids=["copies", "form", "graded", "gauntlet"],
 )
@@ -53,12 +53,12 @@ def test_intervals_and_rank_ranges_hold_the_truth(league):
 
 
 def test_clear_gaps_give_single_ranks():
-    assert coverage(Simulated([0, 1, 2, 3], 2, 600), trials=5).width == 1
+    assert coverage(SimulatedLeague([0, 1, 2, 3], 2, 600), trials=5).width == 1
 
 
 def test_bots_that_no_games_connect_are_not_told_apart():
     games = [(n, n, ["a", "b"] if n % 2 else ["c", "d"], [1, 2]) for n in range(1, 200)]
-    separation = score(outcomes_of("abcde", games)).separation
+    separation = compute_scores(outcomes_of("abcde", games)).separation
     assert separation.rank_range(4) == (1, 5)
     assert not any(separation.is_clearly_above(upper, lower) for upper in (0, 1) for lower in (2, 3))
 

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.results.ratings import history, ledger
 from arena.results.store.contents import StoreContents
-from tests.support import TINY, league
+from tests.support import TINY_RULES, league
 
 BOTS = ["builtin:greedy", "builtin:random", "builtin:random"]
 
@@ -41,7 +41,7 @@ def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, g
             assert sum(row["games"] for row in rows) == 2 * progress.done
             games_per_read.append(max(game_counts.values()))
 
-    config = league(*BOTS, games_per_bot=400, rules=TINY)
+    config = league(*BOTS, games_per_bot=400, rules=TINY_RULES)
     incremental = arena.run(config, tmp_path / "out", progress=read_standings)
     assert 0 < max(games_per_read) <= 60
     game_counts.update(read=0, rated=0)
@@ -62,10 +62,10 @@ def test_incremental_ratings_stay_close_and_drop_tables_that_are_set_aside(tmp_p
             patch.setattr(ledger, "_METHOD_VERSION", -1)
             return {row["bot"]: row for row in arena.load(tmp_path).standings()}
 
-    arena.run(league(*BOTS, games_per_bot=200, rules=TINY), tmp_path)
+    arena.run(league(*BOTS, games_per_bot=200, rules=TINY_RULES), tmp_path)
     for bots in ([*BOTS, "builtin:heuristic"], [*BOTS[1:], "builtin:heuristic", "builtin:heuristic"]):
         with pytest.raises(KeyboardInterrupt):
-            arena.run(league(*bots, games_per_bot=400, rules=TINY), tmp_path, update=True, progress=stop_late)
+            arena.run(league(*bots, games_per_bot=400, rules=TINY_RULES), tmp_path, update=True, progress=stop_late)
         exact, incremental = standings_without_saved_ratings(), arena.load(tmp_path).standings()
         assert any(row["mu"] != exact[row["bot"]]["mu"] for row in incremental)
         # Only gaps mean anything: the level of the whole field depends on the order of the games.

@@ -169,4 +169,4 @@ def test_a_writer_does_not_give_damaged_rows_new_checksums(folder):
     store = StoreReader(folder).snapshot()
     edit(folder, "UPDATE tables SET rotations = 9")
     with closing(StoreWriter(folder)) as writer, pytest.raises(arena.InputError, match="damaged"):
-        writer.enter(store.settings, store.bots(), [], [])
+        writer.set_league(store.settings, store.bots(), [], [])

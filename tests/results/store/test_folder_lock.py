@@ -7,13 +7,13 @@ from types import SimpleNamespace
 import pytest
 
 from arena.results.store import folder
-from arena.results.store.folder import Busy, locked
+from arena.results.store.folder import FolderBusyError, lock_folder
 
 
 @pytest.fixture
 def holder(tmp_path):
     with ExitStack() as stack:
-        stack.enter_context(locked(tmp_path))
+        stack.enter_context(lock_folder(tmp_path))
         yield stack
 
 
@@ -24,7 +24,7 @@ def use_clock(monkeypatch, sleep):
 
 def test_a_wait_gets_the_lock_once_it_is_free(tmp_path, holder, monkeypatch):
     use_clock(monkeypatch, lambda seconds: holder.close())
-    with locked(tmp_path, wait_seconds=5), pytest.raises(Busy), locked(tmp_path):
+    with lock_folder(tmp_path, wait_seconds=5), pytest.raises(FolderBusyError), lock_folder(tmp_path):
         pass
 
 
@@ -32,6 +32,6 @@ def test_a_wait_gets_the_lock_once_it_is_free(tmp_path, holder, monkeypatch):
 def test_a_wait_ends_at_its_limit_or_when_it_is_given_up(tmp_path, holder, monkeypatch, seconds, gives_up, pauses):
     slept = []
     use_clock(monkeypatch, slept.append)
-    with pytest.raises(Busy), locked(tmp_path, seconds, give_up_if=lambda: gives_up):
+    with pytest.raises(FolderBusyError), lock_folder(tmp_path, seconds, give_up_if=lambda: gives_up):
         pass
     assert len(slept) == pauses

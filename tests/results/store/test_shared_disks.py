@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.common.system import filesystems
-from arena.common.system.filesystems import is_shared, kind_of
+from arena.common.system.filesystems import filesystem_type, is_network_filesystem
 from tests.results.store.stores import copy_store, files_in, select
 from tests.support import RELEASED, league, needs_linux, write
 
@@ -48,19 +48,19 @@ def mount(tmp_path, monkeypatch):
 def test_a_path_is_on_the_mount_that_shows_there(mount, tmp_path, path, kind):
     mount(MOUNTS)
     (tmp_path / "link").symlink_to(path)
-    assert kind_of(Path(path)) == kind_of(tmp_path / "link/results") == kind
+    assert filesystem_type(Path(path)) == filesystem_type(tmp_path / "link/results") == kind
 
 
 @needs_linux
 def test_without_a_table_of_mounts_the_kind_is_unknown(monkeypatch, tmp_path):
-    assert kind_of(Path("/proc/self")) == "proc"
+    assert filesystem_type(Path("/proc/self")) == "proc"
     monkeypatch.setattr(filesystems, "MOUNT_TABLE", tmp_path / "absent")
-    assert kind_of(tmp_path) == ""
+    assert filesystem_type(tmp_path) == ""
 
 
 def test_only_kinds_that_another_machine_serves_are_shared():
-    assert all(map(is_shared, ["nfs", "nfs4", "cifs", "9p", "drvfs", "fuse.sshfs"]))
-    assert not any(map(is_shared, ["", "ext4", "overlay", "fuseblk", "fuse.fuse-overlayfs"]))
+    assert all(map(is_network_filesystem, ["nfs", "nfs4", "cifs", "9p", "drvfs", "fuse.sshfs"]))
+    assert not any(map(is_network_filesystem, ["", "ext4", "overlay", "fuseblk", "fuse.fuse-overlayfs"]))
 
 
 @needs_linux

@@ -6,7 +6,7 @@ import arena
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
 from tests.results.store.stores import copy_store
-from tests.support import RELEASED, TINY, start_cli, wait_until, write_league
+from tests.support import RELEASED, TINY_RULES, start_cli, wait_until, write_league
 
 
 def read_everything(store):
@@ -30,7 +30,7 @@ def test_a_snapshot_does_not_read_the_store_that_replaced_its_own(folder, config
 
 
 def test_reading_during_a_run_reports_no_damage(tmp_path):
-    league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400, rules=TINY)
+    league = write_league(tmp_path / "league.yaml", *["builtin:random"] * 6, games_per_bot=400, rules=TINY_RULES)
     totals = set()
     with start_cli("run", league, "--out", tmp_path, "--workers", 1) as run:
         wait_until((tmp_path / "results.sqlite").exists)

@@ -12,9 +12,9 @@ from tests.support import (
     ROOT,
     cli,
     cli_process,
+    env_with_startup_code,
     grades_of,
     needs,
-    patched,
     row_of,
     write,
     write_bot,
@@ -109,7 +109,9 @@ def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_
 
 
 def test_doctor_says_no_where_no_league_can_be_played(tmp_path):
-    nothing_readable = patched(tmp_path, "from arena.submissions.building import runtime\nruntime.base_paths = tuple\n")
+    nothing_readable = env_with_startup_code(
+        tmp_path, "from arena.submissions.building import runtime\nruntime.base_paths = tuple\n"
+    )
     output = cli_process("doctor", env=nothing_readable, status=1).stdout
     assert "NO LEAGUE CAN BE PLAYED HERE" in output
     assert "yes" not in output.split()

@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 import arena
-from arena.sandbox.host import support
+from arena.sandbox.host import sandbox_support
 from tests.support import (
     HAS_SANDBOX,
     bot_source,
@@ -127,7 +127,7 @@ def test_a_build_that_no_longer_works_can_be_left_behind(tmp_path, cache):
 @pytest.fixture
 def run_on_small_disk(tmp_path, cache):
     """Return a function that runs a command with the cache on a small disk that only this command sees."""
-    if not (HAS_SANDBOX and shutil.which("unshare") and support().isolation.namespaces):
+    if not (HAS_SANDBOX and shutil.which("unshare") and sandbox_support().isolation.namespaces):
         pytest.skip("making a small disk takes `unshare` and a mount namespace")
     cache.mkdir()
 

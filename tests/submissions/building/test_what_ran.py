@@ -10,7 +10,7 @@ import pytest
 
 import arena
 from arena.league.bots.cache import cache_folder
-from arena.referee.process import Place
+from arena.referee.process import TableSeat
 from arena.results.store.reader import StoreReader
 from arena.submissions.languages import LANGUAGE_KEYS
 from arena.submissions.languages.kits import is_strategy, kit_tree
@@ -50,7 +50,7 @@ def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     store = StoreReader(results.folder)
     last = store.tables("played")[-1]
     reused = {
-        store.bot(version).name: store.process_history(Place(last.first_game, seat)).games_before > 0
+        store.bot(version).name: store.process_history(TableSeat(last.first_game, seat)).games_before > 0
         for seat, version in enumerate(last.bots)
     }
     assert reused == {"bot": False, "random": True}, "The author did not declare the bot reusable."

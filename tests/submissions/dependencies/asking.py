@@ -5,8 +5,8 @@ import json
 import pytest
 
 from arena.common.errors import HostError
-from arena.league.bots.spec import Unusable
-from arena.submissions.dependencies.resolving import Resolver
+from arena.league.bots.spec import UnusableBotError
+from arena.submissions.dependencies.resolving import PackageResolver
 
 
 def tree(files):
@@ -16,7 +16,7 @@ def tree(files):
 def resolve_python(files, league=None, resolver=None):
     """Resolve the packages of a bot with these files, or with this text as its requirements.txt."""
     files = files if isinstance(files, dict) else {"requirements.txt": files}
-    return (resolver or Resolver()).own_environment("python", tree(files), league)
+    return (resolver or PackageResolver()).own_environment("python", tree(files), league)
 
 
 def resolve_node(dependencies, lock=None, files=None, **manifest):
@@ -24,7 +24,7 @@ def resolve_node(dependencies, lock=None, files=None, **manifest):
     if lock:
         documents["package-lock.json"] = lock if "lockfileVersion" in lock else {"packages": lock}
     texts = {path: json.dumps(document, indent=2) for path, document in documents.items()}
-    return Resolver().own_environment("node", tree(texts | (files or {})), None)
+    return PackageResolver().own_environment("node", tree(texts | (files or {})), None)
 
 
 def versions(environment):
@@ -36,7 +36,7 @@ def versions(environment):
 
 def refusal(resolve, *arguments, blame="bot", **options):
     """Assert that the call refuses the bot with this blame and does not leak the password. Return the message."""
-    with pytest.raises(Unusable) as caught:
+    with pytest.raises(UnusableBotError) as caught:
         resolve(*arguments, **options)
     assert caught.value.blame == blame, caught.value
     assert "s3cret" not in str(caught.value)

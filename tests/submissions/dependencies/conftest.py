@@ -6,7 +6,7 @@ import pytest
 from arena.submissions.dependencies import quota
 from arena.submissions.dependencies.node import settings as npm_settings
 from arena.submissions.dependencies.python import settings as pip_settings
-from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePackageServer, PythonIndex
+from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePackageServer, FakePythonIndex
 
 _cached_options = {}
 
@@ -35,7 +35,7 @@ def cache_tool_options(monkeypatch):
 
 @pytest.fixture(scope="package")
 def servers(tmp_path_factory):
-    with PythonIndex() as index, FakeNpmRegistry() as registry:
+    with FakePythonIndex() as index, FakeNpmRegistry() as registry:
         yield index, registry, tmp_path_factory.mktemp("npm")
 
 

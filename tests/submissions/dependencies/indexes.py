@@ -128,7 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class PythonIndex(FakePackageServer):
+class FakePythonIndex(FakePackageServer):
     def clear(self):
         super().clear()
         self.add("pip")  # Every mirror has pip. An empty index looks like a mistyped address.

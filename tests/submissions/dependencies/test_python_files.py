@@ -2,9 +2,9 @@
 
 import pytest
 
-from arena.league.requirements import problem_with
+from arena.league.requirements import find_requirement_problem
 from arena.submissions.dependencies.python.project import _poetry_specifier
-from arena.submissions.dependencies.resolving import Resolver
+from arena.submissions.dependencies.resolving import PackageResolver
 from tests.submissions.dependencies.asking import refusal, resolve_python, versions
 
 PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'
@@ -19,7 +19,7 @@ def packages(index):
 
 @pytest.mark.parametrize("text", ["numpy", "Foo_Bar[a,b] >=1, <2 ; os_name == 'posix'", "zope.interface==6.*"])
 def test_a_plain_requirement_is_acceptable(text):
-    assert problem_with(text) is None
+    assert find_requirement_problem(text) is None
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_a_plain_requirement_is_acceptable(text):
     ],
 )
 def test_any_other_requirement_is_refused_with_its_cause(text, cause):
-    assert cause in problem_with(text)
+    assert cause in find_requirement_problem(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -60,7 +60,7 @@ def test_no_file_outside_the_bot_is_read(tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("alpha")
     assert "not one of the bot's files" in refusal(resolve_python, f"-r {outside}")
-    assert "link" in refusal(Resolver().own_environment, "python", {"requirements.txt": str(outside)}, None)
+    assert "link" in refusal(PackageResolver().own_environment, "python", {"requirements.txt": str(outside)}, None)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from arena.submissions.dependencies.resolving import Resolver
+from arena.submissions.dependencies.resolving import PackageResolver
 from tests.submissions.dependencies.asking import host_failure, refusal, resolve_python, versions
-from tests.submissions.dependencies.indexes import USER, PythonIndex, wheel
+from tests.submissions.dependencies.indexes import USER, FakePythonIndex, wheel
 from tests.support import write
 
 
@@ -17,12 +17,12 @@ from tests.support import write
 def test_a_failing_index_is_the_host_s_failure(status, index):
     index.status = status
     assert f"HTTP {status}" in host_failure(resolve_python, "a")
-    assert index.host in host_failure(Resolver().league_environment, ["a"])
+    assert index.host in host_failure(PackageResolver().league_environment, ["a"])
 
 
 def test_a_failure_is_not_remembered_once_it_is_reported(index):
     index.add("a")
-    resolver = Resolver()
+    resolver = PackageResolver()
     index.status = 503
     host_failure(resolve_python, "a", resolver=resolver)
     index.status = None
@@ -31,7 +31,7 @@ def test_a_failure_is_not_remembered_once_it_is_reported(index):
 
 def test_an_unreachable_extra_index_matters_only_for_what_the_others_lack(index, configure):
     index.add("a")
-    with PythonIndex("s3cret") as spare:
+    with FakePythonIndex("s3cret") as spare:
         configure({"PIP_EXTRA_INDEX_URL": spare.address})
         spare.add("b")
         assert versions(resolve_python("a\nb")) == {"a": "1.0", "b": "1.0"}
@@ -139,7 +139,7 @@ def test_certificates_are_checked_as_configured(configure, tmp_path):
     subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    with PythonIndex(tls=tls) as index:
+    with FakePythonIndex(tls=tls) as index:
         configure(index.variables())
         assert "TLS" in host_failure(resolve_python, "pip")
         configure({"PIP_TRUSTED_HOST": index.host})

@@ -7,7 +7,7 @@ import pytest
 from arena.common.errors import InputError
 from arena.league.bots.cache import cache_folder
 from arena.submissions.dependencies.files import has_download
-from arena.submissions.dependencies.resolving import Resolver
+from arena.submissions.dependencies.resolving import PackageResolver
 from tests.submissions.dependencies.asking import refusal, resolve_python, versions
 from tests.submissions.dependencies.indexes import wheel
 
@@ -74,7 +74,7 @@ def test_a_url_in_an_unused_extra_does_no_harm(index, other_server):
 def test_the_league_s_packages_are_used_and_not_counted(index, set_quota):
     index.add("big", "1.0", ["small; extra == 'more'"], files={"big.bin": os.urandom(50_000)})
     index.add("small")
-    league = Resolver().league_environment(["big", "bouffon-arena"])
+    league = PackageResolver().league_environment(["big", "bouffon-arena"])
     assert (versions(league), league.own) == ({"big": "1.0"}, False)
     index.add("big", "2.0")
     index.add("addon", "1.0", ["big"])
@@ -91,12 +91,12 @@ def test_the_league_s_mistakes_are_input_errors(index):
     index.add_file("source", "source-1.0.tar.gz", b"source")
     for requirement in ("nothing", "pip==7", "source", "./folder"):
         with pytest.raises(InputError, match="The league's `packages`"):
-            Resolver().league_environment([requirement])
+            PackageResolver().league_environment([requirement])
 
 
 def test_one_resolver_asks_the_index_once_for_several_bots(index):
     index.add("a")
-    resolver = Resolver()
+    resolver = PackageResolver()
     assert resolve_python("a", resolver=resolver) == resolve_python("a>=1", resolver=resolver)
     assert index.requests == ["/simple/a/", "/files/a-1.0-py3-none-any.whl"]
 
@@ -141,7 +141,7 @@ def test_the_other_limits_hold_for_a_bot_but_not_for_the_league(limits, cause, i
     index.add("b")
     set_quota(**limits)
     assert cause in refusal(resolve_python, "a")
-    assert len(Resolver().league_environment(["a"]).packages) == 2
+    assert len(PackageResolver().league_environment(["a"]).packages) == 2
 
 
 @pytest.mark.parametrize("path", ["../out.py", "/out.py", "a-1.0.data/purelib/../../../out.py", "a/" * 100 + "b"])

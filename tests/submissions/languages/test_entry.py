@@ -3,13 +3,13 @@
 import pytest
 
 from arena.games.registry import find_game
-from arena.league.bots.account import account_of
+from arena.league.bots.account import describe_program
 from arena.league.bots.spec import Entry
 from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots
 from arena.submissions.languages import LANGUAGE_KEYS
 from arena.submissions.languages.java import _type_around_main
-from arena.submissions.languages.kits import digest_of, is_from_a_kit, is_strategy, kit_tree
+from arena.submissions.languages.kits import digest_of, is_strategy, is_unchanged_kit_file, kit_tree
 from arena.submissions.languages.registry import language_of
 from tests.submissions.languages.programs import (
     C_LOOP,
@@ -153,7 +153,7 @@ def test_an_ambiguous_submission_is_refused_with_unclear_blame(tmp_path, name):
 
 def test_a_choice_by_name_is_shown_with_the_files_that_were_skipped(tmp_path):
     bot = read_submission(tmp_path, {"main.py": NEW, "greedy.py": OLD, "cards.py": "DECK = 1", "Makefile": "lint:"})
-    assert account_of(bot.program) == [
+    assert describe_program(bot.program) == [
         "Entry point: main.py. Build: none.",
         "Not used: cards.py, greedy.py.",
         "Its Makefile is not run. If the bot needs that, set `build` in a bot.yaml.",
@@ -229,7 +229,9 @@ def test_the_kit_is_never_played_in_place_of_an_archive_that_cannot_be_opened(tm
 def test_every_kit_file_is_known_as_one_whatever_its_line_ends(language):
     sources = {path: data for path, data in kit_tree(language).items() if language_of(path) or ".h" in path}
     unknown = [
-        digest_of(*file) for file in sources.items() if not is_from_a_kit(file[0], file[1].replace(b"\n", b"\r\n"))
+        digest_of(*file)
+        for file in sources.items()
+        if not is_unchanged_kit_file(file[0], file[1].replace(b"\n", b"\r\n"))
     ]
     assert unknown == [], "Add these lines to arena/kits/digests.txt, and keep the others."
 
@@ -237,7 +239,7 @@ def test_every_kit_file_is_known_as_one_whatever_its_line_ends(language):
 def test_the_cpp_kit_with_its_search_turned_on_is_still_the_kit():
     strategy = kit_tree("cpp")["strategy.cpp"]
     assert b"PLAYOUTS = 0" in strategy
-    assert is_from_a_kit("strategy.cpp", strategy.replace(b"PLAYOUTS = 0", b"PLAYOUTS = 2000"))
+    assert is_unchanged_kit_file("strategy.cpp", strategy.replace(b"PLAYOUTS = 0", b"PLAYOUTS = 2000"))
 
 
 def test_a_first_line_that_names_no_interpreter_makes_no_script(tmp_path):

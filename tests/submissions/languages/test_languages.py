@@ -8,9 +8,9 @@ import pytest
 
 from arena.league.bots.spec import Recipe
 from arena.submissions.languages import LANGUAGE_KEYS
-from arena.submissions.languages.detection import detect
+from arena.submissions.languages.detection import detect_recipe
 from arena.submissions.languages.registry import LANGUAGES, language_of
-from arena.submissions.languages.toolchains import MissingToolchain
+from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.workers.kit_check import kit_bot
 
 C_MAIN = b"int main() {}"
@@ -35,7 +35,7 @@ JAVA = {"src/Play.java": b"package fr; class Start { void main() {} }", "src/Car
     ],
 )
 def test_a_recipe_names_what_to_start_what_to_compile_and_the_file_that_runs(tree, recipe):
-    assert replace(detect(tree), built_with="", unused=(), fallback=None) == recipe
+    assert replace(detect_recipe(tree), built_with="", unused=(), fallback=None) == recipe
 
 
 @pytest.mark.parametrize("key", LANGUAGE_KEYS)
@@ -56,7 +56,7 @@ def test_no_two_languages_share_a_suffix():
     [("javac", "a JDK"), ("java", "a JDK"), ("g++", "a C++ compiler"), ("dotnet", ".NET"), ("make", "make")],
 )
 def test_a_missing_tool_comes_with_advice(program, advice):
-    message = str(MissingToolchain(program))
+    message = str(MissingToolchainError(program))
     assert f"no `{program}`" in message
     assert f"Install {advice}:" in message
 

@@ -6,8 +6,8 @@ from random import Random
 
 import msgspec
 
-from arena.league.bots.spec import Entry, Recipe, Unusable
-from arena.league.bots.tree import Budget, first_clash
+from arena.league.bots.spec import Entry, Recipe, UnusableBotError
+from arena.league.bots.tree import FileBudget, find_path_conflict
 from arena.submissions.contents import make_recipe, unpack_submission
 from arena.submissions.languages import LANGUAGE_KEYS
 from arena.submissions.languages.kits import kit_tree
@@ -51,11 +51,11 @@ def test_any_submission_gives_a_recipe_or_a_refusal():
     outcomes = []
     for seed in range(examples):
         files = mangled_files(Random(seed))
-        if first_clash(files):
+        if find_path_conflict(files):
             continue
         try:
-            recipe = make_recipe(unpack_submission(files, Entry("sent"), Budget()), Entry("sent"), Manifest())
-        except Unusable as error:
+            recipe = make_recipe(unpack_submission(files, Entry("sent"), FileBudget()), Entry("sent"), Manifest())
+        except UnusableBotError as error:
             outcomes.append(error.blame)
         else:
             assert msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe) == recipe, seed

@@ -10,7 +10,7 @@ import pytest
 
 import arena
 from arena.games.bouffon.game import Bouffon
-from arena.games.bouffon.positions.source import UNORDERED
+from arena.games.bouffon.positions.source import UNORDERED_FIELDS
 from arena.workbench.model_job import differences_in_legal, differences_in_position
 from tests.support import ROOT, cli, league, write, write_bot
 from tests.workbench.check_model.simulators import write_simulator
@@ -172,4 +172,4 @@ def test_the_example_in_the_manual_is_correct(tmp_path):
     completed = subprocess.run([sys.executable, write_simulator(tmp_path)], input=lines, capture_output=True, text=True)
     documented, actual = json.loads(reply), json.loads(completed.stdout.splitlines()[-1])
     assert differences_in_legal(documented["legal"], actual["legal"], game.normalise) == []
-    assert differences_in_position(documented["position"], actual["position"], UNORDERED) == []
+    assert differences_in_position(documented["position"], actual["position"], UNORDERED_FIELDS) == []

@@ -4,7 +4,7 @@ import pytest
 
 from arena.games.registry import find_game
 from arena.league.setup import Setup
-from arena.submissions.named_bots import find_paths
+from arena.submissions.named_bots import find_bots_at_paths
 from arena.tournament.workers.jobs import Conditions
 from arena.workbench.model_job import CheckModel
 from tests.workbench.check_model.simulators import write_simulator
@@ -47,7 +47,7 @@ FAULTS = [
 def test_a_planted_fault_is_caught_and_named(tmp_path, fault, rules, situation, fields):
     """The job runs in this process, so that each case does not have to start a worker."""
     setup = Setup(find_game("bouffon", rules))
-    [program] = find_paths([write_simulator(tmp_path, fault)], setup)
+    [program] = find_bots_at_paths([write_simulator(tmp_path, fault)], setup)
     conditions = Conditions(setup.game, setup.limits, secret=1, sandbox=False)
 
     failure = CheckModel(program, conditions, positions=300, seed=0, all_rules=False).run().failure

@@ -13,7 +13,7 @@ from arena.workbench.tune.trial_values import ValuePlanner
 def find_best_values(params, score, groups=1, trials=400):
     planner, rng = ValuePlanner(parse_parameters(params), groups, 1, []), Random(1)
     for number in range(trials):
-        values, games = planner.values_for(number), 2 * pacing.rotations_of(number, 2)
+        values, games = planner.values_for(number), 2 * pacing.rotations_for_trial(number, 2)
         assert all(low <= values[name] <= high for name, (_, low, high) in params.items())
         noisy = rng.gauss(score(group=planner.group_of(number), **values), 0.3 / games**0.5)
         planner.add(Trial(values, games, noisy, [], 0, 0))
@@ -44,7 +44,7 @@ def test_values_depend_only_on_trials_that_must_have_finished():
     parameters = parse_parameters({"x": (0.5, 0, 1)})
     trials = [Trial({"x": Random(number).random()}, 8, number % 3 / 2, [], 0, 0) for number in range(200)]
     for number in 20, 100, 200:
-        required_trials = pacing.known_before(number)
+        required_trials = pacing.trials_required_before(number)
         earliest, latest, too_early = (
             ValuePlanner(parameters, 1, 1, trials[:count]).values_for(number)
             for count in (required_trials, number, required_trials - 1)

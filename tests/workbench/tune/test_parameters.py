@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from arena.common.errors import InputError
-from arena.workbench.tune.parameters import format_number, parse_parameters, ranges_by_name
+from arena.workbench.tune.parameters import format_number, parse_parameters, split_param_options
 from tests.support import cli
 
 
 def parse_options(*options):
-    return parse_parameters(ranges_by_name(options))
+    return parse_parameters(split_param_options(options))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 import arena
 from arena.tournament.workers import idle_processes, jobs
 from arena.workbench.tune.journal import Journal
-from tests.support import SHORT, cli, league, needs_sandbox
+from tests.support import SHORT_RULES, cli, league, needs_sandbox
 from tests.tournament.test_cluster import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
 
@@ -109,7 +109,7 @@ def test_candidates_do_not_pile_up_in_a_worker(dial):
     cache_sizes = []
 
     def record_cache_sizes(_):
-        cache_sizes.append((len(jobs._builds), len(idle_processes.ROOM._waiting)))
+        cache_sizes.append((len(jobs._builds), len(idle_processes.IDLE_PROCESSES._waiting)))
 
     dial.tune({"X": (1, 0, 10), "Y": (0.5, 0, 1)}, workers=1, progress=record_cache_sizes)
     assert len({trial.values["Y"] for trial in read_trials(dial.out)}) > 10
@@ -139,7 +139,7 @@ def test_luck_is_taken_out_unless_the_league_says_not_to(tmp_path):
         ({"out": "bot"}, "the folder of bot itself"),
         ({"against": "nowhere"}, "no bot at 'nowhere'"),
         ({"workers": 2, "cluster": "tcp://127.0.0.1:1"}, "Leave out --workers"),
-        ({"league": league("builtin:random", rules=SHORT)}, "either the league or the game"),
+        ({"league": league("builtin:random", rules=SHORT_RULES)}, "either the league or the game"),
     ],
 )
 def test_the_error_for_a_wrong_argument_says_how_to_fix_it(dial, options, message):

@@ -24,7 +24,7 @@ _SHELL_ONLY_WORD = re.compile(r"\w+=.*|export|set|if|for|while|case|source|ulimi
 _TO_DEV_NULL = ">/dev/null"
 
 
-class NotInstalled(Exception):
+class NotInstalledError(Exception):
     """A command needs a shell or an interpreter that is not installed."""
 
     def __init__(self, program: str) -> None:
@@ -39,7 +39,7 @@ class WindowsCommand(NamedTuple):
     folder: str
 
 
-def launch_of(argv: Sequence[str], folder: str, path: str) -> WindowsCommand:
+def translate_command(argv: Sequence[str], folder: str, path: str) -> WindowsCommand:
     """Translate a Unix command into a Windows command.
 
     Raise NotInstalledError if a shell or an interpreter is missing, and FileNotFoundError if any other program is.
@@ -107,7 +107,7 @@ def _resolve_program(argv: Sequence[str], folder: str, path: str) -> list[str]:
         return [file, *argv[1:]]
     program = find_program(interpreter[0], path)
     if program is None:
-        raise NotInstalled(interpreter[0])
+        raise NotInstalledError(interpreter[0])
     return [program, *interpreter[1:], *argv]
 
 
@@ -138,11 +138,11 @@ def _translate_script(argv: Sequence[str], folder: str, path: str) -> WindowsCom
         working_folder = os.path.normpath(os.path.join(working_folder, steps.pop(0)[1]))
     has_glob = re.search(r"[*?]", re.sub(_QUOTED, "", argv[2]))
     if steps and len(steps) == 1 and not has_glob and _TO_DEV_NULL not in steps[0]:
-        return launch_of(steps[0], working_folder, path)
+        return translate_command(steps[0], working_folder, path)
     if shell := find_program("sh", path):
         return WindowsCommand(subprocess.list2cmdline([shell, *argv[1:]]), folder)
     if not steps:
-        raise NotInstalled("sh")
+        raise NotInstalledError("sh")
     return WindowsCommand(
         _cmd_command_line([_resolve_for_cmd(step, working_folder, path) for step in steps]), working_folder
     )

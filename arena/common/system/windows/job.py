@@ -57,7 +57,7 @@ class _ProcessIds(ctypes.Structure):
     _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("ids", c_size_t * _MAX_PROCESSES))
 
 
-class Job:
+class JobObject:
     """A job object starts, measures, pauses and kills a group of processes together."""
 
     def __init__(self, memory: int | None = None) -> None:

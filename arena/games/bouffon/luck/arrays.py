@@ -28,6 +28,6 @@ def at_least(numbers: NDArray[Any], lowest: int, highest: int) -> Flags:
     return np.asarray(numbers[..., None] >= np.arange(lowest, highest + 1))
 
 
-def by_row(values: NDArray[Any], columns: Integers) -> NDArray[Any]:
+def take_by_row(values: NDArray[Any], columns: Integers) -> NDArray[Any]:
     """Return `values[row, columns[row, index]]` for each row and index."""
     return values[np.arange(len(values))[:, None], columns]

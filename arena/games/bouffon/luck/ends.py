@@ -15,14 +15,14 @@ from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
 MAX_HOLDERS_FOR_ORDERS = 4
 
 
-def odds_from(outputs: Floats, holders: int) -> Floats:
+def outcome_probabilities(outputs: Floats, holders: int) -> Floats:
     """Turn a card network's outputs into the probabilities of the outcomes, with a softmax along the last axis."""
     alternatives = outputs.shape[-1] if holders <= MAX_HOLDERS_FOR_ORDERS else holders
     weights = np.exp(outputs.clip(-40, 40)).reshape(-1, alternatives)
     return np.asarray(weights / np.einsum("ra->r", weights)[:, None]).reshape(outputs.shape)
 
 
-def came_true(macarons: Integers) -> Flags:
+def actual_outcomes(macarons: Integers) -> Flags:
     """Return, by row and outcome, whether that outcome happened.
 
     `macarons` has each slot's macaron, counted among the macarons that were left.

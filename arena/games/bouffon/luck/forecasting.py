@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import Floats, Integers
-from arena.games.bouffon.luck.ends import odds_from
+from arena.games.bouffon.luck.ends import outcome_probabilities
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import LuckMeter
-from arena.games.bouffon.luck.situations import Scene, Situations
+from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 from arena.games.bouffon.luck.stakes import OutcomeValues
 
 ForecastStep = tuple[int, str, list[float]]
@@ -26,7 +26,7 @@ def forecast_game(meter: LuckMeter, events: Sequence[dict[str, Any]], seats: int
     history = read_history([events], seats, meter.rules)
     if not len(history.rounds.game):
         return []
-    builder = Scene(history, meter.track)
+    builder = SituationBuilder(history, meter.track)
     outcome_values = OutcomeValues(builder, meter.track, meter.board_network)
 
     def forecasts_around(
@@ -34,7 +34,7 @@ def forecast_game(meter: LuckMeter, events: Sequence[dict[str, Any]], seats: int
     ) -> Iterator[ForecastStep]:
         """Yield the forecasts before and after each deal or draw, which changed the probabilities by `shift`."""
         holders = hands.shape[1]
-        probabilities = odds_from(meter.card_networks[holders].outputs(situations.inputs(hands)), holders)
+        probabilities = outcome_probabilities(meter.card_networks[holders].outputs(situations.inputs(hands)), holders)
         before, after = outcome_values.expected(situations, np.stack([probabilities - shift, probabilities])).tolist()
         for event, results_before, results_after in zip(indexes.tolist(), before, after, strict=True):
             yield event, "play", results_before

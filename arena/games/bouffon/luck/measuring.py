@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import Floats, Inputs, Integers
-from arena.games.bouffon.luck.ends import first_slot_macarons, odds_from
+from arena.games.bouffon.luck.ends import first_slot_macarons, outcome_probabilities
 from arena.games.bouffon.luck.hands import PACKED_CARDS, unpack_counts
 from arena.games.bouffon.luck.history import History
 from arena.games.bouffon.luck.network import Network
-from arena.games.bouffon.luck.situations import Scene, Situations
+from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 from arena.games.bouffon.luck.stakes import OutcomeValues
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
@@ -35,7 +35,7 @@ class LuckMeter:
 
     def luck_by_round(self, history: History, rng: np.random.RandomState) -> tuple[Floats, Floats]:
         """Return the luck of the deals and the luck of the draws, each by round and player."""
-        builder = Scene(history, self.track)
+        builder = SituationBuilder(history, self.track)
         deals = builder.deals()
         outcome_values = OutcomeValues(builder, self.track, self.board_network)
         deal_luck = np.einsum("re,rep->rp", self.shift_by_deal(deals, rng), outcome_values.by_outcome(deals))
@@ -54,7 +54,7 @@ class LuckMeter:
         counts = unpack_counts(piles)
         with_each_card = draws.hand_inputs(draws.hands[:, :1] + PACKED_CARDS)
         outputs = self.card_networks[holders].outputs_of_variants(with_each_card, draws.inputs(draws.hands[:, 1:]))
-        probabilities = odds_from(outputs, holders)
+        probabilities = outcome_probabilities(outputs, holders)
         is_drawn = cards[:, None] == np.arange(len(PACKED_CARDS))
         surprise = is_drawn - counts / counts.sum(axis=1, keepdims=True)
         return np.asarray(np.einsum("rc,rce->re", surprise, probabilities))
@@ -68,13 +68,13 @@ class LuckMeter:
         rounds, seats = deals.hands.shape
         network = self.card_networks[seats]
         sample = self._random_deals(deals, rng)
-        probabilities = odds_from(network.outputs_of_variants(sample[None], deals.context[:1])[0], seats)
+        probabilities = outcome_probabilities(network.outputs_of_variants(sample[None], deals.context[:1])[0], seats)
         leader_macarons = (probabilities @ first_slot_macarons(seats)).round(6)
         sample = sample[np.argsort(leader_macarons, kind="stable")]
         stratum_starts = _DEALS_PER_STRATUM * np.arange(_OTHER_DEALS)
         picks = rng.randint(_DEALS_PER_STRATUM, size=(rounds, _OTHER_DEALS)) + stratum_starts
-        others = odds_from(network.outputs_of_variants(sample[picks], deals.context), seats)
-        real = odds_from(network.outputs(deals.inputs(deals.hands)), seats)
+        others = outcome_probabilities(network.outputs_of_variants(sample[picks], deals.context), seats)
+        real = outcome_probabilities(network.outputs(deals.inputs(deals.hands)), seats)
         return np.asarray(real - others.mean(axis=1))
 
     def _random_deals(self, real_deals: Situations, rng: np.random.RandomState) -> Inputs:

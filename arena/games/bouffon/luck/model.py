@@ -13,7 +13,7 @@ from arena.games.bouffon.luck.hands import MAX_COPIES, VALUES
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.measuring import LuckMeter
 from arena.games.bouffon.luck.network import Network, decode_networks, encode_networks
-from arena.games.bouffon.luck.race import fit_race
+from arena.games.bouffon.luck.race import fit_board_network
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from arena.games.interface import Coach, LuckModel
@@ -54,7 +54,7 @@ class BouffonLuck(LuckModel):
 
     def fit(self, seats: int, on_step: Callable[[], object]) -> bytes:
         with _THREADS.limit(limits=1):
-            return encode_networks({seats: fit_race(self._track, seats, self.fitting_steps(seats), on_step)})
+            return encode_networks({seats: fit_board_network(self._track, seats, self.fitting_steps(seats), on_step)})
 
     def measure(self, games: Sequence[Sequence[dict[str, Any]]], seats: int, weights: bytes, seed: int) -> Any:
         meter = self._meter(seats, weights)

@@ -67,7 +67,7 @@ def decode_networks(data: bytes) -> dict[int, Network]:
     return {key: Network([decode_layer(*stored) for stored in layers]) for key, layers in encoded.items()}
 
 
-class Learner:
+class NetworkTrainer:
     """A trainer runs the Adam optimiser for a set number of steps. Its rate rises briefly, and then falls to zero."""
 
     def __init__(self, widths: Sequence[int], steps: int, rate: float, decay: float, rng: np.random.RandomState):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import INPUT_SCALE, Floats, Inputs, Integers, as_inputs
-from arena.games.bouffon.luck.network import Learner, Network
+from arena.games.bouffon.luck.network import Network, NetworkTrainer
 from arena.games.bouffon.luck.track import BoardStates, Track, best_of_others
 
 _MAX_DISTINCT_SQUARES = 64
@@ -34,7 +34,7 @@ def expected_results(network: Network, track: Track, boards: BoardStates, hastes
     return np.asarray((np.einsum("rij->ri", ahead) - 0.5) / (ahead.shape[1] - 1))
 
 
-def fit_race(track: Track, seats: int, steps: int, on_step: Callable[[], object]) -> Network:
+def fit_board_network(track: Track, seats: int, steps: int, on_step: Callable[[], object]) -> Network:
     """Train a board network for this track and table size.
 
     Many races run side by side. At each step, the value of every board is moved towards that of the board a round
@@ -46,7 +46,7 @@ def fit_race(track: Track, seats: int, steps: int, on_step: Callable[[], object]
     hastes = _random_hastes(races, seats, rng)
     inputs = _board_inputs(track, boards, hastes)
     widths = (96, 48) if seats == 2 else (32, 16)  # At a larger table, the cards are the hard part to predict.
-    trainer = Learner([inputs.shape[1], *widths, 1], steps, _LEARNING_RATE, 0.01, rng)
+    trainer = NetworkTrainer([inputs.shape[1], *widths, 1], steps, _LEARNING_RATE, 0.01, rng)
     for _ in range(steps):
         racing = track.racing_gains(boards.tokens)[:, 0] >= 0
         pace = _HASTE_LOG_ODDS * np.where(racing, hastes[..., 0], hastes[..., 1]) + _LEADING_LOG_ODDS * (

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Flags, Inputs, Integers, as_inputs, at_least, by_row
+from arena.games.bouffon.luck.arrays import Flags, Inputs, Integers, as_inputs, at_least, take_by_row
 from arena.games.bouffon.luck.habits import read_habits
 from arena.games.bouffon.luck.hands import PACKED_CARDS, VALUES, Hands
 from arena.games.bouffon.luck.history import History
@@ -45,7 +45,7 @@ class Situations:
         return np.hstack([self.hand_inputs(hands).reshape(len(hands), -1), self.context])
 
 
-class Scene:
+class SituationBuilder:
     """A situation builder turns the deals and draws of a history into `Situations`.
 
     Nothing in a situation may come from later events. If it did, luck would not average 0.
@@ -62,7 +62,7 @@ class Scene:
         no_top = np.zeros_like(rounds.game)
         nobody = np.zeros(rounds.order.shape, bool)
         context = self._context(rows, rounds.first_choice, rounds.order, ~nobody, nobody, no_top, no_top)
-        return Situations(rows, rounds.order, by_row(rounds.hands, rounds.order), no_top, no_top, context)
+        return Situations(rows, rounds.order, take_by_row(rounds.hands, rounds.order), no_top, no_top, context)
 
     def draws(self) -> Iterator[tuple[Integers, Situations]]:
         """Yield, for each number of holders, the indexes of its draws and their situations before the card comes."""
@@ -79,13 +79,13 @@ class Scene:
         rounds = choices.round[choice]
         seats = hands.shape[1]
         positions = self.history.rounds.order.argsort(axis=1)[rounds]
-        clockwise = (positions - by_row(positions, choices.player[choice, None])) % seats
+        clockwise = (positions - take_by_row(positions, choices.player[choice, None])) % seats
         players = np.where(hands > 0, clockwise, seats).argsort(axis=1)[:, :holders]
-        to_act = by_row(clockwise, players) < by_row(clockwise, draws.closer[draw_indexes, None])
+        to_act = take_by_row(clockwise, players) < take_by_row(clockwise, draws.closer[draw_indexes, None])
         on_top = players == draws.top_player[draw_indexes, None]
         top_size, top_value = choices.top_size[choice], choices.top_value[choice]
         context = self._context(rounds, choice, players, to_act, on_top, top_size, top_value)
-        return Situations(rounds, players, by_row(hands, players), top_size, top_value, context)
+        return Situations(rounds, players, take_by_row(hands, players), top_size, top_value, context)
 
     def _context(
         self,
@@ -102,10 +102,10 @@ class Scene:
         seats = all_rounds.order.shape[1]
         holders = players.shape[1]
         habits = self.habits.before_round[rounds[:, None], players]
-        gain = by_row(self._racing_gains[rounds, seats - holders], players)
-        next_gain = by_row(self._racing_gains[rounds, min(seats - holders + 1, seats - 2)], players)
-        haste_this_round = by_row(running_haste[choice] - running_haste[all_rounds.first_choice[rounds]], players)
-        positions = by_row(all_rounds.order.argsort(axis=1)[rounds], players)
+        gain = take_by_row(self._racing_gains[rounds, seats - holders], players)
+        next_gain = take_by_row(self._racing_gains[rounds, min(seats - holders + 1, seats - 2)], players)
+        haste_this_round = take_by_row(running_haste[choice] - running_haste[all_rounds.first_choice[rounds]], players)
+        positions = take_by_row(all_rounds.order.argsort(axis=1)[rounds], players)
         by_slot = [
             to_act,
             on_top,

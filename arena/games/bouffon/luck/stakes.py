@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Floats, Integers, by_row
+from arena.games.bouffon.luck.arrays import Floats, Integers, take_by_row
 from arena.games.bouffon.luck.ends import MAX_HOLDERS_FOR_ORDERS, all_orders, order_indexes
 from arena.games.bouffon.luck.habits import HASTES
 from arena.games.bouffon.luck.network import Network
 from arena.games.bouffon.luck.race import expected_results
-from arena.games.bouffon.luck.situations import Scene, Situations
+from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 from arena.games.bouffon.luck.track import Track
 
 
 @dataclass(frozen=True)
 class OutcomeValues:
-    builder: Scene
+    builder: SituationBuilder
     track: Track
     board_network: Network
 
@@ -54,7 +54,7 @@ class OutcomeValues:
         holding_players = np.sort(situations.players[first])
         results = self._results(rounds, holding_players, _balanced_orders(holding_players.shape[1])).mean(axis=1)
         np.put_along_axis(
-            results, holding_players, by_row(results, holding_players).mean(axis=1, keepdims=True), axis=1
+            results, holding_players, take_by_row(results, holding_players).mean(axis=1, keepdims=True), axis=1
         )
         return np.asarray(results[repeats])
 

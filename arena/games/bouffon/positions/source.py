@@ -30,7 +30,7 @@ _CROWDED_BOARD = {
     },
 }  # fmt: skip
 
-UNORDERED = ("hands[]", "pile", "trick.cards", "moves.triggered")
+UNORDERED_FIELDS = ("hands[]", "pile", "trick.cards", "moves.triggered")
 
 _FIELDS_FROM_VIEW = ("drawn", "top", "trick", "order", "finished", "tokens", "moves")
 _FIELDS_REQUIRED_AT_SWAP = ("player", "phase", "round", "finished", "tokens", "moves")
@@ -59,7 +59,7 @@ class _Step(NamedTuple):
 
 
 class BouffonPositions(PositionSource):
-    unordered = UNORDERED
+    unordered = UNORDERED_FIELDS
 
     def __init__(self, rules: Rules, max_players: int) -> None:
         self._rules = rules

@@ -30,7 +30,7 @@ def projector() -> Response:
             places=[place for place in outcome.places if place.rank in steps] if outcome else [],
             top_table=outcome.top_table if outcome and 0 in steps else None,
         )
-    edition = editions.shown_edition(competition)
+    edition = editions.visible_edition(competition)
     calendar = Calendar(competition)
     rows = [row for row in edition.standings if row["score"] is not None]
     return render_page(

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, g, request, send_from_directory
 
 from arena.server import editions, final_results
 from arena.server.refusals import RequestRefusedError
-from arena.server.uploads import uploads_in
+from arena.server.uploads import list_uploads
 from arena.server.web.access import ANYONE, open_to
 from arena.server.web.context import current_competition, current_site
 
@@ -23,7 +23,7 @@ _STATIC = Path(__file__).parent.with_name("static")
 @routes.get("/bots/<name>.html")
 @open_to(ANYONE)
 def edition_page(**_: object) -> Response:
-    edition = editions.shown_edition(current_competition())
+    edition = editions.visible_edition(current_competition())
     folder = editions.folder_of(current_competition(), edition.number) / editions.PAGES_FOLDER
     return _send_file(folder, request.path.lstrip("/") or "index.html")
 
@@ -57,7 +57,7 @@ def static_file(name: str) -> Response:
 def replay(number: int) -> Response:
     """Serve a game's replay. While the pages are frozen, only its players and the staff may see a newer game."""
     archive = current_site().archive
-    edition = editions.shown_edition(current_competition())
+    edition = editions.visible_edition(current_competition())
     store = archive.store()
     if not store.has_game(number) and (g.viewer or number <= edition.last_game):
         store = archive.fresh_store()
@@ -96,4 +96,4 @@ def _may_watch_while_frozen(versions: list[str]) -> bool:
         return False
     if g.viewer.is_staff:
         return True
-    return any(upload.version in versions for upload in uploads_in(current_competition().database, g.viewer.team))
+    return any(upload.version in versions for upload in list_uploads(current_competition().database, g.viewer.team))

@@ -21,7 +21,7 @@ routes = Blueprint("signing_in", __name__)
 @open_to(ANYONE)
 def sign_in_page(link: str) -> Response:
     current_site().sign_in_limiter.require_attempt_left(client_address())
-    if (account := tokens.holder_of(current_competition().database, link, tokens.LINK)) is None:
+    if (account := tokens.account_for_secret(current_competition().database, link, tokens.LINK)) is None:
         raise _record_invalid_link()
     return render_page("sign_in.html", account=account)
 

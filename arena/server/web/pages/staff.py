@@ -6,7 +6,7 @@ from http import HTTPStatus
 from flask import Blueprint, Response, flash, redirect, request, send_from_directory
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.results.store.folder import GRADES, MATCHING, SIMILAR, STUDENT_FEEDBACK
+from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, SIMILARITY_FILE, STUDENT_FEEDBACK_FOLDER
 from arena.server import deadlines, editions, final_results, jobs
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
@@ -21,7 +21,7 @@ from arena.server.web.pages.team import STANDALONE_PAGE_POLICY, feedback_respons
 
 routes = Blueprint("staff", __name__, url_prefix="/staff")
 
-_DOWNLOADABLE_FILES = (GRADES, MATCHING, SIMILAR, f"{STUDENT_FEEDBACK}.zip")
+_DOWNLOADABLE_FILES = (GRADES_FILE, MATCHING_FILE, SIMILARITY_FILE, f"{STUDENT_FEEDBACK_FOLDER}.zip")
 
 
 @routes.get("")
@@ -167,7 +167,7 @@ def feedback(account: int) -> Response:
 def final_file(name: str) -> Response:
     if name not in _DOWNLOADABLE_FILES:
         raise RequestRefusedError("There is no such file.", HTTPStatus.NOT_FOUND)
-    response = send_from_directory(current_competition().final_folder, name, as_attachment=name != SIMILAR)
+    response = send_from_directory(current_competition().final_folder, name, as_attachment=name != SIMILARITY_FILE)
     response.headers.update({"Content-Security-Policy": STANDALONE_PAGE_POLICY, "Cache-Control": "no-store"})
     return response
 
@@ -189,7 +189,7 @@ def _server_problems() -> list[str]:
     if (
         competition.league.anonymous
         and editions.frozen_number(competition)
-        and not editions.shown_edition(competition).anonymous
+        and not editions.visible_edition(competition).anonymous
     ):
         problems.append("The frozen pages still have the students' names. To show aliases, thaw and freeze again.")
     if competition.config_error:

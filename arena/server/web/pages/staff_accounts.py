@@ -6,11 +6,11 @@ from http import HTTPStatus
 from flask import Blueprint, Response, flash, redirect, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.common.text import count, csv_bytes
+from arena.common.text import csv_bytes, format_count
 from arena.server import tokens
-from arena.server.accounts import Account, accounts_in, add_staff, get_account, remove_account, teams_in
-from arena.server.enrolment import enrol_one, enrol_roster
-from arena.server.invitations import invite, yet_to_sign_in
+from arena.server.accounts import Account, add_staff, get_account, list_accounts, remove_account, teams_by_id
+from arena.server.enrolment import enrol_roster, enrol_student
+from arena.server.invitations import invite, students_never_signed_in
 from arena.server.refusals import RequestRefusedError
 from arena.server.web.access import STAFF, open_to, viewer
 from arena.server.web.context import current_competition, render_page
@@ -27,10 +27,10 @@ def accounts() -> Response:
     roster = current_competition().config.roster
     return render_page(
         "staff_accounts.html",
-        accounts=accounts_in(database),
-        teams=teams_in(database),
+        accounts=list_accounts(database),
+        teams=teams_by_id(database),
         on_roster=len(roster.students) if roster else 0,
-        yet_to_sign_in=len(yet_to_sign_in(database)),
+        yet_to_sign_in=len(students_never_signed_in(database)),
     )
 
 
@@ -40,7 +40,7 @@ def add() -> Response:
     name = request.form.get("name", "").strip()
     if "staff" in request.form:
         return _new_links_page([add_staff(current_competition().database, name)], [])
-    enrolment = enrol_one(current_competition(), name)
+    enrolment = enrol_student(current_competition(), name)
     return _new_links_page(enrolment.added, enrolment.notes)
 
 
@@ -48,13 +48,15 @@ def add() -> Response:
 @open_to(STAFF)
 def from_roster() -> Response:
     enrolment = enrol_roster(current_competition())
-    return _new_links_page(enrolment.added, [f"Made {count(len(enrolment.added), 'account')}.", *enrolment.notes])
+    return _new_links_page(
+        enrolment.added, [f"Made {format_count(len(enrolment.added), 'account')}.", *enrolment.notes]
+    )
 
 
 @routes.post("/links")
 @open_to(STAFF)
 def download_links() -> Response:
-    if not (waiting := yet_to_sign_in(current_competition().database)):
+    if not (waiting := students_never_signed_in(current_competition().database)):
         raise RequestRefusedError("Every student has signed in.", HTTPStatus.CONFLICT)
     response = send_file(
         io.BytesIO(csv_bytes(invite(current_competition(), waiting))), as_attachment=True, download_name="links.csv"

@@ -8,9 +8,9 @@ from http import HTTPStatus
 from flask import Blueprint, Response, redirect, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.classroom.handout import PRACTICE, practice_league
+from arena.classroom.handout import PRACTICE_FILE, practice_league
 from arena.games.registry import DEFAULT_GAME
-from arena.league.bots.tree import LITTER
+from arena.league.bots.tree import JUNK_NAMES
 from arena.results.store.records import StoredGame
 from arena.server import editions, final_results, jobs
 from arena.server.accounts import get_team, list_members
@@ -19,14 +19,14 @@ from arena.server.deadlines import Calendar
 from arena.server.overview import TeamEntry
 from arena.server.refusals import RequestRefusedError
 from arena.server.unrated_games import read_unrated_game, request_unrated_game
-from arena.server.uploads import read_check_result, uploads_in
+from arena.server.uploads import list_uploads, read_check_result
 from arena.server.web.access import MEMBERS, get_visible_upload, may_see, open_to, team_page_path, viewer
 from arena.server.web.context import current_competition, current_site, render_page
 from arena.server.web.upload_request import accept_request_upload
-from arena.submissions.folders import MARKS_OF_GENERATED
+from arena.submissions.folders import GENERATED_FOLDER_MARKERS
 from arena.submissions.languages.kits import kit_files
 from arena.submissions.languages.registry import LANGUAGES
-from arena.workbench.scaffold import FIRST_BOT
+from arena.workbench.scaffold import FIRST_BOT_NAME
 
 routes = Blueprint("team", __name__)
 
@@ -54,10 +54,10 @@ def team_page(team_id: int) -> Response:
     now = time.time()
     # The jobs are read first. A job that ends in between then looks unfinished, and never as if it had no effect.
     waiting = jobs.waiting_jobs(database, team_id)
-    uploads = uploads_in(database, team_id)
+    uploads = list_uploads(database, team_id)
     entry = TeamEntry(get_team(database, team_id), list_members(database, team_id), uploads, competition.lineup.read())
     calendar = Calendar(competition)
-    edition = editions.shown_edition(competition)
+    edition = editions.visible_edition(competition)
     names = current_site().archive.names()
     lateness = calendar.lateness(entry.team, now)
     team_versions = {upload.version for upload in uploads}
@@ -86,7 +86,7 @@ def team_page(team_id: int) -> Response:
         and final_results.feedback_page(competition, viewer().id).is_file(),
         is_revealed=final_results.is_public(competition),
         kits=LANGUAGES if competition.league.setup.game.name == DEFAULT_GAME else {},
-        ignored_files={"names": sorted(LITTER), "marks": MARKS_OF_GENERATED},
+        ignored_files={"names": sorted(JUNK_NAMES), "marks": GENERATED_FOLDER_MARKERS},
     )
 
 
@@ -127,8 +127,8 @@ def kit(language: str) -> Response:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in kit_files(language).items():
-            archive.writestr(f"{FIRST_BOT}/{name}", file.read_bytes())
-        archive.writestr(PRACTICE, practice_league(current_competition().league))
+            archive.writestr(f"{FIRST_BOT_NAME}/{name}", file.read_bytes())
+        archive.writestr(PRACTICE_FILE, practice_league(current_competition().league))
     return send_file(io.BytesIO(buffer.getvalue()), as_attachment=True, download_name=f"{language}-kit.zip")
 
 
@@ -137,7 +137,7 @@ def kit(language: str) -> Response:
 def ask_for_unrated() -> AnyResponse:
     upload = get_visible_upload(request.form.get("version", ""))
     request_unrated_game(
-        current_competition(), upload, request.form.get("opponent", ""), editions.shown_edition(current_competition())
+        current_competition(), upload, request.form.get("opponent", ""), editions.visible_edition(current_competition())
     )
     return redirect(f"{team_page_path(upload.team)}#unrated", HTTPStatus.SEE_OTHER)
 
@@ -154,7 +154,7 @@ def unrated_replay(number: int) -> Response:
     if played is None:
         raise RequestRefusedError("You have no such game.", HTTPStatus.NOT_FOUND)
     game = StoredGame(number, number, [], played.bots, played.places, played.faults)
-    bot_pages = editions.shown_edition(current_competition()).bot_pages
+    bot_pages = editions.visible_edition(current_competition()).bot_pages
     return Response(
         current_site().archive.replay(game, played.decoded_events(), bot_pages, "(unrated)"), mimetype="text/html"
     )

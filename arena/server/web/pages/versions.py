@@ -10,7 +10,7 @@ from arena.server import jobs
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
 from arena.server.reviews import read_review, request_review
-from arena.server.uploads import Upload, read_check_result, uploads_in
+from arena.server.uploads import Upload, list_uploads, read_check_result
 from arena.server.version_choice import request_choice
 from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_page_path, viewer
 from arena.server.web.context import current_competition, current_site, render_page
@@ -91,7 +91,7 @@ def _version_page(template: str, upload: Upload, **values: object) -> Response:
     return render_page(
         template,
         upload=upload,
-        number=sum(other.number <= upload.number for other in uploads_in(database, upload.team)),
+        number=sum(other.number <= upload.number for other in list_uploads(database, upload.team)),
         team=get_team(database, upload.team),
         home=team_page_path(upload.team),
         lineup=current_competition().lineup.read(),

@@ -8,7 +8,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from arena.league.bots.packages import Package
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies import archives, downloads
 from arena.submissions.dependencies.node import releases
 from arena.submissions.dependencies.node.needs import (
@@ -38,7 +38,7 @@ class _PlacedPackage:
 def resolve_node_packages(project: NodeProject, registry: NpmRegistry, meter: QuotaMeter) -> tuple[Package, ...]:
     """Choose and download a project's packages, its direct dependencies first.
 
-    Raise Unusable or HostError on failure.
+    Raise UnusableBotError or HostError on failure.
     """
     layout = _NodeModulesLayout(project, registry, meter).fill()
     return tuple(_fetch(place, placed, registry, meter) for place, placed in layout.items())
@@ -95,11 +95,11 @@ class _NodeModulesLayout:
         if not release.runs_here():
             if requirement.optional:
                 return
-            raise Unusable(
+            raise UnusableBotError(
                 f"{requirement.where}: {requirement} is not for {node_platform()}. Make it optional, or remove it."
             )
         if place.count("node_modules/") > MAX_NESTING_DEPTH:
-            raise Unusable(
+            raise UnusableBotError(
                 f"{requirement.where}: the versions that {requirement} needs nest without end. Use another.", "unclear"
             )
         self._placed[place] = _PlacedPackage(release, requirement, pin)
@@ -126,12 +126,12 @@ class _NodeModulesLayout:
             return None
         if pin or requirement.optional:  # The version very likely exists, and this host's registry may be out of date.
             subject = f"{pin.file} pins {name} {pin.version}, which" if pin else f"{requirement.where}: {requirement}"
-            raise Unusable(f"{subject} is not in this host's registry. Use another version.", "unclear")
+            raise UnusableBotError(f"{subject} is not in this host's registry. Use another version.", "unclear")
         if packument is None:
-            raise Unusable(
+            raise UnusableBotError(
                 f"{requirement.where}: {requirement} is not in this host's registry. Correct the name, or remove it."
             )
-        raise Unusable(
+        raise UnusableBotError(
             f"{requirement.where}: {requirement} matches no version in this host's registry. Use another version."
         )
 
@@ -177,7 +177,7 @@ def _check_integrity(package: Package, pin: Pin) -> None:
         algorithm = digests[0][0]
         with downloads.path_of(package.sha256).open("rb") as file:
             if (algorithm, hashlib.file_digest(file, algorithm).hexdigest()) not in digests:
-                raise Unusable(
+                raise UnusableBotError(
                     f"{pin.file} has another hash for {pin.name} {pin.version} than this host's registry. Either may "
                     "be wrong. Make the lock file again.",
                     "unclear",

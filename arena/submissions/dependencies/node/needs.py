@@ -7,8 +7,8 @@ from typing import Any
 
 import nodesemver
 
-from arena.common.text import redact
-from arena.league.bots.spec import Unusable
+from arena.common.text import quote_redacted
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT
 
 PACKAGE_NAME_PATTERN = r"(?:@[A-Za-z0-9~_-][\w.~-]{0,213}/[\w~-][\w.~-]{0,213}|[A-Za-z0-9][\w.~-]{0,213})"
@@ -32,7 +32,9 @@ class NodeRequirement:
     peer: bool = False
 
     def __str__(self) -> str:
-        return redact(f"{self.name}@{self.wanted}") + (f", which {self.needed_by} needs," if self.needed_by else "")
+        return quote_redacted(f"{self.name}@{self.wanted}") + (
+            f", which {self.needed_by} needs," if self.needed_by else ""
+        )
 
 
 def is_package_name(name: str) -> bool:
@@ -42,19 +44,22 @@ def is_package_name(name: str) -> bool:
 def parse_requirement(folder: str, spec: object, kind: str, where: str, needed_by: str = "") -> NodeRequirement:
     """Parse one dependency from the table called `kind`.
 
-    Raise Unusable if it is not a package in the registry.
+    Raise UnusableBotError if it is not a package in the registry.
     """
     prefix = f"{where}: {needed_by} needs " if needed_by else f"{where}: it needs "
     if not is_package_name(folder) or not isinstance(spec, str):
-        raise Unusable(f"{prefix}{redact(folder)}, which is not a package's name with a version. Correct it.")
+        raise UnusableBotError(
+            f"{prefix}{quote_redacted(folder)}, which is not a package's name with a version. Correct it."
+        )
     name = folder
     wanted = spec.strip()
     if alias := re.fullmatch(rf"npm:({PACKAGE_NAME_PATTERN})(?:@(.*))?", wanted, re.ASCII):
         name = alias[1]
         wanted = alias[2] or ""
     if not _RANGE_OR_TAG.fullmatch(wanted) or wanted.lower().endswith(_ARCHIVE_SUFFIXES):
-        raise Unusable(
-            f"{prefix}{redact(folder)} from {redact(spec)}, which is a URL or a path. {ONLY_HOST_INDEX_HINT}"
+        raise UnusableBotError(
+            f"{prefix}{quote_redacted(folder)} from {quote_redacted(spec)}, which is a URL or a path. "
+            f"{ONLY_HOST_INDEX_HINT}"
         )
     return NodeRequirement(
         folder, name, wanted or "*", where, needed_by, kind == "optionalDependencies", kind == "peerDependencies"

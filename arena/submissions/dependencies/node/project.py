@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.node.needs import (
     PACKAGE_NAME_PATTERN,
@@ -44,7 +44,7 @@ class NodeProject:
 
 
 def read(files: Tree) -> NodeProject:
-    """Return the requirements and pins in a bot's files. Raise Unusable if they are invalid."""
+    """Return the requirements and pins in a bot's files. Raise UnusableBotError if they are invalid."""
     text = read_submitted_text(files, "package.json", MAX_MANIFEST_BYTES)
     if text is None:
         return NodeProject()
@@ -55,7 +55,7 @@ def read(files: Tree) -> NodeProject:
 
     for kind in ("dependencies", "devDependencies"):
         if not isinstance(manifest.get(kind) or {}, dict):
-            raise Unusable(f'{where(kind)}: `{kind}` must be an object, such as {{"lodash": "^4"}}.')
+            raise UnusableBotError(f'{where(kind)}: `{kind}` must be an object, such as {{"lodash": "^4"}}.')
     listed = listed_dependencies(manifest, "devDependencies")
     requirements = [
         parse_requirement(folder, spec, kind, where(kind, folder)) for folder, (spec, kind) in listed.items()
@@ -64,7 +64,9 @@ def read(files: Tree) -> NodeProject:
         return NodeProject()
     # Workspaces and overrides from a URL are refused, because the registry's package of that name is another one.
     if manifest.get("workspaces"):
-        raise Unusable(f"{where('workspaces')}: a bot cannot have `workspaces`. Remove them. {ONLY_HOST_INDEX_HINT}")
+        raise UnusableBotError(
+            f"{where('workspaces')}: a bot cannot have `workspaces`. Remove them. {ONLY_HOST_INDEX_HINT}"
+        )
     for key in ("overrides", "resolutions"):
         for folder, spec in _overrides(get_object(manifest, key)):
             if not spec.startswith(("$", "npm:")) and re.search("[:/]", spec):
@@ -76,11 +78,13 @@ def _parse(file: str, text: str) -> dict[str, Any]:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        raise Unusable(f"{file}, line {error.lineno}: it is not valid JSON ({error.msg}). Correct it.") from None
+        raise UnusableBotError(
+            f"{file}, line {error.lineno}: it is not valid JSON ({error.msg}). Correct it."
+        ) from None
     except (ValueError, RecursionError):
         document = None
     if not isinstance(document, dict):
-        raise Unusable(f"{file} does not hold a JSON object. Make it again with npm.")
+        raise UnusableBotError(f"{file} does not hold a JSON object. Make it again with npm.")
     return document
 
 

@@ -10,10 +10,10 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from arena.common.text import redact
-from arena.league.bots.spec import Unusable
+from arena.common.text import quote_redacted
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.league.requirements import applies, name_in, problem_with
+from arena.league.requirements import find_requirement_problem, marker_applies, requirement_name
 from arena.submissions.dependencies.python import locks
 from arena.submissions.dependencies.python.locks import is_marker_true
 from arena.submissions.dependencies.python.requirements_txt import RequirementsReader
@@ -26,7 +26,7 @@ _CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 
 
 def read(files: Tree) -> Requirements:
-    """Return the requirements in a bot's files. Raise Unusable if they are invalid.
+    """Return the requirements in a bot's files. Raise UnusableBotError if they are invalid.
 
     pyproject.toml is read only if requirements.txt asks for nothing, or names the bot itself.
     """
@@ -58,7 +58,7 @@ def _read_pyproject(files: Tree, requirements: Requirements, reader: Requirement
 
 
 def _add_with_extras(file: TomlFile, listed: list[str], extras: set[str], requirements: Requirements) -> None:
-    own_name = name_in(str(file.table("project").get("name", "")))
+    own_name = requirement_name(str(file.table("project").get("name", "")))
     unread_extras = {str(canonicalize_name(key)): key for key in file.table("project", "optional-dependencies")}
     pending = list(listed)
 
@@ -70,8 +70,13 @@ def _add_with_extras(file: TomlFile, listed: list[str], extras: set[str], requir
     add_extras(extras)
     for text in pending:
         # An extra can include another through the project's own name, which must not be looked up in the index.
-        if own_name and name_in(text) == own_name and not problem_with(text) and Requirement(text).extras:
-            add_extras(Requirement(text).extras if applies(Requirement(text)) else set())
+        if (
+            own_name
+            and requirement_name(text) == own_name
+            and not find_requirement_problem(text)
+            and Requirement(text).extras
+        ):
+            add_extras(Requirement(text).extras if marker_applies(Requirement(text)) else set())
         else:
             requirements.add(text, file.where("dependencies", text.partition(";")[0].strip()))
 
@@ -86,12 +91,14 @@ def _include_dynamic(file: TomlFile, files: Tree, reader: RequirementsReader) ->
         reader.include(str(path), file.where("dynamic", str(path)))
 
 
-def _dynamic_dependencies_error(cause: str) -> Unusable:
-    return Unusable(f"{cause}, and no code is run to find out what it needs. List the packages in requirements.txt.")
+def _dynamic_dependencies_error(cause: str) -> UnusableBotError:
+    return UnusableBotError(
+        f"{cause}, and no code is run to find out what it needs. List the packages in requirements.txt."
+    )
 
 
 def _refuse_other_indexes(file: TomlFile) -> None:
-    """Raise Unusable if the project sets another index that is not marked as explicit.
+    """Raise UnusableBotError if the project sets another index that is not marked as explicit.
 
     An explicit index serves only the packages that name it, and those are refused later if they are needed.
     """
@@ -103,7 +110,9 @@ def _refuse_other_indexes(file: TomlFile) -> None:
         if any("url" in source and source.get("priority") != "explicit" for source in sources):
             keys.append(f"tool.{tool}.source")
     if keys:
-        raise Unusable(f"{file.where(keys[0])}: a bot cannot set `{keys[0]}`. Remove it. {ONLY_HOST_INDEX_HINT}")
+        raise UnusableBotError(
+            f"{file.where(keys[0])}: a bot cannot set `{keys[0]}`. Remove it. {ONLY_HOST_INDEX_HINT}"
+        )
 
 
 def _note_uv_sources(file: TomlFile, requirements: Requirements) -> None:
@@ -129,9 +138,9 @@ def _read_poetry_dependencies(file: TomlFile, requirements: Requirements, as_con
                     continue
                 requirement = _poetry_requirement(name, details)
             except (ValueError, TypeError):
-                raise Unusable(
-                    f"{where}: arena cannot read the versions of {redact(name)}. Give one range, such as `^1.2`, "
-                    "or submit a requirements.txt.",
+                raise UnusableBotError(
+                    f"{where}: arena cannot read the versions of {quote_redacted(name)}. "
+                    "Give one range, such as `^1.2`, or submit a requirements.txt.",
                     "unclear",
                 ) from None
             if details.keys() & {"git", "path", "url", "file"} or str(details.get("source", "pypi")).lower() != "pypi":

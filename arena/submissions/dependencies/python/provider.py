@@ -13,10 +13,10 @@ from packaging.version import Version
 from resolvelib import AbstractProvider
 
 from arena.common.errors import HostError
-from arena.common.text import redact
+from arena.common.text import quote_redacted
 from arena.league.bots.packages import Package
-from arena.league.bots.spec import Unusable
-from arena.league.requirements import THIS_PROJECT, applies, is_url_or_path, name_in
+from arena.league.bots.spec import UnusableBotError
+from arena.league.requirements import THIS_PROJECT, is_url_or_path, marker_applies, requirement_name
 from arena.submissions.dependencies.python.index import PackageListing, PythonIndex
 from arena.submissions.dependencies.python.releases import (
     PythonRelease,
@@ -176,14 +176,14 @@ class WheelProvider(AbstractProvider[PythonRequirement, WheelCandidate, PackageK
         except QuotaExceededError:
             if len(set(self._downloaded)) == len(self._downloaded):
                 raise
-            raise Unusable(
+            raise UnusableBotError(
                 "Too much was downloaded in search of versions that go together. Pin the versions.", "unclear"
             ) from None
 
 
 def _dependencies_of(candidate: WheelCandidate, metadata: WheelMetadata, where: str) -> Iterator[PythonRequirement]:
     for text in metadata.requirements:
-        if name_in(text) == THIS_PROJECT:
+        if requirement_name(text) == THIS_PROJECT:
             continue
         try:
             requirement = Requirement(text)
@@ -191,11 +191,11 @@ def _dependencies_of(candidate: WheelCandidate, metadata: WheelMetadata, where: 
             if not is_url_or_path(text):
                 raise
         else:
-            if not any(applies(requirement, extra) for extra in candidate.extras or [""]):
+            if not any(marker_applies(requirement, extra) for extra in candidate.extras or [""]):
                 continue
         if is_url_or_path(text):
-            raise Unusable(
-                f"{where}: {candidate.release} needs {redact(text)}, which is a URL or a path, and packages come only "
-                "from this host's index. Use another version of it, or another package."
+            raise UnusableBotError(
+                f"{where}: {candidate.release} needs {quote_redacted(text)}, which is a URL or a path, "
+                "and packages come only from this host's index. Use another version of it, or another package."
             )
         yield PythonRequirement.of(requirement, where, needed_by=str(candidate.release))

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from arena.common.text import one_line, redact
-from arena.league.bots.spec import Unusable
+from arena.common.text import one_line, quote_redacted
+from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.league.requirements import THIS_PROJECT, name_in
+from arena.league.requirements import THIS_PROJECT, requirement_name
 from arena.submissions.dependencies.python.wishes import Requirements
 from arena.submissions.dependencies.submitted import read_submitted_text
 from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT, external_source_error
@@ -35,26 +35,30 @@ class RequirementsReader:
         path = posixpath.normpath(posixpath.join(folder, target.strip("\"'").replace("\\", "/")))
         text = read_submitted_text(self._files, path)
         if text is None:
-            raise Unusable(f"{where}: {redact(target)} is not one of the bot's files. Submit it, or remove that line.")
+            raise UnusableBotError(
+                f"{where}: {quote_redacted(target)} is not one of the bot's files. Submit it, or remove that line."
+            )
         if (path, constraint) in self._seen:
             return
         self._seen.add((path, constraint))
         if len(self._seen) > MAX_INCLUDED_FILES:
-            raise Unusable(f"{where}: more than {MAX_INCLUDED_FILES} files are included. List the packages in one.")
+            raise UnusableBotError(
+                f"{where}: more than {MAX_INCLUDED_FILES} files are included. List the packages in one."
+            )
         for number, line, editable_name in _logical_lines(text):
             if editable_name != THIS_PROJECT:
                 self._read_line(line, f"{one_line(path)}, line {number}", posixpath.dirname(path), constraint)
 
     def _read_line(self, line: str, where: str, folder: str, constraint: bool) -> None:
         if len(line) > MAX_LINE_LENGTH:
-            raise Unusable(f"{where}: the line is too long to be a requirement. Put each on a line of its own.")
+            raise UnusableBotError(f"{where}: the line is too long to be a requirement. Put each on a line of its own.")
         option, value = match.groups() if (match := _OPTION.fullmatch(line)) else ("", line)
         if option in ("-r", "--requirement", "-c", "--constraint"):
             self.include(value, where, folder, constraint or option in ("-c", "--constraint"))
         elif option in ("", "-e", "--editable") and (own_project := _THE_BOT_ITSELF.fullmatch(value)):
             self.own_extras = (self.own_extras or set()) | set(re.findall(r"[\w.-]+", own_project[1] or ""))
         elif option in ("-e", "--editable"):
-            if name_in(value) != THIS_PROJECT:
+            if requirement_name(value) != THIS_PROJECT:
                 raise external_source_error(where, line)
         elif option and option not in _IGNORED_OPTIONS:
             raise _forbidden_option_error(where, option)
@@ -66,8 +70,10 @@ class RequirementsReader:
             self._requirements.add(requirement, where, hashes, constraint)
 
 
-def _forbidden_option_error(where: str, option: str) -> Unusable:
-    return Unusable(f"{where}: a bot cannot set the option {redact(option)}. Remove it. {ONLY_HOST_INDEX_HINT}")
+def _forbidden_option_error(where: str, option: str) -> UnusableBotError:
+    return UnusableBotError(
+        f"{where}: a bot cannot set the option {quote_redacted(option)}. Remove it. {ONLY_HOST_INDEX_HINT}"
+    )
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str, str]]:
@@ -80,14 +86,14 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str, str]]:
     frozen_name = ""
     for number, physical_line in enumerate([*text.split("\n"), ""], 1):
         if match := _FROZEN_EDITABLE.match(physical_line[:200]):
-            frozen_name = name_in(match[1])
+            frozen_name = requirement_name(match[1])
         piece = re.sub(r"(^|\s)#.*", "", physical_line).rstrip()
         pieces.append(piece.removesuffix("\\"))
         if piece.endswith("\\"):
             continue
         if line := "".join(pieces).strip():
             if egg := _EGG.search(line):
-                name = name_in(egg[1])
+                name = requirement_name(egg[1])
             elif line.startswith("-e"):
                 name = frozen_name
             else:

@@ -5,7 +5,7 @@ import tomllib
 from typing import Any, TypeVar
 
 from arena.common.text import one_line
-from arena.league.bots.spec import Unusable
+from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies.wording import find_location
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class TomlFile:
         try:
             self._data = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise Unusable(f"{name} is not valid TOML: {one_line(str(error)[:200])}. Correct it.") from None
+            raise UnusableBotError(f"{name} is not valid TOML: {one_line(str(error)[:200])}. Correct it.") from None
 
     def table(self, *keys: str) -> dict[str, Any]:
         table = self._data
@@ -33,9 +33,9 @@ class TomlFile:
         return [self.checked(item, kind, keys[-1]) for item in items]
 
     def checked(self, value: object, kind: type[T], key: str) -> T:
-        """Return the value. Raise Unusable if it does not have this type."""
+        """Return the value. Raise UnusableBotError if it does not have this type."""
         if not isinstance(value, kind):
-            raise Unusable(
+            raise UnusableBotError(
                 f"{self.where(key)}: `{one_line(key)}` has a value that is not {_TYPE_NAMES[kind]}. Correct it."
             )
         return value

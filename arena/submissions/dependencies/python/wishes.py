@@ -6,8 +6,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from arena.league.bots.spec import Unusable
-from arena.league.requirements import THIS_PROJECT, applies, name_in, problem_with
+from arena.league.bots.spec import UnusableBotError
+from arena.league.requirements import THIS_PROJECT, find_requirement_problem, marker_applies, requirement_name
 
 MAX_REQUIREMENTS = 10_000
 
@@ -47,14 +47,14 @@ class Requirements:
     """
 
     def add(self, text: str, where: str, hashes: frozenset[str] = frozenset(), constraint: bool = False) -> None:
-        """Parse a requirement, and add it if it applies to this host. Raise Unusable if it is invalid."""
-        if name_in(text) == THIS_PROJECT:
+        """Parse a requirement, and add it if it applies to this host. Raise UnusableBotError if it is invalid."""
+        if requirement_name(text) == THIS_PROJECT:
             return
-        if problem := problem_with(text):
-            raise Unusable(f"{where}: {problem}")
+        if problem := find_requirement_problem(text):
+            raise UnusableBotError(f"{where}: {problem}")
         if len(self.required) + len(self.constraints) >= MAX_REQUIREMENTS:
-            raise Unusable(f"{where}: there are more than {MAX_REQUIREMENTS:,} requirements. Ask for fewer.")
+            raise UnusableBotError(f"{where}: there are more than {MAX_REQUIREMENTS:,} requirements. Ask for fewer.")
         requirement = Requirement(text.strip())
-        if applies(requirement):
+        if marker_applies(requirement):
             target = self.constraints if constraint else self.required
             target.append(PythonRequirement.of(requirement, where, hashes))

@@ -10,9 +10,9 @@ from multiprocessing.connection import Connection  # multiprocess's framing, wit
 from typing import NoReturn
 
 from arena.sandbox import libc
-from arena.sandbox.child import Child
+from arena.sandbox.child import ChildProcess
 from arena.sandbox.clock import SYSTEM_CLOCK
-from arena.tournament.workers.cores import keep_to_one_core
+from arena.tournament.workers.cores import pin_to_one_core
 
 _PR_SET_PDEATHSIG = 1
 _STDERR = 2
@@ -51,7 +51,7 @@ def become_worker(descriptor: int) -> Connection:
     # A thread inherits this mask, so that every signal wakes the main thread, where its handler runs.
     signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
     if sys.platform == "linux":
-        keep_to_one_core()
+        pin_to_one_core()
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
     else:
         hangup_is_ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
@@ -69,9 +69,9 @@ def exit_worker(*_: object) -> NoReturn:
     signal.signal(signal.SIGTERM, lambda *_: None)  # With SIG_IGN, Python prints an error for a pending signal.
     try:
         # All bots are killed before any cleanup, so that none is left if this worker is killed during it.
-        for child in Child.running.copy():
+        for child in ChildProcess.running.copy():
             child.signal(signal.SIGKILL)
-        for child in Child.running.copy():
+        for child in ChildProcess.running.copy():
             child.close()
     finally:
         os._exit(0)
@@ -84,4 +84,4 @@ def _exit_when_parent_dies(parent_pid: int) -> None:
 
 
 def _record_resume_time(*_: object) -> None:
-    SYSTEM_CLOCK.resumed = SYSTEM_CLOCK.now()
+    SYSTEM_CLOCK.resumed_at = SYSTEM_CLOCK.now()

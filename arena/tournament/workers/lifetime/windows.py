@@ -13,7 +13,7 @@ assert sys.platform == "win32"
 
 from multiprocessing.connection import PipeConnection
 
-from arena.common.system.windows.job import Job
+from arena.common.system.windows.job import JobObject
 
 _STDERR = 2
 
@@ -25,7 +25,7 @@ class WorkerProcess:
         os.set_handle_inheritable(handle, True)
         # Stdout goes to stderr, so that what a game prints is not mixed with the command's results.
         output = _STDERR if sys.__stderr__ else subprocess.DEVNULL
-        self._job = Job()
+        self._job = JobObject()
         try:
             self._process = self._job.start(
                 command,
