@@ -29,7 +29,7 @@ from urllib3 import encode_multipart_formdata
 from arena.league.schedule.tables import Table
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.results.ratings.ledger import RatingCache
+from arena.results.ratings.cache import RatingCache
 from arena.results.store.database import PLAYED, SET_ASIDE
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader

@@ -14,7 +14,7 @@ import arena
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark
 from arena.league.schedule.tables import Table
 from arena.results.ratings.credit import estimate_credit
-from arena.results.ratings.shares import HeadToHeadRecords
+from arena.results.ratings.head_to_head_records import HeadToHeadRecords
 from arena.results.store.records import StoredGame
 from arena.submissions.languages.kits import kit_files
 from arena.tournament.matchmakers.fixed_plan import FixedPlan

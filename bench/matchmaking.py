@@ -15,7 +15,7 @@ from arena.league.schedule.tables import Table
 from arena.results.ratings.even_scores import compute_even_scores
 from arena.results.ratings.outcomes import Block, Outcomes
 from arena.results.ratings.scores import compute_scores
-from arena.results.ratings.settling import Settlement, count_shared_games
+from arena.results.ratings.settlement import Settlement, count_shared_games
 from arena.tournament.matchmakers.ladder import plan_round, tables_up_to
 from bench.calibration import MEASURED_LUCK_SHARE, expected_results, simulate
 

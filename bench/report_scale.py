@@ -23,7 +23,7 @@ from arena.league.schedule.planner import plan_tables
 from arena.referee.recording import Recorder
 from arena.referee.results import GameResult, TableResult
 from arena.referee.timing import Timing
-from arena.results.ratings.ledger import RatingCache
+from arena.results.ratings.cache import RatingCache
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, create_store

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.league.loader import load_league
 from arena.league.schedule.planner import plan_tables
-from arena.results.ratings.ledger import RatingSaver
+from arena.results.ratings.cache import RatingSaver
 from arena.results.store.folder import store_path
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, create_store

@@ -25,7 +25,7 @@ from arena.report.games import GamePublisher
 from arena.report.site.rendering import render
 from arena.report.site.replay import ReplayRenderer
 from arena.results.ratings.credit import share_interval
-from arena.results.ratings.shares import HeadToHeadRecords
+from arena.results.ratings.head_to_head_records import HeadToHeadRecords
 from arena.results.store.folder import STUDENT_FEEDBACK_FOLDER
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame

@@ -19,8 +19,8 @@ from arena.common.times import format_time
 from arena.league.grading import Grading
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import COMPARISON, LADDER, League
-from arena.league.roster.accounting import describe_matching_problems, matching_rows
 from arena.league.roster.matching import MATCHED, Matching, StudentMatch, match_roster
+from arena.league.roster.matching_report import describe_matching_problems, matching_rows
 from arena.league.roster.reader import build_roster, read_optional_roster, read_roster, read_roster_table
 from arena.league.roster.student import Roster, Student
 from arena.results.store.folder import FINAL_FOLDER, GRADES_FILE, OUTDATED_FILE, is_competition_folder

@@ -19,11 +19,11 @@ from arena.results.ratings.credit import (
     is_precise,
     share_interval,
 )
-from arena.results.ratings.shares import HeadToHeadRecord, HeadToHeadRecords
+from arena.results.ratings.head_to_head_records import HeadToHeadRecord, HeadToHeadRecords
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
-from arena.submissions.twins import program_keys
+from arena.submissions.duplicates import program_keys
 
 
 @dataclass(frozen=True)

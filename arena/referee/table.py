@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
-from arena.referee.batches import GameWithLogs, play_in_flight
 from arena.referee.faults import DoubtfulFault, FaultInDoubt
 from arena.referee.game import play_game
+from arena.referee.in_flight import GameWithLogs, play_in_flight
 from arena.referee.luck import measure_luck
 from arena.referee.process import TableSeat
 from arena.referee.process_seat import ProcessSeat

@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.common.atomic import replacing_folder
 from arena.common.system.files import is_windows_device_name
 from arena.common.text import format_count, normalised_words, printable, safe_csv_cell
-from arena.league.bots.account import describe_program
+from arena.league.bots.description import describe_program
 from arena.report.aliases import Aliases
 from arena.report.logbook import Forfeits, describe_exclusion, forfeits_by_version, logbook
 from arena.results.ratings.standings import Row, Standings

@@ -7,7 +7,7 @@ import numpy as np
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET, LADDER
 from arena.report.site.chart import settling_chart
 from arena.report.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
-from arena.report.site.progress import progress_chart
+from arena.report.site.version_chart import progress_chart
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band, rank_bands, scores_against_bands
 from arena.results.ratings.head_to_head import HeadToHeadTest
 from arena.results.ratings.outcomes import Block, Outcomes

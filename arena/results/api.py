@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import InputError
+from arena.results.game_filter import GameFilter
 from arena.results.ratings.standings import Standings
-from arena.results.selection import GameFilter
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.results.versions import version_rows, write_source

@@ -8,8 +8,8 @@ from typing import Any
 
 from arena.common.errors import InputError
 from arena.common.system.files import require_valid_path, write_error
-from arena.league.bots.account import describe_build
 from arena.league.bots.cache import decode_tree
+from arena.league.bots.description import describe_build
 from arena.league.bots.spec import Program, Recipe, UnusableBotError
 from arena.league.bots.tree import Tree, is_outside_link
 from arena.league.bots.tree_writer import write_tree

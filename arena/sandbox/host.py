@@ -11,7 +11,7 @@ from arena.sandbox.transport import Transport
 if sys.platform == "win32":
     from arena.sandbox.windows.transport import WindowsTransport as _Backend
 else:
-    from arena.sandbox.pipes import UnixTransport as _Backend
+    from arena.sandbox.unix_transport import UnixTransport as _Backend
 
 
 def start(command: Command) -> Transport:
@@ -26,7 +26,7 @@ def sandbox_support() -> SandboxSupport:
     This starts processes, so call it in the process that launches bots.
     """
     if sys.platform == "linux":
-        from arena.sandbox.probing import probe
+        from arena.sandbox.probe import probe
 
         return probe()
     if sys.platform == "win32":

@@ -14,7 +14,7 @@ from arena.common.text import did_you_mean, format_list, letters_and_digits, one
 from arena.league.roster.student import Student
 from arena.report.aliases import unused_alias
 from arena.server.database import Database
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.submissions.names import MAX_BOT_NAME_LENGTH, normalize_name
 
 

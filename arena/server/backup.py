@@ -13,7 +13,7 @@ from arena.common.progress import ProgressListener, progress_note
 from arena.common.system.files import flush_to_disk, write_error
 from arena.league.loader import load_league
 from arena.results.store.database import check_structure
-from arena.results.store.failures import DamagedStoreError
+from arena.results.store.errors import DamagedStoreError
 from arena.results.store.folder import FINAL_FOLDER, RESULTS_FILE, SERVER_FILE, SERVER_FOLDER, store_path
 from arena.results.store.reader import StoreReader
 from arena.server import editions

@@ -20,8 +20,8 @@ from arena.league.roster.index import RosterIndex
 from arena.league.roster.student import Student
 from arena.server.accounts import Account, Team, list_accounts
 from arena.server.competition import OPEN, Competition
-from arena.server.membership import class_roster, rows_by_account
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
+from arena.server.roster_matching import class_roster, rows_by_account
 
 _MAX_REASON_LENGTH = 200
 

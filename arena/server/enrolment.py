@@ -14,8 +14,8 @@ from arena.server import accounts, jobs
 from arena.server.accounts import Account, Team
 from arena.server.competition import Competition
 from arena.server.database import Database
-from arena.server.membership import rows_by_account
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
+from arena.server.roster_matching import rows_by_account
 from arena.server.uploads import list_uploads
 
 

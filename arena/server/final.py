@@ -33,12 +33,12 @@ from arena.server import final_results, jobs
 from arena.server.accounts import get_account, list_accounts
 from arena.server.competition import CLOSED, CLOSING, OPEN, Competition
 from arena.server.deadlines import settings_from_server, to_datetime
+from arena.server.errors import RequestRefusedError
 from arena.server.final_results import FinalOutcome, FinalPlace
 from arena.server.ladder import listed_bots
-from arena.server.membership import class_roster, rows_by_account
 from arena.server.overview import TeamEntry, class_warnings, list_team_entries, retirement_warnings
 from arena.server.public_names import public_names
-from arena.server.refusals import RequestRefusedError
+from arena.server.roster_matching import class_roster, rows_by_account
 from arena.server.upload_check import read_upload
 from arena.server.uploads import PASSED, Upload
 from arena.submissions.building.cache_cleanup import using_cache

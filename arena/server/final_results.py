@@ -14,8 +14,8 @@ from arena.results.store.folder import GRADES_FILE
 from arena.server.accounts import teams_by_id
 from arena.server.competition import CLOSED, Competition
 from arena.server.deadlines import settings_from_server
-from arena.server.membership import class_roster
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
+from arena.server.roster_matching import class_roster
 
 DATA_FILE, SITE_FOLDER, FEEDBACK_FOLDER = "outcome.json", "site", "feedback"
 PLACES_REVEALED = 10

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena.server.accounts import Account, list_accounts, teams_by_id
 from arena.server.competition import Competition
 from arena.server.database import Database
-from arena.server.membership import rows_by_account
+from arena.server.roster_matching import rows_by_account
 from arena.server.tokens import new_link
 
 

@@ -7,7 +7,7 @@ from math import ceil
 
 from arena.common.text import format_count
 from arena.server.database import Database
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 
 CHECK, CHOOSE, RETIRE, MERGE, UNRATED, EXPLAIN = "check", "choose", "retire", "merge", "unrated", "explain"
 LADDER_CHANGES = (CHECK, CHOOSE, RETIRE, MERGE)

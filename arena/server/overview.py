@@ -12,7 +12,7 @@ from arena.results.store.reader import StoreReader
 from arena.server.accounts import Account, Team, list_accounts, teams_by_id
 from arena.server.competition import Competition
 from arena.server.deadlines import Calendar
-from arena.server.membership import class_roster, rows_by_account
+from arena.server.roster_matching import class_roster, rows_by_account
 from arena.server.uploads import PASSED, REJECTED, Upload, list_uploads
 
 _MAX_NAMES_SHOWN = 20

@@ -11,10 +11,10 @@ from arena.report.site.public import PublicExplanation
 from arena.results.store.reader import StoreReader
 from arena.server import jobs
 from arena.server.competition import Competition
+from arena.server.errors import RequestRefusedError
 from arena.server.jobs import QueuedJob
 from arena.server.public_names import ladder_public_names
 from arena.server.publisher import game_cards
-from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import Upload
 
 MAX_REVIEWS_PER_HOUR = 10

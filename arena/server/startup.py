@@ -24,7 +24,7 @@ from arena.tournament.api import default_folder
 from arena.tournament.entrants import check_benchmarks
 from arena.tournament.ladder_run import ensure_ladder
 from arena.tournament.luck import prepare_luck
-from arena.tournament.pools import open_pool
+from arena.tournament.pool_choice import open_pool
 from arena.tournament.resume import resume
 from arena.tournament.run import RunOptions
 from arena.tournament.workers.jobs import ProbeHost

@@ -21,8 +21,8 @@ from arena.results.store.reader import StoreReader
 from arena.server import jobs
 from arena.server.competition import Competition
 from arena.server.editions import Edition
+from arena.server.errors import RequestRefusedError
 from arena.server.jobs import QueuedJob
-from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import PASSED, Upload
 from arena.tournament.admission import admit_all
 from arena.tournament.stored_versions import restore_bot

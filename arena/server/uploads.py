@@ -22,7 +22,7 @@ from arena.server.accounts import Account, get_team
 from arena.server.competition import Competition
 from arena.server.database import Database
 from arena.server.deadlines import require_in_time
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.submissions.names import normalize_name
 from arena.workbench.check import CheckResult
 

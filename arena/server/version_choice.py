@@ -14,7 +14,7 @@ from arena.server import jobs
 from arena.server.accounts import Account, get_team
 from arena.server.competition import Competition
 from arena.server.deadlines import require_in_time, require_open
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, list_uploads
 from arena.submissions.names import unique_name
 from arena.tournament.storage import with_refusal

@@ -11,7 +11,7 @@ from arena.submissions import wrappers
 from arena.submissions.archives import unpack
 from arena.submissions.languages import names
 from arena.submissions.languages.detection import RAR_REFUSAL, detect_recipe
-from arena.submissions.languages.entry import AmbiguousBotError
+from arena.submissions.languages.entry_point import AmbiguousBotError
 from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.recipes import with_build_command, with_unused_files
 from arena.submissions.languages.scanner import scan_files

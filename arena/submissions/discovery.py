@@ -21,7 +21,7 @@ from arena.league.roster.student import Student
 from arena.league.setup import Setup
 from arena.sdk import builtin
 from arena.submissions.builtin_versions import builtin_source_hash
-from arena.submissions.downloads import (
+from arena.submissions.class_downloads import (
     find_class_submissions,
     find_in_zip,
     group_submissions,

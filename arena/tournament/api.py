@@ -18,7 +18,7 @@ from arena.tournament.deadline import RunDeadline
 from arena.tournament.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.tournament.ladder_run import run_ladder
 from arena.tournament.league_run import run_league
-from arena.tournament.pools import open_pool
+from arena.tournament.pool_choice import open_pool
 from arena.tournament.resume import resume
 from arena.tournament.run import Run, RunOptions
 

@@ -11,7 +11,7 @@ from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
 from arena.league.model import LADDER
-from arena.results.ratings.settling import count_shared_games
+from arena.results.ratings.settlement import count_shared_games
 from arena.results.store.database import PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader

@@ -7,13 +7,13 @@ from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.progress import ProgressListener, progress_note
 from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
-from arena.league.roster.accounting import describe_matching_problems
 from arena.league.roster.matching import match_roster
+from arena.league.roster.matching_report import describe_matching_problems
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
+from arena.submissions.duplicates import program_keys
 from arena.submissions.names import refused_name_warnings
-from arena.submissions.twins import program_keys
 from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 from arena.tournament.matchmakers.interface import Matchmaker

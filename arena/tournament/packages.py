@@ -42,7 +42,7 @@ def provide_packages(
 class _PackageSupplier:
     def __init__(self, earlier: Iterable[Program], sandbox: bool) -> None:
         # The resolver is slow to import, and most leagues do not need it.
-        from arena.submissions.dependencies.resolving import PackageResolver
+        from arena.submissions.dependencies.resolver import PackageResolver
 
         self._resolver = PackageResolver()
         self._sandbox = sandbox

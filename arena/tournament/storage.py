@@ -12,7 +12,7 @@ from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
-from arena.results.ratings.ledger import RatingSaver
+from arena.results.ratings.cache import RatingSaver
 from arena.results.store.folder import set_aside, store_path
 from arena.results.store.records import LeagueSettings, PlayedTable, StoredBot, timestamp
 from arena.results.store.writer import StoreWriter, create_store

@@ -8,11 +8,11 @@ from typing import Any
 from arena.common.errors import InputError
 from arena.common.limits import MB, Limits
 from arena.common.progress import Progress, ProgressListener, ignore_progress, progress_note
-from arena.league.bots.account import describe_build, describe_program
+from arena.league.bots.description import describe_build, describe_program
 from arena.league.bots.spec import BotSpec, Program
 from arena.league.loader import LeagueSource, load_league, load_setup
-from arena.league.roster.accounting import describe_matching_problems
 from arena.league.roster.matching import match_roster
+from arena.league.roster.matching_report import describe_matching_problems
 from arena.league.setup import REUSE_ALL, Setup
 from arena.referee.timing import Timing
 from arena.submissions.building.cache_cleanup import using_cache

@@ -7,7 +7,7 @@ from typing import Any
 from arena.common.document.nodes import argument_node
 from arena.common.errors import InputError
 from arena.common.progress import Progress, ProgressListener, ignore_progress
-from arena.league.bots.account import describe_program
+from arena.league.bots.description import describe_program
 from arena.league.loader import LeagueSource, load_setup
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_bots_at_paths

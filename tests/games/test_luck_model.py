@@ -11,7 +11,7 @@ import pytest
 from arena.games.bouffon.board import Moves
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.measuring import LuckMeter
+from arena.games.bouffon.luck.meter import LuckMeter
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
 from arena.games.bouffon.luck.network import decode_networks
 from arena.games.bouffon.luck.situations import SituationBuilder

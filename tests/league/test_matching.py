@@ -11,8 +11,8 @@ from arena.league.bots.author import infer_author
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.model import RosterRules
 from arena.league.platforms.registry import receipt_from_file_name
-from arena.league.roster.accounting import describe_matching_problems, matching_rows
 from arena.league.roster.matching import match_roster
+from arena.league.roster.matching_report import describe_matching_problems, matching_rows
 from arena.league.roster.reader import read_roster
 from arena.league.roster.student import Roster, Student
 from arena.results.store.records import StoredBot

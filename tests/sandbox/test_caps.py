@@ -17,7 +17,7 @@ import pytest
 import arena
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import sandbox_support
-from arena.sandbox.pipes import UnixTransport
+from arena.sandbox.unix_transport import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.sandbox.hosts import on_hosts
 from tests.support import (

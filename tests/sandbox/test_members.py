@@ -9,7 +9,7 @@ import pytest
 from arena.sandbox import members
 from arena.sandbox.command import Allowance, Command
 from arena.sandbox.host import sandbox_support
-from arena.sandbox.pipes import UnixTransport
+from arena.sandbox.unix_transport import UnixTransport
 from arena.submissions.building.runtime import base_paths
 from tests.support import needs_sandbox
 

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from waitress import wasyncore
 
-from arena.classroom.similarity.examination import PlayResult
+from arena.classroom.similarity.play_comparison import PlayResult
 from arena.results.store.reader import StoreReader
 from arena.server.competition import CLOSING, OPEN
 from arena.server.final import run_final
@@ -25,7 +25,7 @@ from arena.server.publisher import publish_edition
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import ListenAddress, create_waitress_server, listening_socket
+from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 from tests.server.support import Person, poll
 from tests.support import ARENA, HAS_SANDBOX, NO_SANDBOX, OWN_TRACEBACK, bot_source, cli, wait_until
@@ -208,7 +208,7 @@ def looking_for_copies_in_code_only():
     """Skip the comparison of the bots' play, which would take most of a final's time and has its own tests."""
     with (
         patch("arena.classroom.similarity.api.compare_play", return_value=PlayResult()),
-        patch("arena.classroom.similarity.fingerprints.cpu_limit", nullcontext),  # It needs the main thread.
+        patch("arena.classroom.similarity.ngrams.cpu_limit", nullcontext),  # It needs the main thread.
     ):
         yield
 

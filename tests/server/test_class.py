@@ -11,8 +11,8 @@ from arena.server import accounts
 from arena.server.competition import open_competition
 from arena.server.deadlines import Calendar, set_deadline, set_extension
 from arena.server.enrolment import enrol_roster, enrol_student, link_to_roster_row
+from arena.server.errors import RequestRefusedError
 from arena.server.invitations import invite
-from arena.server.refusals import RequestRefusedError
 from arena.server.uploads import accept_upload, list_uploads
 from tests.server.support import ROSTER, class_league
 from tests.support import write

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.web import sign_in_limit
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league

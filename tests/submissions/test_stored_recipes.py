@@ -15,7 +15,7 @@ from arena.league.bots.spec import Entry, UnusableBotError
 from arena.results.store.reader import StoreReader
 from arena.submissions import contents
 from arena.submissions.discovery import find_bots
-from arena.submissions.lineage import assign_versions
+from arena.submissions.version_matching import assign_versions
 from tests.released.record_projects import HERE, STORE, outcomes, play, set_out
 from tests.support import bot_source, league, needs, row_of, write
 

@@ -9,7 +9,7 @@ import pytest
 from arena.common.errors import HostError
 from arena.referee.process_seat import ProcessSeat
 from arena.sandbox import usage
-from arena.sandbox.child import ChildProcess
+from arena.sandbox.child_process import ChildProcess
 from arena.sandbox.command import Allowance, Command
 from tests.support import (
     ARENA,

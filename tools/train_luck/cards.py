@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import take_by_row
-from arena.games.bouffon.luck.ends import actual_outcomes, outcome_probabilities
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.network import Network, NetworkTrainer
+from arena.games.bouffon.luck.outcomes import actual_outcomes, outcome_probabilities
 from arena.games.bouffon.luck.situations import SituationBuilder
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules

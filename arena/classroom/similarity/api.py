@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.classroom.similarity import subjects
+from arena.classroom.similarity import compared_bots
 from arena.classroom.similarity.code_likeness import (
     all_ngrams,
     find_common_ngrams,
@@ -21,13 +21,13 @@ from arena.classroom.similarity.code_likeness import (
     has_only_common_code,
     max_sharing_bots,
 )
-from arena.classroom.similarity.examination import compare_play
-from arena.classroom.similarity.fingerprints import CodeHashes, HashCode
+from arena.classroom.similarity.compared_bots import ComparedBot
+from arena.classroom.similarity.ngrams import CodeHashes, HashCode
+from arena.classroom.similarity.play_comparison import compare_play
 from arena.classroom.similarity.play_likeness import PlayComparison
 from arena.classroom.similarity.reference_likeness import ReferenceMatcher
 from arena.classroom.similarity.result import Flag, Similarity
 from arena.classroom.similarity.sources import MAX_SOURCE_BYTES
-from arena.classroom.similarity.subjects import ComparedBot
 from arena.common.errors import GameError, HostError, InputError
 from arena.common.progress import Progress, ProgressListener, ignore_progress
 from arena.common.text import format_list
@@ -48,17 +48,17 @@ def similar(
     store = StoreReader(Path(folder)).snapshot()
     listener = progress or ignore_progress
     cautions: list[str] = []
-    bots = [*subjects.load_league_bots(store), *subjects.load_kits()]
+    bots = [*compared_bots.load_league_bots(store), *compared_bots.load_kits()]
     students = [bot for bot in bots if bot.role == "student"]
-    if published_folder := subjects.find_published_folder():
-        bots += subjects.load_examples(published_folder)
+    if published_folder := compared_bots.find_published_folder():
+        bots += compared_bots.load_examples(published_folder)
     else:
         cautions.append("This copy of arena lacks the tutorial and the examples, so no bot was compared with them.")
     play = None
     with LocalPool(workers) as pool:
         try:
             game = store.game_spec()
-            bots += subjects.load_builtin_bots(game.load())
+            bots += compared_bots.load_builtin_bots(game.load())
             if any(student.stored and student.stored.source_kept for student in students):
                 play_result = compare_play(store, game, bots, pool, listener)
                 play = play_result.play

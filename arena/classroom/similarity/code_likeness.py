@@ -11,10 +11,10 @@ from itertools import combinations
 
 import numpy as np
 
-from arena.classroom.similarity.fingerprints import CodeHashes, Hashes, Mask
+from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.matches import find_matching_passages
+from arena.classroom.similarity.ngrams import CodeHashes, Hashes, Mask
 from arena.classroom.similarity.result import Flag
-from arena.classroom.similarity.subjects import ComparedBot
 
 MAX_RING_SIZE = 6
 """A ring is a group of students who copied from each other. Rings of up to this size are found in any class."""

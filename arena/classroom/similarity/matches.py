@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.classroom.similarity.fingerprints import NGRAM_TOKENS, CodeHashes, Hashes
+from arena.classroom.similarity.ngrams import NGRAM_TOKENS, CodeHashes, Hashes
 from arena.classroom.similarity.result import Excerpt, ExcerptPair
 
 _MAX_PASSAGES = 12

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.classroom.similarity.code_likeness import MAX_RING_SIZE
+from arena.classroom.similarity.compared_bots import PLAYING_KIT_NAME, ComparedBot
 from arena.classroom.similarity.position_job import NO_ANSWER, Answers
 from arena.classroom.similarity.positions import Position
 from arena.classroom.similarity.result import Flag
-from arena.classroom.similarity.subjects import PLAYING_KIT_NAME, ComparedBot
 from arena.common.types import Json
 
 MIN_POSITIONS = 60

@@ -14,11 +14,11 @@ from arena.classroom.similarity.code_likeness import (
     OwnCode,
     all_ngrams,
 )
-from arena.classroom.similarity.fingerprints import CodeHashes, Hashes
+from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.matches import find_matching_passages
+from arena.classroom.similarity.ngrams import CodeHashes, Hashes
 from arena.classroom.similarity.result import Flag
 from arena.classroom.similarity.sources import is_kit_strategy_file
-from arena.classroom.similarity.subjects import ComparedBot
 
 _MIN_KIT_SHARE_WITH_SAME_PLAY = 0.3
 """A bot that plays like the kit is flagged if it also has this share of the kit's strategy file."""

@@ -54,7 +54,7 @@ def explain(
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_json
     from arena.cli.views.explain import show_explanation, show_games
-    from arena.results.selection import GameFilter
+    from arena.results.game_filter import GameFilter
 
     if won and lost:
         raise InputError("No game is both --won and --lost. Choose one.")

@@ -51,7 +51,7 @@ def serve(
     """
     if not all(map(find_spec, ("flask", "flask_wtf", "waitress"))):
         raise HostError("`arena serve` needs the `serve` extra. In arena's source folder, run: pip install '.[serve]'")
-    from arena.server.web.listener import ListenAddress
+    from arena.server.web.http_server import ListenAddress
     from arena.server.web.serve import serve
     from arena.tournament.run import RunOptions
 

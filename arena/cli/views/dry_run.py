@@ -8,11 +8,11 @@ from textwrap import indent
 from arena.cli.terminal import format_time_span, print_lines, show_table
 from arena.common.limits import format_duration
 from arena.common.text import format_count
-from arena.league.bots.account import describe_build, describe_program
+from arena.league.bots.description import describe_build, describe_program
 from arena.league.bots.spec import BotSpec
 from arena.league.model import GAUNTLET, LADDER
-from arena.league.roster.accounting import describe_matching_problems, matching_rows
 from arena.league.roster.matching import match_roster
+from arena.league.roster.matching_report import describe_matching_problems, matching_rows
 from arena.tournament.dry_run import Preview
 
 

@@ -10,7 +10,7 @@ from arena.cli.terminal import print_json, print_lines, shell_quote, show_table
 from arena.common.errors import InputError
 from arena.common.text import format_count
 from arena.results.api import export_row
-from arena.results.selection import GameFilter, seat_of
+from arena.results.game_filter import GameFilter, seat_of
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 

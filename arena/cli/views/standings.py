@@ -9,7 +9,7 @@ from arena.cli.terminal import print_lines, shell_quote, show_table
 from arena.common.text import format_count
 from arena.league.model import BY_SCORE, COMPARISON, GAUNTLET
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, rank_bands, scores_against_bands
-from arena.results.ratings.settling import Settlement
+from arena.results.ratings.settlement import Settlement
 from arena.results.ratings.standings import Standings, margin_of_error
 from arena.results.store.reader import StoreReader
 

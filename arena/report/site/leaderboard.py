@@ -8,7 +8,7 @@ from math import ceil, floor
 from typing import Any, NamedTuple
 
 from arena.report.site.chart import Chart
-from arena.report.site.progress import ProgressChart
+from arena.report.site.version_chart import ProgressChart
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band
 
 _MAX_OPPONENTS_IN_A_LARGE_LEAGUE = 24

@@ -15,7 +15,7 @@ from math import ceil, floor, sqrt
 from statistics import NormalDist
 
 from arena.league.grading import Benchmark
-from arena.results.ratings.shares import Estimate
+from arena.results.ratings.head_to_head_records import Estimate
 
 MIN_TABLES = 8
 """With fewer tables, a bot that plays differently from one process to the next may not have shown that yet."""

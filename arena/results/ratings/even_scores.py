@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arena.results.ratings.covariance import ScoreCovariance, prior_variance, residuals_by_bot
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Block, Floats, Outcomes, outer_sums
 from arena.results.ratings.scores import Scores, critical_value, fit_bradley_terry
 from arena.results.ratings.separation import Separation
-from arena.results.ratings.uncertainty import ScoreCovariance, prior_variance, residuals_by_bot
 
 EFFECTIVE_LOOKS = 8
 """A ladder checks its scores after each round, and stops when it can. Its tests allow for this many independent looks.

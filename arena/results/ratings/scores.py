@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arena.results.ratings.covariance import estimate_covariance
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Flags, Floats, Outcomes, outer_sums
 from arena.results.ratings.separation import Separation
-from arena.results.ratings.uncertainty import estimate_covariance
 
 ALPHA = 0.035
 """The significance level is below the promised 5%, because the errors are estimated too, often from few tables."""

@@ -12,12 +12,12 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.common.text import format_count
 from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER
+from arena.results.ratings.cache import RatingCache
 from arena.results.ratings.even_scores import compute_even_scores
 from arena.results.ratings.history import RatingSnapshot
-from arena.results.ratings.ledger import RatingCache
 from arena.results.ratings.outcomes import Floats, Outcomes
 from arena.results.ratings.scores import Scores, compute_scores
-from arena.results.ratings.settling import Settlement, count_shared_games
+from arena.results.ratings.settlement import Settlement, count_shared_games
 from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import MoveTimes, StoredBot

@@ -16,7 +16,7 @@ import msgspec
 
 from arena.results.store import schema
 from arena.results.store.database import check_structure, read_format_version
-from arena.results.store.failures import DamagedStoreError
+from arena.results.store.errors import DamagedStoreError
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 

@@ -16,7 +16,7 @@ from arena.referee.faults import Fault
 from arena.referee.recording import Recording
 from arena.results.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import DamagedStoreError, decode_json
+from arena.results.store.errors import DamagedStoreError, decode_json
 from arena.results.store.format1_bots import decode_format1_bot
 from arena.results.store.records import LeagueSettings, StoredBot, StoredGame
 from arena.results.store.schema import BotRow, GameRow, LeagueRow, TableRow

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.common.errors import InputError
 from arena.common.system import by_system
-from arena.results.store.failures import DamagedStoreError
+from arena.results.store.errors import DamagedStoreError
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"BdRa")

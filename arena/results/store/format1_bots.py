@@ -10,7 +10,7 @@ from arena.common import seeds
 from arena.league.bots.author import infer_author
 from arena.league.bots.spec import Blame
 from arena.league.platforms.registry import receipt_from_file_name
-from arena.results.store.failures import DamagedStoreError, decode_json
+from arena.results.store.errors import DamagedStoreError, decode_json
 from arena.results.store.records import LeagueSettings, StoredBot
 from arena.results.store.schema import BotRow
 

@@ -21,7 +21,7 @@ from arena.referee.game import places_with_forfeits
 from arena.results.store.checksums import FORMAT_1_PARTS, GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
 from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
-from arena.results.store.failures import DamagedStoreError, decode_json, decompress
+from arena.results.store.errors import DamagedStoreError, decode_json, decompress
 from arena.results.store.records import LeagueSettings, StoredGame
 from arena.results.store.schema import TableRow, TimingRow
 

@@ -33,7 +33,7 @@ from arena.results.store.checksums import (
 )
 from arena.results.store.contents import StoreContents, read_league, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
-from arena.results.store.failures import DamagedStoreError, decode_json, decompress, translate_store_errors
+from arena.results.store.errors import DamagedStoreError, decode_json, decompress, translate_store_errors
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.snapshots import LiveStore

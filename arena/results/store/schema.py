@@ -3,7 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
-from arena.results.store.failures import DamagedStoreError
+from arena.results.store.errors import DamagedStoreError
 
 FORMAT_1 = (
     "CREATE TABLE league (settings TEXT NOT NULL, next_game INTEGER NOT NULL)",

@@ -9,7 +9,7 @@ from arena.common.errors import InputError
 from arena.results.store.checksums import BOTS, LEAGUE, SET_ASIDE_TABLES, TABLES, CheckedRows, StorePart
 from arena.results.store.contents import StoreContents, read_contents
 from arena.results.store.database import connect
-from arena.results.store.failures import translate_store_errors
+from arena.results.store.errors import translate_store_errors
 from arena.results.store.format1_check import check_format1_store
 
 _CONTENT_PARTS: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, TABLES, SET_ASIDE_TABLES)

@@ -24,7 +24,7 @@ from arena.results.store.amendment import Amendment
 from arena.results.store.checksums import CheckedRows, verify_store
 from arena.results.store.contents import StoreContents, read_contents, read_league
 from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
-from arena.results.store.failures import translate_store_errors
+from arena.results.store.errors import translate_store_errors
 from arena.results.store.folder import store_path
 from arena.results.store.format1_check import check_format1_store
 from arena.results.store.format1_migration import migrate

@@ -14,10 +14,10 @@ from flask import current_app, g, request
 from arena.common.errors import HostError
 from arena.server import tokens
 from arena.server.accounts import Account
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import Upload, get_upload, unknown_version_error
 from arena.server.web.context import current_competition, current_site
-from arena.server.web.listener import BODY_LOST_KEY, FORM_OVERHEAD_BYTES
+from arena.server.web.http_server import BODY_LOST_KEY, FORM_OVERHEAD_BYTES
 
 View = TypeVar("View", bound=Callable[..., object])
 

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, jsonify, request, send_file
 from arena.server import editions, final_results, tokens
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar, to_datetime
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import REJECTED, Upload, list_uploads, read_check_result, read_uploaded_file
 from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to, viewer
 from arena.server.web.context import current_competition

@@ -15,7 +15,7 @@ from arena.common.errors import EngineError, as_arena_error
 from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots.tree import MAX_FILES
 from arena.server.competition import Competition
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.supervisor import Supervisor
 from arena.server.uploads import upload_too_large_error
 from arena.server.web import access, api

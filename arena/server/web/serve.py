@@ -12,7 +12,7 @@ from arena.common.progress import ProgressListener, progress_note
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.app import create_app
-from arena.server.web.listener import ListenAddress, create_waitress_server, listening_socket
+from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from math import ceil
 
 from arena.common.text import format_count
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 
 MAX_FAILURES = 10
 WINDOW_SECONDS = 60

@@ -5,11 +5,11 @@ import zipfile
 
 from flask import request
 
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import Upload, accept_upload
 from arena.server.web.access import viewer
 from arena.server.web.context import current_competition
-from arena.server.web.listener import ARRIVED_AT_KEY
+from arena.server.web.http_server import ARRIVED_AT_KEY
 
 
 def accept_request_upload() -> Upload:

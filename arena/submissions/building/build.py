@@ -29,7 +29,7 @@ from arena.sandbox.scratch import folder_size
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
-from arena.submissions.dependencies.installing import ensure_installed
+from arena.submissions.dependencies.installation import ensure_installed
 from arena.submissions.languages import kits
 from arena.submissions.languages.language import BINARY
 from arena.submissions.languages.native import NativeLanguage, with_built_executable

@@ -17,7 +17,7 @@ from arena.common.text import quote
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import MAX_NAME_BYTES
-from arena.submissions.dependencies.downloads import path_of
+from arena.submissions.dependencies.download_cache import path_of
 from arena.submissions.dependencies.quota import QuotaMeter
 
 MAX_READ_BYTES = 16 * MB

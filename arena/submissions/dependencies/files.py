@@ -7,23 +7,23 @@ from arena.common.errors import HostError
 from arena.common.text import quote
 from arena.league.bots.packages import Environment, Package
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies import downloads, platforms
+from arena.submissions.dependencies import download_cache, platforms
 from arena.submissions.dependencies.quota import QuotaMeter
 
 
 def download_path(package: Package) -> Path:
-    return downloads.path_of(package.sha256)
+    return download_cache.path_of(package.sha256)
 
 
 def has_download(package: Package) -> bool:
     """Return whether the package's file is in the cache and undamaged."""
-    return downloads.is_cached(package.sha256)
+    return download_cache.is_cached(package.sha256)
 
 
 def store_download(package: Package, data: bytes) -> None:
     try:
-        downloads.store([data], ("sha256", package.sha256))
-    except downloads.WrongHashError:
+        download_cache.store([data], ("sha256", package.sha256))
+    except download_cache.WrongHashError:
         raise HostError(f"{quote(package.file)} was damaged on its way to this host. Run again.") from None
 
 

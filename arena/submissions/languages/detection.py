@@ -8,7 +8,7 @@ from arena.common.text import did_you_mean, format_list, one_line
 from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.submissions.languages import kits, names
-from arena.submissions.languages.entry import (
+from arena.submissions.languages.entry_point import (
     AmbiguousBotError,
     choose_entry_point,
     defines_choose,

@@ -9,7 +9,7 @@ from arena.common.text import format_list
 from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree, follow_links
 from arena.submissions.languages import names
-from arena.submissions.languages.entry import other_entry_points
+from arena.submissions.languages.entry_point import other_entry_points
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
 from arena.submissions.languages.native import NativeLanguage
 from arena.submissions.languages.registry import LANGUAGES, language_of

@@ -15,7 +15,7 @@ from arena.common.progress import Progress
 from arena.league.schedule.covering import covering_tables
 from arena.league.schedule.tables import Table, number_tables
 from arena.results.ratings.outcomes import Flags, Floats
-from arena.results.ratings.settling import Settlement
+from arena.results.ratings.settlement import Settlement
 from arena.results.store.records import PlayedTable
 
 _MIN_NEW_GAMES_PER_ROUND = 32

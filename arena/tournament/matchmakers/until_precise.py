@@ -10,7 +10,7 @@ from arena.common.progress import Progress
 from arena.league.grading import Benchmark
 from arena.league.schedule.tables import MAX_GAMES_PER_TABLE, Table, number_tables
 from arena.results.ratings.credit import MIN_TABLES, BenchmarkEstimate, extra_games_needed, is_precise
-from arena.results.ratings.shares import HeadToHeadRecords
+from arena.results.ratings.head_to_head_records import HeadToHeadRecords
 from arena.results.store.records import PlayedTable, StoredGame
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from arena.league.bots.account import describe_fallback, with_program_description
+from arena.league.bots.description import describe_fallback, with_program_description
 from arena.league.bots.spec import BotSpec, Recipe, UnusableBotError
 from arena.referee.faults import BotFault
 from arena.referee.process_seat import ProcessSeat

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.sandbox import fork_client
-from arena.sandbox.child import ChildProcess
+from arena.sandbox.child_process import ChildProcess
 from arena.sandbox.members import members_of
 
 _MAX_WORKERS_PER_CORE = 1024

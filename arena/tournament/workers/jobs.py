@@ -7,7 +7,7 @@ from functools import partial
 from arena.common.errors import HostError
 from arena.common.limits import Limits
 from arena.games.registry import GameSpec
-from arena.league.bots.account import with_program_description
+from arena.league.bots.description import with_program_description
 from arena.league.bots.spec import Blame, BotSpec, Program, UnusableBotError
 from arena.referee.faults import Fault
 from arena.referee.luck import measure_luck

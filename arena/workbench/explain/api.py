@@ -8,8 +8,8 @@ from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, ignore_progress
 from arena.league.bots.spec import BotSpec, Entry
 from arena.league.setup import Setup
+from arena.results.game_filter import GameFilter
 from arena.results.ratings.tally import build_outcomes, tally_games
-from arena.results.selection import GameFilter
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
 from arena.submissions.building.cache_cleanup import using_cache

@@ -11,7 +11,7 @@ from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Item, shuffled
 from arena.league.setup import Setup
-from arena.results.selection import seat_of
+from arena.results.game_filter import seat_of
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.sdk.builtin import PREFIX

@@ -21,7 +21,7 @@ from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.in_process import CallableSeat
 from arena.referee.process_seat import ProcessSeat
-from arena.referee.script import ReplaySeat
+from arena.referee.replay_seat import ReplaySeat
 from arena.sdk.builtin import PREFIX
 from arena.tournament.workers.jobs import Conditions, command_for
 

@@ -11,7 +11,7 @@ from arena.referee.faults import BotFault
 from arena.referee.game import Seat, play_game
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
-from arena.referee.script import ReplaySeat
+from arena.referee.replay_seat import ReplaySeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.workbench.replay.process_history import Seating

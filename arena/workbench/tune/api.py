@@ -13,7 +13,7 @@ from arena.league.loader import LeagueSource, load_setup
 from arena.results.store.folder import lock_folder
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import BotReference, find_variants
-from arena.tournament.pools import open_pool
+from arena.tournament.pool_choice import open_pool
 from arena.tournament.workers.jobs import with_env
 from arena.workbench.compare.api import parse_table_sizes, with_move_limit
 from arena.workbench.tune.budget import parse_budget
@@ -21,7 +21,7 @@ from arena.workbench.tune.folder import DEFAULT_TUNINGS_FOLDER, default_folder, 
 from arena.workbench.tune.matchmaker import CANDIDATE_VERSION
 from arena.workbench.tune.parameters import parse_parameters
 from arena.workbench.tune.result import Tuning
-from arena.workbench.tune.subject import TuningSpec
+from arena.workbench.tune.spec import TuningSpec
 from arena.workbench.tune.tuner import Tuner
 
 

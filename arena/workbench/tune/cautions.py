@@ -9,8 +9,8 @@ from arena.common.text import format_list
 from arena.league.bots.cache import load_tree
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import Values, format_number
-from arena.workbench.tune.subject import TuningSpec
-from arena.workbench.tune.trial_values import OPENING_TRIALS
+from arena.workbench.tune.spec import TuningSpec
+from arena.workbench.tune.value_planner import OPENING_TRIALS
 
 _RANGE_END_SHARE = 0.05
 """A value is near the end of its range if it is within this share of the range from either end."""

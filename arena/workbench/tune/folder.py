@@ -16,7 +16,7 @@ from arena.results.store.reader import StoreReader
 from arena.tournament.previous_run import START_AGAIN_ADVICE, format_changes
 from arena.workbench.tune.journal import JOURNAL_FILE, Journal, JournalHeader
 from arena.workbench.tune.parameters import Values
-from arena.workbench.tune.subject import TuningSpec, json_digest
+from arena.workbench.tune.spec import TuningSpec, json_digest
 
 DEFAULT_TUNINGS_FOLDER = Path("results", "tuning")
 

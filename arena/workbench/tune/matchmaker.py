@@ -15,8 +15,8 @@ from arena.tournament.matchmakers.duel import luck_of, score_of
 from arena.workbench.tune import pacing
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import Values, format_values
-from arena.workbench.tune.subject import TuningSpec
-from arena.workbench.tune.trial_values import OPENING_TRIALS, ValuePlanner
+from arena.workbench.tune.spec import TuningSpec
+from arena.workbench.tune.value_planner import OPENING_TRIALS, ValuePlanner
 
 CANDIDATE_VERSION = "candidate"
 """The tuned bot has this version with every set of values.

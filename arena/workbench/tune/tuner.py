@@ -35,8 +35,8 @@ from arena.workbench.tune.journal import Journal, TestEnded, TestStarted
 from arena.workbench.tune.matchmaker import CANDIDATE_VERSION, SearchMatchmaker, as_trial_table
 from arena.workbench.tune.parameters import Values, format_values
 from arena.workbench.tune.result import Tuning, TuningInterrupted
-from arena.workbench.tune.subject import TuningSpec, json_digest
-from arena.workbench.tune.trial_values import OPENING_TRIALS
+from arena.workbench.tune.spec import TuningSpec, json_digest
+from arena.workbench.tune.value_planner import OPENING_TRIALS
 
 _OUT_OF_TIME_MESSAGE = "The time was up before the bots were built and the game was ready. Run again, for longer."
 

@@ -7,9 +7,9 @@ import pytest
 
 import arena
 from arena.classroom.similarity.code_likeness import all_ngrams, flag_similar_code
-from arena.classroom.similarity.fingerprints import HashCode
+from arena.classroom.similarity.compared_bots import ComparedBot
+from arena.classroom.similarity.ngrams import HashCode
 from arena.classroom.similarity.sources import select_sources
-from arena.classroom.similarity.subjects import ComparedBot
 from arena.submissions.languages.kits import is_strategy, kit_tree
 from arena.submissions.languages.registry import LANGUAGES
 from bench.similar import disguises

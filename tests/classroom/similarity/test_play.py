@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 import arena
+from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.play_likeness import PlayComparison
 from arena.classroom.similarity.position_job import Answers
 from arena.classroom.similarity.positions import make_script
 from arena.classroom.similarity.sources import Sources
-from arena.classroom.similarity.subjects import ComparedBot
 from arena.games.registry import find_game
 from tests.support import HAS_SANDBOX, RELEASED, SIMULATED_HOSTS, cli, cli_process, league, write_bot
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import arena
-from arena.classroom.similarity.subjects import find_published_folder
+from arena.classroom.similarity.compared_bots import find_published_folder
 from arena.submissions.languages.kits import kit_tree
 from bench.similar import disguises
 from bench.similar.classes import written_bots

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from arena.league.bots.cache import cache_folder
-from arena.submissions.dependencies import unpacking
+from arena.submissions.dependencies import package_writer
 from arena.submissions.dependencies.files import (
     download_path,
     fetch_missing,
@@ -19,14 +19,14 @@ from arena.submissions.dependencies.files import (
     has_download,
     store_download,
 )
-from arena.submissions.dependencies.installing import ensure_installed
-from tests.submissions.dependencies.asking import host_failure, refusal, resolve_node, resolve_python
+from arena.submissions.dependencies.installation import ensure_installed
+from tests.submissions.dependencies.helpers import host_failure, refusal, resolve_node, resolve_python
 from tests.support import ROOT, needs
 
 INSTALL = """
 import sys, msgspec
 from arena.league.bots.packages import Environment
-from arena.submissions.dependencies.installing import ensure_installed
+from arena.submissions.dependencies.installation import ensure_installed
 print((ensure_installed(msgspec.json.decode(sys.argv[1], type=Environment)) / "a.py").stat().st_ctime_ns)
 assert not {"requests", "resolvelib", "packaging"} & set(sys.modules)
 """
@@ -100,7 +100,7 @@ def test_a_full_disk_blames_no_bot(environment, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(unpacking.shutil, "copyfileobj", full)
+    monkeypatch.setattr(package_writer.shutil, "copyfileobj", full)
     assert "more room" in refusal(ensure_installed, environment, blame="unclear")
     assert "No space" in host_failure(ensure_installed, replace(environment, own=False))
 

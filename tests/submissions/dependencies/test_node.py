@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from arena.submissions.dependencies.node.needs import satisfies
+from arena.submissions.dependencies.node.requirements import satisfies
 from arena.submissions.dependencies.platforms import node_traits
-from tests.submissions.dependencies.asking import host_failure, refusal, resolve_node, versions
+from tests.submissions.dependencies.helpers import host_failure, refusal, resolve_node, versions
 from tests.submissions.dependencies.indexes import FakeNpmRegistry, integrity
 from tests.support import write
 

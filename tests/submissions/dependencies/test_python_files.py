@@ -4,8 +4,8 @@ import pytest
 
 from arena.league.requirements import find_requirement_problem
 from arena.submissions.dependencies.python.project import _poetry_specifier
-from arena.submissions.dependencies.resolving import PackageResolver
-from tests.submissions.dependencies.asking import refusal, resolve_python, versions
+from arena.submissions.dependencies.resolver import PackageResolver
+from tests.submissions.dependencies.helpers import refusal, resolve_python, versions
 
 PROJECT = '[project]\nname = "mine"\ndependencies = [\n  "alpha",\n]\n'
 

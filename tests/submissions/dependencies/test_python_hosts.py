@@ -7,8 +7,8 @@ import threading
 
 import pytest
 
-from arena.submissions.dependencies.resolving import PackageResolver
-from tests.submissions.dependencies.asking import host_failure, refusal, resolve_python, versions
+from arena.submissions.dependencies.resolver import PackageResolver
+from tests.submissions.dependencies.helpers import host_failure, refusal, resolve_python, versions
 from tests.submissions.dependencies.indexes import USER, FakePythonIndex, wheel
 from tests.support import write
 

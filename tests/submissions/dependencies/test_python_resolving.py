@@ -7,8 +7,8 @@ import pytest
 from arena.common.errors import InputError
 from arena.league.bots.cache import cache_folder
 from arena.submissions.dependencies.files import has_download
-from arena.submissions.dependencies.resolving import PackageResolver
-from tests.submissions.dependencies.asking import refusal, resolve_python, versions
+from arena.submissions.dependencies.resolver import PackageResolver
+from tests.submissions.dependencies.helpers import refusal, resolve_python, versions
 from tests.submissions.dependencies.indexes import wheel
 
 

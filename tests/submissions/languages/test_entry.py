@@ -3,7 +3,7 @@
 import pytest
 
 from arena.games.registry import find_game
-from arena.league.bots.account import describe_program
+from arena.league.bots.description import describe_program
 from arena.league.bots.spec import Entry
 from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from arena.games.bouffon.luck.forecasting import ForecastStep, forecast_game
+from arena.games.bouffon.luck.board_network import fit_board_network
+from arena.games.bouffon.luck.forecasts import ForecastStep, forecast_game
 from arena.games.bouffon.luck.hands import MAX_COPIES, VALUES
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.measuring import LuckMeter
+from arena.games.bouffon.luck.meter import LuckMeter
 from arena.games.bouffon.luck.network import Network, decode_networks, encode_networks
-from arena.games.bouffon.luck.race import fit_board_network
 from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from arena.games.interface import Coach, LuckModel
@@ -75,7 +75,7 @@ class BouffonLuck(LuckModel):
             return forecast_game(self._meter(seats, weights), events, seats)
 
     def coach(self, seats: int, weights: bytes) -> Coach:
-        from arena.games.bouffon.luck.coaching import BouffonCoach  # Playing a table does not need this module.
+        from arena.games.bouffon.luck.coach import BouffonCoach  # Playing a table does not need this module.
 
         return BouffonCoach(self._rules, self._track, _board_network(seats, weights))
 

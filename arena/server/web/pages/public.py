@@ -7,7 +7,7 @@ from pathlib import Path
 from flask import Blueprint, Response, g, request, send_from_directory
 
 from arena.server import editions, final_results
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import list_uploads
 from arena.server.web.access import ANYONE, open_to
 from arena.server.web.context import current_competition, current_site

@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from arena.server import tokens
 from arena.server.accounts import Account
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.web.access import ANYONE, MEMBERS, client_address, open_to, session_cookie_name, viewer
 from arena.server.web.context import current_competition, current_site, render_page
 

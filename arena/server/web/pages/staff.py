@@ -10,9 +10,9 @@ from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, SIMILARITY_FI
 from arena.server import deadlines, editions, final_results, jobs
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
+from arena.server.errors import RequestRefusedError
 from arena.server.final import reopen, request_close
 from arena.server.overview import class_warnings, closing_warnings, list_team_entries
-from arena.server.refusals import RequestRefusedError
 from arena.server.supervisor import FINAL
 from arena.server.version_choice import request_retirement
 from arena.server.web.access import STAFF, get_visible_upload, open_to

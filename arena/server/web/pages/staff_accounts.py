@@ -10,8 +10,8 @@ from arena.common.text import csv_bytes, format_count
 from arena.server import tokens
 from arena.server.accounts import Account, add_staff, get_account, list_accounts, remove_account, teams_by_id
 from arena.server.enrolment import enrol_roster, enrol_student
+from arena.server.errors import RequestRefusedError
 from arena.server.invitations import invite, students_never_signed_in
-from arena.server.refusals import RequestRefusedError
 from arena.server.web.access import STAFF, open_to, viewer
 from arena.server.web.context import current_competition, render_page
 

@@ -16,8 +16,8 @@ from arena.server import editions, final_results, jobs
 from arena.server.accounts import get_team, list_members
 from arena.server.competition import OPEN
 from arena.server.deadlines import Calendar
+from arena.server.errors import RequestRefusedError
 from arena.server.overview import TeamEntry
-from arena.server.refusals import RequestRefusedError
 from arena.server.unrated_games import read_unrated_game, request_unrated_game
 from arena.server.uploads import list_uploads, read_check_result
 from arena.server.web.access import MEMBERS, get_visible_upload, may_see, open_to, team_page_path, viewer

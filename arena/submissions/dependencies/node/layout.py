@@ -9,21 +9,21 @@ from dataclasses import dataclass
 
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies import archives, downloads
+from arena.submissions.dependencies import archives, download_cache
+from arena.submissions.dependencies.errors import empty_index_error, prefix_errors
 from arena.submissions.dependencies.node import releases
-from arena.submissions.dependencies.node.needs import (
+from arena.submissions.dependencies.node.project import NodeProject, Pin
+from arena.submissions.dependencies.node.registry import NpmRegistry
+from arena.submissions.dependencies.node.releases import NodeRelease
+from arena.submissions.dependencies.node.requirements import (
     NodeRequirement,
     listed_dependencies,
     parse_range,
     parse_requirement,
     satisfies,
 )
-from arena.submissions.dependencies.node.project import NodeProject, Pin
-from arena.submissions.dependencies.node.registry import NpmRegistry
-from arena.submissions.dependencies.node.releases import NodeRelease
 from arena.submissions.dependencies.platforms import node_platform, node_traits
 from arena.submissions.dependencies.quota import QuotaMeter
-from arena.submissions.dependencies.wording import empty_index_error, prefix_errors
 
 MAX_NESTING_DEPTH = 16
 
@@ -175,7 +175,7 @@ def _fetch(place: str, placed: _PlacedPackage, registry: NpmRegistry, meter: Quo
 def _check_integrity(package: Package, pin: Pin) -> None:
     if digests := releases.digests_in(pin.integrity):
         algorithm = digests[0][0]
-        with downloads.path_of(package.sha256).open("rb") as file:
+        with download_cache.path_of(package.sha256).open("rb") as file:
             if (algorithm, hashlib.file_digest(file, algorithm).hexdigest()) not in digests:
                 raise UnusableBotError(
                     f"{pin.file} has another hash for {pin.name} {pin.version} than this host's registry. Either may "

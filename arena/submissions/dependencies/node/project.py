@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.submissions.dependencies.node.needs import (
+from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error, find_location
+from arena.submissions.dependencies.node.requirements import (
     PACKAGE_NAME_PATTERN,
     NodeRequirement,
     get_object,
@@ -18,8 +19,7 @@ from arena.submissions.dependencies.node.needs import (
     parse_requirement,
     parse_version,
 )
-from arena.submissions.dependencies.submitted import MAX_MANIFEST_BYTES, read_submitted_text
-from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT, external_source_error, find_location
+from arena.submissions.dependencies.requirement_files import MAX_MANIFEST_BYTES, read_submitted_text
 
 _MAX_URL_LENGTH = 2000
 _INSTALL_PATH = re.compile(rf"node_modules/{PACKAGE_NAME_PATTERN}(?:/node_modules/{PACKAGE_NAME_PATTERN})*", re.ASCII)

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from arena.league.bots.packages import Package
-from arena.submissions.dependencies.downloading import Downloader, RemoteFile
+from arena.submissions.dependencies.downloader import Downloader, RemoteFile
 from arena.submissions.dependencies.network import IndexClient, NotInIndexError, origin
-from arena.submissions.dependencies.node.needs import get_object
 from arena.submissions.dependencies.node.releases import NodeRelease, exact_release
+from arena.submissions.dependencies.node.requirements import get_object
 from arena.submissions.dependencies.node.settings import NpmSettings, host_settings
 from arena.submissions.dependencies.quota import QuotaMeter
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cmp_to_key
 from typing import Any
 
-from arena.submissions.dependencies.node.needs import get_object, parse_range, parse_version, satisfies
+from arena.submissions.dependencies.node.requirements import get_object, parse_range, parse_version, satisfies
 from arena.submissions.dependencies.platforms import node_traits
 from arena.submissions.languages import toolchains
 

@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from arena.common.errors import HostError
 from arena.league.bots.packages import Package
-from arena.submissions.dependencies.downloading import Downloader
+from arena.submissions.dependencies.downloader import Downloader
 from arena.submissions.dependencies.network import IndexClient, IndexUnreachableError, NotInIndexError, local_path
 from arena.submissions.dependencies.python.pages import FileLink, links_at
 from arena.submissions.dependencies.python.settings import PipSettings, host_settings

@@ -6,9 +6,9 @@ from packaging.markers import Marker
 from packaging.utils import canonicalize_name
 
 from arena.league.bots.tree import Tree
+from arena.submissions.dependencies.python.requirements import Requirements
 from arena.submissions.dependencies.python.toml_file import TomlFile
-from arena.submissions.dependencies.python.wishes import Requirements
-from arena.submissions.dependencies.submitted import read_submitted_text
+from arena.submissions.dependencies.requirement_files import read_submitted_text
 
 LOCK_FILES = ("uv.lock", "poetry.lock")
 

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
-from arena.submissions.dependencies.downloading import RemoteFile
+from arena.submissions.dependencies.downloader import RemoteFile
 from arena.submissions.dependencies.network import IndexClient, NotInIndexError, local_path
 from arena.submissions.dependencies.quota import QuotaMeter
 

@@ -14,13 +14,13 @@ from arena.common.text import quote_redacted
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.league.requirements import find_requirement_problem, marker_applies, requirement_name
+from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT
 from arena.submissions.dependencies.python import locks
 from arena.submissions.dependencies.python.locks import is_marker_true
+from arena.submissions.dependencies.python.requirements import Requirements
 from arena.submissions.dependencies.python.requirements_txt import RequirementsReader
 from arena.submissions.dependencies.python.toml_file import TomlFile
-from arena.submissions.dependencies.python.wishes import Requirements
-from arena.submissions.dependencies.submitted import MAX_MANIFEST_BYTES, read_submitted_text
-from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT
+from arena.submissions.dependencies.requirement_files import MAX_MANIFEST_BYTES, read_submitted_text
 
 _CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 

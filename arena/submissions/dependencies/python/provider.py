@@ -17,6 +17,7 @@ from arena.common.text import quote_redacted
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import UnusableBotError
 from arena.league.requirements import THIS_PROJECT, is_url_or_path, marker_applies, requirement_name
+from arena.submissions.dependencies.errors import external_source_error, prefix_errors
 from arena.submissions.dependencies.python.index import PackageListing, PythonIndex
 from arena.submissions.dependencies.python.releases import (
     PythonRelease,
@@ -24,9 +25,8 @@ from arena.submissions.dependencies.python.releases import (
     suits_this_python,
     usable_releases,
 )
-from arena.submissions.dependencies.python.wishes import PythonRequirement, Requirements
+from arena.submissions.dependencies.python.requirements import PythonRequirement, Requirements
 from arena.submissions.dependencies.quota import QuotaExceededError, QuotaMeter
-from arena.submissions.dependencies.wording import external_source_error, prefix_errors
 
 PackageKey = tuple[str, frozenset[str]]
 """A key is a name and a set of extras.

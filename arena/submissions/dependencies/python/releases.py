@@ -11,7 +11,7 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 from arena.league.bots.packages import Package
-from arena.submissions.dependencies import archives, downloads
+from arena.submissions.dependencies import archives, download_cache
 from arena.submissions.dependencies.platforms import wheel_rank
 from arena.submissions.dependencies.python.index import PackageListing
 from arena.submissions.dependencies.python.pages import FileLink
@@ -43,7 +43,7 @@ class WheelMetadata:
 
     @classmethod
     def of_wheel(cls, file: str, sha256: str) -> "WheelMetadata":
-        with archives.reporting_damage(file), zipfile.ZipFile(downloads.path_of(sha256)) as wheel:
+        with archives.reporting_damage(file), zipfile.ZipFile(download_cache.path_of(sha256)) as wheel:
             for item in wheel.infolist():
                 if re.fullmatch(r"[^/]+\.dist-info/METADATA", item.filename):
                     archives.check_compression(item)

@@ -8,9 +8,9 @@ from arena.common.text import one_line, quote_redacted
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.league.requirements import THIS_PROJECT, requirement_name
-from arena.submissions.dependencies.python.wishes import Requirements
-from arena.submissions.dependencies.submitted import read_submitted_text
-from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT, external_source_error
+from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error
+from arena.submissions.dependencies.python.requirements import Requirements
+from arena.submissions.dependencies.requirement_files import read_submitted_text
 
 MAX_INCLUDED_FILES = 100
 MAX_LINE_LENGTH = 100_000

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from arena.common.text import one_line
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies.wording import find_location
+from arena.submissions.dependencies.errors import find_location
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection  # multiprocess's framing, wit
 from typing import NoReturn
 
 from arena.sandbox import libc
-from arena.sandbox.child import ChildProcess
+from arena.sandbox.child_process import ChildProcess
 from arena.sandbox.clock import SYSTEM_CLOCK
 from arena.tournament.workers.cores import pin_to_one_core
 

@@ -8,7 +8,7 @@ from functools import partial
 from signal import SIGCONT, SIGSTOP
 
 from arena.sandbox import pipe_sizes
-from arena.sandbox.child import ChildProcess
+from arena.sandbox.child_process import ChildProcess
 from arena.sandbox.command import Command
 from arena.sandbox.transport import Footprint, RunEnvironment, Usage
 

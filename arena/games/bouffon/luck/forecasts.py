@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import Floats, Integers
-from arena.games.bouffon.luck.ends import outcome_probabilities
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.measuring import LuckMeter
+from arena.games.bouffon.luck.meter import LuckMeter
+from arena.games.bouffon.luck.outcome_values import OutcomeValues
+from arena.games.bouffon.luck.outcomes import outcome_probabilities
 from arena.games.bouffon.luck.situations import SituationBuilder, Situations
-from arena.games.bouffon.luck.stakes import OutcomeValues
 
 ForecastStep = tuple[int, str, list[float]]
 """A step has the number of events so far, the cause of the change, and each player's expected result."""

@@ -50,7 +50,7 @@ def _environment_key(environment: Environment) -> str:
 
 def _install(environment: Environment, folder: Path) -> None:
     # This import is late, because every worker loads this module.
-    from arena.submissions.dependencies.unpacking import unpack
+    from arena.submissions.dependencies.package_writer import unpack
 
     for package in environment.packages:
         if not has_download(package):

@@ -7,7 +7,7 @@ import pytest
 from arena.workbench.tune import pacing
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import parse_parameters
-from arena.workbench.tune.trial_values import ValuePlanner
+from arena.workbench.tune.value_planner import ValuePlanner
 
 
 def find_best_values(params, score, groups=1, trials=400):

@@ -6,7 +6,7 @@ import os
 from arena.common.errors import HostError
 from arena.common.limits import Limits
 from arena.sandbox import landlock, rlimits, syscalls
-from arena.sandbox.child import ChildProcess
+from arena.sandbox.child_process import ChildProcess
 from arena.sandbox.command import Allowance, CannotExecuteError, Command, Isolation
 from arena.sandbox.support import SandboxSupport
 

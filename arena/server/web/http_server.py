@@ -26,7 +26,7 @@ from arena.common.errors import HostError, InputError
 from arena.common.limits import MB
 from arena.common.text import quote
 from arena.common.urls import parse_origin
-from arena.server.refusals import RequestRefusedError
+from arena.server.errors import RequestRefusedError
 from arena.server.uploads import upload_too_large_error
 
 ARRIVED_AT_KEY, BODY_LOST_KEY = "HTTP_X_ARENA_ARRIVED", "HTTP_X_ARENA_LOST"

@@ -10,14 +10,14 @@ from arena.common.text import quote_redacted
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import Blame, UnusableBotError
 from arena.submissions.dependencies import archives
+from arena.submissions.dependencies.errors import empty_index_error, prefix_errors
 from arena.submissions.dependencies.python.index import PythonIndex
 from arena.submissions.dependencies.python.locks import LOCK_FILES
 from arena.submissions.dependencies.python.pages import FileLink
 from arena.submissions.dependencies.python.provider import ANOTHER_PYTHON, READABLE_METADATA, WheelProvider
 from arena.submissions.dependencies.python.releases import PythonRelease, usable_releases
-from arena.submissions.dependencies.python.wishes import PythonRequirement, Requirements
+from arena.submissions.dependencies.python.requirements import PythonRequirement, Requirements
 from arena.submissions.dependencies.quota import QuotaMeter
-from arena.submissions.dependencies.wording import empty_index_error, prefix_errors
 
 _MAX_ROUNDS = 200_000
 

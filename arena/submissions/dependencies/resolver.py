@@ -13,8 +13,8 @@ from arena.submissions.dependencies.node.layout import resolve_node_packages
 from arena.submissions.dependencies.node.registry import NpmRegistry
 from arena.submissions.dependencies.python import project as python_project
 from arena.submissions.dependencies.python.index import PythonIndex
-from arena.submissions.dependencies.python.solving import resolve_python_packages
-from arena.submissions.dependencies.python.wishes import Requirements
+from arena.submissions.dependencies.python.requirements import Requirements
+from arena.submissions.dependencies.python.solver import resolve_python_packages
 from arena.submissions.dependencies.quota import QuotaMeter
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.common.errors import HostError
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies.resolving import PackageResolver
+from arena.submissions.dependencies.resolver import PackageResolver
 
 
 def tree(files):

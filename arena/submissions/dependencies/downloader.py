@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from arena.common.text import quote
-from arena.submissions.dependencies import downloads
+from arena.submissions.dependencies import download_cache
 from arena.submissions.dependencies.network import IndexClient, NotInIndexError, ResponseBody
 from arena.submissions.dependencies.quota import QuotaMeter
 
@@ -29,16 +29,16 @@ class Downloader:
         first.
         """
         sha256 = file.digest[1] if file.digest and file.digest[0] == "sha256" else self._hashes.get(file)
-        if sha256 and downloads.is_cached(sha256):
-            meter.count_download(downloads.path_of(sha256).stat().st_size, quote(file.name))
+        if sha256 and download_cache.is_cached(sha256):
+            meter.count_download(download_cache.path_of(sha256).stat().st_size, quote(file.name))
             return sha256
         try:
             with self._client.open(file.url, meter) as body:
                 meter.check_download(body.size, quote(file.name))
-                self._hashes[file] = downloads.store(_metered_chunks(body, meter, file), file.digest)
+                self._hashes[file] = download_cache.store(_metered_chunks(body, meter, file), file.digest)
         except NotInIndexError:
             raise self._client.failure(file.url, f"lists {quote(file.name)} but does not serve it") from None
-        except downloads.WrongHashError:
+        except download_cache.WrongHashError:
             raise self._client.failure(file.url, f"sent a {quote(file.name)} with the wrong hash") from None
         return self._hashes[file]
 

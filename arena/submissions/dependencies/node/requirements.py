@@ -9,7 +9,7 @@ import nodesemver
 
 from arena.common.text import quote_redacted
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies.wording import ONLY_HOST_INDEX_HINT
+from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT
 
 PACKAGE_NAME_PATTERN = r"(?:@[A-Za-z0-9~_-][\w.~-]{0,213}/[\w~-][\w.~-]{0,213}|[A-Za-z0-9][\w.~-]{0,213})"
 

@@ -15,7 +15,7 @@ from arena.common import seeds
 from arena.league.bots.cache import decode_tree, load_pack
 from arena.league.bots.spec import UNKNOWN_LANGUAGE, BotSpec
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
-from arena.submissions.languages.entry import entry_point_warnings, other_entry_points
+from arena.submissions.languages.entry_point import entry_point_warnings, other_entry_points
 from arena.submissions.languages.scanner import scan_files
 
 _Bot = BotSpec | StoredBot

@@ -1,7 +1,7 @@
 """Compute what each outcome of a round is worth to each player.
 
 The moves that follow the outcome are played, and the board network values the board that results. A holder is a player
-who still holds cards. `ends.py` explains the outcomes.
+who still holds cards. `outcomes.py` explains the outcomes.
 """
 
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.games.bouffon.luck.arrays import Floats, Integers, take_by_row
-from arena.games.bouffon.luck.ends import MAX_HOLDERS_FOR_ORDERS, all_orders, order_indexes
+from arena.games.bouffon.luck.board_network import expected_results
 from arena.games.bouffon.luck.habits import HASTES
 from arena.games.bouffon.luck.network import Network
-from arena.games.bouffon.luck.race import expected_results
+from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, all_orders, order_indexes
 from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 from arena.games.bouffon.luck.track import Track
 

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 import arena
-from arena.results.ratings import history, ledger
+from arena.results.ratings import cache, history
 from arena.results.store.contents import StoreContents
 from tests.support import TINY_RULES, league
 
@@ -26,8 +26,8 @@ def game_counts(monkeypatch):
 
     monkeypatch.setattr(StoreContents, "game", counted("read", StoreContents.game))
     monkeypatch.setattr(history, "rate", counted("rated", history.rate))
-    monkeypatch.setattr(ledger, "MAX_GAMES_TO_RERATE", 60)
-    monkeypatch.setattr(ledger, "_MAX_SHARE_OF_RUN_TIME", 1e9)
+    monkeypatch.setattr(cache, "MAX_GAMES_TO_RERATE", 60)
+    monkeypatch.setattr(cache, "_MAX_SHARE_OF_RUN_TIME", 1e9)
     return counts
 
 
@@ -48,7 +48,7 @@ def test_a_reader_during_a_run_reads_and_rates_only_the_latest_games(tmp_path, g
     rows = incremental.standings()
     assert game_counts == {"read": 0, "rated": 0}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ledger, "MAX_GAMES_TO_RERATE", 10**9)
+        patch.setattr(cache, "MAX_GAMES_TO_RERATE", 10**9)
         assert arena.run(config, tmp_path / "at once").standings() == rows
 
 
@@ -59,7 +59,7 @@ def test_incremental_ratings_stay_close_and_drop_tables_that_are_set_aside(tmp_p
 
     def standings_without_saved_ratings():
         with monkeypatch.context() as patch:
-            patch.setattr(ledger, "_METHOD_VERSION", -1)
+            patch.setattr(cache, "_METHOD_VERSION", -1)
             return {row["bot"]: row for row in arena.load(tmp_path).standings()}
 
     arena.run(league(*BOTS, games_per_bot=200, rules=TINY_RULES), tmp_path)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.play_likeness import MIN_POSITIONS, PlayComparison
 from arena.classroom.similarity.position_job import NO_ANSWER, SHARE_ASKED_AGAIN, Answers, AskBot
 from arena.classroom.similarity.positions import POSITION_COUNT, make_script
-from arena.classroom.similarity.subjects import ComparedBot
 from arena.common.errors import HostError
 from arena.common.progress import Progress, ProgressListener
 from arena.common.text import format_list
