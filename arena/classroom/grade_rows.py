@@ -104,7 +104,7 @@ def find_grade_problems(grades: Sequence[Grade], rows: Sequence[Row], grading: G
         next_step = "and grade again on the server" if is_served else "run the league with --update, and grade again"
         problems.append(
             "No grade, because this host or an open question may be why they could not play: "
-            f"{', '.join(dict.fromkeys(blameless))}. Mend what each note says, {next_step}: "
+            f"{', '.join(dict.fromkeys(blameless))}. Fix what each note says, {next_step}: "
             "the others' ranks may change too."
         )
     for flag, message in _FLAG_MESSAGES.items():

@@ -165,7 +165,7 @@ def _stopped_working_message(failures: list[tuple[BotSpec, Refusal]]) -> str:
         for bot, refusal in failures
     ]
     advice = (
-        "Mend what has changed on this host, and run again. Or run with --update to go on without "
+        "Fix what has changed on this host, and run again. Or run with --update to go on without "
         f"{'it' if len(failures) == 1 else 'them'}, which sets those games aside and gives no grade."
     )
     return "\n".join([*reasons, advice])

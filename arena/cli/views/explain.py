@@ -29,7 +29,7 @@ def show_explanation(explanation: Explanation, folder: Path) -> None:
         _print_wrapped("", _describe_results(explanation.results))
     if explanation.forfeits:
         logs = f"arena logs {shell_quote(folder)} {shell_quote(explanation.bot)} --faults"
-        print_lines("", f"It forfeited {format_count(explanation.forfeits, 'game')}. Mend that first: {logs}")
+        print_lines("", f"It forfeited {format_count(explanation.forfeits, 'game')}. Fix that first: {logs}")
     if explanation.total:
         _show_choices(explanation, explanation.total)
     if explanation.examples:

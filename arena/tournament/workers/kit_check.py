@@ -88,7 +88,7 @@ def build_kit(language: str, settings: BuildSettings) -> Iterator[Command]:
 def _kit_failure_message(language: str, step: str, detail: str) -> str:
     title = LANGUAGES[language].title
     return (
-        f"This host cannot {step} arena's own {title} kit, so no {title} bot is to blame. Mend or replace its "
+        f"This host cannot {step} arena's own {title} kit, so no {title} bot is to blame. Fix or replace its "
         f"toolchain, or add what that needs to the league's `allow_read`; `arena doctor` tries it again.\n"
         f"The kit's failure: {detail}"
     )

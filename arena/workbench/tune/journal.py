@@ -97,7 +97,7 @@ class Journal:
         except FileNotFoundError:
             return
         except OSError as error:
-            raise InputError(f"Cannot read {self.path}: {error.strerror}. Mend that, or use another --out.") from None
+            raise InputError(f"Cannot read {self.path}: {error.strerror}. Fix that, or use another --out.") from None
         for line in lines:
             text = line[9:-1]  # Leave out the eight digits of the checksum, the space and the newline.
             checksum = zlib.crc32(text, self._checksum)
