@@ -141,15 +141,10 @@ def _marks_columns(marks: Marks, grade: Grade) -> Row:
     row: Row = {"base": marks.base, "rank_bonus": marks.rank_bonus, "faults": marks.forfeits}
     row |= {"rank": rank.rank, "rank_best": rank.best, "rank_worst": rank.worst}
     for name, result in marks.results.items():
-        row |= {
-            f"{name}_points": result.points,
-            f"{name}_ahead": result.ahead,
-            f"{name}_games": result.games,
-            f"{name}_share": result.share,
-            f"{name}_low": result.low,
-            f"{name}_high": result.high,
-            f"{name}_needed": result.benchmark.share,
-        }
+        needed = result.benchmark.share
+        values = result.points, result.ahead, result.games, result.share, result.low, result.high, needed
+        for column, value in zip(BENCHMARK_COLUMNS, values, strict=True):
+            row[f"{name}_{column}"] = value
     within_luck = [name for name, result in marks.results.items() if result.is_within_luck and not marks.never_finished]
     if marks.rank_is_within_luck:
         within_luck.append("rank")

@@ -36,11 +36,12 @@ def existing_folders(patterns: Iterable[str]) -> list[str]:
                 value += "/"
             pattern = glob.escape(value) + pattern[variable.end() :]
         matches = [os.path.normpath(path) for path in glob.glob(pattern) if os.path.isdir(path)]
-        folders += sorted(matches, key=_version_numbers, reverse=True)
+        folders += sorted(matches, key=version_numbers, reverse=True)
     return folders
 
 
-def _version_numbers(path: str) -> list[int]:
+def version_numbers(path: str) -> list[int]:
+    """Return the numbers in a path, as a key that sorts version 10 after version 9."""
     return [int(number) for number in re.findall(r"\d+", path)]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.common.limits import MB
 from arena.common.system import by_system
+from arena.common.system.programs import version_numbers
 from arena.league.bots.spec import Recipe, UnusableBotError
 from arena.league.bots.tree import Tree
 from arena.sandbox.command import SCRATCH_PLACEHOLDER
@@ -198,4 +199,4 @@ def _newest_sdk_path(tools: Tools, pattern: str) -> Path:
         raise UnusableBotError(
             f"This host's `dotnet` can run programs, but has no SDK to build them. {DOTNET.advice}", "host"
         )
-    return max(matches, key=lambda path: [int(number) for number in re.findall(r"\d+", str(path))])
+    return max(matches, key=lambda path: version_numbers(str(path)))
