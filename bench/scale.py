@@ -84,13 +84,13 @@ def client(folder: Path, repeats: int) -> None:
         create_store(out, settings)
         with closing(StoreWriter(out)) as store:
             store.set_league(settings, [to_stored_bot(bot, None) for bot in bots], [], tables)
-            started, scorekeeper = time.perf_counter(), RatingSaver(store, 0)
+            started, rating_saver = time.perf_counter(), RatingSaver(store, 0)
             for table in tables:
                 received = pickle.loads(sent)
                 games = [replace(game, id=game.id + table.first_game - 1) for game in received.games]
                 store.add_tables([PlayedTable(table, replace(received, games=games))])
-                scorekeeper.count_games(table.games)
-            scorekeeper.save()
+                rating_saver.count_games(table.games)
+            rating_saver.save()
             rates.append(sum(table.games for table in tables) / (time.perf_counter() - started))
     print_figure("a client storing and rating, 4 seats: games/s", format_samples(rates))
 

@@ -38,19 +38,19 @@ class Channel:
         self._since_inspection, self._since_cpu_read = 0.0, inf
         self._last_cpu_seconds = 0.0
 
-    def ask(self, message: bytes, pace: TimeLimit, bank: float = 0.0, wait: bool = True) -> bytes:
+    def ask(self, message: bytes, time_limit: TimeLimit, bank: float = 0.0, wait: bool = True) -> bytes:
         """Resume the bot, send it a message, and return what it prints on stdout straight away.
 
         Return nothing if `wait` is False, if part of the message is still unsent, or if earlier output is still
         pending.
         """
         transport = self.transport
-        self._pace = pace
+        self._time_limit = time_limit
         self.start_clock(bank)
         transport.send(message)
         if transport.unsent or self.output.has_pending or not wait:
             return b""
-        stdout, stderr = transport.receive(pace.quick_turn)
+        stdout, stderr = transport.receive(time_limit.quick_turn)
         if stderr:
             self.output.add_stderr(stderr)
         return stdout
@@ -59,13 +59,13 @@ class Channel:
         """Start timing a turn. `ask` does this for the first turn of a message; call it for each further turn."""
         self._bank = bank
         self._stopwatch = None
-        if self._since_cpu_read > self._pace.cpu_slack:
+        if self._since_cpu_read > self._time_limit.cpu_slack:
             self._last_cpu_seconds = self.transport.cpu_seconds()
             self._since_cpu_read = 0.0
         self._started = self._now()
 
     def was_quick(self) -> bool:
-        return self._now() - self._started <= self._pace.quick_turn
+        return self._now() - self._started <= self._time_limit.quick_turn
 
     def lines(self, first: bytes, later_input: int = 0) -> Iterator[bytes]:
         """Yield the lines of stdout that may be replies, starting with `first`, which is what `ask` returned.
@@ -98,26 +98,26 @@ class Channel:
         if self._pausing and not more_to_come:
             self.transport.pause()
         seconds = self._now() - self._started
-        if seconds > self._pace.quick_turn:
+        if seconds > self._time_limit.quick_turn:
             stopwatch = self._running_stopwatch()
             self._since_inspection, self._since_cpu_read = 0.0, inf
             return stopwatch.stop()
         self._since_inspection += seconds
         self._since_cpu_read += seconds
-        if self._since_inspection > self._pace.sample_interval:  # A paused bot's usage cannot grow.
+        if self._since_inspection > self._time_limit.sample_interval:  # A paused bot's usage cannot grow.
             self._since_inspection, self._since_cpu_read = 0.0, inf
             self.transport.inspect()
         return seconds
 
-    def notify(self, message: bytes, pace: TimeLimit) -> None:
+    def notify(self, message: bytes, time_limit: TimeLimit) -> None:
         """Send a message that needs no reply, and let the bot run until it waits for input or reaches the limit."""
         transport = self.transport
         output = self.output
-        self.ask(message, pace, wait=False)
+        self.ask(message, time_limit, wait=False)
         output.start_turn()
-        while (elapsed := self._now() - self._started) < pace.limit:
+        while (elapsed := self._now() - self._started) < time_limit.limit:
             transport.yield_cpu(
-                min(elapsed, pace.quick_turn)
+                min(elapsed, time_limit.quick_turn)
             )  # The waits start short, because most bots are done at once.
             self._receive(0.0)
             usage = transport.inspect()
@@ -130,9 +130,9 @@ class Channel:
         if (status := transport.exit_status()) is not None:
             raise ProcessExited(status)
 
-    def finish(self, message: bytes, pace: TimeLimit) -> None:
+    def finish(self, message: bytes, time_limit: TimeLimit) -> None:
         """Send the last message, end the input, and collect what the bot prints as it exits."""
-        self.ask(message, pace, wait=False)
+        self.ask(message, time_limit, wait=False)
         self.transport.end_input()
         for line in self.lines(b""):
             self.output.log_non_reply(line)
@@ -162,5 +162,7 @@ class Channel:
             cpu_before = (
                 self._last_cpu_seconds + self._since_cpu_read
             )  # This is an upper bound, because the bot has one core.
-            self._stopwatch = Stopwatch(self._clock, self.transport, self._pace, self._started, cpu_before, self._bank)
+            self._stopwatch = Stopwatch(
+                self._clock, self.transport, self._time_limit, self._started, cpu_before, self._bank
+            )
         return self._stopwatch

@@ -76,7 +76,7 @@ class ExchangeFailure:
     turn: int
     """The turn is 0 for the hello message."""
     limits: Limits
-    surroundings: RunEnvironment
+    environment: RunEnvironment
     unread_input: bool = False
     last_line: bytes = b""
     unfinished_line: bytes = b""
@@ -122,7 +122,7 @@ def _crash_kind(failure: ExchangeFailure) -> FaultKind:
 
 def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[FaultKind, str]:
     """Return the kind and the description of the fault of a bot that exited."""
-    if failure.surroundings.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
+    if failure.environment.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
         return _crash_kind(failure), f"its sanitizer failed. {_SANITIZER_ADVICE}"
     if status and _OUT_OF_MEMORY.search(printable(failure.stderr + failure.last_line[:1000])):
         return "memory", f"it ran out of its {failure.limits.memory_mb} MB of memory. {LESS_MEMORY_ADVICE}"
@@ -141,7 +141,7 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
             "it exited without answering. A bot keeps reading lines until its input ends; "
             "with the Python SDK, end the file with run(choose)."
         )
-    hints_by_pattern = _HINTS | (_SANDBOX_HINTS if failure.surroundings.confined else {})
+    hints_by_pattern = _HINTS | (_SANDBOX_HINTS if failure.environment.confined else {})
     hints = [hint for pattern, hint in hints_by_pattern.items() if re.search(pattern, stderr)]
     return _crash_kind(failure), " ".join([text, *hints[:1], *_explain_last_line(failure)])
 
@@ -170,6 +170,6 @@ def _explain_last_line(failure: ExchangeFailure) -> list[str]:
 
 
 def _end_of_stderr(failure: ExchangeFailure) -> str:
-    text = without_host_paths(printable(failure.stderr), failure.surroundings)
+    text = without_host_paths(printable(failure.stderr), failure.environment)
     lines = [line[:300] for line in text.splitlines() if line.strip() and not line.startswith("Picked up JAVA_TOOL")]
     return "\n".join(lines[-_MAX_STDERR_LINES:])

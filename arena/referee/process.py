@@ -73,7 +73,7 @@ class BotProcess:
         """This is True once the bot has written to its log while it answered a batch of turns."""
         self._game = game
         self._limits = limits
-        self._pace = TimeLimit(limits.move_ms / 1000)
+        self._move_time_limit = TimeLimit(limits.move_ms / 1000)
         self._turns_sent = 0
         self._notices = b""
         """Messages that need no answer wait here for the next turn, because the bot is paused until then anyway."""
@@ -111,7 +111,7 @@ class BotProcess:
         )
         channel = self.channel
         try:
-            printed = channel.ask(message, self._pace, timer.bank_ms / 1000)
+            printed = channel.ask(message, self._move_time_limit, timer.bank_ms / 1000)
             choice = parse_plain_choice(printed, turn)
             if not 0 <= choice < len(legal):
                 choice = self._read_reply(printed, turn, legal)
@@ -135,7 +135,7 @@ class BotProcess:
         self._turns_sent += len(turns)
         message = self._encode_message(turns)
         try:
-            printed = channel.ask(message, self._pace, turns[0].bank_ms / 1000)
+            printed = channel.ask(message, self._move_time_limit, turns[0].bank_ms / 1000)
             choices = parse_plain_choices(printed, turn, [len(sent_turn.legal) for sent_turn in turns])
             if choices and channel.was_quick():
                 seconds = channel.end_exchange() / len(turns)

@@ -40,7 +40,7 @@ class ProcessSeat:
         self._clock = clock
         self._game = game
         self._limits = limits
-        self._surroundings = RunEnvironment()
+        self._environment = RunEnvironment()
         self._faults_in_a_row = 0
         self._startup_fault: BotFault | None = None
 
@@ -54,7 +54,7 @@ class ProcessSeat:
         self.process = process
         self.promises = process.promises
         self.log = process.channel.output.log
-        self._surroundings = process.channel.transport.environment
+        self._environment = process.channel.transport.environment
 
     def greet(self) -> None:
         """Start a new process and wait for its reply to hello. Raise BotFault if that fails."""
@@ -66,7 +66,7 @@ class ProcessSeat:
                 BotFault("startup", f"Cannot start {quote(error.program)}: {error}. {advice}")
             ) from None
         self.process = process = BotProcess(transport, self._clock, self._game, self._limits, self.log)
-        self._surroundings = transport.environment
+        self._environment = transport.environment
         try:
             self.timing.slowest_start = max(self.timing.slowest_start, process.greet())
         except BotFault as fault:
@@ -123,7 +123,7 @@ class ProcessSeat:
     def take_text(self, log: Log) -> str:
         """Return the text of a log without this host's paths, and clear the log."""
         text = log.take()
-        return without_host_paths(text, self._surroundings) if text else ""
+        return without_host_paths(text, self._environment) if text else ""
 
     def finish(self, keep: bool = False) -> None:
         """End the process after the table's last game. With `keep`, leave it paused instead if it can play on."""

@@ -118,8 +118,8 @@ def _add_reviews(
         explainer = _explainer(store, pool, listener)
         requests = []
         for explanation in explanations:
-            sample_games = [games[game_id] for game_id in samples[explanation.version]]
-            requests.append((explanation, sample_games))
+            sampled = [games[game_id] for game_id in samples[explanation.version]]
+            requests.append((explanation, sampled))
         return explainer.add_reviews(requests)
 
 

@@ -16,7 +16,10 @@ from arena.common.system.capacity import available_cores
 from arena.server.competition import CLOSING, OPEN, Competition
 from arena.tournament.run import RunOptions
 
-LADDER, FINAL, PUBLISHER, JOB_WORKER_PREFIX = "ladder", "final", "publisher", "job worker "
+LADDER = "ladder"
+FINAL = "final"
+PUBLISHER = "publisher"
+JOB_WORKER_PREFIX = "job worker "
 """These are the roles of the processes. A job worker's role is the prefix and its number, and the staff see it."""
 FAILED = "failed"
 """A process that fails uses this stage in its last progress report."""

@@ -120,7 +120,7 @@ def play_and_store(
     `by_version` holds the bots. It may grow while the tables are played.
     """
     writer.add_luck_weights(luck.fitted)
-    scorekeeper = RatingSaver(writer, matchmaker.progress().done)
+    rating_saver = RatingSaver(writer, matchmaker.progress().done)
     retry_policy = RetryPolicy(conditions, bots_by_version, listener)
 
     def job_for(table: Table) -> PlayTable:
@@ -129,9 +129,9 @@ def play_and_store(
 
     def store_tables(played: Sequence[PlayedTable]) -> None:
         writer.add_tables(played, luck.model)
-        scorekeeper.count_games(sum(played_table.games for played_table, _ in played))
+        rating_saver.count_games(sum(played_table.games for played_table, _ in played))
         for played_table in played:
             retry_policy.record_table(played_table)
 
     play_tables(matchmaker, pool, job_for, store_tables, listener, deadline)
-    scorekeeper.save()
+    rating_saver.save()

@@ -169,7 +169,7 @@ def test_a_view_that_is_not_json_is_the_games_failure():
 )
 def test_a_diagnosis_needs_only_a_plain_value(fields, kind, detail):
     fault = diagnose(
-        ExchangeFailure(**{"turn": 3, "limits": Limits(), "surroundings": RunEnvironment(confined=True)} | fields)
+        ExchangeFailure(**{"turn": 3, "limits": Limits(), "environment": RunEnvironment(confined=True)} | fields)
     )
     assert fault.kind == kind
     assert re.search(detail, fault.detail)

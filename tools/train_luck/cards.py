@@ -34,10 +34,10 @@ def write_examples(folder: Path, seats: int, batch: int) -> None:
     history = read_history(
         (sparring.play(rules, seats, first_seed + game) for game in range(GAMES_PER_BATCH)), seats, rules
     )
-    scene = SituationBuilder(history, Track(rules))
-    deals = scene.deals()
+    builder = SituationBuilder(history, Track(rules))
+    deals = builder.deals()
     groups = [(deals, deals.hands)]
-    for indices, draws in scene.draws():
+    for indices, draws in builder.draws():
         groups.append((draws, draws.hands_after_drawing(history.draws.card[indices])))
     for number, (situations, hands) in enumerate(groups):
         holders = hands.shape[1]
@@ -50,12 +50,12 @@ def train(folder: Path, holders: int, widths: tuple[int, ...], steps: int) -> Ne
     examples = np.concatenate([np.load(path) for path in sorted(folder.glob(f"{holders}-*.npy"))])
     rng = np.random.RandomState(holders)
     output_count = actual_outcomes(examples[:1, -holders:]).shape[1]
-    learner = NetworkTrainer([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
+    trainer = NetworkTrainer([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
     order = np.empty(0, int)
     for _ in range(steps):
         if len(order) < _EXAMPLES_PER_STEP:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:_EXAMPLES_PER_STEP]], order[_EXAMPLES_PER_STEP:]
-        odds = outcome_probabilities(learner.outputs(batch[:, :-holders]), holders)
-        learner.learn(odds - actual_outcomes(batch[:, -holders:]))
-    return learner.network()
+        probabilities = outcome_probabilities(trainer.outputs(batch[:, :-holders]), holders)
+        trainer.learn(probabilities - actual_outcomes(batch[:, -holders:]))
+    return trainer.network()

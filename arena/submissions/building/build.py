@@ -178,8 +178,8 @@ def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
 def _build_key(program: Program, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
     # A build outside the sandbox, or with more readable folders, may contain data that this build must not see.
-    surroundings = tools, settings.isolation is None, settings.allow_read, packages
-    parts = (program.source, _staging_key(program.recipe), commands.build, surroundings)
+    host_inputs = tools, settings.isolation is None, settings.allow_read, packages
+    parts = (program.source, _staging_key(program.recipe), commands.build, host_inputs)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 

@@ -78,7 +78,7 @@ def compare(
     )
     if raw:
         setup = replace(setup, luck_off="--raw was given")
-    terms = _make_terms(setup, seats, margin, max_games)
+    duel_options = _make_duel_options(setup, seats, margin, max_games)
     if fresh and out is None:
         raise InputError("--fresh sets the results in a folder aside. Name it with --out.")
     with LocalPool(workers) as pool:
@@ -86,10 +86,10 @@ def compare(
             if out is not None:
                 raise InputError("A callable has no source to keep, so it takes no `out`. Give both bots as paths.")
             secret = seeds.new_short_seed() if seed is None else seed
-            return _compare_callables(new, old, setup, terms, secret, listener)
+            return _compare_callables(new, old, setup, duel_options, secret, listener)
         bots = find_variants([new, old], setup, loaded_league, listener)
         with _temporary_results_folder() if out is None else lock_folder(Path(out)) as folder:
-            return compare_programs(pool, bots, setup, terms, seed, folder, fresh, listener)
+            return compare_programs(pool, bots, setup, duel_options, seed, folder, fresh, listener)
 
 
 def with_move_limit(setup: Setup, move: str | None) -> Setup:
@@ -107,7 +107,7 @@ def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[i
     return units.read_table_sizes(argument_node(seats, "--seats"), game.min_players, game.max_players)
 
 
-def _make_terms(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> DuelOptions:
+def _make_duel_options(setup: Setup, seats: int | str | Sequence[int], margin: float, max_games: int) -> DuelOptions:
     """Check the options that say when the comparison stops, and return them with the table sizes."""
     sizes = parse_table_sizes(setup, seats)
     if max_games < sum(sizes):
@@ -139,24 +139,24 @@ class _PlayInProcess:
 
 
 def _compare_callables(
-    new: Any, old: Any, setup: Setup, terms: DuelOptions, secret: int, listener: ProgressListener
+    new: Any, old: Any, setup: Setup, duel_options: DuelOptions, secret: int, listener: ProgressListener
 ) -> Comparison:
     """Play a comparison in this process.
 
     Nothing is stored, because a callable cannot forfeit and cannot be loaded again later.
     """
     game = setup.game.load()
-    max_seats_per_side = (max(terms.sizes) + 1) // 2
+    max_seats_per_side = (max(duel_options.sizes) + 1) // 2
     players = copy_repeated_instances([new, old] * max_seats_per_side)
     players_by_side = {_NEW: players[::2], _OLD: players[1::2]}
-    luck = prepare_luck(setup, terms.sizes, (), listener)
+    luck = prepare_luck(setup, duel_options.sizes, (), listener)
 
     def make_job(table: Table) -> _PlayInProcess:
         unseated = {side: iter(side_players) for side, side_players in players_by_side.items()}
         seats = [CallableSeat(next(unseated[side]), game, setup.limits) for side in table.bots]
         return _PlayInProcess(table, seats, game, secret, luck.weights(len(seats)))
 
-    duel = Duel(_NEW, _OLD, terms, luck.left_in)
+    duel = Duel(_NEW, _OLD, duel_options, luck.left_in)
     try:
         play_tables(duel, InlinePool(), make_job, lambda played: None, listener, RunDeadline())
     except KeyboardInterrupt:

@@ -45,7 +45,7 @@ def compare_programs(
     pool: Pool,
     found_bots: Sequence[BotSpec],
     setup: Setup,
-    terms: DuelOptions,
+    duel_options: DuelOptions,
     seed: int | None,
     folder: Path,
     fresh: bool,
@@ -59,18 +59,20 @@ def compare_programs(
     previous_run = read_previous_run(folder, fresh, seeds.new_short_seed() if seed is None else seed)
     bots, _ = previous_run.match_bots(found_bots)
     new, old = bots
-    settings = settings_for(_TITLE, COMPARISON, setup, previous_run.secret if seed is None else seed, terms.sizes)
+    settings = settings_for(
+        _TITLE, COMPARISON, setup, previous_run.secret if seed is None else seed, duel_options.sizes
+    )
     settings = replace(settings, sides=(new.version, old.version))
     previous_run.require_same_settings(folder, settings)
     _require_same_comparison(folder, previous_run, settings, bots)
-    luck = prepared.luck if prepared else prepare_luck(setup, terms.sizes, previous_run.luck_weights, listener)
+    luck = prepared.luck if prepared else prepare_luck(setup, duel_options.sizes, previous_run.luck_weights, listener)
     settings = replace(settings, luck_left_in=luck.left_in)
     earlier_games = []
     if previous_run.played:
         with open_writer(folder, []) as writer:
             measure_stored_luck(writer, luck, setup.game, pool, listener)
         earlier_games = list(StoreReader(folder).games())
-    duel = Duel(new.version, old.version, terms, luck.left_in, earlier_games)
+    duel = Duel(new.version, old.version, duel_options, luck.left_in, earlier_games)
     if earlier_games:
         listener(progress_note(f"{format_count(duel.evidence.games, 'game')} kept."))
     announcer = _ForfeitAnnouncer(duel, bots, folder, setup, listener)

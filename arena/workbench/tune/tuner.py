@@ -243,10 +243,12 @@ def _play_final_test(
         listener(replace(progress, stage="testing") if progress.stage == "playing" else progress)
 
     bots = [_bot_with_values(spec, "tuned", best), _bot_with_values(spec, "start", spec.start)]
-    terms = DuelOptions(spec.sizes, DEFAULT_MARGIN, max_games)
+    duel_options = DuelOptions(spec.sizes, DEFAULT_MARGIN, max_games)
     test_seed = int(json_digest("test", str(seed), best)[:12], 16)
     with lock_folder(folder):
-        return compare_programs(pool, bots, spec.setup, terms, test_seed, folder, False, report_progress, prepared)
+        return compare_programs(
+            pool, bots, spec.setup, duel_options, test_seed, folder, False, report_progress, prepared
+        )
 
 
 def _bot_with_values(spec: TuningSpec, name: str, values: Values) -> BotSpec:
