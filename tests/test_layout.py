@@ -6,14 +6,13 @@ from tests.support import ROOT
 PACKAGE = ROOT / "arena"
 ARCHITECTURE = (ROOT / "docs/reference/architecture.md").read_text()
 
-# The last four describe the host to a package's metadata, or set the limits of their own helper process.
+# The last three describe the host to a package's metadata, or set the limits of their own helper process.
 MAY_CHECK_THE_SYSTEM = (
     "common/system/",
     "sandbox/",
     "tournament/workers/lifetime/",
     "submissions/dependencies/platforms.py",
     "submissions/dependencies/python/project.py",
-    "submissions/dependencies/bytecode.py",
     "submissions/archives/decoder_process.py",
 )
 

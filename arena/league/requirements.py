@@ -24,6 +24,8 @@ _ARCHIVE_SUFFIXES = (
     ".tlz",
     ".tar.lz",
 )
+# uv keeps each number of a version in 64 bits.
+_POSSIBLE_VERSION = re.compile(r"(?!.*\d{20})[\w.!+*-]{1,200}", re.ASCII)
 _EXAMPLE = "Give a name and perhaps a version, such as `numpy>=2`."
 
 
@@ -35,14 +37,15 @@ def find_requirement_problem(requirement: str) -> str | None:
         return f"{quote_redacted(option[0] if option else text)} is an option of pip, and not a package. {_EXAMPLE}"
     if is_url_or_path(text):
         return f"{quote_redacted(text)} is a URL or a path, and packages come only from this host's index. {_EXAMPLE}"
-    if (
-        len(requirement_name(text)) > MAX_NAME_LENGTH
-    ):  # The index would answer with an error, and would be blamed for it.
+    if len(requirement_name(text)) > MAX_NAME_LENGTH:
         return f"{quote_redacted(text)} is too long a name. {_EXAMPLE}"
     try:
-        marker_applies(Requirement(text))
+        parsed = Requirement(text)
+        marker_applies(parsed)
     except (ValueError, KeyError, RecursionError):
         return f"{quote_redacted(text)} is not a requirement. {_EXAMPLE}"
+    if not all(_POSSIBLE_VERSION.fullmatch(clause.version) for clause in parsed.specifier):
+        return f"{quote_redacted(text)} asks for a version that no package can have. {_EXAMPLE}"
     return None
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from arena.common.errors import HostError
 from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.common.text import printable
 from arena.league.bots.cache import load_tree
 from arena.league.bots.packages import Environment
 from arena.league.bots.spec import BotSpec, Program, UnusableBotError
-from arena.league.bots.tree import subtree
 from arena.submissions.needed_packages import requirement_folders
 
 _NOT_FETCHED_NOTE = (
@@ -22,7 +22,7 @@ def provide_packages(
     """Return the bots with their packages resolved and downloaded.
 
     A version that was given packages before gets the same ones again. The league's packages keep the versions that they
-    have in the programs of `earlier`. If a bot's own packages cannot be resolved, that becomes its `problem`.
+    have in the programs of `earlier`. If a bot's own packages cannot be had, that becomes its `problem`.
     """
     bots_with_packages = [bot for bot in bots if bot.program.dependencies and not bot.problem]
     if not bots_with_packages:
@@ -55,20 +55,28 @@ class _PackageSupplier:
         self._fetched: set[Environment] = set()
 
     def supply(self, bot: BotSpec) -> BotSpec:
-        from arena.submissions.dependencies.files import fetch_missing
-
-        environments = bot.program.environments
-        if environments is None:
-            league_environment = self._league_environment(bot.program.dependencies.python)
-            try:
-                own_environments = self._own_environments(bot.program, league_environment)
-                environments = tuple(filter(None, [*own_environments, league_environment]))
-            except UnusableBotError as error:
-                return replace(bot, problem=printable(str(error)), blame=error.blame)
-        for environment in set(environments) - self._fetched:
-            fetch_missing(environment)
-            self._fetched.add(environment)
+        try:
+            environments = bot.program.environments
+            if environments is None:
+                environments = self._resolve(bot.program)
+            for environment in environments:
+                self._fetch(environment)
+        except UnusableBotError as error:
+            return replace(bot, problem=printable(str(error)), blame=error.blame)
+        except HostError as error:
+            raise HostError(f"While fetching the packages of {bot.name}: {error}") from None
         return replace(bot, program=replace(bot.program, environments=environments))
+
+    def _resolve(self, program: Program) -> tuple[Environment, ...]:
+        league_environment = self._league_environment(program.dependencies.python)
+        if league_environment:
+            self._fetch(league_environment)  # uv reads the league's wheels, to see which requirements they meet.
+        return tuple(filter(None, [*self._own_environments(program, league_environment), league_environment]))
+
+    def _fetch(self, environment: Environment) -> None:
+        if environment not in self._fetched:
+            self._resolver.fetch_missing(environment)
+            self._fetched.add(environment)
 
     def _league_environment(self, requirements: tuple[str, ...]) -> Environment | None:
         if requirements and frozenset(requirements) not in self._league_environments:
@@ -81,6 +89,4 @@ class _PackageSupplier:
         if program.dependencies.fetch and self._sandbox:
             tree = load_tree(program.source)
             for ecosystem, folder in requirement_folders(tree, program.recipe).items():
-                yield self._resolver.own_environment(
-                    ecosystem, subtree(tree, folder), league_environment if ecosystem == "python" else None
-                )
+                yield self._resolver.own_environment(ecosystem, tree, folder, league_environment)

@@ -9,7 +9,7 @@ import arena
 from arena.results.store.reader import StoreReader
 from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePythonIndex
 from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
-from tests.support import cli, faults_of, league, needs, row_of, run, write, write_league
+from tests.support import cli, faults_of, league, row_of, run, write, write_league
 
 PASSWORD = "open-sesame"
 PRINTS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
@@ -45,7 +45,7 @@ def test_each_bot_gets_its_own_packages_before_the_leagues_and_no_password(tmp_p
     ]
     results = run(tmp_path, *bots, packages={"python": ["cards"]}, dependencies="fetch")
     assert (log_texts(results, "pinned"), log_texts(results, "plain")) == ({"1.0"}, {"2.0"})
-    assert sorted(index.downloads) == ["cards-1.0-py3-none-any.whl", "cards-2.0-py3-none-any.whl"]
+    assert sorted(set(index.downloads)) == ["cards-1.0-py3-none-any.whl", "cards-2.0-py3-none-any.whl"]
     rows = {row["bot"]: [package["version"] for package in row["packages"]] for row in results.versions()}
     assert rows == {"pinned": ["1.0", "2.0"], "curious": ["2.0"], "plain": ["2.0"]}
     assert all("PYTHONPATH" in text and PASSWORD not in text for text in log_texts(results, "curious"))
@@ -86,16 +86,43 @@ def test_an_index_that_fails_stops_the_run_and_blames_nobody(tmp_path, index):
     file = write_league(
         tmp_path / "l.yaml", with_requirements(tmp_path / "bot", "cards"), "builtin:random", dependencies="fetch"
     )
-    assert PASSWORD not in cli("run", file, "--out", tmp_path / "out", status=1).stderr
+    message = cli("run", file, "--out", tmp_path / "out", status=1).stderr
+    assert PASSWORD not in message and "of bot: `cards`" in message
     index.status = None
     cli("run", file, "--out", tmp_path / "out")
     assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
 
 
-def test_a_refused_requirement_leaves_out_only_its_own_bot(tmp_path, index):
-    bots = [with_requirements(tmp_path / "bot", f"cards @ {index.url}/files/x.whl"), "builtin:random", "builtin:greedy"]
-    assert "requirements.txt" in row_of(run(tmp_path, *bots, dependencies="fetch"), "bot")["excluded"]
-    assert index.downloads == []
+def test_a_requirement_that_fails_leaves_out_only_its_own_bot(tmp_path, index, monkeypatch):
+    index.add("lost")
+    del index.pages["/files/lost-1.0-py3-none-any.whl"]
+    failing = {
+        "url": f"cards @ {index.url}/files/x.whl",
+        "huge": "cards==" + "9" * 5000,
+        "typo": "crads",
+        "lost": "lost",
+    }
+    bots = [with_requirements(tmp_path / name, text) for name, text in (failing | {"fine": "cards"}).items()]
+    with FakePythonIndex() as extra:
+        extra.status = 403
+        monkeypatch.setenv("PIP_EXTRA_INDEX_URL", extra.address)
+        monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "gone"))
+        results = run(tmp_path, *bots, "builtin:random", dependencies="fetch")
+    assert log_texts(results, "fine") == {"2.0"}
+    for name, text in failing.items():
+        assert text[:4] in row_of(results, name)["excluded"]
+    assert "x.whl" not in index.downloads
+
+
+def test_a_package_inside_the_bot_plays_with_what_it_needs(tmp_path, index):
+    files = {
+        "pyproject.toml": '[tool.poetry.dependencies]\nlib = {path = "lib"}',
+        "lib/pyproject.toml": '[tool.poetry]\nname = "lib"\n[tool.poetry.dependencies]\ncards = "^1"',
+        "lib/src/lib/__init__.py": "from cards import VERSION",
+        "main.py": PRINTS_VERSION.replace("cards", "lib"),
+    }
+    results = run(tmp_path, write_files(tmp_path / "bot", files), "builtin:random", dependencies="fetch")
+    assert log_texts(results, "bot") == {"1.0"}
 
 
 def test_without_the_keys_nothing_is_fetched_and_the_message_names_them(tmp_path, index):
@@ -119,13 +146,15 @@ def test_a_bots_own_packages_never_run_outside_the_sandbox(tmp_path, index):
     assert not (tmp_path / "sprung").exists()
 
 
-@needs("javascript")
+@pytest.mark.needs_programs("node", "npm")
 def test_a_node_bot_is_built_with_its_fetched_tools_and_no_install_script_runs(tmp_path, monkeypatch):
     stamp = '#!/usr/bin/env node\nrequire("fs").writeFileSync("depth.json", "9");'
-    manifest = {"scripts": {"build": "stamp"}, "dependencies": {"cards": "^1"}, "devDependencies": {"stamp": "*"}}
+    manifest = {"scripts": {"build": "stamp"}, "dependencies": {"lib": "file:lib"}, "devDependencies": {"stamp": "*"}}
     files = {
         "package.json": json.dumps(manifest),
-        "bot.js": f'{NODE_LOOP}play(require("cards") + " " + require("./depth.json"));',
+        "bot.js": f'{NODE_LOOP}play(require("lib") + " " + require("./depth.json"));',
+        "lib/package.json": json.dumps({"dependencies": {"cards": "^1"}}),
+        "lib/index.js": 'module.exports = require("cards");',
         "node_modules/cards/index.js": "module.exports = 'stale';",
     }
     with FakeNpmRegistry(PASSWORD) as registry:

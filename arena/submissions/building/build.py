@@ -30,12 +30,13 @@ from arena.submissions.building import runtime, seal
 from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
 from arena.submissions.dependencies.installation import ensure_installed
+from arena.submissions.dependencies.node.node_modules import with_node_modules
 from arena.submissions.languages import kits
 from arena.submissions.languages.language import BINARY
 from arena.submissions.languages.native import NativeLanguage, with_built_executable
 from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
-from arena.submissions.languages.survey import is_within, join_path
 from arena.submissions.languages.toolchains import MissingToolchainError, is_known_tool, require_interpreter
+from arena.submissions.needed_packages import requirement_folders
 
 _BAD_NAME_ERRNOS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 _NO_SPACE_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
@@ -295,10 +296,8 @@ def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tre
     """Return the files that a build starts from: the bot's own, and those that its recipe adds."""
     if recipe.with_kit:
         tree = kits.complete_with_kit(tree, recipe.file, recipe.language)
-    if node_packages:  # Node finds a module only by looking in the folders above a file.
-        link = join_path(recipe.folder, "node_modules")
-        tree = {path: content for path, content in tree.items() if not is_within(path, link)}
-        tree[link] = str(node_packages / "node_modules")
+    if "node" in (folders := requirement_folders(tree, recipe)):
+        tree = with_node_modules(tree, recipe.folder, folders["node"], node_packages)
     if language := LANGUAGES.get(recipe.language):
         tree = language.files_to_build(recipe, language.with_embedded_sources(tree), tools_of(recipe))
     if project := BUILD_SYSTEMS.get(recipe.project):

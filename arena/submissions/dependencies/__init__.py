@@ -1,1 +1,1 @@
-"""Fetch packages from the host's own index and unpack them. No code from a submission or a package runs here."""
+"""Have uv and npm resolve and install bots' packages from the host's own index. No untrusted code runs here."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.common.atomic import draft_file
 from arena.common.errors import HostError
-from arena.common.system.files import rename
+from arena.common.system.files import HAS_SYMLINKS, rename
 from arena.league.bots.cache import cache_folder
 
 _verified_stamps: dict[Path, tuple[int, int, int]] = {}
@@ -38,6 +38,21 @@ def is_cached(sha256: str) -> bool:
         return False
     _verified_stamps[path] = stamp
     return True
+
+
+def link(sha256: str, path: Path) -> None:
+    """Make a cached file appear at a path in the cache, without copying it. uv and npm go by a file's name."""
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        (os.symlink if HAS_SYMLINKS else os.link)(path_of(sha256), path)
+
+
+def store_shipped(sha256: str, data: bytes) -> None:
+    """Store a file that a cluster's worker has been sent."""
+    try:
+        store([data], ("sha256", sha256))
+    except WrongHashError:
+        raise HostError("A package was damaged on its way to this host. Run again.") from None
 
 
 def store(chunks: Iterable[bytes], expected: tuple[str, str] | None) -> str:

@@ -1,22 +1,23 @@
-"""Unpack an environment's downloaded packages, once, into a folder that bots may read."""
+"""Install an environment's downloaded packages, once, into a folder that bots may read."""
 
-import errno
 import hashlib
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
-from arena.common.atomic import creating_folder
 from arena.common.errors import HostError
-from arena.common.system.files import remove_tree
+from arena.common.system.files import remove_tree, rename
 from arena.common.system.locks import locking
 from arena.common.text import quote
-from arena.league.bots.cache import MIN_FREE_BYTES, cache_folder, disk_space_error
+from arena.league.bots.cache import cache_folder
 from arena.league.bots.packages import Environment
 from arena.league.bots.spec import UnusableBotError
-from arena.submissions.dependencies.files import has_download
+from arena.submissions.dependencies import download_cache
+from arena.submissions.dependencies.errors import describe_packages, prefix_errors
+from arena.submissions.dependencies.platforms import fits_this_host
+from arena.submissions.dependencies.quota import QuotaMeter
+from arena.submissions.languages.toolchains import MissingToolchainError, find_on_host
 
 
 def ensure_installed(environment: Environment) -> Path:
@@ -30,16 +31,25 @@ def ensure_installed(environment: Environment) -> Path:
             if not _is_intact(folder):
                 _install(environment, folder)
     except OSError as error:
-        if environment.own and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            free = shutil.disk_usage(folder.parent).free
-            if free >= MIN_FREE_BYTES:
-                raise disk_space_error("Its environment", free) from None
         raise HostError(f"Cannot write in {folder.parent}: {error.strerror}. Free some space and run again.") from None
     except UnusableBotError as unusable:
         if environment.own:
             raise
         raise HostError(f"The league's `packages` cannot be installed. {unusable}") from None
     return folder
+
+
+def find_installation_obstacle(environment: Environment) -> str:
+    """Return the reason why this host cannot install the environment, or an empty string if it can."""
+    for package in environment.packages:
+        if not fits_this_host(package):
+            return (
+                f"{quote(package.file)} was chosen for another kind of machine, or another version of Python. Go on "
+                "where it was chosen, or start again with --fresh."
+            )
+    if environment.ecosystem == "node" and not find_on_host("npm"):
+        return str(MissingToolchainError("npm"))
+    return ""
 
 
 def _environment_key(environment: Environment) -> str:
@@ -49,20 +59,27 @@ def _environment_key(environment: Environment) -> str:
 
 
 def _install(environment: Environment, folder: Path) -> None:
-    # This import is late, because every worker loads this module.
-    from arena.submissions.dependencies.package_writer import unpack
+    # These imports are late, because every worker loads this module.
+    from arena.submissions.dependencies.node.npm import install_tarballs
+    from arena.submissions.dependencies.python.uv import install_wheels
+    from arena.submissions.dependencies.workspace import open_workspace
 
     for package in environment.packages:
-        if not has_download(package):
+        if not download_cache.is_cached(package.sha256):
             raise HostError(f"{quote(package.file)} has gone from {cache_folder()} or is damaged. Run again.")
+    if obstacle := find_installation_obstacle(environment):
+        raise UnusableBotError(obstacle, "host")
     seal = folder.with_suffix(".done")
     seal.unlink(missing_ok=True)
     remove_tree(folder)
-    with creating_folder(folder, f"{folder.name}.partial") as partial:
-        unpack(environment, partial)
-        paths = [os.path.join(parent, name) for parent, folders, files in os.walk(partial) for name in folders + files]
-        stamps = {os.path.relpath(path, partial): _stamp(path) for path in (str(partial), *paths)}
-    seal.write_text(json.dumps(stamps))
+    install = install_wheels if environment.ecosystem == "python" else install_tarballs
+    subject = describe_packages(package.name for package in environment.packages)
+    with open_workspace(QuotaMeter(environment.own)) as workspace, prefix_errors(f"Installing {subject}"):
+        installed = install(environment.packages, workspace)
+        installed.chmod(0o755)  # Ignore the umask, because a bot may run as another user.
+        rename(installed, folder)
+    paths = [os.path.join(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files]
+    seal.write_text(json.dumps({os.path.relpath(path, folder): _stamp(path) for path in (str(folder), *paths)}))
 
 
 def _is_intact(folder: Path) -> bool:

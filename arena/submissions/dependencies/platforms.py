@@ -4,6 +4,8 @@ import platform
 import sys
 from functools import cache
 
+from arena.league.bots.packages import Package
+
 _NODE_CPUS = {
     "x86_64": "x64", "AMD64": "x64", "aarch64": "arm64", "ARM64": "arm64", "i686": "ia32", "armv7l": "arm",
     "ppc64le": "ppc64",
@@ -19,6 +21,12 @@ def wheel_rank(file: str) -> int | None:
     except ValueError:
         return None
     return min((_tag_ranks()[str(tag)] for tag in tags if str(tag) in _tag_ranks()), default=None)
+
+
+def fits_this_host(package: Package) -> bool:
+    if package.place:
+        return package.platform in ("", node_platform())
+    return wheel_rank(package.file) is not None
 
 
 def node_traits() -> dict[str, str]:

@@ -1,7 +1,10 @@
-"""Limit the size of an environment's packages, and the time taken to fetch them."""
+"""Limit the size of an environment's packages, and the time taken to fetch or to install them."""
 
+import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from arena.common.limits import MB
 from arena.league.bots.spec import UnusableBotError
@@ -16,6 +19,7 @@ class Quota:
     files: int
     packages: int
     seconds: float
+    memory_bytes: int = 2048 * MB
 
 
 BOT_QUOTA = Quota(download_bytes=500 * MB, unpacked_bytes=2000 * MB, files=100_000, packages=1000, seconds=300)
@@ -35,40 +39,54 @@ class QuotaMeter:
     """
 
     def __init__(self, own: bool) -> None:
-        self.quota = BOT_QUOTA if own else LEAGUE_QUOTA
-        self._deadline = time.monotonic() + self.quota.seconds
-        self.downloaded_bytes = self.unpacked_bytes = self._files = 0
+        self._quota = BOT_QUOTA if own else LEAGUE_QUOTA
+        self._deadline = time.monotonic() + self._quota.seconds
+        self._downloaded_bytes = 0
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise UnusableBotError(
-                f"Its packages were not fetched within {self.quota.seconds:g} s. They may be too many, or the index "
+                f"The packages were not fetched within {self._quota.seconds:g} s. They may be too many, or the index "
                 "slow. Ask for fewer and pin their versions, or run again with --update.",
                 "unclear",
             )
 
+    def check_memory(self, used_bytes: int) -> None:
+        if used_bytes > self._quota.memory_bytes:
+            limit = self._quota.memory_bytes // MB
+            raise UnusableBotError(f"Installing the packages took more than {limit:,} MB of memory. {_FIX}", "unclear")
+
     def check_count(self, packages: int) -> None:
-        if packages > self.quota.packages:
-            raise QuotaExceededError(f"It needs more than {self.quota.packages:,} packages. {_FIX}")
+        if packages > self._quota.packages:
+            raise QuotaExceededError(f"More than {self._quota.packages:,} packages are needed. {_FIX}")
 
     def check_download(self, size: int, file_name: str) -> None:
         """Raise QuotaExceededError if this many more bytes would exceed the quota."""
-        if self.downloaded_bytes + size > self.quota.download_bytes:
-            limit = self.quota.download_bytes // MB
-            raise QuotaExceededError(f"With {file_name}, its packages are more than {limit:,} MB to download. {_FIX}")
+        if self._downloaded_bytes + size > self._quota.download_bytes:
+            limit = self._quota.download_bytes // MB
+            raise QuotaExceededError(f"With {file_name}, the packages are more than {limit:,} MB to download. {_FIX}")
 
     def count_download(self, size: int, file_name: str) -> None:
         self.check_download(size, file_name)
-        self.downloaded_bytes += size
+        self._downloaded_bytes += size
 
-    def count_file(self, size: int, file_name: str) -> None:
-        self.check_time()
-        self.unpacked_bytes += size
-        self._files += 1
-        if self.unpacked_bytes > self.quota.unpacked_bytes:
-            limit = self.quota.unpacked_bytes // MB
-            raise QuotaExceededError(f"With {file_name}, its packages are more than {limit:,} MB when unpacked. {_FIX}")
-        if self._files > self.quota.files:
-            raise QuotaExceededError(
-                f"With {file_name}, its packages hold more than {self.quota.files:,} files and folders. {_FIX}"
-            )
+    def check_folder(self, folder: Path) -> None:
+        """Raise QuotaExceededError if the folder holds too much. A tool may be writing in it meanwhile."""
+        size = entries = 0
+        pending = [str(folder)]
+        while pending:
+            with suppress(OSError), os.scandir(pending.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        size += entry.stat(follow_symlinks=False).st_size
+                    self._check_unpacked(size, entries)
+
+    def _check_unpacked(self, size: int, entries: int) -> None:
+        if size > self._quota.unpacked_bytes:
+            limit = self._quota.unpacked_bytes // MB
+            raise QuotaExceededError(f"The packages are more than {limit:,} MB when unpacked. {_FIX}")
+        if entries > self._quota.files:
+            raise QuotaExceededError(f"The packages hold more than {self._quota.files:,} files and folders. {_FIX}")

@@ -1,14 +1,22 @@
-"""Read a submission's requirement files."""
+"""Read a submission's requirement files, and find the paths that they name."""
+
+import posixpath
+import re
 
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
 from arena.common.text import quote
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
+from arena.league.bots.tree import Tree, follow_links
+from arena.submissions.languages.survey import is_within
 
 MAX_MANIFEST_BYTES = MB // 4
 MAX_LOCK_FILE_BYTES = 16 * MB
 """This limit is for a lock file, or for requirements with their hashes."""
+MAX_LOCAL_PACKAGES = 100
+
+# PDM and Hatch write the project's own folder as a variable.
+_LOCAL_PREFIX = re.compile(r"^(?:(?:file|link):(?://(?=\.))?)?(?:/*(?:\$\{PROJECT_ROOT\}|\{root:uri\})/?)?")
 
 
 def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_BYTES) -> str | None:
@@ -26,3 +34,21 @@ def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_B
             f"{quote(actual_path)} is larger than {max_bytes // 1024:,} KB. List only what the bot needs in it."
         )
     return decode_text(content).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def find_path_in_bot(files: Tree, folder: str, reference: str) -> str | None:
+    """Return the file or folder of the bot that a path or a `file:` URL names, or None if it names anything else.
+
+    A relative path starts at `folder`. The bot's top folder is "".
+    """
+    path = _LOCAL_PREFIX.sub("", reference.strip()).replace("\\", "/")
+    if ":" in path or path.startswith(("/", "~")):
+        return None
+    target = follow_links(files, posixpath.join(folder, path))
+    if target is None:
+        return None
+    return target if target in files or any(is_within(name, target) for name in files) else None
+
+
+def too_many_local_packages_error(where: str) -> UnusableBotError:
+    return UnusableBotError(f"{where}: the bot holds more than {MAX_LOCAL_PACKAGES} packages of its own. Use fewer.")

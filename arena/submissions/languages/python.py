@@ -37,7 +37,7 @@ class Python(Language):
         return {path: notebooks.to_script(data) if notebooks.is_notebook(path) else data for path, data in code.items()}
 
     def find_uses(self, code: Code, survey: Survey) -> Uses:
-        imports = ImportResolver(code)
+        imports = ImportResolver(code, survey.tree)
         return {path: imports.imports_of(path).files for path in code}
 
     def find_roles(self, code: Code, uses: Uses, survey: Survey) -> dict[str, FileRole]:
@@ -61,7 +61,7 @@ class Python(Language):
             base = replace(base, built_with=f"the `%%writefile` cells of {format_list(source_notebooks)}")
         base = base.with_notes(*_notebook_mismatch_warnings(survey.files_used_by(file), survey)[:3])
         imports = ImportResolver(
-            {path: survey.analysed_code.get(path, b"") for path in sorted(survey.files_used_by(file))}
+            {path: survey.analysed_code.get(path, b"") for path in sorted(survey.files_used_by(file))}, survey.tree
         )
         roots = {root for path in imports.code for root in imports.imports_of(path).roots}
         function = _script_functions(survey).get(file) if b"__main__" not in code[file] else None

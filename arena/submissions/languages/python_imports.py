@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
+from arena.league.bots.tree import Tree
 from arena.submissions.languages.survey import (
     Code,
     group_by,
@@ -27,6 +28,8 @@ _IMPORT = re.compile(
 )
 _MAX_STATEMENTS = 10_000
 _MAX_STATEMENTS_PER_FILE = 300
+_PROJECT_FILES = ("pyproject.toml", "setup.py")
+_MAX_PROJECTS = 10
 _DEFAULT_PACKAGE_NAME = "arena_bot"
 _DYNAMIC_IMPORT = re.compile(rb"import_module|__import__|runpy|spec_from_file|\bexec\(|subprocess")
 _PARENT_ROOT = ".."
@@ -52,8 +55,13 @@ class _ImportStatement(NamedTuple):
 class ImportResolver:
     """An import resolver holds the import statements of a bot's files."""
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: Code, tree: Tree) -> None:
         self.code = code
+        projects = [posixpath.dirname(path) for path in tree if posixpath.basename(path) in _PROJECT_FILES]
+        self._project_roots = [
+            root for folder in sorted(set(projects))[:_MAX_PROJECTS] for root in (folder, join_path(folder, "src"))
+        ]
+        """A library inside the bot may be a project of its own, which its author installed with pip or Poetry."""
         self._statements: dict[str, set[_ImportStatement]] = {}
         statements_left = _MAX_STATEMENTS
         for path in sorted(code, key=lambda path: path.count("/")):
@@ -129,7 +137,7 @@ class ImportResolver:
             return [], self._files_below(folders[0], statement)
         likely_roots = folders[:3] + folders[3:][-2:]  # These are the three nearest folders and the two outermost.
         src_roots = [join_path(folder, "src") for folder in likely_roots]
-        for root in likely_roots + src_roots:
+        for root in likely_roots + src_roots + self._project_roots:
             files = self._files_below(root, statement)
             if files and files != {file}:
                 return [root], files

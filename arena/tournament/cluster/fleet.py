@@ -8,7 +8,7 @@ from arena.league.bots import cache
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import BotSpec, Program
 from arena.league.setup import Setup
-from arena.submissions.dependencies import files
+from arena.submissions.dependencies import download_cache
 from arena.tournament.cluster import remote
 from arena.tournament.cluster.client import RemoteFailure
 from arena.tournament.cluster.scheduler import Call, Scheduler
@@ -114,10 +114,12 @@ class Fleet:
         This way a worker needs no package index, and no password for one.
         """
         unchecked = [address for address in addresses if (address, package.sha256) not in self._has_package]
-        has_download = self._call_on_workers(unchecked, files.has_download, package) if unchecked else {}
+        has_download = self._call_on_workers(unchecked, download_cache.is_cached, package.sha256) if unchecked else {}
         if lacking := [address for address in has_download if not has_download[address]]:
-            data = files.download_path(package).read_bytes()
-            has_download |= dict.fromkeys(self._call_on_workers(lacking, files.store_download, package, data), True)
+            data = download_cache.path_of(package.sha256).read_bytes()
+            has_download |= dict.fromkeys(
+                self._call_on_workers(lacking, download_cache.store_shipped, package.sha256, data), True
+            )
         self._has_package.update((address, package.sha256) for address in has_download if has_download[address])
         return [address for address in addresses if (address, package.sha256) in self._has_package]
 

@@ -17,7 +17,7 @@ from arena.games.registry import GameSpec
 from arena.league.bots.spec import BotSpec, UnusableBotError
 from arena.submissions.building.build import require_toolchains
 from arena.submissions.building.cache_cleanup import keep_using_cache
-from arena.submissions.dependencies.files import fits_this_host
+from arena.submissions.dependencies.installation import find_installation_obstacle
 from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.workers.jobs import ProbeHost
 from arena.tournament.workers.local import LocalPool
@@ -62,9 +62,7 @@ def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) 
         require_toolchains(bot, allow_read, sandbox)
     except (MissingToolchainError, UnusableBotError) as error:
         return str(error)
-    if not all(map(fits_this_host, bot.program.environments or ())):
-        return "The packages that were resolved for it are for another kind of machine."
-    return ""
+    return next(filter(None, map(find_installation_obstacle, bot.program.environments or ())), "")
 
 
 def execute(job: bytes) -> bytes:

@@ -4,11 +4,10 @@ from dataclasses import replace
 import pytest
 
 from arena.submissions.dependencies import quota
-from arena.submissions.dependencies.node import settings as npm_settings
 from arena.submissions.dependencies.python import settings as pip_settings
 from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePackageServer, FakePythonIndex
 
-_cached_options = {}
+_pip_answers = {}
 
 
 @pytest.fixture(autouse=True)
@@ -17,20 +16,17 @@ def own_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def cache_tool_options(monkeypatch):
-    """Run pip and npm only once for each configuration, because each takes half a second to start."""
+def remember_pip_s_answers(monkeypatch):
+    """Run pip only once for each configuration, because it is slow to start."""
+    run_pip = pip_settings._run_pip
 
-    def cached(read_options, prefix):
-        def read_once():
-            key = (prefix, *sorted(item for item in os.environ.items() if item[0].startswith(prefix)))
-            if key not in _cached_options:
-                _cached_options[key] = read_options()
-            return _cached_options[key]
+    def run_once(*arguments):
+        key = (arguments, *sorted(item for item in os.environ.items() if item[0].startswith("PIP_")))
+        if key not in _pip_answers:
+            _pip_answers[key] = run_pip(*arguments)
+        return _pip_answers[key]
 
-        return read_once
-
-    monkeypatch.setattr(pip_settings, "_read_pip_options", cached(pip_settings._read_pip_options, "PIP_"))
-    monkeypatch.setattr(npm_settings, "_list_npm_config", cached(npm_settings._list_npm_config, "npm_config_"))
+    monkeypatch.setattr(pip_settings, "_run_pip", run_once)
 
 
 @pytest.fixture(scope="package")

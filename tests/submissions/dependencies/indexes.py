@@ -81,6 +81,7 @@ class FakePackageServer:
         self.authorizations = []
         self.status = None
         """If set, every answer is this error."""
+        self.status_if_missing = 404
 
     def stop(self):
         self._http.shutdown()
@@ -113,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif not server.accepts(authorization):
             status = 401
         else:
-            status = 404 if page is None else 200
+            status = server.status_if_missing if page is None else 200
         with suppress(OSError):  # A client may disconnect if the answer is too large.
             if status == 200 and callable(page):
                 return page(self)
@@ -123,6 +124,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
+
+    def do_HEAD(self):
+        """Say that parts of a file cannot be requested. uv asks this before it reads a wheel's metadata."""
+        self.send_response(200)
+        self.end_headers()
 
     def log_message(self, *_):
         pass
@@ -137,6 +143,8 @@ class FakePythonIndex(FakePackageServer):
         """Publish a wheel, and return its SHA-256. With `metadata`, its METADATA is served alone too."""
         file, data = wheel(name, version, requires, **details)
         attributes = " data-yanked" if yanked else ""
+        if "requires_python" in details:
+            attributes += f' data-requires-python="{html.escape(details["requires_python"])}"'
         if metadata:
             attributes += ' data-core-metadata="true"'
             with zipfile.ZipFile(io.BytesIO(data)) as archive:

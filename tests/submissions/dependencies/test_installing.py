@@ -1,6 +1,5 @@
 """Test the cache of downloads, and the installed folders that bots read."""
 
-import errno
 import os
 import shutil
 import subprocess
@@ -11,39 +10,40 @@ import msgspec
 import pytest
 
 from arena.league.bots.cache import cache_folder
-from arena.submissions.dependencies import package_writer
-from arena.submissions.dependencies.files import (
-    download_path,
-    fetch_missing,
-    fits_this_host,
-    has_download,
-    store_download,
-)
-from arena.submissions.dependencies.installation import ensure_installed
-from tests.submissions.dependencies.helpers import host_failure, refusal, resolve_node, resolve_python
-from tests.support import ROOT, needs
+from arena.league.bots.packages import Environment, Package
+from arena.league.bots.spec import UnusableBotError
+from arena.submissions.dependencies import download_cache, workspace
+from arena.submissions.dependencies.download_cache import is_cached, path_of, store_shipped
+from arena.submissions.dependencies.installation import ensure_installed, find_installation_obstacle
+from arena.submissions.dependencies.quota import QuotaMeter
+from arena.submissions.dependencies.resolver import PackageResolver
+from tests.submissions.dependencies.helpers import files_in_cache, host_failure, refusal, resolve_node, resolve_python
+from tests.submissions.dependencies.indexes import tarball
+from tests.support import ROOT
+
+NEEDS_NPM = pytest.mark.needs_programs("node", "npm")
 
 INSTALL = """
 import sys, msgspec
 from arena.league.bots.packages import Environment
 from arena.submissions.dependencies.installation import ensure_installed
 print((ensure_installed(msgspec.json.decode(sys.argv[1], type=Environment)) / "a.py").stat().st_ctime_ns)
-assert not {"requests", "resolvelib", "packaging"} & set(sys.modules)
 """
 
 
 @pytest.fixture
 def environment(index):
+    """Return an environment that is downloaded, and not yet installed."""
     index.add("a")
-    return resolve_python("a")
+    return replace(PackageResolver().league_environment(["a"]), own=True)
 
 
 def test_wheels_are_unpacked_and_compiled_offline_and_nothing_of_them_runs(index, tmp_path):
     trap = f"import os; os.mkdir({str(tmp_path / 'ran')!r})\n"
-    traps = dict.fromkeys(["a.pth", "sitecustomize.py", "py_compile.py", "setup.py"], trap)
+    traps = dict.fromkeys(["a.pth", "sitecustomize.py", "py_compile.py", "compileall.py", "setup.py"], trap)
     data = {"a-1.0.data/purelib/pure.py": "X = 1", "a-1.0.data/scripts/tool": "", "broken.py": "print 1"}
     index.add("a", files=traps | data)
-    environment = resolve_python("a")
+    environment = PackageResolver().league_environment(["a"])
     index.status = 500
     umask = os.umask(0o077)
     try:
@@ -55,7 +55,7 @@ def test_wheels_are_unpacked_and_compiled_offline_and_nothing_of_them_runs(index
     assert (folder / "pure.py").read_text() == "X = 1" and os.access(folder / "bin/tool", os.X_OK)
     assert list(folder.glob("__pycache__/pure.*.pyc"))
     assert all(path.stat().st_mode & 0o004 for path in (folder, *folder.rglob("*")))
-    kept = b"".join(path.read_bytes() for path in cache_folder().rglob("*") if path.is_file())
+    kept = files_in_cache()
     assert b"s3cret" not in kept and index.host.encode() not in kept
 
 
@@ -79,7 +79,7 @@ def test_each_use_updates_the_time_of_the_lock_file(environment):
         lambda folder: (folder / "a.py").unlink(),
         lambda folder: (folder / "a.py").write_text(""),
         lambda folder: shutil.rmtree(folder),
-        lambda folder: (folder.with_suffix(".done").write_text("{"), folder.rename(folder.with_suffix(".partial"))),
+        lambda folder: folder.with_suffix(".done").write_text("{"),
     ],
 )
 def test_a_damaged_or_partial_environment_is_installed_again(damage, environment):
@@ -90,73 +90,119 @@ def test_a_damaged_or_partial_environment_is_installed_again(damage, environment
 def test_files_that_clash_are_refused_and_leave_nothing(index):
     index.add("a", files={"shared": ""})
     index.add("b", files={"shared/inside.py": ""})
-    environment = resolve_python("a\nb")
-    assert "clashes" in refusal(ensure_installed, environment)
-    assert "league" in host_failure(ensure_installed, replace(environment, own=False))
+    assert "clash" in refusal(resolve_python, "a\nb", blame="unclear")
+    assert "league" in host_failure(ensure_installed, PackageResolver().league_environment(["a", "b"]))
     assert [path.suffix for path in cache_folder("environments").iterdir()] == [".lock"]
 
 
-def test_a_full_disk_blames_no_bot(environment, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+@pytest.mark.parametrize(
+    ("limits", "program", "cause"),
+    [
+        ({"unpacked_bytes": 10**6}, "open('big', 'wb').write(bytes(2 * 10**6))", "when unpacked"),
+        ({"files": 50}, "[open(str(number), 'w') for number in range(100)]", "50 files"),
+        ({"memory_bytes": 50 * 2**20}, "data = b'x' * 10**8", "MB of memory"),
+    ],
+)
+def test_a_tool_is_stopped_while_it_runs(limits, program, cause, set_quota):
+    set_quota(**limits)
+    with workspace.open_workspace(QuotaMeter(own=True)) as space:
+        command = [sys.executable, "-c", f"import time; {program}; time.sleep(100); open('finished', 'w')"]
+        with pytest.raises(UnusableBotError, match=cause):
+            space.run(command, os.environ)
+        assert not (space.project / "finished").exists()
+    assert not space.root.exists()
 
-    monkeypatch.setattr(package_writer.shutil, "copyfileobj", full)
+
+def test_a_full_disk_blames_no_bot(environment, monkeypatch):
+    monkeypatch.setattr(workspace.Workspace, "_free_bytes", lambda _: 0)
     assert "more room" in refusal(ensure_installed, environment, blame="unclear")
-    assert "No space" in host_failure(ensure_installed, replace(environment, own=False))
+    assert "more room" in host_failure(ensure_installed, replace(environment, own=False))
 
 
 def test_a_download_is_shipped_and_checked(environment):
     (package,) = environment.packages
-    data = download_path(package).read_bytes()
-    assert download_path(package) == cache_folder("downloads") / package.sha256
-    download_path(package).write_bytes(data[:-1])
-    assert not has_download(package)
+    path = path_of(package.sha256)
+    data = path.read_bytes()
+    assert path == cache_folder("downloads") / package.sha256
+    path.write_bytes(data[:-1])
+    assert not is_cached(package.sha256)
     assert "damaged" in host_failure(ensure_installed, environment)
-    assert "damaged" in host_failure(store_download, package, b"other")
-    store_download(package, data)
-    assert has_download(package)
-    assert "damaged" in host_failure(download_path, replace(package, sha256="../sources"))
+    assert "damaged" in host_failure(store_shipped, package.sha256, b"other")
+    store_shipped(package.sha256, data)
+    assert is_cached(package.sha256)
+    assert "damaged" in host_failure(path_of, "../sources")
 
 
-def test_exactly_the_missing_files_are_fetched_again(index, registry):
-    for server, resolve in (
-        (index, lambda: resolve_python("a\nb")),
-        (registry, lambda: resolve_node({"a": "*", "b": "*"})),
-    ):
-        server.add("a", "1.0.0")
-        server.add("b", "1.0.0")
-        environment = resolve()
-        lost = environment.packages[0]
-        server.add("a", "2.0.0")
-        server.requests.clear()
-        fetch_missing(environment)
-        assert not server.requests
-        download_path(lost).unlink()
-        fetch_missing(environment)
-        assert server.downloads == [lost.file] and has_download(lost)
+@pytest.mark.parametrize("ecosystem", ["python", pytest.param("node", marks=NEEDS_NPM)])
+def test_exactly_the_missing_files_are_fetched_again(ecosystem, index, registry):
+    server = index if ecosystem == "python" else registry
+    server.add("a", "1.0.0")
+    server.add("b", "1.0.0")
+    environment = resolve_python("a\nb") if ecosystem == "python" else resolve_node({"a": "*", "b": "*"})
+    fetch_missing = PackageResolver().fetch_missing
+    lost = environment.packages[0]
+    server.add("a", "2.0.0")
+    server.requests.clear()
+    fetch_missing(environment)
+    assert not server.requests
+    path_of(lost.sha256).unlink()
+    fetch_missing(environment)
+    assert set(server.downloads) == {lost.file} and is_cached(lost.sha256)
 
-        download_path(lost).unlink()
-        server.clear()
-        assert "no longer has" in host_failure(fetch_missing, environment)
-        server.add("a", "1.0.0", files={"changed": ""})
-        assert "wrong hash" in host_failure(fetch_missing, environment)
+    path_of(lost.sha256).unlink()
+    server.clear()
+    assert "`a`" in refusal(fetch_missing, environment, blame="unclear")
+    server.add("a", "1.0.0", files={"changed": ""})
+    assert "no longer has" in refusal(fetch_missing, environment, blame="unclear")
+    assert "league" in host_failure(fetch_missing, replace(environment, own=False))
+    server.status = 503
+    assert "503" in host_failure(fetch_missing, environment)
 
 
-def test_an_environment_fits_only_a_host_of_its_platform(environment, registry):
+def test_a_wheel_for_another_platform_is_not_installed(environment):
+    assert not find_installation_obstacle(environment)
+    foreign = replace(environment, packages=(replace(environment.packages[0], file="a-1.0-cp27-cp27m-win32.whl"),))
+    assert "another kind of machine" in refusal(ensure_installed, foreign, blame="host")
+
+
+@NEEDS_NPM
+def test_a_node_package_for_one_platform_is_recorded_with_it(registry):
     registry.add("native", os=[sys.platform])
     native = resolve_node({"native": "*"})
     assert native.packages[0].platform.startswith(sys.platform)
-    for resolved, change in (
-        (environment, {"file": "a-1.0-cp27-cp27m-win32.whl"}),
-        (native, {"platform": "aix-ppc64"}),
-    ):
-        assert fits_this_host(resolved)
-        assert not fits_this_host(replace(resolved, packages=(replace(resolved.packages[0], **change),)))
+    assert find_installation_obstacle(replace(native, packages=(replace(native.packages[0], platform="aix-ppc64"),)))
 
 
-@needs("javascript")
+@NEEDS_NPM
+def test_recorded_places_are_kept_although_npm_would_choose_others(registry):
+    """Release 2.0 could record two copies of a peer, and a package that nothing needs."""
+    manifests = {
+        "node_modules/plugin": {"name": "plugin", "peerDependencies": {"core": "^1"}, "dependencies": {"gone": "1"}},
+        "node_modules/core": {"name": "core", "version": "2.0.0"},
+        "node_modules/plugin/node_modules/core": {"name": "core"},
+        "node_modules/@x/alias": {"name": "core"},
+    }
+    packages = [
+        Package(
+            fields["name"],
+            fields.get("version", "1.0.0"),
+            "x.tgz",
+            download_cache.store([tarball(**fields)], None),
+            place,
+        )
+        for place, fields in manifests.items()
+    ]
+    folder = ensure_installed(Environment("node", tuple(packages), own=True))
+    installed = {str(path.parent.relative_to(folder)): path.read_text() for path in folder.rglob("index.js")}
+    assert installed == {package.place: f'module.exports = "{package.version}";\n' for package in packages}
+    assert not registry.requests
+    damaged = Environment("node", (replace(packages[0], place="../outside"),), own=True)
+    assert "damaged" in host_failure(ensure_installed, damaged)
+
+
+@NEEDS_NPM
 def test_node_finds_nested_versions_and_commands_and_no_script_runs(registry, tmp_path):
-    scripts = dict.fromkeys(["preinstall", "install", "postinstall"], f"touch {tmp_path / 'ran'}")
+    scripts = dict.fromkeys(["preinstall", "install", "postinstall", "prepare"], f"touch {tmp_path / 'ran'}")
     command = {"cli.js": "#!/usr/bin/env node\r\nconsole.log(require('b'));"}
     registry.add("@scope/tool", files=command, bin="./cli.js", dependencies={"b": "1"}, scripts=scripts)
     registry.add("b", "1.0.0", bin={"inner": "index.js"})
@@ -168,13 +214,16 @@ def test_node_finds_nested_versions_and_commands_and_no_script_runs(registry, tm
     assert not (tmp_path / "ran").exists()
 
 
+@NEEDS_NPM
 def test_no_link_leaves_a_node_environment(registry, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
     private = outside / "private"
     private.write_text("")
     commands = {"absolute": str(private), "up": "../" * 30 + str(private), "../../named": "way/file", "..": "way/file"}
-    registry.add("a", links={"way": str(outside)}, files={"way/file": ""}, bin=commands)
+    registry.add(
+        "a", links={"way": str(outside)}, files={"way/file": "", "../" * 30 + f"{outside}/new": ""}, bin=commands
+    )
     folder = ensure_installed(resolve_node({"a": "*"}))
     assert [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_symlink()] == [
         "node_modules/.bin/named"

@@ -1,19 +1,25 @@
 """Test how a Node bot's files are read, where each package is placed, and who is blamed for a failure."""
 
+import hashlib
+import json
+import os
+import shutil
 import sys
+import threading
+from dataclasses import replace
 
 import pytest
 
-from arena.submissions.dependencies.node.requirements import satisfies
+from arena.submissions.dependencies.node import npm
+from arena.submissions.dependencies.node import project as node_project
 from arena.submissions.dependencies.platforms import node_traits
-from tests.submissions.dependencies.helpers import host_failure, refusal, resolve_node, versions
-from tests.submissions.dependencies.indexes import FakeNpmRegistry, integrity
+from tests.submissions.dependencies.helpers import files_in_cache, host_failure, refusal, resolve_node, tree, versions
+from tests.submissions.dependencies.indexes import USER, FakeNpmRegistry, integrity
 from tests.support import write
 
-SOURCES = [
-    "git+URL/b.git", "URL/b.tgz", "file:../b", "../b", "b.tgz", ".", "link:b", "workspace:*", "npm:b@URL/b.tgz",
-    "127.0.0.1/b",
-]  # fmt: skip
+pytestmark = pytest.mark.needs_programs("node", "npm")
+
+SOURCES = ["git+URL/b.git", "URL/b.tgz", "file:../b", "../b", "b.tgz", "link:b", "workspace:*", "npm:b@URL/b.tgz"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,22 +41,6 @@ def test_all_kinds_of_dependency_are_fetched(registry):
     assert versions(environment) == {"@scope/tool": "1.0.0", "b": "1.1.0", "old": "1.0.0", "peer": "1.0.0"}
 
 
-def test_versions_are_chosen_as_npm_does(registry):
-    registry.add("b", "1.2.0", deprecated="Broken.", tag="old")
-    registry.add("b", "3.0.0", tag="next")
-    registry.add("b", "4.0.0-rc.1", tag="rc")
-    chosen = {"": "2.0.0", ">=1": "2.0.0", "1.x": "1.1.0", "~1.2": "1.2.0", "next": "3.0.0", ">2": "3.0.0"}
-    assert {wanted: versions(resolve_node({"b": wanted}))["b"] for wanted in chosen} == chosen
-
-
-def test_ranges():
-    assert all(
-        satisfies("1.2.3", version_range)
-        for version_range in (">= 1.2 < 2", "0.x || ^1", "1.0 - 1.2", "v1.2.3", "=1.2.3", "x")
-    )
-    assert not any(satisfies("1.2.3", version_range) for version_range in ("^0.1", "~1.1", "latest", "1.2.3-0", "<1.2"))
-
-
 def test_versions_that_clash_are_nested(registry):
     registry.add("a", dependencies={"b": "^1", "c": "*"})
     registry.add("c", dependencies={"b": "^2", "a": "*"})
@@ -60,6 +50,26 @@ def test_versions_that_clash_are_nested(registry):
 def test_a_peer_shares_the_bot_s_copy_and_a_bundle_is_not_fetched(registry):
     registry.add("a", peerDependencies={"b": "^1"}, dependencies={"inside": "1"}, bundleDependencies=["inside"])
     assert versions(resolve_node({"a": "*", "b": "^2"})) == {"a": "1.0.0", "b": "2.0.0"}
+
+
+def test_peers_share_one_version_that_suits_them_all(registry):
+    registry.add("any", peerDependencies={"b": "*"})
+    registry.add("old", peerDependencies={"b": "^1"})
+    installed = versions(resolve_node({"any": "*", "old": "*"}))
+    assert installed == {"any": "1.0.0", "b": "1.1.0", "old": "1.0.0"}
+
+
+def test_an_optional_package_is_left_out_if_it_needs_one_for_another_platform(registry):
+    registry.add("watcher", dependencies={"mac-only": "*"})
+    registry.add("mac-only", os=[f"!{sys.platform}"])
+    assert versions(resolve_node({"b": "2"}, optionalDependencies={"watcher": "*"})) == {"b": "2.0.0"}
+
+
+def test_an_override_is_applied_and_keeps_its_locked_version(registry):
+    registry.add("a", dependencies={"b": "^2"})
+    lock = {"node_modules/a": {"version": "1.0.0"}, "node_modules/b": {"version": "1.0.0"}}
+    assert versions(resolve_node({"a": "*"}, lock, overrides={"b": "^1"})) == {"a": "1.0.0", "b": "1.0.0"}
+    assert versions(resolve_node({"a": "*"}, overrides={"a": {"b": "^1"}})) == {"a": "1.0.0", "b": "1.1.0"}
 
 
 def test_endless_nesting_is_refused(registry):
@@ -75,25 +85,78 @@ def test_optional_dependencies_are_for_this_platform_only(registry):
     registry.add("other-cpu", cpu=["mips"])
     optional = dict.fromkeys(["ours", "theirs", "other-cpu", "unpublished"], "*")
     assert versions(resolve_node({}, optionalDependencies=optional)) == {"ours": "1.0.0"}
-    assert "Make it optional" in refusal(resolve_node, {"theirs": "*"})
+    assert "Unsupported platform for theirs" in refusal(resolve_node, {"theirs": "*"})
 
 
 def test_a_registry_that_lacks_this_host_s_binary_does_not_fail_the_bot_later(registry):
-    registry.add("tool", optionalDependencies={"tool-{os}-{cpu}".format(**node_traits()): "1.0.0"})
-    assert "which tool 1.0.0 needs" in refusal(resolve_node, {"tool": "*"}, blame="unclear")
+    binary = "tool-{os}-{cpu}".format(**node_traits())
+    registry.add("tool", optionalDependencies={binary: "1.0.0"})
+    assert binary in refusal(resolve_node, {"tool": "*"}, blame="unclear")
+    registry.add(binary)
+    lock_from_another_system = {"node_modules/tool": {"version": "1.0.0"}}
+    assert versions(resolve_node({"tool": "*"}, lock_from_another_system)) == {"tool": "1.0.0", binary: "1.0.0"}
 
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_urls_and_paths_are_refused_at_any_depth(source, registry, other_server):
     spec = source.replace("URL", f"http://me:s3cret@{other_server.host}")
-    registry.add("a", optionalDependencies={"b": spec})
+    registry.add("a", dependencies={"middle": "*"})
+    registry.add("middle", dependencies={"b": spec})
     direct = refusal(resolve_node, {"b": spec})
+    assert direct.startswith("package.json, line 3: ") and "`b`" in direct and "URL or a path" in direct
+    assert not registry.requests
     indirect = refusal(resolve_node, {"a": "*"})
-    for message in (direct, indirect):
-        assert message.startswith("package.json, line 3: ")
-        assert "`b`" in message and "URL or a path" in message
-    assert "a 1.0.0" in indirect and "a 1.0.0" not in direct
+    assert "URL or a path" in indirect and "`a`" in indirect
     assert not other_server.requests
+
+
+def test_the_package_that_needs_a_url_is_named_and_an_optional_one_is_left_out(registry, other_server):
+    registry.add("a", dependencies={"b": f"{other_server.url}/b.tgz"})
+    registry.add("c", optionalDependencies={"b": f"{other_server.url}/b.tgz"})
+    assert "a@1.0.0 needs b from" in refusal(resolve_node, {"a": "*"})
+    assert versions(resolve_node({"c": "*"})) == {"c": "1.0.0"}
+    assert not other_server.requests
+
+
+@pytest.mark.parametrize("address", ["URL/elsewhere.tgz", "git+URL/b.git", "file:FOLDER/b.tgz"])
+def test_a_package_s_own_lock_file_cannot_name_another_source(address, registry, other_server, tmp_path):
+    registry.pages["/elsewhere.tgz"] = data = registry.pages["/b/-/b-1.0.0.tgz"]
+    write(tmp_path / "b.tgz", data)
+    entry = {"version": "1.0.0", "resolved": address.replace("URL", other_server.url).replace("FOLDER", str(tmp_path))}
+    lock = {"lockfileVersion": 3, "packages": {"": {"dependencies": {"b": "1"}}, "node_modules/b": entry}}
+    registry.add("a", dependencies={"b": "1"}, files={"npm-shrinkwrap.json": json.dumps(lock)}, _hasShrinkwrap=True)
+    assert "from a URL" in refusal(resolve_node, {"a": "*"})
+    assert not other_server.requests
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        *({"dependencies": {"lib": spec}} for spec in ("file:packages/lib", "./packages/lib/", "link:packages/lib")),
+        {"dependencies": {"lib": "*"}, "workspaces": ["packages/*"]},
+        {"dependencies": {"lib": "workspace:^"}, "workspaces": {"packages": ["./packages/lib"]}},
+    ],
+)
+def test_a_package_inside_the_bot_is_not_fetched_but_its_dependencies_are(manifest):
+    lock = {
+        "packages/lib": {"version": "1.0.0"},
+        "node_modules/lib": {"resolved": "packages/lib", "link": True},
+        "node_modules/b": {"version": "1.0.0"},
+    }
+    documents = {
+        "package.json": manifest,
+        "package-lock.json": {"packages": lock},
+        "packages/lib/package.json": {"name": "lib", "dependencies": {"b": "^1"}},
+    }
+    project = node_project.read(tree({path: json.dumps(document) for path, document in documents.items()}), "")
+    assert project.dependencies == {"dependencies": {"b": "^1"}}
+    assert list(project.lock.pins) == ["node_modules/b"]
+
+
+def test_the_bot_and_a_package_inside_it_get_a_version_that_suits_both():
+    files = {"lib/package.json": json.dumps({"dependencies": {"b": "^1 || ^3"}})}
+    assert versions(resolve_node({"b": ">=1", "lib": "file:lib"}, files=files)) == {"b": "1.1.0"}
+    assert "b@" in refusal(resolve_node, {"b": "2", "lib": "file:lib"}, files=files, blame="unclear")
 
 
 @pytest.mark.parametrize("name", ["../b", "@a/../b", ".bin", "node_modules", "a/b", "b?x", "-", "", "b\n"])
@@ -103,19 +166,46 @@ def test_a_name_cannot_be_a_path(name, registry):
 
 
 def test_the_author_s_mistakes_are_named():
-    assert "line 4: `nothing@1` is not in this host's registry" in refusal(resolve_node, {"b": "1", "nothing": "1"})
-    assert "matches no version" in refusal(resolve_node, {"b": "^9"})
-    assert "matches no version" in refusal(resolve_node, {"b": "newest"})
+    message = refusal(resolve_node, {"b": "1", "nothing": "1"})
+    assert message.startswith("package.json, line 4: ") and "nothing@1" in message
+    assert "b@^9" in refusal(resolve_node, {"b": "^9"})
+    assert "too long" in refusal(resolve_node, {"b": "9" * 5000})
     assert "line 2: it is not valid JSON" in refusal(resolve_node, {}, files={"package.json": "{\n,}"})
     assert "must be an object" in refusal(resolve_node, ["b"])
 
 
 def test_the_submission_s_settings_are_not_obeyed(other_server):
     npmrc = {".npmrc": f"registry={other_server.url}"}
-    assert versions(resolve_node({"b": "*"}, files=npmrc, overrides={"b": "1.0.0"})) == {"b": "2.0.0"}
+    settings = {"publishConfig": {"registry": other_server.url}, "os": ["other"], "packageManager": "yarn@4.0.0"}
+    assert versions(resolve_node({"b": "*"}, files=npmrc, **settings)) == {"b": "2.0.0"}
     assert "comes from a URL" in refusal(resolve_node, {"b": "*"}, overrides={"a": {"b": other_server.url}})
-    assert "workspaces" in refusal(resolve_node, {"b": "*"}, workspaces=["packages/*"])
+    assert "not in the bot" in refusal(resolve_node, {"b": "*"}, workspaces=["../packages/*"])
     assert not other_server.requests
+
+
+def test_the_host_s_settings_cannot_turn_off_a_check_or_leave_out_a_package(
+    registry, other_server, configure, tmp_path
+):
+    settings = {
+        "ignore_scripts": "false",
+        "allow_remote": "all",
+        "omit": "dev",
+        "global": "true",
+        "package_lock": "false",
+    }
+    configure({f"npm_config_{name}": value for name, value in settings.items()})
+    configure({"NODE_ENV": "production", "npm_config_prefix": tmp_path / "global"})
+    registry.add("a", scripts={"install": f"touch {tmp_path}/ran"}, optionalDependencies={"b": f"{other_server.url}/b"})
+    assert versions(resolve_node({}, devDependencies={"a": "*"})) == {"a": "1.0.0"}
+    assert not other_server.requests and not (tmp_path / "ran").exists()
+
+
+def test_a_password_in_the_registry_s_address_is_neither_shown_nor_kept(registry, configure):
+    address = f"http://{USER}:{registry.password}@{registry.host}/"
+    configure({"npm_config_registry": address, "npm_config_userconfig": f"{os.devnull}/none"})
+    assert resolve_node({"b": "*"})
+    assert registry.host in refusal(resolve_node, {"nothing": "*"})
+    assert b"s3cret" not in files_in_cache()
 
 
 def test_a_lock_file_gives_versions_and_places_but_no_addresses(registry, other_server):
@@ -165,40 +255,71 @@ def test_each_scope_has_its_registry_and_its_token(registry, configure, tmp_path
         assert versions(resolve_node({"@school/kit": "*"})) == {"@school/kit": "1.0.0", "b": "1.1.0"}
     assert set(scoped.authorizations) == {"Bearer other-s3cret"}
     assert set(registry.authorizations) == {f"Bearer {registry.password}"}
-    assert "cannot be reached" in host_failure(resolve_node, {}, optionalDependencies={"@school/kit": "*"})
+    assert scoped.host in refusal(resolve_node, {"@school/kit": "*"}, blame="unclear")
 
 
-@pytest.mark.parametrize("status", [401, 403, 429, 500])
+@pytest.mark.parametrize("status", [401, 403, 500])
 def test_a_failing_registry_is_the_host_s_failure(status, registry):
     registry.status = status
-    assert f"HTTP {status}" in host_failure(resolve_node, {"b": "*"})
+    message = host_failure(resolve_node, {"b": "*"})
+    assert "`b`" in message and "registry does not work" in message
 
 
 def test_what_is_not_a_registry_blames_no_bot(registry):
     registry.pages["/b/-/b-2.0.0.tgz"] = b"other"
-    assert "wrong hash" in host_failure(resolve_node, {"b": "*"})
+    assert "`b`" in refusal(resolve_node, {"b": "*"}, blame="unclear")
     registry.pages = {"/b": b"<p>Log in to the network.</p>"}
-    assert "does not answer as an npm registry" in host_failure(resolve_node, {"b": "*"})
-    assert "address in npm's configuration" in refusal(resolve_node, {"c": "*"}, blame="unclear")
+    for name in "bc":
+        assert "no packages at all" in refusal(resolve_node, {name: "*"}, blame="unclear")
+
+
+def test_npm_is_stopped_when_its_time_is_up(registry, set_quota):
+    finished = threading.Event()
+    registry.pages["/a"] = lambda handler: finished.wait(60)
+    set_quota(seconds=5)
+    try:
+        assert "not fetched within" in refusal(resolve_node, {"a": "*"}, blame="unclear")
+    finally:
+        finished.set()
 
 
 @pytest.mark.parametrize(
     ("limits", "cause"),
     [
         ({"download_bytes": 300}, "to download"),
-        ({"unpacked_bytes": 50_000}, "when unpacked"),
-        ({"files": 3}, "3 files"),
+        ({"unpacked_bytes": 500_000}, "when unpacked"),
+        ({"files": 100}, "100 files"),
         ({"packages": 1}, "1 packages"),
     ],
 )
 def test_limits(limits, cause, registry, set_quota):
-    registry.add("a", dependencies={"b": "*"}, files={"zeros": bytes(100_000)})
+    registry.add("a", dependencies={"b": "*"}, files={"zeros": bytes(1_000_000), "d/" * 100 + "file": ""})
     set_quota(**limits)
     assert cause in refusal(resolve_node, {"a": "*"})
 
 
-def test_a_tarball_with_a_bad_path_is_refused_when_it_is_resolved(registry):
-    registry.add("a", files={"../../out.js": ""})
-    assert "leaves its folder" in refusal(resolve_node, {"a": "*"})
-    registry.add("c", files={"x" * 20_000_000: ""})
-    assert "damaged" in refusal(resolve_node, {"c": "*"}, blame="unclear")
+@pytest.fixture
+def old_host(monkeypatch):
+    """Return a function that makes the host's npm seem to be version 9, on this version of Node."""
+    return lambda node: monkeypatch.setattr(npm, "version_of", {"npm": "9.2.0", "node": node}.get)
+
+
+def test_an_old_npm_fetches_only_the_pinned_one_which_then_does_the_work(old_host, registry, monkeypatch, tmp_path):
+    log = tmp_path / "calls"
+    script = f"""require("fs").appendFileSync({json.dumps(str(log))}, process.argv.join(" "));
+        require({json.dumps(os.path.realpath(shutil.which("npm")))});"""
+    registry.add("npm", npm.PINNED_NPM.version, files={"bin/npm-cli.js": script})
+    old_host("v22.9.0")
+    assert "npm install -g" in refusal(resolve_node, {"b": "*"}, blame="host")
+    assert "/b" not in registry.requests and not log.exists()
+    sha256 = hashlib.sha256(registry.pages[f"/npm/-/{npm.PINNED_NPM.file}"]).hexdigest()
+    monkeypatch.setattr(npm, "PINNED_NPM", replace(npm.PINNED_NPM, sha256=sha256))
+    assert versions(resolve_node({"b": "*"})) == {"b": "2.0.0"}
+    assert " install " in log.read_text()
+
+
+@pytest.mark.parametrize("node", ["v18.19.0", "v20.16.0", "v22.8.0"])
+def test_a_node_that_cannot_run_the_pinned_npm_is_the_host_s_failure(node, old_host, registry):
+    old_host(node)
+    assert "Install Node.js" in refusal(resolve_node, {"b": "*"}, blame="host")
+    assert not registry.requests

@@ -1,7 +1,9 @@
 """Test which requirements are read from a Python bot's files, and which are refused."""
 
 import pytest
+from packaging.tags import sys_tags
 
+from arena.league.bots.spec import UnusableBotError
 from arena.league.requirements import find_requirement_problem
 from arena.submissions.dependencies.python.project import _poetry_specifier
 from arena.submissions.dependencies.resolver import PackageResolver
@@ -29,7 +31,9 @@ def test_a_plain_requirement_is_acceptable(text):
         *((text, "option") for text in ("--pre", "-e .", "-r a.txt")),
         *((text, "not a requirement") for text in ("", "a=1", "a b", "a\nb", "a; os_name ~= 'x' and 'a' == 'b")),
         ("a" * 300, "too long"),
+        *((text, "no package can have") for text in ("a==" + "9" * 5000, "a>1." + "9" * 20, "a===${HOME}")),
     ],
+    ids=lambda text: text[:30],
 )
 def test_any_other_requirement_is_refused_with_its_cause(text, cause):
     assert cause in find_requirement_problem(text)
@@ -60,7 +64,7 @@ def test_no_file_outside_the_bot_is_read(tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("alpha")
     assert "not one of the bot's files" in refusal(resolve_python, f"-r {outside}")
-    assert "link" in refusal(PackageResolver().own_environment, "python", {"requirements.txt": str(outside)}, None)
+    assert "link" in refusal(PackageResolver().own_environment, "python", {"requirements.txt": str(outside)}, "", None)
 
 
 @pytest.mark.parametrize(
@@ -96,10 +100,72 @@ def test_arena_itself_is_never_fetched(lines, other_server):
 
 def test_hashes_choose_the_file(index):
     digest = index.add("gamma", "1.0")
+    index.add("gamma", "1.0", tag=str(next(sys_tags())))
     index.add("gamma", "2.0")
-    text = f"gamma \\\n  --hash=sha256:{'0' * 64} \\\n  --hash=sha256:{digest}\n  # via me"
-    assert versions(resolve_python(text)) == {"gamma": "1.0"}
+    text = f"gamma==1.0 \\\n  --hash=sha256:{'0' * 64} \\\n  --hash=sha256:{digest}\n  # via me"
+    assert [package.sha256 for package in resolve_python(text).packages] == [digest]
+    assert [package.sha256 for package in resolve_python("gamma==1.0").packages] != [digest]
     assert "--hash" in refusal(resolve_python, f"gamma==2.0 --hash=sha256:{digest}", blame="unclear")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "alpha==HUGE"},
+        {"requirements.txt": "alpha; python_version > 'HUGE' and python_version ~= 'HUGE'"},
+        {"pyproject.toml": '[project]\ndependencies = ["alpha>=1.HUGE"]'},
+        {"pyproject.toml": '[tool.poetry.dependencies]\nalpha = "^HUGE"'},
+        {"pyproject.toml": '[tool.poetry.dependencies]\nalpha = {version = "1", python = ">HUGE"}'},
+        {"pyproject.toml": "[tool.poetry.dependencies]\nalpha = HUGE"},
+        {"pyproject.toml": PROJECT, "uv.lock": '[[package]]\nname = "alpha"\nversion = "HUGE"'},
+    ],
+)
+def test_a_number_of_any_length_leaves_out_only_its_bot(files):
+    with pytest.raises(UnusableBotError, match=list(files)[-1]):
+        resolve_python({name: text.replace("HUGE", "9" * 5000) for name, text in files.items()})
+
+
+LIBRARY = {
+    "lib/lib.py": "",
+    "lib/pyproject.toml": '[project]\nname = "lib"\ndependencies = ["beta<2"]\noptional-dependencies.x = ["alpha"]',
+}
+NEEDS_LIBRARY = '[project]\nname = "mine"\ndependencies = ["lib"]\n'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *(
+            {"requirements.txt": line}
+            for line in ("./lib", "lib/", "-e lib", "-e .\\lib", "file:lib", "lib @ file:./lib")
+        ),
+        {"requirements.txt": "-e ./lib#egg=lib\n./lib[x]; os_name == 'other'"},
+        {"pyproject.toml": '[project]\ndependencies = ["lib @ file:///${PROJECT_ROOT}/lib"]'},
+        {"pyproject.toml": NEEDS_LIBRARY + '[tool.uv.sources]\nlib = {path = "lib", editable = true}'},
+        {
+            "pyproject.toml": NEEDS_LIBRARY + "[tool.uv.sources]\nlib = {workspace = true}",
+            "uv.lock": '[[package]]\nname = "lib"\nversion = "1"\nsource = {editable = "lib"}',
+        },
+        {
+            "pyproject.toml": '[tool.poetry.dependencies]\nlib = {path = "lib"}',
+            "poetry.lock": '[[package]]\nname = "lib"\nversion = "1"\nsource = {type = "directory", url = "lib"}',
+        },
+    ],
+    ids=lambda files: repr(next(iter(files.values()))[-40:]),
+)
+def test_a_package_inside_the_bot_is_not_fetched_but_its_requirements_are(files, index):
+    index.add("lib")
+    assert versions(resolve_python(LIBRARY | files)) == {"beta": "1.0"}
+
+
+def test_a_path_may_lead_anywhere_inside_the_bot_and_nowhere_else(index):
+    index.add("needs-lib", requires=["lib"])
+    files = LIBRARY | {"player/requirements.txt": "../lib[x]\nneeds-lib\n./own.whl", "player/own.whl": ""}
+    assert versions(resolve_python(files, folder="player")) == {"alpha": "2.0", "beta": "1.0", "needs-lib": "1.0"}
+    assert resolve_python({"requirements.txt": "-e .", "setup.py": ""}) is None
+    for path in ("../../lib", "/lib", "file:///lib", "../missing"):
+        message = refusal(resolve_python, LIBRARY | {"player/requirements.txt": path}, folder="player")
+        assert message.startswith("player/requirements.txt, line 1: ")
 
 
 def test_pyproject_is_used_unless_requirements_asks_for_something():
@@ -119,7 +185,6 @@ def test_dynamic_dependencies_are_read_from_a_file_but_never_computed():
     from_file = dynamic + '[tool.setuptools.dynamic]\ndependencies = {file = ["needs.in"]}'
     assert versions(resolve_python({"pyproject.toml": from_file, "needs.in": "beta"})) == {"beta": "2.0"}
     assert "no code is run" in refusal(resolve_python, {"pyproject.toml": dynamic, "setup.py": ""})
-    assert "no code is run" in refusal(resolve_python, {"requirements.txt": ".", "setup.py": ""})
 
 
 @pytest.mark.parametrize(
@@ -191,4 +256,4 @@ version = "1.0"
     assert versions(resolve_python({"pyproject.toml": PROJECT, "uv.lock": lock})) == {"alpha": "1.5", "beta": "1.0"}
     assert not other_server.requests
     too_new = {"pyproject.toml": PROJECT, "uv.lock": lock.replace('"1.5"', '"9"')}
-    assert refusal(resolve_python, too_new, blame="unclear").startswith("uv.lock, line 6: ")
+    assert "uv.lock, line 6: " in refusal(resolve_python, too_new, blame="unclear")

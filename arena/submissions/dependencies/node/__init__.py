@@ -1,1 +1,1 @@
-"""Fetch Node packages as tarballs, from the registry that the host's npm is configured with."""
+"""Fetch Node packages with npm, from the registry that the host's npm is configured with."""

@@ -1,153 +1,126 @@
-"""Read a bot's package.json and its lock file. Its .npmrc, its scripts and its overrides are not applied."""
+"""Check a bot's package.json, and copy what npm may obey of it. Its scripts and its .npmrc are never copied."""
 
-import json
+import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote
 
+from arena.common.text import quote_redacted
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error, find_location
-from arena.submissions.dependencies.node.requirements import (
+from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error
+from arena.submissions.dependencies.node.lock_file import LockFile, read_lock_file
+from arena.submissions.dependencies.node.package_json import (
+    MANIFEST,
     PACKAGE_NAME_PATTERN,
-    NodeRequirement,
+    JsonFile,
+    find_local_packages,
     get_object,
     is_package_name,
-    listed_dependencies,
-    parse_requirement,
-    parse_version,
+    read_json_file,
+    workspace_patterns,
 )
-from arena.submissions.dependencies.requirement_files import MAX_MANIFEST_BYTES, read_submitted_text
+from arena.submissions.dependencies.requirement_files import find_path_in_bot
 
-_MAX_URL_LENGTH = 2000
-_INSTALL_PATH = re.compile(rf"node_modules/{PACKAGE_NAME_PATTERN}(?:/node_modules/{PACKAGE_NAME_PATTERN})*", re.ASCII)
-
-
-@dataclass(frozen=True)
-class Pin:
-    """A pin is the exact version of a package that a lock file asks for."""
-
-    name: str
-    version: str
-    integrity: str
-    file: str
-    """This is the name of the lock file."""
+_MAX_RANGE_LENGTH = 256
+_MAX_OVERRIDE_DEPTH = 16
+_RANGE_OR_TAG = re.compile(r"(?!\.)[\w.+*^~<>=|\s-]*", re.ASCII)
+_ALIAS = re.compile(rf"npm:{PACKAGE_NAME_PATTERN}(?:@(.*))?", re.ASCII)
+_ARCHIVE_SUFFIXES = (".tgz", ".tar.gz", ".tar")
 
 
-@dataclass(frozen=True)
+@dataclass
 class NodeProject:
-    requirements: list[NodeRequirement] = field(default_factory=list)
-    pins: dict[str, Pin] = field(default_factory=dict)
-    """The keys are install paths, such as `node_modules/a/node_modules/b`."""
+    dependencies: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each kind of dependency, this maps an import name to a version range, a tag or an alias."""
+    overrides: dict[str, Any] = field(default_factory=dict)
+    locations: dict[str, str] = field(default_factory=dict)
+    """This maps each import name to the file and line that ask for it."""
+    lock: LockFile | None = None
+    has_merged_ranges: bool = False
+    """This is true if two packages inside the bot want different ranges of one package, and must share a version."""
 
 
-def read(files: Tree) -> NodeProject:
-    """Return the requirements and pins in a bot's files. Raise UnusableBotError if they are invalid."""
-    text = read_submitted_text(files, "package.json", MAX_MANIFEST_BYTES)
-    if text is None:
-        return NodeProject()
-    manifest = _parse("package.json", text)
-
-    def where(*keys: str) -> str:
-        return find_location("package.json", text, *map(_key_pattern, keys))
-
-    for kind in ("dependencies", "devDependencies"):
-        if not isinstance(manifest.get(kind) or {}, dict):
-            raise UnusableBotError(f'{where(kind)}: `{kind}` must be an object, such as {{"lodash": "^4"}}.')
-    listed = listed_dependencies(manifest, "devDependencies")
-    requirements = [
-        parse_requirement(folder, spec, kind, where(kind, folder)) for folder, (spec, kind) in listed.items()
-    ]
-    if not requirements:
-        return NodeProject()
-    # Workspaces and overrides from a URL are refused, because the registry's package of that name is another one.
-    if manifest.get("workspaces"):
-        raise UnusableBotError(
-            f"{where('workspaces')}: a bot cannot have `workspaces`. Remove them. {ONLY_HOST_INDEX_HINT}"
-        )
-    for key in ("overrides", "resolutions"):
-        for folder, spec in _overrides(get_object(manifest, key)):
-            if not spec.startswith(("$", "npm:")) and re.search("[:/]", spec):
-                raise external_source_error(where(key, folder), spec)
-    return NodeProject(requirements, _read_pins(files))
+def read(files: Tree, folder: str) -> NodeProject:
+    """Return what the project in this folder needs from the registry. Raise UnusableBotError if it is invalid."""
+    project = NodeProject()
+    manifest = read_json_file(files, posixpath.join(folder, MANIFEST))
+    if manifest is None:
+        return project
+    for pattern in workspace_patterns(manifest):
+        if posixpath.normpath(posixpath.join(folder, pattern)).startswith(("..", "/")):
+            raise external_source_error(manifest.where("workspaces"), pattern)
+    local_packages = find_local_packages(files, folder)
+    for path in dict.fromkeys([folder, *local_packages.values()]):
+        if file := read_json_file(files, posixpath.join(path, MANIFEST)):
+            _add_dependencies(file, files, local_packages, project)
+    if project.locations:
+        project.overrides = _checked_overrides(get_object(manifest.data, "overrides"), manifest)
+        # These are Yarn's. They are not applied, but the registry's package must not stand in for one from a URL.
+        for name, spec in get_object(manifest.data, "resolutions").items():
+            if not str(spec).startswith("npm:") and re.search("[:/]", str(spec)):
+                raise external_source_error(manifest.where("resolutions", name), str(spec))
+        project.lock = read_lock_file(files, folder)
+    return project
 
 
-def _parse(file: str, text: str) -> dict[str, Any]:
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise UnusableBotError(
-            f"{file}, line {error.lineno}: it is not valid JSON ({error.msg}). Correct it."
-        ) from None
-    except (ValueError, RecursionError):
-        document = None
-    if not isinstance(document, dict):
-        raise UnusableBotError(f"{file} does not hold a JSON object. Make it again with npm.")
-    return document
-
-
-def _key_pattern(key: str) -> str:
-    return rf'"{re.escape(key)}"\s*:'
-
-
-def _overrides(overrides: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    pending = list(overrides.items())
-    for folder, spec in pending:
-        if isinstance(spec, dict):
-            pending += spec.items()
-        else:
-            yield folder, str(spec)
-
-
-def _read_pins(files: Tree) -> dict[str, Pin]:
-    for file in ("npm-shrinkwrap.json", "package-lock.json"):
-        text = read_submitted_text(files, file)
-        if text is not None:
-            return _pins_in_lock_file(file, text)
-    return {}
-
-
-def _pins_in_lock_file(file: str, text: str) -> dict[str, Pin]:
-    lock = _parse(file, text)
-    entries = get_object(lock, "packages") or _flatten_lock(lock)
-    pins = {}
-    for place, entry in entries.items():
-        if not place or not isinstance(entry, dict) or entry.get("inBundle") or entry.get("bundled"):
+def _add_dependencies(file: JsonFile, files: Tree, local_packages: dict[str, str], project: NodeProject) -> None:
+    """Add one package.json's dependencies. The packages inside the bot share one `node_modules` with it."""
+    wanted = {name: (kind, spec) for kind, name, spec in file.dependencies()}
+    for name, (kind, spec) in wanted.items():
+        if name in local_packages and (
+            str(spec).startswith("workspace:")
+            or _is_from_registry(str(spec))
+            or find_path_in_bot(files, file.folder, str(spec)) is not None
+        ):
             continue
-        if pin := _parse_pin(place, entry, file):
-            pins[place] = pin
-        elif "node_modules/" in place:  # The other entries are only the targets of links.
-            key = place if "packages" in lock else _import_name(place)
-            raise external_source_error(find_location(file, text, _key_pattern(key)), _import_name(place))
-    return pins
+        where = file.where(kind, name)
+        checked_spec = _checked_spec(name, spec, where)
+        if name in project.locations:
+            table = next(table for table in project.dependencies.values() if name in table)
+            project.has_merged_ranges |= table[name] != checked_spec
+            table[name] = _intersection(table[name], checked_spec)
+        else:
+            project.dependencies.setdefault(kind, {})[name] = checked_spec
+            project.locations[name] = where
 
 
-def _flatten_lock(lock: dict[str, Any]) -> dict[str, Any]:
-    """Return the entries of a version 1 lock file by their install paths. That version nests its entries."""
-    entries = [("", lock)]
-    for place, entry in entries:
-        children = get_object(entry, "dependencies")
-        entries += [(f"{place}/node_modules/{name}".lstrip("/"), get_object(children, name)) for name in children]
-    return dict(entries)
+def _intersection(first: str, second: str) -> str:
+    """Return a range that holds the versions of both ranges. Of two tags or aliases, return the first."""
+    if first == second or not all(re.match(r"[\s<>=^~v]*\d", spec) and " - " not in spec for spec in (first, second)):
+        return first
+    return " || ".join(f"{left} {right}" for left in first.split("||") for right in second.split("||"))[:10_000]
 
 
-def _parse_pin(place: str, entry: dict[str, Any], file: str) -> Pin | None:
-    """Return the pin for a lock file's entry, or None if the package did not come from a registry."""
-    name = str(entry.get("name") or _import_name(place))
-    version = str(entry.get("version", ""))
-    if alias := re.fullmatch(r"npm:(.+)@(.+)", version):
-        name, version = alias.groups()
-    if entry.get("link") or not (_INSTALL_PATH.fullmatch(place) and is_package_name(name) and parse_version(version)):
-        return None
-    address = unquote(str(entry.get("resolved") or ""))[:_MAX_URL_LENGTH]
-    quoted = re.escape(name)
-    registry_url_pattern = rf"https?://.*/({quoted}/(-|download)/[^?#]+\.tgz([?#].*)?|download/{quoted}/[^/]+/\w+)"
-    if address and not re.fullmatch(registry_url_pattern, address):
-        return None
-    return Pin(name, version, str(entry.get("integrity") or ""), file)
+def _is_from_registry(spec: str) -> bool:
+    alias = _ALIAS.fullmatch(spec)
+    wanted = (alias[1] or "") if alias else spec
+    return bool(_RANGE_OR_TAG.fullmatch(wanted)) and not wanted.lower().endswith(_ARCHIVE_SUFFIXES)
 
 
-def _import_name(place: str) -> str:
-    return place.rpartition("node_modules/")[2]
+def _checked_spec(name: str, spec: object, where: str) -> str:
+    """Return the wanted versions of a package. Raise UnusableBotError unless it is a package in the registry."""
+    prefix = f"{where}: it needs {quote_redacted(name)}"
+    if not is_package_name(name) or not isinstance(spec, str):
+        raise UnusableBotError(f"{prefix}, which is not a package's name with a version. Correct it.")
+    if not _is_from_registry(spec.strip()):
+        raise UnusableBotError(
+            f"{prefix} from {quote_redacted(spec)}, which is a URL or a path that is not in the bot. "
+            f"{ONLY_HOST_INDEX_HINT}"
+        )
+    if len(spec) > _MAX_RANGE_LENGTH:
+        raise UnusableBotError(f"{prefix} in a version that is too long for any package. Correct it.")
+    return spec.strip()
+
+
+def _checked_overrides(overrides: dict[str, Any], manifest: JsonFile, depth: int = 0) -> dict[str, Any]:
+    if depth > _MAX_OVERRIDE_DEPTH:
+        raise UnusableBotError(f"{manifest.where('overrides')}: the overrides are nested too deeply. Use fewer levels.")
+    for key, value in overrides.items():
+        if isinstance(value, dict):
+            _checked_overrides(value, manifest, depth + 1)
+            continue
+        is_reference = isinstance(value, str) and value.startswith("$") and is_package_name(value[1:])
+        if not (is_reference or (isinstance(value, str) and _is_from_registry(value))):
+            raise external_source_error(manifest.where("overrides", key), str(value))
+    return overrides

@@ -1,149 +1,257 @@
-"""Combine all the sources that the host's pip would search into one package index."""
+"""Download the wheels that uv has chosen, and find out whether the host's indexes work.
+
+uv does neither. It keeps only unpacked wheels, and reports an index that refuses the host as a missing package.
+"""
 
 import os
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+import ssl
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
-from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
-from packaging.version import Version
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.auth import HTTPBasicAuth
 
-from arena.common.errors import HostError
-from arena.league.bots.packages import Package
-from arena.submissions.dependencies.downloader import Downloader
-from arena.submissions.dependencies.network import IndexClient, IndexUnreachableError, NotInIndexError, local_path
-from arena.submissions.dependencies.python.pages import FileLink, links_at
-from arena.submissions.dependencies.python.settings import PipSettings, host_settings
+from arena.common.limits import MB
+from arena.common.text import quote
+from arena.league.bots.spec import UnusableBotError
+from arena.submissions.dependencies import download_cache
+from arena.submissions.dependencies.errors import RUN_AGAIN_HINT
+from arena.submissions.dependencies.python.settings import PipSettings
 from arena.submissions.dependencies.quota import QuotaMeter
+from arena.submissions.languages.survey import common_prefix_length
 
+_CHUNK_BYTES = MB // 4
 _PROBE_PACKAGE = "pip"
-_PROJECT_LIST_SAMPLE_BYTES = 1 << 14
+_PROBE_CHUNK_BYTES, _PROBE_CHUNKS = 4096, 8
+_NETWORK_ERRORS = (OSError, ValueError, urllib3.exceptions.HTTPError)
 
 
 @dataclass(frozen=True)
-class PackageListing:
-    """A package listing holds the files of every version of one package."""
+class RemoteWheel:
+    file: str
+    url: str = field(repr=False)
+    digests: dict[str, str]
+    """This maps each algorithm to the hex digest that the index gives."""
 
-    versions: dict[Version, list[FileLink]]
-    failure: HostError | None
-    """This is the error of a source that failed, if any. The listing may then be incomplete."""
+
+@dataclass(frozen=True)
+class SourceProblem:
+    kind: Literal["down", "refusing", "empty"]
+    """Only a source that is down must be hidden from uv. It goes on without the others by itself."""
+    description: str
+
+
+class _RequestFailed(Exception):
+    def __init__(self, problem: str, status: int = 0) -> None:
+        super().__init__(problem)
+        self.status = status
 
 
 class PythonIndex:
-    def __init__(self) -> None:
-        self._pages: dict[str, list[FileLink]] = {}
-        self._listings: dict[str, PackageListing] = {}
-        self._metadata: dict[str, bytes | None] = {}
-        self._unreachable: dict[str, HostError] = {}
-        self._working: set[str] = set()
+    """An index stands for all the sources that the host's pip would search."""
 
-    @cached_property
-    def _settings(self) -> PipSettings:
-        settings = host_settings()
-        if not settings.indexes and not settings.link_pages:
-            raise HostError("This host's pip has `no-index` and no `find-links`, so it has no packages. Give it some.")
-        return settings
+    def __init__(self, settings: PipSettings) -> None:
+        self.settings = settings
+        self.problems: dict[str, SourceProblem] = {}
+        """This holds what the last check found, by the address of the source."""
+        self._session = requests.Session()
+        self._session.mount("https://", _SystemCertificates(settings.certificates))
+        self._unverified_session = requests.Session()
 
-    @cached_property
-    def _client(self) -> IndexClient:
-        return IndexClient(self._settings.connection)
+    def usable(self, sources: tuple[str, ...]) -> list[str]:
+        """Return the sources that were not down at the last check, so that a silent one costs only one wait."""
+        return [source for source in sources if source not in self.problems or self.problems[source].kind != "down"]
 
-    @cached_property
-    def downloader(self) -> Downloader:
-        return Downloader(self._client)
-
-    def listing(self, name: str, meter: QuotaMeter) -> PackageListing:
-        if name not in self._listings:
-            versions: dict[Version, list[FileLink]] = {}
-            failure = None
-            for source in (*self._settings.link_pages, *self._settings.indexes):
-                try:
-                    for version, link in self._files_in(source, name, meter):
-                        versions.setdefault(version, []).append(link)
-                except HostError as error:
-                    failure = failure or error
-            self._listings[name] = PackageListing(versions, failure)
-        return self._listings[name]
-
-    def forget_failures(self) -> None:
-        """Forget which sources failed, so that they are tried again.
-
-        Failures are remembered so that an unreachable extra index costs only one wait. Call this once a failure has
-        decided a result.
-        """
-        self._unreachable.clear()
-        self._listings = {name: listing for name, listing in self._listings.items() if not listing.failure}
-
-    def is_working(self, meter: QuotaMeter) -> bool:
-        """Return whether every index has packages, so that its "not found" can be trusted.
-
-        A mistyped URL, or a network's login page, has no packages at all.
-        """
-        return all(self._has_packages(index, meter) for index in self._settings.indexes)
-
-    def metadata(self, link: FileLink, meter: QuotaMeter) -> bytes | None:
-        """Return a wheel's METADATA file if the index serves it separately, or else None."""
-        if link.has_metadata and link.file.url not in self._metadata:
-            try:
-                self._metadata[link.file.url] = self._client.read(f"{link.file.url}.metadata", meter)[1]
-            except (
-                NotInIndexError,
-                HostError,
-            ):  # Some mirrors announce the file but lack it. The wheel is then read instead.
-                self._metadata[link.file.url] = None
-        return self._metadata.get(link.file.url)
-
-    def download_again(self, package: Package, meter: QuotaMeter) -> bool:
-        listing = self.listing(package.name, meter)
-        failure = listing.failure
-        for link in listing.versions.get(Version(package.version), []):
-            if link.file.name == package.file:
-                try:
-                    self.downloader.download(replace(link.file, digest=("sha256", package.sha256)), meter)
-                    return True
-                except HostError as error:
-                    failure = error
-        if failure:
-            raise failure
-        return False
-
-    def _files_in(self, source: str, name: str, meter: QuotaMeter) -> list[tuple[Version, FileLink]]:
-        if source in self._unreachable:
-            raise self._unreachable[source]
-        is_index = source in self._settings.indexes
-        url = f"{source.rstrip('/')}/{name}/" if is_index else source
-        try:
-            if url not in self._pages:
-                self._pages[url] = links_at(url, self._client, meter)
-        except IndexUnreachableError as error:
-            self._unreachable[source] = error
-            raise
-        except NotInIndexError:
-            folder = local_path(source)
-            if not is_index or (folder is not None and not os.path.isdir(folder)):
-                raise self._client.failure(source, "does not exist") from None
-            return []
-        files = [(version, link) for link in self._pages[url] if (version := _release_version(link.file.name, name))]
-        if files:
-            self._working.add(source)
-        return files
-
-    def _has_packages(self, index: str, meter: QuotaMeter) -> bool:
-        if index in self._working or local_path(index) is not None or self._files_in(index, _PROBE_PACKAGE, meter):
-            return True
-        with suppress(NotInIndexError):
-            projects = links_at(index.rstrip("/") + "/", self._client, meter, _PROJECT_LIST_SAMPLE_BYTES)
-            return any(self._files_in(index, canonicalize_name(link.file.name), meter) for link in projects[:5])
-        return False
-
-
-def _release_version(file: str, project: str) -> Version | None:
-    """Return the version in a file's name, or None if the file is not a release of this project."""
-    try:
-        if file.endswith(".whl"):
-            name, version, _, _ = parse_wheel_filename(file)
-        else:
-            name, version = parse_sdist_filename(file)
-    except ValueError:
+    @property
+    def main_problem(self) -> str | None:
+        """Return what is wrong if the main index is a server that serves this host nothing."""
+        for index in self.settings.indexes[:1]:
+            if _local_path(index) is None and index in self.problems and self.problems[index].kind != "empty":
+                return self.problems[index].description
         return None
-    return version if name == project else None
+
+    def check_sources(self) -> None:
+        for source in self.usable((*self.settings.indexes, *self.settings.link_pages)):
+            self.problems.pop(source, None)
+            if problem := self._probe(source):
+                self.problems[source] = problem
+
+    def download(self, wheel: RemoteWheel, meter: QuotaMeter) -> str:
+        """Put the wheel into the cache, and return its SHA-256. Raise UnusableBotError if that fails.
+
+        A wheel that is already cached also counts against the quota, so the result does not depend on which bot came
+        first.
+        """
+        name = quote(wheel.file)
+        sha256 = wheel.digests.get("sha256")
+        if sha256 and download_cache.is_cached(sha256):
+            meter.count_download(download_cache.path_of(sha256).stat().st_size, name)
+            return sha256
+        expected = ("sha256", sha256) if sha256 else next(iter(wheel.digests.items()), None)
+        try:
+            with self._open(wheel.url) as (size, read):
+                meter.check_download(size, name)
+                return download_cache.store(_metered_chunks(read, meter, name), expected)
+        except _RequestFailed as failure:
+            problem = str(failure)
+        except download_cache.WrongHashError:
+            problem = "sent a file with the wrong hash"
+        raise UnusableBotError(
+            f"{name} could not be downloaded. {_describe_source(wheel.url)} {problem}. {RUN_AGAIN_HINT}", "unclear"
+        )
+
+    def _probe(self, source: str) -> SourceProblem | None:
+        subject = _describe_source(source)
+        if (path := _local_path(source)) is not None:
+            is_readable = os.access(path, os.R_OK)
+            return None if is_readable else SourceProblem("down", f"{subject} does not exist, or cannot be read.")
+        try:
+            if source in self.settings.link_pages:
+                self._start_of(source)
+            elif not self._has_packages(source.rstrip("/")):
+                return SourceProblem("empty", f"{subject} seems to have no packages at all. Check its address.")
+        except _RequestFailed as failure:
+            is_refusing = failure.status in (401, 403) and source in self.settings.indexes
+            return SourceProblem("refusing" if is_refusing else "down", f"{subject} {failure}.")
+        return None
+
+    def _has_packages(self, index: str) -> bool:
+        """Return whether the index has any package. A mistyped address, or a network's login page, has none."""
+        try:
+            return f"{_PROBE_PACKAGE}-".encode() in self._start_of(f"{index}/{_PROBE_PACKAGE}/")
+        except _RequestFailed as failure:
+            if failure.status not in (403, 404, 410):  # PyTorch's index answers 403 for a package that it lacks.
+                raise
+        try:
+            return bool(self._start_of(f"{index}/"))
+        except _RequestFailed as failure:
+            if failure.status not in (404, 410):
+                raise
+        return False
+
+    def _start_of(self, url: str) -> bytes:
+        with self._open(url) as (_, read):
+            return b"".join(read(_PROBE_CHUNK_BYTES) for _ in range(_PROBE_CHUNKS))
+
+    @contextmanager
+    def _open(self, url: str) -> Iterator[tuple[int, Callable[[int], bytes]]]:
+        """Yield the size that was announced, or 0, and a function that reads the next bytes."""
+        if (path := _local_path(url)) is not None:
+            if not any(map(_local_path, (*self.settings.indexes, *self.settings.link_pages))):
+                raise _RequestFailed("is not one of pip's sources")
+            try:
+                file = open(path, "rb")  # noqa: SIM115
+            except OSError as error:
+                raise _RequestFailed(f"cannot be read: {error.strerror}") from None
+            with file:
+                yield os.fstat(file.fileno()).st_size, file.read
+            return
+        with self._get_with_retries(url) as response:
+
+            def read(size: int) -> bytes:
+                try:
+                    # `read1` returns whatever has arrived, so a very slow server cannot get past the time limit.
+                    return bytes(response.raw.read1(size))
+                except _NETWORK_ERRORS:
+                    raise _RequestFailed("broke off in the middle of an answer") from None
+
+            size = response.headers.get("Content-Length", "")
+            yield int(size) if size.isdecimal() else 0, read
+
+    def _get_with_retries(self, url: str) -> requests.Response:
+        for attempt in range(self.settings.retries + 1):
+            time.sleep(attempt / 2)
+            try:
+                response = self._get(url)
+            except _NETWORK_ERRORS as error:  # The error's text is not shown, because it may quote a password.
+                failure = _RequestFailed(f"cannot be reached ({_describe_error(error)})")
+                continue
+            status = response.status_code
+            if status == 200:
+                return response
+            response.close()
+            if status in (401, 403, 407):
+                raise _RequestFailed(f"refuses this host (HTTP {status})", status)
+            if status in (404, 410):
+                raise _RequestFailed(f"does not serve it (HTTP {status})", status)
+            failure = _RequestFailed(f"is failing (HTTP {status})", status)
+        raise failure
+
+    def _get(self, url: str) -> requests.Response:
+        settings = self.settings
+        verify = {_origin(url), urlsplit(url).hostname}.isdisjoint(settings.trusted_hosts)
+        proxies = {"http": settings.proxy, "https": settings.proxy} if settings.proxy else {}
+        with warnings.catch_warnings(action="ignore", category=urllib3.exceptions.InsecureRequestWarning):
+            return (self._session if verify else self._unverified_session).get(
+                url, headers={"Accept-Encoding": "identity"}, auth=self._credentials(url), proxies=proxies,
+                verify=verify, cert=settings.client_certificate or None, timeout=settings.timeout, stream=True,
+            )  # fmt: skip
+
+    def _credentials(self, url: str) -> HTTPBasicAuth | None:
+        """Return the user and password of the closest source on the same server. Without any, requests uses netrc."""
+        sources = [
+            urlsplit(source)
+            for source in (*self.settings.indexes, *self.settings.link_pages)
+            if urlsplit(source).username and _origin(source) == _origin(url)
+        ]
+        if not sources:
+            return None
+        closest = max(sources, key=lambda source: common_prefix_length(source.path, urlsplit(url).path))
+        return HTTPBasicAuth(unquote(closest.username or "").encode(), unquote(closest.password or "").encode())
+
+
+class _SystemCertificates(HTTPAdapter):
+    """This adapter trusts the system's certificate authorities, as uv does, and those in pip's configuration."""
+
+    def __init__(self, location: str) -> None:
+        super().__init__()
+        self._context = ssl.create_default_context()
+        if os.path.isdir(location):
+            self._context.load_verify_locations(capath=location)
+        elif os.path.exists(location):
+            self._context.load_verify_locations(cafile=location)
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": self._context}
+
+
+def _metered_chunks(read: Callable[[int], bytes], meter: QuotaMeter, file_name: str) -> Iterator[bytes]:
+    while chunk := read(_CHUNK_BYTES):
+        meter.check_time()
+        meter.count_download(len(chunk), file_name)
+        yield chunk
+
+
+def _origin(url: str) -> str:
+    """Return the URL's host, with its port if that is not the default."""
+    parts = urlsplit(url)
+    return parts.netloc.rpartition("@")[2].lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def _local_path(url: str) -> str | None:
+    return url2pathname(urlsplit(url).path) if url.startswith("file:") else None
+
+
+def _describe_source(url: str) -> str:
+    """Name a source for a message. The path of a server's address is left out, because it may hold a token."""
+    path = _local_path(url)
+    return f"The package index at {_origin(url)}" if path is None else f"The package source {path}"
+
+
+def _describe_error(error: Exception) -> str:
+    if isinstance(error, requests.exceptions.SSLError | ssl.SSLError):
+        return "no trusted TLS connection could be made"
+    if isinstance(error, requests.exceptions.ProxyError):
+        return "the proxy failed"
+    if isinstance(error, requests.Timeout):
+        return "it does not answer"
+    return "no connection" if isinstance(error, requests.ConnectionError) else type(error).__name__

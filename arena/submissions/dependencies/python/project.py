@@ -1,100 +1,110 @@
 """Read a Python bot's requirements from requirements.txt, or from the standard or Poetry table of pyproject.toml."""
 
 import platform
+import posixpath
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
-from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from arena.common.text import quote_redacted
+from arena.common.text import one_line, quote_redacted
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree
-from arena.league.requirements import find_requirement_problem, marker_applies, requirement_name
+from arena.league.requirements import requirement_name
 from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT
 from arena.submissions.dependencies.python import locks
-from arena.submissions.dependencies.python.locks import is_marker_true
-from arena.submissions.dependencies.python.requirements import Requirements
+from arena.submissions.dependencies.python.requirements import LocalProject, Requirements, is_marker_true
 from arena.submissions.dependencies.python.requirements_txt import RequirementsReader
 from arena.submissions.dependencies.python.toml_file import TomlFile
-from arena.submissions.dependencies.requirement_files import MAX_MANIFEST_BYTES, read_submitted_text
+from arena.submissions.dependencies.requirement_files import (
+    MAX_LOCAL_PACKAGES,
+    MAX_MANIFEST_BYTES,
+    find_path_in_bot,
+    read_submitted_text,
+    too_many_local_packages_error,
+)
 
 _CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 
 
-def read(files: Tree) -> Requirements:
-    """Return the requirements in a bot's files. Raise UnusableBotError if they are invalid.
+def read(files: Tree, folder: str) -> Requirements:
+    """Return the requirements of the project in this folder of a bot. Raise UnusableBotError if they are invalid.
 
-    pyproject.toml is read only if requirements.txt asks for nothing, or names the bot itself.
+    pyproject.toml is read only if requirements.txt asks for no package, or names the project itself.
     """
     requirements = Requirements()
-    reader = RequirementsReader(files, requirements)
-    if read_submitted_text(files, "requirements.txt") is not None:
-        reader.include("requirements.txt", "requirements.txt")
-    if reader.own_extras is not None or not requirements.required:
-        _read_pyproject(files, requirements, reader)
+    if read_submitted_text(files, posixpath.join(folder, "requirements.txt")) is not None:
+        RequirementsReader(files, folder, requirements).include("requirements.txt", "requirements.txt", folder)
+    if not requirements.required:
+        requirements.local_projects.append(LocalProject(folder))
+    seen = set()
+    for project in requirements.local_projects:  # The list grows when one project requires another.
+        if project not in seen:
+            seen.add(project)
+            if len(seen) > MAX_LOCAL_PACKAGES:
+                raise too_many_local_packages_error(one_line(project.path))
+            _read_pyproject(files, project, requirements, is_main=project.path == folder)
     return requirements
 
 
-def _read_pyproject(files: Tree, requirements: Requirements, reader: RequirementsReader) -> None:
-    text = read_submitted_text(files, "pyproject.toml", MAX_MANIFEST_BYTES)
-    if text is None:
-        if reader.own_extras is not None and not requirements.required:
-            raise _dynamic_dependencies_error("requirements.txt names the bot itself, which has no pyproject.toml")
+def _open_pyproject(files: Tree, folder: str) -> TomlFile | None:
+    path = posixpath.join(folder, "pyproject.toml")
+    text = read_submitted_text(files, path, MAX_MANIFEST_BYTES)
+    return None if text is None else TomlFile(path, text)
+
+
+def _read_pyproject(files: Tree, project: LocalProject, requirements: Requirements, is_main: bool) -> None:
+    file = _open_pyproject(files, project.path)
+    if file is None:
         return
-    file = TomlFile("pyproject.toml", text)
+    if not is_main and (name := _project_name(file)):
+        requirements.local_sources[name] = project.path
+    _note_uv_sources(file, files, requirements)
     listed = file.items(str, "project", "dependencies")
-    _add_with_extras(file, listed, reader.own_extras or set(), requirements)
-    _read_poetry_dependencies(file, requirements, as_constraints=bool(listed))
+    _read_poetry_dependencies(file, files, requirements, as_constraints=bool(listed))
+    for extra in file.table("project", "optional-dependencies"):
+        if canonicalize_name(extra) in project.extras:
+            listed = listed + file.items(str, "project", "optional-dependencies", extra)
+    for text in listed:
+        _add_listed(text, file, files, requirements)
     if "dependencies" in file.items(str, "project", "dynamic") and not file.table("tool", "poetry"):
-        _include_dynamic(file, files, reader)
-    if requirements.required:
+        _include_dynamic(file, files, requirements, is_main)
+    if is_main and (requirements.required or len(requirements.local_projects) > 1):
         _refuse_other_indexes(file)
-        _note_uv_sources(file, requirements)
-        locks.read_pins(files, requirements)
+        locks.read_pins(files, project.path, requirements)
 
 
-def _add_with_extras(file: TomlFile, listed: list[str], extras: set[str], requirements: Requirements) -> None:
-    own_name = requirement_name(str(file.table("project").get("name", "")))
-    unread_extras = {str(canonicalize_name(key)): key for key in file.table("project", "optional-dependencies")}
-    pending = list(listed)
-
-    def add_extras(names: set[str]) -> None:
-        for name in sorted(names):
-            if key := unread_extras.pop(canonicalize_name(name), None):
-                pending.extend(file.items(str, "project", "optional-dependencies", key))
-
-    add_extras(extras)
-    for text in pending:
-        # An extra can include another through the project's own name, which must not be looked up in the index.
-        if (
-            own_name
-            and requirement_name(text) == own_name
-            and not find_requirement_problem(text)
-            and Requirement(text).extras
-        ):
-            add_extras(Requirement(text).extras if marker_applies(Requirement(text)) else set())
-        else:
-            requirements.add(text, file.where("dependencies", text.partition(";")[0].strip()))
+def _project_name(file: TomlFile) -> str:
+    return requirement_name(str(file.table("project").get("name") or file.table("tool", "poetry").get("name", "")))
 
 
-def _include_dynamic(file: TomlFile, files: Tree, reader: RequirementsReader) -> None:
+def _add_listed(text: str, file: TomlFile, files: Tree, requirements: Requirements) -> None:
+    # An extra can include another through the project's own name, which must not be looked up in the index.
+    name = requirement_name(text)
+    if name and name == _project_name(file) and (extras := re.search(r"\[[^]]*\].*", text.partition(";")[0])):
+        text = f".{text[extras.start() :]}"
+    if not requirements.add_if_local(text, files, file.folder):
+        requirements.add(text, file.where("dependencies", text.partition(";")[0].strip()))
+
+
+def _include_dynamic(file: TomlFile, files: Tree, requirements: Requirements, is_main: bool) -> None:
     paths = file.table("tool", "setuptools", "dynamic", "dependencies").get("file")
-    if paths is None and read_submitted_text(files, "requirements.txt") is None:
-        raise _dynamic_dependencies_error(f"{file.where('dynamic')}: the dependencies are dynamic")
-    if not isinstance(paths, list):
-        paths = [paths] if paths else []
-    for path in paths:
-        reader.include(str(path), file.where("dynamic", str(path)))
-
-
-def _dynamic_dependencies_error(cause: str) -> UnusableBotError:
-    return UnusableBotError(
-        f"{cause}, and no code is run to find out what it needs. List the packages in requirements.txt."
-    )
+    if (
+        paths is None
+        and is_main
+        and read_submitted_text(files, posixpath.join(file.folder, "requirements.txt")) is None
+    ):
+        raise UnusableBotError(
+            f"{file.where('dynamic')}: the dependencies are dynamic, and no code is run to find out what it needs. "
+            "List the packages in requirements.txt."
+        )
+    reader = RequirementsReader(files, file.folder, requirements)
+    for path in _as_list(paths or []):
+        reader.include(str(path), file.where("dynamic", str(path)), file.folder)
 
 
 def _refuse_other_indexes(file: TomlFile) -> None:
@@ -115,14 +125,34 @@ def _refuse_other_indexes(file: TomlFile) -> None:
         )
 
 
-def _note_uv_sources(file: TomlFile, requirements: Requirements) -> None:
+def _note_uv_sources(file: TomlFile, files: Tree, requirements: Requirements) -> None:
     for name, sources in file.table("tool", "uv", "sources").items():
         for source in _as_list(sources):
-            if locks.is_marker_true(file.checked(source, dict, name).get("marker")):
-                requirements.external_sources[canonicalize_name(name)] = file.where("sources", name)
+            if not is_marker_true(file.checked(source, dict, name).get("marker")):
+                continue
+            if source.get("workspace"):
+                path = _find_project_named(canonicalize_name(name), files)
+            else:
+                path = _path_in_bot(source, file, files)
+            requirements.note_source(name, path, file.where("sources", name))
 
 
-def _read_poetry_dependencies(file: TomlFile, requirements: Requirements, as_constraints: bool) -> None:
+def _path_in_bot(source: dict[str, Any], file: TomlFile, files: Tree) -> str | None:
+    path = source.get("path") or source.get("file")
+    return find_path_in_bot(files, file.folder, path) if isinstance(path, str) else None
+
+
+def _find_project_named(name: str, files: Tree) -> str | None:
+    """Return the folder of a member of uv's workspace, which is known only by its name."""
+    folders = [posixpath.dirname(path) for path in sorted(files) if posixpath.basename(path) == "pyproject.toml"]
+    for folder in folders[:MAX_LOCAL_PACKAGES]:
+        with suppress(UnusableBotError):  # The bot may not use the project whose file is invalid.
+            if (file := _open_pyproject(files, folder)) and _project_name(file) == name:
+                return folder
+    return None
+
+
+def _read_poetry_dependencies(file: TomlFile, files: Tree, requirements: Requirements, as_constraints: bool) -> None:
     """Read Poetry's table of dependencies.
 
     If the standard table is also present, Poetry's table only adds constraints on the same packages.
@@ -144,7 +174,7 @@ def _read_poetry_dependencies(file: TomlFile, requirements: Requirements, as_con
                     "unclear",
                 ) from None
             if details.keys() & {"git", "path", "url", "file"} or str(details.get("source", "pypi")).lower() != "pypi":
-                requirements.external_sources[canonicalize_name(name)] = where
+                requirements.note_source(name, _path_in_bot(details, file, files), where)
             requirements.add(requirement, where, constraint=as_constraints or bool(details.get("optional")))
 
 

@@ -17,21 +17,19 @@ MAX_LINE_LENGTH = 100_000
 
 _OPTION = re.compile(r"(--[\w-]+|-\w)[\s=]*(.*)")
 _HASH = re.compile(r"\s--hash[\s=]+(\w+):(\w+)")
-_THE_BOT_ITSELF = re.compile(r"(?:file:)?\.[/\\]?(?:\[([\w\s,.-]*)\])?")
 _FROZEN_EDITABLE = re.compile(r"# Editable .*\((.+)\)")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 _IGNORED_OPTIONS = ("--only-binary", "--prefer-binary", "--require-hashes")
 
 
 class RequirementsReader:
-    def __init__(self, files: Tree, requirements: Requirements) -> None:
+    def __init__(self, files: Tree, project_folder: str, requirements: Requirements) -> None:
         self._files = files
+        self._project_folder = project_folder
         self._requirements = requirements
         self._seen: set[tuple[str, bool]] = set()
-        self.own_extras: set[str] | None = None
-        """If a line names the bot itself, these are the requested extras of its pyproject.toml."""
 
-    def include(self, target: str, where: str, folder: str = "", constraint: bool = False) -> None:
+    def include(self, target: str, where: str, folder: str, constraint: bool = False) -> None:
         path = posixpath.normpath(posixpath.join(folder, target.strip("\"'").replace("\\", "/")))
         text = read_submitted_text(self._files, path)
         if text is None:
@@ -55,8 +53,8 @@ class RequirementsReader:
         option, value = match.groups() if (match := _OPTION.fullmatch(line)) else ("", line)
         if option in ("-r", "--requirement", "-c", "--constraint"):
             self.include(value, where, folder, constraint or option in ("-c", "--constraint"))
-        elif option in ("", "-e", "--editable") and (own_project := _THE_BOT_ITSELF.fullmatch(value)):
-            self.own_extras = (self.own_extras or set()) | set(re.findall(r"[\w.-]+", own_project[1] or ""))
+        elif option in ("", "-e", "--editable") and self._add_if_local(value, editable=bool(option)):
+            return
         elif option in ("-e", "--editable"):
             if requirement_name(value) != THIS_PROJECT:
                 raise external_source_error(where, line)
@@ -68,6 +66,10 @@ class RequirementsReader:
             if other_option := re.search(r"\s(--[\w-]+)", requirement):
                 raise _forbidden_option_error(where, other_option[1])
             self._requirements.add(requirement, where, hashes, constraint)
+
+    def _add_if_local(self, text: str, editable: bool) -> bool:
+        # pip starts a path at the folder where it runs, and not at that of the file that is being read.
+        return self._requirements.add_if_local(_HASH.sub("", text), self._files, self._project_folder, editable)
 
 
 def _forbidden_option_error(where: str, option: str) -> UnusableBotError:

@@ -1,5 +1,6 @@
 """Read a submitted TOML file, in which any value may have the wrong type."""
 
+import posixpath
 import re
 import tomllib
 from typing import Any, TypeVar
@@ -15,12 +16,15 @@ _TYPE_NAMES: dict[type, str] = {dict: "a table", list: "a list", str: "a string"
 
 class TomlFile:
     def __init__(self, name: str, text: str) -> None:
-        self.name = name
+        self.name = one_line(name)
+        self.folder = posixpath.dirname(name)
         self._text = text
         try:
             self._data = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise UnusableBotError(f"{name} is not valid TOML: {one_line(str(error)[:200])}. Correct it.") from None
+            raise UnusableBotError(
+                f"{self.name} is not valid TOML: {one_line(str(error)[:200])}. Correct it."
+            ) from None
 
     def table(self, *keys: str) -> dict[str, Any]:
         table = self._data
