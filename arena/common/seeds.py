@@ -15,6 +15,11 @@ def new_short_seed() -> int:
     return secrets.randbelow(10**9)
 
 
+def redeal_secret(secret: int, redeals: int) -> int:
+    """Return the secret that replaces the league's in a game that has been dealt anew so many times."""
+    return int.from_bytes(_derive(secret, f"redeal:{redeals}")) if redeals else secret
+
+
 def game_seed(secret: int, game_id: int) -> bytes:
     """Return the seed of a game's deals."""
     return _derive(secret, f"game:{game_id}")

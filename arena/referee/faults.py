@@ -36,26 +36,36 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class DoubtfulFault:
-    """This fault may come only from sharing a process between tables, or between games that were played at once."""
+class VoidedFault:
+    """This fault may come only from reusing a process, so its game did not count and was dealt anew."""
 
     seat: int
-    game: int
-    """If several games were under way, this is the first of those that the process was being asked about."""
     kind: str
     detail: str
-    games_before: int | None = None
-    """The process had played this many games at earlier tables. It is None if several games were under way."""
+    games_before: int
+    """The process had played this many games at earlier tables."""
 
     @property
     def circumstances(self) -> str:
-        if self.games_before is None:
-            return "with several games under way"
         return f"in a reused process, which had played {format_count(self.games_before, 'game')} at earlier tables"
 
 
+@dataclass(frozen=True)
+class DoubtfulFault:
+    """This fault may come only from playing several games at once."""
+
+    seat: int
+    game: int
+    """This is the first of the games that the process was being asked about."""
+    kind: str
+    detail: str
+
+
 class FaultInDoubt(Exception):
-    """This signal ends a table, which is then played again by new processes, one game at a time."""
+    """This signal ends a table, which is then played again by new processes, one game at a time.
+
+    Only an author's own comparisons have several games under way, so no rated table is ever played again for this.
+    """
 
     def __init__(self, doubt: DoubtfulFault) -> None:
         super().__init__(doubt)

@@ -108,6 +108,10 @@ class ProcessSeat:
         self._faults_in_a_row = 0
         self.process.end_game(self.timer, places, events)
 
+    def forget_fault(self) -> None:
+        """Do not count the latest fault towards abandoning the table, because its game was voided."""
+        self._faults_in_a_row -= 1
+
     def log_to(self, log: Log) -> Log:
         """Send what the bot prints from now on to this log, and return the log."""
         if self.process:

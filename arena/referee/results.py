@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arena.referee.faults import DoubtfulFault, Fault
+from arena.referee.faults import DoubtfulFault, Fault, VoidedFault
 from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
 from arena.referee.timing import BankHistory, Timing
@@ -25,6 +25,15 @@ class GameResult:
     luck: list[float] | None = None
 
 
+@dataclass(frozen=True)
+class Redeal:
+    """A redeal records that a seat's reused process faulted in a game, which was then dealt anew."""
+
+    game: int
+    number: int
+    """This counts the game's redeals from 1. Another seat may have caused an earlier one."""
+
+
 class ProcessHistory(NamedTuple):
     """A process history holds what is needed to send again every message that a seat's process received."""
 
@@ -33,6 +42,8 @@ class ProcessHistory(NamedTuple):
     games_before: int = 0
     parallel: bool = False
     in_flight: bool = False
+    redeal: Redeal | None = None
+    """After a redeal, a new process plays that game and the rest of the table."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class TableResult:
     timings: list[Timing]
     protections: list[str]
     histories: list[ProcessHistory] = field(default_factory=list)
+    voided_faults: list[VoidedFault] = field(default_factory=list)
     doubt: DoubtfulFault | None = None
     """If the table was played twice, this is the fault that ended the first attempt."""
 

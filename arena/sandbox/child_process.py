@@ -25,6 +25,13 @@ _KEEPER_BYTES = 3 * MB
 """A keeper and the kernel together hold about this much memory for one sandbox."""
 
 
+class HostLimitError(HostError):
+    """A bot died of the signal that one of the host's own limits sends.
+
+    Its table is not tried again, because a bot can send itself that signal in order to see the deals twice.
+    """
+
+
 class ChildProcess:
     """A child is a running command and all its descendants. Arena's ends of its three streams never block."""
 
@@ -125,7 +132,7 @@ class ChildProcess:
             return None
         for shortfall in rlimits.find_shortfalls(self.command.allowance):
             if shortfall.kill_signal == killed_by:
-                return f"A bot was killed, perhaps through no fault of its own. {shortfall}"
+                raise HostLimitError(f"A bot was killed, perhaps through no fault of its own. {shortfall}")
         if self.scratch and not isolation.namespaces and shutil.disk_usage(self.scratch).free < MB:
             self._check_disk_usage([])  # This raises if the bot filled the disk by passing its own cap.
             return f"The disk that holds {tempfile.gettempdir()} is full. Free some space, or set TMPDIR."

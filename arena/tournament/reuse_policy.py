@@ -1,7 +1,7 @@
 """Decide how a run reuses bot processes, and stop sharing the process of a bot that has faulted in a shared one."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from arena.common.progress import ProgressListener, progress_note
@@ -24,9 +24,8 @@ def make_reuse_options(setup: Setup, ranked: bool) -> ReuseOptions | None:
 class RetryPolicy:
     """The retry policy gives each bot at most one retry for a fault that may come from sharing its process.
 
-    Such a fault is *in doubt*, and the worker plays its table again with fresh processes. This class then records the
-    bot in `conditions`, so that its process is not shared in that way again. It also tells the user if the fault did
-    not happen again.
+    The worker deals a ranked game anew, or plays an unranked table again. This class then records the bot in
+    `conditions`, so that its process is not shared in that way again, and tells the user.
     """
 
     def __init__(self, conditions: Conditions, bots: Mapping[str, BotSpec], listener: ProgressListener) -> None:
@@ -35,22 +34,30 @@ class RetryPolicy:
         self._bots, self._listener = bots, listener
 
     def record_table(self, played: PlayedTable) -> None:
-        """Update the conditions if this table had a fault in doubt."""
-        doubt = played.result.doubt
+        """Update the conditions if this table had a fault that did not count."""
+        for fault in played.result.voided_faults:
+            version = played.table.bots[fault.seat]
+            if self.stop_sharing({version}):
+                self._tell(
+                    f"{self._bots[version].name} faulted ({fault.kind}) {fault.circumstances}. That game does not "
+                    f"count and was dealt anew. From now on the bot gets a new process at each table. {fault.detail}"
+                )
+        if doubt := played.result.doubt:
+            version = played.table.bots[doubt.seat]
+            if self.stop_sharing({version}) and not played.result.doubt_was_confirmed:
+                self._tell(
+                    f"{self._bots[version].name} faulted ({doubt.kind}) with several games under way, but not one game "
+                    f"at a time. That does not count, and from now on it plays one game at a time. {doubt.detail}"
+                )
+
+    def stop_sharing(self, versions: Set[str]) -> bool:
+        """Record that these versions have had their retry. Return whether that is news."""
         reuse = self.conditions.reuse
-        if doubt is None or reuse is None:
-            return
-        version = played.table.bots[doubt.seat]
-        if version in reuse.retried_versions:
-            return
-        self.conditions = replace(
-            self.conditions, reuse=replace(reuse, retried_versions=reuse.retried_versions | {version})
-        )
-        if played.result.doubt_was_confirmed:
-            return
-        if reuse.ranked:
-            outcome = "but not in a new one. That does not count, and from now on it gets a new process at each table"
-        else:
-            outcome = "but not one game at a time. That does not count, and from now on it plays one game at a time"
-        name = self._bots[version].name
-        self._listener(progress_note(f"{name} faulted ({doubt.kind}) {doubt.circumstances}, {outcome}. {doubt.detail}"))
+        if reuse is None or versions <= reuse.retried_versions:
+            return False
+        reuse = replace(reuse, retried_versions=reuse.retried_versions.union(versions))
+        self.conditions = replace(self.conditions, reuse=reuse)
+        return True
+
+    def _tell(self, message: str) -> None:
+        self._listener(progress_note(message))

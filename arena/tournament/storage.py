@@ -14,6 +14,7 @@ from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
 from arena.results.ratings.cache import RatingSaver
 from arena.results.store.folder import set_aside, store_path
+from arena.results.store.reader import StoreReader
 from arena.results.store.records import LeagueSettings, PlayedTable, StoredBot, timestamp
 from arena.results.store.writer import StoreWriter, create_store
 from arena.tournament.deadline import RunDeadline
@@ -122,6 +123,8 @@ def play_and_store(
     writer.add_luck_weights(luck.fitted)
     rating_saver = RatingSaver(writer, matchmaker.progress().done)
     retry_policy = RetryPolicy(conditions, bots_by_version, listener)
+    if conditions.reuse and conditions.reuse.ranked:
+        retry_policy.stop_sharing(StoreReader(writer.folder).versions_with_redeal())
 
     def job_for(table: Table) -> PlayTable:
         seated = [bots_by_version[version] for version in table.bots]

@@ -57,7 +57,7 @@ class TableRunner:
 
     def play(self, copy=0):
         result = run_one(self.pool, PlayTable([self.bots[copy], self.opponent], 1, [(0, 1)], self.conditions))
-        assert (result.games[0].faults, result.doubt) == ([], None)
+        assert (result.games[0].faults, result.voided_faults) == ([], [])
         return result.games[0].logs[0]
 
     def waiting(self):

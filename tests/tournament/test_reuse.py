@@ -66,30 +66,84 @@ def test_a_fault_that_only_a_reused_process_makes_is_reported_and_does_not_count
     results, notes = play(tmp_path, bot, limits=limits)
     without_reuse, _ = play(tmp_path, bot, "fresh", limits=limits, reuse="off")
     assert not any(faults_of(results, "probe"))
-    assert list(results.games(events=True)) == list(without_reuse.games(events=True))
+    pairs = zip(results.games(events=True), without_reuse.games(events=True), strict=True)
+    changed = [game["id"] for game, fresh in pairs if game != fresh]
     assert len(re.findall(rf"probe .*\({kind}\).*reused process", notes)) == 1
-    remarks = [log for log in logs_of(results.folder, "probe").values() if "which does not count" in log]
-    assert len(remarks) == 1, "A bot gets only one retry, or it could fault whenever a table goes badly."
+    remarks = [game for game, log in logs_of(results.folder, "probe").items() if "which does not count" in log]
+    assert len(remarks) == 1, "A bot gets only one retry, or it could fault whenever a game goes badly."
+    assert changed == remarks
 
 
-def test_a_fault_that_a_new_process_also_makes_counts_unchanged(tmp_path):
-    bot = write_probe(tmp_path / "probe.py", REUSABLE, "assert seed % 3; reply()")
+def test_a_fault_on_the_new_deal_counts(tmp_path):
+    crashed = tmp_path / "crashed"
+    on_turn = f"""
+        if games == 34 or os.path.exists({str(crashed)!r}):
+            open({str(crashed)!r}, "w").close()
+            sys.exit(1)
+        reply()
+    """
+    worn = write_probe(tmp_path / "worn.py", REUSABLE, on_turn)
+    results = arena.run(league(worn, "builtin:random", games_per_bot=64, sandbox="off"), tmp_path / "out", workers=1)
+    kinds = [fault and fault["kind"] for fault in faults_of(results, "worn")]
+    assert kinds == [None] * 33 + ["crash"] * 3 + ["abandoned"] * 28
+
+
+def test_a_bot_that_faults_from_the_start_has_the_same_games_as_without_reuse(tmp_path):
+    bot = write_probe(tmp_path / "probe.py", REUSABLE, "assert games < 1; reply()")
     results, notes = play(tmp_path, bot)
     without_reuse, _ = play(tmp_path, bot, "fresh", reuse="off")
-    assert any(faults_of(results, "probe"))
+    assert all(faults_of(results, "probe"))
     assert list(results.games(events=True)) == list(without_reuse.games(events=True))
     assert "reused" not in notes
 
 
-def test_no_process_that_saw_the_first_attempt_plays_the_second(tmp_path):
-    worn = write_probe(tmp_path / "worn.py", REUSABLE, "assert games < 34; reply()")
-    on_turn = "assert seed not in ended, 'It knows these cards.'; reply()"
-    witness = write_probe(tmp_path / "witness.py", REUSABLE, on_turn, "ended.add(seed)", "ended = set()")
+def write_note_taker(path, notes, on_turn):
+    """Write a bot that adds its first view of each game to a file, which stands for any channel between processes."""
+    take_note = f"""
+        if seed not in noted:
+            noted.add(seed)
+            print(seed, json.dumps(message["view"]), file=open({str(notes)!r}, "a"), flush=True)
+        {on_turn}
+    """
+    return write_probe(path, REUSABLE, take_note, setup="noted = set()")
+
+
+def test_a_crash_in_a_table_s_last_game_replays_no_game_and_shows_no_deal_twice(tmp_path):
+    cheat = write_note_taker(tmp_path / "cheat.py", tmp_path / "notes", "assert games != 64; reply()")
+    results = arena.run(league(cheat, "builtin:random", games_per_bot=96, sandbox="off"), tmp_path / "out", workers=1)
+    seen_seeds, views = zip(
+        *(line.split(" ", 1) for line in (tmp_path / "notes").read_text().splitlines()), strict=True
+    )
+    assert len(set(seen_seeds)) == len(seen_seeds) == 97
+    assert views[63] != views[64]
+    assert faults_of(results, "cheat") == [None] * 96
+
+
+def test_a_version_is_excused_once_in_its_life_and_not_once_in_each_run(tmp_path):
+    worn = write_probe(tmp_path / "worn.py", REUSABLE, "assert games < 34; reply()", LOG_PROCESS_ID)
     notes = []
-    results = arena.run(league(worn, witness, games_per_bot=64), tmp_path / "out", workers=1, progress=notes.append)
-    assert [note.message.split()[0] for note in notes if "reused" in note.message] == ["worn"]
+    for games in (64, 160):
+        keys = league(worn, "builtin:random", games_per_bot=games)
+        results = arena.run(keys, tmp_path / "out", workers=1, progress=notes.append)
+    assert len([note for note in notes if "reused" in note.message]) == 1
+    later_tables = [table for table in tables_of(results.folder, "worn") if table > 64]
+    assert len(set(processes_of(results.folder, "worn")[64:])) == len(later_tables) > 1
+    assert not any(faults_of(results, "worn"))
+
+
+def test_two_bots_can_void_one_game_which_can_still_be_replayed_and_explained(tmp_path):
+    bots = [
+        write_probe(tmp_path / f"{name}.py", REUSABLE, f"assert games < {limit}; reply(seed % len(message['legal']))")
+        for name, limit in (("first", 34), ("second", 35))
+    ]
+    results = arena.run(league(*bots, games_per_bot=64), tmp_path / "out", workers=1)
+    assert {(redeal.game, redeal.number) for redeal in StoreReader(results.folder).redeals_at(33)} == {(34, 1), (34, 2)}
     assert not any(game["faults"] for game in results.games())
-    assert logs_of(results.folder, "witness") == {}
+    for name, game, games_sent in (("first", 33, 33), ("second", 34, 1), ("second", 36, 3)):
+        assert transcript(results.folder, game, "--as", name).stdout.count('"game_start"') == games_sent
+    assert "missing here" in transcript(results.folder, 36, "--as", "first").stderr
+    cli("replay", results.folder, 34, "--into", "second")
+    cli("explain", results.folder, "first")
 
 
 def test_a_bot_that_exits_after_a_table_has_not_faulted(tmp_path):

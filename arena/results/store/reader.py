@@ -2,20 +2,21 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
+from arena.common import seeds
 from arena.common.errors import InputError
 from arena.common.text import did_you_mean, one_line
 from arena.games.registry import GameSpec, find_game
 from arena.league.schedule.tables import Table
 from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
-from arena.referee.results import ProcessHistory
+from arena.referee.results import ProcessHistory, Redeal
 from arena.referee.timing import BankHistory
 from arena.results.store.checksums import (
     BANKS,
@@ -243,12 +244,41 @@ class StoreReader:
 
     def process_history(self, place: TableSeat) -> ProcessHistory:
         """Return the history of the process with which this seat began its table."""
+        histories = self._process_histories(place.table)
+        return histories[place.seat] if histories else ProcessHistory()
+
+    def redeals_at(self, table: int) -> list[Redeal]:
+        return [history.redeal for history in self._process_histories(table) if history.redeal]
+
+    def game_secrets(self, table: int) -> Mapping[int, int]:
+        """Map the id of each of a table's games to the secret that its deals and the bots' seeds came from."""
+        secret = int(self.settings.seed)
+        secrets = defaultdict[int, int](lambda: secret)
+        for redeal in sorted(self.redeals_at(table), key=lambda redeal: redeal.number):
+            secrets[redeal.game] = seeds.redeal_secret(secret, redeal.number)
+        return secrets
+
+    def versions_with_redeal(self) -> set[str]:
+        """Return the versions that have ever caused a redeal, even at a table that no longer counts."""
         with self._file.snapshot().transaction() as rows:
-            for row in rows.read(PROCESSES, PROCESSES.section_of(place.table)):
-                if row.table_id == place.table:
-                    histories = decode_json(_HISTORIES_DECODER, row.seats, f"the processes of table {place.table}")
-                    return histories[place.seat]
-        return ProcessHistory()
+            if rows.format == 1:
+                return set()
+            # A redeal is the only JSON object in these rows, so the others need not be decoded.
+            found = rows.database.execute("SELECT table_id FROM processes WHERE instr(seats, '{')").fetchall()
+        versions = set()
+        for (first_game,) in found:
+            if table := self.stored_table(first_game):
+                histories = zip(table.bots, self._process_histories(first_game), strict=False)
+                versions |= {version for version, history in histories if history.redeal}
+        return versions
+
+    def _process_histories(self, table: int) -> list[ProcessHistory]:
+        """Return a history for each seat, or none if every seat had a new process that promised nothing."""
+        with self._file.snapshot().transaction() as rows:
+            for row in rows.read(PROCESSES, PROCESSES.section_of(table)):
+                if row.table_id == table:
+                    return decode_json(_HISTORIES_DECODER, row.seats, f"the processes of table {table}")
+        return []
 
     def stored_table(self, first_game: int) -> Table | None:
         """Return a played table, even if it was set aside. Return None if it has not been played."""

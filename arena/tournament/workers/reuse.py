@@ -1,7 +1,7 @@
-"""Play a table with reused bot processes, and play it again with fresh ones if a fault is in doubt.
+"""Play a table with reused bot processes.
 
-A fault is *in doubt* if it may come only from sharing a process between tables, or between games that are played at the
-same time (games *in flight*).
+A fault is *in doubt* if it may come only from playing several games at the same time (games *in flight*). The table is
+then played again. A ranked run never has games in flight, and never plays a table again for a bot's fault.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,11 +26,11 @@ class ReuseOptions:
     all_reusable: bool
     """If this is true, every bot's process is reused, even if the bot has not said that it is reusable."""
     ranked: bool
-    """In a ranked run, a fault in a reused process is in doubt, and games are never in flight."""
+    """In a ranked run, a fault in a reused process voids its game, and games are never in flight."""
     retried_versions: frozenset[str] = frozenset()
-    """These versions have already had a fault in doubt.
+    """These versions have already had a fault that did not count.
 
-    A version never gets a second retry, because it could then fault on purpose whenever a table goes badly.
+    A version never gets a second one, because it could then fault on purpose whenever a game goes badly.
     """
 
     def may_keep(self, version: str) -> bool:
@@ -57,7 +57,7 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play:
         seats_to_keep={seat_index for seat_index, bot in enumerate(bots) if reuse.may_keep(bot.version)},
         all_reusable=reuse.all_reusable,
         in_flight=not reuse.ranked and reuse.retried_versions.isdisjoint(bot.version for bot in bots),
-        doubt_reused_processes=reuse.ranked,
+        void_faults_from_reuse=reuse.ranked,
     )
     try:
         return _play_attempt(bots, reuse, options, play, fresh_processes=False)
@@ -71,7 +71,7 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play:
         game = next(game for game in result.games if game.id == doubt.game)
         player = game.lineup.index(doubt.seat)
         remark = (
-            f"[At a first attempt, which does not count, it faulted ({doubt.kind}) {doubt.circumstances}. "
+            f"[At a first attempt, which does not count, it faulted ({doubt.kind}) with several games under way. "
             f"{doubt.detail}]"
         )
         game.logs[player] = f"{remark}\n{game.logs[player]}".rstrip("\n")

@@ -47,6 +47,8 @@ class RecordedGame(NamedTuple):
     """The events and the choices are encoded as JSON, as they are in the store."""
     first_forfeit: int | None
     """From this decision on, the referee played for a bot that had forfeited. It is None if nobody forfeited."""
+    secret: int
+    """The game's deals came from this secret."""
 
 
 @dataclass
@@ -124,7 +126,7 @@ class ReviewGames:
         if other_seat:
             seats: list[Seat] = [script] * recorded.players
             seats[recorded.player] = reviewer
-            played = play_game(game, seats, self.conditions.secret, recorded.id, reviewer.watch)
+            played = play_game(game, seats, recorded.secret, recorded.id, reviewer.watch)
             script.require_same_events(played, events)
         return reviewer
 

@@ -7,7 +7,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 
 _PARALLEL_GAMES_CAUTION = "Its process had several games under way at once. Here they come one after another."
-_MISSING_GAMES_CAUTION = "Its process had also played at a table that was not stored, whose games are missing here."
+_MISSING_GAMES_CAUTION = "Its process had also played games that were not stored, and those are missing here."
 
 
 class Seating(NamedTuple):
@@ -41,6 +41,12 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
     lineup = store.table_of(stored).lineups()[stored.id - stored.table]
     place = TableSeat(stored.table, lineup[player])
     at_this_table, reaches_table_start = _games_since_last_fault(store, place, stop=stored.id)
+    first_game_here = at_this_table[0].game.id if at_this_table else stored.id
+    own_redeal = store.process_history(place).redeal
+    saw_voided_game = any(
+        first_game_here <= redeal.game <= stored.id and redeal != own_redeal
+        for redeal in store.redeals_at(stored.table)
+    )
     history = store.process_history(place)
     promised_parallel = history.parallel
     played_in_parallel = history.in_flight
@@ -59,7 +65,7 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
         at_earlier_tables = games + at_earlier_tables
         played_in_parallel = played_in_parallel or history.in_flight
     cautions = []
-    if len(at_earlier_tables) != expected_earlier_games:
+    if len(at_earlier_tables) != expected_earlier_games or saw_voided_game:
         cautions.append(_MISSING_GAMES_CAUTION)
     if played_in_parallel:
         cautions.append(_PARALLEL_GAMES_CAUTION)
@@ -72,7 +78,11 @@ def _games_since_last_fault(store: StoreReader, place: TableSeat, stop: int) -> 
     assert table is not None
     games: list[Seating] = []
     reaches_table_start = True
+    redeal = store.process_history(place).redeal
     for game, lineup in zip(store.games([place.table]), table.lineups(), strict=True):
+        if redeal and redeal.game == game.id <= stop:  # The fault was on a deal that is not stored.
+            games = []
+            reaches_table_start = False
         if game.id >= stop:
             break
         player = lineup.index(place.seat)
