@@ -52,15 +52,20 @@ _SANDBOX_HINTS = {
     ),
     r"start new thread|native thread|temporarily unavailable": "It started too many threads or processes.",
 }
+_MISSING_CODE_HINTS = {
+    r"ModuleNotFoundError: No module named '([\w.]{1,100})'": (
+        r"The module `\1` is neither in the bot nor on this host. Put it in the bot's folder. If it is a package, the "
+        "league can list it under `packages`, or say `dependencies: fetch` to honour the bot's requirements.txt."
+    ),
+    r"Cannot find (?:module|package) '([^'\n]{1,200})'": (
+        r"The module `\1` is missing. Put it in the bot's folder. If it is a package, include node_modules, or have "
+        "the league say `dependencies: fetch` to honour the bot's package.json."
+    ),
+    r"(?:NoClassDefFoundError|ClassNotFoundException): ([\w./$]{1,200})": (
+        r"The class `\1` is missing. Send its source or its .jar file with the bot."
+    ),
+}
 _HINTS = {
-    r"ModuleNotFound": (
-        "Put that module in the bot's folder. If it is a package, the league can list it under `packages`, or say "
-        "`dependencies: fetch` to honour the bot's requirements.txt."
-    ),
-    r"Cannot find (module|package)": (
-        "Put that module in the bot's folder. If it is a package, include node_modules, or have the league say "
-        "`dependencies: fetch` to honour the bot's package.json."
-    ),
     r"No such file|ENOENT|FileNotFound": "Make the bot a folder with its data files in it, and use relative paths.",
 }
 
@@ -142,7 +147,14 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
             "with the Python SDK, end the file with run(choose)."
         )
     hints_by_pattern = _HINTS | (_SANDBOX_HINTS if failure.environment.confined else {})
-    hints = [hint for pattern, hint in hints_by_pattern.items() if re.search(pattern, stderr)]
+    # Node prints the name of a missing module above a long trace, so those hints are looked for in all of stderr.
+    whole_stderr = without_host_paths(printable(failure.stderr), failure.environment)
+    hints = [
+        match.expand(hint)
+        for pattern, hint in _MISSING_CODE_HINTS.items()
+        if (match := re.search(pattern, whole_stderr))
+    ]
+    hints += [hint for pattern, hint in hints_by_pattern.items() if re.search(pattern, stderr)]
     return _crash_kind(failure), " ".join([text, *hints[:1], *_explain_last_line(failure)])
 
 

@@ -20,6 +20,11 @@ class Isolation(NamedTuple):
         """Return whether these features already stop a bot from signalling processes outside its sandbox."""
         return self.namespaces or self.landlock_abi >= 6
 
+    @property
+    def allows_renames(self) -> bool:
+        """Return whether a command can move one of its own files to another of its folders."""
+        return self.landlock_abi >= 2
+
     def protections(self) -> list[str]:
         """Return the names of the features, as the results record them."""
         base_features = [f"landlock-{self.landlock_abi}", "seccomp", "rlimits"]

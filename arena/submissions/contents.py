@@ -17,6 +17,7 @@ from arena.submissions.languages.recipes import with_build_command, with_unused_
 from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.survey import FileRole, Survey, suffix_of
 from arena.submissions.manifest import Manifest, read_manifest
+from arena.submissions.placeholders import describe_missing_contents
 
 _COMMAND_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()'"]+)""")
 
@@ -68,7 +69,7 @@ def make_recipe(contents: BotContents, entry: Entry, manifest: Manifest) -> Reci
         recipe = detect_recipe(tree, contents.entry)
         if build:
             recipe = with_build_command(build, recipe)
-    return _annotate_with_fallbacks(recipe, entry.entry or "", contents.notes)
+    return _annotate_with_fallbacks(recipe, entry.entry or "", (*contents.notes, *describe_missing_contents(tree)))
 
 
 def file_started_by(command: str, tree: Tree) -> str:

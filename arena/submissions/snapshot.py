@@ -21,6 +21,7 @@ from arena.submissions.items import SubmittedItem
 from arena.submissions.manifest import read_manifest
 from arena.submissions.names import normalize_name
 from arena.submissions.needed_packages import applicable_dependencies
+from arena.submissions.placeholders import describe_missing_contents
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,11 @@ def read_bot(
 
     An unusable bot is returned with its `problem` set. The `private` paths are left out of its files.
     """
+    tree: Tree = {}
     try:
-        contents = _read_contents(submission, entry, private)
+        budget = FileBudget()
+        tree = _read_files(submission, private, budget)
+        contents = _select_contents(tree, submission, entry, budget)
         tree = contents.tree
         bot = replace(bot, program=replace(bot.program, source=cache.store_tree(tree)), has_files=True)
         manifest = read_manifest(tree)
@@ -68,21 +72,27 @@ def read_bot(
         # If there are no files to hash, the reason is hashed instead, so that a fixed submission counts as changed.
         # Stores hold this hash, so rewording a reason also makes the bot count as changed.
         source = bot.program.source or hashlib.sha256(reason.encode()).hexdigest()
-        return replace(bot, program=replace(bot.program, source=source), problem=reason, blame=error.blame)
+        bot = replace(bot, program=replace(bot.program, source=source), problem=reason, blame=error.blame)
+        if missing := describe_missing_contents(tree):
+            return replace(bot, problem="\n".join([*missing, reason]), blame="unclear")
+        return bot
 
 
-def _read_contents(
-    submission: PlatformSubmission[SubmittedItem], entry: Entry, private: Collection[Path]
-) -> BotContents:
+def _read_files(submission: PlatformSubmission[SubmittedItem], private: Collection[Path], budget: FileBudget) -> Tree:
     if submission.question:
         raise UnusableBotError(submission.question, "unclear")
-    budget = FileBudget()
     files: Tree = {}
     for name, item in submission.parts.items():
         if item.is_folder:
             files |= item.files(budget, private)
         else:
             files[os.fsencode(name).decode(errors="replace")] = item.data(budget)
+    return files
+
+
+def _select_contents(
+    files: Tree, submission: PlatformSubmission[SubmittedItem], entry: Entry, budget: FileBudget
+) -> BotContents:
     # The league's `run` is written for the folder as it is on the disk, so the folder is not unwrapped.
     if entry.run is not None and next(iter(submission.parts.values())).is_folder:
         return BotContents(wrappers.repair(files))

@@ -1,6 +1,6 @@
 """Test what works on this host, by running bots as a league would. This is the work of `arena doctor`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
@@ -15,23 +15,22 @@ from arena.referee.process_seat import ProcessSeat
 from arena.sandbox.support import SandboxSupport
 from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.samples import ALL_SAMPLES, Sample
 from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.api import run
 from arena.tournament.workers.jobs import Conditions, ProbeHost
-from arena.tournament.workers.kit_check import build_kit
 from arena.tournament.workers.local import LocalPool
-from arena.tournament.workers.pool import run_all, run_one
+from arena.tournament.workers.pool import Pool, run_all, run_one
+from arena.tournament.workers.sample_check import build_sample
 
 
 @dataclass(frozen=True)
-class KitReport:
-    """A kit report says whether the starter kit of one language works on this host."""
+class SampleReport:
+    """A sample report says whether one of arena's own bots works on this host."""
 
-    language: str
     installed: bool = True
     failure: str = ""
-    """The failure is empty if the kit was built and played a game without a fault."""
+    """The failure is empty if the sample was built and played a game without a fault."""
 
 
 @dataclass(frozen=True)
@@ -39,48 +38,54 @@ class HostReport:
     support: SandboxSupport
     failure: str
     """The failure says why a small league of built-in bots could not be played. It is empty if the league worked."""
-    kits: list[KitReport]
-    """The list of kits is empty if the small league failed."""
+    samples: dict[Sample, SampleReport]
+    """There are no reports if the small league failed."""
 
 
 @dataclass(frozen=True)
-class PlayKit:
-    """This job builds the starter kit of one language, and plays one game between two copies of it."""
+class PlaySample:
+    """This job builds a sample, and plays one game between two copies of it."""
 
-    language: str
+    sample: Sample
     conditions: Conditions
     bots: Sequence[BotSpec] = ()
 
-    def run(self) -> KitReport:
+    def run(self) -> SampleReport:
         conditions = self.conditions
         game = conditions.game.load()
         try:
-            with build_kit(self.language, conditions.build_settings()) as command, ExitStack() as processes:
+            with build_sample(self.sample, conditions.build_settings()) as command, ExitStack() as processes:
                 seats = [ProcessSeat.for_command(command, game, conditions.limits) for _ in range(2)]
                 for seat in seats:
                     processes.callback(seat.close)
                 faults = play_game(game, seats, secret=0, game_id=1).faults
         except MissingToolchainError as error:
-            return KitReport(self.language, installed=False, failure=str(error))
+            return SampleReport(installed=False, failure=str(error))
         except (UnusableBotError, HostError) as error:
-            return KitReport(self.language, failure=str(error))
-        return KitReport(self.language, failure=faults[0].detail if faults else "")
+            return SampleReport(failure=str(error))
+        return SampleReport(failure=faults[0].detail if faults else "")
 
 
 @using_cache()
 def examine_host(listener: ProgressListener) -> HostReport:
-    """Probe the sandbox, play a small league, and then try the starter kit of every language."""
+    """Probe the sandbox, play a small league, and then try the sample of every language and build system."""
     with LocalPool() as pool:
         support = run_one(pool, ProbeHost())
         if failure := _play_small_league():
-            return HostReport(support, failure, [])
-        conditions = Conditions(_quick_game(), Limits(), 0, support.isolation is not None)
-        reports: dict[int, KitReport] = {}
-        listener(Progress("checking", 0, len(LANGUAGES)))
-        for position, report in run_all(pool, (PlayKit(language, conditions) for language in LANGUAGES)):
-            reports[position] = report
-            listener(Progress("checking", len(reports), len(LANGUAGES)))
-    return HostReport(support, "", [reports[position] for position in sorted(reports)])
+            return HostReport(support, failure, {})
+        reports: dict[Sample, SampleReport] = {}
+        listener(Progress("checking", 0, len(ALL_SAMPLES)))
+        for sample, report in try_samples(pool, support.isolation is not None):
+            reports[sample] = report
+            listener(Progress("checking", len(reports), len(ALL_SAMPLES)))
+    return HostReport(support, "", reports)
+
+
+def try_samples(pool: Pool, sandbox: bool, allow_read: tuple[str, ...] = ()) -> Iterator[tuple[Sample, SampleReport]]:
+    """Build and play every sample, and yield each with its report as it finishes."""
+    conditions = Conditions(_quick_game(), Limits(), 0, sandbox, allow_read)
+    for position, report in run_all(pool, (PlaySample(sample, conditions) for sample in ALL_SAMPLES)):
+        yield ALL_SAMPLES[position], report
 
 
 def _quick_game() -> GameSpec:

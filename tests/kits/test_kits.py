@@ -14,6 +14,7 @@ import pytest
 import arena
 from arena.games.bouffon.game import Bouffon
 from arena.kits.python.strategy import choose
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.toolchains import find_tool
 from tests.support import HAS_SANDBOX, ROOT, cli, needs, write_league
@@ -56,7 +57,7 @@ BUILD_AND_RUN_COMMANDS = {
 }
 
 
-@pytest.fixture(params=[pytest.param(language, marks=needs(language)) for language in LANGUAGES])
+@pytest.fixture(params=[pytest.param(language, marks=needs(language)) for language in KIT_LANGUAGES])
 def kit(request, tmp_path):
     cli("new", tmp_path / request.param, "--lang", request.param)
     return tmp_path / request.param

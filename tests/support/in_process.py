@@ -12,7 +12,7 @@ import pytest
 
 from arena.sandbox import host
 from arena.sdk.builtin import ships_with_arena
-from arena.tournament.workers import jobs, kit_check
+from arena.tournament.workers import jobs, sample_check
 from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import Task, seconds_until
@@ -41,7 +41,7 @@ def close(pool):
     """End the idle bots and forget the builds, as a worker does when it exits."""
     IDLE_PROCESSES.clear()
     jobs._builds.clear()
-    kit_check._built_in_this_run.clear()
+    sample_check._built_in_this_run.clear()
 
 
 def start(command, start_process=host.start):

@@ -17,7 +17,7 @@ from arena.league.bots.tree import Tree, is_junk
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk.builtin import PREFIX
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import kit_tree
 
 Role = Literal["student", "staff", "kit", "example", "builtin"]
@@ -57,7 +57,7 @@ def load_league_bots(store: StoreReader) -> Iterator[ComparedBot]:
 
 
 def load_kits() -> Iterator[ComparedBot]:
-    for language in LANGUAGE_KEYS:
+    for language in KIT_LANGUAGES:
         name = f"kit:{language}"
         tree = kit_tree(language)
         yield ComparedBot(name, "kit", select_sources(tree), tree=tree if name == PLAYING_KIT_NAME else None)

@@ -7,9 +7,8 @@ from arena.common.decoding import decode_text
 from arena.common.limits import MB
 from arena.league.bots.spec import Recipe
 from arena.league.bots.tree import Tree
-from arena.submissions.languages import notebooks
+from arena.submissions.languages import KIT_LANGUAGES, notebooks
 from arena.submissions.languages.kits import is_strategy, is_unchanged_kit_file
-from arena.submissions.languages.registry import LANGUAGES
 
 MAX_SOURCE_BYTES = 250_000
 """At most this much of one bot's source is read. Pygments needs about a second for it."""
@@ -85,7 +84,7 @@ def select_sources(tree: Tree, recipe: Recipe | None = None) -> Sources:
 
 def is_kit_strategy_file(path: str) -> bool:
     """Return whether the file has the name of a kit's strategy file, which students are meant to edit."""
-    return any(is_strategy(posixpath.basename(path), language) for language in LANGUAGES)
+    return any(is_strategy(posixpath.basename(path), language) for language in KIT_LANGUAGES)
 
 
 def _lexer_for(path: str, data: bytes) -> str | None:

@@ -9,7 +9,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 
 from arena.classroom.similarity.sources import SourceFile
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import kit_tree
 
 Lexeme = tuple[int, _TokenType, str]
@@ -81,5 +81,5 @@ def _lexer(name: str) -> Lexer:
 
 @cache
 def _kit_words() -> set[str]:
-    files = (data for language in LANGUAGE_KEYS for data in kit_tree(language).values() if isinstance(data, bytes))
+    files = (data for language in KIT_LANGUAGES for data in kit_tree(language).values() if isinstance(data, bytes))
     return {word for data in files for word in re.findall(r"\w+", data.decode())}

@@ -10,12 +10,12 @@ from arena.cli import options
 from arena.cli.commands.check_model import check_model
 from arena.cli.commands.compare import compare
 from arena.common.errors import InputError
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
-@click.option("--lang", type=click.Choice(LANGUAGE_KEYS, case_sensitive=False), default="python", show_default=True)
+@click.option("--lang", type=click.Choice(KIT_LANGUAGES, case_sensitive=False), default="python", show_default=True)
 def new(folder: Path, lang: str) -> None:
     """Write a starter kit for a bot.
 

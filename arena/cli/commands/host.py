@@ -11,8 +11,8 @@ import arena
 def doctor() -> None:
     """Try this host's protections and toolchains.
 
-    It plays a small league, then builds each starter kit and plays a game with it. For whatever is missing or fails,
-    it says why. The exit status is 1 if the league fails.
+    It plays a small league, then builds a sample bot for each language and build system, and plays a game with it. For
+    whatever is missing or fails, it says why. The exit status is 1 if the league fails.
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.views.doctor import show_host

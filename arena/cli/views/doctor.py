@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from importlib import metadata
 from pathlib import Path
 from textwrap import indent
 
@@ -11,11 +12,13 @@ from arena.common.system.capacity import available_cores
 from arena.common.system.user import is_root
 from arena.common.text import format_count
 from arena.league.bots.cache import cache_folder
+from arena.league.bots.spec import UnusableBotError
 from arena.results.store.journal import shared_disk_note
 from arena.sandbox.support import SandboxSupport
-from arena.submissions.languages.registry import LANGUAGES
-from arena.submissions.languages.toolchains import version_of
-from arena.workbench.doctor import HostReport, KitReport
+from arena.submissions.dependencies.node import npm
+from arena.submissions.languages.samples import ALL_SAMPLES, LANGUAGE_SAMPLES, PROJECT_SAMPLES, Sample
+from arena.submissions.languages.toolchains import require_tool, version_of
+from arena.workbench.doctor import HostReport, SampleReport
 
 _NAMESPACES_FIX = """\
 Without namespaces bots are still confined, but the caps on scratch space and threads are polled,
@@ -43,12 +46,20 @@ def show_host(report: HostReport) -> None:
     for warning in filter(None, [*support.shortfalls, shared_disk_note(Path("results").absolute())]):
         print_lines("", warning)
     where = "in the sandbox" if support.isolation else "with no sandbox"
-    print_lines("", f"A yes below means that the language's kit was just built and played a game, {where}.", "")
-    headers = ("language", "here", "toolchain")
-    show_table(headers, map(_toolchain_row, report.kits), text_columns=headers)
-    for kit in report.kits:
-        if kit.installed and kit.failure:
-            print_lines("", f"The {LANGUAGES[kit.language].title} kit fails on this host:", indent(kit.failure, "  "))
+    print_lines("", f"A yes below means that a sample bot was just built and played a game, {where}.")
+    for heading, samples in (("language", LANGUAGE_SAMPLES), ("project", PROJECT_SAMPLES)):
+        headers = (heading, "here", "toolchain")
+        print_lines("")
+        show_table(
+            headers, (_sample_row(each, report.samples[each]) for each in samples.values()), text_columns=headers
+        )
+    if support.isolation:
+        headers = ("packages", "here", "`dependencies: fetch` uses")
+        print_lines("")
+        show_table(headers, _package_rows(), text_columns=headers)
+    for sample in ALL_SAMPLES:
+        if report.samples[sample].installed and (failure := report.samples[sample].failure):
+            print_lines("", f"The {sample.description} fails on this host:", indent(failure, "  "))
 
 
 def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
@@ -72,12 +83,22 @@ def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
     ]
 
 
-def _toolchain_row(kit: KitReport) -> tuple[str, str, str]:
-    title = LANGUAGES[kit.language].title
-    if not kit.installed:
-        return title, "NO", kit.failure
-    if tools := LANGUAGES[kit.language].tool_names:
-        version = version_of(tools[0])
+def _sample_row(sample: Sample, report: SampleReport) -> tuple[str, str, str]:
+    if not report.installed:
+        return sample.title, "NO", report.failure
+    if sample.programs:
+        version = version_of(sample.programs[0]) or require_tool(sample.programs[0]).path
     else:
         version = f"{platform.python_version()} ({sys.executable})"
-    return title, "NO" if kit.failure else "yes", version
+    return sample.title, "NO" if report.failure else "yes", version
+
+
+def _package_rows() -> list[tuple[str, str, str]]:
+    python_row = ("Python", "yes", f"uv {metadata.version('uv')}")
+    try:
+        is_too_old = npm.needs_pinned_npm()
+    except UnusableBotError as error:
+        return [python_row, ("Node", "NO", str(error))]
+    if is_too_old:
+        return [python_row, ("Node", "yes", f"npm {npm.PINNED_NPM.version}, fetched because this host's is too old")]
+    return [python_row, ("Node", "yes", f"npm {version_of('npm')}")]

@@ -11,7 +11,7 @@ MOUNT_TABLE = Path("/proc/self/mountinfo")
 _NETWORK_TYPES = {
     "nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "drvfs", "virtiofs", "vboxsf", "vmhgfs", "prl_fs", "afs", "coda",
     "ceph", "lustre", "gpfs", "beegfs", "panfs", "wekafs", "pvfs2", "gfs2", "ocfs2", "fuse", "afpfs", "webdav",
-    "macfuse",
+    "macfuse", "fakeowner", "selfowner", "grpcfuse", "osxfs",
 }  # fmt: skip
 _LOCAL_FUSE_TYPES = {"fuse.fuse-overlayfs", "fuse.gocryptfs", "fuse.encfs", "fuse.bindfs", "fuse.mergerfs"}
 _REMOTE_DRIVE = 4

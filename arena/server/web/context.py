@@ -1,6 +1,6 @@
 """Give the views access to the competition, and render their pages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from flask import Response, current_app, g, get_flashed_messages
@@ -11,6 +11,7 @@ from arena.common.progress import ProgressListener
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
 from arena.server.supervisor import Supervisor
+from arena.server.toolchains import ToolchainCheck
 from arena.server.web.game_archive import GameArchive
 from arena.server.web.sign_in_limit import SignInLimiter
 
@@ -26,6 +27,7 @@ class SiteState:
     archive: GameArchive
     sign_in_limiter: SignInLimiter
     listener: ProgressListener
+    toolchains: ToolchainCheck = field(default_factory=ToolchainCheck)
 
 
 def current_site() -> SiteState:

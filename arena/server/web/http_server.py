@@ -42,6 +42,8 @@ _MAX_DISCARDED_BYTES = 256 * MB
 _THREADS = 16
 _MAX_CONNECTIONS = 900
 _IDLE_SECONDS = 30
+_IDLE_SECONDS_BEHIND_PROXY = 150
+"""Caddy keeps an idle connection for 120 s. If the server closed it first, an upload sent at that moment would fail."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def create_waitress_server(
         ident="arena",
         threads=_THREADS,
         connection_limit=_MAX_CONNECTIONS,
-        channel_timeout=_IDLE_SECONDS,
+        channel_timeout=_IDLE_SECONDS_BEHIND_PROXY if address.url else _IDLE_SECONDS,
         cleanup_interval=5,
         asyncore_use_poll=True,
         max_request_header_size=32 * 1024,

@@ -27,8 +27,9 @@ from arena.league.bots.tree_writer import write_tree
 from arena.sandbox.command import Allowance, Command, Isolation
 from arena.sandbox.scratch import folder_size
 from arena.submissions.building import runtime, seal
-from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place
+from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place, make_runnable
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
+from arena.submissions.building.similar_builds import BuildFamily
 from arena.submissions.dependencies.installation import ensure_installed
 from arena.submissions.dependencies.node.node_modules import with_node_modules
 from arena.submissions.languages import kits
@@ -101,14 +102,22 @@ def build(
     if recipe.language == "builtin":
         folder = cache_folder("empty")
     else:
-        folder = cache_folder("builds") / _build_key(program, commands, settings, package_folders)
+        conditions = _build_conditions(recipe, commands, settings, package_folders)
+        folder = cache_folder("builds") / hashlib.sha256(f"{program.source}{conditions}".encode()).hexdigest()[:24]
         build_env = env | commands.build_env | runtime.go_isolation_env(folder)
         command = Command(
             tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, settings.isolation, readable,
             writes_folder=True,
         )  # fmt: skip
         load_files = partial(load_tree, program.source) if files is None else files.copy
-        _build_if_needed(command, lambda: _staged_files(load_files(), recipe, dict(packages).get("node")), usable)
+        is_native = isinstance(LANGUAGES.get(recipe.language), NativeLanguage)
+        # One of arena's samples must really be compiled, because it tests the host.
+        may_copy = files is None and settings.isolation is not None and bool(commands.build) and is_native
+        _build_if_needed(
+            _BuildTask(command, conditions if may_copy else None),
+            lambda: _staged_files(load_files(), recipe, dict(packages).get("node")),
+            usable,
+        )
         _require_own_or_installed(recipe.run, env, folder)
         if recipe.project and not recipe.is_settled:
             recipe = _recipe_after_build(recipe, folder)
@@ -176,12 +185,12 @@ def _require_programs(recipe: Recipe, env: Mapping[str, str]) -> None:
             raise MissingToolchainError(word)
 
 
-def _build_key(program: Program, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
+def _build_conditions(recipe: Recipe, commands: Commands, settings: BuildSettings, packages: Sequence[str]) -> str:
+    """Return a text that changes with everything that a build depends on, apart from the bot's files."""
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
     # A build outside the sandbox, or with more readable folders, may contain data that this build must not see.
     host_inputs = tools, settings.isolation is None, settings.allow_read, packages
-    parts = (program.source, _staging_key(program.recipe), commands.build, host_inputs)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+    return repr((_staging_key(recipe), commands.build, host_inputs))
 
 
 def _require_own_or_installed(command: str | None, env: Mapping[str, str], folder: Path) -> None:
@@ -199,45 +208,52 @@ def _uninstalled_program(command: str | None, env: Mapping[str, str]) -> str | N
 class _OutOfDiskSpace(Exception):
     """This signals that a build attempt ran out of disk space."""
 
-    pass
+
+@dataclass(frozen=True)
+class _BuildTask:
+    command: Command
+    family_conditions: str | None
+    """These are the build's conditions. They are None if it may not be copied from the build of a similar bot."""
 
 
-def _build_if_needed(command: Command, load_files: Callable[[], Tree], usable: Callable[[Path], bool]) -> None:
+def _build_if_needed(task: _BuildTask, load_files: Callable[[], Tree], usable: Callable[[Path], bool]) -> None:
     """Write the files into the command's folder and run the command there, unless the folder is already `usable`.
 
     Raise UnusableBotError if the build fails.
     """
-    folder = Path(command.folder)
+    folder = Path(task.command.folder)
     try:
         with locking(folder.with_suffix(".lock")):
             if not usable(folder):
-                _build_with_retry(command, load_files())
+                _build_with_retry(task, load_files())
     except OSError as error:
         raise HostError(f"Cannot build in {folder.parent}: {error.strerror}. Free some space and run again.") from None
 
 
-def _build_with_retry(command: Command, tree: Tree) -> None:
+def _build_with_retry(task: _BuildTask, tree: Tree) -> None:
     """Build, and try once more alone if the disk fills up, because another bot's build may be the cause."""
+    command = task.command
     space_lock = Path(command.folder).with_name("room.lock")
     with locking(space_lock, shared=True), suppress(_OutOfDiskSpace):
-        return _attempt_build(command, tree, alone=False)
+        return _attempt_build(task, tree, alone=False)
     with locking(space_lock):
         with suppress(_OutOfDiskSpace):
-            return _attempt_build(command, tree, alone=True)
+            return _attempt_build(task, tree, alone=True)
         if (free := _free_bytes(command)) < MIN_FREE_BYTES:
             raise HostError(f"The disk that holds {_fullest_disk(command)} is full. Free some space.")
         raise disk_space_error("Its build", free)
 
 
-def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
+def _attempt_build(task: _BuildTask, tree: Tree, alone: bool) -> None:
+    command = task.command
     folder = Path(command.folder)
     _discard_build(folder)
     if folder.exists():
         raise HostError(f"Another program is using {folder}, where a bot must be built again. Close it.")
     try:
-        folder.mkdir()
-        write_tree(tree, folder)
-        output = compile_in_place(command) if command.argv else ""
+        output = _compile_or_copy(task, tree)
+        if command.argv:
+            make_runnable(command)
         # A script may ignore a failed write, and a large build must leave space for the other builds.
         low_space = _free_bytes(command) < MIN_FREE_BYTES and (
             not alone or folder_size(command.folder, MIN_FREE_BYTES) >= MIN_FREE_BYTES
@@ -263,6 +279,23 @@ def _attempt_build(command: Command, tree: Tree, alone: bool) -> None:
         if error.errno in _NO_SPACE_ERRNOS:
             raise _OutOfDiskSpace from None
         raise
+
+
+def _compile_or_copy(task: _BuildTask, tree: Tree) -> str:
+    """Write the files into the build's folder, and add what its command makes of them. Return the command's output."""
+    folder = Path(task.command.folder)
+    family = BuildFamily(task.family_conditions, tree, folder) if task.family_conditions else None
+    if family and (record := family.find_earlier_build()):
+        folder.mkdir()
+        write_tree(tree, folder)
+        if family.copy(record):
+            return ""
+        remove_tree(folder)
+    folder.mkdir()
+    write_tree(tree, folder)
+    if family:
+        return family.build(partial(compile_in_place, task.command))
+    return compile_in_place(task.command) if task.command.argv else ""
 
 
 def _discard_build(folder: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from contextlib import closing
+from pathlib import Path
 
 from arena.common.limits import MB
 from arena.league.bots.spec import UnusableBotError
@@ -13,11 +14,15 @@ from arena.sandbox.command import Allowance, CannotExecuteError, Command
 from arena.sandbox.output import Log, without_host_paths
 from arena.sandbox.transport import OverAllowanceError, Transport
 from arena.submissions.building.seal import walk_paths
-from arena.submissions.languages.toolchains import require_interpreter
+from arena.submissions.languages.toolchains import find_tool, require_interpreter
 
 MAX_BUILD_SECONDS = 120
 BUILD_ALLOWANCE = Allowance(memory_mb=2048, scratch_mb=1024, threads=256, processes=64)
 
+_RENAME_SOURCE = Path(__file__).resolve().with_name("cross_folder_rename.c")
+_PRELOAD_RENAME = """library=$TMPDIR/arena-rename.so
+"$0" -shared -fPIC -o "$library" "$1" 2>/dev/null && export LD_PRELOAD="$library"; shift; exec "$@"
+"""
 _MAX_MESSAGE_LINES = 25
 _OFFLINE = "Builds have no network, so send its libraries with it:"
 # Each pattern matches a build's message about a missing library, and maps to the fix.
@@ -26,7 +31,13 @@ _HINTS = {
         f"{_OFFLINE} run `cargo vendor`, and put what that prints in .cargo/config.toml."
     ),
     r"GOPROXY=off|missing go\.sum entry|no required module": f"{_OFFLINE} run `go mod vendor`.",
-    r"error: package \S+ does not exist": f"{_OFFLINE} put their .jar files in lib/.",
+    r"error: package \S+ does not exist|unresolved reference\W+(kotlinx|com|org|io)\b": (
+        f"{_OFFLINE} put their .jar files in lib/."
+    ),
+    r"fatal error: '?([\w./+-]{1,100})(?:: No such file|' file not found)": (
+        r"The header `\1` is neither in the bot nor on this host. Correct its name, or send it with the bot."
+    ),
+    r"cannot find -l([\w.+-]{1,100})": r"This host lacks the library `\1`. Send its source with the bot.",
     r"error NU1\d\d\d": f"{_OFFLINE} put their .nupkg files beside the .csproj.",
     r"TS2307|Cannot find module|ENOTCACHED|\b(tsc|esbuild|webpack|rollup|tsup|vite): (command )?not found": (
         f"{_OFFLINE} include node_modules. Or have the league say `dependencies: fetch`, which honours package.json."
@@ -41,7 +52,7 @@ class BuildFailedError(UnusableBotError):
         if len(lines) > _MAX_MESSAGE_LINES:
             shown.append("...")
         heading = "The build said:" if lines else "The build was silent."
-        hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, output)]
+        hints = [match.expand(hint) for pattern, hint in _HINTS.items() if (match := re.search(pattern, output))]
         super().__init__("\n".join([f"It does not compile. {heading}", *shown, *hints[:1]]))
         self.output = output
 
@@ -54,7 +65,7 @@ def compile_in_place(command: Command) -> str:
     require_interpreter(command)
     output = Log()
     try:
-        with closing(host.start(command)) as process:
+        with closing(host.start(_with_working_rename(command))) as process:
             status = _wait_for_exit(process, output)
     except CannotExecuteError as error:
         raise UnusableBotError(f"Its build could not start {error.program}: {error}.") from None
@@ -65,8 +76,17 @@ def compile_in_place(command: Command) -> str:
     text = without_host_paths(output.take(), process.environment)
     if status:
         raise BuildFailedError(text)
-    _make_runnable(command)
     return text
+
+
+def _with_working_rename(command: Command) -> Command:
+    """On a kernel that refuses renames between folders, compile a `rename` that copies, and load it into the build."""
+    if command.isolation is None or command.isolation.allows_renames or not (compiler := find_tool("cc")):
+        return command
+    return command._replace(
+        argv=("/bin/sh", "-c", _PRELOAD_RENAME, compiler.path, str(_RENAME_SOURCE), *command.argv),
+        readable=(*command.readable, *compiler.readable),
+    )
 
 
 def _wait_for_exit(process: Transport, output: Log) -> int:
@@ -82,7 +102,7 @@ def _wait_for_exit(process: Transport, output: Log) -> int:
             stopwatch.sample()
 
 
-def _make_runnable(command: Command) -> None:
+def make_runnable(command: Command) -> None:
     """Set the execute bit on every file, because a linker's chmod is ignored in a sandbox without namespaces.
 
     Raise UnusableBotError if the files of a sandboxed build are too large.

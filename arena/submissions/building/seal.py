@@ -17,7 +17,7 @@ Stamp = tuple[int, int, int, int] | None
 
 def seal(folder: Path) -> None:
     """Mark a build as finished, and record a hash of everything in it."""
-    contents = {os.path.relpath(path, folder): _digest(path) for path in walk_paths(folder)}
+    contents = {os.path.relpath(path, folder): digest_of(path) for path in walk_paths(folder)}
     _seal_path(folder).write_text(json.dumps(contents))
 
 
@@ -32,14 +32,18 @@ def is_sealed(folder: Path) -> bool:
 def is_intact(folder: Path) -> bool:
     """Return whether every sealed file is unchanged. Extra files are allowed: a bot without a sandbox may add some."""
     try:
-        contents = json.loads(_seal_path(folder).read_bytes())
-        return (
-            isinstance(contents, dict)
-            and "." in contents
-            and all(_digest(os.path.join(folder, name)) == digest for name, digest in contents.items())
-        )
+        digests = sealed_digests(folder)
+        return all(digest_of(os.path.join(folder, name)) == digest for name, digest in digests.items())
     except (OSError, ValueError):
         return False
+
+
+def sealed_digests(folder: Path) -> dict[str, str]:
+    """Return the digest of each path in a build. Raise OSError or ValueError if its seal is missing or damaged."""
+    digests = json.loads(_seal_path(folder).read_bytes())
+    if not (isinstance(digests, dict) and "." in digests):
+        raise ValueError
+    return digests
 
 
 def walk_paths(folder: str | Path) -> list[str]:
@@ -75,7 +79,7 @@ def _seal_path(folder: Path) -> Path:
     return folder.with_suffix(".done")
 
 
-def _digest(path: str) -> str:
+def digest_of(path: str) -> str:
     mode = os.lstat(path).st_mode
     if stat.S_ISLNK(mode):
         return f"link to {os.readlink(path)}"

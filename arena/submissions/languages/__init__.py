@@ -1,6 +1,6 @@
 """Recognise each language and find its toolchain. `arena --help` loads this file, so it must import nothing."""
 
-LANGUAGE_KEYS = (
+KIT_LANGUAGES = (
     "python",
     "javascript",
     "java",
@@ -10,4 +10,6 @@ LANGUAGE_KEYS = (
     "go",
     "csharp",
 )
+"""These languages have a starter kit."""
+LANGUAGE_KEYS = (*KIT_LANGUAGES, "kotlin")
 """Users see the languages in this order. Each key names a module in this package that defines `LANGUAGE`."""

@@ -16,7 +16,7 @@ from arena.submissions.languages.entry_point import (
     other_entry_points,
 )
 from arena.submissions.languages.make import GENERIC_BUILD_SYSTEMS
-from arena.submissions.languages.recipes import recipes_for, with_unused_files
+from arena.submissions.languages.recipes import compiles_at_start, recipes_for, with_unused_files
 from arena.submissions.languages.registry import LANGUAGES, language_of
 from arena.submissions.languages.scanner import scan_files
 from arena.submissions.languages.scripts import shell_script_recipe
@@ -31,7 +31,7 @@ def detect_recipe(tree: Tree, entry: str | None = None) -> Recipe:
     `entry` is the entry point, if the league or the author has named one.
     """
     if entry in (None, "run.sh") and (script := shell_script_recipe(tree)):
-        return with_unused_files(script, tree)
+        return _chain_fallbacks([with_unused_files(script, tree), *_recipes_instead_of_script(script, tree)])
     survey = scan_files(tree)
     if entry is not None:
         _register_entry_point(entry, survey)
@@ -47,6 +47,24 @@ def detect_recipe(tree: Tree, entry: str | None = None) -> Recipe:
     file = choose_entry_point(survey)
     recipes = [recipe.with_notes(*entry_point_warnings(file, survey)) for recipe in recipes_for(file, survey)]
     return _chain_fallbacks([*recipes, *_recipes_in_other_language(recipes[0].file, survey)])
+
+
+def _recipes_instead_of_script(script: Recipe, tree: Tree) -> list[Recipe]:
+    """Return the recipes for the source that a start script compiles, if it is clear which bot that is.
+
+    Such a script usually fails, because a bot cannot write in its folder and has little time to start.
+    """
+    survey = scan_files({path: content for path, content in tree.items() if path != script.file})
+    if not survey.roles or not compiles_at_start(script, Survey(tree)):
+        return []
+    try:
+        file = choose_entry_point(survey)
+    except UnusableBotError:
+        return []
+    language = LANGUAGES.get(language_of(file) or "")
+    if language is None or language.interpreted or other_entry_points(file, survey):
+        return []
+    return recipes_for(file, survey)
 
 
 def _register_entry_point(entry: str, survey: Survey) -> None:

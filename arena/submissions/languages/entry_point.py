@@ -11,7 +11,7 @@ from typing import Any
 from arena.common.text import format_list
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import follow_links
-from arena.submissions.languages import names
+from arena.submissions.languages import KIT_LANGUAGES, names
 from arena.submissions.languages.kits import is_unchanged_kit_file
 from arena.submissions.languages.notebooks import is_notebook
 from arena.submissions.languages.registry import LANGUAGES, language_of
@@ -84,7 +84,7 @@ def uses_only_kit_files(file: str, survey: Survey) -> bool:
 
 def defines_choose(file: str, survey: Survey) -> bool:
     """Return whether a source file seems to define `choose`, as the strategy file of a starter kit does."""
-    return language_of(file) is not None and b"choose" in survey.code[file].lower()
+    return language_of(file) in KIT_LANGUAGES and b"choose" in survey.code[file].lower()
 
 
 def other_entry_points(file: str, survey: Survey) -> list[str]:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
 from arena.common.limits import MB
 from arena.league.bots.spec import Recipe, UnusableBotError
@@ -66,23 +67,18 @@ _MAX_DELIMITERS = 5_000_000
 
 class Java(Language):
     title = "Java"
-    suffixes = (".java",)
+    suffixes: ClassVar[tuple[str, ...]] = (".java",)
     main_pattern = re.compile(rb"\bvoid\s+main\s*\(")
     excluded_paths = re.compile(r"(^|/)(module|package)-info\.java$")
     build_systems = GENERIC_BUILD_SYSTEMS
     built_with = "`javac`"
-    tools = (JAVAC,)
+    tools: ClassVar[tuple[ToolSpec, ...]] = (JAVAC,)
 
     def find_uses(self, code: Code, survey: Survey) -> Uses:
         return uses_by_name(code, find_definitions(code, re.compile(rb"\b" + _TYPE)))
 
     def make_recipe(self, base: Recipe, code: Code, survey: Survey) -> Recipe:
-        recipe = replace(base, entry=class_with_main(base.file, code[base.file]))
-        jars = [path for path in sorted(survey.tree) if path.endswith(".jar")]
-        for layout, names in _LAYOUTS.items():
-            if folders := survey.folders_with(names, base.file):
-                return _recipe_for_layout(recipe, layout, folders[-1], [*code, *jars], survey)
-        return replace(recipe, sources=(*code, *jars), paths=_resource_folders("", survey.tree))
+        return with_layout(replace(base, entry=class_with_main(base.file, code[base.file])), list(code), survey)
 
     def after_custom_build(self, recipe: Recipe, folder: Path) -> Recipe:
         name = recipe.entry.replace(".", "/") + ".class"
@@ -97,10 +93,10 @@ class Java(Language):
 
     def build_command(self, recipe: Recipe, tools: Tools) -> list[str]:
         files = [as_path_argument(source) for source in recipe.sources if not source.endswith(".jar")]
-        return [tools["javac"].path, *_JAVAC_OPTIONS, "-cp", _class_path(recipe), "-d", _CLASSES_FOLDER, *files]
+        return [tools["javac"].path, *_JAVAC_OPTIONS, "-cp", class_path(recipe), "-d", _CLASSES_FOLDER, *files]
 
     def run_command(self, recipe: Recipe, tools: Tools, memory_mb: int) -> list[str]:
-        return [tools["javac"].sibling("java"), *_jvm_options(memory_mb), "-cp", _class_path(recipe), recipe.entry]
+        return [tools["javac"].sibling("java"), *_jvm_options(memory_mb), "-cp", class_path(recipe), recipe.entry]
 
     def explicit_run_env(self, memory_mb: int) -> dict[str, str]:
         return {"JAVA_TOOL_OPTIONS": " ".join(f'"{option}"' for option in _jvm_options(memory_mb))}
@@ -165,14 +161,23 @@ def _type_around_main(source: bytes) -> str | None:
     return name if depth else ""
 
 
+def with_layout(recipe: Recipe, sources: list[str], survey: Survey) -> Recipe:
+    """Return the recipe with its sources, jars and resources, in the folder of its Maven or Gradle project if any."""
+    jars = [path for path in sorted(survey.tree) if path.endswith(".jar")]
+    for layout, names in _LAYOUTS.items():
+        if folders := survey.folders_with(names, recipe.file):
+            return _recipe_for_layout(recipe, layout, folders[-1], [*sources, *jars], survey)
+    return replace(recipe, sources=(*sources, *jars), paths=_resource_folders("", survey.tree))
+
+
 def _recipe_for_layout(recipe: Recipe, layout: str, folder: str, files: list[str], survey: Survey) -> Recipe:
-    """Return a recipe that compiles a Maven or Gradle project with plain javac.
+    """Return a recipe that compiles a Maven or Gradle project with the compiler alone.
 
     Those tools cannot run without downloading their own plugins.
     """
     project_files = [relative_to(folder, path) for path in files if is_within(path, folder)]
     sources = tuple(path for path in project_files if not _BUILD_OUTPUT.search(path))
-    built_with = f"`javac`, on {layout}'s layout"
+    built_with = f"{recipe.built_with}, on {layout}'s layout"
     recipe = replace(
         recipe, folder=folder, sources=sources, paths=_resource_folders(folder, survey.tree), built_with=built_with
     )
@@ -188,7 +193,7 @@ def _resource_folders(folder: str, tree: Tree) -> tuple[str, ...]:
     return tuple(relative_to(folder, path) for path in sorted(resource_folders)[:20] if is_within(path, folder))
 
 
-def _class_path(recipe: Recipe) -> str:
+def class_path(recipe: Recipe) -> str:
     jars = [source for source in recipe.sources if source.endswith(".jar")]
     return os.pathsep.join(map(as_path_argument, [_CLASSES_FOLDER, *recipe.paths, ".", *jars]))
 

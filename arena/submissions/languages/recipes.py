@@ -24,7 +24,8 @@ _BUILD_FILES = (
 _SET_BUILD_HINT = "If the bot needs that, set `build` in a bot.yaml."
 _NOT_RUN_NOTE = f"is not run. {_SET_BUILD_HINT}"
 _COMPILE_COMMAND = re.compile(
-    r"\.(java|c|cpp|cc|cxx|rs|go|cs)\b|\b(make|cmake|cargo|go (run|build)|dotnet (run|build))\b"
+    r"\.(java|kt|c|cpp|cc|cxx|rs|go|cs)\b"
+    r"|\b(make|gradlew?|mvnw?|kotlinc|cmake|cargo|go (run|build)|dotnet (run|build))\b"
 )
 _MAX_UNUSED_FILES = 200
 
@@ -85,15 +86,19 @@ def with_unused_files(recipe: Recipe, tree: Tree) -> Recipe:
         ]
     if recipe.build is not None:
         return replace(recipe, unused=tuple(unused))
-    commands = f"{recipe.run}\n{survey.read_text(recipe.file)}"
     compiled = [path for path in survey.roles if (key := language_of(path)) and not LANGUAGES[key].interpreted]
-    if compiled and not _COMPILE_COMMAND.search(commands):
+    if compiled and not compiles_at_start(recipe, survey):
         unused += compiled
         recipe = recipe.with_notes(
             f"Nothing compiles {format_list(compiled, 3)}, so a program that came with it may be older. "
             f"{_SET_BUILD_HINT}"
         )
     return replace(recipe, unused=tuple(sorted(unused))[:_MAX_UNUSED_FILES])
+
+
+def compiles_at_start(recipe: Recipe, survey: Survey) -> bool:
+    """Return whether a bot's own start command or script calls a compiler, and no build comes before it."""
+    return recipe.build is None and bool(_COMPILE_COMMAND.search(f"{recipe.run}\n{survey.read_text(recipe.file)}"))
 
 
 def find_unused_files(used: Collection[str], survey: Survey) -> tuple[str, ...]:

@@ -17,7 +17,6 @@ SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _SHIMS = ("rustup", "snap")
 _RUNTIME_FOLDERS = (
     "bin", "lib", "lib64", "libexec", "include", "conf", "pkg", "src", "go.env", "VERSION", "release", "share/cmake*",
-    "package.json",
 )  # fmt: skip
 _CONDA_FOLDERS = ("bin", "lib", "libexec", "include", "share", "*-conda*-linux-gnu", "ssl/openssl.cnf")
 
@@ -123,7 +122,9 @@ def _tool_at(path: str, spec: ToolSpec) -> Tool | None:
             return None
         home = Path(match[1].strip())
         path = find_program(spec.name, str(home / "bin")) or path
-    if spec.files_beside:
+    if "node_modules" in real_path.parts:  # npm may keep what a tool needs, such as its native program, in any package.
+        tool_paths: tuple[str, ...] = (str(Path(*real_path.parts[: real_path.parts.index("node_modules") + 1])),)
+    elif spec.files_beside:
         home = real_path.parent
         tool_paths = tuple(str(home / name) for name in spec.files_beside)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from arena.league.bots.cache import load_tree
 from arena.league.bots.description import describe_fallback, with_program_description
 from arena.league.bots.spec import BotSpec, Recipe, UnusableBotError
 from arena.referee.faults import BotFault
@@ -11,8 +12,9 @@ from arena.referee.process_seat import ProcessSeat
 from arena.submissions.building.build import BuildSettings, BuiltBot, build
 from arena.submissions.languages.toolchains import MissingToolchainError, is_known_tool
 from arena.tournament.workers.jobs import Conditions, Refusal, remember_build, require_untouched, with_bot_env, with_env
-from arena.tournament.workers.kit_check import check_starter_kits, find_missing_host_feature
+from arena.tournament.workers.missing_parts import find_missing_part
 from arena.tournament.workers.reuse import keep_admission_process
+from arena.tournament.workers.sample_check import check_samples
 
 _MAX_START_ATTEMPTS = 2
 
@@ -48,14 +50,16 @@ class Admit:
         if isinstance(outcome, Recipe):
             return Admission(self.bot.with_recipe(outcome))
         fallback = first_recipe.fallback
+        obstacle = ""
         while fallback:
             recipe = self._try_recipe(fallback, settings)
             if isinstance(recipe, Recipe):
                 return Admission(
                     self.bot.with_recipe(recipe.with_notes(describe_fallback(first_recipe, outcome.detail)))
                 )
+            obstacle = "" if recipe.blame == "bot" else recipe.detail
             fallback = fallback.fallback
-        return Admission(self.bot, self._assign_blame(outcome, settings))
+        return Admission(self.bot, self._assign_blame(outcome, obstacle, settings))
 
     def _try_recipe(self, recipe: Recipe, settings: BuildSettings) -> Recipe | Refusal:
         """Build and start the bot with this recipe. Return the final recipe if that works, or else the refusal."""
@@ -91,13 +95,17 @@ class Admit:
                     refusal = Refusal(fault.kind, fault.detail)
         return refusal
 
-    def _assign_blame(self, refusal: Refusal, settings: BuildSettings) -> Refusal:
-        """Check whether the host caused a failure that looks like the bot's, and return the final refusal."""
+    def _assign_blame(self, refusal: Refusal, obstacle: str, settings: BuildSettings) -> Refusal:
+        """Check whether the host caused a failure that looks like the bot's, and return the final refusal.
+
+        `obstacle` says why this host could not try the bot's last fallback, if it could not.
+        """
         if refusal.blame != "bot" or self.bot.problem:
             return refusal
-        if cause := check_starter_kits(self.bot, settings, self.conditions.limits):
+        if cause := check_samples(self.bot, settings, self.conditions.limits):
             return Refusal(refusal.kind, cause, "host")
         detail = with_program_description(refusal.detail, self.bot.program)
-        if missing_feature := find_missing_host_feature(refusal.detail, settings):
-            return Refusal(refusal.kind, f"{missing_feature}\n{detail}", "unclear")
+        files = load_tree(self.bot.program.source) if self.bot.has_files else {}
+        if missing := find_missing_part(refusal.detail, files, settings) or obstacle:
+            return Refusal(refusal.kind, f"{missing}\n{detail}", "unclear")
         return Refusal(refusal.kind, detail)

@@ -20,8 +20,8 @@ from arena.sandbox.command import Command
 from arena.sandbox.support import SandboxSupport
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build import BuildSettings, BuiltBot, build
-from arena.tournament.workers.kit_check import check_starter_kits
 from arena.tournament.workers.reuse import ReuseOptions, SeatedBot, play_with_reuse
+from arena.tournament.workers.sample_check import check_samples
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class PlayTable:
         for game in result.games:
             failed_to_start.update(game.lineup[fault.player] for fault in game.faults if fault.kind == "startup")
         for index in failed_to_start:
-            if cause := check_starter_kits(self.bots[index], settings, Limits()):
+            if cause := check_samples(self.bots[index], settings, Limits()):
                 raise HostError(f"{self.bots[index].name} no longer starts. {cause}")
 
 

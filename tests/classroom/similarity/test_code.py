@@ -10,8 +10,8 @@ from arena.classroom.similarity.code_likeness import all_ngrams, flag_similar_co
 from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.ngrams import HashCode
 from arena.classroom.similarity.sources import select_sources
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import is_strategy, kit_tree
-from arena.submissions.languages.registry import LANGUAGES
 from bench.similar import disguises
 from bench.similar.classes import ClassBot, write_class, written_bots
 from tests.support import ROOT, cli, league, write
@@ -40,7 +40,7 @@ def flagged_pairs(similarity):
 
 def test_every_kit_is_subtracted_and_a_renamed_copy_is_found_in_its_language(tmp_path):
     submissions, expected = {}, set()
-    for language in LANGUAGES:
+    for language in KIT_LANGUAGES:
         kit = kit_tree(language)
         strategy = next(name for name in kit if is_strategy(name, language))
         [probe] = (ROOT / "tests/kits/probes").glob(strategy)

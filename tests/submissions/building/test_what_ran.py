@@ -12,7 +12,7 @@ import arena
 from arena.league.bots.cache import cache_folder
 from arena.referee.process import TableSeat
 from arena.results.store.reader import StoreReader
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import is_strategy, kit_tree
 from tests.submissions.languages.layouts import LAYOUTS, crate
 from tests.submissions.languages.programs import GO_LOOP, NODE_LOOP, RUST_LOOP, c_bot, python_bot, write_files
@@ -40,7 +40,7 @@ def version_of(results, name="bot"):
     return next(row for row in results.versions() if row["bot"] == name)
 
 
-@pytest.mark.parametrize("language", [pytest.param(key, marks=needs(key)) for key in LANGUAGE_KEYS])
+@pytest.mark.parametrize("language", [pytest.param(key, marks=needs(key)) for key in KIT_LANGUAGES])
 def test_a_strategy_alone_plays_with_the_kits_other_files(tmp_path, language):
     [(name, text)] = [file for file in kit_tree(language).items() if is_strategy(file[0], language)]
     strategy_file = write(tmp_path / name.replace(".", " (1)."), text)

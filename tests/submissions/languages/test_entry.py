@@ -7,7 +7,7 @@ from arena.league.bots.description import describe_program
 from arena.league.bots.spec import Entry
 from arena.submissions.contents import file_started_by
 from arena.submissions.discovery import find_bots
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.java import _type_around_main
 from arena.submissions.languages.kits import digest_of, is_strategy, is_unchanged_kit_file, kit_tree
 from arena.submissions.languages.registry import language_of
@@ -191,14 +191,14 @@ def test_the_leagues_entry_selects_the_bot_and_makes_another_version(tmp_path, e
     assert without_entry.fingerprint != with_entry.fingerprint
 
 
-@pytest.mark.parametrize("language", LANGUAGE_KEYS)
+@pytest.mark.parametrize("language", KIT_LANGUAGES)
 def test_a_kit_with_its_strategy_edited_just_plays(tmp_path, language):
     bot = read_submission(tmp_path, edited_kit(language))
     assert (bot.problem, bot.program.recipe.unused, bot.program.recipe.notes) == (None, (), ())
 
 
 @pytest.mark.parametrize("mark", [" (1).", "_v2."])
-@pytest.mark.parametrize("language", LANGUAGE_KEYS)
+@pytest.mark.parametrize("language", KIT_LANGUAGES)
 def test_a_second_strategy_is_asked_about_and_can_be_the_answer(tmp_path, language, mark):
     second = strategy_of(language).replace(".", mark)
     files = edited_kit(language) | {second: edited_kit(language, second, b"2\n")[second]}
@@ -225,7 +225,7 @@ def test_the_kit_is_never_played_in_place_of_an_archive_that_cannot_be_opened(tm
     assert "seems to be in mine.rar" in read_submission(tmp_path, KIT | {"mine.rar": "Rar!"}).problem
 
 
-@pytest.mark.parametrize("language", LANGUAGE_KEYS)
+@pytest.mark.parametrize("language", KIT_LANGUAGES)
 def test_every_kit_file_is_known_as_one_whatever_its_line_ends(language):
     sources = {path: data for path, data in kit_tree(language).items() if language_of(path) or ".h" in path}
     unknown = [

@@ -9,7 +9,7 @@ import msgspec
 from arena.league.bots.spec import Entry, Recipe, UnusableBotError
 from arena.league.bots.tree import FileBudget, find_path_conflict
 from arena.submissions.contents import make_recipe, unpack_submission
-from arena.submissions.languages import LANGUAGE_KEYS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import kit_tree
 from arena.submissions.manifest import Manifest
 from tests.submissions.languages.layouts import LAYOUTS
@@ -25,7 +25,7 @@ SETTINGS = {
     "bot.ipynb": lambda odd: json.dumps({"cells": odd() or [{"cell_type": "code", "source": odd()}]}),
     "bot.yaml": lambda odd: json.dumps({"entry": odd()}),
 }
-PROJECTS = [*(layout.files for layout in LAYOUTS.values()), *map(kit_tree, LANGUAGE_KEYS)]
+PROJECTS = [*(layout.files for layout in LAYOUTS.values()), *map(kit_tree, KIT_LANGUAGES)]
 
 
 def mangled_files(rng):

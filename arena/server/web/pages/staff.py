@@ -1,5 +1,6 @@
 """Serve the staff's pages: the class, the deadlines, freezing, closing, and the reveal of the final."""
 
+import os
 import shutil
 from http import HTTPStatus
 
@@ -43,7 +44,16 @@ def overview() -> Response:
         warnings=class_warnings(competition, entries),
         waiting_checks=sum(job.kind == jobs.CHECK for job in jobs.waiting_jobs(competition.database)),
         free_bytes=shutil.disk_usage(competition.folder).free,
+        toolchains=current_site().toolchains,
+        search_path=os.get_exec_path(),
     )
+
+
+@routes.post("/toolchains")
+@open_to(STAFF)
+def try_toolchains() -> AnyResponse:
+    current_site().toolchains.start(current_competition().league.setup.allow_read)
+    return redirect("/staff#toolchains", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/teams/<int:number>")

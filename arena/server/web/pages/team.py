@@ -24,6 +24,7 @@ from arena.server.web.access import MEMBERS, get_visible_upload, may_see, open_t
 from arena.server.web.context import current_competition, current_site, render_page
 from arena.server.web.upload_request import accept_request_upload
 from arena.submissions.folders import GENERATED_FOLDER_MARKERS
+from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import kit_files
 from arena.submissions.languages.registry import LANGUAGES
 from arena.workbench.scaffold import FIRST_BOT_NAME
@@ -85,7 +86,9 @@ def team_page(team_id: int) -> Response:
         has_grade=final_results.grades_are_released(competition)
         and final_results.feedback_page(competition, viewer().id).is_file(),
         is_revealed=final_results.is_public(competition),
-        kits=LANGUAGES if competition.league.setup.game.name == DEFAULT_GAME else {},
+        kits={key: LANGUAGES[key] for key in KIT_LANGUAGES}
+        if competition.league.setup.game.name == DEFAULT_GAME
+        else {},
         ignored_files={"names": sorted(JUNK_NAMES), "marks": GENERATED_FOLDER_MARKERS},
     )
 
@@ -122,8 +125,8 @@ def feedback_response(account: int, back_to: str, title: str) -> Response:
 @routes.get("/kits/<language>.zip")
 @open_to(MEMBERS)
 def kit(language: str) -> Response:
-    if language not in LANGUAGES:
-        raise RequestRefusedError(f"There are kits for {', '.join(LANGUAGES)}.", HTTPStatus.NOT_FOUND)
+    if language not in KIT_LANGUAGES:
+        raise RequestRefusedError(f"There are kits for {', '.join(KIT_LANGUAGES)}.", HTTPStatus.NOT_FOUND)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in kit_files(language).items():

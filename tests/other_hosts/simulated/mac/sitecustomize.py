@@ -7,6 +7,8 @@ that is not installed. Bots are not affected.
 import os
 import sys
 
+TICKS_PER_SECOND = 24_000_000  # This is the rate of Apple silicon.
+
 
 def is_ours(frame):
     return frame.f_globals.get("__name__", "").partition(".")[0] in ("arena", "tests")
@@ -35,18 +37,26 @@ def is_running(pid, thread):
 def proc_pidinfo(pid, flavor, argument, answer, size):
     """Answer PROC_PIDTASKINFO: six 64-bit fields, then twelve of 32 bits. The eleventh is `pti_numrunning`."""
     import struct
+    import time
 
     assert (flavor, size) == (4, struct.calcsize("6Q12i"))
     try:
         running = sum(is_running(pid, thread) for thread in os.listdir(f"/proc/{pid}/task"))
+        ticks = int(time.clock_gettime(~pid << 3 | 2) * TICKS_PER_SECOND)
     except OSError:
         return 0
-    struct.pack_into("6Q12i", answer, 0, *[1] * 16, running, 1)
+    struct.pack_into("6Q12i", answer, 0, 1, 1, ticks - ticks // 4, ticks // 4, *[1] * 12, running, 1)
     return size
 
 
+def sysctlbyname(name, answer, size, *_):
+    assert (name, size.contents.value) == (b"hw.tbfrequency", 8)
+    answer.contents.value = TICKS_PER_SECOND
+    return 0
+
+
 def patch_psutil(psutil):
-    """On a Mac, psutil reports a sleeping process as running, and has exact CPU times but none for children."""
+    """On a Mac, psutil reports a sleeping process as running. Under Rosetta, it takes ticks for nanoseconds."""
     import ctypes
     import functools
     import time
@@ -54,18 +64,19 @@ def patch_psutil(psutil):
     status, cpu_times = psutil.Process.status, psutil.Process.cpu_times
 
     @functools.wraps(cpu_times)  # `Process.oneshot` calls attributes of it.
-    def exact_times(process):
+    def times_under_rosetta(process):
         times = cpu_times(process)._replace(system=0.0, children_user=0.0, children_system=0.0)
         try:
-            return times._replace(user=time.clock_gettime(~process.pid << 3 | 2))
+            return times._replace(user=time.clock_gettime(~process.pid << 3 | 2) * TICKS_PER_SECOND / 1e9)
         except OSError:
             raise psutil.NoSuchProcess(process.pid) from None
 
     psutil.Process.status = lambda process: (
         real_status if (real_status := status(process)) in ("zombie", "stopped") else "running"
     )
-    psutil.Process.cpu_times = exact_times
+    psutil.Process.cpu_times = times_under_rosetta
     ctypes.CDLL.proc_pidinfo = staticmethod(proc_pidinfo)
+    ctypes.CDLL.sysctlbyname = staticmethod(sysctlbyname)
 
 
 class PatchPsutilOnImport:
