@@ -2,13 +2,17 @@
 
 import threading
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from arena.common.errors import as_arena_error
+from arena.league.bots.spec import UnusableBotError
+from arena.submissions.building.build import require_toolchains
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.languages.samples import ALL_SAMPLES, Sample
-from arena.submissions.languages.toolchains import MissingToolchainError, find_tool
+from arena.submissions.languages.toolchains import MissingToolchainError
 from arena.tournament.workers.local import LocalPool
+from arena.tournament.workers.sample_check import sample_bot
 from arena.workbench.doctor import SampleReport, try_samples
 
 
@@ -33,8 +37,8 @@ class ToolchainCheck:
     def is_running(self) -> bool:
         return self._running.locked()
 
-    def statuses(self) -> list[ToolchainStatus]:
-        return [self._status_of(sample) for sample in ALL_SAMPLES]
+    def statuses(self, allow_read: tuple[str, ...]) -> list[ToolchainStatus]:
+        return [self._status_of(sample, allow_read) for sample in ALL_SAMPLES]
 
     def start(self, allow_read: tuple[str, ...]) -> None:
         """Try every sample in the background, unless that is already under way."""
@@ -53,12 +57,19 @@ class ToolchainCheck:
         finally:
             self._running.release()
 
-    def _status_of(self, sample: Sample) -> ToolchainStatus:
+    def _status_of(self, sample: Sample, allow_read: tuple[str, ...]) -> ToolchainStatus:
         if report := self._reports.get(sample):
             if not report.installed:
                 return ToolchainStatus(sample.title, "missing", report.failure)
             return ToolchainStatus(sample.title, "fails" if report.failure else "works", report.failure)
-        for program in sample.programs:
-            if find_tool(program) is None:
-                return ToolchainStatus(sample.title, "missing", str(MissingToolchainError(program)))
-        return ToolchainStatus(sample.title, "found")
+        problem = _find_missing_toolchain(sample, allow_read)
+        return ToolchainStatus(sample.title, "missing" if problem else "found", problem)
+
+
+@cache
+def _find_missing_toolchain(sample: Sample, allow_read: tuple[str, ...]) -> str:
+    try:
+        require_toolchains(sample_bot(sample)[0], allow_read, sandboxed=True)
+    except (MissingToolchainError, UnusableBotError) as error:
+        return str(error)
+    return ""

@@ -9,8 +9,10 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
+from arena.sandbox.child_process import HostLimitError
 from arena.sandbox.host import sandbox_support
 from arena.submissions.building import runtime
+from arena.tournament.workers.pool import Task
 from tests.support import ROOT, cli, cli_process, faults_of, needs, needs_sandbox, run, write, write_bot, write_league
 
 PRINT_ENVIRONMENT = """
@@ -94,6 +96,12 @@ def test_a_hard_limit_that_cannot_be_raised_is_reported_and_not_rated(tmp_path):
     result = cli_process("run", path, "--out", tmp_path / "out", preexec_fn=hard_limit, prefix=unprivileged, status=1)
     assert result.stderr.count("`ulimit -H -s`") == 2  # It appears in a warning, and again as the cause of the failure.
     assert list(arena.load(tmp_path / "out").games()) == []
+
+
+def test_a_table_is_not_played_again_for_a_signal_that_a_bot_can_send_itself():
+    task = Task(None)
+    task.record_attempt(HostLimitError())
+    assert task.done
 
 
 @pytest.mark.real_workers

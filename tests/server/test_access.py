@@ -83,6 +83,7 @@ ROUTES = {
     "POST /staff/versions/<version>/retire": (STAFF, 303),
     "POST /staff/deadline": (STAFF, 303),
     "POST /staff/freeze": (STAFF, 303),
+    "POST /staff/toolchains": (STAFF, 303),
     "POST /staff/thaw": (STAFF, 303),
     "GET /staff/final": (STAFF, 200),
     "GET /staff/final/feedback/<account>": (STAFF, 404),

@@ -9,9 +9,11 @@ from contextlib import contextmanager, suppress
 
 import pytest
 import requests
+from flask import Flask
 
 from arena.league.loader import load_league
 from arena.league.model import ServerRules
+from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from tests.server.support import WORKS, class_league
 from tests.support import ARENA, ROOT, cli_process, needs_sandbox, wait_until, write
 
@@ -108,3 +110,12 @@ def test_the_api_page_names_every_route():
     routes = re.findall(r'@routes\.(\w+)\("(.*?)"\)', source)
     in_code = {f"{method.upper()} /api{path.replace('<version>', 'ID')}" for method, path in routes}
     assert in_code == set(re.findall(r"(?m)^\| `(\w+ /api\S+)`", page)) != set()
+
+
+def test_behind_a_proxy_an_idle_connection_stays_open_longer_than_caddy_keeps_it():
+    address = ListenAddress("127.0.0.1", 0, "https://arena.example.org")
+    with listening_socket(address) as listening:
+        server = create_waitress_server(listening, Flask(__name__), address, lambda: 0)
+        server.task_dispatcher.shutdown()
+        server.close()
+    assert server.adj.channel_timeout > 120

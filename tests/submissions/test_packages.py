@@ -7,9 +7,10 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
+from tests.released.record_packages import installed_files
 from tests.submissions.dependencies.indexes import FakeNpmRegistry, FakePythonIndex
 from tests.submissions.languages.programs import NODE_LOOP, PYTHON_LOOP, write_files
-from tests.support import cli, faults_of, league, row_of, run, write, write_league
+from tests.support import ROOT, cli, faults_of, league, row_of, run, write, write_league
 
 PASSWORD = "open-sesame"
 PRINTS_VERSION = f"import cards\n{PYTHON_LOOP}play(cards.VERSION)\n"
@@ -181,3 +182,25 @@ def test_a_wrong_key_is_explained(tmp_path, index, keys, message):
     with pytest.raises(arena.InputError) as error:
         run(tmp_path, write(tmp_path / "bot.py", PRINTS_VERSION), "builtin:random", **keys)
     assert message in str(error.value)
+
+
+@pytest.mark.needs_programs("node", "npm")
+def test_what_release_2_recorded_installs_the_same_files_and_plays_on(tmp_path, index):
+    released = ROOT / "tests/released/format-2"
+    shutil.unpack_archive(released / "packages.zip", tmp_path)
+    shutil.copytree(tmp_path / "downloads", tmp_path / "cache/downloads")
+    index.status = 503
+    write(
+        tmp_path / "league.yaml", (tmp_path / "league.yaml").read_text().replace("games_per_bot: 2", "games_per_bot: 4")
+    )
+    results = arena.run(tmp_path / "league.yaml", tmp_path / "out")
+    assert faults_of(results, "snake") == faults_of(results, "script") == [None] * 4
+    assert (log_texts(results, "snake"), log_texts(results, "script")) == ({"11.0"}, {"1.0.07"})
+    installed = [installed_files(path) for path in (tmp_path / "cache/environments").iterdir() if path.is_dir()]
+    recorded = json.loads((released / "packages.json").read_text())
+    # uv leaves a lock file, and writes each package's list of files anew.
+    listings = [
+        sorted(item for item in files.items() if not item[0].endswith((".lock", "/RECORD")))
+        for files in installed + recorded
+    ]
+    assert sorted(listings[:3]) == sorted(listings[3:])

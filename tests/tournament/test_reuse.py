@@ -127,7 +127,7 @@ def test_a_version_is_excused_once_in_its_life_and_not_once_in_each_run(tmp_path
         results = arena.run(keys, tmp_path / "out", workers=1, progress=notes.append)
     assert len([note for note in notes if "reused" in note.message]) == 1
     later_tables = [table for table in tables_of(results.folder, "worn") if table > 64]
-    assert len(set(processes_of(results.folder, "worn")[64:])) == len(later_tables) > 1
+    assert len(set(processes_of(results.folder, "worn")[-96:])) == len(later_tables) > 1
     assert not any(faults_of(results, "worn"))
 
 

@@ -16,8 +16,10 @@ from arena.league.bots.spec import UnusableBotError
 from arena.results.store.journal import shared_disk_note
 from arena.sandbox.support import SandboxSupport
 from arena.submissions.dependencies.node import npm
+from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.samples import ALL_SAMPLES, LANGUAGE_SAMPLES, PROJECT_SAMPLES, Sample
-from arena.submissions.languages.toolchains import require_tool, version_of
+from arena.submissions.languages.toolchains import find_tool, version_of
+from arena.tournament.workers.sample_check import sample_bot
 from arena.workbench.doctor import HostReport, SampleReport
 
 _NAMESPACES_FIX = """\
@@ -86,8 +88,8 @@ def _protection_rows(support: SandboxSupport) -> list[tuple[str, str, str]]:
 def _sample_row(sample: Sample, report: SampleReport) -> tuple[str, str, str]:
     if not report.installed:
         return sample.title, "NO", report.failure
-    if sample.programs:
-        version = version_of(sample.programs[0]) or require_tool(sample.programs[0]).path
+    if programs := [*sample_bot(sample)[0].program.recipe.calls, *LANGUAGES[sample.language].tool_names]:
+        version = (find_tool(programs[0]) and version_of(programs[0])) or programs[0]
     else:
         version = f"{platform.python_version()} ({sys.executable})"
     return sample.title, "NO" if report.failure else "yes", version

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from arena.league.bots.tree import Tree
 from arena.submissions.languages import KIT_LANGUAGES
-from arena.submissions.languages.detection import detect_recipe
 from arena.submissions.languages.kits import kit_tree
 from arena.submissions.languages.registry import LANGUAGES
 
@@ -23,11 +21,6 @@ class Sample:
     @property
     def description(self) -> str:
         return f"{self.title} sample" if self.own_files else f"{self.title} kit"
-
-    @cached_property
-    def programs(self) -> list[str]:
-        """Return the programs that the host needs for this sample. The one that it is about comes first."""
-        return [*detect_recipe(self.files()).calls, *LANGUAGES[self.language].tool_names]
 
     def files(self) -> Tree:
         kit = kit_tree(self.language) if self.with_kit else {}

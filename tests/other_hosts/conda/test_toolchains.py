@@ -9,7 +9,7 @@ import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
-from arena.submissions.languages.registry import LANGUAGES
+from arena.submissions.languages.samples import ALL_SAMPLES
 from arena.submissions.languages.toolchains import LANGUAGE_TOOLS, find_tool
 from tests.submissions.languages.programs import JAVA_LOOP
 from tests.support import ROOT, cli, faults_of, run, write, write_bot
@@ -52,10 +52,10 @@ def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
     assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
 
 
-def test_every_kit_builds_and_plays():
+def test_every_sample_builds_and_plays():
     shown = cli("doctor").stdout
     assert "in the sandbox" in shown
-    assert [kit.title for kit in LANGUAGES.values() if not re.search(rf"\n{re.escape(kit.title)} +yes", shown)] == []
+    assert [each.title for each in ALL_SAMPLES if not re.search(rf"\n{re.escape(each.title)} +yes", shown)] == []
 
 
 def test_a_dotnet_bot_builds_plays_and_stays_on_its_core(tmp_path):

@@ -59,7 +59,7 @@ def test_without_a_table_of_mounts_the_kind_is_unknown(monkeypatch, tmp_path):
 
 
 def test_only_kinds_that_another_machine_serves_are_shared():
-    assert all(map(is_network_filesystem, ["nfs", "nfs4", "cifs", "9p", "drvfs", "fuse.sshfs"]))
+    assert all(map(is_network_filesystem, ["nfs", "nfs4", "cifs", "9p", "drvfs", "fuse.sshfs", "fakeowner"]))
     assert not any(map(is_network_filesystem, ["", "ext4", "overlay", "fuseblk", "fuse.fuse-overlayfs"]))
 
 

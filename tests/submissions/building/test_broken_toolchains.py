@@ -105,6 +105,8 @@ def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_
     output = cli_process("doctor", env={"PATH": broken_cc["PATH"].split(os.pathsep)[0]}).stdout
     assert re.search(r"\nPython +yes", output)
     assert re.search(r"\nC +NO", output)
+    assert re.search(r"\nbuild.sh +NO", output)
+    assert re.search(r"\nNode +NO +This host has no `npm`", output)
     assert "stdio.h: Permission denied" in output
 
 

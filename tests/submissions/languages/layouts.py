@@ -13,6 +13,8 @@ from tests.submissions.languages.programs import (
     CSHARP_LOOP,
     GO_LOOP,
     JAVA_LOOP,
+    KOTLIN_BOT,
+    KOTLIN_LOOP,
     NODE_LOOP,
     PERL,
     PYTHON_LOOP,
@@ -192,6 +194,23 @@ LAYOUTS = {
             public static void main(String[] args) throws Exception {{
               play(new java.util.Scanner(new java.io.File("depth.txt")).next()); }} }}""",
     }),
+    "a kotlin file": Layout("kotlinc javac", "my-bot (1).kt", {"my-bot (1).kt": KOTLIN_BOT}),
+    "gradle with kotlin and java": Layout("kotlinc javac", "app/src/main/kotlin/org/example/App.kt", {
+        "settings.gradle.kts": 'include("app")',
+        "app/src/main/kotlin/org/example/App.kt": "package org.example\nfun main() = play(Depth.read())",
+        "app/src/main/kotlin/org/example/Wire.kt": f"package org.example{KOTLIN_LOOP}",
+        "app/src/main/kotlin/org/example/Train.kt": "package org.example.train\nfun main() {}",
+        "app/src/main/java/org/example/Depth.java": """package org.example; public class Depth {
+            public static String read() throws Exception {
+              return new String(Depth.class.getResourceAsStream("/depth.txt").readAllBytes()); } }""",
+        "app/src/main/resources/depth.txt": "9",
+        "app/src/test/kotlin/AppTest.kt": "import kotlin.test.Test",
+    }, ("app/src/main/kotlin/org/example/Train.kt",)),
+    "npm with a package of its own": Layout("node", "bot.js", {
+        "package.json": package(dependencies={"@mine/depth": "file:packages/depth"}),
+        "bot.js": f'{NODE_LOOP}play(require("@mine/depth"));\n',
+        "packages/depth/index.js": "module.exports = 9;",
+    }, ("packages/depth/index.js",)),
     "npm with a linked compiler": Layout("node npm", "src/bot.ts", {
         **LINKED_COMPILER,
         "node_modules/.bin/strip": ("../strip/bin/strip",),

@@ -61,6 +61,17 @@ JAVA_LOOP = r"""
     }
   }
 """
+KOTLIN_LOOP = r"""
+fun play(word: Any) {
+    System.err.println(word)
+    var turn = 0
+    for (line in generateSequence(::readLine)) {
+        if ("\"hello\"" in line) println("{\"ready\":true}")
+        if ("\"turn\"" in line) println("{\"id\":${++turn},\"action\":0}")
+    }
+}
+"""
+KOTLIN_BOT = f"{KOTLIN_LOOP}fun main() = play(9)\n"
 CSHARP_LOOP = r"""
 public static class Wire {
   public static void Play(object word) {

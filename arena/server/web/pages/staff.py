@@ -45,6 +45,7 @@ def overview() -> Response:
         waiting_checks=sum(job.kind == jobs.CHECK for job in jobs.waiting_jobs(competition.database)),
         free_bytes=shutil.disk_usage(competition.folder).free,
         toolchains=current_site().toolchains,
+        toolchain_statuses=current_site().toolchains.statuses(competition.league.setup.allow_read),
         search_path=os.get_exec_path(),
     )
 

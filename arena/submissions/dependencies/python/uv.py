@@ -115,7 +115,8 @@ def install_wheels(packages: Sequence[Package], workspace: Workspace) -> Path:
     ]
     # Bots cannot save bytecode. Compiling a module does not run it.
     arguments += [f"--target={target}", "--link-mode=hardlink", "--compile-bytecode"]
-    result = _run(arguments, {"UV_FIND_LINKS": _write_link_page(packages, workspace).as_uri()}, workspace)
+    variables = {"UV_FIND_LINKS": _write_link_page(packages, workspace).as_uri(), "UV_NO_INSTALLER_METADATA": "1"}
+    result = _run(arguments, variables, workspace)
     if result.status:
         raise UnusableBotError(
             f"A wheel may be damaged, or clash with another. Try other versions. {quote_tool('uv', result.stderr)}",
