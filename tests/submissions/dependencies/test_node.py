@@ -10,9 +10,11 @@ from dataclasses import replace
 
 import pytest
 
+from arena.common.system.programs import version_numbers
 from arena.submissions.dependencies.node import npm
 from arena.submissions.dependencies.node import project as node_project
 from arena.submissions.dependencies.platforms import node_traits
+from arena.submissions.languages.toolchains import version_of
 from tests.submissions.dependencies.helpers import files_in_cache, host_failure, refusal, resolve_node, tree, versions
 from tests.submissions.dependencies.indexes import USER, FakeNpmRegistry, integrity
 from tests.support import write
@@ -85,7 +87,7 @@ def test_optional_dependencies_are_for_this_platform_only(registry):
     registry.add("other-cpu", cpu=["mips"])
     optional = dict.fromkeys(["ours", "theirs", "other-cpu", "unpublished"], "*")
     assert versions(resolve_node({}, optionalDependencies=optional)) == {"ours": "1.0.0"}
-    assert "Unsupported platform for theirs" in refusal(resolve_node, {"theirs": "*"})
+    assert "Unsupported platform for theirs" in refusal(resolve_node, {"theirs": "*"}, blame="unclear")
 
 
 def test_a_registry_that_lacks_this_host_s_binary_does_not_fail_the_bot_later(registry):
@@ -125,7 +127,10 @@ def test_a_package_s_own_lock_file_cannot_name_another_source(address, registry,
     entry = {"version": "1.0.0", "resolved": address.replace("URL", other_server.url).replace("FOLDER", str(tmp_path))}
     lock = {"lockfileVersion": 3, "packages": {"": {"dependencies": {"b": "1"}}, "node_modules/b": entry}}
     registry.add("a", dependencies={"b": "1"}, files={"npm-shrinkwrap.json": json.dumps(lock)}, _hasShrinkwrap=True)
-    assert "from a URL" in refusal(resolve_node, {"a": "*"})
+    if version_numbers(version_of("npm")) >= [12]:  # From this version on, npm ignores a package's lock file.
+        assert versions(resolve_node({"a": "*"})) == {"a": "1.0.0", "b": "1.1.0"}
+    else:
+        assert "from a URL" in refusal(resolve_node, {"a": "*"})
     assert not other_server.requests
 
 

@@ -51,17 +51,24 @@ def test_an_unavailable_package_is_named_with_its_line(index):
     index.add("b", "1.0")
     index.add("b", "2.0")
     index.add("c", "1.0", ["gone"])
-    index.add_file("source", "source-1.0.tar.gz", b"source")
     for text, lines, names in (
         ("a\nnothing", ["line 2"], ["nothing"]),
         ("b==3", ["line 1"], ["b==3"]),
-        ("source", ["line 1"], ["source", "wheel", "Python 3."]),
         ("c", ["line 1"], ["gone"]),
         ("a\nb==2.0", ["line 1", "line 2"], ["b==1.0", "b==2.0"]),
     ):
         message = refusal(resolve_python, text)
         assert re.findall(r"line \d", message) == lines
         assert all(name in message for name in names)
+
+
+def test_a_package_that_could_be_installed_on_another_host_is_not_blamed_on_the_bot(index):
+    index.add_file("source", "source-1.0.tar.gz", b"source")
+    index.add("windows", tag="py3-none-win_amd64")
+    index.add("future", requires_python=">=4")
+    for name in ("source", "windows", "future"):
+        message = refusal(resolve_python, name, blame="unclear")
+        assert message.startswith("requirements.txt, line 1: ") and name in message
     assert "source-1.0.tar.gz" not in index.downloads
 
 

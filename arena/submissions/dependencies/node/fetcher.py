@@ -46,7 +46,7 @@ _PROBE_PACKAGE = "semver"
 _PROBE_OPTIONS = ("--fetch-timeout=30000", "--fetch-retries=1")
 _REFUSED_SOURCE_CODES = ("EALLOWGIT", "EALLOWREMOTE", "EALLOWFILE", "EALLOWDIRECTORY", "EUNSUPPORTEDPROTOCOL")
 _NOT_FOUND_CODES = ("E404", "ETARGET")
-_AUTHORS_MISTAKE_CODES = ("EBADPLATFORM", "EOVERRIDE", "EINVALIDTAGNAME", "EINVALIDPACKAGENAME")
+_AUTHORS_MISTAKE_CODES = ("EOVERRIDE", "EINVALIDTAGNAME", "EINVALIDPACKAGENAME")
 
 
 class TarballFetcher:
@@ -144,6 +144,10 @@ class TarballFetcher:
             return UnusableBotError(
                 f"{where}: a package needs another from a URL or a path. {ONLY_HOST_INDEX_HINT} {explanation}",
                 "unclear" if self._scopes else "bot",  # The address may then be the registry's own.
+            )
+        if failure.code == "EBADPLATFORM":  # The package may install on its author's machine.
+            return UnusableBotError(
+                f"{where}: a package is not for {node_platform()}. Make it optional. {explanation}", "unclear"
             )
         if failure.code in _AUTHORS_MISTAKE_CODES:
             return UnusableBotError(f"{where}: npm cannot install this here. Correct it. {explanation}")

@@ -36,6 +36,8 @@ from arena.submissions.dependencies.workspace import Workspace, open_workspace
 T = TypeVar("T")
 
 _MAX_LOCATIONS = 4
+# The package exists, but not as a sound wheel for this system and this Python. It may install on its author's machine.
+_PARTICULAR_TO_HOST = re.compile(r"no usable wheels|no wheels with|\bPython\b|invalid package format")
 _URL_DEPENDENCY = re.compile(r"for package `(\S+)`.*Package `(\S+)` was included as a URL dependency", re.DOTALL)
 
 
@@ -148,7 +150,7 @@ class WheelFetcher:
                     f"{where}: {quote(match[1])} needs {quote(match[2])} from a URL or a path, and packages come only "
                     "from this host's index. Use another version of it, or another package."
                 ) from None
-            error = self._explain(failure, where, requirements)
+            error = self._explain(failure, where, requirements, own)
             if "invalid peer certificate" in str(failure):  # uv then fails for every bot, even where pip would not.
                 problem = "uv does not accept an index's TLS certificate, which an authority must have signed."
                 raise IndexDownError(subject, f"{problem} {error}\n", "pip") from None
@@ -175,19 +177,20 @@ class WheelFetcher:
         self._index.check_sources()
         return action(workspace)
 
-    def _explain(self, failure: UvFailure, where: str, requirements: Requirements) -> UnusableBotError:
+    def _explain(self, failure: UvFailure, where: str, requirements: Requirements, own: bool) -> UnusableBotError:
         settings = self._index.settings
         explanation = quote_tool("uv", str(failure), (*settings.indexes, *settings.link_pages))
         if not failure.has_no_solution:
             return UnusableBotError(
                 f"{where}: a package could not be fetched. {RUN_AGAIN_HINT} {explanation}", "unclear"
             )
-        # A tool once found the versions of a lock file, so this host's index may be out of date, or its copy damaged.
+        # A tool once found the versions of a lock file, so this host's index may be out of date.
         is_locked = any(is_in_lock_file(each.where) for each in _mentioned(str(failure), requirements))
+        may_work_elsewhere = own and (is_locked or _PARTICULAR_TO_HOST.search(str(failure)))
         return UnusableBotError(
             f"{where}: this host's index has no wheels that meet the requirements, for {_describe_python()}. Nothing "
             f"is built from source. Correct the name or the version. {explanation}",
-            "unclear" if is_locked or "invalid package format" in str(failure) else "bot",
+            "unclear" if may_work_elsewhere else "bot",
         )
 
 
