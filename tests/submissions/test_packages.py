@@ -204,3 +204,16 @@ def test_what_release_2_recorded_installs_the_same_files_and_plays_on(tmp_path, 
         for files in installed + recorded
     ]
     assert sorted(listings[:3]) == sorted(listings[3:])
+
+
+def test_a_recorded_package_that_the_index_has_lost_sets_aside_only_its_own_bot(tmp_path, index):
+    bots = [with_requirements(tmp_path / "own", "cards"), "builtin:random", "builtin:greedy"]
+    run(tmp_path, *bots, dependencies="fetch")
+    shutil.rmtree(tmp_path / "cache")
+    index.clear()
+    keys = league(*bots, games_per_bot=12, dependencies="fetch")
+    with pytest.raises(arena.ArenaError, match=r"(?s)own.*cards-2\.0.*--update|--update.*own.*cards-2\.0"):
+        arena.run(keys, tmp_path / "out")
+    results = arena.run(keys, tmp_path / "out", update=True)
+    assert "no longer has `cards-2.0" in row_of(results, "own")["excluded"]
+    assert row_of(results, "greedy")["games"] == 12
