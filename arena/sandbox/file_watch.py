@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from arena.sandbox import libc
-
 _IN_MODIFY, _IN_ATTRIB, _IN_OPEN, _IN_DELETE_SELF, _IN_MOVE_SELF = 0x2, 0x4, 0x20, 0x400, 0x800
 _IN_ONESHOT = 0x80000000
 _QUEUE_OVERFLOW = -1
@@ -20,6 +18,8 @@ def watching_files(paths: Sequence[Path]) -> Iterator[Callable[[Path], bool]]:
 
     A file that cannot be watched counts as touched. That happens when the host's limits on inotify are reached.
     """
+    from arena.sandbox import libc  # This cannot be imported on Windows.
+
     untouched: dict[int, Path] = {}
     inodes = {path: path.lstat().st_ino for path in paths}
     descriptor = -1

@@ -67,8 +67,8 @@ class PackageResolver:
             if environment.ecosystem == "python":
                 for package in missing:
                     self._wheels.fetch_recorded(package)
-            elif missing:
-                self._tarballs.fetch_recorded(missing)
+            elif missing:  # This follows no dependency, so the host's npm will do even if it is old.
+                TarballFetcher(npm.host_npm()).fetch_recorded(missing)
         except UnusableBotError as error:
             if environment.own:
                 raise
@@ -76,7 +76,23 @@ class PackageResolver:
 
     @cached_property
     def _tarballs(self) -> TarballFetcher:
-        return TarballFetcher(_install_pinned_npm() if npm.needs_pinned_npm() else npm.host_npm())
+        return TarballFetcher(self._install_pinned_npm() if npm.needs_pinned_npm() else npm.host_npm())
+
+    def _install_pinned_npm(self) -> npm.Npm:
+        environment = Environment("node", (npm.PINNED_NPM,), own=True)
+        try:
+            self.fetch_missing(environment)
+            script = ensure_installed(environment) / npm.PINNED_NPM.place / "bin" / "npm-cli.js"
+        except UnusableBotError as error:
+            raise UnusableBotError(
+                "This host's npm cannot refuse packages from URLs, and a newer one could not be fetched. Install it "
+                f"with `npm install -g npm@{npm.PINNED_NPM.version}`. {error}",
+                "host",
+            ) from None
+        with open_workspace(QuotaMeter(own=True)) as workspace:
+            # A distribution's npm may keep the host's configuration in another file than npm's own releases do.
+            global_file = npm.host_npm().read_configuration(["get", "globalconfig"], workspace).strip()
+        return npm.Npm((require_tool("node").path, str(script)), (f"--globalconfig={global_file}",))
 
 
 def _missing_downloads(packages: Sequence[Package]) -> list[Package]:
@@ -89,23 +105,3 @@ def _missing_downloads(packages: Sequence[Package]) -> list[Package]:
         else:
             missing.append(package)
     return missing
-
-
-def _install_pinned_npm() -> npm.Npm:
-    """Fetch and install the pinned npm like any recorded package. The old npm may do that, since it needs no other."""
-    host_npm = npm.host_npm()
-    try:
-        if missing := _missing_downloads([npm.PINNED_NPM]):
-            TarballFetcher(host_npm).fetch_recorded(missing)
-        folder = ensure_installed(Environment("node", (npm.PINNED_NPM,), own=True))
-    except UnusableBotError as error:
-        raise UnusableBotError(
-            f"This host's npm cannot refuse packages from URLs, and a newer one could not be fetched. Install it with "
-            f"`npm install -g npm@{npm.PINNED_NPM.version}`. {error}",
-            "host",
-        ) from None
-    with open_workspace(QuotaMeter(own=True)) as workspace:
-        # A distribution's npm may keep the host's configuration in another file than npm's own releases do.
-        global_file = host_npm.read_configuration(["get", "globalconfig"], workspace).strip()
-    script = folder / npm.PINNED_NPM.place / "bin" / "npm-cli.js"
-    return npm.Npm((require_tool("node").path, str(script)), (f"--globalconfig={global_file}",))
