@@ -282,7 +282,7 @@ def test_a_worker_gets_the_resolved_packages_and_the_admitted_recipe_from_the_cl
     write_files(tmp_path / "bot", files | broken_build)
     path = write_league(tmp_path / "league.yaml", "bot", "builtin:random", dependencies="fetch")
     with FakePythonIndex() as index:
-        index.add("cards", "4.2")
+        index.add("cards", "4.2", metadata=True)
         cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address, env=index.variables())
     assert len(index.downloads) == len(list((tmp_path / "one/environments").glob("*.done"))) == 1
     assert "| 4.2" in cli("logs", tmp_path / "out", "bot").stdout

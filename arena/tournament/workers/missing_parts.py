@@ -9,14 +9,18 @@ from arena.submissions.languages.toolchains import MissingToolchainError, find_o
 from arena.submissions.placeholders import describe_missing_contents
 
 _PROGRAM = r"(?<![\w./+-])([\w+][\w+.-]{0,40})"
-# These are the messages of sh, bash, env, make, Node and Python for a program that is not on PATH.
+# These are the messages of sh, bash, env, make and Node for a program that is not on PATH.
 _PROGRAM_NOT_FOUND = re.compile(
-    rf"{_PROGRAM}: (?:command )?not found$"
+    rf"(?:: (?:line )?\d+|sh): (?:exec: )?{_PROGRAM}: (?:command )?not found$"
     rf"|\benv: .?{_PROGRAM}.?: No such file"
     rf"|\bmake(?:\[\d+\])?: {_PROGRAM}: (?:No such file|Command not found|Permission denied)"
     rf"|\bspawn(?:Sync)? {_PROGRAM} ENOENT",
     re.MULTILINE,
 )
+_ANYTHING_NOT_FOUND = re.compile(
+    rf"{_PROGRAM}: (?:not found|command not found|No such file or directory)$", re.MULTILINE
+)
+"""Any program may print this about anything, so it counts only for a known tool that the host lacks."""
 _SHARED_LIBRARY_NOT_FOUND = re.compile(r"\b(lib[\w.+-]{1,60}): cannot open shared object file")
 _TOOLCHAIN_TOO_OLD = re.compile(
     r"requires go >=|invalid go version|module requires Go|lock file version|requires rustc"
@@ -39,6 +43,9 @@ def find_missing_part(failure: str, files: Tree, settings: BuildSettings) -> str
         if is_known_tool(program) and find_on_host(program):
             return f"This host has `{program}`, but the bot could not see it at that step."
         return str(MissingToolchainError(program))
+    for program in _ANYTHING_NOT_FOUND.findall(failure):
+        if is_known_tool(program) and not find_on_host(program):
+            return str(MissingToolchainError(program))
     if (library := _SHARED_LIBRARY_NOT_FOUND.search(failure)) and library[1] not in own_names:
         return f"Bots cannot load {quote(library[1])} on this host. Install it, or link it into the bot."
     if _TOOLCHAIN_TOO_OLD.search(failure):

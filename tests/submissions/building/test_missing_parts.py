@@ -56,6 +56,7 @@ def test_a_missing_program_or_missing_contents_are_named_and_blame_nobody(files,
     [
         ({"main.py": f"import absent.part\n{python_bot(9)}"}, "The module `absent` is neither"),
         ({"main.py": LOADS_WEIGHTS, "report.pdf": LFS_POINTER}, "model/weights.json"),
+        ({"main.py": f"raise LookupError('not found')\n{python_bot(9)}"}, "LookupError: not found"),
         ({"run.sh": "cd .\nplay.py", "play.py": ""}, "play.py: not found"),
         pytest.param({"main.js": 'require("absent"); process.stdin'}, "The module `absent`", marks=needs("javascript")),
         pytest.param({"main.c": f"#include <absent/x.h>\n{c_bot()}"}, "The header `absent/x.h`", marks=needs("c")),

@@ -197,7 +197,7 @@ def test_recorded_places_are_kept_although_npm_would_choose_others(registry):
     assert installed == {package.place: f'module.exports = "{package.version}";\n' for package in packages}
     assert not registry.requests
     damaged = Environment("node", (replace(packages[0], place="../outside"),), own=True)
-    assert "damaged" in host_failure(ensure_installed, damaged)
+    assert "not a place" in refusal(ensure_installed, damaged, blame="unclear")
 
 
 @NEEDS_NPM

@@ -42,7 +42,8 @@ from arena.submissions.dependencies.workspace import Workspace, open_workspace
 Entries = dict[str, dict[str, Any]]
 """This maps the place of each installed package to its entry in npm's lock file."""
 
-_PROBE_PACKAGE = "semver"
+_PROBES = ((("view", "semver", "name"), ("E403", "E404")), (("ping",), ("E404",)))
+"""Each probe is an npm command, with the error codes of a registry that works but lacks what the command asks for."""
 _PROBE_OPTIONS = ("--fetch-timeout=30000", "--fetch-retries=1")
 _REFUSED_SOURCE_CODES = ("EALLOWGIT", "EALLOWREMOTE", "EALLOWFILE", "EALLOWDIRECTORY", "EUNSUPPORTEDPROTOCOL")
 _NOT_FOUND_CODES = ("E404", "ETARGET")
@@ -133,8 +134,9 @@ class TarballFetcher:
 
     def _explain(self, failure: NpmFailure, project: NodeProject | None, subject: str) -> UnusableBotError:
         explanation = quote_tool("npm", str(failure))
-        words = re.findall(r"(?<![\w/.-])(@?[\w./~-]+)@", str(failure))
-        locations = [project.locations[word] for word in words if word in project.locations] if project else []
+        # npm writes a package as `name@version`.
+        names = re.findall(r"(?<![\w/.-])(@?[\w./~-]+)@", str(failure))
+        locations = [project.locations[name] for name in names if name in project.locations] if project else []
         where = locations[0] if locations else f"Fetching {subject}"
         if project is None:
             return UnusableBotError(
@@ -152,32 +154,25 @@ class TarballFetcher:
         if failure.code in _AUTHORS_MISTAKE_CODES:
             return UnusableBotError(f"{where}: npm cannot install this here. Correct it. {explanation}")
         locked_names = {pin.name for pin in project.lock.pins.values()} if project.lock else set()
-        if project.lock and (
-            failure.code == "EINTEGRITY" or (failure.code in _NOT_FOUND_CODES and locked_names & set(words))
-        ):
+        lacks_locked_version = failure.code in _NOT_FOUND_CODES and not locked_names.isdisjoint(names)
+        if project.lock and (failure.code == "EINTEGRITY" or lacks_locked_version):
             return UnusableBotError(
                 f"{where}: {project.lock.path} disagrees with this host's registry. Either may be wrong. Make the lock "
                 f"file again. {explanation}",
                 "unclear",
             )
         if failure.code in _NOT_FOUND_CODES and ".tgz" not in explanation:
-            is_certain = not project.has_merged_ranges and not any(
-                word.partition("/")[0] in self._scopes for word in words
-            )
+            is_in_other_registry = any(name.partition("/")[0] in self._scopes for name in names)
             return UnusableBotError(
                 f"{where}: a package is not in this host's registry. Correct the name or the version. {explanation}",
-                "bot" if is_certain else "unclear",
+                "unclear" if is_in_other_registry or project.has_merged_ranges else "bot",
             )
         return UnusableBotError(f"{where}: a package could not be fetched. {RUN_AGAIN_HINT} {explanation}", "unclear")
 
     def _has_packages(self, subject: str) -> bool:
         """Return whether the main registry works, or False if it has nothing. Raise IndexDownError if it is down."""
         with open_workspace(QuotaMeter(own=True)) as workspace:
-            # A small registry may lack the package, and may answer 403 for what it lacks. Not every one has `ping`.
-            for probe, codes_for_missing in (
-                (["view", _PROBE_PACKAGE, "name"], ("E403", "E404")),
-                (["ping"], ("E404",)),
-            ):
+            for probe, codes_for_missing in _PROBES:
                 try:
                     self._npm.run([*probe, *_PROBE_OPTIONS], workspace)
                     return True

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.common.errors import HostError
 from arena.common.system.programs import version_numbers
+from arena.common.text import quote
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies import download_cache
@@ -129,7 +129,7 @@ def install_tarballs(packages: Sequence[Package], workspace: Workspace) -> Path:
     entries: dict[str, dict[str, Any]] = {"": {}}
     for package in sorted(packages, key=lambda package: package.place):
         if not parse_pin(package.place, {"name": package.name, "version": package.version}):
-            raise HostError("The record of a package is damaged: it has no valid place. Start a new results folder.")
+            raise UnusableBotError(f"{quote(package.place)} is not a place for a package.", "unclear")
         if parent_place(package.place) not in entries:
             raise UnusableBotError(f"{package.name} belongs inside a bundled package. Use other versions.", "unclear")
         tarball = workspace.root / "tarballs" / f"{package.sha256}.tgz"

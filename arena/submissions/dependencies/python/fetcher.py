@@ -151,7 +151,8 @@ class WheelFetcher:
                     "from this host's index. Use another version of it, or another package."
                 ) from None
             error = self._explain(failure, where, requirements, own)
-            if "invalid peer certificate" in str(failure):  # uv then fails for every bot, even where pip would not.
+            # uv then fails for every bot, even where pip would not.
+            if "invalid peer certificate" in str(failure) and not failure.has_no_solution:
                 problem = "uv does not accept an index's TLS certificate, which an authority must have signed."
                 raise IndexDownError(subject, f"{problem} {error}\n", "pip") from None
         except UnusableBotError as unusable:

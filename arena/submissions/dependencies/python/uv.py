@@ -15,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 from uv import find_uv_bin
 
 from arena.common.errors import HostError
+from arena.common.text import quote
 from arena.league.bots.packages import Package
 from arena.league.bots.spec import UnusableBotError
 from arena.submissions.dependencies import download_cache
@@ -131,7 +132,7 @@ def _releases(packages: Iterable[Package]) -> list[tuple[str, str]]:
     for package in packages:
         match = _WHEEL_NAME.fullmatch(package.file)
         if match is None:
-            raise HostError("The record of a package is damaged: it names no wheel. Start a new results folder.")
+            raise UnusableBotError(f"{quote(package.file)} is not the name of a wheel.", "unclear")
         releases.append((match[1], match[2]))
     return releases
 
