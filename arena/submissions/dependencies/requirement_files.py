@@ -2,13 +2,14 @@
 
 import posixpath
 import re
+from functools import cached_property
 
 from arena.common.decoding import decode_text
 from arena.common.limits import MB
 from arena.common.text import quote
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import Tree, follow_links
-from arena.submissions.languages.survey import is_within
+from arena.submissions.languages.survey import parent_folders
 
 MAX_MANIFEST_BYTES = MB // 4
 MAX_LOCK_FILE_BYTES = 16 * MB
@@ -17,6 +18,25 @@ MAX_LOCAL_PACKAGES = 100
 
 # PDM and Hatch write the project's own folder as a variable.
 _LOCAL_PREFIX = re.compile(r"^(?:(?:file|link):(?://(?=\.))?)?(?:/*(?:\$\{PROJECT_ROOT\}|\{root:uri\})/?)?")
+
+
+class BotFiles(Tree):
+    """These are all the files of a bot, in which a lock file may look up thousands of paths."""
+
+    def find_path(self, folder: str, reference: str) -> str | None:
+        """Return the file or folder of the bot that a path or a `file:` URL names, or None if it names anything else.
+
+        A relative path starts at `folder`. The bot's top folder is "".
+        """
+        path = _LOCAL_PREFIX.sub("", reference.strip()).replace("\\", "/")
+        if ":" in path or path.startswith(("/", "~")):
+            return None
+        target = follow_links(self, posixpath.join(folder, path))
+        return target if target in self or target in self._folders else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self for folder in parent_folders(path)}
 
 
 def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_BYTES) -> str | None:
@@ -34,20 +54,6 @@ def read_submitted_text(files: Tree, path: str, max_bytes: int = MAX_LOCK_FILE_B
             f"{quote(actual_path)} is larger than {max_bytes // 1024:,} KB. List only what the bot needs in it."
         )
     return decode_text(content).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def find_path_in_bot(files: Tree, folder: str, reference: str) -> str | None:
-    """Return the file or folder of the bot that a path or a `file:` URL names, or None if it names anything else.
-
-    A relative path starts at `folder`. The bot's top folder is "".
-    """
-    path = _LOCAL_PREFIX.sub("", reference.strip()).replace("\\", "/")
-    if ":" in path or path.startswith(("/", "~")):
-        return None
-    target = follow_links(files, posixpath.join(folder, path))
-    if target is None:
-        return None
-    return target if target in files or any(is_within(name, target) for name in files) else None
 
 
 def too_many_local_packages_error(where: str) -> UnusableBotError:

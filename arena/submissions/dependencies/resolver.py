@@ -17,6 +17,7 @@ from arena.submissions.dependencies.python import project as python_project
 from arena.submissions.dependencies.python.fetcher import WheelFetcher
 from arena.submissions.dependencies.python.requirements import Requirements
 from arena.submissions.dependencies.quota import QuotaMeter
+from arena.submissions.dependencies.requirement_files import BotFiles
 from arena.submissions.dependencies.workspace import open_workspace
 from arena.submissions.languages.toolchains import require_tool
 
@@ -46,10 +47,10 @@ class PackageResolver:
         Return None if it needs nothing. Raise UnusableBotError or HostError if that fails.
         """
         if ecosystem == "python":
-            requirements = python_project.read(files, folder)
+            requirements = python_project.read(BotFiles(files), folder)
             packages = self._wheels.fetch(requirements, league.packages if league else (), own=True)
         else:
-            project = node_project.read(files, folder)
+            project = node_project.read(BotFiles(files), folder)
             packages = self._tarballs.fetch(project) if project.locations else ()
         if not packages:
             return None

@@ -9,6 +9,7 @@ import pytest
 
 import arena
 from tests.support import (
+    HAS_SANDBOX,
     ROOT,
     cli,
     cli_process,
@@ -106,7 +107,7 @@ def test_doctor_says_no_to_a_toolchain_that_is_there_but_fails(tmp_path, broken_
     assert re.search(r"\nPython +yes", output)
     assert re.search(r"\nC +NO", output)
     assert re.search(r"\nbuild.sh +NO", output)
-    assert re.search(r"\nNode +NO +This host has no `npm`", output)
+    assert bool(re.search(r"\nNode +NO +This host has no `npm`", output)) == HAS_SANDBOX
     assert "stdio.h: Permission denied" in output
 
 

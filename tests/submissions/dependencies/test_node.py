@@ -14,6 +14,7 @@ from arena.common.system.programs import version_numbers
 from arena.submissions.dependencies.node import npm
 from arena.submissions.dependencies.node import project as node_project
 from arena.submissions.dependencies.platforms import node_traits
+from arena.submissions.dependencies.requirement_files import BotFiles
 from arena.submissions.languages.toolchains import version_of
 from tests.submissions.dependencies.helpers import files_in_cache, host_failure, refusal, resolve_node, tree, versions
 from tests.submissions.dependencies.indexes import USER, FakeNpmRegistry, integrity
@@ -153,7 +154,7 @@ def test_a_package_inside_the_bot_is_not_fetched_but_its_dependencies_are(manife
         "package-lock.json": {"packages": lock},
         "packages/lib/package.json": {"name": "lib", "dependencies": {"b": "^1"}},
     }
-    project = node_project.read(tree({path: json.dumps(document) for path, document in documents.items()}), "")
+    project = node_project.read(BotFiles(tree({path: json.dumps(data) for path, data in documents.items()})), "")
     assert project.dependencies == {"dependencies": {"b": "^1"}}
     assert list(project.lock.pins) == ["node_modules/b"]
 

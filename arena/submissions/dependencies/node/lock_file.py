@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.errors import external_source_error
 from arena.submissions.dependencies.node.package_json import (
     PACKAGE_NAME_PATTERN,
@@ -14,7 +13,7 @@ from arena.submissions.dependencies.node.package_json import (
     is_package_name,
     read_json_file,
 )
-from arena.submissions.dependencies.requirement_files import MAX_LOCK_FILE_BYTES, find_path_in_bot
+from arena.submissions.dependencies.requirement_files import MAX_LOCK_FILE_BYTES, BotFiles
 
 _MAX_URL_LENGTH = 2000
 _MAX_NESTING_DEPTH = 32
@@ -52,7 +51,7 @@ class LockFile:
         return entries[""]
 
 
-def read_lock_file(files: Tree, folder: str) -> LockFile | None:
+def read_lock_file(files: BotFiles, folder: str) -> LockFile | None:
     """Return the lock file in this folder, if any. Raise UnusableBotError if it takes a package from outside."""
     for name in ("npm-shrinkwrap.json", "package-lock.json"):
         if file := read_json_file(files, posixpath.join(folder, name), MAX_LOCK_FILE_BYTES):
@@ -71,7 +70,7 @@ def read_lock_file(files: Tree, folder: str) -> LockFile | None:
         if pin and is_registry_address(address, pin.name):
             if place == own_place:
                 pins[place] = pin
-        elif find_path_in_bot(files, folder, address or str(entry.get("version") or "/")) is None:
+        elif files.find_path(folder, address or str(entry.get("version") or "/")) is None:
             key = place if "packages" in file.data else import_name(place)
             raise external_source_error(file.where(key), import_name(place))
     return LockFile(file.path, pins)

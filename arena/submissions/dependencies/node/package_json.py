@@ -11,12 +11,11 @@ from typing import Any
 
 from arena.common.text import one_line
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.errors import find_location
 from arena.submissions.dependencies.requirement_files import (
     MAX_LOCAL_PACKAGES,
     MAX_MANIFEST_BYTES,
-    find_path_in_bot,
+    BotFiles,
     read_submitted_text,
     too_many_local_packages_error,
 )
@@ -55,7 +54,7 @@ class JsonFile:
                     yield kind, name, spec
 
 
-def read_json_file(files: Tree, path: str, max_bytes: int = MAX_MANIFEST_BYTES) -> JsonFile | None:
+def read_json_file(files: BotFiles, path: str, max_bytes: int = MAX_MANIFEST_BYTES) -> JsonFile | None:
     """Return the file, or None if it is missing. Raise UnusableBotError unless it holds a JSON object."""
     text = read_submitted_text(files, path, max_bytes)
     if text is None:
@@ -83,7 +82,7 @@ def is_package_name(name: str) -> bool:
     return bool(re.fullmatch(PACKAGE_NAME_PATTERN, name, re.ASCII)) and name.rpartition("/")[2] != "node_modules"
 
 
-def find_local_packages(files: Tree, folder: str) -> dict[str, str]:
+def find_local_packages(files: BotFiles, folder: str) -> dict[str, str]:
     """Map the import name of each package that is inside the bot to its path, for the project in this folder.
 
     These are the members of its workspaces, and what it or another of them requires by a path.
@@ -98,7 +97,7 @@ def find_local_packages(files: Tree, folder: str) -> dict[str, str]:
             continue
         for _, name, spec in manifest.dependencies():
             is_path = isinstance(spec, str) and is_package_name(name) and _PATH_SPEC.match(spec)
-            if is_path and (path := find_path_in_bot(files, project_folder, str(spec))) is not None:
+            if is_path and (path := files.find_path(project_folder, str(spec))) is not None:
                 packages.setdefault(name, path)
                 if path not in project_folders:
                     project_folders.append(path)
@@ -112,7 +111,7 @@ def workspace_patterns(manifest: JsonFile) -> list[str]:
     return [pattern for pattern in patterns if isinstance(pattern, str)] if isinstance(patterns, list) else []
 
 
-def _workspace_members(files: Tree, folder: str) -> dict[str, str]:
+def _workspace_members(files: BotFiles, folder: str) -> dict[str, str]:
     manifest = _read_if_valid(files, posixpath.join(folder, MANIFEST))
     patterns = workspace_patterns(manifest)[:MAX_LOCAL_PACKAGES] if manifest else []
     patterns = [join_path(folder, f"{pattern[:200]}/{MANIFEST}") for pattern in patterns]
@@ -128,7 +127,7 @@ def _workspace_members(files: Tree, folder: str) -> dict[str, str]:
     return members
 
 
-def _read_if_valid(files: Tree, path: str) -> JsonFile | None:
+def _read_if_valid(files: BotFiles, path: str) -> JsonFile | None:
     """Return the file, or None if it is missing or invalid. The bot may not use the project that it belongs to."""
     with suppress(UnusableBotError):
         return read_json_file(files, path)

@@ -7,7 +7,6 @@ from typing import Any
 
 from arena.common.text import quote_redacted
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error
 from arena.submissions.dependencies.node.lock_file import LockFile, read_lock_file
 from arena.submissions.dependencies.node.package_json import (
@@ -20,7 +19,7 @@ from arena.submissions.dependencies.node.package_json import (
     read_json_file,
     workspace_patterns,
 )
-from arena.submissions.dependencies.requirement_files import find_path_in_bot
+from arena.submissions.dependencies.requirement_files import BotFiles
 
 _MAX_RANGE_LENGTH = 256
 _MAX_OVERRIDE_DEPTH = 16
@@ -41,7 +40,7 @@ class NodeProject:
     """This is true if two packages inside the bot want different ranges of one package, and must share a version."""
 
 
-def read(files: Tree, folder: str) -> NodeProject:
+def read(files: BotFiles, folder: str) -> NodeProject:
     """Return what the project in this folder needs from the registry. Raise UnusableBotError if it is invalid."""
     project = NodeProject()
     manifest = read_json_file(files, posixpath.join(folder, MANIFEST))
@@ -64,14 +63,14 @@ def read(files: Tree, folder: str) -> NodeProject:
     return project
 
 
-def _add_dependencies(file: JsonFile, files: Tree, local_packages: dict[str, str], project: NodeProject) -> None:
+def _add_dependencies(file: JsonFile, files: BotFiles, local_packages: dict[str, str], project: NodeProject) -> None:
     """Add one package.json's dependencies. The packages inside the bot share one `node_modules` with it."""
     wanted = {name: (kind, spec) for kind, name, spec in file.dependencies()}
     for name, (kind, spec) in wanted.items():
         if name in local_packages and (
             str(spec).startswith("workspace:")
             or _is_from_registry(str(spec))
-            or find_path_in_bot(files, file.folder, str(spec)) is not None
+            or files.find_path(file.folder, str(spec)) is not None
         ):
             continue
         where = file.where(kind, name)

@@ -3,16 +3,15 @@
 import posixpath
 from typing import Any
 
-from arena.league.bots.tree import Tree
 from arena.submissions.dependencies.python.requirements import Requirements, is_marker_true
 from arena.submissions.dependencies.python.toml_file import TomlFile
-from arena.submissions.dependencies.requirement_files import find_path_in_bot, read_submitted_text
+from arena.submissions.dependencies.requirement_files import BotFiles, read_submitted_text
 
 _LOCK_FILES = ("uv.lock", "poetry.lock")
 _UV_PATH_KEYS = ("editable", "directory", "virtual", "path")
 
 
-def read_pins(files: Tree, folder: str, requirements: Requirements) -> None:
+def read_pins(files: BotFiles, folder: str, requirements: Requirements) -> None:
     for name in _LOCK_FILES:
         path = posixpath.join(folder, name)
         if (text := read_submitted_text(files, path)) is not None:
@@ -28,7 +27,7 @@ def _line_numbers_by_name(text: str) -> dict[str, int]:
     return {line.split('"')[1]: number for number, line in lines if line.startswith('name = "')}
 
 
-def _read_lock_file(file: TomlFile, lines: dict[str, int], files: Tree, requirements: Requirements) -> None:
+def _read_lock_file(file: TomlFile, lines: dict[str, int], files: BotFiles, requirements: Requirements) -> None:
     entries: dict[str, list[dict[str, Any]]] = {}
     for entry in file.items(dict, "package"):
         entries.setdefault(file.checked(entry.get("name"), str, "name"), []).append(entry)
@@ -55,6 +54,6 @@ def _is_from_an_index(source: dict[str, Any]) -> bool:
     return not source or source.get("type") == "legacy"
 
 
-def _path_in_bot(source: dict[str, Any], files: Tree, folder: str) -> str | None:
+def _path_in_bot(source: dict[str, Any], files: BotFiles, folder: str) -> str | None:
     keys = ("url",) if source.get("type") in ("directory", "file") else _UV_PATH_KEYS
-    return next((find_path_in_bot(files, folder, str(source[key])) for key in keys if key in source), None)
+    return next((files.find_path(folder, str(source[key])) for key in keys if key in source), None)

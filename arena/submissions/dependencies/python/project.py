@@ -13,7 +13,6 @@ from packaging.version import Version
 
 from arena.common.text import one_line, quote_redacted
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
 from arena.league.requirements import requirement_name
 from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT
 from arena.submissions.dependencies.python import locks
@@ -23,7 +22,7 @@ from arena.submissions.dependencies.python.toml_file import TomlFile
 from arena.submissions.dependencies.requirement_files import (
     MAX_LOCAL_PACKAGES,
     MAX_MANIFEST_BYTES,
-    find_path_in_bot,
+    BotFiles,
     read_submitted_text,
     too_many_local_packages_error,
 )
@@ -31,7 +30,7 @@ from arena.submissions.dependencies.requirement_files import (
 _CLAUSE = re.compile(r"(?:(\^|~=|~|[<>!=]=|[<>=])\s*)?([^\s,]+)")
 
 
-def read(files: Tree, folder: str) -> Requirements:
+def read(files: BotFiles, folder: str) -> Requirements:
     """Return the requirements of the project in this folder of a bot. Raise UnusableBotError if they are invalid.
 
     pyproject.toml is read only if requirements.txt asks for no package, or names the project itself.
@@ -51,13 +50,13 @@ def read(files: Tree, folder: str) -> Requirements:
     return requirements
 
 
-def _open_pyproject(files: Tree, folder: str) -> TomlFile | None:
+def _open_pyproject(files: BotFiles, folder: str) -> TomlFile | None:
     path = posixpath.join(folder, "pyproject.toml")
     text = read_submitted_text(files, path, MAX_MANIFEST_BYTES)
     return None if text is None else TomlFile(path, text)
 
 
-def _read_pyproject(files: Tree, project: LocalProject, requirements: Requirements, is_main: bool) -> None:
+def _read_pyproject(files: BotFiles, project: LocalProject, requirements: Requirements, is_main: bool) -> None:
     file = _open_pyproject(files, project.path)
     if file is None:
         return
@@ -82,7 +81,7 @@ def _project_name(file: TomlFile) -> str:
     return requirement_name(str(file.table("project").get("name") or file.table("tool", "poetry").get("name", "")))
 
 
-def _add_listed(text: str, file: TomlFile, files: Tree, requirements: Requirements) -> None:
+def _add_listed(text: str, file: TomlFile, files: BotFiles, requirements: Requirements) -> None:
     # An extra can include another through the project's own name, which must not be looked up in the index.
     name = requirement_name(text)
     if name and name == _project_name(file) and (extras := re.search(r"\[[^]]*\].*", text.partition(";")[0])):
@@ -91,13 +90,10 @@ def _add_listed(text: str, file: TomlFile, files: Tree, requirements: Requiremen
         requirements.add(text, file.where("dependencies", text.partition(";")[0].strip()))
 
 
-def _include_dynamic(file: TomlFile, files: Tree, requirements: Requirements, is_main: bool) -> None:
+def _include_dynamic(file: TomlFile, files: BotFiles, requirements: Requirements, is_main: bool) -> None:
     paths = file.table("tool", "setuptools", "dynamic", "dependencies").get("file")
-    if (
-        paths is None
-        and is_main
-        and read_submitted_text(files, posixpath.join(file.folder, "requirements.txt")) is None
-    ):
+    has_requirements_txt = read_submitted_text(files, posixpath.join(file.folder, "requirements.txt")) is not None
+    if is_main and paths is None and not has_requirements_txt:
         raise UnusableBotError(
             f"{file.where('dynamic')}: the dependencies are dynamic, and no code is run to find out what it needs. "
             "List the packages in requirements.txt."
@@ -125,7 +121,7 @@ def _refuse_other_indexes(file: TomlFile) -> None:
         )
 
 
-def _note_uv_sources(file: TomlFile, files: Tree, requirements: Requirements) -> None:
+def _note_uv_sources(file: TomlFile, files: BotFiles, requirements: Requirements) -> None:
     for name, sources in file.table("tool", "uv", "sources").items():
         for source in _as_list(sources):
             if not is_marker_true(file.checked(source, dict, name).get("marker")):
@@ -137,12 +133,12 @@ def _note_uv_sources(file: TomlFile, files: Tree, requirements: Requirements) ->
             requirements.note_source(name, path, file.where("sources", name))
 
 
-def _path_in_bot(source: dict[str, Any], file: TomlFile, files: Tree) -> str | None:
+def _path_in_bot(source: dict[str, Any], file: TomlFile, files: BotFiles) -> str | None:
     path = source.get("path") or source.get("file")
-    return find_path_in_bot(files, file.folder, path) if isinstance(path, str) else None
+    return files.find_path(file.folder, path) if isinstance(path, str) else None
 
 
-def _find_project_named(name: str, files: Tree) -> str | None:
+def _find_project_named(name: str, files: BotFiles) -> str | None:
     """Return the folder of a member of uv's workspace, which is known only by its name."""
     folders = [posixpath.dirname(path) for path in sorted(files) if posixpath.basename(path) == "pyproject.toml"]
     for folder in folders[:MAX_LOCAL_PACKAGES]:
@@ -152,7 +148,9 @@ def _find_project_named(name: str, files: Tree) -> str | None:
     return None
 
 
-def _read_poetry_dependencies(file: TomlFile, files: Tree, requirements: Requirements, as_constraints: bool) -> None:
+def _read_poetry_dependencies(
+    file: TomlFile, files: BotFiles, requirements: Requirements, as_constraints: bool
+) -> None:
     """Read Poetry's table of dependencies.
 
     If the standard table is also present, Poetry's table only adds constraints on the same packages.

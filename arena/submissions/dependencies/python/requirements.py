@@ -9,7 +9,6 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
 from arena.league.requirements import (
     THIS_PROJECT,
     find_requirement_problem,
@@ -18,7 +17,7 @@ from arena.league.requirements import (
     requirement_name,
 )
 from arena.submissions.dependencies.errors import external_source_error
-from arena.submissions.dependencies.requirement_files import find_path_in_bot
+from arena.submissions.dependencies.requirement_files import BotFiles
 
 MAX_REQUIREMENTS = 10_000
 
@@ -86,7 +85,7 @@ class Requirements:
         else:
             self.required.append(PythonRequirement(name, requirement.specifier, extras, where, hashes))
 
-    def add_if_local(self, text: str, files: Tree, folder: str, editable: bool = False) -> bool:
+    def add_if_local(self, text: str, files: BotFiles, folder: str, editable: bool = False) -> bool:
         """Add a requirement such as `./lib` or `lib[fast] @ file:lib` if it names a path inside the bot.
 
         Return whether it does. A relative path starts at `folder`.
@@ -94,7 +93,7 @@ class Requirements:
         if len(text) > _MAX_PATH_REQUIREMENT_LENGTH or not (editable or is_url_or_path(text)):
             return False
         match = _PATH_REQUIREMENT.fullmatch(text)
-        path = find_path_in_bot(files, folder, match["path"]) if match else None
+        path = files.find_path(folder, match["path"]) if match else None
         if match is None or path is None:
             return False
         if match["name"]:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from arena.common.text import one_line, quote_redacted
 from arena.league.bots.spec import UnusableBotError
-from arena.league.bots.tree import Tree
 from arena.league.requirements import THIS_PROJECT, requirement_name
 from arena.submissions.dependencies.errors import ONLY_HOST_INDEX_HINT, external_source_error
 from arena.submissions.dependencies.python.requirements import Requirements
-from arena.submissions.dependencies.requirement_files import read_submitted_text
+from arena.submissions.dependencies.requirement_files import BotFiles, read_submitted_text
 
 MAX_INCLUDED_FILES = 100
 MAX_LINE_LENGTH = 100_000
@@ -23,7 +22,7 @@ _IGNORED_OPTIONS = ("--only-binary", "--prefer-binary", "--require-hashes")
 
 
 class RequirementsReader:
-    def __init__(self, files: Tree, project_folder: str, requirements: Requirements) -> None:
+    def __init__(self, files: BotFiles, project_folder: str, requirements: Requirements) -> None:
         self._files = files
         self._project_folder = project_folder
         self._requirements = requirements
