@@ -16,7 +16,7 @@ def new_short_seed() -> int:
 
 
 def redeal_secret(secret: int, redeals: int) -> int:
-    """Return the secret that replaces the league's in a game that has been dealt anew so many times."""
+    """Return the secret for a game that has been dealt again `redeals` times. It replaces the league's secret."""
     return int.from_bytes(_derive(secret, f"redeal:{redeals}")) if redeals else secret
 
 

@@ -123,7 +123,10 @@ class ChildProcess:
         return self._returncode
 
     def _find_host_cause(self, returncode: int) -> str | None:
-        """Return a message if the host, and not the command, may have caused this failure. Otherwise return None."""
+        """Return a message if the host, and not the command, may have caused this failure. Otherwise return None.
+
+        Raise HostLimitError if the cause may be a limit of the host that is lower than the bot's allowance.
+        """
         killed_by = fatal_signal(returncode)
         if killed_by == signal.SIGKILL and usage.out_of_memory_kills() > self._oom_kills_at_start:
             return OUT_OF_MEMORY_MESSAGE

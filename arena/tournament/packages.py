@@ -22,7 +22,7 @@ def provide_packages(
     """Return the bots with their packages resolved and downloaded.
 
     A version that was given packages before gets the same ones again. The league's packages keep the versions that they
-    have in the programs of `earlier`. If a bot's own packages cannot be had, that becomes its `problem`.
+    have in the programs of `earlier`. If fetching a bot's own packages fails, that becomes its `problem`.
     """
     bots_with_packages = [bot for bot in bots if bot.program.dependencies and not bot.problem]
     if not bots_with_packages:

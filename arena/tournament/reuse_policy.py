@@ -51,7 +51,7 @@ class RetryPolicy:
                 )
 
     def stop_sharing(self, versions: Set[str]) -> bool:
-        """Record that these versions have had their retry. Return whether that is news."""
+        """Record that these versions have had their retry. Return False if nothing had to change."""
         reuse = self.conditions.reuse
         if reuse is None or versions <= reuse.retried_versions:
             return False

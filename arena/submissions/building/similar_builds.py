@@ -38,7 +38,7 @@ class BuildRecord:
     opened: dict[str, str]
     """This maps each data file that the build opened, moved or changed to its hash."""
     sizes: dict[str, int]
-    """This holds the sizes of the data files that a build script names. It could have used a size without the file."""
+    """This maps each data file that a build script names to its size, which a script can read without opening it."""
 
 
 class BuildFamily:
@@ -84,12 +84,11 @@ class BuildFamily:
             return False
 
     def _has_same_inputs(self, record: BuildRecord) -> bool:
-        return all(_hash(self._data[path]) == digest for path, digest in record.opened.items()) and all(
-            len(self._data[path]) == size for path, size in record.sizes.items()
-        )
+        if any(_hash(self._data[path]) != digest for path, digest in record.opened.items()):
+            return False
+        return all(len(self._data[path]) == size for path, size in record.sizes.items())
 
     def _copy_from(self, earlier: Path, unopened: set[str]) -> bool:
-        old_name, new_name = earlier.name.encode(), self._folder.name.encode()
         digests = seal.sealed_digests(earlier)
         if not unopened <= digests.keys():
             return False
@@ -106,17 +105,20 @@ class BuildFamily:
                 return False
             target.unlink(missing_ok=True)
             shutil.copy2(source, target, follow_symlinks=False)
-            if seal.digest_of(str(target)) != digests[path]:
+            if seal.digest_of(str(target)) != digests[path] or not self._relocate(target, earlier):
                 return False
-            # Nothing may lead to the earlier folder, which holds the old data. Both names have the same length.
-            if target.is_symlink():
-                if old_name in os.fsencode(os.readlink(target)):
-                    return False
-            elif (content := target.read_bytes()).startswith(_ELF_64_LITTLE_ENDIAN):
-                if any(piece in segment for segment in _loaded_segments(content) for piece in _pieces(old_name)):
-                    return False
-            elif old_name in content:
-                target.write_bytes(content.replace(old_name, new_name))
+        return True
+
+    def _relocate(self, file: Path, earlier: Path) -> bool:
+        """Make a copied file name the new folder. Return False if it may still lead to the earlier folder's data."""
+        old_name, new_name = earlier.name.encode(), self._folder.name.encode()  # Both have the same length.
+        if file.is_symlink():
+            return old_name not in os.fsencode(os.readlink(file))
+        content = file.read_bytes()
+        if content.startswith(_ELF_64_LITTLE_ENDIAN):
+            return not any(piece in segment for segment in _loaded_segments(content) for piece in _pieces(old_name))
+        if old_name in content:
+            file.write_bytes(content.replace(old_name, new_name))
         return True
 
 

@@ -41,7 +41,7 @@ def is_cached(sha256: str) -> bool:
 
 
 def link(sha256: str, path: Path) -> None:
-    """Make a cached file appear at a path in the cache, without copying it. uv and npm go by a file's name."""
+    """Give a cached file a second path in the cache without copying it, because uv and npm need its real name."""
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         (os.symlink if HAS_SYMLINKS else os.link)(path_of(sha256), path)

@@ -18,7 +18,7 @@ _URL = re.compile(r"([a-z+]{1,20}://)(?:[^/\s]*@)?([^/?#\s`'\")]*)([^\s`'\")]*)"
 
 
 class IndexDownError(HostError):
-    """The host's main index serves nobody, so the run cannot go on."""
+    """The host's main index is down or refuses this host, so the run cannot go on."""
 
     def __init__(self, subject: str, problem: str, tool: str) -> None:
         super().__init__(

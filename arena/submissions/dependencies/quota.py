@@ -28,10 +28,6 @@ LEAGUE_QUOTA = Quota(
 )
 
 
-class QuotaExceededError(UnusableBotError):
-    pass
-
-
 class QuotaMeter:
     """A quota meter counts what one environment uses, and raises UnusableBotError when that exceeds the quota.
 
@@ -58,20 +54,20 @@ class QuotaMeter:
 
     def check_count(self, packages: int) -> None:
         if packages > self._quota.packages:
-            raise QuotaExceededError(f"More than {self._quota.packages:,} packages are needed. {_FIX}")
+            raise UnusableBotError(f"More than {self._quota.packages:,} packages are needed. {_FIX}")
 
     def check_download(self, size: int, file_name: str) -> None:
-        """Raise QuotaExceededError if this many more bytes would exceed the quota."""
+        """Raise UnusableBotError if this many more bytes would exceed the quota."""
         if self._downloaded_bytes + size > self._quota.download_bytes:
             limit = self._quota.download_bytes // MB
-            raise QuotaExceededError(f"With {file_name}, the packages are more than {limit:,} MB to download. {_FIX}")
+            raise UnusableBotError(f"With {file_name}, the packages are more than {limit:,} MB to download. {_FIX}")
 
     def count_download(self, size: int, file_name: str) -> None:
         self.check_download(size, file_name)
         self._downloaded_bytes += size
 
     def check_folder(self, folder: Path) -> None:
-        """Raise QuotaExceededError if the folder holds too much. A tool may be writing in it meanwhile."""
+        """Raise UnusableBotError if the folder holds too much. A tool may be writing in it meanwhile."""
         size = entries = 0
         pending = [str(folder)]
         while pending:
@@ -87,6 +83,6 @@ class QuotaMeter:
     def _check_unpacked(self, size: int, entries: int) -> None:
         if size > self._quota.unpacked_bytes:
             limit = self._quota.unpacked_bytes // MB
-            raise QuotaExceededError(f"The packages are more than {limit:,} MB when unpacked. {_FIX}")
+            raise UnusableBotError(f"The packages are more than {limit:,} MB when unpacked. {_FIX}")
         if entries > self._quota.files:
-            raise QuotaExceededError(f"The packages hold more than {self._quota.files:,} files and folders. {_FIX}")
+            raise UnusableBotError(f"The packages hold more than {self._quota.files:,} files and folders. {_FIX}")

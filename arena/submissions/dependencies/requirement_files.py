@@ -21,7 +21,7 @@ _LOCAL_PREFIX = re.compile(r"^(?:(?:file|link):(?://(?=\.))?)?(?:/*(?:\$\{PROJEC
 
 
 class BotFiles(Tree):
-    """These are all the files of a bot, in which a lock file may look up thousands of paths."""
+    """This tree holds all the files of a bot. It caches its folders, because a lock file may name thousands."""
 
     def find_path(self, folder: str, reference: str) -> str | None:
         """Return the file or folder of the bot that a path or a `file:` URL names, or None if it names anything else.

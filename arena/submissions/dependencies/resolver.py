@@ -61,7 +61,7 @@ class PackageResolver:
     def fetch_missing(self, environment: Environment) -> None:
         """Download exactly the recorded files that the cache lacks.
 
-        Raise UnusableBotError if a bot's own file cannot be had, and otherwise HostError.
+        Raise UnusableBotError if a bot's own file cannot be downloaded, and otherwise HostError.
         """
         missing = _missing_downloads(environment.packages)
         try:

@@ -54,8 +54,10 @@ def _recipes_instead_of_script(script: Recipe, tree: Tree) -> list[Recipe]:
 
     Such a script usually fails, because a bot cannot write in its folder and has little time to start.
     """
+    if not compiles_at_start(script, Survey(tree)):
+        return []
     survey = scan_files({path: content for path, content in tree.items() if path != script.file})
-    if not survey.roles or not compiles_at_start(script, Survey(tree)):
+    if not survey.roles:
         return []
     try:
         file = choose_entry_point(survey)

@@ -14,9 +14,9 @@ class Sample:
     key: str
     title: str
     language: str
+    own_files: Mapping[str, str] = field(default_factory=dict, hash=False)
     with_kit: bool = True
     """If this is true, the sample's own files are added to its language's starter kit."""
-    own_files: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def description(self) -> str:
@@ -72,25 +72,25 @@ _DOTNET_PROJECT = """\
 
 LANGUAGE_SAMPLES = {
     **{key: Sample(key, LANGUAGES[key].title, key) for key in KIT_LANGUAGES},
-    "kotlin": Sample("kotlin", "Kotlin", "kotlin", False, {"Main.kt": _KOTLIN_BOT}),
+    "kotlin": Sample("kotlin", "Kotlin", "kotlin", {"Main.kt": _KOTLIN_BOT}, with_kit=False),
 }
 PROJECT_SAMPLES = {
-    "script": Sample("script", "build.sh", "c", True, {"build.sh": "cc -o bot main.c strategy.c json.c -lm\n"}),
-    "make": Sample("make", "Make", "c", True, {"Makefile": _MAKEFILE}),
-    "cmake": Sample("cmake", "CMake", "c", True, {"CMakeLists.txt": _CMAKE_LISTS}),
+    "script": Sample("script", "build.sh", "c", {"build.sh": "cc -o bot main.c strategy.c json.c -lm\n"}),
+    "make": Sample("make", "Make", "c", {"Makefile": _MAKEFILE}),
+    "cmake": Sample("cmake", "CMake", "c", {"CMakeLists.txt": _CMAKE_LISTS}),
     "cargo": Sample(
-        "cargo", "Cargo", "rust", True, {"Cargo.toml": _CARGO_MANIFEST, "lib.rs": "", "build.rs": "fn main() {}"}
+        "cargo", "Cargo", "rust", {"Cargo.toml": _CARGO_MANIFEST, "lib.rs": "", "build.rs": "fn main() {}"}
     ),
     "go": LANGUAGE_SAMPLES["go"],  # The kit is a module.
-    "npm": Sample("npm", "npm", "javascript", True, {"package.json": '{"scripts": {"build": "node --check main.js"}}'}),
+    "npm": Sample("npm", "npm", "javascript", {"package.json": '{"scripts": {"build": "node --check main.js"}}'}),
     "tsc": Sample(
         "tsc",
         "TypeScript",
         "javascript",
-        False,
         {"main.ts": _TYPESCRIPT_BOT, "tsconfig.json": '{"compilerOptions": {"module": "commonjs", "types": []}}'},
+        with_kit=False,
     ),
-    "dotnet": Sample("dotnet", ".NET project", "csharp", True, {"bot.csproj": _DOTNET_PROJECT}),
+    "dotnet": Sample("dotnet", ".NET project", "csharp", {"bot.csproj": _DOTNET_PROJECT}),
 }
 """The keys are those of the build systems."""
 ALL_SAMPLES = list(dict.fromkeys([*LANGUAGE_SAMPLES.values(), *PROJECT_SAMPLES.values()]))

@@ -62,7 +62,10 @@ def missing_toolchain(bot: BotSpec, allow_read: tuple[str, ...], sandbox: bool) 
         require_toolchains(bot, allow_read, sandbox)
     except (MissingToolchainError, UnusableBotError) as error:
         return str(error)
-    return next(filter(None, map(find_installation_obstacle, bot.program.environments or ())), "")
+    for environment in bot.program.environments or ():
+        if obstacle := find_installation_obstacle(environment):
+            return obstacle
+    return ""
 
 
 def execute(job: bytes) -> bytes:

@@ -42,12 +42,11 @@ def find_process_games(store: StoreReader, stored: StoredGame, player: int) -> P
     place = TableSeat(stored.table, lineup[player])
     at_this_table, reaches_table_start = _games_since_last_fault(store, place, stop=stored.id)
     first_game_here = at_this_table[0].game.id if at_this_table else stored.id
-    own_redeal = store.process_history(place).redeal
+    history = store.process_history(place)
     saw_voided_game = any(
-        first_game_here <= redeal.game <= stored.id and redeal != own_redeal
+        first_game_here <= redeal.game <= stored.id and redeal != history.redeal
         for redeal in store.redeals_at(stored.table)
     )
-    history = store.process_history(place)
     promised_parallel = history.parallel
     played_in_parallel = history.in_flight
     expected_earlier_games = history.games_before if reaches_table_start else 0

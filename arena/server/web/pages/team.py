@@ -63,6 +63,7 @@ def team_page(team_id: int) -> Response:
     lateness = calendar.lateness(entry.team, now)
     team_versions = {upload.version for upload in uploads}
     unrated = jobs.latest_jobs(database, team_id, jobs.UNRATED, _MAX_UNRATED_GAMES_SHOWN)
+    game_has_kits = competition.league.setup.game.name == DEFAULT_GAME
     return render_page(
         "team.html",
         entry=entry,
@@ -86,9 +87,7 @@ def team_page(team_id: int) -> Response:
         has_grade=final_results.grades_are_released(competition)
         and final_results.feedback_page(competition, viewer().id).is_file(),
         is_revealed=final_results.is_public(competition),
-        kits={key: LANGUAGES[key] for key in KIT_LANGUAGES}
-        if competition.league.setup.game.name == DEFAULT_GAME
-        else {},
+        kits={key: LANGUAGES[key] for key in KIT_LANGUAGES} if game_has_kits else {},
         ignored_files={"names": sorted(JUNK_NAMES), "marks": GENERATED_FOLDER_MARKERS},
     )
 

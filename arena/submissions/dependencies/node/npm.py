@@ -52,15 +52,16 @@ class NpmFailure(Exception):
         except (ValueError, AttributeError):
             error = {}
         self.code = str(error.get("code") or "")
-        # The advice that follows an empty line is for someone who runs npm by hand.
-        lines = [str(error.get("summary") or result.stderr[-2000:]), str(error.get("detail") or "")]
-        if self.code != "ERESOLVE":
-            lines[1] = lines[1].partition("\n\n")[0]
+        summary = str(error.get("summary") or result.stderr[-2000:])
+        detail = str(error.get("detail") or "")
+        if self.code != "ERESOLVE":  # A conflict between versions is explained in several paragraphs.
+            # The advice that follows an empty line is for someone who runs npm by hand.
+            detail = detail.partition("\n\n")[0]
         # Only npm's log says which package asked for a source that it refuses.
-        lines += [
+        refusals = [
             f"{parent} needs {name} from {spec}" for name, parent, spec in _FAILED_PLACEMENT.findall(result.stderr)
         ]
-        super().__init__("\n".join(lines))
+        super().__init__("\n".join([summary, detail, *refusals]))
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def host_npm() -> Npm:
 
 def needs_pinned_npm() -> bool:
     """Return whether the host's npm is too old. Raise UnusableBotError if its Node is too old for the pinned one."""
-    host_npm()
+    host_npm()  # This raises if the host lacks npm or Node.
     npm_version, node_version = version_of("npm"), version_of("node")
     if version_numbers(npm_version) >= MIN_NPM_VERSION:
         return False

@@ -85,7 +85,7 @@ def is_package_name(name: str) -> bool:
 def find_local_packages(files: BotFiles, folder: str) -> dict[str, str]:
     """Map the import name of each package that is inside the bot to its path, for the project in this folder.
 
-    These are the members of its workspaces, and what it or another of them requires by a path.
+    These are the members of the project's workspaces, and the packages that are required by a path, directly or not.
     """
     packages: dict[str, str] = {}
     for parent in parent_folders(join_path(folder, MANIFEST)):
@@ -116,10 +116,9 @@ def _workspace_members(files: BotFiles, folder: str) -> dict[str, str]:
     patterns = workspace_patterns(manifest)[:MAX_LOCAL_PACKAGES] if manifest else []
     patterns = [join_path(folder, f"{pattern[:200]}/{MANIFEST}") for pattern in patterns]
     paths = [path for path in sorted(files) if path.endswith(f"/{MANIFEST}") and "node_modules/" not in path]
+    matching_paths = [path for path in paths if any(fnmatchcase(path, pattern) for pattern in patterns)]
     members = {}
-    for path in [path for path in paths if any(fnmatchcase(path, pattern) for pattern in patterns)][
-        :MAX_LOCAL_PACKAGES
-    ]:
+    for path in matching_paths[:MAX_LOCAL_PACKAGES]:
         if member := _read_if_valid(files, path):
             name = str(member.data.get("name") or posixpath.basename(member.folder))
             if is_package_name(name):

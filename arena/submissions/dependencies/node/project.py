@@ -85,7 +85,7 @@ def _add_dependencies(file: JsonFile, files: BotFiles, local_packages: dict[str,
 
 
 def _intersection(first: str, second: str) -> str:
-    """Return a range that holds the versions of both ranges. Of two tags or aliases, return the first."""
+    """Return the range of the versions that are in both ranges. Of two tags or aliases, return the first."""
     if first == second or not all(re.match(r"[\s<>=^~v]*\d", spec) and " - " not in spec for spec in (first, second)):
         return first
     return " || ".join(f"{left} {right}" for left in first.split("||") for right in second.split("||"))[:10_000]

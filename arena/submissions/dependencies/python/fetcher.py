@@ -65,7 +65,7 @@ class WheelFetcher:
     @cached_property
     def _index(self) -> PythonIndex:
         settings = host_settings()
-        if not settings.indexes and not settings.link_pages:
+        if not settings.sources:
             raise HostError("This host's pip has `no-index` and no `find-links`, so it has no packages. Give it some.")
         return PythonIndex(settings)
 
@@ -121,7 +121,7 @@ class WheelFetcher:
 
     def _download(self, release: ChosenRelease, requirements: Requirements, meter: QuotaMeter) -> Package:
         """Download the wheel that fits this host best, of those with a hash that the author allows."""
-        hashed = [requirement for requirement in requirements.about(release.name) if requirement.hashes]
+        hashed = [requirement for requirement in requirements.for_package(release.name) if requirement.hashes]
         allowed = {digest for requirement in hashed for digest in requirement.hashes}
         ranked = [(rank, wheel) for wheel in release.wheels if (rank := wheel_rank(wheel.file)) is not None]
         for _, wheel in sorted(ranked, key=lambda pair: pair[0]):
@@ -180,7 +180,7 @@ class WheelFetcher:
 
     def _explain(self, failure: UvFailure, where: str, requirements: Requirements, own: bool) -> UnusableBotError:
         settings = self._index.settings
-        explanation = quote_tool("uv", str(failure), (*settings.indexes, *settings.link_pages))
+        explanation = quote_tool("uv", str(failure), settings.sources)
         if not failure.has_no_solution:
             return UnusableBotError(
                 f"{where}: a package could not be fetched. {RUN_AGAIN_HINT} {explanation}", "unclear"

@@ -45,7 +45,7 @@ class RemoteWheel:
 @dataclass(frozen=True)
 class SourceProblem:
     kind: Literal["down", "refusing", "empty"]
-    """Only a source that is down must be hidden from uv. It goes on without the others by itself."""
+    """A source that is down must be hidden from uv. uv itself skips a source that is refusing or empty."""
     description: str
 
 
@@ -72,14 +72,15 @@ class PythonIndex:
 
     @property
     def main_problem(self) -> str | None:
-        """Return what is wrong if the main index is a server that serves this host nothing."""
-        for index in self.settings.indexes[:1]:
-            if _local_path(index) is None and index in self.problems and self.problems[index].kind != "empty":
-                return self.problems[index].description
-        return None
+        """Return what is wrong if the main index is a server that is down or that refuses this host."""
+        indexes = self.settings.indexes
+        if not indexes or _local_path(indexes[0]) is not None:
+            return None
+        problem = self.problems.get(indexes[0])
+        return problem.description if problem and problem.kind != "empty" else None
 
     def check_sources(self) -> None:
-        for source in self.usable((*self.settings.indexes, *self.settings.link_pages)):
+        for source in self.usable(self.settings.sources):
             self.problems.pop(source, None)
             if problem := self._probe(source):
                 self.problems[source] = problem
@@ -145,7 +146,7 @@ class PythonIndex:
     def _open(self, url: str) -> Iterator[tuple[int, Callable[[int], bytes]]]:
         """Yield the size that was announced, or 0, and a function that reads the next bytes."""
         if (path := _local_path(url)) is not None:
-            if not any(map(_local_path, (*self.settings.indexes, *self.settings.link_pages))):
+            if not any(map(_local_path, self.settings.sources)):
                 raise _RequestFailed("is not one of pip's sources")
             try:
                 file = open(path, "rb")  # noqa: SIM115
@@ -199,7 +200,7 @@ class PythonIndex:
         """Return the user and password of the closest source on the same server. Without any, requests uses netrc."""
         sources = [
             urlsplit(source)
-            for source in (*self.settings.indexes, *self.settings.link_pages)
+            for source in self.settings.sources
             if urlsplit(source).username and _origin(source) == _origin(url)
         ]
         if not sources:

@@ -116,7 +116,7 @@ class Requirements:
             if name in self.external_sources:
                 raise external_source_error(self.external_sources[name], name)
 
-    def about(self, name: str) -> list[PythonRequirement]:
+    def for_package(self, name: str) -> list[PythonRequirement]:
         return [requirement for requirement in (*self.required, *self.constraints) if requirement.name == name]
 
 

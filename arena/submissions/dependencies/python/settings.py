@@ -35,6 +35,10 @@ class PipSettings:
     timeout: float
     retries: int
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (*self.indexes, *self.link_pages)
+
 
 def host_settings() -> PipSettings:
     try:
