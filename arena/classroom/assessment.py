@@ -1,223 +1,234 @@
-"""Work out each student's grade: take their bot's marks, subtract any late penalty, and apply any override."""
+"""Work out each student's grade from their bot's marks, their lateness and the teacher's corrections.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+Each step asks a question where it lacks proof: see `questions`.
+"""
 
+from collections import defaultdict
+from dataclasses import replace
+
+from arena.classroom import grade as grades
+from arena.classroom import questions
 from arena.classroom.borrowing import BorrowingFinder
-from arena.classroom.lateness import Lateness, compute_lateness
+from arena.classroom.corrections import Corrections, entries_by_row, find_corrections
+from arena.classroom.given_grades import with_given_grade
+from arena.classroom.grade import EXCLUDED, GRADED, OVERRIDDEN, Grade
+from arena.classroom.history import GradingHistory, StudentFinder
 from arena.classroom.marks import MarkCalculator, Marks
-from arena.common.errors import InputError
-from arena.common.text import format_count, format_list, one_line
-from arena.league.grading import Extension, Grading, Override
+from arena.classroom.questions import Question, make_question, override_advice
+from arena.classroom.submission_questions import (
+    MissingWorkFinder,
+    ask_about_group,
+    ask_about_match,
+    ask_about_zero,
+    summarise_failure,
+)
+from arena.classroom.submission_time import SubmissionRecords, ask_about_newer_submission, find_lateness
+from arena.common.text import format_count, format_list
+from arena.league.bots.description import find_fallback_note
+from arena.league.grading import Extension, Grading
 from arena.league.roster.index import RosterIndex
-from arena.league.roster.matching import MISSING, UNCLEAR, Matching, StudentMatch
+from arena.league.roster.matching import (
+    BY_GROUP,
+    BY_TEAM,
+    MATCHED,
+    MISSING,
+    UNCLEAR,
+    Matching,
+    StudentMatch,
+    match_roster,
+)
+from arena.league.roster.student import Roster, Student
+from arena.results.store.grades_file import EDITED, format_grade
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
-
-# A grade has one of these statuses, or MISSING or UNCLEAR from the roster's matching.
-GRADED = "graded"
-EXCLUDED = "excluded"
-OVERRIDDEN = "overridden"
-
-# These flags tell the teacher which grades to look at.
-IMPRECISE = "imprecise"
-IDENTICAL = "identical"
-FORFEITS = "forfeits"
-LATE = "late"
-TIME_UNKNOWN = "time unknown"
-NEVER_MET = "never met"
-EDITED = "edited"
-UNCHANGED_KIT = "unchanged kit"
-BUILT_IN = "built-in"
 
 _MAX_FORFEIT_SHARE = 0.1
 """A grade is flagged if its bot forfeited more than this share of its games."""
 
-Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Grade:
-    """A grade is the result of one student, with the evidence for it."""
-
-    match: StudentMatch
-    """The match ties the student's row of the roster to a submission."""
-    status: str
-    value: float | None = None
-    """The value is None if the grade is withheld. `low` and `high` are the ends of its 95% interval."""
-    low: float | None = None
-    high: float | None = None
-    bot: StoredBot | None = None
-    marks: Marks | None = None
-    lateness: Lateness | None = None
-    penalty: float = 0.0
-    override: Override | None = None
-    notes: tuple[str, ...] = ()
-    """The notes are for staff only, because they may name classmates."""
-    flags: tuple[str, ...] = ()
-    manual_edit: str | None = None
-    """This is the text that the teacher typed over the grade in the grades file."""
-
-    def with_note(self, note: str, flag: str = "") -> "Grade":
-        """Return a copy with the note and the flag added. An empty note or flag is not added."""
-        notes = (*self.notes, note) if note else self.notes
-        flags = (*self.flags, flag) if flag else self.flags
-        return replace(self, notes=notes, flags=flags)
-
-    def withheld(self, reason: str = "") -> "Grade":
-        """Return a copy that has no value, because a person has to settle something first."""
-        return replace(self, status=UNCLEAR, value=None, low=None, high=None).with_note(reason)
-
 
 class GradeCalculator:
-    def __init__(
-        self, store: StoreReader, grading: Grading, matching: Matching, mark_calculator: MarkCalculator
-    ) -> None:
-        self._grading = grading
-        self._matching = matching
-        self._mark_calculator = mark_calculator
-        self._bots = {bot.name: bot for bot in store.bots()}
-        self._borrowing_finder = BorrowingFinder(store)
-        index = RosterIndex([match.student for match in matching.matches])
-        self._extensions = _entries_by_row(grading.extensions, index, "`extensions`")
-        self._overrides = _entries_by_row(grading.overrides, index, "`overrides`")
+    """A grade calculator reads the games once, and can then grade the class under any history of answers."""
 
-    def grades(self) -> list[Grade]:
+    def __init__(self, store: StoreReader, grading: Grading, roster: Roster | None, rank_by: str) -> None:
+        self.grading = grading
+        self.student_bots = [bot for bot in store.bots() if bot.is_graded_under(grading)]
+        self.matching = _match_students(roster, self.student_bots)
+        self.finder = StudentFinder(self.matching.matches)
+        roster = roster or Roster(tuple(match.student for match in self.matching.matches))
+        index = RosterIndex(roster.students)
+        self._extensions = entries_by_row(grading.extensions, index, "`extensions`")
+        self._overrides = entries_by_row(grading.overrides, index, "`overrides`")
+        self._bots = {bot.name: bot for bot in self.student_bots}
+        self._versions = {bot.version: bot for bot in store.versions()}
+        entered = {bot.version for bot in store.bots()}
+        withdrawn = [bot for bot in store.versions() if bot.version not in entered and bot.is_graded_under(grading)]
+        self._missing_work = MissingWorkFinder(
+            roster, self.matching, self.student_bots, withdrawn, store.settings.served
+        )
+        self.mark_calculator = MarkCalculator(store, grading, self.student_bots, rank_by)
+        borrowing_finder = BorrowingFinder(store)
+        playing = [bot for bot in self.student_bots if not bot.excluded]
+        self._marks = {bot.name: self.mark_calculator.marks(bot.name) for bot in playing}
+        self._borrowings = {bot.name: borrowing_finder.find(bot) for bot in playing}
+
+    def grades(self, history: GradingHistory) -> list[Grade]:
         """Return a grade for each student, in the order of the roster."""
-        grades = []
-        for row, match in enumerate(self._matching.matches):
-            grade = self._grade_from_games(match)
-            grade = self._with_lateness(grade)
-            grades.append(_with_override(grade, self._overrides.get(row)))
-        return grades
+        matches = self.matching.matches
+        corrections = [
+            find_corrections(
+                match.student, self._bots.get(match.bot), self._overrides.get(row), history.typed.get(row), history
+            )
+            for row, match in enumerate(matches)
+        ]
+        all_grades = [self._grade_from_games(row, history) for row in range(len(matches))]
+        # A student who may not be in a team gives it neither their extension nor their time of submission.
+        rows_by_bot = defaultdict(set)
+        for row, grade in enumerate(all_grades):
+            if not any(question.kind == questions.TEAM for question in grade.questions):
+                rows_by_bot[grade.match.bot].add(row)
+        for row, grade in enumerate(all_grades):
+            grade = self._with_lateness(grade, sorted(rows_by_bot[grade.match.bot] | {row}), corrections, history)
+            grade = self._with_total(grade, corrections[row], history)
+            all_grades[row] = with_given_grade(grade, self.grading, self._versions, history.answered)
+        return all_grades
 
-    def _grade_from_games(self, match: StudentMatch) -> Grade:
-        """Return the grade that the student's bot earned, before lateness and overrides."""
+    def _grade_from_games(self, row: int, history: GradingHistory) -> Grade:
+        """Return the points that the student's bot earned, before lateness and corrections."""
+        match = self.matching.matches[row]
+        answered = history.answered
+        grade = Grade(match, match.status, given=history.last_given(row))
         if match.status == UNCLEAR:
-            return Grade(match, UNCLEAR).with_note(match.note)
+            return grade.with_note(match.note).with_question(ask_about_match(match), answered)
+        grade = replace(grade, value=0, low=0, high=0)
         if match.status == MISSING:
-            grade = Grade(match, MISSING, 0, 0, 0).with_note("No submission was matched.")
-            # Nobody gets 0 for a missing submission while another submission may still turn out to be theirs.
-            candidates = self._matching.unresolved_submissions
-            return grade.withheld(f"It may yet be {format_list(candidates, 3)}.") if candidates else grade
+            grade = grade.with_note("No submission was matched.")
+            return grade.with_question(self._missing_work.ask(row, history), answered)
         bot = self._bots[match.bot]
-        grade = Grade(match, EXCLUDED, 0, 0, 0, bot, notes=bot.receipt.notes if bot.receipt else ())
-        if match.matched_by == "team":
+        grade = replace(grade, status=EXCLUDED, bot=bot, notes=bot.receipt.notes if bot.receipt else ())
+        if match.matched_by in (BY_TEAM, BY_GROUP):
             grade = grade.with_note(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
+        if match.matched_by == BY_GROUP:
+            grade = grade.with_question(ask_about_group(match, bot), answered)
         if bot.excluded:
             reason = " ".join(bot.excluded.split())[:300]
             if not bot.was_retired_by_staff:
                 reason = f"{bot.excluded_kind}: {reason}"
-            grade = replace(grade, notes=(reason, *grade.notes))
-            return grade.withheld() if bot.may_be_blameless else grade
-        marks = self._mark_calculator.marks(bot.name)
+            return replace(grade, notes=(reason, *grade.notes))
+        marks = self._marks[bot.name]
         grade = replace(grade, status=GRADED, value=marks.points, low=marks.low, high=marks.high, marks=marks)
-        borrowing = self._borrowing_finder.find(bot)
+        for question in self._questions_about_games(match.student, bot, marks):
+            grade = grade.with_question(question, answered)
+        return self._with_flags(grade, bot, marks)
+
+    def _questions_about_games(self, student: Student, bot: StoredBot, marks: Marks) -> list[Question]:
+        asked = []
+        as_it_played = "Grade it as it played."
+        if bot.program and (note := find_fallback_note(bot.program)):
+            otherwise = f"Fix the cause, and run the league with --fresh. {override_advice(student)}"
+            evidence = summarise_failure(note)
+            asked.append(make_question(questions.FALLBACK, [bot.version], evidence, as_it_played, otherwise))
+        forfeit_log = self.mark_calculator.forfeit_log
+        if not marks.never_finished and (evidence := forfeit_log.host_suspicion(bot.version) or ""):
+            facts = [bot.version, forfeit_log.forfeit_count(bot.version)]
+            otherwise = f"`arena logs` shows the faults. {override_advice(student)}"
+            asked.append(make_question(questions.FORFEITS, facts, evidence, as_it_played, otherwise))
+        if never_met := self._never_met(marks):
+            evidence = f"It never met {format_list(never_met)}, which the grading gives points for."
+            otherwise = "Run the league again, with more games or as a gauntlet."
+            asked.append(make_question(questions.IMPRECISE, [bot.version, never_met], evidence, "", otherwise))
+        elif marks.is_imprecise:
+            evidence = (
+                f"Its {marks.points:g} points may be anything from {marks.low:g} to {marks.high:g}, and the league "
+                f"asks for enough games to be sure within {self.grading.within:g}."
+            )
+            facts = [bot.version, round(marks.points, 4), round(marks.low, 4), round(marks.high, 4)]
+            otherwise = "Run the league again. If it has nothing left to play, raise `max_games`."
+            asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
+        return asked
+
+    def _never_met(self, marks: Marks) -> list[str]:
+        return [staff_bot for staff_bot in self.grading.beat if staff_bot not in marks.results]
+
+    def _with_flags(self, grade: Grade, bot: StoredBot, marks: Marks) -> Grade:
+        borrowing = self._borrowings[bot.name]
         if borrowing.is_unchanged_kit:
-            grade = grade.with_note("It is the starter kit, unchanged.", UNCHANGED_KIT)
+            grade = grade.with_note("It is the starter kit, unchanged.", grades.UNCHANGED_KIT)
         elif borrowing.uses_a_builtin:
-            grade = grade.with_note("Its code calls on a built-in bot.", BUILT_IN)
-        return self._with_cautions(grade, marks)
-
-    def _with_cautions(self, grade: Grade, marks: Marks) -> Grade:
-        """Return the grade with a note and a flag for each reason to doubt the marks.
-
-        The grade is withheld if the bot never met a staff bot that gives partial credit.
-        """
+            grade = grade.with_note("Its code calls on a built-in bot.", grades.BUILT_IN)
         if marks.never_finished:
-            grade = grade.with_note("It forfeited every game, so it earns no points, not even the base.", FORFEITS)
+            note = "It forfeited every game, so it earns no points, not even the base."
+            grade = grade.with_note(note, grades.FORFEITS)
         elif marks.forfeits > _MAX_FORFEIT_SHARE * marks.games:
-            grade = grade.with_note(
-                f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}.", FORFEITS
-            )
+            note = f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}."
+            grade = grade.with_note(note, grades.FORFEITS)
         if marks.identical_bots:
-            grade = grade.with_note(
-                f"Its games are pooled with those of the identical {format_list(marks.identical_bots)}.", IDENTICAL
-            )
-        never_met = [staff_bot for staff_bot in self._grading.beat if staff_bot not in marks.results]
-        if never_met:
-            grade = grade.with_note(f"Never met {', '.join(never_met)}.", NEVER_MET)
-            if any(self._grading.beat[staff_bot].start is not None for staff_bot in never_met):
-                return grade.withheld()
+            note = f"Its games are pooled with those of the identical {format_list(marks.identical_bots)}."
+            grade = grade.with_note(note, grades.IDENTICAL)
+        if never_met := self._never_met(marks):
+            return grade.with_note(f"Never met {', '.join(never_met)}.", grades.NEVER_MET)
         if marks.is_imprecise:
-            return grade.with_note(f"It is not yet sure to within {self._grading.within:g}.", IMPRECISE)
+            return grade.with_note(f"It is not yet sure to within {self.grading.within:g}.", grades.IMPRECISE)
         return grade
 
-    def _with_lateness(self, grade: Grade) -> Grade:
-        """Return the grade with its late penalty subtracted, or withheld if the penalty cannot be known.
-
-        All the students who share a bot get the same time of submission, and the latest of their extensions.
-        """
-        if self._grading.deadline is None or grade.bot is None:
+    def _with_lateness(
+        self, grade: Grade, sharing_rows: list[int], corrections: list[Corrections], history: GradingHistory
+    ) -> Grade:
+        """Return the grade with its lateness. All who share a bot have one time, and the latest of their extensions."""
+        bot = grade.bot
+        if bot is None:
             return grade
-        matches = self._matching.matches
-        receipt = grade.bot.receipt
-        sharing_rows = [row for row, match in enumerate(matches) if match.bot == grade.bot.name]
-        # The time of submission comes from an override, or else from the platform's receipt, or else from the roster.
-        override_times = [self._overrides[row].submitted for row in sharing_rows if row in self._overrides]
-        receipt_time = receipt.time if receipt else None
-        roster_times = [
-            matches[row].student.submitted for row in sharing_rows if matches[row].own_submission == grade.bot.name
-        ]
-        time = next(filter(None, [*override_times, receipt_time, *roster_times]), None)
-        extensions = [self._extensions[row] for row in sharing_rows if row in self._extensions]
-        if receipt and receipt.extended_to:
-            extensions.append(Extension(receipt.extended_to, receipt.extension_reason))
-        lateness = compute_lateness(self._grading.deadline, extensions, time, receipt.is_late if receipt else None)
-        grade = replace(grade, lateness=lateness).with_note(lateness.describe(), _lateness_flag(lateness))
-        if not grade.value:
+        matches = self.matching.matches
+        sender_rows = [row for row in sharing_rows if matches[row].own_submission == bot.name] or sharing_rows
+        sender_row = next((row for row in sender_rows if matches[row].student.listed_times), sender_rows[0])
+        sender, sender_history = matches[sender_row].student, history.work[sender_row]
+        overrides = filter(None, (corrections[row].override for row in sharing_rows))
+        time_from_teacher = next(filter(None, (override.submitted for override in overrides)), None)
+        if time_from_teacher is None:
+            grade = grade.with_question(ask_about_newer_submission(bot, sender, sender_history), history.answered)
+        if self.grading.deadline is None:
             return grade
-        if lateness.days is None:
-            return grade.withheld()
-        value, low, high = (points - lateness.penalty(points) for points in _value_and_interval(grade))
-        return replace(grade, value=value, low=low, high=high, penalty=lateness.penalty(grade.value))
+        extensions = [self._extensions[row][1] for row in sharing_rows if row in self._extensions]
+        extensions += map(Extension, filter(None, (matches[row].student.extended_to for row in sharing_rows)))
+        if bot.receipt and bot.receipt.extended_to:
+            extensions.append(Extension(bot.receipt.extended_to, bot.receipt.extension_reason))
+        records = SubmissionRecords(bot, sender, sender_history, extensions, time_from_teacher)
+        points = grade.value or 0.0
+        lateness, question = find_lateness(records, self.grading.deadline, points)
+        grade = replace(grade, lateness=lateness, penalty=lateness.penalty(points))
+        grade = grade.with_note(lateness.describe(), grades.LATE if lateness.days else "")
+        grade = grade.with_note("", grades.TIME_UNKNOWN if lateness.is_unknown else "")
+        return grade.with_question(question, history.answered)
 
-
-def _lateness_flag(lateness: Lateness) -> str:
-    if lateness.is_unknown:
-        return TIME_UNKNOWN
-    return "" if lateness.days == 0 else LATE
-
-
-def _with_override(grade: Grade, override: Override | None) -> Grade:
-    """Return the grade with the teacher's override applied. An override either sets the grade or adds to it."""
-    if override is None:
+    def _with_total(self, grade: Grade, corrections: Corrections, history: GradingHistory) -> Grade:
+        """Return the grade with its penalty subtracted, the teacher's corrections applied, and rounded."""
+        if grade.bot and grade.value is not None and self.grading.rounded(grade.value - grade.penalty) <= 0:
+            grade = grade.with_question(ask_about_zero(grade, self.mark_calculator.forfeit_log), history.answered)
+        override = corrections.override
+        grade = replace(grade, override=override, notes=(*grade.notes, *corrections.notes))
+        if grade.value is not None:
+            value, low, high = (
+                grade.from_points(points or 0.0, self.grading) for points in (grade.value, grade.low, grade.high)
+            )
+            grade = replace(grade, value=value, low=low, high=high)
+        if override and override.grade is not None:
+            grade = grade.with_note(f"Without the override, it would have {format_grade(grade.value)}.")
+            flags = tuple(flag for flag in grade.flags if flag not in (grades.IMPRECISE, grades.TIME_UNKNOWN))
+            value = override.grade
+            grade = replace(grade, status=OVERRIDDEN, value=value, low=value, high=value, flags=flags)
+        if corrections.edit is not None:
+            grade = grade.with_note(f"Edited by hand: arena gives {format_grade(grade.value)}.", EDITED)
+            status = OVERRIDDEN if grade.status == UNCLEAR else grade.status
+            grade = replace(grade, status=status, manual_edit=corrections.edit)
+        if grade.is_set_by_teacher:  # The teacher's own grade needs no evidence.
+            grade = replace(grade, questions=(), answered=(), standing=None)
+        for question in corrections.questions:
+            grade = grade.with_question(question, history.answered)
         return grade
-    grade = replace(grade, override=override)
-    if override.grade is not None:
-        before = "no grade" if grade.value is None else f"{round(grade.value, 4):g}"
-        grade = replace(grade, flags=tuple(flag for flag in grade.flags if flag not in (IMPRECISE, TIME_UNKNOWN)))
-        grade = replace(grade, status=OVERRIDDEN, value=override.grade, low=override.grade, high=override.grade)
-        return grade.with_note(f"Without the override, it would have {before}.")
-    if grade.value is None:
-        return grade
-    value, low, high = (points + override.add for points in _value_and_interval(grade))
-    return replace(grade, value=value, low=low, high=high)
 
 
-def _value_and_interval(grade: Grade) -> Sequence[float]:
-    """Return the value, low and high of a grade that is not withheld."""
-    return [points for points in (grade.value, grade.low, grade.high) if points is not None]
-
-
-def _entries_by_row(entries: Mapping[str, Value], index: RosterIndex, key: str) -> dict[int, Value]:
-    """Return the entries by roster row. They come keyed by a student's id or name, or by a team's name.
-
-    A student's own entry wins over their team's. Raise InputError if two entries name the same student or team. `key`
-    names the setting in that error.
-    """
-    chosen: dict[int, tuple[str, bool]] = {}
-    for name in entries:
-        is_team = not (index.find_by_exact_id(name) or index.find_by_id(name) or index.find_by_name(name))
-        for row in index.resolve_reference(name, key):
-            if row in chosen:
-                other_name, other_is_team = chosen[row]
-                if other_is_team == is_team:
-                    raise InputError(
-                        f"In {key}, '{one_line(other_name)}' and '{one_line(name)}' are the same. Keep one of them."
-                    )
-                if is_team:
-                    continue
-            chosen[row] = name, is_team
-    return {row: entries[name] for row, (name, _) in chosen.items()}
+def _match_students(roster: Roster | None, student_bots: list[StoredBot]) -> Matching:
+    """Match the bots to the roster. Without a roster, each bot counts as one student with the bot's name."""
+    if roster is not None:
+        return match_roster(roster, student_bots)
+    matches = [StudentMatch(Student(bot.name), MATCHED, bot.name, own_submission=bot.name) for bot in student_bots]
+    return Matching(matches, [], [], [])

@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.classroom.assessment import Grade
-from arena.classroom.grade_rows import final_value
+from arena.classroom import questions
+from arena.classroom.editable_files import write_private
+from arena.classroom.grade import Grade
 from arena.common.atomic import replacing_folder
 from arena.common.system.files import write_error
 from arena.common.text import format_list
 from arena.league.grading import Grading
 from arena.league.platforms import moodle
-from arena.league.roster.matching import UNCLEAR
 from arena.report.aliases import Aliases
 from arena.report.feedback import describe_what_ran, file_stems
 from arena.report.games import GamePublisher
@@ -35,6 +35,7 @@ OWN_BOT_NAME = "Your bot"
 OTHER_BOT_NAME = "Another bot"
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_KINDS_ABOUT_OWNERS = (questions.MATCH, questions.TEAM, questions.MISSING)
 _MAX_EXAMPLES_PER_FAULT_KIND = 2
 _MAX_DETAIL_CHARS = 4000
 
@@ -70,10 +71,9 @@ def write_feedback(store: StoreReader, grading: Grading, grades: Sequence[Grade]
                 else:
                     page = (folder / file_names[entry.position]).read_bytes()
                 zip_file.writestr(path_in_zip, page)
-        archive.touch(mode=0o600)
-        archive.write_bytes(buffer.getvalue())
     except OSError as error:
         raise write_error(archive, error) from None
+    write_private(archive, buffer.getvalue())
     return FeedbackPack(folder, archive, problems, [folder / file_name for file_name in file_names])
 
 
@@ -129,6 +129,9 @@ class _PageRenderer:
         self._replays = ReplayRenderer(self._publisher.heading)
 
     def render_page(self, grade: Grade, title: str) -> bytes:
+        match_is_unclear = any(question.kind in _KINDS_ABOUT_OWNERS for question in grade.questions)
+        if match_is_unclear:  # The bot may be a classmate's.
+            grade = replace(grade, bot=None, marks=None)
         bot = grade.bot
         faults = self._faults.get(bot.version, {}) if bot else {}
         program_notes: list[str] = []
@@ -143,8 +146,8 @@ class _PageRenderer:
             league=self._store.settings.name,
             grading=self._grading,
             grade=grade,
-            value=final_value(grade),
-            match_is_unclear=grade.match.status == UNCLEAR or (bot is None and grade.status == UNCLEAR),
+            value=grade.final_value,
+            match_is_unclear=match_is_unclear,
             luck_left_in=bool(self._store.settings.luck_left_in),
             program_notes=program_notes,
             staff_results=self._staff_results(bot) if bot else [],
@@ -231,7 +234,7 @@ def _plan_zip(
             entries[path] = _ZipEntry(positions[0], first_grade.match.student.team or "Your team")
         else:
             left_out += positions
-    names = [grades[position].match.student.label for position in sorted(left_out) if grades[position].bot]
+    names = [grades[position].match.label for position in sorted(left_out) if grades[position].bot]
     problem = (
         "The zip cannot take feedback to those who sent nothing themselves, or whose grade differs from their group's. "
         f"Hand them theirs from the folder: {format_list(names, 20)}."
@@ -252,4 +255,4 @@ def _path_in_zip(grade: Grade, bots: Mapping[str, StoredBot], use_participant_id
 
 def _personal_details(grade: Grade) -> object:
     """Return the parts of a grade that must be equal for the members of a group to share one page."""
-    return final_value(grade), grade.override, grade.match.bot
+    return grade.final_value, grade.override, grade.match.bot, tuple(question.kind for question in grade.questions)

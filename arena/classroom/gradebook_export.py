@@ -1,45 +1,26 @@
 """Fill the grades into the gradebook that a teacher exported from their platform. No other cell changes."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.classroom.assessment import Grade
-from arena.classroom.grade_rows import final_value
+from arena.classroom import questions
+from arena.classroom.given_grades import record_to_keep
+from arena.classroom.grade import Grade
+from arena.classroom.gradebook_column import AWAITING_GRADE, EXEMPT_MARKERS, find_grade_column, holds_value
+from arena.classroom.gradebook_rows import match_to_roster, with_records_from
+from arena.classroom.history import GradingHistory, StudentFinder
+from arena.classroom.questions import Question, identity_of, make_question, override_advice
 from arena.common.document.nodes import parse_decimal
 from arena.common.errors import InputError
-from arena.common.text import did_you_mean, format_count, format_list, letters_and_digits, normalised_words, one_line
-from arena.league.platforms import moodle
-from arena.league.roster.headers import find_known_columns
-from arena.league.roster.index import NO_ROWS, RosterIndex, RowSet, normalise_id
+from arena.common.text import format_count, format_list
+from arena.league.grading import Grading
+from arena.league.roster.matching import MISSING, StudentMatch
 from arena.league.roster.reader import RosterTable
-from arena.league.roster.student import Student
-
-NEW_COLUMN_TITLE = "Grade"
+from arena.league.roster.student import Roster
+from arena.results.store.grade_history import GivenGrade, HistoryEntry
 
 _MAX_NAMES_SHOWN = 20
-
-EXEMPT_MARKERS = ("ex", "exempt", "excused", "n/a")
-"""A cell with one of these texts means that the student is exempt. It is never overwritten."""
-
-# These match the title of an assignment's column in Canvas, Blackboard, Brightspace and Moodle.
-_ASSIGNMENT_TITLES = (
-    re.compile(r"(?P<name>.+) \(\d+\)"),
-    re.compile(r"(?P<name>.+?) ?(\[[^\]:]*: ?(?P<max>[\d.,]+)[^\]]*\])? ?\|\d+"),
-    re.compile(r"(?P<name>.+?)( Points Grade)? <\w+ MaxPoints: ?(?P<max>[\d.,]+).*>|(?P<plain>.+) Points Grade"),
-    re.compile(r"(?:Assignment|Devoir|Aufgabe|Tarea) ?: (?P<name>.+) \((Real|Brut|Punkte)\)"),
-)
-# This matches the title of a Blackboard total, which looks like an assignment's but says "up to" before its points.
-_TOTAL_TITLE = re.compile(r".*\[[^\]:]*: ?[^\d\s].*\] ?\|\d+|(Weighted )?Total \[.*")
-_GRADE_TITLES = (
-    "grade note bewertung calificacion valutazione nota cijfer mark score points totalscore pointsawarded punkte voto"
-)
-_MAXIMUM_TITLE = re.compile(r"max|bestwertung|pointsavailable|outof|notemax|calificacionmax|valutazionemass|notamax")
-_NON_GRADE_TITLE = re.compile(r"feedback|comment|komment|coment|remar|notes|section|group|status|statut|date|time|id$")
-_BOT_ASSIGNMENT_WORDS = {"bot", "bots", "arena", "tournament", "tournoi", "turnier"}
-_BRIGHTSPACE_LAST_TITLE = "endoflineindicator"
 
 
 @dataclass(frozen=True)
@@ -47,273 +28,190 @@ class FilledExport:
     data: bytes
     summary: str
     """The summary says how many grades went into which column."""
-    problems: list[str]
+    filled_count: int
+    notes: list[str]
+    given: list[GivenGrade]
+    """These entries are added to the history when the export is written."""
 
 
-def fill_export(
-    table: RosterTable,
-    path: Path,
-    grades: Sequence[Grade],
-    max_grade: float,
-    column_name: str | None,
-    hints: Sequence[str],
-) -> FilledExport:
-    """Return the export with the grades filled in. `table` was read from `path`, and nothing is written.
+class GradebookExport:
+    """A gradebook export is the teacher's file, with its rows matched to the roster and its column chosen."""
 
-    The grades go in the column `column_name`. Without one, the column is found by its title, with the help of `hints`:
-    the names of the league and of its assignment. If the export has no column for grades, one is added.
-    """
-    header = table.layout.header
-    existing_column = _find_grade_column(table, path, column_name, hints)
-    column = len(header.cells) if existing_column is None else existing_column
-    changes: dict[tuple[int, int], float | str] = {}
-    roster_rows = _match_to_roster(
-        [student for _, student in table.students], [grade.match.student for grade in grades]
-    )
-    if all(roster_row is None for roster_row in roster_rows):
-        raise InputError(f"No student in {path} is on the league's roster. Is it this class's export?")
-    not_on_roster, ungraded, exempt, replaced = [], [], [], []
-    for (row, student), roster_row in zip(table.students, roster_rows, strict=True):
-        if roster_row is None:
-            not_on_roster.append(student.full_label)
-            continue
-        old_text = row.cell(column)
-        value = final_value(grades[roster_row])
-        if old_text.lower() in EXEMPT_MARKERS:
-            exempt.append(f"{student.label} ({old_text})")
-        elif not isinstance(value, int | float):
-            ungraded.append(f"{student.label} (still {old_text})" if old_text else student.label)
-        else:
-            old_value = parse_decimal(old_text)
-            if old_value != value:
-                changes[row.line, column] = value
-                if old_value is not None:
-                    replaced.append(f"{student.label} (from {old_text} to {value:g})")
-    not_in_export = [
-        grade.match.student.full_label for position, grade in enumerate(grades) if position not in roster_rows
-    ]
-    groups = (
-        (f"In {path.name} but not surely on the roster, so their cells are as they were", not_on_roster),
-        (f"On the roster but not surely in {path.name}, so their grades are not in it", not_in_export),
-        ("The gradebook exempts them, so their cells are as they were", exempt),
-        ("They have no grade, so their cells are as they were", ungraded),
-        ("Grades that the gradebook had, and that are replaced", replaced),
-    )
-    problems = [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
-    if existing_column is None:
-        column_title = NEW_COLUMN_TITLE
-        empty_cells = {(row.line, column): "" for row in table.layout.body}
-        changes = empty_cells | changes | {(header.line, column): NEW_COLUMN_TITLE}
-        problems.append(f"{path.name} has no column for grades, so one called '{NEW_COLUMN_TITLE}' is added.")
-    else:
-        column_title = header.cells[existing_column]
-        column_max = _points_possible(table, existing_column)
-        if column_max is not None and abs(column_max - max_grade) > 1e-6:
-            problems.append(
-                f"The column is out of {column_max:g}, but the league's grading gives up to {max_grade:g}, and nothing "
-                "is rescaled. Make them agree before you import it."
-            )
-    filled_count = len(table.students) - len(not_on_roster) - len(ungraded) - len(exempt)
-    summary = f"{format_count(filled_count, 'grade')} in the column '{column_title}'"
-    notes = [f"{path.name}: {note}" for note in table.notes]
-    return FilledExport(table.layout.sheet.encode_with_changes(changes), summary, notes + problems)
+    def __init__(
+        self,
+        table: RosterTable,
+        path: Path,
+        roster: Roster,
+        column_name: str | None,
+        hints: Sequence[str],
+        history: Sequence[HistoryEntry],
+    ) -> None:
+        """`hints` help to find the column, if it is not named. They are the league's name and then its assignment's."""
+        self._table, self._path, self._roster = table, path, roster
+        self._roster_rows = match_to_roster([student for _, student in table.students], roster.students)
+        if all(row is None for row in self._roster_rows):
+            raise InputError(f"No student in {path} is on the league's roster. Is it this class's export?")
+        self._lines = {
+            row: line for row, line in zip(self._roster_rows, table.students, strict=True) if row is not None
+        }
+        finder = StudentFinder([StudentMatch(student, MISSING) for student in roster.students])
+        self._given = GradingHistory(history, finder).given
+        self._column = find_grade_column(table, path, column_name, hints, self._was_filled_before)
 
+    def roster_with_records(self) -> Roster:
+        """Return the roster with what the export says about submissions, since the export may be newer."""
+        students = list(self._roster.students)
+        for row, (line, exported) in self._lines.items():
+            cell = line.cell(self._column.index)
+            is_sign_of_work = AWAITING_GRADE.match(cell) or (holds_value(cell) and parse_decimal(cell) != 0)
+            if (
+                is_sign_of_work
+                and not exported.record_of_submission
+                and not self._is_own_value(row, self._column.index)
+            ):
+                exported = replace(exported, record_of_submission=f"'{cell[:100]}' under '{self._column.title}'")
+            students[row] = with_records_from(exported, students[row])
+        return replace(self._roster, students=tuple(students))
 
-def _match_to_roster(exported: Sequence[Student], roster: Sequence[Student]) -> list[int | None]:
-    """Return the roster row of each student in the export, or None for a student who has no certain match.
-
-    Students are matched by an id or by their whole name.
-    """
-    if list(exported) == list(roster):
-        return list(range(len(roster)))
-    index = RosterIndex(roster)
-    rows_by_id = [NO_ROWS.union(*(index.find_by_id(text) for text in _student_ids(student))) for student in exported]
-    rows_by_name = [index.find_by_name(student.name) for student in exported]
-    # If some student matches by both id and name, then the export and the roster use the same kind of id.
-    same_id_scheme = any(by_id & by_name for by_id, by_name in zip(rows_by_id, rows_by_name, strict=True))
-    matched_rows = []
-    students_by_row = defaultdict(list)
-    for student, by_id, by_name in zip(exported, rows_by_id, rows_by_name, strict=True):
-        row = _find_roster_row(student, by_id, by_name, roster, same_id_scheme)
-        matched_rows.append(row)
-        students_by_row[row].append(student)
-    return [row if _is_one_student(students_by_row[row]) else None for row in matched_rows]
-
-
-def _is_one_student(students: Sequence[Student]) -> bool:
-    """Return whether these lines of the export, which match the same roster row, are certainly one person.
-
-    A student may be listed twice. But two equal lines without an id may be two people with the same name.
-    """
-    if len(students) == 1:
-        return True
-    return len(set(students)) == 1 and bool(_student_ids(students[0]))
-
-
-def _find_roster_row(
-    student: Student, by_id: RowSet, by_name: RowSet, roster: Sequence[Student], same_id_scheme: bool
-) -> int | None:
-    """Return the student's one roster row, given the rows that match their id and their name, or else None."""
-    if by_id and by_name:
-        rows = by_id & by_name
-    elif by_id:
-        # Only the id matches. A short id may match by chance, so it counts only if the files use the same kind of id,
-        # or if there are no names to compare.
-        cannot_compare_names = not student.name or not any(roster[row].name for row in by_id)
-        has_long_id = any(len(normalise_id(text)) >= 4 for text in _student_ids(student))
-        rows = by_id if same_id_scheme or cannot_compare_names or has_long_id else NO_ROWS
-    elif same_id_scheme and _student_ids(student):
-        # Only the name matches, so a row that has another id is another person.
-        rows = frozenset(row for row in by_name if not _student_ids(roster[row]))
-    else:
-        rows = by_name
-    if len(rows) > 1:
-        rows = frozenset(
-            row for row in rows if normalise_id(student.id) and normalise_id(roster[row].id) == normalise_id(student.id)
+    def ask_about_scale(self, grading: Grading) -> Question | None:
+        factor, maximum = self._scale_factor(grading), self._column.maximum
+        if factor == 1:
+            return None
+        return make_question(
+            questions.SCALE,
+            [self._column.title, maximum, round(grading.max_points, 4)],
+            f"The column '{self._column.title}' is out of {maximum:g}, and the grading out of {grading.max_points:g}.",
+            f"Scale the grades in the gradebook: multiply each by {factor:.6g}.",
+            "Change the assignment's maximum on your platform and export it again, or change the grading.",
         )
-    return min(rows) if len(rows) == 1 else None
+
+    def with_questions(self, grades: Sequence[Grade], grading: Grading, answered: set[str]) -> list[Grade]:
+        """Return the grades with a question for each one that cannot simply go into its cell."""
+        asked = list(grades)
+        for row in self._lines:
+            for question in (
+                self._ask_about_changed_cell(row, grades[row], grading),
+                self._ask_about_range(grades[row], grading),
+            ):
+                asked[row] = asked[row].with_question(question, answered)
+        return asked
+
+    def fill(self, grades: Sequence[Grade], grading: Grading, answered: set[str]) -> FilledExport:
+        """Return the export with the grades filled in. Nothing is written."""
+        table, column, name = self._table, self._column, self._path.name
+        scale_question = self.ask_about_scale(grading)
+        waits_for_scale = scale_question is not None and scale_question.id not in answered
+        changes: dict[tuple[int, int], float | str] = {}
+        given: dict[int, GivenGrade | None] = {}
+        not_on_roster, exempt, locked, not_numbers, replaced = [], [], [], [], []
+        for (line, student), row in zip(table.students, self._roster_rows, strict=True):
+            if row is None:
+                not_on_roster.append(student.full_label)
+                continue
+            grade, old_text = grades[row], line.cell(column.index)
+            cell = self._cell_value(grade.final_value, grading)
+            if old_text.lower() in EXEMPT_MARKERS:
+                exempt.append(f"{grade.match.label} ({old_text})")
+            elif column.is_locked(line):
+                locked.append(grade.match.label)
+            elif cell is None and not grade.questions:
+                not_numbers.append(grade.match.label)
+            elif cell is not None and not waits_for_scale and not self._keeps_its_cell(row, grade, grading):
+                cell = self._within_range(cell)
+                is_foreign = holds_value(old_text) and not self._is_own_value(row, column.index)
+                given[row] = record_to_keep(grade, column.title, cell, old_text if is_foreign else "")
+                if parse_decimal(old_text) != cell:
+                    changes[line.line, column.index] = cell
+                    if is_foreign:
+                        replaced.append(f"{grade.match.label} (from {old_text} to {cell:g})")
+        not_in_export = [grade.match.student.full_label for row, grade in enumerate(grades) if row not in self._lines]
+        groups = (
+            (f"In {name} but not surely on the roster, so their cells are as they were", not_on_roster),
+            (f"On the roster but not surely in {name}, so their grades are not in it", not_in_export),
+            ("The gradebook exempts them, so their cells are as they were", exempt),
+            ("Moodle has locked their grades and would skip new ones, so their cells are as they were", locked),
+            ("What you typed for them is not a number, so their cells are as they were", not_numbers),
+            ("Grades that the gradebook had, and that are replaced", replaced),
+        )
+        notes = [f"{name}: {note}" for note in table.notes]
+        notes += [f"{title}: {format_list(names, _MAX_NAMES_SHOWN)}." for title, names in groups if names]
+        if column.is_new:
+            empty_cells = {(line.line, column.index): "" for line in table.layout.body}
+            changes = empty_cells | changes | {(table.layout.header.line, column.index): column.title}
+            notes.append(f"{name} has no column for grades, so one called '{column.title}' is added.")
+        summary = f"{format_count(len(given), 'grade')} in the column '{column.title}'"
+        data = table.layout.sheet.encode_with_changes(changes)
+        return FilledExport(data, summary, len(given), notes, [record for record in given.values() if record])
+
+    def _scale_factor(self, grading: Grading) -> float:
+        maximum = self._column.maximum
+        if not maximum or not grading.max_points or abs(maximum - grading.max_points) < 1e-6:
+            return 1
+        return maximum / grading.max_points
+
+    def _cell_value(self, value: float | str | None, grading: Grading) -> float | None:
+        return round(value * self._scale_factor(grading), 4) if isinstance(value, int | float) else None
+
+    def _within_range(self, cell: float) -> float:
+        """Return the nearest value that the platform takes. Moodle skips a grade below 0 or above the maximum."""
+        column = self._column
+        return min(max(cell, 0), column.maximum or cell) if column.is_in_moodle_worksheet else cell
+
+    def _ask_about_range(self, grade: Grade, grading: Grading) -> Question | None:
+        cell = self._cell_value(grade.settled_value, grading)
+        if cell is None or cell == self._within_range(cell):
+            return None
+        return make_question(
+            questions.CELL,
+            [identity_of(grade.match.student), self._column.title, cell, self._column.maximum],
+            f"Moodle would skip {cell:g}, because it takes only grades from 0 to {self._column.maximum:g}.",
+            f"Write {self._within_range(cell):g} in the gradebook.",
+            "Change their override or your edit.",
+        )
+
+    def _ask_about_changed_cell(self, row: int, grade: Grade, grading: Grading) -> Question | None:
+        """Return a question if somebody has changed a grade in the gradebook since arena wrote it there."""
+        line, _ = self._lines[row]
+        text = line.cell(self._column.index)
+        cell = self._cell_value(grade.settled_value, grading)
+        earlier = [given for given in self._given[row] if given.column == self._column.title]
+        if not earlier or not holds_value(text) or self._is_own_value(row, self._column.index):
+            return None
+        if cell is None or _is_shown_as(cell, text) or any(given.replaced == text for given in earlier):
+            return None
+        return make_question(
+            questions.CELL,
+            [identity_of(grade.match.student), self._column.title, text, cell],
+            f"Arena wrote {earlier[-1].cell:g} in their cell, which now holds {text[:100]}. Their grade is {cell:g}.",
+            f"Leave {text[:100]} in the gradebook.",
+            f"To replace it, empty that cell. {override_advice(grade.match.student)}",
+        )
+
+    def _keeps_its_cell(self, row: int, grade: Grade, grading: Grading) -> bool:
+        """Return whether the cell holds a value that the student's grade must not replace."""
+        line, _ = self._lines[row]
+        text = line.cell(self._column.index)
+        if grade.questions and holds_value(text) and not self._is_own_value(row, self._column.index):
+            return True
+        return self._ask_about_changed_cell(row, grade, grading) is not None
+
+    def _is_own_value(self, row: int, column: int) -> bool:
+        """Return whether the student's cell holds a value that arena once wrote in a column of this title."""
+        line, _ = self._lines[row]
+        title = self._table.layout.header.cell(column)
+        cells = [given.cell for given in self._given[row] if given.column == title and given.cell is not None]
+        return any(_is_shown_as(cell, line.cell(column)) for cell in cells)
+
+    def _was_filled_before(self, column: int) -> bool:
+        """Return whether arena has filled a column of this title, and wrote most of the values that it now holds."""
+        title = self._table.layout.header.cell(column)
+        if not any(given.column == title for records in self._given.values() for given in records):
+            return False
+        filled_rows = [row for row, (line, _) in self._lines.items() if holds_value(line.cell(column))]
+        return 2 * sum(self._is_own_value(row, column) for row in filled_rows) > len(filled_rows) or not filled_rows
 
 
-def _student_ids(student: Student) -> list[str]:
-    return [text for text in (student.id, *student.aliases) if text]
-
-
-def _find_grade_column(table: RosterTable, path: Path, column_name: str | None, hints: Sequence[str]) -> int | None:
-    """Return the column that the grades go in, or None if the export has no grade column.
-
-    `hints` are the names of the league and of its assignment. Raise InputError if the choice is not clear.
-    """
-    titles = table.layout.header.cells
-    candidates = _candidate_columns(table)
-    if column_name is not None:
-        return _find_named_column(column_name, titles, table, path)
-    if not candidates:
-        if _BRIGHTSPACE_LAST_TITLE in map(letters_and_digits, titles):
-            raise InputError(f"{path} has no column of points. Make the grade item in Brightspace, and export it.")
-        return None
-    ungraded = [column for column in candidates if _count_numbers(table, column) == 0]
-    by_name = [
-        column
-        for column in candidates
-        if letters_and_digits(_assignment_name(titles[column])) in map(letters_and_digits, hints)
-    ]
-    keywords = _BOT_ASSIGNMENT_WORDS | {
-        word for hint in hints for word in normalised_words(hint) if len(word) > len("game")
-    }
-    by_keyword = [
-        column for column in candidates if keywords.intersection(normalised_words(_assignment_name(titles[column])))
-    ]
-    if len(candidates) == 1:
-        [column] = candidates
-        # The only assignment in an export may still be a different one, which has already been graded.
-        is_mostly_graded = _count_numbers(table, column) > len(table.students) / 2
-        if by_keyword or not is_mostly_graded or not _match_assignment_title(titles[column]):
-            return column
-    if len(by_name) == 1:
-        return by_name[0]
-    if len(by_keyword) == 1 and by_keyword[0] in ungraded:
-        return by_keyword[0]
-    suggested_columns = by_keyword or ungraded or candidates
-    example = _assignment_name(titles[suggested_columns[0]])
-    raise InputError(
-        f"Which column of {path} is for these grades: {format_list([titles[column] for column in candidates], 30)}? "
-        f"Name it, as in --column '{example}'."
-    )
-
-
-def _count_numbers(table: RosterTable, column: int) -> int:
-    return sum(_is_number(row.cell(column)) for row, _ in table.students)
-
-
-def _points_possible(table: RosterTable, column: int) -> float | None:
-    """Return the column's maximum grade, from its title, the row of maximums or the next column. It may be unknown."""
-    titles = table.layout.header.cells
-    match = _match_assignment_title(titles[column])
-    max_in_title = match.groupdict().get("max") if match else None
-    if max_in_title:
-        return parse_decimal(max_in_title)
-    if table.max_points_row:
-        return parse_decimal(table.max_points_row.cell(column))
-    if _is_maximum_column(table, column + 1):
-        first_row, _ = table.students[0]
-        return parse_decimal(first_row.cell(column + 1))
-    return None
-
-
-def _candidate_columns(table: RosterTable) -> list[int]:
-    """Return the columns that may be for grades. Four tests are tried, and the first that finds any decides."""
-    titles = table.layout.header.cells
-    roster_columns = {column for columns in table.layout.columns.values() for column in columns}
-    other_columns = [column for column, title in enumerate(titles) if title and column not in roster_columns]
-    assignments = [
-        column
-        for column in other_columns
-        if _match_assignment_title(titles[column]) and not _TOTAL_TITLE.fullmatch(titles[column])
-    ]
-    numeric = [
-        column for column in other_columns if all(_could_be_grade(row.cell(column)) for row, _ in table.students)
-    ]
-    with_grade_title = [column for column in numeric if letters_and_digits(titles[column]) in _GRADE_TITLES.split()]
-    # In Moodle's grading worksheet, in any language, the grade is in the column before its maximum.
-    before_maximum = [column for column in numeric if _is_maximum_column(table, column + 1)]
-    # Numbers under an unknown title could be anything, so such a column is a candidate only if it is empty.
-    empty = []
-    for column in numeric:
-        if any(row.cell(column) for row, _ in table.students):
-            continue
-        if not find_known_columns([titles[column]]) and not _NON_GRADE_TITLE.search(letters_and_digits(titles[column])):
-            empty.append(column)
-    return assignments or with_grade_title or before_maximum or empty
-
-
-def _find_named_column(name: str, titles: Sequence[str], table: RosterTable, path: Path) -> int:
-    """Return the one column with this title or assignment name. Raise InputError if it identifies the students."""
-    exact = [column for column, title in enumerate(titles) if letters_and_digits(title) == letters_and_digits(name)]
-    matches = exact or [
-        column
-        for column, title in enumerate(titles)
-        if letters_and_digits(_assignment_name(title)) == letters_and_digits(name)
-    ]
-    if len(matches) != 1 or not letters_and_digits(name):
-        problem = "several columns" if matches else "no column"
-        all_titles = format_list([title for title in titles if title], 30)
-        hint = "" if matches else did_you_mean(name, [*map(_assignment_name, titles)])
-        raise InputError(f"{path} has {problem} called '{one_line(name)}'.{hint} Its columns are: {all_titles}.")
-    if any(matches[0] in columns for columns in table.layout.columns.values()):
-        raise InputError(f"The column '{titles[matches[0]]}' of {path} says who each student is. Name another.")
-    return matches[0]
-
-
-def _is_maximum_column(table: RosterTable, column: int) -> bool:
-    """Return whether the column holds the maximum grade.
-
-    It must have the same number in every row. Either its title says that it is a maximum, or it is in Moodle's grading
-    worksheet and has two decimals.
-    """
-    values = {row.cell(column) for row, _ in table.students}
-    is_moodle_worksheet = any(moodle.NAME in dict(student.platform_ids) for _, student in table.students)
-    has_maximum_title = _MAXIMUM_TITLE.match(letters_and_digits(table.layout.header.cell(column)))
-    has_decimals = all(re.fullmatch(r"\d+[.,]\d\d", value) for value in values)
-    return (
-        len(values) == 1
-        and _is_number(min(values))
-        and bool(has_maximum_title or (is_moodle_worksheet and has_decimals))
-    )
-
-
-def _match_assignment_title(title: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(title[:300]) for pattern in _ASSIGNMENT_TITLES)), None)
-
-
-def _assignment_name(title: str) -> str:
-    """Return the name of the assignment in a column's title, or the whole title if it is not an assignment's."""
-    match = _match_assignment_title(title)
-    return (match["name"] or match["plain"]) if match else title
-
-
-def _is_number(cell: str) -> bool:
-    return parse_decimal(cell) is not None
-
-
-def _could_be_grade(cell: str) -> bool:
-    return cell.lower() in ("", "-", *EXEMPT_MARKERS) or _is_number(cell)
+def _is_shown_as(value: float, text: str) -> bool:
+    """Return whether the text shows this value. Platforms round a grade to two decimals when they export it."""
+    number = parse_decimal(text)
+    return number is not None and abs(number - value) < 0.00501

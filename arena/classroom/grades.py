@@ -1,46 +1,43 @@
-"""Compute a class's grades from stored games, each with its evidence, for `arena grades`."""
+"""Compute a class's grades from stored games, and write them with their evidence, for `arena grades`."""
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.classroom.assessment import Grade, GradeCalculator
-from arena.classroom.editable_files import write_with_backup
+from arena.classroom.class_grades import ClassGrader, ClassGrades, TeacherFiles, with_league_question
+from arena.classroom.editable_files import make_private, write_private, write_with_backup
 from arena.classroom.feedback import FeedbackPack, write_feedback
-from arena.classroom.grade_rows import Row, find_grade_problems, make_grade_row
-from arena.classroom.gradebook_export import FilledExport, fill_export
-from arena.classroom.marks import MarkCalculator
-from arena.classroom.previous_grades import read_previous_grades
+from arena.classroom.given_grades import record_to_keep
+from arena.classroom.grade_rows import Row, describe_games, describe_grades, make_grade_row, round_cell
+from arena.classroom.gradebook_export import FilledExport
+from arena.classroom.questions import COLUMNS, GRADEBOOK_KINDS, ListedQuestion, Question, accept_answers, list_questions
+from arena.classroom.terms import changed_terms, require_league_results, terms_of_last_run, terms_of_league
 from arena.common.errors import InputError
-from arena.common.system.files import write_error
-from arena.common.text import csv_bytes, format_count
-from arena.common.times import format_time
-from arena.league.grading import Grading
+from arena.common.text import csv_bytes, format_list
 from arena.league.loader import LeagueSource, load_league
-from arena.league.model import COMPARISON, LADDER, League
-from arena.league.roster.matching import MATCHED, Matching, StudentMatch, match_roster
-from arena.league.roster.matching_report import describe_matching_problems, matching_rows
-from arena.league.roster.reader import build_roster, read_optional_roster, read_roster, read_roster_table
-from arena.league.roster.student import Roster, Student
-from arena.results.store.folder import FINAL_FOLDER, GRADES_FILE, OUTDATED_FILE, is_competition_folder
+from arena.league.roster.matching_report import describe_unused_submissions, matching_rows
+from arena.league.roster.sheet import read_sheets
+from arena.results.store.database import FORMAT_VERSION
+from arena.results.store.folder import GIVEN_GRADES_FILE, GRADES_FILE, MATCHING_FILE, QUESTIONS_FILE
+from arena.results.store.grade_history import GivenGrade, HistoryEntry, StudentKey
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import LeagueSettings, StoredBot
+from arena.results.store.writer import StoreWriter
 
 PathLike = str | os.PathLike[str]
 
-_MAX_STAFF_FORFEIT_SHARE = 0.01
-"""The teacher is warned if a staff bot in `beat` forfeits more than this share of its games."""
+_MAX_NAMES_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class _GradebookInputs:
-    """These inputs are what a gradebook needs later, to write the feedback and the filled export."""
+@dataclass
+class _GradebookState:
+    """This holds what a gradebook needs later, to write its files and to add to the history."""
 
     store: StoreReader
-    grading: Grading
-    grades: Sequence[Grade]
+    result: ClassGrades
     filled_export: FilledExport | None
+    unsaved: list[HistoryEntry]
 
 
 @dataclass(frozen=True)
@@ -49,48 +46,123 @@ class Gradebook:
 
     rows: list[Row]
     """Each student has one row, with the columns of grades.csv."""
-    problems: list[str]
-    """A person should look at these problems before the grades are used."""
+    questions: list[dict[str, str]]
+    """These are the rows of questions.csv: one for each open question and each student who waits for it."""
+    notes: list[str]
+    """The notes say what stands out. They hold back no grade."""
     matching: list[dict[str, str]]
     """These rows of matching.csv cover each student, and each submission that counts for nobody."""
     changes: list[str]
-    """The changes list the grades that differ from the grades file that was last written."""
-    _inputs: _GradebookInputs = field(repr=False, compare=False)
+    """The changes list the grades that differ from those that were given out, or else from the last grades file."""
+    _state: _GradebookState = field(repr=False, compare=False)
+
+    @property
+    def problems(self) -> list[str]:
+        """Return the notes, and a line for each open question."""
+        asked = [f"{format_list(item.students, _MAX_NAMES_SHOWN)}: {item.evidence}" for item in self.listed_questions]
+        return [*self.notes, *(line.removeprefix(": ") for line in asked)]
+
+    @property
+    def listed_questions(self) -> list[ListedQuestion]:
+        return list_questions(self._state.result.open_questions())
+
+    @property
+    def gradebook_summary(self) -> str:
+        return self._state.filled_export.summary if self._state.filled_export else ""
+
+    @property
+    def written_count(self) -> int:
+        """Return how many grades go into the gradebook or, without one, into the grades file."""
+        if export := self._state.filled_export:
+            return export.filled_count
+        return sum(row["grade"] is not None for row in self.rows)
+
+    @property
+    def waiting_count(self) -> int:
+        result = self._state.result
+        return sum(bool(grade.questions or result.scale_question) for grade in result.grades)
 
     def write(self, path: PathLike) -> Path | None:
-        """Write the rows as CSV. If that replaces a file with other content, return the path of its backup."""
+        """Write the rows as CSV. If that replaces a file with other content, return the path of its backup.
+
+        If it is the results' own grades.csv, the edits that it held and the accepted answers are stored first.
+        """
+        if Path(path).resolve() == (self._state.store.folder / GRADES_FILE).resolve():
+            self.save()
         return write_with_backup(Path(path), csv_bytes(self.rows))
 
     def write_gradebook(self, path: PathLike) -> Path | None:
-        """Write the export that `grade` got as `gradebook`, with the grades filled in.
+        """Write the export that `grade` got as `gradebook`, with the grades filled in, and record them as given out.
 
         If that replaces a file with other content, return the path of its backup.
         """
-        if self._inputs.filled_export is None:
+        export = self._state.filled_export
+        if export is None:
             raise InputError("There is no export to fill in. Give one to `grade`, as `gradebook`.")
-        data = self._inputs.filled_export.data
-        is_workbook = data.startswith(b"PK\x03\x04")  # An .xlsx file is a zip, and a zip starts with these bytes.
+        is_workbook = export.data.startswith(b"PK\x03\x04")  # An .xlsx file is a zip, which starts with these bytes.
         wrong_suffix = ".csv" if is_workbook else ".xlsx"
         if Path(path).suffix.lower() == wrong_suffix:
             raise InputError(
                 f"The gradebook keeps its format, which {path} does not name. Give it the export's ending."
             )
-        return write_with_backup(Path(path), data)
+        self.save()
+        backup = write_with_backup(Path(path), export.data)
+        self._record(export.given)
+        return backup
 
     def write_feedback(self) -> FeedbackPack:
         """Write a page for each student into the results folder, and a zip of the pages for the platform."""
-        return write_feedback(self._inputs.store, self._inputs.grading, self._inputs.grades)
+        result = self._state.result
+        return write_feedback(self._state.store, result.grader.grading, result.grades)
 
-    @property
-    def gradebook_summary(self) -> str:
-        return self._inputs.filled_export.summary if self._inputs.filled_export else ""
+    def write_into_results(self) -> Path | None:
+        """Write grades.csv, questions.csv and matching.csv. Return the backup of an earlier grades.csv, if any."""
+        folder = self._state.store.folder
+        backup = self.write(folder / GRADES_FILE)
+        write_private(folder / QUESTIONS_FILE, csv_bytes(self.questions, COLUMNS))
+        write_private(folder / MATCHING_FILE, csv_bytes(self.matching))
+        for earlier_file in (*folder.glob("grades.previous-*"), *folder.glob("gradebook.*")):
+            make_private(earlier_file)
+        return backup
+
+    def save(self) -> None:
+        """Store the accepted answers and the teacher's edits with the results."""
+        state = self._state
+        # An earlier format has its edits only in grades.csv, which is about to be replaced.
+        must_migrate = state.store.format < FORMAT_VERSION and bool(state.store.grading_history())
+        if state.unsaved or must_migrate:
+            add_to_history(state.store.folder, state.unsaved)
+            state.unsaved = []
+
+    def give_out(self) -> None:
+        """Record the grades as given out, for a teacher who hands them out without a gradebook."""
+        self.save()
+        self._record([record for record in self.records_to_keep() if record])
+
+    def records_to_keep(self) -> list[GivenGrade | None]:
+        """Return, for each student, the entry that the history needs if their grade is shown to them."""
+        return [record_to_keep(grade) for grade in self._state.result.grades]
+
+    def _record(self, given: Sequence[GivenGrade]) -> None:
+        store = self._state.store
+        if given and not store.games_to_play():
+            add_to_history(store.folder, given)
 
 
-def write_matching(book: Gradebook, path: Path) -> None:
-    try:
-        path.write_bytes(csv_bytes(book.matching))
-    except OSError as error:
-        raise write_error(path, error) from None
+def add_to_history(folder: Path, entries: Sequence[HistoryEntry]) -> None:
+    """Store the entries, and list all the grades that were ever given out in a file beside the store."""
+    with closing(StoreWriter(folder)) as writer:
+        writer.add_history(entries)
+    if any(isinstance(entry, GivenGrade) for entry in entries):
+        given = [entry for entry in StoreReader(folder).grading_history() if isinstance(entry, GivenGrade)]
+        write_private(folder / GIVEN_GRADES_FILE, csv_bytes([*map(_given_grade_row, given)]))
+
+
+def _given_grade_row(given: GivenGrade) -> Row:
+    row = {"date": given.date, "id": given.student.id, "name": given.student.name, "grade": given.grade}
+    row |= {"version": given.version, "points": given.points, "days_late": given.days_late}
+    row |= {"column": given.column, "cell": given.cell, "cause": given.cause}
+    return {title: round_cell(value) for title, value in row.items()}
 
 
 def grade(
@@ -100,158 +172,86 @@ def grade(
     gradebook: PathLike | None = None,
     column: str | None = None,
     edited: PathLike | None = None,
+    accept: Sequence[str] = (),
 ) -> Gradebook:
     """Grade stored results, with their own grading and roster or with those of `league`. Nothing is written.
 
     Grades that the teacher edited by hand are kept. They are read from the results' grades.csv, and from the file
-    `edited`.
+    `edited`. `accept` names the questions, or the kinds of question, whose proposed answers the teacher takes.
     """
     store = StoreReader(Path(folder)).snapshot()
-    settings = store.settings
-    problems = []
-    if is_competition_folder(store.folder):
-        raise InputError(f"This is a live competition's ladder. Close it, and grade {store.folder / FINAL_FOLDER}.")
-    outdated_marker = store.folder / OUTDATED_FILE
-    if outdated_marker.is_file():
-        reason = outdated_marker.read_text().strip()
-        raise InputError(f"{reason} Close the competition or grade again there, under Final.")
-    if settings.format in (COMPARISON, LADDER):
-        raise InputError(f"{store.folder} holds a {settings.format}. Grades come from a balanced league's results.")
+    require_league_results(store)
     if column is not None and gradebook is None:
         raise InputError("--column names a column of the gradebook. Give that too, with --gradebook.")
-    if league is None:
-        grading = settings.grading
-        roster = settings.full_roster
-        roster_rules = settings.roster_rules
-        problems += _changed_league_problems(settings)
+    files = TeacherFiles(Path(gradebook) if gradebook else None, column, Path(edited) if edited else None)
+    history = store.grading_history()
+    notes = []
+    changed_grader = None
+    if league is not None:
+        grader = ClassGrader(store, terms_of_league(load_league(league), store.settings), files, history)
     else:
-        current_league = load_league(league)
-        grading, roster = _grading_and_roster(current_league, settings)
-        roster_rules = current_league.roster_rules
-        problems += _deadline_mismatch_problems(current_league.grading, grading)
-    grading = _require_gradable(store, grading)
-    export = read_roster_table(Path(gradebook), roster_rules, strict=False) if gradebook else None
-    if roster is None and export and gradebook:
-        roster = build_roster(export, Path(gradebook), roster_rules)
+        grader = ClassGrader(store, terms_of_last_run(store.settings), files, history)
+        try:
+            if terms := changed_terms(store.settings):
+                changed_grader = ClassGrader(store, terms, files, history)
+        except InputError as error:
+            notes.append(f"These grades follow the last run, because its league file cannot be used now. {error}")
 
-    student_bots = [bot for bot in store.bots() if bot.is_graded_under(grading)]
-    matching = _match_students(roster, student_bots)
-    mark_calculator = MarkCalculator(store, grading, student_bots)
-    grades = GradeCalculator(store, grading, matching, mark_calculator).grades()
-    paths = [store.folder / GRADES_FILE, Path(edited)] if edited else [store.folder / GRADES_FILE]
-    previous_files = [read_previous_grades(path, grades) for path in dict.fromkeys(paths)]
-    for previous in previous_files:
-        grades = previous.apply_edits(grades)
-        problems += previous.problems()
-    last_file = previous_files[-1]
-    rows = last_file.add_teacher_columns([make_grade_row(student_grade, grading) for student_grade in grades])
-    problems += describe_matching_problems(matching, student_bots) + _game_problems(mark_calculator, grading)
-    problems += find_grade_problems(grades, rows, grading, is_served=settings.served is not None)
-    filled_export = None
-    if export and gradebook:
-        assignments = {bot.receipt.assignment for bot in student_bots if bot.receipt} - {""}
-        hints = [settings.name, settings.game, *assignments]
-        filled_export = fill_export(export, Path(gradebook), grades, grading.max_points, column, hints)
-        problems += filled_export.problems
-    return Gradebook(
-        rows,
-        problems=list(dict.fromkeys(problems)),
-        matching=matching_rows(matching, student_bots),
-        changes=last_file.changes(grades),
-        _inputs=_GradebookInputs(store, grading, grades, filled_export),
-    )
+    def grade_with(answers: Sequence[HistoryEntry]) -> ClassGrades:
+        result = grader.grade(answers)
+        if changed_grader is None:
+            return result
+        return with_league_question(result, changed_grader.grade(answers), str(store.settings.league_file))
+
+    result = grade_with([])
+    if accept:
+        open_questions = [asked.question for asked in result.open_questions()]
+        if gradebook is None:
+            open_questions += _last_gradebook_questions(store.folder / QUESTIONS_FILE)
+        choices = [accept] if isinstance(accept, str) else accept
+        result = grade_with(accept_answers(choices, open_questions, result.answered))
+    if changed_grader and result.grader is grader:
+        notes += _notes_on_new_students(grader, changed_grader, str(store.settings.league_file))
+    return _make_gradebook(store, result, notes)
 
 
-def _require_gradable(store: StoreReader, grading: Grading | None) -> Grading:
-    """Return the grading, or raise InputError if it is missing or these results cannot be graded with it."""
-    bots = {bot.name: bot for bot in store.bots()}
-    if grading is None:
-        raise InputError(
-            "The league has no `grading`. Add, for example, `grading: {base: 8, beat: {greedy: 4}}` to its file, "
-            "and pass that with --league."
-        )
-    # With `within`, an unfinished league can be graded, because each grade says how precise it is.
-    games_left = store.games_to_play()
-    if games_left and grading.within is None:
-        raise InputError(
-            f"The league still has {format_count(games_left, 'game')} to play. Finish it with `arena run`, then grade."
-        )
-    if not bots:
-        raise InputError("The league was stopped before its bots were entered. Finish it with `arena run`, then grade.")
-    for staff_bot in grading.beat:
-        if staff_bot not in bots or bots[staff_bot].excluded:
-            raise InputError(
-                f"Points are given for beating '{staff_bot}', but no such bot played. Fix it or the grading."
-            )
-    return grading
-
-
-def _match_students(roster: Roster | None, student_bots: Sequence[StoredBot]) -> Matching:
-    """Match the bots to the roster. Without a roster, each bot counts as one student with the bot's name."""
-    if roster is not None:
-        return match_roster(roster, student_bots)
-    return Matching(
-        [StudentMatch(Student(bot.name), MATCHED, bot.name, own_submission=bot.name) for bot in student_bots],
-        [],
-        [],
-        [],
-    )
-
-
-def _grading_and_roster(league: League, settings: LeagueSettings) -> tuple[Grading | None, Roster | None]:
-    """Return the grading and the roster that this league file gives to the stored results.
-
-    A live competition keeps the deadline that was set on its server. If the league file has no roster, the server's
-    accounts are the class.
-    """
-    if settings.served is None:
-        roster = read_roster(league.roster, league.roster_rules) if league.roster else None
-        return league.grading, roster
-    return settings.served.apply_to(league.grading), read_optional_roster(league) or settings.full_roster
-
-
-def _deadline_mismatch_problems(file_grading: Grading | None, used_grading: Grading | None) -> list[str]:
-    """Return a message if the deadline that was set on the server differs from the league file's."""
-    file_deadline = file_grading.deadline if file_grading else None
-    used_deadline = used_grading.deadline if used_grading else None
-    if not file_deadline or not used_deadline or file_deadline == used_deadline:
-        return []
-    return [f"The deadline is {format_time(used_deadline.time)}, as set on the server, and not the league file's."]
-
-
-def _changed_league_problems(settings: LeagueSettings) -> list[str]:
-    """Return a message if the league file's grading or roster has changed since the run, or cannot be read.
-
-    Otherwise an override that was added after the run would be ignored without a word.
-    """
-    if settings.league_file is None or not os.path.isfile(settings.league_file):
-        return []
-    try:
-        if _grading_and_roster(load_league(settings.league_file), settings) == (
-            settings.grading,
-            settings.full_roster,
-        ):
-            return []
-    except InputError:
-        pass
+def _last_gradebook_questions(path: Path) -> list[Question]:
+    """Return the questions about a gradebook that were last listed, so that they can be accepted without it."""
+    sheets = read_sheets(path) if path.is_file() else []
+    rows = [row.cells for sheet in sheets for row in sheet.rows if len(row.cells) == len(COLUMNS)]
     return [
-        "The league's file or its roster has changed since the last run, and these grades do NOT follow that change. "
-        f"To use it, add --league {settings.league_file}"
+        Question(question, kind, evidence, proposed, "")
+        for question, kind, _, _, evidence, proposed in rows
+        if kind in GRADEBOOK_KINDS
     ]
 
 
-def _game_problems(mark_calculator: MarkCalculator, grading: Grading) -> list[str]:
-    """Return messages about staff bots that often forfeited, and about luck that was left in partial credit."""
-    problems = []
-    for staff_bot in grading.beat:
-        forfeits = mark_calculator.forfeits[staff_bot]
-        games = mark_calculator.games[staff_bot]
-        if forfeits > _MAX_STAFF_FORFEIT_SHARE * games:
-            problems.append(
-                f"The staff bot {staff_bot} forfeited {forfeits:,} of {format_count(games, 'game')}, "
-                "which gives points away. `arena logs` says why."
-            )
-    gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
-    if gives_partial_credit and (note := mark_calculator.standings.luck_note()):
-        problems.append(note)
-    return problems
+def _notes_on_new_students(grader: ClassGrader, changed_grader: ClassGrader, league_file: str) -> list[str]:
+    matches = changed_grader.calculator.matching.matches
+    new = [match.label for match in matches if grader.calculator.finder.row_of(StudentKey.of(match)) is None]
+    if not new:
+        return []
+    return [f"Added to the roster since the last run: {format_list(new)}. To grade them, add --league {league_file}"]
+
+
+def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -> Gradebook:
+    grader, grades = result.grader, result.grades
+    grading, calculator = grader.grading, grader.calculator
+    last_file = grader.previous_files[-1]
+    rows = last_file.add_teacher_columns([make_grade_row(student_grade, grading) for student_grade in grades])
+    notes = [*notes, *grader.terms.notes]
+    for previous in grader.previous_files:
+        notes += previous.notes()
+    notes += [*grader.roster_notes, *describe_unused_submissions(calculator.matching)]
+    notes += describe_games(calculator.mark_calculator, grading) + describe_grades(grades, rows, grading)
+    filled_export = grader.export.fill(grades, grading, result.answered) if grader.export else None
+    if filled_export:
+        notes += filled_export.notes
+    return Gradebook(
+        rows,
+        questions=[asked.row() for asked in result.open_questions()],
+        notes=list(dict.fromkeys(notes)),
+        matching=matching_rows(calculator.matching, calculator.student_bots),
+        changes=last_file.changes(grades),
+        _state=_GradebookState(store, result, filled_export, list(result.new_entries)),
+    )

@@ -44,7 +44,7 @@ def write_classroom(folder: Path) -> list[str]:
     for name, data in (("README.md", _render_handout(league)), (PRACTICE_FILE, practice_league(league))):
         file = folder / HANDOUT_FOLDER / name
         # The backup goes outside the handout's folder, because students get everything in that folder.
-        if backup := write_with_backup(file, data, backup_folder=folder):
+        if backup := write_with_backup(file, data, backup_folder=folder, private=False):
             messages.append(f"Kept the {name} that was there as {backup}")
         messages.append(f"Wrote {file}")
     return messages
@@ -77,6 +77,7 @@ def _render_handout(league: League) -> bytes:
             beat=grading.beat if grading else {},
             rank_bonus=grading.rank_bonus if grading else (),
             within=grading.within if grading else None,
+            rounding_step=grading.rounding_step if grading else None,
             deadline=deadline,
             due=f"{format_time(deadline.time.replace(tzinfo=None))} ({deadline.zone})" if deadline else "",
         )

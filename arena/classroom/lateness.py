@@ -17,14 +17,11 @@ class Lateness:
     """This is the deadline or its extension, as a local time in the deadline's zone."""
     time: datetime | None
     """This is the time of submission, as a local time in the deadline's zone. It is None if it is not known."""
-    days: int | None
-    """This counts the days late, and a day that has started counts in full.
-
-    It is None if the submission is late by an unknown time and the penalty depends on that time.
-    """
+    days: int
+    """This counts the days late, and a day that has started counts in full."""
     extension: Extension | None = None
     is_unknown: bool = False
-    """This is true if nothing says when the submission came, or whether it was late. It then counts as on time."""
+    """This is true if nothing proves how late the submission was. `days` is then only a proposal."""
 
     def penalty(self, grade: float) -> float:
         """Return the points to subtract from this grade. They never exceed the grade."""
@@ -38,8 +35,6 @@ class Lateness:
     def describe(self) -> str:
         """Return a sentence about the lateness or the extension, or "" if there is nothing to say."""
         due = f"{'its extension to' if self.extension else 'the deadline of'} {format_time(self.due)}"
-        if self.days is None:
-            return "The platform marks it late, but gives no time. Give it as `submitted` in `overrides`."
         if self.time is None:
             return "The platform marks it late." if self.days else ""
         if self.days:
@@ -52,9 +47,11 @@ def compute_lateness(
 ) -> Lateness:
     """Return the lateness of a submission that came at `time`.
 
-    `extensions` are those of all the students who share the submission, and the latest one applies. `marked_late` is
-    the platform's own mark, which is used only if `time` is None.
+    `extensions` are those of all the students who share the submission, and the latest one applies, unless the
+    deadline is even later. `marked_late` is the platform's own mark, which is used only if `time` is None.
     """
+    deadline_time = _to_local_time(deadline.time, deadline)
+    extensions = [extension for extension in extensions if _to_local_time(extension.until, deadline) > deadline_time]
     extension = max(extensions, key=lambda candidate: _to_local_time(candidate.until, deadline), default=None)
     due = _to_local_time(extension.until if extension else deadline.time, deadline)
     if time is not None:
@@ -66,10 +63,9 @@ def compute_lateness(
         return Lateness(deadline, due, time, days, extension)
     if not marked_late:
         return Lateness(deadline, due, None, 0, extension, is_unknown=marked_late is None)
-    penalty_depends_on_time = deadline.per_day.amount or (
-        deadline.once.amount and (extension or deadline.grace_seconds)
-    )
-    return Lateness(deadline, due, time=None, days=None if penalty_depends_on_time else 1, extension=extension)
+    may_be_in_time = bool(extension or deadline.grace_seconds)
+    is_unknown = may_be_in_time or bool(deadline.per_day.amount)
+    return Lateness(deadline, due, None, 0 if may_be_in_time else 1, extension, is_unknown)
 
 
 def _to_local_time(time: datetime, deadline: Deadline) -> datetime:

@@ -10,6 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
+from arena.classroom.forfeits import ForfeitLog
 from arena.league.grading import Benchmark, Grading
 from arena.league.model import BY_SCORE
 from arena.results.ratings.credit import (
@@ -17,10 +18,12 @@ from arena.results.ratings.credit import (
     benchmark_points,
     estimate_credit,
     is_precise,
+    points_at_share,
     share_interval,
 )
 from arena.results.ratings.head_to_head_records import HeadToHeadRecord, HeadToHeadRecords
 from arena.results.ratings.standings import Standings
+from arena.results.store.grade_history import Performance
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.submissions.duplicates import program_keys
@@ -76,15 +79,32 @@ class Marks:
     """`games` and `forfeits` count only this bot's own games, without those of identical bots."""
     identical_bots: tuple[str, ...]
     """These are the names of the other students' bots that are the same program."""
+    performance: Performance
     is_imprecise: bool = False
-    never_finished: bool = False
-    """This is true if the program forfeited all its games. It then gets no points, not even the base."""
+
+    @property
+    def never_finished(self) -> bool:
+        """Return whether the program forfeited all its games. It then gets no points, not even the base."""
+        return self.performance.never_finished
+
+
+def points_for(performance: Performance, grading: Grading) -> float:
+    """Return the points that a performance earns. A staff bot that it never met gives none."""
+    if performance.never_finished:
+        return 0.0
+    points = grading.base + _rank_bonus(grading, performance.rank)
+    for staff_bot, benchmark in grading.beat.items():
+        if staff_bot in performance.shares and benchmark.start is None:
+            points += benchmark.points_at(performance.shares[staff_bot])
+        elif staff_bot in performance.shares:
+            points += points_at_share(benchmark, performance.shares_without_luck[staff_bot])
+    return points
 
 
 class MarkCalculator:
     """A mark calculator reads all the games once, and can then give the marks of any student's bot."""
 
-    def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot]) -> None:
+    def __init__(self, store: StoreReader, grading: Grading, students: Sequence[StoredBot], rank_by: str) -> None:
         self._grading = grading
         self._two_seats = store.settings.seats == (2,)
         self._bots = {bot.name: bot for bot in students if not bot.excluded}
@@ -99,11 +119,13 @@ class MarkCalculator:
         )
         self.games = Counter[str]()
         self.forfeits = Counter[str]()
+        self.forfeit_log = ForfeitLog(self._programs, store.workers_by_table())
         for game in store.games():
             self._records.add([game])
+            self.forfeit_log.add(game)
             self.games.update(game.bots)
             self.forfeits.update(game.bots[fault.player] for fault in game.faults)
-        self.standings = Standings(store)
+        self.standings = Standings(store, by=rank_by)
         self._ranks = self._rank_programs()
 
     def marks(self, name: str) -> Marks:
@@ -129,7 +151,7 @@ class MarkCalculator:
         partial_credit = estimate_credit(partial_parts, independent=self._two_seats)
 
         # Partial credit has its own interval. For each other part, list the points that it might have given.
-        possible_bonuses = [self._rank_bonus(possible_rank) for possible_rank in range(rank.best, rank.worst + 1)]
+        possible_bonuses = [_rank_bonus(grading, possible_rank) for possible_rank in range(rank.best, rank.worst + 1)]
         possible_points = [possible_bonuses]
         for staff_bot in records.keys() - results.keys():  # The bot never met these staff bots.
             possible_points.append([0.0, grading.beat[staff_bot].points])
@@ -138,25 +160,33 @@ class MarkCalculator:
                 possible_points.append([0.0, result.benchmark.points] if result.is_within_luck else [result.points])
 
         same_program = self._names_by_program[program]
+        total_games = sum(self.games[bot_name] for bot_name in same_program)
+        total_forfeits = sum(self.forfeits[bot_name] for bot_name in same_program)
+        performance = Performance(
+            shares={staff_bot: result.ahead / result.games for staff_bot, result in results.items()},
+            shares_without_luck={
+                staff_bot: float(records[staff_bot].estimate_without_luck().mean) for staff_bot in results
+            },
+            rank=rank.rank,
+            ranked_by=self.standings.by,
+            never_finished=0 < total_games == total_forfeits,
+        )
         marks = Marks(
-            points=grading.base + sum(result.points for result in results.values()) + self._rank_bonus(rank.rank),
+            points=points_for(performance, grading),
             low=grading.base + partial_credit.low + sum(map(min, possible_points)),
             high=grading.base + partial_credit.high + sum(map(max, possible_points)),
             base=grading.base,
             results=results,
             rank=rank,
-            rank_bonus=self._rank_bonus(rank.rank),
+            rank_bonus=_rank_bonus(grading, rank.rank),
             rank_is_within_luck=len(set(possible_bonuses)) > 1,
             games=self.games[name],
             forfeits=self.forfeits[name],
             identical_bots=tuple(other for other in same_program if other != name),
+            performance=performance,
             is_imprecise=grading.within is not None and not is_precise(partial_parts, grading.within),
         )
-        total_games = sum(self.games[bot_name] for bot_name in same_program)
-        total_forfeits = sum(self.forfeits[bot_name] for bot_name in same_program)
-        if total_games and total_forfeits == total_games:
-            return _without_points(marks)
-        return marks
+        return _without_points(marks) if marks.never_finished else marks
 
     def _rank_programs(self) -> dict[str, Rank]:
         """Return the rank of each program. Identical bots share the rank that their mean score or rating earns."""
@@ -181,8 +211,9 @@ class MarkCalculator:
             rank += len(self._names_by_program[program])
         return ranks
 
-    def _rank_bonus(self, rank: int) -> float:
-        return sum(points for first, last, points in self._grading.rank_bonus if first <= rank <= last)
+
+def _rank_bonus(grading: Grading, rank: int) -> float:
+    return sum(points for first, last, points in grading.rank_bonus if first <= rank <= last)
 
 
 def _all_or_nothing_result(benchmark: Benchmark, record: HeadToHeadRecord) -> BenchmarkResult:
@@ -211,5 +242,5 @@ def _without_points(marks: Marks) -> Marks:
         results=results,
         rank_bonus=0,
         rank_is_within_luck=False,
-        never_finished=True,
+        is_imprecise=False,
     )

@@ -45,8 +45,10 @@ def write_csv(rows: Sequence[Mapping[str, Any]], file: IO[str]) -> None:
     writer.writerows(map(safe_csv_cell, row.values()) for row in rows)
 
 
-def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
+def csv_bytes(rows: Sequence[Mapping[str, Any]], titles_if_empty: Sequence[str] = ()) -> bytes:
     text = io.StringIO()
+    if titles_if_empty and not rows:
+        text.write(",".join(titles_if_empty) + "\n")
     write_csv(rows, text)
     return text.getvalue().encode("utf-8-sig")  # Without the byte-order mark, Excel garbles accents.
 

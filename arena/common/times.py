@@ -5,6 +5,7 @@ A date is refused if the order of its day and month would have to be guessed.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
@@ -27,6 +28,10 @@ _MONTHS = (
 _MAX_CHARACTERS = 80
 _YEAR_FIRST = re.compile(r"\b(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(20\d\d)\b")
+_SHORT_YEAR = re.compile(r"(?<![\d:./-])(\d\d?([/.])\d\d?\2)(\d\d)(?![\d/.])")
+# A spreadsheet stores a time as the days since its epoch. These numbers cover the years from 2009 to 2064.
+_SERIAL_DATE = re.compile(r"[45]\d{4}([.,]\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _DATE_WITH_MONTH_NAME = re.compile(r"(?<!\d)(\d\d?)(?!\d)\D+(20\d\d)(?!\d)")
 _ZONE = r"(?:utc|gmt|z)? ?[+-]\d\d?(?::?\d\d)?|utc\b|gmt\b|z\b"
 # Brightspace drops the colon, and Blackboard writes hyphens.
@@ -57,6 +62,46 @@ def parse_time(text: str, end_of_day: bool = False) -> datetime | None:
         return _add_time_of_day(day, clock) if clock else None
     except ValueError:
         return None
+
+
+def parse_time_column(cells: Sequence[str]) -> list[tuple[datetime, ...]]:
+    """Return the times that each cell of a spreadsheet's column may mean, in order. An unreadable cell has none.
+
+    A date such as 13/11/2026 settles the order of day and month for the whole column. Otherwise both orders are
+    possible. A date without a time gives the first and the last minute of its day.
+    """
+    texts = [_with_full_date(cell[:_MAX_CHARACTERS]) for cell in cells]
+    dates = [_YEAR_LAST.search(text) for text in texts]
+    has_day_first = any(int(date[1]) > 12 for date in dates if date)
+    has_month_first = any(int(date[3]) > 12 for date in dates if date)
+    column = []
+    for text, date in zip(texts, dates, strict=True):
+        spellings = [text]
+        if date and date[2] != "." and max(int(date[1]), int(date[3])) <= 12:
+            day_first = text.replace(date[0], f"{date[4]}-{date[3]}-{date[1]}")
+            month_first = text.replace(date[0], f"{date[4]}-{date[1]}-{date[3]}")
+            if has_day_first == has_month_first:
+                spellings = [day_first, month_first]
+            else:
+                spellings = [day_first if has_day_first else month_first]
+        column.append(tuple(sorted({time for spelling in spellings for time in _possible_times(spelling)})))
+    return column
+
+
+def _with_full_date(cell: str) -> str:
+    """Return the cell with a spreadsheet's serial date, or a year of two digits, written out."""
+    if not _SERIAL_DATE.fullmatch(cell):
+        return _SHORT_YEAR.sub(r"\g<1>20\3", cell, count=1)
+    days = float(cell.replace(",", "."))
+    time = _SPREADSHEET_EPOCH + timedelta(seconds=round(days * 24 * 3600))
+    return time.date().isoformat() if days.is_integer() else time.isoformat(" ")
+
+
+def _possible_times(text: str) -> list[datetime]:
+    if time := parse_time(text):
+        return [time]
+    last_minute = parse_time(text, end_of_day=True)
+    return [last_minute.replace(hour=0, minute=0), last_minute] if last_minute else []
 
 
 def parse_time_zone(name: str) -> tzinfo | None:

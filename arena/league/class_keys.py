@@ -12,12 +12,14 @@ from arena.league.model import RosterRules
 
 _GRADING_KEYS = (
     "base", "share", "beat", "rank_bonus", "within", "max_games", "deadline", "late", "extensions", "overrides",
+    "round",
 )  # fmt: skip
 _FIELD_BY_COLUMN_KEY = {
     "id": "id", "name": "name", "first_name": "first", "last_name": "last", "login": "login", "email": "login",
     "team": "team", "bot": "bot", "submitted": "submitted",
 }  # fmt: skip
 _MIN_WITHIN_POINTS = 0.02
+_MIN_ROUNDING_STEP = 0.0001
 _MAX_GAMES = 1_000_000
 
 
@@ -34,7 +36,10 @@ def read_grading(node: Node) -> Grading:
         deadline=_read_deadline(fields["deadline"], fields.get("late")) if "deadline" in fields else None,
         extensions={student: _read_extension(value) for student, value in extensions.items()},
         overrides={student: _read_override(value) for student, value in overrides.items()},
+        rounding_step=_read_rounding_step(fields["round"]) if "round" in fields else None,
     )
+    if grading.rounding_step and grading.rounding_step > grading.max_points:
+        raise fields["round"].value_error(f"The highest grade is {grading.max_points:g}. Write a smaller step.")
     if "within" in fields:
         _check_precision(grading, fields["within"])
     elif "max_games" in fields:
@@ -63,15 +68,17 @@ def read_roster_keys(roster: Node | None, teams: Node | None) -> tuple[Node | No
         else:
             field = _FIELD_BY_COLUMN_KEY[key]
             columns[field] = columns.get(field, ()) + titles
-    choice = teams.text("Write off, auto, or the title of the roster's column.") if teams else "auto"
+    choice = teams.text("Write on, off, auto, or the title of the roster's column.") if teams else "auto"
     is_off = choice.lower() in ("off", "no", "false", "none")
-    if not is_off and choice.lower() not in ("auto", "on", "yes", "true"):
+    is_on = choice.lower() in ("on", "yes", "true")
+    if not (is_off or is_on or choice.lower() == "auto"):
         columns["team"] = (choice,)
     ignored = fields["ignore"].items() if "ignore" in fields else ()
     return fields.get("file"), RosterRules(
         sheet=fields["sheet"].text() if "sheet" in fields else "",
         columns=columns,
         teams=not is_off,
+        groups_are_teams=is_on,
         matches={
             student: node.text("Name a submission.") for student, node in _read_mapping(fields, "matches").items()
         },
@@ -123,6 +130,12 @@ def _read_rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
             )
         bands.append((ranks[0], ranks[-1], units.read_points(value)))
     return tuple(sorted(bands))
+
+
+def _read_rounding_step(node: Node) -> float:
+    if (step := units.read_points(node)) < _MIN_ROUNDING_STEP:
+        raise node.value_error("Write the step that grades are rounded to, such as 0.25, or 1 for whole points.")
+    return step
 
 
 def _check_precision(grading: Grading, node: Node) -> None:

@@ -6,6 +6,9 @@ The values are stored with the results, so a field may be added, but not changed
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from math import floor
+
+from arena.league.bots.receipt import Sender
 
 DEFAULT_MAX_GAMES = 20_000
 
@@ -55,6 +58,10 @@ class Deadline:
     at_most: Penalty | None = None
     grace_seconds: float = 0.0
 
+    @property
+    def has_penalty(self) -> bool:
+        return bool(self.once.amount or self.per_day.amount)
+
 
 @dataclass(frozen=True)
 class Extension:
@@ -87,6 +94,7 @@ class Grading:
     extensions: Mapping[str, Extension] = field(default_factory=dict)
     overrides: Mapping[str, Override] = field(default_factory=dict)
     """Overrides and extensions are keyed by student or team, as the league file names them."""
+    rounding_step: float | None = None
 
     @property
     def max_points(self) -> float:
@@ -95,6 +103,16 @@ class Grading:
         parts.append(max((points for _, _, points in self.rank_bonus), default=0.0))
         return self.base + sum(max(0.0, points) for points in parts)
 
+    def rounded(self, points: float) -> float:
+        """Return the nearest multiple of the rounding step. A half goes up, but never past the highest grade."""
+        step = self.rounding_step
+        if step is None:
+            return round(points, 4)
+        steps = floor(points / step + 0.5 + 1e-9)
+        if points <= self.max_points < steps * step - 1e-9:
+            steps -= 1
+        return round(steps * step, 4)
+
 
 @dataclass(frozen=True)
 class ServerOverrides:
@@ -102,6 +120,8 @@ class ServerOverrides:
 
     deadline: Deadline | None = None
     """The staff set this deadline on the server. Its time replaces the file's, but the file's penalties still apply."""
+    uploaders: tuple[Sender, ...] = ()
+    """These students uploaded something, even if they are no longer in the team that has the upload."""
 
     def effective_deadline(self, grading: Grading | None) -> Deadline | None:
         file_deadline = grading.deadline if grading else None

@@ -34,7 +34,9 @@ _KEYS = (
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
-_YES_OR_NO = dict.fromkeys(("true", "on", "yes"), "yes") | dict.fromkeys(("false", "off", "no"), "no")
+_YES_NO_OR_AUTO = (
+    {"auto": "auto"} | dict.fromkeys(("true", "on", "yes"), "yes") | dict.fromkeys(("false", "off", "no"), "no")
+)
 _DEPENDENCY_CHOICES = dict.fromkeys(("none", "off", "no", "false"), "none") | {"fetch": "fetch"}
 _REUSE_CHOICES = (
     {REUSE_AUTO: REUSE_AUTO}
@@ -100,7 +102,7 @@ def _read_league(root: Node, path: Path | None) -> League:
         "rank_by": lambda node: node.choice(_RANK_BY_CHOICES),
         "grading": read_grading,
         "margin": _read_margin,
-        "anonymous": lambda node: node.choice(_YES_OR_NO) == "yes",
+        "anonymous": lambda node: {"yes": True, "no": False}.get(node.choice(_YES_NO_OR_AUTO)),
     }
     values = {key: read(fields[key]) for key, read in readers.items() if key in fields}
     if is_ladder:
@@ -108,6 +110,8 @@ def _read_league(root: Node, path: Path | None) -> League:
         _check_ladder_keys(fields, values["rank_by"])
     elif "margin" in fields:
         raise fields["margin"].error("Only a ladder has a `margin`. Remove it, or write `format: ladder`.")
+    if "grading" in values:
+        values.setdefault("rank_by", BY_SCORE)  # TrueSkill leaves luck in, so it must not decide a rank bonus.
     roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
     roster = _read_existing_path(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)

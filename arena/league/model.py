@@ -29,6 +29,8 @@ class RosterRules:
     matches: Mapping[str, str] = field(default_factory=dict)
     """This maps a student or a team to the submission that the teacher assigns to them."""
     ignore: tuple[str, ...] = ()
+    groups_are_teams: bool = False
+    """This is true if the league says `teams: on`, so that a column such as Group certainly holds teams."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,18 @@ class League:
     roster: Path | None = None
     roster_rules: RosterRules = field(default_factory=RosterRules)
     grading: Grading | None = None
-    anonymous: bool = False
+    anonymous: bool | None = None
+    """None stands for `auto`."""
     server: ServerRules = field(default_factory=ServerRules)
     served: ServerOverrides | None = None
     """Only the ladder and the final of a live competition have server overrides."""
     path: Path | None = None
     places: Mapping[str, str] = field(default_factory=dict)
     """This maps each key to its file and line, for errors that show only after the bots have been found."""
+
+    @property
+    def uses_aliases(self) -> bool:
+        return bool(self.roster or self.grading) if self.anonymous is None else self.anonymous
 
     def location_of(self, key: str) -> str:
         """Return the file and line of a key, or those of `bots` if the key is absent."""

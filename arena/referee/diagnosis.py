@@ -52,6 +52,9 @@ _SANDBOX_HINTS = {
     ),
     r"start new thread|native thread|temporarily unavailable": "It started too many threads or processes.",
 }
+_MISSING_LIBRARY = re.compile(
+    r"The (module|header) `[^`]{1,200}` is (neither in the bot nor on this host|missing)|No module named '[\w.]{1,100}'"
+)
 _MISSING_CODE_HINTS = {
     r"ModuleNotFoundError: No module named '([\w.]{1,100})'": (
         r"The module `\1` is neither in the bot nor on this host. Put it in the bot's folder. If it is a package, the "
@@ -156,6 +159,12 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
     ]
     hints += [hint for pattern, hint in hints_by_pattern.items() if re.search(pattern, stderr)]
     return _crash_kind(failure), " ".join([text, *hints[:1], *_explain_last_line(failure)])
+
+
+def find_missing_library(detail: str) -> str | None:
+    """Return the words in a stored failure which say that a module or a header is missing, if there are any."""
+    match = _MISSING_LIBRARY.search(detail)
+    return match[0] if match else None
 
 
 def _describe_timeout(failure: ExchangeFailure) -> str:

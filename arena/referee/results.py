@@ -59,6 +59,8 @@ class TableResult:
     voided_faults: list[VoidedFault] = field(default_factory=list)
     doubt: DoubtfulFault | None = None
     """If the table was played twice, this is the fault that ended the first attempt."""
+    worker: str = ""
+    """This names the worker that played the table, if that was on a cluster."""
 
     @property
     def doubt_was_confirmed(self) -> bool:

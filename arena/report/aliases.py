@@ -54,7 +54,7 @@ class Aliases:
         self._safe_names = safe_names
         self._secret = settings.seed
         self._earlier_aliases = earlier_aliases or {}
-        self._anonymous = anonymous or settings.anonymous
+        self._anonymous = anonymous or settings.uses_aliases
         self._hides_game_ids = self._anonymous and settings.format != LADDER
         self._ids = _IdMatcher(_known_ids(settings, bots))
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]

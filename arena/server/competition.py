@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.common.errors import HostError, InputError
@@ -27,6 +27,9 @@ DEFAULT_PORT = 8000
 
 OPEN, CLOSING, CLOSED = "open", "closing", "closed"
 """These are the stages of a competition. The final is played while it is closing."""
+
+PRIVATE_BY_DEFAULT = "private by default"
+"""This fact is set for a competition in which `anonymous: auto` can give aliases."""
 
 _RESERVED_BYTES = 500 * MB
 _RESERVED_SHARE_OF_DISK = 0.05
@@ -91,6 +94,15 @@ class Competition:
     def stage(self) -> str:
         return str(self.database.fact("stage", OPEN))
 
+    def with_anonymity_settled(self, league: League) -> League:
+        """Return the league with `anonymous: auto` replaced by what this competition shows.
+
+        A competition that began before `auto` existed has shown names. Its scores would tie any alias to its name.
+        """
+        if league.anonymous is not None:
+            return league
+        return replace(league, anonymous=league.uses_aliases and bool(self.database.fact(PRIVATE_BY_DEFAULT)))
+
     def mark_final_outdated(self, change: str) -> None:
         """Mark the final as outdated, so that `arena grades` gives no grades from before this change.
 
@@ -115,7 +127,8 @@ class Competition:
             stamps = _file_stamps(file, self._config.league.roster if self._config else None)
             if self._config is None or stamps != self._loaded_stamps:
                 try:
-                    self._config = read_config(file)
+                    config = read_config(file)
+                    self._config = replace(config, league=self.with_anonymity_settled(config.league))
                     self._config_error = ""
                 except InputError as error:
                     if self._config is None:

@@ -72,7 +72,7 @@ class Calendar:
     @property
     def accepts_late_work(self) -> bool:
         """Return whether late uploads are accepted. They are only if the league sets a penalty for them."""
-        return bool(self.deadline and (self.deadline.once.amount or self.deadline.per_day.amount))
+        return bool(self.deadline and self.deadline.has_penalty)
 
     def lateness(self, team: Team, time: float) -> Lateness | None:
         """Return when the team's work is due and how late it is at this time, or None if there is no deadline."""

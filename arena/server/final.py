@@ -1,6 +1,5 @@
 """Close a competition: play a new league of the chosen versions, grade it, look for copies, and write its pages."""
 
-import shutil
 import time
 from dataclasses import replace
 from http import HTTPStatus
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.classroom.grades import Gradebook, grade, write_matching
+from arena.classroom.grades import grade
 from arena.classroom.marks import MarkCalculator
 from arena.classroom.similarity.api import similar
 from arena.classroom.similarity.page import write_page
@@ -26,21 +25,21 @@ from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
 from arena.report.site.pages import write_site
 from arena.results.ratings.standings import margin_of_error
-from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, OUTDATED_FILE
+from arena.results.store.folder import OUTDATED_FILE
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import RETIRED_BY_STAFF, StoredGame
-from arena.server import final_results, jobs
+from arena.server import final_grades, final_results, jobs
 from arena.server.accounts import get_account, list_accounts
 from arena.server.competition import CLOSED, CLOSING, OPEN, Competition
 from arena.server.deadlines import settings_from_server, to_datetime
 from arena.server.errors import RequestRefusedError
 from arena.server.final_results import FinalOutcome, FinalPlace
 from arena.server.ladder import listed_bots
-from arena.server.overview import TeamEntry, class_warnings, list_team_entries, retirement_warnings
+from arena.server.overview import TeamEntry, class_warnings, list_team_entries
 from arena.server.public_names import public_names
 from arena.server.roster_matching import class_roster, rows_by_account
 from arena.server.upload_check import read_upload
-from arena.server.uploads import PASSED, Upload
+from arena.server.uploads import PASSED, Upload, list_uploads
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.names import unique_name
 from arena.tournament.api import play_league
@@ -60,6 +59,7 @@ def request_close(competition: Competition) -> None:
     This also grades a closed competition again. Then only what has changed is played.
     """
     database = competition.database
+    final_grades.record_shown_grades(competition)
     with database.transaction():
         if not database.value("SELECT 1 FROM uploads"):
             raise RequestRefusedError("Nobody has sent a bot, so there is nothing to play.", HTTPStatus.CONFLICT)
@@ -68,6 +68,7 @@ def request_close(competition: Competition) -> None:
 
 
 def reopen(competition: Competition) -> None:
+    final_grades.record_shown_grades(competition)
     with competition.database.transaction():
         competition.mark_final_outdated("Uploads were allowed again")
         competition.database.set_fact("stage", OPEN)
@@ -96,10 +97,10 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
     store = StoreReader(folder).snapshot()
     entries = list_team_entries(competition)
     aliases = public_names(competition, store.settings, store.bots())
-    with replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft:
-        roster_rows = rows_by_account(list_accounts(competition.database), store.settings.roster or ())
-        account_by_row = {row: account_id for account_id, row in roster_rows.items()}
-        gradebook = _write_grades(folder, account_by_row, draft) if entrants.league.grading else None
+    with (
+        final_grades.writing_outcome(competition),
+        replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft,
+    ):
         similarity = similar(folder, workers=options.workers, progress=listener)
         write_page(similarity, folder)
         places, top_table = _places_and_top_table(store, aliases)
@@ -107,34 +108,20 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
         outcome = FinalOutcome(
             places=places,
             top_table=aliases.game(top_table.id) if top_table else None,
-            grades=gradebook.rows if gradebook else [],
-            problems=[
-                *class_warnings(competition, entries),
-                *retirement_warnings(entries),
-                *(gradebook.problems if gradebook else ()),
-            ],
-            changes=gradebook.changes if gradebook else [],
+            grades=[],
+            problems=class_warnings(competition, entries),
+            changes=[],
             flagged=len(similarity.flags),
-            accounts=[account_by_row.get(row) for row in range(len(gradebook.rows))] if gradebook else [],
+            accounts=[],
             grades_digest=final_results.digest_of_grades(competition),
             terms_digest=inputs_digest,
         )
+        if entrants.league.grading:
+            outcome = final_grades.write_grades(competition, grade(folder), outcome, draft)
         (draft / final_results.DATA_FILE).write_bytes(msgspec.json.encode(outcome))
     with competition.database.transaction():
         if competition.stage == CLOSING:
             competition.database.set_fact("stage", CLOSED)
-
-
-def _write_grades(folder: Path, account_by_row: dict[int, int], draft: Path) -> Gradebook:
-    """Write the files that `arena grades` writes, and copy each student's feedback page under their account's id."""
-    gradebook = grade(folder)
-    gradebook.write(folder / GRADES_FILE)
-    write_matching(gradebook, folder / MATCHING_FILE)
-    pages = gradebook.write_feedback().pages
-    (draft / final_results.FEEDBACK_FOLDER).mkdir()
-    for row, account in account_by_row.items():
-        shutil.copyfile(pages[row], draft / final_results.FEEDBACK_FOLDER / f"{account}.html")
-    return gradebook
 
 
 def _write_site(
@@ -150,7 +137,7 @@ def _write_site(
 def _final_entrants(competition: Competition) -> Entrants:
     """Return the chosen versions as a league's bots, each with a receipt that says who sent it and when."""
     league = competition.league
-    server_settings = settings_from_server(competition)
+    server_settings = replace(settings_from_server(competition), uploaders=_uploaders(competition))
     if "rank_by" not in league.places:
         league = replace(league, rank_by=BY_SCORE)  # The class has seen a ranking by score on the ladder.
     if league.format == LADDER:
@@ -166,14 +153,25 @@ def _final_entrants(competition: Competition) -> Entrants:
             bot = _finalist(competition, entry, upload, ladder, league.setup)
             # If all members have left the team, the uploader is the sender, and grading asks whose bot it is.
             people = entry.members or [get_account(competition.database, upload.account)]
+            # A group that may only be a lab group is not named as the sender, so that grading asks about it.
+            students = [roster.students[roster_rows[person.id]] for person in people if person.id in roster_rows]
+            is_team = all(student.team_is_stated for student in students)
+            if not is_team:
+                people = [person for person in people if person.id == upload.account] or people[:1]
             # An id that the roster now has under another name must not give the grade to that student.
             senders = tuple(
                 Sender(person.name, person.student_id if person.id in roster_rows else "") for person in people
             )
-            bot = _with_receipt(bot, entry, upload, senders)
+            bot = _with_receipt(bot, entry, upload, senders, is_team)
             name = unique_name(bot.name, {other.name for other in bots})
             bots.append(replace(bot, name=name, wanted_name=name))
     return Entrants(listed.league, bots, roster)
+
+
+def _uploaders(competition: Competition) -> tuple[Sender, ...]:
+    account_ids = {upload.account for upload in list_uploads(competition.database)}
+    accounts = [account for account in list_accounts(competition.database) if account.id in account_ids]
+    return tuple(Sender(account.name, account.student_id) for account in accounts)
 
 
 def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
@@ -187,7 +185,9 @@ def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder
     return bot
 
 
-def _with_receipt(bot: BotSpec, entry: TeamEntry, upload: Upload, senders: tuple[Sender, ...]) -> BotSpec:
+def _with_receipt(
+    bot: BotSpec, entry: TeamEntry, upload: Upload, senders: tuple[Sender, ...], is_team: bool
+) -> BotSpec:
     receipt = Receipt(
         PLATFORM,
         senders,
@@ -196,7 +196,7 @@ def _with_receipt(bot: BotSpec, entry: TeamEntry, upload: Upload, senders: tuple
         extended_to=entry.team.extended_to,
         extension_reason=entry.team.extension_reason,
     )
-    roster_team = entry.team.on_roster if entry.members else ""
+    roster_team = entry.team.on_roster if entry.members and is_team else ""
     label = roster_team or senders[0].name or entry.team.name
     return replace(bot, receipt=receipt, author=Author(entry.team.name, label))
 
@@ -216,7 +216,7 @@ def _places_and_top_table(store: StoreReader, aliases: Aliases) -> tuple[list[Fi
     students = [bot for bot in store.playing() if bot.is_graded_under(grading)]
     if store.settings.grading is None:  # Without grading, the bots that the league file lists are no student's work.
         students = [bot for bot in students if bot.receipt]
-    marker = MarkCalculator(store, grading, students)
+    marker = MarkCalculator(store, grading, students, store.settings.rank_by)
     rows = {row["bot"]: row for row in marker.standings.rows()}
     places = []
     student_ranks = {}

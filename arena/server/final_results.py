@@ -1,7 +1,7 @@
 """Read the results of the final, and control how much of them the public and the students see."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
@@ -9,8 +9,10 @@ from typing import Any
 
 import msgspec
 
+from arena.classroom.questions import ListedQuestion
 from arena.common.errors import HostError
 from arena.results.store.folder import GRADES_FILE
+from arena.results.store.grade_history import GivenGrade
 from arena.server.accounts import teams_by_id
 from arena.server.competition import CLOSED, Competition
 from arena.server.deadlines import settings_from_server
@@ -55,6 +57,11 @@ class FinalOutcome:
     grades_digest: str
     terms_digest: str
     """This is what `digest_of_grading_inputs` returned when the final was graded."""
+    questions: list[ListedQuestion] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """The notes are about the grades, and `problems` is about the accounts."""
+    records: list[GivenGrade] | None = None
+    """These entries go into the grading history once the grades are shown. Release 2.0 stored none."""
 
     @property
     def steps(self) -> list[int]:

@@ -138,12 +138,8 @@ def closing_warnings(competition: Competition, entries: list[TeamEntry]) -> list
         ("No upload passed its check, so the last is tried again", never_passed),
         ("The last upload was rejected, so an earlier one counts", passed_earlier),
     )
-    return warnings + retirement_warnings(entries)
-
-
-def retirement_warnings(entries: list[TeamEntry]) -> list[str]:
-    names = [entry.team.name for entry in entries if entry.is_retired]
-    return _format_groups(("Retired, and so without a grade until you give one under `overrides`", names))
+    retired = [entry.team.name for entry in entries if entry.is_retired]
+    return warnings + _format_groups(("Retired, and so without a grade until you give one under `overrides`", retired))
 
 
 def _format_groups(*groups: tuple[str, list[str]]) -> list[str]:

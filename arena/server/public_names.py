@@ -31,7 +31,8 @@ def public_names(competition: Competition, settings: LeagueSettings, bots: Itera
     real_names = [student.label for student in students if student.name] + [student.team for student in students]
     # A name with a space and no digits is not an id, even if somebody's login is part of it.
     safe_names = {name for name in real_names if " " in name and not any(map(str.isdigit, name))}
-    settings = replace(settings, roster=tuple(students), anonymous=config.league.anonymous)
+    anonymous = config.league.uses_aliases
+    settings = replace(settings, roster=tuple(students), anonymous=anonymous, asks_for_names=not anonymous)
     return Aliases(
         settings, list(by_name.values()), anonymous=False, earlier_aliases=team_aliases, safe_names=safe_names
     )

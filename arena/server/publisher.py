@@ -49,7 +49,7 @@ def keep_publishing(competition: Competition) -> NoReturn:
 
 
 def publish_edition(competition: Competition, store: StoreReader) -> None:
-    anonymous = competition.league.anonymous
+    anonymous = competition.league.uses_aliases
     aliases = ladder_public_names(competition, store.settings)
     league, game_ids = publish_league(store, aliases, 0, ignore_progress)
     # The progress chart follows one author's versions, so a competition does not show it.

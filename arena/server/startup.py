@@ -14,7 +14,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 from arena.server import editions, jobs
 from arena.server.accounts import add_staff, list_accounts
-from arena.server.competition import Competition, read_config
+from arena.server.competition import PRIVATE_BY_DEFAULT, Competition, read_config
 from arena.server.final import reopen
 from arena.server.ladder import as_ladder, listed_bots
 from arena.server.publisher import publish_edition
@@ -61,6 +61,10 @@ def open_for_serving(
         with lock_folder(competition.folder, _LOCK_TIMEOUT_SECONDS):
             resumed = resume(competition.folder, entrants, options.fresh, update=True)
             competition.database.create()
+            if options.fresh or competition.league_file is None:
+                competition.database.set_fact(PRIVATE_BY_DEFAULT, True)
+            anonymous = competition.with_anonymity_settled(league).anonymous
+            entrants = as_ladder(replace(listed, league=replace(listed.league, anonymous=anonymous)))
             ensure_ladder(
                 competition.folder, entrants.settings(resumed.previous_run.secret, ()), options.fresh, listener
             )
@@ -129,9 +133,9 @@ def _server_lock(competition: Competition) -> Iterator[None]:
 
 
 def _reset_competition(competition: Competition) -> None:
+    reopen(competition)
     if store_path(competition.final_folder).exists():
         set_aside(competition.final_folder)
-    reopen(competition)
     editions.thaw(competition)
 
 

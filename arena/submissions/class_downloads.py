@@ -8,13 +8,14 @@ from pathlib import Path
 
 from arena.common.errors import InputError
 from arena.common.limits import MB
-from arena.league.bots.tree import is_junk
+from arena.common.text import letters_and_digits
+from arena.league.bots.tree import is_document, is_junk
 from arena.league.platforms import canvas, github, moodle
 from arena.league.platforms.platform import PlatformSubmission
 from arena.league.platforms.registry import collect_submissions, detect_platform
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.labels import LabelReader
-from arena.league.roster.student import Student
+from arena.league.roster.student import MAX_TEAM_SIZE, Student
 from arena.results.store.folder import RESULTS_FILE, is_written_by_arena
 from arena.submissions.archives import unpack
 from arena.submissions.archives.members import open_zip
@@ -91,28 +92,41 @@ def find_class_submissions(
 ) -> list[PlatformSubmission[SubmittedItem]]:
     """Return the submissions in a zip or folder that holds a whole class's work, or an empty list if it is one bot.
 
-    `other_matches` counts the other matches of the same glob. The path counts as one student's unless it holds more
-    submissions than that. Otherwise a student could enter bots under the names of classmates.
+    `other_matches` counts the other matches of the same glob. Among those, a student could send a zip that enters bots
+    under the names of classmates. So the path counts as a download only if it holds more submissions than lie beside
+    it, or if the roster shows that the path is nobody's own.
     """
     is_only_match = other_matches == 0
+    if roster and not _belongs_to_a_student(path, roster):
+        other_matches = 0
     with ExitStack() as stack:
         if detect_platform(DiskItem(path)):
             return []
-        folder = _open_as_folder(path, is_only_match, stack)
+        folder = _open_as_folder(path, other_matches == 0, stack)
         if folder is None:
             return []
         for _ in range(_MAX_WRAPPING_FOLDERS):
             items: list[SubmittedItem] = [
                 item for item in folder.children() if not _is_link(item) and may_be_a_bot(item)
             ]
-            is_download = _is_platform_download(items, folder.path.name, other_matches, bool(roster))
-            if is_download or (is_only_match and _are_named_after_students(items, roster)):
+            is_download = _is_platform_download(items, folder.path.name, other_matches, roster, is_only_match)
+            if is_download or (other_matches == 0 and _are_named_after_students(items, roster)):
                 open_zips.enter_context(stack.pop_all())
                 return group_submissions(items)
             if len(items) != 1 or not items[0].is_folder:
                 break
             folder = items[0]
     return []
+
+
+def _belongs_to_a_student(path: Path, roster: Sequence[Student]) -> bool:
+    """Return whether the path is named after a student or a team, or whether the teacher has given it to somebody."""
+    label = _label(DiskItem(path))
+    assigned = {letters_and_digits(student.bot) for student in roster if student.bot}
+    if assigned & {letters_and_digits(label), letters_and_digits(path.name)}:
+        return True
+    claim = LabelReader(RosterIndex(roster), [label]).read(label)
+    return 0 < len(claim.rows) <= MAX_TEAM_SIZE
 
 
 def _is_link(item: SubmittedItem) -> bool:
@@ -130,7 +144,7 @@ def _open_as_folder(path: Path, is_only_match: bool, open_zips: ExitStack) -> Su
 
 
 def _is_platform_download(
-    items: Sequence[SubmittedItem], folder_name: str, other_matches: int, has_roster: bool
+    items: Sequence[SubmittedItem], folder_name: str, other_matches: int, roster: Sequence[Student], is_only_match: bool
 ) -> bool:
     if github.is_classroom_clone(unpack.stem(folder_name), [item.path.name for item in items]):
         return len(items) > other_matches
@@ -139,25 +153,37 @@ def _is_platform_download(
     try:
         submissions, others = collect_submissions(items)
     except InputError:
-        if other_matches:
+        if not is_only_match:
             return False
         raise
-    # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
-    if len(submissions) <= max(other_matches, len(others)) or any(language_of(item.path.name) for item in others):
+    if len(submissions) <= max(other_matches, len(others)):
         return False
-    if len(submissions) > 1 or has_roster:
+    # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
+    if any(language_of(item.path.name) for item in others) and not any(map(_is_certainly_from_platform, items)):
+        return False
+    if len(submissions) > 1 or roster:
         return True
     # Existing stores hold one student's Moodle or Canvas download as a plain bot. It must not count as changed.
     return not any(moodle.PLATFORM.sender_of(item) or canvas.is_named_upload(item) for item in items)
 
 
+def _is_certainly_from_platform(item: SubmittedItem) -> bool:
+    platform = detect_platform(item)
+    if platform is canvas.PLATFORM:
+        return bool(language_of(item.path.name)) or unpack.is_archive(item.path.name)
+    return platform is not None
+
+
 def _are_named_after_students(items: Sequence[SubmittedItem], roster: Sequence[Student]) -> bool:
-    """Return whether the items are named after different students: at least two, and one for every two items."""
-    labels = [_label(item) for item in items]
+    """Return whether the items are named after different students: at least one for every two items.
+
+    Reports do not count, and a single student counts only if nothing lies beside their item.
+    """
+    labels = [_label(item) for item in items if item.is_folder or not is_document(item.path.name)]
     reader = LabelReader(RosterIndex(roster), labels)
     findings = [reader.read(label) for label in labels]
     owners = {frozenset(finding.rows) for finding in findings if finding.matched_by}
-    return len(owners) >= max(2, len(items) / 2)
+    return len(owners) >= max(2, len(labels) / 2) or len(owners) == len(items) == 1
 
 
 def _name(item: SubmittedItem) -> str:

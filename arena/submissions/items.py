@@ -45,6 +45,9 @@ class DiskItem:
         except OSError:
             return []
 
+    def file_names(self) -> list[str]:
+        return _file_names(self)
+
     def sibling(self, name: str) -> "DiskItem | None":
         return DiskItem(self.path.with_name(name)) if os.path.lexists(self.path.with_name(name)) else None
 
@@ -86,6 +89,9 @@ class ZipItem:
 
     def children(self) -> list["ZipItem"]:
         return list(self._children.values())
+
+    def file_names(self) -> list[str]:
+        return _file_names(self)
 
     def sibling(self, name: str) -> "ZipItem | None":
         return self.parent._children.get(name) if self.parent else None
@@ -136,3 +142,18 @@ class ZipItem:
 
 
 SubmittedItem = DiskItem | ZipItem
+
+
+def _file_names(item: SubmittedItem) -> list[str]:
+    """Return the names of the item's files, with the contents of its archives. What cannot be read keeps its name."""
+    budget = FileBudget()
+    try:
+        tree = item.files(budget, ()) if item.is_folder else {item.path.name: item.data(budget)}
+        names: list[str] = []
+        for name, data in tree.items():
+            names += (
+                unpack.unpack(name, data, budget) if isinstance(data, bytes) and unpack.is_archive(name) else [name]
+            )
+        return names
+    except UnusableBotError:
+        return [item.path.name]

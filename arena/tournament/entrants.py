@@ -69,7 +69,8 @@ class Entrants:
             grading=league.grading,
             rank_by=league.rank_by,
             margin=league.margin,
-            anonymous=league.anonymous,
+            anonymous=league.uses_aliases,
+            asks_for_names=league.anonymous is False,
             served=league.served,
         )
 

@@ -198,4 +198,4 @@ def _note_on_precision(matchmaker: UntilPrecise, time_is_up: bool) -> str | None
         return None
     advice = "" if time_is_up else " They have played their `max_games`: raise that to go on."
     grades = format_count(len(imprecise), "grade")
-    return f"Not yet as precise as `within` asks: {grades}, which `arena grades` flags.{advice}"
+    return f"Not yet as precise as `within` asks: {grades}, which `arena grades` asks about.{advice}"

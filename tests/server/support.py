@@ -40,6 +40,7 @@ def class_league(folder, roster=ROSTER, **keys):
         "games_per_bot": 8,
         "luck": "off",
         "grading": {"base": 10},
+        "anonymous": False,
         "serve": {"games_per_bot": 8},
     } | keys
     return write(folder / "league.yaml", json.dumps({key: value for key, value in league.items() if value is not None}))

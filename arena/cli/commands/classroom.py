@@ -18,24 +18,50 @@ from arena.cli import options
 @click.option(
     "--out", type=options.PATH, metavar="FILE", help="Where to write.  [default: DIR/grades.csv, or DIR/gradebook.csv]"
 )
-def grades(folder: Path, league: Path | None, gradebook: Path | None, column: str | None, out: Path | None) -> None:
+@click.option(
+    "--accept",
+    multiple=True,
+    metavar="WHICH",
+    help="Take the proposed answer to a question, to a kind of question, or to `all` but zeros. Repeatable.",
+)
+@click.option("--give-out", is_flag=True, help="Record the grades as given out, as --gradebook does.")
+def grades(
+    folder: Path,
+    league: Path | None,
+    gradebook: Path | None,
+    column: str | None,
+    out: Path | None,
+    accept: tuple[str, ...],
+    give_out: bool,
+) -> None:
     """Write grades with their evidence, your gradebook, and feedback.
+
+    A student gets no grade while a question about them is open.
 
     \b
     Examples:
       arena grades results/league
       arena grades results/league --league league.yaml --gradebook export.csv --out import.csv
+      arena grades results/league --accept all --accept zero
     """
+    from arena.cli.terminal import shell_quote
     from arena.cli.views.grades import show_grades, write_grades
 
-    book = arena.grade(folder, league=league, gradebook=gradebook, column=column, edited=None if gradebook else out)
+    edited = None if gradebook else out
+    book = arena.grade(folder, league=league, gradebook=gradebook, column=column, edited=edited, accept=accept)
     written = write_grades(book, folder, gradebook, out)
-    show_grades(book, written)
+    if accept:
+        book.save()
+    if give_out and not gradebook:
+        book.give_out()
+    named = {"--league": league, "--gradebook": gradebook, "--column": column, "--out": out}
+    arguments = [f"{option} {shell_quote(value)}" for option, value in named.items() if value is not None]
+    show_grades(book, written, " ".join(["arena grades", shell_quote(folder), *arguments]))
 
 
 @click.command()
 @options.results_folder
-@click.option("--anonymous", is_flag=True, help="Show aliases instead of the students' bots' names.")
+@click.option("--anonymous", is_flag=True, help="Show aliases instead of the bots' names, as a class does anyway.")
 @click.option("--review", type=int, metavar="N", help="Explain each bot's choices from so many games; 0 for none.")
 def report(folder: Path, anonymous: bool, review: int | None) -> None:
     """Write a web site of the results, safe to publish.
@@ -44,7 +70,7 @@ def report(folder: Path, anonymous: bool, review: int | None) -> None:
 
     \b
     Example:
-      arena report results/classroom --anonymous
+      arena report results/league
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_lines

@@ -1,14 +1,22 @@
-"""Write the files of `arena grades`, and print the grades."""
+"""Write the files of `arena grades`, and print the grades and the open questions."""
 
+import shutil
 import sys
+import textwrap
+from itertools import groupby
 from pathlib import Path
 
 from arena.classroom.grade_rows import Row
-from arena.classroom.grades import Gradebook, write_matching
+from arena.classroom.grades import Gradebook
+from arena.classroom.questions import KINDS, KINDS_TO_NAME, ListedQuestion
 from arena.cli.terminal import print_lines, show_table, warn
 from arena.common.errors import InputError
-from arena.common.text import write_csv
-from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, results_folder
+from arena.common.text import format_count, format_list, write_csv
+from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, QUESTIONS_FILE, results_folder
+
+_MAX_QUESTIONS_PER_KIND = 8
+_MAX_IDS_SHOWN = 3
+_MAX_WIDTH = 120
 
 
 def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Path | None) -> list[str]:
@@ -21,15 +29,11 @@ def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Pat
         return [_describe_written_file(out, book.write(out)), "Without --out, it also writes each student's feedback."]
     if out and out.resolve() == (folder / GRADES_FILE).resolve():
         raise InputError(f"{out} is for the grades with their evidence. Give the gradebook another --out.")
-    lines = [_describe_written_file(folder / GRADES_FILE, book.write(folder / GRADES_FILE), "with the evidence")]
-    write_matching(book, folder / MATCHING_FILE)
-    lines.append(
-        _describe_written_file(folder / MATCHING_FILE, None, "which accounts for every student and submission")
-    )
+    backup = book.write_into_results()
     feedback = book.write_feedback()
     lines = [
         *feedback.problems,
-        *lines,
+        _describe_written_file(folder / GRADES_FILE, backup, f"with {QUESTIONS_FILE} and {MATCHING_FILE} beside it"),
         _describe_written_file(feedback.folder, None, f"a page for each student, and {feedback.archive.name}"),
     ]
     if gradebook:
@@ -38,7 +42,8 @@ def write_grades(book: Gradebook, folder: Path, gradebook: Path | None, out: Pat
     return lines
 
 
-def show_grades(book: Gradebook, written: list[str]) -> None:
+def show_grades(book: Gradebook, written: list[str], command: str) -> None:
+    """Print the grades, and then the open questions. `command` is the one that was run, without any --accept."""
     if sys.stdout.isatty():
         unmatched_rows = [
             ["", row["bot"], "", "", "", row["status"], "", ""] for row in book.matching[len(book.rows) :]
@@ -57,8 +62,50 @@ def show_grades(book: Gradebook, written: list[str]) -> None:
     sys.stdout.flush()
     if book.changes:
         warn("\n  ".join(["Grades that changed since the last time:", *book.changes]))
-    for line in (*book.problems, *written):
+    for line in (*book.notes, *written):
         warn(line)
+    if listed := book.listed_questions:
+        _show_questions(listed, command)
+    waiting = book.waiting_count
+    warn(
+        f"{format_count(book.written_count, 'grade')} written. "
+        f"{waiting:,} {'waits' if waiting == 1 else 'wait'} for an answer."
+    )
+
+
+def _show_questions(listed: list[ListedQuestion], command: str) -> None:
+    for kind, same_kind in groupby(listed, key=lambda question: question.kind):
+        questions = list(same_kind)
+        warn(f"\n{kind}: {KINDS[kind]}")
+        for question in questions[:_MAX_QUESTIONS_PER_KIND]:
+            _show_question(question)
+        if len(questions) > _MAX_QUESTIONS_PER_KIND:
+            warn(f"  {QUESTIONS_FILE} has {len(questions) - _MAX_QUESTIONS_PER_KIND:,} more.")
+    kinds = dict.fromkeys(question.kind for question in listed if question.proposed)
+    choices = [kind for kind in kinds if kind in KINDS_TO_NAME]
+    if len(choices) < len(kinds):
+        choices.insert(0, "all")
+    if choices:
+        warn("\n--accept takes the proposed answer to one question, or to a whole kind. This takes them all:")
+        warn(f"  {command} {' '.join(f'--accept {choice}' for choice in choices)}")
+    warn("")
+
+
+def _show_question(question: ListedQuestion) -> None:
+    _show_wrapped(": ".join(filter(None, [format_list(question.students), question.evidence])), "  - ")
+    if question.proposed:
+        choices = question.ids if len(question.ids) <= _MAX_IDS_SHOWN else [question.kind]
+        warn(f"    Proposed: {question.proposed}  ({' '.join(f'--accept {choice}' for choice in choices)})")
+    _show_wrapped(f"Or: {question.otherwise}" if question.proposed else question.otherwise, "    ")
+
+
+def _show_wrapped(text: str, indent: str) -> None:
+    """Print the text, wrapped to the terminal if there is one."""
+    if not sys.stderr.isatty():
+        warn(indent + text)
+        return
+    width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
+    warn(textwrap.fill(text, width, initial_indent=indent, subsequent_indent=" " * len(indent), break_on_hyphens=False))
 
 
 def _grade_cells(row: Row) -> list[object]:

@@ -6,6 +6,8 @@ from arena.common.text import format_list, one_line
 from arena.league.bots.spec import Program, Recipe
 
 _MAX_FAILURE_LINES = 8
+_FELL_BACK = "did not work here, so arena fell back on another way"
+"""Stored recipes are searched for these words, so they must not change."""
 
 
 def describe_program(program: Program) -> list[str]:
@@ -43,8 +45,13 @@ def describe_fallback(failed_recipe: Recipe, failure: str) -> str:
         step = f"Building with {failed_recipe.built_with}"
     else:
         step = f"Running {failed_recipe.file}"
-    heading = f"{one_line(step)} did not work here, so arena fell back on another way, and it may play differently:"
+    heading = f"{one_line(step)} {_FELL_BACK}, and it may play differently:"
     return "\n".join([heading, *(f"  {line}" for line in lines)])
+
+
+def find_fallback_note(program: Program) -> str | None:
+    """Return the note that says why the program was built or started by its fallback recipe, if it was."""
+    return next((note for note in program.recipe.notes if _FELL_BACK in note.partition("\n")[0]), None)
 
 
 def describe_build(program: Program) -> str:

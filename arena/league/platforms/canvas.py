@@ -18,7 +18,16 @@ from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, 
 
 NAME = "Canvas"
 
-_UPLOAD = re.compile(r"(?P<who>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)")
+# A group's name may end in a number, and a file's name may start with one. The first of three numbers belongs to the
+# group's name if it follows a word such as "team", or if it is much shorter than Canvas's own two.
+_GROUP_NUMBER = (
+    r"(?:(?<=team)|(?<=group)|(?<=groupe)|(?<=gruppe)|(?<=grupo)|(?<=quipe)|(?<=equipo))"
+    r"_\d+(?=_\d+_(?:\d+_|(?:text|link)\.html$))"
+    r"|_\d\d?(?=_\d{3,}_(?:\d{3,}_|(?:text|link)\.html$))"
+)
+_UPLOAD = re.compile(
+    rf"(?P<who>.+?(?:{_GROUP_NUMBER})?+)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)"
+)
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<who>anon_(?P<id>[A-Za-z0-9]{5}))_(?P<upload>\d+)_(?P<file>.+)")
 _TEXT_ENTRY = re.compile(r"(?P<who>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+)(?P<upload>)_(?P<file>(text|link)\.html)")
 # If a name was uploaded before, Canvas adds a suffix from -1 to -7, and after that a UUID.

@@ -1,8 +1,8 @@
 """Read a download of submissions from Moodle.
 
 Each submission has a folder such as `Ann Lee_123_assignsubmission_file/`, or the same text before the name of each
-file. The number is the participant in the grading worksheet or, if a team has one folder, the group. The download gives
-no times.
+file. The number is the participant in the grading worksheet or, if a team has one folder, the group. The default group,
+which holds everybody who is in no other, has no number. The download gives no times.
 
 Moodle's source defines these names in mod/assign/classes/downloader.php, and reads uploaded feedback in
 feedback/file/importziplib.php.
@@ -11,14 +11,21 @@ feedback/file/importziplib.php.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from arena.common.text import letters_and_digits
+from arena.common.times import parse_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, PlatformSubmission
 
 NAME = "Moodle"
+DEFAULT_GROUPS = (
+    "defaultgroup", "groupepardefaut", "standardgruppe", "grupopordefecto", "grupopredeterminado", "gruppodidefault",
+    "gruppopredefinito", "grupopadrao", "grupopredefinido", "standaardgroep",
+)  # fmt: skip
+"""These are the default group's names, as `letters_and_digits` spells them."""
 
-_ITEM = re.compile(r"(?P<who>.+?)_(?P<id>\d+)_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
+_ITEM = re.compile(r"(?P<who>.+?)(_(?P<id>\d+))?_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
 _PARTICIPANT = re.compile(r"participant|teilnehm|partecipant|deelnemer|deltag|deltaker|osallistuja|uczestnik")
 _MIN_ANONYMOUS_SENDERS = 4
 """If there are at least this many senders and all have the same name, that name is a placeholder."""
@@ -28,6 +35,27 @@ def participant_number(cell: str) -> str:
     """Return the number in a worksheet's cell such as `Participant 123` or `Teilnehmer/in123`, or ""."""
     match = re.fullmatch(r"(\D+?)[ _]?(\d+)", cell)
     return match[2] if match and _PARTICIPANT.match(letters_and_digits(match[1])) else ""
+
+
+def is_notice(cell: str) -> bool:
+    """Return whether a cell for a group holds a sentence, such as "Not a member of any group, so unable to ...".
+
+    Moodle translates that notice, so it is recognised by its form. Some scripts have no spaces or no full stop.
+    """
+    words = cell.split()
+    lower_case_words = sum(word.islower() for word in words)
+    if not any(letter.isupper() or letter.islower() for letter in cell):
+        return len(cell) >= 15 and not any(map(str.isdigit, cell))
+    return lower_case_words >= 7 or (lower_case_words >= 3 and cell.endswith((".", "\u0589", ":")))
+
+
+def extension_in_status(status: str) -> datetime | None:
+    """Return the time in a status such as "Submitted - Extension granted until: Friday, 6 November 2026, 11:59 PM".
+
+    In any language, the extension is the last part of the status, and the only one with a date.
+    """
+    _, separator, last_part = status.rpartition(" - ")
+    return parse_time(last_part[-80:]) if separator else None
 
 
 def feedback_path(name: str, number: str) -> str:
@@ -49,14 +77,15 @@ def _collect_submissions(items: Sequence[ItemT]) -> list[PlatformSubmission[Item
     for item in sorted(items, key=lambda item: item.path):
         match = _ITEM.fullmatch(item.path.name)
         assert match
-        parts = by_sender[match["who"], match["id"]]
+        parts = by_sender[match["who"], match["id"] or ""]
         if match["kind"] == "file" or not parts:
             parts[match["file"] or match["kind"]] = item
     all_same_name = len(by_sender) >= _MIN_ANONYMOUS_SENDERS and len({name for name, _ in by_sender}) == 1
     submissions = []
     for (name, number), parts in by_sender.items():
         is_anonymous = all_same_name or _PARTICIPANT.match(letters_and_digits(name.rpartition("-")[2]))
-        receipt = Receipt(NAME, (Sender("" if is_anonymous else name, number),), reply_to=feedback_path(name, number))
+        reply_to = feedback_path(name, number) if number else ""
+        receipt = Receipt(NAME, (Sender("" if is_anonymous else name, number),), reply_to=reply_to)
         submissions.append(PlatformSubmission(name, next(iter(parts.values())).path, parts, number, receipt))
     return submissions
 

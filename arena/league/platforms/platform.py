@@ -12,6 +12,11 @@ from arena.league.bots.tree import is_document
 
 FEEDBACK_FILE = "feedback.html"
 
+_REPORT_MATERIAL = re.compile(
+    r".*\.(txt|tex|bib|sty|cls|aux|log|csv|xlsx?|od[sp]|key|epub|svg|gif|webp|heic|mp4|mov|mkv|webm|mp3)", re.IGNORECASE
+)
+"""A bot may use such files, but they are never a bot by themselves."""
+
 
 class DownloadItem(Protocol):
     """An item is a file or a folder of a download, either on the disk or still in its zip."""
@@ -24,6 +29,9 @@ class DownloadItem(Protocol):
         """Return the file's text. Return "" for a folder, and for a file that is too large or cannot be read."""
 
     def children(self) -> Sequence[Self]: ...
+    def file_names(self) -> Sequence[str]:
+        """Return the names of the files in a folder or an archive, at any depth. Any other file gives its own name."""
+
     def sibling(self, name: str) -> Self | None:
         """Return the item of this name in the same folder, or None."""
 
@@ -70,8 +78,11 @@ def choose_attempt(attempts: Sequence[dict[str, ItemT]]) -> int:
     That is the last one that holds more than documents, so that a report which is sent later does not replace the bot.
     If every attempt holds only documents, it is the last one.
     """
-    candidates = [index for index, parts in enumerate(attempts) if any(map(_may_hold_a_bot, parts.items()))]
-    return max(candidates, default=len(attempts) - 1)
+    if len(attempts) > 1:
+        for index in reversed(range(len(attempts))):
+            if any(_may_hold_a_bot(item) for item in attempts[index].values()):
+                return index
+    return len(attempts) - 1
 
 
 def describe_chosen_attempt(chosen: int, attempts: int) -> tuple[str, ...]:
@@ -87,8 +98,5 @@ def plain_file_name(name: str) -> str:
     return base_name if re.fullmatch(r"[^\0]{1,200}", base_name) and base_name.strip(".") else ""
 
 
-def _may_hold_a_bot(part: tuple[str, DownloadItem]) -> bool:
-    name, item = part
-    if item.is_folder:
-        return any(child.is_folder or not is_document(child.path.name) for child in item.children())
-    return not is_document(name)
+def _may_hold_a_bot(item: DownloadItem) -> bool:
+    return not all(is_document(name) or _REPORT_MATERIAL.fullmatch(name) for name in item.file_names())

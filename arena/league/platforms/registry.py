@@ -50,5 +50,8 @@ class _PathOnlyItem:
     def children(self) -> Sequence[Self]:
         return ()
 
+    def file_names(self) -> Sequence[str]:
+        return [self.path.name]
+
     def sibling(self, name: str) -> Self | None:
         return None

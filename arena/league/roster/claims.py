@@ -14,7 +14,16 @@ from arena.league.bots.author import Author, infer_author
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.bots.spec import NamedBy
 from arena.league.platforms import canvas, moodle
-from arena.league.roster.index import FITS_SEVERAL, NO_ROWS, OwnerClaim, RosterIndex, RowSet, normalise_id, student_ids
+from arena.league.roster.index import (
+    BY_TEAM_NAME,
+    FITS_SEVERAL,
+    NO_ROWS,
+    OwnerClaim,
+    RosterIndex,
+    RowSet,
+    normalise_id,
+    student_ids,
+)
 from arena.league.roster.labels import LabelReader
 
 BY_TEACHER = "the teacher"
@@ -55,7 +64,7 @@ class _SenderReader:
         if not by_name and (sender.name or not by_id):
             team = self._index.find_by_team(sender.name or sender.platform_id)
             if team:  # Moodle's number is then the group's, so it is not checked.
-                return OwnerClaim(team, "team's name", is_team_submission=True)
+                return OwnerClaim(team, BY_TEAM_NAME, is_team_submission=True)
         if by_id and by_email and not by_id & by_email:
             return OwnerClaim(by_id | by_email, doubt="its id is one student's, and its address another's")
         if both := by_id & by_name:
@@ -210,7 +219,7 @@ def _claims_from_senders(
         return claims
     # The submission has the name of a group, as well as the name of the member who sent it.
     if team := index.find_by_team(label):
-        return [*claims, OwnerClaim(team, "team's name", is_team_submission=True)]
+        return [*claims, OwnerClaim(team, BY_TEAM_NAME, is_team_submission=True)]
     return [replace(claim, is_team_submission=True) for claim in claims]
 
 

@@ -13,6 +13,7 @@ from arena.league.model import RosterRules
 from arena.league.platforms.moodle import participant_number
 from arena.league.roster.headers import Columns, find_known_columns
 from arena.league.roster.sheet import Row, Sheet, read_sheets
+from arena.league.roster.student import MAX_TEAM_SIZE
 
 _MAX_ROWS_SEARCHED_FOR_HEADER = 30
 _IDENTIFYING_FIELDS = {"id", "name", "first", "last", "team", "login"}
@@ -23,7 +24,6 @@ _NUMBER = re.compile(r"#?[A-Za-z]{0,4}-?\d{4,12}[A-Za-z]?")
 _LOGIN = re.compile(r"#?[a-z][a-z0-9._-]{1,38}")
 _NAME = re.compile(r"[^\W\d_]+([ ,.'\u2019-]+[^\W\d_]+)*\.?")
 _MAJORITY_SHARE = 0.8
-_MAX_TEAM_SIZE = 6
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Layout:
     header: Row
     columns: Columns
     notes: tuple[str, ...] = ()
+    unread_team_columns: tuple[int, ...] = ()
+    """These columns look like teams, but their titles are not known."""
 
     @property
     def body(self) -> list[Row]:
@@ -71,7 +73,10 @@ def find_layout(path: Path, rules: RosterRules, strict: bool = True) -> Layout:
         )
     if not rules.teams:
         return Layout(best.sheet, best.header, _without(best.columns, "team"), tuple(notes))
-    return Layout(best.sheet, best.header, best.columns, (*notes, *_notes_on_unread_team_columns(best)))
+    unread_columns = _find_unread_team_columns(best)
+    for title in map(best.header.cell, unread_columns):
+        notes.append(f"The column '{title}' is not read. If it holds teams, add `teams: {title}` to the league file.")
+    return Layout(best.sheet, best.header, best.columns, tuple(notes), unread_columns)
 
 
 def _find_sheet_layout(sheet: Sheet, league_titles: Mapping[str, tuple[str, ...]]) -> Layout | None:
@@ -159,15 +164,15 @@ def _require_named_columns(path: Path, titles: Sequence[str], league_titles: Map
                 raise InputError(f"{path} has no column '{one_line(wanted)}'.{did_you_mean(wanted, titles)}{available}")
 
 
-def _notes_on_unread_team_columns(layout: Layout) -> list[str]:
+def _find_unread_team_columns(layout: Layout) -> tuple[int, ...]:
     if "team" in layout.columns:
-        return []
+        return ()
     taken = {column for columns in layout.columns.values() for column in columns}
-    return [
-        f"The column '{title}' is not read. If it holds teams, add `teams: {title}` to the league file."
+    return tuple(
+        column
         for column, title in enumerate(layout.header.cells)
         if title and column not in taken and _may_hold_teams([row.cell(column) for row in layout.body])
-    ]
+    )
 
 
 def _is_data(cell: str) -> bool:
@@ -221,7 +226,7 @@ def _may_hold_teams(values: Sequence[str]) -> bool:
         re.search(r"[^\W\d_]{2}", value) and not re.search(r"20\d\d|\d:\d", value) for value in values if value
     )
     most_are_shared = sum(size > 1 for size in sizes) > len(sizes) / 2
-    return is_words and len(sizes) > 2 and max(sizes) <= _MAX_TEAM_SIZE and most_are_shared
+    return is_words and len(sizes) > 2 and max(sizes) <= MAX_TEAM_SIZE and most_are_shared
 
 
 def _has_full_names(column: int, rows: Sequence[Row]) -> bool:

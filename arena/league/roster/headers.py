@@ -9,6 +9,8 @@ Columns = dict[str, list[int]]
 """This maps each field, such as "id", to the positions of its columns, with the best first."""
 
 # The titles are spelled as `letters_and_digits` returns them, and the best comes first.
+TEAM_TITLES = ("team", "teamname", "teams", "equipe", "equipo", "equipa", "squadra")
+_GROUP_TITLES = ("group", "groupname", "groupe", "gruppe", "grupo", "gruppo", "groep")
 _HEADERS = {
     "id": """studentid studentnumber studentno idnumber sisuserid numeroetudiant numerodetudiant netudiant noetudiant
         numerodidentification matricule matrikelnummer id userid orgdefinedid sid matrikelnr idnummer numerodeid
@@ -18,14 +20,16 @@ _HEADERS = {
     "first": "firstname givenname forename first prenom vorname nombre nome voornaam",
     "last": """lastname surname familyname last nomdefamille nom nachname familienname apellidos apellido cognome
         sobrenome apelido achternaam""",
-    "team": "team teamname group groupname equipe groupe gruppe grupo equipo gruppo groep",
+    "team": " ".join(TEAM_TITLES + _GROUP_TITLES),
     "bot": "bot botname submission file filename studentrepositoryname",
     "login": """identifier identifiant username login sisloginid email emailaddress adressedecourriel courriel
         identificador identificativo githubusername githublogin github loginid netid canvasuserid submissionid
         nomdutilisateur benutzername anmeldename nombredeusuario gebruikersnaam emailadresse adressemail adresseemail
         mail correo correoelectronico direcciondecorreo""",
     "submitted": """submitted submissiontime submissiontimestamp lastmodifiedsubmission
-        dernieremodificationtravailremis zuletztgeandertabgabe ultimamodificacionentrega""",
+        dernieremodificationtravailremis zuletztgeandertabgabe ultimamodificacionentrega ultimamodificaconsegna
+        ultimamodificacaoenvio""",
+    "status": "status submissionstatus statut estado stato",
 }
 _CANVAS_ONLY = {"sisuserid", "sisloginid"}
 

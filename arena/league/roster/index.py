@@ -13,6 +13,7 @@ RowSet = frozenset[int]
 
 NO_ROWS: RowSet = frozenset()
 FITS_SEVERAL = "it fits several students"
+BY_TEAM_NAME = "team's name"
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ class RosterIndex:
             return rows
         if team := self.find_by_team(reference):
             return team
+        if not any(student.name for student in self.students) and not any(map(str.isdigit, reference)):
+            raise InputError(
+                f"The roster has no column of names, so '{one_line(reference)}' in {league_key} cannot be found. Add "
+                "one, or say which it is with `roster: {file: ..., columns: {name: TITLE}}`. An id works too."
+            )
         hint = did_you_mean(reference, [text for student in self.students for text in (student.name, student.id)])
         fix = hint or " Give an id, a whole name or a team."
         raise InputError(f"In {league_key}, nobody is called '{one_line(reference)}'.{fix}")

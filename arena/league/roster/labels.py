@@ -12,7 +12,16 @@ from typing import NamedTuple
 
 from arena.common.text import letters_and_digits, normalised_words
 from arena.league.platforms import github
-from arena.league.roster.index import FITS_SEVERAL, NO_ROWS, OwnerClaim, RosterIndex, RowSet, normalise_id, student_ids
+from arena.league.roster.index import (
+    BY_TEAM_NAME,
+    FITS_SEVERAL,
+    NO_ROWS,
+    OwnerClaim,
+    RosterIndex,
+    RowSet,
+    normalise_id,
+    student_ids,
+)
 
 _FILLER_TEXT = """
     abgabe agent ai and arena assignment aufgabe best bot bots bouffon code copie copy corrige devoir du entrega et ex
@@ -70,7 +79,7 @@ class LabelReader:
             return self._claim_if_unique((by_id & by_name) or (by_id | by_name), "id" if by_id else "name")
         parts = normalised_words(label)[:_MAX_WORDS]
         if team := self._index.find_by_team(label) or self._find_team(parts):
-            return OwnerClaim(team, "team's name", is_team_submission=True)
+            return OwnerClaim(team, BY_TEAM_NAME, is_team_submission=True)
         # Where a name has spaces, an underscore or a bracket ends it.
         fields = re.split(r"_| - |[()\[\]]", label) if " " in label else []
         return self._read_mentions(parts, {letters_and_digits(field) for field in fields})
@@ -81,7 +90,7 @@ class LabelReader:
         if students and team and not students <= team:
             return OwnerClaim(students | team, doubt="that is both a login and a team")
         if team:
-            return OwnerClaim(team, "team's name", is_team_submission=True)
+            return OwnerClaim(team, BY_TEAM_NAME, is_team_submission=True)
         return (
             self._claim_if_unique(students, "login") if students else OwnerClaim(doubt="no row has that GitHub login")
         )

@@ -3,18 +3,20 @@
 Arena never guesses between two candidates, because a wrong match gives a wrong grade.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from arena.common.text import format_list, letters_and_digits
 from arena.league.roster.claims import BY_TEACHER, MatchableBot, find_claims, find_submissions
-from arena.league.roster.index import OwnerClaim, RosterIndex
-from arena.league.roster.student import Roster, Student
+from arena.league.roster.index import BY_TEAM_NAME, OwnerClaim, RosterIndex
+from arena.league.roster.student import MAX_TEAM_SIZE, Roster, Student
 
 MATCHED, MISSING, UNCLEAR, UNMATCHED, SET_ASIDE, IGNORED = (
     "matched", "missing", "unclear", "unmatched", "set aside", "ignored"
 )  # fmt: skip
+BY_TEAM, BY_GROUP = "team", "group"
+"""A student is matched in these ways to a classmate's submission. A group is not known to be a team."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,12 @@ class StudentMatch:
     """This is the submission that the student sent. A teammate's submission may have replaced it in `bot`."""
     is_team_submission: bool = False
     """This is true if the platform or the file's name shows that a group sent the submission."""
+    has_namesake: bool = False
+
+    @property
+    def label(self) -> str:
+        """Return the student's name for messages, with their id if a classmate has the same name."""
+        return self.student.full_label if self.has_namesake else self.student.label
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,14 @@ def match_roster(roster: Roster, bots: Sequence[MatchableBot]) -> Matching:
     remarks = list(roster.notes)
     ignored = {bot.name for reference in roster.ignored for bot in find_submissions(reference, [*submissions.values()])}
     claims = find_claims(index, [bot for name, bot in submissions.items() if name not in ignored])
-    matches = [_match_student(student, row, claims, submissions) for row, student in enumerate(roster.students)]
+    name_counts = Counter(letters_and_digits(student.label) for student in roster.students)
+    matches = [
+        replace(
+            _match_student(student, row, claims, submissions),
+            has_namesake=name_counts[letters_and_digits(student.label)] > 1,
+        )
+        for row, student in enumerate(roster.students)
+    ]
     matches = _share_within_teams(matches, submissions, remarks)
     unused = [
         UnusedSubmission(name, IGNORED, "The league's `ignore` lists it.") for name in submissions if name in ignored
@@ -132,47 +147,66 @@ def _share_within_teams(
         if match.student.team:
             teams[letters_and_digits(match.student.team)].append(row)
     updated = list(matches)
-    teams_sharing_a_bot = []
     teams_with_several_bots = []
     for rows in teams.values():
-        members = [matches[row] for row in rows]
-        sent = sorted({member.bot for member in members} - {""}, key=lambda name: (_holds_no_bot(bots[name]), name))
-        working = [name for name in sent if not bots[name].fails_by_own_fault]
-        first_by_fingerprint = {bots[name].fingerprint: name for name in reversed(working)}
-        choices = list(first_by_fingerprint.values()) or sent[:1]
-        unclear_members = [member.student.full_label for member in members if member.status == UNCLEAR]
-        recipients = []
-        for row, member in zip(rows, members, strict=True):
-            if member.status == UNCLEAR or member.bot in working or member.matched_by == BY_TEACHER:
-                continue
-            if unclear_members and not working:
-                updated[row] = StudentMatch(
-                    member.student,
-                    UNCLEAR,
-                    note=f"Their teammate {unclear_members[0]} is unclear.",
-                    own_submission=member.own_submission,
-                )
-            elif len(choices) == 1 and (working or not member.bot):
-                updated[row] = replace(
-                    member, status=MATCHED, bot=choices[0], matched_by="team", is_team_submission=False
-                )
-                recipients.append(member.student.label)
-            elif len(choices) > 1 and (not member.bot or _holds_no_bot(bots[member.bot])):
-                note = f"Their team sent several bots: {' or '.join(sorted(choices))}."
-                updated[row] = StudentMatch(member.student, UNCLEAR, note=note, own_submission=member.own_submission)
-        if recipients:
-            teams_sharing_a_bot.append(f"{members[0].student.team} ({choices[0]}, also for {format_list(recipients)})")
-        if len(choices) > 1:
-            teams_with_several_bots.append(f"{members[0].student.team} ({format_list(sorted(choices))})")
-    fix = "If these are not teams, add `teams: off` to the league file."
-    if teams_sharing_a_bot:
-        remarks.append(f"One member's submission counts for the whole team: {'; '.join(teams_sharing_a_bot)}. {fix}")
+        team = _Team([matches[row] for row in rows], bots)
+        for row in rows:
+            updated[row] = team.match_of(matches[row])
+        if team.is_certain and len(team.choices) > 1:
+            teams_with_several_bots.append(f"{team.name} ({format_list(sorted(team.choices))})")
+    if in_doubt := [f"{match.label} ({match.student.team})" for match in updated if match.matched_by == BY_GROUP]:
+        remarks.append(
+            f"Only a classmate in their group sent a bot: {format_list(in_doubt)}. Add `teams: on` to the league file "
+            "if the groups are teams, and `teams: off` if they are not."
+        )
     if teams_with_several_bots:
         remarks.append(
             f"Teams that sent several bots, whose members each keep their own: {'; '.join(teams_with_several_bots)}. "
-            f"The roster's `matches` can give a team one. {fix}"
+            "The roster's `matches` can give a team one."
         )
     return updated
+
+
+class _Team:
+    """A team holds the students who have the same team or group on the roster, and the bots that they sent."""
+
+    def __init__(self, members: list[StudentMatch], bots: dict[str, MatchableBot]) -> None:
+        self._bots = bots
+        self.name = members[0].student.team
+        self._is_small = len(members) <= MAX_TEAM_SIZE
+        sent = sorted({member.bot for member in members} - {""}, key=lambda name: (_holds_no_bot(bots[name]), name))
+        self._working = [name for name in sent if not bots[name].fails_by_own_fault]
+        first_by_fingerprint = {bots[name].fingerprint: name for name in reversed(self._working)}
+        self.choices = list(first_by_fingerprint.values()) or sent[:1]
+        self._unclear_members = [member.student.full_label for member in members if member.status == UNCLEAR]
+        # Anybody can name a file after their lab group, as in `td1.py`. A platform does so only for a team.
+        is_shown_by_download = any(
+            member.matched_by == BY_TEAM_NAME and (self._is_small or bots[member.bot].receipt) for member in members
+        )
+        self.is_certain = members[0].student.team_is_stated or is_shown_by_download
+
+    def match_of(self, member: StudentMatch) -> StudentMatch:
+        """Return a member's match, once the submissions of the other members are taken into account."""
+        if member.matched_by == BY_TEAM_NAME and not self.is_certain:
+            return replace(member, matched_by=BY_GROUP, own_submission="", is_team_submission=False)
+        if member.status == UNCLEAR or member.bot in self._working or member.matched_by == BY_TEACHER:
+            return member
+        if self._unclear_members and not self._working:
+            return _as_unclear(member, f"Their teammate {self._unclear_members[0]} is unclear.")
+        if len(self.choices) == 1 and (self._working or not member.bot):
+            matched_by = BY_TEAM if self.is_certain else BY_GROUP
+            return replace(member, status=MATCHED, bot=self.choices[0], matched_by=matched_by, is_team_submission=False)
+        if len(self.choices) > 1 and (not member.bot or _holds_no_bot(self._bots[member.bot])):
+            if self.is_certain:
+                return _as_unclear(member, f"Their team sent several bots: {' or '.join(sorted(self.choices))}.")
+            if self._is_small and not member.bot:
+                note = f"Their group {self.name} may be a team, and it sent {format_list(sorted(self.choices))}."
+                return replace(member, note=note)
+        return member
+
+
+def _as_unclear(match: StudentMatch, note: str) -> StudentMatch:
+    return replace(match, status=UNCLEAR, bot="", matched_by="", note=note, is_team_submission=False)
 
 
 def _explain_unused(

@@ -42,8 +42,13 @@ def matching_rows(matching: Matching, bots: Sequence[MatchableBot]) -> list[dict
     return rows
 
 
+def describe_unused_submissions(matching: Matching) -> list[str]:
+    names = [unused.bot for unused in matching.unused_submissions if unused.status in (UNMATCHED, UNCLEAR)]
+    return [f"Submissions that count for nobody: {format_list(names, _MAX_NAMES_SHOWN)}."] if names else []
+
+
 def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot]) -> list[str]:
-    missing = [match.student.label for match in matching.matches if match.status == MISSING]
+    missing = [match.label for match in matching.matches if match.status == MISSING]
     unmatched = [unused.bot for unused in matching.unused_submissions if unused.status == UNMATCHED]
     unclear = [match.student.full_label for match in matching.matches if match.status == UNCLEAR]
     unclear += [f"the submission {unused.bot}" for unused in matching.unused_submissions if unused.status == UNCLEAR]

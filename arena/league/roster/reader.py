@@ -10,11 +10,11 @@ from pathlib import Path
 
 from arena.common.errors import InputError
 from arena.common.text import letters_and_digits, quote
-from arena.common.times import parse_time
+from arena.common.times import parse_time_column
 from arena.league.model import League, RosterRules
 from arena.league.platforms import moodle
 from arena.league.roster.columns import Layout, find_layout
-from arena.league.roster.headers import find_platform_id_columns
+from arena.league.roster.headers import TEAM_TITLES, find_platform_id_columns
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.sheet import Row
 from arena.league.roster.student import Roster, Student
@@ -26,7 +26,13 @@ _MAX_POINTS_LABEL = re.compile(
 )
 _SUMMARY_LABELS = ("total", "totals", "average", "mean", "moyenne", "summe", "durchschnitt")
 _EMPTY_VALUES = ("", "n/a", "#n/a", "null")
-_NO_TEAM = ("none", "noteam", "nogroup", "defaultgroup", "groupepardefaut", "standardgruppe", "grupopordefecto", "na")
+_NO_TEAM = ("none", "noteam", "nogroup", "na")
+# This matches the status of a student who sent something, as `letters_and_digits` spells it.
+_SENT_STATUS = re.compile(
+    r"submitted|draft|reopened|(un)?graded|needsgrading|turnedin|late|remis|rendu|brouillon|(zurbewertung)?abgegeben"
+    r"|entwurf|enviad|entregad|borrador|consegnat|bozza|rascunho|ingestuurd|ingeleverd"
+)
+_YES = ("yes", "y", "x", "true", "oui", "ja", "si", "sim")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
@@ -86,7 +92,7 @@ def build_roster(table: RosterTable, path: Path, rules: RosterRules) -> Roster:
 
 def read_roster_table(path: Path, rules: RosterRules, strict: bool = True) -> RosterTable:
     layout = find_layout(path, rules, strict)
-    reader = _RowReader(layout)
+    reader = _RowReader(layout, rules)
     width = len(layout.header.cells)
     students: list[tuple[Row, Student]] = []
     notes = list(layout.notes)
@@ -133,7 +139,8 @@ def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
 
 
 class _RowReader:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, rules: RosterRules) -> None:
+        self._layout = layout
         self._columns = columns = dict(layout.columns)
         self._platforms = find_platform_id_columns(layout.header.cells)
         body = layout.body
@@ -142,6 +149,15 @@ class _RowReader:
             logins = columns.get("login", [])
             columns["id"] = [column for column in logins if _are_distinct(body, column)][:1]
             columns["login"] = [column for column in logins if column not in columns["id"]]
+        # Only one column gives the teams. Otherwise a student with an empty Team would join their whole lab Group.
+        filled_columns = [column for column in columns.get("team", ()) if any(row.cell(column) for row in body)]
+        columns["team"] = filled_columns[:1]
+        self._has_team_title = any(
+            letters_and_digits(layout.header.cell(column)) in TEAM_TITLES for column in columns["team"]
+        )
+        self._teams_are_stated = self._has_team_title or rules.groups_are_teams or "team" in rules.columns
+        times = parse_time_column([self._value(row, "submitted") for row in body])
+        self._times = {row.line: row_times for row, row_times in zip(body, times, strict=True)}
 
     def student(self, row: Row) -> Student:
         ids = [_clean_id(cell) for cell in self._values(row, "id")]
@@ -151,16 +167,41 @@ class _RowReader:
         other_ids = [
             (name, _clean_id(row.cell(column))) for name, column in self._platforms.items() if row.cell(column)
         ]
-        team = _clean_id(self._value(row, "team"))
+        team = self._team(row)
+        times = self._times[row.line]
         return Student(
             name=self._name(row),
             id=next(iter(ids), ""),
-            team="" if letters_and_digits(team) in _NO_TEAM else team,
+            team=team,
             bot=self._value(row, "bot"),
             aliases=(*ids[1:], *logins),
             platform_ids=(*participants[:1], *other_ids),
-            submitted=parse_time(self._value(row, "submitted")),
+            submitted=times[0] if len(times) == 1 else None,
+            possible_times=times if len(times) > 1 else (),
+            extended_to=moodle.extension_in_status(self._value(row, "status")),
+            record_of_submission=self._record_of_submission(row),
+            team_is_stated=self._teams_are_stated or not team,
+            unread_group=next(
+                (self._quote_cell(row, column) for column in self._layout.unread_team_columns if row.cell(column)), ""
+            ),
         )
+
+    def _team(self, row: Row) -> str:
+        team = _clean_id(self._value(row, "team"))
+        is_placeholder = letters_and_digits(team) in (*_NO_TEAM, *moodle.DEFAULT_GROUPS)
+        return "" if is_placeholder or (moodle.is_notice(team) and not self._has_team_title) else team
+
+    def _record_of_submission(self, row: Row) -> str:
+        for column in self._columns.get("submitted", ()):
+            if any(map(str.isdigit, row.cell(column).strip("0"))) or letters_and_digits(row.cell(column)) in _YES:
+                return self._quote_cell(row, column)
+        for column in self._columns.get("status", ()):
+            if _SENT_STATUS.match(letters_and_digits(row.cell(column))):
+                return self._quote_cell(row, column)
+        return ""
+
+    def _quote_cell(self, row: Row, column: int) -> str:
+        return f"'{row.cell(column)[:100]}' under '{self._layout.header.cell(column)}'"
 
     def _name(self, row: Row) -> str:
         first, last, whole = (self._value(row, field) for field in ("first", "last", "name"))

@@ -54,6 +54,10 @@ class TextSheet:
     separator: str
     title = ""
 
+    def formula_cells(self) -> set[tuple[int, int]]:
+        """Return the line and the column of each cell that holds a formula."""
+        return {(row.line, column) for row in self.rows for column, cell in enumerate(row.cells) if cell[:1] == "="}
+
     def encode_with_changes(self, changes: Changes) -> bytes:
         """Return the file's bytes with these cells changed, and with everything else exactly as it was."""
         encoding = detect_encoding(self.data)
@@ -91,6 +95,18 @@ class Worksheet:
     rows: list[Row]
     data: bytes
     title: str
+
+    def formula_cells(self) -> set[tuple[int, int]]:
+        """Return the line and the column of each cell that holds a formula. Its text in `rows` may be empty."""
+        from openpyxl import load_workbook
+
+        with warnings.catch_warnings(action="ignore"):
+            sheet = load_workbook(io.BytesIO(self.data), read_only=True)[self.title]
+            sheet.reset_dimensions()
+            formulas = set()
+            for line, cells in enumerate(sheet.iter_rows(max_row=self.rows[-1].line), 1):
+                formulas |= {(line, column) for column, cell in enumerate(cells) if cell.data_type == "f"}
+            return formulas
 
     def encode_with_changes(self, changes: Changes) -> bytes:
         from openpyxl import load_workbook
@@ -189,7 +205,9 @@ def _cell_text(cell: Any) -> str:
         return str(value).zfill(len(cell.number_format))
     if value is None:
         return ""
-    return _clean(value.isoformat(" ") if isinstance(value, datetime) else str(value))
+    if isinstance(value, datetime):  # A date without a time is stored as midnight.
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return _clean(str(value))
 
 
 def _clean(cell: str) -> str:

@@ -1,7 +1,10 @@
 """Hold the students of a class as plain values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+
+MAX_TEAM_SIZE = 6
+"""A larger group is assumed to be a lab group, unless the teacher or a learning platform says that it is a team."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,21 @@ class Student:
     platform_ids: tuple[tuple[str, str], ...] = ()
     """Each pair holds the name of a learning platform, and an id that certainly belongs to that platform."""
     submitted: datetime | None = None
+    """This is the time of submission, if the roster gives one that can be read in only one way."""
+    possible_times: tuple[datetime, ...] = ()
+    """If the roster's time is ambiguous, these are the times that it may mean."""
+    extended_to: datetime | None = None
+    record_of_submission: str = ""
+    """This quotes the cell which shows that the student sent something, if there is one."""
+    team_is_stated: bool = field(default=True, compare=False)
+    """This is false if `team` comes from a column such as Group, which may only list lab groups."""
+    unread_group: str = ""
+    """This quotes the student's cell in a column that looks like teams, but has an unknown title."""
+
+    @property
+    def listed_times(self) -> tuple[datetime, ...]:
+        """Return all the times of submission that the roster may mean, in order."""
+        return (self.submitted,) if self.submitted else self.possible_times
 
     @property
     def label(self) -> str:

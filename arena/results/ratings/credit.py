@@ -44,7 +44,11 @@ class Credit:
 
 def benchmark_points(result: BenchmarkEstimate) -> float:
     benchmark, estimate = result
-    return round(benchmark.points_at(estimate.mean), _DECIMALS)
+    return points_at_share(benchmark, estimate.mean)
+
+
+def points_at_share(benchmark: Benchmark, share: float) -> float:
+    return round(benchmark.points_at(share), _DECIMALS)
 
 
 def share_interval(estimate: Estimate) -> tuple[float, float]:

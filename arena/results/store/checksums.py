@@ -33,68 +33,34 @@ class StorePart(Generic[Row]):
     key: str | None = None
     """If the part has sections, this names its first column, whose value decides a row's section."""
     keys_per_section: int = 1
+    since_format: int = 1
 
     def section_of(self, key: int) -> int:
         return key // self.keys_per_section if self.key else 0
 
 
 LEAGUE = StorePart("league", list[schema.LeagueRow])
-
-
 BOTS = StorePart("bots", list[schema.BotRow])
-
-
 TABLES = StorePart("tables", list[schema.TableRow])
-
-
 GAMES = StorePart("games", list[schema.GameRow], "id", 1024)
-
-
 RECORDINGS = StorePart("recordings", list[schema.RecordingRow], "table_id")
-
-
 LOGS = StorePart("logs", list[schema.LogRow], "bot_id")
-
-
 TIMINGS = StorePart("timings", list[schema.TimingRow])
+SET_ASIDE_TABLES = StorePart("set_aside", list[schema.SetAsideRow], since_format=2)
+BANKS = StorePart("banks", list[schema.BankRow], "table_id", since_format=2)
+PROCESSES = StorePart("processes", list[schema.ProcessRow], "table_id", GAMES.keys_per_section, since_format=2)
+SOURCES = StorePart("sources", list[schema.SourceRow], "id", since_format=2)
+LUCK = StorePart("luck", list[schema.LuckRow], "game_id", GAMES.keys_per_section, since_format=2)
+LUCK_WEIGHTS = StorePart("luck_weights", list[schema.LuckWeightsRow], since_format=2)
+TALLIES = StorePart("tallies", list[schema.DerivedRow], since_format=2)
+RATINGS = StorePart("ratings", list[schema.DerivedRow], since_format=2)
+GRADING_HISTORY = StorePart("grading_history", list[schema.HistoryRow], since_format=3)
+WORKERS = StorePart("workers", list[schema.WorkerRow], since_format=3)
 
-
-SET_ASIDE_TABLES = StorePart("set_aside", list[schema.SetAsideRow])
-
-
-BANKS = StorePart("banks", list[schema.BankRow], "table_id")
-
-
-PROCESSES = StorePart("processes", list[schema.ProcessRow], "table_id", GAMES.keys_per_section)
-
-
-SOURCES = StorePart("sources", list[schema.SourceRow], "id")
-
-
-LUCK = StorePart("luck", list[schema.LuckRow], "game_id", GAMES.keys_per_section)
-
-
-LUCK_WEIGHTS = StorePart("luck_weights", list[schema.LuckWeightsRow])
-
-
-TALLIES = StorePart("tallies", list[schema.DerivedRow])
-
-
-RATINGS = StorePart("ratings", list[schema.DerivedRow])
-
-
-FORMAT_1_PARTS: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS)
-
-
-PRIMARY_PARTS: tuple[StorePart[Any], ...] = (
-    *FORMAT_1_PARTS,
-    SET_ASIDE_TABLES,
-    BANKS,
-    PROCESSES,
-    SOURCES,
-    LUCK,
-    LUCK_WEIGHTS,
-)
+_PRIMARY_PARTS: tuple[StorePart[Any], ...] = (
+    LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS, SET_ASIDE_TABLES, BANKS, PROCESSES, SOURCES, LUCK,
+    LUCK_WEIGHTS, GRADING_HISTORY, WORKERS,
+)  # fmt: skip
 """These parts cannot be computed again, or a later release would compute different values for them."""
 
 
@@ -110,8 +76,12 @@ class CheckedRows:
         schema.check_layout(database, self.format)
         self._has_checksums = self.format > 1
 
+    @property
+    def primary_parts(self) -> list[StorePart[Any]]:
+        return [part for part in _PRIMARY_PARTS if part.since_format <= self.format]
+
     def read(self, part: StorePart[Row], section: int = 0) -> list[Row]:
-        if self.format == 1 and part not in FORMAT_1_PARTS:
+        if self.format < part.since_format:
             return []
         if part.key:
             first = section * part.keys_per_section
@@ -210,5 +180,5 @@ def verify_store(rows: CheckedRows) -> None:
     if rows.format > 1:
         # The quick check does not compare an index with its table.
         check_structure(rows.database, "integrity_check(logs)")
-        for part in PRIMARY_PARTS:
+        for part in rows.primary_parts:
             rows.verify(part)

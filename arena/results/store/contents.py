@@ -14,10 +14,19 @@ import msgspec
 from arena.league.schedule.tables import Table
 from arena.referee.faults import Fault
 from arena.referee.recording import Recording
-from arena.results.store.checksums import BOTS, LEAGUE, RECORDINGS, SET_ASIDE_TABLES, TABLES, CheckedRows
+from arena.results.store.checksums import (
+    BOTS,
+    GRADING_HISTORY,
+    LEAGUE,
+    RECORDINGS,
+    SET_ASIDE_TABLES,
+    TABLES,
+    CheckedRows,
+)
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.errors import DamagedStoreError, decode_json
 from arena.results.store.format1_bots import decode_format1_bot
+from arena.results.store.grade_history import ENTRY_DECODER, HistoryEntry
 from arena.results.store.records import LeagueSettings, StoredBot, StoredGame
 from arena.results.store.schema import BotRow, GameRow, LeagueRow, TableRow
 
@@ -123,6 +132,10 @@ def read_contents(rows: CheckedRows) -> StoreContents:
     set_aside = {row.table_id for row in rows.read(SET_ASIDE_TABLES)}
     tables = [row._replace(state=SET_ASIDE) if row.id in set_aside else row for row in rows.read(TABLES)]
     return StoreContents(league, settings, bot_rows, bots, sorted(tables, key=lambda row: row.id))
+
+
+def read_history(rows: CheckedRows) -> list[HistoryEntry]:
+    return [decode_json(ENTRY_DECODER, row.entry, "its grading history") for row in sorted(rows.read(GRADING_HISTORY))]
 
 
 def read_recording(rows: CheckedRows, table: int) -> Recording:

@@ -8,7 +8,7 @@ from arena.common.errors import InputError
 from arena.common.system import by_system
 from arena.results.store.errors import DamagedStoreError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"BdRa")
 
 PLANNED, PLAYED, SET_ASIDE = "planned", "played", "set aside"

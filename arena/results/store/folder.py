@@ -16,6 +16,8 @@ REPORT_FOLDER = "report"
 FEEDBACK_FOLDER = "feedback"
 GRADES_FILE = "grades.csv"
 MATCHING_FILE = "matching.csv"
+QUESTIONS_FILE = "questions.csv"
+GIVEN_GRADES_FILE = "given-grades.csv"
 STUDENT_FEEDBACK_FOLDER = "student-feedback"
 SIMILARITY_FILE = "similar.html"
 SERVER_FOLDER = "server"
@@ -34,6 +36,8 @@ _GENERATED_NAMES = (
     FEEDBACK_FOLDER,
     GRADES_FILE,
     MATCHING_FILE,
+    QUESTIONS_FILE,
+    GIVEN_GRADES_FILE,
     STUDENT_FEEDBACK_FOLDER,
     f"{STUDENT_FEEDBACK_FOLDER}.zip",
     SIMILARITY_FILE,

@@ -18,7 +18,7 @@ from arena.league.model import GAUNTLET, ROUND_ROBIN
 from arena.league.schedule.tables import max_rotations
 from arena.referee.faults import FaultKind
 from arena.referee.game import places_with_forfeits
-from arena.results.store.checksums import FORMAT_1_PARTS, GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
+from arena.results.store.checksums import GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
 from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
 from arena.results.store.errors import DamagedStoreError, decode_json, decompress
@@ -37,7 +37,7 @@ _ROUNDING_TOLERANCE = 1 + 1e-6
 
 
 def check_format1_store(rows: CheckedRows, contents: StoreContents) -> None:
-    for part in FORMAT_1_PARTS:  # They are checked one by one, because the cached ratings may be in any state.
+    for part in rows.primary_parts:  # They are checked one by one, because the cached ratings may be in any state.
         check_structure(rows.database, f"integrity_check({part.name})")
     _check_league(contents)
     _check_games(rows, contents)

@@ -29,13 +29,16 @@ from arena.results.store.checksums import (
     SOURCES,
     TALLIES,
     TIMINGS,
+    WORKERS,
     CheckedRows,
     verify_store,
 )
-from arena.results.store.contents import StoreContents, read_league, read_recording
+from arena.results.store.contents import StoreContents, read_history, read_league, read_recording
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.errors import DamagedStoreError, decode_json, decompress, translate_store_errors
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
+from arena.results.store.format2_migration import history_of_earlier_format
+from arena.results.store.grade_history import HistoryEntry
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.snapshots import LiveStore
 
@@ -315,6 +318,17 @@ class StoreReader:
             )
             for version, timings in by_version.items()
         }
+
+    def workers_by_table(self) -> dict[int, str]:
+        """Return the worker that played each table, for the tables that were played on a cluster."""
+        with self._file.transaction() as rows:
+            return dict(rows.read(WORKERS))
+
+    def grading_history(self) -> list[HistoryEntry]:
+        """Return the history, oldest first. For an earlier format, return what its migration would store."""
+        file = self._file.snapshot()
+        with file.transaction() as rows:
+            return read_history(rows) if rows.format >= 3 else history_of_earlier_format(file.contents, self.folder)
 
     def protections(self) -> list[list[str]]:
         """Return each distinct list of sandbox protections that games were played under.

@@ -60,6 +60,12 @@ class LeagueSettings:
     """This field and `sandbox` are needed to check a submission to a ladder that has no league file."""
     anonymous: bool = False
     served: ServerOverrides | None = None
+    asks_for_names: bool = False
+    """This is true if the league says `anonymous: false`. Format 2 stored that as it stored the default."""
+
+    @property
+    def uses_aliases(self) -> bool:
+        return self.anonymous or (bool(self.roster or self.grading) and not self.asks_for_names)
 
     @property
     def full_roster(self) -> Roster | None:

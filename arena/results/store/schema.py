@@ -31,6 +31,17 @@ ADDED_IN_FORMAT_2 = (
                         PRIMARY KEY (part, section)) WITHOUT ROWID""",
 )
 
+ADDED_IN_FORMAT_3 = (
+    "CREATE TABLE grading_history (id INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
+    "CREATE TABLE workers (table_id INTEGER PRIMARY KEY, worker TEXT NOT NULL)",
+)
+
+TABLES_BY_FORMAT = {
+    1: FORMAT_1,
+    2: FORMAT_1 + ADDED_IN_FORMAT_2,
+    3: FORMAT_1 + ADDED_IN_FORMAT_2 + ADDED_IN_FORMAT_3,
+}
+
 DERIVED = {
     "tallies": "CREATE TABLE tallies (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "ratings": "CREATE TABLE ratings (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
@@ -122,6 +133,16 @@ class LuckWeightsRow(NamedTuple):
     data: bytes
 
 
+class HistoryRow(NamedTuple):
+    id: int
+    entry: str
+
+
+class WorkerRow(NamedTuple):
+    table_id: int
+    worker: str
+
+
 class DerivedRow(NamedTuple):
     id: int
     data: bytes
@@ -130,6 +151,8 @@ class DerivedRow(NamedTuple):
 def check_layout(database: sqlite3.Connection, format_version: int) -> None:
     """Raise DamagedStoreError unless every SQL table of this format exists with its exact definition."""
     statements = {tuple(str(sql).split()) for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
-    for statement in FORMAT_1 if format_version == 1 else FORMAT_1 + ADDED_IN_FORMAT_2:
+    for statement in TABLES_BY_FORMAT[format_version]:
         if (words := tuple(statement.split())) not in statements:
             raise DamagedStoreError(f"`{words[2]}` is missing, or its layout has changed")
+    if format_version < 3 and tuple(ADDED_IN_FORMAT_3[0].split()) in statements:
+        raise DamagedStoreError(f"it has a grading history, which format {format_version} never had")

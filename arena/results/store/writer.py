@@ -22,12 +22,14 @@ from arena.results.store import checksums as parts
 from arena.results.store import schema
 from arena.results.store.amendment import Amendment
 from arena.results.store.checksums import CheckedRows, verify_store
-from arena.results.store.contents import StoreContents, read_contents, read_league
-from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect
+from arena.results.store.contents import StoreContents, read_contents, read_history, read_league
+from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect, read_format_version
 from arena.results.store.errors import translate_store_errors
 from arena.results.store.folder import store_path
 from arena.results.store.format1_check import check_format1_store
-from arena.results.store.format1_migration import migrate
+from arena.results.store.format1_migration import migrate_from_format_1
+from arena.results.store.format2_migration import migrate_from_format_2
+from arena.results.store.grade_history import HistoryEntry, observe_league
 from arena.results.store.journal import end_journal, start_journal
 from arena.results.store.records import FittedWeights, LeagueSettings, PlayedTable, StoredBot, timestamp
 
@@ -49,7 +51,7 @@ def create_store(folder: Path, settings: LeagueSettings) -> None:
                 f"""PRAGMA synchronous = NORMAL; BEGIN;
                     PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"""
             )
-            for statement in (*schema.FORMAT_1, *schema.ADDED_IN_FORMAT_2, *schema.DERIVED.values()):
+            for statement in (*schema.TABLES_BY_FORMAT[FORMAT_VERSION], *schema.DERIVED.values()):
                 database.execute(statement)
             CheckedRows(database).insert(parts.LEAGUE, [schema.LeagueRow(_json(settings), 1)])
             database.execute("COMMIT")
@@ -80,13 +82,17 @@ class StoreWriter:
         with translate_store_errors(self._path), ExitStack() as on_failure:
             self._database = on_failure.enter_context(closing(connect(self._path, writing=True)))
             original_rows = CheckedRows(self._database)
-            if original_rows.format == 1:
+            if original_rows.format < FORMAT_VERSION:
                 verify_store(original_rows)
+            if original_rows.format == 1:
                 check_format1_store(original_rows, read_contents(original_rows))
             start_journal(self._database, self._path)
-            if original_rows.format == 1:
-                with self._transaction() as database:
-                    migrate(database)
+            if original_rows.format < FORMAT_VERSION:
+                with self._transaction() as database:  # Another process may have migrated the store meanwhile.
+                    if read_format_version(database) == 1:
+                        migrate_from_format_1(database)
+                    if read_format_version(database) == 2:
+                        migrate_from_format_2(database, folder)
             self._rows = CheckedRows(self._database)
             on_failure.pop_all()
 
@@ -120,22 +126,20 @@ class StoreWriter:
             database.execute("UPDATE league SET settings = ?", [_json(settings)])
             self._rows.recompute_checksums(parts.BOTS)
             self._insert_planned(planned)
+            self._insert_history(observe_league(settings, bots, read_history(self._rows)))
+
+    def add_history(self, entries: Sequence[HistoryEntry]) -> None:
+        with self._durable_transaction():
+            self._insert_history(entries)
 
     @contextmanager
     def amend_ladder(self) -> Iterator[Amendment]:
-        """Yield an amendment to change a ladder's versions or settings, and write it when the block ends.
-
-        The change is synced to the disk at once because, unlike a lost table, it cannot be played again.
-        """
-        with translate_store_errors(self._path):
-            (previous_mode,) = self._database.execute("PRAGMA synchronous").fetchone()
-            self._database.execute("PRAGMA synchronous = FULL")
-        with self._transaction():
+        """Yield an amendment to change a ladder's versions or settings, and write it when the block ends."""
+        with self._durable_transaction():
             amendment = Amendment(self._rows)
             yield amendment
             self._row_ids = amendment.write()
             self._counting_rules = None
-        self._database.execute(f"PRAGMA synchronous = {previous_mode}")
 
     def versions_change_token(self) -> int:
         """Return a number that changes whenever any process enters, changes or withdraws a version."""
@@ -197,6 +201,11 @@ class StoreWriter:
         self._rows.recompute_checksums(parts.LEAGUE)
         self._rows.recompute_checksums(parts.TABLES)
 
+    def _insert_history(self, entries: Sequence[HistoryEntry]) -> None:
+        numbered = enumerate(entries, self._next_id("grading_history"))
+        rows = [schema.HistoryRow(number, _json(entry)) for number, entry in numbered]
+        self._rows.insert(parts.GRADING_HISTORY, rows)
+
     def _clear(self, *derived: parts.StorePart[schema.DerivedRow]) -> None:
         for part in derived:
             self._database.execute(f"DROP TABLE IF EXISTS {part.name}")
@@ -255,6 +264,8 @@ class StoreWriter:
             rows.insert(parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))])
         if any(history != ProcessHistory() for history in result.histories):
             rows.insert(parts.PROCESSES, [schema.ProcessRow(table_id, _json(result.histories))])
+        if result.worker:
+            rows.insert(parts.WORKERS, [schema.WorkerRow(table_id, result.worker)])
         if not self._still_counts(seated):
             rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table_id, timestamp())])
 
@@ -278,6 +289,16 @@ class StoreWriter:
         with translate_store_errors(self._path), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield self._database
+
+    @contextmanager
+    def _durable_transaction(self) -> Iterator[None]:
+        """Sync the change to the disk at once because, unlike a lost table, it cannot be played again."""
+        with translate_store_errors(self._path):
+            (previous_mode,) = self._database.execute("PRAGMA synchronous").fetchone()
+            self._database.execute("PRAGMA synchronous = FULL")
+        with self._transaction():
+            yield
+        self._database.execute(f"PRAGMA synchronous = {previous_mode}")
 
 
 @contextmanager

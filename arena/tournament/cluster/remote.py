@@ -4,9 +4,12 @@ Bots are still launched by an arena worker process. Each Dask thread has one.
 """
 
 import hashlib
+import os
 import pickle
+import socket
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 
 from arena import __version__
@@ -15,6 +18,7 @@ from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.common.system.capacity import available_cores
 from arena.games.registry import GameSpec
 from arena.league.bots.spec import BotSpec, UnusableBotError
+from arena.referee.results import TableResult
 from arena.submissions.building.build import require_toolchains
 from arena.submissions.building.cache_cleanup import keep_using_cache
 from arena.submissions.dependencies.installation import find_installation_obstacle
@@ -79,6 +83,8 @@ def execute(job: bytes) -> bytes:
             outcome = run_one(_thread_state.pool, pickle.loads(job))
     except ArenaError as error:
         outcome = error
+    if isinstance(outcome, TableResult):
+        outcome = replace(outcome, worker=f"{socket.gethostname()} (process {os.getpid()})")
     return pickle.dumps(outcome)
 
 

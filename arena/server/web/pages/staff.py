@@ -7,8 +7,16 @@ from http import HTTPStatus
 from flask import Blueprint, Response, flash, redirect, request, send_from_directory
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, SIMILARITY_FILE, STUDENT_FEEDBACK_FOLDER
-from arena.server import deadlines, editions, final_results, jobs
+from arena.classroom.questions import KINDS
+from arena.results.store.folder import (
+    GIVEN_GRADES_FILE,
+    GRADES_FILE,
+    MATCHING_FILE,
+    QUESTIONS_FILE,
+    SIMILARITY_FILE,
+    STUDENT_FEEDBACK_FOLDER,
+)
+from arena.server import deadlines, editions, final_grades, final_results, jobs
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
 from arena.server.errors import RequestRefusedError
@@ -22,7 +30,14 @@ from arena.server.web.pages.team import STANDALONE_PAGE_POLICY, feedback_respons
 
 routes = Blueprint("staff", __name__, url_prefix="/staff")
 
-_DOWNLOADABLE_FILES = (GRADES_FILE, MATCHING_FILE, SIMILARITY_FILE, f"{STUDENT_FEEDBACK_FOLDER}.zip")
+_DOWNLOADABLE_FILES = (
+    GRADES_FILE,
+    QUESTIONS_FILE,
+    GIVEN_GRADES_FILE,
+    MATCHING_FILE,
+    SIMILARITY_FILE,
+    f"{STUDENT_FEEDBACK_FOLDER}.zip",
+)
 
 
 @routes.get("")
@@ -124,6 +139,8 @@ def final() -> Response:
         progress=current_site().supervisor.processes[FINAL].progress,
         has_grading=competition.league.grading is not None,
         outcome=outcome,
+        kinds=KINDS,
+        has_given_grades=(competition.final_folder / GIVEN_GRADES_FILE).is_file(),
         is_outdated=outcome is not None and outcome.terms_digest != final_results.digest_of_grading_inputs(competition),
         grades_file_has_changed=outcome is not None
         and outcome.grades_digest != final_results.digest_of_grades(competition),
@@ -161,10 +178,17 @@ def reveal() -> AnyResponse:
 @open_to(STAFF)
 def release() -> AnyResponse:
     is_released = "remove" not in request.form
-    final_results.release_grades(current_competition(), is_released)
+    final_grades.show_grades(current_competition(), is_released)
     return _redirect_with_message(
         "/staff/final", "Each student now sees their own grade." if is_released else "The grades are hidden."
     )
+
+
+@routes.post("/final/accept")
+@open_to(STAFF)
+def accept() -> AnyResponse:
+    final_grades.accept_answers(current_competition(), request.form.get("questions", "").split())
+    return _redirect_with_message("/staff/final#grades", "Your answer is saved, and the grades follow it.")
 
 
 @routes.get("/final/feedback/<int:account>")
@@ -198,7 +222,7 @@ def _server_problems() -> list[str]:
         if job.failure
     }
     if (
-        competition.league.anonymous
+        competition.league.uses_aliases
         and editions.frozen_number(competition)
         and not editions.visible_edition(competition).anonymous
     ):
