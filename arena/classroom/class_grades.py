@@ -99,9 +99,9 @@ def with_league_question(stored: ClassGrades, changed: ClassGrades, league_file:
     question = make_question(
         questions.LEAGUE,
         [changed.grader.terms.digest],
-        f"{league_file} would now give them another grade, or ask other questions.",
+        f"With --league {league_file}, they would get another grade or other questions.",
         "Grade with the file and its roster as they are now.",
-        f"Or add --league {league_file}, which does the same. To keep the old terms, undo the change.",
+        "To keep the terms of the last run, undo the change.",
     )
     if question.id in stored.answered:
         return changed

@@ -26,7 +26,7 @@ def course(tmp_path):
 def test_the_class_gets_the_same_grades_in_the_same_columns(course):
     old_rows = list(csv.DictReader(io.StringIO(GRADES.read_text("utf-8-sig"))))
     shutil.copy(GRADES, course / "out/grades.csv")
-    completed = cli("grades", course / "out")
+    completed = cli("grades", course / "out", "--accept", "zero")
     new_rows = list(csv.DictReader(io.StringIO(completed.stdout)))
     assert list(new_rows[0])[: len(old_rows[0])] == list(old_rows[0])
     for before, after in zip(old_rows, new_rows, strict=True):

@@ -31,7 +31,7 @@ def classroom(tmp_path_factory):
 
 def grade_rows(folder, *flags):
     """Run `arena grades`, and return its rows by student id."""
-    completed = cli("grades", "out", *flags, cwd=folder)
+    completed = cli("grades", "out", "--accept", "zero", *flags, cwd=folder)
     assert (folder / "out/grades.csv").read_text(encoding="utf-8-sig") == completed.stdout
     return {row["id"]: row for row in csv.DictReader(io.StringIO(completed.stdout))}
 

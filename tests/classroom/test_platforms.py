@@ -14,8 +14,10 @@ from arena.games.registry import find_game
 from arena.league.bots import cache
 from arena.league.bots.receipt import Sender
 from arena.league.bots.spec import Entry
+from arena.league.roster.student import Student
 from arena.submissions.discovery import find_bots
-from tests.support import bot_source, cli, league, write, write_league, write_zip
+from arena.submissions.snapshot import ReadOptions
+from tests.support import bot_source, cli, league, write, write_league, write_zip, zipped
 from tests.support.platform_exports import ABSENT, BROKEN, PAPER, PLATFORMS, make_class
 
 BOT = bot_source()
@@ -48,10 +50,15 @@ def test_a_messy_class_goes_from_its_zip_to_its_gradebook(tmp_path, platform):
     files, export = PLATFORMS[platform](pupils)
     write_zip(tmp_path / "download.zip", files)
     write(tmp_path / "export.csv", export)
-    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "reuse": True}
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "roster": "export.csv", "reuse": True, "teams": "on"}
     write_league(tmp_path / "league.yaml", "download.zip", name="Bouffon bot", grading=GRADING, **keys)
     cli("run", "league.yaml", cwd=tmp_path)
-    completed = cli("grades", "results/league", "--gradebook", "export.csv", "--out", "import.csv", cwd=tmp_path)
+    book = arena.grade(tmp_path / "results/league")
+    asked = {(question["name"] or question["id"], question["kind"]) for question in book.questions}
+    assert sum(kind == "zero" for _, kind in asked) == 2
+    assert {kind for _, kind in asked} == ({"zero", "time"} if platform == "github" else {"zero"})
+    options = ["--gradebook", "export.csv", "--out", "import.csv", "--accept", "all", "--accept", "zero"]
+    completed = cli("grades", "results/league", *options, cwd=tmp_path)
 
     expected_grades = [expected_grade(pupil, platform) for pupil in pupils]
     rows = list(csv.DictReader(io.StringIO(completed.stdout)))
@@ -147,9 +154,66 @@ def test_canvas_anonymous_and_text_submissions_each_give_one_bot(tmp_path):
     }
 
 
-def test_a_report_that_is_sent_later_does_not_replace_the_bot(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "sender", "name"),
+    [
+        ("team_1_4101_9000_main.py", ("team_1", "4101"), "main.py"),
+        ("team_1_LATE_4101_9000_main.py", ("team_1", "4101"), "main.py"),
+        ("group_2026_4101_9000_main.py", ("group_2026", "4101"), "main.py"),
+        ("red_owls_12_4101_9000_main.py", ("red_owls_12", "4101"), "main.py"),
+        ("team_1_4101_text.html", ("team_1", "4101"), "text.html"),
+        ("team_4101_9000_main.py", ("team", "4101"), "main.py"),
+        ("roe_102_5001_2048_bot.py", ("roe", "102"), "2048_bot.py"),
+        ("roe_7_51_1_bot.py", ("roe", "7"), "1_bot.py"),
+    ],
+)
+def test_a_number_in_a_canvas_groups_name_is_not_its_id(tmp_path, file, sender, name):
+    [bot] = bots_in(extract(tmp_path, {file: BOT})).values()
+    assert (bot.receipt.senders, list(source_files(bot))) == ((Sender(*sender),), [name])
+
+
+@pytest.mark.parametrize("stray", ["Default group_assignsubmission_file_bot.py", "late.py"])
+def test_a_file_without_a_number_is_one_more_submission_in_moodles_download(tmp_path, stray):
+    files = ["Owls_1_assignsubmission_file_bot.py", "Foxes_2_assignsubmission_file_bot.py", stray]
+    bots = bots_in(write_zip(tmp_path / "d.zip", dict.fromkeys(files, BOT)).parent)
+    assert sorted(bots) == sorted(["Owls", "Foxes", re.split(r"[_.]", stray)[0]])
+
+
+@pytest.mark.parametrize(
+    ("files", "labels"),
+    [
+        ({"all.zip": ["Ann Lee.py", "Ben Roe.py"], "Cy Poe.py": None}, ["Ann Lee", "Ben Roe", "Cy Poe"]),
+        ({"all.zip": ["Ann Lee.py", "Ben Roe.py"], "late.zip": ["Cy Poe.py"]}, ["Ann Lee", "Ben Roe", "Cy Poe"]),
+        (
+            {
+                "all.zip": ["Ann Lee_1_assignsubmission_file/a.py", "Ben Roe_2_assignsubmission_file/b.py"],
+                "all (1).zip": ["Cy Poe_3_assignsubmission_file/c.py"],
+            },
+            ["Ann Lee", "Ben Roe", "Cy Poe"],
+        ),
+        ({"Cy Poe.zip": ["Ann Lee.py", "Ben Roe.py"], "Ann Lee.py": None}, ["Ann Lee", "Cy Poe"]),
+        ({"project.zip": ["Ann Lee.pdf", "Ben Roe.pdf", "main.py"], "Cy Poe.py": None}, ["Cy Poe", "project"]),
+    ],
+)
+def test_a_download_that_is_nobodys_own_joins_the_files_beside_it(tmp_path, files, labels):
+    extract(tmp_path, {name: zipped(dict.fromkeys(inside, BOT)) if inside else BOT for name, inside in files.items()})
+    options = ReadOptions(roster=[Student(name) for name in ("Ann Lee", "Ben Roe", "Cy Poe")])
+    bots = find_bots([Entry("*", tmp_path)], find_game("bouffon").load(), options=options)
+    assert sorted(bot.author.label for bot in bots) == labels
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        {"report.pdf": ""},
+        {"report.zip": zipped({"one.pdf": "", "docs/two.pdf": "", "__MACOSX/._one.pdf": ""})},
+        {"docs/report.tex": "", "results.xlsx": "", "demo.mp4": ""},
+    ],
+)
+def test_a_report_that_is_sent_later_does_not_replace_the_bot(tmp_path, report):
     folder = "51001-88001 - Ilka Varga - Nov 3, 2026"
-    [bot] = bots_in(extract(tmp_path, {f"{folder} 1205 AM/bot.py": BOT, f"{folder} 1205 PM/report.pdf": ""})).values()
+    files = {f"{folder} 1205 AM/bot.py": BOT} | {f"{folder} 1205 PM/{name}": data for name, data in report.items()}
+    [bot] = bots_in(write_zip(tmp_path / "d.zip", files).parent).values()
     assert list(source_files(bot)) == ["bot.py"]
     [note] = bot.receipt.notes
     assert re.search(r"1 of 2\b.* no bot", note)

@@ -82,7 +82,7 @@ def test_workers_and_interruptions_change_no_game(tmp_path):
     assert list(arena.run(config, tmp_path / "out").games()) == uninterrupted
 
 
-def test_grades_that_stay_imprecise_because_of_a_game_or_time_limit_are_flagged(tmp_path):
+def test_grades_that_stay_imprecise_because_of_a_game_or_time_limit_wait(tmp_path):
     write(tmp_path / "in/ann.py", SENSIBLE_BOT)
     for grading, flags in [({"max_games": 50}, []), ({}, ["--for", "1ms"])]:
         config = class_league(tmp_path, within=0.02, **grading)
@@ -90,8 +90,9 @@ def test_grades_that_stay_imprecise_because_of_a_game_or_time_limit_are_flagged(
         assert re.search(r"`within`.*: 1 grade", cli("run", path, "--out", tmp_path / "out", *flags).stderr)
         book = arena.grade(tmp_path / "out")
         [row] = book.rows
-        assert (row["status"], row["within_luck"]) == ("graded", "imprecise")
-        assert any(re.search(r"`within`.*: ann\b", problem) for problem in book.problems)
+        assert (row["status"], row["grade"], row["within_luck"]) == ("unclear", None, "imprecise")
+        assert [(question["name"], question["kind"]) for question in book.questions] == [("ann", "imprecise")]
+        assert arena.grade(tmp_path / "out", accept=["all"]).rows[0]["grade"] == row["computed"]
         assert flags or row["greedy_games"] == 50
 
 

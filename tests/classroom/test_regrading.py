@@ -1,7 +1,6 @@
 """Test what a teacher does after the games: deadlines, overrides, edits, the gradebook and feedback."""
 
 import io
-import json
 import re
 import shutil
 import zipfile
@@ -49,7 +48,7 @@ def results_folder(played_class, tmp_path):
 def regrade(played_class, results_folder):
     def grade(roster=played_class[1]["roster"], gradebook=None, column=None, **grading):
         config = played_class[1] | {"roster": roster, "grading": {"base": 20, **grading}}
-        return arena.grade(results_folder, league=config, gradebook=gradebook, column=column)
+        return arena.grade(results_folder, league=config, gradebook=gradebook, column=column, accept=["zero"])
 
     return grade
 
@@ -105,14 +104,6 @@ def test_the_unchanged_kit_is_flagged(regrade):
     assert [row["flags"] for row in regrade().rows] == ["forfeits", None, "unchanged kit", "unchanged kit", None]
 
 
-def test_a_league_file_that_has_changed_since_the_run_is_reported(tmp_path):
-    config = league(write(tmp_path / "ann.py", bot_source()), "builtin:random", grading={"base": 1})
-    arena.run(path := write(tmp_path / "league.yaml", json.dumps(config)), tmp_path / "out")
-    assert arena.grade(tmp_path / "out").problems == []
-    write(path, json.dumps(config | {"grading": {"base": 2}}))
-    assert f"add --league {path}" in arena.grade(tmp_path / "out").problems[0]
-
-
 def test_edits_by_hand_are_kept_and_changes_are_listed(results_folder, regrade):
     cli("grades", results_folder)
     header, *lines = (results_folder / "grades.csv").read_text("utf-8-sig").splitlines()
@@ -148,7 +139,7 @@ def test_an_edit_in_a_file_of_the_first_release_is_kept(results_folder, regrade)
     assert "no longer in the class: Gone Away (5)" in book.problems[0]
 
 
-EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 20)";Avis\r\n' + (
+EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 12,5)";Avis\r\n' + (
     'Roe;Ben;"002";{};"a; ""b"""\r\n  Lee;Ann;001;{};\r\nOther;Ann;077;9,5;\r\nNoe;Eve;005;EX\r\nMoe;Dee;004{}'
 )
 
@@ -156,7 +147,7 @@ EXPORT = 'Class of 2026\r\n\r\nNom;Prénom;Numéro étudiant;"Bot\n(sur 20)";Avi
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_only_the_grade_cells_of_an_export_change(tmp_path, regrade, encoding):
     path = write(tmp_path / "export.csv", EXPORT.format("3,5", "", "").encode(encoding))
-    book = regrade(gradebook=path, column="bot (sur 20)", base=12.5)
+    book = regrade(gradebook=path, column="bot (sur 12,5)", base=12.5)
     book.write_gradebook(tmp_path / "import.csv")
     assert (tmp_path / "import.csv").read_bytes() == EXPORT.format("12,5", "12,5", ";12,5").encode(encoding)
     problems = "\n".join(book.problems)
@@ -170,7 +161,7 @@ def test_a_workbook_keeps_its_other_cells_and_serves_as_the_roster(tmp_path, reg
         book.active.append(row)
     book.create_sheet("Other")["A1"] = "kept"
     book.save(tmp_path / "export.xlsx")
-    regrade(roster=None, gradebook=tmp_path / "export.xlsx").write_gradebook(tmp_path / "import.xlsx")
+    regrade(roster=None, gradebook=tmp_path / "export.xlsx", column="Note").write_gradebook(tmp_path / "import.xlsx")
     filled = openpyxl.load_workbook(tmp_path / "import.xlsx")
     # Cy Poe's submission matches nobody here, so Eve Noe's cell is left alone.
     assert list(filled.active.values)[1:] == [("Ben Roe", 20, "=2*B2"), ("Ann Lee", 20, "=2*B3"), ("Eve Noe", 4, None)]

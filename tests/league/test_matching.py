@@ -140,14 +140,36 @@ def test_two_bots_of_one_student_are_unclear_but_a_bot_and_a_report_are_not():
     ]
 
 
-def test_a_team_shares_one_bot_and_the_teacher_is_told():
-    roster = [Student(name, team="Tuesday lab") for name in ("Ann Lee", "Ben Roe", "Cy Poe")]
+def test_a_team_shares_its_only_bot():
+    roster = [Student(name, team="Owls") for name in ("Ann Lee", "Ben Roe", "Cy Poe")]
     bots = [report_only("Ann Lee"), submission("Ben Roe")]
     assert matched_bots(roster, bots) == ["Ben Roe"] * 3
-    [problem] = describe_matching_problems(match(roster, bots), bots)
-    assert re.search(r"Tuesday lab.*Ben Roe.*also.*Ann Lee.*Cy Poe", problem)
-    assert "`teams: off`" in problem
+    assert describe_matching_problems(match(roster, bots), bots) == []
     assert matched_bots(roster, [submission("Ann Lee"), submission("Ben Roe")]) == ["Ann Lee", "Ben Roe", "unclear"]
+
+
+@pytest.mark.parametrize(
+    ("size", "bot", "matched_by"),
+    [
+        (3, submission("Pupil A"), "group"),
+        (3, platform_submission("Moodle", "TD 1", "77"), "team's name"),
+        (9, platform_submission("Moodle", "TD 1", "77"), "team's name"),
+        (3, submission("td1"), "team's name"),
+        (9, submission("td1"), "group"),
+    ],
+)
+def test_a_group_is_a_team_only_if_the_download_shows_it(size, bot, matched_by):
+    roster = [Student(f"Pupil {letter}", team="TD 1", team_is_stated=False) for letter in "ABCDEFGHI"[:size]]
+    matching = match(roster, [bot])
+    assert matching.matches[1].matched_by == matched_by
+    problems = describe_matching_problems(matching, [bot])
+    assert any(re.search(r"Pupil B \(TD 1\).*`teams: off`", problem) for problem in problems) == (matched_by == "group")
+
+
+def test_namesakes_are_told_apart_by_their_ids():
+    roster = [Student("Ann Lee", "0001"), Student("Lee, Ann", "0002"), Student("Ben Roe", "0003")]
+    [problem] = describe_matching_problems(match(roster, []), [])
+    assert problem.endswith(": Ann Lee (0001), Ann Lee (0002), Ben Roe.")
 
 
 def test_a_groups_submission_stays_unresolved_if_the_roster_lists_no_teams():

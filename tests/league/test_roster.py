@@ -2,6 +2,7 @@
 
 import io
 import re
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -149,3 +150,88 @@ def test_an_encoding_that_would_garble_a_name_is_refused(tmp_path, name, encodin
 def test_rare_letters_of_windows_1252_are_read(tmp_path, name):
     [student] = read(tmp_path, f"id,name\n1,{name}\n".encode("cp1252")).students
     assert student.name == name
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Not a member of any group, so unable to make submissions.",
+        "Member of more than one group, so unable to make submissions.",
+        "Ne fait partie d'aucun groupe et ne peut donc rien remettre",
+        "In keiner Gruppe. Die Abgabe ist nicht möglich.",
+        "Не состоит ни в одной группе, поэтому не может отправлять ответы.",  # noqa: RUF001
+        "どのグループのメンバーでもないため提出できません。",
+        "Gruppo di default",
+    ],
+)
+def test_a_notice_in_the_column_of_groups_is_no_team(tmp_path, notice):
+    names = [notice, "The Owls of St. Mary", "les rois du bluff", "第一组"]
+    rows = "".join(f'{number},Pupil,"{name}"\n' for number, name in enumerate(names, 1))
+    assert [student.team for student in read(tmp_path, f"id,name,Group\n{rows}").students] == ["", *names[1:]]
+
+
+@pytest.mark.parametrize(
+    ("title", "teams", "is_stated"),
+    [("Team", None, True), ("Équipe", None, True), ("Group", None, False), ("Group", "on", True), ("TD", "TD", True)],
+)
+def test_only_a_title_or_the_teacher_says_that_groups_are_teams(tmp_path, title, teams, is_stated):
+    assert read(tmp_path, CLEAN.replace("team", title), teams).students[0].team_is_stated == is_stated
+
+
+def test_a_student_without_a_team_does_not_join_their_lab_group(tmp_path):
+    roster = read(tmp_path, "id,name,Group,Team\n1,Ann Lee,TD 1,Owls\n2,Ben Roe,TD 1,\n")
+    assert [student.team for student in roster.students] == ["Owls", ""]
+
+
+@pytest.mark.parametrize(
+    ("cells", "times"),
+    [
+        (["05/11/2026 10:00", "13/11/2026 10:00"], ["2026-11-05 10:00"]),
+        (["05/11/2026 10:00", "11/13/2026 10:00"], ["2026-05-11 10:00"]),
+        (["11/5/26 10:00 PM", "11/13/26 10:00"], ["2026-11-05 22:00"]),
+        (["05/11/2026 10:00", "06/11/2026 10:00"], ["2026-05-11 10:00", "2026-11-05 10:00"]),
+        (["05/11/2026 10:00", "13/11/2026", "11/13/2026"], ["2026-05-11 10:00", "2026-11-05 10:00"]),
+        (["05.11.26 10:00"], ["2026-11-05 10:00"]),
+        (["2026-11-05"], ["2026-11-05 00:00", "2026-11-05 23:59"]),
+        ([datetime(2026, 11, 5)], ["2026-11-05 00:00", "2026-11-05 23:59"]),
+        ([datetime(2026, 11, 5, 10)], ["2026-11-05 10:00"]),
+        ([46331.416666666664], ["2026-11-05 10:00"]),
+        (["46331,75"], ["2026-11-05 18:00"]),
+        ([46331], ["2026-11-05 00:00", "2026-11-05 23:59"]),
+        (["yesterday"], []),
+    ],
+)
+def test_a_column_of_times_is_read_as_a_whole(tmp_path, cells, times):
+    rows = [["id", "name", "submitted"], *([number, "Pupil", cell] for number, cell in enumerate(cells, 1))]
+    assert read(tmp_path, workbook(Class=rows)).students[0].listed_times == tuple(map(datetime.fromisoformat, times))
+
+
+@pytest.mark.parametrize(
+    ("status", "has_sent", "extended_to"),
+    [
+        ("No submission - Assignment is overdue by: 2 days 3 hours", False, None),
+        ("Submitted for grading - 2 days 3 hours late", True, None),
+        ("Draft (not submitted)", True, None),
+        ("Enrolled", False, None),
+        (
+            "Submitted for grading - Extension granted until: Friday, 6 November 2026, 11:59 PM",
+            True,
+            "2026-11-06 23:59",
+        ),
+        ("Keine Abgabe - Verlängertes Abgabeende bis: Freitag, 6. November 2026, 18:00", False, "2026-11-06 18:00"),
+        (
+            "Remis pour évaluation - Prolongation accordée jusqu'au mardi 1 décembre 2026, 08:00",
+            True,
+            "2026-12-01 08:00",
+        ),
+    ],
+)
+def test_a_status_shows_a_submission_and_an_extension(tmp_path, status, has_sent, extended_to):
+    [student] = read(tmp_path, f'id,name,Status\n1,Ann Lee,"{status}"\n').students
+    assert bool(student.record_of_submission) == has_sent
+    assert student.extended_to == (extended_to and datetime.fromisoformat(extended_to))
+
+
+def test_a_roster_without_names_is_blamed_for_a_name_that_it_lacks(tmp_path):
+    with pytest.raises(InputError, match="roster has no column of names"):
+        read(tmp_path, "id\n0012\n0345\n", matches={"Ann Lee": "x.zip"})

@@ -46,10 +46,10 @@ def read(course, league):
 STEPS = (read, resume, extend, update)
 
 
-def summary(results, keys):
+def summary(results, keys, **order):
     """Hashes of the games and of the standings, and how many games there are."""
     games = list(results.games(events=True))
-    rows = [{key: row[key] for key in keys} for row in results.standings()]
+    rows = [{key: row[key] for key in keys} for row in results.standings(**order)]
     return [len(games), *(hashlib.sha256(json.dumps(part).encode()).hexdigest()[:16] for part in (games, rows))]
 
 

@@ -3,17 +3,19 @@
 import json
 import shutil
 import time
+import zipfile
 
 import pytest
 
 import arena
+from arena.results.store.grade_history import GivenGrade
 from arena.results.store.reader import StoreReader
 from arena.server import tokens
 from arena.server.competition import open_competition
 from tests.released import record_format_2 as record
 from tests.server.servers import InProcessServer
 from tests.server.support import Person
-from tests.support import cli
+from tests.support import cli, write, write_zip
 
 
 @pytest.fixture
@@ -102,6 +104,37 @@ def test_a_class_is_graded_as_it_was_also_after_another_run(unpack):
     assert_graded_as_it_was()
 
 
+@pytest.mark.parametrize("first_step", ["run", "grades"])
+def test_the_migration_carries_over_what_was_typed_into_the_grades_file(unpack, first_step):
+    folder, expected = unpack("class")
+    grades_file = folder / "out/grades.csv"
+    write(
+        grades_file,
+        grades_file.read_bytes().replace(b"Ann Lee,17.64,", b"Ann Lee,19,").replace(b",0,missing", b",3,missing"),
+    )
+    grades_file.chmod(0o644)
+    record.resume(folder) if first_step == "run" else cli("grades", folder / "out")
+    assert StoreReader(folder / "out").format == 3
+    assert_as_recorded(record.games_in(folder / "out"), expected["games"])
+    grades_file.unlink()
+    assert [row["grade"] for row in arena.grade(folder / "out").rows] == [19, 11.54, 15.67, 5, 11.54, 3]
+
+    with zipfile.ZipFile(folder / "download.zip") as download:
+        files = {name: download.read(name) for name in download.namelist()}
+    changed = {name: record.bot(0) + "# Again" for name in files if "Ann Lee" in name or "Dee Moe" in name}
+    write_zip(folder / "download.zip", files | changed)
+    book = arena.grade(arena.run(folder / "league.yaml", folder / "out", update=True).folder)
+    assert [(question["name"], question["kind"]) for question in book.questions] == [
+        ("Ann Lee", "outdated"),
+        ("Dee Moe", "outdated"),
+    ]
+
+
+def test_the_report_of_a_class_gets_aliases(unpack):
+    folder, _ = unpack("class")
+    assert "Ann Lee" not in arena.write_report(folder / "out", review=0).index.read_text()
+
+
 def test_a_ladder_takes_another_version_and_goes_on(unpack):
     folder, expected = unpack("ladder")
     assert_as_recorded(record.climb(folder), expected["afterwards"])
@@ -142,6 +175,10 @@ def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothi
         assert "Cy Poe" in cy.text("/me/grade")
         assert "closed" in cy.send(status=403)["error"]
         teacher.close()
+        assert "Cy Poe" in server.visitor().text("/")  # It goes on showing names.
+    given = [entry for entry in StoreReader(folder / "out/final").grading_history() if isinstance(entry, GivenGrade)]
+    shown = [(entry.student.name, entry.grade) for entry in given]
+    assert shown == [("Ann Lee", 10), ("Cy Poe", 7)]  # The others have no account.
     assert_as_recorded(record.games_in(folder / "out/final"), expected["final"]["games"])
     assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 

@@ -89,6 +89,7 @@ ROUTES = {
     "GET /staff/final/feedback/<account>": (STAFF, 404),
     "GET /staff/final/files/<name>": (STAFF, 404),
     "POST /staff/reveal": (STAFF, 409),
+    "POST /staff/final/accept": (STAFF, 400),
     "POST /staff/release": (STAFF, 303),
     "POST /staff/close": (STAFF, 303),
     "POST /staff/reopen": (STAFF, 303),

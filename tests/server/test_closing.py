@@ -74,7 +74,7 @@ def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
         "Ben Roe": ("graded", "10"),
         "Cy Poe": ("graded", "7"),
         "Di Moe": ("graded", "10"),
-        "Ed Zoe": ("excluded", "0"),
+        "Ed Zoe": ("unclear", ""),
         "Flo Yu": ("unclear", ""),
         "Gus Wu": ("missing", "0"),
         "Hal Xi": ("missing", "0"),
@@ -89,8 +89,8 @@ def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
     rows = grades_from(closed.teacher)
     assert rows["Flo Yu"]["note"].startswith("The staff retired it")
     assert rows["Ed Zoe"]["note"].startswith("build: ")
-    assert "Retired, and so without a grade until you give one" in closed.page
-    assert "why they could not play" not in closed.page
+    assert "The staff retired it" in closed.page.partition("would get 0")[2].partition("Notes")[0]
+    assert "this host may be the cause" not in closed.page
     assert "--update" not in closed.page + cli("grades", closed.folder / "final").stderr
     address = re.search(r'href="(/staff/final/feedback/\d+)"><bdi>Flo Yu', closed.teacher.get("/staff/final").text)[1]
     feedback = closed.teacher.text(address)
@@ -130,7 +130,7 @@ def test_the_command_line_gives_the_same_grades_and_keeps_the_servers_dates(clos
     export = write(tmp_path / "export.csv", (ROSTER + MORE_STUDENTS).replace("email", "email,Grade"))
     league = [*options, closed.league] if options else []
     book = arena.grade(closed.folder / "final", league=closed.league if options else None)
-    assert [row["grade"] for row in book.rows] == [10, 10, 7, 10, 0, None, 0, 0]
+    assert [row["grade"] for row in book.rows] == [10, 10, 7, 10, None, None, 0, 0]
     assert any("as set on the server" in problem for problem in book.problems) == bool(options)
     assert not any("NOT follow" in problem for problem in book.problems)
     cli("grades", closed.folder / "final", *league, "--gradebook", export, "--out", tmp_path / "import.csv")
@@ -243,7 +243,8 @@ def test_merged_teams_have_one_bot_and_a_dissolved_team_leaves_none_behind(tmp_p
         teacher.post(f"/staff/versions/{left_behind}/retire")
         teacher.close()
         graded = [(row["grade"], row["version"]) for row in grades_from(teacher).values()]
-        assert graded == [("0", ""), ("0", ""), ("10", newer), ("10", newer)]
+        assert graded == [("", ""), ("0", ""), ("10", newer), ("10", newer)]
+        assert "They uploaded a bot to the server." in teacher.text("/staff/final")
 
 
 def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_path):
@@ -259,3 +260,60 @@ def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_p
         assert "tie NAME ID</code>: Di Moe" in teacher.close()
         grades = {name: row["grade"] for name, row in grades_from(teacher).items()}
         assert grades == {"Ann Lee": "", "Ben Roe": "", "Cy Poe": "10", "Ed Zoe": ""}
+
+
+def buttons_for_questions(teacher):
+    return re.findall(r'name="questions" value="([^"]+)"', teacher.get("/staff/final").text)
+
+
+def test_the_final_page_takes_answers_and_a_grade_that_was_shown_stays(tmp_path):
+    grading = {"base": 10, "rank_bonus": [2]}
+    with InProcessServer(class_league(tmp_path, ROSTER + MORE_STUDENTS, grading=grading)) as server:
+        teacher, cy, di, ed = server.teacher(), *map(server.person, ["Cy Poe", "Di Moe", "Ed Zoe"])
+        cy.submit()
+        di.submit(CRASHES, status="rejected")
+        assert "1 waits for an answer" in teacher.close()
+        teacher.post("/staff/release")
+        assert "No grade yet" in di.text("/me/grade")
+        teacher.post("/staff/final/accept", 400, questions="all")
+        teacher.post("/staff/final/accept", 409, questions="zero-00000000")
+        [question] = buttons_for_questions(teacher)
+        for _ in range(2):
+            assert "0 wait for an answer" in text_of(teacher.post("/staff/final/accept", questions=question))
+        assert "0 <small>out of 12" in di.text("/me/grade")
+        given = teacher.get("/staff/final/files/given-grades.csv").content.decode()
+        assert {name: row["grade"] for name, row in grades_in(given).items()} == {
+            "Cy Poe": "12",
+            "Di Moe": "0",
+            "Ed Zoe": "0",
+        }
+        assert len(given.splitlines()) == 4
+
+        teacher.post("/staff/reopen")
+        ed.submit("from arena.games.bouffon.bots.heuristic import choose\nfrom arena.sdk import run\nrun(choose)\n")
+        class_league(tmp_path, ROSTER + MORE_STUDENTS, grading=grading, games_per_bot=60)
+        page = teacher.close()
+        assert "Ed Zoe (770005): from 0 to 12, because they are now graded on version" in page
+        assert "They were given 12" in page
+        assert (grades_from(teacher)["Cy Poe"]["grade"], grades_from(teacher)["Cy Poe"]["computed"]) == ("12", "10")
+
+
+def test_a_lab_group_does_not_share_a_grade_and_moodles_notice_makes_no_team(tmp_path):
+    notice = '"Not a member of any group, so unable to make submissions."'
+    roster = ROSTER.replace("team", "Group").replace(",,", f",{notice},")
+    with InProcessServer(class_league(tmp_path, roster)) as server:
+        teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
+        ann.submit()
+        di.api("GET", f"/versions/{cy.submit(WORKS + '# Cy')}/source", 404)
+        teacher.close()
+        assert [row["grade"] for row in grades_from(teacher).values()] == ["10", "", "10", "0"]
+        teacher.post("/staff/final/accept", questions=buttons_for_questions(teacher)[0])
+        assert grades_from(teacher)["Ben Roe"]["grade"] == "10"
+
+
+def test_a_new_competition_shows_aliases_unless_it_asks_for_names(tmp_path):
+    with InProcessServer(class_league(tmp_path, anonymous=None)) as server:
+        server.teacher()
+        assert server.wait_for_rank(server.person("Cy Poe").submit())["bot"] != "Cy Poe"
+        assert "Cy Poe" not in server.visitor().text("/")
+        assert "Cy Poe" not in arena.write_report(server.folder, review=0).index.read_text()

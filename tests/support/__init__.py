@@ -180,10 +180,9 @@ def transcript(folder, game, *options, status=0):
 
 
 def grades_of(folder):
-    """Return the status and the grade of each bot, by its name."""
-    return {
-        row["bot"]: (row["status"], row["grade"]) for row in csv.DictReader(cli("grades", folder).stdout.splitlines())
-    }
+    """Return the status and the grade of each bot, by its name, once the zeros that are a bot's fault are accepted."""
+    rows = csv.DictReader(cli("grades", folder, "--accept", "zero").stdout.splitlines())
+    return {row["bot"]: (row["status"], row["grade"]) for row in rows}
 
 
 def start_cli(*arguments, prefix=(), **options):

@@ -87,7 +87,8 @@ def moodle(pupils):
     header = "ID;Vollständiger Name;E-Mail-Adresse;Status;Gruppe;Bewertung;Bestwertung;Zuletzt geändert (Abgabe)"
     rows = [
         [
-            *(f"Teilnehmer/in{4100 + p.number}", p.name, p.email, "Zur Bewertung abgegeben", p.team, "", "20,00"),
+            *(f"Teilnehmer/in{4100 + p.number}", p.name, p.email),
+            *("Zur Bewertung abgegeben" if p.files() else "Keine Abgabe", p.team, "", "20,00"),
             f"Dienstag, {4 if p.late else 3}. November 2026, 21:33" if p.files() else "-",
         ]
         for p in pupils

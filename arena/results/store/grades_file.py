@@ -6,6 +6,7 @@ Cells are compared as numbers, so it does no harm if a spreadsheet saves them in
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from arena.common.document.nodes import parse_decimal
@@ -55,11 +56,9 @@ class GradesFileRow:
             return None
         if cells["status"] != "graded":
             return "" if cells["status"] == UNCLEAR else "0"
-        numbers = [
-            parse_decimal(cell or "0")
-            for title, cell in cells.items()
-            if title in ("base", "rank_bonus") or (title.endswith("_points") and self.is_staff_bot_column(title))
-        ]
+        own_titles = takewhile(lambda title: title != "rank_bonus", cells)  # A teacher's columns come after these.
+        parts = ["rank_bonus", *(title for title in own_titles if title == "base" or title.endswith("_points"))]
+        numbers = [parse_decimal(cells[title] or "0") for title in parts]
         return None if None in numbers else str(round(sum(filter(None, numbers)), 4))
 
     def is_staff_bot_column(self, title: str) -> bool:

@@ -53,10 +53,10 @@ def test_a_store_goes_on_as_under_the_first_release_and_nothing_played_is_rewrit
     before = played_rows(course / "out")
     versions = {row["version"] for row in arena.load(course / "out").versions()}
     results = step(course, course / f"{name}.yaml")
-    assert record.summary(results, EXPECTED["keys"]) == EXPECTED[f"{store} {step.__name__}"]
+    assert record.summary(results, EXPECTED["keys"], by="trueskill") == EXPECTED[f"{store} {step.__name__}"]
     assert all(old_rows <= new_rows for old_rows, new_rows in zip(before, played_rows(course / "out"), strict=True))
     assert versions <= {row["version"] for row in results.versions()}
-    assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 2,)]
+    assert select(course / "out", "PRAGMA user_version") == [(1 if step is record.read else 3,)]
 
 
 def test_a_source_is_stored_when_it_is_found_again_and_until_then_is_reported_as_not_kept(tmp_path):
@@ -123,7 +123,7 @@ def test_migration_changes_no_answer_and_adds_checksums(format1_folder):
     expected = read_answers(format1_folder)
     StoreWriter(format1_folder).close()
     assert read_answers(format1_folder) == expected
-    assert select(format1_folder, "PRAGMA user_version") == [(2,)]
+    assert select(format1_folder, "PRAGMA user_version") == [(3,)]
     edit(format1_folder, "UPDATE league SET settings = replace(settings, 'Dee Poe', 'Dee Roe')")
     assert set(read_answers(format1_folder).values()) == {REFUSED}
 
@@ -141,7 +141,7 @@ def test_a_migration_that_is_killed_leaves_one_format_or_the_other(format1_folde
         assert read_answers(folder) == expected
         if status == 0:
             break
-    assert formats >= {(-signal.SIGKILL, 1), (0, 2)}
+    assert formats >= {(-signal.SIGKILL, 1), (0, 3)}
 
 
 def test_a_checksum_stays_what_it_always_was(tmp_path):

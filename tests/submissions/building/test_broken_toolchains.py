@@ -52,7 +52,7 @@ def test_a_broken_compiler_withholds_grades_until_an_update(tmp_path, broken_cc)
     assert row["faults"] == 0
     ungraded = dict.fromkeys(["good", "bad", "made"], ("unclear", ""))
     assert grades_of(tmp_path / "out") == ungraded | {"typo": ("excluded", "0")}
-    assert "No grade, because this host" in cli("grades", tmp_path / "out").stderr
+    assert "this host may be the cause" in cli("grades", tmp_path / "out").stderr
 
     cli("run", "league.yaml", "--out", "out", "--update", cwd=tmp_path)
     graded = dict.fromkeys(["good", "made"], ("graded", "8"))
