@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.classroom.questions import KINDS
 from arena.league.loader import load_league
 from arena.league.model import RosterRules
 from tests.support import ROOT, bot_source, cli, needs, write, write_zip, zipped
@@ -118,6 +119,8 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
         done = shell(step, tmp_path if step.startswith("cd") else folder)
         assert done.returncode == (2 if "check" in step else 0), done.stderr
         assert ("Student Late (Participant 77103): from 0 to" in done.stderr) == ("--update" in step)
+        if "--gradebook" in step:
+            assert done.stderr.endswith("1 waits for an answer.\n") == step.startswith("cd")
     with (folder / "results/league/grades.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["status"] for row in rows] == ["graded", "graded", "excluded", "graded", "missing"]
@@ -150,6 +153,11 @@ def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
     for _, keys in blocks("docs/reference/grading.md", "yaml") + blocks("docs/reference/rosters.md", "yaml"):
         league = load_league(write(tmp_path / "league.yaml", f"bots: [builtin:greedy]\n{keys}"))
         assert league.grading or league.roster_rules != RosterRules()
+
+
+def test_every_kind_of_question_is_documented():
+    page = (ROOT / "docs/reference/questions.md").read_text()
+    assert sorted(re.findall(r"(?m)^\| `(\w+)` \|", page)) == sorted(KINDS)
 
 
 def test_the_demo_league_plays_at_every_size_without_a_fault(tmp_path):

@@ -145,6 +145,20 @@ def test_the_export_equals_the_local_one_though_a_worker_and_the_client_are_kill
     assert len(list((tmp_path / "two/builds").glob("*.done"))) == 2
 
 
+def test_a_grade_waits_if_only_one_worker_saw_its_bot_forfeit(cluster, tmp_path):
+    write_bot(tmp_path / "ann.py", "assert '/odd/' not in os.getcwd(); reply()")
+    write_bot(tmp_path / "ben.py")
+    keys = {"format": "gauntlet", "staff": ["builtin:random"], "sandbox": "off", "grading": {"base": 20}}
+    path = write_league(tmp_path / "league.yaml", "ann.py", "ben.py", games_per_bot=400, **keys)
+    cluster.add_worker("odd")
+    cluster.add_worker("sound")
+    cli("run", path, "--out", tmp_path / "out", "--cluster", cluster.address)
+    book = arena.grade(tmp_path / "out")
+    [question] = book.questions
+    assert ([row["grade"] for row in book.rows], question["name"]) == ([None, 20], "ann")
+    assert "only some workers saw that" in question["evidence"]
+
+
 def test_reused_processes_end_with_their_run_however_that_ends(cluster, tmp_path):
     marker = uuid.uuid4().hex
     bots = [write_probe(tmp_path / f"{marker}.py", REUSABLE, on_end=LOG_PROCESS_ID), "builtin:random"]
