@@ -124,7 +124,7 @@ class GradeCalculator:
         asked = []
         as_it_played = "Grade it as it played."
         if bot.program and (note := find_fallback_note(bot.program)):
-            otherwise = f"Fix the cause, and run the league with --fresh. {override_advice(student)}"
+            otherwise = f"Add a corrected version, and run the league with --update. {override_advice(student)}"
             evidence = summarise_failure(note)
             asked.append(make_question(questions.FALLBACK, [bot.version], evidence, as_it_played, otherwise))
         forfeit_log = self.mark_calculator.forfeit_log

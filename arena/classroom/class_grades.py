@@ -65,7 +65,6 @@ class ClassGrader:
             hints = [store.settings.name, store.settings.game, *sorted(assignments)]
             self.export = GradebookExport(table, files.gradebook, roster, files.column, hints, stored_history)
             roster = self.export.roster_with_records()
-        self.roster_notes = roster.notes if roster else ()
         self.calculator = GradeCalculator(store, self.grading, roster, terms.rank_by)
         finder, bots = self.calculator.finder, store.bots()
         self._observed = observe_overrides(self.grading, bots, stored_history)

@@ -34,8 +34,8 @@ def make_grade_row(grade: Grade, grading: Grading) -> Row:
     """Return one student's row. The order in which the keys are first added is the order of the columns."""
     student = grade.match.student
     bot = grade.bot
-    notes = [*grade.notes, *(f"Accepted {question.id}: {question.proposed}" for question in grade.answered)]
-    notes += (f"It waits for {question.id}." for question in grade.questions)
+    notes = [f"It waits for the question {question.id}." for question in grade.questions]
+    notes += [*grade.notes, *(f"Accepted {question.id}: {question.proposed}" for question in grade.answered)]
     row: Row = {
         "id": student.id,
         "name": student.name,
@@ -62,7 +62,7 @@ def make_grade_row(grade: Grade, grading: Grading) -> Row:
         "submitted": format_time(time) if time else None,
         "late_penalty": grade.penalty or None,
         "override": grade.override.reason if grade.override else None,
-        "computed": grade.value,
+        "computed": grade.value if all(question.proposed for question in grade.questions) else None,
         "last_written": grade.final_value,
     }
     return {key: round_cell(value) for key, value in row.items()}

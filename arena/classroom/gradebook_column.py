@@ -105,7 +105,7 @@ def _guess_column(
         and (column in general or not _NON_GRADE_TITLE.search(letters_and_digits(titles[column])))
     ]
     filled_before = [column for column in others if was_filled_before(column)]
-    candidates = filled_before or by_name or by_keyword or general
+    candidates = sorted({*filled_before, *by_name}) or by_keyword or general
     if not candidates:
         if _BRIGHTSPACE_LAST_TITLE in map(letters_and_digits, titles):
             raise InputError(f"{path} has no column of points. Make the grade item in Brightspace, and export it.")

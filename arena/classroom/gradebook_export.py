@@ -56,7 +56,9 @@ class GradebookExport:
         }
         finder = StudentFinder([StudentMatch(student, MISSING) for student in roster.students])
         self._given = GradingHistory(history, finder).given
+        self._filled_titles = {given.column for records in self._given.values() for given in records}
         self._column = find_grade_column(table, path, column_name, hints, self._was_filled_before)
+        self._is_column_in_use = self._column.title in self._filled_titles
 
     def roster_with_records(self) -> Roster:
         """Return the roster with what the export says about submissions, since the export may be newer."""
@@ -170,19 +172,18 @@ class GradebookExport:
         )
 
     def _ask_about_changed_cell(self, row: int, grade: Grade, grading: Grading) -> Question | None:
-        """Return a question if somebody has changed a grade in the gradebook since arena wrote it there."""
+        """Return a question if somebody has put another value in the cell, since arena first filled this column."""
         line, _ = self._lines[row]
         text = line.cell(self._column.index)
         cell = self._cell_value(grade.settled_value, grading)
-        earlier = [given for given in self._given[row] if given.column == self._column.title]
-        if not earlier or not holds_value(text) or self._is_own_value(row, self._column.index):
+        if not self._is_column_in_use or not holds_value(text) or self._is_own_value(row, self._column.index):
             return None
-        if cell is None or _is_shown_as(cell, text) or any(given.replaced == text for given in earlier):
+        if cell is None or _is_shown_as(cell, text) or any(given.replaced == text for given in self._given[row]):
             return None
         return make_question(
             questions.CELL,
             [identity_of(grade.match.student), self._column.title, text, cell],
-            f"Arena wrote {earlier[-1].cell:g} in their cell, which now holds {text[:100]}. Their grade is {cell:g}.",
+            f"Their cell holds {text[:100]}, which arena did not write there. Their grade is {cell:g}.",
             f"Leave {text[:100]} in the gradebook.",
             f"To replace it, empty that cell. {override_advice(grade.match.student)}",
         )
@@ -204,8 +205,7 @@ class GradebookExport:
 
     def _was_filled_before(self, column: int) -> bool:
         """Return whether arena has filled a column of this title, and wrote most of the values that it now holds."""
-        title = self._table.layout.header.cell(column)
-        if not any(given.column == title for records in self._given.values() for given in records):
+        if self._table.layout.header.cell(column) not in self._filled_titles:
             return False
         filled_rows = [row for row, (line, _) in self._lines.items() if holds_value(line.cell(column))]
         return 2 * sum(self._is_own_value(row, column) for row in filled_rows) > len(filled_rows) or not filled_rows

@@ -242,7 +242,7 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -
     notes = [*notes, *grader.terms.notes]
     for previous in grader.previous_files:
         notes += previous.notes()
-    notes += [*grader.roster_notes, *describe_unused_submissions(calculator.matching)]
+    notes += [*calculator.matching.remarks, *describe_unused_submissions(calculator.matching)]
     notes += describe_games(calculator.mark_calculator, grading) + describe_grades(grades, rows, grading)
     filled_export = grader.export.fill(grades, grading, result.answered) if grader.export else None
     if filled_export:

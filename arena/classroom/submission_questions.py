@@ -9,16 +9,17 @@ from arena.classroom.grade import Grade
 from arena.classroom.history import GradingHistory
 from arena.classroom.questions import Question, identity_of, make_question, override_advice
 from arena.common.text import format_list
+from arena.common.times import format_time
 from arena.league.grading import ServerOverrides
 from arena.league.platforms.registry import PLATFORMS
 from arena.league.roster.index import RosterIndex
-from arena.league.roster.matching import Matching, StudentMatch, match_roster
+from arena.league.roster.matching import UNCLEAR, Matching, StudentMatch, match_roster
 from arena.league.roster.student import Roster
 from arena.referee.diagnosis import find_missing_library
 from arena.results.store.records import StoredBot
 
 _MAX_FAILURE_CHARS = 240
-_ERROR_LINE = re.compile(r"Error\b|\berror\b|Exception\b")
+_ERROR_LINE = re.compile(r"(Error|Exception)(:|$)|\berror\b")
 
 
 def ask_about_match(match: StudentMatch) -> Question:
@@ -32,9 +33,9 @@ def ask_about_group(match: StudentMatch, bot: StoredBot) -> Question:
     return make_question(
         questions.TEAM,
         [identity_of(match.student), match.student.team, bot.version],
-        f"{own_work}. They are in the group {match.student.team}, as is the sender of {bot.name}, but nothing says "
-        "that this group is a team.",
-        f"They are a team: grade them on {bot.name}.",
+        f"{own_work}. Their group {match.student.team} sent the bot '{bot.name}', but nothing says that this group is "
+        "a team.",
+        f"They are a team: grade them on '{bot.name}'.",
         "Add `teams: off` to the league file if the groups are not teams, or `teams: on` if they all are.",
     )
 
@@ -81,8 +82,15 @@ class MissingWorkFinder:
         signs = [matches[row].note]
         if student.record_of_submission:
             signs.append(f"Their row has {student.record_of_submission}, but none of their work was found.")
+        elif student.submitted:
+            signs.append(
+                f"The roster gives the time {format_time(student.submitted)}, but none of their work was found."
+            )
+        if student.bot:
+            signs.append(f"Their submission is given as '{student.bot}', but none has that name.")
         earlier = self._earlier_matches[row]
-        if earlier.own_submission or (earlier.note and not earlier.bot) or any(g.version for g in history.given[row]):
+        was_graded_on_a_bot = any(given.version for given in history.given[row])
+        if earlier.own_submission or earlier.status == UNCLEAR or was_graded_on_a_bot:
             signs.append("An earlier run had a submission of theirs.")
         if row in self._uploader_rows:
             signs.append("They uploaded a bot to the server.")

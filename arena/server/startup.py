@@ -61,7 +61,7 @@ def open_for_serving(
         with lock_folder(competition.folder, _LOCK_TIMEOUT_SECONDS):
             resumed = resume(competition.folder, entrants, options.fresh, update=True)
             competition.database.create()
-            if options.fresh or competition.database.fact("league file") is None:
+            if competition.database.fact("league file") is None:
                 competition.database.set_fact(PRIVATE_BY_DEFAULT, True)
             anonymous = competition.with_anonymity_settled(league).anonymous
             entrants = as_ladder(replace(listed, league=replace(listed.league, anonymous=anonymous)))

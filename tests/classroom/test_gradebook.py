@@ -107,3 +107,9 @@ def test_what_moodle_would_skip_is_not_written(played):
     assert (played.fill_gradebook(export=text), played.asked()) == (["", "", "0"], [("Ann Lee", "cell")])
     assert "Moodle has locked their grades" in played.printed
     assert played.fill_gradebook(export=text, accept=["cell"]) == ["20", "", "0"]
+
+
+def test_a_grade_that_was_entered_on_the_platform_is_not_overwritten_by_a_later_one(played):
+    assert played.fill_gradebook(export="id,name,Grade\n001,Ann Lee,\n003,Cy Poe,\n") == ["20", "0"]
+    assert played.fill_gradebook(export="id,name,Grade\n001,Ann Lee,20\n002,Ben Roe,9\n003,Cy Poe,0\n")[1] == "9"
+    assert played.asked() == [("Ben Roe", "cell")]

@@ -106,6 +106,13 @@ def test_a_submission_that_a_new_download_lacks_is_no_zero(course):
     assert (course.fill_gradebook(), course.asked()) == (["", "20", "20"], [("Ann Lee", "missing")])
 
 
+def test_a_misspelt_match_is_no_zero(course):
+    course.send(WORKS)
+    course.keys["roster"] = {"file": "roster.csv", "matches": {"Ben Roe": "mistery.zip"}}
+    course.set_up()
+    assert (course.fill_gradebook(), course.asked()) == (["20", "", "0"], [("Ben Roe", "missing")])
+
+
 def test_new_work_with_an_old_time_waits_for_the_new_worksheet(course):
     course.set_up(worksheet((SENT, 2), (SENT, 2), (NOTHING, 0)), grading=LATE_WORK)
     course.download_from_moodle(WORKS, WORKS + "# Ben")

@@ -213,6 +213,8 @@ def test_a_column_of_times_is_read_as_a_whole(tmp_path, cells, times):
         ("Submitted for grading - 2 days 3 hours late", True, None),
         ("Draft (not submitted)", True, None),
         ("Enrolled", False, None),
+        ("Submitted - 5 November 2026, 10:00", True, None),
+        ("Submitted \u2013 Extension until 6 November 2026", True, "2026-11-06 23:59"),
         (
             "Submitted for grading - Extension granted until: Friday, 6 November 2026, 11:59 PM",
             True,

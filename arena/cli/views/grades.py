@@ -1,5 +1,6 @@
 """Write the files of `arena grades`, and print the grades and the open questions."""
 
+import re
 import shutil
 import sys
 import textwrap
@@ -8,13 +9,14 @@ from pathlib import Path
 
 from arena.classroom.grade_rows import Row
 from arena.classroom.grades import Gradebook
-from arena.classroom.questions import KINDS, KINDS_TO_NAME, ListedQuestion
+from arena.classroom.questions import ALL, KINDS, KINDS_TO_NAME, ListedQuestion
 from arena.cli.terminal import print_lines, show_table, warn
 from arena.common.errors import InputError
 from arena.common.text import format_count, format_list, write_csv
+from arena.league.roster.matching import UNCLEAR
 from arena.results.store.folder import GRADES_FILE, MATCHING_FILE, QUESTIONS_FILE, results_folder
 
-_MAX_QUESTIONS_PER_KIND = 8
+_MAX_QUESTIONS_PER_KIND = 6
 _MAX_IDS_SHOWN = 3
 _MAX_WIDTH = 120
 
@@ -66,28 +68,35 @@ def show_grades(book: Gradebook, written: list[str], command: str) -> None:
         warn(line)
     if listed := book.listed_questions:
         _show_questions(listed, command)
+    warn(_describe_totals(book))
+
+
+def _describe_totals(book: Gradebook) -> str:
     waiting = book.waiting_count
-    warn(
-        f"{format_count(book.written_count, 'grade')} written. "
-        f"{waiting:,} {'waits' if waiting == 1 else 'wait'} for an answer."
-    )
+    written = format_count(book.written_count, "grade")
+    totals = f"{written} written. {waiting:,} {'waits' if waiting == 1 else 'wait'} for an answer."
+    if any(row["status"] == UNCLEAR and row["grade"] is not None for row in book.rows):
+        return f"{totals} A grade that was given out stands meanwhile."
+    return totals
 
 
 def _show_questions(listed: list[ListedQuestion], command: str) -> None:
     for kind, same_kind in groupby(listed, key=lambda question: question.kind):
         questions = list(same_kind)
         warn(f"\n{kind}: {KINDS[kind]}")
+        shown_advice = set()
         for question in questions[:_MAX_QUESTIONS_PER_KIND]:
             _show_question(question)
+            # Advice that differs only in its line for the league file is shown once, as an example.
+            if (advice := re.sub(r"`.*?`|\d", "", question.otherwise)) not in shown_advice:
+                shown_advice.add(advice)
+                _show_wrapped(f"Or: {question.otherwise}" if question.proposed else question.otherwise, "    ")
         if len(questions) > _MAX_QUESTIONS_PER_KIND:
             warn(f"  {QUESTIONS_FILE} has {len(questions) - _MAX_QUESTIONS_PER_KIND:,} more.")
-    kinds = dict.fromkeys(question.kind for question in listed if question.proposed)
-    choices = [kind for kind in kinds if kind in KINDS_TO_NAME]
-    if len(choices) < len(kinds):
-        choices.insert(0, "all")
-    if choices:
-        warn("\n--accept takes the proposed answer to one question, or to a whole kind. This takes them all:")
-        warn(f"  {command} {' '.join(f'--accept {choice}' for choice in choices)}")
+    if kinds := [question.kind for question in listed if question.proposed]:
+        example = ALL if any(kind not in KINDS_TO_NAME for kind in kinds) else kinds[-1]
+        warn("\n--accept takes a question, a kind, or `all`, which leaves the zeros open. For example:")
+        warn(f"  {command} --accept {example}")
     warn("")
 
 
@@ -96,7 +105,6 @@ def _show_question(question: ListedQuestion) -> None:
     if question.proposed:
         choices = question.ids if len(question.ids) <= _MAX_IDS_SHOWN else [question.kind]
         warn(f"    Proposed: {question.proposed}  ({' '.join(f'--accept {choice}' for choice in choices)})")
-    _show_wrapped(f"Or: {question.otherwise}" if question.proposed else question.otherwise, "    ")
 
 
 def _show_wrapped(text: str, indent: str) -> None:
@@ -109,7 +117,8 @@ def _show_wrapped(text: str, indent: str) -> None:
 
 
 def _grade_cells(row: Row) -> list[object]:
-    interval = "" if row["grade_low"] == row["grade_high"] else f"{row['grade_low']:.1f}-{row['grade_high']:.1f}"
+    has_interval = row["grade_low"] != row["grade_high"] and row["status"] != UNCLEAR
+    interval = f"{row['grade_low']:.1f}-{row['grade_high']:.1f}" if has_interval else ""
     all_flags = f"{row['flags'] or ''}; {row['within_luck'] or ''}".split("; ")
     flags = dict.fromkeys(flag for flag in all_flags if flag)  # This drops repeats and keeps the order.
     return [

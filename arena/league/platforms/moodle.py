@@ -27,6 +27,7 @@ DEFAULT_GROUPS = (
 
 _ITEM = re.compile(r"(?P<who>.+?)(_(?P<id>\d+))?_assignsubmission_(?P<kind>file|onlinetext|comments)_?(?P<file>.*)")
 _PARTICIPANT = re.compile(r"participant|teilnehm|partecipant|deelnemer|deltag|deltaker|osallistuja|uczestnik")
+_EXTENSION = re.compile(r"extens|prolong|verläng|prórroga|prorog|prorrog|uitstel", re.IGNORECASE)
 _MIN_ANONYMOUS_SENDERS = 4
 """If there are at least this many senders and all have the same name, that name is a placeholder."""
 
@@ -49,13 +50,16 @@ def is_notice(cell: str) -> bool:
     return lower_case_words >= 7 or (lower_case_words >= 3 and cell.endswith((".", "\u0589", ":")))
 
 
-def extension_in_status(status: str) -> datetime | None:
+def extension_in_status(status: str, is_in_worksheet: bool) -> datetime | None:
     """Return the time in a status such as "Submitted - Extension granted until: Friday, 6 November 2026, 11:59 PM".
 
-    In any language, the extension is the last part of the status, and the only one with a date.
+    In a worksheet of any language, the extension is the only part of the status that has a date. In another file, a
+    date may mean anything, so the status must name an extension.
     """
-    _, separator, last_part = status.rpartition(" - ")
-    return parse_time(last_part[-80:]) if separator else None
+    for part in re.split(r" [-\u2013\u2014] ", status):
+        if (is_in_worksheet or _EXTENSION.search(part)) and (time := parse_time(part[-80:], end_of_day=True)):
+            return time
+    return None
 
 
 def feedback_path(name: str, number: str) -> str:

@@ -154,11 +154,6 @@ def _share_within_teams(
             updated[row] = team.match_of(matches[row])
         if team.is_certain and len(team.choices) > 1:
             teams_with_several_bots.append(f"{team.name} ({format_list(sorted(team.choices))})")
-    if in_doubt := [f"{match.label} ({match.student.team})" for match in updated if match.matched_by == BY_GROUP]:
-        remarks.append(
-            f"Only a classmate in their group sent a bot: {format_list(in_doubt)}. Add `teams: on` to the league file "
-            "if the groups are teams, and `teams: off` if they are not."
-        )
     if teams_with_several_bots:
         remarks.append(
             f"Teams that sent several bots, whose members each keep their own: {'; '.join(teams_with_several_bots)}. "

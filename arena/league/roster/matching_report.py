@@ -6,7 +6,7 @@ from pathlib import Path
 from arena.common.text import format_list
 from arena.league.platforms.registry import PLATFORMS
 from arena.league.roster.claims import MatchableBot
-from arena.league.roster.matching import MISSING, UNCLEAR, UNMATCHED, Matching
+from arena.league.roster.matching import BY_GROUP, MISSING, UNCLEAR, UNMATCHED, Matching
 
 _MAX_NAMES_SHOWN = 20
 _FIX = (
@@ -53,6 +53,12 @@ def describe_matching_problems(matching: Matching, bots: Sequence[MatchableBot])
     unclear = [match.student.full_label for match in matching.matches if match.status == UNCLEAR]
     unclear += [f"the submission {unused.bot}" for unused in matching.unused_submissions if unused.status == UNCLEAR]
     problems = list(matching.remarks)
+    in_doubt = [f"{match.label} ({match.student.team})" for match in matching.matches if match.matched_by == BY_GROUP]
+    if in_doubt:
+        problems.append(
+            f"Only a classmate in their group sent a bot: {format_list(in_doubt)}. Add `teams: on` to the league file "
+            "if the groups are teams, and `teams: off` if they are not."
+        )
     if missing:
         caveat = " They get no grade while a submission may yet be theirs." if matching.unresolved_submissions else ""
         problems.append(f"On the roster, with no submission: {format_list(missing, _MAX_NAMES_SHOWN)}.{caveat}")

@@ -178,7 +178,7 @@ class _RowReader:
             platform_ids=(*participants[:1], *other_ids),
             submitted=times[0] if len(times) == 1 else None,
             possible_times=times if len(times) > 1 else (),
-            extended_to=moodle.extension_in_status(self._value(row, "status")),
+            extended_to=moodle.extension_in_status(self._value(row, "status"), bool(participants)),
             record_of_submission=self._record_of_submission(row),
             team_is_stated=self._teams_are_stated or not team,
             unread_group=next(

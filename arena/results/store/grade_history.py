@@ -144,8 +144,8 @@ def observe_work(matching: Matching, bots: Sequence[StoredBot], history: Sequenc
     work_by_name = {bot.name: work_of(bot) for bot in bots}
     entries: list[HistoryEntry] = []
     for match in matching.matches:
-        if match.bot and match.student.listed_times:
-            facts = StudentKey.of(match), work_by_name[match.bot], comparable_time(match.student.listed_times[-1])
+        if match.own_submission and (times := match.student.listed_times):
+            facts = StudentKey.of(match), work_by_name[match.own_submission], comparable_time(times[-1])
             if facts not in known:
                 entries.append(WorkSeen(*facts))
     return entries
