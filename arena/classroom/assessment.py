@@ -3,6 +3,7 @@
 Each step asks a question where it lacks proof: see `questions`.
 """
 
+import textwrap
 from collections import defaultdict
 from dataclasses import replace
 
@@ -42,6 +43,7 @@ from arena.results.store.grades_file import EDITED, format_grade
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 
+_MAX_REASON_CHARS = 300
 _MAX_FORFEIT_SHARE = 0.1
 """A grade is flagged if its bot forfeited more than this share of its games."""
 
@@ -110,7 +112,7 @@ class GradeCalculator:
         if match.matched_by == BY_GROUP:
             grade = grade.with_question(ask_about_group(match, bot), answered)
         if bot.excluded:
-            reason = " ".join(bot.excluded.split())[:300]
+            reason = textwrap.shorten(bot.excluded, _MAX_REASON_CHARS, placeholder=" ...")
             if not bot.was_retired_by_staff:
                 reason = f"{bot.excluded_kind}: {reason}"
             return replace(grade, notes=(reason, *grade.notes))

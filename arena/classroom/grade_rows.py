@@ -34,8 +34,8 @@ def make_grade_row(grade: Grade, grading: Grading) -> Row:
     """Return one student's row. The order in which the keys are first added is the order of the columns."""
     student = grade.match.student
     bot = grade.bot
-    notes = [f"It waits for the question {question.id}." for question in grade.questions]
-    notes += [*grade.notes, *(f"Accepted {question.id}: {question.proposed}" for question in grade.answered)]
+    notes = [*grade.notes, *(f"Accepted {question.id}: {question.proposed}" for question in grade.answered)]
+    notes += (f"It waits for the question {question.id}." for question in grade.questions)
     row: Row = {
         "id": student.id,
         "name": student.name,

@@ -65,12 +65,8 @@ class GradebookExport:
         students = list(self._roster.students)
         for row, (line, exported) in self._lines.items():
             cell = line.cell(self._column.index)
-            is_sign_of_work = AWAITING_GRADE.match(cell) or (holds_value(cell) and parse_decimal(cell) != 0)
-            if (
-                is_sign_of_work
-                and not exported.record_of_submission
-                and not self._is_own_value(row, self._column.index)
-            ):
+            is_sign_of_work = AWAITING_GRADE.match(cell) or (self._has_foreign_value(row) and parse_decimal(cell) != 0)
+            if is_sign_of_work and not exported.record_of_submission:
                 exported = replace(exported, record_of_submission=f"'{cell[:100]}' under '{self._column.title}'")
             students[row] = with_records_from(exported, students[row])
         return replace(self._roster, students=tuple(students))
@@ -120,7 +116,7 @@ class GradebookExport:
                 not_numbers.append(grade.match.label)
             elif cell is not None and not waits_for_scale and not self._keeps_its_cell(row, grade, grading):
                 cell = self._within_range(cell)
-                is_foreign = holds_value(old_text) and not self._is_own_value(row, column.index)
+                is_foreign = self._has_foreign_value(row)
                 given[row] = record_to_keep(grade, column.title, cell, old_text if is_foreign else "")
                 if parse_decimal(old_text) != cell:
                     changes[line.line, column.index] = cell
@@ -176,7 +172,7 @@ class GradebookExport:
         line, _ = self._lines[row]
         text = line.cell(self._column.index)
         cell = self._cell_value(grade.settled_value, grading)
-        if not self._is_column_in_use or not holds_value(text) or self._is_own_value(row, self._column.index):
+        if not self._is_column_in_use or not self._has_foreign_value(row):
             return None
         if cell is None or _is_shown_as(cell, text) or any(given.replaced == text for given in self._given[row]):
             return None
@@ -190,11 +186,14 @@ class GradebookExport:
 
     def _keeps_its_cell(self, row: int, grade: Grade, grading: Grading) -> bool:
         """Return whether the cell holds a value that the student's grade must not replace."""
-        line, _ = self._lines[row]
-        text = line.cell(self._column.index)
-        if grade.questions and holds_value(text) and not self._is_own_value(row, self._column.index):
+        if grade.questions and self._has_foreign_value(row):
             return True
         return self._ask_about_changed_cell(row, grade, grading) is not None
+
+    def _has_foreign_value(self, row: int) -> bool:
+        """Return whether the student's cell holds a value that arena did not write."""
+        line, _ = self._lines[row]
+        return holds_value(line.cell(self._column.index)) and not self._is_own_value(row, self._column.index)
 
     def _is_own_value(self, row: int, column: int) -> bool:
         """Return whether the student's cell holds a value that arena once wrote in a column of this title."""

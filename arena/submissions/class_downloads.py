@@ -88,7 +88,7 @@ def find_in_zip(path: Path, open_zips: ExitStack) -> SubmittedItem | None:
 
 
 def find_class_submissions(
-    path: Path, roster: Sequence[Student], other_matches: int, open_zips: ExitStack
+    path: Path, roster: Sequence[Student], other_matches: int, is_unowned: bool, open_zips: ExitStack
 ) -> list[PlatformSubmission[SubmittedItem]]:
     """Return the submissions in a zip or folder that holds a whole class's work, or an empty list if it is one bot.
 
@@ -97,20 +97,19 @@ def find_class_submissions(
     it, or if the roster shows that the path is nobody's own.
     """
     is_only_match = other_matches == 0
-    if roster and not _belongs_to_a_student(path, roster):
-        other_matches = 0
+    matches_to_exceed = 0 if is_unowned else other_matches
     with ExitStack() as stack:
         if detect_platform(DiskItem(path)):
             return []
-        folder = _open_as_folder(path, other_matches == 0, stack)
+        folder = _open_as_folder(path, is_only_match, stack)
         if folder is None:
             return []
         for _ in range(_MAX_WRAPPING_FOLDERS):
             items: list[SubmittedItem] = [
                 item for item in folder.children() if not _is_link(item) and may_be_a_bot(item)
             ]
-            is_download = _is_platform_download(items, folder.path.name, other_matches, roster, is_only_match)
-            if is_download or (other_matches == 0 and _are_named_after_students(items, roster)):
+            is_download = _is_platform_download(items, folder.path.name, matches_to_exceed, bool(roster), is_only_match)
+            if is_download or (matches_to_exceed == 0 and _are_named_after_students(items, roster)):
                 open_zips.enter_context(stack.pop_all())
                 return group_submissions(items)
             if len(items) != 1 or not items[0].is_folder:
@@ -119,14 +118,20 @@ def find_class_submissions(
     return []
 
 
-def _belongs_to_a_student(path: Path, roster: Sequence[Student]) -> bool:
-    """Return whether the path is named after a student or a team, or whether the teacher has given it to somebody."""
-    label = _label(DiskItem(path))
+def find_unowned_paths(paths: Sequence[Path], roster: Sequence[Student]) -> set[Path]:
+    """Return the paths that are named after no student and no team, and that the teacher has given to nobody."""
+    if not roster:
+        return set()
+    labels = [_label(DiskItem(path)) for path in paths]
+    reader = LabelReader(RosterIndex(roster), labels)
     assigned = {letters_and_digits(student.bot) for student in roster if student.bot}
-    if assigned & {letters_and_digits(label), letters_and_digits(path.name)}:
-        return True
-    claim = LabelReader(RosterIndex(roster), [label]).read(label)
-    return 0 < len(claim.rows) <= MAX_TEAM_SIZE
+    unowned = set()
+    for path, label in zip(paths, labels, strict=True):
+        is_assigned = assigned & {letters_and_digits(label), letters_and_digits(path.name)}
+        # A download may be named after a lab group.
+        if not is_assigned and not 0 < len(reader.read(label).rows) <= MAX_TEAM_SIZE:
+            unowned.add(path)
+    return unowned
 
 
 def _is_link(item: SubmittedItem) -> bool:
@@ -144,7 +149,7 @@ def _open_as_folder(path: Path, is_only_match: bool, open_zips: ExitStack) -> Su
 
 
 def _is_platform_download(
-    items: Sequence[SubmittedItem], folder_name: str, other_matches: int, roster: Sequence[Student], is_only_match: bool
+    items: Sequence[SubmittedItem], folder_name: str, other_matches: int, has_roster: bool, is_only_match: bool
 ) -> bool:
     if github.is_classroom_clone(unpack.stem(folder_name), [item.path.name for item in items]):
         return len(items) > other_matches
@@ -161,7 +166,7 @@ def _is_platform_download(
     # A bot's own `net_64_32_weights.npy` looks like a file from Canvas.
     if any(language_of(item.path.name) for item in others) and not any(map(_is_certainly_from_platform, items)):
         return False
-    if len(submissions) > 1 or roster:
+    if len(submissions) > 1 or has_roster:
         return True
     # Existing stores hold one student's Moodle or Canvas download as a plain bot. It must not count as changed.
     return not any(moodle.PLATFORM.sender_of(item) or canvas.is_named_upload(item) for item in items)

@@ -24,6 +24,7 @@ from arena.submissions.builtin_versions import builtin_source_hash
 from arena.submissions.class_downloads import (
     find_class_submissions,
     find_in_zip,
+    find_unowned_paths,
     group_submissions,
     items_from_same_sender,
     may_be_a_bot,
@@ -169,10 +170,12 @@ def _find_submissions(
     may_be_class_download = not (entry.staff or entry.name)
     matches = []
     single_items = []
+    unowned = find_unowned_paths([item.path for item in items], options.roster) if other_matches else set()
     for item in items:
-        downloaded = (
-            find_class_submissions(item.path, options.roster, other_matches, open_zips) if may_be_class_download else []
-        )
+        downloaded = []
+        if may_be_class_download:
+            is_unowned = item.path in unowned
+            downloaded = find_class_submissions(item.path, options.roster, other_matches, is_unowned, open_zips)
         if not downloaded:
             single_items.append(item)
         for submission in downloaded:

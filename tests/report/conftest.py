@@ -34,6 +34,7 @@ def play_and_report(folder):
         "games_per_bot": 8,
         "rules": {"board": {"star": 23}},
         "roster": str(folder / "roster.csv"),
+        "anonymous": False,
         "staff": [{"name": "reference", "path": "builtin:greedy"}],
         "bots": ["builtin:random", str(folder / "in/*")],
     }

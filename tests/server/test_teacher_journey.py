@@ -33,13 +33,15 @@ ROSTER = f"""id,name,team
 
 @pytest.fixture
 def classroom(browser, tmp_path):
-    """Serve the class that `arena init` writes, with fewer games."""
+    """Serve the class that `arena init` writes, with fewer games and with names."""
     folder = tmp_path / "class"
     cli("init", folder, "--classroom")
     write(folder / "roster.csv", ROSTER)
     league = (folder / "league.yaml").read_text()
     league = league.replace("within: 0.5", "within: 20").replace("games_per_bot: 96", "games_per_bot: 12")
-    with ServerProcess(write(folder / "league.yaml", league + "serve: {games_per_bot: 16}\n")) as server:
+    with ServerProcess(
+        write(folder / "league.yaml", league + "anonymous: false\nserve: {games_per_bot: 16}\n")
+    ) as server:
         yield server
 
 
@@ -61,6 +63,21 @@ def download(page, selector, folder):
 
 def places_on(projector):
     return projector.locator(".ranking li:not(.secret) .who").all_inner_texts()
+
+
+def test_a_question_on_the_final_page_is_answered_with_its_button(browser, new_chromium, tmp_path):
+    with InProcessServer(class_league(tmp_path, ROSTER)) as server:
+        staff = server.teacher()
+        server.person("Ben Roe").submit()
+        server.person(MARKUP).submit(f"raise SystemError('{MARKUP}')", status="rejected")
+        staff.close()
+        teacher = sign_in(new_chromium, server, server.accounts("link", "Teacher")["link"])
+        teacher.goto(server.url + "/staff/final")
+        assert f"SystemError: {MARKUP}" in wait_for_text(teacher, ".questions")
+        assert_usable(teacher)
+        submit(teacher, "Give 0")
+        assert "4 grades ready. 0 wait for an answer." in wait_for_text(teacher, "#grades")
+        teacher.goto("about:blank")
 
 
 @pytest.mark.timeout(300)

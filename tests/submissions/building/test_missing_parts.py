@@ -65,7 +65,7 @@ def test_a_missing_program_or_missing_contents_are_named_and_blame_nobody(files,
 def test_what_the_author_left_out_is_named(files, words, tmp_path):
     reason, status = exclusion(tmp_path, files)
     assert words in reason
-    assert status == "excluded"
+    assert status == ("unclear" if "absent" in words else "excluded")  # A teacher can install a library.
 
 
 def run_class(tmp_path, bots, env):
