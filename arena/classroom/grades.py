@@ -247,6 +247,8 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -
     filled_export = grader.export.fill(grades, grading, result.answered) if grader.export else None
     if filled_export:
         notes += filled_export.notes
+    if store.games_to_play():
+        notes.append("The run is not finished, so these grades may still change, and none is recorded as given out.")
     return Gradebook(
         rows,
         questions=[asked.row() for asked in result.open_questions()],

@@ -23,6 +23,7 @@ class StudentFinder:
 
     def __init__(self, matches: Sequence[StudentMatch]) -> None:
         self._keys = [StudentKey.of(match) for match in matches]
+        self._has_roster = not all(match.bot and not match.matched_by for match in matches)
         self._rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for row, key in enumerate(self._keys):
             for lookup in _lookups(key):
@@ -31,7 +32,7 @@ class StudentFinder:
     def row_of(self, key: StudentKey) -> int | None:
         for lookup in _lookups(key):
             rows = self._rows.get(lookup, [])
-            if len(rows) == 1 and not _are_different_students(self._keys[rows[0]], key):
+            if len(rows) == 1 and not (self._has_roster and _are_different_students(self._keys[rows[0]], key)):
                 return rows[0]
         return None
 
@@ -49,15 +50,14 @@ def _are_different_students(current: StudentKey, earlier: StudentKey) -> bool:
 
     The same name with the same bot is one person, even if the roster now has other ids. Otherwise the ids decide,
     unless one is missing or a spreadsheet has rounded the earlier one to a form like 1.23E+11. Then the names decide,
-    unless one of them is only the name of its bot.
+    unless the earlier one is only the name of its bot, as in results without a roster.
     """
     has_same_name = letters_and_digits(current.name) == letters_and_digits(earlier.name)
     if current.name and has_same_name and current.bot and current.bot == earlier.bot:
         return False
     if normalise_id(current.id) and normalise_id(earlier.id) and "E+" not in earlier.id.upper():
         return normalise_id(current.id) != normalise_id(earlier.id)
-    is_named_after_bot = any(letters_and_digits(key.name) == letters_and_digits(key.bot) for key in (current, earlier))
-    return not has_same_name and not is_named_after_bot
+    return not has_same_name and earlier.name != earlier.bot
 
 
 class GradingHistory:

@@ -89,9 +89,10 @@ class MissingWorkFinder:
         if student.bot:
             signs.append(f"Their submission is given as '{student.bot}', but none has that name.")
         earlier = self._earlier_matches[row]
-        was_graded_on_a_bot = any(given.version for given in history.given[row])
-        if earlier.own_submission or earlier.status == UNCLEAR or was_graded_on_a_bot:
+        if earlier.own_submission or earlier.status == UNCLEAR:
             signs.append("An earlier run had a submission of theirs.")
+        elif any(given.version for given in history.given[row]):
+            signs.append("They were given a grade for a bot before.")
         if row in self._uploader_rows:
             signs.append("They uploaded a bot to the server.")
         if student.unread_group and any(

@@ -222,6 +222,16 @@ def test_an_edit_settles_a_question_outlives_its_file_and_can_be_taken_back(cour
     assert course.fill_gradebook() == course.fill_gradebook() == ["18", "0", "0"]
 
 
+def test_an_edit_does_not_pass_to_the_teammate_of_a_student_who_left(course):
+    course.set_up("name,team\nAnn Lee,Owls\nBen Roe,Owls\n")
+    course.send(WORKS)
+    course.grade()
+    course.type_in("Ben Roe", grade="3")
+    course.grade()
+    course.set_up("name,team\nAnn Lee,Owls\n")
+    assert course.fill_gradebook() == ["20"]
+
+
 def test_a_league_file_that_has_changed_holds_back_the_grades_that_it_would_change(course):
     course.send(WORKS, WORKS + "# Ben")
     assert arena.grade(course.results).questions == []

@@ -237,3 +237,13 @@ def test_a_status_shows_a_submission_and_an_extension(tmp_path, status, has_sent
 def test_a_roster_without_names_is_blamed_for_a_name_that_it_lacks(tmp_path):
     with pytest.raises(InputError, match="roster has no column of names"):
         read(tmp_path, "id\n0012\n0345\n", matches={"Ann Lee": "x.zip"})
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"), [("Extension", ["2026-11-06", ""]), ("Due date", ["6 November 2026 23:59", "3 November 2026"])]
+)
+def test_a_column_gives_extensions(tmp_path, title, cells):
+    roster = read(tmp_path, f"id,name,{title}\n1,Ann Lee,{cells[0]}\n2,Ben Roe,{cells[1]}\n")
+    assert [student.extended_to for student in roster.students] == [datetime(2026, 11, 6, 23, 59), None]
+    with pytest.raises(InputError, match=r"line 2: `06/11/2026` could be two different days"):
+        read(tmp_path, f"id,name,{title}\n1,Ann Lee,06/11/2026\n2,Ben Roe,\n")

@@ -29,6 +29,7 @@ _HEADERS = {
     "submitted": """submitted submissiontime submissiontimestamp lastmodifiedsubmission
         dernieremodificationtravailremis zuletztgeandertabgabe ultimamodificacionentrega ultimamodificaconsegna
         ultimamodificacaoenvio""",
+    "due": "extension extensionduedate extensiondate extendeduntil prolongation duedate falligkeitsdatum",
     "status": "status submissionstatus statut estado stato",
 }
 _CANVAS_ONLY = {"sisuserid", "sisloginid"}

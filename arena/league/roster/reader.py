@@ -6,6 +6,7 @@ No row is dropped or merged without a note.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from arena.common.errors import InputError
@@ -92,7 +93,7 @@ def build_roster(table: RosterTable, path: Path, rules: RosterRules) -> Roster:
 
 def read_roster_table(path: Path, rules: RosterRules, strict: bool = True) -> RosterTable:
     layout = find_layout(path, rules, strict)
-    reader = _RowReader(layout, rules)
+    reader = _RowReader(layout, rules, path)
     width = len(layout.header.cells)
     students: list[tuple[Row, Student]] = []
     notes = list(layout.notes)
@@ -139,7 +140,7 @@ def _reason_to_skip(row: Row, student: Student, layout: Layout) -> str:
 
 
 class _RowReader:
-    def __init__(self, layout: Layout, rules: RosterRules) -> None:
+    def __init__(self, layout: Layout, rules: RosterRules, path: Path) -> None:
         self._layout = layout
         self._columns = columns = dict(layout.columns)
         self._platforms = find_platform_id_columns(layout.header.cells)
@@ -158,6 +159,25 @@ class _RowReader:
         self._teams_are_stated = self._has_team_title or rules.groups_are_teams or "team" in rules.columns
         times = parse_time_column([self._value(row, "submitted") for row in body])
         self._times = {row.line: row_times for row, row_times in zip(body, times, strict=True)}
+        self._extensions = self._read_extensions(path)
+
+    def _read_extensions(self, path: Path) -> dict[int, datetime]:
+        """Return the times in a column of extensions or due dates, by line. Raise InputError if one is ambiguous."""
+        body = self._layout.body
+        extensions = {}
+        for row, times in zip(body, parse_time_column([self._value(row, "due") for row in body]), strict=True):
+            if times and times[0].date() != times[-1].date():
+                raise InputError(
+                    f"{path}, line {row.line}: {quote(self._value(row, 'due'))} could be two different days. "
+                    "Write the year first, as in 2026-11-06."
+                )
+            if times:
+                extensions[row.line] = times[-1]
+        if len(extensions) < len(body):
+            return extensions
+        # Moodle gives everybody a due date. The earliest is then the assignment's own, and is no extension.
+        own_due_date = min((time.date() for time in extensions.values()), default=None)
+        return {line: time for line, time in extensions.items() if time.date() != own_due_date}
 
     def student(self, row: Row) -> Student:
         ids = [_clean_id(cell) for cell in self._values(row, "id")]
@@ -169,6 +189,7 @@ class _RowReader:
         ]
         team = self._team(row)
         times = self._times[row.line]
+        extension = moodle.extension_in_status(self._value(row, "status"), is_in_worksheet=bool(participants))
         return Student(
             name=self._name(row),
             id=next(iter(ids), ""),
@@ -178,7 +199,7 @@ class _RowReader:
             platform_ids=(*participants[:1], *other_ids),
             submitted=times[0] if len(times) == 1 else None,
             possible_times=times if len(times) > 1 else (),
-            extended_to=moodle.extension_in_status(self._value(row, "status"), bool(participants)),
+            extended_to=extension or self._extensions.get(row.line),
             record_of_submission=self._record_of_submission(row),
             team_is_stated=self._teams_are_stated or not team,
             unread_group=next(
