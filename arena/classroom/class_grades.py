@@ -1,7 +1,7 @@
 """Grade a whole class under one set of terms, and compare that with other terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.classroom import questions
@@ -36,6 +36,8 @@ class ClassGrades:
     """This is the open question about the gradebook's maximum, if there is one."""
     new_entries: list[HistoryEntry]
     """The store's history lacks these entries."""
+    dropped_edits: list[TypedGrade]
+    """These entries take back the edits that an answer or a newer override has replaced."""
 
     def open_questions(self) -> list[OpenQuestion]:
         """Return the open questions, grouped by kind."""
@@ -78,16 +80,18 @@ class ClassGrader:
         new_entries = [*self._observed, *new_answers]
         history = GradingHistory([*self._stored_history, *new_entries], self.calculator.finder)
         grades = self.calculator.grades(history)
-        for row, grade in enumerate(grades):
-            if row in history.typed and grade.manual_edit is None and not _waits_for(grade, questions.OUTDATED):
-                new_entries.append(TypedGrade(StudentKey.of(grade.match), None))  # The edit was dropped or replaced.
+        dropped_edits = [
+            TypedGrade(StudentKey.of(grade.match), None)
+            for row, grade in enumerate(grades)
+            if row in history.typed and grade.manual_edit is None and not _waits_for(grade, questions.OUTDATED)
+        ]
         scale_question = None
         if self.export:
             grades = self.export.with_questions(grades, self.grading, history.answered)
             scale_question = self.export.ask_about_scale(self.grading)
         if scale_question and scale_question.id in history.answered:
             scale_question = None
-        return ClassGrades(self, grades, history.answered, scale_question, new_entries)
+        return ClassGrades(self, grades, history.answered, scale_question, new_entries, dropped_edits)
 
 
 def with_league_question(stored: ClassGrades, changed: ClassGrades, league_file: str) -> ClassGrades:
@@ -109,7 +113,8 @@ def with_league_question(stored: ClassGrades, changed: ClassGrades, league_file:
         row = changed.grader.calculator.finder.row_of(StudentKey.of(grade.match))
         differs = row is not None and _outcome(grade) != _outcome(changed.grades[row])
         grades.append(grade.with_question(question, stored.answered) if differs else grade)
-    return ClassGrades(stored.grader, grades, stored.answered, stored.scale_question, stored.new_entries)
+    # An override that the file no longer has must not take an edit back for good.
+    return replace(stored, grades=grades, dropped_edits=[])
 
 
 def _outcome(grade: Grade) -> object:

@@ -255,5 +255,5 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -
         notes=list(dict.fromkeys(notes)),
         matching=matching_rows(calculator.matching, calculator.student_bots),
         changes=last_file.changes(grades),
-        _state=_GradebookState(store, result, filled_export, list(result.new_entries)),
+        _state=_GradebookState(store, result, filled_export, [*result.new_entries, *result.dropped_edits]),
     )

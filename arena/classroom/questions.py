@@ -22,7 +22,7 @@ LEAGUE, MATCH, TEAM, TIME, OUTDATED, FALLBACK, FORFEITS, IMPRECISE, MOVED, SCALE
 )  # fmt: skip
 
 KINDS = {
-    LEAGUE: "The league file or its roster has changed since the last run.",
+    LEAGUE: "The league file or its roster now differs from what the last run stored.",
     MATCH: "It is not clear which submission is theirs.",
     TEAM: "Their grade would rest on a classmate's work.",
     TIME: "It is not certain how late they were.",

@@ -232,6 +232,17 @@ def test_an_edit_does_not_pass_to_the_teammate_of_a_student_who_left(course):
     assert course.fill_gradebook() == ["20"]
 
 
+def test_an_override_that_was_removed_from_the_file_does_not_undo_a_later_edit(course):
+    course.set_up(grading={"base": 20, "overrides": {"001": {"grade": 6, "reason": "read by hand"}}})
+    course.send(WORKS)
+    course.set_up(grading={"base": 20})
+    course.grade()
+    course.type_in("Ann Lee", grade="15")
+    cli("grades", course.results)
+    assert course.asked() == [("Ann Lee", "league")]
+    assert course.fill_gradebook()[0] == "15"
+
+
 def test_a_league_file_that_has_changed_holds_back_the_grades_that_it_would_change(course):
     course.send(WORKS, WORKS + "# Ben")
     assert arena.grade(course.results).questions == []
