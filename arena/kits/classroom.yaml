@@ -4,7 +4,7 @@ format: gauntlet
 staff: [builtin:random, builtin:greedy, builtin:heuristic]
 bots: [submissions/*]    # your platform's download-all zip, or a file or folder for each student
 roster: roster.csv       # your gradebook's export; .xlsx works too
-# teams: off             # if the roster's groups are not teams
+# teams: on              # if the roster's groups are teams; off if they are not
 
 seats: 2
 games_per_bot: 96        # to begin with; `within` adds what each grade needs
@@ -15,6 +15,7 @@ grading:
   beat:
     greedy: {points: 12, from: 30%, to: 65%}   # nothing at `from`, all at `to`
   within: 0.5            # each grade's 95% interval, in points either way
+  # round: 0.25
 
   # deadline: 2026-11-03 23:59 Europe/Paris
   # late: {per_day: 10%, at_most: 50%}
