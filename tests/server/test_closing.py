@@ -271,7 +271,7 @@ def test_the_final_page_takes_answers_and_a_grade_that_was_shown_stays(tmp_path)
     with InProcessServer(class_league(tmp_path, ROSTER + MORE_STUDENTS, grading=grading)) as server:
         teacher, cy, di, ed = server.teacher(), *map(server.person, ["Cy Poe", "Di Moe", "Ed Zoe"])
         cy.submit()
-        di.submit(CRASHES, status="rejected")
+        di.submit("oops(", status="rejected")  # It never starts, so it cannot tie with Cy for the bonus.
         assert "1 waits for an answer" in teacher.close()
         teacher.post("/staff/release")
         assert "No grade yet" in di.text("/me/grade")
