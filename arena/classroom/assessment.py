@@ -7,12 +7,24 @@ import textwrap
 from collections import defaultdict
 from dataclasses import replace
 
-from arena.classroom import grade as grades
 from arena.classroom import questions
 from arena.classroom.borrowing import BorrowingFinder
 from arena.classroom.corrections import Corrections, entries_by_row, find_corrections
 from arena.classroom.given_grades import with_given_grade
-from arena.classroom.grade import EXCLUDED, GRADED, OVERRIDDEN, Grade
+from arena.classroom.grade import (
+    BUILT_IN,
+    EXCLUDED,
+    FORFEITS,
+    GRADED,
+    IDENTICAL,
+    IMPRECISE,
+    LATE,
+    NEVER_MET,
+    OVERRIDDEN,
+    TIME_UNKNOWN,
+    UNCHANGED_KIT,
+    Grade,
+)
 from arena.classroom.history import GradingHistory, StudentFinder
 from arena.classroom.marks import MarkCalculator, Marks
 from arena.classroom.questions import Question, make_question, override_advice
@@ -49,7 +61,7 @@ _MAX_FORFEIT_SHARE = 0.1
 
 
 class GradeCalculator:
-    """A grade calculator reads the games once, and can then grade the class under any history of answers."""
+    """A grade calculator reads the games once, and can then grade the class again with new answers."""
 
     def __init__(self, store: StoreReader, grading: Grading, roster: Roster | None, rank_by: str) -> None:
         self.grading = grading
@@ -82,17 +94,17 @@ class GradeCalculator:
             )
             for row, match in enumerate(matches)
         ]
-        all_grades = [self._grade_from_games(row, history) for row in range(len(matches))]
-        # A student who may not be in a team gives it neither their extension nor their time of submission.
+        grades = [self._grade_from_games(row, history) for row in range(len(matches))]
+        # Until a student is known to be in a team, their extension and their time do not count for the others.
         rows_by_bot = defaultdict(set)
-        for row, grade in enumerate(all_grades):
-            if not any(question.kind == questions.TEAM for question in grade.questions):
+        for row, grade in enumerate(grades):
+            if not grade.waits_for(questions.TEAM):
                 rows_by_bot[grade.match.bot].add(row)
-        for row, grade in enumerate(all_grades):
+        for row, grade in enumerate(grades):
             grade = self._with_lateness(grade, sorted(rows_by_bot[grade.match.bot] | {row}), corrections, history)
             grade = self._with_total(grade, corrections[row], history)
-            all_grades[row] = with_given_grade(grade, self.grading, self._versions, history.answered)
-        return all_grades
+            grades[row] = with_given_grade(grade, self.grading, self._versions, history.answered)
+        return grades
 
     def _grade_from_games(self, row: int, history: GradingHistory) -> Grade:
         """Return the points that the student's bot earned, before lateness and corrections."""
@@ -130,10 +142,10 @@ class GradeCalculator:
             evidence = summarise_failure(note)
             asked.append(make_question(questions.FALLBACK, [bot.version], evidence, as_it_played, otherwise))
         forfeit_log = self.mark_calculator.forfeit_log
-        if not marks.never_finished and (evidence := forfeit_log.host_suspicion(bot.version) or ""):
+        if not marks.never_finished and (host_evidence := forfeit_log.evidence_against_host(bot.version)):
             facts = [bot.version, forfeit_log.forfeit_count(bot.version)]
             otherwise = f"`arena logs` shows the faults. {override_advice(student)}"
-            asked.append(make_question(questions.FORFEITS, facts, evidence, as_it_played, otherwise))
+            asked.append(make_question(questions.FORFEITS, facts, host_evidence, as_it_played, otherwise))
         if never_met := self._never_met(marks):
             evidence = f"It never met {format_list(never_met)}, which the grading gives points for."
             otherwise = "Run the league again, with more games or as a gauntlet."
@@ -154,22 +166,22 @@ class GradeCalculator:
     def _with_flags(self, grade: Grade, bot: StoredBot, marks: Marks) -> Grade:
         borrowing = self._borrowings[bot.name]
         if borrowing.is_unchanged_kit:
-            grade = grade.with_note("It is the starter kit, unchanged.", grades.UNCHANGED_KIT)
+            grade = grade.with_note("It is the starter kit, unchanged.", UNCHANGED_KIT)
         elif borrowing.uses_a_builtin:
-            grade = grade.with_note("Its code calls on a built-in bot.", grades.BUILT_IN)
+            grade = grade.with_note("Its code calls on a built-in bot.", BUILT_IN)
         if marks.never_finished:
             note = "It forfeited every game, so it earns no points, not even the base."
-            grade = grade.with_note(note, grades.FORFEITS)
+            grade = grade.with_note(note, FORFEITS)
         elif marks.forfeits > _MAX_FORFEIT_SHARE * marks.games:
             note = f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}."
-            grade = grade.with_note(note, grades.FORFEITS)
+            grade = grade.with_note(note, FORFEITS)
         if marks.identical_bots:
             note = f"Its games are pooled with those of the identical {format_list(marks.identical_bots)}."
-            grade = grade.with_note(note, grades.IDENTICAL)
+            grade = grade.with_note(note, IDENTICAL)
         if never_met := self._never_met(marks):
-            return grade.with_note(f"Never met {', '.join(never_met)}.", grades.NEVER_MET)
+            return grade.with_note(f"Never met {', '.join(never_met)}.", NEVER_MET)
         if marks.is_imprecise:
-            return grade.with_note(f"It is not yet sure to within {self.grading.within:g}.", grades.IMPRECISE)
+            return grade.with_note(f"It is not yet sure to within {self.grading.within:g}.", IMPRECISE)
         return grade
 
     def _with_lateness(
@@ -197,8 +209,9 @@ class GradeCalculator:
         points = grade.value or 0.0
         lateness, question = find_lateness(records, self.grading.deadline, points)
         grade = replace(grade, lateness=lateness, penalty=lateness.penalty(points))
-        grade = grade.with_note(lateness.describe(), grades.LATE if lateness.days else "")
-        grade = grade.with_note("", grades.TIME_UNKNOWN if lateness.is_unknown else "")
+        grade = grade.with_note(lateness.describe(), LATE if lateness.days else "")
+        if lateness.is_unknown:
+            grade = replace(grade, flags=(*grade.flags, TIME_UNKNOWN))
         return grade.with_question(question, history.answered)
 
     def _with_total(self, grade: Grade, corrections: Corrections, history: GradingHistory) -> Grade:
@@ -209,12 +222,12 @@ class GradeCalculator:
         grade = replace(grade, override=override, notes=(*grade.notes, *corrections.notes))
         if grade.value is not None:
             value, low, high = (
-                grade.from_points(points or 0.0, self.grading) for points in (grade.value, grade.low, grade.high)
+                grade.value_for_points(points or 0.0, self.grading) for points in (grade.value, grade.low, grade.high)
             )
             grade = replace(grade, value=value, low=low, high=high)
         if override and override.grade is not None:
             grade = grade.with_note(f"Without the override, it would have {format_grade(grade.value)}.")
-            flags = tuple(flag for flag in grade.flags if flag not in (grades.IMPRECISE, grades.TIME_UNKNOWN))
+            flags = tuple(flag for flag in grade.flags if flag not in (IMPRECISE, TIME_UNKNOWN))
             value = override.grade
             grade = replace(grade, status=OVERRIDDEN, value=value, low=value, high=value, flags=flags)
         if corrections.edit is not None:

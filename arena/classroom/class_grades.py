@@ -1,4 +1,4 @@
-"""Grade a whole class under one set of terms, and compare that with other terms."""
+"""Grade a whole class, and ask if the league file would now give other grades than its last run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -43,8 +43,7 @@ class ClassGrades:
         """Return the open questions, grouped by kind."""
         asked = [OpenQuestion(self.scale_question)] if self.scale_question else []
         for grade in self.grades:
-            student = grade.match.student
-            asked += [OpenQuestion(question, student, student.full_label) for question in grade.questions]
+            asked += [OpenQuestion(question, grade.match.student) for question in grade.questions]
         kinds = list(questions.KINDS)
         return sorted(asked, key=lambda item: kinds.index(item.question.kind))
 
@@ -65,7 +64,9 @@ class ClassGrader:
             roster = roster or build_roster(table, files.gradebook, terms.roster_rules)
             assignments = {bot.receipt.assignment for bot in store.bots() if bot.receipt} - {""}
             hints = [store.settings.name, store.settings.game, *sorted(assignments)]
-            self.export = GradebookExport(table, files.gradebook, roster, files.column, hints, stored_history)
+            self.export = GradebookExport(
+                table, files.gradebook, roster, self.grading.max_points, files.column, hints, stored_history
+            )
             roster = self.export.roster_with_records()
         self.calculator = GradeCalculator(store, self.grading, roster, terms.rank_by)
         finder, bots = self.calculator.finder, store.bots()
@@ -83,12 +84,12 @@ class ClassGrader:
         dropped_edits = [
             TypedGrade(StudentKey.of(grade.match), None)
             for row, grade in enumerate(grades)
-            if row in history.typed and grade.manual_edit is None and not _waits_for(grade, questions.OUTDATED)
+            if row in history.typed and grade.manual_edit is None and not grade.waits_for(questions.OUTDATED)
         ]
         scale_question = None
         if self.export:
-            grades = self.export.with_questions(grades, self.grading, history.answered)
-            scale_question = self.export.ask_about_scale(self.grading)
+            grades = self.export.with_questions(grades, history.answered)
+            scale_question = self.export.ask_about_scale()
         if scale_question and scale_question.id in history.answered:
             scale_question = None
         return ClassGrades(self, grades, history.answered, scale_question, new_entries, dropped_edits)
@@ -113,13 +114,9 @@ def with_league_question(stored: ClassGrades, changed: ClassGrades, league_file:
         row = changed.grader.calculator.finder.row_of(StudentKey.of(grade.match))
         differs = row is not None and _outcome(grade) != _outcome(changed.grades[row])
         grades.append(grade.with_question(question, stored.answered) if differs else grade)
-    # An override that the file no longer has must not take an edit back for good.
+    # No edit is dropped yet, because the override that replaces it may no longer be in the file.
     return replace(stored, grades=grades, dropped_edits=[])
 
 
 def _outcome(grade: Grade) -> object:
     return grade.settled_value, [question.kind for question in grade.questions]
-
-
-def _waits_for(grade: Grade, kind: str) -> bool:
-    return any(question.kind == kind for question in grade.questions)

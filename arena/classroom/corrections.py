@@ -12,7 +12,7 @@ from arena.common.text import letters_and_digits, one_line
 from arena.league.grading import Override
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.student import Student
-from arena.results.store.grade_history import TypedGrade
+from arena.results.store.grade_history import OverrideSeen, TypedGrade
 from arena.results.store.grades_file import format_grade
 from arena.results.store.records import StoredBot
 
@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Corrections:
-    """The corrections are the teacher's changes to one student's grade, as the proposed answers leave them."""
+    """These are the teacher's changes to one student's grade that apply if the proposed answers are accepted."""
 
     override: Override | None
     edit: str | None
@@ -39,32 +39,33 @@ def find_corrections(
     """Return the corrections that apply to this bot. Of an edit and an override, the newer one wins."""
     asked = []
     notes = []
-    override = None
-    if named_override:
-        reference, override = named_override
-        if typed and letters_and_digits(override.reason) != letters_and_digits(typed.override_reason):
-            notes.append(f"The override replaces {format_grade(typed.text)}, which was typed in by hand.")
-            typed = None
-    if typed and not _was_made_for(bot, typed.version or "", typed.has_played):
+    reference, override = named_override or ("", None)
+    if override and typed and letters_and_digits(override.reason) != letters_and_digits(typed.override_reason):
+        notes.append(f"The override replaces {format_grade(typed.text)}, which was typed in by hand.")
+        typed = None
+    if typed and not _edit_is_current(typed, bot):
         asked.append(_ask_about_edit(student, bot, typed))
         typed = None
-    if named_override and override and (seen := history.first_sight_of(reference, override)):
-        is_current = bot is None or bot.version in seen.playing or (bot.version in seen.left_out and bool(bot.excluded))
-        if bot and not is_current:
-            only_adds = override.grade is None and override.submitted is None
-            if not typed:
-                asked.append(_ask_about_override(student, bot, override, only_adds))
-            if not only_adds:
-                notes.append("Its override was made for another version, and is not used.")
-                override = None
+    if override and bot and not _override_is_current(history.override_record(reference, override), bot):
+        only_adds = override.grade is None and override.submitted is None
+        if not typed:
+            asked.append(_ask_about_override(student, bot, override, only_adds))
+        if not only_adds:
+            notes.append("Its override was made for another version, and is not used.")
+            override = None
     return Corrections(override, typed.text if typed else None, tuple(asked), tuple(notes))
 
 
-def _was_made_for(bot: StoredBot | None, version: str, has_played: bool) -> bool:
-    """Return whether an edit was made for this bot. One for a bot that could not play ends when it can."""
+def _edit_is_current(typed: TypedGrade, bot: StoredBot | None) -> bool:
+    """Return whether the edit was made for this bot. An edit for a bot that could not play ends when the bot plays."""
     if bot is None:
-        return not version
-    return bot.version == version and (has_played or bool(bot.excluded))
+        return not typed.version
+    return bot.version == typed.version and (typed.has_played or bool(bot.excluded))
+
+
+def _override_is_current(seen: OverrideSeen | None, bot: StoredBot) -> bool:
+    """Return whether the override was made for this bot, by the same rule as for an edit."""
+    return seen is None or bot.version in seen.playing or (bot.version in seen.left_out and bool(bot.excluded))
 
 
 def _ask_about_edit(student: Student, bot: StoredBot | None, typed: TypedGrade) -> Question:

@@ -35,7 +35,6 @@ OWN_BOT_NAME = "Your bot"
 OTHER_BOT_NAME = "Another bot"
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_KINDS_ABOUT_OWNERS = (questions.MATCH, questions.TEAM, questions.MISSING)
 _MAX_EXAMPLES_PER_FAULT_KIND = 2
 _MAX_DETAIL_CHARS = 4000
 
@@ -129,7 +128,7 @@ class _PageRenderer:
         self._replays = ReplayRenderer(self._publisher.heading)
 
     def render_page(self, grade: Grade, title: str) -> bytes:
-        match_is_unclear = any(question.kind in _KINDS_ABOUT_OWNERS for question in grade.questions)
+        match_is_unclear = grade.waits_for(questions.MATCH, questions.TEAM, questions.MISSING)
         if match_is_unclear:  # The bot may be a classmate's.
             grade = replace(grade, bot=None, marks=None)
         bot = grade.bot

@@ -43,7 +43,7 @@ class ForfeitLog:
     def forfeit_count(self, version: str) -> int:
         return self._forfeits[self._programs[version]].total()
 
-    def host_suspicion(self, version: str) -> str | None:
+    def evidence_against_host(self, version: str) -> str | None:
         """Return the evidence that a host may have caused the version's forfeits, or None if there is none."""
         program = self._programs[version]
         games, forfeits = self._games[program], self._forfeits[program]

@@ -17,18 +17,19 @@ from arena.results.store.records import StoredBot, timestamp
 
 
 def with_given_grade(grade: Grade, grading: Grading, versions: Mapping[str, StoredBot], answered: set[str]) -> Grade:
-    """Return the grade with a question if today's games give another result than those that it was given on.
+    """Return the grade with a question, if the games now give another result than when the grade was given out.
 
-    Both are put through today's grading. So a change of the grading applies at once, and brings nothing else with it.
+    The recorded evidence is also graded with today's grading. So a change to the grading applies at once, but new
+    games do not.
     """
     given, bot, marks = grade.given, grade.bot, grade.marks
     if given is None or given.points is None or bot is None or marks is None or grade.is_set_by_teacher:
         return grade
     if given.version not in versions or work_of(versions[given.version]) != work_of(bot):
         return grade
-    performance = _completed(given.performance, marks.performance) if given.performance else None
+    performance = _fill_in_performance(given.performance, marks.performance) if given.performance else None
     points = points_for(performance, grading) if performance else given.points
-    value = grade.from_points(points, grading)
+    value = grade.value_for_points(points, grading)
     if value == grade.value:
         return grade
     student = grade.match.student
@@ -37,30 +38,32 @@ def with_given_grade(grade: Grade, grading: Grading, versions: Mapping[str, Stor
         [identity_of(student), bot.version, round(points, 4), round(marks.points, 4)],
         f"They were given {given.grade:g} on {given.date[:10]}. {_describe_new_evidence(given, grade, marks)}",
         f"Change it to {grade.value:g}.",
-        override_advice(student, f"grade: {value:g}", f"Until then {value:g} stands. To keep it for good"),
+        override_advice(student, f"grade: {value:g}", f"Until then {value:g} stands. To keep it permanently"),
     )
     asked = grade.with_question(question, answered)
     if asked.questions != (question,):
         return asked
-    standing = make_record(grade, value, "the grading or their lateness changed")
+    standing = _make_entry(grade, value, "the grading or their lateness changed")
     return replace(asked, standing=msgspec.structs.replace(standing, points=points, performance=performance))
 
 
-def record_to_keep(grade: Grade, column: str = "", cell: float | None = None, replaced: str = "") -> GivenGrade | None:
-    """Return the entry to store when this grade is given out, or None if it has no figure or the entry is stored."""
+def new_history_entry(
+    grade: Grade, column: str = "", cell: float | None = None, replaced: str = ""
+) -> GivenGrade | None:
+    """Return the entry to store when this grade is given out. Return None if it is no number, or is already stored."""
     value = grade.final_value
     if not isinstance(value, int | float):
         return None
-    record = grade.standing if grade.questions and grade.standing else make_record(grade, value, cause_of_change(grade))
+    record = grade.standing if grade.questions and grade.standing else _make_entry(grade, value, cause_of_change(grade))
     given = grade.given
-    is_same_grade = given is not None and _summary(given) == _summary(record)
+    is_same_grade = given is not None and _fields_to_compare(given) == _fields_to_compare(record)
     if given and is_same_grade and (not column or (given.column, given.cell) == (column, cell)):
         return None
     cause = record.cause if given and given.grade != value else ""
     return msgspec.structs.replace(record, date=timestamp(), cause=cause, column=column, cell=cell, replaced=replaced)
 
 
-def make_record(grade: Grade, value: float, cause: str) -> GivenGrade:
+def _make_entry(grade: Grade, value: float, cause: str) -> GivenGrade:
     points = grade.marks.points if grade.marks else 0.0
     return GivenGrade(
         StudentKey.of(grade.match),
@@ -93,7 +96,7 @@ def cause_of_change(grade: Grade) -> str:
     return ", and ".join(causes) or "the grading changed"
 
 
-def _summary(record: GivenGrade) -> object:
+def _fields_to_compare(record: GivenGrade) -> object:
     return record.grade, record.version, record.days_late, record.teachers_change
 
 
@@ -103,7 +106,7 @@ def _teachers_change(grade: Grade) -> str:
     return f"your override ({describe_override(grade.override)})" if grade.override else ""
 
 
-def _completed(recorded: Performance, today: Performance) -> Performance:
+def _fill_in_performance(recorded: Performance, today: Performance) -> Performance:
     """Return the recorded performance, with today's evidence for whatever the grading did not use then."""
     return Performance(
         shares=today.shares | recorded.shares,

@@ -74,6 +74,10 @@ class Grade:
             return self.settled_value
         return self.standing.grade if self.standing else None
 
+    def waits_for(self, *kinds: str) -> bool:
+        """Return whether a question of one of these kinds is open."""
+        return any(question.kind in kinds for question in self.questions)
+
     def with_note(self, note: str, flag: str = "") -> "Grade":
         """Return a copy with the note and the flag added. An empty note or flag is not added."""
         notes = (*self.notes, note) if note else self.notes
@@ -88,7 +92,7 @@ class Grade:
             return replace(self, answered=(*self.answered, question))
         return replace(self, questions=(*self.questions, question), standing=self.given)
 
-    def from_points(self, points: float, grading: Grading) -> float:
-        """Return what these points from games come to, after this student's late penalty, added points and rounding."""
+    def value_for_points(self, points: float, grading: Grading) -> float:
+        """Return the grade for these points, after this student's late penalty, any added points and rounding."""
         penalty = self.lateness.penalty(points) if self.lateness else 0.0
         return grading.rounded(points - penalty + (self.override.add if self.override else 0.0))

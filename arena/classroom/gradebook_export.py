@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.classroom import questions
-from arena.classroom.given_grades import record_to_keep
+from arena.classroom.given_grades import new_history_entry
 from arena.classroom.grade import Grade
 from arena.classroom.gradebook_column import AWAITING_GRADE, EXEMPT_MARKERS, find_grade_column, holds_value
 from arena.classroom.gradebook_rows import match_to_roster, with_records_from
@@ -14,7 +14,6 @@ from arena.classroom.questions import Question, identity_of, make_question, over
 from arena.common.document.nodes import parse_decimal
 from arena.common.errors import InputError
 from arena.common.text import format_count, format_list
-from arena.league.grading import Grading
 from arena.league.roster.matching import MISSING, StudentMatch
 from arena.league.roster.reader import RosterTable
 from arena.league.roster.student import Roster
@@ -42,12 +41,14 @@ class GradebookExport:
         table: RosterTable,
         path: Path,
         roster: Roster,
+        max_points: float,
         column_name: str | None,
         hints: Sequence[str],
         history: Sequence[HistoryEntry],
     ) -> None:
-        """`hints` help to find the column, if it is not named. They are the league's name and then its assignment's."""
+        """Match the rows, and choose the column: see `find_grade_column` for `column_name` and `hints`."""
         self._table, self._path, self._roster = table, path, roster
+        self._max_points = max_points
         self._roster_rows = match_to_roster([student for _, student in table.students], roster.students)
         if all(row is None for row in self._roster_rows):
             raise InputError(f"No student in {path} is on the league's roster. Is it this class's export?")
@@ -58,7 +59,6 @@ class GradebookExport:
         self._given = GradingHistory(history, finder).given
         self._filled_titles = {given.column for records in self._given.values() for given in records}
         self._column = find_grade_column(table, path, column_name, hints, self._was_filled_before)
-        self._is_column_in_use = self._column.title in self._filled_titles
 
     def roster_with_records(self) -> Roster:
         """Return the roster with what the export says about submissions, since the export may be newer."""
@@ -71,34 +71,32 @@ class GradebookExport:
             students[row] = with_records_from(exported, students[row])
         return replace(self._roster, students=tuple(students))
 
-    def ask_about_scale(self, grading: Grading) -> Question | None:
-        factor, maximum = self._scale_factor(grading), self._column.maximum
+    def ask_about_scale(self) -> Question | None:
+        factor, maximum = self._scale_factor(), self._column.maximum
         if factor == 1:
             return None
         return make_question(
             questions.SCALE,
-            [self._column.title, maximum, round(grading.max_points, 4)],
-            f"The column '{self._column.title}' is out of {maximum:g}, and the grading out of {grading.max_points:g}.",
+            [self._column.title, maximum, round(self._max_points, 4)],
+            f"The column '{self._column.title}' is out of {maximum:g}, and the grading out of {self._max_points:g}.",
             f"Scale the grades in the gradebook: multiply each by {factor:.6g}.",
             "Change the assignment's maximum on your platform and export it again, or change the grading.",
         )
 
-    def with_questions(self, grades: Sequence[Grade], grading: Grading, answered: set[str]) -> list[Grade]:
+    def with_questions(self, grades: Sequence[Grade], answered: set[str]) -> list[Grade]:
         """Return the grades with a question for each one that cannot simply go into its cell."""
         asked = list(grades)
         for row in self._lines:
             for question in (
-                self._ask_about_changed_cell(row, grades[row], grading),
-                self._ask_about_range(grades[row], grading),
+                self._ask_about_changed_cell(row, grades[row]),
+                self._ask_about_range(grades[row]),
             ):
                 asked[row] = asked[row].with_question(question, answered)
         return asked
 
-    def fill(self, grades: Sequence[Grade], grading: Grading, answered: set[str]) -> FilledExport:
+    def fill(self, grades: Sequence[Grade], waits_for_scale: bool) -> FilledExport:
         """Return the export with the grades filled in. Nothing is written."""
         table, column, name = self._table, self._column, self._path.name
-        scale_question = self.ask_about_scale(grading)
-        waits_for_scale = scale_question is not None and scale_question.id not in answered
         changes: dict[tuple[int, int], float | str] = {}
         given: dict[int, GivenGrade | None] = {}
         not_on_roster, exempt, locked, not_numbers, replaced = [], [], [], [], []
@@ -107,17 +105,17 @@ class GradebookExport:
                 not_on_roster.append(student.full_label)
                 continue
             grade, old_text = grades[row], line.cell(column.index)
-            cell = self._cell_value(grade.final_value, grading)
+            cell = self._cell_value(grade.final_value)
             if old_text.lower() in EXEMPT_MARKERS:
                 exempt.append(f"{grade.match.label} ({old_text})")
             elif column.is_locked(line):
                 locked.append(grade.match.label)
             elif cell is None and not grade.questions:
                 not_numbers.append(grade.match.label)
-            elif cell is not None and not waits_for_scale and not self._keeps_its_cell(row, grade, grading):
+            elif cell is not None and not waits_for_scale and not self._keeps_its_cell(row, grade):
                 cell = self._within_range(cell)
                 is_foreign = self._has_foreign_value(row)
-                given[row] = record_to_keep(grade, column.title, cell, old_text if is_foreign else "")
+                given[row] = new_history_entry(grade, column.title, cell, old_text if is_foreign else "")
                 if parse_decimal(old_text) != cell:
                     changes[line.line, column.index] = cell
                     if is_foreign:
@@ -141,22 +139,22 @@ class GradebookExport:
         data = table.layout.sheet.encode_with_changes(changes)
         return FilledExport(data, summary, len(given), notes, [record for record in given.values() if record])
 
-    def _scale_factor(self, grading: Grading) -> float:
+    def _scale_factor(self) -> float:
         maximum = self._column.maximum
-        if not maximum or not grading.max_points or abs(maximum - grading.max_points) < 1e-6:
+        if not maximum or not self._max_points or abs(maximum - self._max_points) < 1e-6:
             return 1
-        return maximum / grading.max_points
+        return maximum / self._max_points
 
-    def _cell_value(self, value: float | str | None, grading: Grading) -> float | None:
-        return round(value * self._scale_factor(grading), 4) if isinstance(value, int | float) else None
+    def _cell_value(self, value: float | str | None) -> float | None:
+        return round(value * self._scale_factor(), 4) if isinstance(value, int | float) else None
 
     def _within_range(self, cell: float) -> float:
         """Return the nearest value that the platform takes. Moodle skips a grade below 0 or above the maximum."""
         column = self._column
         return min(max(cell, 0), column.maximum or cell) if column.is_in_moodle_worksheet else cell
 
-    def _ask_about_range(self, grade: Grade, grading: Grading) -> Question | None:
-        cell = self._cell_value(grade.settled_value, grading)
+    def _ask_about_range(self, grade: Grade) -> Question | None:
+        cell = self._cell_value(grade.settled_value)
         if cell is None or cell == self._within_range(cell):
             return None
         return make_question(
@@ -167,12 +165,12 @@ class GradebookExport:
             "Change their override or your edit.",
         )
 
-    def _ask_about_changed_cell(self, row: int, grade: Grade, grading: Grading) -> Question | None:
+    def _ask_about_changed_cell(self, row: int, grade: Grade) -> Question | None:
         """Return a question if somebody has put another value in the cell, since arena first filled this column."""
         line, _ = self._lines[row]
         text = line.cell(self._column.index)
-        cell = self._cell_value(grade.settled_value, grading)
-        if not self._is_column_in_use or not self._has_foreign_value(row):
+        cell = self._cell_value(grade.settled_value)
+        if self._column.title not in self._filled_titles or not self._has_foreign_value(row):
             return None
         if cell is None or _is_shown_as(cell, text) or any(given.replaced == text for given in self._given[row]):
             return None
@@ -184,11 +182,11 @@ class GradebookExport:
             f"To replace it, empty that cell. {override_advice(grade.match.student)}",
         )
 
-    def _keeps_its_cell(self, row: int, grade: Grade, grading: Grading) -> bool:
+    def _keeps_its_cell(self, row: int, grade: Grade) -> bool:
         """Return whether the cell holds a value that the student's grade must not replace."""
         if grade.questions and self._has_foreign_value(row):
             return True
-        return self._ask_about_changed_cell(row, grade, grading) is not None
+        return self._ask_about_changed_cell(row, grade) is not None
 
     def _has_foreign_value(self, row: int) -> bool:
         """Return whether the student's cell holds a value that arena did not write."""
@@ -207,7 +205,8 @@ class GradebookExport:
         if self._table.layout.header.cell(column) not in self._filled_titles:
             return False
         filled_rows = [row for row, (line, _) in self._lines.items() if holds_value(line.cell(column))]
-        return 2 * sum(self._is_own_value(row, column) for row in filled_rows) > len(filled_rows) or not filled_rows
+        written_by_arena = [row for row in filled_rows if self._is_own_value(row, column)]
+        return not filled_rows or len(written_by_arena) > len(filled_rows) / 2
 
 
 def _is_shown_as(value: float, text: str) -> bool:

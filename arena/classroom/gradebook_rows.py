@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from arena.common.times import comparable_time
 from arena.league.roster.index import NO_ROWS, RosterIndex, RowSet, normalise_id
 from arena.league.roster.student import Student
-from arena.results.store.grade_history import comparable_time
 
 
 def with_records_from(exported: Student, student: Student) -> Student:

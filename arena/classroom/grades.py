@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.classroom.class_grades import ClassGrader, ClassGrades, TeacherFiles, with_league_question
 from arena.classroom.editable_files import make_private, write_private, write_with_backup
 from arena.classroom.feedback import FeedbackPack, write_feedback
-from arena.classroom.given_grades import record_to_keep
+from arena.classroom.given_grades import new_history_entry
 from arena.classroom.grade_rows import Row, describe_games, describe_grades, make_grade_row, round_cell
 from arena.classroom.gradebook_export import FilledExport
 from arena.classroom.questions import COLUMNS, GRADEBOOK_KINDS, ListedQuestion, Question, accept_answers, list_questions
@@ -37,7 +37,7 @@ class _GradebookState:
     store: StoreReader
     result: ClassGrades
     filled_export: FilledExport | None
-    unsaved: list[HistoryEntry]
+    needs_saving: bool
 
 
 @dataclass(frozen=True)
@@ -128,20 +128,18 @@ class Gradebook:
     def save(self) -> None:
         """Store the accepted answers and the teacher's edits with the results."""
         state = self._state
-        # An earlier format has its edits only in grades.csv, which is about to be replaced.
-        must_migrate = state.store.format < FORMAT_VERSION and bool(state.store.grading_history())
-        if state.unsaved or must_migrate:
-            add_to_history(state.store.folder, state.unsaved)
-            state.unsaved = []
+        if state.needs_saving:
+            add_to_history(state.store.folder, [*state.result.new_entries, *state.result.dropped_edits])
+            state.needs_saving = False
 
     def give_out(self) -> None:
         """Record the grades as given out, for a teacher who hands them out without a gradebook."""
         self.save()
-        self._record([record for record in self.records_to_keep() if record])
+        self._record([record for record in self.new_history_entries() if record])
 
-    def records_to_keep(self) -> list[GivenGrade | None]:
+    def new_history_entries(self) -> list[GivenGrade | None]:
         """Return, for each student, the entry that the history needs if their grade is shown to them."""
-        return [record_to_keep(grade) for grade in self._state.result.grades]
+        return [new_history_entry(grade) for grade in self._state.result.grades]
 
     def _record(self, given: Sequence[GivenGrade]) -> None:
         store = self._state.store
@@ -212,7 +210,9 @@ def grade(
         result = grade_with(accept_answers(choices, open_questions, result.answered))
     if changed_grader and result.grader is grader:
         notes += _notes_on_new_students(grader, changed_grader, str(store.settings.league_file))
-    return _make_gradebook(store, result, notes)
+    # An earlier format has its edits only in grades.csv, so it must be migrated before that file is replaced.
+    must_migrate = store.format < FORMAT_VERSION and bool(history)
+    return _make_gradebook(store, result, notes, must_migrate or bool(result.new_entries or result.dropped_edits))
 
 
 def _last_gradebook_questions(path: Path) -> list[Question]:
@@ -234,7 +234,7 @@ def _notes_on_new_students(grader: ClassGrader, changed_grader: ClassGrader, lea
     return [f"Added to the roster since the last run: {format_list(new)}. To grade them, add --league {league_file}"]
 
 
-def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -> Gradebook:
+def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str], needs_saving: bool) -> Gradebook:
     grader, grades = result.grader, result.grades
     grading, calculator = grader.grading, grader.calculator
     last_file = grader.previous_files[-1]
@@ -244,7 +244,9 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -
         notes += previous.notes()
     notes += [*calculator.matching.remarks, *describe_unused_submissions(calculator.matching)]
     notes += describe_games(calculator.mark_calculator, grading) + describe_grades(grades, rows, grading)
-    filled_export = grader.export.fill(grades, grading, result.answered) if grader.export else None
+    filled_export = (
+        grader.export.fill(grades, waits_for_scale=result.scale_question is not None) if grader.export else None
+    )
     if filled_export:
         notes += filled_export.notes
     if store.games_to_play():
@@ -255,5 +257,5 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str]) -
         notes=list(dict.fromkeys(notes)),
         matching=matching_rows(calculator.matching, calculator.student_bots),
         changes=last_file.changes(grades),
-        _state=_GradebookState(store, result, filled_export, [*result.new_entries, *result.dropped_edits]),
+        _state=_GradebookState(store, result, filled_export, needs_saving),
     )

@@ -76,7 +76,7 @@ class GradingHistory:
     def last_given(self, row: int) -> GivenGrade | None:
         return self.given[row][-1] if self.given[row] else None
 
-    def first_sight_of(self, reference: str, override: Override) -> OverrideSeen | None:
+    def override_record(self, reference: str, override: Override) -> OverrideSeen | None:
         return self._overrides.get((reference, override))
 
     def _add(self, entry: HistoryEntry, finder: StudentFinder) -> None:

@@ -137,6 +137,7 @@ class MarkCalculator:
         }
         results: dict[str, BenchmarkResult] = {}
         partial_parts: list[BenchmarkEstimate] = []
+        estimates = {staff_bot: record.estimate_without_luck() for staff_bot, record in records.items() if record.games}
         for staff_bot, record in records.items():
             if not record.games:
                 continue
@@ -144,7 +145,7 @@ class MarkCalculator:
             if benchmark.start is None:
                 results[staff_bot] = _all_or_nothing_result(benchmark, record)
             else:
-                part = benchmark, record.estimate_without_luck()
+                part = benchmark, estimates[staff_bot]
                 partial_parts.append(part)
                 results[staff_bot] = _partial_credit_result(part, record)
         rank = self._ranks[program]
@@ -164,9 +165,7 @@ class MarkCalculator:
         total_forfeits = sum(self.forfeits[bot_name] for bot_name in same_program)
         performance = Performance(
             shares={staff_bot: result.ahead / result.games for staff_bot, result in results.items()},
-            shares_without_luck={
-                staff_bot: float(records[staff_bot].estimate_without_luck().mean) for staff_bot in results
-            },
+            shares_without_luck={staff_bot: estimate.mean for staff_bot, estimate in estimates.items()},
             rank=rank.rank,
             ranked_by=self.standings.by,
             never_finished=0 < total_games == total_forfeits,

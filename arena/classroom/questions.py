@@ -24,21 +24,21 @@ LEAGUE, MATCH, TEAM, TIME, OUTDATED, FALLBACK, FORFEITS, IMPRECISE, MOVED, SCALE
 KINDS = {
     LEAGUE: "The league file or its roster now differs from what the last run stored.",
     MATCH: "It is not clear which submission is theirs.",
-    TEAM: "Their grade would rest on a classmate's work.",
+    TEAM: "Their grade would be based on a classmate's work.",
     TIME: "It is not certain how late they were.",
     OUTDATED: "An edit or an override was made for another version.",
-    FALLBACK: "Their bot did not build or start in its own way.",
+    FALLBACK: "Their bot failed to build or start, so arena used a fallback.",
     FORFEITS: "Their bot may have forfeited games because of a host.",
     IMPRECISE: "Their grade is less precise than the league asks.",
     MOVED: "A grade that was given out would change, although their work has not.",
-    SCALE: "The gradebook is out of another total than the grading.",
+    SCALE: "The gradebook and the grading have different maximum grades.",
     CELL: "The gradebook cannot take their grade as it is.",
     MISSING: "They would get 0 for sending nothing, but they may have sent something.",
     HOST: "They would get 0, but this host may be the cause.",
     ZERO: "They sent something, and would get 0.",
 }
 """This maps each kind of question to its heading, in the order in which they are listed."""
-KINDS_TO_NAME = (MISSING, HOST, ZERO)
+ZERO_KINDS = (MISSING, HOST, ZERO)
 """`--accept all` leaves these kinds open."""
 GRADEBOOK_KINDS = (SCALE, CELL)
 
@@ -83,7 +83,6 @@ class OpenQuestion:
 
     question: Question
     student: Student | None = None
-    label: str = ""
 
     def row(self) -> dict[str, str]:
         """Return the row of questions.csv."""
@@ -96,7 +95,7 @@ class OpenQuestion:
 
 @dataclass(frozen=True)
 class ListedQuestion:
-    """A listed question joins those that have the same evidence and the same proposed answer, so that lists are short.
+    """A listed question combines all the questions that have the same evidence and the same proposed answer.
 
     A live competition stores it as JSON, with these field names.
     """
@@ -119,8 +118,8 @@ def list_questions(questions: Sequence[OpenQuestion]) -> list[ListedQuestion]:
         )
         if question.id not in item.ids:
             item.ids.append(question.id)
-        if asked.label:
-            item.students.append(asked.label)
+        if asked.student and asked.student.full_label:
+            item.students.append(asked.student.full_label)
     return list(listed.values())
 
 
@@ -132,7 +131,7 @@ def accept_answers(choices: Sequence[str], questions: Sequence[Question], answer
     accepted: dict[str, Question] = {}
     for choice in (choice.strip().lower() for choice in choices):
         if choice == ALL:
-            chosen = [question for question in questions if question.kind not in KINDS_TO_NAME]
+            chosen = [question for question in questions if question.kind not in ZERO_KINDS]
         else:
             chosen = [question for question in questions if choice in (question.id, question.kind)]
             if not chosen and choice not in KINDS and choice not in answered:

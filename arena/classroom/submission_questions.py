@@ -74,6 +74,7 @@ class MissingWorkFinder:
             otherwise = " ".join([fix, *advice])
         else:
             otherwise = f"Add their work, and run the league with --update. {override_advice(match.student)}"
+        # The sentences are part of the question's id, so rewording one makes arena ask again.
         return make_question(questions.MISSING, [name, signs], " ".join(signs), "Give 0.", otherwise)
 
     def _signs(self, row: int, history: GradingHistory) -> list[str]:
@@ -119,7 +120,7 @@ def ask_about_zero(grade: Grade, forfeit_log: ForfeitLog) -> Question:
         evidence = f"It cannot play ({cause}). {f'{library}.' if library else summarise_failure(bot.excluded)}"
     elif marks and marks.never_finished:
         cause = "forfeits"
-        if suspicion := forfeit_log.host_suspicion(bot.version):
+        if suspicion := forfeit_log.evidence_against_host(bot.version):
             kind = questions.HOST
         evidence = suspicion or f"It forfeited every game. {summarise_failure(forfeit_log.first_fault(bot.version))}"
     elif marks and marks.points > 0 and grade.penalty and grade.lateness:

@@ -8,14 +8,14 @@ from arena.classroom import questions
 from arena.classroom.lateness import Lateness, compute_lateness
 from arena.classroom.questions import Question, make_question, override_advice
 from arena.common.text import format_count
-from arena.common.times import format_time
+from arena.common.times import comparable_time, format_time
 from arena.league.grading import Deadline, Extension
 from arena.league.roster.student import Student
-from arena.results.store.grade_history import WorkSeen, comparable_time, work_of
+from arena.results.store.grade_history import WorkSeen, work_of
 from arena.results.store.records import StoredBot
 
 _MAX_TIME_BEFORE_DEADLINE = timedelta(days=366)
-"""A roster's time that lies even earlier has been misread, as when a date has its year first and in two digits."""
+"""An earlier time in a roster is assumed to be misread. For example, 26/11/05 may have its year first."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def ask_about_newer_submission(bot: StoredBot, sender: Student, history: Sequenc
     return make_question(
         questions.TIME,
         [bot.version, "newer", sender.listed_times],
-        f"The roster gave {format_time(first_time)} for these very files, and now gives "
+        f"The roster gave {format_time(first_time)} for the same files, and now gives "
         f"{format_time(sender.listed_times[0])}. The download may lack their last submission.",
         "Grade these files, with the later time.",
         "Download the submissions again, and run the league with --update.",
@@ -79,7 +79,7 @@ def _lateness_from_roster(
 ) -> tuple[Lateness, str]:
     """Return the lateness by the roster's most likely time, and the reason to doubt it, if there is one."""
     readings = [compute_lateness(deadline, records.extensions, time, None) for time in times]
-    # Of two days, the one nearer to the deadline is more likely. Within a day, the student gets the benefit.
+    # Of two days, the one nearer to the deadline is more likely. Within one day, the earliest time is used.
     lateness = min(readings, key=lambda reading: abs((reading.time or reading.due).date() - reading.due.date()))
     earlier_work_time = _time_of_earlier_work(records.bot, records.history)
     if earlier_work_time and comparable_time(times[-1]) <= earlier_work_time:

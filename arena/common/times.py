@@ -116,6 +116,11 @@ def parse_time_zone(name: str) -> tzinfo | None:
     return None
 
 
+def comparable_time(time: datetime) -> datetime:
+    """Return the time without a zone, so that any two can be compared. A time with a zone is converted to UTC."""
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
 def format_time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M %Z}".strip()
 

@@ -94,7 +94,7 @@ class Competition:
     def stage(self) -> str:
         return str(self.database.fact("stage", OPEN))
 
-    def with_anonymity_settled(self, league: League) -> League:
+    def with_anonymous_resolved(self, league: League) -> League:
         """Return the league with `anonymous: auto` replaced by what this competition shows.
 
         A competition that began before `auto` existed has shown names. Its scores would tie any alias to its name.
@@ -128,7 +128,7 @@ class Competition:
             if self._config is None or stamps != self._loaded_stamps:
                 try:
                     config = read_config(file)
-                    self._config = replace(config, league=self.with_anonymity_settled(config.league))
+                    self._config = replace(config, league=self.with_anonymous_resolved(config.league))
                     self._config_error = ""
                 except InputError as error:
                     if self._config is None:

@@ -98,7 +98,7 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
     entries = list_team_entries(competition)
     aliases = public_names(competition, store.settings, store.bots())
     with (
-        final_grades.writing_outcome(competition),
+        final_grades.locking_outcome(competition),
         replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft,
     ):
         similarity = similar(folder, workers=options.workers, progress=listener)

@@ -25,7 +25,7 @@ from arena.server.final_results import FinalOutcome
 from arena.server.roster_matching import rows_by_account
 
 
-def writing_outcome(competition: Competition) -> AbstractContextManager[None]:
+def locking_outcome(competition: Competition) -> AbstractContextManager[None]:
     """Lock the final's outcome, which both the final's process and the staff's requests write."""
     return locking(competition.server_folder / "outcome.lock")
 
@@ -56,7 +56,9 @@ def write_grades(competition: Competition, gradebook: Gradebook, outcome: FinalO
         notes=gradebook.notes,
         # A student without an account is shown nothing.
         records=[
-            record for record, account in zip(gradebook.records_to_keep(), accounts, strict=True) if record and account
+            record
+            for record, account in zip(gradebook.new_history_entries(), accounts, strict=True)
+            if record and account
         ],
     )
 
@@ -69,7 +71,7 @@ def accept_answers(competition: Competition, question_ids: Sequence[str]) -> Non
     if not question_ids or any(choice.lower() in (ALL, *KINDS) for choice in question_ids):
         raise RequestRefusedError("Choose a question on the final's page.")
     _require_current_outcome(competition)  # This avoids a long wait for the lock while the final is being played.
-    with writing_outcome(competition):
+    with locking_outcome(competition):
         outcome = _require_current_outcome(competition)
         try:
             gradebook = grade(competition.final_folder, accept=question_ids)
@@ -104,7 +106,7 @@ def record_shown_grades(competition: Competition) -> None:
     """Add the grades that students can see now to the final's grading history, unless it has them already."""
     if not final_results.grades_are_released(competition):
         return
-    with writing_outcome(competition):
+    with locking_outcome(competition):
         try:
             outcome = final_results.read_outcome(competition)
         except HostError:  # Grading again must stay possible, because it is what repairs the outcome.

@@ -63,7 +63,7 @@ def open_for_serving(
             competition.database.create()
             if competition.database.fact("league file") is None:
                 competition.database.set_fact(PRIVATE_BY_DEFAULT, True)
-            anonymous = competition.with_anonymity_settled(league).anonymous
+            anonymous = competition.with_anonymous_resolved(league).anonymous
             entrants = as_ladder(replace(listed, league=replace(listed.league, anonymous=anonymous)))
             ensure_ladder(
                 competition.folder, entrants.settings(resumed.previous_run.secret, ()), options.fresh, listener

@@ -189,7 +189,7 @@ def test_forfeits_are_in_doubt_if_only_some_workers_saw_them(games_and_forfeits,
             log.add(
                 StoredGame(0, table, ["mine", "staff"], [], [2, 1], [Fault(0, "crash", "", 0, 0)] * (game < forfeits))
             )
-    assert bool(log.host_suspicion("mine")) == is_asked
+    assert bool(log.evidence_against_host("mine")) == is_asked
 
 
 @pytest.mark.parametrize("how", ["edit", "override"])

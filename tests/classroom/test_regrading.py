@@ -64,6 +64,7 @@ def grade_values(book):
         ({"late": {"per_day": "10%"}}, [20, 18, 16, 16, 0]),
         ({"late": {"once": 1, "per_day": 2, "at_most": "20%"}}, [20, 17, 16, 16, 0]),
         ({"late": {"per_day": 15, "grace": "15min"}}, [20, 20, 0, 0, 0]),
+        ({"late": {"per_day": 1}, "extensions": {"Ann Lee": "2026-10-20"}}, [20, 19, 18, 18, 0]),
         ({"late": {"per_day": 1}, "extensions": {"4": "2026-10-25"}}, [20, 19, 19, 19, 0]),
         ({"late": {"per_day": 1}, "extensions": {"owls": {"until": "2026-10-26 23:00 UTC"}}}, [20, 19, 20, 20, 0]),
         (

@@ -61,7 +61,7 @@ def grades(
 
 @click.command()
 @options.results_folder
-@click.option("--anonymous", is_flag=True, help="Show aliases instead of the bots' names, as a class does anyway.")
+@click.option("--anonymous", is_flag=True, help="Show aliases instead of the bots' names. A class has them by default.")
 @click.option("--review", type=int, metavar="N", help="Explain each bot's choices from so many games; 0 for none.")
 def report(folder: Path, anonymous: bool, review: int | None) -> None:
     """Write a web site of the results, safe to publish.

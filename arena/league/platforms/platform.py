@@ -28,7 +28,6 @@ class DownloadItem(Protocol):
     def text(self, max_bytes: int) -> str:
         """Return the file's text. Return "" for a folder, and for a file that is too large or cannot be read."""
 
-    def children(self) -> Sequence[Self]: ...
     def file_names(self) -> Sequence[str]:
         """Return the names of the files in a folder or an archive, at any depth. Any other file gives its own name."""
 

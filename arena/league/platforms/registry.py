@@ -47,9 +47,6 @@ class _PathOnlyItem:
     def text(self, max_bytes: int) -> str:
         return ""
 
-    def children(self) -> Sequence[Self]:
-        return ()
-
     def file_names(self) -> Sequence[str]:
         return [self.path.name]
 

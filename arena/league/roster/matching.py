@@ -174,7 +174,7 @@ class _Team:
         first_by_fingerprint = {bots[name].fingerprint: name for name in reversed(self._working)}
         self.choices = list(first_by_fingerprint.values()) or sent[:1]
         self._unclear_members = [member.student.full_label for member in members if member.status == UNCLEAR]
-        # Anybody can name a file after their lab group, as in `td1.py`. A platform does so only for a team.
+        # A platform names only a team's submission after a group. A student may name a file after a large lab group.
         is_shown_by_download = any(
             member.matched_by == BY_TEAM_NAME and (self._is_small or bots[member.bot].receipt) for member in members
         )

@@ -35,7 +35,7 @@ def history_of_earlier_format(contents: StoreContents, folder: Path) -> list[His
     for row in rows:
         if (typed := row.typed_grade()) and typed.text is not None:
             history.append(with_known_version(typed, bots))
-    # The file may be older than the last run. It then knows better which version an override was made for.
+    # The file may be older than the last run, so its versions are those that the overrides were made for.
     grading = contents.settings.grading
     for reference, override in grading.overrides.items() if grading else ():
         reason = letters_and_digits(override.reason)

@@ -4,10 +4,11 @@ The entries are stored as JSON, so their tags and fields must keep their names.
 """
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
 
+from arena.common.times import comparable_time
 from arena.league.grading import Grading, Override
 from arena.league.roster.matching import Matching, StudentMatch, match_roster
 from arena.results.store.records import LeagueSettings, StoredBot, timestamp
@@ -107,10 +108,6 @@ ENTRY_DECODER = msgspec.json.Decoder(HistoryEntry)
 def work_of(bot: StoredBot) -> str:
     """Return a hash of what the student sent. Unlike the version, it does not depend on the league's settings."""
     return bot.program.source if bot.program else bot.fingerprint
-
-
-def comparable_time(time: datetime) -> datetime:
-    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 def observe_league(

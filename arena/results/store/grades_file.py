@@ -62,7 +62,7 @@ class GradesFileRow:
         return None if None in numbers else str(round(sum(filter(None, numbers)), 4))
 
     def is_staff_bot_column(self, title: str) -> bool:
-        """Return whether arena wrote this column for a staff bot. A teacher's `report_points` has no such siblings."""
+        """Return whether arena wrote this column for a staff bot. Each staff bot has a whole set of columns."""
         staff_bot, _, column = title.rpartition("_")
         return column in STAFF_BOT_COLUMNS and {f"{staff_bot}_ahead", f"{staff_bot}_needed"} <= self.cells.keys()
 

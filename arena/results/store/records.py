@@ -61,7 +61,7 @@ class LeagueSettings:
     anonymous: bool = False
     served: ServerOverrides | None = None
     asks_for_names: bool = False
-    """This is true if the league says `anonymous: false`. Format 2 stored that as it stored the default."""
+    """This is true if the league says `anonymous: false`. In format 2, that looks the same as the default."""
 
     @property
     def uses_aliases(self) -> bool:
