@@ -32,6 +32,7 @@ from arena.classroom.submission_questions import (
     MissingWorkFinder,
     ask_about_group,
     ask_about_match,
+    ask_about_unchecked_upload,
     ask_about_zero,
     summarise_failure,
 )
@@ -123,6 +124,7 @@ class GradeCalculator:
             grade = grade.with_note(f"It is graded on a teammate's submission, as a member of {match.student.team}.")
         if match.matched_by == BY_GROUP:
             grade = grade.with_question(ask_about_group(match, bot), answered)
+        grade = grade.with_question(ask_about_unchecked_upload(match.student, bot), answered)
         if bot.excluded:
             reason = textwrap.shorten(bot.excluded, _MAX_REASON_CHARS, placeholder=" ...")
             if not bot.was_retired_by_staff:

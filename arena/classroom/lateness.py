@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from arena.common.times import format_time, parse_time_zone
-from arena.league.grading import Deadline, Extension
+from arena.league.grading import Deadline, Extension, Penalty
 
 _DAY = timedelta(days=1)
 
@@ -32,6 +32,27 @@ class Lateness:
         max_penalty = deadline.at_most.deduction_from(grade) if deadline.at_most else grade
         return round(max(0.0, min(amount, max_penalty, grade)), 2)
 
+    @property
+    def last_second_in_time(self) -> datetime:
+        """Return the end of the deadline or the extension, with the grace period, in the deadline's zone."""
+        end = _last_second_of(self.due) + timedelta(seconds=int(self.deadline.grace_seconds))
+        return end.replace(tzinfo=parse_time_zone(self.deadline.zone))
+
+    def describe_cost(self) -> str:
+        """Return what the penalty is before the grade is known, such as "2 points and 10% of the grade"."""
+        deadline = self.deadline
+        amounts = {False: 0.0, True: 0.0}
+        amounts[deadline.once.is_a_share] += deadline.once.amount
+        amounts[deadline.per_day.is_a_share] += self.days * deadline.per_day.amount
+        penalties = [Penalty(amount, is_a_share) for is_a_share, amount in amounts.items() if amount]
+        if not (self.days and penalties):
+            return "nothing"
+        cap = deadline.at_most
+        if cap and [penalty.is_a_share for penalty in penalties] == [cap.is_a_share]:
+            return _describe_penalty(min(cap, penalties[0], key=lambda penalty: penalty.amount))
+        cost = " and ".join(map(_describe_penalty, penalties))
+        return f"{cost} (at most {_describe_penalty(cap)})" if cap else cost
+
     def describe(self) -> str:
         """Return a sentence about the lateness or the extension, or "" if there is nothing to say."""
         due = f"{'its extension to' if self.extension else 'the deadline of'} {format_time(self.due)}"
@@ -56,9 +77,7 @@ def compute_lateness(
     due = _to_local_time(extension.until if extension else deadline.time, deadline)
     if time is not None:
         time = _to_local_time(time, deadline)
-        # A deadline without seconds lasts for its whole minute, so 23:59 ends at 23:59:59.
-        last_second = due if due.second else due.replace(second=59)
-        overdue = time - last_second
+        overdue = time - _last_second_of(due)
         days = ceil(overdue / _DAY) if overdue.total_seconds() > deadline.grace_seconds else 0
         return Lateness(deadline, due, time, days, extension)
     if not marked_late:
@@ -66,6 +85,17 @@ def compute_lateness(
     may_be_in_time = bool(extension or deadline.grace_seconds)
     is_unknown = may_be_in_time or bool(deadline.per_day.amount)
     return Lateness(deadline, due, None, 0 if may_be_in_time else 1, extension, is_unknown)
+
+
+def _last_second_of(due: datetime) -> datetime:
+    """Return the last second of a deadline. One without seconds lasts for its whole minute, so 23:59 is 23:59:59."""
+    return due if due.second else due.replace(second=59)
+
+
+def _describe_penalty(penalty: Penalty) -> str:
+    if penalty.is_a_share:
+        return f"{100 * min(penalty.amount, 1):g}% of the grade"
+    return f"{penalty.amount:g} {'point' if penalty.amount == 1 else 'points'}"
 
 
 def _to_local_time(time: datetime, deadline: Deadline) -> datetime:

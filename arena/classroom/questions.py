@@ -16,10 +16,9 @@ from arena.league.roster.student import Student
 from arena.results.store.grade_history import Answer
 
 ALL = "all"
-LEAGUE, MATCH, TEAM, TIME, OUTDATED, FALLBACK, FORFEITS, IMPRECISE, MOVED, SCALE, CELL, MISSING, HOST, ZERO = (
-    "league", "match", "team", "time", "outdated", "fallback", "forfeits", "imprecise", "moved", "scale", "cell",
-    "missing", "host", "zero",
-)  # fmt: skip
+LEAGUE, MATCH, TEAM, TIME, OUTDATED, UNCHECKED = "league", "match", "team", "time", "outdated", "unchecked"
+FALLBACK, FORFEITS, IMPRECISE, MOVED, SCALE, CELL = "fallback", "forfeits", "imprecise", "moved", "scale", "cell"
+MISSING, HOST, ZERO = "missing", "host", "zero"
 
 KINDS = {
     LEAGUE: "The league file or its roster now differs from what the last run stored.",
@@ -27,6 +26,7 @@ KINDS = {
     TEAM: "Their grade would be based on a classmate's work.",
     TIME: "It is not certain how late they were.",
     OUTDATED: "An edit or an override was made for another version.",
+    UNCHECKED: "A failure of the server kept their last upload from being checked.",
     FALLBACK: "Their bot failed to build or start, so arena used a fallback.",
     FORFEITS: "Their bot may have forfeited games because of a host.",
     IMPRECISE: "Their grade is less precise than the league asks.",

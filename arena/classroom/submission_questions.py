@@ -14,7 +14,7 @@ from arena.league.grading import ServerOverrides
 from arena.league.platforms.registry import PLATFORMS
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.matching import UNCLEAR, Matching, StudentMatch, match_roster
-from arena.league.roster.student import Roster
+from arena.league.roster.student import Roster, Student
 from arena.referee.diagnosis import find_missing_library
 from arena.results.store.records import StoredBot
 
@@ -37,6 +37,18 @@ def ask_about_group(match: StudentMatch, bot: StoredBot) -> Question:
         "a team.",
         f"They are a team: grade them on '{bot.name}'.",
         "Add `teams: off` to the league file if the groups are not teams, or `teams: on` if they all are.",
+    )
+
+
+def ask_about_unchecked_upload(student: Student, bot: StoredBot) -> Question | None:
+    if not (bot.receipt and bot.receipt.unchecked):
+        return None
+    return make_question(
+        questions.UNCHECKED,
+        [bot.version, bot.receipt.unchecked],
+        f"{bot.receipt.unchecked} Their team's page on the server says why.",
+        f"Grade them on their other upload, {bot.version}.",
+        f"Repair the host, and grade again on the server. {override_advice(student)}",
     )
 
 
@@ -95,7 +107,7 @@ class MissingWorkFinder:
         elif any(given.version for given in history.given[row]):
             signs.append("They were given a grade for a bot before.")
         if row in self._uploader_rows:
-            signs.append("They uploaded a bot to the server.")
+            signs.append("They, or a team that they were in, uploaded a bot to the server.")
         if student.unread_group and any(
             other.bot and other.student.unread_group == student.unread_group for other in matches
         ):

@@ -121,7 +121,7 @@ class ServerOverrides:
     deadline: Deadline | None = None
     """The staff set this deadline on the server. Its time replaces the file's, but the file's penalties still apply."""
     uploaders: tuple[Sender, ...] = ()
-    """These students uploaded something, even if they are no longer in the team that has the upload."""
+    """These students uploaded something or were in a team that did, even if they have no bot now."""
 
     def effective_deadline(self, grading: Grading | None) -> Deadline | None:
         file_deadline = grading.deadline if grading else None

@@ -15,37 +15,12 @@ from typing import Any
 from arena.common.errors import HostError, InputError
 from arena.common.system.files import write_error
 from arena.common.text import one_line
+from arena.results.store.database import read_format_version
 from arena.results.store.journal import start_journal
+from arena.server.format1_migration import migrate_from_format_1
+from arena.server.schema import FORMAT_1, FORMAT_VERSION
 
-FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BdRs")
-
-# This is a released format, so its names cannot change. These ones need an explanation:
-# - `facts` holds single settings and states by name, as JSON.
-# - `teams.on_roster` is the team's name on the roster.
-# - `uploads.barred` is set when the staff have retired the version.
-# - `jobs.asked` is when the job was requested, and `jobs.clerk` is the number of the job worker that has claimed it.
-_SCHEMA = (
-    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    """CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT NOT NULL, alias TEXT NOT NULL, on_roster TEXT NOT NULL,
-                           extended_to TEXT, extension_reason TEXT NOT NULL DEFAULT '')""",
-    """CREATE TABLE accounts (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, student_id TEXT NOT NULL,
-                              team INTEGER, signed_in REAL)""",
-    "CREATE TABLE tokens (hash TEXT PRIMARY KEY, account INTEGER NOT NULL, kind TEXT NOT NULL, expires REAL NOT NULL)",
-    """CREATE TABLE uploads (number INTEGER PRIMARY KEY, version TEXT NOT NULL UNIQUE, team INTEGER NOT NULL,
-                             account INTEGER NOT NULL, file_name TEXT NOT NULL, label TEXT NOT NULL,
-                             arrived REAL NOT NULL, size INTEGER NOT NULL, state TEXT NOT NULL, fault TEXT,
-                             reason TEXT, blame TEXT, barred INTEGER NOT NULL DEFAULT 0)""",
-    "CREATE INDEX uploads_by_team ON uploads (team)",
-    "CREATE TABLE files (version TEXT PRIMARY KEY, sha256 TEXT NOT NULL, data BLOB NOT NULL)",
-    "CREATE TABLE checks (version TEXT PRIMARY KEY, result BLOB NOT NULL)",
-    """CREATE TABLE jobs (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, team INTEGER NOT NULL, version TEXT NOT NULL,
-                          opponent TEXT NOT NULL, asked REAL NOT NULL, done INTEGER NOT NULL DEFAULT 0,
-                          attempts INTEGER NOT NULL DEFAULT 0, failure TEXT, clerk INTEGER,
-                          not_before REAL NOT NULL DEFAULT 0, result BLOB)""",
-    "CREATE INDEX jobs_by_team ON jobs (team, kind)",
-    "CREATE INDEX jobs_to_do ON jobs (team) WHERE NOT done",
-)
 _DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -54,6 +29,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._results_folder = path.parent.parent
         self._thread_local = threading.local()
 
     def create(self) -> None:
@@ -108,6 +84,18 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE")
                 yield
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Make all the queries in a block see the database at one moment."""
+        with self._translating_errors():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield
+                return
+            with connection:
+                connection.execute("BEGIN")
+                yield
+
     def fact(self, name: str, default: Any = None) -> Any:
         """Return a setting or a state from the `facts` table, or `default` if it is not set."""
         text = self.value("SELECT value FROM facts WHERE name = ?", name)
@@ -124,10 +112,11 @@ class Database:
 
     def _create_tables(self, draft: Path) -> None:
         with self._translating_errors(), closing(sqlite3.connect(draft, isolation_level=None)) as database:
-            pragmas = (f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}")
-            for statement in ("BEGIN", *pragmas, *_SCHEMA):
+            pragmas = (f"PRAGMA application_id = {APPLICATION_ID}", "PRAGMA user_version = 1")
+            for statement in ("BEGIN", *pragmas, *FORMAT_1):
                 database.execute(statement)
             database.execute("INSERT INTO facts VALUES ('key', ?)", [json.dumps(secrets.token_hex(32))])
+            migrate_from_format_1(database, self._results_folder)
             database.execute("COMMIT")
 
     def _connection(self) -> sqlite3.Connection:
@@ -139,6 +128,7 @@ class Database:
                 self._check_format(connection)
                 start_journal(connection, self.path)
                 connection.execute("PRAGMA synchronous = FULL")
+                self._migrate(connection)
             except BaseException:
                 connection.close()
                 raise
@@ -148,8 +138,15 @@ class Database:
     def _check_format(self, connection: sqlite3.Connection) -> None:
         if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise self._damage_error("it is not a file of arena's server")
-        if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        if read_format_version(connection) > FORMAT_VERSION:
             raise InputError(f"{self.path} was written by a newer arena. Upgrade arena to open it.")
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        if read_format_version(connection) < FORMAT_VERSION:
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                if read_format_version(connection) == 1:  # Another process may have migrated it meanwhile.
+                    migrate_from_format_1(connection, self._results_folder)
 
     def _damage_error(self, cause: str) -> InputError:
         return InputError(f"{self.path} is damaged ({one_line(cause)}), and was left untouched. Restore a backup.")

@@ -1,83 +1,210 @@
-"""Create the students' accounts, and keep their names and teams up to date with the roster, if there is one."""
+"""Create and remove the students' accounts, and keep their names and teams up to date with the roster."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from http import HTTPStatus
 
 from arena.common.text import format_list, letters_and_digits, one_line
-from arena.league.roster.index import RosterIndex, RowSet, name_rotations
-from arena.league.roster.student import Roster, Student
-from arena.server import accounts, jobs
-from arena.server.accounts import Account, Team
+from arena.league.roster.index import RosterIndex, RowSet
+from arena.league.roster.student import MAX_TEAM_SIZE, Roster, Student
+from arena.server import accounts
+from arena.server.accounts import DROPPED, GUEST, LISTED, Account
+from arena.server.class_changes import ClassChange, describe_change, save_change
+from arena.server.class_state import ClassState, load_class, save_class
 from arena.server.competition import Competition
-from arena.server.database import Database
 from arena.server.errors import RequestRefusedError
-from arena.server.roster_matching import rows_by_account
-from arena.server.uploads import list_uploads
+from arena.server.regrouping import NO_TEAM, new_team, regroup, with_team_names
+from arena.server.roster_matching import accounts_that_left, may_be_same_person, rows_by_account, team_labels
+
+_MAX_NAMES_SHOWN = 20
 
 
-@dataclass
-class Enrolment:
-    """An enrolment lists the accounts that were created, with notes for the teacher."""
+def plan_roster(competition: Competition) -> ClassChange:
+    """Return the change that would make the accounts and the teams agree with the roster. Nothing is saved."""
+    roster = _required_roster(competition)
+    listed = roster.students
+    _require_distinct_teams(listed)
+    before = load_class(competition.database)
+    rows = rows_by_account([*before.students.values()], listed)
+    students = dict(before.students)
+    for account in accounts_that_left([*students.values()], listed, rows):
+        students[account] = replace(students[account], roster_status=DROPPED)
+    for account, row in rows.items():
+        students[account] = _as_listed(students[account], listed[row])
+    unmatched = [student for student in students.values() if student.id not in rows]
+    new_rows, ambiguous = _rows_without_account(listed, rows, unmatched)
+    for account, row in enumerate(new_rows, accounts.next_account_id(competition.database)):
+        students[account] = Account(account, listed[row].name, listed[row].id, NO_TEAM, None, LISTED)
+        rows[account] = row
+    labels = team_labels(listed)
+    after = regroup(before, students, {account: labels[row] for account, row in rows.items()})
+    notes = list(roster.notes)
+    if ambiguous:
+        notes.append(
+            f"No account is made for {format_list(ambiguous, _MAX_NAMES_SHOWN)}: another row or account has that name "
+            "or id. Give each row its own id. If it is the same student, use `arena accounts DIR tie NAME ID`; if not, "
+            "add them by id."
+        )
+    if others := [student.full_label for student in unmatched if not student.is_dropped]:
+        notes.append(f"Accounts that are not on the roster: {format_list(others, _MAX_NAMES_SHOWN)}.")
+    if lab_groups := sorted(
+        {student.team for student, label in zip(listed, labels, strict=True) if student.team != label}
+    ):
+        notes.append(
+            f"These groups have more than {MAX_TEAM_SIZE} students, so each of their students works alone: "
+            f"{format_list(lab_groups, _MAX_NAMES_SHOWN)}. If they are teams, add `teams: on` to the league file."
+        )
+    return describe_change(competition, before, after, notes)
 
-    added: list[Account] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
+def enrol_student(competition: Competition, name_or_id: str) -> tuple[Account, list[str]]:
+    """Create the account of one student, who is given by name or by their id on the roster.
 
-def enrol_student(competition: Competition, name_or_id: str) -> Enrolment:
-    """Create the account of one student, who is given by name or by their id on the roster."""
+    Return the account, with notes for the teacher.
+    """
     database = competition.database
     name_or_id = accounts.validate_name(name_or_id)
     roster = competition.roster
-    students = roster.students if roster else ()
-    _require_distinct_teams(students)
-    index = RosterIndex(students)
-    rows = _find_rows(index, name_or_id)
-    if len(rows) > 1:
+    listed = roster.students if roster else ()
+    _require_distinct_teams(listed)
+    index = RosterIndex(listed)
+    found_rows = _find_rows(index, name_or_id)
+    if len(found_rows) > 1:
         raise RequestRefusedError(
-            f"On the roster, '{one_line(name_or_id)}' could be any of {index.format_students(rows)}. Give an id."
+            f"On the roster, '{one_line(name_or_id)}' could be any of {index.format_students(found_rows)}. Give an id."
         )
     with database.transaction():
-        for account_id, row in rows_by_account(accounts.list_accounts(database), students).items():
-            if row in rows:
-                raise accounts.account_exists_error(accounts.get_account(database, account_id))
-        if rows:
-            return Enrolment([accounts.add_student(database, students[min(rows)])])
-        accounts.require_no_account_named(database, name_or_id)
-        notes = [f"{name_or_id} is not on the roster, and gets no grade until they are."] if roster else []
-        return Enrolment([accounts.add_student(database, Student(name_or_id))], notes)
+        before = load_class(database)
+        rows = rows_by_account([*before.students.values()], listed)
+        for account, row in rows.items():
+            if row in found_rows:
+                raise accounts.account_exists_error(before.students[account])
+        newcomer = Account(accounts.next_account_id(database), name_or_id, "", NO_TEAM, None)
+        label, team, notes = "", None, []
+        if found_rows:
+            row = min(found_rows)
+            newcomer = _as_listed(newcomer, listed[row])
+            label = team_labels(listed)[row]
+            team = _team_of_teammates(before, listed, rows, label)
+        else:
+            accounts.require_no_account_named(database, name_or_id)
+            notes = [f"{name_or_id} is not on the roster, and gets no grade until they are."] if roster else []
+        after = _with_newcomer(before, newcomer, label, team)
+        if competition.league_file is None:  # No server has run yet, so there are no uploads and no dates to compare.
+            save_class(database, before, after)
+        else:
+            change = describe_change(competition, before, after)
+            save_change(competition, change)
+            notes += change.lines_about_existing if change.needs_confirmation else []
+    return after.students[newcomer.id], notes
 
 
 def link_to_roster_row(competition: Competition, account: Account, name_or_id: str) -> Student:
     """Link an account to the row of the roster that the teacher names, and return that row's student.
 
-    This is needed after a student's name or id has changed.
+    This is needed after a student's name or id has changed. It moves nobody to another team.
     """
-    students = _required_roster(competition).students
-    index = RosterIndex(students)
-    database = competition.database
-    rows = _find_rows(index, name_or_id)
-    if len(rows) != 1 or account.is_staff:
+    listed = _required_roster(competition).students
+    found_rows = _find_rows(RosterIndex(listed), name_or_id)
+    if len(found_rows) != 1 or account.is_staff:
         raise RequestRefusedError(
             "Name a student's account, and then one row of the roster by its id. "
-            f"'{one_line(name_or_id)}' fits {len(rows)}."
+            f"'{one_line(name_or_id)}' fits {len(found_rows)}."
         )
-    student = students[min(rows)]
-    with database.transaction():
-        for other_id, row in rows_by_account(accounts.list_accounts(database), students).items():
-            if row in rows and other_id != account.id:
+    student = listed[min(found_rows)]
+    with competition.database.transaction():
+        before = load_class(competition.database)
+        for other_id, row in rows_by_account([*before.students.values()], listed).items():
+            if row in found_rows and other_id != account.id:
                 raise RequestRefusedError(
                     f"{student.full_label} already has another account. Remove that, or tie it to its own row."
                 )
-        accounts.update_name_and_id(database, account, student)
-        assert account.team is not None
-        team = accounts.get_team(database, account.team)
-        if not team.on_roster:
-            _rename_team(database, team, Student(student.name, student.id))
+        account = before.students[account.id]
+        # A closed account is opened only when the roster is applied, because that shows what it could then read.
+        status = LISTED if account.roster_status == GUEST else account.roster_status
+        linked = replace(_as_listed(account, student), roster_status=status)
+        after = with_team_names(replace(before, students={**before.students, account.id: linked}))
+        save_change(competition, describe_change(competition, before, after))
     return student
+
+
+def remove_account(competition: Competition, account: Account) -> None:
+    """Delete an account and its tokens.
+
+    Refuse if the account has uploaded, so that every upload keeps its sender. Also refuse if it is the last member of a
+    team that has uploads.
+    """
+    database = competition.database
+    with database.transaction():
+        state = load_class(database)
+        team = account.team or NO_TEAM
+        is_last_member = [member.id for member in state.members.get(team, [])] == [account.id]
+        has_sent = any(upload.sender == account.id for upload in state.uploads.values())
+        if has_sent or (is_last_member and team in state.holdings):
+            raise RequestRefusedError(
+                f"{account.label} has uploads, so the account stays. To close it, take them off the roster and update "
+                "the accounts. Or reset it, to shut its holder out."
+            )
+        for table, column in (("tokens", "account"), ("extensions", "account"), ("accounts", "id")):
+            database.execute(f"DELETE FROM {table} WHERE {column} = ?", account.id)
+        if not account.is_staff:
+            competition.mark_final_outdated("The accounts were changed")
+
+
+def _as_listed(account: Account, student: Student) -> Account:
+    return replace(account, name=student.name, student_id=student.id, roster_status=LISTED)
+
+
+def _rows_without_account(
+    listed: Sequence[Student], rows: Mapping[int, int], unmatched: Sequence[Account]
+) -> tuple[list[int], list[str]]:
+    """Return the rows that get a new account, and the names in the rows that are too ambiguous to get one."""
+    names_without_id = Counter(letters_and_digits(student.name) for student in listed if not student.id)
+    new_rows, ambiguous = [], []
+    for row in sorted(set(range(len(listed))) - set(rows.values())):
+        student = listed[row]
+        name = letters_and_digits(student.name)
+        has_ambiguous_name = not student.id and (names_without_id[name] > 1 or not name)
+        if has_ambiguous_name or any(may_be_same_person(account, student) for account in unmatched):
+            ambiguous.append(student.full_label)
+        else:
+            new_rows.append(row)
+    return new_rows, ambiguous
+
+
+def _team_of_teammates(state: ClassState, listed: Sequence[Student], rows: Mapping[int, int], label: str) -> int | None:
+    """Return the team of the students who have this label on the roster, or None if none of them has an account.
+
+    The label alone is not enough, because the roster may have given it to other students since it was last applied.
+    """
+    if not letters_and_digits(label):
+        return None
+    teammates = {
+        account
+        for account, row in rows.items()
+        if letters_and_digits(listed[row].team) == letters_and_digits(label) and not state.students[account].is_dropped
+    }
+    teams = {state.students[account].team or NO_TEAM for account in teammates}
+    members_on_roster = {member.id for team in teams for member in state.members[team]} & rows.keys()
+    if len(teams) > 1 or members_on_roster != teammates:
+        raise RequestRefusedError(
+            f"The roster has changed who is in {label}. Update the accounts from it, which also makes this one.",
+            HTTPStatus.CONFLICT,
+        )
+    return next(iter(teams), None)
+
+
+def _with_newcomer(state: ClassState, newcomer: Account, label: str, team_id: int | None) -> ClassState:
+    team = new_team(state.teams) if team_id is None else state.teams[team_id]
+    uploads = dict(state.uploads)
+    for version in state.holdings.get(team.id, ()):
+        uploads[version] = replace(uploads[version], authors=uploads[version].authors | {newcomer.id})
+    students = {**state.students, newcomer.id: replace(newcomer, team=team.id)}
+    teams = {**state.teams, team.id: replace(team, on_roster=team.on_roster or label)}
+    return with_team_names(ClassState(students, teams, uploads, state.holdings))
 
 
 def _find_rows(index: RosterIndex, name_or_id: str) -> RowSet:
@@ -95,45 +222,6 @@ def _required_roster(competition: Competition) -> Roster:
     return competition.roster
 
 
-def enrol_roster(competition: Competition) -> Enrolment:
-    """Make the accounts that are missing, and bring the others' names and teams up to date."""
-    database = competition.database
-    roster = _required_roster(competition)
-    students = roster.students
-    enrolment = Enrolment(notes=list(roster.notes))
-    _require_distinct_teams(students)
-    with database.transaction():
-        all_accounts = accounts.list_accounts(database)
-        rows = rows_by_account(all_accounts, students)
-        matched = {account: students[rows[account.id]] for account in all_accounts if account.id in rows}
-        enrolment.notes += _update_from_roster(database, matched)
-        unmatched = [account for account in all_accounts if not account.is_staff and account.id not in rows]
-        names_without_id = Counter(letters_and_digits(student.name) for student in students if not student.id)
-        matched_rows = set(rows.values())
-        ambiguous = []
-        for row, student in enumerate(students):
-            if row in matched_rows:
-                continue
-            has_ambiguous_name = not student.id and (
-                names_without_id[letters_and_digits(student.name)] > 1 or not letters_and_digits(student.name)
-            )
-            if has_ambiguous_name or any(_may_be_same_person(account, student) for account in unmatched):
-                ambiguous.append(student.full_label)
-            else:
-                enrolment.added.append(accounts.add_student(database, student))
-    if ambiguous:
-        enrolment.notes.append(
-            f"No account was made for {format_list(ambiguous, 20)}: another row or account has that name or id. "
-            "Give each "
-            "row its own id. If it is the same student, use `arena accounts DIR tie NAME ID`; if not, add them by id."
-        )
-    if unmatched:
-        enrolment.notes.append(
-            f"Accounts that are not on the roster: {format_list([account.full_label for account in unmatched], 20)}."
-        )
-    return enrolment
-
-
 def _require_distinct_teams(students: Sequence[Student]) -> None:
     """Refuse a roster on which two teams' names differ only in their symbols.
 
@@ -148,76 +236,3 @@ def _require_distinct_teams(students: Sequence[Student]) -> None:
                 f"On the roster, the teams '{other}' and '{team}' differ only in their symbols. Spell them the same if "
                 "they are one team, or else give one of them a letter or a digit more."
             )
-
-
-def _may_be_same_person(account: Account, student: Student) -> bool:
-    has_the_name = letters_and_digits(account.name) in name_rotations(student.name) - {""}
-    has_the_id = bool(student.id) and account.student_id == student.id
-    return has_the_name or has_the_id
-
-
-def _update_from_roster(database: Database, students: dict[Account, Student]) -> list[str]:
-    """Update names and teams, and return notes for the teacher. Uploads move only when their whole team moves."""
-    notes = []
-    students_by_account_id = {account.id: student for account, student in students.items()}
-    for account, student in students.items():
-        accounts.update_name_and_id(database, account, student)
-        if account.name and letters_and_digits(account.name) not in name_rotations(student.name):
-            notes.append(f"The account of {account.full_label} is now called {student.label}.")
-    members = {team: accounts.list_members(database, team.id) for team in accounts.teams_by_id(database).values()}
-    leaving = []
-    # Teams with uploads go first. When several join a new team, the one with uploads is renamed and the others join it.
-    for team in sorted(members, key=lambda team: not list_uploads(database, team.id)):
-        matched = {
-            member: students_by_account_id[member.id] for member in members[team] if member.id in students_by_account_id
-        }
-        destinations = {letters_and_digits(student.team) or member.id for member, student in matched.items()}
-        if len(matched) == len(members[team]) and len(destinations) == 1:
-            notes += _move_whole_team(database, team, next(iter(matched.values())))
-        else:
-            for member, student in matched.items():
-                if letters_and_digits(student.team) != letters_and_digits(team.on_roster):
-                    leaving.append((team, member, student))
-    for team, member, student in leaving:
-        database.execute(
-            "UPDATE accounts SET team = ? WHERE id = ?", accounts.find_or_create_team(database, student), member.id
-        )
-        destination = f"in {student.team}" if student.team else "on their own"
-        uploads_note = f" The uploads of {team.name} stay with that team." if list_uploads(database, team.id) else ""
-        extension_note = f" They no longer have the extension of {team.name}." if team.extended_to else ""
-        notes.append(f"{student.label} is now {destination}.{uploads_note}{extension_note}")
-    accounts.drop_unused_teams(database)
-    return notes
-
-
-def _rename_team(database: Database, team: Team, student: Student) -> None:
-    others = [other for other in accounts.teams_by_id(database).values() if other.id != team.id]
-    name = accounts.unused_team_name(student, others)
-    database.execute("UPDATE teams SET name = ?, on_roster = ? WHERE id = ?", name, student.team, team.id)
-
-
-def _move_whole_team(database: Database, team: Team, student: Student) -> list[str]:
-    """Move a whole team to the student's team on the roster, and return notes for the teacher.
-
-    If that team exists, the two are merged. Otherwise this team is renamed where needed.
-    """
-    if (target := accounts.find_roster_team(database, student)) is None:
-        if (
-            student.team
-            or team.on_roster
-            or not letters_and_digits(team.name).startswith(letters_and_digits(student.label))
-        ):
-            _rename_team(database, team, student)
-        return []
-    if target.id == team.id:
-        return []
-    had_uploads = bool(list_uploads(database, team.id))
-    for table in ("accounts", "uploads", "jobs"):
-        database.execute(f"UPDATE {table} SET team = ? WHERE team = ?", target.id, team.id)
-    if team.extended_to and team.extended_to > (target.extended_to or datetime.min):
-        values = team.extended_to.isoformat(), team.extension_reason, target.id
-        database.execute("UPDATE teams SET extended_to = ?, extension_reason = ? WHERE id = ?", *values)
-    if not had_uploads:
-        return [f"{team.name} is now in {target.name}."]
-    jobs.add_job(database, jobs.MERGE, target.id, list_uploads(database, target.id)[-1].version)
-    return [f"{team.name} is now in {target.name}, with all uploads. The newest bot plays, until they choose another."]

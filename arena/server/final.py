@@ -14,12 +14,8 @@ from arena.classroom.similarity.page import write_page
 from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
 from arena.common.progress import Progress, ProgressListener
-from arena.league.bots.author import Author
-from arena.league.bots.receipt import Receipt, Sender
-from arena.league.bots.spec import BotSpec
 from arena.league.grading import Grading
-from arena.league.model import BY_SCORE, LADDER, ROUND_ROBIN, League
-from arena.league.setup import Setup
+from arena.league.model import BY_SCORE
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.public_data import publish_league
@@ -27,30 +23,21 @@ from arena.report.site.pages import write_site
 from arena.results.ratings.standings import margin_of_error
 from arena.results.store.folder import OUTDATED_FILE
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import RETIRED_BY_STAFF, StoredGame
+from arena.results.store.records import StoredGame
 from arena.server import final_grades, final_results, jobs
-from arena.server.accounts import get_account, list_accounts
 from arena.server.competition import CLOSED, CLOSING, OPEN, Competition
-from arena.server.deadlines import settings_from_server, to_datetime
+from arena.server.entries import list_team_entries
 from arena.server.errors import RequestRefusedError
+from arena.server.final_entrants import final_entrants
 from arena.server.final_results import FinalOutcome, FinalPlace
-from arena.server.ladder import listed_bots
-from arena.server.overview import TeamEntry, class_warnings, list_team_entries
+from arena.server.overview import class_warnings
 from arena.server.public_names import public_names
-from arena.server.roster_matching import class_roster, rows_by_account
-from arena.server.upload_check import read_upload
-from arena.server.uploads import PASSED, Upload, list_uploads
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.names import unique_name
 from arena.tournament.api import play_league
 from arena.tournament.deadline import RunDeadline
-from arena.tournament.entrants import Entrants
 from arena.tournament.run import RunOptions
-from arena.tournament.stored_versions import restore_bot
 
 _POLL_INTERVAL_SECONDS = 0.25
-
-PLATFORM = "arena"
 
 
 def request_close(competition: Competition) -> None:
@@ -64,6 +51,7 @@ def request_close(competition: Competition) -> None:
         if not database.value("SELECT 1 FROM uploads"):
             raise RequestRefusedError("Nobody has sent a bot, so there is nothing to play.", HTTPStatus.CONFLICT)
         database.set_fact("stage", CLOSING)
+        jobs.retry_checks_now(database)
         final_results.release_grades(competition, False)
 
 
@@ -73,6 +61,7 @@ def reopen(competition: Competition) -> None:
         competition.mark_final_outdated("Uploads were allowed again")
         competition.database.set_fact("stage", OPEN)
         final_results.hide_all(competition)
+        jobs.request_ladder_update(competition.database)
 
 
 @using_cache()
@@ -81,14 +70,14 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
 
     This may be interrupted at any point. The next call continues from the games that are stored.
     """
-    while waiting := [job for job in jobs.waiting_jobs(competition.database) if job.kind in jobs.LADDER_CHANGES]:
-        listener(Progress("checking", 0, len(waiting)))
+    while waiting := _checks_to_wait_for(competition):
+        listener(Progress("checking", 0, waiting))
         time.sleep(_POLL_INTERVAL_SECONDS)
     if competition.config_error:
         raise InputError(competition.config_error)
     inputs_digest = final_results.digest_of_grading_inputs(competition)
     folder = competition.final_folder
-    entrants = _final_entrants(competition)
+    entrants = final_entrants(competition)
     play_league(entrants, folder, replace(options, update=True), listener, RunDeadline())
     with competition.database.transaction():
         if competition.stage != CLOSING or final_results.digest_of_grading_inputs(competition) != inputs_digest:
@@ -124,6 +113,13 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
             competition.database.set_fact("stage", CLOSED)
 
 
+def _checks_to_wait_for(competition: Competition) -> int:
+    """Return how many checks could still change a grade, and have not failed since the competition was closed."""
+    pending = {upload.version for entry in list_team_entries(competition) for upload in entry.pending}
+    checks = [job for job in jobs.waiting_jobs(competition.database) if job.kind == jobs.CHECK]
+    return sum(job.version in pending and job.failure is None for job in checks)
+
+
 def _write_site(
     store: StoreReader, aliases: Aliases, top_table: StoredGame | None, folder: Path, listener: ProgressListener
 ) -> None:
@@ -132,82 +128,6 @@ def _write_site(
         game_ids = list(dict.fromkeys([top_table.id, *game_ids]))
     folder.mkdir()
     write_site(league, map(GamePublisher(store, aliases).game, game_ids), folder, served=True)
-
-
-def _final_entrants(competition: Competition) -> Entrants:
-    """Return the chosen versions as a league's bots, each with a receipt that says who sent it and when."""
-    league = competition.league
-    server_settings = replace(settings_from_server(competition), uploaders=_uploaders(competition))
-    if "rank_by" not in league.places:
-        league = replace(league, rank_by=BY_SCORE)  # The class has seen a ranking by score on the ladder.
-    if league.format == LADDER:
-        league = replace(league, format=ROUND_ROBIN, margin=None, games_per_bot=League.games_per_bot)
-    league = replace(league, served=server_settings, grading=server_settings.apply_to(league.grading))
-    listed = listed_bots(league, competition.folder)
-    ladder = StoreReader(competition.folder).snapshot()
-    bots = list(listed.bots)
-    roster = class_roster(competition)
-    roster_rows = rows_by_account(list_accounts(competition.database), roster.students)
-    for entry in list_team_entries(competition):
-        if upload := entry.final_upload:
-            bot = _finalist(competition, entry, upload, ladder, league.setup)
-            # If all members have left the team, the uploader is the sender, and grading asks whose bot it is.
-            people = entry.members or [get_account(competition.database, upload.account)]
-            # A group that may only be a lab group is not named as the sender, so that grading asks about it.
-            students = [roster.students[roster_rows[person.id]] for person in people if person.id in roster_rows]
-            is_team = all(student.team_is_stated for student in students)
-            if not is_team:
-                people = [person for person in people if person.id == upload.account] or people[:1]
-            # An id that the roster now has under another name must not give the grade to that student.
-            senders = tuple(
-                Sender(person.name, person.student_id if person.id in roster_rows else "") for person in people
-            )
-            bot = _with_receipt(bot, entry, upload, senders, is_team)
-            name = unique_name(bot.name, {other.name for other in bots})
-            bots.append(replace(bot, name=name, wanted_name=name))
-    return Entrants(listed.league, bots, roster)
-
-
-def _uploaders(competition: Competition) -> tuple[Sender, ...]:
-    account_ids = {upload.account for upload in list_uploads(competition.database)}
-    accounts = [account for account in list_accounts(competition.database) if account.id in account_ids]
-    return tuple(Sender(account.name, account.student_id) for account in accounts)
-
-
-def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder: StoreReader, setup: Setup) -> BotSpec:
-    bot = read_upload(competition, upload, setup)
-    if entry.is_retired:
-        bot = replace(bot, problem=RETIRED_BY_STAFF, blame="unclear")
-    elif upload.state == PASSED and (stored := ladder.find_bot(upload.version)):
-        # The final uses the program as it was built for the ladder, with the same packages.
-        program = restore_bot(ladder, stored, setup).program
-        bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
-    return bot
-
-
-def _with_receipt(
-    bot: BotSpec, entry: TeamEntry, upload: Upload, senders: tuple[Sender, ...], is_team: bool
-) -> BotSpec:
-    receipt = Receipt(
-        PLATFORM,
-        senders,
-        to_datetime(upload.arrived),
-        notes=_receipt_notes(entry, upload),
-        extended_to=entry.team.extended_to,
-        extension_reason=entry.team.extension_reason,
-    )
-    roster_team = entry.team.on_roster if entry.members and is_team else ""
-    label = roster_team or senders[0].name or entry.team.name
-    return replace(bot, receipt=receipt, author=Author(entry.team.name, label))
-
-
-def _receipt_notes(entry: TeamEntry, upload: Upload) -> tuple[str, ...]:
-    if upload == entry.uploads[-1]:
-        return ()
-    note = f"Upload {entry.uploads.index(upload) + 1} of {len(entry.uploads)} counts."
-    if entry.unfairly_rejected:
-        return (f"{note} The last was rejected, perhaps through the server's fault.",)
-    return (note,)
 
 
 def _places_and_top_table(store: StoreReader, aliases: Aliases) -> tuple[list[FinalPlace], StoredGame | None]:

@@ -70,9 +70,9 @@ def accept_answers(competition: Competition, question_ids: Sequence[str]) -> Non
     """
     if not question_ids or any(choice.lower() in (ALL, *KINDS) for choice in question_ids):
         raise RequestRefusedError("Choose a question on the final's page.")
-    _require_current_outcome(competition)  # This avoids a long wait for the lock while the final is being played.
+    require_current_outcome(competition)  # This avoids a long wait for the lock while the final is being played.
     with locking_outcome(competition):
-        outcome = _require_current_outcome(competition)
+        outcome = require_current_outcome(competition)
         try:
             gradebook = grade(competition.final_folder, accept=question_ids)
         except InputError as error:
@@ -83,20 +83,23 @@ def accept_answers(competition: Competition, question_ids: Sequence[str]) -> Non
     record_shown_grades(competition)
 
 
-def _require_current_outcome(competition: Competition) -> FinalOutcome:
+def require_current_outcome(competition: Competition) -> FinalOutcome:
+    """Return the final's outcome. Refuse if there is none, or if something has changed since it was graded."""
     outcome = final_results.read_outcome(competition)
     if outcome is None:
-        raise RequestRefusedError("There are no final grades now, so nothing was accepted.", HTTPStatus.CONFLICT)
-    digests = final_results.digest_of_grading_inputs(competition), final_results.digest_of_grades(competition)
-    if digests != (outcome.terms_digest, outcome.grades_digest):
+        raise RequestRefusedError("There are no final grades now, so nothing was done.", HTTPStatus.CONFLICT)
+    is_edited = final_results.digest_of_grades(competition) != outcome.grades_digest
+    if is_edited or final_results.is_outdated(competition, outcome):
         raise RequestRefusedError(
-            "Something has changed since these grades, so nothing was accepted. Grade again first.", HTTPStatus.CONFLICT
+            "Something has changed since these grades, so nothing was done. Grade again first.", HTTPStatus.CONFLICT
         )
     return outcome
 
 
 def show_grades(competition: Competition, are_shown: bool) -> None:
     """Show or hide the students' grades. Each one that is or was shown is recorded as given out."""
+    if are_shown:
+        require_current_outcome(competition)
     record_shown_grades(competition)
     final_results.release_grades(competition, are_shown)
     record_shown_grades(competition)

@@ -11,11 +11,11 @@ import msgspec
 
 from arena.classroom.questions import ListedQuestion
 from arena.common.errors import HostError
-from arena.results.store.folder import GRADES_FILE
+from arena.results.store.folder import GRADES_FILE, OUTDATED_FILE
 from arena.results.store.grade_history import GivenGrade
-from arena.server.accounts import teams_by_id
 from arena.server.competition import CLOSED, Competition
-from arena.server.deadlines import settings_from_server
+from arena.server.deadlines import extensions_on_server, settings_from_server
+from arena.server.entries import list_team_entries
 from arena.server.errors import RequestRefusedError
 from arena.server.roster_matching import class_roster
 
@@ -85,6 +85,16 @@ def read_outcome(competition: Competition) -> FinalOutcome | None:
         raise HostError(f"{path} cannot be read ({error}). Grade again, from the staff's page.") from None
 
 
+def is_outdated(competition: Competition, outcome: FinalOutcome) -> bool:
+    """Return whether the league file, the roster, the accounts or a date has changed since the final was graded."""
+    return is_marked_outdated(competition) or outcome.terms_digest != digest_of_grading_inputs(competition)
+
+
+def is_marked_outdated(competition: Competition) -> bool:
+    """Return whether the competition is closed, and the staff have changed something on the server since."""
+    return competition.stage == CLOSED and (competition.final_folder / OUTDATED_FILE).exists()
+
+
 def revealed_steps(competition: Competition, outcome: FinalOutcome) -> list[int]:
     """Return the steps of the reveal that have been shown.
 
@@ -136,11 +146,17 @@ def digest_of_grades(competition: Competition) -> str:
 
 def digest_of_grading_inputs(competition: Competition) -> str:
     """Return a hash of all that the grades and the final's pages depend on, apart from the games."""
-    extensions = [
-        (team.id, team.extended_to) for team in teams_by_id(competition.database).values() if team.extended_to
+    teams = [
+        (
+            entry.team.name,
+            [member.id for member in entry.members],
+            [upload and (upload.version, upload.state) for upload in (entry.graded, entry.unchecked)],
+        )
+        for entry in list_team_entries(competition)
     ]
     league = competition.league
-    inputs = league.grading, league.anonymous, class_roster(competition), settings_from_server(competition), extensions
+    dates = settings_from_server(competition), extensions_on_server(competition.database)
+    inputs = league.grading, league.anonymous, class_roster(competition), dates, teams
     return hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
 
 

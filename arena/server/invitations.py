@@ -10,7 +10,11 @@ from arena.server.tokens import new_link
 
 
 def students_never_signed_in(database: Database) -> list[Account]:
-    return [account for account in list_accounts(database) if not (account.is_staff or account.signed_in)]
+    return [
+        account
+        for account in list_accounts(database)
+        if not (account.is_staff or account.signed_in or account.is_dropped)
+    ]
 
 
 def invite(competition: Competition, people: Sequence[Account]) -> list[dict[str, str]]:

@@ -1,73 +1,18 @@
-"""Summarize each team for the staff: what would be graded if the competition closed now, and what needs attention."""
+"""List what needs the staff's attention in the class, while the competition runs and before it is closed."""
 
 import time
-from collections import defaultdict
-from dataclasses import dataclass
 
 from arena.common.errors import InputError
 from arena.common.text import format_list, letters_and_digits
 from arena.league.roster.index import RosterIndex
-from arena.results.store.lineup import Lineup
 from arena.results.store.reader import StoreReader
-from arena.server.accounts import Account, Team, list_accounts, teams_by_id
 from arena.server.competition import Competition
 from arena.server.deadlines import Calendar
-from arena.server.roster_matching import class_roster, rows_by_account
-from arena.server.uploads import PASSED, REJECTED, Upload, list_uploads
+from arena.server.entries import TeamEntry
+from arena.server.roster_matching import accounts_that_left, class_roster, rows_by_account, team_labels
+from arena.server.uploads import REJECTED
 
 _MAX_NAMES_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class TeamEntry:
-    """A team's entry joins its members, its uploads and the ladder's current bots."""
-
-    team: Team
-    members: list[Account]
-    uploads: list[Upload]
-    """The oldest upload comes first."""
-    lineup: Lineup
-
-    @property
-    def chosen(self) -> Upload | None:
-        """Return the upload that is on the ladder, even if the ladder has benched it."""
-        return next((upload for upload in self.uploads if upload.version in self.lineup.entered), None)
-
-    @property
-    def final_upload(self) -> Upload | None:
-        """Return the upload that goes into the final, which is normally the chosen one.
-
-        If none is chosen, return the last that passed its check, or else the last of all. The reason why it cannot play
-        is then shown with the grade. A team without members enters only a chosen upload.
-        """
-        if not self.members:
-            return self.chosen
-        passed = [upload for upload in self.uploads if upload.state == PASSED]
-        return self.chosen or next(reversed(passed or self.uploads), None)
-
-    @property
-    def is_retired(self) -> bool:
-        return bool(self.members) and self.chosen is None and any(upload.state == PASSED for upload in self.uploads)
-
-    @property
-    def unfairly_rejected(self) -> Upload | None:
-        """Return the last upload if it was rejected and the host may be the cause."""
-        last = self.uploads[-1] if self.uploads else None
-        return last if last and last.state == REJECTED and last.blame != "bot" else None
-
-
-def list_team_entries(competition: Competition) -> list[TeamEntry]:
-    """Return every team's entry, sorted by the team's name."""
-    database = competition.database
-    members = defaultdict(list)
-    for account in list_accounts(database):
-        members[account.team].append(account)
-    uploads = defaultdict(list)
-    for upload in list_uploads(database):
-        uploads[upload.team].append(upload)
-    lineup = competition.lineup.read()
-    teams = sorted(teams_by_id(database).values(), key=lambda team: letters_and_digits(team.name))
-    return [TeamEntry(team, members[team.id], uploads[team.id], lineup) for team in teams]
 
 
 def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[str]:
@@ -77,26 +22,31 @@ def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[s
     students = [member for entry in entries for member in entry.members]
     rows = rows_by_account(students, roster.students)
     matched_rows = set(rows.values())
-    without_account = [student.label for row, student in enumerate(roster.students) if row not in matched_rows]
-    not_on_roster = [student.full_label for student in students if student.id not in rows]
-    moved = []
-    for entry in entries:
-        for member in entry.members:
-            if member.id in rows and letters_and_digits(roster.students[rows[member.id]].team) != letters_and_digits(
-                entry.team.on_roster
-            ):
-                moved.append(member.label)
-    without_members = [entry.team.name for entry in entries if entry.chosen and not entry.members]
-    maybe_unfair = [entry.team.name for entry in entries if entry.unfairly_rejected]
+    without_account = [student.full_label for row, student in enumerate(roster.students) if row not in matched_rows]
+    left = accounts_that_left(students, roster.students, rows)
+    not_on_roster = [student.full_label for student in students if student.id not in rows and student.id not in left]
+    labels = team_labels(roster.students)
+    moved = [
+        member.full_label
+        for entry in entries
+        for member in entry.members
+        if member.id in rows and letters_and_digits(labels[rows[member.id]]) != letters_and_digits(entry.team.on_roster)
+    ]
     warnings = _format_groups(
-        ("On the roster, with no account", without_account),
+        ("On the roster, with no open account", without_account),
         (
             "Not on the roster as they are, so check their grades, or use `arena accounts DIR tie NAME ID`",
             not_on_roster,
         ),
-        ("In another team on the roster, until you update the accounts from it", moved),
-        ("No members are left, so retire the bot unless it should count", without_members),
-        ("The last upload was rejected, perhaps through this host's fault", maybe_unfair),
+        (
+            "No longer on the roster, but still able to sign in until you update the accounts from it",
+            [student.full_label for student in students if student.id in left],
+        ),
+        ("In another team on the roster, which counts only once you update the accounts from it", moved),
+        (
+            "The last upload was rejected, perhaps through this host's fault",
+            [entry.label for entry in entries if entry.unfairly_rejected],
+        ),
     )
     ladder = StoreReader(competition.folder).settings
     setup = competition.league.setup
@@ -122,23 +72,27 @@ def closing_warnings(competition: Competition, entries: list[TeamEntry]) -> list
     now = time.time()
     with_time_left = []
     for entry in entries:
-        lateness = calendar.lateness(entry.team, now)
+        lateness = calendar.lateness(entry.members, now)
         if lateness and not lateness.days:
-            with_time_left.append(entry.team.name)
+            with_time_left.append(entry.label)
     if len(entries) > 1 and len(with_time_left) == len(entries):
         warnings = ["The deadline has not passed yet."]
     else:
         warnings = _format_groups(("Their time is not up yet", with_time_left))
-    failed = [entry for entry in entries if entry.final_upload and entry.uploads[-1].state == REJECTED]
-    without_uploads = [entry.team.name for entry in entries if not entry.uploads]
-    never_passed = [entry.team.name for entry in failed if not (entry.chosen or entry.is_retired)]
-    passed_earlier = [entry.team.name for entry in failed if entry.chosen]
+    failed = [entry for entry in entries if entry.graded and entry.uploads[-1].state == REJECTED]
+    without_uploads = [entry.label for entry in entries if not entry.uploads]
+    never_passed = [entry.label for entry in failed if not (entry.chosen or entry.is_retired)]
+    passed_earlier = [entry.label for entry in failed if entry.chosen]
     warnings += _format_groups(
         ("Sent nothing", without_uploads),
+        (
+            "This host could not check an upload yet, so you will be asked about it if it fails again",
+            [entry.label for entry in entries if any(upload.is_delayed for upload in entry.pending)],
+        ),
         ("No upload passed its check, so the last is tried again", never_passed),
         ("The last upload was rejected, so an earlier one counts", passed_earlier),
     )
-    retired = [entry.team.name for entry in entries if entry.is_retired]
+    retired = [entry.label for entry in entries if entry.is_retired]
     return warnings + _format_groups(("Retired, and so without a grade until you give one under `overrides`", retired))
 
 

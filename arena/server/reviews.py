@@ -28,15 +28,15 @@ class VersionReview:
     cards: dict[str, GameCard]
 
 
-def request_review(competition: Competition, upload: Upload) -> None:
+def request_review(competition: Competition, team: int, upload: Upload) -> None:
     """Queue a review of this version, unless one is already waiting."""
     database = competition.database
     if upload.version not in competition.lineup.read().versions:
         raise RequestRefusedError("That version has played no games to explain.", HTTPStatus.CONFLICT)
     with database.transaction():
-        if all(job.done for job in jobs.latest_jobs(database, upload.team, jobs.EXPLAIN, 1, upload.version)):
-            jobs.require_within_rate(database, jobs.EXPLAIN, upload.team, MAX_REVIEWS_PER_HOUR, "review")
-            jobs.add_job(database, jobs.EXPLAIN, upload.team, upload.version)
+        if all(job.done for job in jobs.latest_jobs(database, jobs.EXPLAIN, [upload.version], 1)):
+            jobs.require_within_rate(database, jobs.EXPLAIN, team, MAX_REVIEWS_PER_HOUR, "review")
+            jobs.add_job(database, jobs.EXPLAIN, team, upload.version)
 
 
 def make_review(competition: Competition, job: QueuedJob) -> bytes:

@@ -4,13 +4,13 @@ An account is matched by its id and its name, or by its whole name if it has no 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from arena.common.text import normalised_words
-from arena.league.roster.index import RosterIndex
-from arena.league.roster.student import Roster, Student
+from arena.common.text import letters_and_digits, normalised_words
+from arena.league.roster.index import RosterIndex, name_rotations
+from arena.league.roster.student import MAX_TEAM_SIZE, Roster, Student
 from arena.server import accounts
-from arena.server.accounts import Account
+from arena.server.accounts import GUEST, Account
 from arena.server.competition import Competition
 
 
@@ -22,7 +22,7 @@ def class_roster(competition: Competition) -> Roster:
     students = [
         Student(account.name, account.student_id, teams[account.team].on_roster)
         for account in accounts.list_accounts(competition.database)
-        if account.team
+        if account.team and not account.is_dropped
     ]
     return Roster(tuple(students))
 
@@ -37,6 +37,39 @@ def rows_by_account(all_accounts: Sequence[Account], students: Sequence[Student]
     matches = {account_id: rows[0] for account_id, rows in candidates.items() if len(rows) == 1}
     accounts_per_row = Counter(matches.values())
     return {account_id: row for account_id, row in matches.items() if accounts_per_row[row] == 1}
+
+
+def team_labels(students: Sequence[Student]) -> list[str]:
+    """Return the name of each student's team on the server, or "" if they work alone.
+
+    A large group that nothing shows to be a team is a lab group, whose members must not share their source.
+    """
+    sizes = Counter(letters_and_digits(student.team) for student in students)
+    return [
+        student.team if student.team_is_stated or sizes[letters_and_digits(student.team)] <= MAX_TEAM_SIZE else ""
+        for student in students
+    ]
+
+
+def accounts_that_left(
+    student_accounts: Sequence[Account], students: Sequence[Student], rows: Mapping[int, int]
+) -> set[int]:
+    """Return the ids of the accounts that were on the roster, and that none of its rows can stand for now."""
+    matched_rows = set(rows.values())
+    free_students = [student for row, student in enumerate(students) if row not in matched_rows]
+    return {
+        account.id
+        for account in student_accounts
+        if account.id not in rows
+        and account.roster_status != GUEST
+        and not any(may_be_same_person(account, student) for student in free_students)
+    }
+
+
+def may_be_same_person(account: Account, student: Student) -> bool:
+    has_the_name = letters_and_digits(account.name) in name_rotations(student.name) - {""}
+    has_the_id = bool(student.id) and account.student_id == student.id
+    return has_the_name or has_the_id
 
 
 def _matching_rows(account: Account, index: RosterIndex) -> list[int]:

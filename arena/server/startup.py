@@ -19,6 +19,7 @@ from arena.server.final import reopen
 from arena.server.ladder import as_ladder, listed_bots
 from arena.server.publisher import publish_edition
 from arena.server.tokens import new_link
+from arena.server.version_choice import update_ladder
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.api import default_folder
 from arena.tournament.entrants import check_benchmarks
@@ -70,11 +71,13 @@ def open_for_serving(
             )
         competition.database.set_fact("league file", os.path.abspath(league_file))
         jobs.release_all_jobs(competition.database)
+        jobs.retry_checks_now(competition.database)
         if options.fresh:
             _reset_competition(competition)
         # SQLite keeps its side files while this writer is open. On a full disk, no reader could create them again.
         with closing(StoreWriter(competition.folder)) as writer:
             _record_luck_setting(writer, league)
+            update_ladder(competition)
             _publish_at_startup(competition, listener)
             yield competition
 

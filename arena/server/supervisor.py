@@ -12,7 +12,8 @@ from dataclasses import asdict, dataclass, field
 from arena.common.errors import ArenaError
 from arena.common.installation import helper_command
 from arena.common.progress import Progress, ProgressListener, progress_note
-from arena.common.system.capacity import available_cores
+from arena.server import jobs
+from arena.server.check_turns import Places
 from arena.server.competition import CLOSING, OPEN, Competition
 from arena.tournament.run import RunOptions
 
@@ -29,7 +30,7 @@ _MAX_RETRY_DELAY_SECONDS = 30.0
 _SECONDS_TO_RECOVER = 20.0
 """A process that has run for this long has recovered from its last failure."""
 _SECONDS_TO_STOP = 8.0
-_MAX_JOB_WORKERS = 4
+_MIN_JOB_WORKERS = 2
 _ONLY_IN_STAGE = {LADDER: OPEN, FINAL: CLOSING}
 """These roles run only in one stage of the competition. The others always run."""
 
@@ -129,9 +130,8 @@ class Supervisor:
         self._competition = competition
         self._options = options
         self._listener = listener
-        job_workers = min(max(2, available_cores() // 2), _MAX_JOB_WORKERS)
-        names = [LADDER, FINAL, PUBLISHER, *(f"{JOB_WORKER_PREFIX}{number}" for number in range(1, job_workers + 1))]
-        self.processes = {name: SupervisedProcess(name) for name in names}
+        self._max_job_workers = jobs.max_running_jobs(Places.of_this_host())
+        self.processes = {name: SupervisedProcess(name) for name in (LADDER, FINAL, PUBLISHER)}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._supervise, daemon=True)
 
@@ -152,6 +152,7 @@ class Supervisor:
         while not self._stopping.is_set():
             try:
                 stage = self._competition.stage
+                self._add_job_workers()
             except ArenaError as error:
                 self._listener(progress_note(str(error)))
                 self._stopping.wait(_MAX_RETRY_DELAY_SECONDS)
@@ -161,6 +162,13 @@ class Supervisor:
                 else:
                     process.stop()
             self._stopping.wait(_POLL_INTERVAL_SECONDS)
+
+    def _add_job_workers(self) -> None:
+        """Keep one job worker more than there are running jobs, so that the next job can start at once."""
+        wanted = max(_MIN_JOB_WORKERS, jobs.count_running(self._competition.database) + 1)
+        names = [f"{JOB_WORKER_PREFIX}{number + 1}" for number in range(min(wanted, self._max_job_workers))]
+        if missing := {name: SupervisedProcess(name) for name in names if name not in self.processes}:
+            self.processes = self.processes | missing  # A request may be reading the old dictionary.
 
     def _command(self, role: str) -> list[str]:
         run_options = json.dumps(asdict(self._options))

@@ -52,7 +52,7 @@ class UnratedGame:
         return events
 
 
-def request_unrated_game(competition: Competition, upload: Upload, opponent: str, edition: Edition) -> int:
+def request_unrated_game(competition: Competition, team: int, upload: Upload, opponent: str, edition: Edition) -> int:
     """Queue an unrated game, and return the job's id.
 
     The opponent must be in the `edition` of the public pages, so that a frozen leaderboard reveals nothing new.
@@ -62,8 +62,8 @@ def request_unrated_game(competition: Competition, upload: Upload, opponent: str
     if not any(row["version"] == opponent and not row["excluded"] for row in edition.standings):
         raise RequestRefusedError("That opponent is not on the leaderboard now. Reload the page, and choose again.")
     with competition.database.transaction():
-        jobs.require_within_rate(competition.database, jobs.UNRATED, upload.team, MAX_GAMES_PER_HOUR, "unrated game")
-        return jobs.add_job(competition.database, jobs.UNRATED, upload.team, upload.version, opponent)
+        jobs.require_within_rate(competition.database, jobs.UNRATED, team, MAX_GAMES_PER_HOUR, "unrated game")
+        return jobs.add_job(competition.database, jobs.UNRATED, team, upload.version, opponent)
 
 
 def play_unrated(competition: Competition, job: QueuedJob, setup: Setup) -> bytes:

@@ -1,36 +1,46 @@
-"""Request and make changes to which of a team's versions plays.
+"""Change which of a team's versions plays, and make the ladder follow.
 
-Only the ladder's store records which version plays.
+The server's database says which version plays. A job then updates the ladder, so that no request waits for its lock.
 """
 
 import time
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from http import HTTPStatus
 
-from arena.results.store.amendment import Amendment
+from arena.league.bots.author import Author
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import amend_ladder
 from arena.server import jobs
-from arena.server.accounts import Account, get_team
-from arena.server.competition import Competition
+from arena.server.accounts import Account
+from arena.server.class_state import prefer_version
+from arena.server.competition import CLOSED, Competition
+from arena.server.database import Database
 from arena.server.deadlines import require_in_time, require_open
+from arena.server.entries import TeamEntry, entries_by_graded_upload, get_team_entry, list_team_entries
 from arena.server.errors import RequestRefusedError
-from arena.server.uploads import CHECKING, PASSED, PLAYING, REJECTED, Upload, list_uploads
+from arena.server.uploads import CHECKING, REJECTED, Upload, get_upload
 from arena.submissions.names import unique_name
 from arena.tournament.storage import with_refusal
 
 
-def request_choice(competition: Competition, requester: Account, upload: Upload) -> None:
-    """Queue a job that makes this upload the version that plays.
+def choose_version(competition: Competition, requester: Account, team: int, version: str) -> None:
+    """Make this the version that plays for a team.
 
     A rejected upload has to be checked again first, and only the staff may request that.
     """
     database = competition.database
     with database.transaction():
         require_open(competition)
+        entry = get_team_entry(competition, team)
+        upload = get_upload(database, version)
+        if not entry.holds(upload):
+            raise RequestRefusedError(
+                "That version belongs to another team now, so it cannot play for this one.", HTTPStatus.CONFLICT
+            )
         if upload.state == CHECKING:
             raise RequestRefusedError("That version is still being checked.", HTTPStatus.CONFLICT)
-        if upload.status(competition.lineup.read()) == PLAYING and not jobs.waiting_jobs(database, upload.team):
+        if upload == entry.chosen and not entry.pending:
             return
         if not requester.is_staff:
             if upload.state == REJECTED:
@@ -39,56 +49,84 @@ def request_choice(competition: Competition, requester: Account, upload: Upload)
                 raise RequestRefusedError(
                     "The staff have retired that version. Ask them, or send another.", HTTPStatus.FORBIDDEN
                 )
-            require_in_time(competition, get_team(database, upload.team), time.time())
-            max_per_hour = competition.league.server.uploads_per_hour
-            jobs.require_within_rate(database, jobs.CHOOSE, upload.team, max_per_hour, "change")
-        state = PASSED if upload.state == PASSED else CHECKING
-        database.execute("UPDATE uploads SET barred = 0, state = ? WHERE version = ?", state, upload.version)
-        jobs.add_job(database, jobs.CHOOSE, upload.team, upload.version)
+            require_in_time(competition, entry.members, time.time())
+            jobs.require_within_rate(database, jobs.CHOOSE, team, competition.league.server.uploads_per_hour, "change")
+        database.execute("UPDATE uploads SET barred = 0 WHERE version = ?", version)
+        prefer_version(database, team, version)
+        if upload.state == REJECTED:
+            _check_again(database, team, upload)
+        jobs.add_job(database, jobs.CHOOSE, team, version)
 
 
-def request_retirement(competition: Competition, upload: Upload) -> None:
+def retire_version(competition: Competition, upload: Upload) -> None:
     with competition.database.transaction():
         require_open(competition)
         competition.database.execute("UPDATE uploads SET barred = 1 WHERE version = ?", upload.version)
-        jobs.add_job(competition.database, jobs.RETIRE, upload.team, upload.version)
+        jobs.request_ladder_update(competition.database)
 
 
-def put_in_play(competition: Competition, ladder: Amendment, upload: Upload, bot: StoredBot) -> None:
-    """Enter a version on the ladder under the team's name, and withdraw the team's other version."""
-    team_versions = {team_upload.version for team_upload in list_uploads(competition.database, upload.team)}
-    for entered_bot in ladder.entered:
-        if entered_bot.version in team_versions:
-            ladder.withdraw(entered_bot)
-    team_name = get_team(competition.database, upload.team).name
-    ladder.enter(
-        replace(
-            with_refusal(bot, None), name=unique_name(team_name, {entered_bot.name for entered_bot in ladder.entered})
-        )
-    )
+def update_ladder(competition: Competition) -> None:
+    """Put each team's chosen version on the ladder under the team's name, and take the other uploads off it."""
+    if competition.stage == CLOSED:
+        return
+    database = competition.database
+    lineup = competition.lineup.read()
+    entries = list_team_entries(competition)
+    uploaded = {version for (version,) in database.rows("SELECT version FROM uploads")}
+    if _ladder_changes(entries, uploaded, lineup.versions, lineup.entered):
+        with amend_ladder(competition.folder) as ladder:
+            # The teams are read again under the ladder's lock, so that a slower update cannot undo a newer one.
+            entered = {bot.version for bot in ladder.entered}
+            for bot, plays in _ladder_changes(list_team_entries(competition), uploaded, ladder.versions, entered):
+                if plays:
+                    ladder.enter(bot)
+                else:
+                    ladder.withdraw(bot)
+    # A ladder that was started again with --fresh holds only the versions that were playing then.
+    stored_versions = competition.lineup.read().versions
+    for entry in entries:
+        if entry.chosen and entry.chosen.version not in stored_versions:
+            _check_again(database, entry.team.id, entry.chosen)
 
 
-def choose_stored(competition: Competition, upload: Upload) -> None:
-    """Make a version that the ladder's store already holds the one that plays for its team."""
-    with amend_ladder(competition.folder) as ladder:
-        if upload.version not in (bot.version for bot in ladder.playing):
-            put_in_play(competition, ladder, upload, ladder.versions[upload.version])
+def _check_again(database: Database, team: int, upload: Upload) -> None:
+    with database.transaction():
+        if get_upload(database, upload.version).state != CHECKING:
+            statement = "UPDATE uploads SET state = ?, reason = NULL, blame = NULL WHERE version = ?"
+            database.execute(statement, CHECKING, upload.version)
+            jobs.add_job(database, jobs.CHECK, team, upload.version)
 
 
-def retire_stored(competition: Competition, upload: Upload) -> None:
-    with amend_ladder(competition.folder) as ladder:
-        if upload.version in ladder.versions:
-            ladder.withdraw(ladder.versions[upload.version])
-
-
-def keep_newest_version(competition: Competition, team: int) -> None:
-    """Keep only the team's newest version on the ladder. This is needed after two teams were merged."""
-    with amend_ladder(competition.folder) as ladder:
-        entered = {bot.version for bot in ladder.entered}
-        if entered_uploads := [
-            upload for upload in list_uploads(competition.database, team) if upload.version in entered
-        ]:
-            put_in_play(competition, ladder, entered_uploads[-1], ladder.versions[entered_uploads[-1].version])
+def _ladder_changes(
+    entries: list[TeamEntry], uploaded: Collection[str], stored: Mapping[str, StoredBot], entered: Collection[str]
+) -> list[tuple[StoredBot, bool]]:
+    """Return each version that has to change on the ladder, and whether it is to play."""
+    playing = {
+        upload.version: sharing[0].team.name
+        for upload, sharing in entries_by_graded_upload(entries).items()
+        if sharing[0].chosen
+    }
+    team_names = {upload.version: entry.team.name for entry in entries for upload in entry.uploads} | playing
+    outdated = []
+    taken_names = set()
+    for version, bot in stored.items():
+        is_entered = version in entered
+        has_old_name = version in team_names and (bot.author is None or bot.author.name != team_names[version])
+        if has_old_name or (version in uploaded and is_entered != (version in playing)):
+            outdated.append(bot)
+        elif is_entered:
+            taken_names.add(bot.name)
+    changes = []
+    for bot in outdated:
+        plays = bot.version in playing
+        if name := team_names.get(bot.version):
+            bot = replace(bot, name=unique_name(name, taken_names) if plays else name, author=Author(name, name))
+        if plays:
+            taken_names.add(bot.name)
+            if bot.version not in entered:  # A version that was benched earlier gets another try.
+                bot = with_refusal(bot, None)
+        changes.append((bot, plays))
+    return changes
 
 
 def rename_clashing_versions(competition: Competition, listed_names: set[str]) -> None:

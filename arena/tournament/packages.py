@@ -64,7 +64,8 @@ class _PackageSupplier:
         except UnusableBotError as error:
             return replace(bot, problem=printable(str(error)), blame=error.blame)
         except HostError as error:
-            raise HostError(f"While fetching the packages of {bot.name}: {error}") from None
+            error.args = (f"While fetching the packages of {bot.name}: {error}",)
+            raise
         return replace(bot, program=replace(bot.program, environments=environments))
 
     def _resolve(self, program: Program) -> tuple[Environment, ...]:

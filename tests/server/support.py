@@ -75,6 +75,27 @@ class Person:
     def post(self, path, status=200, files=None, **fields):
         return self.request("POST", path, status, data={"csrf_token": self.form_token, **fields}, files=files)
 
+    def form(self, page, button):
+        """Return a function that presses a button, as it is on this page now. `page` is a path or a response."""
+        text = (self.get(page) if isinstance(page, str) else page).text
+        for attributes, body in re.findall(r"<form([^>]*)>(.*?)</form>", text, re.DOTALL):
+            if re.search(rf'<button[^>]*(aria-label="|>){re.escape(button)}', html.unescape(body)):
+                action = re.search(r'action="([^"]+)"', attributes)[1]
+                hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', body))
+                if 'method="post"' not in attributes:
+                    return lambda: self.get(action, params=hidden)
+                return lambda status=200, files=None, **fields: self.post(action, status, files, **hidden | fields)
+        raise AssertionError(f"There is no button '{button}'.")
+
+    def press(self, page, *buttons):
+        """Press a button on a page, and then each further one on the page that follows. Return the last page."""
+        for button in buttons:
+            page = self.form(page, button)()
+        return page
+
+    def apply_roster(self):
+        return self.press("/staff/accounts", "Make accounts from the roster", "Update the accounts")
+
     def api(self, method, path, status=200, **options):
         return self.request(method, f"/api{path}", status, headers={"Authorization": f"Bearer {self.token}"}, **options)
 

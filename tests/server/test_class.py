@@ -1,6 +1,5 @@
 """Test accounts, teams and deadlines, on a real database and with no server running."""
 
-import time
 from datetime import UTC, datetime
 
 import pytest
@@ -8,22 +7,16 @@ import pytest
 from arena import InputError
 from arena.league.loader import load_league
 from arena.server import accounts
-from arena.server.competition import open_competition
 from arena.server.deadlines import Calendar, set_deadline, set_extension
-from arena.server.enrolment import enrol_roster, enrol_student, link_to_roster_row
+from arena.server.enrolment import enrol_student, link_to_roster_row, remove_account
 from arena.server.errors import RequestRefusedError
 from arena.server.invitations import invite
-from arena.server.uploads import accept_upload, list_uploads
+from arena.server.uploads import select_uploads
 from tests.server.support import ROSTER, class_league
+from tests.server.term import competition_of, enrol_roster, entry_of, send, team_of
 from tests.support import write
 
 DUE = "2030-07-01 23:59 Europe/Paris"
-
-
-def competition_of(folder, roster=ROSTER, **keys):
-    competition = open_competition(folder / "out", may_be_new=True)
-    competition.database.set_fact("league file", str(class_league(folder, roster, **keys)))
-    return competition
 
 
 def teams_of(competition):
@@ -31,20 +24,9 @@ def teams_of(competition):
     return {account.full_label: teams[account.team].name for account in accounts.list_accounts(competition.database)}
 
 
-def send(competition, name_or_id, when=None):
-    arrived = datetime.fromisoformat(when).timestamp() if when else time.time()
-    return accept_upload(
-        competition, accounts.find_account(competition.database, name_or_id), "bot.py", b"pass", arrived
-    )
-
-
-def team_of(competition, name_or_id):
-    return accounts.get_team(competition.database, accounts.find_account(competition.database, name_or_id).team)
-
-
 def test_accounts_come_from_the_roster_once_with_their_teams_and_addresses(tmp_path):
     competition = competition_of(tmp_path)
-    [ben] = enrol_student(competition, "roe ben").added
+    ben, _ = enrol_student(competition, "roe ben")
     assert (ben.name, ben.student_id) == ("Ben Roe", "770002")
     assert [account.name for account in enrol_roster(competition).added] == ["Ann Lee", "Cy Poe", "Di Moe"]
     assert enrol_roster(competition).added == []
@@ -68,7 +50,7 @@ def test_students_with_the_same_name_are_told_apart_only_by_id(tmp_path):
     without_ids = competition_of(tmp_path / "other", "name,team\nAnn Lee,Red\nAnn Lee,Blue\nCy Poe,Blue\n")
     enrolment = enrol_roster(without_ids)
     assert [account.name for account in enrolment.added] == ["Cy Poe"]
-    assert "No account was made for Ann Lee, Ann Lee" in enrolment.notes[-1]
+    assert "No account is made for Ann Lee, Ann Lee" in enrolment.notes[-1]
 
 
 def test_teams_that_differ_only_in_symbols_are_refused(tmp_path):
@@ -103,7 +85,7 @@ def test_another_surname_is_another_student_until_the_teacher_says_otherwise(tmp
     competition = competition_of(tmp_path, "id,name\n1,Ann Lee\n2,Cy Poe\n")
     ann, cy = enrol_roster(competition).added
     write(tmp_path / "roster.csv", "id,name\n1,Ann Moe\n2,Cy Poe\n")
-    assert "No account was made for Ann Moe (1)" in enrol_roster(competition).notes[0]
+    assert "No account is made for Ann Moe (1)" in enrol_roster(competition).notes[0]
     with pytest.raises(RequestRefusedError, match=r"Cy Poe.*another account"):
         link_to_roster_row(competition, ann, cy.student_id)
     link_to_roster_row(competition, ann, "1")
@@ -113,31 +95,31 @@ def test_another_surname_is_another_student_until_the_teacher_says_otherwise(tmp
 
 def test_an_account_made_before_the_roster_becomes_its_row(tmp_path):
     competition = competition_of(tmp_path, "id,name,team\n")
-    assert enrol_student(competition, "Ann Lee").notes == []
+    assert enrol_student(competition, "Ann Lee")[1] == []
     upload = send(competition, "Ann Lee")
     write(tmp_path / "roster.csv", ROSTER)
     enrol_roster(competition)
     assert team_of(competition, "770001") == team_of(competition, "Ben Roe")
-    assert team_of(competition, "770001").id == upload.team
-    assert "not on the roster" in enrol_student(competition, "Ed Zoe").notes[0]
+    assert team_of(competition, "770001").id == upload.sent_for
+    assert "not on the roster" in enrol_student(competition, "Ed Zoe")[1][0]
 
 
-def test_a_renamed_team_keeps_its_uploads_and_one_who_leaves_does_not_take_them(tmp_path):
+def test_a_renamed_team_keeps_its_uploads_also_when_their_sender_leaves(tmp_path):
     competition = competition_of(tmp_path)
     enrol_roster(competition)
     upload, alias = send(competition, "Ann Lee"), team_of(competition, "Ann Lee").alias
     write(tmp_path / "roster.csv", ROSTER.replace("Red", "Rouge"))
     assert enrol_roster(competition).notes == []
     team = team_of(competition, "Ben Roe")
-    assert (team.id, team.name, team.alias) == (upload.team, "Rouge", alias)
+    assert (team.id, team.name, team.alias) == (upload.sent_for, "Rouge", alias)
 
     write(tmp_path / "roster.csv", ROSTER.replace("Ann Lee,Red", "Ann Lee,Blue").replace("Red", "Rouge"))
-    [note] = enrol_roster(competition).notes
-    assert "Ann Lee" in note and "Blue" in note and "uploads of Rouge" in note
+    enrol_roster(competition)
     assert team_of(competition, "Ann Lee").name == "Blue"
-    assert list_uploads(competition.database, team_of(competition, "Ann Lee").id) == []
+    assert team_of(competition, "Ben Roe") == team
+    assert entry_of(competition, "Ben Roe").graded.version == upload.version
     with pytest.raises(RequestRefusedError, match="has uploads"):
-        accounts.remove_account(competition.database, accounts.find_account(competition.database, "Ben Roe"))
+        remove_account(competition, accounts.find_account(competition.database, "Ben Roe"))
 
 
 def test_the_deadline_lasts_its_whole_minute_in_its_own_zone(tmp_path):
@@ -146,14 +128,14 @@ def test_the_deadline_lasts_its_whole_minute_in_its_own_zone(tmp_path):
     send(competition, "Cy Poe", "2030-07-01 21:59:59.999+00:00")
     with pytest.raises(RequestRefusedError, match=r"deadline.* 2030-07-01 23:59 \(Europe/Paris\)"):
         send(competition, "Cy Poe", "2030-07-01 22:00:00+00:00")
-    assert len(list_uploads(competition.database)) == 1
+    assert len(select_uploads(competition.database)) == 1
 
 
 def test_an_extension_holds_for_a_team_from_the_file_or_from_the_page(tmp_path):
     grading = {"base": 10, "deadline": DUE, "extensions": {"ben@example.org": "2030-07-03"}}
     competition = competition_of(tmp_path, grading=grading)
     enrol_roster(competition)
-    set_extension(competition, team_of(competition, "Cy Poe"), "2030-07-03T12:00", "illness")
+    set_extension(competition, entry_of(competition, "Cy Poe").members, "2030-07-03T12:00", "illness")
     for name_or_id in ("Ann Lee", "Cy Poe"):
         send(competition, name_or_id, "2030-07-03 10:00:59+00:00")
     for name_or_id, when in (
@@ -169,8 +151,8 @@ def test_a_deadline_from_the_page_overrides_the_league_file_but_keeps_its_penalt
     competition = competition_of(tmp_path, grading={"base": 10, "deadline": DUE, "late": {"per_day": 2}})
     enrol_roster(competition)
     set_deadline(competition, "2030-06-01T12:00", "UTC")
-    upload = send(competition, "Cy Poe", "2030-06-02 13:00+00:00")
-    assert Calendar(competition).lateness(team_of(competition, "Cy Poe"), upload.arrived).penalty(10) == 4
+    send(competition, "Cy Poe", "2030-06-02 13:00+00:00")
+    assert entry_of(competition, "Cy Poe").lateness.penalty(10) == 4
     set_deadline(competition, "", "")
     assert Calendar(competition).format_deadline() == "2030-07-01 23:59 (Europe/Paris)"
     assert Calendar(competition).format_time(datetime(2030, 1, 1, tzinfo=UTC).timestamp()) == "2030-01-01 01:00:00 CET"

@@ -82,7 +82,7 @@ def test_each_student_is_graded_on_the_chosen_version_or_is_asked_about(closed):
     assert [rows[name]["version"] for name in ("Ann Lee", "Ben Roe", "Di Moe")] == [closed.chosen] * 2 + [closed.last]
     assert "Upload 1 of 3 counts" in rows["Ann Lee"]["note"]
     assert "in time for its extension" in rows["Di Moe"]["note"]
-    assert "On the roster, with no account: Hal Xi" in closed.page
+    assert "On the roster, with no open account: Hal Xi" in closed.page
 
 
 def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
@@ -99,9 +99,9 @@ def test_a_retired_bot_is_not_said_to_have_failed_to_build(closed):
 
 def test_the_teacher_is_warned_before_closing(closed):
     for warning in (
-        "Their time is not up yet: Di Moe.",
-        "Sent nothing: Gus Wu.",
-        "under <code>overrides</code>: Flo Yu.",
+        "Their time is not up yet: Di Moe (770004).",
+        "Sent nothing: Gus Wu (770007).",
+        "under <code>overrides</code>: Flo Yu (770006).",
     ):
         assert warning in closed.warnings
 
@@ -232,19 +232,19 @@ def test_a_bot_that_is_retired_after_it_was_graded_loses_its_grade(tmp_path):
         assert rows["Cy Poe"]["note"].startswith("The staff retired it")
 
 
-def test_merged_teams_have_one_bot_and_a_dissolved_team_leaves_none_behind(tmp_path):
+def test_merged_teams_have_one_bot_and_each_member_of_a_dissolved_team_keeps_what_they_sent(tmp_path):
     with InProcessServer(class_league(tmp_path)) as server:
         teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
-        left_behind, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
+        anns, older, newer = ann.submit(), cy.submit(WORKS + "# Cy"), di.submit(WORKS + "# Di")
         write(tmp_path / "roster.csv", ROSTER.replace(",,", ",Duo,").replace(",Red,", ",,"))
-        assert "Di Moe is now in Duo, with all uploads" in text_of(teacher.post("/staff/accounts/roster"))
+        teacher.apply_roster()
         assert di.version(older)["status"] == "retired"
-        assert "No members are left" in teacher.text("/staff")
-        teacher.post(f"/staff/versions/{left_behind}/retire")
+        ladder = {row["bot"]: row["version"] for row in server.standings()}
+        assert (len(ladder), ladder["Ann Lee"], ladder["Duo"]) == (4, anns, newer)
         teacher.close()
         graded = [(row["grade"], row["version"]) for row in grades_from(teacher).values()]
-        assert graded == [("", ""), ("0", ""), ("10", newer), ("10", newer)]
-        assert "They uploaded a bot to the server." in teacher.text("/staff/final")
+        assert graded == [("10", anns), ("", ""), ("10", newer), ("10", newer)]
+        assert "They, or a team that they were in, uploaded a bot" in teacher.text("/staff/final")
 
 
 def test_an_unmatched_account_gives_nobody_a_grade_and_withholds_the_zeros(tmp_path):

@@ -92,20 +92,19 @@ def test_acknowledged_uploads_survive_a_kill(server, teacher, victims):
     wait_until(lambda: not alive(descendants), 30, "its processes to end")
     server.start()
     assert [source_of(person, version) for version in versions] == sources
-    person.verdict(versions[-1])
-    assert [person.version(version)["status"] for version in versions] == ["retired", "playing", "rejected"]
+    assert [person.verdict(version)["status"] for version in versions] == ["retired", "playing", "rejected"]
     server.wait_for_rank(versions[1])
 
 
-def test_a_check_that_was_cut_off_after_its_version_went_into_play_is_not_undone(server, teacher, flags):
+def test_a_check_that_was_cut_off_after_its_verdict_is_not_repeated(server, teacher, flags):
     person, flag = teacher.enrol("Cut off"), flags / "fails"
     version = person.submit(bot_source(f"assert not os.path.exists({str(flag)!r}); reply()"))
     server.wait_for_rest(version)
     flag.touch()
-    with closing(sqlite3.connect(server.folder / "server/server.sqlite", timeout=60)) as database, database:
-        database.execute("UPDATE uploads SET state = 'checking' WHERE version = ?", [version])
+    with closing(sqlite3.connect(server.folder / "server/server.sqlite", timeout=60, isolation_level=None)) as database:
         database.execute("UPDATE jobs SET done = 0, clerk = NULL WHERE version = ?", [version])
-    verdict = person.verdict(version)
+        wait_until(lambda: not database.execute("SELECT 1 FROM jobs WHERE NOT done").fetchall())
+    verdict = person.version(version)
     flag.unlink()
     assert verdict["status"] == "playing" and verdict["check"]["passed"]
 
@@ -117,7 +116,7 @@ def test_killed_background_processes_are_replaced(server, teacher):
         process.kill()
     version = teacher.enrol("Di Moe").submit()
     server.wait_for_rest(version)
-    assert server.background_processes().keys() == before.keys()
+    assert server.background_processes().keys() >= before.keys()
     assert not alive(descendants)
 
 

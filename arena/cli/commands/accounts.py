@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.cli import options
+from arena.common.errors import InputError
 
 if TYPE_CHECKING:
     from arena.server.accounts import Account
@@ -43,33 +44,76 @@ def add(folder: Path, name: str, staff: bool, output_format: str) -> None:
     from arena.cli.terminal import warn
     from arena.server.accounts import add_staff
     from arena.server.competition import open_competition
-    from arena.server.enrolment import Enrolment, enrol_student
+    from arena.server.enrolment import enrol_student
 
     competition = open_competition(folder, may_be_new=True)
-    enrolment = Enrolment([add_staff(competition.database, name)]) if staff else enrol_student(competition, name)
+    account, notes = (add_staff(competition.database, name), []) if staff else enrol_student(competition, name)
+    _log(competition, f"Made {'a staff account' if staff else 'an account'} for {account.full_label}.")
     if competition.league_file is None:
-        enrolment.notes.append(f"No server has run in {folder} yet, so the link has the default address.")
-    for note in enrolment.notes:
+        notes.append(f"No server has run in {folder} yet, so the link has the default address.")
+    for note in notes:
         warn(note)
-    _show_new_link(competition, enrolment.added[0], output_format)
+    _show_new_link(competition, account, output_format)
 
 
 @accounts.command()
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--yes", is_flag=True, help="Go on even if somebody gains or loses an upload.")
 @options.table_json_or_csv
 @click.pass_obj
-def roster(folder: Path, output_format: str) -> None:
-    """Make the roster's accounts, and links for all yet to sign in."""
-    from arena.cli.terminal import warn
+def roster(folder: Path, dry_run: bool, yes: bool, output_format: str) -> None:
+    """Make the accounts follow the roster, and make links for all yet to sign in.
+
+    If somebody would gain or lose access to an upload, this shows a preview and stops, unless you add --yes.
+    """
+    from arena.cli.terminal import print_lines, shell_quote, warn
     from arena.common.text import format_count
+    from arena.server.class_changes import save_roster_change
     from arena.server.competition import open_competition
-    from arena.server.enrolment import enrol_roster
+    from arena.server.enrolment import plan_roster
     from arena.server.invitations import invite, students_never_signed_in
+    from arena.server.staff_log import COMMAND_LINE
 
     competition = open_competition(folder)
-    enrolment = enrol_roster(competition)
+    if dry_run:
+        change = plan_roster(competition)
+        if output_format == "table":
+            print_lines(*(change.lines or ["The accounts already follow the roster."]), *change.notes)
+        else:
+            _show_rows(change.rows, output_format)
+        return
+    with competition.database.transaction():
+        change = plan_roster(competition)
+        if change.needs_confirmation and not yes:
+            preview = "\n".join(f"  {line}" for line in change.lines)
+            raise InputError(
+                f"This roster changes who can read an upload, or whose bot it is, so nothing was done.\n{preview}\n"
+                "If all of that is right, run the command again with --yes."
+            )
+        save_roster_change(competition, change, COMMAND_LINE)
     _show_rows(invite(competition, students_never_signed_in(competition.database)), output_format)
-    for note in (f"Made {format_count(len(enrolment.added), 'account')}.", *enrolment.notes):
+    for note in (*change.lines_about_existing, f"Made {format_count(len(change.added), 'account')}.", *change.notes):
         warn(note)
+    if change.lines_about_existing:
+        warn(f"To take this back: arena accounts {shell_quote(folder)} undo")
+    _warn_if_grades_are_outdated(competition)
+
+
+@accounts.command()
+@click.pass_obj
+def undo(folder: Path) -> None:
+    """Take back the last change of teams or access that came from the roster."""
+    from arena.cli.terminal import print_lines
+    from arena.server.class_changes import plan_undo, save_undo
+    from arena.server.competition import open_competition
+    from arena.server.staff_log import COMMAND_LINE
+
+    competition = open_competition(folder)
+    with competition.database.transaction():
+        change = plan_undo(competition)
+        save_undo(competition, change, COMMAND_LINE)
+    print_lines("The last change is taken back.", *change.lines, *change.notes)
+    _warn_if_grades_are_outdated(competition)
 
 
 @accounts.command()
@@ -78,7 +122,9 @@ def roster(folder: Path, output_format: str) -> None:
 @click.pass_obj
 def link(folder: Path, name: str, output_format: str) -> None:
     """Give an account another link."""
-    _show_new_link(*_find_account(folder, name), output_format)
+    competition, account = _find_account(folder, name)
+    _log(competition, f"Made a link for {account.full_label}.")
+    _show_new_link(competition, account, output_format)
 
 
 @accounts.command()
@@ -91,6 +137,7 @@ def reset(folder: Path, name: str, output_format: str) -> None:
 
     competition, account = _find_account(folder, name)
     revoke_all(competition.database, account)
+    _log(competition, f"Reset the account of {account.full_label}.")
     _show_new_link(competition, account, output_format)
 
 
@@ -104,10 +151,10 @@ def tie(folder: Path, name: str, row: str) -> None:
     from arena.server.enrolment import link_to_roster_row
 
     competition, account = _find_account(folder, name)
-    print_lines(
-        f"The account of {account.full_label} is now that of "
-        f"{link_to_roster_row(competition, account, row).full_label}."
-    )
+    student = link_to_roster_row(competition, account, row)
+    _log(competition, f"Tied the account of {account.full_label} to {student.full_label}.")
+    print_lines(f"The account of {account.full_label} is now that of {student.full_label}.")
+    _warn_if_grades_are_outdated(competition)
 
 
 @accounts.command()
@@ -116,10 +163,11 @@ def tie(folder: Path, name: str, row: str) -> None:
 def remove(folder: Path, name: str) -> None:
     """Remove an account that has sent nothing."""
     from arena.cli.terminal import print_lines
-    from arena.server.accounts import remove_account
+    from arena.server.enrolment import remove_account
 
     competition, account = _find_account(folder, name)
-    remove_account(competition.database, account)
+    remove_account(competition, account)
+    _log(competition, f"Removed the account of {account.full_label}.")
     print_lines(f"The account of {account.full_label} is removed.")
 
 
@@ -138,10 +186,11 @@ def list_all(folder: Path, output_format: str) -> None:
         {
             "name": account.label,
             "id": account.student_id,
-            "team": teams[account.team].on_roster if account.team else "",
+            "team": teams[account.team].on_roster if account.team and not account.is_dropped else "",
             "alias": teams[account.team].alias if account.team else "",
             "staff": account.is_staff,
             "signed_in": account.signed_in is not None,
+            "closed": account.is_dropped,
         }
         for account in all_accounts
     ]
@@ -154,6 +203,20 @@ def _find_account(folder: Path, name: str) -> tuple["Competition", "Account"]:
 
     competition = open_competition(folder)
     return competition, find_account(competition.database, name)
+
+
+def _log(competition: "Competition", text: str) -> None:
+    from arena.server.staff_log import COMMAND_LINE, record_action
+
+    record_action(competition.database, COMMAND_LINE, text)
+
+
+def _warn_if_grades_are_outdated(competition: "Competition") -> None:
+    from arena.cli.terminal import warn
+    from arena.server.final_results import is_marked_outdated
+
+    if is_marked_outdated(competition):
+        warn("The final's grades are from before this change. Grade again, on the server's Final page.")
 
 
 def _show_new_link(competition: "Competition", account: "Account", output_format: str) -> None:

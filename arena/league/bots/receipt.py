@@ -33,3 +33,5 @@ class Receipt:
     extended_to: datetime | None = None
     extension_reason: str = ""
     """This field and `extended_to` describe an extension that the platform granted."""
+    unchecked: str = ""
+    """On arena's own server, this names a later upload that a failure of the host kept from being checked."""

@@ -14,6 +14,7 @@ from flask import current_app, g, request
 from arena.common.errors import HostError
 from arena.server import tokens
 from arena.server.accounts import Account
+from arena.server.class_state import list_readable_uploads, teams_holding
 from arena.server.errors import RequestRefusedError
 from arena.server.uploads import Upload, get_upload, unknown_version_error
 from arena.server.web.context import current_competition, current_site
@@ -63,6 +64,10 @@ def check_access() -> None:
         raise RequestRefusedError("This page is closed.", HTTPStatus.FORBIDDEN)
     if rule.audience is not ANYONE and account is None:
         raise RequestRefusedError(_sign_in_instructions(), HTTPStatus.UNAUTHORIZED)
+    if rule.audience is not ANYONE:
+        viewer().require_not_dropped()
+    elif account and account.is_dropped:
+        g.viewer = None
     if rule.audience is STAFF and not viewer().is_staff:
         raise RequestRefusedError("This is for the staff.", HTTPStatus.FORBIDDEN)
     if rule.takes_files:
@@ -80,17 +85,22 @@ def viewer() -> Account:
     return account
 
 
-def may_see(team: int) -> bool:
-    account: Account | None = g.viewer
-    return account is not None and (account.is_staff or account.team == team)
-
-
 def get_visible_upload(version: str) -> Upload:
-    """Return an upload that the viewer may see: one of their team's, or any upload for the staff."""
-    upload = get_upload(current_competition().database, version)
-    if not may_see(upload.team):
+    """Return an upload that the viewer may read."""
+    database = current_competition().database
+    if not (viewer().is_staff or any(own.version == version for own in list_readable_uploads(database, viewer()))):
         raise unknown_version_error()
-    return upload
+    return get_upload(database, version)
+
+
+def team_for(upload: Upload) -> int:
+    """Return the team for which the viewer looks at an upload, or acts on it.
+
+    For a student, that is their own. After a split, two teams may hold an upload, so the staff's pages name the team.
+    """
+    holders = teams_holding(current_competition().database, upload.version)
+    named = request.values.get("team", type=int)
+    return viewer().team or (named if named and named in holders else holders[0])
 
 
 def team_page_path(team: int) -> str:

@@ -1,17 +1,20 @@
 """Serve the HTTP API. Its routes and keys are public: see docs/reference/competition-api.md."""
 
 import io
+import time
 from dataclasses import asdict
 from http import HTTPStatus
 
-from flask import Blueprint, Response, jsonify, request, send_file
+from flask import Blueprint, Response, g, jsonify, request, send_file
 
 from arena.server import editions, final_results, tokens
-from arena.server.accounts import get_team
+from arena.server.class_state import list_readable_uploads, load_class
 from arena.server.deadlines import Calendar, to_datetime
+from arena.server.entries import compute_entries, get_team_entry
 from arena.server.errors import RequestRefusedError
-from arena.server.uploads import REJECTED, Upload, list_uploads, read_check_result, read_uploaded_file
-from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to, viewer
+from arena.server.grading_summary import summarise_grading
+from arena.server.uploads import CHECKING, REJECTED, Upload, read_check_result, read_uploaded_file
+from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to, team_for, viewer
 from arena.server.web.context import current_competition
 from arena.server.web.pages.sign_in import use_link
 from arena.server.web.upload_request import accept_request_upload
@@ -48,7 +51,7 @@ def upload() -> tuple[Response, int, dict[str, str]]:
 @routes.get("/versions")
 @open_to(MEMBERS)
 def versions() -> Response:
-    return jsonify(_version_rows(list_uploads(current_competition().database, viewer().team)))
+    return jsonify(_version_rows(list_readable_uploads(current_competition().database, viewer())))
 
 
 @routes.get("/versions/<version>")
@@ -98,22 +101,43 @@ def status() -> Response:
         frozen=editions.frozen_number(competition) is not None,
         revealed=final_results.is_public(competition),
         upload_size=competition.league.server.upload_size,
+        **_own_grading(),
     )
 
 
+def _own_grading() -> dict[str, str | None]:
+    """Return what a student's page says about their grade. Everybody else gets nothing."""
+    if g.viewer is None or g.viewer.is_staff:
+        return {}
+    competition = current_competition()
+    entry = get_team_entry(competition, g.viewer.team)
+    summary = summarise_grading(competition, entry, Calendar(competition), time.time())
+    graded = entry.graded.version if entry.graded else None
+    return {"graded": graded, "grading": summary.text, "late_cost": summary.cost_now}
+
+
 def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
-    lineup = current_competition().lineup.read()
-    calendar = Calendar(current_competition())
+    competition = current_competition()
+    lineup = competition.lineup.read()
+    calendar = Calendar(competition)
+    if viewer().is_staff and len(uploads) > 1:
+        entries = compute_entries(load_class(competition.database), calendar)
+    else:
+        entries = {team: get_team_entry(competition, team) for team in map(team_for, uploads[:1])}
+    entry_by_version = {upload.version: entry for entry in entries.values() for upload in entry.uploads}
+    entry_by_version |= {entry.graded.version: entry for entry in entries.values() if entry.graded}
     rows = []
     for upload in uploads:
-        team = get_team(current_competition().database, upload.team)
-        lateness = calendar.lateness(team, upload.arrived)
-        status = upload.status(lineup)
+        entry = entry_by_version.get(upload.version) or entries[team_for(upload)]
+        lateness = entry.lateness_of(upload, calendar)
+        status = entry.status_of(upload, lineup)
+        reason = entry.reason_for(upload, lineup)
         row: dict[str, object] = {
             "version": upload.version,
             "status": status,
-            "reason": upload.rejection_reason(lineup) if status == REJECTED else None,
-            "bot": team.name,
+            "reason": reason if status == REJECTED else None,
+            "delay": reason if status == CHECKING else None,
+            "bot": entry.team.name,
             "name": upload.label or None,
             "file": upload.file_name,
             "arrived": to_datetime(upload.arrived).isoformat(),

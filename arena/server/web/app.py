@@ -7,6 +7,7 @@ from http import HTTPStatus
 from math import ceil
 
 from flask import Flask, Response, g, jsonify, request
+from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import IntegerConverter
@@ -20,8 +21,19 @@ from arena.server.supervisor import Supervisor
 from arena.server.uploads import upload_too_large_error
 from arena.server.web import access, api
 from arena.server.web.context import SiteState, current_competition, current_site, render_page
+from arena.server.web.forms import FormGuard
 from arena.server.web.game_archive import GameArchive
-from arena.server.web.pages import projector, public, sign_in, staff, staff_accounts, team, versions
+from arena.server.web.pages import (
+    own_account,
+    projector,
+    public,
+    sign_in,
+    staff,
+    staff_accounts,
+    staff_final,
+    team,
+    versions,
+)
 from arena.server.web.sign_in_limit import SignInLimiter
 
 CONTENT_SECURITY_POLICY = (
@@ -30,7 +42,14 @@ CONTENT_SECURITY_POLICY = (
 )
 
 _MAX_FORM_BYTES = 16 * 1024
-_ERROR_TITLES = {401: "Sign in", 403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Not so fast"}
+_ERROR_TITLES = {
+    401: "Sign in",
+    403: "Not allowed",
+    404: "Not found",
+    409: "Nothing was done",
+    413: "Too large",
+    429: "Not so fast",
+}
 
 
 class _ShortIntegerConverter(IntegerConverter):
@@ -39,8 +58,15 @@ class _ShortIntegerConverter(IntegerConverter):
     regex = "[0-9]{1,18}"
 
 
+class _Application(Flask):
+    def dispatch_request(self) -> ResponseReturnValue:
+        if request.method == "POST" and request.endpoint:
+            return current_site().form_guard.act_once(super().dispatch_request)
+        return super().dispatch_request()
+
+
 def create_app(competition: Competition, supervisor: Supervisor, listener: ProgressListener) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = _Application(__name__, static_folder=None)
     key = competition.database.fact("key")
     app.config.update(
         SECRET_KEY=key,
@@ -54,12 +80,14 @@ def create_app(competition: Competition, supervisor: Supervisor, listener: Progr
     )
     app.url_map.converters["int"] = _ShortIntegerConverter
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["arena"] = SiteState(competition, supervisor, GameArchive(competition), SignInLimiter(), listener)
+    app.extensions["arena"] = SiteState(
+        competition, supervisor, GameArchive(competition), SignInLimiter(), FormGuard(competition.database), listener
+    )
     CSRFProtect(app)
     app.before_request(access.check_access)
     app.after_request(_add_security_headers)
     app.register_error_handler(Exception, _error_response)
-    for module in (public, projector, sign_in, team, versions, staff, staff_accounts, api):
+    for module in (public, projector, sign_in, own_account, team, versions, staff, staff_accounts, staff_final, api):
         app.register_blueprint(module.routes)
     return app
 

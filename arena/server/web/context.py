@@ -1,17 +1,22 @@
 """Give the views access to the competition, and render their pages."""
 
+import secrets
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import Path
 
-from flask import Response, current_app, g, get_flashed_messages
+from flask import Response, current_app, flash, g, get_flashed_messages, redirect, request
 from flask_wtf.csrf import generate_csrf
+from werkzeug.wrappers import Response as AnyResponse
 
 from arena.common.limits import format_size
 from arena.common.progress import ProgressListener
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
+from arena.server.staff_log import record_action
 from arena.server.supervisor import Supervisor
 from arena.server.toolchains import ToolchainCheck
+from arena.server.web.forms import FormGuard
 from arena.server.web.game_archive import GameArchive
 from arena.server.web.sign_in_limit import SignInLimiter
 
@@ -26,6 +31,7 @@ class SiteState:
     supervisor: Supervisor
     archive: GameArchive
     sign_in_limiter: SignInLimiter
+    form_guard: FormGuard
     listener: ProgressListener
     toolchains: ToolchainCheck = field(default_factory=ToolchainCheck)
 
@@ -52,7 +58,31 @@ def render_page(template: str, status: int = 200, /, **values: object) -> Respon
         "unconfined": False,
         "viewer": g.get("viewer"),
         "csrf_token": generate_csrf,
+        "form_id": secrets.token_hex(16),
         "messages": get_flashed_messages,
         "format_size": format_size,
     }
     return Response(render(template, _TEMPLATES, **frame_values | values), status, mimetype="text/html")
+
+
+def ask_first(question: str, consequences: list[str], button: str, back: str, **values: object) -> Response:
+    """Render a page that asks before an action. Its button posts to the same path."""
+    return render_page(
+        "confirm.html",
+        question=question,
+        consequences=consequences,
+        button=button,
+        back=back,
+        action=request.path,
+        **values,
+    )
+
+
+def redirect_with_message(address: str, message: str) -> AnyResponse:
+    flash(message)
+    return redirect(address, HTTPStatus.SEE_OTHER)
+
+
+def log_action(text: str) -> None:
+    """Add what the viewer has just done to the staff's log."""
+    record_action(current_competition().database, g.viewer.label, text)

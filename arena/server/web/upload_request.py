@@ -2,11 +2,18 @@
 
 import io
 import zipfile
+from collections.abc import Collection
+from dataclasses import replace
+from http import HTTPStatus
 
 from flask import request
 
+from arena.common.text import format_count
+from arena.server.deadlines import Calendar
+from arena.server.entries import get_team_entry
 from arena.server.errors import RequestRefusedError
-from arena.server.uploads import Upload, accept_upload
+from arena.server.upload_intake import accept_upload
+from arena.server.uploads import Upload
 from arena.server.web.access import viewer
 from arena.server.web.context import current_competition
 from arena.server.web.http_server import ARRIVED_AT_KEY
@@ -25,9 +32,33 @@ def accept_request_upload() -> Upload:
     if len(files) == 1:
         [(name, data)] = files.items()
     else:
-        name, data = "bot.zip", _zip_files(files)
+        name, data = _name_of_zip(files), _zip_files(files)
     arrived = float(request.environ[ARRIVED_AT_KEY])
+    _require_price_as_shown(arrived)
     return accept_upload(current_competition(), viewer(), name, data, arrived, request.form.get("name", ""))
+
+
+def _require_price_as_shown(arrived: float) -> None:
+    """Refuse an upload from a page that showed a lower penalty than the upload would get."""
+    days_shown = request.form.get("days_late", type=int)
+    if days_shown is None or (team := viewer().team) is None:
+        return
+    calendar = Calendar(current_competition())
+    lateness = calendar.lateness(get_team_entry(current_competition(), team).members, arrived)
+    if lateness and lateness.days > days_shown and calendar.accepts_late_work:
+        cost = lateness.describe_cost()
+        if cost != replace(lateness, days=days_shown).describe_cost():
+            raise RequestRefusedError(
+                f"An upload is now {format_count(lateness.days, 'day')} late and costs {cost}, which your page did "
+                "not say yet. If you accept that, send it again from the new page.",
+                HTTPStatus.CONFLICT,
+            )
+
+
+def _name_of_zip(paths: Collection[str]) -> str:
+    """Name the zip of a dropped folder after that folder."""
+    folders = {path.partition("/")[0] if "/" in path else "" for path in paths}
+    return f"{(folders.pop() if len(folders) == 1 else '') or 'bot'}.zip"
 
 
 def _zip_files(files: dict[str, bytes]) -> bytes:

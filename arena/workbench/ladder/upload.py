@@ -25,6 +25,7 @@ from arena.workbench.ladder.result import Submission
 _FIRST_POLL_SECONDS = 0.3
 _MAX_POLL_SECONDS = 3.0
 _MAX_OUTAGE_SECONDS = 60
+"""After this long with no answer from the server, or with a delayed check, `submit` stops waiting."""
 
 
 def upload(bot: BotReference, url: str, name: str | None, author: str | None, listener: ProgressListener) -> Submission:
@@ -34,12 +35,15 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
         )
     server = signed_in_client(url)
     file_name, data = _pack_bot(Path(bot).expanduser(), listener)
-    max_bytes = server.request("GET", "/api/status").get("upload_size")
+    status = server.request("GET", "/api/status")
+    max_bytes = status.get("upload_size")
     if isinstance(max_bytes, int) and len(data) > max_bytes:
         raise InputError(
             f"{bot} comes to {format_size(len(data))}, and an upload may be at most {format_size(max_bytes)}. "
             "Move out all but the bot's own files."
         )
+    if cost := status.get("late_cost"):
+        listener(progress_note(f"This upload is late. If it passes its check, it costs {one_line(str(cost))}."))
     response = server.request("POST", "/api/versions", files={"file": (file_name, data)}, data={"name": name or ""})
     version = one_line(str(response.get("version")))
     listener(progress_note(f"The server has it, as version {version}. You need not wait for its check."))
@@ -62,7 +66,7 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
 def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
     """Poll the server until it has checked the version. A short outage, such as a restart, is not an error."""
     delay = _FIRST_POLL_SECONDS
-    last_response_time = time.monotonic()
+    last_response_time = last_time_without_delay = time.monotonic()
     while True:
         time.sleep(delay)
         delay = min(1.2 * delay, _MAX_POLL_SECONDS)
@@ -75,6 +79,13 @@ def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
             last_response_time = time.monotonic()
             if response.get("status") != "checking":
                 return response
+            if not response.get("delay"):
+                last_time_without_delay = last_response_time
+            elif last_response_time - last_time_without_delay > _MAX_OUTAGE_SECONDS:
+                raise HostError(
+                    f"The server cannot check it yet. {one_line(str(response['delay']))} The upload is kept, and "
+                    f"counts from when it came. Its verdict will be at {server.origin}/me."
+                )
 
 
 def _pack_bot(path: Path, listener: ProgressListener) -> tuple[str, bytes]:

@@ -11,6 +11,7 @@ from arena.server.competition import OPEN
 from arena.server.deadlines import Calendar
 from arena.server.web.access import ANYONE, open_to
 from arena.server.web.context import current_competition, render_page
+from arena.server.web.forms import fingerprint
 
 routes = Blueprint("projector", __name__)
 
@@ -24,6 +25,7 @@ def projector() -> Response:
         steps = final_results.revealed_steps(competition, outcome) if outcome else []
         return render_page(
             "reveal.html",
+            seen=fingerprint(outcome and outcome.places),
             is_ready=outcome is not None,
             steps_shown=len(steps),
             ranks=outcome.steps[:-1] if outcome else [],

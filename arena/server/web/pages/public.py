@@ -7,8 +7,8 @@ from pathlib import Path
 from flask import Blueprint, Response, g, request, send_from_directory
 
 from arena.server import editions, final_results
+from arena.server.class_state import list_readable_uploads
 from arena.server.errors import RequestRefusedError
-from arena.server.uploads import list_uploads
 from arena.server.web.access import ANYONE, open_to
 from arena.server.web.context import current_competition, current_site
 
@@ -96,4 +96,4 @@ def _may_watch_while_frozen(versions: list[str]) -> bool:
         return False
     if g.viewer.is_staff:
         return True
-    return any(upload.version in versions for upload in list_uploads(current_competition().database, g.viewer.team))
+    return any(upload.version in versions for upload in list_readable_uploads(current_competition().database, g.viewer))

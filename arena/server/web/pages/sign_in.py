@@ -1,34 +1,38 @@
-"""Sign people in with a link, and sign them out.
+"""Sign people in with a link.
 
 Opening a link only shows a button, so that a visit by a mail scanner does not use up the link.
 """
 
 from http import HTTPStatus
 
-from flask import Blueprint, Response, current_app, redirect, request
+from flask import Blueprint, current_app, g, redirect
 from werkzeug.wrappers import Response as AnyResponse
 
 from arena.server import tokens
 from arena.server.accounts import Account
 from arena.server.errors import RequestRefusedError
-from arena.server.web.access import ANYONE, MEMBERS, client_address, open_to, session_cookie_name, viewer
-from arena.server.web.context import current_competition, current_site, render_page
+from arena.server.web.access import ANYONE, client_address, open_to, session_cookie_name, viewer
+from arena.server.web.context import current_competition, current_site, redirect_with_message, render_page
 
 routes = Blueprint("signing_in", __name__)
 
 
 @routes.get("/sign-in/<link>")
 @open_to(ANYONE)
-def sign_in_page(link: str) -> Response:
-    current_site().sign_in_limiter.require_attempt_left(client_address())
-    if (account := tokens.account_for_secret(current_competition().database, link, tokens.LINK)) is None:
-        raise _record_invalid_link()
-    return render_page("sign_in.html", account=account)
+def sign_in_page(link: str) -> AnyResponse:
+    if account := tokens.account_for_secret(current_competition().database, link, tokens.LINK):
+        account.require_not_dropped()
+        return render_page("sign_in.html", account=account)
+    if g.viewer:
+        return _go_to_own_page()
+    raise _record_invalid_link()
 
 
 @routes.post("/sign-in/<link>")
 @open_to(ANYONE)
 def sign_in(link: str) -> AnyResponse:
+    if g.viewer and not tokens.account_for_secret(current_competition().database, link, tokens.LINK):
+        return _go_to_own_page()
     account, secret = use_link(link, tokens.SESSION)
     response = redirect("/staff" if account.is_staff else "/me", HTTPStatus.SEE_OTHER)
     is_secure = current_app.config["SESSION_COOKIE_SECURE"]
@@ -37,43 +41,29 @@ def sign_in(link: str) -> AnyResponse:
     return response
 
 
-@routes.post("/sign-out")
-@open_to(MEMBERS)
-def sign_out() -> AnyResponse:
-    tokens.revoke(current_competition().database, request.cookies.get(session_cookie_name(), ""))
-    response = redirect("/", HTTPStatus.SEE_OTHER)
-    response.delete_cookie(session_cookie_name())
-    return response
+def use_link(link: str, kind: str) -> tuple[Account, str]:
+    """Exchange a sign-in link for a session or a token, and return the account and the new secret."""
+    database = current_competition().database
+    if account := tokens.account_for_secret(database, link, tokens.LINK):
+        account.require_not_dropped()
+        if signed_in := tokens.exchange(database, link, kind):
+            return signed_in
+    raise _record_invalid_link()
 
 
-@routes.post("/me/link")
-@open_to(MEMBERS)
-def create_link() -> Response:
-    return render_page(
-        "secret.html",
-        link=tokens.new_link(current_competition(), viewer()),
-        token=None,
-        address=current_competition().address,
+def _go_to_own_page() -> AnyResponse:
+    """Answer a used link from somebody who is signed in. Many people keep their first link as a bookmark."""
+    return redirect_with_message(
+        "/staff" if viewer().is_staff else "/me", f"That link was used already. You are signed in as {viewer().label}."
     )
 
 
-@routes.post("/me/token")
-@open_to(MEMBERS)
-def create_token() -> Response:
-    token = tokens.issue(current_competition().database, viewer(), tokens.TOKEN)
-    return render_page("secret.html", link=None, token=token, address=current_competition().address)
-
-
-def use_link(link: str, kind: str) -> tuple[Account, str]:
-    """Exchange a sign-in link for a session or a token, and return the account and the new secret."""
-    current_site().sign_in_limiter.require_attempt_left(client_address())
-    if (signed_in := tokens.exchange(current_competition().database, link, kind)) is None:
-        raise _record_invalid_link()
-    return signed_in
-
-
 def _record_invalid_link() -> RequestRefusedError:
-    """Count a failed sign-in for the client's address, and return the error to raise."""
+    """Count a failed sign-in for the client's address, and return the error to raise.
+
+    A valid link is never held up, because a whole class may share one address.
+    """
+    current_site().sign_in_limiter.require_attempt_left(client_address())
     current_site().sign_in_limiter.record_failure(client_address())
     return RequestRefusedError(
         "This link has been used, has expired, or is not whole. Where you are signed in, your page gives you another. "

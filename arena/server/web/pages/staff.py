@@ -1,43 +1,34 @@
-"""Serve the staff's pages: the class, the deadlines, freezing, closing, and the reveal of the final."""
+"""Serve the staff's pages for a running competition: the class, the deadlines, freezing, and the staff's log."""
 
 import os
 import shutil
 from http import HTTPStatus
 
-from flask import Blueprint, Response, flash, redirect, request, send_from_directory
+from flask import Blueprint, Response, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.classroom.questions import KINDS
-from arena.results.store.folder import (
-    GIVEN_GRADES_FILE,
-    GRADES_FILE,
-    MATCHING_FILE,
-    QUESTIONS_FILE,
-    SIMILARITY_FILE,
-    STUDENT_FEEDBACK_FOLDER,
-)
-from arena.server import deadlines, editions, final_grades, final_results, jobs
-from arena.server.accounts import get_team
+from arena.server import deadlines, editions, final_results, jobs
 from arena.server.deadlines import Calendar
-from arena.server.errors import RequestRefusedError
-from arena.server.final import reopen, request_close
-from arena.server.overview import class_warnings, closing_warnings, list_team_entries
-from arena.server.supervisor import FINAL
-from arena.server.version_choice import request_retirement
-from arena.server.web.access import STAFF, get_visible_upload, open_to
-from arena.server.web.context import current_competition, current_site, render_page
-from arena.server.web.pages.team import STANDALONE_PAGE_POLICY, feedback_response, team_page
+from arena.server.entries import get_team_entry, list_team_entries
+from arena.server.overview import class_warnings
+from arena.server.staff_log import list_actions
+from arena.server.version_choice import retire_version
+from arena.server.web.access import STAFF, get_visible_upload, open_to, team_for
+from arena.server.web.context import (
+    ask_first,
+    current_competition,
+    current_site,
+    log_action,
+    redirect_with_message,
+    render_page,
+)
+from arena.server.web.forms import fingerprint, require_as_seen
+from arena.server.web.pages.team import fingerprint_of_choice, fingerprint_of_extension, team_page
 
 routes = Blueprint("staff", __name__, url_prefix="/staff")
 
-_DOWNLOADABLE_FILES = (
-    GRADES_FILE,
-    QUESTIONS_FILE,
-    GIVEN_GRADES_FILE,
-    MATCHING_FILE,
-    SIMILARITY_FILE,
-    f"{STUDENT_FEEDBACK_FOLDER}.zip",
-)
+_ACTIONS_PER_PAGE = 100
+_MAX_FAILURES_SHOWN = 5
 
 
 @routes.get("")
@@ -55,8 +46,12 @@ def overview() -> Response:
         calendar=Calendar(competition),
         deadline_is_set_on_server=deadlines.settings_from_server(competition).deadline is not None,
         frozen_since=editions.frozen_since(competition),
-        server_problems=_server_problems(),
+        server_problems=list_server_problems(),
         warnings=class_warnings(competition, entries),
+        lineup=competition.lineup.read(),
+        seen_deadline=_fingerprint_of_deadline(),
+        seen_freeze=_fingerprint_of_freeze(),
+        is_outdated=final_results.is_marked_outdated(competition),
         waiting_checks=sum(job.kind == jobs.CHECK for job in jobs.waiting_jobs(competition.database)),
         free_bytes=shutil.disk_usage(competition.folder).free,
         toolchains=current_site().toolchains,
@@ -81,12 +76,33 @@ def team(number: int) -> Response:
 @routes.post("/teams/<int:number>/extension")
 @open_to(STAFF)
 def extension(number: int) -> AnyResponse:
-    team = get_team(current_competition().database, number)
-    until = _field_unless_removed("until")
-    deadlines.set_extension(current_competition(), team, until, request.form.get("reason", ""))
-    return _redirect_with_message(
-        f"/staff/teams/{number}",
-        _with_regrade_hint("The extension is saved." if until else "It has no extension here."),
+    competition = current_competition()
+    entry = get_team_entry(competition, number)
+    require_as_seen(fingerprint_of_extension(entry, Calendar(competition)))
+    deadlines.set_extension(competition, entry.members, _field_unless_removed("until"), request.form.get("reason", ""))
+    saved = Calendar(competition).server_extension(entry.members)
+    if saved:
+        log_action(f"Gave {entry.label} an extension until {saved.until:%Y-%m-%d %H:%M}. {saved.reason}".strip())
+    else:
+        log_action(f"Took back the extension of {entry.label}.")
+    message = "The extension is saved." if saved else "It has no extension here."
+    return redirect_with_message(f"/staff/teams/{number}", with_regrade_hint(message))
+
+
+@routes.get("/versions/<version>/retire")
+@open_to(STAFF)
+def ask_to_retire(version: str) -> Response:
+    upload = get_visible_upload(version)
+    entry = get_team_entry(current_competition(), team_for(upload))
+    return ask_first(
+        f"Retire version {entry.number_of(upload)} of {entry.label}?",
+        [
+            "It leaves the ladder, and only the staff can bring it back.",
+            "The team can send or choose another version. If it does not, the final asks you whether to give 0.",
+        ],
+        "Retire it",
+        back=f"/staff/teams/{entry.team.id}",
+        fields={"team": entry.team.id, "seen": fingerprint_of_choice(entry)},
     )
 
 
@@ -94,120 +110,74 @@ def extension(number: int) -> AnyResponse:
 @open_to(STAFF)
 def retire(version: str) -> AnyResponse:
     upload = get_visible_upload(version)
-    request_retirement(current_competition(), upload)
-    return _redirect_with_message(
-        f"/staff/teams/{upload.team}", "It is being retired. The team can still send or choose another version."
+    entry = get_team_entry(current_competition(), team_for(upload))
+    require_as_seen(fingerprint_of_choice(entry))
+    retire_version(current_competition(), upload)
+    log_action(f"Retired version {entry.number_of(upload)} of {entry.label} ({version}).")
+    return redirect_with_message(
+        f"/staff/teams/{entry.team.id}", "It is retired. The team can still send or choose another version."
     )
+
+
+@routes.post("/checks/retry")
+@open_to(STAFF)
+def retry_checks() -> AnyResponse:
+    jobs.retry_checks_now(current_competition().database)
+    return redirect_with_message("/staff", "The delayed uploads are being checked again.")
 
 
 @routes.post("/deadline")
 @open_to(STAFF)
 def deadline() -> AnyResponse:
+    require_as_seen(_fingerprint_of_deadline())
     deadlines.set_deadline(current_competition(), _field_unless_removed("when"), request.form.get("zone", ""))
     due = Calendar(current_competition()).format_deadline()
-    return _redirect_with_message(
-        "/staff", _with_regrade_hint(f"The deadline is {due}." if due else "There is no deadline.")
+    log_action(f"Changed the deadline to {due}." if due else "Removed the deadline.")
+    return redirect_with_message(
+        "/staff", with_regrade_hint(f"The deadline is {due}." if due else "There is no deadline.")
     )
 
 
 @routes.post("/freeze")
 @open_to(STAFF)
 def freeze() -> AnyResponse:
+    require_as_seen(_fingerprint_of_freeze())
     editions.freeze(current_competition())
-    return _redirect_with_message("/staff", "The public pages are frozen. Uploads and games go on.")
+    log_action("Froze the public pages.")
+    return redirect_with_message("/staff", "The public pages are frozen. Uploads and games go on.")
 
 
 @routes.post("/thaw")
 @open_to(STAFF)
 def thaw() -> AnyResponse:
+    require_as_seen(_fingerprint_of_freeze())
     editions.thaw(current_competition())
-    return _redirect_with_message("/staff", "The public pages are live again.")
+    log_action("Thawed the public pages.")
+    return redirect_with_message("/staff", "The public pages are live again.")
 
 
-@routes.get("/final")
+@routes.get("/log")
+@routes.get("/log/<int:before>")
 @open_to(STAFF)
-def final() -> Response:
-    competition = current_competition()
-    entries = list_team_entries(competition)
-    outcome = final_results.read_outcome(competition)
+def log(before: int | None = None) -> Response:
+    actions = list_actions(current_competition().database, _ACTIONS_PER_PAGE + 1, before)
     return render_page(
-        "staff_final.html",
-        stage=competition.stage,
-        entries=entries,
-        server_problems=_server_problems(),
-        warnings=[*closing_warnings(competition, entries), *class_warnings(competition, entries)],
-        progress=current_site().supervisor.processes[FINAL].progress,
-        has_grading=competition.league.grading is not None,
-        outcome=outcome,
-        kinds=KINDS,
-        has_given_grades=(competition.final_folder / GIVEN_GRADES_FILE).is_file(),
-        is_outdated=outcome is not None and outcome.terms_digest != final_results.digest_of_grading_inputs(competition),
-        grades_file_has_changed=outcome is not None
-        and outcome.grades_digest != final_results.digest_of_grades(competition),
-        steps_shown=len(final_results.revealed_steps(competition, outcome)) if outcome else 0,
-        is_released=final_results.grades_are_released(competition),
-        calendar=Calendar(competition),
-        folder=competition.final_folder,
+        "staff_log.html",
+        actions=actions[:_ACTIONS_PER_PAGE],
+        has_more=len(actions) > _ACTIONS_PER_PAGE,
+        calendar=Calendar(current_competition()),
     )
 
 
-@routes.post("/close")
-@open_to(STAFF)
-def close() -> AnyResponse:
-    request_close(current_competition())
-    return redirect("/staff/final", HTTPStatus.SEE_OTHER)
+def _fingerprint_of_deadline() -> str:
+    return fingerprint(Calendar(current_competition()).format_deadline())
 
 
-@routes.post("/reopen")
-@open_to(STAFF)
-def open_again() -> AnyResponse:
-    reopen(current_competition())
-    return _redirect_with_message(
-        "/staff", "The competition is open again. The final's pages and the grades are hidden."
-    )
+def _fingerprint_of_freeze() -> str:
+    return fingerprint(editions.frozen_since(current_competition()))
 
 
-@routes.post("/reveal")
-@open_to(STAFF)
-def reveal() -> AnyResponse:
-    final_results.reveal(current_competition(), request.form.get("steps", 0, int))
-    return redirect("/projector" if "on_projector" in request.form else "/staff/final#reveal", HTTPStatus.SEE_OTHER)
-
-
-@routes.post("/release")
-@open_to(STAFF)
-def release() -> AnyResponse:
-    is_released = "remove" not in request.form
-    final_grades.show_grades(current_competition(), is_released)
-    return _redirect_with_message(
-        "/staff/final", "Each student now sees their own grade." if is_released else "The grades are hidden."
-    )
-
-
-@routes.post("/final/accept")
-@open_to(STAFF)
-def accept() -> AnyResponse:
-    final_grades.accept_answers(current_competition(), request.form.get("questions", "").split())
-    return _redirect_with_message("/staff/final#grades", "Your answer is saved, and the grades follow it.")
-
-
-@routes.get("/final/feedback/<int:account>")
-@open_to(STAFF)
-def feedback(account: int) -> Response:
-    return feedback_response(account, back_to="/staff/final", title="Final")
-
-
-@routes.get("/final/files/<name>")
-@open_to(STAFF)
-def final_file(name: str) -> Response:
-    if name not in _DOWNLOADABLE_FILES:
-        raise RequestRefusedError("There is no such file.", HTTPStatus.NOT_FOUND)
-    response = send_from_directory(current_competition().final_folder, name, as_attachment=name != SIMILARITY_FILE)
-    response.headers.update({"Content-Security-Policy": STANDALONE_PAGE_POLICY, "Cache-Control": "no-store"})
-    return response
-
-
-def _server_problems() -> list[str]:
+def list_server_problems() -> list[str]:
     """Return a message for each problem of the server that the staff should know about."""
     competition = current_competition()
     processes = current_site().supervisor.processes.values()
@@ -216,11 +186,8 @@ def _server_problems() -> list[str]:
         for process in processes
         if process.failure
     ]
-    problems += {
-        f"Work is waiting to be tried again. {job.failure}"
-        for job in jobs.waiting_jobs(competition.database)
-        if job.failure
-    }
+    failures = dict.fromkeys(job.failure for job in jobs.waiting_jobs(competition.database) if job.failure)
+    problems += [f"Work is waiting to be tried again. {failure}" for failure in [*failures][:_MAX_FAILURES_SHOWN]]
     if (
         competition.league.uses_aliases
         and editions.frozen_number(competition)
@@ -237,10 +204,5 @@ def _field_unless_removed(field: str) -> str:
     return "" if "remove" in request.form else request.form.get(field, "")
 
 
-def _with_regrade_hint(message: str) -> str:
+def with_regrade_hint(message: str) -> str:
     return f"{message} Grade again for it to count." if final_results.read_outcome(current_competition()) else message
-
-
-def _redirect_with_message(address: str, message: str) -> AnyResponse:
-    flash(message)
-    return redirect(address, HTTPStatus.SEE_OTHER)

@@ -3,6 +3,7 @@
 import io
 import time
 import zipfile
+from contextlib import suppress
 from http import HTTPStatus
 
 from flask import Blueprint, Response, redirect, request, send_file
@@ -13,15 +14,17 @@ from arena.games.registry import DEFAULT_GAME
 from arena.league.bots.tree import JUNK_NAMES
 from arena.results.store.records import StoredGame
 from arena.server import editions, final_results, jobs
-from arena.server.accounts import get_team, list_members
-from arena.server.competition import OPEN
+from arena.server.accounts import list_accounts
+from arena.server.class_state import list_readable_uploads
 from arena.server.deadlines import Calendar
+from arena.server.entries import TeamEntry, get_team_entry
 from arena.server.errors import RequestRefusedError
-from arena.server.overview import TeamEntry
+from arena.server.grading_summary import summarise_grading
 from arena.server.unrated_games import read_unrated_game, request_unrated_game
-from arena.server.uploads import list_uploads, read_check_result
-from arena.server.web.access import MEMBERS, get_visible_upload, may_see, open_to, team_page_path, viewer
+from arena.server.uploads import read_check_result
+from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_for, team_page_path, viewer
 from arena.server.web.context import current_competition, current_site, render_page
+from arena.server.web.forms import fingerprint
 from arena.server.web.upload_request import accept_request_upload
 from arena.submissions.folders import GENERATED_FOLDER_MARKERS
 from arena.submissions.languages import KIT_LANGUAGES
@@ -52,32 +55,34 @@ def own_page() -> AnyResponse:
 def team_page(team_id: int) -> Response:
     competition = current_competition()
     database = competition.database
-    now = time.time()
-    # The jobs are read first. A job that ends in between then looks unfinished, and never as if it had no effect.
-    waiting = jobs.waiting_jobs(database, team_id)
-    uploads = list_uploads(database, team_id)
-    entry = TeamEntry(get_team(database, team_id), list_members(database, team_id), uploads, competition.lineup.read())
+    entry = get_team_entry(competition, team_id)
+    uploads = entry.uploads
     calendar = Calendar(competition)
     edition = editions.visible_edition(competition)
     names = current_site().archive.names()
-    lateness = calendar.lateness(entry.team, now)
     team_versions = {upload.version for upload in uploads}
-    unrated = jobs.latest_jobs(database, team_id, jobs.UNRATED, _MAX_UNRATED_GAMES_SHOWN)
+    unrated = jobs.latest_jobs(database, jobs.UNRATED, team_versions, _MAX_UNRATED_GAMES_SHOWN)
+    readable = [] if viewer().is_staff else list_readable_uploads(database, viewer())
     game_has_kits = competition.league.setup.game.name == DEFAULT_GAME
+    extension = calendar.server_extension(entry.members)
     return render_page(
         "team.html",
         entry=entry,
+        lineup=competition.lineup.read(),
         calendar=calendar,
-        lateness=lateness,
+        summary=summarise_grading(competition, entry, calendar, time.time()),
         stage=competition.stage,
-        may_change=competition.stage == OPEN and not calendar.is_too_late(lateness),
         rules=competition.league.server,
         address=competition.address,
-        waiting=waiting,
-        checks_ahead=jobs.checks_ahead_of(database, waiting),
+        teams_ahead=jobs.teams_ahead_of(database, team_id),
         check=read_check_result(database, uploads[-1]) if uploads else None,
+        senders={account.id: account for account in list_accounts(database)},
+        left_behind=[upload for upload in readable if upload.version not in team_versions],
+        extension=extension,
+        seen_choice=fingerprint_of_choice(entry),
+        seen_extension=fingerprint_of_extension(entry, calendar),
         edition=edition,
-        row=edition.row_of(team_versions),
+        row=(entry.chosen and edition.row_of({entry.chosen.version})) or edition.row_of(team_versions),
         is_frozen=editions.frozen_number(competition) is not None,
         opponents=sorted(
             (row for row in edition.standings if not row["excluded"]), key=lambda row: row["bot"].casefold()
@@ -90,6 +95,16 @@ def team_page(team_id: int) -> Response:
         kits={key: LANGUAGES[key] for key in KIT_LANGUAGES} if game_has_kits else {},
         ignored_files={"names": sorted(JUNK_NAMES), "marks": GENERATED_FOLDER_MARKERS},
     )
+
+
+def fingerprint_of_choice(entry: TeamEntry) -> str:
+    """Return a value that changes when a teammate sends or chooses a version."""
+    return fingerprint([upload.version for upload in entry.by_priority[:1]])
+
+
+def fingerprint_of_extension(entry: TeamEntry, calendar: Calendar) -> str:
+    zone = calendar.deadline and calendar.deadline.zone
+    return fingerprint([member.id for member in entry.members], calendar.server_extension(entry.members), zone)
 
 
 @routes.post("/me/uploads")
@@ -138,21 +153,21 @@ def kit(language: str) -> Response:
 @open_to(MEMBERS)
 def ask_for_unrated() -> AnyResponse:
     upload = get_visible_upload(request.form.get("version", ""))
-    request_unrated_game(
-        current_competition(), upload, request.form.get("opponent", ""), editions.visible_edition(current_competition())
-    )
-    return redirect(f"{team_page_path(upload.team)}#unrated", HTTPStatus.SEE_OTHER)
+    team = team_for(upload)
+    edition = editions.visible_edition(current_competition())
+    request_unrated_game(current_competition(), team, upload, request.form.get("opponent", ""), edition)
+    return redirect(f"{team_page_path(team)}#unrated", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/unrated/<int:number>.html")
 @open_to(MEMBERS)
 def unrated_replay(number: int) -> Response:
     job = jobs.get_job(current_competition().database, number)
-    played = (
-        read_unrated_game(current_competition(), job)
-        if job and job.kind == jobs.UNRATED and may_see(job.team)
-        else None
-    )
+    played = None
+    if job and job.kind == jobs.UNRATED:
+        with suppress(RequestRefusedError):  # Another team's game gets the same answer as one that does not exist.
+            get_visible_upload(job.version)
+            played = read_unrated_game(current_competition(), job)
     if played is None:
         raise RequestRefusedError("You have no such game.", HTTPStatus.NOT_FOUND)
     game = StoredGame(number, number, [], played.bots, played.places, played.faults)

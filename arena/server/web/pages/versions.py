@@ -7,13 +7,15 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from arena.report.site.names import labels
 from arena.server import jobs
-from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar
+from arena.server.entries import get_team_entry
 from arena.server.reviews import read_review, request_review
-from arena.server.uploads import Upload, list_uploads, read_check_result
-from arena.server.version_choice import request_choice
-from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_page_path, viewer
-from arena.server.web.context import current_competition, current_site, render_page
+from arena.server.uploads import REJECTED, Upload, read_check_result
+from arena.server.version_choice import choose_version
+from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_for, team_page_path, viewer
+from arena.server.web.context import current_competition, current_site, log_action, render_page
+from arena.server.web.forms import require_as_seen
+from arena.server.web.pages.team import fingerprint_of_choice
 from arena.server.web.version_history import game_page, log_page
 
 routes = Blueprint("versions", __name__, url_prefix="/versions/<version>")
@@ -30,8 +32,13 @@ def check(version: str) -> Response:
 @open_to(MEMBERS)
 def choose(version: str) -> AnyResponse:
     upload = get_visible_upload(version)
-    request_choice(current_competition(), viewer(), upload)
-    return redirect(f"{team_page_path(upload.team)}#versions", HTTPStatus.SEE_OTHER)
+    entry = get_team_entry(current_competition(), team_for(upload))
+    require_as_seen(fingerprint_of_choice(entry))
+    choose_version(current_competition(), viewer(), entry.team.id, version)
+    if viewer().is_staff:
+        action = "Asked for a new check of" if upload.state == REJECTED else "Chose"
+        log_action(f"{action} version {entry.number_of(upload)} of {entry.label} ({version}).")
+    return redirect(f"{team_page_path(entry.team.id)}#versions", HTTPStatus.SEE_OTHER)
 
 
 @routes.get("/games")
@@ -62,7 +69,7 @@ def logs(version: str) -> Response:
 @open_to(MEMBERS)
 def explain(version: str) -> Response:
     upload = get_visible_upload(version)
-    job = next(iter(jobs.latest_jobs(current_competition().database, upload.team, jobs.EXPLAIN, 1, version)), None)
+    job = next(iter(jobs.latest_jobs(current_competition().database, jobs.EXPLAIN, [version], 1)), None)
     review = read_review(current_competition(), job) if job else None
     cards = review.cards if review else {}
     stored = current_competition().lineup.read().versions.get(version)
@@ -82,18 +89,17 @@ def explain(version: str) -> Response:
 @open_to(MEMBERS)
 def ask_to_explain(version: str) -> AnyResponse:
     upload = get_visible_upload(version)
-    request_review(current_competition(), upload)
+    request_review(current_competition(), team_for(upload), upload)
     return redirect(f"/versions/{upload.version}/explain", HTTPStatus.SEE_OTHER)
 
 
 def _version_page(template: str, upload: Upload, **values: object) -> Response:
-    database = current_competition().database
+    entry = get_team_entry(current_competition(), team_for(upload))
     return render_page(
         template,
         upload=upload,
-        number=sum(other.number <= upload.number for other in list_uploads(database, upload.team)),
-        team=get_team(database, upload.team),
-        home=team_page_path(upload.team),
+        entry=entry,
+        home=team_page_path(entry.team.id),
         lineup=current_competition().lineup.read(),
         calendar=Calendar(current_competition()),
         **values,

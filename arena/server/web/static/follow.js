@@ -10,10 +10,11 @@ let pollTimer;
 let pollCount = 0;
 let lastChangeAt = performance.now();
 
-/** Return a part's markup without what differs in an unchanged part: form tokens, and styles that a script set. */
+/** Return a part's markup without what differs in an unchanged part: form tokens, and what a script has added. */
 function comparableMarkup(part) {
   const copy = part.cloneNode(true);
-  for (const token of copy.querySelectorAll("[name=csrf_token]")) token.remove();
+  for (const token of copy.querySelectorAll("[name=csrf_token], [name=form_id]")) token.remove();
+  for (const time of copy.querySelectorAll("[data-own-time]")) time.replaceChildren();
   for (const styled of copy.querySelectorAll("[style]")) styled.removeAttribute("style");
   return copy.innerHTML;
 }

@@ -1,4 +1,4 @@
-// Apply inline styles on every page of a server, and keep a public page up to date with the ladder.
+// Apply inline styles and local times on every page of a server, and keep a public page up to date with the ladder.
 "use strict";
 
 const POLL_MS = 10000;
@@ -7,6 +7,16 @@ const IDLE_BEFORE_RELOAD_MS = 30000;
 /** Copy each `data-style` to its element's style. The content security policy forbids a `style` attribute. */
 function applyStyles() {
   for (const element of document.querySelectorAll("[data-style]")) element.style.cssText = element.dataset.style;
+}
+
+/** Add each `data-own-time` in the reader's zone, unless the clocks there show the same as in the deadline's zone. */
+function showOwnTimes() {
+  for (const element of document.querySelectorAll("[data-own-time]")) {
+    const time = new Date(element.dataset.ownTime);
+    const clock = new Date(time - time.getTimezoneOffset() * 60000).toISOString().slice(0, 16);
+    const isSame = clock === element.dataset.ownTime.slice(0, 16);
+    element.textContent = isSame ? "" : `, which is ${clock.replace("T", " ")} where you are`;
+  }
 }
 
 function followLadder(statusLine) {
@@ -71,8 +81,10 @@ function followLadder(statusLine) {
   setInterval(() => document.hidden || poll(), POLL_MS);
 }
 
-applyStyles();
-addEventListener("followed", applyStyles);
+for (const update of [applyStyles, showOwnTimes]) {
+  update();
+  addEventListener("followed", update);
+}
 for (const field of document.querySelectorAll("[data-own-zone]")) {
   field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }

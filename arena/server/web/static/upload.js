@@ -4,6 +4,8 @@
 /** Look the form up each time, because a deadline, an extension or closing can add or remove it. */
 const uploadForm = () => document.getElementById("upload");
 
+let isSending = false;
+
 function showStatus(text, isError = false) {
   const line = document.getElementById("sending");
   Object.assign(line, { textContent: text, className: isError ? "notice alarm" : "notice plain" });
@@ -35,24 +37,32 @@ async function filesIn(entry, isTop = true) {
 
 async function send(files) {
   const form = uploadForm();
+  if (isSending) return showStatus("Your last upload is still being sent.");
   if (!files.length) return showStatus("There are no files in that.", true);
   if (files.reduce((size, [, file]) => size + file.size, 0) > form.dataset.most) {
     return showStatus(`Not sent: an upload may be at most ${form.dataset.limit}. Send only the bot's own files.`, true);
   }
   const body = new FormData();
+  for (const name of ["form_id", "days_late"]) body.append(name, form.elements[name].value);
   for (const [path, file] of files) body.append("file", file, path);
   showStatus("Sending…");
+  isSending = true;
   try {
     const headers = { "X-CSRFToken": form.elements.csrf_token.value };
     const response = await fetch("/api/versions", { method: "POST", body, headers });
     if (response.status === 401) return showStatus("Not sent: you are no longer signed in.", true);
     const answer = await response.json().catch((error) => {
       if (response.status !== 413) throw error;
-      return { error: "It is too large. Send only the bot's own files." }; // A proxy's refusal is not JSON.
+      // A proxy's refusal is not JSON.
+      return { error: "It is too large for the proxy in front of the server. Send less, or tell your teacher." };
     });
+    // If no answer came, the id stays, so that sending the same files again cannot make a second version.
+    if (response.ok) form.elements.form_id.value += "+";
     showStatus(response.ok ? "Received. Its check is below." : `Not taken. ${answer.error}`, !response.ok);
   } catch {
     showStatus("The server did not answer. Unless the version shows below, send it again.", true);
+  } finally {
+    isSending = false;
   }
   form.reset();
   followPage();
