@@ -149,10 +149,12 @@ def _find_heir(team: Team, parts: Parts, students: Mapping[int, Account]) -> Gro
     """Return the group that goes on as this team, or None if no group has a better claim than all the others."""
     team_size = sum(map(len, parts.values()))
 
-    def claim(group: Group) -> tuple[bool, bool, bool, int]:
+    def claim(group: Group) -> tuple[int, ...]:
+        """Return the signs that this group is the same team, with the strongest sign first."""
         size = len(parts[group])
         is_most_of_group = 2 * size > sum(students[member].team != NO_TEAM for member in group.members)
-        return is_most_of_group and 2 * size > team_size, _has_label(group, team.on_roster), is_most_of_group, size
+        has_the_same_members = is_most_of_group and 2 * size > team_size
+        return has_the_same_members, _has_label(group, team.on_roster), is_most_of_group, size, bool(group.label)
 
     best_claim = max(map(claim, parts))
     best_groups = [group for group in parts if claim(group) == best_claim]

@@ -54,7 +54,7 @@ def run_league(run: Run) -> None:
         matchmaker = _matchmaker_for(plan, writer)
         run.play(writer, matchmaker, {bot.version: bot for bot in field.bots}, conditions, luck)
         time_is_up = not matchmaker.finished
-    if not plan.sizes:
+    if not plan.sizes and not entrants.league.served:  # A live competition must still close, and ask about its bots.
         raise _too_few_bots_error(bots)
     if time_is_up:
         listener(progress_note(_time_up_message(plan, matchmaker, run.advice_to_continue())))

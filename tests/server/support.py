@@ -1,8 +1,11 @@
 """Provide a small class, and people who use its server over HTTP."""
 
+import csv
 import html
+import io
 import json
 import re
+from datetime import UTC, datetime, timedelta
 
 import requests
 
@@ -144,3 +147,15 @@ def text_of(response):
 
 def link_in(response):
     return re.search(r"http://[\w.:]+/sign-in/\w+", response.text)[0]
+
+
+def grades_in(text):
+    return {row["name"]: row for row in csv.DictReader(io.StringIO(text.lstrip("\ufeff")))}
+
+
+def grades_from(teacher):
+    return grades_in(teacher.get("/staff/final/files/grades.csv").content.decode())
+
+
+def from_now(**span):
+    return f"{datetime.now(UTC) + timedelta(**span):%Y-%m-%dT%H:%M:%S}"

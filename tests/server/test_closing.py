@@ -1,35 +1,20 @@
 """Test the way from the chosen versions to the grades, on a real server."""
 
-import csv
-import io
 import json
 import re
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
 import arena
 from arena.results.store.reader import StoreReader
 from tests.server.servers import InProcessServer
-from tests.server.support import CRASHES, ROSTER, WORKS, class_league, text_of
+from tests.server.support import CRASHES, ROSTER, WORKS, class_league, from_now, grades_from, grades_in, text_of
 from tests.support import SEED, bot_source, cli, write
 
 MORE_STUDENTS = "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n770008,Hal Xi,,\n"
 GRADING = {"base": 10, "deadline": "2020-01-01 12:00 UTC", "late": {"once": 3}}
-
-
-def grades_in(text):
-    return {row["name"]: row for row in csv.DictReader(io.StringIO(text.lstrip("\ufeff")))}
-
-
-def grades_from(teacher):
-    return grades_in(teacher.get("/staff/final/files/grades.csv").content.decode())
-
-
-def from_now(**span):
-    return f"{datetime.now(UTC) + timedelta(**span):%Y-%m-%dT%H:%M:%S}"
 
 
 @pytest.fixture(scope="module")
