@@ -161,14 +161,12 @@ class MarkCalculator:
                 possible_points.append([0.0, result.benchmark.points] if result.is_within_luck else [result.points])
 
         same_program = self._names_by_program[program]
-        total_games = sum(self.games[bot_name] for bot_name in same_program)
-        total_forfeits = sum(self.forfeits[bot_name] for bot_name in same_program)
         performance = Performance(
             shares={staff_bot: result.ahead / result.games for staff_bot, result in results.items()},
             shares_without_luck={staff_bot: estimate.mean for staff_bot, estimate in estimates.items()},
             rank=rank.rank,
             ranked_by=self.standings.by,
-            never_finished=0 < total_games == total_forfeits,
+            never_finished=self._never_finished(program),
         )
         marks = Marks(
             points=points_for(performance, grading),
@@ -187,13 +185,27 @@ class MarkCalculator:
         )
         return _without_points(marks) if marks.never_finished else marks
 
+    def _never_finished(self, program: str) -> bool:
+        names = self._names_by_program[program]
+        return 0 < sum(self.games[name] for name in names) == sum(self.forfeits[name] for name in names)
+
     def _rank_programs(self) -> dict[str, Rank]:
-        """Return the rank of each program. Identical bots share the rank that their mean score or rating earns."""
+        """Return the rank of each program. Those that never finished a game come after all the others."""
+        finished = [program for program in self._names_by_program if not self._never_finished(program)]
+        unfinished = [program for program in self._names_by_program if self._never_finished(program)]
+        bots_ahead = sum(len(self._names_by_program[program]) for program in finished)
+        return self._rank_group(finished, 0) | self._rank_group(unfinished, bots_ahead)
+
+    def _rank_group(self, programs: Sequence[str], bots_ahead: int) -> dict[str, Rank]:
+        """Rank programs among themselves. Identical bots share the rank that their mean score or rating earns."""
+        if not programs:
+            return {}
         standings = self.standings
-        rows = {row["bot"]: row for row in standings.rows() if row["bot"] in self._bots}
+        group_names = {name for program in programs for name in self._names_by_program[program]}
+        rows = {row["bot"]: row for row in standings.rows() if row["bot"] in group_names}
         order = {name: position for position, name in enumerate(rows)}
         indexes = np.array([standings.outcomes.names.index(name) for name in rows], dtype=int)
-        among_students = standings.scores.separation.restrict_to(indexes)
+        within_group = standings.scores.separation.restrict_to(indexes)
         column = "score" if standings.by == BY_SCORE else "rating"
 
         def sort_key(program: str) -> tuple[float, int]:
@@ -201,13 +213,12 @@ class MarkCalculator:
             return -fmean(rows[name][column] or 0 for name in names), min(order[name] for name in names)
 
         ranks = {}
-        rank = 1
-        for program in sorted(self._names_by_program, key=sort_key):
-            range_ends = [
-                end for name in self._names_by_program[program] for end in among_students.rank_range(order[name])
-            ]
+        rank = bots_ahead + 1
+        for program in sorted(programs, key=sort_key):
+            names = self._names_by_program[program]
+            range_ends = [bots_ahead + end for name in names for end in within_group.rank_range(order[name])]
             ranks[program] = Rank(rank, min(rank, *range_ends), max(rank, *range_ends))
-            rank += len(self._names_by_program[program])
+            rank += len(names)
         return ranks
 
 
