@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import ssl
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -13,13 +14,20 @@ import requests
 from platformdirs import user_config_path
 
 from arena.common.atomic import write_atomically
-from arena.common.errors import HostError, InputError
+from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.text import one_line, quote
 from arena.common.urls import parse_origin
 
 _CONNECT_TIMEOUT_SECONDS = 20
 _READ_TIMEOUT_SECONDS = 120
 _SIGN_IN_PATH = re.compile(r"/sign-in/(\w+)/?")
+_CONNECTION_CLOSED_ERRORS = (BrokenPipeError, ConnectionAbortedError, ConnectionResetError, ssl.SSLEOFError)
+_PROXY_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.PROXY_AUTHENTICATION_REQUIRED)
+_PROXY_OUTAGES = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+_SIZE_ADVICE = (
+    "Move out all but the bot's own files, or ask your teacher to raise the proxy's limit (in nginx, "
+    "`client_max_body_size`)."
+)
 
 
 @dataclass(frozen=True)
@@ -41,33 +49,80 @@ class ServerClient:
             return prepared
 
         timeout = _CONNECT_TIMEOUT_SECONDS, _READ_TIMEOUT_SECONDS
+        is_upload = "files" in options
         try:
             response = requests.request(
                 method, self.origin + path, auth=add_token, timeout=timeout, allow_redirects=False, **options
             )
-        except requests.exceptions.SSLError:
-            raise HostError(
-                f"No secure connection to {self.origin} could be made. Check the address, or tell your teacher."
-            ) from None
-        except (requests.RequestException, ValueError):
-            raise HostError(f"{self.origin} does not answer. Check the address and your connection.") from None
-        return self._parse_response(response)
+        except (requests.RequestException, ValueError) as error:
+            raise self._connection_error(error, is_upload) from None
+        return self._parse_response(response, is_upload)
 
-    def _parse_response(self, response: requests.Response) -> dict[str, Any]:
+    def _connection_error(self, error: Exception, is_upload: bool) -> HostError:
+        if is_upload and _was_caused_by(error, _CONNECTION_CLOSED_ERRORS):
+            return HostError(
+                f"The connection to {self.origin} was closed during the upload. {self._advice_after_upload()} If this "
+                f"happens again, the upload may be too large for a proxy in front of the server. {_SIZE_ADVICE}"
+            )
+        if is_upload and _was_caused_by(error, (TimeoutError,)):
+            return HostError(f"{self.origin} did not answer the upload in time. {self._advice_after_upload()}")
+        if isinstance(error, requests.exceptions.SSLError):
+            return HostError(
+                f"No secure connection to {self.origin} could be made. Check the address, or tell your teacher."
+            )
+        return HostError(f"{self.origin} does not answer. Check the address and your connection.")
+
+    def _parse_response(self, response: requests.Response, is_upload: bool) -> dict[str, Any]:
         if response.is_redirect:
             raise InputError(f"{self.origin} has moved to {quote(response.headers['Location'])}. Use that address.")
-        error_class = HostError if response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR else InputError
         try:
             body = response.json()
         except ValueError:
             body = None
-        if not isinstance(body, dict):
-            raise error_class(
-                f"{self.origin} gave status {response.status_code}, and not as arena's server does. Check the address."
+        if response.ok and isinstance(body, dict):
+            return body
+        if isinstance(body, dict) and isinstance(body.get("error"), str):
+            raise _error_class(response.status_code)(one_line(body["error"]))
+        raise self._foreign_response_error(response, is_upload)
+
+    def _foreign_response_error(self, response: requests.Response, is_upload: bool) -> ArenaError:
+        """Explain a response that arena's server did not write. It usually comes from a proxy."""
+        status = response.status_code
+        proxy = f"the proxy in front of {self.origin} (status {status})"
+        if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+            return InputError(f"The upload is too large for {proxy}, so it did not reach the server. {_SIZE_ADVICE}")
+        if status in _PROXY_REFUSALS:
+            return InputError(
+                f"The request was refused by {proxy}, and not by arena. The proxy may want a sign-in of its own, or "
+                "allow only your school's network. Upload on your page in a browser, or tell your teacher."
             )
-        if not response.ok:
-            raise error_class(one_line(str(body.get("error", f"{self.origin} gave status {response.status_code}."))))
-        return body
+        if status == HTTPStatus.TOO_MANY_REQUESTS:
+            seconds = response.headers.get("Retry-After", "")
+            delay = f"{seconds} s" if re.fullmatch("[0-9]{1,6}", seconds) else "a minute"
+            return HostError(f"There were too many requests for {proxy}. Try again in {delay}.")
+        if status in _PROXY_OUTAGES:
+            advice = self._advice_after_upload() if is_upload else "Try again in a minute."
+            return HostError(
+                f"The server did not answer {proxy}. It may be stopped, restarting or busy. {advice} "
+                "If this goes on, tell your teacher."
+            )
+        return _error_class(status)(
+            f"{self.origin} gave status {status}, and not as arena's server does. Check the address."
+        )
+
+    def _advice_after_upload(self) -> str:
+        return f"See at {self.origin}/me whether the upload arrived, and send it again if it did not."
+
+
+def _error_class(status: int) -> type[ArenaError]:
+    return HostError if status >= HTTPStatus.INTERNAL_SERVER_ERROR else InputError
+
+
+def _was_caused_by(error: BaseException | None, causes: tuple[type[BaseException], ...]) -> bool:
+    """Return whether an error of these types started this one. The HTTP libraries wrap it several times."""
+    while error is not None and not isinstance(error, causes):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def parse_server_origin(url: str) -> str:
