@@ -9,6 +9,7 @@ import threading
 import traceback
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from unittest.mock import patch
 
 import psutil
@@ -24,6 +25,7 @@ from arena.server.ladder import play_ladder
 from arena.server.publisher import publish_edition
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
+from arena.server.web.access import find_sender
 from arena.server.web.app import create_app
 from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
@@ -134,7 +136,11 @@ class InProcessServer(Server):
         self._played = self._published = None
         self.app = create_app(self.competition, Supervisor(self.competition, options, self._log_note), self._log_note)
         waitress = create_waitress_server(
-            socket, self._handle_request, listen_address, lambda: self.competition.league.server.upload_size
+            socket,
+            self._handle_request,
+            listen_address,
+            lambda: self.competition.league.server.upload_size,
+            partial(find_sender, self.app),
         )
         thread = threading.Thread(target=waitress.run, daemon=True)
         thread.start()

@@ -115,7 +115,7 @@ def test_the_api_page_names_every_route():
 def test_behind_a_proxy_an_idle_connection_stays_open_longer_than_caddy_keeps_it():
     address = ListenAddress("127.0.0.1", 0, "https://arena.example.org")
     with listening_socket(address) as listening:
-        server = create_waitress_server(listening, Flask(__name__), address, lambda: 0)
+        server = create_waitress_server(listening, Flask(__name__), address, lambda: 0, lambda headers: None)
         server.task_dispatcher.shutdown()
         server.close()
     assert server.adj.channel_timeout > 120

@@ -85,7 +85,7 @@ def test_an_upload_that_is_too_large_is_told_the_limit(student, size):
 def test_a_body_that_is_too_large_to_discard_is_refused_before_its_end(server, is_chunked):
     headers = {"Transfer-Encoding": "chunked"} if is_chunked else {"Content-Length": str(10**12)}
     with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
-        connection.request("POST", "/api/versions", b"1" * (1280 * KB + 1) if is_chunked else None, headers)
+        connection.request("POST", "/api/versions", b"1" * (16 * KB + 1) if is_chunked else None, headers)
         response = connection.getresponse()
         assert response.status == 413 and "at most 1" in json.load(response)["error"]
 

@@ -3,21 +3,20 @@
 A route without the `open_to` decorator is closed to everyone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from http import HTTPStatus
 from typing import TypeVar
 
-from flask import current_app, g, request
+from flask import Flask, current_app, g, request
 
-from arena.common.errors import HostError
 from arena.server import tokens
 from arena.server.accounts import Account
 from arena.server.errors import RequestRefusedError
 from arena.server.uploads import Upload, get_upload, unknown_version_error
 from arena.server.web.context import current_competition, current_site
-from arena.server.web.http_server import BODY_LOST_KEY, FORM_OVERHEAD_BYTES
+from arena.server.web.http_server import FORM_OVERHEAD_BYTES, require_kept_body
 
 View = TypeVar("View", bound=Callable[..., object])
 
@@ -67,8 +66,7 @@ def check_access() -> None:
         raise RequestRefusedError("This is for the staff.", HTTPStatus.FORBIDDEN)
     if rule.takes_files:
         request.max_content_length = current_competition().league.server.upload_size + FORM_OVERHEAD_BYTES
-        if request.environ[BODY_LOST_KEY]:
-            raise HostError("An upload found no room in the folder for temporary files. Free some space on its disk.")
+        require_kept_body(request.environ)
     # Another site can make a browser send its cookie, but never a token.
     if rule.needs_form_token and token is None:
         current_app.extensions["csrf"].protect()
@@ -108,6 +106,19 @@ def session_cookie_name() -> str:
 
 def client_address() -> str:
     return request.remote_addr or ""
+
+
+def find_sender(app: Flask, headers: Mapping[str, str]) -> int | None:
+    """Return the id of the account that is sending a request, or None. This needs only waitress's parsed headers."""
+    environment = {f"HTTP_{name}": headers.get(name, "") for name in ("AUTHORIZATION", "COOKIE")}
+    with app.request_context(
+        environment | {"REQUEST_METHOD": "POST", "SERVER_NAME": "arena", "wsgi.url_scheme": "http"}
+    ):
+        if (token := _bearer_token()) is None:
+            account = _account_from_cookie()
+        else:
+            account = tokens.account_for_secret(current_competition().database, token, tokens.TOKEN)
+    return account.id if account else None
 
 
 def _account_from_cookie() -> Account | None:

@@ -21,6 +21,7 @@ from arena.server.uploads import upload_too_large_error
 from arena.server.web import access, api
 from arena.server.web.context import SiteState, current_competition, current_site, render_page
 from arena.server.web.game_archive import GameArchive
+from arena.server.web.http_server import MAX_FORM_BYTES
 from arena.server.web.pages import projector, public, sign_in, staff, staff_accounts, team, versions
 from arena.server.web.sign_in_limit import SignInLimiter
 
@@ -29,7 +30,6 @@ CONTENT_SECURITY_POLICY = (
     "frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
 )
 
-_MAX_FORM_BYTES = 16 * 1024
 _ERROR_TITLES = {401: "Sign in", 403: "Not allowed", 404: "Not found", 413: "Too large", 429: "Not so fast"}
 
 
@@ -47,7 +47,7 @@ def create_app(competition: Competition, supervisor: Supervisor, listener: Progr
         SESSION_COOKIE_NAME=f"arena-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=competition.address.startswith("https:"),
-        MAX_CONTENT_LENGTH=_MAX_FORM_BYTES,
+        MAX_CONTENT_LENGTH=MAX_FORM_BYTES,
         MAX_FORM_PARTS=MAX_FILES,
         WTF_CSRF_CHECK_DEFAULT=False,  # `access.check_access` makes this check where a route needs it.
         WTF_CSRF_TIME_LIMIT=None,  # A page that was left open for long can still upload just before the deadline.
@@ -133,4 +133,4 @@ def _request_too_large_error() -> RequestRefusedError:
 
 def _route_takes_files() -> bool:
     """Return whether the current route takes files. The access check raises the size limit only for such routes."""
-    return request.max_content_length != _MAX_FORM_BYTES
+    return request.max_content_length != MAX_FORM_BYTES

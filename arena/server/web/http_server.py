@@ -1,6 +1,7 @@
 """Open the server's socket, and set up waitress on it.
 
-Waitress's parser is extended to record when a request arrived, and to discard a body that is too large.
+Waitress's parser is extended to record when a request arrived, and to discard a body that is too large, that
+comes from someone who is not signed in, or that finds no room.
 """
 
 import io
@@ -9,7 +10,8 @@ import json
 import logging
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -19,6 +21,7 @@ from flask import Flask
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
+from waitress.receiver import ChunkedReceiver
 from waitress.server import create_server
 from waitress.utilities import Error
 
@@ -28,15 +31,23 @@ from arena.common.text import quote
 from arena.common.urls import parse_origin
 from arena.server.errors import RequestRefusedError
 from arena.server.uploads import upload_too_large_error
+from arena.server.web.spool import SpoolQuota
 
 ARRIVED_AT_KEY, BODY_LOST_KEY = "HTTP_X_ARENA_ARRIVED", "HTTP_X_ARENA_LOST"
-"""These keys of a request's WSGI environment say when it arrived, and whether its body could not be stored.
+"""These keys of a request's WSGI environment say when it arrived, and why its body was not kept.
 
 No client can set them.
 """
 FORM_OVERHEAD_BYTES = 256 * 1024
 """An upload's request may be this much larger than its files."""
+MAX_FORM_BYTES = 16 * 1024
+"""A form without files may be this large. More of a body is kept only if its sender is signed in."""
 
+SenderLookup = Callable[[Mapping[str, str]], int | None]
+"""A sender lookup takes a request's headers, and returns the id of the account that sent it, or None."""
+
+_DISK_FULL, _UNKNOWN_SENDER, _OVER_QUOTA = "disk full", "unknown sender", "over quota"
+_RETRY_SECONDS = 30
 _MAX_DISCARDED_BYTES = 256 * MB
 """A body that is too large is read and discarded up to this size. Beyond it, the request is refused at once."""
 _THREADS = 16
@@ -88,8 +99,28 @@ def listening_socket(address: ListenAddress) -> socket.socket:
         ) from None
 
 
+def require_kept_body(environment: Mapping[str, Any]) -> None:
+    """Raise an error that says why, if the server did not keep the body of this request from a signed-in sender."""
+    cause = environment[BODY_LOST_KEY]
+    if cause == _OVER_QUOTA:
+        raise RequestRefusedError(
+            "Too many uploads are being sent at once, so this one was not kept. Let your other uploads finish, and "
+            "send it again in a minute.",
+            HTTPStatus.TOO_MANY_REQUESTS,
+            _RETRY_SECONDS,
+        )
+    if cause == _UNKNOWN_SENDER:
+        raise HostError("An upload was not kept, because its sender could not be looked up. Check the server's disk.")
+    if cause:
+        raise HostError("An upload found no room in the folder for temporary files. Free some space on its disk.")
+
+
 def create_waitress_server(
-    server_socket: socket.socket, app: Flask, address: ListenAddress, upload_size: Callable[[], int]
+    server_socket: socket.socket,
+    app: Flask,
+    address: ListenAddress,
+    upload_size: Callable[[], int],
+    find_sender: SenderLookup,
 ) -> Any:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # It would log each request that has to wait.
     proxy: dict[str, Any] = {}
@@ -109,29 +140,74 @@ def create_waitress_server(
         **proxy,
     )
     parser = type("Parser", (_UploadRequestParser,), {"upload_size": staticmethod(upload_size)})
-    server.channel_class = type("Channel", (HTTPChannel,), {"parser_class": parser})
+    shared = {
+        "parser_class": parser,
+        "find_sender": staticmethod(find_sender),
+        "quota": SpoolQuota(),
+        # A lookup has its own thread. In the queue of requests it would wait, and make the upload arrive later.
+        "lookups": ThreadPoolExecutor(1, "sender lookup"),
+    }
+    server.channel_class = type("Channel", (_UploadChannel,), shared)
     return server
+
+
+class _UploadChannel(HTTPChannel):
+    """This connection stops reading a body that is larger than a form until it knows who is sending it.
+
+    The lookup reads the database, which may be slow, so it does not run in the loop that serves all connections.
+    """
+
+    find_sender: SenderLookup
+    quota: SpoolQuota
+    lookups: ThreadPoolExecutor
+    request: Any
+    server: Any
+    _is_waiting_for_lookup = False
+
+    def readable(self) -> bool:
+        return not self._is_waiting_for_lookup and super().readable()
+
+    def handle_read(self) -> None:
+        super().handle_read()
+        body = self.request.body if self.request else None
+        if self.connected and body is not None and body.needs_room:
+            self._is_waiting_for_lookup = True
+            self.lookups.submit(self._look_up_sender, dict(self.request.headers), body)
+
+    def handle_close(self) -> None:
+        super().handle_close()
+        if self.request:  # Waitress closes only the requests that arrived whole.
+            self.request.close()
+
+    def _look_up_sender(self, headers: Mapping[str, str], body: "_BodyBuffer") -> None:
+        account = None
+        try:
+            account = self.find_sender(headers)
+        finally:  # If the lookup fails, the application repeats it and reports the error.
+            if self.connected:
+                self.server.trigger.pull_trigger(lambda: self._resume_reading(account, body))
+
+    def _resume_reading(self, account: int | None, body: "_BodyBuffer") -> None:
+        body.reserve_room(self.quota, account)
+        self._is_waiting_for_lookup = False
 
 
 class _UploadRequestParser(HTTPRequestParser):
     upload_size: Callable[[], int]
     headers: dict[str, str]
-    _body: "_BodyBuffer | None" = None
+    body: "_BodyBuffer | None" = None
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
-            self._body = _BodyBuffer(
+            self.body = _BodyBuffer(
                 self.adj.inbuf_overflow, self.upload_size() + FORM_OVERHEAD_BYTES, self.content_length
             )
-            self.body_rcv.buf = self._body
+            self.body_rcv.buf = self.body
 
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
-        body = self._body
-        # Waitress keeps the framing between chunks in memory until its line ends, so it cannot be discarded.
-        has_too_much_framing = body is not None and self.body_bytes_received - body.size > body.max_size
-        if has_too_much_framing or max(self.content_length, self.body_bytes_received) > _MAX_DISCARDED_BYTES:
+        if self._has_too_much_framing() or max(self.content_length, self.body_bytes_received) > _MAX_DISCARDED_BYTES:
             self.error = _JsonErrorResponse(upload_too_large_error(self.upload_size()))
             self.completed = True
             self.expect_continue = False
@@ -139,12 +215,19 @@ class _UploadRequestParser(HTTPRequestParser):
             # A request arrives with its last byte, before it waits for a thread. So a student gains no time by sending
             # slowly, and loses none in the queue.
             self.headers[ARRIVED_AT_KEY.removeprefix("HTTP_")] = repr(time.time())
-            self.headers[BODY_LOST_KEY.removeprefix("HTTP_")] = "yes" if body is not None and body.is_lost else ""
+            self.headers[BODY_LOST_KEY.removeprefix("HTTP_")] = "" if self.body is None else self.body.why_lost
         return consumed
+
+    def _has_too_much_framing(self) -> bool:
+        """Waitress keeps the framing between chunks in memory until its line ends, so it cannot be discarded."""
+        if self.body is None or not isinstance(self.body_rcv, ChunkedReceiver):
+            return False
+        unfinished = len(self.body_rcv.control_line) + len(self.body_rcv.trailer)
+        return unfinished > MAX_FORM_BYTES or self.body_bytes_received - self.body.size > self.body.max_size
 
 
 class _BodyBuffer(OverflowableBuffer):
-    """This buffer holds a request's body, and discards a body that is too large or that cannot be stored.
+    """This buffer holds a request's body, and discards a body that is too large or that gets no room.
 
     Such a body is still read to its end, because a client reads no answer until it has sent everything.
     """
@@ -153,8 +236,26 @@ class _BodyBuffer(OverflowableBuffer):
         super().__init__(overflow)
         self.size = 0
         self.max_size = max_size
-        self.is_lost = False
+        self.why_lost = ""
         self._content_length = content_length
+        self._is_closed = False
+        self._releases: list[Callable[[], None]] = []
+
+    @property
+    def needs_room(self) -> bool:
+        """Return whether the body has outgrown a form, and has no room reserved for it yet."""
+        return self.size > MAX_FORM_BYTES and not (self._releases or self._is_closed)
+
+    def reserve_room(self, quota: SpoolQuota, account: int | None) -> None:
+        """Reserve room for the whole body. Discard the body if it has no known sender, or if there is no room."""
+        size = self._content_length or self.max_size  # A body that comes in chunks does not announce its size.
+        if self._is_closed:
+            return
+        if account is not None and quota.reserve(account, size, self.max_size):
+            self._releases.append(lambda: quota.release(account, size))
+        else:
+            self.why_lost = _UNKNOWN_SENDER if account is None else _OVER_QUOTA
+            self.close()
 
     def __len__(self) -> int:
         return self.size
@@ -167,7 +268,7 @@ class _BodyBuffer(OverflowableBuffer):
                 if self.overflowed:
                     super().getfile().flush()
             except OSError:
-                self.is_lost = True
+                self.why_lost = _DISK_FULL
         if not self._is_kept():
             self.close()
 
@@ -177,9 +278,13 @@ class _BodyBuffer(OverflowableBuffer):
     def close(self) -> None:
         with suppress(OSError):  # Closing the file tries again to write what did not fit on the disk.
             super().close()
+        self.strbuf = b""
+        self._is_closed = True
+        with suppress(IndexError):  # Two threads may close the body, and only one of them gets the item.
+            self._releases.pop()()
 
     def _is_kept(self) -> bool:
-        return max(self.size, self._content_length) <= self.max_size and not self.is_lost
+        return max(self.size, self._content_length) <= self.max_size and not (self.why_lost or self._is_closed)
 
 
 class _JsonErrorResponse(Error):

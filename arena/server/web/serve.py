@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from arena.common.errors import HostError
 from arena.common.progress import ProgressListener, progress_note
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
+from arena.server.web.access import find_sender
 from arena.server.web.app import create_app
 from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
@@ -51,7 +53,9 @@ def serve(
             listener(progress_note(warning))
         with Supervisor(competition, RunOptions(options.workers, options.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
-            server = create_waitress_server(socket, app, listen_address, lambda: competition.league.server.upload_size)
+            server = create_waitress_server(
+                socket, app, listen_address, lambda: competition.league.server.upload_size, partial(find_sender, app)
+            )
             with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is the normal way to stop the server.
                 announce(
                     StartupDetails(
