@@ -17,10 +17,11 @@ from arena.common.system.locks import Lock, locking_folder
 
 MARKER_FILE = ".arena"
 """A file with this name shows that arena wrote the folder, and may replace it."""
+SCRATCH_LOCK_FILE = ".arena-lock"
+"""A file with this name shows that the folder holds a draft, and its writer keeps the file locked."""
 
 _NEW = "new"
 _OLD = "old"
-_LOCK_FILE = ".arena-lock"
 
 
 @contextmanager
@@ -49,7 +50,7 @@ def write_atomically(path: Path, data: bytes, private: bool = True, flush: bool 
 
 
 @contextmanager
-def creating_folder(folder: Path, draft_name: str, private: bool = False) -> Iterator[Path]:
+def creating_folder(folder: Path, draft_name: str) -> Iterator[Path]:
     """Yield an empty draft beside a folder that does not exist yet, and then rename the draft to that folder.
 
     No other process may use the same draft name meanwhile. A draft that a killed process has left is removed first.
@@ -57,11 +58,29 @@ def creating_folder(folder: Path, draft_name: str, private: bool = False) -> Ite
     draft = folder.with_name(draft_name)
     remove_tree(draft)
     try:
-        draft.mkdir(0o700 if private else 0o777, parents=True)
+        draft.mkdir(parents=True)
         yield draft
         rename(draft, folder)
     finally:
         remove_tree(draft)
+
+
+@contextmanager
+def creating_private_folder(folder: Path, command: str) -> Iterator[Path]:
+    """Yield an empty draft that only its owner can open, and then rename it to a folder that does not exist yet.
+
+    The draft is in a scratch folder that is named after the command, such as `.backup-k3x_9a0q`. So the next call for
+    any folder in the same parent removes what a killed command has left, and several calls may run at once.
+    """
+    namesake = folder.with_name(command)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _locking_parent(namesake):
+        _remove_leftovers(namesake)
+    with _scratch_folder(namesake) as scratch:
+        draft = scratch / _NEW
+        draft.mkdir(mode=0o700)
+        yield draft
+        rename(draft, folder)
 
 
 @contextmanager
@@ -118,7 +137,7 @@ def _scratch_folder(folder: Path) -> Iterator[Path]:
         with _locking_parent(folder):
             scratch = Path(mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
             stack.callback(_remove_scratch, scratch, folder)
-            lock = stack.enter_context(closing(Lock(scratch / _LOCK_FILE)))
+            lock = stack.enter_context(closing(Lock(scratch / SCRATCH_LOCK_FILE)))
             with _ignoring_unsupported_locks():
                 lock.acquire()
         yield scratch
@@ -149,10 +168,10 @@ def _is_scratch(path: Path) -> bool:
     """Return whether this is a scratch folder. Its contents decide, because a user's folder can have such a name."""
     if path.is_symlink() or not path.is_dir():
         return False
-    drafts = [entry for entry in path.iterdir() if entry.name != _LOCK_FILE]
+    drafts = [entry for entry in path.iterdir() if entry.name != SCRATCH_LOCK_FILE]
     if any(draft.name not in (_NEW, _OLD) or draft.is_symlink() or not draft.is_dir() for draft in drafts):
         return False
-    if (path / _LOCK_FILE).exists():
+    if (path / SCRATCH_LOCK_FILE).exists():
         return True
     # A kill can leave the folder empty, before its lock file is made or after that is removed. Then only its
     # permissions show that it is a scratch folder.
@@ -161,7 +180,7 @@ def _is_scratch(path: Path) -> bool:
 
 def _is_in_use(scratch: Path) -> bool:
     try:
-        with closing(Lock(scratch / _LOCK_FILE, must_exist=True)) as lock, _ignoring_unsupported_locks():
+        with closing(Lock(scratch / SCRATCH_LOCK_FILE, must_exist=True)) as lock, _ignoring_unsupported_locks():
             lock.acquire(wait=False)
     except BlockingIOError:
         return True

@@ -34,6 +34,8 @@ from arena.submissions.names import normalize_name, require_distinct_names, with
 from arena.submissions.snapshot import ReadOptions, read_bot
 
 MAX_BOTS = 2000
+ELSEWHERE_FOLDER = ".elsewhere"
+"""A backup keeps the files from outside the league's folder in this folder, whose name says nothing of an author."""
 
 _MAX_GLOB_DEPTH = 100
 
@@ -246,7 +248,7 @@ def _count_author_folders(entry: Entry, submission: PlatformSubmission[Submitted
         return len(submission.path.relative_to(start).parts[:-1])
     if parts[:1] in (("/",), ("~",)) or os.path.isabs(entry.path):
         return 0
-    return len(list(takewhile(lambda part: part != "..", reversed(parts[:-1]))))
+    return len(list(takewhile(lambda part: part not in ("..", ELSEWHERE_FOLDER), reversed(parts[:-1]))))
 
 
 def _with_distinct_authors(bots: Sequence[BotSpec]) -> list[BotSpec]:

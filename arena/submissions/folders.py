@@ -11,13 +11,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.common.atomic import SCRATCH_LOCK_FILE
 from arena.common.errors import HostError
 from arena.common.text import one_line
 from arena.league.bots.spec import UnusableBotError
 from arena.league.bots.tree import MAX_DEPTH, MAX_FILES, FileBudget, Tree, is_junk, with_links
 from arena.results.store.folder import RESULTS_FILE
 
-GENERATED_FOLDER_MARKERS = (RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
+GENERATED_FOLDER_MARKERS = (RESULTS_FILE, SCRATCH_LOCK_FILE, "pyvenv.cfg", "CACHEDIR.TAG")
 """A folder inside a bot is left out if it holds one of these files."""
 
 # A submission's own names, links and permissions can cause these errors. Any other error is the host's.

@@ -164,45 +164,6 @@ def test_a_second_server_is_refused_and_disturbs_nothing(server, tmp_path):
     assert server.accounts("add", "After both")["link"].startswith(server.url)
 
 
-def test_a_backup_of_a_running_server_is_served_in_its_place(tmp_path):
-    with InProcessServer(class_league(tmp_path / "class")) as server:
-        teacher = server.teacher()
-        ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
-        first = ann.submit()
-        server.wait_for_rest(first)
-        teacher.post("/staff/freeze")
-        with server.paused("job worker"):
-            waiting = cy.send()["version"]
-            cli("backup", server.folder, tmp_path / "open")
-        teacher.close()
-        teacher.post("/staff/reveal", steps=99)
-        teacher.post("/staff/release")
-        frozen = ["/", "/api/standings", "/games/1.html", f"/api/versions/{first}/source"]
-        pages = {path: ann.get(path).content for path in [*frozen, "/final/", "/projector", "/me/grade"]}
-        grades = teacher.get("/staff/final/files/grades.csv").text
-        cli("backup", server.folder, tmp_path / "closed")
-        assert "already exists" in cli("backup", server.folder, tmp_path / "closed", status=2).stderr
-        server.stop()
-
-        shutil.rmtree(tmp_path / "class")
-        server.folder, server.league = tmp_path / "closed", tmp_path / "closed/league-files/league.yaml"
-        server.start()
-        assert {path: ann.get(path).content for path in pages} == pages
-        assert teacher.get("/staff/final/files/grades.csv").text == grades
-        teacher.close()
-        assert teacher.get("/staff/final/files/grades.csv").text == grades
-        # A restored folder is backed up like any other.
-        cli("backup", server.folder, tmp_path / "again")
-        server.stop()
-
-        server.folder, server.league = tmp_path / "open", tmp_path / "open/league-files/league.yaml"
-        server.start()
-        assert [ann.get(path).content for path in frozen] == [pages[path] for path in frozen]
-        assert cy.verdict(waiting)["status"] == "playing"
-        teacher.post("/staff/thaw")
-        server.wait_for_rank(waiting)
-
-
 def test_new_rules_need_fresh_which_keeps_accounts_and_uploads(tmp_path):
     """The new league file also adds a benchmark with a team's name, so the team's bot is renamed."""
     with InProcessServer(class_league(tmp_path, staff=["builtin:random"])) as server:

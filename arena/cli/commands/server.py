@@ -94,17 +94,19 @@ def _show_notes(progress: "Progress") -> None:
 def backup(folder: Path, destination: Path) -> None:
     """Copy a results folder safely, even while it is being served.
 
-    DEST is a new folder. To restore, serve it: arena serve league.yaml --out DEST
+    DEST is a new folder. For a live competition, this prints the command that serves the copy.
 
     \b
     Example:
       arena backup results/league /backups/week-3
     """
-    from arena.cli.terminal import print_lines
+    from arena.cli.terminal import print_lines, shell_quote
     from arena.server.backup import back_up
 
-    back_up(folder, destination, _show_notes)
+    league_file = back_up(folder, destination, _show_notes)
     print_lines(f"Wrote and checked {destination}. It holds the secrets and everyone's source, so keep it private.")
+    if league_file:
+        print_lines(f"To serve this copy: arena serve {shell_quote(league_file)} --out {shell_quote(destination)}")
 
 
 @click.command()
