@@ -1,6 +1,7 @@
 """Test what `arena submit` says when a proxy in front of the server answers in its place."""
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -106,6 +107,15 @@ def test_a_stopped_server_is_reported_before_anything_is_uploaded(tmp_path):
 def test_a_connection_that_is_closed_during_the_upload_is_explained(tmp_path, size):
     message = submit(tmp_path, lambda proxy: None, 1, size=size)
     assert "closed during the upload" in message and "too large for a proxy" in message
+
+
+def test_a_secure_connection_that_is_closed_during_the_upload_is_explained(monkeypatch):
+    def fail_as_a_closed_tls_socket_does(*_, **__):
+        raise ssl.SSLEOFError
+
+    monkeypatch.setattr("urllib3.connection.HTTPConnection.request", fail_as_a_closed_tls_socket_does)
+    with running_proxy(None, []) as url, pytest.raises(HostError, match="closed during the upload"):
+        client.ServerClient(url).request("POST", "/api/versions", files={"file": ("bot.py", "")})
 
 
 def test_an_upload_that_gets_no_answer_may_have_arrived(monkeypatch):

@@ -121,7 +121,8 @@ def _error_class(status: int) -> type[ArenaError]:
 def _was_caused_by(error: BaseException | None, causes: tuple[type[BaseException], ...]) -> bool:
     """Return whether an error of these types started this one. The HTTP libraries wrap it several times."""
     while error is not None and not isinstance(error, causes):
-        error = error.__cause__ or error.__context__
+        wrapped = (argument for argument in error.args if isinstance(argument, BaseException))
+        error = next(wrapped, error.__cause__ or error.__context__)
     return error is not None
 
 
