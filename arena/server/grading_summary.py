@@ -51,17 +51,18 @@ def summarise_grading(competition: Competition, entry: TeamEntry, calendar: Cale
         cost = lateness.describe_cost()
         end = f", so a new upload is {format_count(lateness.days, 'day')} late and costs {cost}."
         return GradingSummary(start, due, end, lateness.days, cost)
-    start = f"{version}; a new upload is in time until {format_time(last_second.replace(tzinfo=None))} ({zone})"
+    time_left = _format_time_left(last_second.timestamp() - now)
+    clock_time = format_time(last_second.replace(tzinfo=None))
+    start = f"{version}; the time for a new upload ends in {time_left}, on {clock_time} ({zone})"
     end = ", by an extension" if lateness.extension else ""
     if lateness.deadline.grace_seconds:
-        end += f", which includes a grace period after {format_time(lateness.due)}"
+        end += f", with the grace period after {format_time(lateness.due)}"
     first_late = calendar.lateness(entry.members, last_second.timestamp() + 1)
     assert first_late is not None
     later = f"costs {first_late.describe_cost()}" if calendar.accepts_late_work else "is refused"
     if lateness.deadline.per_day.amount:
         later += " on the first day"
-    end += f" ({_format_time_left(last_second.timestamp() - now)} left), and a later one {later}."
-    return GradingSummary(start, last_second, end)
+    return GradingSummary(start, last_second, f"{end}, and a later upload {later}.")
 
 
 def describe_lateness(lateness: Lateness | None) -> str:

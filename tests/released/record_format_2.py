@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 
 import arena
 from tests.server.servers import ServerProcess
-from tests.server.support import class_league
-from tests.support import cli, stored_games, transcript, write, write_league, write_zip
+from tests.server.support import ROSTER, class_league
+from tests.support import cli, stored_games, transcript, wait_until, write, write_league, write_zip
 
 RECORDED = Path(__file__).with_name("format-2")
 NEUTRAL = Path("/tmp/league")
@@ -240,6 +240,39 @@ def record_closed(folder):
     return contents(folder / "out") | {"final": contents(final), "grades": arena.grade(final).rows}
 
 
+def record_teams(folder):
+    """A competition whose teams have changed, and whose queue is not empty.
+
+    Ann sent Red's bot and then left it. Cy and Di were merged, and chose their older bot. The staff retired Ed's. Flo's
+    upload and Gus's choice of his first version are waiting.
+    """
+    roster = ROSTER + "770005,Ed Zoe,,\n770006,Flo Yu,,\n770007,Gus Wu,,\n"
+    keys = {"staff": ["builtin:random"], "bots": [], "games_per_bot": 2, "serve": {"games_per_bot": 2}}
+    grading = {"base": 10, "deadline": "2099-11-03 23:59 UTC"}
+    league = class_league(folder, roster, limits=PATIENT, grading=grading, **keys)
+    with ServerProcess(league, out=folder / "live") as server:
+        teacher = server.teacher()
+        names = "Ann Lee", "Ben Roe", "Cy Poe", "Di Moe", "Ed Zoe", "Flo Yu", "Gus Wu"
+        ann, _, cy, di, ed, flo, gus = map(server.person, names)
+        sent = {"Ann": ann.submit(bot(0)), "Cy": cy.submit(bot("choices // 2")), "Di": di.submit(bot("choices - 1"))}
+        sent |= {"Ed, first": ed.submit(bot("choices // 3")), "Ed": ed.submit(bot("choices // 4"))}
+        sent |= {"Gus, first": gus.submit(bot("choices // 5")), "Gus": gus.submit(bot("choices // 6"))}
+        teacher.post("/staff/teams/2/extension", until="2099-11-06 12:00", reason="illness")
+        teacher.post(f"/staff/versions/{sent['Ed']}/retire")
+        write(folder / "roster.csv", roster.replace("Lee,Red", "Lee,").replace("oe,,", "oe,Duo,", 2))
+        teacher.post("/staff/accounts/roster")
+        wait_until(lambda: cy.version(sent["Cy"])["status"] == "retired")
+        di.post(f"/versions/{sent['Cy']}/choose")
+        server.wait_for_rest(sent["Cy"], sent["Ann"], sent["Gus"])
+        with server.paused("clerk 1", "clerk 2"):
+            sent["Flo"] = flo.send(bot("choices // 7"))["version"]
+            gus.post(f"/versions/{sent['Gus, first']}/choose")
+            cli("backup", folder / "live", folder / "out")
+    shutil.rmtree(folder / "live")
+    server.log.unlink()
+    return contents(folder / "out") | {"sent": sent}
+
+
 def served(server, student):
     uploads = [student.version(row["version"]) for row in student.api("GET", "/versions").json()]
     return {
@@ -270,6 +303,7 @@ RECORDERS = {
     "ladder": record_ladder,
     "competition": record_competition,
     "closed": record_closed,
+    "teams": record_teams,
     "tuning": record_tuning,
 }
 GOING_ON = {"unfinished": resume, "ladder": climb, "tuning": tune_on}

@@ -183,6 +183,36 @@ def test_a_closed_competition_is_served_again_and_grading_it_again_changes_nothi
     assert_as_recorded(arena.grade(folder / "out/final").rows, expected["grades"])
 
 
+def test_a_competition_whose_teams_changed_keeps_each_teams_bot_and_finishes_its_queue(unpack):
+    folder, expected = unpack("teams")
+    sent = expected["sent"]
+    with InProcessServer(folder / "league.yaml") as server:
+        names = "Teacher", "Ann Lee", "Ben Roe", "Cy Poe", "Di Moe", "Ed Zoe", "Flo Yu", "Gus Wu"
+        teacher, ann, ben, cy, di, *_ = people = [sign_in_as(server, name) for name in names]
+        statuses = {row["version"]: row["status"] for row in teacher.api("GET", "/versions").json()}
+        assert [name for name, version in sent.items() if statuses[version] == "playing"] == [
+            "Ann",
+            "Cy",
+            "Gus, first",
+            "Flo",
+        ]
+        assert {row["version"] for row in server.standings() if row["bot"] != "random"} == {
+            version for version, status in statuses.items() if status == "playing"
+        }
+        graded = [person.api("GET", "/status").json()["graded"] for person in people[1:]]
+        assert graded == [None, *(sent[name] for name in ("Ann", "Cy", "Cy", "Ed", "Flo", "Gus, first"))]
+        assert "the staff retired version 2" in people[5].text("/me")
+        assert "on 2099-11-06 12:00 (UTC), by an extension" in di.text("/me")
+        assert "Sent for an earlier team" in ann.text("/me")
+
+        # The merge was made by release 2.0, and can still be parted. Ann gets back what she sent for Red.
+        write(folder / "roster.csv", (folder / "roster.csv").read_text().replace("Duo", ""))
+        teacher.apply_roster()
+        graded = [person.api("GET", "/status").json()["graded"] for person in (ann, ben, cy, di)]
+        assert graded == [sent[name] for name in ("Ann", "Ann", "Cy", "Di")]
+        di.api("GET", f"/versions/{sent['Cy']}/source", 404)
+
+
 def test_a_tuning_gives_its_result_again_and_searches_on_with_a_larger_budget(unpack):
     folder, expected = unpack("tuning")
     journal = folder / "out/tuning.journal"

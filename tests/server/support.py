@@ -142,7 +142,11 @@ class Person:
 
 
 def text_of(response):
-    return " ".join(html.unescape(re.sub(r"</?(bdi|wbr|strong|a)\b[^>]*>", "", response.text)).split())
+    return " ".join(
+        html.unescape(
+            re.sub(r"</?(bdi|wbr|strong|a)\b[^>]*>|<span data-own-time[^>]*></span>", "", response.text)
+        ).split()
+    )
 
 
 def link_in(response):

@@ -99,7 +99,7 @@ def test_a_button_of_a_page_that_is_out_of_date_does_nothing(server, teacher, st
     teacher.post(f"{team_page}/extension", until="2098-02-01 12:00")
     for press in stale_buttons:
         assert "nothing was done" in text_of(press(409, when="2001-01-01 12:00", zone="UTC", until="2001-01-01 12:00"))
-    assert student.version(third)["status"] == "playing" and "until 2098-02-01" in student.text("/me")
+    assert student.version(third)["status"] == "playing" and "on 2098-02-01" in student.text("/me")
     student.press("/me", "Play this one: version 1")
     teacher.press(team_page, "Retire", "Retire it")
     assert "because the staff retired version 1" in student.text("/me")

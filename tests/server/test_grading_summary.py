@@ -26,8 +26,8 @@ def summary_at(competition, when):
 def test_before_and_after_a_deadline_without_a_penalty(tmp_path):
     competition = class_with(tmp_path)
     assert summary_at(competition, EARLY).text == (
-        "Nothing is graded, because there is no upload; a new upload is in time until 2030-07-01 23:59 (Europe/Paris) "
-        "(2 days and 3 hours left), and a later one is refused."
+        "Nothing is graded, because there is no upload; the time for a new upload ends in 2 days and 3 hours, on "
+        "2030-07-01 23:59 (Europe/Paris), and a later upload is refused."
     )
     send(competition, "Cy Poe", EARLY, "passed")
     send(competition, "Cy Poe", EARLY, "rejected")
@@ -43,9 +43,10 @@ def test_an_upload_in_the_grace_period_is_in_time(tmp_path):
     competition = class_with(tmp_path, {"once": 2, "grace": "15m"})
     send(competition, "Cy Poe", IN_GRACE, "passed")
     summary = summary_at(competition, IN_GRACE)
-    assert summary.text.startswith("Version 1 is graded, and it came in time; a new upload is in time until 2030-07-02")
-    assert "00:14 (Europe/Paris)" in summary.text and "4 minutes left" in summary.text
-    assert summary.text.endswith("a later one costs 2 points.")
+    assert summary.text == (
+        "Version 1 is graded, and it came in time; the time for a new upload ends in 4 minutes, on 2030-07-02 00:14 "
+        "(Europe/Paris), with the grace period after 2030-07-01 23:59, and a later upload costs 2 points."
+    )
     assert (summary.time.isoformat(), summary.cost_now) == ("2030-07-02T00:14:59+02:00", None)
 
 
@@ -89,7 +90,7 @@ def test_an_extension_never_shortens_a_deadline_that_has_moved(tmp_path, late):
     set_deadline(competition, "2030-07-10 12:00", "Europe/Paris")
     send(competition, "Cy Poe", LATE, "passed")
     text = summary_at(competition, LATE).text
-    assert "it came in time" in text and "until 2030-07-10 12:00" in text and "extension" not in text
+    assert "it came in time" in text and "on 2030-07-10 12:00" in text and "extension" not in text
 
 
 def test_the_dates_in_the_roster_and_in_an_override_count_as_they_do_in_the_final(tmp_path):

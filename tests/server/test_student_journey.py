@@ -111,10 +111,13 @@ def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
     assert_usable(page)
 
     page.goto(link)
-    assert_refused(page, 403)
-    assert "has been used" in wait_for_text(page, "#reason")
-    page.click("main >> text=My page")
-    submit(page, "Make a sign-in link")
+    wait_for_text(page, "[role=status]", "That link was used already")
+    page.click("text=See or revoke your tokens")
+    assert_usable(page)
+    page.click("text=Back to my page")
+    submit(page, "Sign out")
+    assert_usable(page)
+    submit(page, "Sign out, and show me a link")
     assert_usable(page)
     assert wait_for_text(sign_in(new_chromium, server, wait_for_text(page, "#secret")), "h1") == LONG_NAME
 
@@ -133,6 +136,7 @@ def test_files_and_folders_can_be_dropped(server, new_chromium, tmp_path):
     drop(page, folder)
     wait_for_text(page, "#latest h2", "version 2 playing")
     assert files_sent(page, server) == ["my_bot/data/é.txt", "my_bot/extra.py", "my_bot/main.py"]
+    assert "my_bot.zip" in wait_for_text(page, "#versions li")
 
     (tmp_path / "empty").mkdir()
     drop(page, tmp_path / "empty")
@@ -210,6 +214,31 @@ def test_an_open_page_follows_the_deadline(server, teacher, new_chromium, tmp_pa
     wait_for_text_after_poll(page, "#upload")
     drop(page, write(tmp_path / "bot.py", WORKS))
     wait_for_text(page, "#latest", "It passed")
+
+
+def test_the_deadline_is_also_shown_in_the_readers_zone(server, teacher, new_chromium):
+    page = new_chromium(server.url + "/", timezone_id="Asia/Tokyo")
+    page.goto(link_for(server, "Zoe Zone"))
+    try:
+        for zone, text in (
+            ("Europe/Paris", "Paris), or 2099-06-01 19:00 where you are, and"),
+            ("+09:00", "09:00), and"),
+        ):
+            teacher.post("/staff/deadline", when="2099-06-01T12:00", zone=zone)
+            submit(page, "Sign in") if "sign-in" in page.url else page.reload()
+            assert text in wait_for_text(page, "#graded")
+    finally:
+        teacher.post("/staff/deadline", remove="")
+
+
+def test_a_double_tap_sends_one_version(server, new_chromium, tmp_path):
+    page = sign_in(new_chromium, server, link_for(server, "Dot Twice"))
+    bot = write(tmp_path / "bot.py", WORKS)
+    for number in (1, 2):  # Sending the same file again later is meant, so it makes a new version.
+        page.set_input_files("[type=file]", bot)
+        page.evaluate("for (const _ of [1, 2]) document.querySelector('#upload button').click()")
+        wait_for_text(page, "#latest h2", f"version {number} playing")
+        assert page.locator("#versions li").count() == number
 
 
 def test_a_page_polls_less_often_as_a_wait_grows(server, new_chromium):

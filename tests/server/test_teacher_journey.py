@@ -80,12 +80,42 @@ def test_a_question_on_the_final_page_is_answered_with_its_button(browser, new_c
         teacher.goto("about:blank")
 
 
+def test_a_change_of_teams_is_previewed_confirmed_undone_and_logged(browser, new_chromium, tmp_path):
+    with InProcessServer(class_league(tmp_path, ROSTER)) as server:
+        server.person("Ben Roe").submit()
+        server.person(MARKUP).submit(WORKS + "# Another")
+        teacher = sign_in(new_chromium, server, server.first_link())
+        write(tmp_path / "roster.csv", ROSTER.replace(f"{MARKUP},", f"{MARKUP},Red"))
+        teacher.click("nav >> text=Accounts")
+        submit(teacher, "Make accounts from the roster")
+        assert f"Can then read 1 upload by {MARKUP} (770003)" in wait_for_text(teacher, "#preview")
+        assert_usable(teacher)
+        submit(teacher, "Update the accounts")
+        teacher.click("text=Back to the accounts")
+        submit(teacher, "Undo the last change")
+        assert "Can no longer read 1 upload by Ben Roe" in wait_for_text(teacher, "#preview")
+        submit(teacher, "Take it back")
+        submit(teacher, "Reset: Ben Roe")
+        submit(teacher, "Reset it")
+        link = wait_for_text(teacher, "#links code")
+        teacher.reload()
+        assert wait_for_text(teacher, "#links code") == link
+        teacher.click("nav >> text=Log")
+        assert wait_for_text(teacher, "#log").count("Reset the account of Ben Roe") == 1
+        teacher.click("#log summary")
+        assert_usable(teacher)
+        teacher.goto("about:blank")
+
+
 @pytest.mark.timeout(300)
 def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_path):
     server = classroom
     teacher = sign_in(new_chromium, server, server.first_link())
     teacher.click("text=Make their accounts")
     submit(teacher, "Make accounts from the roster")
+    assert "Red: Zoë Müller (770001), Ben Roe (770002)" in wait_for_text(teacher, "#preview")
+    assert_usable(teacher)
+    submit(teacher, "Update the accounts")
     names, links = (teacher.locator(f"#links {part}").all_inner_texts() for part in (".name", "code"))
     links = dict(zip(names, links, strict=True))
     assert set(links) == {"Zoë Müller", "Ben Roe", MARKUP, LONG_NAME}
@@ -128,6 +158,8 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     teacher.click("nav >> text=Final")
     assert LONG_NAME in wait_for_text(teacher, "#final", "Sent nothing")
     submit(teacher, "Close, and play the final with 2 bots")
+    assert_usable(teacher)
+    submit(teacher, "Close it")
     wait_for_text_after_poll(zoe, "#dates", "The competition is closed")
     assert zoe.locator("#upload").count() == 0
     wait_for_text(teacher, "#grades")

@@ -15,7 +15,7 @@ function showOwnTimes() {
     const time = new Date(element.dataset.ownTime);
     const clock = new Date(time - time.getTimezoneOffset() * 60000).toISOString().slice(0, 16);
     const isSame = clock === element.dataset.ownTime.slice(0, 16);
-    element.textContent = isSame ? "" : `, which is ${clock.replace("T", " ")} where you are`;
+    element.textContent = isSame ? "" : `, or ${clock.replace("T", " ")} where you are`;
   }
 }
 
