@@ -111,7 +111,7 @@ def describe_change(
 ) -> ClassChange:
     comparison = _Comparison(competition, before, after)
     renamed = [
-        f"The team {before.teams[team].name} is now called {after.teams[team].name}."
+        f"The team {before.teams[team].name} gets the name {after.teams[team].name}."
         for team in after.members.keys() & before.members.keys()
         if before.teams[team].on_roster and after.teams[team].on_roster
         if before.teams[team].name != after.teams[team].name
@@ -227,15 +227,14 @@ class _Comparison:
         can_read = self._after.readable_by(student)
         sentences = []
         if gained := can_read - could_read:
-            sentences.append(f"Can then read {self._describe_uploads(gained)}.")
+            sentences.append(f"Gains access to {self._describe_uploads(gained)}.")
         if lost := could_read - can_read:
-            sentences.append(f"Can no longer read {self._describe_uploads(lost)}.")
+            sentences.append(f"Loses access to {self._describe_uploads(lost)}.")
         old_entry = self._entries_before[earlier.team or 0] if earlier and not earlier.is_dropped else None
         new_entry = None if student.is_dropped else self._entries_after[student.team or 0]
         if new_entry and _graded_terms(old_entry) != _graded_terms(new_entry):
-            sentences.append(
-                f"Is graded on {self._describe_bot(new_entry)}, in place of {self._describe_bot(old_entry)}."
-            )
+            sentences.append(f"Bot before: {self._describe_bot(old_entry)}.")
+            sentences.append(f"Bot after: {self._describe_bot(new_entry)}.")
         affects_uploads = bool(sentences)
         if earlier or affects_uploads:
             sentences = _describe_account_change(earlier, student, old_entry, new_entry) + sentences
@@ -247,7 +246,7 @@ class _Comparison:
 
     def _describe_bot(self, entry: TeamEntry | None) -> str:
         if entry is None or entry.graded is None:
-            return "no bot"
+            return "none"
         upload = entry.graded
         details = [
             "the staff retired it" if entry.is_retired else "" if entry.chosen else "it has not passed its check"
@@ -274,7 +273,7 @@ def _describe_account_change(
     if earlier and earlier.full_label != student.full_label:
         sentences.append(f"Was called {earlier.full_label}.")
     if earlier and earlier.is_dropped:
-        sentences.append("Is on the roster again, so their account is open.")
+        sentences.append("Their account is opened again.")
     teammates = [member for member in new_entry.members if member.id != student.id]
     old_members = {member.id for member in old_entry.members} if old_entry else set()
     has_other_label = old_entry is not None and bool(old_entry.team.on_roster) != bool(new_entry.team.on_roster)

@@ -44,9 +44,9 @@ def plan_roster(competition: Competition) -> ClassChange:
     notes = list(roster.notes)
     if ambiguous:
         notes.append(
-            f"No account is made for {format_list(ambiguous, _MAX_NAMES_SHOWN)}: another row or account has that name "
-            "or id. Give each row its own id. If it is the same student, use `arena accounts DIR tie NAME ID`; if not, "
-            "add them by id."
+            f"No account is made for {format_list(ambiguous, _MAX_NAMES_SHOWN)}: another row or account may be the "
+            "same student. Give each row its own id. If it is the same student, use `arena accounts DIR tie NAME ID`; "
+            "if not, add them by id."
         )
     if others := [student.full_label for student in unmatched if not student.is_dropped]:
         notes.append(f"Accounts that are not on the roster: {format_list(others, _MAX_NAMES_SHOWN)}.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from arena.common.errors import ArenaError
+from arena.common.errors import as_arena_error
 from arena.common.progress import ignore_progress
 from arena.common.text import letters_and_digits
 from arena.league.bots.author import Author
@@ -47,8 +47,8 @@ def final_entrants(competition: Competition) -> Entrants:
 
 def _final_league(competition: Competition, state: ClassState) -> League:
     league = competition.league
-    senders = {upload.sender for upload in state.uploads.values()}
-    uploaders = [student for student in state.students.values() if student.id in senders or student.lost_a_bot]
+    authors = {author for upload in state.uploads.values() for author in upload.authors}
+    uploaders = [student for student in state.students.values() if student.id in authors or student.lost_a_bot]
     server_settings = replace(
         settings_from_server(competition),
         uploaders=tuple(Sender(student.name, student.student_id) for student in uploaders),
@@ -66,6 +66,8 @@ def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder
     If that fails, the bot cannot play and grading asks about it. So no upload can keep the competition from closing.
     """
     setup = competition.league.setup
+    if upload.is_delayed:  # Its check has just failed again, and may fail in a way that would stop the whole final.
+        return replace(placeholder_bot(upload, entry.team), problem=upload.reason, blame="host")
     try:
         bot = read_upload(competition, upload, entry.team, setup)
         if entry.is_retired:
@@ -75,8 +77,8 @@ def _finalist(competition: Competition, entry: TeamEntry, upload: Upload, ladder
             program = restore_bot(ladder, stored, setup).program
             bot = replace(bot, program=program, problem=None, has_files=True, worked_before=True)
         return provide_packages([bot], True, ignore_progress, ladder_programs(competition))[0]
-    except ArenaError as error:
-        return replace(placeholder_bot(upload, entry.team), problem=str(error), blame="host", has_files=False)
+    except Exception as error:
+        return replace(placeholder_bot(upload, entry.team), problem=str(as_arena_error(error)), blame="host")
 
 
 class _ReceiptWriter:

@@ -1,4 +1,4 @@
-"""Say in one sentence which version a team is graded on, whether it came in time, and what lateness costs."""
+"""Say which version a team is graded on, whether it came in time, and what lateness costs."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,12 +16,13 @@ _SECONDS_PER_UNIT = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 @dataclass(frozen=True)
 class GradingSummary:
-    """The sentence is in two parts, so that a page can give the time in the reader's own zone between them."""
-
-    start: str
+    headline: str
+    """This one sentence gives the graded version, whether it came in time, and what it costs if it did not."""
+    details: str = ""
+    """These sentences are about checks that are under way, and about the deadline."""
     time: datetime | None = None
-    """`start` ends with this time, if it names one."""
-    end: str = "."
+    """If `details` ends with a time, a page can add it in the reader's own zone, before `ending`."""
+    ending: str = ""
     days_late_now: int = 0
     """An upload that is sent now would be so many days late."""
     cost_now: str | None = None
@@ -30,39 +31,40 @@ class GradingSummary:
 
     @property
     def text(self) -> str:
-        return self.start + self.end
+        return f"{self.headline} {self.details}{self.ending}".strip()
 
 
 def summarise_grading(competition: Competition, entry: TeamEntry, calendar: Calendar, now: float) -> GradingSummary:
-    version = _describe_graded_version(entry, has_grading=competition.league.grading is not None)
+    headline = _describe_graded_version(entry, has_grading=competition.league.grading is not None)
+    outlook = _describe_what_may_follow(entry, calendar)
     if competition.stage != OPEN:
-        return GradingSummary(version, may_upload=False)
+        return GradingSummary(headline, outlook, may_upload=False)
     lateness = calendar.lateness(entry.members, now)
     if lateness is None:
-        return GradingSummary(f"{version}; there is no deadline yet")
-    zone = lateness.deadline.zone
+        return GradingSummary(headline, f"{outlook} There is no deadline yet.".strip())
     last_second = lateness.last_second_in_time
     if lateness.days:
         deadline = "extension ended on" if lateness.extension else "deadline was"
+        details = f"{outlook} The {deadline} {calendar.format_due_time(lateness)}".strip()
         due = lateness.due.replace(tzinfo=last_second.tzinfo)
-        start = f"{version}; the {deadline} {calendar.format_due_time(lateness)}"
         if calendar.is_too_late(lateness):
-            return GradingSummary(start, due, ", so the bot can no longer be changed.", lateness.days, may_upload=False)
+            ending = ". The bot can no longer be changed."
+            return GradingSummary(headline, details, due, ending, lateness.days, may_upload=False)
         cost = lateness.describe_cost()
-        end = f", so a new upload is {format_count(lateness.days, 'day')} late and costs {cost}."
-        return GradingSummary(start, due, end, lateness.days, cost)
+        ending = f". A new upload is {format_count(lateness.days, 'day')} late, and costs {cost}."
+        return GradingSummary(headline, details, due, ending, lateness.days, cost)
     time_left = _format_time_left(last_second.timestamp() - now)
-    clock_time = format_time(last_second.replace(tzinfo=None))
-    start = f"{version}; the time for a new upload ends in {time_left}, on {clock_time} ({zone})"
-    end = ", by an extension" if lateness.extension else ""
+    until = f"{format_time(last_second.replace(tzinfo=None))} ({lateness.deadline.zone})"
+    details = f"{outlook} The time for new uploads ends in {time_left}, on {until}".strip()
+    ending = ", by an extension." if lateness.extension else "."
     if lateness.deadline.grace_seconds:
-        end += f", with the grace period after {format_time(lateness.due)}"
+        ending += f" That includes a grace period after {format_time(lateness.due)}."
     first_late = calendar.lateness(entry.members, last_second.timestamp() + 1)
     assert first_late is not None
     later = f"costs {first_late.describe_cost()}" if calendar.accepts_late_work else "is refused"
     if lateness.deadline.per_day.amount:
         later += " on the first day"
-    return GradingSummary(start, last_second, f"{end}, and a later upload {later}.")
+    return GradingSummary(headline, details, last_second, f"{ending} A later upload {later}.")
 
 
 def describe_lateness(lateness: Lateness | None) -> str:
@@ -78,23 +80,28 @@ def _describe_graded_version(entry: TeamEntry, has_grading: bool) -> str:
     counts = "is graded" if has_grading else "goes into the final"
     upload = entry.graded
     if upload is None:
-        return f"Nothing {counts}, because there is no upload"
-    version = f"version {entry.number_of(upload)}"
+        return f"Nothing {counts}, because there is no upload."
+    number = entry.number_of(upload)
     if entry.is_retired:
-        sentence = f"Nothing {counts}, because the staff retired {version}"
+        return f"Nothing {counts}, because the staff retired version {number}."
+    if upload.state == REJECTED:
+        sentence = f"Version {number} {counts} although it failed its check, because no version has passed"
+    elif upload.state == CHECKING:
+        sentence = f"Version {number} {counts} once it passes its check"
     else:
-        if upload.state == REJECTED:
-            sentence = (
-                f"No version has passed its check, so the final tries {version} again, and it earns nothing unless it "
-                "plays there"
-            )
-        else:
-            sentence = f"{version.capitalize()} {counts}{' once it passes its check' * (upload.state == CHECKING)}"
-        if lateness := describe_lateness(entry.lateness):
-            sentence += f"{';' if upload.state == REJECTED else ', and'} it {lateness}"
-    if (pending := entry.pending) and pending[0] != upload:
-        sentence += f"; version {entry.number_of(pending[0])} replaces it if it passes its check"
-    return sentence
+        sentence = f"Version {number} {counts}"
+    return f"{sentence}, and it {describe_lateness(entry.lateness)}." if entry.lateness else f"{sentence}."
+
+
+def _describe_what_may_follow(entry: TeamEntry, calendar: Calendar) -> str:
+    if entry.graded and entry.graded.state == REJECTED:
+        return "The final tries it again, and it earns nothing unless it plays there."
+    if not entry.pending or entry.pending[0] == entry.graded:
+        return ""
+    upload = entry.pending[0]
+    lateness = entry.lateness_of(upload, calendar)
+    price = f" It {describe_lateness(lateness)}." if lateness and lateness.days else ""
+    return f"Version {entry.number_of(upload)} takes its place if it passes its check.{price}"
 
 
 def _format_time_left(seconds: float) -> str:

@@ -10,7 +10,7 @@ from arena.common.text import letters_and_digits, normalised_words
 from arena.league.roster.index import RosterIndex, name_rotations
 from arena.league.roster.student import MAX_TEAM_SIZE, Roster, Student
 from arena.server import accounts
-from arena.server.accounts import GUEST, Account
+from arena.server.accounts import GUEST, LISTED, Account
 from arena.server.competition import Competition
 
 
@@ -69,7 +69,10 @@ def accounts_that_left(
 def may_be_same_person(account: Account, student: Student) -> bool:
     has_the_name = letters_and_digits(account.name) in name_rotations(student.name) - {""}
     has_the_id = bool(student.id) and account.student_id == student.id
-    return has_the_name or has_the_id
+    # Without an id, a name that was corrected on the roster looks like one student who left and another who came.
+    lacks_an_id = account.roster_status == LISTED and not (account.student_id and student.id)
+    shares_a_word = not set(normalised_words(account.name)).isdisjoint(normalised_words(student.name))
+    return has_the_name or has_the_id or (lacks_an_id and shares_a_word)
 
 
 def _matching_rows(account: Account, index: RosterIndex) -> list[int]:

@@ -71,13 +71,12 @@ def open_for_serving(
             )
         competition.database.set_fact("league file", os.path.abspath(league_file))
         jobs.release_all_jobs(competition.database)
-        jobs.retry_checks_now(competition.database)
         if options.fresh:
             _reset_competition(competition)
         # SQLite keeps its side files while this writer is open. On a full disk, no reader could create them again.
         with closing(StoreWriter(competition.folder)) as writer:
             _record_luck_setting(writer, league)
-            update_ladder(competition)
+            _catch_up_at_startup(competition, listener)
             _publish_at_startup(competition, listener)
             yield competition
 
@@ -151,6 +150,15 @@ def _record_luck_setting(writer: StoreWriter, league: League) -> None:
     if StoreReader(writer.folder).settings.luck_left_in != left_in:
         with writer.amend_ladder() as ladder:
             ladder.settings = replace(ladder.settings, luck_left_in=left_in)
+
+
+def _catch_up_at_startup(competition: Competition, listener: ProgressListener) -> None:
+    """Try the delayed checks again, because a restart often follows a repair, and make the ladder follow the teams."""
+    try:
+        jobs.retry_checks_now(competition.database)
+        update_ladder(competition)
+    except HostError as error:  # The server starts even on a full disk, so that its pages can still be read.
+        listener(progress_note(str(error)))
 
 
 def _publish_at_startup(competition: Competition, listener: ProgressListener) -> None:

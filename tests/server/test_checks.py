@@ -15,7 +15,7 @@ from arena.submissions.languages.toolchains import MissingToolchainError
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import WORKS, class_league, grades_from, poll
 from tests.submissions.dependencies.indexes import FakePythonIndex
-from tests.support import zipped
+from tests.support import cli, write, zipped
 
 PLACES = Places(2, 6)
 HANGS = 120
@@ -179,3 +179,14 @@ def test_a_bot_that_has_no_opponent_in_the_final_is_not_given_0(tmp_path):
         server.person("Di Moe").submit("oops(", status="rejected")
         teacher.close()
         assert grades_from(teacher)["Cy Poe"]["grade"] in ("10", "")
+
+
+def test_submit_says_why_a_check_is_delayed_and_stops_waiting(tmp_path, index, monkeypatch):
+    monkeypatch.setattr(jobs, "_MIN_RETRY_SECONDS", 600)
+    monkeypatch.setattr("arena.workbench.ladder.upload._MAX_OUTAGE_SECONDS", 0.1)
+    with InProcessServer(class_league(tmp_path, dependencies="fetch")) as server:
+        index.status = 503
+        environment = {"ARENA_TOKEN": server.person("Cy Poe").token}
+        bot = write(tmp_path / "bot.zip", NEEDS_A_PACKAGE)
+        message = " ".join(cli("submit", bot, "--to", server.url, env=environment, status=1).stderr.split())
+        assert "cannot check it yet" in message and "The upload is kept" in message

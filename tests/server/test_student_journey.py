@@ -221,8 +221,8 @@ def test_the_deadline_is_also_shown_in_the_readers_zone(server, teacher, new_chr
     page.goto(link_for(server, "Zoe Zone"))
     try:
         for zone, text in (
-            ("Europe/Paris", "Paris), or 2099-06-01 19:00 where you are, and"),
-            ("+09:00", "09:00), and"),
+            ("Europe/Paris", "Paris), or 2099-06-01 19:00 where you are. A later"),
+            ("+09:00", "09:00). A later"),
         ):
             teacher.post("/staff/deadline", when="2099-06-01T12:00", zone=zone)
             submit(page, "Sign in") if "sign-in" in page.url else page.reload()

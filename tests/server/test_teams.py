@@ -96,8 +96,8 @@ def test_a_new_account_needs_confirmation_only_if_it_gets_somebodys_uploads(comp
     passed(competition, "A")
     assert not enrol_roster(competition, {"A": "Red", "B": "Blue"}).needs_confirmation
     write_roster(competition, {"A": "Red", "B": "Blue", "C": "Red"})
-    assert "Can then read 1 upload by A (770065)" in plan_roster(competition).lines[0]
-    assert "Can then read 1 upload by A (770065)" in " ".join(enrol_student(competition, "C")[1])
+    assert "Gains access to 1 upload by A (770065)" in plan_roster(competition).lines[0]
+    assert "Gains access to 1 upload by A (770065)" in " ".join(enrol_student(competition, "C")[1])
 
 
 def test_an_added_student_joins_their_teammates_and_not_the_team_that_had_their_label(competition):
@@ -111,6 +111,17 @@ def test_an_added_student_joins_their_teammates_and_not_the_team_that_had_their_
         enrol_student(competition, "D")
 
 
+def test_a_corrected_name_on_a_roster_without_ids_drops_nobody(tmp_path):
+    competition = competition_of(tmp_path, "name,team\nAnn Lee,Red\nBen Roe,Red\nCy Poe,\n")
+    enrol_roster(competition)
+    version = passed(competition, "Ann Lee")
+    write(tmp_path / "roster.csv", "name,team\nAnn Leigh,Rouge\nBen Roe,Rouge\nDi Moe,\n")
+    change = enrol_roster(competition)
+    assert [account.name for account in change.added] == ["Di Moe"] and "Ann Leigh" in change.notes[0]
+    assert graded(competition, ["Ann Lee", "Ben Roe"]) == [version] * 2
+    assert [account_of(competition, name).is_dropped for name in ("Ann Lee", "Cy Poe")] == [False, True]
+
+
 def test_an_extension_goes_with_the_student(tmp_path):
     competition = competition_of(tmp_path, "id,name,team\n", grading=LATE)
     enrol_roster(competition, {"A": "", "B": ""})
@@ -120,7 +131,7 @@ def test_an_extension_goes_with_the_student(tmp_path):
     assert entry_of(competition, "B").lateness.days == 0
     change = enrol_roster(competition, {"A": "", "B": ""})
     assert [bool(entry_of(competition, name).lateness.days) for name in "AB"] == [False, True]
-    assert "late, which costs 3 points), in place of" in change.lines[1]
+    assert re.search(r"Bot before: .*came in time.*Bot after: .*late, which costs 3 points", change.lines[1])
 
 
 def test_a_large_lab_group_shares_no_source_unless_the_league_says_so(tmp_path):
@@ -151,10 +162,10 @@ def test_a_change_after_the_close_is_previewed_needs_a_new_grading_and_can_be_un
 
         roster = "accounts", server.folder, "roster"
         for preview in (cli(*roster, status=2).stderr, cli(*roster, "--dry-run", "--yes").stdout):
-            assert "Can then read 1 upload by Di Moe (770004)" in " ".join(preview.split())
+            assert "Gains access to 1 upload by Di Moe (770004)" in " ".join(preview.split())
         rows = json.loads(cli(*roster, "--dry-run", "--format", "json").stdout)
         assert [row["name"] for row in rows if row["affects_uploads"]] == ["Cy Poe", "Di Moe"]
-        assert "Can then read" in text_of(teacher.post("/staff/accounts/roster"))
+        assert "Gains access to" in text_of(teacher.post("/staff/accounts/roster"))
         cy.api("GET", f"/versions/{dis}", 404)
 
         show_grades = teacher.form("/staff/final", "Show each student")
@@ -167,7 +178,7 @@ def test_a_change_after_the_close_is_previewed_needs_a_new_grading_and_can_be_un
         teacher.close()
         assert grades() == [("10", dis)] * 2
 
-        assert "Can no longer read" in cli("accounts", server.folder, "undo").stdout
+        assert "Loses access to" in cli("accounts", server.folder, "undo").stdout
         cy.api("GET", f"/versions/{dis}", 404)
         teacher.close()
         assert grades() == [("10", cys), ("7", dis)]

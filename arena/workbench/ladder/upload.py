@@ -48,7 +48,7 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
     version = one_line(str(response.get("version")))
     listener(progress_note(f"The server has it, as version {version}. You need not wait for its check."))
     listener(Progress("checking", 0, 1))
-    verdict = _wait_for_verdict(server, version)
+    verdict = _wait_for_verdict(server, version, listener)
     listener(Progress("checking", 1, 1))
     if verdict.get("late"):
         listener(
@@ -63,10 +63,11 @@ def upload(bot: BotReference, url: str, name: str | None, author: str | None, li
         raise HostError(f"This arena cannot read the server's verdict. It is at {server.origin}/me.") from None
 
 
-def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
+def _wait_for_verdict(server: ServerClient, version: str, listener: ProgressListener) -> dict[str, Any]:
     """Poll the server until it has checked the version. A short outage, such as a restart, is not an error."""
     delay = _FIRST_POLL_SECONDS
-    last_response_time = last_time_without_delay = time.monotonic()
+    last_response_time = time.monotonic()
+    delayed_since = None
     while True:
         time.sleep(delay)
         delay = min(1.2 * delay, _MAX_POLL_SECONDS)
@@ -80,11 +81,14 @@ def _wait_for_verdict(server: ServerClient, version: str) -> dict[str, Any]:
             if response.get("status") != "checking":
                 return response
             if not response.get("delay"):
-                last_time_without_delay = last_response_time
-            elif last_response_time - last_time_without_delay > _MAX_OUTAGE_SECONDS:
+                delayed_since = None
+            elif delayed_since is None:
+                delayed_since = last_response_time
+                listener(progress_note(f"The server cannot check it yet. {one_line(str(response['delay']))}"))
+            elif last_response_time - delayed_since > _MAX_OUTAGE_SECONDS:
                 raise HostError(
-                    f"The server cannot check it yet. {one_line(str(response['delay']))} The upload is kept, and "
-                    f"counts from when it came. Its verdict will be at {server.origin}/me."
+                    "The server still cannot check it, so tell your teacher. The upload is kept, and counts from when "
+                    f"it came. Its verdict will be at {server.origin}/me."
                 )
 
 
