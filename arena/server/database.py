@@ -8,7 +8,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -69,32 +69,16 @@ class Database:
         with self._translating_errors():
             return self._connection().execute(statement, values).lastrowid or 0
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Run a block in a write transaction.
 
         Transactions may be nested. All changes are on the disk when the outermost one ends.
         """
-        with self._translating_errors():
-            connection = self._connection()
-            if connection.in_transaction:
-                yield
-                return
-            with connection:
-                connection.execute("BEGIN IMMEDIATE")
-                yield
+        return self._transaction("BEGIN IMMEDIATE")
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> AbstractContextManager[None]:
         """Make all the queries in a block see the database at one moment."""
-        with self._translating_errors():
-            connection = self._connection()
-            if connection.in_transaction:
-                yield
-                return
-            with connection:
-                connection.execute("BEGIN")
-                yield
+        return self._transaction("BEGIN")
 
     def fact(self, name: str, default: Any = None) -> Any:
         """Return a setting or a state from the `facts` table, or `default` if it is not set."""
@@ -109,6 +93,17 @@ class Database:
             self.execute("DELETE FROM facts WHERE name = ?", name)
         else:
             self.execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    @contextmanager
+    def _transaction(self, begin_statement: str) -> Iterator[None]:
+        with self._translating_errors():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield
+                return
+            with connection:
+                connection.execute(begin_statement)
+                yield
 
     def _create_tables(self, draft: Path) -> None:
         with self._translating_errors(), closing(sqlite3.connect(draft, isolation_level=None)) as database:

@@ -104,7 +104,11 @@ class _ReceiptWriter:
             for team in sharing
             for person in self._senders_in(team, upload)
         )
-        extension = self._calendar.server_extension([member for team in sharing for member in team.members])
+        people = [member for team in sharing for member in team.members]
+        extension = self._calendar.server_extension(people)
+        if len(senders) < len(people) and entry.lateness:
+            # Grading would not find the extension of a member who is no sender, although the team's page counted it.
+            extension = entry.lateness.extension or extension
         receipt = Receipt(
             PLATFORM,
             senders,

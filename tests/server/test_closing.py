@@ -286,9 +286,11 @@ def test_the_final_page_takes_answers_and_a_grade_that_was_shown_stays(tmp_path)
 def test_a_lab_group_does_not_share_a_grade_and_moodles_notice_makes_no_team(tmp_path):
     notice = '"Not a member of any group, so unable to make submissions."'
     roster = ROSTER.replace("team", "Group").replace(",,", f",{notice},")
-    with InProcessServer(class_league(tmp_path, roster)) as server:
+    grading = GRADING | {"extensions": dict.fromkeys(["Ben Roe", "Cy Poe"], "2099-01-01")}
+    with InProcessServer(class_league(tmp_path, roster, grading=grading)) as server:
         teacher, ann, _, cy, di = server.teacher(), *map(server.person, ["Ann Lee", "Ben Roe", "Cy Poe", "Di Moe"])
         ann.submit()
+        assert "came in time" in ann.text("/me")
         di.api("GET", f"/versions/{cy.submit(WORKS + '# Cy')}/source", 404)
         teacher.close()
         assert [row["grade"] for row in grades_from(teacher).values()] == ["10", "", "10", "0"]
