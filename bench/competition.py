@@ -1,7 +1,7 @@
 """Measure a live competition that uses the league of `arena init --classroom`. Its ladder plays the whole time.
 
 One class goes through three stages: a new bot joins 40 others, 200 students upload at the deadline, and 200 students
-ask for pages.
+ask for pages at the end of a term.
 """
 
 import io
@@ -18,7 +18,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import HTTPConnection
-from itertools import combinations, cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import quantiles
@@ -26,15 +25,9 @@ from typing import Any
 
 from urllib3 import encode_multipart_formdata
 
-from arena.league.schedule.tables import Table
-from arena.referee.results import GameResult, TableResult
-from arena.referee.timing import Timing
-from arena.results.ratings.cache import RatingCache
 from arena.results.store.database import PLAYED, SET_ASIDE
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
-from arena.results.store.records import PlayedTable
-from arena.results.store.writer import StoreWriter
 from arena.server import tokens
 from arena.server.competition import Competition
 from arena.server.deadlines import set_deadline
@@ -44,14 +37,14 @@ from arena.server.jobs import waiting_jobs
 from arena.server.uploads import list_uploads
 from arena.submissions.languages.kits import kit_tree
 from bench.measuring import ARENA, format_samples, print_figure
+from bench.term import fill_with_a_term
 
 STUDENTS = 200
 FIRST_STUDENTS = 40
-STORED_GAMES = 100_000
 SECONDS_OF_POLLING = 90
 SECONDS_BETWEEN_PAGES = 3
 """This is a heavy load: a real open page asks only every 10 or 15 seconds."""
-PAGE_WEIGHTS = {"/me": 40, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 2, "logs": 2}
+PAGE_WEIGHTS = {"/me": 36, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 4, "logs": 4}
 """Each kind of page is requested with this relative frequency."""
 
 
@@ -95,9 +88,35 @@ def competition(folder: Path, repeats: int) -> None:
         students = [Student(port, secret) for secret in secrets]
         _measure_new_bot(served, students, repeats)
         _measure_deadline_uploads(served, students)
-    _fill_store(served.folder)
+    tables_with_replay = fill_with_a_term(served)
+    _measure_term(folder, secrets, tables_with_replay, repeats)
+
+
+def _measure_term(folder: Path, secrets: list[str], tables_with_replay: list[int], repeats: int) -> None:
+    served = Competition(folder / "out")
+    _print_size_of_term(served)
+    started = time.monotonic()
     with _serving(folder) as port:
-        _measure_polling(served, [Student(port, secret) for secret in secrets])
+        students = [Student(port, secret) for secret in secrets]
+        students[0].request("/")
+        print_figure("  from the server's start to its first page, s", f"{time.monotonic() - started:.1f}")
+        games_at_start = visible_edition(served).games
+        _wait_for(lambda: visible_edition(served).games > games_at_start)
+        print_figure("  from its start until new games are published, s", f"{time.monotonic() - started:.0f}")
+        _measure_polling(served, students, tables_with_replay)
+        verdicts, ranks = zip(*map(_seconds_to_verdict_and_rank, students[-repeats:]), strict=True)
+        print_figure("then a kit bot among 200: upload to verdict, s", format_samples(verdicts, 1))
+        print_figure("then a kit bot among 200: upload to a first rank, s", format_samples(ranks))
+
+
+def _print_size_of_term(served: Competition) -> None:
+    store = StoreReader(served.folder).snapshot()
+    counted = sum(table.games for table in store.tables(PLAYED))
+    stored = counted + sum(table.games for table in store.tables(SET_ASIDE))
+    print_figure(
+        "a term: stored games, those that count, versions", f"{stored:,}, {counted:,}, {len(store.versions()):,}"
+    )
+    print_figure("  the store, GB", f"{store_path(served.folder).stat().st_size / 1e9:.1f}")
 
 
 @contextmanager
@@ -166,40 +185,9 @@ def _measure_deadline_uploads(served: Competition, students: list[Student]) -> N
     set_deadline(served, "", "")
 
 
-def _fill_store(folder: Path) -> None:
-    """Add tables until 100,000 games count. Each new table copies a real one, and is as short as a ladder's tables."""
-    store = StoreReader(folder).snapshot()
-    real = [table for table in [*store.tables(PLAYED), *store.tables(SET_ASIDE)] if table.games == 2][:200]
-    games = store.games([table.first_game for table in real])
-    [protections] = store.protections()
-    samples = [([next(games), next(games)], store.recording(table.first_game).first_games(2)) for table in real]
-    pairs = cycle(combinations([bot.version for bot in store.bots()], 2))
-    missing = (STORED_GAMES - sum(table.games for table in store.tables(PLAYED))) // 2
-    rng = Random(0)
-    timings = [Timing(moves=200, seconds=0.01, slowest=0.001, peak_memory=10 << 20)] * 2
-    played = []
-    for number, pair in enumerate(islice(pairs, missing)):
-        table = Table(store.next_game() + 2 * number, pair, 1)
-        sample, recording = rng.choice(samples)
-        results = [
-            GameResult(game_id, lineup, game.places, [], ["a line of debugging\n"] * 2, [], game.luck)
-            for game_id, lineup, game in zip(table.game_ids, table.lineups(), sample, strict=True)
-        ]
-        played.append(PlayedTable(table, TableResult(results, recording, timings, protections)))
-    with closing(StoreWriter(folder)) as writer:
-        writer.set_planned_tables([])
-        writer.add_tables(played, luck_model=_luck_model_of(store))
-        RatingCache(StoreReader(folder)).save(writer)
-
-
-def _luck_model_of(store: StoreReader) -> int:
-    return store.game_spec().load().luck_model().version
-
-
-def _measure_polling(served: Competition, students: list[Student]) -> None:
-    _wait_for(lambda: visible_edition(served).games > STORED_GAMES + 100)
+def _measure_polling(served: Competition, students: list[Student], tables_with_replay: list[int]) -> None:
     before, edition = StoreReader(served.folder).snapshot(), visible_edition(served)
-    tables, bot_pages = sorted(edition.tables), list(edition.bot_pages.values())
+    bot_pages = list(edition.bot_pages.values())
     seconds = defaultdict(list)
     errors = []
     until = time.monotonic() + SECONDS_OF_POLLING
@@ -207,12 +195,13 @@ def _measure_polling(served: Competition, students: list[Student]) -> None:
     def poll(number: int) -> None:
         student, rng = students[number], Random(number)
         time.sleep(rng.uniform(0, SECONDS_BETWEEN_PAGES))
-        version_page = f"/versions/{student.json('/api/versions')[-1]['version']}"
+        [version] = [row["version"] for row in student.json("/api/versions") if row["status"] == "playing"]
+        version_page = f"/versions/{version}"
         while (started := time.monotonic()) < until:
             [kind] = rng.choices(list(PAGE_WEIGHTS), list(PAGE_WEIGHTS.values()))
             paths = {"status": "/api/status", "standings": "/api/standings", "games": f"{version_page}/games"}
             paths |= {"logs": f"{version_page}/logs", "bot": f"/{rng.choice(bot_pages)}"}
-            paths["replay"] = f"/games/{rng.choice(tables)}.html"
+            paths["replay"] = f"/games/{rng.choice(tables_with_replay)}.html"
             try:
                 status = student.request(paths.get(kind, kind))[0]
             except OSError as error:
@@ -236,5 +225,3 @@ def _measure_polling(served: Competition, students: list[Student]) -> None:
     timeouts = sum(fault.kind == "timeout" for game in new for fault in game.faults)
     print_figure("  meanwhile: games, timeouts", f"{len(new):,}, {timeouts}")
     print_figure("  meanwhile: new editions of the public pages", f"{visible_edition(served).number - edition.number}")
-    verdict, rank = _seconds_to_verdict_and_rank(students[0])
-    print_figure("then a kit bot among 200: verdict and first rank, s", f"{verdict:.1f}, {rank:.0f}")

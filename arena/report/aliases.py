@@ -58,7 +58,8 @@ class Aliases:
         self._hides_game_ids = self._anonymous and settings.format != LADDER
         self._ids = _IdMatcher(_known_ids(settings, bots))
         hidden = [bot for bot in bots if not keeps_its_name(bot) and self._must_hide(bot.name)]
-        self._public_names = {bot.name: bot.name for bot in bots if bot not in hidden}
+        hidden_versions = {bot.version for bot in hidden}
+        self._public_names = {bot.name: bot.name for bot in bots if bot.version not in hidden_versions}
         # Classmates could guess a small seed and try each other's names, but they do not know each other's code.
         guessable = abs(int(settings.seed)) < MIN_UNGUESSABLE_SEED
         identities = {bot.name: bot.name + (bot.fingerprint if guessable else "") for bot in hidden}

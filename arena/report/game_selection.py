@@ -51,19 +51,20 @@ class Highlights:
     def __init__(
         self, outcomes: Outcomes, rating: Mapping[str, float], games: Iterable[StoredGame], names: Mapping[str, str]
     ) -> None:
-        """Index the games. `rating` has the bots that have played, and `names` maps versions to the outcomes' names."""
+        """Index the outcomes. `games` must include each bot's first forfeit of each kind.
+
+        `rating` has the bots that have played, and `names` maps versions to the outcomes' names.
+        """
         self._outcomes = outcomes
         self._rating = rating
         self._forfeits: dict[str, dict[str, SelectedGame]] = {}
-        forfeited_ids = []
         for game in games:
             for fault in game.faults:
-                forfeited_ids.append(game.id)
                 selected = SelectedGame(game.id, f"A forfeit: {fault.kind.replace('_', ' ')}", max(1, fault.event))
                 first_by_kind = self._forfeits.setdefault(names[game.versions[fault.player]], {})
                 first_by_kind.setdefault(fault.kind, selected)
         ratings = np.array([rating.get(name, 0.0) for name in outcomes.names])
-        columns = zip(*(_appearance_columns(block, ratings, forfeited_ids) for block in outcomes.blocks), strict=True)
+        columns = zip(*(_appearance_columns(block, ratings) for block in outcomes.blocks), strict=True)
         self._appearances = _Appearances(*map(np.concatenate, columns)) if outcomes.blocks else None
 
     def of_league(self) -> list[SelectedGame]:
@@ -108,11 +109,9 @@ class Highlights:
         )
 
 
-def _appearance_columns(
-    block: Block, ratings: Floats, forfeited_ids: list[int]
-) -> tuple[Integers, Integers, Integers, Integers, Floats, Floats]:
+def _appearance_columns(block: Block, ratings: Floats) -> tuple[Integers, Integers, Integers, Integers, Floats, Floats]:
     """Return the fields of `_Appearances`, in their order, for the games of one table size."""
-    has_no_forfeit = ~np.isin(block.ids, forfeited_ids)
+    has_no_forfeit = ~block.forfeits.any(axis=1)
     bots = block.bots[has_no_forfeit]
     bot_ratings = ratings[bots]
     opponent_ratings = (bot_ratings.sum(axis=1, keepdims=True) - bot_ratings) / (block.seats - 1)

@@ -1,7 +1,7 @@
 """List one version's faults and output, game by game."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import groupby
 from textwrap import indent
@@ -35,14 +35,18 @@ def describe_exclusion(bot: StoredBot) -> str:
 
 def logbook(store: StoreReader, bot: StoredBot, forfeits: Forfeits) -> Iterator[LogEntry]:
     """Yield an entry for each game in which the version had a fault or printed something."""
-    faulty = {game_id for game_id, _ in forfeits}
-    faults = (
-        (game_id, f"forfeited as player {fault.player} ({fault.kind}). {fault.detail}") for game_id, fault in forfeits
+    in_game_order: Iterable[tuple[int, Fault | str]] = merge(
+        forfeits, store.logs(bot.version), key=lambda part: part[0]
     )
-    printed = (
-        (game_id, f"printed:\n{indent(text, '| ', lambda _: True)}") for game_id, text in store.logs(bot.version)
-    )
-    in_game_order = merge(faults, printed, key=lambda part: part[0])
-    for game_id, parts in groupby(in_game_order, key=lambda part: part[0]):
-        body = indent("\n".join(text for _, text in parts), "  ")
-        yield LogEntry(game_id, game_id in faulty, f"Game {game_id}\n{body}")
+    for game_id, group in groupby(in_game_order, key=lambda part: part[0]):
+        parts = [part for _, part in group]
+        printed = "".join(part for part in parts if isinstance(part, str))
+        yield log_entry(game_id, [part for part in parts if isinstance(part, Fault)], printed)
+
+
+def log_entry(game_id: int, faults: Sequence[Fault], printed: str) -> LogEntry:
+    parts = [f"forfeited as player {fault.player} ({fault.kind}). {fault.detail}" for fault in faults]
+    if printed:
+        parts.append(f"printed:\n{indent(printed, '| ', lambda _: True)}")
+    body = indent("\n".join(parts), "  ")
+    return LogEntry(game_id, bool(faults), f"Game {game_id}\n{body}")

@@ -34,7 +34,7 @@ def publish_league(
     explanations, examples = publish_explanations(store, standings, aliases, games_per_bot, listener)
     separate_sizes = settings.seats if len(settings.seats) > 1 else ()
     ratings = {name: row["rating"] for name, row in overall.rows.items()}
-    highlights = Highlights(standings.outcomes, ratings, store.games(), names)
+    highlights = Highlights(standings.outcomes, ratings, store.games_by_id(standings.first_forfeits()), names)
     featured = highlights.of_league()
     bot_highlights = {name: highlights.of_bot(name) for name in overall.rows}
     losses = lost_games(standings.outcomes)

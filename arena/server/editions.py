@@ -5,7 +5,7 @@ staff have frozen the pages at an older one.
 """
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,18 @@ class Edition:
     """These are the public names of the staff's bots."""
     bot_pages: dict[str, str]
     """This maps each bot's public name to the path of its page."""
-    tables: set[int]
-    """These tables had been played, so their replays are public. Each is given by the id of its first game."""
     last_game: int
+    """No game with a higher id had been played."""
+    planned_tables: set[int] = field(default_factory=set)
+    """These tables were still to be played. Each is given by the id of its first game."""
+    tables: set[int] | None = None
+    """An edition that release 2.0 wrote lists the tables that had been played instead."""
+
+    def includes_table(self, table: int) -> bool:
+        """Return whether this played table is old enough for its replays to be public."""
+        if self.tables is not None:
+            return table in self.tables
+        return table <= self.last_game and table not in self.planned_tables
 
     def row_of(self, versions: set[str]) -> dict[str, Any] | None:
         """Return the first row of the standings that belongs to one of these versions, or None."""

@@ -19,7 +19,7 @@ from arena.common.system.files import write_error
 from arena.report.aliases import Aliases
 from arena.report.public_data import publish_league
 from arena.report.site.pages import GameCard, write_pages
-from arena.results.store.database import PLAYED, SET_ASIDE
+from arena.results.store.database import PLANNED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 from arena.server import editions
@@ -56,7 +56,6 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
     boards = [replace(board, progress=None) for board in (league.overall, *league.by_size)]
     league = replace(league, overall=boards[0], by_size=boards[1:])
     versions = {aliases.name(bot.name): bot.version for bot in store.bots()}
-    tables = [*store.tables(PLAYED), *store.tables(SET_ASIDE)]
     edition = Edition(
         number=max(editions.edition_numbers(competition), default=0) + 1,
         anonymous=anonymous,
@@ -64,8 +63,8 @@ def publish_edition(competition: Competition, store: StoreReader) -> None:
         standings=[row | {"version": versions[row["bot"]]} for row in league.standings],
         staff={bot.name for bot in league.bots if bot.staff},
         bot_pages={bot.name: _bot_page_path(bot.name) for bot in league.bots},
-        tables={table.first_game for table in tables},
-        last_game=max((table.game_ids[-1] for table in tables), default=0),
+        last_game=store.next_game() - 1,
+        planned_tables={table.first_game for table in store.tables(PLANNED)},
     )
     folder = editions.folder_of(competition, edition.number)
     try:

@@ -114,7 +114,8 @@ def ensure_ladder(folder: Path, settings: LeagueSettings, fresh: bool, listener:
 def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
     """Admit the league file's bots and enter them in the store. Return those that were newly admitted, by version.
 
-    The option `update` also gives benched versions another try.
+    The option `update` also gives benched versions another try. A server always uses that option, so there a submitted
+    version that was benched for its own faults stays benched.
     """
     entrants = run.resumed.entrants
     previous_run = run.resumed.previous_run
@@ -134,7 +135,7 @@ def _enter_benchmarks(run: Run, conditions: Conditions) -> dict[str, BotSpec]:
         for entered_bot in ladder.entered:
             if not entered_bot.submitted:
                 ladder.withdraw(entered_bot)
-            elif update:
+            elif update and not (entrants.league.served and entered_bot.fails_by_own_fault):
                 ladder.enter(with_refusal(entered_bot, None))
         for bot in stored:
             ladder.enter(bot)

@@ -18,6 +18,8 @@ from arena.games.interface import LuckModel
 from arena.games.registry import GameSpec, blaming_game
 from arena.league.bots.cache import cache_folder
 from arena.league.setup import Setup
+from arena.results.ratings.cache import RatingCache
+from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
@@ -130,8 +132,10 @@ def measure_stored_luck(
         return
     store = StoreReader(writer.folder).snapshot()
     writer.add_luck_weights(luck.fitted)
-    if not (tables := store.tables_without_luck()):
+    unmeasured = RatingCache(store).tally.tables_without_luck()
+    if not unmeasured:
         return
+    tables = [table for table in store.tables(PLAYED) if table.first_game in unmeasured]
 
     def jobs() -> Iterator[MeasureLuck]:
         games = store.games([table.first_game for table in tables])

@@ -10,7 +10,7 @@ from arena.common.errors import InputError
 from arena.league.bots.spec import BotSpec, Program
 from arena.league.model import LADDER
 from arena.league.schedule.tables import Table
-from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
+from arena.results.store.database import PLANNED, PLAYED
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights, LeagueSettings, StoredBot
@@ -64,19 +64,21 @@ class PreviousRun:
             raise InputError(f"{problem}:\n{format_changes(changes)}\n{START_AGAIN_ADVICE}")
 
 
-def read_previous_run(folder: Path, fresh: bool, secret: int) -> PreviousRun:
+def read_previous_run(folder: Path, fresh: bool, secret: int, verify: bool = True) -> PreviousRun:
     """Read the results folder, or return an empty previous run if there is none or `fresh` is true.
 
-    `secret` is the seed to use if no game has been stored yet.
+    `secret` is the seed to use if no game has been stored yet. With `verify`, the whole file is checked for damage.
+    Without it, only the rows that are read are checked.
     """
     if fresh or not store_path(folder).exists():
         return PreviousRun(secret)
     store = StoreReader(folder).snapshot()
-    store.verify()
+    if verify:
+        store.verify()
     versions = {bot.version: bot for bot in store.versions() if not bot.submitted}
     played = store.tables(PLAYED)
     previous_run = PreviousRun(secret, versions, has_submissions=any(bot.submitted for bot in store.versions()))
-    if not played and not store.tables(SET_ASIDE):
+    if not store.has_played():
         return previous_run
     entered = {bot.version for bot in store.bots()}
     # The oldest come first, so that several copies of one bot are matched in order.

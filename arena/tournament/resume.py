@@ -43,7 +43,9 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
     Raise InputError if continuing would mix two versions of a bot or of the rules.
     """
     seed = entrants.league.seed
-    previous_run = read_previous_run(folder, fresh, seeds.new_secret() if seed is None else seed)
+    # A check of the whole file would keep a server's students waiting for longer at each start.
+    verify = not (entrants.league.served and entrants.league.format == LADDER)
+    previous_run = read_previous_run(folder, fresh, seeds.new_secret() if seed is None else seed, verify)
     previous_run.require_same_settings(folder, entrants.settings(previous_run.secret if seed is None else seed, ()))
     bots, predecessors = previous_run.match_bots(entrants.bots)
     entrants = replace(entrants, bots=bots)

@@ -8,12 +8,13 @@ import hashlib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 
 from arena.results.ratings.history import Ratings, rate_all, rate_incrementally
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.tally import build_outcomes, decode_tally, tally_games
+from arena.results.ratings.tally import Tally, build_outcomes, decode_tally, merge_tallies, tally_games
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import StoreWriter
 
@@ -23,6 +24,9 @@ MAX_GAMES_TO_RERATE = 2000
 _METHOD_VERSION = 3
 """Increase this with any change to the computed numbers, or to how tallies and ratings are encoded."""
 _MAX_SHARE_OF_RUN_TIME = 0.05
+_MAX_TALLIES = 32
+_MAX_TALLIED_GAMES_PER_COUNTED_GAME = 1.5
+"""Beyond either of these limits, the tallies are replaced by one that holds only the games that count."""
 
 
 class _SavedHeader(msgspec.Struct):
@@ -55,9 +59,14 @@ class RatingCache:
             new_tables -= tally.tables()
         self._new_tally = tally_games(store.games(new_tables))
 
+    @cached_property
+    def tally(self) -> Tally:
+        """Return a tally of all the games that count."""
+        return merge_tallies([*self._saved_tallies, self._new_tally], self._counted_tables)
+
     def outcomes(self, names: Mapping[str, str], seats: int | None = None) -> Outcomes:
         """Return the games that count, at one table size or at all of them. `names` maps each version to its name."""
-        return build_outcomes([*self._saved_tallies, self._new_tally], names, self._counted_tables, seats)
+        return build_outcomes([self.tally], names, seats=seats)
 
     def ratings(self, names: Mapping[str, str], seats: int | None = None) -> Ratings:
         """Return the TrueSkill ratings of the versions in `names`.
@@ -79,7 +88,11 @@ class RatingCache:
     def save(self, writer: StoreWriter) -> None:
         names = {bot.version: bot.name for bot in self._store.playing()}
         saved = _SavedRatings(_METHOD_VERSION, _hash_game_ids(self.outcomes(names)), list(names), self.ratings(names))
-        if saved != self._saved or self._new_tally.grids:
+        tallies = [*self._saved_tallies, self._new_tally]
+        tallied_games = sum(tally.games for tally in tallies)
+        if len(tallies) > _MAX_TALLIES or tallied_games > _MAX_TALLIED_GAMES_PER_COUNTED_GAME * self.tally.games:
+            writer.save_ratings(msgspec.msgpack.encode(saved), self.tally.encode(), clear_tallies=True)
+        elif saved != self._saved or self._new_tally.grids:
             new_tally = self._new_tally.encode() if self._new_tally.grids else None
             writer.save_ratings(msgspec.msgpack.encode(saved), new_tally, clear_tallies=self._saved is None)
 

@@ -64,6 +64,10 @@ class Standings:
     def history(self) -> list[RatingSnapshot]:
         return self._rating_cache.ratings(self._names, self._seats).history
 
+    def first_forfeits(self) -> list[int]:
+        """Return the id of the first game in which each bot had each kind of fault, at any table size."""
+        return self._rating_cache.tally.first_forfeits()
+
     @property
     def is_ladder(self) -> bool:
         return self._store.settings.format == LADDER

@@ -39,6 +39,23 @@ class Tally:
     def tables(self) -> set[int]:
         return {table for grid in self.grids.values() for table in np.unique(grid[:, 1]).tolist()}
 
+    @property
+    def games(self) -> int:
+        return sum(len(grid) for grid in self.grids.values())
+
+    def tables_without_luck(self) -> set[int]:
+        return {table for grid in self.grids.values() for table in grid[grid[:, -1] == _NOT_MEASURED, 1].tolist()}
+
+    def first_forfeits(self) -> list[int]:
+        """Return the id of the first game in which each version had each kind of fault."""
+        first: dict[tuple[int, int], int] = {}
+        for seats, grid in self.grids.items():
+            bots, _, kinds, _ = np.hsplit(grid[:, 2:], 4)
+            games = np.repeat(grid[:, :1], seats, axis=1)
+            for game, bot, kind in zip(*(values[kinds > 0].tolist() for values in (games, bots, kinds)), strict=True):
+                first[bot, kind] = min(game, first.get((bot, kind), game))
+        return sorted(set(first.values()))
+
     def encode(self) -> bytes:
         grids = {seats: grid.astype(_STORED_DTYPE).tobytes() for seats, grid in self.grids.items()}
         return zlib.compress(msgspec.msgpack.encode((self.versions, grids)), 1)
@@ -62,6 +79,25 @@ def tally_games(games: Iterable[StoredGame]) -> Tally:
         luck = [round(value * _LUCK_SCALE) for value in game.luck] if game.luck else [_NOT_MEASURED] * len(players)
         rows[len(players)].extend((game.id, game.table, *players, *game.places, *faults, *luck))
     return Tally(list(index), {seats: _to_grid(flat, seats) for seats, flat in rows.items()})
+
+
+def merge_tallies(tallies: Sequence[Tally], tables: Sequence[int]) -> Tally:
+    """Return one tally with only the games of these tables, and only the versions that played there."""
+    index: dict[str, int] = {}
+    grids_by_size: dict[int, list[Integers]] = defaultdict(list)
+    wanted_tables = np.array(tables, dtype=np.int64)
+    for tally in tallies:
+        for size, grid in tally.grids.items():
+            kept = grid[np.isin(grid[:, 1], wanted_tables)]
+            if not len(kept):
+                continue
+            players = kept[:, 2 : 2 + size]
+            renumbered = np.zeros(len(tally.versions), dtype=np.int64)
+            for player in np.unique(players).tolist():
+                renumbered[player] = index.setdefault(tally.versions[player], len(index))
+            kept[:, 2 : 2 + size] = renumbered[players]
+            grids_by_size[size].append(kept)
+    return Tally(list(index), {size: np.concatenate(grids) for size, grids in grids_by_size.items()})
 
 
 def build_outcomes(

@@ -6,11 +6,11 @@ A run and any number of submissions may do this at the same time.
 import msgspec
 
 from arena.results.store import checksums as parts
-from arena.results.store import schema
 from arena.results.store.checksums import CheckedRows
-from arena.results.store.contents import read_contents
-from arena.results.store.database import PLANNED
-from arena.results.store.records import LeagueSettings, StoredBot, timestamp
+from arena.results.store.contents import read_catalogue, read_league, seated_row_ids
+from arena.results.store.database import PLAYED
+from arena.results.store.indexes import drop_planned_tables, set_tables_aside
+from arena.results.store.records import LeagueSettings, StoredBot
 
 
 class Amendment:
@@ -18,8 +18,9 @@ class Amendment:
 
     def __init__(self, rows: CheckedRows) -> None:
         self._rows = rows
-        self._before = read_contents(rows)
-        self.settings: LeagueSettings = self._before.settings
+        self._before = read_catalogue(rows)
+        _, self._settings_before = read_league(rows)
+        self.settings: LeagueSettings = self._settings_before
         self.versions = {bot.version: bot for bot in self._before.bots.values()}
         """This holds every version that was ever entered, oldest first."""
         self._current = {bot.version for bot in self._before.current.values()}
@@ -58,15 +59,14 @@ class Amendment:
                 database.execute("REPLACE INTO bots VALUES (?, ?, ?, ?)", [row_id, bot.name, current, details])
         database.execute("UPDATE league SET settings = ?", [msgspec.json.encode(self.settings).decode()])
         playing = {row_ids[bot.version] for bot in self.playing}
-        if playing != before.playing or _planning_settings(self.settings) != _planning_settings(before.settings):
-            database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
-            seated = {table: before.seated_row_ids(row) for table, row in before.played.items()}
+        if playing != before.playing or _planning_settings(self.settings) != _planning_settings(self._settings_before):
+            drop_planned_tables(rows)
+            seated = {row.id: seated_row_ids(row) for row in rows.read(parts.SCHEDULE) if row.state == PLAYED}
             sizes = self.settings.seats
             dropped = [
                 table for table, bots in seated.items() if len(bots) not in sizes or not playing.issuperset(bots)
             ]
-            rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
-            rows.recompute_checksums(parts.TABLES)
+            set_tables_aside(rows, dropped)
         rows.recompute_checksums(parts.BOTS)
         rows.recompute_checksums(parts.LEAGUE)
         return row_ids

@@ -19,7 +19,7 @@ from arena.league.schedule.tables import max_rotations
 from arena.referee.faults import FaultKind
 from arena.referee.game import places_with_forfeits
 from arena.results.store.checksums import GAMES, LOGS, RECORDINGS, TIMINGS, CheckedRows, convert_rows
-from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording
+from arena.results.store.contents import INT_LIST_DECODER, StoreContents, read_recording, seated_row_ids
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE, check_structure
 from arena.results.store.errors import DamagedStoreError, decode_json, decompress
 from arena.results.store.records import LeagueSettings, StoredGame
@@ -119,7 +119,7 @@ def _check_balance(contents: StoreContents) -> None:
     for row in contents.table_rows:
         if row.state == SET_ASIDE:
             continue
-        seated = contents.seated_row_ids(row)
+        seated = seated_row_ids(row)
         if not playing.issuperset(seated) or (gauntlet and len(contestants.intersection(seated)) != 1):
             raise DamagedStoreError(f"table {row.id} seats a bot that cannot play there")
         for bot_id in seated:
@@ -163,7 +163,7 @@ def _check_games(rows: CheckedRows, contents: StoreContents) -> None:
         decisions = sum(line.count(b",") + 1 for line in choices if line != b"[]")
         if decisions and builtin_game:
             _check_deal(builtin_game, int(contents.settings.seed), games[0], events[0])
-        _check_timings(table.id, contents.seated_row_ids(table), timings[table.id])
+        _check_timings(table.id, seated_row_ids(table), timings[table.id])
         # The moves made for a bot that has forfeited are recorded, but not timed.
         untimed = decisions - sum(timing.moves for timing in timings[table.id])
         if decisions and (untimed < 0 or (untimed > 0 and not any(game.faults for game in games))):
@@ -204,7 +204,7 @@ def _load_builtin_game(settings: LeagueSettings) -> Game | None:
 
 
 def _read_checked_games(rows: CheckedRows, contents: StoreContents, row: TableRow) -> list[StoredGame]:
-    table, seated = contents.table(row), contents.seated_row_ids(row)
+    table, seated = contents.table(row), seated_row_ids(row)
     query = "SELECT * FROM games WHERE id BETWEEN ? AND ? ORDER BY id"
     game_rows = convert_rows(GAMES, rows.database.execute(query, [row.id, row.id + table.games - 1]).fetchall())
     if len(game_rows) != table.games:

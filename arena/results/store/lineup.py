@@ -1,13 +1,13 @@
 """Read which versions are on a ladder.
 
-This does not read the ladder's tables, which change all the time and take a long time to check.
+This does not read the ladder's schedule, which changes all the time and takes longer to check.
 """
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.results.store.checksums import BOTS
-from arena.results.store.contents import decode_bot
+from arena.results.store.contents import read_catalogue
 from arena.results.store.folder import store_path
 from arena.results.store.records import StoredBot
 from arena.results.store.snapshots import LiveStore
@@ -35,7 +35,8 @@ class LineupReader:
             change_token = rows.change_token(BOTS)
             lineup = self._last
             if lineup is None or lineup.change_token != change_token:
-                bots = [(decode_bot(row), row.current) for row in rows.read(BOTS)]
-                entered = {bot.version: bot for bot, is_current in bots if is_current}
-                self._last = lineup = Lineup(change_token, {bot.version: bot for bot, _ in bots}, entered)
+                catalogue = read_catalogue(rows)
+                versions = {bot.version: bot for bot in catalogue.bots.values()}
+                entered = {bot.version: bot for bot in catalogue.current.values()}
+                self._last = lineup = Lineup(change_token, versions, entered)
         return lineup

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -20,30 +20,38 @@ from arena.referee.results import ProcessHistory, Redeal
 from arena.referee.timing import BankHistory
 from arena.results.store.checksums import (
     BANKS,
-    GAMES,
     LOGS,
-    LUCK,
     LUCK_WEIGHTS,
     PROCESSES,
     RATINGS,
+    SEATINGS,
     SOURCES,
+    TABLES,
     TALLIES,
     TIMINGS,
     WORKERS,
-    CheckedRows,
     verify_store,
 )
-from arena.results.store.contents import StoreContents, read_history, read_league, read_recording
+from arena.results.store.contents import (
+    StoreContents,
+    read_all_tables,
+    read_history,
+    read_league,
+    read_recording,
+    seated_row_ids,
+)
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.errors import DamagedStoreError, decode_json, decompress, translate_store_errors
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.format2_migration import history_of_earlier_format
 from arena.results.store.grade_history import HistoryEntry
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
+from arena.results.store.schema import HAS_REDEAL
 from arena.results.store.snapshots import LiveStore
 
 _BANKS_DECODER = msgspec.json.Decoder(list[list[BankHistory]])
 _HISTORIES_DECODER = msgspec.json.Decoder(list[ProcessHistory])
+_GAMES_PER_READ = 4096
 
 
 class StoreReader:
@@ -107,9 +115,7 @@ class StoreReader:
 
         A name means the version that has it now, or else the last version that had it.
         """
-        contents = self._contents
-        by_reference = {bot.name: bot for bot in (*contents.bots.values(), *contents.current.values())}
-        by_reference |= {bot.version: bot for bot in contents.bots.values()}
+        by_reference = self._contents.by_reference
         return by_reference.get(reference) or by_reference.get(reference.removeprefix("builtin:"))
 
     def bot(self, reference: str) -> StoredBot:
@@ -126,15 +132,36 @@ class StoreReader:
         assert bot.program is not None
         with self._file.snapshot().transaction() as rows:
             query = "SELECT id FROM sources WHERE hash = ?"
-            for (source_id,) in rows.database.execute(query, [bot.program.source]).fetchall():
-                for row in rows.read(SOURCES, source_id):
+            found = rows.database.execute(query, [bot.program.source]).fetchall()
+            for row in rows.read_keys(SOURCES, [source_id for (source_id,) in found if isinstance(source_id, int)]):
+                if row.hash == bot.program.source:
                     return decompress(row.data, f"the source of {bot.name}")
             raise DamagedStoreError(f"the source of {bot.name} is missing")
 
     def tables(self, state: str) -> list[Table]:
-        contents = self._contents
-        with translate_store_errors(self._file.path):
-            return [contents.table(row) for row in contents.table_rows if row.state == state]
+        """Return the tables in this state. To list those that were set aside, every table that was played is read."""
+        file = self._file.snapshot()
+        contents = file.contents
+        if state == SET_ASIDE:
+            with file.transaction() as rows:
+                stored = sorted(row for row in read_all_tables(rows) if row.state == SET_ASIDE)
+                return [
+                    contents.table(row)
+                    for row in stored
+                    if contents.was_played(row.id) and row.id not in contents.played
+                ]
+        with translate_store_errors(file.path):
+            if state == PLAYED:
+                return list(contents.played_tables.values())
+            return [*map(contents.table, contents.planned.values())]
+
+    def has_played(self) -> bool:
+        """Return whether any table has been played, even one that was set aside."""
+        file = self._file.snapshot()
+        with file.transaction() as rows:
+            if rows.format < 3:
+                return any(row.state != PLANNED for row in file.contents.table_rows)
+            return bool(file.contents.played) or not rows.is_empty(TABLES)
 
     def counted_tables(self) -> list[int]:
         """Return the ids of the played tables that were not set aside."""
@@ -142,11 +169,18 @@ class StoreReader:
 
     def tables_of(self, version: str) -> list[Table]:
         """Return every table that the version played, including those that were set aside."""
-        with translate_store_errors(self._file.path):
-            return self._contents.tables_of(version)
+        file = self._file.snapshot()
+        contents = file.contents
+        row_id = contents.row_ids.get(version, 0)
+        with file.transaction() as rows:
+            if rows.format < 3:
+                played = (row for row in contents.table_rows if row.state != PLANNED)
+                return [contents.table(row) for row in played if row_id in seated_row_ids(row)]
+            seatings = sorted(rows.read_keys(SEATINGS, [row_id]))
+            return [contents.table(row) for row in seatings if contents.was_played(row.table_id)]
 
     def table_of(self, game: StoredGame) -> Table:
-        table = self._contents.table_of(game.id)
+        table = self.stored_table(game.table)
         assert table is not None
         return table
 
@@ -159,61 +193,38 @@ class StoreReader:
 
     def games(self, tables: Collection[int] | None = None) -> Iterator[StoredGame]:
         """Yield the games of these played tables in schedule order. By default, yield all the games that count."""
-        file = self._file.snapshot()
-        contents = file.contents
-        wanted = set(contents.played if tables is None else tables)
-        games_per_section: dict[int, int] = defaultdict(int)
-        with translate_store_errors(file.path):
-            for row in contents.table_rows:
-                if row.id in wanted:
-                    for game_id in contents.table(row).game_ids:
-                        games_per_section[GAMES.section_of(game_id)] += 1
-        for section, expected_count in games_per_section.items():
-            with file.transaction() as rows:
-                game_rows = sorted(rows.read(GAMES, section))
-                luck = _read_luck(rows, section)
-                games = [contents.game(row, luck.get(row.id)) for row in game_rows if row.table_id in wanted]
-                if len(games) != expected_count:
+        store = self.snapshot()
+        wanted = store.tables(PLAYED) if tables is None else store._stored_tables(tables)
+        ids = [game_id for table in wanted for game_id in table.game_ids]
+        for start in range(0, len(ids), _GAMES_PER_READ):
+            batch = ids[start : start + _GAMES_PER_READ]
+            with store._file.transaction() as rows:
+                games = store._contents.read_games(rows, batch)
+                if len(games) != len(batch):
                     raise DamagedStoreError("its tables and its games disagree")
             yield from games
 
     def games_by_id(self, ids: Collection[int]) -> Iterator[StoredGame]:
-        """Return the played games with these ids, in schedule order. This is much faster than reading each one."""
-        store = self.snapshot()
-        wanted = set(ids)
-        tables = {table.first_game for table in map(store._contents.table_of, wanted) if table}
-        return (game for game in store.games(tables) if game.id in wanted)
-
-    def game_ids_with_faults(self, tables: Sequence[Table]) -> list[int]:
-        """Return the ids of these tables' games in which a bot had a fault.
-
-        This is fast because it verifies no checksums. They are verified when those games are read.
-        """
-        query = "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND faults != '[]' ORDER BY id"
-        ids = msgspec.json.encode([game for table in tables for game in table.game_ids]).decode()
-        with self._file.transaction() as rows:
-            return [game for (game,) in rows.database.execute(query, [ids]).fetchall()]
+        """Yield the played games with these ids, in schedule order. This is much faster than reading each one."""
+        file = self._file.snapshot()
+        contents = file.contents
+        ordered = sorted(set(ids))
+        for start in range(0, len(ordered), _GAMES_PER_READ):
+            with file.transaction() as rows:
+                games = contents.find_games(rows, ordered[start : start + _GAMES_PER_READ])
+            yield from (game for game in games if contents.was_played(game.table))
 
     def games_of(self, bot: StoredBot) -> Iterator[StoredGame]:
         """Return a version's games that count. If it does not play any more, return all the games that it played."""
         store = self.snapshot()
-        tables = store.tables(PLAYED if bot in store.playing() else SET_ASIDE)
+        tables = store.tables(PLAYED) if bot in store.playing() else store.tables_of(bot.version)
         return store.games([table.first_game for table in tables if bot.version in table.bots])
-
-    def has_game(self, game_id: int) -> bool:
-        return self._contents.table_of(game_id) is not None
 
     def game(self, game_id: int) -> StoredGame:
         """Return any stored game, even one that an update has set aside."""
-        file = self._file.snapshot()
-        with file.transaction() as rows:
-            if file.contents.table_of(game_id) is None:
-                raise InputError(f"There is no game {game_id} in {self.folder}. `arena export` lists the ids.")
-            section = GAMES.section_of(game_id)
-            for row in rows.read(GAMES, section):
-                if row.id == game_id:
-                    return file.contents.game(row, _read_luck(rows, section).get(game_id))
-            raise DamagedStoreError(f"game {game_id} is missing")
+        for game in self.games_by_id([game_id]):
+            return game
+        raise InputError(f"There is no game {game_id} in {self.folder}. `arena export` lists the ids.")
 
     def recording(self, table: int) -> Recording:
         """Return a table's events and choices. The game with id `id` is at index `id - table`."""
@@ -223,23 +234,13 @@ class StoreReader:
     def events(self, game: StoredGame) -> list[dict[str, Any]]:
         return self.recording(game.table).events(game.id - game.table)
 
-    def tables_without_luck(self) -> list[Table]:
-        """Return the tables that count, but whose luck has not been measured."""
-        store = self.snapshot()
-        tables = store.tables(PLAYED)
-        measured = set[int]()
-        with store._file.transaction() as rows:
-            for section in {LUCK.section_of(table.first_game) for table in tables}:
-                measured.update(_read_luck(rows, section))
-        return [table for table in tables if table.first_game not in measured]
-
     def luck_weights(self) -> list[FittedWeights]:
         with self._file.transaction() as rows:
             return [FittedWeights(row.model, row.seats, row.data) for row in sorted(rows.read(LUCK_WEIGHTS))]
 
     def bank_history(self, game: StoredGame, player: int) -> BankHistory:
         with self._file.snapshot().transaction() as rows:
-            for row in rows.read(BANKS, game.table):
+            for row in rows.read_keys(BANKS, [game.table]):
                 description = f"the time banks of table {game.table}"
                 banks = decode_json(_BANKS_DECODER, decompress(row.data, description), description)
                 return banks[game.id - game.table][player]
@@ -263,37 +264,48 @@ class StoreReader:
 
     def versions_with_redeal(self) -> set[str]:
         """Return the versions that have ever caused a redeal, even at a table that no longer counts."""
-        with self._file.snapshot().transaction() as rows:
+        store = self.snapshot()
+        with store._file.transaction() as rows:
             if rows.format == 1:
                 return set()
-            # A redeal is the only JSON object in these rows, so the others need not be decoded.
-            found = rows.database.execute("SELECT table_id FROM processes WHERE instr(seats, '{')").fetchall()
+            found = rows.database.execute(f"SELECT table_id FROM processes WHERE {HAS_REDEAL}").fetchall()
         versions = set()
-        for (first_game,) in found:
-            if table := self.stored_table(first_game):
-                histories = zip(table.bots, self._process_histories(first_game), strict=False)
-                versions |= {version for version, history in histories if history.redeal}
+        for table in store._stored_tables([first_game for (first_game,) in found]):
+            histories = zip(table.bots, store._process_histories(table.first_game), strict=False)
+            versions |= {version for version, history in histories if history.redeal}
         return versions
 
     def _process_histories(self, table: int) -> list[ProcessHistory]:
         """Return a history for each seat, or none if every seat had a new process that promised nothing."""
         with self._file.snapshot().transaction() as rows:
-            for row in rows.read(PROCESSES, PROCESSES.section_of(table)):
-                if row.table_id == table:
-                    return decode_json(_HISTORIES_DECODER, row.seats, f"the processes of table {table}")
+            for row in rows.read_keys(PROCESSES, [table]):
+                return decode_json(_HISTORIES_DECODER, row.seats, f"the processes of table {table}")
         return []
 
     def stored_table(self, first_game: int) -> Table | None:
         """Return a played table, even if it was set aside. Return None if it has not been played."""
-        return self._contents.table_of(first_game)
+        return next(iter(self._stored_tables([first_game])), None)
+
+    def _stored_tables(self, ids: Collection[int]) -> list[Table]:
+        """Return the played tables with these ids, in schedule order, even if they were set aside."""
+        file = self._file.snapshot()
+        contents = file.contents
+        found = [contents.played[table] for table in set(ids) if table in contents.played]
+        others = [table for table in ids if table not in contents.played and contents.was_played(table)]
+        with file.transaction() as rows:
+            if others:
+                found += [row for row in rows.read_keys(TABLES, others) if row.state != PLANNED]
+            return [*map(contents.table, sorted(found))]
 
     def logs(self, reference: str) -> Iterator[tuple[int, str]]:
         """Yield the id of each game in which a version printed something, with the text that it printed."""
-        file = self._file.snapshot()
-        bot = self.bot(reference)
+        store = self.snapshot()
+        file = store._file.snapshot()
+        bot = store.bot(reference)
         with file.transaction() as rows:
-            logs = sorted(rows.read(LOGS, file.contents.row_ids[bot.version]))
-            logs = [log for log in logs if file.contents.table_of(log.game_id)]
+            logs = sorted(rows.read_keys(LOGS, [file.contents.row_ids[bot.version]]))
+        played = {game_id for table in store.tables_of(bot.version) for game_id in table.game_ids}
+        logs = [log for log in logs if log.game_id in played]
         for log in logs:
             with translate_store_errors(file.path):
                 text = decompress(log.text, f"a log of game {log.game_id}").decode()
@@ -305,10 +317,11 @@ class StoreReader:
         contents = file.contents
         by_version = defaultdict(list)
         with file.transaction() as rows:
-            tables = {row.id for row in contents.played.values() if seats in (None, len(contents.seated_row_ids(row)))}
-            for timing in rows.read(TIMINGS):
-                if timing.table_id in tables:
-                    by_version[contents.bots[timing.bot_id].version].append(timing)
+            tables = [
+                first_game for first_game, table in contents.played_tables.items() if seats in (None, len(table.bots))
+            ]
+            for timing in rows.read_keys(TIMINGS, tables):
+                by_version[contents.bots[timing.bot_id].version].append(timing)
         return {
             version: MoveTimes(
                 sum(timing.moves for timing in timings),
@@ -353,10 +366,6 @@ class StoreReader:
     @property
     def _contents(self) -> StoreContents:
         return self._file.snapshot().contents
-
-
-def _read_luck(rows: CheckedRows, section: int) -> dict[int, str]:
-    return {row.game_id: row.players for row in rows.read(LUCK, section)}
 
 
 def _results_hint(folder: Path) -> str:

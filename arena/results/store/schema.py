@@ -31,9 +31,23 @@ ADDED_IN_FORMAT_2 = (
                         PRIMARY KEY (part, section)) WITHOUT ROWID""",
 )
 
+HAS_REDEAL = "instr(seats, '{')"
+"""This condition finds the rows of `processes` that have a redeal, which is the only JSON object in them."""
+
 ADDED_IN_FORMAT_3 = (
     "CREATE TABLE grading_history (id INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
     "CREATE TABLE workers (table_id INTEGER PRIMARY KEY, worker TEXT NOT NULL)",
+    """CREATE TABLE schedule (id INTEGER PRIMARY KEY, bots TEXT NOT NULL, rotations INTEGER NOT NULL,
+                       state TEXT NOT NULL, finished TEXT, arena TEXT, protections TEXT)""",
+    """CREATE TABLE seatings (bot_id INTEGER NOT NULL, table_id INTEGER NOT NULL, bots TEXT NOT NULL,
+                       rotations INTEGER NOT NULL, PRIMARY KEY (bot_id, table_id)) WITHOUT ROWID""",
+    """CREATE TABLE forfeits (bot_id INTEGER NOT NULL, game_id INTEGER NOT NULL,
+                       PRIMARY KEY (bot_id, game_id)) WITHOUT ROWID""",
+    """CREATE TABLE meetings (bot_id INTEGER NOT NULL, opponent_id INTEGER NOT NULL, games INTEGER NOT NULL,
+                       PRIMARY KEY (bot_id, opponent_id)) WITHOUT ROWID""",
+    "CREATE INDEX timings_by_table ON timings (table_id)",
+    "CREATE INDEX sources_by_hash ON sources (hash)",
+    f"CREATE INDEX processes_with_redeal ON processes (table_id) WHERE {HAS_REDEAL}",
 )
 
 TABLES_BY_FORMAT = {
@@ -141,6 +155,25 @@ class HistoryRow(NamedTuple):
 class WorkerRow(NamedTuple):
     table_id: int
     worker: str
+
+
+class SeatingRow(NamedTuple):
+    bot_id: int
+    table_id: int
+    bots: str
+    rotations: int
+
+
+class ForfeitRow(NamedTuple):
+    bot_id: int
+    game_id: int
+
+
+class MeetingRow(NamedTuple):
+    bot_id: int
+    opponent_id: int
+    """If this is the bot itself, the row counts all its games."""
+    games: int
 
 
 class DerivedRow(NamedTuple):

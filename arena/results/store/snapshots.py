@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
-from arena.results.store.checksums import BOTS, LEAGUE, SET_ASIDE_TABLES, TABLES, CheckedRows, StorePart
+from arena.results.store.checksums import BOTS, LEAGUE, SCHEDULE, SET_ASIDE_TABLES, TABLES, CheckedRows, StorePart
 from arena.results.store.contents import StoreContents, read_contents
 from arena.results.store.database import connect
 from arena.results.store.errors import translate_store_errors
 from arena.results.store.format1_check import check_format1_store
 
-_CONTENT_PARTS: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, TABLES, SET_ASIDE_TABLES)
+_CONTENT_PARTS: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, SCHEDULE, SET_ASIDE_TABLES)
+_CONTENT_PARTS_BEFORE_FORMAT_3: tuple[StorePart[Any], ...] = (LEAGUE, BOTS, TABLES, SET_ASIDE_TABLES)
 
 
 class _CheckedContents(NamedTuple):
@@ -41,12 +42,12 @@ class LiveStore:
     def change_token(self) -> list[int]:
         """Return a value that changes whenever the settings, the bots or the tables do."""
         with self.transaction() as rows:
-            return [rows.change_token(part) for part in _CONTENT_PARTS]
+            return _change_token(rows)
 
     def snapshot(self) -> "StoreSnapshot":
         file_id = _file_id(self.path)
         with self.transaction() as rows:
-            token = [rows.change_token(part) for part in _CONTENT_PARTS]
+            token = _change_token(rows)
             checked = self._checked
             if checked is None or checked.token != token:
                 contents = read_contents(rows)
@@ -73,6 +74,12 @@ class StoreSnapshot(LiveStore):
 
     def snapshot(self) -> "StoreSnapshot":
         return self
+
+
+def _change_token(rows: CheckedRows) -> list[int]:
+    return [
+        rows.change_token(part) for part in (_CONTENT_PARTS if rows.format >= 3 else _CONTENT_PARTS_BEFORE_FORMAT_3)
+    ]
 
 
 def _file_id(path: Path) -> int | None:

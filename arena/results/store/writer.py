@@ -5,11 +5,12 @@ Each change is one transaction, so an interrupted run never leaves part of a tab
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -22,7 +23,7 @@ from arena.results.store import checksums as parts
 from arena.results.store import schema
 from arena.results.store.amendment import Amendment
 from arena.results.store.checksums import CheckedRows, verify_store
-from arena.results.store.contents import StoreContents, read_contents, read_history, read_league
+from arena.results.store.contents import StoreContents, read_catalogue, read_contents, read_history, read_league
 from arena.results.store.database import APPLICATION_ID, FORMAT_VERSION, PLANNED, PLAYED, connect, read_format_version
 from arena.results.store.errors import translate_store_errors
 from arena.results.store.folder import store_path
@@ -30,6 +31,7 @@ from arena.results.store.format1_check import check_format1_store
 from arena.results.store.format1_migration import migrate_from_format_1
 from arena.results.store.format2_migration import migrate_from_format_2
 from arena.results.store.grade_history import HistoryEntry, observe_league
+from arena.results.store.indexes import drop_planned_tables, index_played_tables, set_tables_aside
 from arena.results.store.journal import end_journal, start_journal
 from arena.results.store.records import FittedWeights, LeagueSettings, PlayedTable, StoredBot, timestamp
 
@@ -67,6 +69,9 @@ class _CountingRules(NamedTuple):
     change_token: int
     playing: set[int]
     sizes: tuple[int, ...]
+
+    def counts(self, seated: Sequence[int]) -> bool:
+        return self.playing.issuperset(seated) and len(seated) in self.sizes
 
 
 class StoreWriter:
@@ -120,10 +125,10 @@ class StoreWriter:
             before = read_contents(self._rows)
             self._counting_rules = None
             self._enter_bots(bots, before)
-            dropped = before.played.keys() - {table.first_game for table in kept}
-            self._rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table, timestamp()) for table in dropped])
-            database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
+            set_tables_aside(self._rows, before.played.keys() - {table.first_game for table in kept})
+            drop_planned_tables(self._rows)
             database.execute("UPDATE league SET settings = ?", [_json(settings)])
+            self._rows.recompute_checksums(parts.LEAGUE)
             self._rows.recompute_checksums(parts.BOTS)
             self._insert_planned(planned)
             self._insert_history(observe_league(settings, bots, read_history(self._rows)))
@@ -148,28 +153,36 @@ class StoreWriter:
 
     def set_planned_tables(self, tables: Sequence[Table]) -> None:
         """Replace the tables that are still to be played."""
-        with self._transaction() as database:
-            # Reading also verifies the rows, so that the new checksums cannot hide damage.
-            self._row_ids = dict(read_contents(self._rows).row_ids)
-            database.execute(f"DELETE FROM tables WHERE state = '{PLANNED}'")
+        with self._transaction():
+            self._row_ids = dict(read_catalogue(self._rows).row_ids)
+            drop_planned_tables(self._rows)
             self._insert_planned(tables)
 
     def add_tables(self, played: Sequence[PlayedTable], luck_model: int = 0) -> None:
         """Store all these played tables, or none of them. They need not have been planned."""
-        with self._transaction() as database:
+        rows = self._rows
+        with self._transaction():
+            new_rows: dict[parts.StorePart[Any], list[Any]] = defaultdict(list)
             for table, result in played:
-                self._add_table(table, result)
-                self._insert_luck(table, [game.luck for game in result.games], luck_model)
-            next_game = max(table.game_ids.stop for table, _ in played)
-            if database.execute("SELECT next_game < ? FROM league", [next_game]).fetchone()[0]:
-                read_league(self._rows)  # This verifies the row, so that the new checksum cannot hide damage.
-                database.execute("UPDATE league SET next_game = ?", [next_game])
-                self._rows.recompute_checksums(parts.LEAGUE)
+                for part, part_rows in _rows_of_table(table, result, self._seated_row_ids(table), luck_model):
+                    new_rows[part] += part_rows
+            tables = new_rows[parts.TABLES]
+            index_played_tables(rows, tables, new_rows.pop(parts.FORFEITS))
+            for part, part_rows in new_rows.items():
+                rows.insert(part, part_rows)
+            # A ladder may have changed while a table was being played.
+            rules = self._current_counting_rules()
+            dropped = {table.first_game for table, _ in played if not rules.counts(self._seated_row_ids(table))}
+            counted = [row for row in tables if row.id not in dropped]
+            rows.remove_ids(parts.SCHEDULE, [row.id for row in counted])
+            rows.insert(parts.SCHEDULE, counted)
+            set_tables_aside(rows, dropped)
+            self._reserve_game_ids([table for table, _ in played])
 
     def add_luck(self, table: Table, luck: Sequence[list[float]], model: int) -> None:
         """Add luck to a table that was stored without it, and clear the tallies and ratings, which that makes stale."""
         with self._transaction():
-            self._insert_luck(table, luck, model)
+            self._rows.insert(parts.LUCK, _luck_rows(table, luck, model))
             self._clear(parts.TALLIES, parts.RATINGS)
 
     def add_luck_weights(self, fitted: Sequence[FittedWeights]) -> None:
@@ -192,14 +205,22 @@ class StoreWriter:
                 self._rows.insert(parts.TALLIES, [schema.DerivedRow(self._next_id("tallies"), new_tally)])
 
     def _insert_planned(self, tables: Sequence[Table]) -> None:
-        self._database.executemany(
-            f"INSERT INTO tables (id, bots, rotations, state) VALUES (?, ?, ?, '{PLANNED}')",
-            ((table.first_game, _json(self._seated_row_ids(table)), table.rotations) for table in tables),
-        )
+        planned = [
+            schema.TableRow(
+                table.first_game, _json(self._seated_row_ids(table)), table.rotations, PLANNED, None, None, None
+            )
+            for table in tables
+        ]
+        self._rows.insert(parts.SCHEDULE, planned)
+        self._reserve_game_ids(tables)
+
+    def _reserve_game_ids(self, tables: Sequence[Table]) -> None:
+        """Raise the id of the next game above the games of these tables."""
         next_game = max((table.game_ids.stop for table in tables), default=0)
-        self._database.execute("UPDATE league SET next_game = max(next_game, ?)", [next_game])
-        self._rows.recompute_checksums(parts.LEAGUE)
-        self._rows.recompute_checksums(parts.TABLES)
+        if self._database.execute("SELECT 1 FROM league WHERE next_game >= ?", [next_game]).fetchone() is None:
+            read_league(self._rows)  # This verifies the row, so that the new checksum cannot hide damage.
+            self._database.execute("UPDATE league SET next_game = ?", [next_game])
+            self._rows.recompute_checksums(parts.LEAGUE)
 
     def _insert_history(self, entries: Sequence[HistoryEntry]) -> None:
         numbered = enumerate(entries, self._next_id("grading_history"))
@@ -211,14 +232,6 @@ class StoreWriter:
             self._database.execute(f"DROP TABLE IF EXISTS {part.name}")
             self._database.execute(schema.DERIVED[part.name])
             self._rows.recompute_checksums(part)
-
-    def _insert_luck(self, table: Table, luck: Sequence[list[float] | None], model: int) -> None:
-        luck_rows = [
-            schema.LuckRow(game_id, model, _json(game_luck))
-            for game_id, game_luck in enumerate(luck, table.first_game)
-            if game_luck is not None
-        ]
-        self._rows.insert(parts.LUCK, luck_rows)
 
     def _enter_bots(self, bots: Sequence[StoredBot], before: StoreContents) -> None:
         self._row_ids = dict(before.row_ids)
@@ -233,50 +246,12 @@ class StoreWriter:
             row_id = self._row_ids.setdefault(bot.version, len(self._row_ids) + 1)
             self._database.execute("REPLACE INTO bots VALUES (?, ?, 1, ?)", [row_id, bot.name, _json(bot)])
 
-    def _add_table(self, table: Table, result: TableResult) -> None:
-        rows = self._rows
-        table_id = table.first_game
-        seated = self._seated_row_ids(table)
-        table_row = schema.TableRow(
-            id=table_id,
-            bots=_json(seated),
-            rotations=table.rotations,
-            state=PLAYED,
-            finished=timestamp(),
-            arena=__version__,
-            protections=_json(result.protections),
-        )
-        rows.remove(parts.TABLES, table_id)
-        rows.insert(parts.TABLES, [table_row])
-        rows.insert(parts.RECORDINGS, [schema.RecordingRow(table_id, result.recording)])
-        rows.insert(parts.GAMES, [_game_row(game, table_id, seated) for game in result.games])
-        rows.insert(parts.LOGS, [row for game in result.games for row in _log_rows(game, seated)])
-        # A row is hashed as it will be read, and SQLite turns an integer in these columns into a float.
-        timings = [
-            schema.TimingRow(
-                table_id, bot, timing.moves, float(timing.seconds), float(timing.slowest), timing.peak_memory
-            )
-            for bot, timing in zip(seated, result.timings, strict=True)
-        ]
-        rows.insert(parts.TIMINGS, timings)
-        if any(any(game.banks) for game in result.games):
-            banks = msgspec.json.encode([game.banks for game in result.games])
-            rows.insert(parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))])
-        if any(history != ProcessHistory() for history in result.histories):
-            rows.insert(parts.PROCESSES, [schema.ProcessRow(table_id, _json(result.histories))])
-        if result.worker:
-            rows.insert(parts.WORKERS, [schema.WorkerRow(table_id, result.worker)])
-        if not self._still_counts(seated):
-            rows.insert(parts.SET_ASIDE_TABLES, [schema.SetAsideRow(table_id, timestamp())])
-
-    def _still_counts(self, seated: Sequence[int]) -> bool:
-        """Return whether a table of these bots counts. A ladder may have changed while the table was being played."""
-        if self._counting_rules is None or self._counting_rules.change_token != self.versions_change_token():
-            contents = read_contents(self._rows)
-            self._counting_rules = _CountingRules(
-                self.versions_change_token(), contents.playing, contents.settings.seats
-            )
-        return self._counting_rules.playing.issuperset(seated) and len(seated) in self._counting_rules.sizes
+    def _current_counting_rules(self) -> _CountingRules:
+        change_token = self.versions_change_token()
+        if self._counting_rules is None or self._counting_rules.change_token != change_token:
+            _, settings = read_league(self._rows)
+            self._counting_rules = _CountingRules(change_token, read_catalogue(self._rows).playing, settings.seats)
+        return self._counting_rules
 
     def _seated_row_ids(self, table: Table) -> list[int]:
         return [self._row_ids[version] for version in table.bots]
@@ -306,6 +281,52 @@ def amend_ladder(folder: Path) -> Iterator[Amendment]:
     """Open the store, yield an amendment to its ladder, and close it. This suits a caller that writes nothing else."""
     with closing(StoreWriter(folder)) as writer, writer.amend_ladder() as ladder:
         yield ladder
+
+
+def _rows_of_table(
+    table: Table, result: TableResult, seated: Sequence[int], luck_model: int
+) -> Iterator[tuple[parts.StorePart[Any], Sequence[Any]]]:
+    """Yield each part in which a played table is stored, with the table's rows in it."""
+    table_id, games = table.first_game, result.games
+    table_row = schema.TableRow(
+        id=table_id,
+        bots=_json(seated),
+        rotations=table.rotations,
+        state=PLAYED,
+        finished=timestamp(),
+        arena=__version__,
+        protections=_json(result.protections),
+    )
+    # A row is hashed as it will be read, and SQLite turns an integer in these columns into a float.
+    timings = [
+        schema.TimingRow(table_id, bot, timing.moves, float(timing.seconds), float(timing.slowest), timing.peak_memory)
+        for bot, timing in zip(seated, result.timings, strict=True)
+    ]
+    forfeits = [
+        schema.ForfeitRow(seated[game.lineup[fault.player]], game.id) for game in games for fault in game.faults
+    ]
+    yield parts.TABLES, [table_row]
+    yield parts.RECORDINGS, [schema.RecordingRow(table_id, result.recording)]
+    yield parts.GAMES, [_game_row(game, table_id, seated) for game in games]
+    yield parts.LUCK, _luck_rows(table, [game.luck for game in games], luck_model)
+    yield parts.LOGS, [row for game in games for row in _log_rows(game, seated)]
+    yield parts.TIMINGS, timings
+    yield parts.FORFEITS, forfeits
+    if any(any(game.banks) for game in games):
+        banks = msgspec.json.encode([game.banks for game in games])
+        yield parts.BANKS, [schema.BankRow(table_id, zlib.compress(banks))]
+    if any(history != ProcessHistory() for history in result.histories):
+        yield parts.PROCESSES, [schema.ProcessRow(table_id, _json(result.histories))]
+    if result.worker:
+        yield parts.WORKERS, [schema.WorkerRow(table_id, result.worker)]
+
+
+def _luck_rows(table: Table, luck: Sequence[list[float] | None], model: int) -> list[schema.LuckRow]:
+    return [
+        schema.LuckRow(game_id, model, _json(game_luck))
+        for game_id, game_luck in enumerate(luck, table.first_game)
+        if game_luck is not None
+    ]
 
 
 def _game_row(game: GameResult, table_id: int, seated: Sequence[int]) -> schema.GameRow:

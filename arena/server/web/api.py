@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from flask import Blueprint, Response, jsonify, request, send_file
 
+from arena.report.logbook import log_entry
 from arena.server import editions, final_results, tokens
 from arena.server.accounts import get_team
 from arena.server.deadlines import Calendar, to_datetime
@@ -15,7 +16,7 @@ from arena.server.web.access import ANYONE, MEMBERS, get_visible_upload, open_to
 from arena.server.web.context import current_competition
 from arena.server.web.pages.sign_in import use_link
 from arena.server.web.upload_request import accept_request_upload
-from arena.server.web.version_history import log_page
+from arena.server.web.version_history import oldest_logs
 
 routes = Blueprint("api", __name__, url_prefix="/api")
 
@@ -74,11 +75,12 @@ def source(version: str) -> Response:
 def logs(version: str) -> Response:
     upload = get_visible_upload(version)
     check = read_check_result(current_competition().database, upload)
-    log = log_page(upload, request.args.get("after", 0, int), faults_only=request.args.get("faults") == "1")
+    page = oldest_logs(upload, request.args.get("after", 0, int), faults_only=request.args.get("faults") == "1")
+    entries = [log_entry(log.game_id, log.faults, log.printed) for log in page.logs]
     return jsonify(
         check="\n".join(filter(None, [check.output, check.detail])) if check else "",
-        games=[{"game": entry.game_id, "forfeited": entry.forfeited, "text": entry.text} for entry in log.entries],
-        next=log.more_after,
+        games=[{"game": entry.game_id, "forfeited": entry.forfeited, "text": entry.text} for entry in entries],
+        next=page.continues_from,
     )
 
 

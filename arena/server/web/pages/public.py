@@ -58,14 +58,13 @@ def replay(number: int) -> Response:
     """Serve a game's replay. While the pages are frozen, only its players and the staff may see a newer game."""
     archive = current_site().archive
     edition = editions.visible_edition(current_competition())
-    store = archive.store()
-    if not store.has_game(number) and (g.viewer or number <= edition.last_game):
-        store = archive.fresh_store()
-    game = store.game(number) if store.has_game(number) else None
+    game = next(iter(archive.stored.games([number])), None)
     is_frozen = editions.frozen_number(current_competition()) is not None
-    if game is None or (is_frozen and game.table not in edition.tables and not _may_watch_while_frozen(game.versions)):
+    if game is None or (
+        is_frozen and not edition.includes_table(game.table) and not _may_watch_while_frozen(game.versions)
+    ):
         raise RequestRefusedError("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
-    return Response(archive.replay(game, store.events(game), edition.bot_pages), mimetype="text/html")
+    return Response(archive.replay(game, archive.stored.events(game), edition.bot_pages), mimetype="text/html")
 
 
 @routes.get("/final/")

@@ -14,7 +14,7 @@ from arena.server.uploads import Upload, list_uploads, read_check_result
 from arena.server.version_choice import request_choice
 from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_page_path, viewer
 from arena.server.web.context import current_competition, current_site, render_page
-from arena.server.web.version_history import game_page, log_page
+from arena.server.web.version_history import game_page, newest_logs
 
 routes = Blueprint("versions", __name__, url_prefix="/versions/<version>")
 
@@ -54,8 +54,15 @@ def games(version: str) -> Response:
 def logs(version: str) -> Response:
     upload = get_visible_upload(version)
     faults_only = request.args.get("faults") == "1"
-    listing = log_page(upload, request.args.get("after", 0, int), faults_only)
-    return _version_page("version_logs.html", upload, listing=listing, faults_only=faults_only)
+    before = request.args.get("before", type=int)
+    return _version_page(
+        "version_logs.html",
+        upload,
+        listing=newest_logs(upload, before, faults_only),
+        before=before,
+        faults_only=faults_only,
+        check=read_check_result(current_competition().database, upload),
+    )
 
 
 @routes.get("/explain")
