@@ -5,6 +5,8 @@ import sqlite3
 from contextlib import closing
 
 import arena
+from arena.results.store.archive import Archive
+from arena.results.store.checksums import ID_LIMIT
 from arena.results.store.database import PLANNED, PLAYED, SET_ASIDE
 from arena.results.store.reader import StoreReader
 
@@ -57,6 +59,22 @@ def _resume_state(folder):
     store.verify()
     tables = [store.tables(state) for state in (PLANNED, PLAYED, SET_ASIDE)]
     return store.settings, store.bots(), store.next_game(), tables
+
+
+def read_archive(folder):
+    """Return what a server's pages can show of each version."""
+    archive, ids = Archive(folder), range(ID_LIMIT)
+    answers = {}
+    for bot in StoreReader(folder).versions():
+        tables = list(archive.tables(bot.version, ids, newest_first=True))
+        answers[bot.version] = {
+            "tables": tables,
+            "games": archive.games([game for table in tables for game in table.game_ids]),
+            "opponents": archive.games_by_opponent(bot.version),
+            "forfeits": list(archive.forfeited_games(bot.version, ids, newest_first=False)),
+            "logs": list(archive.logs(bot.version, ids, newest_first=False)),
+        }
+    return answers
 
 
 QUESTIONS = {

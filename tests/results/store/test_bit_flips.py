@@ -3,7 +3,16 @@
 from random import Random
 
 import arena
-from tests.results.store.stores import QUESTIONS, REFUSED, copy_store, files_in, flip_bit, read_answers, wrong_answers
+from tests.results.store.stores import (
+    QUESTIONS,
+    REFUSED,
+    copy_store,
+    files_in,
+    flip_bit,
+    read_answers,
+    read_archive,
+    wrong_answers,
+)
 from tests.support import RELEASED
 
 FLIPS = 100
@@ -41,7 +50,7 @@ def count_refusals(folder, questions):
 
 
 def test_no_flip_changes_an_answer(folder):
-    assert FLIPS // 4 < count_refusals(folder, QUESTIONS) < FLIPS
+    assert FLIPS // 4 < count_refusals(folder, QUESTIONS | {"archive": read_archive}) < FLIPS
 
 
 def ranking(folder):

@@ -1,12 +1,19 @@
 """Test that damaged data is computed again if that is possible, and is otherwise refused."""
 
 import json
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 import arena
+from arena.referee.results import TableResult
+from arena.referee.timing import Timing
+from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
-from tests.results.store.stores import REFUSED, edit, files_in, flip_bit, read_answers, wrong_answers
+from arena.results.store.records import PlayedTable
+from arena.results.store.writer import StoreWriter
+from tests.results.store.stores import REFUSED, edit, files_in, flip_bit, read_answers, select, wrong_answers
 from tests.support import cli, write
 
 LAST_TABLE = "(SELECT max(id) FROM tables)"
@@ -69,6 +76,14 @@ DETECTED_ONLY_BY_CHECKSUMS = {
     "a cut source": "UPDATE sources SET data = substr(data, 1, 40)",
     "a missing source": "DELETE FROM sources WHERE id = 1",
     "another's source": "UPDATE sources SET hash = (SELECT max(hash) FROM sources)",
+    "a scheduled table's rotations": "UPDATE schedule SET rotations = rotations + 1",
+    "a table missing from the schedule": f"DELETE FROM schedule WHERE id = {LAST_TABLE}",
+    "a table back in the schedule": "INSERT OR IGNORE INTO schedule SELECT * FROM tables",
+    "a scheduled table's protections": "UPDATE schedule SET protections = '[]'",
+    "a table missing from a bot's list": f"DELETE FROM seatings WHERE table_id = {LAST_TABLE}",
+    "a table in another bot's list": "UPDATE seatings SET bot_id = bot_id + 100",
+    "missing forfeits": "DELETE FROM forfeits",
+    "a count of games": "UPDATE meetings SET games = games + 1",
     "an earlier format": "PRAGMA user_version = 1",
     "emptied checksums": "DELETE FROM checksums",
     "dropped checksums": "DROP TABLE checksums",
@@ -113,6 +128,26 @@ def test_damaged_ratings_are_computed_again(folder, config, script, table):
     assert StoreReader(folder).saved_ratings()[1] == ratings
 
 
+@pytest.mark.parametrize("script", ["UPDATE meetings SET games = 1", "UPDATE schedule SET rotations = 9"])
+def test_replacing_damaged_rows_does_not_hide_the_damage(folder, script):
+    store = StoreReader(folder).snapshot()
+    table = store.tables(PLAYED)[0]
+    planned = replace(table, first_game=store.next_game())
+    timings = [Timing(moves=1, seconds=1, slowest=1, peak_memory=1)] * len(table.bots)
+    with closing(StoreWriter(folder)) as writer:
+        writer.set_planned_tables([planned])
+        edit(folder, script + (" WHERE state = 'planned'" if "schedule" in script else ""))
+        writer.add_tables([PlayedTable(planned, TableResult([], b"", timings, []))])
+    with pytest.raises(arena.InputError, match=f"checksum of its {script.split()[1]}"):
+        StoreReader(folder).verify()
+
+
+def test_a_run_refuses_damage_to_a_table_that_no_longer_counts(folder, config):
+    edit(folder, "UPDATE tables SET rotations = 9 WHERE id IN (SELECT table_id FROM set_aside)")
+    with pytest.raises(arena.InputError, match="damaged"):
+        arena.run(config, folder, workers=1)
+
+
 def test_impossible_rules_are_damage(format1_folder):
     assert_noticed(format1_folder, set_setting("rules.hand_size", 0))
 
@@ -133,7 +168,10 @@ def test_every_command_refuses_a_flipped_state_until_it_is_set_aside(folder, con
     path = folder / "results.sqlite"
     league = write(tmp_path / "league.yaml", json.dumps(config))
     edit(folder, "VACUUM")  # This leaves no stale copy of a row in the file.
-    path.write_bytes(flip_bit(path.read_bytes(), path.read_bytes().index(b"played")))
+    [(page, size)] = select(
+        folder, "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'schedule'"
+    )
+    path.write_bytes(flip_bit(path.read_bytes(), path.read_bytes().index(b"played", (page - 1) * size)))
     before = files_in(folder)
     reading_commands = [["standings"], ["export"], ["grades"], ["report"], ["logs", "ben"], ["replay", 1]]
     commands = [[name, folder, *rest] for name, *rest in reading_commands]

@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -131,7 +132,7 @@ def test_migration_changes_no_answer_and_adds_checksums(format1_folder):
 def test_a_migration_that_is_killed_leaves_one_format_or_the_other(format1_folder, tmp_path):
     expected = read_answers(format1_folder)
     formats = set()
-    for statement in range(1, 200, 9):
+    for statement in range(1, 1000, 23):
         folder = copy_store(format1_folder / "results.sqlite", tmp_path / str(statement))
         status = subprocess.run([sys.executable, "-c", KILLED_AT_A_STATEMENT, folder, str(statement)]).returncode
         assert status in (0, -signal.SIGKILL)
@@ -147,7 +148,12 @@ def test_a_migration_that_is_killed_leaves_one_format_or_the_other(format1_folde
 def test_a_checksum_stays_what_it_always_was(tmp_path):
     released = copy_store(RELEASED / "format-1.sqlite", tmp_path)
     StoreWriter(released).close()
-    assert dict(select(released, "SELECT part, total FROM checksums WHERE section <= 1 AND part != 'bots'")) == {
+    totals = Counter()
+    for part, section, total in select(released, "SELECT * FROM checksums"):
+        # Of the parts that have always had a section for each bot or table, only the first is compared.
+        if (part != "logs" or section >> 32 == 1) and (part != "recordings" or section == 1):
+            totals[part] = (totals[part] + total) % 2**63
+    assert {part: totals[part] for part in ("games", "league", "logs", "recordings", "tables", "timings")} == {
         "games": 8692404981069515055,
         "league": 4962392624751786560,
         "logs": 6075513409457407263,
@@ -167,6 +173,6 @@ def test_a_damaged_store_is_not_migrated(format1_folder):
 
 def test_a_writer_does_not_give_damaged_rows_new_checksums(folder):
     store = StoreReader(folder).snapshot()
-    edit(folder, "UPDATE tables SET rotations = 9")
+    edit(folder, "UPDATE schedule SET rotations = 9")
     with closing(StoreWriter(folder)) as writer, pytest.raises(arena.InputError, match="damaged"):
         writer.set_league(store.settings, store.bots(), [], [])
