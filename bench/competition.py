@@ -42,6 +42,7 @@ from bench.term import fill_with_a_term
 STUDENTS = 200
 FIRST_STUDENTS = 40
 SECONDS_OF_POLLING = 90
+SECONDS_BETWEEN_UPLOADS = 20
 SECONDS_BETWEEN_PAGES = 3
 """This is a heavy load: a real open page asks only every 10 or 15 seconds."""
 PAGE_WEIGHTS = {"/me": 36, "/": 20, "status": 15, "standings": 6, "bot": 10, "replay": 5, "games": 4, "logs": 4}
@@ -137,11 +138,17 @@ def _wait_for(condition: Callable[[], object]) -> None:
         time.sleep(0.2)
 
 
-def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
+def _upload_and_wait(student: Student) -> tuple[str | None, float]:
+    """Return the new version, and the seconds until its verdict."""
     started = time.monotonic()
     version = student.upload()
     _wait_for(lambda: student.json(f"/api/versions/{version}")["status"] == "playing")
-    verdict = time.monotonic() - started
+    return version, time.monotonic() - started
+
+
+def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
+    started = time.monotonic()
+    version, verdict = _upload_and_wait(student)
     _wait_for(lambda: any(row["version"] == version and row["score"] for row in student.json("/api/standings")))
     return verdict, time.monotonic() - started
 
@@ -212,7 +219,15 @@ def _measure_polling(served: Competition, students: list[Student], tables_with_r
             time.sleep(max(0, started + rng.uniform(0.5, 1.5) * SECONDS_BETWEEN_PAGES - time.monotonic()))
 
     with ThreadPoolExecutor(len(students)) as threads:
-        list(threads.map(poll, range(len(students))))
+        polls = threads.map(poll, range(len(students)))
+        # Each new version makes the server read the ladder's versions again.
+        uploaders = students[len(students) // 2 :][: SECONDS_OF_POLLING // SECONDS_BETWEEN_UPLOADS]
+        verdicts = []
+        for student in uploaders:
+            time.sleep(SECONDS_BETWEEN_UPLOADS / 2)
+            verdicts.append(_upload_and_wait(student)[1])
+            time.sleep(max(0, SECONDS_BETWEEN_UPLOADS / 2 - verdicts[-1]))
+        list(polls)
     all_durations = [duration for durations in seconds.values() for duration in durations]
     print_figure(
         f"200 students polling: {len(all_durations):,} pages, errors", f"{len(errors)} {sorted({*map(str, errors)})}"
@@ -220,6 +235,7 @@ def _measure_polling(served: Competition, students: list[Student], tables_with_r
     for kind, durations in (("all", all_durations), *sorted(seconds.items())):
         median_ms, p95_ms = (1000 * quantiles(durations, n=20)[index] for index in (9, 18))
         print_figure(f"  {kind}: half and 95% within, ms", f"{median_ms:,.0f}, {p95_ms:,.0f}")
+    print_figure("  meanwhile: upload to verdict, s", format_samples(verdicts, 1))
     after = StoreReader(served.folder).snapshot()
     new = list(after.games({*after.counted_tables()} - {*before.counted_tables()}))
     timeouts = sum(fault.kind == "timeout" for game in new for fault in game.faults)

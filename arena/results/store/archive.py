@@ -3,6 +3,7 @@
 Unlike a `StoreReader`, this never reads the schedule. So an answer costs the same however many games the store holds.
 """
 
+import threading
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ class Archive:
     def __init__(self, folder: Path) -> None:
         self._file = LiveStore(store_path(folder).absolute())
         self._last_catalogue: tuple[int, BotCatalogue] | None = None
+        self._catalogue_lock = threading.Lock()
 
     def games(self, ids: Collection[int]) -> list[StoredGame]:
         """Return the played games with these ids, oldest first."""
@@ -80,7 +82,7 @@ class Archive:
 
     def _catalogue(self, rows: CheckedRows) -> BotCatalogue:
         change_token = rows.change_token(BOTS)
-        last = self._last_catalogue
-        if last is None or last[0] != change_token:
-            self._last_catalogue = last = (change_token, read_catalogue(rows))
-        return last[1]
+        with self._catalogue_lock:  # After a change, one thread reads the versions for all those that want them.
+            if self._last_catalogue is None or self._last_catalogue[0] != change_token:
+                self._last_catalogue = (change_token, read_catalogue(rows))
+            return self._last_catalogue[1]

@@ -3,6 +3,7 @@
 This does not read the ladder's schedule, which changes all the time and takes longer to check.
 """
 
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,14 +30,15 @@ class LineupReader:
     def __init__(self, folder: Path) -> None:
         self._file = LiveStore(store_path(folder).absolute())
         self._last: Lineup | None = None
+        self._lock = threading.Lock()
 
     def read(self) -> Lineup:
         with self._file.transaction() as rows:
             change_token = rows.change_token(BOTS)
-            lineup = self._last
-            if lineup is None or lineup.change_token != change_token:
-                catalogue = read_catalogue(rows)
-                versions = {bot.version: bot for bot in catalogue.bots.values()}
-                entered = {bot.version: bot for bot in catalogue.current.values()}
-                self._last = lineup = Lineup(change_token, versions, entered)
-        return lineup
+            with self._lock:  # After a change, one thread reads the versions for all those that want them.
+                if self._last is None or self._last.change_token != change_token:
+                    catalogue = read_catalogue(rows)
+                    versions = {bot.version: bot for bot in catalogue.bots.values()}
+                    entered = {bot.version: bot for bot in catalogue.current.values()}
+                    self._last = Lineup(change_token, versions, entered)
+                return self._last

@@ -1,5 +1,6 @@
 """Read the ladder's games for the server's pages."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,7 @@ class GameArchive:
         self._settings = store.settings
         self.stored = Archive(competition.folder)
         self._names: tuple[object, Aliases] | None = None
+        self._names_lock = threading.Lock()
         self.heading = GamePublisher(store, self.names()).heading
         self._replays = ReplayRenderer(self.heading)
         self.assets = site_assets(self._replays)
@@ -30,11 +32,10 @@ class GameArchive:
     def names(self) -> Aliases:
         """Return the bots' public names. They are cached until the ladder's bots or the league change."""
         state = (self._competition.lineup.read().change_token, self._competition.config)
-        cached = self._names
-        if cached is None or cached[0] != state:
-            cached = (state, ladder_public_names(self._competition, self._settings))
-            self._names = cached
-        return cached[1]
+        with self._names_lock:
+            if self._names is None or self._names[0] != state:
+                self._names = (state, ladder_public_names(self._competition, self._settings))
+            return self._names[1]
 
     def replay(
         self, game: StoredGame, events: list[dict[str, Any]], bot_pages: Mapping[str, str], label: str = ""
