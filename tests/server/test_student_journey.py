@@ -96,6 +96,7 @@ def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
     page.goto(f"{server.url}/versions/{first}")
     wait_for_text(page, "#check", "It passed")
     page.click(".tabs >> text=Logs")
+    page.click("#logs summary")
     assert MARKUP in wait_for_text(page, "#logs pre")
     assert_usable(page)
     page.click(".tabs >> text=Games")
