@@ -27,6 +27,7 @@ PARTS = {
         scale.client,
         scale.cluster,
         scale.big_league,
+        competition.hanging_builds,
         competition.competition,
     )
 }
