@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from arena.common.system.capacity import available_cores
 
-SECONDS_OF_A_QUICK_CHECK = 3.0
+SECONDS_OF_A_QUICK_CHECK = 2.0
 SECONDS_BEFORE_GIVING_WAY = 10.0
 """No check is interrupted sooner, so an ordinary one always finishes, even on a busy host."""
 MAX_CHECKS_PER_TEAM = 2
