@@ -5,6 +5,7 @@ Every student is in a team, even one who works alone. A team is its members, and
 
 from dataclasses import dataclass
 from http import HTTPStatus
+from operator import attrgetter
 
 from arena.common.text import did_you_mean, format_list, letters_and_digits, one_line
 from arena.league.roster.student import Student
@@ -69,7 +70,8 @@ class Team:
 
 
 def list_accounts(database: Database) -> list[Account]:
-    return [Account(*row) for row in database.rows("SELECT * FROM accounts ORDER BY id")]
+    columns = "id, name, student_id, team, signed_in, roster_status, lost_a_bot"
+    return sorted(database.records(Account, columns, "accounts"), key=attrgetter("id"))
 
 
 def get_account(database: Database, account_id: int) -> Account:
@@ -100,7 +102,8 @@ def find_account(database: Database, name_or_id: str) -> Account:
 
 
 def teams_by_id(database: Database) -> dict[int, Team]:
-    return {row[0]: Team(*row) for row in database.rows("SELECT id, name, alias, on_roster FROM teams ORDER BY id")}
+    teams = database.records(Team, "id, name, alias, on_roster", "teams")
+    return {team.id: team for team in sorted(teams, key=attrgetter("id"))}
 
 
 def add_staff(database: Database, name: str) -> Account:

@@ -154,7 +154,7 @@ def plan_undo(competition: Competition) -> ClassChange:
             "There is no change from the roster to take back. Edit the roster, and update the accounts from it.",
             HTTPStatus.CONFLICT,
         )
-    record = msgspec.convert(stored, _UndoRecord, strict=False, str_keys=True)  # SQLite gives a flag as 0 or 1.
+    record = msgspec.convert(stored, _UndoRecord, str_keys=True)
     now = load_class(competition.database)
     teams = {**now.teams, **{team.id: team for team in record.teams}}
     students = dict(now.students)

@@ -20,6 +20,13 @@ _TEAMS_SHARING_AN_UPLOAD = "SELECT team FROM holdings WHERE version IN (SELECT v
 
 
 @dataclass(frozen=True)
+class Holding:
+    team: int
+    version: str
+    priority: int
+
+
+@dataclass(frozen=True)
 class ClassState:
     students: Mapping[int, Account]
     """The keys are account ids. Dropped students are included."""
@@ -56,13 +63,17 @@ class ClassState:
         return versions
 
 
+def list_holdings(database: Database, condition: str = "1", *values: object) -> list[Holding]:
+    return database.records(Holding, "team, version, priority", f"holdings WHERE {condition}", *values)
+
+
 def load_class(database: Database, team: int | None = None) -> ClassState:
     """Read the class. With `team`, read only the uploads that matter for that team, which is much quicker."""
     condition, values = ("1", ()) if team is None else (f"team IN ({_TEAMS_SHARING_AN_UPLOAD})", (team,))
     holdings: dict[int, dict[str, int]] = defaultdict(dict)
     with database.reading():
-        for team_id, version, priority in database.rows(f"SELECT * FROM holdings WHERE {condition}", *values):
-            holdings[team_id][version] = priority
+        for holding in list_holdings(database, condition, *values):
+            holdings[holding.team][holding.version] = holding.priority
         uploads = select_uploads(database, f"version IN (SELECT version FROM holdings WHERE {condition})", *values)
         students = {account.id: account for account in list_accounts(database) if not account.is_staff}
         teams = teams_by_id(database)

@@ -3,6 +3,7 @@
 The file is separate from the results, so that no request waits for the ladder's lock.
 """
 
+import dataclasses
 import json
 import secrets
 import sqlite3
@@ -10,7 +11,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
 
 from arena.common.errors import HostError, InputError
 from arena.common.system.files import write_error
@@ -19,6 +22,11 @@ from arena.results.store.database import read_format_version
 from arena.results.store.journal import start_journal
 from arena.server.format1_migration import migrate_from_format_1
 from arena.server.schema import FORMAT_1, FORMAT_VERSION
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
 
 APPLICATION_ID = int.from_bytes(b"BdRs")
 _DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -59,6 +67,18 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._translating_errors():
             return self._connection().execute(query, values).fetchall()
+
+    def records(self, record_type: type[Record], columns: str, source: str, *values: object) -> list[Record]:
+        """Return many rows as dataclasses, in no particular order. `columns` has an SQL expression for each field.
+
+        SQLite packs the rows into one. Otherwise this thread would wait for Python's global lock after each of them,
+        which on a busy server takes far longer than the query.
+        """
+        names = [field.name for field in dataclasses.fields(record_type)]
+        pairs = ", ".join(f"'{name}', {column}" for name, column in zip(names, columns.split(","), strict=True))
+        packed = self.value(f"SELECT json_group_array(json_object({pairs})) FROM {source}", *values)
+        # A flag is stored as 0 or 1, which only the lenient mode reads as a bool.
+        return msgspec.json.decode(packed, type=list[record_type], strict=False)  # type: ignore[valid-type]
 
     def value(self, query: str, *values: object) -> Any:
         """Return the first column of the query's first row, or None if there are no rows."""

@@ -93,13 +93,7 @@ class Calendar:
         """`students` defaults to the stored accounts."""
         self.deadline = current_deadline(competition)
         self._server_extensions = extensions_on_server(competition.database)
-        grading = competition.league.grading or Grading()
-        self._in_files = _match_dates_to_accounts(
-            tuple(grading.extensions.items()),
-            tuple((name, override.submitted) for name, override in grading.overrides.items() if override.submitted),
-            class_roster(competition).students,
-            tuple(list_accounts(competition.database) if students is None else students),
-        )
+        self._in_files = _read_dates_in_files(competition, students)
 
     @property
     def accepts_late_work(self) -> bool:
@@ -169,6 +163,18 @@ def to_datetime(time: float) -> datetime:
     The fraction is dropped so that the last second of a deadline's minute is still in time.
     """
     return datetime.fromtimestamp(int(time), UTC)
+
+
+def _read_dates_in_files(competition: Competition, students: Iterable[Account] | None) -> _DatesInFiles:
+    config = competition.config
+    grading = config.league.grading or Grading()
+    submitted = tuple((name, override.submitted) for name, override in grading.overrides.items() if override.submitted)
+    listed = config.roster.students if config.roster else ()
+    if not (grading.extensions or submitted or any(student.extended_to for student in listed)):
+        return _DatesInFiles({}, {})
+    accounts = tuple(list_accounts(competition.database) if students is None else students)
+    extensions = tuple(grading.extensions.items())
+    return _match_dates_to_accounts(extensions, submitted, class_roster(competition).students, accounts)
 
 
 @lru_cache(maxsize=4)  # Every page and upload needs this, and matching a whole class is slow.

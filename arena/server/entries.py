@@ -6,6 +6,7 @@ The student's page, the staff's pages, a roster's preview, the ladder and the fi
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from http import HTTPStatus
 
 from arena.classroom.lateness import Lateness
@@ -32,7 +33,7 @@ class TeamEntry:
     lateness: Lateness | None = None
     """This is the lateness of the graded upload. It is None if there is no such upload, or no deadline."""
 
-    @property
+    @cached_property
     def graded(self) -> Upload | None:
         """Return the upload that goes into the final.
 
@@ -115,7 +116,7 @@ class TeamEntry:
 
 def compute_entries(state: ClassState, calendar: Calendar) -> dict[int, TeamEntry]:
     """Return the entry of each team that has members or uploads, by the team's id."""
-    entries = [_entry_without_lateness(state, team) for team in state.members.keys() | state.holdings.keys()]
+    entries = entries_without_lateness(state)
     result = {entry.team.id: entry for entry in entries}
     for upload, sharing in entries_by_graded_upload(entries).items():
         # As in every grading, all who share a bot have the latest of their extensions.
@@ -123,6 +124,10 @@ def compute_entries(state: ClassState, calendar: Calendar) -> dict[int, TeamEntr
         lateness = calendar.graded_lateness(people, upload.arrived)
         result |= {entry.team.id: replace(entry, lateness=lateness) for entry in sharing}
     return result
+
+
+def entries_without_lateness(state: ClassState) -> list[TeamEntry]:
+    return [_entry_without_lateness(state, team) for team in sorted(state.members.keys() | state.holdings.keys())]
 
 
 def entries_by_graded_upload(entries: Sequence[TeamEntry]) -> dict[Upload, list[TeamEntry]]:
@@ -146,13 +151,13 @@ def list_team_entries(competition: Competition) -> list[TeamEntry]:
     return sorted(with_members, key=lambda entry: (letters_and_digits(entry.team.name), entry.team.id))
 
 
-def get_team_entry(competition: Competition, team: int) -> TeamEntry:
+def get_team_entry(competition: Competition, team: int, calendar: Calendar | None = None) -> TeamEntry:
     state = load_class(competition.database, team)
     if team not in state.teams:
         raise RequestRefusedError("There is no such team.", HTTPStatus.NOT_FOUND)
     related = {team, *state.holdings}
     students = {account: student for account, student in state.students.items() if student.team in related}
-    entries = compute_entries(replace(state, students=students), Calendar(competition))
+    entries = compute_entries(replace(state, students=students), calendar or Calendar(competition))
     return entries.get(team) or _entry_without_lateness(state, team)
 
 

@@ -55,8 +55,8 @@ def class_warnings(competition: Competition, entries: list[TeamEntry]) -> list[s
             "The league's `limits` or `rules` are no longer those that the uploads were checked under, and the final "
             "uses the new ones. Change them back, or start the server again with --fresh."
         )
-    index = RosterIndex(roster.students)
     people_by_key = {"`extensions`": grading.extensions, "`overrides`": grading.overrides} if grading else {}
+    index = RosterIndex(roster.students if any(people_by_key.values()) else ())
     for key, people in people_by_key.items():
         for name_or_id in people:
             try:

@@ -13,6 +13,7 @@ from arena.league.roster.student import Student
 from arena.report.aliases import Aliases
 from arena.results.store.records import LeagueSettings, StoredBot
 from arena.server.accounts import Team, list_accounts, teams_by_id
+from arena.server.class_state import list_holdings
 from arena.server.competition import Competition
 
 _LONG_NUMBER = re.compile(r"\d{4}")
@@ -22,11 +23,11 @@ def public_names(competition: Competition, settings: LeagueSettings, bots: Itera
     """Return the public names of these bots. If two bots have the same name, the later one is used."""
     database = competition.database
     config = competition.config
-    accounts = list_accounts(database)
-    teams = teams_by_id(database)
+    with database.reading():
+        accounts, teams, holdings = list_accounts(database), teams_by_id(database), list_holdings(database)
     teams_by_version = defaultdict(list)
-    for version, team in database.rows("SELECT version, team FROM holdings"):
-        teams_by_version[version].append(teams[team])
+    for holding in holdings:
+        teams_by_version[holding.version].append(teams[holding.team])
     by_name = {bot.name: bot for bot in bots}
     team_by_name = {
         name: _team_of(bot, teams_by_version[bot.version])
@@ -53,7 +54,8 @@ def public_names(competition: Competition, settings: LeagueSettings, bots: Itera
 
 def _team_of(bot: StoredBot, holders: Sequence[Team]) -> Team:
     """Return the team that the bot plays for. After a split, several teams may hold its version."""
-    return next((team for team in holders if bot.author and bot.author.name == team.name), holders[0])
+    first = min(holders, key=lambda team: team.id)
+    return next((team for team in holders if bot.author and bot.author.name == team.name), first)
 
 
 def _is_clearly_a_name(name: str, ids: Collection[str]) -> bool:

@@ -5,6 +5,7 @@ An account is matched by its id and its name, or by its whole name if it has no 
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from arena.common.text import letters_and_digits, normalised_words
 from arena.league.roster.index import RosterIndex, name_rotations
@@ -32,6 +33,11 @@ def rows_by_account(all_accounts: Sequence[Account], students: Sequence[Student]
 
     An account is left out if it matches several rows, or if another account matches the same row.
     """
+    return dict(_match_accounts(tuple(all_accounts), tuple(students)))
+
+
+@lru_cache(maxsize=4)  # The staff's pages need this at each poll, and matching a whole class is slow.
+def _match_accounts(all_accounts: tuple[Account, ...], students: tuple[Student, ...]) -> dict[int, int]:
     index = RosterIndex(students)
     candidates = {account.id: _matching_rows(account, index) for account in all_accounts if not account.is_staff}
     matches = {account_id: rows[0] for account_id, rows in candidates.items() if len(rows) == 1}

@@ -15,6 +15,7 @@ from arena.server.accounts import Team, teams_by_id
 from arena.server.class_state import teams_holding
 from arena.server.competition import Competition
 from arena.server.uploads import Upload, read_uploaded_file, record_check
+from arena.server.version_choice import add_passed_version
 from arena.submissions.dependencies.errors import RUN_AGAIN_HINT, IndexDownError
 from arena.submissions.items import DiskItem, SubmittedItem
 from arena.submissions.snapshot import ReadOptions, read_bot
@@ -46,11 +47,11 @@ def try_upload(competition: Competition, upload: Upload, setup: Setup) -> CheckO
 
 
 def store_verdict(competition: Competition, upload: Upload, observations: CheckObservations, setup: Setup) -> None:
-    """Store the result of a check. A version that passed is added to the ladder's store, but does not play yet."""
+    """Store the result of a check. A version that passed is first added to the ladder's store."""
     bot, failure = observations.bot, observations.failure
-    if not failure and upload.version not in competition.lineup.read().entered:
+    if not failure:
         with open_writer(competition.folder, [bot]) as writer, writer.amend_ladder() as ladder:
-            ladder.withdraw(replace(to_stored_bot(bot, None), submitted=True))
+            add_passed_version(competition, ladder, replace(to_stored_bot(bot, None), submitted=True))
     check = replace(make_check_result(observations, setup), executable=None)
     unpacked_size = 0 if failure else cache.pack_path(bot.program.source).stat().st_size
     record_check(competition.database, upload, check, failure.blame if failure else None, unpacked_size)

@@ -1,9 +1,9 @@
 """Store what students upload, and the results of the checks. Each upload is a version of a team's bot."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 from http import HTTPStatus
+from operator import attrgetter
 
 import msgspec
 
@@ -15,6 +15,11 @@ from arena.server.errors import RequestRefusedError
 from arena.workbench.check import CheckResult
 
 CHECKING, PASSED, PLAYING, REJECTED, RETIRED = "checking", "passed", "playing", "rejected", "retired"
+
+_COLUMNS = (
+    "number, version, team, account, file_name, label, arrived, size, state, fault, reason, blame, barred, "
+    "json(authors)"
+)
 
 
 @dataclass(frozen=True)
@@ -58,12 +63,7 @@ def upload_too_large_error(max_bytes: int) -> RequestRefusedError:
 
 def select_uploads(database: Database, condition: str = "1", *values: object) -> list[Upload]:
     """Return the uploads that meet an SQL condition, oldest first."""
-    rows = database.rows(f"SELECT * FROM uploads WHERE {condition} ORDER BY number", *values)
-    uploads = []
-    for *columns, authors in rows:
-        columns.append(frozenset(json.loads(authors)))
-        uploads.append(Upload(*columns))
-    return uploads
+    return sorted(database.records(Upload, _COLUMNS, f"uploads WHERE {condition}", *values), key=attrgetter("number"))
 
 
 def get_upload(database: Database, version: str) -> Upload:

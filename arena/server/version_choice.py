@@ -9,17 +9,18 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from arena.league.bots.author import Author
+from arena.results.store.amendment import Amendment
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import amend_ladder
 from arena.server import jobs
 from arena.server.accounts import Account
-from arena.server.class_state import prefer_version
+from arena.server.class_state import ClassState, load_class, prefer_version
 from arena.server.competition import CLOSED, Competition
 from arena.server.database import Database
 from arena.server.deadlines import require_in_time, require_open
-from arena.server.entries import TeamEntry, entries_by_graded_upload, get_team_entry, list_team_entries
+from arena.server.entries import entries_by_graded_upload, entries_without_lateness, get_team_entry
 from arena.server.errors import RequestRefusedError
-from arena.server.uploads import CHECKING, REJECTED, Upload, get_upload
+from arena.server.uploads import CHECKING, PASSED, REJECTED, Upload, get_upload
 from arena.submissions.names import unique_name
 from arena.tournament.storage import with_refusal
 
@@ -70,23 +71,37 @@ def update_ladder(competition: Competition) -> None:
     if competition.stage == CLOSED:
         return
     database = competition.database
-    lineup = competition.lineup.read()
-    entries = list_team_entries(competition)
-    uploaded = {version for (version,) in database.rows("SELECT version FROM uploads")}
-    if _ladder_changes(entries, uploaded, lineup.versions, lineup.entered):
+    # Another job worker may store a verdict meanwhile, so this goes on until the ladder agrees with the newest state.
+    while True:
+        lineup = competition.lineup.read()
+        state = load_class(database)
+        if not _ladder_changes(state, lineup.versions, lineup.entered):
+            break
         with amend_ladder(competition.folder) as ladder:
-            # The teams are read again under the ladder's lock, so that a slower update cannot undo a newer one.
-            entered = {bot.version for bot in ladder.entered}
-            for bot, plays in _ladder_changes(list_team_entries(competition), uploaded, ladder.versions, entered):
-                if plays:
-                    ladder.enter(bot)
-                else:
-                    ladder.withdraw(bot)
+            _apply_to_ladder(load_class(database), ladder)
     # A ladder that was started again with --fresh holds only the versions that were playing then.
     stored_versions = competition.lineup.read().versions
-    for entry in entries:
+    for entry in entries_without_lateness(state):
         if entry.chosen and entry.chosen.version not in stored_versions:
             _check_again(database, entry.team.id, entry.chosen)
+
+
+def add_passed_version(competition: Competition, ladder: Amendment, bot: StoredBot) -> None:
+    """Store a version that has just passed its check, and let it play if it is its team's choice."""
+    if bot.version not in (entered_bot.version for entered_bot in ladder.entered):
+        ladder.withdraw(bot)
+    if competition.stage != CLOSED:
+        state = load_class(competition.database)
+        passed = replace(state.uploads[bot.version], state=PASSED)
+        _apply_to_ladder(replace(state, uploads={**state.uploads, bot.version: passed}), ladder)
+
+
+def _apply_to_ladder(state: ClassState, ladder: Amendment) -> None:
+    for bot, plays in _ladder_changes(state, ladder.versions, {bot.version for bot in ladder.entered}):
+        if plays:
+            ladder.enter(bot)
+        else:
+            ladder.withdraw(bot)
 
 
 def _check_again(database: Database, team: int, upload: Upload) -> None:
@@ -98,9 +113,10 @@ def _check_again(database: Database, team: int, upload: Upload) -> None:
 
 
 def _ladder_changes(
-    entries: list[TeamEntry], uploaded: Collection[str], stored: Mapping[str, StoredBot], entered: Collection[str]
+    state: ClassState, stored: Mapping[str, StoredBot], entered: Collection[str]
 ) -> list[tuple[StoredBot, bool]]:
     """Return each version that has to change on the ladder, and whether it is to play."""
+    entries = [entry for entry in entries_without_lateness(state) if entry.members]
     playing = {
         upload.version: sharing[0].team.name
         for upload, sharing in entries_by_graded_upload(entries).items()
@@ -112,7 +128,7 @@ def _ladder_changes(
     for version, bot in stored.items():
         is_entered = version in entered
         has_old_name = version in team_names and (bot.author is None or bot.author.name != team_names[version])
-        if has_old_name or (version in uploaded and is_entered != (version in playing)):
+        if has_old_name or (version in state.uploads and is_entered != (version in playing)):
             outdated.append(bot)
         elif is_entered:
             taken_names.add(bot.name)

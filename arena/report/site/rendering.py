@@ -18,6 +18,12 @@ def render(template: str, folder: Path = _TEMPLATES, /, **values: object) -> byt
     return printable(_environment(folder).get_template(template).render(values)).encode()
 
 
+def compile_templates(folder: Path) -> None:
+    """Compile a folder's templates now. On a server, each of many first requests would otherwise do that at once."""
+    for path in folder.glob("*.html"):
+        _environment(folder).get_template(path.name)
+
+
 def ordinal(number: int) -> str:
     suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"

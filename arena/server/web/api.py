@@ -112,8 +112,9 @@ def _own_grading() -> dict[str, str | None]:
     if g.viewer is None or g.viewer.is_staff:
         return {}
     competition = current_competition()
-    entry = get_team_entry(competition, g.viewer.team)
-    summary = summarise_grading(competition, entry, Calendar(competition), time.time())
+    calendar = Calendar(competition)
+    entry = get_team_entry(competition, g.viewer.team, calendar)
+    summary = summarise_grading(competition, entry, calendar, time.time())
     graded = entry.graded.version if entry.graded else None
     return {"graded": graded, "grading": summary.text, "late_cost": summary.cost_now}
 
@@ -125,7 +126,7 @@ def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
     if viewer().is_staff and len(uploads) > 1:
         entries = compute_entries(load_class(competition.database), calendar)
     else:
-        entries = {team: get_team_entry(competition, team) for team in map(team_for, uploads[:1])}
+        entries = {team: get_team_entry(competition, team, calendar) for team in map(team_for, uploads[:1])}
     entry_by_version = {upload.version: entry for entry in entries.values() for upload in entry.uploads}
     entry_by_version |= {entry.graded.version: entry for entry in entries.values() if entry.graded}
     rows = []

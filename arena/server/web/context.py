@@ -20,7 +20,7 @@ from arena.server.web.forms import FormGuard
 from arena.server.web.game_archive import GameArchive
 from arena.server.web.sign_in_limit import SignInLimiter
 
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def render_page(template: str, status: int = 200, /, **values: object) -> Respon
         "messages": get_flashed_messages,
         "format_size": format_size,
     }
-    return Response(render(template, _TEMPLATES, **frame_values | values), status, mimetype="text/html")
+    return Response(render(template, TEMPLATES, **frame_values | values), status, mimetype="text/html")
 
 
 def ask_first(question: str, consequences: list[str], button: str, back: str, **values: object) -> Response:

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from arena.common.errors import HostError
 from arena.common.progress import ProgressListener, progress_note
+from arena.report.site.rendering import compile_templates
 from arena.server.startup import first_link, open_for_serving
 from arena.server.supervisor import Supervisor
 from arena.server.web.access import find_sender
 from arena.server.web.app import create_app
+from arena.server.web.context import TEMPLATES
 from arena.server.web.http_server import ListenAddress, create_waitress_server, listening_socket
 from arena.tournament.run import RunOptions
 
@@ -53,6 +55,7 @@ def serve(
             listener(progress_note(warning))
         with Supervisor(competition, RunOptions(options.workers, options.cluster), listener) as supervisor:
             app = create_app(competition, supervisor, listener)
+            compile_templates(TEMPLATES)
             server = create_waitress_server(
                 socket, app, listen_address, lambda: competition.league.server.upload_size, partial(find_sender, app)
             )

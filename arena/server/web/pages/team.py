@@ -55,9 +55,9 @@ def own_page() -> AnyResponse:
 def team_page(team_id: int) -> Response:
     competition = current_competition()
     database = competition.database
-    entry = get_team_entry(competition, team_id)
-    uploads = entry.uploads
     calendar = Calendar(competition)
+    entry = get_team_entry(competition, team_id, calendar)
+    uploads = entry.uploads
     edition = editions.visible_edition(competition)
     names = current_site().archive.names()
     team_versions = {upload.version for upload in uploads}

@@ -101,13 +101,14 @@ def ask_to_explain(version: str) -> AnyResponse:
 
 
 def _version_page(template: str, upload: Upload, **values: object) -> Response:
-    entry = get_team_entry(current_competition(), team_for(upload))
+    calendar = Calendar(current_competition())
+    entry = get_team_entry(current_competition(), team_for(upload), calendar)
     return render_page(
         template,
         upload=upload,
         entry=entry,
         home=team_page_path(entry.team.id),
         lineup=current_competition().lineup.read(),
-        calendar=Calendar(current_competition()),
+        calendar=calendar,
         **values,
     )
