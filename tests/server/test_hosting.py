@@ -91,6 +91,7 @@ def test_the_service_behind_the_proxy_signs_in_and_takes_uploads_over_https(tmp_
         )
 
         # Each client that the proxy names has its own allowance, and none can name itself through the proxy.
+        browser.cookies.clear()  # A wrong link leads whoever is signed in to their own page, and is not counted.
         claims = ({"X-Forwarded-For": f"127.0.1.{number}"} for number in range(11))
         statuses = [browser.get(f"{url}/sign-in/wrong", headers=claim).status_code for claim in claims]
         assert statuses == [403] * 10 + [429]
