@@ -1,6 +1,5 @@
 """Describe a change of accounts and teams before it is made, save it, and take it back."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from arena.server.deadlines import Calendar
 from arena.server.entries import TeamEntry, compute_entries
 from arena.server.errors import RequestRefusedError
 from arena.server.grading_summary import describe_lateness
-from arena.server.regrouping import new_team, with_team_names
+from arena.server.regrouping import NO_TEAM, new_team, with_team_names
 from arena.server.staff_log import record_action
 
 _UNDO_FACT = "undo"
@@ -86,11 +85,6 @@ class ClassChange:
                     }
                 )
         return rows
-
-    @property
-    def fingerprint(self) -> str:
-        """Return a value that differs for another change, so that a confirmation holds only for what was shown."""
-        return hashlib.sha256(repr((self.lines, self.added)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -180,8 +174,8 @@ def save_undo(competition: Competition, change: ClassChange, actor: str) -> None
 def _record_for_undo(change: ClassChange) -> _UndoRecord:
     before, after = change.before, change.after
     students = [student for student in before.students.values() if student != after.students[student.id]]
-    touched = {state.students[student.id].team or 0 for student in students for state in (before, after)}
-    touched |= {student.team or 0 for student in change.added if after.holdings.get(student.team or 0)}
+    touched = {state.students[student.id].team or NO_TEAM for student in students for state in (before, after)}
+    touched |= {student.team or NO_TEAM for student in change.added if after.holdings.get(student.team or NO_TEAM)}
     touched |= {
         team
         for team in before.teams
@@ -204,9 +198,9 @@ def _restored_holdings(record: _UndoRecord, now: ClassState, students: dict[int,
         for version, priority in now.holdings.get(team, {}).items():
             upload = now.uploads[version]
             if upload.number > record.last_upload:
-                holdings.setdefault(students[upload.sender].team or 0, {})[version] = priority
+                holdings.setdefault(students[upload.sender].team or NO_TEAM, {})[version] = priority
             elif priority > record.last_priority:
-                for earlier_team in {students[member.id].team or 0 for member in now.members.get(team, [])}:
+                for earlier_team in {students[member.id].team or NO_TEAM for member in now.members.get(team, [])}:
                     if version in holdings.get(earlier_team, ()):
                         holdings[earlier_team][version] = max(priority, holdings[earlier_team][version])
     return {team: held for team, held in holdings.items() if held}
@@ -230,9 +224,9 @@ class _Comparison:
             sentences.append(f"Gains access to {self._describe_uploads(gained)}.")
         if lost := could_read - can_read:
             sentences.append(f"Loses access to {self._describe_uploads(lost)}.")
-        old_entry = self._entries_before[earlier.team or 0] if earlier and not earlier.is_dropped else None
-        new_entry = None if student.is_dropped else self._entries_after[student.team or 0]
-        if new_entry and _graded_terms(old_entry) != _graded_terms(new_entry):
+        old_entry = self._entries_before[earlier.team or NO_TEAM] if earlier and not earlier.is_dropped else None
+        new_entry = None if student.is_dropped else self._entries_after[student.team or NO_TEAM]
+        if new_entry and _graded_version_and_days_late(old_entry) != _graded_version_and_days_late(new_entry):
             sentences.append(f"Bot before: {self._describe_bot(old_entry)}.")
             sentences.append(f"Bot after: {self._describe_bot(new_entry)}.")
         affects_uploads = bool(sentences)
@@ -248,17 +242,19 @@ class _Comparison:
         if entry is None or entry.graded is None:
             return "none"
         upload = entry.graded
-        details = [
-            "the staff retired it" if entry.is_retired else "" if entry.chosen else "it has not passed its check"
-        ]
-        details.append(f"it {describe_lateness(entry.lateness)}" if entry.lateness else "")
-        in_brackets = "; ".join(filter(None, details))
+        details = []
+        if entry.is_retired:
+            details.append("the staff retired it")
+        elif entry.chosen is None:
+            details.append("it has not passed its check")
+        if entry.lateness:
+            details.append(f"it {describe_lateness(entry.lateness)}")
         sender = self._after.students[upload.sender].label
         description = f"the {upload.file_name} that {sender} sent on {self._calendar.format_time(upload.arrived)}"
-        return f"{description} ({in_brackets})" if in_brackets else description
+        return f"{description} ({'; '.join(details)})" if details else description
 
 
-def _graded_terms(entry: TeamEntry | None) -> tuple[str, int] | None:
+def _graded_version_and_days_late(entry: TeamEntry | None) -> tuple[str, int] | None:
     if entry is None or entry.graded is None:
         return None
     return entry.graded.version, entry.lateness.days if entry.lateness else 0
@@ -276,8 +272,8 @@ def _describe_account_change(
         sentences.append("Their account is opened again.")
     teammates = [member for member in new_entry.members if member.id != student.id]
     old_members = {member.id for member in old_entry.members} if old_entry else set()
-    has_other_label = old_entry is not None and bool(old_entry.team.on_roster) != bool(new_entry.team.on_roster)
-    if has_other_label or old_members != {member.id for member in new_entry.members}:
+    gains_or_loses_label = old_entry is not None and bool(old_entry.team.on_roster) != bool(new_entry.team.on_roster)
+    if gains_or_loses_label or old_members != {member.id for member in new_entry.members}:
         names = format_list([member.label for member in teammates])
         sentences.append(f"Is in {new_entry.team.name}, with {names}." if teammates else "Works alone.")
     return sentences

@@ -16,7 +16,7 @@ from arena.server.class_changes import ClassChange, describe_change, save_change
 from arena.server.class_state import ClassState, load_class, save_class
 from arena.server.competition import Competition
 from arena.server.errors import RequestRefusedError
-from arena.server.regrouping import NO_TEAM, new_team, regroup, with_team_names
+from arena.server.regrouping import NO_TEAM, new_team, regroup, with_more_authors, with_team_names
 from arena.server.roster_matching import accounts_that_left, may_be_same_person, rows_by_account, team_labels
 
 _MAX_NAMES_SHOWN = 20
@@ -146,7 +146,7 @@ def remove_account(competition: Competition, account: Account) -> None:
         if has_sent or (is_last_member and team in state.holdings):
             raise RequestRefusedError(
                 f"{account.label} has uploads, so the account stays. To close it, take them off the roster and update "
-                "the accounts. Or reset it, to shut its holder out."
+                "the accounts. Or reset it, which signs it out everywhere."
             )
         for table, column in (("tokens", "account"), ("extensions", "account"), ("accounts", "id")):
             database.execute(f"DELETE FROM {table} WHERE {column} = ?", account.id)
@@ -191,7 +191,7 @@ def _team_of_teammates(state: ClassState, listed: Sequence[Student], rows: Mappi
     members_on_roster = {member.id for team in teams for member in state.members[team]} & rows.keys()
     if len(teams) > 1 or members_on_roster != teammates:
         raise RequestRefusedError(
-            f"The roster has changed who is in {label}. Update the accounts from it, which also makes this one.",
+            f"The roster has changed who is in {label}. Update the accounts from it. That makes this account too.",
             HTTPStatus.CONFLICT,
         )
     return next(iter(teams), None)
@@ -199,9 +199,8 @@ def _team_of_teammates(state: ClassState, listed: Sequence[Student], rows: Mappi
 
 def _with_newcomer(state: ClassState, newcomer: Account, label: str, team_id: int | None) -> ClassState:
     team = new_team(state.teams) if team_id is None else state.teams[team_id]
-    uploads = dict(state.uploads)
-    for version in state.holdings.get(team.id, ()):
-        uploads[version] = replace(uploads[version], authors=uploads[version].authors | {newcomer.id})
+    team_uploads = [state.uploads[version] for version in state.holdings.get(team.id, ())]
+    uploads = {**state.uploads, **with_more_authors(team_uploads, [newcomer.id])}
     students = {**state.students, newcomer.id: replace(newcomer, team=team.id)}
     teams = {**state.teams, team.id: replace(team, on_roster=team.on_roster or label)}
     return with_team_names(ClassState(students, teams, uploads, state.holdings))

@@ -86,7 +86,7 @@ class TeamEntry:
         return sum(own.number <= upload.number for own in self.uploads)
 
     def lateness_of(self, upload: Upload, calendar: Calendar) -> Lateness | None:
-        """Return the lateness that an upload has if it is the graded one."""
+        """Return the lateness that an upload has, or would have if it were graded."""
         is_graded = self.graded is not None and self.graded.version == upload.version
         return self.lateness if is_graded else calendar.lateness(self.members, upload.arrived)
 
@@ -94,7 +94,7 @@ class TeamEntry:
         """Return the status that people see: CHECKING, PLAYING, REJECTED or RETIRED."""
         if upload.state != PASSED:
             return upload.state
-        if self.chosen is None or self.chosen.version != upload.version:
+        if not self._is_chosen(upload):
             return RETIRED
         return REJECTED if self.reason_for(upload, lineup) else PLAYING
 
@@ -102,9 +102,11 @@ class TeamEntry:
         """Return why an upload was rejected, benched or delayed, or None if it was none of these."""
         if upload.state != PASSED:
             return upload.reason
-        is_chosen = self.chosen is not None and self.chosen.version == upload.version
         entered = lineup.entered.get(upload.version)
-        return entered.excluded if entered and is_chosen else None
+        return entered.excluded if entered and self._is_chosen(upload) else None
+
+    def _is_chosen(self, upload: Upload) -> bool:
+        return self.chosen is not None and self.chosen.version == upload.version
 
     def _first(self, state: str) -> Upload | None:
         return next((upload for upload in self.by_priority if upload.state == state), None)

@@ -139,7 +139,7 @@ class _ReceiptWriter:
 
 
 def _without_unconfirmed_teams(roster: Roster, state: ClassState, rows: Mapping[int, int]) -> Roster:
-    """Return the roster with each team that the server does not have marked as a mere group.
+    """Return the roster, in which a team that differs from the server's counts only as a group.
 
     An edit of the roster then gives nobody a classmate's grade, until the teacher has confirmed it.
     """

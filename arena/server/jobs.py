@@ -78,6 +78,7 @@ def require_within_rate(database: Database, kind: str, team: int, max_per_hour: 
 
 
 def waiting_jobs(database: Database) -> list[QueuedJob]:
+    # The plus sign makes SQLite use the index of unfinished jobs, and not read every job in the order of the ids.
     return [QueuedJob(*row) for row in database.rows(f"SELECT {_COLUMNS} FROM jobs WHERE NOT done ORDER BY +id")]
 
 

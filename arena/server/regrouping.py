@@ -1,7 +1,7 @@
 """Work out what happens to teams and uploads when the students are put into new groups.
 
 A team follows its members, whatever it is called. When it splits, at most one part is its *heir*, which goes on as the
-team and keeps the uploads that it took part in. Everybody else keeps what they sent.
+team and keeps the uploads of which one of its members is an author. Everybody else keeps what they sent.
 """
 
 import re
@@ -62,9 +62,14 @@ def regroup(before: ClassState, students: Mapping[int, Account], labels: Mapping
             had_a_bot = student.lost_a_bot or bool(before.holdings.get(student.team or NO_TEAM))
             moved[member] = replace(student, team=team.id, lost_a_bot=had_a_bot and not holdings[group])
         if newcomers := group.members - before.students.keys():
-            for version in holdings[group]:
-                uploads[version] = replace(uploads[version], authors=uploads[version].authors | newcomers)
+            uploads |= with_more_authors([uploads[version] for version in holdings[group]], newcomers)
     return with_team_names(ClassState(moved, teams, uploads, holdings_by_team))
+
+
+def with_more_authors(uploads: Iterable[Upload], newcomers: Iterable[int]) -> dict[str, Upload]:
+    """Return a team's uploads by version, with its new accounts added to their authors."""
+    added = frozenset(newcomers)
+    return {upload.version: replace(upload, authors=upload.authors | added) for upload in uploads}
 
 
 def new_team(others: Mapping[int, Team]) -> Team:

@@ -45,7 +45,7 @@ class Upload:
     barred: bool
     """The staff have retired a barred version, and only they can bring it back."""
     authors: frozenset[int]
-    """These accounts were in the team when it was sent, or began in that team later."""
+    """These accounts were in the team when it was sent, or were created in that team later."""
 
     @property
     def is_delayed(self) -> bool:

@@ -125,7 +125,7 @@ def _version_rows(uploads: list[Upload]) -> list[dict[str, object]]:
     calendar = Calendar(competition)
     if viewer().is_staff and len(uploads) > 1:
         entries = compute_entries(load_class(competition.database), calendar)
-    else:
+    else:  # All the uploads are seen from one team, so the first of them is enough to find it.
         entries = {team: get_team_entry(competition, team, calendar) for team in map(team_for, uploads[:1])}
     entry_by_version = {upload.version: entry for entry in entries.values() for upload in entry.uploads}
     entry_by_version |= {entry.graded.version: entry for entry in entries.values() if entry.graded}

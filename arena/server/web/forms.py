@@ -57,7 +57,7 @@ class FormGuard:
         sent_at, response = self._responses.get(key, (0.0, None))
         if response and time.monotonic() - sent_at < _SECONDS_TO_KEEP_A_RESPONSE:
             if response.status_code == HTTPStatus.SEE_OTHER:
-                flash("That form came twice, and was carried out once.")
+                flash("You sent that form twice, but it was done only once.")
             return _copy_of(response)
         if self._database.value("SELECT 1 FROM used_forms WHERE hash = ?", key):
             raise RequestRefusedError(

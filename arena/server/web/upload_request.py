@@ -44,7 +44,7 @@ def _require_price_as_shown(arrived: float) -> None:
     if days_shown is None or (team := viewer().team) is None:
         return
     calendar = Calendar(current_competition())
-    lateness = calendar.lateness(get_team_entry(current_competition(), team).members, arrived)
+    lateness = calendar.lateness(get_team_entry(current_competition(), team, calendar).members, arrived)
     if lateness and lateness.days > days_shown and calendar.accepts_late_work:
         cost = lateness.describe_cost()
         if cost != replace(lateness, days=days_shown).describe_cost():
@@ -58,7 +58,8 @@ def _require_price_as_shown(arrived: float) -> None:
 def _name_of_zip(paths: Collection[str]) -> str:
     """Name the zip of a dropped folder after that folder."""
     folders = {path.partition("/")[0] if "/" in path else "" for path in paths}
-    return f"{(folders.pop() if len(folders) == 1 else '') or 'bot'}.zip"
+    folder = folders.pop() if len(folders) == 1 else ""
+    return f"{folder or 'bot'}.zip"
 
 
 def _zip_files(files: dict[str, bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Let people see and revoke the ways into their own account, make new ones, and sign out."""
+"""Let people list, create and revoke their own links and tokens, and sign out."""
 
 from http import HTTPStatus
 

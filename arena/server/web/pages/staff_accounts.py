@@ -154,16 +154,27 @@ def _fingerprint_of_sign_ins(account: Account) -> str:
     return fingerprint(tokens.list_secrets(current_competition().database, account)[-1:])
 
 
+def _fingerprint_of_change(change: ClassChange) -> str:
+    return fingerprint(change.lines, change.added)
+
+
 def _is_confirmed(change: ClassChange) -> bool:
     """Return whether the form was sent from a preview of exactly this change, or the change needs no preview."""
     seen = request.form.get("seen")
-    return seen == change.fingerprint if seen else not change.needs_confirmation
+    return seen == _fingerprint_of_change(change) if seen else not change.needs_confirmation
 
 
 def _preview_page(change: ClassChange, is_undo: bool) -> Response:
     has_changed = "seen" in request.form
     status = HTTPStatus.CONFLICT if has_changed else HTTPStatus.OK
-    return render_page("staff_preview.html", status, change=change, is_undo=is_undo, has_changed=has_changed)
+    return render_page(
+        "staff_preview.html",
+        status,
+        change=change,
+        is_undo=is_undo,
+        has_changed=has_changed,
+        seen=_fingerprint_of_change(change),
+    )
 
 
 def _new_links_page(people: list[Account], notes: list[str]) -> Response:
