@@ -58,6 +58,10 @@ class Dialect:
     def actions(self, legal: list[dict[str, Any]]) -> list[Any]:
         return legal
 
+    def remember(self, view: Any, earlier: tuple[dict[str, Any], ...]) -> tuple[dict[str, Any], ...]:
+        """Add the events of earlier turns to a view that needs them, and return the events to keep for the next turn."""
+        return ()
+
 
 def dialect_for(game: str) -> Dialect:
     """Return the dialect of the game with this name, or the generic dialect if it declares none.

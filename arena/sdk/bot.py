@@ -50,9 +50,11 @@ class Session:
         self.dialect = dialect_for(game)
         self._rules = self.dialect.rules(rules)
         self._rng = Random(0)
+        self._earlier_events: tuple[dict[str, Any], ...] = ()
 
     def game_start(self, you: int, players: int, seed: int) -> None:
         self._rng.seed(seed)
+        self._earlier_events = ()
         self.bot.game_start(you, players)
 
     def turn(
@@ -68,6 +70,7 @@ class Session:
         view.rng = self._rng
         view.time_ms = time_ms
         view.bank_ms = bank_ms
+        self._earlier_events = self.dialect.remember(view, self._earlier_events)
         choice = self._choose(view, legal[:])  # The bot gets a copy, which it may sort or filter.
         if isinstance(choice, dict):
             try:

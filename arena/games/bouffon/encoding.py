@@ -10,27 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.games.bouffon.actions import DRAW, PASS, SWAPS, Action, play_action
+from arena.games.bouffon.memory import HandMemory, read_memory
 from arena.games.bouffon.rules import MAX_PLAY, MAX_PLAYERS, PLAIN_EFFECTS, SHORTCUTS, Rules
 from arena.games.bouffon.view import View
 
-_EFFECTS = PLAIN_EFFECTS + SHORTCUTS
-_PLAY_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
-_FIRST_PLAY = 1 + MAX_PLAYERS  # The pass, the draw and a swap with each of seven others come first.
-_FEATURES_PER_SEAT = 8
+EFFECTS = PLAIN_EFFECTS + SHORTCUTS
+PLAY_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
+FIRST_PLAY = 1 + MAX_PLAYERS  # The pass, the draw and a swap with each of seven others come first.
+FEATURES_PER_SEAT = 8
 _TABLE_FEATURES = 3
+MEMORY_PER_SEAT = 6
 
 
-def observation_size(rules: Rules) -> int:
+def observation_size(rules: Rules, memory: bool = False) -> int:
     cards = 2 * (rules.values + 1) + MAX_PLAY + rules.values
-    return cards + _TABLE_FEATURES + MAX_PLAYERS * (_FEATURES_PER_SEAT + len(_EFFECTS))
+    return cards + _TABLE_FEATURES + MAX_PLAYERS * (FEATURES_PER_SEAT + len(EFFECTS) + memory * MEMORY_PER_SEAT)
 
 
 def action_count(rules: Rules) -> int:
-    return _FIRST_PLAY + rules.values * len(_PLAY_SHAPES)
+    return FIRST_PLAY + rules.values * len(PLAY_SHAPES)
 
 
-def observation(view: View) -> NDArray[np.float32]:
-    """Return the view as an array of numbers from 0 to 1."""
+def observation(view: View, memory: bool = False) -> NDArray[np.float32]:
+    """Return the view as an array of numbers from 0 to 1. `memory` appends what passes and draws have shown."""
     rules = view.rules
     top = view.top
     numbers = [
@@ -42,12 +44,17 @@ def observation(view: View) -> NDArray[np.float32]:
         view.phase == "board",
         view.pile / len(rules.deck),
     ]
-    for player in _clockwise(view):
+    for player in clockwise(view):
         numbers += _seat_features(view, player)
-    numbers += [0] * (_FEATURES_PER_SEAT * (MAX_PLAYERS - len(view.order)))
+    numbers += [0] * (FEATURES_PER_SEAT * (MAX_PLAYERS - len(view.order)))
     for steps in range(1, MAX_PLAYERS + 1):
         square = rules.squares.get(view.tokens[view.you] + steps)
-        numbers += _one_hot(_EFFECTS.index(square.effect) if square else None, len(_EFFECTS))
+        numbers += _one_hot(EFFECTS.index(square.effect) if square else None, len(EFFECTS))
+    if memory:
+        hands = read_memory(view)
+        for player in clockwise(view):
+            numbers += _memory_features(hands[player], rules)
+        numbers += [0] * (MEMORY_PER_SEAT * (MAX_PLAYERS - len(view.order)))
     return np.array(numbers, dtype=np.float32)
 
 
@@ -55,30 +62,30 @@ def action_mask(view: View, legal: Sequence[Action]) -> NDArray[np.int8]:
     """Return an array that has 1 at the number of each legal action, and 0 elsewhere."""
     mask = np.zeros(action_count(view.rules), dtype=np.int8)
     for action in legal:
-        mask[_action_number(view, action)] = 1
+        mask[action_number(view, action)] = 1
     return mask
 
 
 def action_at(view: View, number: int | np.integer) -> Action:
     """Return the action that has this number in the mask."""
     number = number.__index__()
-    if not 0 <= number < action_count(view.rules) or len(view.order) < number < _FIRST_PLAY:
+    if not 0 <= number < action_count(view.rules) or len(view.order) < number < FIRST_PLAY:
         raise ValueError(f"No action has the number {number} at this table. Choose one where the mask is 1.")
-    if number >= _FIRST_PLAY:
-        value, shape = divmod(number - _FIRST_PLAY, len(_PLAY_SHAPES))
-        return play_action(value + 1, *_PLAY_SHAPES[shape])
-    return (PASS, DRAW)[number] if number < 2 else SWAPS[_clockwise(view)[number - 1]]
+    if number >= FIRST_PLAY:
+        value, shape = divmod(number - FIRST_PLAY, len(PLAY_SHAPES))
+        return play_action(value + 1, *PLAY_SHAPES[shape])
+    return (PASS, DRAW)[number] if number < 2 else SWAPS[clockwise(view)[number - 1]]
 
 
-def _action_number(view: View, action: Action) -> int:
+def action_number(view: View, action: Action) -> int:
     if action.size:
-        return _FIRST_PLAY + (action.value - 1) * len(_PLAY_SHAPES) + _PLAY_SHAPES.index((action.size, action.jokers))
+        return FIRST_PLAY + (action.value - 1) * len(PLAY_SHAPES) + PLAY_SHAPES.index((action.size, action.jokers))
     if action.type == "swap":
-        return 1 + _clockwise(view).index(action.target)
+        return 1 + clockwise(view).index(action.target)
     return 1 if action is DRAW else 0
 
 
-def _clockwise(view: View) -> list[int]:
+def clockwise(view: View) -> list[int]:
     """Return the players in clockwise order, starting with the observer."""
     position = view.order.index(view.you)
     return view.order[position:] + view.order[:position]
@@ -95,6 +102,20 @@ def _seat_features(view: View, player: int) -> list[float]:
         view.top is not None and view.top.player == player,
         view.trick is not None and player in view.trick.to_act,
         view.moves is not None and player in view.moves.to_move,
+    ]
+
+
+def _memory_features(hand: HandMemory, rules: Rules) -> list[float]:
+    ceilings = hand.ceilings
+    if not ceilings:
+        return [0] * MEMORY_PER_SEAT
+    return [
+        ceilings[-1] / rules.values,
+        ceilings[-2] / rules.values if len(ceilings) > 1 else 0,
+        ceilings[0] / rules.values,
+        hand.unbeaten_pair / rules.values,
+        min(1, hand.draws_since_pair / rules.hand_size),
+        min(1, hand.draws / rules.hand_size),
     ]
 
 

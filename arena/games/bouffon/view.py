@@ -8,6 +8,7 @@ from arena.games.dialect import Dialect, JsonRecord, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 
@@ -41,6 +42,10 @@ class View(Turn):
     `hand_sizes` and `tokens` have one item for each player. The card 0 is the joker.
     """
 
+    __slots__ = ("round_events",)
+
+    round_events: tuple[dict[str, Any], ...]
+    """The player has seen these events in this round, from its deal on."""
     rules: Rules
     you: int
     phase: str
@@ -63,6 +68,7 @@ class BouffonDialect(Dialect):
 
     def view(self, fields: dict[str, Any]) -> View:
         view = View(fields)
+        view.round_events = ()
         if top := fields["top"]:
             view.top = Top(top)
         if trick := fields["trick"]:
@@ -73,6 +79,20 @@ class BouffonDialect(Dialect):
 
     def actions(self, legal: list[dict[str, Any]]) -> list[Any]:
         return [*map(action_from_wire, legal)]
+
+    def remember(self, view: View, earlier: tuple[dict[str, Any], ...]) -> tuple[dict[str, Any], ...]:
+        view.round_events = (*earlier, *view.events)
+        if not earlier or earlier[0].get("round") != view.round:
+            view.round_events = since_the_last_deal(view.round_events)
+        return view.round_events
+
+
+def since_the_last_deal(events: Sequence[dict[str, Any]]) -> tuple[dict[str, Any], ...]:
+    """Return the last deal and the events after it. Return nothing if there is no deal."""
+    for index in reversed(range(len(events))):
+        if events[index]["type"] == "deal":
+            return tuple(events[index:])
+    return ()
 
 
 DIALECT = BouffonDialect()
