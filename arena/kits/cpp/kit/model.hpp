@@ -1,6 +1,7 @@
 // The forward model plays a whole game with nothing hidden, under any rules. After a change, run `arena check-model .`
 #pragma once
 
+#include <stdexcept>
 #include <utility>
 
 #include "../game.hpp"
@@ -88,13 +89,48 @@ struct State {
     bool on_board = false;  // It is true from the last card to the next deal: `player` must choose a swap.
     Row to_move, triggered, crossed, next_order;
 
-    // Make an empty table. `imagine` gives one that is ready to play. The rules must exist as long as the state does.
+    // Make an empty table. `new_game` and `imagine` give one that is ready to play. The rules must outlive the state.
     explicit State(const Rules& given)
         : rules(&given),
           joker_top(given.joker_max < given.deck.values ? given.joker_max : given.deck.values),
           one_lap(given.trick == "one_lap"),
           returns_to_bottom(given.returned_cards == "bottom"),
           first_position_leads(given.orphan_lead == "first_position") {}
+
+    // Start a game for 2 to 8 players, with the first round dealt. The rules must outlive the state.
+    static State new_game(const Rules& rules, int players, Chance& chance) {
+        State state(rules);
+        if (players < 2 || players > MAX_PLAYERS) throw std::invalid_argument("A game needs 2 to 8 players.");
+        if (players * rules.hand_size > state.deck().size()) {
+            throw std::invalid_argument("The deck has too few cards for this number of players.");
+        }
+        for (int who = 0; who < players; ++who) {
+            state.next_order.push(who);
+            state.tokens.push(0);
+        }
+        state.deal(chance);
+        return state;
+    }
+    static State new_game(const Rules&&, int, Chance&) = delete;  // Temporary rules would not outlive the state.
+
+    // Return the rules that a league has unless it changes them.
+    static const Rules& default_rules() {
+        static const Rules defaults{
+            .deck = {.values = 10, .copies = 5, .jokers = 10},
+            .hand_size = 5,
+            .joker_max = 10,
+            .must_beat = true,
+            .trick = "one_lap",
+            .returned_cards = "shuffled",
+            .orphan_lead = "first_position",
+            .board = {.star = 40,
+                      .squares = {{5, "forward"}, {8, "swap"}, {11, "bouffon"}, {13, "green", 19}, {18, "back"},
+                                  {22, "swap"}, {24, "forward"}, {27, "bouffon"}, {32, "purple", 26}, {37, "back"}}},
+            .max_tricks = 200,
+            .max_rounds = 200,
+        };
+        return defaults;
+    }
 
     int players() const { return order.size(); }
     bool over() const { return player == NOBODY; }
@@ -141,6 +177,20 @@ struct State {
                 player = to_act.pop_front();
             }
         }
+    }
+
+    // End this round without playing its cards. `macarons` lists every player, in the order of their macarons.
+    // The tokens then move, up to the next decision: a swap, or the first lead of the next round.
+    void award_macarons(const std::vector<int>& macarons, Chance& chance) {
+        if (on_board) throw std::logic_error("This round already has its macarons. Check `on_board` first.");
+        const Row given = static_cast<int>(macarons.size()) == players() ? Row(macarons) : Row();
+        for (int who : order) {
+            if (!given.has(who)) throw std::invalid_argument("The macarons must list every player once.");
+        }
+        gather_trick();
+        drawn = false;
+        finished = given;
+        start_moves(chance);
     }
 
     // Return each player's place, from 1, once the game is over.
@@ -246,6 +296,10 @@ private:
         const int already_out = finished.size();
         for (int who : holders_by_position()) finished.push(who);
         finished.sort_from(already_out, [this](int who) { return hands[who].size(); });
+        start_moves(chance);
+    }
+
+    void start_moves(Chance& chance) {
         on_board = true;
         to_move = next_order = finished;
         triggered = crossed = to_act = Row();
