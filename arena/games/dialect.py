@@ -59,7 +59,7 @@ class Dialect:
         return legal
 
     def remember(self, view: Any, earlier: tuple[dict[str, Any], ...]) -> tuple[dict[str, Any], ...]:
-        """Add the events of earlier turns to a view that needs them, and return the events to keep for the next turn."""
+        """Add the events of earlier turns to a view that needs them, and return those to keep for the next turn."""
         return ()
 
 
