@@ -44,7 +44,9 @@ def read_memory(view: View) -> list[HandMemory]:
             ceilings = hands[event["player"]].ceilings
             for card in event["cards"]:
                 # The card may have been any that was allowed to be so high. Removing the lowest of them assumes least.
-                del ceilings[bisect_left(ceilings, rules.joker_top if card == JOKER else card)]
+                index = bisect_left(ceilings, rules.joker_top if card == JOKER else card)
+                # In a playout that was dealt without memory, the card can be above every ceiling.
+                del ceilings[min(index, len(ceilings) - 1)]
         elif kind == "draw":
             hand = hands[event["player"]]
             _note_unbeaten(hand, top_size, top_value)
