@@ -12,9 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.games.bouffon.actions import Action
     from arena.games.bouffon.encoding import action_at, action_mask, observation
+    from arena.games.bouffon.playout import PlayoutState as State
     from arena.games.bouffon.redeal import imagine, unseen_cards
     from arena.games.bouffon.rules import JOKER, Rules
-    from arena.games.bouffon.state import BouffonState as State
     from arena.games.bouffon.view import View
 
 __all__ = [
@@ -38,7 +38,7 @@ _LAZY_IMPORTS = {
     "Action": ("arena.games.bouffon.actions", "Action"),
     "Rules": ("arena.games.bouffon.rules", "Rules"),
     "View": ("arena.games.bouffon.view", "View"),
-    "State": ("arena.games.bouffon.state", "BouffonState"),
+    "State": ("arena.games.bouffon.playout", "PlayoutState"),
     "action_at": ("arena.games.bouffon.encoding", "action_at"),
     "action_mask": ("arena.games.bouffon.encoding", "action_mask"),
     "observation": ("arena.games.bouffon.encoding", "observation"),

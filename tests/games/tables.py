@@ -7,7 +7,7 @@ from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.pile import Pile
 from arena.games.bouffon.rules import Rules
 from arena.games.bouffon.state import BouffonState
-from arena.games.bouffon.view import BouffonDialect
+from arena.games.bouffon.view import BouffonDialect, since_the_last_deal
 
 J = 0
 PASS = {"type": "pass"}
@@ -68,6 +68,13 @@ def typed_view(state):
     """Return the deciding player's view as a Python bot receives it."""
     view = BouffonDialect().view(json.loads(json.dumps(state.view(state.player))))
     view.rules, view.rng = state.rules, Random(0)
+    return view
+
+
+def view_with_history(state):
+    """Return the deciding player's typed view, with the events of the round."""
+    view = typed_view(state)
+    view.round_events = since_the_last_deal(state.events_for(state.player, 0))
     return view
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.redeal import imagine, restore
+from arena.games.bouffon.state import BouffonState
 from tests.games.tables import DRAW, PASS, RULINGS, J, random_game, swap, typed_view
 
 # This many decisions reach a second round at any table, and are few enough to check each one closely.
@@ -31,7 +32,7 @@ def decisions(rules, players):
 def snapshot(state):
     """Return every field of a state except its history, as text that can be compared."""
     pile = state.pile
-    fields = {name: getattr(state, name) for name in state.__slots__ if name[0] != "_" and name != "events"}
+    fields = {name: getattr(state, name) for name in BouffonState.__slots__ if name[0] != "_" and name != "events"}
     fields["pile"] = pile.shuffled, pile.bottom, pile._key, pile._used
     fields["top"] = state.top and (state.top.size, state.top.value)
     fields["moves"] = state.moves and state.moves.to_wire()

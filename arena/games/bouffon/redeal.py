@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from arena.games.bouffon.actions import play_action
 from arena.games.bouffon.board import Moves
+from arena.games.bouffon.inference import has_whole_round, infer_deal
 from arena.games.bouffon.pile import Pile
-from arena.games.bouffon.state import BouffonState
+from arena.games.bouffon.playout import PlayoutState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +24,22 @@ def unseen_cards(view: View) -> list[int]:
     return cards
 
 
-def imagine(view: View, rng: Random | None = None) -> BouffonState:
-    """Return a state that looks the same to this player, with the cards that they cannot see dealt at random."""
+def imagine(view: View, rng: Random | None = None, memory: bool = False) -> PlayoutState:
+    """Return a state that looks the same to this player, with the cards that they cannot see dealt at random.
+
+    With `memory`, the deal also agrees with the passes, draws and plays of this round.
+    """
     rng = rng or view.rng
+    if memory and has_whole_round(view):
+        hands, shuffled, bottom = infer_deal(view, rng.random)
+    else:
+        hands, shuffled, bottom = *_deal_at_random(view, rng), []
+    seed = rng.randbytes(16)
+    return restore(view, hands, Pile(seed, view.round, shuffled, bottom), seed)
+
+
+def _deal_at_random(view: View, rng: Random) -> tuple[list[list[int]], list[int]]:
+    """Return each player's hand, and the pile."""
     cards = unseen_cards(view)
     hands = []
     for player, size in enumerate(view.hand_sizes):
@@ -33,14 +47,12 @@ def imagine(view: View, rng: Random | None = None) -> BouffonState:
             hands.append(view.hand)
         else:
             hands.append([cards.pop(int(rng.random() * len(cards))) for _ in range(size)])
-    seed = rng.randbytes(16)
-    return restore(view, hands, Pile(seed, view.round, cards), seed)
+    return hands, cards
 
 
-def restore(view: View, hands: Sequence[Sequence[int]], pile: Pile, seed: bytes) -> BouffonState:
+def restore(view: View, hands: Sequence[Sequence[int]], pile: Pile, seed: bytes) -> PlayoutState:
     """Return the state that gave the deciding player this view, given everything that the view hides."""
-    state = BouffonState(view.rules, len(hands), seed)
-    state.hands = [tuple(sorted(hand)) for hand in hands]
+    state = PlayoutState(view, hands, seed)
     state.pile = pile
     state.player = view.you
     state.round = view.round

@@ -13,7 +13,7 @@ from arena.games.interface import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Self
 
 _ONLY_PASS = (PASS,)
 _PASS_OR_DRAW = (PASS, DRAW)
@@ -156,8 +156,8 @@ class BouffonState(State):
             raise ValueError("The game is not over: there are no places yet.")
         return self.moves.places(self.tokens, self.finished)
 
-    def copy(self) -> BouffonState:
-        clone = BouffonState.__new__(BouffonState)
+    def copy(self) -> Self:
+        clone = object.__new__(type(self))
         clone.rules = self.rules
         clone._seed = self._seed
         clone.round = self.round
