@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import competition, reuse, scale, speed
+from bench import competition, reuse, scale, speed, strength, training
 from bench.measuring import CORES
 
 PARTS = {
@@ -19,6 +19,13 @@ PARTS = {
         speed.workers,
         speed.in_process,
         speed.start_up,
+        training.environments,
+        training.example,
+        training.imagining,
+        strength.built_in_bots,
+        strength.expert,
+        strength.expert_under_other_rules,
+        strength.expert_move_time,
         reuse.class_of_kits,
         reuse.in_flight,
         reuse.waiting_memory,

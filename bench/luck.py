@@ -27,6 +27,7 @@ from arena.results.ratings.sequential import Sample, SequentialTest
 from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.records import StoredGame
 from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, format_samples, print_figure, run_parts, time_command
+from bench.strength import OTHER_RULES
 
 _SECRET = 2026
 _NEAR_COPY = """
@@ -170,12 +171,7 @@ def slow_bots(folder: Path) -> None:
 
 
 def other_rules(folder: Path) -> None:
-    own_board = {"star": 30, "squares": {4: "swap", 9: {"green": 20}, 15: "back", 21: "swap", 28: {"purple": 17}}}
-    for rules in [
-        {"board": {"star": 12}}, {"board": own_board}, {"board": {"star": 120}}, {"max_rounds": 5},
-        {"must_beat": False}, {"trick": "until_all_pass"}, {"returned_cards": "bottom"}, {"hand_size": 3},
-        {"hand_size": 7}, {"deck": {"copies": 4, "jokers": 0}},
-    ]:  # fmt: skip
+    for rules in OTHER_RULES:
         for seats in (2, 4):
             _report_pairing(("heuristic", "greedy"), seats, 1600 // seats, rules)
 

@@ -48,3 +48,40 @@ def rlcard_uno_actions_per_second(games: int) -> float:
             state, _ = game.step(choice(state["legal_actions"]))
             actions += 1
     return actions / (time.perf_counter() - started)
+
+
+def rlcard_steps_per_second(name: str, seconds: float) -> float:
+    """Measure one of RLCard's environments under random play. Each step gives an observation and the legal actions."""
+    import rlcard
+
+    env = rlcard.make(name, {"seed": 0})
+    steps = 0
+    started = time.perf_counter()
+    while time.perf_counter() < started + seconds:
+        state, _ = env.reset()
+        while not env.is_over():
+            state, _ = env.step(choice(list(state["legal_actions"])))
+            steps += 1
+    return steps / (time.perf_counter() - started)
+
+
+def open_spiel_steps_per_second(name: str, seconds: float) -> float:
+    """Measure one of OpenSpiel's games under random play, with an observation and the legal actions at each decision.
+
+    It writes each observation into one NumPy array, which is OpenSpiel's fastest way from Python.
+    """
+    import pyspiel
+    from open_spiel.python.observation import make_observation
+
+    game = pyspiel.load_game(name)
+    observation = make_observation(game)
+    steps = 0
+    started = time.perf_counter()
+    while time.perf_counter() < started + seconds:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                observation.set_from(state, state.current_player())
+                steps += 1
+            state.apply_action(choice(state.legal_actions()))
+    return steps / (time.perf_counter() - started)

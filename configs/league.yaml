@@ -1,4 +1,4 @@
-# Nine Python bots at tables of 2 to 8. docs/reference/league-file.md lists every key.
+# Ten Python bots at tables of 2 to 8. docs/reference/league-file.md lists every key.
 name: Demo league
 seats: [2, 3, 4, 6, 8]
 games_per_bot: 72
@@ -8,6 +8,7 @@ bots:
   - builtin:random
   - builtin:greedy
   - builtin:heuristic
+  - builtin:expert
   - ../bots/cautious
   - ../bots/collector.py
   - ../bots/first_legal.py

@@ -74,7 +74,8 @@ def cli() -> None:
       arena new my_bot --lang c && arena check my_bot
       arena compare my_bot builtin:greedy
 
-    A BOT is a source file, a folder, a zip, or builtin:random, builtin:greedy, builtin:heuristic or builtin:search.
+    A BOT is a source file, a folder, a zip, or builtin:NAME. The names are random, greedy, heuristic, search
+    and expert.
     """
 
 

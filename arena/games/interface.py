@@ -118,6 +118,19 @@ class LuckModel(ABC):
         return None
 
 
+class BotFitter(ABC):
+    """A bot fitter computes the weights that a built-in bot needs under some rules. This class is not public."""
+
+    key: str
+    """Weights can be used again under all rules that have the same key."""
+    steps: int
+    """`fit` takes this many steps. With 0, the bot needs no weights under these rules."""
+
+    @abstractmethod
+    def fit(self, on_step: Callable[[], object]) -> bytes:
+        """Return the weights. The bot's module must have a function `with_weights` that makes the bot from them."""
+
+
 class PositionSource(ABC):
     """A position source generates positions with nothing hidden, to test a simulator on.
 
@@ -214,6 +227,14 @@ class Game(ABC):
 
         Put slow imports inside this method.
         """
+        return None
+
+    def bot_obstacle(self, name: str) -> str:
+        """Return a clause that says why this built-in bot does not suit the rules, if so. This method is not public."""
+        return ""
+
+    def bot_fitter(self, target: str) -> BotFitter | None:
+        """Return the fitter of the built-in bot at "module:callable", if it has one. This method is not public."""
         return None
 
     def seen_by(self, event: Json, player: int) -> Json | None:

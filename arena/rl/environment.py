@@ -10,10 +10,9 @@ from pettingzoo import AECEnv
 from arena.common import seeds
 from arena.common.errors import InputError
 from arena.games.bouffon import encoding
-from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.rules import Rules
-from arena.games.bouffon.view import BouffonDialect, View
-from arena.games.registry import check_seats
+from arena.games.bouffon.view import BouffonDialect, View, since_the_last_deal
+from arena.rl.arguments import checked_game
 
 
 class BouffonEnv(AECEnv):  # type: ignore[misc]
@@ -23,20 +22,18 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
         "is_parallelizable": False,
     }
 
-    def __init__(self, players: int, rules: Mapping[str, Any] | None, render_mode: str | None) -> None:
+    def __init__(self, players: int, rules: Mapping[str, Any] | None, render_mode: str | None, memory: bool) -> None:
         super().__init__()
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is {render_mode!r}. Pass 'ansi', 'human' or None.")
-        if not isinstance(players, int | np.integer):
-            raise InputError(f"players is {players!r}. Pass a whole number, such as 4.")
-        self._game = Bouffon(rules or {})
-        check_seats(self._game, players)
+        self._game = checked_game(rules, players)
+        self._memory = bool(memory)
         self._rules = Rules(self._game.rules)
         self._secret = seeds.new_secret()
         self._game_id = 0
         self.render_mode = render_mode
         self.possible_agents = [f"player_{player}" for player in range(players)]
-        observation_size = encoding.observation_size(self._rules)
+        observation_size = encoding.observation_size(self._rules, self._memory)
         action_count = encoding.action_count(self._rules)
         self.action_spaces = {agent: spaces.Discrete(action_count) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -73,7 +70,10 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
         player = self.possible_agents.index(agent)
         view = self._view(player)
         legal = self._state.legal() if player == self._state.player else ()
-        return {"observation": encoding.observation(view), "action_mask": encoding.action_mask(view, legal)}
+        return {
+            "observation": encoding.observation(view, self._memory),
+            "action_mask": encoding.action_mask(view, legal),
+        }
 
     def step(self, action: Any) -> None:
         player = self._state.player
@@ -108,6 +108,8 @@ class BouffonEnv(AECEnv):  # type: ignore[misc]
     def _view(self, player: int) -> View:
         view = BouffonDialect().view(self._state.view(player))
         view.rules = self._rules
+        if self._memory:
+            view.round_events = since_the_last_deal(self._state.events_for(player, 0))
         return view
 
     def _advance(self) -> None:

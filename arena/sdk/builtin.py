@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from arena.sdk.stdio import serve
 
 TYPE_CHECKING = False
@@ -15,6 +17,9 @@ PREFIX = "builtin:"
 
 PARALLEL_GAMES = 32
 
+WEIGHTS_FILE = "fitted.weights"
+"""If arena has fitted weights for a built-in bot, they are in this file, in the folder where the bot starts."""
+
 
 def choose_at_random(view: Turn, legal: list[Any]) -> int:
     """Choose a legal action at random. This is `builtin:random`, which plays any game."""
@@ -22,8 +27,9 @@ def choose_at_random(view: Turn, legal: list[Any]) -> int:
 
 
 def builtin_bots(game: Game) -> dict[str, str]:
-    """Return the "module:callable" of each of the game's built-in bots, by name."""
-    return {"random": f"{__name__}:{choose_at_random.__name__}", **game.bots}
+    """Return the "module:callable" of each of the game's built-in bots that suits its rules, by name."""
+    suitable = {name: target for name, target in game.bots.items() if not game.bot_obstacle(name)}
+    return {"random": f"{__name__}:{choose_at_random.__name__}", **suitable}
 
 
 def builtin_target(game: Game, reference: str) -> str:
@@ -34,6 +40,8 @@ def builtin_target(game: Game, reference: str) -> str:
     name = reference[len(PREFIX) :].strip().lower()
     if name not in bots:
         choices = ", ".join(PREFIX + bot_name for bot_name in bots)
+        if obstacle := game.bot_obstacle(name):
+            raise InputError(f"{PREFIX}{name} does not suit these rules: {obstacle}. Choose from: {choices}.")
         raise InputError(f"There is no built-in bot '{name}' for {game.name}. Choose from: {choices}.")
     return bots[name]
 
@@ -45,8 +53,12 @@ def main(target: str) -> None:
     parallel. A plug-in's bots may behave differently, so nothing is promised for them.
     """
     is_shipped = ships_with_arena(target)
+    strategy = load(target)
+    if is_shipped and os.path.exists(WEIGHTS_FILE):
+        with open(WEIGHTS_FILE, "rb") as file:
+            strategy = load(f"{target.partition(':')[0]}:with_weights")(file.read())
     serve(
-        load(target),
+        strategy,
         reusable=is_shipped,
         parallel=PARALLEL_GAMES if is_shipped else 0,
         may_use_random_module=not is_shipped,
@@ -55,6 +67,10 @@ def main(target: str) -> None:
 
 def ships_with_arena(target: str) -> bool:
     return target.startswith("arena.")
+
+
+def needs_installed_packages(target: str) -> bool:
+    return not ships_with_arena(target) or target.startswith("arena.games.bouffon.expert.")  # The expert uses NumPy.
 
 
 def load(target: str) -> Any:

@@ -8,6 +8,7 @@ from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.league.bots.spec import BotSpec, Program
 from arena.league.setup import Setup
 from arena.results.store.records import StoredBot
+from arena.tournament.bot_weights import provide_weights
 from arena.tournament.packages import provide_packages
 from arena.tournament.workers.admission_job import Admission, Admit
 from arena.tournament.workers.jobs import Conditions, ProbeHost, Refusal
@@ -73,6 +74,7 @@ def admit(
     # With no time limit the bot is being debugged, and the debugger should not see a trial start before the real one.
     greet = conditions.limits.move_ms != NO_TIME_LIMIT_MS
     bots = provide_packages(bots, conditions.sandbox, listener, earlier)
+    bots = provide_weights(bots, conditions.game, listener)
     if bots:
         listener(Progress("building", 0, len(bots)))
     jobs = (Admit(bot, conditions, greet) for bot in bots)

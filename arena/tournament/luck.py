@@ -3,32 +3,27 @@
 A luck model estimates how much chance helped each player in a game, so that this can be subtracted from the scores.
 """
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, islice
-from pathlib import Path
+from functools import partial
+from itertools import islice
 from time import monotonic
-
-import msgspec
 
 from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.games.interface import LuckModel
 from arena.games.registry import GameSpec, blaming_game
-from arena.league.bots.cache import cache_folder
 from arena.league.setup import Setup
 from arena.results.ratings.cache import RatingCache
 from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import FittedWeights
 from arena.results.store.writer import StoreWriter
+from arena.tournament.fitting import FittingProgress, read_cached_weights
 from arena.tournament.workers.jobs import MeasureLuck
 from arena.tournament.workers.pool import OutOfTimeError, Pool, run_all
 
 NO_MODEL_REASON = "this game does not measure it"
-
-_DIGEST_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -46,10 +41,6 @@ class LuckSetup:
         if self.left_in:
             return None
         return next((fitted.weights for fitted in self.fitted if fitted.seats == seats), b"")
-
-
-class _ListenerError(BaseException):
-    """This carries an exception from the caller's listener out through the game's code, so the game is not blamed."""
 
 
 def prepare_luck(
@@ -80,7 +71,7 @@ def prepare_luck(
     for size, step_count in steps.items():
         if not step_count:  # The model needs no weights at this size.
             continue
-        weights = stored_weights.get(size) or _read_cached_weights(setup.game, model, size)
+        weights = stored_weights.get(size) or read_cached_weights(_cache_key(setup.game, model, size))
         if weights is None:
             steps_to_fit[size] = step_count
         else:
@@ -96,27 +87,12 @@ def _fit(
     game: GameSpec, model: LuckModel, steps: Mapping[int, int], listener: ProgressListener, until: float | None
 ) -> Iterator[tuple[int, bytes]]:
     """Fit and cache the weights for each table size in `steps`, and yield each size with its weights."""
-    step_numbers = count(1)
-    total = sum(steps.values())
-
-    def on_step() -> None:
-        try:
-            listener(Progress("fitting", min(next(step_numbers), total), total))
-        except Exception as error:
-            raise _ListenerError(error) from None
-
-    listener(Progress("fitting", 0, total))
+    progress = FittingProgress(game.name, sum(steps.values()), listener)
     for seats in steps:
         # The time is checked only between sizes, so that a size that was started is finished and cached.
         if until is not None and monotonic() > until:
             raise OutOfTimeError
-        try:
-            with blaming_game(game.name):
-                weights = bytes(model.fit(seats, on_step))
-        except _ListenerError as failure:
-            raise failure.args[0] from None
-        _write_cached_weights(game, model, seats, weights)
-        yield seats, weights
+        yield seats, progress.fit_and_cache(_cache_key(game, model, seats), partial(model.fit, seats))
 
 
 def measure_stored_luck(
@@ -156,28 +132,5 @@ def measure_stored_luck(
             listener(Progress("measuring luck", done, total))
 
 
-def _read_cached_weights(game: GameSpec, model: LuckModel, seats: int) -> bytes | None:
-    """Return the weights that an earlier run fitted under the same rules, if the cache has them."""
-    path = _cache_path(game, model, seats)
-    with suppress(OSError):
-        data = path.read_bytes()
-        digest, weights = data[:_DIGEST_SIZE], data[_DIGEST_SIZE:]
-        if digest == hashlib.sha256(weights).digest():
-            path.touch()  # The cache is pruned by the time of last use.
-            return weights
-    return None
-
-
-def _write_cached_weights(game: GameSpec, model: LuckModel, seats: int, weights: bytes) -> None:
-    """Write the weights to the cache, after their digest.
-
-    A full disk or two runs at once can leave half a file. The digest then does not match, and the weights are fitted
-    again.
-    """
-    with suppress(OSError):
-        _cache_path(game, model, seats).write_bytes(hashlib.sha256(weights).digest() + weights)
-
-
-def _cache_path(game: GameSpec, model: LuckModel, seats: int) -> Path:
-    key = msgspec.json.encode([game.name, game.version, game.rules, model.version, seats], order="sorted")
-    return cache_folder("luck") / hashlib.sha256(key).hexdigest()
+def _cache_key(game: GameSpec, model: LuckModel, seats: int) -> object:
+    return [game.name, game.version, game.rules, model.version, seats]

@@ -1,5 +1,7 @@
 """Make a stored version ready to run again, using only the results folder."""
 
+from dataclasses import replace
+
 from arena.common.errors import InputError
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec, Entry, Program
@@ -40,7 +42,7 @@ def _builtin_program(stored: StoredBot, setup: Setup, advice: str) -> Program:
     for name in builtin_bots(setup.game.load()):
         [bot] = find_named_bots([Entry(PREFIX + name, args=args, env=env)], setup)
         if bot.fingerprint == stored.fingerprint:
-            return bot.program
+            return replace(bot.program, weights=stored.program.weights if stored.program else None)
     raise InputError(
         f"{stored.name} was a built-in bot that this release no longer has in that version. "
         f"Use the release that played it. {advice}"

@@ -19,6 +19,7 @@ from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import find_bots_at_paths
 from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import prepare_conditions, require_toolchain
+from arena.tournament.bot_weights import provide_weights
 from arena.tournament.entrants import check_benchmarks, gather_entrants
 from arena.tournament.packages import provide_packages
 from arena.tournament.workers.local import LocalPool
@@ -142,6 +143,7 @@ def run_checks(
     with LocalPool(workers) as pool:
         conditions = prepare_conditions(pool, setup, CHECK_SEED, listener, trusted=trusted)
         bots = provide_packages(bots, conditions.sandbox, listener, earlier_programs)
+        bots = provide_weights(bots, setup.game, listener)
         listener(Progress("checking", 0, len(bots)))
         jobs = (CheckBot(bot, sizes, conditions, setup.reuse == REUSE_ALL) for bot in bots)
         for position, observations in run_all(pool, jobs):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import needs
+from tests.support import cli, needs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -18,11 +18,12 @@ def run_example(name, *arguments, status=0):
     return done.stderr if status else done.stdout
 
 
-def test_a_trained_policy_beats_random_as_a_bot(tmp_path):
-    pytest.importorskip("pettingzoo")
-    output = run_example("train_policy.py", tmp_path / "learner", "--episodes", 2000)
+def test_a_trained_policy_beats_random_and_passes_the_check(tmp_path):
+    pytest.importorskip("numba")
+    output = run_example("train_policy.py", tmp_path / "learner", "--batches", 60, "--opponent", "builtin:random")
     assert "Against builtin:random: better" in output
-    assert {path.name for path in (tmp_path / "learner").iterdir()} == {"main.py", "weights.npy"}
+    assert {path.name for path in (tmp_path / "learner").iterdir()} == {"main.py", "weights.npz"}
+    cli("check", tmp_path / "learner")
 
 
 def test_training_never_overwrites_a_bot(tmp_path):

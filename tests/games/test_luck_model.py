@@ -10,12 +10,12 @@ import pytest
 
 from arena.games.bouffon.board import Moves
 from arena.games.bouffon.game import Bouffon
+from arena.games.bouffon.learning.network import decode_networks
+from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.meter import LuckMeter
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
-from arena.games.bouffon.luck.network import decode_networks
 from arena.games.bouffon.luck.situations import SituationBuilder
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from bench.luck import mean_luck, play, variance_cut
 from tools.train_luck import cards

@@ -51,10 +51,13 @@ def everything_sent_to_bots(name):
 
 def games_of(name, bot):
     for rules in RULES[name]:
-        for players in (2, 3, 6):
+        if bot == "expert":  # It does not suit that deck, and a fitted table may differ between processors.
+            rules = {key: value for key, value in rules.items() if key not in ("deck", "max_tricks", "max_rounds")}
+        for players in (2, 3, 6) if bot != "expert" else range(2, 9):
             table = [f"builtin:{bot}"] * (1 if bot == "search" else players - 1)
             table += ["builtin:random"] * (players - len(table))
-            yield from arena.play(table, games=1 if bot == "search" else 8, seed=1, game=name, rules=rules, events=True)
+            games = 1 if bot in ("search", "expert") else 8
+            yield from arena.play(table, games=games, seed=1, game=name, rules=rules, events=True)
 
 
 def behaviour_digest(name, bot):

@@ -50,14 +50,15 @@ def test_pettingzoos_seed_test(players):
     pettingzoo_test.seed_test(lambda: arena.rl.env(players), num_cycles=100)
 
 
-def test_a_policy_sees_and_does_the_same_in_the_environment_and_as_a_bot():
+@pytest.mark.parametrize("memory", [False, True])
+def test_a_policy_sees_and_does_the_same_in_the_environment_and_as_a_bot(memory):
     as_bot = []
 
     def choose(view, legal):
-        as_bot.append({"observation": observation(view), "action_mask": action_mask(view, legal)})
+        as_bot.append({"observation": observation(view, memory), "action_mask": action_mask(view, legal)})
         return action_at(view, last_allowed(as_bot[-1]["action_mask"]))
 
-    env = arena.rl.env(3)
+    env = arena.rl.env(3, memory=memory)
     for row, seed in zip(arena.play([choose] * 3, games=2, seed=5), [5, None], strict=True):
         env.reset(seed=seed)
         observations, endings = run_episode(env, last_allowed)
@@ -127,9 +128,11 @@ arena.rl.env()
 
 def test_the_code_on_the_training_page_runs(tmp_path, capsys):
     page = (Path(__file__).parents[2] / "docs/guides/training.md").read_text()
-    loop, bot = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(loop, {})
-    assert capsys.readouterr().out.count("place") == 4
+    *loops, bot = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    for loop in loops:
+        exec(loop, {})
+    printed = capsys.readouterr().out
+    assert "mean results" in printed and printed.count("place") == 4
     np.save(tmp_path / "weights.npy", np.ones((149, 151)))
     names = {"__name__": "bot", "__file__": str(tmp_path / "main.py")}
     exec(bot, names)

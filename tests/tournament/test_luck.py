@@ -117,7 +117,7 @@ def test_a_board_is_fitted_once_and_the_results_keep_its_weights(tmp_path, monke
         arena.run(on_a_new_board(), tmp_path / "first", progress=fail_while_fitting)
     assert "fitting" in stages_of(on_a_new_board(), tmp_path / "first")
     assert "fitting" not in stages_of(on_a_new_board(), tmp_path / "second")
-    [cached] = (tmp_path / "cache/luck").iterdir()
+    [cached] = (tmp_path / "cache/weights").iterdir()
     cached.write_bytes(cached.read_bytes()[:-1])
     assert "fitting" not in stages_of(on_a_new_board(games_per_bot=8), tmp_path / "first")
     assert "fitting" in stages_of(on_a_new_board(), tmp_path / "third")

@@ -54,6 +54,6 @@ def test_every_bot_is_tested_if_the_league_reuses_all_processes(tmp_path):
 
 
 @pytest.mark.real_workers
-@pytest.mark.parametrize("name", ["random", "greedy", "heuristic", "search"])
+@pytest.mark.parametrize("name", ["random", "greedy", "heuristic", "search", "expert"])
 def test_the_built_ins_keep_their_promises(name):
     assert arena.check_bot(f"builtin:{name}", league=LEAGUE | {"seats": 2}).warnings == []

@@ -10,10 +10,10 @@ from pathlib import Path
 from multiprocess import Pool
 from threadpoolctl import threadpool_limits
 
+from arena.games.bouffon.learning.network import Network, encode_networks
+from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.board_network import fit_board_network
 from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
-from arena.games.bouffon.luck.network import Network, encode_networks
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck.cards import has_examples, train, write_examples
 

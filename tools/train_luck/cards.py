@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import take_by_row
+from arena.games.bouffon.learning.arrays import take_by_row
+from arena.games.bouffon.learning.network import Network, NetworkTrainer
+from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.history import read_history
-from arena.games.bouffon.luck.network import Network, NetworkTrainer
 from arena.games.bouffon.luck.outcomes import actual_outcomes, outcome_probabilities
 from arena.games.bouffon.luck.situations import SituationBuilder
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from tools.train_luck import sparring
 
@@ -50,12 +50,12 @@ def train(folder: Path, holders: int, widths: tuple[int, ...], steps: int) -> Ne
     examples = np.concatenate([np.load(path) for path in sorted(folder.glob(f"{holders}-*.npy"))])
     rng = np.random.RandomState(holders)
     output_count = actual_outcomes(examples[:1, -holders:]).shape[1]
-    trainer = NetworkTrainer([examples.shape[1] - holders, *widths, output_count], steps, _LEARNING_RATE, _DECAY, rng)
+    trainer = NetworkTrainer([examples.shape[1] - holders, *widths, output_count], _LEARNING_RATE, _DECAY, rng)
     order = np.empty(0, int)
-    for _ in range(steps):
+    for step in range(1, steps + 1):
         if len(order) < _EXAMPLES_PER_STEP:
             order = rng.permutation(len(examples))
         batch, order = examples[order[:_EXAMPLES_PER_STEP]], order[_EXAMPLES_PER_STEP:]
         probabilities = outcome_probabilities(trainer.outputs(batch[:, :-holders]), holders)
-        trainer.learn(probabilities - actual_outcomes(batch[:, -holders:]))
+        trainer.learn(probabilities - actual_outcomes(batch[:, -holders:]), step / steps)
     return trainer.network()

@@ -64,8 +64,10 @@ def load_kits() -> Iterator[ComparedBot]:
 
 
 def load_builtin_bots(game: Game) -> Iterator[ComparedBot]:
-    """Yield the game's own built-in bots. They do not include `random`, which has nothing to copy."""
+    """Yield the game's own built-in bots that suit its rules, but not `random`, which has nothing to copy."""
     for name, target in game.bots.items():
+        if game.bot_obstacle(name):
+            continue
         module = target.partition(":")[0]
         yield ComparedBot(PREFIX + name, "builtin", select_sources(_module_with_helpers(module)), module=module)
 

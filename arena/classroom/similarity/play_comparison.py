@@ -20,6 +20,7 @@ from arena.results.store.reader import StoreReader
 from arena.submissions.building.runtime import require_hidden_from_bots
 from arena.submissions.discovery import find_bots
 from arena.submissions.languages.detection import detect_recipe
+from arena.tournament.bot_weights import provide_weights
 from arena.tournament.packages import provide_packages
 from arena.tournament.stored_versions import restore_bot, stored_setup
 from arena.tournament.workers.jobs import Conditions, ProbeHost
@@ -147,7 +148,7 @@ def _make_bot_spec(bot: ComparedBot, store: StoreReader, conditions: Conditions,
     if bot.tree:
         return BotSpec(bot.name, Program(detect_recipe(bot.tree), cache.store_tree(bot.tree)))
     if (stored := bot.stored) is None:
-        return find_bots([Entry(bot.name)], conditions.game.load())[0]
+        return provide_weights(find_bots([Entry(bot.name)], conditions.game.load()), conditions.game, listener)[0]
     return provide_packages([restore_bot(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
 
 

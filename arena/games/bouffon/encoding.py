@@ -11,12 +11,18 @@ from numpy.typing import NDArray
 
 from arena.games.bouffon.actions import DRAW, PASS, SWAPS, Action, play_action
 from arena.games.bouffon.memory import HandMemory, read_memory
-from arena.games.bouffon.rules import MAX_PLAY, MAX_PLAYERS, PLAIN_EFFECTS, SHORTCUTS, Rules
+from arena.games.bouffon.rules import MAX_PLAY, MAX_PLAYERS, MAX_VALUES, PLAIN_EFFECTS, SHORTCUTS, Rules
 from arena.games.bouffon.view import View
 
 EFFECTS = PLAIN_EFFECTS + SHORTCUTS
 PLAY_SHAPES = [(size, jokers) for size in range(1, MAX_PLAY + 1) for jokers in range(size + 1)]
+PASS_NUMBER = 0
+DRAW_NUMBER = 1
 FIRST_PLAY = 1 + MAX_PLAYERS  # The pass, the draw and a swap with each of seven others come first.
+PLAYS_BY_NUMBER = np.array(
+    [(0, 0, 0)] * FIRST_PLAY + [(value, *shape) for value in range(1, MAX_VALUES + 1) for shape in PLAY_SHAPES]
+)
+"""Each row has an action's value, size and number of jokers. They are 0 if the action is not a play."""
 FEATURES_PER_SEAT = 8
 _TABLE_FEATURES = 3
 MEMORY_PER_SEAT = 6
@@ -72,8 +78,7 @@ def action_at(view: View, number: int | np.integer) -> Action:
     if not 0 <= number < action_count(view.rules) or len(view.order) < number < FIRST_PLAY:
         raise ValueError(f"No action has the number {number} at this table. Choose one where the mask is 1.")
     if number >= FIRST_PLAY:
-        value, shape = divmod(number - FIRST_PLAY, len(PLAY_SHAPES))
-        return play_action(value + 1, *PLAY_SHAPES[shape])
+        return play_action(*PLAYS_BY_NUMBER[number].tolist())
     return (PASS, DRAW)[number] if number < 2 else SWAPS[clockwise(view)[number - 1]]
 
 
@@ -82,7 +87,7 @@ def action_number(view: View, action: Action) -> int:
         return FIRST_PLAY + (action.value - 1) * len(PLAY_SHAPES) + PLAY_SHAPES.index((action.size, action.jokers))
     if action.type == "swap":
         return 1 + clockwise(view).index(action.target)
-    return 1 if action is DRAW else 0
+    return DRAW_NUMBER if action is DRAW else PASS_NUMBER
 
 
 def clockwise(view: View) -> list[int]:

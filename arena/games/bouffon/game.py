@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 from arena.common.types import Json
 from arena.games.bouffon import narration
+from arena.games.bouffon.expert import suitability
 from arena.games.bouffon.rules import DEFAULTS, MAX_PLAYERS, Rules
 from arena.games.bouffon.state import BouffonState
 from arena.games.bouffon.visibility import seen_by
 from arena.games.bouffon.wire import view_to_send
-from arena.games.interface import Game, LuckModel, PositionSource
+from arena.games.interface import BotFitter, Game, LuckModel, PositionSource
 
 _RELEASED_BOT_HASHES = {
     "arena.games.bouffon.bots.greedy:choose": "52aef7aa0dc0d40e1e87cc757993d5729d131f069dd962882bcf9835234de9dc",
@@ -29,8 +30,9 @@ class Bouffon(Game):
         "greedy": "arena.games.bouffon.bots.greedy:choose",
         "heuristic": "arena.games.bouffon.bots.heuristic:choose",
         "search": "arena.games.bouffon.bots.search:choose",
+        "expert": "arena.games.bouffon.expert.bot:choose",
     }
-    bot_versions: ClassVar[Mapping[str, int]] = {"greedy": 1, "heuristic": 1, "search": 1}
+    bot_versions: ClassVar[Mapping[str, int]] = {"greedy": 1, "heuristic": 1, "search": 1, "expert": 1}
     released_bot_hashes = _RELEASED_BOT_HASHES
     quick_rules: ClassVar[Mapping[str, Any]] = {"board": {"star": 4}}
     decisions = ("lead", "beat", "pass or draw", "after a draw", "swap")
@@ -55,6 +57,16 @@ class Bouffon(Game):
         from arena.games.bouffon.positions.source import BouffonPositions
 
         return BouffonPositions(self._rules, self.max_players)
+
+    def bot_obstacle(self, name: str) -> str:
+        return suitability.find_obstacle(self._rules) if name == "expert" else ""
+
+    def bot_fitter(self, target: str) -> BotFitter | None:
+        if target != self.bots["expert"]:
+            return None
+        from arena.games.bouffon.expert.weights import TableFitter
+
+        return TableFitter(self._rules)
 
     def seen_by(self, event: Json, player: int) -> Json:
         return seen_by(event, player)

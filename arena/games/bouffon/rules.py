@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 JOKER = 0
 MAX_PLAY = 4
 MAX_PLAYERS = 8
+MAX_VALUES = 100
+MAX_STAR = 10_000
 PLAIN_EFFECTS = ("swap", "bouffon", "back", "forward")
 SHORTCUTS = ("green", "purple")
 
@@ -59,7 +61,7 @@ class Rules:
     def __init__(self, given: Mapping[str, Any] | None = None) -> None:
         rules = _with_defaults(given or {}, DEFAULTS)
         deck = _with_defaults(rules["deck"], DEFAULTS["deck"], "deck")
-        self.values = _parse_integer(deck["values"], 1, 100, "deck", "values")
+        self.values = _parse_integer(deck["values"], 1, MAX_VALUES, "deck", "values")
         self.copies = _parse_integer(deck["copies"], 1, 100, "deck", "copies")
         self.jokers = _parse_integer(deck["jokers"], 0, 100, "deck", "jokers")
         self.deck = (JOKER,) * self.jokers + tuple(sorted([*range(1, self.values + 1)] * self.copies))
@@ -128,7 +130,7 @@ def _parse_choice(rules: Mapping[str, Any], key: str, *choices: str) -> str:
 def _parse_board(given: Any) -> tuple[int, dict[int, Square]]:
     """Return the number of the star's square, and the special squares by number."""
     board = _with_defaults(given, DEFAULTS["board"], "board")
-    star = _parse_integer(board["star"], 1, 10_000, "board", "star")
+    star = _parse_integer(board["star"], 1, MAX_STAR, "board", "star")
     listed = {} if board["squares"] is None else board["squares"]
     if "squares" not in given:  # A shorter track keeps the default squares that fit on it.
         listed = {number: effect for number, effect in listed.items() if max(number, _shortcut_target(effect)) <= star}

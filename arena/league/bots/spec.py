@@ -98,6 +98,15 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class BotWeights:
+    """These weights were fitted for a built-in bot."""
+
+    key: str
+    """The key stands for the rules that they suit."""
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Program:
     """A program is everything that decides how a bot plays."""
 
@@ -109,6 +118,7 @@ class Program:
     dependencies: Dependencies = field(default_factory=Dependencies)
     environments: tuple[Environment, ...] | None = None
     """These are the resolved packages, with the bot's own first. The value is None until they are resolved."""
+    weights: BotWeights | None = None
 
     @cached_property
     def fingerprint(self) -> str:

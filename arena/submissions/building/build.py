@@ -26,6 +26,7 @@ from arena.league.bots.tree import Tree, find_path_conflict
 from arena.league.bots.tree_writer import write_tree
 from arena.sandbox.command import Allowance, Command, Isolation
 from arena.sandbox.scratch import folder_size
+from arena.sdk.builtin import WEIGHTS_FILE
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build_command import BUILD_ALLOWANCE, BuildFailedError, compile_in_place, make_runnable
 from arena.submissions.building.commands import Commands, commands_for, first_program, tools_of
@@ -99,11 +100,15 @@ def build(
     _require_programs(recipe, env)
     env |= {name: os.pathsep.join([*bot_folders, env[name]]) for name, bot_folders in commands.search_paths.items()}
     readable = runtime.readable_paths(sdk, commands.tools, [*settings.allow_read, *package_folders])
-    if recipe.language == "builtin":
+    source = program.source
+    if program.weights:
+        files = {WEIGHTS_FILE: program.weights.data}
+        source = hashlib.sha256(program.weights.data).hexdigest()
+    if recipe.language == "builtin" and files is None:
         folder = cache_folder("empty")
     else:
         conditions = _build_conditions(recipe, commands, settings, package_folders)
-        folder = cache_folder("builds") / hashlib.sha256(f"{program.source}{conditions}".encode()).hexdigest()[:24]
+        folder = cache_folder("builds") / hashlib.sha256(f"{source}{conditions}".encode()).hexdigest()[:24]
         build_env = env | commands.build_env | runtime.go_isolation_env(folder)
         command = Command(
             tuple(commands.build), str(folder), build_env, BUILD_ALLOWANCE, settings.isolation, readable,

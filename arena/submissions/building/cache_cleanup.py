@@ -23,7 +23,7 @@ from arena.submissions.building.seal import walk_paths
 
 DEFAULT_SIZE = "5GB"
 
-_CACHE_SECTIONS = ("sources", "builds", "downloads", "environments", "luck")
+_CACHE_SECTIONS = ("sources", "builds", "downloads", "environments", "weights")
 _HASH_OR_LEFTOVER = re.compile(r"[0-9a-f]{24,}|tmp\w+")
 _CLOCK_TOLERANCE_SECONDS = 0.02
 """File times come from a less precise clock than `time.time`."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.common.system.programs import PROGRAM_SUFFIXES, split_words
 from arena.league.bots.spec import Recipe
-from arena.sdk.builtin import ships_with_arena
+from arena.sdk.builtin import needs_installed_packages
 from arena.submissions.languages.csharp import SKIP_NUGET_MIGRATION
 from arena.submissions.languages.language import Tools
 from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
@@ -33,8 +33,7 @@ class Commands:
 def commands_for(recipe: Recipe, args: Sequence[str], memory_mb: int) -> Commands:
     """Return the commands for a recipe. Raise MissingToolchainError or UnusableBotError if the host lacks a tool."""
     if recipe.language == "builtin":
-        # Arena's own bots need no installed packages, and start faster with -S.
-        site_options = ["-S"] if ships_with_arena(recipe.entry) else []
+        site_options = [] if needs_installed_packages(recipe.entry) else ["-S"]  # Python starts faster with -S.
         return Commands([sys.executable, *site_options, "-P", "-c", _BUILTIN_MAIN, recipe.entry, *args])
     tools = tools_of(recipe)
     if language := LANGUAGES.get(recipe.language):

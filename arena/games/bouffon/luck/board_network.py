@@ -8,15 +8,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import INPUT_SCALE, Floats, Inputs, Integers, as_inputs
-from arena.games.bouffon.luck.network import Network, NetworkTrainer
-from arena.games.bouffon.luck.track import BoardStates, Track, best_of_others
+from arena.games.bouffon.learning.arrays import INPUT_SCALE, Floats, Inputs, Integers, as_inputs
+from arena.games.bouffon.learning.network import Network, NetworkTrainer
+from arena.games.bouffon.learning.track import BoardStates, Track, best_of_others, random_starts
 
 _MAX_DISTINCT_SQUARES = 64
 """This many squares before the star each have their own input. Further back, mostly the gaps matter."""
 _PLAYERS_PER_STEP = 512
 _LEARNING_RATE = 8e-3
-_MAX_ROUNDS_TO_GO = 40
 
 # Leading the first trick and haste add this much to the log-odds of going out before another player. The values were
 # measured in games between the players of tools/train_luck.
@@ -42,12 +41,12 @@ def fit_board_network(track: Track, seats: int, steps: int, on_step: Callable[[]
     """
     rng = np.random.RandomState(seats)
     races = _PLAYERS_PER_STEP // seats
-    boards = _random_starts(track, races, seats, rng)
+    boards = random_starts(track, races, seats, rng)
     hastes = _random_hastes(races, seats, rng)
     inputs = _board_inputs(track, boards, hastes)
     widths = (96, 48) if seats == 2 else (32, 16)  # At a larger table, the cards are the hard part to predict.
-    trainer = NetworkTrainer([inputs.shape[1], *widths, 1], steps, _LEARNING_RATE, 0.01, rng)
-    for _ in range(steps):
+    trainer = NetworkTrainer([inputs.shape[1], *widths, 1], _LEARNING_RATE, 0.01, rng)
+    for step in range(1, steps + 1):
         racing = track.racing_gains(boards.tokens)[:, 0] >= 0
         pace = _HASTE_LOG_ODDS * np.where(racing, hastes[..., 0], hastes[..., 1]) + _LEADING_LOG_ODDS * (
             boards.positions == 0
@@ -57,12 +56,12 @@ def fit_board_network(track: Track, seats: int, steps: int, on_step: Callable[[]
         inputs_after = _board_inputs(track, after, hastes)
         target = _chances_of_being_ahead(trainer.outputs(inputs_after), after)
         errors = _chances_of_being_ahead(trainer.outputs(inputs), boards) - target
-        trainer.learn(np.einsum("rij->ri", errors).reshape(-1, 1))
+        trainer.learn(np.einsum("rij->ri", errors).reshape(-1, 1), step / steps)
         boards = after
         inputs = inputs_after
         over = np.flatnonzero(after.over)
         if len(over):
-            restarted = _random_starts(track, len(over), seats, rng)
+            restarted = random_starts(track, len(over), seats, rng)
             hastes[over] = _random_hastes(len(over), seats, rng)
             for name, values in vars(restarted).items():
                 getattr(boards, name)[over] = values
@@ -71,22 +70,6 @@ def fit_board_network(track: Track, seats: int, steps: int, on_step: Callable[[]
             )
         on_step()
     return trainer.network()
-
-
-def _random_starts(track: Track, races: int, seats: int, rng: np.random.RandomState) -> BoardStates:
-    """Return the boards of new races.
-
-    Half of the races start part of the way along. They are then soon out of step with each other, and training sees the
-    end of a race from its first steps.
-    """
-    pace = (seats + 1) / 2
-    length = min(track.max_rounds, int(track.star / pace) + 1)
-    to_go = rng.randint(1, min(length, _MAX_ROUNDS_TO_GO) + 1, races)
-    rounds = np.where(rng.rand(races) < 0.5, 0, length - to_go)
-    scatter = rng.normal(0, pace * np.sqrt(rounds[:, None] / 4), (races, seats))
-    tokens = np.rint(rounds[:, None] * pace + scatter).clip(0, track.star).astype(np.int64)
-    positions = rng.rand(races, seats).argsort(axis=1)
-    return BoardStates(tokens, positions, rounds, np.zeros(races, bool), np.zeros_like(tokens))
 
 
 def _random_hastes(races: int, seats: int, rng: np.random.RandomState) -> Floats:

@@ -12,10 +12,10 @@ import numpy as np
 from arena.common.types import Json
 from arena.games.bouffon.bots.heuristic import should_race, square_after_effect
 from arena.games.bouffon.bots.search import play_to_the_next_deal
-from arena.games.bouffon.luck.arrays import Floats
+from arena.games.bouffon.learning.arrays import Floats
+from arena.games.bouffon.learning.network import Network
+from arena.games.bouffon.learning.track import BoardStates, Track
 from arena.games.bouffon.luck.board_network import expected_results
-from arena.games.bouffon.luck.network import Network
-from arena.games.bouffon.luck.track import BoardStates, Track
 from arena.games.bouffon.pile import Pile
 from arena.games.bouffon.rules import Rules
 from arena.games.bouffon.state import BouffonState

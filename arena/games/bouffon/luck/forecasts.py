@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Floats, Integers
+from arena.games.bouffon.learning.arrays import Floats, Integers
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.meter import LuckMeter
 from arena.games.bouffon.luck.outcome_values import OutcomeValues

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
+from arena.games.bouffon.learning.arrays import Flags, Floats, Integers
 from arena.games.bouffon.luck.hands import Hands
 from arena.games.bouffon.luck.history import DREW, PASSED, Choices, History
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import INPUT_SCALE, Flags, Inputs, Integers, as_inputs, at_least
+from arena.games.bouffon.learning.arrays import INPUT_SCALE, Flags, Inputs, Integers, as_inputs, at_least
 from arena.games.bouffon.rules import JOKER, MAX_PLAY
 
 VALUES = 10

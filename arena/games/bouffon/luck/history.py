@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Integers
+from arena.games.bouffon.learning.arrays import Integers
 from arena.games.bouffon.luck.hands import PACKED_CARDS, pack
 from arena.games.bouffon.rules import JOKER, Rules
 

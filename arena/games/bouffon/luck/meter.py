@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Floats, Inputs, Integers
+from arena.games.bouffon.learning.arrays import Floats, Inputs, Integers
+from arena.games.bouffon.learning.network import Network
+from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.hands import PACKED_CARDS, unpack_counts
 from arena.games.bouffon.luck.history import History
-from arena.games.bouffon.luck.network import Network
 from arena.games.bouffon.luck.outcome_values import OutcomeValues
 from arena.games.bouffon.luck.outcomes import first_slot_macarons, outcome_probabilities
 from arena.games.bouffon.luck.situations import SituationBuilder, Situations
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 
 _OTHER_DEALS = 16

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from arena.games.bouffon.learning.network import Network, decode_networks, encode_networks
+from arena.games.bouffon.learning.track import Track, has_default_board
 from arena.games.bouffon.luck.board_network import fit_board_network
 from arena.games.bouffon.luck.forecasts import ForecastStep, forecast_game
 from arena.games.bouffon.luck.hands import MAX_COPIES, VALUES
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.meter import LuckMeter
-from arena.games.bouffon.luck.network import Network, decode_networks, encode_networks
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import Rules
 from arena.games.interface import Coach, LuckModel
 
@@ -45,10 +45,7 @@ class BouffonLuck(LuckModel):
 
     def fitting_steps(self, seats: int) -> int:
         rules = self._rules
-        if (
-            rules.to_wire()["board"] == _DEFAULT_RULES.to_wire()["board"]
-            and rules.max_rounds >= _DEFAULT_RULES.max_rounds
-        ):
+        if has_default_board(rules):
             return 0
         return _FITTING_STEPS[seats] * min(rules.star + 4, _DEFAULT_RULES.star) // _DEFAULT_RULES.star
 

@@ -10,7 +10,7 @@ from itertools import permutations
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
+from arena.games.bouffon.learning.arrays import Flags, Floats, Integers
 
 MAX_HOLDERS_FOR_ORDERS = 4
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import Flags, Inputs, Integers, as_inputs, at_least, take_by_row
+from arena.games.bouffon.learning.arrays import Flags, Inputs, Integers, as_inputs, at_least, take_by_row
+from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.habits import read_habits
 from arena.games.bouffon.luck.hands import PACKED_CARDS, VALUES, Hands
 from arena.games.bouffon.luck.history import History
-from arena.games.bouffon.luck.track import Track
 from arena.games.bouffon.rules import MAX_PLAY
 
 

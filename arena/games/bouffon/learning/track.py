@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.games.bouffon.bots.heuristic import square_after_effect
-from arena.games.bouffon.luck.arrays import Flags, Floats, Integers
+from arena.games.bouffon.learning.arrays import Flags, Floats, Integers
 from arena.games.bouffon.rules import MAX_PLAYERS, Rules
 
 # A player who races for a macaron is this much less likely to get each later one.
 _DECAY = 0.4
+_MAX_ROUNDS_TO_GO = 40
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,28 @@ class Track:
         open_squares[np.arange(len(rows)), players] = -1
         partners = np.where(open_squares.max(axis=1) >= 0, open_squares.argmax(axis=1), players)
         tokens[rows, players], tokens[rows, partners] = tokens[rows, partners], tokens[rows, players]
+
+
+def has_default_board(rules: Rules) -> bool:
+    """Return whether weights for the default board suit these rules."""
+    default = Rules()
+    return rules.to_wire()["board"] == default.to_wire()["board"] and rules.max_rounds >= default.max_rounds
+
+
+def random_starts(track: Track, races: int, seats: int, rng: np.random.RandomState) -> BoardStates:
+    """Return the boards of new races.
+
+    Half of the races start part of the way along. They are then soon out of step with each other, and training sees the
+    end of a race from its first steps.
+    """
+    pace = (seats + 1) / 2
+    length = min(track.max_rounds, int(track.star / pace) + 1)
+    to_go = rng.randint(1, min(length, _MAX_ROUNDS_TO_GO) + 1, races)
+    rounds = np.where(rng.rand(races) < 0.5, 0, length - to_go)
+    scatter = rng.normal(0, pace * np.sqrt(rounds[:, None] / 4), (races, seats))
+    tokens = np.rint(rounds[:, None] * pace + scatter).clip(0, track.star).astype(np.int64)
+    positions = rng.rand(races, seats).argsort(axis=1)
+    return BoardStates(tokens, positions, rounds, np.zeros(races, bool), np.zeros_like(tokens))
 
 
 def best_of_others(tokens: Integers) -> Integers:

@@ -13,7 +13,7 @@ from math import cos, pi, sqrt
 import msgspec
 import numpy as np
 
-from arena.games.bouffon.luck.arrays import INPUT_SCALE, Floats, Inputs
+from arena.games.bouffon.learning.arrays import INPUT_SCALE, Floats, Inputs
 
 _WEIGHT_SCALE = 512
 _STORED_DTYPE = "<i2"
@@ -68,16 +68,15 @@ def decode_networks(data: bytes) -> dict[int, Network]:
 
 
 class NetworkTrainer:
-    """A trainer runs the Adam optimiser for a set number of steps. Its rate rises briefly, and then falls to zero."""
+    """A trainer runs the Adam optimiser. Its rate rises briefly, and then falls to zero."""
 
-    def __init__(self, widths: Sequence[int], steps: int, rate: float, decay: float, rng: np.random.RandomState):
+    def __init__(self, widths: Sequence[int], rate: float, decay: float, rng: np.random.RandomState):
         self._layers = [
             np.vstack([rng.normal(0, sqrt(1 / inputs), (inputs, outputs)), np.zeros(outputs)]).astype(np.float32)
             for inputs, outputs in pairwise(widths)
         ]
         self._first_moments = [np.zeros_like(layer) for layer in self._layers]
         self._second_moments = [np.zeros_like(layer) for layer in self._layers]
-        self._steps = steps
         self._rate = rate
         self._decay = decay
         self._step = 0
@@ -93,10 +92,13 @@ class NetworkTrainer:
             values += layer[-1]
         return values
 
-    def learn(self, errors: Floats) -> None:
-        """Take one step. `errors` is the gradient of the loss with respect to each of the latest outputs."""
+    def learn(self, errors: Floats, progress: float) -> None:
+        """Take one step.
+
+        `errors` is the gradient of the loss with respect to each of the latest outputs. `progress` is the share of the
+        training that is done.
+        """
         self._step += 1
-        progress = self._step / self._steps
         rate = self._rate * min(1.0, 50 * progress) * (1 + cos(pi * progress)) / 2
         errors = errors.astype(np.float32) / len(errors)
         for depth in reversed(range(len(self._layers))):
@@ -105,6 +107,10 @@ class NetworkTrainer:
                 errors = errors @ self._layers[depth][:-1].T
                 errors *= self._layer_inputs[depth] > 0
             self._update_layer(depth, gradient, rate)
+
+    def unrounded_network(self) -> Network:
+        """Return a network that shares the weights, and so changes as they are trained."""
+        return Network(self._layers)
 
     def network(self) -> Network:
         """Return the trained network, with its weights rounded to fixed point."""

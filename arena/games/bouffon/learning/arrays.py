@@ -1,4 +1,4 @@
-"""Name NumPy's array types, and provide the array helpers that the luck model's networks share."""
+"""Name NumPy's array types, and provide the array helpers that the networks share."""
 
 from typing import Any
 

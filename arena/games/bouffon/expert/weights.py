@@ -1,0 +1,79 @@
+"""Load the expert's card networks and board tables, and fit the tables for another board.
+
+The weights are loaded when this module is imported, which is before a bot's first move is timed.
+"""
+
+import json
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+
+from arena.common.errors import InputError
+from arena.games.bouffon.expert.suitability import find_obstacle
+from arena.games.bouffon.learning.board_table import (
+    DEFAULT_TABLES,
+    BoardTable,
+    decode_tables,
+    encode_tables,
+    fit_board_table,
+)
+from arena.games.bouffon.learning.network import Network, decode_networks
+from arena.games.bouffon.learning.track import Track, has_default_board
+from arena.games.bouffon.rules import MAX_PLAYERS, Rules
+from arena.games.interface import BotFitter
+
+CARD_WEIGHTS = Path(__file__).with_name("cards.weights")
+
+CARD_NETWORKS = {
+    holders: Network([layer.astype(float) for layer in network.layers])
+    for holders, network in decode_networks(CARD_WEIGHTS.read_bytes()).items()
+}
+"""The weights are multiples of 1/512. With 64 bits, their sums and products are exact on every processor."""
+
+_DEFAULT_TABLES = decode_tables(DEFAULT_TABLES.read_bytes(), Track(Rules()))
+_TABLE_SIZES = range(2, MAX_PLAYERS + 1)
+_STEPS_PER_SQUARE = 10
+
+
+class TableFitter(BotFitter):
+    """This fits the board tables for every table size, for the expert to run as a process."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self.key = _board_key(rules)
+        self.steps = 0 if has_default_board(rules) else len(_TABLE_SIZES) * _fitting_steps(rules)
+
+    def fit(self, on_step: Callable[[], object]) -> bytes:
+        track = Track(self._rules)
+        tables = {seats: fit_board_table(track, seats, _fitting_steps(self._rules), on_step) for seats in _TABLE_SIZES}
+        return msgspec.msgpack.encode([self.key, encode_tables(tables)])
+
+
+def decode_fitted(fitted: bytes) -> dict[int, BoardTable]:
+    key, tables = msgspec.msgpack.decode(fitted)
+    return decode_tables(tables, Track(Rules(json.loads(key))))
+
+
+@lru_cache(maxsize=64)
+def board_table(rules: Rules, seats: int) -> BoardTable:
+    """Return the table for the default board, or fit one now. Only games in the caller's own process need to fit."""
+    if obstacle := find_obstacle(rules):
+        raise InputError(f"The expert does not suit these rules: {obstacle}.")
+    return _DEFAULT_TABLES[seats] if has_default_board(rules) else _fitted_table(_board_key(rules), seats)
+
+
+@lru_cache(maxsize=64)
+def _fitted_table(key: str, seats: int) -> BoardTable:
+    rules = Rules(json.loads(key))
+    return fit_board_table(Track(rules), seats, _fitting_steps(rules), lambda: None)
+
+
+def _board_key(rules: Rules) -> str:
+    """Return the rules that a board table depends on, as JSON."""
+    return json.dumps({"board": rules.to_wire()["board"], "max_rounds": rules.max_rounds})
+
+
+def _fitting_steps(rules: Rules) -> int:
+    return _STEPS_PER_SQUARE * (rules.star + 2)

@@ -1,0 +1,1 @@
+"""Train `builtin:expert` by self-play."""
