@@ -18,6 +18,8 @@ CHOSEN_IN_PYTHON = -1
 START = -1
 """This stands in for an action, and starts a new game."""
 
+BITS_PER_WORD = 64
+
 _MAX_ROUNDS_WITHOUT_A_CHOICE = 1_000_000
 
 
@@ -31,17 +33,16 @@ class StepOutput(NamedTuple):
     ended: NDArray[np.bool_]
     results: NDArray[np.float32]
     """This is each player's result in a game that ended, from 1 for the first place to -1 for the last."""
+    legal_bits: Integers
+    """This has a bit for each legal action. Actions are checked against it, because the caller may change `masks`."""
 
 
 @compiled_for_python
-def first_illegal(games: Records, rows: Integers, actions: Integers) -> int:
+def first_illegal(legal_bits: Integers, rows: Integers, actions: Integers) -> int:
     """Return the index of the first action that its game does not allow, or -1 if all are legal."""
-    for index in range(len(rows)):
-        game = games[rows[index]]
-        is_legal = False
-        for legal_index in range(game.legal_count):
-            is_legal |= game.legal[legal_index] == actions[index]
-        if not is_legal:
+    for index, action in enumerate(actions):
+        word, bit = divmod(action, BITS_PER_WORD)
+        if not 0 <= word < legal_bits.shape[1] or not legal_bits[rows[index], word] >> bit & 1:
             return index
     return -1
 
@@ -76,6 +77,7 @@ def step_games(
         output.players[row] = game.player
         write_observation(game, rules[0], output.observations[row])
         write_mask(game, output.masks[row])
+        _write_legal_bits(game, output.legal_bits[row])
     return True
 
 
@@ -83,6 +85,14 @@ def step_games(
 def observe_games(games: Records, rules: Records, rows: Integers, observations: NDArray[np.float32]) -> None:
     for index in range(len(rows)):
         write_observation(games[rows[index]], rules[0], observations[index])
+
+
+@compiled
+def _write_legal_bits(game: Record, words: Integers) -> None:
+    for word in range(len(words)):
+        words[word] = 0
+    for index in range(game.legal_count):
+        words[game.legal[index] // BITS_PER_WORD] |= 1 << game.legal[index] % BITS_PER_WORD
 
 
 @compiled

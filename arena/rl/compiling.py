@@ -18,7 +18,9 @@ _SOURCE_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS))
+    return cast(
+        Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    )
 
 
 def compiled_for_python(function: Function) -> Function:

@@ -77,12 +77,12 @@ def _write_seat(game: Record, rules: Record, player: int, numbers: Observation) 
 
 @compiled
 def _write_memory(game: Record, rules: Record, player: int, numbers: Observation) -> None:
-    highest = second_highest = lowest = cards_above = 0
-    for ceiling in range(rules.values, 0, -1):
-        cards_above += game.ceilings[player, ceiling]
-        highest += cards_above >= 1
-        second_highest += cards_above >= 2
-        lowest += cards_above >= game.hand_sizes[player]
+    highest = second_highest = lowest = 0
+    for value in range(game.hands.shape[1]):
+        count = game.ceilings_above[player, value]
+        highest += count >= 1
+        second_highest += count >= 2
+        lowest += count >= game.hand_sizes[player]
     numbers[0] = _share(highest, rules.values)
     numbers[1] = _share(second_highest, rules.values)
     numbers[2] = _share(lowest, rules.values)

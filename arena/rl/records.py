@@ -99,7 +99,7 @@ def _game_layout(values: int, cards: int) -> np.dtype[np.void]:
         ("crossed", "i1", MAX_PLAYERS),  # A player has 1 if they crossed the star first, and 0 if they have not.
         ("next_order", "i1", MAX_PLAYERS),
         ("places", "i1", MAX_PLAYERS),
-        # The fields of `HandMemory`, with `ceilings` below.
+        # The fields of `HandMemory`, with the ceilings below.
         ("unbeaten_pairs", "i1", MAX_PLAYERS),
         ("draws_since_pair", "i4", MAX_PLAYERS),
         ("draws", "i4", MAX_PLAYERS),
@@ -110,9 +110,9 @@ def _game_layout(values: int, cards: int) -> np.dtype[np.void]:
         ("pile", "i1", cards),
         ("trick", "i1", cards),
         ("bottom", "i1", cards),
-        # These count each player's cards by value, and by ceiling.
+        # For each player and value, these count the cards of that value, and those whose ceiling is above it.
         ("hands", "i1", (MAX_PLAYERS, values + 1)),
-        ("ceilings", count, (MAX_PLAYERS, values + 1)),
+        ("ceilings_above", count, (MAX_PLAYERS, values + 1)),
         # These are the numbers of the legal actions, in the order of `BouffonState.legal`.
         ("legal_count", "i2"),
         ("legal", "i2", FIRST_PLAY + values * len(PLAY_SHAPES)),

@@ -108,13 +108,12 @@ def deal(game: Record, rules: Record) -> None:
         game.draws[player] = 0
         for value in range(game.hands.shape[1]):
             game.hands[player, value] = 0
-            game.ceilings[player, value] = 0
+            game.ceilings_above[player, value] = rules.hand_size * (value < rules.values)
     for position in range(game.players):
         player = game.next_order[position]
         game.order[position] = player
         game.positions[player] = position
         game.hand_sizes[player] = rules.hand_size
-        game.ceilings[player, rules.values] = rules.hand_size
         for _ in range(rules.hand_size):
             game.hands[player, _take_from_pile(game)] += 1
     game.trick_number = 0
@@ -175,7 +174,8 @@ def _draw(game: Record, rules: Record, player: int) -> None:
     game.hands[player, _take_from_pile(game)] += 1
     game.hand_sizes[player] += 1
     game.drawn = True
-    game.ceilings[player, rules.values] += 1
+    for value in range(game.hands.shape[1]):
+        game.ceilings_above[player, value] += value < rules.values
     game.draws[player] += 1
     game.draws_since_pair[player] += 1
 
@@ -188,10 +188,7 @@ def _play(game: Record, rules: Record, player: int, value: int, size: int, joker
         game.trick_counts[card] += 1
         game.trick[game.trick_size] = card
         game.trick_size += 1
-        ceiling = rules.joker_top if card == JOKER else card
-        while not game.ceilings[player, ceiling]:
-            ceiling += 1
-        game.ceilings[player, ceiling] -= 1
+        _remove_ceiling(game, player, rules.joker_top if card == JOKER else card)
     game.hand_sizes[player] -= size
     game.top_player = player
     game.top_size = size
@@ -208,12 +205,20 @@ def _play(game: Record, rules: Record, player: int, value: int, size: int, joker
 
 
 @compiled
+def _remove_ceiling(game: Record, player: int, played_value: int) -> None:
+    """Remove the lowest ceiling that allows a card of this value, as `read_memory` does."""
+    left = game.ceilings_above[player, played_value - 1] - 1
+    for value in range(game.hands.shape[1]):
+        count = game.ceilings_above[player, value]
+        game.ceilings_above[player, value] = count - (count > left)
+
+
+@compiled
 def _remember_unbeaten(game: Record, rules: Record, player: int) -> None:
     """Note that the player could not beat the top play, as `read_memory` does."""
     if game.top_size == 1:
-        for ceiling in range(game.top_value + 1, rules.values + 1):
-            game.ceilings[player, game.top_value] += game.ceilings[player, ceiling]
-            game.ceilings[player, ceiling] = 0
+        for value in range(game.hands.shape[1]):
+            game.ceilings_above[player, value] *= value < game.top_value
     elif game.top_size == 2 and game.top_value <= game.unbeaten_pairs[player]:
         game.unbeaten_pairs[player] = game.top_value
         game.draws_since_pair[player] = 0

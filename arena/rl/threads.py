@@ -9,6 +9,8 @@ from arena.common.system.capacity import available_cores
 
 _MIN_GAMES_PER_THREAD = 512
 """With fewer games than this, waking a thread takes longer than it saves."""
+_HEAD_START = 256
+"""The caller's thread steps about this many games while the others wake up, so it takes that many more."""
 
 
 class ThreadTeam:
@@ -26,7 +28,8 @@ class ThreadTeam:
         if self._pool is None or self._pool_process != os.getpid():  # Threads do not survive a fork.
             self._pool = ThreadPoolExecutor(self._size - 1)
             self._pool_process = os.getpid()
-        boundaries = [count * part // part_count for part in range(part_count + 1)]
+        shared = count - _HEAD_START
+        boundaries = [0, *(_HEAD_START + shared * part // part_count for part in range(1, part_count + 1))]
         own_part, *other_parts = (slice(start, stop) for start, stop in pairwise(boundaries))
         other_results = self._pool.map(function, other_parts)
         return [function(own_part), *other_results]

@@ -1,6 +1,7 @@
 """Implement Gymnasium's vector environment, which steps many games at once on the compiled simulator."""
 
 from collections.abc import Mapping
+from math import ceil
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from arena.common.errors import InputError
 from arena.games.bouffon import encoding
 from arena.games.bouffon.rules import Rules
 from arena.rl.arguments import checked_game, require_whole_number
-from arena.rl.batch import CHOSEN_IN_PYTHON, START, Integers, StepOutput, first_illegal, step_games
+from arena.rl.batch import BITS_PER_WORD, CHOSEN_IN_PYTHON, START, Integers, StepOutput, first_illegal, step_games
 from arena.rl.compiled_bots import COMPILED_BOTS
 from arena.rl.opponents import Opponent, list_opponents, make_opponent
 from arena.rl.records import Records, game_records, rules_record
@@ -53,6 +54,7 @@ class BouffonVectorEnv(VectorEnv):  # type: ignore[misc]
         self._games: Records | None = None
         self._observation_size = encoding.observation_size(self._rules, bool(memory))
         self._action_count = encoding.action_count(self._rules)
+        self._legal_bits = np.zeros((self.num_envs, ceil(self._action_count / BITS_PER_WORD)), np.int64)
         self.single_action_space = spaces.Discrete(self._action_count)
         self.single_observation_space = spaces.Dict(
             observation=spaces.Box(0, 1, (self._observation_size,), np.float32),
@@ -75,10 +77,9 @@ class BouffonVectorEnv(VectorEnv):  # type: ignore[misc]
         games = self._games
         if games is None:
             raise InputError("The games have not started, or an error has stopped them. Call reset() first.")
-        actions = _checked_actions(games, self._all_rows, actions, "step")
-        acting = games["player"].copy()
-        output = self._advance(games, actions)
-        rewards = output.results[self._all_rows, acting]
+        result_indexes = self._result_indexes
+        output = self._advance(games, self._checked_actions(games, self._all_rows, actions, "step"))
+        rewards = output.results.take(result_indexes)
         info: Info = {"player": output.players, "results": output.results}
         return self._seen(output), rewards, output.ended, np.zeros(self.num_envs, bool), info
 
@@ -104,12 +105,15 @@ class BouffonVectorEnv(VectorEnv):  # type: ignore[misc]
             players=np.empty(count, np.int64),
             ended=np.zeros(count, bool),
             results=np.zeros((count, self._players), np.float32),
+            legal_bits=self._legal_bits,
         )
         rows = self._all_rows
         while len(rows):
             self._step_rows(games, rows, actions, output)
             rows, actions = self._ask_opponents(games, rows, output)
         self._games = games
+        self._result_indexes: Integers = self._all_rows * self._players + output.players
+        """These say where the next step's results are for the players who now decide."""
         return output
 
     def _step_rows(self, games: Records, rows: Integers, actions: Integers, output: StepOutput) -> None:
@@ -129,29 +133,28 @@ class BouffonVectorEnv(VectorEnv):  # type: ignore[misc]
             asked = has_seat[seats]
             if asked.any():
                 choices = opponent.choose(rows[asked], output)
-                actions[asked] = _checked_actions(games, rows[asked], choices, opponent.name)
+                actions[asked] = self._checked_actions(games, rows[asked], choices, opponent.name)
         return rows[seats > 0], actions[seats > 0]
 
     @staticmethod
     def _seen(output: StepOutput) -> Seen:
         return {"observation": output.observations, "action_mask": output.masks}
 
-
-def _checked_actions(games: Records, rows: Integers, given: Any, source: str) -> Integers:
-    """Return the actions as an array. Raise InputError unless there is a legal one for each of these games."""
-    try:
-        actions = np.asarray(given)
-    except ValueError:  # The lists have different lengths.
-        actions = np.asarray(given, object)
-    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-        raise InputError(
-            f"{source} needs one whole number for each of {len(rows)} games, and has an array of {actions.dtype} "
-            f"with the shape {actions.shape}."
-        )
-    actions = actions.astype(np.int64)
-    index = first_illegal(games, rows, actions)
-    if index >= 0:
-        game = games[rows[index]]
-        allowed = sorted(game["legal"][: game["legal_count"]].tolist())
-        raise InputError(f"{source} cannot play {actions[index]} in row {index}. Its action_mask allows {allowed}.")
-    return actions
+    def _checked_actions(self, games: Records, rows: Integers, given: Any, source: str) -> Integers:
+        """Return the actions as an array. Raise InputError unless there is a legal one for each of these games."""
+        try:
+            actions = np.asarray(given)
+        except ValueError:  # The lists have different lengths.
+            actions = np.asarray(given, object)
+        if actions.shape != rows.shape or actions.dtype.kind not in "iu":
+            raise InputError(
+                f"{source} needs one whole number for each of {len(rows)} games, and has an array of {actions.dtype} "
+                f"with the shape {actions.shape}."
+            )
+        actions = actions.astype(np.int64)
+        index = first_illegal(self._legal_bits, rows, actions)
+        if index >= 0:
+            game = games[rows[index]]
+            allowed = sorted(game["legal"][: game["legal_count"]].tolist())
+            raise InputError(f"{source} cannot play {actions[index]} in row {index}. Its action_mask allows {allowed}.")
+        return actions

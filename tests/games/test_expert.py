@@ -67,11 +67,11 @@ def test_its_predictions_are_exact_so_no_processor_can_round_them_differently(ho
         sums = (sums.clip(0) if depth else sums) @ whole_layer[:-1] + whole_layer[-1] * scale
         scale *= 512
     assert (choices.predictions(network) * scale == sums).all()
-    # No input could make a sum too large for the 53 bits of a float.
-    largest = np.full(len(network.layers[0]) - 1, 4.0)
-    for layer in network.layers:
+    # Every input is from -1 to 1, so no sum can be too large for the precision of its layer.
+    largest = np.ones(len(network.layers[0]) - 1)
+    for depth, layer in enumerate(network.layers, 1):
         largest = largest @ abs(layer[:-1]) + abs(layer[-1])
-    assert largest.max() * scale < 2**53
+        assert largest.max() * 32 * 512**depth < 2 ** np.finfo(layer.dtype).nmant
 
 
 def test_a_fitted_table_knows_the_trap_and_survives_encoding():

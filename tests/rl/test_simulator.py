@@ -99,7 +99,7 @@ class Simulated:
         game["macarons"][position["finished"]] = range(1, len(position["finished"]) + 1)
         for player, hand in enumerate(position["hands"]):
             np.add.at(game["hands"][player], hand, 1)
-            game["hand_sizes"][player] = game["ceilings"][player, self.rules.values] = len(hand)
+            game["hand_sizes"][player] = len(hand)
         if top := position["top"]:
             game["top_player"], game["top_size"], game["top_value"] = top["player"], top["size"], top["value"]
         if trick := position["trick"]:

@@ -60,8 +60,8 @@ def read_memory(view: View) -> list[HandMemory]:
 
 
 def _note_unbeaten(hand: HandMemory, size: int, value: int) -> None:
-    if size == 1:
-        hand.ceilings = [min(ceiling, value) for ceiling in hand.ceilings]
+    if size == 1 and value < hand.ceilings[-1]:
+        hand.ceilings = [ceiling if ceiling < value else value for ceiling in hand.ceilings]
     elif size == 2 and value <= hand.unbeaten_pair:
         hand.unbeaten_pair = value
         hand.draws_since_pair = 0

@@ -55,7 +55,7 @@ class Choices:
         sums = self.action_inputs.astype(first.dtype) @ first[:width]
         sums += (self.table_inputs.astype(first.dtype) @ first[width:-1] + first[-1] * INPUT_SCALE)[self.decisions]
         for layer in later:
-            sums = np.maximum(sums, 0, out=sums) @ layer[:-1] + layer[-1] * INPUT_SCALE
+            sums = np.maximum(sums, 0, dtype=layer.dtype) @ layer[:-1] + layer[-1] * INPUT_SCALE
         return np.asarray(sums / INPUT_SCALE)
 
     def best(self, predictions: Floats) -> Integers:
@@ -90,7 +90,7 @@ def _holder_inputs(rules: Rules, seats: Floats, memory: Floats, wishes: Floats, 
 
 
 def _trick_inputs(rules: Rules, observations: Floats) -> Inputs:
-    rulings = np.broadcast_to([not rules.must_beat, rules.trick != "one_lap"], (len(observations), 2))
+    rulings = np.full((len(observations), 2), (not rules.must_beat, rules.trick != "one_lap"))
     return as_inputs(observations[:, _TOP_SIZE], observations[:, _DRAWN], rulings)
 
 

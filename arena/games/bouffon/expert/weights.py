@@ -27,10 +27,13 @@ from arena.games.interface import BotFitter
 CARD_WEIGHTS = Path(__file__).with_name("cards.weights")
 
 CARD_NETWORKS = {
-    holders: Network([layer.astype(float) for layer in network.layers])
+    holders: Network([network.layers[0], *(layer.astype(float) for layer in network.layers[1:])])
     for holders, network in decode_networks(CARD_WEIGHTS.read_bytes()).items()
 }
-"""The weights are multiples of 1/512. With 64 bits, their sums and products are exact on every processor."""
+"""The weights are multiples of 1/512, so their sums and products are exact on every processor.
+
+That takes 32 bits in the first layer, and 64 bits after it.
+"""
 
 _DEFAULT_TABLES = decode_tables(DEFAULT_TABLES.read_bytes(), Track(Rules()))
 _TABLE_SIZES = range(2, MAX_PLAYERS + 1)
