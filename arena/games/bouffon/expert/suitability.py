@@ -3,8 +3,8 @@
 from arena.games.bouffon.rules import Rules
 
 VALUES = 10
-_MAX_HAND_SIZE = 7
-_MIN_TRICKS = 30
+_MAX_HAND_SIZE = 10
+_MIN_TRICKS = 10
 _MAX_STAR = 200
 
 

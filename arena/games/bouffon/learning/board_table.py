@@ -21,7 +21,7 @@ CERTAIN = 2048
 """An advantage is CERTAIN for a sure win against the other player, 0 for even odds, and -CERTAIN for a sure loss."""
 
 _PAIRS_PER_STEP = 16_384
-_LEADING_LOG_ODDS = 0.3
+_LEADING_LOG_ODDS = 0.6
 """Leading the first trick adds about this much to the log-odds of going out before another player."""
 _STORED_DTYPE = "<i2"
 
