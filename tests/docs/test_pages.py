@@ -166,5 +166,5 @@ def test_the_demo_league_plays_at_every_size_without_a_fault(tmp_path):
     demo = (ROOT / "configs/league.yaml").read_text().replace("games_per_bot: 72", "games_per_bot: 1")
     cli("run", write(tmp_path / "configs/league.yaml", demo + "rules: {max_rounds: 2}\nluck: off\n"), cwd=tmp_path)
     results = arena.load(tmp_path / "results/league")
-    assert [(row["excluded"], row["faults"]) for row in results.standings()] == [(None, 0)] * 9
+    assert [(row["excluded"], row["faults"]) for row in results.standings()] == [(None, 0)] * 10
     assert {len(game["bots"]) for game in results.games()} == {2, 3, 4, 6, 8}
