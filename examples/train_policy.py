@@ -2,7 +2,8 @@
 
     python examples/train_policy.py my_bot
 
-It needs arena's `rl` extra, and takes about three minutes on two cores. The method is advantage actor-critic, in plain NumPy.
+It needs arena's `rl` extra, and takes about three minutes.
+The method is advantage actor-critic, in plain NumPy.
 """
 
 import argparse

@@ -87,8 +87,12 @@ class ViewOpponent:
         self._rng = rng
 
     def choose(self, rows: Integers, output: StepOutput) -> Integers:
-        turns = (turn_of(self._games[row], self._rules, self._rng) for row in rows)
-        return np.array([encoding.action_number(view, self._choose(view, legal)) for view, legal in turns], np.int64)
+        actions = []
+        for row in rows:
+            view, legal = turn_of(self._games[row], self._rules)
+            view.rng = self._rng
+            actions.append(encoding.action_number(view, self._choose(view, legal)))
+        return np.array(actions, np.int64)
 
 
 class ExpertOpponent:
@@ -107,7 +111,7 @@ class ExpertOpponent:
         actions = np.empty(len(rows), np.int64)
         is_swap = self._games["is_moving"][rows]
         for index in np.flatnonzero(is_swap):
-            view, legal = turn_of(self._games[rows[index]], self._rules, _UNUSED_RNG)
+            view, legal = turn_of(self._games[rows[index]], self._rules)
             actions[index] = encoding.action_number(view, expert.best_swap(self._table, view, legal))
         with_cards = np.flatnonzero(~is_swap)
         for group, values in self._cache.by_holders(rows[with_cards]):
@@ -119,6 +123,3 @@ class ExpertOpponent:
             predictions = choices.predictions(weights.CARD_NETWORKS[values.shape[1]])
             actions[with_cards[group]] = choices.actions[choices.best(predictions)]
         return actions
-
-
-_UNUSED_RNG = Random(0)

@@ -1,6 +1,5 @@
 """Turn a simulated game into the view and the legal actions that a Python bot is given."""
 
-from random import Random
 from typing import Any
 
 from arena.games.bouffon.actions import Action
@@ -10,12 +9,11 @@ from arena.games.bouffon.view import DIALECT, View
 from arena.rl.records import Record
 
 
-def turn_of(game: Record, rules: Rules, rng: Random) -> tuple[View, list[Action]]:
+def turn_of(game: Record, rules: Rules) -> tuple[View, list[Action]]:
     """Return the deciding player's view and legal actions. The view has no events, since the simulator keeps none."""
     view = DIALECT.view(view_fields(game, rules))
     view.rules = rules
     view.events = []
-    view.rng = rng
     return view, [action_at(view, number) for number in game["legal"][: game["legal_count"]]]
 
 

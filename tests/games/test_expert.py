@@ -151,3 +151,12 @@ def test_it_says_which_rules_it_does_not_suit(rules, cause, tmp_path):
         arena.play(TWO_BOTS, rules=rules)
     with pytest.raises(arena.InputError, match=f"The expert does not suit these rules: .*{cause}"):
         weights.board_table(Rules(rules), 2)
+
+
+def test_a_moment_of_self_play_already_beats_greedy(monkeypatch):
+    pytest.importorskip("numba")
+    from tools.train_expert.__main__ import train
+
+    networks, _ = train((2,), rounds=512, passes=40)
+    monkeypatch.setattr(weights, "CARD_NETWORKS", networks)
+    assert share_of_pairings("expert", "greedy", 2, 30) >= 0.7

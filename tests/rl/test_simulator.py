@@ -127,7 +127,7 @@ def position_after(step, rules, record):
     for seed in range(5000):
         simulated = Simulated(rules, record, len(before["order"]), seed)
         simulated.set_position(before)
-        view, legal = turn_of(simulated.game, rules, None)
+        view, legal = turn_of(simulated.game, rules)
         assert legal == step["legal"]
         simulated.play(encoding.action_number(view, action_from_wire(step["action"])))
         after = simulated.position()

@@ -1,5 +1,4 @@
 import copy
-from random import Random
 
 import numpy as np
 import pytest
@@ -135,7 +134,7 @@ def test_the_expert_opponent_makes_the_moves_of_the_bot(players, changes, monkey
     def choose_and_compare(self, rows, output):
         actions = choose_for_batch(self, rows, output)
         for row, action in zip(rows, actions, strict=True):
-            view, legal = turn_of(self._games[row], rules, Random(0))
+            view, legal = turn_of(self._games[row], rules)
             # The simulator keeps no events. Its observations are held equal to the bot's in test_simulator.py.
             monkeypatch.setattr(bot, "observation", lambda view, memory, row=row: output.observations[row])
             assert encoding.action_at(view, action) is bot.choose(view, legal)

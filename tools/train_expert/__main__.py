@@ -9,7 +9,6 @@ import numpy as np
 from multiprocess import Pool
 from threadpoolctl import threadpool_limits
 
-from arena.games.bouffon.expert.card_play import input_count
 from arena.games.bouffon.expert.weights import CARD_WEIGHTS
 from arena.games.bouffon.learning.arrays import Floats, Inputs
 from arena.games.bouffon.learning.board_table import (
@@ -22,7 +21,7 @@ from arena.games.bouffon.learning.board_table import (
 from arena.games.bouffon.learning.network import Network, NetworkTrainer, encode_networks
 from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.rules import Rules
-from tools.train_expert.self_play import examples_by_holders, play_rounds
+from tools.train_expert.self_play import examples_by_holders, input_count, play_rounds
 
 JOBS = [((2, 2, 2, 3, 4, 4), 2048, 300), ((5, 6, 7, 8), 1024, 150)]
 """Each job has the table sizes that it takes in turn, the rounds that it plays at once, and its number of passes."""

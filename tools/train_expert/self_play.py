@@ -8,11 +8,13 @@ import numpy as np
 
 from arena.games.bouffon import encoding
 from arena.games.bouffon.expert.card_play import Choices
+from arena.games.bouffon.game import Bouffon
 from arena.games.bouffon.learning.arrays import Flags, Floats, Inputs, Integers
 from arena.games.bouffon.learning.board_table import BoardTable
 from arena.games.bouffon.learning.network import Network
 from arena.games.bouffon.learning.track import BoardStates
 from arena.games.bouffon.rules import Rules
+from arena.games.bouffon.view import DIALECT
 from arena.rl.batch import START
 from arena.rl.compiling import compiled_for_python
 from arena.rl.macaron_cache import MacaronCache
@@ -36,6 +38,16 @@ class Turns:
     best_predictions: Floats
     explored: Flags
     """The action was chosen at random, so what followed says nothing about the best action."""
+
+
+def input_count(holders: int) -> int:
+    """Return how many inputs the card network for so many holders has."""
+    game = Bouffon({}).start(holders, b"")
+    view = DIALECT.view(game.view(0))
+    view.rules = game.rules
+    observation, mask = encoding.observation(view, memory=True), encoding.action_mask(view, game.legal())
+    choices = Choices(game.rules, observation[None], mask[None], np.zeros((1, holders, holders, holders)))
+    return choices.action_inputs.shape[1] + choices.table_inputs.shape[1]
 
 
 def play_rounds(

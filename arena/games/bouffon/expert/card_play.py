@@ -15,10 +15,18 @@ from arena.games.bouffon.learning.macaron_values import wishes_of
 from arena.games.bouffon.learning.network import Network
 from arena.games.bouffon.rules import JOKER, MAX_PLAY, MAX_PLAYERS, Rules
 
-# These are the parts of an observation. See docs/reference/encoding.md.
-_HAND, _TOP_SIZE, _TOP_VALUE, _DRAWN = slice(0, 11), slice(22, 26), slice(26, 36), slice(36, 37)
-_SEATS, _MEMORY = slice(39, 103), slice(151, 199)
-_CARDS_HELD, _POSITION, _TOP_AND_TURN = 1, 2, slice(5, 7)
+# These are the parts of an observation, of a seat and of a seat's memory. See docs/reference/encoding.md.
+_HAND = slice(0, 11)
+_TOP_SIZE = slice(22, 26)
+_TOP_VALUE = slice(26, 36)
+_DRAWN = slice(36, 37)
+_SEATS = slice(39, 103)
+_MEMORY = slice(151, 199)
+_CARDS_HELD = 1
+_POSITION = 2
+_TOP_AND_TURN = slice(5, 7)
+_HIGHEST_CEILING = 0
+_SECOND_CEILING = 1
 
 _PROBABILITY_STEPS = 2**16
 
@@ -27,7 +35,10 @@ class Choices:
     """These are the legal actions of some decisions that have the same number of holders, as a network's inputs."""
 
     def __init__(self, rules: Rules, observations: Floats, masks: Inputs, values: Floats) -> None:
-        """`values` comes from `macaron_values`, with the holders listed by position."""
+        """Take a row for each decision.
+
+        The observations include the memory. `values` comes from `macaron_values`, with the holders listed by position.
+        """
         self.decisions, self.actions = np.nonzero(masks.view(bool))
         """Each legal action has the row of its decision, and its number."""
         count, holders = values.shape[:2]
@@ -38,10 +49,13 @@ class Choices:
 
         # An observation lists the players clockwise from the one who decides, so the values are turned to match.
         self.clockwise = (np.arange(holders) - seats[..., _POSITION].argmin(axis=1)[:, None]) % holders
+        """This has each holder's index in `values`, starting with the one who decides."""
         rows = np.arange(count)[:, None]
         wishes = wishes_of(values)[rows, self.clockwise]
         self._own_values = values[rows, self.clockwise, :, self.clockwise[:, :1]].reshape(count, -1)
+        """This is what it is worth to the one who decides that each holder gets each macaron."""
 
+        # This holder leads if a trick's winner has no cards left.
         leads_next = self.clockwise == (0 if rules.orphan_lead == "first_position" else holders - 1)
         self.table_inputs = np.hstack(
             [_holder_inputs(rules, seats, memory, wishes, leads_next), _trick_inputs(rules, observations)]
@@ -53,6 +67,7 @@ class Choices:
         first, *later = network.layers
         width = self.action_inputs.shape[1]
         sums = self.action_inputs.astype(first.dtype) @ first[:width]
+        # All the actions of a decision have the same table, so its part of the first layer is computed only once.
         sums += (self.table_inputs.astype(first.dtype) @ first[width:-1] + first[-1] * INPUT_SCALE)[self.decisions]
         for layer in later:
             sums = np.maximum(sums, 0, dtype=layer.dtype) @ layer[:-1] + layer[-1] * INPUT_SCALE
@@ -68,24 +83,19 @@ class Choices:
         return np.flatnonzero(self.actions == by_action.argmax(axis=1)[self.decisions])
 
 
-def input_count(holders: int) -> int:
-    """Return how many inputs describe an action, the trick and so many holders."""
-    return 83 + 7 + holders * (26 + 2 * holders)
-
-
 def _holder_inputs(rules: Rules, seats: Floats, memory: Floats, wishes: Floats, leads_next: Floats) -> Inputs:
-    """Describe each holder by what everyone knows about them."""
+    """Describe each holder by what everyone knows about them. A network learns faster from flags than from numbers."""
     cards_held = np.rint(seats[..., _CARDS_HELD] * (2 * rules.hand_size))
-    ceilings = np.rint(memory[..., :3] * VALUES)
+    ceilings = np.rint(memory * VALUES)
     return as_inputs(
         at_least(cards_held, 2, 8),
-        at_least(ceilings[..., 0], 4, VALUES),
-        at_least(ceilings[..., 1], 7, VALUES),
+        at_least(ceilings[..., _HIGHEST_CEILING], 4, VALUES),
+        at_least(ceilings[..., _SECOND_CEILING], 7, VALUES),
         memory,
         seats[..., _TOP_AND_TURN],
         leads_next[..., None],
         2 * wishes,
-        wishes[..., :-1] > wishes[..., 1:],
+        wishes[..., :-1] > wishes[..., 1:],  # Is each macaron better than the next?
     ).reshape(len(seats), -1)
 
 
