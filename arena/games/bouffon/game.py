@@ -62,7 +62,7 @@ class Bouffon(Game):
         return suitability.find_obstacle(self._rules) if name == "expert" else ""
 
     def bot_fitter(self, target: str) -> BotFitter | None:
-        if target != self.bots["expert"]:
+        if target != self.bots.get("expert"):
             return None
         from arena.games.bouffon.expert.weights import TableFitter
 

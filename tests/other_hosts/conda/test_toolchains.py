@@ -48,7 +48,7 @@ def test_the_demo_league_puts_its_bots_in_a_believable_order(tmp_path):
     assert "Sandbox: landlock" in cli("run", "configs/league.yaml", cwd=tmp_path).stdout
     rows = {row["bot"]: row for row in arena.load(tmp_path / "results/league").standings()}
     assert {(row["faults"], row["excluded"]) for row in rows.values()} == {(0, None)}
-    assert rows["heuristic"]["rank"] == 1
+    assert (rows["expert"]["rank"], rows["heuristic"]["rank"]) == (1, 2)
     assert rows["greedy"]["rank"] < rows["random"]["rank_range"][0]
 
 

@@ -1,7 +1,7 @@
 """Run and train a small neural network.
 
 The network is trained in floating point, and its weights are then rounded to fixed point. Sums of such numbers are
-exact in any order, so the same game gets the same luck on every processor and with every build of NumPy.
+exact in any order, so the same inputs give the same outputs on every processor and with every build of NumPy.
 """
 
 import zlib
