@@ -21,9 +21,9 @@ EXAMPLES_PER_UPDATE = 1024
 BATCHES_PER_REPORT = 200
 HIDDEN_WIDTHS = (128, 128)
 LEARNING_RATE = 1.5e-3
-TRACE = 0.65
-"""A move is credited with the change in the expected result that follows it, and with this share of the next credit."""
-CURIOSITY = 0.08
+GAE_LAMBDA = 0.65
+"""A move's advantage is the change in the expected result after it, plus this share of the next move's advantage."""
+ENTROPY_BONUS = 0.08
 """This is the reward for staying undecided, so that the policy goes on trying other actions."""
 
 BOT = '''\
@@ -125,24 +125,24 @@ def play_batch(env, seen, network, rng):
         steps.append((seen["observation"], seen["action_mask"], actions, expected, rewards, ended))
         seen = next_seen
     observations, masks, actions, expected, rewards, ended = map(np.stack, zip(*steps, strict=True))
-    credits = np.zeros_like(expected)
-    _, outlook = network.forward(seen["observation"])
+    advantages = np.zeros_like(expected)
+    _, later_result = network.forward(seen["observation"])
     for step in reversed(range(STEPS_PER_BATCH)):
-        credits[step] = np.where(ended[step], rewards[step], outlook) - expected[step]
-        outlook = expected[step] + TRACE * credits[step]
-    examples = [np.concatenate(array) for array in (observations, masks, actions, credits, expected + credits)]
+        advantages[step] = np.where(ended[step], rewards[step], later_result) - expected[step]
+        later_result = expected[step] + GAE_LAMBDA * advantages[step]
+    examples = [np.concatenate(array) for array in (observations, masks, actions, advantages, expected + advantages)]
     return examples, rewards[ended], seen
 
 
-def learn(network, observations, masks, actions, credits, targets, rate):
-    """Make the actions with a high credit more likely, and move the expected results towards their targets."""
+def learn(network, observations, masks, actions, advantages, targets, rate):
+    """Make the actions with a high advantage more likely, and move the expected results towards their targets."""
     scores, expected = network.forward(observations)
     probabilities = probabilities_of(scores, masks)
-    credits = credits / (credits.std() + 1e-6)
+    advantages = advantages / (advantages.std() + 1e-6)
     surprises = -np.log(probabilities + 1e-9)
     entropy = (probabilities * surprises).sum(axis=1, keepdims=True)
-    gradients = probabilities * (CURIOSITY * (surprises - entropy) - credits[:, None])
-    gradients[np.arange(len(actions)), actions] += credits
+    gradients = probabilities * (ENTROPY_BONUS * (surprises - entropy) - advantages[:, None])
+    gradients[np.arange(len(actions)), actions] += advantages
     network.improve(gradients, 2 * (targets - expected), rate)
 
 

@@ -11,7 +11,7 @@ from arena.games.registry import check_seats
 
 
 def checked_game(rules: Mapping[str, Any] | None, players: Any) -> Bouffon:
-    """Return the game under these rules. Raise InputError unless it can seat so many players."""
+    """Return the game under these rules. Raise InputError unless it can seat this many players."""
     if not isinstance(players, int | np.integer):
         raise InputError(f"players is {players!r}. Pass a whole number, such as 4.")
     game = Bouffon(rules or {})

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.games.bouffon.learning.arrays import Integers
 from arena.rl.compiled_bots import choose_as_bot
 from arena.rl.compiling import compiled, compiled_for_python
 from arena.rl.observing import write_mask, write_observation
 from arena.rl.records import NOBODY, Record, Records
 from arena.rl.simulator import apply_action, start_game
-
-Integers = NDArray[np.int64]
 
 CHOSEN_IN_PYTHON = -1
 """A seat has this in place of a compiled bot if its actions come from the caller."""

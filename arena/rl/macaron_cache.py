@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arena.games.bouffon.learning.arrays import Floats, Integers
+from arena.games.bouffon.learning.arrays import Floats, Integers, take_by_row
 from arena.games.bouffon.learning.board_table import BoardTable
 from arena.games.bouffon.learning.macaron_values import macaron_values
 from arena.rl.records import Records
@@ -40,7 +40,7 @@ class MacaronCache:
     def _compute(self, rows: Integers, holders: int) -> Floats:
         games = self._games[rows]
         order = games["order"][:, : self._seats].astype(np.int64)
-        is_holder = np.take_along_axis(games["macarons"], order, axis=1) == 0
+        is_holder = take_by_row(games["macarons"], order) == 0
         return macaron_values(
             self._table,
             games["tokens"][:, : self._seats].astype(np.int64),

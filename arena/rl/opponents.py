@@ -14,8 +14,9 @@ from arena.games.bouffon.expert import bot as expert
 from arena.games.bouffon.expert import weights
 from arena.games.bouffon.expert.card_play import Choices
 from arena.games.bouffon.game import Bouffon
+from arena.games.bouffon.learning.arrays import Integers
 from arena.games.bouffon.rules import Rules
-from arena.rl.batch import Integers, StepOutput, observe_games
+from arena.rl.batch import StepOutput, observe_games
 from arena.rl.compiled_bots import COMPILED_BOTS
 from arena.rl.macaron_cache import MacaronCache
 from arena.rl.records import Records, rules_record

@@ -94,9 +94,9 @@ def _game_layout(values: int, cards: int) -> np.dtype[np.void]:
         ("trick_counts", "i1", values + 1),
         # The board's moves.
         ("is_moving", "?"),
-        ("moved_count", "i1"),  # So many players of `finished` have moved.
+        ("moved_count", "i1"),  # This many of the players in `finished` have moved.
         ("landings", "i2", MAX_PLAYERS),  # These are the squares that they landed on, in that order.
-        ("crossed", "i1", MAX_PLAYERS),  # A player has 1 if they crossed the star first, and 0 if they have not.
+        ("crossed", "i1", MAX_PLAYERS),  # This says whether each player has crossed the star.
         ("next_order", "i1", MAX_PLAYERS),
         ("places", "i1", MAX_PLAYERS),
         # The fields of `HandMemory`, with the ceilings below.

@@ -23,7 +23,7 @@ def start_game(game: Record, rules: Record) -> None:
     for player in range(game.players):
         game.tokens[player] = 0
         game.next_order[player] = player
-    deal(game, rules)
+    _deal(game, rules)
     list_legal_actions(game, rules)
 
 
@@ -75,7 +75,7 @@ def play_of(action: int) -> tuple[int, int, int]:
 
 @compiled
 def player_after(game: Record, player: int, steps: int) -> int:
-    """Return the player who sits so many places clockwise from this one."""
+    """Return the player who sits this many places clockwise from this one."""
     position = game.positions[player] + steps
     return int(game.order[position - game.players if position >= game.players else position])
 
@@ -91,7 +91,7 @@ def random_below(game: Record, limit: int) -> int:
 
 
 @compiled
-def deal(game: Record, rules: Record) -> None:
+def _deal(game: Record, rules: Record) -> None:
     """Start a round, with the players in `next_order`."""
     game.round += 1
     game.is_moving = False
@@ -102,7 +102,7 @@ def deal(game: Record, rules: Record) -> None:
         game.pile[index] = rules.deck[index]
     for player in range(MAX_PLAYERS):
         game.macarons[player] = 0
-        game.crossed[player] = 0
+        game.crossed[player] = False
         game.unbeaten_pairs[player] = rules.values
         game.draws_since_pair[player] = 0
         game.draws[player] = 0
@@ -313,7 +313,7 @@ def _move_tokens(game: Record, rules: Record) -> None:
     """Move tokens until a player has to choose a swap. When all have moved, deal again or end the game."""
     crossed_count = 0
     for player in range(game.players):
-        crossed_count += game.crossed[player] > 0
+        crossed_count += game.crossed[player]
     while game.moved_count < game.players:
         player = game.finished[game.moved_count]
         landing = game.tokens[player] + game.players - game.moved_count
@@ -330,11 +330,11 @@ def _move_tokens(game: Record, rules: Record) -> None:
             _send_to_last_position(game, player)
         if game.tokens[player] > rules.star:
             crossed_count += 1
-            game.crossed[player] = crossed_count
+            game.crossed[player] = True
     if crossed_count or game.round >= rules.max_rounds:
         _end_game(game, rules)
     else:
-        deal(game, rules)
+        _deal(game, rules)
 
 
 @compiled

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from arena.common.errors import InputError
 from arena.games.bouffon import encoding
+from arena.games.bouffon.learning.arrays import Integers
 from arena.games.bouffon.rules import Rules
 from arena.rl.arguments import checked_game, require_whole_number
-from arena.rl.batch import BITS_PER_WORD, CHOSEN_IN_PYTHON, START, Integers, StepOutput, first_illegal, step_games
+from arena.rl.batch import BITS_PER_WORD, CHOSEN_IN_PYTHON, START, StepOutput, first_illegal, step_games
 from arena.rl.compiled_bots import COMPILED_BOTS
 from arena.rl.opponents import Opponent, list_opponents, make_opponent
 from arena.rl.records import Records, game_records, rules_record

@@ -60,7 +60,7 @@ def test_its_predictions_are_exact_so_no_processor_can_round_them_differently(ho
     values = np.random.RandomState(0).randint(-9999, 9999, (1, holders, holders, holders)).astype(float)
     choices = Choices(view.rules, observation(view, memory=True)[None], action_mask(view, state.legal())[None], values)
     network = weights.CARD_NETWORKS[holders]
-    sums = np.hstack([choices.action_inputs, choices.table_inputs[choices.decisions]]).astype(np.int64)
+    sums = np.hstack([choices.action_inputs, choices.shared_inputs[choices.decisions]]).astype(np.int64)
     scale = 32
     for depth, layer in enumerate(network.layers):
         whole_layer = (layer * 512).astype(np.int64)

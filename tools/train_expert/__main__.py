@@ -10,9 +10,9 @@ from multiprocess import Pool
 from threadpoolctl import threadpool_limits
 
 from arena.games.bouffon.expert.weights import CARD_WEIGHTS
-from arena.games.bouffon.learning.arrays import Floats, Inputs
+from arena.games.bouffon.learning.arrays import Floats, Inputs, take_by_row
 from arena.games.bouffon.learning.board_table import (
-    DEFAULT_TABLES,
+    BOARD_TABLE_WEIGHTS,
     BoardTable,
     BoardTableTrainer,
     encode_tables,
@@ -70,8 +70,8 @@ def train(sizes: tuple[int, ...], rounds: int, passes: int) -> tuple[dict[int, N
         for holders, (inputs, targets) in examples_by_holders(turns, finished).items():
             learn_cards(card_trainers[holders], holders, inputs, targets, progress, rng)
         if not rulings and progress > 0.1:  # The first rounds are played too badly to learn the board from.
-            finished_players = np.take_along_axis(boards.positions.argsort(axis=1), finished, axis=1)
-            table_trainer.learn(finished_players, forgetting=0.05 * (1 - progress) ** 2, trust=20)
+            finished_players = take_by_row(boards.positions.argsort(axis=1), finished)
+            table_trainer.learn(finished_players, forgetting=0.05 * (1 - progress) ** 2, prior_visits=20)
         if step % 50 == 0:
             print(f"{min(sizes)} to {max(sizes)} seats: {progress:.0%}", flush=True)
     trained_networks = {seats: card_trainers[seats].network() for seats in table_trainers}
@@ -94,7 +94,7 @@ def main() -> None:
             networks |= job_networks
             tables |= job_tables
     CARD_WEIGHTS.write_bytes(encode_networks(networks))
-    DEFAULT_TABLES.write_bytes(encode_tables(tables))
+    BOARD_TABLE_WEIGHTS.write_bytes(encode_tables(tables))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import numpy as np
 from arena.games.bouffon import encoding
 from arena.games.bouffon.expert.card_play import Choices
 from arena.games.bouffon.game import Bouffon
-from arena.games.bouffon.learning.arrays import Flags, Floats, Inputs, Integers
+from arena.games.bouffon.learning.arrays import Flags, Floats, Inputs, Integers, take_by_row
 from arena.games.bouffon.learning.board_table import BoardTable
 from arena.games.bouffon.learning.network import Network
 from arena.games.bouffon.learning.track import BoardStates
@@ -22,8 +22,8 @@ from arena.rl.observing import write_mask, write_observation
 from arena.rl.records import Records, game_records, rules_record
 from arena.rl.simulator import apply_action, start_game
 
-_TRACE = 0.4
-"""A target takes this share from the next target, and the rest from the next prediction. It is the lambda of TD."""
+_TD_LAMBDA = 0.4
+"""A target takes this share from the next target, and the rest from the next prediction."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ class Turns:
 
 
 def input_count(holders: int) -> int:
-    """Return how many inputs the card network for so many holders has."""
-    game = Bouffon({}).start(holders, b"")
-    view = DIALECT.view(game.view(0))
-    view.rules = game.rules
-    observation, mask = encoding.observation(view, memory=True), encoding.action_mask(view, game.legal())
-    choices = Choices(game.rules, observation[None], mask[None], np.zeros((1, holders, holders, holders)))
-    return choices.action_inputs.shape[1] + choices.table_inputs.shape[1]
+    """Return how many inputs the card network for this many holders has."""
+    state = Bouffon({}).start(holders, b"")
+    view = DIALECT.view(state.view(0))
+    view.rules = state.rules
+    observation, mask = encoding.observation(view, memory=True), encoding.action_mask(view, state.legal())
+    choices = Choices(state.rules, observation[None], mask[None], np.zeros((1, holders, holders, holders)))
+    return choices.action_inputs.shape[1] + choices.shared_inputs.shape[1]
 
 
 def play_rounds(
@@ -82,8 +82,8 @@ def play_rounds(
             played = np.where(rng.random(len(group)) < exploration, any_action, best)
             actions[group] = choices.actions[played]
             holders = np.nonzero(games["hand_sizes"][group_rows])[1].reshape(len(group), -1)
-            clockwise = np.take_along_axis(holders, choices.clockwise, axis=1)
-            inputs = np.hstack([choices.action_inputs[played], choices.table_inputs])
+            clockwise = take_by_row(holders, choices.clockwise)
+            inputs = np.hstack([choices.action_inputs[played], choices.shared_inputs])
             turns.append(Turns(group_rows, clockwise, inputs, predictions[best], played != best))
         _step_in_round(games, record, rows, actions, observations, masks)
     return turns, games["finished"][:, :seats].astype(np.int64)
@@ -105,7 +105,7 @@ def examples_by_holders(turns: list[Turns], finished: Integers) -> dict[int, tup
         inputs[holders].append(turn.inputs)
         targets[holders].append(target.reshape(len(target), -1))
         predicted = turn.best_predictions.reshape(target.shape)
-        next_targets[cells] = predicted + _TRACE * ~turn.explored[:, None, None] * (target - predicted)
+        next_targets[cells] = predicted + _TD_LAMBDA * ~turn.explored[:, None, None] * (target - predicted)
     return {holders: (np.concatenate(inputs[holders]), np.concatenate(targets[holders])) for holders in inputs}
 
 

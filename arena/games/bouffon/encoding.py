@@ -50,7 +50,7 @@ def observation(view: View, memory: bool = False) -> NDArray[np.float32]:
         view.phase == "board",
         view.pile / len(rules.deck),
     ]
-    for player in clockwise(view):
+    for player in _clockwise(view):
         numbers += _seat_features(view, player)
     numbers += [0] * (FEATURES_PER_SEAT * (MAX_PLAYERS - len(view.order)))
     for steps in range(1, MAX_PLAYERS + 1):
@@ -58,7 +58,7 @@ def observation(view: View, memory: bool = False) -> NDArray[np.float32]:
         numbers += _one_hot(EFFECTS.index(square.effect) if square else None, len(EFFECTS))
     if memory:
         hands = read_memory(view)
-        for player in clockwise(view):
+        for player in _clockwise(view):
             numbers += _memory_features(hands[player], rules)
         numbers += [0] * (MEMORY_PER_SEAT * (MAX_PLAYERS - len(view.order)))
     return np.array(numbers, dtype=np.float32)
@@ -79,18 +79,18 @@ def action_at(view: View, number: int | np.integer) -> Action:
         raise ValueError(f"No action has the number {number} at this table. Choose one where the mask is 1.")
     if number >= FIRST_PLAY:
         return play_action(*PLAYS_BY_NUMBER[number].tolist())
-    return (PASS, DRAW)[number] if number < 2 else SWAPS[clockwise(view)[number - 1]]
+    return (PASS, DRAW)[number] if number < 2 else SWAPS[_clockwise(view)[number - 1]]
 
 
 def action_number(view: View, action: Action) -> int:
     if action.size:
         return FIRST_PLAY + (action.value - 1) * len(PLAY_SHAPES) + PLAY_SHAPES.index((action.size, action.jokers))
     if action.type == "swap":
-        return 1 + clockwise(view).index(action.target)
+        return 1 + _clockwise(view).index(action.target)
     return DRAW_NUMBER if action is DRAW else PASS_NUMBER
 
 
-def clockwise(view: View) -> list[int]:
+def _clockwise(view: View) -> list[int]:
     """Return the players in clockwise order, starting with the observer."""
     position = view.order.index(view.you)
     return view.order[position:] + view.order[:position]

@@ -57,7 +57,7 @@ class Choices:
 
         # This holder leads if a trick's winner has no cards left.
         leads_next = self.clockwise == (0 if rules.orphan_lead == "first_position" else holders - 1)
-        self.table_inputs = np.hstack(
+        self.shared_inputs = np.hstack(
             [_holder_inputs(rules, seats, memory, wishes, leads_next), _trick_inputs(rules, observations)]
         )
         self.action_inputs = _action_inputs(rules, observations, self.decisions, self.actions)
@@ -67,8 +67,8 @@ class Choices:
         first, *later = network.layers
         width = self.action_inputs.shape[1]
         sums = self.action_inputs.astype(first.dtype) @ first[:width]
-        # All the actions of a decision have the same table, so its part of the first layer is computed only once.
-        sums += (self.table_inputs.astype(first.dtype) @ first[width:-1] + first[-1] * INPUT_SCALE)[self.decisions]
+        # All the actions of a decision share these inputs, so their part of the first layer is computed only once.
+        sums += (self.shared_inputs.astype(first.dtype) @ first[width:-1] + first[-1] * INPUT_SCALE)[self.decisions]
         for layer in later:
             sums = np.maximum(sums, 0, dtype=layer.dtype) @ layer[:-1] + layer[-1] * INPUT_SCALE
         return np.asarray(sums / INPUT_SCALE)

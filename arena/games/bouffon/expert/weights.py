@@ -13,7 +13,7 @@ import msgspec
 from arena.common.errors import InputError
 from arena.games.bouffon.expert.suitability import find_obstacle
 from arena.games.bouffon.learning.board_table import (
-    DEFAULT_TABLES,
+    BOARD_TABLE_WEIGHTS,
     BoardTable,
     decode_tables,
     encode_tables,
@@ -35,13 +35,13 @@ CARD_NETWORKS = {
 That takes 32 bits in the first layer, and 64 bits after it.
 """
 
-_DEFAULT_TABLES = decode_tables(DEFAULT_TABLES.read_bytes(), Track(Rules()))
+_DEFAULT_TABLES = decode_tables(BOARD_TABLE_WEIGHTS.read_bytes(), Track(Rules()))
 _TABLE_SIZES = range(2, MAX_PLAYERS + 1)
 _STEPS_PER_SQUARE = 10
 
 
 class TableFitter(BotFitter):
-    """This fits the board tables for every table size, for the expert to run as a process."""
+    """This fits the board tables for every table size. The expert gets them when its process starts."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules

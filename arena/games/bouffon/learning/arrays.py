@@ -1,5 +1,7 @@
 """Name NumPy's array types, and provide the array helpers that the networks share."""
 
+from functools import cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -31,3 +33,9 @@ def at_least(numbers: NDArray[Any], lowest: int, highest: int) -> Flags:
 def take_by_row(values: NDArray[Any], columns: Integers) -> NDArray[Any]:
     """Return `values[row, columns[row, index]]` for each row and index."""
     return values[np.arange(len(values))[:, None], columns]
+
+
+@cache
+def all_orders(count: int) -> Integers:
+    """Return every order of the numbers from 0 to `count - 1`, with one order in each row."""
+    return np.array([*permutations(range(count))])

@@ -14,7 +14,7 @@ import numpy as np
 from arena.games.bouffon.learning.arrays import Floats, Integers
 from arena.games.bouffon.learning.track import BoardStates, Track, random_starts
 
-DEFAULT_TABLES = Path(__file__).with_name("board_tables.weights")
+BOARD_TABLE_WEIGHTS = Path(__file__).with_name("board_tables.weights")
 """These tables are for the default board. They were learnt from the expert's own games."""
 
 CERTAIN = 2048
@@ -55,11 +55,11 @@ class BoardTableTrainer:
         self._rng = rng
         self._visits = np.zeros(table.entries.size)
 
-    def learn(self, finished: Integers, forgetting: float, trust: float) -> None:
+    def learn(self, finished: Integers, forgetting: float, prior_visits: float) -> None:
         """Play one round of every race, with the players in this order of macarons, and learn from it.
 
         An entry is a mean over its visits. Each call forgets a share of the earlier visits, since their targets are
-        out of date. What the entry already holds counts as `trust` more visits.
+        out of date. The entry's current value counts as `prior_visits` visits.
         """
         table, boards = self.table, self.boards
         after = table.track.after_round(boards.tokens, boards.rounds + 1, finished)
@@ -67,7 +67,9 @@ class BoardTableTrainer:
         indexes = table.indexes(boards).ravel()
         self._visits *= 1 - forgetting
         self._visits += np.bincount(indexes, minlength=len(self._visits))
-        table.entries.ravel()[:] += np.bincount(indexes, errors.ravel(), len(self._visits)) / (self._visits + trust)
+        table.entries.ravel()[:] += np.bincount(indexes, errors.ravel(), len(self._visits)) / (
+            self._visits + prior_visits
+        )
         over = np.flatnonzero(after.over)
         for name, values in vars(random_starts(table.track, len(over), self._seats, self._rng)).items():
             getattr(after, name)[over] = values
@@ -85,7 +87,7 @@ def fit_board_table(track: Track, seats: int, steps: int, on_step: Callable[[], 
     trainer = BoardTableTrainer(BoardTable(track, _first_guess(track, seats)), seats, races, rng)
     for step in range(steps):
         pace = rng.gumbel(_LEADING_LOG_ODDS * (trainer.boards.positions == 0))
-        trainer.learn(np.argsort(-pace, axis=1), forgetting=0.5 * (1 - step / steps) ** 4, trust=2)
+        trainer.learn(np.argsort(-pace, axis=1), forgetting=0.5 * (1 - step / steps) ** 4, prior_visits=2)
         on_step()
     return trainer.rounded_table()
 

@@ -5,11 +5,10 @@ and the board table values the board that results.
 """
 
 from functools import cache
-from itertools import permutations
 
 import numpy as np
 
-from arena.games.bouffon.learning.arrays import Floats, Integers
+from arena.games.bouffon.learning.arrays import Floats, Integers, all_orders, take_by_row
 from arena.games.bouffon.learning.board_table import BoardTable
 
 _MAX_HOLDERS_FOR_ALL_ORDERS = 4
@@ -29,7 +28,7 @@ def macaron_values(
     rows = np.repeat(np.arange(games), len(orders))
     whole_orders = np.hstack([finished[rows], holders[:, orders].reshape(-1, holder_count)])
     boards = table.track.after_round(tokens[rows], rounds[rows], whole_orders)
-    results = np.take_along_axis(np.einsum("rpo->rp", table.advantages(boards)), holders[rows], axis=1)
+    results = take_by_row(np.einsum("rpo->rp", table.advantages(boards)), holders[rows])
     gets_macaron = (np.arange(holder_count)[:, None, None] == orders.T).reshape(-1, len(orders))
     values = gets_macaron.astype(float) @ results.reshape(games, len(orders), holder_count)
     return np.asarray(values).reshape(games, holder_count, holder_count, holder_count)
@@ -46,7 +45,7 @@ def wishes_of(values: Floats) -> Floats:
 def _orders(holders: int) -> Integers:
     """Return all orders of a few holders, or a fixed sample in which each holder gets each macaron equally often."""
     if holders <= _MAX_HOLDERS_FOR_ALL_ORDERS:
-        return np.array([*permutations(range(holders))])
+        return all_orders(holders)
     rng = np.random.RandomState(holders)  # NumPy promises never to change the numbers of this generator.
     rotations = (np.arange(holders)[:, None] + np.arange(holders)) % holders
     shuffles = [rng.permutation(holders)[rotations][:, rng.permutation(holders)] for _ in range(_SAMPLED_SHUFFLES)]

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.games.bouffon.learning.arrays import Floats, Integers, take_by_row
+from arena.games.bouffon.learning.arrays import Floats, Integers, all_orders, take_by_row
 from arena.games.bouffon.learning.network import Network
 from arena.games.bouffon.learning.track import Track
 from arena.games.bouffon.luck.board_network import expected_results
 from arena.games.bouffon.luck.habits import HASTES
-from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, all_orders, order_indexes
+from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, order_indexes
 from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 
 

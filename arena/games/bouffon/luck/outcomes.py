@@ -5,12 +5,9 @@ is. With few holders, the outcomes are the orders in which they may go out. With
 so an outcome is then one slot getting one macaron.
 """
 
-from functools import cache
-from itertools import permutations
-
 import numpy as np
 
-from arena.games.bouffon.learning.arrays import Flags, Floats, Integers
+from arena.games.bouffon.learning.arrays import Flags, Floats, Integers, all_orders
 
 MAX_HOLDERS_FOR_ORDERS = 4
 
@@ -38,11 +35,6 @@ def first_slot_macarons(holders: int) -> Integers:
     if holders <= MAX_HOLDERS_FOR_ORDERS:
         return np.asarray(all_orders(holders).argmin(axis=1))
     return np.pad(np.arange(holders), (0, holders**2 - holders))
-
-
-@cache
-def all_orders(holders: int) -> Integers:
-    return np.array([*permutations(range(holders))])
 
 
 def order_indexes(orders: Integers) -> Integers:
