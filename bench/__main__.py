@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import competition, reuse, scale, speed, strength, training
+from bench import competition, luck, reuse, scale, speed, strength, training
 from bench.measuring import CORES
 
 PARTS = {
@@ -26,6 +26,8 @@ PARTS = {
         strength.expert,
         strength.expert_under_other_rules,
         strength.expert_move_time,
+        luck.luck_of_simple_bots,
+        luck.luck_of_strong_bots,
         reuse.class_of_kits,
         reuse.in_flight,
         reuse.waiting_memory,

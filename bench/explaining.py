@@ -1,7 +1,7 @@
-"""Measure whether `arena explain` finds a weakness that was put in on purpose, and estimates its cost correctly.
+"""Measure whether `arena explain` finds a bot's weakness, and estimates its cost correctly.
 
-Each flawed bot plays against `builtin:heuristic`. Without the flaw it would score 50%, so the true cost is the distance
-from its score to 50%.
+Each bot plays against `builtin:expert`. If it were as good it would score 50%, so the true cost is the distance from
+its score to 50%. Usage: python -m bench.explaining [GAMES]
 """
 
 import sys
@@ -12,17 +12,18 @@ from pathlib import Path
 import arena
 
 FLAWED = Path(__file__).parent / "bots/flawed.py"
-CASES = [("swap", 4), ("jokers", 2), ("jokers", 4), ("board", 2), ("board", 4), ("none", 2)]
+CASES = [("swap", 4), ("jokers", 2), ("board", 2), ("board", 4), ("builtin:heuristic", 2), ("builtin:search", 2)]
+"""Each case has a flaw or a built-in bot, and a table size."""
 
 
 def play_league(flaw: str, seats: int, games: int, folder: Path, seed: int, **keys) -> arena.Results:
-    flawed = {"name": "flawed", "path": str(FLAWED), "env": {"FLAW": flaw}}
-    league = {"bots": [flawed, *["builtin:heuristic"] * (seats - 1)], "seats": seats, "games_per_bot": games}
-    return arena.run({**league, "seed": 2**80 + seed, **keys}, folder)
+    program = {"path": flaw} if flaw.startswith("builtin:") else {"path": str(FLAWED), "env": {"FLAW": flaw}}
+    bots = [{"name": "flawed", **program}, *["builtin:expert"] * (seats - 1)]
+    return arena.run({"bots": bots, "seats": seats, "games_per_bot": games, "seed": 2**80 + seed, **keys}, folder)
 
 
 def main() -> None:
-    games = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    games = int(sys.argv[1]) if len(sys.argv) > 1 else 500
     for flaw, seats in CASES:
         with tempfile.TemporaryDirectory() as folder:
             results = play_league(flaw, seats, games, Path(folder), seed=1)

@@ -11,6 +11,7 @@ from random import Random
 from statistics import median
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from arena.common.limits import Limits
 from arena.games.bouffon.bots import heuristic
@@ -28,6 +29,7 @@ from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.records import StoredGame
 from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, format_samples, print_figure, run_parts, time_command
 from bench.strength import OTHER_RULES
+from bench.strong_bots import TRAINERS
 
 _SECRET = 2026
 _NEAR_COPY = """
@@ -75,6 +77,8 @@ class _Exploiter(CallableSeat):
 
 @cache
 def _strategy(name: str):
+    if name in TRAINERS:
+        return TRAINERS[name]()
     if name == "tutorial":
         page = (ROOT / "docs/tutorials/tutorial.md").read_text()
         first_example = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
@@ -148,12 +152,12 @@ def _report_pairing(pair: tuple[str, str], seats: int, games: int, rules: dict |
     played = play(*pair, seats, games, rules)
     changed_rules = f"; {json.dumps(rules)}" if rules else ""
     title = f"{', '.join(pair)}; {seats} seats{changed_rules} "
-    print_figure(
-        title, "variance cut {:.2f}; mean luck {:+.4f} ± {:.4f}".format(variance_cut(played), *mean_luck(played))
-    )
+    [block] = outcomes_of(played).blocks
+    figures = block.results[block.bots == 0].mean(), variance_cut(played), *mean_luck(played)
+    print_figure(title, "scores {:.1%}; variance cut {:.2f}; mean luck {:+.4f} ± {:.4f}".format(*figures))
 
 
-def gains(folder: Path) -> None:
+def luck_of_simple_bots(folder: Path, repeats: int = 1) -> None:
     for seats, games in {2: 3000, 4: 1500, 8: 400}.items():
         for pair in [
             ("heuristic", "greedy"), ("heuristic", "near copy"), ("tutorial", "greedy"), ("planner", "heuristic"),
@@ -163,6 +167,16 @@ def gains(folder: Path) -> None:
             _report_pairing(pair, seats, games)
     for seats, games in {3: 800, 5: 500, 6: 400, 7: 400}.items():
         _report_pairing(("heuristic", "greedy"), seats, games)
+
+
+def luck_of_strong_bots(folder: Path, repeats: int = 1) -> None:
+    with threadpool_limits(1):
+        for seats, games in {2: 3000, 4: 1500}.items():
+            _report_pairing(("small rival", "large rival"), seats, games)
+            _report_pairing(("large rival", "expert"), seats, games // 2)
+        _report_pairing(("trained policy", "small rival"), 2, 1500)
+        _report_pairing(("trained policy", "trained policy"), 2, 1500)
+        _report_pairing(("expert", "expert"), 8, 400)
 
 
 def slow_bots(folder: Path) -> None:
@@ -250,8 +264,11 @@ def cost(folder: Path) -> None:
 
 
 PARTS = {
-    part.__name__: part for part in (gains, slow_bots, other_rules, equal_bots, forecasts, time_to_a_verdict, cost)
-}
+    part.__name__: part
+    for part in (
+        luck_of_simple_bots, luck_of_strong_bots, slow_bots, other_rules, equal_bots, forecasts, time_to_a_verdict, cost
+    )
+}  # fmt: skip
 
 if __name__ == "__main__":
     run_parts(PARTS)

@@ -65,6 +65,10 @@ class Coach(ABC):
         samples. Unless `hidden` is set, it must not use what the deciding player cannot see.
         """
 
+    def guess_costs(self, choices: Sequence[tuple[Any, Json, Json]], seed: int) -> Sequence[float]:
+        """Return a quick guess at each cost. It may be biased, because it only picks the candidates for examples."""
+        return self.costs(choices, 1, seed, hidden=True)
+
     def position_kind(self, view: Json) -> str:
         """Return a name for the kind of position that a player is in."""
         return "any position"

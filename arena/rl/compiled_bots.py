@@ -9,7 +9,7 @@ from arena.rl.records import Record
 from arena.rl.simulator import SWAP_EFFECT, play_of, player_after, random_below
 
 COMPILED_BOTS = ("random", "greedy", "heuristic")
-_RANDOM, _GREEDY, _HEURISTIC = range(3)
+RANDOM, GREEDY, HEURISTIC = range(3)
 
 _DECAYS = tuple(DECAY**delay for delay in range(MAX_PLAYERS))
 
@@ -20,13 +20,17 @@ Priority = tuple[float, float, float, float]
 @compiled
 def choose_as_bot(game: Record, rules: Record, bot: int) -> int:
     """Return the action of the bot that has this index in COMPILED_BOTS."""
-    if bot == _RANDOM:
+    if bot == RANDOM:
         return int(game.legal[random_below(game, game.legal_count)])
-    sets = 0
-    for value in range(1, rules.values + 1):
-        sets += game.hands[game.player, value] > 0
+    stalls = bot == HEURISTIC and not game.is_moving and not should_race(game, rules)
+    return choose_by_tactics(game, rules, bot, stalls)
+
+
+@compiled
+def choose_by_tactics(game: Record, rules: Record, bot: int, stalls: bool) -> int:
+    """Return the action that stalls best, or else the one with which GREEDY or HEURISTIC would race."""
+    sets = count_sets(game, rules)
     threat = _smallest_hand_to_act(game)
-    stalls = bot == _HEURISTIC and not game.is_moving and not _should_race(game, rules)
     best_action = 0
     best: Priority = (0.0, 0.0, 0.0, 0.0)
     for index in range(game.legal_count):
@@ -37,13 +41,22 @@ def choose_as_bot(game: Record, rules: Record, bot: int) -> int:
             priority = _stall_priority(game, action)
         elif action < FIRST_PLAY:
             priority = (-1.0, 1.0 * (action == DRAW_NUMBER), 0.0, 0.0)
-        elif bot == _GREEDY:
+        elif bot == GREEDY:
             priority = _greedy_priority(game, action, sets)
         else:
             priority = _race_priority(game, rules, action, sets, threat)
         if index == 0 or priority > best:
             best_action, best = action, priority
     return best_action
+
+
+@compiled
+def count_sets(game: Record, rules: Record) -> int:
+    """Return how many different values the deciding player holds, without the jokers."""
+    sets = 0
+    for value in range(1, rules.values + 1):
+        sets += game.hands[game.player, value] > 0
+    return sets
 
 
 @compiled
@@ -95,7 +108,7 @@ def _smallest_hand_to_act(game: Record) -> int:
 
 
 @compiled
-def _should_race(game: Record, rules: Record) -> bool:
+def should_race(game: Record, rules: Record) -> bool:
     macarons_left = game.players - game.finished_count
     gain = 0.0
     for delay in range(macarons_left):

@@ -10,15 +10,15 @@ import pytest
 
 from arena.games.bouffon.board import Moves
 from arena.games.bouffon.game import Bouffon
+from arena.games.bouffon.learning.board_table import default_tables
 from arena.games.bouffon.learning.network import decode_networks
 from arena.games.bouffon.learning.track import Track
+from arena.games.bouffon.luck.board_network import BoardModel
 from arena.games.bouffon.luck.history import read_history
 from arena.games.bouffon.luck.meter import LuckMeter
-from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
-from arena.games.bouffon.luck.situations import SituationBuilder
+from arena.games.bouffon.luck.model import BOARD_WEIGHTS, CARD_WEIGHTS
 from arena.games.bouffon.rules import Rules
 from bench.luck import mean_luck, play, variance_cut
-from tools.train_luck import cards
 
 OTHER_CARD_RULES = [
     {"returned_cards": "bottom", "deck": {"copies": 3, "jokers": 2}},
@@ -83,10 +83,10 @@ def test_a_deal_is_worth_nothing_on_average(seats):
 def test_nothing_that_happens_later_changes_the_luck_so_far(seats, rules):
     game, parsed = Bouffon(rules), Rules(rules)
     events, other_game = random_game_events(game, seats, 1), random_game_events(game, seats, 2)
-    networks, board_networks = (decode_networks(path.read_bytes()) for path in (CARD_WEIGHTS, RACE_WEIGHTS))
+    networks, board_networks = (decode_networks(path.read_bytes()) for path in (CARD_WEIGHTS, BOARD_WEIGHTS))
 
     def by_round(*games):
-        meter = LuckMeter(parsed, Track(parsed), networks, board_networks[seats])
+        meter = LuckMeter(parsed, networks, BoardModel(default_tables()[seats], board_networks[seats]))
         return sum(meter.luck_by_round(read_history(games, seats, parsed), np.random.RandomState(0)))
 
     whole = by_round(events, other_game)
@@ -123,6 +123,7 @@ def test_the_array_moves_equal_the_real_moves_on_any_board():
         (("planner", "watcher"), 2, 128, {}, 3),
         (("heuristic", "greedy"), 4, 128, {}, 1.8),
         (("heuristic", "greedy"), 2, 128, {"board": {"star": 12}}, 3),
+        (("expert", "expert"), 2, 96, {}, 2.4),
         (("greedy", "random"), 2, 128, {}, 1.2),
         (("random", "random"), 8, 32, {}, 0.97),
         (("quitter", "greedy"), 4, 64, {}, 0.97),
@@ -174,15 +175,4 @@ def test_the_same_version_gives_the_same_luck_on_every_host():
     """With new weights or a new method, raise `BouffonLuck.version`, and record the digest for it here."""
     game = Bouffon({})
     luck = [luck_of(game, random_game_events(game, seats, 0), seats).round(4).tolist() for seats in range(2, 9)]
-    assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {1: "e0becebfae13c826"}
-
-
-def test_the_training_script_learns_from_its_games(tmp_path, monkeypatch):
-    monkeypatch.setattr(cards, "GAMES_PER_BATCH", 150)
-    cards.write_examples(tmp_path, 2, 0)
-    assert cards.has_examples(tmp_path, 2, 0)
-    network, rules = cards.train(tmp_path, 2, (32,), 200), Rules()
-    history = read_history((cards.sparring.play(rules, 2, seed) for seed in range(20)), 2, rules)
-    deals = SituationBuilder(history, Track(rules)).deals()
-    winners = deals.players[np.arange(len(deals.players)), network.outputs(deals.inputs(deals.hands)).argmax(axis=1)]
-    assert (winners == history.rounds.macarons.argmin(axis=1)).mean() > 0.75
+    assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {2: "ce9fe79f846439cf"}

@@ -12,7 +12,7 @@ from tests.support import SANDBOX_KEYS, SEED, cli, league, made_once, write_bot
 
 @pytest.fixture(scope="module")
 def board_blind_results(tmp_path_factory):
-    """Return the results of a bot that ignores the board, against the heuristic."""
+    """Return the results of a bot that ignores the board, against the expert."""
 
     def play(folder):
         play_league("board", 2, 200, folder, seed=1, reuse=True, **SANDBOX_KEYS)
@@ -60,9 +60,34 @@ def test_it_finds_that_a_bot_ignores_the_board_and_the_cost_agrees_with_its_resu
     )
 
 
+def test_it_tells_a_good_bot_what_it_loses_to_the_expert(tmp_path):
+    explanation = arena.explain(play_league("builtin:heuristic", 2, 80, tmp_path, seed=1, **SANDBOX_KEYS), "flawed")
+    assert explanation.versus == "builtin:expert"
+    low, high = explanation.total["cost_interval"]
+    assert 0.25 < low < 0.5 - explanation.results["play"] < high
+    assert "a later macaron pays in the long run" in clearly_costly_kinds(explanation.by_position)
+
+
+@pytest.mark.parametrize(
+    ("rules", "adviser"),
+    [
+        ({"board": {"star": 8}}, "builtin:expert"),
+        ({"max_tricks": 4}, "builtin:heuristic"),
+        ({"board": {"star": 300, "squares": {}}, "max_rounds": 4}, "builtin:heuristic"),
+    ],
+)
+def test_under_other_rules_the_expert_judges_if_it_suits_them(tmp_path, rules, adviser):
+    bots = "builtin:random", "builtin:heuristic"
+    explanation = arena.explain(
+        arena.run(league(*bots, games_per_bot=100, rules=rules, luck="auto"), tmp_path), "random"
+    )
+    assert explanation.versus == adviser
+    assert explanation.total["cost_interval"][0] > 0
+
+
 def test_it_finds_nothing_in_the_adviser_and_shows_where_two_versions_differ(board_blind_results):
-    assert arena.explain(board_blind_results, "heuristic", max_games=20).total["differed"] == 0
-    explanation = arena.explain(board_blind_results, "heuristic", versus="flawed", max_games=60)
+    assert arena.explain(board_blind_results, "expert", max_games=20).total["differed"] == 0
+    explanation = arena.explain(board_blind_results, "expert", versus="flawed", max_games=60)
     assert explanation.total["cost"] < 0
     assert "do not add up" in explanation.findings[0]
     assert [row["kind"] for row in explanation.by_position if row["differed"]] == ["a later macaron leads further"]
@@ -80,6 +105,7 @@ def test_the_command_prints_text_and_json_and_refuses_bad_options(board_blind_re
     text = cli("explain", board_blind_results.folder, "flawed", "--max-games", 60).stdout
     assert max(map(len, text.splitlines()[:-1])) <= 80 + len(str(board_blind_results.folder))
     assert "a later macaron leads further" in text
+    assert "plain squares ahead" not in text
     command = next(line for line in text.splitlines() if line.startswith("To open one")).partition("arena ")[2]
     assert f"#move={command.split()[-1]}" in cli(*command.split()).stdout
     assert (
@@ -160,16 +186,14 @@ def test_statistics_count_what_happened():
 
 
 def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, page):
-    explanation = arena.explain(board_blind_results, "flawed", max_games=40)
-    page.goto(arena.write_report(board_blind_results, review=40).index.as_uri())
+    explanation = arena.explain(board_blind_results, "flawed", max_games=120)
+    page.goto(arena.write_report(board_blind_results, review=120).index.as_uri())
     page.locator("#leaderboard").get_by_role("link", name="flawed").click()
     assert page.locator("#choices .findings li").all_inner_texts() == explanation.findings
-    in_bold = page.locator("#choices .clear th").all_inner_texts()
-    assert in_bold == [
-        row["kind"]
-        for row in explanation.by_difference + explanation.by_decision + explanation.by_position
-        if row["clear"]
-    ]
+    rows = explanation.by_difference + explanation.by_decision + explanation.by_position
+    shown = page.locator("#choices th[scope=row]").all_inner_texts()
+    assert shown == [row["kind"] for row in rows if row["clear"]]
+    assert 0 < len(shown) < len(rows)
     assert "first macaron" in page.locator("#statistics").inner_text()
     page.locator("#choices .games a").first.click()
     assert page.url.endswith(f"games/{explanation.examples[0]['game']}.html#move={explanation.examples[0]['move']}")

@@ -43,7 +43,9 @@ WEIGHT_OF_OTHER_HOLDERS = 0.3
 """An error about another holder's macaron counts less than one about the player's own."""
 
 
-def train(sizes: tuple[int, ...], rounds: int, passes: int) -> tuple[dict[int, Network], dict[int, BoardTable]]:
+def train(
+    sizes: tuple[int, ...], rounds: int, passes: int, widths: tuple[int, ...] = LAYER_WIDTHS
+) -> tuple[dict[int, Network], dict[int, BoardTable]]:
     """Return the card networks and the board tables for these table sizes."""
     rng = np.random.default_rng(sizes)
     random_state = np.random.RandomState(sizes)
@@ -54,9 +56,7 @@ def train(sizes: tuple[int, ...], rounds: int, passes: int) -> tuple[dict[int, N
     }
     # A round also needs the networks for fewer holders, as the players go out.
     card_trainers = {
-        holders: NetworkTrainer(
-            [input_count(holders), *LAYER_WIDTHS, holders**2], LEARNING_RATE, WEIGHT_DECAY, random_state
-        )
+        holders: NetworkTrainer([input_count(holders), *widths, holders**2], LEARNING_RATE, WEIGHT_DECAY, random_state)
         for holders in range(2, max(sizes) + 1)
     }
     networks = {holders: trainer.unrounded_network() for holders, trainer in card_trainers.items()}
@@ -74,7 +74,7 @@ def train(sizes: tuple[int, ...], rounds: int, passes: int) -> tuple[dict[int, N
             table_trainer.learn(finished_players, forgetting=0.05 * (1 - progress) ** 2, prior_visits=20)
         if step % 50 == 0:
             print(f"{min(sizes)} to {max(sizes)} seats: {progress:.0%}", flush=True)
-    trained_networks = {seats: card_trainers[seats].network() for seats in table_trainers}
+    trained_networks = {holders: trainer.network() for holders, trainer in card_trainers.items()}
     return trained_networks, {seats: trainer.rounded_table() for seats, trainer in table_trainers.items()}
 
 
@@ -91,7 +91,7 @@ def main() -> None:
     networks, tables = {}, {}
     with threadpool_limits(1), Pool(len(JOBS)) as pool:
         for job_networks, job_tables in pool.starmap(train, JOBS):
-            networks |= job_networks
+            networks |= {seats: job_networks[seats] for seats in job_tables}
             tables |= job_tables
     CARD_WEIGHTS.write_bytes(encode_networks(networks))
     BOARD_TABLE_WEIGHTS.write_bytes(encode_tables(tables))

@@ -1,56 +1,68 @@
-"""Train the luck model. Usage: python -m tools.train_luck FOLDER
+"""Train the luck model, and write its weights into the package. Usage: python -m tools.train_luck
 
-The script plays games, keeps their training examples in FOLDER (about 10 GB), and writes the weights into the package.
-Examples that are already there are not played again. Raise `BouffonLuck.version` whenever the weights change.
+It needs the `rl` extra. Raise `BouffonLuck.version` whenever the weights change.
 """
 
 import argparse
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
+import numpy as np
 from multiprocess import Pool
 from threadpoolctl import threadpool_limits
 
-from arena.games.bouffon.learning.network import Network, encode_networks
-from arena.games.bouffon.learning.track import Track
-from arena.games.bouffon.luck.board_network import fit_board_network
-from arena.games.bouffon.luck.model import CARD_WEIGHTS, RACE_WEIGHTS
+from arena.games.bouffon.expert.weights import CARD_WEIGHTS as EXPERT_WEIGHTS
+from arena.games.bouffon.expert.weights import board_table
+from arena.games.bouffon.learning.network import decode_networks, encode_networks
+from arena.games.bouffon.luck.history import History
+from arena.games.bouffon.luck.model import BOARD_WEIGHTS, CARD_WEIGHTS
 from arena.games.bouffon.rules import Rules
-from tools.train_luck.cards import has_examples, train, write_examples
+from tools.train_luck import sparring
+from tools.train_luck.learner import Learner
+from tools.train_luck.players import invent_players
 
-BATCHES_BY_SEATS = {2: 240, 3: 40, 4: 280, 5: 20, 6: 15, 7: 12, 8: 14}
-"""This many batches of games are played at each table size."""
-CARD_NETWORKS = {
-    4: ((192, 96, 64), 30_000),
-    2: ((256, 128, 64), 24_000),
-    3: ((192, 96, 64), 16_000),
-    **dict.fromkeys((5, 6, 7, 8), ((64, 48), 6_000)),
-}
-"""Each number of players who still hold cards has its own network. These are its layer widths and its training steps.
-
-The networks are as large as they can be without making luck slow to measure.
-"""
-RACE_STEPS = {2: 50_000, 3: 15_000, 4: 15_000, 5: 6_000, 6: 6_000, 7: 6_000, 8: 6_000}
+PASSES = 140
+GAMES_IN_EVERY_PASS = {2: 4000, 3: 500, 4: 3000}
+"""A pass plays this many games at each of these table sizes, and some at one larger table."""
+GAMES_AT_LARGE_TABLES = {5: 800, 6: 700, 7: 700, 8: 1000}
+STRONG_SHARES = {0.0: 0.62, 0.5: 0.14, 1.0: 0.24}
+"""Each key is a share of strong players at a table, and its value is the share of such games."""
 
 
-def train_race_network(seats: int) -> Network:
-    return fit_board_network(Track(Rules()), seats, RACE_STEPS[seats], lambda: None)
+def play_pass(number: int, games_by_seats: Mapping[int, int]) -> list[History]:
+    rng = np.random.default_rng(number)
+    networks = decode_networks(EXPERT_WEIGHTS.read_bytes())
+    histories = []
+    for seats, games in games_by_seats.items():
+        players = invent_players(rng.choice([*STRONG_SHARES], games, p=[*STRONG_SHARES.values()]), seats, rng)
+        histories.append(sparring.play(players, networks, board_table(Rules(), seats), rng))
+    return histories
+
+
+def played_passes(passes: int) -> Iterator[list[History]]:
+    """Yield the games of each pass. Another process plays the next pass while the caller learns from this one."""
+    large_tables = [*GAMES_AT_LARGE_TABLES.items()]
+    with Pool(1) as pool:
+        playing = []
+        for number in range(passes):
+            seats, games = large_tables[number % len(large_tables)]
+            playing.append(pool.apply_async(play_pass, (number, GAMES_IN_EVERY_PASS | {seats: games})))
+            if len(playing) > 2:
+                yield playing.pop(0).get()
+        for job in playing:
+            yield job.get()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
-    batches = [(folder, seats, batch) for seats, count in BATCHES_BY_SEATS.items() for batch in range(count)]
-    with threadpool_limits(1), Pool() as pool:
-        print("Playing", flush=True)
-        pool.starmap(write_examples, [batch for batch in batches if not has_examples(*batch)], chunksize=1)
-        print("Learning the cards", flush=True)
-        cards = pool.starmap(train, [(folder, holders, *plan) for holders, plan in CARD_NETWORKS.items()], chunksize=1)
-        CARD_WEIGHTS.write_bytes(encode_networks(dict(zip(CARD_NETWORKS, cards, strict=True))))
-        print("Learning the board", flush=True)
-        races = pool.map(train_race_network, RACE_STEPS, chunksize=1)
-        RACE_WEIGHTS.write_bytes(encode_networks(dict(zip(RACE_STEPS, races, strict=True))))
+    parser.add_argument("--passes", type=int, default=PASSES)
+    passes = parser.parse_args().passes
+    learner = Learner(passes)
+    with threadpool_limits(1):
+        for number, histories in enumerate(played_passes(passes)):
+            losses = ", ".join(f"{holders}: {loss:.3f}" for holders, loss in learner.learn(histories, number).items())
+            print(f"Pass {number + 1} of {passes}. The losses by holders are {losses}", flush=True)
+    CARD_WEIGHTS.write_bytes(encode_networks(learner.card_networks()))
+    BOARD_WEIGHTS.write_bytes(encode_networks(learner.board_networks()))
 
 
 if __name__ == "__main__":

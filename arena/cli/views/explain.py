@@ -42,7 +42,7 @@ def show_explanation(explanation: Explanation, folder: Path) -> None:
         )
         show_table(["statistic", "it", "opponents", "gap"], rows, text_columns=["statistic"])
     if explanation.total or explanation.statistics:
-        print_lines("", "Each ± is 95% sure. * marks what is clear even among so many rows.")
+        print_lines("", "Each ± is a 95% interval. A gap is shown only if it is clear.")
     for caution in explanation.cautions:
         print_lines("", caution)
 
@@ -65,13 +65,22 @@ def _show_choices(explanation: Explanation, total: Row) -> None:
         print_lines(*wrap(finding, _TEXT_WIDTH, initial_indent="- ", subsequent_indent="  "))
     if not total["differed"]:
         return
-    for title, rows in (("decision", explanation.by_decision), ("position", explanation.by_position)):
+    is_priced = total["cost"] is not None
+    splits = {
+        "decision": explanation.by_decision,
+        "position": explanation.by_position,
+        "where they differ, it": explanation.by_difference,
+    }
+    shown = {title: [row for row in rows if row["clear"] or not is_priced] for title, rows in splits.items()}
+    for title, rows in shown.items():
         if rows:
             _show_rows(title, rows)
-    if explanation.by_difference:
-        _show_rows("where they differ, it", explanation.by_difference)
-    if total["cost"] is not None:
-        _print_wrapped("", "cost: the points of its result that it gives up in a game, on average. Below 0, it gains.")
+    if is_priced and any(shown.values()):
+        _print_wrapped(
+            "",
+            "cost: the points of its result that it gives up in a game, on average. Below 0, it gains. "
+            "Only the clear rows are shown, and --format json has them all.",
+        )
 
 
 def _show_rows(title: str, rows: Sequence[Row]) -> None:
@@ -102,19 +111,19 @@ def _format_cost(row: Row) -> str | None:
     if row["cost_interval"] is None:
         return None
     low, high = row["cost_interval"]
-    return _format_with_margin(100 * row["cost"], 100 * (high - low) / 2, row["clear"], digits=1)
+    return _format_with_margin(100 * row["cost"], 100 * (high - low) / 2, digits=1)
 
 
 def _format_gap(row: Row) -> str | None:
-    if row["gap_interval"] is None:
+    if not row["clear"]:
         return None
     low, high = row["gap_interval"]
     digits = 2 if max(abs(row["value"]), abs(row["field"])) < 10 else 1
-    return _format_with_margin(row["value"] - row["field"], (high - low) / 2, row["clear"], digits)
+    return _format_with_margin(row["value"] - row["field"], (high - low) / 2, digits)
 
 
-def _format_with_margin(value: float, margin: float, is_clear: bool, digits: int) -> str:
-    return f"{'* ' if is_clear else ''}{value:+.{digits}f} ±{margin:4.{digits}f}"
+def _format_with_margin(value: float, margin: float, digits: int) -> str:
+    return f"{value:+.{digits}f} ±{margin:4.{digits}f}"
 
 
 def _format_number(value: float | None) -> str | None:

@@ -11,6 +11,7 @@ from math import ceil
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from arena.common import seeds
 from arena.common.types import Json
@@ -24,15 +25,15 @@ from arena.referee.process_seat import ProcessSeat
 from arena.referee.replay_seat import ReplaySeat
 from arena.sdk.builtin import PREFIX
 from arena.tournament.workers.jobs import Conditions, command_for
+from arena.workbench.explain.estimates import Mean, estimate_mean
 
 Statistics = dict[str, tuple[float, float]]
 """One player's statistics map a name to an amount and the number of occasions that it is divided by."""
 
-_SAMPLES_PER_DIFFERENCE = 2
+_SAMPLES_PER_DIFFERENCE = 1
 """Every difference gets this many samples, which is enough for a mean over many differences."""
-_SAMPLES_PER_EXAMPLE = 96
-"""This number is divided by the number of players, because a larger table takes much longer to play out."""
-_GAMES_PER_EXAMPLE_CANDIDATE = 4
+_SAMPLES_PER_EXAMPLE = 40
+_GAMES_PER_EXAMPLE_CANDIDATE = 5
 """For every so many games, one of the most costly differences becomes a candidate for an example."""
 
 
@@ -65,7 +66,7 @@ class ChoiceDifference:
     other: Json
     cost: float = 0.0
     """The cost uses the cards that the opponents really held. It is right on average, but one value is mostly noise."""
-    fair_cost: float | None = None
+    fair_cost: Mean | None = None
     """The fair cost is a mean over many deals of the hidden cards. Only a candidate for an example has one."""
 
 
@@ -131,17 +132,20 @@ class ReviewGames:
         return reviewer
 
     def _estimate_costs(self, coach: Coach, queries: list[tuple[ChoiceDifference, _CostQuery]]) -> None:
-        """Set the `cost` of every difference, and the `fair_cost` of the most costly ones."""
+        """Set the `cost` of every difference, and the `fair_cost` of those that seem to cost most."""
         seed = seeds.luck_seed(self.conditions.secret, self.games[0].id)
         costs = coach.costs([query for _, query in queries], _SAMPLES_PER_DIFFERENCE, seed, hidden=True)
         for (difference, _), cost in zip(queries, costs, strict=True):
             difference.cost = cost
+        guesses = coach.guess_costs([query for _, query in queries], seed)
+        costliest_first = sorted(range(len(queries)), key=lambda index: -guesses[index])
         candidate_count = ceil(len(self.games) / _GAMES_PER_EXAMPLE_CANDIDATE)
-        candidates = sorted(queries, key=lambda pair: -pair[0].cost)[:candidate_count]
-        samples = _SAMPLES_PER_EXAMPLE // self.games[0].players
-        costs = coach.costs([query for _, query in candidates], samples, seed + 1, hidden=False)
-        for (difference, _), cost in zip(candidates, costs, strict=True):
-            difference.fair_cost = cost
+        candidates = [queries[index] for index in costliest_first[:candidate_count]]
+        # Each sample is asked for by itself, because their spread tells whether the cost is clear.
+        repeated = [query for _, query in candidates for _ in range(_SAMPLES_PER_EXAMPLE)]
+        samples = np.reshape(coach.costs(repeated, 1, seed + 1, hidden=False), (-1, _SAMPLES_PER_EXAMPLE))
+        for (difference, _), own_samples in zip(candidates, samples, strict=True):
+            difference.fair_cost = estimate_mean(own_samples, range(_SAMPLES_PER_EXAMPLE))
 
 
 def load_coach(game: Game, seats: int, luck_weights: bytes | None) -> Coach | None:

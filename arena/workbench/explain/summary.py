@@ -36,7 +36,7 @@ class ReviewSummary:
     costs_add_up: bool
     """This is true if the other bot is the one that the coach plays on with after each choice.
 
-    Only then is the total cost equal to the gap between the two bots.
+    Only then is the total cost equal to the gap between the two bots, in games against the other bot.
     """
 
     def add_to(self, explanation: Explanation) -> Explanation:
@@ -93,12 +93,14 @@ class ReviewSummary:
         }
 
     def _choose_examples(self, explanation: Explanation) -> list[Row]:
-        """Return a few examples, at most one from each game. Those of a clearly costly kind come first."""
-        costly_kinds = {row["kind"] for row in explanation.by_difference if row["clear"] and row["cost"] > 0}
+        """Return a few examples, at most one from each game. If choices are priced, each example is clearly costly."""
         candidates = [(review, difference) for review in self.reviews for difference in review.differences]
         if self.has_costs:
-            candidates = [(review, difference) for review, difference in candidates if (difference.fair_cost or 0) > 0]
-            candidates.sort(key=lambda pair: (pair[1].difference_kind not in costly_kinds, -(pair[1].fair_cost or 0)))
+            costly_kinds = {row["kind"] for row in explanation.by_difference if row["clear"] and row["cost"] > 0}
+            priced = [(pair, pair[1].fair_cost) for pair in candidates if pair[1].fair_cost is not None]
+            clear = [(pair, cost.value) for pair, cost in priced if cost.value > 0 and cost.is_significant(len(priced))]
+            clear.sort(key=lambda item: (item[0][1].difference_kind not in costly_kinds, -item[1]))
+            candidates = [pair for pair, _ in clear]
         first_of_game: dict[int, tuple[GameReview, ChoiceDifference]] = {}
         for review, difference in candidates:
             first_of_game.setdefault(review.game, (review, difference))
@@ -121,7 +123,7 @@ class ReviewSummary:
             "played": difference.played,
             "other": difference.other,
             "in_words": [played_text, other_text],
-            "cost": None if difference.fair_cost is None else round(difference.fair_cost, 4),
+            "cost": None if difference.fair_cost is None else round(difference.fair_cost.value, 4),
         }
 
     def _statistics_rows(self) -> list[Row]:
@@ -184,7 +186,8 @@ def _describe_findings(explanation: Explanation, costs_add_up: bool) -> list[str
     if not costs_add_up:
         findings = [f"{opening}. Each is priced by itself, so they do not add up to the gap between the two."]
     elif total["clear"]:
-        findings = [f"{opening}, which {'costs' if total['cost'] > 0 else 'gains'} it {_format_points(total)}."]
+        verb = "costs" if total["cost"] > 0 else "gains"
+        findings = [f"{opening}. Against opponents as strong as that bot, this {verb} it {_format_points(total)}."]
     else:
         findings = [f"{opening}. These games cannot tell whether that costs or gains in all."]
     for attribute, template in _COSTLIEST_TEMPLATES.items():

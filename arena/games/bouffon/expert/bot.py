@@ -36,11 +36,22 @@ def with_weights(fitted: bytes) -> Callable[[View, Sequence[Action]], Action]:
 def choose_with_table(table: BoardTable, view: View, legal: Sequence[Action]) -> Action:
     if view.phase == "board":
         return best_swap(table, view, legal)
+    return action_at(view, score_card_play(table, [view], [legal]).argmax())
+
+
+def score_card_play(table: BoardTable, views: Sequence[View], legal: Sequence[Sequence[Action]]) -> Floats:
+    """Return what each legal action is worth, by view and action number. The views must have equally many holders."""
+    observations = np.array([observation(view, memory=True) for view in views])
+    masks = np.array([*map(action_mask, views, legal)])
+    values = np.concatenate([values_for(table, view) for view in views])
+    choices = Choices(views[0].rules, observations, masks, values)
+    return choices.scores(choices.predictions(weights.CARD_NETWORKS[values.shape[1]]))
+
+
+def values_for(table: BoardTable, view: View) -> Floats:
+    """Return the macaron values for one view, with the holders in the order of their positions."""
     holders = tuple(player for player in view.order if player not in view.finished)
-    values = _macaron_values(table, tuple(view.tokens), view.round, tuple(view.finished), holders)
-    choices = Choices(view.rules, observation(view, memory=True)[None], action_mask(view, legal)[None], values)
-    [best] = choices.best(choices.predictions(weights.CARD_NETWORKS[len(holders)]))
-    return action_at(view, choices.actions[best])
+    return _macaron_values(table, tuple(view.tokens), view.round, tuple(view.finished), holders)
 
 
 def best_swap(table: BoardTable, view: View, legal: Sequence[Action]) -> Action:
@@ -65,7 +76,7 @@ def _board_after_swap(view: View, target: int) -> BoardStates:
     )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _macaron_values(
     table: BoardTable, tokens: tuple[int, ...], this_round: int, finished: tuple[int, ...], holders: tuple[int, ...]
 ) -> Floats:

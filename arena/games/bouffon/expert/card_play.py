@@ -9,8 +9,8 @@ A holder is a player who still holds cards. There is one network for each number
 import numpy as np
 
 from arena.games.bouffon import encoding
-from arena.games.bouffon.expert.suitability import VALUES
 from arena.games.bouffon.learning.arrays import INPUT_SCALE, Floats, Inputs, Integers, as_inputs, at_least
+from arena.games.bouffon.learning.limits import VALUES
 from arena.games.bouffon.learning.macaron_values import wishes_of
 from arena.games.bouffon.learning.network import Network
 from arena.games.bouffon.rules import JOKER, MAX_PLAY, MAX_PLAYERS, Rules
@@ -73,14 +73,18 @@ class Choices:
             sums = np.maximum(sums, 0, dtype=layer.dtype) @ layer[:-1] + layer[-1] * INPUT_SCALE
         return np.asarray(sums / INPUT_SCALE)
 
-    def best(self, predictions: Floats) -> Integers:
-        """Return, for each decision, the index of the action that is worth most to the player who decides."""
+    def scores(self, predictions: Floats) -> Floats:
+        """Return what each action is worth to the player who decides, by decision and action number."""
         # With whole numbers, the sums are exact, and so every processor makes the same choice.
         values = self._own_values - np.floor(self._own_values.mean(axis=1, keepdims=True))
         scores = np.einsum("ao,ao->a", np.rint(predictions * _PROBABILITY_STEPS), values[self.decisions])
         by_action = np.full((len(values), self.actions.max() + 1), -np.inf)
-        by_action[self.decisions, self.actions] = scores
-        return np.flatnonzero(self.actions == by_action.argmax(axis=1)[self.decisions])
+        by_action[self.decisions, self.actions] = scores / _PROBABILITY_STEPS
+        return by_action
+
+    def best(self, predictions: Floats) -> Integers:
+        """Return, for each decision, the index of the action that is worth most to the player who decides."""
+        return np.flatnonzero(self.actions == self.scores(predictions).argmax(axis=1)[self.decisions])
 
 
 def _holder_inputs(rules: Rules, seats: Floats, memory: Floats, wishes: Floats, leads_next: Floats) -> Inputs:

@@ -13,11 +13,12 @@ import msgspec
 from arena.common.errors import InputError
 from arena.games.bouffon.expert.suitability import find_obstacle
 from arena.games.bouffon.learning.board_table import (
-    BOARD_TABLE_WEIGHTS,
     BoardTable,
     decode_tables,
+    default_tables,
     encode_tables,
     fit_board_table,
+    table_fitting_steps,
 )
 from arena.games.bouffon.learning.network import Network, decode_networks
 from arena.games.bouffon.learning.track import Track, has_default_board
@@ -35,9 +36,8 @@ CARD_NETWORKS = {
 That takes 32 bits in the first layer, and 64 bits after it.
 """
 
-_DEFAULT_TABLES = decode_tables(BOARD_TABLE_WEIGHTS.read_bytes(), Track(Rules()))
+_DEFAULT_TABLES = default_tables()
 _TABLE_SIZES = range(2, MAX_PLAYERS + 1)
-_STEPS_PER_SQUARE = 10
 
 
 class TableFitter(BotFitter):
@@ -46,11 +46,12 @@ class TableFitter(BotFitter):
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.key = _board_key(rules)
-        self.steps = 0 if has_default_board(rules) else len(_TABLE_SIZES) * _fitting_steps(rules)
+        self.steps = 0 if has_default_board(rules) else len(_TABLE_SIZES) * table_fitting_steps(rules.star)
 
     def fit(self, on_step: Callable[[], object]) -> bytes:
         track = Track(self._rules)
-        tables = {seats: fit_board_table(track, seats, _fitting_steps(self._rules), on_step) for seats in _TABLE_SIZES}
+        steps = table_fitting_steps(track.star)
+        tables = {seats: fit_board_table(track, seats, steps, on_step) for seats in _TABLE_SIZES}
         return msgspec.msgpack.encode([self.key, encode_tables(tables)])
 
 
@@ -70,13 +71,9 @@ def board_table(rules: Rules, seats: int) -> BoardTable:
 @lru_cache(maxsize=64)
 def _fitted_table(key: str, seats: int) -> BoardTable:
     rules = Rules(json.loads(key))
-    return fit_board_table(Track(rules), seats, _fitting_steps(rules), lambda: None)
+    return fit_board_table(Track(rules), seats, table_fitting_steps(rules.star), lambda: None)
 
 
 def _board_key(rules: Rules) -> str:
     """Return the rules that a board table depends on, as JSON."""
     return json.dumps({"board": rules.to_wire()["board"], "max_rounds": rules.max_rounds})
-
-
-def _fitting_steps(rules: Rules) -> int:
-    return _STEPS_PER_SQUARE * (rules.star + 2)

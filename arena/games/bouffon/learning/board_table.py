@@ -6,6 +6,7 @@ The table is read between two rounds. It knows the squares of the two players, a
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ import numpy as np
 
 from arena.games.bouffon.learning.arrays import Floats, Integers
 from arena.games.bouffon.learning.track import BoardStates, Track, random_starts
+from arena.games.bouffon.rules import Rules
 
 BOARD_TABLE_WEIGHTS = Path(__file__).with_name("board_tables.weights")
 """These tables are for the default board. They were learnt from the expert's own games."""
@@ -21,6 +23,7 @@ CERTAIN = 2048
 """An advantage is CERTAIN for a sure win against the other player, 0 for even odds, and -CERTAIN for a sure loss."""
 
 _PAIRS_PER_STEP = 16_384
+_STEPS_PER_SQUARE = 10
 _LEADING_LOG_ODDS = 0.6
 """Leading the first trick adds about this much to the log-odds of going out before another player."""
 _STORED_DTYPE = "<i2"
@@ -34,15 +37,33 @@ class BoardTable:
 
     def advantages(self, boards: BoardStates) -> Floats:
         """Return each player's advantage over each other player, by row, player and other player."""
-        advantages = self.entries.take(self.indexes(boards))
+        advantages = self._look_up(boards)
         precedence = boards.precedence[boards.over]
         advantages[boards.over] = CERTAIN * np.sign(precedence[:, :, None] - precedence[:, None])
         return advantages
+
+    def expected_results(self, boards: BoardStates) -> Floats:
+        """Return the expected results, from 0 to 1, by row and player."""
+        opponents = boards.tokens.shape[1] - 1
+        return np.asarray(0.5 + np.einsum("rpo->rp", self.advantages(boards)) / (2 * CERTAIN * opponents))
 
     def indexes(self, boards: BoardStates) -> Integers:
         star = self.track.star
         lines = (boards.positions == 0) * (star + 1) + np.minimum(boards.tokens, star)
         return np.asarray(lines[:, :, None] * len(self.entries) + lines[:, None])
+
+    def _look_up(self, boards: BoardStates) -> Floats:
+        return self.entries.take(self.indexes(boards))
+
+
+class GuessedTable(BoardTable):
+    """This stands in for the table of a board that is too long to have one. It knows nothing of the squares."""
+
+    def __init__(self, track: Track) -> None:
+        super().__init__(track, np.zeros((0, 0)))
+
+    def _look_up(self, boards: BoardStates) -> Floats:
+        return _guess(self.track, boards.tokens.shape[1], np.minimum(boards.tokens, self.track.star))
 
 
 class BoardTableTrainer:
@@ -80,6 +101,15 @@ class BoardTableTrainer:
         return BoardTable(self.table.track, np.rint(self.table.entries))
 
 
+@cache
+def default_tables() -> dict[int, BoardTable]:
+    return decode_tables(BOARD_TABLE_WEIGHTS.read_bytes(), Track(Rules()))
+
+
+def table_fitting_steps(star: int) -> int:
+    return _STEPS_PER_SQUARE * (star + 2)
+
+
 def fit_board_table(track: Track, seats: int, steps: int, on_step: Callable[[], object]) -> BoardTable:
     """Fit a table on races in which no card is played, and the macarons are drawn at random."""
     rng = np.random.RandomState(seats)
@@ -110,8 +140,12 @@ def decode_tables(data: bytes, track: Track) -> dict[int, BoardTable]:
 
 
 def _first_guess(track: Track, seats: int) -> Floats:
-    """Return advantages that grow with a player's lead, and grow faster near the star."""
-    squares = np.tile(np.arange(track.star + 1), 2)
-    leads = squares[:, None] - squares
-    squares_left = track.star - np.maximum(squares[:, None], squares)
+    return _guess(track, seats, np.tile(np.arange(track.star + 1), 2))
+
+
+def _guess(track: Track, seats: int, squares: Integers) -> Floats:
+    """Return the advantage of each square over each other. It grows with the lead, and grows faster near the star."""
+    own, other = squares[..., None], squares[..., None, :]
+    leads = own - other
+    squares_left = track.star - np.maximum(own, other)
     return np.asarray(np.rint(CERTAIN * leads / np.sqrt(leads**2 + seats * (squares_left + seats))))

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from arena.games.bouffon.learning.arrays import Floats, Integers, all_orders, take_by_row
-from arena.games.bouffon.learning.board_table import BoardTable
+from arena.games.bouffon.learning.board_table import CERTAIN, BoardTable
 
 _MAX_HOLDERS_FOR_ALL_ORDERS = 4
 _SAMPLED_SHUFFLES = 6
@@ -32,6 +32,11 @@ def macaron_values(
     gets_macaron = (np.arange(holder_count)[:, None, None] == orders.T).reshape(-1, len(orders))
     values = gets_macaron.astype(float) @ results.reshape(games, len(orders), holder_count)
     return np.asarray(values).reshape(games, holder_count, holder_count, holder_count)
+
+
+def value_of_a_win(seats: int, holders: int) -> int:
+    """Return how much a value differs between a sure first place in the game and a sure last place."""
+    return 2 * CERTAIN * (seats - 1) * len(_orders(holders)) // holders
 
 
 def wishes_of(values: Floats) -> Floats:

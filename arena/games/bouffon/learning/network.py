@@ -5,7 +5,7 @@ exact in any order, so the same inputs give the same outputs on every processor 
 """
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import cos, pi, sqrt
@@ -67,19 +67,40 @@ def decode_networks(data: bytes) -> dict[int, Network]:
     return {key: Network([decode_layer(*stored) for stored in layers]) for key, layers in encoded.items()}
 
 
-class NetworkTrainer:
-    """A trainer runs the Adam optimiser. Its rate rises briefly, and then falls to zero."""
+class Adam:
+    """This is the Adam optimiser for one layer."""
 
-    def __init__(self, widths: Sequence[int], rate: float, decay: float, rng: np.random.RandomState):
+    def __init__(self, layer: Floats) -> None:
+        self.steps = 0
+        self.first_moment = np.zeros_like(layer)
+        self.second_moment = np.zeros_like(layer)
+
+    def direction(self, gradient: Floats) -> Floats:
+        """Return the direction in which the loss rises, with about the same scale for every weight."""
+        self.steps += 1
+        self.first_moment += (gradient - self.first_moment) * max(0.1, 1 / self.steps)
+        self.second_moment += (gradient * gradient - self.second_moment) * max(0.002, 1 / self.steps)
+        return np.asarray(self.first_moment / (np.sqrt(self.second_moment) + 1e-8))
+
+
+class NetworkTrainer:
+    """A trainer changes the weights by backpropagation. Its rate rises briefly, and then falls to zero."""
+
+    def __init__(
+        self,
+        widths: Sequence[int],
+        rate: float,
+        decay: float,
+        rng: np.random.RandomState,
+        optimiser: Callable[[Floats], Adam] = Adam,
+    ) -> None:
         self._layers = [
             np.vstack([rng.normal(0, sqrt(1 / inputs), (inputs, outputs)), np.zeros(outputs)]).astype(np.float32)
             for inputs, outputs in pairwise(widths)
         ]
-        self._first_moments = [np.zeros_like(layer) for layer in self._layers]
-        self._second_moments = [np.zeros_like(layer) for layer in self._layers]
+        self._optimisers = [optimiser(layer) for layer in self._layers]
         self._rate = rate
         self._decay = decay
-        self._step = 0
         self._layer_inputs: list[Floats] = []
 
     def outputs(self, inputs: Inputs) -> Floats:
@@ -98,15 +119,16 @@ class NetworkTrainer:
         `errors` is the gradient of the loss with respect to each of the latest outputs. `progress` is the share of the
         training that is done.
         """
-        self._step += 1
         rate = self._rate * min(1.0, 50 * progress) * (1 + cos(pi * progress)) / 2
         errors = errors.astype(np.float32) / len(errors)
         for depth in reversed(range(len(self._layers))):
+            layer = self._layers[depth]
             gradient = np.vstack([self._layer_inputs[depth].T @ errors, errors.sum(axis=0)])
+            gradient += 1e-12  # The running means of a dead unit would sink to subnormal numbers, which are very slow.
             if depth:
-                errors = errors @ self._layers[depth][:-1].T
+                errors = errors @ layer[:-1].T
                 errors *= self._layer_inputs[depth] > 0
-            self._update_layer(depth, gradient, rate)
+            layer -= rate * (self._optimisers[depth].direction(gradient) + self._decay * layer)
 
     def unrounded_network(self) -> Network:
         """Return a network that shares the weights, and so changes as they are trained."""
@@ -115,12 +137,3 @@ class NetworkTrainer:
     def network(self) -> Network:
         """Return the trained network, with its weights rounded to fixed point."""
         return Network([np.rint(layer * _WEIGHT_SCALE) / _WEIGHT_SCALE for layer in self._layers])
-
-    def _update_layer(self, depth: int, gradient: Floats, rate: float) -> None:
-        layer = self._layers[depth]
-        first_moment = self._first_moments[depth]
-        second_moment = self._second_moments[depth]
-        gradient += 1e-12  # The running means of a dead unit would sink to subnormal numbers, which are very slow.
-        first_moment += (gradient - first_moment) * max(0.1, 1 / self._step)
-        second_moment += (gradient * gradient - second_moment) * max(0.002, 1 / self._step)
-        layer -= rate * (first_moment / (np.sqrt(second_moment) + 1e-8) + self._decay * layer)

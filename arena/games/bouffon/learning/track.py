@@ -78,10 +78,7 @@ class Track:
         seats = tokens.shape[1]
         landings = tokens[..., None] + np.arange(1, seats + 1)
         destinations = np.where(self._is_swap[landings], best_of_others(tokens)[..., None], self._leads_to[landings])
-        weights = np.zeros((seats, seats - 1))
-        for taken in range(seats - 1):
-            likelihoods = _DECAY ** np.arange(seats - taken)
-            weights[: seats - taken, taken] = likelihoods[::-1] - likelihoods
+        weights = racing_weights(seats)[:, ::-1].T  # The last macaron moves a token by one square.
         return np.asarray((destinations @ weights).round(6).transpose(0, 2, 1))
 
     def _swap(self, tokens: Integers, rows: Integers, players: Integers) -> None:
@@ -89,6 +86,15 @@ class Track:
         open_squares[np.arange(len(rows)), players] = -1
         partners = np.where(open_squares.max(axis=1) >= 0, open_squares.argmax(axis=1), players)
         tokens[rows, players], tokens[rows, partners] = tokens[rows, partners], tokens[rows, players]
+
+
+def racing_weights(seats: int) -> Floats:
+    """Return how much more likely racing makes each macaron than stalling does, by macarons taken and macaron."""
+    weights = np.zeros((seats - 1, seats))
+    for taken in range(seats - 1):
+        likelihoods = _DECAY ** np.arange(seats - taken)
+        weights[taken, taken:] = likelihoods - likelihoods[::-1]
+    return weights
 
 
 def has_default_board(rules: Rules) -> bool:

@@ -26,8 +26,8 @@ def forecast_game(meter: LuckMeter, events: Sequence[dict[str, Any]], seats: int
     history = read_history([events], seats, meter.rules)
     if not len(history.rounds.game):
         return []
-    builder = SituationBuilder(history, meter.track)
-    outcome_values = OutcomeValues(builder, meter.track, meter.board_network)
+    builder = SituationBuilder(history, meter.board.table)
+    outcome_values = OutcomeValues(builder, meter.board)
 
     def forecasts_around(
         cause: str, indexes: Integers, situations: Situations, hands: Integers, shift: Floats

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from arena.games.bouffon.learning.arrays import INPUT_SCALE, Flags, Inputs, Integers, as_inputs, at_least
+from arena.games.bouffon.learning.limits import VALUES
 from arena.games.bouffon.rules import JOKER, MAX_PLAY
 
-VALUES = 10
 _BITS_PER_CARD = 5
 MAX_COPIES = 2**_BITS_PER_CARD - 1
 

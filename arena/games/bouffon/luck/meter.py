@@ -10,7 +10,7 @@ import numpy as np
 
 from arena.games.bouffon.learning.arrays import Floats, Inputs, Integers
 from arena.games.bouffon.learning.network import Network
-from arena.games.bouffon.learning.track import Track
+from arena.games.bouffon.luck.board_network import BoardModel
 from arena.games.bouffon.luck.hands import PACKED_CARDS, unpack_counts
 from arena.games.bouffon.luck.history import History
 from arena.games.bouffon.luck.outcome_values import OutcomeValues
@@ -28,16 +28,15 @@ class LuckMeter:
     """A luck meter predicts a round's outcome with the card networks, and values it with the board network."""
 
     rules: Rules
-    track: Track
     card_networks: Mapping[int, Network]
     """There is a card network for each number of players who still hold cards."""
-    board_network: Network
+    board: BoardModel
 
     def luck_by_round(self, history: History, rng: np.random.RandomState) -> tuple[Floats, Floats]:
         """Return the luck of the deals and the luck of the draws, each by round and player."""
-        builder = SituationBuilder(history, self.track)
+        builder = SituationBuilder(history, self.board.table)
         deals = builder.deals()
-        outcome_values = OutcomeValues(builder, self.track, self.board_network)
+        outcome_values = OutcomeValues(builder, self.board)
         deal_luck = np.einsum("re,rep->rp", self.shift_by_deal(deals, rng), outcome_values.by_outcome(deals))
         draw_luck = np.zeros_like(deal_luck)
         for draw_indexes, draws in builder.draws():

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.games.bouffon.learning.arrays import Floats, Integers, all_orders, take_by_row
-from arena.games.bouffon.learning.network import Network
-from arena.games.bouffon.learning.track import Track
-from arena.games.bouffon.luck.board_network import expected_results
+from arena.games.bouffon.luck.board_network import BoardModel
 from arena.games.bouffon.luck.habits import HASTES
 from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, order_indexes
 from arena.games.bouffon.luck.situations import SituationBuilder, Situations
@@ -20,8 +18,7 @@ from arena.games.bouffon.luck.situations import SituationBuilder, Situations
 @dataclass(frozen=True)
 class OutcomeValues:
     builder: SituationBuilder
-    track: Track
-    board_network: Network
+    board: BoardModel
 
     def by_outcome(self, situations: Situations) -> Floats:
         """Return the expected results by situation, outcome and player.
@@ -80,10 +77,8 @@ class OutcomeValues:
         holders = holding_players.shape[1]
         already_out = history.macarons[rows].argsort(axis=1)[:, : seats - holders]
         finished = np.hstack([already_out, holding_players[:, orders].reshape(-1, holders)])
-        after = self.track.after_round(history.tokens[rows], history.number[rows], finished)
-        results = expected_results(
-            self.board_network, self.track, after, self.builder.habits.before_round[rows, :, HASTES]
-        )
+        after = self.board.table.track.after_round(history.tokens[rows], history.number[rows], finished)
+        results = self.board.expected_results(after, self.builder.habits.before_round[rows, :, HASTES])
         return results.reshape(len(rounds), len(orders), seats)
 
 

@@ -7,9 +7,13 @@ so an outcome is then one slot getting one macaron.
 
 import numpy as np
 
-from arena.games.bouffon.learning.arrays import Flags, Floats, Integers, all_orders
+from arena.games.bouffon.learning.arrays import Floats, Integers, all_orders
 
 MAX_HOLDERS_FOR_ORDERS = 4
+
+
+def outcome_count(holders: int) -> int:
+    return len(all_orders(holders)) if holders <= MAX_HOLDERS_FOR_ORDERS else holders**2
 
 
 def outcome_probabilities(outputs: Floats, holders: int) -> Floats:
@@ -17,17 +21,6 @@ def outcome_probabilities(outputs: Floats, holders: int) -> Floats:
     alternatives = outputs.shape[-1] if holders <= MAX_HOLDERS_FOR_ORDERS else holders
     weights = np.exp(outputs.clip(-40, 40)).reshape(-1, alternatives)
     return np.asarray(weights / np.einsum("ra->r", weights)[:, None]).reshape(outputs.shape)
-
-
-def actual_outcomes(macarons: Integers) -> Flags:
-    """Return, by row and outcome, whether that outcome happened.
-
-    `macarons` has each slot's macaron, counted among the macarons that were left.
-    """
-    rows, holders = macarons.shape
-    if holders <= MAX_HOLDERS_FOR_ORDERS:
-        return np.asarray(order_indexes(macarons.argsort(axis=1))[:, None] == np.arange(len(all_orders(holders))))
-    return np.asarray(macarons[..., None] == np.arange(holders)).reshape(rows, -1)
 
 
 def first_slot_macarons(holders: int) -> Integers:

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.games.bouffon.learning.arrays import Flags, Inputs, Integers, as_inputs, at_least, take_by_row
-from arena.games.bouffon.learning.track import Track
-from arena.games.bouffon.luck.habits import read_habits
-from arena.games.bouffon.luck.hands import PACKED_CARDS, VALUES, Hands
+from arena.games.bouffon.learning.board_table import BoardTable
+from arena.games.bouffon.learning.limits import VALUES
+from arena.games.bouffon.luck.habits import HASTES, read_habits
+from arena.games.bouffon.luck.hands import PACKED_CARDS, Hands
 from arena.games.bouffon.luck.history import History
+from arena.games.bouffon.luck.wishes import read_wishes
 from arena.games.bouffon.rules import MAX_PLAY
 
 
@@ -51,10 +53,10 @@ class SituationBuilder:
     Nothing in a situation may come from later events. If it did, luck would not average 0.
     """
 
-    def __init__(self, history: History, track: Track) -> None:
+    def __init__(self, history: History, table: BoardTable) -> None:
         self.history = history
-        self._racing_gains = track.racing_gains(history.rounds.tokens)
-        self.habits = read_habits(history, self._racing_gains)
+        self._wishes = read_wishes(history.rounds, table)
+        self.habits = read_habits(history, self._wishes)
 
     def deals(self) -> Situations:
         rounds = self.history.rounds
@@ -102,8 +104,12 @@ class SituationBuilder:
         seats = all_rounds.order.shape[1]
         holders = players.shape[1]
         habits = self.habits.before_round[rounds[:, None], players]
-        gain = take_by_row(self._racing_gains[rounds, seats - holders], players)
-        next_gain = take_by_row(self._racing_gains[rounds, min(seats - holders + 1, seats - 2)], players)
+        taken = seats - holders
+        wishes = self._wishes.by_macaron[rounds[:, None], taken, players, taken:]
+        for_others = self._wishes.for_others[rounds[:, None, None], taken, players[..., None], players[:, None]]
+        motives = self._wishes.motives[rounds[:, None], taken, players]
+        gain = self._wishes.squares_gained[rounds[:, None], taken, players]
+        next_gain = self._wishes.squares_gained[rounds[:, None], min(taken + 1, seats - 2), players]
         haste_this_round = take_by_row(running_haste[choice] - running_haste[all_rounds.first_choice[rounds]], players)
         positions = take_by_row(all_rounds.order.argsort(axis=1)[rounds], players)
         by_slot = [
@@ -113,11 +119,14 @@ class SituationBuilder:
             gain < 0,
             next_gain < 0,
             gain.clip(-6, 6) / 4,
-            np.where(gain < 0, habits[..., 1], habits[..., 0]),
+            np.take_along_axis(habits[..., HASTES], motives[..., None], axis=2)[..., 0],
             haste_this_round.clip(-2, 2) / 2,
         ]
         return as_inputs(
             np.stack(by_slot, axis=-1).reshape(len(rounds), -1),
+            2 * wishes.reshape(len(rounds), -1),
+            (wishes[..., :-1] > wishes[..., 1:]).reshape(len(rounds), -1),  # Is each macaron better than the next?
+            for_others.reshape(len(rounds), -1),
             habits.reshape(len(rounds), -1),
             at_least(top_size, 1, MAX_PLAY),
             at_least(top_value, 2, VALUES),
