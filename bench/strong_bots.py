@@ -1,8 +1,8 @@
 """Train strong bots that the luck model has never seen. Each is a function `choose(view, legal)`."""
 
 import runpy
-
-import numpy as np
+import tempfile
+from pathlib import Path
 
 from arena.games.bouffon.encoding import action_at, action_mask, observation
 from arena.games.bouffon.expert.bot import best_swap, values_for
@@ -30,16 +30,10 @@ def train_rival(sizes: tuple[int, ...], widths: tuple[int, ...]):
 def train_policy():
     """Train the bot of the training example, which has nothing in common with the expert."""
     example = runpy.run_path(str(ROOT / "examples/train_policy.py"))
-    *hidden_layers, last_layer = example["train"](2_800, 2, "builtin:heuristic", 1).policy_layers()
-
-    def choose(view, legal):
-        numbers = observation(view, memory=True)
-        for layer in hidden_layers:
-            numbers = np.maximum(numbers @ layer[:-1] + layer[-1], 0)
-        scores = numbers @ last_layer[:-1] + last_layer[-1]
-        return action_at(view, np.argmax(np.where(action_mask(view, legal), scores, -np.inf)))
-
-    return choose
+    network = example["train"](2_800, 2, "builtin:heuristic", 1)
+    with tempfile.TemporaryDirectory() as folder:
+        example["write_bot"](network, Path(folder))
+        return runpy.run_path(str(Path(folder, "main.py")))["choose"]
 
 
 TRAINERS = {

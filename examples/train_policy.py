@@ -171,6 +171,12 @@ def train(batches, players, opponent, seed):
     return network
 
 
+def write_bot(network, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    np.savez(folder / "weights.npz", *network.policy_layers())
+    (folder / "main.py").write_text(BOT)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, help="where to write the bot; it must be new or empty")
@@ -189,9 +195,7 @@ def main():
         network = train(options.batches, options.players, options.opponent, options.seed)
     except (arena.InputError, ImportError) as error:
         parser.error(str(error))
-    options.folder.mkdir(parents=True, exist_ok=True)
-    np.savez(options.folder / "weights.npz", *network.policy_layers())
-    (options.folder / "main.py").write_text(BOT)
+    write_bot(network, options.folder)
     print(f"Wrote the bot to {options.folder}", flush=True)
 
     result = arena.compare(

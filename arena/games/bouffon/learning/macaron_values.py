@@ -35,7 +35,7 @@ def macaron_values(
 
 
 def value_of_a_win(seats: int, holders: int) -> int:
-    """Return how much a value differs between a sure first place in the game and a sure last place."""
+    """Return the gap between winning the game and coming last, in the units of `macaron_values`."""
     return 2 * CERTAIN * (seats - 1) * len(_orders(holders)) // holders
 
 

@@ -46,7 +46,7 @@ _THREADS = ThreadpoolController()
 """NumPy is limited to one thread. On arrays this small, a second thread mostly waits, and takes a core from a bot."""
 
 
-class _Fitted(msgspec.Struct):
+class _BoardWeights(msgspec.Struct):
     """These are the weights for another board, at one table size."""
 
     board: dict[str, Any]
@@ -75,7 +75,7 @@ class BouffonLuck(LuckModel):
             table = tables.get(seats) or GuessedTable(self._track)
             network = fit_board_network(table, seats, self._network_steps(seats), on_step)
         board = self._rules.to_wire()["board"]
-        fitted = _Fitted(board, self._rules.max_rounds, encode_tables(tables), encode_networks({seats: network}))
+        fitted = _BoardWeights(board, self._rules.max_rounds, encode_tables(tables), encode_networks({seats: network}))
         return msgspec.msgpack.encode(fitted)
 
     def measure(self, games: Sequence[Sequence[dict[str, Any]]], seats: int, weights: bytes, seed: int) -> Any:
@@ -116,7 +116,7 @@ def _board_model(seats: int, weights: bytes) -> BoardModel:
     """Return the board model from fitted weights, or the one for the default board if the weights are empty."""
     if not weights:
         return BoardModel(default_tables()[seats], _load_networks(BOARD_WEIGHTS)[seats])
-    fitted = msgspec.msgpack.decode(weights, type=_Fitted)
+    fitted = msgspec.msgpack.decode(weights, type=_BoardWeights)
     track = Track(Rules({"board": fitted.board, "max_rounds": fitted.max_rounds}))
     table = decode_tables(fitted.tables, track).get(seats) or GuessedTable(track)
     return BoardModel(table, decode_networks(fitted.networks)[seats])

@@ -15,7 +15,7 @@ from arena.games.bouffon.learning.track import racing_weights
 from arena.games.bouffon.luck.history import Rounds
 
 MOTIVES = 4
-"""A player's motive says whether the table favours racing or stalling, and whether the squares ahead do."""
+"""The board table favours either racing or stalling, and so do the squares ahead. A motive is one such combination."""
 BOTH_FAVOUR_RACING = 0
 BOTH_FAVOUR_STALLING = 3
 
@@ -50,8 +50,5 @@ def read_wishes(rounds: Rounds, table: BoardTable) -> Wishes:
         for_others[rows[..., None], taken, holders[..., None], holders[:, None]] = stakes / largest_stakes
     squares_gained = table.track.racing_gains(rounds.tokens)
     wish_to_race = np.einsum("rtpp->rtp", for_others)
-    return Wishes(by_macaron, for_others, squares_gained, motives_of(wish_to_race, squares_gained))
-
-
-def motives_of(wish_to_race: Floats, squares_gained: Floats) -> Integers:
-    return np.asarray(2 * (wish_to_race < 0) + (squares_gained < 0))
+    motives = 2 * (wish_to_race < 0) + (squares_gained < 0)
+    return Wishes(by_macaron, for_others, squares_gained, motives)

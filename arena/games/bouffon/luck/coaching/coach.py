@@ -56,7 +56,7 @@ class BouffonCoach(Coach):
         """Use the expert's own opinion of card play. It is too high on average, since the expert chooses by it."""
         with_cards = [index for index, (state, _, _) in enumerate(choices) if self._has_expert and not state.moves]
         others = sorted(set(range(len(choices))) - set(with_cards))
-        guesses = dict(zip(others, self.costs([choices[index] for index in others], 1, seed, True), strict=True))
+        guesses = dict(zip(others, self.costs([choices[index] for index in others], 1, seed, hidden=True), strict=True))
         views = [view_of(choices[index][0]) for index in with_cards]
         scores = expert_scores(self._table, views, [choices[index][0].legal() for index in with_cards])
         for index, view, by_action in zip(with_cards, views, scores, strict=True):

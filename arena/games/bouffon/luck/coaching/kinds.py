@@ -35,8 +35,8 @@ def difference_kind(view: Json, played: Any, other: Any) -> str:
         if gain == 0:
             return "swaps for an equal square"
         return "swaps for a worse square" if gain < 0 else "swaps for a better square"
-    goes_out, could_go_out = (action.size == len(view["hand"]) for action in (played, other))
-    if goes_out != could_go_out:
+    goes_out, other_goes_out = (action.size == len(view["hand"]) for action in (played, other))
+    if goes_out != other_goes_out:
         return "goes out instead of waiting" if goes_out else "waits instead of going out"
     if played.type != other.type:
         verbs = {"play": "plays", "pass": "passes", "draw": "draws"}

@@ -40,7 +40,7 @@ def view_of(state: BouffonState) -> View:
 
 
 def redeal(state: BouffonState, view: View, rng: Random, keep_hands: bool) -> BouffonState:
-    """Return the state with a reshuffled pile, and maybe other hands that agree with all that this player has seen."""
+    """Return the state with a reshuffled pile. Without `keep_hands`, the other players' hands are dealt again too."""
     if not keep_hands:
         return imagine(view, rng, memory=True)
     seed = rng.randbytes(16)
@@ -90,7 +90,7 @@ def _choose_as_the_expert(playouts: Sequence[Playout], table: BoardTable) -> Non
 
 
 def _play_until_a_choice(playout: Playout) -> bool:
-    """Play the next action and the forced ones. Return whether the expert has to choose, or else the round is over."""
+    """Play the next action and the forced ones. Return True if the expert has to choose, and False at the end."""
     state, action = playout.state, playout.action
     this_round = state.round
     while True:
