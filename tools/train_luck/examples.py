@@ -10,10 +10,7 @@ from typing import Any
 import numpy as np
 
 from arena.games.bouffon.learning.arrays import Floats, Inputs, Integers, all_orders, take_by_row
-from arena.games.bouffon.luck.outcomes import (
-    MAX_HOLDERS_FOR_ORDERS,
-    order_indexes,
-)
+from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, order_indexes
 from arena.games.bouffon.luck.situations import SituationBuilder
 
 _TD_LAMBDA = 0.35

@@ -14,7 +14,7 @@ from arena.games.bouffon.learning.track import BoardStates
 from arena.games.bouffon.luck.board_network import board_inputs, learn_from_round
 from arena.games.bouffon.luck.habits import HASTES
 from arena.games.bouffon.luck.history import History
-from arena.games.bouffon.luck.outcomes import MAX_HOLDERS_FOR_ORDERS, outcome_count, outcome_probabilities
+from arena.games.bouffon.luck.outcomes import outcome_count, outcome_probabilities, outcomes_per_softmax
 from arena.games.bouffon.luck.situations import SituationBuilder
 from arena.games.bouffon.rules import Rules
 from tools.train_luck.examples import Examples, card_examples
@@ -107,5 +107,5 @@ class Learner:
 
 def _offsets(outputs: Floats, holders: int) -> Floats:
     """Return, for each output, the mean of the outputs that go through the same softmax."""
-    alternatives = outputs.shape[1] if holders <= MAX_HOLDERS_FOR_ORDERS else holders
+    alternatives = outcomes_per_softmax(holders)
     return outputs.reshape(-1, alternatives).mean(axis=1).repeat(alternatives).reshape(outputs.shape)

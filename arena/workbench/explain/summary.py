@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from arena.results.store.records import StoredGame
 from arena.workbench.explain.estimates import estimate_mean, ratio_by_game
 from arena.workbench.explain.result import Explanation, Row
 from arena.workbench.explain.review_job import ChoiceDifference, GameReview
+
+_Candidate = tuple[GameReview, ChoiceDifference]
+"""A candidate for an example is a difference, with the review of its game."""
 
 _MAX_EXAMPLES = 5
 
@@ -97,11 +101,8 @@ class ReviewSummary:
         candidates = [(review, difference) for review in self.reviews for difference in review.differences]
         if self.has_costs:
             costly_kinds = {row["kind"] for row in explanation.by_difference if row["clear"] and row["cost"] > 0}
-            priced = [(pair, pair[1].fair_cost) for pair in candidates if pair[1].fair_cost is not None]
-            clear = [(pair, cost.value) for pair, cost in priced if cost.value > 0 and cost.is_significant(len(priced))]
-            clear.sort(key=lambda item: (item[0][1].difference_kind not in costly_kinds, -item[1]))
-            candidates = [pair for pair, _ in clear]
-        first_of_game: dict[int, tuple[GameReview, ChoiceDifference]] = {}
+            candidates = _clearly_costly(candidates, costly_kinds)
+        first_of_game: dict[int, _Candidate] = {}
         for review, difference in candidates:
             first_of_game.setdefault(review.game, (review, difference))
         chosen = list(first_of_game.values())[:_MAX_EXAMPLES]
@@ -162,6 +163,19 @@ class ReviewSummary:
 
     def _table_ids(self, reviews: Sequence[GameReview]) -> list[int]:
         return [self.games[review.game].table for review in reviews]
+
+
+def _clearly_costly(candidates: Sequence[_Candidate], costly_kinds: set[str]) -> list[_Candidate]:
+    """Return the candidates whose fair cost is clear. Those of a costly kind come first, and then the costliest."""
+    tests = sum(difference.fair_cost is not None for _, difference in candidates)
+    clear = []
+    for review, difference in candidates:
+        cost = difference.fair_cost
+        if cost is not None and cost.value > 0 and cost.is_significant(tests):
+            priority = difference.difference_kind in costly_kinds, cost.value
+            clear.append((priority, review, difference))
+    clear.sort(key=itemgetter(0), reverse=True)
+    return [(review, difference) for _, review, difference in clear]
 
 
 def _ratios_or_none(counts: Floats) -> Floats | None:

@@ -3,7 +3,6 @@
 The weights are loaded when this module is imported, which is before a bot's first move is timed.
 """
 
-import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -21,7 +20,7 @@ from arena.games.bouffon.learning.board_table import (
     table_fitting_steps,
 )
 from arena.games.bouffon.learning.network import Network, decode_networks
-from arena.games.bouffon.learning.track import Track, has_default_board
+from arena.games.bouffon.learning.track import Track, board_key, has_default_board, track_from_key
 from arena.games.bouffon.rules import MAX_PLAYERS, Rules
 from arena.games.interface import BotFitter
 
@@ -45,7 +44,7 @@ class TableFitter(BotFitter):
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self.key = _board_key(rules)
+        self.key = board_key(rules)
         self.steps = 0 if has_default_board(rules) else len(_TABLE_SIZES) * table_fitting_steps(rules.star)
 
     def fit(self, on_step: Callable[[], object]) -> bytes:
@@ -57,7 +56,7 @@ class TableFitter(BotFitter):
 
 def decode_fitted(fitted: bytes) -> dict[int, BoardTable]:
     key, tables = msgspec.msgpack.decode(fitted)
-    return decode_tables(tables, Track(Rules(json.loads(key))))
+    return decode_tables(tables, track_from_key(key))
 
 
 @lru_cache(maxsize=64)
@@ -65,15 +64,10 @@ def board_table(rules: Rules, seats: int) -> BoardTable:
     """Return the table for the default board, or fit one now. Only games in the caller's own process need to fit."""
     if obstacle := find_obstacle(rules):
         raise InputError(f"The expert does not suit these rules: {obstacle}.")
-    return _DEFAULT_TABLES[seats] if has_default_board(rules) else _fitted_table(_board_key(rules), seats)
+    return _DEFAULT_TABLES[seats] if has_default_board(rules) else _fitted_table(board_key(rules), seats)
 
 
 @lru_cache(maxsize=64)
 def _fitted_table(key: str, seats: int) -> BoardTable:
-    rules = Rules(json.loads(key))
-    return fit_board_table(Track(rules), seats, table_fitting_steps(rules.star), lambda: None)
-
-
-def _board_key(rules: Rules) -> str:
-    """Return the rules that a board table depends on, as JSON."""
-    return json.dumps({"board": rules.to_wire()["board"], "max_rounds": rules.max_rounds})
+    track = track_from_key(key)
+    return fit_board_table(track, seats, table_fitting_steps(track.star), lambda: None)

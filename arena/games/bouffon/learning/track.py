@@ -4,6 +4,7 @@ A swap is always made with the furthest token that may be taken. With that choic
 that of `board.Moves`.
 """
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -101,6 +102,15 @@ def has_default_board(rules: Rules) -> bool:
     """Return whether weights for the default board suit these rules."""
     default = Rules()
     return rules.to_wire()["board"] == default.to_wire()["board"] and rules.max_rounds >= default.max_rounds
+
+
+def board_key(rules: Rules) -> str:
+    """Return the rules that a track depends on, as JSON. Fitted weights carry this, to say which board they are for."""
+    return json.dumps({"board": rules.to_wire()["board"], "max_rounds": rules.max_rounds})
+
+
+def track_from_key(key: str) -> Track:
+    return Track(Rules(json.loads(key)))
 
 
 def random_starts(track: Track, races: int, seats: int, rng: np.random.RandomState) -> BoardStates:

@@ -19,7 +19,7 @@ from arena.games.bouffon.learning.board_table import (
 )
 from arena.games.bouffon.learning.limits import MAX_TABLE_STAR, find_deck_obstacle
 from arena.games.bouffon.learning.network import Network, decode_networks, encode_networks
-from arena.games.bouffon.learning.track import Track, has_default_board
+from arena.games.bouffon.learning.track import Track, board_key, has_default_board, track_from_key
 from arena.games.bouffon.luck.board_network import BoardModel
 from arena.games.bouffon.luck.forecasts import ForecastStep, forecast_game
 from arena.games.bouffon.luck.hands import MAX_COPIES
@@ -49,8 +49,7 @@ _THREADS = ThreadpoolController()
 class _BoardWeights(msgspec.Struct):
     """These are the weights for another board, at one table size."""
 
-    board: dict[str, Any]
-    max_rounds: int
+    board_key: str
     tables: bytes
     networks: bytes
 
@@ -74,8 +73,7 @@ class BouffonLuck(LuckModel):
                 tables[seats] = fit_board_table(self._track, seats, steps, on_step)
             table = tables.get(seats) or GuessedTable(self._track)
             network = fit_board_network(table, seats, self._network_steps(seats), on_step)
-        board = self._rules.to_wire()["board"]
-        fitted = _BoardWeights(board, self._rules.max_rounds, encode_tables(tables), encode_networks({seats: network}))
+        fitted = _BoardWeights(board_key(self._rules), encode_tables(tables), encode_networks({seats: network}))
         return msgspec.msgpack.encode(fitted)
 
     def measure(self, games: Sequence[Sequence[dict[str, Any]]], seats: int, weights: bytes, seed: int) -> Any:
@@ -117,7 +115,7 @@ def _board_model(seats: int, weights: bytes) -> BoardModel:
     if not weights:
         return BoardModel(default_tables()[seats], _load_networks(BOARD_WEIGHTS)[seats])
     fitted = msgspec.msgpack.decode(weights, type=_BoardWeights)
-    track = Track(Rules({"board": fitted.board, "max_rounds": fitted.max_rounds}))
+    track = track_from_key(fitted.board_key)
     table = decode_tables(fitted.tables, track).get(seats) or GuessedTable(track)
     return BoardModel(table, decode_networks(fitted.networks)[seats])
 

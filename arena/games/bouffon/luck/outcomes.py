@@ -16,10 +16,14 @@ def outcome_count(holders: int) -> int:
     return len(all_orders(holders)) if holders <= MAX_HOLDERS_FOR_ORDERS else holders**2
 
 
+def outcomes_per_softmax(holders: int) -> int:
+    """Return how many outcomes exclude each other: all the orders, or the macarons of one slot."""
+    return len(all_orders(holders)) if holders <= MAX_HOLDERS_FOR_ORDERS else holders
+
+
 def outcome_probabilities(outputs: Floats, holders: int) -> Floats:
     """Turn a card network's outputs into the probabilities of the outcomes, with a softmax along the last axis."""
-    alternatives = outputs.shape[-1] if holders <= MAX_HOLDERS_FOR_ORDERS else holders
-    weights = np.exp(outputs.clip(-40, 40)).reshape(-1, alternatives)
+    weights = np.exp(outputs.clip(-40, 40)).reshape(-1, outcomes_per_softmax(holders))
     return np.asarray(weights / np.einsum("ra->r", weights)[:, None]).reshape(outputs.shape)
 
 
