@@ -175,4 +175,4 @@ def test_the_same_version_gives_the_same_luck_on_every_host():
     """With new weights or a new method, raise `BouffonLuck.version`, and record the digest for it here."""
     game = Bouffon({})
     luck = [luck_of(game, random_game_events(game, seats, 0), seats).round(4).tolist() for seats in range(2, 9)]
-    assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {2: "ce9fe79f846439cf"}
+    assert {game.luck_model().version: hashlib.sha256(repr(luck).encode()).hexdigest()[:16]} == {3: "7b4345a41cb2ea13"}

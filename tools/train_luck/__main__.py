@@ -20,8 +20,8 @@ from tools.train_luck import sparring
 from tools.train_luck.learner import Learner
 from tools.train_luck.players import invent_players
 
-PASSES = 140
-GAMES_IN_EVERY_PASS = {2: 4000, 3: 500, 4: 3000}
+PASSES = 230
+GAMES_IN_EVERY_PASS = {2: 5500, 3: 500, 4: 3000}
 """A pass plays this many games at each of these table sizes, and some at one larger table."""
 GAMES_AT_LARGE_TABLES = {5: 800, 6: 700, 7: 700, 8: 1000}
 STRONG_SHARES = {0.0: 0.62, 0.5: 0.14, 1.0: 0.24}

@@ -55,7 +55,7 @@ class _BoardWeights(msgspec.Struct):
 
 
 class BouffonLuck(LuckModel):
-    version = 2
+    version = 3
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
