@@ -12,9 +12,11 @@ from functools import partial
 import pytest
 
 import arena
+from arena.cli.views.compare import format_interval
 from arena.sdk import Bot
 from arena.sdk.builtin import choose_at_random
 from arena.workbench.compare import api
+from arena.workbench.compare.result import round_interval
 from tests.support import SHORT_RULES, cli, league, start_cli, stored_games, wait_until, write_bot, write_league
 
 PAIR = ("builtin:greedy", "builtin:random")
@@ -30,6 +32,19 @@ def test_compare_stops_as_soon_as_it_can_tell():
     assert result["verdict"] == "better"
     assert 0.5 < result["interval"][0] < result["score"] < result["interval"][1]
     assert result["games"] < 500
+
+
+@pytest.mark.parametrize(
+    ("interval", "in_json", "on_screen"),
+    [
+        ((0.50001, 0.91104), (0.5001, 0.911), "50.1% to 91.1%"),
+        ((0.08896, 0.49999), (0.089, 0.4999), "8.9% to 49.9%"),
+        ((0.49999, 0.5), (0.4999, 0.5), "49.9% to 50.0%"),
+    ],
+)
+def test_rounding_keeps_each_end_of_an_interval_on_its_side_of_one_half(interval, in_json, on_screen):
+    assert round_interval(interval, 4) == in_json
+    assert format_interval(in_json) == f"95% interval {on_screen}"
 
 
 def test_compare_gives_the_other_verdicts(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from arena import Comparison
 from arena.cli.terminal import print_json, print_lines, shell_quote
+from arena.workbench.compare.result import round_interval
 
 
 def show_comparison(result: Comparison, output_format: str, folder: Path | None, interrupted: bool) -> None:
@@ -38,5 +39,10 @@ def show_comparison(result: Comparison, output_format: str, folder: Path | None,
         print_lines(f"results  {shell_quote(folder)}{hint}")
 
 
+def format_interval(interval: tuple[float, float]) -> str:
+    low, high = round_interval(interval, 3)
+    return f"95% interval {low:.1%} to {high:.1%}"
+
+
 def _format_score(score: float, interval: tuple[float, float]) -> str:
-    return f"{score:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+    return f"{score:.1%} ({format_interval(interval)})"

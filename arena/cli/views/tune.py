@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from arena import Tuning
 from arena.cli.terminal import print_json, print_lines, shell_quote
+from arena.cli.views.compare import format_interval
 from arena.workbench.tune.parameters import format_values
 
 _KEEP_ADVICE = "Keep the starting values."
@@ -24,9 +25,8 @@ def show_tuning(result: Tuning, output_format: str, bot: str, interrupted: bool,
         f"start    {format_values(result.start)}",
     )
     if test and test.games:
-        low, high = test.interval
         print_lines(
-            f"test     tuned scored {test.score:.1%} against start (95% interval {low:.1%} to {high:.1%})",
+            f"test     tuned scored {test.score:.1%} against start ({format_interval(test.interval)})",
             f"         in {test.games:,} games on fresh deals; it did not test play against {opponents}",
             f"luck     left in: {test.luck_left_in}" if test.luck_left_in else "luck     taken out of the scores",
         )

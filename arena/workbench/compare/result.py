@@ -1,6 +1,7 @@
 """Define the result of a comparison between two bots."""
 
 from dataclasses import dataclass, field
+from math import copysign
 from typing import Any
 
 from arena.results.ratings.sequential import SequentialTest, Verdict
@@ -62,6 +63,19 @@ def summarise_duel(duel: Duel, new_name: str, old_name: str, seed: int) -> Compa
     )
 
 
+def round_interval(interval: tuple[float, float], digits: int) -> tuple[float, float]:
+    """Round both ends of a score's interval, but never onto one half.
+
+    A comparison stops as soon as an end has passed one half. Rounded back onto it, that end would deny the verdict.
+    """
+
+    def round_end(end: float) -> float:
+        if end != 0.5 and round(end, digits) == 0.5:
+            end = 0.5 + copysign(10**-digits, end - 0.5)
+        return round(end, digits)
+
+    return round_end(interval[0]), round_end(interval[1])
+
+
 def _score_fields(test: SequentialTest) -> dict[str, Any]:
-    low, high = test.interval
-    return {"score": round(test.score, 4), "interval": (round(low, 4), round(high, 4))}
+    return {"score": round(test.score, 4), "interval": round_interval(test.interval, 4)}
