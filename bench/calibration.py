@@ -14,10 +14,10 @@ import numpy as np
 from arena.league.schedule.planner import plan_tables
 from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.scores import compute_scores
-from arena.results.ratings.sequential import Sample, SequentialTest
 from arena.results.ratings.tally import build_outcomes, tally_games
+from arena.results.ratings.verdicts import Sample, SequentialTest
 from arena.results.store.records import StoredGame
-from arena.workbench.compare.api import DEFAULT_MAX_GAMES
+from arena.workbench.compare.options import DEFAULT_MAX_GAMES
 
 MEASURED_LUCK_SHARE = {2: 0.95, 4: 0.55, 8: 0.25}
 """At each table size, this share of the random part is measured as luck. It gives about the gain of real games."""

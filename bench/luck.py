@@ -4,7 +4,7 @@ import json
 import re
 import runpy
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -24,8 +24,8 @@ from arena.referee.luck import measure_luck
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.scores import compute_scores
-from arena.results.ratings.sequential import Sample, SequentialTest
 from arena.results.ratings.tally import build_outcomes, tally_games
+from arena.results.ratings.verdicts import Sample, SequentialTest
 from arena.results.store.records import StoredGame
 from bench.measuring import ARENA, CORES, PYTHON_BOT, ROOT, format_samples, print_figure, run_parts, time_command
 from bench.strength import OTHER_RULES
@@ -48,11 +48,31 @@ def near_copy(view, legal):
     return view.rng.choice(legal) if view.rng.random() < 0.02 else heuristic.choose(view, legal)
 
 
+_STRATEGIES = {
+    "near copy": near_copy,
+    "quitter": heuristic.choose,
+    "exploiter": heuristic.choose,
+    "crasher": "builtin:expert",
+    "first_legal": lambda view, legal: legal[0],
+}
+
+
 class _Quitter(CallableSeat):
     """This player forfeits when it is dealt a poor hand."""
 
     def turn(self, view, events, legal):
         if len(view["hand"]) == 5 and max(view["hand"]) < 5:
+            raise BotFault("crash", "")
+        return super().turn(view, events, legal)
+
+
+class _Crasher(CallableSeat):
+    """This player forfeits about a third of its games, whatever its cards are."""
+
+    _rng = Random(0)
+
+    def turn(self, view, events, legal):
+        if self._rng.random() < 0.004:
             raise BotFault("crash", "")
         return super().turn(view, events, legal)
 
@@ -85,43 +105,53 @@ def _strategy(name: str):
         namespace = {}
         exec(first_example, namespace)
         return namespace["choose"]
+    if name in _STRATEGIES:
+        return _STRATEGIES[name]
     files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}
     path = ROOT / files.get(name, f"bots/{name}.py")
     if path.exists():
         namespace = runpy.run_path(str(path))
         return namespace.get("choose") or namespace["Watcher"]
-    functions = {"near copy": near_copy, "quitter": heuristic.choose, "exploiter": heuristic.choose}
-    return functions.get(name, f"builtin:{name}")
+    return f"builtin:{name}"
 
 
 def play(first: str, second: str, seats: int, games: int, rules: dict | None = None) -> list[StoredGame]:
     """Play games in this process, at the tables of a comparison. The two versions are called "a" and "b"."""
+    sides, rotations = (("a", "b") * seats)[:seats], max_rotations(seats)
+    tables = [Table(first_game, sides, rotations) for first_game in range(1, games + 1, rotations * seats)]
+    return play_tables(tables, {"a": first, "b": second}, rules)
+
+
+def play_tables(tables: list[Table], bots: dict[str, str], rules: dict | None = None) -> list[StoredGame]:
+    """Play tables of one size in this process. `bots` gives the name of the bot for each version."""
     game, played = find_game("bouffon", rules).load(), []
-    model = game.luck_model()
+    model, seats = game.luck_model(), len(tables[0].bots)
     weights = model.fit(seats, lambda: None) if model.fitting_steps(seats) else b""
-    sides = (("a", "b") * seats)[:seats]
-    names = [first if side == "a" else second for side in sides]
-    kinds = {"quitter": _Quitter, "exploiter": _Exploiter}
-    players = [kinds.get(name, CallableSeat)(_strategy(name), game, Limits()) for name in names]
-
-    def watch(state):
-        for player in players:
-            if isinstance(player, _Exploiter):
-                player.watch(state)
-
-    while len(played) < games:
-        table = Table(len(played) + 1, sides, max_rotations(seats))
+    for table in tables:
+        players = [_make_player(bots[version], game) for version in table.bots]
+        watch = partial(_show_to_exploiters, players)
         lineups = list(enumerate(table.lineups(), table.first_game))
         results = [play_game(game, [players[seat] for seat in lineup], _SECRET, id_, watch) for id_, lineup in lineups]
         luck = measure_luck(
             game, weights, [(result.events, result.faults) for result in results], seats, _SECRET, table.first_game
         )
         for (game_id, lineup), result, game_luck in zip(lineups, results, luck, strict=True):
-            versions = [sides[seat] for seat in lineup]
+            versions = [table.bots[seat] for seat in lineup]
             played.append(
                 StoredGame(game_id, table.first_game, versions, versions, result.places, result.faults, game_luck)
             )
     return played
+
+
+def _make_player(name: str, game) -> CallableSeat:
+    kinds = {"quitter": _Quitter, "exploiter": _Exploiter, "crasher": _Crasher}
+    return kinds.get(name, CallableSeat)(_strategy(name), game, Limits())
+
+
+def _show_to_exploiters(players: list[CallableSeat], state) -> None:
+    for player in players:
+        if isinstance(player, _Exploiter):
+            player.watch(state)
 
 
 def outcomes_of(games: list[StoredGame]) -> Outcomes:

@@ -32,6 +32,25 @@ no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots uncon
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
 
 
+class CommandWithOpponents(click.Command):
+    """This command reads `--against A B` as `--against A --against B`. Click gives an option only one value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, _repeat_option("--against", args))
+        except click.MissingParameter:  # The option came first, as in `--against A NEW OLD`.
+            return super().parse_args(ctx, args)
+
+
+def _repeat_option(option: str, words: Sequence[str]) -> list[str]:
+    """Put the option before each further word that follows its value, up to the next option."""
+    repeated: list[str] = []
+    for word in words:
+        follows_value = repeated[-2:-1] == [option] or (repeated and repeated[-1].startswith(f"{option}="))
+        repeated += [option, word] if follows_value and not word.startswith("-") else [word]
+    return repeated
+
+
 def make_bot_entry(bot: str, variables: Sequence[str], arguments: Sequence[str], prefix: str) -> str | dict[str, Any]:
     """Return a bot with its environment variables and arguments, in the form of a league file's entry.
 

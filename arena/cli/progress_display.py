@@ -70,7 +70,7 @@ class ProgressDisplay:
                 warn(f"{progress.stage}: {status}".replace("\n", "; "))
 
     def _format_status(self, progress: Progress, elapsed: float) -> str:
-        is_open_ended = progress.stage == "tuning" and not progress.total
+        is_open_ended = progress.stage in _STAGES_THAT_PLAY_GAMES and not progress.total
         of_total = "" if is_open_ended else f"/{progress.total:,}"
         parts = [f"{progress.done:,}{of_total} {_UNIT_BY_STAGE[progress.stage]}"]
         if progress.stage in _STAGES_THAT_PLAY_GAMES and progress.done > self._done_at_stage_start:

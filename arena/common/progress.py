@@ -14,7 +14,7 @@ class Progress:
     """
     done: int = 0
     total: int = 0
-    """The total is 0 while "tuning" for a length of time, and not for a number of games."""
+    """The total is 0 if games are played until a time or a precision is reached, with no limit on their number."""
     message: str = ""
 
 

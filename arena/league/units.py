@@ -76,9 +76,8 @@ def read_bytes(node: Node) -> int:
     return value
 
 
-def read_share(node: Node, allow_zero: bool = False) -> float:
+def read_share(node: Node, allow_zero: bool = False, fix: str = "Write a share such as 55% or 0.55.") -> float:
     """Read a share such as `55%` or `0.55`, and return it as a number from 0 to 1."""
-    fix = "Write a share such as 55% or 0.55."
     text = node.text(fix)
     value = parse_decimal(text.removesuffix("%").strip())
     if value is None:

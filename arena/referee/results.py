@@ -52,7 +52,6 @@ class TableResult:
 
     games: list[GameResult]
     recording: bytes
-    """The recording is empty if the games were played in-process."""
     timings: list[Timing]
     protections: list[str]
     histories: list[ProcessHistory] = field(default_factory=list)
@@ -75,5 +74,4 @@ class TableResult:
 
     def first_games(self, games: int) -> "TableResult":
         """Return the result of only the first `games` games. The timings stay those of the whole table."""
-        recording = Recording(self.recording).first_games(games) if self.recording else b""
-        return replace(self, games=self.games[:games], recording=recording)
+        return replace(self, games=self.games[:games], recording=Recording(self.recording).first_games(games))

@@ -10,12 +10,18 @@ import arena
 from arena.cli import options
 
 
-@click.command()
+@click.command(cls=options.CommandWithOpponents)
 @click.argument("new_bot", metavar="NEW")
 @click.argument("old_bot", metavar="OLD")
 @options.seats
-@click.option("--max-games", type=int, default=20_000, show_default=True, metavar="N", help="When to give up.")
-@click.option("--margin", type=float, default=0.02, show_default=True, help="How near 0.5 a score counts as equal.")
+@click.option("--against", multiple=True, metavar="BOT...", help="Each plays these opponents, and not the other.")
+@click.option("--games", type=int, metavar="N", help="Play this many games, rounded up to whole rotations.")
+@click.option("--within", metavar="SHARE", help="Play until the score is known to within this, such as 2%.")
+@click.option("--for", "duration", metavar="TIME", help="Play for this long, such as 10m.")
+@click.option("--max-games", type=int, metavar="N", help="When to give up.  [default: 20000 for a verdict]")
+@click.option(
+    "--margin", default="2%", show_default=True, metavar="SHARE", help="How near 50% a score counts as equal."
+)
 @options.move
 @click.option("--new-env", multiple=True, metavar="K=V", help="Set a variable for NEW. It may be repeated.")
 @click.option("--old-env", multiple=True, metavar="K=V", help="The same for OLD.")
@@ -43,14 +49,16 @@ def compare(
     no_sandbox: bool,
     **settings: Any,
 ) -> None:
-    """Find out whether NEW is better than OLD.
+    """Find out whether NEW is better than OLD, and by how much.
 
-    It plays balanced seats, and stops as soon as the evidence suffices. Ctrl-C shows the result so far.
-    With --league, NEW and OLD may be the names of its bots.
+    It plays balanced seats, and stops as soon as it can tell which bot is better. To learn by how much, give
+    --within, --games or --for. Ctrl-C shows the result so far. With --league, a bot may be the name of one of its bots.
 
     \b
     Examples:
       arena compare my_bot builtin:greedy --seats 2,4
+      arena compare my_bot old_bot --within 2%
+      arena compare my_bot old_bot --games 2000 --against builtin:greedy builtin:heuristic
       arena compare my_bot my_bot --new-env DEPTH=3 --old-env DEPTH=2 --move 50ms
       arena compare my_bot old_bot --out results/try
     """
@@ -66,6 +74,6 @@ def compare(
             )
     except arena.ComparisonInterrupted as interrupt:
         if interrupt.so_far.games or output_format == "json":
-            show_comparison(interrupt.so_far, output_format, out, interrupted=True)
+            show_comparison(interrupt.so_far, output_format, out)
         raise
-    show_comparison(result, output_format, out, interrupted=False)
+    show_comparison(result, output_format, out)

@@ -9,7 +9,7 @@ import arena
 from arena.cli import options
 
 
-@click.command()
+@click.command(cls=options.CommandWithOpponents)
 @click.argument("bot")
 @click.option(
     "--param",
@@ -19,7 +19,7 @@ from arena.cli import options
     metavar="NAME=START:LOW:HIGH",
     help="An environment variable that BOT reads. Repeat it for each.",
 )
-@click.option("--against", multiple=True, required=True, metavar="BOT", help="An opponent. It may be repeated.")
+@click.option("--against", multiple=True, required=True, metavar="BOT...", help="One or more opponents.")
 @click.option(
     "--max-games", type=int, metavar="N", help="In all, with the final test.  [default: 12000, or none with --for]"
 )

@@ -14,7 +14,7 @@ from arena.results.ratings.bands import Band
 from arena.results.ratings.covariance import intraclass_correlation
 from arena.results.ratings.outcomes import Block, Flags, Floats, Integers, Outcomes
 from arena.results.ratings.scores import ALPHA, critical_value, fit_bradley_terry
-from arena.results.ratings.sequential import anytime_critical_value
+from arena.results.ratings.verdicts import anytime_critical_value
 
 _TOP_DECILE_MEAN = 1.755
 """The luckiest tenth of the bots has this mean luck, in standard errors."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.results.ratings.luck import fit_luck_coefficient, regression_sums
-from arena.results.ratings.sequential import anytime_critical_value
+from arena.results.ratings.verdicts import anytime_critical_value
 from arena.results.store.records import StoredGame
 
 _Z = NormalDist().inv_cdf(0.975)

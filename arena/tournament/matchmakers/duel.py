@@ -1,87 +1,122 @@
-"""Choose the tables of a comparison, in which two versions play until there is enough evidence for a verdict.
+"""Choose the tables of a comparison between a new version and an old one, and decide when it stops.
 
-A *rotation* is a set of games at one table in which each bot has every seat once.
+The two play each other or, if there is a *field* of opponents, each plays every one of those. A *rotation* is a set of
+games at one table in which each bot has every seat once. A *step* is one rotation of each pairing.
 """
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby
+from itertools import count, islice
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from arena.common.progress import Progress
+from arena.league.schedule.planner import MAX_GAMES
 from arena.league.schedule.tables import Table, max_rotations
 from arena.referee.faults import Fault
+from arena.referee.recording import Recording
 from arena.results.ratings.luck import REGRESSION_SUM_COUNT, fit_luck_coefficient, regression_sums
 from arena.results.ratings.outcomes import Floats
-from arena.results.ratings.sequential import Sample, SequentialTest
+from arena.results.ratings.verdicts import FixedSizeTest, Sample, ScoreTest, SequentialTest
 from arena.results.store.records import PlayedTable, StoredGame
 
-_Games = Sequence[StoredGame]
+StopReason = Literal["verdict", "within", "games", "time", "interrupt"]
+
+_ROUNDING_ALLOWANCE = 1e-4
+"""An interval is made this much narrower than was asked, so that it is still narrow enough once it is rounded."""
 
 
 @dataclass(frozen=True)
 class DuelOptions:
-    """A duel's options are its table sizes, the margin within which two versions count as equal, and a cap on games."""
+    """A duel's options are its table sizes, and the rules for when it stops."""
 
     sizes: tuple[int, ...]
     margin: float
-    max_games: int
+    """Two versions count as equal if the score is surely this close to one half."""
+    max_games: int = MAX_GAMES
+    stops_at_verdict: bool = True
+    within: float | None = None
+    """The duel stops when the interval reaches no further than this on each side of the score."""
+
+
+class Pairing(NamedTuple):
+    """A pairing is a kind of table: the new or the old version has half of the seats, and its opponent has the rest."""
+
+    seats: int
+    version: str
+    opponent: str
+
+
+class RecordedTable(NamedTuple):
+    games: Sequence[StoredGame]
+    recording: Recording
 
 
 @dataclass
 class Evidence:
     """The evidence is what the games so far show about the new version."""
 
-    margin: float
-    by_seats: dict[int, Sample]
-    luck_evidence: dict[int, Floats]
-    """For each table size, these sums decide how much of the luck is subtracted from the next games' scores."""
-    rotations: int = 0
-    """This many rotations have been counted at each table size."""
+    samples: dict[Pairing, Sample]
+    """A high score favours the new version. So the sample of a pairing of the old version has its opponent's scores."""
+    luck_evidence: dict[Pairing, Floats]
+    """These sums decide how much of the luck is subtracted from the scores of a pairing's next games."""
+    games: int = 0
     forfeits: Counter[str] = field(default_factory=Counter)
     """This counts each version's forfeits."""
     first_forfeits: dict[str, tuple[int, Fault]] = field(default_factory=dict)
     """This holds each version's first fault, with the id of its game."""
 
-    @property
-    def overall(self) -> SequentialTest:
-        return SequentialTest([*self.by_seats.values()], self.margin)
-
-    @property
-    def games(self) -> int:
-        return self.rotations * sum(self.by_seats)
-
 
 class Duel:
-    """A duel plays in rounds, and a round has one table of each size.
+    """A duel plays in rounds, and a round has one table of each pairing. After each step it checks whether to stop."""
 
-    The sequential test is checked after each rotation at every size, when both versions have had every seat.
-    """
+    def __init__(
+        self,
+        versions: Sequence[str],
+        options: DuelOptions,
+        luck_left_in: str = "",
+        earlier: Iterable[RecordedTable] = (),
+    ) -> None:
+        """Start a duel. `versions` holds the new version, the old one, and then the field, if there is one.
 
-    def __init__(self, new: str, old: str, options: DuelOptions, luck_left_in: str = "", earlier: _Games = ()) -> None:
-        """Start a duel between two versions. `earlier` holds the games that an earlier run of it stored."""
-        sizes = options.sizes
+        `earlier` holds the tables that an earlier run of the duel stored.
+        """
+        self.new, self.old, *self.opponents = versions
+        self.options = options
         self.luck_left_in = luck_left_in
-        self.new, self.old = new, old
-        self._sizes = sizes
-        self._max_games = options.max_games
+        self._pairings = _list_pairings(self.new, self.old, self.opponents, options.sizes)
+        self._games_per_step = games_per_step(options.sizes, len(self.opponents))
         self.evidence = Evidence(
-            options.margin, {size: Sample() for size in sizes}, {size: np.zeros(REGRESSION_SUM_COUNT) for size in sizes}
+            {pairing: Sample() for pairing in self._pairings},
+            {pairing: np.zeros(REGRESSION_SUM_COUNT) for pairing in self._pairings},
         )
-        tables = [list(games) for _, games in groupby(earlier, key=lambda game: game.table)]
-        for start in range(0, len(tables), len(sizes)):
-            self._add_round(tables[start : start + len(sizes)], self.evidence, stop_at_verdict=False)
-        self._schedule = self._generate_tables(len(tables) // len(sizes), earlier[-1].id + 1 if earlier else 1)
+        self._test_class: type[ScoreTest] = SequentialTest if options.stops_at_verdict else FixedSizeTest
+        self._game_hashes: set[int] = set()
+        self._schedule = self._generate_tables(*self._add_earlier_tables(iter(earlier)))
         self._pending_table_ids: deque[int] = deque()
         self._results: dict[int, PlayedTable] = {}
 
     @property
+    def distinct_games(self) -> int:
+        """Return the number of games that differ from each other in their players, their cards or their moves."""
+        return len(self._game_hashes)
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        """Return why the duel needs no more games, or None if it does."""
+        return self._stop_reason(self.evidence)
+
+    @property
     def finished(self) -> bool:
-        evidence = self.evidence
-        return evidence.overall.verdict != "undecided" or evidence.games + sum(self._sizes) > self._max_games
+        return self.stop_reason is not None
+
+    def test(self, pairings: Iterable[Pairing] | None = None, interrupted: bool = False) -> ScoreTest:
+        """Return the test of these pairings, or of all. Whoever interrupts a duel may have been watching its score."""
+        test_class = SequentialTest if interrupted else self._test_class
+        return test_class([self.evidence.samples[key] for key in pairings or self._pairings], self.options.margin)
 
     def next_table(self) -> Table | None:
         if table := next(self._schedule, None):
@@ -90,44 +125,71 @@ class Duel:
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
         self._results[played.table.first_game] = played
-        # The work is done on a copy, so that Ctrl-C never leaves half a rotation in the evidence.
+        # The work is done on a copy, so that Ctrl-C never leaves half a step in the evidence.
         evidence = deepcopy(self.evidence)
         counted = []
-        while evidence.overall.verdict == "undecided":
-            tables = self._take_finished_round()
-            if not tables:
-                break
-            rotations = self._add_round([table.games() for table in tables], evidence, stop_at_verdict=True)
+        while not self._stop_reason(evidence) and (tables := self._take_finished_round()):
+            rotations = 0
+            for step in _split_into_steps([table.games() for table in tables]):
+                self._add_step(step, evidence)
+                rotations += 1
+                if self._stop_reason(evidence):
+                    break
             counted += [_truncate_table(table, rotations) for table in tables]
+        hashes = {game_hash for table in counted for game_hash in _hash_games(_as_recorded(table))}
         self.evidence = evidence
+        self._game_hashes |= hashes
         return counted
 
     def progress(self) -> Progress:
-        test = self.evidence.overall
+        test = self.test()
         low, high = test.interval
         score = f"score {test.score:.1%} ({low:.1%} to {high:.1%})" if self.evidence.games else ""
-        return Progress("playing", self.evidence.games, self._max_games, score)
+        max_games = self.options.max_games
+        return Progress("playing", self.evidence.games, max_games if max_games < MAX_GAMES else 0, score)
+
+    def _stop_reason(self, evidence: Evidence) -> StopReason | None:
+        options = self.options
+        test = self._test_class([*evidence.samples.values()], options.margin)
+        if options.stops_at_verdict and test.verdict != "undecided":
+            return "verdict"
+        if options.within and test.radius <= options.within - _ROUNDING_ALLOWANCE:
+            return "within"
+        return "games" if evidence.games + self._games_per_step > options.max_games else None
+
+    def _add_earlier_tables(self, tables: Iterator[RecordedTable]) -> tuple[int, int]:
+        """Add the tables of earlier runs to the evidence. Return the number of the next round, and of the next game."""
+        rounds, next_game = 0, 1
+        while round_tables := list(islice(tables, len(self._pairings))):
+            for step in _split_into_steps([table.games for table in round_tables]):
+                if self.finished:
+                    # An earlier run went on past this run's goal. It may have stopped because of the score.
+                    self._test_class = SequentialTest
+                self._add_step(step, self.evidence)
+            self._game_hashes.update(*map(_hash_games, round_tables))
+            rounds, next_game = rounds + 1, round_tables[-1].games[-1].id + 1
+        return rounds, next_game
 
     def _generate_tables(self, first_round: int, game_id: int) -> Iterator[Table]:
         """Yield the tables of each round, until the cap on games is reached.
 
-        Each version takes half of the seats, and they take turns at an odd seat. The first tables are short, so that a
-        one-sided match ends early.
+        The two bots of a table take turns at an odd seat. The first tables are short, so that a one-sided match ends
+        early.
         """
-        rotations_left = self._max_games // sum(self._sizes) - self.evidence.rotations
+        steps_left = (self.options.max_games - self.evidence.games) // self._games_per_step
         for round_number in count(first_round):
-            rotations = min(max_rotations(max(self._sizes)), 2 + round_number // 2, rotations_left)
+            rotations = min(max_rotations(max(self.options.sizes)), 2 + round_number // 2, steps_left)
             if rotations <= 0:
                 return
-            rotations_left -= rotations
-            for seats in self._sizes:
-                new_seats = (seats + round_number % 2) // 2
-                yield Table(game_id, (self.new,) * new_seats + (self.old,) * (seats - new_seats), rotations)
+            steps_left -= rotations
+            for seats, version, opponent in self._pairings:
+                own_seats = (seats + round_number % 2) // 2
+                yield Table(game_id, (version,) * own_seats + (opponent,) * (seats - own_seats), rotations)
                 game_id += rotations * seats
 
     def _take_finished_round(self) -> list[PlayedTable]:
         """Remove and return the tables of the oldest round, if all have finished. Otherwise return an empty list."""
-        tables_per_round = len(self._sizes)
+        tables_per_round = len(self._pairings)
         pending = self._pending_table_ids
         if len(pending) < tables_per_round:
             return []
@@ -135,27 +197,53 @@ class Duel:
             return []
         return [self._results.pop(pending.popleft()) for _ in range(tables_per_round)]
 
-    def _add_round(self, tables: Sequence[_Games], evidence: Evidence, stop_at_verdict: bool) -> int:
-        """Add a round to the evidence, and return how many of its rotations were counted."""
-        for rotation in range(len(tables[0]) // self._sizes[0]):
-            for seats, games in zip(self._sizes, tables, strict=True):
-                rotation_games = games[rotation * seats : (rotation + 1) * seats]
-                scores, luck = np.array([(score_of(self.new, game), self._luck(game)) for game in rotation_games]).T
-                adjusted_scores = scores - fit_luck_coefficient(evidence.luck_evidence[seats]) * luck
-                evidence.by_seats[seats].add(adjusted_scores.tolist())
-                fault_free = [not game.faults for game in rotation_games]
-                evidence.luck_evidence[seats] += regression_sums(scores, luck, fault_free).sum(0)
-                for game in rotation_games:
-                    for fault in game.faults:
-                        evidence.forfeits[game.versions[fault.player]] += 1
-                        evidence.first_forfeits.setdefault(game.versions[fault.player], (game.id, fault))
-            evidence.rotations += 1
-            if stop_at_verdict and evidence.overall.verdict != "undecided":
-                break
-        return rotation + 1
+    def _add_step(self, rotations: Sequence[Sequence[StoredGame]], evidence: Evidence) -> None:
+        for games in rotations:
+            pairing = self._pairing_of(games[0])
+            favoured = self.new if pairing.version == self.new else pairing.opponent
+            scores = np.array([score_of(favoured, game) for game in games])
+            luck = np.array([0.0 if self.luck_left_in else luck_of(favoured, game) for game in games])
+            adjusted_scores = scores - fit_luck_coefficient(evidence.luck_evidence[pairing]) * luck
+            evidence.samples[pairing].add(adjusted_scores.tolist())
+            fault_free = [not game.faults for game in games]
+            evidence.luck_evidence[pairing] += regression_sums(scores, luck, fault_free).sum(0)
+            evidence.games += len(games)
+            for game in games:
+                for fault in game.faults:
+                    evidence.forfeits[game.versions[fault.player]] += 1
+                    evidence.first_forfeits.setdefault(game.versions[fault.player], (game.id, fault))
 
-    def _luck(self, game: StoredGame) -> float:
-        return 0.0 if self.luck_left_in else luck_of(self.new, game)
+    def _pairing_of(self, game: StoredGame) -> Pairing:
+        version = self.new if self.new in game.versions else self.old
+        return Pairing(len(game.versions), version, next(other for other in game.versions if other != version))
+
+
+def games_per_step(sizes: Sequence[int], opponents: int) -> int:
+    """Return the games in one rotation of each pairing, with a field of this many opponents, or with none."""
+    return sum(sizes) * max(1, 2 * opponents)
+
+
+def _list_pairings(new: str, old: str, opponents: Sequence[str], sizes: Sequence[int]) -> list[Pairing]:
+    pairs = [(version, opponent) for opponent in opponents for version in (new, old)] or [(new, old)]
+    return [Pairing(seats, *pair) for seats in sizes for pair in pairs]
+
+
+def _split_into_steps(tables: Sequence[Sequence[StoredGame]]) -> Iterator[tuple[Sequence[StoredGame], ...]]:
+    """Yield the first rotation of each of a round's tables, then the second of each, and so on."""
+    rotations_by_table = []
+    for games in tables:
+        seats = len(games[0].versions)
+        rotations_by_table.append([games[start : start + seats] for start in range(0, len(games), seats)])
+    return zip(*rotations_by_table, strict=True)
+
+
+def _as_recorded(played: PlayedTable) -> RecordedTable:
+    return RecordedTable(played.games(), Recording(played.result.recording))
+
+
+def _hash_games(table: RecordedTable) -> list[int]:
+    events, choices = table.recording.json_lines()
+    return [hash((*game.versions, *lines)) for game, *lines in zip(table.games, events, choices, strict=True)]
 
 
 def score_of(version: str, game: StoredGame) -> float:
@@ -182,7 +270,7 @@ def luck_of(version: str, game: StoredGame) -> float:
 
 
 def _truncate_table(played: PlayedTable, rotations: int) -> PlayedTable:
-    """Keep only the table's first rotations, so that the stored games are exactly those that the verdict used."""
+    """Keep only the table's first rotations, so that the stored games are exactly those that were counted."""
     if rotations == played.table.rotations:
         return played
     table = replace(played.table, rotations=rotations)

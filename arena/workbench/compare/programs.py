@@ -1,7 +1,8 @@
-"""Compare two programs by playing a league of two versions, which has an ordinary results folder."""
+"""Compare two programs by playing a league of those versions, which has an ordinary results folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +19,12 @@ from arena.results.store.records import LeagueSettings
 from arena.tournament.admission import admit_all
 from arena.tournament.deadline import RunDeadline
 from arena.tournament.luck import LuckSetup, measure_stored_luck, prepare_luck
-from arena.tournament.matchmakers.duel import Duel, DuelOptions
+from arena.tournament.matchmakers.duel import Duel, DuelOptions, RecordedTable
 from arena.tournament.previous_run import START_AGAIN_ADVICE, PreviousRun, format_changes, read_previous_run
 from arena.tournament.reuse_policy import make_reuse_options
 from arena.tournament.storage import ensure_store, open_writer, play_and_store, settings_for, to_stored_bot
 from arena.tournament.workers.jobs import Conditions
-from arena.tournament.workers.pool import Pool
+from arena.tournament.workers.pool import OutOfTimeError, Pool
 from arena.workbench.compare.result import Comparison, ComparisonInterrupted, summarise_duel
 
 _TITLE = "Comparison"
@@ -38,7 +39,6 @@ class PreparedRun(NamedTuple):
 
     conditions: Conditions
     luck: LuckSetup
-    deadline: RunDeadline
 
 
 def compare_programs(
@@ -50,42 +50,39 @@ def compare_programs(
     folder: Path,
     fresh: bool,
     listener: ProgressListener,
+    deadline: RunDeadline,
     prepared: PreparedRun | None = None,
 ) -> Comparison:
     """Play a comparison into `folder`, or continue the one that is stored there.
 
-    `found_bots` holds the new bot and then the old one. On Ctrl-C, raise ComparisonInterrupted with the result so far.
+    `found_bots` holds the new bot, the old one, and then the field, if there is one. On Ctrl-C, raise
+    ComparisonInterrupted with the result so far.
     """
     previous_run = read_previous_run(folder, fresh, seeds.new_short_seed() if seed is None else seed)
     bots, _ = previous_run.match_bots(found_bots)
-    new, old = bots
-    settings = settings_for(
-        _TITLE, COMPARISON, setup, previous_run.secret if seed is None else seed, duel_options.sizes
-    )
-    settings = replace(settings, sides=(new.version, old.version))
+    names = {bot.version: bot.name for bot in bots}
+    secret = previous_run.secret
+    settings = settings_for(_TITLE, COMPARISON, setup, secret if seed is None else seed, duel_options.sizes)
+    settings = replace(settings, sides=(bots[0].version, bots[1].version))
     previous_run.require_same_settings(folder, settings)
     _require_same_comparison(folder, previous_run, settings, bots)
     luck = prepared.luck if prepared else prepare_luck(setup, duel_options.sizes, previous_run.luck_weights, listener)
     settings = replace(settings, luck_left_in=luck.left_in)
-    earlier_games = []
     if previous_run.played:
         with open_writer(folder, []) as writer:
             measure_stored_luck(writer, luck, setup.game, pool, listener)
-        earlier_games = list(StoreReader(folder).games())
-    duel = Duel(new.version, old.version, duel_options, luck.left_in, earlier_games)
-    if earlier_games:
+    duel = Duel(list(names), duel_options, luck.left_in, _read_tables(folder) if previous_run.played else ())
+    if previous_run.played:
         listener(progress_note(f"{format_count(duel.evidence.games, 'game')} kept."))
     announcer = _ForfeitAnnouncer(duel, bots, folder, setup, listener)
     try:
         if prepared:
-            conditions = replace(prepared.conditions, secret=previous_run.secret)
-            deadline = prepared.deadline
+            conditions = replace(prepared.conditions, secret=secret)
         else:
             reuse = make_reuse_options(setup, ranked=False)
             bots_to_admit = [] if duel.finished else bots
-            admitted, conditions = admit_all(pool, bots_to_admit, setup, previous_run.secret, listener, reuse)
+            admitted, conditions = admit_all(pool, bots_to_admit, setup, secret, listener, reuse, deadline.with_grace)
             bots = admitted or bots
-            deadline = RunDeadline()
         ensure_store(folder, settings, fresh, listener)
         with open_writer(folder, bots) as writer:
             stored_bots = [to_stored_bot(bot, previous_run.versions.get(bot.version)) for bot in bots]
@@ -93,23 +90,35 @@ def compare_programs(
             announcer.announce()
             bots_by_version = {bot.version: bot for bot in bots}
             play_and_store(writer, duel, pool, bots_by_version, conditions, luck, announcer.on_progress, deadline)
+    except OutOfTimeError:
+        listener(progress_note("The time was up before the bots were built. Run again, for longer."))
     except KeyboardInterrupt:
-        raise ComparisonInterrupted(summarise_duel(duel, new.name, old.name, previous_run.secret)) from None
-    return summarise_duel(duel, new.name, old.name, previous_run.secret)
+        raise ComparisonInterrupted(summarise_duel(duel, names, secret, interrupted=True)) from None
+    return summarise_duel(duel, names, secret)
+
+
+def _read_tables(folder: Path) -> Iterator[RecordedTable]:
+    store = StoreReader(folder).snapshot()
+    for table, games in groupby(store.games(), key=lambda game: game.table):
+        yield RecordedTable(list(games), store.recording(table))
 
 
 def _require_same_comparison(
     folder: Path, previous_run: PreviousRun, settings: LeagueSettings, bots: Sequence[BotSpec]
 ) -> None:
-    """Raise InputError if the folder holds a comparison of other versions, or at other table sizes."""
+    """Raise InputError if the folder holds a comparison of other versions, opponents or table sizes."""
     old_settings = previous_run.settings
     if old_settings is None or old_settings.sides is None:
         return
     changes = []
-    for side, bot, old_version in zip(("NEW", "OLD"), bots, old_settings.sides, strict=True):
+    for side, bot, old_version in zip(("NEW", "OLD"), bots[:2], old_settings.sides, strict=True):
         if bot.version != old_version:
             old_name = previous_run.versions[old_version].name
             changes.append(f"{side} is {bot.name}, which is not the version of {old_name} that played there")
+    old_field = {bot.version: bot.name for bot in previous_run.bots if bot.version not in old_settings.sides}
+    if old_field.keys() != {bot.version for bot in bots[2:]}:
+        opponents = f"other opponents, or other versions of them: {', '.join(old_field.values())}"
+        changes.append(f"NEW and OLD played {opponents if old_field else 'each other, without --against'}")
     if old_settings.seats != settings.seats:
         changes.append(f"its tables were of {', '.join(map(str, old_settings.seats))} seats")
     if changes:

@@ -15,7 +15,7 @@ from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.named_bots import BotReference, find_variants
 from arena.tournament.pool_choice import open_pool
 from arena.tournament.workers.jobs import with_env
-from arena.workbench.compare.api import parse_table_sizes, with_move_limit
+from arena.workbench.compare.options import list_opponents, parse_table_sizes, with_move_limit
 from arena.workbench.tune.budget import parse_budget
 from arena.workbench.tune.folder import DEFAULT_TUNINGS_FOLDER, default_folder, require_separate_folder
 from arena.workbench.tune.matchmaker import CANDIDATE_VERSION
@@ -78,7 +78,7 @@ def tune(
 
 def _check_bot_references(bot: BotReference, against: BotReference | Sequence[BotReference]) -> list[BotReference]:
     """Return the tuned bot and then its opponents. Raise InputError without an opponent, or for a callable."""
-    opponents = list(against) if isinstance(against, Sequence) and not isinstance(against, str) else [against]
+    opponents = list_opponents(against)
     if not opponents:
         raise InputError("There is nobody to tune against. Name an opponent, such as builtin:greedy.")
     for reference in (bot, *opponents):

@@ -8,7 +8,7 @@ from time import monotonic
 from arena.common.errors import InputError
 from arena.league.units import parse_duration
 from arena.tournament.deadline import RunDeadline
-from arena.workbench.compare.api import DEFAULT_MAX_GAMES
+from arena.workbench.compare.options import DEFAULT_MAX_GAMES
 from arena.workbench.tune import pacing
 
 DEFAULT_GAMES = 12_000

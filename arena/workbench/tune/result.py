@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.results.ratings.sequential import Verdict
+from arena.results.ratings.verdicts import Verdict
 from arena.workbench.compare.result import Comparison
 
 

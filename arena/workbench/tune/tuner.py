@@ -9,7 +9,7 @@ from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
-from arena.results.ratings.sequential import DEFAULT_MARGIN, Verdict
+from arena.results.ratings.verdicts import DEFAULT_MARGIN, Verdict
 from arena.results.store.folder import lock_folder
 from arena.results.store.records import PlayedTable
 from arena.tournament.admission import admit_all
@@ -97,13 +97,13 @@ class Tuner:
         self._missing_names_caution = cautions.describe_missing_names(spec)
         if self._missing_names_caution:
             listener(progress_note(self._missing_names_caution))
-        return PreparedRun(conditions, luck, deadline)
+        return PreparedRun(conditions, luck)
 
     def _search(self, pool: Pool, prepared: PreparedRun) -> None:
         max_games = self._budget.games_for_search(self._games_in_tests())
         deadline = self._budget.deadline_for_search()
         search = SearchMatchmaker(self._spec, self._seed, self._journal.trials, max_games)
-        conditions, luck, _ = prepared
+        conditions, luck = prepared
         _play_search(search, self._spec, self._journal, pool, conditions, luck, self._listener, deadline)
 
     def _test(self, pool: Pool, prepared: PreparedRun) -> Comparison | None:
@@ -117,7 +117,9 @@ class Tuner:
         start_record = TestStarted(best, self._budget.max_games)
         if journal.unfinished_test != start_record:
             journal.add([start_record])
-        test = _play_final_test(self._spec, best, self._seed, max_games, folder, pool, prepared, self._listener)
+        test = _play_final_test(
+            self._spec, best, self._seed, max_games, folder, pool, prepared, self._listener, self._budget.deadline
+        )
         journal.add([TestEnded()])
         return test
 
@@ -233,6 +235,7 @@ def _play_final_test(
     pool: Pool,
     prepared: PreparedRun,
     listener: ProgressListener,
+    deadline: RunDeadline,
 ) -> Comparison:
     """Play the tuned values against the starting ones, as `arena compare` does.
 
@@ -247,7 +250,7 @@ def _play_final_test(
     test_seed = int(json_digest("test", str(seed), best)[:12], 16)
     with lock_folder(folder):
         return compare_programs(
-            pool, bots, spec.setup, duel_options, test_seed, folder, False, report_progress, prepared
+            pool, bots, spec.setup, duel_options, test_seed, folder, False, report_progress, deadline, prepared
         )
 
 

@@ -6,7 +6,7 @@
 import pytest
 
 from arena.results.ratings.scores import compute_scores
-from arena.results.ratings.sequential import Sample, SequentialTest
+from arena.results.ratings.verdicts import Sample, SequentialTest
 from bench.calibration import GRADED, SimulatedLeague, comparisons, coverage, outcomes_of
 from tests.support import run
 
