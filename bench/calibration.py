@@ -7,17 +7,21 @@ part of variance 1. A share of the random part is measured as luck. All simulati
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, median
+from itertools import product
+from pathlib import Path
+from statistics import NormalDist, mean, median
 
 import numpy as np
 
 from arena.league.schedule.planner import plan_tables
+from arena.results.ratings.elo import elo_gap_interval, elo_of
 from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.tally import build_outcomes, tally_games
-from arena.results.ratings.verdicts import Sample, SequentialTest
+from arena.results.ratings.verdicts import FixedSizeTest, Sample, SequentialTest
 from arena.results.store.records import StoredGame
 from arena.workbench.compare.options import DEFAULT_MAX_GAMES
+from bench.measuring import print_figure, run_parts
 
 MEASURED_LUCK_SHARE = {2: 0.95, 4: 0.55, 8: 0.25}
 """At each table size, this share of the random part is measured as luck. It gives about the gain of real games."""
@@ -44,7 +48,7 @@ def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[
     """Return how often each verdict is given, and the median number of games."""
     rng, half = np.random.RandomState(0), seats // 2
     levels = np.tile([_NORMAL.inv_cdf(true_score) * 2**0.5] * half + [0.0] * half, (100 * seats, 1))
-    verdicts, lengths = Counter[str](), []
+    counts, lengths = Counter[str](), []
 
     def rotations():
         while True:
@@ -57,9 +61,46 @@ def comparisons(true_score: float, seats: int, raw: bool, trials: int) -> tuple[
         test = SequentialTest([sample := Sample()])
         while sample.games < DEFAULT_MAX_GAMES and test.verdict == "undecided":
             sample.add(next(supply))
-        verdicts[test.verdict] += 1
+        counts[test.verdict] += 1
         lengths.append(sample.games)
-    return verdicts, median(lengths)
+    return counts, median(lengths)
+
+
+def measurements(
+    scores: Sequence[float], raw: bool, trials: int, games: int | None = None, within: float | None = None
+) -> tuple[float, float, float]:
+    """Return how often a comparison's interval is right, how often its Elo's is, and the median number of games.
+
+    It plays at two seats, for so many `games` or until it is `within` that distance. `scores` holds the true score of
+    NEW against OLD or, with a field, the true scores of NEW and then of OLD against one opponent.
+    """
+    rng = np.random.RandomState(0)
+
+    def rotations(score: float):
+        levels = np.tile([_NORMAL.inv_cdf(score) * 2**0.5, 0.0], (2000, 1))
+        while True:
+            places, luck = simulate(levels, 0 if raw else MEASURED_LUCK_SHARE[2], rng)
+            yield from ((places[:, 0] == 1) - luck[:, 0]).reshape(-1, 2).tolist()
+
+    favouring_new = [scores[0], *(1 - score for score in scores[1:])]
+    true_score, true_elo = mean(favouring_new), sum(map(elo_of, favouring_new))
+    supplies = [*map(rotations, favouring_new)]
+    right, elo_right, lengths = 0, 0, []
+    for _ in range(trials):
+        test, played = FixedSizeTest(samples := [Sample() for _ in scores]), 0
+        while played < games if games else test.radius > within:
+            for sample, supply in zip(samples, supplies, strict=True):
+                sample.add(next(supply))
+                played += 2
+        low, high = test.interval
+        elo_low, elo_high = elo_of(low), elo_of(high)
+        if len(samples) == 2:
+            new_radius, old_radius = test.sample_radii()
+            elo_low, elo_high = elo_gap_interval(samples[0].mean, new_radius, 1 - samples[1].mean, old_radius)
+        right += low <= true_score <= high
+        elo_right += (elo_low is None or elo_low <= true_elo) and (elo_high is None or true_elo <= elo_high)
+        lengths.append(played)
+    return right / trials, elo_right / trials, median(lengths)
 
 
 def outcomes_of(names: Sequence[str], games) -> Outcomes:
@@ -137,33 +178,32 @@ LEAGUES = {
 }
 
 
-def main() -> None:
-    for seats, true_score in [
-        (2, 0.5),
-        (2, 0.52),
-        (2, 0.55),
-        (2, 0.6),
-        (4, 0.5),
-        (4, 0.55),
-        (8, 0.5),
-        (8, 0.55),
-        (8, 0.845),
-    ]:
-        for raw in (False, True):
-            verdicts, games = comparisons(true_score, seats, raw, 2000)
-            shares = ", ".join(f"{verdict} {times / 20:.1f}%" for verdict, times in verdicts.most_common())
-            mode = ", raw" if raw else ""
-            print(f"{seats} seats, {true_score:.1%}{mode}: {shares}; median {games:,.0f} games", flush=True)
-    for name, league in LEAGUES.items():
-        for raw in (False, True):
-            result = coverage(league, 500, raw)
-            mode = ", raw" if raw else ""
-            print(
-                f"{name}, {league.seats} seats, {league.games_per_bot} games a bot{mode}: intervals right "
-                f"{result.intervals:.1%}; all ranges right {result.leagues:.1%}; mean width {result.width:.1f}",
-                flush=True,
-            )
+def verdicts(folder: Path) -> None:
+    cases = [(2, 0.5), (2, 0.52), (2, 0.55), (2, 0.6), (4, 0.5), (4, 0.55), (8, 0.5), (8, 0.55), (8, 0.845)]
+    for (seats, true_score), raw in product(cases, (False, True)):
+        counts, games = comparisons(true_score, seats, raw, 2000)
+        shares = ", ".join(f"{verdict} {times / 20:.1f}%" for verdict, times in counts.most_common())
+        print_figure(f"{seats} seats, {true_score:.1%}{', raw' * raw}", f"{shares}; median {games:,.0f} games")
+
+
+def measured_gaps(folder: Path) -> None:
+    true_scores = [(0.5,), (0.6,), (0.9,), (0.99,), (0.55, 0.5), (0.97, 0.6), (0.99, 0.95)]
+    stops = [{"games": 20}, {"games": 400}, {"within": 0.05}, {"within": 0.02}]
+    for scores, stop, raw in product(true_scores, stops, (False, True)):
+        right, elo_right, games = measurements(scores, raw, 1000, **stop)
+        figures = f"score right {right:.1%}; Elo right {elo_right:.1%}; median {games:,.0f} games"
+        print_figure(f"{scores}, {stop}{', raw' * raw}", figures)
+
+
+def leagues(folder: Path) -> None:
+    for (name, league), raw in product(LEAGUES.items(), (False, True)):
+        result = coverage(league, 500, raw)
+        print_figure(
+            f"{name}, {league.seats} seats, {league.games_per_bot} games a bot{', raw' * raw} ",
+            f"intervals right {result.intervals:.1%}; all ranges right {result.leagues:.1%}; mean width "
+            f"{result.width:.1f}",
+        )
 
 
 if __name__ == "__main__":
-    main()
+    run_parts({part.__name__: part for part in (verdicts, measured_gaps, leagues)})

@@ -2,8 +2,7 @@
 name: Demo league
 seats: [2, 3, 4, 6, 8]
 games_per_bot: 72
-rank_by: score   # with the luck of the cards taken out
-reuse: true      # none of these bots remembers a game, so each keeps its process from table to table
+reuse: true  # none of these bots remembers a game, so each keeps its process from table to table
 bots:
   - builtin:random
   - builtin:greedy

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from arena.results.ratings import skill
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.languages.toolchains import find_tool
 from tests.support import HAS_SANDBOX, NO_SANDBOX
@@ -55,6 +56,12 @@ def private_cache(tmp_path_factory):
 def interruptible():
     """Turn Ctrl-C on. A shell starts a background job with it ignored, and the commands under test inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def ratings_with_luck_left_in(monkeypatch):
+    """Rate as releases 1.0 and 2.0 did, so that their recorded ratings can be compared. Scores do not change."""
+    monkeypatch.setattr(skill, "SKILL_PER_LUCK", 0.0)
 
 
 def skip_if_refused(report):

@@ -52,7 +52,7 @@ def show_table(
         cells.append([printable("" if cell is None else str(cell)) for cell in row])
     screen = console()
     visible_columns = list(range(len(headers)))
-    widths = [max(map(cell_len, column)) for column in zip(headers, *cells, strict=True)]
+    widths = [max(map(cell_len, "\n".join(column).split("\n"))) for column in zip(headers, *cells, strict=True)]
     max_width = screen.width if sys.stdout.isatty() else _PAGE_WIDTH
     for header in optional_columns:
         if sum(widths[column] + _COLUMN_GAP for column in visible_columns) - _COLUMN_GAP > max_width:

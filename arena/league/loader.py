@@ -111,7 +111,7 @@ def _read_league(root: Node, path: Path | None) -> League:
     elif "margin" in fields:
         raise fields["margin"].error("Only a ladder has a `margin`. Remove it, or write `format: ladder`.")
     if "grading" in values:
-        values.setdefault("rank_by", BY_SCORE)  # TrueSkill leaves luck in, so it must not decide a rank bonus.
+        values.setdefault("rank_by", BY_SCORE)  # The score is more precise, and has an interval for the rank bonus.
     roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
     roster = _read_existing_path(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)

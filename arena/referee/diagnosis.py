@@ -11,7 +11,7 @@ from arena.referee.faults import BotFault, FaultKind
 from arena.referee.output import MAX_STDOUT_BYTES, OutputLimitExceeded
 from arena.referee.replies import explain_non_reply
 from arena.sandbox.clock import TimeUp
-from arena.sandbox.output import without_host_paths
+from arena.sandbox.output import without_host_paths, without_runtime_frames
 from arena.sandbox.transport import LESS_MEMORY_ADVICE, OverAllowanceError, RunEnvironment, fatal_signal
 
 _MAX_STDERR_LINES = 12
@@ -191,6 +191,6 @@ def _explain_last_line(failure: ExchangeFailure) -> list[str]:
 
 
 def _end_of_stderr(failure: ExchangeFailure) -> str:
-    text = without_host_paths(printable(failure.stderr), failure.environment)
+    text = without_runtime_frames(without_host_paths(printable(failure.stderr), failure.environment))
     lines = [line[:300] for line in text.splitlines() if line.strip() and not line.startswith("Picked up JAVA_TOOL")]
     return "\n".join(lines[-_MAX_STDERR_LINES:])

@@ -45,6 +45,7 @@ def publish_leaderboard(
     test = HeadToHeadTest(standings.outcomes, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
     banded = len(rows) > MAX_BOTS_IN_GRID and settings.format != GAUNTLET
     bands = rank_bands(standings.ranked_names()) if banded else []
+    by_score = standings.by == BY_SCORE
     return Leaderboard(
         seats=seats,
         rows=rows,
@@ -52,10 +53,10 @@ def publish_leaderboard(
         games=standings.outcomes.games,
         verdicts=_verdicts(standings, list(rows)),
         meetings=_meetings(standings, list(rows), test),
-        chart=None if standings.is_ladder else settling_chart(standings.history, standings.outcomes.names, list(rows)),
+        chart=None if by_score else settling_chart(standings.history, standings.outcomes.names, list(rows)),
         bands=bands,
         against_bands=_against_bands(bands, test) if bands else {},
-        by_score=standings.by == BY_SCORE,
+        by_score=by_score,
         luck_note=standings.luck_note(),
         disagreements=standings.disagreements(),
         progress=progress_chart(rows, submitted),

@@ -8,6 +8,12 @@ from arena.common.text import printable
 from arena.sandbox.transport import RunEnvironment
 
 _KEPT_BYTES_PER_END = 8192
+_RUNTIME_FRAMES = re.compile(
+    r'^  File "arena/sdk/.*\n(?:    .*\n)*'  # Python shows the code of a frame on the lines below it.
+    r"|^[ \t]+at (?:.{0,300} \()?node:[\w/:]+\)?\n"
+    r"|^[ \t]+at (?:java\.base/|System\.).*\n",
+    re.MULTILINE,
+)
 
 
 class Log:
@@ -48,6 +54,15 @@ def without_host_paths(text: str, environment: RunEnvironment) -> str:
     if os.sep != "/":
         text = re.sub(r'File "[^"\n]{0,300}"', _to_unix_path, text)
     return re.sub(r'File "/[^"\n]{0,300}/((?:arena|python3[.\d]*)/)', r'File "\1', text)
+
+
+def without_runtime_frames(text: str) -> str:
+    """Remove the frames of arena's SDK, and of Node, Java and .NET, from the stack traces in a text.
+
+    They would push the author's own frames, or the error itself, out of a short excerpt. The text must have no host
+    paths.
+    """
+    return _RUNTIME_FRAMES.sub("", text + "\n").removesuffix("\n")
 
 
 def _to_unix_path(match: re.Match[str]) -> str:

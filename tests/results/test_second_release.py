@@ -63,6 +63,7 @@ def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.usefixtures("ratings_with_luck_left_in")
 @pytest.mark.parametrize("name", record.RECORDERS)
 def test_a_folder_opens_completely_and_reading_changes_nothing(unpack, name):
     folder, expected = unpack(name)
@@ -70,6 +71,14 @@ def test_a_folder_opens_completely_and_reading_changes_nothing(unpack, name):
     store = min(folder.rglob("results.sqlite"), key=lambda path: len(path.parts))
     assert_store_as_recorded(store.parent, expected)
     assert files_in(folder) == before
+
+
+def test_ratings_that_were_saved_with_luck_left_in_are_not_used(unpack):
+    folder, expected = unpack("finished")
+    recorded = {row["bot"]: row for row in expected["standings"]}
+    for row in arena.load(folder / "out").standings()[:-1]:
+        assert row["mu"] != recorded[row["bot"]]["mu"]
+        assert row["score"] == pytest.approx(recorded[row["bot"]]["score"], abs=3e-4)
 
 
 def test_a_finished_league_keeps_its_logs_banks_and_processes_and_has_nothing_left_to_play(unpack):
@@ -80,6 +89,7 @@ def test_a_finished_league_keeps_its_logs_banks_and_processes_and_has_nothing_le
     assert_as_recorded(record.games_in(folder / "out"), expected["games"])
 
 
+@pytest.mark.usefixtures("ratings_with_luck_left_in")
 def test_an_unfinished_league_resumes_to_the_recorded_games(unpack):
     folder, expected = unpack("unfinished")
     assert len(expected["games"]) < len(expected["afterwards"]["games"])

@@ -38,14 +38,12 @@ def stages_of(league, out, **options):
     return {progress.stage for progress in updates}
 
 
-def test_luck_changes_no_game_and_no_rating_and_workers_change_no_luck(tmp_path):
+def test_luck_changes_the_ratings_but_no_game_and_workers_change_no_luck(tmp_path):
     keys = {"seats": [2, 3], "games_per_bot": 24}
     measured = arena.run(league(*BUILT_INS, **keys), tmp_path / "one", workers=1)
     raw = arena.run(league(*BUILT_INS, **keys, luck="off"), tmp_path / "raw")
     assert list(measured.games(events=True)) == list(raw.games(events=True))
-    assert select_columns(measured.standings(), "bot", "mu", "sigma") == select_columns(
-        raw.standings(), "bot", "mu", "sigma"
-    )
+    assert select_columns(measured.standings(), "mu") != select_columns(raw.standings(), "mu")
     assert select_columns(measured.standings(), "score") != select_columns(raw.standings(), "score")
     assert luck_in(measured) == luck_in(arena.run(league(*BUILT_INS, **keys), tmp_path / "two", workers=2))
 
@@ -60,9 +58,11 @@ def test_luck_changes_no_game_and_no_rating_and_workers_change_no_luck(tmp_path)
     assert (luck_in(raw), raw.standings()) == (luck_in(measured), measured.standings())
 
 
-def test_turning_luck_off_again_gives_the_mean_result(tmp_path):
+def test_turning_luck_off_again_gives_the_mean_result_and_plain_trueskill(tmp_path):
     run(tmp_path, *BUILT_INS, games_per_bot=16)
     results = run(tmp_path, *BUILT_INS, games_per_bot=16, luck="off")
+    never_measured = run(tmp_path / "never", *BUILT_INS, games_per_bot=16, luck="off")
+    assert select_columns(results.standings(), "bot", "mu") == select_columns(never_measured.standings(), "bot", "mu")
     assert select_columns(results.standings(), "score") == [
         [pytest.approx(row["win_rate"], abs=1e-3)] for row in results.standings()
     ]
@@ -94,12 +94,12 @@ def test_a_store_of_the_first_release_is_raw_and_says_so_until_the_next_run(tmp_
     results = arena.load(tmp_path)
     before = results.standings()
     assert set(luck_in(results)) == {None}
-    assert re.search(r"(?s)scores are raw.*`arena run`", cli("standings", tmp_path).stdout)
-    assert "scores are raw" in cli("standings", tmp_path, "--format", "json").stderr
+    assert re.search(r"(?s)results are raw.*`arena run`", cli("standings", tmp_path).stdout)
+    assert "results are raw" in cli("standings", tmp_path, "--format", "json").stderr
     output = cli("run", RELEASED / "league.yaml", "--out", tmp_path)
     assert "measuring luck" in output.stderr
     assert "raw" not in output.stdout
-    assert select_columns(results.standings(), "bot", "mu", "sigma") == select_columns(before, "bot", "mu", "sigma")
+    assert select_columns(results.standings(), "mu") != select_columns(before, "mu")
     assert luck_in(results) == luck_in(arena.run(RELEASED / "league.yaml", tmp_path / "fresh"))
     assert "measuring luck" not in stages_of(RELEASED / "league.yaml", tmp_path)
 

@@ -143,11 +143,11 @@ def standings(
             standings_view.show_head_to_head(store, ranking)
         else:
             standings_view.show_standings(store, ranking, seats, times)
-            terminal.print_lines("", "More: --by score, --seats N, --times, --head-to-head.")
+            terminal.print_lines("", "More: --seats N, --times, --head-to-head.")
         return
     rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
     if not head_to_head:
-        for warning in filter(None, [ranking.note_on_missing_luck(), *standings_view.order_warnings(ranking)]):
+        for warning in filter(None, [ranking.note_on_missing_luck(), *standings_view.disagreement_notes(ranking)]):
             terminal.warn(warning)
     if output_format == "json":
         terminal.print_json(rows)

@@ -9,6 +9,7 @@ from arena import CheckResult
 from arena.cli.terminal import print_lines, shell_quote, show_table
 from arena.common.limits import format_duration
 from arena.common.text import format_count
+from arena.sandbox.output import without_runtime_frames
 
 _MAX_OUTPUT_LINES = 20
 
@@ -85,8 +86,8 @@ def _show_failure(title: str, result: CheckResult) -> None:
 
 def show_output(title: str, output: str, detail: str) -> None:
     """Print the end of a bot's output, without the last lines if the fault's `detail` already quotes them."""
-    lines = output.splitlines()
-    detail_lines = detail.splitlines()
+    lines = without_runtime_frames(output).splitlines()
+    detail_lines = ["", *detail.splitlines()]
     while lines and lines[-1] in detail_lines:
         lines.pop()
     if lines:

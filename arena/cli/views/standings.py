@@ -17,8 +17,9 @@ Row = dict[str, Any]
 
 _MAX_GRID_COLUMNS = 12
 _TEXT_WIDTH = 80
-_HEADERS = ("#", "range", "bot", "score", "rating", "mu", "sigma", "games", "wins", "place", "faults", "vs next")
-_OPTIONAL_COLUMNS = ("sigma", "mu", "place", "wins", "faults")
+_POSSIBLE_RANKS = "possible\nranks"
+_AGAINST_NEXT = "against the\nnext row"
+_OPTIONAL_COLUMNS = ("place", "faults", "wins", "games")
 _MAX_DISAGREEMENTS_SHOWN = 5
 
 
@@ -31,33 +32,13 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
         f"{', '.join(map(str, sizes)) or 'no size'}",
         "",
     )
-    disagreements = set(standings.disagreements())
-    outscored_by_next = {
-        upper["bot"] for upper, lower in pairwise(ranked) if (lower["bot"], upper["bot"]) in disagreements
-    }
-    show_table(
-        _HEADERS,
-        (_standings_cells(row, row["bot"] in outscored_by_next) for row in ranked),
-        optional_columns=_OPTIONAL_COLUMNS,
-    )
-    print_lines(
-        "",
-        f"Ordered by {'score' if standings.by == BY_SCORE else 'rating'}. rating = TrueSkill's mu - 3 sigma.",
-        "score: the share of the whole field that a bot finishes ahead of, in %.",
-        "range: the ranks that the scores allow. Both it and the ± are 95% sure.",
-        "vs next: ~ is too close to call; about so many more games each would settle it.",
-        *wrap(
-            standings.luck_note() or "The luck of the game has been measured, and taken out of the scores.", _TEXT_WIDTH
-        ),
-    )
-    if warnings := order_warnings(standings):
-        print_lines("", *warnings)
-    if settlement := standings.settlement:
-        print_lines(
-            f"equal: within {100 * settlement.margin:g} points. capped: still close after {settlement.cap:,} games.",
-            "",
-            describe_ladder_state(settlement),
-        )
+    if ranked:
+        _show_ranking(standings, ranked)
+        print_lines("", *_legend(standings))
+    if notes := disagreement_notes(standings):
+        print_lines("", *notes)
+    if standings.settlement:
+        print_lines("", describe_ladder_state(standings.settlement))
     if store.settings.format == COMPARISON:
         print_lines("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
     if times:
@@ -77,6 +58,35 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
         print_lines("", f"Sandbox: {'; at other tables, '.join(sandboxes)}")
 
 
+def _show_ranking(standings: Standings, ranked: Sequence[Row]) -> None:
+    """Print the table. It has a column of ratings only if they decide the order."""
+    disagreements = set(standings.disagreements())
+    outscored = {upper["bot"] for upper, lower in pairwise(ranked) if (lower["bot"], upper["bot"]) in disagreements}
+    cells = [_standings_cells(row, row["bot"] in outscored) for row in ranked]
+    headers = [header for header in cells[0] if header != "rating" or standings.by != BY_SCORE]
+    show_table(
+        headers,
+        ([row[header] for header in headers] for row in cells),
+        text_columns=("bot", _AGAINST_NEXT),
+        optional_columns=_OPTIONAL_COLUMNS,
+    )
+
+
+def _legend(standings: Standings) -> list[str]:
+    sentences = [
+        "Ordered by score." if standings.by == BY_SCORE else "Ordered by rating, which is TrueSkill's.",
+        "score: how often a bot finishes ahead of another, in %, with its 95% interval.",
+        "possible ranks: where the bot could truly stand, since luck moves the order.",
+    ]
+    if settlement := standings.settlement:
+        sentences.append(
+            f"equal: within {100 * settlement.margin:g} points. A pair that is too close to call after "
+            f"{settlement.cap:,} games plays no more."
+        )
+    sentences.append(standings.luck_note() or "Luck has been measured, and taken out as far as possible.")
+    return [line for sentence in sentences for line in wrap(sentence, _TEXT_WIDTH)]
+
+
 def describe_ladder_state(settlement: Settlement) -> str:
     pairs = settlement.open_pairs
     if not pairs:
@@ -84,20 +94,18 @@ def describe_ladder_state(settlement: Settlement) -> str:
     return f"The ladder has {format_count(pairs, 'pair')} still to settle. `arena run` plays on."
 
 
-def order_warnings(standings: Standings) -> list[str]:
-    """Return lines that warn of the pairs of bots that TrueSkill and the scores clearly put in opposite orders."""
+def disagreement_notes(standings: Standings) -> list[str]:
+    """Return lines about the bots that clearly score more than a bot which is rated above them."""
     pairs = standings.disagreements()
     if not pairs:
         return []
-    lines = ["TrueSkill and the scores disagree by more than luck. Trust the scores:"]
-    lines += [f"  {better} scores clearly more than {other}, but is rated lower." for better, other in pairs]
+    lines = [
+        f"{better} scores clearly more than {other}, but is rated lower."
+        for better, other in pairs[:_MAX_DISAGREEMENTS_SHOWN]
+    ]
     if len(pairs) > _MAX_DISAGREEMENTS_SHOWN:
-        lines[1 + _MAX_DISAGREEMENTS_SHOWN :] = [
-            f"  And {format_count(len(pairs) - _MAX_DISAGREEMENTS_SHOWN, 'more pair')}."
-        ]
-    if standings.by != BY_SCORE:
-        lines.append("`--by score`, or `rank_by: score` in the league file, orders by them.")
-    return lines
+        lines.append(f"The same holds for {format_count(len(pairs) - _MAX_DISAGREEMENTS_SHOWN, 'more pair')}.")
+    return [*lines, "A rating gives more weight to large tables and to upsets than a score does."]
 
 
 def show_head_to_head(store: StoreReader, standings: Standings) -> None:
@@ -150,32 +158,28 @@ def flatten_row(row: Row) -> Row:
     return flat | last_columns | {"score_low": low, "score_high": high}
 
 
-def _standings_cells(row: Row, outscored_by_next: bool) -> list[object]:
+def _standings_cells(row: Row, outscored_by_next: bool) -> dict[str, object]:
     best, worst = row["rank_range"]
-    return [
-        row["rank"],
-        best if best == worst else f"{best}-{worst}",
-        row["bot"],
-        None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of_error(row):4.1f}",
-        *(f"{row[key]:.2f}" for key in ("rating", "mu", "sigma")),
-        f"{row['games']:,}",
-        None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
-        None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
-        row["faults"],
-        "see below" if outscored_by_next else _describe_gap_to_next(row),
-    ]
+    return {
+        "#": row["rank"],
+        "bot": row["bot"],
+        "rating": f"{row['rating']:.2f}",
+        "score": None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of_error(row):4.1f}",
+        _POSSIBLE_RANKS: best if best == worst else f"{best}-{worst}",
+        "games": f"{row['games']:,}",
+        "wins": None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
+        "place": None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
+        "faults": row["faults"],
+        _AGAINST_NEXT: "clearly behind" if outscored_by_next else _describe_gap_to_next(row),
+    }
 
 
 def _describe_gap_to_next(row: Row) -> str:
     if row["clear_of_next"] is None:
         return ""
     if row["clear_of_next"]:
-        return "clear"
-    if row.get("settled") == "equal":
-        return "equal"
-    if row.get("settled") == "cap":
-        return "capped"
-    return f"~ +{row['more_games']:,}" if row["more_games"] else "~ many"
+        return "clearly ahead"
+    return "equal" if row.get("settled") == "equal" else "too close to call"
 
 
 def _format_fault_counts(row: Row) -> str:

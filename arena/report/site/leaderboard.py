@@ -78,6 +78,7 @@ class Leaderboard:
     meetings: dict[str, dict[str, Cell]]
     """The head-to-head results are keyed by bot, and then by opponent."""
     chart: Chart | None
+    """The ratings are drawn only if they decide the order."""
     bands: list[Band]
     """Opponents are grouped into bands of ranks only if the heat map cannot have a column for each."""
     against_bands: dict[str, list[Cell | None]]

@@ -68,26 +68,31 @@ class RatingCache:
         """Return the games that count, at one table size or at all of them. `names` maps each version to its name."""
         return build_outcomes([self.tally], names, seats=seats)
 
+    def as_rated(self, outcomes: Outcomes) -> Outcomes:
+        """Return the outcomes to compute ratings and scores from. Their luck is 0 if the league leaves luck in."""
+        return outcomes.with_luck_left_in() if self._store.settings.luck_left_in else outcomes
+
     def ratings(self, names: Mapping[str, str], seats: int | None = None) -> Ratings:
         """Return the TrueSkill ratings of the versions in `names`.
 
         A large league that is still being played continues from its saved ratings. A finished league has all its games
         rated together.
         """
-        old = build_outcomes(self._saved_tallies, names, self._counted_tables, seats)
-        new = build_outcomes([self._new_tally], names, self._counted_tables, seats)
-        if self._saved and self._saved.games_hash == _hash_game_ids(old):
+        old = self.as_rated(build_outcomes(self._saved_tallies, names, self._counted_tables, seats))
+        new = self.as_rated(build_outcomes([self._new_tally], names, self._counted_tables, seats))
+        if self._saved and self._saved.games_hash == _hash_games(old):
             index = {version: number for number, version in enumerate(self._saved.versions)}
             saved = self._saved.ratings.reindexed([index.get(version) for version in names])
             if saved.final and not new.games:
                 return saved
             if old.games > MAX_GAMES_TO_RERATE and self._store.games_to_play():
                 return rate_incrementally(saved, new)
-        return rate_all(self.outcomes(names, seats))
+        return rate_all(self.as_rated(self.outcomes(names, seats)))
 
     def save(self, writer: StoreWriter) -> None:
         names = {bot.version: bot.name for bot in self._store.playing()}
-        saved = _SavedRatings(_METHOD_VERSION, _hash_game_ids(self.outcomes(names)), list(names), self.ratings(names))
+        games_hash = _hash_games(self.as_rated(self.outcomes(names)))
+        saved = _SavedRatings(_METHOD_VERSION, games_hash, list(names), self.ratings(names))
         tallies = [*self._saved_tallies, self._new_tally]
         tallied_games = sum(tally.games for tally in tallies)
         if len(tallies) > _MAX_TALLIES or tallied_games > _MAX_TALLIED_GAMES_PER_COUNTED_GAME * self.tally.games:
@@ -118,6 +123,10 @@ class RatingSaver:
         self._next_save_time = started + (time.monotonic() - started) / _MAX_SHARE_OF_RUN_TIME
 
 
-def _hash_game_ids(outcomes: Outcomes) -> str:
-    """Return a hash that identifies these games. Their ids are enough, because an id is never used twice."""
-    return hashlib.sha256(b"".join(block.ids.tobytes() for block in outcomes.blocks)).hexdigest()
+def _hash_games(outcomes: Outcomes) -> str:
+    """Return a hash of these games' ids, which are never used twice, and of their luck, which a league can turn off."""
+    digest = hashlib.sha256()
+    for block in outcomes.blocks:
+        digest.update(block.ids.tobytes())
+        digest.update(block.luck.tobytes())
+    return digest.hexdigest()

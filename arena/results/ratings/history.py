@@ -9,6 +9,7 @@ from math import sqrt
 
 import numpy as np
 
+from arena.results.ratings.luck import luck_to_subtract
 from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.skill import PRIOR, Skill, rate
 
@@ -82,17 +83,19 @@ def _rate_in_place(skills: list[Skill], history: list[RatingSnapshot], outcomes:
     ids = np.concatenate([block.ids for block in blocks])
     block_numbers = np.concatenate([np.full(len(block.ids), number) for number, block in enumerate(blocks)])
     rows = np.concatenate([np.arange(len(block.ids)) for block in blocks])
+    luck = [luck_to_subtract(block, len(skills)) for block in blocks]
     # TrueSkill depends on order. Fibonacci hashing of the ids spreads each table's games over the whole league.
     order = np.argsort(ids * _FIBONACCI_HASH_MULTIPLIER % 2**32, kind="stable")
     for batch in np.array_split(order, min(snapshots, len(ids))):
         for number, row in zip(block_numbers[batch].tolist(), rows[batch].tolist(), strict=True):
-            _rate_game(skills, blocks[number].bots[row].tolist(), blocks[number].places[row].tolist())
+            block = blocks[number]
+            _rate_game(skills, block.bots[row].tolist(), block.places[row].tolist(), luck[number][row].tolist())
         history.append(_take_snapshot(history[-1].games + len(batch), skills))
 
 
-def _rate_game(skills: list[Skill], bots: list[int], places: list[int]) -> None:
+def _rate_game(skills: list[Skill], bots: list[int], places: list[int], luck: list[float]) -> None:
     before = [skills[bot] for bot in bots]
-    for player, (bot, after) in enumerate(zip(bots, rate(before, places), strict=True)):
+    for player, (bot, after) in enumerate(zip(bots, rate(before, places, luck), strict=True)):
         skills[bot] = after if bots.index(bot) == player else _combine_seat_updates(skills[bot], before[player], after)
 
 

@@ -39,14 +39,12 @@ def fit_luck_coefficient(sums: Floats) -> Floats:
 
 
 def results_without_luck(outcomes: Outcomes) -> list[Floats]:
-    """Return the results minus luck for each block of games, indexed by game and player.
-
-    Each bot has its own coefficient at each table size.
-    """
-    return [block.results - _luck_to_subtract(block, len(outcomes.names)) for block in outcomes.blocks]
+    """Return the results minus luck for each block of games, indexed by game and player."""
+    return [block.results - luck_to_subtract(block, len(outcomes.names)) for block in outcomes.blocks]
 
 
-def _luck_to_subtract(block: Block, bot_count: int) -> Floats:
+def luck_to_subtract(block: Block, bot_count: int) -> Floats:
+    """Return each player's luck in each game, multiplied by its bot's coefficient at this table size."""
     sums = regression_sums(block.results, block.luck, ~block.forfeits) * block.luck_measured[:, None, None]
     by_bot = np.stack(
         [np.bincount(block.bots.ravel(), column.ravel(), bot_count) for column in np.moveaxis(sums, -1, 0)], 1

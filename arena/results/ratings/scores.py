@@ -82,6 +82,16 @@ def compute_scores(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     return Scores(values, np.hypot(covariance.margins(critical), critical * forecast_errors), separation)
 
 
+def margins_of_mean_results(outcomes: Outcomes, results: Sequence[Floats]) -> Floats:
+    """Return the margin of error of each bot's mean result, against the opponents that it met.
+
+    As for a score, it is no error that some opponents are stronger than others.
+    """
+    fit = fit_bradley_terry(outcomes, results)
+    jacobian = np.diag(1 / fit.meetings.sum(axis=1).clip(1))
+    return estimate_covariance(outcomes.blocks, results, fit.probabilities, jacobian).margins(critical_value(1))
+
+
 def fit_bradley_terry(outcomes: Outcomes, results: Sequence[Floats]) -> BradleyTerryFit:
     bot_count = len(outcomes.names)
     meetings, totals = np.zeros((bot_count, bot_count)), np.zeros(bot_count)

@@ -8,7 +8,8 @@ import numpy as np
 
 from arena.results.ratings.outcomes import Flags, Floats, Integers
 
-_MAX_GAMES_FACTOR = 400
+_MAX_GAMES_FACTOR = 10
+"""A gap that would need more than this many times the games is about one standard error, so its size says nothing."""
 
 
 @dataclass(frozen=True)

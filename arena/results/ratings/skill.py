@@ -1,4 +1,4 @@
-"""Compute the TrueSkill update for one free-for-all game.
+"""Compute the TrueSkill update for one free-for-all game, with luck taken out.
 
 This uses the model and the constants of the `trueskill` package, with tau 0, and a test checks that the two agree. It
 is written out because the package's general factor graph is slow, fails on a very unexpected result, and favours tied
@@ -8,6 +8,7 @@ players by their position in the list.
 from collections.abc import Sequence
 from itertools import groupby
 from math import erfc, exp, fsum, lcm, pi, sqrt
+from operator import mul
 
 import trueskill
 
@@ -15,6 +16,9 @@ Skill = tuple[float, float]
 """A skill is a mean and a variance."""
 
 PRIOR: Skill = (trueskill.MU, trueskill.SIGMA**2)
+
+SKILL_PER_LUCK = 18.0
+"""A luck of 1 is worth this much skill at a very large table. `python -m bench.ranking multiples` compares values."""
 
 _BETA_SQUARED: float = trueskill.BETA**2
 _DRAW_MARGIN: float = trueskill.calc_draw_margin(trueskill.DRAW_PROBABILITY, 2, trueskill.TrueSkill())
@@ -25,8 +29,42 @@ _ROOT_HALF = sqrt(0.5)
 _PEAK_NORMAL_DENSITY = 1 / sqrt(2 * pi)
 
 
-def rate(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
-    """Return each player's skill after the game."""
+def rate(skills: Sequence[Skill], places: Sequence[int], luck: Sequence[float] = ()) -> list[Skill]:
+    """Return each player's skill after the game.
+
+    A player's luck is a teammate of known skill, and what that teammate adds to the team is not credited to the player.
+    """
+    after = _rate_places(skills, places)
+    if not any(luck):
+        return after
+    shifts = _shifts_for_teammates(skills, teammate_skills(luck))
+    return [(mean + shift, variance) for (mean, variance), shift in zip(after, shifts, strict=True)]
+
+
+def teammate_skills(luck: Sequence[float]) -> list[float]:
+    """Return the skill that each player's luck is worth.
+
+    Luck is a share of the opponents beaten. At a small table, the same share stands for a smaller gap in performance.
+    """
+    seats = len(luck)
+    return [SKILL_PER_LUCK * (seats - 1) / (seats + 1) * value for value in luck]
+
+
+def _shifts_for_teammates(skills: Sequence[Skill], teammates: Sequence[float]) -> list[float]:
+    """Return how far teammates of these known skills move each player's mean, if all the teams perform equally.
+
+    This is linear in luck and does not depend on the places, so it averages 0 for every bot. The teammates' effect on
+    the update for the real places does not: it favours the bots whose results follow their cards most closely.
+    """
+    precisions = [1 / (variance + _BETA_SQUARED) for _, variance in skills]
+    average = fsum(map(mul, precisions, teammates)) / fsum(precisions)
+    return [
+        variance * precision * (average - teammate)
+        for (_, variance), precision, teammate in zip(skills, precisions, teammates, strict=True)
+    ]
+
+
+def _rate_places(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
     ranking = sorted(range(len(places)), key=lambda player: (places[player], skills[player]))
     if len(set(places)) == len(places):
         return _update(skills, places, ranking)

@@ -74,8 +74,8 @@ class Standings:
 
     @property
     def scored_outcomes(self) -> Outcomes:
-        """Return the outcomes to compute scores from. Their luck is 0 if the league leaves luck in the scores."""
-        return self.outcomes.with_luck_left_in() if self._store.settings.luck_left_in else self.outcomes
+        """Return the outcomes to compute scores from. Their luck is 0 if the league leaves luck in."""
+        return self._rating_cache.as_rated(self.outcomes)
 
     @cached_property
     def scores(self) -> Scores:
@@ -96,9 +96,9 @@ class Standings:
         return Settlement(self.scores, shared_games, settings.margin, settings.games_per_bot)
 
     def luck_note(self) -> str | None:
-        """Return a note that says why some or all of the scores have luck left in, or None."""
+        """Return a note that says why some or all of the results have luck left in, or None."""
         if reason := self._store.settings.luck_left_in:
-            return f"The scores are raw, with luck left in: {reason}."
+            return f"The results are raw, with luck left in: {reason}."
         return self.note_on_missing_luck()
 
     def note_on_missing_luck(self) -> str | None:
@@ -108,15 +108,15 @@ class Standings:
         unmeasured = self.outcomes.games_without_luck
         if not unmeasured:
             return None
-        subject = (
-            "The scores are" if unmeasured == self.outcomes.games else f"{format_count(unmeasured, 'game')} still count"
-        )
+        subject = f"{format_count(unmeasured, 'game')} still count"
+        if unmeasured == self.outcomes.games:
+            subject = "The results are"
         return f"{subject} raw, with luck left in. The next `arena run` measures it, if the game can."
 
     def disagreements(self) -> list[tuple[str, str]]:
-        """Return the pairs of names in which the first bot has a clearly higher score, but a lower TrueSkill rating."""
-        if self.is_ladder and self.by == BY_SCORE:
-            return []  # TrueSkill is expected to differ on a ladder, because it depends on who met whom.
+        """Return the pairs of names in which the first bot has a clearly higher score, but is ranked lower."""
+        if self.by == BY_SCORE:
+            return []
         final = self.history[-1]
         names = self.outcomes.names
         separation = self.scores.separation

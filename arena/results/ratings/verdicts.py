@@ -118,10 +118,11 @@ class FixedSizeTest(ScoreTest):
     """This is the usual normal test. It also holds if play stops when the interval is narrow enough."""
 
     def sample_radii(self) -> list[float]:
-        # Without the prior, a streak of wins would have no variance, and so an interval with no width.
-        squared_deviations = np.array(sum(sample.squared_deviations for sample in self.samples))
-        prior = float(prior_variance(squared_deviations)) / len(self.samples)
-        return [critical_value(1) * sample.standard_error(prior) for sample in self.samples]
+        # Without a prior, a streak of wins would have no variance. The samples share one prior between them.
+        count = len(self.samples)
+        priors = prior_variance(count * np.array([sample.squared_deviations for sample in self.samples])) / count
+        errors = map(Sample.standard_error, self.samples, priors.tolist())
+        return [critical_value(1) * error for error in errors]
 
 
 def radius_of_mean(radii: Sequence[float]) -> float:

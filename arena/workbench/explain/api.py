@@ -9,6 +9,8 @@ from arena.common.progress import ProgressListener, ignore_progress
 from arena.league.bots.spec import BotSpec, Entry
 from arena.league.setup import Setup
 from arena.results.game_filter import GameFilter
+from arena.results.ratings.cache import RatingCache
+from arena.results.ratings.outcomes import Outcomes
 from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
@@ -61,14 +63,23 @@ def explain(
             versus_bot = _find_versus_bot(store, os.fspath(versus), setup)
             [versus_bot], conditions = admit_all(pool, [versus_bot], setup, secret, listener)
         explainer = Explainer(store, setup, conditions, pool, listener, versus_bot)
-        [explanation] = explainer.add_reviews([(explain_results(store, stored, games), sample_games(games, max_games))])
+        # With all the league's games, luck is taken out exactly as in the standings.
+        is_in_standings = against is None and stored in store.playing()
+        results = explain_results(store, stored, games, _league_outcomes(store, seats) if is_in_standings else None)
+        [explanation] = explainer.add_reviews([(results, sample_games(games, max_games))])
     return explanation
 
 
-def explain_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGame]) -> Explanation:
-    """Return the part of an explanation that needs no review of the bot's choices: its forfeits, luck and play."""
-    tally = tally_games(games)
-    outcomes = build_outcomes([tally], {version: version for version in (bot.version, *tally.versions)})
+def explain_results(
+    store: StoreReader, bot: StoredBot, games: Sequence[StoredGame], outcomes: Outcomes | None = None
+) -> Explanation:
+    """Return the part of an explanation that needs no review of the bot's choices: its forfeits, luck and play.
+
+    `outcomes` may hold other bots' games besides these, and names each bot by its version.
+    """
+    if outcomes is None:
+        tally = tally_games(games)
+        outcomes = build_outcomes([tally], {version: version for version in (bot.version, *tally.versions)})
     cautions = []
     if reason := store.settings.luck_left_in:
         outcomes = outcomes.with_luck_left_in()
@@ -78,6 +89,10 @@ def explain_results(store: StoreReader, bot: StoredBot, games: Sequence[StoredGa
     forfeits = sum(any(game.versions[fault.player] == bot.version for fault in game.faults) for game in games)
     results = LuckAndPlay(outcomes).split_result(bot.version)
     return Explanation(bot.name, bot.version, len(games), forfeits, results, cautions=cautions)
+
+
+def _league_outcomes(store: StoreReader, seats: int | None) -> Outcomes:
+    return RatingCache(store).outcomes({bot.version: bot.version for bot in store.playing()}, seats)
 
 
 def _find_versus_bot(store: StoreReader, reference: str, setup: Setup) -> BotSpec:

@@ -3,10 +3,14 @@
 Each function returns an empty text if it has nothing to say.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_list
 from arena.league.bots.cache import load_tree
+from arena.league.bots.spec import BotSpec, Recipe
+from arena.results.ratings.verdicts import clamp_score
+from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.workbench.tune.journal import Trial
 from arena.workbench.tune.parameters import Values, format_number
 from arena.workbench.tune.spec import TuningSpec
@@ -14,6 +18,8 @@ from arena.workbench.tune.value_planner import OPENING_TRIALS
 
 _RANGE_END_SHARE = 0.05
 """A value is near the end of its range if it is within this share of the range from either end."""
+_ONE_SIDED_SCORE = 0.9
+_MIN_GAMES_TO_JUDGE_AN_OPPONENT = 40
 
 
 def describe_number_kinds(spec: TuningSpec) -> str:
@@ -59,6 +65,39 @@ def describe_ignored_parameters(spec: TuningSpec, trials: Sequence[Trial]) -> st
         f"{spec.bot.name} seems to ignore its parameters: in the same {opening[0].games} games it made the same "
         "moves with the starting values as at the ends of the ranges. Check that it reads them from the environment."
     )
+
+
+def describe_one_sided_opponents(spec: TuningSpec, trials_by_opponent: Mapping[str, Sequence[Trial]]) -> str:
+    """Say which opponents the bot nearly always beats or loses to, and name better ones. The keys are versions."""
+    sentences = []
+    for opponent in spec.opponents:
+        # The later trials are the ones near the values that were found. Forfeits have their own warning.
+        trials = trials_by_opponent[opponent.version]
+        trials = [trial for trial in trials[len(trials) // 2 :] if not trial.forfeits]
+        games = sum(trial.games for trial in trials)
+        if games < _MIN_GAMES_TO_JUDGE_AN_OPPONENT:
+            continue
+        score = clamp_score(sum(trial.score * trial.games for trial in trials) / games)
+        if 1 - _ONE_SIDED_SCORE < score < _ONE_SIDED_SCORE:
+            continue
+        advice = f"its own default values, with `--against {quote_for_shell(spec.bot.origin)}`"
+        if closer := _builtins_beyond(opponent, spec, stronger=score > 0.5):
+            advice += f", or one of {', '.join(closer)}"
+        sentences.append(
+            f"{spec.bot.name} scores {score:.0%} against {opponent.name}, so those games say little about which values "
+            f"are better. Tune against an opponent of about its own strength: {advice}."
+        )
+    return " ".join(sentences)
+
+
+def _builtins_beyond(opponent: BotSpec, spec: TuningSpec, stronger: bool) -> list[str]:
+    """Return the built-in bots that are stronger, or weaker, than this opponent, if it is a built-in bot too."""
+    builtins = builtin_bots(spec.setup.game.load())  # The weakest is first.
+    names = [PREFIX + name for name in builtins]
+    for position, target in enumerate(builtins.values()):
+        if opponent.program.recipe == Recipe("builtin", target):
+            return names[position + 1 :] if stronger else names[:position]
+    return []
 
 
 def describe_values_near_ends(spec: TuningSpec, best: Values) -> str:

@@ -51,6 +51,7 @@ class SearchMatchmaker:
         self._luck_evidence = np.zeros((len(self._groups), REGRESSION_SUM_COUNT))
         self.planner = ValuePlanner(spec.parameters, len(self._groups), seed, [])
         self.trials: list[Trial] = []
+        self.trials_by_opponent: dict[str, list[Trial]] = {opponent.version: [] for opponent in opponents}
         self.games = 0
         for trial in earlier_trials:
             self._add_trial(trial)
@@ -125,7 +126,10 @@ class SearchMatchmaker:
         )
 
     def _add_trial(self, trial: Trial) -> None:
-        self._luck_evidence[self.planner.group_of(len(self.trials))] += trial.on_luck
+        group = self.planner.group_of(len(self.trials))
+        _, opponent = self._groups[group]
+        self.trials_by_opponent[opponent].append(trial)
+        self._luck_evidence[group] += trial.on_luck
         self.planner.add(trial)
         self.trials.append(trial)
         self.games += trial.games

@@ -39,6 +39,8 @@ from arena.workbench.tune.spec import TuningSpec, json_digest
 from arena.workbench.tune.value_planner import OPENING_TRIALS
 
 _OUT_OF_TIME_MESSAGE = "The time was up before the bots were built and the game was ready. Run again, for longer."
+_GAMES_BEFORE_CHECKING_OPPONENTS = 200
+"""After this many games for each opponent, the author is told of one that is far too weak or too strong."""
 
 
 class Tuner:
@@ -127,7 +129,10 @@ class Tuner:
         """Return the best values according to the journal alone, so that Ctrl-C never leaves half a trial in them."""
         if test := self._journal.latest_test:
             return {name: test.values[name] for name in self._spec.start}
-        return SearchMatchmaker(self._spec, self._seed, self._journal.trials, None).planner.best()
+        return self._search_so_far().planner.best()
+
+    def _search_so_far(self) -> SearchMatchmaker:
+        return SearchMatchmaker(self._spec, self._seed, self._journal.trials, None)
 
     def _games_in_search(self) -> int:
         return sum(trial.games for trial in self._journal.trials)
@@ -147,6 +152,7 @@ class Tuner:
             caution_texts = [self._missing_names_caution, cautions.describe_values_near_ends(spec, best)]
         else:
             caution_texts = [self._missing_names_caution, cautions.describe_ignored_parameters(spec, trials)]
+        caution_texts.append(cautions.describe_one_sided_opponents(spec, self._search_so_far().trials_by_opponent))
         if test:
             caution_texts.append(cautions.describe_repeated_tests(len(find_test_folders(self._folder))))
         return Tuning(
@@ -177,10 +183,11 @@ def _play_search(
     listener: ProgressListener,
     deadline: RunDeadline,
 ) -> None:
-    """Play the trials of a search and add them to the journal. Report forfeits and ignored parameters on the way."""
+    """Play the trials of a search and add them to the journal. Report forfeits and cautions on the way."""
     bots = {bot.version: bot for bot in (spec.bot, *spec.opponents)}
     retry_policy = RetryPolicy(conditions, bots, listener)
     announced: set[tuple[str, str]] = set()
+    games_before_check = _GAMES_BEFORE_CHECKING_OPPONENTS * len(spec.opponents)
 
     def make_job(table: Table) -> PlayTrial:
         seated = [bots[version] for version in table.bots]
@@ -198,6 +205,10 @@ def _play_search(
                 caution = cautions.describe_ignored_parameters(spec, search.trials)
                 if caution:
                     listener(progress_note(caution))
+        games_before = search.games - sum(played.table.games for played in tables)
+        is_time_to_check = games_before < games_before_check <= search.games
+        if is_time_to_check and (caution := cautions.describe_one_sided_opponents(spec, search.trials_by_opponent)):
+            listener(progress_note(caution))
 
     def announce_forfeits(played: PlayedTable) -> None:
         for game in played.games():

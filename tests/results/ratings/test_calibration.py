@@ -7,7 +7,7 @@ import pytest
 
 from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.verdicts import Sample, SequentialTest
-from bench.calibration import GRADED, SimulatedLeague, comparisons, coverage, outcomes_of
+from bench.calibration import GRADED, SimulatedLeague, comparisons, coverage, measurements, outcomes_of
 from tests.support import run
 
 
@@ -21,6 +21,14 @@ def test_equal_bots_are_seldom_called_better_or_worse(seats, raw, trials):
 @pytest.mark.parametrize(("edge", "verdict"), [(0.55, "better"), (0.45, "worse")])
 def test_a_55_percent_edge_is_found(edge, verdict):
     assert comparisons(edge, 2, True, 100)[0][verdict] >= 0.9 * 100
+
+
+@pytest.mark.parametrize("raw", [False, True])
+@pytest.mark.parametrize("scores", [[0.5], [0.97], [0.97, 0.6]])
+@pytest.mark.parametrize("stop", [{"games": 12}, {"games": 200}, {"within": 0.07}])
+def test_a_measured_score_and_its_elo_lie_in_their_intervals(scores, stop, raw):
+    right, elo_right, _ = measurements(scores, raw, 150, **stop)
+    assert min(right, elo_right) >= 0.93
 
 
 def test_a_large_table_needs_fewer_games():

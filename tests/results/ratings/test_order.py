@@ -6,7 +6,7 @@ import re
 import pytest
 
 import arena
-from tests.support import cli, league, write, write_bot
+from tests.support import cli, league, run, write, write_bot
 
 GAME = """
 from arena.games import Game, State
@@ -62,7 +62,7 @@ def test_trueskill_orders_by_default_and_a_clear_disagreement_is_reported(league
     disagreement = re.compile(r"duellist scores.*more.*mingler.*rated lower")
     output = cli("standings", results.folder).stdout
     assert disagreement.search(output)
-    assert [line.split()[2] for line in output.splitlines() if line.endswith("see below")] == ["mingler"]
+    assert [line.split()[1] for line in output.splitlines() if "clearly behind" in line] == ["mingler"]
     assert disagreement.search(cli("standings", results.folder, "--format", "csv").stderr)
     cli("report", results.folder)
     assert 'id="disagreements"' in (results.folder / "report/index.html").read_text()
@@ -75,6 +75,17 @@ def test_by_score_orders_by_score_and_changes_no_figure(league_with_two_orders):
     assert {row["bot"]: row["mu"] for row in rows} == {row["bot"]: row["mu"] for row in results.standings()}
     with pytest.raises(arena.InputError, match="'trueskill' or 'score'"):
         results.standings(by="wins")
+
+
+def test_a_table_that_is_ordered_by_score_shows_no_other_order(league_with_two_orders):
+    results, _ = league_with_two_orders
+    assert not re.search("rat(ing|ed)", cli("standings", results.folder, "--by", "score").stdout)
+
+
+def test_two_copies_are_too_close_to_call_with_no_forecast_of_games(tmp_path):
+    results = run(tmp_path, "builtin:random", "builtin:random", games_per_bot=20)
+    [first_row] = re.findall(r"(?m)^1 .*", cli("standings", results.folder).stdout)
+    assert re.search(r" 1-2 .* too close to call *$", first_row)
 
 
 def test_a_league_may_change_its_order_and_keep_its_games(league_with_two_orders):

@@ -108,6 +108,7 @@ def test_more_games_are_promised_only_where_they_would_help():
             ],
         )
 
-    assert compute_scores(league(510)).separation.extra_games_needed(1, 2, 1000) > 10_000
-    assert compute_scores(league(510), gauntlet=True).separation.extra_games_needed(1, 2, 1000) is None
+    assert 3000 < compute_scores(league(525)).separation.extra_games_needed(1, 2, 1000) < 9000
+    assert compute_scores(league(525), gauntlet=True).separation.extra_games_needed(1, 2, 1000) is None
+    assert compute_scores(league(505)).separation.extra_games_needed(1, 2, 1000) is None  # Copies differ this much.
     assert 0 < compute_scores(league(560), gauntlet=True).separation.extra_games_needed(1, 2, 1000) < 2000

@@ -45,6 +45,7 @@ def played_rows(folder):
     return [set(select(folder, f"SELECT * FROM {rows}")) for rows in PLAYED_ROWS]
 
 
+@pytest.mark.usefixtures("ratings_with_luck_left_in")
 @pytest.mark.parametrize("step", record.STEPS)
 @pytest.mark.parametrize("state", record.STATES)
 @pytest.mark.parametrize("name", record.FORMATS)

@@ -8,9 +8,13 @@ from dataclasses import replace
 import pytest
 
 import arena
+from arena.league.loader import load_setup
+from arena.submissions.named_bots import find_bots_at_paths
 from arena.tournament.workers import idle_processes, jobs
-from arena.workbench.tune.journal import Journal
-from tests.support import SHORT_RULES, cli, league, needs_sandbox
+from arena.workbench.tune.cautions import describe_one_sided_opponents
+from arena.workbench.tune.journal import Journal, Trial
+from arena.workbench.tune.spec import TuningSpec
+from tests.support import ROOT, SHORT_RULES, cli, league, needs_sandbox
 from tests.tournament.test_cluster import Cluster
 from tests.workbench.tune.dial import BEST_AT_7, write_bot
 
@@ -146,3 +150,20 @@ def test_the_error_for_a_wrong_argument_says_how_to_fix_it(dial, options, messag
     with pytest.raises(arena.InputError, match=message):
         dial.tune(**options)
     assert not dial.out.exists()
+
+
+@pytest.mark.parametrize(("pick", "opponents_pick", "score"), [(10, 0, "100%"), (0, 10, "0%")])
+def test_a_one_sided_opponent_gets_a_caution_during_the_search_and_after_it(dial, pick, opponents_pick, score):
+    write_bot(dial.bot, f"pick=$(({pick} + 0 * X))")
+    write_bot(dial.opponent, f"pick={opponents_pick}")
+    completed = cli(*dial.command("--max-games", 400, "--seed", 1))
+    for output in (completed.stdout, completed.stderr):
+        assert re.search(rf"scores {score} against steady.*`--against \S*bot`", output)
+
+
+def test_the_caution_names_stronger_built_in_bots_than_one_that_always_loses():
+    setup, _ = load_setup(None, None)
+    bot, opponent = find_bots_at_paths([ROOT / "bots/planner.py", "builtin:greedy"], setup)
+    wins = [Trial({}, games=32, score=0.99, on_luck=[], forfeits=0, play=0)] * 4
+    caution = describe_one_sided_opponents(TuningSpec(bot, [], [opponent], (2,), setup), {opponent.version: wins})
+    assert re.search(r"planner scores 99% against greedy.* builtin:heuristic, builtin:search, builtin:expert", caution)
