@@ -16,7 +16,7 @@ from arena.results.ratings.even_scores import compute_even_scores
 from arena.results.ratings.outcomes import Block, Outcomes
 from arena.results.ratings.scores import compute_scores
 from arena.results.ratings.settlement import Settlement, count_shared_games
-from arena.tournament.matchmakers.ladder import plan_round, tables_up_to
+from arena.tournament.matchmakers.ladder_rounds import even_tables, plan_round
 from bench.calibration import MEASURED_LUCK_SHARE, expected_results, simulate
 
 _TABLES_FOR_THE_TRUTH = 20_000
@@ -76,6 +76,7 @@ class Simulation:
 
     def play(self, versions: int, until_settled: int | None = None) -> Settlement:
         """Play with the first `versions` versions until all are settled, or until version `until_settled` is."""
+        games_per_bot = 0.0
         while True:
             settlement = self.settlement(versions)
             open_pairs = settlement.unsettled if until_settled is None else settlement.unsettled[until_settled]
@@ -84,10 +85,10 @@ class Simulation:
             names = list(map(str, range(versions)))
             if self.round_robin:
                 # Small steps let the round robin stop as early as it can, like the ladder.
-                wanted = np.minimum(self.cap, 1.25 * settlement.even_games + 32)
-                self.add(tables_up_to(wanted, names, settlement.shared_games, self.games + 1))
+                games_per_bot = min(self.cap, 1.25 * games_per_bot + 32)
+                self.add(even_tables(games_per_bot, names, settlement.shared_games, self.games + 1))
             else:
-                self.add(plan_round(names, settlement, self.games + 1))
+                self.add(plan_round(names, settlement, self.games + 1, np.full(versions, 0.01)))
 
     def add(self, tables: list[Table]) -> None:
         assert tables, "a pair is open, and nothing is planned"

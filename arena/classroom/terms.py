@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import Counter
 from dataclasses import dataclass
 
 import msgspec
@@ -9,11 +10,12 @@ import msgspec
 from arena.common.errors import InputError
 from arena.common.text import format_count
 from arena.common.times import format_time
-from arena.league.grading import Grading
+from arena.league.grading import Grading, staff_without_points
 from arena.league.loader import load_league
-from arena.league.model import COMPARISON, LADDER, League, RosterRules
+from arena.league.model import COMPARISON, GAUNTLET, LADDER, League, RosterRules
 from arena.league.roster.reader import read_optional_roster, read_roster
 from arena.league.roster.student import Roster
+from arena.results.store.database import PLAYED
 from arena.results.store.folder import FINAL_FOLDER, OUTDATED_FILE, is_competition_folder
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import LeagueSettings
@@ -101,4 +103,27 @@ def require_gradable(store: StoreReader, grading: Grading | None) -> Grading:
             raise InputError(
                 f"Points are given for beating '{staff_bot}', but no such bot played. Fix it or the grading."
             )
+    _require_more_than_a_token(store, grading)
     return grading
+
+
+def _require_more_than_a_token(store: StoreReader, grading: Grading) -> None:
+    """Raise InputError if this grading needs games that the league left out, because they earned no points then."""
+    settings = store.settings
+    staff = {bot.name: bot.version for bot in store.playing() if bot.staff and settings.format == GAUNTLET}
+    newly_graded = staff_without_points(settings.grading, staff.keys()) - staff_without_points(grading, staff.keys())
+    if not (newly_graded and (grading.beat or grading.rank_bonus)):
+        return
+    even_share = settings.games_per_bot * sum(seats - 1 for seats in settings.seats) / len(staff)
+    students = [bot.version for bot in store.playing() if not bot.staff]
+    tables = store.tables(PLAYED)
+    for name in sorted(newly_graded):
+        games = Counter[str]()
+        for table in tables:
+            if staff[name] in table.bots:
+                games.update(dict.fromkeys(table.bots, table.games))
+        if any(games[student] < even_share / 2 for student in students):
+            raise InputError(
+                f"Some bots have only a few games against {name}, because it gave no points when the league ran. "
+                "Run the league again with this grading, which plays the missing games. Then grade."
+            )

@@ -3,7 +3,7 @@
 The values are stored with the results, so a field may be added, but not changed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from math import floor
@@ -133,3 +133,13 @@ class ServerOverrides:
         if grading is None:
             return None
         return replace(grading, deadline=self.effective_deadline(grading))
+
+
+def staff_without_points(grading: Grading | None, staff: Set[str]) -> Set[str]:
+    """Return the staff bots whose games decide no grade, if the games of others do.
+
+    A rank bonus depends on the games against every staff bot.
+    """
+    if grading is None or grading.rank_bonus or staff.isdisjoint(grading.beat):
+        return frozenset()
+    return staff - grading.beat.keys()

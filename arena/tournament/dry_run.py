@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-import numpy as np
-
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.loader import LeagueSource
@@ -18,7 +16,7 @@ from arena.results.store.reader import StoreReader
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.api import load_entrants
 from arena.tournament.entrants import Entrants
-from arena.tournament.matchmakers.ladder import tables_up_to
+from arena.tournament.matchmakers.ladder_rounds import even_tables
 from arena.tournament.resume import Plan, plan_league, resume
 from arena.tournament.stored_versions import restore_bot
 
@@ -78,8 +76,7 @@ def _plan_longest_ladder(entrants: Entrants, folder: Path, fresh: bool) -> tuple
     versions = [bot.version for bot in playing]
     sizes = entrants.sizes(playing)
     kept = [table for table in played if len(table.bots) in sizes and set(versions).issuperset(table.bots)]
-    target_games = np.full(len(versions), float(league.games_per_bot))
-    to_play = tables_up_to(target_games, versions, count_shared_games(versions, sizes, kept), first_game=1)
+    to_play = even_tables(league.games_per_bot, versions, count_shared_games(versions, sizes, kept), first_game=1)
     return replace(entrants, bots=bots), Plan(sizes, kept, to_play)
 
 

@@ -1,16 +1,18 @@
 """Manage the versions that play on a ladder during a run, and plan each round.
 
-New versions are admitted as they are submitted. A version that fails is *benched*: it stays in the store but plays no
-more games.
+A version is admitted shortly before its first table of the run, so that a large field can start at once. A version that
+fails is *benched*: it stays in the store but plays no more games.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain, islice
 
 from arena.common.errors import HostError
-from arena.common.progress import ProgressListener, progress_note
+from arena.common.progress import progress_note
 from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
+from arena.league.schedule.tables import Table
 from arena.referee.faults import Fault
 from arena.results.ratings.standings import Standings
 from arena.results.store.database import PLANNED, PLAYED
@@ -19,79 +21,80 @@ from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
 from arena.results.versions import games_by_version
 from arena.tournament.admission import admit
-from arena.tournament.entrants import Entrants
-from arena.tournament.matchmakers.ladder import Round, plan_round
+from arena.tournament.matchmakers.ladder import Round
+from arena.tournament.matchmakers.ladder_rounds import plan_round
+from arena.tournament.paces import Paces
+from arena.tournament.run import Run
 from arena.tournament.storage import with_refusal
 from arena.tournament.stored_versions import restore_bot
 from arena.tournament.workers.jobs import Conditions, Refusal
-from arena.tournament.workers.pool import Pool
+from arena.tournament.workers.pace_job import MeasurePace
+from arena.tournament.workers.pool import run_all
 
 _MIN_GAMES_BEFORE_BENCHING = 32
+_ADMISSIONS_AT_ONCE = 16
+"""These are enough to keep the workers busy, and few enough that the next table does not wait long for them."""
 
 
 class LadderField:
     """A ladder's field is the set of versions that play on it. Other processes may change it during the run."""
 
-    def __init__(
-        self,
-        writer: StoreWriter,
-        pool: Pool,
-        entrants: Entrants,
-        conditions: Conditions,
-        listener: ProgressListener,
-        until: float | None,
-    ) -> None:
+    def __init__(self, writer: StoreWriter, run: Run, conditions: Conditions) -> None:
         self.bots: dict[str, BotSpec] = {}
         """This maps each version that has been admitted in this run to its bot."""
         self.sizes: tuple[int, ...] = ()
         """The run is prepared for these table sizes. No round is planned while the stored sizes differ from them."""
-        self._writer, self._pool, self._entrants, self._conditions = writer, pool, entrants, conditions
-        self._listener, self._until = listener, until
+        self._writer, self._run, self._conditions = writer, run, conditions
+        self._entrants = run.resumed.entrants
         self._store = StoreReader(writer.folder)
         self._versions_checksum: int | None = None
+        self.paces = Paces()
+        for version, times in self._store.move_times().items():
+            self.paces.add(version, times.moves, times.seconds)
 
     def has_changed(self) -> bool:
-        """Return whether the stored versions have changed since the last call of `admit_newcomers`."""
+        """Return whether the stored versions have changed since the last call of `update_sizes`."""
         return self._writer.versions_change_token() != self._versions_checksum
 
     def stored_sizes(self) -> tuple[int, ...]:
         return self._store.snapshot().settings.seats
 
-    def admit_newcomers(self, bench_veterans: bool = False) -> StoreReader:
-        """Admit the new versions, update the table sizes, and return a snapshot of the store.
-
-        A *veteran* is a version that has already played games. If one fails, raise HostError, or bench it if
-        `bench_veterans` is true. Raise OutOfTimeError if the time runs out.
-        """
+    def update_sizes(self) -> StoreReader:
+        """Store the table sizes that the versions can fill, and return a snapshot of the store."""
         while True:
             self._versions_checksum = self._writer.versions_change_token()
             store = self._store.snapshot()
-            playing = store.playing()
-            if newcomers := [bot for bot in playing if bot.version not in self.bots]:
-                self._bench(self._admit(store, newcomers, bench_veterans))
-            elif store.settings.seats != self._entrants.sizes(playing):
-                with self._writer.amend_ladder() as ladder:
-                    ladder.settings = replace(ladder.settings, seats=self._entrants.sizes(ladder.playing))
-            else:
+            if store.settings.seats == self._entrants.sizes(store.playing()):
                 return store
+            with self._writer.amend_ladder() as ladder:
+                ladder.settings = replace(ladder.settings, seats=self._entrants.sizes(ladder.playing))
 
-    def first_round(self) -> Round:
+    def admit_latest(self) -> None:
+        """Admit the latest versions at once, so that a change to the host shows even on a ladder that rests."""
+        self._admit_some(_latest_first(self._store.snapshot()))
+
+    def admit(self, table: Table, later_tables: Iterable[Table]) -> bool:
+        if not all(map(self._is_ready, table.bots)):
+            self._admit_some(chain(table.bots, *(later.bots for later in later_tables)))
+        return all(map(self._is_ready, table.bots))
+
+    def first_round(self) -> Round | None:
         """Return the first round to play.
 
         If the tables that an earlier run planned are still valid, those are used, so that an interruption changes no
         game.
         """
-        store = self.admit_newcomers()
+        store = self.update_sizes()
         planned = store.tables(PLANNED)
         playing = {bot.version for bot in store.playing()}
         if planned and all(playing.issuperset(table.bots) and len(table.bots) in self.sizes for table in planned):
             return Round(planned, _status_message(Standings(store)))
-        return self.next_round()
+        return self.next_round(())
 
-    def next_round(self) -> Round:
+    def next_round(self, under_way: Collection[Table]) -> Round | None:
         """Bench the versions that keep faulting, and then plan and store the next round."""
         while True:
-            store = self.admit_newcomers()
+            store = self.update_sizes()
             # The aliases sort the bots by version id, so that a game's id reveals nothing about its players' names.
             standings = Standings(store, aliases={bot.version: bot.version for bot in store.bots()})
             faulting = _find_faulting_versions(store, standings)
@@ -99,27 +102,53 @@ class LadderField:
                 break
             self._bench(faulting)
         if standings.settlement is None or store.settings.seats != self.sizes:
-            return Round([])
-        tables = plan_round(standings.versions, standings.settlement, store.next_game())
+            return None
+        versions = standings.versions
+        tables = plan_round(
+            versions,
+            standings.settlement,
+            store.next_game(),
+            self.paces.seconds_per_game(versions),
+            [table for table in under_way if set(versions).issuperset(table.bots)],
+            _latest_first(store),
+        )
         self._writer.set_planned_tables(tables)
         return Round(tables, _status_message(standings))
 
-    def _admit(self, store: StoreReader, newcomers: list[StoredBot], bench_veterans: bool) -> dict[str, Refusal]:
-        """Admit the newcomers, and return the refusal of each version that has to be benched.
+    def _is_ready(self, version: str) -> bool:
+        return version in self.bots and version in self.paces
 
-        Each of them worked when it was entered. So if one fails now, it is the host that has changed.
+    def _admit_some(self, versions: Iterable[str]) -> None:
+        """Admit the first few of these versions that are not ready to play, and measure the pace of any new ones.
+
+        Raise OutOfTimeError if the time runs out.
         """
-        setup = self._entrants.league.setup
-        bots = [restore_bot(store, bot, setup, "Or retire it.") for bot in newcomers]
-        veterans = games_by_version(store, PLAYED)
+        store = self._store.snapshot()
+        playing = {bot.version: bot for bot in store.playing()}
+        wanted = (version for version in dict.fromkeys(versions) if version in playing and not self._is_ready(version))
+        chosen = list(islice(wanted, max(_ADMISSIONS_AT_ONCE, self._run.pool.capacity)))
+        self._bench(self._admit(store, [playing[version] for version in chosen if version not in self.bots]))
+        unmeasured = [version for version in chosen if version in self.bots and version not in self.paces]
+        jobs = (MeasurePace(self.bots[version], self._conditions) for version in unmeasured)
+        for index, timing in run_all(self._run.pool, jobs, self._run.until):
+            self.paces.add(unmeasured[index], timing.moves, timing.seconds)
+
+    def _admit(self, store: StoreReader, stored_bots: list[StoredBot]) -> dict[str, Refusal]:
+        """Admit these versions, and return the refusal of each one that has to be benched.
+
+        Each of them worked when it was entered. So if one fails now, it is the host that has changed. If it has already
+        played games, raise HostError, unless the run has the option `update`.
+        """
+        run = self._run
+        bots = [restore_bot(store, bot, run.setup, "Or retire it.") for bot in stored_bots]
         refusals = {}
-        for _, admission in admit(self._pool, bots, self._conditions, self._listener, self._until):
+        for _, admission in admit(run.pool, bots, self._conditions, run.listener, run.until):
             bot, refusal = admission.bot, admission.refusal
             if refusal is None:
                 self.bots[bot.version] = bot
-            elif bot.version in veterans and not bench_veterans:
+            elif games_by_version(store, PLAYED)[bot.version] and not run.options.update:
                 raise HostError(
-                    f"{bot.name} worked in an earlier run, but now fails ({refusal.kind}). {refusal.detail}\nMend what "
+                    f"{bot.name} worked in an earlier run, but now fails ({refusal.kind}). {refusal.detail}\nFix what "
                     "has changed on this host, and run again. Or run with --update to go on without it, which sets its "
                     "games aside."
                 )
@@ -136,7 +165,13 @@ class LadderField:
             for bot in benched:
                 ladder.enter(bot)
         for bot in benched:
-            self._listener(progress_note(f"{bot.name} is benched ({bot.excluded_kind}). {bot.excluded}"))
+            self._run.listener(progress_note(f"{bot.name} is benched ({bot.excluded_kind}). {bot.excluded}"))
+
+
+def _latest_first(store: StoreReader) -> list[str]:
+    """Return the versions that play, starting with the one that was entered last."""
+    playing = {bot.version for bot in store.playing()}
+    return [bot.version for bot in reversed(store.versions()) if bot.version in playing]
 
 
 def _find_faulting_versions(store: StoreReader, standings: Standings) -> dict[str, Refusal]:

@@ -47,17 +47,19 @@ def run_ladder(run: Run) -> None:
         conditions = run.prepare_conditions(trusted=False)
         admitted = _enter_benchmarks(run, conditions)
         with closing(StoreWriter(run.folder)) as writer:
-            field = LadderField(writer, run.pool, entrants, conditions, listener, run.until)
+            field = LadderField(writer, run, conditions)
             field.bots |= admitted
-            field.admit_newcomers(bench_veterans=options.update)
+            field.admit_latest()
+            run.pool.share_time()
             while True:
-                store = field.admit_newcomers()
+                store = field.update_sizes()
                 field.sizes = store.settings.seats
                 luck = run.prepare_luck(field.sizes, store.luck_weights())
                 with writer.amend_ladder() as amendment:
                     amendment.settings = replace(amendment.settings, luck_left_in=luck.left_in)
                 run.measure_missing_luck(writer, luck)
-                ladder = Ladder(field, field.first_round(), sum(table.games for table in store.tables(PLAYED)))
+                games_before = sum(table.games for table in store.tables(PLAYED))
+                ladder = Ladder(field, field.first_round(), games_before, run.pool)
                 run.play(writer, ladder, field.bots, conditions, luck)
                 if not ladder.finished or field.stored_sizes() != field.sizes:
                     if run.deadline.has_passed:

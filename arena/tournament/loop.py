@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from math import inf
 
 from arena.common.progress import ProgressListener
 from arena.league.schedule.tables import Table
@@ -10,6 +11,9 @@ from arena.results.store.records import PlayedTable
 from arena.tournament.deadline import RunDeadline
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.workers.pool import Job, Pool, Task
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+"""The matchmaker is asked this often even if no table ends, because a ladder may have a new version."""
 
 
 def play_tables(
@@ -27,25 +31,27 @@ def play_tables(
     if matchmaker.finished:
         return
     running: dict[Task[TableResult], Table] = {}
-    until = deadline.with_grace
+    until = deadline.with_grace or inf
     listener(matchmaker.progress())
     try:
         while not matchmaker.finished:
-            in_time = until is None or time.monotonic() < until
-            while in_time and len(running) < pool.capacity:
+            in_time = time.monotonic() < until
+            while in_time and len(running) < pool.capacity + pool.pausable_tasks:
                 table = matchmaker.next_table()
                 if not table:
                     break
                 running[pool.submit(job_for(table))] = table
             if not running:
                 return
-            task = pool.wait(running, until)
+            task = pool.wait(running, min(until, time.monotonic() + _SECONDS_BETWEEN_LOOKS))
             if task is None:
-                return
+                if time.monotonic() >= until:
+                    return
+                continue
             counted_tables = matchmaker.accept(PlayedTable(running.pop(task), task.result()))
             if counted_tables:
                 store(counted_tables)
-                until = deadline.at  # The grace period ends once something has been stored.
+                until = deadline.at or inf  # The grace period ends once something has been stored.
                 listener(matchmaker.progress())
     finally:
         pool.cancel(running)

@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.common import seeds
 from arena.common.errors import InputError
 from arena.league.bots.spec import BotSpec
-from arena.league.grading import Grading
+from arena.league.grading import Grading, staff_without_points
 from arena.league.model import GAUNTLET, LADDER
 from arena.league.schedule.planner import cap_at_even_share, plan_tables
 from arena.league.schedule.tables import Table
@@ -78,22 +78,29 @@ def plan_league(entrants: Entrants, previous_run: PreviousRun, excluded: set[str
     unchanged = {bot.version for bot in playing if (bot.version, bot.staff) in played_before}
     kept = [table for table in previous_run.played if len(table.bots) in sizes and unchanged.issuperset(table.bots)]
     precision = _precision_settings(league.grading)
-    previous_precision = _precision_settings(previous_run.settings.grading) if previous_run.settings else None
+    previous_grading = previous_run.settings.grading if previous_run.settings else None
+    previous_precision = _precision_settings(previous_grading)
     same_goal = previous_run.settings and (previous_run.settings.seats, previous_run.settings.games_per_bot) == (
         sizes,
         league.games_per_bot,
     )
-    if same_goal and precision == previous_precision and len(unchanged) == len(played_before) == len(playing):
+    staff = {bot.name for bot in playing if bot.staff and league.format == GAUNTLET}
+    without_points = staff_without_points(league.grading, staff)
+    previously_without_points = staff_without_points(previous_grading, staff)
+    same_grading = (precision, without_points) == (previous_precision, previously_without_points)
+    if same_goal and same_grading and len(unchanged) == len(played_before) == len(playing):
         return Plan(sizes, kept, list(previous_run.planned))
     # The planner is given names, because their order is the same for every seed and the order of version ids is not.
     names = {bot.version: bot.name for bot in playing}
-    staff = {bot.name for bot in playing if bot.staff and league.format == GAUNTLET}
     others = [bot.name for bot in playing if bot.name not in staff]
     played = _rename_bots(kept, names)
-    if precision or previous_precision:
+    may_be_uneven = precision or previous_precision or (previously_without_points and sizes == (2,))
+    if may_be_uneven and not without_points:
         played = cap_at_even_share(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)
     try:
-        tables = plan_tables(others, sizes, league.games_per_bot, played, previous_run.next_game, list(staff))
+        tables = plan_tables(
+            others, sizes, league.games_per_bot, played, previous_run.next_game, list(staff), without_points
+        )
     except InputError as error:
         raise InputError(f"{league.location_of('games_per_bot')}{error}") from None
     return Plan(sizes, kept, _rename_bots(tables, {name: version for version, name in names.items()}))

@@ -145,6 +145,7 @@ def test_the_report_of_a_class_gets_aliases(unpack):
     assert "Ann Lee" not in arena.write_report(folder / "out", review=0).index.read_text()
 
 
+@pytest.mark.usefixtures("ratings_with_luck_left_in")
 def test_a_ladder_takes_another_version_and_goes_on(unpack):
     folder, expected = unpack("ladder")
     assert_as_recorded(record.climb(folder), expected["afterwards"])

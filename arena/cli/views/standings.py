@@ -1,6 +1,6 @@
 """Print standings as tables for people, and flatten their rows for CSV."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 from textwrap import indent, wrap
 from typing import Any
@@ -61,8 +61,8 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
 def _show_ranking(standings: Standings, ranked: Sequence[Row]) -> None:
     """Print the table. It has a column of ratings only if they decide the order."""
     disagreements = set(standings.disagreements())
-    outscored = {upper["bot"] for upper, lower in pairwise(ranked) if (lower["bot"], upper["bot"]) in disagreements}
-    cells = [_standings_cells(row, row["bot"] in outscored) for row in ranked]
+    gaps = [_describe_gap(upper, lower, disagreements) for upper, lower in pairwise(ranked)]
+    cells = [_standings_cells(row, gap) for row, gap in zip(ranked, [*gaps, ""], strict=True)]
     headers = [header for header in cells[0] if header != "rating" or standings.by != BY_SCORE]
     show_table(
         headers,
@@ -158,7 +158,7 @@ def flatten_row(row: Row) -> Row:
     return flat | last_columns | {"score_low": low, "score_high": high}
 
 
-def _standings_cells(row: Row, outscored_by_next: bool) -> dict[str, object]:
+def _standings_cells(row: Row, gap_to_next: str) -> dict[str, object]:
     best, worst = row["rank_range"]
     return {
         "#": row["rank"],
@@ -170,16 +170,18 @@ def _standings_cells(row: Row, outscored_by_next: bool) -> dict[str, object]:
         "wins": None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
         "place": None if row["mean_place"] is None else f"{row['mean_place']:.2f}",
         "faults": row["faults"],
-        _AGAINST_NEXT: "clearly behind" if outscored_by_next else _describe_gap_to_next(row),
+        _AGAINST_NEXT: gap_to_next,
     }
 
 
-def _describe_gap_to_next(row: Row) -> str:
-    if row["clear_of_next"] is None:
+def _describe_gap(upper: Row, lower: Row, disagreements: Set[tuple[str, str]]) -> str:
+    if upper["score"] is None or lower["score"] is None:
         return ""
-    if row["clear_of_next"]:
+    if upper["clear_of_next"]:
         return "clearly ahead"
-    return "equal" if row.get("settled") == "equal" else "too close to call"
+    if (lower["bot"], upper["bot"]) in disagreements:
+        return "clearly behind"
+    return "equal" if upper.get("settled") == "equal" else "too close to call"
 
 
 def _format_fault_counts(row: Row) -> str:

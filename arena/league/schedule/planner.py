@@ -1,7 +1,7 @@
 """Plan the tables that a league still needs, given those that it has played."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from math import comb
 
@@ -16,6 +16,9 @@ Rotations = Counter[Group]
 
 MAX_GAMES = 5_000_000
 
+_TOKEN_ROTATIONS = 2
+"""A student's bot plays this many rotations against staff bots that earn it no points, so that it has met them."""
+
 # Longer tables start fewer processes, but balance the pairs less finely. So tables are kept short enough for each
 # pair to meet at about this many of them.
 _MIN_TABLES_PER_PAIR = 8
@@ -28,8 +31,12 @@ def plan_tables(
     played: Sequence[Table] = (),
     first_game: int = 1,
     staff: Sequence[str] | None = None,
+    without_points: Collection[str] = (),
 ) -> list[Table]:
-    """Return the tables to add for a round robin of `bots` or, with `staff`, for a gauntlet against the staff."""
+    """Return the tables to add for a round robin of `bots` or, with `staff`, for a gauntlet against the staff.
+
+    `without_points` names the staff bots whose games decide no grade.
+    """
     games = sum(len(bots) * games_per_bot // (1 if staff else seats) for seats in sizes)
     if games > MAX_GAMES:
         raise InputError(f"That makes {games:,} games, and the limit is {MAX_GAMES:,}. Lower games_per_bot.")
@@ -40,7 +47,10 @@ def plan_tables(
             if len(table.bots) == seats:
                 played_rotations[tuple(sorted(table.bots))] += table.rotations
         min_rotations = -(-games_per_bot // seats)
-        if staff:
+        if staff and without_points:
+            staff_groups = _even_staff_groups(sorted(staff), seats, min_rotations, Counter())
+            needed = _plan_graded_gauntlet(sorted(bots), staff_groups, without_points, played_rotations)
+        elif staff:
             needed = _plan_gauntlet(sorted(bots), sorted(staff), seats, min_rotations, played_rotations)
         else:
             needed = _plan_round_robin(sorted(bots), seats, min_rotations, played_rotations)
@@ -115,10 +125,36 @@ def _plan_gauntlet(
         opponents = tuple(bot for bot in group if bot in staff)
         if len(opponents) == seats - 1:
             most_played[opponents] = max(most_played[opponents], rotations)
-    rotations_per_staff_bot = -(-min_rotations * (seats - 1) // len(staff))
-    staff_groups = most_played + _plan_round_robin(staff, seats - 1, rotations_per_staff_bot, most_played)
+    staff_groups = _even_staff_groups(staff, seats, min_rotations, most_played)
     targets: Rotations = Counter()
     for student in students:
         for opponents, rotations in staff_groups.items():
             targets[tuple(sorted((student, *opponents)))] = rotations
+    return targets - played_rotations
+
+
+def _even_staff_groups(staff: list[str], seats: int, min_rotations: int, played: Rotations) -> Rotations:
+    """Return one student's rotations against each group of staff bots, with those played, so that all sit as often."""
+    rotations_per_staff_bot = -(-min_rotations * (seats - 1) // len(staff))
+    return played + _plan_round_robin(staff, seats - 1, rotations_per_staff_bot, played)
+
+
+def _plan_graded_gauntlet(
+    students: list[str], even_groups: Rotations, without_points: Collection[str], played_rotations: Rotations
+) -> Rotations:
+    """Return the rotations to add, if the groups of staff that earn no points give most of theirs to the others.
+
+    Rotations that a student has already played against such a group still count, so no finished student plays more.
+    """
+    token_groups = [group for group in even_groups if set(group).issubset(without_points)]
+    graded_groups = [group for group in even_groups if group not in token_groups]
+    targets: Rotations = Counter()
+    for student in students:
+        spare = 0
+        for group in token_groups:
+            table = tuple(sorted((student, *group)))
+            targets[table] = min(even_groups[group], max(_TOKEN_ROTATIONS, played_rotations[table]))
+            spare += even_groups[group] - targets[table]
+        for group in graded_groups:
+            targets[tuple(sorted((student, *group)))] = even_groups[group] + -(-spare // len(graded_groups))
     return targets - played_rotations

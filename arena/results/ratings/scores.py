@@ -71,7 +71,8 @@ def compute_scores(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
     forecast_errors = np.zeros(bot_count)
     if gauntlet:
         share_never_met = (field_weights * (meetings == 0)).sum(axis=1)
-        opponents = (meetings > 0).sum(axis=1).clip(1)
+        # An opponent that was met only a few times counts as a fraction of one. This is Kish's effective number.
+        opponents = (meetings.sum(axis=1) ** 2 / (meetings**2).sum(axis=1).clip(_TOLERANCE)).clip(1)
         forecast_errors = _FORECAST_ERROR * share_never_met / opponents
 
     critical = critical_value(1)

@@ -1,9 +1,10 @@
 """Decide which pairs of bots on a ladder are settled, and so need no more games.
 
-A pair is settled if its bots are told apart, are equal within the margin, or have both reached the cap on games.
+A pair is settled if its bots are told apart, are equal within the margin, or have reached the cap. The cap is a
+precision: the one that the gap would have if each bot had `cap` games, spread evenly over all its opponents.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -12,11 +13,13 @@ from typing import Literal
 import numpy as np
 
 from arena.league.schedule.tables import Table
-from arena.results.ratings.even_scores import EFFECTIVE_LOOKS, pairwise_critical_value
+from arena.results.ratings.even_scores import EFFECTIVE_LOOKS, PAIR_PRIOR_SD, EvenScores, pairwise_critical_value
 from arena.results.ratings.outcomes import Flags, Floats
-from arena.results.ratings.scores import Scores, critical_value
+from arena.results.ratings.scores import critical_value
 
 PairStatus = Literal["apart", "equal", "cap"]
+
+_VARIANCE_OF_A_COIN = 0.25
 
 
 def count_shared_games(versions: Sequence[str], sizes: Sequence[int], tables: Iterable[Table]) -> dict[int, Floats]:
@@ -37,25 +40,46 @@ def count_shared_games(versions: Sequence[str], sizes: Sequence[int], tables: It
 class Settlement:
     """A settlement says which pairs of a ladder's bots are settled, and why."""
 
-    scores: Scores
+    scores: EvenScores
     shared_games: dict[int, Floats]
     """These are the matrices that `count_shared_games` returns."""
     margin: float
     cap: int
 
-    @cached_property
-    def even_games(self) -> Floats:
-        """Return how many games each bot would have if it had met every opponent as rarely as its least-met one.
+    def even_share(self, seats: int) -> float:
+        """Return how many games each pair would share at this table size, if the cap were spread evenly."""
+        return self.cap * (seats - 1) / (len(self.scores.values) - 1)
 
-        With several table sizes, the lowest such number counts.
+    @cached_property
+    def pairing_variances(self) -> dict[int, Floats]:
+        """Return, for each table size, the variance with which one shared game measures a pair's head-to-head score.
+
+        A result at a large table is shared among several opponents, so it says less about each.
         """
-        bot_count = len(self.scores.values)
-        infinite_diagonal = np.diag(np.full(bot_count, np.inf))
-        by_size = [
-            (games + infinite_diagonal).min(axis=1) * (bot_count - 1) / (size - 1)
-            for size, games in self.shared_games.items()
-        ]
-        return np.min(by_size, axis=0) if by_size else np.zeros(bot_count)
+        shape = self.scores.separation.gaps.shape
+        variances = {}
+        for seats in self.shared_games:
+            by_pair = self.scores.game_variances.get(seats, np.full(shape, _VARIANCE_OF_A_COIN))
+            variances[seats] = by_pair if seats == 2 else np.full(shape, (seats - 1) * by_pair.mean())
+        return variances
+
+    def gap_variances(self, shared_games: Mapping[int, Floats | float]) -> Floats:
+        """Predict the variance of each pair's gap after this many shared games, up to a constant factor.
+
+        A score is the mean of a bot's head-to-head scores. Two bots' own head-to-head moves both of their scores, in
+        opposite directions, so it counts four times as much as any other.
+        """
+        head_to_head = np.zeros(self.scores.separation.gaps.shape)
+        for seats, variances in self.pairing_variances.items():
+            head_to_head += 1 / (shared_games[seats] / variances + 1 / PAIR_PRIOR_SD**2)
+        np.fill_diagonal(head_to_head, 0)
+        by_bot = head_to_head.sum(axis=1)
+        return np.asarray(by_bot[:, None] + by_bot + 2 * head_to_head)
+
+    @cached_property
+    def gap_variances_at_cap(self) -> Floats:
+        at_cap = self.gap_variances({seats: self.even_share(seats) for seats in self.shared_games})
+        return at_cap * (1 + 1e-9)  # Exactly the even share must reach it, however the sums are rounded.
 
     @cached_property
     def unsettled(self) -> Flags:
@@ -77,7 +101,7 @@ class Settlement:
 
     def limit_to_cap(self, more_games: int | None, bot: int, other: int) -> int:
         """Return the smaller of `more_games`, if it is known, and the games that the pair needs to reach the cap."""
-        games_to_cap = ceil(self.cap - self.even_games[[bot, other]].min())
+        games_to_cap = ceil(self.cap * (1 - self._share_of_cap[bot, other]))
         return min(more_games or games_to_cap, games_to_cap)
 
     @cached_property
@@ -92,6 +116,9 @@ class Settlement:
         return np.asarray(np.abs(gaps) + uncorrected_margins <= self.margin)
 
     @cached_property
+    def _share_of_cap(self) -> Floats:
+        return self.gap_variances_at_cap / self.gap_variances(self.shared_games)
+
+    @cached_property
     def _capped(self) -> Flags:
-        at_the_cap = self.even_games >= self.cap
-        return np.asarray(at_the_cap[:, None] & at_the_cap)
+        return self._share_of_cap >= 1

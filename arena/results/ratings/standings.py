@@ -13,7 +13,7 @@ from arena.common.errors import InputError
 from arena.common.text import format_count
 from arena.league.model import BY_SCORE, BY_TRUESKILL, GAUNTLET, LADDER
 from arena.results.ratings.cache import RatingCache
-from arena.results.ratings.even_scores import compute_even_scores
+from arena.results.ratings.even_scores import EvenScores, compute_even_scores
 from arena.results.ratings.history import RatingSnapshot
 from arena.results.ratings.outcomes import Floats, Outcomes
 from arena.results.ratings.scores import Scores, compute_scores
@@ -80,8 +80,12 @@ class Standings:
     @cached_property
     def scores(self) -> Scores:
         if self.is_ladder:
-            return compute_even_scores(self.scored_outcomes)
+            return self._even_scores
         return compute_scores(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET)
+
+    @cached_property
+    def _even_scores(self) -> EvenScores:
+        return compute_even_scores(self.scored_outcomes)
 
     @cached_property
     def settlement(self) -> Settlement | None:
@@ -93,7 +97,7 @@ class Standings:
         if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
             return None
         shared_games = count_shared_games(self.versions, settings.seats, self._store.tables(PLAYED))
-        return Settlement(self.scores, shared_games, settings.margin, settings.games_per_bot)
+        return Settlement(self._even_scores, shared_games, settings.margin, settings.games_per_bot)
 
     def luck_note(self) -> str | None:
         """Return a note that says why some or all of the results have luck left in, or None."""

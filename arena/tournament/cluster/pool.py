@@ -52,6 +52,18 @@ class ClusterPool:
     def capacity(self) -> int:
         return JOBS_PER_THREAD * max(1, sum(self._fleet.threads.values()))
 
+    @property
+    def long_task_slots(self) -> int:
+        """Return one less than the number of threads. A cluster cannot pause a table, so it keeps a thread free."""
+        return max(1, sum(self._fleet.threads.values()) - 1)
+
+    @property
+    def pausable_tasks(self) -> int:
+        return 0
+
+    def share_time(self) -> None:
+        pass
+
     def submit(self, job: Job[Result]) -> Task[Result]:
         task = Task(job)
         self._queue.append(task)

@@ -11,7 +11,7 @@ class Matchmaker(Protocol):
     """A matchmaker hands out tables and receives their results.
 
     Tables finish in any order, and the number of workers must not change the games. So a matchmaker may base a decision
-    on a table only when all earlier tables have finished too.
+    on a table only when all earlier tables have finished too. Only a ladder with slow bots departs from that.
     """
 
     @property

@@ -1,28 +1,18 @@
-"""Choose a ladder's tables. Games go to the versions whose ranks are uncertain, spread evenly over all opponents.
+"""Hand out a ladder's tables, round by round, so that no quick table waits for a slow one.
 
-A version's *even games* are its games that are spread evenly over all opponents, at every table size. A pair of
-versions is *settled* once they are clearly apart, are equal within the margin, or have reached the cap on games.
+A table is *slow* if even one rotation of it is expected to take long. Slow tables have their own limit, and a round
+does not wait for them. `ladder_rounds.py` plans the rounds.
 """
 
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
 from arena.common.progress import Progress
-from arena.league.schedule.covering import covering_tables
-from arena.league.schedule.tables import Table, number_tables
-from arena.results.ratings.outcomes import Flags, Floats
-from arena.results.ratings.settlement import Settlement
+from arena.league.schedule.tables import Table
 from arena.results.store.records import PlayedTable
-
-_MIN_NEW_GAMES_PER_ROUND = 32
-_GAMES_GROWTH_FACTOR = 1.5
-"""A round multiplies the even games of an uncertain version by this factor."""
-_WAITING_INTERVAL_RATIO = 0.75
-"""In a pair that is not settled, one version waits while its interval is at most this share of the other's."""
+from arena.tournament.paces import Paces
+from arena.tournament.workers.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -36,84 +26,75 @@ class Round:
 class Field(Protocol):
     """A field is the set of versions on a ladder. Versions come and go while the ladder plays."""
 
+    paces: Paces
+
     def has_changed(self) -> bool: ...
 
-    def next_round(self) -> Round:
-        """Plan a round from all the stored games. It replaces whatever was planned before."""
+    def next_round(self, under_way: Collection[Table]) -> Round | None:
+        """Plan a round from all the stored games, in place of the last one. Return None if this run cannot play on."""
+
+    def admit(self, table: Table, later_tables: Iterable[Table]) -> bool:
+        """Admit the table's versions if this run has not yet, and return whether all of them can play."""
 
 
 class Ladder:
     """A ladder plays in rounds, each planned from all earlier games. A new or retired version ends a round early."""
 
-    def __init__(self, field: Field, first: Round, games_before: int) -> None:
+    def __init__(self, field: Field, first: Round | None, games_before: int, pool: Pool) -> None:
         self._field = field
+        self._pool = pool
         self._done = games_before
         self._running: set[Table] = set()
+        self._slow_running: set[Table] = set()
+        self._awaited: set[Table] = set()
+        """These are the quick tables of this round that are running. The next round is planned from their results."""
         self._start_round(first)
 
     @property
     def finished(self) -> bool:
-        round_is_over = not (self._waiting or self._running or self._is_resting)
-        if round_is_over or self._field.has_changed():
-            self._start_round(self._field.next_round())
-        return self._is_resting
+        if self._field.has_changed() or self._is_round_over():
+            self._start_round(self._field.next_round(self._running))
+        return self._is_finished
 
     def next_table(self) -> Table | None:
-        if not self._waiting:
-            return None
-        table = self._waiting.popleft()
-        self._running.add(table)
-        return table
+        while table := next(filter(self._has_room_for, self._waiting), None):
+            if not self._field.admit(table, self._waiting):
+                return None
+            if self._has_room_for(table):  # Its admission may have shown that a version is slow.
+                self._waiting.remove(table)
+                self._running.add(table)
+                (self._slow_running if self._field.paces.is_slow(table) else self._awaited).add(table)
+                return table
+        return None
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
-        self._running.remove(played.table)
-        self._done += played.table.games
+        table = played.table
+        # While slow tables are waiting, their own results do not end the round. That would test the gaps too often.
+        self._has_news |= table in self._awaited or not self._waiting
+        for tables in (self._running, self._slow_running, self._awaited):
+            tables.discard(table)
+        self._field.paces.add_table(played)
+        self._done += table.games
         return [played]
 
     def progress(self) -> Progress:
         return Progress("playing", self._done, self._total, self._message)
 
-    def _start_round(self, new_round: Round) -> None:
-        self._waiting = deque(new_round.tables)
-        self._message = new_round.message
-        self._is_resting = not (self._waiting or self._running)
-        self._total = self._done + sum(table.games for table in (*self._running, *new_round.tables))
+    def _has_room_for(self, table: Table) -> bool:
+        if self._field.paces.is_slow(table):
+            return len(self._slow_running) < self._pool.long_task_slots
+        return len(self._awaited) < self._pool.capacity
 
+    def _is_round_over(self) -> bool:
+        if self._is_finished or self._awaited or not all(map(self._field.paces.is_slow, self._waiting)):
+            return False
+        has_idle_worker = not self._waiting and len(self._slow_running) < self._pool.long_task_slots
+        return self._has_news or (has_idle_worker and self._has_tables)
 
-def plan_round(versions: Sequence[str], settlement: Settlement, first_game: int) -> list[Table]:
-    """Return the tables of the next round, which give more games to each version that needs them.
-
-    When a newcomer arrives, no version has played it, so no version has any even games. The next games therefore all
-    include the newcomer.
-    """
-    even_games = settlement.even_games
-    grown = np.maximum(_GAMES_GROWTH_FACTOR * even_games, even_games + _MIN_NEW_GAMES_PER_ROUND)
-    target_games = np.where(_needs_more_games(settlement), np.minimum(settlement.cap, grown), 0)
-    return tables_up_to(target_games, versions, settlement.shared_games, first_game)
-
-
-def tables_up_to(
-    target_games: Floats, versions: Sequence[str], played: Mapping[int, Floats], first_game: int
-) -> list[Table]:
-    """Return the tables that bring each version up to its target number of even games.
-
-    `played` holds the games of each pair at each table size, as `count_shared_games` returns them.
-    """
-    groups = []
-    for seats, played_by_pair in played.items():
-        missing_by_pair = (
-            np.ceil(np.maximum.outer(target_games, target_games) * (seats - 1) / (len(versions) - 1)) - played_by_pair
-        )
-        np.fill_diagonal(missing_by_pair, 0)
-        for members, rotations in covering_tables(missing_by_pair, played_by_pair, seats, first_game + seats):
-            groups.append((tuple(versions[member] for member in members), rotations))
-    return list(number_tables(groups, first_game))
-
-
-def _needs_more_games(settlement: Settlement) -> Flags:
-    """Return, for each version, whether more of its games would help to settle a pair."""
-    margins = settlement.scores.margins
-    below_cap = settlement.even_games < settlement.cap
-    has_no_score = np.isnan(settlement.scores.values)
-    helps = (margins[:, None] > _WAITING_INTERVAL_RATIO * margins) | ~below_cap | has_no_score[:, None] | has_no_score
-    return np.asarray(below_cap & (settlement.unsettled & helps).any(axis=1))
+    def _start_round(self, new_round: Round | None) -> None:
+        self._waiting = list(new_round.tables) if new_round else []
+        self._message = new_round.message if new_round else ""
+        self._awaited.clear()
+        self._has_tables, self._has_news = bool(self._waiting), False
+        self._is_finished = new_round is None or not (self._waiting or self._running)
+        self._total = self._done + sum(table.games for table in (*self._running, *self._waiting))

@@ -11,7 +11,6 @@ from arena.league.bots.description import with_program_description
 from arena.league.bots.spec import Blame, BotSpec, Program, UnusableBotError
 from arena.referee.faults import Fault
 from arena.referee.luck import measure_luck
-from arena.referee.process_seat import ProcessSeat
 from arena.referee.recording import Recording
 from arena.referee.results import Lineup, TableResult
 from arena.referee.table import play_table
@@ -20,6 +19,7 @@ from arena.sandbox.command import Command
 from arena.sandbox.support import SandboxSupport
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build import BuildSettings, BuiltBot, build
+from arena.tournament.workers.pausing import PausingSeat
 from arena.tournament.workers.reuse import ReuseOptions, SeatedBot, play_with_reuse
 from arena.tournament.workers.sample_check import check_samples
 
@@ -81,7 +81,7 @@ class PlayTable:
         game = conditions.game.load()
         lineups = dict(enumerate(self.lineups, self.first_game))
         seated_bots = [
-            SeatedBot(bot.version, built, partial(ProcessSeat.for_command, built.command, game, conditions.limits))
+            SeatedBot(bot.version, built, partial(PausingSeat.for_command, built.command, game, conditions.limits))
             for bot, built in zip(self.bots, builds, strict=True)
         ]
         play = partial(play_table, game, conditions.secret, lineups, self.luck_weights)

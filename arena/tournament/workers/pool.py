@@ -61,6 +61,17 @@ class Pool(Protocol):
     def capacity(self) -> int:
         """Return the number of tasks that keeps all the workers busy. Any more only wait in a queue."""
 
+    @property
+    def long_task_slots(self) -> int:
+        """Return how many long tasks may be under way, such that a short one still does not wait for them."""
+
+    @property
+    def pausable_tasks(self) -> int:
+        """Return how many of the tasks under way would make room for others. They do not use up the capacity."""
+
+    def share_time(self) -> None:
+        """From now on, let long tables make room for the tasks in the queue, if this pool can pause a table."""
+
     def submit(self, job: Job[Result]) -> Task[Result]: ...
 
     def wait(self, tasks: Collection[Task[Result]], until: float | None = None) -> Task[Result] | None:
@@ -75,7 +86,11 @@ class InlinePool:
     It is for bots that are Python callables, and for commands that talk to the user while bots play.
     """
 
-    capacity = 1
+    capacity = long_task_slots = 1
+    pausable_tasks = 0
+
+    def share_time(self) -> None:
+        pass
 
     def submit(self, job: Job[Result]) -> Task[Result]:
         return Task(job)

@@ -11,6 +11,7 @@ from typing import NoReturn
 from arena.common.errors import ArenaError, wrap_unexpected_error
 from arena.tournament.workers.idle_processes import IDLE_PROCESSES
 from arena.tournament.workers.lifetime import become_worker, exit_worker
+from arena.tournament.workers.pausing import PAUSE, PAUSE_REQUESTS
 
 _MAX_IDLE_SECONDS = 5.0
 """A worker kills its paused bots after this long without work, because the run may be over.
@@ -22,6 +23,7 @@ This matters on a cluster, where a worker outlives a client that was killed.
 def serve(descriptor: str, workers_on_host: str) -> NoReturn:
     """Run the jobs that arrive on the connection with this descriptor, until the pool closes it."""
     connection = become_worker(int(descriptor))
+    PAUSE_REQUESTS.connection = connection
     gc.freeze()
     gc.set_threshold(50_000)  # A game makes thousands of short-lived objects, and no cycles.
     IDLE_PROCESSES.workers = int(workers_on_host)
@@ -29,7 +31,9 @@ def serve(descriptor: str, workers_on_host: str) -> NoReturn:
         while True:
             if not (IDLE_PROCESSES.is_empty or connection.poll(_MAX_IDLE_SECONDS)):
                 IDLE_PROCESSES.clear()
-            connection.send_bytes(run_pickled_job(connection.recv_bytes()))
+            message = connection.recv_bytes()
+            if message != PAUSE:  # The last job may have ended before it saw such a request.
+                connection.send_bytes(run_pickled_job(message))
     exit_worker()
 
 
