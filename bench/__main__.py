@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import competition, luck, reuse, scale, speed, strength, training
+from bench import competition, first_rank, luck, reuse, scale, speed, strength, training
 from bench.measuring import CORES
 
 PARTS = {
@@ -36,6 +36,8 @@ PARTS = {
         scale.client,
         scale.cluster,
         scale.big_league,
+        first_rank.beside_a_slow_bot,
+        first_rank.among_many_versions,
         competition.hanging_builds,
         competition.competition,
     )

@@ -58,6 +58,8 @@ class Simulation:
     margin: float = 0.02
     cap: int = 5000
     round_robin: bool = False
+    slow_versions: tuple[int, ...] = ()
+    """These versions take a hundred times as long as the others."""
     tables: list[Table] = field(default_factory=list)
     columns: dict[int, list] = field(default_factory=dict)
 
@@ -76,19 +78,25 @@ class Simulation:
 
     def play(self, versions: int, until_settled: int | None = None) -> Settlement:
         """Play with the first `versions` versions until all are settled, or until version `until_settled` is."""
-        games_per_bot = 0.0
         while True:
             settlement = self.settlement(versions)
             open_pairs = settlement.unsettled if until_settled is None else settlement.unsettled[until_settled]
             if not open_pairs.any():
                 return settlement
-            names = list(map(str, range(versions)))
-            if self.round_robin:
-                # Small steps let the round robin stop as early as it can, like the ladder.
-                games_per_bot = min(self.cap, 1.25 * games_per_bot + 32)
-                self.add(even_tables(games_per_bot, names, settlement.shared_games, self.games + 1))
-            else:
-                self.add(plan_round(names, settlement, self.games + 1, np.full(versions, 0.01)))
+            self.add(self.next_even_round(settlement) if self.round_robin else self.next_round(settlement))
+
+    def next_even_round(self, settlement: Settlement) -> list[Table]:
+        """Return a small step of a round robin, so that it stops as early as it can, like the ladder."""
+        names = [*map(str, range(len(settlement.scores.values)))]
+        least_met = min(games.min() / (seats - 1) for seats, games in settlement.shared_games.items())
+        games_per_bot = min(self.cap, 1.25 * least_met * (len(names) - 1) + 32)
+        return even_tables(games_per_bot, names, settlement.shared_games, self.games + 1)
+
+    def next_round(self, settlement: Settlement) -> list[Table]:
+        versions = range(len(settlement.scores.values))
+        seconds = np.where(np.isin(versions, self.slow_versions), 1.0, 0.01)
+        names = [*map(str, versions)]
+        return plan_round(names, settlement, self.games + 1, seconds, latest_first=names[::-1])
 
     def add(self, tables: list[Table]) -> None:
         assert tables, "a pair is open, and nothing is planned"
@@ -153,15 +161,39 @@ def one_by_one(world: World, **options) -> dict[str, float]:
     }
 
 
+def close_versions(world: World, **options) -> dict[str, float]:
+    """Simulate two close versions, and three benchmarks that they beat about 87, 95 and 99 times in 100."""
+    world.strengths[:] = [-3.3, -2.3, -1.6, 0, 0.2]
+    ladder, even = Simulation(world, **options), Simulation(world, round_robin=True, **options)
+    ladder.play(4)
+    settlement, truth = ladder.play(5), world.true_scores(5)
+    even.play(5)
+    return {
+        "games to settle all": ladder.games,
+        "all in a round robin": even.games,
+        "games that the two share": sum(games[3, 4] for games in settlement.shared_games.values()) / ladder.games,
+        "intervals right": intervals_right(settlement.scores, truth),
+        "ladders in the right order": order_is_right(settlement, truth),
+    }
+
+
+def one_slow_version(world: World, **options) -> dict[str, float]:
+    return one_by_one(world, slow_versions=(0,), **options)
+
+
 SCENARIOS = [
     # The columns are: scenario, versions, spread of their strengths, rivalry, table sizes, and trials.
-    (newcomer, 40, 0.5, 0.2, (2,), 25),
-    (newcomer, 40, 0.5, 0.2, (2, 4), 5),
-    (newcomer, 40, 1.5, 0.2, (2,), 10),
+    (close_versions, 5, 0.0, 0.0, (2,), 200),
+    (close_versions, 5, 0.0, 0.0, (4,), 100),
     (one_by_one, 8, 0.5, 0.4, (2,), 100),
     (one_by_one, 8, 0.5, 0.4, (4,), 50),
     (one_by_one, 5, 0.0, 0.0, (2,), 150),
     (one_by_one, 2, 0.0, 0.0, (2,), 400),
+    (one_slow_version, 8, 0.5, 0.4, (2,), 50),
+    (one_slow_version, 8, 0.5, 0.4, (4,), 25),
+    (newcomer, 40, 0.5, 0.2, (2,), 10),
+    (newcomer, 40, 1.5, 0.2, (2,), 5),
+    (newcomer, 40, 0.5, 0.2, (2, 4), 3),
 ]
 
 

@@ -145,10 +145,15 @@ def test_the_report_of_a_class_gets_aliases(unpack):
     assert "Ann Lee" not in arena.write_report(folder / "out", review=0).index.read_text()
 
 
-@pytest.mark.usefixtures("ratings_with_luck_left_in")
 def test_a_ladder_takes_another_version_and_goes_on(unpack):
     folder, expected = unpack("ladder")
-    assert_as_recorded(record.climb(folder), expected["afterwards"])
+    afterwards = record.climb(folder)
+    # The matchmaker has changed, so the new games are not those of release 2.0.
+    assert_as_recorded(afterwards["games"][: len(expected["games"])], expected["games"])
+    assert_as_recorded(
+        *(record.without({"games"}, state["versions"]) for state in (afterwards, expected["afterwards"]))
+    )
+    assert [row["settled"] for row in afterwards["standings"]] == ["cap", "cap", None]
 
 
 def test_a_competitions_tokens_and_links_hold_for_as_long_as_they_did(unpack, monkeypatch):

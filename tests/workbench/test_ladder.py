@@ -6,11 +6,12 @@ import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import pytest
 
 import arena
+from arena.tournament import ladder_field
 from tests.support import (
     SANDBOX_KEYS,
     SEED,
@@ -314,3 +315,16 @@ def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, pag
     assert "the ladder rests" in page.locator("#leaderboard").inner_text()
     steps[1].click()
     assert page.locator("h1").inner_text().startswith("alpha")
+
+
+def test_a_large_ladder_admits_a_version_only_when_it_is_about_to_play(tmp_path, monkeypatch):
+    folder = tmp_path / "lad"
+    file = write_ladder_file(folder, games_per_bot=12, bots=["builtin:random"] * 12)
+    arena.run(file, folder)
+    submit_bot(folder, "new")
+    monkeypatch.setattr(ladder_field, "_ADMISSIONS_AT_ONCE", 2)
+    updates = []
+    arena.run(file, workers=1, progress=updates.append)
+    before_any_game = takewhile(lambda progress: progress.stage != "playing", updates)
+    assert sum(progress.done > 0 for progress in before_any_game if progress.stage == "building") == 2
+    assert row_of(arena.load(folder), "new")["games"] > 0

@@ -1,10 +1,11 @@
 """Decide which pairs of bots on a ladder are settled, and so need no more games.
 
 A pair is settled if its bots are told apart, are equal within the margin, or have reached the cap. The cap is a
-precision: the one that the gap would have if each bot had `cap` games, spread evenly over all its opponents.
+precision: the one that the gap would have if each bot had `cap` games at each table size, spread evenly over all its
+opponents.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -54,7 +55,8 @@ class Settlement:
     def pairing_variances(self) -> dict[int, Floats]:
         """Return, for each table size, the variance with which one shared game measures a pair's head-to-head score.
 
-        A result at a large table is shared among several opponents, so it says less about each.
+        A result at a large table is shared among several opponents, so it says less about each, and all the pairs
+        there get the same variance.
         """
         shape = self.scores.separation.gaps.shape
         variances = {}
@@ -63,23 +65,21 @@ class Settlement:
             variances[seats] = by_pair if seats == 2 else np.full(shape, (seats - 1) * by_pair.mean())
         return variances
 
-    def gap_variances(self, shared_games: Mapping[int, Floats | float]) -> Floats:
-        """Predict the variance of each pair's gap after this many shared games, up to a constant factor.
+    def gap_variances(self, seats: int, shared_games: Floats | float) -> Floats:
+        """Predict the variance of each pair's gap at one table size after so many games, up to a constant factor.
 
         A score is the mean of a bot's head-to-head scores. Two bots' own head-to-head moves both of their scores, in
         opposite directions, so it counts four times as much as any other.
         """
-        head_to_head = np.zeros(self.scores.separation.gaps.shape)
-        for seats, variances in self.pairing_variances.items():
-            head_to_head += 1 / (shared_games[seats] / variances + 1 / PAIR_PRIOR_SD**2)
+        head_to_head = 1 / (shared_games / self.pairing_variances[seats] + 1 / PAIR_PRIOR_SD**2)
         np.fill_diagonal(head_to_head, 0)
         by_bot = head_to_head.sum(axis=1)
         return np.asarray(by_bot[:, None] + by_bot + 2 * head_to_head)
 
     @cached_property
-    def gap_variances_at_cap(self) -> Floats:
-        at_cap = self.gap_variances({seats: self.even_share(seats) for seats in self.shared_games})
-        return at_cap * (1 + 1e-9)  # Exactly the even share must reach it, however the sums are rounded.
+    def gap_variances_at_cap(self) -> dict[int, Floats]:
+        allowance = 1 + 1e-9  # Exactly the even share must reach the cap, however the sums are rounded.
+        return {seats: allowance * self.gap_variances(seats, self.even_share(seats)) for seats in self.shared_games}
 
     @cached_property
     def unsettled(self) -> Flags:
@@ -117,7 +117,10 @@ class Settlement:
 
     @cached_property
     def _share_of_cap(self) -> Floats:
-        return self.gap_variances_at_cap / self.gap_variances(self.shared_games)
+        """Return each pair's precision as a share of that at the cap, at the table size where it is lowest."""
+        at_cap = self.gap_variances_at_cap
+        shares = [at_cap[seats] / self.gap_variances(seats, games) for seats, games in self.shared_games.items()]
+        return np.asarray(np.min(shares, axis=0))
 
     @cached_property
     def _capped(self) -> Flags:

@@ -6,6 +6,8 @@ the plan decides only how precise they are.
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,8 @@ _NARROWING_PER_ROUND = 1.25
 """A round is planned to divide the variance of some unsettled gap by this. Longer rounds would play on for too long."""
 _MIN_GAMES_PER_ROUND = 48
 """A round takes at least as long as this many games between two of the quickest versions."""
+_MIN_SHARE_OF_STORED_GAMES = 0.003
+"""On a large ladder the shortest round is longer, because planning reads all the stored games."""
 _MAX_TABLES_PER_SIZE = 1000
 """A round has no more tables than this at each size, so that a large field does not plan every pair at once."""
 _MAX_EVEN_SHARES = 3
@@ -41,10 +45,11 @@ def plan_round(
     sizes = list(settlement.shared_games)
     expected = count_shared_games(versions, sizes, under_way)
     games = {seats: settlement.shared_games[seats] + expected[seats] for seats in sizes}
-    tables = _first_tables(latest_first, versions, games[min(sizes)], min(sizes), seconds_per_game, first_game)
-    games[min(sizes)] += count_shared_games(versions, sizes[:1], tables)[min(sizes)]
+    seats = min(sizes)
+    tables = _first_tables(latest_first, versions, games[seats], seats, seconds_per_game, first_game)
+    games[seats] += count_shared_games(versions, [seats], tables)[seats]
     groups = []
-    for seats, needed in _Allocation(settlement, games, seconds_per_game).next_games().items():
+    for seats, needed in _allocate_games(settlement, games, seconds_per_game).items():
         covering = covering_tables(needed, games[seats], seats, first_game + seats, seconds_per_game)
         for members, rotations in islice(covering, _MAX_TABLES_PER_SIZE):
             groups.append((tuple(versions[member] for member in members), rotations))
@@ -80,74 +85,107 @@ def _first_tables(
         if not has_no_game[members[0]]:
             continue
         while len(members) < seats:
+            # A quick opponent comes first, and then another newcomer, which needs no table of its own after this.
             members.append(choose_next_seat(members, has_no_game - seconds / seconds.min(), games, seconds, rng))
         has_no_game[members] = 0
         tables.append(Table(first_game + seats * len(tables), tuple(versions[bot] for bot in sorted(members)), 1))
     return tables
 
 
-class _Allocation:
-    """This is Neyman allocation with costs: a pairing's games grow as the square root of its worth per second.
+def _allocate_games(settlement: Settlement, games: Mapping[int, Floats], seconds_per_game: Floats) -> dict[int, Floats]:
+    """Return the games to add to each pairing, by table size.
 
-    One factor, the *level*, scales the games of all pairings. Each round raises it. A pairing that has fewer games than
-    the level gives it is brought up to that number, so a newcomer's pairings come first.
+    This is Neyman allocation with costs: a pairing's games grow as the square root of its worth per second. One factor,
+    the *level*, scales the games of all pairings, and a round takes the lowest level that is enough. A pairing that has
+    fewer games than the level gives it is brought up to that number, so a newcomer's pairings come first.
     """
+    gap_variances = np.sum([settlement.gap_variances(seats, games[seats]) for seats in games], axis=0)
+    by_size = [_Pairings(settlement, seats, games[seats], gap_variances, seconds_per_game) for seats in games]
+    by_size = [pairings for pairings in by_size if pairings.is_open.any()]
+    if not by_size:
+        return {}
+    stored_games = sum(shared.trace() / seats for seats, shared in games.items())
+    min_games = max(_MIN_GAMES_PER_ROUND, _MIN_SHARE_OF_STORED_GAMES * stored_games)
+    min_seconds = min_games * 2 * seconds_per_game.min()
+    open_gaps = sum(int(pairings.is_open.sum()) for pairings in by_size)
 
-    def __init__(self, settlement: Settlement, games: Mapping[int, Floats], seconds_per_game: Floats) -> None:
-        self._settlement = settlement
-        self._games = games
-        gap_variances = settlement.gap_variances(games)
-        self._is_open = settlement.unsettled & (gap_variances > settlement.gap_variances_at_cap)
-        self._variances_before = gap_variances[self._is_open]
-        # Halving a narrow gap is worth as much as halving a wide one.
-        gap_weights = self._is_open / gap_variances
-        version_weights = gap_weights.sum(axis=1)
-        self._min_seconds = _MIN_GAMES_PER_ROUND * 2 * seconds_per_game.min()
-        self._seconds, self._games_per_level, self._known, self._room = {}, {}, {}, {}
-        for seats, variances in settlement.pairing_variances.items():
-            if seats == 2:
-                weights = version_weights[:, None] + version_weights + 2 * gap_weights
-            else:  # A larger table mixes its opponents' effects, which only an even spread of opponents separates.
-                weights = np.maximum.outer(version_weights, version_weights)
-            np.fill_diagonal(weights, 0)
-            other_seats = np.sort(seconds_per_game)[: seats - 2].sum()
-            # A game at a large table serves a version's pairings with all the other players.
-            self._seconds[seats] = (seconds_per_game[:, None] + seconds_per_game + other_seats) / (seats - 1)
-            self._games_per_level[seats] = np.sqrt(weights * variances / self._seconds[seats])
-            self._known[seats] = games[seats] + variances / PAIR_PRIOR_SD**2  # The prior is worth some games.
-            max_games = min(settlement.cap, _MAX_EVEN_SHARES * settlement.even_share(seats))
-            self._room[seats] = np.ceil((max_games - games[seats]) / seats).clip(0) * seats
-
-    def next_games(self) -> dict[int, Floats]:
-        """Return the games to add to each pairing, at the lowest level that makes a full round."""
-        if not self._is_open.any():
-            return {}
-        low, high = np.inf, 0.0
-        for seats, games_per_level in self._games_per_level.items():
-            useful = games_per_level > 0
-            known, room = self._known[seats][useful], self._room[seats][useful]
-            low = min(low, (known / games_per_level[useful]).min())
-            high = max(high, ((known + room) / games_per_level[useful]).max())
-        for _ in range(_BISECTION_STEPS):
-            level = np.sqrt(low * high)
-            if self._is_full_round(self._games_at(level)):
-                high = level
-            else:
-                low = level
-        return self._games_at(high)
-
-    def _games_at(self, level: float) -> dict[int, Floats]:
-        """Return the games that each pairing lacks at this level, in whole rotations."""
-        return {
-            seats: (np.round((level * games_per_level - self._known[seats]) / seats) * seats).clip(0, self._room[seats])
-            for seats, games_per_level in self._games_per_level.items()
-        }
-
-    def _is_full_round(self, added: Mapping[int, Floats]) -> bool:
-        """Return whether these games narrow some gap enough, or take half of the open gaps to the cap."""
-        settlement = self._settlement
-        after = settlement.gap_variances({seats: self._games[seats] + added[seats] for seats in added})[self._is_open]
-        if np.mean(after <= settlement.gap_variances_at_cap[self._is_open]) >= 0.5:
+    def is_enough(level: float) -> bool:
+        """Return whether this level narrows some gap enough, or takes half of the open gaps to the cap."""
+        forecasts = [pairings.forecast(level) for pairings in by_size]
+        if 2 * sum(forecast.gaps_at_cap for forecast in forecasts) >= open_gaps:
             return True
-        seconds = sum((added[seats] * self._seconds[seats]).sum() / 2 for seats in added)
-        return bool(seconds >= self._min_seconds and (self._variances_before / after).max() >= _NARROWING_PER_ROUND)
+        variances_after = gap_variances - sum(forecast.variances_removed for forecast in forecasts)
+        is_long_enough = sum(forecast.seconds for forecast in forecasts) >= min_seconds
+        return is_long_enough and bool((gap_variances / variances_after).max() >= _NARROWING_PER_ROUND)
+
+    low = min(pairings.lowest_level for pairings in by_size)
+    high = max(pairings.highest_level for pairings in by_size)
+    for _ in range(_BISECTION_STEPS):
+        level = sqrt(low * high)
+        if is_enough(level):
+            high = level
+        else:
+            low = level
+    return {pairings.seats: pairings.games_to_add(high) for pairings in by_size}
+
+
+class _Forecast(NamedTuple):
+    """A forecast says what some more games at one table size would cost, and what they would do for the open gaps."""
+
+    seconds: float
+    variances_removed: Floats
+    gaps_at_cap: int
+
+
+class _Pairings:
+    """This holds the worth and the cost of every pairing at one table size."""
+
+    def __init__(
+        self, settlement: Settlement, seats: int, games: Floats, total_gap_variances: Floats, seconds_per_game: Floats
+    ) -> None:
+        self.seats = seats
+        self._settlement, self._games = settlement, games
+        self._gap_variances = settlement.gap_variances(seats, games)
+        self.is_open = settlement.unsettled & (self._gap_variances > settlement.gap_variances_at_cap[seats])
+        """A gap is open if its pair is not settled, and has not reached the cap at this table size."""
+        gap_weights = self.is_open / total_gap_variances  # Halving a small variance counts like halving a large one.
+        version_weights = gap_weights.sum(axis=1)
+        if seats == 2:
+            weights = version_weights[:, None] + version_weights + 2 * gap_weights
+        else:  # A larger table mixes its opponents' effects, which only an even spread of opponents separates.
+            weights = np.maximum.outer(version_weights, version_weights)
+        np.fill_diagonal(weights, 0)
+        # A game at a large table serves a version's pairings with all the other players.
+        other_seats = np.sort(seconds_per_game)[: seats - 2].sum()
+        self._seconds = (seconds_per_game[:, None] + seconds_per_game + other_seats) / (seats - 1)
+        variances = settlement.pairing_variances[seats]
+        self._games_per_level = np.sqrt(weights * variances / self._seconds)
+        self._games_with_prior = games + variances / PAIR_PRIOR_SD**2
+        max_games = min(settlement.cap, _MAX_EVEN_SHARES * settlement.even_share(seats))
+        self._room = np.ceil((max_games - games) / seats).clip(0) * seats
+
+    @property
+    def lowest_level(self) -> float:
+        """Return a level at which no pairing gets a game."""
+        return float(self._levels_for(self._games_with_prior).min())
+
+    @property
+    def highest_level(self) -> float:
+        """Return a level at which every useful pairing gets all the games that it may have."""
+        return float(self._levels_for(self._games_with_prior + self._room).max())
+
+    def games_to_add(self, level: float) -> Floats:
+        """Return the games that each pairing lacks at this level, in whole rotations."""
+        rotations = np.round((level * self._games_per_level - self._games_with_prior) / self.seats)
+        return np.asarray((rotations * self.seats).clip(0, self._room))
+
+    def forecast(self, level: float) -> _Forecast:
+        added = self.games_to_add(level)
+        after = self._settlement.gap_variances(self.seats, self._games + added)
+        is_at_cap = self.is_open & (after <= self._settlement.gap_variances_at_cap[self.seats])
+        seconds = float((added * self._seconds).sum() / 2)
+        return _Forecast(seconds, (self._gap_variances - after) * self.is_open, int(is_at_cap.sum()))
+
+    def _levels_for(self, games: Floats) -> Floats:
+        is_useful = self._games_per_level > 0
+        return np.asarray(games[is_useful] / self._games_per_level[is_useful])
