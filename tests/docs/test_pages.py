@@ -37,7 +37,9 @@ def test_the_tutorial_goes_from_install_to_three_rated_versions_and_a_tuned_one(
     ]
     done = shell("".join(steps) + "command -v arena", tmp_path)
     assert done.returncode == 0, done.stderr
-    assert re.findall(r"verdict +(\w+)", done.stdout) == ["better", "worse", "better", "better", "better"]
+    assert re.findall(r"verdict +(\w+)", done.stdout) == ["better", "worse", "better", "better", "better", "better"]
+    [(_, printed)] = [block for block in blocks("docs/tutorials/tutorial.md", "text") if "Elo" in block[1]]
+    assert all(line in done.stdout for line in printed.splitlines())
     scores = {row["bot"]: row["score"] for row in arena.load(tmp_path / "ladder").standings()}
     assert scores.keys() == {"v1", "v2", "v3", "tuned", "greedy", "heuristic"}
     assert all(0 < score < 1 for score in scores.values())
