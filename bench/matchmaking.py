@@ -96,7 +96,7 @@ class Simulation:
         versions = range(len(settlement.scores.values))
         seconds = np.where(np.isin(versions, self.slow_versions), 1.0, 0.01)
         names = [*map(str, versions)]
-        return plan_round(names, settlement, self.games + 1, seconds, latest_first=names[::-1])
+        return plan_round(names, settlement, self.games + 1, seconds, min_games=dict.fromkeys(reversed(names), 1))
 
     def add(self, tables: list[Table]) -> None:
         assert tables, "a pair is open, and nothing is planned"

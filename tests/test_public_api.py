@@ -33,7 +33,8 @@ def test_the_public_surface():
         "retire": "folder versions",
         "grade": "folder league gradebook column edited accept",
         "write_report": "folder anonymous review progress",
-        "compare": "new old seats max_games margin seed workers league game sandbox progress out fresh move raw",
+        "compare": "new old against seats games within duration max_games margin seed workers league game sandbox "
+        "progress out fresh move raw",
         "load": "folder",
         "play": "bots games seed first_id game rules events",
         "run": "league out workers fresh update cluster progress duration watch",

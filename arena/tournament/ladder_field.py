@@ -110,7 +110,7 @@ class LadderField:
             store.next_game(),
             self.paces.seconds_per_game(versions),
             [table for table in under_way if set(versions).issuperset(table.bots)],
-            _latest_first(store),
+            _min_games(store, standings),
         )
         self._writer.set_planned_tables(tables)
         return Round(tables, _status_message(standings))
@@ -174,18 +174,37 @@ def _latest_first(store: StoreReader) -> list[str]:
     return [bot.version for bot in reversed(store.versions()) if bot.version in playing]
 
 
+def _min_games(store: StoreReader, standings: Standings) -> dict[str, int]:
+    """Return the fewest games that each version must have, starting with the latest version.
+
+    A version that keeps forfeiting is soon clearly last, but it plays on until it can be benched.
+    """
+    to_be_benched = min(_MIN_GAMES_BEFORE_BENCHING, store.settings.games_per_bot * len(store.settings.seats))
+    forfeiting = _mostly_forfeiting(store, standings)
+    return {version: to_be_benched if version in forfeiting else 1 for version in _latest_first(store)}
+
+
+def _mostly_forfeiting(store: StoreReader, standings: Standings) -> dict[str, tuple[int, int]]:
+    """Return the forfeits and the games of each version that has forfeited more than half of its games."""
+    games = games_by_version(store, PLAYED)
+    found = {}
+    for version, name in zip(standings.versions, standings.outcomes.names, strict=True):
+        forfeits = sum(standings.outcomes.faults.get(name, {}).values())
+        if 2 * forfeits > games[version]:
+            found[version] = forfeits, games[version]
+    return found
+
+
 def _find_faulting_versions(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
     """Return a refusal for each version that has played enough games and has forfeited more than half of them.
 
     Such a version says nothing about the strength of the others, and its timeouts would waste the ladder's time.
     """
-    games = games_by_version(store, PLAYED)
     refusals = {}
-    for version, name in zip(standings.versions, standings.outcomes.names, strict=True):
-        forfeits = sum(standings.outcomes.faults.get(name, {}).values())
-        if games[version] >= _MIN_GAMES_BEFORE_BENCHING and 2 * forfeits > games[version]:
+    for version, (forfeits, games) in _mostly_forfeiting(store, standings).items():
+        if games >= _MIN_GAMES_BEFORE_BENCHING:
             first_fault = next(_faults_of(store, version))
-            summary = f"It forfeited {forfeits:,} of its {games[version]:,} games, so it plays no more."
+            summary = f"It forfeited {forfeits:,} of its {games:,} games, so it plays no more."
             refusals[version] = Refusal(first_fault.kind, f"{summary} The first time: {first_fault.detail}")
     return refusals
 

@@ -9,7 +9,7 @@ from arena.common.errors import InputError
 from arena.league.bots.spec import BotSpec
 from arena.league.grading import Grading, staff_without_points
 from arena.league.model import GAUNTLET, LADDER
-from arena.league.schedule.planner import cap_at_even_share, plan_tables
+from arena.league.schedule.planner import MAX_GAMES_WITHOUT_TOKEN, cap_at_even_share, plan_tables
 from arena.league.schedule.tables import Table
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
 from arena.tournament.entrants import Entrants, check_benchmarks
@@ -94,6 +94,8 @@ def plan_league(entrants: Entrants, previous_run: PreviousRun, excluded: set[str
     names = {bot.version: bot.name for bot in playing}
     others = [bot.name for bot in playing if bot.name not in staff]
     played = _rename_bots(kept, names)
+    if league.games_per_bot <= MAX_GAMES_WITHOUT_TOKEN * len(staff):
+        without_points = frozenset()
     may_be_uneven = precision or previous_precision or (previously_without_points and sizes == (2,))
     if may_be_uneven and not without_points:
         played = cap_at_even_share(played, league.games_per_bot, opponents=len(staff) or len(others) - 1)

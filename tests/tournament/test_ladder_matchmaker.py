@@ -101,6 +101,16 @@ def test_a_large_field_is_not_planned_pair_by_pair_and_the_latest_version_plays_
     assert len(tables) <= 1100
 
 
+def test_a_version_that_is_clearly_last_still_gets_the_games_that_it_must_have():
+    world = World.of(3, 0.0, 0.0, (2,), seed=0)
+    world.strengths[:] = [-9, 0, 9]
+    simulation = Simulation(world)
+    settlement = simulation.play(3)
+    wanted = int(settlement.shared_games[2][0, 0]) + 10
+    tables = plan_round("012", settlement, simulation.games + 1, np.full(3, 0.01), min_games={"0": wanted})
+    assert [("0" in table.bots, table.games) for table in tables] == [(True, 2)] * 5
+
+
 def test_tables_under_way_are_not_planned_again():
     simulation = Simulation(World.of(2, 0.0, 0.0, (2,), seed=0), cap=20)
     settlement, seconds = simulation.settlement(2), np.full(2, 0.01)

@@ -18,6 +18,8 @@ MAX_GAMES = 5_000_000
 
 _TOKEN_ROTATIONS = 2
 """A student's bot plays this many rotations against staff bots that earn it no points, so that it has met them."""
+MAX_GAMES_WITHOUT_TOKEN = 8
+"""If a student has no more than this many games for each staff bot, a token would save too little."""
 
 # Longer tables start fewer processes, but balance the pairs less finely. So tables are kept short enough for each
 # pair to meet at about this many of them.

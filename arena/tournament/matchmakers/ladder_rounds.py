@@ -36,18 +36,17 @@ def plan_round(
     first_game: int,
     seconds_per_game: Floats,
     under_way: Collection[Table] = (),
-    latest_first: Sequence[str] = (),
+    min_games: Mapping[str, int] | None = None,
 ) -> list[Table]:
-    """Return the tables of the next round. It begins with a short table for each of `latest_first` that has no game.
+    """Return the tables of the next round. It begins with short tables for the versions that lack their `min_games`.
 
     `seconds_per_game` is the time that each version takes. The tables that are `under_way` count as if already played.
     """
     sizes = list(settlement.shared_games)
     expected = count_shared_games(versions, sizes, under_way)
     games = {seats: settlement.shared_games[seats] + expected[seats] for seats in sizes}
-    seats = min(sizes)
-    tables = _first_tables(latest_first, versions, games[seats], seats, seconds_per_game, first_game)
-    games[seats] += count_shared_games(versions, [seats], tables)[seats]
+    tables = _short_tables(min_games or {}, versions, games, seconds_per_game, first_game)
+    games[min(sizes)] += count_shared_games(versions, [min(sizes)], tables)[min(sizes)]
     groups = []
     for seats, needed in _allocate_games(settlement, games, seconds_per_game).items():
         covering = covering_tables(needed, games[seats], seats, first_game + seats, seconds_per_game)
@@ -72,23 +71,24 @@ def even_tables(
     return list(number_tables(groups, first_game))
 
 
-def _first_tables(
-    newcomers: Sequence[str], versions: Sequence[str], games: Floats, seats: int, seconds: Floats, first_game: int
+def _short_tables(
+    min_games: Mapping[str, int], versions: Sequence[str], games: Mapping[int, Floats], seconds: Floats, first_game: int
 ) -> list[Table]:
-    """Return one rotation for each newcomer that has no game yet, against quick opponents."""
+    """Return tables of one rotation at the smallest size, which give each version its minimum, in that order."""
+    seats = min(games)
     index = {version: number for number, version in enumerate(versions)}
-    has_no_game = (games.diagonal() == 0).astype(float)
+    games_by_version = np.sum([shared.diagonal() for shared in games.values()], axis=0)
     rng = np.random.RandomState(first_game % 2**32)
     tables: list[Table] = []
-    for newcomer in newcomers:
-        members = [index[newcomer]]
-        if not has_no_game[members[0]]:
-            continue
-        while len(members) < seats:
-            # A quick opponent comes first, and then another newcomer, which needs no table of its own after this.
-            members.append(choose_next_seat(members, has_no_game - seconds / seconds.min(), games, seconds, rng))
-        has_no_game[members] = 0
-        tables.append(Table(first_game + seats * len(tables), tuple(versions[bot] for bot in sorted(members)), 1))
+    for version, minimum in min_games.items():
+        while games_by_version[index[version]] < minimum:
+            members = [index[version]]
+            # A quick opponent is best. Among those, one with no game yet is best, because it then needs no other table.
+            benefit = (games_by_version == 0) - seconds / seconds.min()
+            while len(members) < seats:
+                members.append(choose_next_seat(members, benefit, games[seats], seconds, rng))
+            games_by_version[members] += seats
+            tables.append(Table(first_game + seats * len(tables), tuple(versions[bot] for bot in sorted(members)), 1))
     return tables
 
 
