@@ -39,7 +39,15 @@ class CommandWithOpponents(click.Command):
         try:
             return super().parse_args(ctx, _repeat_option("--against", args))
         except click.MissingParameter:  # The option came first, as in `--against A NEW OLD`.
+            pass
+        try:
             return super().parse_args(ctx, args)
+        except click.MissingParameter:
+            raise
+        except click.UsageError:
+            raise click.UsageError(
+                "--against takes all the bots that follow it. Put it after the others.", ctx
+            ) from None
 
 
 def _repeat_option(option: str, words: Sequence[str]) -> list[str]:

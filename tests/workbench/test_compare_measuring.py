@@ -153,6 +153,10 @@ def test_opponents_may_be_listed_in_several_ways(programs, arguments):
     ]
 
 
+def test_a_list_of_opponents_before_the_two_versions_is_not_guessed_at(programs):
+    assert "Put it after the others" in programs("--against", "pick4", "pick2", "pick7", "pick5", status=2).stderr
+
+
 def test_after_a_verdict_it_says_how_to_learn_the_size_and_that_command_goes_on(programs, tmp_path):
     first = programs("pick7", "pick5", "--out", "out").stdout
     games_for_verdict = stored_games(tmp_path / "out")

@@ -40,7 +40,7 @@ def show_standings(store: StoreReader, standings: Standings, seats: int | None =
     if standings.settlement:
         print_lines("", describe_ladder_state(standings.settlement))
     if store.settings.format == COMPARISON:
-        print_lines("A comparison stops when it can tell. Its own verdict allows for that, and these ranges do not.")
+        print_lines("A comparison may stop as soon as it can tell. Only its own interval allows for that.")
     if times:
         print_lines("")
         usage_keys = ("mean_move_ms", "slowest_move_ms", "peak_memory_mb")
