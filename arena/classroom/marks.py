@@ -22,6 +22,7 @@ from arena.results.ratings.credit import (
     share_interval,
 )
 from arena.results.ratings.head_to_head_records import HeadToHeadRecord, HeadToHeadRecords
+from arena.results.ratings.scores import clamp_score
 from arena.results.ratings.standings import Standings
 from arena.results.store.grade_history import Performance
 from arena.results.store.reader import StoreReader
@@ -235,7 +236,7 @@ def _all_or_nothing_result(benchmark: Benchmark, record: HeadToHeadRecord) -> Be
 
 def _partial_credit_result(part: BenchmarkEstimate, record: HeadToHeadRecord) -> BenchmarkResult:
     benchmark, estimate = part
-    share = min(max(estimate.mean, 0.0), 1.0)
+    share = clamp_score(estimate.mean)
     return BenchmarkResult(
         benchmark, benchmark_points(part), record.ahead, record.games, share, *share_interval(estimate)
     )

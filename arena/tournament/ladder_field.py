@@ -33,7 +33,7 @@ from arena.tournament.workers.pool import run_all
 
 _MIN_GAMES_BEFORE_BENCHING = 32
 _ADMISSIONS_AT_ONCE = 16
-"""These are enough to keep the workers busy, and few enough that the next table does not wait long for them."""
+"""This many versions are admitted together. That keeps the workers busy, and does not delay the next table much."""
 
 
 class LadderField:
@@ -97,7 +97,8 @@ class LadderField:
             store = self.update_sizes()
             # The aliases sort the bots by version id, so that a game's id reveals nothing about its players' names.
             standings = Standings(store, aliases={bot.version: bot.version for bot in store.bots()})
-            faulting = _find_faulting_versions(store, standings)
+            forfeiting = _mostly_forfeiting(store, standings)
+            faulting = _find_faulting_versions(store, forfeiting)
             if not faulting:
                 break
             self._bench(faulting)
@@ -110,7 +111,7 @@ class LadderField:
             store.next_game(),
             self.paces.seconds_per_game(versions),
             [table for table in under_way if set(versions).issuperset(table.bots)],
-            _min_games(store, standings),
+            _min_games(store, forfeiting),
         )
         self._writer.set_planned_tables(tables)
         return Round(tables, _status_message(standings))
@@ -174,14 +175,13 @@ def _latest_first(store: StoreReader) -> list[str]:
     return [bot.version for bot in reversed(store.versions()) if bot.version in playing]
 
 
-def _min_games(store: StoreReader, standings: Standings) -> dict[str, int]:
+def _min_games(store: StoreReader, forfeiting: Collection[str]) -> dict[str, int]:
     """Return the fewest games that each version must have, starting with the latest version.
 
     A version that keeps forfeiting is soon clearly last, but it plays on until it can be benched.
     """
-    to_be_benched = min(_MIN_GAMES_BEFORE_BENCHING, store.settings.games_per_bot * len(store.settings.seats))
-    forfeiting = _mostly_forfeiting(store, standings)
-    return {version: to_be_benched if version in forfeiting else 1 for version in _latest_first(store)}
+    games_to_judge = min(_MIN_GAMES_BEFORE_BENCHING, store.settings.games_per_bot * len(store.settings.seats))
+    return {version: games_to_judge if version in forfeiting else 1 for version in _latest_first(store)}
 
 
 def _mostly_forfeiting(store: StoreReader, standings: Standings) -> dict[str, tuple[int, int]]:
@@ -195,13 +195,13 @@ def _mostly_forfeiting(store: StoreReader, standings: Standings) -> dict[str, tu
     return found
 
 
-def _find_faulting_versions(store: StoreReader, standings: Standings) -> dict[str, Refusal]:
-    """Return a refusal for each version that has played enough games and has forfeited more than half of them.
+def _find_faulting_versions(store: StoreReader, forfeiting: Mapping[str, tuple[int, int]]) -> dict[str, Refusal]:
+    """Return a refusal for each version from `_mostly_forfeiting` that has played enough games.
 
     Such a version says nothing about the strength of the others, and its timeouts would waste the ladder's time.
     """
     refusals = {}
-    for version, (forfeits, games) in _mostly_forfeiting(store, standings).items():
+    for version, (forfeits, games) in forfeiting.items():
         if games >= _MIN_GAMES_BEFORE_BENCHING:
             first_fault = next(_faults_of(store, version))
             summary = f"It forfeited {forfeits:,} of its {games:,} games, so it plays no more."

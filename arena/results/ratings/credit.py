@@ -16,6 +16,7 @@ from statistics import NormalDist
 
 from arena.league.grading import Benchmark
 from arena.results.ratings.head_to_head_records import Estimate
+from arena.results.ratings.scores import clamp_score
 
 MIN_TABLES = 8
 """With fewer tables, a bot that plays differently from one process to the next may not have shown that yet."""
@@ -54,7 +55,7 @@ def points_at_share(benchmark: Benchmark, share: float) -> float:
 def share_interval(estimate: Estimate) -> tuple[float, float]:
     """Return the normal confidence interval of a share. The interval of the points may be narrower."""
     radius = _Z * estimate.error
-    return min(max(estimate.mean - radius, 0.0), 1.0), min(max(estimate.mean + radius, 0.0), 1.0)
+    return clamp_score(estimate.mean - radius), clamp_score(estimate.mean + radius)
 
 
 def estimate_credit(results: Sequence[BenchmarkEstimate], independent: bool = True) -> Credit:

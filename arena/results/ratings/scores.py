@@ -106,6 +106,11 @@ def fit_bradley_terry(outcomes: Outcomes, results: Sequence[Floats]) -> BradleyT
     return BradleyTerryFit(meetings, has_played, weights, _logistic(strengths[:, None] - strengths))
 
 
+def clamp_score(score: float) -> float:
+    """Return the nearest value from 0 to 1. With luck taken out, a mean result can lie outside that range."""
+    return min(1.0, max(0.0, score))
+
+
 def critical_value(comparisons: int) -> float:
     """Return the two-sided critical z value, with Bonferroni's correction for this many comparisons."""
     return NormalDist().inv_cdf(1 - ALPHA / 2 / comparisons)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from arena.results.ratings.covariance import prior_variance
-from arena.results.ratings.scores import critical_value
+from arena.results.ratings.scores import clamp_score, critical_value
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
@@ -128,7 +128,3 @@ class FixedSizeTest(ScoreTest):
 def radius_of_mean(radii: Sequence[float]) -> float:
     """Return the radius of the interval of a mean of independent estimates, which have these radii."""
     return hypot(*radii) / len(radii)
-
-
-def clamp_score(score: float) -> float:
-    return min(1.0, max(0.0, score))

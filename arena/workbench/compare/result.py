@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from arena.results.ratings.elo import EloInterval, elo_gap, elo_gap_interval, elo_of
-from arena.results.ratings.verdicts import ScoreTest, Verdict, clamp_score, radius_of_mean
+from arena.results.ratings.scores import clamp_score
+from arena.results.ratings.verdicts import ScoreTest, Verdict, radius_of_mean
 from arena.tournament.matchmakers.duel import Duel, Pairing, StopReason
 
 
@@ -116,7 +117,7 @@ def _score_fields(test: ScoreTest) -> dict[str, Any]:
 
 
 def _scores_against_field(duel: Duel, pairings: list[Pairing], test: ScoreTest) -> tuple[float, float]:
-    """Return the mean score of the new version and of the old one in these pairings, which `test` is the test of."""
+    """Return the mean score of the new version and of the old one in these pairings. `test` holds their samples."""
     if not test.has_games:
         return 0.5, 0.5
     new_means, means_against_old = _split_by_version(duel, pairings, [sample.mean for sample in test.samples])
@@ -134,7 +135,7 @@ def _elo_against_field(duel: Duel, pairings: list[Pairing], test: ScoreTest) -> 
 
 
 def _split_by_version(duel: Duel, pairings: list[Pairing], values: list[float]) -> tuple[list[float], list[float]]:
-    """Take a value for each pairing, and return those of the new version's pairings and those of the old one's."""
+    """Split the values, one for each pairing, into those of the new version and those of the old version."""
     by_version: dict[str, list[float]] = {duel.new: [], duel.old: []}
     for pairing, value in zip(pairings, values, strict=True):
         by_version[pairing.version].append(value)

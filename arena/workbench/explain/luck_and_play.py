@@ -4,8 +4,7 @@ import numpy as np
 
 from arena.results.ratings.luck import results_without_luck
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.scores import margins_of_mean_results
-from arena.results.ratings.verdicts import clamp_score
+from arena.results.ratings.scores import clamp_score, margins_of_mean_results
 from arena.workbench.explain.result import Row
 
 

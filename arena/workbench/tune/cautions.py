@@ -9,9 +9,8 @@ from arena.common.system.programs import quote_for_shell
 from arena.common.text import format_list
 from arena.league.bots.cache import load_tree
 from arena.league.bots.spec import BotSpec, Recipe
-from arena.results.ratings.verdicts import clamp_score
 from arena.sdk.builtin import PREFIX, builtin_bots
-from arena.workbench.tune.journal import Trial
+from arena.workbench.tune.journal import Trial, mean_score
 from arena.workbench.tune.parameters import Values, format_number
 from arena.workbench.tune.spec import TuningSpec
 from arena.workbench.tune.value_planner import OPENING_TRIALS
@@ -74,10 +73,9 @@ def describe_one_sided_opponents(spec: TuningSpec, trials_by_opponent: Mapping[s
         # The later trials are the ones near the values that were found. Forfeits have their own warning.
         trials = trials_by_opponent[opponent.version]
         trials = [trial for trial in trials[len(trials) // 2 :] if not trial.forfeits]
-        games = sum(trial.games for trial in trials)
-        if games < _MIN_GAMES_TO_JUDGE_AN_OPPONENT:
+        if sum(trial.games for trial in trials) < _MIN_GAMES_TO_JUDGE_AN_OPPONENT:
             continue
-        score = clamp_score(sum(trial.score * trial.games for trial in trials) / games)
+        score = mean_score(trials)
         if 1 - _ONE_SIDED_SCORE < score < _ONE_SIDED_SCORE:
             continue
         advice = f"its own default values, with `--against {quote_for_shell(spec.bot.origin)}`"

@@ -5,7 +5,7 @@ prefix of what was written. The tags and the field names of the records are part
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,6 +15,7 @@ from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, progress_note
 from arena.common.system.files import write_error
 from arena.common.text import format_count
+from arena.results.ratings.scores import clamp_score
 from arena.tournament.previous_run import START_AGAIN_ADVICE
 from arena.workbench.tune.parameters import Values
 
@@ -41,6 +42,11 @@ class Trial(msgspec.Struct, frozen=True, tag="trial"):
     forfeits: int
     play: int
     """This is a checksum of every move in the trial's games."""
+
+
+def mean_score(trials: Sequence[Trial]) -> float:
+    """Return the bot's score over all the games of these trials."""
+    return clamp_score(sum(trial.score * trial.games for trial in trials) / sum(trial.games for trial in trials))
 
 
 class TestStarted(msgspec.Struct, frozen=True, tag="test"):

@@ -13,7 +13,7 @@ from arena.results.ratings.luck import REGRESSION_SUM_COUNT, fit_luck_coefficien
 from arena.results.store.records import PlayedTable
 from arena.tournament.matchmakers.duel import luck_of, score_of
 from arena.workbench.tune import pacing
-from arena.workbench.tune.journal import Trial
+from arena.workbench.tune.journal import Trial, mean_score
 from arena.workbench.tune.parameters import Values, format_values
 from arena.workbench.tune.spec import TuningSpec
 from arena.workbench.tune.value_planner import OPENING_TRIALS, ValuePlanner
@@ -92,8 +92,7 @@ class SearchMatchmaker:
         latest = self.trials[-_TRIALS_IN_SHOWN_SCORE:]
         message = ""
         if latest:
-            score = sum(trial.score * trial.games for trial in latest) / sum(trial.games for trial in latest)
-            message = f"latest score {min(1, max(0, score)):.1%}\n{format_values(self.planner.current())}"
+            message = f"latest score {mean_score(latest):.1%}\n{format_values(self.planner.current())}"
         return Progress("tuning", self.games, self._max_games or 0, message)
 
     def _fits_budget(self, number: int, games_before: int) -> bool:
