@@ -136,9 +136,9 @@ class ServerOverrides:
 
 
 def staff_without_points(grading: Grading | None, staff: Set[str]) -> Set[str]:
-    """Return the staff bots whose games decide no grade, if the games of others do.
+    """Return the staff bots whose games decide no grade.
 
-    A rank bonus depends on the games against every staff bot.
+    The set is empty if no staff bot gives points, or if there is a rank bonus, which depends on all the games.
     """
     if grading is None or grading.rank_bonus or staff.isdisjoint(grading.beat):
         return frozenset()

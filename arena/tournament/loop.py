@@ -12,7 +12,7 @@ from arena.tournament.deadline import RunDeadline
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.workers.pool import Job, Pool, Task
 
-_SECONDS_BETWEEN_LOOKS = 0.25
+_POLL_INTERVAL_SECONDS = 0.25
 """The matchmaker is asked this often even if no table ends, because a ladder may have a new version."""
 
 
@@ -43,7 +43,7 @@ def play_tables(
                 running[pool.submit(job_for(table))] = table
             if not running:
                 return
-            task = pool.wait(running, min(until, time.monotonic() + _SECONDS_BETWEEN_LOOKS))
+            task = pool.wait(running, min(until, time.monotonic() + _POLL_INTERVAL_SECONDS))
             if task is None:
                 if time.monotonic() >= until:
                     return

@@ -14,7 +14,7 @@ from arena.cli import options
 @click.argument("new_bot", metavar="NEW")
 @click.argument("old_bot", metavar="OLD")
 @options.seats
-@click.option("--against", multiple=True, metavar="BOT...", help="Each plays these opponents, and not the other.")
+@click.option("--against", multiple=True, metavar="BOT...", help="Both play these opponents, instead of each other.")
 @click.option("--games", type=int, metavar="N", help="Play this many games, rounded up to whole rotations.")
 @click.option("--within", metavar="SHARE", help="Play until the score is known to within this, such as 2%.")
 @click.option("--for", "duration", metavar="TIME", help="Play for this long, such as 10m.")

@@ -17,9 +17,9 @@ Rotations = Counter[Group]
 MAX_GAMES = 5_000_000
 
 _TOKEN_ROTATIONS = 2
-"""A student's bot plays this many rotations against staff bots that earn it no points, so that it has met them."""
+"""Against staff bots that give no points, a student's bot plays only this many rotations. These are *token games*."""
 MAX_GAMES_WITHOUT_TOKEN = 8
-"""If a student has no more than this many games for each staff bot, a token would save too little."""
+"""If a student has no more than this many games for each staff bot, token games would save too little time."""
 
 # Longer tables start fewer processes, but balance the pairs less finely. So tables are kept short enough for each
 # pair to meet at about this many of them.
@@ -136,7 +136,7 @@ def _plan_gauntlet(
 
 
 def _even_staff_groups(staff: list[str], seats: int, min_rotations: int, played: Rotations) -> Rotations:
-    """Return one student's rotations against each group of staff bots, with those played, so that all sit as often."""
+    """Return one student's total rotations against each group of staff bots, so that each bot plays equally often."""
     rotations_per_staff_bot = -(-min_rotations * (seats - 1) // len(staff))
     return played + _plan_round_robin(staff, seats - 1, rotations_per_staff_bot, played)
 
@@ -144,7 +144,7 @@ def _even_staff_groups(staff: list[str], seats: int, min_rotations: int, played:
 def _plan_graded_gauntlet(
     students: list[str], even_groups: Rotations, without_points: Collection[str], played_rotations: Rotations
 ) -> Rotations:
-    """Return the rotations to add, if the groups of staff that earn no points give most of theirs to the others.
+    """Return the rotations to add. Groups of staff that give no points get token games, and the others get the rest.
 
     Rotations that a student has already played against such a group still count, so no finished student plays more.
     """

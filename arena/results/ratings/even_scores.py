@@ -106,14 +106,14 @@ def _fit_correction(block: Block, bots: Integers, residuals: Floats, field_weigh
         design[:, np.flatnonzero(seated == bot)] = 0
         design[:, -1] = 1
         prior_variances = np.append(np.full(len(seated), PAIR_PRIOR_SD**2), _TABLE_SIZE_PRIOR_SD**2)
-        wanted = np.append(field_weights[bot, seated], field_weights[bot].sum())
+        target_weights = np.append(field_weights[bot, seated], field_weights[bot].sum())
         games = table_games[tables]
         means = table_means[tables, seats]
         penalty = np.diag(_GAME_VARIANCE / prior_variances)
         estimator = np.linalg.solve(design.T @ (games[:, None] * design) + penalty, design.T)
-        game_weights[tables, seats] = weights = wanted @ estimator
+        game_weights[tables, seats] = weights = target_weights @ estimator
         shifts[bot] = weights @ (games * means)
-        imbalance = wanted - (weights * games) @ design
+        imbalance = target_weights - (weights * games) @ design
         never_met = np.delete(field_weights[bot], seated)
         unobserved_variance[bot] = imbalance**2 @ prior_variances + never_met @ never_met * PAIR_PRIOR_SD**2
         # A table pulls the fit towards itself, which makes its residual too small. The HC2 correction undoes that.

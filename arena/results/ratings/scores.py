@@ -86,7 +86,7 @@ def compute_scores(outcomes: Outcomes, gauntlet: bool = False) -> Scores:
 def margins_of_mean_results(outcomes: Outcomes, results: Sequence[Floats]) -> Floats:
     """Return the margin of error of each bot's mean result, against the opponents that it met.
 
-    As for a score, it is no error that some opponents are stronger than others.
+    Differences in strength between the opponents do not widen this margin, just as they do not widen that of a score.
     """
     fit = fit_bradley_terry(outcomes, results)
     jacobian = np.diag(1 / fit.meetings.sum(axis=1).clip(1))

@@ -60,7 +60,7 @@ class Evidence:
     """The evidence is what the games so far show about the new version."""
 
     samples: dict[Pairing, Sample]
-    """A high score favours the new version. So the sample of a pairing of the old version has its opponent's scores."""
+    """A high score always favours the new version. So where the old version plays, the opponent's score is recorded."""
     luck_evidence: dict[Pairing, Floats]
     """These sums decide how much of the luck is subtracted from the scores of a pairing's next games."""
     games: int = 0
@@ -114,7 +114,10 @@ class Duel:
         return self.stop_reason is not None
 
     def test(self, pairings: Iterable[Pairing] | None = None, interrupted: bool = False) -> ScoreTest:
-        """Return the test of these pairings, or of all. Whoever interrupts a duel may have been watching its score."""
+        """Return the test of these pairings, or of all of them.
+
+        An interrupted duel needs the sequential test, because the user may have stopped it after seeing the score.
+        """
         test_class = SequentialTest if interrupted else self._test_class
         return test_class([self.evidence.samples[key] for key in pairings or self._pairings], self.options.margin)
 

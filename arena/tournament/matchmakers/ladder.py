@@ -46,7 +46,7 @@ class Ladder:
         self._done = games_before
         self._running: set[Table] = set()
         self._slow_running: set[Table] = set()
-        self._awaited: set[Table] = set()
+        self._quick_running: set[Table] = set()
         """These are the quick tables of this round that are running. The next round is planned from their results."""
         self._start_round(first)
 
@@ -63,15 +63,15 @@ class Ladder:
             if self._has_room_for(table):  # Its admission may have shown that a version is slow.
                 self._waiting.remove(table)
                 self._running.add(table)
-                (self._slow_running if self._field.paces.is_slow(table) else self._awaited).add(table)
+                (self._slow_running if self._field.paces.is_slow(table) else self._quick_running).add(table)
                 return table
         return None
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
         table = played.table
         # While slow tables are waiting, their own results do not end the round. That would test the gaps too often.
-        self._has_news |= table in self._awaited or not self._waiting
-        for tables in (self._running, self._slow_running, self._awaited):
+        self._has_new_results |= table in self._quick_running or not self._waiting
+        for tables in (self._running, self._slow_running, self._quick_running):
             tables.discard(table)
         self._field.paces.add_table(played)
         self._done += table.games
@@ -83,18 +83,20 @@ class Ladder:
     def _has_room_for(self, table: Table) -> bool:
         if self._field.paces.is_slow(table):
             return len(self._slow_running) < self._pool.long_task_slots
-        return len(self._awaited) < self._pool.capacity
+        return len(self._quick_running) < self._pool.capacity
 
     def _is_round_over(self) -> bool:
-        if self._is_finished or self._awaited or not all(map(self._field.paces.is_slow, self._waiting)):
+        if self._is_finished or self._quick_running or not all(map(self._field.paces.is_slow, self._waiting)):
             return False
         has_idle_worker = not self._waiting and len(self._slow_running) < self._pool.long_task_slots
-        return self._has_news or (has_idle_worker and self._has_tables)
+        return self._has_new_results or (has_idle_worker and self._round_had_tables)
 
     def _start_round(self, new_round: Round | None) -> None:
         self._waiting = list(new_round.tables) if new_round else []
         self._message = new_round.message if new_round else ""
-        self._awaited.clear()
-        self._has_tables, self._has_news = bool(self._waiting), False
+        self._quick_running.clear()
+        self._round_had_tables = bool(self._waiting)
+        self._has_new_results = False
+        """This is true once a result has arrived that is worth planning a new round for."""
         self._is_finished = new_round is None or not (self._waiting or self._running)
         self._total = self._done + sum(table.games for table in (*self._running, *self._waiting))

@@ -63,10 +63,10 @@ def even_tables(
     `played` holds the games of each pairing, as `count_shared_games` returns them.
     """
     groups = []
-    no_time = np.full(len(versions), 1e-9)
+    negligible_seconds = np.full(len(versions), 1e-9)
     for seats, games in played.items():
         needed = np.ceil(games_per_bot * (seats - 1) / (len(versions) - 1)) - games
-        for members, rotations in covering_tables(needed, games, seats, first_game + seats, no_time):
+        for members, rotations in covering_tables(needed, games, seats, first_game + seats, negligible_seconds):
             groups.append((tuple(versions[member] for member in members), rotations))
     return list(number_tables(groups, first_game))
 
@@ -162,7 +162,7 @@ class _Pairings:
         self._games_per_level = np.sqrt(weights * variances / self._seconds)
         self._games_with_prior = games + variances / PAIR_PRIOR_SD**2
         max_games = min(settlement.cap, _MAX_EVEN_SHARES * settlement.even_share(seats))
-        self._room = np.ceil((max_games - games) / seats).clip(0) * seats
+        self._max_games_to_add = np.ceil((max_games - games) / seats).clip(0) * seats
 
     @property
     def lowest_level(self) -> float:
@@ -172,12 +172,12 @@ class _Pairings:
     @property
     def highest_level(self) -> float:
         """Return a level at which every useful pairing gets all the games that it may have."""
-        return float(self._levels_for(self._games_with_prior + self._room).max())
+        return float(self._levels_for(self._games_with_prior + self._max_games_to_add).max())
 
     def games_to_add(self, level: float) -> Floats:
         """Return the games that each pairing lacks at this level, in whole rotations."""
         rotations = np.round((level * self._games_per_level - self._games_with_prior) / self.seats)
-        return np.asarray((rotations * self.seats).clip(0, self._room))
+        return np.asarray((rotations * self.seats).clip(0, self._max_games_to_add))
 
     def forecast(self, level: float) -> _Forecast:
         added = self.games_to_add(level)
