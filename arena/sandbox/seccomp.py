@@ -14,7 +14,7 @@ _HARMLESS = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 sendfile
     copy_file_range stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link
-    linkat symlink symlinkat mknod mknodat ftruncate fsync fdatasync flock fadvise64 umask
+    linkat symlink symlinkat mknod mknodat ftruncate fsync fdatasync fadvise64 umask
     brk munmap mremap mprotect madvise msync mincore membarrier
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd
     eventfd2 signalfd4 timerfd_create timerfd_settime timerfd_gettime
@@ -36,7 +36,8 @@ _METADATA = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime 
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x40000
 _CLONE_NAMESPACES, _CLONE_PARENT, _CLONE_EXIT_SIGNAL = 0x7E020000, 0x8000, 0xFF
 _TCGETS, _TIOCGWINSZ, _FIONREAD, _FIONBIO, _FIONCLEX, _FIOCLEX = 0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451
-_FCNTL_FLAGS_AND_LOCKS = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030, 1032)
+_FCNTL_FLAGS = (0, 1, 2, 3, 4, 1030, 1032)
+_FCNTL_GET_LOCK, _FCNTL_SET_LOCK = (5, 36), (6, 7, 37, 38)
 _PR_GET_DUMPABLE, _PR_SET_NAME, _PR_GET_NAME, _PR_CAPBSET_READ = 3, 15, 16, 23
 _AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET, _SOCK_TYPE = 1, 1, 5, 0xF
 
@@ -50,6 +51,8 @@ def bot_filter(read_only_mounts: bool, building: bool) -> bytes:
         metadata_verdict = FAKE_SUCCESS  # A linker needs its chmod to succeed.
     else:
         metadata_verdict = _REFUSE
+    # Two bots could recognise each other by a lock on any file that both can read. A build's tools need real locks.
+    lock_verdict = ALLOW if building else FAKE_SUCCESS
     shared_anonymous = _MAP_SHARED | _MAP_ANONYMOUS
     return assemble(
         dict.fromkeys(_HARMLESS.split(), ALLOW)
@@ -74,7 +77,9 @@ def bot_filter(read_only_mounts: bool, building: bool) -> bytes:
             # SIGCONT would end a pause. A bot must not get one from a child's exit, from a descriptor or from `kill`.
             "clone": when(0, [0, signal.SIGCHLD], ALLOW, _CLONE_NAMESPACES | _CLONE_PARENT | _CLONE_EXIT_SIGNAL)
             + _REFUSE,
-            "fcntl": when(1, _FCNTL_FLAGS_AND_LOCKS, ALLOW) + fail(errno.EINVAL),
+            "fcntl": when(1, _FCNTL_FLAGS + _FCNTL_GET_LOCK, ALLOW)
+            + when(1, _FCNTL_SET_LOCK, lock_verdict)
+            + fail(errno.EINVAL),
             "kill": when(1, [signal.SIGCONT], _REFUSE) + ALLOW,
             "tkill": when(1, [signal.SIGCONT], _REFUSE) + ALLOW,
             "tgkill": when(2, [signal.SIGCONT], _REFUSE) + ALLOW,
@@ -87,6 +92,7 @@ def bot_filter(read_only_mounts: bool, building: bool) -> bytes:
             "socketpair": when(0, [_AF_UNIX], when(1, [_SOCK_STREAM, _SOCK_SEQPACKET], ALLOW, _SOCK_TYPE) + _REFUSE)
             + _REFUSE,
             "setsockopt": FAKE_SUCCESS,
+            "flock": lock_verdict,
         }
     )
 
