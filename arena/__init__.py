@@ -8,6 +8,7 @@ from arena.common.errors import ArenaError, BotError, GameError, HostError, Inpu
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.classroom.grades import Gradebook, grade
+    from arena.classroom.run import run
     from arena.classroom.similarity.api import similar
     from arena.classroom.similarity.result import Similarity
     from arena.common.progress import Progress
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from arena.referee.in_process import play
     from arena.report.api import Report, write_report
     from arena.results.api import Results, load
-    from arena.tournament.api import run
     from arena.workbench.check import CheckResult, check_bot, check_league
     from arena.workbench.compare.api import compare
     from arena.workbench.compare.result import Comparison, ComparisonInterrupted
@@ -89,7 +89,7 @@ _MODULE_OF_NAME = {
     "load": "arena.results.api",
     "play": "arena.referee.in_process",
     "retire": "arena.workbench.ladder.api",
-    "run": "arena.tournament.api",
+    "run": "arena.classroom.run",
     "similar": "arena.classroom.similarity.api",
     "submit": "arena.workbench.ladder.api",
     "tune": "arena.workbench.tune.api",

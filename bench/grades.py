@@ -3,25 +3,21 @@
 Usage: python -m bench.grades [PART...]
 """
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-import arena
 from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark
 from arena.league.schedule.tables import Table
 from arena.results.ratings.credit import estimate_credit
 from arena.results.ratings.head_to_head_records import HeadToHeadRecords
 from arena.results.store.records import StoredGame
-from arena.submissions.languages.kits import kit_files
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 from arena.tournament.matchmakers.until_precise import PrecisionGoal, UntilPrecise
-from bench.measuring import ARENA, CORES, print_figure, run_parts, time_command
+from bench.measuring import print_figure, run_parts
 
-ROOT = Path(__file__).parent.parent
 DEFAULT_BENCHMARK = Benchmark(12, 0.65, 0.30)
 
 
@@ -101,25 +97,7 @@ def coverage(_: Path, trials: int = 1000) -> None:
         print_figure(name, f"{np.mean(contains_truth):.1%} right, in a median of {median(games):,.0f} games")
 
 
-def real_class(folder: Path, bots: int = 4) -> None:
-    """Grade bots that are as quick as the kit. Their grades lie between `from` and `to`, which needs the most games."""
-    shutil.copy(ROOT / "configs/classroom.yaml", folder)
-    (folder / "roster.csv").write_text("id\n" + "".join(f"student{number}\n" for number in range(bots)))
-    for number in range(bots):
-        submission = folder / f"submissions/student{number}"
-        submission.mkdir(parents=True)
-        for name, file in kit_files("python").items():
-            (submission / name).write_text(f"{file.read_text()}\n# Not a twin: {number}\n")
-    seconds = time_command([ARENA, "run", "classroom.yaml", "--out", "out"], cwd=folder).seconds
-    for row in arena.grade(folder / "out").rows:
-        print_figure(
-            row["id"], f"{row['grade']} ({row['grade_low']} to {row['grade_high']}), {row['greedy_games']:,} games"
-        )
-    print_figure(f"{bots} kit bots on {len(CORES)} cores", f"{seconds:.0f} s")
-    print_figure("so 40 on 8 cores", f"{seconds * len(CORES) / bots * 40 / 8 / 60:.1f} min")
-
-
-PARTS = {part.__name__: part for part in (coverage, real_class)}
+PARTS = {part.__name__: part for part in (coverage,)}
 
 if __name__ == "__main__":
     run_parts(PARTS)

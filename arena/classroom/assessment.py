@@ -26,8 +26,11 @@ from arena.classroom.grade import (
     Grade,
 )
 from arena.classroom.history import GradingHistory, StudentFinder
+from arena.classroom.likeness_questions import LikenessFinder
 from arena.classroom.marks import MarkCalculator, Marks
 from arena.classroom.questions import Question, make_question, override_advice
+from arena.classroom.similarity.api import Scope
+from arena.classroom.similarity.stored import StoredComparisons
 from arena.classroom.submission_questions import (
     MissingWorkFinder,
     ask_about_group,
@@ -37,9 +40,10 @@ from arena.classroom.submission_questions import (
     summarise_failure,
 )
 from arena.classroom.submission_time import SubmissionRecords, ask_about_newer_submission, find_lateness
+from arena.classroom.thrown_games import ask_about_pairs
 from arena.common.text import format_count, format_list
 from arena.league.bots.description import find_fallback_note
-from arena.league.grading import Extension, Grading
+from arena.league.grading import SIMILAR_OFF, Extension, Grading
 from arena.league.roster.index import RosterIndex
 from arena.league.roster.matching import (
     BY_GROUP,
@@ -64,8 +68,12 @@ _MAX_FORFEIT_SHARE = 0.1
 class GradeCalculator:
     """A grade calculator reads the games once, and can then grade the class again with new answers."""
 
-    def __init__(self, store: StoreReader, grading: Grading, roster: Roster | None, rank_by: str) -> None:
+    def __init__(
+        self, store: StoreReader, grading: Grading, roster: Roster | None, rank_by: str, comparisons: StoredComparisons
+    ) -> None:
         self.grading = grading
+        scope = Scope.of(store, grading, roster)
+        self._teams = scope.teams
         self.student_bots = [bot for bot in store.bots() if bot.is_graded_under(grading)]
         self.matching = _match_students(roster, self.student_bots)
         self.finder = StudentFinder(self.matching.matches)
@@ -85,6 +93,12 @@ class GradeCalculator:
         playing = [bot for bot in self.student_bots if not bot.excluded]
         self._marks = {bot.name: self.mark_calculator.marks(bot.name) for bot in playing}
         self._borrowings = {bot.name: borrowing_finder.find(bot) for bot in playing}
+        self._pair_questions = ask_about_pairs(self.mark_calculator.standings.outcomes, grading, playing)
+        self.likeness = None
+        if grading.similar != SIMILAR_OFF and store.settings.compares_bots and playing:
+            self.likeness = LikenessFinder(
+                comparisons.get(scope), grading.similar, {bot.name: bot for bot in store.bots()}
+            )
 
     def grades(self, history: GradingHistory) -> list[Grade]:
         """Return a grade for each student, in the order of the roster."""
@@ -160,25 +174,28 @@ class GradeCalculator:
             facts = [bot.version, round(marks.points, 4), round(marks.low, 4), round(marks.high, 4)]
             otherwise = "Run the league again. If it has nothing left to play, raise `max_games`."
             asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
-        return asked
+        if self.likeness and (question := self.likeness.ask(student, bot)):
+            asked.append(question)
+        return asked + self._pair_questions[bot.name]
 
     def _never_met(self, marks: Marks) -> list[str]:
         return [staff_bot for staff_bot in self.grading.beat if staff_bot not in marks.results]
 
     def _with_flags(self, grade: Grade, bot: StoredBot, marks: Marks) -> Grade:
         borrowing = self._borrowings[bot.name]
-        if borrowing.is_unchanged_kit:
-            grade = grade.with_note("It is the starter kit, unchanged.", UNCHANGED_KIT)
-        elif borrowing.uses_a_builtin:
-            grade = grade.with_note("Its code calls on a built-in bot.", BUILT_IN)
+        if borrowing.is_unchanged_kit or (self.likeness and self.likeness.is_bare_kit(bot)):
+            grade = grade.with_note("It is the starter kit, with no code of its own.", UNCHANGED_KIT)
+        elif borrowing.uses:
+            grade = grade.with_note(f"Its code calls on {format_list(list(borrowing.uses))}.", BUILT_IN)
         if marks.never_finished:
             note = "It forfeited every game, so it earns no points, not even the base."
             grade = grade.with_note(note, FORFEITS)
         elif marks.forfeits > _MAX_FORFEIT_SHARE * marks.games:
             note = f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}."
             grade = grade.with_note(note, FORFEITS)
-        if marks.identical_bots:
-            note = f"Its games are pooled with those of the identical {format_list(marks.identical_bots)}."
+        team = self._teams.get(bot.name)
+        if identical_bots := [name for name in marks.identical_bots if not team or self._teams.get(name) != team]:
+            note = f"Its games are pooled with those of the identical {format_list(identical_bots)}."
             grade = grade.with_note(note, IDENTICAL)
         if never_met := self._never_met(marks):
             return grade.with_note(f"Never met {', '.join(never_met)}.", NEVER_MET)

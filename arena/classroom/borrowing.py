@@ -1,12 +1,15 @@
-"""Detect whether a submission is an unchanged starter kit, or uses a built-in bot.
+"""Detect whether a submission is an unchanged starter kit, or calls on a strong player that comes with arena.
 
-Both `arena grades` and `arena similar` use this module. `arena similar` also looks for disguised copies.
+Those players are the built-in bots, their weights, and the search in the C++ kit.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
+from arena.classroom.builtin_files import owners_of_modules, owners_of_weights
 from arena.common.errors import GameError, InputError
+from arena.common.text import one_line, quote
 from arena.league.bots.cache import decode_tree
 from arena.league.bots.tree import Tree
 from arena.results.store.reader import StoreReader
@@ -26,6 +29,13 @@ _COMMENT_OR_STRING = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_CPP_COMMENT = re.compile(rb"//.*|/\*(?s:.*?)(?:\*/|\Z)")
+_SEARCH_CALL = re.compile(rb"(?P<prefix>kit::)?\bsearch\s*\(\s*\w+\s*,\s*\w+\s*,\s*(?P<playouts>\w*)")
+_COMMAND = "its command"
+_ANY_BUILTIN = "builtin"
+_WEIGHTS_SAMPLES = 4
+_BYTES_PER_SAMPLE = 64
+_MAX_QUOTED_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -33,26 +43,28 @@ class Borrowing:
     """A borrowing says what a submission takes from arena's own starter kits and built-in bots."""
 
     is_unchanged_kit: bool = False
-    uses_a_builtin: bool = False
-    builtin_modules: frozenset[str] = frozenset()
-    """The submission's code names these modules of the game's built-in bots."""
+    uses: Mapping[str, str] = field(default_factory=dict)
+    """This maps the name of each player that the bot calls on, such as `builtin:expert`, to the evidence."""
 
 
 class BorrowingFinder:
     def __init__(self, store: StoreReader) -> None:
         self._store = store
-        self._module_patterns = {module: re.compile(_module_pattern(module)) for module in _builtin_modules(store)}
-        builtin_packages = {builtin.__name__, *map(_package_of_bots, self._module_patterns)}
-        quoted_name_pattern = builtin.PREFIX.encode() + rb"[a-z]+['\"]"
-        self._any_builtin_pattern = re.compile(
-            b"|".join([quoted_name_pattern, *map(_module_pattern, builtin_packages)])
-        )
+        try:
+            game = store.game_spec().load()
+        except (GameError, InputError):  # The game's file is missing or broken.
+            modules, weights = {}, {}
+        else:
+            modules, weights = owners_of_modules(game), owners_of_weights(game)
+        self._module_owners = modules | {builtin.__name__: _ANY_BUILTIN}
+        self._module_patterns = {module: re.compile(_module_pattern(module)) for module in self._module_owners}
+        self._weights = {path: (owner, _samples(path.read_bytes())) for path, owner in weights.items()}
+        names = {module.rpartition(".")[2].encode() for module in self._module_owners if "." not in module}
+        names |= {module.rpartition(".")[0].encode() for module in self._module_owners if "." in module}
+        self._any_name = re.compile(b"|".join(map(re.escape, names | {path.name.encode() for path in weights})))
 
     def find(self, bot: StoredBot) -> Borrowing:
-        """Search the bot's command and code for a starter kit or a built-in bot.
-
-        Comments, docstrings and the files that the bot does not use are ignored.
-        """
+        """Search the bot's command and files. Comments, docstrings and unused files are ignored."""
         if not bot.source_kept or bot.program is None:
             return Borrowing()
         recipe = bot.program.recipe
@@ -64,35 +76,71 @@ class BorrowingFinder:
             and all(is_unchanged_kit_file(path, data) for path, data in code_files.items())
         ):
             return Borrowing(is_unchanged_kit=True)
-        texts = [(recipe.run or "").encode()]
+        texts = {_COMMAND: (recipe.run or "").encode()}
         for path, data in files.items():
             if path in code_files or data.startswith(b"#!"):
                 script = notebooks.to_script(data) if notebooks.is_notebook(path) else data
-                if self._any_builtin_pattern.search(script):  # Removing comments is slow, and few files need it.
-                    texts.append(_without_comments(script))
-        return Borrowing(
-            uses_a_builtin=any(map(self._any_builtin_pattern.search, texts)),
-            builtin_modules=frozenset(
-                module for module, pattern in self._module_patterns.items() if any(map(pattern.search, texts))
-            ),
-        )
+                if self._any_name.search(script):  # Removing comments is slow, and few files need it.
+                    texts[path] = _without_comments(script)
+        uses: dict[str, str] = {}
+        for owner, evidence in (*self._imports(texts), *self._weights_used(files, texts), *_kit_search(code_files)):
+            uses.setdefault(owner, evidence)
+        return Borrowing(uses=uses)
+
+    def _imports(self, texts: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+        places = {
+            module: _quote_line(path, text, match.end())
+            for module, pattern in self._module_patterns.items()
+            for path, text in texts.items()
+            if (match := pattern.search(text))
+        }
+        for module, place in places.items():
+            if not any(other.startswith(f"{module}.") for other in places):  # A module says more than its package.
+                yield self._module_owners[module], f"It imports the built-in module {module}, in {place}."
+
+    def _weights_used(self, files: Mapping[str, bytes], texts: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+        """Yield the owner of each file of weights that the bot holds a copy of, or else names in its code."""
+        own_names = {path.rpartition("/")[2] for path in files}
+        named: dict[str, tuple[str, str]] = {}
+        for weights, (owner, samples) in self._weights.items():
+            for path, data in files.items():
+                if any(sample in data for sample in samples):
+                    yield owner, f"Its file {one_line(path)} holds the built-in weights, {weights.name}."
+            for path, text in texts.items() if weights.name not in own_names else ():
+                if (offset := text.find(weights.name.encode())) >= 0:
+                    evidence = f"It names the built-in weights, in {_quote_line(path, text, offset)}."
+                    named.setdefault(weights.name, (owner, evidence))
+        yield from named.values()
 
 
-def _builtin_modules(store: StoreReader) -> set[str]:
-    try:
-        targets = store.game_spec().load().bots.values()
-    except (GameError, InputError):  # The game's file is missing or broken.
-        return set()
-    return {target.partition(":")[0] for target in targets}
+def _kit_search(code_files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    """Yield the C++ kit and the evidence, if the bot has turned on that kit's search."""
+    texts = {
+        path: _CPP_COMMENT.sub(_only_line_ends, data)
+        for path, data in code_files.items()
+        if b"kit::" in data or b"namespace kit" in data
+    }
+    for path, text in texts.items():
+        for call in _SEARCH_CALL.finditer(text):
+            is_zero = re.compile(rb"\b%b[ \t={]+0\s*[;}\n]" % call["playouts"])
+            is_off = call["playouts"] == b"0" or (call["playouts"] and any(map(is_zero.search, texts.values())))
+            if (call["prefix"] or b"namespace kit" in text) and not is_off:
+                place = _quote_line(path, text, call.start())
+                yield "kit:cpp", f"It plays by the search that comes with the kit, in {place}."
 
 
-def _package_of_bots(module: str) -> str:
-    """Return the package of a built-in bot's module if it is called `bots`, and otherwise the module itself.
+def _samples(weights: bytes) -> list[bytes]:
+    """Return a few pieces from inside a file. Weights are compressed, so no other file has such a piece by chance."""
+    step = len(weights) // (_WEIGHTS_SAMPLES + 1)
+    return [weights[number * step :][:_BYTES_PER_SAMPLE] for number in range(1, _WEIGHTS_SAMPLES + 1)]
 
-    Any other package may also hold the game's rules, which a bot is free to import.
-    """
-    package = module.rpartition(".")[0]
-    return package if package.rpartition(".")[2] == "bots" else module
+
+def _quote_line(path: str, text: bytes, offset: int) -> str:
+    """Return the file, the number and the text of the line at this offset."""
+    line = text[text.rfind(b"\n", 0, offset) + 1 :].partition(b"\n")[0].strip()
+    number = text.count(b"\n", 0, offset) + 1
+    place = path if path == _COMMAND else f"line {number} of {one_line(path)}"
+    return f"{place}: {quote(line, _MAX_QUOTED_CHARS)}"
 
 
 def _module_pattern(module: str) -> bytes:
@@ -112,6 +160,11 @@ def _used_files(tree: Tree, unused: tuple[str, ...]) -> dict[str, bytes]:
 
 def _without_comments(code: bytes) -> bytes:
     def replacement(match: re.Match[bytes]) -> bytes:
-        return match[0] if match["comment"] is None and match["docstring"] is None else b""
+        return match[0] if match["comment"] is None and match["docstring"] is None else _only_line_ends(match)
 
     return _COMMENT_OR_STRING.sub(replacement, code)
+
+
+def _only_line_ends(match: re.Match[bytes]) -> bytes:
+    """Return the match's line ends, so that the lines after it keep their numbers."""
+    return b"\n" * match[0].count(b"\n")

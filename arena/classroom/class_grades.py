@@ -11,6 +11,7 @@ from arena.classroom.gradebook_export import GradebookExport
 from arena.classroom.history import GradingHistory
 from arena.classroom.previous_grades import read_previous_grades
 from arena.classroom.questions import OpenQuestion, Question, make_question
+from arena.classroom.similarity.stored import StoredComparisons
 from arena.classroom.terms import GradingTerms, require_gradable
 from arena.league.roster.reader import build_roster, read_roster_table
 from arena.results.store.folder import GRADES_FILE
@@ -52,7 +53,12 @@ class ClassGrader:
     """A class grader reads the games and the teacher's files once, and can then grade the class with any answers."""
 
     def __init__(
-        self, store: StoreReader, terms: GradingTerms, files: TeacherFiles, stored_history: Sequence[HistoryEntry]
+        self,
+        store: StoreReader,
+        terms: GradingTerms,
+        files: TeacherFiles,
+        stored_history: Sequence[HistoryEntry],
+        comparisons: StoredComparisons,
     ) -> None:
         self.terms = terms
         self.grading = require_gradable(store, terms.grading)
@@ -68,7 +74,7 @@ class ClassGrader:
                 table, files.gradebook, roster, self.grading.max_points, files.column, hints, stored_history
             )
             roster = self.export.roster_with_records()
-        self.calculator = GradeCalculator(store, self.grading, roster, terms.rank_by)
+        self.calculator = GradeCalculator(store, self.grading, roster, terms.rank_by, comparisons)
         finder, bots = self.calculator.finder, store.bots()
         self._observed = observe_overrides(self.grading, bots, stored_history)
         self._observed += observe_work(self.calculator.matching, bots, stored_history)

@@ -21,8 +21,8 @@ _MAX_NAMES_SHOWN = 20
 _MAX_STAFF_FORFEIT_SHARE = 0.01
 """The teacher is told if a staff bot in `beat` forfeits more than this share of its games."""
 _FLAG_MESSAGES = {
-    UNCHANGED_KIT: "Sent the starter kit unchanged, and graded on it: {}.",
-    BUILT_IN: "Their code calls on a built-in bot, and is graded as it plays: {}.",
+    UNCHANGED_KIT: "Sent the starter kit with no code of their own, and graded on it: {}.",
+    BUILT_IN: "Their code calls on a player that comes with arena, and is graded as it plays: {}.",
     IDENTICAL: "Sent a program identical to another's: {}. `arena similar` shows more.",
     FORFEITS: "Forfeited many games: {}. `arena logs` says why.",
     LATE: "Late: {}.",

@@ -12,10 +12,22 @@ from arena.classroom.feedback import FeedbackPack, write_feedback
 from arena.classroom.given_grades import new_history_entry
 from arena.classroom.grade_rows import Row, describe_games, describe_grades, make_grade_row, round_cell
 from arena.classroom.gradebook_export import FilledExport
-from arena.classroom.questions import COLUMNS, GRADEBOOK_KINDS, ListedQuestion, Question, accept_answers, list_questions
+from arena.classroom.questions import (
+    COLUMNS,
+    GRADEBOOK_KINDS,
+    LIKENESS,
+    ListedQuestion,
+    Question,
+    accept_answers,
+    list_questions,
+)
+from arena.classroom.similarity.page import write_page
+from arena.classroom.similarity.stored import StoredComparisons
 from arena.classroom.terms import changed_terms, require_league_results, terms_of_last_run, terms_of_league
 from arena.common.errors import InputError
+from arena.common.progress import ProgressListener, ignore_progress
 from arena.common.text import csv_bytes, format_list
+from arena.league.grading import SIMILAR_OFF
 from arena.league.loader import LeagueSource, load_league
 from arena.league.roster.matching_report import describe_unused_submissions, matching_rows
 from arena.league.roster.sheet import read_sheets
@@ -37,6 +49,7 @@ class _GradebookState:
     store: StoreReader
     result: ClassGrades
     filled_export: FilledExport | None
+    comparisons: StoredComparisons
     needs_saving: bool
 
 
@@ -121,13 +134,17 @@ class Gradebook:
         backup = self.write(folder / GRADES_FILE)
         write_private(folder / QUESTIONS_FILE, csv_bytes(self.questions, COLUMNS))
         write_private(folder / MATCHING_FILE, csv_bytes(self.matching))
+        likeness = self._state.result.grader.calculator.likeness
+        if likeness and any(question["kind"] == LIKENESS for question in self.questions):
+            write_page(likeness.similarity, folder)
         for earlier_file in (*folder.glob("grades.previous-*"), *folder.glob("gradebook.*")):
             make_private(earlier_file)
         return backup
 
     def save(self) -> None:
-        """Store the accepted answers and the teacher's edits with the results."""
+        """Store the accepted answers, the teacher's edits and any new comparison of the bots with the results."""
         state = self._state
+        state.comparisons.save()
         if state.needs_saving:
             add_to_history(state.store.folder, [*state.result.new_entries, *state.result.dropped_edits])
             state.needs_saving = False
@@ -171,11 +188,14 @@ def grade(
     column: str | None = None,
     edited: PathLike | None = None,
     accept: Sequence[str] = (),
+    progress: ProgressListener | None = None,
 ) -> Gradebook:
     """Grade stored results, with their own grading and roster or with those of `league`. Nothing is written.
 
     Grades that the teacher edited by hand are kept. They are read from the results' grades.csv, and from the file
     `edited`. `accept` names the questions, or the kinds of question, whose proposed answers the teacher takes.
+
+    If the run has not compared the bots under these terms, they are compared now. That reports to `progress`.
     """
     store = StoreReader(Path(folder)).snapshot()
     require_league_results(store)
@@ -183,15 +203,16 @@ def grade(
         raise InputError("--column names a column of the gradebook. Give that too, with --gradebook.")
     files = TeacherFiles(Path(gradebook) if gradebook else None, column, Path(edited) if edited else None)
     history = store.grading_history()
+    comparisons = StoredComparisons(store, None, progress or ignore_progress)
     notes = []
     changed_grader = None
     if league is not None:
-        grader = ClassGrader(store, terms_of_league(load_league(league), store.settings), files, history)
+        grader = ClassGrader(store, terms_of_league(load_league(league), store.settings), files, history, comparisons)
     else:
-        grader = ClassGrader(store, terms_of_last_run(store.settings), files, history)
+        grader = ClassGrader(store, terms_of_last_run(store.settings), files, history, comparisons)
         try:
             if terms := changed_terms(store.settings):
-                changed_grader = ClassGrader(store, terms, files, history)
+                changed_grader = ClassGrader(store, terms, files, history, comparisons)
         except InputError as error:
             notes.append(f"These grades follow the last run, because its league file cannot be used now. {error}")
 
@@ -212,7 +233,8 @@ def grade(
         notes += _notes_on_new_students(grader, changed_grader, str(store.settings.league_file))
     # An earlier format has its edits only in grades.csv, so it must be migrated before that file is replaced.
     must_migrate = store.format < FORMAT_VERSION and bool(history)
-    return _make_gradebook(store, result, notes, must_migrate or bool(result.new_entries or result.dropped_edits))
+    needs_saving = must_migrate or bool(result.new_entries or result.dropped_edits)
+    return _make_gradebook(store, result, notes, comparisons, needs_saving)
 
 
 def _last_gradebook_questions(path: Path) -> list[Question]:
@@ -234,7 +256,9 @@ def _notes_on_new_students(grader: ClassGrader, changed_grader: ClassGrader, lea
     return [f"Added to the roster since the last run: {format_list(new)}. To grade them, add --league {league_file}"]
 
 
-def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str], needs_saving: bool) -> Gradebook:
+def _make_gradebook(
+    store: StoreReader, result: ClassGrades, notes: list[str], comparisons: StoredComparisons, needs_saving: bool
+) -> Gradebook:
     grader, grades = result.grader, result.grades
     grading, calculator = grader.grading, grader.calculator
     last_file = grader.previous_files[-1]
@@ -244,6 +268,10 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str], n
         notes += previous.notes()
     notes += [*calculator.matching.remarks, *describe_unused_submissions(calculator.matching)]
     notes += describe_games(calculator.mark_calculator, grading) + describe_grades(grades, rows, grading)
+    if calculator.likeness:
+        notes += calculator.likeness.notes()
+    elif grading.similar != SIMILAR_OFF and not store.settings.compares_bots:
+        notes.append("An earlier release ran this league, so no likeness holds a grade. `arena run` compares the bots.")
     filled_export = (
         grader.export.fill(grades, waits_for_scale=result.scale_question is not None) if grader.export else None
     )
@@ -257,5 +285,5 @@ def _make_gradebook(store: StoreReader, result: ClassGrades, notes: list[str], n
         notes=list(dict.fromkeys(notes)),
         matching=matching_rows(calculator.matching, calculator.student_bots),
         changes=last_file.changes(grades),
-        _state=_GradebookState(store, result, filled_export, needs_saving),
+        _state=_GradebookState(store, result, filled_export, comparisons, needs_saving),
     )

@@ -3,16 +3,21 @@
 The handout copies the league field by field, so that no secret can get into it.
 """
 
+import re
 from pathlib import Path
 
 import yaml
 
 from arena.classroom.editable_files import write_with_backup
+from arena.common.decoding import decode_text
+from arena.common.errors import InputError
 from arena.common.system.files import write_error
 from arena.common.times import format_time
+from arena.league.grading import SIMILAR_OFF, Benchmark
 from arena.league.loader import load_league
 from arena.league.model import LEAGUE_FILE, League
 from arena.report.site.rendering import render
+from arena.sdk.builtin import PREFIX
 from arena.submissions.discovery import is_builtin
 from arena.workbench.scaffold import write_class_league
 
@@ -21,7 +26,11 @@ SUBMISSIONS_FOLDER = "submissions"
 ROSTER_FILE = "roster.csv"
 PRACTICE_FILE = "practice.yaml"
 
+_README = "README.md"
 _TEMPLATES = Path(__file__).with_name("templates")
+_START_MARK = "<!-- arena: start. Teachers, your own text above this line is kept when you renew the handout. -->"
+_END_MARK = "<!-- arena: end. Teachers, write your own text below this line. It is kept too. -->"
+_GENERATED_PART = re.compile(r"<!--\s*arena: start\b.*?<!--\s*arena: end\b.*?-->", re.DOTALL)
 
 
 def write_classroom(folder: Path) -> list[str]:
@@ -41,13 +50,27 @@ def write_classroom(folder: Path) -> list[str]:
         (folder / HANDOUT_FOLDER).mkdir(exist_ok=True)
     except OSError as error:
         raise write_error(folder, error) from None
-    for name, data in (("README.md", _render_handout(league)), (PRACTICE_FILE, practice_league(league))):
-        file = folder / HANDOUT_FOLDER / name
+    readme = folder / HANDOUT_FOLDER / _README
+    files = {readme: _renew_readme(readme, league), readme.with_name(PRACTICE_FILE): practice_league(league)}
+    for file, data in files.items():
         # The backup goes outside the handout's folder, because students get everything in that folder.
         if backup := write_with_backup(file, data, backup_folder=folder, private=False):
-            messages.append(f"Kept the {name} that was there as {backup}")
+            messages.append(f"Kept the {file.name} that was there as {backup}")
         messages.append(f"Wrote {file}")
     return messages
+
+
+def _renew_readme(readme: Path, league: League) -> bytes:
+    """Return the README with arena's part written anew. The teacher's text before and after that part is kept."""
+    try:
+        old_text = decode_text(readme.read_bytes()).replace("\r\n", "\n") if readme.is_file() else ""
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {readme}: {error.strerror}. Its text would be lost, so it is left alone."
+        ) from None
+    old_part = _GENERATED_PART.search(old_text)
+    before, after = (old_text[: old_part.start()], old_text[old_part.end() :]) if old_part else ("", "\n")
+    return f"{before}{_START_MARK}\n\n{_render_handout(league).strip()}\n\n{_END_MARK}{after}".encode()
 
 
 def _builtin_opponents(league: League) -> list[str]:
@@ -55,38 +78,38 @@ def _builtin_opponents(league: League) -> list[str]:
     return [entry.path for entry in league.entries if is_builtin(entry) and not (entry.name or entry.args or entry.env)]
 
 
-def _render_handout(league: League) -> bytes:
+def _practice_benchmarks(league: League) -> dict[str, Benchmark]:
+    """Return the benchmarks that students can play at home, which are those of the built-in bots."""
+    names = {opponent.partition(":")[2] for opponent in _builtin_opponents(league)}
+    beat = league.grading.beat if league.grading else {}
+    return {name: benchmark for name, benchmark in beat.items() if name in names}
+
+
+def _render_handout(league: League) -> str:
     setup = league.setup
     grading = league.grading
     deadline = grading.deadline if grading else None
-    opponents = _builtin_opponents(league)
-    graded_opponents = [opponent for opponent in opponents if grading and opponent.partition(":")[2] in grading.beat]
-    example_opponents = graded_opponents or opponents or ["builtin:random"]
-    return (
-        render(
-            "handout.md",
-            _TEMPLATES,
-            name=league.name,
-            game=setup.game.load().title,
-            limits=setup.limits,
-            dependencies=setup.dependencies,
-            practice=PRACTICE_FILE,
-            opponent=example_opponents[0],
-            max_grade=grading.max_points if grading else None,
-            base=grading.base if grading else 0,
-            beat=grading.beat if grading else {},
-            rank_bonus=grading.rank_bonus if grading else (),
-            within=grading.within if grading else None,
-            rounding_step=grading.rounding_step if grading else None,
-            deadline=deadline,
-            due=f"{format_time(deadline.time.replace(tzinfo=None))} ({deadline.zone})" if deadline else "",
-        )
-        + b"\n"
-    )
+    practice_beat = _practice_benchmarks(league)
+    example_opponents = [PREFIX + name for name in practice_beat] or _builtin_opponents(league) or ["builtin:random"]
+    return render(
+        "handout.md",
+        _TEMPLATES,
+        name=league.name,
+        game=setup.game.load().title,
+        limits=setup.limits,
+        dependencies=setup.dependencies,
+        practice=PRACTICE_FILE,
+        practice_beat=practice_beat,
+        opponent=example_opponents[0],
+        grading=grading,
+        similar=grading.similar if grading else SIMILAR_OFF,
+        deadline=deadline,
+        due=f"{format_time(deadline.time.replace(tzinfo=None))} ({deadline.zone})" if deadline else "",
+    ).decode()
 
 
 def practice_league(league: League) -> bytes:
-    """Return a league file with the class's rules and limits, in which students can try their bots."""
+    """Return a league file with the class's rules, limits and points, in which students can try their bots."""
     setup = league.setup
     limits = setup.limits
     settings = {
@@ -103,11 +126,38 @@ def practice_league(league: League) -> bytes:
         "packages": {"python": list(setup.dependencies.python)} if setup.dependencies.python else None,
         "dependencies": "fetch" if setup.dependencies.fetch else None,
         "bots": ["my_bot", *(_builtin_opponents(league) or ["builtin:random"])],
+        **_practice_grading(league),
     }
     text = yaml.safe_dump(
-        {key: value for key, value in settings.items() if value},
+        {key: value for key, value in settings.items() if value or value is False},
         sort_keys=False,
         allow_unicode=True,
         default_flow_style=None,
     )
-    return f"# The class's rules and limits, to try your bot under them.\n{text}".encode()
+    return f"# The class's rules, limits and points, to try your bot under them.\n{text}".encode()
+
+
+def _practice_grading(league: League) -> dict[str, object]:
+    """Return the keys that `arena estimate` needs. They hold nothing about a student."""
+    grading, benchmarks = league.grading, _practice_benchmarks(league)
+    if grading is None or not benchmarks:
+        return {}
+    keys = {"base": grading.base, "beat": {name: _benchmark_keys(benchmark) for name, benchmark in benchmarks.items()}}
+    if grading.within:
+        keys |= {"within": grading.within, "max_games": grading.max_games}
+    if grading.rounding_step:
+        keys["round"] = grading.rounding_step
+    return {
+        "seats": [2] if grading.within else list(league.setup.seats),
+        "games_per_bot": league.games_per_bot,
+        "luck": "off" if league.setup.luck_off else None,
+        "anonymous": False,
+        "grading": keys | {"similar": SIMILAR_OFF},
+    }
+
+
+def _benchmark_keys(benchmark: Benchmark) -> dict[str, object]:
+    share = f"{100 * benchmark.share:g}%"
+    if benchmark.start is None:
+        return {"points": benchmark.points, "share": share}
+    return {"points": benchmark.points, "from": f"{100 * benchmark.start:g}%", "to": share}

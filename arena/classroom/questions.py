@@ -18,7 +18,7 @@ from arena.results.store.grade_history import Answer
 ALL = "all"
 LEAGUE, MATCH, TEAM, TIME, OUTDATED, UNCHECKED = "league", "match", "team", "time", "outdated", "unchecked"
 FALLBACK, FORFEITS, IMPRECISE, MOVED, SCALE, CELL = "fallback", "forfeits", "imprecise", "moved", "scale", "cell"
-MISSING, HOST, ZERO = "missing", "host", "zero"
+LIKENESS, THROWN, MISSING, HOST, ZERO = "likeness", "thrown", "missing", "host", "zero"
 
 KINDS = {
     LEAGUE: "The league file or its roster now differs from what the last run stored.",
@@ -33,12 +33,14 @@ KINDS = {
     MOVED: "A grade that was given out would change, although their work has not.",
     SCALE: "The gradebook and the grading have different maximum grades.",
     CELL: "The gradebook cannot take their grade as it is.",
+    LIKENESS: "Their bot is strongly like another bot. That is a reason to look, and no proof of anything.",
+    THROWN: "Two bots' results against each other lie far beyond what their strengths and luck explain.",
     MISSING: "They would get 0 for sending nothing, but they may have sent something.",
     HOST: "They would get 0, but this host may be the cause.",
     ZERO: "They sent something, and would get 0.",
 }
 """This maps each kind of question to its heading, in the order in which they are listed."""
-ZERO_KINDS = (MISSING, HOST, ZERO)
+KINDS_TO_NAME = (LIKENESS, THROWN, MISSING, HOST, ZERO)
 """`--accept all` leaves these kinds open."""
 GRADEBOOK_KINDS = (SCALE, CELL)
 
@@ -131,7 +133,7 @@ def accept_answers(choices: Sequence[str], questions: Sequence[Question], answer
     accepted: dict[str, Question] = {}
     for choice in (choice.strip().lower() for choice in choices):
         if choice == ALL:
-            chosen = [question for question in questions if question.kind not in ZERO_KINDS]
+            chosen = [question for question in questions if question.kind not in KINDS_TO_NAME]
         else:
             chosen = [question for question in questions if choice in (question.id, question.kind)]
             if not chosen and choice not in KINDS and choice not in answered:

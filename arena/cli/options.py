@@ -32,12 +32,16 @@ no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run the bots uncon
 no_time_limit = click.option("--no-time-limit", is_flag=True, help="Wait for bots for ever, as a debugger needs.")
 
 
-class CommandWithOpponents(click.Command):
-    """This command reads `--against A B` as `--against A --against B`. Click gives an option only one value."""
+class CommandWithList(click.Command):
+    """This command has one option that takes a list, and whose metavar ends with three dots.
+
+    Click gives an option only one value, so `--against A B` is read as `--against A --against B`.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        [option] = [param.opts[0] for param in self.params if param.multiple and str(param.metavar).endswith("...")]
         try:
-            return super().parse_args(ctx, _repeat_option("--against", args))
+            return super().parse_args(ctx, _repeat_option(option, args))
         except click.MissingParameter:  # The option came first, as in `--against A NEW OLD`.
             pass
         try:
@@ -45,9 +49,7 @@ class CommandWithOpponents(click.Command):
         except click.MissingParameter:
             raise
         except click.UsageError:
-            raise click.UsageError(
-                "--against takes all the bots that follow it. Put it after the others.", ctx
-            ) from None
+            raise click.UsageError(f"{option} takes all the words that follow it. Put it last.", ctx) from None
 
 
 def _repeat_option(option: str, words: Sequence[str]) -> list[str]:

@@ -1,19 +1,37 @@
 """Read the keys of a league file that only a class needs: `grading`, `roster` and `teams`."""
 
+import os
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 from arena.common.document.nodes import Node
 from arena.common.text import one_line
 from arena.common.times import parse_time, parse_time_zone
 from arena.league import units
-from arena.league.grading import DEFAULT_MAX_GAMES, Benchmark, Deadline, Extension, Grading, Override, Penalty
+from arena.league.grading import (
+    DEFAULT_MAX_GAMES,
+    SIMILAR_ALL,
+    SIMILAR_CLASSMATES,
+    SIMILAR_OFF,
+    Benchmark,
+    Deadline,
+    Extension,
+    Grading,
+    Override,
+    Penalty,
+)
 from arena.league.model import RosterRules
 
 _GRADING_KEYS = (
     "base", "share", "beat", "rank_bonus", "within", "max_games", "deadline", "late", "extensions", "overrides",
-    "round",
+    "round", "similar", "earlier_results",
 )  # fmt: skip
+_SIMILAR_CHOICES = (
+    dict.fromkeys((SIMILAR_ALL, "on", "true", "yes"), SIMILAR_ALL)
+    | {SIMILAR_CLASSMATES: SIMILAR_CLASSMATES}
+    | dict.fromkeys((SIMILAR_OFF, "false", "no", "none"), SIMILAR_OFF)
+)
 _FIELD_BY_COLUMN_KEY = {
     "id": "id", "name": "name", "first_name": "first", "last_name": "last", "login": "login", "email": "login",
     "team": "team", "bot": "bot", "submitted": "submitted",
@@ -23,7 +41,8 @@ _MIN_ROUNDING_STEP = 0.0001
 _MAX_GAMES = 1_000_000
 
 
-def read_grading(node: Node) -> Grading:
+def read_grading(node: Node, folder: Path) -> Grading:
+    """Read a league's `grading`. Its paths are relative to `folder`."""
     fields = node.mapping(*_GRADING_KEYS)
     default_share = units.read_share(fields["share"]) if "share" in fields else 0.5
     beat, extensions, overrides = (_read_mapping(fields, key) for key in ("beat", "extensions", "overrides"))
@@ -37,6 +56,8 @@ def read_grading(node: Node) -> Grading:
         extensions={student: _read_extension(value) for student, value in extensions.items()},
         overrides={student: _read_override(value) for student, value in overrides.items()},
         rounding_step=_read_rounding_step(fields["round"]) if "round" in fields else None,
+        similar=fields["similar"].choice(_SIMILAR_CHOICES) if "similar" in fields else SIMILAR_ALL,
+        earlier_results=_read_folders(fields["earlier_results"], folder) if "earlier_results" in fields else (),
     )
     if grading.rounding_step and grading.rounding_step > grading.max_points:
         raise fields["round"].value_error(f"The highest grade is {grading.max_points:g}. Write a smaller step.")
@@ -130,6 +151,11 @@ def _read_rank_bonus(node: Node) -> tuple[tuple[int, int, float], ...]:
             )
         bands.append((ranks[0], ranks[-1], units.read_points(value)))
     return tuple(sorted(bands))
+
+
+def _read_folders(node: Node, folder: Path) -> tuple[str, ...]:
+    """Return absolute paths. The folders need not exist, because a class can be graded again without them."""
+    return tuple(os.path.abspath(units.read_path(item, folder)) for item in node.items())
 
 
 def _read_rounding_step(node: Node) -> float:

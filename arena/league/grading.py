@@ -11,6 +11,7 @@ from math import floor
 from arena.league.bots.receipt import Sender
 
 DEFAULT_MAX_GAMES = 20_000
+SIMILAR_ALL, SIMILAR_CLASSMATES, SIMILAR_OFF = "all", "classmates", "off"
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ class Grading:
     overrides: Mapping[str, Override] = field(default_factory=dict)
     """Overrides and extensions are keyed by student or team, as the league file names them."""
     rounding_step: float | None = None
+    similar: str = SIMILAR_ALL
+    """This says which likeness holds a grade as a question."""
+    earlier_results: tuple[str, ...] = ()
+    """The bots in these results folders count as classmates' bots. The paths are absolute."""
 
     @property
     def max_points(self) -> float:

@@ -96,11 +96,13 @@ def _read_league(root: Node, path: Path | None) -> League:
         "seed": lambda node: node.integer(-(2**256), 2**256),
         "limits": _read_limits,
         "sandbox": lambda node: node.choice(_AUTO_OR_OFF) == "auto",
-        "allow_read": lambda node: tuple(str(_read_existing_path(item, folder).resolve()) for item in node.items()),
+        "allow_read": lambda node: tuple(
+            str(units.read_existing_path(item, folder).resolve()) for item in node.items()
+        ),
         "reuse": lambda node: node.choice(_REUSE_CHOICES),
         "format": lambda node: node.choice(_FORMAT_CHOICES),
         "rank_by": lambda node: node.choice(_RANK_BY_CHOICES),
-        "grading": read_grading,
+        "grading": lambda node: read_grading(node, folder),
         "margin": _read_margin,
         "anonymous": lambda node: {"yes": True, "no": False}.get(node.choice(_YES_NO_OR_AUTO)),
     }
@@ -113,7 +115,7 @@ def _read_league(root: Node, path: Path | None) -> League:
     if "grading" in values:
         values.setdefault("rank_by", BY_SCORE)  # The score is more precise, and has an interval for the rank bonus.
     roster_file, roster_rules = read_roster_keys(fields.get("roster"), fields.get("teams"))
-    roster = _read_existing_path(roster_file, folder) if roster_file else None
+    roster = units.read_existing_path(roster_file, folder) if roster_file else None
     game_file = None if game.source is None else Path(game.name)
     private_files = tuple(filter(None, (path, roster, game_file)))
     luck_off = "luck" in fields and fields["luck"].choice(_AUTO_OR_OFF) == "off"
@@ -220,13 +222,6 @@ def _read_limits(node: Node) -> Limits:
         memory_mb=units.read_megabytes(fields["memory"]) if "memory" in fields else Limits.memory_mb,
         bank_ms=units.read_milliseconds(fields["bank"], minimum=0) if "bank" in fields else Limits.bank_ms,
     )
-
-
-def _read_existing_path(node: Node, folder: Path) -> Path:
-    path = folder / os.path.expanduser(node.text("Write a path.").replace("\\", "/"))
-    if not os.path.exists(path):
-        raise node.value_error(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
-    return path
 
 
 def read_entry(node: Node, folder: Path) -> Entry:

@@ -1,8 +1,10 @@
-"""Read durations, sizes, shares and table sizes as people write them."""
+"""Read durations, sizes, shares, table sizes and paths as people write them."""
 
+import os
 import re
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 from arena.common.document.nodes import Node, argument_node, parse_decimal, parse_integer
 from arena.common.limits import MB
@@ -144,3 +146,14 @@ def _read_quantity(node: Node, units: dict[str, float], fix: str) -> float:
     if value is None:
         raise node.value_error(fix)
     return value * unit
+
+
+def read_path(node: Node, folder: Path) -> Path:
+    return folder / os.path.expanduser(node.text("Write a path.").replace("\\", "/"))
+
+
+def read_existing_path(node: Node, folder: Path) -> Path:
+    path = read_path(node, folder)
+    if not os.path.exists(path):
+        raise node.value_error(f"There is nothing at {os.path.abspath(path)}. Paths are relative to the league file.")
+    return path

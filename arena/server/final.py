@@ -9,8 +9,7 @@ import msgspec
 
 from arena.classroom.grades import grade
 from arena.classroom.marks import MarkCalculator
-from arena.classroom.similarity.api import similar
-from arena.classroom.similarity.page import write_page
+from arena.classroom.similarity.stored import compare_and_store
 from arena.common.atomic import replacing_folder
 from arena.common.errors import InputError
 from arena.common.progress import Progress, ProgressListener
@@ -90,8 +89,7 @@ def run_final(competition: Competition, options: RunOptions, listener: ProgressL
         final_grades.locking_outcome(competition),
         replacing_folder(final_results.folder_of(competition), "serve", private=True) as draft,
     ):
-        similarity = similar(folder, workers=options.workers, progress=listener)
-        write_page(similarity, folder)
+        similarity = compare_and_store(store, options.workers, listener)
         places, top_table = _places_and_top_table(store, aliases)
         _write_site(store, aliases, top_table, draft / final_results.SITE_FOLDER, listener)
         outcome = FinalOutcome(

@@ -7,6 +7,7 @@ The folders above a bot keep their names in both cases, because a bot is matched
 import glob
 import os
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
@@ -57,10 +58,9 @@ def copy_league(league: League, destination: Path) -> Path:
 
     # Nodes are told apart by identity, because two values of the file may be equal.
     new_paths = {id(named.node): new_path for named in named_paths if (new_path := layout.new_spelling(named))}
-    if "allow_read" in fields:
-        for node, host_folder in zip(fields["allow_read"].items(), league.setup.allow_read, strict=True):
-            if not os.path.isabs(os.path.expanduser(node.text())):
-                new_paths[id(node)] = host_folder
+    for node, host_folder in _folders_left_on_host(league, fields):
+        if not os.path.isabs(os.path.expanduser(node.text())):
+            new_paths[id(node)] = host_folder
     copy = destination / file.name
     if new_paths:
         original = copy.with_name(f".{copy.name}.original")
@@ -112,6 +112,15 @@ def _named_paths(league: League, fields: dict[str, Node], folder: Path) -> list[
             if not is_builtin(entry):
                 named_paths.append(_bot_path(node.find_deepest(("path",)), entry))
     return named_paths
+
+
+def _folders_left_on_host(league: League, fields: dict[str, Node]) -> Iterator[tuple[Node, str]]:
+    """Yield each value that names a folder which is not copied, with that folder's absolute path."""
+    if "allow_read" in fields:
+        yield from zip(fields["allow_read"].items(), league.setup.allow_read, strict=True)
+    if league.grading and league.grading.earlier_results:
+        nodes = fields["grading"].mapping()["earlier_results"].items()
+        yield from zip(nodes, league.grading.earlier_results, strict=True)
 
 
 def _bot_path(node: Node, entry: Entry) -> _NamedPath:

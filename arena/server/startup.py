@@ -22,7 +22,7 @@ from arena.server.tokens import new_link
 from arena.server.version_choice import update_ladder
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.api import default_folder
-from arena.tournament.entrants import check_benchmarks
+from arena.tournament.entrants import check_grading
 from arena.tournament.ladder_run import ensure_ladder
 from arena.tournament.luck import prepare_luck
 from arena.tournament.pool_choice import open_pool
@@ -55,7 +55,7 @@ def open_for_serving(
     _refuse_another_leagues_folder(competition.folder, options.fresh)
     with using_cache():
         listed = listed_bots(league, competition.folder)
-    check_benchmarks(listed)
+    check_grading(listed)
     entrants = as_ladder(listed)
     with _server_lock(competition):
         # The ladder of a server that was killed may take a moment to end.

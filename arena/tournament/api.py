@@ -1,19 +1,16 @@
-"""Provide `arena.run`, which loads a league and plays it into its results folder."""
+"""Load a league, and play it into its results folder."""
 
 import os
 import re
-from datetime import timedelta
 from pathlib import Path
 
 from arena.common.errors import InputError
-from arena.common.progress import ProgressListener, ignore_progress, progress_note
+from arena.common.progress import ProgressListener, progress_note
 from arena.league.loader import LeagueSource, load_league
 from arena.league.model import LADDER, LEAGUE_FILE, League
-from arena.league.units import parse_duration
 from arena.results.api import Results
 from arena.results.store.folder import is_competition_folder, lock_folder, store_path
 from arena.results.store.journal import shared_disk_note
-from arena.submissions.building.cache_cleanup import using_cache
 from arena.tournament.deadline import RunDeadline
 from arena.tournament.entrants import Entrants, check_table_sizes, gather_entrants
 from arena.tournament.ladder_run import run_ladder
@@ -21,29 +18,6 @@ from arena.tournament.league_run import run_league
 from arena.tournament.pool_choice import open_pool
 from arena.tournament.resume import resume
 from arena.tournament.run import Run, RunOptions
-
-
-@using_cache()
-def run(
-    league: LeagueSource,
-    out: str | os.PathLike[str] | None = None,
-    *,
-    workers: int | None = None,
-    fresh: bool = False,
-    update: bool = False,
-    cluster: str | None = None,
-    progress: ProgressListener | None = None,
-    duration: str | float | timedelta | None = None,
-    watch: bool = False,
-) -> Results:
-    """Play a league, or what is left of it, as `arena run` does. `league` is a path, or a dict with the file's keys."""
-    listener = progress or ignore_progress
-    deadline = RunDeadline.after(parse_duration(duration))
-    entrants, folder = load_entrants(league, out, fresh, update)
-    if watch and entrants.league.format != LADDER:
-        raise InputError("--watch waits for new versions, which only a ladder takes. Leave it out.")
-    options = RunOptions(workers, cluster, fresh=fresh, update=update, watch=watch)
-    return play_league(entrants, folder, options, listener, deadline)
 
 
 def play_league(

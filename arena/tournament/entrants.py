@@ -14,6 +14,7 @@ from arena.league.loader import WITHIN_NEEDS_TWO_SEATS
 from arena.league.model import GAUNTLET, LADDER, League
 from arena.league.roster.reader import read_roster
 from arena.league.roster.student import Roster
+from arena.results.store.reader import StoreReader
 from arena.results.store.records import LeagueSettings, StoredBot
 from arena.submissions.building import runtime
 from arena.submissions.demo_bots import is_demo_bot
@@ -72,6 +73,7 @@ class Entrants:
             anonymous=league.uses_aliases,
             asks_for_names=league.anonymous is False,
             served=league.served,
+            compares_bots=True,
         )
 
     def warnings(self) -> list[str]:
@@ -113,8 +115,8 @@ def check_table_sizes(entrants: Entrants) -> None:
     )
 
 
-def check_benchmarks(entrants: Entrants) -> None:
-    """Raise InputError if the grading names an unknown bot, or uses `within` at tables of more than two seats."""
+def check_grading(entrants: Entrants) -> None:
+    """Raise InputError if the grading names an unknown bot or folder, or uses `within` with over two seats."""
     league = entrants.league
     if not league.grading:
         return
@@ -128,3 +130,11 @@ def check_benchmarks(entrants: Entrants) -> None:
                 f"{league.location_of('grading')}Points are given for beating '{name}', "
                 f"but no bot is called that.{hint}"
             )
+    earlier_folders = [*map(Path, league.grading.earlier_results)]
+    for folder in earlier_folders:
+        try:
+            StoreReader(folder)
+        except InputError as error:
+            raise InputError(f"{league.location_of('grading')}`earlier_results` cannot be read. {error}") from None
+    if league.setup.sandbox:
+        runtime.require_hidden_from_bots(earlier_folders, league.setup.allow_read)

@@ -12,7 +12,7 @@ from arena.league.model import GAUNTLET, LADDER
 from arena.league.schedule.planner import MAX_GAMES_WITHOUT_TOKEN, cap_at_even_share, plan_tables
 from arena.league.schedule.tables import Table
 from arena.results.store.records import RETIRED_BY_STAFF, StoredBot
-from arena.tournament.entrants import Entrants, check_benchmarks
+from arena.tournament.entrants import Entrants, check_grading
 from arena.tournament.previous_run import START_AGAIN_ADVICE, PreviousRun, format_changes, read_previous_run
 from arena.tournament.workers.jobs import Refusal
 
@@ -49,7 +49,7 @@ def resume(folder: Path, entrants: Entrants, fresh: bool, update: bool) -> Resum
     previous_run.require_same_settings(folder, entrants.settings(previous_run.secret if seed is None else seed, ()))
     bots, predecessors = previous_run.match_bots(entrants.bots)
     entrants = replace(entrants, bots=bots)
-    check_benchmarks(entrants)
+    check_grading(entrants)
     changes = [] if update else _changed_entries(previous_run, entrants, predecessors)
     if changes:
         raise InputError(

@@ -29,6 +29,8 @@ class RunOptions:
     fresh: bool = False
     update: bool = False
     watch: bool = False
+    trusted: bool = False
+    """This is true if the user named the bots, so that they may run on a host that has no sandbox."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,13 @@ class Run:
         secret = self.resumed.previous_run.secret
         reuse = make_reuse_options(self.setup, ranked=True)
         return prepare_conditions(
-            self.pool, self.setup, secret, self.listener, trusted=trusted, reuse=reuse, until=self.until
+            self.pool,
+            self.setup,
+            secret,
+            self.listener,
+            trusted=trusted or self.options.trusted,
+            reuse=reuse,
+            until=self.until,
         )
 
     def prepare_luck(self, sizes: Sequence[int], stored: Sequence[FittedWeights]) -> LuckSetup:

@@ -20,7 +20,7 @@ from arena.submissions.named_bots import find_bots_at_paths
 from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import prepare_conditions, require_toolchain
 from arena.tournament.bot_weights import provide_weights
-from arena.tournament.entrants import check_benchmarks, gather_entrants
+from arena.tournament.entrants import check_grading, gather_entrants
 from arena.tournament.packages import provide_packages
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all
@@ -100,7 +100,7 @@ def check_league(
     loaded_league = load_league(league)
     setup = loaded_league.setup.with_restrictions(sandbox)
     entrants = gather_entrants(replace(loaded_league, setup=setup))
-    check_benchmarks(entrants)
+    check_grading(entrants)
     if not entrants.bots:
         raise InputError("This ladder's file lists no bots. `arena submit` checks each version that it is given.")
     all_observations = run_checks(entrants.bots, setup, workers, entrants.only_bundled_bots, listener)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
+import arena
 from arena.common.errors import ArenaError, HostError
 from arena.common.limits import Limits
 from arena.common.progress import Progress, ProgressListener
@@ -17,7 +18,6 @@ from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
 from arena.submissions.languages.samples import ALL_SAMPLES, Sample
 from arena.submissions.languages.toolchains import MissingToolchainError
-from arena.tournament.api import run
 from arena.tournament.workers.jobs import Conditions, ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import Pool, run_all, run_one
@@ -99,7 +99,7 @@ def _play_small_league() -> str:
     league = {"bots": bots, "games_per_bot": 2, "rules": game.rules}
     try:
         with TemporaryDirectory(prefix="arena-doctor-") as folder:
-            games = list(run(league, folder, workers=1).games())
+            games = list(arena.run(league, folder, workers=1).games())
     except ArenaError as error:
         return str(error)
     return next((fault["detail"] for game in games for fault in game["faults"]), "")

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import arena
 from bench.measuring import ARENA, CORES, print_figure, time_command
-from bench.similar.classes import ClassBot, labelled_class, large_class, write_class
+from bench.similar.classes import ClassBot, labelled_class, large_class, write_class, written_bots
 
-PARTS = ("tuning", "held_out", "time")
+PARTS = ("tuning", "held_out", "held", "time")
 LARGE_CLASS_SIZE = 200
 
 
-def play_league(class_bots: list[ClassBot], folder: Path, seed: int) -> Path:
+def play_league(class_bots: list[ClassBot], folder: Path, seed: int, **keys: object) -> Path:
     write_class(class_bots, folder / "class")
     league = {"bots": [f"{folder}/class/*"], "seats": 4, "games_per_bot": 4, "seed": seed, "luck": "off"}
-    results = arena.run(league, folder / "results")
+    results = arena.run(league | keys, folder / "results")
     if broken := [row["bot"] for row in results.versions() if row["status"] != "playing"]:
         sys.exit(f"These did not build or start: {', '.join(broken)}. `arena doctor` lists the toolchains.")
     return results.folder
@@ -57,6 +57,16 @@ def accuracy(part: str, folder: Path, seed: int) -> None:
         print(f"    {' and '.join(flag.bots)}. {flag.why}")
 
 
+def grades_held(folder: Path, seed: int) -> None:
+    """Grade the independent bots of both parts as one class, and count the grades that a likeness holds."""
+    class_bots = [bot for part in ("tuning", "held_out") for bot in written_bots(part) if bot.kind == "independent"]
+    book = arena.grade(play_league(class_bots, folder, seed, grading={"base": 1}, seats=2))
+    held = [question for question in book.questions if question["kind"] == "likeness"]
+    print_figure("\nIndependent bots whose grade is held", f"{len(held)} of {len(class_bots)}")
+    for question in held:
+        print(f"    {question['name']}: {question['evidence']}")
+
+
 def duration(folder: Path, seed: int) -> None:
     results = play_league(large_class(LARGE_CLASS_SIZE), folder, seed)
     print()
@@ -79,6 +89,8 @@ def main() -> None:
             os.environ["ARENA_CACHE"] = f"{name}/cache"
             if part == "time":
                 duration(Path(name), arguments.seed)
+            elif part == "held":
+                grades_held(Path(name), arguments.seed)
             else:
                 accuracy(part, Path(name), arguments.seed)
 

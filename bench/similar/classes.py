@@ -28,7 +28,11 @@ class ClassBot:
 
 
 def written_bots(part: str) -> list[ClassBot]:
-    _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", Path(__file__).with_name(f"{part}.txt").read_text())
+    return read_bots(Path(__file__).with_name(f"{part}.txt"))
+
+
+def read_bots(path: Path) -> list[ClassBot]:
+    _, *parts = re.split(r"(?m)^==> (\S+)/(\S+) <==\n", path.read_text())
     class_bots = []
     for name, file, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         source, _, kind = name.partition("-")

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import arena
-from arena.classroom.borrowing import _module_pattern
+from arena.classroom.borrowing import _kit_search, _module_pattern
 from arena.submissions.languages.kits import kit_tree
 from tests.support import league, made_once, write
 
@@ -65,3 +65,28 @@ def test_both_recognise_the_unchanged_kit(findings):
 )
 def test_a_module_of_one_word_counts_only_in_an_import(code, should_match):
     assert bool(re.search(_module_pattern("nim"), code.encode())) == should_match
+
+
+CPP_KIT = {name: data for name, data in kit_tree("cpp").items() if name.endswith("pp")}
+CPP_STRATEGY = CPP_KIT["strategy.cpp"].decode()
+
+
+@pytest.mark.parametrize(
+    ("strategy", "is_on"),
+    [
+        (CPP_STRATEGY, False),
+        (CPP_STRATEGY.replace("PLAYOUTS", "TRIES"), False),
+        (
+            CPP_STRATEGY.replace(
+                "    if (PLAYOUTS > 0) return kit::search(view, legal, PLAYOUTS);", "// kit::search(v, l, 9)"
+            ),
+            False,
+        ),
+        ("int choose() { kit::imagine(view); return search(view, legal, 3); }", False),
+        (CPP_STRATEGY.replace("PLAYOUTS = 0", "PLAYOUTS = 2000"), True),
+        ("int choose() { return kit::search(view, legal, 500); }", True),
+        ("using namespace kit;\nint choose() { return search(v, actions, budget()); }", True),
+    ],
+)
+def test_the_search_of_the_cpp_kit_counts_only_when_it_is_turned_on(strategy, is_on):
+    assert bool(list(_kit_search(CPP_KIT | {"strategy.cpp": strategy.encode()}))) == is_on

@@ -126,7 +126,7 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     with (folder / "results/league/grades.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["status"] for row in rows] == ["graded", "graded", "excluded", "graded", "missing"]
-    assert [float(row["grade"]) >= 8 for row in rows] == [True, True, False, True, False]
+    assert [float(row["grade"]) >= 4 for row in rows] == [True, True, False, True, False]
     assert all(abs(float(row[end]) - float(row["grade"])) < 2.01 for row in rows for end in ("grade_low", "grade_high"))
     filled = export.replace(",,", ",{},").format(*(row["grade"] for row in rows))
     assert (folder / "import.csv").read_bytes() == filled.encode()
@@ -138,15 +138,19 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
 def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
     cli("init", tmp_path, "--classroom")
     league = re.sub(r"(?m)^  # ", "  ", (tmp_path / "league.yaml").read_text())
-    write(tmp_path / "league.yaml", league.replace("heuristic]", "heuristic, hidden.py]") + "seed: 987654321\n")
+    write(tmp_path / "league.yaml", league.replace("expert]", "expert, hidden.py]") + "seed: 987654321\n")
     cli("init", tmp_path, "--classroom")
     handout = "".join(path.read_text() for path in (tmp_path / "handout").iterdir())
     assert "due on 2026-11-03 23:59 (Europe/Paris)" in handout
-    assert "nothing at 30%, rising evenly to all at 65%" in handout
-    assert [secret for secret in ("987654321", "Ann Lee", "Ben Roe", "hidden", "roster") if secret in handout] == []
-    [(_, steps)] = blocks(tmp_path / "handout/README.md", "sh")
+    assert "nothing at 38%, rising evenly to all at 55%" in handout
+    assert [
+        secret for secret in ("987654321", "Ann Lee", "Ben Roe", "hidden", "roster", "last-year") if secret in handout
+    ] == []
+    (_, steps), (_, estimate) = blocks(tmp_path / "handout/README.md", "sh")
     done = shell(steps, tmp_path / "handout")
     assert (done.returncode, "verdict" in done.stdout) == (0, True), done.stderr
+    done = shell(f"{estimate.strip()} --for 5s", tmp_path / "handout")
+    assert 4 <= float(re.search(r"Grade: (\S+) out of 20", done.stdout)[1]) < 10, done.stderr
 
 
 def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):

@@ -90,7 +90,12 @@ def write_zip(path, files):
 
 
 def league(*bots, **keys):
-    """Return a league of a few short games, with no time spent on luck, as `arena.run` takes it."""
+    """Return a league of a few short games, with no time spent on luck, as `arena.run` takes it.
+
+    The tests' bots are often alike, so a grading compares none of them unless it says so.
+    """
+    if isinstance(keys.get("grading"), dict):
+        keys["grading"] = {"similar": "off"} | keys["grading"]
     entries = [str(bot) if isinstance(bot, Path) else bot for bot in bots]
     small = {"seats": 2, "games_per_bot": 2, "seed": SEED, "rules": SHORT_RULES, "luck": "off"}
     return {"bots": entries, **small, **SANDBOX_KEYS, **keys}

@@ -1,7 +1,7 @@
 """Flag pairs of students' bots whose own code is similar.
 
 Code is compared by its n-grams, which are hashes of a fixed number of tokens in a row. A bot's own code is what remains
-without the code of the references, such as the starter kits, and without the code that much of the class has.
+without the code of the references and the staff bots, and without the code that much of the class has.
 """
 
 from collections import Counter, defaultdict
@@ -19,12 +19,13 @@ from arena.classroom.similarity.result import Flag
 MAX_RING_SIZE = 6
 """A ring is a group of students who copied from each other. Rings of up to this size are found in any class."""
 NEARLY_ALL_SHARE = 0.9
+MIN_MATCH_TOKENS = 25
 MAX_BOILERPLATE_TOKENS = 100
 """A shorter match may be boilerplate: every bot needs a loop for the protocol, and most such loops look alike."""
 
 # A match is suspicious if it reaches one of these pairs: a number of tokens, and a share of either bot's own code.
 # Short programs are similar by chance, so a shorter match needs a larger share.
-_TOKEN_AND_SHARE_THRESHOLDS = ((25, 0.9), (50, 0.6), (100, 0.4), (250, 0.0))
+_TOKEN_AND_SHARE_THRESHOLDS = ((MIN_MATCH_TOKENS, 0.9), (50, 0.6), (100, 0.4), (250, 0.0))
 _MIN_SHARED_FINGERPRINTS = 2
 
 
@@ -111,11 +112,13 @@ def flag_similar_code(
     """Flag each pair with a suspicious overlap, unless it may be boilerplate and the two bots play differently."""
     own_codes = {student: OwnCode.of(code, excluded_ngrams) for student, code in students.items()}
     for first, second in _candidate_pairs(own_codes):
+        if not first.may_be_paired_with(second):
+            continue
         overlap = Overlap.between(own_codes[first], own_codes[second])
         if overlap.is_suspicious and not (overlap.may_be_boilerplate and play_differs(first, second)):
             matches = find_matching_passages(students[first], students[second], overlap.ngrams)
             reason = overlap.describe(first.name, second.name)
-            yield Flag((first.name, second.name), reason, code=max(overlap.shares), matches=matches)
+            yield first.flag_against(second, reason, code=max(overlap.shares), matches=matches)
 
 
 def has_only_common_code(code: CodeHashes, reference_ngrams: Hashes, common_ngrams: Hashes) -> bool:
@@ -124,8 +127,7 @@ def has_only_common_code(code: CodeHashes, reference_ngrams: Hashes, common_ngra
     That is true of a bot that has only the teacher's starter code. It is also true of the bots in a very large ring.
     """
     own_code = OwnCode.of(code, reference_ngrams)
-    min_tokens, _ = _TOKEN_AND_SHARE_THRESHOLDS[0]
-    return own_code.count_tokens_in(common_ngrams) >= max(min_tokens, NEARLY_ALL_SHARE * own_code.size)
+    return own_code.count_tokens_in(common_ngrams) >= max(MIN_MATCH_TOKENS, NEARLY_ALL_SHARE * own_code.size)
 
 
 def _candidate_pairs(own_codes: Mapping[ComparedBot, OwnCode]) -> list[tuple[ComparedBot, ComparedBot]]:

@@ -1,26 +1,29 @@
-"""Collect the bots to compare: the students' bots, and the references that they may have copied from."""
+"""Collect the bots to compare: the students' bots, the staff's, and the references that anyone can read."""
 
 import ast
-import importlib.util
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from arena.classroom.borrowing import Borrowing, BorrowingFinder
+from arena.classroom.builtin_files import source_files
+from arena.classroom.similarity.result import Flag
 from arena.classroom.similarity.sources import Sources, select_sources
 from arena.common.installation import PACKAGE_FOLDER, PUBLISHED_FOLDER
 from arena.games.interface import Game
 from arena.league.bots.cache import decode_tree
 from arena.league.bots.tree import Tree, is_junk
+from arena.league.grading import Grading
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk.builtin import PREFIX
 from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import kit_tree
 
-Role = Literal["student", "staff", "kit", "example", "builtin"]
+Role = Literal["student", "earlier", "staff", "kit", "example", "builtin"]
 
 PLAYING_KIT_NAME = "kit:python"
 """All the kits make the same choices, so only this one is run to compare play."""
@@ -31,29 +34,77 @@ _MANUAL_PAGES = {"protocol": "docs/reference/protocol.md", "sdk": "docs/referenc
 
 @dataclass(frozen=True, eq=False)
 class ComparedBot:
-    """A compared bot is a student's bot, or a reference such as a kit, an example, a built-in bot or a staff bot."""
+    """A compared bot is a student's bot, a staff bot, or a reference: a kit, an example or a built-in bot.
+
+    A student's bot from another results folder has the role "earlier".
+    """
 
     name: str
     role: Role
     sources: Sources
     stored: StoredBot | None = None
-    """Only a student's bot or a staff bot is stored."""
+    store: StoreReader | None = None
+    """A reference has no stored version and no store."""
+    team: str = ""
     tree: Tree | None = None
     """The tree holds the files of a kit or an example, if it can be run."""
-    module: str = ""
-    """Only a built-in bot has a module."""
+    is_only_a_frame: bool = False
+    """This is true of an example whose play comes from weights that each student trains."""
     borrowing: Borrowing = field(default_factory=Borrowing)
 
+    @property
+    def is_by_a_student(self) -> bool:
+        return self.role in ("student", "earlier")
 
-def load_league_bots(store: StoreReader) -> Iterator[ComparedBot]:
-    """Yield the students' bots and the staff bots of the league, except for built-in bots."""
+    @property
+    def is_reference(self) -> bool:
+        return self.stored is None
+
+    def may_be_paired_with(self, other: "ComparedBot") -> bool:
+        """Return whether a likeness between two students' bots matters. This class's bots come first in a pair."""
+        return self.role == "student" and not (self.team and self.team == other.team)
+
+    def flag_against(self, other: "ComparedBot", why: str, **evidence: Any) -> Flag:
+        return Flag(
+            (self.name, other.name), why, reference=other.is_reference, earlier=other.role == "earlier", **evidence
+        )
+
+
+def load_league_bots(store: StoreReader, teams: Mapping[str, str], grading: Grading) -> Iterator[ComparedBot]:
+    """Yield the league's staff bots, and the students' bots whose names are the keys of `teams`."""
     finder = BorrowingFinder(store)
     for bot in store.bots():
-        if bot.language != "builtin":
-            sources = Sources()
-            if bot.program and bot.source_kept:
-                sources = select_sources(decode_tree(store.source(bot)), bot.program.recipe)
-            yield ComparedBot(bot.name, "staff" if bot.staff else "student", sources, bot, borrowing=finder.find(bot))
+        if bot.name in teams or (bot.is_staff_under(grading) and bot.language != "builtin"):
+            role: Role = "student" if bot.name in teams else "staff"
+            team = teams.get(bot.name, "")
+            yield ComparedBot(bot.name, role, _sources_of(store, bot), bot, store, team, borrowing=finder.find(bot))
+
+
+def load_earlier_bots(earlier: StoreReader, current_folder: Path) -> Iterator[ComparedBot]:
+    """Yield the bots of another results folder. Of those that have the same files, yield only the first."""
+    label = _distinct_part(earlier.folder, current_folder)
+    finder = BorrowingFinder(earlier)
+    seen = set()
+    for bot in earlier.bots():
+        is_staff = bot.is_staff_under(earlier.settings.grading or Grading())
+        if bot.language != "builtin" and (is_staff, bot.fingerprint) not in seen:
+            seen.add((is_staff, bot.fingerprint))
+            role: Role = "staff" if is_staff else "earlier"
+            sources = _sources_of(earlier, bot)
+            yield ComparedBot(f"{label}:{bot.name}", role, sources, bot, earlier, borrowing=finder.find(bot))
+
+
+def _distinct_part(folder: Path, other: Path) -> str:
+    """Return the folder's path, without the beginning that it shares with the other path."""
+    path = Path(os.path.realpath(folder))
+    shared = next((parent for parent in path.parents if parent in Path(os.path.realpath(other)).parents), None)
+    return (path.relative_to(shared) if shared else path).as_posix()
+
+
+def _sources_of(store: StoreReader, bot: StoredBot) -> Sources:
+    if bot.program and bot.source_kept:
+        return select_sources(decode_tree(store.source(bot)), bot.program.recipe)
+    return Sources()
 
 
 def load_kits() -> Iterator[ComparedBot]:
@@ -66,10 +117,10 @@ def load_kits() -> Iterator[ComparedBot]:
 def load_builtin_bots(game: Game) -> Iterator[ComparedBot]:
     """Yield the game's own built-in bots that suit its rules, but not `random`, which has nothing to copy."""
     for name, target in game.bots.items():
-        if game.bot_obstacle(name):
-            continue
-        module = target.partition(":")[0]
-        yield ComparedBot(PREFIX + name, "builtin", select_sources(_module_with_helpers(module)), module=module)
+        if not game.bot_obstacle(name):
+            files = source_files(game, target.partition(":")[0]).values()
+            tree: Tree = {file.name: file.read_bytes() for file in files}
+            yield ComparedBot(PREFIX + name, "builtin", select_sources(tree))
 
 
 def find_published_folder() -> Path | None:
@@ -94,7 +145,9 @@ def load_examples(published: Path) -> Iterator[ComparedBot]:
     for path in sorted((published / "examples").glob("*.py")):
         yield ComparedBot(f"example:{path.stem}", "example", select_sources({path.name: path.read_bytes()}))
         if bot := _embedded_bot_source(path):
-            yield ComparedBot(f"example:{path.stem}-bot", "example", select_sources({"main.py": bot}))
+            yield ComparedBot(
+                f"example:{path.stem}-bot", "example", select_sources({"main.py": bot}), is_only_a_frame=True
+            )
     for path in sorted((published / "examples").glob("*.cpp")):
         yield ComparedBot(f"example:{path.stem}", "example", select_sources({path.name: path.read_bytes()}))
     for page, location in _MANUAL_PAGES.items():
@@ -110,17 +163,3 @@ def _embedded_bot_source(script: Path) -> bytes | None:
     """Return the source of the bot that an example script writes to a file, if any. It is a string in the script."""
     texts = (node.value for node in ast.walk(ast.parse(script.read_bytes())) if isinstance(node, ast.Constant))
     return next((text.encode() for text in texts if isinstance(text, str) and "def choose(" in text), None)
-
-
-def _module_with_helpers(module: str) -> Tree:
-    """Return the files of a module and of the modules in the same package that it imports from."""
-    spec = importlib.util.find_spec(module)
-    if not spec or not spec.origin:
-        return {}
-    path = Path(spec.origin)
-    if not path.is_file():
-        return {}
-    package = re.escape(module.rpartition(".")[0])
-    helpers = re.findall(rf"(?m)^from {package}\.(\w+) import", path.read_text("utf-8", errors="replace"))
-    files = [path, *(path.with_name(f"{helper}.py") for helper in helpers)]
-    return {file.name: file.read_bytes() for file in files if file.is_file()}

@@ -43,6 +43,8 @@ class CodeHashes:
     files: Sequence[SourceFile]
     too_slow: list[str]
     """These files were skipped, because the lexer ran out of time."""
+    text_hash: int
+    """This hashes the code with its names and constants, but without its comments and layout."""
 
     @cached_property
     def distinct_ngrams(self) -> Hashes:
@@ -78,6 +80,7 @@ class HashCode:
         file_numbers = [np.zeros(0, np.int32)]
         lines = [np.zeros(0, np.int32)]
         too_slow = []
+        text_hash = 0
         deadline = process_time() + _MAX_CPU_SECONDS_PER_BOT
         for number, file in enumerate(self.files):
             hashes = None if process_time() > deadline else _hash_file(file)
@@ -86,15 +89,19 @@ class HashCode:
                 continue
             ngrams.append(hashes.ngrams)
             lines.append(hashes.lines)
+            text_hash += hashes.text_hash
             file_numbers.append(np.full(len(hashes.lines), number, np.int32))
         first_occurrences = _without_repeats(np.concatenate(ngrams))
-        return CodeHashes(first_occurrences, np.concatenate(file_numbers), np.concatenate(lines), self.files, too_slow)
+        return CodeHashes(
+            first_occurrences, np.concatenate(file_numbers), np.concatenate(lines), self.files, too_slow, text_hash
+        )
 
 
 @dataclass(frozen=True)
 class _FileHashes:
     ngrams: Hashes
     lines: NDArray[np.int32]
+    text_hash: int
 
 
 @lru_cache(maxsize=64)  # Much of a class may send the same library.
@@ -112,7 +119,8 @@ def _hash_file(file: SourceFile) -> _FileHashes | None:
         ngrams[: len(token_hashes) - NGRAM_TOKENS + 1] = sliding_window_view(token_hashes, NGRAM_TOKENS) @ _MULTIPLIERS
     line_starts = np.cumsum([0, *(len(line) + 1 for line in file.text.split("\n"))])
     lines = np.searchsorted(line_starts, [offset for offset, _ in tokens], side="right").astype(np.int32)
-    return _FileHashes(ngrams, lines)
+    text = "".join(text.strip() for _, _, text in lexemes)
+    return _FileHashes(ngrams, lines, zlib.crc32(text.encode(errors="replace")))
 
 
 def _without_repeats(ngrams: Hashes) -> Hashes:

@@ -10,19 +10,20 @@ from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.play_likeness import MIN_POSITIONS, PlayComparison
 from arena.classroom.similarity.position_job import NO_ANSWER, SHARE_ASKED_AGAIN, Answers, AskBot
 from arena.classroom.similarity.positions import POSITION_COUNT, make_script
-from arena.common.errors import HostError
+from arena.common.errors import HostError, InputError
 from arena.common.progress import Progress, ProgressListener
 from arena.common.text import format_list
 from arena.games.registry import GameSpec
 from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec, Entry, Program
+from arena.league.setup import Setup
 from arena.results.store.reader import StoreReader
 from arena.submissions.building.runtime import require_hidden_from_bots
 from arena.submissions.discovery import find_bots
 from arena.submissions.languages.detection import detect_recipe
 from arena.tournament.bot_weights import provide_weights
 from arena.tournament.packages import provide_packages
-from arena.tournament.stored_versions import restore_bot, stored_setup
+from arena.tournament.stored_versions import restore_bot
 from arena.tournament.workers.jobs import Conditions, ProbeHost
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_all, run_one
@@ -55,6 +56,8 @@ def compare_play(
     result = PlayResult()
     left_out_by_reason = defaultdict[str, list[ComparedBot]](list)
     sandbox = _has_sandbox(store, pool)
+    if sandbox:
+        require_hidden_from_bots({bot.store.folder for bot in bots if bot.store}, settings.allow_read)
     if not sandbox:
         result.cautions.append("This host has no sandbox, and the league ran with it off. So did the bots now.")
     conditions = Conditions(game, settings.limits, int(settings.seed), sandbox, settings.allow_read)
@@ -62,7 +65,7 @@ def compare_play(
     encoded_script = msgspec.json.encode(script)
     positions = [position for scripted_game in script for position in scripted_game.positions]
 
-    seconds_per_move = {version: times.seconds / max(1, times.moves) for version, times in store.move_times().items()}
+    seconds_per_move = _seconds_per_move(bots)
     seconds_per_bot = _seconds_per_bot(list(seconds_per_move.values()), pool.size)
     jobs = {}
     for bot in filter(_can_run, bots):
@@ -70,8 +73,8 @@ def compare_play(
             left_out_by_reason[reason].append(bot)
             continue
         try:
-            spec = _make_bot_spec(bot, store, conditions, listener)
-        except HostError as error:
+            spec = _make_bot_spec(bot, conditions, listener)
+        except (HostError, InputError) as error:
             left_out_by_reason[f"its packages or files cannot be had: {error}"].append(bot)
         else:
             seconds = max(seconds_per_bot, _MIN_SECONDS_PER_BOT) if bot.stored else _SECONDS_PER_REFERENCE
@@ -91,7 +94,7 @@ def compare_play(
         left_out_by_reason["it follows a rule so plain that anyone might write it"] += play.too_simple_bots()
     for reason, group in left_out_by_reason.items():
         # Kits and examples are not reported, because those that are for another game are expected to fail.
-        names = [bot.name for bot in group if bot.stored or bot.module]
+        names = [bot.name for bot in group if bot.role not in ("kit", "example")]
         if names:
             result.cautions.append(f"Not compared in play ({reason}): {format_list(names, len(names))}.")
     return result
@@ -104,11 +107,19 @@ def _has_sandbox(store: StoreReader, pool: LocalPool) -> bool:
     """
     support = run_one(pool, ProbeHost())
     protections = store.protections()
-    if support.isolation:
-        require_hidden_from_bots([store.folder], store.settings.allow_read)
-    elif not protections or any(protections):
+    if not support.isolation and (not protections or any(protections)):
         raise HostError(f"Bots cannot be isolated here: {support.obstacle}. Use a host where `arena doctor` passes.")
     return support.isolation is not None
+
+
+def _seconds_per_move(bots: Sequence[ComparedBot]) -> dict[ComparedBot, float]:
+    """Return the mean time for a move of each bot that has played in its league."""
+    times_by_store = {store: store.move_times() for store in {bot.store for bot in bots if bot.store}}
+    return {
+        bot: times.seconds / max(1, times.moves)
+        for bot in bots
+        if bot.store and bot.stored and (times := times_by_store[bot.store].get(bot.stored.version))
+    }
 
 
 def _seconds_per_bot(seconds_per_move: list[float], workers: int) -> float:
@@ -127,29 +138,33 @@ def _seconds_per_bot(seconds_per_move: list[float], workers: int) -> float:
 
 
 def _can_run(bot: ComparedBot) -> bool:
-    return bot.stored.source_kept if bot.stored else bool(bot.tree or bot.module)
+    return bot.stored.source_kept if bot.stored else bool(bot.tree) or bot.role == "builtin"
 
 
 def _reason_to_skip(
-    bot: ComparedBot, seconds_per_move: Mapping[str, float], seconds: float, sandbox: bool
+    bot: ComparedBot, seconds_per_move: Mapping[ComparedBot, float], seconds: float, sandbox: bool
 ) -> str | None:
     if (stored := bot.stored) is None:
         return None
     if stored.excluded:
         return "it was left out of the league"
-    if not sandbox and stored.version not in seconds_per_move:
+    assert bot.store is not None
+    if not sandbox and any(bot.store.protections()):
+        return "its league ran in a sandbox, and this host has none"
+    if not sandbox and bot not in seconds_per_move:
         return "it has played no game yet, and there is no sandbox"
-    if seconds_per_move.get(stored.version, 0) * MIN_POSITIONS > seconds * (1 - SHARE_ASKED_AGAIN):
+    if seconds_per_move.get(bot, 0) * MIN_POSITIONS > seconds * (1 - SHARE_ASKED_AGAIN):
         return _TOO_SLOW_REASON
     return None
 
 
-def _make_bot_spec(bot: ComparedBot, store: StoreReader, conditions: Conditions, listener: ProgressListener) -> BotSpec:
+def _make_bot_spec(bot: ComparedBot, conditions: Conditions, listener: ProgressListener) -> BotSpec:
     if bot.tree:
         return BotSpec(bot.name, Program(detect_recipe(bot.tree), cache.store_tree(bot.tree)))
-    if (stored := bot.stored) is None:
+    store, stored = bot.store, bot.stored
+    if store is None or stored is None:
         return provide_weights(find_bots([Entry(bot.name)], conditions.game.load()), conditions.game, listener)[0]
-    return provide_packages([restore_bot(store, stored, stored_setup(store))], conditions.sandbox, listener)[0]
+    return provide_packages([restore_bot(store, stored, Setup(conditions.game))], conditions.sandbox, listener)[0]
 
 
 def _run_jobs(

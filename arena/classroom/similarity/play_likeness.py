@@ -4,8 +4,7 @@ A choice that two bots share is unusual if two things hold. First, at most half 
 not made by the other bot or simple rule that plays most like the pair in that kind of decision. So the more bots play
 nearly alike, the less their agreement counts.
 
-A reference is a starter kit, an example, a built-in bot or a staff bot. A ring is a group of students who copied from
-each other.
+A reference is a starter kit, an example or a built-in bot. A ring is a group of students who copied from each other.
 """
 
 from collections import Counter
@@ -26,6 +25,8 @@ MIN_POSITIONS = 60
 """Two bots are compared only if both answered at least this many positions."""
 
 _MIN_UNUSUAL_CHOICES = 16
+_MANY_UNUSUAL_CHOICES = 100
+"""Two students do not share this many by chance, however short their code is."""
 _MIN_LIKENESS = 0.85
 _MIN_LIKENESS_TO_REFERENCE = 0.95
 _MAX_DISAGREEMENT = 0.1
@@ -59,7 +60,8 @@ class _Agreement:
             f"Alike in play: the same choice in {self.positions - self.different:,} of {self.positions:,} positions, "
             f"{self.unusual:,} of them unusual."
         )
-        return Flag((first.name, second.name), reason, play=self.likeness, reference=second.role != "student")
+        is_weak = second.is_by_a_student and self.unusual < _MANY_UNUSUAL_CHOICES
+        return first.flag_against(second, reason, play=self.likeness, weak=is_weak)
 
 
 class PlayComparison:
@@ -70,7 +72,8 @@ class PlayComparison:
 
     def __init__(self, positions: Sequence[Position], answers: Mapping[ComparedBot, Answers]) -> None:
         self._bots = list(answers)
-        self._is_student = np.array([bot.role == "student" for bot in answers])
+        self._is_student = np.array([bot.is_by_a_student for bot in answers])
+        self._is_reference = np.array([bot.is_reference for bot in answers])
         self._choices = np.array([_pad_choices(answer.first_choices, len(positions)) for answer in answers.values()])
         second_choices = np.array([_pad_choices(answer.second_choices, len(positions)) for answer in answers.values()])
         asked_twice = (self._choices != NO_ANSWER) & (second_choices != NO_ANSWER)
@@ -121,6 +124,8 @@ class PlayComparison:
         for first in rows:
             distance = _disagreement(self._stable_choices, first)
             for second in rows[(rows > first) & (distance[rows] <= _MAX_DISAGREEMENT)]:
+                if not self._bots[first].may_be_paired_with(self._bots[second]):
+                    continue
                 copies = {names[first], names[second], *similar_in_code[names[first]], *similar_in_code[names[second]]}
                 in_ring = np.isin(names, list(copies)) | self._find_ring(distance, second)
                 # A random choice can look stable and shared, by coming out the same both times in both bots. There are
@@ -131,23 +136,30 @@ class PlayComparison:
                     yield agreement.make_flag(self._bots[first], self._bots[second])
 
     def flags_against_references(self, similar_in_code: Mapping[str, set[str]]) -> Iterator[Flag]:
-        """Flag each student's bot that shares many unusual choices with the reference that it plays most like.
+        """Flag each stored bot that shares many unusual choices with the reference that it plays most like.
 
         Classmates do not count among the other bots here, because any number of them may have copied the same
-        reference. Random choices do count, because a copy that gets the same seeds makes the same choices.
+        reference. A copy that gets the same seeds makes the same random choices, so those count. But a copy may also
+        add random moves of its own, so each bot is compared again without its random choices.
         """
-        references = np.flatnonzero(~self._is_student).tolist()
-        if not references:
+        if not self._is_reference.any():
             return
-        for student in np.flatnonzero(self._is_student).tolist():
-            distance = _disagreement(self._choices, student)
-            # Under some rules, two references play the same. The code then shows which one was copied.
-            copied_names = similar_in_code[self._bots[student].name]
-            closest = min(references, key=lambda row: (distance[row], self._bots[row].name not in copied_names))
-            other_references = ~self._is_student & (_disagreement(self._choices, closest) > 0)
-            agreement = self._measure_agreement(self._choices, student, closest, other_references)
-            if agreement.likeness >= _MIN_LIKENESS_TO_REFERENCE:
-                yield agreement.make_flag(self._bots[student], self._bots[closest])
+        for row in np.flatnonzero(~self._is_reference).tolist():
+            bot = self._bots[row]
+            for choices in (self._choices, self._stable_choices):
+                closest = self._closest_reference(choices, row, similar_in_code[bot.name])
+                other_references = self._is_reference & (_disagreement(self._choices, closest) > 0)
+                other_references[closest] = False
+                agreement = self._measure_agreement(choices, row, closest, other_references)
+                if agreement.likeness >= _MIN_LIKENESS_TO_REFERENCE:
+                    yield agreement.make_flag(bot, self._bots[closest])
+                    break
+
+    def _closest_reference(self, choices: Choices, row: int, similar_in_code: set[str]) -> int:
+        """Return the row of the reference that plays most like a bot. If two play the same, the code decides."""
+        distance = _disagreement(choices, row)
+        references: list[int] = np.flatnonzero(self._is_reference).tolist()
+        return min(references, key=lambda other: (distance[other], self._bots[other].name not in similar_in_code))
 
     def _find_ring(self, distance: NDArray[np.float64], second: int) -> NDArray[np.bool_]:
         """Return a mask of the students' bots that play about as much like a pair's first bot as its second does.

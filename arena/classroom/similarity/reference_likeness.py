@@ -1,4 +1,4 @@
-"""Flag a student's bot whose code comes from a reference: a kit, an example, a built-in bot or a staff bot.
+"""Flag a bot whose code comes from a reference: a kit, an example or a built-in bot.
 
 Code is compared by its n-grams, which are hashes of a fixed number of tokens in a row.
 """
@@ -23,7 +23,7 @@ from arena.classroom.similarity.sources import is_kit_strategy_file
 _MIN_KIT_SHARE_WITH_SAME_PLAY = 0.3
 """A bot that plays like the kit is flagged if it also has this share of the kit's strategy file."""
 _MIN_NGRAMS_FOR_WHOLE_COPY = 3
-_ONLY_KIT_REASON = "It is the starter kit, with no code of its own."
+BARE_KIT_REASON = "It is the starter kit, with no code of its own."
 
 
 class ReferenceMatcher:
@@ -32,17 +32,15 @@ class ReferenceMatcher:
         self._kits = {bot: code for bot, code in codes.items() if bot.role == "kit"}
         self._strategy_ngrams = {kit: _strategy_ngrams(code) for kit, code in self._kits.items()}
         self._kit_ngrams = all_ngrams(self._kits.values())
-        self._kit_or_common_ngrams = np.union1d(self._kit_ngrams, common_ngrams)
         others = {bot: code for bot, code in codes.items() if bot.role != "kit"}
         self._without_kit = {bot: OwnCode.of(code, self._kit_ngrams) for bot, code in others.items()}
+        self._kit_or_common_ngrams = np.union1d(self._kit_ngrams, common_ngrams)
         self._without_common = {bot: OwnCode.of(code, self._kit_or_common_ngrams) for bot, code in others.items()}
 
     def flags_for(self, student: ComparedBot, code: CodeHashes, plays_like_kit: bool) -> Iterator[Flag]:
-        """Yield a flag for each built-in bot that the student imports, and at most one for copied code."""
-        imported = [bot for bot in self._without_kit if bot.module in student.borrowing.builtin_modules]
-        for builtin in imported:
-            reason = f"It imports the built-in bot's module, {builtin.module}."
-            yield Flag((student.name, builtin.name), reason, code=1.0, reference=True)
+        """Yield a flag for each part of arena that the bot calls on, and at most one for matching code."""
+        for reference, reason in student.borrowing.uses.items():
+            yield Flag((student.name, reference), reason, code=1.0, reference=True)
         if flag := self._kit_flag(student, code, plays_like_kit) or self._closest_reference_flag(student, code):
             yield flag
 
@@ -50,10 +48,10 @@ class ReferenceMatcher:
         """Return a flag if the bot is a starter kit with no code of its own, or with code that changes no choice."""
         all_files_were_read = not (code.too_slow or student.sources.too_large)
         if student.borrowing.is_unchanged_kit:
-            reason = _ONLY_KIT_REASON
+            reason = BARE_KIT_REASON
             min_share = 0.0  # The kit may be from an earlier release, and differ from the current one.
         elif all_files_were_read and np.isin(code.distinct_ngrams, self._kit_ngrams).all():
-            reason = _ONLY_KIT_REASON
+            reason = BARE_KIT_REASON
             min_share = NEARLY_ALL_SHARE
         elif plays_like_kit:
             reason = "It has code of its own, but made the starter kit's choice in every position."
@@ -68,7 +66,7 @@ class ReferenceMatcher:
             return None
         shared_ngrams = np.intersect1d(self._strategy_ngrams[kit], code.distinct_ngrams)
         matches = find_matching_passages(code, self._kits[kit], shared_ngrams)
-        return Flag((student.name, kit.name), reason, code=shares[kit], reference=True, matches=matches)
+        return student.flag_against(kit, reason, code=shares[kit], matches=matches)
 
     def _closest_reference_flag(self, student: ComparedBot, code: CodeHashes) -> Flag | None:
         """Return a flag against the reference, other than a kit, that the bot has copied most from.
@@ -84,7 +82,7 @@ class ReferenceMatcher:
             if len(overlap.ngrams) >= _MIN_NGRAMS_FOR_WHOLE_COPY and share >= NEARLY_ALL_SHARE:
                 reason = f"Alike in code: it is {reference.name}, with next to nothing added or taken away."
                 matches = find_matching_passages(code, reference_code.code, overlap.ngrams)
-                return Flag((student.name, reference.name), reason, code=share, reference=True, matches=matches)
+                return student.flag_against(reference, reason, code=share, matches=matches)
             if overlap.tokens >= MAX_BOILERPLATE_TOKENS:
                 uncommon_overlap = Overlap.between(student_without_common, self._without_common[reference])
                 if uncommon_overlap.tokens >= MAX_BOILERPLATE_TOKENS and uncommon_overlap.is_suspicious:
@@ -95,7 +93,7 @@ class ReferenceMatcher:
         overlap = partly_copied[closest]
         matches = find_matching_passages(code, self._without_kit[closest].code, overlap.ngrams)
         reason = overlap.describe(student.name, closest.name)
-        return Flag((student.name, closest.name), reason, code=max(overlap.shares), reference=True, matches=matches)
+        return student.flag_against(closest, reason, code=max(overlap.shares), matches=matches)
 
 
 def _strategy_ngrams(kit: CodeHashes) -> Hashes:

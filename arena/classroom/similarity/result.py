@@ -1,6 +1,9 @@
-"""Define the result of `similar`, the search for copied bots."""
+"""Define the result of `similar`, the search for copied bots.
 
-from dataclasses import dataclass
+A graded league's result is stored as JSON, so a field may be added, but not changed.
+"""
+
+from dataclasses import dataclass, field
 
 NOT_PROOF_NOTICE = "A flag is a reason to look, not proof: it cannot tell who copied, or whether anyone did."
 
@@ -34,8 +37,12 @@ class Flag:
     It is None if play is no reason for the flag.
     """
     reference: bool = False
-    """This is true if the second bot is a kit, an example, a built-in bot or a staff bot."""
+    """This is true if the second bot is a kit, an example or a built-in bot."""
     matches: tuple[ExcerptPair, ...] = ()
+    earlier: bool = False
+    """This is true if the second bot is from another results folder."""
+    weak: bool = False
+    """This is true if two students' bots only play alike, by a rule so short that both may have thought of it."""
 
     @property
     def score(self) -> float:
@@ -51,3 +58,11 @@ class Similarity:
     """The most similar pair comes first."""
     cautions: list[str]
     """The cautions say what was not compared, and why."""
+    team_copies: dict[str, str] = field(default_factory=dict)
+    """This maps each bot that is identical to a teammate's to that bot, which stands for both in the flags."""
+    large_group: list[str] = field(default_factory=list)
+    """These bots have almost nothing but code that many in the class share, and that no staff bot has."""
+    bare_kits: list[str] = field(default_factory=list)
+    """These bots are a starter kit with no code of their own."""
+    play_failure: str = ""
+    """This says why no play was compared at all. It is empty if play was compared."""

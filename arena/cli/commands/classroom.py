@@ -1,4 +1,4 @@
-"""Define the commands `grades` and `report`."""
+"""Define the commands `grades`, `estimate` and `report`."""
 
 from pathlib import Path
 
@@ -22,7 +22,8 @@ from arena.cli import options
     "--accept",
     multiple=True,
     metavar="WHICH",
-    help="Take the proposed answer to a question, to a kind of question, or to `all` but zeros. Repeatable.",
+    help="Take the proposed answer to a question, to a kind of question, or to `all` but zeros, likeness and thrown "
+    "games. Repeatable.",
 )
 @click.option("--give-out", is_flag=True, help="Record the grades as given out, as --gradebook does.")
 def grades(
@@ -44,11 +45,15 @@ def grades(
       arena grades results/league --league league.yaml --gradebook export.csv --out import.csv
       arena grades results/league --accept all --accept zero
     """
+    from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import shell_quote
     from arena.cli.views.grades import show_grades, write_grades
 
     edited = None if gradebook else out
-    book = arena.grade(folder, league=league, gradebook=gradebook, column=column, edited=edited, accept=accept)
+    with ProgressDisplay() as display:
+        book = arena.grade(
+            folder, league=league, gradebook=gradebook, column=column, edited=edited, accept=accept, progress=display
+        )
     written = write_grades(book, folder, gradebook, out)
     if accept:
         book.save()
@@ -57,6 +62,30 @@ def grades(
     named = {"--league": league, "--gradebook": gradebook, "--column": column, "--out": out}
     arguments = [f"{option} {shell_quote(value)}" for option, value in named.items() if value is not None]
     show_grades(book, written, " ".join(["arena grades", shell_quote(folder), *arguments]))
+
+
+@click.command()
+@click.argument("bot")
+@click.option("--league", type=options.PATH, metavar="FILE", required=True, help="The handout's practice.yaml.")
+@click.option(
+    "--for", "duration", metavar="TIME", help="Stop after about this long, such as 5m, with a wider interval."
+)
+@options.workers
+@options.no_sandbox
+def estimate(bot: str, league: Path, duration: str | None, workers: int | None, no_sandbox: bool) -> None:
+    """Work out the grade that your bot would get.
+
+    \b
+    Example:
+      arena estimate my_bot --league practice.yaml
+    """
+    from arena.classroom.estimate import estimate_grade
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.views.estimate import show_estimate
+
+    with ProgressDisplay() as display:
+        result = estimate_grade(bot, league, duration, workers, not no_sandbox, display)
+    show_estimate(result)
 
 
 @click.command()
@@ -82,4 +111,4 @@ def report(folder: Path, anonymous: bool, review: int | None) -> None:
     )
 
 
-COMMANDS = [grades, report]
+COMMANDS = [grades, estimate, report]

@@ -10,7 +10,7 @@ import arena
 from arena.cli import options
 
 
-@click.command(cls=options.CommandWithOpponents)
+@click.command(cls=options.CommandWithList)
 @click.argument("new_bot", metavar="NEW")
 @click.argument("old_bot", metavar="OLD")
 @options.seats

@@ -44,6 +44,7 @@ def _init_classroom(folder: Path) -> None:
         *write_classroom(folder),
         "",
         f"Give students the folder {folder / HANDOUT_FOLDER}. After editing {LEAGUE_FILE}, run this again to renew it.",
+        "Text that you add at the start or the end of its README.md is kept.",
         f"When they have submitted, put your platform's download-all zip in {folder / SUBMISSIONS_FOLDER},",
         f"and save its gradebook's export as {folder / ROSTER_FILE}. Then:",
         f"  cd {shell_quote(folder)}",

@@ -8,12 +8,15 @@ import arena
 from arena.cli import options
 
 
-@click.command()
+@click.command(cls=options.CommandWithList)
 @options.results_folder
+@click.option("--also", multiple=True, type=options.PATH, metavar="DIR...", help="Compare with these results too.")
 @click.option("--show", nargs=2, metavar="BOT OTHER", help="Print a flagged pair's matching lines side by side.")
 @click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table", show_default=True)
 @click.option("--workers", type=int, metavar="N", help="Bots examined at once.  [default: one a core]")
-def similar(folder: Path, show: tuple[str, str] | None, output_format: str, workers: int | None) -> None:
+def similar(
+    folder: Path, also: tuple[Path, ...], show: tuple[str, str] | None, output_format: str, workers: int | None
+) -> None:
     """Flag bots that may be copies, for staff to look at.
 
     It compares their code and their play, with each other and with the kits, the examples and the built-in bots.
@@ -22,6 +25,7 @@ def similar(folder: Path, show: tuple[str, str] | None, output_format: str, work
     \b
     Examples:
       arena similar results/classroom
+      arena similar results/classroom --also ../last-year/results/classroom
       arena similar results/classroom --show ada ben
     """
     from arena.classroom.similarity.page import write_page
@@ -32,7 +36,7 @@ def similar(folder: Path, show: tuple[str, str] | None, output_format: str, work
     from arena.results.store.folder import results_folder
 
     with ProgressDisplay() as display:
-        similarity = arena.similar(folder, workers=workers, progress=display)
+        similarity = arena.similar(folder, also=also, workers=workers, progress=display)
     flags = [similar_view.find_flag(similarity, show)] if show else similarity.flags
     if output_format == "json":
         terminal.print_json([similar_view.flag_to_json(flag) for flag in flags])

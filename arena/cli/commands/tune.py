@@ -9,7 +9,7 @@ import arena
 from arena.cli import options
 
 
-@click.command(cls=options.CommandWithOpponents)
+@click.command(cls=options.CommandWithList)
 @click.argument("bot")
 @click.option(
     "--param",

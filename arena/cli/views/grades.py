@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.classroom.grade_rows import Row
 from arena.classroom.grades import Gradebook
-from arena.classroom.questions import ALL, KINDS, ZERO_KINDS, ListedQuestion
+from arena.classroom.questions import ALL, KINDS, KINDS_TO_NAME, ListedQuestion
 from arena.cli.terminal import print_lines, show_table, warn
 from arena.common.errors import InputError
 from arena.common.text import format_count, format_list, write_csv
@@ -94,8 +94,8 @@ def _show_questions(listed: list[ListedQuestion], command: str) -> None:
         if len(questions) > _MAX_QUESTIONS_PER_KIND:
             warn(f"  {QUESTIONS_FILE} has {len(questions) - _MAX_QUESTIONS_PER_KIND:,} more.")
     if kinds := [question.kind for question in listed if question.proposed]:
-        example = ALL if any(kind not in ZERO_KINDS for kind in kinds) else kinds[-1]
-        warn("\n--accept takes a question, a kind, or `all`, which leaves the zeros open. For example:")
+        example = ALL if any(kind not in KINDS_TO_NAME for kind in kinds) else kinds[-1]
+        warn("\n--accept takes a question, a kind, or `all`, which leaves zeros, likeness and thrown games open:")
         warn(f"  {command} --accept {example}")
     warn("")
 

@@ -27,6 +27,8 @@ def flag_to_json(flag: Flag) -> dict[str, Any]:
         "code": None if flag.code is None else round(flag.code, 3),
         "play": None if flag.play is None else round(flag.play, 3),
         "reference": flag.reference,
+        "earlier": flag.earlier,
+        "weak": flag.weak,
         "matches": [
             [{"file": side.file, "first_line": side.first_line, "last_line": side.last_line} for side in match]
             for match in flag.matches

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from arena.common.text import letters_and_digits
+from arena.common.text import letters_and_digits, normalised_words
 from arena.common.times import parse_time
 from arena.league.bots.receipt import Receipt, Sender
 from arena.league.platforms.platform import FEEDBACK_FILE, DownloadItem, ItemT, Platform, PlatformSubmission
@@ -60,6 +60,18 @@ def extension_in_status(status: str, is_in_worksheet: bool) -> datetime | None:
         if (is_in_worksheet or _EXTENSION.search(part)) and (time := parse_time(part[-80:], end_of_day=True)):
             return time
     return None
+
+
+def team_before_name(sender: str, student_name: str) -> str:
+    """Return the team in a folder's name such as `Team A-Ann Lee`, as `letters_and_digits` spells it, or "".
+
+    An older Moodle gives each member of a team such a folder, with the team's submission in it.
+    """
+    for hyphen in re.finditer("-", sender):
+        team = letters_and_digits(sender[: hyphen.start()])
+        if sorted(normalised_words(sender[hyphen.end() :])) == sorted(normalised_words(student_name)):
+            return "" if team in DEFAULT_GROUPS else team
+    return ""
 
 
 def feedback_path(name: str, number: str) -> str:

@@ -100,10 +100,10 @@ def fit_bradley_terry(outcomes: Outcomes, results: Sequence[Floats]) -> BradleyT
         meetings += outer_sums(block.bots, np.ones(block.bots.shape), bot_count) / (block.seats - 1)
         meetings -= np.diag(np.bincount(block.bots.ravel(), minlength=bot_count)) / (block.seats - 1)
         totals += np.bincount(block.bots.ravel(), block_results.ravel(), bot_count)
-    strengths = _fit_strengths(meetings, totals)
+    strengths = fit_strengths(meetings, totals)
     has_played = np.asarray(meetings.any(axis=1))
     weights = has_played * (1 - np.eye(bot_count)) / max(1, has_played.sum() - 1)
-    return BradleyTerryFit(meetings, has_played, weights, _logistic(strengths[:, None] - strengths))
+    return BradleyTerryFit(meetings, has_played, weights, logistic(strengths[:, None] - strengths))
 
 
 def clamp_score(score: float) -> float:
@@ -116,7 +116,7 @@ def critical_value(comparisons: int) -> float:
     return NormalDist().inv_cdf(1 - ALPHA / 2 / comparisons)
 
 
-def _logistic(gaps: Floats) -> Floats:
+def logistic(gaps: Floats) -> Floats:
     return np.asarray((1 + np.tanh(gaps / 2)) / 2)
 
 
@@ -125,7 +125,12 @@ def _laplacian(weights: Floats) -> Floats:
     return np.asarray(np.diag(weights.sum(axis=1)) - weights)
 
 
-def _fit_strengths(meetings: Floats, totals: Floats) -> Floats:
+def information_matrix(meetings: Floats, probabilities: Floats) -> Floats:
+    """Return the Fisher information of the strengths. Its inverse is their covariance."""
+    return _laplacian(meetings * probabilities * (1 - probabilities)) + RIDGE * np.eye(len(meetings))
+
+
+def fit_strengths(meetings: Floats, totals: Floats) -> Floats:
     """Fit Bradley-Terry strengths by Newton's method. The gap between two is the log-odds of finishing ahead.
 
     Under these strengths, each bot's expected results add up to its real ones. So if all bots have met equally often, a
@@ -142,10 +147,9 @@ def _fit_strengths(meetings: Floats, totals: Floats) -> Floats:
     strengths = np.zeros(len(totals))
     objective = penalised_log_likelihood(strengths)
     for _ in range(_MAX_NEWTON_STEPS):
-        probabilities = _logistic(strengths[:, None] - strengths)
+        probabilities = logistic(strengths[:, None] - strengths)
         gradient = totals - (meetings * probabilities).sum(axis=1) - RIDGE * strengths
-        information = _laplacian(meetings * probabilities * (1 - probabilities)) + RIDGE * np.eye(len(totals))
-        step = np.linalg.solve(information, gradient)
+        step = np.linalg.solve(information_matrix(meetings, probabilities), gradient)
         # Halve the step until it does not make the fit worse, or is too small to matter.
         while (predicted_gain := gradient @ step) > _TOLERANCE:
             new_objective = penalised_log_likelihood(strengths + step)

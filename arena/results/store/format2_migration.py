@@ -1,7 +1,7 @@
 """Migrate a store from format 2 to format 3.
 
-Format 3 adds the grading history, the workers of a cluster, the schedule and the lists of each bot. It also has smaller
-sections. Planned tables move to the schedule, and no other row is changed.
+Format 3 adds the grading history, the workers of a cluster, the schedule, the lists of each bot and the search for
+similar bots. It also has smaller sections. Planned tables move to the schedule, and no other row is changed.
 """
 
 import sqlite3

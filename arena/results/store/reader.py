@@ -25,6 +25,7 @@ from arena.results.store.checksums import (
     PROCESSES,
     RATINGS,
     SEATINGS,
+    SIMILARITY,
     SOURCES,
     TABLES,
     TALLIES,
@@ -342,6 +343,16 @@ class StoreReader:
         file = self._file.snapshot()
         with file.transaction() as rows:
             return read_history(rows) if rows.format >= 3 else history_of_earlier_format(file.contents, self.folder)
+
+    def similarity(self, digest: str) -> bytes | None:
+        """Return the latest search for similar bots that was stored under this hash, or None if there is none."""
+        with self._file.transaction() as rows:
+            if rows.format < SIMILARITY.since_format:
+                return None
+            (row_id,) = rows.database.execute("SELECT max(id) FROM similarity WHERE hash = ?", [digest]).fetchone()
+            for row in rows.read_keys(SIMILARITY, [row_id] if isinstance(row_id, int) else []):
+                return decompress(row.data, "its comparison of the bots")
+        return None
 
     def protections(self) -> list[list[str]]:
         """Return each distinct list of sandbox protections that games were played under.

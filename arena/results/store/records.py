@@ -62,6 +62,8 @@ class LeagueSettings:
     served: ServerOverrides | None = None
     asks_for_names: bool = False
     """This is true if the league says `anonymous: false`. In format 2, that looks the same as the default."""
+    compares_bots: bool = False
+    """This is false if release 1.0 or 2.0 ran the league last. A likeness then holds no grade, as in those releases."""
 
     @property
     def uses_aliases(self) -> bool:
@@ -106,8 +108,11 @@ class StoredBot:
     def fails_by_own_fault(self) -> bool:
         return self.excluded is not None and self.blame == "bot"
 
+    def is_staff_under(self, grading: Grading) -> bool:
+        return self.staff or self.name in grading.beat
+
     def is_graded_under(self, grading: Grading) -> bool:
-        return self.author is not None and not self.staff and self.name not in grading.beat
+        return self.author is not None and not self.is_staff_under(grading)
 
     @property
     def may_be_blameless(self) -> bool:

@@ -45,6 +45,7 @@ ADDED_IN_FORMAT_3 = (
                        PRIMARY KEY (bot_id, game_id)) WITHOUT ROWID""",
     """CREATE TABLE meetings (bot_id INTEGER NOT NULL, opponent_id INTEGER NOT NULL, games INTEGER NOT NULL,
                        PRIMARY KEY (bot_id, opponent_id)) WITHOUT ROWID""",
+    "CREATE TABLE similarity (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
     "CREATE INDEX timings_by_table ON timings (table_id)",
     "CREATE INDEX sources_by_hash ON sources (hash)",
     f"CREATE INDEX processes_with_redeal ON processes (table_id) WHERE {HAS_REDEAL}",
@@ -155,6 +156,13 @@ class HistoryRow(NamedTuple):
 class WorkerRow(NamedTuple):
     table_id: int
     worker: str
+
+
+class SimilarityRow(NamedTuple):
+    id: int
+    hash: str
+    """This is a hash of what was compared."""
+    data: bytes
 
 
 class SeatingRow(NamedTuple):

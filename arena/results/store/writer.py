@@ -137,6 +137,11 @@ class StoreWriter:
         with self._durable_transaction():
             self._insert_history(entries)
 
+    def add_similarity(self, digest: str, data: bytes) -> None:
+        with self._transaction():
+            row = schema.SimilarityRow(self._next_id("similarity"), digest, zlib.compress(data))
+            self._rows.insert(parts.SIMILARITY, [row])
+
     @contextmanager
     def amend_ladder(self) -> Iterator[Amendment]:
         """Yield an amendment to change a ladder's versions or settings, and write it when the block ends."""

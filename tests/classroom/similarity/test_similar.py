@@ -90,7 +90,6 @@ def test_it_flags_the_copies_and_nothing_else(flags):
         ("idle-too", "kit:python"),
         ("idle-padded", "kit:python"),
         ("importer", "builtin:greedy"),
-        ("notebook", "teacher"),
         ("pupil", "tutorial"),
         ("pupil-too", "tutorial"),
     }
@@ -112,6 +111,10 @@ def test_it_says_whose_play_it_could_not_judge(similar_run):
     for reason, name in [("left out", "ada-broken"), ("crash", "crasher"), ("chance", "joy"), ("plain", "dov")]:
         assert re.search(rf"Not compared in play \(.*{reason}.*\): .*{name}", similar_run.stderr)
     assert "not proof" in similar_run.stderr
+
+
+def test_a_bot_with_nothing_but_a_staff_bots_code_is_named_and_not_flagged(similar_run):
+    assert "counts as your starter code: notebook." in similar_run.stderr
 
 
 def test_the_page_is_private_and_shows_code_as_text(results, similar_run):

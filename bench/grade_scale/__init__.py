@@ -1,0 +1,1 @@
+"""Measure the grading of configs/classroom.yaml on a model-labelled class."""
