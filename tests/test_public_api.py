@@ -31,14 +31,14 @@ def test_the_public_surface():
         "explain": "folder bot seats against versus max_games workers sandbox progress",
         "submit": "bot to name author progress",
         "retire": "folder versions",
-        "grade": "folder league gradebook column edited accept",
+        "grade": "folder league gradebook column edited accept progress",
         "write_report": "folder anonymous review progress",
         "compare": "new old against seats games within duration max_games margin seed workers league game sandbox "
         "progress out fresh move raw",
         "load": "folder",
         "play": "bots games seed first_id game rules events",
         "run": "league out workers fresh update cluster progress duration watch",
-        "similar": "folder workers progress",
+        "similar": "folder also workers progress",
         "tune": "bot params against max_games duration seats seed workers cluster league game move sandbox out fresh "
         "progress",
     }
@@ -157,7 +157,9 @@ def test_checks_grades_and_reports_need_no_command_line(tmp_path, capfd):
     folder = arena.run(config, tmp_path / "out").folder
     assert [(row["name"], row["grade"]) for row in arena.grade(folder).rows] == [("ann", 3), ("bob", None)]
     assert not (folder / "grades.csv").exists()
-    arena.grade(folder, league=config | {"grading": {"base": 5}}, accept=["zero"]).write(tmp_path / "marks.csv")
+    arena.grade(folder, league=config | {"grading": {"base": 5, "similar": "off"}}, accept=["zero"]).write(
+        tmp_path / "marks.csv"
+    )
     assert pd.read_csv(tmp_path / "marks.csv").grade.tolist() == [5, 0]
     report = arena.write_report(arena.load(folder), anonymous=True)
     assert ">ann<" not in report.index.read_text()

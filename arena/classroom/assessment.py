@@ -95,7 +95,7 @@ class GradeCalculator:
         self._borrowings = {bot.name: borrowing_finder.find(bot) for bot in playing}
         self._pair_questions = ask_about_pairs(self.mark_calculator.standings.outcomes, grading, playing)
         self.likeness = None
-        if grading.similar != SIMILAR_OFF and store.settings.compares_bots and playing:
+        if grading.similar != SIMILAR_OFF and any(bot.likeness_holds_grade for bot in playing):
             self.likeness = LikenessFinder(
                 comparisons.get(scope), grading.similar, {bot.name: bot for bot in store.bots()}
             )
@@ -174,7 +174,7 @@ class GradeCalculator:
             facts = [bot.version, round(marks.points, 4), round(marks.low, 4), round(marks.high, 4)]
             otherwise = "Run the league again. If it has nothing left to play, raise `max_games`."
             asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
-        if self.likeness and (question := self.likeness.ask(student, bot)):
+        if self.likeness and bot.likeness_holds_grade and (question := self.likeness.ask(student, bot)):
             asked.append(question)
         return asked + self._pair_questions[bot.name]
 

@@ -270,8 +270,10 @@ def _make_gradebook(
     notes += describe_games(calculator.mark_calculator, grading) + describe_grades(grades, rows, grading)
     if calculator.likeness:
         notes += calculator.likeness.notes()
-    elif grading.similar != SIMILAR_OFF and not store.settings.compares_bots:
-        notes.append("An earlier release ran this league, so no likeness holds a grade. `arena run` compares the bots.")
+    if grading.similar != SIMILAR_OFF and not all(bot.likeness_holds_grade for bot in calculator.student_bots):
+        notes.append(
+            "No likeness holds the grade of a bot that an earlier release entered. `arena similar` checks them."
+        )
     filled_export = (
         grader.export.fill(grades, waits_for_scale=result.scale_question is not None) if grader.export else None
     )

@@ -73,7 +73,6 @@ class Entrants:
             anonymous=league.uses_aliases,
             asks_for_names=league.anonymous is False,
             served=league.served,
-            compares_bots=True,
         )
 
     def warnings(self) -> list[str]:

@@ -65,6 +65,7 @@ def to_stored_bot(bot: BotSpec, earlier: StoredBot | None, refusal: Refusal | No
         commands_from_league=bot.commands_from_league,
         source_kept=bot.has_files,
         added=earlier.added if earlier else timestamp(),
+        likeness_holds_grade=earlier.likeness_holds_grade if earlier else True,
     )
     return with_refusal(stored, refusal)
 

@@ -13,7 +13,7 @@ SHARES = {
     "a policy that was trained against heuristic": ((0.87, 0.87, 0.06), (16, 18)),
     "expert": ((0.95, 0.94, 0.5), (19.5, 20)),
 }
-"""These are the measured shares against greedy, heuristic and expert, and the range of the grade that each should get."""
+"""These are the measured shares against greedy, heuristic and expert, and the grade that each bot should get."""
 
 
 def edit_league(folder, old, new):

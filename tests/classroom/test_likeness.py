@@ -20,10 +20,10 @@ BOTS = {bot.name: bot.text for bot in written_bots("tuning") + written_bots("hel
 TUTORIAL = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)[0]
 HEURISTIC = "".join((ROOT / f"arena/games/bouffon/bots/{name}.py").read_text() for name in ("tactics", "heuristic"))
 KIT = kit_tree("python")
-NOISY_GREEDY = """
-greedy = __import__("arena.games." + "bouffon.bots.gr" + "eedy", fromlist=["choose"])
+NOISY_HEURISTIC = """
+hidden = __import__("arena.games." + "bouffon.bo" + "ts.heuristic", fromlist=["choose"])
 def choose(view, legal):
-    return view.rng.choice(legal) if view.rng.random() < 0.1 else greedy.choose(view, legal)
+    return view.rng.choice(legal) if view.rng.random() < 0.1 else hidden.choose(view, legal)
 """
 WEIGHTS = next(path for path, owner in owners_of_weights(find_game("bouffon").load()).items() if "expert" in owner)
 BORROWERS = {
@@ -33,7 +33,7 @@ BORROWERS = {
         "line 1 of strategy.py",
     ),
     "paster": (re.sub(r"from arena.games.bouffon.bots.*\n", "", HEURISTIC), "builtin:heuristic", "lines"),
-    "noisy": (NOISY_GREEDY, "builtin:greedy", "Alike in play"),
+    "noisy": (NOISY_HEURISTIC, "builtin:heuristic", "Alike in play"),
     "pupil": (TUTORIAL, "tutorial", "of strategy.py"),
     "idle": ("# Ann Lee\n" + KIT["strategy.py"].decode(), "kit:python", "no code of its own"),
     "weighty": (BOTS["cal"], "builtin:expert", "data/mine.bin holds the built-in weights"),
@@ -111,7 +111,7 @@ def test_results_of_an_earlier_release_keep_their_grades_and_say_that_they_were_
     shutil.copy(STORE, tmp_path / "results.sqlite")
     book = arena.grade(tmp_path)
     assert held(book) == {}
-    assert any("no likeness holds a grade" in note for note in book.notes)
+    assert any("No likeness holds the grade" in note for note in book.notes)
 
 
 def run_without_play(folder, *bots, **keys):
@@ -132,7 +132,8 @@ def run_without_play(folder, *bots, **keys):
     [
         ("id,name,team", "{number},{name},{team}", "{name}", True),
         ("Identifier,Full name,Group", "Participant {number},{name},{team}", "{name}", True),
-        ("name", "{name}", "{team}-{name}", True),
+        ("name,group", "{name},{team}", "{team}-{name}", True),
+        ("name", "{name}", "Team {team}-{name}", True),
         ("name,group", "{name},{team}", "{name}", False),
     ],
 )

@@ -125,7 +125,7 @@ def test_a_grading_that_cannot_work_is_refused_before_play(tmp_path, keys, gradi
 def test_identical_bots_also_get_the_same_grade_with_thresholds_and_a_rank_bonus(tmp_path):
     for name in "abcde":
         write(tmp_path / f"in/{name}.py", SENSIBLE_BOT)
-    grading = {"base": 8, "beat": {"greedy": 4}, "rank_bonus": {"1": 2, "2-3": 1}}
+    grading = {"base": 8, "similar": "off", "beat": {"greedy": 4}, "rank_bonus": {"1": 2, "2-3": 1}}
     rows = grade_rows_by_bot(arena.run(class_league(tmp_path) | {"grading": grading}, tmp_path / "out"))
     assert len({(row["grade"], row["rank"], row["greedy_games"]) for row in rows.values()}) == 1
     assert (rows["a"]["rank"], rows["a"]["greedy_games"]) == (1, 40)
@@ -137,6 +137,6 @@ def test_bots_that_differ_in_file_name_data_or_arguments_are_not_identical(tmp_p
         write(tmp_path / f"in/{name}-data/main.py", "open('weights.md')\n" + SENSIBLE_BOT)
         write(tmp_path / f"in/{name}-data/weights.md", name)
     variants = [{"path": str(write(tmp_path / "v.py", SENSIBLE_BOT)), "name": name, "args": name} for name in "xy"]
-    config = class_league(tmp_path) | {"grading": {"base": 1}, "games_per_bot": 2}
+    config = class_league(tmp_path) | {"grading": {"base": 1, "similar": "off"}, "games_per_bot": 2}
     rows = grade_rows_by_bot(arena.run(config | {"bots": [*config["bots"], *variants]}, tmp_path / "out"))
     assert [row["flags"] for row in rows.values()] == [None] * 6

@@ -34,7 +34,7 @@ def played_class(tmp_path_factory):
         write(submissions[2] / name, file.read_bytes())
     roster = write(folder / "roster.csv", ROSTER)
     config = league(folder / "in", staff=["builtin:greedy"], seats=3, games_per_bot=18, roster=str(roster))
-    arena.run(config | {"grading": {"base": 20}}, folder / "out")
+    arena.run(config | {"grading": {"base": 20, "similar": "off"}}, folder / "out")
     return folder / "out", config
 
 
@@ -47,7 +47,7 @@ def results_folder(played_class, tmp_path):
 @pytest.fixture
 def regrade(played_class, results_folder):
     def grade(roster=played_class[1]["roster"], gradebook=None, column=None, **grading):
-        config = played_class[1] | {"roster": roster, "grading": {"base": 20, **grading}}
+        config = played_class[1] | {"roster": roster, "grading": {"base": 20, "similar": "off", **grading}}
         return arena.grade(results_folder, league=config, gradebook=gradebook, column=column, accept=["zero"])
 
     return grade

@@ -114,7 +114,8 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     assert shell(init, tmp_path).returncode == 0
     folder = tmp_path / "class"
     assert (folder / "league.yaml").read_text() == (ROOT / "configs/classroom.yaml").read_text()
-    write(folder / "league.yaml", (folder / "league.yaml").read_text().replace("within: 0.5", "within: 2"))
+    quick = (folder / "league.yaml").read_text().replace("within: 0.5", "within: 2")
+    write(folder / "league.yaml", quick.replace("similar: all", "similar: classmates"))  # Two bots are examples.
     write(folder / "roster.csv", export)
     for _, step in steps:
         write_zip(folder / "submissions/all.zip", dict(files if "--update" in step else files[:3]))
@@ -156,7 +157,9 @@ def test_the_handout_runs_as_printed_and_holds_nothing_secret(tmp_path):
 def test_the_grading_and_roster_pages_show_keys_that_load(tmp_path):
     for name in ("class.xlsx", "roster.csv"):
         write(tmp_path / name, "")
-    for _, keys in blocks("docs/reference/grading.md", "yaml") + blocks("docs/reference/rosters.md", "yaml"):
+    pages = ("reference/grading.md", "reference/rosters.md", "guides/similar.md", "tutorials/teachers.md")
+    for _, keys in (block for page in pages for block in blocks(f"docs/{page}", "yaml")):
+        keys = keys.replace("../class/", "")
         league = load_league(write(tmp_path / "league.yaml", f"bots: [builtin:greedy]\n{keys}"))
         assert league.grading or league.roster_rules != RosterRules()
 

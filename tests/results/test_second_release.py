@@ -137,6 +137,8 @@ def test_the_migration_carries_over_what_was_typed_into_the_grades_file(unpack, 
     assert [(question["name"], question["kind"]) for question in book.questions] == [
         ("Ann Lee", "outdated"),
         ("Dee Moe", "outdated"),
+        ("Ann Lee", "likeness"),  # The classmates' bots are as alike, but release 2.0 entered those.
+        ("Dee Moe", "likeness"),
     ]
 
 

@@ -46,6 +46,8 @@ def class_league(folder, roster=ROSTER, **keys):
         "anonymous": False,
         "serve": {"games_per_bot": 8},
     } | keys
+    if league["grading"]:  # The tests' bots are often alike.
+        league["grading"] = {"similar": "off"} | league["grading"]
     return write(folder / "league.yaml", json.dumps({key: value for key, value in league.items() if value is not None}))
 
 

@@ -184,7 +184,7 @@ def test_without_a_roster_the_accounts_are_the_class_and_grading_again_plays_onl
             "greedy": "greedy-2",
         }
 
-        grading = {"base": 10, "overrides": {"Ann Lee": {"add": 1, "reason": "A fine report"}}}
+        grading = {"base": 10, "similar": "off", "overrides": {"Ann Lee": {"add": 1, "reason": "A fine report"}}}
         write(league, json.dumps(json.loads(league.read_text()) | {"grading": grading}))
         assert "has changed since these grades" in teacher.text("/staff/final")
         assert [row["grade"] for row in arena.grade(server.folder / "final", league=league).rows] == [11, 10]

@@ -19,7 +19,6 @@ from arena.classroom.teammates import teams_by_bot
 from arena.common.errors import GameError, HostError, InputError
 from arena.common.progress import Progress, ProgressListener, ignore_progress
 from arena.league.grading import Grading
-from arena.league.roster.matching import match_roster
 from arena.league.roster.student import Roster
 from arena.results.store.folder import results_folder
 from arena.results.store.reader import StoreReader
@@ -43,8 +42,7 @@ class Scope:
     def of(cls, store: StoreReader, grading: Grading | None, roster: Roster | None) -> "Scope":
         grading = grading or Grading()
         bots = [bot for bot in store.bots() if bot.language != "builtin" and not bot.is_staff_under(grading)]
-        teams = teams_by_bot(bots, match_roster(roster, bots)) if roster else {bot.name: "" for bot in bots}
-        return cls(teams, grading)
+        return cls(teams_by_bot(bots, roster), grading)
 
 
 def similar(

@@ -65,12 +65,17 @@ def extension_in_status(status: str, is_in_worksheet: bool) -> datetime | None:
 def team_before_name(sender: str, student_name: str) -> str:
     """Return the team in a folder's name such as `Team A-Ann Lee`, as `letters_and_digits` spells it, or "".
 
-    An older Moodle gives each member of a team such a folder, with the team's submission in it.
+    An older Moodle gives each member of a team such a folder, with the team's submission in it. If `student_name` is
+    empty, both sides must have two words or more, so that `Jean-Paul Roe` is not read as a member of the team Jean.
     """
     for hyphen in re.finditer("-", sender):
-        team = letters_and_digits(sender[: hyphen.start()])
-        if sorted(normalised_words(sender[hyphen.end() :])) == sorted(normalised_words(student_name)):
-            return "" if team in DEFAULT_GROUPS else team
+        team, person = sender[: hyphen.start()], normalised_words(sender[hyphen.end() :])
+        if student_name:
+            is_the_split = sorted(person) == sorted(normalised_words(student_name))
+        else:
+            is_the_split = len(person) > 1 and (len(normalised_words(team)) > 1 or team[-1:].isdigit())
+        if is_the_split:
+            return "" if letters_and_digits(team) in DEFAULT_GROUPS else letters_and_digits(team)
     return ""
 
 

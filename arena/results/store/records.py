@@ -62,8 +62,6 @@ class LeagueSettings:
     served: ServerOverrides | None = None
     asks_for_names: bool = False
     """This is true if the league says `anonymous: false`. In format 2, that looks the same as the default."""
-    compares_bots: bool = False
-    """This is false if release 1.0 or 2.0 ran the league last. A likeness then holds no grade, as in those releases."""
 
     @property
     def uses_aliases(self) -> bool:
@@ -103,6 +101,8 @@ class StoredBot:
     receipt: Receipt | None = None
     submitted: bool = False
     """This is true if the bot was submitted to a ladder, and so is not listed in a league file."""
+    likeness_holds_grade: bool = False
+    """This is false if release 1.0 or 2.0 entered the version. Its grade may have been given out with no record."""
 
     @property
     def fails_by_own_fault(self) -> bool:
