@@ -70,8 +70,10 @@ class BorrowingFinder:
         recipe = bot.program.recipe
         files = _used_files(decode_tree(self._store.source(bot)), recipe.unused)
         code_files = {path: data for path, data in files.items() if language_of(path)}
+        uses = dict(_kit_search(code_files))
         if (
             code_files
+            and not uses
             and not bot.commands_from_league
             and all(is_unchanged_kit_file(path, data) for path, data in code_files.items())
         ):
@@ -82,8 +84,7 @@ class BorrowingFinder:
                 script = notebooks.to_script(data) if notebooks.is_notebook(path) else data
                 if self._any_name.search(script):  # Removing comments is slow, and few files need it.
                     texts[path] = _without_comments(script)
-        uses: dict[str, str] = {}
-        for owner, evidence in (*self._imports(texts), *self._weights_used(files, texts), *_kit_search(code_files)):
+        for owner, evidence in (*self._imports(texts), *self._weights_used(files, texts)):
             uses.setdefault(owner, evidence)
         return Borrowing(uses=uses)
 

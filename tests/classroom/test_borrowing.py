@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.classroom.borrowing import _kit_search, _module_pattern
 from arena.submissions.languages.kits import kit_tree
-from tests.support import league, made_once, write
+from tests.support import league, made_once, needs, write
 
 BUILTIN_IMPORT = "from arena.games.bouffon.bots import greedy\n"
 BOT_CODE = "from arena.sdk import run\nrun(lambda view, legal: legal[0])\n"
@@ -90,3 +90,11 @@ CPP_STRATEGY = CPP_KIT["strategy.cpp"].decode()
 )
 def test_the_search_of_the_cpp_kit_counts_only_when_it_is_turned_on(strategy, is_on):
     assert bool(list(_kit_search(CPP_KIT | {"strategy.cpp": strategy.encode()}))) == is_on
+
+
+@needs("cpp")
+def test_the_cpp_kit_with_its_search_turned_on_is_not_called_unchanged(tmp_path):
+    for path, data in CPP_KIT.items():
+        write(tmp_path / "searcher" / path, data.replace(b"PLAYOUTS = 0", b"PLAYOUTS = 2000"))
+    results = arena.run(league(tmp_path / "searcher", "builtin:random", grading={"base": 1}), tmp_path / "out")
+    assert [row["flags"] for row in arena.grade(results.folder).rows] == ["built-in"]
