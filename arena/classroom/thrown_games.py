@@ -8,7 +8,7 @@ from arena.classroom.questions import Question, make_question
 from arena.common.text import format_count
 from arena.league.grading import Grading
 from arena.results.ratings.outcomes import Outcomes
-from arena.results.ratings.surprises import find_surprises
+from arena.results.ratings.surprises import find_surprises, totals_without_luck
 from arena.results.store.records import StoredBot
 
 
@@ -20,13 +20,16 @@ def ask_about_pairs(
     versions = {bot.name: bot.version for bot in bots}
     if not _points_depend_on_classmates(outcomes, grading):
         return asked
-    for surprise in find_surprises(*outcomes.pairwise_totals(), _indexes(outcomes, versions)):
+    shared, ahead = outcomes.pairwise_totals()
+    for surprise in find_surprises(*totals_without_luck(outcomes), _indexes(outcomes, versions)):
+        games = int(shared[surprise.winner, surprise.loser])
+        share = ahead[surprise.winner, surprise.loser] / games
         winner, loser = outcomes.names[surprise.winner], outcomes.names[surprise.loser]
         question = make_question(
             questions.THROWN,
             sorted([versions[winner], versions[loser]]),
-            f"{winner} finished ahead of {loser} in {surprise.share:.0%} of their "
-            f"{format_count(surprise.games, 'game')}. All the other games predict {surprise.expected:.0%}, and luck "
+            f"{winner} finished ahead of {loser} in {share:.0%} of their "
+            f"{format_count(games, 'game')}. All the other games predict {surprise.expected:.0%}, and luck "
             "cannot explain the gap. One strategy may suit the other unusually well, or a bot may play differently "
             "when it meets the other.",
             "Count these games, and give the grades as they are.",

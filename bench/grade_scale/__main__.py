@@ -15,7 +15,7 @@ import numpy as np
 
 import arena
 from arena.results.ratings.standings import Standings
-from arena.results.ratings.surprises import find_surprises
+from arena.results.ratings.surprises import find_surprises, totals_without_luck
 from arena.results.store.reader import StoreReader
 from bench.grade_scale import trained
 from bench.measuring import ARENA, CORES, ROOT, print_figure, time_command
@@ -66,7 +66,7 @@ def check_with_round_robin(folder: Path, grades: dict[str, float]) -> None:
     ranks = [np.argsort(np.argsort([figures[name] for name in grades])) for figures in (grades, scores)]
     print_figure("Spearman's correlation of grade and score", f"{np.corrcoef(*ranks)[0, 1]:.2f}")
     outcomes = Standings(StoreReader(folder / "round-robin").snapshot()).outcomes
-    surprises = find_surprises(*outcomes.pairwise_totals(), range(len(outcomes.names)))
+    surprises = find_surprises(*totals_without_luck(outcomes), range(len(outcomes.names)))
     print_figure("Pairs with unexplained results", str(len(surprises)))
 
 

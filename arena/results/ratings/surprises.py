@@ -5,11 +5,12 @@ The strengths are fitted without the pair's own games. See docs/reference/questi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from math import log, sqrt
 
 import numpy as np
 
-from arena.results.ratings.outcomes import Flags, Floats
+from arena.results.ratings.outcomes import Flags, Floats, Outcomes
 from arena.results.ratings.scores import critical_value, fit_strengths, information_matrix, logistic
 
 STYLE_ALLOWANCE = 0.1
@@ -18,6 +19,8 @@ STYLE_ALLOWANCE = 0.1
 _MIN_BOTS_TO_SINGLE_OUT_A_PAIR = 4
 """Among three bots, one odd pair makes the other two pairs look just as odd."""
 _MAX_CANDIDATES = 20
+_MAX_WORTH_OF_A_GAME = 2.5
+"""Luck is measured less well for some bots than for the league as a whole, so no greater gain is trusted."""
 _TINY = 1e-9
 
 
@@ -26,12 +29,33 @@ class Surprise:
     winner: int
     loser: int
     """The winner is the bot that did better than expected. Both are indexes."""
-    games: int
-    share: float
-    """The winner finished ahead in this share of their games."""
     expected: float
+    """All the other games give the winner this chance of finishing ahead."""
     z: float
-    """This is how far the share lies beyond the expected one and the allowance, in standard errors."""
+    """This is how far its real share lies beyond the expected one and the allowance, in standard errors."""
+
+
+def totals_without_luck(outcomes: Outcomes) -> tuple[Floats, Floats]:
+    """Return the matrices of `Outcomes.pairwise_totals`, with luck taken out.
+
+    A game then says more than a plain win or loss does, so it counts as more than one game.
+    """
+    shared, ahead = outcomes.pairwise_totals()
+    shares = ahead / shared.clip(1)
+    columns = []
+    for block in outcomes.blocks:
+        for seat, other in permutations(range(block.seats), 2):
+            bots, opponents = block.bots[:, seat], block.bots[:, other]
+            results = (np.sign(block.places[:, other] - block.places[:, seat]) + 1) / 2
+            cells = bots * len(shared) + opponents
+            columns.append((cells, results - shares[bots, opponents], block.luck[:, seat] - block.luck[:, other]))
+    if not columns:
+        return shared, ahead
+    cells, residuals, luck = map(np.concatenate, zip(*columns, strict=True))
+    explained = luck * (residuals @ luck) / (luck @ luck + _TINY)
+    worth = np.clip((residuals @ residuals) / (((residuals - explained) ** 2).sum() + _TINY), 1, _MAX_WORTH_OF_A_GAME)
+    ahead = ahead - np.bincount(cells, explained, shared.size).reshape(shared.shape)
+    return worth * shared, worth * ahead.clip(0, shared)
 
 
 def find_surprises(shared: Floats, ahead: Floats, suspects: Sequence[int]) -> list[Surprise]:
@@ -79,7 +103,7 @@ def _test_pair(shared: Floats, ahead: Floats, winner: int, loser: int) -> Surpri
         deviance = 2 * games * _divergence(share, allowed)
         variance_of_gap = covariance[winner, winner] + covariance[loser, loser] - 2 * covariance[winner, loser]
         z = sqrt(deviance / (1 + games * expected * (1 - expected) * variance_of_gap))
-    return Surprise(winner, loser, round(games), share, expected, z)
+    return Surprise(winner, loser, expected, z)
 
 
 def _fit(shared: Floats, ahead: Floats) -> tuple[Floats, Floats]:

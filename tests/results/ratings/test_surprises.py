@@ -1,9 +1,13 @@
 """Test the search for pairs whose results their strengths do not explain, on simulated round robins."""
 
+from collections import Counter
+from itertools import combinations
+
 import numpy as np
 import pytest
 
-from arena.results.ratings.surprises import find_surprises
+from arena.results.ratings.outcomes import Block, Outcomes
+from arena.results.ratings.surprises import find_surprises, totals_without_luck
 
 
 def round_robin(rng, bots, games, style=0.0, thrown=()):
@@ -42,3 +46,23 @@ def test_a_bot_that_always_loses_and_a_pair_that_nothing_else_predicts_are_no_su
     ahead[4], ahead[:4, 4] = 0, 200
     assert pairs_found(shared, ahead) == []
     assert pairs_found(np.array([[0, 500.0], [500, 0]]), np.array([[0, 500.0], [0, 0]])) == []
+
+
+def outcomes_with_luck(rng, first_pairs_chance):
+    """Return a round robin of six equal bots, in which the cards decide most of each game."""
+    bots = np.repeat(list(combinations(range(6), 2)), 40, axis=0)
+    true_chances = np.where((bots == (0, 1)).all(axis=1), first_pairs_chance, 0.5)
+    chances = rng.beta(true_chances / 2, (1 - true_chances) / 2)
+    wins = rng.random(len(bots)) < chances
+    luck = np.outer(chances - true_chances, [1, -1])
+    ids, places = np.arange(len(bots)), np.column_stack([2 - wins, 1 + wins])
+    block = Block(ids, ids, bots, places, np.zeros(bots.shape, bool), luck, np.ones(len(bots), bool))
+    return Outcomes(list("abcdef"), [block], {}, Counter())
+
+
+def test_taking_luck_out_finds_a_bot_that_only_plays_badly_and_raises_no_false_alarm():
+    rng = np.random.default_rng(4)
+    thrown = [outcomes_with_luck(rng, 0.88) for _ in range(100)]
+    assert sum(pairs_found(*totals_without_luck(outcomes)) == [(0, 1)] for outcomes in thrown) >= 90
+    assert sum(pairs_found(*outcomes.pairwise_totals()) == [(0, 1)] for outcomes in thrown) < 75
+    assert not any(pairs_found(*totals_without_luck(outcomes_with_luck(rng, 0.5))) for _ in range(100))
