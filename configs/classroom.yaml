@@ -20,7 +20,7 @@ grading:
   within: 0.5            # each grade's 95% interval, in points either way
   # round: 0.25
 
-  similar: all           # which likeness holds a grade until you have looked: all, classmates or off
+  # similar: classmates  # if students may build on the tutorial and the built-in bots
   # earlier_results: [../last-year/results/league]
 
   # deadline: 2026-11-03 23:59 Europe/Paris

@@ -61,7 +61,7 @@ def test_a_readme_without_the_marks_is_kept_as_a_backup(tmp_path):
 )
 def test_what_may_be_borrowed_follows_the_league(tmp_path, which, words):
     write_classroom(tmp_path)
-    edit_league(tmp_path, "similar: all", f"similar: {which}")
+    edit_league(tmp_path, "# similar: classmates", f"similar: {which}")
     write_classroom(tmp_path)
     assert words in (tmp_path / "handout/README.md").read_text()
 

@@ -115,7 +115,7 @@ def test_the_teachers_guide_goes_from_download_to_gradebook(tmp_path):
     folder = tmp_path / "class"
     assert (folder / "league.yaml").read_text() == (ROOT / "configs/classroom.yaml").read_text()
     quick = (folder / "league.yaml").read_text().replace("within: 0.5", "within: 2")
-    write(folder / "league.yaml", quick.replace("similar: all", "similar: classmates"))  # Two bots are examples.
+    write(folder / "league.yaml", quick.replace("# similar:", "similar:"))  # Two bots are examples.
     write(folder / "roster.csv", export)
     for _, step in steps:
         write_zip(folder / "submissions/all.zip", dict(files if "--update" in step else files[:3]))
