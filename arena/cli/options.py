@@ -49,7 +49,9 @@ class CommandWithList(click.Command):
         except click.MissingParameter:
             raise
         except click.UsageError:
-            raise click.UsageError(f"{option} takes all the words that follow it. Put it last.", ctx) from None
+            raise click.UsageError(
+                f"{option} takes all the words that follow it. Put it after the others.", ctx
+            ) from None
 
 
 def _repeat_option(option: str, words: Sequence[str]) -> list[str]:
