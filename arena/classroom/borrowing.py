@@ -59,8 +59,7 @@ class BorrowingFinder:
         self._module_owners = modules | {builtin.__name__: _ANY_BUILTIN}
         self._module_patterns = {module: re.compile(_module_pattern(module)) for module in self._module_owners}
         self._weights = {path: (owner, _samples(path.read_bytes())) for path, owner in weights.items()}
-        names = {module.rpartition(".")[2].encode() for module in self._module_owners if "." not in module}
-        names |= {module.rpartition(".")[0].encode() for module in self._module_owners if "." in module}
+        names = {module.rsplit(".", 1)[0].encode() for module in self._module_owners}
         self._any_name = re.compile(b"|".join(map(re.escape, names | {path.name.encode() for path in weights})))
 
     def find(self, bot: StoredBot) -> Borrowing:
@@ -82,7 +81,7 @@ class BorrowingFinder:
         for path, data in files.items():
             if path in code_files or data.startswith(b"#!"):
                 script = notebooks.to_script(data) if notebooks.is_notebook(path) else data
-                if self._any_name.search(script):  # Removing comments is slow, and few files need it.
+                if self._any_name.search(script):  # Removing comments is slow, so this is checked first.
                     texts[path] = _without_comments(script)
         for owner, evidence in (*self._imports(texts), *self._weights_used(files, texts)):
             uses.setdefault(owner, evidence)
@@ -96,7 +95,7 @@ class BorrowingFinder:
             if (match := pattern.search(text))
         }
         for module, place in places.items():
-            if not any(other.startswith(f"{module}.") for other in places):  # A module says more than its package.
+            if not any(other.startswith(f"{module}.") for other in places):  # Report a module, not also its package.
                 yield self._module_owners[module], f"It imports the built-in module {module}, in {place}."
 
     def _weights_used(self, files: Mapping[str, bytes], texts: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:

@@ -14,7 +14,7 @@ _WEIGHTS_PATTERN = "*.weights"
 def source_files(game: Game, module: str) -> dict[str, Path]:
     """Return the file of a built-in bot's module and of each helper that it needs, by module.
 
-    The modules beside the game's own are not helpers. They hold the rules, which any bot may use.
+    The modules in the game's own package are not helpers. They hold the rules, which any bot may use.
     """
     game_package = _package_of(type(game).__module__)
     files: dict[str, Path] = {}

@@ -20,8 +20,8 @@ _LARGE_GROUP = "a large group"
 
 
 class LikenessFinder:
-    def __init__(self, similarity: Similarity, which: str, bots: Mapping[str, StoredBot]) -> None:
-        """`which` is the grading's `similar`, and `bots` has the students' bots by name."""
+    def __init__(self, similarity: Similarity, similar: str, bots: Mapping[str, StoredBot]) -> None:
+        """`similar` is the grading's key of that name, and `bots` has the league's bots by name."""
         self.similarity = similarity
         self._bots = bots
         self._flags: dict[str, dict[str, Flag]] = defaultdict(dict)
@@ -30,7 +30,7 @@ class LikenessFinder:
             if flag.weak:
                 continue
             first, second = flag.bots
-            if which == SIMILAR_ALL or not flag.reference:
+            if similar == SIMILAR_ALL or not flag.reference:
                 self._flags[first][second] = flag
             if not (flag.reference or flag.earlier):
                 self._flags[second][first] = flag

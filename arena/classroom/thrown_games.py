@@ -1,4 +1,4 @@
-"""Ask about two students whose games against each other went far otherwise than all their other games predict."""
+"""Ask about two students whose results against each other are very different from what their other games predict."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence

@@ -110,7 +110,7 @@ def compare_bots(store: StoreReader, scope: Scope, workers: int | None, listener
 
 
 def _find_team_copies(bots: Sequence[ComparedBot]) -> dict[str, str]:
-    """Map each bot that has the same files as an earlier teammate's to that bot's name."""
+    """Map each bot that has the same files as a teammate's bot to the name of the first such bot."""
     first_names: dict[tuple[str, str], str] = {}
     copies = {}
     for bot in bots:

@@ -48,7 +48,7 @@ class ComparedBot:
     team: str = ""
     tree: Tree | None = None
     """The tree holds the files of a kit or an example, if it can be run."""
-    is_only_a_frame: bool = False
+    needs_own_weights: bool = False
     """This is true of an example whose play comes from weights that each student trains."""
     borrowing: Borrowing = field(default_factory=Borrowing)
 
@@ -146,7 +146,7 @@ def load_examples(published: Path) -> Iterator[ComparedBot]:
         yield ComparedBot(f"example:{path.stem}", "example", select_sources({path.name: path.read_bytes()}))
         if bot := _embedded_bot_source(path):
             yield ComparedBot(
-                f"example:{path.stem}-bot", "example", select_sources({"main.py": bot}), is_only_a_frame=True
+                f"example:{path.stem}-bot", "example", select_sources({"main.py": bot}), needs_own_weights=True
             )
     for path in sorted((published / "examples").glob("*.cpp")):
         yield ComparedBot(f"example:{path.stem}", "example", select_sources({path.name: path.read_bytes()}))

@@ -44,14 +44,16 @@ class FlagFinder:
         }
         self._reference_flags = self._flag_against_references()
 
-        this_class = {bot: code for bot, code in self._students.items() if bot.role == "student"}
+        self._this_class = {bot: code for bot, code in self._students.items() if bot.role == "student"}
         self.only_common_code = [
             bot
-            for bot, code in this_class.items()
+            for bot, code in self._this_class.items()
             if has_only_common_code(code, self._given_ngrams, self._common_ngrams)
         ]
         self.only_starter_code = [
-            bot for bot, code in this_class.items() if has_only_common_code(code, reference_ngrams, self._given_ngrams)
+            bot
+            for bot, code in self._this_class.items()
+            if has_only_common_code(code, reference_ngrams, self._given_ngrams)
         ]
 
     def flags(self) -> list[Flag]:
@@ -60,9 +62,10 @@ class FlagFinder:
         Students who took the same reference are each flagged against that reference, and not against each other.
         """
         taken = _flagged_partners(self._reference_flags)
-        frames = {bot.name for bot in self._references if bot.is_only_a_frame}
+        # An example that needs its own weights does not explain why two bots play alike.
+        without_weights = {bot.name for bot in self._references if bot.needs_own_weights}
         unexplained = [
-            bot for bot in self._students if not taken[bot.name] - frames and bot not in self.only_common_code
+            bot for bot in self._students if not taken[bot.name] - without_weights and bot not in self.only_common_code
         ]
         excluded_ngrams = np.union1d(self._given_ngrams, self._common_ngrams)
         code_flags = list(flag_similar_code(self._students, excluded_ngrams, self._play_differs))
@@ -71,10 +74,10 @@ class FlagFinder:
             short_bots = {bot.name for bot in self._students if 0 < self._own_tokens(bot) < _MAX_TOKENS_OF_A_SHORT_RULE}
             for flag in self._play.flags_between_students(_flagged_partners(code_flags)):
                 first_name, second_name = flag.bots
-                if not (taken[first_name] & taken[second_name]) - frames:
+                if not (taken[first_name] & taken[second_name]) - without_weights:
                     flags.append(replace(flag, weak=flag.weak and not short_bots.isdisjoint(flag.bots)))
-        this_class = {bot.name for bot in self._students if bot.role == "student"}
-        return _merge_flags(flag for flag in flags if flag.bots[0] in this_class)
+        names = {bot.name for bot in self._this_class}
+        return _merge_flags(flag for flag in flags if flag.bots[0] in names)
 
     def large_group(self) -> list[ComparedBot]:
         """Return the bots that have only common code, unless that is so little that many could have written it."""

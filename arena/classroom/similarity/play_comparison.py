@@ -58,7 +58,7 @@ def compare_play(
     sandbox = _has_sandbox(store, pool)
     if sandbox:
         require_hidden_from_bots({bot.store.folder for bot in bots if bot.store}, settings.allow_read)
-    if not sandbox:
+    else:
         result.cautions.append("This host has no sandbox, and the league ran with it off. So did the bots now.")
     conditions = Conditions(game, settings.limits, int(settings.seed), sandbox, settings.allow_read)
     script = make_script(game.load(), settings.seats, conditions.secret)

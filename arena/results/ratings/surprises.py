@@ -19,7 +19,7 @@ STYLE_ALLOWANCE = 0.1
 _MIN_BOTS_TO_SINGLE_OUT_A_PAIR = 4
 """Among three bots, one odd pair makes the other two pairs look just as odd."""
 _MAX_CANDIDATES = 20
-_MAX_WORTH_OF_A_GAME = 2.5
+_MAX_VARIANCE_GAIN = 2.5
 """Luck is measured less well for some bots than for the league as a whole, so no greater gain is trusted."""
 _TINY = 1e-9
 
@@ -32,7 +32,7 @@ class Surprise:
     expected: float
     """All the other games give the winner this chance of finishing ahead."""
     z: float
-    """This is how far its real share lies beyond the expected one and the allowance, in standard errors."""
+    """The winner's real share is this many standard errors above the expected share plus STYLE_ALLOWANCE."""
 
 
 def totals_without_luck(outcomes: Outcomes) -> tuple[Floats, Floats]:
@@ -53,9 +53,9 @@ def totals_without_luck(outcomes: Outcomes) -> tuple[Floats, Floats]:
         return shared, ahead
     cells, residuals, luck = map(np.concatenate, zip(*columns, strict=True))
     explained = luck * (residuals @ luck) / (luck @ luck + _TINY)
-    worth = np.clip((residuals @ residuals) / (((residuals - explained) ** 2).sum() + _TINY), 1, _MAX_WORTH_OF_A_GAME)
+    gain = np.clip((residuals @ residuals) / (((residuals - explained) ** 2).sum() + _TINY), 1, _MAX_VARIANCE_GAIN)
     ahead = ahead - np.bincount(cells, explained, shared.size).reshape(shared.shape)
-    return worth * shared, worth * ahead.clip(0, shared)
+    return gain * shared, gain * ahead.clip(0, shared)
 
 
 def find_surprises(shared: Floats, ahead: Floats, suspects: Sequence[int]) -> list[Surprise]:
