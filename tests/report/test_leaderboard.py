@@ -4,6 +4,7 @@ import pytest
 
 from arena.results.ratings.standings import Standings
 from tests.report.scripted import address, by_strength, page_of, scripted
+from tests.support.browsers.links import follow
 
 STRENGTHS = {"Ace": 4, "Zoë Müller": 1.5, "Søren_bot": 1.5, "Chloé": 1.5, "low": -1, "lower": -1}
 AHEAD, CLOSE, BEHIND = "clearly ahead", "too close to call", "clearly behind"
@@ -116,11 +117,11 @@ def test_sort_search_and_pick_survive_back_and_a_change_of_table_size(page, tier
     page.click("button:text('Bot')")
     page.check("[aria-label='Pick low']")
     expected = [("lower", CLOSE), ("low", "picked"), ("Chloé", AHEAD)]
-    page.click("#leaderboard bdi:text-is('lower')")
+    follow(page.locator("#leaderboard bdi:text-is('lower')").first)
     page.wait_for_selector("#standing")
     page.go_back()
     assert [*cell_texts(page, ".verdict").items()] == expected
-    page.click(".sizes a:text-is('4')")
+    follow(page.locator(".sizes a:text-is('4')").first)
     page.wait_for_url("**/seats-4.html#*")
     page.press(".skip", "Enter")
     page.wait_for_url("**/seats-4.html#find*")

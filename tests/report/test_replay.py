@@ -11,6 +11,7 @@ from arena.report.api import write_replay
 from arena.results.store.reader import StoreReader
 from arena.workbench.narration import narrate_game
 from tests.report.leagues import HOSTILE, PRIVATE_LOG, current_move, overflows, play, states, watch
+from tests.support.browsers.links import follow
 
 READ_TABLE = """() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -55,7 +56,7 @@ def tables(store, game, watcher=None):
 
 def test_clicking_through_a_replay_of_the_site_follows_the_stored_game(page, classroom):
     page.goto((classroom.folder / "report/index.html").as_uri())
-    page.click("text=The strongest table of 8")
+    follow(page.locator("text=The strongest table of 8").first)
     game = classroom.game(int(page.url.rpartition("/")[2].partition(".")[0]))
     expected, events = tables(classroom, game), classroom.events(game)
     for number in range(1, 12):
@@ -199,6 +200,6 @@ def test_another_game_is_told_as_text_even_once_its_file_is_gone(page, tmp_path)
 
     plug_in.unlink()
     page.goto(arena.write_report(store.folder).index.as_uri())
-    page.click(".games a")
+    follow(page.locator(".games a").first)
     assert story()[0].startswith("roll round 1")
     assert page.locator("#view option").count() == 1

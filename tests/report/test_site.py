@@ -12,6 +12,7 @@ from arena.results.ratings.standings import Standings
 from arena.results.store.database import PLAYED
 from arena.results.store.writer import StoreWriter
 from tests.report.leagues import HOSTILE, overflows, play
+from tests.support.browsers.links import follow
 
 
 def visit(page, store, name="index.html"):
@@ -38,7 +39,7 @@ def broken_links(store):
 def test_the_leaderboard_shows_the_standings_at_each_table_size(page, classroom):
     visit(page, classroom)
     for label, seats in [("2", 2), ("8", 8), ("All", None)]:
-        page.click(f".sizes a:text-is('{label}')")
+        follow(page.locator(f".sizes a:text-is('{label}')").first)
         page.wait_for_selector(f".sizes [aria-current]:text-is('{label}')")
         rows = ranked(classroom, seats)
         assert [text.split()[0] for text in column(page, 4)] == [f"{row['score']:.1%}" for row in rows]
@@ -75,7 +76,7 @@ def test_the_heat_map_gives_each_score_in_figures(page, classroom):
 
 def test_a_bots_page_gives_its_seats_opponents_faults_and_games(page, classroom):
     visit(page, classroom)
-    page.click("#leaderboard a:has-text('crasher')")
+    follow(page.locator("#leaderboard a:has-text('crasher')").first)
     games = [game for game in classroom.games() if "crasher" in game.bots]
     expected = []
     for size in (2, 8):
@@ -86,8 +87,8 @@ def test_a_bots_page_gives_its_seats_opponents_faults_and_games(page, classroom)
     assert page.locator("#opponents tbody tr").count() == len({bot for game in games for bot in game.bots}) - 1
     assert page.inner_text("#faults tr").split()[:2] == [str(sum(len(game.faults) for game in games)), "crash"]
     assert re.search(r"Slowest move\s+[\d.,]+ ms", page.inner_text("#times"))
-    page.click("text=A forfeit: crash")
-    page.locator("#caption", has_text="crasher forfeits").wait_for()  # The click returns before its script has run.
+    follow(page.locator("text=A forfeit: crash").first)
+    assert "crasher forfeits" in page.inner_text("#caption")
 
 
 def test_every_page_fits_a_phone_and_keeps_hostile_names_as_text(page, classroom):
@@ -115,7 +116,7 @@ def test_an_unfinished_league_says_so(page, copy, tables_played):
     assert f"unfinished, with {copy.games_to_play()} games still to play" in page.inner_text("main")
     assert len(column(page, 1)) == 2 * tables_played
     assert page.locator(".names li").count() == len(versions) - 2 * tables_played
-    page.click(".names a")
+    follow(page.locator(".names a").first)
     assert "no games yet" in page.inner_text("main")
     assert broken_links(copy) == []
     assert any("no games yet" in path.read_text() for path in (copy.folder / "feedback").glob("*.txt"))

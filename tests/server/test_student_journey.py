@@ -23,6 +23,7 @@ from tests.server.browsing import (
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, wait_until, write
+from tests.support.browsers.links import follow
 
 CHATTY = bot_source(f"print({MARKUP!r}, file=sys.stderr); reply()")
 
@@ -89,22 +90,22 @@ def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
     page.click("#unrated-games summary")
     assert MARKUP in wait_for_text(page, "#unrated-games pre")
     assert_usable(page)
-    page.click("#unrated-games a")
+    follow(page.locator("#unrated-games a").first)
     wait_for_text(page, "h1", "unrated")
     page.click("#forward")
 
     page.goto(f"{server.url}/versions/{first}")
     wait_for_text(page, "#check", "It passed")
-    page.click(".tabs >> text=Logs")
+    follow(page.locator(".tabs >> text=Logs").first)
     page.click("#logs summary")
     assert MARKUP in wait_for_text(page, "#logs pre")
     assert_usable(page)
-    page.click(".tabs >> text=Games")
+    follow(page.locator(".tabs >> text=Games").first)
     page.select_option("[name=against]", "random")
     submit(page, "Show")
     assert set(page.locator("tbody .name").all_inner_texts()) == {"random"}
     assert_usable(page)
-    page.click(".tabs >> text=Explain")
+    follow(page.locator(".tabs >> text=Explain").first)
     submit(page, "Review its games")
     wait_for_text(page, "#why", "It finished ahead of")
     # The policy forbids a style attribute, so a script has to place each bar, also in what came later.
@@ -113,9 +114,9 @@ def test_from_the_link_to_a_rank_and_a_review(server, new_chromium, tmp_path):
 
     page.goto(link)
     wait_for_text(page, "[role=status]", "That link was used already")
-    page.click("text=See or revoke your tokens")
+    follow(page.locator("text=See or revoke your tokens").first)
     assert_usable(page)
-    page.click("text=Back to my page")
+    follow(page.locator("text=Back to my page").first)
     submit(page, "Sign out")
     assert_usable(page)
     submit(page, "Sign out, and show me a link")
@@ -189,7 +190,7 @@ def test_open_pages_follow_an_opponents_new_version(server, new_chromium):
     page.wait_for_selector(f"option[value={newer}]", state="attached")
     assert page.input_value("select[name=opponent]:focus") == newer
 
-    board.locator("#leaderboard").get_by_role("link", name=MARKUP).click()
+    follow(board.locator("#leaderboard").get_by_role("link", name=MARKUP))
     wait_for_text(board, "h1", MARKUP)
     assert_usable(board)
     server.wait_for_rank(server.person("Nina New").submit())

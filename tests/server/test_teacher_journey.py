@@ -22,6 +22,7 @@ from tests.server.browsing import (
 from tests.server.servers import InProcessServer, ServerProcess
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import cli, write, write_bot
+from tests.support.browsers.links import follow
 
 ROSTER = f"""id,name,team
 770001,Zoë Müller,Red
@@ -86,12 +87,12 @@ def test_a_change_of_teams_is_previewed_confirmed_undone_and_logged(browser, new
         server.person(MARKUP).submit(WORKS + "# Another")
         teacher = sign_in(new_chromium, server, server.first_link())
         write(tmp_path / "roster.csv", ROSTER.replace(f"{MARKUP},", f"{MARKUP},Red"))
-        teacher.click("nav >> text=Accounts")
+        follow(teacher.locator("nav >> text=Accounts").first)
         submit(teacher, "Make accounts from the roster")
         assert f"Gains access to 1 upload by {MARKUP} (770003)" in wait_for_text(teacher, "#preview")
         assert_usable(teacher)
         submit(teacher, "Update the accounts")
-        teacher.click("text=Back to the accounts")
+        follow(teacher.locator("text=Back to the accounts").first)
         submit(teacher, "Undo the last change")
         assert "Loses access to 1 upload by Ben Roe" in wait_for_text(teacher, "#preview")
         submit(teacher, "Take it back")
@@ -100,7 +101,7 @@ def test_a_change_of_teams_is_previewed_confirmed_undone_and_logged(browser, new
         link = wait_for_text(teacher, "#links code")
         teacher.reload()
         assert wait_for_text(teacher, "#links code") == link
-        teacher.click("nav >> text=Log")
+        follow(teacher.locator("nav >> text=Log").first)
         assert wait_for_text(teacher, "#log").count("Reset the account of Ben Roe") == 1
         teacher.click("#log summary")
         assert_usable(teacher)
@@ -111,7 +112,7 @@ def test_a_change_of_teams_is_previewed_confirmed_undone_and_logged(browser, new
 def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_path):
     server = classroom
     teacher = sign_in(new_chromium, server, server.first_link())
-    teacher.click("text=Make their accounts")
+    follow(teacher.locator("text=Make their accounts").first)
     submit(teacher, "Make accounts from the roster")
     assert "Red: Zoë Müller (770001), Ben Roe (770002)" in wait_for_text(teacher, "#preview")
     assert_usable(teacher)
@@ -120,7 +121,7 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     links = dict(zip(names, links, strict=True))
     assert set(links) == {"Zoë Müller", "Ben Roe", MARKUP, LONG_NAME}
     assert_usable(teacher)
-    teacher.click("text=Back to the accounts")
+    follow(teacher.locator("text=Back to the accounts").first)
     wait_for_text(teacher, "h2", "5 accounts")
     assert_usable(teacher)
     teacher.goto(server.url + "/staff")
@@ -149,13 +150,13 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     submit(teacher, "Freeze")
     wait_for_text_after_poll(projector, "#caption", "Frozen")
     wait_for_text_after_poll(zoe, "#standing", "frozen")
-    teacher.click("#sent >> text=Red")
+    follow(teacher.locator("#sent >> text=Red").first)
     teacher.fill("[name=until]", "2099-06-03T12:00")
     submit(teacher, "Save")
     assert_usable(teacher)
     assert "2099-06-03" in wait_for_text_after_poll(zoe, "#dates", "by an extension")
 
-    teacher.click("nav >> text=Final")
+    follow(teacher.locator("nav >> text=Final").first)
     assert LONG_NAME in wait_for_text(teacher, "#final", "Sent nothing")
     submit(teacher, "Close, and play the final with 2 bots")
     assert_usable(teacher)
@@ -199,13 +200,13 @@ def test_a_class_goes_from_sign_in_to_final_grades(classroom, new_chromium, tmp_
     assert "your grade" not in wait_for_text_after_poll(zoe, "#dates", "See the final results")
     submit(teacher, "Show each student their grade")
     wait_for_text_after_poll(zoe, "#dates", "See your grade")
-    zoe.click("text=See your grade")
+    follow(zoe.locator("text=See your grade").first)
     feedback = wait_for_text(zoe, "body", "Zoë Müller")
     assert f"{float(grades['Zoë Müller']):g}" in feedback
     assert "770003" not in feedback
     zoe.set_viewport_size(PHONE)
     assert not overflows(zoe)  # Axe cannot reach the frame of a page that has an origin of its own.
-    zoe.click("text=My page")
+    follow(zoe.locator("text=My page").first)
     wait_for_text(zoe, "#dates", "See your grade")
     zoe.goto(server.url)
     zoe.click("text=See the final results")

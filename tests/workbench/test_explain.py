@@ -8,6 +8,7 @@ import arena
 from arena.games.bouffon.statistics import statistics
 from bench.explaining import FLAWED, play_league
 from tests.support import SANDBOX_KEYS, SEED, cli, league, made_once, write_bot
+from tests.support.browsers.links import follow
 
 
 @pytest.fixture(scope="module")
@@ -188,14 +189,14 @@ def test_statistics_count_what_happened():
 def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, page):
     explanation = arena.explain(board_blind_results, "flawed", max_games=120)
     page.goto(arena.write_report(board_blind_results, review=120).index.as_uri())
-    page.locator("#leaderboard").get_by_role("link", name="flawed").click()
+    follow(page.locator("#leaderboard").get_by_role("link", name="flawed"))
     assert page.locator("#choices .findings li").all_inner_texts() == explanation.findings
     rows = explanation.by_difference + explanation.by_decision + explanation.by_position
     shown = page.locator("#choices th[scope=row]").all_inner_texts()
     assert shown == [row["kind"] for row in rows if row["clear"]]
     assert 0 < len(shown) < len(rows)
     assert "first macaron" in page.locator("#statistics").inner_text()
-    page.locator("#choices .games a").first.click()
+    follow(page.locator("#choices .games a").first)
     assert page.url.endswith(f"games/{explanation.examples[0]['game']}.html#move={explanation.examples[0]['move']}")
 
 

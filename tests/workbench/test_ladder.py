@@ -24,6 +24,7 @@ from tests.support import (
     write,
     write_bot,
 )
+from tests.support.browsers.links import follow
 from tests.tournament.test_cluster import Cluster
 
 CHOOSES_FIRST = "reply()"
@@ -313,7 +314,7 @@ def test_the_report_draws_the_versions_in_the_order_that_they_came(tmp_path, pag
     assert (first["y"] > second["y"]) == (scores["zeta <b>"] < scores["alpha"])
     assert page.locator("#progress .label").all_inner_texts() == ["greedy"]
     assert "the ladder rests" in page.locator("#leaderboard").inner_text()
-    steps[1].click()
+    follow(steps[1])
     assert page.locator("h1").inner_text().startswith("alpha")
 
 
