@@ -14,6 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from arena.common.limits import Limits
+from arena.common.seeds import GameSeeds
 from arena.games.bouffon.bots import heuristic
 from arena.games.registry import find_game
 from arena.league.schedule.tables import Table, max_rotations
@@ -107,7 +108,7 @@ def _strategy(name: str):
         return namespace["choose"]
     if name in _STRATEGIES:
         return _STRATEGIES[name]
-    files = {"kit": "arena/kits/python/strategy.py", "cautious": "bots/cautious/main.py"}
+    files = {"kit": "arena/kits/bouffon/python/strategy.py", "cautious": "bots/cautious/main.py"}
     path = ROOT / files.get(name, f"bots/{name}.py")
     if path.exists():
         namespace = runpy.run_path(str(path))
@@ -131,7 +132,10 @@ def play_tables(tables: list[Table], bots: dict[str, str], rules: dict | None = 
         players = [_make_player(bots[version], game) for version in table.bots]
         watch = partial(_show_to_exploiters, players)
         lineups = list(enumerate(table.lineups(), table.first_game))
-        results = [play_game(game, [players[seat] for seat in lineup], _SECRET, id_, watch) for id_, lineup in lineups]
+        results = [
+            play_game(game, [players[seat] for seat in lineup], GameSeeds(_SECRET, id_), watch)
+            for id_, lineup in lineups
+        ]
         luck = measure_luck(
             game, weights, [(result.events, result.faults) for result in results], seats, _SECRET, table.first_game
         )

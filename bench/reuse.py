@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from arena.common.limits import MB
+from arena.games.registry import GameSpec
 from arena.tournament.workers.idle_processes import MEMORY_BUDGET_VARIABLE, idle_budget
 from arena.workbench.scaffold import write_kit
 from bench import floor
@@ -123,7 +124,7 @@ def waiting_memory(folder: Path, repeats: int) -> None:
 
 
 def _kit(folder: Path, language: str = "") -> Path:
-    write_kit(folder, language or folder.name)
+    write_kit(folder, language or folder.name, GameSpec())
     return folder
 
 

@@ -56,6 +56,7 @@ from arena.league.roster.matching import (
     match_roster,
 )
 from arena.league.roster.student import Roster, Student
+from arena.results.ratings.repeats import OPENINGS_ADVICE
 from arena.results.store.grades_file import EDITED, format_grade
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
@@ -166,6 +167,14 @@ class GradeCalculator:
             evidence = f"It never met {format_list(never_met)}, which the grading gives points for."
             otherwise = "Run the league again, with more games or as a gauntlet."
             asked.append(make_question(questions.IMPRECISE, [bot.version, never_met], evidence, "", otherwise))
+        elif marks.repeated_against:
+            evidence = (
+                f"This game has no chance, and against {format_list(list(marks.repeated_against))} it only repeated "
+                f"the same games. So its {marks.points:g} points rest on one game from each seat."
+            )
+            facts = [bot.version, "repeats", round(marks.points, 4)]
+            otherwise = f"{OPENINGS_ADVICE} Then run the league again with --fresh."
+            asked.append(make_question(questions.IMPRECISE, facts, evidence, "Give the grade as it is.", otherwise))
         elif marks.is_imprecise:
             evidence = (
                 f"Its {marks.points:g} points may be anything from {marks.low:g} to {marks.high:g}, and the league "

@@ -16,7 +16,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk import builtin
 from arena.submissions.languages import notebooks
-from arena.submissions.languages.kits import is_unchanged_kit_file
+from arena.submissions.languages.kits import Kits
 from arena.submissions.languages.registry import language_of
 
 # Strings are matched too, so that a `#` or a quote inside a string does not start a comment or another string.
@@ -47,9 +47,18 @@ class Borrowing:
     """This maps the name of each player that the bot calls on, such as `builtin:expert`, to the evidence."""
 
 
+def kits_of(store: StoreReader) -> Kits:
+    """Return the kits of the league's game. If its file is missing or broken, return the kits that play any game."""
+    try:
+        return Kits.of(store.game_spec().load())
+    except (GameError, InputError):
+        return Kits(store.settings.game, None)
+
+
 class BorrowingFinder:
     def __init__(self, store: StoreReader) -> None:
         self._store = store
+        self._kits = kits_of(store)
         try:
             game = store.game_spec().load()
         except (GameError, InputError):  # The game's file is missing or broken.
@@ -74,7 +83,7 @@ class BorrowingFinder:
             code_files
             and not uses
             and not bot.commands_from_league
-            and all(is_unchanged_kit_file(path, data) for path, data in code_files.items())
+            and all(self._kits.holds_file(path, data) for path, data in code_files.items())
         ):
             return Borrowing(is_unchanged_kit=True)
         texts = {_COMMAND: (recipe.run or "").encode()}

@@ -84,7 +84,7 @@ class _ReplayPriority(NamedTuple):
     lost_to_benchmark: bool
     """This is true if the grading gives points for beating a staff bot that won here."""
     luck: float
-    """A game that was lost with good cards shows the most about the bot's play."""
+    """A game that was lost with good luck shows the most about the bot's play."""
 
 
 class _StaffResult(NamedTuple):

@@ -105,7 +105,8 @@ def describe_games(mark_calculator: MarkCalculator, grading: Grading) -> list[st
                 "which gives points away. `arena logs` says why."
             )
     gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
-    if gives_partial_credit and (note := mark_calculator.standings.luck_note()):
+    standings = mark_calculator.standings
+    if note := standings.luck_note() if gives_partial_credit else standings.repeats_note():
         notes.append(note)
     return notes
 

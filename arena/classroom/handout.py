@@ -13,13 +13,14 @@ from arena.common.decoding import decode_text
 from arena.common.errors import InputError
 from arena.common.system.files import write_error
 from arena.common.times import format_time
+from arena.games.registry import DEFAULT_GAME, OPENSPIEL_PREFIX, find_game
 from arena.league.grading import SIMILAR_OFF, Benchmark
-from arena.league.loader import load_league
+from arena.league.loader import load_league, require_same_game
 from arena.league.model import LEAGUE_FILE, League
 from arena.report.site.rendering import render
 from arena.sdk.builtin import PREFIX
 from arena.submissions.discovery import is_builtin
-from arena.workbench.scaffold import write_class_league
+from arena.workbench.scaffold import game_files, game_name_beside, league_files, write_new_files
 
 HANDOUT_FOLDER = "handout"
 SUBMISSIONS_FOLDER = "submissions"
@@ -33,25 +34,29 @@ _END_MARK = "<!-- arena: end. Teachers, write your own text below this line. It 
 _GENERATED_PART = re.compile(r"<!--\s*arena: start\b.*?<!--\s*arena: end\b.*?-->", re.DOTALL)
 
 
-def write_classroom(folder: Path) -> list[str]:
+def write_classroom(folder: Path, game: str | None = None) -> list[str]:
     """Write the files of a class into the folder, and return the lines to print.
 
-    An existing league file is kept, and the handout is made from it.
+    An existing league file is kept, and the handout is made from it. Otherwise the league plays `game`.
     """
     league_file = folder / LEAGUE_FILE
     messages = []
     try:
         if not league_file.exists():
-            messages += [f"Wrote {file}" for file in write_class_league(folder)]
+            new_files = league_files("classroom.yaml", find_game(game or DEFAULT_GAME))
+            messages += [f"Wrote {file}" for file in write_new_files(folder, new_files)]
             (folder / SUBMISSIONS_FOLDER).mkdir(exist_ok=True)
             if not (folder / ROSTER_FILE).exists():
                 (folder / ROSTER_FILE).write_text("id,name,team\n")
         league = load_league(league_file)
-        (folder / HANDOUT_FOLDER).mkdir(exist_ok=True)
+        require_same_game(game, league.setup.game, league_file)
+        practice = {folder / HANDOUT_FOLDER / name: data for name, data in practice_files(league).items()}
+        for file in practice:
+            file.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise write_error(folder, error) from None
     readme = folder / HANDOUT_FOLDER / _README
-    files = {readme: _renew_readme(readme, league), readme.with_name(PRACTICE_FILE): practice_league(league)}
+    files = {readme: _renew_readme(readme, league), **practice}
     for file, data in files.items():
         # The backup goes outside the handout's folder, because students get everything in that folder.
         if backup := write_with_backup(file, data, backup_folder=folder, private=False):
@@ -91,11 +96,20 @@ def _render_handout(league: League) -> str:
     deadline = grading.deadline if grading else None
     practice_beat = _practice_benchmarks(league)
     example_opponents = [PREFIX + name for name in practice_beat] or _builtin_opponents(league) or ["builtin:random"]
+    game = setup.game.load()
+    is_default_game = setup.game.name == DEFAULT_GAME
     return render(
         "handout.md",
         _TEMPLATES,
         name=league.name,
-        game=setup.game.load().title,
+        game=game.title or game.name,
+        is_default_game=is_default_game,
+        how_to_play=[] if is_default_game else game.how_to_play(),
+        game_file=None if setup.game.source is None else game_name_beside(setup.game),
+        openings=setup.game.openings,
+        needs_openspiel=setup.game.name.startswith(OPENSPIEL_PREFIX),
+        measures_luck=not setup.luck_off and game.luck_model() is not None,
+        match_opponents=" ".join(example_opponents[:1] * (game.min_players - 1)),
         limits=setup.limits,
         dependencies=setup.dependencies,
         practice=PRACTICE_FILE,
@@ -108,13 +122,19 @@ def _render_handout(league: League) -> str:
     ).decode()
 
 
-def practice_league(league: League) -> bytes:
+def practice_files(league: League) -> dict[str, bytes]:
+    """Return all the files that students need in order to play the class's game at home."""
+    return {PRACTICE_FILE: _practice_league(league), **game_files(league.setup.game)}
+
+
+def _practice_league(league: League) -> bytes:
     """Return a league file with the class's rules, limits and points, in which students can try their bots."""
     setup = league.setup
     limits = setup.limits
     settings = {
         "name": f"{league.name}: practice",
-        "game": Path(setup.game.name).name,
+        "game": game_name_beside(setup.game),
+        "openings": setup.game.openings,
         "rules": dict(setup.game.rules),
         "seats": list(setup.seats),
         "limits": {

@@ -82,6 +82,8 @@ class Marks:
     """These are the names of the other students' bots that are the same program."""
     performance: Performance
     is_imprecise: bool = False
+    repeated_against: tuple[str, ...] = ()
+    """The points depend on the games against these bots, and those games only repeated each other."""
 
     @property
     def never_finished(self) -> bool:
@@ -139,14 +141,17 @@ class MarkCalculator:
         results: dict[str, BenchmarkResult] = {}
         partial_parts: list[BenchmarkEstimate] = []
         estimates = {staff_bot: record.estimate_without_luck() for staff_bot, record in records.items() if record.games}
+        repeated_against = self._repeated_opponents(program)
         for staff_bot, record in records.items():
             if not record.games:
                 continue
             benchmark = grading.beat[staff_bot]
+            is_repeated = staff_bot in repeated_against  # The true share may then be anything.
             if benchmark.start is None:
-                results[staff_bot] = _all_or_nothing_result(benchmark, record)
+                result = _all_or_nothing_result(benchmark, record)
+                results[staff_bot] = replace(result, low=0.0, high=1.0) if is_repeated else result
             else:
-                part = benchmark, estimates[staff_bot]
+                part = benchmark, replace(estimates[staff_bot], error=1.0) if is_repeated else estimates[staff_bot]
                 partial_parts.append(part)
                 results[staff_bot] = _partial_credit_result(part, record)
         rank = self._ranks[program]
@@ -183,8 +188,18 @@ class MarkCalculator:
             identical_bots=tuple(other for other in same_program if other != name),
             performance=performance,
             is_imprecise=grading.within is not None and not is_precise(partial_parts, grading.within),
+            repeated_against=tuple(name for name in repeated_against if grading.rank_bonus or name in grading.beat),
         )
         return _without_points(marks) if marks.never_finished else marks
+
+    def _repeated_opponents(self, program: str) -> list[str]:
+        """Return the names of the bots against which the program only repeated the same games."""
+        standings = self.standings
+        own_versions = {self._bots[name].version for name in self._names_by_program[program]}
+        groups = [group for group in standings.repeating_groups if not own_versions.isdisjoint(group)]
+        opponents = set().union(*groups) - own_versions
+        named = zip(standings.outcomes.names, standings.versions, strict=True)
+        return [name for name, version in named if version in opponents]
 
     def _never_finished(self, program: str) -> bool:
         names = self._names_by_program[program]
@@ -254,4 +269,5 @@ def _without_points(marks: Marks) -> Marks:
         rank_bonus=0,
         rank_is_within_luck=False,
         is_imprecise=False,
+        repeated_against=(),
     )

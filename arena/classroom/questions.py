@@ -29,7 +29,7 @@ KINDS = {
     UNCHECKED: "A failure of the server kept their last upload from being checked.",
     FALLBACK: "Their bot failed to build or start, so arena used a fallback.",
     FORFEITS: "Their bot may have forfeited games because of a host.",
-    IMPRECISE: "Their grade is less precise than the league asks.",
+    IMPRECISE: "Their grade rests on too few different games.",
     MOVED: "A grade that was given out would change, although their work has not.",
     SCALE: "The gradebook and the grading have different maximum grades.",
     CELL: "The gradebook cannot take their grade as it is.",

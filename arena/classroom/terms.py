@@ -87,7 +87,7 @@ def require_gradable(store: StoreReader, grading: Grading | None) -> Grading:
     bots = {bot.name: bot for bot in store.bots()}
     if grading is None:
         raise InputError(
-            "The league has no `grading`. Add, for example, `grading: {base: 8, beat: {greedy: 4}}` to its file, "
+            "The league has no `grading`. Add, for example, `grading: {base: 8, beat: {random: 4}}` to its file, "
             "and pass that with --league."
         )
     # With `within`, an unfinished league can be graded, because each grade says how precise it is.

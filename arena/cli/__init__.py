@@ -66,7 +66,7 @@ class _ArenaGroup(click.Group):
 )
 @click.version_option(arena.__version__, "--version", prog_name="arena", message="%(prog)s %(version)s")
 def cli() -> None:
-    """Tournaments for bots that play Le Bouffon du Roi, in any language.
+    """Tournaments for bots that play Le Bouffon du Roi or another game, in any language.
 
     \b
     Examples:

@@ -50,7 +50,7 @@ def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) ->
         for seat in seats:
             cleanup.enter_context(closing(seat))
         try:
-            played = play_game(game, [_HumanSeat(game, names), *seats], secret, 1)
+            played = play_game(game, [_HumanSeat(game, names), *seats], seeds.GameSeeds(secret, 1))
         except _PlayerQuitError:
             print_lines("", "You left the game.")
             return

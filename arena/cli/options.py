@@ -14,9 +14,9 @@ PATH = click.Path(path_type=Path)
 
 results_folder = click.argument("folder", metavar="DIR", type=PATH)
 workers = click.option("--workers", type=int, metavar="N", help="Tables played at once.  [default: one a core]")
-seed = click.option("--seed", type=int, metavar="N", help="Play the same deals again.")
+seed = click.option("--seed", type=int, metavar="N", help="Play the same games again.")
 league = click.option("--league", type=PATH, metavar="FILE", help="Use this league's game, rules, limits and sandbox.")
-game = click.option("--game", metavar="NAME", help="Another game: an installed one, or a Python file.")
+game = click.option("--game", metavar="NAME", help="Another game: an installed one, a Python file, or openspiel:NAME.")
 text_or_json = click.option(
     "--format", "output_format", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
@@ -24,7 +24,10 @@ table_json_or_csv = click.option(
     "--format", "output_format", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
 )
 seats = click.option(
-    "--seats", multiple=True, metavar="N", help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: 2]"
+    "--seats",
+    multiple=True,
+    metavar="N",
+    help="Table sizes: 4, or 2,4,8. Each bot takes half.  [default: the smallest]",
 )
 move = click.option("--move", metavar="TIME", help="The time for a move, such as 50ms.  [default: the league's, or 1s]")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers.")

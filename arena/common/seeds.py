@@ -2,8 +2,29 @@
 
 import hmac
 import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
 
 MIN_UNGUESSABLE_SEED = 2**64
+
+
+class GameSeeds(NamedTuple):
+    """These values decide all of one game's random choices."""
+
+    secret: int
+    deal: int
+    """This is the game's id. With paired deals, it is the id of the first game of its rotation."""
+    rotation: int | None = None
+    """This is the id of the first game of its rotation, if it is part of one. The rotation shares its opening."""
+
+
+def table_seeds(secret: int, game_ids: Sequence[int], seats: int, paired_deals: bool = False) -> dict[int, GameSeeds]:
+    """Return the seeds of a table's games, by game id."""
+    by_game = {}
+    for index, game_id in enumerate(game_ids):
+        rotation = game_id - index % seats
+        by_game[game_id] = GameSeeds(secret, rotation if paired_deals else game_id, rotation)
+    return by_game
 
 
 def new_secret() -> int:
@@ -15,14 +36,20 @@ def new_short_seed() -> int:
     return secrets.randbelow(10**9)
 
 
-def redeal_secret(secret: int, redeals: int) -> int:
-    """Return the secret for a game that has been dealt again `redeals` times. It replaces the league's secret."""
-    return int.from_bytes(_derive(secret, f"redeal:{redeals}")) if redeals else secret
+def after_redeals(game: GameSeeds, redeals: int) -> GameSeeds:
+    """Return the seeds of a game that has been dealt again `redeals` times."""
+    return game._replace(secret=int.from_bytes(_derive(game.secret, f"redeal:{redeals}"))) if redeals else game
 
 
 def game_seed(secret: int, game_id: int) -> bytes:
     """Return the seed of a game's deals."""
     return _derive(secret, f"game:{game_id}")
+
+
+def opening_seeds(game: GameSeeds) -> tuple[bytes, bytes]:
+    """Return two seeds for a game's opening: one that its whole rotation has, and one of its own."""
+    rotation = game.deal if game.rotation is None else game.rotation
+    return _derive(game.secret, f"opening:{rotation}"), _derive(game.secret, f"secret-opening:{game.deal}")
 
 
 def bot_seed(secret: int, game_id: int, player: int) -> int:

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from arena.common import seeds
-from arena.games.interface import Game, State
+from arena.games.interface import Game, SimultaneousState, State
 
 MAX_DECISIONS = 100_000
 # Copying a state can be slow, so all the legal actions and all the views are checked at only one decision in this many.
@@ -72,15 +72,22 @@ class Audit:
         self._tried_actions: set[str] = set()
         self.decisions = 0
         self.actions_tried = 0
+        self.simultaneous_moves = 0
 
     def check(self, seed: int) -> State:
         """Check one game, and return its final state."""
         event_texts: list[str] = []
+        waiting: list[int] = []  # These players are yet to choose in the move that is under way.
         for state, action in random_play(self._game, len(self._players), seed):
             self._check_new_events(state, event_texts)
             if action is not None:
                 self._check_decision(state, action)
-                state.apply(action)
+                if isinstance(state, SimultaneousState):
+                    waiting = (waiting or self._checked_choosers(state))[1:]
+                if waiting:
+                    self._apply_in_secret(state, action, waiting)
+                else:
+                    state.apply(action)
         require(
             [to_json(event) for event in state.events] == event_texts,
             "an event changed after it was appended. Copy the lists and dicts that you put in one",
@@ -88,6 +95,29 @@ class Audit:
         self._check_places(state.places())
         self._check_narration(state)
         return state
+
+    def _checked_choosers(self, state: SimultaneousState) -> list[int]:
+        choosers = list(state.choosers())
+        require(len(set(choosers)) == len(choosers), f"choosers() is {choosers}. List each player once")
+        self.simultaneous_moves += len(choosers) > 1
+        return choosers
+
+    def _apply_in_secret(self, state: State, action: Any, waiting: list[int]) -> None:
+        """Apply one choice of a simultaneous move, and check that it changes nothing for those yet to choose."""
+        assert isinstance(state, SimultaneousState)
+
+        def what_they_are_told() -> str:
+            events = len(state.events)
+            return to_json([events, [[state.view(player), list(state.legal_for(player))] for player in waiting]])
+
+        chooser = state.player
+        before = what_they_are_told()
+        state.apply(action)
+        require(
+            state.player == waiting[0] and what_they_are_told() == before,
+            f"player {chooser}'s choice in a simultaneous move changed the game before all had chosen, so the others "
+            "could be told of it. Change the state only in resolve()",
+        )
 
     def _check_new_events(self, state: State, event_texts: list[str]) -> None:
         """Check the events that are not in `event_texts` yet, and add their JSON to it."""

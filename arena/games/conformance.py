@@ -66,20 +66,28 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
         luck_sentences = _check_luck(loaded, sizes[0])
     decisions = sum(audit.decisions for audit in audits)
     tried = sum(audit.actions_tried for audit in audits)
+    size_range = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
     return [
         "Its rules are JSON, and it accepts them back unchanged.",
-        f"{format_count(games * len(sizes), 'random game')} at {sizes[0]} to {sizes[-1]} players ended with valid "
-        "places.",
+        f"{format_count(games * len(sizes), 'random game')} at {size_range} players ended with valid places.",
         f"Each of {format_count(decisions, 'decision')} listed one or more distinct legal actions.",
         f"{format_count(tried, 'legal action')} applied to copies, which left the original as it was.",
         "Views, actions and events are JSON with 32-bit integers. No event changed, and no view shares the state.",
+        _describe_simultaneous_moves(sum(audit.simultaneous_moves for audit in audits)),
         "The same seed gives the same game, in other processes with other hash seeds too.",
         "It narrates every game, whole and from each side, and shows views and actions.",
         *luck_sentences,
     ]
 
 
+def _describe_simultaneous_moves(moves: int) -> str:
+    if moves:
+        return f"In {format_count(moves, 'simultaneous move')}, no player was told of another's choice."
+    return "Its players take turns, and may be told of each move at once. Simultaneous moves need a SimultaneousState."
+
+
 def _check_guide(game: Game) -> None:
+    require(game.kits is None or os.path.isdir(game.kits), f"its `kits` is {game.kits}, which is not a folder")
     for section in game.how_to_play():
         is_pair = not isinstance(section, str) and [type(part) for part in section] == [str, str]
         require(is_pair, "how_to_play() must give pairs of a heading and a text")

@@ -49,6 +49,44 @@ class State(ABC):
         return deepcopy(self)
 
 
+class SimultaneousState(State):
+    """In this state several players may choose at the same time.
+
+    The referee asks them one after another. This class keeps their choices to itself until all have chosen, so the
+    game cannot show one player what another chose. Do not override `player`, `legal` or `apply`.
+    """
+
+    _choices: tuple[Json, ...] = ()
+
+    @abstractmethod
+    def choosers(self) -> Sequence[int]:
+        """Return the players who choose now. There may be just one. There are none once the game is over."""
+
+    @abstractmethod
+    def legal_for(self, player: int) -> Sequence[Json]:
+        """Return the distinct actions that one of `choosers()` may take, in a fixed order."""
+
+    @abstractmethod
+    def resolve(self, actions: dict[int, Json]) -> None:
+        """Play the action of each of `choosers()`, and go on to the next decision or to the end."""
+
+    @property
+    def player(self) -> int | None:  # type: ignore[override]
+        choosers = self.choosers()
+        return choosers[len(self._choices)] if choosers else None
+
+    def legal(self) -> Sequence[Json]:
+        return self.legal_for(self.choosers()[len(self._choices)])
+
+    def apply(self, action: Any) -> None:
+        choosers, choices = self.choosers(), (*self._choices, action)
+        if len(choices) < len(choosers):
+            self._choices = choices
+        else:
+            self._choices = ()
+            self.resolve(dict(zip(choosers, choices, strict=True)))
+
+
 class Coach(ABC):
     """A coach estimates what a choice cost a player, for `arena explain`. See docs/reference/game-interface.md."""
 
@@ -190,7 +228,16 @@ class Game(ABC):
     viewer: ClassVar[str | None] = None
     """This is the folder of a graphical replay viewer. Without one, reports list the events as text."""
 
-    # The next two attributes are not public. Only the games that ship with arena need them.
+    kits: str | None = None
+    """This folder has a subfolder for each language in which the game has a starter kit of its own.
+
+    Its files are added to the kit that plays any game, and replace those of the same name.
+    """
+
+    # The next three attributes are not public.
+
+    opening_decisions = 0
+    """The referee makes this many random decisions at the start of each game. It is the league's `openings`."""
 
     quick_rules: ClassVar[Mapping[str, Any]] = {}
     """Under these rules, a game is short."""

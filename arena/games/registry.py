@@ -17,6 +17,8 @@ from arena.games.interface import Game
 DEFAULT_GAME = "bouffon"
 _DEFAULT_GAME_CLASS = "arena.games.bouffon.game:Bouffon"
 ENTRY_POINT_GROUP = "arena.games"
+OPENSPIEL_PREFIX = "openspiel:"
+MAX_OPENINGS = 100
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class GameSpec:
     rules: Mapping[str, Any] = field(default_factory=dict)
     source: bytes | None = None
     """The spec carries the text of a game's file, so that an edit cannot change a run that is under way."""
+    openings: int = 0
 
     @property
     def version(self) -> str:
@@ -39,10 +42,12 @@ class GameSpec:
     def load(self) -> Game:
         game_class = _load_installed(self.name) if self.source is None else _load_from_source(self.name, self.source)
         with blaming_game(game_class.name):
-            return game_class(self.rules)
+            game = game_class(self.rules)
+        game.opening_decisions = self.openings
+        return game
 
 
-def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = Path()) -> GameSpec:
+def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = Path(), openings: int = 0) -> GameSpec:
     """Return the spec of the game with this name or file, with every rule filled in."""
     source = None
     if name.endswith(".py"):
@@ -52,8 +57,10 @@ def find_game(name: str, rules: Mapping[str, Any] | None = None, folder: Path = 
         except OSError as error:
             raise InputError(f"Cannot read the game's file {path}: {error.strerror}. Check the path.") from None
         name = str(path)
+    elif name.lower().startswith(OPENSPIEL_PREFIX):
+        name = name.lower().replace(" ", "")
     game = GameSpec(name, rules or {}, source).load()
-    return GameSpec(name, game.rules, source)
+    return GameSpec(name, game.rules, source, openings)
 
 
 def is_builtin_game(name: str) -> bool:
@@ -103,14 +110,29 @@ def _load_installed(name: str) -> type[Game]:
     if name == DEFAULT_GAME:  # This saves most runs from scanning every installed package.
         default: type[Game] = pkgutil.resolve_name(_DEFAULT_GAME_CLASS)
         return default
+    if name.startswith(OPENSPIEL_PREFIX):
+        return _load_from_openspiel(name)
     from importlib.metadata import entry_points
 
     games = entry_points(group=ENTRY_POINT_GROUP)
     if name not in games.names:
         names = ", ".join(sorted(games.names | {DEFAULT_GAME}))
-        raise InputError(f"There is no game '{name}'. Name an installed game ({names}) or a Python file (my_game.py).")
+        raise InputError(
+            f"There is no game '{name}'. Name an installed game ({names}), a Python file (my_game.py), or a game of "
+            f"OpenSpiel ({OPENSPIEL_PREFIX}connect_four)."
+        )
     with blaming_game(name):
         return _single_game_class([games[name].load()], f"The entry point '{name}'")
+
+
+def _load_from_openspiel(name: str) -> type[Game]:
+    from importlib.util import find_spec
+
+    if find_spec("pyspiel") is None:
+        raise InputError(f"The game '{name}' needs OpenSpiel. Install it with: pip install 'bouffon-arena[openspiel]'")
+    from arena.games.openspiel.game import game_class_for
+
+    return game_class_for(name, name.removeprefix(OPENSPIEL_PREFIX))
 
 
 @cache

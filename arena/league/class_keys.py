@@ -172,7 +172,7 @@ def _check_precision(grading: Grading, node: Node) -> None:
         )
     all_or_nothing = [name for name, benchmark in grading.beat.items() if benchmark.start is None]
     if all_or_nothing or not grading.beat:
-        name = all_or_nothing[0] if all_or_nothing else "greedy"
+        name = all_or_nothing[0] if all_or_nothing else "random"
         raise node.error(
             "`within` needs `from` and `to` for every bot in `beat`: no number of games settles a share that lies on "
             f"a threshold. Write, for example, `{one_line(name)}: {{points: 12, from: 30%, to: 65%}}`."

@@ -13,7 +13,7 @@ from arena.common.document.nodes import Node, from_python
 from arena.common.errors import InputError, RuleError
 from arena.common.limits import MB, Limits
 from arena.common.text import one_line
-from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
+from arena.games.registry import DEFAULT_GAME, MAX_OPENINGS, GameSpec, find_game
 from arena.league import units
 from arena.league.bots.packages import Dependencies
 from arena.league.bots.spec import Entry
@@ -30,7 +30,7 @@ WITHIN_NEEDS_TWO_SEATS = "`within` needs two seats, so that a student meets one 
 _KEYS = (
     "name", "game", "rules", "seats", "games_per_bot", "seed", "limits", "sandbox", "allow_read", "bots", "format",
     "staff", "roster", "teams", "grading", "packages", "dependencies", "rank_by", "luck", "reuse", "margin",
-    "anonymous", "serve",
+    "anonymous", "serve", "openings",
 )  # fmt: skip
 _SETUP_KEYS = ("seats", "limits", "sandbox", "allow_read", "reuse")
 _AUTO_OR_OFF = dict.fromkeys(("auto", "on", "true", "yes"), "auto") | dict.fromkeys(("off", "false", "no"), "off")
@@ -77,6 +77,18 @@ def load_setup(league: LeagueSource | None, game: str | None = None) -> tuple[Se
     return loaded_league.setup, loaded_league
 
 
+def require_same_game(name: str | None, league_game: GameSpec, where: Path) -> None:
+    """Raise InputError if `--game` names another game than the one that the league in `where` already plays."""
+    if name is None:
+        return
+    game = find_game(name)
+    if game.source != league_game.source or (game.source is None and game.name != league_game.name):
+        raise InputError(
+            f"{where} already plays {league_game.name}, which is not the same as {name}. Leave out --game, or choose "
+            "a new folder."
+        )
+
+
 def _read_league(root: Node, path: Path | None) -> League:
     folder = path.parent if path else Path()
     fields = root.mapping(*_KEYS)
@@ -84,7 +96,7 @@ def _read_league(root: Node, path: Path | None) -> League:
     bot_nodes = fields["bots"].items() if "bots" in fields else []
     if not (bot_nodes or is_ladder or "staff" in fields):
         raise root.find_deepest(("bots",)).error(
-            "No bots are listed. Write, for example, `bots: [builtin:greedy, my_bot.py]`."
+            "No bots are listed. Write, for example, `bots: [builtin:random, my_bot.py]`."
         )
     game = _read_game(fields, folder)
     loaded_game = game.load()
@@ -138,7 +150,7 @@ def _read_league(root: Node, path: Path | None) -> League:
         **{key: values[key] for key in values if key not in _SETUP_KEYS},
     )
     if league.format == GAUNTLET and not staff:
-        raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:greedy]`.")
+        raise fields["format"].error("A gauntlet needs opponents. Add, for example, `staff: [builtin:random]`.")
     if league.grading and league.grading.within and league.setup.seats not in ((), (2,)):
         raise fields["seats"].error(WITHIN_NEEDS_TWO_SEATS)
     if league.setup.dependencies.fetch and not league.setup.sandbox:
@@ -205,8 +217,9 @@ def _read_requirement(node: Node) -> str:
 def _read_game(fields: dict[str, Node], folder: Path) -> GameSpec:
     name = fields["game"].text("Name a game or a Python file.").replace("\\", "/") if "game" in fields else DEFAULT_GAME
     rules = {key: node.to_python() for key, node in fields["rules"].mapping().items()} if "rules" in fields else {}
+    openings = fields["openings"].integer(0, MAX_OPENINGS) if "openings" in fields else 0
     try:
-        return find_game(name if name.endswith(".py") else name.lower(), rules, folder)
+        return find_game(name if name.endswith(".py") else name.lower(), rules, folder, openings)
     except RuleError as error:
         nearest_node = fields.get("rules") or fields.get("game") or fields["bots"]
         raise nearest_node.find_deepest(error.keys).error(str(error)) from None

@@ -26,6 +26,8 @@ _SANITIZER_ADVICE = (
     "AddressSanitizer and its kin cannot run in the sandbox. Build without -fsanitize to play, or debug with "
     "--no-sandbox."
 )
+_OTHER_GAME = re.compile(r"This bot plays (.{1,100}), but it was asked to play (.{1,100})\.")
+"""A starter kit says this when it is given another game."""
 FLUSH_ADVICE = "Flush stdout after each reply: fflush(stdout) in C, std::endl in C++, flush() in Java, Rust and Go."
 _BANK_ADVICE = (
     "If only a rare turn is slow, as in a JVM's warm-up or at a garbage collection, warm up before answering hello, "
@@ -130,6 +132,11 @@ def _crash_kind(failure: ExchangeFailure) -> FaultKind:
 
 def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[FaultKind, str]:
     """Return the kind and the description of the fault of a bot that exited."""
+    if not failure.turn and (games := _OTHER_GAME.search(stderr)):
+        return "startup", (
+            f"it said that it is a bot for {games[1]}, but the game here is {games[2]}. Name its game with --game or "
+            "--league, or start from this game's kit with `arena new DIR --league FILE`."
+        )
     if failure.environment.confined and _SANITIZER_FAILED.search(printable(failure.stderr)):
         return _crash_kind(failure), f"its sanitizer failed. {_SANITIZER_ADVICE}"
     if status and _OUT_OF_MEMORY.search(printable(failure.stderr + failure.last_line[:1000])):

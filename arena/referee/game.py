@@ -6,10 +6,12 @@ from random import Random
 from typing import Protocol
 
 from arena.common import seeds
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.games.interface import Game, State
 from arena.games.registry import blaming_game
 from arena.referee.faults import BotFault, Fault
+from arena.referee.openings import play_opening
 
 
 class Seat(Protocol):
@@ -42,17 +44,16 @@ Decision = tuple[int, Json, list[Json], Sequence[Json]]
 def play_game(
     game: Game,
     seats: Sequence[Seat],
-    secret: int,
-    game_id: int,
+    game_seeds: GameSeeds,
     watch: Callable[[State], None] | None = None,
     only_to_send: bool = False,
 ) -> PlayedGame:
     """Play one game to its end. A bot that faults forfeits, and random moves are played for it.
 
-    `watch` is called once, with the state before the first move. `only_to_send` is explained in
+    `watch` is called once, with the state before the first move of any seat. `only_to_send` is explained in
     `GameInProgress.decisions`.
     """
-    in_progress = GameInProgress(game, seats, secret, game_id, watch)
+    in_progress = GameInProgress(game, seats, game_seeds, watch)
     current_seats = in_progress.seats  # A forfeit replaces a seat in this list.
     choose = in_progress.choices.append
     for player, view, events, legal in in_progress.decisions(only_to_send):
@@ -71,23 +72,25 @@ class GameInProgress:
     """
 
     def __init__(
-        self, game: Game, seats: Sequence[Seat], secret: int, game_id: int, watch: Callable[[State], None] | None = None
+        self, game: Game, seats: Sequence[Seat], game_seeds: GameSeeds, watch: Callable[[State], None] | None = None
     ) -> None:
-        self.id = game_id
         self.seats = list(seats)
         self.choices: list[int] = []
         self._game = game
-        self._secret = secret
+        self._seeds = game_seeds
         self._next_event = [0] * len(seats)
         """For each player, this is the index of the first event that they have not been sent."""
         self._faults: dict[int, Fault] = {}
+        secret, deal, _ = game_seeds
         with blaming_game(game.name):
-            self.state = game.start(len(seats), seeds.game_seed(secret, game_id))
+            self.state = game.start(len(seats), seeds.game_seed(secret, deal))
+            if game.opening_decisions:
+                self.state = play_opening(game, self.state, len(seats), *seeds.opening_seeds(game_seeds))
         if watch:
             watch(self.state)
         for player, seat in enumerate(seats):
             try:
-                seat.game_start(player, len(seats), seeds.bot_seed(secret, game_id, player))
+                seat.game_start(player, len(seats), seeds.bot_seed(secret, deal, player))
             except BotFault as fault:
                 self.forfeit(player, fault, 0)
 
@@ -119,7 +122,7 @@ class GameInProgress:
     def forfeit(self, player: int, fault: BotFault, event: int) -> None:
         """Record the player's fault, and replace their seat with one that plays at random."""
         self._faults[player] = Fault(player, fault.kind, fault.detail, event, len(self.choices))
-        self.seats[player] = _StandIn(seeds.stand_in_seed(self._secret, self.id, player))
+        self.seats[player] = _StandIn(seeds.stand_in_seed(self._seeds.secret, self._seeds.deal, player))
 
     def finish(self) -> PlayedGame:
         """Send the result to every seat, and return it. Call this when there are no more decisions."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.games.interface import Game
 from arena.referee.faults import BotFault, DoubtfulFault, FaultInDoubt
@@ -27,7 +28,11 @@ class GameWithLogs(NamedTuple):
 
 
 def play_in_flight(
-    game: Game, seats: Sequence[ProcessSeat], secret: int, lineups: Mapping[int, Lineup], at_once: int
+    game: Game,
+    seats: Sequence[ProcessSeat],
+    game_seeds: Mapping[int, GameSeeds],
+    lineups: Mapping[int, Lineup],
+    at_once: int,
 ) -> list[GameWithLogs]:
     """Play a table's games, up to `at_once` at a time. Raise FaultInDoubt at any fault.
 
@@ -36,7 +41,7 @@ def play_in_flight(
     queues = [_TurnQueue(seat_number, seat) for seat_number, seat in enumerate(seats)]
     finished: dict[int, GameWithLogs] = {}
     new_games: Iterator[_InFlightGame] = (
-        _InFlightGame(game, [queues[bot] for bot in lineup], secret, game_id, finished)
+        _InFlightGame(game, [queues[bot] for bot in lineup], game_seeds[game_id], game_id, finished)
         for game_id, lineup in lineups.items()
     )
     started = 0
@@ -131,12 +136,17 @@ class _InFlightGame:
     """This is one of the games that are under way. When it is over, it adds itself to `finished`."""
 
     def __init__(
-        self, game: Game, queues: Sequence[_TurnQueue], secret: int, game_id: int, finished: dict[int, GameWithLogs]
+        self,
+        game: Game,
+        queues: Sequence[_TurnQueue],
+        seeds: GameSeeds,
+        game_id: int,
+        finished: dict[int, GameWithLogs],
     ) -> None:
         self.id = game_id
         self._finished = finished
         self._seats = [_InFlightSeat(queue) for queue in queues]
-        self._game = GameInProgress(game, self._seats, secret, game_id)
+        self._game = GameInProgress(game, self._seats, seeds)
         self._decisions = self._game.decisions(only_to_send=True)
         self.choose = self._game.choices.append
 

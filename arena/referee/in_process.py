@@ -101,7 +101,7 @@ def play(
     secret = seeds.new_secret() if seed is None else seed
 
     def play_one(game_id: int) -> Json:
-        played = play_game(loaded_game, seats, secret, game_id)
+        played = play_game(loaded_game, seats, seeds.GameSeeds(secret, game_id))
         fields = {"id": game_id, "bots": [seat.name for seat in seats], "places": played.places, "faults": []}
         # The game shares its event objects between games, so the caller gets copies.
         return {**fields, "events": msgspec.to_builtins(played.events)} if events else fields

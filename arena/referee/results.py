@@ -44,6 +44,8 @@ class ProcessHistory(NamedTuple):
     in_flight: bool = False
     redeal: Redeal | None = None
     """After a redeal, a new process plays that game and the rest of the table."""
+    paired_deals: bool = False
+    """If this is true, the seat had one process for the first game of each rotation, one for the second, and so on."""
 
 
 @dataclass(frozen=True)

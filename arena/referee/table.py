@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from arena.common import seeds
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
@@ -46,13 +47,13 @@ class _Voids:
 
 def play_table(
     game: Game,
-    secret: int,
+    game_seeds: Mapping[int, GameSeeds],
     lineups: Mapping[int, Lineup],
     luck_weights: bytes | None,
     seats: Sequence[ProcessSeat],
     options: TableOptions,
 ) -> TableResult:
-    """Play a game for each lineup. The keys of `lineups` are game ids. The caller must close the seats.
+    """Play a game for each lineup. The keys of both mappings are game ids. The caller must close the seats.
 
     Raise FaultInDoubt if a fault may come only from playing several games at once.
     """
@@ -63,14 +64,14 @@ def play_table(
     at_once = _games_at_once(seats) if options.in_flight else 1
     voids = _Voids()
     if at_once > 1:
-        finished = play_in_flight(game, seats, secret, lineups, at_once)
+        finished = play_in_flight(game, seats, game_seeds, lineups, at_once)
     else:
         reused_seats = {
             number: history.games_before
             for number, history in enumerate(earlier_histories)
             if options.void_faults_from_reuse and history.games_before
         }
-        finished = _play_one_at_a_time(game, seats, secret, lineups, reused_seats, voids)
+        finished = _play_one_at_a_time(game, seats, game_seeds, lineups, reused_seats, voids)
 
     for number, seat in enumerate(seats):
         is_reusable = options.all_reusable or seat.promises.reusable
@@ -89,6 +90,7 @@ def play_table(
                 player = lineup.index(number)
                 texts[player] = f"{_describe_void(voids.faults[number])}\n{texts[player]}".rstrip("\n")
         games.append(GameResult(game_id, lineup, played.places, played.faults, texts, banks))
+    secret = game_seeds[min(lineups)].secret
     games = add_luck(games, [played.events for played, _, _ in finished], game, luck_weights, secret)
     histories = [
         history._replace(parallel=seat.promises.parallel > 0, in_flight=at_once > 1, redeal=voids.redeals.get(number))
@@ -99,7 +101,7 @@ def play_table(
 
 
 def _describe_void(fault: VoidedFault) -> str:
-    return f"[On a deal which does not count, it faulted ({fault.kind}) {fault.circumstances}. {fault.detail}]"
+    return f"[In a game which does not count, it faulted ({fault.kind}) {fault.circumstances}. {fault.detail}]"
 
 
 def _games_at_once(seats: Sequence[ProcessSeat]) -> int:
@@ -112,7 +114,7 @@ def _games_at_once(seats: Sequence[ProcessSeat]) -> int:
 def _play_one_at_a_time(
     game: Game,
     seats: Sequence[ProcessSeat],
-    secret: int,
+    game_seeds: Mapping[int, GameSeeds],
     lineups: Mapping[int, Lineup],
     reused_seats: Mapping[int, int],
     voids: _Voids,
@@ -128,7 +130,7 @@ def _play_one_at_a_time(
         seated = [seats[bot] for bot in lineup]
         for redeals in count():
             logs = [seat.log_to(Log()) if games or redeals else seat.log for seat in seated]
-            played = play_game(game, seated, seeds.redeal_secret(secret, redeals), game_id, only_to_send=True)
+            played = play_game(game, seated, seeds.after_redeals(game_seeds[game_id], redeals), only_to_send=True)
             faults = {lineup[fault.player]: fault for fault in played.faults}
             excused = [number for number in faults if number in reused_seats and number not in voids.faults]
             if not excused:

@@ -1,5 +1,6 @@
 """Record the time and the memory that a bot has used, at a table and in one game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -25,6 +26,17 @@ class Timing:
     peak_memory: int = 0
     bank_used: float = 0.0
     """This is the most that the bot spent from its bank in any one game."""
+
+    @staticmethod
+    def total(timings: Sequence["Timing"]) -> "Timing":
+        return Timing(
+            moves=sum(timing.moves for timing in timings),
+            seconds=sum(timing.seconds for timing in timings),
+            slowest=max(timing.slowest for timing in timings),
+            slowest_start=max(timing.slowest_start for timing in timings),
+            peak_memory=max(timing.peak_memory for timing in timings),
+            bank_used=max(timing.bank_used for timing in timings),
+        )
 
 
 class GameTimer:

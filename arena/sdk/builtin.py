@@ -70,7 +70,8 @@ def ships_with_arena(target: str) -> bool:
 
 
 def needs_installed_packages(target: str) -> bool:
-    return not ships_with_arena(target) or target.startswith("arena.games.bouffon.expert.")  # The expert uses NumPy.
+    users_of_packages = ("arena.games.bouffon.expert.", "arena.games.openspiel.")
+    return not ships_with_arena(target) or target.startswith(users_of_packages)
 
 
 def load(target: str) -> Any:

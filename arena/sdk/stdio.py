@@ -16,20 +16,22 @@ if TYPE_CHECKING:
     from arena.sdk.bot import Strategy
 
 
-def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0) -> None:
+def run(strategy: Strategy, *, reusable: bool = False, parallel: int = 0, game: str | None = None) -> None:
     """Play until the input ends. `strategy` is a function `choose(view, legal)`, a Bot class or a Bot.
 
     `reusable` promises that earlier games do not change how the bot plays. `parallel` makes the same promise, and also
-    says how many games the bot can have under way at once.
+    says how many games the bot can have under way at once. If `game` is given, the bot refuses to play any other game.
     """
     if sys.stdin.isatty():
         sys.exit(f"This is a bot: a referee talks to it. Try `arena check {sys.argv[0]}`.")
     if type(parallel) is not int or parallel < 0:
         raise ValueError(f"parallel is {parallel!r}. Give a whole number of games, such as parallel=32.")
-    serve(strategy, bool(reusable or parallel), parallel, may_use_random_module=True)
+    serve(strategy, bool(reusable or parallel), parallel, may_use_random_module=True, game=game)
 
 
-def serve(strategy: Strategy, reusable: bool, parallel: int, may_use_random_module: bool) -> None:
+def serve(
+    strategy: Strategy, reusable: bool, parallel: int, may_use_random_module: bool, game: str | None = None
+) -> None:
     """Answer the referee's messages until the input ends."""
     promises = {"reusable": reusable, "parallel": parallel}
     ready = {"ready": True} | {name: value for name, value in promises.items() if value}
@@ -37,6 +39,8 @@ def serve(strategy: Strategy, reusable: bool, parallel: int, may_use_random_modu
     for message in _read_messages(long_lived=reusable):
         kind = message["type"]
         if kind == "hello":
+            if game not in (None, message["game"]):
+                sys.exit(f"This bot plays {game}, but it was asked to play {message['game']}.")
             sessions = Sessions(strategy, message["game"], message["rules"], parallel > 1, may_use_random_module)
             os.write(reply_descriptor, json.dumps(ready, separators=(",", ":")).encode() + b"\n")
         elif kind == "turn":

@@ -24,6 +24,7 @@ from arena.submissions.class_downloads import items_from_same_sender, may_be_a_b
 from arena.submissions.discovery import ELSEWHERE_FOLDER, expand_glob, is_builtin, literal_path
 from arena.submissions.folders import GENERATED_FOLDER_MARKERS
 from arena.submissions.items import DiskItem
+from arena.workbench.scaffold import own_kits_folder
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def _named_paths(league: League, fields: dict[str, Node], folder: Path) -> list[
         named_paths.append(_NamedPath(roster_node, league.roster, [league.roster]))
     if "game" in fields and league.setup.game.source is not None:
         game_file = Path(league.setup.game.name)
-        named_paths.append(_NamedPath(fields["game"], game_file, [game_file]))
+        kits = own_kits_folder(league.setup.game)
+        named_paths.append(_NamedPath(fields["game"], game_file, [game_file, kits] if kits else [game_file]))
     for key in ("staff", "bots"):
         for node in fields[key].items() if key in fields else ():
             entry = read_entry(node, folder)

@@ -79,7 +79,7 @@ class Entrants:
         seed = self.league.seed
         if seed is None or abs(seed) >= seeds.MIN_UNGUESSABLE_SEED:
             return []
-        return ["A bot could guess this small seed from its cards. Remove `seed` for a league that counts."]
+        return ["A bot could guess this small seed from what it sees. Remove `seed` for a league that counts."]
 
 
 def gather_entrants(league: League, results: Path | None = None) -> Entrants:

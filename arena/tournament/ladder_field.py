@@ -14,6 +14,7 @@ from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
 from arena.referee.faults import Fault
+from arena.results.ratings.repeats import RepeatFinder
 from arena.results.ratings.standings import Standings
 from arena.results.store.database import PLANNED, PLAYED
 from arena.results.store.reader import StoreReader
@@ -47,6 +48,7 @@ class LadderField:
         self._writer, self._run, self._conditions = writer, run, conditions
         self._entrants = run.resumed.entrants
         self._store = StoreReader(writer.folder)
+        self._repeats = RepeatFinder()
         self._versions_checksum: int | None = None
         self.paces = Paces()
         for version, times in self._store.move_times().items():
@@ -96,7 +98,9 @@ class LadderField:
         while True:
             store = self.update_sizes()
             # The aliases sort the bots by version id, so that a game's id reveals nothing about its players' names.
-            standings = Standings(store, aliases={bot.version: bot.version for bot in store.bots()})
+            standings = Standings(
+                store, aliases={bot.version: bot.version for bot in store.bots()}, repeats=self._repeats
+            )
             forfeiting = _mostly_forfeiting(store, standings)
             faulting = _find_faulting_versions(store, forfeiting)
             if not faulting:

@@ -9,13 +9,14 @@ from arena.common.text import format_count
 from arena.league.bots.spec import BotSpec
 from arena.league.roster.matching import match_roster
 from arena.league.roster.matching_report import describe_matching_problems
+from arena.results.ratings.repeats import RepeatFinder
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.results.store.writer import StoreWriter
 from arena.submissions.duplicates import program_keys
 from arena.submissions.names import refused_name_warnings
 from arena.tournament.admission import admit, note_on_left_out, recipe_warnings, require_toolchain
-from arena.tournament.matchmakers.fixed_plan import FixedPlan
+from arena.tournament.matchmakers.fixed_plan import FixedPlan, PlanUntilRepeats
 from arena.tournament.matchmakers.interface import Matchmaker
 from arena.tournament.matchmakers.until_precise import PrecisionGoal, UntilPrecise
 from arena.tournament.resume import Plan, ResumedLeague, plan_league
@@ -174,7 +175,11 @@ def _stopped_working_message(failures: list[tuple[BotSpec, Refusal]]) -> str:
 def _matchmaker_for(plan: Plan, writer: StoreWriter) -> FixedPlan | UntilPrecise:
     """Return the run's matchmaker. The bots and the plan must already be in the store."""
     store = StoreReader(writer.folder).snapshot()
-    fixed_plan = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
+    repeats = RepeatFinder().add_stored_games(store) if store.settings.only_bots_vary else None
+    if repeats:
+        fixed_plan: FixedPlan = PlanUntilRepeats(plan.to_play, plan.kept, repeats, writer.set_planned_tables)
+    else:
+        fixed_plan = FixedPlan(plan.to_play, sum(table.games for table in plan.kept))
     grading = store.settings.grading
     playing = {bot.name: bot for bot in store.playing()}
     if not (grading and grading.within and plan.sizes == (2,) and playing.keys() >= grading.beat.keys()):
@@ -186,7 +191,7 @@ def _matchmaker_for(plan: Plan, writer: StoreWriter) -> FixedPlan | UntilPrecise
         programs=program_keys(store, [bot for bot in playing.values() if bot.is_graded_under(grading)]),
         with_luck=not store.settings.luck_left_in,
     )
-    matchmaker = UntilPrecise(fixed_plan, goal, store.next_game(), writer.set_planned_tables)
+    matchmaker = UntilPrecise(fixed_plan, goal, store.next_game(), writer.set_planned_tables, repeats)
     matchmaker.record_games(store.games())
     return matchmaker
 

@@ -123,7 +123,7 @@ def _changed_settings(old: LeagueSettings, new: LeagueSettings) -> list[str]:
 
 def _flatten_settings(settings: LeagueSettings) -> dict[str, str]:
     """Return the settings that must not change between runs, as JSON text under dotted keys."""
-    values = {"game": settings.game, "format": settings.format}
+    values: dict[str, object] = {"game": settings.game, "format": settings.format, "openings": settings.openings}
     values |= {f"rules.{key}": value for key, value in settings.rules.items()}
     values |= {f"limits.{key}": value for key, value in vars(settings.limits).items()}
     return {key: msgspec.json.encode(value, order="sorted").decode() for key, value in values.items()}

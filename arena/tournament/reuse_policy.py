@@ -40,7 +40,7 @@ class RetryPolicy:
             if self.stop_sharing({version}):
                 self._tell(
                     f"{self._bots[version].name} faulted ({fault.kind}) {fault.circumstances}. That game does not "
-                    f"count and was dealt anew. From now on the bot gets a new process at each table. {fault.detail}"
+                    f"count and was played anew. From now on the bot gets a new process at each table. {fault.detail}"
                 )
         if doubt := played.result.doubt:
             version = played.table.bots[doubt.seat]

@@ -12,6 +12,7 @@ from arena.league.bots import cache
 from arena.league.bots.spec import BotSpec
 from arena.league.schedule.tables import Table
 from arena.league.setup import Setup
+from arena.referee.openings import only_bots_vary
 from arena.results.ratings.cache import RatingSaver
 from arena.results.store.folder import set_aside, store_path
 from arena.results.store.reader import StoreReader
@@ -46,6 +47,8 @@ def settings_for(name: str, league_format: str, setup: Setup, secret: int, sizes
         wanted_seats=setup.seats,
         sandbox=setup.sandbox,
         dependencies=setup.dependencies,
+        openings=game.openings,
+        only_bots_vary=only_bots_vary(game.load()),
     )
 
 
@@ -129,7 +132,10 @@ def play_and_store(
 
     def job_for(table: Table) -> PlayTable:
         seated = [bots_by_version[version] for version in table.bots]
-        return PlayTable(seated, table.first_game, table.lineups(), retry_policy.conditions, luck.weights(len(seated)))
+        weights = luck.weights(len(seated))
+        return PlayTable(
+            seated, table.first_game, table.lineups(), retry_policy.conditions, weights, table.paired_deals
+        )
 
     def store_tables(played: Sequence[PlayedTable]) -> None:
         writer.add_tables(played, luck.model)

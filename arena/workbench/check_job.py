@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
@@ -114,7 +115,7 @@ class CheckBot:
                 table: list[Seat] = [CallableSeat("builtin:random", game, limits) for _ in range(size - 1)]
                 table.insert(lap % size, seat)
                 observations.games[size] += 1
-                played = play_game(game, table, self.conditions.secret, observations.games.total())
+                played = play_game(game, table, GameSeeds(self.conditions.secret, observations.games.total()))
                 output = seat.take_log()
                 if played.faults:
                     fault = played.faults[0]

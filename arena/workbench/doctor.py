@@ -9,6 +9,7 @@ import arena
 from arena.common.errors import ArenaError, HostError
 from arena.common.limits import Limits
 from arena.common.progress import Progress, ProgressListener
+from arena.common.seeds import GameSeeds
 from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
 from arena.league.bots.spec import BotSpec, UnusableBotError
 from arena.referee.game import play_game
@@ -58,7 +59,7 @@ class PlaySample:
                 seats = [ProcessSeat.for_command(command, game, conditions.limits) for _ in range(2)]
                 for seat in seats:
                     processes.callback(seat.close)
-                faults = play_game(game, seats, secret=0, game_id=1).faults
+                faults = play_game(game, seats, GameSeeds(secret=0, deal=1)).faults
         except MissingToolchainError as error:
             return SampleReport(installed=False, failure=str(error))
         except (UnusableBotError, HostError) as error:

@@ -30,7 +30,7 @@ def write_submissions(folder: Path) -> None:
     """Write the labelled bots and the yardsticks, and fill the class with independent bots from `bench.similar`."""
     bots = read_bots(Path(__file__).with_name("class.txt"))
     tutorial = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorials/tutorial.md").read_text(), re.DOTALL)[0]
-    yardsticks = {"kit": (ROOT / "arena/kits/python/strategy.py").read_text(), "tutorial": tutorial}
+    yardsticks = {"kit": (ROOT / "arena/kits/bouffon/python/strategy.py").read_text(), "tutorial": tutorial}
     for name, module in (("greedy", "bots.greedy"), ("heuristic", "bots.heuristic"), ("expert", "expert.bot")):
         yardsticks[name] = f"from arena.games.bouffon.{module} import choose\n"
     bots += [ClassBot(f"{name}-yardstick", "strategy.py", text, name) for name, text in yardsticks.items()]

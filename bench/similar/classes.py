@@ -83,9 +83,9 @@ def _copies_of_references(random: Random) -> list[ClassBot]:
 
     tutorial = re.findall(r"```python\n(.*?)```", read("docs/tutorials/tutorial.md"), re.DOTALL)[0]
     copies = [
-        ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.verbatim),
-        ("kit:python", "strategy.py", read("arena/kits/python/strategy.py"), disguises.renamed),
-        ("kit:c", "strategy.c", read("arena/kits/c/strategy.c"), disguises.renamed),
+        ("kit:python", "strategy.py", read("arena/kits/bouffon/python/strategy.py"), disguises.verbatim),
+        ("kit:python", "strategy.py", read("arena/kits/bouffon/python/strategy.py"), disguises.renamed),
+        ("kit:c", "strategy.c", read("arena/kits/bouffon/c/strategy.c"), disguises.renamed),
         ("tutorial", "strategy.py", tutorial, disguises.reordered),
         ("tutorial", "strategy.py", tutorial, disguises.padded),
         ("example:watcher", "main.py", read("bots/watcher.py"), disguises.renamed),

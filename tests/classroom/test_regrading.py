@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import arena
-from arena.submissions.languages.kits import kit_files
+from arena.submissions.languages.kits import kit_tree
 from tests.support import ROOT, bot_source, cli, league, write
 
 DEADLINE = "2026-10-24 23:59 Europe/Paris"
@@ -30,8 +30,8 @@ def played_class(tmp_path_factory):
     ]
     write(submissions[0] / "ann.py", bot_source("1 / 0 if game == 2 else reply()"))
     write(submissions[1] / "ben.py", bot_source())
-    for name, file in kit_files("python").items():
-        write(submissions[2] / name, file.read_bytes())
+    for name, data in kit_tree("python").items():
+        write(submissions[2] / name, data)
     roster = write(folder / "roster.csv", ROSTER)
     config = league(folder / "in", staff=["builtin:greedy"], seats=3, games_per_bot=18, roster=str(roster))
     arena.run(config | {"grading": {"base": 20, "similar": "off"}}, folder / "out")

@@ -20,7 +20,13 @@ pytestmark = needs("cpp")
 def build(source, folder):
     compiler = next(filter(None, map(shutil.which, ["c++", "g++", "clang++"])))
     program = folder / "program.exe"
-    options = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-I", KITS_FOLDER / "cpp"]
+    options = [
+        "-std=c++20",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        *(f"-I{KITS_FOLDER / kit / 'cpp'}" for kit in ("bouffon", "any_game")),
+    ]
     subprocess.run([compiler, *options, source, "-o", program], check=True)
     return program
 

@@ -13,7 +13,7 @@ import pytest
 
 import arena
 from arena.games.bouffon.game import Bouffon
-from arena.kits.python.strategy import choose
+from arena.kits.bouffon.python.strategy import choose
 from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.registry import LANGUAGES
 from arena.submissions.languages.toolchains import find_tool

@@ -3,7 +3,7 @@
 import pytest
 
 import arena
-from arena.submissions.languages.kits import complete_with_kit, kit_tree
+from arena.submissions.languages.kits import complete_with_kit, default_kits, kit_tree
 from tests.support import league, needs, write
 
 KIT = kit_tree("cpp")
@@ -39,6 +39,6 @@ def test_an_older_strategy_keeps_its_own_files_and_names(tmp_path):
     ],
 )
 def test_the_model_is_added_for_a_strategy_that_includes_it(tree, gets_it):
-    whole = complete_with_kit(tree, "strategy.cpp", "cpp")
+    whole = complete_with_kit(tree, "strategy.cpp", "cpp", default_kits())
     assert ("kit/simulate.hpp" in whole) == gets_it
     assert whole.items() >= tree.items()

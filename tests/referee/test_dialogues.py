@@ -6,6 +6,7 @@ import pytest
 
 from arena.common.errors import GameError, HostError
 from arena.common.limits import Limits
+from arena.common.seeds import GameSeeds
 from arena.referee.channel import ProcessExited
 from arena.referee.diagnosis import ExchangeFailure, diagnose
 from arena.referee.faults import BotFault
@@ -146,7 +147,7 @@ def test_a_reply_to_an_earlier_turn_does_not_count():
 def test_a_failure_in_a_seat_is_neither_the_games_nor_a_forfeit(error):
     seats = [Dialogue([*OPENING, hears("turn"), raises(error)]).seat for _ in range(2)]
     with pytest.raises(type(error)) as raised:
-        play_game(GAME, seats, 1, 1)
+        play_game(GAME, seats, GameSeeds(1, 1))
     assert raised.value is error
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena.classroom.borrowing import kits_of
 from arena.classroom.similarity import cautions, compared_bots
 from arena.classroom.similarity.compared_bots import ComparedBot
 from arena.classroom.similarity.flags import FlagFinder
@@ -74,7 +75,7 @@ def compare_bots(store: StoreReader, scope: Scope, workers: int | None, listener
     bots = [bot for bot in league_bots if bot.name not in team_copies]
     for earlier in _open_earlier_results(store, scope.grading.earlier_results):
         bots += compared_bots.load_earlier_bots(earlier, store.folder)
-    bots += compared_bots.load_kits()
+    bots += compared_bots.load_kits(kits_of(store))
     play = PlayResult()
     play_failure = ""
     if published_folder := compared_bots.find_published_folder():

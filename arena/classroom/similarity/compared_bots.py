@@ -21,7 +21,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk.builtin import PREFIX
 from arena.submissions.languages import KIT_LANGUAGES
-from arena.submissions.languages.kits import kit_tree
+from arena.submissions.languages.kits import Kits, kit_tree
 
 Role = Literal["student", "earlier", "staff", "kit", "example", "builtin"]
 
@@ -107,10 +107,10 @@ def _sources_of(store: StoreReader, bot: StoredBot) -> Sources:
     return Sources()
 
 
-def load_kits() -> Iterator[ComparedBot]:
+def load_kits(kits: Kits) -> Iterator[ComparedBot]:
     for language in KIT_LANGUAGES:
         name = f"kit:{language}"
-        tree = kit_tree(language)
+        tree: Tree = {**kits.tree(language)}
         yield ComparedBot(name, "kit", select_sources(tree), tree=tree if name == PLAYING_KIT_NAME else None)
 
 

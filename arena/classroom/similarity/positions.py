@@ -52,7 +52,7 @@ def make_script(game: Game, seats: Sequence[int], secret: int) -> list[ScriptedG
         scripted = ScriptedGame(game_id, random.randrange(players), players)
         table: list[Seat] = [_RandomPlayer(random) for _ in range(players)]
         table[scripted.you] = _RecordingPlayer(random, game, scripted)
-        play_game(game, table, secret, game_id)
+        play_game(game, table, seeds.GameSeeds(secret, game_id))
         del scripted.positions[positions_left:]
         script.append(scripted)
         positions_left -= len(scripted.positions)

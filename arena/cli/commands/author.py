@@ -16,20 +16,26 @@ from arena.submissions.languages import KIT_LANGUAGES
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.option("--lang", type=click.Choice(KIT_LANGUAGES, case_sensitive=False), default="python", show_default=True)
-def new(folder: Path, lang: str) -> None:
+@options.game
+@click.option("--league", type=options.PATH, metavar="FILE", help="Write it for this league's game and rules.")
+def new(folder: Path, lang: str, game: str | None, league: Path | None) -> None:
     """Write a starter kit for a bot.
 
     \b
-    Example:
+    Examples:
       arena new my_bot --lang rust
+      arena new my_bot --game openspiel:connect_four
     """
     from arena.cli.terminal import print_lines, shell_quote
-    from arena.workbench.scaffold import write_kit
+    from arena.league.loader import load_setup
+    from arena.workbench.scaffold import game_options, write_kit
 
-    written = write_kit(folder, lang)
+    spec = load_setup(league, game)[0].game
+    written = write_kit(folder, lang, spec, league)
     strategy = next(path for path in written if path.stem.lower() == "strategy")
     print_lines(*(f"Wrote {path}" for path in written), "", f"Your strategy goes in {strategy}. Next:")
-    print_lines(f"  arena check {shell_quote(folder)}", f"  arena compare {shell_quote(folder)} builtin:random")
+    for command in (f"check {shell_quote(folder)}", f"compare {shell_quote(folder)} builtin:random"):
+        print_lines(f"  arena {command} {game_options(spec, league)}".rstrip())
 
 
 @click.command()

@@ -27,7 +27,8 @@ from arena.cli import options
 @click.option("--old-env", multiple=True, metavar="K=V", help="The same for OLD.")
 @click.option("--new-args", multiple=True, metavar="ARGS", help="Arguments for NEW, such as '--depth 3'.")
 @click.option("--old-args", multiple=True, metavar="ARGS", help="The same for OLD.")
-@click.option("--raw", is_flag=True, help="Leave the luck of the cards in. That takes several times the games.")
+@click.option("--raw", is_flag=True, help="Leave luck in the score. That takes several times the games.")
+@click.option("--openings", type=int, metavar="N", help="Start each game with so many random moves.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Running it again goes on.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results in DIR aside.")
 @options.text_or_json
@@ -70,7 +71,7 @@ def compare(
     try:
         with ProgressDisplay() as display:
             result = arena.compare(
-                new, old, seats=",".join(seats) or 2, out=out, sandbox=not no_sandbox, progress=display, **settings
+                new, old, seats=",".join(seats) or None, out=out, sandbox=not no_sandbox, progress=display, **settings
             )
     except arena.ComparisonInterrupted as interrupt:
         if interrupt.so_far.games or output_format == "json":

@@ -18,6 +18,7 @@ from arena.common.errors import InputError
 @click.option("--author", metavar="NAME", help="Whose it is.")
 @click.option("--env", "variables", multiple=True, metavar="K=V", help="Set a variable for it. It may be repeated.")
 @click.option("--args", "arguments", multiple=True, metavar="ARGS", help="Its arguments, such as '--depth 3'.")
+@click.option("--game", metavar="NAME", help="The game of a new ladder: as for `arena new`.")
 @options.text_or_json
 def submit(
     bot: str,
@@ -26,6 +27,7 @@ def submit(
     author: str | None,
     variables: Sequence[str],
     arguments: Sequence[str],
+    game: str | None,
     output_format: str,
 ) -> None:
     """Check a bot, and add it to a ladder as a new version.
@@ -45,7 +47,7 @@ def submit(
 
     entry = options.make_bot_entry(bot, variables, arguments, "--")
     with ProgressDisplay(quiet=True) as display:
-        submission = arena.submit(entry, folder, name=name, author=author, progress=display)
+        submission = arena.submit(entry, folder, name=name, author=author, game=game, progress=display)
     if output_format == "json":
         print_json(
             {

@@ -16,32 +16,37 @@ _MIN_GAMES_FOR_SLOW_WARNING = 20_000
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.option("--classroom", is_flag=True, help="Make a graded league instead, with a handout for students.")
-def init(folder: Path, classroom: bool) -> None:
+@options.game
+def init(folder: Path, classroom: bool, game: str | None) -> None:
     """Make a ready league, with a first bot, or one for a class.
 
     \b
     Examples:
       arena init class && arena run class/league.yaml
       arena init class --classroom
+      arena init class --classroom --game openspiel:connect_four
     """
     from arena.cli.terminal import print_lines, shell_quote
+    from arena.games.registry import DEFAULT_GAME, find_game
     from arena.league.model import LEAGUE_FILE
     from arena.workbench.scaffold import FIRST_BOT_NAME, write_league
 
     if classroom:
-        _init_classroom(folder)
+        _init_classroom(folder, game)
         return
-    print_lines(*(f"Wrote {path}" for path in write_league(folder)), "", "Next:", f"  cd {shell_quote(folder)}")
-    print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT_NAME} builtin:greedy")
+    spec = find_game(game or DEFAULT_GAME)
+    opponents = " ".join(["builtin:random"] * (spec.load().min_players - 1))
+    print_lines(*(f"Wrote {path}" for path in write_league(folder, spec)), "", "Next:", f"  cd {shell_quote(folder)}")
+    print_lines(f"  arena run {LEAGUE_FILE}", f"  arena match bots/{FIRST_BOT_NAME} {opponents} --league {LEAGUE_FILE}")
 
 
-def _init_classroom(folder: Path) -> None:
+def _init_classroom(folder: Path, game: str | None) -> None:
     from arena.classroom.handout import HANDOUT_FOLDER, ROSTER_FILE, SUBMISSIONS_FOLDER, write_classroom
     from arena.cli.terminal import print_lines, shell_quote
     from arena.league.model import LEAGUE_FILE
 
     print_lines(
-        *write_classroom(folder),
+        *write_classroom(folder, game),
         "",
         f"Give students the folder {folder / HANDOUT_FOLDER}. After editing {LEAGUE_FILE}, run this again to renew it.",
         "Text that you add at the start or the end of its README.md is kept.",
@@ -148,7 +153,9 @@ def standings(
         return
     rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
     if not head_to_head:
-        for warning in filter(None, [ranking.note_on_missing_luck(), *standings_view.disagreement_notes(ranking)]):
+        for warning in filter(
+            None, [ranking.repeats_note(), ranking.note_on_missing_luck(), *standings_view.disagreement_notes(ranking)]
+        ):
             terminal.warn(warning)
     if output_format == "json":
         terminal.print_json(rows)
@@ -161,7 +168,7 @@ def standings(
 @click.command()
 @options.results_folder
 @click.option("--events", is_flag=True, help="Add each game's events, with nothing hidden.")
-@click.option("--luck", is_flag=True, help="Add each player's luck: what the deals and draws added to its result.")
+@click.option("--luck", is_flag=True, help="Add each player's luck: what chance added to its result.")
 def export(folder: Path, events: bool, luck: bool) -> None:
     """Print a JSON line for each game, in schedule order.
 

@@ -47,7 +47,7 @@ def tune(
     """Search for better values of a bot's parameters, and test them.
 
     Each parameter reaches BOT as an environment variable. It is a whole number if START, LOW and HIGH are all written
-    as whole numbers, and otherwise a real one. At the end, the values found play the starting ones on fresh deals.
+    as whole numbers, and otherwise a real one. At the end, the values found play the starting ones in new games.
     The same command goes on after Ctrl-C, or with a larger budget.
 
     \b
@@ -63,7 +63,13 @@ def tune(
     try:
         with ProgressDisplay() as display:
             result = arena.tune(
-                bot, ranges, against, seats=",".join(seats) or 2, sandbox=not no_sandbox, progress=display, **settings
+                bot,
+                ranges,
+                against,
+                seats=",".join(seats) or None,
+                sandbox=not no_sandbox,
+                progress=display,
+                **settings,
             )
     except arena.TuningInterrupted as interrupt:
         if interrupt.so_far.games or output_format == "json":

@@ -7,6 +7,10 @@ from arena import Comparison
 from arena.cli.terminal import print_json, print_lines, shell_quote, show_table
 from arena.workbench.compare.result import round_interval
 
+_REPEATS_ADVICE = (
+    "This game has no chance, and the bots always play in the same way, so more games would show nothing new.",
+    "Add --openings 4, or `openings: 4` to the league file. Each game then starts with four random moves.",
+)
 _SUGGESTED_PRECISION = 0.02
 
 
@@ -19,10 +23,12 @@ def show_comparison(result: Comparison, output_format: str, folder: Path | None)
         return
     _show_scores(result)
     print_lines(
-        f"Elo      {_format_elo(result)}",
+        f"Elo      {'unknown' if result.repeats else _format_elo(result)}",
         f"luck     left in: {result.luck_left_in}" if result.luck_left_in else "luck     taken out of the score",
         f"games    {_describe_games(result)}",
     )
+    if result.paired_games:
+        print_lines(f"         In {result.paired_games:,} of them, the bots played the same deal from each seat.")
     faults = [(result.new, result.faults["new"]), (result.old, result.faults["old"])]
     faults += [(row["opponent"], row["faults"]) for row in result.by_opponent if row["faults"]]
     if any(count for _, count in faults):
@@ -33,7 +39,9 @@ def show_comparison(result: Comparison, output_format: str, folder: Path | None)
         print_lines(f"results  {shell_quote(folder)}{hint}")
     if result.by_opponent:
         _show_opponents(result)
-    if result.stopped_by == "verdict" and result.verdict != "equal":
+    if result.repeats:
+        print_lines("", *_REPEATS_ADVICE)
+    elif result.stopped_by == "verdict" and result.verdict != "equal":
         print_lines("", *_advise_on_size(result))
 
 
@@ -43,6 +51,8 @@ def _explain_verdict(result: Comparison) -> str:
         return f"{result.new} is {result.verdict} than {result.old}{against_field}."
     if result.verdict == "equal":
         return f"the score is within {100 * result.margin:g} points of 50%."
+    if result.repeats:
+        return "the bots only repeated the same games, which cannot show which is better."
     if result.stopped_by == "interrupt":
         return "the games so far cannot tell."
     if not result.games:
@@ -102,7 +112,7 @@ def _format_elo(result: Comparison) -> str:
 
 def format_interval(interval: tuple[float, float]) -> str:
     low, high = round_interval(interval, 3)
-    return f"95% interval {low:.1%} to {high:.1%}"
+    return "no interval" if (low, high) == (0, 1) else f"95% interval {low:.1%} to {high:.1%}"
 
 
 def _format_score(score: float, interval: tuple[float, float]) -> str:

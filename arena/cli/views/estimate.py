@@ -23,4 +23,6 @@ def show_estimate(estimate: GradeEstimate) -> None:
     print_lines("", f"Grade: {value:g} out of {grading.max_points:g} (95% interval {low:g} to {high:g})")
     if marks.forfeits:
         print_lines(f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}. `arena check` says why.")
-    print_lines("Your teacher's run has other deals and another computer. It also counts lateness and any rank bonus.")
+    print_lines(
+        "Your teacher's run plays other games, on another computer. It also counts lateness and any rank bonus."
+    )

@@ -55,7 +55,7 @@ def _describe_results(results: Row) -> str:
     text += f": {results['play']:z.1%} by its play ({low:.1%} to {high:.1%}),"
     text += f" and {100 * results['luck']:+z.1f} by luck."
     if results["share_of_luck"]:
-        text += f" The cards explain {results['share_of_luck']:.0%} of why one game ends otherwise than the next."
+        text += f" Luck explains {results['share_of_luck']:.0%} of why one game ends otherwise than the next."
     return text
 
 
@@ -159,15 +159,13 @@ def show_games(folder: Path, reference: str, selection: GameFilter, max_games: i
         if len(listed_games) < len(games)
         else " First come those in which"
     )
-    print_lines(
-        f"{bot.name} has {format_count(len(games), 'such game')}.{order_clause} it made least of its cards.", ""
-    )
+    print_lines(f"{bot.name} has {format_count(len(games), 'such game')}.{order_clause} it made least of its luck.", "")
     headers = ["game", "place", "luck", "in order of finish"]
     show_table(
         headers, (_game_row(game, seat_of(bot.version, game)) for game in listed_games), text_columns=headers[-1:]
     )
     command = f"arena replay {shell_quote(folder)} {listed_games[0].id}"
-    print_lines("", "luck: what the deals and draws added to its result, in points.")
+    print_lines("", "luck: what chance added to its result, in points.")
     print_lines(f"To watch one: {command} --as {shell_quote(bot.name)}, or {command} --html")
 
 

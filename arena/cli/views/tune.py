@@ -5,6 +5,7 @@ from dataclasses import asdict
 from arena import Tuning
 from arena.cli.terminal import print_json, print_lines, shell_quote
 from arena.cli.views.compare import format_interval
+from arena.results.ratings.repeats import OPENINGS_ADVICE
 from arena.workbench.tune.parameters import format_values
 
 _KEEP_ADVICE = "Keep the starting values."
@@ -27,9 +28,11 @@ def show_tuning(result: Tuning, output_format: str, bot: str, interrupted: bool,
     if test and test.games:
         print_lines(
             f"test     tuned scored {test.score:.1%} against start ({format_interval(test.interval)})",
-            f"         in {test.games:,} games on fresh deals; it did not test play against {opponents}",
+            f"         in {test.games:,} new games; it did not test play against {opponents}",
             f"luck     left in: {test.luck_left_in}" if test.luck_left_in else "luck     taken out of the scores",
         )
+        if test.repeats:
+            print_lines(f"         The bots only repeated the same games. {OPENINGS_ADVICE}")
     print_lines(f"search   {result.search_games:,} games against {opponents} (--seed {result.seed})")
     if faults := _describe_faults(result):
         print_lines(f"faults   {faults}; they count as losses")

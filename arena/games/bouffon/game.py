@@ -42,6 +42,8 @@ class Bouffon(Game):
         self._rules = Rules(rules)
         self.rules = self._rules.to_wire()
         self.max_players = min(MAX_PLAYERS, len(self._rules.deck) // self._rules.hand_size)
+        if self.name == Bouffon.name:  # The Python kit needs the SDK's types, which go by this name.
+            self.kits = str(Path(__file__).parents[2] / "kits" / "bouffon")
 
     def start(self, players: int, seed: bytes) -> BouffonState:
         state = BouffonState(self._rules, players, seed)

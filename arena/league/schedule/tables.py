@@ -1,7 +1,7 @@
 """Define tables, which are the units of a schedule, and number their games."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import TypeVar
 
@@ -23,6 +23,8 @@ class Table:
     bots: tuple[str, ...]
     """These are the bots' versions. A version may take several seats, with a separate process for each."""
     rotations: int
+    paired_deals: bool = field(default=False, compare=False, kw_only=True)
+    """If this is true, the games of a rotation have the same deal. Only a comparison plans such a table."""
 
     @property
     def games(self) -> int:

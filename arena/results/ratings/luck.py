@@ -2,7 +2,7 @@
 
 Luck averages 0, so any multiple of it can be subtracted without bias, as long as the coefficient is fitted on other
 games. The best coefficient is near 1 for a bot that plays as the luck model expects, and near 0 for one that loses with
-any cards.
+any luck.
 """
 
 from typing import Any

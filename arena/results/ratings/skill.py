@@ -54,7 +54,7 @@ def _shifts_for_teammates(skills: Sequence[Skill], teammates: Sequence[float]) -
     """Return how far teammates of these known skills move each player's mean, if all the teams perform equally.
 
     This is linear in luck and does not depend on the places, so it averages 0 for every bot. The teammates' effect on
-    the update for the real places does not: it favours the bots whose results follow their cards most closely.
+    the update for the real places does not: it favours the bots whose results follow their luck most closely.
     """
     precisions = [1 / (variance + _BETA_SQUARED) for _, variance in skills]
     average = fsum(map(mul, precisions, teammates)) / fsum(precisions)

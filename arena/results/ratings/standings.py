@@ -3,7 +3,7 @@
 The keys of the rows are public. See docs/reference/results.md.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from arena.results.ratings.cache import RatingCache
 from arena.results.ratings.even_scores import EvenScores, compute_even_scores
 from arena.results.ratings.history import RatingSnapshot
 from arena.results.ratings.outcomes import Floats, Outcomes
+from arena.results.ratings.repeats import OPENINGS_ADVICE, AnyScores, Group, RepeatFinder, group_of, widen_for_repeats
 from arena.results.ratings.scores import Scores, compute_scores
 from arena.results.ratings.settlement import Settlement, count_shared_games
 from arena.results.store.database import PLAYED
@@ -35,6 +36,7 @@ class Standings:
     """Standings rank the bots of a store at one moment, at one table size or at all of them.
 
     `aliases` maps each version to a name to show in place of its own. The aliases then also order the bots that tie.
+    A caller that ranks the same store again and again can pass its own `repeats`, which then reads only the new games.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class Standings:
         seats: int | None = None,
         aliases: Mapping[str, str] | None = None,
         by: str | None = None,
+        repeats: RepeatFinder | None = None,
     ) -> None:
         store = store.snapshot()
         self._store, self._seats = store, seats
@@ -57,6 +60,8 @@ class Standings:
         self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
         self.versions = list(self._names)
         """These are the versions of the bots in `outcomes`, in the same order."""
+        self.repeats = (repeats or RepeatFinder()).add_stored_games(store)
+        self.repeating_groups = self.repeats.repeating_groups(self.versions, seats)
         self._rating_cache = RatingCache(store)
         self.outcomes = self._rating_cache.outcomes(self._names, seats)
 
@@ -81,11 +86,27 @@ class Standings:
     def scores(self) -> Scores:
         if self.is_ladder:
             return self._even_scores
-        return compute_scores(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET)
+        return self._widened(compute_scores(self.scored_outcomes, gauntlet=self._store.settings.format == GAUNTLET))
 
     @cached_property
     def _even_scores(self) -> EvenScores:
-        return compute_even_scores(self.scored_outcomes)
+        return self._widened(compute_even_scores(self.scored_outcomes))
+
+    def _widened(self, scores: AnyScores) -> AnyScores:
+        """Return the scores with margins that claim nothing from games that were only repeated."""
+        if not self.repeating_groups:
+            return scores
+        sizes = [self._seats] if self._seats else self._store.settings.seats
+        shared, repeated = self._shared_games(sizes), self._shared_games(sizes, set(self.repeating_groups))
+        by_pair = np.concatenate([repeated[size] / shared[size].clip(1) for size in sizes], axis=1)
+        opponents_met = np.concatenate([shared[size] > 0 for size in sizes], axis=1)
+        is_opponent = np.tile(~np.eye(len(self.versions), dtype=bool), len(sizes)) & opponents_met
+        return widen_for_repeats(scores, (by_pair * is_opponent).sum(axis=1) / is_opponent.sum(axis=1).clip(1))
+
+    def _shared_games(self, sizes: Sequence[int], groups: Container[Group] | None = None) -> dict[int, Floats]:
+        """Return how many games each pair has shared at each size, in all groups or only in the given ones."""
+        tables = (table for table in self._store.tables(PLAYED) if groups is None or group_of(table.bots) in groups)
+        return count_shared_games(self.versions, sizes, tables)
 
     @cached_property
     def settlement(self) -> Settlement | None:
@@ -96,11 +117,29 @@ class Standings:
         settings = self._store.settings
         if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
             return None
-        shared_games = count_shared_games(self.versions, settings.seats, self._store.tables(PLAYED))
+        shared_games = self._shared_games(settings.seats)
+        if finished_groups := set(filter(self.repeats.needs_no_more_games, self.repeating_groups)):
+            # A pair that only repeats its games counts as if it had played all that the cap allows.
+            for size, repeated in self._shared_games(settings.seats, finished_groups).items():
+                is_finished = (repeated > 0) & (repeated == shared_games[size])
+                np.fill_diagonal(is_finished, False)
+                shared_games[size][is_finished] = settings.games_per_bot * (size - 1)
         return Settlement(self._even_scores, shared_games, settings.margin, settings.games_per_bot)
+
+    def repeats_note(self) -> str | None:
+        """Return a note if some bots only repeated their games, or None. It names no bot, so it may be published."""
+        if not self.repeating_groups:
+            return None
+        bots = len(set().union(*self.repeating_groups))
+        return (
+            f"This game has no chance, and {bots:,} bots only repeated the same games against each other. Those games "
+            f"cannot show which is stronger, so the intervals claim nothing from them. {OPENINGS_ADVICE}"
+        )
 
     def luck_note(self) -> str | None:
         """Return a note that says why some or all of the results have luck left in, or None."""
+        if self._store.settings.only_bots_vary:
+            return self.repeats_note() or "This game has no chance, so there is no luck to take out."
         if reason := self._store.settings.luck_left_in:
             return f"The results are raw, with luck left in: {reason}."
         return self.note_on_missing_luck()
@@ -184,6 +223,9 @@ class Standings:
         interval = [round(end, 4) for end in self.scores.interval(bot)]
         return {"score": round(float(self.scores.values[bot]), 4), "score_interval": interval}
 
+    def _has_repeats(self, *bots: int) -> bool:
+        return any(self.versions[bot] in group for group in self.repeating_groups for bot in bots)
+
     def _ranked_rows(self) -> list[Row]:
         outcomes = self.outcomes
         final = self.history[-1]
@@ -204,7 +246,7 @@ class Standings:
                 row["clear_of_next"] = separation.is_clearly_above(bot, next_bot)
                 if self.settlement:
                     row["settled"] = self.settlement.status_of(bot, next_bot)
-                if not (row["clear_of_next"] or row.get("settled")):
+                if not (row["clear_of_next"] or row.get("settled") or self._has_repeats(bot, next_bot)):
                     row["more_games"] = separation.extra_games_needed(bot, next_bot, int(min(rated[[bot, next_bot]])))
                     if self.settlement:
                         row["more_games"] = self.settlement.limit_to_cap(row["more_games"], bot, next_bot)

@@ -35,31 +35,39 @@ def anytime_critical_value(games: Any, alpha: float, mixture_games: int = _MIXTU
 
 
 class Sample:
-    """A sample sums up the scores of independent games between the same two bots at one table size.
+    """A sample sums up independent scores of games between the same two bots at one table size.
 
     A score is from 0 to 1, but may lie outside that range once its luck is taken out.
     """
 
     def __init__(self) -> None:
         self.games = 0
+        self.count = 0
+        """This counts the independent scores. There are fewer of them than games if some games were added as one."""
         self._sum = self._sum_of_squares = 0.0
 
     def add(self, scores: Iterable[float]) -> None:
         for score in scores:
-            self.games += 1
-            self._sum += score
-            self._sum_of_squares += score * score
+            self.add_as_one([score])
+
+    def add_as_one(self, scores: Sequence[float]) -> None:
+        """Add the mean score of games that depend on each other, because they share a deal or an opening."""
+        score = sum(scores) / len(scores)
+        self.games += len(scores)
+        self.count += 1
+        self._sum += score
+        self._sum_of_squares += score * score
 
     @property
     def mean(self) -> float:
-        return self._sum / self.games
+        return self._sum / self.count
 
     @property
     def squared_deviations(self) -> float:
         return self._sum_of_squares - self._sum * self.mean
 
     def standard_error(self, prior_sum_of_squares: float) -> float:
-        return sqrt((self.squared_deviations + prior_sum_of_squares) / self.games / max(1, self.games - 1))
+        return sqrt((self.squared_deviations + prior_sum_of_squares) / self.count / max(1, self.count - 1))
 
 
 class ScoreTest(ABC):
@@ -110,7 +118,7 @@ class SequentialTest(ScoreTest):
     """
 
     def sample_radii(self) -> list[float]:
-        critical = float(anytime_critical_value(sum(sample.games for sample in self.samples), ALPHA))
+        critical = float(anytime_critical_value(sum(sample.count for sample in self.samples), ALPHA))
         return [critical * sample.standard_error(_PRIOR_SUM_OF_SQUARES) for sample in self.samples]
 
 
@@ -123,6 +131,13 @@ class FixedSizeTest(ScoreTest):
         priors = prior_variance(count * np.array([sample.squared_deviations for sample in self.samples])) / count
         errors = map(Sample.standard_error, self.samples, priors.tolist())
         return [critical_value(1) * error for error in errors]
+
+
+class NoTest(ScoreTest):
+    """This takes the place of a test if the games are not random samples. Its interval is from 0 to 1."""
+
+    def sample_radii(self) -> list[float]:
+        return [float(len(self.samples))] * len(self.samples)
 
 
 def radius_of_mean(radii: Sequence[float]) -> float:

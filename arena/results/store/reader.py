@@ -92,9 +92,9 @@ class StoreReader:
         """Return the game that was played. A game's file is code, so raise InputError if it has changed since then."""
         settings = self.settings
         if settings.game_file is None:
-            return find_game(settings.game, settings.rules)
+            return find_game(settings.game, settings.rules, openings=settings.openings)
         path = Path(settings.game_file)
-        spec = GameSpec(str(path), settings.rules, path.read_bytes() if path.is_file() else b"")
+        spec = GameSpec(str(path), settings.rules, path.read_bytes() if path.is_file() else b"", settings.openings)
         if spec.version != settings.game_version:
             raise InputError(f"This needs the game's file {path} as it was when the league was played. Restore it.")
         return spec
@@ -255,13 +255,18 @@ class StoreReader:
     def redeals_at(self, table: int) -> list[Redeal]:
         return [history.redeal for history in self._process_histories(table) if history.redeal]
 
-    def game_secrets(self, table: int) -> Mapping[int, int]:
-        """Map the id of each of a table's games to the secret that its deals and the bots' seeds came from."""
-        secret = int(self.settings.seed)
-        secrets = defaultdict[int, int](lambda: secret)
-        for redeal in sorted(self.redeals_at(table), key=lambda redeal: redeal.number):
-            secrets[redeal.game] = seeds.redeal_secret(secret, redeal.number)
-        return secrets
+    def has_paired_deals(self, table: int) -> bool:
+        return any(history.paired_deals for history in self._process_histories(table))
+
+    def game_seeds(self, first_game: int) -> Mapping[int, seeds.GameSeeds]:
+        """Return the seeds of each game of a played table, by game id."""
+        [table] = self._stored_tables([first_game])
+        paired_deals = self.has_paired_deals(first_game)
+        first_seeds = seeds.table_seeds(int(self.settings.seed), table.game_ids, len(table.bots), paired_deals)
+        redeals = sorted(self.redeals_at(first_game), key=lambda redeal: redeal.number)
+        return first_seeds | {
+            redeal.game: seeds.after_redeals(first_seeds[redeal.game], redeal.number) for redeal in redeals
+        }
 
     def versions_with_redeal(self) -> set[str]:
         """Return the versions that have ever caused a redeal, even at a table that no longer counts."""

@@ -62,6 +62,9 @@ class LeagueSettings:
     served: ServerOverrides | None = None
     asks_for_names: bool = False
     """This is true if the league says `anonymous: false`. In format 2, that looks the same as the default."""
+    openings: int = 0
+    only_bots_vary: bool = False
+    """This is true if the game has no chance and no openings, so that two games differ only if the bots vary."""
 
     @property
     def uses_aliases(self) -> bool:

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -33,7 +33,8 @@ from arena.submissions.building.commands import Commands, commands_for, first_pr
 from arena.submissions.building.similar_builds import BuildFamily
 from arena.submissions.dependencies.installation import ensure_installed
 from arena.submissions.dependencies.node.node_modules import with_node_modules
-from arena.submissions.languages import kits
+from arena.submissions.languages.detection import recipe_with_kit
+from arena.submissions.languages.kits import Kits, complete_with_kit, default_kits
 from arena.submissions.languages.language import BINARY
 from arena.submissions.languages.native import NativeLanguage, with_built_executable
 from arena.submissions.languages.registry import BUILD_SYSTEMS, LANGUAGES
@@ -51,6 +52,8 @@ class BuildSettings:
     isolation: Isolation | None
     memory_mb: int
     allow_read: tuple[str, ...] = ()
+    kits: Kits = field(default_factory=default_kits)
+    """A bot that is only a strategy file is completed with one of these kits."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ def build(
     if bot.problem:
         raise UnusableBotError(bot.problem, bot.blame)
     program = bot.program
-    recipe = program.recipe
+    recipe = _with_sources_of_kit(program.recipe, program.source, settings.kits)
     commands = commands_for(recipe, program.args, settings.memory_mb)
     _require_namespaces(recipe, settings.isolation)
     sdk = runtime.sdk_link()
@@ -120,7 +123,7 @@ def build(
         may_copy = files is None and settings.isolation is not None and bool(commands.build) and is_native
         _build_if_needed(
             _BuildTask(command, conditions if may_copy else None),
-            lambda: _staged_files(load_files(), recipe, dict(packages).get("node")),
+            lambda: _staged_files(load_files(), recipe, settings.kits, dict(packages).get("node")),
             usable,
         )
         _require_own_or_installed(recipe.run, env, folder)
@@ -195,7 +198,7 @@ def _build_conditions(recipe: Recipe, commands: Commands, settings: BuildSetting
     tools = [(tool.path, os.stat(tool.path).st_mtime_ns) for tool in commands.tools]
     # A build outside the sandbox, or with more readable folders, may contain data that this build must not see.
     host_inputs = tools, settings.isolation is None, settings.allow_read, packages
-    return repr((_staging_key(recipe), commands.build, host_inputs))
+    return repr((_staging_key(recipe, settings.kits), commands.build, host_inputs))
 
 
 def _require_own_or_installed(command: str | None, env: Mapping[str, str], folder: Path) -> None:
@@ -330,10 +333,20 @@ def _free_bytes(command: Command) -> int:
     return shutil.disk_usage(_fullest_disk(command)).free
 
 
-def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tree:
+def _with_sources_of_kit(recipe: Recipe, source: str, kits: Kits) -> Recipe:
+    """Return a lone strategy's recipe with the source files of this game's kit. Other recipes stay as they are.
+
+    Recipes are made without knowing the game, and are stored for later releases, whose kits may have other files.
+    """
+    if not (recipe.with_kit and recipe.sources):
+        return recipe
+    return replace(recipe, sources=recipe_with_kit(recipe.file, load_tree(source), kits).sources)
+
+
+def _staged_files(tree: Tree, recipe: Recipe, kits: Kits, node_packages: Path | None) -> Tree:
     """Return the files that a build starts from: the bot's own, and those that its recipe adds."""
     if recipe.with_kit:
-        tree = kits.complete_with_kit(tree, recipe.file, recipe.language)
+        tree = complete_with_kit(tree, recipe.file, recipe.language, kits)
     if "node" in (folders := requirement_folders(tree, recipe)):
         tree = with_node_modules(tree, recipe.folder, folders["node"], node_packages)
     if language := LANGUAGES.get(recipe.language):
@@ -347,8 +360,8 @@ def _staged_files(tree: Tree, recipe: Recipe, node_packages: Path | None) -> Tre
     return tree
 
 
-def _staging_key(recipe: Recipe) -> object:
+def _staging_key(recipe: Recipe, kits: Kits) -> object:
     """Return every part of a recipe that decides which files a build starts from."""
-    kit = kits.kit_tree(recipe.language) if recipe.with_kit else {}
+    kit = kits.tree(recipe.language) if recipe.with_kit else {}
     kit_hash = hashlib.sha256(msgspec.msgpack.encode(kit)).hexdigest()
     return recipe.language, recipe.project, recipe.folder, recipe.package, recipe.entry, kit_hash

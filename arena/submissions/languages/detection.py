@@ -38,10 +38,10 @@ def detect_recipe(tree: Tree, entry: str | None = None) -> Recipe:
         role = survey.roles[entry]
         starts_nothing = role == FileRole.LIBRARY or (role == FileRole.PROGRAM and names.has_strategy_name(entry))
         if starts_nothing and defines_choose(entry, survey):
-            return _recipe_with_kit(entry, survey)
+            return _lone_strategy_recipe(entry, survey)
         return _chain_fallbacks(recipes_for(entry, survey))
     if strategy := _find_lone_strategy(survey):
-        return _recipe_with_kit(strategy, survey)
+        return _lone_strategy_recipe(strategy, survey)
     if not survey.roles:
         return _chain_fallbacks(_recipes_without_source(survey))
     file = choose_entry_point(survey)
@@ -119,12 +119,18 @@ def _find_lone_strategy(survey: Survey) -> str | None:
     return min(strategies, key=len)
 
 
-def _recipe_with_kit(strategy: str, survey: Survey) -> Recipe:
-    """Return the recipe that adds the rest of the starter kit to a strategy file."""
+def recipe_with_kit(strategy: str, tree: Tree, game_kits: kits.Kits) -> Recipe:
+    """Return the recipe of the bot that a strategy file makes together with the rest of the starter kit."""
     key = language_of(strategy)
     assert key is not None
-    main = choose_entry_point(scan_files(kits.kit_tree(key)))
-    recipe = recipes_for(main, scan_files(kits.complete_with_kit(survey.tree, strategy, key)))[-1]
+    main = choose_entry_point(scan_files({**game_kits.tree(key)}))
+    return recipes_for(main, scan_files(kits.complete_with_kit(tree, strategy, key, game_kits)))[-1]
+
+
+def _lone_strategy_recipe(strategy: str, survey: Survey) -> Recipe:
+    """Return the recipe that adds the rest of the starter kit to a strategy file."""
+    recipe = recipe_with_kit(strategy, survey.tree, kits.default_kits())
+    key = recipe.language
     replaced = [path for path in survey.roles if path != strategy and "/" not in path and kits.is_strategy(path, key)]
     unused = {*recipe.unused, *replaced}.intersection(survey.roles) - {strategy}
     return replace(recipe, file=strategy, with_kit=True, unused=tuple(sorted(unused)))

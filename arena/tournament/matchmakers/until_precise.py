@@ -9,8 +9,10 @@ from math import ceil
 from arena.common.progress import Progress
 from arena.league.grading import Benchmark
 from arena.league.schedule.tables import MAX_GAMES_PER_TABLE, Table, number_tables
+from arena.referee.recording import Recording
 from arena.results.ratings.credit import MIN_TABLES, BenchmarkEstimate, extra_games_needed, is_precise
 from arena.results.ratings.head_to_head_records import HeadToHeadRecords
+from arena.results.ratings.repeats import RepeatFinder, digest_games, group_of
 from arena.results.store.records import PlayedTable, StoredGame
 from arena.tournament.matchmakers.fixed_plan import FixedPlan
 
@@ -42,8 +44,11 @@ class UntilPrecise:
         goal: PrecisionGoal,
         next_game: int,
         store_plan: Callable[[Sequence[Table]], object],
+        repeats: RepeatFinder | None = None,
     ) -> None:
-        self._round = first_round
+        """`repeats` is only for a game with no chance. `first_round` must add its own games to it."""
+        self._first_round = self._round = first_round
+        self._repeats = repeats
         self._goal = goal
         self._next_game = next_game
         self._store_plan = store_plan
@@ -61,8 +66,17 @@ class UntilPrecise:
             self._games_between[frozenset(game.versions)] += 1
 
     def imprecise_versions(self) -> list[str]:
-        """Return the versions whose grades are not yet as precise as the goal."""
-        return [version for version, program in self._goal.programs.items() if not self._is_precise(program)]
+        """Return the versions whose grades are not yet as precise as the goal, and that more games would help."""
+        return [
+            version
+            for version, program in self._goal.programs.items()
+            if not (self._is_precise(program) or self._only_repeats([version]))
+        ]
+
+    def _only_repeats(self, versions: Iterable[str]) -> bool:
+        """Return whether one of these versions only repeats its games against a staff bot."""
+        groups = (group_of([version, opponent]) for version in versions for opponent in self._goal.benchmarks)
+        return self._repeats is not None and any(map(self._repeats.needs_no_more_games, groups))
 
     @property
     def finished(self) -> bool:
@@ -75,6 +89,8 @@ class UntilPrecise:
 
     def accept(self, played: PlayedTable) -> list[PlayedTable]:
         self.record_games(played.games())
+        if self._repeats and self._round is not self._first_round:
+            self._repeats.add(digest_games(played.games(), Recording(played.result.recording)))
         return self._round.accept(played)
 
     def progress(self) -> Progress:
@@ -98,6 +114,8 @@ class UntilPrecise:
         Versions that share the program take turns. So do the staff bots, so that each gets a share of the last games
         before the cap.
         """
+        if self._only_repeats(self._open_programs[program]):
+            return
         opponents = list(self._goal.benchmarks)
         parts = self._grade_parts(program)
         records = [self._records.record_for(program, opponent) for opponent in opponents]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from arena.common import seeds
 from arena.common.errors import HostError
 from arena.common.limits import Limits
 from arena.games.registry import GameSpec
@@ -19,6 +20,8 @@ from arena.sandbox.command import Command
 from arena.sandbox.support import SandboxSupport
 from arena.submissions.building import runtime, seal
 from arena.submissions.building.build import BuildSettings, BuiltBot, build
+from arena.submissions.languages.kits import Kits
+from arena.tournament.workers.paired_deals import play_paired_deals
 from arena.tournament.workers.pausing import PausingSeat
 from arena.tournament.workers.reuse import ReuseOptions, SeatedBot, play_with_reuse
 from arena.tournament.workers.sample_check import check_samples
@@ -42,7 +45,7 @@ class Conditions:
             if isolation is None:
                 raise HostError(f"This host has no sandbox: {host.sandbox_support().obstacle}.")
             runtime.require_supported_filesystems(self.allow_read)
-        return BuildSettings(isolation, self.limits.memory_mb, self.allow_read)
+        return BuildSettings(isolation, self.limits.memory_mb, self.allow_read, Kits.of(self.game.load()))
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ class PlayTable:
     lineups: Sequence[Lineup]
     conditions: Conditions
     luck_weights: bytes | None = None
+    paired_deals: bool = False
 
     def run(self) -> TableResult:
         conditions = self.conditions
@@ -84,8 +88,12 @@ class PlayTable:
             SeatedBot(bot.version, built, partial(PausingSeat.for_command, built.command, game, conditions.limits))
             for bot, built in zip(self.bots, builds, strict=True)
         ]
-        play = partial(play_table, game, conditions.secret, lineups, self.luck_weights)
-        result = play_with_reuse(seated_bots, conditions.reuse, play)
+        game_seeds = seeds.table_seeds(conditions.secret, list(lineups), len(self.bots), self.paired_deals)
+        if self.paired_deals:
+            result = play_paired_deals(game, game_seeds, lineups, seated_bots, conditions.reuse)
+        else:
+            play = partial(play_table, game, game_seeds, lineups, self.luck_weights)
+            result = play_with_reuse(seated_bots, conditions.reuse, play)
         result = replace(result, protections=settings.isolation.protections() if settings.isolation else [])
         for bot, built in zip(self.bots, builds, strict=True):
             require_untouched(bot, built)

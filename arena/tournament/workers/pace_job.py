@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.league.bots.spec import BotSpec
 from arena.referee.game import play_game
@@ -32,7 +33,7 @@ class MeasurePace:
         opponents = [CallableSeat("builtin:random", game, limits) for _ in range(game.min_players - 1)]
         seat = _MeasuredSeat.for_command(command_for(self.bot, self.conditions), game, limits)
         with closing(seat), suppress(_EnoughMeasured):
-            play_game(game, [seat, *opponents], _UNRATED_SECRET, 1)
+            play_game(game, [seat, *opponents], GameSeeds(_UNRATED_SECRET, 1))
         return seat.timing
 
 

@@ -32,6 +32,11 @@ class ReuseOptions:
 
     A version never gets a second one, because it could then fault on purpose whenever a game goes badly.
     """
+    process_set: int = 0
+    """A process is reused only within its set. Paired deals use a set for each game of a rotation, from 1."""
+
+    def key_of(self, version: str) -> str:
+        return f"{version}/{self.process_set}"
 
     def may_keep(self, version: str) -> bool:
         return not (self.ranked and version in self.retried_versions)
@@ -83,7 +88,7 @@ def keep_admission_process(seat: ProcessSeat, version: str, built: BuiltBot, reu
     if reuse and (reuse.all_reusable or seat.promises.reusable):
         process = seat.release_process()
         if process:
-            IDLE_PROCESSES.keep(reuse.run_id, version, built, process)
+            IDLE_PROCESSES.keep(reuse.run_id, reuse.key_of(version), built, process)
 
 
 def _play_attempt(
@@ -92,12 +97,13 @@ def _play_attempt(
     with _open_seats(bots) as seats:
         if not fresh_processes:
             for seat_index in options.seats_to_keep:
-                if process := IDLE_PROCESSES.take(reuse.run_id, bots[seat_index].version, bots[seat_index].built):
+                bot = bots[seat_index]
+                if process := IDLE_PROCESSES.take(reuse.run_id, reuse.key_of(bot.version), bot.built):
                     seats[seat_index].adopt(process)
         result = play(seats, options)
         for bot, seat in zip(bots, seats, strict=True):
             if process := seat.release_process():
-                IDLE_PROCESSES.keep(reuse.run_id, bot.version, bot.built, process)
+                IDLE_PROCESSES.keep(reuse.run_id, reuse.key_of(bot.version), bot.built, process)
         return result
 
 

@@ -28,7 +28,7 @@ _built_in_this_run: set[tuple[Sample, BuildSettings]] = set()
 
 def check_samples(bot: BotSpec, settings: BuildSettings, limits: Limits) -> str | None:
     """Build and start the samples that are like the bot. Return what is wrong with this host if one fails."""
-    game = find_game(DEFAULT_GAME).load()  # The kits are written for this game.
+    game = find_game(DEFAULT_GAME).load()  # The samples are the kits of this game.
     for sample in _samples_like(bot):
         try:
             with (

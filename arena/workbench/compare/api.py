@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.common import seeds
+from arena.common.document.nodes import argument_node
 from arena.common.errors import ArenaError, HostError, InputError
 from arena.common.progress import ProgressListener, ignore_progress
+from arena.games.registry import MAX_OPENINGS
 from arena.league import units
 from arena.league.bots.cache import cache_folder
 from arena.league.loader import LeagueSource, load_setup
@@ -38,7 +40,7 @@ def compare(
     old: Any,
     *,
     against: Any = None,
-    seats: int | str | Sequence[int] = 2,
+    seats: int | str | Sequence[int] | None = None,
     games: int | None = None,
     within: float | str | None = None,
     duration: str | float | timedelta | None = None,
@@ -54,6 +56,7 @@ def compare(
     fresh: bool = False,
     move: str | None = None,
     raw: bool = False,
+    openings: int | None = None,
 ) -> Comparison:
     """Find out whether `new` is better than `old`, or by how much.
 
@@ -68,6 +71,9 @@ def compare(
     setup = with_move_limit(
         setup.with_restrictions(sandbox).with_private_file(None if out is None else Path(out)), move
     )
+    if openings is not None:
+        count = argument_node(openings, "--openings").integer(0, MAX_OPENINGS)
+        setup = replace(setup, game=replace(setup.game, openings=count))
     if raw:
         setup = replace(setup, luck_off="--raw was given")
     opponents = list_opponents(against)
@@ -86,6 +92,7 @@ def compare(
             secret = seeds.new_short_seed() if seed is None else seed
             return compare_callables(references, setup, duel_options, secret, listener, deadline)
         bots = find_variants(references, setup, loaded_league, listener)
+        duel_options = duel_options.for_game(setup.game, may_pair_deals=not raw)
         with _temporary_results_folder() if out is None else lock_folder(Path(out)) as folder:
             return compare_programs(pool, bots, setup, duel_options, seed, folder, fresh, listener, deadline)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.common.progress import ProgressListener
+from arena.common.seeds import table_seeds
 from arena.games.interface import Game
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec
@@ -47,7 +48,7 @@ def compare_callables(
         seats = [CallableSeat(next(unseated[version]), game, setup.limits) for version in table.bots]
         return _PlayInProcess(table, seats, game, secret, luck.weights(len(seats)))
 
-    duel = Duel(list(names), duel_options, luck.left_in)
+    duel = Duel(list(names), duel_options.for_game(setup.game), luck.left_in)
     try:
         play_tables(duel, InlinePool(), make_job, lambda played: None, listener, deadline)
     except KeyboardInterrupt:
@@ -69,8 +70,9 @@ class _PlayInProcess:
     def run(self) -> TableResult:
         games, events = [], []
         recorder = Recorder()
+        game_seeds = table_seeds(self.secret, self.table.game_ids, len(self.seats))
         for game_id, lineup in zip(self.table.game_ids, self.table.lineups(), strict=True):
-            played = play_game(self.game, [self.seats[seat] for seat in lineup], self.secret, game_id)
+            played = play_game(self.game, [self.seats[seat] for seat in lineup], game_seeds[game_id])
             games.append(GameResult(game_id, lineup, played.places, faults=[], logs=[], banks=[]))
             events.append(played.events)
             with blaming_game(self.game.name):

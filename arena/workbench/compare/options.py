@@ -32,9 +32,11 @@ def with_move_limit(setup: Setup, move: str | None) -> Setup:
     return replace(setup, limits=replace(setup.limits, move_ms=units.read_milliseconds(argument_node(move, "--move"))))
 
 
-def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int]) -> tuple[int, ...]:
-    """Return the table sizes that `--seats` gives. Raise InputError if the game does not allow one of them."""
+def parse_table_sizes(setup: Setup, seats: int | str | Sequence[int] | None) -> tuple[int, ...]:
+    """Return the table sizes that `--seats` gives, or the game's smallest. Raise InputError if one is not allowed."""
     game = setup.game.load()
+    if seats is None:
+        return (game.min_players,)
     if isinstance(seats, int):
         check_seats(game, seats)
     return units.read_table_sizes(argument_node(seats, "--seats"), game.min_players, game.max_players)

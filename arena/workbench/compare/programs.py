@@ -100,7 +100,7 @@ def compare_programs(
 def _read_tables(folder: Path) -> Iterator[RecordedTable]:
     store = StoreReader(folder).snapshot()
     for table, games in groupby(store.games(), key=lambda game: game.table):
-        yield RecordedTable(list(games), store.recording(table))
+        yield RecordedTable(list(games), store.recording(table), store.has_paired_deals(table))
 
 
 def _require_same_comparison(

@@ -45,6 +45,10 @@ class Comparison:
     stopped_by: StopReason
     by_opponent: list[dict[str, Any]]
     """Each row has the results against one opponent of the field. Without a field, the list is empty."""
+    repeats: bool = False
+    """This is true if the bots only repeated the same games. The interval is then from 0 to 1."""
+    paired_games: int = 0
+    """In this many games, the bots played a deal that they also played from the other seats."""
 
 
 class ComparisonInterrupted(KeyboardInterrupt):
@@ -93,6 +97,8 @@ def summarise_duel(duel: Duel, names: Mapping[str, str], seed: int, interrupted:
         distinct_games=duel.distinct_games,
         stopped_by="interrupt" if interrupted else duel.stop_reason or "time",
         by_opponent=by_opponent,
+        repeats=duel.has_repeats(),
+        paired_games=evidence.paired_games,
         **score_fields,
     )
 

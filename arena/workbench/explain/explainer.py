@@ -108,13 +108,13 @@ class Explainer:
     def _load_recorded_games(self, version: str, games: Sequence[StoredGame]) -> Iterator[RecordedGame]:
         for table, table_games in groupby(games, key=lambda game: game.table):
             events, choices = self._store.recording(table).json_lines()
-            secrets = self._store.game_secrets(table)
+            seeds = self._store.game_seeds(table)
             for game in table_games:
                 first_forfeit = min((fault.decision for fault in game.faults), default=None)
                 index = game.id - table  # A table has the id of its first game.
                 player = seat_of(version, game)
                 yield RecordedGame(
-                    game.id, player, len(game.versions), events[index], choices[index], first_forfeit, secrets[game.id]
+                    game.id, player, len(game.versions), events[index], choices[index], first_forfeit, seeds[game.id]
                 )
 
 

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from arena.common import seeds
+from arena.common.seeds import GameSeeds
 from arena.common.types import Json
 from arena.games.interface import Coach, Game, State
 from arena.games.registry import blaming_game
@@ -48,8 +49,7 @@ class RecordedGame(NamedTuple):
     """The events and the choices are encoded as JSON, as they are in the store."""
     first_forfeit: int | None
     """From this decision on, the referee played for a bot that had forfeited. It is None if nobody forfeited."""
-    secret: int
-    """The game's deals came from this secret."""
+    seeds: GameSeeds
 
 
 @dataclass
@@ -65,9 +65,9 @@ class ChoiceDifference:
     played: Json
     other: Json
     cost: float = 0.0
-    """The cost uses the cards that the opponents really held. It is right on average, but one value is mostly noise."""
+    """The cost uses what was really hidden. It is right on average, but one value is mostly noise."""
     fair_cost: Mean | None = None
-    """The fair cost is a mean over many deals of the hidden cards. Only a candidate for an example has one."""
+    """The fair cost is a mean over many guesses at what was hidden. Only a candidate for an example has one."""
 
 
 _CostQuery = tuple[State, Json, Json]
@@ -127,7 +127,7 @@ class ReviewGames:
         if other_seat:
             seats: list[Seat] = [script] * recorded.players
             seats[recorded.player] = reviewer
-            played = play_game(game, seats, recorded.secret, recorded.id, reviewer.watch)
+            played = play_game(game, seats, recorded.seeds, reviewer.watch)
             script.require_same_events(played, events)
         return reviewer
 

@@ -32,20 +32,24 @@ def submit(
     *,
     name: str | None = None,
     author: str | None = None,
+    game: str | None = None,
     progress: ProgressListener | None = None,
 ) -> Submission:
     """Put a bot on the ladder in a folder or at a URL, as `arena submit` does.
 
-    A bot that fails its check raises no error. The result then has the status "rejected".
+    A bot that fails its check raises no error. The result then has the status "rejected". `game` is the game of a
+    ladder that does not exist yet.
     """
     if not isinstance(bot, str | os.PathLike | Mapping):
         raise InputError(f"A bot to submit is a path, or an entry as in a league file, not {bot!r}.")
     listener = progress or ignore_progress
     if is_server_url(to):
+        if game is not None:
+            raise InputError("A server's league names its own game. Leave out --game.")
         from arena.workbench.ladder.upload import upload  # This module is slow to load.
 
         return upload(bot, os.fspath(to), _clean_name_option(name, "--name"), author, listener)
-    target = find_ladder_folder(to)
+    target = find_ladder_folder(to, game)
     [spec] = find_variants([bot], target.setup, None, listener)
     _require_separate_folder(spec, target.folder)
     name = _clean_name_option(name, "--name")
@@ -67,6 +71,8 @@ def submit(
         [spec], target.setup, 1, trusted=True, listener=listener, earlier_programs=earlier_programs
     )
     checked_bot, failure = observations.bot, observations.failure
+    if failure and failure.kind != "build":
+        listener(progress_note(f"This ladder plays {target.setup.game.name}. For another game, add --game."))
 
     for file in target.create_if_missing():
         listener(progress_note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))

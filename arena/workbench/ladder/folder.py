@@ -1,25 +1,26 @@
 """Find the ladder in a folder, or create one there."""
 
 import os
-from dataclasses import dataclass, replace
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.common import seeds
 from arena.common.errors import InputError
-from arena.common.system.files import write_error
 from arena.common.system.programs import quote_for_shell
-from arena.league.loader import load_league
+from arena.games.registry import DEFAULT_GAME, GameSpec, find_game
+from arena.league.loader import load_league, require_same_game
 from arena.league.model import LADDER, LEAGUE_FILE, League
 from arena.league.setup import Setup
 from arena.results.store.folder import FolderBusyError, is_competition_folder, lock_folder, results_folder, store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.writer import create_store
-from arena.submissions.languages.kits import KITS_FOLDER
 from arena.tournament.api import default_folder
 from arena.tournament.entrants import Entrants
 from arena.tournament.stored_versions import stored_setup
+from arena.workbench.scaffold import league_files, write_new_files
 
-_DEFAULT_LEAGUE_FILE = KITS_FOLDER / "ladder.yaml"
 _LOCK_TIMEOUT_SECONDS = 30
 
 
@@ -31,6 +32,8 @@ class LadderFolder:
     setup: Setup
     league: League | None
     """The league is None if the ladder was run from a dict, or if its league file is gone."""
+    new_files: Mapping[str, bytes] = field(default_factory=dict)
+    """A ladder that has no league file yet gets these files."""
 
     def create_if_missing(self) -> list[Path]:
         """Create the ladder if it does not exist yet. Return the new files that people may want to edit."""
@@ -49,12 +52,7 @@ class LadderFolder:
 
     def _create(self) -> list[Path]:
         file = self.folder / LEAGUE_FILE
-        written = [] if file.exists() else [file]
-        if written:
-            try:
-                file.write_bytes(_DEFAULT_LEAGUE_FILE.read_bytes())
-            except OSError as error:
-                raise write_error(file, error) from None
+        written = [] if file.exists() else write_new_files(self.folder, self.new_files)[:1]
         league = load_league(file)
         secret = seeds.new_secret() if league.seed is None else league.seed
         create_store(self.folder, Entrants(league, [], None).settings(secret, ()))
@@ -85,18 +83,36 @@ def _refuse_if_served(folder: Path) -> None:
         )
 
 
-def find_ladder_folder(target: str | os.PathLike[str]) -> LadderFolder:
-    """Return the ladder folder that `target` names, with its setup and league. This writes nothing."""
+def find_ladder_folder(target: str | os.PathLike[str], game: str | None = None) -> LadderFolder:
+    """Return the ladder folder that `target` names, with its setup and league. This writes nothing there.
+
+    If the ladder is new, it plays `game`. If it is not, and `game` is given, that must be its game.
+    """
     folder = results_folder(Path(target))
     _refuse_if_served(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name the ladder's folder: the one that holds its results, or a new one.")
     if store_path(folder).exists():
-        return _ladder_folder_of_store(open_ladder(folder))
+        ladder = _ladder_folder_of_store(open_ladder(folder))
+    elif (folder / LEAGUE_FILE).exists():
+        ladder = _ladder_folder_of_file(folder)
+    else:
+        return _new_ladder_folder(folder, find_game(game or DEFAULT_GAME))
+    require_same_game(game, ladder.setup.game, folder)
+    return ladder
+
+
+def _new_ladder_folder(folder: Path, game: GameSpec) -> LadderFolder:
+    files = league_files("ladder.yaml", game)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_new_files(Path(scratch), files)
+        league = load_league(Path(scratch, LEAGUE_FILE))
+    setup = replace(league.setup, game=replace(game, openings=league.setup.game.openings), private=())
+    return LadderFolder(folder, setup, league, files)
+
+
+def _ladder_folder_of_file(folder: Path) -> LadderFolder:
     file = folder / LEAGUE_FILE
-    if not file.exists():
-        league = load_league(_DEFAULT_LEAGUE_FILE)
-        return LadderFolder(folder, league.setup, league)
     league = load_league(file)
     if league.format != LADDER:
         raise InputError(f"{file} is no ladder. Write `format: ladder` in it, or name a new folder.")

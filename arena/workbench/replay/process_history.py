@@ -7,7 +7,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredGame
 
 _PARALLEL_GAMES_CAUTION = "Its process had several games under way at once. Here they come one after another."
-_MISSING_GAMES_CAUTION = "Its process had also played games that were not stored, and those are missing here."
+_MISSING_GAMES_CAUTION = "Its process had also played other games, and those are missing here."
 
 
 class Seating(NamedTuple):
@@ -77,13 +77,16 @@ def _games_since_last_fault(store: StoreReader, place: TableSeat, stop: int) -> 
     assert table is not None
     games: list[Seating] = []
     reaches_table_start = True
-    redeal = store.process_history(place).redeal
+    history = store.process_history(place)
+    redeal = history.redeal
     for game, lineup in zip(store.games([place.table]), table.lineups(), strict=True):
         if redeal and redeal.game == game.id <= stop:  # The fault was on a deal that is not stored.
             games = []
             reaches_table_start = False
         if game.id >= stop:
             break
+        if history.paired_deals and (stop - game.id) % len(lineup):  # Another process played this game.
+            continue
         player = lineup.index(place.seat)
         games.append(Seating(game, player))
         if game.fault_of(player):

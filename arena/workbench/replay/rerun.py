@@ -63,7 +63,7 @@ def _rerun_game(
     banks = {0: store.settings.limits.bank_ms, **dict(store.bank_history(stored, player))}
     shadow = _ShadowSeat(seat, script, stored, player, banks)
     seats[player] = shadow
-    played = play_game(game, seats, store.game_secrets(stored.table)[stored.id], stored.id, watch=shadow.watch)
+    played = play_game(game, seats, store.game_seeds(stored.table)[stored.id], watch=shadow.watch)
     script.require_same_events(played, recording.events(index))
     return shadow.result
 

@@ -33,7 +33,7 @@ def tune(
     *,
     max_games: int | None = None,
     duration: str | float | timedelta | None = None,
-    seats: int | str | Sequence[int] = 2,
+    seats: int | str | Sequence[int] | None = None,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -80,7 +80,7 @@ def _check_bot_references(bot: BotReference, against: BotReference | Sequence[Bo
     """Return the tuned bot and then its opponents. Raise InputError without an opponent, or for a callable."""
     opponents = list_opponents(against)
     if not opponents:
-        raise InputError("There is nobody to tune against. Name an opponent, such as builtin:greedy.")
+        raise InputError("There is nobody to tune against. Name an opponent, such as builtin:random.")
     for reference in (bot, *opponents):
         if not isinstance(reference, str | os.PathLike | Mapping):
             raise InputError(

@@ -112,6 +112,6 @@ def describe_repeated_tests(tests: int) -> str:
     if tests < 2:
         return ""
     return (
-        f"This tuning has now tested {tests} sets of values, each on its own deals. Each test can be wrong by chance, "
+        f"This tuning has now tested {tests} sets of values, each in its own games. Each test can be wrong by chance, "
         "so going on until one says better would make a narrow gain less sure than its interval says."
     )

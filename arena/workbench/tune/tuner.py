@@ -257,7 +257,7 @@ def _play_final_test(
         listener(replace(progress, stage="testing") if progress.stage == "playing" else progress)
 
     bots = [_bot_with_values(spec, "tuned", best), _bot_with_values(spec, "start", spec.start)]
-    duel_options = DuelOptions(spec.sizes, DEFAULT_MARGIN, max_games)
+    duel_options = DuelOptions(spec.sizes, DEFAULT_MARGIN, max_games).for_game(spec.setup.game)
     test_seed = int(json_digest("test", str(seed), best)[:12], 16)
     with lock_folder(folder):
         return compare_programs(

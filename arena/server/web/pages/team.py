@@ -9,8 +9,7 @@ from http import HTTPStatus
 from flask import Blueprint, Response, redirect, request, send_file
 from werkzeug.wrappers import Response as AnyResponse
 
-from arena.classroom.handout import PRACTICE_FILE, practice_league
-from arena.games.registry import DEFAULT_GAME
+from arena.classroom.handout import PRACTICE_FILE, practice_files
 from arena.league.bots.tree import JUNK_NAMES
 from arena.results.store.records import StoredGame
 from arena.server import editions, final_results, jobs
@@ -28,9 +27,9 @@ from arena.server.web.forms import fingerprint
 from arena.server.web.upload_request import accept_request_upload
 from arena.submissions.folders import GENERATED_FOLDER_MARKERS
 from arena.submissions.languages import KIT_LANGUAGES
-from arena.submissions.languages.kits import kit_files
 from arena.submissions.languages.registry import LANGUAGES
 from arena.workbench.scaffold import FIRST_BOT_NAME
+from arena.workbench.starter_kit import starter_kit
 
 routes = Blueprint("team", __name__)
 
@@ -63,7 +62,6 @@ def team_page(team_id: int) -> Response:
     team_versions = {upload.version for upload in uploads}
     unrated = jobs.latest_jobs(database, jobs.UNRATED, team_versions, _MAX_UNRATED_GAMES_SHOWN)
     readable = [] if viewer().is_staff else list_readable_uploads(database, viewer())
-    game_has_kits = competition.league.setup.game.name == DEFAULT_GAME
     extension = calendar.server_extension(entry.members)
     return render_page(
         "team.html",
@@ -92,7 +90,7 @@ def team_page(team_id: int) -> Response:
         has_grade=final_results.grades_are_released(competition)
         and final_results.feedback_page(competition, viewer().id).is_file(),
         is_revealed=final_results.is_public(competition),
-        kits={key: LANGUAGES[key] for key in KIT_LANGUAGES} if game_has_kits else {},
+        kits={key: LANGUAGES[key] for key in KIT_LANGUAGES},
         ignored_files={"names": sorted(JUNK_NAMES), "marks": GENERATED_FOLDER_MARKERS},
     )
 
@@ -141,11 +139,13 @@ def feedback_response(account: int, back_to: str, title: str) -> Response:
 def kit(language: str) -> Response:
     if language not in KIT_LANGUAGES:
         raise RequestRefusedError(f"There are kits for {', '.join(KIT_LANGUAGES)}.", HTTPStatus.NOT_FOUND)
+    league = current_competition().league
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in kit_files(language).items():
-            archive.writestr(f"{FIRST_BOT_NAME}/{name}", file.read_bytes())
-        archive.writestr(PRACTICE_FILE, practice_league(current_competition().league))
+        for name, data in starter_kit(league.setup.game.load(), language, f"--league ../{PRACTICE_FILE}").items():
+            archive.writestr(f"{FIRST_BOT_NAME}/{name}", data)
+        for name, data in practice_files(league).items():
+            archive.writestr(name, data)
     return send_file(io.BytesIO(buffer.getvalue()), as_attachment=True, download_name=f"{language}-kit.zip")
 
 

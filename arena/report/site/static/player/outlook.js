@@ -68,11 +68,11 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
 
   /**
    * Show the expected results at this move, and describe a turning point that came after the move `since`.
-   * A player's view shows neither, because both depend on hidden cards.
+   * A player's view shows neither, because both depend on what is hidden.
    */
   function update(move, since, watcher) {
     isShown = watcher === null;
-    for (const part of document.querySelectorAll(".all-cards")) part.hidden = !isShown;
+    for (const part of document.querySelectorAll(".whole-view")) part.hidden = !isShown;
     const isKnown = isShown && move < firstForfeit;
     const turn = isShown && turns.findLast((point) => point.move > since && point.move <= move);
     const [, , results] = forecasts.findLast(([at]) => at <= move) ?? forecasts[0];
@@ -81,7 +81,7 @@ function createOutlook({ forecasts, turningPoints, names, faults }, positionOf, 
     byId("outlook").classList.toggle("at-turn", Boolean(turn));
     if (turn)
       note.replaceChildren(...describeTurn(turn, turn.move === move ? "Turning point:" : "It turned in this round:"));
-    else if (!isShown) note.textContent = "Expected results rest on hidden cards, so this view leaves them out.";
+    else if (!isShown) note.textContent = "Expected results rest on what is hidden, so this view leaves them out.";
     else note.textContent = isKnown ? "" : "Expected results stop at the first forfeit.";
     byId("previous-turn")?.setAttribute("aria-disabled", !turnBefore(move));
     byId("next-turn")?.setAttribute("aria-disabled", !turnAfter(move));
