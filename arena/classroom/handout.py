@@ -17,10 +17,12 @@ from arena.games.registry import DEFAULT_GAME, OPENSPIEL_PREFIX, find_game
 from arena.league.grading import SIMILAR_OFF, Benchmark
 from arena.league.loader import load_league, require_same_game
 from arena.league.model import LEAGUE_FILE, League
+from arena.referee.openings import only_bots_vary
 from arena.report.site.rendering import render
-from arena.sdk.builtin import PREFIX
+from arena.results.ratings.repeats import OPENINGS_ADVICE
+from arena.sdk.builtin import PREFIX, builtin_target
 from arena.submissions.discovery import is_builtin
-from arena.workbench.scaffold import game_files, game_name_beside, league_files, write_new_files
+from arena.workbench.scaffold import game_files, game_name_beside, league_files, with_default_openings, write_new_files
 
 HANDOUT_FOLDER = "handout"
 SUBMISSIONS_FOLDER = "submissions"
@@ -50,6 +52,7 @@ def write_classroom(folder: Path, game: str | None = None) -> list[str]:
                 (folder / ROSTER_FILE).write_text("id,name,team\n")
         league = load_league(league_file)
         require_same_game(game, league.setup.game, league_file)
+        _require_builtin_bots(league)
         practice = {folder / HANDOUT_FOLDER / name: data for name, data in practice_files(league).items()}
         for file in practice:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +65,22 @@ def write_classroom(folder: Path, game: str | None = None) -> list[str]:
         if backup := write_with_backup(file, data, backup_folder=folder, private=False):
             messages.append(f"Kept the {file.name} that was there as {backup}")
         messages.append(f"Wrote {file}")
+    if only_bots_vary(league.setup.game.load()) and with_default_openings(league.setup.game).openings:
+        messages.append(f"This game has no chance, so two bots may play the same game every time. {OPENINGS_ADVICE}")
     return messages
+
+
+def _require_builtin_bots(league: League) -> None:
+    """Raise InputError if the league lists a built-in bot of another game, which the handout would recommend."""
+    game = league.setup.game.load()
+    for entry in filter(is_builtin, league.entries):
+        try:
+            builtin_target(game, entry.path)
+        except InputError as error:
+            raise InputError(
+                f"{entry.where}{error} Change `beat` to match, or start from this game's own league file with "
+                f"`arena init NEW_FOLDER --classroom --game {game_name_beside(league.setup.game)}`."
+            ) from None
 
 
 def _renew_readme(readme: Path, league: League) -> bytes:

@@ -168,6 +168,11 @@ def _describe_exit(failure: ExchangeFailure, status: int, stderr: str) -> tuple[
     return _crash_kind(failure), " ".join([text, *hints[:1], *_explain_last_line(failure)])
 
 
+def find_own_game(detail: str) -> str | None:
+    """Return the game that a bot said it plays, if this is a failure because it was given another."""
+    return games[1] if (games := _OTHER_GAME.search(detail)) else None
+
+
 def find_missing_library(detail: str) -> str | None:
     """Return the words in a stored failure which say that a module or a header is missing, if there are any."""
     match = _MISSING_LIBRARY.search(detail)

@@ -58,10 +58,13 @@ class ReferenceMatcher:
             min_share = _MIN_KIT_SHARE_WITH_SAME_PLAY
         else:
             return None
+        # A strategy of one line may be too short to have an n-gram. Only an unchanged copy of that kit is flagged.
         shares = {
-            kit: float(np.isin(ngrams, code.distinct_ngrams).mean()) for kit, ngrams in self._strategy_ngrams.items()
+            kit: float(np.isin(ngrams, code.distinct_ngrams).sum() / max(1, len(ngrams)))
+            for kit, ngrams in self._strategy_ngrams.items()
         }
-        kit = max(shares, key=shares.__getitem__)
+        own_kit = f"kit:{student.stored.language}" if student.stored else ""
+        kit = max(shares, key=lambda kit: (shares[kit], kit.name == own_kit))
         if shares[kit] < min_share:
             return None
         shared_ngrams = np.intersect1d(self._strategy_ngrams[kit], code.distinct_ngrams)

@@ -164,7 +164,7 @@ def _standings_cells(row: Row, gap_to_next: str) -> dict[str, object]:
         "#": row["rank"],
         "bot": row["bot"],
         "rating": f"{row['rating']:.2f}",
-        "score": None if row["score"] is None else f"{100 * row['score']:.1f} ±{100 * margin_of_error(row):4.1f}",
+        "score": _format_score(row),
         _POSSIBLE_RANKS: best if best == worst else f"{best}-{worst}",
         "games": f"{row['games']:,}",
         "wins": None if row["win_rate"] is None else f"{row['win_rate']:.0%}",
@@ -172,6 +172,13 @@ def _standings_cells(row: Row, gap_to_next: str) -> dict[str, object]:
         "faults": row["faults"],
         _AGAINST_NEXT: gap_to_next,
     }
+
+
+def _format_score(row: Row) -> str | None:
+    if row["score"] is None:
+        return None
+    margin = "?" if row["score_interval"] == [0, 1] else f"{100 * margin_of_error(row):.1f}"
+    return f"{100 * row['score']:.1f} ±{margin:>4}"
 
 
 def _describe_gap(upper: Row, lower: Row, disagreements: Set[tuple[str, str]]) -> str:

@@ -1,12 +1,14 @@
 """Load a game of OpenSpiel, and refuse one that a league cannot measure."""
 
+import json
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import pyspiel
 
 from arena.common.errors import InputError, RuleError
-from arena.common.text import did_you_mean, one_line
+from arena.common.text import did_you_mean, format_count, one_line
 
 PLAYER_COUNT = "players"
 MAX_PLAYERS = 8
@@ -24,8 +26,8 @@ _HAND_COUNTS = {"repeated_leduc_poker": "num_hands", "repeated_poker": "max_num_
 _COOPERATIVE = ("lewis_signaling", "trade_comm")
 """OpenSpiel calls these general-sum, but all their players get the same return."""
 _READ_FROM_A_FILE = ("efg_game", "nfg_game")
-_WITH_GAPS_IN_SIZES = ("chinese_checkers", "snake")
-"""These games cannot be played at every size between their smallest and their largest."""
+_ONE_SIZE = ("chinese_checkers", "pathfinding", "snake")
+"""Not every number of players suits the boards of these games, so only their rules can change it."""
 
 OWN_DEFAULTS: dict[str, dict[str, Any]] = {
     "repeated_leduc_poker": {"num_hands": 100},
@@ -40,6 +42,7 @@ OWN_DEFAULTS: dict[str, dict[str, Any]] = {
 """OpenSpiel has no defaults for these parameters, or too few hands to measure anything."""
 
 
+@cache
 def find_game_type(name: str) -> Any:
     """Return OpenSpiel's description of the game with this name. Raise InputError if there is none or it is refused."""
     game_types = {game_type.short_name: game_type for game_type in pyspiel.registered_games()}
@@ -58,8 +61,19 @@ def find_game_type(name: str) -> Any:
 
 def load_game(name: str, parameters: Mapping[str, Any]) -> Any:
     """Return OpenSpiel's game with these parameters, or raise RuleError if it does not accept them."""
+    if "game" in find_game_type(name).parameter_specification and "game" not in parameters:
+        raise RuleError(
+            f"OpenSpiel's {name} is not a game by itself, but changes another. Name that one in the league file, as in "
+            "`rules: {game: {name: tic_tac_toe}}`."
+        )
+    return _load_once(name, json.dumps(parameters))
+
+
+@lru_cache(maxsize=32)
+def _load_once(name: str, parameters: str) -> Any:
+    """Load a game once in each process, because every table needs it and some games print a warning."""
     try:
-        game = pyspiel.load_game(name, dict(parameters))
+        game = pyspiel.load_game(name, json.loads(parameters))
         game.new_initial_state()
     except (pyspiel.SpielError, TypeError, ValueError, IndexError, RuntimeError) as error:
         reason = " ".join(str(error).split())[:300]
@@ -97,13 +111,13 @@ def _names_of_inner_games(parameters: Mapping[str, Any]) -> list[str]:
 def table_sizes(name: str, game: Any, is_count_given: bool) -> range:
     """Return the table sizes of a loaded game. If its rules give the number of players, that is the only one."""
     game_type = game.get_type()
-    if is_count_given or name in _WITH_GAPS_IN_SIZES or PLAYER_COUNT not in game_type.parameter_specification:
+    if is_count_given or name in _ONE_SIZE or PLAYER_COUNT not in game_type.parameter_specification:
         sizes = range(max(2, game.num_players()), min(MAX_PLAYERS, game.num_players()) + 1)
     else:
         sizes = range(max(2, game_type.min_num_players), min(MAX_PLAYERS, game_type.max_num_players) + 1)
     if not sizes:
         raise RuleError(
-            f"With these `rules`, {name} is for {game.num_players()} players. Tables seat 2 to {MAX_PLAYERS}.",
+            f"With these `rules`, {name} is for {format_count(game.num_players(), 'player')}. Tables seat 2 to {MAX_PLAYERS}.",
             PLAYER_COUNT,
         )
     return sizes

@@ -47,14 +47,13 @@ class OpenSpielGame(Game):
         super().__init__(rules)
         given = {key: self._checked_rule(key, value) for key, value in rules.items()}
         parameters = catalogue.OWN_DEFAULTS.get(self.spiel_name, {}) | given
-        if PLAYER_COUNT not in parameters and self.defaults.get(PLAYER_COUNT) == 1:
-            parameters[PLAYER_COUNT] = 2
         game = catalogue.load_game(self.spiel_name, parameters)
         catalogue.require_measurable(self.spiel_name, game)
         sizes = catalogue.table_sizes(self.spiel_name, game, PLAYER_COUNT in given)
         self.min_players, self.max_players = sizes[0], sizes[-1]
         # Some defaults depend on other parameters, so they are taken from the loaded game.
-        self.rules = dict(sorted((game.get_parameters() | parameters).items()))
+        filled_in = game.get_parameters() | parameters
+        self.rules = {key: filled_in[key] for key in sorted(filled_in) if key in self.defaults}
         if PLAYER_COUNT not in given:
             self.rules.pop(PLAYER_COUNT, None)
         self._type = game.get_type()
@@ -100,7 +99,7 @@ class OpenSpielGame(Game):
     def how_to_play(self) -> list[tuple[str, str]]:
         parameters = ", ".join(f"{key}: {value}" for key, value in self.rules.items() if value != "")
         return [
-            ("The game", f"This is {self.title}, as OpenSpiel plays it under the name {self.spiel_name}."),
+            ("The rules", f"This is {self.title}, as OpenSpiel plays it under the name {self.spiel_name}."),
             ("The goal", "Finish with a higher return than the others. The size of your lead does not count."),
             *([("The parameters", " ".join(parameters.split()))] if parameters else []),
         ]

@@ -21,7 +21,7 @@ from arena.results.store.records import StoredGame
 OPENINGS_ADVICE = "Add `openings: 4` to the league file, so that each game starts with four random moves."
 
 GAMES_BEFORE_STOPPING = 64
-"""A group plays this many games, at two tables or more, so that a bot that rarely varies has time to show it."""
+"""A group plays this many games, so that a bot that rarely varies has time to show it."""
 _MIN_REPEATED_DECISIONS = 24
 """Fewer decisions than this may be repeated by chance, as in a game of one move."""
 

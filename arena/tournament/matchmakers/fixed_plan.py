@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from arena.common.progress import Progress
 from arena.league.schedule.tables import Table
 from arena.referee.recording import Recording
-from arena.results.ratings.repeats import GAMES_BEFORE_STOPPING, Group, RepeatFinder, digest_games, group_of
+from arena.results.ratings.repeats import Group, RepeatFinder, digest_games, group_of
 from arena.results.store.records import PlayedTable
+
+_TABLES_IN_FIRST_ROUND = 3
 
 
 class FixedPlan:
@@ -36,7 +38,7 @@ class FixedPlan:
 class PlanUntilRepeats(FixedPlan):
     """This plan is for a game with no chance. It stops early if every group of bots only repeats its games.
 
-    It plays in rounds, which give every group the same number of games, so the standings are fair where it stops.
+    It plays in rounds, which give every group the same number of tables, so the standings are fair where it stops.
     """
 
     def __init__(
@@ -53,10 +55,8 @@ class PlanUntilRepeats(FixedPlan):
         self._later_tables = list(tables)
         self._tables.clear()
         self._end_of_round = self._done
-        self._games_per_group = GAMES_BEFORE_STOPPING
-        self._games = Counter[Group]()
-        for table in earlier_tables:
-            self._games[group_of(table.bots)] += table.games
+        self._tables_per_group = _TABLES_IN_FIRST_ROUND
+        self._table_counts = Counter[Group](group_of(table.bots) for table in earlier_tables)
 
     @property
     def finished(self) -> bool:
@@ -70,7 +70,7 @@ class PlanUntilRepeats(FixedPlan):
 
     def _start_round(self) -> None:
         planned_groups = {group_of(table.bots) for table in self._later_tables}
-        if any(map(self._repeats.has_varied, planned_groups | self._games.keys())):
+        if any(map(self._repeats.has_varied, planned_groups | self._table_counts.keys())):
             self._tables.extend(self._later_tables)
             self._later_tables = []
         elif all(map(self._repeats.needs_no_more_games, planned_groups)):
@@ -84,10 +84,10 @@ class PlanUntilRepeats(FixedPlan):
         tables, self._later_tables = self._later_tables, []
         for table in tables:
             group = group_of(table.bots)
-            if self._games[group] < self._games_per_group:
-                self._games[group] += table.games
+            if self._table_counts[group] < self._tables_per_group:
+                self._table_counts[group] += 1
                 self._end_of_round += table.games
                 self._tables.append(table)
             else:
                 self._later_tables.append(table)
-        self._games_per_group *= 2
+        self._tables_per_group *= 2

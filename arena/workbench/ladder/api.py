@@ -11,6 +11,7 @@ from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.league.bots.author import Author
 from arena.league.bots.spec import BotSpec
+from arena.referee.diagnosis import find_own_game
 from arena.results.store.folder import store_path
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
@@ -72,7 +73,7 @@ def submit(
     )
     checked_bot, failure = observations.bot, observations.failure
     if failure and failure.kind != "build":
-        listener(progress_note(f"This ladder plays {target.setup.game.name}. For another game, add --game."))
+        _say_which_game(target, failure.detail, listener)
 
     for file in target.create_if_missing():
         listener(progress_note(f"Made a new ladder. Its benchmarks, table sizes and limits are in {file}."))
@@ -90,6 +91,22 @@ def submit(
         listener(progress_note(f"{final_name} is the same program as {duplicate.name}. Did you save your changes?"))
     check = replace(make_check_result(observations, target.setup), bot=final_name)
     return Submission(version, "rejected" if failure else "playing", final_name, stored.excluded, check)
+
+
+def _say_which_game(target: LadderFolder, failure: str, listener: ProgressListener) -> None:
+    """Name the ladder's game, in case the bot failed because it was written for another.
+
+    Raise InputError if the bot said so itself and the ladder is new, so that no ladder is made for the wrong game.
+    """
+    game = target.setup.game.load().name
+    if target.new_files and (own_game := find_own_game(failure)):
+        raise InputError(
+            f"This bot plays {own_game}, but the new ladder would play {game}. Nothing was written. "
+            "Add --game with the name of the bot's game, or with its file."
+        )
+    listener(
+        progress_note(f"This ladder plays {game}. A bot for another game needs a ladder that is made with --game.")
+    )
 
 
 def _clean_name_option(text: str | None, option: str) -> str | None:
