@@ -9,7 +9,7 @@ from arena import GameError, InputError, check_game
 from arena.games import audit
 
 PAGE = (Path(__file__).parents[2] / "docs/guides/games.md").read_text()
-DOCUMENTED_GAME, _ = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+DOCUMENTED_GAME, *_ = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 VIEW = '"card": self.cards[player]}\n\n    def places'
 LEGAL = '[{"type": "keep"}, {"type": "exchange"}]'

@@ -156,7 +156,7 @@ def test_damaged_luck_is_refused(tmp_path, change):
 @pytest.fixture
 def high_card(tmp_path):
     """Return a function that writes the manual's example game with its luck model, with `old` replaced by `new`."""
-    game, model = (code for _, code in blocks("docs/guides/games.md", "python"))
+    game, _, model = (code for _, code in blocks("docs/guides/games.md", "python"))
     hook = '    name = "high_card"\n\n    def luck_model(self):\n        return CardLuck()\n'
 
     def write_game(old="", new=""):

@@ -117,7 +117,8 @@ def table_sizes(name: str, game: Any, is_count_given: bool) -> range:
         sizes = range(max(2, game_type.min_num_players), min(MAX_PLAYERS, game_type.max_num_players) + 1)
     if not sizes:
         raise RuleError(
-            f"With these `rules`, {name} is for {format_count(game.num_players(), 'player')}. Tables seat 2 to {MAX_PLAYERS}.",
+            f"With these `rules`, {name} is for {format_count(game.num_players(), 'player')}. "
+            f"Tables seat 2 to {MAX_PLAYERS}.",
             PLAYER_COUNT,
         )
     return sizes
