@@ -89,8 +89,7 @@ def paired_deals() -> None:
         (folder / "slip.py").write_text(_RARE_SLIP)
         keep = [{"path": str(folder / "keep.py"), "env": {"LIMIT": limit}} for limit in (10, 6)]
         slip = [{"path": str(folder / "slip.py"), "env": {"SLIP": share}} for share in (0.05, 0.1)]
-        random = ["builtin:random"] * 2
-        for game, bots in [(str(folder / "high_card.py"), keep), ("liars_dice", slip), ("openspiel:pig", random)]:
+        for game, bots in [(str(folder / "high_card.py"), keep), ("liars_dice", slip), ("openspiel:backgammon", slip)]:
             paired, raw = (arena.compare(*bots, game=game, within="2%", seed=1, raw=raw) for raw in (False, True))
             print(f"{Path(game).stem}: {paired.games:,} games, {paired.paired_games:,} paired; --raw {raw.games:,}")
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from functools import cache
 from random import Random
+from statistics import fmean
 
 import pytest
 
@@ -170,9 +171,10 @@ def test_perfect_tic_tac_toe_always_draws_and_never_loses():
 
 @pytest.mark.parametrize(("name", "rules"), other_games.EXACT_CASES.items())
 def test_a_measured_score_covers_the_one_that_openspiel_computes(name, rules):
-    low, high = other_games.measure(name, rules, games=2000, seed=1).interval
-    assert low <= other_games.exact_score(name, rules) <= high
-    assert high - low < 0.06
+    exact = other_games.exact_score(name, rules)
+    results = [other_games.measure(name, rules, games=200, seed=seed) for seed in range(20)]
+    assert sum(result.interval[0] <= exact <= result.interval[1] for result in results) >= 17
+    assert fmean(result.score for result in results) == pytest.approx(exact, abs=0.025)  # That is 3 standard errors.
 
 
 @pytest.mark.real_workers

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -10,23 +11,11 @@ from arena.games.registry import find_game
 from arena.submissions.languages import KIT_LANGUAGES
 from arena.submissions.languages.kits import Kits, is_strategy, is_unchanged_kit_file
 from arena.submissions.languages.registry import language_of
-from tests.kits.test_kits import UNKNOWN, build_and_run
+from tests.kits.test_kits import PROBES, UNKNOWN, build_and_run
 from tests.support import cli, league, needs, run, write
 from tests.support.games import HIGH_CARD, RACE, write_game
 
 TEXT = 'x.o\n"é\\\t€\x01/'
-# Each of these prints the view's text, its fraction, its negative number, a rule and the time, and takes action 2.
-PROBES = {
-    "python": ("    return view", '    print(view.text, view.share, view.debt, view.rules["size"], view.time_ms, sep="|")\n    return 2 or view'),
-    "javascript": ("  return Math", '  const { text, share, debt } = turn.view;\n  console.error([text, share, debt, turn.rules.size, turn.time_ms].join("|"));\n  return turn.legal[2] || Math'),
-    "c": ("    return rand()", '    fprintf(stderr, "%s|%g|%d|%d|%d\\n", json_text(turn->view, "text"), json_real(turn->view, "share", 0), json_int(turn->view, "debt", 0), json_int(turn->rules, "size", 0), turn->time_ms);\n    return 2'),
-    "cpp": ("    return turn.random()", '    std::cerr << turn.view["text"].text << "|" << turn.view["share"].number() << "|" << turn.view["debt"].integer() << "|" << turn.rules["size"].integer() << "|" << turn.time_ms << "\\n";\n    return 2'),
-    "java": ("        return turn.random().nextInt(", '        new java.io.PrintStream(System.err, true, java.nio.charset.StandardCharsets.UTF_8).println(turn.view().get("text").text() + "|" + turn.view().get("share").number() + "|" + turn.view().get("debt").integer() + "|" + turn.rules().get("size").integer() + "|" + turn.timeMs());\n        return Math.min(2, '),
-    "csharp": ("        return turn.Random.Next(", '        System.Console.OpenStandardError().Write(System.Text.Encoding.UTF8.GetBytes($"{turn.View.GetProperty("text")}|{turn.View.GetProperty("share").GetDouble()}|{turn.View.GetProperty("debt")}|{turn.Rules.GetProperty("size")}|{turn.TimeMs}\\n"));\n        return System.Math.Min(2, '),
-    "go": ("\treturn turn", '\tlog.Printf("%v|%v|%v|%v|%v", turn.View["text"], turn.View["share"], turn.View["debt"], turn.Rules["size"], turn.TimeMs)\n\treturn 2 + 0*turn'),
-    "rust": ("    turn.random.below(", '    eprintln!("{}|{}|{}|{}|{}", turn.view["text"].text(), turn.view["share"].number(), turn.view["debt"].number(), turn.rules["size"].whole(), turn.time_ms);\n    2.min('),
-}  # fmt: skip
-IMPORTS = {"c": "#include <stdio.h>\n", "cpp": "#include <iostream>\n"}
 LANGUAGES = [pytest.param(language, marks=needs(language)) for language in KIT_LANGUAGES]
 
 
@@ -55,10 +44,7 @@ def test_a_kit_plays_its_game_at_random_and_refuses_another(tmp_path, race, lang
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_kit_builds_without_warnings_and_reads_any_json(tmp_path, race, language):
     cli("new", kit := tmp_path / language, "--lang", language, "--game", race["game"])
-    source = strategy_of(kit).read_text()
-    assert PROBES[language][0] in source
-    source = IMPORTS.get(language, "") + source.replace(*PROBES[language])
-    write(strategy_of(kit), source.replace("package main\n", 'package main\n\nimport "log"\n'))
+    shutil.copyfile(PROBES / "any_game" / strategy_of(kit).name, strategy_of(kit))
     view = {**UNKNOWN, "text": TEXT, "share": 0.25, "debt": -7}
     turn = {
         "type": "turn",
@@ -79,7 +65,7 @@ def test_a_kit_builds_without_warnings_and_reads_any_json(tmp_path, race, langua
     done = build_and_run(kit, "\n".join(lines) + "\n")
 
     replies = [json.loads(line) for line in done.stdout.splitlines() if line][1:]
-    assert [reply["action"] in (2, {"n": 2}) for reply in replies] == [True, True]
+    assert replies == [{"id": 1, "action": 2}, {"id": 2, "action": 2}]
     assert done.stderr == f"{TEXT}|0.25|-7|5|9\n" * 2
 
 

@@ -12,7 +12,8 @@ from tests.support.games import BIDS, RACE, write_game
 
 SECRET_RACE = RACE.replace(
     "    def start",
-    '    def seen_by(self, event, player):\n        return event if event["player"] == player else None\n\n    def start',
+    "    def seen_by(self, event, player):\n"
+    '        return event if event["player"] == player else None\n\n    def start',
 )
 
 
