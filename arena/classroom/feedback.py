@@ -26,6 +26,7 @@ from arena.report.site.rendering import render
 from arena.report.site.replay import ReplayRenderer
 from arena.results.ratings.credit import share_interval
 from arena.results.ratings.head_to_head_records import HeadToHeadRecords
+from arena.results.ratings.repeats import RepeatFinder
 from arena.results.store.folder import STUDENT_FEEDBACK_FOLDER
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
@@ -108,6 +109,7 @@ class _PageRenderer:
         # Each version maps to itself, so a page never counts the games of a classmate's identical bot.
         student_versions = {grade.bot.version: grade.bot.version for grade in grades if grade.bot}
         self._records = HeadToHeadRecords(student_versions, self._staff_names, not store.settings.luck_left_in)
+        self._repeats = RepeatFinder().add_stored_games(store)
         # The faults are keyed by version and then by kind. Each is a game's id and the fault's detail.
         self._faults: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(lambda: defaultdict(list))
         self._lost_games: dict[str, StoredGame] = {}
@@ -178,7 +180,8 @@ class _PageRenderer:
             if record.games:
                 estimate = record.estimate_without_luck()
                 share = min(max(estimate.mean, 0), 1)
-                low, high = share_interval(estimate)
+                is_repeated = version in self._repeats.repeated_opponents(bot.version)
+                low, high = (0.0, 1.0) if is_repeated else share_interval(estimate)
                 results.append(_StaffResult(name, record.games, record.ahead, share, low, high))
         return results
 

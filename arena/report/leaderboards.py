@@ -42,7 +42,8 @@ def publish_leaderboard(
     ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
     rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
     heat_maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
-    test = HeadToHeadTest(standings.outcomes, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
+    evidence = standings.without_repeats(standings.outcomes)
+    test = HeadToHeadTest(evidence, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
     banded = len(rows) > MAX_BOTS_IN_GRID and settings.format != GAUNTLET
     bands = rank_bands(standings.ranked_names()) if banded else []
     by_score = standings.by == BY_SCORE
@@ -55,7 +56,7 @@ def publish_leaderboard(
         meetings=_meetings(standings, list(rows), test),
         chart=None if by_score else settling_chart(standings.history, standings.outcomes.names, list(rows)),
         bands=bands,
-        against_bands=_against_bands(bands, test) if bands else {},
+        against_bands=_against_bands(bands, standings.outcomes, test) if bands else {},
         by_score=by_score,
         luck_note=standings.luck_note(),
         disagreements=standings.disagreements(),
@@ -116,8 +117,8 @@ def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) 
     return meetings
 
 
-def _against_bands(bands: Sequence[Band], test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
-    meetings = scores_against_bands(bands, test.outcomes)
+def _against_bands(bands: Sequence[Band], outcomes: Outcomes, test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
+    meetings = scores_against_bands(bands, outcomes)
     cells = {}
     for name, clear_by_band in zip(test.outcomes.names, test.significant_bands(bands).tolist(), strict=True):
         cells[name] = [

@@ -3,6 +3,9 @@
 import pytest
 
 import arena
+from arena.report.leaderboards import publish_leaderboard
+from arena.results.ratings.standings import Standings
+from arena.results.store.reader import StoreReader
 from tests.support import cli, league, row_of, run, stored_games, write_bot
 from tests.support.games import RACE, write_game
 
@@ -117,3 +120,24 @@ def test_a_grade_that_rests_on_repeats_is_a_question(tmp_path, race, bots, bench
     assert [question["kind"] for question in gradebook.questions] == ["imprecise"]
     assert "only repeated the same games" in gradebook.questions[0]["evidence"]
     assert row_of(results, "best")["games"] == 64
+
+
+def test_repeated_games_accuse_nobody_and_are_marked_as_clear_nowhere(tmp_path):
+    # Each bot always picks its number. The higher wins, except that 0 beats 5, which no strength can explain.
+    picks = RACE.replace('[{"add": 1}, {"add": 2}, {"add": 3}]', '[{"add": number} for number in range(6)]')
+    picks = picks.replace("self.total < 24", "len(self.events) < 2").replace(
+        "        return [1 if",
+        '        first, second = (event["add"] for event in self.events)\n'
+        "        self.last = int((second > first) != ({first, second} == {0, 5}))\n        return [1 if",
+    )
+    bots = [write_bot(tmp_path / f"bot{number}.py", f"reply({number})") for number in range(6)]
+    grading = {"base": 4, "rank_bonus": {"1": 2}}
+    results = run(tmp_path, *bots, **write_game(tmp_path, picks), games_per_bot=320, grading=grading, anonymous=False)
+    assert {question["kind"] for question in arena.grade(results.folder).questions} == {"imprecise"}
+    store = StoreReader(results.folder).snapshot()
+    meetings = publish_leaderboard(Standings(store), store.settings, None, []).meetings
+    assert {(cell.score, cell.clear) for row in meetings.values() for cell in row.values()} == {
+        (0, False),
+        (1, False),
+    }
+    assert arena.explain(results.folder, "bot5", max_games=2).results["play_interval"] == [0, 1]

@@ -2,7 +2,7 @@
 
 from arena.classroom.estimate import GradeEstimate
 from arena.cli.terminal import print_lines, show_table
-from arena.common.text import format_count
+from arena.common.text import format_count, format_list
 
 
 def show_estimate(estimate: GradeEstimate) -> None:
@@ -21,6 +21,8 @@ def show_estimate(estimate: GradeEstimate) -> None:
     show_table(["for", "games", "ahead in", "points rise at", "points"], rows, text_columns=("for",))
     value, low, high = map(grading.rounded, (marks.points, marks.low, marks.high))
     print_lines("", f"Grade: {value:g} out of {grading.max_points:g} (95% interval {low:g} to {high:g})")
+    if marks.repeated_against:
+        print_lines(f"Against {format_list(list(marks.repeated_against))} it only repeated the same games.")
     if marks.forfeits:
         print_lines(f"It forfeited {marks.forfeits:,} of {format_count(marks.games, 'game')}. `arena check` says why.")
     print_lines(

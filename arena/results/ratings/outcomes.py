@@ -1,8 +1,8 @@
 """Hold a league's rated games as arrays, for statistics that have to be fast."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,9 @@ class Block:
         margins = sum(np.sign(self.places[:, [seat]] - self.places) for seat in range(self.seats))
         return np.asarray((1 + margins / (self.seats - 1)) / 2)
 
+    def only_games(self, kept: Flags) -> "Block":
+        return Block(*(getattr(self, column.name)[kept] for column in fields(self)))
+
     @cached_property
     def seat_weights(self) -> Floats:
         """Return each player's weight, which is 1 divided by the number of seats that its bot has in the game."""
@@ -68,6 +71,14 @@ class Outcomes:
     def with_luck_left_in(self) -> "Outcomes":
         """Return a copy in which all luck is 0, so that none is subtracted from the results."""
         return replace(self, blocks=[replace(block, luck=np.zeros_like(block.luck)) for block in self.blocks])
+
+    def without_groups(self, groups: Container[tuple[int, ...]]) -> "Outcomes":
+        """Return a copy without the games of these groups. A group is the sorted indexes of a table's bots."""
+        blocks = [
+            block.only_games(np.array([tuple(bots) not in groups for bots in np.sort(block.bots).tolist()]))
+            for block in self.blocks
+        ]
+        return replace(self, blocks=[block for block in blocks if len(block.ids)])
 
     def pairwise_totals(self) -> tuple[Floats, Floats]:
         """Return two matrices, indexed by bot and opponent: the games that they shared, and those that the bot led.

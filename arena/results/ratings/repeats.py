@@ -83,13 +83,21 @@ class RepeatFinder:
             else:
                 record.content_by_order[digest.versions] = digest.content
 
-    def add_stored_games(self, store: StoreReader) -> "RepeatFinder":
-        """Add the store's tables that were not read before, if its games can repeat at all. Return this finder."""
-        for table in store.tables(PLAYED) if store.settings.only_bots_vary else ():
-            if table.first_game not in self._tables_read and not self.has_varied(group_of(table.bots)):
+    def add_stored_games(self, store: StoreReader, version: str | None = None) -> "RepeatFinder":
+        """Add the store's tables that were not read before, or only those of one version. Return this finder."""
+        if not store.settings.only_bots_vary:
+            return self
+        for table in store.tables(PLAYED):
+            is_wanted = version in (None, *table.bots) and table.first_game not in self._tables_read
+            if is_wanted and not self.has_varied(group_of(table.bots)):
                 self._tables_read.add(table.first_game)
                 self.add(digest_games(list(store.games([table.first_game])), store.recording(table.first_game)))
         return self
+
+    def repeated_opponents(self, version: str) -> set[str]:
+        """Return the versions against which this one has only repeated its games."""
+        groups = (group for group, record in self._records.items() if record.repeats and version in group)
+        return set().union(*groups) - {version}
 
     def has_varied(self, group: Group) -> bool:
         return group in self._records and self._records[group].has_varied

@@ -11,6 +11,7 @@ from arena.league.setup import Setup
 from arena.results.game_filter import GameFilter
 from arena.results.ratings.cache import RatingCache
 from arena.results.ratings.outcomes import Outcomes
+from arena.results.ratings.repeats import OPENINGS_ADVICE, RepeatFinder
 from arena.results.ratings.tally import build_outcomes, tally_games
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
@@ -88,6 +89,9 @@ def explain_results(
         cautions = ["The luck of some games is left in. The next `arena run` measures it, if the game can."]
     forfeits = sum(any(game.versions[fault.player] == bot.version for fault in game.faults) for game in games)
     results = LuckAndPlay(outcomes).split_result(bot.version)
+    if results and RepeatFinder().add_stored_games(store, bot.version).repeated_opponents(bot.version):
+        results["play_interval"] = [0.0, 1.0]
+        cautions.append(f"Against some bots it only repeated the same games, so no figure is sure. {OPENINGS_ADVICE}")
     return Explanation(bot.name, bot.version, len(games), forfeits, results, cautions=cautions)
 
 
