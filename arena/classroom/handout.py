@@ -13,7 +13,7 @@ from arena.common.decoding import decode_text
 from arena.common.errors import InputError
 from arena.common.system.files import write_error
 from arena.common.times import format_time
-from arena.games.registry import DEFAULT_GAME, OPENSPIEL_PREFIX, find_game
+from arena.games.registry import DEFAULT_GAME, OPENSPIEL_PREFIX, describe_opening, find_game
 from arena.league.grading import SIMILAR_OFF, Benchmark
 from arena.league.loader import load_league, require_same_game
 from arena.league.model import LEAGUE_FILE, League
@@ -124,7 +124,7 @@ def _render_handout(league: League) -> str:
         is_default_game=is_default_game,
         how_to_play=[] if is_default_game else game.how_to_play(),
         game_file=None if setup.game.source is None else game_name_beside(setup.game),
-        openings=setup.game.openings,
+        opening=describe_opening(game),
         needs_openspiel=setup.game.name.startswith(OPENSPIEL_PREFIX),
         measures_luck=not setup.luck_off and game.luck_model() is not None,
         match_opponents=" ".join(example_opponents[:1] * (game.min_players - 1)),

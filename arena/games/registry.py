@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.common.errors import OUT_OF_MEMORY_MESSAGE, ArenaError, GameError, HostError, InputError, describe_exception
+from arena.common.text import format_count
 from arena.games.interface import Game
 
 DEFAULT_GAME = "bouffon"
@@ -80,6 +81,13 @@ def check_seats(game: Game, seats: int) -> None:
             f"With these rules a table of {game.name} seats {game.min_players} to {game.max_players} players, "
             f"not {seats}."
         )
+
+
+def describe_opening(game: Game) -> str:
+    """Return a sentence for the people who watch or play the game. It is empty if the game has no opening."""
+    if not game.opening_decisions:
+        return ""
+    return f"The referee makes the first {format_count(game.opening_decisions, 'move')} of each game at random."
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from arena.common.types import Json
 from arena.games.interface import Game, describe_plainly
-from arena.games.registry import blaming_game
+from arena.games.registry import blaming_game, describe_opening
 from arena.referee.faults import Fault
 
 
@@ -31,7 +31,7 @@ def narrate_game(
     remarks_before = defaultdict(list)
     for index, remark in remarks:
         remarks_before[index].append(remark)
-    lines = []
+    lines = [describe_opening(game) if game else ""]
     for index in range(len(events) + 1):  # A remark may also come after the last event.
         lines += remarks_before[index]
         lines.append(texts.get(index, ""))

@@ -68,6 +68,7 @@ def test_a_league_stores_its_openings_and_replays_them(tmp_path):
             "chose otherwise on 0 of"
             in cli("replay", results.folder, game["id"], "--as", "one", "--into", bots[0]).stdout
         )
+    assert "makes the first 4 moves of each game at random" in cli("replay", results.folder, 1).stdout
     assert arena.explain(results.folder, "one", versus="builtin:random").reviewed == 12
     with pytest.raises(arena.InputError, match="openings was 4, and is now 0"):
         arena.run(league(*bots, **keys), results.folder)

@@ -69,7 +69,7 @@ class ReferenceMatcher:
             return None
         shared_ngrams = np.intersect1d(self._strategy_ngrams[kit], code.distinct_ngrams)
         matches = find_matching_passages(code, self._kits[kit], shared_ngrams)
-        return student.flag_against(kit, reason, code=shares[kit], matches=matches)
+        return student.flag_against(kit, reason, code=shares[kit] or None, matches=matches)
 
     def _closest_reference_flag(self, student: ComparedBot, code: CodeHashes) -> Flag | None:
         """Return a flag against the reference, other than a kit, that the bot has copied most from.

@@ -17,7 +17,7 @@ from arena.common.text import number_duplicates
 from arena.common.types import Json
 from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
-from arena.games.registry import blaming_game
+from arena.games.registry import blaming_game, describe_opening
 from arena.report.site.names import display_names, shorten_names
 from arena.report.site.public import Heading, PublicGame
 from arena.report.site.rendering import STATIC, render
@@ -132,7 +132,8 @@ def _guide_sections(game: Game | None) -> list[tuple[str, str]]:
     if game is None:
         return []
     with blaming_game(game.name):
-        return [(str(heading), str(text)) for heading, text in game.how_to_play()]
+        sections = [(str(heading), str(text)) for heading, text in game.how_to_play()]
+    return [*sections, ("The opening", describe_opening(game))] if game.opening_decisions else sections
 
 
 def _narrate(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
