@@ -16,7 +16,7 @@ from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot
 from arena.sdk import builtin
 from arena.submissions.languages import notebooks
-from arena.submissions.languages.kits import Kits
+from arena.submissions.languages.kits import Kits, default_kits
 from arena.submissions.languages.registry import language_of
 
 # Strings are matched too, so that a `#` or a quote inside a string does not start a comment or another string.
@@ -48,11 +48,11 @@ class Borrowing:
 
 
 def kits_of(store: StoreReader) -> Kits:
-    """Return the kits of the league's game. If its file is missing or broken, return the kits that play any game."""
+    """Return the kits of the league's game. If its file is missing or broken, return the default game's."""
     try:
         return Kits.of(store.game_spec().load())
     except (GameError, InputError):
-        return Kits(store.settings.game, None)
+        return default_kits()
 
 
 class BorrowingFinder:

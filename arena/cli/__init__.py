@@ -74,8 +74,8 @@ def cli() -> None:
       arena new my_bot --lang c && arena check my_bot
       arena compare my_bot builtin:greedy
 
-    A BOT is a source file, a folder, a zip, or builtin:NAME. The names are random, greedy, heuristic, search
-    and expert.
+    A BOT is a source file, a folder, a zip, or builtin:NAME. Every game has builtin:random. Le Bouffon du Roi
+    also has greedy, heuristic, search and expert.
     """
 
 

@@ -93,6 +93,12 @@ def test_a_league_stops_early_and_claims_nothing(tmp_path, race, bots, keys):
     assert stored_games(arena.run(config, results.folder).folder) == games
 
 
+def test_stopping_early_keeps_the_balance_between_table_sizes(tmp_path, race, bots):
+    results = run(tmp_path, *bots, **race, seats=[2, 3], games_per_bot=1920)
+    by_size = [row_of_size["games"] for seats in (2, 3) for row_of_size in results.standings(seats=seats)]
+    assert max(by_size) < 1.15 * min(by_size) < 400
+
+
 def test_a_bot_that_varies_keeps_its_games_and_its_interval(tmp_path, race, bots):
     results = run(tmp_path, *bots[1:], "builtin:random", **race, games_per_bot=300)
     assert {row["games"] for row in results.standings()} == {300}

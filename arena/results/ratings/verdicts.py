@@ -6,7 +6,7 @@ stop playing. The sequential test holds wherever play stops.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from math import hypot, sqrt
+from math import fsum, hypot, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -88,7 +88,7 @@ class ScoreTest(ABC):
     def score(self) -> float:
         if not self.has_games:
             return 0.5
-        return clamp_score(sum(sample.mean for sample in self.samples) / len(self.samples))
+        return clamp_score(fsum(sample.mean for sample in self.samples) / len(self.samples))
 
     @property
     def radius(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 from arena.common.progress import Progress
 from arena.league.schedule.tables import Table
@@ -9,7 +10,7 @@ from arena.referee.recording import Recording
 from arena.results.ratings.repeats import Group, RepeatFinder, digest_games, group_of
 from arena.results.store.records import PlayedTable
 
-_TABLES_IN_FIRST_ROUND = 3
+_MIN_TABLES_PER_GROUP = 3
 
 
 class FixedPlan:
@@ -38,7 +39,7 @@ class FixedPlan:
 class PlanUntilRepeats(FixedPlan):
     """This plan is for a game with no chance. It stops early if every group of bots only repeats its games.
 
-    It plays in rounds, which give every group the same number of tables, so the standings are fair where it stops.
+    Each round gives every group the same share of its tables, so the standings are fair wherever it stops.
     """
 
     def __init__(
@@ -55,8 +56,9 @@ class PlanUntilRepeats(FixedPlan):
         self._later_tables = list(tables)
         self._tables.clear()
         self._end_of_round = self._done
-        self._tables_per_group = _TABLES_IN_FIRST_ROUND
         self._table_counts = Counter[Group](group_of(table.bots) for table in earlier_tables)
+        self._all_table_counts = self._table_counts + Counter(group_of(table.bots) for table in tables)
+        self._share = Fraction(_MIN_TABLES_PER_GROUP, min(self._all_table_counts.values(), default=1))
 
     @property
     def finished(self) -> bool:
@@ -84,10 +86,10 @@ class PlanUntilRepeats(FixedPlan):
         tables, self._later_tables = self._later_tables, []
         for table in tables:
             group = group_of(table.bots)
-            if self._table_counts[group] < self._tables_per_group:
+            if self._table_counts[group] < self._share * self._all_table_counts[group]:
                 self._table_counts[group] += 1
                 self._end_of_round += table.games
                 self._tables.append(table)
             else:
                 self._later_tables.append(table)
-        self._tables_per_group *= 2
+        self._share *= 2

@@ -15,17 +15,18 @@ class Claim(Game):
     name = "claim"
 
     def start(self, players, seed):
-        return Claims(players)
+        return Claims(players, seed[0])
 
 class Claims(State):
-    def __init__(self, players):
+    def __init__(self, players, number):
         self.players, self.player, self.events = players, 0, []
+        self.number = number  # With no chance at all, its games would only be repeats.
 
     def legal(self):
         return [{"type": "claim", "place": place} for place in range(4)]
 
     def apply(self, action):
-        self.events.append(action)
+        self.events.append({**action, "number": self.number})
         self.player = len(self.events) if len(self.events) < self.players else None
 
     def view(self, player):
