@@ -8,7 +8,9 @@ import pyspiel
 _EXPLORATION = 2.0
 _MAX_TREE_MB = 100
 _MIN_SIMULATIONS = 2
-_SHARE_OF_MOVE_TIME = 0.4
+_PROBE_DIVISOR = 20
+_FIRST_GUESS_SECONDS = 0.005
+_SHARE_OF_MOVE_TIME = 0.3
 
 
 class Search:
@@ -17,7 +19,7 @@ class Search:
     simulations = 1000
 
     def __init__(self) -> None:
-        self._seconds_per_simulation: float | None = None
+        self._seconds_per_simulation = _FIRST_GUESS_SECONDS
 
     def choose(self, view: Any, legal: list[dict[str, Any]]) -> int:
         for event in view.events:
@@ -27,13 +29,15 @@ class Search:
             elif event["type"] in ("move", "chance"):
                 self._state.apply_action(event["id"])
         seed = view.rng.getrandbits(31)
-        if self._seconds_per_simulation is None:
-            self._search(_MIN_SIMULATIONS, seed)
-        assert self._seconds_per_simulation is not None
-        # In a slow game it searches less, because a staff bot that runs out of time would give points away.
-        affordable = int(_SHARE_OF_MOVE_TIME * view.time_ms / 1000 / self._seconds_per_simulation)
-        action = self._search(max(_MIN_SIMULATIONS, min(self.simulations, affordable)), seed)
+        seconds = _SHARE_OF_MOVE_TIME * view.time_ms / 1000
+        # In a slow game it searches less, because a staff bot that runs out of time would give points away. A short
+        # search measures the speed first, because that changes from one position to the next.
+        self._search(self._affordable(self.simulations // _PROBE_DIVISOR, seconds / 3), seed)
+        action = self._search(self._affordable(self.simulations, seconds), seed)
         return [candidate["id"] for candidate in legal].index(action)
+
+    def _affordable(self, simulations: int, seconds: float) -> int:
+        return max(_MIN_SIMULATIONS, min(simulations, int(seconds / self._seconds_per_simulation)))
 
     def _search(self, simulations: int, seed: int) -> int:
         evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
