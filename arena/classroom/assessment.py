@@ -95,7 +95,7 @@ class GradeCalculator:
         self._marks = {bot.name: self.mark_calculator.marks(bot.name) for bot in playing}
         self._borrowings = {bot.name: borrowing_finder.find(bot) for bot in playing}
         self._pair_questions = ask_about_pairs(
-            self.mark_calculator.standings.without_repeats(self.mark_calculator.standings.outcomes), grading, playing
+            self.mark_calculator.standings.outcomes_without_repeats, grading, playing
         )
         self.likeness = None
         if grading.similar != SIMILAR_OFF and any(bot.likeness_holds_grade for bot in playing):

@@ -106,7 +106,8 @@ def describe_games(mark_calculator: MarkCalculator, grading: Grading) -> list[st
             )
     gives_partial_credit = any(benchmark.start is not None for benchmark in grading.beat.values())
     standings = mark_calculator.standings
-    if note := standings.luck_note() if gives_partial_credit else standings.repeats_note():
+    note = standings.luck_note() if gives_partial_credit else standings.repeats_note()
+    if note:
         notes.append(note)
     return notes
 

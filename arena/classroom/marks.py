@@ -83,7 +83,7 @@ class Marks:
     performance: Performance
     is_imprecise: bool = False
     repeated_against: tuple[str, ...] = ()
-    """The points depend on the games against these bots, and those games only repeated each other."""
+    """The bot only repeated the same games against these bots, and its points depend on those games."""
 
     @property
     def never_finished(self) -> bool:
@@ -196,8 +196,7 @@ class MarkCalculator:
         """Return the names of the bots against which the program only repeated the same games."""
         standings = self.standings
         own_versions = {self._bots[name].version for name in self._names_by_program[program]}
-        groups = [group for group in standings.repeating_groups if not own_versions.isdisjoint(group)]
-        opponents = set().union(*groups) - own_versions
+        opponents = set().union(*map(standings.repeat_finder.repeated_opponents, own_versions)) - own_versions
         named = zip(standings.outcomes.names, standings.versions, strict=True)
         return [name for name, version in named if version in opponents]
 

@@ -39,6 +39,9 @@ def check_game(game: str, rules: Mapping[str, Any] | None = None, *, games: int 
     spec = find_game(os.fspath(game), rules)
     with _reporting_failure(game, "with its rules"):
         loaded = _load_from_wire(spec)
+        require(
+            loaded.kits is None or os.path.isdir(loaded.kits), f"its `kits` is {loaded.kits}, which is not a folder"
+        )
         _check_guide(loaded)
     sizes = _table_sizes(loaded)
     audits = [Audit(loaded, players) for players in sizes]
@@ -87,7 +90,6 @@ def _describe_simultaneous_moves(moves: int) -> str:
 
 
 def _check_guide(game: Game) -> None:
-    require(game.kits is None or os.path.isdir(game.kits), f"its `kits` is {game.kits}, which is not a folder")
     for section in game.how_to_play():
         is_pair = not isinstance(section, str) and [type(part) for part in section] == [str, str]
         require(is_pair, "how_to_play() must give pairs of a heading and a text")

@@ -67,7 +67,9 @@ def only_bots_vary(game: Game) -> bool:
     """Return whether two games can differ only if the bots vary, because there is no chance and no opening."""
     if has_chance(game):
         return False
+    if not game.opening_decisions:
+        return True
     with blaming_game(game.name):
         state = game.start(game.min_players, bytes(32))
         _play_forced_moves(state)
-        return not game.opening_decisions or _after_random_decision(state, Random(0)) is None
+        return _after_random_decision(state, Random(0)) is None

@@ -42,8 +42,8 @@ def publish_leaderboard(
     ranked = [row for row in standings.rows(times=True) if not row["excluded"]]
     rows = {row["bot"]: _public_row(row) for row in ranked if row["games"]}
     heat_maps = 1 + len(settings.seats) if len(settings.seats) > 1 else 1
-    evidence = standings.without_repeats(standings.outcomes)
-    test = HeadToHeadTest(evidence, heat_maps, stops_early=settings.format in (COMPARISON, LADDER))
+    stops_early = settings.format in (COMPARISON, LADDER)
+    test = HeadToHeadTest(standings.outcomes_without_repeats, heat_maps, stops_early)
     banded = len(rows) > MAX_BOTS_IN_GRID and settings.format != GAUNTLET
     bands = rank_bands(standings.ranked_names()) if banded else []
     by_score = standings.by == BY_SCORE

@@ -99,18 +99,21 @@ def own_kits_folder(spec: GameSpec) -> Path | None:
 def write_new_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
     """Write the files below the folder, and return their paths. If a league or a bot is in the way, write nothing.
 
-    A game's file may already be in the folder. It is left alone if it is the same.
+    A new league's other files, such as its game, may already be in the folder.
+    They are left alone if they are the same.
     """
     targets = {folder / name: data for name, data in files.items()}
     target = folder
     try:
         for target in targets:
             require_valid_path(target)
-        present = [target for target in targets if target.exists() or target.is_symlink()]
-        for target in present:
-            is_game_file = LEAGUE_FILE in files and target.name != LEAGUE_FILE
-            if not (is_game_file and target.is_file() and target.read_bytes() == targets.pop(target)):
+        for target, data in list(targets.items()):
+            if not (target.exists() or target.is_symlink()):
+                continue
+            may_be_there = LEAGUE_FILE in files and target.name != LEAGUE_FILE
+            if not (may_be_there and target.is_file() and target.read_bytes() == data):
                 raise InputError(f"{target} already exists, so nothing was written. Choose a new folder.")
+            del targets[target]
         for target, data in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)

@@ -28,7 +28,7 @@ from arena.cli import options
 @click.option("--new-args", multiple=True, metavar="ARGS", help="Arguments for NEW, such as '--depth 3'.")
 @click.option("--old-args", multiple=True, metavar="ARGS", help="The same for OLD.")
 @click.option("--raw", is_flag=True, help="Leave luck in the score. That takes several times the games.")
-@click.option("--openings", type=int, metavar="N", help="Start each game with so many random moves.")
+@click.option("--openings", type=int, metavar="N", help="Start each game with N random moves.")
 @click.option("--out", type=options.PATH, metavar="DIR", help="Keep the games here. Running it again goes on.")
 @click.option("--fresh", is_flag=True, help="Start again, and set the old results in DIR aside.")
 @options.text_or_json

@@ -18,7 +18,7 @@ from arena.common.errors import InputError
 @click.option("--author", metavar="NAME", help="Whose it is.")
 @click.option("--env", "variables", multiple=True, metavar="K=V", help="Set a variable for it. It may be repeated.")
 @click.option("--args", "arguments", multiple=True, metavar="ARGS", help="Its arguments, such as '--depth 3'.")
-@click.option("--game", metavar="NAME", help="The game of a new ladder: as for `arena new`.")
+@click.option("--game", metavar="NAME", help="The game that the ladder plays, if the ladder is new.")
 @options.text_or_json
 def submit(
     bot: str,

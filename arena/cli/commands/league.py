@@ -153,9 +153,8 @@ def standings(
         return
     rows = ranking.head_to_head() if head_to_head else ranking.rows(times)
     if not head_to_head:
-        for warning in filter(
-            None, [ranking.repeats_note(), ranking.note_on_missing_luck(), *standings_view.disagreement_notes(ranking)]
-        ):
+        notes = [ranking.repeats_note(), ranking.note_on_missing_luck(), *standings_view.disagreement_notes(ranking)]
+        for warning in filter(None, notes):
             terminal.warn(warning)
     if output_format == "json":
         terminal.print_json(rows)

@@ -9,25 +9,26 @@ import pyspiel
 
 from arena.common.errors import InputError, RuleError
 from arena.common.text import did_you_mean, format_count, one_line
+from arena.games.interface import Game
 
 PLAYER_COUNT = "players"
-MAX_PLAYERS = 8
+MAX_PLAYERS = Game.max_players
 
 _REPEATED_POKER = "`game: openspiel:repeated_poker`"
 _REPEATED_LEDUC = "`game: openspiel:repeated_leduc_poker`"
-_REPEATED_FORMS = {
+_SINGLE_HAND_ADVICE = {
     "kuhn_poker": f"Play many hands of a larger poker with {_REPEATED_LEDUC}, or of your own with {_REPEATED_POKER}.",
     "leduc_poker": f"Play its repeated form with {_REPEATED_LEDUC}.",
     "universal_poker": f"Play its repeated form with {_REPEATED_POKER}.",
     "bridge": "OpenSpiel has no repeated form of it. `openspiel:hearts` and `openspiel:oh_hell` are other trick games.",
 }
-_REPEATED_FORMS["tiny_bridge_4p"] = _REPEATED_FORMS["bridge"]
+_SINGLE_HAND_ADVICE["tiny_bridge_4p"] = _SINGLE_HAND_ADVICE["bridge"]
 _HAND_COUNTS = {"repeated_leduc_poker": "num_hands", "repeated_poker": "max_num_hands"}
 _COOPERATIVE = ("lewis_signaling", "trade_comm")
 """OpenSpiel calls these general-sum, but all their players get the same return."""
 _READ_FROM_A_FILE = ("efg_game", "nfg_game")
 _ONE_SIZE = ("chinese_checkers", "pathfinding", "snake")
-"""Not every number of players suits the boards of these games, so only their rules can change it."""
+"""These games do not work at every table size, so their number of players must be set under `rules`."""
 
 OWN_DEFAULTS: dict[str, dict[str, Any]] = {
     "repeated_leduc_poker": {"num_hands": 100},
@@ -96,11 +97,13 @@ def require_measurable(name: str, game: Any) -> None:
         )
     parameters = game.get_parameters()
     single_hand = "is a single hand played for stakes. Places cannot measure that, as they ignore how much is won."
-    for inner_name in (name, *_names_of_inner_games(parameters)) if name not in _HAND_COUNTS else ():
-        if inner_name in _REPEATED_FORMS:
-            raise InputError(f"OpenSpiel's {inner_name} {single_hand} {_REPEATED_FORMS[inner_name]}")
-    if (key := _HAND_COUNTS.get(name)) and parameters[key] < 2:
-        raise RuleError(f"With `{key}: {parameters[key]}`, {name} {single_hand} Play 100 hands or more.", key)
+    if key := _HAND_COUNTS.get(name):
+        if parameters[key] < 2:
+            raise RuleError(f"With `{key}: {parameters[key]}`, {name} {single_hand} Play 100 hands or more.", key)
+        return
+    for played_name in (name, *_names_of_inner_games(parameters)):
+        if played_name in _SINGLE_HAND_ADVICE:
+            raise InputError(f"OpenSpiel's {played_name} {single_hand} {_SINGLE_HAND_ADVICE[played_name]}")
 
 
 def _names_of_inner_games(parameters: Mapping[str, Any]) -> list[str]:

@@ -167,6 +167,7 @@ class OpenSpielState(SimultaneousState):
         return clone
 
     def _returns(self) -> list[float]:
+        # Adding 0.0 turns -0.0 into 0.0.
         return [round(value, _RETURN_DECIMALS) + 0.0 for value in self._state.returns()]
 
     def _play_to_next_decision(self) -> None:

@@ -1,8 +1,8 @@
 """Take luck out of results, by using it as a control variate.
 
 Luck averages 0, so any multiple of it can be subtracted without bias, as long as the coefficient is fitted on other
-games. The best coefficient is near 1 for a bot that plays as the luck model expects, and near 0 for one that loses with
-any luck.
+games. The best coefficient is near 1 for a bot that plays as the luck model expects, and near 0 for one that loses
+however lucky it is.
 """
 
 from typing import Any

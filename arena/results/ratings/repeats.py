@@ -23,7 +23,7 @@ OPENINGS_ADVICE = "Add `openings: 4` to the league file, so that each game start
 GAMES_BEFORE_STOPPING = 64
 """A group plays this many games, so that a bot that rarely varies has time to show it."""
 _MIN_REPEATED_DECISIONS = 24
-"""Fewer decisions than this may be repeated by chance, as in a game of one move."""
+"""A group must repeat this many decisions. Random bots may repeat fewer by chance, as in a game of one move."""
 
 Group = tuple[str, ...]
 """A group is the sorted versions of a table."""

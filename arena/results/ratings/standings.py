@@ -60,8 +60,8 @@ class Standings:
         self._names = {bot.version: name for name, bot in self._bots.items() if not bot.excluded}
         self.versions = list(self._names)
         """These are the versions of the bots in `outcomes`, in the same order."""
-        self._repeats = (repeats or RepeatFinder()).add_stored_games(store)
-        self.repeating_groups = self._repeats.repeating_groups(self.versions, seats)
+        self.repeat_finder = (repeats or RepeatFinder()).add_stored_games(store)
+        self.repeating_groups = self.repeat_finder.repeating_groups(self.versions, seats)
         self._rating_cache = RatingCache(store)
         self.outcomes = self._rating_cache.outcomes(self._names, seats)
 
@@ -82,13 +82,11 @@ class Standings:
         """Return the outcomes to compute scores from. Their luck is 0 if the league leaves luck in."""
         return self._rating_cache.as_rated(self.outcomes)
 
-    def without_repeats(self, outcomes: Outcomes) -> Outcomes:
-        """Return these standings' outcomes without the games that were only repeated, for a test of significance."""
-        if not self.repeating_groups:
-            return outcomes
-        return outcomes.without_groups(
-            {tuple(sorted(map(self.versions.index, group))) for group in self.repeating_groups}
-        )
+    @property
+    def outcomes_without_repeats(self) -> Outcomes:
+        """Return the outcomes without the games that were only repeated, for a test of significance."""
+        groups = {tuple(sorted(map(self.versions.index, group))) for group in self.repeating_groups}
+        return self.outcomes.without_groups(groups) if groups else self.outcomes
 
     @cached_property
     def scores(self) -> Scores:
@@ -126,7 +124,7 @@ class Standings:
         if settings.margin is None or not settings.seats or self._seats or len(self.versions) < 2:
             return None
         shared_games = self._shared_games(settings.seats)
-        if finished_groups := set(filter(self._repeats.needs_no_more_games, self.repeating_groups)):
+        if finished_groups := set(filter(self.repeat_finder.needs_no_more_games, self.repeating_groups)):
             # A pair that only repeats its games counts as if it had played all that the cap allows.
             for size, repeated in self._shared_games(settings.seats, finished_groups).items():
                 is_finished = (repeated > 0) & (repeated == shared_games[size])

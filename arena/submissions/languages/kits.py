@@ -9,7 +9,7 @@ import json
 import posixpath
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from arena.common.errors import InputError
@@ -60,10 +60,12 @@ class Kits:
 
     def holds_file(self, path: str, data: bytes) -> bool:
         """Return whether this is an unchanged file of any released kit, or of the game's own kits."""
-        if is_unchanged_kit_file(path, data):
-            return True
+        return is_unchanged_kit_file(path, data) or (len(data) < 1 * MB and digest_of(path, data) in self._own_digests)
+
+    @cached_property
+    def _own_digests(self) -> set[str]:
         own_files = files_in(Path(self.own_folder)) if self.own_folder else {}
-        return len(data) < 1 * MB and digest_of(path, data) in {digest_of(*file) for file in own_files.items()}
+        return {digest_of(path, data) for path, data in own_files.items()}
 
 
 @cache

@@ -5,7 +5,7 @@ games at one table in which each bot has every seat once. A *step* is one rotati
 """
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
@@ -100,6 +100,10 @@ class Evidence:
     first_forfeits: dict[str, tuple[int, Fault]] = field(default_factory=dict)
     """This holds each version's first fault, with the id of its game."""
 
+    def pairings_where(self, holds: Callable[[Group], bool]) -> set[Pairing]:
+        """Return the pairings in which `holds` is true of every group that has played."""
+        return {pairing for pairing, groups in self.groups.items() if all(map(holds, groups))}
+
 
 class Duel:
     """A duel plays in rounds, and a round has one table of each pairing. After each step it checks whether to stop."""
@@ -158,11 +162,8 @@ class Duel:
 
     def has_repeats(self, pairings: Iterable[Pairing] | None = None) -> bool:
         """Return whether any of these pairings, or of all of them, has only repeated its games."""
-        groups = self.evidence.groups
-        return any(
-            pairing in groups and all(map(self.evidence.repeats.repeats, groups[pairing]))
-            for pairing in pairings or self._pairings
-        )
+        repeating = self.evidence.pairings_where(self.evidence.repeats.repeats)
+        return not repeating.isdisjoint(pairings or self._pairings)
 
     def next_table(self) -> Table | None:
         if table := next(self._schedule, None):
@@ -198,10 +199,10 @@ class Duel:
     def _stop_reason(self, evidence: Evidence) -> StopReason | None:
         options = self.options
         test = self._test_class([*evidence.samples.values()], options.margin)
-        if any(all(map(evidence.repeats.needs_no_more_games, groups)) for groups in evidence.groups.values()):
+        if evidence.pairings_where(evidence.repeats.needs_no_more_games):
             return "repeats"
         # Until the games have varied, they may be copies of the first ones, and prove nothing.
-        if not any(all(map(evidence.repeats.may_repeat, groups)) for groups in evidence.groups.values()):
+        if not evidence.pairings_where(evidence.repeats.may_repeat):
             if options.stops_at_verdict and test.verdict != "undecided":
                 return "verdict"
             if options.within and test.radius <= options.within - _ROUNDING_ALLOWANCE:
