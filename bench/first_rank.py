@@ -113,7 +113,7 @@ def _fill(ladder: Path, games: int) -> None:
     def made_up_table(first_game: int) -> PlayedTable:
         table = Table(first_game, tuple(copy.version for copy in rng.sample(copies, 2)), 1)
         results = [
-            GameResult(game_id, lineup, rng.sample([1, 2], 2), [], ["", ""], [], [0.0, 0.0])
+            GameResult(game_id, lineup, rng.sample([1, 2], 2), [], [[], []], [], [0.0, 0.0])
             for game_id, lineup in zip(table.game_ids, table.lineups(), strict=True)
         ]
         return PlayedTable(table, TableResult(results, recording, timings, protections))

@@ -43,10 +43,10 @@ def leagues(league: SimulatedLeague, trials: int):
 def marks(outcomes: Outcomes):
     """Return the marked cells of the map, as the site draws it. With many bots, a cell is a band of ranks."""
     if len(outcomes.names) <= MAX_BOTS_IN_GRID:
-        return HeadToHeadTest(outcomes).significant_pairs()
+        return HeadToHeadTest(outcomes).test_pairs().significant
     shared, ahead = outcomes.pairwise_totals()
     ranked = [outcomes.names[bot] for bot in np.argsort(-ahead.sum(axis=1) / shared.sum(axis=1))]
-    return HeadToHeadTest(outcomes).significant_bands(rank_bands(ranked))
+    return HeadToHeadTest(outcomes).test_bands(rank_bands(ranked)).significant
 
 
 def marked_maps(league: SimulatedLeague, trials: int) -> float:
@@ -62,7 +62,7 @@ def marked_when_stopped(trials: int, stops_early: bool = True) -> float:
         arrays = block.ids, block.tables, block.bots, block.places, block.forfeits, block.luck, block.luck_measured
         ends = np.flatnonzero(np.diff(block.tables, append=-1)) + 1
         so_far = (replace(outcomes, blocks=[Block(*(array[:end] for array in arrays))]) for end in ends)
-        return any(HeadToHeadTest(part, stops_early=stops_early).significant_pairs().any() for part in so_far)
+        return any(HeadToHeadTest(part, stops_early=stops_early).test_pairs().significant.any() for part in so_far)
 
     return float(np.mean([*map(is_ever_marked, leagues(SimulatedLeague([0.0] * 2, 2, 960), trials))]))
 

@@ -27,6 +27,7 @@ from arena.results.ratings.cache import RatingCache
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, create_store
+from arena.sandbox.output import LogPart
 
 SIZES = (2, 4, 8)
 
@@ -60,7 +61,7 @@ def write_large_store(folder: Path, sample: StoreReader, bots: int, games: int) 
                 for game in reused:
                     recorder.add(sample.events(game), [])
                 recordings[key] = recorder.finish()
-            logs = ["a line of debugging\n"] * size
+            logs = [[LogPart(2, "a line of debugging\n")]] * size
             results = [
                 GameResult(table.first_game + index, lineup, game.places, [], logs, [], game.luck)
                 for index, (lineup, game) in enumerate(zip(table.lineups(), reused, strict=True))

@@ -19,6 +19,7 @@ from arena.results.store.database import PLAYED, SET_ASIDE
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import PlayedTable, StoredBot
 from arena.results.store.writer import StoreWriter
+from arena.sandbox.output import LogPart
 from arena.server.competition import Competition
 
 STORED_GAMES = 3_000_000
@@ -96,7 +97,7 @@ def _copied_tables(store: StoreReader, pairs: Iterator[tuple[str, str]], rng: Ra
         table = Table(first_game + 2 * number, pair, 1)
         games, recording = rng.choice(samples)
         results = [
-            GameResult(game_id, lineup, game.places, [], ["a line of debugging\n"] * 2, [], game.luck)
+            GameResult(game_id, lineup, game.places, [], [[LogPart(2, "a line of debugging\n")]] * 2, [], game.luck)
             for game_id, lineup, game in zip(table.game_ids, _LINEUPS, games, strict=True)
         ]
         kept_recording = empty_recording if number % TABLES_PER_RECORDING else recording

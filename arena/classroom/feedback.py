@@ -199,7 +199,8 @@ class _PageRenderer:
             (place, name) for place, name in zip(game.places, names, strict=True) if name in self._staff_names.values()
         ]
         _, winner = min(staff_places)
-        return {"id": game.id, "winner": winner, "page": self._replays.page(public_game).decode()}
+        page = self._replays.page(public_game, logs=self._store.game_logs(game, [bot.version]))
+        return {"id": game.id, "winner": winner, "page": page.decode()}
 
 
 class _ZipEntry(NamedTuple):

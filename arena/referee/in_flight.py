@@ -4,6 +4,7 @@ Games that are under way at the same time are said to be "in flight".
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from arena.common.types import Json
 from arena.games.interface import Game
 from arena.referee.faults import BotFault, DoubtfulFault, FaultInDoubt
 from arena.referee.game import GameInProgress, PlayedGame
+from arena.referee.logs import follow_moves
 from arena.referee.process import BotProcess, PendingTurn
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.results import Lineup
@@ -109,7 +111,9 @@ class _TurnQueue:
             self.process.prints_in_flight = True
             game_ids = ", ".join(str(game.id) for game in games)
             heading = f"[printed while it answered games {game_ids} at once]\n" if len(games) > 1 else ""
-            games[0].seat_for(self).log.write(f"{heading}{self._batch_log.take()}\n".encode())
+            log = games[0].seat_for(self).log
+            with log.between_turns() if heading else nullcontext():
+                log.write(f"{heading}{self._batch_log.take()}\n".encode())
         return choices
 
 
@@ -147,6 +151,7 @@ class _InFlightGame:
         self._finished = finished
         self._seats = [_InFlightSeat(queue) for queue in queues]
         self._game = GameInProgress(game, self._seats, seeds)
+        follow_moves({player: seat.log for player, seat in enumerate(self._seats)}, self._game.state)
         self._decisions = self._game.decisions(only_to_send=True)
         self.choose = self._game.choices.append
 

@@ -118,6 +118,8 @@ class BotProcess:
             timer.charge(channel.end_exchange())
         except EXCHANGE_ERRORS as cause:
             raise self._diagnose(cause, turn) from None
+        if channel.output.last_line:  # After other lines on stdout, the reply can be read before this turn's stderr.
+            channel.read_pending()
         return choice
 
     def ask_batch(self, pending_turns: Sequence[PendingTurn]) -> list[int]:

@@ -14,7 +14,7 @@ from arena.referee.timing import GameTimer, Timing
 from arena.sandbox import host
 from arena.sandbox.clock import SYSTEM_CLOCK, Clock
 from arena.sandbox.command import CannotExecuteError, Command
-from arena.sandbox.output import Log, without_host_paths
+from arena.sandbox.output import Log, LogPart, join_log, without_host_paths
 from arena.sandbox.transport import RunEnvironment, Transport
 
 FAULTS_TO_ABANDON = 3
@@ -68,7 +68,8 @@ class ProcessSeat:
         self.process = process = BotProcess(transport, self._clock, self._game, self._limits, self.log)
         self._environment = transport.environment
         try:
-            self.timing.slowest_start = max(self.timing.slowest_start, process.greet())
+            with self.log.between_turns():
+                self.timing.slowest_start = max(self.timing.slowest_start, process.greet())
         except BotFault as fault:
             raise self._record_fault(fault) from None
         self.promises = process.promises
@@ -122,12 +123,11 @@ class ProcessSeat:
 
     def take_log(self) -> str:
         """Return what the bot has printed since the last call."""
-        return self.take_text(self.log_to(self.log))
+        return join_log(self.take_parts(self.log_to(self.log)))
 
-    def take_text(self, log: Log) -> str:
-        """Return the text of a log without this host's paths, and clear the log."""
-        text = log.take()
-        return without_host_paths(text, self._environment) if text else ""
+    def take_parts(self, log: Log) -> list[LogPart]:
+        """Return the parts of a log without this host's paths, and clear the log."""
+        return [LogPart(move, without_host_paths(text, self._environment)) for move, text in log.take_parts()]
 
     def finish(self, keep: bool = False) -> None:
         """End the process after the table's last game. With `keep`, leave it paused instead if it can play on."""

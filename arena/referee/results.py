@@ -7,6 +7,7 @@ from arena.referee.faults import DoubtfulFault, Fault, VoidedFault
 from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
 from arena.referee.timing import BankHistory, Timing
+from arena.sandbox.output import LogPart
 
 Lineup = tuple[int, ...]
 """A lineup gives, for each player, the index of the table's bot that plays it."""
@@ -20,7 +21,7 @@ class GameResult:
     lineup: Lineup
     places: list[int]
     faults: list[Fault]
-    logs: list[str]
+    logs: list[list[LogPart]]
     banks: list[BankHistory]
     luck: list[float] | None = None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 
 from arena.common import seeds
@@ -12,6 +13,7 @@ from arena.games.registry import blaming_game
 from arena.referee.faults import VoidedFault
 from arena.referee.game import play_game
 from arena.referee.in_flight import GameWithLogs, play_in_flight
+from arena.referee.logs import follow_moves, with_remark
 from arena.referee.luck import measure_luck
 from arena.referee.process import TableSeat
 from arena.referee.process_seat import ProcessSeat
@@ -84,12 +86,12 @@ def play_table(
     for (game_id, lineup), (played, logs, banks) in zip(lineups.items(), finished, strict=True):
         with blaming_game(game.name):
             recorder.add(played.events, played.choices)
-        texts = [seats[bot].take_text(log) for bot, log in zip(lineup, logs, strict=True)]
+        printed = [seats[bot].take_parts(log) for bot, log in zip(lineup, logs, strict=True)]
         for number, redeal in voids.redeals.items():
             if redeal.game == game_id:
                 player = lineup.index(number)
-                texts[player] = f"{_describe_void(voids.faults[number])}\n{texts[player]}".rstrip("\n")
-        games.append(GameResult(game_id, lineup, played.places, played.faults, texts, banks))
+                printed[player] = with_remark(_describe_void(voids.faults[number]), printed[player])
+        games.append(GameResult(game_id, lineup, played.places, played.faults, printed, banks))
     secret = game_seeds[min(lineups)].secret
     games = add_luck(games, [played.events for played, _, _ in finished], game, luck_weights, secret)
     histories = [
@@ -130,7 +132,10 @@ def _play_one_at_a_time(
         seated = [seats[bot] for bot in lineup]
         for redeals in count():
             logs = [seat.log_to(Log()) if games or redeals else seat.log for seat in seated]
-            played = play_game(game, seated, seeds.after_redeals(game_seeds[game_id], redeals), only_to_send=True)
+            watch = partial(follow_moves, dict(enumerate(logs)))
+            played = play_game(
+                game, seated, seeds.after_redeals(game_seeds[game_id], redeals), watch, only_to_send=True
+            )
             faults = {lineup[fault.player]: fault for fault in played.faults}
             excused = [number for number in faults if number in reused_seats and number not in voids.faults]
             if not excused:

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.common.atomic import replacing_folder
+from arena.common.atomic import replacing_folder, write_atomically
 from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, ignore_progress
 from arena.common.system.files import write_error
+from arena.referee.logs import GameLogs
 from arena.report.aliases import Aliases
 from arena.report.feedback import write_feedback
 from arena.report.games import GamePublisher
@@ -49,16 +50,21 @@ def write_report(
     return Report(store.folder / REPORT_FOLDER / "index.html", write_feedback(store, anonymous))
 
 
-def write_replay(store: StoreReader, game_id: int, path: Path) -> Path:
-    """Write one game's replay as a single file that is safe to publish, and return its path."""
+def write_replay(store: StoreReader, game_id: int, path: Path, logs: GameLogs | None = None) -> Path:
+    """Write one game's replay as a single file, and return its path. Without `logs`, it is safe to publish."""
     store = store.snapshot()
     games = GamePublisher(store, Aliases(store.settings, store.bots(), anonymous=False))
-    page = ReplayRenderer(games.heading).page(games.game(game_id))
+    page = ReplayRenderer(games.heading).page(games.game(game_id), logs=logs)
     try:
         if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
+        if logs is not None and path.resolve().is_relative_to((store.folder / REPORT_FOLDER).resolve()):
+            raise InputError(f"{path} is in the public report, and a page with logs is private. Choose another folder.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(page)
+        if logs is None:
+            path.write_bytes(page)
+        else:
+            write_atomically(path, page, private=True)
     except OSError as error:
         raise write_error(path, error) from None
     return path

@@ -8,17 +8,18 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.common.progress import ProgressListener, ignore_progress, progress_note
 from arena.report.aliases import Aliases
-from arena.report.site.public import Highlight, PublicExplanation
+from arena.report.site.public import CostlyChoice, Highlight, PublicExplanation
 from arena.results.ratings.standings import Standings
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
+from arena.sdk.builtin import PREFIX
 from arena.tournament.admission import conditions_for
 from arena.tournament.stored_versions import stored_setup
 from arena.tournament.workers.local import LocalPool
 from arena.workbench.explain.api import explain_results
 from arena.workbench.explain.explainer import Explainer, sample_games
 from arena.workbench.explain.luck_and_play import LuckAndPlay
-from arena.workbench.explain.result import Explanation
+from arena.workbench.explain.result import Explanation, Row
 
 _TOTAL_GAME_BUDGET = 1600
 _MAX_GAMES_PER_BOT = 200
@@ -123,6 +124,13 @@ def _add_reviews(
         return explainer.add_reviews(requests)
 
 
+def _public_example(example: Row, explanation: Explanation, aliases: Aliases) -> Highlight:
+    played, better = example["in_words"]
+    adviser = str(explanation.versus).removeprefix(PREFIX)
+    choice = CostlyChoice(example["player"], example["move"], played, better, adviser, example["cost"])
+    return Highlight(aliases.game(example["game"]), f"It chose: {played}", example["move"], choice)
+
+
 def _public_explanation(explanation: Explanation, aliases: Aliases, sizes: tuple[int, ...]) -> PublicExplanation:
     splits = {
         "Where they differ, it": explanation.by_difference,
@@ -141,9 +149,6 @@ def _public_explanation(explanation: Explanation, aliases: Aliases, sizes: tuple
             for title, rows in splits.items()
             if rows and differs
         },
-        examples=[
-            Highlight(aliases.game(example["game"]), "{}, instead of {}".format(*example["in_words"]), example["move"])
-            for example in explanation.examples[:_MAX_EXAMPLES]
-        ],
+        examples=[_public_example(example, explanation, aliases) for example in explanation.examples[:_MAX_EXAMPLES]],
         statistics=[{key: row[key] for key in _STATISTIC_KEYS} for row in explanation.statistics],
     )

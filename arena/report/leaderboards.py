@@ -1,6 +1,6 @@
 """Copy what may be published of the standings, field by field."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from arena.report.site.chart import settling_chart
 from arena.report.site.leaderboard import Cell, Leaderboard, SeatResult, Verdict
 from arena.report.site.version_chart import progress_chart
 from arena.results.ratings.bands import MAX_BOTS_IN_GRID, Band, rank_bands, scores_against_bands
-from arena.results.ratings.head_to_head import HeadToHeadTest
+from arena.results.ratings.head_to_head import CellTests, HeadToHeadTest
 from arena.results.ratings.outcomes import Block, Outcomes
 from arena.results.ratings.standings import Row, Standings, margin_of_error
 from arena.results.store.records import LeagueSettings
@@ -108,21 +108,36 @@ def _verdicts(standings: Standings, names: Sequence[str]) -> dict[str, str]:
 
 
 def _meetings(standings: Standings, names: Sequence[str], test: HeadToHeadTest) -> dict[str, dict[str, Cell]]:
-    clear = test.significant_pairs().tolist()
+    make_cell = _cell_maker(test.test_pairs())
     index_of = {name: bot for bot, name in enumerate(standings.outcomes.names)}
     meetings: dict[str, dict[str, Cell]] = {name: {} for name in names}
     for pair in standings.head_to_head():
         bot, opponent = pair["bot"], pair["opponent"]
-        meetings[bot][opponent] = Cell(pair["games"], pair["score"], clear[index_of[bot]][index_of[opponent]])
+        meetings[bot][opponent] = make_cell(index_of[bot], index_of[opponent], pair["games"], pair["score"])
     return meetings
 
 
 def _against_bands(bands: Sequence[Band], outcomes: Outcomes, test: HeadToHeadTest) -> dict[str, list[Cell | None]]:
     meetings = scores_against_bands(bands, outcomes)
-    cells = {}
-    for name, clear_by_band in zip(test.outcomes.names, test.significant_bands(bands).tolist(), strict=True):
-        cells[name] = [
-            Cell(meeting.games, meeting.score, is_clear) if meeting else None
-            for meeting, is_clear in zip(meetings[name], clear_by_band, strict=True)
+    make_cell = _cell_maker(test.test_bands(bands))
+    return {
+        name: [
+            make_cell(bot, band, meeting.games, meeting.score) if meeting else None
+            for band, meeting in enumerate(meetings[name])
         ]
-    return cells
+        for bot, name in enumerate(test.outcomes.names)
+    }
+
+
+def _cell_maker(tests: CellTests) -> Callable[[int, int, int, float], Cell]:
+    """Return a function that makes a cell from its row, its column, its number of games and its score."""
+    clear, margins, tables_differ = (
+        tests.significant.tolist(),
+        tests.luck_margins.tolist(),
+        tests.tables_differ.tolist(),
+    )
+
+    def make_cell(row: int, column: int, games: int, score: float) -> Cell:
+        return Cell(games, score, clear[row][column], margins[row][column], tables_differ[row][column])
+
+    return make_cell

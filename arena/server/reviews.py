@@ -7,7 +7,7 @@ import msgspec
 
 from arena.report.explanations import publish_explanation
 from arena.report.site.pages import GameCard
-from arena.report.site.public import PublicExplanation
+from arena.report.site.public import CostlyChoice, PublicExplanation
 from arena.results.store.reader import StoreReader
 from arena.server import jobs
 from arena.server.competition import Competition
@@ -51,3 +51,10 @@ def read_review(competition: Competition, job: QueuedJob) -> VersionReview | Non
     """Return the review that a job made, or None if the job has no stored result."""
     result = jobs.read_result(competition.database, job)
     return None if result is None else msgspec.json.decode(result, type=VersionReview)
+
+
+def reviewed_choices(competition: Competition, version: str, game_label: str) -> list[CostlyChoice]:
+    """Return the costly choices that a version's latest review found in one game."""
+    job = next(iter(jobs.latest_jobs(competition.database, jobs.EXPLAIN, [version], 1)), None)
+    review = read_review(competition, job) if job else None
+    return review.explanation.choices_in(game_label) if review else []

@@ -4,7 +4,7 @@ Such a game does not count for any score. It is dealt from its own secret seed, 
 """
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from secrets import randbelow
 from typing import Any
@@ -16,8 +16,10 @@ from arena.common.errors import InputError
 from arena.common.progress import ignore_progress
 from arena.league.setup import Setup
 from arena.referee.faults import Fault
+from arena.referee.logs import GameLogs
 from arena.referee.recording import Recording
 from arena.results.store.reader import StoreReader
+from arena.sandbox.output import NO_MOVE, LogPart, join_log
 from arena.server import jobs
 from arena.server.competition import Competition
 from arena.server.editions import Edition
@@ -46,6 +48,12 @@ class UnratedGame:
     log: str
     """This is what that team's bot printed. No other bot's log is kept."""
     events: bytes
+    log_parts: list[LogPart] = field(default_factory=list)
+    """This is the same log, by move. A game that release 2.0 played has only `log`."""
+
+    @property
+    def logs(self) -> GameLogs:
+        return {self.own_seat: self.log_parts or [LogPart(NO_MOVE, self.log)]} if self.log else {}
 
     def decoded_events(self) -> list[dict[str, Any]]:
         events: list[dict[str, Any]] = msgspec.json.decode(zlib.decompress(self.events))
@@ -84,7 +92,8 @@ def play_unrated(competition: Competition, job: QueuedJob, setup: Setup) -> byte
     [game] = table.games
     faults = [fault if fault.player == own_seat else replace(fault, detail="") for fault in game.faults]
     events = zlib.compress(msgspec.json.encode(Recording(table.recording).events(0)))
-    played = UnratedGame([bot.name for bot in bots], game.places, own_seat, faults, game.logs[own_seat], events)
+    log = game.logs[own_seat]
+    played = UnratedGame([bot.name for bot in bots], game.places, own_seat, faults, join_log(log), events, log)
     return msgspec.msgpack.encode(played)
 
 

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from textwrap import indent
 
 from arena.common.types import Json
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game, describe_opening
 from arena.referee.faults import Fault
+from arena.referee.logs import GameLogs, readable_parts
+from arena.sandbox.output import NO_MOVE
 
 
 def narrate_game(
@@ -30,7 +33,7 @@ def narrate_game(
             texts = dict(zip(visible_events, game.narrate(list(visible_events.values()), names), strict=True))
     remarks_before = defaultdict(list)
     for index, remark in remarks:
-        remarks_before[index].append(remark)
+        remarks_before[min(index, len(events))].append(remark)
     lines = [describe_opening(game) if game else ""]
     for index in range(len(events) + 1):  # A remark may also come after the last event.
         lines += remarks_before[index]
@@ -44,6 +47,18 @@ def forfeit_remarks(faults: Iterable[Fault], names: Sequence[str]) -> list[tuple
         (fault.event, f"!! {names[fault.player]} forfeits ({fault.kind}); the referee plays on for it at random")
         for fault in faults
     ]
+
+
+def log_remarks(logs: GameLogs, names: Sequence[str]) -> list[tuple[int, str]]:
+    """Return what the bots printed as remarks. What was printed during a turn goes just before that turn's move."""
+    remarks = []
+    for player, parts in logs.items():
+        last_move = 0
+        for move, text in readable_parts(parts):
+            index = last_move if move == NO_MOVE else move - 1
+            remarks.append((index, indent(text, f"  | {names[player]} printed: ", lambda _: True)))
+            last_move = max(last_move, move)
+    return remarks
 
 
 def narrate_result(places: Sequence[int], faults: Sequence[Fault], names: Sequence[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Play one game between the given bots and describe it, for `arena match`."""
 
 from collections.abc import Sequence
-from textwrap import indent
 
 from arena.common import seeds
 from arena.common.progress import ProgressListener
@@ -14,7 +13,7 @@ from arena.tournament.admission import admit_all
 from arena.tournament.workers.jobs import PlayTable
 from arena.tournament.workers.local import LocalPool
 from arena.tournament.workers.pool import run_one
-from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
+from arena.workbench.narration import forfeit_remarks, log_remarks, narrate_game, narrate_result
 
 
 @using_cache()
@@ -30,8 +29,6 @@ def play_match(paths: Sequence[str], setup: Setup, seed: int | None, listener: P
     [result] = table.games
     names = [bot.name for bot in bots]
     events = Recording(table.recording).events(0)
-    lines = narrate_game(game, events, names, remarks=forfeit_remarks(result.faults, names))
-    for name, log in zip(names, result.logs, strict=True):
-        if log:
-            lines.append(f"\n{name} printed:\n{indent(log, '  | ')}")
+    remarks = log_remarks(dict(enumerate(result.logs)), names) + forfeit_remarks(result.faults, names)
+    lines = narrate_game(game, events, names, remarks=remarks)
     return [*lines, *narrate_result(result.places, result.faults, names), "", f"--seed {secret} plays this game again."]

@@ -36,7 +36,7 @@ def test_a_person_is_shown_what_to_beat_and_their_choices():
     state = after(table([5, 5, 1], [J, 7], [2]), play(5, 5))
     shown = game.show_view(state.view(1), NAMES)
     assert "To beat: 2 x 5, played by Ada." in shown and "Your hand: J 7" in shown
-    assert [game.show_action(action, NAMES) for action in state.legal()] == ["play J 7 as 7"]
+    assert [game.show_action(action, NAMES) for action in state.legal()] == ["play two 7s, with a joker"]
     swaps = moved([0, 0, 0], {3: "swap"}).legal()
     assert [game.show_action(action, NAMES) for action in swaps] == ["swap with Bob", "swap with Cleo"]
 

@@ -51,7 +51,7 @@ def _played(table, performance, rng, events, protections):
         levels = [performance(name, players, rng) for name in players]
         places = [1 + sum(other > level for other in levels) for level in levels]
         faults = [Fault(player, "crash", "", 1, 0) for player, level in enumerate(levels) if level == FORFEITS]
-        results.append(GameResult(game, lineup, places, faults, [""] * seats, []))
+        results.append(GameResult(game, lineup, places, faults, [[]] * seats, []))
         recorder.add(events, [])
     timing = Timing(moves=10, seconds=0.01, slowest=0.002, peak_memory=10 << 20)
     return PlayedTable(table, TableResult(results, recorder.finish(), [timing] * seats, protections))

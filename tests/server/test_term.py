@@ -18,6 +18,7 @@ from arena.results.store.database import PLAYED
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import PlayedTable
 from arena.results.store.writer import StoreWriter, amend_ladder
+from arena.sandbox.output import LogPart
 from arena.server import editions
 from arena.tournament.storage import with_refusal
 from arena.tournament.workers.jobs import Refusal
@@ -52,7 +53,11 @@ def add_history(server, version, tables, printed="thinking\n"):
         games = []
         for game_id in table.game_ids:
             faults = [] if game_id % 5 else [Fault(0, "crash", f"It broke in game {game_id}.", 0, 0)]
-            games.append(GameResult(game_id, (0, 1), [2, 1], faults, [printed, "the rival's secret"], []))
+            games.append(
+                GameResult(
+                    game_id, (0, 1), [2, 1], faults, [[LogPart(1, printed)], [LogPart(1, "the rival's secret")]], []
+                )
+            )
         played.append(PlayedTable(table, TableResult(games, recording, timings, [], [ProcessHistory(None, 2)] * 2)))
     with closing(StoreWriter(server.folder)) as writer:
         with writer.amend_ladder() as ladder:

@@ -10,6 +10,7 @@ import pytest
 from arena.common.limits import MB
 from arena.common.system import capacity
 from arena.league.loader import load_league
+from arena.sandbox.output import join_log
 from arena.tournament.admission import conditions_for
 from arena.tournament.entrants import gather_entrants
 from arena.tournament.previous_run import PreviousRun
@@ -58,7 +59,7 @@ class TableRunner:
     def play(self, copy=0):
         result = run_one(self.pool, PlayTable([self.bots[copy], self.opponent], 1, [(0, 1)], self.conditions))
         assert (result.games[0].faults, result.voided_faults) == ([], [])
-        return result.games[0].logs[0]
+        return join_log(result.games[0].logs[0])
 
     def waiting(self):
         return [copy for copy, marker in enumerate(self.markers) if processes_with(marker)]

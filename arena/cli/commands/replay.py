@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     "--stdin", "stdin_file", metavar="FILE", help="Write the exact input of that player's process. - is stdout."
 )
 @click.option("--html", is_flag=True, help="Write it as a web page, to FILE.  [default: DIR/game-GAME.html]")
+@click.option("--logs", "with_logs", is_flag=True, help="With --html: add what the bots printed. The page is private.")
 @click.option("--move", type=int, metavar="N", help="With --html: also give the address of that move.")
 @options.no_time_limit
 @options.no_sandbox
@@ -35,6 +36,7 @@ def replay(
     into: str | None,
     stdin_file: str | None,
     html: bool,
+    with_logs: bool,
     move: int | None,
     no_time_limit: bool,
     no_sandbox: bool,
@@ -50,16 +52,19 @@ def replay(
       arena replay results/league 12 --into bots/my_bot
       arena replay results/league 12 --as my_bot --stdin game.jsonl
       arena replay results/league 12 --html
+      arena replay results/league 12 --html --logs --as my_bot
     """
     from arena.cli.progress_display import ProgressDisplay
     from arena.cli.terminal import print_lines
     from arena.results.store.reader import StoreReader
-    from arena.workbench.replay.replay import narrate_rerun, narrate_stored
+    from arena.workbench.replay.replay import narrate_rerun, narrate_stored, stored_logs
 
     if stdin_file is not None and (page or html or into or no_time_limit or no_sandbox):
         raise InputError("--stdin writes one FILE and runs no bot, so only --as goes with it. Leave out the rest.")
-    if (page and not html) or (html and (into or viewer)):
+    if (page and not html) or (html and (into or (viewer and not with_logs))):
         raise InputError("FILE goes with --html, which takes no --into or --as: the page has its own choice of view.")
+    if with_logs and not html:
+        raise InputError("--logs is for the page that --html writes. Add --html, or leave it out: text shows the logs.")
     if move is not None and not html:
         raise InputError("--move is a place in the page that --html writes. Add --html, or leave it out.")
     store = StoreReader(folder).snapshot()
@@ -67,8 +72,12 @@ def replay(
     if html:
         from arena.report.api import write_replay
 
-        written = write_replay(store, game_id, page or store.folder / f"game-{game_id}.html")
+        default_page = store.folder / f"game-{game_id}{'-private' if with_logs else ''}.html"
+        printed = stored_logs(store, game, viewer) if with_logs else None
+        written = write_replay(store, game_id, page or default_page, printed)
         print_lines(f"Wrote {written}")
+        if printed is not None:
+            print_lines("It holds logs, so do not publish it." if printed else "Nothing was printed in this game.")
         if move is not None:
             print_lines(f"Open {written.absolute().as_uri()}#move={move}")
     elif stdin_file is not None:

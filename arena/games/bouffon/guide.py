@@ -25,7 +25,7 @@ def how_to_play(rules: Rules) -> list[tuple[str, str]]:
 def _explain_goal(rules: Rules) -> list[str]:
     return [
         f"Be the first to move your token past the star, on square {rules.star}. Landing on it is not enough.",
-        "The order of crossing counts, however far a token goes. The others are placed by square, then by macaron.",
+        "The order of crossing counts, however far a token goes. The others are placed by their squares.",
         f"If nobody has crossed after {format_count(rules.max_rounds, 'round')}, the furthest wins.",
     ]
 
@@ -35,8 +35,10 @@ def _explain_round(rules: Rules) -> list[str]:
     jokers = format_count(rules.jokers, "joker") if rules.jokers else "no joker"
     returned = "back into" if rules.returned_cards == "shuffled" else "under"
     return [
-        f"Everyone is dealt {format_count(rules.hand_size, 'card')}. "
-        "The sooner you are rid of yours, the further you move.",
+        f"Everyone is dealt {format_count(rules.hand_size, 'card')}. Try to run out of cards first.",
+        "When you run out, you take a macaron: a marker with the number 1 for the first player, 2 for the second, "
+        "and so on.",
+        "The round ends as soon as only one player still has cards. That player takes the last macaron.",
         f"The deck has {values}, {rules.copies} of each, and {jokers}.",
         f"What is not dealt is the pile. Played cards go {returned} it.",
     ]
@@ -51,7 +53,8 @@ def _explain_trick(rules: Rules) -> list[str]:
     return [
         f"One player opens with {opening}. To beat that takes as many cards, of a higher value.",
         f"{turns}. If you can beat the top play, {obligation}. If not, pass, or draw a card, after which you may play.",
-        f"The winner opens next or, if it is out, the {next_leader} in the order who has cards.",
+        "Then the highest play wins the trick, and its player opens the next one. If that player has no cards left, "
+        f"the {next_leader} player in the order who has cards opens.",
     ]
 
 
@@ -64,9 +67,10 @@ def _explain_jokers(rules: Rules) -> list[str]:
 
 def _explain_macarons(rules: Rules) -> list[str]:
     sentences = [
-        "Players take macarons 1, 2, 3… as they run out of cards, and then their tokens move in that order.",
+        "After the round, the tokens move in the order of the macarons.",
         "The last macaron moves 1 square, the one before it 2, and so on.",
         "They also give the next round's order: the first opens, and the last is the Bouffon, who wears the hat.",
+        "If the game ends with two tokens on one square, the lower macaron is placed ahead.",
     ]
     if rules.max_tricks <= _MAX_REALISTIC_TRICKS:
         sentences.append(

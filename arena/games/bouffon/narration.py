@@ -15,6 +15,7 @@ _EFFECTS = {
     "green": "goes to the green square {to}",
     "purple": "goes to the purple square {to}",
 }
+_COUNT_WORDS = {2: "two", 3: "three", 4: "four"}
 _MAX_DRAWN_SQUARES = 60
 
 
@@ -51,9 +52,28 @@ def show_view(view: Json, names: Sequence[str], rules: Rules) -> str:
 
 
 def show_action(action: Json, names: Sequence[str]) -> str:
-    if action["type"] == "play":
-        return f"play {_format_play(action)}"
-    return f"swap with {names[action['with']]}" if action["type"] == "swap" else str(action["type"])
+    match action["type"]:
+        case "play":
+            return f"play {_play_in_words(action['cards'], action['value'])}"
+        case "swap":
+            return f"swap with {names[action['with']]}"
+        case "draw":
+            return "draw a card"
+    return "pass"
+
+
+def _play_in_words(cards: Sequence[int], value: int) -> str:
+    jokers = cards.count(JOKER)
+    if jokers == len(cards):
+        return f"{_cards_in_words(jokers, JOKER)} as {_cards_in_words(jokers, value)}"
+    return _cards_in_words(len(cards), value) + (f", with {_cards_in_words(jokers, JOKER)}" if jokers else "")
+
+
+def _cards_in_words(count: int, card: int) -> str:
+    name = "joker" if card == JOKER else str(card)
+    if count > 1:
+        return f"{_COUNT_WORDS[count]} {name}s"
+    return f"an {name}" if name.startswith("8") or card in (11, 18) else f"a {name}"
 
 
 def _hand_after(hand: list[int], event: Json) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from math import ceil, floor
+from math import ceil, floor, sqrt
 from typing import Any, NamedTuple
 
 from arena.report.site.chart import Chart
@@ -37,6 +37,33 @@ class Cell(NamedTuple):
     score: float
     clear: bool
     """A score is clear if it is further from 50% than luck explains."""
+    luck_margin: float
+    """Luck could put the score this far from 50%. It is 0 if every game was a repeat, so that none was tested."""
+    tables_differ: bool
+
+    @property
+    def looks_clear(self) -> bool:
+        """Return whether the score is not clear, although it would pass a plain test of that many games."""
+        return not self.clear and abs(self.score - 0.5) > 1 / sqrt(self.games)  # That is two standard errors.
+
+    @property
+    def luck_limit(self) -> str:
+        """Return the most extreme score that luck could explain, on this score's side of 50%."""
+        if not 0 < self.luck_margin < 0.5:
+            return "any result"
+        if self.score > 0.5:
+            return f"up to {ceil(100 * (0.5 + self.luck_margin))}%"
+        return f"down to {floor(100 * (0.5 - self.luck_margin))}%"
+
+    @property
+    def why_not_clear(self) -> str:
+        if not self.luck_margin or abs(self.score - 0.5) > self.luck_margin:
+            return "Games that only repeat each other prove nothing."
+        if self.tables_differ:
+            cause = "the result depends a lot on the table, so these games prove less"
+        else:
+            cause = "among so many cells, a few look this strong by chance"
+        return f"Luck could explain {self.luck_limit} here, because {cause}."
 
     @property
     def shade(self) -> int:

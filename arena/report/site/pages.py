@@ -1,6 +1,6 @@
 """Write the pages of the public site."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -48,7 +48,7 @@ def write_site(league: PublicLeague, games: Iterable[PublicGame], folder: Path, 
         (folder / "assets" / name).write_text(text, encoding="utf-8")
     (folder / GUIDE_PAGE).write_bytes(replays.guide_page())
     bot_pages = {bot.name: f"bots/{number}.html" for number, bot in enumerate(league.bots, 1)}
-    cards = _write_replays(replays, games, league.always_kept, bot_pages, folder)
+    cards = _write_replays(replays, games, league, bot_pages, folder)
     write_pages(league, cards, bot_pages, folder, served)
 
 
@@ -106,16 +106,17 @@ def write_pages(
 def _write_replays(
     replays: ReplayRenderer,
     games: Iterable[PublicGame],
-    always_kept: Collection[str],
+    league: PublicLeague,
     bot_pages: Mapping[str, str],
     folder: Path,
 ) -> dict[str, GameCard]:
     cards = {}
     bytes_left = MAX_TOTAL_REPLAY_BYTES
     for game in games:
-        page = replays.page(game, bot_pages)
+        choices = [choice for review in league.explanations.values() for choice in review.choices_in(game.label)]
+        page = replays.page(game, bot_pages, choices=choices)
         bytes_left -= len(page)
-        if bytes_left < 0 and game.label not in always_kept:
+        if bytes_left < 0 and game.label not in league.always_kept:
             break
         cards[game.label] = GameCard.of(game.label, game.bots, game.places, len(game.forfeits))
         (folder / cards[game.label].page).write_bytes(page)

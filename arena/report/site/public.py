@@ -34,6 +34,24 @@ class PublicGame:
     forfeits: list[PublicForfeit]
     events: list[dict[str, Any]]
     forecasts: list[Forecast]
+    people: tuple[int, ...] = ()
+    """These players are people, and not bots."""
+
+
+@dataclass(frozen=True)
+class CostlyChoice:
+    """A costly choice is a turn at which another bot's action would have been better."""
+
+    player: int
+    move: int
+    """This many events came before the choice."""
+    played: str
+    better: str
+    """Both actions are in the game's own words."""
+    adviser: str
+    """This bot would have taken the better action."""
+    cost: float | None
+    """The cost is a share of a whole result. It is None if the game cannot price a choice."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,8 @@ class Highlight:
     reason: str
     move: int | None = None
     """The replay opens at this move."""
+    choice: CostlyChoice | None = None
+    """If the game is an example of a costly choice, the replay opens in that player's view and describes it."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +90,9 @@ class PublicExplanation:
     """The costs of the bot's choices are grouped in several ways. The key is the title of each grouping."""
     examples: list[Highlight]
     statistics: list[dict[str, Any]]
+
+    def choices_in(self, label: str) -> list[CostlyChoice]:
+        return [example.choice for example in self.examples if example.choice and example.game == label]
 
 
 @dataclass(frozen=True)

@@ -7,44 +7,27 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from pathlib import Path
+from operator import itemgetter
 from statistics import mode
 
 import msgspec
 
-from arena.common.errors import GameError
 from arena.common.text import number_duplicates
 from arena.common.types import Json
 from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game, describe_opening
+from arena.referee.logs import GameLogs, readable_parts
+from arena.report.site.assets import replay_assets
 from arena.report.site.names import display_names, shorten_names
-from arena.report.site.public import Heading, PublicGame
-from arena.report.site.rendering import STATIC, render
+from arena.report.site.public import CostlyChoice, Heading, PublicGame
+from arena.report.site.rendering import render
 
 GUIDE_PAGE = "how-to-play.html"
 
 _NAME_WIDTHS = (24, 13)
 """Names are shortened to these widths, for a caption and for a phone."""
 _ENDS_AN_ELEMENT = re.compile(r"<(?=/script|/style|!--)", re.IGNORECASE)
-
-_ASSET_PARTS = {
-    "base.css": ("base.css",),
-    "guide.css": ("marks.css", "guide.css"),
-    "guide.js": ("guide.js",),
-    "player.css": ("player/frame.css", "player/outlook.css", "player/panels.css"),
-    "player.js": (
-        "guide.js",
-        "player/elements.js",
-        "player/address.js",
-        "player/outlook.js",
-        "player/playback.js",
-        "player/controls.js",
-    ),
-}
-"""Each of the replay's own assets is joined from these files."""
-_VIEWER_FILES = ("viewer.css", "viewer.js")
-_VIEWER_PARTS_FOLDER = "viewer.d"
 
 _MAX_TURNING_POINTS = 6
 _MIN_SWING_POINTS = 10
@@ -61,31 +44,42 @@ class ReplayRenderer:
         self._heading = heading
         self._game = heading.game
         self._viewer = self._game.viewer if self._game else None
-        self.assets = _replay_assets(heading)
-        self._guide = _guide_sections(heading.game)
+        self.assets = replay_assets(heading)
+        self._guide = guide_sections(heading.game)
 
     def guide_page(self) -> bytes:
         # A viewer that draws no guide was written for a replay's page, and may fail on any other.
         is_illustrated = self._game and "illustrateGuide" in self.assets["viewer.js"]
         return self._render(GUIDE_PAGE, root="", rules=self._game.rules if self._game and is_illustrated else None)
 
-    def page(self, game: PublicGame, bot_pages: Mapping[str, str] | None = None) -> bytes:
-        """Return a game's page for the site. Without `bot_pages`, return a page that needs no other files."""
+    def page(
+        self,
+        game: PublicGame,
+        bot_pages: Mapping[str, str] | None = None,
+        *,
+        choices: Sequence[CostlyChoice] = (),
+        logs: GameLogs | None = None,
+        home: str = "../index.html",
+    ) -> bytes:
+        """Return a game's page for the site. Without `bot_pages`, return a page that needs no other files.
+
+        A page with `logs` is private. `home` is the address that the page's heading links to.
+        """
         inline = None
         if bot_pages is None:
             inline = {name: _ENDS_AN_ELEMENT.sub(r"<\\", text) for name, text in self.assets.items()}
-        forms = _name_forms(frozenset([*game.bots, *(bot_pages or ())]))
-        names_by_form = [number_duplicates([form[bot] for bot in game.bots]) for form in forms]
-        names = names_by_form[0]
-        short_names = names_by_form[1:]
+        names, short_names = player_names(game.bots, bot_pages or ())
         replay = {
             "names": names,
-            "shortNames": list(zip(*short_names, strict=True)),
+            "shortNames": short_names,
+            "people": game.people,
             "places": game.places,
             "faults": [asdict(forfeit) for forfeit in game.forfeits],
             "rules": self._game.rules if self._game and self._viewer else None,
             "forecasts": game.forecasts,
             "turningPoints": turning_points(game.forecasts, len(game.events)),
+            "costlyChoices": [asdict(choice) for choice in choices],
+            "log": _log_entries(logs or {}, len(game.events)),
             **_pack_views(*self._views(game.events, names)),
         }
         return self._render(
@@ -97,6 +91,7 @@ class ReplayRenderer:
             inline=inline,
             bot_pages=bot_pages or {},
             root="../",
+            home=home,
         )
 
     def _render(self, template: str, **values: object) -> bytes:
@@ -115,7 +110,25 @@ class ReplayRenderer:
         with blaming_game(game.name):
             views: list[Sequence[Json | None]] = [events]
             views += [[game.seen_by(event, player) for event in events] for player in range(len(names))]
-            return [view if self._viewer else _narrate(game, view, names) for view in views]
+            return [view if self._viewer else narrate_visible(game, view, names) for view in views]
+
+
+def player_names(players: Sequence[str], others: Iterable[str] = ()) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Return the name to show for each player, and each name's shorter forms."""
+    forms = _name_forms(frozenset([*players, *others]))
+    names, *short_names = [number_duplicates([form[player] for player in players]) for form in forms]
+    return names, list(zip(*short_names, strict=True))
+
+
+def _log_entries(logs: GameLogs, moves: int) -> list[Json]:
+    """Return what the players printed, in the order of the moves. An entry from between two turns has no move."""
+    entries = []
+    for player, parts in logs.items():
+        last_move = 0
+        for move, text in readable_parts(parts):
+            last_move = max(last_move, move)
+            entries.append((last_move, {"player": player, "move": min(move, moves) or None, "text": text}))
+    return [entry for _, entry in sorted(entries, key=itemgetter(0))]
 
 
 @lru_cache(maxsize=1)
@@ -128,7 +141,7 @@ def _name_forms(names: frozenset[str]) -> list[dict[str, str]]:
     return [display_names(sorted_names), *(shorten_names(sorted_names, width) for width in _NAME_WIDTHS)]
 
 
-def _guide_sections(game: Game | None) -> list[tuple[str, str]]:
+def guide_sections(game: Game | None) -> list[tuple[str, str]]:
     if game is None:
         return []
     with blaming_game(game.name):
@@ -136,7 +149,8 @@ def _guide_sections(game: Game | None) -> list[tuple[str, str]]:
     return [*sections, ("The opening", describe_opening(game))] if game.opening_decisions else sections
 
 
-def _narrate(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
+def narrate_visible(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
+    """Return the text of each event, or None for an event that is hidden or has no text."""
     visible = {index: event for index, event in enumerate(events) if event is not None}
     texts = dict(zip(visible, game.narrate(list(visible.values()), names), strict=True))
     return [texts.get(index) or None for index in range(len(events))]
@@ -174,28 +188,6 @@ def _pack_views(whole: Sequence[object], *views: Sequence[object]) -> Json:
 
 def _differences(indexes: Sequence[int], base: Sequence[int]) -> dict[int, int]:
     return {move: index for move, index in enumerate(indexes) if index != base[move]}
-
-
-def _replay_assets(heading: Heading) -> dict[str, str]:
-    """Return the styles and scripts by file name. Each is joined from small files, so that a page asks for few."""
-    assets = {name: _concatenate_files(STATIC / part for part in parts) for name, parts in _ASSET_PARTS.items()}
-    assets["player.js"] = f"(() => {{\n{assets['player.js']}}})();\n"  # This hides its names from the viewer's script.
-    viewer = Path(heading.game.viewer) if heading.game and heading.game.viewer else STATIC / "text"
-    try:
-        for path in (viewer / name for name in _VIEWER_FILES):
-            assets[path.name] = _concatenate_files(
-                [*sorted(viewer.glob(f"{_VIEWER_PARTS_FOLDER}/[!.]*{path.suffix}")), path]
-            )
-    except (OSError, UnicodeError) as error:
-        needed = " and ".join(_VIEWER_FILES)
-        raise GameError(
-            f"Cannot read the viewer of {heading.game_title}: {error}. It needs {needed}, in UTF-8."
-        ) from None
-    return assets
-
-
-def _concatenate_files(paths: Iterable[Path]) -> str:
-    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
 def turning_points(forecasts: Sequence[Forecast], moves: int) -> list[int]:

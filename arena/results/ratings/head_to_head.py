@@ -18,6 +18,7 @@ from arena.results.ratings.verdicts import anytime_critical_value
 
 _TOP_DECILE_MEAN = 1.755
 """The luckiest tenth of the bots has this mean luck, in standard errors."""
+_NOTICEABLE_ERROR_RATIO = 1.02
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,30 @@ class _Cells:
 
 
 @dataclass(frozen=True)
+class CellTests:
+    """These are the outcomes of the test, indexed by bot and column."""
+
+    cells: _Cells
+    critical_leads: Floats
+
+    @property
+    def significant(self) -> Flags:
+        return np.asarray(np.abs(self.cells.lead) > self.critical_leads)
+
+    @property
+    def luck_margins(self) -> Floats:
+        """Return how far from 50% luck could put each result."""
+        return np.asarray(self.critical_leads / self.cells.weight.clip(1e-9))
+
+    @property
+    def tables_differ(self) -> Flags:
+        """Return whether each result is less certain than that many independent games would make it."""
+        cells = self.cells
+        independent_error = cells.weight / np.sqrt(cells.games.clip(1)) / 2
+        return np.asarray(cells.standard_error > _NOTICEABLE_ERROR_RATIO * independent_error)
+
+
+@dataclass(frozen=True)
 class HeadToHeadTest:
     """This is a two-sided z-test of every cell of a heat map, with Bonferroni's correction."""
 
@@ -45,13 +70,13 @@ class HeadToHeadTest:
     stops_early: bool = False
     """If the results decided when to stop playing, a confidence sequence replaces the fixed critical value."""
 
-    def significant_pairs(self) -> Flags:
-        """Return whether each result is significant, indexed by bot and opponent."""
+    def test_pairs(self) -> CellTests:
+        """Test each result, indexed by bot and opponent."""
         cells = self._compute_cells(np.arange(len(self.outcomes.names)))
-        return np.asarray(np.abs(cells.lead) > self._critical_leads(cells, np.count_nonzero(cells.games) // 2))
+        return CellTests(cells, self._critical_leads(cells, np.count_nonzero(cells.games) // 2))
 
-    def significant_bands(self, bands: Sequence[Band]) -> Flags:
-        """Return whether each result is significant, indexed by bot and band.
+    def test_bands(self, bands: Sequence[Band]) -> CellTests:
+        """Test each result, indexed by bot and band.
 
         The bands must be tenths of the ranking, and must cover every bot.
         """
@@ -63,9 +88,7 @@ class HeadToHeadTest:
         errors = against_all.standard_error[:, 0] / against_all.weight[:, 0].clip(1)
         members = np.bincount(columns, against_all.games[:, 0] > 0).clip(1)
         selection_bias = _TOP_DECILE_MEAN * np.bincount(columns, errors) / members * cells.weight
-        return np.asarray(
-            np.abs(cells.lead) > self._critical_leads(cells, np.count_nonzero(cells.games)) + selection_bias
-        )
+        return CellTests(cells, self._critical_leads(cells, np.count_nonzero(cells.games)) + selection_bias)
 
     def _critical_leads(self, cells: _Cells, cell_count: int | np.intp) -> Floats:
         comparisons = max(1, int(cell_count)) * self.maps

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from arena.league.schedule.tables import Table
+from arena.referee.logs import GameLogs
 from arena.results.store.checksums import BOTS, FORFEITS, LOGS, MEETINGS, SEATINGS, CheckedRows, Row, StorePart
 from arena.results.store.contents import BotCatalogue, read_catalogue, read_recording
-from arena.results.store.errors import decompress, translate_store_errors
+from arena.results.store.errors import translate_store_errors
 from arena.results.store.folder import store_path
+from arena.results.store.logs import log_text, read_game_logs
 from arena.results.store.records import StoredGame
 from arena.results.store.snapshots import LiveStore
 
@@ -65,8 +67,14 @@ class Archive:
         for _, page in self._pages(LOGS, version, ids, newest_first):
             for log in page:
                 with translate_store_errors(self._file.path):
-                    text = decompress(log.text, f"a log of game {log.game_id}").decode()
+                    text = log_text(log)
                 yield log.game_id, text
+
+    def game_logs(self, game: StoredGame, versions: Collection[str]) -> GameLogs:
+        """Return what these versions printed in one game, by player."""
+        with self._file.transaction() as rows:
+            row_ids = self._catalogue(rows).row_ids
+            return read_game_logs(rows, game, {version: row_ids[version] for version in versions})
 
     def _pages(
         self, part: StorePart[Row], version: str, ids: range, newest_first: bool

@@ -76,6 +76,7 @@ SCHEDULE = StorePart("schedule", list[schema.TableRow], since_format=3)
 SEATINGS = StorePart("seatings", list[schema.SeatingRow], "bot_id", since_format=3, order="table_id")
 FORFEITS = StorePart("forfeits", list[schema.ForfeitRow], "bot_id", since_format=3, order="game_id")
 MEETINGS = StorePart("meetings", list[schema.MeetingRow], "bot_id", since_format=3)
+LOG_MOVES = StorePart("log_moves", list[schema.LogMovesRow], "bot_id", since_format=3, order="game_id")
 SIMILARITY = StorePart("similarity", list[schema.SimilarityRow], "id", since_format=3)
 
 SECTIONS_BEFORE_FORMAT_3: Mapping[StorePart[Any], StorePart[Any]] = {
@@ -90,7 +91,7 @@ SECTIONS_BEFORE_FORMAT_3: Mapping[StorePart[Any], StorePart[Any]] = {
 
 _PRIMARY_PARTS: tuple[StorePart[Any], ...] = (
     LEAGUE, BOTS, TABLES, GAMES, RECORDINGS, LOGS, TIMINGS, SET_ASIDE_TABLES, BANKS, PROCESSES, SOURCES, LUCK,
-    LUCK_WEIGHTS, GRADING_HISTORY, WORKERS, SCHEDULE, SEATINGS, FORFEITS, MEETINGS, SIMILARITY,
+    LUCK_WEIGHTS, GRADING_HISTORY, WORKERS, SCHEDULE, SEATINGS, FORFEITS, MEETINGS, SIMILARITY, LOG_MOVES,
 )  # fmt: skip
 """These parts cannot be computed again, or a later release would compute different values for them."""
 

@@ -1,7 +1,8 @@
 """Migrate a store from format 2 to format 3.
 
-Format 3 adds the grading history, the workers of a cluster, the schedule, the lists of each bot and the search for
-similar bots. It also has smaller sections. Planned tables move to the schedule, and no other row is changed.
+Format 3 adds the grading history, the workers of a cluster, the schedule, the lists of each bot, the search for
+similar bots and the moves of logs. It also has smaller sections. Planned tables move to the schedule, and no other row
+is changed.
 """
 
 import sqlite3

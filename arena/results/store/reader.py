@@ -14,6 +14,7 @@ from arena.common.errors import InputError
 from arena.common.text import did_you_mean, one_line
 from arena.games.registry import GameSpec, find_game
 from arena.league.schedule.tables import Table
+from arena.referee.logs import GameLogs
 from arena.referee.process import TableSeat
 from arena.referee.recording import Recording
 from arena.referee.results import ProcessHistory, Redeal
@@ -46,6 +47,7 @@ from arena.results.store.errors import DamagedStoreError, decode_json, decompres
 from arena.results.store.folder import RESULTS_FILE, results_folder, store_path
 from arena.results.store.format2_migration import history_of_earlier_format
 from arena.results.store.grade_history import HistoryEntry
+from arena.results.store.logs import log_text, read_game_logs
 from arena.results.store.records import FittedWeights, MoveTimes, StoredBot, StoredGame
 from arena.results.store.schema import HAS_REDEAL
 from arena.results.store.snapshots import LiveStore
@@ -314,8 +316,15 @@ class StoreReader:
         logs = [log for log in logs if log.game_id in played]
         for log in logs:
             with translate_store_errors(file.path):
-                text = decompress(log.text, f"a log of game {log.game_id}").decode()
+                text = log_text(log)
             yield log.game_id, text
+
+    def game_logs(self, game: StoredGame, versions: Collection[str]) -> GameLogs:
+        """Return what these versions printed in one game, by player."""
+        file = self._file.snapshot()
+        row_ids = file.contents.row_ids
+        with file.transaction() as rows:
+            return read_game_logs(rows, game, {version: row_ids[version] for version in versions})
 
     def move_times(self, seats: int | None = None) -> dict[str, MoveTimes]:
         """Return each version's move times and peak memory, at one table size or at all of them."""

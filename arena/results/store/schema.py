@@ -46,6 +46,8 @@ ADDED_IN_FORMAT_3 = (
     """CREATE TABLE meetings (bot_id INTEGER NOT NULL, opponent_id INTEGER NOT NULL, games INTEGER NOT NULL,
                        PRIMARY KEY (bot_id, opponent_id)) WITHOUT ROWID""",
     "CREATE TABLE similarity (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, data BLOB NOT NULL)",
+    """CREATE TABLE log_moves (bot_id INTEGER NOT NULL, game_id INTEGER NOT NULL, spans BLOB NOT NULL,
+                       PRIMARY KEY (bot_id, game_id)) WITHOUT ROWID""",
     "CREATE INDEX timings_by_table ON timings (table_id)",
     "CREATE INDEX sources_by_hash ON sources (hash)",
     f"CREATE INDEX processes_with_redeal ON processes (table_id) WHERE {HAS_REDEAL}",
@@ -103,6 +105,12 @@ class LogRow(NamedTuple):
     bot_id: int
     game_id: int
     text: bytes
+
+
+class LogMovesRow(NamedTuple):
+    bot_id: int
+    game_id: int
+    spans: bytes
 
 
 class TimingRow(NamedTuple):

@@ -33,6 +33,7 @@ from arena.results.store.format2_migration import migrate_from_format_2
 from arena.results.store.grade_history import HistoryEntry, observe_league
 from arena.results.store.indexes import drop_planned_tables, index_played_tables, set_tables_aside
 from arena.results.store.journal import end_journal, start_journal
+from arena.results.store.logs import log_rows
 from arena.results.store.records import FittedWeights, LeagueSettings, PlayedTable, StoredBot, timestamp
 
 _MAX_BYTES_TO_COMPRESS = 16 * MB
@@ -314,7 +315,9 @@ def _rows_of_table(
     yield parts.RECORDINGS, [schema.RecordingRow(table_id, result.recording)]
     yield parts.GAMES, [_game_row(game, table_id, seated) for game in games]
     yield parts.LUCK, _luck_rows(table, [game.luck for game in games], luck_model)
-    yield parts.LOGS, [row for game in games for row in _log_rows(game, seated)]
+    logs = [rows for game in games for rows in log_rows(game, seated)]
+    yield parts.LOGS, [text for text, _ in logs]
+    yield parts.LOG_MOVES, [moves for _, moves in logs]
     yield parts.TIMINGS, timings
     yield parts.FORFEITS, forfeits
     if any(any(game.banks) for game in games):
@@ -337,19 +340,6 @@ def _luck_rows(table: Table, luck: Sequence[list[float] | None], model: int) -> 
 def _game_row(game: GameResult, table_id: int, seated: Sequence[int]) -> schema.GameRow:
     players = [seated[seat] for seat in game.lineup]
     return schema.GameRow(game.id, table_id, _json(players), _json(game.places), _json(game.faults))
-
-
-def _log_rows(game: GameResult, seated: Sequence[int]) -> list[schema.LogRow]:
-    """Return a row for each version that printed something. If it had several seats, each text gets a heading."""
-    texts: dict[int, list[str]] = {}
-    for player, (seat, text) in enumerate(zip(game.lineup, game.logs, strict=True)):
-        if text:
-            heading = f"[as player {player}]\n" if seated.count(seated[seat]) > 1 else ""
-            texts.setdefault(seated[seat], []).append(heading + text)
-    return [
-        schema.LogRow(bot, game.id, zlib.compress("\n".join(seat_texts).encode(), 1))
-        for bot, seat_texts in texts.items()
-    ]
 
 
 def _json(value: object) -> str:

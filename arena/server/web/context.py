@@ -11,6 +11,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from arena.common.limits import format_size
 from arena.common.progress import ProgressListener
+from arena.referee.logs import readable_parts
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
 from arena.server.staff_log import record_action
@@ -61,6 +62,7 @@ def render_page(template: str, status: int = 200, /, **values: object) -> Respon
         "form_id": secrets.token_hex(16),
         "messages": get_flashed_messages,
         "format_size": format_size,
+        "readable_parts": readable_parts,
     }
     return Response(render(template, TEMPLATES, **frame_values | values), status, mimetype="text/html")
 

@@ -1,13 +1,15 @@
 """Read the ladder's games for the server's pages."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arena.referee.logs import GameLogs
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
 from arena.report.site.pages import site_assets
+from arena.report.site.public import CostlyChoice
 from arena.report.site.replay import ReplayRenderer
 from arena.results.store.archive import Archive
 from arena.results.store.reader import StoreReader
@@ -38,7 +40,15 @@ class GameArchive:
             return self._names[1]
 
     def replay(
-        self, game: StoredGame, events: list[dict[str, Any]], bot_pages: Mapping[str, str], label: str = ""
+        self,
+        game: StoredGame,
+        events: list[dict[str, Any]],
+        bot_pages: Mapping[str, str],
+        logs: GameLogs,
+        choices: Sequence[CostlyChoice] = (),
+        label: str = "",
     ) -> bytes:
+        """Return a game's page. `logs` and `choices` must be only those that the viewer may read."""
         public_game = GamePublisher(StoreReader(self._competition.folder), self.names()).game_with_events(game, events)
-        return self._replays.page(replace(public_game, label=label or public_game.label), bot_pages)
+        labelled = replace(public_game, label=label or public_game.label)
+        return self._replays.page(labelled, bot_pages, choices=choices, logs=logs)

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from arena.referee.faults import Fault
+from arena.referee.logs import GameLogs
 from arena.results.store.checksums import ID_LIMIT
 from arena.results.store.records import StoredGame
 from arena.server.uploads import Upload
@@ -61,6 +62,13 @@ def oldest_logs(upload: Upload, after: int, faults_only: bool) -> LogPage:
     """Return a long page for the API, with the oldest game first."""
     games = _logged_games(upload.version, range(after + 1, ID_LIMIT), faults_only, newest_first=False)
     return _log_page(upload.version, games, _LOGS_PER_API_PAGE)
+
+
+def logs_by_move(upload: Upload, page: LogPage) -> dict[int, GameLogs]:
+    """Return what the version printed in each game of a page, move by move. The key is the game's id."""
+    archive = current_site().archive.stored
+    games = archive.games([log.game_id for log in page.logs if log.printed])
+    return {game.id: archive.game_logs(game, [upload.version]) for game in games}
 
 
 def game_page(upload: Upload, against: str, before: int | None) -> GamePage:

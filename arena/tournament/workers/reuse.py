@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from arena.referee.faults import FaultInDoubt
+from arena.referee.logs import with_remark
 from arena.referee.process_seat import ProcessSeat
 from arena.referee.results import TableResult
 from arena.referee.table import TableOptions
@@ -79,7 +80,7 @@ def play_with_reuse(bots: Sequence[SeatedBot], reuse: ReuseOptions | None, play:
             f"[At a first attempt, which does not count, it faulted ({doubt.kind}) with several games under way. "
             f"{doubt.detail}]"
         )
-        game.logs[player] = f"{remark}\n{game.logs[player]}".rstrip("\n")
+        game.logs[player] = with_remark(remark, game.logs[player])
     return result
 
 

@@ -14,6 +14,7 @@ from arena.common.text import did_you_mean, format_count, one_line
 from arena.games.registry import blaming_game
 from arena.league.bots.spec import BotSpec, Entry, Program
 from arena.league.setup import Setup
+from arena.referee.logs import GameLogs
 from arena.referee.process_seat import ProcessSeat
 from arena.results.store.reader import StoreReader
 from arena.results.store.records import StoredBot, StoredGame
@@ -24,7 +25,7 @@ from arena.tournament.admission import admit_all
 from arena.tournament.stored_versions import restore_bot, stored_setup
 from arena.tournament.workers.jobs import command_for
 from arena.tournament.workers.pool import InlinePool
-from arena.workbench.narration import forfeit_remarks, narrate_game, narrate_result
+from arena.workbench.narration import forfeit_remarks, log_remarks, narrate_game, narrate_result
 from arena.workbench.replay.players import find_player, format_players, most_likely_player, refuse_abandoned
 from arena.workbench.replay.process_history import find_process_games
 from arena.workbench.replay.rerun import RerunResult, rerun_games
@@ -42,8 +43,18 @@ def narrate_stored(store: StoreReader, stored: StoredGame, viewer: str | None) -
             raise
         game = None
     names = stored.player_names
-    narration = narrate_game(game, store.events(stored), names, player, forfeit_remarks(stored.faults, names))
+    remarks = log_remarks(stored_logs(store, stored, viewer), names) + forfeit_remarks(stored.faults, names)
+    narration = narrate_game(game, store.events(stored), names, player, remarks)
     return [_heading(stored, player), *narration, *narrate_result(stored.places, stored.faults, names)]
+
+
+def stored_logs(store: StoreReader, stored: StoredGame, viewer: str | None) -> GameLogs:
+    """Return what the player `viewer` printed in a stored game, or else what every player printed."""
+    if viewer is None:
+        return store.game_logs(stored, stored.versions)
+    player = find_player(stored, viewer)
+    logs = store.game_logs(stored, [stored.versions[player]])
+    return {player: logs[player]} if player in logs else {}
 
 
 @using_cache()

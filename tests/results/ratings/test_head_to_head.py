@@ -41,6 +41,6 @@ def test_a_real_difference_is_marked_in_bands():
 def test_a_game_against_many_of_a_band_or_in_many_seats_is_one_game(games, clear):
     names, places = list("abcdefgh"), list(range(1, 9))
     in_band = outcomes_of(names, [(game, game, names, places) for game in range(games)])
-    assert HeadToHeadTest(in_band).significant_bands([Band(1, names[:1]), Band(2, names[1:])])[0, 1] == clear
+    assert HeadToHeadTest(in_band).test_bands([Band(1, names[:1]), Band(2, names[1:])]).significant[0, 1] == clear
     in_seats = outcomes_of(["a", "b"], [(game, game, list("aaaabbbb"), places) for game in range(games)])
-    assert HeadToHeadTest(in_seats).significant_pairs()[0, 1] == clear
+    assert HeadToHeadTest(in_seats).test_pairs().significant[0, 1] == clear

@@ -56,5 +56,10 @@ function createViewer(stage, game) {
     return narrator.caption(event, table, wholeRound);
   }
 
-  return { show, startsRound: (event) => event.type === "deal", dwell: (event) => DWELL_FACTORS[event.type] };
+  return {
+    show,
+    startsRound: (event) => event.type === "deal",
+    announcesResult: (event) => event.type === "end",
+    dwell: (event) => DWELL_FACTORS[event.type],
+  };
 }

@@ -15,7 +15,7 @@ function makeKeyboardNavigable(table) {
     if (!cell.dataset.games) return bot === opponent ? hint : `${row} has not met ${column}.`;
     const unit = table.classList.contains("banded") ? "meeting" : "game"; // A game may have several bots of a band.
     const games = `${Number(cell.dataset.games).toLocaleString("en")} ${unit}${cell.dataset.games === "1" ? "" : "s"}`;
-    const verdict = cell.classList.contains("luck") ? "That could be luck." : "That is more than luck.";
+    const verdict = cell.classList.contains("luck") ? cell.title || "That could be luck." : "That is more than luck.";
     return `${row} finished ahead of ${column} in ${cell.textContent}% of ${games}. ${verdict}`;
   }
 

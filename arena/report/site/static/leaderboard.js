@@ -4,6 +4,8 @@
 // Unicode does not split these letters into a plain letter and an accent.
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
 
+const VERDICT_ENDINGS = { a: " of it", b: " it", c: "", e: " to it" };
+
 function searchable(text) {
   const bare = text.normalize("NFKD").toLowerCase().replace(/[\p{M}\p{Cf}\s_-]/gu, "");
   return bare.replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
@@ -60,7 +62,8 @@ function makePickable(table) {
     const counts = [..."aceb"].map((verdict) => [verdict, picked.dataset.verdicts.split(verdict).length - 1]);
     if (counts.every(([, count]) => !count)) return [" It has no score to compare."];
     return counts.filter(([verdict, count]) => count || verdict !== "e").flatMap(([verdict, count]) => {
-      const part = Object.assign(document.createElement("span"), { textContent: `${count} ${words[verdict]}` });
+      const textContent = `${count} ${count === 1 ? "is" : "are"} ${words[verdict]}${VERDICT_ENDINGS[verdict]}`;
+      const part = Object.assign(document.createElement("span"), { textContent });
       part.dataset.verdict = verdict;
       return [" ", part];
     });
@@ -77,8 +80,17 @@ function makePickable(table) {
     table.classList.toggle("picking", Boolean(picked));
     heading.textContent = picked ? "Against the pick" : defaultHeading;
     clear.hidden = !picked;
-    if (picked) summary.replaceChildren("Against ", bdiElement(picked.dataset.bot), ":", ...verdictCounts());
-    else summary.replaceChildren(hint);
+    if (!picked) return summary.replaceChildren(hint);
+    const rank = picked.cells[0].dataset.value;
+    summary.replaceChildren(bdiElement(picked.dataset.bot), ` has rank ${rank}.`, ...verdictCounts());
+  }
+
+  /** Scroll to the picked row if it is out of view, or under the headings or the bar. */
+  function revealPick() {
+    if (!picked || picked.hidden) return;
+    const { top, bottom } = picked.getBoundingClientRect();
+    const isInView = top >= table.tHead.offsetHeight && bottom <= innerHeight - bar.offsetHeight;
+    if (!isInView) picked.scrollIntoView({ block: "center" });
   }
 
   bar.hidden = false;
@@ -94,6 +106,7 @@ function makePickable(table) {
     if (wanted === picked) return;
     picked = wanted;
     show();
+    revealPick();
   });
 }
 

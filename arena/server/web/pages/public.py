@@ -9,6 +9,7 @@ from flask import Blueprint, Response, g, request, send_from_directory
 from arena.server import editions, final_results
 from arena.server.class_state import list_readable_uploads
 from arena.server.errors import RequestRefusedError
+from arena.server.reviews import reviewed_choices
 from arena.server.web.access import ANYONE, open_to
 from arena.server.web.context import current_competition, current_site
 
@@ -55,16 +56,22 @@ def static_file(name: str) -> Response:
 @routes.get("/games/<int:number>.html")
 @open_to(ANYONE)
 def replay(number: int) -> Response:
-    """Serve a game's replay. While the pages are frozen, only its players and the staff may see a newer game."""
-    archive = current_site().archive
-    edition = editions.visible_edition(current_competition())
+    """Serve a game's replay. Only a bot's authors and the staff get its log and its review with it.
+
+    While the pages are frozen, only those people may see a newer game.
+    """
+    competition, archive = current_competition(), current_site().archive
+    edition = editions.visible_edition(competition)
     game = next(iter(archive.stored.games([number])), None)
-    is_frozen = editions.frozen_number(current_competition()) is not None
-    if game is None or (
-        is_frozen and not edition.includes_table(game.table) and not _may_watch_while_frozen(game.versions)
-    ):
+    readable = _readable_versions(game.versions) if game else []
+    is_frozen = editions.frozen_number(competition) is not None
+    if game is None or (is_frozen and not edition.includes_table(game.table) and not readable):
         raise RequestRefusedError("There is no such game, or it is not public yet.", HTTPStatus.NOT_FOUND)
-    return Response(archive.replay(game, archive.stored.events(game), edition.bot_pages), mimetype="text/html")
+    label = archive.names().game(game.id)
+    choices = [choice for version in readable for choice in reviewed_choices(competition, version, label)]
+    logs = archive.stored.game_logs(game, readable)
+    page = archive.replay(game, archive.stored.events(game), edition.bot_pages, logs, choices)
+    return Response(page, mimetype="text/html")
 
 
 @routes.get("/final/")
@@ -90,9 +97,11 @@ def _send_file(folder: Path, name: str) -> Response:
         raise RequestRefusedError("There is no such page.", HTTPStatus.NOT_FOUND) from None
 
 
-def _may_watch_while_frozen(versions: list[str]) -> bool:
+def _readable_versions(versions: list[str]) -> list[str]:
+    """Return those of the versions whose private details the viewer may read."""
     if g.viewer is None:
-        return False
+        return []
     if g.viewer.is_staff:
-        return True
-    return any(upload.version in versions for upload in list_readable_uploads(current_competition().database, g.viewer))
+        return versions
+    own = {upload.version for upload in list_readable_uploads(current_competition().database, g.viewer)}
+    return [version for version in versions if version in own]

@@ -172,6 +172,5 @@ def unrated_replay(number: int) -> Response:
         raise RequestRefusedError("You have no such game.", HTTPStatus.NOT_FOUND)
     game = StoredGame(number, number, [], played.bots, played.places, played.faults)
     bot_pages = editions.visible_edition(current_competition()).bot_pages
-    return Response(
-        current_site().archive.replay(game, played.decoded_events(), bot_pages, "(unrated)"), mimetype="text/html"
-    )
+    page = current_site().archive.replay(game, played.decoded_events(), bot_pages, played.logs, label="(unrated)")
+    return Response(page, mimetype="text/html")

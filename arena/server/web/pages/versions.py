@@ -16,7 +16,7 @@ from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_f
 from arena.server.web.context import current_competition, current_site, log_action, render_page
 from arena.server.web.forms import require_as_seen
 from arena.server.web.pages.team import fingerprint_of_choice
-from arena.server.web.version_history import game_page, newest_logs
+from arena.server.web.version_history import game_page, logs_by_move, newest_logs
 
 routes = Blueprint("versions", __name__, url_prefix="/versions/<version>")
 
@@ -62,10 +62,12 @@ def logs(version: str) -> Response:
     upload = get_visible_upload(version)
     faults_only = request.args.get("faults") == "1"
     before = request.args.get("before", type=int)
+    listing = newest_logs(upload, before, faults_only)
     return _version_page(
         "version_logs.html",
         upload,
-        listing=newest_logs(upload, before, faults_only),
+        listing=listing,
+        logs_by_move=logs_by_move(upload, listing),
         before=before,
         faults_only=faults_only,
         check=read_check_result(current_competition().database, upload),

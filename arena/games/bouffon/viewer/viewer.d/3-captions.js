@@ -20,9 +20,9 @@ function playInWords({ cards, value }) {
   return cardsInWords(cards.length, value) + (jokers ? `, with ${cardsInWords(jokers, JOKER)}` : "");
 }
 
-function createNarrator({ shortNames, places, faults, rules }) {
+function createNarrator({ shortNames, people, places, faults, rules }) {
   const { star, squares } = rules.board;
-  const seats = places.length;
+  const seats = shortNames.length;
   const isSpecial = (number) => squares.some(({ square }) => square === number);
   const phone = matchMedia("(max-width: 760px), (max-height: 480px)");
   const nameTag = (player) =>
@@ -33,6 +33,8 @@ function createNarrator({ shortNames, places, faults, rules }) {
       "\u00a0",
       html("bdi", "", shortNames[player].at(phone.matches ? -1 : 0)),
     );
+  // A bot is "it", but a person is called by name.
+  const it = (player) => (people.includes(player) ? html("bdi", "", shortNames[player][0]) : "It");
   const topInWords = ({ plays, top }) => cardsInWords(plays[top].cards.length, plays[top].value);
   const describeSteps = (macaron) => `Macaron ${macaron} of ${seats} moves ${counted(seats - macaron + 1, "square")}.`;
 
@@ -44,20 +46,20 @@ function createNarrator({ shortNames, places, faults, rules }) {
 
   function explainPass({ player }, table) {
     const hadChoice = !rules.must_beat || table.remarks[player] === "draws, passes";
-    return `It cannot beat ${topInWords(table)}${hadChoice ? ", or chooses not to" : ""}.`;
+    return phrase`${it(player)} cannot beat ${topInWords(table)}${hadChoice ? ", or chooses not to" : ""}.`;
   }
 
   function describeNextLeader({ player }, { hands, order, trick }) {
     if (trick >= rules.max_tricks) return "";
-    if (hands[player].length) return "It opens the next one.";
+    if (hands[player].length) return phrase`${it(player)} opens the next one.`;
     const holders = order.filter((other) => hands[other].length);
     const leader = holders.at(rules.orphan_lead === "first_position" ? 0 : -1);
-    return phrase`It has no cards left, so ${nameTag(leader)} opens the next one.`;
+    return phrase`${it(player)} has no cards left, so ${nameTag(leader)} opens the next one.`;
   }
 
-  function explainRoundEnd({ hands }) {
+  function explainRoundEnd({ hands, hat }) {
     if (hands.filter((hand) => hand.length).length < 2)
-      return "It alone has cards left. Now the tokens move, in macaron order.";
+      return phrase`${it(hat)} alone has cards left. Now the tokens move, in macaron order.`;
     return `A round stops after ${counted(rules.max_tricks, "trick")}, and then the fewest cards go first.`;
   }
 
@@ -65,8 +67,8 @@ function createNarrator({ shortNames, places, faults, rules }) {
     if (tokens[player] === star) return " Landing on the star is not enough.";
     if (!crossed.includes(player)) return "";
     return crossed[0] === player
-      ? " It is the first past the star."
-      : phrase` It is past the star, but ${nameTag(crossed[0])} crossed first.`;
+      ? phrase` ${it(player)} is the first past the star.`
+      : phrase` ${it(player)} is past the star, but ${nameTag(crossed[0])} crossed first.`;
   }
 
   function explainMove({ player, from, to }, table) {
@@ -74,7 +76,7 @@ function createNarrator({ shortNames, places, faults, rules }) {
     const used = table.usedBy.has(to)
       ? phrase` Square ${to} does nothing: ${nameTag(table.usedBy.get(to))} used it up this round.`
       : "";
-    const swapped = from === table.tokensAtDeal[player] ? "" : ` It was swapped to ${from} before its move.`;
+    const swapped = from === table.tokensAtDeal[player] ? "" : ` The token was swapped to ${from} before its move.`;
     return phrase`${steps}${swapped}${used}${describeStar(player, table)}`;
   }
 
@@ -86,20 +88,25 @@ function createNarrator({ shortNames, places, faults, rules }) {
     return phrase`${noEffect}${describeStar(player, table)}`;
   }
 
+  function describeSwap(player, other, table) {
+    const [from, to] = [table.tokens[other], table.tokens[player]];
+    return phrase`${it(player)} goes from ${from} to ${to}.${explainArrival(player, table)}`;
+  }
+
   function squareCaption({ player, square, effect, to }, table) {
     if (effect === "swap") {
       const isAlone = table.crossed.length === seats - 1;
       const explanation = isAlone
         ? "All the others have crossed, so there is nobody to swap with."
-        : "It must change places with a token of its choice.";
+        : phrase`${it(player)} must choose another token to change places with.`;
       return [phrase`${nameTag(player)} lands on a swap square`, explanation];
     }
     if (effect === "bouffon") {
       const change =
         table.hatBefore === player
-          ? "It was last already, so nothing changes."
-          : phrase`It changes positions with ${nameTag(table.hatBefore)}. No token moves.`;
-      return [phrase`${nameTag(player)} will be the Bouffon, last in the next round`, change];
+          ? phrase`${it(player)} was last already, so nothing changes.`
+          : phrase`${it(player)} changes positions with ${nameTag(table.hatBefore)}. No token moves.`;
+      return [phrase`${nameTag(player)} takes the hat, and the last position for the next round`, change];
     }
     const [verb, rule] = {
       forward: ["leaps forward", "sends a token 5 forward"],
@@ -126,12 +133,13 @@ function createNarrator({ shortNames, places, faults, rules }) {
       const name = nameTag(first);
       return phrase`${name} came first on the board, but had forfeited. Of those who did not, the winner ${reason}.`;
     }
-    if (!crossed.length) return `Nobody crossed the star in ${counted(round, "round")}. It ${squareReason}.`;
-    if (crossed.length === 1) return `It is the only one past the star, after ${counted(round, "round")}.`;
+    const rounds = counted(round, "round");
+    if (!crossed.length) return phrase`Nobody crossed the star in ${rounds}. ${it(winner)} ${squareReason}.`;
+    if (crossed.length === 1) return phrase`${it(winner)} is the only one past the star, after ${rounds}.`;
     const furthestOther = crossed.slice(1).sort((a, b) => tokens[b] - tokens[a])[0];
     const stands = tokens[furthestOther] > tokens[winner] ? "stands further on" : "crossed too";
-    const name = nameTag(furthestOther);
-    return phrase`It was first past the star. ${name} ${stands}, but had a later macaron, and so moved later.`;
+    const other = phrase`${nameTag(furthestOther)} ${stands}, but had a later macaron, and so moved later.`;
+    return phrase`${it(winner)} was first past the star. ${other}`;
   }
 
   function endCaption(event, table) {
@@ -152,7 +160,7 @@ function createNarrator({ shortNames, places, faults, rules }) {
     pass: (event, table) => [phrase`${nameTag(event.player)} passes`, explainPass(event, table)],
     draw: ({ player, card }, table) => [
       phrase`${nameTag(player)} draws ${cardInWords(card)}`,
-      `It could not beat ${topInWords(table)}.`,
+      phrase`${it(player)} could not beat ${topInWords(table)}.`,
     ],
     trick_won: (event, table) => [phrase`${nameTag(event.player)} takes the trick`, describeNextLeader(event, table)],
     out: ({ player, macaron }) => [
@@ -169,7 +177,7 @@ function createNarrator({ shortNames, places, faults, rules }) {
       phrase`${nameTag(player)} swaps squares with ${nameTag(other)}`,
       table.tokens[player] === table.tokens[other]
         ? "They were on the same square, so nothing changes."
-        : phrase`It goes from ${table.tokens[other]} to ${table.tokens[player]}.${explainArrival(player, table)}`,
+        : describeSwap(player, other, table),
     ],
     end: endCaption,
   };
@@ -181,7 +189,8 @@ function createNarrator({ shortNames, places, faults, rules }) {
         forward: "leaps forward",
         back: "falls back",
         swap: partner === undefined ? "has nobody to swap with" : phrase`swaps with\u00a0${playerMark(partner)}`,
-        bouffon: "will go last",
+        // A later player on such a square takes the last position over.
+        bouffon: player === table.hat ? "will go last" : `lands on square ${square}, but then loses the hat`,
         green: "takes the green path",
         purple: "takes the purple path",
       };

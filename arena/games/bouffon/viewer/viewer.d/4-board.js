@@ -3,6 +3,8 @@
 
 const CELL = 100;
 const MAX_CELLS = 130; // On a longer track, a cell stands for several squares.
+const TOKEN_WIDTH = 54;
+const TOKEN_SCALES = [0.96, 0.8, 0.6, 0.53, 0.53, 0.53, 0.46, 0.46]; // By the number of tokens on a cell.
 
 const squaresPerCell = (rules) => Math.ceil(rules.board.star / MAX_CELLS);
 
@@ -55,20 +57,18 @@ function createBoard(rules, players, aspectRatio) {
     ...tokens,
   );
 
-  /** Return the radius of the ring in which this many tokens stand on one cell, and the scale of those tokens. */
-  function ringFor(sharing) {
-    if (sharing === 1) return { radius: 0, scale: 1 };
-    if (sharing <= 4) return { radius: 19 + sharing * 1.5, scale: 0.76 };
-    return { radius: 31, scale: 0.56 };
-  }
-
-  /** Return the CSS transform of a token. Tokens that share a cell stand in a ring. */
+  /** Return the CSS transform of a token. Tokens that share a cell stand in one or two rows, below its label. */
   function placement(cell, index = 0, sharing = 1) {
     const [x, y] = centre(cell);
-    const { radius, scale } = ringFor(sharing);
-    const startOfRing = { 2: 0.5, 4: 0.625 }[sharing] ?? 0.75;
-    const angle = 2 * Math.PI * (index / sharing + startOfRing);
-    return `translate(${x + radius * Math.cos(angle)}px, ${y + 11 + radius * Math.sin(angle)}px) scale(${scale})`;
+    const lines = sharing > 3 ? 2 : 1;
+    const across = Math.ceil(sharing / lines);
+    const scale = TOKEN_SCALES[sharing - 1];
+    const line = Math.floor(index / across);
+    const inLine = Math.min(across, sharing - line * across);
+    const step = TOKEN_WIDTH * scale;
+    const right = ((index % across) - (inLine - 1) / 2) * step;
+    const down = 15 + (line - (lines - 1) / 2) * step;
+    return `translate(${x + right}px, ${y + down}px) scale(${scale})`;
   }
 
   /** Move the tokens to their squares. `event` is the event to highlight, or an empty object. */

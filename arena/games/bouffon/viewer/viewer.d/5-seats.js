@@ -24,8 +24,8 @@ function createSeat(player, { names, shortNames, places, faults, rules }) {
   mark.append(hat);
   const element = html("div", "seat", html("div", "who", mark, words), held, played);
   element.dataset.player = player;
-  const finalPosition = [...names.keys()].sort((a, b) => places[a] - places[b]).indexOf(player);
-  const isWinner = places[player] === 1 && !faults.some((fault) => fault.player === player);
+  const finalPosition = () => [...names.keys()].sort((a, b) => places[a] - places[b]).indexOf(player);
+  const isWinner = () => places[player] === 1 && !faults.some((fault) => fault.player === player);
 
   /** Show the longest form of the name that fits. Cutting off its end instead could make two players look alike. */
   function fitName() {
@@ -48,8 +48,8 @@ function createSeat(player, { names, shortNames, places, faults, rules }) {
 
   function update(table, race, event, over) {
     const faces = (cards, standsFor) => cards.map((card) => cardFace(card, rules, standsFor));
-    element.style.setProperty("--position", over ? finalPosition : table.order.indexOf(player));
-    element.classList.toggle("active", over ? isWinner : event.player === player);
+    element.style.setProperty("--position", over ? finalPosition() : table.order.indexOf(player));
+    element.classList.toggle("active", over ? isWinner() : event.player === player);
     hat.hidden = over || table.hat !== player;
     const square = html(
       "span",

@@ -42,7 +42,7 @@ function playerSigns(rules) {
   const joker = [cardFace(JOKER, rules), "joker", "Once played, it shows the value that it stands for."];
   return [
     ...(rules.deck.jokers ? [joker] : []),
-    [macaronPiece(1), "macaron", "Its number is the order in which the player ran out of cards."],
+    [macaronPiece(1), "macaron", "A marker whose number is the order in which the player ran out of cards."],
     [hatPiece(), "the Bouffon", "The player who is last in the order."],
   ];
 }

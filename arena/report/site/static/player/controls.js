@@ -1,17 +1,7 @@
 // Handle the buttons, keys, timeline and panels of a replay. They behave like those of a video player.
 "use strict";
 
-const openPanel = () => document.querySelector("dialog[open]");
-let isIllustrated = false;
-
-function open(id) {
-  setPlaying(false);
-  if (id === "guide" && !isIllustrated) {
-    isIllustrated = true;
-    illustrate(game.rules);
-  }
-  byId(id).showModal();
-}
+const open = setUpPanels(game.rules, () => setPlaying(false));
 
 function changeSelection(menu, steps, wraps) {
   const wanted = menu.selectedIndex + steps;
@@ -64,6 +54,7 @@ for (let tenth = 0; tenth < 10; tenth += 1) keys[tenth] = () => seek(1 + Math.ro
 function onKey(event) {
   const action = keys[event.key] ?? keys[event.key.toLowerCase()];
   if (!action || openPanel() || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === " " && event.target.closest("button")) return; // Space presses the button that has the focus.
   event.preventDefault();
   if (!(event.repeat && action === togglePlay)) action();
 }
@@ -96,18 +87,6 @@ for (const menu of [view, pace, speed]) menu.addEventListener("change", () => se
 scrub.addEventListener("input", () => seek(Number(scrub.value)));
 byId("timeline").addEventListener("pointerdown", startDrag);
 
-for (const opener of document.querySelectorAll("[data-opens]")) {
-  opener.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // The reader wants the link in a new tab.
-    event.preventDefault();
-    open(opener.dataset.opens);
-  });
-}
-for (const panel of document.querySelectorAll("dialog")) {
-  panel.addEventListener("click", ({ target }) => {
-    if (target === panel || target.closest(".close")) panel.close();
-  });
-}
 byId("link").addEventListener("click", (event) => {
   event.preventDefault();
   setPlaying(false);
@@ -115,9 +94,5 @@ byId("link").addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", onKey);
-// Firefox presses a focused button when Space comes up, even if the key was handled on its way down.
-document.addEventListener("keyup", (event) => {
-  if (event.key === " " && !openPanel()) event.preventDefault();
-});
 window.addEventListener("hashchange", followAddress);
 followAddress();

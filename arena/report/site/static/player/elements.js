@@ -10,4 +10,18 @@ function element(tag, className, ...children) {
   return node;
 }
 
-const markOf = (player) => element("span", `player-mark player-${player % 8}`, String.fromCharCode(65 + player));
+const letterOf = (player) => String.fromCharCode(65 + player);
+const markOf = (player) => element("span", `player-mark player-${player % 8}`, letterOf(player));
+
+/** Return the note that a caption gets about these forfeits, in a list that is empty if there are none. */
+function forfeitNotes(forfeits, { shortNames }) {
+  if (!forfeits.length) return [];
+  const notes = forfeits.flatMap(({ player, kind }) => [
+    markOf(player),
+    "\u00a0",
+    element("bdi", "", shortNames[player][0]),
+    ` forfeits (${kind}). `,
+  ]);
+  const ending = `The referee plays on for ${forfeits.length > 1 ? "them" : "it"} at random.`;
+  return [element("small", "forfeit-note", ...notes, ending)];
+}

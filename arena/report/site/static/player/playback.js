@@ -4,14 +4,19 @@
 const MOVE_MS = 900;
 const ROUND_MS = 3000;
 
-const { pool, whole, usual, views, forecasts, turningPoints, ...game } = JSON.parse(byId("replay").textContent);
+const { pool, whole, usual, views, forecasts, turningPoints, costlyChoices, log, ...game } = JSON.parse(
+  byId("replay").textContent,
+);
 const [scrub, speed, view, pace, caption] = ["scrub", "speed", "view", "pace", "caption"].map(byId);
 const viewer = createViewer(byId("stage"), game);
 const lastMove = Math.max(1, whole.length);
 const roundStarts = whole.flatMap((index, at) => (at === 0 || viewer.startsRound(pool[index]) ? [at + 1] : []));
-const roundEnds = [...roundStarts.slice(1).map((start) => start - 1), lastMove];
+// If the last event only announces the result, the last round ends just before it, and is summed up there.
+const lastRoundEnd = viewer.announcesResult?.(pool[whole.at(-1)]) ? [lastMove - 1] : [];
+const roundEnds = [...roundStarts.slice(1).map((start) => start - 1), ...lastRoundEnd, lastMove];
 const positionOf = (at) => (100 * Math.max(0, at - 1)) / Math.max(1, lastMove - 1);
 const outlook = forecasts.length ? createOutlook({ ...game, forecasts, turningPoints }, positionOf, stopAt) : null;
+const logList = log.length ? createLog(log, stopAt) : null;
 
 let move = 1; // This is the number of events that have happened.
 let isPlaying = false;
@@ -29,7 +34,7 @@ function show(wanted) {
   move = clamp(wanted, 1, lastMove);
   const round = roundStarts.findLastIndex((start) => start <= move);
   const wholeRound = byRounds() && roundEnds.includes(move);
-  const since = wholeRound ? (roundEnds[round - 1] ?? 0) : move - 1;
+  const since = wholeRound ? (roundEnds.findLast((end) => end < move) ?? 0) : move - 1;
   const viewOverrides = watcher() === null ? {} : { ...usual, ...views[watcher()] };
   const events = whole.slice(0, move).map((index, at) => pool[viewOverrides[at] ?? index]);
   const animateMs = isStep ? (0.7 * MOVE_MS) / speed.value : 0;
@@ -37,9 +42,10 @@ function show(wanted) {
   const forfeits = game.faults.filter(
     (fault) => clamp(fault.event, 1, lastMove) > since && Math.min(fault.event, lastMove) <= move,
   );
-  caption.replaceChildren(narration, ...forfeitNotes(forfeits));
+  caption.replaceChildren(narration, ...forfeitNotes(forfeits, game), ...choiceNotes());
   caption.classList.toggle("empty", !caption.textContent);
   outlook?.update(move, since, watcher());
+  logList?.update(move, since, watcher());
   scrub.value = move;
   scrub.setAttribute("aria-valuetext", `Move ${move} of ${lastMove}, in round ${round + 1}`);
   byId("timeline").style.setProperty("--at", `${positionOf(move)}%`);
@@ -47,22 +53,15 @@ function show(wanted) {
   setAddress(address());
 }
 
-function forfeitNotes(forfeits) {
-  if (!forfeits.length) return [];
-  const notes = forfeits.flatMap(({ player, kind }) => [
-    markOf(player),
-    "\u00a0",
-    element("bdi", "", game.shortNames[player][0]),
-    ` forfeits (${kind}). `,
-  ]);
-  return [
-    element(
-      "small",
-      "forfeit-note",
-      ...notes,
-      `The referee plays on for ${forfeits.length > 1 ? "them" : "it"} at random.`,
-    ),
-  ];
+/** Describe a costly choice, just before it is made and just after. */
+function choiceNotes() {
+  const shown = costlyChoices.filter((choice) => [choice.move, choice.move + 1].includes(move));
+  return shown.map(({ player, move: before, played, better, adviser, cost }) => {
+    const verb = move === before ? "is about to choose" : "chose";
+    const gain = cost === null ? "" : `. That is worth about ${(100 * cost).toFixed(1)} points more, out of 100`;
+    const text = ` ${verb}: ${played}. The bot ${adviser} would choose: ${better}${gain}.`;
+    return element("small", "choice-note", markOf(player), text);
+  });
 }
 
 /** Play or pause. This also restarts the timer, so that the current move is shown for its full time. */
@@ -96,8 +95,8 @@ function togglePlay() {
 
 function followAddress() {
   const parameters = new URLSearchParams(location.hash.slice(1));
-  const wantedView = parameters.get("view");
-  view.value = [...view.options].some((option) => option.value === wantedView) ? wantedView : "";
+  const wantedView = parameters.get("view")?.toUpperCase();
+  view.value = [...views.keys()].find((player) => [String(player), letterOf(player)].includes(wantedView)) ?? "";
   pace.value = parameters.get("pace") === "rounds" ? "rounds" : "moves";
   stopAt(parseInt(parameters.get("move"), 10) || 1);
 }
