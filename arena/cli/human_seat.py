@@ -1,28 +1,23 @@
 """Let the person at the terminal play a game against bots, for `arena play`."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from itertools import cycle, islice
 
 from arena.cli.progress_display import ProgressDisplay
 from arena.cli.terminal import print_lines
 from arena.common import seeds
-from arena.common.errors import ArenaError
+from arena.common.errors import ArenaError, InputError
 from arena.common.types import Json
 from arena.games.interface import Game
 from arena.games.registry import blaming_game, check_seats
 from arena.league.setup import Setup
+from arena.practice.local_game import HUMAN, admit_opponents
+from arena.practice.opponents import default_opponents
 from arena.referee.game import play_game
-from arena.referee.process_seat import ProcessSeat
-from arena.sdk.builtin import PREFIX, builtin_bots
 from arena.submissions.building.cache_cleanup import using_cache
-from arena.submissions.named_bots import find_bots_at_paths
-from arena.tournament.admission import admit_all
-from arena.tournament.workers.jobs import command_for
-from arena.tournament.workers.pool import InlinePool
 from arena.workbench.narration import narrate_result
 
-_DEFAULT_OPPONENT_COUNT = 3
 _MENU_WIDTH = 78
 
 
@@ -34,19 +29,18 @@ class _PlayerQuitError(ArenaError):
 def play_in_person(references: Sequence[str], setup: Setup, seed: int | None) -> None:
     """Play one game between the person and these bots. If no bots are given, use built-in bots."""
     game = setup.game.load()
-    if not references:
-        opponent_count = max(game.min_players - 1, min(_DEFAULT_OPPONENT_COUNT, game.max_players - 1))
-        references = [PREFIX + name for name in islice(cycle(builtin_bots(game)), opponent_count)]
+    if HUMAN in references and not os.path.exists(HUMAN):
+        raise InputError("Several people can share a screen only in a browser. Add --web.")
+    references = references or default_opponents(game)
     check_seats(game, len(references) + 1)
-    bots = find_bots_at_paths(references, setup)
     secret = seeds.new_short_seed() if seed is None else seed
     with ProgressDisplay(quiet=True) as display:
-        bots, conditions = admit_all(InlinePool(), bots, setup, secret, display)
-    names = ["Player", *(bot.name for bot in bots)]
+        opponents = admit_opponents(references, setup, display)
+    names = ["Player", *(opponent.name for opponent in opponents)]
     print_lines(f"{game.title or game.name}: you are Player, against {', '.join(names[1:])}.")
     print_lines("Type the number of your choice, or q to leave. When there is no choice, the move is made for you.")
     with ExitStack() as cleanup:
-        seats = [ProcessSeat.for_command(command_for(bot, conditions), game, setup.limits) for bot in bots]
+        seats = [opponent.new_seat() for opponent in opponents if opponent.new_seat]
         for seat in seats:
             cleanup.enter_context(closing(seat))
         try:

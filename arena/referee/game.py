@@ -1,6 +1,6 @@
 """Play one game between seats, and handle the forfeits."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Protocol
@@ -54,14 +54,9 @@ def play_game(
     `GameInProgress.decisions`.
     """
     in_progress = GameInProgress(game, seats, game_seeds, watch)
-    current_seats = in_progress.seats  # A forfeit replaces a seat in this list.
-    choose = in_progress.choices.append
-    for player, view, events, legal in in_progress.decisions(only_to_send):
-        try:
-            choose(current_seats[player].turn(view, events, legal))
-        except BotFault as fault:
-            in_progress.forfeit(player, fault, len(in_progress.state.events))
-            choose(current_seats[player].turn(view, events, legal))
+    choose, ask = in_progress.choices.append, in_progress.ask
+    for decision in in_progress.decisions(only_to_send):
+        choose(ask(decision))
     return in_progress.finish()
 
 
@@ -80,7 +75,7 @@ class GameInProgress:
         self._seeds = game_seeds
         self._next_event = [0] * len(seats)
         """For each player, this is the index of the first event that they have not been sent."""
-        self._faults: dict[int, Fault] = {}
+        self.faults: dict[int, Fault] = {}
         secret, deal, _ = game_seeds
         with blaming_game(game.name):
             self.state = game.start(len(seats), seeds.game_seed(secret, deal))
@@ -94,11 +89,12 @@ class GameInProgress:
             except BotFault as fault:
                 self.forfeit(player, fault, 0)
 
-    def decisions(self, only_to_send: bool) -> Iterator[Decision]:
+    def decisions(self, only_to_send: bool, always_asked: Container[int] = ()) -> Iterator[Decision]:
         """Yield each decision that has more than one legal action, and play the forced moves in between.
 
         Append the answer to `choices` before asking for the next decision. With `only_to_send`, a view is only fit to
-        be encoded as JSON, and may not be a dict.
+        be encoded as JSON, and may not be a dict. The forced moves of the players in `always_asked` are yielded too,
+        with no events. They take no answer.
         """
         state = self.state
         next_event = self._next_event
@@ -109,6 +105,8 @@ class GameInProgress:
             while (player := state.player) is not None:
                 legal = state.legal()
                 if len(legal) == 1:
+                    if player in always_asked:
+                        yield player, view_of(player), [], legal
                     state.apply(legal[0])
                     continue
                 if not legal:
@@ -119,15 +117,24 @@ class GameInProgress:
                 next_event[player] = len(state.events)
                 state.apply(legal[choices[-1]])
 
+    def ask(self, decision: Decision) -> int:
+        """Return the choice of the deciding player's seat. If its bot faults, it forfeits and a stand-in chooses."""
+        player, view, events, legal = decision
+        try:
+            return self.seats[player].turn(view, events, legal)
+        except BotFault as fault:
+            self.forfeit(player, fault, len(self.state.events))
+            return self.seats[player].turn(view, events, legal)
+
     def forfeit(self, player: int, fault: BotFault, event: int) -> None:
         """Record the player's fault, and replace their seat with one that plays at random."""
-        self._faults[player] = Fault(player, fault.kind, fault.detail, event, len(self.choices))
+        self.faults[player] = Fault(player, fault.kind, fault.detail, event, len(self.choices))
         self.seats[player] = _StandIn(seeds.stand_in_seed(self._seeds.secret, self._seeds.deal, player))
 
     def finish(self) -> PlayedGame:
         """Send the result to every seat, and return it. Call this when there are no more decisions."""
         with blaming_game(self._game.name):
-            places = places_with_forfeits(self.state.places(), self._faults)
+            places = places_with_forfeits(self.state.places(), self.faults)
             if len(places) != len(self._next_event):
                 raise ValueError(f"it gives {len(places)} places for {len(self._next_event)} players")
             last_events = [
@@ -135,7 +142,7 @@ class GameInProgress:
             ]
         for seat, events in zip(self.seats, last_events, strict=True):
             seat.game_end(places[:], events)
-        faults = [self._faults[player] for player in sorted(self._faults)]
+        faults = [self.faults[player] for player in sorted(self.faults)]
         return PlayedGame(places, faults, self.state.events, self.choices)
 
 

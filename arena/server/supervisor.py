@@ -15,6 +15,7 @@ from arena.common.progress import Progress, ProgressListener, progress_note
 from arena.server import jobs
 from arena.server.check_turns import Places
 from arena.server.competition import CLOSING, OPEN, Competition
+from arena.server.practice_games import PracticeGames
 from arena.tournament.run import RunOptions
 
 LADDER = "ladder"
@@ -132,16 +133,19 @@ class Supervisor:
         self._listener = listener
         self._max_job_workers = jobs.max_running_jobs(Places.of_this_host())
         self.processes = {name: SupervisedProcess(name) for name in (LADDER, FINAL, PUBLISHER)}
+        self.practice = PracticeGames(competition)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._supervise, daemon=True)
 
     def __enter__(self) -> "Supervisor":
+        self.practice.start()
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
+        self.practice.stop()
         for process in self.processes.values():
             process.ask_to_stop()
         for process in self.processes.values():

@@ -134,7 +134,9 @@ class InProcessServer(Server):
         self.competition.database.set_fact("address", listen_address.public_url(self.port))
         self._log.append(first_link(self.competition) or "")
         self._played = self._published = None
-        self.app = create_app(self.competition, Supervisor(self.competition, options, self._log_note), self._log_note)
+        supervisor = Supervisor(self.competition, options, self._log_note)
+        self._cleanup.callback(supervisor.practice.stop)
+        self.app = create_app(self.competition, supervisor, self._log_note)
         waitress = create_waitress_server(
             socket,
             self._handle_request,

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from arena.server.web import sign_in_limit
+from arena.server.web.context import MAX_FAILED_SIGN_INS
 from tests.server.servers import InProcessServer
 from tests.server.support import ROSTER, WORKS, Person, class_league, from_now, link_in, text_of
 from tests.support import cli, write
@@ -150,9 +150,9 @@ def test_a_used_link_leads_to_ones_own_page_and_holds_up_no_classmate(tmp_path):
     with InProcessServer(class_league(tmp_path)) as server:
         used, fresh = (server.accounts("add", name)["link"] for name in ("Cy Poe", "Di Moe"))
         cy, path = Person(server).sign_in(used), used.removeprefix(server.url)
-        for _ in range(sign_in_limit.MAX_FAILURES):
+        for _ in range(MAX_FAILED_SIGN_INS):
             assert cy.get(path).url.endswith("/me") and cy.post(path).url.endswith("/me")
-        for status in [403] * sign_in_limit.MAX_FAILURES + [429]:
+        for status in [403] * MAX_FAILED_SIGN_INS + [429]:
             server.visitor().get(path, status)
         assert "Di Moe" in Person(server).sign_in(fresh).text("/me")
 

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.server import rate_limit
 from arena.server.errors import RequestRefusedError
-from arena.server.web import sign_in_limit
 from tests.server.servers import InProcessServer
 from tests.server.support import CRASHES, WORKS, class_league
 from tests.support import bot_source, cli, write, zipped
@@ -134,18 +134,19 @@ def test_the_upload_rate_is_per_team_and_survives_a_restart_and_failed_sign_ins_
     student.send()
 
 
-def test_failed_sign_ins_are_forgotten_after_a_minute(monkeypatch):
+def test_a_rate_limit_holds_for_each_sender_and_forgets_after_its_window(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: 100.0)
-    monkeypatch.setattr(sign_in_limit, "time", clock)
-    limiter = sign_in_limit.SignInLimiter()
-    for _ in range(sign_in_limit.MAX_FAILURES):
-        limiter.record_failure("127.0.0.1")
+    monkeypatch.setattr(rate_limit, "time", clock)
+    limit = rate_limit.RateLimit(3, 60, "Too many.")
+    for _ in range(3):
+        limit.count("127.0.0.1")
     clock.monotonic = lambda: 159.0
-    with pytest.raises(RequestRefusedError) as refusal:
-        limiter.require_attempt_left("127.0.0.1")
+    with pytest.raises(RequestRefusedError, match=r"Too many\. Try again in 1 second") as refusal:
+        limit.count("127.0.0.1")
     assert refusal.value.retry_after == 1
+    limit.count("127.0.0.2")
     clock.monotonic = lambda: 160.0
-    limiter.require_attempt_left("127.0.0.1")
+    limit.count("127.0.0.1")
 
 
 def test_no_header_sets_the_time_of_arrival(student):

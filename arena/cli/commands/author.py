@@ -1,7 +1,11 @@
 """Define the commands for a bot's author: `new`, `check`, `match` and `play`."""
 
+import signal
 import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +15,9 @@ from arena.cli.commands.check_model import check_model
 from arena.cli.commands.compare import compare
 from arena.common.errors import InputError
 from arena.submissions.languages import KIT_LANGUAGES
+
+if TYPE_CHECKING:
+    from arena.league.setup import Setup
 
 
 @click.command()
@@ -106,22 +113,61 @@ def match(
 
 @click.command()
 @click.argument("bots", metavar="[BOT]...", nargs=-1)
+@click.option("--web", is_flag=True, help="Play in a browser, with hints and an explanation of each rule.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="With --web.  [default: a free one]")
 @options.seed
 @options.league
 @options.game
 @options.no_sandbox
-def play(bots: tuple[str, ...], seed: int | None, league: Path | None, game: str | None, no_sandbox: bool) -> None:
+def play(
+    bots: tuple[str, ...],
+    web: bool,
+    port: int | None,
+    seed: int | None,
+    league: Path | None,
+    game: str | None,
+    no_sandbox: bool,
+) -> None:
     """Play against bots yourself, to learn the game.
+
+    With --web, `human` as a BOT seats another person at the same screen. The same command goes on with an unfinished
+    game.
 
     \b
     Examples:
-      arena play
-      arena play my_bot builtin:search
+      arena play --web
+      arena play my_bot builtin:expert --web
+      arena play human human --web
+      arena play my_bot
     """
-    from arena.cli.human_seat import play_in_person
     from arena.league.loader import load_setup
 
-    play_in_person(bots, load_setup(league, game)[0].with_restrictions(not no_sandbox), seed)
+    if port is not None and not web:
+        raise InputError("--port is where --web serves its page. Add --web, or leave it out.")
+    setup = load_setup(league, game)[0].with_restrictions(not no_sandbox)
+    if web:
+        _play_in_browser(bots, setup, seed, port or 0)
+    else:
+        from arena.cli.human_seat import play_in_person
+
+        play_in_person(bots, setup, seed)
+
+
+def _play_in_browser(bots: Sequence[str], setup: "Setup", seed: int | None, port: int) -> None:
+    from arena.cli.progress_display import ProgressDisplay
+    from arena.cli.terminal import print_lines
+    from arena.practice.local_game import local_server
+
+    with ExitStack() as stack:
+        with ProgressDisplay(quiet=True) as display:
+            server = stack.enter_context(local_server(bots, setup, seed, port, display))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):  # From here on, Ctrl-C is the normal way to stop.
+            print_lines(
+                "Open this address in your browser:", f"  {server.address}", "Ctrl-C stops arena. Your game is saved."
+            )
+            sys.stdout.flush()
+            server.run()
 
 
 COMMANDS = [new, check, match, compare, play, check_model]

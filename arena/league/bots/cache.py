@@ -21,7 +21,7 @@ MIN_FREE_BYTES = 32 * MB
 """A bot that is larger than this must leave at least this much disk space free."""
 
 # These are all created at once, so that none is still missing after a build has filled the disk.
-_SUBFOLDERS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments", "weights")
+_SUBFOLDERS = ("sources", "builds", "sdk", "empty", "comparisons", "downloads", "environments", "weights", "games")
 
 
 def cache_folder(subfolder: str = "") -> Path:

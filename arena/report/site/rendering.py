@@ -10,6 +10,12 @@ from arena.common.text import format_count, printable
 
 STATIC = Path(__file__).with_name("static")
 
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
+)
+"""A server sends its pages with this policy, so they have no inline scripts or styles."""
+
 _TEMPLATES = Path(__file__).with_name("templates")
 _NO_VALUE = "\N{EN DASH}"
 

@@ -148,8 +148,7 @@ def _bearer_token() -> str | None:
 def _account_from_token(secret: str) -> Account:
     if account := tokens.account_for_secret(current_competition().database, secret, tokens.TOKEN):
         return account
-    current_site().sign_in_limiter.require_attempt_left(client_address())
-    current_site().sign_in_limiter.record_failure(client_address())
+    current_site().failed_sign_ins.count(client_address())
     raise RequestRefusedError(
         "That token is not valid here: it may have been reset. Get a new one on your page.", HTTPStatus.UNAUTHORIZED
     )

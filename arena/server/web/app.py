@@ -15,6 +15,7 @@ from werkzeug.routing import IntegerConverter
 from arena.common.errors import EngineError, as_arena_error
 from arena.common.progress import ProgressListener, progress_note
 from arena.league.bots.tree import MAX_FILES
+from arena.report.site.rendering import CONTENT_SECURITY_POLICY
 from arena.server.competition import Competition
 from arena.server.errors import RequestRefusedError
 from arena.server.supervisor import Supervisor
@@ -26,6 +27,7 @@ from arena.server.web.game_archive import GameArchive
 from arena.server.web.http_server import MAX_FORM_BYTES
 from arena.server.web.pages import (
     own_account,
+    practice,
     projector,
     public,
     sign_in,
@@ -35,13 +37,10 @@ from arena.server.web.pages import (
     team,
     versions,
 )
-from arena.server.web.sign_in_limit import SignInLimiter
 
-CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "frame-src 'self'; frame-ancestors 'self'; form-action 'self'; base-uri 'none'"
-)
-
+_MODULES_WITH_ROUTES = (
+    public, projector, sign_in, own_account, team, versions, practice, staff, staff_accounts, staff_final, api,
+)  # fmt: skip
 _ERROR_TITLES = {
     401: "Sign in",
     403: "Not allowed",
@@ -81,13 +80,13 @@ def create_app(competition: Competition, supervisor: Supervisor, listener: Progr
     app.url_map.converters["int"] = _ShortIntegerConverter
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["arena"] = SiteState(
-        competition, supervisor, GameArchive(competition), SignInLimiter(), FormGuard(competition.database), listener
+        competition, supervisor, GameArchive(competition), FormGuard(competition.database), listener
     )
     CSRFProtect(app)
     app.before_request(access.check_access)
     app.after_request(_add_security_headers)
     app.register_error_handler(Exception, _error_response)
-    for module in (public, projector, sign_in, own_account, team, versions, staff, staff_accounts, staff_final, api):
+    for module in _MODULES_WITH_ROUTES:
         app.register_blueprint(module.routes)
     return app
 

@@ -14,14 +14,20 @@ from arena.common.progress import ProgressListener
 from arena.referee.logs import readable_parts
 from arena.report.site.rendering import render
 from arena.server.competition import Competition
+from arena.server.rate_limit import RateLimit
 from arena.server.staff_log import record_action
 from arena.server.supervisor import Supervisor
 from arena.server.toolchains import ToolchainCheck
 from arena.server.web.forms import FormGuard
 from arena.server.web.game_archive import GameArchive
-from arena.server.web.sign_in_limit import SignInLimiter
 
 TEMPLATES = Path(__file__).with_name("templates")
+MAX_FAILED_SIGN_INS = 10
+
+
+def _sign_in_limit() -> RateLimit:
+    # The wait is short, because a whole class may share one address.
+    return RateLimit(MAX_FAILED_SIGN_INS, 60, "Too many sign-ins have failed from your address.")
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,10 @@ class SiteState:
     competition: Competition
     supervisor: Supervisor
     archive: GameArchive
-    sign_in_limiter: SignInLimiter
     form_guard: FormGuard
     listener: ProgressListener
+    failed_sign_ins: RateLimit = field(default_factory=_sign_in_limit)
+    """These are counted for each network address."""
     toolchains: ToolchainCheck = field(default_factory=ToolchainCheck)
 
 

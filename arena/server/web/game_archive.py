@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arena.practice.pages import PracticePages
 from arena.referee.logs import GameLogs
 from arena.report.aliases import Aliases
 from arena.report.games import GamePublisher
@@ -29,6 +30,11 @@ class GameArchive:
         self.heading = GamePublisher(store, self.names()).heading
         self._replays = ReplayRenderer(self.heading)
         self.assets = site_assets(self._replays)
+        self.practice_pages = None
+        if self.heading.game:
+            self.game_spec = store.game_spec()
+            self.practice_pages = PracticePages(self.heading.league, self.heading.game)
+            self.assets |= self.practice_pages.assets
         self.guide_page = self._replays.guide_page()
 
     def names(self) -> Aliases:

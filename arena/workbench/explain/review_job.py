@@ -33,9 +33,6 @@ Statistics = dict[str, tuple[float, float]]
 
 _SAMPLES_PER_DIFFERENCE = 1
 """Every difference gets this many samples, which is enough for a mean over many differences."""
-_SAMPLES_PER_EXAMPLE = 40
-_GAMES_PER_EXAMPLE_CANDIDATE = 5
-"""For every so many games, one of the most costly differences becomes a candidate for an example."""
 
 
 class RecordedGame(NamedTuple):
@@ -99,6 +96,9 @@ class ReviewGames:
     luck_weights: bytes | None
     bots: Sequence[BotSpec] = ()
     """This holds the other bot. It is empty if the other bot is the coach's adviser, which runs in-process."""
+    candidates_per_game: float = 0.2
+    """For each game, this many of the most costly differences become candidates for an example."""
+    samples_per_candidate: int = 40
 
     def run(self) -> list[GameReview]:
         game = self.conditions.game.load()
@@ -139,13 +139,13 @@ class ReviewGames:
             difference.cost = cost
         guesses = coach.guess_costs([query for _, query in queries], seed)
         costliest_first = sorted(range(len(queries)), key=lambda index: -guesses[index])
-        candidate_count = ceil(len(self.games) / _GAMES_PER_EXAMPLE_CANDIDATE)
+        candidate_count = ceil(round(len(self.games) * self.candidates_per_game, 6))
         candidates = [queries[index] for index in costliest_first[:candidate_count]]
         # Each sample is asked for by itself, because their spread tells whether the cost is clear.
-        repeated = [query for _, query in candidates for _ in range(_SAMPLES_PER_EXAMPLE)]
-        samples = np.reshape(coach.costs(repeated, 1, seed + 1, hidden=False), (-1, _SAMPLES_PER_EXAMPLE))
+        repeated = [query for _, query in candidates for _ in range(self.samples_per_candidate)]
+        samples = np.reshape(coach.costs(repeated, 1, seed + 1, hidden=False), (-1, self.samples_per_candidate))
         for (difference, _), own_samples in zip(candidates, samples, strict=True):
-            difference.fair_cost = estimate_mean(own_samples, range(_SAMPLES_PER_EXAMPLE))
+            difference.fair_cost = estimate_mean(own_samples, range(self.samples_per_candidate))
 
 
 def load_coach(game: Game, seats: int, luck_weights: bytes | None) -> Coach | None:

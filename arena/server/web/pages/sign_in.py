@@ -63,8 +63,7 @@ def _record_invalid_link() -> RequestRefusedError:
 
     A valid link is never held up, because a whole class may share one address.
     """
-    current_site().sign_in_limiter.require_attempt_left(client_address())
-    current_site().sign_in_limiter.record_failure(client_address())
+    current_site().failed_sign_ins.count(client_address())
     return RequestRefusedError(
         "This link has been used, has expired, or is not whole. Where you are signed in, your page gives you another. "
         "Or ask your teacher for a new one.",
