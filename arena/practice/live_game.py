@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import NamedTuple, cast
 
 from arena.common.limits import Limits
@@ -84,7 +85,8 @@ class LiveGame:
     def hint(self) -> int:
         assert self.turn is not None
         _, player, view, legal = self.turn
-        return self._hint_seat(player).choose(view, legal) if len(legal) > 1 else 0
+        # The bot gets a copy, because it may change the view that the person is shown.
+        return self._hint_seat(player).choose(deepcopy(view), legal) if len(legal) > 1 else 0
 
     def close(self) -> None:
         for seat in self._processes.values():

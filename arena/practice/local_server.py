@@ -6,8 +6,10 @@ other web sites, cannot use it. The key is not put in a cookie, because a browse
 
 import hmac
 import json
+import os
 import queue
 import secrets
+import socket
 import sys
 import threading
 from collections.abc import Callable
@@ -39,13 +41,17 @@ class LocalServer(ThreadingTCPServer):
     """
 
     daemon_threads = True
-    allow_reuse_address = sys.platform != "win32"  # On Windows it would let two programs share the port.
 
     def __init__(self, table: PracticeTable, pages: PracticePages, port: int) -> None:
         try:
-            super().__init__((_HOST, port), _Handler)
+            listening = socket.create_server((_HOST, port))
         except OSError as error:
-            raise HostError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
+            raise HostError(
+                f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another --port."
+            ) from None
+        super().__init__(listening.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = listening  # This one has the options with which each system lets a restart take the same port.
         self.table, self.pages = table, pages
         self.key = secrets.token_urlsafe(16)
         self.hosts = [f"{name}:{self.server_address[1]}".removesuffix(":80") for name in (_HOST, "localhost")]

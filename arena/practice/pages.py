@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from arena.games.interface import Game
+from arena.games.registry import blaming_game
 from arena.practice.opponents import Opponents, default_opponents, hint_bot
 from arena.practice.saved_game import MAX_NAME_LENGTH, SavedGame
 from arena.report.site.assets import TEXT_VIEWER, join_files, join_scripts, read_viewer_files
@@ -24,7 +25,8 @@ def is_played_as_text(game: Game) -> bool:
 class PracticePages:
     def __init__(self, title: str, game: Game) -> None:
         self.game = game
-        self._heading = Heading(title, game.title or game.name, game, measures_luck=game.luck_model() is not None)
+        with blaming_game(game.name):
+            self._heading = Heading(title, game.title or game.name, game, measures_luck=game.luck_model() is not None)
         self.replays = ReplayRenderer(self._heading)
         folder = TEXT_VIEWER if is_played_as_text(game) else Path(game.viewer or "")
         files = read_viewer_files(folder, "viewer", title) | read_viewer_files(folder, "play", title)

@@ -18,6 +18,8 @@ from arena.tournament.luck import prepare_luck
 from arena.workbench.explain.review_job import GameReview, RecordedGame, ReviewGames, load_coach
 
 _CANDIDATES = 6
+_MAX_QUICK_SEATS = 4
+"""A larger table takes much longer to review, so it gets half as many candidates."""
 _SAMPLES_PER_CANDIDATE = 120
 _MAX_COSTLY_CHOICES = 3
 _MIN_COST = 0.005
@@ -53,7 +55,8 @@ def _compare_choices(setup: Setup, saved: SavedGame, player: int, weights: bytes
     first_forfeit = min((fault.decision for fault in saved.faults), default=None)
     recorded = RecordedGame(saved.seeds.deal, player, len(saved.players), events, choices, first_forfeit, saved.seeds)
     conditions = conditions_for(setup, saved.seeds.secret, sandbox=False)  # Only a built-in bot plays, in-process.
-    [review] = ReviewGames([recorded], conditions, weights, (), _CANDIDATES, _SAMPLES_PER_CANDIDATE).run()
+    candidates = _CANDIDATES if recorded.players <= _MAX_QUICK_SEATS else _CANDIDATES // 2
+    [review] = ReviewGames([recorded], conditions, weights, (), candidates, _SAMPLES_PER_CANDIDATE).run()
     return review
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import arena
 from arena.report.site import pages
 from arena.results.store.reader import StoreReader
 from tests.report.leagues import overflows
@@ -149,3 +150,21 @@ def test_the_headings_stay_visible(page, kinds, size):
     page.goto(kinds["large"])
     page.locator("#leaderboard tbody tr").nth(45).scroll_into_view_if_needed()
     assert page.locator("#leaderboard [data-key=score]").bounding_box()["y"] == pytest.approx(0, abs=5)
+
+
+@pytest.mark.parametrize("size", [PHONE, PROJECTOR])
+def test_a_link_that_picks_a_low_rank_brings_its_row_into_view(page, leagues, kinds, size):
+    name = arena.load(leagues["large"].folder).standings()[51]["bot"]
+    page.set_viewport_size(size)
+    page.goto(f"{kinds['large']}#pick={name}")
+    row, bar = page.locator("tr.picked").bounding_box(), page.locator("#pick").bounding_box()
+    assert 0 < row["y"] < row["y"] + row["height"] <= bar["y"] < size["height"]
+    assert f"{name} has rank 52." in page.inner_text("#pick") and not overflows(page)
+
+
+def test_forfeits_lead_the_page_of_a_bot(page, leagues):
+    row = next(row for row in arena.load(leagues["alike"].folder).standings() if row["faults"])
+    page.goto(page_of(leagues["alike"], row["bot"]))
+    first = page.inner_text("main > section")
+    assert first.startswith(f"It forfeited {row['faults']} of its {row['games']} games")
+    assert "It stopped during a game." in first

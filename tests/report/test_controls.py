@@ -131,3 +131,13 @@ def test_dragging_holds_the_game_and_then_it_plays_on(page, alike, tmp_path):
     page.mouse.up()
     page.clock.run_for(2500)
     assert current_move(page) > held
+
+
+def test_space_presses_the_button_that_has_the_focus(replay):
+    tab_to(replay, "[data-opens=result]")
+    replay.keyboard.press("Space")
+    assert replay.evaluate(OPEN_PANELS) == ["result"]
+    replay.keyboard.press("Escape")
+    tab_to(replay, "#forward")
+    replay.keyboard.press("Space")
+    assert (current_move(replay), replay.evaluate(IS_PLAYING)) == (2, False)

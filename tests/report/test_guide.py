@@ -18,7 +18,7 @@ RULE_CHANGES = [
     ({"must_beat": False}, "you do so or pass"),
     ({"trick": "until_all_pass"}, "until all have passed"),
     ({"returned_cards": "bottom"}, "go under it"),
-    ({"orphan_lead": "last_position"}, "the last in the order who has cards"),
+    ({"orphan_lead": "last_position"}, "the last player in the order who has cards"),
     ({"board": {"star": 9999}}, "on square 9999."),
     ({"max_tricks": 3}, "stops after 3 tricks"),
     ({"max_rounds": 5}, "after 5 rounds"),
@@ -82,3 +82,9 @@ def test_it_is_one_click_from_every_page(page, classroom):
         page.get_by_text("past the star, on square 23.").wait_for()
         page.locator(".picture .track").wait_for()
         assert page.locator(".guide-sections").get_by_role("heading", name="Turning points").is_visible()
+
+
+def test_the_guide_says_who_wins_a_trick_and_when_a_round_ends_and_defines_a_macaron_before_using_it():
+    text = " ".join(f"{heading}. {text}" for heading, text in Bouffon({}).how_to_play())
+    assert "the highest play wins the trick" in text and "The round ends as soon as only one player" in text
+    assert text.lower().index("macaron") == text.index("macaron: a marker")

@@ -56,7 +56,7 @@ def test_picking_a_row_and_the_bots_page_say_who_is_ahead_close_and_behind(page,
         "lower": BEHIND,
     }
     assert cell_texts(page, ".verdict") == expected
-    assert page.inner_text("#pick p") == f"Against Chloé: 1 {AHEAD} 2 {CLOSE} 2 {BEHIND}"
+    assert page.inner_text("#pick p") == f"Chloé has rank 3. 1 is {AHEAD} of it 2 are {CLOSE} 2 are {BEHIND} it"
     page.click("button:text('Bot')")
     page.reload()
     assert cell_texts(page, ".verdict") == expected

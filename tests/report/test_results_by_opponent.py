@@ -1,6 +1,7 @@
 """Test the marks of the heat map, a bot's results by opponent, and the games that it lost."""
 
 import re
+from collections import Counter
 
 import pytest
 
@@ -125,3 +126,25 @@ def test_every_bot_keeps_a_loss_at_each_size_when_the_allowance_is_gone(page, tm
     kept = len([*(store.folder / "report/games").iterdir()])
     monkeypatch.undo()
     assert kept < len([*(arena.write_report(store.folder, review=0).index.parent / "games").iterdir()])
+
+
+def test_a_cell_that_looks_strong_but_is_not_marked_says_why(page, tmp_path):
+    games_of_pair = Counter()
+
+    def performance(name, players, rng):
+        """Let "steady" lose every fifth game to "weak", and "moody" lose as many, but one table after another."""
+        if "weak" not in players or name not in ("steady", "moody"):
+            return rng.random()
+        games_of_pair[name] += 1
+        loses = games_of_pair[name] % 5 == 0 if name == "steady" else games_of_pair[name] <= 32
+        return -1 if loses else 2
+
+    store = scripted(tmp_path, ["steady", "moody", "weak", "a", "b", "c"], performance, games=800)
+    page.goto(address(store))
+    steady, moody = heat_cell(page, "steady", "weak"), heat_cell(page, "moody", "weak")
+    assert steady.inner_text() == moody.inner_text() == "80"
+    assert "ahead" in steady.get_attribute("class") and "doubted" in moody.get_attribute("class")
+    moody.click()
+    assert re.search("Luck could explain .* because the result depends a lot on the table", page.inner_text("#meeting"))
+    page.goto(page_of(store, "moody"))
+    assert "its tables differ" in page.inner_text("#opponents td.doubted")

@@ -187,7 +187,7 @@ def test_a_round_that_is_cut_short_says_so(show):
 def test_round_by_round_stops_once_in_each_round_after_its_moves(page, show):
     rules = {"board": CROWDED | {"star": 30}}
     game = random_game(rules, 5, 0)
-    stops = [index for index, event in enumerate(game.events) if event["type"] == "deal"][1:]
+    stops = [index for index, event in enumerate(game.events) if event["type"] in ("deal", "end")][1:]
     page.clock.install(time=0)
     read = show(rules, game, "#pace=rounds")
     page.clock.pause_at(3600)
@@ -207,3 +207,31 @@ def test_round_by_round_stops_once_in_each_round_after_its_moves(page, show):
         assert shown["caption"].startswith(f"Round {number}: {player_label(first)} takes the first macaron")
         assert shown["caption"].count("used up") == landings - triggered
         assert shown["caption"].count("swaps with") == sum(event["type"] == "swap" for event in events)
+
+
+def test_only_the_last_player_on_a_go_last_square_is_said_to_go_last(show):
+    rules = {"board": {"star": 12, "squares": dict.fromkeys(range(1, 5), "bouffon")}, "max_rounds": 1}
+    game = random_game(rules, 4, 0)
+    triggers = [event for event in game.events if event["type"] == "square"]
+    [shown] = show(rules, game, "#pace=rounds")(len(game.events) - 1)
+    assert len(triggers) == 4 and shown["caption"].count("will go last") == 1
+    assert f"{'ABCD'[triggers[-1]['next_order'][-1]]} will go last" in shown["caption"]
+
+
+@pytest.mark.parametrize("seats", range(2, 9))
+def test_no_token_covers_the_word_start(page, show, seats):
+    show({}, random_game({}, seats, 0))
+    for width, height in [(1280, 720), (360, 740)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        baseline = page.locator(".track .number", has_text="Start").evaluate(
+            "word => word.getStartPositionOfChar(0).matrixTransform(word.getScreenCTM()).y"
+        )
+        assert min(token.bounding_box()["y"] for token in page.locator(".track .token circle").all()) > baseline
+
+
+@pytest.mark.parametrize("view", ["2", "C", "c"])
+def test_a_link_may_name_a_view_by_its_letter(page, show, view):
+    show({}, random_game({}, 4, 0), f"#view={view}")
+    assert page.input_value("#view") == "2"
+    assert page.locator(".seat .card:not(.hidden)").count() == 5

@@ -197,7 +197,13 @@ def test_the_bots_page_explains_it_and_opens_an_example(board_blind_results, pag
     assert 0 < len(shown) < len(rows)
     assert "first macaron" in page.locator("#statistics").inner_text()
     follow(page.locator("#choices .games a").first)
-    assert page.url.endswith(f"games/{explanation.examples[0]['game']}.html#move={explanation.examples[0]['move']}")
+    example = explanation.examples[0]
+    assert page.url.endswith(f"games/{example['game']}.html#move={example['move']}&view={example['player']}")
+    played, better = example["in_words"]
+    assert f"about to choose: {played}. The bot expert would choose: {better} (" in page.inner_text("#caption")
+    assert page.locator(f".seat:not([data-player='{example['player']}']) .hand .card:not(.hidden)").count() == 0
+    page.keyboard.press("ArrowRight")
+    assert f"chose: {played}." in page.inner_text("#caption")
 
 
 def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
@@ -206,5 +212,5 @@ def test_an_anonymous_page_names_nobody_in_its_examples(tmp_path):
     results = arena.run(league(*bots, seats=3, games_per_bot=24, rules={}, luck="auto"), tmp_path)
     site = arena.write_report(results, anonymous=True).index.parent
     pages = "".join(path.read_text() for path in site.rglob("*.html"))
-    assert ", instead of swap" in pages
+    assert "Better: swap with" in pages
     assert not any(name in pages for name in names)

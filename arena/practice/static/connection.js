@@ -24,7 +24,6 @@ async function sendUntilAnswered(request) {
       return await send(request);
     } catch (error) {
       await askPlayer("error", error.message, "Try again");
-      fillTray("waiting", "One moment…", "");
     }
   }
 }

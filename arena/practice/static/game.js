@@ -11,7 +11,8 @@ let viewer = null;
 let events = [];
 let shown = 0; // The stage shows this many of the events.
 let lessons = []; // These rules have been explained.
-let lastChoice = null; // This says who made the latest choice on this screen, and after how many events.
+let lastChooser = null; // This person made the latest choice on this screen.
+let choseAfter = {}; // Each person made their latest choice after this many events.
 
 const isShared = () => game.people.length > 1;
 const open = setUpPanels(config.rules, (id) => id === "new-game" && fillSeating(game));
@@ -44,7 +45,7 @@ function draw({ animateMs = 0, visible = events.slice(0, shown), watcher = isSha
   const forfeits = game.faults.filter((fault) => Math.max(1, fault.event) === shown);
   byId("caption").replaceChildren(narration, ...forfeitNotes(forfeits, game));
   byId("caption").classList.toggle("empty", !byId("caption").textContent);
-  sessionStorage.setItem("progress", JSON.stringify({ id: game.id, shown, lessons }));
+  sessionStorage.setItem("progress", JSON.stringify({ id: game.id, shown, lessons, choseAfter }));
   return narration;
 }
 
@@ -60,7 +61,7 @@ async function teach(visible, turn) {
 
 /** Hide every hand until the next person is ready. A person who has just moved, and moves again, keeps the screen. */
 async function handOver({ player }) {
-  if (lastChoice?.player === player && events.length <= lastChoice.shown + 1) return;
+  if (lastChooser === player && events.length <= choseAfter[player] + 1) return;
   const prompt = [...playerTag(game, player), " is next. Everyone else, please look away."];
   await askPlayer("hand-over", prompt, `I am ${game.names[player]}: show my view`);
 }
@@ -77,14 +78,14 @@ function offerChoices(turn) {
       say(element("b", "", "Hint:"), ` the bot ${config.hintBot} would choose: ${turn.labels[hint]}.`);
     }
     const hint = button("Hint", () => showHint().catch((error) => say(error.message)), "pill hint");
-    const again = button("Show again", () => choose(SHOW_AGAIN), "pill again");
-    again.title = "Show the last moves again";
-    const toolButtons = [config.hintBot && hint, shown > rewindPoint() && again].filter(Boolean);
+    const again = button("Again", () => choose(SHOW_AGAIN), "pill again");
+    again.title = again.ariaLabel = "Show the last moves again";
+    const toolButtons = [config.hintBot && hint, shown > rewindPoint(turn.player) && again].filter(Boolean);
     fillTray("turn", chooser.prompt, chooser.element, toolButtons);
   });
 }
 
-const rewindPoint = () => Math.max(1, lastChoice?.shown ?? shown - game.names.length);
+const rewindPoint = (player) => Math.max(1, choseAfter[player] ?? shown - game.names.length);
 
 async function takeTurn() {
   let turn = { ...game.turn, events };
@@ -97,11 +98,12 @@ async function takeTurn() {
   }
   await teach(turn.events, turn);
   const choice = await offerChoices(turn);
-  fillTray("waiting", "", "");
-  if (choice === SHOW_AGAIN) shown = rewindPoint();
+  clearTray();
+  if (choice === SHOW_AGAIN) shown = rewindPoint(turn.player);
   draw(); // On a shared screen, this hides the person's view again.
   if (choice === SHOW_AGAIN) return;
-  lastChoice = { player: turn.player, shown };
+  lastChooser = turn.player;
+  choseAfter[turn.player] = shown;
   await request("choose", { turn: turn.number, choice, lessons });
   if (shown < events.length) await showNextEvent();
 }
@@ -130,7 +132,7 @@ async function play() {
 }
 
 function showEnding() {
-  const caption = draw();
+  const caption = draw() || (typeof events.at(-1) === "string" ? events.at(-1) : "");
   showOutcome(game, events, caption.cloneNode?.(true) ?? caption);
   const replay = Object.assign(element("a", "action", "Watch the replay"), { href: "replay.html" });
   const buttons = [button("See why", () => open("result"), "action main"), replay, button("New game", () => open("new-game"))];
@@ -149,6 +151,7 @@ async function main() {
   const start = progress?.id === game.id ? progress : { shown: game.hasBegun ? Infinity : 1, lessons: [] };
   lessons = [...new Set([...game.lessons, ...start.lessons])];
   shown = Math.min(events.length, start.shown);
+  choseAfter = start.choseAfter ?? {};
   draw();
   if (typeof lessonsAt !== "function" && config.hasGuide && !lessons.includes(ALL_LESSONS)) {
     lessons.push(ALL_LESSONS);

@@ -23,14 +23,17 @@ function fillTray(state, prompt, content, toolButtons = []) {
   if (!isFocusElsewhere) focusTray();
 }
 
+const clearTray = () => fillTray("waiting", "", "");
 const focusTray = () => choices.querySelector("button:not([aria-disabled=true])")?.focus({ preventScroll: true });
 
 /** Show a prompt and some buttons, and return the index of the one that is pressed. */
-function askPlayer(state, prompt, ...labels) {
-  return new Promise((resolve) => {
+async function askPlayer(state, prompt, ...labels) {
+  const pressed = await new Promise((resolve) => {
     const buttons = labels.map((label, index) => button(label, () => resolve(index), index ? "action" : "action main"));
     fillTray(state, prompt, row(...buttons));
   });
+  clearTray();
+  return pressed;
 }
 
 function moveFocus(steps) {

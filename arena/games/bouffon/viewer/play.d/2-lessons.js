@@ -15,7 +15,7 @@ function lessonTexts(rules, seats) {
     beat: rules.must_beat
       ? ["If you can, you must.", "Whoever can beat the top play must do so, even if that takes a joker. You only choose how."]
       : ["Beat or pass.", "If you can beat the top play, you may do so or pass. You may not draw."],
-    draw: ["Pass or draw.", "If you cannot beat the top play, you may draw a card, and play at once if it helps. But it is one more card to get rid of, so passing is often better."],
+    draw: ["Pass or draw.", "If you cannot beat the top play, you may draw a card, and play at once if it helps. But it is also one more card to get rid of."],
     drawn: ["After a draw.", "If you can now beat the top play, you may, but you do not have to. Otherwise you pass."],
     won: ["The end of a trick.", "The highest play wins the trick, and its player opens the next one. A trick gives no points, but to open is a good chance to play low cards."],
     orphan: ["Who opens now?", `The winner of the trick has no cards left, so the ${orphanLeader} player in the order who has cards opens.`],

@@ -35,7 +35,8 @@ function explainResult(events, { names, shortNames, people, places, faults }) {
     const { macarons, squares, swaps } = gains[player];
     const cells = [macarons, signed(squares), signed(swaps), tokens[player]].map((text) => html("td", "", text));
     const className = people.includes(player) ? "person" : "";
-    return html("tr", className, heading("row", `${ordinal(places[player])} `, nameOf(player)), ...cells);
+    const name = html("span", "", html("span", "", ordinal(places[player])), playerMark(player), html("bdi", "", names[player]));
+    return html("tr", className, heading("row", name), ...cells);
   }
 
   /** Compare a person with the winner, or the winner with the second. The last caption explains a close finish. */

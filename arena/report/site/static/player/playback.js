@@ -58,7 +58,7 @@ function choiceNotes() {
   const shown = costlyChoices.filter((choice) => [choice.move, choice.move + 1].includes(move));
   return shown.map(({ player, move: before, played, better, adviser, cost }) => {
     const verb = move === before ? "is about to choose" : "chose";
-    const gain = cost === null ? "" : `. That is worth about ${(100 * cost).toFixed(1)} points more, out of 100`;
+    const gain = cost === null ? "" : ` (about ${(100 * cost).toFixed(1)} points better)`;
     const text = ` ${verb}: ${played}. The bot ${adviser} would choose: ${better}${gain}.`;
     return element("small", "choice-note", markOf(player), text);
   });

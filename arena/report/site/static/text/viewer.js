@@ -5,6 +5,7 @@ function createViewer(stage, { names, places }) {
   const story = stage.appendChild(document.createElement("div"));
   story.className = "story";
   story.tabIndex = 0; // This lets the keyboard scroll it.
+  new ResizeObserver(() => (story.scrollTop = story.scrollHeight)).observe(story);
 
   function paragraph(text, className = "") {
     return Object.assign(document.createElement("p"), { textContent: text.replace(/^\n+/, ""), className });
