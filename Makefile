@@ -5,10 +5,13 @@ BIN := $(VENV)/bin
 TEST_PROCESSES ?= 3
 PYTEST = $(BIN)/python -m tests.support.capped $(BIN)/pytest -n $(TEST_PROCESSES) --dist worksteal
 
-.PHONY: demo test test-toolchains test-hosts lint bench
+.PHONY: demo play test test-toolchains test-hosts lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/arena run configs/league.yaml
+
+play: $(VENV)/.installed
+	$(BIN)/arena play --web
 
 test: $(VENV)/.installed-test
 	$(PYTEST) -m 'not toolchain and not other_host' $(PYTEST_ARGS)

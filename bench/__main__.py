@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from bench import competition, first_rank, luck, reuse, scale, speed, strength, training
+from bench import competition, first_rank, luck, practice, reuse, scale, speed, strength, training
 from bench.measuring import CORES
 
 PARTS = {
@@ -40,6 +40,7 @@ PARTS = {
         first_rank.among_many_versions,
         competition.hanging_builds,
         competition.competition,
+        practice.practice_games,
     )
 }
 

@@ -86,9 +86,9 @@ class Student:
 
 
 def competition(folder: Path, repeats: int) -> None:
-    served = _create_class(folder)
-    with _serving(folder) as port:
-        secrets = _enrol(served)
+    served = create_class(folder)
+    with serving(folder) as port:
+        secrets = enrol(served)
         students = [Student(port, secret) for secret in secrets]
         _measure_new_bot(served, students, repeats)
         _measure_deadline_uploads(served, students)
@@ -99,14 +99,14 @@ def competition(folder: Path, repeats: int) -> None:
 def hanging_builds(folder: Path, repeats: int) -> None:
     """Let four teams each send two bots whose build hangs. A kit follows at once, and others while they still hang."""
     for kind, build in HANGING_BUILDS.items():
-        served = _create_class(folder / kind)
-        with _serving(folder / kind) as port:
-            students = [Student(port, secret) for secret in _enrol(served)]
+        served = create_class(folder / kind)
+        with serving(folder / kind) as port:
+            students = [Student(port, secret) for secret in enrol(served)]
             _seconds_to_verdict_and_rank(students[-1])
             hanging = [student.upload(build) for student in students[:4] for _ in range(2)]
             verdicts = []
             for student in students[4 : 4 + 2 * repeats]:
-                verdicts.append(_upload_and_wait(student)[1])
+                verdicts.append(upload_and_wait(student)[1])
                 time.sleep(2)
             if any(
                 upload.state != "checking" for upload in select_uploads(served.database) if upload.version in hanging
@@ -115,7 +115,7 @@ def hanging_builds(folder: Path, repeats: int) -> None:
         print_figure(f"a kit's verdict while four teams' builds {kind}, s", format_samples(verdicts, 1))
 
 
-def _create_class(folder: Path) -> Competition:
+def create_class(folder: Path) -> Competition:
     subprocess.run([ARENA, "init", folder, "--classroom"], check=True, capture_output=True)
     rows = [f"{770000 + number},Student {number:03}" for number in range(STUDENTS)]
     (folder / "roster.csv").write_text("\n".join(["id,name", *rows]))
@@ -124,7 +124,7 @@ def _create_class(folder: Path) -> Competition:
     return Competition(folder / "out")
 
 
-def _enrol(served: Competition) -> list[str]:
+def enrol(served: Competition) -> list[str]:
     """Make the students' accounts, and return their tokens."""
     with served.database.transaction():
         change = plan_roster(served)
@@ -136,12 +136,12 @@ def _measure_term(folder: Path, secrets: list[str], tables_with_replay: list[int
     served = Competition(folder / "out")
     _print_size_of_term(served)
     started = time.monotonic()
-    with _serving(folder) as port:
+    with serving(folder) as port:
         students = [Student(port, secret) for secret in secrets]
         students[0].request("/")
         print_figure("  from the server's start to its first page, s", f"{time.monotonic() - started:.1f}")
         games_at_start = visible_edition(served).games
-        _wait_for(lambda: visible_edition(served).games > games_at_start)
+        wait_for(lambda: visible_edition(served).games > games_at_start)
         print_figure("  from its start until new games are published, s", f"{time.monotonic() - started:.0f}")
         _measure_polling(served, students, tables_with_replay)
         verdicts, ranks = zip(*map(_seconds_to_verdict_and_rank, students[-repeats:]), strict=True)
@@ -160,7 +160,7 @@ def _print_size_of_term(served: Competition) -> None:
 
 
 @contextmanager
-def _serving(folder: Path) -> Iterator[int]:
+def serving(folder: Path) -> Iterator[int]:
     command = [ARENA, "serve", "league.yaml", "--out", "out", "--port", "0"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -169,7 +169,7 @@ def _serving(folder: Path) -> Iterator[int]:
             server.terminate()
 
 
-def _wait_for(condition: Callable[[], object]) -> None:
+def wait_for(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 900
     while not condition():
         if time.monotonic() > deadline:
@@ -177,25 +177,25 @@ def _wait_for(condition: Callable[[], object]) -> None:
         time.sleep(0.2)
 
 
-def _upload_and_wait(student: Student) -> tuple[str | None, float]:
+def upload_and_wait(student: Student) -> tuple[str | None, float]:
     """Return the new version, and the seconds until its verdict."""
     started = time.monotonic()
     version = student.upload()
-    _wait_for(lambda: student.json(f"/api/versions/{version}")["status"] == "playing")
+    wait_for(lambda: student.json(f"/api/versions/{version}")["status"] == "playing")
     return version, time.monotonic() - started
 
 
 def _seconds_to_verdict_and_rank(student: Student) -> tuple[float, float]:
     started = time.monotonic()
-    version, verdict = _upload_and_wait(student)
-    _wait_for(lambda: any(row["version"] == version and row["score"] for row in student.json("/api/standings")))
+    version, verdict = upload_and_wait(student)
+    wait_for(lambda: any(row["version"] == version and row["score"] for row in student.json("/api/standings")))
     return verdict, time.monotonic() - started
 
 
 def _measure_new_bot(served: Competition, students: list[Student], repeats: int) -> None:
     for student in students[:FIRST_STUDENTS]:
         student.upload()
-    _wait_for(lambda: not waiting_jobs(served.database) and visible_edition(served).games > 2000)
+    wait_for(lambda: not waiting_jobs(served.database) and visible_edition(served).games > 2000)
     verdicts, ranks = zip(*map(_seconds_to_verdict_and_rank, students[:repeats]), strict=True)
     print_figure("a kit bot among 40: upload to verdict, s", format_samples(verdicts, 1))
     print_figure("a kit bot among 40: upload to a first rank, s", format_samples(ranks, 1))
@@ -225,7 +225,7 @@ def _measure_deadline_uploads(served: Competition, students: list[Student]) -> N
     print_figure("200 uploads in the last minute: kept", f"{len(delays)}")
     print_figure("  from sending to the time recorded, ms", format_samples([1000 * delay for delay in delays]))
     print_figure("  from sending to the answer, ms", format_samples([1000 * answer[2] for answer in answers]))
-    _wait_for(lambda: not waiting_jobs(served.database))
+    wait_for(lambda: not waiting_jobs(served.database))
     states = Counter(upload.state for upload in select_uploads(served.database))
     print_figure("  all checked, s after the deadline", f"{time.time() - due:.0f}, with {states['rejected']} rejected")
     set_deadline(served, "", "")
@@ -276,7 +276,7 @@ def _measure_polling(served: Competition, students: list[Student], tables_with_r
         verdicts = []
         for student in uploaders:
             time.sleep(SECONDS_BETWEEN_UPLOADS / 2)
-            verdicts.append(_upload_and_wait(student)[1])
+            verdicts.append(upload_and_wait(student)[1])
             time.sleep(max(0, SECONDS_BETWEEN_UPLOADS / 2 - verdicts[-1]))
         list(polls)
         teachers_polls.result()

@@ -72,14 +72,14 @@ def test_the_protocol_page_has_every_event_with_its_keys():
 
 
 def test_the_readmes_path_for_authors_runs(tmp_path):
-    _, (_, author), _, _ = blocks("README.md", "sh")
+    _, _, (_, author), _, _ = blocks("README.md", "sh")
     done = shell(author, tmp_path)
     assert done.returncode == 0, done.stderr
     assert re.findall(r"verdict +(\w+)", done.stdout) == ["better"]
 
 
 def test_the_readmes_paths_for_teachers_are_steps_of_their_tutorials():
-    _, _, (_, grading), (_, competition) = blocks("README.md", "sh")
+    *_, (_, grading), (_, competition) = blocks("README.md", "sh")
     for code, page in ((grading, "docs/tutorials/teachers.md"), (competition, "docs/tutorials/competition.md")):
         steps = "".join(step for _, step in blocks(page, "sh")).splitlines()
         commands = [line.partition("#")[0].strip() for line in code.splitlines()]

@@ -2,8 +2,10 @@
 
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from random import Random
+from urllib.parse import urlsplit
 
 from arena.common.progress import ignore_progress
 from arena.games.registry import find_game
@@ -59,6 +61,21 @@ class Screen:
 
 def screen_at(table):
     return Screen(lambda body: table.answer(parse_request(body)))
+
+
+def fetch(address, path=None, body=None, **headers):
+    """Return the status and the body of a reply. `path` replaces the address's own."""
+    parts = urlsplit(address)
+    connection = HTTPConnection(parts.netloc, timeout=60)
+    connection.request("POST" if body else "GET", path or parts.path, body, headers)
+    with closing(connection), connection.getresponse() as response:
+        return response.status, response.read()
+
+
+def screen_on(address):
+    screen = Screen(lambda body: fetch(f"{address}api", body=body)[1])
+    screen.ask("look")
+    return screen
 
 
 @contextmanager

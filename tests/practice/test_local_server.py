@@ -4,31 +4,15 @@ import os
 import re
 import signal
 import socket
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.practice.support import Screen, serving, setup_for
+from tests.practice.support import fetch, screen_on, serving, setup_for
 from tests.support import cli, start_cli, write_bot
 
 LOOK = b'{"type": "look"}'
-
-
-def fetch(address, path=None, body=None, **headers):
-    """Return the status and the body of a reply. `path` replaces the address's own."""
-    parts = urlsplit(address)
-    connection = HTTPConnection(parts.netloc, timeout=60)
-    connection.request("POST" if body else "GET", path or parts.path, body, headers)
-    with closing(connection), connection.getresponse() as response:
-        return response.status, response.read()
-
-
-def screen_on(address):
-    screen = Screen(lambda body: fetch(f"{address}api", body=body)[1])
-    screen.ask("look")
-    return screen
 
 
 def test_the_server_is_closed_to_other_users_and_other_sites():

@@ -158,18 +158,21 @@ def logs(folder: Path, bot: str, game_id: int | None, faults: bool) -> None:
     forfeits = forfeits_by_version(games)[stored.version]
     if stored.excluded:
         print_lines(describe_exclusion(stored), "")
-    entries_shown = 0
+    last_shown = None
     for entry in logbook(store, stored, forfeits):
         if game_id in (None, entry.game_id) and (entry.forfeited or not faults):
             print_lines(entry.text, "")
-            entries_shown += 1
+            last_shown = entry.game_id
+    if last_shown and not forfeits:
+        command = f"arena replay {shell_quote(folder)} {last_shown} --as {stored.version}"
+        print_lines(f"To see a log beside its moves (add --html --logs for a page): {command}")
     where = "" if game_id is None else f" in game {game_id}"
     if forfeits:
         target = f"--as {shell_quote(stored.name)} --into {stored.version if stored.program else 'BOT'}"
         command = f"arena replay {shell_quote(folder)} {forfeits[0][0]} {target}"
         print_lines(f"{format_count(len(forfeits), 'fault')}{where or ' in all'}. To reproduce the first: {command}")
     elif not stored.excluded:
-        output_clause = "" if entries_shown or faults else " and printed nothing"
+        output_clause = "" if last_shown or faults else " and printed nothing"
         print_lines(f"{stored.name} had no faults{output_clause}{where}.")
 
 

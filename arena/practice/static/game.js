@@ -5,6 +5,7 @@
 const ALL_LESSONS = "all";
 const SHOW_AGAIN = "again";
 const LAST_MOVE_FACTOR = 0.6;
+const SLOW_REPLY_MS = 600;
 
 let game = null; // This is the server's latest state, with the rules.
 let viewer = null;
@@ -71,7 +72,9 @@ function offerChoices(turn) {
   return new Promise((choose) => {
     const chooser = createChooser(turn, game, { choose, say });
     async function showHint() {
-      const { hint } = await send({ type: "hint", game: game.id, since: events.length, turn: turn.number });
+      const slowNote = setTimeout(() => chooser.element.isConnected && say("One moment…"), SLOW_REPLY_MS);
+      const asked = send({ type: "hint", game: game.id, since: events.length, turn: turn.number });
+      const { hint } = await asked.finally(() => clearTimeout(slowNote));
       if (!chooser.element.isConnected) return;
       if (hint === undefined) return location.reload(); // Another tab has made this move.
       chooser.suggest(hint);

@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
 import arena
+from tests.practice.support import fetch, screen_on
 from tests.support import ROOT, SHORT_RULES, cli, write, write_bot, write_league, write_zip
 
 RANDOM = "builtin:random"
@@ -60,6 +62,26 @@ def test_tuning_gives_the_same_values_as_on_linux(windows, quick):
 def test_a_person_plays_a_game(windows, quick):
     shown = windows("play", RANDOM, "--seed", 1, *quick, typed="1\r\n" * 500).stdout
     assert shown == cli("play", RANDOM, "--seed", 1, *quick, input="1\n" * 500, cwd=windows.folder).stdout
+
+
+def test_a_person_plays_in_a_browser_and_goes_on_after_a_kill(windows, quick):
+    write_bot(windows.folder / "mine.py", "print('thinking', file=sys.stderr); reply()")
+
+    @contextmanager
+    def running():
+        with windows.start("python", "-m", "arena", "play", "mine.py", "--web", *quick) as process:
+            try:
+                yield next(line.decode().strip() for line in process.stdout if b"http://" in line)
+            finally:
+                process.kill()
+
+    with running() as address:
+        before = screen_on(address).play(2)
+    with running() as address:
+        after = screen_on(address)
+        assert after.state["id"] == before.state["id"]
+        assert after.play().ask("review")["review"]["people"][0]["luck"] is not None
+        assert b"thinking" in fetch(f"{address}replay.html")[1]
 
 
 def test_a_ladder_takes_versions(windows):
