@@ -138,7 +138,11 @@ function showEnding() {
   const caption = draw() || (typeof events.at(-1) === "string" ? events.at(-1) : "");
   showOutcome(game, events, caption.cloneNode?.(true) ?? caption);
   const replay = Object.assign(element("a", "action", "Watch the replay"), { href: "replay.html" });
-  const buttons = [button("See why", () => open("result"), "action main"), replay, button("New game", () => open("new-game"))];
+  const buttons = [
+    button("See why", () => open("result"), "action main"),
+    replay,
+    button("New game", () => open("new-game")),
+  ];
   fillTray("over", element("b", "", headline(game)), row(...buttons));
   showReview(game);
 }
@@ -178,11 +182,13 @@ document.addEventListener("keydown", (event) => {
   // A key that is held down must not press the next button that appears, which could show someone else's cards.
   if (event.repeat && ["Enter", " "].includes(event.key) && !openPanel()) return event.preventDefault();
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (!action || openPanel() || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+  if (!action || openPanel() || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select"))
+    return;
   event.preventDefault();
   action();
 });
-for (const panel of document.querySelectorAll("dialog")) panel.addEventListener("close", () => openPanel() || focusTray());
+for (const panel of document.querySelectorAll("dialog"))
+  panel.addEventListener("close", () => openPanel() || focusTray());
 byId("seating").addEventListener("submit", (event) => {
   event.preventDefault();
   startGame(lessons);

@@ -16,7 +16,8 @@ function headline(game) {
 /** Fill in the result's panel. `lastCaption` says why the winner won. */
 function showOutcome(game, events, lastCaption) {
   const ranking = [...game.names.keys()].sort((a, b) => game.places[a] - game.places[b]);
-  const place = (player) => element("li", "", element("b", "", placeInWords(game.places[player])), ...playerTag(game, player));
+  const place = (player) =>
+    element("li", "", element("b", "", placeInWords(game.places[player])), ...playerTag(game, player));
   const account =
     typeof explainResult === "function" ? explainResult(events, game) : element("ol", "", ...ranking.map(place));
   const faults = game.faults.map(({ player, kind }, index) => {
@@ -53,7 +54,8 @@ function personReview(game, { player, luck, turns, differences, costly_choices: 
 function reviewParts(game, { people, adviser, luck_left_in: luckLeftIn }) {
   if (luckLeftIn) return [element("p", "note", `Luck and the cost of choices are not shown: ${luckLeftIn}.`)];
   const step = Math.round(100 / (game.places.length - 1));
-  const scale = `First place is worth 100 points and last place 0${step < 100 ? `, so one place is ${step} points` : ""}.`;
+  const onePlace = step < 100 ? `, so one place is ${step} points` : "";
+  const scale = `First place is worth 100 points and last place 0${onePlace}.`;
   const limit = game.faults.length ? " They cover only the moves before the first forfeit." : "";
   const note = element("p", "note", `${scale} The figures are a model's estimates.${limit}`);
   return [...people.flatMap((person) => personReview(game, person, adviser)), note];
@@ -67,6 +69,14 @@ async function showReview(game) {
     if (review) section.replaceChildren(...reviewParts(game, review));
     else location.reload(); // Another tab has started a new game.
   } catch (error) {
-    section.replaceChildren(element("p", "", error.message, " ", button("Try again", () => showReview(game))));
+    section.replaceChildren(
+      element(
+        "p",
+        "",
+        error.message,
+        " ",
+        button("Try again", () => showReview(game)),
+      ),
+    );
   }
 }

@@ -78,13 +78,19 @@ function createCardChooser({ view, legal }, { rules }, { choose, say }) {
   });
 
   function legalButton(action, className, label) {
-    buttonsByAction.set(action, actionButton(className, () => choose(legal.indexOf(action)), label));
+    buttonsByAction.set(
+      action,
+      actionButton(className, () => choose(legal.indexOf(action)), label),
+    );
     return buttonsByAction.get(action);
   }
 
   /** Return a button that cannot be used now. It can still be pressed, and then says why. */
   function refusedButton(label, reason) {
-    const button = Object.assign(actionButton("action", () => say(reason), label), { title: reason });
+    const button = Object.assign(
+      actionButton("action", () => say(reason), label),
+      { title: reason },
+    );
     button.setAttribute("aria-disabled", true);
     return button;
   }

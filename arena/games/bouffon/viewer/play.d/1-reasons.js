@@ -13,19 +13,22 @@ function createReasons({ hand, top, drawn, pile }, plays, rules) {
 
   function task() {
     if (!top) return `Open the trick with 1 to ${MAX_PLAY} cards of one value.`;
-    if (drawn) return plays.length ? `You can now beat ${topInWords}, or pass.` : `You still cannot beat ${topInWords}.`;
+    if (drawn)
+      return plays.length ? `You can now beat ${topInWords}, or pass.` : `You still cannot beat ${topInWords}.`;
     if (!plays.length) return `You cannot beat ${topInWords}. ${pile ? "Pass, or draw a card." : "Pass."}`;
     return `Beat ${topInWords} with ${neededInWords}${rules.must_beat ? "" : ", or pass"}.`;
   }
 
   function whyNotCard(card) {
     if (card === JOKER) {
-      if (top.value >= jokerTop) return `A joker stands for ${jokerTop} at most, which is not higher than ${top.value}.`;
+      if (top.value >= jokerTop)
+        return `A joker stands for ${jokerTop} at most, which is not higher than ${top.value}.`;
       return `You need ${neededInWords}. Even with ${jokers > 1 ? "your jokers" : "this joker"}, you have too few.`;
     }
     if (card <= top.value) return `${capitalised(cardInWords(card))} is not higher than ${cardInWords(top.value)}.`;
     const held = hand.filter((other) => other === card).length;
-    const shortage = `You need ${top.size} cards of one value, and have only ${held > 1 ? cardsInWords(held, card) : `one ${card}`}`;
+    const heldInWords = held > 1 ? cardsInWords(held, card) : `one ${card}`;
+    const shortage = `You need ${top.size} cards of one value, and have only ${heldInWords}`;
     if (jokers && card > jokerTop) return `${shortage}. A joker stands for ${jokerTop} at most.`;
     return `${shortage}${jokers ? ` and ${cardsInWords(jokers, JOKER)}` : ""}.`;
   }
@@ -34,8 +37,11 @@ function createReasons({ hand, top, drawn, pile }, plays, rules) {
   function whyNotTogether(cards) {
     const values = new Set(cards.filter((card) => card !== JOKER));
     if (values.size > 1) return "The cards of a play have one value, so only this card is picked now.";
-    if (cards.length <= (top?.size ?? MAX_PLAY)) return `A joker stands for ${jokerTop} at most, so it cannot join those cards.`;
-    const limit = top ? `This trick takes exactly ${counted(top.size, "card")}` : `A play has ${MAX_PLAY} cards at most`;
+    if (cards.length <= (top?.size ?? MAX_PLAY))
+      return `A joker stands for ${jokerTop} at most, so it cannot join those cards.`;
+    const limit = top
+      ? `This trick takes exactly ${counted(top.size, "card")}`
+      : `A play has ${MAX_PLAY} cards at most`;
     return `${limit}, so only this card is picked now.`;
   }
 

@@ -27,7 +27,8 @@ function explainResult(events, { names, shortNames, people, places, faults }) {
   const gains = squaresByCause(events, names.length);
   const { tokens } = events.at(-1);
   const ranking = [...names.keys()].sort((a, b) => places[a] - places[b]);
-  const nameOf = (player) => html("span", "called", playerMark(player), "\u00a0", html("bdi", "", shortNames[player][0]));
+  const nameOf = (player) =>
+    html("span", "called", playerMark(player), "\u00a0", html("bdi", "", shortNames[player][0]));
   const heading = (scope, ...parts) => Object.assign(html("th", "", ...parts), { scope });
   const signed = (number) => (number > 0 ? `+${number}` : String(number).replace("-", "−"));
 
@@ -35,7 +36,13 @@ function explainResult(events, { names, shortNames, people, places, faults }) {
     const { macarons, squares, swaps } = gains[player];
     const cells = [macarons, signed(squares), signed(swaps), tokens[player]].map((text) => html("td", "", text));
     const className = people.includes(player) ? "person" : "";
-    const name = html("span", "", html("span", "", ordinal(places[player])), playerMark(player), html("bdi", "", names[player]));
+    const name = html(
+      "span",
+      "",
+      html("span", "", ordinal(places[player])),
+      playerMark(player),
+      html("bdi", "", names[player]),
+    );
     return html("tr", className, heading("row", name), ...cells);
   }
 

@@ -31,9 +31,9 @@ function createLog(entries, goTo) {
       if (!item.hidden && entry.move && entry.move <= move) latest = item;
     });
     emptyNote.hidden = items.some((item) => !item.hidden);
-    if (list.matches(":hover")) return;
-    const spaceAbove = latest ? Math.max(0, (list.clientHeight - latest.offsetHeight) / 3) : 0;
-    list.scrollTop = (latest?.offsetTop ?? 0) - spaceAbove;
+    const [top, height] = [latest?.offsetTop ?? 0, latest?.offsetHeight ?? 0];
+    const isInView = top >= list.scrollTop && top + height <= list.scrollTop + list.clientHeight;
+    if (!isInView) list.scrollTop = top - Math.max(0, (list.clientHeight - height) / 3);
   }
 
   return { update };
