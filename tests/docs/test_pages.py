@@ -56,7 +56,7 @@ def test_the_sample_bot_gives_the_printed_transcript(tmp_path):
     rules = "{hand_size: 2, max_rounds: 1, board: {star: 3, squares: {2: swap}}}"
     write(tmp_path / "short.yaml", f"rules: {rules}\nbots: [bot]")
     match = ["match", "bot", "builtin:random", "builtin:random", "--seed", 1003, "--league", "short.yaml"]
-    bot_input = re.findall(r"\| (.*)", cli(*match, cwd=tmp_path).stdout)
+    bot_input = re.findall(r"\| bot printed: (.*)", cli(*match, cwd=tmp_path).stdout)
     transcript = "".join(code for _, code in blocks("docs/reference/protocol.md", "text"))
     assert bot_input == re.findall(r"(?m)^> (.*)", transcript)
     bot_run = subprocess.run([sys.executable, "-c", sample], input="\n".join(bot_input), capture_output=True, text=True)

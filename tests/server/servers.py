@@ -252,11 +252,15 @@ class ServerProcess(Server):
     def log_text(self):
         return self.log.read_text()
 
+    def practice_workers(self):
+        return [child for child, _ in self._children_that_run("server.practice_worker")]
+
     def background_processes(self):
         """Return its background processes, by role."""
-        processes = {}
+        return {command[-2]: child for child, command in self._children_that_run("server.background_process")}
+
+    def _children_that_run(self, module):
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                if any("server.background_process" in word for word in child.cmdline()):
-                    processes[child.cmdline()[-2]] = child
-        return processes
+                if module in " ".join(command := child.cmdline()):
+                    yield child, command

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -112,7 +113,7 @@ def test_a_check_that_was_cut_off_after_its_verdict_is_not_repeated(server, teac
 def test_killed_background_processes_are_replaced(server, teacher):
     before = wait_until(lambda: len(processes := server.background_processes()) >= 4 and processes)
     descendants = descendants_of(server)
-    for process in before.values():
+    for process in [*before.values(), *server.practice_workers()]:
         process.kill()
     version = teacher.enrol("Di Moe").submit()
     server.wait_for_rest(version)
@@ -205,6 +206,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
         ann, cy = teacher.enrol("Ann Lee"), teacher.enrol("Cy Poe")
         first = ann.submit()
         server.wait_for_rest(first)
+        replay = re.search(r"/games/\d+\.html", ann.get(f"/versions/{first}/games").text)[0]
         # There is enough space to store this upload, but not to check it.
         fill(free_bytes=1 << 20)
         small_zip = zipped({"main.py": WORKS, "table.bin": bytes(4 << 20)})
@@ -216,7 +218,7 @@ def test_a_full_disk_loses_nothing_and_all_goes_on_once_there_is_room(tmp_path):
         fill()
         for size in (300_000, 3_000_000):
             assert "disk" in ann.send(WORKS + "#" * size, status=503)["error"]
-        for path in ("/", "/me", "/projector", "/games/1.html", "/api/standings", f"/versions/{first}/games"):
+        for path in ("/", "/me", "/projector", replay, "/api/standings", f"/versions/{first}/games"):
             ann.get(path)
         teacher.get("/staff")
         assert source_of(ann, first) == WORKS

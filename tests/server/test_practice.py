@@ -55,16 +55,11 @@ def test_a_student_plays_in_a_browser(server, new_chromium):
 def test_a_game_is_private_holds_no_process_and_outlasts_its_worker_and_the_server(tmp_path):
     with ServerProcess(class_league(tmp_path, rules=UNMEASURED_RULES)) as server:
         ann, cy = server.person("Ann Lee"), server.person("Cy Poe")
-
-        def workers():
-            children = psutil.Process(server.process.pid).children()
-            return [child for child in children if "practice_worker" in " ".join(child.cmdline())]
-
-        before = workers()
+        before = server.practice_workers()
         screen = screen_of(ann).start(PERSON, GREEDY, "builtin:search").play(2)
         assert screen_of(cy).ask("look", game=screen.state["id"]) == {"state": None}
         assert screen_of(cy).start(PERSON, GREEDY).state["id"] != screen.state["id"]
-        assert workers() == before and not any(worker.children() for worker in before)
+        assert server.practice_workers() == before and not any(worker.children() for worker in before)
         assert [worker.nice() for worker in before] == [19, 19]
         saved = json.loads(next((server.folder / "server/practice").iterdir()).read_text())
         assert saved["seeds"][0] != int(StoreReader(server.folder).settings.seed)
@@ -73,7 +68,7 @@ def test_a_game_is_private_holds_no_process_and_outlasts_its_worker_and_the_serv
         before[0].kill()
         poll(lambda: before[0].status() == psutil.STATUS_ZOMBIE, "the worker to end")
         screen.play(1)
-        survivors = workers()
+        survivors = server.practice_workers()
         server.kill()
         assert psutil.wait_procs(survivors, 30)[1] == [] or {w.status() for w in survivors} == {psutil.STATUS_ZOMBIE}
         server.start()
