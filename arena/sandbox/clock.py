@@ -89,7 +89,7 @@ class Stopwatch:
         """
         self._clock, self._transport, self._time_limit = clock, transport, time_limit
         self._allowed = time_limit.limit + bank
-        self._started = self._last_sample_at = started
+        self._started = self._last_sample_at = self._sample_began_at = started
         self._next_sample_at = started + time_limit.quick_turn
         self._cpu_before = cpu_before
         self._own_cpu = clock.own_cpu()
@@ -102,7 +102,7 @@ class Stopwatch:
 
     def sample(self) -> None:
         """Charge the bot for the time since the last sample. Call this while the bot has not replied."""
-        previous_sample_at = self._last_sample_at
+        previous_sample_began_at = self._sample_began_at
         usage, idle, new_cpu = self._charge_cpu()
         asleep = not (usage.awake or usage.has_output)
         # The bot may have waited for the CPU during part of a long gap, unless it was asleep the whole time.
@@ -114,7 +114,7 @@ class Stopwatch:
             self._slept += capped_idle
         self._was_asleep = asleep
         if usage.has_output:
-            self._check_not_suspended(previous_sample_at)
+            self._check_not_suspended(previous_sample_began_at)
         if self._charged() >= self._allowed:
             raise TimeUp
         self._observed_idle += capped_idle
@@ -126,10 +126,10 @@ class Stopwatch:
 
     def stop(self) -> float:
         """Return the seconds that the turn cost. Call this once the bot has replied and is paused."""
-        previous_sample_at = self._last_sample_at
+        previous_sample_began_at = self._sample_began_at
         planned_wait = self._next_sample_at - self._last_sample_at
         usage, idle, _ = self._charge_cpu()
-        self._check_not_suspended(previous_sample_at)
+        self._check_not_suspended(previous_sample_began_at)
         if self._charged() > self._allowed:
             raise TimeUp
         # No sample shows when the bot woke up. So its last sleep is an estimate, which never makes a reply late.
@@ -150,7 +150,8 @@ class Stopwatch:
         Return the bot's usage, the seconds in which neither of them used the CPU, and the bot's new CPU seconds.
         """
         clock = self._clock
-        interval = clock.now() - self._last_sample_at
+        self._sample_began_at = clock.now()
+        interval = self._sample_began_at - self._last_sample_at
         own_cpu = clock.own_cpu()
         new_referee_cpu = own_cpu - self._own_cpu
         usage = self._transport.inspect()
@@ -170,6 +171,7 @@ class Stopwatch:
         """Raise HostError if the bot is over its limit and the referee was suspended after the time `since`.
 
         A bot keeps running while the referee is suspended, so it may have used some of its CPU time after its reply.
+        The suspension may have come in the middle of the previous sample, so `since` is when that sample began.
         """
         if self._clock.resumed_at >= since and self._charged() > self._time_limit.limit:
             raise HostError("arena was suspended while a bot was thinking, and cannot tell its time. Run it again.")

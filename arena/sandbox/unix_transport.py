@@ -84,8 +84,10 @@ class UnixTransport:
     def inspect(self) -> Usage:
         child = self._child
         reading = child.inspect()
+        # The CPU time is read first. If arena is suspended here, it then has no work from after an unseen reply.
+        cpu_seconds = self.cpu_seconds()
         has_output = any(stream == child.stdout and events & select.POLLIN for stream, events in self._poll.poll(0))
-        return Usage(self.cpu_seconds(), reading.awake, has_output, child.meter.hides_cpu)
+        return Usage(cpu_seconds, reading.awake, has_output, child.meter.hides_cpu)
 
     def exit_status(self) -> int | None:
         return self._child.returncode()

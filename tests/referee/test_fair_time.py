@@ -7,12 +7,17 @@ import sys
 import uuid
 from contextlib import contextmanager
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
 import arena
+from arena.common.errors import HostError
 from arena.referee.output import BotOutput
+from arena.sandbox.clock import Stopwatch, TimeLimit
 from arena.sandbox.output import Log
+from arena.sandbox.transport import Usage
+from tests.referee.scripted import FakeClock
 from tests.support import (
     cli,
     faults_of,
@@ -84,6 +89,22 @@ def test_a_suspension_causes_no_timeout_whatever_the_bot_does_after_its_reply(tm
             os.killpg(process.pid, signal.SIGCONT)
         process.communicate()
     assert faults_of(arena.load(tmp_path / "out"), "bot") == [None, None]
+
+
+def test_a_suspension_in_the_middle_of_a_sample_causes_no_timeout():
+    clock = FakeClock()
+    usages = [Usage(0.1, awake=True), Usage(1.4, awake=True, has_output=True)]
+
+    def inspect():
+        if len(usages) == 2:  # The bot replies and computes on, just after its usage was read.
+            clock.resumed_at, clock.time = 2.0, 2.001
+        return usages.pop(0)
+
+    stopwatch = Stopwatch(clock, SimpleNamespace(inspect=inspect, unsent=b""), TimeLimit(1.0), 0.0, 0.0)
+    clock.time = 0.1
+    stopwatch.sample()
+    with pytest.raises(HostError, match="suspended"):
+        stopwatch.stop()
 
 
 THINKING_HELPERS = """
