@@ -18,7 +18,7 @@ _SEED_LIMIT = 2**31
 class Opponent(NamedTuple):
     name: str
     new_seat: Callable[[], ProcessSeat] | None = None
-    """This returns a seat that runs the bot in the sandbox. A built-in bot needs none."""
+    """This returns a seat that runs the bot in the sandbox. It is None for a bot that runs inside arena."""
 
 
 Opponents = Mapping[str, Opponent]

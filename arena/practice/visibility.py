@@ -14,7 +14,8 @@ from arena.games.registry import blaming_game
 from arena.practice.live_game import PersonTurn
 from arena.practice.pages import is_played_as_text
 from arena.practice.saved_game import SavedGame
-from arena.report.site.replay import narrate_visible, player_names
+from arena.report.site.replay import player_names
+from arena.workbench.narration import narrate_visible
 
 
 def shared_state(game: Game, saved: SavedGame, events: Sequence[Json], turn: PersonTurn | None, since: int) -> Json:
@@ -42,7 +43,7 @@ def shared_state(game: Game, saved: SavedGame, events: Sequence[Json], turn: Per
         "places": saved.ending and saved.ending.places,
     }
     if turn and len(saved.people) == 1:
-        state["turn"] |= _choices(game, turn, names)
+        state["turn"] |= _view_and_actions(game, turn, names)
     if saved.ending:
         state["faultDetails"] = [fault.detail for fault in saved.faults]
     return state
@@ -52,10 +53,10 @@ def private_turn(game: Game, saved: SavedGame, events: Sequence[Json], turn: Per
     """Return what only the person whose turn it is may see."""
     names, _ = player_names(saved.names)
     seen = _seen_by_all(game, events, [turn.player], names)
-    return {"events": [event for event in seen if event is not None], **_choices(game, turn, names)}
+    return {"events": [event for event in seen if event is not None], **_view_and_actions(game, turn, names)}
 
 
-def _choices(game: Game, turn: PersonTurn, names: Sequence[str]) -> Json:
+def _view_and_actions(game: Game, turn: PersonTurn, names: Sequence[str]) -> Json:
     with blaming_game(game.name):
         return {
             "view": turn.view,

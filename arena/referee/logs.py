@@ -1,6 +1,6 @@
 """Tie what the bots print to the moves of a game."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from arena.games.interface import State
@@ -30,3 +30,15 @@ def with_remark(remark: str, parts: Sequence[LogPart]) -> list[LogPart]:
 def readable_parts(parts: Iterable[LogPart]) -> list[LogPart]:
     """Return the parts as a person should see them: without blank ones, and with a note for each trimmed one."""
     return [LogPart(move, text.strip("\n") or TRIMMED_TEXT) for move, text in parts if not text.isspace()]
+
+
+def parts_with_latest_move(logs: GameLogs) -> Iterator[tuple[int, int, LogPart]]:
+    """For each readable part, yield its player, the latest move in that player's log so far, and the part.
+
+    The latest move says where a part belongs if it was printed between two turns.
+    """
+    for player, parts in logs.items():
+        latest_move = 0
+        for part in readable_parts(parts):
+            latest_move = max(latest_move, part.move)
+            yield player, latest_move, part

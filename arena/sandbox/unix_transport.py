@@ -84,7 +84,8 @@ class UnixTransport:
     def inspect(self) -> Usage:
         child = self._child
         reading = child.inspect()
-        # The CPU time is read first. If arena is suspended here, it then has no work from after an unseen reply.
+        # Read the CPU time before looking for output. Otherwise, if arena is suspended between the two, the time could
+        # include work that the bot did after a reply which was not noticed.
         cpu_seconds = self.cpu_seconds()
         has_output = any(stream == child.stdout and events & select.POLLIN for stream, events in self._poll.poll(0))
         return Usage(cpu_seconds, reading.awake, has_output, child.meter.hides_cpu)

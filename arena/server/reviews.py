@@ -47,6 +47,10 @@ def make_review(competition: Competition, job: QueuedJob) -> bytes:
     return msgspec.json.encode(review, enc_hook=lambda number: number.item())  # The hook converts NumPy's numbers.
 
 
+def latest_review_job(competition: Competition, version: str) -> QueuedJob | None:
+    return next(iter(jobs.latest_jobs(competition.database, jobs.EXPLAIN, [version], 1)), None)
+
+
 def read_review(competition: Competition, job: QueuedJob) -> VersionReview | None:
     """Return the review that a job made, or None if the job has no stored result."""
     result = jobs.read_result(competition.database, job)
@@ -55,6 +59,6 @@ def read_review(competition: Competition, job: QueuedJob) -> VersionReview | Non
 
 def reviewed_choices(competition: Competition, version: str, game_label: str) -> list[CostlyChoice]:
     """Return the costly choices that a version's latest review found in one game."""
-    job = next(iter(jobs.latest_jobs(competition.database, jobs.EXPLAIN, [version], 1)), None)
+    job = latest_review_job(competition, version)
     review = read_review(competition, job) if job else None
     return review.explanation.choices_in(game_label) if review else []

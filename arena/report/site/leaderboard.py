@@ -42,7 +42,7 @@ class Cell(NamedTuple):
     tables_differ: bool
 
     @property
-    def looks_clear(self) -> bool:
+    def is_strong_but_not_clear(self) -> bool:
         """Return whether the score is not clear, although it would pass a plain test of that many games."""
         return not self.clear and abs(self.score - 0.5) > 1 / sqrt(self.games)  # That is two standard errors.
 

@@ -17,11 +17,12 @@ from arena.common.types import Json
 from arena.games.forecasts import Forecast
 from arena.games.interface import Game, describe_plainly
 from arena.games.registry import blaming_game, describe_opening
-from arena.referee.logs import GameLogs, readable_parts
+from arena.referee.logs import GameLogs, parts_with_latest_move
 from arena.report.site.assets import replay_assets
 from arena.report.site.names import display_names, shorten_names
 from arena.report.site.public import CostlyChoice, Heading, PublicGame
 from arena.report.site.rendering import render
+from arena.workbench.narration import narrate_visible
 
 GUIDE_PAGE = "how-to-play.html"
 
@@ -123,11 +124,8 @@ def player_names(players: Sequence[str], others: Iterable[str] = ()) -> tuple[li
 def _log_entries(logs: GameLogs, moves: int) -> list[Json]:
     """Return what the players printed, in the order of the moves. An entry from between two turns has no move."""
     entries = []
-    for player, parts in logs.items():
-        last_move = 0
-        for move, text in readable_parts(parts):
-            last_move = max(last_move, move)
-            entries.append((last_move, {"player": player, "move": min(move, moves) or None, "text": text}))
+    for player, latest_move, (move, text) in parts_with_latest_move(logs):
+        entries.append((latest_move, {"player": player, "move": min(move, moves) or None, "text": text}))
     return [entry for _, entry in sorted(entries, key=itemgetter(0))]
 
 
@@ -147,13 +145,6 @@ def guide_sections(game: Game | None) -> list[tuple[str, str]]:
     with blaming_game(game.name):
         sections = [(str(heading), str(text)) for heading, text in game.how_to_play()]
     return [*sections, ("The opening", describe_opening(game))] if game.opening_decisions else sections
-
-
-def narrate_visible(game: Game, events: Sequence[Json | None], names: Sequence[str]) -> list[str | None]:
-    """Return the text of each event, or None for an event that is hidden or has no text."""
-    visible = {index: event for index, event in enumerate(events) if event is not None}
-    texts = dict(zip(visible, game.narrate(list(visible.values()), names), strict=True))
-    return [texts.get(index) or None for index in range(len(events))]
 
 
 def _pack_views(whole: Sequence[object], *views: Sequence[object]) -> Json:

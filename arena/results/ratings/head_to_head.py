@@ -19,6 +19,7 @@ from arena.results.ratings.verdicts import anytime_critical_value
 _TOP_DECILE_MEAN = 1.755
 """The luckiest tenth of the bots has this mean luck, in standard errors."""
 _NOTICEABLE_ERROR_RATIO = 1.02
+"""A standard error this many times that of independent games shows that the results differ from table to table."""
 
 
 @dataclass(frozen=True)

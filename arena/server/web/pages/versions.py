@@ -6,10 +6,9 @@ from flask import Blueprint, Response, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from arena.report.site.names import labels
-from arena.server import jobs
 from arena.server.deadlines import Calendar
 from arena.server.entries import get_team_entry
-from arena.server.reviews import read_review, request_review
+from arena.server.reviews import latest_review_job, read_review, request_review
 from arena.server.uploads import REJECTED, Upload, read_check_result
 from arena.server.version_choice import choose_version
 from arena.server.web.access import MEMBERS, get_visible_upload, open_to, team_for, team_page_path, viewer
@@ -78,7 +77,7 @@ def logs(version: str) -> Response:
 @open_to(MEMBERS)
 def explain(version: str) -> Response:
     upload = get_visible_upload(version)
-    job = next(iter(jobs.latest_jobs(current_competition().database, jobs.EXPLAIN, [version], 1)), None)
+    job = latest_review_job(current_competition(), version)
     review = read_review(current_competition(), job) if job else None
     cards = review.cards if review else {}
     stored = current_competition().lineup.read().versions.get(version)
